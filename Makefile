@@ -1,0 +1,68 @@
+PYTHON ?= python3
+PREFIX ?= $(HOME)/.local
+LISTEN ?= 127.0.0.1:8080
+INDEX ?= default
+
+BIN := .venv/bin
+KIT := $(BIN)/python bin/searchkit
+PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
+# Settings reach the shell as variables, so that a URL is never read as a command.
+export URL INDEX LISTEN PREFIX FILE
+
+.PHONY: help venv demo test lint format links reference install crawl index start stop status backup clean
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
+
+venv: .venv/base ## Make .venv, with what searchkit needs
+
+# Debian's python3 comes without ensurepip; the system's own pip can then fill the environment.
+.venv/base: setup.cfg
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "searchkit needs Python 3.11 or later; name one with PYTHON=")'
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv >/dev/null 2>&1 \
+		|| { $(PYTHON) -m venv --clear --without-pip .venv && $(PYTHON) -m pip --quiet --python $(BIN)/python install pip; } \
+		|| { echo "$(PYTHON) has neither venv nor pip; on Debian or Ubuntu: apt install python3-venv" >&2; exit 2; }
+	$(PIP) install --editable .
+	@touch $@
+
+.venv/test .venv/lint: .venv/base
+	$(PIP) install --editable '.[$(@F)]'
+	@touch $@
+
+demo: .venv/base ## Index the sample site, or URL=https://…, and serve its search page
+	@sh data/demo.sh $(KIT)
+
+test: .venv/test ## Run the tests
+	$(BIN)/python -m pytest --numprocesses auto --quiet
+
+lint: .venv/lint ## Check style, types and imports
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/lint ## Format the code
+	$(BIN)/ruff check --select I --fix --quiet
+	$(BIN)/ruff format
+
+links: .venv/base ## Make the links in bin/ and cgi-bin/ from the table of programs
+	$(BIN)/python -m tests.generated links
+
+reference: .venv/base ## Make docs/commands.md from the commands' help
+	$(BIN)/python -m tests.generated reference
+
+install: ## Install the command `searchkit` under PREFIX (default: ~/.local)
+	$(PYTHON) -m venv "$$PREFIX/lib/searchkit"
+	"$$PREFIX/lib/searchkit/bin/python" -m pip --disable-pip-version-check --quiet install .
+	mkdir -p "$$PREFIX/bin"
+	ln -sf ../lib/searchkit/bin/searchkit "$$PREFIX/bin/searchkit"
+
+crawl: .venv/base ## Crawl URL=…, or refresh all that INDEX has crawled
+	@$(KIT) crawl --index "$$INDEX" $${URL:+"$$URL"}
+
+index: .venv/base ## Publish what has been crawled
+	@$(KIT) index --index "$$INDEX"
+
+clean: ## Remove .venv, caches and the demo's indexes; other indexes stay
+	rm -rf .venv build dist node_modules *.egg-info .*_cache data/demo data/demo-*
+	find searchkit tests -name __pycache__ -prune -exec rm -rf {} +

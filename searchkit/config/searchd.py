@@ -1,0 +1,173 @@
+"""searchd.cnf: how to search, and who may."""
+
+from __future__ import annotations
+
+from searchkit.config.grammar import MANY, Key, Statement, read_config, read_text
+from searchkit.layout import IndexFolder
+from searchkit.text.languages import language_code
+
+# signal: (its key in searchd.cnf, its default share of 100)
+SIGNALS = {
+    "text": ("DistWeight", 30),
+    "coverage": ("CoverageWeight", 10),
+    "title": ("TitleWeight", 6),
+    "headings": ("FontsizeWeight", 6),
+    "keywords": ("MetakwdWeight", 3),
+    "description": ("MetadescrWeight", 2),
+    "url": ("UrlWeight", 3),
+    "link_text": ("LinktextWeight", 6),
+    "name": ("NameWeight", 17),
+    "nearness": ("ClusterWeight", 10),
+    "form": ("FormWeight", 4),
+    "popularity": ("RankWeight", 3),
+}
+_SIGNAL_OF = {key: signal for signal, (key, _) in SIGNALS.items()}
+# key: (attribute, greatest value)
+_COUNTS = {
+    "Port": ("port", 65_535),
+    "MinFixedPatternLength": ("shortest_prefix", 64),
+    "MaxRequestLength": ("max_request_length", 65_536),
+    "MaxTerms": ("max_terms", 4_096),
+    "MaxNesting": ("max_nesting", 100),
+    "MaxPageSize": ("max_page_size", 10_000),
+    "ProposalsPerHour": ("proposals_per_hour", 1_000_000),
+}
+_SWITCHES = {
+    "RequireUser": "require_user",
+    "CachedCopies": "cached_copies",
+    "Proposals": "proposals",
+}
+_LISTS = {
+    "AllowFrom": "allow_from",
+    "TrustedProxy": "trusted_proxies",
+    "AllowOrigin": "allow_origins",
+    "AdminUser": "admin_users",
+}
+KEYS = (
+    {key: Key("10") for key in (*_SIGNAL_OF, *_COUNTS, "CacheFiles", "RequestLogDays")}
+    | {key: Key("yes", 0 if key == "RequireUser" else 1, 1) for key in _SWITCHES}
+    | {key: Key("VALUE …", 1, MANY) for key in _LISTS}
+    | {
+        "MaxPostSize": Key("16K", 1, 2),
+        "ContentSecurityPolicy": Key("\"default-src 'self'\""),
+        "Stopwords": Key("[LANGUAGE] FILE, or: word word …, or: none", 1, MANY),
+        "Synonyms": Key('car automobile "motor car", or: FILE', 1, MANY),
+    }
+)
+
+
+class SearchConfig:
+    def __init__(self) -> None:
+        self.shares = {signal: share / 100 for signal, (_, share) in SIGNALS.items()}
+        self.shortest_prefix = 3
+        self.max_request_length = 4_096
+        self.max_terms = 256
+        self.max_nesting = 32
+        self.max_page_size = 100
+        self.max_post_size = 16 << 10
+        self.proposals_per_hour = 10
+        self.built_in_stop_words = True
+        self.stop_words: dict[str, list[str]] = {}  # by language; "" is every language
+        self.synonyms: list[list[str]] = []
+        self.port: int | None = None
+        self.allow_from: list[str] = []
+        self.trusted_proxies: list[str] = []
+        self.allow_origins: list[str] = []
+        self.admin_users: list[str] = []
+        self.require_user = False
+        self.cached_copies = True
+        self.proposals = True
+        self.content_security_policy: str | None = None
+        self.cache_files = 2_000
+        self.request_log_days = 400
+
+
+def read_search_config(folder: IndexFolder) -> SearchConfig:
+    config = SearchConfig()
+    statements = read_config(folder.file("searchd.cnf"), KEYS)
+    for statement in statements:
+        _apply(config, statement)
+    if named := [each for each in statements if each.key in _SIGNAL_OF]:
+        config.shares = _shares(named)
+    return config
+
+
+def _apply(config: SearchConfig, statement: Statement) -> None:
+    key = statement.key
+    if key in _COUNTS:
+        setattr(config, _COUNTS[key][0], statement.whole(1, _COUNTS[key][1]))
+    elif key in _SWITCHES:
+        setattr(config, _SWITCHES[key], statement.switch() if statement.values else True)
+    elif key in _LISTS:
+        values = " ".join(statement.values).replace(",", " ").split()
+        if key in ("AllowFrom", "TrustedProxy"):
+            _check_networks(statement, values)
+        getattr(config, _LISTS[key]).extend(statement.values if key == "AdminUser" else values)
+    elif key == "CacheFiles":
+        config.cache_files = statement.whole()
+    elif key == "RequestLogDays":
+        config.request_log_days = statement.whole(0, 36_500)
+    elif key == "MaxPostSize":
+        config.max_post_size = statement.size()
+    elif key == "ContentSecurityPolicy":
+        if not (statement.values[0].isascii() and statement.values[0].isprintable()):
+            raise statement.error("the policy must be one line of ASCII")
+        config.content_security_policy = statement.values[0]
+    elif key == "Stopwords":
+        _add_stop_words(config, statement)
+    elif key == "Synonyms":
+        config.synonyms += _synonyms(statement)
+
+
+def _check_networks(statement: Statement, values: list[str]) -> None:
+    from ipaddress import ip_network
+
+    for value in values:
+        is_name = value.replace(".", "").replace("-", "").isalnum() and value[-1].isalpha()
+        try:
+            if not is_name:
+                ip_network(value, strict=False)
+        except ValueError:
+            raise statement.error(
+                f"{value!r} is no host, address or network; write it like 10.1.0.0/16"
+            ) from None
+
+
+def _shares(named: list[Statement]) -> dict[str, float]:
+    """Signals that the file does not name divide the remainder in their default proportions."""
+    given = {_SIGNAL_OF[each.key]: each.number(0, 100) for each in named}
+    rest = {signal: share for signal, (_, share) in SIGNALS.items() if signal not in given}
+    remainder = round(100 - sum(given.values()), 6)
+    if remainder < 0 or (remainder and not rest):
+        raise named[-1].error(f"the ranking shares sum to {100 - remainder:g}; make that 100")
+    scaled = {signal: share * remainder / sum(rest.values()) for signal, share in rest.items()}
+    return {signal: (given | scaled)[signal] / 100 for signal in SIGNALS}
+
+
+def _lines(statement: Statement, at: int) -> list[str]:
+    lines = read_text(statement.path(at), statement.place).split("\n")
+    return [text for line in lines if (text := line.strip()) and not text.startswith(("#", "//"))]
+
+
+def _add_stop_words(config: SearchConfig, statement: Statement) -> None:
+    words, language = statement.values, ""
+    if [word.lower() for word in words] in (["none"], ["off"], ["no"]):
+        config.built_in_stop_words = False
+        return
+    if len(words) <= 2 and ("." in words[-1] or "/" in words[-1]):
+        language = language_code(words[0]) if len(words) == 2 else ""
+        if len(words) == 2 and not language:
+            raise statement.error(f"{words[0]!r} is no language code; write it like de")
+        words = _lines(statement, -1)
+    config.stop_words.setdefault(language, []).extend(" ".join(words).replace(",", " ").split())
+
+
+def _synonyms(statement: Statement) -> list[list[str]]:
+    """One group from the statement itself, or a file with a comma-separated group on each line."""
+    if len(statement.values) > 1:
+        return [[value.strip(",") for value in statement.values if value.strip(",")]]
+    groups = [line.replace(";", ",").replace("\t", ",").split(",") for line in _lines(statement, 0)]
+    groups = [[name.strip(' "') for name in group if name.strip(' "')] for group in groups]
+    if lone := [group for group in groups if len(group) == 1]:
+        raise statement.error(f"{lone[0][0]!r} has no synonym; put commas between them")
+    return groups

@@ -1,0 +1,189 @@
+"""spider.cnf and secrets.cnf: how to crawl."""
+
+import base64
+import ipaddress
+import os
+import re
+import shlex
+from dataclasses import dataclass, field
+
+from searchkit import __version__, urls
+from searchkit.config.grammar import MANY, Key, Statement, read_config
+from searchkit.errors import ConfigError, UsageError
+from searchkit.layout import IndexFolder
+
+Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+
+_COUNTS = {
+    "MaxDocsPerServer": "max_docs_per_server",
+    "MaxUrlLength": "max_url_length",
+    "MaxRedirects": "max_redirects",
+    "MaxSitemapUrls": "max_sitemap_urls",
+    "MaxBarrenPages": "max_barren_pages",
+    "Connections": "connections",
+}
+_SIZES = {
+    "MaxDocSize": "max_doc_size",
+    "MaxFileSize": "max_file_size",
+    "MaxSitemapSize": "max_sitemap_size",
+    "MaxRobotsSize": "max_robots_size",
+}
+_AMOUNTS = {
+    "Delay": "delay",
+    "MaxRetryAfter": "max_retry_after",
+    "KeepFailingDays": "keep_failing_days",
+    "LossWindowDays": "loss_window_days",
+}
+KEYS = (
+    {name: Key("100") for name in _COUNTS}
+    | {name: Key("16M", 1, 2) for name in _SIZES}
+    | {name: Key("0.5") for name in _AMOUNTS}
+    | {
+        "Timeout": Key("60"),
+        "ConverterTimeout": Key("60"),
+        "MaxLoss": Key("30"),
+        "IgnoreSuffix": Key(".zip .iso", 1, MANY),
+        "IgnoreRegex": Key('"[?&]sort="'),
+        "Converter": Key('application/rtf text/html "pandoc $in -o $out"', 3),
+        "UserAgent": Key('"searchkit (webmaster@example.org)"'),
+        "Proxy": Key("http://proxy.example.org:3128"),
+        "CAFile": Key("company-ca.pem"),
+        "PrivateNetwork": Key("10.1.0.0/16", 1, MANY),
+        "Auth": Key('example.org USER "PASSWORD"', 3),
+        "Header": Key('example.org Cookie "name=value"', 3),
+    }
+)
+_OUTPUT_TYPES = ("text/html", "application/xhtml+xml", "text/plain", "application/pdf")
+
+
+@dataclass
+class SpiderConfig:
+    max_docs_per_server: int = 1_000_000
+    max_url_length: int = 4_096
+    max_redirects: int = 10
+    max_sitemap_urls: int = 50_000
+    max_barren_pages: int = 1_000
+    connections: int = 4
+    max_doc_size: int = 16 << 20
+    max_file_size: int = 64 << 20
+    max_sitemap_size: int = 50 << 20
+    max_robots_size: int = 512 << 10
+    delay: float | None = None  # by default a tenth of a second, and none on loopback
+    max_retry_after: float = 120
+    keep_failing_days: float = 14
+    loss_window_days: float = 7
+    max_loss: float = 30
+    timeout: float = 60
+    converter_timeout: float = 60
+    user_agent: str = f"searchkit/{__version__}"
+    proxy: str = ""
+    ca_file: str = ""
+    # Each with the statement that asked for it.
+    ignored_suffixes: dict[str, str] = field(default_factory=dict)
+    ignored_patterns: dict[re.Pattern[str], str] = field(default_factory=dict)
+    converters: dict[str, tuple[str, tuple[str, ...]]] = field(default_factory=dict)
+    private_networks: list[Network] = field(default_factory=list)
+    # By origin; or by host, for both schemes, where the operator named none.
+    headers: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def headers_for(self, url: str) -> dict[str, str]:
+        return self.headers.get(urls.host_of(url), {}) | self.headers.get(urls.origin_of(url), {})
+
+
+def read_spider_config(folder: IndexFolder) -> SpiderConfig:
+    secrets = folder.file("secrets.cnf")
+    if os.path.exists(secrets) and os.stat(secrets).st_mode & 0o077:
+        raise ConfigError(f"other users can read {secrets}; run: chmod 600 {secrets}")
+    config = SpiderConfig()
+    for path in (folder.file("spider.cnf"), secrets):
+        for statement in read_config(path, KEYS):
+            _apply(config, statement)
+    return config
+
+
+def _apply(config: SpiderConfig, statement: Statement) -> None:
+    match statement.key:
+        case key if key in _COUNTS:
+            setattr(config, _COUNTS[key], statement.whole(0 if key == "MaxRedirects" else 1))
+        case key if key in _SIZES:
+            setattr(config, _SIZES[key], statement.size())
+        case key if key in _AMOUNTS:
+            setattr(config, _AMOUNTS[key], statement.number(0, 86_400))
+        case "Timeout":
+            config.timeout = statement.number(0.01, 86_400)
+        case "ConverterTimeout":
+            config.converter_timeout = statement.number(0.01, 86_400)
+        case "MaxLoss":
+            config.max_loss = statement.number(0, 100)
+        case "IgnoreSuffix":
+            for suffix in " ".join(statement.values).replace(",", " ").lower().split():
+                config.ignored_suffixes["." + suffix.lstrip("*.")] = str(statement)
+        case "IgnoreRegex":
+            config.ignored_patterns[statement.pattern()] = str(statement)
+        case "Converter":
+            config.converters[statement.values[0].lower()] = _converter(statement)
+        case "UserAgent":
+            config.user_agent = _header_value(statement, statement.values[0])
+        case "Proxy":
+            config.proxy = _proxy(statement)
+        case "CAFile":
+            config.ca_file = statement.path()
+            if not os.access(config.ca_file, os.R_OK):
+                raise statement.error(f"cannot read {config.ca_file}; name a PEM file")
+        case "PrivateNetwork":
+            config.private_networks += _networks(statement)
+        case "Auth" | "Header":
+            config.headers.setdefault(_host(statement), {}).update(_header(statement))
+
+
+def _converter(statement: Statement) -> tuple[str, tuple[str, ...]]:
+    source_type, output_type, command = statement.values
+    if "/" not in source_type or output_type.partition(";")[0].lower() not in _OUTPUT_TYPES:
+        raise statement.error(
+            f"a Converter goes from a media type to one of: {', '.join(_OUTPUT_TYPES)}"
+        )
+    try:
+        words = tuple(shlex.split(command))
+    except ValueError as error:
+        raise statement.error(f"the command cannot be split into words: {error}") from None
+    if not words or {"|", ">", "<", "&&", ";"} & set(words):
+        raise statement.error("a Converter is one program, run with no shell; use a script")
+    return output_type, words
+
+
+def _proxy(statement: Statement) -> str:
+    proxy = statement.values[0] if "://" in statement.values[0] else "http://" + statement.values[0]
+    if not (urls.normalise(proxy) or "").startswith(urls.WEB_SCHEMES):
+        raise statement.error("a Proxy is written like http://proxy.example.org:3128")
+    return proxy
+
+
+def _networks(statement: Statement) -> list[Network]:
+    try:
+        return [ipaddress.ip_network(value, strict=False) for value in statement.values]
+    except ValueError as error:
+        raise statement.error(f"{error}; write it like 10.1.0.0/16") from None
+
+
+def _host(statement: Statement) -> str:
+    try:
+        url = urls.from_typed(statement.values[0])
+    except UsageError:
+        raise statement.error(f"the first value of {statement.key} is a host") from None
+    return urls.origin_of(url) if "://" in statement.values[0] else urls.host_of(url)
+
+
+def _header(statement: Statement) -> dict[str, str]:
+    _, name, value = statement.values
+    if statement.key == "Auth":
+        return {"Authorization": "Basic " + base64.b64encode(f"{name}:{value}".encode()).decode()}
+    name = name.removesuffix(":")
+    if not re.fullmatch(r"[A-Za-z0-9_-]+", name):
+        raise statement.error("a header's name is letters, digits and hyphens")
+    return {name: _header_value(statement, value)}
+
+
+def _header_value(statement: Statement, value: str) -> str:
+    if not (value.isascii() and value.isprintable()):
+        raise statement.error(f"the value of {statement.key} must be one line of ASCII")
+    return value.strip()

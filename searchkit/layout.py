@@ -1,0 +1,91 @@
+"""Where things are on disk. Paths are strings, because a CGI search cannot afford pathlib."""
+
+import os
+
+from searchkit.errors import IndexUnavailable, SearchkitError, UsageError
+
+PACKAGE = os.path.dirname(os.path.abspath(__file__))
+DEFAULT_INDEX = "default"
+RESERVED_NAMES = ("log", "frontend", "sample-site", "sample-config")
+
+
+def checkout() -> str | None:
+    """The root of the source tree, when the program runs from one."""
+    root = os.path.dirname(PACKAGE)
+    marks = ("setup.cfg", "bin/searchkit")
+    return root if all(os.path.isfile(os.path.join(root, mark)) for mark in marks) else None
+
+
+def data_folder(chosen: str | None = None) -> str:
+    if chosen := chosen or os.environ.get("SEARCHKIT_DATA"):
+        return os.path.abspath(os.path.expanduser(chosen))
+    if root := checkout():
+        return os.path.join(root, "data")
+    shared = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
+    return os.path.join(shared, "searchkit")
+
+
+def default_index() -> str:
+    return os.environ.get("SEARCHKIT_INDEX") or DEFAULT_INDEX
+
+
+def is_plain_name(name: str) -> bool:
+    """Whether a name is safe as one part of a path."""
+    plain = all(letter.isalnum() or letter in "._-" for letter in name)
+    return plain and name[:1].isalnum() and len(name) <= 64
+
+
+def make_folder(path: str) -> None:
+    try:
+        os.makedirs(path, exist_ok=True)
+        cause = None if os.access(path, os.W_OK | os.X_OK) else "Permission denied"
+    except OSError as error:
+        cause = error.strerror
+    if cause:
+        raise SearchkitError(
+            f"cannot write to {path} ({cause}); fix its permissions or choose a folder with --data"
+        )
+
+
+class IndexFolder:
+    """The files of one index."""
+
+    def __init__(self, data: str, name: str = DEFAULT_INDEX) -> None:
+        if not is_plain_name(name) or name in RESERVED_NAMES:
+            raise UsageError(
+                f"{name!r} cannot name an index; use letters, digits, '.', '-' and '_', "
+                f"and none of: {', '.join(RESERVED_NAMES)}"
+            )
+        self.data = data
+        self.name = name
+        self.path = os.path.join(data, name)
+        self.crawl_db = self.file("crawl.db")
+        self.search_db = self.file("search.db")
+        self.overlay_db = self.file("overlay.db")
+        self.generations = self.file("generations")
+        self.web = self.file("web")
+        self.logs = os.path.join(data, "log")
+
+    def file(self, name: str) -> str:
+        return os.path.join(self.path, name)
+
+    def is_published(self) -> bool:
+        return os.path.lexists(self.search_db)
+
+    def missing(self) -> IndexUnavailable:
+        option = "" if self.name == DEFAULT_INDEX else f" --index {self.name}"
+        return IndexUnavailable(
+            f"there is no index '{self.name}' in {self.data}; make it with `crawl URL{option}`"
+        )
+
+
+def all_indexes(data: str) -> list[IndexFolder]:
+    names = sorted(os.listdir(data)) if os.path.isdir(data) else []
+    folders = [
+        IndexFolder(data, name)
+        for name in names
+        if is_plain_name(name) and name not in RESERVED_NAMES
+    ]
+    return [
+        folder for folder in folders if os.path.lexists(folder.crawl_db) or folder.is_published()
+    ]

@@ -1,0 +1,82 @@
+"""The coded logs. A line is `<code> <level> [<time>] <message> <details>`."""
+
+import os
+import time
+from contextlib import suppress
+
+GROUPS = {
+    1: "configuration",
+    2: "system",
+    3: "name resolution",
+    4: "download",
+    5: "HTTP status",
+    6: "site",
+    7: "storage",
+    8: "internal",
+}
+
+# event: (code, level, message). The first digit is the group. Codes never change their meaning.
+CODES = {
+    "bad_configuration": (1001, "error", "Configuration is wrong"),
+    "two_server_sets": (1002, "warning", "Page is in two server sets"),
+    "open_search": (1003, "warning", "Pages behind a login are searchable by all"),
+    "started": (2001, "info", "Started"),
+    "stopped": (2002, "info", "Stopped"),
+    "crashed": (2003, "error", "Crashed"),
+    "job_failed": (2004, "error", "Job failed"),
+    "unreadable_file": (2005, "error", "File cannot be read"),
+    "denied": (2006, "warning", "Visitor was denied"),
+    "unknown_host": (3001, "error", "Host name is unknown"),
+    "private_address": (3002, "warning", "Host has a private address"),
+    "no_connection": (4001, "error", "Connection failed"),
+    "timeout": (4002, "error", "Download took too long"),
+    "broken_download": (4003, "error", "Download broke off"),
+    "tls": (4004, "error", "TLS failed"),
+    "too_large": (4005, "warning", "Document is too large"),
+    "cut": (4006, "warning", "Document was cut"),
+    "host_down": (4007, "error", "Host stopped answering"),
+    # The code of an HTTP status is 5000 plus the status: 5404, 5503.
+    "http_status": (5000, "warning", "HTTP status"),
+    "robots": (6001, "info", "Disallowed by robots.txt"),
+    "robots_unavailable": (6002, "error", "robots.txt cannot be read"),
+    "bad_link": (6003, "warning", "Link is malformed"),
+    "bad_redirect": (6004, "warning", "Redirect leads nowhere"),
+    "charset": (6005, "warning", "Text does not fit its charset"),
+    "unreadable": (6006, "warning", "Document cannot be read"),
+    "trap": (6007, "warning", "Endless links were left"),
+    "mass_loss": (6008, "error", "Site would lose many pages"),
+    "published": (7001, "info", "Index was published"),
+    "index_unavailable": (7002, "error", "Index cannot be read"),
+    "storage": (7003, "error", "Storage failed"),
+    "internal": (8001, "error", "Internal error"),
+}
+
+
+class Log:
+    """Opens its file for each line, so that logs can be rotated at any time."""
+
+    def __init__(self, folder: str, name: str) -> None:
+        self.path = os.path.join(folder, f"{name}.log")
+
+    def write(self, event: str, details: str = "", status: int = 0) -> bool:
+        """Never raises: a full log disk must not stop a crawl or a search."""
+        with suppress(OSError):
+            os.makedirs(os.path.dirname(self.path), exist_ok=True)
+            with open(self.path, "a", encoding="utf-8") as file:
+                file.write(line(event, details, status))
+            return True
+        return False
+
+
+def line(event: str, details: str, status: int = 0) -> str:
+    code, level, message = CODES[event]
+    return f"{code + status} {level} [{iso_time(time.time())}] {message} {printable(details)}\n"
+
+
+def printable(text: str) -> str:
+    """One line with no control characters, so that text can forge no log line or escape code."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def iso_time(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))

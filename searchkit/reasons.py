@@ -1,0 +1,97 @@
+"""Every reason why an address is, or is not, in the index. The keys appear in JSON output."""
+
+REASONS = {
+    "indexed": "it is in the index",
+    "waiting": "it waits for a crawl to reach it; run `crawl`",
+    "changed": "its new text was held back with the rest of its site",
+    "unpublished": "it was fetched, but is not published yet; run `index`",
+    # Never asked for
+    "never_linked": "no crawled page or sitemap links to it",
+    "unlinked": "no crawled page or sitemap links to it any more",
+    "nofollow": "the only links to it are not followed",
+    "out_of_scope": "it is outside what was asked for",
+    "outside_link": "it is on an outside host, and FollowOutsideLinks is off",
+    "rule": "a rule disallows it",
+    "ignored": "its address is ignored",
+    "blocked": "it was blocked with `remove --block`",
+    "removed": "it was taken out with `remove`",
+    "depth": "it lies deeper than the limit",
+    "page_limit": "the limit on pages was reached",
+    "url_too_long": "its address is longer than the limit",
+    "repeating_path": "its address repeats itself, as in an endless site",
+    "barren": "it lies behind a long run of pages that say nothing new, as in a calendar",
+    "no_file": "its folder had no such file at the last crawl",
+    "hidden_file": "its name, or a folder's on the way, starts with a dot",
+    "leaves_folder": "it is a link that leads out of the folder",
+    "robots": "robots.txt disallows it",
+    "private_address": "its host has a private address, and the operator did not name it",
+    # Asked for, and gone
+    "not_found": "the server does not have it",
+    "denied": "the server wants a login or refuses it",
+    "http_error": "the server rejected the request",
+    "redirect": "it redirects",
+    "bad_redirect": "its redirect leads nowhere",
+    "type": "its type cannot be read without a Converter",
+    "too_large": "it is larger than the limit",
+    # Read, and left out
+    "noindex": "its robots meta tag or X-Robots-Tag header says noindex",
+    "rule_noindex": "the rules let it be read for its links only",
+    "empty": "it has no text",
+    "sitemap": "it is a sitemap",
+    "canonical": "it names another address as canonical",
+    "duplicate": "its text is the same as another page's",
+    "blanked": "nearly all of its text is gone",
+    # Failures that may pass
+    "unknown_host": "its host name is unknown",
+    "no_connection": "the connection failed",
+    "tls": "the secure connection failed",
+    "timeout": "the server took too long",
+    "broken_download": "the download broke off",
+    "server_error": "the server reported an error",
+    "host_down": "its host stopped answering",
+    "robots_unavailable": "robots.txt cannot be read, which forbids the whole site",
+    "unreadable": "the document cannot be read",
+    "unreadable_file": "the file cannot be opened",
+}
+
+# After these a stored page stays, until it has failed for KeepFailingDays.
+PASSING = frozenset(
+    (
+        "unknown_host",
+        "no_connection",
+        "tls",
+        "timeout",
+        "broken_download",
+        "server_error",
+        "host_down",
+        "robots_unavailable",
+        "unreadable",
+        "unreadable_file",
+    )
+)
+
+CURES = {
+    "unknown_host": "check the spelling of the host",
+    "no_connection": "check the address (http or https, and the port) and that the server runs",
+    "tls": "for a private certificate authority set CAFile in spider.cnf; for no TLS, write http://",
+    "timeout": "try again, or raise Timeout in spider.cnf",
+    "denied": "set Auth or Header in secrets.cnf",
+    "robots": "allow the user agent `searchkit` there, or crawl the site's folder instead",
+    "robots_unavailable": "make /robots.txt answer 200 or 404",
+    "private_address": "crawl that address itself, or set PrivateNetwork in spider.cnf",
+    "type": "set a Converter in spider.cnf",
+    "too_large": "raise MaxFileSize in spider.cnf",
+    "barren": "raise MaxBarrenPages in spider.cnf, or list it in a sitemap",
+    "never_linked": "link to it, list it in a sitemap, or crawl it by its address",
+    "unreadable_file": "check the path and its permissions",
+    "not_found": "check the address",
+}
+
+
+def explain(reason: str, detail: str = "") -> str:
+    return f"{REASONS[reason]} ({detail})" if detail else REASONS[reason]
+
+
+def cannot_read(address: str, reason: str, detail: str) -> str:
+    cure = CURES.get(reason, "check the address, or try again later")
+    return f"cannot read {address}: {explain(reason, detail)}; {cure}"

@@ -1,0 +1,219 @@
+"""From text to terms.
+
+A word (what stands between spaces) gives a run of *terms*, whatever its case: `os.path` gives
+`os path`. Phrases match these. It may also give *variants*, other runs under which it is found:
+`FileReader` gives `file reader`, and `Wi-Fi` gives `wifi`.
+
+A *stream* is the terms of a whole text, each followed by a space, with `|` between blocks.
+"""
+
+from __future__ import annotations
+
+import re
+
+import Stemmer
+
+from searchkit.text.languages import STEMMERS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+# An index made by another analyser is rebuilt, because its terms can no longer be derived.
+VERSION = f"1/{Stemmer.version()}"
+BLOCK_END = "\x1e"
+BARRIER = "| "
+LONGEST_TERM = 64
+MEMO_SIZE = 150_000
+
+_ASCII_PART = re.compile(
+    r"[a-zA-Z0-9]+(?:(?<=\d)\.\d[a-zA-Z0-9]*)*"
+    r"(?:\+\+(?![a-zA-Z])|(?<=\b[a-zA-Z])#(?![a-zA-Z]))?"
+)
+_HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
+# No term depends on these, at the ends of a word or anywhere in it.
+_OUTER = ".,:;!?'\"()[]{}<>*=“”‘’"
+_INNER = re.compile(r"[(),;=\[\]{}<>\"/]+")
+_APOSTROPHES = ("'", "\u2019")
+_JOINTS = ("-", "_", "__", "\u2010", "\u2011", *_APOSTROPHES)
+
+
+def lower(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    from searchkit.text import scripts
+
+    return scripts.lower(text)
+
+
+def fold(text: str) -> str:
+    """Without case or accents."""
+    if text.isascii():
+        return text.lower()
+    from searchkit.text import scripts
+
+    return scripts.unaccented(scripts.lower(text))
+
+
+class Part:
+    """A run of letters and digits inside a word."""
+
+    __slots__ = ("end", "start", "text", "unspaced")
+
+    def __init__(self, match: re.Match[str]) -> None:
+        self.start, self.end = match.span()
+        self.text = match[0]
+        self.unspaced = bool(match.lastindex)
+
+
+def compounds(word: str) -> list[list[Part]]:
+    """The parts of a word, grouped where hyphens, underscores or apostrophes join them."""
+    if word.isascii():
+        pattern = _ASCII_PART
+    else:
+        from searchkit.text.scripts import PART as pattern
+    groups: list[list[Part]] = []
+    for part in map(Part, pattern.finditer(word)):
+        before = groups[-1][-1] if groups else None
+        joint = word[before.end : part.start] if before else ""
+        if joint in _APOSTROPHES and part.text in "sS":
+            continue  # a possessive is a word ending
+        if before and joint in _JOINTS and not (part.unspaced or before.unspaced):
+            groups[-1].append(part)
+        else:
+            groups.append([part])
+    return groups
+
+
+def words_of(text: str) -> list[str]:
+    """The folded parts of a text, with their endings."""
+    return [fold(part.text) for group in compounds(text) for part in group]
+
+
+def humps(text: str) -> list[str]:
+    """The words inside `camelCase` or `sha256`; none if there is only one."""
+    found = _HUMP.findall(text) if text.isascii() and len(text) <= LONGEST_TERM else []
+    return found if len(found) > 1 else []
+
+
+def sign_of(word: str, group: list[Part]) -> str:
+    """`--force` or `__init__` as a term of its own; empty for any other compound."""
+    start = group[0].start
+    lead = word[max(start - 2, 0) : start]
+    if lead not in ("--", "__") or (start > 2 and word[start - 3].isalnum()):
+        return ""
+    return lead + fold("".join(part.text for part in group))[:LONGEST_TERM]
+
+
+class Memo(dict[str, str]):
+    """Lets `map` analyse a text at C speed: Python runs once for each distinct word."""
+
+    def __init__(self, compute: Callable[[str], str]) -> None:
+        self.compute = compute
+
+    def __missing__(self, word: str) -> str:
+        if word == "\0":
+            return BARRIER
+        if word.isalnum():
+            found = self.compute(word)
+        elif (core := word.strip(_OUTER)) != word:
+            found = self[core]
+        elif len(pieces := _INNER.split(word)) > 1:
+            found = "".join(map(self.__getitem__, pieces))
+        else:
+            found = self.compute(word)
+        if len(self) >= MEMO_SIZE:
+            self.clear()
+        if len(word) <= 4 * LONGEST_TERM:
+            self[word] = found
+        return found
+
+
+def split(text: str) -> list[str]:
+    """Words, and a NUL for the end of each block: what `Analyser.streams` takes."""
+    return text.replace(BLOCK_END, " \0 ").split()
+
+
+class Analyser:
+    """Analyses one language. Not for use by two threads at once."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self._stem: Callable[[str], str] = Stemmer.Stemmer(STEMMERS[language], 0).stemWord
+        self.terms_of = Memo(self._terms_of)
+        self.variants_of = Memo(self._variants_of)
+
+    def stream(self, text: str) -> str:
+        return "".join(map(self.terms_of.__getitem__, split(text)))
+
+    def streams(self, words: list[str]) -> tuple[str, str]:
+        """The terms and the variants of a split text, block for block."""
+        terms = "".join(map(self.terms_of.__getitem__, words))
+        return terms, "".join(map(self.variants_of.__getitem__, words))
+
+    def term(self, text: str) -> str:
+        folded = fold(text)[:LONGEST_TERM].replace(" ", "")
+        return self._stem(folded) or folded
+
+    def terms(self, group: list[Part]) -> list[str]:
+        if not group[0].unspaced:
+            return [term for part in group if (term := self.term(part.text))]
+        run = fold(group[0].text)
+        return [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
+
+    def _term_as_written(self, text: str) -> str:
+        """Stemmers know endings by their accents, so `développée` is also stemmed with them."""
+        return fold(self._stem(lower(text)[:LONGEST_TERM]))
+
+    def respellings(self, group: list[Part]) -> list[list[str]]:
+        """Other runs of terms that mean the whole compound, in a request as on a page."""
+        if group[0].unspaced:
+            return []
+        runs = []
+        if len(group) > 1:
+            runs.append([self.term("".join(part.text for part in group))])
+        pieces = [hump for part in group for hump in humps(part.text) or [part.text]]
+        if len(pieces) > len(group):
+            runs.append([self.term(piece) for piece in pieces])
+        if not all(part.text.isascii() for part in group):
+            run = [self._term_as_written(part.text) for part in group]
+            if run != self.terms(group):
+                runs.append(run)
+        return [run for run in runs if all(term and " " not in term for term in run)]
+
+    def _terms_of(self, word: str) -> str:
+        if word.isascii() and word.isalnum():
+            return self.term(word) + " "
+        return "".join(term + " " for group in compounds(word) for term in self.terms(group))
+
+    def _variants_of(self, word: str) -> str:
+        if word.isascii() and word.isalpha() and (word[1:].islower() or word.isupper()):
+            return ""
+        runs = []
+        for group in compounds(word):
+            runs += self.respellings(group)
+            if sign := sign_of(word, group):
+                runs.append([sign])
+            for part in group:
+                runs += [[shorter] for shorter in self._shorter_forms(part)]
+        # The comma keeps a phrase from running on from one variant into the next.
+        return "".join(" ".join(run) + " , " for run in runs)
+
+    def _shorter_forms(self, part: Part) -> list[str]:
+        """What finds this part, though the part as a request does not ask for it."""
+        text = part.text
+        if part.unspaced:
+            return list(fold(text)) if len(text) > 1 else []
+        if text.endswith("++") and len(text) > 3:
+            return [self.term(text[:-2])]
+        if text.count(".") >= 2 and len(text) <= LONGEST_TERM:
+            return [".".join(fold(text).lstrip("v").split(".")[:2])]
+        return []
+
+
+class Analysers(dict[str, Analyser]):
+    """An analyser for each language, made when first asked for."""
+
+    def __missing__(self, language: str) -> Analyser:
+        self[language] = Analyser(language)
+        return self[language]

@@ -1,0 +1,12 @@
+"""The kinds of block that a document's text is made of: one letter each, as stored."""
+
+HEADINGS = "123456"
+PARAGRAPH = "p"
+CODE = "c"
+ITEM = "i"
+TERM = "t"  # a term that is being defined
+DEFINITION = "d"
+QUOTE = "q"
+ROW = "r"  # the first text of a table row
+CELL = "e"  # any later text of the row
+LINK = "a"  # nothing but a link, as in a table of contents

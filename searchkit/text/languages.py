@@ -1,0 +1,107 @@
+"""Which languages have a stemmer, and which words say little in each."""
+
+DEFAULT_LANGUAGE = "en"
+
+STEMMERS = {
+    "ar": "arabic",
+    "ca": "catalan",
+    "cs": "czech",
+    "da": "danish",
+    "de": "german",
+    "el": "greek",
+    "en": "english",
+    "eo": "esperanto",
+    "es": "spanish",
+    "et": "estonian",
+    "eu": "basque",
+    "fa": "persian",
+    "fi": "finnish",
+    "fr": "french",
+    "ga": "irish",
+    "hi": "hindi",
+    "hu": "hungarian",
+    "hy": "armenian",
+    "id": "indonesian",
+    "it": "italian",
+    "lt": "lithuanian",
+    "ne": "nepali",
+    "nl": "dutch",
+    "no": "norwegian",
+    "pl": "polish",
+    "pt": "portuguese",
+    "ro": "romanian",
+    "ru": "russian",
+    "sr": "serbian",
+    "sv": "swedish",
+    "ta": "tamil",
+    "tr": "turkish",
+    "yi": "yiddish",
+}
+_SAME_STEMMER = {"nb": "no", "nn": "no", "hr": "sr", "bs": "sr"}
+
+STOP_WORDS = {
+    "ar": "في من على إلى عن مع هذا هذه ذلك التي الذي أن إن أو ما لا هو هي كان قد كل كيف ثم عند",
+    "ca": "el la els les un una de del dels a al als i o que en amb per és són es no com més "
+    "aquest aquesta això ha hi seu seva però també",
+    "cs": "a v ve na se je jsou to že s z ze do o pro k ke jako nebo ale by být který která "
+    "které jak také při od po tento",
+    "da": "og i at det en den til er som på de med af for ikke der et har kan vil fra eller "
+    "hvad hvordan hvis være blev efter også nogle meget",
+    "de": "der die das den dem des ein eine einen einem einer und oder aber in im zu zum zur von "
+    "vom mit auf für ist sind war wird werden nicht sich es sie ich wir wie was wo auch als an "
+    "am aus bei dass kann man nach um",
+    "el": "ο η το οι τα του της των τον την και να σε με για από που είναι δεν θα ένα μια στο "
+    "στη στην ως πώς τι",
+    "en": "a about am an and any are as at be been being but by can could did do does doing for "
+    "from had has have he her his how i if in into is it its me my of on or our shall she should "
+    "so some such than that the their them then there these they this those to us was we were "
+    "what when where which who whom whose why will with would you your",
+    "es": "el la los las un una unos de del a al y o que en con por para es son se no lo su sus "
+    "como cómo qué más pero este esta esto hay muy cuando donde",
+    "fa": "و در به از که این را با است برای آن یک خود تا بر هم نیز یا اما می شود چه چگونه",
+    "fi": "ja on ei se että oli ovat kun mutta tai jos niin kuin myös joka jotka tämä sen mitä "
+    "miten kanssa voi ole hän",
+    "fr": "le la les l un une des de d du à au aux et ou que qu qui en dans sur pour par avec est "
+    "sont ce cette ces il elle je nous vous ne pas se son sa ses comment quel quelle mais",
+    "hi": "का के की में है हैं और से को पर यह वह एक ने भी कि लिए था क्या कैसे नहीं",
+    "hr": "i u je se na za da su od s sa koji koja koje što kako ili ali će biti iz kao to nije",
+    "hu": "a az és hogy nem is egy van volt de vagy meg csak ez azt mint már még ha mi hogyan",
+    "id": "yang dan di ke dari untuk dengan ini itu pada adalah dalam tidak atau akan juga oleh "
+    "sebagai dapat apa bagaimana",
+    "it": "il lo la i gli le l un uno una di del della dei delle a al alla e o che in nel nella "
+    "con per da su è sono si non come più ma questo questa anche",
+    "nl": "de het een en of van in op te met voor aan is zijn was niet dat die dit er ik je we "
+    "hoe wat waar ook als bij naar om maar wordt worden",
+    "no": "og i å det en den til er som på de med av for ikke der et har kan vil fra eller hva "
+    "hvordan hvis være ble etter også noen mye",
+    "pl": "i w we z ze na do się nie to że jest są o od po za dla jak co lub ale oraz przez czy "
+    "który która które być tym",
+    "pt": "o a os as um uma de do da dos das e ou que em no na nos nas com por para é são se não "
+    "ao como mais mas este esta seu sua também",
+    "ro": "și şi în de la a al ale cu pe un o că care este sunt nu se din pentru sau dar mai cum "
+    "ce acest această să",
+    "ru": "и в во на с со по к о об от из за для у не что это как а но или то он она они мы вы я "
+    "же бы при так его где есть",
+    "sv": "och i att det en den till är som på de med av för inte ett har kan ska från eller vad "
+    "hur om vara jag vi också",
+    "tr": "ve bir bu şu da de için ile mi ne nasıl gibi olarak veya ama çok daha en her olan ki",
+    "uk": "і й та в у на з із до від для не що це як а але або він вона вони ми ви я є при його",
+    "vi": "và của là các có được trong cho một những với này để không khi từ đã sẽ như về",
+}
+
+
+def stemmer_language(language: str) -> str:
+    """The language whose stemmer a page gets. Latin words on other pages are mostly English."""
+    code = _SAME_STEMMER.get(language, language)
+    return code if code in STEMMERS else DEFAULT_LANGUAGE
+
+
+def stop_words(language: str) -> list[str]:
+    return (STOP_WORDS.get(language) or STOP_WORDS.get(_SAME_STEMMER.get(language, ""), "")).split()
+
+
+def language_code(tag: str) -> str:
+    """`pt` for `pt-BR` or `PT_br`; empty for what is no language tag."""
+    code = tag.strip().lower().replace("_", "-").replace(",", "-").partition("-")[0]
+    valid = code.isascii() and code.isalpha() and len(code) in (2, 3)
+    return code if valid and code not in ("und", "mul", "zxx") else ""

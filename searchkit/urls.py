@@ -1,0 +1,117 @@
+"""One spelling for each address."""
+
+import re
+from functools import lru_cache
+from urllib.parse import quote
+
+from ada_url import join_url
+
+from searchkit.errors import UsageError
+
+WEB_SCHEMES = ("http://", "https://")
+
+_PARTS = re.compile(r"([a-z]+)://(?:[^/@]*@)?([^/]*)([^?#]*)(?:\?([^#]*))?")
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_VISIT_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sessionid)=[^/;]*|/\(S\(\w{24}\)\)", re.I)
+_TRACKING = re.compile(
+    r"(?:utm_\w+|gclid|gbraid|wbraid|dclid|fbclid|msclkid|yclid|twclid|igshid|srsltid|mc_[ce]id"
+    r"|_ga|_gl|_hsenc|_hsmi|mkt_tok|[mp]t?[mk]_(?:campaign|source|medium|kwd|keyword)"
+    r"|jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)(?:=|$)"
+    # These names also number real pages, so only a long random value marks a visit.
+    r"|(?:sid|sess|sessid|session|session_?id)=(?=.*\d)[0-9a-z]{20,}$",
+    re.I,
+)
+
+
+def resolve(base: str, reference: str) -> str | None:
+    """The normal form of a link's target, without its fragment; None if it names no page."""
+    reference = reference.partition("#")[0].strip(" \t\r\n\f")
+    if reference and not reference.startswith("?") and reference not in ("http:", "https:"):
+        # Such a link depends on the folder alone, so neighbouring pages share the memo.
+        base = folder_of(base)
+    return _resolve(base, reference)
+
+
+@lru_cache(maxsize=20_000)
+def _resolve(base: str, reference: str) -> str | None:
+    try:
+        url = join_url(base, reference)
+    except ValueError:
+        return None
+    local = url.startswith("file://") and base.startswith("file://")
+    parts = _PARTS.match(url)
+    if not parts or not (local or url.startswith(WEB_SCHEMES)):
+        return None
+    scheme, host, path, query = parts.groups("")
+    path = _ESCAPE.sub(_normal_escape, _VISIT_IN_PATH.sub("", path)) or "/"
+    pairs = _ESCAPE.sub(_normal_escape, query).split("&")
+    query = "&".join(pair for pair in pairs if pair and not _TRACKING.match(pair))
+    return f"{scheme}://{host}{path}?{query}" if query else f"{scheme}://{host}{path}"
+
+
+def _normal_escape(escape: re.Match[str]) -> str:
+    letter = chr(int(escape[0][1:], 16))
+    unreserved = letter.isascii() and (letter.isalnum() or letter in "-._~")
+    return letter if unreserved else escape[0].upper()
+
+
+def normalise(url: str) -> str | None:
+    """The normal form of an absolute address."""
+    return _resolve(url, url.partition("#")[0])
+
+
+def from_typed(typed: str) -> str:
+    """The address that a person means, who may leave out the scheme."""
+    text = typed.strip()
+    if not re.match(r"[a-zA-Z][\w+.-]*:(?!\d+(?:[/?#]|$))", text):
+        name = re.split(r"[/?#]", text)[0]
+        # A bare name, an IP address or a port is the mark of a server without a certificate.
+        plain = "." not in name or ":" in name or name.replace(".", "").isdigit()
+        text = ("http://" if plain else "https://") + text
+    url = normalise(text) if "://" in text and ":///" not in text.removeprefix("file:") else None
+    if url is None:
+        raise UsageError(f"{typed!r} is not a web address; write it like https://example.org/")
+    return url
+
+
+def spellings(typed: str) -> list[str]:
+    """The addresses that a typed one may stand for, the likeliest first."""
+    url = from_typed(typed)
+    found = [url]
+    if not url.endswith("/") and "?" not in url:
+        found.append(url + "/")
+    if url.startswith(WEB_SCHEMES):
+        other = "https" if url.startswith("http:") else "http"
+        found += [other + known[known.index(":") :] for known in found]
+    return found
+
+
+def of_file(base: str, relative_path: bytes) -> str:
+    """The address of a file under a folder whose own address is `base`."""
+    return base + quote(relative_path, safe="/!$&'()*+,;=:@[]")
+
+
+def origin_of(url: str) -> str:
+    """Scheme, host and port: the unit of robots.txt."""
+    return url[: url.index("/", url.index("//") + 2)]
+
+
+def host_of(url: str) -> str:
+    """The host with its port, unless that is the scheme's own."""
+    return url.split("/", 3)[2]
+
+
+def name_of(url: str) -> str:
+    """The host without its port."""
+    host = host_of(url)
+    return host[1 : host.index("]")] if host.startswith("[") else host.partition(":")[0]
+
+
+def path_of(url: str) -> str:
+    """Path and query."""
+    return url[url.index("/", url.index("//") + 2) :]
+
+
+def folder_of(url: str) -> str:
+    path = url.partition("?")[0]
+    return path[: path.rindex("/") + 1]

@@ -1,0 +1,69 @@
+"""A process pool whose workers neither outlive their parent nor take a whole run down."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Workers:
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._pool = _start_pool(count)
+
+    def __enter__(self) -> "Workers":
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        self._pool.shutdown(wait=error_type is None, cancel_futures=True)
+
+    def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+        try:
+            return self._pool.submit(function, *arguments)
+        except BrokenProcessPool:
+            self._pool = _start_pool(self.count)
+            return self._pool.submit(function, *arguments)
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Results in order. Unlike `Executor.map`, this reads only a few items ahead."""
+        waiting: deque[Future[Result]] = deque()
+        for item in items:
+            waiting.append(self.submit(function, item))
+            if len(waiting) > self.count + 1:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+
+def _start_pool(count: int) -> ProcessPoolExecutor:
+    # Forking saves each worker its imports, but is safe only while there is one thread.
+    method = "fork" if threading.active_count() == 1 else "spawn"
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context(method), _prepare_worker)
+    pool.submit(int).result()  # forks now, before the caller starts threads
+    return pool
+
+
+def _prepare_worker() -> None:
+    # The parent decides when to stop; a worker must finish what it was handed.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+
+
+def _leave_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
