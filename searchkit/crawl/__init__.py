@@ -1,0 +1,5 @@
+"""Which pages are there, and what do they hold today? Fills crawl.db.
+
+Read `run.py` first, then `crawler.py`. Each policy has a file: scope, robots, politeness,
+addresses, traps, losses.
+"""

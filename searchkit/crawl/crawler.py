@@ -1,0 +1,241 @@
+"""The crawl loop: take a claim, fetch its page, record it, offer what it links to."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+from searchkit.config.spider import SpiderConfig
+from searchkit.crawl import folders, recording
+from searchkit.crawl.addresses import Permit
+from searchkit.crawl.admission import FOLDER_QUEUE, Admission
+from searchkit.crawl.fetch import Fetcher, Reply
+from searchkit.crawl.hosts import Host, Hosts, look_up
+from searchkit.crawl.politeness import tries_for
+from searchkit.crawl.reading import Reading, Task, digest_of, formats_of
+from searchkit.crawl.robots import Robots
+from searchkit.crawl.scope import Folder, Source
+from searchkit.crawl.tasks import Tasks
+from searchkit.logs import Log
+from searchkit.store.crawl_db import CrawlDb
+from searchkit.store.frontier import SITEMAP, Claim
+from searchkit.store.pages import Page
+
+COMMIT_PERIOD = 0.5
+POLL_PERIOD = 0.1
+HOSTS_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class Step:
+    """A page has been dealt with."""
+
+    page: Page
+    result: str  # "new", "changed", "unchanged" or a reason
+    reading: Reading
+    done: int
+    known: int
+
+
+class Crawler:
+    def __init__(
+        self, db: CrawlDb, config: SpiderConfig, sources: list[Source], tasks: Tasks, log: Log
+    ) -> None:
+        self.db = db
+        self.config = config
+        self.tasks = tasks
+        self.log = log
+        self.fetcher = Fetcher(config)
+        self.size_rule = formats_of(config).size_rule
+        self.hosts = Hosts(config)
+        self.admission = Admission(db, config, sources, log, self._note_queued)
+        self.frontier, self.pages = self.admission.frontier, self.admission.pages
+        self.round = 0
+        self.delay: float | None = None  # for this run, above each source's own
+        self.on_step: Callable[[Step], None] = lambda _: None
+        self.results: Counter[str] = Counter()
+        self._known = 0
+        self._queues: dict[str, None] = {}  # those that may hold claims, the longest idle first
+        self._in_flight: dict[int, list[Claim]] = {}
+        self._tries: Counter[int] = Counter()
+
+    def run(self, should_stop: Callable[[], bool]) -> bool:
+        """False if it was stopped. What was in hand then is fetched again by the next crawl."""
+        committed = time.monotonic()
+        try:
+            while self._queues or not self.tasks.idle:
+                if should_stop():
+                    return False
+                self.db.begin()
+                wait = min(self._dispatch() - time.monotonic(), POLL_PERIOD)
+                finish = (
+                    self.tasks.next_result(wait) if self._queues or not self.tasks.idle else None
+                )
+                if finish:
+                    finish()
+                if time.monotonic() - committed > COMMIT_PERIOD:
+                    self.db.commit()
+                    committed = time.monotonic()
+            return True
+        finally:
+            self.fetcher.close()
+            self.tasks.close()
+
+    def _note_queued(self, queue: str, count: int) -> None:
+        self._queues[queue] = None
+        self._known += count
+
+    def _dispatch(self) -> float:
+        """Gives each queue one turn, and tells when the next one could have another."""
+        soonest = math.inf
+        share = max(self.tasks.threads // max(len(self._queues), 1), 1)
+        for queue in list(islice(self._queues, HOSTS_AT_ONCE)):
+            if self.tasks.full:
+                return math.inf
+            ready = 0 if queue == FOLDER_QUEUE else self._ready_at(self.hosts[queue], share)
+            if ready <= time.monotonic():
+                del self._queues[queue]
+                if claim := self.frontier.take(queue):
+                    self._queues[queue] = None
+                    self._start(claim)
+            soonest = min(soonest, ready)
+        return soonest
+
+    def _ready_at(self, host: Host, share: int) -> float:
+        if host.preparing:
+            return math.inf
+        if host.pace.down or (host.robots and host.robots.failure):
+            return 0
+        return host.pace.ready_at(share)
+
+    def _permit(self, url: str) -> Permit:
+        named = (source.named_host(url) for source in self.admission.sources.values())
+        return self.fetcher.permit(next(filter(None, named), ""))
+
+    def _start(self, claim: Claim) -> None:
+        source = self.admission.sources[claim.source]
+        host = None if isinstance(source, Folder) else self.hosts[claim.queue]
+        if host and (host.robots is None or host.robots.expires < time.monotonic()):
+            self.frontier.set_state(claim, "queued")
+            host.preparing = True
+            job = partial(look_up, self.fetcher, host.origin, self._permit(host.origin + "/"))
+            self.tasks.fetch(job, lambda found: self._looked_up(host, source, *found))
+            return
+        if limit := self.admission.over_limit(claim):
+            self.frontier.refuse(claim, "page_limit", limit)
+            self._known -= 1
+            return
+        page = self.pages.get(claim.page)
+        if page.id in self._in_flight:
+            self._in_flight[page.id].append(claim)
+        elif page.round >= claim.round:
+            self._known -= 1
+            self._expand(claim, page)
+        else:
+            self._in_flight[page.id] = [claim]
+            if host:
+                self._fetch(host, claim, page)
+            elif isinstance(source, Folder):
+                self._read_file(source, page)
+
+    def _looked_up(self, host: Host, source: Source, robots: Robots, address: str) -> None:
+        host.preparing = False
+        host.robots_tries += 1
+        failure = robots.failure
+        if failure and host.robots_tries < tries_for(failure):
+            if failure.retry_after is not None:
+                host.pace.back_off(failure)
+            if not host.pace.down:
+                return
+        delay = source.delay if self.delay is None else self.delay
+        self.hosts.introduce(host, robots, address, delay)
+        if failure:
+            recording.log_reading(self.log, host.origin + "/robots.txt", Reading(failure))
+
+    def _read_file(self, folder: Folder, page: Page) -> None:
+        path = folder.file_of(page.url)
+        current = recording.is_current(page)
+        if current and folders.is_unchanged(path, page.etag):
+            self._finish(page, Reading(Reply("unchanged")))
+            return
+        root = folder.base if folder.base.startswith("file:") else ""
+        task = Task(page.url, stored_digest=page.digest if current else None, file=path, root=root)
+        self.tasks.read(self.config, task, None, partial(self._finish, page))
+
+    def _fetch(self, host: Host, claim: Claim, page: Page) -> None:
+        robots = host.robots or Robots()
+        if failure := robots.failure or host.pace.down:
+            self._finish(page, Reading(failure), quietly=bool(robots.failure))
+        elif not robots.allows(page.url):
+            self._finish(page, Reading(Reply("robots", host.origin + "/robots.txt")))
+        elif recording.sitemap_vouches_for(page, claim.listed_date):
+            self._finish(page, Reading(Reply("unchanged", status=200)), asked=False)
+        else:
+            host.pace.start()
+            host.preparing = claim.role == SITEMAP
+            sitemap_size = (self.config.max_sitemap_size, False)
+            sizes = (lambda _: sitemap_size) if claim.role == SITEMAP else self.size_rule
+            conditions = recording.conditions_for(page, claim.listed_date)
+            job = partial(self.fetcher.fetch, page.url, self._permit(page.url), sizes, conditions)
+            self.tasks.fetch(job, partial(self._fetched, host, claim, page))
+
+    def _fetched(self, host: Host, claim: Claim, page: Page, reply: Reply) -> None:
+        host.pace.finish(reply)
+        self._tries[page.id] += 1
+        if self._tries[page.id] < tries_for(reply) and not host.pace.down:
+            for waiting in self._land(page):
+                self.admission.uncount(waiting)
+                self.frontier.set_state(waiting, "queued")
+                self._note_queued(waiting.queue, 0)
+            return
+        del self._tries[page.id]
+        if reply.outcome == "ok" and recording.is_current(page) and digest_of(reply) == page.digest:
+            reply.outcome = "unchanged"
+        if reply.outcome == "ok":
+            task = Task(page.url, claim.role == SITEMAP, claim.listed_date)
+            self.tasks.read(self.config, task, reply, partial(self._finish, page))
+        else:
+            self._finish(page, Reading(reply))
+
+    def _land(self, page: Page) -> list[Claim]:
+        claims = self._in_flight.pop(page.id)
+        if claims[0].role == SITEMAP:
+            self.hosts[claims[0].queue].preparing = False
+        return claims
+
+    def _finish(
+        self, page: Page, reading: Reading, quietly: bool = False, asked: bool = True
+    ) -> None:
+        claims = self._land(page)
+        is_sitemap = claims[0].role == SITEMAP
+        # Most sites have no sitemap at the usual address, and that is no fault of theirs.
+        if not quietly and (
+            not is_sitemap or page.content or self._is_named_sitemap(claims[0], page)
+        ):
+            recording.log_reading(self.log, page.url, reading)
+        result = recording.record(self.pages, self.config, page, reading) if asked else "unchanged"
+        page.round = self.round
+        self.db.set("unsettled", 1)
+        if page.outcome == "ok":
+            page.listed_date = claims[0].listed_date
+        self.pages.save(page)
+        for claim in claims:
+            self._expand(claim, page)
+        if is_sitemap:
+            self._known -= 1
+            return
+        self.results[result] += 1
+        self.on_step(Step(page, result, reading, self.results.total(), self._known))
+
+    def _named_sitemaps(self, claim: Claim) -> list[str]:
+        robots = None if claim.queue == FOLDER_QUEUE else self.hosts[claim.queue].robots
+        return robots.sitemaps if robots else []
+
+    def _is_named_sitemap(self, claim: Claim, page: Page) -> bool:
+        return claim.parent is not None or page.url in self._named_sitemaps(claim)
+
+    def _expand(self, claim: Claim, page: Page) -> None:
+        self.admission.expand(claim, page, self._named_sitemaps(claim))

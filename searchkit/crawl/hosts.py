@@ -1,0 +1,53 @@
+"""What a crawl knows of each origin: its robots.txt and its pace."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from searchkit import urls
+from searchkit.config.spider import SpiderConfig
+from searchkit.crawl import addresses
+from searchkit.crawl.addresses import Permit
+from searchkit.crawl.fetch import Fetcher
+from searchkit.crawl.politeness import DEFAULT_DELAY, Gate, Pace
+from searchkit.crawl.robots import Robots, load_robots
+
+
+@dataclass
+class Host:
+    origin: str
+    pace: Pace
+    robots: Robots | None = None
+    robots_tries: int = 0
+    # While robots.txt or a sitemap is on its way, the host's pages wait for what it says.
+    preparing: bool = False
+
+
+def look_up(fetcher: Fetcher, origin: str, permit: Permit) -> tuple[Robots, str]:
+    """An origin's rules and its server's address, which behind a proxy may be unknown."""
+    robots = load_robots(fetcher, origin, permit)
+    with suppress(OSError):
+        return robots, addresses.resolve(urls.name_of(origin))[0]
+    return robots, ""
+
+
+class Hosts(dict[str, Host]):
+    def __init__(self, config: SpiderConfig) -> None:
+        self.config = config
+        self._gates: dict[str, Gate] = {}
+
+    def __missing__(self, origin: str) -> Host:
+        gate = self._gates.setdefault("host " + urls.host_of(origin), Gate())
+        self[origin] = Host(origin, Pace(self.config, gate))
+        return self[origin]
+
+    def introduce(self, host: Host, robots: Robots, address: str, delay: float | None) -> None:
+        pace = host.pace
+        local = bool(address) and addresses.is_loopback(address)
+        if address and not local and not pace.server.connections:
+            pace.server = self._gates.setdefault(address, Gate())
+        if delay is None:
+            delay = self.config.delay
+        pace.delay = delay if delay is not None else 0 if local else DEFAULT_DELAY
+        pace.crawl_delay = robots.delay if robots.delay > pace.delay else 0
+        pace.mark_request()
+        host.robots = robots

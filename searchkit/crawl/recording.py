@@ -1,0 +1,80 @@
+"""What a fetch changes about a stored page."""
+
+import time
+
+from searchkit.config.spider import SpiderConfig
+from searchkit.crawl.fetch import Reply
+from searchkit.crawl.reading import Reading
+from searchkit.documents.dates import DAY
+from searchkit.documents.document import READER_VERSION
+from searchkit.logs import CODES, Log
+from searchkit.reasons import PASSING
+from searchkit.store.pages import Page, Pages
+
+# A sitemap's lastmod can be stale, so it spares a page its fetch only for so long.
+TRUST_LASTMOD = 7 * DAY
+
+
+def is_current(page: Page) -> bool:
+    """Whether the stored version could stand for the page, if that has not changed."""
+    return page.content is not None and page.reader == READER_VERSION
+
+
+def conditions_for(page: Page, listed_date: int | None) -> dict[str, str]:
+    newly_listed = listed_date is not None and page.listed_date not in (None, listed_date)
+    if not is_current(page) or newly_listed:
+        return {}
+    conditions = {"If-None-Match": page.etag, "If-Modified-Since": page.last_modified}
+    return {name: value for name, value in conditions.items() if value and value.isprintable()}
+
+
+def sitemap_vouches_for(page: Page, listed_date: int | None) -> bool:
+    """Only for pages whose server cannot answer a conditional request."""
+    if not is_current(page) or page.etag or page.last_modified or page.failing_since:
+        return False
+    recent = time.time() - (page.checked or 0) < TRUST_LASTMOD
+    # A lastmod that is only a day cannot show a second change on that day.
+    settled = listed_date is not None and listed_date + DAY < (page.checked or 0)
+    return recent and settled and page.listed_date == listed_date
+
+
+def record(pages: Pages, config: SpiderConfig, page: Page, reading: Reading) -> str:
+    """Updates `page`, unsaved. Gives "new", "changed", "unchanged" or the reason for neither."""
+    reply, now = reading.reply, time.time()
+    if reply.outcome == "unchanged" and page.content is None:
+        reply = Reply("server_error", "HTTP 304 to a request with no condition", 304)
+    page.checked, page.status = now, reply.status
+    if reply.outcome in PASSING:
+        page.outcome, page.detail = reply.outcome, reply.detail
+        page.failing_since = page.failing_since or now
+        if now - page.failing_since >= config.keep_failing_days * DAY:
+            page.content = page.target = page.etag = page.last_modified = None
+        return reply.outcome
+
+    if reply.outcome == "unchanged":
+        page.detail = page.detail if page.outcome == "ok" else ""
+        page.outcome, page.failing_since = "ok", None
+        page.status = reply.status and 200
+        page.etag = reply.etag or page.etag
+        page.last_modified = reply.last_modified or page.last_modified
+        return "unchanged"
+
+    was_stored = page.content is not None
+    page.outcome, page.detail, page.failing_since = reply.outcome, reply.detail, None
+    page.etag, page.last_modified = reply.etag, reply.last_modified
+    page.target = pages.id_of(reply.location) if reply.location else None
+    page.content = None
+    if reading.content is None:
+        return reply.outcome
+    pages.add_content(page, reading.content)
+    return "changed" if was_stored else "new"
+
+
+def log_reading(log: Log, url: str, reading: Reading) -> None:
+    reply = reading.reply
+    if reply.outcome in CODES:
+        log.write(reply.outcome, f"{url} {reply.detail}".rstrip())
+    elif reply.status and reply.status >= 400:
+        log.write("http_status", url, reply.status)
+    for event, details in reading.warnings:
+        log.write(event, f"{url} {details}")

@@ -1,0 +1,180 @@
+"""A whole crawl: choose the sources, crawl them, and settle what the index is to hold."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from searchkit.config.sets import read_sets
+from searchkit.config.spider import read_spider_config
+from searchkit.crawl import losses, starts
+from searchkit.crawl.crawler import Crawler, Step
+from searchkit.crawl.scope import Folder, Source
+from searchkit.crawl.tasks import Tasks
+from searchkit.errors import UsageError
+from searchkit.logs import Log
+from searchkit.store import fates, locks, settling, sources
+from searchkit.store.crawl_db import CrawlDb
+from searchkit.store.sources import SourceRecord
+from searchkit.workers import Workers, core_count
+
+DEFAULT_THREADS = 16
+MOST_WORKERS = 8
+
+
+@dataclass
+class Options:
+    threads: int = DEFAULT_THREADS
+    delay: float | None = None
+    force: bool = False
+    should_stop: Callable[[], bool] = lambda: False
+    on_step: Callable[[Step], None] = lambda _: None
+
+
+@dataclass(frozen=True)
+class Unread:
+    """A start point that could not be read."""
+
+    address: str
+    reason: str
+    detail: str
+    answered: bool = False  # its server is there
+
+
+@dataclass
+class Report:
+    source_ids: list[int]
+    finished: bool = True
+    resumed: bool = False
+    results: Counter[str] = field(default_factory=Counter)
+    start_count: int = 0
+    unread: list[Unread] = field(default_factory=list)
+    holds: list[losses.Hold] = field(default_factory=list)
+    overlaps: int = 0
+    used_credentials: bool = False
+
+
+class Crawl:
+    """Use it while holding the crawl lock."""
+
+    def __init__(self, db: CrawlDb) -> None:
+        self.db = db
+        self.sets = read_sets(db.folder)
+        self.config = read_spider_config(db.folder)
+        self.log = Log(db.folder.logs, f"{db.folder.name}_spider")
+
+    def everything(self) -> list[SourceRecord]:
+        """The remembered start points and sets.cnf."""
+        stored = sources.stored(self.db)
+        kinds = (sources.START, sources.ROBOT, sources.FOLDER)
+        return [record for record in stored if record.kind.startswith(kinds)] + self.server_sets()
+
+    def server_sets(self) -> list[SourceRecord]:
+        """Also when sets.cnf has been emptied, so that its pages leave."""
+        known = any(record.kind == sources.SETS for record in sources.stored(self.db))
+        return [starts.sets_record(self.sets)] if self.sets.servers or known else []
+
+    def start_points(self, typed: list[str]) -> list[SourceRecord]:
+        stored = [record for record in sources.stored(self.db) if record.kind != sources.SETS]
+        named = {each: starts.named_by(each, stored) for each in typed}
+        for each in typed:
+            if not named[each]:
+                known = ", ".join(record.address for record in stored) or "none"
+                raise UsageError(f"{each} is not a start point; those remembered are: {known}")
+        return [record for records in named.values() for record in records]
+
+    def forget(self, typed: list[str]) -> None:
+        with self.db.writing():
+            for record in self.start_points(typed):
+                sources.forget(self.db, record)
+        self.settle([], force=False)
+
+    def run(self, wanted: list[SourceRecord], options: Options) -> Report:
+        with self.db.writing():
+            sources.release_if_changed(self.db, starts.limits_signature(self.config))
+            records = {(r := sources.remember(self.db, each)).id: r for each in wanted}
+        chosen = [starts.source_of(record, self.sets) for record in records.values()]
+        report = Report(list(records), resumed=any(r.unfinished for r in records.values()))
+        chosen = [source for source in chosen if self._is_there(source, report)]
+        self.fetch(chosen, options, report, self._begin_rounds)
+        if report.finished:
+            with self.db.writing():
+                for source in chosen:
+                    sources.finish_round(self.db, source.record)
+            report.holds = self.settle(report.source_ids, options.force)
+            for source in chosen:
+                self._check_starts(source, report)
+            self._forget_mistakes(list(records.values()), report)
+        return report
+
+    def fetch(
+        self,
+        chosen: list[Source],
+        options: Options,
+        report: Report,
+        fill_frontier: Callable[[Crawler], None],
+    ) -> None:
+        with Workers(min(core_count(), MOST_WORKERS)) as workers:
+            tasks = Tasks(options.threads, workers)
+            crawler = Crawler(self.db, self.config, chosen, tasks, self.log)
+            crawler.delay, crawler.on_step = options.delay, options.on_step
+            with self.db.writing():
+                crawler.round = sources.next_round(self.db)
+                fill_frontier(crawler)
+            with self.db.writing():
+                report.finished = crawler.run(options.should_stop)
+        report.results = crawler.results
+        report.overlaps = crawler.admission.overlaps
+        report.used_credentials = any(self.config.headers_for(o + "/") for o in crawler.hosts)
+
+    def _begin_rounds(self, crawler: Crawler) -> None:
+        chosen = crawler.admission.sources.values()
+        fresh = [source for source in chosen if not source.record.unfinished]
+        for source in fresh:
+            sources.begin_round(self.db, source.record, crawler.round)
+        crawler.admission.resume()
+        for source in fresh:
+            crawler.admission.seed(source)
+
+    def settle(self, source_ids: list[int], force: bool) -> list[losses.Hold]:
+        """The holds on the hosts of these sources."""
+        with locks.publish_lock(self.db.folder), self.db.writing():
+            hosts = settling.hosts_of(self.db, source_ids)
+            holds = losses.settle(self.db, self.config, hosts if force else set())
+            settling.discard_unused(self.db)
+        holds = [hold for hold in holds if hold.host in hosts]
+        for hold in holds:
+            self.log.write("mass_loss", str(hold))
+        return holds
+
+    def _is_there(self, source: Source, report: Report) -> bool:
+        """A folder that is missing, perhaps not mounted, keeps its pages."""
+        if not isinstance(source, Folder):
+            return True
+        report.start_count += 1
+        try:
+            os.scandir(source.path).close()
+        except OSError as error:
+            report.unread.append(Unread(source.path, "unreadable_file", str(error.strerror)))
+            return False
+        return True
+
+    def _check_starts(self, source: Source, report: Report) -> None:
+        for url in dict.fromkeys(source.seeds()):
+            fate = fates.final_fate(self.db, url)
+            if fate is None or fate.reason in ("rule", "page_limit"):
+                continue
+            report.start_count += 1
+            if not fate.was_read:
+                answered = fate.status is not None or fate.reason.startswith("robots")
+                report.unread.append(Unread(url, fate.reason, fate.detail, answered))
+
+    def _forget_mistakes(self, records: list[SourceRecord], report: Report) -> None:
+        """A start point that has never given a page is a slip of the hand, not worth keeping."""
+        unread = {each.address for each in report.unread}
+        with self.db.writing():
+            for record in records:
+                useless = record.address in unread and not sources.holds_documents(self.db, record)
+                emptied = record.kind == sources.SETS and not self.sets.servers
+                if (useless and record.crawled is None) or emptied:
+                    sources.forget(self.db, record)

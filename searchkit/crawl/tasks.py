@@ -1,0 +1,102 @@
+"""Runs fetches in threads and readings in processes, and hands their results to one thread."""
+
+import queue
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
+
+from searchkit.config.spider import SpiderConfig
+from searchkit.crawl.fetch import Reply
+from searchkit.crawl.reading import Reading, Task, read
+from searchkit.workers import Workers
+
+Result = TypeVar("Result")
+READINGS_PER_WORKER = 6
+
+
+class Tasks:
+    """Each `then` is called by whoever runs `next_result`: one thread uses the database."""
+
+    def __init__(self, threads: int, workers: Workers) -> None:
+        self.threads = threads
+        self.fetching = 0
+        self.reading = 0
+        self._workers = workers
+        self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        self._results: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._started: list[threading.Thread] = []
+
+    @property
+    def idle(self) -> bool:
+        return not self.fetching and not self.reading
+
+    @property
+    def full(self) -> bool:
+        """Replies wait in memory to be read, so fetching must not run far ahead."""
+        backlog = self.reading >= self._workers.count * READINGS_PER_WORKER
+        return backlog or self.fetching >= self.threads
+
+    def fetch(self, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
+        future: Future[Result] = Future()
+
+        def work() -> None:
+            try:
+                future.set_result(job())
+            except BaseException as error:
+                future.set_exception(error)
+            self._results.put(finish)
+
+        def finish() -> None:
+            self.fetching -= 1
+            then(future.result())
+
+        self.fetching += 1
+        if self.fetching > len(self._started):
+            # Daemon threads: a name lookup that hangs must not keep a stopped crawl alive.
+            self._started.append(threading.Thread(target=self._serve, daemon=True))
+            self._started[-1].start()
+        self._jobs.put(work)
+
+    def _serve(self) -> None:
+        while job := self._jobs.get():
+            job()
+
+    def read(
+        self, config: SpiderConfig, task: Task, reply: Reply | None, then: Callable[[Reading], None]
+    ) -> None:
+        def finish(future: Future[Reading]) -> None:
+            self.reading -= 1
+            try:
+                reading = future.result()
+            except BrokenProcessPool:
+                self.fetch(partial(_read_alone, config, task, reply), then)
+            else:
+                then(reading)
+
+        self.reading += 1
+        future = self._workers.submit(read, config, task, reply)
+        future.add_done_callback(lambda done: self._results.put(partial(finish, done)))
+
+    def next_result(self, seconds: float) -> Callable[[], None] | None:
+        with suppress(queue.Empty):
+            return self._results.get(timeout=max(seconds, 0))
+        return None
+
+    def close(self) -> None:
+        for _ in self._started:
+            self._jobs.put(None)
+        for thread in self._started:
+            thread.join(0.05)
+
+
+def _read_alone(config: SpiderConfig, task: Task, reply: Reply | None) -> Reading:
+    """A worker's death fails all the pages in its pool. Alone, only the guilty one fails again."""
+    try:
+        with Workers(1) as worker:
+            return worker.submit(read, config, task, reply).result()
+    except BrokenProcessPool:
+        return Reading(Reply("unreadable", "it crashed or hung the parser"))

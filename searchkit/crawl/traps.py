@@ -1,0 +1,62 @@
+"""Ends sites that never end: paths that repeat, calendars, an answer at every address.
+
+A page is *barren* when an earlier page of its host has the same words, numbers apart. Links are
+followed from barren page to barren page only within a budget, and a page that says something new
+behind a barren one renews it. So a long real pagination goes on, and a calendar does not.
+"""
+
+import hashlib
+import re
+from collections import Counter
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from searchkit import urls
+
+MOST_SEGMENTS = 40
+# Of the budget, for a barren page with no new link, and for each new link of an echo.
+LEAF_COST = 0.2
+ECHO_COST = 20
+
+_LETTERS = re.compile(r"[^\W\d_]+")
+_THREE_TIMES = re.compile(r"(?!(?:/\d*){3})((?:/[^/]*){1,6}?)\1\1(?=/)")
+
+
+def repeats_itself(url: str) -> bool:
+    path, _, query = urls.path_of(url).partition("?")
+    if query.count("&") > 1 and max(Counter(query.split("&")).values()) > 2:
+        return True
+    segments = path.split("/")[1:]
+    if len(segments) < 3:
+        return False
+    if len(segments) > MOST_SEGMENTS or max(Counter(segments).values()) > 4:
+        return True
+    return bool(_THREE_TIMES.search(path + "/"))
+
+
+def shape_of(text: str, url: str) -> str:
+    """The same for pages that differ only in numbers, order, or words taken from their address."""
+    words = set(_LETTERS.findall(" ".join(set(text.lower().split()))))
+    words.difference_update(_LETTERS.findall(unquote(url).lower()))
+    return hashlib.sha1(" ".join(sorted(words)).encode()).hexdigest()[:16]
+
+
+def is_echo(url: str, shape: str | None, parent_url: str, parent_shape: str | None) -> bool:
+    """The same page as its parent at a deeper path: a server that answers anything."""
+    return shape == parent_shape and url.count("/") > parent_url.count("/")
+
+
+@dataclass
+class Budget:
+    limit: int
+    spent: float = 0
+
+    @property
+    def exhausted(self) -> bool:
+        return self.spent >= self.limit
+
+    def spend(self, new_links: int, echo: bool) -> None:
+        if not new_links:
+            self.spent += LEAF_COST
+        else:
+            self.spent += ECHO_COST * new_links if echo else 1

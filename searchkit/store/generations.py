@@ -1,0 +1,103 @@
+"""Generations of search.db. One is published by swapping a link, and never changes after that."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from searchkit.errors import SearchkitError
+from searchkit.layout import IndexFolder, make_folder
+
+_DRAFT = "draft.tmp"
+_PAUSED = "publishing-paused"
+SPARE_BYTES = 1 << 20
+
+
+def _numbered(folder: IndexFolder) -> list[Path]:
+    found = Path(folder.generations).glob("*.db")
+    return sorted((path for path in found if path.stem.isdigit()), key=lambda path: int(path.stem))
+
+
+def _live(folder: IndexFolder) -> Path:
+    return Path(folder.generations, os.path.basename(os.path.realpath(folder.search_db)))
+
+
+def check_room(path: str, needed: int) -> None:
+    free = shutil.disk_usage(path).free
+    if free < needed + SPARE_BYTES:
+        raise SearchkitError(
+            f"the disk of {path} has {free >> 20} MiB free, and {(needed >> 20) + 1} MiB are "
+            "needed; free some space and run this again"
+        )
+
+
+def sync(path: str | Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def draft(folder: IndexFolder, from_live: bool, keep_live: bool) -> Iterator[str]:
+    """A file to write, which is published if the block ends well. Hold the publish lock."""
+    make_folder(folder.generations)
+    path = Path(folder.generations, _DRAFT)
+    path.unlink(missing_ok=True)
+    try:
+        with suppress(FileNotFoundError):
+            check_room(folder.generations, os.path.getsize(folder.search_db))
+        if from_live:
+            shutil.copyfile(folder.search_db, path)
+        yield str(path)
+        _publish(folder, path, keep_live)
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def _publish(folder: IndexFolder, written: Path, keep_live: bool) -> None:
+    older, live = _numbered(folder), _live(folder)
+    if live in older:
+        # An operator's own umask, under cron or sudo, must not lock the web server out.
+        shutil.copymode(live, written)
+        with suppress(PermissionError):
+            os.chown(written, -1, live.stat().st_gid)
+    sync(written)
+    number = int(older[-1].stem) + 1 if older else 1
+    _point_at(folder, written.rename(written.with_name(f"{number:06}.db")))
+    others = [path for path in older if path != live]
+    kept = live if keep_live else others[-1] if others else None
+    for path in older:
+        if path != kept:
+            path.unlink()
+
+
+def _point_at(folder: IndexFolder, generation: Path) -> None:
+    sync(folder.generations)
+    link = Path(folder.search_db + ".tmp")
+    link.unlink(missing_ok=True)
+    link.symlink_to(generation.relative_to(folder.path))
+    link.replace(folder.search_db)
+    sync(folder.path)
+
+
+def roll_back(folder: IndexFolder) -> None:
+    live = _live(folder)
+    numbered = _numbered(folder)
+    earlier = numbered[: numbered.index(live)] if live in numbered else numbered
+    if not earlier:
+        raise SearchkitError(
+            f"index '{folder.name}' has no earlier generation; `index --rebuild` makes a new one"
+        )
+    Path(folder.file(_PAUSED)).touch()
+    _point_at(folder, earlier[-1])
+
+
+def is_paused(folder: IndexFolder) -> bool:
+    return os.path.exists(folder.file(_PAUSED))
+
+
+def resume(folder: IndexFolder) -> None:
+    Path(folder.file(_PAUSED)).unlink(missing_ok=True)

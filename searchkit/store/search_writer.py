@@ -1,0 +1,141 @@
+"""Writes a generation that is not published yet."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from searchkit.store import schemas, versions
+from searchkit.store.postings import Postings
+from searchkit.store.records import COLUMNS
+
+MATCH_COLUMNS = "title, text, heading, keywords, description, path, host, url, facets"
+# Postings wait in memory up to about this many bytes, so that long lists are written in few pieces.
+BUFFER_BYTES = 96 << 20
+BYTES_PER_LIST = 260
+
+
+@dataclass
+class Batch:
+    """Analysed documents, in the form of their rows."""
+
+    documents: list[tuple[Any, ...]] = field(default_factory=list)
+    texts: list[tuple[Any, ...]] = field(default_factory=list)
+    matches: list[tuple[Any, ...]] = field(default_factory=list)
+    postings: list[tuple[int, bytes, bytes]] = field(default_factory=list)
+    words: Counter[str] = field(default_factory=Counter)
+
+
+class SearchWriter:
+    def __init__(self, path: str) -> None:
+        self.connection = sqlite3.connect(path, isolation_level=None)
+        # The file is thrown away after any failure, and synced before it is published.
+        for pragma in ("journal_mode = OFF", "synchronous = OFF", "cache_size = -32000"):
+            self.connection.execute(f"PRAGMA {pragma}")
+        self.tables = schemas.migrate(self.connection, path, schemas.search, versions.SEARCH)
+        self.connection.execute("INSERT INTO matches (matches, rank) VALUES ('hashsize', 24000000)")
+        self.connection.execute("BEGIN")
+        self._documents: dict[int, bytes] = {}
+        self._strengths: dict[int, bytes] = {}
+        self._words: Counter[str] = Counter()
+        self._buffered = 0
+
+    def __enter__(self) -> "SearchWriter":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.connection.close()
+
+    def add(self, batch: Batch) -> None:
+        """Ids must be greater than any in the index, which keeps each list in order."""
+        write = self.connection.executemany
+        write(f"INSERT INTO documents ({COLUMNS}) VALUES ({_places(10)})", batch.documents)
+        write(f"INSERT INTO texts VALUES ({_places(5)})", batch.texts)
+        write(f"INSERT INTO matches (rowid, {MATCH_COLUMNS}) VALUES ({_places(10)})", batch.matches)
+        documents, strengths = self._documents, self._strengths
+        for key, ids, values in batch.postings:
+            if key in documents:
+                documents[key] += ids
+                strengths[key] += values
+            else:
+                documents[key], strengths[key] = ids, values
+        self._buffered += 5 * sum(len(values) for _, _, values in batch.postings)
+        self._words.update(batch.words)
+        if (
+            self._buffered + (len(documents) + len(self._words) // 2) * BYTES_PER_LIST
+            > BUFFER_BYTES
+        ):
+            self._flush()
+
+    def remove(self, batch: Batch) -> None:
+        """FTS5 keeps no copy of what it indexed, so it has to be given the very terms again."""
+        write = self.connection.executemany
+        ids = [row[:1] for row in batch.documents]
+        write("DELETE FROM documents WHERE id = ?", ids)
+        write("DELETE FROM texts WHERE id = ?", ids)
+        write(
+            f"INSERT INTO matches (matches, rowid, {MATCH_COLUMNS}) "
+            f"VALUES ('delete', {_places(10)})",
+            batch.matches,
+        )
+        for key, gone, values in batch.postings:
+            query = "SELECT documents, strengths FROM postings WHERE key = ?"
+            stored = Postings(*self.connection.execute(query, [key]).fetchone())
+            left = stored.without(Postings(gone, values).documents.tolist())
+            self.connection.execute("DELETE FROM postings WHERE key = ?", [key])
+            if left[0]:
+                self.connection.execute("INSERT INTO postings VALUES (?, ?, ?)", [key, *left])
+        write("UPDATE words SET documents = documents - ?2 WHERE word = ?1", batch.words.items())
+        write("DELETE FROM words WHERE word = ? AND documents <= 0", zip(batch.words))
+
+    def stored(self, document: int) -> tuple[Any, ...]:
+        """A `Record`'s row, followed by its packed labels."""
+        row: tuple[Any, ...] = self.connection.execute(
+            f"SELECT {COLUMNS}, terms, layout, text, labels FROM documents JOIN texts USING (id) "
+            "WHERE id = ?",
+            [document],
+        ).fetchone()
+        return row
+
+    def _flush(self) -> None:
+        self.connection.executemany(
+            """
+            INSERT INTO postings VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET
+                documents = CAST(documents || excluded.documents AS BLOB),
+                strengths = CAST(strengths || excluded.strengths AS BLOB)
+            """,
+            ((key, self._documents[key], self._strengths[key]) for key in sorted(self._documents)),
+        )
+        self.connection.executemany(
+            "INSERT INTO words VALUES (?, ?) "
+            "ON CONFLICT DO UPDATE SET documents = documents + excluded.documents",
+            sorted(self._words.items()),
+        )
+        self._documents, self._strengths, self._words, self._buffered = {}, {}, Counter(), 0
+
+    def set_aliases(self, aliases: Iterable[tuple[str, str]]) -> None:
+        self.connection.execute("DELETE FROM aliases")
+        self.connection.executemany("INSERT INTO aliases VALUES (?, ?)", aliases)
+
+    def counts_by(self, column: str) -> dict[str, int]:
+        query = f"SELECT {column}, count(*) FROM documents GROUP BY 1 ORDER BY 2 DESC, 1"
+        return dict(self.connection.execute(query))
+
+    def meta(self, key: str) -> Any:
+        return self.tables.table("meta").get(key)["value"]
+
+    def set_meta(self, **values: str | bytes) -> None:
+        self.connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items())
+
+    def finish(self, summary: dict[str, Any], compact: bool) -> None:
+        if compact:  # first, so that the postings fill the pages that this frees
+            self.connection.execute("INSERT INTO matches (matches) VALUES ('optimize')")
+        self._flush()
+        self.set_meta(summary=json.dumps(summary))
+        self.connection.execute("COMMIT")
+
+
+def _places(count: int) -> str:
+    return ", ".join("?" * count)

@@ -1,0 +1,310 @@
+"""Works out which documents the fetched pages amount to, and what that would lose.
+
+The work is done in temporary tables: `wanted` (the documents to be), `folded` (addresses that
+stand for one of them) and `lost` (today's documents that would go or be blanked).
+"""
+
+import sqlite3
+import time
+
+from searchkit.store.crawl_db import CrawlDb
+
+LONGEST_CHAIN = 12
+# A canonical link that this many differently titled pages share is a template's mistake.
+MISTAKEN_CANONICAL = 4
+
+# While a round is unfinished, what it has not reached yet stays claimed.
+VALID_CLAIM = "k.state != 'refused' AND (k.round = s.round OR s.unfinished)"
+
+_TEMPORARY = """
+    wanted (page INTEGER PRIMARY KEY, content, docsets, fingerprint, length, canonical, title)
+    folded (page INTEGER PRIMARY KEY, document INTEGER, reason)
+    lost (page INTEGER PRIMARY KEY, url, host, length, cause, excused)
+    held (host TEXT PRIMARY KEY)
+"""
+
+
+class Settlement:
+    def __init__(self, db: CrawlDb) -> None:
+        self.db = db
+        for table in _TEMPORARY.strip().splitlines():
+            db.execute(f"DROP TABLE IF EXISTS temp.{table.split()[0]}")
+            db.execute(f"CREATE TEMP TABLE {table}")
+        db.execute("CREATE INDEX temp.wanted_by_fingerprint ON wanted (fingerprint)")
+        db.execute("CREATE INDEX temp.folded_by_document ON folded (document)")
+        self._find_wanted()
+        self._fold_redirects()
+        self._fold_canonicals()
+        self._fold_copies()
+        self._shorten_chains()
+        self._find_lost()
+        self._excuse_operators_changes()
+
+    def _find_wanted(self) -> None:
+        self.db.execute(
+            f"""
+            INSERT INTO wanted
+            SELECT p.id, c.id, max(k.docsets), c.fingerprint, c.length, c.canonical, c.title
+            FROM claims k JOIN sources s ON s.id = k.source
+            JOIN pages p ON p.id = k.page JOIN contents c ON c.id = p.content
+            WHERE {VALID_CLAIM} AND k.indexable AND c.unfit = '' GROUP BY k.page
+            """
+        )
+
+    def _fold_redirects(self) -> None:
+        self.db.execute(
+            "INSERT INTO folded SELECT id, target, 'redirect' FROM pages WHERE target IS NOT NULL"
+        )
+        # Links name a folder, where a crawl of files knows only its index page.
+        self.db.execute(
+            """
+            INSERT OR IGNORE INTO folded SELECT folder.id, file.id, 'folder_index'
+            FROM pages folder JOIN pages file ON file.url = rtrim(folder.url, '/') || '/index.html'
+            WHERE folder.outcome IS NULL AND file.etag LIKE 'file %'
+            """
+        )
+
+    def _fold_canonicals(self) -> None:
+        """A canonical link counts only if its target is itself a document."""
+        rows = self.db.execute(
+            """
+            WITH pointing AS (
+                SELECT w.page, w.title, coalesce(f.document, w.canonical) AS target
+                FROM wanted w LEFT JOIN folded f ON f.page = w.canonical WHERE w.canonical != w.page
+            )
+            SELECT pointing.page, pointing.target FROM pointing
+            JOIN wanted t ON t.page = pointing.target JOIN pages p ON p.id = t.page
+            WHERE t.page != pointing.page AND (pointing.title = t.title OR (
+                p.url NOT LIKE '%://' || p.host || '/' AND t.page NOT IN (
+                    SELECT target FROM pointing GROUP BY target HAVING count(DISTINCT title) >= ?
+                )
+            )) ORDER BY pointing.page DESC
+            """,
+            [MISTAKEN_CANONICAL],
+        ).fetchall()
+        for page, target in rows:
+            if self._end_of_chain(target) != page:  # pages that name each other keep one
+                self.db.execute("INSERT INTO folded VALUES (?, ?, 'canonical')", [page, target])
+        self.db.execute("DELETE FROM wanted WHERE page IN (SELECT page FROM folded)")
+
+    def _end_of_chain(self, page: int) -> int:
+        for _ in range(LONGEST_CHAIN):
+            following = self.db.value("SELECT document FROM folded WHERE page = ?", [page])
+            if following is None:
+                break
+            page = following
+        return page
+
+    def _fold_copies(self) -> None:
+        self.db.execute(
+            """
+            INSERT INTO folded SELECT page, best, 'duplicate' FROM (
+                SELECT w.page, first_value(w.page) OVER (
+                    PARTITION BY w.fingerprint ORDER BY w.canonical IS NOT w.page,
+                    p.url LIKE '%?%', p.url NOT LIKE 'https:%', length(p.url), p.url
+                ) AS best
+                FROM wanted w JOIN pages p ON p.id = w.page WHERE w.fingerprint IN (
+                    SELECT fingerprint FROM wanted GROUP BY fingerprint HAVING count(*) > 1
+                )
+            ) WHERE page != best
+            """
+        )
+        self.db.execute("DELETE FROM wanted WHERE page IN (SELECT page FROM folded)")
+
+    def _shorten_chains(self) -> None:
+        step = (
+            "UPDATE folded SET document = f.document FROM folded f WHERE f.page = folded.document"
+        )
+        for _ in range(LONGEST_CHAIN):
+            if not self.db.execute(step).rowcount:
+                break
+        self.db.execute("DELETE FROM folded WHERE document NOT IN (SELECT page FROM wanted)")
+
+    def _find_lost(self) -> None:
+        """A text that lives on at another address is not lost, nor is a page that moved alone."""
+        self.db.execute(
+            f"""
+            INSERT INTO lost SELECT p.id, p.url, p.host, old.length, CASE
+                WHEN w.page IS NOT NULL THEN 'blanked'
+                WHEN EXISTS (
+                    SELECT 1 FROM claims k JOIN sources s ON s.id = k.source
+                    WHERE k.page = p.id AND {VALID_CLAIM} AND k.indexable
+                ) THEN coalesce(f.reason, nullif(new.unfit, ''), p.outcome)
+                ELSE 'unlinked' END, 0
+            FROM documents d JOIN contents old ON old.id = d.content JOIN pages p ON p.id = d.page
+            LEFT JOIN contents new ON new.id = p.content
+            LEFT JOIN folded f ON f.page = d.page
+            LEFT JOIN wanted w ON w.page = d.page
+            LEFT JOIN wanted heir ON heir.page = coalesce(f.document, w.page)
+            WHERE w.content IS NOT d.content
+            AND NOT EXISTS (SELECT 1 FROM wanted same WHERE same.fingerprint = old.fingerprint)
+            AND (
+                heir.page IS NULL OR old.length >= 200 AND heir.length * 4 < old.length
+                OR heir.page IN (
+                    SELECT document FROM folded JOIN documents USING (page)
+                    GROUP BY document HAVING count(*) > 1
+                )
+            )
+            """
+        )
+
+    def _excuse_operators_changes(self) -> None:
+        """Pages that leave because a source was changed or forgotten are no loss.
+
+        A page that is merely no longer reached is excused only while its host seems healthy.
+        """
+        self.db.execute(
+            """
+            UPDATE lost SET excused = 1 WHERE cause = 'unlinked' AND NOT EXISTS (
+                SELECT 1 FROM claims k JOIN sources s ON s.id = k.source
+                WHERE k.page = lost.page AND k.indexable
+                AND NOT (k.round = s.round AND k.reason IN ('rule', 'ignored', 'blocked', 'type'))
+                AND (NOT k.released OR lost.host IN (
+                    SELECT host FROM lost JOIN claims USING (page)
+                    WHERE cause != 'unlinked' AND role = 'start'
+                ))
+            )
+            """
+        )
+
+    def leaving(self) -> list[str]:
+        rows = self.db.execute(
+            "SELECT url FROM documents JOIN pages ON id = page "
+            "WHERE page NOT IN (SELECT page FROM wanted) ORDER BY url"
+        )
+        return [row[0] for row in rows]
+
+    def losses_by_host(self, since: float) -> list[sqlite3.Row]:
+        self.db.execute("DELETE FROM losses WHERE time < ?", [since])
+        return self.db.execute(
+            """
+            SELECT p.host, count(*) AS documents, count(l.page) AS lost,
+                count(p.failing_since) AS failing,
+                (SELECT count(*) FROM losses WHERE host = p.host) AS earlier,
+                (SELECT cause FROM lost WHERE host = p.host AND NOT excused
+                 GROUP BY cause ORDER BY count(*) DESC LIMIT 1) AS cause,
+                max(CASE WHEN p.failing_since THEN p.outcome END) AS failure
+            FROM documents d JOIN pages p ON p.id = d.page
+            LEFT JOIN lost l ON l.page = d.page AND NOT l.excused
+            GROUP BY p.host HAVING count(l.page) OR count(p.failing_since)
+            """
+        ).fetchall()
+
+    def hold(self, host: str) -> None:
+        """The host's documents stay as they are."""
+        self.db.execute("INSERT OR IGNORE INTO held VALUES (?)", [host])
+
+    def accept_losses(self, host: str) -> None:
+        self.db.execute("DELETE FROM losses WHERE host = ?", [host])
+        self.db.execute("UPDATE lost SET excused = 1 WHERE host = ?", [host])
+
+    def apply(self, defer_losses: bool) -> None:
+        kept = """
+            SELECT d.page FROM documents d JOIN pages p ON p.id = d.page
+            LEFT JOIN lost l ON l.page = d.page
+            WHERE p.host IN held AND l.excused IS NOT 1 OR :defer AND l.excused = 0
+        """
+        db = self.db
+        db.execute(
+            f"""
+            INSERT OR REPLACE INTO wanted (page, content, docsets)
+            SELECT page, content, docsets FROM documents WHERE page IN ({kept})
+            """,
+            {"defer": defer_losses},
+        )
+        db.execute("DELETE FROM folded WHERE page IN (SELECT page FROM wanted)")
+        self._mark_relinked()
+        db.execute("DELETE FROM documents WHERE page NOT IN (SELECT page FROM wanted)")
+        db.execute(
+            """
+            INSERT INTO documents (page, content, docsets)
+            SELECT page, content, docsets FROM wanted
+            EXCEPT SELECT page, content, docsets FROM documents WHERE true
+            ON CONFLICT (page) DO UPDATE SET content = excluded.content, docsets = excluded.docsets
+            """
+        )
+        db.execute("DELETE FROM aliases")
+        db.execute("INSERT INTO aliases SELECT * FROM folded")
+        db.execute(
+            """
+            DELETE FROM losses WHERE EXISTS (
+                SELECT 1 FROM pages p JOIN wanted w ON w.page = p.id
+                WHERE p.url = losses.url AND w.length * 4 >= losses.length
+            )
+            """
+        )
+        if not defer_losses:
+            db.execute(
+                "INSERT OR REPLACE INTO losses SELECT url, host, length, ? FROM lost "
+                "WHERE NOT excused AND host NOT IN held",
+                [time.time()],
+            )
+        db.set("unsettled", "")
+
+    def _mark_relinked(self) -> None:
+        """A page is found by the text of links to it, so it changes when those do."""
+        if not self.db.has_documents():
+            return
+        self.db.execute(
+            """
+            WITH changed (page, content) AS (
+                SELECT page, content FROM documents
+                WHERE content IS NOT (SELECT content FROM wanted WHERE page = documents.page)
+                UNION ALL
+                SELECT page, content FROM wanted
+                WHERE content NOT IN (SELECT content FROM documents)
+            ), targets (page) AS (
+                SELECT target FROM changed CROSS JOIN links USING (content)
+                WHERE texts != '' AND follow GROUP BY page, target, texts HAVING count(*) = 1
+            ), repointed (document) AS (
+                SELECT document FROM (
+                    SELECT page, document FROM folded UNION ALL SELECT page, document FROM aliases
+                ) GROUP BY page, document HAVING count(*) = 1
+            )
+            UPDATE documents SET relinked = ? WHERE page IN targets OR page IN repointed
+            OR page IN (SELECT document FROM folded WHERE page IN targets)
+            """,
+            [time.time()],
+        )
+
+
+def give_up_on_failing(db: CrawlDb, host: str) -> None:
+    db.execute(
+        "UPDATE pages SET content = NULL, etag = NULL, last_modified = NULL "
+        "WHERE host = ? AND failing_since IS NOT NULL",
+        [host],
+    )
+
+
+def hosts_of(db: CrawlDb, source_ids: list[int]) -> set[str]:
+    """The hosts of the documents that these sources claim."""
+    rows = db.execute(
+        "SELECT DISTINCT host FROM claims k JOIN documents USING (page) "
+        f"JOIN pages p ON p.id = k.page WHERE source IN ({', '.join(map(str, source_ids))})"
+    )
+    return {row[0] for row in rows}
+
+
+def discard_unused(db: CrawlDb) -> None:
+    """Only the holder of the crawl lock may call this: a running crawl remembers page ids."""
+    for statement in (
+        """DELETE FROM claims WHERE page NOT IN (SELECT page FROM documents)
+           AND round < (SELECT round FROM sources WHERE id = source AND NOT unfinished)""",
+        """UPDATE claims SET released = 0 WHERE released
+           AND round = (SELECT round FROM sources WHERE id = source AND NOT unfinished)""",
+        """UPDATE pages SET content = NULL, etag = NULL, last_modified = NULL
+           WHERE content IS NOT NULL AND NOT EXISTS (
+               SELECT 1 FROM claims WHERE page = pages.id AND state != 'refused')""",
+        "DROP TABLE IF EXISTS temp.unused",
+        """CREATE TEMP TABLE unused AS SELECT c.id FROM contents c JOIN pages p ON p.id = c.page
+           WHERE p.content IS NOT c.id AND c.id NOT IN (SELECT content FROM documents)""",
+        "DELETE FROM links WHERE content IN unused",
+        "DELETE FROM bodies WHERE content IN unused",
+        "DELETE FROM contents WHERE id IN unused",
+        """DELETE FROM pages WHERE NOT EXISTS (SELECT 1 FROM claims WHERE page = pages.id)
+           AND NOT EXISTS (SELECT 1 FROM links WHERE target = pages.id)
+           AND id NOT IN (SELECT page FROM documents UNION SELECT page FROM aliases)
+           AND id NOT IN (SELECT target FROM pages WHERE target IS NOT NULL)
+           AND id NOT IN (SELECT canonical FROM contents WHERE canonical IS NOT NULL)""",
+    ):
+        db.execute(statement)

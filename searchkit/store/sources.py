@@ -1,0 +1,103 @@
+"""The sources that claim pages, and their rounds."""
+
+import json
+import os
+import sqlite3
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from searchkit import urls
+from searchkit.store.crawl_db import CrawlDb
+
+START, ROBOT, FOLDER, SETS = "start", "robot", "folder", "sets"
+
+
+@dataclass
+class SourceRecord:
+    kind: str
+    address: str
+    options: dict[str, Any]
+    id: int = 0
+    moves: dict[str, str] = field(default_factory=dict)
+    round: int = 0
+    unfinished: bool = False
+    crawled: float | None = None
+
+    @property
+    def base(self) -> str:
+        """The address of a folder: the public one that it was given, or else its own."""
+        path = os.fsencode(self.address.rstrip("/") + "/")
+        return str(self.options.get("base_url") or urls.of_file("file://", path))
+
+
+def _record(row: sqlite3.Row) -> SourceRecord:
+    decoded = {"options": json.loads(row["options"]), "moves": json.loads(row["moves"])}
+    return SourceRecord(**(dict(row) | decoded))
+
+
+def stored(db: CrawlDb) -> list[SourceRecord]:
+    return [_record(row) for row in db.execute("SELECT * FROM sources ORDER BY id")]
+
+
+def file_roots(db: CrawlDb) -> list[str]:
+    """The addresses of the folders that have no public one."""
+    bases = (record.base for record in stored(db) if record.kind == FOLDER)
+    return [base for base in bases if base.startswith("file:")]
+
+
+def remember(db: CrawlDb, wanted: SourceRecord) -> SourceRecord:
+    """New options release the source's old claims, and end the round that it was in."""
+    key = {"kind": wanted.kind, "address": wanted.address}
+    options = json.dumps(wanted.options, sort_keys=True)
+    where = "kind = :kind AND address = :address"
+    old = db.row(f"SELECT id, options FROM sources WHERE {where}", key)
+    if old is None:
+        db.tables.table("sources").insert(key | {"options": options})
+    elif old["options"] != options:
+        db.tables.table("sources").update(old["id"], {"options": options, "unfinished": 0})
+        db.execute("UPDATE claims SET released = 1 WHERE source = ?", [old["id"]])
+    return _record(db.execute(f"SELECT * FROM sources WHERE {where}", key).fetchone())
+
+
+def release_if_changed(db: CrawlDb, limits: str) -> None:
+    """Limits that bind every source count as a change to each."""
+    if db.setting("limits") not in ("", limits):
+        db.execute("UPDATE claims SET released = 1")
+    db.set("limits", limits)
+
+
+def forget(db: CrawlDb, source: SourceRecord) -> None:
+    db.execute("DELETE FROM claims WHERE source = ?", [source.id])
+    db.execute("DELETE FROM sources WHERE id = ?", [source.id])
+    db.set("unsettled", 1)
+
+
+def next_round(db: CrawlDb) -> int:
+    number = int(db.setting("round") or 0) + 1
+    db.set("round", number)
+    db.set("unsettled", 1)
+    return number
+
+
+def begin_round(db: CrawlDb, source: SourceRecord, number: int) -> None:
+    source.round, source.unfinished, source.moves = number, True, {}
+    db.tables.table("sources").update(source.id, {"round": number, "unfinished": 1, "moves": "{}"})
+    db.execute(
+        "UPDATE claims SET state = 'done' WHERE source = ? AND state IN ('queued', 'taken')",
+        [source.id],
+    )
+
+
+def save_moves(db: CrawlDb, source: SourceRecord) -> None:
+    db.execute("UPDATE sources SET moves = ? WHERE id = ?", [json.dumps(source.moves), source.id])
+
+
+def finish_round(db: CrawlDb, source: SourceRecord) -> None:
+    source.unfinished = False
+    db.tables.table("sources").update(source.id, {"unfinished": 0, "crawled": time.time()})
+
+
+def holds_documents(db: CrawlDb, source: SourceRecord) -> bool:
+    query = "SELECT 1 FROM documents JOIN claims USING (page) WHERE source = ? LIMIT 1"
+    return bool(db.value(query, [source.id]))
