@@ -1,0 +1,110 @@
+"""Why an address is, or is not, in the index."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from searchkit import reasons, urls
+from searchkit.admin import lookup
+from searchkit.config.sets import read_sets
+from searchkit.config.spider import read_spider_config
+from searchkit.crawl import starts
+from searchkit.crawl.scope import Folder
+from searchkit.crawl.screen import screen
+from searchkit.errors import IndexUnavailable
+from searchkit.search.searcher import Searcher
+from searchkit.store import fates, inventory, sources
+from searchkit.store.crawl_db import CrawlDb
+
+MOST_REFERRERS = 10
+
+
+@dataclass
+class Account:
+    url: str
+    reason: str
+    detail: str = ""
+    indexed: bool = False  # a search can find it, if only in an older version
+    found_as: str | None = None  # the document that stands for it
+    status: int | None = None
+    checked: float | None = None
+    failing_since: float | None = None
+    sources: list[str] = field(default_factory=list)
+    path: list[str] = field(default_factory=list)
+    linked_from: list[str] = field(default_factory=list)
+    nearest: str | None = None
+
+    @property
+    def explanation(self) -> str:
+        return reasons.explain(self.reason, self.detail)
+
+
+def account_for(db: CrawlDb, typed: str) -> Account:
+    addresses = lookup.meanings(typed)
+    known = (fates.fate_of(db, url) for url in addresses)
+    fate = next(filter(None, known), None)
+    account = _of_known(db, fate) if fate else Account(addresses[0], "never_linked")
+    if account.reason in ("never_linked", "unlinked", "nofollow"):
+        _judge_by_rules(db, account)
+    if account.reason == "never_linked":
+        account.nearest = lookup.nearest_of(typed, inventory.known_addresses(db))
+    with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
+        if listing := searcher.find(account.url):
+            account.indexed = listing.url == account.url
+            account.found_as = None if account.indexed else listing.url
+    if account.reason == "indexed" and not account.indexed:
+        account.reason = "unpublished"
+    return account
+
+
+def _of_known(db: CrawlDb, fate: fates.Fate) -> Account:
+    account = Account(fate.url, fate.reason, fate.detail, status=fate.status, checked=fate.checked)
+    account.failing_since = fate.failing_since
+    for kind, address, rule in fates.claimants(db, fate.page):
+        account.sources.append(rule if kind == sources.SETS else f"{kind} {address}")
+    referrers = fates.referrers(db, fate.page, MOST_REFERRERS)
+    account.linked_from = [url for url, _ in referrers]
+    account.path = fates.path_to(db, fate) if fate.source else []
+    if fate.reason == "redirect":
+        end = fates.final_fate(db, fate.url) or fate
+        if end.reason == "bad_redirect":
+            account.reason, account.detail = end.reason, end.detail
+        elif end.reason != "indexed":
+            account.detail = f"to {end.url}, and {reasons.explain(end.reason, end.detail)}"
+    elif fate.reason == "unlinked":
+        _blame_referrers(db, account, referrers, ever_claimed=fate.source is not None)
+    return account
+
+
+def _blame_referrers(
+    db: CrawlDb, account: Account, referrers: list[tuple[str, bool]], ever_claimed: bool
+) -> None:
+    for url, follow in referrers:
+        referrer = fates.fate_of(db, url)
+        if referrer and referrer.was_read and referrer.reason != "unlinked":
+            cause = "by rel=nofollow or a robots tag" if not follow else "by a NoFollow rule"
+            if not (follow and referrer.follow):
+                account.reason, account.detail = "nofollow", f"on {url}, {cause}"
+                account.path = [*fates.path_to(db, referrer), account.url]
+                return
+    if not ever_claimed and not referrers and account.checked is None:
+        account.reason = "never_linked"
+
+
+def _judge_by_rules(db: CrawlDb, account: Account) -> None:
+    """For an address that no source claims: would any want it?"""
+    url = account.url
+    sets = read_sets(db.folder)
+    records = [record for record in sources.stored(db) if record.kind != sources.SETS]
+    records += [starts.sets_record(sets)] * bool(sets.servers)
+    judged = [(source := starts.source_of(each, sets), source.judge(url)) for each in records]
+    wanting = [source for source, verdict in judged if not verdict.refusal]
+    if wanting:
+        verdict = screen(read_spider_config(db.folder), url)
+        if verdict is None and all(isinstance(source, Folder) for source in wanting):
+            account.reason, account.detail = "no_file", ""
+    else:
+        near = [verdict for _, verdict in judged if urls.host_of(url) in verdict.detail]
+        telling = [verdict for _, verdict in judged if verdict.refusal != "out_of_scope"]
+        verdict = next(iter(telling + near + [verdict for _, verdict in judged]), None)
+    if verdict:
+        account.reason, account.detail = verdict.refusal, verdict.detail

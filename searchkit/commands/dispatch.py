@@ -1,0 +1,140 @@
+"""Runs a command, and turns whatever goes wrong into one line and an exit status."""
+
+import os
+import sqlite3
+import sys
+from argparse import Namespace
+from importlib import import_module
+from types import ModuleType
+
+from searchkit import __version__, layout, programs
+from searchkit.commands import console
+from searchkit.commands.options import Parser
+from searchkit.config.grammar import nearest
+from searchkit.errors import ConfigError, NotFound, SearchkitError, UsageError
+from searchkit.logs import Log
+
+INTERRUPTED = 130
+
+
+def command_module(name: str) -> ModuleType:
+    return import_module(f"searchkit.commands.{programs.MODULES[name]}")
+
+
+def parser_of(name: str) -> Parser:
+    module = command_module(name)
+    parser = Parser(name, module.__doc__ or "")
+    module.configure(parser)
+    parser.add_common_options()
+    return parser
+
+
+def summary_of(name: str) -> str:
+    first = next(
+        other for other, module in programs.MODULES.items() if module == programs.MODULES[name]
+    )
+    return (
+        (command_module(name).__doc__ or "").partition("\n")[0]
+        if first == name
+        else f"The same as {first}."
+    )
+
+
+def overview() -> str:
+    lines = ["usage: searchkit COMMAND [OPTION …]      searchkit COMMAND --help tells more"]
+    for group, names in programs.COMMANDS.items():
+        lines += ["", group, *(f"  {name:20}{summary_of(name)}" for name in names)]
+    return "\n".join(lines)
+
+
+def dispatch(name: str, arguments: list[str]) -> int:
+    console.prepare_streams()
+    args = Namespace()
+    try:
+        if name not in programs.MODULES and not name.endswith(".cgi"):
+            name, arguments = _named_command(arguments)
+        status = _run(name, arguments, args)
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except ModuleNotFoundError:
+        raise
+    except Exception as error:
+        if os.environ.get("SEARCHKIT_DEBUG"):
+            raise
+        console.fail(
+            name if name in programs.MODULES else "searchkit", _explained(error, args), args
+        )
+        return 1 if isinstance(error, NotFound) else 2
+
+
+def _named_command(arguments: list[str]) -> tuple[str, list[str]]:
+    """`--data` and `--index` may come before the command."""
+    at = 0
+    while at < len(arguments) and arguments[at].partition("=")[0] in ("--data", "--index"):
+        at += 1 if "=" in arguments[at] else 2
+    name, *rest = arguments[at:] or ["--help"]
+    if name == "help" and rest:
+        return rest[0], ["--help"]
+    return name, arguments[:at] + rest
+
+
+def _run(name: str, arguments: list[str], args: Namespace) -> int:
+    if name in ("-h", "--help", "help", "--version"):
+        print(f"searchkit {__version__}" if name == "--version" else overview())
+        return 0
+    if name.endswith(".cgi"):
+        hint = f"{name} is run by a web server; see `deploy --help`, or run `searchd`"
+        if not {"-h", "--help"} & set(arguments):
+            raise UsageError(hint)
+        print(hint)
+        return 0
+    if name not in programs.MODULES:
+        raise UsageError(
+            f"{name!r} is no command; the nearest is {nearest(name, programs.MODULES)}"
+        )
+    parser_of(name).parse_into(args, arguments)
+    index = getattr(args, "index_name", None) or args.index
+    args.command = name
+    args.folder = layout.IndexFolder(layout.data_folder(args.data), index or layout.default_index())
+    return int(command_module(name).run(args))
+
+
+def _explained(error: Exception, args: Namespace) -> SearchkitError:
+    folder: layout.IndexFolder | None = getattr(args, "folder", None)
+    log = Log(folder.logs, "searchkit") if folder and os.path.isdir(folder.data) else None
+    if isinstance(error, SearchkitError):
+        if log and isinstance(error, ConfigError):
+            log.write("bad_configuration", str(error))
+        return error
+    where = folder.path if folder else "the data folder"
+    event, message = "storage", storage_problem(error, where)
+    if not message:
+        from traceback import format_exception
+
+        event = "internal"
+        message = (
+            f"internal error ({type(error).__name__}: {error}); please report it, with the log"
+        )
+        details = "".join(format_exception(error))
+    if log:
+        log.write(event, details if event == "internal" else message)
+    return SearchkitError(message)
+
+
+def storage_problem(error: Exception, where: str) -> str:
+    if isinstance(error, OSError):
+        cure = "free some space" if "space" in str(error) else "check the path and its permissions"
+        return f"{error.filename or where}: {error.strerror or error}; {cure}"
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+        return f"cannot write in {where} ({error}); free some space and run this again"
+    if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
+        return f"cannot use the files in {where} ({error}); run this as the user who owns them"
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return f"a database in {where} is damaged ({error}); `stortool --check` tells which"
+    return ""

@@ -1,0 +1,39 @@
+"""Make an empty index, with commented samples of its configuration files.
+
+Files that are already there stay as they are.
+"""
+
+import shutil
+from argparse import Namespace
+from pathlib import Path
+
+from searchkit import layout
+from searchkit.commands import console
+from searchkit.commands.options import Parser
+from searchkit.errors import UsageError
+from searchkit.index.publish import publish
+from searchkit.store.crawl_db import CrawlDb
+
+SAMPLES = Path(layout.PACKAGE, "config", "samples")
+
+
+def configure(parser: Parser) -> None:
+    parser.add_index_name()
+
+
+def run(args: Namespace) -> int:
+    folder = args.folder
+    if Path(folder.crawl_db).exists() or folder.is_published():
+        raise UsageError(f"index '{folder.name}' exists already; choose another name")
+    with CrawlDb(folder, create=True) as db:
+        for sample in sorted(SAMPLES.glob("*.cnf")):
+            target = Path(folder.file(sample.name))
+            if not target.exists():
+                target.touch(0o600 if sample.name == "secrets.cnf" else 0o666)
+                shutil.copyfile(sample, target)
+        publish(db, jobs=1)
+    console.say(
+        args,
+        f"Made {folder.path}.\nName sites in its sets.cnf, then run: crawl --index {folder.name}",
+    )
+    return 0

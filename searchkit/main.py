@@ -1,0 +1,25 @@
+"""Picks the program by the name that it was called by, and imports only that one."""
+
+import os
+import sys
+
+
+def main(argv: list[str] | None = None) -> int:
+    path, *arguments = argv or sys.argv
+    name = os.path.basename(path)
+    try:
+        if "GATEWAY_INTERFACE" in os.environ:
+            # Web servers turn some query strings into arguments, so those are never looked at.
+            from searchkit.web.cgi import serve
+
+            return serve(name)
+        from searchkit.commands.dispatch import dispatch
+
+        return dispatch(name, arguments)
+    except ModuleNotFoundError as error:
+        print(
+            f"searchkit: the package {error.name} is missing; "
+            "run `make venv` in a checkout, or install searchkit with pip",
+            file=sys.stderr,
+        )
+        return 2

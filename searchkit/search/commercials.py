@@ -1,0 +1,41 @@
+"""What the operator has attached to requests: sponsored results, and the keys of pins."""
+
+from __future__ import annotations
+
+from searchkit.config.searchd import SearchConfig
+from searchkit.errors import RequestError
+from searchkit.search.parser import parse
+from searchkit.search.request import wanted_words
+from searchkit.store.overlay import Overlay
+from searchkit.text.analysis import fold, words_of
+
+MOST_WORDS = 4
+
+
+def key_of(text: str) -> str:
+    """A commercial's word, without case, accents or punctuation."""
+    return " ".join(word for piece in text.split() for word in words_of(piece))
+
+
+def pin_key(request: str) -> str:
+    """Signs stay: `red -fox` is another request than `red fox`."""
+    return " ".join(fold(request).split()).rstrip("?!.")
+
+
+def draw(overlay: Overlay, config: SearchConfig, text: str, mode: str) -> str | None:
+    """One of those that match, with odds in proportion to price."""
+    if overlay.connection is None:
+        return None
+    try:
+        wanted = wanted_words(parse(text, mode, config))
+    except RequestError:
+        return None
+    words = key_of(" ".join(each.text for each in wanted)).split()
+    spans = ((start, start + n) for start in range(len(words)) for n in range(1, MOST_WORDS + 1))
+    offers = overlay.commercials({" ".join(words[start:end]) for start, end in spans})
+    if not offers:
+        return None
+    from random import choices
+
+    prices = [price for _, price in offers]
+    return choices(offers, prices if any(prices) else None)[0][0]

@@ -1,0 +1,99 @@
+"""The documents that pass a filter."""
+
+from __future__ import annotations
+
+import re
+
+from searchkit.errors import RequestError
+from searchkit.search.request import Filter
+from searchkit.store import facets
+from searchkit.store.records import Listing
+from searchkit.store.search_db import SearchDb
+from searchkit.text.languages import language_code
+
+# Filters that only the web's options make.
+UNDER, SINCE, UNTIL = "under", "since", "until"
+_EVER = float("inf")
+
+
+def passing(db: SearchDb, wanted: Filter) -> set[int]:
+    name, value = wanted.name, wanted.value
+    if name == "site":
+        return _on_site(db, value)
+    if name == UNDER:
+        return _under(db, value)
+    if name == "filetype":
+        return db.with_facet(facets.TYPE, [value.lower().lstrip(".")])
+    if name == "lang":
+        return db.with_facet(facets.LANGUAGE, [language_code(value)])
+    if name == "cat":
+        from searchkit.config.categories import docsets_named, read_categories
+
+        docsets = docsets_named(read_categories(db.folder), value)
+        return db.with_facet(facets.DOCSET, map(str, docsets))
+    if name == "link":
+        return linking_to(db, value)
+    first, end = period_of(value)
+    bounds = {
+        "after": (first, _EVER),
+        SINCE: (first, _EVER),
+        "before": (-_EVER, first),
+        UNTIL: (-_EVER, end),
+    }
+    return db.modified_between(*bounds[name])
+
+
+def period_of(date: str) -> tuple[float, float]:
+    """The start and the end of a year, a month or a day, in UTC."""
+    from datetime import UTC, datetime, timedelta
+
+    parts = re.fullmatch(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2}))?)?", date.strip())
+    try:
+        year, month, day = parts.groups() if parts else ("", "", "")
+        first = datetime(int(year), int(month or 1), int(day or 1), tzinfo=UTC)
+        end = first + timedelta(1 if day else 31 if month else 366)
+        return first.timestamp(), (end if day else end.replace(day=1)).timestamp()
+    except (ValueError, OverflowError):
+        raise RequestError(
+            "bad_date", f"“{date[:40]}” is not a date; write it like 2026-01-31."
+        ) from None
+
+
+def addresses(typed: str) -> list[str]:
+    """What a visitor may mean by an address; nothing if it is none."""
+    from searchkit import urls
+    from searchkit.errors import UsageError
+
+    try:
+        return urls.spellings(typed)
+    except UsageError:
+        return []
+
+
+def find_listing(db: SearchDb, typed: str) -> Listing | None:
+    return db.listing_of(typed) or next(filter(None, map(db.listing_of, addresses(typed))), None)
+
+
+def linking_to(db: SearchDb, typed: str) -> set[int]:
+    listing = find_listing(db, typed)
+    if listing is None:
+        return db.with_facet(facets.LINK, addresses(typed))
+    return db.with_facet(facets.LINK, [listing.url, *db.aliases_of(listing.url)]) - {listing.id}
+
+
+def _on_site(db: SearchDb, value: str) -> set[int]:
+    host, _, path = value.rpartition("://")[2].partition("/")
+    if path:
+        return _under(db, value)
+    host = host.lower().lstrip("*.")
+    if not host.isascii():
+        host = "".join(address.split("/")[2] for address in addresses(host)[:1])
+    return db.with_facet(facets.SITE, [host])
+
+
+def _under(db: SearchDb, prefix: str) -> set[int]:
+    found = db.under(prefix)
+    for address in addresses(prefix):
+        if "://" not in prefix or address.partition(":")[0] == prefix.partition(":")[0].lower():
+            found |= db.under(address)
+    return found

@@ -1,0 +1,58 @@
+"""Exactly which documents a request matches."""
+
+from __future__ import annotations
+
+from searchkit.search import filters
+from searchkit.search.lexicon import Lexicon
+from searchkit.search.request import Clause, Filter, Node, Words, wanted_words
+from searchkit.store.postings import TEXT
+
+OWN_COLUMNS = ("title", "text", "keywords", "description", "path")
+
+
+class Matcher:
+    def __init__(self, lexicon: Lexicon, columns: tuple[str, ...] = OWN_COLUMNS) -> None:
+        self.lexicon = lexicon
+        self.db = lexicon.db
+        self.columns = columns
+
+    def matches(self, node: Node, optional: bool = False, against: bool = False) -> set[int]:
+        """`against` is true inside what is forbidden."""
+        if isinstance(node, Words):
+            return self._holding(node, optional and not against, against)
+        if isinstance(node, Filter):
+            return filters.passing(self.db, node)
+        return self._clause(node, against)
+
+    def _clause(self, clause: Clause, against: bool) -> set[int]:
+        needed = [self.matches(node, False, against) for node in clause.required]
+        if clause.optional and not any(map(wanted_words, clause.required)):
+            either = [self.matches(node, True, against) for node in self._telling(clause.optional)]
+            needed.append(either[0] if len(either) == 1 else set().union(*either))
+        if not needed:
+            needed.append(self.db.all_ids() if clause.forbidden else set())
+        found, *others = sorted(needed, key=len)
+        found.intersection_update(*others)
+        for node in clause.forbidden if found else ():
+            found -= self.matches(node, False, not against)
+        return found
+
+    def _telling(self, nodes: list[Node]) -> list[Node]:
+        """Optional stop words are left out, unless they are all there is."""
+        telling = [n for n in nodes if not (isinstance(n, Words) and self.lexicon.is_stop(n))]
+        return telling or nodes
+
+    def _holding(self, words: Words, loose: bool, against: bool) -> set[int]:
+        runs = self.lexicon.runs(words, loose)
+        # Postings are quicker. They hold the text of links to a page, which is never against it.
+        if words.fields or words.prefix or words.phrase or against or self.columns != OWN_COLUMNS:
+            return self.db.holding(runs, words.fields or self.columns)
+        longer = {
+            language: [run for run in each if len(run) > 1] for language, each in runs.items()
+        }
+        found = self.db.holding(longer, self.columns)
+        for language, each in runs.items():
+            for run in each:
+                if len(run) == 1 and (postings := self.lexicon.lists(language, run[0]).get(TEXT)):
+                    found.update(postings.documents)
+        return found

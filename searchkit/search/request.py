@@ -1,0 +1,77 @@
+"""A parsed request: a tree of clauses over words and filters."""
+
+from __future__ import annotations
+
+FIELDS = ("title", "text", "url", "keywords", "description", "heading")
+FILTERS = ("site", "filetype", "lang", "cat", "link", "after", "before")
+
+
+class Words:
+    """One word, or a phrase. `fields` is empty where any field will do."""
+
+    def __init__(
+        self, text: str, fields: tuple[str, ...] = (), phrase: bool = False, prefix: bool = False
+    ) -> None:
+        self.text = text
+        self.fields = fields
+        self.phrase = phrase
+        self.prefix = prefix
+        self.position = 0  # where it stands in the request
+        self.stands_for: list[Words] = []  # set on a synonym: the words that called it up
+
+    def __repr__(self) -> str:
+        text = f'"{self.text}"' if self.phrase else self.text + "*" * self.prefix
+        return f"{','.join(self.fields)}:{text}" if self.fields else text
+
+
+class Filter:
+    def __init__(self, name: str, value: str) -> None:
+        self.name = name
+        self.value = value
+
+    def __repr__(self) -> str:
+        return f"[{self.name}={self.value}]"
+
+
+class Clause:
+    """Holds for a page with all of `required` and none of `forbidden`.
+
+    It also takes one of `optional`, unless some word is required.
+    """
+
+    def __init__(
+        self,
+        required: list[Node] | None = None,
+        optional: list[Node] | None = None,
+        forbidden: list[Node] | None = None,
+    ) -> None:
+        self.required = required or []
+        self.optional = optional or []
+        self.forbidden = forbidden or []
+
+    def __repr__(self) -> str:
+        signed = (("+", self.required), ("", self.optional), ("-", self.forbidden))
+        return "(" + " ".join(f"{sign}{node}" for sign, nodes in signed for node in nodes) + ")"
+
+
+Node = Words | Filter | Clause
+
+
+def wanted_words(node: Node) -> list[Words]:
+    """The words that count for a page, and not against it, in the order of the request."""
+    if isinstance(node, Clause):
+        found = [words for inner in node.required + node.optional for words in wanted_words(inner)]
+        return sorted(found, key=lambda words: words.position)
+    return [node] if isinstance(node, Words) else []
+
+
+def only_filters(node: Node) -> bool:
+    if isinstance(node, Clause):
+        return all(map(only_filters, node.required + node.optional + node.forbidden))
+    return isinstance(node, Filter)
+
+
+def asks_for_something(node: Node) -> bool:
+    if isinstance(node, Clause):
+        return any(map(asks_for_something, node.required + node.optional))
+    return True

@@ -1,0 +1,91 @@
+"""What a search is asked, and what it answers. The JSON here is a contract: keys are only added."""
+
+from __future__ import annotations
+
+from searchkit.logs import iso_time
+from searchkit.search.ranking import Scored
+from searchkit.search.request import Filter
+from searchkit.store.records import Listing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+RANKINGS = ("tuned", "classic", "frequency")
+SORTS = ("rate", "date")
+
+
+class Query:
+    def __init__(self, text: str, mode: str = "any", limit: int = 10, page: int = 1) -> None:
+        self.text = text
+        self.mode = mode
+        self.limit = limit
+        self.page = page
+        self.rank = "tuned"
+        self.sort = "rate"
+        self.group = False
+        self.fields: tuple[str, ...] = ()
+        self.filters: list[Filter] = []
+        self.within = ""  # an earlier request, whose results this one narrows
+        self.correct = True
+
+
+class Hit:
+    def __init__(self, listing: Listing, scored: Scored) -> None:
+        self.listing = listing
+        self.scored = scored
+        self.snippet = ""
+        self.title_marks: list[tuple[int, int]] = []
+        self.snippet_marks: list[tuple[int, int]] = []
+        self.section_title = ""
+        self.section_url = ""
+        self.pinned = False
+        self.more_from_site = 0
+        self.archived = True
+
+    def as_json(self, explain: bool = False) -> dict[str, Any]:
+        listing = self.listing
+        section = {"title": self.section_title, "url": self.section_url}
+        found = {
+            "url": listing.url,
+            "title": listing.title,
+            "snippet": self.snippet,
+            "score": round(self.scored.score, 6),
+            "size": listing.size,
+            "modified": None if listing.modified is None else iso_time(listing.modified),
+            "type": listing.type,
+            "language": listing.language or None,
+            "marks": {"title": self.title_marks, "snippet": self.snippet_marks},
+            "pinned": self.pinned,
+            "more_from_site": self.more_from_site,
+            "section": section if self.section_url else None,
+        }
+        if explain:
+            found["explain"] = {name: round(part, 6) for name, part in self.scored.parts.items()}
+        return found
+
+
+class Answer:
+    def __init__(self, query: Query) -> None:
+        self.query = query
+        self.total = 0  # what can be paged through: sites, when grouped
+        self.matches = 0
+        self.hits: list[Hit] = []
+        self.suggestion: str | None = None
+        self.corrected = False
+
+    def as_json(self, commercial: str | None = None, explain: bool = False) -> dict[str, Any]:
+        return {
+            "query": self.query.text,
+            "total": self.total,
+            "matches": self.matches,
+            "page": self.query.page,
+            "suggestion": self.suggestion,
+            "corrected": self.corrected,
+            "results": [hit.as_json(explain) for hit in self.hits],
+            "commercial": None if commercial is None else {"html": commercial},
+        }
+
+
+def error_json(code: str, message: str) -> dict[str, Any]:
+    return {"error": {"code": code, "message": message}}
