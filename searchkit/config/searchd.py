@@ -8,18 +8,18 @@ from searchkit.text.languages import language_code
 
 # signal: (its key in searchd.cnf, its default share of 100)
 SIGNALS = {
-    "text": ("DistWeight", 30),
-    "coverage": ("CoverageWeight", 10),
-    "title": ("TitleWeight", 6),
-    "headings": ("FontsizeWeight", 6),
-    "keywords": ("MetakwdWeight", 3),
+    "text": ("DistWeight", 18),
+    "coverage": ("CoverageWeight", 7),
+    "title": ("TitleWeight", 8),
+    "headings": ("FontsizeWeight", 2),
+    "keywords": ("MetakwdWeight", 2),
     "description": ("MetadescrWeight", 2),
-    "url": ("UrlWeight", 3),
+    "url": ("UrlWeight", 1),
     "link_text": ("LinktextWeight", 6),
-    "name": ("NameWeight", 17),
-    "nearness": ("ClusterWeight", 10),
-    "form": ("FormWeight", 4),
-    "popularity": ("RankWeight", 3),
+    "name": ("NameWeight", 15),
+    "nearness": ("ClusterWeight", 9),
+    "form": ("FormWeight", 17),
+    "popularity": ("RankWeight", 13),
 }
 _SIGNAL_OF = {key: signal for signal, (key, _) in SIGNALS.items()}
 # key: (attribute, greatest value)
@@ -125,7 +125,7 @@ def _check_networks(statement: Statement, values: list[str]) -> None:
     for value in values:
         is_name = value.replace(".", "").replace("-", "").isalnum() and value[-1].isalpha()
         try:
-            if not is_name:
+            if not is_name:  # `unix` passes as one
                 ip_network(value, strict=False)
         except ValueError:
             raise statement.error(

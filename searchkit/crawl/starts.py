@@ -23,7 +23,7 @@ def start_point(typed: str, **given: Any) -> SourceRecord:
     if os.path.isdir(typed):
         return _folder(typed, options)
     if os.path.lexists(typed) or typed.startswith(("/", ".", "~", "file:")):
-        raise UsageError(f"{typed} is not a folder; give one, or a URL like https://example.org/")
+        raise UsageError(f"{typed} is no folder; give one, or a URL like https://example.org/")
     if "base_url" in options:
         raise UsageError(f"--base-url is the address of a folder, and {typed} is no folder")
     return SourceRecord(sources.START, web_address(typed), options)

@@ -98,9 +98,9 @@ class _Builder:
         )
         distinct = {*words, *" ".join((listing.title, *described)).split()} - {"\0"}
         self.batch.words.update(set("".join(map(_spellings().__getitem__, distinct)).split()))
-        self._add_postings(entry, terms, variants, len(text))
+        self._add_postings(entry, terms, variants)
 
-    def _add_postings(self, entry: Entry, terms: str, variants: str, length: int) -> None:
+    def _add_postings(self, entry: Entry, terms: str, variants: str) -> None:
         listing, labels = entry.listing, entry.labels
         analyser, stop_terms = _analyser(listing.stemmer)
 
@@ -118,12 +118,7 @@ class _Builder:
             postings.PATH: strengths.in_label(terms_of(labels.path), 2),
             postings.INBOUND: strengths.in_inbound(entry, terms_of),
         }
-        held = strengths.in_text(
-            terms.replace("| ", "").split(),
-            variants.replace("| ", "").replace(", ", "").split(),
-            title,
-            length / self.average_length,
-        )
+        held = strengths.in_text(entry, terms, variants, title, self.average_length)
         # Emphasis may lie in a block that was cut, and must not make the page match.
         heading = fields[postings.HEADING]
         fields[postings.HEADING] = {term: heading[term] for term in heading if term in held}

@@ -15,6 +15,7 @@ SATURATION = 1.6
 LENGTH_EFFECT = 0.7
 TITLE_REPEATS = 2  # a word in the title counts as this many in the text
 OPENING_TERMS = 40  # a word among the first of the text counts once more
+LIST_DISCOUNT = 0.6  # for a page of nothing but links, which points at answers and holds none
 
 # What it says of a page that a word stands in such a block.
 _PROMINENCE = {"1": 1.5, "2": 1.0, "3": 0.8, "4": 0.6, "5": 0.5, "6": 0.5, blocks.TERM: 0.6}
@@ -25,6 +26,7 @@ _TITLE_NAME = 0.8
 _BLOCK_NAME = {"1": 0.6, "2": 0.55, "3": 0.5, "4": 0.45, "5": 0.4, "6": 0.4}
 _TERM_NAME = 0.5
 _ROW_NAME = 0.3
+_CODE_NAME = 0.15
 _ANCHOR_NAME = 0.35
 _DEFINED_NAME = 0.45
 _EMPHASIS_NAME = 0.2
@@ -34,15 +36,18 @@ _LINK_NAME = 0.5
 LONGEST_ROW_NAME = 160
 
 
-def in_text(
-    terms: list[str], variants: list[str], title: list[str], relative_length: float
-) -> Strengths:
-    counts = Counter(terms)
-    counts.update(variants)
-    counts.update(set(terms[:OPENING_TERMS]))
+def in_text(entry: Entry, terms: str, variants: str, title: list[str], average_length: float) -> Strengths:
+    """BM25's part for the term's count. `terms` and `variants` are the text's streams."""
+    in_order = terms.replace("| ", "").split()
+    counts = Counter(in_order)
+    counts.update(variants.replace("| ", "").replace(", ", "").split())
+    counts.update(set(in_order[:OPENING_TERMS]))
     counts.update(title * TITLE_REPEATS)
+    relative_length = sum(map(len, entry.blocks)) / average_length
     half = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * relative_length)
-    return {term: count / (count + half) for term, count in counts.items()}
+    kinds = entry.layout.kinds
+    worth = 1 - LIST_DISCOUNT * kinds.count(blocks.LINK) / max(len(kinds), 1)
+    return {term: worth * count / (count + half) for term, count in counts.items()}
 
 
 def in_label(terms: list[str], short: int) -> Strengths:
@@ -103,6 +108,8 @@ def _name_evidence(entry: Entry) -> list[Iterable[tuple[str, float]]]:
             terms += [(name, _TERM_NAME) for name in names.names_in_term(text)]
         elif kind == blocks.ROW and len(text) <= LONGEST_ROW_NAME:
             terms += [(name, _ROW_NAME) for name in names.names_in_term(text)]
+        elif kind == blocks.CODE:
+            terms += [(name, _CODE_NAME) for name in names.names_in_code(text)]
     anchors = {anchor for _, anchor in entry.layout.sections if "=" not in anchor}
     return [
         ((name, _TITLE_NAME) for name in names.names_in_heading(labels.own_title)),

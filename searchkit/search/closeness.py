@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from searchkit.search.concepts import Concept, Concepts
+from searchkit.search.signals import EARLY_PART
 from searchkit.store.records import Record
 
 MOST_PLACES = 150
@@ -23,20 +24,21 @@ def places_of(stream: str, terms: list[str], most: int = MOST_PLACES) -> list[in
     return places
 
 
-def text_signals(concepts: Concepts, record: Record) -> dict[str, float]:
-    language = record.stemmer
+def add_text_signals(values: dict[str, float], concepts: Concepts, record: Record) -> None:
+    """Completes the signals of the postings. None of them falls."""
     telling = [each for each in concepts.all if each.typed and not each.stop]
-    places = {each: places_of(record.terms, each.terms.get(language, [])) for each in telling}
-    total = sum(each.weight for each in telling) or 1
+    telling = telling or [each for each in concepts.all if each.typed]
+    total = sum(each.weight for each in telling)
+    if not total:
+        return
+    places = {each: places_of(record.terms, each.terms[record.stemmer]) for each in telling}
     early = sum(each.weight * EARLY / (EARLY + min(at)) for each, at in places.items() if at)
-    found = {"early": early / total}
-    found.update(_form(concepts, record))
+    values["text"] += EARLY_PART * early / total
+    values["form"] = _form(concepts, telling, record, values["name"])
     if len(concepts.typed) > 1:
         in_order = sorted(((at, each) for each in telling for at in places[each]), key=_place)
-        found["pairs"] = _pairs(record.terms, in_order) / total
-        found["window"] = _best_window(in_order) / total
-        found["phrase"] = _phrase(concepts, record)
-    return found
+        near = 0.65 * _pairs(record.terms, in_order) + 0.25 * _best_window(in_order)
+        values["nearness"] = near / total + 0.1 * _phrase(concepts, record)
 
 
 def _place(pair: tuple[int, Concept]) -> int:
@@ -55,7 +57,7 @@ def _pairs(stream: str, in_order: list[tuple[int, Concept]]) -> float:
 
 
 def _best_window(in_order: list[tuple[int, Concept]]) -> float:
-    """The most weight that one passage holds."""
+    """The most weight that one passage holds, if that is more than one concept's."""
     counts: dict[Concept, int] = {}
     held = best = 0.0
     first = 0
@@ -67,7 +69,8 @@ def _best_window(in_order: list[tuple[int, Concept]]) -> float:
             counts[leaving] -= 1
             held -= leaving.weight * (counts[leaving] == 0)
             first += 1
-        best = max(best, held)
+        if held > concept.weight + 1e-9:
+            best = max(best, held)
     return best
 
 
@@ -77,16 +80,17 @@ def _phrase(concepts: Concepts, record: Record) -> float:
     return count / (count + 0.5)
 
 
-def _form(concepts: Concepts, record: Record) -> dict[str, float]:
+def _form(concepts: Concepts, telling: list[Concept], record: Record, name: float) -> float:
+    """The words with their own endings, and the whole request with its own capitals and signs."""
     text = f"{record.title}\n{record.text}"
     lowered = text.lower()
-    typed = [each for each in concepts.all if each.typed and not each.stop]
-    held = sum(each.weight for each in typed if _stands_in(each.typed, lowered))
-    return {
-        "form": held / (sum(each.weight for each in typed) or 1),
-        "literal": float(_stands_in(concepts.text, text)),
-        "title_form": float(_stands_in(concepts.text.lower(), record.title.lower())),
-    }
+    held = sum(each.weight for each in telling if _stands_in(each.typed, lowered))
+    request = concepts.text.removesuffix("()")
+    # A visitor who types no capitals has said nothing about case.
+    literal = _stands_in(request, text) or 0.7 * _stands_in(request, lowered)
+    in_title = _stands_in(request.lower(), record.title.lower())
+    words = held / sum(each.weight for each in telling)
+    return 0.15 * words + literal * (0.35 + 0.4 * name) + 0.1 * in_title
 
 
 def _stands_in(word: str, text: str) -> bool:

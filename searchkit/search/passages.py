@@ -78,6 +78,8 @@ class _Finder:
         """How surely the request is the name of the section or the row that this block opens."""
         kind, text = self.layout.kinds[block], self.blocks[block]
         anchor = self.anchor_of(block)
+        if kind == kinds.CODE:
+            return 0.5 * (self.concepts.text.removesuffix("()") in names.names_in_code(text))
         own = names.names_in_heading(text) if kind in kinds.HEADINGS else names.names_in_term(text)
         if self.first_blocks[anchor] == block:
             own += names.qualified_names(anchor)
@@ -94,7 +96,7 @@ class _Finder:
         if not scores:
             return Passage(None)
         kind_of = self.layout.kinds
-        labels = [block for block in scores if kind_of[block] in _LABELS + kinds.ROW]
+        labels = [block for block in scores if kind_of[block] in _LABELS + kinds.ROW + kinds.CODE]
         labels.sort(key=lambda block: (-round(scores[block], 6), block))
         labels[MOST_TRIED:] = [
             block for block in labels[MOST_TRIED:] if self._anchor_is_typed(block)
@@ -129,7 +131,7 @@ class _Finder:
         first = self.first_blocks[anchor]
         title = self.blocks[first]
         at_top = not any(kind in kinds.HEADINGS for kind in self.layout.kinds[:first])
-        if not anchor or (at_top and title in self.record.title and len(self.starts) > 1):
+        if not anchor or (at_top and title in self.record.title):
             return Passage(block)
         if len(title) > LONGEST_SECTION_TITLE:
             title = title[:LONGEST_SECTION_TITLE].rpartition(" ")[0] + " …"

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from heapq import nlargest
 
-from searchkit.search.closeness import text_signals
+from searchkit.search.closeness import add_text_signals
 from searchkit.search.concepts import Concepts
 from searchkit.search.signals import Signals
 from searchkit.store.records import Record
@@ -83,7 +83,7 @@ class TunedRanking:
         )
         for record in self.db.records(documents):
             self.records[record.id] = record
-            found[record.id].update(text_signals(self.concepts, record))
+            add_text_signals(found[record.id], self.concepts, record)
         return self._scored(found)
 
     def _scored(self, found: dict[int, dict[str, float]]) -> list[Scored]:

@@ -59,6 +59,7 @@ class Hit:
             "pinned": self.pinned,
             "more_from_site": self.more_from_site,
             "section": section if self.section_url else None,
+            "cached": self.archived,
         }
         if explain:
             found["explain"] = {name: round(part, 6) for name, part in self.scored.parts.items()}

@@ -16,7 +16,9 @@ _FIELD_SIGNALS = {
     postings.INBOUND: "link_text",
 }
 # A name that is only part of the request counts for this much of its share.
-PART_NAME = 0.3
+PART_NAME = 0.55
+# This part of the text signal is for how early the words stand, which only finalists get.
+EARLY_PART = 0.12
 # How many postings one rough pass may read, and how few from one list.
 ROUGH_BUDGET = 12_000
 ROUGH_LEAST = 300
@@ -65,8 +67,9 @@ class Signals:
                     values["coverage"] += weight
         for document, values in found.items():
             values["name"] = min(values["name"], 1)
-            values["coverage"] = min(values["coverage"], 1)
+            values["coverage"] = min(values["coverage"], 1) ** 2
             # Popularity tells relevant pages apart. It must not lift one that hardly matches.
             relevance = values["text"] ** 0.5 if self.has_words else 1
             values["popularity"] = self.popularity[document] / STRONGEST * relevance
+            values["text"] *= 1 - EARLY_PART
         return found

@@ -220,13 +220,7 @@ def visitors_1(database: Database) -> None:
         CREATE TABLE proposals (url TEXT PRIMARY KEY, time REAL NOT NULL);
         -- For the hourly limit. A visitor is a keyed hash, kept for that hour only.
         CREATE TABLE proposers (visitor TEXT NOT NULL, time REAL NOT NULL);
-        CREATE TABLE secrets (hour INTEGER PRIMARY KEY, secret BLOB NOT NULL);
-        CREATE TABLE requests (
-            day TEXT NOT NULL,
-            request TEXT NOT NULL,
-            times INTEGER NOT NULL,
-            misses INTEGER NOT NULL,  -- the times that it found nothing
-            PRIMARY KEY (day, request)
-        ) WITHOUT ROWID
+        CREATE TABLE secret (value BLOB NOT NULL);
+        INSERT INTO secret VALUES (randomblob(32))
         """,
     )

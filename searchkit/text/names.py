@@ -13,6 +13,7 @@ LONGEST_LABEL = 400
 
 _NUMBERING = r"(?:[^\W\d]+ )?(?:[A-Z]|[IVX]+|\d+)(?:\.\d+)*\.\s+|(?:[A-Z]|\d+)(?:\.\d+)+\s+"
 _SEPARATOR = r"\s+[-–—|·»:/]+\s+|:\s+"
+_DECLARATION = r"\s*(?:\w+[ *]+){0,3}([\w.]+) ?\("
 _NAME_END = r"\s*[(\[<=→]"
 
 
@@ -47,6 +48,12 @@ def names_in_term(term: str) -> list[str]:
     if len(head) < len(term) or "." in last_word or "_" in last_word:
         names += qualified_names(last_word)
     return names
+
+
+def names_in_code(code: str) -> list[str]:
+    """Code that opens like `int lo_seek(` declares that name, or shows it in use."""
+    opening = re.match(_DECLARATION, code[:LONGEST_LABEL])
+    return [opening[1]] if opening else []
 
 
 def qualified_names(name: str) -> list[str]:
