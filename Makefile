@@ -63,6 +63,18 @@ crawl: .venv/base ## Crawl URL=…, or refresh all that INDEX has crawled
 index: .venv/base ## Publish what has been crawled
 	@$(KIT) index --index "$$INDEX"
 
+start: .venv/base ## Start the daemon, which keeps INDEX fresh
+	@$(KIT) vagabond_daemon --index "$$INDEX" -d -l -confirmed
+
+stop: .venv/base ## Stop the daemon
+	@$(KIT) stop_daemon --index "$$INDEX"
+
+status: .venv/base ## Check the health of INDEX
+	@$(KIT) status --index "$$INDEX"
+
+backup: .venv/base ## Back INDEX up to FILE (default: a dated file in data/backups/)
+	@$(KIT) stortool --index "$$INDEX" --backup "$${FILE:-$${SEARCHKIT_DATA:-data}/backups/$$INDEX-$$(date +%F).zip}"
+
 clean: ## Remove .venv, caches and the demo's indexes; other indexes stay
 	rm -rf .venv build dist node_modules *.egg-info .*_cache data/demo data/demo-*
 	find searchkit tests -name __pycache__ -prune -exec rm -rf {} +

@@ -6,7 +6,7 @@ from searchkit.errors import IndexUnavailable, SearchkitError, UsageError
 
 PACKAGE = os.path.dirname(os.path.abspath(__file__))
 DEFAULT_INDEX = "default"
-RESERVED_NAMES = ("log", "frontend", "sample-site", "sample-config")
+RESERVED_NAMES = ("log", "frontend", "locwatch", "backups", "sample-site", "sample-config")
 
 
 def checkout() -> str | None:
@@ -62,6 +62,7 @@ class IndexFolder:
         self.crawl_db = self.file("crawl.db")
         self.search_db = self.file("search.db")
         self.overlay_db = self.file("overlay.db")
+        self.reports_db = self.file("reports.db")
         self.generations = self.file("generations")
         self.web = self.file("web")
         self.logs = os.path.join(data, "log")
@@ -71,6 +72,10 @@ class IndexFolder:
 
     def is_published(self) -> bool:
         return os.path.lexists(self.search_db)
+
+    def exists(self) -> bool:
+        """A second web host has only the published files."""
+        return os.path.lexists(self.crawl_db) or self.is_published()
 
     def missing(self) -> IndexUnavailable:
         option = "" if self.name == DEFAULT_INDEX else f" --index {self.name}"
@@ -86,6 +91,4 @@ def all_indexes(data: str) -> list[IndexFolder]:
         for name in names
         if is_plain_name(name) and name not in RESERVED_NAMES
     ]
-    return [
-        folder for folder in folders if os.path.lexists(folder.crawl_db) or folder.is_published()
-    ]
+    return [folder for folder in folders if folder.exists()]

@@ -80,3 +80,13 @@ def printable(text: str) -> str:
 
 def iso_time(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def meaning_of(code: str) -> str:
+    """Empty for what is no code."""
+    if not (len(code) == 4 and code.isascii() and code.isdigit()):
+        return ""
+    if 5100 <= int(code) < 6000:
+        return f"HTTP status {code[1:]}"
+    known = (message for number, _, message in CODES.values() if number == int(code))
+    return next(known, GROUPS.get(int(code[0]), "").capitalize())

@@ -25,6 +25,7 @@ REASONS = {
     "leaves_folder": "it is a link that leads out of the folder",
     "robots": "robots.txt disallows it",
     "private_address": "its host has a private address, and the operator did not name it",
+    "unconfirmed": "its host needs a login, and the proposal is not confirmed",
     # Asked for, and gone
     "not_found": "the server does not have it",
     "denied": "the server wants a login or refuses it",
@@ -85,6 +86,8 @@ CURES = {
     "never_linked": "link to it, list it in a sitemap, or crawl it by its address",
     "unreadable_file": "check the path and its permissions",
     "not_found": "check the address",
+    "blocked": "run `remove --unblock`",
+    "removed": "the next crawl fetches it again",
 }
 
 

@@ -1,14 +1,16 @@
 """One spelling for each address."""
 
+import os
 import re
 from functools import lru_cache
-from urllib.parse import quote
+from urllib.parse import quote, unquote_to_bytes
 
 from ada_url import join_url
 
 from searchkit.errors import UsageError
 
 WEB_SCHEMES = ("http://", "https://")
+FRAGMENT_SAFE = "!$&'()*+,;=:@/?"
 
 _PARTS = re.compile(r"([a-z]+)://(?:[^/@]*@)?([^/]*)([^?#]*)(?:\?([^#]*))?")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
@@ -74,6 +76,10 @@ def from_typed(typed: str) -> str:
     return url
 
 
+def has_login(typed: str) -> bool:
+    return bool(re.match(r"(?:\w+://)?[^/?#]*@", typed.strip()))
+
+
 def spellings(typed: str) -> list[str]:
     """The addresses that a typed one may stand for, the likeliest first."""
     url = from_typed(typed)
@@ -89,6 +95,11 @@ def spellings(typed: str) -> list[str]:
 def of_file(base: str, relative_path: bytes) -> str:
     """The address of a file under a folder whose own address is `base`."""
     return base + quote(relative_path, safe="/!$&'()*+,;=:@[]")
+
+
+def file_of(folder: str, base: str, url: str) -> str:
+    """The reverse of `of_file`."""
+    return os.path.join(folder, os.fsdecode(unquote_to_bytes(url[len(base) :]).lstrip(b"/")))
 
 
 def origin_of(url: str) -> str:

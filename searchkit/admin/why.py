@@ -12,7 +12,7 @@ from searchkit.crawl.scope import Folder
 from searchkit.crawl.screen import screen
 from searchkit.errors import IndexUnavailable
 from searchkit.search.searcher import Searcher
-from searchkit.store import fates, inventory, sources
+from searchkit.store import curation, fates, inventory, sources
 from searchkit.store.crawl_db import CrawlDb
 
 MOST_REFERRERS = 10
@@ -45,6 +45,8 @@ def account_for(db: CrawlDb, typed: str) -> Account:
     account = _of_known(db, fate) if fate else Account(addresses[0], "never_linked")
     if account.reason in ("never_linked", "unlinked", "nofollow"):
         _judge_by_rules(db, account)
+    if curation.is_blocked(db, account.url):
+        account.reason, account.detail = "blocked", ""
     if account.reason == "never_linked":
         account.nearest = lookup.nearest_of(typed, inventory.known_addresses(db))
     with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
@@ -94,7 +96,9 @@ def _judge_by_rules(db: CrawlDb, account: Account) -> None:
     """For an address that no source claims: would any want it?"""
     url = account.url
     sets = read_sets(db.folder)
-    records = [record for record in sources.stored(db) if record.kind != sources.SETS]
+    records = [
+        record for record in sources.stored(db) if record.kind not in (sources.SETS, sources.DAEMON)
+    ]
     records += [starts.sets_record(sets)] * bool(sets.servers)
     judged = [(source := starts.source_of(each, sets), source.judge(url)) for each in records]
     wanting = [source for source, verdict in judged if not verdict.refusal]

@@ -65,6 +65,14 @@ def listing(args: Namespace, rows: Iterable[Mapping[str, object]], *columns: str
     return 0 if count else 1
 
 
+def done(args: Namespace, message: str, **facts: object) -> int:
+    """Tells what was done, in words or as JSON."""
+    say(args, message)
+    if args.json:
+        print_json(facts)
+    return 0
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

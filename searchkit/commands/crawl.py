@@ -12,13 +12,10 @@ import os
 from argparse import Namespace
 
 from searchkit import reasons
+from searchkit.admin.health import check_configuration
 from searchkit.commands import console, crawling
 from searchkit.commands.options import Parser, amount, whole
 from searchkit.commands.publishing import describe
-from searchkit.config.categories import read_categories
-from searchkit.config.searchd import read_search_config
-from searchkit.config.sets import read_sets
-from searchkit.config.spider import read_spider_config
 from searchkit.crawl import starts
 from searchkit.crawl.crawler import Step
 from searchkit.crawl.rehearsal import rehearse
@@ -122,8 +119,7 @@ class _Pacer:
 
 
 def _dry_run(args: Namespace, named: list[SourceRecord]) -> int:
-    for read in (read_sets, read_spider_config, read_categories, read_search_config):
-        read(args.folder)
+    check_configuration(args.folder)
     dropped = []
     if os.path.exists(args.folder.crawl_db):
         with crawling.crawling(args) as crawl:

@@ -31,6 +31,9 @@ class Parser(argparse.ArgumentParser):
     def add_json(self, help: str = "print JSON, one object a line") -> None:
         self.flag("--json", help=help)
 
+    def add_without_asking(self) -> None:
+        self.flag("-w", dest="without_asking", help="do not ask first")
+
     def add_index_name(self) -> None:
         self.add_argument("index_name", nargs="?", metavar="INDEX", help="the same as --index")
 

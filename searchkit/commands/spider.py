@@ -1,9 +1,8 @@
-"""Fetch what sets.cnf describes, without publishing. `deltamerge` then publishes it."""
+"""Fetch what sets.cnf describes, and leave publishing to `deltamerge`."""
 
 from argparse import Namespace
 
-from searchkit.admin.processes import stop_holder
-from searchkit.commands import console, crawling
+from searchkit.commands import crawling, stopping
 from searchkit.commands.options import Parser
 from searchkit.config.sets import read_sets
 from searchkit.crawl.run import Options
@@ -19,22 +18,10 @@ def configure(parser: Parser) -> None:
 
 def run(args: Namespace) -> int:
     if args.end:
-        return _end(args)
+        return stopping.stop(args, locks.CRAWL_LOCK, "spider")
     with crawling.crawling(args, create=bool(read_sets(args.folder).servers)) as crawl:
         wanted = crawl.server_sets()
         if not wanted:
             raise UsageError(f"{args.folder.file('sets.cnf')} names no Server; add one")
         report = crawling.run_crawl(args, crawl, wanted, Options())
         return crawling.conclude(args, crawl, report, publish=False)
-
-
-def _end(args: Namespace) -> int:
-    lock = args.folder.file(locks.CRAWL_LOCK)
-    holder = locks.holder_of(lock)
-    if holder is None or holder.command == locks.DAEMON:
-        hint = "; `stop_daemon` stops the daemon" if holder else ""
-        console.warn(args, f"no spider is running on index '{args.folder.name}'{hint}")
-        return 1
-    stop_holder(lock, holder)
-    console.say(args, f"Stopped {holder}.")
-    return 0

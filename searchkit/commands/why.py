@@ -1,4 +1,4 @@
-"""Tell why an address is or is not in the index, and by which links the crawl came to it.
+"""Tell why an address is or is not in the index, and which links led to it.
 
 Exits 0 if a search can find the page, and 1 if not. With no URL it lists every address that was
 left out, apart from those outside the crawl's scope.

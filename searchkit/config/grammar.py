@@ -101,11 +101,12 @@ def read_config(path: str, keys: Mapping[str, Key]) -> list[Statement]:
     return _Parser(path, read_text(path), (os.path.realpath(path),)).statements(keys, None, 0)
 
 
-def read_text(path: str, named_at: str = "") -> str:
-    """A text file of the operator's, as any editor saves it."""
+def read_text(source: str | int, named_at: str = "") -> str:
+    """A text file of the operator's, as any editor saves it. A number is an open file."""
+    path = source if isinstance(source, str) else "the input"
     prefix = f"{named_at}: " if named_at else ""
     try:
-        with open(path, encoding="utf-8-sig") as file:
+        with open(source, encoding="utf-8-sig", closefd=path is source) as file:
             text = file.read(LARGEST_FILE + 1)
     except OSError as error:
         raise ConfigError(f"{prefix}cannot read {path}: {error.strerror}") from None

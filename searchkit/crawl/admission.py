@@ -57,7 +57,17 @@ class Admission:
         for url in source.seeds():
             self._offer(source, url, source.judge_start(url), role=START)
 
-    def over_limit(self, claim: Claim) -> str:
+    def last_word(self, claim: Claim) -> Verdict | None:
+        """A refusal that can only be told when the claim's turn has come."""
+        if self.frontier.is_blocked(claim):
+            return Verdict("blocked")
+        source = self.sources[claim.source]
+        if not source.trusted and self.config.headers_for(claim.queue + "/"):
+            return Verdict("unconfirmed")
+        limit = self._over_limit(claim)
+        return Verdict("page_limit", limit) if limit else None
+
+    def _over_limit(self, claim: Claim) -> str:
         """Counts the claim against the page limits, and names the one that it would pass."""
         if claim.role == SITEMAP:
             return ""

@@ -28,6 +28,8 @@ COMMIT_PERIOD = 0.5
 POLL_PERIOD = 0.1
 HOSTS_AT_ONCE = 256
 
+AdmissionMaker = Callable[..., Admission]
+
 
 @dataclass(frozen=True)
 class Step:
@@ -42,7 +44,13 @@ class Step:
 
 class Crawler:
     def __init__(
-        self, db: CrawlDb, config: SpiderConfig, sources: list[Source], tasks: Tasks, log: Log
+        self,
+        db: CrawlDb,
+        config: SpiderConfig,
+        sources: list[Source],
+        tasks: Tasks,
+        log: Log,
+        admit: AdmissionMaker,
     ) -> None:
         self.db = db
         self.config = config
@@ -51,7 +59,7 @@ class Crawler:
         self.fetcher = Fetcher(config)
         self.size_rule = formats_of(config).size_rule
         self.hosts = Hosts(config)
-        self.admission = Admission(db, config, sources, log, self._note_queued)
+        self.admission = admit(db, config, sources, log, self._note_queued)
         self.frontier, self.pages = self.admission.frontier, self.admission.pages
         self.round = 0
         self.delay: float | None = None  # for this run, above each source's own
@@ -69,14 +77,14 @@ class Crawler:
             while self._queues or not self.tasks.idle:
                 if should_stop():
                     return False
-                self.db.begin()
+                self.pages.begin()
                 wait = min(self._dispatch() - time.monotonic(), POLL_PERIOD)
                 finish = (
                     self.tasks.next_result(wait) if self._queues or not self.tasks.idle else None
                 )
                 if finish:
                     finish()
-                if time.monotonic() - committed > COMMIT_PERIOD:
+                if (not finish and wait > 0) or time.monotonic() - committed > COMMIT_PERIOD:
                     self.db.commit()
                     committed = time.monotonic()
             return True
@@ -111,22 +119,39 @@ class Crawler:
             return 0
         return host.pace.ready_at(share)
 
-    def _permit(self, url: str) -> Permit:
-        named = (source.named_host(url) for source in self.admission.sources.values())
-        return self.fetcher.permit(next(filter(None, named), ""))
+    def _permit(self, claim: Claim) -> Permit:
+        return self.fetcher.permit(
+            self.admission.sources[claim.source].named_host(claim.queue + "/")
+        )
+
+    def _refuse(self, claim: Claim, reason: str, detail: str) -> None:
+        self.frontier.refuse(claim, reason, detail)
+        self._known -= 1
+
+    def _may_visit(self, host: Host, claim: Claim) -> bool:
+        """False until robots.txt is read, and if the address rule closes the host to this source.
+
+        That refuses the claim and leaves the page alone, which another source may hold by right.
+        """
+        permit = self._permit(claim)
+        if closed := host.closed.get(permit.named):
+            self._refuse(claim, "private_address", closed)
+            return False
+        if closed is None or host.robots is None or host.robots.expires < time.monotonic():
+            self.frontier.set_state(claim, "queued")
+            host.preparing = True
+            job = partial(look_up, self.fetcher, host.origin, permit)
+            self.tasks.fetch(job, lambda found: self._looked_up(host, claim, *found))
+            return False
+        return True
 
     def _start(self, claim: Claim) -> None:
         source = self.admission.sources[claim.source]
         host = None if isinstance(source, Folder) else self.hosts[claim.queue]
-        if host and (host.robots is None or host.robots.expires < time.monotonic()):
-            self.frontier.set_state(claim, "queued")
-            host.preparing = True
-            job = partial(look_up, self.fetcher, host.origin, self._permit(host.origin + "/"))
-            self.tasks.fetch(job, lambda found: self._looked_up(host, source, *found))
+        if host and not self._may_visit(host, claim):
             return
-        if limit := self.admission.over_limit(claim):
-            self.frontier.refuse(claim, "page_limit", limit)
-            self._known -= 1
+        if refusal := self.admission.last_word(claim):
+            self._refuse(claim, refusal.refusal, refusal.detail)
             return
         page = self.pages.get(claim.page)
         if page.id in self._in_flight:
@@ -141,7 +166,7 @@ class Crawler:
             elif isinstance(source, Folder):
                 self._read_file(source, page)
 
-    def _looked_up(self, host: Host, source: Source, robots: Robots, address: str) -> None:
+    def _looked_up(self, host: Host, claim: Claim, robots: Robots, address: str) -> None:
         host.preparing = False
         host.robots_tries += 1
         failure = robots.failure
@@ -150,10 +175,13 @@ class Crawler:
                 host.pace.back_off(failure)
             if not host.pace.down:
                 return
-        delay = source.delay if self.delay is None else self.delay
-        self.hosts.introduce(host, robots, address, delay)
         if failure:
             recording.log_reading(self.log, host.origin + "/robots.txt", Reading(failure))
+        closed = failure.detail if failure and failure.outcome == "private_address" else ""
+        host.closed[self._permit(claim).named] = closed
+        if not closed:
+            delay = self.admission.sources[claim.source].delay if self.delay is None else self.delay
+            self.hosts.introduce(host, robots, address, delay)
 
     def _read_file(self, folder: Folder, page: Page) -> None:
         path = folder.file_of(page.url)
@@ -179,11 +207,15 @@ class Crawler:
             sitemap_size = (self.config.max_sitemap_size, False)
             sizes = (lambda _: sitemap_size) if claim.role == SITEMAP else self.size_rule
             conditions = recording.conditions_for(page, claim.listed_date)
-            job = partial(self.fetcher.fetch, page.url, self._permit(page.url), sizes, conditions)
+            job = partial(self.fetcher.fetch, page.url, self._permit(claim), sizes, conditions)
             self.tasks.fetch(job, partial(self._fetched, host, claim, page))
 
     def _fetched(self, host: Host, claim: Claim, page: Page, reply: Reply) -> None:
         host.pace.finish(reply)
+        if reply.outcome == "private_address":  # its name has come to mean another address
+            for waiting in self._land(page):
+                self._refuse(waiting, reply.outcome, reply.detail)
+            return
         self._tries[page.id] += 1
         if self._tries[page.id] < tries_for(reply) and not host.pace.down:
             for waiting in self._land(page):
@@ -218,7 +250,8 @@ class Crawler:
             recording.log_reading(self.log, page.url, reading)
         result = recording.record(self.pages, self.config, page, reading) if asked else "unchanged"
         page.round = self.round
-        self.db.set("unsettled", 1)
+        if result != "unchanged":
+            self.db.set("unsettled", 1)
         if page.outcome == "ok":
             page.listed_date = claims[0].listed_date
         self.pages.save(page)

@@ -26,7 +26,7 @@ def walk(folder: Folder) -> Iterator[tuple[str, Verdict]]:
             if entry.name.startswith("."):
                 continue
             url = urls.of_file(address, os.fsencode(entry.name))
-            if entry.is_symlink() and not _is_inside(entry.path, root):
+            if entry.is_symlink() and not is_inside(entry.path, root):
                 yield (
                     url,
                     Verdict(
@@ -41,7 +41,7 @@ def walk(folder: Folder) -> Iterator[tuple[str, Verdict]]:
                 yield url, Verdict("depth", f"--depth {folder.depth}") if too_deep else WANTED
 
 
-def _is_inside(path: str, root: str) -> bool:
+def is_inside(path: str, root: str) -> bool:
     return os.path.commonpath([os.path.realpath(path), root]) == root
 
 

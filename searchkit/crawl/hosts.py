@@ -1,7 +1,7 @@
 """What a crawl knows of each origin: its robots.txt and its pace."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
@@ -18,6 +18,8 @@ class Host:
     pace: Pace
     robots: Robots | None = None
     robots_tries: int = 0
+    # By the host that a permit names: why this host is closed to it, or nothing if it is open.
+    closed: dict[str, str] = field(default_factory=dict)
     # While robots.txt or a sitemap is on its way, the host's pages wait for what it says.
     preparing: bool = False
 

@@ -121,6 +121,8 @@ def _describe(content: Content, document: Document, reply: Reply, url: str) -> N
     content.language, content.modified = document.language, document.modified
     content.canonical = document.canonical or reply.canonical
     content.document = document.pack()
+    if content.type in formats.HTML_TYPES and not reply.cut:
+        content.ids = "\n".join(document.ids)
     content.links = _link_rows(document)
     if content.canonical and content.canonical not in document.links:
         content.links.append((content.canonical, True, "", "", "", None))

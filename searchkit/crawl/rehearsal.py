@@ -26,8 +26,8 @@ def rehearse(crawl: Crawl, named: list[SourceRecord], forgotten: list[str]) -> l
         while queues:
             queue = queues.pop()
             while claim := admission.frontier.take(queue):
-                if limit := admission.over_limit(claim):
-                    admission.frontier.refuse(claim, "page_limit", limit)
+                if verdict := admission.last_word(claim):
+                    admission.frontier.refuse(claim, verdict.refusal, verdict.detail)
                 else:
                     admission.expand(claim, admission.pages.get(claim.page), sitemaps)
         for source in chosen:

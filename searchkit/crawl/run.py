@@ -8,13 +8,15 @@ from dataclasses import dataclass, field
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
 from searchkit.crawl import losses, starts
-from searchkit.crawl.crawler import Crawler, Step
+from searchkit.crawl.admission import Admission
+from searchkit.crawl.crawler import AdmissionMaker, Crawler, Step
 from searchkit.crawl.scope import Folder, Source
 from searchkit.crawl.tasks import Tasks
 from searchkit.errors import UsageError
 from searchkit.logs import Log
 from searchkit.store import fates, locks, settling, sources
 from searchkit.store.crawl_db import CrawlDb
+from searchkit.store.reporting import refresh_reports
 from searchkit.store.sources import SourceRecord
 from searchkit.workers import Workers, core_count
 
@@ -113,15 +115,16 @@ class Crawl:
         options: Options,
         report: Report,
         fill_frontier: Callable[[Crawler], None],
+        admit: AdmissionMaker = Admission,
     ) -> None:
         with Workers(min(core_count(), MOST_WORKERS)) as workers:
             tasks = Tasks(options.threads, workers)
-            crawler = Crawler(self.db, self.config, chosen, tasks, self.log)
+            crawler = Crawler(self.db, self.config, chosen, tasks, self.log, admit)
             crawler.delay, crawler.on_step = options.delay, options.on_step
             with self.db.writing():
                 crawler.round = sources.next_round(self.db)
                 fill_frontier(crawler)
-            with self.db.writing():
+            with self.db.connection:
                 report.finished = crawler.run(options.should_stop)
         report.results = crawler.results
         report.overlaps = crawler.admission.overlaps
@@ -138,10 +141,12 @@ class Crawl:
 
     def settle(self, source_ids: list[int], force: bool) -> list[losses.Hold]:
         """The holds on the hosts of these sources."""
-        with locks.publish_lock(self.db.folder), self.db.writing():
-            hosts = settling.hosts_of(self.db, source_ids)
-            holds = losses.settle(self.db, self.config, hosts if force else set())
-            settling.discard_unused(self.db)
+        with locks.publish_lock(self.db.folder):
+            with self.db.writing():
+                hosts = settling.hosts_of(self.db, source_ids)
+                holds = losses.settle(self.db, self.config, hosts if force else set())
+                settling.discard_unused(self.db)
+            refresh_reports(self.db)
         holds = [hold for hold in holds if hold.host in hosts]
         for hold in holds:
             self.log.write("mass_loss", str(hold))

@@ -1,8 +1,6 @@
 """Which addresses a source wants."""
 
-import os
 from dataclasses import dataclass
-from urllib.parse import unquote_to_bytes
 
 from searchkit import urls
 from searchkit.store.sources import SourceRecord
@@ -37,6 +35,7 @@ class Source:
         self.depth: int | None = record.options.get("depth")
         self.max_pages: int | None = record.options.get("max_pages")
         self.delay: float | None = record.options.get("delay")
+        self.trusted = not record.options.get("untrusted")
 
     def seeds(self) -> list[str]:
         return []
@@ -65,14 +64,13 @@ class Source:
 
 
 class StartPoint(Source):
-    """A URL given to `crawl` or `robot`, or proposed by a visitor."""
+    """A URL given to `crawl` or `robot`."""
 
     def __init__(self, record: SourceRecord) -> None:
         super().__init__(record)
         self.subdomains = bool(record.options.get("subdomains"))
         self.any_host = bool(record.options.get("any_host"))
         self.any_folder = bool(record.options.get("any_folder"))
-        self.trusted = not record.options.get("untrusted")
 
     @property
     def home(self) -> str:
@@ -122,7 +120,7 @@ class Folder(Source):
         self.base = record.base
 
     def file_of(self, url: str) -> str:
-        return os.path.join(self.path, os.fsdecode(unquote_to_bytes(url[len(self.base) :])))
+        return urls.file_of(self.path, self.base, url)
 
     def judge(self, url: str, referrer: str = "") -> Verdict:
         if not url.startswith(self.base):

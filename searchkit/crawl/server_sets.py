@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from searchkit import urls
 from searchkit.config.sets import ServerSet, Sets
-from searchkit.crawl.scope import Source, Verdict, is_under, without_www
+from searchkit.crawl.scope import Source, StartPoint, Verdict, is_under, without_www
 from searchkit.store.sources import SourceRecord
 
 
@@ -113,3 +113,21 @@ def _joint_verdict(servers: list[ServerSet], url: str) -> Verdict:
         docsets=" ".join(map(str, docsets)),
         warning=both,
     )
+
+
+class Proposal(StartPoint):
+    """A site that a visitor proposed. It gets no page that sets.cnf keeps out."""
+
+    def __init__(self, record: SourceRecord, sets: Sets) -> None:
+        super().__init__(record)
+        self._rules = ServerSets(record, sets)
+
+    def _ruled(self, url: str, verdict: Verdict) -> Verdict:
+        ruled = self._rules.judge(url)
+        return verdict if verdict.refusal or ruled.refusal == "out_of_scope" else ruled
+
+    def judge(self, url: str, referrer: str = "") -> Verdict:
+        return self._ruled(url, super().judge(url, referrer))
+
+    def judge_start(self, url: str) -> Verdict:
+        return self._ruled(url, super().judge_start(url))

@@ -2,14 +2,13 @@
 
 import hashlib
 import os
-import re
 from typing import Any
 
 from searchkit import urls
 from searchkit.config.sets import Sets
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import scope
-from searchkit.crawl.server_sets import ServerSets
+from searchkit.crawl.server_sets import Proposal, ServerSets
 from searchkit.errors import UsageError
 from searchkit.store import sources
 from searchkit.store.sources import SourceRecord
@@ -25,7 +24,7 @@ def start_point(typed: str, **given: Any) -> SourceRecord:
     if os.path.lexists(typed) or typed.startswith(("/", ".", "~", "file:")):
         raise UsageError(f"{typed} is no folder; give one, or a URL like https://example.org/")
     if "base_url" in options:
-        raise UsageError(f"--base-url is the address of a folder, and {typed} is no folder")
+        raise UsageError(f"--base-url is a folder's address, and {typed} is no folder")
     return SourceRecord(sources.START, web_address(typed), options)
 
 
@@ -37,7 +36,7 @@ def robot_run(typed: str, depth: int, local: bool, below: bool) -> SourceRecord:
 
 
 def web_address(typed: str) -> str:
-    if re.match(r"(?:\w+://)?[^/?#]*@", typed):
+    if urls.has_login(typed):
         raise UsageError("a URL with a login would be shown to visitors; set Auth in secrets.cnf")
     url = urls.from_typed(typed)
     if not url.startswith(urls.WEB_SCHEMES):
@@ -69,13 +68,17 @@ def limits_signature(config: SpiderConfig) -> str:
 def source_of(record: SourceRecord, sets: Sets) -> scope.Source:
     if record.kind == sources.SETS:
         return ServerSets(record, sets)
+    if record.kind == sources.PROPOSAL:
+        return Proposal(record, sets)
+    if record.kind == sources.DAEMON:
+        return scope.Source(record)
     return scope.Folder(record) if record.kind == sources.FOLDER else scope.StartPoint(record)
 
 
 def named_by(typed: str, records: list[SourceRecord]) -> list[SourceRecord]:
     """The remembered start points that an address or a path means."""
     path = os.path.abspath(typed)
-    if found := [record for record in records if record.address == path]:
+    if found := [record for record in records if record.address in (path, typed)]:
         return found
     spellings = [] if typed.startswith(("/", ".")) else urls.spellings(typed)
     for url in spellings:

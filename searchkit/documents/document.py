@@ -49,8 +49,8 @@ class Document:
     bad_links: list[str] = field(default_factory=list)
 
     def pack(self) -> bytes:
-        """Without its links, which have a table of their own."""
-        stored: dict[str, object] = vars(self) | {"links": {}, "bad_links": []}
+        """Without its links and ids, which are stored beside it."""
+        stored: dict[str, object] = vars(self) | {"links": {}, "bad_links": [], "ids": []}
         return zlib.compress(json.dumps(stored, ensure_ascii=False).encode(), 1)
 
     @classmethod

@@ -106,6 +106,8 @@ class _Reader:
             self._start_block(tag, attributes)
         if attributes and (name := attributes.get("id") or (tag == "a" and attributes.get("name"))):
             self._note_id(name, tag)
+            if tag == "a" and "name" in attributes:
+                self.ids.append(attributes["name"])
         if tag == "a" or tag == "area":
             if "href" in attributes:
                 if self._last_link_end == len(self.outline.pieces):
@@ -214,12 +216,15 @@ class _Reader:
             self.links.append((href, "", True, CHROME))
 
     def _hide(self, tag: str, attributes: Attributes) -> None:
+        self._start_hidden(tag, attributes)
         self._hidden_by = tag
         self._at_end(self._unhide, (attributes.get("type", ""), len(self.outline.pieces)))
         if tag == "iframe":
             self._add_bare_link(attributes.get("src"))
 
     def _start_hidden(self, tag: str, attributes: Attributes) -> None:
+        if "id" in attributes:
+            self.ids.append(attributes["id"])
         if tag == "a" and self._hidden_by != "template":
             self._add_bare_link(attributes.get("href"))
 

@@ -16,7 +16,9 @@ from searchkit.index.popularity import LinkGraph
 from searchkit.logs import Log
 from searchkit.store import generations, locks, settling, sources, versions
 from searchkit.store.crawl_db import CrawlDb
+from searchkit.store.curation import sync_overlay
 from searchkit.store.feed import Feed
+from searchkit.store.reporting import refresh_reports
 from searchkit.store.search_db import SearchDb
 from searchkit.store.search_writer import SearchWriter
 from searchkit.text import analysis
@@ -46,9 +48,13 @@ def publish(
 ) -> Publication:
     """Publishes nothing if nothing has changed."""
     with locks.publish_lock(db.folder):
+        sync_overlay(db)
         if db.setting("unsettled"):
             with db.writing():
                 settling.Settlement(db).apply(defer_losses=True)
+            refresh_reports(db)
+        elif rebuild:
+            refresh_reports(db, anew=True)
         publisher = _Publisher(db, jobs or min(core_count(), MOST_WORKERS), progress)
         try:
             publication = publisher.run(rebuild)
@@ -66,7 +72,7 @@ def publish(
 def _live_summary(db: CrawlDb) -> dict[str, Any] | None:
     try:
         with SearchDb(db.folder) as live:
-            return live.summary
+            return live.summary if generations.is_intact(db.folder) else None
     except versions.NewerFormat:
         raise
     except IndexUnavailable:

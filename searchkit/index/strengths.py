@@ -36,7 +36,9 @@ _LINK_NAME = 0.5
 LONGEST_ROW_NAME = 160
 
 
-def in_text(entry: Entry, terms: str, variants: str, title: list[str], average_length: float) -> Strengths:
+def in_text(
+    entry: Entry, terms: str, variants: str, title: list[str], average_length: float
+) -> Strengths:
     """BM25's part for the term's count. `terms` and `variants` are the text's streams."""
     in_order = terms.replace("| ", "").split()
     counts = Counter(in_order)

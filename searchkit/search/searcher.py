@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 import zlib
+from urllib.parse import quote
 
 from searchkit.config.searchd import SearchConfig, read_search_config
 from searchkit.errors import RequestError
@@ -17,7 +18,7 @@ from searchkit.search.matching import Matcher
 from searchkit.search.parser import parse
 from searchkit.search.passages import best_passage
 from searchkit.search.ranking import Scored, TunedRanking
-from searchkit.search.request import Clause, wanted_words
+from searchkit.search.request import Clause, Filter, wanted_words
 from searchkit.search.results import Answer, Hit, Query
 from searchkit.search.spelling import suggest
 from searchkit.search.synonyms import Synonyms
@@ -78,6 +79,18 @@ class Searcher:
     def concepts(self, text: str, mode: str) -> Concepts:
         request = self.synonyms.expand(parse(text, mode, self.config))
         return Concepts(self.lexicon, wanted_words(request))
+
+    def complete(self, typed: str, narrowing: list[Filter]) -> list[str]:
+        from searchkit.search.completions import complete
+
+        hidden = self.hidden
+        if narrowing:
+            passing = Matcher(self.lexicon).matches(Clause(required=list(narrowing)))
+            hidden = hidden | (self.db.all_ids() - passing)
+        try:
+            return complete(self.lexicon, typed, hidden)
+        finally:
+            self.lexicon.forget_lists()
 
     def search(self, query: Query) -> Answer:
         if query.limit > self.config.max_page_size:
@@ -192,8 +205,6 @@ class Searcher:
 
 
 def _hit(concepts: Concepts, record: Record, scored: Scored) -> Hit:
-    from urllib.parse import quote
-
     hit = Hit(record, scored)
     layout, blocks = record.layout(), record.blocks()
     marker = Marker(concepts, record.stemmer)

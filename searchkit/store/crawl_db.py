@@ -32,6 +32,7 @@ class CrawlDb:
             with locks.held(folder.file("write.lock")):
                 self.connection.execute("PRAGMA journal_mode = WAL")
             self.connection.execute("PRAGMA synchronous = NORMAL")
+            self.connection.execute("PRAGMA secure_delete = ON")
             self.connection.execute("PRAGMA cache_size = -48000")
             self.tables = schemas.migrate(self.connection, path, schemas.crawl, versions.CRAWL)
         except sqlite3.DatabaseError as error:
@@ -69,6 +70,12 @@ class CrawlDb:
 
     def commit(self) -> None:
         self.connection.commit()
+
+    def checkpoint(self) -> None:
+        """Empties the write-ahead log, which may hold erased text, unless a crawl is using it."""
+        self.execute("PRAGMA busy_timeout = 1000")
+        self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.execute(f"PRAGMA busy_timeout = {LONGEST_WAIT * 1000}")
 
     @contextmanager
     def writing(self) -> Iterator[None]:

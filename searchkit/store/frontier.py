@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from searchkit.store.crawl_db import CrawlDb
+from searchkit.store.settling import COVERS
 
 START, PAGE, SITEMAP = "start", "page", "sitemap"
 
@@ -87,6 +88,12 @@ class Frontier:
             "WHERE page = ? AND source = ?",
             [reason, detail, claim.page, claim.source],
         )
+
+    def is_blocked(self, claim: Claim) -> bool:
+        query = (
+            f"SELECT 1 FROM removals r CROSS JOIN pages p WHERE p.id = ? AND r.blocked AND {COVERS}"
+        )
+        return bool(self.db.value(query, [claim.page]))
 
     def revive_barren(self, queue: str, claim: Claim) -> int:
         return self.db.execute(

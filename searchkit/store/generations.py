@@ -1,7 +1,9 @@
 """Generations of search.db. One is published by swapping a link, and never changes after that."""
 
 import os
+import re
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,14 +11,34 @@ from pathlib import Path
 from searchkit.errors import SearchkitError
 from searchkit.layout import IndexFolder, make_folder
 
+_NAME = re.compile(r"[0-9]+-([0-9a-f]{8})\.db")
 _DRAFT = "draft.tmp"
 _PAUSED = "publishing-paused"
 SPARE_BYTES = 1 << 20
 
 
 def _numbered(folder: IndexFolder) -> list[Path]:
+    """A generation is named NUMBER-CHECKSUM.db."""
     found = Path(folder.generations).glob("*.db")
-    return sorted((path for path in found if path.stem.isdigit()), key=lambda path: int(path.stem))
+    return sorted((path for path in found if _NAME.fullmatch(path.name)), key=_number)
+
+
+def _number(generation: Path) -> int:
+    return int(generation.name.partition("-")[0])
+
+
+def _checksum(path: Path) -> str:
+    checksum = 0
+    with path.open("rb") as file:
+        while chunk := file.read(1 << 20):
+            checksum = zlib.crc32(chunk, checksum)
+    return f"{checksum:08x}"
+
+
+def is_intact(folder: IndexFolder) -> bool:
+    """Whether the published file is as it was written. A plain copy has no checksum to tell by."""
+    name = _NAME.fullmatch(_live(folder).name)
+    return name is None or name[1] == _checksum(Path(folder.search_db))
 
 
 def _live(folder: IndexFolder) -> Path:
@@ -57,16 +79,20 @@ def draft(folder: IndexFolder, from_live: bool, keep_live: bool) -> Iterator[str
         path.unlink(missing_ok=True)
 
 
+def share_like(folder: str, file: Path) -> None:
+    """Whoever may read the folder may read the file: a umask under cron must lock no server out."""
+    status = os.stat(folder)
+    file.chmod(status.st_mode & 0o044 | 0o600)
+    with suppress(PermissionError):
+        os.chown(file, -1, status.st_gid)
+
+
 def _publish(folder: IndexFolder, written: Path, keep_live: bool) -> None:
     older, live = _numbered(folder), _live(folder)
-    if live in older:
-        # An operator's own umask, under cron or sudo, must not lock the web server out.
-        shutil.copymode(live, written)
-        with suppress(PermissionError):
-            os.chown(written, -1, live.stat().st_gid)
+    share_like(folder.generations, written)
     sync(written)
-    number = int(older[-1].stem) + 1 if older else 1
-    _point_at(folder, written.rename(written.with_name(f"{number:06}.db")))
+    number = _number(older[-1]) + 1 if older else 1
+    _point_at(folder, written.rename(written.with_name(f"{number:06}-{_checksum(written)}.db")))
     others = [path for path in older if path != live]
     kept = live if keep_live else others[-1] if others else None
     for path in older:
@@ -81,6 +107,11 @@ def _point_at(folder: IndexFolder, generation: Path) -> None:
     link.symlink_to(generation.relative_to(folder.path))
     link.replace(folder.search_db)
     sync(folder.path)
+
+
+def drop_earlier(folder: IndexFolder) -> None:
+    for path in set(_numbered(folder)) - {_live(folder)}:
+        path.unlink()
 
 
 def roll_back(folder: IndexFolder) -> None:

@@ -44,6 +44,10 @@ def known_addresses(db: CrawlDb) -> Iterator[str]:
     return (row[0] for row in db.execute("SELECT url FROM pages"))
 
 
+def document_addresses(db: CrawlDb) -> Iterator[str]:
+    return (row[0] for row in db.execute("SELECT url FROM documents JOIN pages ON id = page"))
+
+
 def inverted(counts: Iterable[Mapping[str, int]]) -> Iterator[tuple[str, int, int]]:
     """(word, document number, count) in order. SQLite sorts on disk what memory cannot hold."""
     connection = sqlite3.connect("")

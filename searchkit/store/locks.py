@@ -4,16 +4,17 @@ import fcntl
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from searchkit.errors import Busy
 from searchkit.layout import IndexFolder
 from searchkit.logs import iso_time
 
-DAEMON = "vagabond_daemon"
 CRAWL_LOCK = "crawl.lock"
-_CRAWL_WANTED = "crawl-wanted.lock"
+DAEMON_LOCK = "daemon.lock"
+SEARCHD_LOCK = "searchd.lock"
+DAEMON_CRAWLS = ("check", "search")
 # Asking who holds a lock takes it for an instant, and so does a killed holder's last worker.
 _PATIENCE = 0.5
 
@@ -69,35 +70,38 @@ def holder_of(path: str) -> Holder | None:
             except BlockingIOError:
                 words = file.read().split()
                 return Holder(int(words[0]), words[1], words[2]) if words else Holder(0, "?", "?")
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         pass
     return None
 
 
+def take(stack: ExitStack, path: str, command: str) -> bool:
+    """Holds the lock for the life of the stack. False if another has it."""
+    try:
+        stack.enter_context(held(path, command, wait=False))
+    except BlockingIOError:
+        return False
+    return True
+
+
+def daemon_crawl_lock(folder: IndexFolder, job: str) -> str:
+    """The daemon's jobs crawl side by side, and stop as soon as the crawl lock is taken."""
+    return folder.file(f"daemon-{job}.lock")
+
+
 @contextmanager
 def crawl_lock(folder: IndexFolder, command: str) -> Iterator[None]:
-    """The long lock. The daemon gives way to any other crawl: see `crawl_is_wanted`."""
+    """The long lock."""
     path = folder.file(CRAWL_LOCK)
-    if command != DAEMON:
-        with held(folder.file(_CRAWL_WANTED), command):
-            while (holder := holder_of(path)) and holder.command == DAEMON:
-                time.sleep(0.05)
-    taken = False
-    try:
-        with held(path, command, wait=False):
-            taken = True
-            yield
-    except BlockingIOError:
-        if taken:
-            raise
-        raise Busy(
-            f"{holder_of(path) or 'another program'} is crawling index '{folder.name}'; "
-            f"wait for it, or stop it with `spider -E {folder.name}`"
-        ) from None
-
-
-def crawl_is_wanted(folder: IndexFolder) -> bool:
-    return holder_of(folder.file(_CRAWL_WANTED)) is not None
+    with ExitStack() as stack:
+        if not take(stack, path, command):
+            raise Busy(
+                f"{holder_of(path) or 'another program'} is crawling index '{folder.name}'; "
+                f"wait for it, or stop it with `spider -E {folder.name}`"
+            )
+        for job in DAEMON_CRAWLS:
+            stack.enter_context(held(daemon_crawl_lock(folder, job)))
+        yield
 
 
 @contextmanager

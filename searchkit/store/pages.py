@@ -51,6 +51,7 @@ class Content:
     modified: int | None = None
     unfit: str = ""
     canonical: str | None = None
+    ids: str | None = None  # a line each; None where a link's #fragment cannot be checked
     document: bytes | None = None
     original: bytes | None = None
     links: list[LinkRow] = field(default_factory=list)
@@ -60,6 +61,15 @@ class Pages:
     def __init__(self, db: CrawlDb) -> None:
         self.db = db
         self._ids: dict[str, int] = {}
+        self._data_version = 0
+
+    def begin(self) -> None:
+        """Opens a transaction. Another writer may have dropped pages since the last one."""
+        if not self.db.connection.in_transaction:
+            self.db.begin()
+            version = self.db.value("PRAGMA data_version")
+            if version != self._data_version:
+                self._data_version, self._ids = version, {}
 
     def id_of(self, url: str) -> int:
         if known := self._ids.get(url):
@@ -110,8 +120,8 @@ class Pages:
             vars(content) | {"page": page.id, "canonical": canonical, "fetched": time.time()},
         ).lastrowid
         page.shape = content.shape
-        bodies = [page.content, content.document, content.original]
-        self.db.execute("INSERT INTO bodies VALUES (?, ?, ?)", bodies)
+        bodies = [page.content, content.ids, content.document, content.original]
+        self.db.execute("INSERT INTO bodies VALUES (?, ?, ?, ?)", bodies)
         self._add_links(page, content.links)
 
     def _add_links(self, page: Page, links: Iterable[LinkRow]) -> None:

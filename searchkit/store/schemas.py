@@ -12,6 +12,7 @@ from searchkit.store import versions
 crawl = Migrations("crawl")
 search = Migrations("search")
 overlay = Migrations("overlay")
+reports = Migrations("reports")
 visitors = Migrations("visitors")
 
 
@@ -85,7 +86,8 @@ def crawl_1(database: Database) -> None:
             fetched REAL NOT NULL
         );
         CREATE INDEX contents_by_shape ON contents (shape, page);
-        CREATE TABLE bodies (content INTEGER PRIMARY KEY, document BLOB, original BLOB);
+        CREATE INDEX contents_by_page ON contents (page);
+        CREATE TABLE bodies (content INTEGER PRIMARY KEY, ids TEXT, document BLOB, original BLOB);
         CREATE TABLE links (
             content INTEGER NOT NULL,
             target INTEGER NOT NULL,
@@ -140,6 +142,16 @@ def crawl_1(database: Database) -> None:
             length INTEGER NOT NULL,
             time REAL NOT NULL
         );
+        -- Links to a #fragment that the target lacks, and the versions whose links were checked.
+        CREATE TABLE dead_anchors (
+            target INTEGER NOT NULL,
+            content INTEGER NOT NULL,
+            fragment TEXT NOT NULL,
+            PRIMARY KEY (target, content, fragment)
+        ) WITHOUT ROWID;
+        CREATE TABLE anchors_checked (content INTEGER PRIMARY KEY);
+        -- What the operator said of visitors' proposals: confirmed or rejected.
+        CREATE TABLE verdicts (url TEXT PRIMARY KEY, verdict TEXT NOT NULL, time REAL NOT NULL);
         -- The operator's word, which overlay.db carries to searches.
         CREATE TABLE bonuses (url TEXT PRIMARY KEY, bonus INTEGER NOT NULL);
         CREATE TABLE pins (
@@ -210,6 +222,15 @@ def overlay_1(database: Database) -> None:
     database.table("pins").create({"key": str, "url": str}).create_index(["key"])
     commercials = database.table("commercials").create({"key": str, "html": str, "price": float})
     commercials.create_index(["key"])
+
+
+@reports()
+def reports_1(database: Database) -> None:
+    columns = {"page": str, "link": str, "problem": str, "status": int, "detail": str}
+    database.table("links").create(columns)
+    database.table("sites").create(
+        {"site": str, "outcome": str, "status": int, "pages": int, "indexed": int}
+    )
 
 
 @visitors()

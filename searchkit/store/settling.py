@@ -16,6 +16,9 @@ MISTAKEN_CANONICAL = 4
 # While a round is unfinished, what it has not reached yet stays claimed.
 VALID_CLAIM = "k.state != 'refused' AND (k.round = s.round OR s.unfinished)"
 
+# Whether the removal `r` is of the page `p`.
+COVERS = "(p.url = r.url OR r.prefix AND substr(p.url, 1, length(r.url)) = r.url)"
+
 _TEMPORARY = """
     wanted (page INTEGER PRIMARY KEY, content, docsets, fingerprint, length, canonical, title)
     folded (page INTEGER PRIMARY KEY, document INTEGER, reason)
@@ -47,7 +50,9 @@ class Settlement:
             SELECT p.id, c.id, max(k.docsets), c.fingerprint, c.length, c.canonical, c.title
             FROM claims k JOIN sources s ON s.id = k.source
             JOIN pages p ON p.id = k.page JOIN contents c ON c.id = p.content
-            WHERE {VALID_CLAIM} AND k.indexable AND c.unfit = '' GROUP BY k.page
+            WHERE {VALID_CLAIM} AND k.indexable AND c.unfit = ''
+            AND NOT EXISTS (SELECT 1 FROM removals r WHERE r.blocked AND {COVERS})
+            GROUP BY k.page
             """
         )
 
@@ -286,8 +291,8 @@ def hosts_of(db: CrawlDb, source_ids: list[int]) -> set[str]:
 
 
 def discard_unused(db: CrawlDb) -> None:
-    """Only the holder of the crawl lock may call this: a running crawl remembers page ids."""
     for statement in (
+        "DELETE FROM claims WHERE source NOT IN (SELECT id FROM sources)",
         """DELETE FROM claims WHERE page NOT IN (SELECT page FROM documents)
            AND round < (SELECT round FROM sources WHERE id = source AND NOT unfinished)""",
         """UPDATE claims SET released = 0 WHERE released
@@ -301,9 +306,10 @@ def discard_unused(db: CrawlDb) -> None:
         "DELETE FROM links WHERE content IN unused",
         "DELETE FROM bodies WHERE content IN unused",
         "DELETE FROM contents WHERE id IN unused",
+        "DELETE FROM anchors_checked WHERE content IN unused",
         """DELETE FROM pages WHERE NOT EXISTS (SELECT 1 FROM claims WHERE page = pages.id)
            AND NOT EXISTS (SELECT 1 FROM links WHERE target = pages.id)
-           AND id NOT IN (SELECT page FROM documents UNION SELECT page FROM aliases)
+           AND id NOT IN (SELECT page FROM contents UNION SELECT page FROM aliases)
            AND id NOT IN (SELECT target FROM pages WHERE target IS NOT NULL)
            AND id NOT IN (SELECT canonical FROM contents WHERE canonical IS NOT NULL)""",
     ):

@@ -11,6 +11,7 @@ from searchkit import urls
 from searchkit.store.crawl_db import CrawlDb
 
 START, ROBOT, FOLDER, SETS = "start", "robot", "folder", "sets"
+PROPOSAL, DAEMON = "proposal", "daemon"
 
 
 @dataclass
@@ -76,12 +77,12 @@ def forget(db: CrawlDb, source: SourceRecord) -> None:
 def next_round(db: CrawlDb) -> int:
     number = int(db.setting("round") or 0) + 1
     db.set("round", number)
-    db.set("unsettled", 1)
     return number
 
 
 def begin_round(db: CrawlDb, source: SourceRecord, number: int) -> None:
     source.round, source.unfinished, source.moves = number, True, {}
+    db.set("unsettled", 1)
     db.tables.table("sources").update(source.id, {"round": number, "unfinished": 1, "moves": "{}"})
     db.execute(
         "UPDATE claims SET state = 'done' WHERE source = ? AND state IN ('queued', 'taken')",
@@ -95,7 +96,18 @@ def save_moves(db: CrawlDb, source: SourceRecord) -> None:
 
 def finish_round(db: CrawlDb, source: SourceRecord) -> None:
     source.unfinished = False
-    db.tables.table("sources").update(source.id, {"unfinished": 0, "crawled": time.time()})
+    db.execute(
+        "UPDATE sources SET unfinished = 0, crawled = ? WHERE id = ?", [time.time(), source.id]
+    )
+
+
+def held_only_by(db: CrawlDb, source: SourceRecord) -> list[str]:
+    rows = db.execute(
+        "SELECT url FROM documents JOIN claims USING (page) JOIN pages ON id = page "
+        "WHERE state != 'refused' GROUP BY page HAVING count(*) = 1 AND min(source) = ?",
+        [source.id],
+    )
+    return [row[0] for row in rows]
 
 
 def holds_documents(db: CrawlDb, source: SourceRecord) -> bool:

@@ -9,6 +9,7 @@ from searchkit.errors import IndexUnavailable
 CRAWL = 1
 SEARCH = 1
 OVERLAY = 1
+REPORTS = 1
 VISITORS = 1
 
 

@@ -1,0 +1,120 @@
+"""A backup is a zip of all that cannot be derived: crawl.db, configuration, visitors' data."""
+
+import json
+import os
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from searchkit.admin import sharing
+from searchkit.errors import SearchkitError, UsageError
+from searchkit.layout import IndexFolder, make_folder
+from searchkit.store import generations, maintenance, request_log, versions, web_folder
+from searchkit.store.crawl_db import CrawlDb
+from searchkit.store.visitors import Visitors
+
+FORMAT = 1
+_MANIFEST = "backup.json"
+# In the index's folder, these are derived, or belong to this machine or this moment.
+_LEFT_OUT = ("generations", "web", "web-group", "searchd.json", "publishing-paused")
+_LEFT_OUT_ENDINGS = (".db", ".db-wal", ".db-shm", ".lock", ".tmp", ".zip")
+
+
+def _own_files(folder: IndexFolder) -> Iterator[Path]:
+    for entry in sorted(Path(folder.path).iterdir()):
+        if entry.name not in _LEFT_OUT and not entry.name.endswith(_LEFT_OUT_ENDINGS):
+            yield from (path for path in (entry, *sorted(entry.rglob("*"))) if path.is_file())
+
+
+def back_up(db: CrawlDb, target: Path) -> None:
+    folder = db.folder
+    if target.is_dir() or (target.exists() and not _is_backup(target)):
+        raise UsageError(
+            f"{target} exists and is no backup, so it was left alone; name another file"
+        )
+    make_folder(str(target.parent))
+    generations.check_room(str(target.parent), 2 * os.path.getsize(folder.crawl_db))
+    with Visitors(folder) as visitors:
+        manifest = {"format": FORMAT, "index": folder.name, "proposals": visitors.proposals()}
+    with tempfile.TemporaryDirectory(".tmp", ".backup-", target.parent) as work:
+        copy, draft = Path(work, "crawl.db"), Path(work, "backup.zip")
+        maintenance.copy_to(db, str(copy))
+        draft.touch(0o600)  # it holds logins
+        with zipfile.ZipFile(
+            draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+        ) as archive:
+            archive.writestr(_MANIFEST, json.dumps(manifest))
+            archive.write(copy, "crawl.db")
+            for path in _own_files(folder):
+                if not (target.exists() and path.samefile(target)):
+                    archive.write(path, Path("index", path.relative_to(folder.path)))
+            for path in filter(Path.is_file, Path(folder.data, "frontend").rglob("*")):
+                archive.write(path, path.relative_to(folder.data))
+            for entry in web_folder.files_in(folder, request_log.NAME):
+                archive.write(entry.path, f"{request_log.NAME}/{entry.name}")
+        generations.sync(draft)
+        draft.replace(target)
+
+
+def _is_backup(path: Path) -> bool:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return _MANIFEST in archive.namelist()
+    return path.stat().st_size == 0
+
+
+def unpack(source: Path, work: Path) -> dict[str, float]:
+    """Checks the whole backup before anything is replaced. Gives its proposals."""
+    try:
+        with zipfile.ZipFile(source) as archive:
+            manifest = json.loads(archive.read(_MANIFEST))
+            if manifest["format"] > FORMAT:
+                raise SearchkitError(
+                    f"{source} has the newer format {manifest['format']}; upgrade searchkit"
+                )
+            generations.check_room(str(work), sum(each.file_size for each in archive.infolist()))
+            for member in archive.infolist():
+                os.chmod(archive.extract(member, work), member.external_attr >> 16 & 0o777 | 0o600)
+        proposals = dict(manifest["proposals"])
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError) as error:
+        raise UsageError(
+            f"{source} is damaged, or no backup ({error}); nothing was changed"
+        ) from None
+    if fault := maintenance.fault_of(str(work / "crawl.db"), versions.CRAWL):
+        raise UsageError(f"the database in {source} is damaged ({fault}); nothing was changed")
+    return proposals
+
+
+def put_in_place(work: Path, folder: IndexFolder, proposals: dict[str, float]) -> None:
+    """Hold the crawl lock and the publish lock. Front ends are shared, so none is overwritten."""
+    (work / "crawl.db").chmod(0o600)
+    for ending in ("-wal", "-shm"):
+        Path(folder.crawl_db + ending).unlink(missing_ok=True)
+    (work / "crawl.db").replace(folder.crawl_db)
+    for path in Path(folder.path).glob("*.cnf"):
+        if not (work / "index" / path.name).exists():
+            path.replace(path.with_suffix(".cnf.before-restore"))
+    _move_files(work / "index", Path(folder.path), overwrite=True)
+    _move_files(work / "frontend", Path(folder.data, "frontend"), overwrite=False)
+    if (work / request_log.NAME).is_dir():
+        _move_files(
+            work / request_log.NAME,
+            Path(web_folder.part(folder, request_log.NAME)),
+            overwrite=False,
+        )
+    if proposals:
+        with Visitors(folder, create=True) as visitors:
+            visitors.restore(proposals)
+    if group := sharing.web_group(folder):
+        sharing.share(folder, group)
+
+
+def _move_files(source: Path, target: Path, overwrite: bool) -> None:
+    for path in filter(Path.is_file, sorted(source.rglob("*"))):
+        place = target / path.relative_to(source)
+        if overwrite or not os.path.lexists(place):
+            place.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(path, place)

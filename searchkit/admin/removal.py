@@ -1,0 +1,60 @@
+"""Takes pages out of the search at once, and out of storage."""
+
+from contextlib import suppress
+
+from searchkit.admin import lookup
+from searchkit.errors import IndexUnavailable, NotFound
+from searchkit.search.searcher import Searcher
+from searchkit.store import curation, inventory, locks, response_cache
+from searchkit.store.crawl_db import CrawlDb
+from searchkit.store.reporting import refresh_reports
+
+
+def covered(db: CrawlDb, typed: str, prefix: bool, block: bool) -> tuple[str, list[str]]:
+    """The address that is meant, and the pages that would go. A block needs no page yet."""
+    meanings = lookup.meanings(typed)
+    for url in meanings:
+        pages = set(curation.stored_under(db, url, prefix))
+        with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
+            if prefix:
+                pages |= {
+                    each.url
+                    for each in searcher.db.listings(searcher.db.under(url) - searcher.hidden)
+                }
+            elif (listing := searcher.db.listing_of(url)) and listing.id not in searcher.hidden:
+                url = listing.url
+                pages |= {url, *curation.stored_under(db, url, False)}
+        if pages:
+            return url, sorted(pages)
+    if block:
+        return meanings[0], []
+    nearest = lookup.nearest_of(typed, inventory.document_addresses(db))
+    raise NotFound(
+        f"{typed} is not in the index" + (f"; the nearest is {nearest}" if nearest else "")
+    )
+
+
+def remove(db: CrawlDb, url: str, pages: list[str], prefix: bool, block: bool) -> None:
+    with curation.changing(db):
+        curation.note_removal(db, url, prefix, block)
+        for copy in pages:
+            if not (copy == url or (prefix and copy.startswith(url))):
+                curation.note_removal(db, copy, False, block)
+    response_cache.trim(db.folder, 0)
+    # Searches no longer show the pages, however long this has to wait for a running `index`.
+    with locks.publish_lock(db.folder):
+        with db.writing():
+            curation.erase(db, pages)
+        refresh_reports(db)
+    db.checkpoint()
+
+
+def unblock(db: CrawlDb, typed: str) -> str:
+    with curation.changing(db):
+        for url in lookup.meanings(typed):
+            if curation.unblock(db, url):
+                return url
+    nearest = lookup.nearest_of(typed, [url for url, _, _ in curation.blocks(db)])
+    raise NotFound(
+        f"{typed} is not blocked" + (f"; the nearest block is {nearest}" if nearest else "")
+    )

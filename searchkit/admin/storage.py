@@ -1,0 +1,117 @@
+"""Whole-index operations. Those that destroy take every lock, so that nothing runs beside them."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from searchkit.admin import backup
+from searchkit.admin.health import search_index_fault
+from searchkit.errors import Busy
+from searchkit.index.publish import Publication, publish
+from searchkit.layout import IndexFolder, make_folder
+from searchkit.store import (
+    generations,
+    locks,
+    maintenance,
+    response_cache,
+    sources,
+    versions,
+    visitors,
+)
+from searchkit.store.crawl_db import CrawlDb
+
+
+def _size(path: str) -> int:
+    files = Path(path).rglob("*") if os.path.isdir(path) else [Path(path)]
+    return sum(each.stat().st_size for each in files if each.is_file())
+
+
+def statistics(db: CrawlDb) -> dict[str, object]:
+    folder = db.folder
+    sizes = {
+        "crawl_db": folder.crawl_db,
+        "search_db": folder.search_db,
+        "generations": folder.generations,
+        "web": folder.web,
+    }
+    claimants = [
+        f"{each.kind} {each.address}" for each in sources.stored(db) if each.kind != sources.DAEMON
+    ]
+    return {
+        **maintenance.counts(db),
+        **{f"{name}_bytes": _size(path) for name, path in sizes.items()},
+        "sources": claimants,
+    }
+
+
+def faults(folder: IndexFolder) -> dict[str, str]:
+    """For each database, what is wrong with it and the cure; empty if nothing is."""
+    if not folder.exists():
+        raise folder.missing()
+    databases = (
+        (folder.crawl_db, versions.CRAWL, "restore a backup with `stortool --restore`"),
+        (folder.overlay_db, versions.OVERLAY, "`status` makes it anew"),
+        (folder.reports_db, versions.REPORTS, "`index --rebuild` makes it anew"),
+        (visitors.path_of(folder), versions.VISITORS, "remove it; it holds only proposals"),
+    )
+    found = {}
+    for path, newest, cure in databases:
+        if os.path.exists(path):
+            fault = maintenance.fault_of(path, newest)
+            found[os.path.basename(path)] = fault and f"damaged ({fault}); {cure}"
+    fault = search_index_fault(folder)
+    return found | {"search.db": fault and f"{fault}; `index --rebuild` makes it anew"}
+
+
+@contextmanager
+def _alone(folder: IndexFolder) -> Iterator[None]:
+    if holder := locks.holder_of(folder.file(locks.DAEMON_LOCK)):
+        raise Busy(f"{holder} is running on index '{folder.name}'; stop it with `stop_daemon`")
+    with locks.crawl_lock(folder, "stortool"):
+        yield
+
+
+def compact(db: CrawlDb) -> int:
+    """Gives the bytes that were freed."""
+    before = _size(db.folder.path)
+    with locks.crawl_lock(db.folder, "stortool"):
+        with locks.publish_lock(db.folder):
+            maintenance.compact(db)
+        if not generations.is_paused(db.folder):
+            publish(db, rebuild=True)
+    return max(before - _size(db.folder.path), 0)
+
+
+def clear(db: CrawlDb) -> None:
+    with _alone(db.folder):
+        with locks.publish_lock(db.folder):
+            maintenance.clear(db)
+            maintenance.compact(db)
+        publish(db, rebuild=True)
+        with locks.publish_lock(db.folder):
+            generations.drop_earlier(db.folder)
+        generations.resume(db.folder)
+        response_cache.trim(db.folder, 0)
+
+
+def delete(folder: IndexFolder) -> None:
+    if holder := locks.holder_of(folder.file(locks.SEARCHD_LOCK)):
+        raise Busy(f"{holder} serves index '{folder.name}'; stop it with `searchd -E`")
+    with _alone(folder), locks.publish_lock(folder):
+        shutil.rmtree(folder.path)
+
+
+def restore(folder: IndexFolder, source: Path) -> Publication:
+    make_folder(folder.data)
+    with tempfile.TemporaryDirectory(".tmp", ".restore-", folder.data) as work:
+        proposals = backup.unpack(source, Path(work))
+        make_folder(folder.path)
+        with _alone(folder):
+            with locks.publish_lock(folder):
+                backup.put_in_place(Path(work), folder, proposals)
+            generations.resume(folder)
+            with CrawlDb(folder) as db:
+                return publish(db, rebuild=True)

@@ -1,0 +1,23 @@
+"""Show a page's ranking bonus. With no URL, list the pages that have one."""
+
+from argparse import Namespace
+
+from searchkit.admin import lookup
+from searchkit.commands import console
+from searchkit.commands.options import Parser
+from searchkit.search.searcher import Searcher
+
+
+def configure(parser: Parser) -> None:
+    parser.add_argument("url", nargs="?", metavar="URL")
+    parser.add_json()
+
+
+def run(args: Namespace) -> int:
+    with Searcher(args.folder) as searcher:
+        if args.url is None:
+            rows = ({"url": url, "bonus": bonus} for url, bonus in searcher.overlay.bonuses.items())
+            return console.listing(args, rows, "url", "bonus")
+        listing = lookup.document(searcher, args.url)
+        bonus = searcher.bonuses.get(listing.id, 0)
+    return console.done(args, str(bonus), url=listing.url, bonus=bonus)

@@ -1,0 +1,44 @@
+"""List the sites that visitors have proposed, and confirm or reject them.
+
+`vagabond_daemon` crawls them. Only a confirmed site may be on a private address. Rejecting a site
+removes the pages that it brought.
+"""
+
+from argparse import Namespace
+
+from searchkit.admin import proposals
+from searchkit.commands import console
+from searchkit.commands.options import Parser
+from searchkit.logs import iso_time
+from searchkit.store.crawl_db import CrawlDb
+
+
+def configure(parser: Parser) -> None:
+    verdicts = parser.add_mutually_exclusive_group()
+    verdicts.add_argument("--confirm", metavar="URL|all")
+    verdicts.add_argument("--reject", metavar="URL|all")
+    parser.add_json()
+
+
+def run(args: Namespace) -> int:
+    with CrawlDb(args.folder) as db:
+        if typed := args.confirm or args.reject:
+            verdict = proposals.CONFIRMED if args.confirm else proposals.REJECTED
+            chosen = proposals.named(db, typed)
+            proposals.judge(db, chosen, verdict)
+            message = f"{verdict.title()} {console.counted(len(chosen), 'proposal')}."
+            return console.done(args, message, status=verdict, urls=[each.url for each in chosen])
+        rows = (
+            {
+                "url": each.url,
+                "status": each.status,
+                "confirmed": each.status == proposals.CONFIRMED,
+                "time": iso_time(each.time),
+                "crawled": iso_time(each.source.crawled)
+                if each.source and each.source.crawled
+                else None,
+            }
+            for each in proposals.proposals(db)
+            if each.status != proposals.REJECTED
+        )
+        return console.listing(args, rows, "url", "status", "time", "crawled")

@@ -1,0 +1,27 @@
+"""Remove sponsored results, named by rows of the form word#html#price#owner.
+
+The price is ignored. Exits 1 if some row names none.
+"""
+
+from argparse import Namespace
+
+from searchkit.admin.commercial_rows import read_rows
+from searchkit.commands import add_commercials, console
+from searchkit.store import curation
+from searchkit.store.crawl_db import CrawlDb
+
+configure = add_commercials.configure
+
+
+def run(args: Namespace) -> int:
+    with CrawlDb(args.folder) as db:
+        rows = read_rows(args.file, priced=False)
+        with curation.changing(db):
+            unknown = [
+                line for line, row in rows.items() if not curation.remove_commercial(db, row)
+            ]
+    for line in unknown:
+        console.warn(args, f"line {line} names no commercial; `commercials` lists them")
+    count = len(rows) - len(unknown)
+    console.done(args, f"Removed {console.counted(count, 'commercial')}.", removed=count)
+    return 1 if unknown else 0

@@ -1,0 +1,61 @@
+"""Show what visitors searched for, and how that changed against the period before.
+
+Only searches through the web count. Days are in UTC.
+"""
+
+from argparse import Namespace
+
+from searchkit.admin import reports
+from searchkit.commands import console
+from searchkit.commands.options import Parser, whole
+from searchkit.search.searcher import Searcher
+
+_LISTS = {
+    "requests": "top requests",
+    "words": "top words",
+    "risers": "words that gained",
+    "fallers": "words that lost",
+    "not_found": "requests that found nothing",
+}
+
+
+def configure(parser: Parser) -> None:
+    parser.add_index_name()
+    add = parser.add_argument
+    add(
+        "--days",
+        type=whole(1, reports.LONGEST_PERIOD),
+        default=30,
+        metavar="N",
+        help="the period's length (default: 30)",
+    )
+    add("--from", dest="first", metavar="DATE", help="its first day, like 2026-01-01")
+    add("--to", dest="last", metavar="DATE", help="its last day (default: today)")
+    add("--limit", type=whole(1), default=20, metavar="N", help="rows in each list (default: 20)")
+    parser.flag("--csv", help="print CSV")
+    parser.add_json("print one JSON object")
+
+
+def run(args: Namespace) -> int:
+    start, end = reports.period(args.days, args.first, args.last)
+    with Searcher(args.folder) as searcher:
+        found = reports.request_statistics(
+            args.folder, start, end, args.limit, searcher.lexicon.stop_words
+        )
+    if args.csv:
+        print(reports.as_csv(reports.request_rows(found), reports.REQUEST_COLUMNS), end="")
+    elif args.json:
+        console.print_json(found)
+    else:
+        console.say(
+            args,
+            f"Searches from {start} to {end}: {found['searches']:,}, of which {found['misses']:,} "
+            f"found nothing. In the period before: {found['searches_before']:,}.",
+        )
+        for name, title in _LISTS.items():
+            if rows := found[name]:
+                console.say(args, "")
+                console.table(
+                    args, [list(row.values()) for row in rows], [title, *list(rows[0])[1:]]
+                )
+    return 0 if found["searches"] else 1

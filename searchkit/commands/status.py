@@ -1,0 +1,77 @@
+"""Show an index's health, and mend what can be mended.
+
+It publishes a missing or damaged search index anew, and starts a searchd that should run but does
+not. Exits 1 if a problem remains.
+"""
+
+import time
+from argparse import Namespace
+from dataclasses import asdict
+
+from searchkit import layout
+from searchkit.admin.health import Health, examine
+from searchkit.commands import console
+from searchkit.commands.options import Parser
+from searchkit.logs import iso_time
+
+
+def configure(parser: Parser) -> None:
+    parser.add_index_name()
+    parser.flag("--all", help="every index in the data folder")
+    parser.add_json("print JSON, one object for each index")
+
+
+def run(args: Namespace) -> int:
+    folders = (layout.all_indexes(args.folder.data) if args.all else []) or [args.folder]
+    healthy = True
+    for number, health in enumerate(map(examine, folders)):
+        healthy &= not health.problems
+        if args.json:
+            times = {
+                name: at and iso_time(at)
+                for name, at in (("published", health.published), ("crawled", health.crawled))
+            }
+            console.print_json(asdict(health) | times | {"healthy": not health.problems})
+        if number:
+            console.say(args, "")
+        console.table(args, _rows(health))
+        for problem in health.problems:
+            console.warn(args, f"{health.index}: {problem}")
+    return 0 if healthy else 1
+
+
+def _age(moment: float | None) -> str:
+    if moment is None:
+        return "never"
+    seconds = max(time.time() - moment, 0)
+    units = ((86_400, "day"), (3_600, "hour"), (60, "minute"))
+    size, unit = next((each for each in units if seconds >= 2 * each[0]), (1, "second"))
+    return f"{console.counted(int(seconds // size), unit)} ago ({iso_time(moment)})"
+
+
+def _rows(health: Health) -> list[tuple[str, str]]:
+    running = [
+        f"{each['command']} (process {each['pid']})" for each in health.running.values() if each
+    ]
+    shared = not any(problem.startswith("the group") for problem in health.problems)
+    web = (
+        f"the group {health.web_group} {'can' if shared else 'cannot'} read and write what it must"
+    )
+    counts = {
+        "documents": health.documents,
+        "waiting to be fetched": health.waiting,
+        "failing": health.failing,
+    }
+    return [
+        ("index", health.index),
+        ("health", console.counted(len(health.problems), "problem") if health.problems else "good"),
+        *((name, f"{count:,}") for name, count in counts.items() if count is not None),
+        ("published", _age(health.published) + "; paused until the next `index`" * health.paused),
+        ("last crawl", _age(health.crawled)),
+        ("running", ", ".join(running) or "nothing"),
+        (
+            "web server",
+            web if health.web_group else "not checked; `deploy --web-group` names its group",
+        ),
+        *(("mended", repair) for repair in health.repairs),
+    ]

@@ -1,0 +1,83 @@
+"""frontend/NAME.cnf: what NAME.cgi searches, and how it looks."""
+
+from __future__ import annotations
+
+import os
+
+from searchkit.config.grammar import Key, Statement, read_config
+from searchkit.layout import RESERVED_NAMES, is_plain_name
+
+FORMATS = ("html", "json", "xml", "atom", "opensearch")
+SWITCH_OPTIONS = ("gr", "tl", "kw", "ds", "bd", "in")
+TEXT_OPTIONS = ("q", "r", "ul", "cat", "lang", "type", "db", "de", "ch", "ln")
+CHOICE_OPTIONS = {"m": ("any", "all", "phrase"), "s": ("rate", "date"), "format": FORMATS}
+NUMBER_OPTIONS = {"ps": 1, "page": 1, "np": 0}  # with the least value of each
+OPTIONS = (*SWITCH_OPTIONS, *TEXT_OPTIONS, *CHOICE_OPTIONS, *NUMBER_OPTIONS)
+
+KEYS = {name: Key("VALUE") for name in OPTIONS if name != "format"} | {
+    "Index": Key("default"),
+    "Format": Key("html"),
+    "TemplateFile": Key("site.tmpl"),
+    "Searchd": Key("unix:/run/searchkit.sock, or: HOST:PORT", 1, 2),
+    "NavigatorLength": Key("7"),
+}
+
+
+class FrontEnd:
+    def __init__(self, data: str) -> None:
+        self.folder = os.path.join(data, "frontend")
+        self.index = ""
+        self.template_file = ""
+        self.searchd = ""
+        self.navigator_length = 7
+        self.defaults: dict[str, str] = {}
+
+
+def front_end_file(data: str, name: str) -> str | None:
+    path = os.path.join(data, "frontend", name + ".cnf")
+    return path if is_plain_name(name) and os.path.lexists(path) else None
+
+
+def front_end_names(data: str) -> list[str]:
+    folder = FrontEnd(data).folder
+    files = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    return [name[:-4] for name in files if name.endswith(".cnf") and is_plain_name(name[:-4])]
+
+
+def read_front_end(data: str, path: str | None) -> FrontEnd:
+    front_end = FrontEnd(data)
+    for statement in read_config(path, KEYS) if path else ():
+        key, value = statement.key, statement.values[0]
+        if key == "Index":
+            if not is_plain_name(value) or value in RESERVED_NAMES:
+                raise statement.error(f"{value!r} cannot name an index")
+            front_end.index = value
+        elif key == "TemplateFile":
+            front_end.template_file = statement.path()
+        elif key == "Searchd":
+            front_end.searchd = _searchd(statement)
+        elif key == "NavigatorLength":
+            front_end.navigator_length = statement.whole(1, 100)
+        else:
+            front_end.defaults[key.lower()] = _default(statement, key.lower())
+    return front_end
+
+
+def _searchd(statement: Statement) -> str:
+    address = ":".join(statement.values).removeprefix("http://")
+    if address.startswith(("unix:", "/")):
+        return "unix:" + address.removeprefix("unix:")
+    host, _, port = address.rstrip("/").rpartition(":")
+    if not (host and port.isdecimal() and len(port) < 6 and 0 < int(port) < 65_536):
+        raise statement.error("Searchd is written like unix:/run/searchkit.sock or host:8080")
+    return f"{host}:{port}"
+
+
+def _default(statement: Statement, option: str) -> str:
+    if option in CHOICE_OPTIONS:
+        return statement.choice(CHOICE_OPTIONS[option])
+    if option in NUMBER_OPTIONS:
+        return str(statement.whole(NUMBER_OPTIONS[option]))
+    if option in SWITCH_OPTIONS:
+        return "on" if statement.switch() else "off"
+    return statement.values[0]

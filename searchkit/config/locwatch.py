@@ -1,0 +1,127 @@
+"""locwatch's file: which searches to try, and whom to tell."""
+
+import ipaddress
+import os
+import re
+import socket
+from dataclasses import dataclass, field
+
+from searchkit import urls
+from searchkit.config.grammar import MANY, Key, Statement, read_config
+from searchkit.errors import ConfigError, UsageError
+
+_SERVER_KEYS = {"IP": Key("192.0.2.7"), "Path": Key('"/search/search.cgi?q=word" 1', 1, 2)}
+KEYS = {
+    "FailRecipients": Key("oncall@example.org", 1, MANY),
+    "RestoreRecipients": Key("oncall@example.org", 1, MANY),
+    "From": Key("locwatch@example.org"),
+    "Smtp": Key("mail.example.org:25", 1, 2),
+    "SmtpLogin": Key('USER "PASSWORD"', 2),
+    "CAFile": Key("company-ca.pem"),
+    "Timeout": Key("20"),
+    "StateFile": Key("locwatch.state"),
+    "Server": Key('www.example.org { Path "/search/search.cgi?q=word" 1 }', block=_SERVER_KEYS),
+}
+
+
+@dataclass(frozen=True)
+class Probe:
+    url: str
+    address: str  # where to connect, as HOST or HOST:PORT; empty to ask DNS
+    least: int
+
+    def __str__(self) -> str:
+        return f"{self.url} at {self.address}" if self.address else self.url
+
+
+@dataclass
+class Watch:
+    probes: list[Probe] = field(default_factory=list)
+    on_failure: list[str] = field(default_factory=list)
+    on_recovery: list[str] = field(default_factory=list)
+    sender: str = field(default_factory=lambda: f"locwatch@{socket.gethostname()}")
+    smtp: tuple[str, int] = ("localhost", 25)
+    login: tuple[str, str] | None = None
+    ca_file: str | None = None
+    timeout: float = 20
+    state_file: str = ""
+
+
+def read_watch(path: str) -> Watch:
+    if not os.path.exists(path):
+        raise ConfigError(f"there is no file {path}; name locwatch's configuration with -f")
+    watch = Watch()
+    for statement in read_config(path, KEYS):
+        match statement.key:
+            case "FailRecipients":
+                watch.on_failure += _mailboxes(statement)
+            case "RestoreRecipients":
+                watch.on_recovery += _mailboxes(statement)
+            case "From":
+                watch.sender = _mailboxes(statement)[0]
+            case "Smtp":
+                watch.smtp = _smtp(statement)
+            case "SmtpLogin":
+                watch.login = (statement.values[0], statement.values[1])
+            case "CAFile":
+                watch.ca_file = statement.path()
+            case "Timeout":
+                watch.timeout = statement.number(0.1, 3_600)
+            case "StateFile":
+                watch.state_file = statement.path()
+            case "Server":
+                watch.probes += _probes(statement)
+    if not watch.probes or not watch.on_failure:
+        raise ConfigError(f"{path} needs FailRecipients, and a Server with a Path; add them")
+    watch.on_recovery = watch.on_recovery or watch.on_failure
+    return watch
+
+
+def _mailboxes(statement: Statement) -> list[str]:
+    found = " ".join(statement.values).replace(",", " ").replace(";", " ").split()
+    if not found or not all(
+        re.fullmatch(r"[\w.+=-]+(@[\w.-]+)?", each, re.ASCII) for each in found
+    ):
+        raise statement.error(f"{statement.key} takes plain addresses, like oncall@example.org")
+    return found
+
+
+def _smtp(statement: Statement) -> tuple[str, int]:
+    server = re.fullmatch(r"(?:\[(.+)\]|([\w.-]+))(?::([0-9]{1,5}))?", ":".join(statement.values))
+    if not server or int(server[3] or 25) > 65_535:
+        raise statement.error("Smtp is written like mail.example.org:25")
+    return server[1] or server[2], int(server[3] or 25)
+
+
+def _probes(server: Statement) -> list[Probe]:
+    name = server.values[0]
+    try:
+        origin = urls.origin_of(urls.from_typed(name if "://" in name else "http://" + name))
+    except UsageError as error:
+        raise server.error(str(error)) from None
+    addresses = [_address(each) for each in server.block if each.key == "IP"] or [""]
+    paths = [each for each in server.block if each.key == "Path"]
+    if not paths:
+        raise server.error('this Server has no Path; add one like "/search/search.cgi?q=word" 1')
+    return [
+        Probe(_url(origin, path), address, path.whole(at=1) if path.values[1:] else 1)
+        for address in addresses
+        for path in paths
+    ]
+
+
+def _url(origin: str, path: Statement) -> str:
+    url = urls.resolve(origin + "/", path.values[0])
+    if url is None or not url.startswith(origin + "/"):
+        raise path.error('a Path is written like "/search/search.cgi?q=word"')
+    return url
+
+
+def _address(statement: Statement) -> str:
+    written = statement.values[0]
+    try:
+        return f"[{written}]" if ipaddress.ip_address(written).version == 6 else written
+    except ValueError:
+        if urls.normalise(f"http://{written}/") is None or "/" in written:
+            raise statement.error("an IP is written like 192.0.2.7, or 192.0.2.7:8080") from None
+        return written

@@ -1,0 +1,155 @@
+"""The operator's word on pages and requests: kept in crawl.db, shown to searches in overlay.db."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from searchkit.store import locks, schemas, side_files, versions
+from searchkit.store.crawl_db import CrawlDb
+from searchkit.store.settling import COVERS
+
+_OVERLAY = {
+    # A block also hides what a running crawl had already asked for.
+    "removals": "SELECT url, prefix, iif(blocked, 1e18, time) FROM removals ORDER BY url, prefix",
+    "bonuses": "SELECT url, bonus FROM bonuses ORDER BY url",
+    "pins": "SELECT key, url FROM pins ORDER BY rowid",
+    "commercials": "SELECT key, html, price FROM commercials ORDER BY rowid",
+}
+
+
+@dataclass(frozen=True)
+class Commercial:
+    key: str
+    word: str
+    html: str
+    price: float
+    owner: str
+
+
+def sync_overlay(db: CrawlDb) -> bool:
+    """Whether overlay.db had to be written."""
+    folder = db.folder
+    with locks.held(folder.file("overlay.lock")):
+        tables = {name: list(map(tuple, db.execute(query))) for name, query in _OVERLAY.items()}
+        if not any(tables.values()) and not os.path.exists(folder.overlay_db):
+            return False
+        return side_files.replace(folder.overlay_db, schemas.overlay, versions.OVERLAY, tables)
+
+
+@contextmanager
+def changing(db: CrawlDb) -> Iterator[None]:
+    """One transaction, which searches see when the block has ended."""
+    with db.writing():
+        yield
+    sync_overlay(db)
+
+
+def set_bonus(db: CrawlDb, addresses: list[str], bonus: int) -> None:
+    """For the first address. The others are earlier names of the same page."""
+    db.connection.executemany("DELETE FROM bonuses WHERE url = ?", zip(addresses))
+    if bonus:
+        db.tables.table("bonuses").insert({"url": addresses[0], "bonus": bonus})
+
+
+def pins(db: CrawlDb, key: str | None = None) -> list[dict[str, Any]]:
+    query = "SELECT request, url FROM pins WHERE key = coalesce(?, key) ORDER BY key, rowid"
+    return list(map(dict, db.execute(query, [key])))
+
+
+def pin(db: CrawlDb, key: str, request: str, url: str) -> None:
+    db.execute("INSERT OR IGNORE INTO pins VALUES (?, ?, ?)", [key, request, url])
+
+
+def unpin(db: CrawlDb, key: str, url: str | None) -> int:
+    return db.execute(
+        "DELETE FROM pins WHERE key = ? AND url = coalesce(?, url)", [key, url]
+    ).rowcount
+
+
+def commercials(db: CrawlDb, key: str | None = None) -> list[Commercial]:
+    query = "SELECT * FROM commercials WHERE key = coalesce(?, key) ORDER BY key, price DESC, rowid"
+    return [Commercial(*row) for row in db.execute(query, [key])]
+
+
+def add_commercials(db: CrawlDb, added: list[Commercial]) -> None:
+    """One that is there already gets its new price."""
+    db.tables.table("commercials").insert_all(map(asdict, added), replace=True)
+
+
+def remove_commercial(db: CrawlDb, commercial: Commercial) -> bool:
+    statement = "DELETE FROM commercials WHERE key = :key AND html = :html AND owner = :owner"
+    return db.execute(statement, asdict(commercial)).rowcount > 0
+
+
+def note_removal(db: CrawlDb, url: str, prefix: bool, block: bool) -> None:
+    db.execute(
+        "INSERT INTO removals VALUES (?, ?, ?, ?) "
+        "ON CONFLICT DO UPDATE SET time = excluded.time, blocked = blocked OR excluded.blocked",
+        [url, prefix, time.time(), block],
+    )
+
+
+def blocks(db: CrawlDb) -> list[tuple[str, bool, float]]:
+    rows = db.execute("SELECT url, prefix, time FROM removals WHERE blocked ORDER BY url")
+    return [(url, bool(prefix), since) for url, prefix, since in rows]
+
+
+def is_blocked(db: CrawlDb, url: str) -> bool:
+    query = f"SELECT 1 FROM (SELECT ? AS url) p, removals r WHERE r.blocked AND {COVERS}"
+    return bool(db.value(query, [url]))
+
+
+def unblock(db: CrawlDb, url: str) -> bool:
+    """What was removed stays hidden until a crawl fetches it anew."""
+    return (
+        db.execute("UPDATE removals SET blocked = 0 WHERE url = ? AND blocked", [url]).rowcount > 0
+    )
+
+
+def stored_under(db: CrawlDb, url: str, prefix: bool) -> list[str]:
+    """The addresses with a stored version that a removal covers, and their copies elsewhere."""
+    rows = db.execute(
+        f"""
+        WITH covered AS (
+            SELECT p.id FROM (SELECT ? AS url, ? AS prefix) r, pages p WHERE {COVERS}
+        )
+        SELECT url FROM pages WHERE id IN (SELECT page FROM contents) AND (
+            id IN covered OR id IN (SELECT page FROM aliases WHERE document IN covered)
+        ) ORDER BY url
+        """,
+        [url, prefix],
+    )
+    return [row[0] for row in rows]
+
+
+def erase(db: CrawlDb, addresses: list[str]) -> None:
+    """Every stored version of these pages. Hold the publish lock."""
+    page = "(SELECT id FROM pages WHERE url = ?1)"
+    versions_of_page = f"(SELECT id FROM contents WHERE page = {page})"
+    for statement in (
+        f"""UPDATE documents SET relinked = {time.time()} WHERE page IN (
+            SELECT coalesce(a.document, l.target) FROM links l
+            LEFT JOIN aliases a ON a.page = l.target
+            WHERE l.content IN {versions_of_page} AND l.texts != '')""",
+        f"DELETE FROM documents WHERE page = {page}",
+        f"DELETE FROM aliases WHERE page = {page} OR document = {page}",
+        f"DELETE FROM links WHERE content IN {versions_of_page}",
+        f"DELETE FROM bodies WHERE content IN {versions_of_page}",
+        f"DELETE FROM contents WHERE page = {page}",
+        """UPDATE pages SET content = NULL, etag = NULL, last_modified = NULL,
+            failing_since = NULL, outcome = 'removed', detail = '' WHERE url = ?1""",
+    ):
+        db.connection.executemany(statement, zip(addresses))
+
+
+def verdicts(db: CrawlDb) -> dict[str, tuple[str, float]]:
+    return {url: (verdict, since) for url, verdict, since in db.execute("SELECT * FROM verdicts")}
+
+
+def set_verdict(db: CrawlDb, url: str, verdict: str) -> None:
+    db.tables.table("verdicts").insert(
+        {"url": url, "verdict": verdict, "time": time.time()}, replace=True
+    )

@@ -1,0 +1,48 @@
+"""The logins of an index's report pages under searchd: a line each, as `name:salt:scrypt hash`."""
+
+from __future__ import annotations
+
+import hashlib
+import hmac
+import os
+
+from searchkit.layout import IndexFolder
+
+FILE = "logins"
+
+
+def _hash(password: str, salt: str) -> str:
+    return hashlib.scrypt(
+        password.encode(errors="replace"), salt=salt.encode(), n=1 << 14, r=8, p=1
+    ).hex()
+
+
+def read_logins(folder: IndexFolder) -> dict[str, str]:
+    try:
+        with open(folder.file(FILE), encoding="utf-8") as file:
+            return dict(line.strip().split(":", 1) for line in file if ":" in line)
+    except FileNotFoundError:
+        return {}
+
+
+def verifies(folder: IndexFolder, name: str, password: str) -> bool:
+    """Takes as long for an unknown name as for a wrong password."""
+    salt, _, hashed = read_logins(folder).get(name, ":").partition(":")
+    return hmac.compare_digest(_hash(password, salt).encode(), hashed.encode())
+
+
+def set_login(folder: IndexFolder, name: str, password: str | None) -> None:
+    """With no password, removes the login. The web folder's group may read the file."""
+    logins = read_logins(folder)
+    salt = os.urandom(16).hex()
+    logins.pop(name, None)
+    if password is not None:
+        logins[name] = f"{salt}:{_hash(password, salt)}"
+    draft = folder.file(FILE + ".tmp")
+    with open(draft, "w", encoding="utf-8") as file:
+        os.fchmod(file.fileno(), 0o640)
+        group = os.stat(folder.web if os.path.isdir(folder.web) else folder.path).st_gid
+        if os.geteuid() == 0 or group in os.getgroups():
+            os.fchown(file.fileno(), -1, group)
+        file.writelines(f"{each}:{secret}\n" for each, secret in logins.items())
+    os.replace(draft, folder.file(FILE))

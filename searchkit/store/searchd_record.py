@@ -1,0 +1,25 @@
+"""How a detached searchd was started, so that `status` can start it again."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from searchkit.layout import IndexFolder
+
+_FILE = "searchd.json"
+
+
+def remember(folder: IndexFolder, listen: str, arguments: list[str]) -> None:
+    with suppress(PermissionError):
+        Path(folder.file(_FILE)).write_text(json.dumps({"listen": listen, "arguments": arguments}))
+
+
+def forget(folder: IndexFolder) -> None:
+    Path(folder.file(_FILE)).unlink(missing_ok=True)
+
+
+def recall(folder: IndexFolder) -> dict[str, Any] | None:
+    with suppress(FileNotFoundError, ValueError):
+        return dict(json.loads(Path(folder.file(_FILE)).read_text()))
+    return None

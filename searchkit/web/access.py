@@ -1,0 +1,100 @@
+"""Who a visitor is, and whether searchd.cnf lets them in."""
+
+from __future__ import annotations
+
+from searchkit.config.searchd import SearchConfig
+from searchkit.errors import RequestError
+from searchkit.layout import IndexFolder
+from searchkit.web.exchange import Request
+
+UNIX_PEER = "unix"
+# Sent by a CGI front end that forwards to searchd.
+FORWARDED = "X-Searchkit-Forwarded"
+
+
+def is_among(address: str, entries: list[str]) -> bool:
+    """Entries are addresses, networks or host names."""
+    if not entries or address == UNIX_PEER:
+        return address in entries
+    from ipaddress import ip_address, ip_network
+
+    try:
+        ip = ip_address(address)
+    except ValueError:
+        return False
+    ip = getattr(ip, "ipv4_mapped", None) or ip
+    for entry in entries:
+        is_name = entry[-1].isalpha() and ":" not in entry
+        networks = _addresses_of(entry) if is_name else [entry]
+        if any(ip in ip_network(network, strict=False) for network in networks):
+            return True
+    return False
+
+
+def _addresses_of(name: str) -> list[str]:
+    import socket
+
+    try:
+        return (
+            []
+            if name == UNIX_PEER
+            else [str(each[4][0]) for each in socket.getaddrinfo(name, None)]
+        )
+    except (OSError, UnicodeError):
+        return []
+
+
+class Visitor:
+    def __init__(self, request: Request, config: SearchConfig) -> None:
+        self.request = request
+        self.config = config
+        self.address: str = request.environ.get("REMOTE_ADDR") or UNIX_PEER
+        self.user: str = request.environ.get("REMOTE_USER", "")
+        self.proxied = is_among(self.address, config.trusted_proxies)
+        self._hops = [
+            hop.strip() for hop in request.header("X-Forwarded-For").split(",") if hop.strip()
+        ]
+        if self.proxied:
+            self.user = self.user or request.header("X-Forwarded-User")
+            # Each proxy appends its peer, so we can believe only the last that is not ours.
+            for hop in reversed(self._hops):
+                self.address = hop
+                if not is_among(hop, config.trusted_proxies):
+                    break
+
+    def login_for(self, folder: IndexFolder) -> str:
+        """The name that the web server vouches for, or that HTTP Basic proves under searchd."""
+        scheme, _, encoded = self.request.header("Authorization").partition(" ")
+        if self.user or self.request.under_cgi or scheme.lower() != "basic":
+            return self.user
+        from base64 import b64decode
+
+        from searchkit.store.logins import verifies
+
+        try:
+            name, _, password = b64decode(encoded).decode().partition(":")
+        except ValueError:
+            return ""
+        return name if verifies(folder, name, password) else ""
+
+    def check_address(self) -> None:
+        addresses = [self.address]
+        if self.request.header(FORWARDED) and not self.proxied:
+            # A front end that is allowed but not trusted must not let the whole world in.
+            addresses += self._hops[-1:]
+        allowed = self.config.allow_from
+        if allowed and not all(is_among(address, allowed) for address in addresses):
+            raise RequestError("forbidden", "This search is not open to your address.", 403)
+
+    def check(self, folder: IndexFolder) -> None:
+        self.check_address()
+        if self.config.require_user and not self.login_for(folder):
+            from searchkit.store.logins import read_logins
+
+            raise login_needed(not self.request.under_cgi and bool(read_logins(folder)))
+
+
+def login_needed(can_ask: bool) -> RequestError:
+    """Under CGI it is for the web server to ask."""
+    status = 401 if can_ask else 403
+    return RequestError("login_needed", "This page needs a login.", status)

@@ -1,0 +1,44 @@
+"""A search for a visitor: through the cache, into the log, and with its commercial."""
+
+from __future__ import annotations
+
+from zlib import crc32
+
+from searchkit import __version__
+from searchkit.programs import MONITOR_AGENT
+from searchkit.search.results import Query
+from searchkit.search.searcher import Searcher
+from searchkit.store import request_log
+from searchkit.store.response_cache import ResponseCache
+from searchkit.web.visit import Visit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def _key(searcher: Searcher, query: Query) -> str:
+    """All that shapes an answer. Pages are rendered from it anew, so no template is in it."""
+    from searchkit.config.categories import read_categories
+
+    categories = [(each.path, sorted(each.docsets)) for each in read_categories(searcher.db.folder)]
+    settings = repr((vars(searcher.config), categories)).encode()
+    checksum = f"{crc32(settings)}-{crc32(settings[::-1])}"
+    published = searcher.db.summary["published"]
+    return ascii((__version__, searcher.stamp, published, checksum, vars(query)))
+
+
+def answer(visit: Visit) -> dict[str, Any]:
+    """In the shape of the JSON output."""
+    searcher, query, config = visit.searcher(), visit.options.query(), visit.config
+    cache, key = ResponseCache(visit.folder, config.cache_files), _key(searcher, query)
+    monitored = visit.request.header("User-Agent").startswith(MONITOR_AGENT)
+    found: dict[str, Any] | None = None if monitored else cache.get(key)
+    if found is None:
+        found = searcher.search(query).as_json()
+        cache.put(key, found)
+    commercial = searcher.commercial(query)
+    if query.text and query.page == 1 and visit.format != "atom" and not monitored:
+        matches = 0 if found["corrected"] else found["matches"]
+        request_log.note(visit.folder, query.text, matches, config.request_log_days)
+    return found | {"commercial": None if commercial is None else {"html": commercial}}

@@ -1,0 +1,148 @@
+"""Routes a request to its view."""
+
+from __future__ import annotations
+
+from _thread import _local
+
+from searchkit import layout
+from searchkit.config.frontend import front_end_file, read_front_end
+from searchkit.config.searchd import read_search_config
+from searchkit.errors import IndexUnavailable, RequestError
+from searchkit.programs import CGI_PROGRAMS, REPORTS
+from searchkit.web import assets, forms
+from searchkit.web.access import FORWARDED
+from searchkit.web.answers import answer
+from searchkit.web.exchange import STATUSES, Request, Response, fields_of, json_response
+from searchkit.web.results import results_page
+from searchkit.web.visit import Visit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from wsgiref.types import StartResponse, WSGIEnvironment
+
+VIEWS = ("search", "advanced", "help", "suggest", "addurl", "checkurl")
+
+
+class Application:
+    def __init__(self, folder: layout.IndexFolder | None = None) -> None:
+        self.folder = folder
+        self._threads = _local()  # `threading` itself is slow to import
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
+        folder = self.folder or layout.IndexFolder(layout.data_folder(), layout.default_index())
+        visit = Visit(Request(environ), folder, vars(self._threads).setdefault("searchers", {}))
+        try:
+            response = _respond(visit)
+        except Exception as error:
+            from searchkit.web.failures import failure
+
+            response = failure(visit, error)
+        _allow_origin(visit, response)
+        headers = [pair for pair in response.headers.items() if pair[1]]
+        headers.append(("Content-Length", str(len(response.body))))
+        start_response(f"{response.status} {STATUSES.get(response.status, 'Error')}", headers)
+        return [] if visit.request.method == "HEAD" else [response.body]
+
+
+def _respond(visit: Visit) -> Response:
+    request = visit.request
+    request.read_query()
+    visit.settle()
+    if request.method not in ("GET", "HEAD", "POST", "OPTIONS"):
+        raise RequestError("bad_method", "Only GET and POST are served.", 405)
+    if not request.under_cgi and request.path == "health":
+        visit.view = "health"
+        visit.searcher()
+        return json_response({"status": "ok"})
+    if "asset" in request.fields and request.program.endswith(".cgi"):
+        return assets.serve(request)
+    _find_front_end(visit)
+    visit.config = read_search_config(visit.folder)
+    request.read_body(visit.config.max_post_size)
+    visit.settle()
+    if request.method == "OPTIONS":
+        return Response("", "text/plain")
+    if visit.view in REPORTS:
+        from searchkit.web.reports import report_page
+
+        return report_page(visit)
+    visit.visitor.check(visit.folder)
+    if visit.front_end.searchd and request.under_cgi:
+        from searchkit.web.forwarding import forward
+
+        return forward(visit)
+    if visit.view == "search":
+        visit.view = request.fields.get("view") or "search"
+    if visit.view not in VIEWS:
+        raise _no_such_page()
+    visit.options.check()
+    response = _view(visit)
+    if request.fields.get("save") in ("on", "off"):
+        response.headers["Set-Cookie"] = visit.options.cookie(request.fields["save"] == "on")
+    return response
+
+
+def _no_such_page() -> RequestError:
+    return RequestError("not_found", "There is no such page.", 404)
+
+
+def _find_front_end(visit: Visit) -> None:
+    """Only the program's name and the operator's files decide which index is searched."""
+    request, data = visit.request, visit.folder.data
+    name = request.program.removesuffix(".cgi")
+    path = front_end_file(data, name)
+    forwarded = fields_of(request.header(FORWARDED))
+    known = path or request.program in CGI_PROGRAMS or (forwarded and layout.is_plain_name(name))
+    if not known or name == request.program or (request.under_cgi and request.path):
+        visit.program = visit.asset_program = "search.cgi"
+        raise _no_such_page()
+    visit.front_end = front_end = read_front_end(data, path or front_end_file(data, "search"))
+    if front_end.index:
+        visit.folder = layout.IndexFolder(data, front_end.index)
+    if forwarded.get("index", "") not in ("", visit.folder.name):
+        raise IndexUnavailable(
+            f"the front end {name} asks for another index than '{visit.folder.name}'; "
+            f"give this host a frontend/{name}.cnf too"
+        )
+    front_end.defaults |= forwarded
+
+
+def _view(visit: Visit) -> Response:
+    if visit.view in ("addurl", "checkurl"):
+        from searchkit.web import proposing
+
+        return proposing.addurl(visit) if visit.view == "addurl" else proposing.checkurl(visit)
+    if visit.view == "suggest":
+        return _completions(visit)
+    if visit.view != "search":
+        return forms.advanced(visit) if visit.view == "advanced" else forms.help_page(visit)
+    if visit.options["ch"]:
+        from searchkit.web.cached import cached_copy
+
+        return cached_copy(visit)
+    if visit.format == "html":
+        return results_page(visit) if visit.options.asks else forms.home(visit)
+    if visit.format == "json":
+        return json_response(answer(visit))
+    from searchkit.web import feeds
+
+    if visit.format == "opensearch":
+        return feeds.opensearch(visit)
+    found = answer(visit)
+    return feeds.atom(visit, found) if visit.format == "atom" else feeds.record("search", found)
+
+
+def _completions(visit: Visit) -> Response:
+    typed = visit.options["q"]
+    completions = visit.searcher().complete(typed, visit.options.query().filters)
+    return json_response([typed, completions], media_type="application/x-suggestions+json")
+
+
+def _allow_origin(visit: Visit, response: Response) -> None:
+    origin, allowed = visit.request.header("Origin"), visit.config.allow_origins
+    if visit.format == "html" or visit.view in REPORTS:
+        return
+    if "*" in allowed:
+        response.headers["Access-Control-Allow-Origin"] = "*"
+    elif origin in [each.lower().rstrip("/") for each in allowed]:
+        response.headers["Access-Control-Allow-Origin"] = origin

@@ -1,0 +1,105 @@
+"""A request and a response."""
+
+from __future__ import annotations
+
+import json
+from urllib.parse import parse_qsl
+
+from searchkit.errors import RequestError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from wsgiref.types import WSGIEnvironment
+
+LONGEST_QUERY_STRING = 128 << 10
+MOST_FIELDS = 100
+STATUSES = {
+    200: "OK",
+    304: "Not Modified",
+    400: "Bad Request",
+    401: "Unauthorized",
+    403: "Forbidden",
+    404: "Not Found",
+    405: "Method Not Allowed",
+    413: "Content Too Large",
+    414: "URI Too Long",
+    429: "Too Many Requests",
+    500: "Internal Server Error",
+    503: "Service Unavailable",
+}
+# Neither XML nor a header can carry these.
+_CONTROLS = dict.fromkeys([*range(32), *range(127, 160), 0xFFFE, 0xFFFF], " ")
+
+
+def fields_of(encoded: str) -> dict[str, str]:
+    """The last value of each name. WSGI gives bytes as Latin-1."""
+    text = encoded.encode("latin-1", "replace").decode(errors="replace")
+    try:
+        pairs = parse_qsl(text, keep_blank_values=True, max_num_fields=MOST_FIELDS)
+    except ValueError:
+        raise RequestError("limit", f"The limit is {MOST_FIELDS} options.") from None
+    return {name: value.translate(_CONTROLS) for name, value in pairs}
+
+
+class Request:
+    def __init__(self, environ: WSGIEnvironment) -> None:
+        self.environ = environ
+        self.method: str = environ.get("REQUEST_METHOD", "GET").upper()
+        self.under_cgi = "searchkit.program" in environ
+        self.path: str = environ.get("PATH_INFO", "").removeprefix("/")
+        self.program: str = (
+            environ["searchkit.program"] if self.under_cgi else self.path or "search.cgi"
+        )
+        self.query_string: str = environ.get("QUERY_STRING", "")
+        self.fields: dict[str, str] = {}
+        self.body = b""
+
+    def header(self, name: str) -> str:
+        return str(self.environ.get("HTTP_" + name.upper().replace("-", "_"), ""))
+
+    def read_query(self) -> None:
+        if len(self.query_string) > LONGEST_QUERY_STRING:
+            raise RequestError("limit", "The address is too long.", 414)
+        self.fields = fields_of(self.query_string)
+
+    def read_body(self, limit: int) -> None:
+        if self.method != "POST":
+            return
+        length = self.environ.get("CONTENT_LENGTH") or ""
+        if length and not (length.isascii() and length.isdigit() and len(length) < 20):
+            raise RequestError("bad_request", "The Content-Length is not a number.")
+        # A chunked body has no length, and can be read only where the server marks its end.
+        size = (
+            int(length) if length else (limit + 1) * bool(self.environ.get("wsgi.input_terminated"))
+        )
+        if not length or size <= limit:
+            self.body = self.environ["wsgi.input"].read(size)
+        if len(self.body) > limit or (length and size > limit):
+            raise RequestError(
+                "limit", f"The limit for a form is {limit:,} bytes (MaxPostSize).", 413
+            )
+        self.fields |= fields_of(self.body.decode("latin-1"))
+
+    def cookies(self) -> dict[str, str]:
+        pairs = (piece.strip().partition("=") for piece in self.header("Cookie").split(";"))
+        return {name: value.strip('"') for name, _, value in pairs}
+
+
+class Response:
+    def __init__(self, body: str | bytes, media_type: str, status: int = 200) -> None:
+        self.body = body.encode(errors="replace") if isinstance(body, str) else body
+        self.status = status
+        self.headers = {
+            "Content-Type": f"{media_type}; charset=utf-8",
+            "Cache-Control": "private, no-cache",
+            "Vary": "Cookie, Origin",
+            "Content-Security-Policy": "default-src 'none'; frame-ancestors 'self'",
+            "X-Content-Type-Options": "nosniff",
+            "X-Robots-Tag": "noindex, nofollow",
+        }
+
+
+def json_response(
+    value: object, status: int = 200, media_type: str = "application/json"
+) -> Response:
+    return Response(json.dumps(value, ensure_ascii=False) + "\n", media_type, status)

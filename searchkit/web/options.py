@@ -1,0 +1,127 @@
+"""A visitor's options: from the URL first, then the cookie, then the front end's file."""
+
+from __future__ import annotations
+
+from urllib.parse import urlencode
+
+from searchkit.config.frontend import CHOICE_OPTIONS, NUMBER_OPTIONS, OPTIONS, SWITCH_OPTIONS
+from searchkit.errors import RequestError
+from searchkit.search import filters
+from searchkit.search.request import Filter
+from searchkit.search.results import Query
+from searchkit.web.exchange import Request, fields_of
+
+COOKIE = "searchkit"
+# What the advanced form remembers. Each may also be a cookie of its own.
+PREFERENCES = ("m", "ps", "s", "gr", "tl", "kw", "ds", "bd")
+LONGEST_ADDRESS = 4_096
+LAST_PAGE = 1_000_000
+
+_BUILT_IN = dict.fromkeys(OPTIONS, "") | {"m": "any", "s": "rate", "ps": "10", "format": "html"}
+_FIELDS = {"tl": "title", "kw": "keywords", "ds": "description", "bd": "text"}
+_FILTERS = {
+    "ul": filters.UNDER,
+    "cat": "cat",
+    "lang": "lang",
+    "type": "filetype",
+    "db": filters.SINCE,
+    "de": filters.UNTIL,
+    "ln": "link",
+}
+NARROWING = ("ul", "cat", "lang", "type", "db", "de", *_FIELDS)
+
+
+def _problem(name: str, value: str) -> str:
+    if name in CHOICE_OPTIONS and value not in CHOICE_OPTIONS[name]:
+        return f"The option {name} is one of: {', '.join(CHOICE_OPTIONS[name])}."
+    if name in NUMBER_OPTIONS:
+        least = NUMBER_OPTIONS[name]
+        if not (
+            value.isascii()
+            and value.isdigit()
+            and len(value) < 10
+            and least <= int(value) <= LAST_PAGE
+        ):
+            return f"The option {name} is a whole number from {least} to {LAST_PAGE:,}."
+    if name not in ("q", "r") and len(value) > LONGEST_ADDRESS:
+        return f"The limit for the option {name} is {LONGEST_ADDRESS:,} characters."
+    return ""
+
+
+def _given(fields: dict[str, str]) -> dict[str, str]:
+    given = {}
+    for name in fields.keys() & OPTIONS:
+        value = fields[name].strip()
+        if name in SWITCH_OPTIONS:
+            given[name] = "on" * (value.lower() == "on")
+        elif name in CHOICE_OPTIONS or name in NUMBER_OPTIONS:
+            given |= {name: value.lower()} if value else {}
+        else:
+            given[name] = value
+    if "page" not in given and "np" in given and not _problem("np", given["np"]):
+        given["page"] = str(int(given["np"]) + 1)
+    return given
+
+
+def _sound(fields: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in _given(fields).items() if not _problem(name, value)}
+
+
+def _remembered(request: Request, most_results: int) -> dict[str, str]:
+    """A bad cookie is ignored: its visitor could not get rid of the error."""
+    cookies = request.cookies()
+    try:
+        own = fields_of(cookies.get(COOKIE, ""))
+    except RequestError:
+        own = {}
+    found = _sound({name: cookies[name] for name in PREFERENCES if name in cookies} | own)
+    if int(found.get("ps", 0)) > most_results:
+        del found["ps"]
+    return found
+
+
+class Options:
+    """Bad values are left out until `check` names them: the error page needs options too."""
+
+    def __init__(self, request: Request, defaults: dict[str, str], most_results: int) -> None:
+        self._asked = _given(request.fields)
+        self.unasked = _BUILT_IN | _sound(defaults) | _remembered(request, most_results)
+        self.values = self.unasked | _sound(request.fields)
+        if not self.values["in"]:
+            self.values["r"] = ""
+
+    def __getitem__(self, name: str) -> str:
+        return self.values[name]
+
+    def check(self) -> None:
+        for name, value in sorted(self._asked.items()):
+            if problem := _problem(name, value):
+                raise RequestError("limit" if "limit" in problem else "bad_option", problem)
+
+    @property
+    def asks(self) -> bool:
+        return bool(self["q"] or self["ln"] or self["r"])
+
+    def query(self) -> Query:
+        query = Query(self["q"], self["m"], int(self["ps"]), int(self["page"] or 1))
+        query.sort, query.group, query.within = self["s"], bool(self["gr"]), self["r"]
+        query.fields = tuple(field for option, field in _FIELDS.items() if self[option])
+        query.filters = [
+            Filter(name, self[option]) for option, name in _FILTERS.items() if self[option]
+        ]
+        return query
+
+    def changed(self, **changes: str) -> dict[str, str]:
+        """What a link has to say for these options, changed so. It starts at the first page."""
+        values = self.values | {"page": "", "np": "", "ch": ""} | changes
+        said = {name: value for name, value in values.items() if value != self.unasked.get(name)}
+        ordered = sorted(said, key=lambda name: (name != "q", name))
+        return {name: said[name] or "off" * (name in SWITCH_OPTIONS) for name in ordered}
+
+    def link(self, program: str, **changes: str) -> str:
+        query = urlencode(self.changed(**changes))
+        return f"{program}?{query}" if query else program
+
+    def cookie(self, remember: bool) -> str:
+        value = urlencode({name: self[name] for name in PREFERENCES}) if remember else ""
+        return f"{COOKIE}={value}; Max-Age={365 * 86_400 * remember}; SameSite=Lax; HttpOnly"

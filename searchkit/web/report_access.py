@@ -1,0 +1,37 @@
+"""Which indexes' reports a visitor may see."""
+
+from searchkit import layout
+from searchkit.config.searchd import read_search_config
+from searchkit.errors import ConfigError, RequestError
+from searchkit.layout import IndexFolder
+from searchkit.web.access import Visitor, login_needed
+from searchkit.web.visit import Visit
+
+
+def _admits(visit: Visit, folder: IndexFolder) -> bool | None:
+    """None for a visitor who has no login there."""
+    try:
+        config = read_search_config(folder)
+        visitor = Visitor(visit.request, config)
+        visitor.check_address()
+        name = visitor.login_for(folder)
+    except (ConfigError, RequestError, PermissionError):
+        return False
+    if not name:
+        return None
+    # Where no AdminUser is named, a login from `admin_password` is enough.
+    return name in config.admin_users or not (config.admin_users or visitor.user)
+
+
+def visible_indexes(visit: Visit) -> list[IndexFolder]:
+    """The first is the one that was asked for. A refusal does not tell whether an index exists."""
+    folders = {each.name: each for each in (visit.folder, *layout.all_indexes(visit.folder.data))}
+    verdicts = {name: _admits(visit, folder) for name, folder in folders.items()}
+    visible = [name for name, admitted in verdicts.items() if admitted]
+    if not visible and verdicts[visit.folder.name] is None:
+        raise login_needed(can_ask=not visit.request.under_cgi)
+    existing = [name for name in visible if folders[name].exists()] or visible
+    wanted = visit.request.fields.get("index") or next(iter(existing), "")
+    if wanted not in visible:
+        raise RequestError("forbidden", "These reports are not open to you.", 403)
+    return [folders[name] for name in dict.fromkeys([wanted, *existing])]

@@ -1,0 +1,207 @@
+"""searchd: the application under gunicorn."""
+
+import fcntl
+import os
+import pkgutil
+import pwd
+import signal
+import socket
+import stat
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+import gunicorn.http.message
+from gunicorn.app.base import BaseApplication
+
+from searchkit import search, web
+from searchkit.errors import SearchkitError, UsageError
+from searchkit.layout import IndexFolder
+from searchkit.logs import Log
+from searchkit.web.application import Application
+from searchkit.web.exchange import LONGEST_QUERY_STRING
+from searchkit.web.page import built_in_templates
+from searchkit.workers import core_count
+
+THREADS = 4
+MOST_WORKERS = 8
+BACKLOG = 1_024
+_IMPORTED_LATE = (
+    "searchkit.text.scripts searchkit.store.schemas searchkit.config.categories "
+    "searchkit.store.logins rapidfuzz.process rapidfuzz.distance gunicorn.workers.gthread "
+    "gunicorn.glogging encodings.idna encodings.utf_8_sig encodings.latin_1 difflib html random "
+    "traceback datetime csv"
+).split()
+
+
+def listen_on(address: str) -> socket.socket:
+    """Bound here, before any privilege is dropped, and so that a failure is one clear line."""
+    try:
+        if address.startswith("unix:"):
+            return _unix_socket(os.path.abspath(address.removeprefix("unix:")))
+        host, _, port = address.rpartition(":")
+        if not (port.isdecimal() and len(port) < 6 and int(port) < 65_536):
+            raise UsageError(f"--listen is HOST:PORT or unix:PATH, not {address!r}")
+        family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
+        return socket.create_server(
+            (host.strip("[]") or "127.0.0.1", int(port)), family=family, backlog=BACKLOG
+        )
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
+        raise SearchkitError(
+            f"cannot listen on {address} ({cause}); choose another with --listen"
+        ) from None
+
+
+def _unix_socket(path: str) -> socket.socket:
+    with suppress(FileNotFoundError), socket.socket(socket.AF_UNIX) as probe:
+        if stat.S_ISSOCK(os.lstat(path).st_mode) and probe.connect_ex(path):
+            os.unlink(path)  # left by a server that was killed
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(path)
+    os.chmod(path, 0o666)  # its folder decides who may connect
+    listener.listen(BACKLOG)
+    return listener
+
+
+def address_of(listener: socket.socket) -> str:
+    name = listener.getsockname()
+    if isinstance(name, str):
+        return f"unix:{name}"
+    return f"[{name[0]}]:{name[1]}" if ":" in name[0] else f"{name[0]}:{name[1]}"
+
+
+def preload() -> None:
+    """No visitor waits for an import, and an upgrade in place cannot mix two versions."""
+    packages = (web, search)
+    own = [
+        f"{each.__name__}.{module.name}"
+        for each in packages
+        for module in pkgutil.iter_modules(each.__path__)
+    ]
+    for name in (*own, *_IMPORTED_LATE):
+        import_module(name)
+    built_in_templates()
+
+
+def account_of(user: str) -> pwd.struct_passwd:
+    try:
+        account = pwd.getpwnam(user)
+    except KeyError:
+        raise UsageError(f"there is no user {user!r}; name another with --user") from None
+    if os.geteuid() not in (0, account.pw_uid):
+        raise UsageError("only root can use --user; leave it out")
+    return account
+
+
+def become(account: pwd.struct_passwd) -> None:
+    if os.geteuid() != account.pw_uid:
+        os.initgroups(account.pw_name, account.pw_gid)
+        os.setgid(account.pw_gid)
+        os.setuid(account.pw_uid)
+
+
+class _Gunicorn(BaseApplication):  # type: ignore[misc]
+    def __init__(self, application: Application, settings: dict[str, Any]) -> None:
+        self.application = application
+        self.settings = settings
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.settings.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Application:
+        return self.application
+
+
+def _serve(folder: IndexFolder, listener: socket.socket) -> None:
+    # gunicorn caps its setting at 8,190 bytes, which a request within our limit can pass.
+    gunicorn.http.message.MAX_REQUEST_LINE = 2 * LONGEST_QUERY_STRING
+    settings = {
+        "bind": f"fd://{os.dup(listener.fileno())}",
+        "workers": min(core_count(), MOST_WORKERS),
+        "worker_class": "gthread",
+        "threads": THREADS,
+        "limit_request_line": 2 * LONGEST_QUERY_STRING,
+        "graceful_timeout": 3,
+        "loglevel": "warning",
+        "control_socket_disable": True,
+        # searchd.cnf says which proxies to believe.
+        "forwarded_allow_ips": "",
+        "forwarder_headers": "",
+        "secure_scheme_headers": {},
+    }
+    _Gunicorn(Application(folder), settings).run()
+
+
+def supervise(
+    folder: IndexFolder,
+    listener: socket.socket,
+    account: pwd.struct_passwd | None,
+    restart: bool,
+    should_stop: Callable[[], bool],
+) -> bool:
+    """Runs gunicorn in a child, which alone drops privileges. False if that crashed for good."""
+    log = Log(folder.logs, f"{folder.name}_searchd")
+    while True:
+        # Our end of this pipe closes however we die, and gunicorn then stops too.
+        reader, writer = os.pipe()
+        status = _wait_for(_start(folder, listener, account, reader, writer), should_stop)
+        os.close(writer)
+        if status == 0 or should_stop():
+            return True
+        log.write("crashed", f"searchd ended with {status}")
+        if not restart:
+            return False
+        time.sleep(0.5)
+
+
+def _start(
+    folder: IndexFolder,
+    listener: socket.socket,
+    account: pwd.struct_passwd | None,
+    reader: int,
+    writer: int,
+) -> int:
+    if child := os.fork():
+        os.close(reader)
+        return child
+    status = 1
+    try:
+        os.close(writer)
+        os.setsid()
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        if account:
+            become(account)
+        os.chdir("/")
+        _stop_when_closed(reader)
+        _serve(folder, listener)
+    except SystemExit as ending:
+        status = ending.code if isinstance(ending.code, int) else int(bool(ending.code))
+    except Exception as error:
+        print(f"searchd: {error!r}", file=sys.stderr)
+    finally:
+        os._exit(status)
+
+
+def _stop_when_closed(reader: int) -> None:
+    """The kernel sends SIGIO when the pipe closes, so no thread has to watch it."""
+    signal.signal(signal.SIGIO, lambda *_: os.killpg(0, signal.SIGTERM))
+    fcntl.fcntl(reader, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(reader, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def _wait_for(child: int, should_stop: Callable[[], bool]) -> int:
+    asked = False
+    while not (ended := os.waitpid(child, os.WNOHANG))[0]:
+        if should_stop() and not asked:
+            os.kill(child, signal.SIGTERM)
+            asked = True
+        time.sleep(0.05)
+    with suppress(ProcessLookupError):
+        os.killpg(child, signal.SIGKILL)  # the workers of a master that crashed
+    return os.waitstatus_to_exitcode(ended[1])

@@ -1,0 +1,133 @@
+"""The template language. It has no logic: the program chooses and repeats templates by name."""
+
+from __future__ import annotations
+
+import os
+import re
+from urllib.parse import quote_plus
+
+from searchkit.config.grammar import DEEPEST, nearest, read_text
+from searchkit.errors import ConfigError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator, Mapping
+
+LONGEST_PAGE = 64 << 20
+_PLACE = re.compile(
+    r"\$(?:\$|\{(\w+)\}|([A-Za-z_]\w*))(?:(?<=[\w}]):(?:([aAuU])\b|([cCsS])\(([^)\n]*)\)))?",
+    re.ASCII,
+)
+
+
+class Html(str):
+    """Text that the program has already made safe."""
+
+
+def escape(text: str) -> str:
+    if isinstance(text, Html):
+        return text
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return text.replace('"', "&quot;").replace("'", "&#39;")
+
+
+class Templates:
+    def __init__(self, texts: Mapping[str, str] | None = None) -> None:
+        self.texts = dict(texts or {})
+        self.own: dict[str, tuple[str, int]] = {}  # the file and line of each that was read
+
+    def read(self, path: str, named_at: str = "", depth: int = 0) -> None:
+        lines = enumerate(read_text(path, named_at).split("\n"), 1)
+        for number, line in lines:
+            place, words = f"{path}:{number}", line.replace("{", " { ").split()
+            key = words[0].lower() if words else "#"
+            if key in ("template", "itemplate") and words[2:] == ["{"]:
+                body = _body(lines, _indent(line), place)
+                self.texts[words[1]] = body.removesuffix("\n") if key == "itemplate" else body
+                self.own[words[1]] = (path, number + 1)
+            elif key == "include" and len(words) > 1:
+                if depth >= DEEPEST // 4:
+                    raise ConfigError(f"{place}: this file includes itself; remove the Include")
+                name = line.split(None, 1)[1].strip().strip('"')
+                self.read(os.path.join(os.path.dirname(path), name), place, depth + 1)
+            elif not key.startswith(("#", "//")):
+                raise ConfigError(
+                    f"{place}: expected `Template NAME {{`, `iTemplate NAME {{` or `Include FILE`"
+                )
+
+    def check(self, variables: Collection[str]) -> None:
+        """Names a mistake in a template that was read, before any page is half made."""
+        for name, (path, first_line) in self.own.items():
+            text = self.texts[name]
+            for match in _PLACE.finditer(text):
+                used = match[1] or match[2]
+                known = (
+                    ["T" + each for each in self.texts] if used and used[0] == "T" else variables
+                )
+                if used and used not in known:
+                    line = first_line + text.count("\n", 0, match.start())
+                    raise ConfigError(
+                        f"{path}:{line}: ${used} is unknown; the nearest is "
+                        f"${nearest(used, known)}, and $$ writes a dollar sign"
+                    )
+        sizes: dict[str, int] = {}
+        for name in self.own:
+            self._size(name, (), sizes)
+
+    def _size(self, name: str, outer: tuple[str, ...], sizes: dict[str, int]) -> int:
+        if name not in sizes:
+            places = [self.own[each] for each in (name, *outer) if each in self.own]
+            where = "{}:{}".format(*places[0])
+            if name in outer or len(outer) > DEEPEST:
+                raise ConfigError(f"{where}: the template {name} nests in itself, or too deeply")
+            used = (match[1] or match[2] or "" for match in _PLACE.finditer(self.texts[name]))
+            inner = [each[1:] for each in used if each[:1] == "T" and each[1:] in self.texts]
+            sizes[name] = len(self.texts[name]) + sum(
+                self._size(each, (*outer, name), sizes) for each in inner
+            )
+            if sizes[name] > LONGEST_PAGE:
+                raise ConfigError(
+                    f"{where}: the template {name} grows past {LONGEST_PAGE >> 20} MiB"
+                )
+        return sizes[name]
+
+    def render(self, name: str, values: Mapping[str, object]) -> Html:
+        """A value named `Tname` stands in for that nested template: so the program chooses."""
+
+        def fill(place: re.Match[str]) -> str:
+            used = place[1] or place[2]
+            if used is None:
+                return "$"
+            if used[0] == "T" and used not in values:
+                return self.render(used[1:], values)
+            value = values.get(used, "")
+            return _typed(used, value if isinstance(value, str) else str(value), place)
+
+        return Html(_PLACE.sub(fill, self.texts.get(name, "")))
+
+
+def _typed(name: str, value: str, place: re.Match[str]) -> str:
+    kind = (place[3] or place[4] or "").lower()
+    if kind == "u":
+        return quote_plus(value, errors="replace")
+    if kind == "a":
+        return f"&amp;{name}={quote_plus(value, errors='replace')}" if value else ""
+    if kind:
+        return ("checked" if kind == "c" else "selected") * (value == place[5])
+    return escape(value)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _body(lines: Iterator[tuple[int, str]], indent: int, place: str) -> str:
+    """A brace that is indented further than the template's opening is text, as in a style sheet."""
+    body: list[str] = []
+    for _, line in lines:
+        if line.strip() == "}" and _indent(line) <= indent:
+            return "".join(body)
+        body.append(line + "\n")
+    raise ConfigError(
+        f"{place}: this template is not closed; end it with a }} that is not indented"
+    )

@@ -1,0 +1,75 @@
+"""All that is known of one request, once its front end and its index are settled."""
+
+from __future__ import annotations
+
+from urllib.parse import quote
+
+from searchkit.config.frontend import FrontEnd
+from searchkit.config.searchd import SearchConfig
+from searchkit.layout import IndexFolder
+from searchkit.programs import CGI_PROGRAMS
+from searchkit.search.searcher import Searcher, published_stamp
+from searchkit.web.access import Visitor
+from searchkit.web.exchange import Request
+from searchkit.web.options import Options
+
+
+class Visit:
+    """It starts with defaults, so that an error in any configuration file can still be shown."""
+
+    def __init__(
+        self, request: Request, folder: IndexFolder, searchers: dict[str, Searcher]
+    ) -> None:
+        self.request = request
+        self.folder = folder
+        self.front_end = FrontEnd(folder.data)
+        self.config = SearchConfig()
+        self.view, self._format = CGI_PROGRAMS.get(request.program, ("search", ""))
+        self.program = request.program if self.view == "search" else "search.cgi"
+        self.asset_program = request.program
+        self._searchers = searchers
+        self.settle()
+
+    def settle(self) -> None:
+        """Call again when the fields, the front end or the configuration have been read."""
+        defaults = self.front_end.defaults | ({"format": self._format} if self._format else {})
+        self.options = Options(self.request, defaults, self.config.max_page_size)
+        self.visitor = Visitor(self.request, self.config)
+
+    @property
+    def format(self) -> str:
+        return "json" if self.view in ("suggest", "health") else self.options["format"]
+
+    def searcher(self) -> Searcher:
+        """Kept from request to request, until something is published or configured anew."""
+        known = self._searchers.pop(self.folder.path, None)
+        if known and (
+            known.stamp != published_stamp(self.folder) or vars(known.config) != vars(self.config)
+        ):
+            known.close()
+            known = None
+        self._searchers[self.folder.path] = known or Searcher(self.folder, self.config)
+        return self._searchers[self.folder.path]
+
+    def link(self, **changes: str) -> str:
+        return self.options.link(self.program, **changes)
+
+    def absolute(self, link: str) -> str:
+        """For feeds. The Host header is the visitor's own, and such a response is never shared."""
+        request, environ = self.request, self.request.environ
+        base = request.header("X-Searchkit-Base")
+        if base.startswith(("http://", "https://")):
+            return quote(base, safe=":/[]%") + link
+        scheme = environ.get("wsgi.url_scheme", "http")
+        host = (
+            request.header("Host") or f"{environ.get('SERVER_NAME')}:{environ.get('SERVER_PORT')}"
+        )
+        if self.visitor.proxied:
+            scheme = "https" if request.header("X-Forwarded-Proto") == "https" else scheme
+            host = request.header("X-Forwarded-Host") or host
+        prefix = request.header("X-Forwarded-Prefix") if self.visitor.proxied else ""
+        script = prefix or environ.get("SCRIPT_NAME", "")
+        folder = (
+            script.rpartition("/")[0] if request.under_cgi and not prefix else script.rstrip("/")
+        )
+        return f"{scheme}://{quote(host, safe=':[]')}{quote(folder, encoding='latin-1')}/{link}"

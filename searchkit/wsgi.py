@@ -1,0 +1,8 @@
+"""The web interface, for any WSGI server.
+
+It serves the data folder and the index that SEARCHKIT_DATA and SEARCHKIT_INDEX name.
+"""
+
+from searchkit.web.application import Application
+
+application = Application()
