@@ -6,7 +6,15 @@ from searchkit.errors import IndexUnavailable, SearchkitError, UsageError
 
 PACKAGE = os.path.dirname(os.path.abspath(__file__))
 DEFAULT_INDEX = "default"
-RESERVED_NAMES = ("log", "frontend", "locwatch", "backups", "sample-site", "sample-config")
+RESERVED_NAMES = (
+    "log",
+    "frontend",
+    "locwatch",
+    "backups",
+    "sample-site",
+    "sample-config",
+    "demo.sh",
+)
 
 
 def checkout() -> str | None:

@@ -25,7 +25,6 @@ CODES = {
     "crashed": (2003, "error", "Crashed"),
     "job_failed": (2004, "error", "Job failed"),
     "unreadable_file": (2005, "error", "File cannot be read"),
-    "denied": (2006, "warning", "Visitor was denied"),
     "unknown_host": (3001, "error", "Host name is unknown"),
     "private_address": (3002, "warning", "Host has a private address"),
     "no_connection": (4001, "error", "Connection failed"),

@@ -141,10 +141,10 @@ def _print_report(
         return
     if left_out:
         rows = [
-            (f.url, reasons.explain(f.reason, f.detail), "kept" * f.indexed)
+            (f.url, reasons.explain(f.reason, f.detail) + "; kept as it was" * f.indexed)
             for f in left_out[:MOST_NAMED]
         ]
-        console.table(args, rows, ("left out", "why", ""))
+        console.table(args, rows, ("left out", "why"))
         console.say(args, "… and more: `why` lists them all.\n" * (len(left_out) > MOST_NAMED))
     rows_by_outcome = [
         (count, reason, reasons.REASONS[reason]) for reason, count in counts.most_common()

@@ -15,7 +15,7 @@ from searchkit.commands.options import Parser
 from searchkit.config.searchd import read_search_config
 from searchkit.errors import SearchkitError, UsageError
 from searchkit.logs import Log
-from searchkit.store import locks, searchd_record
+from searchkit.store import locks, searchd_record, web_folder
 from searchkit.web import server
 
 DEFAULT_PORT = 8080
@@ -51,7 +51,16 @@ def run(args: Namespace) -> int:
     address = server.address_of(listener)
     log, own_log = Log(folder.logs, "searchkit"), Log(folder.logs, f"{folder.name}_searchd")
     own_log.write("started", f"searchd {address}")
-    started = processes.detach(own_log.path) if args.detach else lambda: None
+    if account and folder.exists() and not os.path.lexists(folder.web):
+        os.chown(web_folder.shared_folder(folder.web), -1, account.pw_gid)
+    let_go = processes.detach(own_log.path) if args.detach else lambda: None
+
+    def started() -> None:
+        place = address if address.startswith("unix:") else f"http://{address}/"
+        console.say(args, f"Serving index '{folder.name}' at {place}")
+        sys.stdout.flush()
+        let_go()
+
     remembered = False
     with ExitStack() as stack, console.stop_requests() as should_stop:
         # A second server of one index, or one that may not write there, does without the lock.
@@ -60,13 +69,7 @@ def run(args: Namespace) -> int:
                 searchd_record.remember(folder, address, _again(args, address))
                 remembered = True
         log.write("started", f"searchd {folder.name} {address}")
-        console.say(
-            args,
-            f"Serving index '{folder.name}' at {address if address.startswith('unix:') else f'http://{address}/'}",
-        )
-        sys.stdout.flush()
-        started()
-        ended_well = server.supervise(folder, listener, account, args.restart, should_stop)
+        ended_well = server.supervise(folder, listener, account, args.restart, should_stop, started)
         listener.close()
         if remembered and ended_well:
             searchd_record.forget(folder)

@@ -22,14 +22,14 @@ def start_point(typed: str, **given: Any) -> SourceRecord:
     if os.path.isdir(typed):
         return _folder(typed, options)
     if os.path.lexists(typed) or typed.startswith(("/", ".", "~", "file:")):
-        raise UsageError(f"{typed} is no folder; give one, or a URL like https://example.org/")
+        raise UsageError(f"{typed} is no folder; give one, or a URL like https://example.org")
     if "base_url" in options:
         raise UsageError(f"--base-url is a folder's address, and {typed} is no folder")
     return SourceRecord(sources.START, web_address(typed), options)
 
 
 def robot_run(typed: str, depth: int, local: bool, below: bool) -> SourceRecord:
-    """Each way of running `robot` is a source of its own, so a later run drops no page of an earlier."""
+    """Each way of running `robot` is its own source, so no run drops the pages of another."""
     kind = f"{sources.ROBOT}{' -l' * local}{' -L' * below} {depth}"
     options = {"depth": depth, "any_host": not local, "any_folder": not below}
     return SourceRecord(kind, web_address(typed), options)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from searchkit.search.marks import Marker
 from searchkit.store.records import Layout
 from searchkit.text import blocks as kinds
@@ -10,7 +12,8 @@ LENGTH = 230
 LEAD = 60
 LEAST_PROSE = 60
 LONGEST_SCAN = 6_000
-_SENTENCE_ENDS = (". ", "? ", "! ", "。", "; ", ": ")
+_SENTENCE_ENDS = (". ", "? ", "! ", "。")
+_CLAUSE_END = re.compile(r"(?<!\.\w)[.?!;:] |。")  # but not that of e.g.
 
 
 def excerpt(marker: Marker, layout: Layout, blocks: list[str], best: int | None) -> str:
@@ -77,16 +80,12 @@ def _start(marker: Marker, text: str) -> int:
             best, most = start, held
     if best <= LEAD:
         return 0
-    ends = [
-        found + len(end)
-        for end in _SENTENCE_ENDS
-        if (found := text.rfind(end, best - LEAD, best)) >= 0
-    ]
+    ends = [end.end() for end in _CLAUSE_END.finditer(text, best - LEAD, best)]
     return max(ends, default=text.find(" ", best - LEAD, best) + 1 or best - LEAD // 2)
 
 
 def _cut(text: str, start: int) -> str:
-    opens_sentence = start == 0 or text[:start].endswith(_SENTENCE_ENDS[:4])
+    opens_sentence = start == 0 or text[:start].endswith(_SENTENCE_ENDS)
     shown = text[start:]
     if len(shown) > LENGTH:
         space = shown.rfind(" ", LENGTH - LEAD, LENGTH + 1)

@@ -39,6 +39,7 @@ class Hit:
         self.snippet_marks: list[tuple[int, int]] = []
         self.section_title = ""
         self.section_url = ""
+        self.section_marks: list[tuple[int, int]] = []
         self.pinned = False
         self.more_from_site = 0
         self.archived = True
@@ -55,7 +56,11 @@ class Hit:
             "modified": None if listing.modified is None else iso_time(listing.modified),
             "type": listing.type,
             "language": listing.language or None,
-            "marks": {"title": self.title_marks, "snippet": self.snippet_marks},
+            "marks": {
+                "title": self.title_marks,
+                "snippet": self.snippet_marks,
+                "section": self.section_marks,
+            },
             "pinned": self.pinned,
             "more_from_site": self.more_from_site,
             "section": section if self.section_url else None,

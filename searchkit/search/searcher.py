@@ -215,5 +215,6 @@ def _hit(concepts: Concepts, record: Record, scored: Scored) -> Hit:
     hit.archived = not layout.noarchive
     if passage.anchor:
         hit.section_title = passage.title
+        hit.section_marks = [mark[:2] for mark in marker.marks(passage.title)]
         hit.section_url = f"{record.url}#{quote(passage.anchor, safe=_FRAGMENT_SAFE)}"
     return hit

@@ -121,7 +121,7 @@ def _result(page: Page, hit: dict[str, Any], words: str) -> dict[str, object]:
         "language": hit["language"] or "",
         "kind": forms.kind_of(hit["type"]),
         "section_url": f"{href}#{section['url'].partition('#')[2]}" if section else "",
-        "section_title": section["title"] if section else "",
+        "section_title": marked(section["title"], hit["marks"]["section"]) if section else "",
         "more": f"{hit['more_from_site']:,}",
         "cached_url": cached_url,
         "links_url": f"{visit.program}?{urlencode({'ln': url})}",

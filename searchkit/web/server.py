@@ -18,6 +18,7 @@ import gunicorn.http.message
 from gunicorn.app.base import BaseApplication
 
 from searchkit import search, web
+from searchkit.admin.searchd_client import answers
 from searchkit.errors import SearchkitError, UsageError
 from searchkit.layout import IndexFolder
 from searchkit.logs import Log
@@ -33,7 +34,7 @@ _IMPORTED_LATE = (
     "searchkit.text.scripts searchkit.store.schemas searchkit.config.categories "
     "searchkit.store.logins rapidfuzz.process rapidfuzz.distance gunicorn.workers.gthread "
     "gunicorn.glogging encodings.idna encodings.utf_8_sig encodings.latin_1 difflib html random "
-    "traceback datetime csv"
+    "traceback datetime csv concurrent.futures.thread"
 ).split()
 
 
@@ -75,7 +76,7 @@ def address_of(listener: socket.socket) -> str:
 
 
 def preload() -> None:
-    """No visitor waits for an import, and an upgrade in place cannot mix two versions."""
+    """No visitor waits for an import, and --user works with a Python that only root can read."""
     packages = (web, search)
     own = [
         f"{each.__name__}.{module.name}"
@@ -124,6 +125,8 @@ def _serve(folder: IndexFolder, listener: socket.socket) -> None:
     settings = {
         "bind": f"fd://{os.dup(listener.fileno())}",
         "workers": min(core_count(), MOST_WORKERS),
+        "user": os.geteuid(),
+        "group": os.getegid(),
         "worker_class": "gthread",
         "threads": THREADS,
         "limit_request_line": 2 * LONGEST_QUERY_STRING,
@@ -144,13 +147,19 @@ def supervise(
     account: pwd.struct_passwd | None,
     restart: bool,
     should_stop: Callable[[], bool],
+    started: Callable[[], None],
 ) -> bool:
     """Runs gunicorn in a child, which alone drops privileges. False if that crashed for good."""
     log = Log(folder.logs, f"{folder.name}_searchd")
     while True:
         # Our end of this pipe closes however we die, and gunicorn then stops too.
         reader, writer = os.pipe()
-        status = _wait_for(_start(folder, listener, account, reader, writer), should_stop)
+        child = _start(folder, listener, account, reader, writer)
+        if answers(address_of(listener)):
+            started()
+        else:
+            restart = False  # it would only fail again
+        status = _wait_for(child, should_stop)
         os.close(writer)
         if status == 0 or should_stop():
             return True

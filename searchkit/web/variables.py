@@ -8,9 +8,9 @@ VARIABLES = frozenset(OPTIONS) | frozenset(
     addurl_url checkurl_url feed_url documents earlier name value label selected
     total first last seconds suggestion link number commercial
     url href address title plain_title excerpt score size date language kind section_url
-    section_title more cached_url links_url text words colour status code message
-    index site problem detail pages indexed broken anchors redirected searches misses before change
-    days x width y height series csv_url
+    section_title more cached_url links_url text colour status code message
+    index site problem detail pages indexed broken anchors redirected searches misses before
+    x width y height series csv_url
     """.split()
 )
 
