@@ -41,7 +41,7 @@ REASONS = {
     "sitemap": "it is a sitemap",
     "canonical": "it names another address as canonical",
     "duplicate": "its text is the same as another page's",
-    "blanked": "nearly all of its text is gone",
+    "blanked": "its text is gone, or has become that of many other pages",
     # Failures that may pass
     "unknown_host": "its host name is unknown",
     "no_connection": "the connection failed",

@@ -27,11 +27,13 @@ _TRACKING = re.compile(
 
 def resolve(base: str, reference: str) -> str | None:
     """The normal form of a link's target, without its fragment; None if it names no page."""
-    reference = reference.partition("#")[0].strip(" \t\r\n\f")
-    if reference and not reference.startswith("?") and reference not in ("http:", "https:"):
+    reference = reference.strip(" \t\r\n\f").partition("#")[0]
+    if reference[:1] not in ("", "?") and not reference.lower().startswith(("http:", "https:")):
         # Such a link depends on the folder alone, so neighbouring pages share the memo.
         base = folder_of(base)
-    return _resolve(base, reference)
+    elif reference.startswith(WEB_SCHEMES):
+        base = "about:blank"
+    return _resolve(base, reference + "#")  # which keeps a space before it, as browsers do
 
 
 @lru_cache(maxsize=20_000)

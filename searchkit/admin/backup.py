@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sqlite3
 import tempfile
 import zipfile
 import zlib
@@ -27,7 +28,11 @@ _LEFT_OUT_ENDINGS = (".db", ".db-wal", ".db-shm", ".lock", ".tmp", ".zip")
 def _own_files(folder: IndexFolder) -> Iterator[Path]:
     for entry in sorted(Path(folder.path).iterdir()):
         if entry.name not in _LEFT_OUT and not entry.name.endswith(_LEFT_OUT_ENDINGS):
-            yield from (path for path in (entry, *sorted(entry.rglob("*"))) if path.is_file())
+            for path in filter(Path.is_file, (entry, *sorted(entry.rglob("*")))):
+                if not any(
+                    name.endswith(_LEFT_OUT_ENDINGS) for name in path.relative_to(entry).parts
+                ):
+                    yield path
 
 
 def back_up(db: CrawlDb, target: Path) -> None:
@@ -38,8 +43,10 @@ def back_up(db: CrawlDb, target: Path) -> None:
         )
     make_folder(str(target.parent))
     generations.check_room(str(target.parent), 2 * os.path.getsize(folder.crawl_db))
-    with Visitors(folder) as visitors:
-        manifest = {"format": FORMAT, "index": folder.name, "proposals": visitors.proposals()}
+    manifest = {"format": FORMAT, "index": folder.name, "proposals": {}}
+    # The web server's user can spoil that file, and must not stop backups. `status` reports it.
+    with suppress(sqlite3.DatabaseError), Visitors(folder) as visitors:
+        manifest["proposals"] = visitors.proposals()
     with tempfile.TemporaryDirectory(".tmp", ".backup-", target.parent) as work:
         copy, draft = Path(work, "crawl.db"), Path(work, "backup.zip")
         maintenance.copy_to(db, str(copy))

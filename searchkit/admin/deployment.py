@@ -57,6 +57,11 @@ class Deployment:
                     f"{path} is another program's, so nothing was written; choose another folder"
                 )
 
+    def serves_another(self) -> bool:
+        """Whether the script that is there has another data folder or index built in."""
+        own = (f'_DATA", {self.folder.data!r})', f'_INDEX", {self.folder.name!r})')
+        return self.script.exists() and not all(each in self.script.read_text() for each in own)
+
     def write(self) -> None:
         for folder in filter(None, (self.bin, self.cgi)):
             layout.make_folder(str(folder))

@@ -18,8 +18,17 @@ from searchkit.index.publish import publish
 from searchkit.layout import IndexFolder
 from searchkit.logs import printable
 from searchkit.search.searcher import Searcher
-from searchkit.store import curation, generations, locks, maintenance, searchd_record, versions
+from searchkit.store import (
+    curation,
+    generations,
+    locks,
+    maintenance,
+    searchd_record,
+    versions,
+    visitors,
+)
 from searchkit.store.crawl_db import CrawlDb
+from searchkit.store.reporting import refresh_reports
 from searchkit.store.search_db import SearchDb
 
 _LOCKS = {"crawl": locks.CRAWL_LOCK, "daemon": locks.DAEMON_LOCK, "searchd": locks.SEARCHD_LOCK}
@@ -78,7 +87,9 @@ def search_index_fault(folder: IndexFolder) -> str:
 
 def _stores(folder: IndexFolder, health: Health) -> None:
     fault = search_index_fault(folder)
-    if not os.path.exists(folder.crawl_db):  # a web host with a copy of the published files
+    if not os.path.exists(folder.crawl_db):  # which a second web host has no need of
+        if os.path.isdir(folder.generations):
+            health.problems.append("crawl.db is missing; restore it with `stortool --restore`")
         health.problems += [f"the search index is {fault}; copy it here again"] * bool(fault)
         return
     with CrawlDb(folder) as db:
@@ -86,7 +97,14 @@ def _stores(folder: IndexFolder, health: Health) -> None:
         if curation.sync_overlay(db):
             health.repairs.append("overlay.db was out of step, and was written anew")
         first_crawl = not folder.is_published() and locks.holder_of(folder.file(locks.CRAWL_LOCK))
-        if fault and not first_crawl:
+        if maintenance.fault_of(folder.reports_db, versions.REPORTS):
+            with locks.publish_lock(folder):
+                refresh_reports(db)
+        if fault and health.paused:
+            with locks.publish_lock(folder):
+                generations.relink_paused(folder)
+            health.repairs.append(f"search.db was {fault}, and was linked again")
+        elif fault and not first_crawl:
             publish(db, rebuild=True)
             health.repairs.append(f"the search index was {fault}, and was published anew")
 
@@ -140,6 +158,13 @@ def _searchd(folder: IndexFolder, health: Health) -> None:
 
 
 def _web_user(folder: IndexFolder, health: Health) -> None:
+    path = visitors.path_of(folder)
+    if (
+        os.path.exists(path)
+        and os.path.getsize(path)
+        and maintenance.fault_of(path, versions.VISITORS)
+    ):
+        health.problems.append(f"{path} is damaged; remove it, as it holds only waiting proposals")
     health.web_group = group = sharing.web_group(folder)
     if group:
         health.problems += [

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterable
 
-from rapidfuzz import fuzz, process
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from searchkit import urls
 from searchkit.errors import NotFound, UsageError
@@ -22,7 +23,7 @@ def meanings(typed: str) -> list[str]:
 
 
 def nearest_of(typed: str, known: Iterable[str]) -> str | None:
-    found = process.extractOne(meanings(typed)[0], known, scorer=fuzz.ratio)
+    found = process.extractOne(meanings(typed)[0], known, scorer=OSA.distance)
     return found[0] if found else None
 
 

@@ -28,6 +28,14 @@ def stop_holder(lock: str, holder: locks.Holder) -> None:
         time.sleep(0.05)
 
 
+def leave_terminal(log_path: str) -> None:
+    """A caller that reads our output would otherwise wait for as long as we run."""
+    os.chdir("/")
+    errors = log_path if os.access(log_path, os.W_OK) else os.devnull
+    for number, path in enumerate((os.devnull, os.devnull, errors)):
+        os.dup2(os.open(path, os.O_RDWR | os.O_APPEND), number)
+
+
 def detach(log_path: str) -> Callable[[], None]:
     """Goes on in a background process, which calls the result once it has started well.
 
@@ -41,21 +49,14 @@ def detach(log_path: str) -> Callable[[], None]:
         os._exit(0 if started else os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) or 2)
     os.close(reader)
     os.setsid()
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
     waiting = [writer]
 
     def report_started() -> None:
         if not waiting:
             return
         sys.stdout.flush()
-        os.chdir("/")
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        os.dup2(
-            os.open(
-                log_path if os.access(log_path, os.W_OK) else os.devnull, os.O_WRONLY | os.O_APPEND
-            ),
-            2,
-        )
+        leave_terminal(log_path)
         os.write(waiting[0], b".")
         os.close(waiting.pop())
 

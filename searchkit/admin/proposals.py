@@ -106,4 +106,7 @@ def _is_due(proposal: Proposal, depth: int, confirmed_only: bool) -> bool:
     if proposal.status == REJECTED or (confirmed_only and proposal.status != CONFIRMED):
         return False
     source = proposal.source
-    return not source or source.unfinished or source.options != _record(proposal, depth).options
+    if not source or source.unfinished:
+        return True
+    wanted = _record(proposal, depth).options
+    return any(source.options.get(key) != wanted.get(key) for key in ("depth", "untrusted"))

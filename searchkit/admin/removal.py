@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from searchkit import urls
 from searchkit.admin import lookup
 from searchkit.errors import IndexUnavailable, NotFound
 from searchkit.search.searcher import Searcher
@@ -26,7 +27,8 @@ def covered(db: CrawlDb, typed: str, prefix: bool, block: bool) -> tuple[str, li
                 pages |= {url, *curation.stored_under(db, url, False)}
         if pages:
             return url, sorted(pages)
-    if block:
+    # On a host that was never met, the address is likelier a slip than a precaution.
+    if block and inventory.knows_host(db, urls.host_of(meanings[0]) or "?"):
         return meanings[0], []
     nearest = lookup.nearest_of(typed, inventory.document_addresses(db))
     raise NotFound(
@@ -54,7 +56,11 @@ def unblock(db: CrawlDb, typed: str) -> str:
         for url in lookup.meanings(typed):
             if curation.unblock(db, url):
                 return url
-    nearest = lookup.nearest_of(typed, [url for url, _, _ in curation.blocks(db)])
+    blocks = curation.blocks(db)
+    for url, prefix, _ in blocks:
+        if prefix and any(each.startswith(url) for each in lookup.meanings(typed)):
+            raise NotFound(f"{typed} is blocked with all under {url}; unblock that")
+    nearest = lookup.nearest_of(typed, [url for url, _, _ in blocks])
     raise NotFound(
         f"{typed} is not blocked" + (f"; the nearest block is {nearest}" if nearest else "")
     )

@@ -123,7 +123,9 @@ def _dry_run(args: Namespace, named: list[SourceRecord]) -> int:
     dropped = []
     if os.path.exists(args.folder.crawl_db):
         with crawling.crawling(args) as crawl:
-            dropped = rehearse(crawl, named, args.forget)
+            wanted = named or ([] if args.forget else crawl.everything())
+            forgotten = crawl.start_points(args.forget)
+            dropped = rehearse(crawl.db, crawl.config, crawl.sets, wanted, forgotten)
     rows = (
         {"url": each.url, "reason": each.reason, "why": reasons.explain(each.reason, each.detail)}
         for each in dropped

@@ -94,6 +94,8 @@ def conclude(args: Namespace, crawl: Crawl, report: Report, publish: bool) -> in
         console.warn(args, _cannot_read(unread, False))
     for hold in report.holds:
         console.warn(args, hold)
+    for origin, detail in report.abandoned.items():
+        console.warn(args, f"{origin} stopped answering ({detail}); crawl again for the rest")
     if report.overlaps:
         pages = console.counted(report.overlaps, "page")
         console.warn(args, f"warning: {pages} in two server sets; see {crawl.log.path}")
@@ -108,7 +110,7 @@ def conclude(args: Namespace, crawl: Crawl, report: Report, publish: bool) -> in
     if not report.finished:
         console.say(args, f"Stopped before the end. The next `{args.command}` goes on from here.")
     empty = report.finished and not crawl.db.has_documents() and report.start_count
-    return 1 if report.holds or report.unread or empty else 0
+    return 1 if report.holds or report.unread or report.abandoned or empty else 0
 
 
 def _cannot_read(unread: Unread, pages_kept: bool) -> str:

@@ -38,7 +38,7 @@ def configure(parser: Parser) -> None:
         dest="recipe",
         choices=RECIPES,
         metavar="WHAT",
-        help=f"print only one of: {', '.join(RECIPES)}",
+        help=f"write nothing, and print one of: {', '.join(RECIPES)}",
     )
 
 
@@ -54,19 +54,21 @@ def run(args: Namespace) -> int:
     deployment = Deployment(args.folder, folders[0], folders[1], url_path)
     group = sharing.group_id(args.web_group) if args.web_group else None
     deployment.check()
+    if args.recipe:
+        print(deployment.recipe(args.recipe), end="")
+        return 0
+    if deployment.serves_another():
+        console.warn(
+            args, f"warning: these programs served another index, and now {args.folder.path}"
+        )
     deployment.write()
     if args.web_group:
         for folder in {
             each.name: each for each in (args.folder, *layout.all_indexes(args.folder.data))
         }.values():
             sharing.share(folder, args.web_group)
-    if args.recipe:
-        print(deployment.recipe(args.recipe), end="")
-    else:
-        console.say(
-            args, f"# Wrote {deployment.script} and {len(deployment.links())} links to it.\n"
-        )
-        console.say(args, "\n".join(map(deployment.recipe, RECIPES)))
+    console.say(args, f"# Wrote {deployment.script} and {len(deployment.links())} links to it.\n")
+    console.say(args, "\n".join(map(deployment.recipe, RECIPES)))
     if group is None:
         return 0
     needed = [str(deployment.script), str(deployment.cgi or "/"), args.folder.path, sys.executable]

@@ -17,6 +17,7 @@ def configure(parser: Parser) -> None:
     verdicts = parser.add_mutually_exclusive_group()
     verdicts.add_argument("--confirm", metavar="URL|all")
     verdicts.add_argument("--reject", metavar="URL|all")
+    parser.flag("--rejected", help="list the rejected ones; they cannot be proposed again")
     parser.add_json()
 
 
@@ -39,6 +40,6 @@ def run(args: Namespace) -> int:
                 else None,
             }
             for each in proposals.proposals(db)
-            if each.status != proposals.REJECTED
+            if (each.status == proposals.REJECTED) == args.rejected
         )
         return console.listing(args, rows, "url", "status", "time", "crawled")

@@ -1,7 +1,8 @@
 """Serve the whole web interface: this index by default, and every named front end.
 
 It picks up a newly published index and changed configuration by itself. /health answers 200 while
-the index can be searched. After -D, `status` starts it again if it is found dead; -E ends that.
+the index can be searched. `status` starts it again if it was detached and has died, and
+whenever it is down while searchd.cnf has a Port.
 """
 
 import os
@@ -12,8 +13,9 @@ from contextlib import ExitStack, suppress
 from searchkit.admin import processes
 from searchkit.commands import console, stopping
 from searchkit.commands.options import Parser
+from searchkit.config.frontend import front_end_file, read_front_end
 from searchkit.config.searchd import read_search_config
-from searchkit.errors import SearchkitError, UsageError
+from searchkit.errors import Busy, SearchkitError, UsageError
 from searchkit.logs import Log
 from searchkit.store import locks, searchd_record, web_folder
 from searchkit.web import server
@@ -46,6 +48,11 @@ def run(args: Namespace) -> int:
     port = read_search_config(folder).port or DEFAULT_PORT
     if not folder.is_published():
         console.warn(args, f"warning: {folder.missing()}")
+    if args.detach and (holder := locks.holder_of(folder.file(locks.SEARCHD_LOCK))):
+        raise Busy(f"{holder} serves this index already; `searchd -E` stops it")
+    shown = read_front_end(folder.data, front_end_file(folder.data, "search")).index
+    if shown not in ("", folder.name):
+        console.warn(args, f"warning: search.cgi searches '{shown}', as frontend/search.cnf says")
     server.preload()
     listener = server.listen_on(args.listen or f"127.0.0.1:{port}")
     address = server.address_of(listener)
@@ -54,6 +61,12 @@ def run(args: Namespace) -> int:
     if account and folder.exists() and not os.path.lexists(folder.web):
         os.chown(web_folder.shared_folder(folder.web), -1, account.pw_gid)
     let_go = processes.detach(own_log.path) if args.detach else lambda: None
+
+    def prepare() -> None:
+        if args.detach:
+            processes.leave_terminal(own_log.path)
+        if account:
+            server.become(account)
 
     def started() -> None:
         place = address if address.startswith("unix:") else f"http://{address}/"
@@ -69,7 +82,7 @@ def run(args: Namespace) -> int:
                 searchd_record.remember(folder, address, _again(args, address))
                 remembered = True
         log.write("started", f"searchd {folder.name} {address}")
-        ended_well = server.supervise(folder, listener, account, args.restart, should_stop, started)
+        ended_well = server.supervise(folder, listener, prepare, args.restart, should_stop, started)
         listener.close()
         if remembered and ended_well:
             searchd_record.forget(folder)

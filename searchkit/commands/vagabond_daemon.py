@@ -58,7 +58,7 @@ def configure(parser: Parser) -> None:
     parser.flag("-confirmed", help="crawl only the proposals that you have confirmed")
     parser.flag("-d", "-detached", dest="detach", help="run in the background")
     parser.flag("-v", "-verbose", dest="verbose", help="print what each job did")
-    parser.flag("--once", help="run each job once, for cron; exit 1 if one failed")
+    parser.flag("--once", help="for cron: each job once, then publish; exit 1 if one failed")
 
 
 def run(args: Namespace) -> int:

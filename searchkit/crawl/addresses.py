@@ -59,5 +59,5 @@ class Permit:
         addresses = resolve(name)
         allowed = [address for address in addresses if self.allows(name, address)]
         if not allowed:
-            raise PrivateAddress(f"{name} is {addresses[0]}")
+            raise PrivateAddress(addresses[0])
         return allowed

@@ -173,7 +173,8 @@ class Admission:
                 self._meet(source, url, page.id, depth)
         if fruitless and not budget.exhausted and claim.parent:
             parent = self.pages.get(claim.parent)
-            budget.spend(new_links, traps.is_echo(page.url, page.shape, parent.url, parent.shape))
+            echo = traps.is_echo(page.url, page.shape, parent.url, parent.shape)
+            budget.spend(page.url, new_links, echo)
             if budget.exhausted and self.log:
                 self.log.write("trap", page.url)
 

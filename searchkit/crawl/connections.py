@@ -80,7 +80,7 @@ class _Guarded(HTTPConnection):
         # A connection that is kept alive may have been opened under another permit.
         reused = self.sock is not None and not self.proxy
         if reused and not _attempt.get().permit.allows(self.host, self.address):
-            raise PrivateAddress(f"{self.host} is {self.address}")
+            raise PrivateAddress(self.address)
         super().request(*arguments, **options)
 
     def getresponse(self) -> Any:

@@ -14,7 +14,6 @@ from searchkit.crawl.addresses import Permit
 from searchkit.crawl.admission import FOLDER_QUEUE, Admission
 from searchkit.crawl.fetch import Fetcher, Reply
 from searchkit.crawl.hosts import Host, Hosts, look_up
-from searchkit.crawl.politeness import tries_for
 from searchkit.crawl.reading import Reading, Task, digest_of, formats_of
 from searchkit.crawl.robots import Robots
 from searchkit.crawl.scope import Folder, Source
@@ -103,6 +102,9 @@ class Crawler:
         for queue in list(islice(self._queues, HOSTS_AT_ONCE)):
             if self.tasks.full:
                 return math.inf
+            # The last threads are kept for hosts that have no connection yet.
+            if len(self.hosts) > 1 and self.tasks.fetching >= self.tasks.threads * 3 // 4:
+                share = 1
             ready = 0 if queue == FOLDER_QUEUE else self._ready_at(self.hosts[queue], share)
             if ready <= time.monotonic():
                 del self._queues[queue]
@@ -170,11 +172,10 @@ class Crawler:
         host.preparing = False
         host.robots_tries += 1
         failure = robots.failure
-        if failure and host.robots_tries < tries_for(failure):
+        if failure and host.robots_tries < host.pace.tries_for(failure):
             if failure.retry_after is not None:
                 host.pace.back_off(failure)
-            if not host.pace.down:
-                return
+            return
         if failure:
             recording.log_reading(self.log, host.origin + "/robots.txt", Reading(failure))
         closed = failure.detail if failure and failure.outcome == "private_address" else ""
@@ -185,7 +186,7 @@ class Crawler:
 
     def _read_file(self, folder: Folder, page: Page) -> None:
         path = folder.file_of(page.url)
-        current = recording.is_current(page)
+        current = recording.is_current(self.config, page)
         if current and folders.is_unchanged(path, page.etag):
             self._finish(page, Reading(Reply("unchanged")))
             return
@@ -199,32 +200,36 @@ class Crawler:
             self._finish(page, Reading(failure), quietly=bool(robots.failure))
         elif not robots.allows(page.url):
             self._finish(page, Reading(Reply("robots", host.origin + "/robots.txt")))
-        elif recording.sitemap_vouches_for(page, claim.listed_date):
+        elif recording.sitemap_vouches_for(self.config, page, claim.listed_date):
             self._finish(page, Reading(Reply("unchanged", status=200)), asked=False)
         else:
             host.pace.start()
             host.preparing = claim.role == SITEMAP
             sitemap_size = (self.config.max_sitemap_size, False)
             sizes = (lambda _: sitemap_size) if claim.role == SITEMAP else self.size_rule
-            conditions = recording.conditions_for(page, claim.listed_date)
+            conditions = recording.conditions_for(self.config, page, claim.listed_date)
             job = partial(self.fetcher.fetch, page.url, self._permit(claim), sizes, conditions)
             self.tasks.fetch(job, partial(self._fetched, host, claim, page))
 
     def _fetched(self, host: Host, claim: Claim, page: Page, reply: Reply) -> None:
-        host.pace.finish(reply)
+        host.pace.finish(reply, page.id)
         if reply.outcome == "private_address":  # its name has come to mean another address
             for waiting in self._land(page):
                 self._refuse(waiting, reply.outcome, reply.detail)
             return
         self._tries[page.id] += 1
-        if self._tries[page.id] < tries_for(reply) and not host.pace.down:
+        if self._tries[page.id] < host.pace.tries_for(reply):
             for waiting in self._land(page):
                 self.admission.uncount(waiting)
                 self.frontier.set_state(waiting, "queued")
                 self._note_queued(waiting.queue, 0)
             return
         del self._tries[page.id]
-        if reply.outcome == "ok" and recording.is_current(page) and digest_of(reply) == page.digest:
+        if (
+            reply.outcome == "ok"
+            and recording.is_current(self.config, page)
+            and digest_of(reply) == page.digest
+        ):
             reply.outcome = "unchanged"
         if reply.outcome == "ok":
             task = Task(page.url, claim.role == SITEMAP, claim.listed_date)

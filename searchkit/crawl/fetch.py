@@ -142,7 +142,7 @@ class Fetcher:
             # The proxy picks the address, so every one of them has to pass.
             for address in addresses.resolve(name):
                 if not permit.allows(name, address):
-                    raise PrivateAddress(f"{name} is {address}")
+                    raise PrivateAddress(address)
         return proxy
 
     def _proxy_of_environment(self, url: str, name: str) -> str:

@@ -57,7 +57,9 @@ def read_file(path: str, url: str, sizes: SizeRule) -> tuple[Reply, int | None]:
     try:
         with open(path, "rb") as file:
             status = os.fstat(file.fileno())
-            kind = formats.type_by_name(url) or formats.type_by_content(file.peek(512))
+            # A file such as x.php looks like HTML, but holds what no visitor may see.
+            named = formats.suffix_of(url)
+            kind = formats.type_by_name(url) if named else formats.type_by_content(file.peek(512))
             limit, can_cut = sizes(kind)
             if not limit:
                 return Reply("type", kind or "unknown"), None

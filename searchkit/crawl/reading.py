@@ -18,6 +18,7 @@ from searchkit.text.guess import guess_language
 from searchkit.text.languages import language_code
 
 MOST_BAD_LINKS = 20
+SHORT_TEXT = 200
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,12 @@ def formats_of(config: SpiderConfig) -> formats.Formats:
         for kind, (output_type, command) in config.converters.items()
     }
     return formats.Formats(config.max_doc_size, config.max_file_size, converters)
+
+
+def reader_of(config: SpiderConfig, kind: str, cut: bool) -> int:
+    """Changes whenever the same bytes would be read differently."""
+    way = (READER_VERSION, config.converters.get(kind), cut and config.max_doc_size)
+    return zlib.crc32(repr(way).encode())
 
 
 def digest_of(reply: Reply) -> str:
@@ -81,7 +88,10 @@ def _read(config: SpiderConfig, task: Task, reply: Reply | None) -> Reading:
     if digest == task.stored_digest:
         reading.reply.outcome = "unchanged"
         return reading
-    content = Content(READER_VERSION, digest, formats.media_type(reply.content_type), len(body))
+    if body.startswith(b"%PDF-"):
+        reply.content_type = formats.PDF_TYPE
+    kind = formats.media_type(reply.content_type)
+    content = Content(reader_of(config, kind, reply.cut), digest, kind, len(body))
     if task.is_sitemap:
         most = config.max_sitemap_urls
         links = sitemaps.read_sitemap(body, task.url, config.max_sitemap_size, most)
@@ -109,13 +119,15 @@ def _describe(content: Content, document: Document, reply: Reply, url: str) -> N
     text = "\n".join(document.blocks)
     document.robots += reply.robots
     document.language = document.language or language_code(reply.language) or guess_language(text)
-    own_words = f"{document.title}\n{text}".strip() or document.description
+    own_words = f"{document.title}\n{text}".strip()
+    if len(text) < SHORT_TEXT:  # pages of a gallery may differ in nothing else
+        own_words += document.description
     if "noindex" in document.robots:
         content.unfit = "noindex"
     elif not own_words and content.type != formats.PDF_TYPE:  # a scan is still found by its name
         content.unfit = "empty"
     content.fingerprint = hashlib.sha1((own_words or content.digest).encode()).hexdigest()[:24]
-    content.shape = traps.shape_of(own_words, url)
+    content.shape = traps.shape_of(text or own_words, url)
     document.title = document.title or formats.name_of(url)
     content.length, content.title = len(text), document.title
     content.language, content.modified = document.language, document.modified

@@ -4,9 +4,8 @@ import time
 
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl.fetch import Reply
-from searchkit.crawl.reading import Reading
+from searchkit.crawl.reading import Reading, reader_of
 from searchkit.documents.dates import DAY
-from searchkit.documents.document import READER_VERSION
 from searchkit.logs import CODES, Log
 from searchkit.reasons import PASSING
 from searchkit.store.pages import Page, Pages
@@ -15,22 +14,22 @@ from searchkit.store.pages import Page, Pages
 TRUST_LASTMOD = 7 * DAY
 
 
-def is_current(page: Page) -> bool:
+def is_current(config: SpiderConfig, page: Page) -> bool:
     """Whether the stored version could stand for the page, if that has not changed."""
-    return page.content is not None and page.reader == READER_VERSION
+    return any(page.reader == reader_of(config, page.type or "", cut) for cut in (False, True))
 
 
-def conditions_for(page: Page, listed_date: int | None) -> dict[str, str]:
+def conditions_for(config: SpiderConfig, page: Page, listed_date: int | None) -> dict[str, str]:
     newly_listed = listed_date is not None and page.listed_date not in (None, listed_date)
-    if not is_current(page) or newly_listed:
+    if not is_current(config, page) or newly_listed:
         return {}
     conditions = {"If-None-Match": page.etag, "If-Modified-Since": page.last_modified}
     return {name: value for name, value in conditions.items() if value and value.isprintable()}
 
 
-def sitemap_vouches_for(page: Page, listed_date: int | None) -> bool:
+def sitemap_vouches_for(config: SpiderConfig, page: Page, listed_date: int | None) -> bool:
     """Only for pages whose server cannot answer a conditional request."""
-    if not is_current(page) or page.etag or page.last_modified or page.failing_since:
+    if not is_current(config, page) or page.etag or page.last_modified or page.failing_since:
         return False
     recent = time.time() - (page.checked or 0) < TRUST_LASTMOD
     # A lastmod that is only a day cannot show a second change on that day.
@@ -41,7 +40,7 @@ def sitemap_vouches_for(page: Page, listed_date: int | None) -> bool:
 def record(pages: Pages, config: SpiderConfig, page: Page, reading: Reading) -> str:
     """Updates `page`, unsaved. Gives "new", "changed", "unchanged" or the reason for neither."""
     reply, now = reading.reply, time.time()
-    if reply.outcome == "unchanged" and page.content is None:
+    if reply.outcome == "unchanged" and page.digest is None:
         reply = Reply("server_error", "HTTP 304 to a request with no condition", 304)
     page.checked, page.status = now, reply.status
     if reply.outcome in PASSING:

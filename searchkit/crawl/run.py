@@ -10,6 +10,7 @@ from searchkit.config.spider import read_spider_config
 from searchkit.crawl import losses, starts
 from searchkit.crawl.admission import Admission
 from searchkit.crawl.crawler import AdmissionMaker, Crawler, Step
+from searchkit.crawl.rehearsal import rehearse
 from searchkit.crawl.scope import Folder, Source
 from searchkit.crawl.tasks import Tasks
 from searchkit.errors import UsageError
@@ -52,6 +53,7 @@ class Report:
     start_count: int = 0
     unread: list[Unread] = field(default_factory=list)
     holds: list[losses.Hold] = field(default_factory=list)
+    abandoned: dict[str, str] = field(default_factory=dict)  # origins, and why
     overlaps: int = 0
     used_credentials: bool = False
 
@@ -92,8 +94,13 @@ class Crawl:
         self.settle([], force=False)
 
     def run(self, wanted: list[SourceRecord], options: Options) -> Report:
+        wanted = [starts.with_limits(each, self.config) for each in wanted]
+        known = {(each.kind, each.address): each.options for each in sources.stored(self.db)}
+        changed = [r for r in wanted if known.get((r.kind, r.address), r.options) != r.options]
+        # Only what the change itself drops is excused, so it cannot hide a bad night.
+        dropped = rehearse(self.db, self.config, self.sets, changed, []) if changed else []
         with self.db.writing():
-            sources.release_if_changed(self.db, starts.limits_signature(self.config))
+            settling.release(self.db, [fate.url for fate in dropped])
             records = {(r := sources.remember(self.db, each)).id: r for each in wanted}
         chosen = [starts.source_of(record, self.sets) for record in records.values()]
         report = Report(list(records), resumed=any(r.unfinished for r in records.values()))
@@ -127,6 +134,7 @@ class Crawl:
             with self.db.connection:
                 report.finished = crawler.run(options.should_stop)
         report.results = crawler.results
+        report.abandoned = {o: h.pace.down.detail for o, h in crawler.hosts.items() if h.pace.down}
         report.overlaps = crawler.admission.overlaps
         report.used_credentials = any(self.config.headers_for(o + "/") for o in crawler.hosts)
 

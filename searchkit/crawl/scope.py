@@ -88,13 +88,22 @@ class StartPoint(Source):
         host, own = urls.host_of(url), urls.host_of(home)
         return host == own or (self.subdomains and is_under(host, without_www(own)))
 
+    def _folder(self, home: str) -> str:
+        """A folder that only sends its visitor to a first page inside it is still the scope."""
+        given, path = urls.path_of(self.record.address), urls.path_of(home)
+        if given.endswith("/") and (path + "/").startswith(given):
+            return given
+        return urls.path_of(urls.folder_of(home))
+
     def judge(self, url: str, referrer: str = "") -> Verdict:
         home = self.home
-        folder = urls.folder_of(home)
+        folder = urls.origin_of(home) + self._folder(home)
         if not self._on_host(url, home):
             wanted = self.any_host
         else:
-            wanted = self.any_folder or urls.path_of(url).startswith(urls.path_of(folder))
+            wanted = (
+                self.any_folder or url == home or urls.path_of(url).startswith(urls.path_of(folder))
+            )
         return WANTED if wanted else Verdict("out_of_scope", f"not under {folder}")
 
     def named_host(self, url: str) -> str:

@@ -26,7 +26,8 @@ def screen(config: SpiderConfig, url: str, linked: bool = True) -> Verdict | Non
         if pattern.search(url):
             return Verdict("ignored", written)
     kind, suffix = formats.type_by_name(url), formats.suffix_of(url)
-    if (kind.startswith(_MEDIA) or suffix in _BINARY) and kind not in config.converters:
+    is_page = ":" in path or kind in config.converters  # as /wiki/File:Cat.jpg is
+    if (kind.startswith(_MEDIA) or suffix in _BINARY) and not is_page:
         return Verdict("type", kind or suffix)
     if linked and traps.repeats_itself(url):
         return Verdict("repeating_path")

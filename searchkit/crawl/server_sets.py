@@ -80,9 +80,9 @@ class ServerSets(Source):
         path = urls.path_of(url)
         if any(path in server.entries and path not in server.starts for server in servers):
             return verdict
-        return replace(
-            verdict, refusal="", index=verdict.index and not verdict.refusal, follow=True
-        )
+        if verdict.refusal:
+            return Verdict(detail=f"a Start; {verdict.detail}", index=False)
+        return replace(verdict, follow=True)
 
     def move(self, start: str, target: str) -> bool:
         """A server may move to https or www, but not to another site."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from dataclasses import replace
 from typing import Any
 
 from searchkit import urls
@@ -58,11 +59,12 @@ def sets_record(sets: Sets) -> SourceRecord:
     return SourceRecord(sources.SETS, SETS_ADDRESS, {"rules": rules})
 
 
-def limits_signature(config: SpiderConfig) -> str:
-    """Changes when spider.cnf would keep out other pages than before."""
+def with_limits(record: SourceRecord, config: SpiderConfig) -> SourceRecord:
+    """The limits of spider.cnf bind every source, so a change to them is a change to each."""
     patterns = [pattern.pattern for pattern in config.ignored_patterns]
     limits = (config.max_docs_per_server, config.max_url_length, config.max_barren_pages)
-    return repr((sorted(config.ignored_suffixes), patterns, limits))
+    digest = hashlib.sha1(repr((sorted(config.ignored_suffixes), patterns, limits)).encode())
+    return replace(record, options=record.options | {"limits": digest.hexdigest()[:12]})
 
 
 def source_of(record: SourceRecord, sets: Sets) -> scope.Source:

@@ -14,10 +14,12 @@ from urllib.parse import unquote
 from searchkit import urls
 
 MOST_SEGMENTS = 40
-# Of the budget, for a barren page with no new link, and for each new link of an echo.
+# Of the budget, for a calendar's page with no new link, and for each new link of an echo.
 LEAF_COST = 0.2
 ECHO_COST = 20
 
+_WORDS = re.compile(r"[^\W_]+")
+_DATED = re.compile(r"(?:19|20)\d\d[-/]?[01]\d|\b(?:date|day|month|year|week|calendar)")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _THREE_TIMES = re.compile(r"(?!(?:/\d*){3})((?:/[^/]*){1,6}?)\1\1(?=/)")
 
@@ -36,7 +38,10 @@ def repeats_itself(url: str) -> bool:
 
 def shape_of(text: str, url: str) -> str:
     """The same for pages that differ only in numbers, order, or words taken from their address."""
-    words = set(_LETTERS.findall(" ".join(set(text.lower().split()))))
+    distinct = " ".join(set(text.lower().split()))
+    words = set(filter(str.isalpha, _WORDS.findall(distinct)))  # so no id or number counts
+    if not distinct.isascii():  # scripts without spaces run their numbers into the words
+        words.update(word for word in _LETTERS.findall(distinct) if not word.isascii())
     words.difference_update(_LETTERS.findall(unquote(url).lower()))
     return hashlib.sha1(" ".join(sorted(words)).encode()).hexdigest()[:16]
 
@@ -55,8 +60,8 @@ class Budget:
     def exhausted(self) -> bool:
         return self.spent >= self.limit
 
-    def spend(self, new_links: int, echo: bool) -> None:
+    def spend(self, url: str, new_links: int, echo: bool) -> None:
         if not new_links:
-            self.spent += LEAF_COST
+            self.spent += LEAF_COST * bool(_DATED.search(urls.path_of(url)))
         else:
             self.spent += ECHO_COST * new_links if echo else 1

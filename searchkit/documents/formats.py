@@ -17,7 +17,14 @@ from searchkit.documents.plain import read_plain
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 TEXT_TYPES = ("text/plain", "text/markdown")
 PDF_TYPE = "application/pdf"
-VAGUE_TYPES = ("", "application/octet-stream", "binary/octet-stream", "application/download")
+VAGUE_TYPES = (
+    "",
+    "application/octet-stream",
+    "binary/octet-stream",
+    "application/download",
+    "application/force-download",
+    "application/x-pdf",
+)
 
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 _OPEN_DOCUMENT = "application/vnd.oasis.opendocument."

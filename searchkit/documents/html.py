@@ -13,7 +13,7 @@ from lxml import etree
 from searchkit import urls
 from searchkit.documents.document import Document, Link
 from searchkit.documents.metadata import Metadata
-from searchkit.documents.outline import BODY, CHROME, MAIN, Outline
+from searchkit.documents.outline import BODY, FRAME, IGNORED, MAIN, NAVIGATION, Outline
 from searchkit.text import blocks
 
 OPT_OUT = "data-searchkit-ignore"
@@ -44,7 +44,7 @@ _NOT_TEXT = frozenset(
 )
 _EMPHASIS = frozenset(("b", "strong", "em", "i", "mark", "dfn"))
 _SPACED = frozenset(("br", "img", "input", "button", "label"))
-_CHROME_ROLES = frozenset(("navigation", "search", "menu", "menubar", "dialog", "alertdialog"))
+_NAVIGATION_ROLES = frozenset(("navigation", "search", "menu", "menubar", "dialog", "alertdialog"))
 # These are the page's frame only outside its main content; inside, they belong to the text.
 _FRAME = frozenset(("header", "footer", "aside", "banner", "contentinfo", "complementary"))
 
@@ -139,13 +139,15 @@ class _Reader:
     def _zone_of(self, tag: str, attributes: Attributes) -> int:
         zone = self.outline.zone
         role = attributes.get("role", "").lower()
-        if OPT_OUT in attributes or tag in ("nav", "search", "dialog") or role in _CHROME_ROLES:
-            return CHROME
+        if OPT_OUT in attributes or (zone == IGNORED and OPT_IN not in attributes):
+            return IGNORED
+        if tag in ("nav", "search", "dialog") or role in _NAVIGATION_ROLES:
+            return NAVIGATION
         # Also inside a frame: an unclosed header must not swallow the page.
         if tag == "main" or role == "main" or OPT_IN in attributes:
             return MAIN
         if zone == BODY and not self._in_article and (tag in _FRAME or role in _FRAME):
-            return CHROME
+            return FRAME
         return zone
 
     def _end_block(self, outer: tuple[str, str, int, bool]) -> None:
@@ -213,7 +215,7 @@ class _Reader:
 
     def _add_bare_link(self, href: str | None) -> None:
         if href:
-            self.links.append((href, "", True, CHROME))
+            self.links.append((href, "", True, NAVIGATION))
 
     def _hide(self, tag: str, attributes: Attributes) -> None:
         self._start_hidden(tag, attributes)
@@ -262,10 +264,10 @@ class _Reader:
 def _add_link(
     document: Document, base: str, href: str, text: str, follow: bool, in_content: bool
 ) -> None:
-    address, _, fragment = href.partition("#")
-    target = urls.resolve(base, address)
+    fragment = href.partition("#")[2]
+    target = urls.resolve(base, href)
     if target is None:
-        if address.strip().lower().startswith(("http", "//")):
+        if href.strip().lower().startswith(("http", "//")):
             document.bad_links.append(href[:LONGEST_LABEL])
         return
     link = document.links.get(target) or document.links.setdefault(target, Link())

@@ -6,7 +6,7 @@ from searchkit.text.blocks import CELL, CODE, HEADINGS, LINK, PARAGRAPH, ROW, TE
 TERM_LEVEL = 10  # a defined term ranks below every heading
 
 # Where a block stands.
-CHROME, BODY, MAIN = range(3)
+IGNORED, NAVIGATION, FRAME, BODY, MAIN = range(5)
 
 
 class Outline:
@@ -66,7 +66,7 @@ class Outline:
         if not anchor and level > TERM_LEVEL and self._blocks and self._blocks[-1][1] == TERM:
             return  # a second name for the same definition
         self._close_sections(level)
-        if anchor and self.zone != CHROME:
+        if anchor and self.zone >= FRAME:
             self._sections.append((level, anchor))
 
     def _close_sections(self, level: int) -> None:
@@ -84,6 +84,12 @@ class Outline:
     def fill(self, document: Document) -> None:
         zone = self.content_zone()
         kept = [block for block in self._blocks if block[3] == zone]
+        if not kept:  # an unclosed header or nav has swallowed the page
+            kept = [block for block in self._blocks if block[3] > IGNORED and block[1] != LINK]
+        elif zone == BODY and not any(block[1] == "1" for block in kept):
+            # A post's own header need not stand in an article.
+            headlines = [block for block in self._blocks if block[1] == "1" and block[3] == FRAME]
+            kept = headlines[-1:] + kept
         document.marked_main = zone == MAIN
         document.blocks = [block[0] for block in kept]
         document.kinds = "".join(block[1] for block in kept)

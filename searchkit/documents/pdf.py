@@ -14,7 +14,8 @@ _BROKEN_WORD = re.compile(r"[\ufffe\x02]\s*|(?<=[^\W\d_])[-\u00ad\u2010]\r?\n(?=
 _PARAGRAPH_END = re.compile(r"(?<=[.!?:。])\s*\n|\n\s*\n")
 # What authoring programs write when the author gave no title.
 _NO_TITLE = re.compile(
-    r"(untitled|unknown|document|slide|presentation)\W*\d*|microsoft \w+ - .*|.*\.[a-z]{3,4}|\W*",
+    r"(untitled|unknown|document|slide|presentation)\W*\d*|microsoft \w+ - .*|\W*"
+    r"|.*\.(docx?|pptx?|xlsx?|od[tps]|rtf|txt|pdf|e?ps|dvi|tex|indd|qxd|cdr|pages|html?)",
     re.I,
 )
 

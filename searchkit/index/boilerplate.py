@@ -9,6 +9,8 @@ from searchkit.text import blocks, names
 
 LEAST_PAGES = 4
 LEAST_SHARE = 0.4
+# Text that is no link takes more: half of a site's job offers may end with the same town.
+LEAST_TEXT_SHARE = 0.8
 # In the middle of a page a short repeated block is a label, such as "Example", and stays.
 LONGEST_LABEL = 60
 
@@ -23,13 +25,19 @@ def _title_mark(segment: str) -> int:
 
 def repeated_in(sample: Iterable[Document]) -> set[int]:
     counts: Counter[int] = Counter()
+    links: set[int] = set()
     size = 0
     for document in sample:
         size += 1
         counts.update(set(map(mark_of, document.blocks)))
+        pairs = zip(document.kinds, document.blocks, strict=True)
+        links.update(mark_of(text) for kind, text in pairs if kind == blocks.LINK)
         counts.update(set(map(_title_mark, names.segments(document.title))))
-    least = max(LEAST_PAGES, size * LEAST_SHARE)
-    return {mark for mark, count in counts.items() if count >= least}
+    return {
+        mark
+        for mark, count in counts.items()
+        if count >= max(LEAST_PAGES, size * (LEAST_SHARE if mark in links else LEAST_TEXT_SHARE))
+    }
 
 
 def own_title(title: str, repeated: Set[int]) -> str:

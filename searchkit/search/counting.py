@@ -8,6 +8,7 @@ from searchkit.search.matching import OWN_COLUMNS
 from searchkit.search.ranking import Scored, best_first
 from searchkit.search.request import Clause, Node, Words, wanted_words
 from searchkit.store.records import Record
+from searchkit.text.blocks import HEADINGS
 
 CLASSIC_COLUMNS = (*OWN_COLUMNS, "host")
 MATCHED_TERM = 1_000
@@ -24,8 +25,11 @@ def classic(
     parts: dict[int, dict[str, float]] = {
         each: dict.fromkeys(("terms", *PLACES), 0) for each in matches
     }
-    for words in {repr(each).lower(): each for each in wanted_words(request)}.values():
+    wanted = wanted_words(request)
+    for words in {repr(each).lower(): each for each in wanted if not each.stands_for}.values():
         runs = lexicon.runs(words, loose=False)
+        for synonym in (each for each in wanted if each.stands_for[:1] == [words]):
+            runs = {key: runs[key] + more for key, more in lexicon.runs(synonym, False).items()}
         columns = words.fields or CLASSIC_COLUMNS
         for document in db.holding(runs, columns) & matches:
             parts[document]["terms"] += MATCHED_TERM
@@ -58,8 +62,12 @@ def _occurrences(
     lexicon: Lexicon, record: Record, runs: list[list[str]], fields: tuple[str, ...]
 ) -> int:
     streams = [(record.terms, record.variants)] if not fields or "text" in fields else []
-    if not fields or "title" in fields:
-        terms, variants = lexicon.analysers[record.stemmer].streams(record.title.split())
+    labels = [record.title] if not fields or "title" in fields else []
+    if "heading" in fields:
+        blocks = zip(record.layout().kinds, record.blocks(), strict=True)
+        labels += [text for kind, text in blocks if kind in HEADINGS]
+    for label in labels:
+        terms, variants = lexicon.analysers[record.stemmer].streams(label.split())
         streams.append((" " + terms, " " + variants))
     count = 0
     for terms, variants in streams:

@@ -84,7 +84,7 @@ def linking_to(db: SearchDb, typed: str) -> set[int]:
 def _on_site(db: SearchDb, value: str) -> set[int]:
     host, _, path = value.rpartition("://")[2].partition("/")
     if path:
-        return _under(db, value)
+        return _under(db, f"{host}/{path}") | _under(db, f"www.{host}/{path}")
     host = host.lower().lstrip("*.")
     if not host.isascii():
         host = "".join(address.split("/")[2] for address in addresses(host)[:1])

@@ -43,7 +43,7 @@ class Matcher:
         return telling or nodes
 
     def _holding(self, words: Words, loose: bool, against: bool) -> set[int]:
-        runs = self.lexicon.runs(words, loose)
+        runs = self.lexicon.runs(words, loose and not words.fields)
         # Postings are quicker. They hold the text of links to a page, which is never against it.
         if words.fields or words.prefix or words.phrase or against or self.columns != OWN_COLUMNS:
             return self.db.holding(runs, words.fields or self.columns)

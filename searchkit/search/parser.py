@@ -22,7 +22,7 @@ _OPERATORS = ("AND", "OR", "NOT")
 _QUOTES = str.maketrans(dict.fromkeys("“”„‟«»＂", '"'))
 _TOKEN = re.compile(
     rf'([+-](?=[\w"(]))?(?:((?i:{"|".join(FIELDS + FILTERS)})):(?=[^\s:)]))?'
-    r'(?:"([^"]*)"|(\()|([^\s"]+))',
+    r'(?:"([^"]*)"|(\()|((?:AND|OR|NOT)(?=\()|[^\s"]*?\)(?=(?:AND|OR|NOT)\b)|[^\s"]+))',
     re.ASCII,
 )
 
@@ -55,7 +55,7 @@ def parse(text: str, mode: str, config: SearchConfig, fields: tuple[str, ...] = 
     if size > config.max_terms:
         raise _too("long", f"{config.max_terms} terms", "MaxTerms")
     clause = _Parser(tokens, mode, config.max_nesting).sequence(fields, 0)
-    if clause.forbidden and not asks_for_something(clause):
+    if (clause.forbidden or clause.required) and not asks_for_something(clause):
         raise RequestError("only_forbidden", "The request only forbids; add a word to look for.")
     return clause
 

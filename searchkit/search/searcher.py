@@ -123,16 +123,20 @@ class Searcher:
         answer.suggestion = suggestion
         return answer
 
+    def _narrowing(self, query: Query) -> Clause:
+        narrowing = Clause(required=list(query.filters))
+        if query.within.strip():
+            earlier = parse(query.within, query.mode, self.config, query.fields)
+            narrowing.required.append(self.synonyms.expand(earlier))
+        return narrowing
+
     def _matches(self, query: Query, request: Clause) -> set[int]:
         matcher = Matcher(self.lexicon)
         if query.rank == "classic":
             from searchkit.search.counting import CLASSIC_COLUMNS
 
             matcher.columns = CLASSIC_COLUMNS
-        narrowing = Clause(required=list(query.filters))
-        if query.within.strip():
-            earlier = parse(query.within, query.mode, self.config, query.fields)
-            narrowing.required.append(self.synonyms.expand(earlier))
+        narrowing = self._narrowing(query)
         if query.text.strip() or not narrowing.required:
             narrowing.required.append(self.synonyms.expand(request))
         found = matcher.matches(narrowing)
@@ -190,8 +194,8 @@ class Searcher:
             return []
         listings = map(self.find, self.overlay.pinned(commercials.pin_key(text)))
         pinned = list(dict.fromkeys(listing.id for listing in listings if listing))
-        if pinned and query.filters:
-            passing = Matcher(self.lexicon).matches(Clause(required=list(query.filters)))
+        if pinned and (query.filters or query.within.strip()):
+            passing = Matcher(self.lexicon).matches(self._narrowing(query))
             return [document for document in pinned if document in passing]
         return pinned
 

@@ -52,7 +52,9 @@ def _better(lexicon: Lexicon, word: str) -> str | None:
     costs = {other: _cost(word, other) - log(count) for other, count in candidates.items()}
     if _finds_pages(lexicon, word):
         # It is most likely another form of a word that the site has, unless the slip is plain.
-        costs = {other: cost for other, cost in costs.items() if _is_plain_slip(word, other)}
+        costs = {
+            other: cost for other, cost in costs.items() if _is_plain_slip(lexicon, word, other)
+        }
     return min(sorted(costs), key=costs.__getitem__, default=None)
 
 
@@ -61,9 +63,12 @@ def _finds_pages(lexicon: Lexicon, word: str) -> bool:
     return any(TEXT in lexicon.lists(language, each.term(word)) for language, each in analysers)
 
 
-def _is_plain_slip(word: str, other: str) -> bool:
-    same_ending = word[-2:] == other[-2:]
-    return same_ending and _cost(word, other) <= LIKELY_EDIT
+def _is_plain_slip(lexicon: Lexicon, word: str, other: str) -> bool:
+    """Two words with one stem and one ending are not two forms, but two spellings."""
+    same_stem = any(each.term(word) == each.term(other) for each in lexicon.analysers.values())
+    return word[-2:] == other[-2:] and _cost(word, other) <= (
+        1.2 * EDIT if same_stem else LIKELY_EDIT
+    )
 
 
 def _candidates(lexicon: Lexicon, word: str) -> dict[str, int]:

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from searchkit.errors import SearchkitError
@@ -12,6 +12,8 @@ from searchkit.store import locks, schemas, versions
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 LONGEST_WAIT = 600
+# The tables that overlay.db repeats.
+CURATED = ("removals", "bonuses", "pins", "commercials")
 
 
 class CrawlDb:
@@ -21,7 +23,8 @@ class CrawlDb:
         if not create and not os.path.exists(path):
             raise folder.missing()
         make_folder(folder.path)
-        if not os.path.exists(path):
+        is_new = not os.path.exists(path)
+        if is_new:
             # It holds pages from behind logins, which the web server's user has no need to read.
             os.close(os.open(path, os.O_CREAT, 0o600))
         self.connection = sqlite3.connect(
@@ -44,6 +47,18 @@ class CrawlDb:
                 "or move it away and crawl again"
             ) from None
         self.connection.row_factory = sqlite3.Row
+        if is_new and os.path.exists(folder.overlay_db):
+            self._inherit_overlay()
+
+    def _inherit_overlay(self) -> None:
+        """The crawl.db before this one was lost. A page that it blocked must not come back."""
+        overlay = versions.open_published(self.folder.overlay_db, versions.OVERLAY)
+        with closing(overlay), self.writing():
+            for name in CURATED:
+                for row in overlay.execute(f"SELECT * FROM {name}"):
+                    self.execute(
+                        f"INSERT OR IGNORE INTO {name} VALUES ({', '.join('?' * len(row))})", row
+                    )
 
     def __enter__(self) -> "CrawlDb":
         return self

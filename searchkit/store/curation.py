@@ -8,16 +8,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from searchkit.store import locks, schemas, side_files, versions
-from searchkit.store.crawl_db import CrawlDb
+from searchkit.store.crawl_db import CURATED, CrawlDb
 from searchkit.store.settling import COVERS
-
-_OVERLAY = {
-    # A block also hides what a running crawl had already asked for.
-    "removals": "SELECT url, prefix, iif(blocked, 1e18, time) FROM removals ORDER BY url, prefix",
-    "bonuses": "SELECT url, bonus FROM bonuses ORDER BY url",
-    "pins": "SELECT key, url FROM pins ORDER BY rowid",
-    "commercials": "SELECT key, html, price FROM commercials ORDER BY rowid",
-}
 
 
 @dataclass(frozen=True)
@@ -33,7 +25,10 @@ def sync_overlay(db: CrawlDb) -> bool:
     """Whether overlay.db had to be written."""
     folder = db.folder
     with locks.held(folder.file("overlay.lock")):
-        tables = {name: list(map(tuple, db.execute(query))) for name, query in _OVERLAY.items()}
+        tables = {
+            name: list(map(tuple, db.execute(f"SELECT * FROM {name} ORDER BY rowid")))
+            for name in CURATED
+        }
         if not any(tables.values()) and not os.path.exists(folder.overlay_db):
             return False
         return side_files.replace(folder.overlay_db, schemas.overlay, versions.OVERLAY, tables)

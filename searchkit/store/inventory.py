@@ -44,6 +44,10 @@ def known_addresses(db: CrawlDb) -> Iterator[str]:
     return (row[0] for row in db.execute("SELECT url FROM pages"))
 
 
+def knows_host(db: CrawlDb, host: str) -> bool:
+    return bool(db.value("SELECT 1 FROM pages WHERE host = ?", [host]))
+
+
 def document_addresses(db: CrawlDb) -> Iterator[str]:
     return (row[0] for row in db.execute("SELECT url FROM documents JOIN pages ON id = page"))
 

@@ -70,7 +70,7 @@ def holder_of(path: str) -> Holder | None:
             except BlockingIOError:
                 words = file.read().split()
                 return Holder(int(words[0]), words[1], words[2]) if words else Holder(0, "?", "?")
-    except (FileNotFoundError, NotADirectoryError):
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
         pass
     return None
 

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
+# A block also hides what a running crawl had already asked for.
+_REMOVALS = "SELECT url, prefix, iif(blocked, 1e18, time) FROM removals"
+
 
 class Overlay:
     def __init__(self, folder: IndexFolder) -> None:
@@ -22,7 +25,7 @@ class Overlay:
         try:
             if os.path.exists(folder.overlay_db):
                 self.connection = versions.open_published(folder.overlay_db, versions.OVERLAY)
-            self.removals: list[tuple[str, bool, float]] = self._rows("SELECT * FROM removals")
+            self.removals: list[tuple[str, bool, float]] = self._rows(_REMOVALS)
             self.bonuses: dict[str, int] = dict(self._rows("SELECT url, bonus FROM bonuses"))
         except sqlite3.DatabaseError as error:
             # Going on without it would show pages that were removed.

@@ -32,7 +32,7 @@ class Page:
     digest: str | None
     reader: int | None
     shape: str | None
-    fetched: float | None
+    type: str | None
 
 
 @dataclass
@@ -90,12 +90,19 @@ class Pages:
         row = self.db.execute(
             """
             SELECT p.id, url, outcome, detail, status, etag, last_modified, listed_date, content,
-                target, round, checked, failing_since, digest, reader, shape, fetched
+                target, round, checked, failing_since, digest, reader, shape, type
             FROM pages p LEFT JOIN contents c ON c.id = p.content WHERE p.id = ?
             """,
             [page],
         ).fetchone()
         return Page(*row)
+
+    def accepted(self, page: int) -> Page:
+        """As the index knows it, which is an older version while its host is held."""
+        found = self.get(page)
+        if content := self.db.value("SELECT content FROM documents WHERE page = ?", [page]):
+            found.content, found.target = content, None
+        return found
 
     def save(self, page: Page) -> None:
         self.db.execute(

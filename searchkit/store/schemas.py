@@ -117,7 +117,7 @@ def crawl_1(database: Database) -> None:
             docsets TEXT NOT NULL,
             reason TEXT NOT NULL,
             detail TEXT NOT NULL,
-            released INTEGER NOT NULL DEFAULT 0,  -- the operator has changed its source since
+            released INTEGER NOT NULL DEFAULT 0,  -- a changed rule no longer reaches its page
             PRIMARY KEY (page, source)
         ) WITHOUT ROWID;
         CREATE INDEX frontier ON claims (queue, depth, page) WHERE state = 'queued';
@@ -217,11 +217,11 @@ def search_1(database: Database) -> None:
 
 @overlay()
 def overlay_1(database: Database) -> None:
-    database.table("removals").create({"url": str, "prefix": int, "time": float})
+    database.table("removals").create({"url": str, "prefix": int, "time": float, "blocked": int})
     database.table("bonuses").create({"url": str, "bonus": int})
-    database.table("pins").create({"key": str, "url": str}).create_index(["key"])
-    commercials = database.table("commercials").create({"key": str, "html": str, "price": float})
-    commercials.create_index(["key"])
+    database.table("pins").create({"key": str, "request": str, "url": str}).create_index(["key"])
+    columns = {"key": str, "word": str, "html": str, "price": float, "owner": str}
+    database.table("commercials").create(columns).create_index(["key"])
 
 
 @reports()

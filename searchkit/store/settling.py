@@ -12,6 +12,10 @@ from searchkit.store.crawl_db import CrawlDb
 LONGEST_CHAIN = 12
 # A canonical link that this many differently titled pages share is a template's mistake.
 MISTAKEN_CANONICAL = 4
+# A shorter text may well be rewritten to a quarter of its length.
+SHORT_TEXT = 200
+# For so many seconds `why` still knows a page that nothing links to any more.
+REMEMBERED = 30 * 86_400
 
 # While a round is unfinished, what it has not reached yet stays claimed.
 VALID_CLAIM = "k.state != 'refused' AND (k.round = s.round OR s.unfinished)"
@@ -20,9 +24,11 @@ VALID_CLAIM = "k.state != 'refused' AND (k.round = s.round OR s.unfinished)"
 COVERS = "(p.url = r.url OR r.prefix AND substr(p.url, 1, length(r.url)) = r.url)"
 
 _TEMPORARY = """
-    wanted (page INTEGER PRIMARY KEY, content, docsets, fingerprint, length, canonical, title)
-    folded (page INTEGER PRIMARY KEY, document INTEGER, reason)
-    lost (page INTEGER PRIMARY KEY, url, host, length, cause, excused)
+    wanted (page INTEGER PRIMARY KEY,
+        content, docsets, fingerprint, length, canonical, title, shape);
+    folded (page INTEGER PRIMARY KEY, document INTEGER, reason);
+    heirs (page INTEGER PRIMARY KEY, host, old_shape, old_length, heir, shape, length);
+    lost (page INTEGER PRIMARY KEY, url, host, length, cause, excused);
     held (host TEXT PRIMARY KEY)
 """
 
@@ -30,7 +36,7 @@ _TEMPORARY = """
 class Settlement:
     def __init__(self, db: CrawlDb) -> None:
         self.db = db
-        for table in _TEMPORARY.strip().splitlines():
+        for table in _TEMPORARY.split(";"):
             db.execute(f"DROP TABLE IF EXISTS temp.{table.split()[0]}")
             db.execute(f"CREATE TEMP TABLE {table}")
         db.execute("CREATE INDEX temp.wanted_by_fingerprint ON wanted (fingerprint)")
@@ -40,6 +46,7 @@ class Settlement:
         self._fold_canonicals()
         self._fold_copies()
         self._shorten_chains()
+        self._find_heirs()
         self._find_lost()
         self._excuse_operators_changes()
 
@@ -47,7 +54,8 @@ class Settlement:
         self.db.execute(
             f"""
             INSERT INTO wanted
-            SELECT p.id, c.id, max(k.docsets), c.fingerprint, c.length, c.canonical, c.title
+            SELECT p.id, c.id, max(k.docsets), c.fingerprint, c.length, c.canonical, c.title,
+                c.shape
             FROM claims k JOIN sources s ON s.id = k.source
             JOIN pages p ON p.id = k.page JOIN contents c ON c.id = p.content
             WHERE {VALID_CLAIM} AND k.indexable AND c.unfit = ''
@@ -74,16 +82,20 @@ class Settlement:
         rows = self.db.execute(
             """
             WITH pointing AS (
-                SELECT w.page, w.title, coalesce(f.document, w.canonical) AS target
-                FROM wanted w LEFT JOIN folded f ON f.page = w.canonical WHERE w.canonical != w.page
+                SELECT w.page, w.title, w.shape, coalesce(f.document, w.canonical) AS target,
+                    p.url LIKE '%://' || p.host || '/?%' OR p.url LIKE '%/index.%' AS homely
+                FROM wanted w JOIN pages p ON p.id = w.page
+                LEFT JOIN folded f ON f.page = w.canonical WHERE w.canonical != w.page
             )
             SELECT pointing.page, pointing.target FROM pointing
             JOIN wanted t ON t.page = pointing.target JOIN pages p ON p.id = t.page
-            WHERE t.page != pointing.page AND (pointing.title = t.title OR (
-                p.url NOT LIKE '%://' || p.host || '/' AND t.page NOT IN (
+            WHERE t.page != pointing.page AND CASE
+                WHEN pointing.shape = t.shape THEN 1
+                WHEN p.url LIKE '%://' || p.host || '/' THEN homely AND pointing.title = t.title
+                ELSE pointing.title = t.title OR t.page NOT IN (
                     SELECT target FROM pointing GROUP BY target HAVING count(DISTINCT title) >= ?
                 )
-            )) ORDER BY pointing.page DESC
+            END ORDER BY pointing.page DESC
             """,
             [MISTAKEN_CANONICAL],
         ).fetchall()
@@ -125,59 +137,53 @@ class Settlement:
                 break
         self.db.execute("DELETE FROM folded WHERE document NOT IN (SELECT page FROM wanted)")
 
+    def _find_heirs(self) -> None:
+        """What takes the place of each text that is nowhere to be found any more."""
+        self.db.execute(
+            """
+            INSERT INTO heirs
+            SELECT d.page, p.host, old.shape, old.length, heir.page, heir.shape, heir.length
+            FROM documents d JOIN contents old ON old.id = d.content JOIN pages p ON p.id = d.page
+            LEFT JOIN folded f ON f.page = d.page
+            LEFT JOIN wanted heir ON heir.page = coalesce(f.document, d.page)
+            WHERE heir.content IS NOT d.content
+            AND NOT EXISTS (SELECT 1 FROM wanted same WHERE same.fingerprint = old.fingerprint)
+            """
+        )
+
     def _find_lost(self) -> None:
-        """A text that lives on at another address is not lost, nor is a page that moved alone."""
+        """No heir, a blank one, or one of many that have come to say the same."""
         self.db.execute(
             f"""
-            INSERT INTO lost SELECT p.id, p.url, p.host, old.length, CASE
-                WHEN w.page IS NOT NULL THEN 'blanked'
+            INSERT INTO lost SELECT p.id, p.url, p.host, h.old_length, CASE
+                WHEN h.heir = h.page THEN 'blanked'
                 WHEN EXISTS (
                     SELECT 1 FROM claims k JOIN sources s ON s.id = k.source
                     WHERE k.page = p.id AND {VALID_CLAIM} AND k.indexable
-                ) THEN coalesce(f.reason, nullif(new.unfit, ''), p.outcome)
+                ) THEN coalesce(f.reason, nullif(new.unfit, ''), p.outcome, 'unlinked')
                 ELSE 'unlinked' END, 0
-            FROM documents d JOIN contents old ON old.id = d.content JOIN pages p ON p.id = d.page
-            LEFT JOIN contents new ON new.id = p.content
-            LEFT JOIN folded f ON f.page = d.page
-            LEFT JOIN wanted w ON w.page = d.page
-            LEFT JOIN wanted heir ON heir.page = coalesce(f.document, w.page)
-            WHERE w.content IS NOT d.content
-            AND NOT EXISTS (SELECT 1 FROM wanted same WHERE same.fingerprint = old.fingerprint)
-            AND (
-                heir.page IS NULL OR old.length >= 200 AND heir.length * 4 < old.length
-                OR heir.page IN (
-                    SELECT document FROM folded JOIN documents USING (page)
-                    GROUP BY document HAVING count(*) > 1
-                )
+            FROM heirs h JOIN pages p ON p.id = h.page
+            LEFT JOIN contents new ON new.id = p.content LEFT JOIN folded f ON f.page = h.page
+            WHERE h.heir IS NULL
+            OR h.length * 4 < h.old_length AND (h.old_length >= {SHORT_TEXT} OR h.length = 0)
+            OR (h.host, h.shape) IN (
+                SELECT host, shape FROM heirs GROUP BY host, shape
+                HAVING count(DISTINCT old_shape) > 2 OR count(*) > count(DISTINCT heir) + 1
             )
             """
         )
 
     def _excuse_operators_changes(self) -> None:
-        """Pages that leave because a source was changed or forgotten are no loss.
-
-        A page that is merely no longer reached is excused only while its host seems healthy.
-        """
+        """Pages that leave because a source was changed or forgotten are no loss."""
         self.db.execute(
             """
             UPDATE lost SET excused = 1 WHERE cause = 'unlinked' AND NOT EXISTS (
                 SELECT 1 FROM claims k JOIN sources s ON s.id = k.source
-                WHERE k.page = lost.page AND k.indexable
-                AND NOT (k.round = s.round AND k.reason IN ('rule', 'ignored', 'blocked', 'type'))
-                AND (NOT k.released OR lost.host IN (
-                    SELECT host FROM lost JOIN claims USING (page)
-                    WHERE cause != 'unlinked' AND role = 'start'
-                ))
+                WHERE k.page = lost.page AND k.indexable AND NOT k.released
+                AND NOT (k.round = s.round AND k.reason IN ('rule', 'ignored', 'blocked'))
             )
             """
         )
-
-    def leaving(self) -> list[str]:
-        rows = self.db.execute(
-            "SELECT url FROM documents JOIN pages ON id = page "
-            "WHERE page NOT IN (SELECT page FROM wanted) ORDER BY url"
-        )
-        return [row[0] for row in rows]
 
     def losses_by_host(self, since: float) -> list[sqlite3.Row]:
         self.db.execute("DELETE FROM losses WHERE time < ?", [since])
@@ -210,6 +216,10 @@ class Settlement:
             WHERE p.host IN held AND l.excused IS NOT 1 OR :defer AND l.excused = 0
         """
         db = self.db
+        db.execute(  # the login pages that a held host's documents now redirect to
+            "DELETE FROM wanted WHERE page NOT IN (SELECT page FROM documents) "
+            "AND page IN (SELECT heir FROM heirs JOIN lost USING (page) WHERE lost.host IN held)"
+        )
         db.execute(
             f"""
             INSERT OR REPLACE INTO wanted (page, content, docsets)
@@ -217,7 +227,10 @@ class Settlement:
             """,
             {"defer": defer_losses},
         )
-        db.execute("DELETE FROM folded WHERE page IN (SELECT page FROM wanted)")
+        db.execute(
+            "DELETE FROM folded WHERE page IN (SELECT page FROM wanted) "
+            "OR document NOT IN (SELECT page FROM wanted)"
+        )
         self._mark_relinked()
         db.execute("DELETE FROM documents WHERE page NOT IN (SELECT page FROM wanted)")
         db.execute(
@@ -281,6 +294,24 @@ def give_up_on_failing(db: CrawlDb, host: str) -> None:
     )
 
 
+def unclaimed_documents(db: CrawlDb) -> list[str]:
+    rows = db.execute(
+        f"""
+        SELECT url FROM documents d JOIN pages p ON p.id = d.page WHERE NOT EXISTS (
+            SELECT 1 FROM claims k JOIN sources s ON s.id = k.source
+            WHERE k.page = d.page AND k.indexable AND {VALID_CLAIM}
+        ) ORDER BY url
+        """
+    )
+    return [row[0] for row in rows]
+
+
+def release(db: CrawlDb, addresses: list[str]) -> None:
+    """These documents may leave without counting as lost."""
+    statement = "UPDATE claims SET released = 1 WHERE page = (SELECT id FROM pages WHERE url = ?)"
+    db.connection.executemany(statement, zip(addresses))
+
+
 def hosts_of(db: CrawlDb, source_ids: list[int]) -> set[str]:
     """The hosts of the documents that these sources claim."""
     rows = db.execute(
@@ -307,7 +338,8 @@ def discard_unused(db: CrawlDb) -> None:
         "DELETE FROM bodies WHERE content IN unused",
         "DELETE FROM contents WHERE id IN unused",
         "DELETE FROM anchors_checked WHERE content IN unused",
-        """DELETE FROM pages WHERE NOT EXISTS (SELECT 1 FROM claims WHERE page = pages.id)
+        f"""DELETE FROM pages WHERE coalesce(checked, 0) < {time.time() - REMEMBERED}
+           AND NOT EXISTS (SELECT 1 FROM claims WHERE page = pages.id)
            AND NOT EXISTS (SELECT 1 FROM links WHERE target = pages.id)
            AND id NOT IN (SELECT page FROM contents UNION SELECT page FROM aliases)
            AND id NOT IN (SELECT target FROM pages WHERE target IS NOT NULL)

@@ -48,7 +48,7 @@ def file_roots(db: CrawlDb) -> list[str]:
 
 
 def remember(db: CrawlDb, wanted: SourceRecord) -> SourceRecord:
-    """New options release the source's old claims, and end the round that it was in."""
+    """New options end the round that the source was in."""
     key = {"kind": wanted.kind, "address": wanted.address}
     options = json.dumps(wanted.options, sort_keys=True)
     where = "kind = :kind AND address = :address"
@@ -57,15 +57,7 @@ def remember(db: CrawlDb, wanted: SourceRecord) -> SourceRecord:
         db.tables.table("sources").insert(key | {"options": options})
     elif old["options"] != options:
         db.tables.table("sources").update(old["id"], {"options": options, "unfinished": 0})
-        db.execute("UPDATE claims SET released = 1 WHERE source = ?", [old["id"]])
     return _record(db.execute(f"SELECT * FROM sources WHERE {where}", key).fetchone())
-
-
-def release_if_changed(db: CrawlDb, limits: str) -> None:
-    """Limits that bind every source count as a change to each."""
-    if db.setting("limits") not in ("", limits):
-        db.execute("UPDATE claims SET released = 1")
-    db.set("limits", limits)
 
 
 def forget(db: CrawlDb, source: SourceRecord) -> None:

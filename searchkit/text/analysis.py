@@ -34,6 +34,8 @@ _HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d
 # No term depends on these, at the ends of a word or anywhere in it.
 _OUTER = ".,:;!?'\"()[]{}<>*=“”‘’"
 _INNER = re.compile(r"[(),;=\[\]{}<>\"/]+")
+# Some letters fold into several words or into punctuation, which no term may hold.
+_UNFOLDED_SIGNS = str.maketrans("", "", " ,()'")
 _APOSTROPHES = ("'", "\u2019")
 _JOINTS = ("-", "_", "__", "\u2010", "\u2011", *_APOSTROPHES)
 
@@ -92,7 +94,9 @@ def words_of(text: str) -> list[str]:
 
 def humps(text: str) -> list[str]:
     """The words inside `camelCase` or `sha256`; none if there is only one."""
-    found = _HUMP.findall(text) if text.isascii() and len(text) <= LONGEST_TERM else []
+    if len(text) > LONGEST_TERM:
+        return []
+    found = _HUMP.findall(text) if text.isascii() else re.findall(r"[0-9][0-9.]*|[^0-9]+", text)
     return found if len(found) > 1 else []
 
 
@@ -152,7 +156,9 @@ class Analyser:
         return terms, "".join(map(self.variants_of.__getitem__, words))
 
     def term(self, text: str) -> str:
-        folded = fold(text)[:LONGEST_TERM].replace(" ", "")
+        folded = fold(text)[:LONGEST_TERM]
+        if not text.isascii():
+            folded = folded.translate(_UNFOLDED_SIGNS)
         return self._stem(folded) or folded
 
     def terms(self, group: list[Part]) -> list[str]:
@@ -163,7 +169,7 @@ class Analyser:
 
     def _term_as_written(self, text: str) -> str:
         """Stemmers know endings by their accents, so `développée` is also stemmed with them."""
-        return fold(self._stem(lower(text)[:LONGEST_TERM]))
+        return fold(self._stem(lower(text)[:LONGEST_TERM])).translate(_UNFOLDED_SIGNS)
 
     def respellings(self, group: list[Part]) -> list[list[str]]:
         """Other runs of terms that mean the whole compound, in a request as on a page."""
@@ -179,7 +185,7 @@ class Analyser:
             run = [self._term_as_written(part.text) for part in group]
             if run != self.terms(group):
                 runs.append(run)
-        return [run for run in runs if all(term and " " not in term for term in run)]
+        return [run for run in runs if all(run)]
 
     def _terms_of(self, word: str) -> str:
         if word.isascii() and word.isalnum():

@@ -66,7 +66,7 @@ class Visitor:
         """The name that the web server vouches for, or that HTTP Basic proves under searchd."""
         scheme, _, encoded = self.request.header("Authorization").partition(" ")
         if self.user or self.request.under_cgi or scheme.lower() != "basic":
-            return self.user
+            return self.user.encode("latin-1", "replace").decode(errors="replace")
         from base64 import b64decode
 
         from searchkit.store.logins import verifies

@@ -79,7 +79,7 @@ def offer_filters(page: Page, searcher: Searcher) -> list[str]:
 def carry(page: Page, shown: Iterable[str]) -> None:
     """The options that are in force, and that the form has no field for."""
     said = page.visit.options.changed()
-    left_out = {"q", "r", "in", "ln", *shown}
+    left_out = {"q", "r", "in", *shown}
     rows = ({"name": name, "value": value} for name, value in said.items() if name not in left_out)
     page.values["Tkept"] = page.repeat("kept", rows)
 

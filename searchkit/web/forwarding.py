@@ -32,7 +32,7 @@ def forward(visit: Visit) -> Response:
     method = "GET" if request.method == "HEAD" else request.method
     try:
         connection = connect(front_end.searchd)
-        sent = {name: value for name, value in headers.items() if value and value.isprintable()}
+        sent = {name: value for name, value in headers.items() if value and min(value) >= " "}
         connection.request(method, f"/{quote(request.program)}?{query}", request.body or None, sent)
         reply = connection.getresponse()
         response = Response(reply.read(), "", reply.status)

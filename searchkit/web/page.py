@@ -54,7 +54,10 @@ class Page:
             f"{n}_incl": Html() if plain else _included(visit.front_end, n) for n in INCLUDES
         }
         self._operator_html = "".join(
-            [*includes.values(), *map(self.templates.texts.__getitem__, self.templates.own)]
+            [
+                *includes.values(),
+                *(self.templates.texts[name].replace("$$", "$") for name in self.templates.own),
+            ]
         )
         program = visit.program
         self.values: dict[str, object] = {

@@ -67,10 +67,9 @@ def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
     shown = forms.offer_filters(page, searcher)
     forms.carry(page, shown)
     page.choose("filters", shown)
-    earlier = options["q"] or options["r"]
-    if options["r"] and options["q"] and options["m"] != "phrase":
-        earlier = f"+({options['r']}) +({options['q']})"
-    page.choose("within", earlier and found["total"] > 1, earlier=earlier)
+    # A ticked box keeps the request that is searched within, so that Apply changes only filters.
+    earlier = options["r"] or options["q"]
+    page.choose("within", options["r"] or (earlier and found["total"] > 1), earlier=earlier)
     page.choose("withinnote", options["r"], link=visit.link(r="", **{"in": ""}))
     narrowed = any(options[name] for name in NARROWING)
     page.choose("clearfilters", narrowed, link=visit.link(**dict.fromkeys(NARROWING, "")))

@@ -144,17 +144,17 @@ def _serve(folder: IndexFolder, listener: socket.socket) -> None:
 def supervise(
     folder: IndexFolder,
     listener: socket.socket,
-    account: pwd.struct_passwd | None,
+    prepare: Callable[[], None],
     restart: bool,
     should_stop: Callable[[], bool],
     started: Callable[[], None],
 ) -> bool:
-    """Runs gunicorn in a child, which alone drops privileges. False if that crashed for good."""
+    """Runs gunicorn in a child, which first calls `prepare`. False if it crashed for good."""
     log = Log(folder.logs, f"{folder.name}_searchd")
     while True:
         # Our end of this pipe closes however we die, and gunicorn then stops too.
         reader, writer = os.pipe()
-        child = _start(folder, listener, account, reader, writer)
+        child = _start(folder, listener, prepare, reader, writer)
         if answers(address_of(listener)):
             started()
         else:
@@ -172,7 +172,7 @@ def supervise(
 def _start(
     folder: IndexFolder,
     listener: socket.socket,
-    account: pwd.struct_passwd | None,
+    prepare: Callable[[], None],
     reader: int,
     writer: int,
 ) -> int:
@@ -184,8 +184,7 @@ def _start(
         os.close(writer)
         os.setsid()
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        if account:
-            become(account)
+        prepare()
         os.chdir("/")
         _stop_when_closed(reader)
         _serve(folder, listener)

@@ -3,7 +3,8 @@
  *   <script src="/cgi-bin/search.cgi?asset=suggest.js" defer></script>
  *
  * It serves each input marked data-searchkit, and the input named q of each form that goes to the
- * search. It styles itself through the DOM, which a strict Content-Security-Policy allows.
+ * search. The attribute's value names the list for screen readers.
+ * It styles itself through the DOM, which a strict Content-Security-Policy allows.
  */
 (() => {
   "use strict";
@@ -20,7 +21,7 @@
     list.id = `sk-completions-${number}`;
     list.hidden = true;
     list.setAttribute("role", "listbox");
-    list.setAttribute("aria-label", input.getAttribute("aria-label") || input.placeholder || input.name);
+    list.setAttribute("aria-label", input.dataset.searchkit || "Completions");
     list.style.cssText =
       "position:absolute;z-index:1000;box-sizing:border-box;margin:0;padding:.3em;list-style:none;" +
       "text-align:start;border-radius:.7em;box-shadow:0 6px 24px #0003;" +

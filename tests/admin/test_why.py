@@ -1,0 +1,85 @@
+import pytest
+
+from tests.support.site import Reply, Site, links, moved, page, plain
+
+LONG = "/d/" + "x" * 200
+REASONS = {
+    "/d/deep": "indexed",
+    "/d/deeper": "depth",
+    "/elsewhere": "out_of_scope",
+    "/never-seen": "out_of_scope",
+    "/d/never-seen": "never_linked",
+    "/d/private": "robots",
+    "/d/gone": "not_found",
+    "/d/noindex": "noindex",
+    "/d/header": "noindex",
+    "/d/nofollow": "nofollow",
+    "/d/behind-meta": "nofollow",
+    "/d/hub-copy": "duplicate",
+    "/d/print": "canonical",
+    "/d/old": "redirect",
+    "/d/empty": "empty",
+    "/d/x.bak": "ignored",
+    "/d/a?sort=1": "ignored",
+    "/d/photo.jpg": "type",
+    "/d/a/a/a/a": "repeating_path",
+    LONG: "url_too_long",
+}
+UNLINKED = ("/d/deep", "/d/deeper", "/d/nofollow", "/d/behind-meta", "/never-seen", "/d/never-seen")
+
+
+@pytest.fixture(scope="module")
+def site(shared_kit):
+    targets = ["hub", "meta", *(path for path in REASONS if path not in UNLINKED)]
+    made = Site(
+        {
+            "/robots.txt": plain("User-agent: *\nDisallow: /d/private"),
+            "/d/": links(*targets, text='<a rel="nofollow" href="nofollow">x</a>'),
+            "/d/hub": links("deep", text="hub"),
+            "/d/hub-copy": links("deep", text="hub"),
+            "/d/deep": links("deeper", text="deep"),
+            "/d/meta": page(
+                '<a href="behind-meta">x</a>', head='<meta name="robots" content="nofollow">'
+            ),
+            "/d/noindex": page("x", head='<meta name="ROBOTS" content="NOINDEX">'),
+            "/d/header": Reply(page("y"), headers={"X-Robots-Tag": "searchkit: noindex"}),
+            "/d/print": page("print", head='<link rel="canonical" href="hub">'),
+            "/d/old": moved("hub"),
+            "/d/empty": "",
+        }
+    )
+    shared_kit.configure("spider.cnf", 'IgnoreSuffix bak\nIgnoreRegex "sort="\nMaxUrlLength 100')
+    shared_kit.run("crawl", made.origin + "/d/", "--depth", 2)
+    made.close()
+    return made
+
+
+@pytest.mark.parametrize("path", REASONS, ids=lambda path: path[:20])
+def test_each_absence_has_its_reason(shared_kit, site, path):
+    account = shared_kit.json("why", site.origin + path, status=int(REASONS[path] != "indexed"))
+    assert account["reason"] == REASONS[path]
+
+
+def test_the_chain_of_links(shared_kit, site):
+    rows = shared_kit.rows("stortool", "-P", f"{site.host}/d/deeper#part")
+    assert [row["url"].removeprefix(site.origin) for row in rows][::3] == ["/d/", "/d/deeper"]
+    printed = shared_kit.run("why", site.origin + "/d/x.bak", status=1).stdout
+    assert "spider.cnf:1" in printed and "reached by" in printed
+
+
+def test_a_typo_gets_the_nearest_known_address(shared_kit, site):
+    assert shared_kit.json("why", site.origin + "/d/depe")["nearest"] == site.origin + "/d/deep"
+    assert f"nearest is {site.origin}/d/deep" in shared_kit.error(
+        "view", site.origin + "/d/depe", status=1
+    )
+
+
+def test_reasons_that_take_time(kit, serve):
+    site = serve({"/": links("a", "b", "c"), **{f"/{name}": page(name) for name in "abc"}})
+    kit.configure("sets.cnf", f"Server {site.origin}")
+    kit.configure("spider.cnf", "MaxDocsPerServer 3")
+    kit.run("spider")
+    assert [kit.reason(site.url + name) for name in "ac"] == ["unpublished", "page_limit"]
+    site.pages["/"] = links("b", "c", "d")
+    kit.run("crawl")
+    assert kit.reason(site.url + "a") == "unlinked"

@@ -1,0 +1,185 @@
+"""Runs searchkit as a user does: as a process, with a data folder of the test's own."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from email.parser import BytesHeaderParser
+from pathlib import Path
+from urllib.parse import urlencode
+
+import lxml.html
+import pytest
+
+from searchkit.layout import IndexFolder
+
+ROOT = Path(__file__).parents[2]
+SAMPLE_SITE = ROOT / "data" / "sample-site"
+BASE = "https://site.test/"
+
+
+def needs(present, what):
+    if not present:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {what}")
+    return present
+
+
+def program(name):
+    return needs(shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin"), name)
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.03)
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class CgiReply:
+    def __init__(self, ran):
+        head, _, self.body = ran.stdout.partition(b"\r\n\r\n")
+        self.headers = BytesHeaderParser().parsebytes(head)
+        self.status = int(self.headers["Status"].split()[0])
+        self.text = self.body.decode()
+        self.errors = ran.stderr.decode()
+
+    def json(self):
+        return json.loads(self.text)
+
+    def select(self, xpath):
+        return lxml.html.fromstring(self.text).xpath(xpath)
+
+
+class Kit:
+    def __init__(self, home):
+        self.home = Path(home)
+        self.data = self.home / "data"
+        self.files = self.home / "files"
+        self.index = self.data / "default"
+        self.folder = IndexFolder(str(self.data))
+        inherited = {k: v for k, v in os.environ.items() if not k.upper().endswith("_PROXY")}
+        self.environment = {k: v for k, v in inherited.items() if not k.startswith("SEARCHKIT")}
+        self.environment["SEARCHKIT_DATA"] = str(self.data)
+        self.started = []
+
+    def _command(self, name, arguments):
+        return [sys.executable, str(ROOT / "bin" / name), *map(str, arguments)]
+
+    def run(self, name, *arguments, status=0, stdin=""):
+        given = stdin.encode() if isinstance(stdin, str) else stdin
+        command = self._command(name, arguments)
+        ran = subprocess.run(
+            command, input=given, env=self.environment, capture_output=True, timeout=150
+        )
+        ran.stdout, ran.stderr = ran.stdout.decode(), ran.stderr.decode()
+        assert "Traceback" not in ran.stderr and "internal error" not in ran.stderr, ran.stderr
+        assert status is None or ran.returncode == status, ran.stdout + ran.stderr
+        return ran
+
+    def error(self, name, *arguments, status=2, stdin=""):
+        """The one line that a failing command prints."""
+        (line,) = self.run(name, *arguments, status=status, stdin=stdin).stderr.splitlines()
+        return line
+
+    def start(self, name, *arguments):
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        process = subprocess.Popen(
+            self._command(name, arguments), env=self.environment, text=True, **pipes
+        )
+        self.started.append(process)
+        return process
+
+    def rows(self, name, *arguments, status=None):
+        lines = self.run(name, *arguments, "--json", status=status).stdout.splitlines()
+        return [json.loads(line) for line in lines]
+
+    def json(self, name, *arguments, status=None):
+        (only,) = self.rows(name, *arguments, status=status)
+        return only
+
+    def found(self, request, *options):
+        """The paths that a request finds as it is spelled, the best first."""
+        answer = self.json("search", request, "--limit", 100, *options)
+        return [] if answer["corrected"] else [path_of(hit["url"]) for hit in answer["results"]]
+
+    def indexed(self):
+        return sorted(path_of(row["url"]) for row in self.rows("view"))
+
+    def reason(self, url):
+        return self.json("why", url)["reason"]
+
+    def configure(self, name, text):
+        path = self.data / name if "/" in name else self.index / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+        path.chmod(0o600 if name == "secrets.cnf" else 0o644)
+        return path
+
+    def write(self, pages):
+        for name, content in pages.items():
+            path = self.files / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def crawl_files(self, pages):
+        self.write(pages)
+        self.run("crawl", self.files, "--base-url", BASE)
+        return self
+
+    def cgi(
+        self, name="search.cgi", query="", post=None, environment=None, arguments=(), **options
+    ):
+        """With no PATH, HOME or LANG, as under lighttpd."""
+        path = ROOT / "cgi-bin" / name
+        if not path.exists():
+            path = self.home / name
+            if not path.exists():
+                path.symlink_to(ROOT / "bin" / "searchkit")
+        body = urlencode(post or {}).encode()
+        variables = {
+            "SEARCHKIT_DATA": str(self.data),
+            "GATEWAY_INTERFACE": "CGI/1.1",
+            "REQUEST_METHOD": "GET" if post is None else "POST",
+            "CONTENT_LENGTH": str(len(body)),
+            "QUERY_STRING": query or urlencode(options),
+            "SCRIPT_NAME": f"/cgi-bin/{name}",
+            "HTTP_HOST": "search.test",
+            "REMOTE_ADDR": "127.0.0.1",
+            **(environment or {}),
+        }
+        command = [sys.executable, str(path), *arguments]
+        return CgiReply(
+            subprocess.run(command, input=body, env=variables, capture_output=True, timeout=60)
+        )
+
+    def searchd(self, *arguments):
+        """Its address, once it answers."""
+        process = self.start("searchd", "--allow-root", "--listen", "127.0.0.1:0", *arguments)
+        return process.stdout.readline().split()[-1]
+
+    def close(self):
+        for process in self.started:
+            process.terminate()
+            process.communicate(timeout=60)
+        if (self.index / "daemon.lock").exists():
+            self.run("stop_daemon", status=None)
+        if (self.index / "searchd.lock").exists():
+            self.run("searchd", "-E", status=None)
+
+
+def path_of(url):
+    return "/" + url.split("/", 3)[3]
