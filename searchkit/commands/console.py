@@ -36,7 +36,7 @@ def fail(name: str, error: SearchkitError, args: Namespace) -> None:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, ensure_ascii=False))
+    print(json.dumps(value, ensure_ascii=sys.stdout.encoding.lower() != "utf-8"))
 
 
 def table(args: Namespace, rows: Iterable[Sequence[object]], headers: Sequence[str] = ()) -> None:

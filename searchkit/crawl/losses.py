@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from searchkit.config.spider import SpiderConfig
 from searchkit.documents.dates import DAY
 from searchkit.reasons import REASONS
-from searchkit.store import settling
+from searchkit.store import settling, upkeep
 from searchkit.store.crawl_db import CrawlDb
 
 FEW = 5
@@ -45,7 +45,7 @@ def settle(db: CrawlDb, config: SpiderConfig, forced_hosts: set[str]) -> list[Ho
     holds = _holds(settlement, config)
     if failing := [hold for hold in holds if hold.failing and hold.host in forced_hosts]:
         for hold in failing:
-            settling.give_up_on_failing(db, hold.host)
+            upkeep.give_up_on_failing(db, hold.host)
         settlement = settling.Settlement(db)
     for host in forced_hosts:
         settlement.accept_losses(host)

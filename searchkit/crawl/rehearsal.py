@@ -4,7 +4,7 @@ from searchkit.config.sets import Sets
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import starts
 from searchkit.crawl.admission import Admission
-from searchkit.store import fates, settling, sources
+from searchkit.store import fates, sources, upkeep
 from searchkit.store.crawl_db import CrawlDb
 from searchkit.store.sources import SourceRecord
 
@@ -38,7 +38,7 @@ def rehearse(
                     admission.expand(claim, admission.pages.accepted(claim.page), sitemaps)
         for source in chosen:
             sources.finish_round(db, source.record)
-        leaving = (fates.fate_of(db, url) for url in settling.unclaimed_documents(db))
+        leaving = (fates.fate_of(db, url) for url in upkeep.unclaimed_documents(db))
         return [fate for fate in leaving if fate]
     finally:
         db.connection.rollback()

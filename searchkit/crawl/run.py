@@ -15,7 +15,7 @@ from searchkit.crawl.scope import Folder, Source
 from searchkit.crawl.tasks import Tasks
 from searchkit.errors import UsageError
 from searchkit.logs import Log
-from searchkit.store import fates, locks, settling, sources
+from searchkit.store import fates, locks, sources, upkeep
 from searchkit.store.crawl_db import CrawlDb
 from searchkit.store.reporting import refresh_reports
 from searchkit.store.sources import SourceRecord
@@ -100,7 +100,7 @@ class Crawl:
         # Only what the change itself drops is excused, so it cannot hide a bad night.
         dropped = rehearse(self.db, self.config, self.sets, changed, []) if changed else []
         with self.db.writing():
-            settling.release(self.db, [fate.url for fate in dropped])
+            upkeep.release(self.db, [fate.url for fate in dropped])
             records = {(r := sources.remember(self.db, each)).id: r for each in wanted}
         chosen = [starts.source_of(record, self.sets) for record in records.values()]
         report = Report(list(records), resumed=any(r.unfinished for r in records.values()))
@@ -151,9 +151,9 @@ class Crawl:
         """The holds on the hosts of these sources."""
         with locks.publish_lock(self.db.folder):
             with self.db.writing():
-                hosts = settling.hosts_of(self.db, source_ids)
+                hosts = upkeep.hosts_of(self.db, source_ids)
                 holds = losses.settle(self.db, self.config, hosts if force else set())
-                settling.discard_unused(self.db)
+                upkeep.discard_unused(self.db)
             refresh_reports(self.db)
         holds = [hold for hold in holds if hold.host in hosts]
         for hold in holds:

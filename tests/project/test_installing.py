@@ -17,6 +17,7 @@ SOURCES = (
     "README.md",
     "setup.cfg",
     "setup.py",
+    "pyproject.toml",
     "bin",
     "searchkit",
     "data/sample-site",

@@ -119,6 +119,11 @@ def test_stdin_gets_an_answer_a_line_and_goes_on_after_an_error(kit):
     ]
 
 
+def test_json_is_whole_where_the_terminal_is_not_utf8(kit, monkeypatch):
+    monkeypatch.setitem(kit.environment, "PYTHONIOENCODING", "ascii")
+    assert "🦦" in top(kit, "reader")[0]["snippet"]
+
+
 def test_the_shell_prints_results_with_greps_status(kit):
     printed = kit.run("search", "journal", "-walrus", "--explain").stdout
     assert "manual.html#wal%20mode" in printed and "score" in printed and "\x1b" not in printed
