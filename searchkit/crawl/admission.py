@@ -55,7 +55,10 @@ class Admission:
                 verdict = screen(self.config, url, linked=False) or verdict
                 self._offer(source, url, verdict, queue=FOLDER_QUEUE)
         for url in source.seeds():
-            self._offer(source, url, source.judge_start(url), role=START)
+            if sitemaps.is_named_like_one(url):
+                self._offer(source, url, _LINKS_ONLY, role=SITEMAP)
+            else:
+                self._offer(source, url, source.judge_start(url), role=START)
 
     def last_word(self, claim: Claim) -> Verdict | None:
         """A refusal that can only be told when the claim's turn has come."""

@@ -18,6 +18,10 @@ NESTED = "\tsitemap"
 _BARE_AMPERSAND = re.compile(rb"&(?!#?\w+;)")
 
 
+def is_named_like_one(url: str) -> bool:
+    return url.lower().endswith((".xml", ".xml.gz"))
+
+
 def read_sitemap(body: bytes, url: str, most_bytes: int, most_urls: int) -> list[LinkRow]:
     try:
         if body.startswith(b"\x1f\x8b"):

@@ -81,6 +81,12 @@ def test_lastmod_spares_a_fetch_where_the_server_has_no_validators(kit, serve):
     assert kit.found("heron") == ["/a"]
 
 
+def test_a_sitemap_can_be_the_start_point(kit, serve):
+    site = serve({"/map.xml": URLSET % "<url><loc>ORIGIN/a</loc></url>", "/a": page("otter")})
+    kit.run("crawl", site.origin + "/map.xml")
+    assert kit.indexed() == ["/a"]
+
+
 def test_sitemap_limits(kit, serve):
     site = serve(numbered(5) | {"/": page("home")})
     site.pages["/sitemap.xml"] = URLSET % "".join(
