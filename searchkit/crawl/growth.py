@@ -115,7 +115,8 @@ class Growth(Admission):
             exists = not verdict.refusal and os.path.isfile(path)
             inside = exists and folders.is_inside(path, os.path.realpath(source.path))
             return source, verdict if inside else Verdict("no_file")
-        if grown.refusal == "rule" or not source.trusted:
+        # Rejecting a proposal must remove all that it led to.
+        if grown.refusal == "rule" or source.record.kind == sources.PROPOSAL:
             return source, grown if grown.refusal == "rule" else verdict
         within = not verdict.refusal and (source.depth is None or claim.depth < source.depth)
         return (source, verdict) if within else (self.grown, grown)

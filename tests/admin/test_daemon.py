@@ -33,6 +33,7 @@ def test_a_visitors_proposal_is_confirmed_crawled_and_found(kit, serve):
     )
     kit.run("stop_daemon")
     kit.run("stop_daemon", status=1)
+    once(kit, "-l", "-confirmed")
     assert kit.indexed() == ["/d/", "/d/a"]
     kit.run("proposals", "--reject", url)
     assert kit.indexed() == []
