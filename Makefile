@@ -7,12 +7,12 @@ BIN := .venv/bin
 KIT := $(BIN)/python bin/searchkit
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 # Settings reach the shell as variables, so that a URL is never read as a command.
-export URL INDEX LISTEN PREFIX FILE
+export URL INDEX LISTEN PREFIX FILE ONLY
 
-.PHONY: help venv demo test lint format links reference install crawl index start stop status backup clean
+.PHONY: help venv demo test test-opensearch soak fuzz bench lint format links reference install crawl index start stop status backup clean
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
 
 venv: .venv/base ## Make .venv, with what searchkit needs
 
@@ -23,9 +23,10 @@ venv: .venv/base ## Make .venv, with what searchkit needs
 		|| { $(PYTHON) -m venv --clear --without-pip .venv && $(PYTHON) -m pip --quiet --python $(BIN)/python install pip; } \
 		|| { echo "$(PYTHON) has neither venv nor pip; on Debian or Ubuntu: apt install python3-venv" >&2; exit 2; }
 	$(PIP) install --editable .
+	@$(BIN)/python -m compileall -q searchkit
 	@touch $@
 
-.venv/test .venv/lint: .venv/base
+.venv/test .venv/lint .venv/bench .venv/fuzz .venv/opensearch: .venv/base
 	$(PIP) install --editable '.[$(@F)]'
 	@touch $@
 
@@ -34,6 +35,9 @@ demo: .venv/base ## Index the sample site, or URL=https://…, and serve its sea
 
 test: .venv/test ## Run the tests
 	$(BIN)/python -m pytest --numprocesses auto --quiet
+
+bench: .venv/bench ## Time searchkit beside its peers; ONLY="crawl folder search growth" picks parts
+	$(BIN)/python -m tests.bench $$ONLY
 
 lint: .venv/lint ## Check style, types and imports
 	$(BIN)/ruff check

@@ -1,0 +1,61 @@
+"""How searchkit is run: deployed as on a server, with the response cache off."""
+
+import http.client
+import subprocess
+import sys
+import time
+from contextlib import closing, contextmanager
+from urllib.parse import urlencode
+
+from tests.bench.peers import emptied
+from tests.bench.timing import Cost, timed
+from tests.support.kit import BASE, ROOT
+
+
+class Installation:
+    def __init__(self, place):
+        self.place = emptied(place)
+        self.data = place / "data"
+        self.index = self.data / "default"
+        self.clear()
+        folders = ("--bin", place / "bin", "--cgi", place / "cgi", "--data", self.data)
+        timed(sys.executable, ROOT / "bin" / "deploy", *folders)
+
+    def clear(self):
+        (emptied(self.index) / "searchd.cnf").write_text("CacheFiles 0\n")
+
+    def run(self, name, *arguments):
+        return timed(self.place / "bin" / name, "-q", *arguments)
+
+    def first_crawl(self, start):
+        self.clear()
+        return self.run("crawl", start, *(() if isinstance(start, str) else ("--base-url", BASE)))
+
+    def cgi(self, request):
+        variables = {
+            "GATEWAY_INTERFACE": "CGI/1.1",
+            "REQUEST_METHOD": "GET",
+            "QUERY_STRING": urlencode({"q": request}),
+        }
+        return timed(self.place / "cgi" / "search.cgi", environment=variables)
+
+    @contextmanager
+    def searchd(self):
+        """Yields a function that times one results page, over a kept connection."""
+        command = [self.place / "bin" / "searchd", "--allow-root", "--listen", "127.0.0.1:0"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            address = server.stdout.readline().split("/")[2]
+            try:
+                with closing(http.client.HTTPConnection(address)) as connection:
+                    yield lambda request: _ask(connection, request)
+            finally:
+                server.terminate()
+
+
+def _ask(connection, request):
+    started = time.perf_counter()
+    connection.request("GET", "/search.cgi?" + urlencode({"q": request}))
+    reply = connection.getresponse()
+    if reply.status != 200 or b"<mark" not in reply.read():
+        raise SystemExit(f"searchd found nothing for {request!r} (HTTP {reply.status})")
+    return Cost(time.perf_counter() - started)

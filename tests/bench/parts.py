@@ -1,0 +1,114 @@
+"""Each part of the benchmark yields its rows."""
+
+import shutil
+import sys
+from functools import partial
+from pathlib import Path
+from statistics import mean, median
+
+from tests.bench import peers, sites
+from tests.bench.ours import Installation
+from tests.bench.timing import Row, in_turn, megabytes, percentile, timed
+
+REQUESTS = Path(__file__).with_name("requests.txt").read_text().splitlines()
+SEARCH_ROUNDS = 7
+
+
+class Bench:
+    def __init__(self, work, rounds):
+        self.work = work
+        self.rounds = rounds
+        self.sites = work / "sites"
+        self.java = None
+
+    def crawl(self):
+        kit = Installation(self.work / "crawl")
+        totals = dict.fromkeys(("ours", "again", "htdig", "scrapy"), 0)
+        for name in ("python", "postgres"):
+            with peers.served(sites.unpacked(name, self.sites), self.work) as url:
+                costs = in_turn(
+                    self.rounds,
+                    ours=partial(kit.first_crawl, url),
+                    again=partial(kit.run, "crawl"),
+                    htdig=partial(peers.htdig, url, self.work),
+                    scrapy=partial(peers.scrapy, url, self.work),
+                )
+            totals = {who: total + costs[who].seconds for who, total in totals.items()}
+        ours, work = totals["ours"], "Crawl and index `python` and `postgres` over HTTP"
+        yield Row(work, "s", ours, "ht://Dig", totals["htdig"], 0.4)
+        yield Row("", "s", ours, "Scrapy, with no index", totals["scrapy"])
+        yield Row("Recrawl them, unchanged", "s", totals["again"], "the first crawl", ours, 0.33)
+
+    def _copy_of_java(self):
+        site = self.work / "java"
+        shutil.rmtree(site, ignore_errors=True)
+        return shutil.copytree(sites.unpacked("java", self.sites), site)
+
+    def folder(self):
+        site, kit = self._copy_of_java(), Installation(self.work / "folder")
+        costs = in_turn(
+            self.rounds,
+            ours=partial(kit.first_crawl, site),
+            pagefind=partial(peers.pagefind, site, self.work),
+            omindex=partial(peers.omindex, site, self.work),
+        )
+        self.java = kit
+        ours, pagefind, omindex = costs.values()
+        yield Row("Index the `java` folder", "s", ours.seconds, "Pagefind", pagefind.seconds, 1)
+        yield Row("", "s", ours.seconds, "omindex", omindex.seconds)
+        yield Row("Its largest process", "MB", ours.megabytes, "the limit", 400, 1)
+        yield Row("", "MB", ours.megabytes, "Pagefind", pagefind.megabytes)
+        yield Row("", "MB", ours.megabytes, "omindex", omindex.megabytes)
+        size, compacted = megabytes(kit.index / "search.db"), peers.compact_omega(self.work)
+        yield Row("Its search.db, with cached copies", "MB", size, "the limit", 100, 1)
+        yield Row("", "MB", size, "Omega, with none", megabytes(self.work / "omega"))
+        yield Row("", "MB", size, "Omega, compacted", megabytes(compacted))
+
+        def change_and_crawl():
+            page = site / "java.base/java/util/Stack.html"
+            page.write_text(page.read_text().replace("</main>", "<p>One more line.</main>"))
+            return kit.run("crawl")
+
+        (changed,) = in_turn(3, changed=change_and_crawl).values()
+        work = "Find and publish one changed page"
+        yield Row(work, "s", changed.seconds, "the whole folder", ours.seconds, 0.1)
+
+    def search(self):
+        if self.java is None:
+            site, self.java = sites.unpacked("java", self.sites), Installation(self.work / "folder")
+            self.java.first_crawl(site)
+            peers.omindex(site, self.work)
+            peers.compact_omega(self.work)
+        bare = partial(timed, sys.executable, "-I", "-c", "import sqlite3", environment={})
+        with self.java.searchd() as ask:
+            costs = [
+                in_turn(
+                    SEARCH_ROUNDS,
+                    resident=partial(ask, request),
+                    omega=partial(peers.omega, request, self.work),
+                    cgi=partial(self.java.cgi, request),
+                    bare=bare,
+                )
+                for request in REQUESTS
+            ]
+        took = {who: mean(each[who].seconds for each in costs) * 1000 for who in costs[0]}
+        work = "Search `java` through searchd"
+        yield Row(work, "ms", took["resident"], "Omega's CGI", took["omega"], 1.5)
+        yield Row("The same as CGI", "ms", took["cgi"], "`import sqlite3`", took["bare"], 3)
+
+    def growth(self):
+        """One round: it is the longest part."""
+        kits = [Installation(self.work / name) for name in ("small", "large")]
+        made = (sites.made(count, self.sites) for count in (10_000, 100_000))
+        small, large = (kit.first_crawl(site) for kit, site in zip(kits, made, strict=True))
+        yield Row("Index 100,000 made pages", "s", large.seconds, "10,000", small.seconds, 12)
+        yield Row("Its largest process", "MB", large.megabytes, "10,000", small.megabytes, 2)
+        with kits[0].searchd() as ask_small, kits[1].searchd() as ask_large:
+            pairs = [
+                (ask_small(request).seconds * 1000, ask_large(request).seconds * 1000)
+                for request in REQUESTS * SEARCH_ROUNDS
+            ]
+        quick, slow = zip(*pairs, strict=True)
+        work = "Search them, 95th percentile"
+        yield Row(work, "ms", percentile(slow, 0.95), "10,000", percentile(quick, 0.95), 3)
+        yield Row("The median", "ms", median(slow), "10,000", median(quick))

@@ -1,0 +1,70 @@
+"""Times whole processes, and compares medians."""
+
+import os
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from statistics import median
+
+
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float = 0  # of the largest process
+
+
+def timed(*command, environment=None, folder=None, statuses=(0,)):
+    with tempfile.TemporaryFile() as output:
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            list(map(str, command)), env=environment, cwd=folder, stdout=output, stderr=output
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode not in statuses:
+            output.seek(0)
+            raise SystemExit(f"{command} failed:\n{output.read().decode()[-2000:]}")
+    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
+
+
+def in_turn(rounds, **contenders):
+    """The median cost of each. They take turns, so that a slow minute hits all alike."""
+    costs = {name: [] for name in contenders}
+    for _ in range(rounds):
+        for name, run in contenders.items():
+            costs[name].append(run())
+    return {
+        name: Cost(median(c.seconds for c in each), median(c.megabytes for c in each))
+        for name, each in costs.items()
+    }
+
+
+def percentile(values, share):
+    return sorted(values)[int(share * (len(values) - 1))]
+
+
+def megabytes(*paths):
+    files = [file for path in paths for file in (path.rglob("*") if path.is_dir() else [path])]
+    return sum(file.stat().st_size for file in files) / 1e6
+
+
+@dataclass
+class Row:
+    work: str
+    unit: str
+    ours: float
+    against: str
+    theirs: float
+    goal: float | None = None  # the greatest ratio that meets it
+
+    def cells(self):
+        ratio = self.ours / self.theirs
+        verdict = "" if self.goal is None else "met" if ratio <= self.goal else "missed"
+        ours, theirs = (f"{_rounded(each)} {self.unit}" for each in (self.ours, self.theirs))
+        return self.work, ours, self.against, theirs, f"{ratio:.2f}", self.goal, verdict
+
+
+def _rounded(value):
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
