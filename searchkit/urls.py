@@ -13,6 +13,7 @@ WEB_SCHEMES = ("http://", "https://")
 FRAGMENT_SAFE = "!$&'()*+,;=:@/?"
 
 _PARTS = re.compile(r"([a-z]+)://(?:[^/@]*@)?([^/]*)([^?#]*)(?:\?([^#]*))?")
+_PLAIN_PATH = re.compile(r"[^%;(]*")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _VISIT_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sessionid)=[^/;]*|/\(S\(\w{24}\)\)", re.I)
 _TRACKING = re.compile(
@@ -47,6 +48,8 @@ def _resolve(base: str, reference: str) -> str | None:
     if not parts or not (local or url.startswith(WEB_SCHEMES)):
         return None
     scheme, host, path, query = parts.groups("")
+    if path and not query and _PLAIN_PATH.fullmatch(path):
+        return f"{scheme}://{host}{path}"
     path = _ESCAPE.sub(_normal_escape, _VISIT_IN_PATH.sub("", path)) or "/"
     pairs = _ESCAPE.sub(_normal_escape, query).split("&")
     query = "&".join(pair for pair in pairs if pair and not _TRACKING.match(pair))

@@ -1,5 +1,6 @@
 """A process pool whose workers neither outlive their parent nor take a whole run down."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -60,6 +61,9 @@ def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    # The work makes millions of small objects and few cycles; looking for them costs a tenth.
+    gc.freeze()
+    gc.set_threshold(100_000)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
 
 

@@ -1,5 +1,6 @@
 """Writes the entry script and its links, and the lines that servers and schedulers need."""
 
+import compileall
 import getpass
 import os
 import sys
@@ -65,6 +66,8 @@ class Deployment:
     def write(self) -> None:
         for folder in filter(None, (self.bin, self.cgi)):
             layout.make_folder(str(folder))
+        # The server's user cannot write bytecode, and would compile the program for each search.
+        compileall.compile_dir(layout.PACKAGE, quiet=2)
         text = _filled(
             "entry",
             python=sys.executable,

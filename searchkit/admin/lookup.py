@@ -31,7 +31,7 @@ def document(searcher: Searcher, typed: str) -> Listing:
     for url in meanings(typed):
         if listing := searcher.find(url):
             return listing
-    known = (each.url for each in searcher.db.listings() if each.id not in searcher.hidden)
+    known = (each.url for each in searcher.listings())
     nearest = nearest_of(typed, known)
     hint = f"the nearest is {nearest}" if nearest else "the index is empty"
     raise NotFound(f"{typed} is not in the index; {hint}; `why` tells why")

@@ -17,12 +17,10 @@ def covered(db: CrawlDb, typed: str, prefix: bool, block: bool) -> tuple[str, li
     for url in meanings:
         pages = set(curation.stored_under(db, url, prefix))
         with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
+            shown = searcher.db.own() - searcher.hidden
             if prefix:
-                pages |= {
-                    each.url
-                    for each in searcher.db.listings(searcher.db.under(url) - searcher.hidden)
-                }
-            elif (listing := searcher.db.listing_of(url)) and listing.id not in searcher.hidden:
+                pages |= {each.url for each in searcher.db.listings(searcher.db.under(url) & shown)}
+            elif (listing := searcher.db.listings_of([url]).get(url)) and listing.id in shown:
                 url = listing.url
                 pages |= {url, *curation.stored_under(db, url, False)}
         if pages:

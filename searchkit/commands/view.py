@@ -15,6 +15,7 @@ from searchkit.search.marks import Marker
 from searchkit.search.searcher import Searcher
 from searchkit.store import inventory
 from searchkit.store.crawl_db import CrawlDb
+from searchkit.store.postings import STRONGEST
 from searchkit.store.records import Listing
 from searchkit.text.analysis import words_of
 
@@ -29,8 +30,8 @@ def configure(parser: Parser) -> None:
 def run(args: Namespace) -> int:
     with Searcher(args.folder) as searcher:
         if args.url is None:
-            shown = (each for each in searcher.db.listings() if each.id not in searcher.hidden)
-            return console.listing(args, map(_facts, shown), "url", "title", "size", "modified")
+            shown = map(_facts, searcher.listings())
+            return console.listing(args, shown, "url", "title", "size", "modified")
         facts = _details(searcher, lookup.document(searcher, args.url))
     if args.json:
         console.print_json(facts)
@@ -68,6 +69,7 @@ def _details(searcher: Searcher, listing: Listing) -> dict[str, Any]:
     telling = Counter({w: n for w, n in words.items() if w not in searcher.lexicon.stop_words})
     marker = Marker(searcher.concepts("", "any"), record.stemmer)
     linking = filters.linking_to(db, listing.url) - searcher.hidden
+    _, popularity = db.strengths([], {listing.id})
     links_out = None
     if os.access(db.folder.crawl_db, os.R_OK):  # a second web host has only the published index
         with CrawlDb(db.folder) as crawled:
@@ -77,7 +79,7 @@ def _details(searcher: Searcher, listing: Listing) -> dict[str, Any]:
         "words": words.total(),
         "top_words": dict(telling.most_common(MOST_WORDS)),
         "bonus": searcher.bonuses.get(listing.id, 0),
-        "popularity": round(db.popularity[listing.id] / 255, 3),
+        "popularity": round(popularity[listing.id] / STRONGEST, 3),
         "also_at": db.aliases_of(listing.url),
         "links_in": [each.url for each in db.listings(linking)],
         "links_out": links_out,

@@ -6,6 +6,7 @@ import signal
 import zlib
 from dataclasses import dataclass, field, replace
 
+from searchkit import packing
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import folders, sitemaps, traps
 from searchkit.crawl.fetch import Reply
@@ -103,7 +104,7 @@ def _read(config: SpiderConfig, task: Task, reply: Reply | None) -> Reading:
             return Reading(replace(reading.reply, outcome="redirect", location=document.refresh))
         document.modified = document.modified or modified
         _describe(content, document, reply, task.url)
-        content.original = zlib.compress(body, 1)
+        content.original = packing.pack(body)
         reading.warnings += [("bad_link", link) for link in document.bad_links[:MOST_BAD_LINKS]]
         if any("\ufffd" in block for block in document.blocks):
             reading.warnings.append(("charset", reply.content_type))

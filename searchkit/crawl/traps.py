@@ -9,6 +9,7 @@ import hashlib
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import filterfalse
 from urllib.parse import unquote
 
 from searchkit import urls
@@ -18,7 +19,10 @@ MOST_SEGMENTS = 40
 LEAF_COST = 0.2
 ECHO_COST = 20
 
-_WORDS = re.compile(r"[^\W_]+")
+# Lowers ASCII letters, and makes spaces of ASCII signs.
+_LETTERS_AND_DIGITS = bytes(
+    code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256)
+).lower()
 _DATED = re.compile(r"(?:19|20)\d\d[-/]?[01]\d|\b(?:date|day|month|year|week|calendar)")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _THREE_TIMES = re.compile(r"(?!(?:/\d*){3})((?:/[^/]*){1,6}?)\1\1(?=/)")
@@ -38,12 +42,12 @@ def repeats_itself(url: str) -> bool:
 
 def shape_of(text: str, url: str) -> str:
     """The same for pages that differ only in numbers, order, or words taken from their address."""
-    distinct = " ".join(set(text.lower().split()))
-    words = set(filter(str.isalpha, _WORDS.findall(distinct)))  # so no id or number counts
-    if not distinct.isascii():  # scripts without spaces run their numbers into the words
-        words.update(word for word in _LETTERS.findall(distinct) if not word.isascii())
-    words.difference_update(_LETTERS.findall(unquote(url).lower()))
-    return hashlib.sha1(" ".join(sorted(words)).encode()).hexdigest()[:16]
+    pieces = set(text.encode(errors="replace").translate(_LETTERS_AND_DIGITS).split())
+    words = set(filter(bytes.isalpha, pieces))  # so no id or number counts
+    for piece in filterfalse(bytes.isascii, pieces):
+        words.update(word.encode() for word in _LETTERS.findall(piece.decode().lower()))
+    words.difference_update(word.encode() for word in _LETTERS.findall(unquote(url).lower()))
+    return hashlib.sha1(b" ".join(sorted(words))).hexdigest()[:16]
 
 
 def is_echo(url: str, shape: str | None, parent_url: str, parent_shape: str | None) -> bool:

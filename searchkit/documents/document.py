@@ -2,14 +2,17 @@
 
 import json
 import re
-import zlib
 from dataclasses import dataclass, field
+
+from searchkit import packing
+from searchkit.text.blocks import BLOCK_END
 
 # Raise this when readers give something new, so that the next crawl reads stored pages again.
 READER_VERSION = 1
 LONGEST_TITLE = 300
 LONGEST_DESCRIPTION = 1_000
 
+_NOT_IN_JSON = ("blocks", "links", "bad_links", "ids")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
@@ -17,7 +20,7 @@ class Unreadable(Exception):
     """A file is not what its type says, or cannot be opened."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Link:
     """All the links from one page to one address."""
 
@@ -50,12 +53,14 @@ class Document:
 
     def pack(self) -> bytes:
         """Without its links and ids, which are stored beside it."""
-        stored: dict[str, object] = vars(self) | {"links": {}, "bad_links": [], "ids": []}
-        return zlib.compress(json.dumps(stored, ensure_ascii=False).encode(), 1)
+        stored = {name: value for name, value in vars(self).items() if name not in _NOT_IN_JSON}
+        text = BLOCK_END.join([json.dumps(stored, ensure_ascii=False), *self.blocks])
+        return packing.pack(text.encode(errors="replace"))
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Document":
-        return cls(**json.loads(zlib.decompress(packed)))
+        stored, *blocks = packing.unpack(packed).decode().split(BLOCK_END)
+        return cls(**json.loads(stored), blocks=blocks)
 
 
 def without_controls(text: str) -> str:
@@ -63,5 +68,7 @@ def without_controls(text: str) -> str:
 
 
 def one_line(text: str) -> str:
+    if text.isprintable() and "  " not in text:  # so its only white space is single spaces
+        return text.strip()
     line = " ".join(text.split())
     return line if line.isprintable() else without_controls(line).strip()

@@ -4,22 +4,21 @@ lxml hands over events and builds no tree: a tree has a depth limit that unclose
 and keeps nothing that follows `</html>`.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, cast
-from urllib.parse import unquote
 
 from lxml import etree
 
 from searchkit import urls
-from searchkit.documents.document import Document, Link
+from searchkit.documents.document import Document
+from searchkit.documents.links import LONGEST_LABEL, Anchor, add_links
 from searchkit.documents.metadata import Metadata
 from searchkit.documents.outline import BODY, FRAME, IGNORED, MAIN, NAVIGATION, Outline
 from searchkit.text import blocks
 
 OPT_OUT = "data-searchkit-ignore"
 OPT_IN = "data-searchkit-body"
-LONGEST_LABEL = 120
-MOST_LINK_TEXTS = 30
 
 Attributes = Mapping[str, str]
 _NONE: Attributes = {}
@@ -47,13 +46,19 @@ _SPACED = frozenset(("br", "img", "input", "button", "label"))
 _NAVIGATION_ROLES = frozenset(("navigation", "search", "menu", "menubar", "dialog", "alertdialog"))
 # These are the page's frame only outside its main content; inside, they belong to the text.
 _FRAME = frozenset(("header", "footer", "aside", "banner", "contentinfo", "complementary"))
+_PLAIN_BLOCKS = _BLOCKS - _FRAME - {"nav", "search", "dialog", "main", "dl", "article", "section"}
+_PLAIN_INLINE = frozenset(("span", "code", "wbr", "sup", "sub", "tt", "kbd", "var", "samp"))
+_TELLING_ATTRIBUTES = frozenset(("id", "role", OPT_OUT, OPT_IN))
+# Most elements of a technical page only colour a piece of text, and each would cost three calls.
+_COLOURING = re.compile(rb'<(?:span|code)(?: class="[^"<>]*")?>([^<]*)</(?:span|code)>')
 
 
 def read_html(markup: str, url: str, root: str = "") -> Document:
     """`root` stands for `/` in the links of a file that has no web address."""
     reader = _Reader()
     parser = etree.HTMLParser(target=cast(Any, reader), encoding="utf-8", huge_tree=True)
-    etree.fromstring(markup.encode(errors="replace") or b" ", parser)
+    plainer = b"".join(_COLOURING.split(markup.encode(errors="replace")))
+    etree.fromstring(plainer or b" ", parser)
     return reader.document(url, root)
 
 
@@ -65,7 +70,7 @@ class _Reader:
         self.title: str | None = None
         self.base: str | None = None
         self.ids: list[str] = []
-        self.links: list[tuple[str, str, bool, int]] = []
+        self.links: list[Anchor] = []
         self.emphasis: list[tuple[str, str, int]] = []
         self._depth = 0
         self._last_link_end = -1
@@ -77,14 +82,20 @@ class _Reader:
     def start(self, tag: str, attributes: Attributes) -> None:
         self._depth += 1
         attributes = attributes or _NONE  # lxml's own empty mapping is slow to ask
-        if tag == "span" and len(attributes) == 1 and "class" in attributes:
-            return  # most elements of a page with highlighted code
         if self._hidden_by:
             self._start_hidden(tag, attributes)
-        elif tag in _NOT_TEXT:
-            self._hide(tag, attributes)
-        else:
-            self._start_visible(tag, attributes)
+        elif not _TELLING_ATTRIBUTES.isdisjoint(attributes):
+            self._start_any(tag, attributes)
+        elif tag in _PLAIN_BLOCKS:  # this and the next two are short ways for most elements
+            outline = self.outline
+            outline.end_block()
+            self._endings.append((self._depth, outline.leave_block, outline.kind))
+            outline.kind = _KINDS.get(tag, outline.kind)
+            outline.row_begins |= tag == "tr"
+        elif tag == "a" and "name" not in attributes:
+            self._start_link(attributes)
+        elif tag not in _PLAIN_INLINE:
+            self._start_any(tag, attributes)
 
     def end(self, _tag: str) -> None:
         endings = self._endings
@@ -99,7 +110,10 @@ class _Reader:
     def _at_end(self, finish: Callable[..., None], argument: object) -> None:
         self._endings.append((self._depth, finish, argument))
 
-    def _start_visible(self, tag: str, attributes: Attributes) -> None:
+    def _start_any(self, tag: str, attributes: Attributes) -> None:
+        if tag in _NOT_TEXT:
+            self._hide(tag, attributes)
+            return
         if tag in _BLOCKS or (
             attributes and ("role" in attributes or OPT_OUT in attributes or OPT_IN in attributes)
         ):
@@ -109,10 +123,7 @@ class _Reader:
             if tag == "a" and "name" in attributes:
                 self.ids.append(attributes["name"])
         if tag == "a" or tag == "area":
-            if "href" in attributes:
-                if self._last_link_end == len(self.outline.pieces):
-                    self.data(" ")  # links that touch are set apart by a style sheet
-                self._at_end(self._end_link, (attributes, len(self.outline.pieces)))
+            self._start_link(attributes)
         elif tag in _EMPHASIS:
             self._at_end(self._end_emphasis, (tag, len(self.outline.pieces)))
         elif tag in _SPACED:
@@ -175,17 +186,25 @@ class _Reader:
         else:
             self.data(" ")
 
+    def _start_link(self, attributes: Attributes) -> None:
+        if "href" in attributes:
+            pieces = self.outline.pieces
+            if self._last_link_end == len(pieces):
+                pieces.append(" ")  # links that touch are set apart by a style sheet
+            self._endings.append((self._depth, self._end_link, (attributes, len(pieces))))
+
     def _end_link(self, link: tuple[Attributes, int]) -> None:
         attributes, start = link
         outline = self.outline
         href, text = attributes["href"], outline.text_since(start)
-        if href.startswith("#") and len(text) <= 2 and not text.isalnum():
+        within_page = href[:1] == "#"
+        if within_page and len(text) <= 2 and not text.isalnum():
             outline.drop_since(start)  # a heading's permalink sign
             return
-        if not href.startswith("#") or outline.kind != blocks.TERM:
+        if not within_page or outline.kind != blocks.TERM:
             outline.link_letters += len(text)
         self._last_link_end = len(outline.pieces)
-        follow = "nofollow" not in attributes.get("rel", "").lower()
+        follow = "rel" not in attributes or "nofollow" not in attributes["rel"].lower()
         self.links.append((href, text[:LONGEST_LABEL], follow, outline.zone))
 
     def _end_emphasis(self, emphasis: tuple[str, int]) -> None:
@@ -254,27 +273,5 @@ class _Reader:
             document.canonical = urls.resolve(base, canonical)
         if target := self.metadata.refresh_target():
             document.refresh = urls.resolve(base, target)
-        for href, text, follow, where in dict.fromkeys(self.links):
-            if root and href.startswith("/") and not href.startswith("//"):
-                href = root + href[1:]
-            _add_link(document, base, href, text, follow, in_content=where == zone)
+        add_links(document, self.links, base, root, zone)
         return document
-
-
-def _add_link(
-    document: Document, base: str, href: str, text: str, follow: bool, in_content: bool
-) -> None:
-    fragment = href.partition("#")[2]
-    target = urls.resolve(base, href)
-    if target is None:
-        if href.strip().lower().startswith(("http", "//")):
-            document.bad_links.append(href[:LONGEST_LABEL])
-        return
-    link = document.links.get(target) or document.links.setdefault(target, Link())
-    link.follow |= follow
-    if fragment:
-        link.fragments.append(unquote(fragment.strip()))
-    if not in_content:
-        link.menu_text = link.menu_text or text
-    elif text and len(link.texts) < MOST_LINK_TEXTS and text not in link.texts:
-        link.texts.append(text)

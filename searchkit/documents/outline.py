@@ -35,13 +35,18 @@ class Outline:
         if len(pieces) == self._taken:
             return
         raw = "".join(pieces[self._taken :])
+        if raw.isspace():
+            self._taken = len(pieces)
+            return
         pieces.append(" ")
         self._taken = len(pieces)
-        if raw.isspace():
-            return
         code = self.kind == CODE
         if text := without_controls(raw).strip("\n").rstrip() if code else one_line(raw):
             self._add(text)
+
+    def leave_block(self, outer_kind: str) -> None:
+        self.end_block()
+        self.kind = outer_kind
 
     def _add(self, text: str) -> None:
         kind = self.kind

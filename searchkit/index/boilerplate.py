@@ -19,6 +19,10 @@ def mark_of(text: str) -> int:
     return crc32(text.encode())
 
 
+def _marks_of(texts: list[str]) -> Iterable[int]:
+    return map(crc32, map(str.encode, texts))
+
+
 def _title_mark(segment: str) -> int:
     return mark_of("\ttitle " + segment)
 
@@ -29,7 +33,7 @@ def repeated_in(sample: Iterable[Document]) -> set[int]:
     size = 0
     for document in sample:
         size += 1
-        counts.update(set(map(mark_of, document.blocks)))
+        counts.update(set(_marks_of(document.blocks)))
         pairs = zip(document.kinds, document.blocks, strict=True)
         links.update(mark_of(text) for kind, text in pairs if kind == blocks.LINK)
         counts.update(set(map(_title_mark, names.segments(document.title))))
@@ -49,7 +53,7 @@ def own_title(title: str, repeated: Set[int]) -> str:
 def own_blocks(document: Document, repeated: Set[int]) -> list[int]:
     """The numbers of the blocks to keep."""
     kinds, count = document.kinds, len(document.blocks)
-    repeats = [mark in repeated for mark in map(mark_of, document.blocks)]
+    repeats = list(map(repeated.__contains__, _marks_of(document.blocks)))
     if not any(repeats):
         return list(range(count))
     first = _frame_length(range(count), kinds, repeats)

@@ -5,9 +5,12 @@ That is what lets a document be removed: its stored entry is analysed again.
 
 import json
 import posixpath
+import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 from urllib.parse import unquote
 
@@ -26,6 +29,7 @@ _TYPE_NAMES = {
     "application/pdf": "pdf",
     "text/plain": "txt text",
 }
+_facet = lru_cache(20_000)(facets.facet)
 
 
 @dataclass
@@ -48,6 +52,11 @@ class Entry:
     layout: Layout
     blocks: list[str]
     labels: Labels
+
+    def blocks_of(self, kinds: str) -> list[tuple[str, str]]:
+        """The kind and the text of each block of these kinds."""
+        found = re.finditer(f"[{kinds}]", self.layout.kinds)
+        return [(each[0], self.blocks[each.start()]) for each in found]
 
 
 @dataclass
@@ -78,14 +87,14 @@ def new_entry(crawled: Crawled) -> Entry:
             *(document.language, row["size"], document.modified, row["fetched"]),
         )
     )
-    anchors = enumerate(document.anchors[at] for at in kept)
+    anchors = enumerate(map(document.anchors.__getitem__, kept))
     layout = Layout(
-        "".join([document.kinds[at] for at in kept]),
-        [next(run) for _, run in groupby(anchors, key=lambda pair: pair[1])],
+        "".join(map(document.kinds.__getitem__, kept)),
+        [next(run) for _, run in groupby(anchors, key=itemgetter(1))],
         document.description,
         "noarchive" in document.robots,
     )
-    blocks = [document.blocks[at] for at in kept]
+    blocks = list(map(document.blocks.__getitem__, kept))
     inbound, menu_texts = _inbound(crawled)
     labels = Labels(
         boilerplate.own_title(document.title, crawled.repeated),
@@ -136,5 +145,5 @@ def _facets(listing: Listing, docsets: str, targets: str) -> str:
         facets.DOCSET: docsets.split(),
         facets.LINK: targets.split(),
     }
-    terms = {facets.facet(kind, value) for kind, each in values.items() for value in each if value}
+    terms = {_facet(kind, value) for kind, each in values.items() for value in each if value}
     return " ".join(sorted(terms))

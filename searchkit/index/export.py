@@ -1,6 +1,5 @@
 """The crawled documents in forms that other programs read. They are numbered from 1, by address."""
 
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
@@ -9,6 +8,7 @@ from typing import Any, BinaryIO
 
 from lxml import etree
 
+from searchkit import packing
 from searchkit.documents.document import Document
 from searchkit.errors import UsageError
 from searchkit.store import inventory
@@ -72,5 +72,5 @@ def write_pages(db: CrawlDb, folder: Path) -> int:
     number = 0
     for number, row in enumerate(inventory.documents(db), 1):
         heading = f"{row['url']}\n{row['depth'] or 0}\n".encode()
-        (folder / str(number)).write_bytes(heading + zlib.decompress(row["original"]))
+        (folder / str(number)).write_bytes(heading + packing.unpack(row["original"]))
     return number

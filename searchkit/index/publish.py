@@ -3,18 +3,19 @@
 import hashlib
 import sqlite3
 import time
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from searchkit import packing
 from searchkit.errors import IndexUnavailable
 from searchkit.index import site as sites
-from searchkit.index.batches import Work, analyse
+from searchkit.index.analysing import Work, analyse
 from searchkit.index.entries import Crawled
 from searchkit.index.popularity import LinkGraph
 from searchkit.logs import Log
 from searchkit.store import generations, locks, settling, sources, versions
+from searchkit.store.batches import Batch, batch_of
 from searchkit.store.crawl_db import CrawlDb
 from searchkit.store.curation import sync_overlay
 from searchkit.store.feed import Feed
@@ -58,7 +59,7 @@ def publish(
         publisher = _Publisher(db, jobs or min(core_count(), MOST_WORKERS), progress)
         try:
             publication = publisher.run(rebuild)
-        except (sqlite3.DatabaseError, zlib.error) as error:
+        except (sqlite3.DatabaseError, packing.Damaged) as error:
             if not publisher.live or isinstance(error, sqlite3.OperationalError):
                 raise
             publisher.live = None  # damaged further in than its opening showed
@@ -77,6 +78,10 @@ def _live_summary(db: CrawlDb) -> dict[str, Any] | None:
         raise
     except IndexUnavailable:
         return None
+
+
+def _batch(work: Work) -> Batch:
+    return batch_of(analyse(work))
 
 
 class _Publisher:
@@ -152,7 +157,7 @@ class _Publisher:
                 inherited.update({row[1]: popularity[row[0]] for row in rows})
                 yield Work(site.average_length, [], rows)
 
-        for batch in workers.map(analyse, leaving()):
+        for batch in workers.map(_batch, leaving()):
             writer.remove(batch)
         ids = {page: number for number, page in enumerate(coming, len(popularity))}
         self._add(writer, workers, site, ids, lambda _: None)
@@ -184,7 +189,7 @@ class _Publisher:
             yield Work(site.average_length, crawled, [])
 
         done = 0
-        for batch in workers.map(analyse, coming()):
+        for batch in workers.map(_batch, coming()):
             writer.add(batch)
             done += len(batch.documents)
             self.progress(done, len(ids))

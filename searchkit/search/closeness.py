@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
+from operator import itemgetter
+
 from searchkit.search.concepts import Concept, Concepts
 from searchkit.search.signals import EARLY_PART
+from searchkit.search.streams import places_of
 from searchkit.store.records import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 MOST_PLACES = 150
 FARTHEST = 60  # letters between two terms that can still be near
@@ -12,37 +19,83 @@ WINDOW = 250  # letters of a passage
 EARLY = 300  # letters within which half of the reward for an early place is gone
 
 
-def places_of(stream: str, terms: list[str], most: int = MOST_PLACES) -> list[int]:
-    """Where any of the terms stands in a stream."""
-    places: list[int] = []
-    for term in terms:
-        wanted = f" {term} "
-        at = stream.find(wanted)
-        while at >= 0 and len(places) < most:
-            places.append(at)
-            at = stream.find(wanted, at + len(term) + 1)
-    return places
+class TextSignals:
+    def __init__(self, concepts: Concepts) -> None:
+        self.concepts = concepts
+        typed = [each for each in concepts.all if each.typed]
+        self.telling = [each for each in typed if not each.stop] or typed
+        self.total = sum(each.weight for each in self.telling)
+        self.several = len(concepts.typed) > 1
+        self.request = concepts.text.removesuffix("()")
+
+    def narrowing(self, values: dict[str, float], record: Record) -> Iterator[dict[str, float]]:
+        """The signals as they could be at best: unread, with the terms read, and with the text.
+
+        The last are exact. None is less than the postings gave.
+        """
+        if not self.total:
+            yield values
+            return
+        in_title = _stands_in(self.request.lower(), record.title.lower())
+        text, name = values["text"], values["name"]
+        at_best = {"text": text + EARLY_PART, "nearness": float(self.several)}
+        yield values | at_best | {"form": _form(1, 1, name, in_title)}
+
+        terms, language = record.terms, record.stemmer
+        places = {
+            each: places_of(terms, each.terms[language], MOST_PLACES) for each in self.telling
+        }
+        early = sum(each.weight * EARLY / (EARLY + min(at)) for each, at in places.items() if at)
+        values["text"] = text + EARLY_PART * early / self.total
+        phrase = 1.0
+        if self.several:
+            in_order = [(at, each) for each in self.telling for at in places[each]]
+            in_order.sort(key=itemgetter(0))
+            near = 0.65 * _pairs(terms, in_order) + 0.25 * _best_window(in_order)
+            phrase = _phrase(self.concepts, record) if all(places.values()) else 0
+            values["nearness"] = near / self.total + 0.1 * phrase
+        title = record.title.lower()
+        held = [each for each in self.telling if places[each] or each.typed in title]
+        may_be_literal = bool(phrase or in_title)
+        yield values | {"form": _form(self._share(held), may_be_literal, name, in_title)}
+
+        whole = _Text(record)
+        as_typed = self._share([each for each in held if whole.holds_lowered(each.typed)])
+        literal = whole.literal(self.request) if may_be_literal else 0
+        yield values | {"form": _form(as_typed, literal, name, in_title)}
+
+    def _share(self, concepts: list[Concept]) -> float:
+        return sum(each.weight for each in concepts) / self.total
 
 
-def add_text_signals(values: dict[str, float], concepts: Concepts, record: Record) -> None:
-    """Completes the signals of the postings. None of them falls."""
-    telling = [each for each in concepts.all if each.typed and not each.stop]
-    telling = telling or [each for each in concepts.all if each.typed]
-    total = sum(each.weight for each in telling)
-    if not total:
-        return
-    places = {each: places_of(record.terms, each.terms[record.stemmer]) for each in telling}
-    early = sum(each.weight * EARLY / (EARLY + min(at)) for each, at in places.items() if at)
-    values["text"] += EARLY_PART * early / total
-    values["form"] = _form(concepts, telling, record, values["name"])
-    if len(concepts.typed) > 1:
-        in_order = sorted(((at, each) for each in telling for at in places[each]), key=_place)
-        near = 0.65 * _pairs(record.terms, in_order) + 0.25 * _best_window(in_order)
-        values["nearness"] = near / total + 0.1 * _phrase(concepts, record)
+def _form(words: float, literal: float, name: float, in_title: bool) -> float:
+    """The words with their own endings, and the whole request with its own capitals and signs."""
+    return 0.15 * words + literal * (0.35 + 0.4 * name) + 0.1 * in_title
 
 
-def _place(pair: tuple[int, Concept]) -> int:
-    return pair[0]
+class _Text:
+    """A document's title and text, which is unpacked and lowered only if that is needed."""
+
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self._lowered: dict[bool, str] = {}
+
+    def holds(self, words: str) -> bool:
+        return _stands_in(words, self.record.title) or _stands_in(words, self.record.text)
+
+    def holds_lowered(self, words: str) -> bool:
+        if _stands_in(words, self.record.title.lower()):
+            return True
+        text, plain = self.record.text, words.isascii()
+        if words.islower() and _stands_in(words, text):
+            return True
+        if plain not in self._lowered:  # lowering bytes is several times as fast
+            self._lowered[plain] = text.encode().lower().decode() if plain else text.lower()
+        return _stands_in(words, self._lowered[plain])
+
+    def literal(self, request: str) -> float:
+        """A visitor who types no capitals has said nothing about case."""
+        return self.holds(request) or 0.7 * (request.islower() and self.holds_lowered(request))
 
 
 def _pairs(stream: str, in_order: list[tuple[int, Concept]]) -> float:
@@ -78,19 +131,6 @@ def _phrase(concepts: Concepts, record: Record) -> float:
     terms = [each.terms[record.stemmer] for each in concepts.typed]
     count = record.terms.count(" " + " ".join(term for each in terms for term in each) + " ")
     return count / (count + 0.5)
-
-
-def _form(concepts: Concepts, telling: list[Concept], record: Record, name: float) -> float:
-    """The words with their own endings, and the whole request with its own capitals and signs."""
-    text = f"{record.title}\n{record.text}"
-    lowered = text.lower()
-    held = sum(each.weight for each in telling if _stands_in(each.typed, lowered))
-    request = concepts.text.removesuffix("()")
-    # A visitor who types no capitals has said nothing about case.
-    literal = _stands_in(request, text) or 0.7 * _stands_in(request, lowered)
-    in_title = _stands_in(request.lower(), record.title.lower())
-    words = held / sum(each.weight for each in telling)
-    return 0.15 * words + literal * (0.35 + 0.4 * name) + 0.1 * in_title
 
 
 def _stands_in(word: str, text: str) -> bool:

@@ -24,7 +24,7 @@ def pin_key(request: str) -> str:
 
 def draw(overlay: Overlay, config: SearchConfig, text: str, mode: str) -> str | None:
     """One of those that match, with odds in proportion to price."""
-    if overlay.connection is None:
+    if not overlay.connections:
         return None
     try:
         wanted = wanted_words(parse(text, mode, config))

@@ -7,6 +7,10 @@ from searchkit.search.matching import OWN_COLUMNS, Matcher
 from searchkit.search.request import Clause, Node, Words
 from searchkit.text import analysis, names
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from searchkit.store.backend import Matches
+
 MOST = 8
 MOST_TITLES = 3
 TRIED = 24
@@ -14,7 +18,7 @@ LONGEST_REQUEST = 200
 LONGEST_TITLE = 60
 
 
-def complete(lexicon: Lexicon, typed: str, hidden: set[int]) -> list[str]:
+def complete(lexicon: Lexicon, typed: str, hidden: Matches) -> list[str]:
     words = "".join(letter if letter.isprintable() else " " for letter in typed).split()
     if not words or len(typed) > LONGEST_REQUEST or not analysis.compounds(words[-1]):
         return []
@@ -32,12 +36,13 @@ def complete(lexicon: Lexicon, typed: str, hidden: set[int]) -> list[str]:
 
 
 def _endings(
-    lexicon: Lexicon, before: list[str], last: str, among: set[int] | None, hidden: set[int]
+    lexicon: Lexicon, before: list[str], last: str, among: Matches | None, hidden: Matches
 ) -> list[str]:
     counts = lexicon.db.words_from(analysis.fold(last), TRIED)
     words = [word for word in counts if word not in lexicon.stop_words] or list(counts)
     if among is None and not hidden:
         return words
+    lexicon.read_ahead(words)
     scores = {}
     for word in words:
         holding = Matcher(lexicon).matches(Words(word)) - hidden
@@ -48,7 +53,7 @@ def _endings(
     return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
-def _titles(lexicon: Lexicon, telling: list[Node], last: str, hidden: set[int]) -> list[str]:
+def _titles(lexicon: Lexicon, telling: list[Node], last: str, hidden: Matches) -> list[str]:
     """The best-linked pages whose titles hold the request so far."""
     if len(last) < 2 and not telling:
         return []
@@ -57,11 +62,10 @@ def _titles(lexicon: Lexicon, telling: list[Node], last: str, hidden: set[int]) 
     ]
     wanted.append(Words(last, ("title",), prefix=True))
     found = Matcher(lexicon).matches(Clause(required=wanted)) - hidden
-    popularity = lexicon.db.popularity
-    best = sorted(found, key=lambda each: (-popularity[each], each))[:TRIED]
+    best = lexicon.db.most_popular(found, TRIED)
     start = analysis.fold(last)
     titles = []
-    for listing in sorted(lexicon.db.listings(best), key=lambda each: best.index(each.id)):
+    for listing in sorted(lexicon.db.listings(set(best)), key=lambda each: best.index(each.id)):
         parts = sorted(names.names_in_heading(listing.title), key=len)
         fitting = (part for part in parts if _holds(part, [*map(repr, telling), start]))
         titles += [part for part in fitting if len(part) <= LONGEST_TITLE][:1]

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from math import log
+from math import log, prod
 
 from searchkit.search.lexicon import Lexicon
 from searchkit.search.request import Words
 from searchkit.store import postings
-from searchkit.store.postings import Postings
 from searchkit.text import analysis
 from searchkit.text.analysis import Part
 from searchkit.text.names import MOST_TERMS, name_key
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from searchkit.store.backend import TermList
 
 MOST_CONCEPTS = 32
 STOP_WEIGHT = 0.1
@@ -28,22 +31,31 @@ class Concept:
         self.typed = typed  # empty for a concept that only stands for typed ones
         self.stop = False
         self.in_phrase = False
-        by_field: dict[int, list[Postings]] = {}
+        self.lists: dict[int, list[TermList]] = {}  # by field
+        self.documents = 0
         for language, each in terms.items():
             alternatives = [lexicon.lists(language, term) for term in each]
-            for field in {field for lists in alternatives for field in lists} - {postings.NAME}:
-                found = [lists[field] for lists in alternatives if field in lists]
-                by_field.setdefault(field, []).append(postings.merged(found))
-        self.lists = by_field  # no document is in two lists of one field
-        self.documents = sum(map(len, by_field.get(postings.TEXT, ())))
+            for lists in alternatives:
+                for field, found in lists.items():
+                    self.lists.setdefault(field, []).append(found)
+            sizes = [len(lists[postings.TEXT]) for lists in alternatives if postings.TEXT in lists]
+            self.documents += _holding_any(sizes, lexicon.db.count)
+        self.documents = min(self.documents, lexicon.db.count)
         self.rarity = log(1 + (lexicon.db.count - self.documents + 0.5) / (self.documents + 0.5))
         self.weight = self.rarity if self.documents else 0.0
+
+
+def _holding_any(sizes: list[int], count: int) -> int:
+    """How many of `count` documents lists of these sizes hold, if they overlap by chance."""
+    if len(sizes) < 2:
+        return sum(sizes)
+    return round(count * (1 - prod(max(1 - size / count, 0) for size in sizes)))
 
 
 class Name:
     """A run of the request's terms that may be the very name of a page or a section."""
 
-    def __init__(self, keys: dict[str, str], lists: list[Postings], weight: float) -> None:
+    def __init__(self, keys: dict[str, str], lists: list[TermList], weight: float) -> None:
         self.keys = keys
         self.lists = lists
         self.weight = weight  # 1 for the whole request
@@ -56,6 +68,8 @@ class Concepts:
         self.typed: list[Concept] = []  # in order, with repeats and with those that no page holds
         self._known: dict[str, Concept] = {}
         self._of_words: dict[Words, list[Concept]] = {}
+        texts = [words.text for words in wanted]
+        lexicon.read_ahead(texts + [a + b for a, b in zip(texts, texts[1:], strict=False)])
         for words in wanted:
             self._add(words)
         self._add_joined_neighbours(wanted)
@@ -122,6 +136,7 @@ class Concepts:
         *before, last = group
         own = self._add_group("", before) if before else []
         words = [*filter(str.isalnum, self.lexicon.expansions(last.text)), last.text]
+        self.lexicon.read_ahead(words)
         terms = {
             language: sorted(set(map(analyser.term, words)))
             for language, analyser in self.lexicon.analysers.items()
@@ -170,6 +185,6 @@ class Concepts:
         for language in self.lexicon.analysers:
             terms = [term for concept in run for term in concept.terms.get(language, ())]
             keys[language] = name_key(terms, self.lexicon.stop_terms(language))
-            if found := self.lexicon.lists(language, keys[language]).get(postings.NAME):
-                lists.append(found)
+            if keys[language]:
+                lists += self.lexicon.db.name_lists(postings.key_of(language, keys[language]))
         return Name(keys, lists, weight)

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from searchkit.search.closeness import places_of
 from searchkit.search.lexicon import Lexicon
 from searchkit.search.matching import OWN_COLUMNS
 from searchkit.search.ranking import Scored, best_first
 from searchkit.search.request import Clause, Node, Words, wanted_words
+from searchkit.search.streams import places_of
 from searchkit.store.records import Record
+from searchkit.text.analysis import split
 from searchkit.text.blocks import HEADINGS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from searchkit.store.backend import Matches
 
 CLASSIC_COLUMNS = (*OWN_COLUMNS, "host")
 MATCHED_TERM = 1_000
@@ -18,7 +23,7 @@ _ALL = 1 << 30
 
 
 def classic(
-    lexicon: Lexicon, request: Clause, matches: set[int], bonuses: dict[int, int]
+    lexicon: Lexicon, request: Clause, matches: Matches, bonuses: dict[int, int]
 ) -> list[Scored]:
     db = lexicon.db
     roots = {each.id for each in db.listings(matches) if each.url.split("/", 3)[3] == ""}
@@ -41,12 +46,12 @@ def classic(
                     parts[document][place] += points
                 elif place != "path":  # a root has no path: that column holds its host's name
                     parts[document][place] += ROOT_HOST if place == "host" else points
-    for document in matches & bonuses.keys():
+    for document in parts.keys() & bonuses.keys():
         parts[document]["bonus"] = bonuses[document]
-    return best_first([Scored(document, each, {}) for document, each in parts.items()])
+    return best_first([Scored(document, each) for document, each in parts.items()])
 
 
-def frequency(lexicon: Lexicon, request: Clause, matches: set[int]) -> list[Scored]:
+def frequency(lexicon: Lexicon, request: Clause, matches: Matches) -> list[Scored]:
     runs = {words: lexicon.runs(words, loose=False) for words in wanted_words(request)}
     scored = []
     for record in lexicon.db.records(matches):
@@ -54,7 +59,7 @@ def frequency(lexicon: Lexicon, request: Clause, matches: set[int]) -> list[Scor
             words: _occurrences(lexicon, record, each[record.stemmer], words.fields)
             for words, each in runs.items()
         }
-        scored.append(Scored(record.id, {"occurrences": _combined(request, counts)}, {}))
+        scored.append(Scored(record.id, {"occurrences": _combined(request, counts)}))
     return best_first(scored)
 
 
@@ -67,7 +72,7 @@ def _occurrences(
         blocks = zip(record.layout().kinds, record.blocks(), strict=True)
         labels += [text for kind, text in blocks if kind in HEADINGS]
     for label in labels:
-        terms, variants = lexicon.analysers[record.stemmer].streams(label.split())
+        terms, variants = lexicon.analysers[record.stemmer].streams(split(label))
         streams.append((" " + terms, " " + variants))
     count = 0
     for terms, variants in streams:

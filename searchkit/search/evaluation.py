@@ -62,7 +62,7 @@ class Evaluator:
         self.unknown: set[str] = set()
         # Every tail of every address, with the shortest address that has it.
         self._by_tail: dict[str, str] = {}
-        for listing in sorted(searcher.db.listings(), key=lambda each: -len(each.url)):
+        for listing in sorted(searcher.listings(), key=lambda each: -len(each.url)):
             parts = unquote(listing.url).split("/")
             self._by_tail.update(("/".join(parts[at:]), listing.url) for at in range(3, len(parts)))
 

@@ -53,9 +53,7 @@ def _near_a_match(marker: Marker, block: str) -> str:
     best, most = 0, 0.0
     everything = sum(concept.weight for concept in set(marker.wanted.values()))
     for start in range(0, len(block), LONGEST_SCAN - LENGTH):
-        terms = "".join(
-            marker.analyser.streams(block[start : start + LONGEST_SCAN].split())
-        ).split()
+        terms = marker.analyser.held_by(block[start : start + LONGEST_SCAN])
         held = sum(each.weight for each in {marker.wanted[t] for t in marker.wanted.keys() & terms})
         if held > most:
             best, most = start, held

@@ -8,15 +8,18 @@ from searchkit.errors import RequestError
 from searchkit.search.request import Filter
 from searchkit.store import facets
 from searchkit.store.records import Listing
-from searchkit.store.search_db import SearchDb
 from searchkit.text.languages import language_code
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from searchkit.store.backend import Backend, Matches
 
 # Filters that only the web's options make.
 UNDER, SINCE, UNTIL = "under", "since", "until"
 _EVER = float("inf")
 
 
-def passing(db: SearchDb, wanted: Filter) -> set[int]:
+def passing(db: Backend, wanted: Filter) -> Matches:
     name, value = wanted.name, wanted.value
     if name == "site":
         return _on_site(db, value)
@@ -70,30 +73,34 @@ def addresses(typed: str) -> list[str]:
         return []
 
 
-def find_listing(db: SearchDb, typed: str) -> Listing | None:
-    return db.listing_of(typed) or next(filter(None, map(db.listing_of, addresses(typed))), None)
+def find_listing(db: Backend, typed: str) -> Listing | None:
+    if found := db.listings_of([typed]):
+        return found[typed]
+    spellings = addresses(typed)
+    found = db.listings_of(spellings)
+    return next((found[each] for each in spellings if each in found), None)
 
 
-def linking_to(db: SearchDb, typed: str) -> set[int]:
+def linking_to(db: Backend, typed: str) -> Matches:
     listing = find_listing(db, typed)
     if listing is None:
         return db.with_facet(facets.LINK, addresses(typed))
     return db.with_facet(facets.LINK, [listing.url, *db.aliases_of(listing.url)]) - {listing.id}
 
 
-def _on_site(db: SearchDb, value: str) -> set[int]:
+def _on_site(db: Backend, value: str) -> Matches:
     host, _, path = value.rpartition("://")[2].partition("/")
     if path:
-        return _under(db, f"{host}/{path}") | _under(db, f"www.{host}/{path}")
+        return db.any_of([_under(db, f"{host}/{path}"), _under(db, f"www.{host}/{path}")])
     host = host.lower().lstrip("*.")
     if not host.isascii():
         host = "".join(address.split("/")[2] for address in addresses(host)[:1])
     return db.with_facet(facets.SITE, [host])
 
 
-def _under(db: SearchDb, prefix: str) -> set[int]:
-    found = db.under(prefix)
+def _under(db: Backend, prefix: str) -> Matches:
+    found = [db.under(prefix)]
     for address in addresses(prefix):
         if "://" not in prefix or address.partition(":")[0] == prefix.partition(":")[0].lower():
-            found |= db.under(address)
-    return found
+            found.append(db.under(address))
+    return db.any_of(found)

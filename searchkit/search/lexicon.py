@@ -4,23 +4,28 @@ from __future__ import annotations
 
 from searchkit.config.searchd import SearchConfig
 from searchkit.search.request import Words
-from searchkit.store.postings import Postings, key_of
-from searchkit.store.search_db import SearchDb
+from searchkit.store.postings import key_of
 from searchkit.text import analysis
 from searchkit.text.analysis import Analyser, Part
 from searchkit.text.languages import stemmer_language, stop_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+
+    from searchkit.store.backend import Backend, TermList
+
     Runs = dict[str, list[list[str]]]  # by language
 
 # Stop words are taken from the languages with this share of the pages: `die` is English too.
 STOP_LANGUAGE_SHARE = 0.2
 MOST_EXPANSIONS = 40
+MOST_PREFIXED = 5_000
+ENDING = 12  # no stemmer cuts off so many letters
 
 
 class Lexicon:
-    def __init__(self, db: SearchDb, config: SearchConfig) -> None:
+    def __init__(self, db: Backend, config: SearchConfig) -> None:
         self.db = db
         self.config = config
         counts: dict[str, int] = db.summary["languages"]
@@ -33,12 +38,23 @@ class Lexicon:
             words += [word for language in main for word in stop_words(language)]
         self.stop_words = frozenset(map(analysis.lower, words))
         self._stop_terms: dict[str, frozenset[str]] = {}
-        self._lists: dict[int, dict[int, Postings]] = {}
+        self._lists: dict[int, Mapping[int, TermList]] = {}
+        self._expansions: dict[str, list[str]] = {}
 
     def forget_lists(self) -> None:
         self._lists.clear()
+        self._expansions.clear()
 
-    def lists(self, language: str, term: str) -> dict[int, Postings]:
+    def read_ahead(self, texts: Iterable[str]) -> None:
+        """Lets a backend on another host look these words up in one go."""
+        self.db.read_ahead(
+            key_of(language, term)
+            for text in texts
+            for language, analyser in self.analysers.items()
+            for term in analyser.held_by(text)
+        )
+
+    def lists(self, language: str, term: str) -> Mapping[int, TermList]:
         """By field. Matching and ranking ask for the same ones."""
         key = key_of(language, term)
         if key not in self._lists:
@@ -81,13 +97,19 @@ class Lexicon:
             return [start + analyser.terms([last])]
         fixed = analysis.fold(last.text)
         # A stem can be shorter than the prefix: `connecti*` has to find `connect`.
-        stems = map(analyser.term, self.db.words_from(fixed) if len(fixed) > 1 else [fixed])
+        words = self._words_from(fixed) if len(fixed) > 1 else [fixed]
+        stems = map(analyser.term, (word for word in words if len(word) - len(fixed) < ENDING))
         others = sorted({stem for stem in stems if not stem.startswith(fixed)})
         return [[*start, term] for term in (fixed + "*", *others[: 10 * MOST_EXPANSIONS])]
 
     def expansions(self, fixed: str) -> list[str]:
         """The commonest words of the site that start so."""
-        return list(self.db.words_from(analysis.fold(fixed), MOST_EXPANSIONS))
+        return self._words_from(analysis.fold(fixed))[:MOST_EXPANSIONS]
+
+    def _words_from(self, prefix: str) -> list[str]:
+        if prefix not in self._expansions:
+            self._expansions[prefix] = list(self.db.words_from(prefix, MOST_PREFIXED))
+        return self._expansions[prefix]
 
 
 def groups_of(text: str) -> list[list[Part]]:

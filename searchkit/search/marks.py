@@ -31,17 +31,17 @@ class Marker:
         """In order and without overlaps."""
         found: list[Mark] = []
         for match in _WORD.finditer(text):
-            word, at = match[0], match.start()
+            word = match[0]
             if word not in self._known:
                 self._known[word] = self._in_word(word)
-            found += [(at + start, at + end, concept) for start, end, concept in self._known[word]]
+            if marks := self._known[word]:
+                at = match.start()
+                found += [(at + start, at + end, concept) for start, end, concept in marks]
         return found if self.only_stop_words else _without_lone_stop_words(found)
 
     def _in_word(self, word: str) -> list[Mark]:
         analyser = self.analyser
-        if self.wanted.keys().isdisjoint(
-            (analyser.terms_of[word] + analyser.variants_of[word]).split()
-        ):
+        if self.wanted.keys().isdisjoint(analyser.held_by(word)):
             return []
         marks: list[Mark] = []
         for group in analysis.compounds(word):
@@ -63,7 +63,7 @@ class Marker:
             at = part.text.index(hump, at) + len(hump)
             if concept := self.wanted.get(self.analyser.term(hump)):
                 marks.append((part.start + at - len(hump), part.start + at, concept))
-        shorter = map(self.wanted.get, self.analyser.variants_of[part.text].split())
+        shorter = map(self.wanted.get, self.analyser.held_by(part.text))
         return marks or [(part.start, part.end, concept) for concept in shorter if concept][:1]
 
     def _in_unspaced(self, part: Part) -> list[Mark]:

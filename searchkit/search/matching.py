@@ -7,6 +7,10 @@ from searchkit.search.lexicon import Lexicon
 from searchkit.search.request import Clause, Filter, Node, Words, wanted_words
 from searchkit.store.postings import TEXT
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from searchkit.store.backend import Matches
+
 OWN_COLUMNS = ("title", "text", "keywords", "description", "path")
 
 
@@ -16,7 +20,7 @@ class Matcher:
         self.db = lexicon.db
         self.columns = columns
 
-    def matches(self, node: Node, optional: bool = False, against: bool = False) -> set[int]:
+    def matches(self, node: Node, optional: bool = False, against: bool = False) -> Matches:
         """`against` is true inside what is forbidden."""
         if isinstance(node, Words):
             return self._holding(node, optional and not against, against)
@@ -24,25 +28,23 @@ class Matcher:
             return filters.passing(self.db, node)
         return self._clause(node, against)
 
-    def _clause(self, clause: Clause, against: bool) -> set[int]:
+    def _clause(self, clause: Clause, against: bool) -> Matches:
         needed = [self.matches(node, False, against) for node in clause.required]
         if clause.optional and not any(map(wanted_words, clause.required)):
             either = [self.matches(node, True, against) for node in self._telling(clause.optional)]
-            needed.append(either[0] if len(either) == 1 else set().union(*either))
+            needed.append(self.db.any_of(either))
         if not needed:
-            needed.append(self.db.all_ids() if clause.forbidden else set())
-        found, *others = sorted(needed, key=len)
-        found.intersection_update(*others)
-        for node in clause.forbidden if found else ():
-            found -= self.matches(node, False, not against)
-        return found
+            needed.append(self.db.everything() if clause.forbidden else set())
+        found = self.db.all_of(needed)
+        forbidden = [self.matches(node, False, not against) for node in clause.forbidden]
+        return found - self.db.any_of(forbidden) if forbidden else found
 
     def _telling(self, nodes: list[Node]) -> list[Node]:
         """Optional stop words are left out, unless they are all there is."""
         telling = [n for n in nodes if not (isinstance(n, Words) and self.lexicon.is_stop(n))]
         return telling or nodes
 
-    def _holding(self, words: Words, loose: bool, against: bool) -> set[int]:
+    def _holding(self, words: Words, loose: bool, against: bool) -> Matches:
         runs = self.lexicon.runs(words, loose and not words.fields)
         # Postings are quicker. They hold the text of links to a page, which is never against it.
         if words.fields or words.prefix or words.phrase or against or self.columns != OWN_COLUMNS:
@@ -50,9 +52,11 @@ class Matcher:
         longer = {
             language: [run for run in each if len(run) > 1] for language, each in runs.items()
         }
-        found = self.db.holding(longer, self.columns)
-        for language, each in runs.items():
-            for run in each:
-                if len(run) == 1 and (postings := self.lexicon.lists(language, run[0]).get(TEXT)):
-                    found.update(postings.documents)
-        return found
+        single = [
+            self.lexicon.lists(language, run[0])
+            for language, each in runs.items()
+            for run in each
+            if len(run) == 1
+        ]
+        listed = self.db.listed_in([lists[TEXT] for lists in single if TEXT in lists])
+        return self.db.any_of([self.db.holding(longer, self.columns), listed])

@@ -5,14 +5,16 @@ from __future__ import annotations
 from bisect import bisect_right
 
 from searchkit.search.concepts import Concept, Concepts
+from searchkit.search.streams import blocks_with
 from searchkit.store.records import Layout, Record
 from searchkit.text import blocks as kinds
 from searchkit.text import names
 
-MOST_BLOCKS = 400
+MOST_PLACES = 600
 MOST_TRIED = 30
 LONGEST_SECTION_TITLE = 100
 _LABELS = kinds.HEADINGS + kinds.TERM
+_NAMING = _LABELS + kinds.ROW + kinds.CODE
 _WORTH = {kinds.LINK: 0.4, kinds.CODE: 0.8}
 
 
@@ -23,27 +25,27 @@ class Passage:
         self.title = title
 
 
-def _blocks_with(stream: str, term: str) -> list[int]:
-    wanted = f" {term} "
-    found: list[int] = []
-    block = passed = 0
-    at = stream.find(wanted)
-    while at >= 0 and len(found) < MOST_BLOCKS:
-        block += stream.count("|", passed, at)
-        found.append(block)
-        passed = stream.find("|", at)
-        at = stream.find(wanted, passed) if passed >= 0 else -1
-    return found
-
-
-def _held_by_block(concepts: Concepts, record: Record) -> dict[int, set[Concept]]:
-    held: dict[int, set[Concept]] = {}
-    telling = [each for each in concepts.all if not each.stop] or concepts.all
-    for concept in telling:
-        for term in concept.terms.get(record.stemmer, ()):
-            for block in _blocks_with(record.terms, term) + _blocks_with(record.variants, term):
-                held.setdefault(block, set()).add(concept)
+def _held_by_block(telling: list[Concept], record: Record) -> dict[int, int]:
+    """Which of the concepts each block holds, as bits."""
+    held: dict[int, int] = {}
+    for at, concept in enumerate(telling):
+        terms = concept.terms.get(record.stemmer, [])
+        blocks = set(blocks_with(record.terms, terms, MOST_PLACES))
+        blocks.update(blocks_with(record.variants, terms, MOST_PLACES))
+        both = {block: held[block] | 1 << at for block in blocks & held.keys()}
+        held |= dict.fromkeys(blocks, 1 << at) | both
     return held
+
+
+class _Weights(dict[int, float]):
+    """What each set of concepts weighs."""
+
+    def __init__(self, telling: list[Concept]) -> None:
+        self.telling = telling
+
+    def __missing__(self, bits: int) -> float:
+        self[bits] = sum(each.weight for at, each in enumerate(self.telling) if bits >> at & 1)
+        return self[bits]
 
 
 class _Finder:
@@ -55,7 +57,9 @@ class _Finder:
         self.layout = layout
         self.blocks = blocks
         self.analyser = concepts.lexicon.analysers[record.stemmer]
-        self.held = _held_by_block(concepts, record)
+        telling = [each for each in concepts.all if not each.stop] or concepts.all
+        self.held = _held_by_block(telling, record)
+        self.weights = _Weights(telling)
         self.starts = [start for start, _ in layout.sections]
         self.first_blocks = {anchor: start for start, anchor in reversed(layout.sections)}
 
@@ -63,16 +67,18 @@ class _Finder:
         return self.layout.sections[bisect_right(self.starts, block) - 1][1]
 
     def block_scores(self) -> dict[int, float]:
-        scores = {
-            block: sum(each.weight for each in held) * _WORTH.get(self.layout.kinds[block], 1)
-            for block, held in self.held.items()
-        }
+        """In the order of the text."""
+        in_order: set[int] = set()
         if len(self.concepts.typed) > 1:
             language = self.record.stemmer
             phrase = " ".join(term for each in self.concepts.typed for term in each.terms[language])
-            for block in _blocks_with(self.record.terms, phrase):
-                scores[block] = scores.get(block, 0) + 0.5 * _WORTH.get(self.layout.kinds[block], 1)
-        return scores
+            in_order.update(blocks_with(self.record.terms, [phrase], MOST_PLACES))
+        held, weights, kind_of = self.held, self.weights, self.layout.kinds
+        return {
+            block: (weights[held.get(block, 0)] + 0.5 * (block in in_order))
+            * _WORTH.get(kind_of[block], 1)
+            for block in sorted(in_order.union(held))
+        }
 
     def naming(self, block: int) -> float:
         """How surely the request is the name of the section or the row that this block opens."""
@@ -96,34 +102,35 @@ class _Finder:
         if not scores:
             return Passage(None)
         kind_of = self.layout.kinds
-        labels = [block for block in scores if kind_of[block] in _LABELS + kinds.ROW + kinds.CODE]
-        labels.sort(key=lambda block: (-round(scores[block], 6), block))
+        labels = [block for block in scores if kind_of[block] in _NAMING]
+        labels.sort(key=scores.__getitem__, reverse=True)
+        typed = self.concepts.text.lower()
         labels[MOST_TRIED:] = [
-            block for block in labels[MOST_TRIED:] if self._anchor_is_typed(block)
+            block for block in labels[MOST_TRIED:] if self.anchor_of(block).lower().endswith(typed)
         ]
         for block in labels:
             scores[block] += self.naming(block)
         by_section: dict[str, list[int]] = {}
-        for block in sorted(scores):
-            by_section.setdefault(self.anchor_of(block), []).append(block)
-        anchor = max(
-            by_section, key=lambda each: self._section_score(each, by_section[each], scores)
-        )
-        block = max(by_section[anchor], key=lambda each: round(scores[each], 6))
-        return self._passage(block, anchor)
+        sections, starts = self.layout.sections, self.starts
+        for block in scores:
+            by_section.setdefault(sections[bisect_right(starts, block) - 1][1], []).append(block)
+        anchor = self._best_section(by_section, scores)
+        return self._passage(max(by_section[anchor], key=scores.__getitem__), anchor)
 
-    def _anchor_is_typed(self, block: int) -> bool:
-        return self.anchor_of(block).lower().endswith(self.concepts.text.lower())
-
-    def _section_score(self, anchor: str, blocks: list[int], scores: dict[int, float]) -> float:
-        first = self.first_blocks[anchor]
-        in_heading = scores.get(first, 0) if self.layout.kinds[first] in _LABELS else 0
-        anywhere = {concept for block in blocks for concept in self.held.get(block, ())}
-        best = max(scores[block] for block in blocks)
-        repeats = len(blocks) / (len(blocks) + 4)
-        return round(
-            best + 0.6 * in_heading + 0.5 * sum(c.weight for c in anywhere) + 0.2 * repeats, 6
-        )
+    def _best_section(self, by_section: dict[str, list[int]], scores: dict[int, float]) -> str:
+        chosen, most = "", -1.0
+        for anchor, blocks in by_section.items():
+            first = self.first_blocks[anchor]
+            in_heading = scores.get(first, 0) if self.layout.kinds[first] in _LABELS else 0
+            best, anywhere = 0.0, 0
+            for block in blocks:
+                best = scores[block] if scores[block] > best else best
+                anywhere |= self.held.get(block, 0)
+            repeats = len(blocks) / (len(blocks) + 4)
+            score = best + 0.6 * in_heading + 0.5 * self.weights[anywhere] + 0.2 * repeats
+            if score > most + 1e-6:
+                chosen, most = anchor, score
+        return chosen
 
     def _passage(self, block: int, anchor: str) -> Passage:
         if anchor.startswith("page="):

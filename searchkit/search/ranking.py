@@ -7,13 +7,19 @@ from one page of results to the next.
 
 from __future__ import annotations
 
-from heapq import nlargest
+from collections import deque
+from heapq import heapify, heappop, heappush
 
-from searchkit.search.closeness import add_text_signals
+from searchkit.search.closeness import TextSignals
 from searchkit.search.concepts import Concepts
 from searchkit.search.signals import Signals
 from searchkit.store.records import Record
-from searchkit.store.search_db import SearchDb
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from searchkit.store.backend import Matches
 
 CANDIDATES = 200
 FINALISTS = 24
@@ -23,74 +29,107 @@ BONUS_UNIT = 1_000
 class Scored:
     """`parts` is what each signal adds to the score."""
 
-    def __init__(self, document: int, parts: dict[str, float], values: dict[str, float]) -> None:
+    def __init__(self, document: int, parts: dict[str, float]) -> None:
         self.document = document
         self.parts = parts
-        self.values = values
         self.score = sum(parts.values())
 
 
 def best_first(scored: list[Scored]) -> list[Scored]:
-    return sorted(scored, key=lambda each: (-round(each.score, 9), each.document))
+    return sorted(scored, key=lambda each: _place(each.document, each.score))
+
+
+def _place(document: int, score: float) -> tuple[float, int]:
+    return -round(score, 9), document
 
 
 class TunedRanking:
     def __init__(
-        self, db: SearchDb, concepts: Concepts, shares: dict[str, float], bonuses: dict[int, int]
+        self, concepts: Concepts, shares: dict[str, float], bonuses: dict[int, int]
     ) -> None:
-        self.db = db
-        self.concepts = concepts
+        self.db = concepts.lexicon.db
         self.shares = shares
         self.bonuses = bonuses
-        self.signals = Signals(concepts, db.popularity, shares)
+        self.signals = Signals(concepts, shares)
+        self.text_signals = TextSignals(concepts)
         self.records: dict[int, Record] = {}
+        self._sums: dict[int, float] = {}  # of the signals from the postings
+        self._finalists: dict[int, Iterator[float]] = {}
+        self._completed: dict[int, Scored] = {}
 
-    def ranked(self, matches: set[int], wanted: int) -> list[Scored]:
-        """At least the `wanted` best, in order."""
-        favoured = [each for each, bonus in self.bonuses.items() if bonus > 0 and each in matches]
-        candidates = list({*self._candidates(matches), *favoured})
-        head = best_first(self._scored(self.signals.exact(candidates)))
+    def ranked(self, matches: Matches, by_site: bool) -> Iterator[int]:
+        """The best first. Only as much is worked out as is asked for."""
+        shortlists = self.db.shortlists(matches, self.signals.rough(), CANDIDATES, by_site)
+        head = set(next(shortlists))
+        if favoured := {each for each, bonus in self.bonuses.items() if bonus > 0}:
+            head.update(matches & favoured)
+        self._sums = sums = self.signals.measure(head)
+        floor = min(sums.values(), default=0)
+        sunk = []
+        for document, score in self._head_in_order():
+            if score < floor - 1e-9:  # its bonus may put it behind later candidates
+                sunk.append(_place(document, score))
+            else:
+                yield document
+        for shortlist in shortlists:
+            later = self.signals.measure(set(shortlist) - head)
+            sums |= later
+            places = [_place(each, later[each] + self._bonus(each)) for each in later]
+            yield from (document for _, document in sorted(places + sunk))
+            sunk = []
+        yield from (document for _, document in sunk)
+
+    def _bonus(self, document: int) -> float:
+        return self.bonuses.get(document, 0) / BONUS_UNIT
+
+    def _head_in_order(self) -> Iterator[tuple[int, float]]:
+        """A finalist's text is read only while the best that it could bring would put it next."""
+        sums = self._sums
         # Chosen without their bonuses, or a bonus would move a score by more than it says.
-        finalists = nlargest(
-            FINALISTS, head, key=lambda each: each.score - each.parts.get("bonus", 0)
-        )
-        others = set(head).difference(finalists)
-        head = best_first(
-            [*self.completed([each.document for each in finalists], finalists), *others]
-        )
-        sunk = [each for each in head if each.parts.get("bonus", 0) < 0]
-        if wanted <= len(head) - len(sunk) or len(head) == len(matches):
-            return head
-        tail = self._scored(self.signals.exact(list(matches.difference(candidates))))
-        return [each for each in head if each not in sunk] + best_first(tail + sunk)
+        finalists = sorted(sorted(sums), key=sums.__getitem__, reverse=True)[:FINALISTS]
+        self.read(finalists)
+        bounds = {each: self._bounds(each) for each in finalists if each in self.records}
+        self._finalists = bounds
+        queue = [
+            _place(each, next(bounds[each]) if each in bounds else total + self._bonus(each))
+            for each, total in sums.items()
+        ]
+        heapify(queue)
+        while queue:
+            negated, document = heappop(queue)
+            closer = next(bounds[document], None) if document in bounds else None
+            if closer is None:
+                yield document, -negated
+            else:
+                heappush(queue, _place(document, closer))
 
-    def _candidates(self, matches: set[int]) -> list[int]:
-        if len(matches) <= CANDIDATES:
-            return list(matches)
-        rough = self.signals.rough(matches, bounded=True)
-        if len(rough) < CANDIDATES:  # the matches are few among the best of each list
-            rough = self.signals.rough(matches, bounded=False)
-        if len(rough) < CANDIDATES:
-            rough = {each: self.db.popularity[each] / 1e6 for each in matches} | rough
-        return nlargest(CANDIDATES, rough, key=rough.__getitem__)
+    def _bounds(self, document: int) -> Iterator[float]:
+        """Ever closer upper bounds of a document's score. The last is the score."""
+        values = self.signals.of(document)
+        for bound in self.text_signals.narrowing(values, self.records[document]):
+            self._completed[document] = self._with_parts(document, bound)
+            yield self._completed[document].score
 
-    def completed(self, documents: list[int], scored: list[Scored] | None = None) -> list[Scored]:
-        """With all their signals."""
-        found = (
-            {each.document: each.values for each in scored}
-            if scored
-            else self.signals.exact(documents)
-        )
-        for record in self.db.records(documents):
-            self.records[record.id] = record
-            add_text_signals(found[record.id], self.concepts, record)
-        return self._scored(found)
+    def read(self, documents: Iterable[int]) -> None:
+        if unread := set(documents) - self.records.keys():
+            self.records.update((each.id, each) for each in self.db.records(unread))
 
-    def _scored(self, found: dict[int, dict[str, float]]) -> list[Scored]:
-        scored = []
-        for document, values in found.items():
-            parts = {signal: share * values[signal] for signal, share in self.shares.items()}
-            if document in self.bonuses:
-                parts["bonus"] = self.bonuses[document] / BONUS_UNIT
-            scored.append(Scored(document, parts, values))
-        return scored
+    def scored(self, documents: list[int]) -> dict[int, Scored]:
+        """Those that were not ranked, such as a pinned page, get all their signals now."""
+        self.read(documents)
+        if unranked := set(documents) - self._sums.keys():
+            self.signals.measure(unranked)
+        for document in unranked:
+            self._finalists[document] = self._bounds(document)
+        for document in self._finalists.keys() & documents:
+            deque(self._finalists[document], 0)
+        return {
+            each: self._completed.get(each) or self._with_parts(each, self.signals.of(each))
+            for each in documents
+        }
+
+    def _with_parts(self, document: int, values: dict[str, float]) -> Scored:
+        parts = {signal: share * values[signal] for signal, share in self.shares.items()}
+        if document in self.bonuses:
+            parts["bonus"] = self._bonus(document)
+        return Scored(document, parts)

@@ -1,11 +1,14 @@
-"""Answers requests from one published generation."""
+"""Answers requests from a published index."""
 
 from __future__ import annotations
 
 import sqlite3
-import zlib
+import sys
+from collections import Counter
+from itertools import chain, islice
 from urllib.parse import quote
 
+from searchkit import packing
 from searchkit.config.searchd import SearchConfig, read_search_config
 from searchkit.errors import RequestError
 from searchkit.layout import IndexFolder
@@ -22,31 +25,31 @@ from searchkit.search.request import Clause, Filter, wanted_words
 from searchkit.search.results import Answer, Hit, Query
 from searchkit.search.spelling import suggest
 from searchkit.search.synonyms import Synonyms
-from searchkit.store.overlay import Overlay
+from searchkit.store.backends import open_backend
 from searchkit.store.records import Listing, Record
-from searchkit.store.search_db import SearchDb, damaged, stamp_of
+from searchkit.store.search_db import damaged
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from searchkit.store.backend import Matches
 
 _FRAGMENT_SAFE = "!$&'()*+,;=:@/?"
-
-
-def published_stamp(folder: IndexFolder) -> str:
-    """Changes whenever something is published, removed, pinned or given a bonus."""
-    return f"{stamp_of(folder.search_db)} {stamp_of(folder.overlay_db)}"
 
 
 class Searcher:
     """Not for use by two threads at once."""
 
     def __init__(self, folder: IndexFolder, config: SearchConfig | None = None) -> None:
-        self.stamp = published_stamp(folder)
         self.config = config or read_search_config(folder)
-        self.db = SearchDb(folder)
-        self.overlay = Overlay(folder)
+        self.db = open_backend(folder)
+        self.overlay = self.db.overlay
         self.lexicon = Lexicon(self.db, self.config)
         self.synonyms = Synonyms(self.lexicon)
-        self.hidden = self._removed()
-        listings = ((self.db.listing_of(url), n) for url, n in self.overlay.bonuses.items())
-        self.bonuses = {listing.id: bonus for listing, bonus in listings if listing}
+        self.hidden = self.db.removed()
+        listings = self.db.listings_of(self.overlay.bonuses)
+        self.bonuses = {each.id: self.overlay.bonuses[url] for url, each in listings.items()}
 
     def __enter__(self) -> Searcher:
         return self
@@ -55,18 +58,10 @@ class Searcher:
         self.close()
 
     def close(self) -> None:
-        self.db.connection.close()
-        self.overlay.close()
+        self.db.close()
 
-    def _removed(self) -> set[int]:
-        """A removal hides what was fetched before it, so a later crawl can bring a page back."""
-        hidden: set[int] = set()
-        for url, prefix, time in self.overlay.removals:
-            if prefix:
-                hidden |= self.db.under(url, fetched_by=time)
-            elif (listing := self.db.listing_of(url)) and listing.fetched <= time:
-                hidden.add(listing.id)
-        return hidden
+    def listings(self) -> Iterator[Listing]:
+        return self.db.listings(self.db.everything() - self.hidden)
 
     def find(self, typed: str) -> Listing | None:
         """The document at an address, however that is typed."""
@@ -86,7 +81,7 @@ class Searcher:
         hidden = self.hidden
         if narrowing:
             passing = Matcher(self.lexicon).matches(Clause(required=list(narrowing)))
-            hidden = hidden | (self.db.all_ids() - passing)
+            hidden = self.db.any_of([hidden, self.db.everything() - passing])
         try:
             return complete(self.lexicon, typed, hidden)
         finally:
@@ -98,7 +93,7 @@ class Searcher:
             raise RequestError("limit", f"A page holds at most {limit} results (MaxPageSize).")
         try:
             return self._with_suggestion(query)
-        except (sqlite3.DatabaseError, zlib.error) as error:
+        except (sqlite3.DatabaseError, packing.Damaged) as error:
             raise damaged(self.db.folder, error) from None
         finally:
             self.lexicon.forget_lists()
@@ -130,7 +125,7 @@ class Searcher:
             narrowing.required.append(self.synonyms.expand(earlier))
         return narrowing
 
-    def _matches(self, query: Query, request: Clause) -> set[int]:
+    def _matches(self, query: Query, request: Clause) -> Matches:
         matcher = Matcher(self.lexicon)
         if query.rank == "classic":
             from searchkit.search.counting import CLASSIC_COLUMNS
@@ -140,57 +135,59 @@ class Searcher:
         if query.text.strip() or not narrowing.required:
             narrowing.required.append(self.synonyms.expand(request))
         found = matcher.matches(narrowing)
-        found -= self.hidden
-        return found
+        return found - self.hidden if self.overlay.removals else found
 
     def _answer(self, query: Query, text: str, request: Clause) -> Answer:
+        concepts = Concepts(self.lexicon, wanted_words(self.synonyms.expand(request)))
         matches = self._matches(query, request)
         pinned = self._pinned(query, text)
-        request = self.synonyms.expand(request)
-        concepts = Concepts(self.lexicon, wanted_words(request))
-        tuned = TunedRanking(self.db, concepts, self.config.shares, self.bonuses)
+        tuned = TunedRanking(concepts, self.config.shares, self.bonuses)
+        counted = self._counted(query, self.synonyms.expand(request), matches)
         end = query.page * query.limit
-        scored = self._scored(query, request, matches, tuned, len(matches) if query.group else end)
-        order = self.db.newest_first(matches) if query.sort == "date" else list(scored)
-        order = pinned + [document for document in order if document not in pinned]
+        ranked: Iterable[int] = counted
+        if query.sort == "date":
+            ranked = self.db.newest_first(matches, end, query.group)
+        elif query.rank == "tuned":
+            ranked = tuned.ranked(matches, query.group)
+        order = chain(pinned, (document for document in ranked if document not in pinned))
 
         answer = Answer(query)
-        answer.total = answer.matches = len(matches) + len(set(pinned) - matches)
         others: dict[int, int] = {}
         if query.group:
-            others = self._best_of_each_site(order)
-            order, answer.total = list(others), len(others)
-        shown = order[end - query.limit : end]
-        scored |= {
-            each.document: each for each in tuned.completed([d for d in shown if d not in scored])
-        }
-        records = tuned.records
-        records.update((each.id, each) for each in self.db.records(set(shown) - records.keys()))
+            sizes = Counter(self.db.site_sizes(matches))
+            sizes.update(self.db.hosts(_unmatched(pinned, matches)).values())
+            others = self._best_of_each_site(order, sizes, end)
+            shown = list(others)[end - query.limit : end]
+            answer.total, answer.matches = len(sizes), sizes.total()
+        else:
+            shown = list(islice(order, min(end, sys.maxsize)))[end - query.limit :]
+            answer.total = answer.matches = len(matches) + len(_unmatched(pinned, matches))
+        tuned.read(shown)
+        # On OpenSearch a page can be removed between two steps of a search.
+        shown = [document for document in shown if document in tuned.records]
+        scored = tuned.scored([document for document in shown if document not in counted])
         for document in shown:
-            hit = _hit(concepts, records[document], scored[document])
+            hit = _hit(concepts, tuned.records[document], counted.get(document) or scored[document])
             hit.pinned, hit.more_from_site = document in pinned, others.get(document, 0)
             hit.archived &= self.config.cached_copies
             answer.hits.append(hit)
         return answer
 
-    def _scored(
-        self, query: Query, request: Clause, matches: set[int], tuned: TunedRanking, wanted: int
-    ) -> dict[int, Scored]:
-        """The best first."""
+    def _counted(self, query: Query, request: Clause, matches: Matches) -> dict[int, Scored]:
+        """Every match, the best first, for the rankings that count."""
         if query.rank == "tuned":
-            ranked = tuned.ranked(matches, wanted) if query.sort == "rate" else []
-        else:
-            from searchkit.search import counting
+            return {}
+        from searchkit.search import counting
 
-            if query.rank == "classic":
-                ranked = counting.classic(self.lexicon, request, matches, self.bonuses)
-            else:
-                ranked = counting.frequency(self.lexicon, request, matches)
+        if query.rank == "classic":
+            ranked = counting.classic(self.lexicon, request, matches, self.bonuses)
+        else:
+            ranked = counting.frequency(self.lexicon, request, matches)
         return {each.document: each for each in ranked}
 
     def _pinned(self, query: Query, text: str) -> list[int]:
         """A pinned page need not hold the words, but it does have to pass the filters."""
-        if self.overlay.connection is None:
+        if not self.overlay.connections:
             return []
         listings = map(self.find, self.overlay.pinned(commercials.pin_key(text)))
         pinned = list(dict.fromkeys(listing.id for listing in listings if listing))
@@ -199,13 +196,22 @@ class Searcher:
             return [document for document in pinned if document in passing]
         return pinned
 
-    def _best_of_each_site(self, order: list[int]) -> dict[int, int]:
+    def _best_of_each_site(
+        self, order: Iterator[int], sizes: Counter[str], wanted: int
+    ) -> dict[int, int]:
         """With how many more each site has."""
-        hosts = self.db.hosts(order)
-        by_host: dict[str, list[int]] = {}
-        for document in order:
-            by_host.setdefault(hosts[document], []).append(document)
-        return {documents[0]: len(documents) - 1 for documents in by_host.values()}
+        best: dict[str, int] = {}
+        step = 1
+        while len(best) < min(wanted, len(sizes)) and (documents := list(islice(order, step))):
+            hosts = self.db.hosts(documents)
+            for document in filter(hosts.__contains__, documents):
+                best.setdefault(hosts[document], document)
+            step *= 8
+        return {document: sizes[host] - 1 for host, document in best.items()}
+
+
+def _unmatched(pinned: list[int], matches: Matches) -> list[int]:
+    return [document for document in pinned if document not in matches]
 
 
 def _hit(concepts: Concepts, record: Record, scored: Scored) -> Hit:

@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from searchkit.search.concepts import Concepts
 from searchkit.store import postings
-from searchkit.store.postings import STRONGEST, Postings
+from searchkit.store.postings import STRONGEST
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Set
+
+    from searchkit.store.backend import Alternatives, Weighted
 
 _FIELD_SIGNALS = {
     postings.TEXT: "text",
@@ -19,57 +25,65 @@ _FIELD_SIGNALS = {
 PART_NAME = 0.55
 # This part of the text signal is for how early the words stand, which only finalists get.
 EARLY_PART = 0.12
-# How many postings one rough pass may read, and how few from one list.
-ROUGH_BUDGET = 12_000
-ROUGH_LEAST = 300
 
 
 class Signals:
-    def __init__(self, concepts: Concepts, popularity: bytes, shares: dict[str, float]) -> None:
-        self.popularity = popularity
+    def __init__(self, concepts: Concepts, shares: dict[str, float]) -> None:
+        self.db = concepts.lexicon.db
         self.shares = shares
         self.has_words = bool(concepts.all)
-        # (list, its signal, what a full strength in it adds to that signal)
-        self.sources: list[tuple[Postings, str, float]] = [
-            (each, _FIELD_SIGNALS[field], concept.weight)
+        # (lists, their signal, what a full strength in them adds to that signal)
+        self.sources: list[tuple[Alternatives, str, float]] = [
+            (lists, _FIELD_SIGNALS[field], concept.weight)
             for concept in concepts.all
             for field, lists in concept.lists.items()
-            for each in lists
         ]
-        for at, name in enumerate(concepts.names):
-            weight = PART_NAME * name.weight if at else 1
-            self.sources += [(each, "name", weight) for each in name.lists]
+        self.sources += [
+            (name.lists, "name", PART_NAME * name.weight if at else 1)
+            for at, name in enumerate(concepts.names)
+            if name.lists
+        ]
+        # By signal and then by document, from 0 to 1. What is missing is 0.
+        self._values: dict[str, dict[int, float]] = {signal: {} for signal in shares}
 
-    def rough(self, matches: set[int], bounded: bool) -> dict[int, float]:
-        """Scores that are good enough to choose candidates by. A long list gives only its best."""
-        scores: dict[int, float] = {}
-        budget = ROUGH_BUDGET
-        shortest_first = sorted(self.sources, key=lambda source: len(source[0]))
-        for done, (source, signal, weight) in enumerate(shortest_first):
-            most = max(budget // (len(shortest_first) - done), ROUGH_LEAST)
-            pairs = source.strongest(most if bounded else len(source))
-            budget -= len(pairs)
-            step = weight * self.shares[signal] / STRONGEST
-            flat = weight * self.shares["coverage"] if signal == "text" else 0
-            for document, strength in pairs:
-                if document in matches:
-                    scores[document] = scores.get(document, 0) + flat + step * strength
-        return scores
+    def rough(self) -> list[Weighted]:
+        """Terms for a score that is good enough to choose candidates by."""
+        coverage = self.shares["coverage"]
+        return [
+            (
+                lists,
+                weight * self.shares[signal] / STRONGEST,
+                weight * coverage * (signal == "text"),
+            )
+            for lists, signal, weight in self.sources
+        ]
 
-    def exact(self, documents: list[int]) -> dict[int, dict[str, float]]:
-        """Each signal from 0 to 1."""
-        found = {document: dict.fromkeys(self.shares, 0.0) for document in documents}
-        for source, signal, weight in self.sources:
-            for document, strength in source.among(found):
-                values = found[document]
-                values[signal] += weight * strength / STRONGEST
-                if signal == "text":
-                    values["coverage"] += weight
-        for document, values in found.items():
-            values["name"] = min(values["name"], 1)
-            values["coverage"] = min(values["coverage"], 1) ** 2
-            # Popularity tells relevant pages apart. It must not lift one that hardly matches.
-            relevance = values["text"] ** 0.5 if self.has_words else 1
-            values["popularity"] = self.popularity[document] / STRONGEST * relevance
-            values["text"] *= 1 - EARLY_PART
-        return found
+    def measure(self, documents: Set[int]) -> dict[int, float]:
+        """The sum of each document's signals, times their shares."""
+        held, popularity = self.db.strengths([lists for lists, _, _ in self.sources], documents)
+        found: dict[str, dict[int, float]] = {signal: {} for signal in self.shares}
+        for (_, signal, weight), strengths in zip(self.sources, held, strict=True):
+            values, step = found[signal], weight / STRONGEST
+            for document, strength in strengths.items():
+                values[document] = values.get(document, 0) + step * strength
+            if signal == "text":
+                coverage = found["coverage"]
+                for document in strengths:
+                    coverage[document] = coverage.get(document, 0) + weight
+        # Popularity tells relevant pages apart. It must not lift one that hardly matches.
+        relevance = found["text"] if self.has_words else dict.fromkeys(documents, 1.0)
+        found["popularity"] = {d: popularity[d] / STRONGEST * r**0.5 for d, r in relevance.items()}
+        found["name"] = {d: min(value, 1) for d, value in found["name"].items()}
+        found["coverage"] = {d: min(value, 1) ** 2 for d, value in found["coverage"].items()}
+        found["text"] = {d: value * (1 - EARLY_PART) for d, value in found["text"].items()}
+
+        sums = dict.fromkeys(documents, 0.0)
+        for signal, share in self.shares.items():
+            self._values[signal] |= found[signal]
+            for document, value in found[signal].items():
+                sums[document] += share * value
+        return sums
+
+    def of(self, document: int) -> dict[str, float]:
+        """Of a document that was measured."""
+        return {signal: values.get(document, 0.0) for signal, values in self._values.items()}

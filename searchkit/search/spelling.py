@@ -78,10 +78,10 @@ def _candidates(lexicon: Lexicon, word: str) -> dict[str, int]:
 
     db = lexicon.db
     most = 1 if len(word) <= 4 else 2
-    near = db.words_from(word[0], shortest=len(word) - most, longest=len(word) + most)
+    near = db.words_near(word, most)
     close = extract(word, list(near), scorer=OSA.distance, score_cutoff=most, limit=60)
     found = {other: near[other] for other, _, _ in close}
-    letters = {*"abcdefghijklmnopqrstuvwxyz", *"".join(list(near)[:200])}
+    letters = {*"abcdefghijklmnopqrstuvwxyz", *word, *"".join(list(near)[:200])}
     others = [word[1:], word[1] + word[0] + word[2:]]
     others += [letter + rest for letter in letters for rest in (word, word[1:])]
     found |= db.word_counts(others)

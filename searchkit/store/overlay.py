@@ -20,13 +20,24 @@ _REMOVALS = "SELECT url, prefix, iif(blocked, 1e18, time) FROM removals"
 
 
 class Overlay:
-    def __init__(self, folder: IndexFolder) -> None:
-        self.connection: sqlite3.Connection | None = None
+    """On OpenSearch each publisher has its own, and a search obeys them all."""
+
+    def __init__(self, by_publisher: dict[str, sqlite3.Connection]) -> None:
+        self.connections = list(by_publisher.values())
+        # (publisher, address, whether it is a prefix, time)
+        self.removals: list[tuple[str, str, bool, float]] = [
+            (publisher, url, prefix, time)
+            for publisher, connection in by_publisher.items()
+            for url, prefix, time in connection.execute(_REMOVALS)
+        ]
+        self.bonuses: dict[str, int] = dict(self._rows("SELECT url, bonus FROM bonuses"))
+
+    @classmethod
+    def of(cls, folder: IndexFolder) -> Overlay:
+        if not os.path.exists(folder.overlay_db):
+            return cls({})
         try:
-            if os.path.exists(folder.overlay_db):
-                self.connection = versions.open_published(folder.overlay_db, versions.OVERLAY)
-            self.removals: list[tuple[str, bool, float]] = self._rows(_REMOVALS)
-            self.bonuses: dict[str, int] = dict(self._rows("SELECT url, bonus FROM bonuses"))
+            return cls({"": versions.open_published(folder.overlay_db, versions.OVERLAY)})
         except sqlite3.DatabaseError as error:
             # Going on without it would show pages that were removed.
             raise IndexUnavailable(
@@ -34,11 +45,11 @@ class Overlay:
             ) from None
 
     def close(self) -> None:
-        if self.connection:
-            self.connection.close()
+        for connection in self.connections:
+            connection.close()
 
     def _rows(self, query: str, *parameters: object) -> list[Any]:
-        return self.connection.execute(query, parameters).fetchall() if self.connection else []
+        return [row for each in self.connections for row in each.execute(query, parameters)]
 
     def pinned(self, key: str) -> list[str]:
         return [
@@ -48,4 +59,4 @@ class Overlay:
     def commercials(self, keys: Iterable[str]) -> list[tuple[str, float]]:
         """(HTML, price) for each that one of these words calls up."""
         query = "SELECT html, price FROM commercials WHERE key IN (SELECT value FROM json_each(?))"
-        return self._rows(query, json.dumps(list(keys))) if self.connection else []
+        return self._rows(query, json.dumps(list(keys)))

@@ -13,12 +13,13 @@ from zlib import crc32
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Iterable, Sequence
 
 # The TEXT list of a term has every document that holds it in any field but NAME.
 TEXT, TITLE, HEADING, KEYWORDS, DESCRIPTION, PATH, INBOUND, NAME = range(8)
 FIELD_BITS = 3
 STRONGEST = 255
+FEW = 5
 
 
 def key_of(language: str, term: str) -> int:
@@ -37,14 +38,18 @@ class Postings:
     def __len__(self) -> int:
         return len(self.strengths)
 
-    def among(self, wanted: Collection[int]) -> list[tuple[int, int]]:
-        """(document, strength) for those of `wanted` that are in the list."""
+    def among(self, wanted: set[int]) -> dict[int, int]:
+        """The strengths of those of `wanted` that are in the list."""
         documents, strengths = self.documents, self.strengths
-        if len(strengths) < 8 * len(wanted):
-            return [pair for pair in zip(documents, strengths, strict=True) if pair[0] in wanted]
+        if len(strengths) < 12 * len(wanted):
+            held = wanted.intersection(documents)
+            return {each: strengths[bisect_left(documents, each)] for each in held}
         last = len(strengths) - 1
-        places = ((each, bisect_left(documents, each, 0, last)) for each in wanted)
-        return [(each, strengths[at]) for each, at in places if documents[at] == each]
+        return {
+            each: strengths[at]
+            for each in wanted
+            if documents[at := bisect_left(documents, each, 0, last)] == each
+        }
 
     def strongest(self, most: int) -> list[tuple[int, int]]:
         """(document, strength) for the `most` strongest."""
@@ -71,10 +76,17 @@ class Postings:
         return documents.tobytes(), bytes(strengths)
 
 
-def merged(lists: list[Postings]) -> Postings:
-    """One list for terms that count as one. A document keeps its greatest strength."""
+def among_any(lists: Sequence[Postings], wanted: set[int]) -> dict[int, int]:
+    """For lists that count as one. A document keeps its greatest strength."""
     if len(lists) == 1:
-        return lists[0]
-    pairs = [pair for each in lists for pair in zip(each.documents, each.strengths, strict=True)]
-    best = dict(sorted(pairs))
-    return Postings(array("I", best).tobytes(), bytes(best.values()))
+        return lists[0].among(wanted)
+    return dict(sorted([pair for each in lists for pair in each.among(wanted).items()]))
+
+
+def strongest_in(lists: Sequence[Postings], most: int) -> Iterable[tuple[int, int]]:
+    """About the `most` strongest. Each list gives its share, and a short one still a few."""
+    if len(lists) == 1:
+        return lists[0].strongest(most)
+    share = min(most / max(sum(map(len, lists)), 1), 1)
+    pairs = [pair for each in lists for pair in each.strongest(int(share * len(each)) + FEW)]
+    return dict(sorted(pairs)).items()

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
-import zlib
+from functools import cached_property
 
-from searchkit.text.analysis import BLOCK_END
+from searchkit import packing
+from searchkit.text.blocks import BLOCK_END
 from searchkit.text.languages import stemmer_language
 
 TYPE_CHECKING = False
@@ -16,7 +17,7 @@ COLUMNS = "id, url, version, host, title, type, language, size, modified, fetche
 
 
 def pack(text: str) -> bytes:
-    return zlib.compress(text.encode(), 4)
+    return packing.pack(text.encode())
 
 
 def pack_json(value: object) -> bytes:
@@ -24,7 +25,7 @@ def pack_json(value: object) -> bytes:
 
 
 def unpack(packed: bytes) -> str:
-    return zlib.decompress(packed).decode()
+    return packing.unpack(packed).decode()
 
 
 class Listing:
@@ -70,9 +71,23 @@ class Record(Listing):
 
     def __init__(self, row: tuple[Any, ...]) -> None:
         super().__init__(row)
-        packed_terms, self._layout, packed_text = row[10:13]
-        self.terms, self.variants = unpack(packed_terms).split("\n")
-        self.text = unpack(packed_text)
+        self._terms, self._layout, self._text = row[10:13]
+
+    @cached_property
+    def _streams(self) -> tuple[str, str, str]:
+        return unpack(self._terms).partition("\n")
+
+    @property
+    def terms(self) -> str:
+        return self._streams[0]
+
+    @property
+    def variants(self) -> str:
+        return self._streams[2]
+
+    @cached_property
+    def text(self) -> str:
+        return unpack(self._text)
 
     def layout(self) -> Layout:
         return Layout(**json.loads(unpack(self._layout)))

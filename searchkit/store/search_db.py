@@ -5,23 +5,31 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
+from functools import cached_property, reduce
+from heapq import nlargest
+from operator import and_
 
 from searchkit.errors import IndexUnavailable
 from searchkit.layout import IndexFolder
 from searchkit.store import facets, versions
-from searchkit.store.postings import FIELD_BITS, Postings
-from searchkit.store.records import COLUMNS, Listing, Record, unpack
+from searchkit.store.overlay import Overlay
+from searchkit.store.postings import NAME, Postings, among_any
+from searchkit.store.records import COLUMNS, Listing, Record
+from searchkit.store.shortlisting import best_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Mapping, Sequence
+    from collections.abc import Iterable, Iterator, Sequence, Set
     from typing import Any
 
+    from searchkit.store.backend import Matches, Runs, TermList, Weighted
+
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_WORDS_FROM = "SELECT word, documents FROM words WHERE word BETWEEN ? AND ?"
 _LAST_LETTER = "\U0010ffff"
 
 
-def stamp_of(path: str) -> str:
+def _stamp_of(path: str) -> str:
     """Changes whenever the file is replaced."""
     try:
         status = os.stat(path)
@@ -37,14 +45,17 @@ def damaged(folder: IndexFolder, error: Exception) -> IndexUnavailable:
 
 
 class SearchDb:
+    """The SQLite backend: see backend.py."""
+
     def __init__(self, folder: IndexFolder) -> None:
         self.folder = folder
+        self.stamp = self._stamp()
         try:
             with open(folder.search_db, "rb"):  # SQLite would not say why it cannot open the file
                 self.connection = versions.open_published(folder.search_db, versions.SEARCH)
             meta = dict(self.connection.execute("SELECT * FROM meta WHERE key != 'site'"))
             self.summary: dict[str, Any] = json.loads(meta["summary"])
-            self.popularity: bytes = meta["popularity"]  # a byte for each document id
+            self._popularity: bytes = meta["popularity"]  # a byte for each document id
         except (FileNotFoundError, NotADirectoryError):
             if not os.path.exists(folder.crawl_db):
                 raise folder.missing() from None
@@ -63,19 +74,40 @@ class SearchDb:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.connection.close()
+        if "overlay" in vars(self):
+            self.overlay.close()
+
+    @cached_property
+    def overlay(self) -> Overlay:
+        return Overlay.of(self.folder)
+
+    def _stamp(self) -> str:
+        return f"{_stamp_of(self.folder.search_db)} {_stamp_of(self.folder.overlay_db)}"
+
+    def is_current(self) -> bool:
+        return self.stamp == self._stamp()
 
     def _ids(self, source: str, *parameters: object) -> set[int]:
         query = f"SELECT json_group_array(rowid) FROM {source}"
         return set(json.loads(self.connection.execute(query, parameters).fetchone()[0]))
 
-    def all_ids(self) -> set[int]:
+    def everything(self) -> Matches:
         return self._ids("documents")
 
-    def holding(
-        self, runs: Mapping[str, Sequence[Sequence[str]]], columns: Iterable[str]
-    ) -> set[int]:
-        """Documents with any of their language's runs of terms. A last term may end in `*`."""
+    own = everything
+
+    def any_of(self, sets: Sequence[Matches]) -> Matches:
+        held = [each for each in sets if each]
+        return held[0] if len(held) == 1 else set().union(*held)
+
+    def all_of(self, sets: Sequence[Matches]) -> Matches:
+        return reduce(and_, sorted(sets, key=len))
+
+    def holding(self, runs: Runs, columns: Iterable[str]) -> Matches:
         scope = "{" + " ".join(columns) + "}"
         either = {
             language: f"{scope} : ({' OR '.join(map(_phrase, each))})"
@@ -92,77 +124,104 @@ class SearchDb:
         ]
         return self._ids("matches(?)", " OR ".join(parts))
 
-    def with_facet(self, kind: str, values: Iterable[str]) -> set[int]:
+    def listed_in(self, lists: Sequence[Postings]) -> Matches:
+        return set().union(*(each.documents for each in lists))
+
+    def with_facet(self, kind: str, values: Iterable[str]) -> Matches:
         return self.holding({"": [[facets.facet(kind, value)] for value in values]}, ["facets"])
 
-    def under(self, prefix: str, fetched_by: float = float("inf")) -> set[int]:
+    def under(self, prefix: str, fetched_by: float = float("inf")) -> Matches:
         source = "documents WHERE url BETWEEN ? AND ? AND fetched <= ?"
         return self._ids(source, prefix, prefix + _LAST_LETTER, fetched_by)
 
-    def modified_between(self, first: float, end: float) -> set[int]:
+    def modified_between(self, first: float, end: float) -> Matches:
         return self._ids("documents WHERE modified >= ? AND modified < ?", first, end)
 
+    def removed(self) -> Matches:
+        hidden: set[int] = set()
+        for _, url, prefix, time in self.overlay.removals:
+            if prefix:
+                hidden |= self.under(url, fetched_by=time)
+            else:
+                hidden.update(e.id for e in self.listings_of([url]).values() if e.fetched <= time)
+        return hidden
+
+    def read_ahead(self, keys: Iterable[int]) -> None:
+        """A file answers at once."""
+
     def postings(self, key: int) -> dict[int, Postings]:
-        """A term's lists, by field."""
         rows = self.connection.execute(
             "SELECT key - ?1, documents, strengths FROM postings WHERE key >= ?1 AND key < ?2",
-            [key, key + (1 << FIELD_BITS)],
+            [key, key + NAME],
         )
         return {field: Postings(documents, strengths) for field, documents, strengths in rows}
 
-    def records(self, ids: Iterable[int]) -> Iterator[Record]:
-        query = f"SELECT {COLUMNS}, terms, layout, text FROM documents JOIN texts USING (id)"
-        return map(Record, self.connection.execute(f"{query} WHERE id {_AMONG}", [_listed(ids)]))
+    def name_lists(self, key: int) -> list[TermList]:
+        query = "SELECT documents, strengths FROM postings WHERE key = ?"
+        return [Postings(*row) for row in self.connection.execute(query, [key + NAME])]
 
-    def listings(self, ids: Iterable[int] | None = None) -> Iterator[Listing]:
-        where, parameters = ("", []) if ids is None else (f"WHERE id {_AMONG}", [_listed(ids)])
-        query = f"SELECT {COLUMNS} FROM documents {where} ORDER BY url"
-        return map(Listing, self.connection.execute(query, parameters))
+    def shortlists(
+        self, matches: Matches, sources: Sequence[Weighted], first: int, by_site: bool
+    ) -> Iterator[list[int]]:
+        best = best_matches(matches, sources, self._popularity, first)
+        yield best
+        yield list(matches - set(best))
+
+    def strengths(
+        self, sources: Sequence[Sequence[Postings]], documents: Set[int]
+    ) -> tuple[list[dict[int, int]], dict[int, int]]:
+        wanted = set(documents)
+        popularity = {each: self._popularity[each] for each in wanted}
+        return [among_any(lists, wanted) for lists in sources], popularity
+
+    def newest_first(self, matches: Matches, wanted: int, by_site: bool) -> list[int]:
+        query = f"SELECT id FROM documents WHERE id {_AMONG} ORDER BY modified DESC, url LIMIT ?"
+        rows = self.connection.execute(query, [_listed(matches), -1 if by_site else wanted])
+        return [row[0] for row in rows]
+
+    def site_sizes(self, matches: Matches) -> dict[str, int]:
+        query = f"SELECT host, count(*) FROM documents WHERE id {_AMONG} GROUP BY host"
+        return dict(self.connection.execute(query, [_listed(matches)]))
 
     def hosts(self, ids: Iterable[int]) -> dict[int, str]:
         query = f"SELECT id, host FROM documents WHERE id {_AMONG}"
         return dict(self.connection.execute(query, [_listed(ids)]))
 
-    def newest_first(self, ids: Iterable[int]) -> list[int]:
-        query = f"SELECT id FROM documents WHERE id {_AMONG} ORDER BY modified DESC, url"
-        return [row[0] for row in self.connection.execute(query, [_listed(ids)])]
+    def most_popular(self, matches: Matches, wanted: int) -> list[int]:
+        return nlargest(wanted, sorted(matches), key=self._popularity.__getitem__)
 
-    def listing_of(self, url: str) -> Listing | None:
-        """The document at an address, or the one that the address stands for."""
-        row = self.connection.execute(
+    def records(self, ids: Iterable[int]) -> Iterator[Record]:
+        query = f"SELECT {COLUMNS}, terms, layout, text FROM documents JOIN texts USING (id)"
+        return map(Record, self.connection.execute(f"{query} WHERE id {_AMONG}", [_listed(ids)]))
+
+    def listings(self, matches: Matches) -> Iterator[Listing]:
+        query = f"SELECT {COLUMNS} FROM documents WHERE id {_AMONG} ORDER BY url"
+        return map(Listing, self.connection.execute(query, [_listed(matches)]))
+
+    def listings_of(self, addresses: Iterable[str]) -> dict[str, Listing]:
+        query = (
             f"SELECT {COLUMNS} FROM documents "
-            "WHERE url = coalesce((SELECT document FROM aliases WHERE url = ?1), ?1)",
-            [url],
-        ).fetchone()
-        return Listing(row) if row else None
+            "WHERE url = coalesce((SELECT document FROM aliases WHERE url = ?1), ?1)"
+        )
+        execute = self.connection.execute
+        return {url: Listing(row) for url in addresses for row in execute(query, [url])}
 
     def aliases_of(self, url: str) -> list[str]:
         query = "SELECT url FROM aliases WHERE document = ? ORDER BY url"
         return [row[0] for row in self.connection.execute(query, [url])]
 
-    def labels(self, document: int) -> dict[str, Any]:
-        row = self.connection.execute(
-            "SELECT labels FROM texts WHERE id = ?", [document]
-        ).fetchone()
-        found: dict[str, Any] = json.loads(unpack(row[0]))
-        return found
-
     def word_counts(self, words: Iterable[str]) -> dict[str, int]:
-        """How many documents hold each word, for those that any does."""
         query = f"SELECT word, documents FROM words WHERE word {_AMONG}"
         return dict(self.connection.execute(query, [_listed(words)]))
 
-    def words_from(
-        self, prefix: str, most: int = -1, shortest: int = 0, longest: int = 1_000
-    ) -> dict[str, int]:
-        """The commonest words that start with `prefix`, with their counts."""
-        order = "ORDER BY documents DESC, word" if most >= 0 else ""
-        rows = self.connection.execute(
-            "SELECT word, documents FROM words WHERE word BETWEEN ? AND ? "
-            f"AND length(word) BETWEEN ? AND ? {order} LIMIT ?",
-            [prefix, prefix + _LAST_LETTER, shortest, longest, most],
-        )
-        return dict(rows)
+    def words_from(self, prefix: str, most: int) -> dict[str, int]:
+        query = f"{_WORDS_FROM} ORDER BY documents DESC, word LIMIT ?"
+        return dict(self.connection.execute(query, [prefix, prefix + _LAST_LETTER, most]))
+
+    def words_near(self, word: str, edits: int) -> dict[str, int]:
+        query = f"{_WORDS_FROM} AND length(word) BETWEEN ? AND ?"
+        bounds = [word[0], word[0] + _LAST_LETTER, len(word) - edits, len(word) + edits]
+        return dict(self.connection.execute(query, bounds))
 
 
 def _listed(values: Iterable[object]) -> str:

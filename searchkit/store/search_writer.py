@@ -2,30 +2,19 @@
 
 import json
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Any
 
-from searchkit.store import schemas, versions
+from searchkit.store import analysed, schemas, versions
+from searchkit.store.batches import Batch, split_entries
 from searchkit.store.postings import Postings
 from searchkit.store.records import COLUMNS
 
-MATCH_COLUMNS = "title, text, heading, keywords, description, path, host, url, facets"
+MATCH_COLUMNS = ", ".join(analysed.MATCH_COLUMNS)
 # Postings wait in memory up to about this many bytes, so that long lists are written in few pieces.
-BUFFER_BYTES = 96 << 20
-BYTES_PER_LIST = 260
-
-
-@dataclass
-class Batch:
-    """Analysed documents, in the form of their rows."""
-
-    documents: list[tuple[Any, ...]] = field(default_factory=list)
-    texts: list[tuple[Any, ...]] = field(default_factory=list)
-    matches: list[tuple[Any, ...]] = field(default_factory=list)
-    postings: list[tuple[int, bytes, bytes]] = field(default_factory=list)
-    words: Counter[str] = field(default_factory=Counter)
+BUFFER_BYTES = 64 << 20
+BYTES_PER_LIST = 180
 
 
 class SearchWriter:
@@ -37,8 +26,7 @@ class SearchWriter:
         self.tables = schemas.migrate(self.connection, path, schemas.search, versions.SEARCH)
         self.connection.execute("INSERT INTO matches (matches, rank) VALUES ('hashsize', 24000000)")
         self.connection.execute("BEGIN")
-        self._documents: dict[int, bytes] = {}
-        self._strengths: dict[int, bytes] = {}
+        self._lists: defaultdict[int, bytearray] = defaultdict(bytearray)
         self._words: Counter[str] = Counter()
         self._buffered = 0
 
@@ -54,19 +42,12 @@ class SearchWriter:
         write(f"INSERT INTO documents ({COLUMNS}) VALUES ({_places(10)})", batch.documents)
         write(f"INSERT INTO texts VALUES ({_places(5)})", batch.texts)
         write(f"INSERT INTO matches (rowid, {MATCH_COLUMNS}) VALUES ({_places(10)})", batch.matches)
-        documents, strengths = self._documents, self._strengths
-        for key, ids, values in batch.postings:
-            if key in documents:
-                documents[key] += ids
-                strengths[key] += values
-            else:
-                documents[key], strengths[key] = ids, values
-        self._buffered += 5 * sum(len(values) for _, _, values in batch.postings)
+        lists = self._lists
+        for key, entries in batch.postings.items():
+            lists[key] += entries
+        self._buffered += sum(map(len, batch.postings.values()))
         self._words.update(batch.words)
-        if (
-            self._buffered + (len(documents) + len(self._words) // 2) * BYTES_PER_LIST
-            > BUFFER_BYTES
-        ):
+        if self._buffered + (len(lists) + len(self._words) // 2) * BYTES_PER_LIST > BUFFER_BYTES:
             self._flush()
 
     def remove(self, batch: Batch) -> None:
@@ -80,10 +61,10 @@ class SearchWriter:
             f"VALUES ('delete', {_places(10)})",
             batch.matches,
         )
-        for key, gone, values in batch.postings:
+        for key, entries in batch.postings.items():
             query = "SELECT documents, strengths FROM postings WHERE key = ?"
             stored = Postings(*self.connection.execute(query, [key]).fetchone())
-            left = stored.without(Postings(gone, values).documents.tolist())
+            left = stored.without(Postings(*split_entries(entries)).documents.tolist())
             self.connection.execute("DELETE FROM postings WHERE key = ?", [key])
             if left[0]:
                 self.connection.execute("INSERT INTO postings VALUES (?, ?, ?)", [key, *left])
@@ -106,14 +87,16 @@ class SearchWriter:
                 documents = CAST(documents || excluded.documents AS BLOB),
                 strengths = CAST(strengths || excluded.strengths AS BLOB)
             """,
-            ((key, self._documents[key], self._strengths[key]) for key in sorted(self._documents)),
+            ((key, *split_entries(self._lists[key])) for key in sorted(self._lists)),
         )
         self.connection.executemany(
             "INSERT INTO words VALUES (?, ?) "
             "ON CONFLICT DO UPDATE SET documents = documents + excluded.documents",
             sorted(self._words.items()),
         )
-        self._documents, self._strengths, self._words, self._buffered = {}, {}, Counter(), 0
+        self._lists.clear()
+        self._words.clear()
+        self._buffered = 0
 
     def set_aliases(self, aliases: Iterable[tuple[str, str]]) -> None:
         self.connection.execute("DELETE FROM aliases")

@@ -13,6 +13,7 @@ import re
 
 import Stemmer
 
+from searchkit.text.blocks import BLOCK_END
 from searchkit.text.languages import STEMMERS
 
 TYPE_CHECKING = False
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 # An index made by another analyser is rebuilt, because its terms can no longer be derived.
 VERSION = f"1/{Stemmer.version()}"
-BLOCK_END = "\x1e"
 BARRIER = "| "
 LONGEST_TERM = 64
 MEMO_SIZE = 150_000
@@ -33,7 +33,10 @@ _ASCII_PART = re.compile(
 _HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
 # No term depends on these, at the ends of a word or anywhere in it.
 _OUTER = ".,:;!?'\"()[]{}<>*=“”‘’"
-_INNER = re.compile(r"[(),;=\[\]{}<>\"/]+")
+_INNER = b'(),;=[]{}<>"/'
+_INNER_AS_SPACES = bytes.maketrans(_INNER, b" " * len(_INNER))
+# Stands on both sides of a word's variants, which so travel in one string with its terms.
+_ASIDE = "\1"
 # Some letters fold into several words or into punctuation, which no term may hold.
 _UNFOLDED_SIGNS = str.maketrans("", "", " ,()'")
 _APOSTROPHES = ("'", "\u2019")
@@ -116,16 +119,8 @@ class Memo(dict[str, str]):
         self.compute = compute
 
     def __missing__(self, word: str) -> str:
-        if word == "\0":
-            return BARRIER
-        if word.isalnum():
-            found = self.compute(word)
-        elif (core := word.strip(_OUTER)) != word:
-            found = self[core]
-        elif len(pieces := _INNER.split(word)) > 1:
-            found = "".join(map(self.__getitem__, pieces))
-        else:
-            found = self.compute(word)
+        core = word.strip(_OUTER)
+        found = self.compute(word) if core == word else self[core]
         if len(self) >= MEMO_SIZE:
             self.clear()
         if len(word) <= 4 * LONGEST_TERM:
@@ -135,7 +130,9 @@ class Memo(dict[str, str]):
 
 def split(text: str) -> list[str]:
     """Words, and a NUL for the end of each block: what `Analyser.streams` takes."""
-    return text.replace(BLOCK_END, " \0 ").split()
+    # Bytes, since `str.translate` is a hundred times slower beyond ASCII.
+    spaced = text.encode(errors="replace").translate(_INNER_AS_SPACES).decode()
+    return spaced.replace(BLOCK_END, " \0 ").split()
 
 
 class Analyser:
@@ -144,16 +141,20 @@ class Analyser:
     def __init__(self, language: str) -> None:
         self.language = language
         self._stem: Callable[[str], str] = Stemmer.Stemmer(STEMMERS[language], 0).stemWord
-        self.terms_of = Memo(self._terms_of)
-        self.variants_of = Memo(self._variants_of)
+        self._analysed = Memo(self._analyse)
 
     def stream(self, text: str) -> str:
-        return "".join(map(self.terms_of.__getitem__, split(text)))
+        return self.streams(split(text))[0]
 
     def streams(self, words: list[str]) -> tuple[str, str]:
         """The terms and the variants of a split text, block for block."""
-        terms = "".join(map(self.terms_of.__getitem__, words))
-        return terms, "".join(map(self.variants_of.__getitem__, words))
+        pieces = "".join(map(self._analysed.__getitem__, words)).split(_ASIDE)
+        return "".join(pieces[::2]), "".join(pieces[1::2])
+
+    def held_by(self, text: str) -> list[str]:
+        """Terms and variants alike."""
+        mixed = "".join(map(self._analysed.__getitem__, split(text)))
+        return mixed.replace(_ASIDE, "").replace(", ", "").split()
 
     def term(self, text: str) -> str:
         folded = fold(text)[:LONGEST_TERM]
@@ -187,16 +188,23 @@ class Analyser:
                 runs.append(run)
         return [run for run in runs if all(run)]
 
-    def _terms_of(self, word: str) -> str:
-        if word.isascii() and word.isalnum():
-            return self.term(word) + " "
-        return "".join(term + " " for group in compounds(word) for term in self.terms(group))
+    def _analyse(self, word: str) -> str:
+        if word == "\0":
+            return f"{BARRIER}{_ASIDE}{BARRIER}{_ASIDE}"
+        if word.isascii() and word.replace(".", "").isalpha():  # the short way for most words
+            if "." in word:
+                return "".join(map(self._analysed.__getitem__, word.split(".")))
+            if word[1:].islower() or not (pieces := humps(word)):
+                return self.term(word) + " "
+            return f"{self.term(word)} {_ASIDE}{' '.join(map(self.term, pieces))} , {_ASIDE}"
+        groups = compounds(word)
+        terms = "".join([term + " " for group in groups for term in self.terms(group)])
+        variants = self._variants(word, groups)
+        return f"{terms}{_ASIDE}{variants}{_ASIDE}" if variants else terms
 
-    def _variants_of(self, word: str) -> str:
-        if word.isascii() and word.isalpha() and (word[1:].islower() or word.isupper()):
-            return ""
+    def _variants(self, word: str, groups: list[list[Part]]) -> str:
         runs = []
-        for group in compounds(word):
+        for group in groups:
             runs += self.respellings(group)
             if sign := sign_of(word, group):
                 runs.append([sign])

@@ -1,5 +1,7 @@
 """The kinds of block that a document's text is made of: one letter each, as stored."""
 
+BLOCK_END = "\x1e"  # between blocks, which hold no control characters
+
 HEADINGS = "123456"
 PARAGRAPH = "p"
 CODE = "c"

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from string import ascii_lowercase
 
 from searchkit.text.languages import DEFAULT_LANGUAGE, STOP_WORDS
 
@@ -18,24 +19,28 @@ _SCRIPTS = {
     "th": re.compile("[\u0e01-\u0e3a]"),
     "he": re.compile("[\u05d0-\u05ea]"),
 }
+_BEYOND_EUROPE = re.compile("[\u05d0-\u0e3a\u3041-\ud7a3]")
 _STOP_SETS = {language: frozenset(words.split()) for language, words in STOP_WORDS.items()}
+# Single Latin letters are as often variables and list markers.
+_TELLING = frozenset().union(*_STOP_SETS.values()).difference(ascii_lowercase)
 
 
 def guess_language(text: str) -> str:
     """Empty when the text does not tell."""
     sample = text[:SAMPLE]
-    if not sample.isascii():
+    if _BEYOND_EUROPE.search(sample):
         for language, script in _SCRIPTS.items():
             if len(script.findall(sample)) > len(sample) / 20:
                 return language
-    counts = Counter(sample.lower().split())
+    counts = Counter(filter(_TELLING.__contains__, sample.lower().split()))
     best, best_score = "", 0.0
     for language, stop_set in _STOP_SETS.items():
-        # Single Latin letters are as often variables and list markers.
-        seen = [word for word in stop_set & counts.keys() if len(word) > 1 or not word.isascii()]
-        score = sum(counts[word] ** 0.5 for word in seen)
+        seen = stop_set.intersection(counts)
+        if len(seen) < LEAST_STOP_WORDS:
+            continue
+        score = sum(counts[word] ** 0.5 for word in sorted(seen))
         if language == DEFAULT_LANGUAGE:
             score *= ENGLISH_DISCOUNT
-        if len(seen) >= LEAST_STOP_WORDS and score > best_score:
+        if score > best_score:
             best, best_score = language, score
     return best

@@ -25,7 +25,7 @@ def _key(searcher: Searcher, query: Query) -> str:
     settings = repr((vars(searcher.config), categories)).encode()
     checksum = f"{crc32(settings)}-{crc32(settings[::-1])}"
     published = searcher.db.summary["published"]
-    return ascii((__version__, searcher.stamp, published, checksum, vars(query)))
+    return ascii((__version__, searcher.db.stamp, published, checksum, vars(query)))
 
 
 def answer(visit: Visit) -> dict[str, Any]:

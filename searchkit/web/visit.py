@@ -8,7 +8,7 @@ from searchkit.config.frontend import FrontEnd
 from searchkit.config.searchd import SearchConfig
 from searchkit.layout import IndexFolder
 from searchkit.programs import CGI_PROGRAMS
-from searchkit.search.searcher import Searcher, published_stamp
+from searchkit.search.searcher import Searcher
 from searchkit.web.access import Visitor
 from searchkit.web.exchange import Request
 from searchkit.web.options import Options
@@ -28,6 +28,7 @@ class Visit:
         self.program = request.program if self.view == "search" else "search.cgi"
         self.asset_program = request.program
         self._searchers = searchers
+        self._searcher: Searcher | None = None  # one visit sees one publication
         self.settle()
 
     def settle(self) -> None:
@@ -42,10 +43,13 @@ class Visit:
 
     def searcher(self) -> Searcher:
         """Kept from request to request, until something is published or configured anew."""
+        if self._searcher is None or self._searcher.db.folder.path != self.folder.path:
+            self._searcher = self._current_searcher()
+        return self._searcher
+
+    def _current_searcher(self) -> Searcher:
         known = self._searchers.pop(self.folder.path, None)
-        if known and (
-            known.stamp != published_stamp(self.folder) or vars(known.config) != vars(self.config)
-        ):
+        if known and (vars(known.config) != vars(self.config) or not known.db.is_current()):
             known.close()
             known = None
         self._searchers[self.folder.path] = known or Searcher(self.folder, self.config)

@@ -28,7 +28,7 @@ def everything(kit):
             {hit.listing.url for hit in searcher.search(Query(each, limit=100)).hits}
             for each in requests
         ]
-        return pages, searcher.db.words_from("")
+        return pages, searcher.db.words_from("", 10_000)
 
 
 def test_small_changes_find_what_a_rebuild_finds(kit):

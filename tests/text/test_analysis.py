@@ -30,7 +30,7 @@ ENGLISH = Analyser("en")
     ],
 )
 def test_terms_and_variants(text, terms, variants):
-    assert [each.strip() for each in ENGLISH.streams(text.split())] == [terms, variants]
+    assert [each.strip() for each in ENGLISH.streams(analysis.split(text))] == [terms, variants]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,13 @@
+"""Compression, in zlib's format. ISA-L writes it four times as fast as zlib does."""
+
+from isal import isal_zlib
+
+Damaged: type[Exception] = isal_zlib.error  # type: ignore[assignment]  # its stub is wrong
+
+
+def pack(data: bytes) -> bytes:
+    return isal_zlib.compress(data, 2)
+
+
+def unpack(packed: bytes) -> bytes:
+    return isal_zlib.decompress(packed, bufsize=6 * len(packed))

@@ -1,0 +1,34 @@
+"""Where terms stand in a document's stream: see text/analysis.py."""
+
+from __future__ import annotations
+
+from itertools import accumulate, repeat
+from os.path import commonprefix
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+
+def places_of(stream: str, terms: list[str], most: int) -> list[int]:
+    """The first places of any of the terms. Those of a prefix are all found in one pass."""
+    if not terms:
+        return []
+    shared = commonprefix(terms)  # noqa: RUF071  letter by letter is what is meant
+    wanted = " " + shared + " " * (len(terms) == 1)
+    places: list[int] = []
+    at = stream.find(wanted)
+    while at >= 0 and len(places) < most:
+        if len(terms) == 1 or stream[at + 1 : stream.find(" ", at + 1)] in terms:
+            places.append(at)
+        at = stream.find(wanted, at + max(len(wanted) - 1, 1))
+    return places
+
+
+def blocks_with(stream: str, terms: list[str], most: int) -> Iterable[int]:
+    """The block of each of the first places. Splitting and counting keep the loop out of Python."""
+    if len(terms) == 1:
+        between = stream.split(f" {terms[0]} ", most)[:-1]
+        return accumulate(map(str.count, between, repeat("|")))
+    places = places_of(stream, terms, most)
+    return accumulate(map(stream.count, repeat("|"), [0, *places], places))
