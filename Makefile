@@ -36,7 +36,13 @@ demo: .venv/base ## Index the sample site, or URL=https://…, and serve its sea
 test: .venv/test ## Run the tests
 	$(BIN)/python -m pytest --numprocesses auto --quiet
 
-bench: .venv/bench ## Time searchkit beside its peers; ONLY="crawl folder search growth" picks parts
+soak: .venv/test ## Run the long form of the fault tests
+	SOAK=1 $(BIN)/python -m pytest --quiet -rsP tests/faults
+
+fuzz: .venv/fuzz ## Fuzz each parser for FUZZ_SECONDS (default: 180)
+	$(BIN)/python -m tests.fuzz --seconds "$${FUZZ_SECONDS:-180}" $$ONLY
+
+bench: .venv/bench ## Time searchkit beside its peers; ONLY="crawl search" picks parts
 	$(BIN)/python -m tests.bench $$ONLY
 
 lint: .venv/lint ## Check style, types and imports

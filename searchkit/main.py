@@ -1,5 +1,6 @@
 """Picks the program by the name that it was called by, and imports only that one."""
 
+import gc
 import os
 import sys
 
@@ -10,9 +11,7 @@ def main(argv: list[str] | None = None) -> int:
     try:
         if "GATEWAY_INTERFACE" in os.environ:
             # Web servers turn some query strings into arguments, so those are never looked at.
-            from searchkit.web.cgi import serve
-
-            return serve(name)
+            return _serve_once(name)
         from searchkit.commands.dispatch import dispatch
 
         return dispatch(name, arguments)
@@ -23,3 +22,14 @@ def main(argv: list[str] | None = None) -> int:
             file=sys.stderr,
         )
         return 2
+
+
+def _serve_once(name: str) -> int:
+    """Collecting garbage, and tidying up at the exit, would take an eighth of a CGI search."""
+    gc.disable()
+    from searchkit.web.cgi import serve
+
+    status = serve(name)
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)

@@ -81,7 +81,7 @@ CURES = {
     "robots_unavailable": "make /robots.txt answer 200 or 404",
     "private_address": "crawl that address itself, or set PrivateNetwork in spider.cnf",
     "type": "set a Converter in spider.cnf",
-    "too_large": "raise MaxFileSize in spider.cnf",
+    "too_large": "raise MaxFileSize in spider.cnf, or MaxSitemapSize for a sitemap",
     "barren": "raise MaxBarrenPages in spider.cnf, or list it in a sitemap",
     "never_linked": "link to it, list it in a sitemap, or crawl it by its address",
     "unreadable_file": "check the path and its permissions",

@@ -19,6 +19,12 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def collect_garbage_rarely() -> None:
+    """The work makes millions of small objects and few cycles; looking for them costs a tenth."""
+    gc.freeze()
+    gc.set_threshold(100_000)
+
+
 class Workers:
     def __init__(self, count: int) -> None:
         self.count = count
@@ -61,9 +67,7 @@ def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    # The work makes millions of small objects and few cycles; looking for them costs a tenth.
-    gc.freeze()
-    gc.set_threshold(100_000)
+    collect_garbage_rarely()
     threading.Thread(target=_leave_with_parent, daemon=True).start()
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from searchkit.admin import sharing
 from searchkit.errors import SearchkitError, UsageError
 from searchkit.layout import IndexFolder, make_folder
-from searchkit.store import generations, maintenance, request_log, versions, web_folder
+from searchkit.store import generations, maintenance, request_log, web_folder
 from searchkit.store.crawl_db import CrawlDb
 from searchkit.store.visitors import Visitors
 
@@ -90,7 +90,7 @@ def unpack(source: Path, work: Path) -> dict[str, float]:
         raise UsageError(
             f"{source} is damaged, or no backup ({error}); nothing was changed"
         ) from None
-    if fault := maintenance.fault_of(str(work / "crawl.db"), versions.CRAWL):
+    if fault := maintenance.fault_of_crawl(str(work / "crawl.db")):
         raise UsageError(f"the database in {source} is damaged ({fault}); nothing was changed")
     return proposals
 

@@ -60,7 +60,10 @@ def faults(folder: IndexFolder) -> dict[str, str]:
     found = {}
     for path, newest, cure in databases:
         if os.path.exists(path):
-            fault = maintenance.fault_of(path, newest)
+            is_crawl = path == folder.crawl_db
+            fault = (
+                maintenance.fault_of_crawl(path) if is_crawl else maintenance.fault_of(path, newest)
+            )
             found[os.path.basename(path)] = fault and f"damaged ({fault}); {cure}"
     fault = search_index_fault(folder)
     return found | {"search.db": fault and f"{fault}; `index --rebuild` makes it anew"}

@@ -113,6 +113,10 @@ def _explained(error: Exception, args: Namespace) -> SearchkitError:
         return error
     where = folder.path if folder else "the data folder"
     event, message = "storage", storage_problem(error, where)
+    if folder and (not message or "damaged" in message):
+        from searchkit.store import damage
+
+        message = str(damage.in_crawl(folder) or damage.in_search(folder) or message)
     if not message:
         from traceback import format_exception
 

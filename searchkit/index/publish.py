@@ -14,9 +14,9 @@ from searchkit.index.analysing import Work, analyse
 from searchkit.index.entries import Crawled
 from searchkit.index.popularity import LinkGraph
 from searchkit.logs import Log
-from searchkit.store import generations, locks, settling, sources, versions
+from searchkit.store import generations, locks, maintenance, settling, sources, versions
 from searchkit.store.batches import Batch, batch_of
-from searchkit.store.crawl_db import CrawlDb
+from searchkit.store.crawl_db import CrawlDb, damaged_crawl
 from searchkit.store.curation import sync_overlay
 from searchkit.store.feed import Feed
 from searchkit.store.reporting import refresh_reports
@@ -107,6 +107,9 @@ class _Publisher:
         if live and not (rebuild or gone or coming) and live["aliases"] == aliases.hexdigest():
             return result
 
+        # What is published may be the last sound copy.
+        if fault := maintenance.fault_of(folder.crawl_db, versions.CRAWL):
+            raise damaged_crawl(folder, fault)
         drift = (live["drift"] if live else 0) + len(coming) + result.removed
         refresh = rebuild or drift > REFRESH_SHARE * feed.count
         with (

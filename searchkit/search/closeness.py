@@ -42,9 +42,8 @@ class TextSignals:
         yield values | at_best | {"form": _form(1, 1, name, in_title)}
 
         terms, language = record.terms, record.stemmer
-        places = {
-            each: places_of(terms, each.terms[language], MOST_PLACES) for each in self.telling
-        }
+        most = MOST_PLACES if self.several else 1
+        places = {each: places_of(terms, each.terms[language], most) for each in self.telling}
         early = sum(each.weight * EARLY / (EARLY + min(at)) for each, at in places.items() if at)
         values["text"] = text + EARLY_PART * early / self.total
         phrase = 1.0

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from searchkit.search.concepts import Concept, Concepts
 from searchkit.text import analysis
 from searchkit.text.analysis import Part
@@ -11,8 +9,6 @@ from searchkit.text.analysis import Part
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     Mark = tuple[int, int, Concept]
-
-_WORD = re.compile(r"\S+")
 
 
 class Marker:
@@ -29,20 +25,21 @@ class Marker:
 
     def marks(self, text: str) -> list[Mark]:
         """In order and without overlaps."""
+        words = text.split()
+        holding = self.analyser.words_holding(set(words), self.wanted.keys())
         found: list[Mark] = []
-        for match in _WORD.finditer(text):
-            word = match[0]
-            if word not in self._known:
-                self._known[word] = self._in_word(word)
-            if marks := self._known[word]:
-                at = match.start()
-                found += [(at + start, at + end, concept) for start, end, concept in marks]
+        at = 0
+        for word in words if holding else ():
+            at = text.find(word, at)
+            if word in holding:
+                if word not in self._known:
+                    self._known[word] = self._in_word(word)
+                found += [(at + start, at + end, each) for start, end, each in self._known[word]]
+            at += len(word)
         return found if self.only_stop_words else _without_lone_stop_words(found)
 
     def _in_word(self, word: str) -> list[Mark]:
         analyser = self.analyser
-        if self.wanted.keys().isdisjoint(analyser.held_by(word)):
-            return []
         marks: list[Mark] = []
         for group in analysis.compounds(word):
             others = [run[0] for run in analyser.respellings(group) if len(run) == 1]

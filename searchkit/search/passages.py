@@ -59,6 +59,7 @@ class _Finder:
         self.analyser = concepts.lexicon.analysers[record.stemmer]
         telling = [each for each in concepts.all if not each.stop] or concepts.all
         self.held = _held_by_block(telling, record)
+        self.typed = sum(1 << at for at, each in enumerate(telling) if each.typed)
         self.weights = _Weights(telling)
         self.starts = [start for start, _ in layout.sections]
         self.first_blocks = {anchor: start for start, anchor in reversed(layout.sections)}
@@ -86,7 +87,9 @@ class _Finder:
         anchor = self.anchor_of(block)
         if kind == kinds.CODE:
             return 0.5 * (self.concepts.text.removesuffix("()") in names.names_in_code(text))
-        own = names.names_in_heading(text) if kind in kinds.HEADINGS else names.names_in_term(text)
+        own = []
+        if self.held.get(block, 0) & self.typed == self.typed:
+            own = (names.names_in_heading if kind in kinds.HEADINGS else names.names_in_term)(text)
         if self.first_blocks[anchor] == block:
             own += names.qualified_names(anchor)
         key = self.concepts.names[0].keys[self.record.stemmer]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from searchkit.errors import RequestError
 from searchkit.logs import iso_time
 from searchkit.search.ranking import Scored
 from searchkit.search.request import Filter
@@ -91,6 +92,10 @@ class Answer:
             "results": [hit.as_json(explain) for hit in self.hits],
             "commercial": None if commercial is None else {"html": commercial},
         }
+
+
+def page_too_large(limit: int) -> RequestError:
+    return RequestError("limit", f"A page holds at most {limit} results (MaxPageSize).")
 
 
 def error_json(code: str, message: str) -> dict[str, Any]:

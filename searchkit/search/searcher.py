@@ -22,7 +22,7 @@ from searchkit.search.parser import parse
 from searchkit.search.passages import best_passage
 from searchkit.search.ranking import Scored, TunedRanking
 from searchkit.search.request import Clause, Filter, wanted_words
-from searchkit.search.results import Answer, Hit, Query
+from searchkit.search.results import Answer, Hit, Query, page_too_large
 from searchkit.search.spelling import suggest
 from searchkit.search.synonyms import Synonyms
 from searchkit.store.backends import open_backend
@@ -89,8 +89,7 @@ class Searcher:
 
     def search(self, query: Query) -> Answer:
         if query.limit > self.config.max_page_size:
-            limit = self.config.max_page_size
-            raise RequestError("limit", f"A page holds at most {limit} results (MaxPageSize).")
+            raise page_too_large(self.config.max_page_size)
         try:
             return self._with_suggestion(query)
         except (sqlite3.DatabaseError, packing.Damaged) as error:
@@ -166,8 +165,12 @@ class Searcher:
         # On OpenSearch a page can be removed between two steps of a search.
         shown = [document for document in shown if document in tuned.records]
         scored = tuned.scored([document for document in shown if document not in counted])
+        languages = {tuned.records[document].stemmer for document in shown}
+        markers = {language: Marker(concepts, language) for language in languages}
         for document in shown:
-            hit = _hit(concepts, tuned.records[document], counted.get(document) or scored[document])
+            record = tuned.records[document]
+            marker = markers[record.stemmer]
+            hit = _hit(concepts, marker, record, counted.get(document) or scored[document])
             hit.pinned, hit.more_from_site = document in pinned, others.get(document, 0)
             hit.archived &= self.config.cached_copies
             answer.hits.append(hit)
@@ -214,10 +217,9 @@ def _unmatched(pinned: list[int], matches: Matches) -> list[int]:
     return [document for document in pinned if document not in matches]
 
 
-def _hit(concepts: Concepts, record: Record, scored: Scored) -> Hit:
+def _hit(concepts: Concepts, marker: Marker, record: Record, scored: Scored) -> Hit:
     hit = Hit(record, scored)
     layout, blocks = record.layout(), record.blocks()
-    marker = Marker(concepts, record.stemmer)
     passage = best_passage(concepts, record, layout, blocks)
     hit.snippet = excerpt(marker, layout, blocks, passage.block)
     hit.title_marks = [mark[:2] for mark in marker.marks(record.title)]

@@ -16,6 +16,13 @@ LONGEST_WAIT = 600
 CURATED = ("removals", "bonuses", "pins", "commercials")
 
 
+def damaged_crawl(folder: IndexFolder, fault: str) -> SearchkitError:
+    return SearchkitError(
+        f"{folder.crawl_db} is damaged ({fault}); restore it with `stortool --restore`, "
+        "or move it away and crawl again"
+    )
+
+
 class CrawlDb:
     def __init__(self, folder: IndexFolder, create: bool = False) -> None:
         self.folder = folder
@@ -42,10 +49,7 @@ class CrawlDb:
             self.connection.close()
             if isinstance(error, sqlite3.OperationalError):
                 raise
-            raise SearchkitError(
-                f"{path} is damaged ({error}); restore it with `stortool --restore`, "
-                "or move it away and crawl again"
-            ) from None
+            raise damaged_crawl(folder, str(error)) from None
         self.connection.row_factory = sqlite3.Row
         if is_new and os.path.exists(folder.overlay_db):
             self._inherit_overlay()

@@ -3,7 +3,9 @@
 import os
 import sqlite3
 from contextlib import closing
+from itertools import chain
 
+from searchkit import packing
 from searchkit.store import generations, versions
 from searchkit.store.crawl_db import CrawlDb
 
@@ -45,9 +47,23 @@ def fault_of(path: str, newest: int) -> str:
             if not versions.check_version(connection, path, newest):
                 return "it is empty, or no database of searchkit's"
             verdict: str = connection.execute("PRAGMA integrity_check(1)").fetchone()[0]
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # it may quote the damage
         return str(error)
     return "" if verdict == "ok" else " ".join(verdict.split())
+
+
+def fault_of_crawl(path: str) -> str:
+    """Also unpacks every stored page: SQLite's check does not look inside a value."""
+    if fault := fault_of(path, versions.CRAWL):
+        return fault
+    query = "SELECT document, original FROM bodies WHERE document IS NOT NULL"
+    with closing(sqlite3.connect(versions.file_uri(path, "mode=rw"), uri=True)) as connection:
+        try:
+            for packed in chain.from_iterable(connection.execute(query)):
+                packing.unpack(packed)
+        except (packing.Damaged, sqlite3.DatabaseError, TypeError):
+            return "a stored page cannot be read"
+    return ""
 
 
 def compact(db: CrawlDb) -> None:

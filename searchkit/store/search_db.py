@@ -38,7 +38,7 @@ def _stamp_of(path: str) -> str:
     return f"{status.st_ino}-{status.st_mtime_ns}-{status.st_size}"
 
 
-def damaged(folder: IndexFolder, error: Exception) -> IndexUnavailable:
+def damaged(folder: IndexFolder, error: object) -> IndexUnavailable:
     return IndexUnavailable(
         f"{folder.search_db} is damaged ({error}); make it anew with `index --rebuild`"
     )

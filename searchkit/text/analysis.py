@@ -18,7 +18,7 @@ from searchkit.text.languages import STEMMERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable, Set
 
 # An index made by another analyser is rebuilt, because its terms can no longer be derived.
 VERSION = f"1/{Stemmer.version()}"
@@ -155,6 +155,11 @@ class Analyser:
         """Terms and variants alike."""
         mixed = "".join(map(self._analysed.__getitem__, split(text)))
         return mixed.replace(_ASIDE, "").replace(", ", "").split()
+
+    def words_holding(self, words: Iterable[str], terms: Set[str]) -> set[str]:
+        """Those of the words that hold any of the terms."""
+        analysed, lacks = self._analysed, terms.isdisjoint
+        return {word for word in words if not lacks(analysed[word].replace(_ASIDE, "").split())}
 
     def term(self, text: str) -> str:
         folded = fold(text)[:LONGEST_TERM]

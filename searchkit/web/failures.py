@@ -20,6 +20,10 @@ _HEADERS = {
 
 
 def _logged(visit: Visit, error: Exception) -> RequestError:
+    if not isinstance(error, SearchkitError):
+        from searchkit.store import damage
+
+        error = damage.in_search(visit.folder) or error
     if isinstance(error, IndexUnavailable):
         event, details = "index_unavailable", str(error)
         shown = RequestError(

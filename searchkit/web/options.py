@@ -8,7 +8,7 @@ from searchkit.config.frontend import CHOICE_OPTIONS, NUMBER_OPTIONS, OPTIONS, S
 from searchkit.errors import RequestError
 from searchkit.search import filters
 from searchkit.search.request import Filter
-from searchkit.search.results import Query
+from searchkit.search.results import Query, page_too_large
 from searchkit.web.exchange import Request, fields_of
 
 COOKIE = "searchkit"
@@ -85,6 +85,7 @@ class Options:
 
     def __init__(self, request: Request, defaults: dict[str, str], most_results: int) -> None:
         self._asked = _given(request.fields)
+        self._most_results = most_results
         self.unasked = _BUILT_IN | _sound(defaults) | _remembered(request, most_results)
         self.values = self.unasked | _sound(request.fields)
         if not self.values["in"]:
@@ -95,6 +96,8 @@ class Options:
 
     def check(self) -> None:
         for name, value in sorted(self._asked.items()):
+            if name == "ps" and value.isdecimal() and float(value) > self._most_results:
+                raise page_too_large(self._most_results)
             if problem := _problem(name, value):
                 raise RequestError("limit" if "limit" in problem else "bad_option", problem)
 

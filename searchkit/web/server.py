@@ -25,14 +25,15 @@ from searchkit.logs import Log
 from searchkit.web.application import Application
 from searchkit.web.exchange import LONGEST_QUERY_STRING
 from searchkit.web.page import built_in_templates
-from searchkit.workers import core_count
+from searchkit.workers import collect_garbage_rarely, core_count
 
 THREADS = 4
 MOST_WORKERS = 8
 BACKLOG = 1_024
 _IMPORTED_LATE = (
     "searchkit.text.scripts searchkit.store.schemas searchkit.config.categories "
-    "searchkit.store.logins rapidfuzz.process rapidfuzz.distance gunicorn.workers.gthread "
+    "searchkit.store.logins searchkit.store.damage "
+    "rapidfuzz.process rapidfuzz.distance gunicorn.workers.gthread "
     "gunicorn.glogging encodings.idna encodings.utf_8_sig encodings.latin_1 difflib html random "
     "traceback datetime csv concurrent.futures.thread"
 ).split()
@@ -138,6 +139,7 @@ def _serve(folder: IndexFolder, listener: socket.socket) -> None:
         "forwarder_headers": "",
         "secure_scheme_headers": {},
     }
+    collect_garbage_rarely()
     _Gunicorn(Application(folder), settings).run()
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.kit import wait_until
+from tests.support.kit import is_gone, wait_until
 from tests.support.site import numbered
 
 
@@ -28,13 +28,6 @@ def stuck(kit, serve):
 def children_of(pid):
     lists = Path(f"/proc/{pid}/task").glob("*/children")
     return [Path("/proc", child) for path in lists for child in path.read_text().split()]
-
-
-def is_gone(process):
-    try:
-        return (process / "stat").read_text().rpartition(") ")[2].startswith("Z")
-    except OSError:
-        return True
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL, "spider -E"])

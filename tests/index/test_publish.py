@@ -13,42 +13,6 @@ from searchkit.search.searcher import Searcher
 from tests.support.kit import BASE
 from tests.support.site import links, page, word
 
-WORDS = [word(n) for n in range(25)] + ["FileReader", "Wi-Fi", "北京"]
-
-
-def everything(kit):
-    requests = [
-        *WORDS,
-        *(f'"{a} {b}"' for a, b in zip(WORDS, WORDS[1:], strict=False)),
-        "zqb*",
-        f"link:{BASE}3.html",
-    ]
-    with Searcher(kit.folder) as searcher:
-        pages = [
-            {hit.listing.url for hit in searcher.search(Query(each, limit=100)).hits}
-            for each in requests
-        ]
-        return pages, searcher.db.words_from("", 10_000)
-
-
-def test_small_changes_find_what_a_rebuild_finds(kit):
-    rng = random.Random(5)
-
-    def random_page():
-        link = f'<a href="{rng.randrange(95)}.html">{rng.choice(WORDS)}</a>'
-        return page(f"<p>{' '.join(rng.choices(WORDS, k=4))} {link}", rng.choice(WORDS))
-
-    kit.crawl_files({f"{n}.html": random_page() for n in range(90)})
-    amended = 0
-    for step in range(5):
-        kit.write({f"{rng.randrange(90)}.html": random_page(), f"{90 + step}.html": random_page()})
-        (kit.files / f"{step}.html").unlink()
-        amended += not kit.json("crawl")["index"]["refreshed"]
-        before = everything(kit)
-        kit.run("index", "--rebuild", "-j", 1)
-        assert everything(kit) == before
-    assert amended == 5
-
 
 def test_rollback_pauses_publishing_until_the_next_index(kit):
     kit.crawl_files({"a.html": "otter"})
@@ -69,33 +33,6 @@ def test_an_open_search_keeps_its_generation(kit):
         for text in ("heron", "vole"):
             kit.crawl_files({"a.html": text})
         assert searcher.search(Query("otter")).total == 1
-
-
-@pytest.mark.parametrize(
-    ("name", "command"),
-    [
-        ("crawl.db", ["crawl"]),
-        ("search.db", ["search", "x"]),
-        ("search.db", ["index", "--rebuild"]),
-        ("overlay.db", ["search", "x"]),
-    ],
-)
-def test_a_newer_format_is_refused_by_name_and_left_alone(kit, name, command):
-    kit.crawl_files({"a.html": "otter"})
-    kit.run("change_bonus", BASE + "a.html", 1)
-    with closing(sqlite3.connect(kit.index / name)) as connection:
-        connection.execute("PRAGMA user_version = 99")
-    before = (kit.index / name).read_bytes()
-    assert "format 99" in kit.error(*command)
-    assert (kit.index / name).read_bytes() == before
-
-
-def test_a_damaged_crawl_db_leaves_the_search_working(kit):
-    kit.crawl_files({"a.html": "otter"})
-    (kit.index / "crawl.db").write_bytes(b"nonsense" * 1000)
-    assert "stortool --restore" in kit.error("crawl")
-    kit.run("stortool", "--check", status=1)
-    assert kit.found("otter") == ["/a.html"]
 
 
 def test_blocks_that_a_site_repeats_do_not_match(kit):

@@ -39,6 +39,14 @@ def wait_until(condition, seconds=60):
     return result
 
 
+def is_gone(process):
+    """`process` is its folder in /proc."""
+    try:
+        return (process / "stat").read_text().rpartition(") ")[2].startswith("Z")
+    except OSError:
+        return True
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
@@ -75,9 +83,14 @@ class Kit:
         self.environment = {k: v for k, v in inherited.items() if not k.startswith("SEARCHKIT")}
         self.environment["SEARCHKIT_DATA"] = str(self.data)
         self.started = []
+        self.ulimits = {}  # by the letter of the shell's `ulimit`
 
     def _command(self, name, arguments):
-        return [sys.executable, str(ROOT / "bin" / name), *map(str, arguments)]
+        return [*self._limited(), sys.executable, str(ROOT / "bin" / name), *map(str, arguments)]
+
+    def _limited(self):
+        limits = "".join(f"ulimit -{letter} {most}; " for letter, most in self.ulimits.items())
+        return ["/bin/sh", "-ec", limits + 'exec "$@"', "sh"] if limits else []
 
     def run(self, name, *arguments, status=0, stdin=""):
         given = stdin.encode() if isinstance(stdin, str) else stdin
@@ -161,7 +174,7 @@ class Kit:
             "REMOTE_ADDR": "127.0.0.1",
             **(environment or {}),
         }
-        command = [sys.executable, str(path), *arguments]
+        command = [*self._limited(), sys.executable, str(path), *arguments]
         return CgiReply(
             subprocess.run(command, input=body, env=variables, capture_output=True, timeout=60)
         )

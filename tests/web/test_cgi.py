@@ -176,8 +176,8 @@ def test_what_a_search_imports(kit):
     reply = kit.cgi(q="otter " + word(3), environment={"PYTHONPROFILEIMPORTTIME": "1"})
     lines = reply.errors.partition("| site\n")[2].splitlines()
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
-    allowed = """searchkit Stemmer isal sqlite3 json re zlib urllib wsgiref array bisect heapq math
-        enum functools collections itertools operator keyword reprlib types copyreg contextlib
+    allowed = """searchkit gc Stemmer isal sqlite3 json re zlib urllib wsgiref array bisect heapq
+        math enum functools collections itertools operator keyword reprlib types copyreg contextlib
         datetime warnings ipaddress time encodings unicodedata""".split()
     assert "sqlite3" in imported
     assert {name for name in imported if not name.startswith("_")} <= set(allowed)

@@ -1,0 +1,7 @@
+"""Seeded faults. `make test` runs a short form of each, and `make soak` the long one."""
+
+import os
+
+
+def amount(short, long):
+    return long if os.environ.get("SOAK") else short

@@ -1,0 +1,34 @@
+"""Random sites, and what an index of one answers."""
+
+from searchkit.search.results import Query
+from searchkit.search.searcher import Searcher
+from tests.support.site import page, word
+
+WORDS = [word(n) for n in range(25)] + ["FileReader", "Wi-Fi", "北京"]
+REQUESTS = [
+    *WORDS,
+    *(f'"{a} {b}"' for a, b in zip(WORDS, WORDS[1:], strict=False)),
+    *(f"+{a} -title:{b}" for a, b in zip(WORDS, WORDS[2:9], strict=False)),
+    "zqb*",
+]
+
+
+def random_page(rng, pages, words=4):
+    link = f'<a href="{rng.randrange(pages)}.html">{rng.choice(WORDS)}</a>'
+    return page(f"<p>{' '.join(rng.choices(WORDS, k=words))} {link}", rng.choice(WORDS))
+
+
+def ranked(kit, *further):
+    """The first hundred pages that each request finds, in order."""
+    with Searcher(kit.folder) as searcher:
+        answers = {each: searcher.search(Query(each, limit=100)) for each in (*REQUESTS, *further)}
+    return {each: [hit.listing.url for hit in answer.hits] for each, answer in answers.items()}
+
+
+def matched(kit, *further):
+    return {request: sorted(urls) for request, urls in ranked(kit, *further).items()}
+
+
+def documents(kit):
+    with Searcher(kit.folder) as searcher:
+        return [(each.url, each.title, each.size) for each in searcher.listings()]

@@ -1,0 +1,108 @@
+"""Each target gives its input to a parser, which may refuse it with a message and no other way."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from searchkit.config import categories, frontend, locwatch, searchd, sets, spider
+from searchkit.errors import ConfigError, RequestError
+from searchkit.layout import PACKAGE, IndexFolder
+from searchkit.search import parser, request
+from searchkit.search.results import RANKINGS, Query
+from searchkit.search.searcher import Searcher
+from searchkit.web.page import built_in_templates
+from searchkit.web.templates import Templates
+from searchkit.web.variables import VARIABLES
+
+MARKUP = "<script>"
+
+
+class Requests:
+    """The first byte chooses the mode and the ranking."""
+
+    words = (*(name + ":" for name in request.FIELDS + request.FILTERS), " AND ", " OR ", " NOT ")
+    samples = ('0+soil -"slug pellets" (toma* OR title:leaves)', "1after:2020-01 site:a.test/b c++")
+
+    def __init__(self, data):
+        self.searcher = Searcher(IndexFolder(str(data)))
+
+    def __call__(self, given):
+        text, choice = given[1:].decode(errors="replace"), sum(given[:1])
+        query = Query(text, parser.MODES[choice % 3], limit=2)
+        query.rank = RANKINGS[choice // 3 % 3]
+        with suppress(RequestError):
+            self.searcher.search(query).as_json()
+        with suppress(RequestError):
+            self.searcher.complete(text, [])
+
+
+class Configuration:
+    """The same bytes are read as each kind of file."""
+
+    _modules = (categories, frontend, locwatch, searchd, sets, spider)
+    words = (
+        *(name + " " for module in _modules for name in module.KEYS),
+        *"Start Folder NoFolder Document Allow Disallow NoIndex NoFollow IP Path".split(),
+        *("http://", "*.", "$in", "$out", "text/html", "unix:", "\\x", "yes"),
+    )
+    samples = (
+        *(f"{name} {key.example}\n" for each in _modules for name, key in each.KEYS.items()),
+        *(
+            path.read_text().replace("\n# ", "\n").replace("\n// ", "\n")
+            for path in sorted(Path(PACKAGE, "config", "samples").iterdir())
+        ),
+        'Docset "A" 1 { Server a.test { Start /a Allow "/b.*" NoIndex Folder /c/ } }',
+        'Category "A" { Docset 1 Category "B" { Docset 2 } }',
+    )
+
+    def __init__(self, data):
+        self.folder = IndexFolder(str(data), "fuzzed")
+        self.file = Path(self.folder.file("input"))
+        self.file.parent.mkdir(parents=True, exist_ok=True)
+        for name in ("sets", "spider", "searchd", "dir"):
+            self.file.with_name(name + ".cnf").symlink_to(self.file)
+
+    def __call__(self, given):
+        self.file.write_bytes(given)
+        for read in (
+            sets.read_sets,
+            spider.read_spider_config,
+            searchd.read_search_config,
+            categories.read_categories,
+            lambda folder: frontend.read_front_end(folder.data, str(self.file)),
+            lambda _: locwatch.read_watch(str(self.file)),
+        ):
+            with suppress(ConfigError):
+                read(self.folder)
+
+
+class TemplateFiles:
+    words = (
+        "Template ",
+        "iTemplate ",
+        "Include ",
+        " {\n",
+        "\n}\n",
+        "$T",
+        "${q}",
+        ":c(",
+        ":s(",
+        ":u",
+    )
+    samples = ("Template top {\n$q $q:a $m:s(all) $$ $Tmine\n}\niTemplate mine {\n${q}:u\n}\n",)
+
+    def __init__(self, data):
+        self.file = data / "fuzzed.tmpl"
+        data.mkdir(exist_ok=True)
+
+    def __call__(self, given):
+        self.file.write_bytes(given)
+        templates = Templates(built_in_templates())
+        with suppress(ConfigError):
+            templates.read(str(self.file))
+            templates.check(VARIABLES)
+            for name in templates.own:
+                made = templates.render(name, {"q": MARKUP})
+                assert MARKUP not in made or b"<" in given
+
+
+TARGETS = {"request": Requests, "config": Configuration, "template": TemplateFiles}
