@@ -2,12 +2,14 @@ PYTHON ?= python3
 PREFIX ?= $(HOME)/.local
 LISTEN ?= 127.0.0.1:8080
 INDEX ?= default
+# OpenSearch does not run as root, and another user may not be able to enter root's checkout.
+OPENSEARCH ?= $(if $(filter 0,$(shell id -u)),/opt/searchkit-opensearch,.venv/opensearch-server)
 
 BIN := .venv/bin
 KIT := $(BIN)/python bin/searchkit
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 # Settings reach the shell as variables, so that a URL is never read as a command.
-export URL INDEX LISTEN PREFIX FILE ONLY
+export URL INDEX LISTEN PREFIX FILE ONLY OPENSEARCH
 
 .PHONY: help venv demo test test-opensearch soak fuzz bench lint format links reference install crawl index start stop status backup clean
 
@@ -35,6 +37,13 @@ demo: .venv/base ## Index the sample site, or URL=https://…, and serve its sea
 
 test: .venv/test ## Run the tests
 	$(BIN)/python -m pytest --numprocesses auto --quiet
+
+test-opensearch: .venv/test .venv/opensearch $(OPENSEARCH)/libexec/opensearch ## Run the backend tests on a real OpenSearch
+	$(BIN)/python -m pytest --opensearch --quiet
+
+$(OPENSEARCH)/libexec/opensearch:
+	@command -v micromamba >/dev/null || { echo "micromamba is needed to install OpenSearch; or name a conda environment that has it, with OPENSEARCH=" >&2; exit 2; }
+	micromamba create --yes --quiet --prefix "$$OPENSEARCH" --override-channels --channel conda-forge opensearch=3
 
 soak: .venv/test ## Run the long form of the fault tests
 	SOAK=1 $(BIN)/python -m pytest --quiet -rsP tests/faults

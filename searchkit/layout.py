@@ -72,18 +72,20 @@ class IndexFolder:
         self.overlay_db = self.file("overlay.db")
         self.reports_db = self.file("reports.db")
         self.generations = self.file("generations")
+        self.ledgers = self.file("ledgers")
+        self.storage_cnf = self.file("storage.cnf")
         self.web = self.file("web")
         self.logs = os.path.join(data, "log")
 
     def file(self, name: str) -> str:
         return os.path.join(self.path, name)
 
-    def is_published(self) -> bool:
-        return os.path.lexists(self.search_db)
+    def holds_pages(self) -> bool:
+        return os.path.lexists(self.crawl_db) or os.path.lexists(self.search_db)
 
     def exists(self) -> bool:
-        """A second web host has only the published files."""
-        return os.path.lexists(self.crawl_db) or self.is_published()
+        """A second web host has only the published files, or only the address of a cluster."""
+        return self.holds_pages() or os.path.lexists(self.storage_cnf)
 
     def missing(self) -> IndexUnavailable:
         option = "" if self.name == DEFAULT_INDEX else f" --index {self.name}"

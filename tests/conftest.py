@@ -1,11 +1,27 @@
 import tempfile
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
 
+from tests.support import opensearch
 from tests.support.kit import Kit
 from tests.support.servers import public_checkout
 from tests.support.site import Site
+
+
+def pytest_addoption(parser):
+    parser.addoption("--opensearch", action="store_true", help="run the tests for that backend")
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_wanted(item):
+        if item.get_closest_marker("each_backend"):
+            return True
+        return bool(item.get_closest_marker("opensearch")) == config.option.opensearch
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+    items[:] = filter(is_wanted, items)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -15,19 +31,34 @@ def no_proxy():
         yield
 
 
+@pytest.fixture(scope="session")
+def cluster(public):
+    """One node of OpenSearch."""
+    with opensearch.running(public / "cluster") as nodes:
+        yield nodes[0].url
+
+
+@contextmanager
+def _kit(request, home):
+    with closing(Kit(home)) as made:
+        if request.config.option.opensearch and request.node.get_closest_marker("each_backend"):
+            with opensearch.chosen(made, request.getfixturevalue("cluster")):
+                yield made
+        else:
+            yield made
+
+
 @pytest.fixture
-def kit(tmp_path):
-    made = Kit(tmp_path)
-    yield made
-    made.close()
+def kit(request, tmp_path):
+    with _kit(request, tmp_path) as made:
+        yield made
 
 
 @pytest.fixture(scope="module")
-def shared_kit(tmp_path_factory):
+def shared_kit(request, tmp_path_factory):
     """For tests that only read."""
-    made = Kit(tmp_path_factory.mktemp("shared"))
-    yield made
-    made.close()
+    with _kit(request, tmp_path_factory.mktemp("shared")) as made:
+        yield made
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ from searchkit.store.visitors import Visitors
 FORMAT = 1
 _MANIFEST = "backup.json"
 # In the index's folder, these are derived, or belong to this machine or this moment.
-_LEFT_OUT = ("generations", "web", "web-group", "searchd.json", "publishing-paused")
+_LEFT_OUT = ("generations", "ledgers", "web", "web-group", "searchd.json", "publishing-paused")
 _LEFT_OUT_ENDINGS = (".db", ".db-wal", ".db-shm", ".lock", ".tmp", ".zip")
 
 

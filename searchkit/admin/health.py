@@ -13,7 +13,8 @@ from searchkit.config.categories import read_categories
 from searchkit.config.searchd import read_search_config
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
-from searchkit.errors import IndexUnavailable, SearchkitError
+from searchkit.config.storage import read_storage
+from searchkit.errors import SearchkitError
 from searchkit.index.publish import publish
 from searchkit.layout import IndexFolder
 from searchkit.logs import printable
@@ -24,12 +25,12 @@ from searchkit.store import (
     locks,
     maintenance,
     searchd_record,
+    shelves,
     versions,
     visitors,
 )
 from searchkit.store.crawl_db import CrawlDb
 from searchkit.store.reporting import refresh_reports
-from searchkit.store.search_db import SearchDb
 
 _LOCKS = {"crawl": locks.CRAWL_LOCK, "daemon": locks.DAEMON_LOCK, "searchd": locks.SEARCHD_LOCK}
 
@@ -37,7 +38,10 @@ _LOCKS = {"crawl": locks.CRAWL_LOCK, "daemon": locks.DAEMON_LOCK, "searchd": loc
 @dataclass
 class Health:
     index: str
+    backend: str | None = None
+    publisher: str | None = None  # this machine, in a cluster
     documents: int | None = None
+    publishers: dict[str, int] = field(default_factory=dict)  # in a cluster, with their pages
     published: float | None = None
     paused: bool = False
     crawled: float | None = None
@@ -50,7 +54,7 @@ class Health:
 
 
 def check_configuration(folder: IndexFolder) -> None:
-    for read in (read_sets, read_spider_config, read_categories, read_search_config):
+    for read in (read_sets, read_spider_config, read_categories, read_search_config, read_storage):
         read(folder)
 
 
@@ -74,47 +78,48 @@ def examine(folder: IndexFolder) -> Health:
     return health
 
 
-def search_index_fault(folder: IndexFolder) -> str:
-    """Empty if it is sound."""
-    try:
-        with SearchDb(folder):
-            return "" if generations.is_intact(folder) else "damaged"
-    except versions.NewerFormat:
-        raise
-    except IndexUnavailable:
-        return "damaged" if os.path.exists(folder.search_db) else "missing"
-
-
 def _stores(folder: IndexFolder, health: Health) -> None:
-    fault = search_index_fault(folder)
-    if not os.path.exists(folder.crawl_db):  # which a second web host has no need of
-        if os.path.isdir(folder.generations):
+    with shelves.shelf_of(folder) as shelf:
+        health.backend = shelf.backend
+        if os.path.exists(folder.crawl_db):
+            _mend(folder, shelf, health)
+        # A second web host has no need of crawl.db.
+        elif os.path.isdir(folder.generations) or os.path.isdir(folder.ledgers):
             health.problems.append("crawl.db is missing; restore it with `stortool --restore`")
-        health.problems += [f"the search index is {fault}; copy it here again"] * bool(fault)
-        return
+        elif health.backend == "sqlite" and folder.holds_pages() and (fault := shelf.fault()):
+            health.problems.append(f"the search index is {fault}; copy it here again")
+
+
+def _is_first_crawl(folder: IndexFolder) -> bool:
+    return not shelves.is_published(folder) and bool(locks.holder_of(folder.file(locks.CRAWL_LOCK)))
+
+
+def _mend(folder: IndexFolder, shelf: shelves.Shelf, health: Health) -> None:
     with CrawlDb(folder) as db:
         health.crawled, health.waiting, health.failing = maintenance.progress(db)
         if curation.sync_overlay(db):
-            health.repairs.append("overlay.db was out of step, and was written anew")
-        first_crawl = not folder.is_published() and locks.holder_of(folder.file(locks.CRAWL_LOCK))
+            health.repairs.append("the overlay was out of step, and was written anew")
         if maintenance.fault_of(folder.reports_db, versions.REPORTS):
             with locks.publish_lock(folder):
                 refresh_reports(db)
+        fault = shelf.fault()
+        health.publisher = shelf.publisher or None
         if fault and health.paused:
             with locks.publish_lock(folder):
-                generations.relink_paused(folder)
-            health.repairs.append(f"search.db was {fault}, and was linked again")
-        elif fault and not first_crawl:
+                shelf.relink_paused()
+            health.repairs.append(f"the search index was {fault}, and was linked again")
+        elif fault and not _is_first_crawl(folder):
             publish(db, rebuild=True)
             health.repairs.append(f"the search index was {fault}, and was published anew")
 
 
 def _published(folder: IndexFolder, health: Health) -> None:
-    if not folder.is_published() and locks.holder_of(folder.file(locks.CRAWL_LOCK)):
+    if _is_first_crawl(folder):
         return
     with Searcher(folder) as searcher:
         health.documents = searcher.db.count - len(searcher.hidden)
         health.published = searcher.db.summary["published"]
+        health.publishers = searcher.db.summary.get("publishers", {})
 
 
 def _searchd(folder: IndexFolder, health: Health) -> None:

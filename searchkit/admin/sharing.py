@@ -5,13 +5,22 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from searchkit.config.storage import read_storage
 from searchkit.errors import SearchkitError, UsageError
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.store import web_folder
 
 READ, WRITE, ENTER = 4, 2, 1
 _MARK = "web-group"
-_READ_BY_SEARCHES = ("search.db", "overlay.db", "reports.db", "searchd.cnf", "dir.cnf", "logins")
+_READ_BY_SEARCHES = (
+    "search.db",
+    "overlay.db",
+    "reports.db",
+    "searchd.cnf",
+    "dir.cnf",
+    "storage.cnf",
+    "logins",
+)
 
 
 def group_id(name: str) -> int:
@@ -45,6 +54,8 @@ def closed_folders(paths: list[str], group: int) -> list[Path]:
 
 def _read_files(folder: IndexFolder) -> Iterator[Path]:
     yield from (path for name in _READ_BY_SEARCHES if (path := Path(folder.file(name))).exists())
+    storage = read_storage(folder)
+    yield from (path for path in map(Path, (storage.login_file, storage.ca_file)) if path.is_file())
     yield from Path(folder.data, "frontend").glob("*")
 
 

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from searchkit.admin import backup
-from searchkit.admin.health import search_index_fault
 from searchkit.errors import Busy
 from searchkit.index.publish import Publication, publish
 from searchkit.layout import IndexFolder, make_folder
@@ -17,6 +16,7 @@ from searchkit.store import (
     locks,
     maintenance,
     response_cache,
+    shelves,
     sources,
     versions,
     visitors,
@@ -35,6 +35,7 @@ def statistics(db: CrawlDb) -> dict[str, object]:
         "crawl_db": folder.crawl_db,
         "search_db": folder.search_db,
         "generations": folder.generations,
+        "ledgers": folder.ledgers,
         "web": folder.web,
     }
     claimants = [
@@ -65,8 +66,9 @@ def faults(folder: IndexFolder) -> dict[str, str]:
                 maintenance.fault_of_crawl(path) if is_crawl else maintenance.fault_of(path, newest)
             )
             found[os.path.basename(path)] = fault and f"damaged ({fault}); {cure}"
-    fault = search_index_fault(folder)
-    return found | {"search.db": fault and f"{fault}; `index --rebuild` makes it anew"}
+    with shelves.shelf_of(folder) as shelf:
+        fault = shelf.fault()
+    return found | {shelf.name: fault and f"{fault}; `index --rebuild` makes it anew"}
 
 
 @contextmanager
@@ -94,8 +96,8 @@ def clear(db: CrawlDb) -> None:
             maintenance.clear(db)
             maintenance.compact(db)
         publish(db, rebuild=True)
-        with locks.publish_lock(db.folder):
-            generations.drop_earlier(db.folder)
+        with locks.publish_lock(db.folder), shelves.shelf_of(db.folder) as shelf:
+            shelf.drop_earlier()
         generations.resume(db.folder)
         response_cache.trim(db.folder, 0)
 
@@ -104,6 +106,8 @@ def delete(folder: IndexFolder) -> None:
     if holder := locks.holder_of(folder.file(locks.SEARCHD_LOCK)):
         raise Busy(f"{holder} serves index '{folder.name}'; stop it with `searchd -E`")
     with _alone(folder), locks.publish_lock(folder):
+        with shelves.shelf_of(folder) as shelf:
+            shelf.delete()
         shutil.rmtree(folder.path)
 
 

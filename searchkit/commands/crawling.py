@@ -16,7 +16,7 @@ from searchkit.crawl.run import DEFAULT_THREADS, Crawl, Options, Report, Unread
 from searchkit.errors import SearchkitError
 from searchkit.index.publish import Publication
 from searchkit.logs import Log
-from searchkit.store import fates, generations, locks
+from searchkit.store import fates, generations, locks, shelves
 from searchkit.store.crawl_db import CrawlDb
 from searchkit.store.sources import SourceRecord
 
@@ -82,7 +82,7 @@ def conclude(args: Namespace, crawl: Crawl, report: Report, publish: bool) -> in
     nothing_read = report.unread and len(report.unread) == report.start_count
     kept = report.holds and any(each.answered for each in report.unread)
     failed = nothing_read and not kept
-    has_news = crawl.db.has_documents() or args.folder.is_published()
+    has_news = crawl.db.has_documents() or shelves.is_published(args.folder)
     publication = (
         publish_unless_paused(args, crawl.db) if publish and (has_news or not failed) else None
     )

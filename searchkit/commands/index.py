@@ -1,18 +1,19 @@
 """Merge what has changed into the search index, and publish it.
 
-It needs no network, and is safe to run again after any failure.
+It fetches no page, and is safe to run again after any failure.
 """
 
 from argparse import Namespace
+from contextlib import closing
 from dataclasses import asdict
 
 from searchkit.commands import console
 from searchkit.commands.options import Parser, whole
 from searchkit.commands.publishing import describe, publish_with_progress
 from searchkit.errors import UsageError
-from searchkit.store import generations, locks
+from searchkit.store import generations, locks, shelves
+from searchkit.store.backends import open_backend
 from searchkit.store.crawl_db import CrawlDb
-from searchkit.store.search_db import SearchDb
 
 
 def configure(parser: Parser) -> None:
@@ -43,11 +44,11 @@ def run(args: Namespace) -> int:
 
 
 def _roll_back(args: Namespace) -> int:
-    if not args.folder.is_published():
+    if not (args.folder.holds_pages() and shelves.is_published(args.folder)):
         raise args.folder.missing()
-    with locks.publish_lock(args.folder):
-        generations.roll_back(args.folder)
-    with SearchDb(args.folder) as db:
+    with locks.publish_lock(args.folder), shelves.shelf_of(args.folder) as shelf:
+        shelf.roll_back()
+    with closing(open_backend(args.folder)) as db:
         pages = console.counted(db.count, "page")
         console.say(args, f"Went back to {pages}. Nothing is published until the next `index`.")
         if args.json:

@@ -23,7 +23,7 @@ def configure(parser: Parser) -> None:
 
 def run(args: Namespace) -> int:
     folder = args.folder
-    if folder.exists():
+    if folder.holds_pages():
         raise UsageError(f"index '{folder.name}' exists already; choose another name")
     with CrawlDb(folder, create=True) as db:
         for sample in sorted(SAMPLES.glob("*.cnf")):

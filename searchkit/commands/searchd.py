@@ -17,7 +17,7 @@ from searchkit.config.frontend import front_end_file, read_front_end
 from searchkit.config.searchd import read_search_config
 from searchkit.errors import Busy, SearchkitError, UsageError
 from searchkit.logs import Log
-from searchkit.store import locks, searchd_record, web_folder
+from searchkit.store import locks, searchd_record, shelves, web_folder
 from searchkit.web import server
 
 DEFAULT_PORT = 8080
@@ -46,14 +46,14 @@ def run(args: Namespace) -> int:
         raise UsageError("a server should not run as root; give --user NAME, or --allow-root")
     account = server.account_of(args.user) if args.user else None
     port = read_search_config(folder).port or DEFAULT_PORT
-    if not folder.is_published():
+    if not shelves.is_published(folder):
         console.warn(args, f"warning: {folder.missing()}")
     if args.detach and (holder := locks.holder_of(folder.file(locks.SEARCHD_LOCK))):
         raise Busy(f"{holder} serves this index already; `searchd -E` stops it")
     shown = read_front_end(folder.data, front_end_file(folder.data, "search")).index
     if shown not in ("", folder.name):
         console.warn(args, f"warning: search.cgi searches '{shown}', as frontend/search.cnf says")
-    server.preload()
+    server.preload(folder)
     listener = server.listen_on(args.listen or f"127.0.0.1:{port}")
     address = server.address_of(listener)
     log, own_log = Log(folder.logs, "searchkit"), Log(folder.logs, f"{folder.name}_searchd")

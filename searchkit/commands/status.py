@@ -66,6 +66,10 @@ def _rows(health: Health) -> list[tuple[str, str]]:
         ("index", health.index),
         ("health", console.counted(len(health.problems), "problem") if health.problems else "good"),
         *((name, f"{count:,}") for name, count in counts.items() if count is not None),
+        *(
+            ("publisher", f"{name}{' (this machine)' * (name == health.publisher)}: {count:,}")
+            for name, count in health.publishers.items()
+        ),
         ("published", _age(health.published) + "; paused until the next `index`" * health.paused),
         ("last crawl", _age(health.crawled)),
         ("running", ", ".join(running) or "nothing"),

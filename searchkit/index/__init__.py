@@ -1,4 +1,4 @@
-"""What should a search find? Turns the documents of crawl.db into a generation of search.db.
+"""What should a search find? Turns the documents of crawl.db into the search index.
 
 Read `publish.py` first. `strengths.py` holds the index's half of the ranking.
 """

@@ -2,8 +2,7 @@
 
 import math
 from array import array
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 DAMPING = 0.85
@@ -24,11 +23,13 @@ class LinkGraph:
         self._sources.extend(sorted(set(sources)))
         self._ends.append(len(self._sources))
 
-    def ranks(self) -> list[float]:
+    def ranks(self) -> Sequence[float]:
         """Scaled so that a page that nothing links to has 1."""
-        out_links = Counter(self._sources)
-        passing = [DAMPING / max(out_links[at], 1) for at in range(len(self._ends) - 1)]
-        ranks = [1.0] * len(passing)
+        out_links = array("I", [0]) * (len(self._ends) - 1)
+        for source in self._sources:
+            out_links[source] += 1
+        passing = array("d", (DAMPING / max(count, 1) for count in out_links))
+        ranks = array("d", [1]) * len(passing)
         given = passing[:]
         sources = memoryview(self._sources)
         for _ in range(MOST_ROUNDS):
@@ -42,3 +43,18 @@ class LinkGraph:
 
     def popularity(self) -> bytes:
         return bytes(round(255 * min(math.log(rank, FULL_RANK), 1)) for rank in self.ranks())
+
+
+class PageGraph(LinkGraph):
+    """The same for pages of crawl.db, which are numbered from 1 in the order given."""
+
+    def __init__(self, pages: Sequence[int]) -> None:
+        super().__init__()
+        self.pages = pages
+        self.numbers = array("I", [0]) * (max(pages, default=0) + 1)
+        for number, page in enumerate(pages, 1):
+            self.numbers[page] = number
+
+    def add_listed(self, sources: str) -> None:
+        """Pages with commas between."""
+        self.add(self.numbers[int(page)] for page in sources.split(",") if page)

@@ -1,6 +1,7 @@
 """What is learned from the whole site, and stays as it is until the next refresh."""
 
 import json
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
@@ -47,8 +48,9 @@ def groups_of(url: str, language: str, roots: list[str]) -> list[str]:
     return [root, f"{root} {stemmer_language(language)}", *[f"{root}{folder}/"] * len(slash)]
 
 
-def survey(feed: Feed, roots: list[str], workers: Workers) -> Site:
-    members: defaultdict[str, list[int]] = defaultdict(list)
+def survey(feed: Feed, workers: Workers) -> Site:
+    roots = feed.roots
+    members: defaultdict[str, array[int]] = defaultdict(lambda: array("q"))
     hosts: defaultdict[str, int] = defaultdict(int)
     total_length = 0
     for page, url, language, length in feed.outlines():

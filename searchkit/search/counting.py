@@ -36,12 +36,12 @@ def classic(
         for synonym in (each for each in wanted if each.stands_for[:1] == [words]):
             runs = {key: runs[key] + more for key, more in lexicon.runs(synonym, False).items()}
         columns = words.fields or CLASSIC_COLUMNS
-        for document in db.holding(runs, columns) & matches:
+        for document in filter(parts.get, db.holding(runs, columns) & matches):
             parts[document]["terms"] += MATCHED_TERM
         for place, points in PLACES.items():
             if place not in columns and not ("url" in columns and place in ("path", "host")):
                 continue
-            for document in db.holding(runs, [place]) & matches:
+            for document in filter(parts.get, db.holding(runs, [place]) & matches):
                 if document not in roots:
                     parts[document][place] += points
                 elif place != "path":  # a root has no path: that column holds its host's name

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from searchkit.config.storage import read_storage
 from searchkit.layout import IndexFolder
 from searchkit.store.search_db import SearchDb
 
@@ -11,4 +12,9 @@ if TYPE_CHECKING:
 
 
 def open_backend(folder: IndexFolder) -> Backend:
-    return SearchDb(folder)
+    config = read_storage(folder)
+    if not config.nodes:
+        return SearchDb(folder)
+    from searchkit.store.opensearch.reader import ClusterIndex
+
+    return ClusterIndex(folder, config)

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from searchkit.store import locks, schemas, side_files, versions
+from searchkit.errors import IndexUnavailable
+from searchkit.store import locks, schemas, shelves, side_files, versions
 from searchkit.store.crawl_db import CURATED, CrawlDb
 from searchkit.store.settling import COVERS
 
@@ -22,7 +23,7 @@ class Commercial:
 
 
 def sync_overlay(db: CrawlDb) -> bool:
-    """Whether overlay.db had to be written."""
+    """Whether searches did not have it yet."""
     folder = db.folder
     with locks.held(folder.file("overlay.lock")):
         tables = {
@@ -31,7 +32,9 @@ def sync_overlay(db: CrawlDb) -> bool:
         }
         if not any(tables.values()) and not os.path.exists(folder.overlay_db):
             return False
-        return side_files.replace(folder.overlay_db, schemas.overlay, versions.OVERLAY, tables)
+        written = side_files.replace(folder.overlay_db, schemas.overlay, versions.OVERLAY, tables)
+        with shelves.shelf_of(folder) as shelf:
+            return shelf.show_overlay() or written
 
 
 @contextmanager
@@ -39,7 +42,12 @@ def changing(db: CrawlDb) -> Iterator[None]:
     """One transaction, which searches see when the block has ended."""
     with db.writing():
         yield
-    sync_overlay(db)
+    try:
+        sync_overlay(db)
+    except IndexUnavailable as error:
+        raise IndexUnavailable(
+            f"the change is saved, but searches will see it only after `index` or `status`: {error}"
+        ) from None
 
 
 def set_bonus(db: CrawlDb, addresses: list[str], bonus: int) -> None:
@@ -129,6 +137,8 @@ def erase(db: CrawlDb, addresses: list[str]) -> None:
             SELECT coalesce(a.document, l.target) FROM links l
             LEFT JOIN aliases a ON a.page = l.target
             WHERE l.content IN {versions_of_page} AND l.texts != '')""",
+        f"""UPDATE documents SET relinked = {time.time()}
+            WHERE page = (SELECT document FROM aliases WHERE page = {page})""",
         f"DELETE FROM documents WHERE page = {page}",
         f"DELETE FROM aliases WHERE page = {page} OR document = {page}",
         f"DELETE FROM links WHERE content IN {versions_of_page}",

@@ -2,47 +2,58 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from searchkit.store import versions
+from searchkit.store import sources, versions
 from searchkit.store.crawl_db import CrawlDb
 
 _VERSION = "substr(c.digest, 1, 16) || ' ' || c.id || ' ' || d.docsets || ' ' || d.relinked"
 _DOCUMENTS = "documents d JOIN pages p ON p.id = d.page JOIN contents c ON c.id = d.content"
 
 
+class Differences(NamedTuple):
+    gone: Sequence[int]  # published ids
+    coming: Sequence[int]  # pages
+    changed: int  # how many addresses are in both
+
+
 class Feed:
     def __init__(self, db: CrawlDb) -> None:
         self.db = db
         self.count: int = db.value("SELECT count(*) FROM documents")
+        self.roots = sources.file_roots(db)
 
-    def differences(self, search_db: str) -> tuple[list[int], list[int], int]:
-        """Published ids that must go, pages that must come, and how many addresses are in both."""
-        uri = versions.file_uri(os.path.abspath(search_db), "immutable=1")
+    def _numbers(self, query: str) -> Sequence[int]:
+        return array("q", (row[0] for row in self.db.execute(query)))
+
+    def differences(self, published: str) -> Differences:
+        """From the table `documents` of a generation or a ledger."""
+        uri = versions.file_uri(os.path.abspath(published), "immutable=1")
         self.db.execute("ATTACH ? AS published", [uri])
         try:
             self.db.execute(
                 f"CREATE TEMP TABLE due AS SELECT p.url, d.page, {_VERSION} AS version "
                 f"FROM main.{_DOCUMENTS}"
             )
-            gone = self.db.execute(
-                "SELECT id, due.page FROM published.documents old LEFT JOIN due USING (url) "
-                "WHERE due.version IS NOT old.version ORDER BY id"
-            ).fetchall()
-            coming = self.db.execute(
-                "SELECT page FROM due LEFT JOIN published.documents old USING (url) "
-                "WHERE due.version IS NOT old.version ORDER BY url"
-            ).fetchall()
+            outdated = "WHERE due.version IS NOT old.version"
+            gone = self._numbers(
+                f"SELECT id FROM published.documents old LEFT JOIN due USING (url) {outdated} "
+                "ORDER BY id"
+            )
+            unpublished = f"FROM due LEFT JOIN published.documents old USING (url) {outdated}"
+            coming = self._numbers(f"SELECT page {unpublished} ORDER BY url")
+            return Differences(gone, coming, self.db.value(f"SELECT count(old.id) {unpublished}"))
         finally:
             self.db.execute("DROP TABLE IF EXISTS temp.due")
             self.db.execute("DETACH published")
-        changed = sum(page is not None for _, page in gone)
-        return [row[0] for row in gone], [row[0] for row in coming], changed
 
-    def pages(self) -> list[int]:
+    def pages(self) -> Sequence[int]:
         """In the order of their addresses, so that a rebuild does not depend on the crawl's."""
-        query = "SELECT page FROM documents d JOIN pages p ON p.id = d.page ORDER BY p.url"
-        return [row[0] for row in self.db.execute(query)]
+        return self._numbers(
+            "SELECT page FROM documents d JOIN pages p ON p.id = d.page ORDER BY p.url"
+        )
 
     def outlines(self) -> sqlite3.Cursor:
         query = f"SELECT d.page, p.url, c.language, c.length FROM {_DOCUMENTS} ORDER BY p.url"
@@ -83,6 +94,10 @@ class Feed:
             [page],
         ).fetchone()
         return row
+
+    def aliases_of(self, page: int) -> list[str]:
+        query = "SELECT url FROM aliases JOIN pages ON id = page WHERE document = ? ORDER BY url"
+        return [row[0] for row in self.db.execute(query, [page])]
 
     def aliases(self) -> Iterator[tuple[str, str]]:
         rows = self.db.execute(

@@ -122,18 +122,26 @@ def roll_back(folder: IndexFolder) -> None:
         raise SearchkitError(
             f"index '{folder.name}' has no earlier generation; `index --rebuild` makes a new one"
         )
-    Path(folder.file(_PAUSED)).write_text(earlier[-1].name)
+    pause(folder, earlier[-1].name)
     _point_at(folder, earlier[-1])
 
 
 def relink_paused(folder: IndexFolder) -> None:
     """Publishing anew would bring back what the operator rolled back from."""
-    generation = Path(folder.generations, Path(folder.file(_PAUSED)).read_text())
+    generation = Path(folder.generations, paused_at(folder))
     if not generation.is_file() or _checksum(generation) not in generation.name:
         raise SearchkitError(
             "the index that was rolled back to is damaged; `index` publishes the newest pages"
         )
     _point_at(folder, generation)
+
+
+def pause(folder: IndexFolder, at: str) -> None:
+    Path(folder.file(_PAUSED)).write_text(at)
+
+
+def paused_at(folder: IndexFolder) -> str:
+    return Path(folder.file(_PAUSED)).read_text()
 
 
 def is_paused(folder: IndexFolder) -> bool:

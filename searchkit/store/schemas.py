@@ -14,6 +14,7 @@ search = Migrations("search")
 overlay = Migrations("overlay")
 reports = Migrations("reports")
 visitors = Migrations("visitors")
+ledger = Migrations("ledger")
 
 
 def migrate(connection: sqlite3.Connection, path: str, schema: Migrations, newest: int) -> Database:
@@ -243,5 +244,30 @@ def visitors_1(database: Database) -> None:
         CREATE TABLE proposers (visitor TEXT NOT NULL, time REAL NOT NULL);
         CREATE TABLE secret (value BLOB NOT NULL);
         INSERT INTO secret VALUES (randomblob(32))
+        """,
+    )
+
+
+@ledger()
+def ledger_1(database: Database) -> None:
+    _run(
+        database,
+        """
+        CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+        CREATE TABLE documents (
+            id INTEGER PRIMARY KEY,
+            url TEXT NOT NULL UNIQUE,
+            version TEXT NOT NULL,  -- empty while it is in doubt what the cluster holds
+            host TEXT NOT NULL,
+            language TEXT NOT NULL,
+            type TEXT NOT NULL,
+            popularity INTEGER NOT NULL
+        );
+        CREATE INDEX doubted ON documents (id) WHERE version = '';
+        CREATE TABLE vocabularies (id INTEGER PRIMARY KEY, words BLOB NOT NULL);
+        CREATE TABLE words (
+            word TEXT PRIMARY KEY, documents INTEGER NOT NULL, unsent INTEGER NOT NULL
+        ) WITHOUT ROWID;
+        CREATE INDEX unsent ON words (word) WHERE unsent
         """,
     )

@@ -86,7 +86,8 @@ class SearchDb:
         return Overlay.of(self.folder)
 
     def _stamp(self) -> str:
-        return f"{_stamp_of(self.folder.search_db)} {_stamp_of(self.folder.overlay_db)}"
+        folder = self.folder
+        return " ".join(map(_stamp_of, (folder.search_db, folder.overlay_db, folder.storage_cnf)))
 
     def is_current(self) -> bool:
         return self.stamp == self._stamp()

@@ -11,6 +11,8 @@ SEARCH = 1
 OVERLAY = 1
 REPORTS = 1
 VISITORS = 1
+LEDGER = 1
+CLUSTER = 1  # of the indexes in OpenSearch, kept in their summaries
 
 
 class NewerFormat(IndexUnavailable):
@@ -18,7 +20,10 @@ class NewerFormat(IndexUnavailable):
 
 
 def check_version(connection: sqlite3.Connection, path: str, newest: int) -> int:
-    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    return check_number(connection.execute("PRAGMA user_version").fetchone()[0], path, newest)
+
+
+def check_number(version: int, path: str, newest: int) -> int:
     if version > newest:
         raise NewerFormat(
             f"{path} has format {version}, and this searchkit reads up to format {newest}; "

@@ -19,8 +19,9 @@ from gunicorn.app.base import BaseApplication
 
 from searchkit import search, web
 from searchkit.admin.searchd_client import answers
-from searchkit.errors import SearchkitError, UsageError
-from searchkit.layout import IndexFolder
+from searchkit.config.storage import read_storage
+from searchkit.errors import ConfigError, SearchkitError, UsageError
+from searchkit.layout import IndexFolder, all_indexes
 from searchkit.logs import Log
 from searchkit.web.application import Application
 from searchkit.web.exchange import LONGEST_QUERY_STRING
@@ -76,7 +77,7 @@ def address_of(listener: socket.socket) -> str:
     return f"[{name[0]}]:{name[1]}" if ":" in name[0] else f"{name[0]}:{name[1]}"
 
 
-def preload() -> None:
+def preload(folder: IndexFolder) -> None:
     """No visitor waits for an import, and --user works with a Python that only root can read."""
     packages = (web, search)
     own = [
@@ -87,6 +88,10 @@ def preload() -> None:
     for name in (*own, *_IMPORTED_LATE):
         import_module(name)
     built_in_templates()
+    for each in all_indexes(folder.data):
+        with suppress(ConfigError):  # which a search of that index will report
+            if read_storage(each).nodes:
+                import_module("searchkit.store.opensearch.reader")
 
 
 def account_of(user: str) -> pwd.struct_passwd:

@@ -48,9 +48,9 @@ class Visit:
         return self._searcher
 
     def _current_searcher(self) -> Searcher:
-        known = self._searchers.pop(self.folder.path, None)
+        known = self._searchers.get(self.folder.path)
         if known and (vars(known.config) != vars(self.config) or not known.db.is_current()):
-            known.close()
+            self._searchers.pop(self.folder.path).close()
             known = None
         self._searchers[self.folder.path] = known or Searcher(self.folder, self.config)
         return self._searchers[self.folder.path]

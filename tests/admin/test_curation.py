@@ -8,6 +8,8 @@ from searchkit.search.searcher import Searcher
 from tests.support.kit import BASE
 from tests.support.site import links, numbered, page, word
 
+pytestmark = pytest.mark.each_backend
+
 ROWS = 'Café#<a href="/a#x">A</a>#3#acme\nC##<b>Sharp</b>#1#bolt\ncafe#B#1#bolt\n'
 
 

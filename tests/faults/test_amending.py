@@ -8,6 +8,8 @@ from tests.faults.corpus import documents, matched, random_page, ranked
 from tests.support.kit import BASE, Kit
 from tests.support.site import word
 
+pytestmark = pytest.mark.each_backend
+
 PAGES = 90
 
 
@@ -36,6 +38,8 @@ def change_something(kit, rng):
 @pytest.mark.parametrize("seed", range(amount(1, 15)))
 def test_any_changes_end_where_a_first_crawl_does(kit, seed):
     rng, fresh = random.Random(seed), Kit(kit.home / "fresh")
+    if (kit.index / "storage.cnf").exists():
+        fresh.configure("storage.cnf", (kit.index / "storage.cnf").read_text().strip() + "-fresh")
     kit.crawl_files({f"{n}.html": random_page(rng, 100) for n in range(PAGES)})
     amended = 0
     for _ in range(amount(4, 10)):
@@ -43,7 +47,7 @@ def test_any_changes_end_where_a_first_crawl_does(kit, seed):
             change_something(kit, rng)
         publication = kit.json("crawl", status=0)["index"]
         amended += publication["published"] and not publication["refreshed"]
-        fresh.run("stortool", "--delete", "-w", status=None)
+        fresh.run("stortool", "-C", "-w", status=None)
         fresh.run("crawl", kit.files, "--base-url", BASE)
         assert contents(kit) == contents(fresh)
         if publication["refreshed"]:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from searchkit.config import categories, frontend, locwatch, searchd, sets, spider
+from searchkit.config import categories, frontend, locwatch, searchd, sets, spider, storage
 from searchkit.errors import ConfigError, RequestError
 from searchkit.layout import PACKAGE, IndexFolder
 from searchkit.search import parser, request
@@ -38,7 +38,7 @@ class Requests:
 class Configuration:
     """The same bytes are read as each kind of file."""
 
-    _modules = (categories, frontend, locwatch, searchd, sets, spider)
+    _modules = (categories, frontend, locwatch, searchd, sets, spider, storage)
     words = (
         *(name + " " for module in _modules for name in module.KEYS),
         *"Start Folder NoFolder Document Allow Disallow NoIndex NoFollow IP Path".split(),
@@ -58,7 +58,7 @@ class Configuration:
         self.folder = IndexFolder(str(data), "fuzzed")
         self.file = Path(self.folder.file("input"))
         self.file.parent.mkdir(parents=True, exist_ok=True)
-        for name in ("sets", "spider", "searchd", "dir"):
+        for name in ("sets", "spider", "searchd", "dir", "storage"):
             self.file.with_name(name + ".cnf").symlink_to(self.file)
 
     def __call__(self, given):
@@ -68,6 +68,7 @@ class Configuration:
             spider.read_spider_config,
             searchd.read_search_config,
             categories.read_categories,
+            storage.read_storage,
             lambda folder: frontend.read_front_end(folder.data, str(self.file)),
             lambda _: locwatch.read_watch(str(self.file)),
         ):

@@ -1,8 +1,5 @@
 import json
 import os
-import random
-import sqlite3
-from contextlib import closing
 
 import lxml.etree
 import pytest
@@ -10,7 +7,6 @@ import pytest
 from searchkit.index.popularity import LinkGraph
 from searchkit.search.results import Query
 from searchkit.search.searcher import Searcher
-from tests.support.kit import BASE
 from tests.support.site import links, page, word
 
 
@@ -66,7 +62,7 @@ def test_pagerank():
     graph = LinkGraph()
     for sources in ([], [1], [1, 2]):
         graph.add(sources)
-    assert graph.ranks()[1:] == pytest.approx([1, 1 + 0.85 / 2, 1 + 0.85 / 2 + 0.85 * 1.425])
+    assert list(graph.ranks()[1:]) == pytest.approx([1, 1 + 0.85 / 2, 1 + 0.85 / 2 + 0.85 * 1.425])
 
 
 def test_dump(kit, serve):

@@ -11,6 +11,8 @@ from searchkit.search.searcher import Searcher
 from tests.support.kit import BASE, path_of
 from tests.support.site import page
 
+pytestmark = pytest.mark.each_backend
+
 WORDS = "fox owl red barn vole newt toad".split()
 
 

@@ -5,6 +5,8 @@ import pytest
 from tests.support.kit import BASE
 from tests.support.site import links, page, word
 
+pytestmark = pytest.mark.each_backend
+
 FILLER = "one two three four five six seven eight nine ten "
 
 

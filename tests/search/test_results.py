@@ -8,6 +8,8 @@ from searchkit.search.searcher import Searcher
 from tests.support.kit import BASE
 from tests.support.site import page
 
+pytestmark = pytest.mark.each_backend
+
 FILLER = "The river runs past the mill and under the bridge. " * 30
 MANUAL = f"""<h1 id="top">Manual</h1><p>{FILLER}</p><p>See zoo.feed and the checkpoints.</p>
 <h2 id="wal mode">Activating</h2><p>{FILLER} A journal needs its checkpoint daily. {FILLER}</p>

@@ -30,7 +30,7 @@ def public_checkout(place):
         shutil.copytree(ROOT / name, place / name, symlinks=True)
     shutil.copy(ROOT / "setup.cfg", place)
     tools = shutil.ignore_patterns(
-        "playwright", "mypy*", "*.pth", "pip", "cryptography", "pygments"
+        "playwright", "grpc*", "mypy*", "*.pth", "pip", "cryptography", "pygments"
     )
     packages = place / ".venv" / "lib" / version / "site-packages"
     shutil.copytree(sysconfig.get_path("purelib"), packages, ignore=tools)

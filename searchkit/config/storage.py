@@ -1,0 +1,100 @@
+"""storage.cnf: where the search index is kept."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from searchkit.config.grammar import MANY, Key, Statement, read_config, read_text
+from searchkit.errors import ConfigError
+from searchkit.layout import IndexFolder
+
+LOGIN_VARIABLE = "SEARCHKIT_OPENSEARCH_LOGIN"
+KEYS = {
+    "Backend": Key("opensearch https://node1:9200 https://node2:9200, or: sqlite", 1, MANY),
+    "Alias": Key("searchkit-default"),
+    "Publisher": Key("crawler1"),
+    "LoginFile": Key("opensearch.login"),
+    "CAFile": Key("company-ca.pem"),
+    "Shards": Key("1"),
+    "Replicas": Key("1"),
+    "Timeout": Key("10"),
+    "BulkTimeout": Key("120"),
+    "RetryFor": Key("120"),
+}
+_SECONDS = {"Timeout": "timeout", "BulkTimeout": "bulk_timeout", "RetryFor": "retry_for"}
+# The cluster wants small letters. A dot parts the alias from the publisher in an index's name.
+NAME = r"[a-z0-9][a-z0-9_-]{0,79}"
+_NODE = r"(https?)://([\w.-]+|\[[0-9a-f:.]+\])(?::([0-9]{1,5}))?((?:/[\w.~-]+)*)/?"
+
+
+class StorageConfig:
+    def __init__(self, folder: IndexFolder) -> None:
+        self.nodes: list[str] = []  # of OpenSearch; none for SQLite
+        self.alias = "searchkit-" + folder.name
+        self.publisher = ""
+        self.login_file = ""
+        self.ca_file = ""
+        self.shards = 1
+        self.replicas: int | None = None  # by default one, if there is a second node
+        self.timeout = 10.0
+        self.bulk_timeout = 120.0
+        self.retry_for = 120.0
+
+    def login(self) -> str:
+        """`user:password`, or empty."""
+        source, text = LOGIN_VARIABLE, os.environ.get(LOGIN_VARIABLE, "")
+        if not text and self.login_file:
+            source, text = self.login_file, read_text(self.login_file).strip()
+        elif not text:
+            return ""
+        if ":" not in text or not text.isprintable():
+            raise ConfigError(f"{source} holds no login; write it on one line, as USER:PASSWORD")
+        return text
+
+
+def read_storage(folder: IndexFolder) -> StorageConfig:
+    config = StorageConfig(folder)
+    statements = read_config(folder.storage_cnf, KEYS)
+    for statement in statements:
+        key = statement.key
+        if key == "Backend":
+            if sum(each.key == key for each in statements) > 1:
+                raise statement.error("there is a second Backend; name all nodes on one line")
+            config.nodes = _nodes(statement)
+        elif key in ("Alias", "Publisher"):
+            if not re.fullmatch(NAME, statement.values[0].lower()):
+                raise statement.error(f"{key} takes only the letters a to z, digits, - and _")
+            setattr(config, key.lower(), statement.values[0].lower())
+        elif key in ("LoginFile", "CAFile"):
+            setattr(config, "ca_file" if key == "CAFile" else "login_file", statement.path())
+        elif key == "Shards":
+            config.shards = statement.whole(1, 1_024)
+        elif key == "Replicas":
+            config.replicas = statement.whole(0, 32)
+        else:
+            setattr(config, _SECONDS[key], statement.number(0.1, 86_400))
+    if config.nodes and not re.fullmatch(NAME, config.alias):
+        raise ConfigError(
+            f"{folder.storage_cnf}: the cluster allows no name like {config.alias!r}; "
+            "add a line like: Alias searchkit-docs"
+        )
+    return config
+
+
+def _nodes(statement: Statement) -> list[str]:
+    backend = statement.choice(("sqlite", "opensearch"))
+    urls = " ".join(statement.values[1:]).replace(",", " ").split()
+    if bool(urls) != (backend == "opensearch"):
+        raise statement.error(f"write it like: Backend {KEYS['Backend'].example}")
+    nodes = []
+    for url in urls:
+        if "@" in url:  # this file is the web server's to read, and messages quote the address
+            raise statement.error(f"a login belongs in a LoginFile, or in ${LOGIN_VARIABLE}")
+        parts = re.fullmatch(_NODE, url, re.IGNORECASE | re.ASCII)
+        if not parts or not 0 < int(parts[3] or 1) < 65_536:
+            raise statement.error(f"{url[:80]!r} is no node; write it like https://node1:9200")
+        scheme = parts[1].lower()
+        port = parts[3] or ("443" if scheme == "https" else "80")
+        nodes.append(f"{scheme}://{parts[2].lower()}:{port}{parts[4]}")
+    return nodes

@@ -1,0 +1,41 @@
+"""What `publish` asks of a backend."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from searchkit.store.feed import Differences, Feed
+from searchkit.workers import Workers
+
+# Site-wide signals are learned anew once this share of the documents has changed.
+REFRESH_SHARE = 0.1
+
+Progress = Callable[[int, int], None]
+
+
+class Unsound(Exception):
+    """What is published has turned out to be no base for changes."""
+
+
+class Counts(Protocol):
+    def counts_by(self, column: str) -> dict[str, int]: ...
+
+
+@dataclass
+class Job:
+    feed: Feed
+    workers: Workers
+    progress: Progress
+    summarise: Callable[[Counts], dict[str, Any]]
+
+
+class Target(Protocol):
+    summary: dict[str, Any] | None  # of what is published, if that is sound
+    listed_in: str  # a database whose table `documents` lists what is published
+    is_amending: bool  # a run was cut off, and left its changes half made
+    is_building: bool
+
+    def build(self, job: Job) -> None:
+        """Everything anew, beside what is published."""
+
+    def amend(self, job: Job, differences: Differences) -> None: ...

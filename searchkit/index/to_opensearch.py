@@ -1,0 +1,166 @@
+"""Publishes to the cluster. A run that is cut off goes on where its ledger ends."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from typing import Any
+
+from searchkit.errors import SearchkitError
+from searchkit.index import site as sites
+from searchkit.index.analysing import Work, analyse
+from searchkit.index.popularity import PageGraph
+from searchkit.index.preparing import works
+from searchkit.index.target import REFRESH_SHARE, Job, Unsound
+from searchkit.layout import make_folder
+from searchkit.store import maintenance, versions
+from searchkit.store.feed import Differences
+from searchkit.store.opensearch import bulk, mapping
+from searchkit.store.opensearch.ledger import Ledger, Line, path_of
+from searchkit.store.opensearch.shelf import ClusterShelf
+from searchkit.store.records import pack
+from searchkit.text import analysis
+
+_BASIS = [analysis.VERSION, versions.CLUSTER]
+
+
+@dataclass
+class _Order:
+    work: Work
+    publisher: str
+    popularity: list[int]
+    aliases: list[list[str]]
+
+
+def _parcel(order: _Order) -> tuple[list[bytes], list[Line], Counter[str]]:
+    """This runs in worker processes."""
+    changes, lines, words = [], [], Counter[str]()
+    pages = zip(analyse(order.work), order.popularity, order.aliases, strict=True)
+    for page, popularity, aliases in pages:
+        source, listing = (
+            mapping.page_source(page, order.publisher, popularity, aliases),
+            page.listing,
+        )
+        changes.append(bulk.putting(source["id"], source))
+        described = (listing.url, listing.host, listing.language, listing.type, popularity)
+        lines.append(Line(*described, pack(" ".join(page.words)), listing.version))
+        words.update(page.words)
+    return changes, lines, words
+
+
+class ClusterTarget:
+    def __init__(self, shelf: ClusterShelf, stack: ExitStack) -> None:
+        self.shelf = shelf
+        self.stack = stack
+        builds = shelf.builds()
+        shelf.cluster.is_patient = True
+        self.live = next((name for name, is_live in builds.items() if is_live), None)
+        note = shelf.summary_of(self.live) if self.live else None
+        self.ledger = self._ledger_of(self.live) if note else None
+        self.is_amending = bool(self.ledger and not self.ledger.get("stamp"))
+        if self.ledger and note and not self.is_amending:
+            # The cluster may have been restored from a snapshot, or changed by hand.
+            held = (note["stamp"], shelf.count_pages(self.ledger.build))
+            if held != (self.ledger.get("stamp"), self.ledger.count()):
+                self.ledger = None
+        self.summary: dict[str, Any] | None = note["summary"] if self.ledger and note else None
+        self.listed_in = str(self.ledger.path) if self.ledger else ""
+        newest = max(builds, default=None)
+        self.draft = self._ledger_of(newest) if newest != self.live else None
+        self.is_building = self.draft is not None
+
+    def _ledger_of(self, build: str | None) -> Ledger | None:
+        """If it is sound, and of this release's making."""
+        path = path_of(self.shelf.folder, build or "")
+        if not build or not path.exists() or maintenance.fault_of(str(path), versions.LEDGER):
+            return None
+        ledger = self.stack.enter_context(closing(Ledger(self.shelf.folder, build)))
+        return ledger if ledger.get("basis") == _BASIS else None
+
+    def build(self, job: Job) -> None:
+        feed, ledger = job.feed, self.draft
+        due = feed.differences(str(ledger.path)) if ledger else None
+        # What was learned of the site when the draft was begun has to be still true of it.
+        if not ledger or not due or _has_drifted(ledger, due, feed.count):
+            ledger = self._begin(job)
+            due = Differences([], feed.pages(), 0)
+        graph = PageGraph(feed.pages())
+        for page in graph.pages:
+            graph.add_listed(feed.inbound(page)["sources"] or "")
+        popularity = graph.popularity()
+        try:
+            self._send(job, ledger, due, lambda page, _: popularity[graph.numbers[page]])
+        except Unsound:
+            self.shelf.keep_only(self.live)
+            raise SearchkitError(
+                f"{self.shelf.cluster.name} has lost pages that it had taken, so nothing was "
+                "published; check its health, and run this again"
+            ) from None
+        self.shelf.switch_to(ledger.build)
+        self.shelf.keep_only(ledger.build, self.live)
+
+    def _begin(self, job: Job) -> Ledger:
+        site = sites.survey(job.feed, job.workers)
+        # The build before the live one goes first, so that the cluster needs room for only two.
+        self.shelf.keep_only(self.live)
+        make_folder(self.shelf.folder.ledgers)
+        ledger = Ledger(self.shelf.folder, self.shelf.begin_build())
+        self.stack.enter_context(closing(ledger))
+        ledger.set(basis=_BASIS, site=site.dumps(), size=job.feed.count)
+        return ledger
+
+    def amend(self, job: Job, differences: Differences) -> None:
+        if (ledger := self.ledger) is None:
+            raise Unsound
+        self._send(job, ledger, differences, lambda _, url: ledger.popularity_of(url))
+
+    def _send(
+        self, job: Job, ledger: Ledger, due: Differences, popularity_of: Callable[[int, str], int]
+    ) -> None:
+        shelf, build = self.shelf, ledger.build
+        ledger.set(stamp=None)
+        ledger.doubt(due.gone)
+        done = 0
+        orders = self._orders(job, ledger, due.coming, popularity_of)
+        for changes, lines, words in job.workers.map(_parcel, orders):
+            ledger.enter(lines, words)
+            bulk.send(shelf.cluster, build, changes)
+            ledger.confirm(lines)
+            done += len(lines)
+            job.progress(done, len(due.coming))
+        while addresses := ledger.doubted():
+            ids = (mapping.page_id(shelf.publisher, url) for url in addresses)
+            bulk.send(shelf.cluster, build, map(bulk.deleting, ids))
+            ledger.strike(addresses)
+        while counts := ledger.unsent_words():
+            bulk.send(shelf.cluster, build, (_word_change(*each) for each in counts))
+            ledger.confirm_words(counts)
+        shelf.refresh(build)
+        if shelf.count_pages(build) != job.feed.count:
+            raise Unsound
+        # Only now, or a response from before the refresh could be cached as new.
+        ledger.set(stamp=shelf.put_summary(build, job.summarise(ledger)))
+
+    def _orders(
+        self,
+        job: Job,
+        ledger: Ledger,
+        pages: Sequence[int],
+        popularity_of: Callable[[int, str], int],
+    ) -> Iterator[_Order]:
+        for work in works(job.feed, sites.Site.loads(ledger.get("site")), pages, 0):
+            named = [(pages[each.id], each.row["url"]) for each in work.crawled]
+            aliases = [job.feed.aliases_of(page) for page, _ in named]
+            yield _Order(work, self.shelf.publisher, [popularity_of(*e) for e in named], aliases)
+
+
+def _has_drifted(draft: Ledger, due: Differences, size: int) -> bool:
+    outdated = len(due.gone) - draft.count_doubted()
+    return bool(outdated + abs(size - draft.get("size")) > REFRESH_SHARE * size)
+
+
+def _word_change(word: str, documents: int) -> bytes:
+    if documents <= 0:
+        return bulk.deleting(mapping.word_id(word))
+    source = {"kind": mapping.WORD, "word": word, "documents": documents}
+    return bulk.putting(mapping.word_id(word), source)

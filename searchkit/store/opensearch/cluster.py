@@ -1,0 +1,177 @@
+"""Talks to the cluster. The client tries each node; this waits for the cluster as a whole."""
+
+import json
+import os
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from opensearchpy import OpenSearch, exceptions
+
+from searchkit.config.storage import LOGIN_VARIABLE, StorageConfig
+from searchkit.errors import ConfigError, IndexUnavailable, RequestError
+from searchkit.logs import printable
+
+Json = dict[str, Any]
+
+FIRST_PAUSE = 0.1
+LONGEST_PAUSE = 8
+# A search waits about as long as the cluster takes to notice that a node has died.
+SEARCH_PATIENCE = 1.5
+_TOO_COMPLEX = ("too_many_clauses", "too_many_nested_clauses", "maxClauseCount")
+
+
+class Trouble(Exception):
+    """What the cluster said, or why it said nothing."""
+
+    def __init__(self, status: int | None, cause: str) -> None:
+        super().__init__(" ".join(printable(cause).split())[:300])
+        self.status = status
+
+    @classmethod
+    def of(cls, status: int, error: Any) -> "Trouble":
+        while isinstance(error, dict) and (inner := _inner(error)):
+            error = inner
+        if isinstance(error, dict):
+            error = f"{error.get('type')}: {error.get('reason')}"
+        return cls(status, f"HTTP {status}, {error}")
+
+    @property
+    def is_too_complex(self) -> bool:
+        return any(mark in str(self) for mark in _TOO_COMPLEX)
+
+    @property
+    def may_pass(self) -> bool:
+        busy = self.status is None or self.status == 429 or self.status >= 500
+        return busy and not self.is_too_complex
+
+
+def _inner(error: Json) -> Any:
+    return error.get("caused_by") or (error.get("root_cause") or [None])[0]
+
+
+class Refused(IndexUnavailable):
+    """The cluster is there, and said no."""
+
+    def __init__(self, message: str, trouble: Trouble) -> None:
+        super().__init__(message)
+        self.trouble = trouble
+
+
+def encoded(value: object) -> bytes:
+    return json.dumps(value, separators=(",", ":")).encode()
+
+
+class Cluster:
+    def __init__(self, config: StorageConfig) -> None:
+        self.config = config
+        self.name = f"OpenSearch at {' '.join(config.nodes)}"
+        self.is_patient = False  # a writer, once it has begun, waits for RetryFor
+        if config.ca_file and not os.access(config.ca_file, os.R_OK):
+            raise ConfigError(f"cannot read {config.ca_file}, the CAFile of storage.cnf")
+        self._transport = OpenSearch(
+            config.nodes,
+            http_auth=_as_latin_1(config.login()) or None,
+            ca_certs=config.ca_file or None,
+            max_retries=len(config.nodes) - 1,
+            retry_on_timeout=True,
+        ).transport
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def attempts(self) -> Iterator[None]:
+        """Yields once for each try, after ever longer pauses."""
+        patience = self.config.retry_for if self.is_patient else SEARCH_PATIENCE
+        deadline, pause = time.monotonic() + patience, FIRST_PAUSE
+        yield
+        while time.monotonic() + pause < deadline:
+            time.sleep(pause)
+            pause = min(2 * pause, LONGEST_PAUSE)
+            yield
+
+    def once(self, method: str, path: str, body: Json | bytes | None = None) -> Any:
+        """Raises Trouble. Bytes are lines of JSON."""
+        kind = "x-ndjson" if isinstance(body, bytes) else "json"
+        try:
+            reply = self._transport.perform_request(
+                method,
+                path,
+                body=encoded(body) if isinstance(body, dict) else body,
+                headers={"content-type": f"application/{kind}"},
+                timeout=self.config.bulk_timeout if self.is_patient else self.config.timeout,
+            )
+        except exceptions.SSLError as error:
+            raise Trouble(495, f"TLS: {error.error}") from None
+        except exceptions.ConnectionError as error:
+            raise Trouble(None, _root_of(error.info)) from None
+        except exceptions.TransportError as error:
+            told = error.info.get("error") if isinstance(error.info, dict) else error.error
+            raise Trouble.of(int(error.status_code), told) from None
+        except exceptions.SerializationError:
+            reply = None
+        if not isinstance(reply, dict):
+            raise Trouble(406, "what answers there is no OpenSearch")
+        return reply
+
+    def call(self, method: str, path: str, body: Json | bytes | None = None) -> Any:
+        """For requests that may be repeated."""
+        for _ in self.attempts():
+            try:
+                return _whole(self.once(method, path, body))
+            except Trouble as trouble:
+                last = trouble
+                if not trouble.may_pass:
+                    break
+        raise self.failure(last)
+
+    def search(self, index: str, body: Json, options: str = "") -> Any:
+        return self.call("POST", f"/{index}/_search?{options}", body)
+
+    def searches(self, index: str, bodies: Sequence[Json]) -> list[Any]:
+        if not bodies:
+            return []
+        lines = b"".join(b"{}\n" + encoded(body) + b"\n" for body in bodies)
+        return list(self.call("POST", f"/{index}/_msearch", lines)["responses"])
+
+    def failure(self, trouble: Trouble) -> Exception:
+        if trouble.is_too_complex:
+            return RequestError("limit", "The request is too complex; leave some of it out.")
+        if trouble.status is None:
+            return IndexUnavailable(
+                f"cannot reach {self.name} ({trouble}); run this again when it is back"
+            )
+        cures = {
+            401: f"give a login in storage.cnf's LoginFile, or in ${LOGIN_VARIABLE}",
+            403: "check the login's rights and the index's blocks",
+            406: "check the Backend in storage.cnf",
+            495: "check the address, and the CAFile in storage.cnf",
+        }
+        usual = "run this again when it is well" if trouble.may_pass else "see the cluster's log"
+        cure = cures.get(trouble.status, usual)
+        return Refused(f"{self.name} failed ({trouble}); {cure}", trouble)
+
+
+def _as_latin_1(login: str) -> str:
+    """The client encodes a login as Latin-1, and the server reads UTF-8."""
+    return login.encode().decode("latin-1")
+
+
+def _root_of(error: Any) -> str:
+    while inner := getattr(error, "__cause__", None):
+        error = inner
+    return getattr(error, "strerror", None) or str(error)
+
+
+def _whole(reply: Json) -> Json:
+    """A search that some shards have failed is still a 200. Half an answer is worse than none."""
+    for each in reply.get("responses", [reply]):
+        if "error" in each:
+            # A shard that was lost after it had been asked is told of as 404.
+            status = 503 if "context_missing" in str(each["error"]) else each.get("status", 500)
+            raise Trouble.of(status, each["error"])
+        shards = each.get("_shards", {})
+        if "hits" in each and (each["timed_out"] or shards["successful"] < shards["total"]):
+            failures = shards.get("failures") or [{"reason": "a shard has no copy that answers"}]
+            raise Trouble.of(503, failures[0]["reason"])
+    return reply

@@ -1,0 +1,151 @@
+"""This publisher's indexes in the cluster. Nothing here can name another publisher's."""
+
+import re
+import secrets
+from functools import cached_property
+from hashlib import sha1
+from pathlib import Path
+
+from searchkit.config.storage import StorageConfig
+from searchkit.errors import SearchkitError
+from searchkit.layout import IndexFolder
+from searchkit.store import generations, versions
+from searchkit.store.opensearch import bulk, mapping, selection, state
+from searchkit.store.opensearch.cluster import Cluster, Json, Refused
+from searchkit.store.opensearch.mapping import OVERLAY, SUMMARY
+from searchkit.store.opensearch.publisher import known_publisher, own_publisher
+
+
+class ClusterShelf:
+    backend, name = "opensearch", "the cluster's index"
+
+    def __init__(self, folder: IndexFolder, config: StorageConfig) -> None:
+        self.folder = folder
+        self.config = config
+        self.cluster = Cluster(config)
+
+    def close(self) -> None:
+        self.cluster.close()
+
+    @cached_property
+    def publisher(self) -> str:
+        return own_publisher(self.folder, self.config)
+
+    @property
+    def _prefix(self) -> str:
+        return f"{self.config.alias}.{self.publisher}."
+
+    def builds(self) -> dict[str, bool]:
+        """The oldest first, and whether each is live."""
+        found = self.cluster.call("GET", f"/{self._prefix}*/_alias")
+        own = re.compile(re.escape(self._prefix) + r"[0-9]+-[0-9a-f]+")
+        names = sorted(filter(own.fullmatch, found))
+        return {name: self.config.alias in found[name]["aliases"] for name in names}
+
+    def live(self) -> str | None:
+        return next((name for name, is_live in self.builds().items() if is_live), None)
+
+    def summary_of(self, index: str) -> Json | None:
+        """The note with the `summary` and its `stamp`. A build gets it last of all."""
+        return next(iter(state.notes_in(self.cluster, index)), None)
+
+    def count_pages(self, build: str) -> int:
+        body = selection.counting(selection.EVERY_PAGE)
+        return selection.count_in(self.cluster.search(build, body))
+
+    def _create(self, index: str, shards: int) -> None:
+        try:
+            self.cluster.call("PUT", f"/{index}", mapping.index_body(self.config, shards))
+        except Refused as refusal:
+            if "resource_already_exists" not in str(refusal.trouble):  # from an earlier try
+                raise
+
+    def begin_build(self) -> str:
+        numbers = [int(name[len(self._prefix) :].partition("-")[0]) for name in self.builds()]
+        build = f"{self._prefix}{max(numbers, default=0) + 1:08}-{secrets.token_hex(4)}"
+        self._create(build, self.config.shards)
+        return build
+
+    def refresh(self, index: str) -> None:
+        """A copy that this misses is out of the cluster, and is refreshed when it comes back."""
+        self.cluster.call("POST", f"/{index}/_refresh")
+
+    def put_note(self, index: str, kind: str, stamp: str, **contents: object) -> None:
+        heading = {"kind": kind, "publisher": self.publisher, "format": versions.CLUSTER}
+        note = bulk.putting(kind, heading | {"stamp": stamp, **contents})
+        bulk.send(self.cluster, index, [note])
+        self.refresh(index)
+
+    def switch_to(self, build: str) -> None:
+        """In one step, so that a search sees one build or the other."""
+        alias = self.config.alias
+        others = [name for name, is_live in self.builds().items() if is_live and name != build]
+        actions = [
+            {"remove": {"index": name, "alias": alias, "must_exist": False}} for name in others
+        ]
+        self.cluster.call("POST", "/_aliases", {"actions": [*actions, self._joining(build)]})
+
+    def _joining(self, index: str) -> Json:
+        return {"add": {"index": index, "alias": self.config.alias}}
+
+    def keep_only(self, *kept: str | None) -> None:
+        for build in self.builds().keys() - set(kept):
+            self.cluster.call("DELETE", f"/{build}?ignore_unavailable=true")
+        for path in Path(self.folder.ledgers).glob("*"):
+            if path.stem not in kept:
+                path.unlink()
+
+    def fault(self) -> str:
+        if not Path(self.folder.crawl_db).exists():
+            return "" if state.notes_in(self.cluster, self.config.alias) else "missing"
+        live = self.live()
+        return "missing" if live is None else "" if self.summary_of(live) else "damaged"
+
+    def roll_back(self) -> None:
+        live, builds = self.live(), list(self.builds())
+        earlier = [
+            each for each in builds[: builds.index(live) if live else 0] if self.summary_of(each)
+        ]
+        if not earlier:
+            raise SearchkitError(
+                f"index '{self.folder.name}' has no earlier build in {self.cluster.name}; "
+                "there, only a rebuild can be undone"
+            )
+        generations.pause(self.folder, earlier[-1])
+        self.switch_to(earlier[-1])
+        self.keep_only(earlier[-1])
+
+    def relink_paused(self) -> None:
+        build = generations.paused_at(self.folder)
+        if build not in self.builds() or not self.summary_of(build):
+            raise SearchkitError(
+                "the index that was rolled back to is gone; `index` publishes the newest pages"
+            )
+        self.switch_to(build)
+
+    def drop_earlier(self) -> None:
+        self.keep_only(self.live())
+
+    def delete(self) -> None:
+        if known_publisher(self.folder, self.config):
+            self.keep_only()
+            self.cluster.call("DELETE", f"/{self._prefix}{OVERLAY}?ignore_unavailable=true")
+
+    def show_overlay(self) -> bool:
+        if not Path(self.folder.overlay_db).exists():
+            return False
+        file = Path(self.folder.overlay_db).read_bytes()
+        index, stamp = self._prefix + OVERLAY, f"{self.publisher} {sha1(file).hexdigest()}"
+        shown = state.notes_in(self.cluster, self.config.alias, whole=False)
+        if stamp in (note["stamp"] for note in shown):
+            return False
+        self._create(index, 1)
+        self.put_note(index, OVERLAY, stamp, file=mapping.as_text(file))
+        self.cluster.call("POST", "/_aliases", {"actions": [self._joining(index)]})
+        return True
+
+    def put_summary(self, build: str, summary: Json) -> str:
+        """Gives its stamp."""
+        stamp = secrets.token_hex(8)
+        self.put_note(build, SUMMARY, stamp, summary=summary)
+        return stamp

@@ -1,0 +1,186 @@
+import random
+import shutil
+
+import pytest
+import requests
+
+from tests.faults.corpus import documents, random_page, ranked
+from tests.support import opensearch
+from tests.support.kit import BASE, Kit
+from tests.support.site import page, word
+
+pytestmark = pytest.mark.opensearch
+
+
+def otters(count, text="otter"):
+    return {f"{n}.html": page(f"<p>{text} {word(n)}") for n in range(count)}
+
+
+def indexes(cluster, alias):
+    """Whether each is behind the alias."""
+    found = requests.get(f"{cluster}/{alias}.*/_alias", timeout=60).json()
+    return {name: alias in each["aliases"] for name, each in sorted(found.items())}
+
+
+def total(kit, request):
+    answer = kit.json("search", request)
+    return 0 if answer["corrected"] else answer["total"]
+
+
+def machine(kit, name, cluster, alias):
+    other = Kit(kit.home / name)
+    opensearch.choose(other, cluster, alias)
+    return other
+
+
+def test_an_index_moves_over_and_back_with_no_crawl(kit, cluster):
+    rng = random.Random(1)
+    kit.crawl_files({f"{n}.html": random_page(rng, 60, 9) for n in range(60)})
+    kit.run("change_bonus", BASE + "7.html", 300)
+    before = documents(kit), ranked(kit)
+    shutil.rmtree(kit.files)
+    with opensearch.chosen(kit, cluster):
+        assert "index --rebuild" in kit.error("search", "otter")
+        kit.run("index", "--rebuild")
+        assert kit.json("status", status=0)["backend"] == "opensearch"
+        assert (documents(kit), ranked(kit)) == before
+        kit.run("remove", BASE + "7.html")
+        kit.run("index")
+    kit.configure("storage.cnf", "Backend sqlite")
+    assert "/7.html" not in kit.indexed()
+    kit.run("index", "--rebuild")
+    assert len(kit.indexed()) == 59
+
+
+def test_only_changes_are_sent(kit, relay):
+    kit.crawl_files(otters(60))
+    relay.mend()
+    (kit.files / "1.html").unlink()
+    kit.crawl_files({"2.html": page("<p>beaver"), "new.html": page("<p>beaver dam")})
+    assert relay.pages_sent == 2
+    assert sorted(kit.found("beaver")) == ["/2.html", "/new.html"]
+    assert total(kit, "otter") == 58
+    relay.mend()
+    assert not kit.json("index")["published"]
+    assert not any(call.is_bulk for call in relay.calls)
+
+
+def test_a_rebuild_shows_only_when_whole_and_can_be_undone(kit, cluster, alias, relay):
+    kit.crawl_files(otters(5))
+    assert "only a rebuild can be undone" in kit.error("index", "--rollback")
+    visitor, seen = machine(kit, "web", cluster, alias), []
+
+    def search_meanwhile(call):
+        reply = call.forward()
+        if call.is_bulk or "_refresh" in call.path:
+            seen.append((total(visitor, "otter"), total(visitor, "beaver")))
+        return reply
+
+    relay.handle = search_meanwhile
+    kit.crawl_files(otters(7, "beaver"))
+    relay.mend()
+    assert set(seen) == {(5, 0)}
+    assert (total(visitor, "otter"), total(visitor, "beaver")) == (0, 7)
+
+    kit.run("index", "--rollback")
+    assert (total(visitor, "otter"), total(visitor, "beaver")) == (5, 0)
+    kit.run("crawl")
+    assert kit.json("status")["paused"] and total(visitor, "beaver") == 0
+    kit.run("index")
+    kit.run("index", "--rebuild")
+    assert total(visitor, "beaver") == 7
+    assert list(indexes(cluster, alias).values()) == [False, True]
+
+
+def test_no_publisher_can_harm_another(kit, cluster, alias):
+    other = machine(kit, "other", cluster, alias)
+    other.write(otters(3, "otter beaver"))
+    other.run("crawl", other.files, "--base-url", "https://other.test/")
+    kit.crawl_files(otters(4))
+    assert total(kit, "otter") == total(other, "otter") == 7
+    assert sorted(kit.json("status", status=0)["publishers"].values()) == [3, 4]
+    assert kit.json("search", "beavr")["suggestion"] == "beaver"
+
+    for command in (
+        ("remove", "https://other.test/1.html"),
+        ("remove", "--prefix", "--block", "https://other.test/"),
+        ("index", "--rebuild"),
+        ("index", "--rollback"),
+        ("index",),
+        ("stortool", "--compact"),
+        ("stortool", "-C", "-w"),
+        ("stortool", "--delete", "-w"),
+    ):
+        kit.run(*command, status=None if command[0] == "remove" else 0)
+        assert total(other, "beaver") == 3, command
+    assert total(other, "otter") == 3
+    assert len(indexes(cluster, alias)) == 1
+
+
+def test_a_web_host_needs_only_storage_cnf(kit, cluster, alias):
+    kit.crawl_files(otters(3) | {"dam.html": page('<h2 id="how">Dams</h2><p>beavers build', "Dam")})
+    host = machine(kit, "web", cluster, alias)
+    try:
+        url = host.searchd()
+
+        def ask(**options):
+            return requests.get(url, params={"format": "json", **options}, timeout=60).json()
+
+        assert ask(q="otter")["total"] == 3
+        kit.run("change_bonus", BASE + "2.html", 900)
+        kit.run("remove", BASE + "0.html")
+        kit.run("add_commercials", stdin="otter#<b>Fish</b>#1#shop\n")
+        answer = ask(q="otter")
+        assert [hit["url"] for hit in answer["results"]] == [BASE + "2.html", BASE + "1.html"]
+        assert answer["commercial"] == {"html": "<b>Fish</b>"}
+        assert ask(q="beavrs")["corrected"]
+        assert "beavers build" in host.cgi(ch=BASE + "dam.html").text
+        assert "beavers" in host.cgi("suggest.cgi", q="beav").json()[1]
+        assert "is indexed" in host.cgi("checkurl.cgi", url=BASE + "dam.html").text.lower()
+        assert host.json("status", status=0)["documents"] == 3
+    finally:
+        host.close()
+    assert not list(host.index.glob("*.db"))
+
+
+def test_a_restored_backup_replaces_its_own_pages(kit, cluster, alias):
+    kit.crawl_files(otters(4))
+    kit.run("stortool", "--backup", kit.home / "backup.zip")
+    kit.crawl_files(otters(6))
+    spare = Kit(kit.home / "spare")
+    spare.run("stortool", "--restore", kit.home / "backup.zip", "-w")
+    assert list(spare.json("status", status=0)["publishers"].values()) == [4]
+
+
+@pytest.mark.parametrize("loss", ["index", "page", "ledger"])
+def test_what_is_lost_is_published_anew(kit, cluster, alias, loss):
+    kit.crawl_files(otters(30))
+    if loss == "index":
+        requests.delete(f"{cluster}/{alias}.*", timeout=60).raise_for_status()
+    elif loss == "page":
+        query = {"query": {"term": {"url": BASE + "3.html"}}}
+        requests.post(f"{cluster}/{alias}/_delete_by_query?refresh", json=query, timeout=60)
+    else:
+        next((kit.index / "ledgers").iterdir()).write_bytes(b"rubbish" * 999)
+    assert kit.json("index", status=0)["refreshed"]
+    assert total(kit, "otter") == 30
+
+
+def test_shards_and_replicas_are_as_asked(kit, cluster, alias):
+    opensearch.choose(kit, cluster, alias, "Shards 3", "Replicas 0", "Publisher Crawler-1")
+    kit.crawl_files(otters(30))
+    ((name, index),) = requests.get(f"{cluster}/{alias}/_settings", timeout=60).json().items()
+    settings = index["settings"]["index"]
+    assert (settings["number_of_shards"], settings["number_of_replicas"]) == ("3", "0")
+    assert name.startswith(f"{alias}.crawler-1.")
+    assert total(kit, "otter") == 30
+
+
+def test_a_newer_format_is_refused_and_left_alone(kit, cluster, alias):
+    kit.crawl_files(otters(3))
+    (name,) = indexes(cluster, alias)
+    newer = {"doc": {"format": 99}}
+    requests.post(f"{cluster}/{name}/_update/summary?refresh", json=newer, timeout=60)
+    for command in (["search", "otter"], ["index"], ["index", "--rebuild"]):
+        assert "newer" in kit.error(*command)
+    assert list(indexes(cluster, alias)) == [name]
