@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
+from searchkit import urls
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import folders, recording
 from searchkit.crawl.addresses import Permit
@@ -249,9 +250,8 @@ class Crawler:
         claims = self._land(page)
         is_sitemap = claims[0].role == SITEMAP
         # Most sites have no sitemap at the usual address, and that is no fault of theirs.
-        if not quietly and (
-            not is_sitemap or page.content or self._is_named_sitemap(claims[0], page)
-        ):
+        exists = page.content or reading.content or reading.reply.outcome == "too_large"
+        if not quietly and (not is_sitemap or exists or self._is_named_sitemap(claims[0], page)):
             recording.log_reading(self.log, page.url, reading)
         result = recording.record(self.pages, self.config, page, reading) if asked else "unchanged"
         page.round = self.round
@@ -273,7 +273,8 @@ class Crawler:
         return robots.sitemaps if robots else []
 
     def _is_named_sitemap(self, claim: Claim, page: Page) -> bool:
-        return claim.parent is not None or page.url in self._named_sitemaps(claim)
+        named = (urls.resolve(page.url, each) for each in self._named_sitemaps(claim))
+        return claim.parent is not None or page.url in named
 
     def _expand(self, claim: Claim, page: Page) -> None:
         self.admission.expand(claim, page, self._named_sitemaps(claim))

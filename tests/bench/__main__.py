@@ -12,7 +12,8 @@ from tabulate import tabulate
 from tests.bench import peers
 from tests.bench.parts import Bench
 
-PARTS = ("crawl", "folder", "search", "growth")
+USUAL = ("crawl", "folder", "search", "growth", "sizes")
+PARTS = (*USUAL, "opensearch")  # that one needs what `make test-opensearch` installs
 HEADERS = ("work", "searchkit", "against", "", "ratio", "goal", "")
 
 
@@ -32,7 +33,7 @@ def main():
         f"SQLite {sqlite3.sqlite_version}; rounds: {args.rounds}"
     )
     bench = Bench(args.work.resolve(), args.rounds)
-    for part in args.parts or PARTS:
+    for part in args.parts or USUAL:
         rows = [row.cells() for row in getattr(bench, part)()]
         print("\n" + tabulate(rows, HEADERS, "github", disable_numparse=True), flush=True)
 

@@ -5,11 +5,15 @@ import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager
+from pathlib import Path
 from urllib.parse import urlencode
 
 from tests.bench.peers import emptied
 from tests.bench.timing import Cost, timed
 from tests.support.kit import BASE, ROOT
+
+REQUESTS = Path(__file__).with_name("requests.txt").read_text().splitlines()
+SEARCH_ROUNDS = 7
 
 
 class Installation:

@@ -3,15 +3,11 @@
 import shutil
 import sys
 from functools import partial
-from pathlib import Path
 from statistics import mean, median
 
-from tests.bench import peers, sites
-from tests.bench.ours import Installation
+from tests.bench import backends, peers, sites, sizes
+from tests.bench.ours import REQUESTS, SEARCH_ROUNDS, Installation
 from tests.bench.timing import Row, in_turn, megabytes, percentile, timed
-
-REQUESTS = Path(__file__).with_name("requests.txt").read_text().splitlines()
-SEARCH_ROUNDS = 7
 
 
 class Bench:
@@ -19,7 +15,7 @@ class Bench:
         self.work = work
         self.rounds = rounds
         self.sites = work / "sites"
-        self.java = None
+        self.java = self.large = None
 
     def crawl(self):
         kit = Installation(self.work / "crawl")
@@ -73,14 +69,21 @@ class Bench:
         work = "Find and publish one changed page"
         yield Row(work, "s", changed.seconds, "the whole folder", ours.seconds, 0.1)
 
+    def _crawled(self, name, site):
+        kit = Installation(self.work / name)
+        kit.first_crawl(site)
+        return kit
+
+    def _java(self):
+        self.java = self.java or self._crawled("folder", sites.unpacked("java", self.sites))
+        return self.java
+
     def search(self):
-        if self.java is None:
-            site, self.java = sites.unpacked("java", self.sites), Installation(self.work / "folder")
-            self.java.first_crawl(site)
-            peers.omindex(site, self.work)
+        if not (self.work / "omega.conf").exists():
+            peers.omindex(sites.unpacked("java", self.sites), self.work)
             peers.compact_omega(self.work)
         bare = partial(timed, sys.executable, "-I", "-c", "import sqlite3", environment={})
-        with self.java.searchd() as ask:
+        with self._java().searchd() as ask:
             costs = [
                 in_turn(
                     SEARCH_ROUNDS,
@@ -101,6 +104,7 @@ class Bench:
         kits = [Installation(self.work / name) for name in ("small", "large")]
         made = (sites.made(count, self.sites) for count in (10_000, 100_000))
         small, large = (kit.first_crawl(site) for kit, site in zip(kits, made, strict=True))
+        self.large = kits[1]
         yield Row("Index 100,000 made pages", "s", large.seconds, "10,000", small.seconds, 12)
         yield Row("Its largest process", "MB", large.megabytes, "10,000", small.megabytes, 2)
         with kits[0].searchd() as ask_small, kits[1].searchd() as ask_large:
@@ -112,3 +116,14 @@ class Bench:
         work = "Search them, 95th percentile"
         yield Row(work, "ms", percentile(slow, 0.95), "10,000", percentile(quick, 0.95), 3)
         yield Row("The median", "ms", median(slow), "10,000", median(quick))
+
+    def sizes(self):
+        _, paragraphs = sites.texts_of([sites.unpacked("java", self.sites)])
+        yield from sizes.pages(self.work, paragraphs, self.rounds)
+        yield from sizes.requests(self._java(), paragraphs, SEARCH_ROUNDS)
+
+    def opensearch(self):
+        self.large = self.large or self._crawled("large", sites.made(100_000, self.sites))
+        with backends.node() as url:
+            yield from backends.compared("`java`", self._java(), url, self.rounds)
+            yield from backends.compared("100,000 made pages", self.large, url, 1)

@@ -47,7 +47,7 @@ def _prune(pages, patterns):
             shutil.rmtree(path)
 
 
-def _texts(sites):
+def texts_of(sites):
     headings, paragraphs = set(), set()
     for site in sites:
         for path in sorted(site.rglob("*.html"))[::5]:
@@ -60,6 +60,10 @@ def _texts(sites):
     )
 
 
+def is_plain(word):
+    return word.isascii() and word.isalpha() and word.islower()
+
+
 def made(count, place):
     """Pages of the Java and Rust manuals' paragraphs, alike at every `count` but for their number.
 
@@ -68,7 +72,7 @@ def made(count, place):
     site = place / f"made-{count}"
     if site.is_dir():
         return site
-    headings, paragraphs = _texts([unpacked("java", place), unpacked("rust", place)])
+    headings, paragraphs = texts_of([unpacked("java", place), unpacked("rust", place)])
     rng, draft = random.Random(1), site.with_suffix(".tmp")
     titles = rng.choices(headings, k=count)
     for number, title in enumerate(titles):

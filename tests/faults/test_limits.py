@@ -95,4 +95,5 @@ def test_robots_txt_and_sitemaps(kit, serve):
     assert kit.indexed() == ["/"]
     told = [kit.run("why", site.url + name, status=None).stdout for name in ("long.xml", "bomb.gz")]
     assert all("MaxSitemapSize" in each for each in told), told
-    assert "MaxSitemapUrls" in (kit.data / "log" / "default_spider.log").read_text()
+    log = (kit.data / "log" / "default_spider.log").read_text()
+    assert [name in log for name in ("long.xml", "bomb.gz", "MaxSitemapUrls")] == [True] * 3

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from searchkit import logs, programs, reasons
-from searchkit.config import frontend, locwatch, searchd, sets, spider
+from searchkit.config import frontend, locwatch, searchd, sets, spider, storage
 from searchkit.web.page import built_in_templates
 from searchkit.web.templates import Templates
 from searchkit.web.variables import CHOSEN, VARIABLES
@@ -46,6 +46,7 @@ def test_bare_searchkit_lists_the_commands_and_a_typo_gets_the_nearest(kit):
     [
         (["configuration", "ranking"], [*sets.KEYS, *spider.KEYS, *searchd.KEYS, *locwatch.KEYS]),
         (["configuration", "web"], frontend.KEYS),
+        (["configuration"], storage.KEYS),
         (["crawling"], reasons.REASONS),
         (["templates"], [*VARIABLES, *built_in_templates()]),
     ],

@@ -1,0 +1,51 @@
+"""Inputs at the limits, each beside one of a tenth its size."""
+
+from functools import partial
+from itertools import cycle, islice
+
+from tests.bench import sites
+from tests.bench.ours import Installation
+from tests.bench.peers import emptied
+from tests.bench.timing import Row, in_turn
+
+GOAL = 12
+
+
+def _long_page(paragraphs, size):
+    parts, room = [], size - 2_000
+    for number, text in enumerate(cycle(paragraphs)):
+        parts.append(f"<h2 id=s{number}>Part {number}</h2><p>{text}")
+        if (room := room - len(parts[-1].encode())) < 0:
+            return "".join(parts)
+
+
+def _page_of_links(count):
+    return "".join(f'<li><a href="https://other.test/{n}">Page {n}</a>' for n in range(count))
+
+
+def _crawl_of(kit, folder, body):
+    (emptied(folder) / "index.html").write_text("<title>A page</title>" + body, "utf-8-sig")
+    return partial(kit.first_crawl, folder)
+
+
+def pages(work, paragraphs, rounds):
+    """The time for a page of one word, which is that of starting, is taken from both."""
+    kit = Installation(work / "sizes")
+    for name, make, size in (
+        ("Crawl and index a page of 16 MiB", partial(_long_page, paragraphs), 16 << 20),
+        ("A page with 100,000 links", _page_of_links, 100_000),
+    ):
+        bodies = {"whole": make(size), "tenth": make(size // 10), "start": "word"}
+        crawls = {key: _crawl_of(kit, kit.place / key, body) for key, body in bodies.items()}
+        whole, tenth, start = (cost.seconds for cost in in_turn(rounds, **crawls).values())
+        yield Row(name, "s", whole - start, "a tenth of it", tenth - start, GOAL)
+
+
+def requests(kit, paragraphs, rounds):
+    words = dict.fromkeys(
+        word for text in paragraphs[::50] for word in text.split() if sites.is_plain(word)
+    )
+    with kit.searchd() as ask:
+        asks = {str(count): partial(ask, " ".join(islice(words, count))) for count in (256, 26)}
+        whole, tenth = (cost.seconds * 1000 for cost in in_turn(rounds, **asks).values())
+    yield Row("A request of 256 words on `java`", "ms", whole, "a tenth of it", tenth, GOAL)
