@@ -48,18 +48,19 @@ def passing(db: Backend, wanted: Filter) -> Matches:
 
 def period_of(date: str) -> tuple[float, float]:
     """The start and the end of a year, a month or a day, in UTC."""
-    from datetime import UTC, datetime, timedelta
+    from calendar import isleap, monthrange
+    from datetime import UTC, datetime
 
     parts = re.fullmatch(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2}))?)?", date.strip())
     try:
         year, month, day = parts.groups() if parts else ("", "", "")
         first = datetime(int(year), int(month or 1), int(day or 1), tzinfo=UTC)
-        end = first + timedelta(1 if day else 31 if month else 366)
-        return first.timestamp(), (end if day else end.replace(day=1)).timestamp()
-    except (ValueError, OverflowError):
+    except ValueError:
         raise RequestError(
             "bad_date", f"“{date[:40]}” is not a date; write it like 2026-01-31."
         ) from None
+    longer = monthrange(first.year, first.month)[1] if month else 365 + isleap(first.year)
+    return first.timestamp(), first.timestamp() + 86_400 * (1 if day else longer)
 
 
 def addresses(typed: str) -> list[str]:

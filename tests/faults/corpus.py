@@ -18,11 +18,23 @@ def random_page(rng, pages, words=4):
     return page(f"<p>{' '.join(rng.choices(WORDS, k=words))} {link}", rng.choice(WORDS))
 
 
+def _hits(kit, further):
+    with Searcher(kit.folder) as searcher:
+        return {
+            each: searcher.search(Query(each, limit=100)).hits for each in (*REQUESTS, *further)
+        }
+
+
 def ranked(kit, *further):
     """The first hundred pages that each request finds, in order."""
-    with Searcher(kit.folder) as searcher:
-        answers = {each: searcher.search(Query(each, limit=100)) for each in (*REQUESTS, *further)}
-    return {each: [hit.listing.url for hit in answer.hits] for each, answer in answers.items()}
+    return {each: [hit.listing.url for hit in hits] for each, hits in _hits(kit, further).items()}
+
+
+def scores(kit):
+    return {
+        each: {hit.listing.url: round(hit.scored.score, 9) for hit in hits}
+        for each, hits in _hits(kit, ()).items()
+    }
 
 
 def matched(kit, *further):

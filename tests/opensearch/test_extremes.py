@@ -61,6 +61,8 @@ def answers(both, text, **options):
         " ".join(map(word, range(256))),
         " ".join(f"+{word(n)}" for n in range(1_000, 1_256)),
         "otter " + " ".join(f"-{word(n)}" for n in range(255)),
+        "otter "
+        + " ".join(f"-{word(n)}ings" for n in range(255)),  # each language stems it its way
         '"' + " ".join(map(word, range(1_000, 1_256))) + '"',
         " ".join(f"title:{word(n)}" for n in range(200)) + " deep",
         "".join(f"{word(n)} OR (otter AND (" for n in range(15)) + "deep" + "))" * 15,

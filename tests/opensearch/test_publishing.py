@@ -4,7 +4,7 @@ import shutil
 import pytest
 import requests
 
-from tests.faults.corpus import documents, random_page, ranked
+from tests.faults.corpus import documents, random_page, scores
 from tests.support import opensearch
 from tests.support.kit import BASE, Kit
 from tests.support.site import page, word
@@ -37,13 +37,13 @@ def test_an_index_moves_over_and_back_with_no_crawl(kit, cluster):
     rng = random.Random(1)
     kit.crawl_files({f"{n}.html": random_page(rng, 60, 9) for n in range(60)})
     kit.run("change_bonus", BASE + "7.html", 300)
-    before = documents(kit), ranked(kit)
+    before = documents(kit), scores(kit)
     shutil.rmtree(kit.files)
     with opensearch.chosen(kit, cluster):
         assert "index --rebuild" in kit.error("search", "otter")
         kit.run("index", "--rebuild")
         assert kit.json("status", status=0)["backend"] == "opensearch"
-        assert (documents(kit), ranked(kit)) == before
+        assert (documents(kit), scores(kit)) == before
         kit.run("remove", BASE + "7.html")
         kit.run("index")
     kit.configure("storage.cnf", "Backend sqlite")
@@ -136,7 +136,10 @@ def test_a_web_host_needs_only_storage_cnf(kit, cluster, alias):
         assert ask(q="beavrs")["corrected"]
         assert "beavers build" in host.cgi(ch=BASE + "dam.html").text
         assert "beavers" in host.cgi("suggest.cgi", q="beav").json()[1]
-        assert "is indexed" in host.cgi("checkurl.cgi", url=BASE + "dam.html").text.lower()
+        assert (
+            host.cgi("checkurl.cgi", url=BASE + "dam.html", format="json").json()["status"]
+            == "indexed"
+        )
         assert host.json("status", status=0)["documents"] == 3
     finally:
         host.close()
@@ -182,5 +185,5 @@ def test_a_newer_format_is_refused_and_left_alone(kit, cluster, alias):
     newer = {"doc": {"format": 99}}
     requests.post(f"{cluster}/{name}/_update/summary?refresh", json=newer, timeout=60)
     for command in (["search", "otter"], ["index"], ["index", "--rebuild"]):
-        assert "newer" in kit.error(*command)
+        assert "has format 99" in kit.error(*command)
     assert list(indexes(cluster, alias)) == [name]

@@ -171,7 +171,9 @@ def test_tls_and_logins(kit, cluster, alias):
 
 
 def test_another_kind_of_server_is_named(kit, alias, relay):
+    kit.write(otters(2))
     for reply in (b"<html>It works", b"{}", b"[]", b'{"status": "ok"}'):
         relay.handle = lambda _, reply=reply: (200, reply)
         assert "no OpenSearch" in kit.error("search", "otter")
+        assert "no OpenSearch" in kit.error("crawl", "-q", kit.files)
         assert kit.cgi(q="otter").status == 503

@@ -157,6 +157,7 @@ def test_words(searcher, request_text, names):
         ("before:2020-05-07", ["/sub/dated.html"]),
         ("before:2020-05-06", []),
         ("after:2020-05 before:2021", ["/sub/dated.html"]),
+        ("lemon after:0001 before:9999-12-31", ["/sub/dated.html"]),
         (f"link:{BASE}0/index.html", ["/sub/dated.html"]),
         ("link:out.test", ["/sub/dated.html"]),
     ],

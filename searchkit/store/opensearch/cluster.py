@@ -19,6 +19,8 @@ LONGEST_PAUSE = 8
 # A search waits about as long as the cluster takes to notice that a node has died.
 SEARCH_PATIENCE = 1.5
 _TOO_COMPLEX = ("too_many_clauses", "too_many_nested_clauses", "maxClauseCount")
+# What a reply holds, by the last part of its request's path.
+_ANSWERS = {"_search": "hits", "_msearch": "responses", "_bulk": "items", "_refresh": "_shards"}
 
 
 class Trouble(Exception):
@@ -110,7 +112,8 @@ class Cluster:
             raise Trouble.of(int(error.status_code), told) from None
         except exceptions.SerializationError:
             reply = None
-        if not isinstance(reply, dict):
+        expected = _ANSWERS.get(path.partition("?")[0].rpartition("/")[2])
+        if not isinstance(reply, dict) or (expected and expected not in reply):
             raise Trouble(406, "what answers there is no OpenSearch")
         return reply
 

@@ -88,8 +88,7 @@ class ClusterIndex:
         return self._select(selection.all_of([EVERY_PAGE, {"term": {"publisher": publisher}}]))
 
     def any_of(self, sets: Sequence[Matches]) -> Matches:
-        wanted = [query for query in map(query_of, sets) if "match_none" not in query]
-        return self._select(selection.any_of(wanted))
+        return self._select(selection.any_of(list(map(query_of, sets))))
 
     def all_of(self, sets: Sequence[Matches]) -> Matches:
         return self._select(selection.all_of(list(map(query_of, sets))))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from typing import Any
 
-from searchkit.store.opensearch.cluster import Cluster, Json
+from searchkit.store.opensearch.cluster import Cluster, Json, encoded
 from searchkit.store.opensearch.mapping import PAGE, hex_id
 
 # The cluster gives at most 10,000 hits at once, and takes at most 65,536 values in one clause.
@@ -23,6 +23,31 @@ def all_of(queries: Sequence[Json], but: Sequence[Json] = ()) -> Json:
 
 
 def any_of(queries: Sequence[Json]) -> Json:
+    """Like clauses are merged, since the cluster allows a query only 1,024."""
+    values: dict[str, set[str]] = {}
+    limited: dict[bytes, tuple[Json, list[Json]]] = {}  # those that end in the same filter
+    others = []
+    for query in _alternatives(queries):
+        parts = query.get("bool", {})
+        if "terms" in query:
+            ((field, listed),) = query["terms"].items()
+            values.setdefault(field, set()).update(listed)
+        elif len(parts.get("filter", ())) == 2 and not parts["must_not"]:
+            own, shared = parts["filter"]
+            limited.setdefault(encoded(shared), (shared, []))[1].append(own)
+        elif "match_none" not in query:
+            others.append(query)
+    others += [among(field, listed) for field, listed in values.items()]
+    return _either(others + [all_of([any_of(own), shared]) for shared, own in limited.values()])
+
+
+def _alternatives(queries: Sequence[Json]) -> Iterator[Json]:
+    for query in queries:
+        inner = query.get("bool", {}).get("should")
+        yield from _alternatives(inner) if inner else [query]
+
+
+def _either(queries: Sequence[Json]) -> Json:
     if len(queries) < 2:
         return queries[0] if queries else {"match_none": {}}
     return {"bool": {"should": queries, "minimum_should_match": 1}}
@@ -31,7 +56,7 @@ def any_of(queries: Sequence[Json]) -> Json:
 def among(field: str, values: Iterable[str]) -> Json:
     listed = sorted(values)
     starts = range(0, len(listed), MOST_VALUES)
-    return any_of([{"terms": {field: listed[at : at + MOST_VALUES]}} for at in starts])
+    return _either([{"terms": {field: listed[at : at + MOST_VALUES]}} for at in starts])
 
 
 def query_of(pages: Iterable[int]) -> Json:
