@@ -45,7 +45,7 @@ class Templates:
                 body = _body(lines, _indent(line), place)
                 self.texts[words[1]] = body.removesuffix("\n") if key == "itemplate" else body
                 self.own[words[1]] = (path, number + 1)
-            elif key == "include" and len(words) > 1:
+            elif key == "include" and len(words) > 1 and words[1] != "{":
                 if depth >= DEEPEST // 4:
                     raise ConfigError(f"{place}: this file includes itself; remove the Include")
                 name = line.split(None, 1)[1].strip().strip('"')

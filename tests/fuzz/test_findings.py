@@ -1,0 +1,13 @@
+"""Inputs on which the fuzzer once made a parser fail."""
+
+import pytest
+
+from searchkit.errors import ConfigError
+from searchkit.web.templates import Templates
+
+
+@pytest.mark.parametrize(("text", "message"), [(b"include{\n", ":1: expected `Template NAME")])
+def test_template_files(tmp_path, text, message):
+    (tmp_path / "a.tmpl").write_bytes(text)
+    with pytest.raises(ConfigError, match=message):
+        Templates().read(str(tmp_path / "a.tmpl"))
