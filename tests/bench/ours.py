@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from tests.bench.peers import emptied
-from tests.bench.timing import Cost, timed
+from tests.bench.timing import Cost, timed, weighed
 from tests.support.kit import BASE, ROOT
 
 REQUESTS = Path(__file__).with_name("requests.txt").read_text().splitlines()
@@ -29,7 +29,7 @@ class Installation:
         (emptied(self.index) / "searchd.cnf").write_text("CacheFiles 0\n")
 
     def run(self, name, *arguments):
-        return timed(self.place / "bin" / name, "-q", *arguments)
+        return weighed(self.place / "bin" / name, "-q", *arguments)
 
     def first_crawl(self, start):
         self.clear()

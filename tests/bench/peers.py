@@ -8,11 +8,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
-from tests.bench.timing import timed
+from tests.bench.timing import timed, weighed
 from tests.support.kit import free_port, is_listening, wait_until
 
 OMEGA = "/usr/lib/cgi-bin/omega/omega"
-PACKAGES = {"htdig": "htdig", "omindex": "xapian-omega", "xapian-compact": "xapian-tools"}
+PACKAGES = {
+    "htdig": "htdig",
+    "omindex": "xapian-omega",
+    "xapian-compact": "xapian-tools",
+    "time": "time",
+}
 
 
 def check_installed():
@@ -69,13 +74,13 @@ def scrapy(url, work):
 
 def pagefind(site, work):
     output = emptied(work / "pagefind")
-    return timed(sys.executable, "-m", "pagefind", "--site", site, "--output-path", output)
+    return weighed(sys.executable, "-m", "pagefind", "--site", site, "--output-path", output)
 
 
 def omindex(site, work):
     only_pages = ("--mime-type-match=*.html:text/html", "--mime-type-match=*:ignore")
     database = emptied(work / "omega") / "default"
-    return timed("omindex", "--db", database, "--url", "/", *only_pages, site)
+    return weighed("omindex", "--db", database, "--url", "/", *only_pages, site)
 
 
 def compact_omega(work):

@@ -1,6 +1,5 @@
 """Times whole processes, and compares medians."""
 
-import os
 import subprocess
 import tempfile
 import time
@@ -14,19 +13,24 @@ class Cost:
     megabytes: float = 0  # of the largest process
 
 
-def timed(*command, environment=None, folder=None, statuses=(0,)):
+def timed(*command, environment=None, folder=None):
     with tempfile.TemporaryFile() as output:
         started = time.perf_counter()
-        process = subprocess.Popen(
+        done = subprocess.run(
             list(map(str, command)), env=environment, cwd=folder, stdout=output, stderr=output
         )
-        _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in statuses:
+        if done.returncode:
             output.seek(0)
             raise SystemExit(f"{command} failed:\n{output.read().decode()[-2000:]}")
-    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
+    return Cost(seconds)
+
+
+def weighed(*command):
+    """Through GNU time, because Linux counts this process's own peak into that of its child."""
+    with tempfile.NamedTemporaryFile() as report:
+        cost = timed("time", "--format=%M", f"--output={report.name}", *command)
+        return Cost(cost.seconds, int(report.read()) * 1024 / 1e6)
 
 
 def in_turn(rounds, **contenders):
