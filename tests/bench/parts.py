@@ -82,7 +82,7 @@ class Bench:
         if not (self.work / "omega.conf").exists():
             peers.omindex(sites.unpacked("java", self.sites), self.work)
             peers.compact_omega(self.work)
-        bare = partial(timed, sys.executable, "-I", "-c", "import sqlite3", environment={})
+        python = partial(timed, sys.executable, environment={})
         with self._java().searchd() as ask:
             costs = [
                 in_turn(
@@ -90,7 +90,8 @@ class Bench:
                     resident=partial(ask, request),
                     omega=partial(peers.omega, request, self.work),
                     cgi=partial(self.java.cgi, request),
-                    bare=bare,
+                    bare=partial(python, "-Ic", "import sqlite3"),
+                    barest=partial(python, "-ISc", "import sqlite3"),
                 )
                 for request in REQUESTS
             ]
@@ -98,6 +99,8 @@ class Bench:
         work = "Search `java` through searchd"
         yield Row(work, "ms", took["resident"], "Omega's CGI", took["omega"], 1.5)
         yield Row("The same as CGI", "ms", took["cgi"], "`import sqlite3`", took["bare"], 3)
+        yield Row("", "ms", took["cgi"], "the same with `-S`, as ours starts", took["barest"])
+        yield Row("", "ms", took["cgi"], "Omega's CGI", took["omega"])
 
     def growth(self):
         """One round: it is the longest part."""
