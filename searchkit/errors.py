@@ -31,6 +31,10 @@ class IndexUnavailable(SearchkitError):
     status = 503
 
 
+class ClusterUnavailable(IndexUnavailable):
+    """What is published there is not known."""
+
+
 class Busy(SearchkitError):
     code = "busy"
     status = 503

@@ -89,6 +89,11 @@ class IndexFolder:
 
     def missing(self) -> IndexUnavailable:
         option = "" if self.name == DEFAULT_INDEX else f" --index {self.name}"
+        if self.exists() and not os.path.lexists(self.crawl_db):
+            return IndexUnavailable(
+                f"{self.path} has no crawl.db; run this on the machine that crawls, or if this "
+                f"is the one, restore a backup or run `crawl URL{option}`"
+            )
         return IndexUnavailable(
             f"there is no index '{self.name}' in {self.data}; make it with `crawl URL{option}`"
         )

@@ -79,7 +79,10 @@ CURES = {
     "denied": "set Auth or Header in secrets.cnf",
     "robots": "allow the user agent `searchkit` there, or crawl the site's folder instead",
     "robots_unavailable": "make /robots.txt answer 200 or 404",
-    "private_address": "crawl that address itself, or set PrivateNetwork in spider.cnf",
+    "private_address": (
+        "crawl that address itself, run `proposals --confirm` if it was proposed, "
+        "or set PrivateNetwork in spider.cnf"
+    ),
     "type": "set a Converter in spider.cnf",
     "too_large": "raise MaxFileSize in spider.cnf, or MaxSitemapSize for a sitemap",
     "barren": "raise MaxBarrenPages in spider.cnf, or list it in a sitemap",

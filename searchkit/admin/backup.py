@@ -12,13 +12,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from searchkit.admin import sharing
-from searchkit.errors import SearchkitError, UsageError
+from searchkit.config.storage import read_storage
+from searchkit.errors import ConfigError, SearchkitError, UsageError
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.store import generations, maintenance, request_log, web_folder
 from searchkit.store.crawl_db import CrawlDb
 from searchkit.store.visitors import Visitors
 
 FORMAT = 1
+SET_ASIDE = "storage.cnf.from-backup"
 _MANIFEST = "backup.json"
 # In the index's folder, these are derived, or belong to this machine or this moment.
 _LEFT_OUT = ("generations", "ledgers", "web", "web-group", "searchd.json", "publishing-paused")
@@ -73,8 +75,8 @@ def _is_backup(path: Path) -> bool:
     return path.stat().st_size == 0
 
 
-def unpack(source: Path, work: Path) -> dict[str, float]:
-    """Checks the whole backup before anything is replaced. Gives its proposals."""
+def unpack(source: Path, work: Path) -> tuple[str, dict[str, float]]:
+    """Checks the whole backup before anything is replaced. Gives its index and proposals."""
     try:
         with zipfile.ZipFile(source) as archive:
             manifest = json.loads(archive.read(_MANIFEST))
@@ -85,14 +87,27 @@ def unpack(source: Path, work: Path) -> dict[str, float]:
             generations.check_room(str(work), sum(each.file_size for each in archive.infolist()))
             for member in archive.infolist():
                 os.chmod(archive.extract(member, work), member.external_attr >> 16 & 0o777 | 0o600)
-        proposals = dict(manifest["proposals"])
+        name, proposals = manifest["index"], dict(manifest["proposals"])
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError) as error:
         raise UsageError(
             f"{source} is damaged, or no backup ({error}); nothing was changed"
         ) from None
     if fault := maintenance.fault_of_crawl(str(work / "crawl.db")):
         raise UsageError(f"the database in {source} is damaged ({fault}); nothing was changed")
-    return proposals
+    return name, proposals
+
+
+def set_storage_aside(work: Path, folder: IndexFolder) -> bool:
+    """Leaves the folder its own storage.cnf, if the backup's names a cluster. Tells if it does."""
+    unpacked = IndexFolder(str(work), "index")
+    # One that cannot be read here, as for an Include from elsewhere, may name a cluster too.
+    with suppress(ConfigError):
+        if not read_storage(unpacked).nodes:
+            return False
+    os.replace(unpacked.storage_cnf, unpacked.file(SET_ASIDE))
+    with suppress(FileNotFoundError):
+        shutil.copy(folder.storage_cnf, unpacked.storage_cnf)
+    return True
 
 
 def put_in_place(work: Path, folder: IndexFolder, proposals: dict[str, float]) -> None:

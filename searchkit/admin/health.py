@@ -14,6 +14,7 @@ from searchkit.config.searchd import read_search_config
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
 from searchkit.config.storage import read_storage
+from searchkit.crawl import losses
 from searchkit.errors import SearchkitError
 from searchkit.index.publish import publish
 from searchkit.layout import IndexFolder
@@ -47,6 +48,7 @@ class Health:
     crawled: float | None = None
     waiting: int | None = None
     failing: int | None = None
+    held: list[str] = field(default_factory=list)  # by the guard against mass loss
     running: dict[str, dict[str, Any] | None] = field(default_factory=dict)
     web_group: str | None = None
     repairs: list[str] = field(default_factory=list)
@@ -97,6 +99,7 @@ def _is_first_crawl(folder: IndexFolder) -> bool:
 def _mend(folder: IndexFolder, shelf: shelves.Shelf, health: Health) -> None:
     with CrawlDb(folder) as db:
         health.crawled, health.waiting, health.failing = maintenance.progress(db)
+        health.held = losses.last_holds(db)
         if curation.sync_overlay(db):
             health.repairs.append("the overlay was out of step, and was written anew")
         if maintenance.fault_of(folder.reports_db, versions.REPORTS):

@@ -1,7 +1,9 @@
 """Finds the document that an operator means by an address or a path."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -9,29 +11,65 @@ from rapidfuzz.distance import OSA
 from searchkit import urls
 from searchkit.errors import NotFound, UsageError
 from searchkit.search.searcher import Searcher
+from searchkit.store import sources
+from searchkit.store.crawl_db import CrawlDb
 from searchkit.store.records import Listing
+from searchkit.store.sources import SourceRecord
 
 
-def meanings(typed: str) -> list[str]:
-    """The addresses that the text may stand for, the likeliest first."""
+def meanings(typed: str, folders: Sequence[SourceRecord] = ()) -> list[str]:
+    """The addresses that the text may stand for, the likeliest first.
+
+    A path in one of the crawled `folders` stands for the address that its file has there.
+    """
     if not typed.strip():
         raise UsageError("the address is empty; write it like https://example.org/page.html")
-    as_file = urls.of_file("file://", os.fsencode(os.path.abspath(typed)))
-    if typed.startswith(("/", ".")):
-        return [as_file, as_file + "/"]
-    return urls.spellings(typed) + [as_file, as_file + "/"] * os.path.exists(typed)
+    is_path = typed.startswith(("/", "."))
+    if not (is_path or os.path.lexists(typed.partition("/")[0])):
+        return urls.spellings(typed)
+    as_web = []
+    with suppress(UsageError):  # a folder's name need not be a possible host
+        as_web = [] if is_path else urls.spellings(typed)
+    path = Path(os.path.abspath(typed))
+    crawled = [
+        url
+        for each in folders
+        if path.is_relative_to(each.address)
+        for url in _of_path(typed, each.base, path.relative_to(each.address).parts)
+    ]
+    return crawled + as_web + _of_path(typed, "file:///", path.parts[1:])
 
 
-def nearest_of(typed: str, known: Iterable[str]) -> str | None:
-    found = process.extractOne(meanings(typed)[0], known, scorer=OSA.distance)
+def _of_path(typed: str, base: str, names: Sequence[str]) -> list[str]:
+    url = urls.of_file(base, os.fsencode("/".join(names))).rstrip("/")
+    if typed.endswith("/"):  # or `remove --prefix news/` would take newsletter.html too
+        return [url + "/"]
+    return [url + "/", url] if os.path.isdir(typed) else [url, url + "/"]
+
+
+def meanings_in(db: CrawlDb, typed: str) -> list[str]:
+    return meanings(typed, sources.folders(db))
+
+
+def nearest_of(url: str, known: Iterable[str]) -> str | None:
+    found = process.extractOne(url, known, scorer=OSA.distance)
     return found[0] if found else None
 
 
 def document(searcher: Searcher, typed: str) -> Listing:
-    for url in meanings(typed):
+    folder, meant = searcher.db.folder, meanings(typed)
+    is_path = any(url.startswith("file:") for url in meant)
+    if is_path and os.access(folder.crawl_db, os.W_OK):
+        with CrawlDb(folder) as db:
+            meant = meanings_in(db, typed)
+    for url in meant:
         if listing := searcher.find(url):
             return listing
-    known = (each.url for each in searcher.listings())
-    nearest = nearest_of(typed, known)
+    nearest = nearest_of(meant[0], (each.url for each in searcher.listings()))
     hint = f"the nearest is {nearest}" if nearest else "the index is empty"
     raise NotFound(f"{typed} is not in the index; {hint}; `why` tells why")
+
+
+def check_is_own(searcher: Searcher, listing: Listing) -> None:
+    if listing.id not in searcher.db.own():
+        raise NotFound(f"{listing.url} was published by another machine; run this there")

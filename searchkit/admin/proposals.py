@@ -52,7 +52,7 @@ def named(db: CrawlDb, typed: str) -> list[Proposal]:
     for url in urls.spellings(typed):
         if url in by_url:
             return [by_url[url]]
-    nearest = lookup.nearest_of(typed, by_url)
+    nearest = lookup.nearest_of(lookup.meanings(typed)[0], by_url)
     raise NotFound(f"{typed} was not proposed" + (f"; the nearest is {nearest}" if nearest else ""))
 
 

@@ -13,33 +13,44 @@ from searchkit.store.reporting import refresh_reports
 
 def covered(db: CrawlDb, typed: str, prefix: bool, block: bool) -> tuple[str, list[str]]:
     """The address that is meant, and the pages that would go. A block needs no page yet."""
-    meanings = lookup.meanings(typed)
+    meanings = lookup.meanings_in(db, typed)
     for url in meanings:
         pages = set(curation.stored_under(db, url, prefix))
         with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
             shown = searcher.db.own() - searcher.hidden
             if prefix:
                 pages |= {each.url for each in searcher.db.listings(searcher.db.under(url) & shown)}
-            elif (listing := searcher.db.listings_of([url]).get(url)) and listing.id in shown:
-                url = listing.url
-                pages |= {url, *curation.stored_under(db, url, False)}
+            elif listing := searcher.db.listings_of([url]).get(url):
+                if listing.id in shown:
+                    url = listing.url
+                    pages |= {url, *curation.stored_under(db, url, False)}
+                elif not pages:
+                    lookup.check_is_own(searcher, listing)
         if pages:
             return url, sorted(pages)
     # On a host that was never met, the address is likelier a slip than a precaution.
     if block and inventory.knows_host(db, urls.host_of(meanings[0]) or "?"):
         return meanings[0], []
-    nearest = lookup.nearest_of(typed, inventory.document_addresses(db))
+    nearest = lookup.nearest_of(meanings[0], inventory.document_addresses(db))
     raise NotFound(
         f"{typed} is not in the index" + (f"; the nearest is {nearest}" if nearest else "")
     )
 
 
 def remove(db: CrawlDb, url: str, pages: list[str], prefix: bool, block: bool) -> None:
-    with curation.changing(db):
-        curation.note_removal(db, url, prefix, block)
-        for copy in pages:
-            if not (copy == url or (prefix and copy.startswith(url))):
-                curation.note_removal(db, copy, False, block)
+    try:
+        with curation.changing(db):
+            curation.note_removal(db, url, prefix, block)
+            for copy in pages:
+                if not (copy == url or (prefix and copy.startswith(url))):
+                    curation.note_removal(db, copy, False, block)
+    except curation.NotShown:
+        _erase(db, pages)
+        raise
+    _erase(db, pages)
+
+
+def _erase(db: CrawlDb, pages: list[str]) -> None:
     response_cache.trim(db.folder, 0)
     # Searches no longer show the pages, however long this has to wait for a running `index`.
     with locks.publish_lock(db.folder):
@@ -50,15 +61,16 @@ def remove(db: CrawlDb, url: str, pages: list[str], prefix: bool, block: bool) -
 
 
 def unblock(db: CrawlDb, typed: str) -> str:
+    meanings = lookup.meanings_in(db, typed)
     with curation.changing(db):
-        for url in lookup.meanings(typed):
+        for url in meanings:
             if curation.unblock(db, url):
                 return url
     blocks = curation.blocks(db)
     for url, prefix, _ in blocks:
-        if prefix and any(each.startswith(url) for each in lookup.meanings(typed)):
+        if prefix and any(each.startswith(url) for each in meanings):
             raise NotFound(f"{typed} is blocked with all under {url}; unblock that")
-    nearest = lookup.nearest_of(typed, [url for url, _, _ in blocks])
+    nearest = lookup.nearest_of(meanings[0], [url for url, _, _ in blocks])
     raise NotFound(
         f"{typed} is not blocked" + (f"; the nearest block is {nearest}" if nearest else "")
     )

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -111,14 +111,21 @@ def delete(folder: IndexFolder) -> None:
         shutil.rmtree(folder.path)
 
 
-def restore(folder: IndexFolder, source: Path) -> Publication:
+def restore(folder: IndexFolder, source: Path, warn: Callable[[str], None]) -> Publication:
     make_folder(folder.data)
     with tempfile.TemporaryDirectory(".tmp", ".restore-", folder.data) as work:
-        proposals = backup.unpack(source, Path(work))
+        name, proposals = backup.unpack(source, Path(work))
+        if name != folder.name and backup.set_storage_aside(Path(work), folder):
+            warn(
+                f"warning: the backup's storage.cnf is now {backup.SET_ASIDE}, "
+                f"so that this cannot replace what '{name}' has published"
+            )
         make_folder(folder.path)
         with _alone(folder):
             with locks.publish_lock(folder):
                 backup.put_in_place(Path(work), folder, proposals)
             generations.resume(folder)
+            with shelves.shelf_of(folder) as shelf:
+                shelf.take_over()
             with CrawlDb(folder) as db:
                 return publish(db, rebuild=True)

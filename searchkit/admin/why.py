@@ -1,6 +1,5 @@
 """Why an address is, or is not, in the index."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from searchkit import reasons, urls
@@ -10,7 +9,8 @@ from searchkit.config.spider import read_spider_config
 from searchkit.crawl import starts
 from searchkit.crawl.scope import Folder
 from searchkit.crawl.screen import screen
-from searchkit.errors import IndexUnavailable
+from searchkit.errors import ClusterUnavailable, IndexUnavailable
+from searchkit.layout import IndexFolder
 from searchkit.search.searcher import Searcher
 from searchkit.store import curation, fates, inventory, sources
 from searchkit.store.crawl_db import CrawlDb
@@ -39,7 +39,7 @@ class Account:
 
 
 def account_for(db: CrawlDb, typed: str) -> Account:
-    addresses = lookup.meanings(typed)
+    addresses = lookup.meanings_in(db, typed)
     known = (fates.fate_of(db, url) for url in addresses)
     fate = next(filter(None, known), None)
     account = _of_known(db, fate) if fate else Account(addresses[0], "never_linked")
@@ -48,14 +48,30 @@ def account_for(db: CrawlDb, typed: str) -> Account:
     if curation.is_blocked(db, account.url):
         account.reason, account.detail = "blocked", ""
     if account.reason == "never_linked":
-        account.nearest = lookup.nearest_of(typed, inventory.known_addresses(db))
-    with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
-        if listing := searcher.find(account.url):
-            account.indexed = listing.url == account.url
-            account.found_as = None if account.indexed else listing.url
+        account.nearest = lookup.nearest_of(account.url, inventory.known_addresses(db))
+    if account.reason in ("never_linked", "unlinked"):
+        account.detail = "; ".join(
+            f"but the sitemap {url} was not read whole: {cause}"
+            for url, host, _, cause in fates.limited_sitemaps(db)
+            if host == urls.host_of(account.url)
+        )
+    return account
+
+
+def note_publication(folder: IndexFolder, account: Account) -> None:
+    """Adds what a search would find."""
+    try:
+        with Searcher(folder) as searcher:
+            listing = searcher.find(account.url)
+    except ClusterUnavailable:
+        raise
+    except IndexUnavailable:
+        listing = None
+    if listing:
+        account.indexed = listing.url == account.url
+        account.found_as = None if account.indexed else listing.url
     if account.reason == "indexed" and not account.indexed:
         account.reason = "unpublished"
-    return account
 
 
 def _of_known(db: CrawlDb, fate: fates.Fate) -> Account:

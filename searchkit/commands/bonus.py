@@ -16,7 +16,8 @@ def configure(parser: Parser) -> None:
 def run(args: Namespace) -> int:
     with Searcher(args.folder) as searcher:
         if args.url is None:
-            rows = ({"url": url, "bonus": bonus} for url, bonus in searcher.overlay.bonuses.items())
+            given = searcher.overlay.bonuses.items()
+            rows = ({"url": url, "bonus": bonus} for (_, url), bonus in given)
             return console.listing(args, rows, "url", "bonus")
         listing = lookup.document(searcher, args.url)
         bonus = searcher.bonuses.get(listing.id, 0)

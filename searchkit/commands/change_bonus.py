@@ -21,9 +21,11 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Namespace) -> int:
-    with Searcher(args.folder) as searcher:
-        url = lookup.document(searcher, args.url).url
-        aliases = searcher.db.aliases_of(url)
-    with CrawlDb(args.folder) as db, curation.changing(db):
-        curation.set_bonus(db, [url, *aliases], args.bonus)
+    with CrawlDb(args.folder) as db:
+        with Searcher(args.folder) as searcher:
+            listing = lookup.document(searcher, args.url)
+            lookup.check_is_own(searcher, listing)
+            url, aliases = listing.url, searcher.db.aliases_of(listing.url)
+        with curation.changing(db):
+            curation.set_bonus(db, [url, *aliases], args.bonus)
     return console.done(args, f"{url} has the bonus {args.bonus}.", url=url, bonus=args.bonus)

@@ -20,10 +20,11 @@ from searchkit.crawl import starts
 from searchkit.crawl.crawler import Step
 from searchkit.crawl.rehearsal import rehearse
 from searchkit.crawl.run import Crawl, Options
-from searchkit.errors import UsageError
+from searchkit.errors import ConfigError, UsageError
 from searchkit.index.publish import publish
 from searchkit.store import generations
 from searchkit.store.sources import SourceRecord
+from searchkit.web.checking import front_end_mistakes
 
 
 def configure(parser: Parser) -> None:
@@ -120,6 +121,8 @@ class _Pacer:
 
 def _dry_run(args: Namespace, named: list[SourceRecord]) -> int:
     check_configuration(args.folder)
+    if mistakes := front_end_mistakes(args.folder):
+        raise ConfigError(mistakes[0])
     dropped = []
     if os.path.exists(args.folder.crawl_db):
         with crawling.crawling(args) as crawl:

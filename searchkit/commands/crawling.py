@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 
-from searchkit import reasons
+from searchkit import reasons, urls
 from searchkit.commands import console
 from searchkit.commands.options import Parser, whole
 from searchkit.commands.publishing import describe, publish_with_progress
@@ -96,6 +96,9 @@ def conclude(args: Namespace, crawl: Crawl, report: Report, publish: bool) -> in
         console.warn(args, hold)
     for origin, detail in report.abandoned.items():
         console.warn(args, f"{origin} stopped answering ({detail}); crawl again for the rest")
+    for url, _, source, cause in fates.limited_sitemaps(crawl.db):
+        if source in report.source_ids:
+            console.warn(args, f"warning: the sitemap {url} was not read whole ({cause})")
     if report.overlaps:
         pages = console.counted(report.overlaps, "page")
         console.warn(args, f"warning: {pages} in two server sets; see {crawl.log.path}")
@@ -115,7 +118,9 @@ def conclude(args: Namespace, crawl: Crawl, report: Report, publish: bool) -> in
 
 def _cannot_read(unread: Unread, pages_kept: bool) -> str:
     kept = "; the old pages are kept (--force drops them)" if pages_kept else ""
-    return reasons.cannot_read(unread.address, unread.reason, unread.detail) + kept
+    is_bare_name = unread.reason == "unknown_host" and "." not in urls.host_of(unread.address)
+    slip = ", or of the folder if you meant one" if is_bare_name else ""
+    return reasons.cannot_read(unread.address, unread.reason, unread.detail) + slip + kept
 
 
 def _print_report(

@@ -35,6 +35,9 @@ def run(args: Namespace) -> int:
     if args.rollback:
         return _roll_back(args)
     with CrawlDb(args.folder) as db:
+        if args.rebuild:
+            with shelves.shelf_of(args.folder) as shelf:
+                shelf.take_over()
         publication = publish_with_progress(args, db, args.rebuild, args.jobs or 0)
     generations.resume(args.folder)
     console.say(args, describe(publication))
@@ -49,8 +52,9 @@ def _roll_back(args: Namespace) -> int:
     with locks.publish_lock(args.folder), shelves.shelf_of(args.folder) as shelf:
         shelf.roll_back()
     with closing(open_backend(args.folder)) as db:
-        pages = console.counted(db.count, "page")
+        count = db.count - len(db.removed())
+        pages = console.counted(count, "page")
         console.say(args, f"Went back to {pages}. Nothing is published until the next `index`.")
         if args.json:
-            console.print_json({"documents": db.count, "paused": True})
+            console.print_json({"documents": count, "paused": True})
     return 0

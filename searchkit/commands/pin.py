@@ -29,7 +29,7 @@ def run(args: Namespace) -> int:
     with CrawlDb(args.folder) as db:
         if key and args.remove:
             with curation.changing(db):
-                meant = lookup.meanings(args.url) if args.url else [None]
+                meant = lookup.meanings_in(db, args.url) if args.url else [None]
                 count = sum(curation.unpin(db, key, url) for url in meant)
             if not count:
                 raise NotFound("there is no such pin; `pin` lists them")

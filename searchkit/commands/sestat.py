@@ -10,6 +10,7 @@ from searchkit.commands import console
 from searchkit.commands.options import Parser, whole
 from searchkit.search.searcher import Searcher
 
+WIDEST = 60
 _LISTS = {
     "requests": "top requests",
     "words": "top words",
@@ -55,7 +56,10 @@ def run(args: Namespace) -> int:
         for name, title in _LISTS.items():
             if rows := found[name]:
                 console.say(args, "")
-                console.table(
-                    args, [list(row.values()) for row in rows], [title, *list(rows[0])[1:]]
-                )
+                cells = [list(map(_shortened, row.values())) for row in rows]
+                console.table(args, cells, [title, *list(rows[0])[1:]])
     return 0 if found["searches"] else 1
+
+
+def _shortened(cell: object) -> object:
+    return cell[: WIDEST - 1] + "…" if isinstance(cell, str) and len(cell) > WIDEST else cell

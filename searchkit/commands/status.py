@@ -13,6 +13,7 @@ from searchkit.admin.health import Health, examine
 from searchkit.commands import console
 from searchkit.commands.options import Parser
 from searchkit.logs import iso_time
+from searchkit.web.checking import front_end_mistakes
 
 
 def configure(parser: Parser) -> None:
@@ -24,7 +25,9 @@ def configure(parser: Parser) -> None:
 def run(args: Namespace) -> int:
     folders = (layout.all_indexes(args.folder.data) if args.all else []) or [args.folder]
     healthy = True
-    for number, health in enumerate(map(examine, folders)):
+    for number, folder in enumerate(folders):
+        health = examine(folder)
+        health.problems += front_end_mistakes(folder)
         healthy &= not health.problems
         if args.json:
             times = {
@@ -57,6 +60,7 @@ def _rows(health: Health) -> list[tuple[str, str]]:
     web = (
         f"the group {health.web_group} {'can' if shared else 'cannot'} read and write what it must"
     )
+    published = "unknown" if health.problems and not health.published else _age(health.published)
     counts = {
         "documents": health.documents,
         "waiting to be fetched": health.waiting,
@@ -70,8 +74,9 @@ def _rows(health: Health) -> list[tuple[str, str]]:
             ("publisher", f"{name}{' (this machine)' * (name == health.publisher)}: {count:,}")
             for name, count in health.publishers.items()
         ),
-        ("published", _age(health.published) + "; paused until the next `index`" * health.paused),
+        ("published", published + "; paused until the next `index`" * health.paused),
         ("last crawl", _age(health.crawled)),
+        *(("held back", hold) for hold in health.held),
         ("running", ", ".join(running) or "nothing"),
         (
             "web server",

@@ -3,6 +3,7 @@
 import os
 from argparse import Namespace
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from searchkit.admin import backup, storage
@@ -99,7 +100,7 @@ def _restore(args: Namespace) -> int:
     question = f"Replace index '{args.folder.name}' with {args.restore}?"
     if os.path.exists(args.folder.crawl_db) and not console.confirm(args, question):
         return 1
-    publication = storage.restore(args.folder, Path(args.restore))
+    publication = storage.restore(args.folder, Path(args.restore), partial(console.warn, args))
     return console.done(
         args, f"Restored {console.counted(publication.documents, 'page')}.", **asdict(publication)
     )
@@ -109,7 +110,8 @@ def _delete(args: Namespace) -> int:
     folder = args.folder
     if not folder.exists():
         raise folder.missing()
-    if not console.confirm(args, f"Delete {folder.path}, with its pages and its configuration?"):
+    question = f"Delete {folder.path}, with its configuration and all that it has published?"
+    if not console.confirm(args, question):
         return 1
     storage.delete(folder)
     return console.done(args, f"Deleted {folder.path}.", deleted=folder.name)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from searchkit import reasons
-from searchkit.admin.why import Account, account_for
+from searchkit.admin.why import Account, account_for, note_publication
 from searchkit.commands import console
 from searchkit.commands.options import Parser
 from searchkit.logs import iso_time
@@ -38,6 +38,7 @@ def run(args: Namespace) -> int:
             )
             return console.listing(args, rows, "url", "why")
         account = account_for(db, args.url)
+    note_publication(args.folder, account)
     if args.json:
         times = {name: moment and iso_time(moment) for name, moment in _times(account).items()}
         console.print_json(asdict(account) | times | {"why": account.explanation})

@@ -212,9 +212,12 @@ def _read_document(response: requests.Response, reply: Reply, url: str, sizes: S
     chunks = response.iter_content(CHUNK)
     start = b""
     reply.content_type = response.headers.get("Content-Type", "")
-    if formats.media_type(reply.content_type) in formats.VAGUE_TYPES:
+    if (declared := formats.media_type(reply.content_type)) in formats.VAGUE_TYPES:
         start = next(chunks, b"")
-        reply.content_type = formats.type_by_content(start) or formats.type_by_name(url)
+        guess = formats.type_by_content(start) or formats.type_by_name(url)
+        # The vague type may have a converter of its own.
+        if sizes(guess)[0] or not sizes(declared)[0]:
+            reply.content_type = guess
     kind = formats.media_type(reply.content_type)
     limit, can_cut = sizes(kind)
     if not limit:

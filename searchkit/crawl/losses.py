@@ -54,7 +54,12 @@ def settle(db: CrawlDb, config: SpiderConfig, forced_hosts: set[str]) -> list[Ho
         if not hold.failing:
             settlement.hold(hold.host)
     settlement.apply(defer_losses=False)
+    db.set("holds", "\n".join(map(str, holds)))
     return holds
+
+
+def last_holds(db: CrawlDb) -> list[str]:
+    return [line.replace("run again", "`crawl`") for line in db.setting("holds").splitlines()]
 
 
 def _holds(settlement: settling.Settlement, config: SpiderConfig) -> list[Hold]:

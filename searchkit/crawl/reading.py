@@ -49,7 +49,8 @@ def formats_of(config: SpiderConfig) -> formats.Formats:
 
 def reader_of(config: SpiderConfig, kind: str, cut: bool) -> int:
     """Changes whenever the same bytes would be read differently."""
-    way = (READER_VERSION, config.converters.get(kind), cut and config.max_doc_size)
+    limits = (config.max_doc_size, config.max_sitemap_urls)
+    way = (READER_VERSION, config.converters.get(kind), cut and limits)
     return zlib.crc32(repr(way).encode())
 
 
@@ -92,7 +93,7 @@ def _read(config: SpiderConfig, task: Task, reply: Reply | None) -> Reading:
     if body.startswith(b"%PDF-"):
         reply.content_type = formats.PDF_TYPE
     kind = formats.media_type(reply.content_type)
-    content = Content(reader_of(config, kind, reply.cut), digest, kind, len(body))
+    content = Content(reader_of(config, kind, False), digest, kind, len(body))
     if task.is_sitemap:
         most = config.max_sitemap_urls
         links = sitemaps.read_sitemap(body, task.url, config.max_sitemap_size, most)
@@ -110,6 +111,7 @@ def _read(config: SpiderConfig, task: Task, reply: Reply | None) -> Reading:
             reading.warnings.append(("charset", reply.content_type))
         cut_at = f"MaxDocSize, {len(body):,} bytes" if reply.cut else ""
     if cut_at:
+        content.reader = reader_of(config, kind, True)
         reading.reply.detail = f"cut at {cut_at}"
         reading.warnings.append(("cut", cut_at))
     reading.content = content

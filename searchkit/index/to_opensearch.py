@@ -1,5 +1,6 @@
 """Publishes to the cluster. A run that is cut off goes on where its ledger ends."""
 
+import secrets
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -13,7 +14,7 @@ from searchkit.index.popularity import PageGraph
 from searchkit.index.preparing import works
 from searchkit.index.target import REFRESH_SHARE, Job, Unsound
 from searchkit.layout import make_folder
-from searchkit.store import maintenance, versions
+from searchkit.store import generations, maintenance, versions
 from searchkit.store.feed import Differences
 from searchkit.store.opensearch import bulk, mapping
 from searchkit.store.opensearch.ledger import Ledger, Line, path_of
@@ -52,17 +53,13 @@ class ClusterTarget:
     def __init__(self, shelf: ClusterShelf, stack: ExitStack) -> None:
         self.shelf = shelf
         self.stack = stack
+        shelf.check_is_own()
         builds = shelf.builds()
         shelf.cluster.is_patient = True
         self.live = next((name for name, is_live in builds.items() if is_live), None)
         note = shelf.summary_of(self.live) if self.live else None
         self.ledger = self._ledger_of(self.live) if note else None
         self.is_amending = bool(self.ledger and not self.ledger.get("stamp"))
-        if self.ledger and note and not self.is_amending:
-            # The cluster may have been restored from a snapshot, or changed by hand.
-            held = (note["stamp"], shelf.count_pages(self.ledger.build))
-            if held != (self.ledger.get("stamp"), self.ledger.count()):
-                self.ledger = None
         self.summary: dict[str, Any] | None = note["summary"] if self.ledger and note else None
         self.listed_in = str(self.ledger.path) if self.ledger else ""
         newest = max(builds, default=None)
@@ -70,12 +67,19 @@ class ClusterTarget:
         self.is_building = self.draft is not None
 
     def _ledger_of(self, build: str | None) -> Ledger | None:
-        """If it is sound, and of this release's making."""
+        """If it is sound, of this release's making, and true of the build."""
         path = path_of(self.shelf.folder, build or "")
         if not build or not path.exists() or maintenance.fault_of(str(path), versions.LEDGER):
             return None
         ledger = self.stack.enter_context(closing(Ledger(self.shelf.folder, build)))
-        return ledger if ledger.get("basis") == _BASIS else None
+        return ledger if ledger.get("basis") == _BASIS and self._is_true(ledger) else None
+
+    def _is_true(self, ledger: Ledger) -> bool:
+        """The cluster may have been restored from a snapshot, or changed by hand."""
+        shown = self.shelf.stamp_of(ledger.build)
+        if stamp := ledger.get("stamp"):
+            return bool(shown == stamp and self.shelf.count_pages(ledger.build) == ledger.count())
+        return shown in (ledger.get("possible_stamps") or [None])
 
     def build(self, job: Job) -> None:
         feed, ledger = job.feed, self.draft
@@ -98,6 +102,7 @@ class ClusterTarget:
             ) from None
         self.shelf.switch_to(ledger.build)
         self.shelf.keep_only(ledger.build, self.live)
+        generations.drop_all(self.shelf.folder)  # from before the move; no removal would reach them
 
     def _begin(self, job: Job) -> Ledger:
         site = sites.survey(job.feed, job.workers)
@@ -118,7 +123,8 @@ class ClusterTarget:
         self, job: Job, ledger: Ledger, due: Differences, popularity_of: Callable[[int, str], int]
     ) -> None:
         shelf, build = self.shelf, ledger.build
-        ledger.set(stamp=None)
+        stamp = secrets.token_hex(8)
+        ledger.set(stamp=None, possible_stamps=[shelf.stamp_of(build), stamp])
         ledger.doubt(due.gone)
         done = 0
         orders = self._orders(job, ledger, due.coming, popularity_of)
@@ -139,7 +145,8 @@ class ClusterTarget:
         if shelf.count_pages(build) != job.feed.count:
             raise Unsound
         # Only now, or a response from before the refresh could be cached as new.
-        ledger.set(stamp=shelf.put_summary(build, job.summarise(ledger)))
+        shelf.put_note(build, mapping.SUMMARY, stamp, summary=job.summarise(ledger))
+        ledger.set(stamp=stamp)
 
     def _orders(
         self,

@@ -39,8 +39,13 @@ class _Token:
         self.field = field
 
 
-def parse(text: str, mode: str, config: SearchConfig, fields: tuple[str, ...] = ()) -> Clause:
-    """`fields` confines the words that name no field themselves."""
+def parse(
+    text: str, mode: str, config: SearchConfig, fields: tuple[str, ...] = (), narrows: bool = False
+) -> Clause:
+    """`fields` confines the words that name no field themselves.
+
+    A request that `narrows` an earlier one may only forbid.
+    """
     if len(text) > config.max_request_length:
         raise _too("long", f"{config.max_request_length:,} characters", "MaxRequestLength")
     text = "".join(
@@ -55,7 +60,7 @@ def parse(text: str, mode: str, config: SearchConfig, fields: tuple[str, ...] = 
     if size > config.max_terms:
         raise _too("long", f"{config.max_terms} terms", "MaxTerms")
     clause = _Parser(tokens, mode, config.max_nesting).sequence(fields, 0)
-    if (clause.forbidden or clause.required) and not asks_for_something(clause):
+    if (clause.forbidden or clause.required) and not (narrows or asks_for_something(clause)):
         raise RequestError("only_forbidden", "The request only forbids; add a word to look for.")
     return clause
 

@@ -48,8 +48,7 @@ class Searcher:
         self.lexicon = Lexicon(self.db, self.config)
         self.synonyms = Synonyms(self.lexicon)
         self.hidden = self.db.removed()
-        listings = self.db.listings_of(self.overlay.bonuses)
-        self.bonuses = {each.id: self.overlay.bonuses[url] for url, each in listings.items()}
+        self.bonuses = self.db.bonuses()
 
     def __enter__(self) -> Searcher:
         return self
@@ -72,7 +71,7 @@ class Searcher:
         return commercials.draw(self.overlay, self.config, query.text, query.mode)
 
     def concepts(self, text: str, mode: str) -> Concepts:
-        request = self.synonyms.expand(parse(text, mode, self.config))
+        request = self.synonyms.expand(parse(text, mode, self.config, narrows=True))
         return Concepts(self.lexicon, wanted_words(request))
 
     def complete(self, typed: str, narrowing: list[Filter]) -> list[str]:
@@ -98,7 +97,8 @@ class Searcher:
             self.lexicon.forget_lists()
 
     def _with_suggestion(self, query: Query) -> Answer:
-        request = parse(query.text, query.mode, self.config, query.fields)
+        narrows = bool(query.within.strip())
+        request = parse(query.text, query.mode, self.config, query.fields, narrows)
         answer = self._answer(query, query.text, request)
         wanted = wanted_words(self.synonyms.expand(request))
         replaced = {original for words in wanted for original in words.stands_for}
@@ -137,11 +137,14 @@ class Searcher:
         return found - self.hidden if self.overlay.removals else found
 
     def _answer(self, query: Query, text: str, request: Clause) -> Answer:
-        concepts = Concepts(self.lexicon, wanted_words(self.synonyms.expand(request)))
+        ranked_by = request
+        if query.within.strip() and not wanted_words(request):
+            ranked_by = parse(query.within, query.mode, self.config, query.fields)
+        concepts = Concepts(self.lexicon, wanted_words(self.synonyms.expand(ranked_by)))
         matches = self._matches(query, request)
         pinned = self._pinned(query, text)
         tuned = TunedRanking(concepts, self.config.shares, self.bonuses)
-        counted = self._counted(query, self.synonyms.expand(request), matches)
+        counted = self._counted(query, self.synonyms.expand(ranked_by), matches)
         end = query.page * query.limit
         ranked: Iterable[int] = counted
         if query.sort == "date":

@@ -56,6 +56,9 @@ class Backend(Protocol):
     def removed(self) -> Matches:
         """A removal hides what was fetched before it, so a later crawl can bring a page back."""
 
+    def bonuses(self) -> dict[int, int]:
+        """By document. Like its removals, a publisher's bonuses act on its own pages only."""
+
     def own(self) -> Matches:
         """What this machine published."""
 

@@ -13,6 +13,10 @@ from searchkit.store.crawl_db import CURATED, CrawlDb
 from searchkit.store.settling import COVERS
 
 
+class NotShown(IndexUnavailable):
+    """A change is stored, but has not reached the searches."""
+
+
 @dataclass(frozen=True)
 class Commercial:
     key: str
@@ -30,9 +34,10 @@ def sync_overlay(db: CrawlDb) -> bool:
             name: list(map(tuple, db.execute(f"SELECT * FROM {name} ORDER BY rowid")))
             for name in CURATED
         }
-        if not any(tables.values()) and not os.path.exists(folder.overlay_db):
-            return False
-        written = side_files.replace(folder.overlay_db, schemas.overlay, versions.OVERLAY, tables)
+        needed = any(tables.values()) or os.path.exists(folder.overlay_db)
+        written = needed and side_files.replace(
+            folder.overlay_db, schemas.overlay, versions.OVERLAY, tables
+        )
         with shelves.shelf_of(folder) as shelf:
             return shelf.show_overlay() or written
 
@@ -45,7 +50,7 @@ def changing(db: CrawlDb) -> Iterator[None]:
     try:
         sync_overlay(db)
     except IndexUnavailable as error:
-        raise IndexUnavailable(
+        raise NotShown(
             f"the change is saved, but searches will see it only after `index` or `status`: {error}"
         ) from None
 

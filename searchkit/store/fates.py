@@ -10,6 +10,7 @@ from searchkit.store.settling import VALID_CLAIM
 LONGEST_PATH = 10_000
 
 # A page's best claim is one that holds, and among those one that lets it be indexed.
+# Of refusals, that of a source which never wanted the page tells least.
 _FATES = f"""
     SELECT p.id, p.url, p.host, p.outcome, p.detail, p.status, p.checked, p.failing_since,
         k.state, k.role, k.reason AS refusal, k.detail AS rule, k.indexable, k.follow, k.parent,
@@ -17,7 +18,8 @@ _FATES = f"""
         d.page IS NOT NULL AS indexed, d.content IS p.content AS fresh,
         (SELECT url FROM pages WHERE id = a.document) AS document,
         (SELECT url FROM pages WHERE id = p.target) AS target,
-        max(({VALID_CLAIM}) * (2 + k.indexable) + (k.round = s.round) / 2.0) AS best
+        max(({VALID_CLAIM}) * (2 + k.indexable) + (k.round = s.round) / 2.0
+            + (k.reason != 'out_of_scope') / 4.0) AS best
     FROM pages p {{join}} claims k ON k.page = p.id LEFT JOIN sources s ON s.id = k.source
     LEFT JOIN contents c ON c.id = p.content LEFT JOIN aliases a ON a.page = p.id
     LEFT JOIN documents d ON d.page = p.id
@@ -100,6 +102,19 @@ def fates(db: CrawlDb, source_ids: list[int] | None = None) -> Iterator[Fate]:
     if source_ids is not None:
         where += f" AND k.source IN ({', '.join(map(str, source_ids))})"
     return map(_fate, db.execute(_FATES.format(join="JOIN", where=where)))
+
+
+def limited_sitemaps(db: CrawlDb) -> list[sqlite3.Row]:
+    """Address, host, source and cause, for those that a limit has cut or refused."""
+    return db.execute(
+        f"""
+        SELECT p.url, p.host, k.source,
+            iif(p.outcome = 'too_large', 'over MaxSitemapSize', p.detail) AS cause
+        FROM claims k JOIN sources s ON s.id = k.source JOIN pages p ON p.id = k.page
+        WHERE k.role = 'sitemap' AND {VALID_CLAIM}
+        AND (p.outcome = 'too_large' OR p.detail LIKE '%MaxSitemap%')
+        """
+    ).fetchall()
 
 
 def path_to(db: CrawlDb, fate: Fate) -> list[str]:

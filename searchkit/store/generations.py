@@ -114,6 +114,12 @@ def drop_earlier(folder: IndexFolder) -> None:
         path.unlink()
 
 
+def drop_all(folder: IndexFolder) -> None:
+    Path(folder.search_db).unlink(missing_ok=True)
+    with suppress(FileNotFoundError):
+        shutil.rmtree(folder.generations)
+
+
 def roll_back(folder: IndexFolder) -> None:
     live = _live(folder)
     numbered = _numbered(folder)

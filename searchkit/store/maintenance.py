@@ -82,3 +82,4 @@ def clear(db: CrawlDb) -> None:
         for table in _CRAWLED.split():
             db.execute(f"DELETE FROM {table}")
         db.execute("DELETE FROM verdicts WHERE verdict = 'confirmed'")
+        db.set("holds", "")

@@ -30,7 +30,11 @@ class Overlay:
             for publisher, connection in by_publisher.items()
             for url, prefix, time in connection.execute(_REMOVALS)
         ]
-        self.bonuses: dict[str, int] = dict(self._rows("SELECT url, bonus FROM bonuses"))
+        self.bonuses: dict[tuple[str, str], int] = {
+            (publisher, url): bonus
+            for publisher, connection in by_publisher.items()
+            for url, bonus in connection.execute("SELECT url, bonus FROM bonuses")
+        }
 
     @classmethod
     def of(cls, folder: IndexFolder) -> Overlay:

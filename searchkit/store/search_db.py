@@ -147,6 +147,10 @@ class SearchDb:
                 hidden.update(e.id for e in self.listings_of([url]).values() if e.fetched <= time)
         return hidden
 
+    def bonuses(self) -> dict[int, int]:
+        given = {url: bonus for (_, url), bonus in self.overlay.bonuses.items()}
+        return {listing.id: given[url] for url, listing in self.listings_of(given).items()}
+
     def read_ahead(self, keys: Iterable[int]) -> None:
         """A file answers at once."""
 

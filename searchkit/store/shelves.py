@@ -24,6 +24,9 @@ class Shelf(Protocol):
     def fault(self) -> str:
         """`missing` or `damaged`; empty if it is sound."""
 
+    def take_over(self) -> None:
+        """From now on this folder may replace what another has published under its name."""
+
     def roll_back(self) -> None:
         """Also pauses publishing."""
 
@@ -52,6 +55,9 @@ class FileShelf:
             raise
         except IndexUnavailable:
             return "damaged" if os.path.exists(self.folder.search_db) else "missing"
+
+    def take_over(self) -> None:
+        """No other folder can have published here."""
 
     def roll_back(self) -> None:
         generations.roll_back(self.folder)

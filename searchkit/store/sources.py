@@ -9,6 +9,7 @@ from typing import Any
 
 from searchkit import urls
 from searchkit.store.crawl_db import CrawlDb
+from searchkit.store.settling import VALID_CLAIM
 
 START, ROBOT, FOLDER, SETS = "start", "robot", "folder", "sets"
 PROPOSAL, DAEMON = "proposal", "daemon"
@@ -41,10 +42,13 @@ def stored(db: CrawlDb) -> list[SourceRecord]:
     return [_record(row) for row in db.execute("SELECT * FROM sources ORDER BY id")]
 
 
+def folders(db: CrawlDb) -> list[SourceRecord]:
+    return [record for record in stored(db) if record.kind == FOLDER]
+
+
 def file_roots(db: CrawlDb) -> list[str]:
     """The addresses of the folders that have no public one."""
-    bases = (record.base for record in stored(db) if record.kind == FOLDER)
-    return [base for base in bases if base.startswith("file:")]
+    return [record.base for record in folders(db) if record.base.startswith("file:")]
 
 
 def remember(db: CrawlDb, wanted: SourceRecord) -> SourceRecord:
@@ -61,6 +65,15 @@ def remember(db: CrawlDb, wanted: SourceRecord) -> SourceRecord:
 
 
 def forget(db: CrawlDb, source: SourceRecord) -> None:
+    """Its pages are no loss to another source that only links to them, or once held them."""
+    db.execute(
+        f"""
+        UPDATE claims AS k SET released = 1 FROM sources s
+        WHERE s.id = k.source AND NOT ({VALID_CLAIM})
+        AND k.page IN (SELECT page FROM claims WHERE source = ? AND state != 'refused')
+        """,
+        [source.id],
+    )
     db.execute("DELETE FROM claims WHERE source = ?", [source.id])
     db.execute("DELETE FROM sources WHERE id = ?", [source.id])
     db.set("unsettled", 1)

@@ -36,7 +36,7 @@ def templates_of(front_end: FrontEnd) -> Templates:
     return templates
 
 
-def _included(front_end: FrontEnd, name: str) -> Html:
+def included(front_end: FrontEnd, name: str) -> Html:
     for folder in filter(None, (os.path.dirname(front_end.template_file), front_end.folder)):
         if os.path.exists(path := os.path.join(folder, name + ".incl")):
             return Html(read_text(path))
@@ -51,7 +51,7 @@ class Page:
         self.templates = Templates(built_in_templates()) if plain else templates_of(visit.front_end)
         self.parts: list[str] = []
         includes = {
-            f"{n}_incl": Html() if plain else _included(visit.front_end, n) for n in INCLUDES
+            f"{n}_incl": Html() if plain else included(visit.front_end, n) for n in INCLUDES
         }
         self._operator_html = "".join(
             [

@@ -137,3 +137,24 @@ def test_compact_gives_space_back(kit):
     kit.run("remove", BASE + "big.html")
     assert kit.json("stortool", "--compact")["freed_bytes"] > 100_000
     assert len(kit.found("otter")) == 3
+
+
+@pytest.mark.parametrize(
+    ("files", "named"),
+    [
+        ({"search.cnf": b"Indx x"}, "search.cnf:1"),
+        ({"a.cnf": b"TemplateFile a.tmpl", "a.tmpl": b"Template top {\n$nope\n}"}, "a.tmpl:2"),
+        ({"top.incl": b"caf\xe9"}, "top.incl"),
+    ],
+)
+def test_a_mistake_in_a_front_end_is_found(kit, files, named):
+    for name, content in files.items():
+        kit.configure(f"frontend/{name}", "").write_bytes(content)
+    assert named in kit.error("status", "-q", status=1)
+    assert named in kit.error("crawl", "--dry-run")
+
+
+def test_a_rollback_counts_no_removed_page(kit):
+    kit.crawl_files({"d.html": page("otter d")})
+    kit.run("remove", BASE + "a.html")
+    assert kit.json("index", "--rollback")["documents"] == len(kit.indexed()) == 2

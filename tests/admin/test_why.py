@@ -83,3 +83,17 @@ def test_reasons_that_take_time(kit, serve):
     site.pages["/"] = links("b", "c", "d")
     kit.run("crawl")
     assert kit.reason(site.url + "a") == "unlinked"
+
+
+@pytest.mark.parametrize("base", [[], ["--base-url", "https://site.test/pub"]])
+def test_a_path_means_the_address_of_its_file(kit, monkeypatch, base):
+    names = ("a b.html", ".hidden/b.html", "news/c.html", "newsletter.html")
+    kit.write({name: page(f"otter {name}") for name in names})
+    monkeypatch.chdir(kit.home)
+    kit.run("crawl", "files", *base)
+    paths = ("files/a b.html", kit.files / "a b.html", "files/.hidden/b.html", "files/gone.html")
+    assert list(map(kit.reason, paths)) == ["indexed", "indexed", "hidden_file", "no_file"]
+    kit.run("change_bonus", "files/a b.html", 5)
+    assert kit.json("view", "./files/a b.html")["bonus"] == 5
+    (removed,) = kit.json("remove", "--prefix", "files/news/")["removed"]
+    assert removed.endswith("/news/c.html")

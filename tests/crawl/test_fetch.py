@@ -118,3 +118,13 @@ def test_the_environments_proxy_is_not_for_loopback(kit, serve):
     kit.environment["http_proxy"] = proxy.origin
     kit.run("crawl", serve(numbered(1)).url)
     assert not proxy.asked
+
+
+def test_a_vague_type_can_have_a_converter(kit, serve):
+    vague = "application/octet-stream"
+    files = {"/a.foo": Reply("otter", type=vague), "/b": Reply(page("<p>heron"), type=vague)}
+    site = serve({"/": links(*files), **files})
+    kit.configure("spider.cnf", f'Converter {vague} text/plain "cp $in $out"')
+    kit.run("crawl", site.url)
+    assert kit.found("otter") == ["/a.foo"]
+    assert kit.json("view", site.url + "b")["type"] == "text/html"

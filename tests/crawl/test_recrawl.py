@@ -186,3 +186,37 @@ def test_a_server_that_is_down_exits_2_and_keeps_the_pages(kit, serve):
     site.close()
     assert "old pages are kept" in kit.error("crawl")
     assert len(kit.indexed()) == 9
+
+
+@pytest.mark.parametrize("way", ["forget", "reject"])
+def test_a_site_that_is_dropped_is_no_loss_to_one_that_links_to_it(kit, serve, way):
+    other = serve(numbered(6))
+    site = serve({"/": links(*(other.origin + path for path in other.pages), text="home")})
+    kit.run("crawl", site.url)
+    if way == "forget":
+        kit.run("crawl", other.url)
+    else:
+        kit.cgi("addurl.cgi", post={"url": other.url})
+        assert "proposals --confirm" in kit.run("vagabond_daemon", "--once", "-v", "-l").stdout
+        kit.run("proposals", "--confirm", "all")
+        kit.run("vagabond_daemon", "--once", "-l", "-confirmed")
+    assert len(kit.indexed()) == 8
+    kit.run(*(("crawl", "--forget") if way == "forget" else ("proposals", "--reject")), other.url)
+    assert kit.indexed() == ["/"]
+    kit.run("crawl")
+    assert kit.json("stortool")["documents"] == 1
+
+
+def test_forgetting_a_site_lifts_no_hold_on_one_that_it_links_to(kit, serve):
+    site = serve(numbered(6))
+    other = serve({"/": links(*(site.origin + path for path in site.pages), text="other")})
+    kit.run("crawl", site.url, other.url)
+    home, site.pages["/"] = site.pages["/"], page("home")
+    kit.run("crawl", status=1)
+    kit.run("crawl", "--forget", other.url)
+    assert len(kit.indexed()) == 7
+    (held,) = kit.json("status", status=0)["held"]
+    assert "6 of 7 pages" in held and "`crawl` with --force" in held
+    site.pages["/"] = home
+    kit.run("crawl")
+    assert kit.json("status")["held"] == []

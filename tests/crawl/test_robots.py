@@ -93,9 +93,13 @@ def test_sitemap_limits(kit, serve):
         f"<url><loc>ORIGIN/p{n}</loc></url>" for n in range(5)
     )
     kit.configure("spider.cnf", "MaxSitemapUrls 2")
-    kit.run("crawl", site.url)
+    assert "MaxSitemapUrls" in kit.run("crawl", "-q", site.url).stderr
     assert kit.indexed() == ["/", "/p0", "/p1"]
+    assert "MaxSitemapUrls" in kit.json("why", site.url + "p4")["why"]
+    kit.configure("spider.cnf", "MaxSitemapUrls 5")
+    assert not kit.run("crawl").stderr
+    assert len(kit.indexed()) == 6
     site.pages["/sitemap.xml"] = Reply(gzip.compress(b" " * 3_000_000))
     kit.configure("spider.cnf", "MaxSitemapSize 1M")
-    kit.run("crawl")
+    assert "MaxSitemapSize" in kit.run("crawl").stderr
     assert "MaxSitemapSize" in (kit.data / "log" / "default_spider.log").read_text()

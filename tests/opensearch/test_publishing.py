@@ -47,7 +47,7 @@ def test_an_index_moves_over_and_back_with_no_crawl(kit, cluster):
         kit.run("remove", BASE + "7.html")
         kit.run("index")
     kit.configure("storage.cnf", "Backend sqlite")
-    assert "/7.html" not in kit.indexed()
+    assert not (kit.index / "generations").exists()  # they would keep the removed page's text
     kit.run("index", "--rebuild")
     assert len(kit.indexed()) == 59
 
@@ -100,9 +100,11 @@ def test_no_publisher_can_harm_another(kit, cluster, alias):
     assert total(kit, "otter") == total(other, "otter") == 7
     assert sorted(kit.json("status", status=0)["publishers"].values()) == [3, 4]
     assert kit.json("search", "beavr")["suggestion"] == "beaver"
+    theirs = "https://other.test/1.html"
+    for command in (("remove", theirs), ("remove", "--block", theirs), ("change_bonus", theirs, 5)):
+        assert "another machine" in kit.error(*command, status=1)
 
     for command in (
-        ("remove", "https://other.test/1.html"),
         ("remove", "--prefix", "--block", "https://other.test/"),
         ("index", "--rebuild"),
         ("index", "--rollback"),
@@ -115,6 +117,54 @@ def test_no_publisher_can_harm_another(kit, cluster, alias):
         assert total(other, "beaver") == 3, command
     assert total(other, "otter") == 3
     assert len(indexes(cluster, alias)) == 1
+
+
+def test_a_bonus_stays_with_its_publishers_page(kit, cluster, alias):
+    other = machine(kit, "other", cluster, alias).crawl_files(otters(2))
+    kit.crawl_files(otters(2))
+    kit.run("change_bonus", BASE + "0.html", -1000)
+
+    def sunk():
+        return sum(hit["score"] < 0 for hit in other.json("search", "otter")["results"])
+
+    assert sunk() == 1
+    kit.run("remove", "--block", BASE + "0.html")
+    kit.run("index")
+    assert (total(other, "otter"), sunk()) == (3, 0)
+
+
+def test_a_copy_of_storage_cnf_gives_no_power_over_the_pages(kit, cluster, alias):
+    host = Kit(kit.home / "web")
+    for each in (kit, host):
+        opensearch.choose(each, cluster, alias, "Publisher one")
+    kit.crawl_files(otters(3))
+    kit.run("pin", "vole", BASE + "1.html")
+    kit.run("index", "--rebuild")
+    assert "on the machine that crawls" in host.error("why", BASE)
+    host.write(otters(1))
+    for command in (["lcreatedb", "default"], ["crawl", "-q", host.files], ["index"]):
+        assert "name another Publisher" in host.error(*command)
+    host.run("status", status=1)
+    host.run("index", "--rollback", status=2)
+    host.run("stortool", "--delete", "-w")
+    assert (total(kit, "otter"), kit.found("vole")) == (3, ["/1.html"])
+
+    opensearch.choose(host, cluster, alias, "Publisher one")
+    host.run("crawl", host.files, status=2)
+    host.run("index", "--rebuild")
+    assert total(kit, "otter") == 1
+
+
+def test_a_backup_that_is_tried_under_another_name_stays_off_the_cluster(kit, alias):
+    kit.crawl_files(otters(2))
+    kit.run("stortool", "--backup", kit.home / "backup.zip")
+    kit.crawl_files(otters(3))
+    assert (
+        "from-backup" in kit.run("stortool", "trial", "--restore", kit.home / "backup.zip").stderr
+    )
+    assert kit.json("status", "trial", status=0)["documents"] == 2
+    kit.run("stortool", "trial", "--delete", "-w")
+    assert total(kit, "otter") == 3
 
 
 def test_a_web_host_needs_only_storage_cnf(kit, cluster, alias):
@@ -150,9 +200,11 @@ def test_a_restored_backup_replaces_its_own_pages(kit, cluster, alias):
     kit.crawl_files(otters(4))
     kit.run("stortool", "--backup", kit.home / "backup.zip")
     kit.crawl_files(otters(6))
+    kit.run("remove", "--block", BASE + "1.html")
     spare = Kit(kit.home / "spare")
     spare.run("stortool", "--restore", kit.home / "backup.zip", "-w")
     assert list(spare.json("status", status=0)["publishers"].values()) == [4]
+    assert total(spare, "otter") == 4
 
 
 @pytest.mark.parametrize("loss", ["index", "page", "ledger"])
@@ -167,6 +219,23 @@ def test_what_is_lost_is_published_anew(kit, cluster, alias, loss):
         next((kit.index / "ledgers").iterdir()).write_bytes(b"rubbish" * 999)
     assert kit.json("index", status=0)["refreshed"]
     assert total(kit, "otter") == 30
+
+
+def test_an_earlier_build_that_was_harmed_is_not_taken_up(kit, cluster, alias):
+    kit.crawl_files(otters(30))
+    query = {"query": {"term": {"url": BASE + "3.html"}}}
+    requests.post(f"{cluster}/{alias}/_delete_by_query?refresh", json=query, timeout=60)
+    kit.run("index")
+    requests.delete(f"{cluster}/{max(indexes(cluster, alias))}", timeout=60).raise_for_status()
+    kit.run("index")
+    assert total(kit, "otter") == 30
+
+
+def test_a_page_that_was_updated_in_the_cluster_is_named(kit, cluster, alias):
+    kit.crawl_files(otters(1))
+    query = {"query": {"term": {"url": BASE + "0.html"}}}
+    requests.post(f"{cluster}/{alias}/_update_by_query?refresh", json=query, timeout=60)
+    assert "index --rebuild" in kit.error("view", BASE + "0.html")
 
 
 def test_shards_and_replicas_are_as_asked(kit, cluster, alias):

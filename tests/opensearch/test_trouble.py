@@ -26,7 +26,7 @@ def test_a_cluster_that_is_down(kit, alias, relay):
     assert requests.get(searchd + "?q=otter", timeout=60).status_code == 200
     opensearch.choose(kit, f"http://127.0.0.1:{free_port()}", alias)
     kit.write({"new.html": page("<p>beaver")})
-    for command in (["crawl", "-q"], ["index"], ["search", "otter"]):
+    for command in (["crawl", "-q"], ["index"], ["search", "otter"], ["why", BASE + "1.html"]):
         assert "cannot reach OpenSearch" in kit.error(*command)
     assert "cannot reach" in kit.json("status", status=1)["problems"][0]
     reply = kit.cgi(q="otter")
@@ -44,6 +44,7 @@ def test_a_change_that_cannot_be_shown_is_kept(kit, relay):
     relay.cut()
     assert "the change is saved" in kit.error("add_commercials", stdin="otter#Fish#1#shop\n")
     assert "the change is saved" in kit.error("remove", "--block", BASE + "1.html")
+    assert len(kit.run("dump", "--format", "jsonl").stdout.splitlines()) == 2
     relay.mend()
     kit.run("status")
     answer = kit.json("search", "otter")
@@ -78,6 +79,28 @@ def test_changes_that_were_cut_off_can_be_overtaken(kit, relay, moment):
     assert not kit.json("crawl", status=0)["index"]["refreshed"]
     assert (total(kit, "otter"), total(kit, "beaver")) == (60, 0)
     assert kit.cgi("suggest.cgi", q="beav").json()[1] == []
+
+
+@pytest.mark.parametrize("case", ["plain", "without aliases", "after a cut"])
+def test_a_restored_snapshot_is_brought_up_to_date(kit, cluster, alias, relay, case):
+    def ask(method, path, **body):
+        requests.request(method, cluster + path, json=body or None, timeout=120).raise_for_status()
+
+    kit.crawl_files(otters(60))
+    snapshot = f"/_snapshot/{alias}/first"
+    ask("PUT", f"/_snapshot/{alias}", type="fs", settings={"location": alias})
+    ask("PUT", snapshot + "?wait_for_completion=true", indices=f"{alias}.*")
+    kit.crawl_files({"1.html": page("<p>beaver")})
+    if case == "after a cut":
+        kit.write({"2.html": page("<p>heron")})
+        relay.cut(after=lambda call: call.pages)
+        kit.error("crawl", "-q")
+        relay.mend()
+    ask("DELETE", f"/{alias}.*")
+    aliases = case != "without aliases"
+    ask("POST", snapshot + "/_restore?wait_for_completion=true", include_aliases=aliases)
+    kit.run("index")
+    assert kit.found("beaver") == ["/1.html"]
 
 
 def test_a_busy_cluster_is_asked_again_for_what_it_refused(kit, relay):

@@ -29,7 +29,7 @@ class Node:
         shutil.copytree(home / "bin", self.place / "bin")
         for name in ("lib", "modules", "agent"):
             (self.place / name).symlink_to(home / name)
-        for name in ("logs", "plugins", "tmp"):
+        for name in ("logs", "plugins", "tmp", "snapshots"):
             (self.place / name).mkdir()
         settings = {
             "node.name": self.place.name,
@@ -38,6 +38,7 @@ class Node:
             "transport.port": self.transport,
             "discovery.seed_hosts": ",".join(f"127.0.0.1:{each.transport}" for each in nodes),
             "cluster.initial_cluster_manager_nodes": ",".join(each.place.name for each in nodes),
+            "path.repo": self.place / "snapshots",
             "cluster.routing.allocation.disk.threshold_enabled": "false",
         }
         user = as_user("nobody") if os.geteuid() == 0 else {}

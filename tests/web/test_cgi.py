@@ -181,3 +181,13 @@ def test_what_a_search_imports(kit):
         datetime warnings ipaddress time encodings unicodedata""".split()
     assert "sqlite3" in imported
     assert {name for name in imported if not name.startswith("_")} <= set(allowed)
+
+
+@pytest.mark.each_backend
+def test_a_request_within_results_may_only_forbid(kit):
+    kit.crawl_files({"a.html": page("fox whale"), "b.html": page("fox"), "c.html": page("vole")})
+    narrowed = {"q": "-whale", "r": "fox", "in": "on"}
+    (hit,) = kit.cgi(**narrowed, format="json").json()["results"]
+    assert hit["url"].endswith("/b.html") and hit["marks"]["snippet"]
+    assert kit.cgi(**narrowed, ch=hit["url"]).status == 200
+    assert kit.cgi(q="-whale", format="json").json()["error"]["code"] == "only_forbidden"

@@ -74,6 +74,7 @@ def test_deploys_own_lines_with_two_users(public_kit, operator, server):
     with web_server(server, public_kit.home, operator.recipe(server)) as url:
         for request in ("otter", "otters", "vole"):
             assert get(url, q=request).status_code == 200
+        assert "<mark>otter</mark>" in get(url.rstrip("/"), q="otter").text
         assert "<mark>otter</mark>" in get(url + "search.cgi", q="otter").text
         assert (
             requests.post(url + "addurl.cgi", {"url": "127.0.0.1:9"}, timeout=60).status_code == 200

@@ -9,7 +9,7 @@ from typing import Any
 from opensearchpy import OpenSearch, exceptions
 
 from searchkit.config.storage import LOGIN_VARIABLE, StorageConfig
-from searchkit.errors import ConfigError, IndexUnavailable, RequestError
+from searchkit.errors import ClusterUnavailable, ConfigError, RequestError
 from searchkit.logs import printable
 
 Json = dict[str, Any]
@@ -52,7 +52,7 @@ def _inner(error: Json) -> Any:
     return error.get("caused_by") or (error.get("root_cause") or [None])[0]
 
 
-class Refused(IndexUnavailable):
+class Refused(ClusterUnavailable):
     """The cluster is there, and said no."""
 
     def __init__(self, message: str, trouble: Trouble) -> None:
@@ -141,7 +141,7 @@ class Cluster:
         if trouble.is_too_complex:
             return RequestError("limit", "The request is too complex; leave some of it out.")
         if trouble.status is None:
-            return IndexUnavailable(
+            return ClusterUnavailable(
                 f"cannot reach {self.name} ({trouble}); run this again when it is back"
             )
         cures = {

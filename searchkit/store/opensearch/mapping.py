@@ -11,6 +11,7 @@ from hashlib import sha1
 from typing import Any
 
 from searchkit.config.storage import StorageConfig
+from searchkit.errors import IndexUnavailable
 from searchkit.store.analysed import MATCH_COLUMNS, Analysed
 from searchkit.store.postings import key_of
 from searchkit.store.records import COLUMNS, Listing, Record
@@ -104,4 +105,6 @@ def listing_of(hit: Json) -> Listing:
 
 
 def record_of(hit: Json) -> Record:
+    if "fields" not in hit:  # an update or a reindex in the cluster keeps only the source
+        raise IndexUnavailable("a page was changed in the cluster; run `index --rebuild`")
     return Record((*_row(hit), *(b64decode(hit["fields"][name][0]) for name in BLOBS)))

@@ -129,6 +129,14 @@ class ClusterIndex:
         hiding = [self._select(query) for query, count in counts if count]
         return self.any_of([hidden, *hiding]) if hiding else hidden
 
+    def bonuses(self) -> dict[int, int]:
+        given = self.overlay.bonuses
+        return {
+            listing.id: given[publisher, url]
+            for publisher, url, listing in self._known_as({url for _, url in given})
+            if (publisher, url) in given
+        }
+
     def read_ahead(self, keys: Iterable[int]) -> None:
         if len(self._holders) > REMEMBERED_TERMS:
             self._holders.clear()

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from searchkit.config.storage import StorageConfig
 from searchkit.errors import SearchkitError
-from searchkit.layout import IndexFolder
+from searchkit.layout import IndexFolder, make_folder
 from searchkit.store import generations, versions
 from searchkit.store.opensearch import bulk, mapping, selection, state
 from searchkit.store.opensearch.cluster import Cluster, Json, Refused
-from searchkit.store.opensearch.mapping import OVERLAY, SUMMARY
+from searchkit.store.opensearch.mapping import OVERLAY
 from searchkit.store.opensearch.publisher import known_publisher, own_publisher
 
 
@@ -45,9 +45,27 @@ class ClusterShelf:
     def live(self) -> str | None:
         return next((name for name, is_live in self.builds().items() if is_live), None)
 
+    def _is_anothers(self) -> bool:
+        """A copy of storage.cnf names the same Publisher, but only a publisher has ledgers."""
+        return not Path(self.folder.ledgers).is_dir() and bool(self.builds())
+
+    def check_is_own(self) -> None:
+        if self._is_anothers():
+            raise SearchkitError(
+                f"{self.cluster.name} has pages of the publisher {self.publisher} that did not "
+                f"come from {self.folder.path}; name another Publisher in storage.cnf, or replace "
+                "them with `index --rebuild`"
+            )
+
+    def take_over(self) -> None:
+        make_folder(self.folder.ledgers)
+
     def summary_of(self, index: str) -> Json | None:
         """The note with the `summary` and its `stamp`. A build gets it last of all."""
         return next(iter(state.notes_in(self.cluster, index)), None)
+
+    def stamp_of(self, build: str) -> str | None:
+        return str(note["stamp"]) if (note := self.summary_of(build)) else None
 
     def count_pages(self, build: str) -> int:
         body = selection.counting(selection.EVERY_PAGE)
@@ -102,6 +120,7 @@ class ClusterShelf:
         return "missing" if live is None else "" if self.summary_of(live) else "damaged"
 
     def roll_back(self) -> None:
+        self.check_is_own()
         live, builds = self.live(), list(self.builds())
         earlier = [
             each for each in builds[: builds.index(live) if live else 0] if self.summary_of(each)
@@ -127,25 +146,26 @@ class ClusterShelf:
         self.keep_only(self.live())
 
     def delete(self) -> None:
-        if known_publisher(self.folder, self.config):
+        if known_publisher(self.folder, self.config) and not self._is_anothers():
             self.keep_only()
-            self.cluster.call("DELETE", f"/{self._prefix}{OVERLAY}?ignore_unavailable=true")
+            self._drop_overlay()
+
+    def _drop_overlay(self) -> None:
+        self.cluster.call("DELETE", f"/{self._prefix}{OVERLAY}?ignore_unavailable=true")
 
     def show_overlay(self) -> bool:
+        self.check_is_own()
+        notes = state.notes_in(self.cluster, self.config.alias, whole=False)
+        shown = [note["stamp"] for note in notes if note["stamp"].startswith(self.publisher + " ")]
         if not Path(self.folder.overlay_db).exists():
-            return False
+            if shown:  # by the machine whose place this one has taken
+                self._drop_overlay()
+            return bool(shown)
         file = Path(self.folder.overlay_db).read_bytes()
         index, stamp = self._prefix + OVERLAY, f"{self.publisher} {sha1(file).hexdigest()}"
-        shown = state.notes_in(self.cluster, self.config.alias, whole=False)
-        if stamp in (note["stamp"] for note in shown):
+        if stamp in shown:
             return False
         self._create(index, 1)
         self.put_note(index, OVERLAY, stamp, file=mapping.as_text(file))
         self.cluster.call("POST", "/_aliases", {"actions": [self._joining(index)]})
         return True
-
-    def put_summary(self, build: str, summary: Json) -> str:
-        """Gives its stamp."""
-        stamp = secrets.token_hex(8)
-        self.put_note(build, SUMMARY, stamp, summary=summary)
-        return stamp
