@@ -35,6 +35,10 @@ class ClusterUnavailable(IndexUnavailable):
     """What is published there is not known."""
 
 
+class NotOwn(IndexUnavailable):
+    """What the cluster holds under this publisher's name came from another folder."""
+
+
 class Busy(SearchkitError):
     code = "busy"
     status = 503

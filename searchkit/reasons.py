@@ -100,4 +100,6 @@ def explain(reason: str, detail: str = "") -> str:
 
 def cannot_read(address: str, reason: str, detail: str) -> str:
     cure = CURES.get(reason, "check the address, or try again later")
+    if "HTTP 407" in detail:
+        cure = "the proxy wants a login; write Proxy http://USER:PASSWORD@HOST:PORT in secrets.cnf"
     return f"cannot read {address}: {explain(reason, detail)}; {cure}"

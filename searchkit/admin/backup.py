@@ -20,10 +20,18 @@ from searchkit.store.crawl_db import CrawlDb
 from searchkit.store.visitors import Visitors
 
 FORMAT = 1
-SET_ASIDE = "storage.cnf.from-backup"
+SET_ASIDE = ".from-backup"
 _MANIFEST = "backup.json"
 # In the index's folder, these are derived, or belong to this machine or this moment.
-_LEFT_OUT = ("generations", "ledgers", "web", "web-group", "searchd.json", "publishing-paused")
+_LEFT_OUT = (
+    "generations",
+    "ledgers",
+    "web",
+    "web-group",
+    "searchd.json",
+    "publishing-paused",
+    "folder-mark",
+)
 _LEFT_OUT_ENDINGS = (".db", ".db-wal", ".db-shm", ".lock", ".tmp", ".zip")
 
 
@@ -97,17 +105,29 @@ def unpack(source: Path, work: Path) -> tuple[str, dict[str, float]]:
     return name, proposals
 
 
-def set_storage_aside(work: Path, folder: IndexFolder) -> bool:
-    """Leaves the folder its own storage.cnf, if the backup's names a cluster. Tells if it does."""
+def _may_name_cluster(folder: IndexFolder) -> bool:
+    try:
+        return bool(read_storage(folder).nodes)
+    except ConfigError:  # as for an Include from elsewhere
+        return True
+
+
+def keep_storage(work: Path, folder: IndexFolder, is_another: bool) -> bool:
+    """A backup takes no folder off its cluster, and puts none in another index's place there.
+
+    Tells whether the backup's own cluster was set aside.
+    """
     unpacked = IndexFolder(str(work), "index")
-    # One that cannot be read here, as for an Include from elsewhere, may name a cluster too.
-    with suppress(ConfigError):
-        if not read_storage(unpacked).nodes:
-            return False
-    os.replace(unpacked.storage_cnf, unpacked.file(SET_ASIDE))
-    with suppress(FileNotFoundError):
+    has_cluster = _may_name_cluster(unpacked)
+    if has_cluster and not is_another:
+        return False
+    for name in ["publisher"] * is_another + ["storage.cnf"] * has_cluster:
+        with suppress(FileNotFoundError):
+            os.replace(unpacked.file(name), unpacked.file(name + SET_ASIDE))
+    if _may_name_cluster(folder):
+        make_folder(unpacked.path)
         shutil.copy(folder.storage_cnf, unpacked.storage_cnf)
-    return True
+    return has_cluster
 
 
 def put_in_place(work: Path, folder: IndexFolder, proposals: dict[str, float]) -> None:

@@ -34,10 +34,22 @@ def meanings(typed: str, folders: Sequence[SourceRecord] = ()) -> list[str]:
     crawled = [
         url
         for each in folders
-        if path.is_relative_to(each.address)
-        for url in _of_path(typed, each.base, path.relative_to(each.address).parts)
+        if (names := _names_within(path, Path(each.address))) is not None
+        for url in _of_path(typed, each.base, names)
     ]
     return crawled + as_web + _of_path(typed, "file:///", path.parts[1:])
+
+
+def _names_within(path: Path, folder: Path) -> Sequence[str] | None:
+    """The folder may have been crawled through a link, or be typed through one."""
+    for inner, outer in ((path, folder), (_real(path), _real(folder))):
+        if inner.is_relative_to(outer):
+            return inner.relative_to(outer).parts
+    return None
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
 
 
 def _of_path(typed: str, base: str, names: Sequence[str]) -> list[str]:

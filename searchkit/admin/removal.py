@@ -6,7 +6,7 @@ from searchkit import urls
 from searchkit.admin import lookup
 from searchkit.errors import IndexUnavailable, NotFound
 from searchkit.search.searcher import Searcher
-from searchkit.store import curation, inventory, locks, response_cache
+from searchkit.store import curation, inventory, locks, response_cache, sources
 from searchkit.store.crawl_db import CrawlDb
 from searchkit.store.reporting import refresh_reports
 
@@ -19,7 +19,10 @@ def covered(db: CrawlDb, typed: str, prefix: bool, block: bool) -> tuple[str, li
         with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
             shown = searcher.db.own() - searcher.hidden
             if prefix:
-                pages |= {each.url for each in searcher.db.listings(searcher.db.under(url) & shown)}
+                under = searcher.db.under(url)
+                pages |= {each.url for each in searcher.db.listings(under & shown)}
+                if not pages and (listing := next(searcher.db.listings(under), None)):
+                    lookup.check_is_own(searcher, listing)
             elif listing := searcher.db.listings_of([url]).get(url):
                 if listing.id in shown:
                     url = listing.url
@@ -29,7 +32,8 @@ def covered(db: CrawlDb, typed: str, prefix: bool, block: bool) -> tuple[str, li
         if pages:
             return url, sorted(pages)
     # On a host that was never met, the address is likelier a slip than a precaution.
-    if block and inventory.knows_host(db, urls.host_of(meanings[0]) or "?"):
+    in_folder = meanings[0].startswith(tuple(sources.file_roots(db)))
+    if block and (in_folder or inventory.knows_host(db, urls.host_of(meanings[0]) or "?")):
         return meanings[0], []
     nearest = lookup.nearest_of(meanings[0], inventory.document_addresses(db))
     raise NotFound(

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from searchkit.admin import backup
-from searchkit.errors import Busy
+from searchkit.errors import Busy, ClusterUnavailable, NotOwn
 from searchkit.index.publish import Publication, publish
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.store import (
@@ -92,7 +92,8 @@ def compact(db: CrawlDb) -> int:
 
 def clear(db: CrawlDb) -> None:
     with _alone(db.folder):
-        with locks.publish_lock(db.folder):
+        with locks.publish_lock(db.folder), shelves.shelf_of(db.folder) as shelf:
+            shelf.check_is_own()
             maintenance.clear(db)
             maintenance.compact(db)
         publish(db, rebuild=True)
@@ -102,12 +103,15 @@ def clear(db: CrawlDb) -> None:
         response_cache.trim(db.folder, 0)
 
 
-def delete(folder: IndexFolder) -> None:
+def delete(folder: IndexFolder, warn: Callable[[str], None]) -> None:
     if holder := locks.holder_of(folder.file(locks.SEARCHD_LOCK)):
         raise Busy(f"{holder} serves index '{folder.name}'; stop it with `searchd -E`")
     with _alone(folder), locks.publish_lock(folder):
         with shelves.shelf_of(folder) as shelf:
-            shelf.delete()
+            try:
+                shelf.delete()
+            except NotOwn:
+                warn(f"the pages of {shelf.publisher} stay: another folder has published them")
         shutil.rmtree(folder.path)
 
 
@@ -115,9 +119,9 @@ def restore(folder: IndexFolder, source: Path, warn: Callable[[str], None]) -> P
     make_folder(folder.data)
     with tempfile.TemporaryDirectory(".tmp", ".restore-", folder.data) as work:
         name, proposals = backup.unpack(source, Path(work))
-        if name != folder.name and backup.set_storage_aside(Path(work), folder):
+        if backup.keep_storage(Path(work), folder, is_another=name != folder.name):
             warn(
-                f"warning: the backup's storage.cnf is now {backup.SET_ASIDE}, "
+                f"warning: the backup's storage.cnf is now storage.cnf{backup.SET_ASIDE}, "
                 f"so that this cannot replace what '{name}' has published"
             )
         make_folder(folder.path)
@@ -125,7 +129,10 @@ def restore(folder: IndexFolder, source: Path, warn: Callable[[str], None]) -> P
             with locks.publish_lock(folder):
                 backup.put_in_place(Path(work), folder, proposals)
             generations.resume(folder)
-            with shelves.shelf_of(folder) as shelf:
-                shelf.take_over()
-            with CrawlDb(folder) as db:
-                return publish(db, rebuild=True)
+            try:
+                with CrawlDb(folder) as db:
+                    return publish(db, rebuild=True, take_over=True)
+            except ClusterUnavailable as error:
+                raise ClusterUnavailable(
+                    f"the backup is restored, but only `index --rebuild` will show it: {error}"
+                ) from None

@@ -34,10 +34,18 @@ def run(args: Namespace) -> int:
     return 0
 
 
+def _asked(prompt: str) -> str:
+    try:
+        return getpass.getpass(prompt)
+    except EOFError:
+        print()
+        return ""
+
+
 def _password() -> str:
     if not sys.stdin.isatty():
         password = sys.stdin.readline().lstrip("\ufeff").rstrip("\r\n")
-    elif (password := getpass.getpass()) != getpass.getpass("Again: "):
+    elif (password := _asked("Password: ")) and password != _asked("Again: "):
         raise UsageError("the two passwords differ, so nothing was changed; try again")
     if not password:
         raise UsageError("the password is empty, so nothing was changed; give one")

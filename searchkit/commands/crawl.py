@@ -77,10 +77,10 @@ def run(args: Namespace) -> int:
                     console.say(args, describe(publication))
                 return 0
         wanted = named or crawl.everything()
-        if not wanted:
+        if not wanted and not (args.force and crawl.db.has_documents()):
             raise UsageError("there is nothing to crawl; give a URL or a folder, or write sets.cnf")
         pacer = _Pacer(args, crawl, None if named else args.max_pages)
-        options = Options(delay=args.delay, should_stop=pacer.has_enough)
+        options = Options(delay=args.delay, is_whole=not named, should_stop=pacer.has_enough)
         report = crawling.run_crawl(args, crawl, wanted, options, pacer.note)
         done = report.finished or pacer.has_enough()
         return crawling.conclude(args, crawl, report, publish=done) or int(not done)

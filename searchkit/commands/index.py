@@ -35,9 +35,6 @@ def run(args: Namespace) -> int:
     if args.rollback:
         return _roll_back(args)
     with CrawlDb(args.folder) as db:
-        if args.rebuild:
-            with shelves.shelf_of(args.folder) as shelf:
-                shelf.take_over()
         publication = publish_with_progress(args, db, args.rebuild, args.jobs or 0)
     generations.resume(args.folder)
     console.say(args, describe(publication))

@@ -12,6 +12,7 @@ from searchkit.commands import console
 from searchkit.commands.options import Parser
 from searchkit.errors import UsageError
 from searchkit.index.publish import publish
+from searchkit.store import shelves
 from searchkit.store.crawl_db import CrawlDb
 
 SAMPLES = Path(layout.PACKAGE, "config", "samples")
@@ -25,6 +26,8 @@ def run(args: Namespace) -> int:
     folder = args.folder
     if folder.holds_pages():
         raise UsageError(f"index '{folder.name}' exists already; choose another name")
+    with shelves.shelf_of(folder) as shelf:
+        shelf.check_is_own()
     with CrawlDb(folder, create=True) as db:
         for sample in sorted(SAMPLES.glob("*.cnf")):
             target = Path(folder.file(sample.name))

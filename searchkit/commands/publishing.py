@@ -11,7 +11,7 @@ def publish_with_progress(
     args: Namespace, db: CrawlDb, rebuild: bool = False, jobs: int = 0
 ) -> Publication:
     with console.progress_bar(args, "indexing") as show:
-        return publish(db, rebuild, jobs, show)
+        return publish(db, rebuild, jobs, show, take_over=rebuild)
 
 
 def describe(publication: Publication) -> str:

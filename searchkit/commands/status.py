@@ -27,7 +27,7 @@ def run(args: Namespace) -> int:
     healthy = True
     for number, folder in enumerate(folders):
         health = examine(folder)
-        health.problems += front_end_mistakes(folder)
+        health.problems = list(dict.fromkeys(health.problems + front_end_mistakes(folder)))
         healthy &= not health.problems
         if args.json:
             times = {

@@ -113,5 +113,5 @@ def _delete(args: Namespace) -> int:
     question = f"Delete {folder.path}, with its configuration and all that it has published?"
     if not console.confirm(args, question):
         return 1
-    storage.delete(folder)
+    storage.delete(folder, partial(console.warn, args))
     return console.done(args, f"Deleted {folder.path}.", deleted=folder.name)

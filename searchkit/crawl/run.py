@@ -30,6 +30,7 @@ class Options:
     threads: int = DEFAULT_THREADS
     delay: float | None = None
     force: bool = False
+    is_whole: bool = False  # `force` then also covers proposals and the daemon's pages
     should_stop: Callable[[], bool] = lambda: False
     on_step: Callable[[Step], None] = lambda _: None
 
@@ -110,7 +111,10 @@ class Crawl:
             with self.db.writing():
                 for source in chosen:
                     sources.finish_round(self.db, source.record)
-            report.holds = self.settle(report.source_ids, options.force)
+            forced = [each.id for each in sources.stored(self.db)] * (
+                options.force and options.is_whole
+            )
+            report.holds = self.settle(forced or report.source_ids, options.force)
             for source in chosen:
                 self._check_starts(source, report)
             self._forget_mistakes(list(records.values()), report)

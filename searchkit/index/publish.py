@@ -3,11 +3,12 @@
 import hashlib
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
 from searchkit.config.storage import read_storage
+from searchkit.errors import NotOwn
 from searchkit.index.target import REFRESH_SHARE, Counts, Job, Progress, Target, Unsound
 from searchkit.index.to_sqlite import SqliteTarget
 from searchkit.layout import IndexFolder
@@ -34,11 +35,19 @@ class Publication:
 
 
 def publish(
-    db: CrawlDb, rebuild: bool = False, jobs: int = 0, progress: Progress = lambda *_: None
+    db: CrawlDb,
+    rebuild: bool = False,
+    jobs: int = 0,
+    progress: Progress = lambda *_: None,
+    take_over: bool = False,
 ) -> Publication:
-    """Publishes nothing if nothing has changed."""
+    """Publishes nothing if nothing has changed.
+
+    `take_over` lets it replace what another folder has published under the same name.
+    """
     with locks.publish_lock(db.folder):
-        sync_overlay(db)
+        with suppress(NotOwn):  # that folder's removals hold for as long as its pages are shown
+            sync_overlay(db)
         if db.setting("unsettled"):
             with db.writing():
                 settling.Settlement(db).apply(defer_losses=True)
@@ -46,12 +55,14 @@ def publish(
         elif rebuild:
             refresh_reports(db, anew=True)
         feed, jobs = Feed(db), jobs or min(core_count(), MOST_WORKERS)
-        with _target_of(db.folder) as target:
+        with _target_of(db.folder, take_over) as target:
             try:
                 publication = _publish(feed, target, rebuild, jobs, progress)
             except Unsound:
                 target.summary = None
                 publication = _publish(feed, target, True, jobs, progress)
+        if publication.refreshed:
+            sync_overlay(db)
     if publication.published:
         counts = f"{db.folder.name}: {publication.documents} documents"
         Log(db.folder.logs, "searchkit").write("published", counts)
@@ -59,7 +70,7 @@ def publish(
 
 
 @contextmanager
-def _target_of(folder: IndexFolder) -> Iterator[Target]:
+def _target_of(folder: IndexFolder, take_over: bool) -> Iterator[Target]:
     config = read_storage(folder)
     if not config.nodes:
         yield SqliteTarget(folder)
@@ -68,7 +79,7 @@ def _target_of(folder: IndexFolder) -> Iterator[Target]:
     from searchkit.store.opensearch.shelf import ClusterShelf
 
     with closing(ClusterShelf(folder, config)) as shelf, ExitStack() as stack:
-        yield ClusterTarget(shelf, stack)
+        yield ClusterTarget(shelf, stack, take_over)
 
 
 def _publish(

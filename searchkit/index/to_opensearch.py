@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from typing import Any
@@ -50,10 +50,11 @@ def _parcel(order: _Order) -> tuple[list[bytes], list[Line], Counter[str]]:
 
 
 class ClusterTarget:
-    def __init__(self, shelf: ClusterShelf, stack: ExitStack) -> None:
+    def __init__(self, shelf: ClusterShelf, stack: ExitStack, take_over: bool) -> None:
         self.shelf = shelf
         self.stack = stack
-        shelf.check_is_own()
+        if not take_over:
+            shelf.check_is_own()
         builds = shelf.builds()
         shelf.cluster.is_patient = True
         self.live = next((name for name, is_live in builds.items() if is_live), None)
@@ -76,10 +77,12 @@ class ClusterTarget:
 
     def _is_true(self, ledger: Ledger) -> bool:
         """The cluster may have been restored from a snapshot, or changed by hand."""
-        shown = self.shelf.stamp_of(ledger.build)
+        shelf, build = self.shelf, ledger.build
         if stamp := ledger.get("stamp"):
-            return bool(shown == stamp and self.shelf.count_pages(ledger.build) == ledger.count())
-        return shown in (ledger.get("possible_stamps") or [None])
+            return bool(
+                shelf.stamp_of(build) == stamp and shelf.count_pages(build) == ledger.count()
+            )
+        return shelf.deliveries(build) >= (ledger.get("deliveries") or 0)
 
     def build(self, job: Job) -> None:
         feed, ledger = job.feed, self.draft
@@ -102,7 +105,7 @@ class ClusterTarget:
             ) from None
         self.shelf.switch_to(ledger.build)
         self.shelf.keep_only(ledger.build, self.live)
-        generations.drop_all(self.shelf.folder)  # from before the move; no removal would reach them
+        generations.drop_all(self.shelf.folder)
 
     def _begin(self, job: Job) -> Ledger:
         site = sites.survey(job.feed, job.workers)
@@ -118,35 +121,43 @@ class ClusterTarget:
         if (ledger := self.ledger) is None:
             raise Unsound
         self._send(job, ledger, differences, lambda _, url: ledger.popularity_of(url))
+        generations.drop_all(self.shelf.folder)
 
     def _send(
         self, job: Job, ledger: Ledger, due: Differences, popularity_of: Callable[[int, str], int]
     ) -> None:
         shelf, build = self.shelf, ledger.build
-        stamp = secrets.token_hex(8)
-        ledger.set(stamp=None, possible_stamps=[shelf.stamp_of(build), stamp])
+        ledger.set(stamp=None)
         ledger.doubt(due.gone)
         done = 0
         orders = self._orders(job, ledger, due.coming, popularity_of)
         for changes, lines, words in job.workers.map(_parcel, orders):
             ledger.enter(lines, words)
-            bulk.send(shelf.cluster, build, changes)
+            self._deliver(ledger, changes)
             ledger.confirm(lines)
             done += len(lines)
             job.progress(done, len(due.coming))
         while addresses := ledger.doubted():
             ids = (mapping.page_id(shelf.publisher, url) for url in addresses)
-            bulk.send(shelf.cluster, build, map(bulk.deleting, ids))
+            self._deliver(ledger, map(bulk.deleting, ids))
             ledger.strike(addresses)
         while counts := ledger.unsent_words():
-            bulk.send(shelf.cluster, build, (_word_change(*each) for each in counts))
+            self._deliver(ledger, (_word_change(*each) for each in counts))
             ledger.confirm_words(counts)
         shelf.refresh(build)
         if shelf.count_pages(build) != job.feed.count:
             raise Unsound
         # Only now, or a response from before the refresh could be cached as new.
+        stamp = secrets.token_hex(8)
         shelf.put_note(build, mapping.SUMMARY, stamp, summary=job.summarise(ledger))
         ledger.set(stamp=stamp)
+
+    def _deliver(self, ledger: Ledger, changes: Iterable[bytes]) -> None:
+        """Both sides count, so that a build which has gone back in time shows."""
+        bulk.send(self.shelf.cluster, ledger.build, changes)
+        count = (ledger.get("deliveries") or 0) + 1
+        self.shelf.note_deliveries(ledger.build, count)
+        ledger.set(deliveries=count)
 
     def _orders(
         self,

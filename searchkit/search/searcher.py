@@ -71,7 +71,7 @@ class Searcher:
         return commercials.draw(self.overlay, self.config, query.text, query.mode)
 
     def concepts(self, text: str, mode: str) -> Concepts:
-        request = self.synonyms.expand(parse(text, mode, self.config, narrows=True))
+        request = self.synonyms.expand(parse(text, mode, self.config))
         return Concepts(self.lexicon, wanted_words(request))
 
     def complete(self, typed: str, narrowing: list[Filter]) -> list[str]:

@@ -50,8 +50,9 @@ def changing(db: CrawlDb) -> Iterator[None]:
     try:
         sync_overlay(db)
     except IndexUnavailable as error:
+        cause = str(error).partition("; run this again")[0]
         raise NotShown(
-            f"the change is saved, but searches will see it only after `index` or `status`: {error}"
+            f"the change is saved, but searches will see it only after `index` or `status`: {cause}"
         ) from None
 
 

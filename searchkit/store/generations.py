@@ -115,6 +115,7 @@ def drop_earlier(folder: IndexFolder) -> None:
 
 
 def drop_all(folder: IndexFolder) -> None:
+    """After a move to the cluster. No removal would reach their text."""
     Path(folder.search_db).unlink(missing_ok=True)
     with suppress(FileNotFoundError):
         shutil.rmtree(folder.generations)

@@ -24,8 +24,8 @@ class Shelf(Protocol):
     def fault(self) -> str:
         """`missing` or `damaged`; empty if it is sound."""
 
-    def take_over(self) -> None:
-        """From now on this folder may replace what another has published under its name."""
+    def check_is_own(self) -> None:
+        """Raises NotOwn."""
 
     def roll_back(self) -> None:
         """Also pauses publishing."""
@@ -56,7 +56,7 @@ class FileShelf:
         except IndexUnavailable:
             return "damaged" if os.path.exists(self.folder.search_db) else "missing"
 
-    def take_over(self) -> None:
+    def check_is_own(self) -> None:
         """No other folder can have published here."""
 
     def roll_back(self) -> None:

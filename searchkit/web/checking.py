@@ -1,8 +1,11 @@
 """Finds the mistakes in frontend/ before a visitor does."""
 
-from searchkit.config.frontend import front_end_file, front_end_names, read_front_end
-from searchkit.errors import SearchkitError
+from searchkit.config.frontend import FrontEnd, front_end_file, front_end_names, read_front_end
+from searchkit.config.searchd import read_search_config
+from searchkit.errors import RequestError, SearchkitError
 from searchkit.layout import IndexFolder
+from searchkit.search.filters import period_of
+from searchkit.search.results import page_too_large
 from searchkit.web.page import INCLUDES, included, templates_of
 
 
@@ -17,6 +20,21 @@ def front_end_mistakes(folder: IndexFolder) -> list[str]:
                 templates_of(front_end)
                 for name in INCLUDES:
                     included(front_end, name)
+                _check_defaults(front_end, folder)
+            elif not (front_end.searchd or IndexFolder(folder.data, front_end.index).exists()):
+                mistakes.append(f"{path}: there is no index '{front_end.index}'; correct its Index")
+        except RequestError as error:
+            mistakes.append(f"{path}: {error}")
         except SearchkitError as error:
             mistakes.append(str(error))
     return list(dict.fromkeys(mistakes))
+
+
+def _check_defaults(front_end: FrontEnd, folder: IndexFolder) -> None:
+    defaults = front_end.defaults
+    for date in filter(None, map(defaults.get, ("db", "de"))):
+        period_of(date)
+    if "ps" in defaults and int(defaults["ps"]) > (
+        most := read_search_config(folder).max_page_size
+    ):
+        raise page_too_large(most)

@@ -6,6 +6,8 @@ import time
 from urllib.parse import unquote, urlencode
 
 from searchkit.logs import printable
+from searchkit.search.parser import parse
+from searchkit.search.request import asks_for_something
 from searchkit.web import forms
 from searchkit.web.answers import answer
 from searchkit.web.exchange import Response
@@ -70,7 +72,11 @@ def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
     # A ticked box keeps the request that is searched within, so that Apply changes only filters.
     earlier = options["r"] or options["q"]
     page.choose("within", options["r"] or (earlier and found["total"] > 1), earlier=earlier)
-    page.choose("withinnote", options["r"], link=visit.link(r="", **{"in": ""}))
+    page.choose(
+        "withinnote",
+        options["r"],
+        link=visit.link(q=_sought(visit, options["q"]), r="", **{"in": ""}),
+    )
     narrowed = any(options[name] for name in NARROWING)
     page.choose("clearfilters", narrowed, link=visit.link(**dict.fromkeys(NARROWING, "")))
     page.choose("widen", options["m"] != "any", link=visit.link(m="any"))
@@ -104,7 +110,8 @@ def _navigate(page: Page, current: int, last: int) -> None:
 
 def _result(page: Page, hit: dict[str, Any], words: str) -> dict[str, object]:
     visit, url, section = page.visit, hit["url"], hit["section"]
-    cached_url = f"{visit.program}?{urlencode({'ch': url, 'q': words, 'm': visit.options['m']})}"
+    fields = {"ch": url, "q": _sought(visit, words), "m": visit.options["m"]}
+    cached_url = f"{visit.program}?{urlencode(fields)}"
     # A browser opens no file from a web page, so such a result leads to its cached copy.
     href = url if url.startswith(("http://", "https://")) or not hit["cached"] else cached_url
     values: dict[str, object] = {
@@ -165,3 +172,10 @@ def size_text(page: Page, size: int) -> Html:
     if size >= 1_000_000:
         return page.render("megabytes", number=f"{size / 1e6:.1f}")
     return page.render("kilobytes", number=max(round(size / 1e3), 1))
+
+
+def _sought(visit: Visit, request: str) -> str:
+    """A request that only forbids cannot stand without the one that it narrows."""
+    earlier = visit.options["r"]
+    clause = earlier and parse(request, visit.options["m"], visit.config, narrows=True)
+    return earlier if clause and not asks_for_something(clause) else request

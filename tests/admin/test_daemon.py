@@ -134,3 +134,16 @@ def test_a_failing_job_stops_no_other(kit):
     kit.configure("spider.cnf", "Nonsense")
     assert "the job check failed" in once(kit, "-cache_max", 0, status=1).stderr
     assert not any((kit.index / "web" / "cache").iterdir())
+
+
+def test_a_bare_crawl_with_force_lifts_a_hold_on_a_proposed_site(kit, serve):
+    kit.run("lcreatedb", "default")
+    site = serve(numbered(8))
+    kit.cgi("addurl.cgi", post={"url": site.url})
+    kit.run("proposals", "--confirm", "all")
+    once(kit, "-l", "-confirmed")
+    site.pages = {path: site.pages[path] for path in ("/", "/p0")}
+    assert "`crawl` with --force" in once(kit, "-l", "-confirmed", status=1).stderr
+    kit.run("crawl", "--force")
+    assert kit.indexed() == ["/", "/p0"]
+    once(kit, "-l", "-confirmed")

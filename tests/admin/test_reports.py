@@ -1,8 +1,12 @@
 import csv
+import os
+import pty
+import subprocess
+import sys
 import time
 
 from searchkit.store.request_log import day_of
-from tests.support.kit import BASE
+from tests.support.kit import BASE, ROOT
 from tests.support.site import Reply, links, moved, page
 
 OPS = {"REMOTE_USER": "ops"}
@@ -125,3 +129,16 @@ def test_logsplit(kit):
         "other": 1,
     }
     assert log.with_name("x.log.5404").read_text() == "5404 warning [t] a\n5404 warning [t] c\n"
+
+
+def test_no_password_at_the_prompt_changes_nothing(kit):
+    kit.run("lcreatedb", "default")
+    ours, theirs = pty.openpty()
+    streams = {"stdin": theirs, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    command = [sys.executable, ROOT / "bin" / "admin_password", "ops"]
+    with subprocess.Popen(command, env=kit.environment, start_new_session=True, **streams) as ran:
+        assert ran.stderr.read(10) == b"Password: "
+        os.write(ours, b"\x04")
+        assert b"nothing was changed" in ran.stderr.read()
+    os.close(ours)
+    os.close(theirs)

@@ -144,6 +144,9 @@ def test_compact_gives_space_back(kit):
     [
         ({"search.cnf": b"Indx x"}, "search.cnf:1"),
         ({"a.cnf": b"TemplateFile a.tmpl", "a.tmpl": b"Template top {\n$nope\n}"}, "a.tmpl:2"),
+        ({"a.cnf": b"Index defualt"}, "no index 'defualt'"),
+        ({"a.cnf": b"ps 500"}, "MaxPageSize"),
+        ({"a.cnf": b"db yesterday"}, "not a date"),
         ({"top.incl": b"caf\xe9"}, "top.incl"),
     ],
 )

@@ -97,3 +97,8 @@ def test_a_path_means_the_address_of_its_file(kit, monkeypatch, base):
     assert kit.json("view", "./files/a b.html")["bonus"] == 5
     (removed,) = kit.json("remove", "--prefix", "files/news/")["removed"]
     assert removed.endswith("/news/c.html")
+    (kit.home / "current").symlink_to("files")
+    assert kit.reason("current/a b.html") == "indexed"
+    kit.run("remove", "--block", "files/news/c.html")
+    kit.run("crawl")
+    assert kit.reason("files/news/c.html") == "blocked"

@@ -1,6 +1,7 @@
 import base64
 import re
 import ssl
+from base64 import b64encode
 from urllib.parse import urlsplit
 
 import pytest
@@ -111,6 +112,20 @@ def test_a_proxy(kit, serve):
     assert all(asked.path.startswith("http://127.0.0.3:9/") for asked in proxy.asked)
     assert {asked.headers["User-Agent"] for asked in proxy.asked} == {"tester"}
     assert kit.reason("http://127.0.0.2:9/") == "private_address"
+
+
+def test_a_proxy_that_wants_a_login(kit, serve):
+    right = "Basic " + b64encode(b"ops:secret").decode()
+
+    def answer(handler):
+        return page("otter") if handler.headers["Proxy-Authorization"] == right else Reply("", 407)
+
+    proxy, url = serve({"*": answer}), serve({}).url
+    kit.configure("spider.cnf", f"Proxy {proxy.origin}")
+    assert "the proxy wants a login" in kit.error("crawl", url)
+    kit.configure("secrets.cnf", f"Proxy http://ops:secret@{proxy.host}")
+    kit.run("crawl", url)
+    assert kit.found("otter") == ["/"]
 
 
 def test_the_environments_proxy_is_not_for_loopback(kit, serve):

@@ -101,7 +101,12 @@ def test_no_publisher_can_harm_another(kit, cluster, alias):
     assert sorted(kit.json("status", status=0)["publishers"].values()) == [3, 4]
     assert kit.json("search", "beavr")["suggestion"] == "beaver"
     theirs = "https://other.test/1.html"
-    for command in (("remove", theirs), ("remove", "--block", theirs), ("change_bonus", theirs, 5)):
+    for command in (
+        ("remove", theirs),
+        ("remove", "--block", theirs),
+        ("remove", "--prefix", theirs),
+        ("change_bonus", theirs, 5),
+    ):
         assert "another machine" in kit.error(*command, status=1)
 
     for command in (
@@ -142,17 +147,55 @@ def test_a_copy_of_storage_cnf_gives_no_power_over_the_pages(kit, cluster, alias
     kit.run("index", "--rebuild")
     assert "on the machine that crawls" in host.error("why", BASE)
     host.write(otters(1))
-    for command in (["lcreatedb", "default"], ["crawl", "-q", host.files], ["index"]):
+    assert "name another Publisher" in host.error("lcreatedb", "default")
+    assert not (host.index / "crawl.db").exists()
+    for command in (["crawl", "-q", host.files], ["index"], ["stortool", "-C", "-w"]):
         assert "name another Publisher" in host.error(*command)
     host.run("status", status=1)
     host.run("index", "--rollback", status=2)
-    host.run("stortool", "--delete", "-w")
+    assert "stay" in host.run("stortool", "--delete", "-w").stderr
     assert (total(kit, "otter"), kit.found("vole")) == (3, ["/1.html"])
 
-    opensearch.choose(host, cluster, alias, "Publisher one")
-    host.run("crawl", host.files, status=2)
-    host.run("index", "--rebuild")
-    assert total(kit, "otter") == 1
+
+def test_a_takeover_needs_a_rebuild_and_ends_the_old_folders_rights(kit, cluster, alias):
+    other = machine(kit, "other", cluster, alias + "-apart").crawl_files(otters(2))
+    opensearch.choose(kit, cluster, alias, "Publisher one")
+    kit.crawl_files(otters(4))
+    kit.run("remove", "--block", BASE + "0.html")
+    shutil.copy(kit.index / "storage.cnf", other.index)
+    other.run("status", status=1)
+    other.run("index", status=2)
+    assert total(kit, "otter") == 3
+
+    other.run("index", "--rebuild")
+    assert total(kit, "otter") == 2
+    other.run("remove", BASE + "1.html")
+    kit.run("status", status=1)
+    kit.run("index", status=2)
+    assert other.indexed() == ["/0.html"]
+
+
+def test_a_folder_that_lost_its_ledgers_still_owns_its_pages(kit, cluster, alias):
+    kit.crawl_files(otters(3))
+    shutil.rmtree(kit.index / "ledgers")
+    kit.run("remove", BASE + "0.html")
+    kit.run("stortool", "--delete", "-w")
+    assert not indexes(cluster, alias)
+
+
+def test_a_restore_leaves_a_folder_its_cluster_and_its_name(kit, cluster):
+    kit.crawl_files(otters(2))
+    kit.run("stortool", "--backup", kit.home / "before.zip")
+    with opensearch.chosen(kit, cluster):
+        kit.crawl_files(otters(5))
+        kit.run("stortool", "--backup", kit.home / "after.zip")
+        kit.run("stortool", "--restore", kit.home / "before.zip", "-w")
+        assert list(kit.json("status", status=0)["publishers"].values()) == [2]
+        kit.run("lcreatedb", "staff")
+        shutil.copy(kit.index / "storage.cnf", kit.data / "staff")
+        kit.run("index", "staff")
+        kit.run("stortool", "staff", "--restore", kit.home / "after.zip", "-w")
+        assert sorted(kit.json("status", status=0)["publishers"].values()) == [2, 5]
 
 
 def test_a_backup_that_is_tried_under_another_name_stays_off_the_cluster(kit, alias):

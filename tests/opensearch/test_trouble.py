@@ -12,7 +12,7 @@ from searchkit.index.preparing import BATCH_DOCUMENTS
 from tests.opensearch.relay import Relay, refusal
 from tests.opensearch.test_publishing import otters, total
 from tests.support import opensearch
-from tests.support.kit import BASE, free_port
+from tests.support.kit import BASE, Kit, free_port
 from tests.support.site import page
 
 pytestmark = pytest.mark.opensearch
@@ -51,6 +51,21 @@ def test_a_change_that_cannot_be_shown_is_kept(kit, relay):
     assert (answer["total"], answer["commercial"]) == (2, {"html": "Fish"})
 
 
+def test_a_restore_during_an_outage_says_how_far_it_came(kit, relay):
+    kit.crawl_files(otters(2))
+    kit.run("stortool", "--backup", kit.home / "backup.zip")
+    kit.crawl_files(otters(3))
+    kit.run("remove", "--block", BASE + "2.html")
+    spare = Kit(kit.home / "spare")
+    relay.cut()
+    assert "is restored" in spare.error("stortool", "--restore", kit.home / "backup.zip")
+    relay.mend()
+    spare.run("status", status=1)
+    assert total(spare, "otter") == 2
+    spare.run("index", "--rebuild")
+    assert spare.json("status", status=0)["documents"] == 2
+
+
 def test_a_rebuild_goes_on_where_it_was_cut(kit, relay):
     kit.crawl_files(otters(2))
     count = 2 * BATCH_DOCUMENTS + 50
@@ -81,7 +96,7 @@ def test_changes_that_were_cut_off_can_be_overtaken(kit, relay, moment):
     assert kit.cgi("suggest.cgi", q="beav").json()[1] == []
 
 
-@pytest.mark.parametrize("case", ["plain", "without aliases", "after a cut"])
+@pytest.mark.parametrize("case", ["plain", "without aliases", "after a cut", "within a cut run"])
 def test_a_restored_snapshot_is_brought_up_to_date(kit, cluster, alias, relay, case):
     def ask(method, path, **body):
         requests.request(method, cluster + path, json=body or None, timeout=120).raise_for_status()
@@ -90,7 +105,11 @@ def test_a_restored_snapshot_is_brought_up_to_date(kit, cluster, alias, relay, c
     snapshot = f"/_snapshot/{alias}/first"
     ask("PUT", f"/_snapshot/{alias}", type="fs", settings={"location": alias})
     ask("PUT", snapshot + "?wait_for_completion=true", indices=f"{alias}.*")
-    kit.crawl_files({"1.html": page("<p>beaver")})
+    kit.write({"1.html": page("<p>beaver")})
+    if case == "within a cut run":
+        relay.cut(after=lambda call: call.is_bulk and b'"kind":"word"' in call.body)
+    kit.run("crawl", status=2 * (case == "within a cut run"))
+    relay.mend()
     if case == "after a cut":
         kit.write({"2.html": page("<p>heron")})
         relay.cut(after=lambda call: call.pages)

@@ -189,5 +189,7 @@ def test_a_request_within_results_may_only_forbid(kit):
     narrowed = {"q": "-whale", "r": "fox", "in": "on"}
     (hit,) = kit.cgi(**narrowed, format="json").json()["results"]
     assert hit["url"].endswith("/b.html") and hit["marks"]["snippet"]
-    assert kit.cgi(**narrowed, ch=hit["url"]).status == 200
+    for label in ("Cached copy", "Search everything"):
+        (link,) = kit.cgi(**narrowed).select(f'//a[.="{label}"]/@href')
+        assert kit.cgi(query=link.partition("?")[2]).select('//mark[.="fox"]')
     assert kit.cgi(q="-whale", format="json").json()["error"]["code"] == "only_forbidden"

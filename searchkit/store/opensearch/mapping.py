@@ -1,9 +1,10 @@
 """What the cluster holds.
 
-Each publisher has an index `ALIAS.PUBLISHER.NUMBER-RANDOM` for each of its last two builds, and one
+Each publisher has an index `ALIAS.PUBLISHER.NUMBER-MARK` for each of its last two builds, and one
 `ALIAS.PUBLISHER.overlay`. The alias names every publisher's live build and overlay. A build has a
-document for each page and each word, and one summary. The cluster is given our own terms and
-strengths, so it analyses nothing, and its scores only choose candidates.
+document for each page and each word, one summary, and a count of the deliveries that it has taken.
+The cluster is given our own terms and strengths, so it analyses nothing, and its scores only choose
+candidates.
 """
 
 from base64 import b64decode, b64encode
@@ -19,6 +20,7 @@ from searchkit.store.records import COLUMNS, Listing, Record
 Json = dict[str, Any]
 
 PAGE, WORD, SUMMARY, OVERLAY = "page", "word", "summary", "overlay"
+DELIVERIES = "deliveries"
 LISTED = COLUMNS.split(", ")
 BLOBS = ["terms", "layout", "text"]
 LONGEST_KEYWORD = 8_000

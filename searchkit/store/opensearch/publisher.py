@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from hashlib import sha1
 from pathlib import Path
 
 from searchkit.config.storage import NAME, StorageConfig
@@ -23,10 +24,22 @@ def known_publisher(folder: IndexFolder, config: StorageConfig) -> str:
 
 def own_publisher(folder: IndexFolder, config: StorageConfig) -> str:
     """By default random: two machines with one host name would replace each other's pages."""
+    if not config.publisher:
+        _draw_once(folder, "publisher")
+    return known_publisher(folder, config)
+
+
+def folder_mark(folder: IndexFolder) -> str:
+    """Tells this folder's builds from those of one with a copy of its storage.cnf or its backup."""
+    return sha1(_draw_once(folder, "folder-mark").read_bytes().strip()).hexdigest()[:8]
+
+
+def _draw_once(folder: IndexFolder, name: str) -> Path:
+    path = Path(folder.file(name))
     with locks.held(folder.file("publisher.lock")):
-        if not known_publisher(folder, config):
-            draft = Path(folder.file("publisher.tmp"))
+        if not path.exists():
+            draft = path.with_suffix(".tmp")
             draft.write_text(secrets.token_hex(6) + "\n")
             generations.sync(draft)
-            draft.replace(folder.file("publisher"))
-    return known_publisher(folder, config)
+            draft.replace(path)
+    return path

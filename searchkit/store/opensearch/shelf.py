@@ -7,13 +7,13 @@ from hashlib import sha1
 from pathlib import Path
 
 from searchkit.config.storage import StorageConfig
-from searchkit.errors import SearchkitError
-from searchkit.layout import IndexFolder, make_folder
+from searchkit.errors import NotOwn, SearchkitError
+from searchkit.layout import IndexFolder
 from searchkit.store import generations, versions
 from searchkit.store.opensearch import bulk, mapping, selection, state
 from searchkit.store.opensearch.cluster import Cluster, Json, Refused
-from searchkit.store.opensearch.mapping import OVERLAY
-from searchkit.store.opensearch.publisher import known_publisher, own_publisher
+from searchkit.store.opensearch.mapping import DELIVERIES, OVERLAY
+from searchkit.store.opensearch.publisher import folder_mark, known_publisher, own_publisher
 
 
 class ClusterShelf:
@@ -45,20 +45,22 @@ class ClusterShelf:
     def live(self) -> str | None:
         return next((name for name, is_live in self.builds().items() if is_live), None)
 
-    def _is_anothers(self) -> bool:
-        """A copy of storage.cnf names the same Publisher, but only a publisher has ledgers."""
-        return not Path(self.folder.ledgers).is_dir() and bool(self.builds())
+    @cached_property
+    def _mark(self) -> str:
+        return folder_mark(self.folder)
 
-    def check_is_own(self) -> None:
-        if self._is_anothers():
-            raise SearchkitError(
+    def _is_own(self, build: str) -> bool:
+        return build.rpartition("-")[2].startswith(self._mark)
+
+    def check_is_own(self, build: str | None = None) -> None:
+        """By default of the newest build, so that a takeover that was cut off can go on."""
+        build = build or max(self.builds(), default=None)
+        if build and not self._is_own(build):
+            raise NotOwn(
                 f"{self.cluster.name} has pages of the publisher {self.publisher} that did not "
                 f"come from {self.folder.path}; name another Publisher in storage.cnf, or replace "
                 "them with `index --rebuild`"
             )
-
-    def take_over(self) -> None:
-        make_folder(self.folder.ledgers)
 
     def summary_of(self, index: str) -> Json | None:
         """The note with the `summary` and its `stamp`. A build gets it last of all."""
@@ -66,6 +68,15 @@ class ClusterShelf:
 
     def stamp_of(self, build: str) -> str | None:
         return str(note["stamp"]) if (note := self.summary_of(build)) else None
+
+    def note_deliveries(self, build: str, count: int) -> None:
+        note = bulk.putting(DELIVERIES, {"kind": DELIVERIES, "count": count})
+        bulk.send(self.cluster, build, [note])
+
+    def deliveries(self, build: str) -> int:
+        """Read by id, which needs no refresh."""
+        (note,) = self.cluster.call("POST", f"/{build}/_mget", {"ids": [DELIVERIES]})["docs"]
+        return int(note.get("_source", {}).get("count", 0))
 
     def count_pages(self, build: str) -> int:
         body = selection.counting(selection.EVERY_PAGE)
@@ -80,7 +91,8 @@ class ClusterShelf:
 
     def begin_build(self) -> str:
         numbers = [int(name[len(self._prefix) :].partition("-")[0]) for name in self.builds()]
-        build = f"{self._prefix}{max(numbers, default=0) + 1:08}-{secrets.token_hex(4)}"
+        ending = self._mark + secrets.token_hex(4)
+        build = f"{self._prefix}{max(numbers, default=0) + 1:08}-{ending}"
         self._create(build, self.config.shards)
         return build
 
@@ -122,9 +134,8 @@ class ClusterShelf:
     def roll_back(self) -> None:
         self.check_is_own()
         live, builds = self.live(), list(self.builds())
-        earlier = [
-            each for each in builds[: builds.index(live) if live else 0] if self.summary_of(each)
-        ]
+        before = builds[: builds.index(live) if live else 0]
+        earlier = [each for each in before if self._is_own(each) and self.summary_of(each)]
         if not earlier:
             raise SearchkitError(
                 f"index '{self.folder.name}' has no earlier build in {self.cluster.name}; "
@@ -135,6 +146,7 @@ class ClusterShelf:
         self.keep_only(earlier[-1])
 
     def relink_paused(self) -> None:
+        self.check_is_own()
         build = generations.paused_at(self.folder)
         if build not in self.builds() or not self.summary_of(build):
             raise SearchkitError(
@@ -146,7 +158,8 @@ class ClusterShelf:
         self.keep_only(self.live())
 
     def delete(self) -> None:
-        if known_publisher(self.folder, self.config) and not self._is_anothers():
+        if known_publisher(self.folder, self.config):
+            self.check_is_own()
             self.keep_only()
             self._drop_overlay()
 
@@ -154,7 +167,7 @@ class ClusterShelf:
         self.cluster.call("DELETE", f"/{self._prefix}{OVERLAY}?ignore_unavailable=true")
 
     def show_overlay(self) -> bool:
-        self.check_is_own()
+        self.check_is_own(self.live())
         notes = state.notes_in(self.cluster, self.config.alias, whole=False)
         shown = [note["stamp"] for note in notes if note["stamp"].startswith(self.publisher + " ")]
         if not Path(self.folder.overlay_db).exists():
