@@ -64,7 +64,8 @@ class ClusterTarget:
         self.summary: dict[str, Any] | None = note["summary"] if self.ledger and note else None
         self.listed_in = str(self.ledger.path) if self.ledger else ""
         newest = max(builds, default=None)
-        self.draft = self._ledger_of(newest) if newest != self.live else None
+        may_go_on = newest and newest != self.live and not shelf.has_lost_a_shard(newest)
+        self.draft = self._ledger_of(newest) if may_go_on else None
         self.is_building = self.draft is not None
 
     def _ledger_of(self, build: str | None) -> Ledger | None:
@@ -91,6 +92,7 @@ class ClusterTarget:
         if not ledger or not due or _has_drifted(ledger, due, feed.count):
             ledger = self._begin(job)
             due = Differences([], feed.pages(), 0)
+        self.shelf.await_replicas(ledger.build)
         graph = PageGraph(feed.pages())
         for page in graph.pages:
             graph.add_listed(feed.inbound(page)["sources"] or "")

@@ -27,7 +27,7 @@ def test_a_node_dies_during_indexing_and_searching(kit, public):
         host.configure("searchd.cnf", "CacheFiles 0")
         kit.crawl_files(otters(OLD))
         wait_until(lambda: victim.health()["status"] == "green", 120)
-        url, done, killers = host.searchd(), threading.Event(), []
+        url, done, killers, colours = host.searchd(), threading.Event(), [], []
 
         def visit():
             seen = []
@@ -39,6 +39,9 @@ def test_a_node_dies_during_indexing_and_searching(kit, public):
 
         def kill_amid_the_second_batch(call):
             if call.pages and not killers and sum(r.pages_sent for r in relays) > BATCH_DOCUMENTS:
+                build = call.path.split("/")[1]
+                health = requests.get(f"{victim.url}/_cluster/health/{build}", timeout=60)
+                colours.append(health.json()["status"])
                 call.node = victim.url
                 killers.append(threading.Timer(0.05, victim.kill))
                 killers[0].start()
@@ -53,7 +56,7 @@ def test_a_node_dies_during_indexing_and_searching(kit, public):
                 kit.crawl_files(otters(NEW))
             finally:
                 done.set()
-        assert victim.process.poll() == -9
+        assert victim.process.poll() == -9 and colours == ["green"]
         assert OLD in visits.result() and set(visits.result()) <= {OLD, NEW}
         assert host.indexed() == sorted("/" + name for name in otters(NEW))
         for relay in relays:

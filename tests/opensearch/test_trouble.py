@@ -80,6 +80,19 @@ def test_a_rebuild_goes_on_where_it_was_cut(kit, relay):
     assert (total(kit, "otter"), total(kit, "beaver")) == (0, count)
 
 
+def test_a_rebuild_that_has_lost_a_shard_begins_anew(kit, relay):
+    kit.crawl_files(otters(2))
+    relay.cut(after=lambda call: b'"kind":"word"' in call.body)
+    kit.error("index", "--rebuild")
+    lost = relay.calls[-1].path.split("/")[1]
+    relay.mend()
+    red = (200, b'{"status": "red"}')
+    relay.handle = lambda call: red if f"/health/{lost}" in call.path else call.forward()
+    kit.run("index", "--rebuild")
+    assert relay.pages_sent == total(kit, "otter") == 2
+    assert not any(call.is_bulk and lost in call.path for call in relay.calls)
+
+
 @pytest.mark.parametrize("moment", [b'"kind":"page"', b'"delete"', b'"word"', b'"summary":{'])
 def test_changes_that_were_cut_off_can_be_overtaken(kit, relay, moment):
     """The cluster took a page, though no word of that came back. Then the page went again."""

@@ -15,6 +15,8 @@ from searchkit.store.opensearch.cluster import Cluster, Json, Refused
 from searchkit.store.opensearch.mapping import DELIVERIES, OVERLAY
 from searchkit.store.opensearch.publisher import folder_mark, known_publisher, own_publisher
 
+REPLICA_PATIENCE = 60
+
 
 class ClusterShelf:
     backend, name = "opensearch", "the cluster's index"
@@ -95,6 +97,23 @@ class ClusterShelf:
         build = f"{self._prefix}{max(numbers, default=0) + 1:08}-{ending}"
         self._create(build, self.config.shards)
         return build
+
+    def _health(self, build: str, options: str = "") -> Json:
+        return dict(self.cluster.call("GET", f"/_cluster/health/{build}?{options}"))
+
+    def await_replicas(self, build: str) -> None:
+        """A shard whose node dies before its replica has started is lost for good."""
+        replicas = 1 if self.config.replicas is None else self.config.replicas
+        if self._health(build)["number_of_data_nodes"] > replicas:
+            seconds = min(REPLICA_PATIENCE, self.config.bulk_timeout / 2)
+            try:
+                self._health(build, f"wait_for_status=green&timeout={seconds * 1000:.0f}ms")
+            except Refused as refusal:
+                if refusal.trouble.status != 408:  # with no room for them, it goes on without
+                    raise
+
+    def has_lost_a_shard(self, build: str) -> bool:
+        return bool(self._health(build)["status"] == "red")
 
     def refresh(self, index: str) -> None:
         """A copy that this misses is out of the cluster, and is refreshed when it comes back."""
