@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from rapidfuzz import process
@@ -10,6 +9,7 @@ from rapidfuzz.distance import OSA
 
 from searchkit import urls
 from searchkit.errors import NotFound, UsageError
+from searchkit.search import filters
 from searchkit.search.searcher import Searcher
 from searchkit.store import sources
 from searchkit.store.crawl_db import CrawlDb
@@ -27,9 +27,7 @@ def meanings(typed: str, folders: Sequence[SourceRecord] = ()) -> list[str]:
     is_path = typed.startswith(("/", "."))
     if not (is_path or os.path.lexists(typed.partition("/")[0])):
         return urls.spellings(typed)
-    as_web = []
-    with suppress(UsageError):  # a folder's name need not be a possible host
-        as_web = [] if is_path else urls.spellings(typed)
+    as_web = [] if is_path else filters.addresses(typed)  # a folder's name may be no possible host
     path = Path(os.path.abspath(typed))
     crawled = [
         url

@@ -111,10 +111,10 @@ class Crawl:
             with self.db.writing():
                 for source in chosen:
                     sources.finish_round(self.db, source.record)
-            forced = [each.id for each in sources.stored(self.db)] * (
-                options.force and options.is_whole
-            )
-            report.holds = self.settle(forced or report.source_ids, options.force)
+            settled = report.source_ids
+            if options.force and options.is_whole:
+                settled = [each.id for each in sources.stored(self.db)]
+            report.holds = self.settle(settled, options.force)
             for source in chosen:
                 self._check_starts(source, report)
             self._forget_mistakes(list(records.values()), report)

@@ -1,6 +1,5 @@
 """Publishes to the cluster. A run that is cut off goes on where its ledger ends."""
 
-import secrets
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -150,9 +149,7 @@ class ClusterTarget:
         if shelf.count_pages(build) != job.feed.count:
             raise Unsound
         # Only now, or a response from before the refresh could be cached as new.
-        stamp = secrets.token_hex(8)
-        shelf.put_note(build, mapping.SUMMARY, stamp, summary=job.summarise(ledger))
-        ledger.set(stamp=stamp)
+        ledger.set(stamp=shelf.put_summary(build, job.summarise(ledger)))
 
     def _deliver(self, ledger: Ledger, changes: Iterable[bytes]) -> None:
         """Both sides count, so that a build which has gone back in time shows."""

@@ -140,11 +140,12 @@ class Searcher:
         ranked_by = request
         if query.within.strip() and not wanted_words(request):
             ranked_by = parse(query.within, query.mode, self.config, query.fields)
-        concepts = Concepts(self.lexicon, wanted_words(self.synonyms.expand(ranked_by)))
+        ranked_by = self.synonyms.expand(ranked_by)
+        concepts = Concepts(self.lexicon, wanted_words(ranked_by))
         matches = self._matches(query, request)
         pinned = self._pinned(query, text)
         tuned = TunedRanking(concepts, self.config.shares, self.bonuses)
-        counted = self._counted(query, self.synonyms.expand(ranked_by), matches)
+        counted = self._counted(query, ranked_by, matches)
         end = query.page * query.limit
         ranked: Iterable[int] = counted
         if query.sort == "date":

@@ -11,15 +11,17 @@ from searchkit.web.page import INCLUDES, included, templates_of
 
 def front_end_mistakes(folder: IndexFolder) -> list[str]:
     """Of the front ends that may search this index."""
-    files = [front_end_file(folder.data, name) for name in front_end_names(folder.data)]
+    # With no search.cnf, the built-in programs still use the include files.
+    names = dict.fromkeys([*front_end_names(folder.data), "search"])
     mistakes = []
-    for path in (*files, front_end_file(folder.data, "search")):  # none stands for the built-in
+    for name in names:
+        path = front_end_file(folder.data, name)
         try:
             front_end = read_front_end(folder.data, path)
             if front_end.index in ("", folder.name):
                 templates_of(front_end)
-                for name in INCLUDES:
-                    included(front_end, name)
+                for part in INCLUDES:
+                    included(front_end, part)
                 _check_defaults(front_end, folder)
             elif not (front_end.searchd or IndexFolder(folder.data, front_end.index).exists()):
                 mistakes.append(f"{path}: there is no index '{front_end.index}'; correct its Index")
@@ -34,7 +36,7 @@ def _check_defaults(front_end: FrontEnd, folder: IndexFolder) -> None:
     defaults = front_end.defaults
     for date in filter(None, map(defaults.get, ("db", "de"))):
         period_of(date)
-    if "ps" in defaults and int(defaults["ps"]) > (
-        most := read_search_config(folder).max_page_size
-    ):
-        raise page_too_large(most)
+    if "ps" in defaults:
+        most = read_search_config(folder).max_page_size
+        if int(defaults["ps"]) > most:
+            raise page_too_large(most)

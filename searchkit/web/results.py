@@ -50,7 +50,7 @@ def results_page(visit: Visit) -> Response:
             "count_sites" if options["gr"] else "count" if found["total"] > size else "count_few"
         )
         page.add("restop", Tcount=page.render("count_one" if found["matches"] == 1 else count))
-        words = found["suggestion"] if found["corrected"] else options["q"]
+        words = _sought(visit, found["suggestion"] if found["corrected"] else options["q"])
         for number, hit in enumerate(hits, first):
             page.add("res0", **_result(page, hit, words), number=number)
         page.add("resbot")
@@ -110,7 +110,7 @@ def _navigate(page: Page, current: int, last: int) -> None:
 
 def _result(page: Page, hit: dict[str, Any], words: str) -> dict[str, object]:
     visit, url, section = page.visit, hit["url"], hit["section"]
-    fields = {"ch": url, "q": _sought(visit, words), "m": visit.options["m"]}
+    fields = {"ch": url, "q": words, "m": visit.options["m"]}
     cached_url = f"{visit.program}?{urlencode(fields)}"
     # A browser opens no file from a web page, so such a result leads to its cached copy.
     href = url if url.startswith(("http://", "https://")) or not hit["cached"] else cached_url

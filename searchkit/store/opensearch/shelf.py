@@ -12,7 +12,7 @@ from searchkit.layout import IndexFolder
 from searchkit.store import generations, versions
 from searchkit.store.opensearch import bulk, mapping, selection, state
 from searchkit.store.opensearch.cluster import Cluster, Json, Refused
-from searchkit.store.opensearch.mapping import DELIVERIES, OVERLAY
+from searchkit.store.opensearch.mapping import DELIVERIES, OVERLAY, SUMMARY
 from searchkit.store.opensearch.publisher import folder_mark, known_publisher, own_publisher
 
 REPLICA_PATIENCE = 60
@@ -201,3 +201,9 @@ class ClusterShelf:
         self.put_note(index, OVERLAY, stamp, file=mapping.as_text(file))
         self.cluster.call("POST", "/_aliases", {"actions": [self._joining(index)]})
         return True
+
+    def put_summary(self, build: str, summary: Json) -> str:
+        """Gives its stamp."""
+        stamp = secrets.token_hex(8)
+        self.put_note(build, SUMMARY, stamp, summary=summary)
+        return stamp
