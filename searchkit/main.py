@@ -11,7 +11,7 @@ def main(argv: list[str] | None = None) -> int:
     try:
         if "GATEWAY_INTERFACE" in os.environ:
             # Web servers turn some query strings into arguments, so those are never looked at.
-            return _serve_once(name)
+            return _serve_once(name) if name.endswith(".cgi") else _refuse_command(name)
         from searchkit.commands.dispatch import dispatch
 
         return dispatch(name, arguments)
@@ -22,6 +22,17 @@ def main(argv: list[str] | None = None) -> int:
             file=sys.stderr,
         )
         return 2
+
+
+def _refuse_command(name: str) -> int:
+    print(
+        f"{name}: no command runs under a web server, where a visitor could choose its arguments; "
+        "from a CGI script of your own, put `env -u GATEWAY_INTERFACE` before it",
+        file=sys.stderr,
+    )
+    if os.path.basename(os.environ.get("SCRIPT_NAME", "")) == name:  # a visitor asked for it
+        print("Status: 404 Not Found\r\nContent-Type: text/plain\r\n\r\nThere is no such page.")
+    return 2
 
 
 def _serve_once(name: str) -> int:

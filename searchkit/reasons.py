@@ -74,7 +74,10 @@ PASSING = frozenset(
 CURES = {
     "unknown_host": "check the spelling of the host",
     "no_connection": "check the address (http or https, and the port) and that the server runs",
-    "tls": "for a private certificate authority set CAFile in spider.cnf; for no TLS, write http://",
+    "tls": (
+        "the certificate must be valid for that name, and a private authority must be in the "
+        "CAFile of spider.cnf; for no TLS, write http://"
+    ),
     "timeout": "try again, or raise Timeout in spider.cnf",
     "denied": "set Auth or Header in secrets.cnf",
     "robots": "allow the user agent `searchkit` there, or crawl the site's folder instead",

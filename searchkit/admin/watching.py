@@ -5,7 +5,6 @@ import json
 import os
 import smtplib
 import socket
-import ssl
 import threading
 from contextlib import closing, suppress
 from email.message import EmailMessage
@@ -14,7 +13,7 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from searchkit import urls
+from searchkit import network, urls
 from searchkit.config.locwatch import Probe, Watch
 from searchkit.errors import SearchkitError
 from searchkit.layout import make_folder
@@ -48,14 +47,13 @@ def fault_of(probe: Probe, watch: Watch) -> str:
 def _ask(probe: Probe, watch: Watch) -> tuple[int, bytes]:
     named, reached = urlsplit(probe.url), urlsplit("//" + probe.address)
     secure = named.scheme == "https"
-    place = (
-        reached.hostname or named.hostname,
-        reached.port or named.port or (443 if secure else 80),
-    )
+    addresses = network.resolve(reached.hostname or named.hostname or "")
+    port = reached.port or named.port or (443 if secure else 80)
     with closing(HTTPConnection(named.netloc)) as connection:
-        link = connection.sock = socket.create_connection(place, watch.timeout)
+        connection.response_class = network.FinalResponse
+        link = connection.sock = network.connect(addresses, port, watch.timeout)
         if secure:
-            context = ssl.create_default_context(cafile=watch.ca_file)
+            context = network.tls_context(watch.ca_file)
             link = connection.sock = context.wrap_socket(link, server_hostname=named.hostname)
         deadline = threading.Timer(watch.timeout, _cut, [link])  # a server may drip for ever
         deadline.start()
@@ -88,7 +86,7 @@ def _mail(watch: Watch, recipients: list[str], subject: str, lines: list[str]) -
     try:
         with smtplib.SMTP(*watch.smtp, socket.gethostname(), watch.timeout) as server:
             if watch.login:
-                server.starttls(context=ssl.create_default_context(cafile=watch.ca_file))
+                server.starttls(context=network.tls_context(watch.ca_file))
                 server.login(*watch.login)
             server.send_message(message)
     except OSError as error:

@@ -1,5 +1,6 @@
 """Runs a command, and turns whatever goes wrong into one line and an exit status."""
 
+import errno
 import os
 import sqlite3
 import sys
@@ -132,7 +133,8 @@ def _explained(error: Exception, args: Namespace) -> SearchkitError:
 
 def storage_problem(error: Exception, where: str) -> str:
     if isinstance(error, OSError):
-        cure = "free some space" if "space" in str(error) else "check the path and its permissions"
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        cure = "free some space" if is_full else "check the path and its permissions"
         return f"{error.filename or where}: {error.strerror or error}; {cure}"
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):

@@ -1,25 +1,17 @@
 """The address rule: only a host that the operator named may be a private one."""
 
 import ipaddress
-import socket
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from searchkit.config.spider import Network
+from searchkit.network import resolve
 
 _TRANSLATED = ipaddress.ip_network("64:ff9b::/96")
 
 
 class PrivateAddress(Exception):
     """Not an OSError, so that urllib3 lets it through as it is."""
-
-
-def resolve(name: str) -> list[str]:
-    try:
-        found = socket.getaddrinfo(name, None, type=socket.SOCK_STREAM)
-    except UnicodeError as error:
-        raise socket.gaierror(str(error)) from None
-    return list(dict.fromkeys(str(entry[4][0]) for entry in found))
 
 
 def _unwrapped(address: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:

@@ -4,7 +4,6 @@ The `timeout` of requests holds for each read, so a server that drips never trip
 """
 
 import socket
-import ssl
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,10 +14,9 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.connection import HTTPConnection, HTTPSConnection
-from urllib3.util.connection import create_connection
 
+from searchkit import network
 from searchkit.crawl.addresses import Permit, PrivateAddress
-from searchkit.errors import ConfigError
 
 OPEN_HOSTS = 64
 
@@ -26,8 +24,9 @@ OPEN_HOSTS = 64
 class Attempt:
     """One fetch in progress."""
 
-    def __init__(self, permit: Permit) -> None:
+    def __init__(self, permit: Permit, seconds: float) -> None:
         self.permit = permit
+        self.seconds = seconds
         self.socket: socket.socket | None = None
         self.cut_off = False
 
@@ -44,7 +43,7 @@ _attempt: ContextVar[Attempt] = ContextVar("attempt")
 
 @contextmanager
 def attempting(permit: Permit, seconds: float) -> Iterator[Attempt]:
-    attempt = Attempt(permit)
+    attempt = Attempt(permit, seconds)
     _attempt.set(attempt)
     timer = threading.Timer(seconds, attempt.cut)
     timer.daemon = True
@@ -57,24 +56,16 @@ def attempting(permit: Permit, seconds: float) -> Iterator[Attempt]:
 
 
 class _Guarded(HTTPConnection):
+    response_class = network.FinalResponse
     address = ""
 
     def _new_conn(self) -> socket.socket:
         """Connects to the very address that was judged, so that DNS cannot change in between."""
         attempt = _attempt.get()
-        failure: OSError = TimeoutError()
-        addresses = [self.host] if self.proxy else attempt.permit.usable(self.host)
-        for self.address in addresses:
-            if attempt.cut_off:
-                break
-            try:
-                attempt.socket = create_connection(
-                    (self.address, self.port), self.timeout, socket_options=self.socket_options
-                )
-                return attempt.socket
-            except OSError as error:
-                failure = error
-        raise failure
+        addresses = network.resolve(self.host) if self.proxy else attempt.permit.usable(self.host)
+        link = network.connect(addresses, self.port, attempt.seconds, lambda: attempt.cut_off)
+        attempt.socket, self.address = link, link.getpeername()[0]
+        return link
 
     def request(self, *arguments: Any, **options: Any) -> None:
         # A connection that is kept alive may have been opened under another permit.
@@ -110,13 +101,9 @@ class GuardedAdapter(HTTPAdapter):
     """All threads share one, so that a host never sees more connections than are allowed."""
 
     def __init__(self, connections: int, ca_file: str) -> None:
-        self._tls = ssl.create_default_context()
+        self._tls = network.tls_context(ca_file)
+        self._tls.load_default_certs()
         self._tls.load_verify_locations(requests.utils.DEFAULT_CA_BUNDLE_PATH)
-        try:
-            if ca_file:
-                self._tls.load_verify_locations(ca_file)
-        except OSError:
-            raise ConfigError(f"CAFile {ca_file} holds no certificate; name a PEM file") from None
         super().__init__(pool_connections=OPEN_HOSTS, pool_maxsize=connections)
 
     def init_poolmanager(self, *arguments: Any, **options: Any) -> None:

@@ -1,6 +1,7 @@
 """One HTTP request, within its limits, as a `Reply` that never raises."""
 
 import http.client
+import re
 import socket
 import ssl
 import threading
@@ -16,17 +17,18 @@ import requests
 import urllib3
 from ada_url import join_url
 
-from searchkit import urls
+from searchkit import network, urls
 from searchkit.config.spider import SpiderConfig
-from searchkit.crawl import addresses
+from searchkit.crawl import addresses, compression
 from searchkit.crawl.addresses import Permit, PrivateAddress
+from searchkit.crawl.compression import CHUNK
 from searchkit.crawl.connections import Attempt, GuardedAdapter, Session, attempting
 from searchkit.documents import formats
 from searchkit.documents.metadata import robots_directives
 
 REDIRECTS = (301, 302, 303, 307, 308)
-CHUNK = 64 << 10
 _PRINTABLE = "".join(map(chr, range(32, 127)))
+_LONE_PERCENT = re.compile("%(?![0-9a-fA-F]{2})")
 _FAILURES = (
     OSError,
     ValueError,
@@ -62,7 +64,8 @@ class Fetcher:
         self._adapter = GuardedAdapter(config.connections, config.ca_file)
         self._threads = threading.local()
         self._attempts: set[Attempt] = set()
-        self._proxies = urllib.request.getproxies()
+        # Plain `getproxies` asks macOS for its settings, which is unsafe after a fork.
+        self._proxies = urllib.request.getproxies_environment()
         self._closed = False
 
     def close(self) -> None:
@@ -121,7 +124,8 @@ class Fetcher:
         for _ in range(3):
             request = requests.PreparedRequest()
             request.prepare("GET", address, headers, cookies=session.cookies.copy())
-            request.url = address  # requests would change its escapes
+            # requests would change the escapes, and after one lone % urllib3 would double them all.
+            request.url = _LONE_PERCENT.sub("%25", address)
             with session.send(
                 request,
                 stream=True,
@@ -140,7 +144,7 @@ class Fetcher:
         proxy = self.config.proxy or self._proxy_of_environment(url, name)
         if proxy and name != permit.named:
             # The proxy picks the address, so every one of them has to pass.
-            for address in addresses.resolve(name):
+            for address in network.resolve(name):
                 if not permit.allows(name, address):
                     raise PrivateAddress(address)
         return proxy
@@ -209,7 +213,7 @@ def _read_document(response: requests.Response, reply: Reply, url: str, sizes: S
     if canonical := response.links.get("canonical"):
         reply.canonical = urls.resolve(url, canonical["url"])
 
-    chunks = response.iter_content(CHUNK)
+    chunks = _body_of(response)
     start = b""
     reply.content_type = response.headers.get("Content-Type", "")
     if (declared := formats.media_type(reply.content_type)) in formats.VAGUE_TYPES:
@@ -227,6 +231,16 @@ def _read_document(response: requests.Response, reply: Reply, url: str, sizes: S
         reply.body, reply.cut = _up_to(limit, start, chunks)
     if not can_cut and (reply.cut or _declared_size(response) > limit):
         reply.outcome, reply.detail, reply.body = "too_large", f"over {limit:,} bytes", b""
+
+
+def _body_of(response: requests.Response) -> Iterator[bytes]:
+    codings = response.headers.get("Content-Encoding", "").lower().replace(",", " ").split()
+    if not codings or not set(codings) <= set(compression.CODINGS):
+        return response.iter_content(CHUNK)
+    chunks: Iterator[bytes] = response.raw.stream(CHUNK, decode_content=False)
+    for _ in codings:
+        chunks = compression.inflated(chunks)
+    return chunks
 
 
 def _up_to(limit: int, start: bytes, chunks: Iterator[bytes]) -> tuple[bytes, bool]:
@@ -251,6 +265,7 @@ def failure(error: BaseException) -> Reply:
         (socket.gaierror, "unknown_host"),
         (TimeoutError, "timeout"),
         (ssl.SSLError, "tls"),
+        (http.client.IncompleteRead, "broken_download"),
         (requests.exceptions.ChunkedEncodingError, "broken_download"),
         (requests.exceptions.ContentDecodingError, "broken_download"),
     ):

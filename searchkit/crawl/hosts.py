@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from searchkit import urls
+from searchkit import network, urls
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import addresses
 from searchkit.crawl.addresses import Permit
@@ -28,7 +28,7 @@ def look_up(fetcher: Fetcher, origin: str, permit: Permit) -> tuple[Robots, str]
     """An origin's rules and its server's address, which behind a proxy may be unknown."""
     robots = load_robots(fetcher, origin, permit)
     with suppress(OSError):
-        return robots, addresses.resolve(urls.name_of(origin))[0]
+        return robots, network.resolve(urls.name_of(origin))[0]
     return robots, ""
 
 

@@ -109,6 +109,9 @@ def _read(config: SpiderConfig, task: Task, reply: Reply | None) -> Reading:
         reading.warnings += [("bad_link", link) for link in document.bad_links[:MOST_BAD_LINKS]]
         if any("\ufffd" in block for block in document.blocks):
             reading.warnings.append(("charset", reply.content_type))
+        if damaged := document.damaged_pages:
+            reading.reply.detail = f"without its damaged pages: {str(damaged[:20])[1:-1]}"
+            reading.warnings.append(("unreadable", reading.reply.detail))
         cut_at = f"MaxDocSize, {len(body):,} bytes" if reply.cut else ""
     if cut_at:
         content.reader = reader_of(config, kind, True)

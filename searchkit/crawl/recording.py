@@ -1,5 +1,6 @@
 """What a fetch changes about a stored page."""
 
+import re
 import time
 
 from searchkit.config.spider import SpiderConfig
@@ -23,15 +24,22 @@ def conditions_for(config: SpiderConfig, page: Page, listed_date: int | None) ->
     newly_listed = listed_date is not None and page.listed_date not in (None, listed_date)
     if not is_current(config, page) or newly_listed:
         return {}
-    conditions = {"If-None-Match": page.etag, "If-Modified-Since": page.last_modified}
+    etags = page.etag and _with_plain_etag(page.etag)
+    conditions = {"If-None-Match": etags, "If-Modified-Since": page.last_modified}
     return {name: value for name, value in conditions.items() if value and value.isprintable()}
+
+
+def _with_plain_etag(etag: str) -> str:
+    """Apache adds the compression to an ETag that it sends, but matches only the plain one."""
+    plain = re.sub(r'-(?:gzip|br)"$', '"', etag)
+    return etag if plain == etag else f"{plain}, {etag}"
 
 
 def sitemap_vouches_for(config: SpiderConfig, page: Page, listed_date: int | None) -> bool:
     """Only for pages whose server cannot answer a conditional request."""
     if not is_current(config, page) or page.etag or page.last_modified or page.failing_since:
         return False
-    recent = time.time() - (page.checked or 0) < TRUST_LASTMOD
+    recent = 0 <= time.time() - (page.checked or 0) < TRUST_LASTMOD
     # A lastmod that is only a day cannot show a second change on that day.
     settled = listed_date is not None and listed_date + DAY < (page.checked or 0)
     return recent and settled and page.listed_date == listed_date
@@ -45,7 +53,7 @@ def record(pages: Pages, config: SpiderConfig, page: Page, reading: Reading) -> 
     page.checked, page.status = now, reply.status
     if reply.outcome in PASSING:
         page.outcome, page.detail = reply.outcome, reply.detail
-        page.failing_since = page.failing_since or now
+        page.failing_since = min(page.failing_since or now, now)
         if now - page.failing_since >= config.keep_failing_days * DAY:
             page.content = page.target = page.etag = page.last_modified = None
         return reply.outcome

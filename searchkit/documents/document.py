@@ -12,7 +12,7 @@ READER_VERSION = 1
 LONGEST_TITLE = 300
 LONGEST_DESCRIPTION = 1_000
 
-_NOT_IN_JSON = ("blocks", "links", "bad_links", "ids")
+_NOT_IN_JSON = ("blocks", "links", "bad_links", "ids", "damaged_pages")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
@@ -50,6 +50,7 @@ class Document:
     refresh: str | None = None  # where the page at once sends its visitor
     links: dict[str, Link] = field(default_factory=dict)
     bad_links: list[str] = field(default_factory=list)
+    damaged_pages: list[int] = field(default_factory=list)  # of a PDF, which were passed over
 
     def pack(self) -> bytes:
         """Without its links and ids, which are stored beside it."""

@@ -1,6 +1,7 @@
 """Reads PDF, a page to a section."""
 
 import re
+from contextlib import closing
 
 import pypdfium2
 
@@ -29,18 +30,20 @@ def read_pdf(body: bytes, most_letters: int) -> Document:
 
 
 def _read(pdf: pypdfium2.PdfDocument, most_letters: int) -> Document:
-    metadata = pdf.get_metadata_dict()
-    title = one_line(metadata.get("Title", ""))
+    title = _property(pdf, "Title")
     document = Document(
         title="" if _NO_TITLE.fullmatch(title) else title,
-        description=one_line(metadata.get("Subject", "")),
-        keywords=one_line(metadata.get("Keywords", "")),
-        modified=_date(metadata.get("ModDate") or metadata.get("CreationDate") or ""),
+        description=_property(pdf, "Subject"),
+        keywords=_property(pdf, "Keywords"),
+        modified=_date(_property(pdf, "ModDate") or _property(pdf, "CreationDate")),
     )
     for number in range(len(pdf)):
-        page = pdf[number]
-        text = _BROKEN_WORD.sub("", page.get_textpage().get_text_range()[:most_letters])
-        page.close()
+        try:
+            with closing(pdf[number]) as page:
+                text = _BROKEN_WORD.sub("", page.get_textpage().get_text_range()[:most_letters])
+        except pypdfium2.PdfiumError:
+            document.damaged_pages.append(number + 1)
+            continue
         if not document.title and not document.blocks:
             document.title = title_line(text)
         paragraphs = [line for part in _PARAGRAPH_END.split(text) if (line := one_line(part))]
@@ -49,8 +52,17 @@ def _read(pdf: pypdfium2.PdfDocument, most_letters: int) -> Document:
         most_letters -= len(text)
         if most_letters <= 0:
             break
+    if document.damaged_pages and not document.blocks:
+        raise Unreadable("the PDF is damaged: no page with text can be read")
     document.kinds = PARAGRAPH * len(document.blocks)
     return document
+
+
+def _property(pdf: pypdfium2.PdfDocument, name: str) -> str:
+    try:
+        return one_line(pdf.get_metadata_value(name))
+    except UnicodeDecodeError as error:  # half a surrogate, as from a title that was cut short
+        return one_line(error.object.decode("utf-16-le", "ignore"))
 
 
 def _date(written: str) -> int | None:

@@ -92,7 +92,7 @@ def _publish(
     aliases = hashlib.sha1()
     for alias in feed.aliases():
         aliases.update(repr(alias).encode())
-    basis = {"analyser": analysis.VERSION, "format": versions.SEARCH}
+    basis = {"analyser": analysis.version(), "format": versions.SEARCH}
     rebuild = rebuild or target.is_building or not live or live["basis"] != basis
     has_news = rebuild or target.is_amending or due.gone or due.coming
     if live and not has_news and live["aliases"] == aliases.hexdigest():

@@ -21,7 +21,7 @@ from searchkit.store.opensearch.shelf import ClusterShelf
 from searchkit.store.records import pack
 from searchkit.text import analysis
 
-_BASIS = [analysis.VERSION, versions.CLUSTER]
+_BASIS = [analysis.version(), versions.CLUSTER]
 
 
 @dataclass

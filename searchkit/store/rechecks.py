@@ -1,6 +1,7 @@
 """The daemon's share of the frontier: documents to check again, and links that nobody claims."""
 
 import sqlite3
+import time
 
 from searchkit.store.crawl_db import CrawlDb
 from searchkit.store.settling import VALID_CLAIM
@@ -50,9 +51,9 @@ def requeue_absent(db: CrawlDb, content: int, source: int, before: float) -> lis
         SELECT k.page, k.queue FROM links l JOIN pages p ON p.id = l.target
         JOIN claims k ON k.page = p.id AND k.source = ? AND k.state = 'done'
         WHERE l.content = ? AND l.follow AND p.content IS NULL AND p.target IS NULL
-        AND p.outcome != 'type' AND p.checked < ?
+        AND p.outcome != 'type' AND p.checked NOT BETWEEN ? AND ?
         """,
-        [source, content, before],
+        [source, content, before, time.time()],
     ).fetchall()
     for page, _ in rows:
         db.execute(

@@ -184,7 +184,7 @@ class Settlement:
         )
 
     def losses_by_host(self, since: float) -> list[sqlite3.Row]:
-        self.db.execute("DELETE FROM losses WHERE time < ?", [since])
+        self.db.execute("DELETE FROM losses WHERE time NOT BETWEEN ? AND ?", [since, time.time()])
         return self.db.execute(
             """
             SELECT p.host, count(*) AS documents, count(l.page) AS lost,

@@ -20,8 +20,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Set
 
-# An index made by another analyser is rebuilt, because its terms can no longer be derived.
-VERSION = f"1/{Stemmer.version()}"
 BARRIER = "| "
 LONGEST_TERM = 64
 MEMO_SIZE = 150_000
@@ -41,6 +39,13 @@ _ASIDE = "\1"
 _UNFOLDED_SIGNS = str.maketrans("", "", " ,()'")
 _APOSTROPHES = ("'", "\u2019")
 _JOINTS = ("-", "_", "__", "\u2010", "\u2011", *_APOSTROPHES)
+
+
+def version() -> str:
+    """Name all that decides a text's terms. An index made under another version is rebuilt."""
+    from unicodedata import unidata_version
+
+    return f"1/{Stemmer.version()}/{unidata_version}"
 
 
 def lower(text: str) -> str:

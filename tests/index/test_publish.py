@@ -77,3 +77,14 @@ def test_dump(kit, serve):
     kit.run("dump", "--format", "pages", kit.home / "out")
     assert (kit.home / "out" / "2").read_text() == f"{site.origin}/a\n1\n{site.pages['/a']}"
     assert "already holds" in kit.error("dump", "--format", "pages", kit.home / "out")
+
+
+def test_a_python_with_newer_unicode_rebuilds_the_index(kit):
+    kit.crawl_files({f"{n}.html": page(f"otter {n}") for n in range(30)})
+    # Python runs this file as it starts.
+    (kit.home / "sitecustomize.py").write_text(
+        "import unicodedata; unicodedata.unidata_version = '99.0.0'"
+    )
+    kit.environment["PYTHONPATH"] = str(kit.home)
+    assert len(kit.found("otter")) == 30
+    assert kit.json("index")["refreshed"]

@@ -172,6 +172,15 @@ def test_under_a_web_server_only_cgi_programs_run(kit):
     assert len(kit.indexed()) == 30
 
 
+def test_a_command_in_somebodys_cgi_script_fails_clearly(kit):
+    kit.environment |= {"GATEWAY_INTERFACE": "CGI/1.1", "SCRIPT_NAME": "/cgi-bin/refresh.sh"}
+    try:
+        ran = kit.run("crawl", status=2)
+    finally:
+        del kit.environment["GATEWAY_INTERFACE"]
+    assert ran.stdout == "" and "env -u GATEWAY_INTERFACE" in ran.stderr
+
+
 def test_what_a_search_imports(kit):
     reply = kit.cgi(q="otter " + word(3), environment={"PYTHONPROFILEIMPORTTIME": "1"})
     lines = reply.errors.partition("| site\n")[2].splitlines()

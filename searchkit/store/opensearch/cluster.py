@@ -8,6 +8,7 @@ from typing import Any
 
 from opensearchpy import OpenSearch, exceptions
 
+from searchkit import network
 from searchkit.config.storage import LOGIN_VARIABLE, StorageConfig
 from searchkit.errors import ClusterUnavailable, ConfigError, RequestError
 from searchkit.logs import printable
@@ -74,7 +75,7 @@ class Cluster:
         self._transport = OpenSearch(
             config.nodes,
             http_auth=_as_latin_1(config.login()) or None,
-            ca_certs=config.ca_file or None,
+            ssl_context=network.tls_context(config.ca_file) if config.ca_file else None,
             max_retries=len(config.nodes) - 1,
             retry_on_timeout=True,
         ).transport

@@ -1,0 +1,45 @@
+"""Undoes a response's Content-Encoding.
+
+urllib3 would do this too, but it takes a stream that was cut off for a whole one.
+"""
+
+import zlib
+from collections.abc import Iterator
+
+from requests.exceptions import ContentDecodingError
+
+CHUNK = 64 << 10
+CODINGS = ("gzip", "x-gzip", "deflate")
+_GZIP_START = b"\x1f\x8b"
+
+
+def inflated(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Yield the plain bytes in pieces of bounded size, and raise if the stream ends early."""
+    packed = _at_least_two(b"", chunks)
+    while packed:
+        inflater = zlib.decompressobj(_window_bits(packed))
+        while not inflater.eof:
+            try:
+                piece = inflater.decompress(packed, CHUNK)
+            except zlib.error as error:
+                raise ContentDecodingError(str(error)) from None
+            packed = inflater.unconsumed_tail
+            if piece:
+                yield piece
+            elif not inflater.eof and not (packed := next(chunks, b"")):
+                raise ContentDecodingError("the compressed body is cut off")
+        packed = _at_least_two(inflater.unused_data, chunks)
+        if not packed.startswith(_GZIP_START):  # gzip may have several members, or trailing junk
+            return
+
+
+def _at_least_two(start: bytes, chunks: Iterator[bytes]) -> bytes:
+    while len(start) < 2 and (chunk := next(chunks, b"")):
+        start += chunk
+    return start
+
+
+def _window_bits(start: bytes) -> int:
+    """Tell zlib the stream's wrapper. Some servers send `deflate` with none."""
+    is_zlib = start[0] & 0x0F == zlib.DEFLATED and int.from_bytes(start[:2]) % 31 == 0
+    return 32 + zlib.MAX_WBITS if is_zlib or start.startswith(_GZIP_START) else -zlib.MAX_WBITS
