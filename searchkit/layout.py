@@ -3,6 +3,7 @@
 import os
 
 from searchkit.errors import IndexUnavailable, SearchkitError, UsageError
+from searchkit.ownership import make_folder_in
 
 PACKAGE = os.path.dirname(os.path.abspath(__file__))
 DEFAULT_INDEX = "default"
@@ -43,9 +44,9 @@ def is_plain_name(name: str) -> bool:
     return plain and name[:1].isalnum() and len(name) <= 64
 
 
-def make_folder(path: str) -> None:
+def make_folder(path: str, data: str) -> None:
     try:
-        os.makedirs(path, exist_ok=True)
+        make_folder_in(data, path)
         cause = None if os.access(path, os.W_OK | os.X_OK) else "Permission denied"
     except OSError as error:
         cause = error.strerror

@@ -4,6 +4,8 @@ import os
 import time
 from contextlib import suppress
 
+from searchkit.ownership import adopt, make_folder_in
+
 GROUPS = {
     1: "configuration",
     2: "system",
@@ -20,6 +22,7 @@ CODES = {
     "bad_configuration": (1001, "error", "Configuration is wrong"),
     "two_server_sets": (1002, "warning", "Page is in two server sets"),
     "open_search": (1003, "warning", "Pages behind a login are searchable by all"),
+    "dropped_by_rules": (1004, "warning", "A changed rule removed pages"),
     "started": (2001, "info", "Started"),
     "stopped": (2002, "info", "Stopped"),
     "crashed": (2003, "error", "Crashed"),
@@ -60,8 +63,10 @@ class Log:
     def write(self, event: str, details: str = "", status: int = 0) -> bool:
         """Never raises: a full log disk must not stop a crawl or a search."""
         with suppress(OSError):
-            os.makedirs(os.path.dirname(self.path), exist_ok=True)
+            folder = os.path.dirname(self.path)
+            make_folder_in(os.path.dirname(folder), folder)
             with open(self.path, "a", encoding="utf-8") as file:
+                adopt(self.path)
                 file.write(line(event, details, status))
             return True
         return False

@@ -26,6 +26,7 @@ REASONS = {
     "robots": "robots.txt disallows it",
     "private_address": "its host has a private address, and the operator did not name it",
     "unconfirmed": "its host needs a login, and the proposal is not confirmed",
+    "rejected": "its site was rejected with `proposals --reject`",
     # Asked for, and gone
     "not_found": "the server does not have it",
     "denied": "the server wants a login or refuses it",
@@ -93,6 +94,7 @@ CURES = {
     "unreadable_file": "check the path and its permissions",
     "not_found": "check the address",
     "blocked": "run `remove --unblock`",
+    "rejected": "run `proposals --confirm` on that site, or crawl the page by its address",
     "removed": "the next crawl fetches it again",
 }
 

@@ -160,8 +160,10 @@ class Daemon:
             if time.monotonic() - self._last_publish.value < self.settings.publish_period:
                 return "not due yet"
             with CrawlDb(self.folder) as db:
-                if not publish(db).published:
-                    return "nothing has changed"
+                published = publish(db).published
+                proposals.withdraw_finished(db)
+            if not published:
+                return "nothing has changed"
             self._last_publish.value = time.monotonic()
         return "published"
 

@@ -65,7 +65,7 @@ class Deployment:
 
     def write(self) -> None:
         for folder in filter(None, (self.bin, self.cgi)):
-            layout.make_folder(str(folder))
+            layout.make_folder(str(folder), self.folder.data)
         # The server's user cannot write bytecode, and would compile the program for each search.
         compileall.compile_dir(layout.PACKAGE, quiet=2)
         text = _filled(

@@ -7,7 +7,7 @@ import sys
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from searchkit.admin import searchd_client, sharing
+from searchkit.admin import scratch, searchd_client, sharing
 from searchkit.admin.deployment import import_paths
 from searchkit.config.categories import read_categories
 from searchkit.config.searchd import read_search_config
@@ -33,6 +33,7 @@ from searchkit.store import (
 from searchkit.store.crawl_db import CrawlDb
 from searchkit.store.reporting import refresh_reports
 
+MOST_NAMED = 20
 _LOCKS = {"crawl": locks.CRAWL_LOCK, "daemon": locks.DAEMON_LOCK, "searchd": locks.SEARCHD_LOCK}
 
 
@@ -64,7 +65,7 @@ def examine(folder: IndexFolder) -> Health:
     if not folder.exists():
         raise folder.missing()
     health = Health(folder.name, paused=generations.is_paused(folder))
-    for check in (_stores, _published, _searchd, _web_user):
+    for check in (_owners, _leftovers, _stores, _published, _searchd, _web_user):
         try:
             check(folder, health)
         except (SearchkitError, OSError, sqlite3.Error) as error:
@@ -78,6 +79,21 @@ def examine(folder: IndexFolder) -> Health:
         holder = locks.holder_of(folder.file(lock))
         health.running[name] = asdict(holder) if holder else None
     return health
+
+
+def _owners(folder: IndexFolder, health: Health) -> None:
+    owner, strays = sharing.strays(folder)
+    if strays:
+        more = f" and {len(strays) - MOST_NAMED:,} more" * (len(strays) > MOST_NAMED)
+        health.problems.append(
+            f"{owner} owns the index, but not {', '.join(strays[:MOST_NAMED])}{more}; "
+            f"as root, run: chown -hR {owner} {folder.path} {folder.logs}"
+        )
+
+
+def _leftovers(folder: IndexFolder, health: Health) -> None:
+    if scratch.sweep(folder.data) + scratch.sweep(os.path.join(folder.data, "backups")):
+        health.repairs.append("the copy that a killed backup or restore had left was deleted")
 
 
 def _stores(folder: IndexFolder, health: Health) -> None:

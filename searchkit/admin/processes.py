@@ -28,6 +28,15 @@ def stop_holder(lock: str, holder: locks.Holder) -> None:
         time.sleep(0.05)
 
 
+def outlive_hangups() -> None:
+    """Ignore SIGHUP, unless it would mean that the operator's terminal has closed.
+
+    logrotate and `systemctl reload` send it, and there is nothing to reload.
+    """
+    if not os.isatty(0):
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+
+
 def leave_terminal(log_path: str) -> None:
     """A caller that reads our output would otherwise wait for as long as we run."""
     os.chdir("/")

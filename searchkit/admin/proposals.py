@@ -1,19 +1,21 @@
 """Visitors' proposals, the operator's verdicts on them, and crawling them."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
 from searchkit import urls
-from searchkit.admin import lookup
+from searchkit.admin import lookup, removal
 from searchkit.crawl.run import Crawl, Options, Report
 from searchkit.documents.dates import DAY
-from searchkit.errors import NotFound
-from searchkit.store import curation, sources
+from searchkit.errors import IndexUnavailable, NotFound
+from searchkit.search.searcher import Searcher
+from searchkit.store import curation, fates, sources
 from searchkit.store.crawl_db import CrawlDb
 from searchkit.store.sources import SourceRecord
+from searchkit.store.verdicts import CONFIRMED, REJECTED, UNCONFIRMED, place_of
 from searchkit.store.visitors import Visitors
 
-UNCONFIRMED, CONFIRMED, REJECTED = "unconfirmed", "confirmed", "rejected"
 MOST_UNCONFIRMED_PAGES = 10_000
 
 
@@ -40,33 +42,65 @@ def proposals(db: CrawlDb) -> list[Proposal]:
         if record.kind == sources.PROPOSAL:
             unknown = Proposal(record.address, UNCONFIRMED, record.crawled or 0, None)
             found.setdefault(record.address, unknown).source = record
+    rejects = curation.verdicts_in_force(db).rejects
+    for url in filter(rejects, found):
+        found[url].status = REJECTED
     return sorted(found.values(), key=lambda each: each.time)
 
 
-def named(db: CrawlDb, typed: str) -> list[Proposal]:
-    """`all` means those that wait for a verdict."""
+def named(db: CrawlDb, typed: str, verdict: str) -> list[Proposal]:
+    """`all` means those that wait for a verdict. To reject a folder is to reject all under it."""
     known = proposals(db)
     if typed.lower() == "all":
         return [each for each in known if each.status == UNCONFIRMED]
     by_url = {each.url: each for each in known}
-    for url in urls.spellings(typed):
-        if url in by_url:
-            return [by_url[url]]
+    spellings = urls.spellings(typed)
+    url = next(filter(by_url.__contains__, spellings), spellings[0])
+    own = by_url.get(url)
+    under = [each for each in known if each is not own and _is_under(each.url, url)]
+    if verdict == REJECTED and under:
+        return [own or Proposal(url, REJECTED, time.time(), None), *under]
+    if own:
+        return [own]
     nearest = lookup.nearest_of(lookup.meanings(typed)[0], by_url)
     raise NotFound(f"{typed} was not proposed" + (f"; the nearest is {nearest}" if nearest else ""))
 
 
+def _is_under(url: str, folder: str) -> bool:
+    return folder.endswith("/") and place_of(url).startswith(place_of(folder))
+
+
 def judge(db: CrawlDb, chosen: list[Proposal], verdict: str) -> None:
-    """A rejected site's pages leave the search at once, and storage after the next crawl."""
+    """A rejected site's pages leave the search and storage at once."""
     with curation.changing(db):
         for proposal in chosen:
             curation.set_verdict(db, proposal.url, verdict)
-            if verdict == REJECTED and proposal.source:
-                for url in sources.held_only_by(db, proposal.source):
-                    curation.note_removal(db, url, prefix=False, block=False)
-                sources.forget(db, proposal.source)
+        if verdict == REJECTED:
+            curation.take_out_rejected(db)
     if verdict == REJECTED:
-        _withdraw(db, [proposal.url for proposal in chosen])
+        removal.erase(db)
+        withdraw_finished(db)
+    elif revived := {each.url: time.time() for each in chosen if each.status == REJECTED}:
+        with Visitors(db.folder, create=True) as visitors:
+            visitors.restore(revived)
+
+
+def withdraw_finished(db: CrawlDb) -> None:
+    """End the wait that visitors are told of: for rejected sites, and those that searches show."""
+    with Visitors(db.folder) as visitors:
+        waiting = visitors.proposals()
+    listed = [each for each in proposals(db) if each.url in waiting]
+    finished = [each.url for each in listed if each.status == REJECTED]
+    if crawled := [each.url for each in listed if each.source and not each.source.unfinished]:
+        with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
+            finished += [url for url in crawled if searcher.find(url) or _is_left_out(db, url)]
+    _withdraw(db, finished)
+
+
+def _is_left_out(db: CrawlDb, url: str) -> bool:
+    """Return True if no publish will bring this page, and no further try is due."""
+    fate = fates.final_fate(db, url)
+    return bool(fate and fate.was_read and not fate.indexed)
 
 
 def _withdraw(db: CrawlDb, addresses: list[str]) -> None:
@@ -91,14 +125,14 @@ def crawl_proposals(
             break
         if not _is_due(proposal, depth, confirmed_only):
             continue
-        if REJECTED in curation.verdicts(crawl.db).get(url, ()):  # while the one before was crawled
+        if curation.verdicts_in_force(crawl.db).rejects(url):  # while the one before was crawled
             continue
         report = crawl.run([_record(proposal, depth)], options)
         reports.append(report)
         too_old = time.time() - proposal.time > crawl.config.keep_failing_days * DAY
-        if report.finished and (too_old or not report.unread):
+        if report.finished and any(too_old or each.reason == "rejected" for each in report.unread):
             _withdraw(crawl.db, [url])
-    _withdraw(crawl.db, [each.url for each in proposals(crawl.db) if each.status == REJECTED])
+    withdraw_finished(crawl.db)
     return reports
 
 

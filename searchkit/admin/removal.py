@@ -49,17 +49,17 @@ def remove(db: CrawlDb, url: str, pages: list[str], prefix: bool, block: bool) -
                 if not (copy == url or (prefix and copy.startswith(url))):
                     curation.note_removal(db, copy, False, block)
     except curation.NotShown:
-        _erase(db, pages)
+        erase(db)
         raise
-    _erase(db, pages)
+    erase(db)
 
 
-def _erase(db: CrawlDb, pages: list[str]) -> None:
+def erase(db: CrawlDb) -> None:
+    """Take what has been removed out of the response cache and out of storage."""
     response_cache.trim(db.folder, 0)
     # Searches no longer show the pages, however long this has to wait for a running `index`.
     with locks.publish_lock(db.folder):
-        with db.writing():
-            curation.erase(db, pages)
+        curation.erase_removed(db)
         refresh_reports(db)
     db.checkpoint()
 

@@ -2,16 +2,20 @@
 
 import grp
 import os
+import pwd
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from searchkit.config.storage import read_storage
 from searchkit.errors import SearchkitError, UsageError
 from searchkit.layout import IndexFolder, make_folder
+from searchkit.ownership import write_text
 from searchkit.store import web_folder
 
 READ, WRITE, ENTER = 4, 2, 1
 _MARK = "web-group"
+_OWN_ENDINGS = (".db", "-wal", "-shm", ".lock", ".log", "searchd.json", "-paused", _MARK)
 _READ_BY_SEARCHES = (
     "search.db",
     "overlay.db",
@@ -72,12 +76,51 @@ def problems(folder: IndexFolder, group: int) -> list[str]:
     return found + [f"has no folder {web}"] * (not writable)
 
 
+def strays(folder: IndexFolder) -> tuple[str, list[str]]:
+    """Return the index's owner, and the files of other users that may lock that owner out."""
+    owner = os.stat(folder.path).st_uid or os.stat(folder.data).st_uid
+    if not owner:
+        return "root", []
+    found = [path for path in _all_files(folder) if _is_stray(folder, path, owner)]
+    try:
+        return pwd.getpwuid(owner).pw_name, list(map(str, found))
+    except KeyError:
+        return str(owner), list(map(str, found))
+
+
+def _all_files(folder: IndexFolder) -> Iterator[Path]:
+    yield from (Path(folder.path), Path(folder.logs), Path(folder.logs, "searchkit.log"))
+    yield from (Path(folder.logs, f"{folder.name}_{log}.log") for log in ("spider", "searchd"))
+    for parent, folders, files in os.walk(folder.path):  # which passes over what it cannot read
+        yield from (Path(parent, name) for name in sorted(folders + files))
+
+
+def _is_stray(folder: IndexFolder, path: Path, owner: int) -> bool:
+    try:
+        status = path.lstat()
+    except OSError:
+        return False
+    if path.parent.is_relative_to(folder.web):  # the web server's user makes files there
+        return status.st_uid == 0
+    # The operator's own files, such as a configuration that root wrote, need only be readable.
+    is_written_by_us = path.is_dir() or path.name.endswith(_OWN_ENDINGS)
+    return status.st_uid != owner and (is_written_by_us or not _may_read(owner, status))
+
+
+def _may_read(user: int, status: os.stat_result) -> bool:
+    with suppress(KeyError):
+        account = pwd.getpwuid(user)
+        if status.st_gid in os.getgrouplist(account.pw_name, account.pw_gid):
+            return bool(status.st_mode >> 3 & READ)
+    return bool(status.st_mode & READ)
+
+
 def share(folder: IndexFolder, group_name: str) -> None:
     """The web folder becomes the group's to write, and what is published its to read."""
     group = group_id(group_name)
     for path in (folder.path, folder.generations):
-        make_folder(path)
-    web_folder.shared_folder(folder.web)
+        make_folder(path, folder.data)
+    web_folder.make(folder)
     try:
         for path in (folder.path, folder.generations):
             _grant(Path(path), group, READ | ENTER)
@@ -88,13 +131,14 @@ def share(folder: IndexFolder, group_name: str) -> None:
         for each in (web, *web.rglob("*")):
             if not each.is_symlink() and os.geteuid() in (0, each.stat().st_uid):
                 os.chown(each, -1, group)
-                each.chmod(web_folder.FOLDER_MODE if each.is_dir() else web_folder.FILE_MODE)
+                is_folder = each.is_dir()
+                each.chmod(web_folder.FOLDER_MODE if is_folder else web_folder.file_mode(str(each)))
     except PermissionError as error:
         raise SearchkitError(
             f"cannot give {error.filename} to the group {group_name}; join that group "
             f"(usermod -aG {group_name} USER) and log in again, or run this as root"
         ) from None
-    Path(folder.file(_MARK)).write_text(group_name + "\n")
+    write_text(folder.file(_MARK), group_name + "\n")
 
 
 def _grant(path: Path, group: int, rights: int) -> None:

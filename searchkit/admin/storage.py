@@ -2,12 +2,13 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from searchkit.admin import backup
+from searchkit.admin.carrying import Carried, carry_over
+from searchkit.admin.scratch import scratch_folder
 from searchkit.errors import Busy, ClusterUnavailable, NotOwn
 from searchkit.index.publish import Publication, publish
 from searchkit.layout import IndexFolder, make_folder
@@ -115,23 +116,27 @@ def delete(folder: IndexFolder, warn: Callable[[str], None]) -> None:
         shutil.rmtree(folder.path)
 
 
-def restore(folder: IndexFolder, source: Path, warn: Callable[[str], None]) -> Publication:
-    make_folder(folder.data)
-    with tempfile.TemporaryDirectory(".tmp", ".restore-", folder.data) as work:
-        name, proposals = backup.unpack(source, Path(work))
-        if backup.keep_storage(Path(work), folder, is_another=name != folder.name):
+def restore(
+    folder: IndexFolder, source: Path, warn: Callable[[str], None]
+) -> tuple[Publication, Carried]:
+    make_folder(folder.data, folder.data)
+    with scratch_folder(folder.data, "restore", adopted=True) as work:
+        name, proposals = backup.unpack(source, work)
+        if backup.keep_storage(work, folder, is_another=name != folder.name):
             warn(
                 f"warning: the backup's storage.cnf is now storage.cnf{backup.SET_ASIDE}, "
                 f"so that this cannot replace what '{name}' has published"
             )
-        make_folder(folder.path)
+        make_folder(folder.path, folder.data)
         with _alone(folder):
-            with locks.publish_lock(folder):
-                backup.put_in_place(Path(work), folder, proposals)
+            with locks.held(folder.file(locks.OPEN_LOCK)), locks.publish_lock(folder):
+                with CrawlDb(backup.unpacked(work)) as restored:
+                    carried = carry_over(folder, restored)
+                backup.put_in_place(work, folder, proposals)
             generations.resume(folder)
             try:
                 with CrawlDb(folder) as db:
-                    return publish(db, rebuild=True, take_over=True)
+                    return publish(db, rebuild=True, take_over=True), carried
             except ClusterUnavailable as error:
                 raise ClusterUnavailable(
                     f"the backup is restored, but only `index --rebuild` will show it: {error}"

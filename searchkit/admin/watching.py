@@ -18,6 +18,7 @@ from searchkit.config.locwatch import Probe, Watch
 from searchkit.errors import SearchkitError
 from searchkit.layout import make_folder
 from searchkit.logs import printable
+from searchkit.ownership import write_text
 from searchkit.programs import MONITOR_AGENT
 from searchkit.store import locks
 
@@ -100,7 +101,7 @@ def watch_once(watch: Watch, config_path: str, data: str) -> dict[Probe, str]:
     """Each probe's fault. A change counts as told only once its mail is accepted."""
     name = hashlib.sha1(os.fsencode(os.path.realpath(config_path))).hexdigest()[:12]
     state = Path(watch.state_file or os.path.join(data, "locwatch", name))
-    make_folder(str(state.parent))
+    make_folder(str(state.parent), data)
     with locks.held(f"{state}.lock"):
         faults = {probe: fault_of(probe, watch) for probe in watch.probes}
         told = set(state.read_text().splitlines()) if state.exists() else set()
@@ -115,6 +116,6 @@ def watch_once(watch: Watch, config_path: str, data: str) -> dict[Probe, str]:
                 lines = [f"{probe}: {faults[probe] or 'it works again'}" for probe in probes]
                 _mail(watch, recipients, f"Search on {hosts} {news}", lines)
                 told ^= set(map(str, probes))
-                Path(f"{state}.tmp").write_text("".join(line + "\n" for line in sorted(told)))
+                write_text(f"{state}.tmp", "".join(line + "\n" for line in sorted(told)))
                 Path(f"{state}.tmp").replace(state)
     return faults

@@ -45,6 +45,8 @@ def account_for(db: CrawlDb, typed: str) -> Account:
     account = _of_known(db, fate) if fate else Account(addresses[0], "never_linked")
     if account.reason in ("never_linked", "unlinked", "nofollow"):
         _judge_by_rules(db, account)
+    if account.reason == "out_of_scope" and curation.verdicts_in_force(db).rejects(account.url):
+        account.reason, account.detail = "rejected", ""
     if curation.is_blocked(db, account.url):
         account.reason, account.detail = "blocked", ""
     if account.reason == "never_linked":

@@ -19,8 +19,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Namespace) -> int:
-    with CrawlDb(args.folder) as db:
-        rows = list(read_rows(args.file, priced=True).values())
-        with curation.changing(db):
-            curation.add_commercials(db, rows)
+    rows = list(read_rows(args.file, priced=True).values())
+    with CrawlDb(args.folder) as db, curation.changing(db):
+        curation.add_commercials(db, rows)
     return console.done(args, f"Added {console.counted(len(rows), 'commercial')}.", added=len(rows))

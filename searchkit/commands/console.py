@@ -123,3 +123,24 @@ def stop_requests() -> Iterator[Callable[[], bool]]:
     finally:
         for each, handler in zip(signals, before, strict=True):
             signal.signal(each, handler)
+
+
+@contextmanager
+def cleaning_up_when_stopped() -> Iterator[None]:
+    """Within this, SIGTERM and SIGHUP unwind the stack, as Ctrl-C does, before they end us."""
+    received: list[int] = []
+
+    def unwind(number: int, _: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    signals = [s for s in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(s) == signal.SIG_DFL]
+    try:
+        for each in signals:
+            signal.signal(each, unwind)
+        yield
+    finally:
+        for each in signals:
+            signal.signal(each, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])

@@ -94,6 +94,13 @@ def conclude(args: Namespace, crawl: Crawl, report: Report, publish: bool) -> in
         console.warn(args, _cannot_read(unread, False))
     for hold in report.holds:
         console.warn(args, hold)
+    if report.dropped:
+        undo = "crawl again with the earlier options and configuration"
+        console.warn(
+            args,
+            f"warning: the changed rules removed {console.counted(report.dropped, 'page')}, and "
+            f"`why URL` names the rule; to get them back, {', and '.join(report.undo) or undo}",
+        )
     for origin, detail in report.abandoned.items():
         console.warn(args, f"{origin} stopped answering ({detail}); crawl again for the rest")
     for url, _, source, cause in fates.limited_sitemaps(crawl.db):
@@ -120,7 +127,9 @@ def _cannot_read(unread: Unread, pages_kept: bool) -> str:
     kept = "; the old pages are kept (--force drops them)" if pages_kept else ""
     is_bare_name = unread.reason == "unknown_host" and "." not in urls.host_of(unread.address)
     slip = ", or of the folder if you meant one" if is_bare_name else ""
-    return reasons.cannot_read(unread.address, unread.reason, unread.detail) + slip + kept
+    is_gone = unread.remembered and not pages_kept
+    forget = f"; if it is gone for good, run `crawl --forget {unread.address}`" * is_gone
+    return reasons.cannot_read(unread.address, unread.reason, unread.detail) + slip + forget + kept
 
 
 def _print_report(
@@ -142,6 +151,7 @@ def _print_report(
                 "fetched": fetched,
                 "outcomes": counts,
                 "held": held,
+                "dropped_by_rules": report.dropped,
                 "index": published,
             }
         )

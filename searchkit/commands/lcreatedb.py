@@ -12,6 +12,7 @@ from searchkit.commands import console
 from searchkit.commands.options import Parser
 from searchkit.errors import UsageError
 from searchkit.index.publish import publish
+from searchkit.ownership import adopt
 from searchkit.store import shelves
 from searchkit.store.crawl_db import CrawlDb
 
@@ -33,6 +34,7 @@ def run(args: Namespace) -> int:
             target = Path(folder.file(sample.name))
             if not target.exists():
                 target.touch(0o600 if sample.name == "secrets.cnf" else 0o666)
+                adopt(target)
                 shutil.copyfile(sample, target)
         publish(db, jobs=1)
     console.say(

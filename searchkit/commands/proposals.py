@@ -1,7 +1,8 @@
 """List the sites that visitors have proposed, and confirm or reject them.
 
-`vagabond_daemon` crawls them. Only a confirmed site may be on a private address. Rejecting a site
-removes the pages that it brought.
+`vagabond_daemon` crawls them. Only a confirmed site may be on a private address. A rejection covers
+the address's host and folder: no visitor or daemon can bring those pages, and any that they have
+brought are removed.
 """
 
 from argparse import Namespace
@@ -11,6 +12,7 @@ from searchkit.commands import console
 from searchkit.commands.options import Parser
 from searchkit.logs import iso_time
 from searchkit.store.crawl_db import CrawlDb
+from searchkit.store.verdicts import CONFIRMED, REJECTED
 
 
 def configure(parser: Parser) -> None:
@@ -24,8 +26,8 @@ def configure(parser: Parser) -> None:
 def run(args: Namespace) -> int:
     with CrawlDb(args.folder) as db:
         if typed := args.confirm or args.reject:
-            verdict = proposals.CONFIRMED if args.confirm else proposals.REJECTED
-            chosen = proposals.named(db, typed)
+            verdict = CONFIRMED if args.confirm else REJECTED
+            chosen = proposals.named(db, typed, verdict)
             proposals.judge(db, chosen, verdict)
             message = f"{verdict.title()} {console.counted(len(chosen), 'proposal')}."
             return console.done(args, message, status=verdict, urls=[each.url for each in chosen])
@@ -33,13 +35,13 @@ def run(args: Namespace) -> int:
             {
                 "url": each.url,
                 "status": each.status,
-                "confirmed": each.status == proposals.CONFIRMED,
+                "confirmed": each.status == CONFIRMED,
                 "time": iso_time(each.time),
                 "crawled": iso_time(each.source.crawled)
                 if each.source and each.source.crawled
                 else None,
             }
             for each in proposals.proposals(db)
-            if (each.status == proposals.REJECTED) == args.rejected
+            if (each.status == REJECTED) == args.rejected
         )
         return console.listing(args, rows, "url", "status", "time", "crawled")

@@ -14,12 +14,9 @@ configure = add_commercials.configure
 
 
 def run(args: Namespace) -> int:
-    with CrawlDb(args.folder) as db:
-        rows = read_rows(args.file, priced=False)
-        with curation.changing(db):
-            unknown = [
-                line for line, row in rows.items() if not curation.remove_commercial(db, row)
-            ]
+    rows = read_rows(args.file, priced=False)
+    with CrawlDb(args.folder) as db, curation.changing(db):
+        unknown = [line for line, row in rows.items() if not curation.remove_commercial(db, row)]
     for line in unknown:
         console.warn(args, f"line {line} names no commercial; `commercials` lists them")
     count = len(rows) - len(unknown)

@@ -53,13 +53,15 @@ def run(args: Namespace) -> int:
     shown = read_front_end(folder.data, front_end_file(folder.data, "search")).index
     if shown not in ("", folder.name):
         console.warn(args, f"warning: search.cgi searches '{shown}', as frontend/search.cnf says")
+    processes.outlive_hangups()
     server.preload(folder)
     listener = server.listen_on(args.listen or f"127.0.0.1:{port}")
     address = server.address_of(listener)
     log, own_log = Log(folder.logs, "searchkit"), Log(folder.logs, f"{folder.name}_searchd")
     own_log.write("started", f"searchd {address}")
     if account and folder.exists() and not os.path.lexists(folder.web):
-        os.chown(web_folder.shared_folder(folder.web), -1, account.pw_gid)
+        for path in web_folder.make(folder):
+            os.chown(path, -1, account.pw_gid)
     let_go = processes.detach(own_log.path) if args.detach else lambda: None
 
     def prepare() -> None:

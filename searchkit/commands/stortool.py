@@ -45,7 +45,8 @@ def run(args: Namespace) -> int:
         if args.path_to:
             return _path_to(args, db)
         if args.backup:
-            backup.back_up(db, Path(args.backup).absolute())
+            with console.cleaning_up_when_stopped():
+                backup.back_up(db, Path(os.path.abspath(args.backup)))
             return console.done(args, f"Wrote {args.backup}.", backup=args.backup)
         if args.compact:
             freed = storage.compact(db)
@@ -100,10 +101,14 @@ def _restore(args: Namespace) -> int:
     question = f"Replace index '{args.folder.name}' with {args.restore}?"
     if os.path.exists(args.folder.crawl_db) and not console.confirm(args, question):
         return 1
-    publication = storage.restore(args.folder, Path(args.restore), partial(console.warn, args))
-    return console.done(
-        args, f"Restored {console.counted(publication.documents, 'page')}.", **asdict(publication)
-    )
+    with console.cleaning_up_when_stopped():
+        warn = partial(console.warn, args)
+        publication, carried = storage.restore(args.folder, Path(args.restore), warn)
+    message = f"Restored {console.counted(publication.documents, 'page')}."
+    kept = asdict(carried)
+    if counts := [console.counted(len(urls), name[:-1]) for name, urls in kept.items() if urls]:
+        message += f"\nKept what is later than the backup: {', '.join(counts)}."
+    return console.done(args, message, **asdict(publication), kept=kept)
 
 
 def _delete(args: Namespace) -> int:

@@ -63,7 +63,8 @@ def configure(parser: Parser) -> None:
 
 def run(args: Namespace) -> int:
     folder = args.folder
-    CrawlDb(folder).connection.close()
+    processes.outlive_hangups()
+    CrawlDb(folder).close()
     periods = {job: max(getattr(args, f"{job}_period"), SHORTEST_PERIOD) for job in JOBS}
     reach = Reach(args.check_nb, args.growth_depth, args.local, args.below)
     settings = Settings(

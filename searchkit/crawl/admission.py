@@ -11,10 +11,12 @@ from searchkit.crawl import folders, sitemaps, traps
 from searchkit.crawl.scope import Folder, Source, Verdict, without_www
 from searchkit.crawl.screen import screen
 from searchkit.logs import Log
+from searchkit.store import curation
 from searchkit.store import sources as stored_sources
 from searchkit.store.crawl_db import CrawlDb
 from searchkit.store.frontier import PAGE, SITEMAP, START, Claim, Frontier
 from searchkit.store.pages import Page, Pages
+from searchkit.store.verdicts import Verdicts
 
 FOLDER_QUEUE = "folder"
 MOST_SITEMAP_NESTING = 3
@@ -42,6 +44,15 @@ class Admission:
         self._mapped: set[tuple[int, str]] = set()
         self._budgets: dict[str, traps.Budget] = {}
         self._asked: Counter[int | str] = Counter()
+        self._verdicts, self._verdicts_version = Verdicts({}), None
+
+    def _is_rejected(self, source: Source, url: str) -> bool:
+        """A rejection binds what visitors and the daemon bring, from the moment that it is made."""
+        if source.record.kind not in stored_sources.UNINVITED:
+            return False
+        if (version := self.db.value("PRAGMA data_version")) != self._verdicts_version:
+            self._verdicts, self._verdicts_version = curation.verdicts_in_force(self.db), version
+        return self._verdicts.rejects(url)
 
     def resume(self) -> None:
         for queue, count in self.frontier.resume().items():
@@ -65,6 +76,8 @@ class Admission:
         if self.frontier.is_blocked(claim):
             return Verdict("blocked")
         source = self.sources[claim.source]
+        if self._is_rejected(source, self.pages.url_of(claim.page)):
+            return Verdict("rejected")
         if not source.trusted and self.config.headers_for(claim.queue + "/"):
             return Verdict("unconfirmed")
         limit = self._over_limit(claim)
@@ -194,6 +207,8 @@ class Admission:
 
     def _offer(self, source: Source, url: str, verdict: Verdict, **way: Any) -> bool:
         """Whether this put a page in the queue. `way` is how it was reached: fields of `Claim`."""
+        if not verdict.refusal and self._is_rejected(source, url):
+            verdict = Verdict("rejected")
         way.setdefault("queue", urls.origin_of(url))
         claim = Claim(self.pages.id_of(url), source.record.id, source.record.round, **way)
         claim.indexable, claim.follow, claim.docsets = (

@@ -144,7 +144,7 @@ def recheck(crawl: Crawl, reach: Reach, options: Options) -> Report:
     report = Report([each.record.id for each in (*others, grown)])
     crawl.fetch([*others, grown], options, report, _fill, partial(Growth, reach, grown))
     if report.results.keys() - {"unchanged"} or not was_settled:
-        report.holds = crawl.settle(report.source_ids, force=False)
+        crawl.settle(report, report.source_ids, force=False)
     return report
 
 

@@ -39,9 +39,13 @@ def is_large(lost: int, total: int, percent: float) -> bool:
     return lost > 1 and share * 100 > percent and (lost >= FEW or share > 0.5)
 
 
-def settle(db: CrawlDb, config: SpiderConfig, forced_hosts: set[str]) -> list[Hold]:
-    """Call with the publish lock held and a transaction open."""
+def settle(db: CrawlDb, config: SpiderConfig, forced_hosts: set[str]) -> tuple[list[Hold], int]:
+    """Return the holds, and how many pages a changed rule removed.
+
+    Call with the publish lock held and a transaction open.
+    """
     settlement = settling.Settlement(db)
+    dropped = settlement.count_excused()
     holds = _holds(settlement, config)
     if failing := [hold for hold in holds if hold.failing and hold.host in forced_hosts]:
         for hold in failing:
@@ -55,7 +59,7 @@ def settle(db: CrawlDb, config: SpiderConfig, forced_hosts: set[str]) -> list[Ho
             settlement.hold(hold.host)
     settlement.apply(defer_losses=False)
     db.set("holds", "\n".join(map(str, holds)))
-    return holds
+    return holds, dropped
 
 
 def last_holds(db: CrawlDb) -> list[str]:

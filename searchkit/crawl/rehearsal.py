@@ -41,4 +41,4 @@ def rehearse(
         leaving = (fates.fate_of(db, url) for url in upkeep.unclaimed_documents(db))
         return [fate for fate in leaving if fate]
     finally:
-        db.connection.rollback()
+        db.rollback()

@@ -15,7 +15,7 @@ from searchkit.crawl.scope import Folder, Source
 from searchkit.crawl.tasks import Tasks
 from searchkit.errors import UsageError
 from searchkit.logs import Log
-from searchkit.store import fates, locks, sources, upkeep
+from searchkit.store import curation, fates, locks, sources, upkeep
 from searchkit.store.crawl_db import CrawlDb
 from searchkit.store.reporting import refresh_reports
 from searchkit.store.sources import SourceRecord
@@ -43,6 +43,7 @@ class Unread:
     reason: str
     detail: str
     answered: bool = False  # its server is there
+    remembered: bool = False  # it is tried at each crawl until it is forgotten
 
 
 @dataclass
@@ -55,6 +56,8 @@ class Report:
     unread: list[Unread] = field(default_factory=list)
     holds: list[losses.Hold] = field(default_factory=list)
     abandoned: dict[str, str] = field(default_factory=dict)  # origins, and why
+    dropped: int = 0  # the pages that a changed rule removed
+    undo: list[str] = field(default_factory=list)  # what would bring them back
     overlaps: int = 0
     used_credentials: bool = False
 
@@ -92,7 +95,7 @@ class Crawl:
         with self.db.writing():
             for record in self.start_points(typed):
                 sources.forget(self.db, record)
-        self.settle([], force=False)
+        self.settle(Report([]), [], force=False)
 
     def run(self, wanted: list[SourceRecord], options: Options) -> Report:
         wanted = [starts.with_limits(each, self.config) for each in wanted]
@@ -114,9 +117,13 @@ class Crawl:
             settled = report.source_ids
             if options.force and options.is_whole:
                 settled = [each.id for each in sources.stored(self.db)]
-            report.holds = self.settle(settled, options.force)
+            self.settle(report, settled, options.force)
+            undo = (starts.undo_of(new, known[new.kind, new.address]) for new in changed)
+            report.undo = list(dict.fromkeys(undo))
+            if report.dropped:
+                self.log.write("dropped_by_rules", f"{report.dropped} {' '.join(report.undo)}")
             for source in chosen:
-                self._check_starts(source, report)
+                self._check_starts(source, report, options.is_whole)
             self._forget_mistakes(list(records.values()), report)
         return report
 
@@ -128,6 +135,9 @@ class Crawl:
         fill_frontier: Callable[[Crawler], None],
         admit: AdmissionMaker = Admission,
     ) -> None:
+        if curation.has_unerased(self.db):  # a `remove` was cut off, and must not hit new fetches
+            with locks.publish_lock(self.db.folder):
+                curation.erase_removed(self.db)
         with Workers(min(core_count(), MOST_WORKERS)) as workers:
             tasks = Tasks(options.threads, workers)
             crawler = Crawler(self.db, self.config, chosen, tasks, self.log, admit)
@@ -135,7 +145,7 @@ class Crawl:
             with self.db.writing():
                 crawler.round = sources.next_round(self.db)
                 fill_frontier(crawler)
-            with self.db.connection:
+            with self.db.writing():
                 report.finished = crawler.run(options.should_stop)
         report.results = crawler.results
         report.abandoned = {o: h.pace.down.detail for o, h in crawler.hosts.items() if h.pace.down}
@@ -151,18 +161,18 @@ class Crawl:
         for source in fresh:
             crawler.admission.seed(source)
 
-    def settle(self, source_ids: list[int], force: bool) -> list[losses.Hold]:
-        """The holds on the hosts of these sources."""
+    def settle(self, report: Report, source_ids: list[int], force: bool) -> None:
+        """The report gets the holds on the hosts of these sources."""
         with locks.publish_lock(self.db.folder):
             with self.db.writing():
                 hosts = upkeep.hosts_of(self.db, source_ids)
-                holds = losses.settle(self.db, self.config, hosts if force else set())
+                forced = hosts if force else set()
+                holds, report.dropped = losses.settle(self.db, self.config, forced)
                 upkeep.discard_unused(self.db)
             refresh_reports(self.db)
-        holds = [hold for hold in holds if hold.host in hosts]
-        for hold in holds:
+        report.holds = [hold for hold in holds if hold.host in hosts]
+        for hold in report.holds:
             self.log.write("mass_loss", str(hold))
-        return holds
 
     def _is_there(self, source: Source, report: Report) -> bool:
         """A folder that is missing, perhaps not mounted, keeps its pages."""
@@ -176,15 +186,22 @@ class Crawl:
             return False
         return True
 
-    def _check_starts(self, source: Source, report: Report) -> None:
+    def _check_starts(self, source: Source, report: Report, is_refresh: bool) -> None:
+        record = source.record
+        # A page that was added by itself leaves as any other page does, and may come back.
+        is_single = record.kind.startswith(sources.ROBOT) or source.depth == 0
+        has_left = is_single and not sources.holds_documents(self.db, record)
         for url in dict.fromkeys(source.seeds()):
             fate = fates.final_fate(self.db, url)
             if fate is None or fate.reason in ("rule", "page_limit"):
                 continue
+            if is_refresh and not fate.was_read and (has_left or fate.reason == "blocked"):
+                continue
             report.start_count += 1
             if not fate.was_read:
                 answered = fate.status is not None or fate.reason.startswith("robots")
-                report.unread.append(Unread(url, fate.reason, fate.detail, answered))
+                is_kept = is_refresh and record.kind != sources.SETS
+                report.unread.append(Unread(url, fate.reason, fate.detail, answered, is_kept))
 
     def _forget_mistakes(self, records: list[SourceRecord], report: Report) -> None:
         """A start point that has never given a page is a slip of the hand, not worth keeping."""

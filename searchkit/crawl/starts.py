@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shlex
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +16,7 @@ from searchkit.store import sources
 from searchkit.store.sources import SourceRecord
 
 SETS_ADDRESS = "sets.cnf"
+_FLAGS = ("depth", "max_pages", "subdomains", "base_url", "delay")
 
 
 def start_point(typed: str, **given: Any) -> SourceRecord:
@@ -65,6 +67,22 @@ def with_limits(record: SourceRecord, config: SpiderConfig) -> SourceRecord:
     limits = (config.max_docs_per_server, config.max_url_length, config.max_barren_pages)
     digest = hashlib.sha1(repr((sorted(config.ignored_suffixes), patterns, limits)).encode())
     return replace(record, options=record.options | {"limits": digest.hexdigest()[:12]})
+
+
+def undo_of(record: SourceRecord, earlier: dict[str, Any]) -> str:
+    """Return what the operator must do to give a source its earlier options again."""
+    steps = []
+    if record.options.get("limits") != earlier.get("limits"):
+        steps.append("undo the change to spider.cnf")
+    if record.options.get("rules") != earlier.get("rules"):
+        steps.append("undo the change to sets.cnf")
+    words = ["crawl"]
+    if any(record.options.get(name) != earlier.get(name) for name in _FLAGS):
+        words.append(record.address)
+        for name in filter(earlier.__contains__, _FLAGS):
+            value = earlier[name]
+            words += ["--" + name.replace("_", "-"), *[str(value)] * (value is not True)]
+    return " and ".join([*steps, f"run `{shlex.join(words)}`"])
 
 
 def source_of(record: SourceRecord, sets: Sets) -> scope.Source:

@@ -13,7 +13,7 @@ from searchkit.index.target import REFRESH_SHARE, Counts, Job, Progress, Target,
 from searchkit.index.to_sqlite import SqliteTarget
 from searchkit.layout import IndexFolder
 from searchkit.logs import Log
-from searchkit.store import locks, maintenance, settling, versions
+from searchkit.store import curation, locks, maintenance, settling, versions
 from searchkit.store.crawl_db import CrawlDb, damaged_crawl
 from searchkit.store.curation import sync_overlay
 from searchkit.store.feed import Differences, Feed
@@ -48,12 +48,13 @@ def publish(
     with locks.publish_lock(db.folder):
         with suppress(NotOwn):  # that folder's removals hold for as long as its pages are shown
             sync_overlay(db)
+        erased = curation.erase_removed(db)
         if db.setting("unsettled"):
             with db.writing():
                 settling.Settlement(db).apply(defer_losses=True)
             refresh_reports(db)
-        elif rebuild:
-            refresh_reports(db, anew=True)
+        elif rebuild or erased:
+            refresh_reports(db, anew=rebuild)
         feed, jobs = Feed(db), jobs or min(core_count(), MOST_WORKERS)
         with _target_of(db.folder, take_over) as target:
             try:
@@ -109,6 +110,7 @@ def _publish(
             "documents": feed.count,
             "published": time.time(),
             "basis": basis,
+            "erased": curation.erased_through(feed.db),
             "drift": 0 if result.refreshed else drift,
             "aliases": aliases.hexdigest(),
             "languages": written.counts_by("language"),

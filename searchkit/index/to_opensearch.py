@@ -112,7 +112,7 @@ class ClusterTarget:
         site = sites.survey(job.feed, job.workers)
         # The build before the live one goes first, so that the cluster needs room for only two.
         self.shelf.keep_only(self.live)
-        make_folder(self.shelf.folder.ledgers)
+        make_folder(self.shelf.folder.ledgers, self.shelf.folder.data)
         ledger = Ledger(self.shelf.folder, self.shelf.begin_build())
         self.stack.enter_context(closing(ledger))
         ledger.set(basis=_BASIS, site=site.dumps(), size=job.feed.count)

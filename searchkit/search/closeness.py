@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 MOST_PLACES = 150
+MOST_LOWERED = 1_000_000  # letters; lowering makes three copies of them
 FARTHEST = 60  # letters between two terms that can still be near
 WINDOW = 250  # letters of a passage
 EARLY = 300  # letters within which half of the reward for an early place is gone
@@ -89,6 +90,7 @@ class _Text:
         if words.islower() and _stands_in(words, text):
             return True
         if plain not in self._lowered:  # lowering bytes is several times as fast
+            text = text[:MOST_LOWERED]
             self._lowered[plain] = text.encode().lower().decode() if plain else text.lower()
         return _stands_in(words, self._lowered[plain])
 

@@ -41,6 +41,10 @@ class Lexicon:
         self._lists: dict[int, Mapping[int, TermList]] = {}
         self._expansions: dict[str, list[str]] = {}
 
+    def close(self) -> None:
+        for analyser in self.analysers.values():
+            analyser.close()
+
     def forget_lists(self) -> None:
         self._lists.clear()
         self._expansions.clear()

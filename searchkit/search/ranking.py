@@ -7,7 +7,6 @@ from one page of results to the next.
 
 from __future__ import annotations
 
-from collections import deque
 from heapq import heapify, heappop, heappush
 
 from searchkit.search.closeness import TextSignals
@@ -54,7 +53,8 @@ class TunedRanking:
         self.text_signals = TextSignals(concepts)
         self.records: dict[int, Record] = {}
         self._sums: dict[int, float] = {}  # of the signals from the postings
-        self._finalists: dict[int, Iterator[float]] = {}
+        # Nothing in here may refer back to this object: a cycle would keep its pages in memory.
+        self._finalists: dict[int, Iterator[dict[str, float]]] = {}
         self._completed: dict[int, Scored] = {}
 
     def ranked(self, matches: Matches, by_site: bool) -> Iterator[int]:
@@ -88,27 +88,31 @@ class TunedRanking:
         # Chosen without their bonuses, or a bonus would move a score by more than it says.
         finalists = sorted(sorted(sums), key=sums.__getitem__, reverse=True)[:FINALISTS]
         self.read(finalists)
-        bounds = {each: self._bounds(each) for each in finalists if each in self.records}
-        self._finalists = bounds
+        self._finalists = {each: self._bounds(each) for each in finalists if each in self.records}
         queue = [
-            _place(each, next(bounds[each]) if each in bounds else total + self._bonus(each))
-            for each, total in sums.items()
+            _place(each, total + self._bonus(each) if bound is None else bound)
+            for (each, total), bound in zip(sums.items(), map(self._closer, sums), strict=True)
         ]
         heapify(queue)
         while queue:
             negated, document = heappop(queue)
-            closer = next(bounds[document], None) if document in bounds else None
+            closer = self._closer(document)
             if closer is None:
                 yield document, -negated
             else:
                 heappush(queue, _place(document, closer))
 
-    def _bounds(self, document: int) -> Iterator[float]:
-        """Ever closer upper bounds of a document's score. The last is the score."""
-        values = self.signals.of(document)
-        for bound in self.text_signals.narrowing(values, self.records[document]):
-            self._completed[document] = self._with_parts(document, bound)
-            yield self._completed[document].score
+    def _bounds(self, document: int) -> Iterator[dict[str, float]]:
+        """Ever closer upper bounds of a document's signals. The last are exact."""
+        return self.text_signals.narrowing(self.signals.of(document), self.records[document])
+
+    def _closer(self, document: int) -> float | None:
+        """Return a finalist's next bound; None once its score is exact."""
+        values = next(self._finalists[document], None) if document in self._finalists else None
+        if values is None:
+            return None
+        self._completed[document] = self._with_parts(document, values)
+        return self._completed[document].score
 
     def read(self, documents: Iterable[int]) -> None:
         if unread := set(documents) - self.records.keys():
@@ -122,7 +126,8 @@ class TunedRanking:
         for document in unranked:
             self._finalists[document] = self._bounds(document)
         for document in self._finalists.keys() & documents:
-            deque(self._finalists[document], 0)
+            while self._closer(document) is not None:
+                pass
         return {
             each: self._completed.get(each) or self._with_parts(each, self.signals.of(each))
             for each in documents

@@ -57,6 +57,7 @@ class Searcher:
         self.close()
 
     def close(self) -> None:
+        self.lexicon.close()
         self.db.close()
 
     def listings(self) -> Iterator[Listing]:

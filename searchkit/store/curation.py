@@ -8,9 +8,10 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from searchkit.errors import IndexUnavailable
-from searchkit.store import locks, schemas, shelves, side_files, versions
+from searchkit.store import locks, schemas, shelves, side_files, sources, upkeep, versions
 from searchkit.store.crawl_db import CURATED, CrawlDb
 from searchkit.store.settling import COVERS
+from searchkit.store.verdicts import Verdicts
 
 
 class NotShown(IndexUnavailable):
@@ -93,12 +94,59 @@ def remove_commercial(db: CrawlDb, commercial: Commercial) -> bool:
     return db.execute(statement, asdict(commercial)).rowcount > 0
 
 
-def note_removal(db: CrawlDb, url: str, prefix: bool, block: bool) -> None:
+def note_removal(db: CrawlDb, url: str, prefix: bool, block: bool, when: float = 0) -> None:
+    """Record a removal under the next serial number.
+
+    The clock only sets a floor for the numbers, for a crawl.db that has lost its history.
+    """
+    serial = max(_last_serial(db) + 1, int(time.time()))
+    db.set("last_removal", serial)
     db.execute(
-        "INSERT INTO removals VALUES (?, ?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET time = excluded.time, blocked = blocked OR excluded.blocked",
-        [url, prefix, time.time(), block],
+        "INSERT INTO removals VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
+        "time = excluded.time, serial = excluded.serial, blocked = blocked OR excluded.blocked",
+        [url, prefix, when or time.time(), block, serial],
     )
+
+
+def continue_serials(db: CrawlDb, after: int) -> None:
+    """Number later removals above those of the index whose place this database takes."""
+    db.set("last_removal", max(_last_serial(db), after))
+
+
+def _last_serial(db: CrawlDb) -> int:
+    return int(db.setting("last_removal") or db.setting("erased") or 0)
+
+
+def erased_through(db: CrawlDb) -> int:
+    """Return the serial number of the last removal whose pages are erased."""
+    return int(db.setting("erased") or 0)
+
+
+def has_unerased(db: CrawlDb) -> bool:
+    return db.setting("erased") != str(_last_serial(db))
+
+
+def erase_removed(db: CrawlDb) -> bool:
+    """Erase what the latest removals cover, and return True if it was anything.
+
+    Hold the publish lock. A removal of format 1 has the number 0, and covers what is older than it.
+    """
+    if not has_unerased(db):
+        return False
+    with db.writing():
+        rows = db.execute(
+            """
+            SELECT DISTINCT p.url FROM removals r
+            CROSS JOIN pages p ON p.url BETWEEN r.url AND iif(r.prefix, r.url || char(127), r.url)
+            JOIN contents c ON c.page = p.id
+            WHERE r.serial > ? AND (r.serial OR c.fetched <= r.time)
+            """,
+            [int(db.setting("erased") or -1)],
+        )
+        addresses = [row[0] for row in rows]
+        _erase(db, addresses)
+        db.set("erased", _last_serial(db))
+    return bool(addresses)
 
 
 def blocks(db: CrawlDb) -> list[tuple[str, bool, float]]:
@@ -134,8 +182,8 @@ def stored_under(db: CrawlDb, url: str, prefix: bool) -> list[str]:
     return [row[0] for row in rows]
 
 
-def erase(db: CrawlDb, addresses: list[str]) -> None:
-    """Every stored version of these pages. Hold the publish lock."""
+def _erase(db: CrawlDb, addresses: list[str]) -> None:
+    """Every stored version of these pages."""
     page = "(SELECT id FROM pages WHERE url = ?1)"
     versions_of_page = f"(SELECT id FROM contents WHERE page = {page})"
     for statement in (
@@ -160,7 +208,29 @@ def verdicts(db: CrawlDb) -> dict[str, tuple[str, float]]:
     return {url: (verdict, since) for url, verdict, since in db.execute("SELECT * FROM verdicts")}
 
 
-def set_verdict(db: CrawlDb, url: str, verdict: str) -> None:
-    db.tables.table("verdicts").insert(
-        {"url": url, "verdict": verdict, "time": time.time()}, replace=True
+def verdicts_in_force(db: CrawlDb) -> Verdicts:
+    return Verdicts({url: verdict for url, (verdict, _) in verdicts(db).items()})
+
+
+def set_verdict(db: CrawlDb, url: str, verdict: str, when: float = 0) -> None:
+    db.execute(
+        "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?)", [url, verdict, when or time.time()]
     )
+
+
+def take_out_rejected(db: CrawlDb) -> None:
+    """Remove the pages of rejected sites that only visitors or the daemon have brought."""
+    rejects = verdicts_in_force(db).rejects
+    brought: set[str] = set()
+    for source in sources.stored(db):
+        if source.kind not in sources.UNINVITED:
+            continue
+        is_rejected = source.kind == sources.PROPOSAL and rejects(source.address)
+        pages = [url for url in sources.claimed_by(db, source) if is_rejected or rejects(url)]
+        brought.update(pages)
+        if is_rejected:
+            sources.forget(db, source)
+        else:
+            sources.refuse(db, source, pages, "rejected")
+    for url in sorted(brought.intersection(upkeep.unclaimed_documents(db))):
+        note_removal(db, url, prefix=False, block=False)

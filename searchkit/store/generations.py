@@ -10,6 +10,7 @@ from pathlib import Path
 
 from searchkit.errors import SearchkitError
 from searchkit.layout import IndexFolder, make_folder
+from searchkit.ownership import adopt, write_text
 
 _NAME = re.compile(r"[0-9]+-([0-9a-f]{8})\.db")
 _DRAFT = "draft.tmp"
@@ -65,7 +66,7 @@ def sync(path: str | Path) -> None:
 @contextmanager
 def draft(folder: IndexFolder, from_live: bool, keep_live: bool) -> Iterator[str]:
     """A file to write, which is published if the block ends well. Hold the publish lock."""
-    make_folder(folder.generations)
+    make_folder(folder.generations, folder.data)
     path = Path(folder.generations, _DRAFT)
     path.unlink(missing_ok=True)
     try:
@@ -82,6 +83,7 @@ def draft(folder: IndexFolder, from_live: bool, keep_live: bool) -> Iterator[str
 def share_like(folder: str, file: Path) -> None:
     """Whoever may read the folder may read the file: a umask under cron must lock no server out."""
     status = os.stat(folder)
+    adopt(file)
     file.chmod(status.st_mode & 0o044 | 0o600)
     with suppress(PermissionError):
         os.chown(file, -1, status.st_gid)
@@ -105,6 +107,7 @@ def _point_at(folder: IndexFolder, generation: Path) -> None:
     link = Path(folder.search_db + ".tmp")
     link.unlink(missing_ok=True)
     link.symlink_to(generation.relative_to(folder.path))
+    adopt(link)
     link.replace(folder.search_db)
     sync(folder.path)
 
@@ -144,7 +147,7 @@ def relink_paused(folder: IndexFolder) -> None:
 
 
 def pause(folder: IndexFolder, at: str) -> None:
-    Path(folder.file(_PAUSED)).write_text(at)
+    write_text(folder.file(_PAUSED), at)
 
 
 def paused_at(folder: IndexFolder) -> str:

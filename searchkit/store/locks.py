@@ -10,10 +10,13 @@ from dataclasses import dataclass
 from searchkit.errors import Busy
 from searchkit.layout import IndexFolder
 from searchkit.logs import iso_time
+from searchkit.ownership import adopt
 
 CRAWL_LOCK = "crawl.lock"
 DAEMON_LOCK = "daemon.lock"
 SEARCHD_LOCK = "searchd.lock"
+# Shared by all who have crawl.db open, and taken whole to replace that file.
+OPEN_LOCK = "open.lock"
 DAEMON_CRAWLS = ("check", "search")
 # Asking who holds a lock takes it for an instant, and so does a killed holder's last worker.
 _PATIENCE = 0.5
@@ -30,12 +33,13 @@ class Holder:
 
 
 @contextmanager
-def held(path: str, command: str = "", wait: bool = True) -> Iterator[None]:
+def held(path: str, command: str = "", wait: bool = True, shared: bool = False) -> Iterator[None]:
     """Raises BlockingIOError if another holds the lock and `wait` is false."""
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
+        adopt(path)
         if wait:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            fcntl.flock(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
         else:
             _take_soon(descriptor)
         owner = os.getpid()

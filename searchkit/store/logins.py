@@ -7,6 +7,7 @@ import hmac
 import os
 
 from searchkit.layout import IndexFolder
+from searchkit.ownership import adopt
 
 FILE = "logins"
 
@@ -40,6 +41,7 @@ def set_login(folder: IndexFolder, name: str, password: str | None) -> None:
         logins[name] = f"{salt}:{_hash(password, salt)}"
     draft = folder.file(FILE + ".tmp")
     with open(draft, "w", encoding="utf-8") as file:
+        adopt(draft)
         os.fchmod(file.fileno(), 0o640)
         group = os.stat(folder.web if os.path.isdir(folder.web) else folder.path).st_gid
         if os.geteuid() == 0 or group in os.getgroups():

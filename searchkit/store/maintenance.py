@@ -68,13 +68,14 @@ def fault_of_crawl(path: str) -> str:
 
 def compact(db: CrawlDb) -> None:
     generations.check_room(db.folder.path, 2 * os.path.getsize(db.folder.crawl_db))
-    db.execute("VACUUM")
+    with db.sole_writer():
+        db.execute("VACUUM")
     db.checkpoint()
 
 
 def copy_to(db: CrawlDb, path: str) -> None:
     """As it is at one moment, whatever a crawl writes meanwhile."""
-    db.execute("VACUUM INTO ?", [path])
+    db.execute("VACUUM INTO ?", [versions.file_uri(path)])
 
 
 def clear(db: CrawlDb) -> None:

@@ -93,4 +93,6 @@ class Record(Listing):
         return Layout(**json.loads(unpack(self._layout)))
 
     def blocks(self) -> list[str]:
-        return self.text.split(BLOCK_END) if self.text else []
+        blocks = self.text.split(BLOCK_END) if self.text else []
+        del self.text  # a long page would be in memory twice
+        return blocks

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import time
+from datetime import date
 
 from searchkit.layout import IndexFolder
 from searchkit.logs import iso_time, printable
@@ -16,7 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-NAME = "requests"
+NAME = web_folder.REQUESTS
+DAY = 86_400
 LONGEST_REQUEST = 200
 LARGEST_DAY = 64 << 20
 
@@ -43,10 +45,26 @@ def note(folder: IndexFolder, request: str, found: int, keep_days: int) -> None:
 
 
 def expire(folder: IndexFolder, keep_days: int) -> None:
-    last_gone = day_of(time.time() - keep_days * 86_400) + ".log"
-    for entry in web_folder.files_in(folder, NAME):
-        if entry.name <= last_gone:
-            web_folder.discard(entry.path)
+    """Delete the logs that are too old.
+
+    The clock may have jumped, so the time since the last search counts only for a few days until
+    the logs themselves have borne it out for that long.
+    """
+    logs = {entry.name: entry.path for entry in web_folder.files_in(folder, NAME)}
+    probation = max(keep_days // 30, 1)
+    borne_out = day_of(time.time() - probation * DAY) + ".log"
+    witness = max((name for name in logs if name <= borne_out and _date_of(name)), default="")
+    for name, path in logs.items():
+        day, known = _date_of(name), _date_of(witness)
+        if not keep_days or (day and known and (known - day).days + probation >= keep_days):
+            web_folder.discard(path)
+
+
+def _date_of(name: str) -> date | None:
+    try:
+        return date.fromisoformat(name.removesuffix(".log"))
+    except ValueError:
+        return None
 
 
 def searches(folder: IndexFolder, first_day: str, last_day: str) -> Iterator[tuple[str, str, int]]:

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-NAME = "cache"
+NAME = web_folder.CACHE
 LARGEST = 256 << 10
 
 

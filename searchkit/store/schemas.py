@@ -180,6 +180,11 @@ def crawl_1(database: Database) -> None:
     )
 
 
+@crawl()
+def crawl_2(database: Database) -> None:
+    database.execute("ALTER TABLE removals ADD COLUMN serial INTEGER NOT NULL DEFAULT 0")
+
+
 @search()
 def search_1(database: Database) -> None:
     _run(
@@ -223,6 +228,12 @@ def overlay_1(database: Database) -> None:
     database.table("pins").create({"key": str, "request": str, "url": str}).create_index(["key"])
     columns = {"key": str, "word": str, "html": str, "price": float, "owner": str}
     database.table("commercials").create(columns).create_index(["key"])
+
+
+@overlay()
+def overlay_2(database: Database) -> None:
+    database.table("removals").add_column("serial", int)
+    database.table("verdicts").create({"url": str, "verdict": str, "time": float})
 
 
 @reports()

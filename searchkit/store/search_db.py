@@ -83,7 +83,7 @@ class SearchDb:
 
     @cached_property
     def overlay(self) -> Overlay:
-        return Overlay.of(self.folder)
+        return Overlay.of(self.folder, self.summary.get("erased"))
 
     def _stamp(self) -> str:
         folder = self.folder

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from searchkit.layout import IndexFolder
+from searchkit.ownership import write_text
 
 _FILE = "searchd.json"
 
 
 def remember(folder: IndexFolder, listen: str, arguments: list[str]) -> None:
     with suppress(PermissionError):
-        Path(folder.file(_FILE)).write_text(json.dumps({"listen": listen, "arguments": arguments}))
+        write_text(folder.file(_FILE), json.dumps({"listen": listen, "arguments": arguments}))
 
 
 def forget(folder: IndexFolder) -> None:

@@ -178,10 +178,16 @@ class Settlement:
             UPDATE lost SET excused = 1 WHERE cause = 'unlinked' AND NOT EXISTS (
                 SELECT 1 FROM claims k JOIN sources s ON s.id = k.source
                 WHERE k.page = lost.page AND k.indexable AND NOT k.released
-                AND NOT (k.round = s.round AND k.reason IN ('rule', 'ignored', 'blocked'))
+                AND NOT (
+                    k.round = s.round AND k.reason IN ('rule', 'ignored', 'blocked', 'rejected')
+                )
             )
             """
         )
+
+    def count_excused(self) -> int:
+        """Return how many documents leave because the operator changed or forgot a source."""
+        return int(self.db.value("SELECT count(*) FROM lost WHERE excused"))
 
     def losses_by_host(self, since: float) -> list[sqlite3.Row]:
         self.db.execute("DELETE FROM losses WHERE time NOT BETWEEN ? AND ?", [since, time.time()])

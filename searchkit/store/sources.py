@@ -13,6 +13,8 @@ from searchkit.store.settling import VALID_CLAIM
 
 START, ROBOT, FOLDER, SETS = "start", "robot", "folder", "sets"
 PROPOSAL, DAEMON = "proposal", "daemon"
+# The kinds that bring pages which the operator never named.
+UNINVITED = (PROPOSAL, DAEMON)
 
 
 @dataclass
@@ -106,13 +108,19 @@ def finish_round(db: CrawlDb, source: SourceRecord) -> None:
     )
 
 
-def held_only_by(db: CrawlDb, source: SourceRecord) -> list[str]:
-    rows = db.execute(
-        "SELECT url FROM documents JOIN claims USING (page) JOIN pages ON id = page "
-        "WHERE state != 'refused' GROUP BY page HAVING count(*) = 1 AND min(source) = ?",
-        [source.id],
+def claimed_by(db: CrawlDb, source: SourceRecord) -> list[str]:
+    query = "SELECT url FROM claims JOIN pages ON id = page WHERE state != 'refused' AND source = ?"
+    return [row[0] for row in db.execute(query, [source.id])]
+
+
+def refuse(db: CrawlDb, source: SourceRecord, addresses: list[str], reason: str) -> None:
+    """Take these pages from a source. They are no loss to it."""
+    db.connection.executemany(
+        "UPDATE claims SET state = 'refused', reason = ?, detail = '', released = 1 "
+        "WHERE source = ? AND page = (SELECT id FROM pages WHERE url = ?)",
+        [(reason, source.id, url) for url in addresses],
     )
-    return [row[0] for row in rows]
+    db.set("unsettled", 1)
 
 
 def holds_documents(db: CrawlDb, source: SourceRecord) -> bool:

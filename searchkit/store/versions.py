@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
+from _thread import get_ident
+from contextlib import suppress
+from urllib.parse import quote
 
 from searchkit.errors import IndexUnavailable
+from searchkit.ownership import adopt
 
-CRAWL = 1
+CRAWL = 2
 SEARCH = 1
-OVERLAY = 1
+OVERLAY = 2
 REPORTS = 1
 VISITORS = 1
 LEDGER = 1
@@ -32,10 +37,31 @@ def check_number(version: int, path: str, newest: int) -> int:
     return version
 
 
-def file_uri(path: str, options: str) -> str:
-    return (
-        "file:" + path.replace("%", "%25").replace("?", "%3f").replace("#", "%23") + "?" + options
-    )
+def file_uri(path: str, options: str = "") -> str:
+    return f"file:{quote(os.fsencode(path))}?{options}"
+
+
+def create_empty(path: str, mode: int) -> None:
+    """Make a database's file with this mode, unless it is there.
+
+    Closing any descriptor of a file drops every lock that SQLite holds on it in this process. So
+    a database is never opened as a plain file: this one gets its name only after it is closed.
+    """
+    if os.path.lexists(path):
+        return
+    draft = f"{path}.{os.getpid()}-{get_ident()}.tmp"
+    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+    try:
+        os.fchmod(descriptor, mode)
+        os.close(descriptor)
+        adopt(draft)
+        os.link(draft, path)
+    except OSError:  # another was quicker, or the file system has no hard links
+        if not os.path.lexists(path):
+            os.rename(draft, path)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
 
 
 def open_published(path: str, newest: int) -> sqlite3.Connection:

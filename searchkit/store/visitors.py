@@ -5,6 +5,7 @@ from __future__ import annotations
 import hmac
 import os
 import sqlite3
+import stat
 import time
 
 from searchkit.errors import RequestError
@@ -23,12 +24,14 @@ def path_of(folder: IndexFolder) -> str:
 def _connect(folder: IndexFolder, create: bool) -> sqlite3.Connection | None:
     """Not WAL: its side files would belong to whichever user came first."""
     path = path_of(folder)
-    if create and not os.path.isdir(folder.web):
-        web_folder.shared_folder(folder.web)
-    if not create and not os.path.exists(path):
-        return None
-    with open(path, "ab" if create else "rb", opener=web_folder.open_shared):
-        connection = sqlite3.connect(path, LONGEST_WAIT, isolation_level=None)
+    if not os.path.lexists(path):
+        if not create:
+            return None
+        web_folder.make(folder)
+        versions.create_empty(path, web_folder.file_mode(path))
+    if not stat.S_ISREG(os.lstat(path).st_mode):
+        raise PermissionError(13, "It is not a plain file", path)
+    connection = sqlite3.connect(path, LONGEST_WAIT, isolation_level=None)
     connection.execute("PRAGMA trusted_schema = OFF")
     connection.execute("PRAGMA secure_delete = ON")
     if versions.check_version(connection, path, versions.VISITORS) < versions.VISITORS:
@@ -60,7 +63,7 @@ class Visitors:
         with connection:
             (secret,) = connection.execute("SELECT value FROM secret").fetchone()
             mark = hmac.new(secret, visitor.encode(), "sha256").hexdigest()[:16]
-            connection.execute("DELETE FROM proposers WHERE time < ?", [now - HOUR])
+            self.forget_old_proposers()
             made, waiting = connection.execute(
                 "SELECT count(*), (SELECT count(*) FROM proposals) "
                 "FROM proposers WHERE visitor = ?",
@@ -86,4 +89,5 @@ class Visitors:
 
     def forget_old_proposers(self) -> None:
         if self.connection:
-            self.connection.execute("DELETE FROM proposers WHERE time < ?", [time.time() - HOUR])
+            statement = "DELETE FROM proposers WHERE abs(time - ?) > ?"
+            self.connection.execute(statement, [time.time(), HOUR])

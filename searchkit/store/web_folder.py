@@ -9,14 +9,16 @@ from __future__ import annotations
 import os
 
 from searchkit.layout import IndexFolder
+from searchkit.ownership import adopt
 
-FILE_MODE = 0o660
 FOLDER_MODE = 0o2770
+CACHE, REQUESTS = "cache", "requests"
 
 
-def shared_folder(path: str) -> str:
+def _shared_folder(path: str) -> str:
     try:
         os.mkdir(path)
+        adopt(path)
         os.chmod(path, FOLDER_MODE)
     except FileExistsError:
         if os.path.islink(path):
@@ -24,19 +26,33 @@ def shared_folder(path: str) -> str:
     return path
 
 
+def make(folder: IndexFolder) -> list[str]:
+    """Make the web folder and its parts, and return their paths.
+
+    A part that the web server's user had to make would be closed to an owner outside its group.
+    """
+    return [folder.web, part(folder, CACHE), part(folder, REQUESTS)]
+
+
 def part(folder: IndexFolder, name: str) -> str:
     """A folder inside the web folder, made if need be."""
     if not os.path.isdir(folder.web):
-        shared_folder(folder.web)
-    return shared_folder(os.path.join(folder.web, name))
+        _shared_folder(folder.web)
+    return _shared_folder(os.path.join(folder.web, name))
+
+
+def file_mode(path: str) -> int:
+    """Let all who can enter a closed folder use its files: its owner need not be in its group."""
+    return 0o660 if os.stat(os.path.dirname(path)).st_mode & 0o007 else 0o666
 
 
 def open_shared(path: str, flags: int) -> int:
     """An opener for `open`."""
-    descriptor = os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK, FILE_MODE)
+    descriptor = os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o660)
     status = os.fstat(descriptor)
     if flags & os.O_CREAT and status.st_uid == os.geteuid() and status.st_nlink == 1:
-        os.fchmod(descriptor, FILE_MODE)
+        os.fchmod(descriptor, file_mode(path))
+        adopt(path)
     return descriptor
 
 

@@ -148,6 +148,10 @@ class Analyser:
         self._stem: Callable[[str], str] = Stemmer.Stemmer(STEMMERS[language], 0).stemWord
         self._analysed = Memo(self._analyse)
 
+    def close(self) -> None:
+        """Free the memo now. It refers back to this analyser, so nothing else would."""
+        self._analysed = Memo(str)
+
     def stream(self, text: str) -> str:
         return self.streams(split(text))[0]
 

@@ -6,6 +6,7 @@ from ipaddress import ip_network
 
 from searchkit import urls
 from searchkit.errors import IndexUnavailable, RequestError, UsageError
+from searchkit.store.verdicts import Verdicts
 from searchkit.store.visitors import Visitors
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.options import LONGEST_ADDRESS
@@ -35,6 +36,10 @@ def _outcome(visit: Visit, form: str, url: str, status: str) -> Response:
     return page.response(f"title_{form}")
 
 
+def _is_rejected(visit: Visit, url: str) -> bool:
+    return Verdicts(visit.searcher().overlay.verdicts()).rejects(url)
+
+
 def _form(visit: Visit, form: str) -> Response:
     if visit.format != "html":
         raise RequestError("bad_url", "Give the address as the option url; a proposal is a POST.")
@@ -51,6 +56,8 @@ def addurl(visit: Visit) -> Response:
     url = _address(visit.request.fields.get("url", "").strip())
     if visit.searcher().find(url):
         return _outcome(visit, "addurl", url, "indexed")
+    if _is_rejected(visit, url):
+        return _outcome(visit, "addurl", url, "rejected")
     visitor = visit.visitor.address
     if ":" in visitor:  # one visitor has a whole IPv6 network
         with suppress(ValueError):
@@ -72,6 +79,8 @@ def checkurl(visit: Visit) -> Response:
     if listing := visit.searcher().find(typed[:LONGEST_ADDRESS]):
         return _outcome(visit, "checkurl", listing.url, "indexed")
     url = _address(typed)
+    if _is_rejected(visit, url):
+        return _outcome(visit, "checkurl", url, "rejected")
     with suppress(OSError, sqlite3.Error), Visitors(visit.folder) as visitors:
         if not visitors.proposals().keys().isdisjoint(urls.spellings(url)):
             return _outcome(visit, "checkurl", url, "proposed")

@@ -1,6 +1,7 @@
-"""searchd: the application under gunicorn."""
+"""searchd: its socket, and the processes that keep its workers running."""
 
 import fcntl
+import multiprocessing
 import os
 import pkgutil
 import pwd
@@ -12,31 +13,26 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
-from typing import Any
-
-import gunicorn.http.message
-from gunicorn.app.base import BaseApplication
+from multiprocessing.connection import wait
 
 from searchkit import search, web
 from searchkit.admin.searchd_client import answers
-from searchkit.config.storage import read_storage
-from searchkit.errors import ConfigError, SearchkitError, UsageError
-from searchkit.layout import IndexFolder, all_indexes
+from searchkit.errors import SearchkitError, UsageError
+from searchkit.layout import IndexFolder
 from searchkit.logs import Log
-from searchkit.web.application import Application
-from searchkit.web.exchange import LONGEST_QUERY_STRING
+from searchkit.web import worker
 from searchkit.web.page import built_in_templates
-from searchkit.workers import collect_garbage_rarely, core_count
+from searchkit.workers import core_count
 
-THREADS = 4
 MOST_WORKERS = 8
-BACKLOG = 1_024
+RESTART_PAUSE = 0.5
+GRACE = 3  # seconds for a worker to finish its requests
 _IMPORTED_LATE = (
     "searchkit.text.scripts searchkit.store.schemas searchkit.config.categories "
     "searchkit.store.logins searchkit.store.damage "
-    "rapidfuzz.process rapidfuzz.distance gunicorn.workers.gthread "
-    "gunicorn.glogging encodings.idna encodings.utf_8_sig encodings.latin_1 difflib html random "
-    "traceback datetime csv concurrent.futures.thread"
+    "rapidfuzz.process rapidfuzz.distance multiprocessing.popen_fork "
+    "encodings.idna encodings.utf_8_sig encodings.latin_1 difflib html random "
+    "traceback datetime csv tempfile unicodedata"
 ).split()
 
 
@@ -50,7 +46,7 @@ def listen_on(address: str) -> socket.socket:
             raise UsageError(f"--listen is HOST:PORT or unix:PATH, not {address!r}")
         family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
         return socket.create_server(
-            (host.strip("[]") or "127.0.0.1", int(port)), family=family, backlog=BACKLOG
+            (host.strip("[]") or "127.0.0.1", int(port)), family=family, backlog=worker.BACKLOG
         )
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
@@ -66,7 +62,7 @@ def _unix_socket(path: str) -> socket.socket:
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(path)
     os.chmod(path, 0o666)  # its folder decides who may connect
-    listener.listen(BACKLOG)
+    listener.listen(worker.BACKLOG)
     return listener
 
 
@@ -88,10 +84,8 @@ def preload(folder: IndexFolder) -> None:
     for name in (*own, *_IMPORTED_LATE):
         import_module(name)
     built_in_templates()
-    for each in all_indexes(folder.data):
-        with suppress(ConfigError):  # which a search of that index will report
-            if read_storage(each).nodes:
-                import_module("searchkit.store.opensearch.reader")
+    if worker.uses_cluster(folder):
+        import_module("searchkit.store.opensearch.reader")
 
 
 def account_of(user: str) -> pwd.struct_passwd:
@@ -111,41 +105,29 @@ def become(account: pwd.struct_passwd) -> None:
         os.setuid(account.pw_uid)
 
 
-class _Gunicorn(BaseApplication):  # type: ignore[misc]
-    def __init__(self, application: Application, settings: dict[str, Any]) -> None:
-        self.application = application
-        self.settings = settings
-        super().__init__()
-
-    def load_config(self) -> None:
-        for name, value in self.settings.items():
-            self.cfg.set(name, value)
-
-    def load(self) -> Application:
-        return self.application
-
-
-def _serve(folder: IndexFolder, listener: socket.socket) -> None:
-    # gunicorn caps its setting at 8,190 bytes, which a request within our limit can pass.
-    gunicorn.http.message.MAX_REQUEST_LINE = 2 * LONGEST_QUERY_STRING
-    settings = {
-        "bind": f"fd://{os.dup(listener.fileno())}",
-        "workers": min(core_count(), MOST_WORKERS),
-        "user": os.geteuid(),
-        "group": os.getegid(),
-        "worker_class": "gthread",
-        "threads": THREADS,
-        "limit_request_line": 2 * LONGEST_QUERY_STRING,
-        "graceful_timeout": 3,
-        "loglevel": "warning",
-        "control_socket_disable": True,
-        # searchd.cnf says which proxies to believe.
-        "forwarded_allow_ips": "",
-        "forwarder_headers": "",
-        "secure_scheme_headers": {},
-    }
-    collect_garbage_rarely()
-    _Gunicorn(Application(folder), settings).run()
+def _run_workers(folder: IndexFolder, listener: socket.socket) -> None:
+    """Keep a worker running for each core, until SIGTERM."""
+    context = multiprocessing.get_context("fork")
+    workers: list[multiprocessing.process.BaseProcess] = []
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    try:
+        while True:
+            while len(workers) < min(core_count(), MOST_WORKERS):
+                process = context.Process(target=worker.serve, args=(folder, listener))
+                process.start()
+                workers.append(process)
+            wait([each.sentinel for each in workers])
+            time.sleep(RESTART_PAUSE)
+            for dead in [each for each in workers if not each.is_alive()]:
+                log = Log(folder.logs, f"{folder.name}_searchd")
+                log.write("crashed", f"a worker ended with {dead.exitcode}")
+                workers.remove(dead)
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        for each in workers:
+            each.terminate()
+        for each in workers:
+            each.join(GRACE)
 
 
 def supervise(
@@ -156,10 +138,10 @@ def supervise(
     should_stop: Callable[[], bool],
     started: Callable[[], None],
 ) -> bool:
-    """Runs gunicorn in a child, which first calls `prepare`. False if it crashed for good."""
+    """Runs the workers under a child, which first calls `prepare`. False if it crashed for good."""
     log = Log(folder.logs, f"{folder.name}_searchd")
     while True:
-        # Our end of this pipe closes however we die, and gunicorn then stops too.
+        # Our end of this pipe closes however we die, and the child then stops too.
         reader, writer = os.pipe()
         child = _start(folder, listener, prepare, reader, writer)
         if answers(address_of(listener)):
@@ -173,7 +155,7 @@ def supervise(
         log.write("crashed", f"searchd ended with {status}")
         if not restart:
             return False
-        time.sleep(0.5)
+        time.sleep(RESTART_PAUSE)
 
 
 def _start(
@@ -194,7 +176,7 @@ def _start(
         prepare()
         os.chdir("/")
         _stop_when_closed(reader)
-        _serve(folder, listener)
+        _run_workers(folder, listener)
     except SystemExit as ending:
         status = ending.code if isinstance(ending.code, int) else int(bool(ending.code))
     except Exception as error:

@@ -17,12 +17,13 @@ from tests.support.site import Reply, Site, links, moved, page
 
 SAMPLES = Path(__file__).with_name("formats")
 PAGES = {
-    "/": links("otter", "old", "de", "report.pdf", "blocked", "gone"),
+    "/": links("otter", "old", "de", "report.pdf", "blocked", "removed", "gone"),
     "/otter": page('<h1>Otters</h1><h2 id="food">Food</h2><p>They eat river fish.', "Otters"),
     "/old": moved("/otter"),
     "/de": page("Die Häuser am Fluss", lang="de"),
     "/report.pdf": Reply(pdf([["River report"]]), type="application/pdf"),
     "/blocked": page("secret"),
+    "/removed": page("another secret"),
 }
 
 
@@ -31,6 +32,7 @@ def make_sample(number):
         kit, site = Kit(home), Site(PAGES)
         kit.run("crawl", site.url)
         kit.run("remove", "--block", site.url + "blocked")
+        kit.run("remove", site.url + "removed")
         kit.run("change_bonus", site.url + "report.pdf", 900)
         kit.run("pin", "haus", site.url + "otter")
         kit.run("add_commercials", stdin="fish#<b>Fresh</b>#2#shop")

@@ -37,7 +37,7 @@ class Ledger:
     def __init__(self, folder: IndexFolder, build: str) -> None:
         self.build = build
         self.path = path_of(folder, build)
-        self.path.touch(0o600)
+        versions.create_empty(str(self.path), 0o600)
         self.connection = sqlite3.connect(self.path, isolation_level=None)
         try:
             self.connection.execute("PRAGMA cache_size = -48000")

@@ -8,6 +8,7 @@ from pathlib import Path
 from searchkit.config.storage import NAME, StorageConfig
 from searchkit.errors import ConfigError
 from searchkit.layout import IndexFolder
+from searchkit.ownership import write_text
 from searchkit.store import generations, locks
 
 
@@ -39,7 +40,7 @@ def _draw_once(folder: IndexFolder, name: str) -> Path:
     with locks.held(folder.file("publisher.lock")):
         if not path.exists():
             draft = path.with_suffix(".tmp")
-            draft.write_text(secrets.token_hex(6) + "\n")
+            write_text(str(draft), secrets.token_hex(6) + "\n")
             generations.sync(draft)
             draft.replace(path)
     return path

@@ -64,7 +64,9 @@ def merged_overlay(notes: list[Json]) -> Overlay:
             connection.deserialize(b64decode(note["file"]))
             versions.check_version(connection, f"{publisher}'s overlay", versions.OVERLAY)
             connections[publisher] = connection
-        return Overlay(connections)
+        summaries = (note for note in notes if note["kind"] == SUMMARY)
+        erased = {note["publisher"]: note["summary"].get("erased") for note in summaries}
+        return Overlay(connections, erased)
     except sqlite3.DatabaseError as error:
         raise IndexUnavailable(
             f"an overlay in the cluster is damaged ({error}); run `status` on each crawl machine"

@@ -1,0 +1,33 @@
+"""Which addresses the operator's verdicts on proposals cover."""
+
+from collections.abc import Mapping
+
+UNCONFIRMED, CONFIRMED, REJECTED = "unconfirmed", "confirmed", "rejected"
+
+
+def place_of(url: str) -> str:
+    """Return an address without its scheme and `www.`, which make no other site of it."""
+    return url.partition("://")[2].removeprefix("www.")
+
+
+def site_of(url: str) -> str:
+    """Return the host and folder that a crawl from this address would cover."""
+    return place_of(url).partition("?")[0].rpartition("/")[0] + "/"
+
+
+class Verdicts:
+    """The verdict on the innermost site around an address decides. There, a confirmation wins."""
+
+    def __init__(self, by_url: Mapping[str, str]) -> None:
+        self._by_url = by_url
+        self._by_site = {site_of(url): REJECTED for url in by_url}
+        self._by_site |= {site_of(url): CONFIRMED for url in by_url if by_url[url] == CONFIRMED}
+
+    def rejects(self, url: str) -> bool:
+        if url in self._by_url:
+            return self._by_url[url] == REJECTED
+        # /shop, with no slash, is how people write the folder /shop/.
+        site = place_of(url).partition("?")[0].rstrip("/") if self._by_site else ""
+        while site and site + "/" not in self._by_site:
+            site = site.rpartition("/")[0]
+        return self._by_site.get(site + "/") == REJECTED

@@ -1,0 +1,114 @@
+"""One worker process of searchd: the application under waitress.
+
+waitress reads each request whole before a thread gets it, so a slow client holds only a socket.
+"""
+
+import ctypes
+import gc
+import logging
+import resource
+import signal
+import socket
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from urllib.parse import quote_from_bytes
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
+from waitress.server import create_server
+
+from searchkit.config.searchd import read_search_config
+from searchkit.config.storage import read_storage
+from searchkit.errors import ConfigError
+from searchkit.layout import IndexFolder, all_indexes
+from searchkit.web.access import UNIX_PEER
+from searchkit.web.application import Application
+from searchkit.web.exchange import LONGEST_QUERY_STRING
+
+# Threads help only while searches wait for a cluster. Otherwise they just multiply the memory.
+CLUSTER_THREADS = 4
+BACKLOG = 1_024
+MOST_CONNECTIONS = 2_000
+IDLE_SECONDS = 20
+# A body up to this size is read, so that its refusal can name the limit in the visitor's format.
+READABLE_BODY = 256 << 10
+_M_MMAP_THRESHOLD = -3
+_ASCII = bytes(range(128))
+
+
+class _Parser(HTTPRequestParser):
+    def parse_header(self, header_plus: bytes) -> None:
+        """Escape the raw UTF-8 that curl and the like put in an address. waitress refuses it."""
+        line, line_end, headers = header_plus.partition(b"\r\n")
+        super().parse_header(quote_from_bytes(line, _ASCII).encode() + line_end + headers)
+
+
+class _Channel(HTTPChannel):
+    parser_class = _Parser
+
+
+def serve(folder: IndexFolder, listener: socket.socket) -> None:
+    """Answer requests until SIGTERM, and then finish those in hand."""
+    application = Application(folder)
+
+    def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if listener.family == socket.AF_UNIX:
+            environ["REMOTE_ADDR"] = UNIX_PEER
+        return application(environ, start_response)
+
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of any busy moment
+    server = create_server(
+        answer,
+        sockets=[listener],
+        threads=CLUSTER_THREADS if uses_cluster(folder) else 1,
+        backlog=BACKLOG,
+        connection_limit=_connection_limit(),
+        asyncore_use_poll=True,  # `select` fails past 1,024 descriptors
+        channel_timeout=IDLE_SECONDS,
+        cleanup_interval=IDLE_SECONDS // 4,
+        max_request_header_size=2 * LONGEST_QUERY_STRING,
+        max_request_body_size=_largest_body(folder) + 1,
+        clear_untrusted_proxy_headers=False,  # searchd.cnf says which proxies to believe
+        log_socket_errors=False,
+        ident="searchd",
+    )
+    server.channel_class = _Channel  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    _return_large_blocks()
+    gc.freeze()
+    server.run()
+
+
+def _return_large_blocks() -> None:
+    """Left to itself, glibc keeps the memory that a long page's text took, in scattered pieces."""
+    with suppress(AttributeError):  # another C library
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 1 << 20)
+
+
+def uses_cluster(folder: IndexFolder) -> bool:
+    """Return True if any index in the data folder is kept in OpenSearch."""
+    for each in all_indexes(folder.data):
+        with suppress(ConfigError):  # which a search of that index will report
+            if read_storage(each).nodes:
+                return True
+    return False
+
+
+def _connection_limit() -> int:
+    """Return as many connections as leave room for the index's own files."""
+    wanted = 2 * MOST_CONNECTIONS
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < wanted:
+        wanted = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+    return wanted // 2
+
+
+def _largest_body(folder: IndexFolder) -> int:
+    largest = READABLE_BODY
+    for each in all_indexes(folder.data):
+        with suppress(ConfigError):
+            largest = max(largest, read_search_config(each).max_post_size)
+    return largest
