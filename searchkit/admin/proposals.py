@@ -78,7 +78,8 @@ def judge(db: CrawlDb, chosen: list[Proposal], verdict: str) -> None:
         if verdict == REJECTED:
             curation.take_out_rejected(db)
     if verdict == REJECTED:
-        removal.erase(db)
+        if curation.has_unerased(db):
+            removal.erase(db)
         withdraw_finished(db)
     elif revived := {each.url: time.time() for each in chosen if each.status == REJECTED}:
         with Visitors(db.folder, create=True) as visitors:
