@@ -7,31 +7,25 @@ import sys
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from searchkit.admin import scratch, searchd_client, sharing
-from searchkit.admin.deployment import import_paths
+from searchkit.admin.services import permissions, searchd_client, searchd_record
+from searchkit.admin.services.deployment import import_paths
+from searchkit.admin.visitors import proposals_db
 from searchkit.config.categories import read_categories
 from searchkit.config.searchd import read_search_config
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
 from searchkit.config.storage import read_storage
-from searchkit.crawl import losses
+from searchkit.crawl.db import maintenance
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.link_check import refresh_reports
+from searchkit.crawl.policy import losses
 from searchkit.errors import SearchkitError
+from searchkit.index import backends, interfaces, overlay_writer, pause
 from searchkit.index.publish import publish
 from searchkit.layout import IndexFolder
 from searchkit.logs import printable
 from searchkit.search.searcher import Searcher
-from searchkit.store import (
-    curation,
-    generations,
-    locks,
-    maintenance,
-    searchd_record,
-    shelves,
-    versions,
-    visitors,
-)
-from searchkit.store.crawl_db import CrawlDb
-from searchkit.store.reporting import refresh_reports
+from searchkit.storage import databases, locks, scratch, versions
 
 MOST_NAMED = 20
 _LOCKS = {"crawl": locks.CRAWL_LOCK, "daemon": locks.DAEMON_LOCK, "searchd": locks.SEARCHD_LOCK}
@@ -64,7 +58,7 @@ def check_configuration(folder: IndexFolder) -> None:
 def examine(folder: IndexFolder) -> Health:
     if not folder.exists():
         raise folder.missing()
-    health = Health(folder.name, paused=generations.is_paused(folder))
+    health = Health(folder.name, paused=pause.is_paused(folder))
     for check in (_owners, _leftovers, _stores, _published, _searchd, _web_user):
         try:
             check(folder, health)
@@ -82,7 +76,7 @@ def examine(folder: IndexFolder) -> Health:
 
 
 def _owners(folder: IndexFolder, health: Health) -> None:
-    owner, strays = sharing.strays(folder)
+    owner, strays = permissions.strays(folder)
     if strays:
         more = f" and {len(strays) - MOST_NAMED:,} more" * (len(strays) > MOST_NAMED)
         health.problems.append(
@@ -97,7 +91,7 @@ def _leftovers(folder: IndexFolder, health: Health) -> None:
 
 
 def _stores(folder: IndexFolder, health: Health) -> None:
-    with shelves.shelf_of(folder) as shelf:
+    with backends.shelf_of(folder) as shelf:
         health.backend = shelf.backend
         if os.path.exists(folder.crawl_db):
             _mend(folder, shelf, health)
@@ -109,16 +103,18 @@ def _stores(folder: IndexFolder, health: Health) -> None:
 
 
 def _is_first_crawl(folder: IndexFolder) -> bool:
-    return not shelves.is_published(folder) and bool(locks.holder_of(folder.file(locks.CRAWL_LOCK)))
+    return not backends.is_published(folder) and bool(
+        locks.holder_of(folder.file(locks.CRAWL_LOCK))
+    )
 
 
-def _mend(folder: IndexFolder, shelf: shelves.Shelf, health: Health) -> None:
+def _mend(folder: IndexFolder, shelf: interfaces.Shelf, health: Health) -> None:
     with CrawlDb(folder) as db:
         health.crawled, health.waiting, health.failing = maintenance.progress(db)
         health.held = losses.last_holds(db)
-        if curation.sync_overlay(db):
+        if overlay_writer.sync_overlay(db):
             health.repairs.append("the overlay was out of step, and was written anew")
-        if maintenance.fault_of(folder.reports_db, versions.REPORTS):
+        if databases.fault_of(folder.reports_db, versions.REPORTS):
             with locks.publish_lock(folder):
                 refresh_reports(db)
         fault = shelf.fault()
@@ -182,16 +178,16 @@ def _searchd(folder: IndexFolder, health: Health) -> None:
 
 
 def _web_user(folder: IndexFolder, health: Health) -> None:
-    path = visitors.path_of(folder)
+    path = proposals_db.path_of(folder)
     if (
         os.path.exists(path)
         and os.path.getsize(path)
-        and maintenance.fault_of(path, versions.VISITORS)
+        and databases.fault_of(path, versions.VISITORS)
     ):
         health.problems.append(f"{path} is damaged; remove it, as it holds only waiting proposals")
-    health.web_group = group = sharing.web_group(folder)
+    health.web_group = group = permissions.web_group(folder)
     if group:
         health.problems += [
             f"the group {group} {problem}; run `deploy` with --web-group again"
-            for problem in sharing.problems(folder, sharing.group_id(group))
+            for problem in permissions.problems(folder, permissions.group_id(group))
         ]

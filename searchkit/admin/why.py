@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass, field
 
-from searchkit import reasons, urls
+from searchkit import urls
 from searchkit.admin import lookup
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
-from searchkit.crawl import starts
-from searchkit.crawl.scope import Folder
-from searchkit.crawl.screen import screen
+from searchkit.crawl import reasons, start_points
+from searchkit.crawl.db import crawl_status, inventory, rejections, removals, sources
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.policy.scope import Folder
+from searchkit.crawl.policy.url_filter import screen
 from searchkit.errors import ClusterUnavailable, IndexUnavailable
 from searchkit.layout import IndexFolder
 from searchkit.search.searcher import Searcher
-from searchkit.store import curation, fates, inventory, sources
-from searchkit.store.crawl_db import CrawlDb
 
 MOST_REFERRERS = 10
 
@@ -40,21 +40,21 @@ class Account:
 
 def account_for(db: CrawlDb, typed: str) -> Account:
     addresses = lookup.meanings_in(db, typed)
-    known = (fates.fate_of(db, url) for url in addresses)
+    known = (crawl_status.fate_of(db, url) for url in addresses)
     fate = next(filter(None, known), None)
     account = _of_known(db, fate) if fate else Account(addresses[0], "never_linked")
     if account.reason in ("never_linked", "unlinked", "nofollow"):
         _judge_by_rules(db, account)
-    if account.reason == "out_of_scope" and curation.verdicts_in_force(db).rejects(account.url):
+    if account.reason == "out_of_scope" and rejections.verdicts_in_force(db).rejects(account.url):
         account.reason, account.detail = "rejected", ""
-    if curation.is_blocked(db, account.url):
+    if removals.is_blocked(db, account.url):
         account.reason, account.detail = "blocked", ""
     if account.reason == "never_linked":
         account.nearest = lookup.nearest_of(account.url, inventory.known_addresses(db))
     if account.reason in ("never_linked", "unlinked"):
         account.detail = "; ".join(
             f"but the sitemap {url} was not read whole: {cause}"
-            for url, host, _, cause in fates.limited_sitemaps(db)
+            for url, host, _, cause in crawl_status.limited_sitemaps(db)
             if host == urls.host_of(account.url)
         )
     return account
@@ -76,16 +76,16 @@ def note_publication(folder: IndexFolder, account: Account) -> None:
         account.reason = "unpublished"
 
 
-def _of_known(db: CrawlDb, fate: fates.Fate) -> Account:
+def _of_known(db: CrawlDb, fate: crawl_status.Fate) -> Account:
     account = Account(fate.url, fate.reason, fate.detail, status=fate.status, checked=fate.checked)
     account.failing_since = fate.failing_since
-    for kind, address, rule in fates.claimants(db, fate.page):
+    for kind, address, rule in crawl_status.claimants(db, fate.page):
         account.sources.append(rule if kind == sources.SETS else f"{kind} {address}")
-    referrers = fates.referrers(db, fate.page, MOST_REFERRERS)
+    referrers = crawl_status.referrers(db, fate.page, MOST_REFERRERS)
     account.linked_from = [url for url, _ in referrers]
-    account.path = fates.path_to(db, fate) if fate.source else []
+    account.path = crawl_status.path_to(db, fate) if fate.source else []
     if fate.reason == "redirect":
-        end = fates.final_fate(db, fate.url) or fate
+        end = crawl_status.final_fate(db, fate.url) or fate
         if end.reason == "bad_redirect":
             account.reason, account.detail = end.reason, end.detail
         elif end.reason != "indexed":
@@ -99,12 +99,12 @@ def _blame_referrers(
     db: CrawlDb, account: Account, referrers: list[tuple[str, bool]], ever_claimed: bool
 ) -> None:
     for url, follow in referrers:
-        referrer = fates.fate_of(db, url)
+        referrer = crawl_status.fate_of(db, url)
         if referrer and referrer.was_read and referrer.reason != "unlinked":
             cause = "by rel=nofollow or a robots tag" if not follow else "by a NoFollow rule"
             if not (follow and referrer.follow):
                 account.reason, account.detail = "nofollow", f"on {url}, {cause}"
-                account.path = [*fates.path_to(db, referrer), account.url]
+                account.path = [*crawl_status.path_to(db, referrer), account.url]
                 return
     if not ever_claimed and not referrers and account.checked is None:
         account.reason = "never_linked"
@@ -117,8 +117,8 @@ def _judge_by_rules(db: CrawlDb, account: Account) -> None:
     records = [
         record for record in sources.stored(db) if record.kind not in (sources.SETS, sources.DAEMON)
     ]
-    records += [starts.sets_record(sets)] * bool(sets.servers)
-    judged = [(source := starts.source_of(each, sets), source.judge(url)) for each in records]
+    records += [start_points.sets_record(sets)] * bool(sets.servers)
+    judged = [(source := start_points.source_of(each, sets), source.judge(url)) for each in records]
     wanting = [source for source, verdict in judged if not verdict.refusal]
     if wanting:
         verdict = screen(read_spider_config(db.folder), url)

@@ -115,7 +115,7 @@ def _explained(error: Exception, args: Namespace) -> SearchkitError:
     where = folder.path if folder else "the data folder"
     event, message = "storage", storage_problem(error, where)
     if folder and (not message or "damaged" in message):
-        from searchkit.store import damage
+        from searchkit.admin import damage
 
         message = str(damage.in_crawl(folder) or damage.in_search(folder) or message)
     if not message:

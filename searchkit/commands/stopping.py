@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from searchkit.admin.processes import stop_holder
+from searchkit.admin.services.processes import stop_holder
 from searchkit.commands import console
-from searchkit.store import locks
+from searchkit.storage import locks
 
 
 def stop(args: Namespace, lock_name: str, what: str) -> int:

@@ -10,19 +10,20 @@ from itertools import islice
 
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
-from searchkit.crawl import folders, recording
-from searchkit.crawl.addresses import Permit
-from searchkit.crawl.admission import FOLDER_QUEUE, Admission
-from searchkit.crawl.fetch import Fetcher, Reply
+from searchkit.crawl import recording
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.frontier import SITEMAP, Claim
+from searchkit.crawl.db.pages import Page
+from searchkit.crawl.extraction import Reading, Task, digest_of, formats_of
+from searchkit.crawl.fetch.addresses import Permit
+from searchkit.crawl.fetch.fetcher import Reply
+from searchkit.crawl.fetch.http import Fetcher
 from searchkit.crawl.hosts import Host, Hosts, look_up
-from searchkit.crawl.reading import Reading, Task, digest_of, formats_of
-from searchkit.crawl.robots import Robots
-from searchkit.crawl.scope import Folder, Source
+from searchkit.crawl.policy.robots import Robots
+from searchkit.crawl.policy.scope import Folder, Source
+from searchkit.crawl.scheduler import FOLDER_QUEUE, Admission
 from searchkit.crawl.tasks import Tasks
 from searchkit.logs import Log
-from searchkit.store.crawl_db import CrawlDb
-from searchkit.store.frontier import SITEMAP, Claim
-from searchkit.store.pages import Page
 
 COMMIT_PERIOD = 0.5
 POLL_PERIOD = 0.1
@@ -185,13 +186,13 @@ class Crawler:
             delay = self.admission.sources[claim.source].delay if self.delay is None else self.delay
             self.hosts.introduce(host, robots, address, delay)
 
-    def _read_file(self, folder: Folder, page: Page) -> None:
-        path = folder.file_of(page.url)
+    def _read_file(self, source: Folder, page: Page) -> None:
+        path = source.file_of(page.url)
         current = recording.is_current(self.config, page)
-        if current and folders.is_unchanged(path, page.etag):
+        if current and folder.is_unchanged(path, page.etag):
             self._finish(page, Reading(Reply("unchanged")))
             return
-        root = folder.base if folder.base.startswith("file:") else ""
+        root = source.base if source.base.startswith("file:") else ""
         task = Task(page.url, stored_digest=page.digest if current else None, file=path, root=root)
         self.tasks.read(self.config, task, None, partial(self._finish, page))
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from searchkit import network, urls
 from searchkit.config.spider import SpiderConfig
-from searchkit.crawl import addresses
-from searchkit.crawl.addresses import Permit
-from searchkit.crawl.fetch import Fetcher
-from searchkit.crawl.politeness import DEFAULT_DELAY, Gate, Pace
-from searchkit.crawl.robots import Robots, load_robots
+from searchkit.crawl.fetch import addresses
+from searchkit.crawl.fetch.addresses import Permit
+from searchkit.crawl.fetch.http import Fetcher
+from searchkit.crawl.policy.politeness import DEFAULT_DELAY, Gate, Pace
+from searchkit.crawl.policy.robots import Robots, load_robots
 
 
 @dataclass

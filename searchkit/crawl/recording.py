@@ -4,12 +4,12 @@ import re
 import time
 
 from searchkit.config.spider import SpiderConfig
-from searchkit.crawl.fetch import Reply
-from searchkit.crawl.reading import Reading, reader_of
-from searchkit.documents.dates import DAY
+from searchkit.crawl.db.pages import Page, Pages
+from searchkit.crawl.extraction import Reading, reader_of
+from searchkit.crawl.fetch.fetcher import Reply
+from searchkit.crawl.reasons import PASSING
+from searchkit.extract.dates import DAY
 from searchkit.logs import CODES, Log
-from searchkit.reasons import PASSING
-from searchkit.store.pages import Page, Pages
 
 # A sitemap's lastmod can be stale, so it spares a page its fetch only for so long.
 TRUST_LASTMOD = 7 * DAY

@@ -7,18 +7,20 @@ from dataclasses import dataclass, field
 
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
-from searchkit.crawl import losses, starts
-from searchkit.crawl.admission import Admission
+from searchkit.crawl import start_points
 from searchkit.crawl.crawler import AdmissionMaker, Crawler, Step
-from searchkit.crawl.rehearsal import rehearse
-from searchkit.crawl.scope import Folder, Source
+from searchkit.crawl.db import crawl_status, maintenance, removals, sources
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.link_check import refresh_reports
+from searchkit.crawl.db.sources import SourceRecord
+from searchkit.crawl.dry_run import rehearse
+from searchkit.crawl.policy import losses
+from searchkit.crawl.policy.scope import Folder, Source
+from searchkit.crawl.scheduler import Admission
 from searchkit.crawl.tasks import Tasks
 from searchkit.errors import UsageError
 from searchkit.logs import Log
-from searchkit.store import curation, fates, locks, sources, upkeep
-from searchkit.store.crawl_db import CrawlDb
-from searchkit.store.reporting import refresh_reports
-from searchkit.store.sources import SourceRecord
+from searchkit.storage import locks
 from searchkit.workers import Workers, core_count
 
 DEFAULT_THREADS = 16
@@ -80,11 +82,11 @@ class Crawl:
     def server_sets(self) -> list[SourceRecord]:
         """Also when sets.cnf has been emptied, so that its pages leave."""
         known = any(record.kind == sources.SETS for record in sources.stored(self.db))
-        return [starts.sets_record(self.sets)] if self.sets.servers or known else []
+        return [start_points.sets_record(self.sets)] if self.sets.servers or known else []
 
     def start_points(self, typed: list[str]) -> list[SourceRecord]:
         stored = [record for record in sources.stored(self.db) if record.kind != sources.SETS]
-        named = {each: starts.named_by(each, stored) for each in typed}
+        named = {each: start_points.named_by(each, stored) for each in typed}
         for each in typed:
             if not named[each]:
                 known = ", ".join(record.address for record in stored) or "none"
@@ -98,15 +100,15 @@ class Crawl:
         self.settle(Report([]), [], force=False)
 
     def run(self, wanted: list[SourceRecord], options: Options) -> Report:
-        wanted = [starts.with_limits(each, self.config) for each in wanted]
+        wanted = [start_points.with_limits(each, self.config) for each in wanted]
         known = {(each.kind, each.address): each.options for each in sources.stored(self.db)}
         changed = [r for r in wanted if known.get((r.kind, r.address), r.options) != r.options]
         # Only what the change itself drops is excused, so it cannot hide a bad night.
         dropped = rehearse(self.db, self.config, self.sets, changed, []) if changed else []
         with self.db.writing():
-            upkeep.release(self.db, [fate.url for fate in dropped])
+            sources.release(self.db, [fate.url for fate in dropped])
             records = {(r := sources.remember(self.db, each)).id: r for each in wanted}
-        chosen = [starts.source_of(record, self.sets) for record in records.values()]
+        chosen = [start_points.source_of(record, self.sets) for record in records.values()]
         report = Report(list(records), resumed=any(r.unfinished for r in records.values()))
         chosen = [source for source in chosen if self._is_there(source, report)]
         self.fetch(chosen, options, report, self._begin_rounds)
@@ -118,7 +120,7 @@ class Crawl:
             if options.force and options.is_whole:
                 settled = [each.id for each in sources.stored(self.db)]
             self.settle(report, settled, options.force)
-            undo = (starts.undo_of(new, known[new.kind, new.address]) for new in changed)
+            undo = (start_points.undo_of(new, known[new.kind, new.address]) for new in changed)
             report.undo = list(dict.fromkeys(undo))
             if report.dropped:
                 self.log.write("dropped_by_rules", f"{report.dropped} {' '.join(report.undo)}")
@@ -135,9 +137,9 @@ class Crawl:
         fill_frontier: Callable[[Crawler], None],
         admit: AdmissionMaker = Admission,
     ) -> None:
-        if curation.has_unerased(self.db):  # a `remove` was cut off, and must not hit new fetches
+        if removals.has_unerased(self.db):  # a `remove` was cut off, and must not hit new fetches
             with locks.publish_lock(self.db.folder):
-                curation.erase_removed(self.db)
+                removals.erase_removed(self.db)
         with Workers(min(core_count(), MOST_WORKERS)) as workers:
             tasks = Tasks(options.threads, workers)
             crawler = Crawler(self.db, self.config, chosen, tasks, self.log, admit)
@@ -165,10 +167,10 @@ class Crawl:
         """The report gets the holds on the hosts of these sources."""
         with locks.publish_lock(self.db.folder):
             with self.db.writing():
-                hosts = upkeep.hosts_of(self.db, source_ids)
+                hosts = sources.hosts_of(self.db, source_ids)
                 forced = hosts if force else set()
                 holds, report.dropped = losses.settle(self.db, self.config, forced)
-                upkeep.discard_unused(self.db)
+                maintenance.discard_unused(self.db)
             refresh_reports(self.db)
         report.holds = [hold for hold in holds if hold.host in hosts]
         for hold in report.holds:
@@ -192,7 +194,7 @@ class Crawl:
         is_single = record.kind.startswith(sources.ROBOT) or source.depth == 0
         has_left = is_single and not sources.holds_documents(self.db, record)
         for url in dict.fromkeys(source.seeds()):
-            fate = fates.final_fate(self.db, url)
+            fate = crawl_status.final_fate(self.db, url)
             if fate is None or fate.reason in ("rule", "page_limit"):
                 continue
             if is_refresh and not fate.was_read and (has_left or fate.reason == "blocked"):

@@ -10,8 +10,8 @@ from functools import partial
 from typing import TypeVar
 
 from searchkit.config.spider import SpiderConfig
-from searchkit.crawl.fetch import Reply
-from searchkit.crawl.reading import Reading, Task, read
+from searchkit.crawl.extraction import Reading, Task, read
+from searchkit.crawl.fetch.fetcher import Reply
 from searchkit.workers import Workers
 
 Result = TypeVar("Result")

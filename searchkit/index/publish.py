@@ -2,22 +2,22 @@
 
 import hashlib
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from searchkit.config.storage import read_storage
+from searchkit.crawl.db import removals
+from searchkit.crawl.db.accepted import Differences, Feed
+from searchkit.crawl.db.database import CrawlDb, damaged_crawl
+from searchkit.crawl.db.link_check import refresh_reports
+from searchkit.crawl.policy import reconcile
 from searchkit.errors import NotOwn
-from searchkit.index.target import REFRESH_SHARE, Counts, Job, Progress, Target, Unsound
-from searchkit.index.to_sqlite import SqliteTarget
-from searchkit.layout import IndexFolder
+from searchkit.index.backends import open_writer
+from searchkit.index.build.job import REFRESH_SHARE, Counts, Job, Progress, Unsound
+from searchkit.index.interfaces import Target
+from searchkit.index.overlay_writer import sync_overlay
 from searchkit.logs import Log
-from searchkit.store import curation, locks, maintenance, settling, versions
-from searchkit.store.crawl_db import CrawlDb, damaged_crawl
-from searchkit.store.curation import sync_overlay
-from searchkit.store.feed import Differences, Feed
-from searchkit.store.reporting import refresh_reports
+from searchkit.storage import databases, locks, versions
 from searchkit.text import analysis
 from searchkit.workers import Workers, core_count
 
@@ -48,15 +48,15 @@ def publish(
     with locks.publish_lock(db.folder):
         with suppress(NotOwn):  # that folder's removals hold for as long as its pages are shown
             sync_overlay(db)
-        erased = curation.erase_removed(db)
+        erased = removals.erase_removed(db)
         if db.setting("unsettled"):
             with db.writing():
-                settling.Settlement(db).apply(defer_losses=True)
+                reconcile.Settlement(db).apply(defer_losses=True)
             refresh_reports(db)
         elif rebuild or erased:
             refresh_reports(db, anew=rebuild)
         feed, jobs = Feed(db), jobs or min(core_count(), MOST_WORKERS)
-        with _target_of(db.folder, take_over) as target:
+        with open_writer(db.folder, take_over) as target:
             try:
                 publication = _publish(feed, target, rebuild, jobs, progress)
             except Unsound:
@@ -68,19 +68,6 @@ def publish(
         counts = f"{db.folder.name}: {publication.documents} documents"
         Log(db.folder.logs, "searchkit").write("published", counts)
     return publication
-
-
-@contextmanager
-def _target_of(folder: IndexFolder, take_over: bool) -> Iterator[Target]:
-    config = read_storage(folder)
-    if not config.nodes:
-        yield SqliteTarget(folder)
-        return
-    from searchkit.index.to_opensearch import ClusterTarget
-    from searchkit.store.opensearch.shelf import ClusterShelf
-
-    with closing(ClusterShelf(folder, config)) as shelf, ExitStack() as stack:
-        yield ClusterTarget(shelf, stack, take_over)
 
 
 def _publish(
@@ -100,7 +87,7 @@ def _publish(
         return result
 
     # What is published may be the last sound copy.
-    if fault := maintenance.fault_of(folder.crawl_db, versions.CRAWL):
+    if fault := databases.fault_of(folder.crawl_db, versions.CRAWL):
         raise damaged_crawl(folder, fault)
     drift = (live["drift"] if live else 0) + len(due.coming) + removed
     result.refreshed = rebuild or drift > REFRESH_SHARE * feed.count
@@ -110,7 +97,7 @@ def _publish(
             "documents": feed.count,
             "published": time.time(),
             "basis": basis,
-            "erased": curation.erased_through(feed.db),
+            "erased": removals.erased_through(feed.db),
             "drift": 0 if result.refreshed else drift,
             "aliases": aliases.hexdigest(),
             "languages": written.counts_by("language"),

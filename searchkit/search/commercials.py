@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from searchkit.config.searchd import SearchConfig
 from searchkit.errors import RequestError
-from searchkit.search.parser import parse
-from searchkit.search.request import wanted_words
-from searchkit.store.overlay import Overlay
+from searchkit.index.overlay import Overlay
+from searchkit.search.query.parser import parse
+from searchkit.search.query.tree import wanted_words
 from searchkit.text.analysis import fold, words_of
 
 MOST_WORDS = 4

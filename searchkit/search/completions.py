@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from searchkit.search.lexicon import Lexicon
 from searchkit.search.matching import OWN_COLUMNS, Matcher
-from searchkit.search.request import Clause, Node, Words
+from searchkit.search.query.lexicon import Lexicon
+from searchkit.search.query.tree import Clause, Node, Words
 from searchkit.text import analysis, names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from searchkit.store.backend import Matches
+    from searchkit.index.interfaces import Matches
 
 MOST = 8
 MOST_TITLES = 3

@@ -7,7 +7,8 @@ from urllib.parse import unquote
 
 from searchkit.config.grammar import read_text
 from searchkit.errors import RequestError, UsageError
-from searchkit.search.results import Hit, Query
+from searchkit.search.params import Query
+from searchkit.search.results import Hit
 from searchkit.search.searcher import Searcher
 
 DEPTH = 10

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 
 from searchkit.errors import RequestError
-from searchkit.search.request import Filter
-from searchkit.store import facets
-from searchkit.store.records import Listing
+from searchkit.index import facets
+from searchkit.index.documents import Listing
+from searchkit.search.query.tree import Filter
 from searchkit.text.languages import language_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from searchkit.store.backend import Backend, Matches
+    from searchkit.index.interfaces import Backend, Matches
 
 # Filters that only the web's options make.
 UNDER, SINCE, UNTIL = "under", "since", "until"

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from searchkit.index.postings import TEXT
 from searchkit.search import filters
-from searchkit.search.lexicon import Lexicon
-from searchkit.search.request import Clause, Filter, Node, Words, wanted_words
-from searchkit.store.postings import TEXT
+from searchkit.search.query.lexicon import Lexicon
+from searchkit.search.query.tree import Clause, Filter, Node, Words, wanted_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from searchkit.store.backend import Matches
+    from searchkit.index.interfaces import Matches
 
 OWN_COLUMNS = ("title", "text", "keywords", "description", "path")
 

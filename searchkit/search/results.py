@@ -2,33 +2,14 @@
 
 from __future__ import annotations
 
-from searchkit.errors import RequestError
+from searchkit.index.documents import Listing
 from searchkit.logs import iso_time
-from searchkit.search.ranking import Scored
-from searchkit.search.request import Filter
-from searchkit.store.records import Listing
+from searchkit.search.params import Query
+from searchkit.search.score.tuned import Scored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-RANKINGS = ("tuned", "classic", "frequency")
-SORTS = ("rate", "date")
-
-
-class Query:
-    def __init__(self, text: str, mode: str = "any", limit: int = 10, page: int = 1) -> None:
-        self.text = text
-        self.mode = mode
-        self.limit = limit
-        self.page = page
-        self.rank = "tuned"
-        self.sort = "rate"
-        self.group = False
-        self.fields: tuple[str, ...] = ()
-        self.filters: list[Filter] = []
-        self.within = ""  # an earlier request, whose results this one narrows
-        self.correct = True
 
 
 class Hit:
@@ -92,10 +73,6 @@ class Answer:
             "results": [hit.as_json(explain) for hit in self.hits],
             "commercial": None if commercial is None else {"html": commercial},
         }
-
-
-def page_too_large(limit: int) -> RequestError:
-    return RequestError("limit", f"A page holds at most {limit} results (MaxPageSize).")
 
 
 def error_json(code: str, message: str) -> dict[str, Any]:

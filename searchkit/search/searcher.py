@@ -8,32 +8,33 @@ from collections import Counter
 from itertools import chain, islice
 from urllib.parse import quote
 
-from searchkit import packing
 from searchkit.config.searchd import SearchConfig, read_search_config
 from searchkit.errors import RequestError
+from searchkit.index.backends import open_backend
+from searchkit.index.documents import Listing, Record
+from searchkit.index.sqlite.reader import damaged
 from searchkit.layout import IndexFolder
 from searchkit.search import commercials, filters
-from searchkit.search.concepts import Concepts
-from searchkit.search.excerpts import excerpt
-from searchkit.search.lexicon import Lexicon
-from searchkit.search.marks import Marker
+from searchkit.search.excerpt.highlights import Marker
+from searchkit.search.excerpt.passages import best_passage
+from searchkit.search.excerpt.snippets import excerpt
 from searchkit.search.matching import Matcher
-from searchkit.search.parser import parse
-from searchkit.search.passages import best_passage
-from searchkit.search.ranking import Scored, TunedRanking
-from searchkit.search.request import Clause, Filter, wanted_words
-from searchkit.search.results import Answer, Hit, Query, page_too_large
-from searchkit.search.spelling import suggest
-from searchkit.search.synonyms import Synonyms
-from searchkit.store.backends import open_backend
-from searchkit.store.records import Listing, Record
-from searchkit.store.search_db import damaged
+from searchkit.search.params import Query, page_too_large
+from searchkit.search.query.lexicon import Lexicon
+from searchkit.search.query.parser import parse
+from searchkit.search.query.spelling import suggest
+from searchkit.search.query.synonyms import Synonyms
+from searchkit.search.query.terms import Concepts
+from searchkit.search.query.tree import Clause, Filter, wanted_words
+from searchkit.search.results import Answer, Hit
+from searchkit.search.score.tuned import Scored, TunedRanking
+from searchkit.storage import packing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from searchkit.store.backend import Matches
+    from searchkit.index.interfaces import Matches
 
 _FRAGMENT_SAFE = "!$&'()*+,;=:@/?"
 
@@ -128,7 +129,7 @@ class Searcher:
     def _matches(self, query: Query, request: Clause) -> Matches:
         matcher = Matcher(self.lexicon)
         if query.rank == "classic":
-            from searchkit.search.counting import CLASSIC_COLUMNS
+            from searchkit.search.score.counting import CLASSIC_COLUMNS
 
             matcher.columns = CLASSIC_COLUMNS
         narrowing = self._narrowing(query)
@@ -185,7 +186,7 @@ class Searcher:
         """Every match, the best first, for the rankings that count."""
         if query.rank == "tuned":
             return {}
-        from searchkit.search import counting
+        from searchkit.search.score import counting
 
         if query.rank == "classic":
             ranked = counting.classic(self.lexicon, request, matches, self.bonuses)

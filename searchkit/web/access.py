@@ -69,7 +69,7 @@ class Visitor:
             return self.user.encode("latin-1", "replace").decode(errors="replace")
         from base64 import b64decode
 
-        from searchkit.store.logins import verifies
+        from searchkit.admin.visitors.logins import verifies
 
         try:
             name, _, password = b64decode(encoded).decode().partition(":")
@@ -89,7 +89,7 @@ class Visitor:
     def check(self, folder: IndexFolder) -> None:
         self.check_address()
         if self.config.require_user and not self.login_for(folder):
-            from searchkit.store.logins import read_logins
+            from searchkit.admin.visitors.logins import read_logins
 
             raise login_needed(not self.request.under_cgi and bool(read_logins(folder)))
 

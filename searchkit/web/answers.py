@@ -5,11 +5,11 @@ from __future__ import annotations
 from zlib import crc32
 
 from searchkit import __version__
+from searchkit.admin.visitors import query_log
+from searchkit.admin.visitors.response_cache import ResponseCache
 from searchkit.programs import MONITOR_AGENT
-from searchkit.search.results import Query
+from searchkit.search.params import Query
 from searchkit.search.searcher import Searcher
-from searchkit.store import request_log
-from searchkit.store.response_cache import ResponseCache
 from searchkit.web.visit import Visit
 
 TYPE_CHECKING = False
@@ -40,5 +40,5 @@ def answer(visit: Visit) -> dict[str, Any]:
     commercial = searcher.commercial(query)
     if query.text and query.page == 1 and visit.format != "atom" and not monitored:
         matches = 0 if found["corrected"] else found["matches"]
-        request_log.note(visit.folder, query.text, matches, config.request_log_days)
+        query_log.note(visit.folder, query.text, matches, config.request_log_days)
     return found | {"commercial": None if commercial is None else {"html": commercial}}

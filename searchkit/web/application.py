@@ -9,11 +9,12 @@ from searchkit.config.frontend import front_end_file, read_front_end
 from searchkit.config.searchd import read_search_config
 from searchkit.errors import IndexUnavailable, RequestError
 from searchkit.programs import CGI_PROGRAMS, REPORTS
-from searchkit.web import assets, forms
 from searchkit.web.access import FORWARDED
 from searchkit.web.answers import answer
 from searchkit.web.exchange import STATUSES, Request, Response, fields_of, json_response
-from searchkit.web.results import results_page
+from searchkit.web.pages import forms
+from searchkit.web.pages.results import results_page
+from searchkit.web.render import assets
 from searchkit.web.visit import Visit
 
 TYPE_CHECKING = False
@@ -34,7 +35,7 @@ class Application:
         try:
             response = _respond(visit)
         except Exception as error:
-            from searchkit.web.failures import failure
+            from searchkit.web.pages.failures import failure
 
             response = failure(visit, error)
         _allow_origin(visit, response)
@@ -63,7 +64,7 @@ def _respond(visit: Visit) -> Response:
     if request.method == "OPTIONS":
         return Response("", "text/plain")
     if visit.view in REPORTS:
-        from searchkit.web.reports import report_page
+        from searchkit.web.pages.reports import report_page
 
         return report_page(visit)
     visit.visitor.check(visit.folder)
@@ -109,7 +110,7 @@ def _find_front_end(visit: Visit) -> None:
 
 def _view(visit: Visit) -> Response:
     if visit.view in ("addurl", "checkurl"):
-        from searchkit.web import proposing
+        from searchkit.web.pages import proposing
 
         return proposing.addurl(visit) if visit.view == "addurl" else proposing.checkurl(visit)
     if visit.view == "suggest":
@@ -117,14 +118,14 @@ def _view(visit: Visit) -> Response:
     if visit.view != "search":
         return forms.advanced(visit) if visit.view == "advanced" else forms.help_page(visit)
     if visit.options["ch"]:
-        from searchkit.web.cached import cached_copy
+        from searchkit.web.pages.cached import cached_copy
 
         return cached_copy(visit)
     if visit.format == "html":
         return results_page(visit) if visit.options.asks else forms.home(visit)
     if visit.format == "json":
         return json_response(answer(visit))
-    from searchkit.web import feeds
+    from searchkit.web.pages import feeds
 
     if visit.format == "opensearch":
         return feeds.opensearch(visit)

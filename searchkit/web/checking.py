@@ -5,8 +5,8 @@ from searchkit.config.searchd import read_search_config
 from searchkit.errors import RequestError, SearchkitError
 from searchkit.layout import IndexFolder
 from searchkit.search.filters import period_of
-from searchkit.search.results import page_too_large
-from searchkit.web.page import INCLUDES, included, templates_of
+from searchkit.search.params import page_too_large
+from searchkit.web.render.page import INCLUDES, included, templates_of
 
 
 def front_end_mistakes(folder: IndexFolder) -> list[str]:

@@ -3,7 +3,7 @@
 from http.client import HTTPException
 from urllib.parse import quote, urlencode
 
-from searchkit.admin.searchd_client import connect
+from searchkit.admin.services.searchd_client import connect
 from searchkit.errors import IndexUnavailable
 from searchkit.web.access import FORWARDED
 from searchkit.web.exchange import Response

@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 from searchkit.config.frontend import CHOICE_OPTIONS, NUMBER_OPTIONS, OPTIONS, SWITCH_OPTIONS
 from searchkit.errors import RequestError
 from searchkit.search import filters
-from searchkit.search.request import Filter
-from searchkit.search.results import Query, page_too_large
+from searchkit.search.params import Query, page_too_large
+from searchkit.search.query.tree import Filter
 from searchkit.web.exchange import Request, fields_of
 
 COOKIE = "searchkit"

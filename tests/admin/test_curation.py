@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from searchkit.search.results import Query
+from searchkit.search.params import Query
 from searchkit.search.searcher import Searcher
 from tests.support.kit import BASE
 from tests.support.site import links, numbered, page, word

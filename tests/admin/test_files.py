@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 import requests
 
-from searchkit.admin import backup
+from searchkit.admin.backup import archive
+from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import UsageError
-from searchkit.store.crawl_db import CrawlDb
 from tests.support.kit import BASE, free_port, needs, wait_until
 from tests.support.servers import as_user
 from tests.support.site import page
@@ -141,8 +141,8 @@ def test_a_backup_never_opens_the_live_database_as_a_plain_file(kit):
     (kit.index / "pages").symlink_to(live)
     with CrawlDb(kit.folder) as db:
         with pytest.raises(UsageError):
-            backup.back_up(db, live)
-        backup.back_up(db, kit.home / "backup.zip")
+            archive.back_up(db, live)
+        archive.back_up(db, kit.home / "backup.zip")
         assert locks_on(live)
 
 

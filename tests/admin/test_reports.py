@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-from searchkit.store.request_log import day_of
+from searchkit.admin.visitors.query_log import day_of
 from tests.support.kit import BASE, ROOT
 from tests.support.site import Reply, links, moved, page
 

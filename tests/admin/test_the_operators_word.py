@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from searchkit.store import locks
-from searchkit.store.request_log import day_of
+from searchkit.admin.visitors.query_log import day_of
+from searchkit.storage import locks
 from tests.support.kit import BASE, wait_until
 from tests.support.site import Reply, links, moved, numbered, page, word
 

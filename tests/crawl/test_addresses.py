@@ -1,6 +1,6 @@
 import pytest
 
-from searchkit.crawl.addresses import is_public
+from searchkit.crawl.fetch.addresses import is_public
 from tests.support.site import links, moved, page
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl.hosts import Hosts
-from searchkit.crawl.robots import Robots
+from searchkit.crawl.policy.robots import Robots
 from tests.support.site import Reply, links, numbered, page, plain
 
 

@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from searchkit.crawl.robots import Robots
+from searchkit.crawl.policy.robots import Robots
 from tests.support.site import Reply, links, moved, numbered, page, plain
 
 URLSET = '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">%s</urlset>'

@@ -1,7 +1,7 @@
 from searchkit.config.sets import read_sets
-from searchkit.crawl.scope import StartPoint
-from searchkit.crawl.server_sets import ServerSets
-from searchkit.store.sources import SourceRecord
+from searchkit.crawl.db.sources import SourceRecord
+from searchkit.crawl.policy.scope import StartPoint
+from searchkit.crawl.policy.server_sets import ServerSets
 from tests.support.site import links, moved, numbered, page
 
 PAGES = {

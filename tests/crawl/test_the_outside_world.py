@@ -12,7 +12,7 @@ import pytest
 import requests
 
 from searchkit.config.spider import SpiderConfig
-from searchkit.crawl.fetch import Fetcher
+from searchkit.crawl.fetch.http import Fetcher
 from tests.support.kit import program
 from tests.support.pdf import pdf
 from tests.support.servers import web_server

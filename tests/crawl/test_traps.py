@@ -2,7 +2,7 @@ import calendar
 
 import pytest
 
-from searchkit.crawl.traps import repeats_itself
+from searchkit.crawl.policy.traps import repeats_itself
 from tests.support.site import Reply, links, page, word
 
 

@@ -1,6 +1,6 @@
 """Random sites, and what an index of one answers."""
 
-from searchkit.search.results import Query
+from searchkit.search.params import Query
 from searchkit.search.searcher import Searcher
 from tests.support.site import page, word
 

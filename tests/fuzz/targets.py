@@ -6,12 +6,12 @@ from pathlib import Path
 from searchkit.config import categories, frontend, locwatch, searchd, sets, spider, storage
 from searchkit.errors import ConfigError, RequestError
 from searchkit.layout import PACKAGE, IndexFolder
-from searchkit.search import parser, request
-from searchkit.search.results import RANKINGS, Query
+from searchkit.search.params import RANKINGS, Query
+from searchkit.search.query import parser, tree
 from searchkit.search.searcher import Searcher
-from searchkit.web.page import built_in_templates
-from searchkit.web.templates import Templates
-from searchkit.web.variables import VARIABLES
+from searchkit.web.render.page import built_in_templates
+from searchkit.web.render.template_language import Templates
+from searchkit.web.render.variables import VARIABLES
 
 MARKUP = "<script>"
 
@@ -19,7 +19,7 @@ MARKUP = "<script>"
 class Requests:
     """The first byte chooses the mode and the ranking."""
 
-    words = (*(name + ":" for name in request.FIELDS + request.FILTERS), " AND ", " OR ", " NOT ")
+    words = (*(name + ":" for name in tree.FIELDS + tree.FILTERS), " AND ", " OR ", " NOT ")
     samples = ('0+soil -"slug pellets" (toma* OR title:leaves)', "1after:2020-01 site:a.test/b c++")
 
     def __init__(self, data):

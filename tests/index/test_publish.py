@@ -4,8 +4,8 @@ import os
 import lxml.etree
 import pytest
 
-from searchkit.index.popularity import LinkGraph
-from searchkit.search.results import Query
+from searchkit.index.build.popularity import LinkGraph
+from searchkit.search.params import Query
 from searchkit.search.searcher import Searcher
 from tests.support.site import links, page, word
 

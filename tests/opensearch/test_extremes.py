@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from searchkit.errors import RequestError
-from searchkit.search.results import Query
+from searchkit.index.analysed import MATCH_COLUMNS
+from searchkit.search.params import Query
 from searchkit.search.searcher import Searcher
-from searchkit.store.analysed import MATCH_COLUMNS
 from tests.support import opensearch
 from tests.support.kit import BASE, Kit
 from tests.support.site import page, word

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 import requests
 
-from searchkit.index.preparing import BATCH_DOCUMENTS
+from searchkit.index.build.batching import BATCH_DOCUMENTS
 from tests.opensearch.relay import Relay
 from tests.opensearch.test_publishing import otters
 from tests.support import opensearch

@@ -8,7 +8,7 @@ import pytest
 import requests
 import trustme
 
-from searchkit.index.preparing import BATCH_DOCUMENTS
+from searchkit.index.build.batching import BATCH_DOCUMENTS
 from tests.opensearch.relay import Relay, refusal
 from tests.opensearch.test_publishing import otters, total
 from tests.support import opensearch

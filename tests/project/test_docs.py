@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from searchkit import logs, programs, reasons
+from searchkit import logs, programs
 from searchkit.config import frontend, locwatch, searchd, sets, spider, storage
-from searchkit.web.page import built_in_templates
-from searchkit.web.templates import Templates
-from searchkit.web.variables import CHOSEN, VARIABLES
+from searchkit.crawl import reasons
+from searchkit.web.render.page import built_in_templates
+from searchkit.web.render.template_language import Templates
+from searchkit.web.render.variables import CHOSEN, VARIABLES
 from tests import generated
 from tests.support.kit import ROOT
 

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from searchkit.errors import RequestError
-from searchkit.search.parser import MODES
-from searchkit.search.results import RANKINGS, Query
+from searchkit.search.params import RANKINGS, Query
+from searchkit.search.query.parser import MODES
 from searchkit.search.searcher import Searcher
 from tests.support.kit import BASE, path_of
 from tests.support.site import page

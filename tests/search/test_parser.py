@@ -4,7 +4,7 @@ import pytest
 
 from searchkit.config.searchd import SearchConfig
 from searchkit.errors import RequestError
-from searchkit.search.parser import MODES, parse
+from searchkit.search.query.parser import MODES, parse
 
 CONFIG = SearchConfig()
 TABLE = """

@@ -1,0 +1,202 @@
+"""A backup is a zip of all that cannot be derived: crawl.db, configuration, visitors' data."""
+
+import json
+import os
+import shutil
+import sqlite3
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from urllib.parse import quote, unquote_to_bytes
+
+from searchkit.admin.services import permissions
+from searchkit.admin.visitors import query_log, web_folder
+from searchkit.admin.visitors.proposals_db import Visitors
+from searchkit.config.storage import read_storage
+from searchkit.crawl.db import maintenance
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.errors import ConfigError, SearchkitError, UsageError
+from searchkit.layout import IndexFolder, make_folder
+from searchkit.ownership import adopt
+from searchkit.storage import files
+from searchkit.storage.scratch import scratch_folder
+
+FORMAT = 1
+SET_ASIDE = ".from-backup"
+_MANIFEST = "backup.json"
+# In the index's folder, these are derived, or belong to this machine or this moment.
+_LEFT_OUT = (
+    "generations",
+    "ledgers",
+    "web",
+    "web-group",
+    "searchd.json",
+    "publishing-paused",
+    "folder-mark",
+)
+_LEFT_OUT_ENDINGS = (".db", ".db-wal", ".db-shm", ".lock", ".tmp", ".zip")
+
+
+def _own_files(folder: IndexFolder) -> Iterator[Path]:
+    for entry in sorted(Path(folder.path).iterdir()):
+        if entry.name not in _LEFT_OUT and not entry.name.endswith(_LEFT_OUT_ENDINGS):
+            for path in filter(Path.is_file, (entry, *sorted(entry.rglob("*")))):
+                if not any(
+                    name.endswith(_LEFT_OUT_ENDINGS) for name in path.relative_to(entry).parts
+                ):
+                    yield path
+
+
+def _members(folder: IndexFolder, target: Path) -> Iterator[tuple[Path, str]]:
+    """Yield each plain file to back up, with its name in the archive."""
+    own = ((path, Path("index", path.relative_to(folder.path))) for path in _own_files(folder))
+    front_ends = filter(Path.is_file, Path(folder.data, "frontend").rglob("*"))
+    shared = ((path, path.relative_to(folder.data)) for path in front_ends)
+    logs = (Path(entry) for entry in web_folder.files_in(folder, query_log.NAME))
+    for path, name in chain(own, shared, ((log, log.relative_to(folder.web)) for log in logs)):
+        if not (target.exists() and path.samefile(target)) and not _is_live_database(folder, path):
+            yield path, str(name)
+
+
+def _is_live_database(folder: IndexFolder, path: Path) -> bool:
+    """Reading one as a plain file, under any name, would drop this process's locks on it."""
+    live = (folder.crawl_db + ending for ending in ("", "-wal", "-shm"))
+    return any(os.path.exists(each) and path.samefile(each) for each in live)
+
+
+def back_up(db: CrawlDb, target: Path) -> None:
+    folder = db.folder
+    if target.exists() and (
+        target.is_dir() or _is_live_database(folder, target) or not _is_backup(target)
+    ):
+        raise UsageError(
+            f"{target} exists and is no backup, so it was left alone; name another file"
+        )
+    make_folder(str(target.parent), folder.data)
+    is_inside = target.is_relative_to(folder.data)
+    with scratch_folder(target.parent, "backup", adopted=is_inside) as work:
+        files.check_room(str(work), 2 * os.path.getsize(folder.crawl_db))
+        copy, draft = work / "crawl.db", work / "backup.zip"
+        maintenance.copy_to(db, str(copy))
+        draft.touch(0o600)  # it holds logins
+        with zipfile.ZipFile(
+            draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+        ) as archive:
+            members = list(_members(folder, target))
+            # A zip's names are UTF-8, and a file's need not be.
+            escaped = {name: quote(os.fsencode(name)) for _, name in members if not _is_text(name)}
+            manifest = {"format": FORMAT, "index": folder.name, "proposals": _proposals(folder)}
+            archive.writestr(_MANIFEST, json.dumps(manifest | {"escaped": list(escaped.values())}))
+            archive.write(copy, "crawl.db")
+            for path, name in members:
+                archive.write(path, escaped.get(name, name))
+        files.sync(draft)
+        adopt(draft)
+        draft.replace(target)
+
+
+def _is_text(name: str) -> bool:
+    return name.encode(errors="replace").decode() == name
+
+
+def _proposals(folder: IndexFolder) -> dict[str, float]:
+    # The web server's user can spoil that file, and must not stop backups. `status` reports it.
+    with suppress(sqlite3.DatabaseError, OSError), Visitors(folder) as visitors:
+        return visitors.proposals()
+    return {}
+
+
+def _is_backup(path: Path) -> bool:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return _MANIFEST in archive.namelist()
+    return path.stat().st_size == 0
+
+
+def unpack(source: Path, work: Path) -> tuple[str, dict[str, float]]:
+    """Checks the whole backup before anything is replaced. Gives its index and proposals."""
+    try:
+        with zipfile.ZipFile(source) as archive:
+            manifest = json.loads(archive.read(_MANIFEST))
+            if manifest["format"] > FORMAT:
+                raise SearchkitError(
+                    f"{source} has the newer format {manifest['format']}; upgrade searchkit"
+                )
+            files.check_room(str(work), sum(each.file_size for each in archive.infolist()))
+            for member in archive.infolist():
+                if member.filename in manifest.get("escaped", ()):
+                    member.filename = os.fsdecode(unquote_to_bytes(member.filename))
+                os.chmod(archive.extract(member, work), member.external_attr >> 16 & 0o777 | 0o600)
+        name, proposals = manifest["index"], dict(manifest["proposals"])
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError) as error:
+        raise UsageError(
+            f"{source} is damaged, or no backup ({error}); nothing was changed"
+        ) from None
+    if fault := maintenance.fault_of_crawl(str(work / "crawl.db")):
+        raise UsageError(f"the database in {source} is damaged ({fault}); nothing was changed")
+    return name, proposals
+
+
+def unpacked(work: Path) -> IndexFolder:
+    """Return the unpacked backup as an index, so that its database can be opened."""
+    folder = IndexFolder(str(work), "database")
+    folder.crawl_db = str(work / "crawl.db")
+    return folder
+
+
+def _may_name_cluster(folder: IndexFolder) -> bool:
+    try:
+        return bool(read_storage(folder).nodes)
+    except ConfigError:  # as for an Include from elsewhere
+        return True
+
+
+def keep_storage(work: Path, folder: IndexFolder, is_another: bool) -> bool:
+    """A backup takes no folder off its cluster, and puts none in another index's place there.
+
+    Tells whether the backup's own cluster was set aside.
+    """
+    own = IndexFolder(str(work), "index")
+    has_cluster = _may_name_cluster(own)
+    if has_cluster and not is_another:
+        return False
+    for name in ["publisher"] * is_another + ["storage.cnf"] * has_cluster:
+        with suppress(FileNotFoundError):
+            os.replace(own.file(name), own.file(name + SET_ASIDE))
+    if _may_name_cluster(folder):
+        make_folder(own.path, folder.data)
+        shutil.copy(folder.storage_cnf, own.storage_cnf)
+    return has_cluster
+
+
+def put_in_place(work: Path, folder: IndexFolder, proposals: dict[str, float]) -> None:
+    """Hold the crawl, open and publish locks. Front ends are shared, so none is overwritten."""
+    (work / "crawl.db").chmod(0o600)
+    for ending in ("-wal", "-shm"):
+        Path(folder.crawl_db + ending).unlink(missing_ok=True)
+    (work / "crawl.db").replace(folder.crawl_db)
+    adopt(folder.crawl_db)
+    for path in Path(folder.path).glob("*.cnf"):
+        if not (work / "index" / path.name).exists():
+            path.replace(path.with_suffix(".cnf.before-restore"))
+    _move_files(work / "index", Path(folder.path), folder.data, overwrite=True)
+    _move_files(work / "frontend", Path(folder.data, "frontend"), folder.data, overwrite=False)
+    if (work / query_log.NAME).is_dir():
+        logs = Path(web_folder.part(folder, query_log.NAME))
+        _move_files(work / query_log.NAME, logs, folder.data, overwrite=False)
+    if proposals:
+        with Visitors(folder, create=True) as visitors:
+            visitors.restore(proposals)
+    if group := permissions.web_group(folder):
+        permissions.share(folder, group)
+
+
+def _move_files(source: Path, target: Path, data: str, overwrite: bool) -> None:
+    for path in filter(Path.is_file, sorted(source.rglob("*"))):
+        place = target / path.relative_to(source)
+        if overwrite or not os.path.lexists(place):
+            make_folder(str(place.parent), data)
+            shutil.move(path, place)
+            adopt(place)

@@ -1,0 +1,63 @@
+"""Carries removals, blocks and rejections that are later than a backup over its restore."""
+
+import os
+import sqlite3
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from searchkit.crawl.db import rejections
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.verdicts import REJECTED
+from searchkit.layout import IndexFolder
+from searchkit.storage import databases
+from searchkit.storage.migrations import rows_of
+
+
+@dataclass
+class Carried:
+    """The addresses that stay out of the index, although the backup does not say so."""
+
+    blocks: list[str] = field(default_factory=list)
+    removals: list[str] = field(default_factory=list)
+    rejections: list[str] = field(default_factory=list)
+
+
+def _rows_in_force(folder: IndexFolder, table: str) -> list[dict[str, Any]]:
+    """Read crawl.db. A restore often follows its loss or damage, and overlay.db then tells."""
+    for path, options in ((folder.crawl_db, "mode=rw"), (folder.overlay_db, "immutable=1")):
+        if os.path.exists(path):
+            uri = databases.file_uri(path, options)
+            with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(uri, uri=True)) as db:
+                if rows := rows_of(db, table):
+                    return rows
+    return []
+
+
+def carry_over(folder: IndexFolder, backup: CrawlDb) -> Carried:
+    """Add to a backup's database what has been taken out of the index in `folder` since."""
+    carried = Carried()
+    in_force = _rows_in_force(folder, "removals")
+    known = {(row["url"], row["prefix"]): row for row in rows_of(backup.connection, "removals")}
+    verdicts = rejections.verdicts(backup)
+    with backup.writing():
+        removals.continue_serials(backup, max((r.get("serial", 0) for r in in_force), default=0))
+        for row in in_force:
+            own = known.get((row["url"], row["prefix"]))
+            if own is None or row.get("serial", 0) > own["serial"] or _is_later(row, own):
+                removals.note_removal(
+                    backup, row["url"], row["prefix"], row["blocked"], row["time"]
+                )
+                (carried.blocks if row["blocked"] else carried.removals).append(row["url"])
+        for row in _rows_in_force(folder, "verdicts"):
+            if row["verdict"] == REJECTED and REJECTED not in verdicts.get(row["url"], ()):
+                rejections.set_verdict(backup, row["url"], REJECTED, row["time"])
+                carried.rejections.append(row["url"])
+        if carried.rejections:
+            rejections.take_out_rejected(backup)
+    return carried
+
+
+def _is_later(row: dict[str, Any], own: dict[str, Any]) -> bool:
+    """Removals of format 1 have no serial number, and only their times tell two apart."""
+    return not own["serial"] and row["time"] != own["time"]

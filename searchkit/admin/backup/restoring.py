@@ -1,0 +1,42 @@
+"""Replaces an index with a backup."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from searchkit.admin.backup import archive
+from searchkit.admin.backup.carry_over import Carried, carry_over
+from searchkit.admin.lifecycle import exclusive_use
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.errors import ClusterUnavailable
+from searchkit.index import pause
+from searchkit.index.publish import Publication, publish
+from searchkit.layout import IndexFolder, make_folder
+from searchkit.storage import locks
+from searchkit.storage.scratch import scratch_folder
+
+
+def restore(
+    folder: IndexFolder, source: Path, warn: Callable[[str], None]
+) -> tuple[Publication, Carried]:
+    make_folder(folder.data, folder.data)
+    with scratch_folder(folder.data, "restore", adopted=True) as work:
+        name, proposals = archive.unpack(source, work)
+        if archive.keep_storage(work, folder, is_another=name != folder.name):
+            warn(
+                f"warning: the backup's storage.cnf is now storage.cnf{archive.SET_ASIDE}, "
+                f"so that this cannot replace what '{name}' has published"
+            )
+        make_folder(folder.path, folder.data)
+        with exclusive_use(folder):
+            with locks.held(folder.file(locks.OPEN_LOCK)), locks.publish_lock(folder):
+                with CrawlDb(archive.unpacked(work)) as restored:
+                    carried = carry_over(folder, restored)
+                archive.put_in_place(work, folder, proposals)
+            pause.resume(folder)
+            try:
+                with CrawlDb(folder) as db:
+                    return publish(db, rebuild=True, take_over=True), carried
+            except ClusterUnavailable as error:
+                raise ClusterUnavailable(
+                    f"the backup is restored, but only `index --rebuild` will show it: {error}"
+                ) from None

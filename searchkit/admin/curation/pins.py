@@ -1,0 +1,20 @@
+"""Pins: pages that come first for one query."""
+
+from typing import Any
+
+from searchkit.crawl.db.database import CrawlDb
+
+
+def pins(db: CrawlDb, key: str | None = None) -> list[dict[str, Any]]:
+    query = "SELECT request, url FROM pins WHERE key = coalesce(?, key) ORDER BY key, rowid"
+    return list(map(dict, db.execute(query, [key])))
+
+
+def pin(db: CrawlDb, key: str, request: str, url: str) -> None:
+    db.execute("INSERT OR IGNORE INTO pins VALUES (?, ?, ?)", [key, request, url])
+
+
+def unpin(db: CrawlDb, key: str, url: str | None) -> int:
+    return db.execute(
+        "DELETE FROM pins WHERE key = ? AND url = coalesce(?, url)", [key, url]
+    ).rowcount

@@ -1,0 +1,148 @@
+"""Visitors' proposals, the operator's verdicts on them, and crawling them."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+from searchkit import urls
+from searchkit.admin import lookup
+from searchkit.admin.curation import changes, removal
+from searchkit.admin.visitors.proposals_db import Visitors
+from searchkit.crawl.db import crawl_status, rejections, removals, sources
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.sources import SourceRecord
+from searchkit.crawl.db.verdicts import CONFIRMED, REJECTED, UNCONFIRMED, place_of
+from searchkit.crawl.run import Crawl, Options, Report
+from searchkit.errors import IndexUnavailable, NotFound
+from searchkit.extract.dates import DAY
+from searchkit.search.searcher import Searcher
+
+MOST_UNCONFIRMED_PAGES = 10_000
+
+
+@dataclass
+class Proposal:
+    url: str
+    status: str
+    time: float
+    source: SourceRecord | None
+
+
+def proposals(db: CrawlDb) -> list[Proposal]:
+    with Visitors(db.folder) as visitors:
+        proposed = visitors.proposals()
+    # The web server's user writes that file, so nothing in it is taken on trust.
+    found = {
+        url: Proposal(url, UNCONFIRMED, min(max(at or 0, 0), time.time()), None)
+        for url, at in proposed.items()
+        if url and url.startswith(urls.WEB_SCHEMES) and urls.normalise(url) == url
+    }
+    for url, (verdict, at) in rejections.verdicts(db).items():
+        found.setdefault(url, Proposal(url, verdict, at, None)).status = verdict
+    for record in sources.stored(db):
+        if record.kind == sources.PROPOSAL:
+            unknown = Proposal(record.address, UNCONFIRMED, record.crawled or 0, None)
+            found.setdefault(record.address, unknown).source = record
+    rejects = rejections.verdicts_in_force(db).rejects
+    for url in filter(rejects, found):
+        found[url].status = REJECTED
+    return sorted(found.values(), key=lambda each: each.time)
+
+
+def named(db: CrawlDb, typed: str, verdict: str) -> list[Proposal]:
+    """`all` means those that wait for a verdict. To reject a folder is to reject all under it."""
+    known = proposals(db)
+    if typed.lower() == "all":
+        return [each for each in known if each.status == UNCONFIRMED]
+    by_url = {each.url: each for each in known}
+    spellings = urls.spellings(typed)
+    url = next(filter(by_url.__contains__, spellings), spellings[0])
+    own = by_url.get(url)
+    under = [each for each in known if each is not own and _is_under(each.url, url)]
+    if verdict == REJECTED and under:
+        return [own or Proposal(url, REJECTED, time.time(), None), *under]
+    if own:
+        return [own]
+    nearest = lookup.nearest_of(lookup.meanings(typed)[0], by_url)
+    raise NotFound(f"{typed} was not proposed" + (f"; the nearest is {nearest}" if nearest else ""))
+
+
+def _is_under(url: str, folder: str) -> bool:
+    return folder.endswith("/") and place_of(url).startswith(place_of(folder))
+
+
+def judge(db: CrawlDb, chosen: list[Proposal], verdict: str) -> None:
+    """A rejected site's pages leave the search and storage at once."""
+    with changes.changing(db):
+        for proposal in chosen:
+            rejections.set_verdict(db, proposal.url, verdict)
+        if verdict == REJECTED:
+            rejections.take_out_rejected(db)
+    if verdict == REJECTED:
+        if removals.has_unerased(db):
+            removal.erase(db)
+        withdraw_finished(db)
+    elif revived := {each.url: time.time() for each in chosen if each.status == REJECTED}:
+        with Visitors(db.folder, create=True) as visitors:
+            visitors.restore(revived)
+
+
+def withdraw_finished(db: CrawlDb) -> None:
+    """End the wait that visitors are told of: for rejected sites, and those that searches show."""
+    with Visitors(db.folder) as visitors:
+        waiting = visitors.proposals()
+    listed = [each for each in proposals(db) if each.url in waiting]
+    finished = [each.url for each in listed if each.status == REJECTED]
+    if crawled := [each.url for each in listed if each.source and not each.source.unfinished]:
+        with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
+            finished += [url for url in crawled if searcher.find(url) or _is_left_out(db, url)]
+    _withdraw(db, finished)
+
+
+def _is_left_out(db: CrawlDb, url: str) -> bool:
+    """Return True if no publish will bring this page, and no further try is due."""
+    fate = crawl_status.final_fate(db, url)
+    return bool(fate and fate.was_read and not fate.indexed)
+
+
+def _withdraw(db: CrawlDb, addresses: list[str]) -> None:
+    with Visitors(db.folder) as visitors:
+        visitors.withdraw(addresses)
+
+
+def _record(proposal: Proposal, depth: int) -> SourceRecord:
+    limits = {"untrusted": True, "max_pages": MOST_UNCONFIRMED_PAGES}
+    options = {"depth": depth} | (limits if proposal.status == UNCONFIRMED else {})
+    return SourceRecord(sources.PROPOSAL, proposal.url, options)
+
+
+def crawl_proposals(
+    crawl: Crawl, depth: int, confirmed_only: bool, options: Options
+) -> list[Report]:
+    """Those not crawled yet. One that cannot be read is tried again, until it is too old."""
+    reports = []
+    for proposal in proposals(crawl.db):
+        url = proposal.url
+        if options.should_stop():
+            break
+        if not _is_due(proposal, depth, confirmed_only):
+            continue
+        if rejections.verdicts_in_force(crawl.db).rejects(url):  # while the one before was crawled
+            continue
+        report = crawl.run([_record(proposal, depth)], options)
+        reports.append(report)
+        too_old = time.time() - proposal.time > crawl.config.keep_failing_days * DAY
+        if report.finished and any(too_old or each.reason == "rejected" for each in report.unread):
+            _withdraw(crawl.db, [url])
+    withdraw_finished(crawl.db)
+    return reports
+
+
+def _is_due(proposal: Proposal, depth: int, confirmed_only: bool) -> bool:
+    if proposal.status == REJECTED or (confirmed_only and proposal.status != CONFIRMED):
+        return False
+    source = proposal.source
+    if not source or source.unfinished:
+        return True
+    wanted = _record(proposal, depth).options
+    return any(source.options.get(key) != wanted.get(key) for key in ("depth", "untrusted"))

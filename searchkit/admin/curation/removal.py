@@ -1,0 +1,83 @@
+"""Takes pages out of the search at once, and out of storage."""
+
+from contextlib import suppress
+
+from searchkit import urls
+from searchkit.admin import lookup
+from searchkit.admin.curation import changes
+from searchkit.admin.visitors import response_cache
+from searchkit.crawl.db import inventory, removals, sources
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.link_check import refresh_reports
+from searchkit.errors import IndexUnavailable, NotFound
+from searchkit.search.searcher import Searcher
+from searchkit.storage import locks
+
+
+def covered(db: CrawlDb, typed: str, prefix: bool, block: bool) -> tuple[str, list[str]]:
+    """The address that is meant, and the pages that would go. A block needs no page yet."""
+    meanings = lookup.meanings_in(db, typed)
+    for url in meanings:
+        pages = set(removals.stored_under(db, url, prefix))
+        with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
+            shown = searcher.db.own() - searcher.hidden
+            if prefix:
+                under = searcher.db.under(url)
+                pages |= {each.url for each in searcher.db.listings(under & shown)}
+                if not pages and (listing := next(searcher.db.listings(under), None)):
+                    lookup.check_is_own(searcher, listing)
+            elif listing := searcher.db.listings_of([url]).get(url):
+                if listing.id in shown:
+                    url = listing.url
+                    pages |= {url, *removals.stored_under(db, url, False)}
+                elif not pages:
+                    lookup.check_is_own(searcher, listing)
+        if pages:
+            return url, sorted(pages)
+    # On a host that was never met, the address is likelier a slip than a precaution.
+    in_folder = meanings[0].startswith(tuple(sources.file_roots(db)))
+    if block and (in_folder or inventory.knows_host(db, urls.host_of(meanings[0]) or "?")):
+        return meanings[0], []
+    nearest = lookup.nearest_of(meanings[0], inventory.document_addresses(db))
+    raise NotFound(
+        f"{typed} is not in the index" + (f"; the nearest is {nearest}" if nearest else "")
+    )
+
+
+def remove(db: CrawlDb, url: str, pages: list[str], prefix: bool, block: bool) -> None:
+    try:
+        with changes.changing(db):
+            removals.note_removal(db, url, prefix, block)
+            for copy in pages:
+                if not (copy == url or (prefix and copy.startswith(url))):
+                    removals.note_removal(db, copy, False, block)
+    except changes.NotShown:
+        erase(db)
+        raise
+    erase(db)
+
+
+def erase(db: CrawlDb) -> None:
+    """Take what has been removed out of the response cache and out of storage."""
+    response_cache.trim(db.folder, 0)
+    # Searches no longer show the pages, however long this has to wait for a running `index`.
+    with locks.publish_lock(db.folder):
+        removals.erase_removed(db)
+        refresh_reports(db)
+    db.checkpoint()
+
+
+def unblock(db: CrawlDb, typed: str) -> str:
+    meanings = lookup.meanings_in(db, typed)
+    with changes.changing(db):
+        for url in meanings:
+            if removals.unblock(db, url):
+                return url
+    blocks = removals.blocks(db)
+    for url, prefix, _ in blocks:
+        if prefix and any(each.startswith(url) for each in meanings):
+            raise NotFound(f"{typed} is blocked with all under {url}; unblock that")
+    nearest = lookup.nearest_of(meanings[0], [url for url, _, _ in blocks])
+    raise NotFound(
+        f"{typed} is not blocked" + (f"; the nearest block is {nearest}" if nearest else "")
+    )

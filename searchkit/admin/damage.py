@@ -1,0 +1,52 @@
+"""Damaged data can raise any error at all, so an unexpected one is a reason to look for it."""
+
+import os
+from contextlib import suppress
+
+from searchkit.admin.visitors import proposals_db
+from searchkit.crawl.db import maintenance
+from searchkit.crawl.db.database import damaged_crawl
+from searchkit.errors import SearchkitError
+from searchkit.index import backends
+from searchkit.index.sqlite import generations
+from searchkit.index.sqlite.reader import damaged
+from searchkit.layout import IndexFolder
+from searchkit.storage import versions
+
+
+def in_search(folder: IndexFolder) -> SearchkitError | None:
+    with suppress(OSError):
+        if not generations.is_intact(folder):
+            return damaged(folder, "its checksum is wrong")
+    return None
+
+
+def in_crawl(folder: IndexFolder) -> SearchkitError | None:
+    if os.access(folder.crawl_db, os.W_OK):
+        with suppress(SearchkitError):
+            if fault := maintenance.fault_of_crawl(folder.crawl_db):
+                return damaged_crawl(folder, fault)
+    return None
+
+
+def faults(folder: IndexFolder) -> dict[str, str]:
+    """For each database, what is wrong with it and the cure; empty if nothing is."""
+    if not folder.exists():
+        raise folder.missing()
+    files = (
+        (folder.crawl_db, versions.CRAWL, "restore a backup with `stortool --restore`"),
+        (folder.overlay_db, versions.OVERLAY, "`status` makes it anew"),
+        (folder.reports_db, versions.REPORTS, "`index --rebuild` makes it anew"),
+        (proposals_db.path_of(folder), versions.VISITORS, "remove it; it holds only proposals"),
+    )
+    found = {}
+    for path, newest, cure in files:
+        if os.path.exists(path):
+            is_crawl = path == folder.crawl_db
+            fault = (
+                maintenance.fault_of_crawl(path) if is_crawl else databases.fault_of(path, newest)
+            )
+            found[os.path.basename(path)] = fault and f"damaged ({fault}); {cure}"
+    with backends.shelf_of(folder) as shelf:
+        fault = shelf.fault()
+    return found | {shelf.name: fault and f"{fault}; `index --rebuild` makes it anew"}

@@ -1,0 +1,76 @@
+"""The crawled documents in forms that other programs read. They are numbered from 1, by address."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from lxml import etree
+
+from searchkit.crawl.db import inventory
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.errors import UsageError
+from searchkit.extract.document import Document
+from searchkit.storage import packing
+from searchkit.text.analysis import Memo, words_of
+
+
+def _word_counts(document: Document, memo: Memo) -> dict[str, int]:
+    words = "".join(map(memo.__getitem__, " ".join(document.blocks).split()))
+    return dict(sorted(Counter(words.split()).items()))
+
+
+def _word_memo() -> Memo:
+    return Memo(lambda word: " ".join(words_of(word)) + " ")
+
+
+def pages(db: CrawlDb) -> Iterator[dict[str, Any]]:
+    memo = _word_memo()
+    for number, row in enumerate(inventory.documents(db), 1):
+        document = Document.unpack(row["document"])
+        yield {
+            "id": number,
+            "url": row["url"],
+            "title": document.title,
+            "words": _word_counts(document, memo),
+            "forward_links": inventory.links_out(db, row["url"]),
+            "backward_links": inventory.links_in(db, row["url"]),
+        }
+
+
+def write_xml(db: CrawlDb, output: BinaryIO) -> None:
+    with etree.xmlfile(output, encoding="utf-8") as file:
+        file.write_declaration()
+        with file.element("pages"):
+            for page in pages(db):
+                element = etree.Element("page", id=str(page["id"]), url=page["url"])
+                etree.SubElement(element, "title").text = page["title"]
+                words = etree.SubElement(element, "words")
+                for word, count in page["words"].items():
+                    etree.SubElement(words, "word", count=str(count)).text = word
+                for direction in ("forward_links", "backward_links"):
+                    links = etree.SubElement(element, direction)
+                    for url in page[direction]:
+                        etree.SubElement(links, "link").text = url
+                file.write(element, pretty_print=True)
+
+
+def word_lines(db: CrawlDb) -> Iterator[str]:
+    memo = _word_memo()
+    counts = (
+        _word_counts(Document.unpack(row["document"]), memo) for row in inventory.documents(db)
+    )
+    for word, rows in groupby(inventory.inverted(counts), key=lambda row: row[0]):
+        yield " ".join([word, *(f"{document} {count}" for _, document, count in rows)])
+
+
+def write_pages(db: CrawlDb, folder: Path) -> int:
+    folder.mkdir(parents=True, exist_ok=True)
+    if any(path.name.isdigit() for path in folder.iterdir()):
+        raise UsageError(f"{folder} already holds numbered files; name an empty folder")
+    number = 0
+    for number, row in enumerate(inventory.documents(db), 1):
+        heading = f"{row['url']}\n{row['depth'] or 0}\n".encode()
+        (folder / str(number)).write_bytes(heading + packing.unpack(row["original"]))
+    return number

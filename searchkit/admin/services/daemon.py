@@ -1,0 +1,178 @@
+"""The daemon's four jobs. Each has a process of its own, so that none can hold up another."""
+
+import multiprocessing
+import os
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from searchkit.admin import health
+from searchkit.admin.curation import proposals
+from searchkit.admin.visitors import query_log, response_cache
+from searchkit.admin.visitors.proposals_db import Visitors
+from searchkit.config.searchd import read_search_config
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.reasons import cannot_read
+from searchkit.crawl.recheck import Reach, recheck
+from searchkit.crawl.run import Crawl, Options, Report
+from searchkit.errors import SearchkitError
+from searchkit.index import pause
+from searchkit.index.publish import publish
+from searchkit.layout import IndexFolder
+from searchkit.logs import Log
+from searchkit.storage import locks
+
+JOBS = ("db", "check", "search", "cache")
+TICK = 0.1
+
+
+@dataclass(frozen=True)
+class Settings:
+    periods: dict[str, float]
+    publish_period: float
+    reach: Reach
+    search_depth: int
+    confirmed_only: bool
+    cache_max: int
+
+
+def pause_after(period: float, worked: float) -> float:
+    """The rest of the period, and at least half of it."""
+    return max(period - worked, period / 2)
+
+
+class Daemon:
+    def __init__(
+        self,
+        folder: IndexFolder,
+        settings: Settings,
+        should_stop: Callable[[], bool],
+        tell: Callable[[str], None],
+        complain: Callable[[str], None],
+    ) -> None:
+        self.folder = folder
+        self.settings = settings
+        self.should_stop = should_stop
+        self.tell = tell
+        self.complain = complain
+        self.log = Log(folder.logs, "searchkit")
+        self._context = multiprocessing.get_context("fork")
+        self._last_publish = self._context.RawValue("d", float("-inf"))
+
+    def once(self) -> bool:
+        """Whether every job went well."""
+        went_well = [self._attempt(job) for job in (*JOBS, "publish") if not self.should_stop()]
+        return all(went_well)
+
+    def run(self) -> None:
+        running = {job: self._start(job) for job in JOBS}
+        while not self.should_stop():
+            time.sleep(TICK)
+            for job, process in running.items():
+                if not process.is_alive() and not self.should_stop():
+                    self.log.write(
+                        "crashed", f"the job {job} of {self.folder.name}: {process.exitcode}"
+                    )
+                    running[job] = self._start(job, after=self.settings.periods[job] / 2)
+        for process in running.values():
+            process.terminate()  # which only asks it to stop
+        for process in running.values():
+            process.join()
+
+    def _start(self, job: str, after: float = 0) -> multiprocessing.process.BaseProcess:
+        process = self._context.Process(target=self._repeat, args=(job, after, os.getpid()))
+        process.start()
+        return process
+
+    def _repeat(self, job: str, pause: float, parent: int) -> None:
+        signalled = self.should_stop
+        self.should_stop = lambda: signalled() or os.getppid() != parent
+        while True:
+            wake = time.monotonic() + pause
+            while not self.should_stop() and time.monotonic() < wake:
+                time.sleep(TICK)
+            if self.should_stop():
+                return
+            began = time.monotonic()
+            self._attempt(job)
+            if job in locks.DAEMON_CRAWLS and not self.should_stop():
+                self._attempt("publish")
+            pause = pause_after(self.settings.periods[job], time.monotonic() - began)
+
+    def _attempt(self, job: str) -> bool:
+        work = {
+            "db": self._db,
+            "check": self._check,
+            "search": self._search,
+            "cache": self._cache,
+            "publish": self._publish,
+        }
+        try:
+            self.tell(f"{job}: {work[job]()}")
+        except Exception as error:  # a failing job stops no other, and is tried again
+            problem = str(error) if isinstance(error, SearchkitError) else repr(error)
+            self.log.write("job_failed", f"{job} of {self.folder.name}: {problem}")
+            self.complain(f"the job {job} failed: {problem}")
+            return False
+        return True
+
+    def _db(self) -> str:
+        found = health.examine(self.folder)
+        if found.problems:
+            raise SearchkitError("; ".join(found.problems))
+        return "; ".join(found.repairs) or "the index is sound"
+
+    def _check(self) -> str:
+        return self._crawl(
+            "check", lambda crawl, options: [recheck(crawl, self.settings.reach, options)]
+        )
+
+    def _search(self) -> str:
+        depth, confirmed_only = self.settings.search_depth, self.settings.confirmed_only
+        return self._crawl(
+            "search",
+            lambda crawl, options: proposals.crawl_proposals(crawl, depth, confirmed_only, options),
+        )
+
+    def _crawl(self, job: str, work: Callable[[Crawl, Options], list[Report]]) -> str:
+        def gives_way() -> bool:
+            return self.should_stop() or bool(locks.holder_of(self.folder.file(locks.CRAWL_LOCK)))
+
+        with ExitStack() as stack:
+            if gives_way() or not locks.take(stack, locks.daemon_crawl_lock(self.folder, job), job):
+                return "gave way to another crawl"
+            db = stack.enter_context(CrawlDb(self.folder))
+            reports = work(Crawl(db), Options(should_stop=gives_way))
+        if holds := [hold for report in reports for hold in report.holds]:
+            raise SearchkitError(str(holds[0]).replace("run again with", "run `crawl` with"))
+        results = [
+            f"{count} {result}" for report in reports for result, count in report.results.items()
+        ]
+        results += [
+            cannot_read(u.address, u.reason, u.detail) for report in reports for u in report.unread
+        ]
+        return ", ".join(results) or "nothing to do"
+
+    def _publish(self) -> str:
+        if pause.is_paused(self.folder):
+            return "paused after a rollback"
+        if locks.holder_of(self.folder.file(locks.CRAWL_LOCK)):
+            return "left to the running crawl"
+        with locks.held(self.folder.file("daemon-publish.lock")):
+            if time.monotonic() - self._last_publish.value < self.settings.publish_period:
+                return "not due yet"
+            with CrawlDb(self.folder) as db:
+                published = publish(db).published
+                proposals.withdraw_finished(db)
+            if not published:
+                return "nothing has changed"
+            self._last_publish.value = time.monotonic()
+        return "published"
+
+    def _cache(self) -> str:
+        removed = response_cache.trim(self.folder, self.settings.cache_max)
+        query_log.expire(self.folder, read_search_config(self.folder).request_log_days)
+        with Visitors(self.folder) as visitors:
+            visitors.forget_old_proposers()
+        return f"removed {removed} cached responses"

@@ -1,0 +1,95 @@
+"""visitors.db: the sites that visitors have proposed."""
+
+from __future__ import annotations
+
+import hmac
+import os
+import sqlite3
+import stat
+import time
+
+from searchkit.admin.visitors import web_folder
+from searchkit.errors import RequestError
+from searchkit.layout import IndexFolder
+from searchkit.storage import databases, versions
+
+HOUR = 3_600
+MOST_PROPOSALS = 10_000
+LONGEST_WAIT = 5
+
+
+def path_of(folder: IndexFolder) -> str:
+    return os.path.join(folder.web, "visitors.db")
+
+
+def _connect(folder: IndexFolder, create: bool) -> sqlite3.Connection | None:
+    """Not WAL: its side files would belong to whichever user came first."""
+    path = path_of(folder)
+    if not os.path.lexists(path):
+        if not create:
+            return None
+        web_folder.make(folder)
+        databases.create_empty(path, web_folder.file_mode(path))
+    if not stat.S_ISREG(os.lstat(path).st_mode):
+        raise PermissionError(13, "It is not a plain file", path)
+    connection = sqlite3.connect(path, LONGEST_WAIT, isolation_level=None)
+    connection.execute("PRAGMA trusted_schema = OFF")
+    connection.execute("PRAGMA secure_delete = ON")
+    if versions.check_version(connection, path, versions.VISITORS) < versions.VISITORS:
+        from searchkit.admin.visitors import schema
+        from searchkit.storage import migrations
+
+        migrations.migrate(connection, path, schema.visitors, versions.VISITORS)
+    return connection
+
+
+class Visitors:
+    def __init__(self, folder: IndexFolder, create: bool = False) -> None:
+        self.connection = _connect(folder, create)
+
+    def __enter__(self) -> Visitors:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.connection:
+            self.connection.close()
+
+    def proposals(self) -> dict[str, float]:
+        query = "SELECT CAST(url AS TEXT), CAST(time AS REAL) FROM proposals ORDER BY time"
+        return dict(self.connection.execute(query)) if self.connection else {}
+
+    def propose(self, url: str, visitor: str, per_hour: int) -> None:
+        connection, now = self.connection, time.time()
+        assert connection, "opened without `create`"
+        connection.execute("BEGIN IMMEDIATE")
+        with connection:
+            (secret,) = connection.execute("SELECT value FROM secret").fetchone()
+            mark = hmac.new(secret, visitor.encode(), "sha256").hexdigest()[:16]
+            self.forget_old_proposers()
+            made, waiting = connection.execute(
+                "SELECT count(*), (SELECT count(*) FROM proposals) "
+                "FROM proposers WHERE visitor = ?",
+                [mark],
+            ).fetchone()
+            if made >= per_hour:
+                limit = f"The limit is {per_hour} proposals an hour (ProposalsPerHour)."
+                raise RequestError("limit", limit, 429)
+            if waiting >= MOST_PROPOSALS:
+                raise RequestError("limit", "Too many proposals are waiting. Try again later.", 429)
+            connection.execute("INSERT INTO proposers VALUES (?, ?)", [mark, now])
+            connection.execute("INSERT OR IGNORE INTO proposals VALUES (?, ?)", [url, now])
+
+    def restore(self, proposals: dict[str, float]) -> None:
+        assert self.connection, "opened without `create`"
+        self.connection.executemany(
+            "INSERT OR IGNORE INTO proposals VALUES (?, ?)", proposals.items()
+        )
+
+    def withdraw(self, urls: list[str]) -> None:
+        if self.connection:
+            self.connection.executemany("DELETE FROM proposals WHERE url = ?", zip(urls))
+
+    def forget_old_proposers(self) -> None:
+        if self.connection:
+            statement = "DELETE FROM proposers WHERE abs(time - ?) > ?"
+            self.connection.execute(statement, [time.time(), HOUR])

@@ -1,0 +1,81 @@
+"""What visitors searched for: a file a day, a line a search, and nothing about who asked.
+
+Appending takes no lock, where a database would make searches wait for each other.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from datetime import date
+
+from searchkit.admin.visitors import web_folder
+from searchkit.layout import IndexFolder
+from searchkit.logs import iso_time, printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+NAME = web_folder.REQUESTS
+DAY = 86_400
+LONGEST_REQUEST = 200
+LARGEST_DAY = 64 << 20
+
+
+def day_of(seconds: float) -> str:
+    return iso_time(seconds)[:10]
+
+
+def note(folder: IndexFolder, request: str, found: int, keep_days: int) -> None:
+    """Never fails."""
+    if not keep_days:
+        return
+    line = f"{found}\t{' '.join(printable(request[:LONGEST_REQUEST]).split())}\n"
+    try:
+        path = os.path.join(web_folder.part(folder, NAME), day_of(time.time()) + ".log")
+        with open(path, "ab", 0, opener=web_folder.open_shared) as file:
+            size = file.tell()
+            if size < LARGEST_DAY:
+                file.write(line.encode())
+        if not size:
+            expire(folder, keep_days)
+    except OSError:
+        pass
+
+
+def expire(folder: IndexFolder, keep_days: int) -> None:
+    """Delete the logs that are too old.
+
+    The clock may have jumped, so the time since the last search counts only for a few days until
+    the logs themselves have borne it out for that long.
+    """
+    logs = {entry.name: entry.path for entry in web_folder.files_in(folder, NAME)}
+    probation = max(keep_days // 30, 1)
+    borne_out = day_of(time.time() - probation * DAY) + ".log"
+    witness = max((name for name in logs if name <= borne_out and _date_of(name)), default="")
+    for name, path in logs.items():
+        day, known = _date_of(name), _date_of(witness)
+        if not keep_days or (day and known and (known - day).days + probation >= keep_days):
+            web_folder.discard(path)
+
+
+def _date_of(name: str) -> date | None:
+    try:
+        return date.fromisoformat(name.removesuffix(".log"))
+    except ValueError:
+        return None
+
+
+def searches(folder: IndexFolder, first_day: str, last_day: str) -> Iterator[tuple[str, str, int]]:
+    """(day, request, how many pages it found)."""
+    for entry in sorted(web_folder.files_in(folder, NAME), key=lambda entry: entry.name):
+        day = entry.name.removesuffix(".log")
+        if first_day <= day <= last_day:
+            with open(
+                entry.path, encoding="utf-8", errors="replace", opener=web_folder.open_shared
+            ) as file:
+                for line in file:
+                    found, tab, request = line.rstrip("\n").partition("\t")
+                    if tab and found.isdecimal() and len(found) < 12:
+                        yield day, printable(request), int(found)

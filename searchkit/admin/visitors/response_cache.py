@@ -1,0 +1,67 @@
+"""Answers already worked out. A key has one slot, so the cache cannot outgrow its slots."""
+
+from __future__ import annotations
+
+import json
+import os
+from _thread import get_ident
+from zlib import crc32
+
+from searchkit.admin.visitors import web_folder
+from searchkit.layout import IndexFolder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+NAME = web_folder.CACHE
+LARGEST = 256 << 10
+
+
+class ResponseCache:
+    """Never fails: without a usable web folder it holds nothing."""
+
+    def __init__(self, folder: IndexFolder, slots: int) -> None:
+        self.folder = folder
+        self.slots = slots
+
+    def _slot(self, key: str) -> str:
+        return os.path.join(self.folder.web, NAME, f"{crc32(key.encode()) % self.slots}.json")
+
+    def get(self, key: str) -> Any:
+        if not self.slots:
+            return None
+        try:
+            with open(self._slot(key), "rb", opener=web_folder.open_shared) as file:
+                stored_key, value = json.loads(file.read(LARGEST))
+        except (OSError, ValueError, TypeError):
+            return None
+        return value if stored_key == key else None
+
+    def put(self, key: str, value: object) -> None:
+        text = json.dumps([key, value]).encode()
+        if not self.slots or len(text) > LARGEST:
+            return
+        try:
+            draft = os.path.join(
+                web_folder.part(self.folder, NAME), f"{os.getpid()}-{get_ident()}.tmp"
+            )
+            try:
+                with open(draft, "wb", opener=web_folder.open_shared) as file:
+                    file.write(text)
+                os.replace(draft, self._slot(key))
+            finally:
+                web_folder.discard(draft)
+        except OSError:
+            pass
+
+
+def trim(folder: IndexFolder, keep: int) -> int:
+    """Leaves the newest files, and tells how many went."""
+    dated = []
+    for entry in web_folder.files_in(folder, NAME):
+        try:
+            dated.append((entry.stat().st_mtime_ns, entry.path))
+        except FileNotFoundError:
+            continue
+    return sum(web_folder.discard(path) for _, path in sorted(dated, reverse=True)[keep:])

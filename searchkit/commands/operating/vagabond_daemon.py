@@ -1,0 +1,121 @@
+"""Keep an index alive and fresh, by four jobs that each run on a period of their own.
+
+  db      checks and mends, as `status` does
+  check   fetches the longest-unchecked documents again, and follows their new links
+  search  crawls the sites that visitors proposed
+  cache   trims the response cache and the request log
+
+After its work a job sleeps for the rest of its period, and at least half of it. Periods are in
+seconds. The daemon gives way to any crawl that you start.
+"""
+
+import sys
+from argparse import Namespace
+from contextlib import ExitStack
+
+from searchkit.admin.services import processes
+from searchkit.admin.services.daemon import JOBS, Daemon, Settings
+from searchkit.commands import console
+from searchkit.commands.options import Parser, amount, whole
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.recheck import Reach
+from searchkit.errors import Busy
+from searchkit.logs import Log
+from searchkit.storage import locks
+
+SHORTEST_PERIOD = 0.1
+_PERIODS = {"db": 60, "check": 60, "search": 3_600, "cache": 3_600}
+_COUNTS = {
+    "check_nb": (100, "documents to check in a round"),
+    "growth_depth": (1, "links to follow from a checked document"),
+    "search_depth": (5, "links to follow from a proposed address"),
+    "cache_max": (100, "cached responses to keep"),
+}
+
+
+def configure(parser: Parser) -> None:
+    parser.add_index_name()
+    add = parser.add_argument
+    for job, seconds in _PERIODS.items():
+        add(f"-{job}_period", type=amount, default=seconds, metavar="S", help=f"default: {seconds}")
+    add(
+        "-publish_period",
+        type=amount,
+        default=600,
+        metavar="S",
+        help="the least time between publishes (default: 600)",
+    )
+    for name, (default, meaning) in _COUNTS.items():
+        add(
+            f"-{name}",
+            type=whole(),
+            default=default,
+            metavar="N",
+            help=f"{meaning} (default: {default})",
+        )
+    parser.flag("-l", "-local", dest="local", help="follow no link to another host")
+    parser.flag("-L", "-Local", dest="below", help="follow no link to a parent folder")
+    parser.flag("-confirmed", help="crawl only the proposals that you have confirmed")
+    parser.flag("-d", "-detached", dest="detach", help="run in the background")
+    parser.flag("-v", "-verbose", dest="verbose", help="print what each job did")
+    parser.flag("--once", help="for cron: each job once, then publish; exit 1 if one failed")
+
+
+def run(args: Namespace) -> int:
+    folder = args.folder
+    processes.outlive_hangups()
+    CrawlDb(folder).close()
+    periods = {job: max(getattr(args, f"{job}_period"), SHORTEST_PERIOD) for job in JOBS}
+    reach = Reach(args.check_nb, args.growth_depth, args.local, args.below)
+    settings = Settings(
+        periods, args.publish_period, reach, args.search_depth, args.confirmed, args.cache_max
+    )
+    log = Log(folder.logs, "searchkit")
+    started = processes.detach(log.path) if args.detach else lambda: None
+    lock = folder.file(locks.DAEMON_LOCK)
+    with ExitStack() as stack, console.stop_requests() as should_stop:
+        if not locks.take(stack, lock, args.command):
+            raise Busy(
+                f"{locks.holder_of(lock)} runs on this index already; `stop_daemon` stops it"
+            )
+        _warn_of_strangers(args)
+        log.write("started", f"{args.command} {folder.name}")
+        if not args.once:
+            console.say(args, f"Started on index '{folder.name}'; `stop_daemon` stops it.")
+        sys.stdout.flush()
+        started()
+        daemon = Daemon(
+            folder,
+            settings,
+            should_stop,
+            lambda text: _tell(args, text),
+            lambda text: _complain(args, text),
+        )
+        went_well = True
+        if args.once:
+            went_well = daemon.once()
+        else:
+            daemon.run()
+        log.write("stopped", f"{args.command} {folder.name}")
+    return 0 if went_well else 1
+
+
+def _warn_of_strangers(args: Namespace) -> None:
+    missing = [
+        flag for flag, given in (("-l", args.local), ("-confirmed", args.confirmed)) if not given
+    ]
+    if missing and not args.quiet:
+        console.warn(
+            args, f"warning: without {' and '.join(missing)} this takes in other people's sites"
+        )
+
+
+def _tell(args: Namespace, text: str) -> None:
+    if args.verbose:
+        console.say(args, text)
+        sys.stdout.flush()
+
+
+def _complain(args: Namespace, text: str) -> None:
+    if not args.detach:  # the log has it
+        console.warn(args, text)

@@ -1,0 +1,108 @@
+"""What `index` reads from crawl.db. Under the publish lock, none of it changes."""
+
+import os
+import sqlite3
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from searchkit.crawl.db import sources
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.storage import databases
+
+_VERSION = "substr(c.digest, 1, 16) || ' ' || c.id || ' ' || d.docsets || ' ' || d.relinked"
+_DOCUMENTS = "documents d JOIN pages p ON p.id = d.page JOIN contents c ON c.id = d.content"
+
+
+class Differences(NamedTuple):
+    gone: Sequence[int]  # published ids
+    coming: Sequence[int]  # pages
+    changed: int  # how many addresses are in both
+
+
+class Feed:
+    def __init__(self, db: CrawlDb) -> None:
+        self.db = db
+        self.count: int = db.value("SELECT count(*) FROM documents")
+        self.roots = sources.file_roots(db)
+
+    def _numbers(self, query: str) -> Sequence[int]:
+        return array("q", (row[0] for row in self.db.execute(query)))
+
+    def differences(self, published: str) -> Differences:
+        """From the table `documents` of a generation or a ledger."""
+        uri = databases.file_uri(os.path.abspath(published), "immutable=1")
+        self.db.execute("ATTACH ? AS published", [uri])
+        try:
+            self.db.execute(
+                f"CREATE TEMP TABLE due AS SELECT p.url, d.page, {_VERSION} AS version "
+                f"FROM main.{_DOCUMENTS}"
+            )
+            outdated = "WHERE due.version IS NOT old.version"
+            gone = self._numbers(
+                f"SELECT id FROM published.documents old LEFT JOIN due USING (url) {outdated} "
+                "ORDER BY id"
+            )
+            unpublished = f"FROM due LEFT JOIN published.documents old USING (url) {outdated}"
+            coming = self._numbers(f"SELECT page {unpublished} ORDER BY url")
+            return Differences(gone, coming, self.db.value(f"SELECT count(old.id) {unpublished}"))
+        finally:
+            self.db.execute("DROP TABLE IF EXISTS temp.due")
+            self.db.execute("DETACH published")
+
+    def pages(self) -> Sequence[int]:
+        """In the order of their addresses, so that a rebuild does not depend on the crawl's."""
+        return self._numbers(
+            "SELECT page FROM documents d JOIN pages p ON p.id = d.page ORDER BY p.url"
+        )
+
+    def outlines(self) -> sqlite3.Cursor:
+        query = f"SELECT d.page, p.url, c.language, c.length FROM {_DOCUMENTS} ORDER BY p.url"
+        return self.db.execute(query)
+
+    def document(self, page: int) -> sqlite3.Row:
+        row: sqlite3.Row = self.db.execute(
+            f"""
+            SELECT p.url, p.host, {_VERSION} AS version, d.docsets, c.type, c.size, c.fetched,
+                c.language, b.document, (
+                    SELECT group_concat(t.url, ' ') FROM links l JOIN pages t ON t.id = l.target
+                    WHERE l.content = d.content AND l.target != d.page
+                ) AS targets
+            FROM {_DOCUMENTS} JOIN bodies b ON b.content = d.content WHERE d.page = ?
+            """,
+            [page],
+        ).fetchone()
+        return row
+
+    def url_of(self, page: int) -> str:
+        return str(self.db.value("SELECT url FROM pages WHERE id = ?", [page]))
+
+    def packed_document(self, page: int) -> bytes:
+        query = "SELECT document FROM documents JOIN bodies USING (content) WHERE page = ?"
+        return bytes(self.db.value(query, [page]))
+
+    def inbound(self, page: int) -> sqlite3.Row:
+        """The pages that link here, their links' texts, and those of links in navigation."""
+        row: sqlite3.Row = self.db.execute(
+            """
+            SELECT group_concat(d.page) AS sources,
+                group_concat(nullif(l.texts, ''), char(10)) AS texts,
+                group_concat(nullif(l.menu_text, ''), char(10)) AS menu_texts
+            FROM (SELECT ?1 AS page UNION ALL SELECT page FROM aliases WHERE document = ?1) a
+            CROSS JOIN links l ON l.target = a.page CROSS JOIN documents d ON d.content = l.content
+            WHERE l.follow AND d.page != ?1
+            """,
+            [page],
+        ).fetchone()
+        return row
+
+    def aliases_of(self, page: int) -> list[str]:
+        query = "SELECT url FROM aliases JOIN pages ON id = page WHERE document = ? ORDER BY url"
+        return [row[0] for row in self.db.execute(query, [page])]
+
+    def aliases(self) -> Iterator[tuple[str, str]]:
+        rows = self.db.execute(
+            "SELECT p.url, t.url FROM aliases a JOIN pages p ON p.id = a.page "
+            "JOIN pages t ON t.id = a.document ORDER BY a.page"
+        )
+        return ((url, document) for url, document in rows)

@@ -1,0 +1,155 @@
+"""What became of each address: the facts behind `why` and a crawl's closing counts."""
+
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from searchkit.crawl.db.conditions import VALID_CLAIM
+from searchkit.crawl.db.database import CrawlDb
+
+LONGEST_PATH = 10_000
+
+# A page's best claim is one that holds, and among those one that lets it be indexed.
+# Of refusals, that of a source which never wanted the page tells least.
+_FATES = f"""
+    SELECT p.id, p.url, p.host, p.outcome, p.detail, p.status, p.checked, p.failing_since,
+        k.state, k.role, k.reason AS refusal, k.detail AS rule, k.indexable, k.follow, k.parent,
+        k.source, k.round = s.round OR s.unfinished AS current, c.unfit, a.reason AS folded,
+        d.page IS NOT NULL AS indexed, d.content IS p.content AS fresh,
+        (SELECT url FROM pages WHERE id = a.document) AS document,
+        (SELECT url FROM pages WHERE id = p.target) AS target,
+        max(({VALID_CLAIM}) * (2 + k.indexable) + (k.round = s.round) / 2.0
+            + (k.reason != 'out_of_scope') / 4.0) AS best
+    FROM pages p {{join}} claims k ON k.page = p.id LEFT JOIN sources s ON s.id = k.source
+    LEFT JOIN contents c ON c.id = p.content LEFT JOIN aliases a ON a.page = p.id
+    LEFT JOIN documents d ON d.page = p.id
+    WHERE {{where}} GROUP BY p.id
+"""
+
+
+@dataclass(frozen=True)
+class Fate:
+    page: int
+    url: str
+    host: str
+    reason: str  # a key of `reasons.REASONS`
+    detail: str
+    indexed: bool
+    status: int | None
+    checked: float | None
+    failing_since: float | None
+    role: str | None
+    parent: int | None
+    source: int | None
+    follow: bool
+    was_read: bool
+
+
+def _reason(row: sqlite3.Row) -> tuple[str, str]:
+    if row["folded"] == "folder_index":
+        return "duplicate", row["document"]
+    if row["state"] is None or not row["current"]:
+        return "unlinked", ""
+    if row["state"] == "refused":
+        return row["refusal"], row["rule"]
+    if row["outcome"] is None:
+        return "waiting", ""
+    if row["outcome"] != "ok":
+        return row["outcome"], row["target"] if row["outcome"] == "redirect" else row["detail"]
+    if row["folded"]:
+        return row["folded"], row["document"]
+    if row["unfit"]:
+        return row["unfit"], ""
+    if not row["indexable"]:
+        return "rule_noindex", row["rule"]
+    if row["indexed"]:
+        return ("indexed", row["detail"]) if row["fresh"] else ("changed", "")
+    return "waiting", ""
+
+
+def _fate(row: sqlite3.Row) -> Fate:
+    return Fate(
+        row["id"],
+        row["url"],
+        row["host"],
+        *_reason(row),
+        *(bool(row["indexed"]), row["status"], row["checked"], row["failing_since"]),
+        *(row["role"], row["parent"], row["source"], bool(row["follow"])),
+        was_read=row["outcome"] == "ok" and row["state"] != "refused",
+    )
+
+
+def fate_of(db: CrawlDb, url: str) -> Fate | None:
+    row = db.row(_FATES.format(join="LEFT JOIN", where="p.url = ?"), [url])
+    return _fate(row) if row else None
+
+
+def final_fate(db: CrawlDb, url: str) -> Fate | None:
+    """The fate of the page that an address leads to, through any redirects."""
+    seen = {url}
+    fate = fate_of(db, url)
+    while fate and fate.reason == "redirect":
+        if fate.detail in seen:
+            return replace(fate, reason="bad_redirect", detail=f"a loop through {fate.detail}")
+        seen.add(fate.detail)
+        fate = fate_of(db, fate.detail) or replace(fate, reason="bad_redirect")
+    return fate
+
+
+def fates(db: CrawlDb, source_ids: list[int] | None = None) -> Iterator[Fate]:
+    """Of all that sources claim or refused, sitemaps apart."""
+    where = "k.role != 'sitemap'"
+    if source_ids is not None:
+        where += f" AND k.source IN ({', '.join(map(str, source_ids))})"
+    return map(_fate, db.execute(_FATES.format(join="JOIN", where=where)))
+
+
+def limited_sitemaps(db: CrawlDb) -> list[sqlite3.Row]:
+    """Address, host, source and cause, for those that a limit has cut or refused."""
+    return db.execute(
+        f"""
+        SELECT p.url, p.host, k.source,
+            iif(p.outcome = 'too_large', 'over MaxSitemapSize', p.detail) AS cause
+        FROM claims k JOIN sources s ON s.id = k.source JOIN pages p ON p.id = k.page
+        WHERE k.role = 'sitemap' AND {VALID_CLAIM}
+        AND (p.outcome = 'too_large' OR p.detail LIKE '%MaxSitemap%')
+        """
+    ).fetchall()
+
+
+def path_to(db: CrawlDb, fate: Fate) -> list[str]:
+    """The chain of links from a start point."""
+    path = [fate.url]
+    seen = {fate.page}
+    parent = fate.parent
+    while parent is not None and parent not in seen and len(path) < LONGEST_PATH:
+        seen.add(parent)
+        row = db.row(
+            "SELECT url, parent FROM pages p LEFT JOIN claims k ON k.page = p.id AND k.source = ? "
+            "WHERE p.id = ?",
+            [fate.source, parent],
+        )
+        if row is None:
+            break
+        path.append(row["url"])
+        parent = row["parent"]
+    return path[::-1]
+
+
+def referrers(db: CrawlDb, page: int, most: int) -> list[tuple[str, bool]]:
+    """Pages that link to this one, and whether their link may be followed."""
+    rows = db.execute(
+        "SELECT p.url, l.follow FROM links l JOIN contents c ON c.id = l.content "
+        "JOIN pages p ON p.id = c.page AND p.content = c.id "
+        "WHERE l.target = ? AND p.id != ? LIMIT ?",
+        [page, page, most],
+    )
+    return [(url, bool(follow)) for url, follow in rows]
+
+
+def claimants(db: CrawlDb, page: int) -> list[sqlite3.Row]:
+    return db.execute(
+        "SELECT s.kind, s.address, k.detail FROM claims k JOIN sources s ON s.id = k.source "
+        f"WHERE k.page = ? AND {VALID_CLAIM}",
+        [page],
+    ).fetchall()

@@ -1,0 +1,145 @@
+"""Opens crawl.db, and keeps its transactions short and fair."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from typing import Any
+
+from sqlite_utils import Database
+
+from searchkit.crawl.db import schema
+from searchkit.errors import SearchkitError
+from searchkit.layout import IndexFolder, make_folder
+from searchkit.storage import databases, locks, migrations, versions
+from searchkit.storage.migrations import rows_of
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+LONGEST_WAIT = 600
+# The tables that overlay.db repeats.
+CURATED = ("removals", "bonuses", "pins", "commercials", "verdicts")
+
+
+def damaged_crawl(folder: IndexFolder, fault: str) -> SearchkitError:
+    return SearchkitError(
+        f"{folder.crawl_db} is damaged ({fault}); restore it with `stortool --restore`, "
+        "or move it away and crawl again"
+    )
+
+
+class CrawlDb:
+    """Write only between `begin` and `commit`, or inside `writing`."""
+
+    def __init__(self, folder: IndexFolder, create: bool = False) -> None:
+        self.folder = folder
+        is_new = not os.path.exists(folder.crawl_db)
+        if is_new and not create:
+            raise folder.missing()
+        make_folder(folder.path, folder.data)
+        self._write_lock = ExitStack()
+        with ExitStack() as stack:
+            stack.enter_context(locks.held(folder.file(locks.OPEN_LOCK), shared=True))
+            # It holds pages from behind logins, which the web server's user has no need to read.
+            databases.create_empty(folder.crawl_db, 0o600)
+            uri = databases.file_uri(folder.crawl_db, "mode=rw")
+            self.connection = sqlite3.connect(uri, LONGEST_WAIT, isolation_level=None, uri=True)
+            stack.push(self._write_lock)
+            stack.callback(self.connection.close)
+            self._prepare()
+            if is_new and os.path.exists(folder.overlay_db):
+                self._inherit_overlay()
+            self.close = stack.pop_all().close
+
+    def _prepare(self) -> None:
+        path = self.folder.crawl_db
+        try:
+            version = versions.check_version(self.connection, path, versions.CRAWL)
+            self.execute("PRAGMA synchronous = NORMAL")
+            self.execute("PRAGMA secure_delete = ON")
+            self.execute("PRAGMA cache_size = -48000")
+            if version < versions.CRAWL or self.value("PRAGMA journal_mode") != "wal":
+                with self.sole_writer():
+                    self.execute("PRAGMA journal_mode = WAL")
+                    migrations.migrate(self.connection, path, schema.crawl, versions.CRAWL)
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError as error:
+            raise damaged_crawl(self.folder, str(error)) from None
+        self.tables = Database(self.connection, execute_plugins=False)
+        self.connection.row_factory = sqlite3.Row
+
+    def _inherit_overlay(self) -> None:
+        """The crawl.db before this one was lost. A page that it blocked must not come back."""
+        overlay = databases.open_published(self.folder.overlay_db, versions.OVERLAY)
+        with closing(overlay), self.writing():
+            for name in CURATED:
+                self.tables.table(name).insert_all(rows_of(overlay, name), ignore=True)
+            self.set("erased", self.value("SELECT coalesce(max(serial), 0) FROM removals"))
+
+    def __enter__(self) -> "CrawlDb":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def execute(self, statement: str, parameters: Parameters = ()) -> sqlite3.Cursor:
+        return self.connection.execute(statement, parameters)
+
+    def row(self, query: str, parameters: Parameters = ()) -> sqlite3.Row | None:
+        found: sqlite3.Row | None = self.connection.execute(query, parameters).fetchone()
+        return found
+
+    def value(self, query: str, parameters: Parameters = ()) -> Any:
+        found = self.row(query, parameters)
+        return found[0] if found else None
+
+    @contextmanager
+    def sole_writer(self) -> Iterator[None]:
+        """Keep other writers and checkpoints out, also those that follow a commit.
+
+        In SQLite up to 3.51.2 a checkpoint beside another connection's commit can lose that commit.
+        """
+        with ExitStack() as stack:
+            # flock is not fair: without this queue a busy crawl would starve the others.
+            with locks.held(self.folder.file("write.lock")):
+                stack.enter_context(locks.held(self.folder.file("transaction.lock")))
+            yield
+
+    def begin(self) -> None:
+        if not self.connection.in_transaction:
+            self._write_lock.close()  # SQLite itself may have rolled back, as on a full disk
+            self._write_lock.enter_context(self.sole_writer())
+            self.execute("BEGIN IMMEDIATE")
+
+    def commit(self) -> None:
+        self.connection.commit()
+        self._write_lock.close()
+
+    def rollback(self) -> None:
+        self.connection.rollback()
+        self._write_lock.close()
+
+    def checkpoint(self) -> None:
+        """Empties the write-ahead log, which may hold erased text, unless a reader is using it."""
+        with self.sole_writer():
+            self.execute("PRAGMA busy_timeout = 1000")
+            self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            self.execute(f"PRAGMA busy_timeout = {LONGEST_WAIT * 1000}")
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        try:
+            self.begin()
+            yield
+            self.commit()
+        finally:
+            self.rollback()
+
+    def has_documents(self) -> bool:
+        return bool(self.value("SELECT 1 FROM documents"))
+
+    def setting(self, key: str) -> str:
+        return str(self.value("SELECT value FROM meta WHERE key = ?", [key]) or "")
+
+    def set(self, key: str, value: object) -> None:
+        self.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [key, str(value)])

@@ -1,0 +1,142 @@
+"""The frontier: claims that wait for their page to be fetched."""
+
+import sqlite3
+from collections import Counter
+from dataclasses import dataclass
+
+from searchkit.crawl.db.conditions import COVERS
+from searchkit.crawl.db.database import CrawlDb
+
+START, PAGE, SITEMAP = "start", "page", "sitemap"
+
+
+@dataclass
+class Claim:
+    page: int
+    source: int
+    round: int
+    queue: str
+    role: str = PAGE
+    state: str = "queued"
+    depth: int = 0
+    parent: int | None = None
+    hops: int = 0
+    barren: bool = False
+    listed_date: int | None = None
+    indexable: bool = True
+    follow: bool = True
+    docsets: str = ""
+    reason: str = ""
+    detail: str = ""
+
+
+_FIELDS = tuple(Claim.__dataclass_fields__)
+# A page is claimed once a round, unless a better way to it turns up.
+_OFFER = f"""
+    INSERT INTO claims ({", ".join(_FIELDS)}) VALUES ({", ".join(":" + name for name in _FIELDS)})
+    ON CONFLICT DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _FIELDS[2:])}
+    WHERE round < excluded.round OR excluded.state = 'queued' AND (
+        state = 'refused' OR depth > excluded.depth OR excluded.role = 'start' AND role = 'page'
+    )
+"""
+
+
+class Frontier:
+    def __init__(self, db: CrawlDb, source_ids: list[int]) -> None:
+        self.db = db
+        self._ours = f"source IN ({', '.join(map(str, source_ids))})"
+
+    def resume(self) -> Counter[str]:
+        """Puts back what a stopped crawl had in hand, and counts the claims in each queue."""
+        self.db.execute(
+            f"UPDATE claims SET state = 'queued' WHERE state = 'taken' AND {self._ours}"
+        )
+        query = f"SELECT queue, count(*) FROM claims WHERE state = 'queued' AND {self._ours}"
+        return Counter(dict(map(tuple, self.db.execute(query + " GROUP BY queue"))))
+
+    def offer(self, claim: Claim) -> bool:
+        """Whether the claim is news."""
+        return self.db.execute(_OFFER, vars(claim)).rowcount > 0
+
+    def take(self, queue: str) -> Claim | None:
+        """The claim nearest to a start point."""
+        row = self.db.row(
+            f"SELECT {', '.join(_FIELDS)} FROM claims INDEXED BY frontier "
+            f"WHERE queue = ? AND state = 'queued' AND {self._ours} ORDER BY depth, page LIMIT 1",
+            [queue],
+        )
+        if row is None:
+            return None
+        claim = Claim(**row)
+        self.set_state(claim, "taken")
+        return claim
+
+    def set_state(self, claim: Claim, state: str) -> None:
+        statement = "UPDATE claims SET state = ? WHERE page = ? AND source = ?"
+        self.db.execute(statement, [state, claim.page, claim.source])
+
+    def finish(self, claim: Claim) -> None:
+        """A claim that was bettered while its page was fetched stays queued."""
+        self.db.execute(
+            "UPDATE claims SET state = 'done' WHERE page = ? AND source = ? AND state = 'taken'",
+            [claim.page, claim.source],
+        )
+
+    def refuse(self, claim: Claim, reason: str, detail: str) -> None:
+        self.db.execute(
+            "UPDATE claims SET state = 'refused', reason = ?, detail = ? "
+            "WHERE page = ? AND source = ?",
+            [reason, detail, claim.page, claim.source],
+        )
+
+    def is_blocked(self, claim: Claim) -> bool:
+        query = (
+            f"SELECT 1 FROM removals r CROSS JOIN pages p WHERE p.id = ? AND r.blocked AND {COVERS}"
+        )
+        return bool(self.db.value(query, [claim.page]))
+
+    def revive_barren(self, queue: str, claim: Claim) -> int:
+        return self.db.execute(
+            "UPDATE claims INDEXED BY trapped SET state = 'queued', reason = '', detail = '' "
+            "WHERE queue = ? AND reason = 'barren' AND source = ? AND round = ?",
+            [queue, claim.source, claim.round],
+        ).rowcount
+
+    def open_links(self, content: int, claim: Claim, depth: int) -> list[sqlite3.Row]:
+        """The links of a stored page that could give the source a new or better claim."""
+        return self.db.execute(
+            """
+            SELECT p.url, l.listed_date, l.menu_text FROM links l
+            LEFT JOIN claims c ON c.page = l.target AND c.source = :source AND c.round = :round
+            CROSS JOIN pages p ON p.id = l.target
+            WHERE l.content = :content AND l.follow AND (
+                c.page IS NULL OR c.reason IN ('barren', 'depth', 'outside_link', 'bad_redirect')
+                OR c.depth > :depth AND c.state != 'refused'
+            )
+            """,
+            {"content": content, "source": claim.source, "round": claim.round, "depth": depth},
+        ).fetchall()
+
+    def note_listed_dates(self, sitemap: int, claim: Claim) -> None:
+        """Gives pages that a link reached first the dates that the sitemap lists for them."""
+        self.db.execute(
+            "UPDATE claims SET listed_date = l.listed_date FROM links l WHERE l.content = ? "
+            "AND page = l.target AND source = ? AND round = ? AND l.listed_date IS NOT NULL",
+            [sitemap, claim.source, claim.round],
+        )
+
+    def first_sitemaps(self) -> list[str]:
+        """The sitemaps that no other sitemap named."""
+        rows = self.db.execute(
+            "SELECT url FROM claims JOIN pages ON id = page "
+            "WHERE role = 'sitemap' AND parent IS NULL"
+        )
+        return [row[0] for row in rows]
+
+    def fetched_so_far(self) -> list[sqlite3.Row]:
+        """Source, queue and count for what the running rounds have already asked for."""
+        return self.db.execute(
+            "SELECT source, queue, count(*) FROM claims c JOIN sources s ON s.id = c.source "
+            f"WHERE c.round = s.round AND state = 'done' AND role != 'sitemap' AND {self._ours} "
+            "GROUP BY source, queue"
+        ).fetchall()

@@ -1,0 +1,64 @@
+"""The documents of crawl.db with their links, for `dump` and `view`."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+
+from searchkit.crawl.db.database import CrawlDb
+
+
+def documents(db: CrawlDb) -> sqlite3.Cursor:
+    return db.execute(
+        """
+        SELECT p.url, b.document, b.original,
+            (SELECT min(depth) FROM claims WHERE page = p.id) AS depth
+        FROM pages p CROSS JOIN documents d ON d.page = p.id JOIN bodies b ON b.content = d.content
+        ORDER BY p.url
+        """
+    )
+
+
+def links_out(db: CrawlDb, url: str) -> list[str]:
+    rows = db.execute(
+        "SELECT t.url FROM pages p JOIN documents d ON d.page = p.id JOIN links l USING (content) "
+        "JOIN pages t ON t.id = l.target WHERE p.url = ? AND t.id != p.id ORDER BY 1",
+        [url],
+    )
+    return [row[0] for row in rows]
+
+
+def links_in(db: CrawlDb, url: str) -> list[str]:
+    rows = db.execute(
+        """
+        WITH own (page) AS (SELECT id FROM pages WHERE url = ?1)
+        SELECT DISTINCT p.url FROM links l JOIN documents d USING (content)
+        JOIN pages p ON p.id = d.page WHERE p.url != ?1 AND l.target IN (
+            SELECT page FROM own UNION SELECT page FROM aliases WHERE document IN own
+        ) ORDER BY 1
+        """,
+        [url],
+    )
+    return [row[0] for row in rows]
+
+
+def known_addresses(db: CrawlDb) -> Iterator[str]:
+    return (row[0] for row in db.execute("SELECT url FROM pages"))
+
+
+def knows_host(db: CrawlDb, host: str) -> bool:
+    return bool(db.value("SELECT 1 FROM pages WHERE host = ?", [host]))
+
+
+def document_addresses(db: CrawlDb) -> Iterator[str]:
+    return (row[0] for row in db.execute("SELECT url FROM documents JOIN pages ON id = page"))
+
+
+def inverted(counts: Iterable[Mapping[str, int]]) -> Iterator[tuple[str, int, int]]:
+    """(word, document number, count) in order. SQLite sorts on disk what memory cannot hold."""
+    connection = sqlite3.connect("")
+    try:
+        connection.execute("CREATE TABLE counts (word, document, count)")
+        for number, each in enumerate(counts, 1):
+            connection.executemany(f"INSERT INTO counts VALUES (?, {number}, ?)", each.items())
+        yield from connection.execute("SELECT * FROM counts ORDER BY word, document")
+    finally:
+        connection.close()

@@ -1,0 +1,154 @@
+"""Writes reports.db, so that the report pages need no access to crawl.db."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from searchkit import urls
+from searchkit.crawl import reports_db
+from searchkit.crawl.db import crawl_status, sources
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.reasons import PASSING
+from searchkit.storage import small_databases, versions
+
+MOST_LINKS = 200_000
+_BROKEN = (PASSING - {"unreadable", "host_down"}) | {"not_found", "http_error", "bad_redirect"}
+# The page that a link's fragment is looked for in.
+_LANDING = """coalesce((
+    SELECT document FROM aliases WHERE page = l.target AND reason IN ('redirect', 'folder_index')
+), l.target)"""
+
+
+def refresh_reports(db: CrawlDb, anew: bool = False) -> None:
+    """Hold the publish lock."""
+    with db.writing():
+        if anew:
+            db.execute("DELETE FROM anchors_checked")
+        _check_anchors(db)
+    outcomes: Counter[tuple[str, str, int | None]] = Counter()
+    indexed = outcomes.copy()
+    troubled = []
+    for fate in crawl_status.fates(db):
+        if fate.reason != "out_of_scope":
+            key = (fate.host, fate.reason, fate.status)
+            outcomes[key] += 1
+            indexed[key] += fate.indexed
+        if fate.reason in _BROKEN or fate.reason == "redirect":
+            troubled.append(fate)
+    links = _first_links(
+        _broken(db, troubled), _missing_files(db), _dead_anchors(db), _redirected(db, troubled)
+    )
+    sites = [(*key, outcomes[key], indexed[key]) for key in sorted(outcomes, key=repr)]
+    small_databases.replace(
+        db.folder.reports_db, reports_db.reports, versions.REPORTS, {"links": links, "sites": sites}
+    )
+
+
+def _first_links(*kinds: Iterator[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+    rows: list[tuple[Any, ...]] = []
+    for kind in kinds:
+        rows += [row for _, row in zip(range(MOST_LINKS - len(rows)), kind, strict=False)]
+    return sorted(rows, key=lambda row: row[:3])
+
+
+def _referrers(db: CrawlDb, page: int) -> list[str]:
+    return [url for url, _ in crawl_status.referrers(db, page, MOST_LINKS)]
+
+
+def _broken(db: CrawlDb, troubled: list[crawl_status.Fate]) -> Iterator[tuple[Any, ...]]:
+    for fate in troubled:
+        end = crawl_status.final_fate(db, fate.url) or fate
+        if end.reason in _BROKEN:
+            yield from (
+                (url, fate.url, "broken", end.status, end.reason)
+                for url in _referrers(db, fate.page)
+            )
+
+
+def _redirected(db: CrawlDb, troubled: list[crawl_status.Fate]) -> Iterator[tuple[Any, ...]]:
+    for fate in troubled:
+        end = crawl_status.final_fate(db, fate.url) or fate
+        if end.reason not in _BROKEN:
+            yield from (
+                (url, fate.url, "redirect", fate.status, end.url)
+                for url in _referrers(db, fate.page)
+            )
+
+
+def _missing_files(db: CrawlDb) -> Iterator[tuple[Any, ...]]:
+    """A folder's links are not followed, so the disk is asked about them."""
+    folders = [
+        each
+        for each in sources.stored(db)
+        if each.kind == sources.FOLDER and os.path.isdir(each.address)
+    ]
+    for base in {folder.base for folder in folders}:
+        rows = db.execute(
+            "SELECT id, url FROM pages WHERE url BETWEEN ?1 AND ?1 || char(127) "
+            "AND id NOT IN (SELECT page FROM claims WHERE state != 'refused')",
+            [base],
+        )
+        for page, url in rows.fetchall():
+            address = url.partition("?")[0]
+            paths = (
+                urls.file_of(f.address, f.base, address) for f in folders if url.startswith(f.base)
+            )
+            if not any(map(os.path.exists, paths)):
+                yield from ((each, url, "broken", None, "no_file") for each in _referrers(db, page))
+
+
+def _dead_anchors(db: CrawlDb) -> Iterator[tuple[Any, ...]]:
+    rows = db.execute(
+        """
+        SELECT p.url, t.url, a.fragment FROM dead_anchors a JOIN contents c ON c.id = a.content
+        JOIN pages p ON p.id = c.page AND p.content = c.id
+        JOIN pages t ON t.id = a.target AND t.content IS NOT NULL
+        """
+    )
+    for page, target, fragment in rows.fetchall():
+        yield page, f"{target}#{quote(fragment, safe=urls.FRAGMENT_SAFE)}", "anchor", None, ""
+
+
+def _check_anchors(db: CrawlDb) -> None:
+    """A version never changes, so only pages that are new, or newly linked to, need a look."""
+    new = "content IS NOT NULL AND content NOT IN anchors_checked"
+    targets = f"SELECT id FROM pages WHERE {new}"
+    if db.value("SELECT 1 FROM anchors_checked"):
+        targets += f"""
+            UNION SELECT {_LANDING} FROM links l
+            WHERE content IN (SELECT content FROM pages WHERE {new}) AND fragments != ''"""
+    for (target,) in db.execute(targets).fetchall():
+        db.execute("DELETE FROM dead_anchors WHERE target = ?", [target])
+        ids = db.value("SELECT ids FROM pages JOIN bodies USING (content) WHERE id = ?", [target])
+        if ids is not None:
+            statement = f"INSERT OR IGNORE INTO dead_anchors VALUES ({target}, ?, ?)"
+            db.connection.executemany(statement, _lacking(db, target, set(ids.split("\n"))))
+    db.execute(f"INSERT INTO anchors_checked SELECT content FROM pages WHERE {new}")
+
+
+def _lacking(db: CrawlDb, target: int, ids: set[str]) -> list[tuple[int, str]]:
+    rows = db.execute(
+        """
+        SELECT content, fragments FROM links WHERE fragments != '' AND target IN (
+            SELECT ?1 UNION SELECT page FROM aliases
+            WHERE document = ?1 AND reason IN ('redirect', 'folder_index')
+        )
+        """,
+        [target],
+    )
+    return [
+        (content, fragment)
+        for content, fragments in rows
+        for fragment in fragments.split("\n")
+        if fragment not in ids and _needs_an_id(fragment, ids)
+    ]
+
+
+def _needs_an_id(fragment: str, ids: set[str]) -> bool:
+    """Not the top of the page, a script's route or a text fragment; nor an id with escapes."""
+    special = (
+        fragment.lower() in ("", "top") or fragment.startswith(("!", "/")) or ":~:" in fragment
+    )
+    return not special and quote(fragment, safe=urls.FRAGMENT_SAFE) not in ids

@@ -1,0 +1,105 @@
+"""Counting, checking, compacting, copying and clearing crawl.db."""
+
+import os
+import sqlite3
+import time
+from contextlib import closing
+from itertools import chain
+
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.storage import databases, files, packing, versions
+from searchkit.storage.databases import fault_of
+
+# For so many seconds `why` still knows a page that nothing links to any more.
+REMEMBERED = 30 * 86_400
+
+_CRAWLED = (
+    "sources pages contents bodies links claims documents aliases losses "
+    "dead_anchors anchors_checked"
+)
+_COUNTS = {
+    "documents": "documents",
+    "addresses": "pages",
+    "stored_versions": "contents",
+    "links": "links",
+    "aliases": "aliases",
+    "bonuses": "bonuses",
+    "pins": "pins",
+    "commercials": "commercials",
+    "blocks": "removals WHERE blocked",
+}
+
+
+def progress(db: CrawlDb) -> tuple[float | None, int, int]:
+    """When a crawl last ended, how many claims wait, and how many documents are failing."""
+    return (
+        db.value("SELECT max(crawled) FROM sources WHERE kind != 'daemon'"),
+        db.value("SELECT count(*) FROM claims WHERE state = 'queued'"),
+        db.value("SELECT count(failing_since) FROM documents JOIN pages ON id = page"),
+    )
+
+
+def counts(db: CrawlDb) -> dict[str, int]:
+    found = {name: db.value(f"SELECT count(*) FROM {rows}") for name, rows in _COUNTS.items()}
+    return found | {"fetched_bytes": db.value("SELECT coalesce(sum(size), 0) FROM contents")}
+
+
+def fault_of_crawl(path: str) -> str:
+    """Also unpacks every stored page: SQLite's check does not look inside a value."""
+    if fault := fault_of(path, versions.CRAWL):
+        return fault
+    query = "SELECT document, original FROM bodies WHERE document IS NOT NULL"
+    with closing(sqlite3.connect(databases.file_uri(path, "mode=rw"), uri=True)) as connection:
+        try:
+            for packed in chain.from_iterable(connection.execute(query)):
+                packing.unpack(packed)
+        except (packing.Damaged, sqlite3.DatabaseError, TypeError):
+            return "a stored page cannot be read"
+    return ""
+
+
+def compact(db: CrawlDb) -> None:
+    files.check_room(db.folder.path, 2 * os.path.getsize(db.folder.crawl_db))
+    with db.sole_writer():
+        db.execute("VACUUM")
+    db.checkpoint()
+
+
+def copy_to(db: CrawlDb, path: str) -> None:
+    """As it is at one moment, whatever a crawl writes meanwhile."""
+    db.execute("VACUUM INTO ?", [databases.file_uri(path)])
+
+
+def clear(db: CrawlDb) -> None:
+    with db.writing():
+        for table in _CRAWLED.split():
+            db.execute(f"DELETE FROM {table}")
+        db.execute("DELETE FROM verdicts WHERE verdict = 'confirmed'")
+        db.set("holds", "")
+
+
+def discard_unused(db: CrawlDb) -> None:
+    for statement in (
+        "DELETE FROM claims WHERE source NOT IN (SELECT id FROM sources)",
+        """DELETE FROM claims WHERE page NOT IN (SELECT page FROM documents)
+           AND round < (SELECT round FROM sources WHERE id = source AND NOT unfinished)""",
+        """UPDATE claims SET released = 0 WHERE released
+           AND round = (SELECT round FROM sources WHERE id = source AND NOT unfinished)""",
+        """UPDATE pages SET content = NULL, etag = NULL, last_modified = NULL
+           WHERE content IS NOT NULL AND NOT EXISTS (
+               SELECT 1 FROM claims WHERE page = pages.id AND state != 'refused')""",
+        "DROP TABLE IF EXISTS temp.unused",
+        """CREATE TEMP TABLE unused AS SELECT c.id FROM contents c JOIN pages p ON p.id = c.page
+           WHERE p.content IS NOT c.id AND c.id NOT IN (SELECT content FROM documents)""",
+        "DELETE FROM links WHERE content IN unused",
+        "DELETE FROM bodies WHERE content IN unused",
+        "DELETE FROM contents WHERE id IN unused",
+        "DELETE FROM anchors_checked WHERE content IN unused",
+        f"""DELETE FROM pages WHERE coalesce(checked, 0) < {time.time() - REMEMBERED}
+           AND NOT EXISTS (SELECT 1 FROM claims WHERE page = pages.id)
+           AND NOT EXISTS (SELECT 1 FROM links WHERE target = pages.id)
+           AND id NOT IN (SELECT page FROM contents UNION SELECT page FROM aliases)
+           AND id NOT IN (SELECT target FROM pages WHERE target IS NOT NULL)
+           AND id NOT IN (SELECT canonical FROM contents WHERE canonical IS NOT NULL)""",
+    ):
+        db.execute(statement)

@@ -1,0 +1,63 @@
+"""The daemon's share of the frontier: documents to check again, and links that nobody claims."""
+
+import sqlite3
+import time
+
+from searchkit.crawl.db.conditions import VALID_CLAIM
+from searchkit.crawl.db.database import CrawlDb
+
+
+def requeue_oldest(db: CrawlDb, source_ids: list[int], count: int) -> list[sqlite3.Row]:
+    """Page, address and source of the longest-unchecked documents, each queued for one source."""
+    rows = db.execute(
+        f"""
+        SELECT p.id, p.url, min(k.source) FROM documents d JOIN pages p ON p.id = d.page
+        JOIN claims k ON k.page = p.id JOIN sources s ON s.id = k.source
+        WHERE {VALID_CLAIM} AND k.source IN ({", ".join(map(str, source_ids))})
+        GROUP BY p.id ORDER BY p.round, p.checked LIMIT ?
+        """,
+        [count],
+    ).fetchall()
+    for page, _, source in rows:
+        db.execute(
+            "UPDATE claims SET state = 'queued' WHERE page = ? AND source = ?", [page, source]
+        )
+        mark_unfetched(db, page)
+    return rows
+
+
+def mark_unfetched(db: CrawlDb, page: int) -> None:
+    db.execute("UPDATE pages SET round = 0 WHERE id = ?", [page])
+
+
+def unclaimed_links(db: CrawlDb, content: int) -> list[str]:
+    rows = db.execute(
+        f"""
+        SELECT p.url FROM links l JOIN pages p ON p.id = l.target
+        WHERE l.content = ? AND l.follow AND NOT EXISTS (
+            SELECT 1 FROM claims k JOIN sources s ON s.id = k.source
+            WHERE k.page = p.id AND {VALID_CLAIM}
+        )
+        """,
+        [content],
+    )
+    return [row[0] for row in rows]
+
+
+def requeue_absent(db: CrawlDb, content: int, source: int, before: float) -> list[tuple[int, str]]:
+    """Page and queue of the links that gave no page when they were last tried, long enough ago."""
+    rows = db.execute(
+        """
+        SELECT k.page, k.queue FROM links l JOIN pages p ON p.id = l.target
+        JOIN claims k ON k.page = p.id AND k.source = ? AND k.state = 'done'
+        WHERE l.content = ? AND l.follow AND p.content IS NULL AND p.target IS NULL
+        AND p.outcome != 'type' AND p.checked NOT BETWEEN ? AND ?
+        """,
+        [source, content, before, time.time()],
+    ).fetchall()
+    for page, _ in rows:
+        db.execute(
+            "UPDATE claims SET state = 'queued' WHERE page = ? AND source = ?", [page, source]
+        )
+        mark_unfetched(db, page)
+    return list(map(tuple, rows))

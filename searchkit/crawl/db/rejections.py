@@ -1,0 +1,40 @@
+"""The operator's verdicts on proposals, as crawl.db stores them."""
+
+import time
+
+from searchkit.crawl.db import sources
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.removals import note_removal
+from searchkit.crawl.db.verdicts import Verdicts
+
+
+def verdicts(db: CrawlDb) -> dict[str, tuple[str, float]]:
+    return {url: (verdict, since) for url, verdict, since in db.execute("SELECT * FROM verdicts")}
+
+
+def verdicts_in_force(db: CrawlDb) -> Verdicts:
+    return Verdicts({url: verdict for url, (verdict, _) in verdicts(db).items()})
+
+
+def set_verdict(db: CrawlDb, url: str, verdict: str, when: float = 0) -> None:
+    db.execute(
+        "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?)", [url, verdict, when or time.time()]
+    )
+
+
+def take_out_rejected(db: CrawlDb) -> None:
+    """Remove the pages of rejected sites that only visitors or the daemon have brought."""
+    rejects = verdicts_in_force(db).rejects
+    brought: set[str] = set()
+    for source in sources.stored(db):
+        if source.kind not in sources.UNINVITED:
+            continue
+        is_rejected = source.kind == sources.PROPOSAL and rejects(source.address)
+        pages = [url for url in sources.claimed_by(db, source) if is_rejected or rejects(url)]
+        brought.update(pages)
+        if is_rejected:
+            sources.forget(db, source)
+        else:
+            sources.refuse(db, source, pages, "rejected")
+    for url in sorted(brought.intersection(sources.unclaimed_documents(db))):
+        note_removal(db, url, prefix=False, block=False)

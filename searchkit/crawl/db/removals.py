@@ -1,0 +1,116 @@
+"""Removed and blocked addresses, and erasing their stored pages."""
+
+import time
+
+from searchkit.crawl.db.conditions import COVERS
+from searchkit.crawl.db.database import CrawlDb
+
+
+def note_removal(db: CrawlDb, url: str, prefix: bool, block: bool, when: float = 0) -> None:
+    """Record a removal under the next serial number.
+
+    The clock only sets a floor for the numbers, for a crawl.db that has lost its history.
+    """
+    serial = max(_last_serial(db) + 1, int(time.time()))
+    db.set("last_removal", serial)
+    db.execute(
+        "INSERT INTO removals VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
+        "time = excluded.time, serial = excluded.serial, blocked = blocked OR excluded.blocked",
+        [url, prefix, when or time.time(), block, serial],
+    )
+
+
+def continue_serials(db: CrawlDb, after: int) -> None:
+    """Number later removals above those of the index whose place this database takes."""
+    db.set("last_removal", max(_last_serial(db), after))
+
+
+def _last_serial(db: CrawlDb) -> int:
+    return int(db.setting("last_removal") or db.setting("erased") or 0)
+
+
+def erased_through(db: CrawlDb) -> int:
+    """Return the serial number of the last removal whose pages are erased."""
+    return int(db.setting("erased") or 0)
+
+
+def has_unerased(db: CrawlDb) -> bool:
+    return db.setting("erased") != str(_last_serial(db))
+
+
+def erase_removed(db: CrawlDb) -> bool:
+    """Erase what the latest removals cover, and return True if it was anything.
+
+    Hold the publish lock. A removal of format 1 has the number 0, and covers what is older than it.
+    """
+    if not has_unerased(db):
+        return False
+    with db.writing():
+        rows = db.execute(
+            """
+            SELECT DISTINCT p.url FROM removals r
+            CROSS JOIN pages p ON p.url BETWEEN r.url AND iif(r.prefix, r.url || char(127), r.url)
+            JOIN contents c ON c.page = p.id
+            WHERE r.serial > ? AND (r.serial OR c.fetched <= r.time)
+            """,
+            [int(db.setting("erased") or -1)],
+        )
+        addresses = [row[0] for row in rows]
+        _erase(db, addresses)
+        db.set("erased", _last_serial(db))
+    return bool(addresses)
+
+
+def blocks(db: CrawlDb) -> list[tuple[str, bool, float]]:
+    rows = db.execute("SELECT url, prefix, time FROM removals WHERE blocked ORDER BY url")
+    return [(url, bool(prefix), since) for url, prefix, since in rows]
+
+
+def is_blocked(db: CrawlDb, url: str) -> bool:
+    query = f"SELECT 1 FROM (SELECT ? AS url) p, removals r WHERE r.blocked AND {COVERS}"
+    return bool(db.value(query, [url]))
+
+
+def unblock(db: CrawlDb, url: str) -> bool:
+    """What was removed stays hidden until a crawl fetches it anew."""
+    return (
+        db.execute("UPDATE removals SET blocked = 0 WHERE url = ? AND blocked", [url]).rowcount > 0
+    )
+
+
+def stored_under(db: CrawlDb, url: str, prefix: bool) -> list[str]:
+    """The addresses with a stored version that a removal covers, and their copies elsewhere."""
+    rows = db.execute(
+        f"""
+        WITH covered AS (
+            SELECT p.id FROM (SELECT ? AS url, ? AS prefix) r, pages p WHERE {COVERS}
+        )
+        SELECT url FROM pages WHERE id IN (SELECT page FROM contents) AND (
+            id IN covered OR id IN (SELECT page FROM aliases WHERE document IN covered)
+        ) ORDER BY url
+        """,
+        [url, prefix],
+    )
+    return [row[0] for row in rows]
+
+
+def _erase(db: CrawlDb, addresses: list[str]) -> None:
+    """Every stored version of these pages."""
+    page = "(SELECT id FROM pages WHERE url = ?1)"
+    versions_of_page = f"(SELECT id FROM contents WHERE page = {page})"
+    for statement in (
+        f"""UPDATE documents SET relinked = {time.time()} WHERE page IN (
+            SELECT coalesce(a.document, l.target) FROM links l
+            LEFT JOIN aliases a ON a.page = l.target
+            WHERE l.content IN {versions_of_page} AND l.texts != '')""",
+        f"""UPDATE documents SET relinked = {time.time()}
+            WHERE page = (SELECT document FROM aliases WHERE page = {page})""",
+        f"DELETE FROM documents WHERE page = {page}",
+        f"DELETE FROM aliases WHERE page = {page} OR document = {page}",
+        f"DELETE FROM links WHERE content IN {versions_of_page}",
+        f"DELETE FROM bodies WHERE content IN {versions_of_page}",
+        f"DELETE FROM contents WHERE page = {page}",
+        """UPDATE pages SET content = NULL, etag = NULL, last_modified = NULL,
+            failing_since = NULL, outcome = 'removed', detail = '' WHERE url = ?1""",
+    ):
+        db.connection.executemany(statement, zip(addresses))

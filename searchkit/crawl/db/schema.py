@@ -1,0 +1,159 @@
+"""The tables of crawl.db."""
+
+from sqlite_utils import Database, Migrations
+
+from searchkit.storage.migrations import run_script
+
+crawl = Migrations("crawl")
+
+
+@crawl()
+def crawl_1(database: Database) -> None:
+    database.table("meta").create({"key": str, "value": str}, pk="key")
+    run_script(
+        database,
+        """
+        -- A reason to hold pages: a start point, a folder, sets.cnf, a robot run, a proposal.
+        CREATE TABLE sources (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            kind TEXT NOT NULL,
+            address TEXT NOT NULL,
+            options TEXT NOT NULL,
+            moves TEXT NOT NULL DEFAULT '{}',  -- where start URLs redirected in this round
+            round INTEGER NOT NULL DEFAULT 0,
+            unfinished INTEGER NOT NULL DEFAULT 0,
+            crawled REAL,
+            UNIQUE (kind, address)
+        );
+        -- Every address ever met, and what its last fetch gave.
+        CREATE TABLE pages (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            url TEXT NOT NULL UNIQUE,
+            host TEXT NOT NULL,
+            outcome TEXT,
+            detail TEXT NOT NULL DEFAULT '',
+            status INTEGER,
+            etag TEXT,
+            last_modified TEXT,
+            listed_date INTEGER,  -- the sitemap's lastmod when it was last fetched
+            content INTEGER,
+            target INTEGER,  -- the page that it redirects to
+            round INTEGER NOT NULL DEFAULT 0,
+            checked REAL,
+            failing_since REAL
+        );
+        -- One version of a page. Never changed, so that a bad night can be refused whole.
+        CREATE TABLE contents (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            page INTEGER NOT NULL,
+            reader INTEGER NOT NULL,
+            digest TEXT NOT NULL,  -- of the bytes
+            fingerprint TEXT NOT NULL,  -- of the title and main text
+            shape TEXT NOT NULL,  -- of the set of words, without numbers
+            type TEXT NOT NULL,
+            size INTEGER NOT NULL,
+            length INTEGER NOT NULL,
+            title TEXT NOT NULL,
+            language TEXT NOT NULL,
+            modified INTEGER,
+            unfit TEXT NOT NULL,  -- why it cannot be indexed, if so
+            canonical INTEGER,
+            fetched REAL NOT NULL
+        );
+        CREATE INDEX contents_by_shape ON contents (shape, page);
+        CREATE INDEX contents_by_page ON contents (page);
+        CREATE TABLE bodies (content INTEGER PRIMARY KEY, ids TEXT, document BLOB, original BLOB);
+        CREATE TABLE links (
+            content INTEGER NOT NULL,
+            target INTEGER NOT NULL,
+            follow INTEGER NOT NULL,
+            texts TEXT NOT NULL,  -- a line each
+            menu_text TEXT NOT NULL,
+            fragments TEXT NOT NULL,
+            listed_date INTEGER,
+            PRIMARY KEY (content, target)
+        ) WITHOUT ROWID;
+        CREATE INDEX links_by_target ON links (target);
+        -- A source's hold on a page. The queued claims are the frontier.
+        CREATE TABLE claims (
+            page INTEGER NOT NULL,
+            source INTEGER NOT NULL,
+            round INTEGER NOT NULL,
+            state TEXT NOT NULL,  -- queued, taken, done or refused
+            queue TEXT NOT NULL,  -- an origin, or a folder's address
+            role TEXT NOT NULL,  -- start, page or sitemap
+            depth INTEGER NOT NULL,
+            parent INTEGER,
+            hops INTEGER NOT NULL,
+            barren INTEGER NOT NULL,  -- its parent said nothing new
+            listed_date INTEGER,
+            indexable INTEGER NOT NULL,
+            follow INTEGER NOT NULL,
+            docsets TEXT NOT NULL,
+            reason TEXT NOT NULL,
+            detail TEXT NOT NULL,
+            released INTEGER NOT NULL DEFAULT 0,  -- a changed rule no longer reaches its page
+            PRIMARY KEY (page, source)
+        ) WITHOUT ROWID;
+        CREATE INDEX frontier ON claims (queue, depth, page) WHERE state = 'queued';
+        CREATE INDEX trapped ON claims (queue) WHERE reason = 'barren';
+        -- What the search index is to hold.
+        CREATE TABLE documents (
+            page INTEGER PRIMARY KEY,
+            content INTEGER NOT NULL UNIQUE,
+            docsets TEXT NOT NULL,
+            relinked REAL NOT NULL DEFAULT 0  -- when the text of links to it last changed
+        );
+        -- Addresses that stand for a document: redirects, copies, pages with a canonical link.
+        CREATE TABLE aliases (
+            page INTEGER PRIMARY KEY,
+            document INTEGER NOT NULL,
+            reason TEXT NOT NULL
+        );
+        CREATE INDEX aliases_by_document ON aliases (document);
+        CREATE TABLE losses (
+            url TEXT PRIMARY KEY,
+            host TEXT NOT NULL,
+            length INTEGER NOT NULL,
+            time REAL NOT NULL
+        );
+        -- Links to a #fragment that the target lacks, and the versions whose links were checked.
+        CREATE TABLE dead_anchors (
+            target INTEGER NOT NULL,
+            content INTEGER NOT NULL,
+            fragment TEXT NOT NULL,
+            PRIMARY KEY (target, content, fragment)
+        ) WITHOUT ROWID;
+        CREATE TABLE anchors_checked (content INTEGER PRIMARY KEY);
+        -- What the operator said of visitors' proposals: confirmed or rejected.
+        CREATE TABLE verdicts (url TEXT PRIMARY KEY, verdict TEXT NOT NULL, time REAL NOT NULL);
+        -- The operator's word, which overlay.db carries to searches.
+        CREATE TABLE bonuses (url TEXT PRIMARY KEY, bonus INTEGER NOT NULL);
+        CREATE TABLE pins (
+            key TEXT NOT NULL,
+            request TEXT NOT NULL,
+            url TEXT NOT NULL,
+            UNIQUE (key, url)
+        );
+        CREATE TABLE commercials (
+            key TEXT NOT NULL,
+            word TEXT NOT NULL,
+            html TEXT NOT NULL,
+            price REAL NOT NULL,
+            owner TEXT NOT NULL,
+            UNIQUE (key, html, owner)
+        );
+        CREATE TABLE removals (
+            url TEXT NOT NULL,
+            prefix INTEGER NOT NULL,
+            time REAL NOT NULL,
+            blocked INTEGER NOT NULL,
+            PRIMARY KEY (url, prefix)
+        )
+        """,
+    )
+
+
+@crawl()
+def crawl_2(database: Database) -> None:
+    database.execute("ALTER TABLE removals ADD COLUMN serial INTEGER NOT NULL DEFAULT 0")

@@ -1,0 +1,155 @@
+"""The sources that claim pages, and their rounds."""
+
+import json
+import os
+import sqlite3
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from searchkit import urls
+from searchkit.crawl.db.conditions import VALID_CLAIM
+from searchkit.crawl.db.database import CrawlDb
+
+START, ROBOT, FOLDER, SETS = "start", "robot", "folder", "sets"
+PROPOSAL, DAEMON = "proposal", "daemon"
+# The kinds that bring pages which the operator never named.
+UNINVITED = (PROPOSAL, DAEMON)
+
+
+@dataclass
+class SourceRecord:
+    kind: str
+    address: str
+    options: dict[str, Any]
+    id: int = 0
+    moves: dict[str, str] = field(default_factory=dict)
+    round: int = 0
+    unfinished: bool = False
+    crawled: float | None = None
+
+    @property
+    def base(self) -> str:
+        """The address of a folder: the public one that it was given, or else its own."""
+        path = os.fsencode(self.address.rstrip("/") + "/")
+        return str(self.options.get("base_url") or urls.of_file("file://", path))
+
+
+def _record(row: sqlite3.Row) -> SourceRecord:
+    decoded = {"options": json.loads(row["options"]), "moves": json.loads(row["moves"])}
+    return SourceRecord(**(dict(row) | decoded))
+
+
+def stored(db: CrawlDb) -> list[SourceRecord]:
+    return [_record(row) for row in db.execute("SELECT * FROM sources ORDER BY id")]
+
+
+def folders(db: CrawlDb) -> list[SourceRecord]:
+    return [record for record in stored(db) if record.kind == FOLDER]
+
+
+def file_roots(db: CrawlDb) -> list[str]:
+    """The addresses of the folders that have no public one."""
+    return [record.base for record in folders(db) if record.base.startswith("file:")]
+
+
+def remember(db: CrawlDb, wanted: SourceRecord) -> SourceRecord:
+    """New options end the round that the source was in."""
+    key = {"kind": wanted.kind, "address": wanted.address}
+    options = json.dumps(wanted.options, sort_keys=True)
+    where = "kind = :kind AND address = :address"
+    old = db.row(f"SELECT id, options FROM sources WHERE {where}", key)
+    if old is None:
+        db.tables.table("sources").insert(key | {"options": options})
+    elif old["options"] != options:
+        db.tables.table("sources").update(old["id"], {"options": options, "unfinished": 0})
+    return _record(db.execute(f"SELECT * FROM sources WHERE {where}", key).fetchone())
+
+
+def forget(db: CrawlDb, source: SourceRecord) -> None:
+    """Its pages are no loss to another source that only links to them, or once held them."""
+    db.execute(
+        f"""
+        UPDATE claims AS k SET released = 1 FROM sources s
+        WHERE s.id = k.source AND NOT ({VALID_CLAIM})
+        AND k.page IN (SELECT page FROM claims WHERE source = ? AND state != 'refused')
+        """,
+        [source.id],
+    )
+    db.execute("DELETE FROM claims WHERE source = ?", [source.id])
+    db.execute("DELETE FROM sources WHERE id = ?", [source.id])
+    db.set("unsettled", 1)
+
+
+def next_round(db: CrawlDb) -> int:
+    number = int(db.setting("round") or 0) + 1
+    db.set("round", number)
+    return number
+
+
+def begin_round(db: CrawlDb, source: SourceRecord, number: int) -> None:
+    source.round, source.unfinished, source.moves = number, True, {}
+    db.set("unsettled", 1)
+    db.tables.table("sources").update(source.id, {"round": number, "unfinished": 1, "moves": "{}"})
+    db.execute(
+        "UPDATE claims SET state = 'done' WHERE source = ? AND state IN ('queued', 'taken')",
+        [source.id],
+    )
+
+
+def save_moves(db: CrawlDb, source: SourceRecord) -> None:
+    db.execute("UPDATE sources SET moves = ? WHERE id = ?", [json.dumps(source.moves), source.id])
+
+
+def finish_round(db: CrawlDb, source: SourceRecord) -> None:
+    source.unfinished = False
+    db.execute(
+        "UPDATE sources SET unfinished = 0, crawled = ? WHERE id = ?", [time.time(), source.id]
+    )
+
+
+def claimed_by(db: CrawlDb, source: SourceRecord) -> list[str]:
+    query = "SELECT url FROM claims JOIN pages ON id = page WHERE state != 'refused' AND source = ?"
+    return [row[0] for row in db.execute(query, [source.id])]
+
+
+def refuse(db: CrawlDb, source: SourceRecord, addresses: list[str], reason: str) -> None:
+    """Take these pages from a source. They are no loss to it."""
+    db.connection.executemany(
+        "UPDATE claims SET state = 'refused', reason = ?, detail = '', released = 1 "
+        "WHERE source = ? AND page = (SELECT id FROM pages WHERE url = ?)",
+        [(reason, source.id, url) for url in addresses],
+    )
+    db.set("unsettled", 1)
+
+
+def holds_documents(db: CrawlDb, source: SourceRecord) -> bool:
+    query = "SELECT 1 FROM documents JOIN claims USING (page) WHERE source = ? LIMIT 1"
+    return bool(db.value(query, [source.id]))
+
+
+def unclaimed_documents(db: CrawlDb) -> list[str]:
+    rows = db.execute(
+        f"""
+        SELECT url FROM documents d JOIN pages p ON p.id = d.page WHERE NOT EXISTS (
+            SELECT 1 FROM claims k JOIN sources s ON s.id = k.source
+            WHERE k.page = d.page AND k.indexable AND {VALID_CLAIM}
+        ) ORDER BY url
+        """
+    )
+    return [row[0] for row in rows]
+
+
+def release(db: CrawlDb, addresses: list[str]) -> None:
+    """These documents may leave without counting as lost."""
+    statement = "UPDATE claims SET released = 1 WHERE page = (SELECT id FROM pages WHERE url = ?)"
+    db.connection.executemany(statement, zip(addresses))
+
+
+def hosts_of(db: CrawlDb, source_ids: list[int]) -> set[str]:
+    """The hosts of the documents that these sources claim."""
+    rows = db.execute(
+        "SELECT DISTINCT host FROM claims k JOIN documents USING (page) "
+        f"JOIN pages p ON p.id = k.page WHERE source IN ({', '.join(map(str, source_ids))})"
+    )
+    return {row[0] for row in rows}

@@ -1,0 +1,131 @@
+"""HTTP connections that obey the address rule and can be cut at a deadline.
+
+The `timeout` of requests holds for each read, so a server that drips never trips it.
+"""
+
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from typing import Any
+
+import requests
+from requests.adapters import HTTPAdapter
+from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
+from urllib3.connection import HTTPConnection, HTTPSConnection
+
+from searchkit import network
+from searchkit.crawl.fetch.addresses import Permit, PrivateAddress
+
+OPEN_HOSTS = 64
+
+
+class Attempt:
+    """One fetch in progress."""
+
+    def __init__(self, permit: Permit, seconds: float) -> None:
+        self.permit = permit
+        self.seconds = seconds
+        self.socket: socket.socket | None = None
+        self.cut_off = False
+
+    def cut(self) -> None:
+        self.cut_off = True
+        if self.socket:
+            with suppress(OSError):
+                # The plain method: TLS's own would pull its state from under the reading thread.
+                socket.socket.shutdown(self.socket, socket.SHUT_RDWR)
+
+
+_attempt: ContextVar[Attempt] = ContextVar("attempt")
+
+
+@contextmanager
+def attempting(permit: Permit, seconds: float) -> Iterator[Attempt]:
+    attempt = Attempt(permit, seconds)
+    _attempt.set(attempt)
+    timer = threading.Timer(seconds, attempt.cut)
+    timer.daemon = True
+    timer.start()
+    try:
+        yield attempt
+    finally:
+        timer.cancel()
+        attempt.socket = None
+
+
+class _Guarded(HTTPConnection):
+    response_class = network.FinalResponse
+    address = ""
+
+    def _new_conn(self) -> socket.socket:
+        """Connects to the very address that was judged, so that DNS cannot change in between."""
+        attempt = _attempt.get()
+        addresses = network.resolve(self.host) if self.proxy else attempt.permit.usable(self.host)
+        link = network.connect(addresses, self.port, attempt.seconds, lambda: attempt.cut_off)
+        attempt.socket, self.address = link, link.getpeername()[0]
+        return link
+
+    def request(self, *arguments: Any, **options: Any) -> None:
+        # A connection that is kept alive may have been opened under another permit.
+        reused = self.sock is not None and not self.proxy
+        if reused and not _attempt.get().permit.allows(self.host, self.address):
+            raise PrivateAddress(self.address)
+        super().request(*arguments, **options)
+
+    def getresponse(self) -> Any:
+        attempt = _attempt.get()
+        attempt.socket = self.sock
+        if attempt.cut_off:
+            attempt.cut()
+        return super().getresponse()
+
+
+class _GuardedTls(_Guarded, HTTPSConnection):
+    pass
+
+
+class _Pool(HTTPConnectionPool):
+    ConnectionCls = _Guarded
+
+
+class _TlsPool(HTTPSConnectionPool):
+    ConnectionCls = _GuardedTls
+
+
+_POOLS = {"http": _Pool, "https": _TlsPool}
+
+
+class GuardedAdapter(HTTPAdapter):
+    """All threads share one, so that a host never sees more connections than are allowed."""
+
+    def __init__(self, connections: int, ca_file: str) -> None:
+        self._tls = network.tls_context(ca_file)
+        self._tls.load_default_certs()
+        self._tls.load_verify_locations(requests.utils.DEFAULT_CA_BUNDLE_PATH)
+        super().__init__(pool_connections=OPEN_HOSTS, pool_maxsize=connections)
+
+    def init_poolmanager(self, *arguments: Any, **options: Any) -> None:
+        super().init_poolmanager(*arguments, ssl_context=self._tls, **options)
+        self.poolmanager.pool_classes_by_scheme = _POOLS
+
+    def proxy_manager_for(self, proxy: str, **options: Any) -> Any:
+        manager = super().proxy_manager_for(proxy, ssl_context=self._tls, **options)
+        manager.pool_classes_by_scheme = _POOLS
+        return manager
+
+    def cert_verify(self, *_: Any, **__: Any) -> None:
+        """The context above verifies; the inherited method would reload it for each connection."""
+
+
+class Session(requests.Session):
+    def __init__(self, adapter: GuardedAdapter) -> None:
+        super().__init__()
+        self.trust_env = False  # a .netrc would override our credentials
+        self.mount("http://", adapter)
+        self.mount("https://", adapter)
+
+    def resolve_redirects(self, *_: Any, **__: Any) -> Any:
+        """Otherwise requests reads a redirect's body without bound, and trips over its Location."""
+        return iter(())

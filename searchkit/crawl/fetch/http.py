@@ -1,0 +1,254 @@
+"""One HTTP request, within its limits, as a `Reply` that never raises."""
+
+import http.client
+import re
+import socket
+import ssl
+import threading
+import time
+import urllib.request
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from urllib.parse import quote
+
+import requests
+import urllib3
+from ada_url import join_url
+
+from searchkit import network, urls
+from searchkit.config.spider import SpiderConfig
+from searchkit.crawl.fetch import addresses, compression
+from searchkit.crawl.fetch.addresses import Permit, PrivateAddress
+from searchkit.crawl.fetch.compression import CHUNK
+from searchkit.crawl.fetch.connections import Attempt, GuardedAdapter, Session, attempting
+from searchkit.crawl.fetch.fetcher import Reply, SizeRule
+from searchkit.extract import registry
+from searchkit.extract.html.metadata import robots_directives
+
+REDIRECTS = (301, 302, 303, 307, 308)
+_PRINTABLE = "".join(map(chr, range(32, 127)))
+_LONE_PERCENT = re.compile("%(?![0-9a-fA-F]{2})")
+_FAILURES = (
+    OSError,
+    ValueError,
+    PrivateAddress,
+    http.client.HTTPException,
+    urllib3.exceptions.HTTPError,
+)
+
+
+class Fetcher:
+    def __init__(self, config: SpiderConfig) -> None:
+        self.config = config
+        self._adapter = GuardedAdapter(config.connections, config.ca_file)
+        self._threads = threading.local()
+        self._attempts: set[Attempt] = set()
+        # Plain `getproxies` asks macOS for its settings, which is unsafe after a fork.
+        self._proxies = urllib.request.getproxies_environment()
+        self._closed = False
+
+    def close(self) -> None:
+        """Also ends the fetches in progress."""
+        self._closed = True
+        for attempt in self._attempts.copy():
+            attempt.cut()
+        self._adapter.close()
+
+    def permit(self, named: str = "") -> Permit:
+        return Permit(named, self.config.private_networks)
+
+    def fetch(
+        self, url: str, permit: Permit, sizes: SizeRule, headers: Mapping[str, str] | None = None
+    ) -> Reply:
+        if not hasattr(self._threads, "session"):
+            self._threads.session = Session(self._adapter)
+        session: Session = self._threads.session
+        with attempting(permit, self.config.timeout) as attempt:
+            self._attempts.add(attempt)
+            attempt.cut_off = self._closed
+            try:
+                reply = self._exchange(session, url, permit, sizes, headers or {})
+            except _FAILURES as error:
+                reply = failure(error)
+            finally:
+                self._attempts.discard(attempt)
+                session.cookies.clear()
+        if attempt.cut_off or reply.outcome == "timeout":
+            return Reply("timeout", f"no whole answer in {self.config.timeout:g} s")
+        return reply
+
+    def follow(self, url: str, permit: Permit, sizes: SizeRule, hops: int) -> tuple[str, Reply]:
+        """Fetches through redirects, for what lies outside a crawl's scope rules."""
+        reply = self.fetch(url, permit, sizes)
+        for _ in range(hops):
+            if not reply.location:
+                break
+            url = reply.location
+            reply = self.fetch(url, permit, sizes)
+        return url, reply
+
+    def _exchange(
+        self, session: Session, url: str, permit: Permit, sizes: SizeRule, extra: Mapping[str, str]
+    ) -> Reply:
+        headers = {
+            "User-Agent": self.config.user_agent,
+            "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
+            "Accept-Encoding": "gzip, deflate",
+            **extra,
+            **self.config.headers_for(url),
+        }
+        proxy = self._proxy_for(url, permit)
+        address = url
+        # Some servers send a visitor back to the same page with a cookie or a visit id.
+        for _ in range(3):
+            request = requests.PreparedRequest()
+            request.prepare("GET", address, headers, cookies=session.cookies.copy())
+            # requests would change the escapes, and after one lone % urllib3 would double them all.
+            request.url = _LONE_PERCENT.sub("%25", address)
+            with session.send(
+                request,
+                stream=True,
+                allow_redirects=False,
+                timeout=self.config.timeout,
+                proxies={"all": proxy} if proxy else {},
+            ) as response:
+                reply = _reply(response, url, sizes)
+            if reply.location != url:
+                return reply
+            address = join_url(url, _location(response))
+        return Reply("bad_redirect", "it redirects to itself", reply.status)
+
+    def _proxy_for(self, url: str, permit: Permit) -> str:
+        name = urls.name_of(url)
+        proxy = self.config.proxy or self._proxy_of_environment(url, name)
+        if proxy and name != permit.named:
+            # The proxy picks the address, so every one of them has to pass.
+            for address in network.resolve(name):
+                if not permit.allows(name, address):
+                    raise PrivateAddress(address)
+        return proxy
+
+    def _proxy_of_environment(self, url: str, name: str) -> str:
+        proxy = self._proxies.get(url.partition(":")[0], "")
+        if not proxy or name == "localhost" or requests.utils.should_bypass_proxies(url, None):
+            return ""
+        with suppress(ValueError):
+            return "" if addresses.is_loopback(name) else proxy
+        return proxy
+
+
+def _reply(response: requests.Response, url: str, sizes: SizeRule) -> Reply:
+    status, headers = response.status_code, response.headers
+    reply = Reply(_outcome(status), f"HTTP {status}", status)
+    reply.etag, reply.last_modified = headers.get("ETag"), headers.get("Last-Modified")
+    if reply.outcome == "ok":
+        _read_document(response, reply, url, sizes)
+        return reply
+    if reply.outcome == "redirect":
+        location = _location(response)
+        reply.location = urls.resolve(url, location) if location else None
+        if reply.location is None:
+            return Reply("bad_redirect", f"Location: {location[:200]}", status)
+    elif status in (429, 503):
+        reply.retry_after = _seconds(headers.get("Retry-After", ""))
+    if status == 304 or _declared_size(response) in range(CHUNK):
+        with suppress(*_FAILURES):
+            response.raw.drain_conn()  # keeps the connection
+    return reply
+
+
+def _outcome(status: int) -> str:
+    if status in REDIRECTS:
+        return "redirect"
+    if status >= 500 or status in (202, 206, 407, 408, 425, 429):
+        return "server_error"
+    named = {304: "unchanged", 401: "denied", 403: "denied", 404: "not_found", 410: "not_found"}
+    return "ok" if 200 <= status < 300 else named.get(status, "http_error")
+
+
+def _location(response: requests.Response) -> str:
+    """Headers arrive as Latin-1. Escaping their bytes keeps what the server meant."""
+    return quote(response.headers.get("Location", "").encode("latin-1"), safe=_PRINTABLE)
+
+
+def _declared_size(response: requests.Response) -> int:
+    length = response.headers.get("Content-Length", "")
+    return int(length) if length.isascii() and length.isdigit() and len(length) < 19 else -1
+
+
+def _seconds(retry_after: str) -> float | None:
+    with suppress(ValueError, OverflowError):
+        if retry_after.strip().isdigit():
+            return float(retry_after)
+        return max(parsedate_to_datetime(retry_after).timestamp() - time.time(), 0)
+    return None
+
+
+def _read_document(response: requests.Response, reply: Reply, url: str, sizes: SizeRule) -> None:
+    reply.detail = ""
+    reply.language = response.headers.get("Content-Language", "")
+    for tag in response.raw.headers.getlist("X-Robots-Tag"):
+        reply.robots += robots_directives(tag)
+    if canonical := response.links.get("canonical"):
+        reply.canonical = urls.resolve(url, canonical["url"])
+
+    chunks = _body_of(response)
+    start = b""
+    reply.content_type = response.headers.get("Content-Type", "")
+    if (declared := registry.media_type(reply.content_type)) in registry.VAGUE_TYPES:
+        start = next(chunks, b"")
+        guess = registry.type_by_content(start) or registry.type_by_name(url)
+        # The vague type may have a converter of its own.
+        if sizes(guess)[0] or not sizes(declared)[0]:
+            reply.content_type = guess
+    kind = registry.media_type(reply.content_type)
+    limit, can_cut = sizes(kind)
+    if not limit:
+        reply.outcome, reply.detail = "type", kind or "unknown"
+        return
+    if can_cut or _declared_size(response) <= limit:
+        reply.body, reply.cut = _up_to(limit, start, chunks)
+    if not can_cut and (reply.cut or _declared_size(response) > limit):
+        reply.outcome, reply.detail, reply.body = "too_large", f"over {limit:,} bytes", b""
+
+
+def _body_of(response: requests.Response) -> Iterator[bytes]:
+    codings = response.headers.get("Content-Encoding", "").lower().replace(",", " ").split()
+    if not codings or not set(codings) <= set(compression.CODINGS):
+        return response.iter_content(CHUNK)
+    chunks: Iterator[bytes] = response.raw.stream(CHUNK, decode_content=False)
+    for _ in codings:
+        chunks = compression.inflated(chunks)
+    return chunks
+
+
+def _up_to(limit: int, start: bytes, chunks: Iterator[bytes]) -> tuple[bytes, bool]:
+    """Counts bytes after decompression, so a gzip bomb costs no more than a long page."""
+    body = bytearray(start)
+    while len(body) <= limit and (chunk := next(chunks, None)) is not None:
+        body += chunk
+    return bytes(memoryview(body)[:limit]), len(body) > limit
+
+
+def failure(error: BaseException) -> Reply:
+    """requests and urllib3 wrap the error that tells what happened; this digs it out."""
+    chain = [error]
+    while (inner := chain[-1].__cause__ or chain[-1].__context__) and inner not in chain:
+        chain.append(inner)
+    root = chain[-1]
+    detail = getattr(root, "verify_message", None) or getattr(root, "strerror", None) or str(root)
+    if isinstance(error, requests.exceptions.ProxyError):
+        return Reply("no_connection", f"proxy: {detail[:200]}")
+    for kind, outcome in (
+        (PrivateAddress, "private_address"),
+        (socket.gaierror, "unknown_host"),
+        (TimeoutError, "timeout"),
+        (ssl.SSLError, "tls"),
+        (http.client.IncompleteRead, "broken_download"),
+        (requests.exceptions.ChunkedEncodingError, "broken_download"),
+        (requests.exceptions.ContentDecodingError, "broken_download"),
+    ):
+        if any(isinstance(link, kind) for link in chain):
+            return Reply(outcome, detail[:200])
+    return Reply("no_connection", detail[:200])

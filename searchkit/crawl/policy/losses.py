@@ -1,0 +1,79 @@
+"""Accepts a crawl's results, unless they would empty a site."""
+
+import time
+from dataclasses import dataclass
+
+from searchkit.config.spider import SpiderConfig
+from searchkit.crawl.db import pages
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.policy import reconcile
+from searchkit.crawl.reasons import REASONS
+from searchkit.extract.dates import DAY
+
+FEW = 5
+
+
+@dataclass(frozen=True)
+class Hold:
+    """A host whose old pages were kept."""
+
+    host: str
+    pages: int
+    documents: int
+    earlier: int
+    cause: str
+    failing: bool  # its pages fail in a way that may pass
+
+    def __str__(self) -> str:
+        verb = "cannot be fetched" if self.failing else "would be dropped or blanked"
+        earlier = f", after {self.earlier} lost lately" if self.earlier and not self.failing else ""
+        return (
+            f"{self.host or 'the folder'}: {self.pages} of {self.documents} pages {verb}{earlier} "
+            f"(mostly: {REASONS[self.cause]}); the old pages are kept; "
+            "if the change is meant, run again with --force"
+        )
+
+
+def is_large(lost: int, total: int, percent: float) -> bool:
+    """On a tiny site a few pages are a large share, so there it takes more than half."""
+    share = lost / total
+    return lost > 1 and share * 100 > percent and (lost >= FEW or share > 0.5)
+
+
+def settle(db: CrawlDb, config: SpiderConfig, forced_hosts: set[str]) -> tuple[list[Hold], int]:
+    """Return the holds, and how many pages a changed rule removed.
+
+    Call with the publish lock held and a transaction open.
+    """
+    settlement = reconcile.Settlement(db)
+    dropped = settlement.count_excused()
+    holds = _holds(settlement, config)
+    if failing := [hold for hold in holds if hold.failing and hold.host in forced_hosts]:
+        for hold in failing:
+            pages.give_up_on_failing(db, hold.host)
+        settlement = reconcile.Settlement(db)
+    for host in forced_hosts:
+        settlement.accept_losses(host)
+    holds = [hold for hold in holds if hold.host not in forced_hosts]
+    for hold in holds:
+        if not hold.failing:
+            settlement.hold(hold.host)
+    settlement.apply(defer_losses=False)
+    db.set("holds", "\n".join(map(str, holds)))
+    return holds, dropped
+
+
+def last_holds(db: CrawlDb) -> list[str]:
+    return [line.replace("run again", "`crawl`") for line in db.setting("holds").splitlines()]
+
+
+def _holds(settlement: reconcile.Settlement, config: SpiderConfig) -> list[Hold]:
+    holds = []
+    since = time.time() - config.loss_window_days * DAY
+    for row in settlement.losses_by_host(since):
+        host, documents, lost, earlier = row["host"], row["documents"], row["lost"], row["earlier"]
+        if lost and is_large(lost + earlier, documents + earlier, config.max_loss):
+            holds.append(Hold(host, lost, documents, earlier, row["cause"], False))
+        elif is_large(row["failing"], documents, config.max_loss):
+            holds.append(Hold(host, row["failing"], documents, earlier, row["failure"], True))
+    return holds

@@ -1,0 +1,85 @@
+"""How fast a host may be asked, and when to leave it alone."""
+
+import math
+import time
+from dataclasses import dataclass, field
+
+from searchkit.config.spider import SpiderConfig
+from searchkit.crawl.fetch.fetcher import Reply
+
+DEFAULT_DELAY = 0.1
+FIRST_BACKOFF = 0.25
+# This many failures in a row mean that the host is down, not that some pages are broken.
+MOST_FAILURES = 12
+FEW = 3
+_SILENCE = ("timeout", "no_connection", "unknown_host", "tls")
+
+
+@dataclass
+class Gate:
+    """Spaces the requests to one host, or to one server address."""
+
+    opens: float = 0
+    connections: int = 0
+
+
+@dataclass
+class Pace:
+    config: SpiderConfig
+    host: Gate
+    server: Gate = field(default_factory=Gate)
+    delay: float = DEFAULT_DELAY
+    crawl_delay: float = 0
+    failing: set[int] = field(default_factory=set)  # the pages since the last good answer
+    down: Reply | None = None
+
+    def ready_at(self, share: int) -> float:
+        """When the next request may start. `share` is the host's part of the threads."""
+        most = 1 if self.crawl_delay else self.config.connections
+        if self.host.connections >= min(most, share):
+            return math.inf
+        if self.server.connections >= self.config.connections:
+            return math.inf
+        return max(self.host.opens, self.server.opens)
+
+    def start(self) -> None:
+        for gate in (self.host, self.server):
+            gate.connections += 1
+        self.mark_request()
+
+    def mark_request(self) -> None:
+        now = time.monotonic()
+        self.host.opens = now + max(self.delay, self.crawl_delay)
+        self.server.opens = now + self.delay
+
+    def finish(self, reply: Reply, page: int) -> None:
+        for gate in (self.host, self.server):
+            gate.connections -= 1
+        overloaded = reply.status in (429, 503)
+        if not overloaded and reply.outcome not in _SILENCE:
+            self.failing.clear()
+            return
+        self.failing.add(page)
+        # One page that is out of service says little of its host; 429 speaks for all of it.
+        most = MOST_FAILURES if not self._too_long(reply) else 1 if reply.status == 429 else FEW
+        if len(self.failing) >= most:
+            self.down = Reply("host_down", f"{len(self.failing)} pages in a row: {reply.detail}")
+        elif overloaded and not self._too_long(reply):
+            self.back_off(reply)
+
+    def _too_long(self, reply: Reply) -> bool:
+        return (reply.retry_after or 0) > self.config.max_retry_after
+
+    def back_off(self, reply: Reply) -> None:
+        wait = reply.retry_after
+        if wait is None:
+            wait = FIRST_BACKOFF * 1.3 ** len(self.failing)
+        self.host.opens = max(self.host.opens, time.monotonic() + wait)
+
+    def tries_for(self, reply: Reply) -> int:
+        """How often to ask in one crawl for a page that gives this reply."""
+        if self.down or self._too_long(reply):
+            return 1
+        if reply.status == 429 or reply.retry_after is not None:
+            return 4
+        return 2 if reply.outcome in ("no_connection", "broken_download", "server_error") else 1

@@ -1,0 +1,139 @@
+"""Which addresses a source wants."""
+
+from dataclasses import dataclass
+
+from searchkit import urls
+from searchkit.crawl.db.sources import SourceRecord
+
+
+@dataclass(frozen=True)
+class Verdict:
+    refusal: str = ""  # a key of `reasons.REASONS`
+    detail: str = ""
+    index: bool = True
+    follow: bool = True
+    docsets: str = ""
+    warning: str = ""
+
+
+WANTED = Verdict()
+
+
+def without_www(host: str) -> str:
+    return host.removeprefix("www.")
+
+
+def is_under(host: str, domain: str) -> bool:
+    return host == domain or host.endswith("." + domain)
+
+
+class Source:
+    """A source of claims. This base wants nothing."""
+
+    def __init__(self, record: SourceRecord) -> None:
+        self.record = record
+        self.depth: int | None = record.options.get("depth")
+        self.max_pages: int | None = record.options.get("max_pages")
+        self.delay: float | None = record.options.get("delay")
+        self.trusted = not record.options.get("untrusted")
+
+    def seeds(self) -> list[str]:
+        return []
+
+    def seeds_on_meeting(self, url: str) -> list[str]:
+        """Where to start on a host that a link has led to."""
+        return []
+
+    def judge(self, url: str, referrer: str = "") -> Verdict:
+        return Verdict("out_of_scope")
+
+    def judge_start(self, url: str) -> Verdict:
+        return WANTED
+
+    def move(self, start: str, target: str) -> bool:
+        """Takes note that a start URL redirects. False if the target is just another link."""
+        return False
+
+    def named_host(self, url: str) -> str:
+        """The host, named by the operator, whose private addresses this URL may reach."""
+        return ""
+
+    def wants_sitemaps(self, url: str) -> bool:
+        """A sitemap would take a crawl past its depth."""
+        return self.depth is None and bool(self.named_host(url))
+
+
+class StartPoint(Source):
+    """A URL given to `crawl` or `robot`."""
+
+    def __init__(self, record: SourceRecord) -> None:
+        super().__init__(record)
+        self.subdomains = bool(record.options.get("subdomains"))
+        self.any_host = bool(record.options.get("any_host"))
+        self.any_folder = bool(record.options.get("any_folder"))
+
+    @property
+    def home(self) -> str:
+        """The start URL, or where it redirects to."""
+        return self.record.moves.get(self.record.address, self.record.address)
+
+    def seeds(self) -> list[str]:
+        return [self.record.address]
+
+    def move(self, start: str, target: str) -> bool:
+        self.record.moves[self.record.address] = target
+        return True
+
+    def _on_host(self, url: str, home: str) -> bool:
+        host, own = urls.host_of(url), urls.host_of(home)
+        return host == own or (self.subdomains and is_under(host, without_www(own)))
+
+    def _folder(self, home: str) -> str:
+        """A folder that only sends its visitor to a first page inside it is still the scope."""
+        given, path = urls.path_of(self.record.address), urls.path_of(home)
+        if given.endswith("/") and (path + "/").startswith(given):
+            return given
+        return urls.path_of(urls.folder_of(home))
+
+    def judge(self, url: str, referrer: str = "") -> Verdict:
+        home = self.home
+        folder = urls.origin_of(home) + self._folder(home)
+        if not self._on_host(url, home):
+            wanted = self.any_host
+        else:
+            wanted = (
+                self.any_folder or url == home or urls.path_of(url).startswith(urls.path_of(folder))
+            )
+        return WANTED if wanted else Verdict("out_of_scope", f"not under {folder}")
+
+    def named_host(self, url: str) -> str:
+        given = self.record.address
+        if not self.trusted:
+            return ""
+        if self._on_host(url, given) or without_www(urls.host_of(url)) == without_www(
+            urls.host_of(given)
+        ):
+            return urls.name_of(url)
+        return urls.name_of(given) if self._on_host(url, self.home) else ""
+
+    def wants_sitemaps(self, url: str) -> bool:
+        return self.depth is None and self._on_host(url, self.home)
+
+
+class Folder(Source):
+    """A folder of files. It is walked, so its links are stored but not followed."""
+
+    def __init__(self, record: SourceRecord) -> None:
+        super().__init__(record)
+        self.path = record.address
+        self.base = record.base
+
+    def file_of(self, url: str) -> str:
+        return urls.file_of(self.path, self.base, url)
+
+    def judge(self, url: str, referrer: str = "") -> Verdict:
+        if not url.startswith(self.base):
+            return Verdict("out_of_scope", f"not under {self.base}")
+        if "/." in url[len(self.base) - 1 :]:
+            return Verdict("hidden_file")
+        return WANTED

@@ -1,0 +1,156 @@
+"""The daemon's round: check the longest-unchecked documents, and follow their new links."""
+
+import os
+import time
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from searchkit import urls
+from searchkit.crawl import start_points
+from searchkit.crawl.crawler import Crawler
+from searchkit.crawl.db import rechecks, sources
+from searchkit.crawl.db.frontier import Claim
+from searchkit.crawl.db.pages import Page
+from searchkit.crawl.db.sources import SourceRecord
+from searchkit.crawl.fetch import folder
+from searchkit.crawl.policy.scope import WANTED, Folder, Source, Verdict
+from searchkit.crawl.policy.server_sets import ServerSets
+from searchkit.crawl.policy.url_filter import screen
+from searchkit.crawl.run import Crawl, Options, Report
+from searchkit.crawl.scheduler import FOLDER_QUEUE, Admission
+from searchkit.extract.dates import DAY
+
+
+@dataclass(frozen=True)
+class Reach:
+    count: int
+    depth: int
+    local: bool  # no other hosts
+    below: bool  # no parent folders
+
+
+class Grown(Source):
+    """Claims what the daemon finds outside every other source's scope."""
+
+    def __init__(
+        self, record: SourceRecord, others: list[Source], rules: ServerSets | None
+    ) -> None:
+        super().__init__(record)
+        self.others = others
+        self.rules = rules
+
+    def named_host(self, url: str) -> str:
+        return next(filter(None, (source.named_host(url) for source in self.others)), "")
+
+    def judge(self, url: str, referrer: str = "") -> Verdict:
+        crossing = referrer and urls.host_of(referrer) != urls.host_of(url)
+        # A stranger's link must not open other parts of a host that the operator named.
+        if not url.startswith(urls.WEB_SCHEMES) or (crossing and self.named_host(url)):
+            return Verdict("out_of_scope")
+        return self.rules.judge(url, referrer) if self.rules else WANTED
+
+
+class Growth(Admission):
+    def __init__(self, reach: Reach, grown: Grown, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.reach = reach
+        self.grown = grown
+        self.distances: dict[int, int] = {}  # in links from a document that is being checked
+
+    def fill(self) -> None:
+        for page, url, source in rechecks.requeue_oldest(
+            self.db, list(self.sources), self.reach.count
+        ):
+            self.distances[page] = 0
+            if source == self.grown.record.id and (verdict := self.grown.judge(url)).refusal:
+                self.frontier.refuse(Claim(page, source, 0, ""), "rule", verdict.detail)
+        self.resume()
+
+    def _over_limit(self, claim: Claim) -> str:
+        return super()._over_limit(claim) if self.distances.get(claim.page) else ""
+
+    def expand(self, claim: Claim, page: Page, named_sitemaps: list[str]) -> None:
+        self.frontier.finish(claim)
+        source = self.sources[claim.source]
+        distance = self.distances.get(page.id, self.reach.depth)
+        if page.target is not None and not isinstance(source, Folder):
+            self.distances.setdefault(page.target, distance)
+            self._follow_redirect(source, claim, page, page.target)
+        elif page.content is not None and claim.follow and distance < self.reach.depth:
+            barren = self.pages.says_nothing_new(page)
+            if not (barren and claim.barren):  # a calendar would grow by a page a round
+                self._grow(claim, page, page.content, distance + 1, barren)
+
+    def _grow(self, claim: Claim, page: Page, content: int, distance: int, barren: bool) -> None:
+        for absent, queue in rechecks.requeue_absent(
+            self.db, content, claim.source, time.time() - DAY
+        ):
+            self.distances[absent] = distance
+            self.on_queued(queue, 1)
+        for url in rechecks.unclaimed_links(self.db, content):
+            if self._within_reach(url, page.url) and not screen(self.config, url):
+                source, verdict = self._claimant(claim, url, page.url)
+                way: dict[str, Any] = {
+                    "depth": claim.depth + 1,
+                    "parent": page.id,
+                    "barren": barren,
+                }
+                way |= {"queue": FOLDER_QUEUE} if isinstance(source, Folder) else {}
+                if not verdict.refusal and self._offer(source, url, verdict, **way):
+                    self.distances[self.pages.id_of(url)] = distance
+
+    def _within_reach(self, url: str, referrer: str) -> bool:
+        if urls.host_of(url) != urls.host_of(referrer):
+            return not self.reach.local
+        return not self.reach.below or urls.path_of(url).startswith(
+            urls.path_of(urls.folder_of(referrer))
+        )
+
+    def _claimant(self, claim: Claim, url: str, referrer: str) -> tuple[Source, Verdict]:
+        """The referrer's own source where that wants the page, so that the page leaves with it."""
+        source, grown = self.sources[claim.source], self.grown.judge(url, referrer)
+        verdict = source.judge(url, referrer)
+        if isinstance(source, Folder):
+            path = source.file_of(url)
+            exists = not verdict.refusal and os.path.isfile(path)
+            inside = exists and folder.is_inside(path, os.path.realpath(source.path))
+            return source, verdict if inside else Verdict("no_file")
+        # Rejecting a proposal must remove all that it led to.
+        if grown.refusal == "rule" or source.record.kind == sources.PROPOSAL:
+            return source, grown if grown.refusal == "rule" else verdict
+        within = not verdict.refusal and (source.depth is None or claim.depth < source.depth)
+        return (source, verdict) if within else (self.grown, grown)
+
+    def _offer(self, source: Source, url: str, verdict: Verdict, **way: Any) -> bool:
+        queued = super()._offer(source, url, verdict, **way)
+        if queued:
+            rechecks.mark_unfetched(self.db, self.pages.id_of(url))
+        return queued
+
+
+def recheck(crawl: Crawl, reach: Reach, options: Options) -> Report:
+    db = crawl.db
+    was_settled = not db.setting("unsettled")
+    with db.writing():
+        record = sources.remember(db, SourceRecord(sources.DAEMON, sources.DAEMON, {}))
+        if not record.round:  # its one round never ends, so its claims never lapse
+            sources.begin_round(db, record, sources.next_round(db))
+            sources.finish_round(db, record)
+    stored = [each for each in sources.stored(db) if each.id != record.id and not each.unfinished]
+    others = [start_points.source_of(each, crawl.sets) for each in stored]
+    others = [each for each in others if not isinstance(each, Folder) or os.path.isdir(each.path)]
+    rules = (
+        ServerSets(start_points.sets_record(crawl.sets), crawl.sets) if crawl.sets.servers else None
+    )
+    grown = Grown(record, others, rules)
+    report = Report([each.record.id for each in (*others, grown)])
+    crawl.fetch([*others, grown], options, report, _fill, partial(Growth, reach, grown))
+    if report.results.keys() - {"unchanged"} or not was_settled:
+        crawl.settle(report, report.source_ids, force=False)
+    return report
+
+
+def _fill(crawler: Crawler) -> None:
+    assert isinstance(crawler.admission, Growth)
+    crawler.admission.fill()

@@ -1,0 +1,229 @@
+"""Turns start points, links, redirects and sitemaps into claims, or into refusals with reasons."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from searchkit import urls
+from searchkit.config.spider import SpiderConfig
+from searchkit.crawl.db import rejections
+from searchkit.crawl.db import sources as stored_sources
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.frontier import PAGE, SITEMAP, START, Claim, Frontier
+from searchkit.crawl.db.pages import Page, Pages
+from searchkit.crawl.db.verdicts import Verdicts
+from searchkit.crawl.fetch import folder
+from searchkit.crawl.policy import traps
+from searchkit.crawl.policy.scope import Folder, Source, Verdict, without_www
+from searchkit.crawl.policy.url_filter import screen
+from searchkit.extract import sitemap
+from searchkit.logs import Log
+
+FOLDER_QUEUE = "folder"
+MOST_SITEMAP_NESTING = 3
+_LINKS_ONLY = Verdict(index=False)
+
+
+class Admission:
+    def __init__(
+        self,
+        db: CrawlDb,
+        config: SpiderConfig,
+        sources: list[Source],
+        log: Log | None,
+        on_queued: Callable[[str, int], None],
+    ) -> None:
+        self.db = db
+        self.config = config
+        self.sources = {source.record.id: source for source in sources}
+        self.frontier = Frontier(db, list(self.sources))
+        self.pages = Pages(db)
+        self.log = log
+        self.on_queued = on_queued
+        self.overlaps = 0
+        self._met: set[tuple[int, str]] = set()
+        self._mapped: set[tuple[int, str]] = set()
+        self._budgets: dict[str, traps.Budget] = {}
+        self._asked: Counter[int | str] = Counter()
+        self._verdicts, self._verdicts_version = Verdicts({}), None
+
+    def _is_rejected(self, source: Source, url: str) -> bool:
+        """A rejection binds what visitors and the daemon bring, from the moment that it is made."""
+        if source.record.kind not in stored_sources.UNINVITED:
+            return False
+        if (version := self.db.value("PRAGMA data_version")) != self._verdicts_version:
+            self._verdicts, self._verdicts_version = rejections.verdicts_in_force(self.db), version
+        return self._verdicts.rejects(url)
+
+    def resume(self) -> None:
+        for queue, count in self.frontier.resume().items():
+            self.on_queued(queue, count)
+        for source, queue, count in self.frontier.fetched_so_far():
+            self._asked.update({source: count, queue: count})
+
+    def seed(self, source: Source) -> None:
+        if isinstance(source, Folder):
+            for url, verdict in folder.walk(source):
+                verdict = screen(self.config, url, linked=False) or verdict
+                self._offer(source, url, verdict, queue=FOLDER_QUEUE)
+        for url in source.seeds():
+            if sitemap.is_named_like_one(url):
+                self._offer(source, url, _LINKS_ONLY, role=SITEMAP)
+            else:
+                self._offer(source, url, source.judge_start(url), role=START)
+
+    def last_word(self, claim: Claim) -> Verdict | None:
+        """A refusal that can only be told when the claim's turn has come."""
+        if self.frontier.is_blocked(claim):
+            return Verdict("blocked")
+        source = self.sources[claim.source]
+        if self._is_rejected(source, self.pages.url_of(claim.page)):
+            return Verdict("rejected")
+        if not source.trusted and self.config.headers_for(claim.queue + "/"):
+            return Verdict("unconfirmed")
+        limit = self._over_limit(claim)
+        return Verdict("page_limit", limit) if limit else None
+
+    def _over_limit(self, claim: Claim) -> str:
+        """Counts the claim against the page limits, and names the one that it would pass."""
+        if claim.role == SITEMAP:
+            return ""
+        most = self.sources[claim.source].max_pages
+        if most is not None and self._asked[claim.source] >= most:
+            return f"--max-pages {most}"
+        per_server = self.config.max_docs_per_server
+        if claim.queue != FOLDER_QUEUE and self._asked[claim.queue] >= per_server:
+            return f"MaxDocsPerServer {per_server}"
+        self._asked.update([claim.source, claim.queue])
+        return ""
+
+    def uncount(self, claim: Claim) -> None:
+        """For a claim that goes back into the queue, or that turned out to be no page."""
+        if claim.role != SITEMAP:
+            self._asked.subtract([claim.source, claim.queue])
+
+    def expand(self, claim: Claim, page: Page, named_sitemaps: list[str]) -> None:
+        """Offers what a page leads to. After a failure that is what it led to before."""
+        source = self.sources[claim.source]
+        self.frontier.finish(claim)
+        if page.target is not None or page.outcome == "robots":
+            self.uncount(claim)
+        if isinstance(source, Folder):
+            return
+        if page.target is not None:
+            self._follow_redirect(source, claim, page, page.target)
+            return
+        if claim.role != SITEMAP:
+            self._offer_sitemaps(source, page.url, named_sitemaps)
+        if page.content is None or not claim.follow:
+            return
+        if claim.role == SITEMAP:
+            self._follow_sitemap(source, claim, page, page.content)
+        else:
+            self._follow_links(source, claim, page, page.content)
+
+    def _follow_redirect(self, source: Source, claim: Claim, page: Page, target: int) -> None:
+        url = self.pages.url_of(target)
+        role = claim.role
+        if claim.hops >= self.config.max_redirects:
+            verdict = Verdict("bad_redirect", f"over MaxRedirects, {self.config.max_redirects}")
+        elif role == SITEMAP:
+            verdict = self._judge_sitemap(url, page.url)
+        elif role == START and source.move(page.url, url):
+            stored_sources.save_moves(self.db, source.record)
+            verdict = source.judge_start(url)
+        else:
+            role, verdict = PAGE, self._judge(source, url, page.url)
+        way = {"depth": claim.depth, "hops": claim.hops + 1, "barren": claim.barren}
+        self._offer(source, url, verdict, role=role, parent=page.id, **way)
+
+    def _offer_sitemaps(self, source: Source, url: str, named: list[str]) -> None:
+        origin = urls.origin_of(url)
+        if (source.record.id, origin) in self._mapped:
+            return
+        self._mapped.add((source.record.id, origin))
+        if source.wants_sitemaps(url):
+            usual = [origin + "/sitemap.xml"] * (not named)
+            for reference in (
+                named + usual + ["sitemap.xml"] * (urls.folder_of(url) != origin + "/")
+            ):
+                if target := urls.resolve(url, reference):
+                    self._offer(source, target, self._judge_sitemap(target, url), role=SITEMAP)
+
+    def _judge_sitemap(self, url: str, referrer: str) -> Verdict:
+        if without_www(urls.host_of(url)) == without_www(urls.host_of(referrer)):
+            return _LINKS_ONLY
+        return Verdict("out_of_scope", "a sitemap on another host")
+
+    def _follow_sitemap(self, source: Source, claim: Claim, page: Page, content: int) -> None:
+        self.frontier.note_listed_dates(content, claim)
+        for url, date, mark in self.frontier.open_links(content, claim, 1):
+            if mark != sitemap.NESTED:
+                verdict = self._judge(source, url, page.url)
+                self._offer(source, url, verdict, depth=1, parent=page.id, listed_date=date)
+            elif claim.hops < MOST_SITEMAP_NESTING:
+                verdict = self._judge_sitemap(url, page.url)
+                self._offer(source, url, verdict, role=SITEMAP, parent=page.id, hops=claim.hops + 1)
+
+    def _follow_links(self, source: Source, claim: Claim, page: Page, content: int) -> None:
+        barren = self.pages.says_nothing_new(page)
+        budget = self._budgets.setdefault(claim.queue, traps.Budget(self.config.max_barren_pages))
+        if claim.barren and not barren:
+            if budget.exhausted:
+                self.on_queued(claim.queue, self.frontier.revive_barren(claim.queue, claim))
+            budget.spent = 0
+        fruitless = barren and claim.barren
+        depth = claim.depth + 1
+        new_links = 0
+        for url, _, _ in self.frontier.open_links(content, claim, depth):
+            verdict = self._judge(source, url, page.url)
+            too_deep = source.depth is not None and depth > source.depth
+            if not verdict.refusal and too_deep:
+                verdict = Verdict("depth", f"depth {source.depth}")
+            elif not verdict.refusal and fruitless and budget.exhausted:
+                verdict = replace(
+                    verdict, refusal="barren", detail=f"MaxBarrenPages {budget.limit}"
+                )
+            way = {"depth": depth, "parent": page.id, "barren": barren}
+            new_links += self._offer(source, url, verdict, **way)
+            if not too_deep:
+                self._meet(source, url, page.id, depth)
+        if fruitless and not budget.exhausted and claim.parent:
+            parent = self.pages.get(claim.parent)
+            echo = traps.is_echo(page.url, page.shape, parent.url, parent.shape)
+            budget.spend(page.url, new_links, echo)
+            if budget.exhausted and self.log:
+                self.log.write("trap", page.url)
+
+    def _meet(self, source: Source, url: str, parent: int, depth: int) -> None:
+        key = (source.record.id, urls.origin_of(url))
+        if key not in self._met:
+            self._met.add(key)
+            for seed in source.seeds_on_meeting(url):
+                self._offer(source, seed, source.judge_start(seed), depth=depth, parent=parent)
+
+    def _judge(self, source: Source, url: str, referrer: str) -> Verdict:
+        verdict = source.judge(url, referrer)
+        return verdict if verdict.refusal else screen(self.config, url) or verdict
+
+    def _offer(self, source: Source, url: str, verdict: Verdict, **way: Any) -> bool:
+        """Whether this put a page in the queue. `way` is how it was reached: fields of `Claim`."""
+        if not verdict.refusal and self._is_rejected(source, url):
+            verdict = Verdict("rejected")
+        way.setdefault("queue", urls.origin_of(url))
+        claim = Claim(self.pages.id_of(url), source.record.id, source.record.round, **way)
+        claim.indexable, claim.follow, claim.docsets = (
+            verdict.index,
+            verdict.follow,
+            verdict.docsets,
+        )
+        claim.reason, claim.detail = verdict.refusal, verdict.detail
+        claim.state = "refused" if verdict.refusal else "queued"
+        if not self.frontier.offer(claim) or verdict.refusal:
+            return False
+        if verdict.warning and self.log:
+            self.overlaps += 1
+            self.log.write("two_server_sets", f"{url} {verdict.warning}")
+        self.on_queued(claim.queue, 1)
+        return True

@@ -1,0 +1,85 @@
+"""What a page says about itself: meta tags, link tags and structured data."""
+
+import re
+from collections.abc import Mapping
+
+from searchkit.extract.dates import parse_date
+from searchkit.extract.document import LONGEST_DESCRIPTION, Document, one_line
+from searchkit.text.languages import language_code
+
+PRODUCT_TOKEN = "searchkit"
+# A longer wait is a page to be read, that happens to reload or move on.
+LONGEST_REFRESH = 10
+
+# The date of the last change comes before the date of publication.
+_DATE_NAMES = (
+    "article:modified_time",
+    "og:updated_time",
+    "datemodified",
+    "dcterms.modified",
+    "dc.date.modified",
+    "last-modified",
+    "revised",
+    "article:published_time",
+    "datepublished",
+    "dcterms.date",
+    "dcterms.issued",
+    "dcterms.created",
+    "dc.date",
+    "date",
+)
+_REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
+_STRUCTURED_DATE = re.compile(r'"(dateModified|datePublished)"\s*:\s*"([^"]{8,40})"')
+_DIRECTIVES_WITH_VALUES = ("max-", "unavailable_after")
+
+
+class Metadata:
+    def __init__(self) -> None:
+        self.values: dict[str, str] = {}
+        self.robots: list[str] = []
+
+    def add_meta(self, attributes: Mapping[str, str]) -> None:
+        content = attributes.get("content") or attributes.get("datetime") or ""
+        for key in ("name", "property", "itemprop", "http-equiv"):
+            name = attributes.get(key, "").strip().lower()
+            if name in ("robots", PRODUCT_TOKEN):
+                self.robots += robots_directives(content)
+            elif name and content:
+                self.values.setdefault(name, content)
+
+    def add_structured_data(self, script: str) -> None:
+        for name, value in _STRUCTURED_DATE.findall(script):
+            self.values.setdefault(name.lower(), value)
+
+    def first(self, *names: str) -> str:
+        texts = (one_line(self.values.get(name, "")) for name in names)
+        return next(filter(None, texts), "")[:LONGEST_DESCRIPTION]
+
+    def refresh_target(self) -> str | None:
+        refresh = _REFRESH.match(self.values.get("refresh", ""))
+        return refresh[2] if refresh and int(refresh[1]) <= LONGEST_REFRESH else None
+
+    def fill(self, document: Document) -> None:
+        document.description = self.first("description", "og:description", "dc.description")
+        document.keywords = self.first("keywords", "dc.subject")
+        document.language = language_code(
+            self.first("lang", "content-language", "dc.language", "og:locale")
+        )
+        dates = (parse_date(self.values[name]) for name in _DATE_NAMES if name in self.values)
+        document.modified = next((date for date in dates if date is not None), None)
+        document.robots = self.robots
+
+
+def robots_directives(text: str) -> list[str]:
+    """The directives of a robots meta tag or one X-Robots-Tag header that are meant for us."""
+    found: list[str] = []
+    for_us = True
+    for directive in text.lower().split(","):
+        agent, colon, rest = directive.strip().partition(":")
+        if colon and agent.startswith(_DIRECTIVES_WITH_VALUES):
+            continue
+        if colon and " " not in agent:
+            for_us, directive = agent in (PRODUCT_TOKEN, "*"), rest
+        for word in directive.replace(";", " ").split() if for_us else ():
+            found += ["noindex", "nofollow"] if word == "none" else [word]
+    return found

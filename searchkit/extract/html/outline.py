@@ -1,0 +1,101 @@
+"""Collects a page's text into blocks and sections while its markup streams past."""
+
+from searchkit.extract.document import Document, one_line, without_controls
+from searchkit.text.blocks import CELL, CODE, HEADINGS, LINK, PARAGRAPH, ROW, TERM
+
+TERM_LEVEL = 10  # a defined term ranks below every heading
+
+# Where a block stands.
+IGNORED, NAVIGATION, FRAME, BODY, MAIN = range(5)
+
+
+class Outline:
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self.kind = PARAGRAPH
+        self.zone = BODY
+        self.list_depth = 0
+        self.row_begins = False
+        self.link_letters = 0
+        self.first_heading = ""
+        # Ids that could name the next block: its own, its container's, any other before it.
+        self.own_id = self.container_id = self.loose_id = ""
+        self._taken = 0
+        self._sections: list[tuple[int, str]] = []
+        self._blocks: list[tuple[str, str, str, int]] = []
+
+    def text_since(self, start: int, most_pieces: int = 60) -> str:
+        return one_line("".join(self.pieces[start : start + most_pieces]))
+
+    def drop_since(self, start: int) -> None:
+        del self.pieces[max(start, self._taken) :]
+
+    def end_block(self) -> None:
+        pieces = self.pieces
+        if len(pieces) == self._taken:
+            return
+        raw = "".join(pieces[self._taken :])
+        if raw.isspace():
+            self._taken = len(pieces)
+            return
+        pieces.append(" ")
+        self._taken = len(pieces)
+        code = self.kind == CODE
+        if text := without_controls(raw).strip("\n").rstrip() if code else one_line(raw):
+            self._add(text)
+
+    def leave_block(self, outer_kind: str) -> None:
+        self.end_block()
+        self.kind = outer_kind
+
+    def _add(self, text: str) -> None:
+        kind = self.kind
+        if kind in HEADINGS:
+            self._open_section(int(kind))
+            if kind == "1" and not self.first_heading:
+                self.first_heading = text
+        elif self.link_letters >= len(text) and kind != CODE and not (kind == TERM and self.own_id):
+            kind = LINK
+        elif kind == TERM:
+            self._open_section(TERM_LEVEL + self.list_depth)
+        elif kind == CELL and self.row_begins:
+            kind = ROW
+        anchor = self._sections[-1][1] if self._sections else ""
+        self._blocks.append((text, kind, anchor, self.zone))
+        self.own_id = self.container_id = self.loose_id = ""
+        self.row_begins = False
+        self.link_letters = 0
+
+    def _open_section(self, level: int) -> None:
+        anchor = self.own_id or self.container_id or self.loose_id
+        if not anchor and level > TERM_LEVEL and self._blocks and self._blocks[-1][1] == TERM:
+            return  # a second name for the same definition
+        self._close_sections(level)
+        if anchor and self.zone >= FRAME:
+            self._sections.append((level, anchor))
+
+    def _close_sections(self, level: int) -> None:
+        while self._sections and self._sections[-1][0] >= level:
+            self._sections.pop()
+
+    def end_list(self) -> None:
+        self._close_sections(TERM_LEVEL + self.list_depth)
+        self.list_depth -= 1
+
+    def content_zone(self) -> int:
+        """The marked main content if it holds any text, else all but the navigation."""
+        return MAIN if any(block[3] == MAIN for block in self._blocks) else BODY
+
+    def fill(self, document: Document) -> None:
+        zone = self.content_zone()
+        kept = [block for block in self._blocks if block[3] == zone]
+        if not kept:  # an unclosed header or nav has swallowed the page
+            kept = [block for block in self._blocks if block[3] > IGNORED and block[1] != LINK]
+        elif zone == BODY and not any(block[1] == "1" for block in kept):
+            # A post's own header need not stand in an article.
+            headlines = [block for block in self._blocks if block[1] == "1" and block[3] == FRAME]
+            kept = headlines[-1:] + kept
+        document.marked_main = zone == MAIN
+        document.blocks = [block[0] for block in kept]
+        document.kinds = "".join(block[1] for block in kept)
+        document.anchors = [block[2] for block in kept]

@@ -1,0 +1,67 @@
+"""Reads sitemaps: XML or a list of addresses, gzipped or not."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+
+from lxml import etree
+
+from searchkit import urls
+from searchkit.crawl.db.pages import LinkRow
+from searchkit.extract.dates import parse_date
+from searchkit.extract.document import Unreadable
+
+# In the place of a link's menu text, this marks an entry of a sitemap index.
+NESTED = "\tsitemap"
+_BARE_AMPERSAND = re.compile(rb"&(?!#?\w+;)")
+
+
+def is_named_like_one(url: str) -> bool:
+    return url.lower().endswith((".xml", ".xml.gz"))
+
+
+def read_sitemap(body: bytes, url: str, most_bytes: int, most_urls: int) -> list[LinkRow]:
+    try:
+        if body.startswith(b"\x1f\x8b"):
+            body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(most_bytes + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise Unreadable(f"the sitemap's gzip is damaged: {error}") from None
+    if len(body) > most_bytes:
+        raise Unreadable(f"the sitemap is larger than MaxSitemapSize, {most_bytes:,} bytes")
+    links: list[LinkRow] = []
+    for location, date, nested in _entries(body):
+        if target := urls.resolve(url, location) if location.strip() else None:
+            links.append((target, True, "", NESTED if nested else "", "", parse_date(date)))
+        if len(links) > most_urls:
+            break
+    return links
+
+
+def _entries(body: bytes) -> Iterator[tuple[str, str, bool]]:
+    # Templates often leave blank lines before the XML declaration, which XML forbids.
+    body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if body[:4].lower() == b"http":
+        yield from ((line, "", False) for line in body.decode(errors="replace").splitlines())
+        return
+    # Sites forget to escape the & of a query, and a lenient parser would drop what follows it.
+    if not body.startswith((b"\xff\xfe", b"\xfe\xff")) and b"<![CDATA[" not in body:
+        body = _BARE_AMPERSAND.sub(b"&amp;", body)
+    events = etree.iterparse(io.BytesIO(body), recover=True, resolve_entities=False)
+    root_name = ""
+    try:
+        for _, element in events:
+            root_name = _name(element)
+            if root_name in ("url", "sitemap"):
+                values = {_name(child): child.text or "" for child in reversed(element)}
+                yield values.get("loc", ""), values.get("lastmod", ""), root_name == "sitemap"
+                element.clear()
+    except etree.XMLSyntaxError as error:
+        raise Unreadable(f"the sitemap is not XML: {error}") from None
+    if root_name not in ("urlset", "sitemapindex"):
+        raise Unreadable("it is not a sitemap")
+
+
+def _name(element: etree._Element) -> str:
+    return str(element.tag).rpartition("}")[2].lower()

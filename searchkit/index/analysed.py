@@ -1,0 +1,27 @@
+"""A document as `index` hands it to a backend."""
+
+from dataclasses import dataclass
+
+from searchkit.index.documents import Listing
+
+# What phrases, fields and filters are looked for in.
+MATCH_COLUMNS = (
+    "title",
+    "text",
+    "heading",
+    "keywords",
+    "description",
+    "path",
+    "host",
+    "url",
+    "facets",
+)
+
+
+@dataclass
+class Analysed:
+    listing: Listing
+    texts: tuple[bytes, bytes, bytes, bytes]  # packed: terms, layout, text and labels
+    columns: tuple[str, ...]  # the terms of each of MATCH_COLUMNS
+    strengths: dict[int, dict[str, int]]  # by field and term: see postings.py
+    words: set[str]  # what spelling and completion may offer

@@ -1,0 +1,86 @@
+"""Blocks that a site repeats on page after page, and cutting them from a page."""
+
+from collections import Counter
+from collections.abc import Iterable, Set
+from zlib import crc32
+
+from searchkit.extract.document import Document
+from searchkit.text import blocks, names
+
+LEAST_PAGES = 4
+LEAST_SHARE = 0.4
+# Text that is no link takes more: half of a site's job offers may end with the same town.
+LEAST_TEXT_SHARE = 0.8
+# In the middle of a page a short repeated block is a label, such as "Example", and stays.
+LONGEST_LABEL = 60
+
+
+def mark_of(text: str) -> int:
+    return crc32(text.encode())
+
+
+def _marks_of(texts: list[str]) -> Iterable[int]:
+    return map(crc32, map(str.encode, texts))
+
+
+def _title_mark(segment: str) -> int:
+    return mark_of("\ttitle " + segment)
+
+
+def repeated_in(sample: Iterable[Document]) -> set[int]:
+    counts: Counter[int] = Counter()
+    links: set[int] = set()
+    size = 0
+    for document in sample:
+        size += 1
+        counts.update(set(_marks_of(document.blocks)))
+        pairs = zip(document.kinds, document.blocks, strict=True)
+        links.update(mark_of(text) for kind, text in pairs if kind == blocks.LINK)
+        counts.update(set(map(_title_mark, names.segments(document.title))))
+    return {
+        mark
+        for mark, count in counts.items()
+        if count >= max(LEAST_PAGES, size * (LEAST_SHARE if mark in links else LEAST_TEXT_SHARE))
+    }
+
+
+def own_title(title: str, repeated: Set[int]) -> str:
+    """Without the site's name."""
+    own = [part for part in names.segments(title) if _title_mark(part) not in repeated]
+    return " — ".join(own) or title
+
+
+def own_blocks(document: Document, repeated: Set[int]) -> list[int]:
+    """The numbers of the blocks to keep."""
+    kinds, count = document.kinds, len(document.blocks)
+    repeats = list(map(repeated.__contains__, _marks_of(document.blocks)))
+    if not any(repeats):
+        return list(range(count))
+    first = _frame_length(range(count), kinds, repeats)
+    end = count - _frame_length(range(count - 1, first - 1, -1), kinds, repeats)
+    inner = [at for at in range(first, end) if not (repeats[at] and _is_stray(document, at))]
+    # Pages may differ only in a table cell or a heading. What they share is then their text.
+    for kept in (inner, [at for at in range(count) if not repeats[at]]):
+        if any(kinds[at] not in blocks.HEADINGS for at in kept):
+            return kept
+    return [at for at in range(count) if not (repeats[at] and kinds[at] == blocks.LINK)]
+
+
+def _is_stray(document: Document, at: int) -> bool:
+    kind = document.kinds[at]
+    if document.marked_main or kind == blocks.CODE:
+        return False
+    return kind == blocks.LINK or len(document.blocks[at]) > LONGEST_LABEL
+
+
+def _frame_length(inwards: range, kinds: str, repeats: list[bool]) -> int:
+    """How many blocks at one edge are frame: repeats, and links or cells between repeated links."""
+    length = strangers = 0
+    for passed, at in enumerate(inwards, 1):
+        if repeats[at] and (not strangers or kinds[at] == blocks.LINK):
+            length, strangers = passed, 0
+        elif strangers < 2 and kinds[at] in (blocks.LINK, blocks.ROW, blocks.CELL):
+            strangers += 1
+        else:
+            break
+    return length

@@ -1,0 +1,182 @@
+"""How strongly a document holds each term in each field, from 1 to 255."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from functools import lru_cache
+
+from searchkit.index import postings
+from searchkit.index.build.entries import Entry
+from searchkit.text import blocks, names
+from searchkit.text.analysis import Analyser
+from searchkit.text.languages import stop_words
+
+Strengths = dict[str, int]
+Evidence = list[tuple[str, str, float]]  # the kind of a label, its text, how surely it is a name
+
+REMEMBERED_LABELS = 20_000
+
+# BM25's constants.
+SATURATION = 1.6
+LENGTH_EFFECT = 0.7
+TITLE_REPEATS = 2  # a word in the title counts as this many in the text
+OPENING_TERMS = 40  # a word among the first of the text counts once more
+LIST_DISCOUNT = 0.6  # for a page of nothing but links, which points at answers and holds none
+
+# What it says of a page that a word stands in such a block.
+_PROMINENCE = {"1": 1.5, "2": 1.0, "3": 0.8, "4": 0.6, "5": 0.5, "6": 0.5, blocks.TERM: 0.6}
+_EMPHASIS, _DEFINED = 0.3, 0.8
+
+# How surely a page is the one meant by a request that is exactly…
+_TITLE_NAME = 0.8
+_BLOCK_NAME = {"1": 0.6, "2": 0.55, "3": 0.5, "4": 0.45, "5": 0.4, "6": 0.4}
+_TERM_NAME = 0.5
+_ROW_NAME = 0.3
+_CODE_NAME = 0.15
+_ANCHOR_NAME = 0.35
+_DEFINED_NAME = 0.45
+_EMPHASIS_NAME = 0.2
+_PATH_NAME = 0.4
+_MENU_NAME = 0.3
+_LINK_NAME = 0.5
+LONGEST_ROW_NAME = 160
+
+_LABELS = blocks.HEADINGS + blocks.TERM + blocks.ROW + blocks.CODE
+_HEADING, _ANCHOR, _WHOLE = "heading", "anchor", "whole"
+_NAMES_IN: dict[str, Callable[[str], list[str]]] = {
+    _HEADING: names.names_in_heading,
+    blocks.TERM: names.names_in_term,
+    blocks.CODE: names.names_in_code,
+    _ANCHOR: names.qualified_names,
+    _WHOLE: lambda text: [text],
+}
+
+
+def _strength(part: float) -> int:
+    return int(part * (postings.STRONGEST - 1)) + 1
+
+
+class Weigher:
+    """Weighs the pages of one language. A site repeats its labels, so their terms are kept."""
+
+    def __init__(self, language: str) -> None:
+        self.analyser = Analyser(language)
+        self.stop_terms = frozenset(map(self.analyser.term, stop_words(language)))
+        self._terms_in = lru_cache(REMEMBERED_LABELS)(self._distinct_terms)
+        self._keys_in = lru_cache(REMEMBERED_LABELS)(self._name_keys)
+
+    def strengths(
+        self, entry: Entry, terms: str, variants: str, average_length: float
+    ) -> dict[int, Strengths]:
+        """By field. `terms` and `variants` are the text's streams."""
+        labels, held_by = entry.labels, self.analyser.held_by
+        title = held_by(labels.own_title)
+        held = _in_text(entry, terms, variants, title, average_length)
+        labelled = {(kind, text[: names.LONGEST_LABEL]) for kind, text in entry.blocks_of(_LABELS)}
+        fields = {
+            postings.TITLE: _in_label([t for t in title if t not in self.stop_terms] or title, 3),
+            postings.HEADING: self._in_headings(entry, labelled, held),
+            postings.KEYWORDS: _in_label(held_by(labels.keywords), 10),
+            postings.DESCRIPTION: _in_label(held_by(entry.layout.description), 20),
+            postings.PATH: _in_label(held_by(labels.path), 2),
+            postings.INBOUND: self._in_inbound(entry),
+        }
+        elsewhere = set(held_by(entry.listing.title)).union(*fields.values()).difference(held)
+        fields[postings.TEXT] = held | dict.fromkeys(elsewhere, _strength(0))
+        fields[postings.NAME] = self._of_names(entry, labelled)
+        return fields
+
+    def _distinct_terms(self, label: str) -> tuple[str, ...]:
+        return tuple(set(self.analyser.held_by(label)))
+
+    def _in_headings(
+        self, entry: Entry, labelled: set[tuple[str, str]], held: Strengths
+    ) -> Strengths:
+        labels = [(text, _EMPHASIS) for text in entry.labels.emphasis]
+        labels += [(text, _DEFINED) for text in entry.labels.defined]
+        for kind, text in labelled:
+            if kind in _PROMINENCE:
+                label = text.partition("(")[0] if kind == blocks.TERM else text
+                labels.append((label, _PROMINENCE[kind]))
+        amounts: defaultdict[str, float] = defaultdict(float)
+        for text, amount in sorted(labels):
+            for term in self._terms_in(text):
+                if term in held:  # emphasis may lie in a block that was cut
+                    amounts[term] += amount
+        return _saturated(amounts, 0.8 + len(labels) / 100)
+
+    def _in_inbound(self, entry: Entry) -> Strengths:
+        amounts: defaultdict[str, float] = defaultdict(float)
+        for text, count in entry.labels.inbound.items():
+            for term in self._terms_in(text):
+                amounts[term] += 1 + math.log(count)
+        return _saturated(amounts, 2 + len(entry.labels.inbound) / 50)
+
+    def _name_keys(self, kind: str, text: str) -> tuple[str, ...]:
+        streams = map(self.analyser.stream, dict.fromkeys(_NAMES_IN[kind](text)))
+        return tuple(names.name_key(each.split(), self.stop_terms) for each in streams)
+
+    def _of_names(self, entry: Entry, labelled: set[tuple[str, str]]) -> Strengths:
+        """Each kind of evidence for a name removes its part of the doubt that the others left."""
+        doubts: dict[str, float] = {}
+        for evidence in _name_evidence(entry, labelled):
+            best: dict[str, float] = {}
+            for kind, text, certainty in evidence:
+                for key in self._keys_in(kind, text):
+                    if certainty > best.get(key, 0):
+                        best[key] = certainty
+            for key, certainty in best.items():
+                doubts[key] = doubts.get(key, 1) * (1 - certainty)
+        return {key: _strength(1 - doubt) for key, doubt in doubts.items() if key}
+
+
+def _in_text(
+    entry: Entry, terms: str, variants: str, title: list[str], average_length: float
+) -> Strengths:
+    """BM25's part for the term's count."""
+    in_order = terms.replace("| ", "").split()
+    in_order += set(in_order[:OPENING_TERMS])
+    in_order += variants.replace("| ", "").replace(", ", "").split()
+    counts = Counter(in_order + title * TITLE_REPEATS)
+    relative_length = sum(map(len, entry.blocks)) / average_length
+    half = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * relative_length)
+    kinds = entry.layout.kinds
+    worth = 1 - LIST_DISCOUNT * kinds.count(blocks.LINK) / max(len(kinds), 1)
+    by_count = {count: _strength(worth * count / (count + half)) for count in set(counts.values())}
+    return dict(zip(counts, map(by_count.__getitem__, counts.values()), strict=True))
+
+
+def _in_label(terms: list[str], short: int) -> Strengths:
+    """For a title or the like: the fewer words it has beyond `short`, the more each one says."""
+    distinct = set(terms)
+    return dict.fromkeys(distinct, _strength(min((short / max(len(distinct), 1)) ** 0.5, 1)))
+
+
+def _saturated(amounts: dict[str, float], half: float) -> Strengths:
+    return {term: _strength(amount / (amount + half)) for term, amount in amounts.items()}
+
+
+def _name_evidence(entry: Entry, labelled: set[tuple[str, str]]) -> list[Evidence]:
+    labels = entry.labels
+    headings, terms = [], []
+    for kind, text in labelled:
+        if kind in _BLOCK_NAME:
+            headings.append((_HEADING, text, _BLOCK_NAME[kind]))
+        elif kind == blocks.TERM:
+            terms.append((blocks.TERM, text, _TERM_NAME))
+        elif kind == blocks.CODE:
+            terms.append((blocks.CODE, text, _CODE_NAME))
+        elif len(text) <= LONGEST_ROW_NAME:
+            terms.append((blocks.TERM, text, _ROW_NAME))
+    anchors = {anchor for _, anchor in entry.layout.sections if "=" not in anchor}
+    return [
+        [(_HEADING, labels.own_title, _TITLE_NAME)],
+        headings,
+        terms,
+        [(_ANCHOR, anchor.partition("(")[0], _ANCHOR_NAME) for anchor in anchors],
+        [(_WHOLE, text, _DEFINED_NAME) for text in labels.defined]
+        + [(_WHOLE, text, _EMPHASIS_NAME) for text in labels.emphasis],
+        [(_WHOLE, labels.path.rpartition("/")[2], _PATH_NAME)],
+        [(_WHOLE, text, _MENU_NAME) for text in labels.menu_texts]
+        + [(_HEADING, text, _LINK_NAME * n / (n + 1)) for text, n in labels.inbound.items()],
+    ]

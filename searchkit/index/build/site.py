@@ -1,0 +1,77 @@
+"""What is learned from the whole site, and stays as it is until the next refresh."""
+
+import json
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+
+from searchkit import urls
+from searchkit.crawl.db.accepted import Feed
+from searchkit.extract.document import Document
+from searchkit.index.build import boilerplate
+from searchkit.text.languages import stemmer_language
+from searchkit.workers import Workers
+
+SAMPLE_SIZE = 80
+LEAST_FOLDER = 20
+
+
+@dataclass
+class Site:
+    average_length: float = 1
+    host_sizes: dict[str, int] = field(default_factory=dict)
+    repeated: dict[str, list[int]] = field(default_factory=dict)  # by group
+
+    def repeated_at(self, url: str, language: str, roots: list[str]) -> frozenset[int]:
+        groups = groups_of(url, language, roots)
+        return frozenset(mark for group in groups for mark in self.repeated.get(group, ()))
+
+    def dumps(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def loads(cls, text: str) -> "Site":
+        return cls(**json.loads(text))
+
+
+def root_of(url: str, roots: list[str]) -> str:
+    """The folder that was crawled, for a file with no web address; else the host's root."""
+    own = (root for root in roots if url.startswith(root))
+    return max(own, key=len, default=urls.origin_of(url) + "/")
+
+
+def groups_of(url: str, language: str, roots: list[str]) -> list[str]:
+    """Pages that may share a template: a host's, those in one language, and one folder's."""
+    root = root_of(url, roots)
+    folder, slash, _ = url[len(root) :].partition("?")[0].partition("/")
+    return [root, f"{root} {stemmer_language(language)}", *[f"{root}{folder}/"] * len(slash)]
+
+
+def survey(feed: Feed, workers: Workers) -> Site:
+    roots = feed.roots
+    members: defaultdict[str, array[int]] = defaultdict(lambda: array("q"))
+    hosts: defaultdict[str, int] = defaultdict(int)
+    total_length = 0
+    for page, url, language, length in feed.outlines():
+        total_length += length
+        hosts[urls.host_of(url)] += 1
+        groups = groups_of(url, language, roots)
+        for group in groups:
+            members[group].append(page)
+    samples = {
+        group: pages[:: -(-len(pages) // SAMPLE_SIZE)]
+        for group, pages in members.items()
+        if len(pages) >= (LEAST_FOLDER if _is_folder(group, roots) else boilerplate.LEAST_PAGES)
+    }
+    packed = ([feed.packed_document(page) for page in sample] for sample in samples.values())
+    repeated = dict(zip(samples, workers.map(_repeated, packed), strict=True))
+    return Site(max(total_length / max(feed.count, 1), 1), dict(hosts), repeated)
+
+
+def _is_folder(group: str, roots: list[str]) -> bool:
+    return " " not in group and root_of(group, roots) != group
+
+
+def _repeated(sample: Iterable[bytes]) -> list[int]:
+    return sorted(boilerplate.repeated_in(map(Document.unpack, sample)))

@@ -1,0 +1,98 @@
+"""A document as the search index holds it."""
+
+from __future__ import annotations
+
+import json
+from functools import cached_property
+
+from searchkit.storage import packing
+from searchkit.text.blocks import BLOCK_END
+from searchkit.text.languages import stemmer_language
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+COLUMNS = "id, url, version, host, title, type, language, size, modified, fetched"
+
+
+def pack(text: str) -> bytes:
+    return packing.pack(text.encode())
+
+
+def pack_json(value: object) -> bytes:
+    return pack(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+
+
+def unpack(packed: bytes) -> str:
+    return packing.unpack(packed).decode()
+
+
+class Listing:
+    """What a list of documents shows."""
+
+    def __init__(self, row: tuple[Any, ...]) -> None:
+        self.id: int = row[0]
+        self.url: str = row[1]
+        self.version: str = row[2]
+        self.host: str = row[3]
+        self.title: str = row[4]
+        self.type: str = row[5]
+        self.language: str = row[6]
+        self.size: int = row[7]
+        self.modified: int | None = row[8]
+        self.fetched: float = row[9]
+
+    def row(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, column) for column in COLUMNS.split(", "))
+
+    @property
+    def stemmer(self) -> str:
+        return stemmer_language(self.language)
+
+
+class Layout:
+    """What it takes to show a document's text."""
+
+    def __init__(
+        self, kinds: str, sections: list[tuple[int, str]], description: str, noarchive: bool
+    ) -> None:
+        self.kinds = kinds  # a letter for each block
+        self.sections = sections  # (block, anchor) wherever the anchor changes
+        self.description = description
+        self.noarchive = noarchive
+
+    def pack(self) -> bytes:
+        return pack_json(vars(self))
+
+
+class Record(Listing):
+    """A listing with its text. `terms` and `variants` are streams that also start with a space."""
+
+    def __init__(self, row: tuple[Any, ...]) -> None:
+        super().__init__(row)
+        self._terms, self._layout, self._text = row[10:13]
+
+    @cached_property
+    def _streams(self) -> tuple[str, str, str]:
+        return unpack(self._terms).partition("\n")
+
+    @property
+    def terms(self) -> str:
+        return self._streams[0]
+
+    @property
+    def variants(self) -> str:
+        return self._streams[2]
+
+    @cached_property
+    def text(self) -> str:
+        return unpack(self._text)
+
+    def layout(self) -> Layout:
+        return Layout(**json.loads(unpack(self._layout)))
+
+    def blocks(self) -> list[str]:
+        blocks = self.text.split(BLOCK_END) if self.text else []
+        del self.text  # a long page would be in memory twice
+        return blocks

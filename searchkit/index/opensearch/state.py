@@ -1,0 +1,73 @@
+"""What all publishers say of their pages: summaries and overlays."""
+
+import sqlite3
+from base64 import b64decode
+from collections import Counter
+from hashlib import sha1
+from typing import Any
+
+from searchkit.errors import IndexUnavailable
+from searchkit.index.opensearch.cluster import Cluster, Json, Refused
+from searchkit.index.opensearch.mapping import OVERLAY, SUMMARY
+from searchkit.index.overlay import Overlay
+from searchkit.storage import versions
+
+MOST_NOTES = 10_000
+
+
+def notes_in(cluster: Cluster, index: str, whole: bool = True) -> list[Json]:
+    """Summaries and overlays, each with its `kind`, `publisher` and `stamp`."""
+    body = {
+        "query": {"terms": {"kind": [SUMMARY, OVERLAY]}},
+        "sort": ["publisher", "kind"],
+        "size": MOST_NOTES,
+        "_source": whole or ["stamp"],
+    }
+    try:
+        hits = cluster.search(index, body)["hits"]["hits"]
+    except Refused as refusal:
+        if refusal.trouble.status == 404 and "index_not_found" in str(refusal.trouble):
+            return []
+        raise
+    notes = [hit["_source"] for hit in hits]
+    for note in notes if whole else ():
+        versions.check_number(note["format"], f"{index} in {cluster.name}", versions.CLUSTER)
+    return notes
+
+
+def stamp_of(notes: list[Json]) -> str:
+    return sha1(" ".join(note["stamp"] for note in notes).encode()).hexdigest()
+
+
+def merged_summary(notes: list[Json]) -> dict[str, Any] | None:
+    summaries = {note["publisher"]: note["summary"] for note in notes if note["kind"] == SUMMARY}
+    if not summaries:
+        return None
+    merged: dict[str, Any] = {
+        "published": max(each["published"] for each in summaries.values()),
+        "publishers": {name: each["documents"] for name, each in summaries.items()},
+    }
+    for name in ("documents", "hosts"):
+        merged[name] = sum(each[name] for each in summaries.values())
+    for name in ("languages", "types"):
+        counts = sum((Counter(each[name]) for each in summaries.values()), Counter[str]())
+        merged[name] = dict(counts.most_common())
+    return merged
+
+
+def merged_overlay(notes: list[Json]) -> Overlay:
+    connections = {}
+    try:
+        for note in (each for each in notes if each["kind"] == OVERLAY):
+            publisher = note["publisher"]
+            connection = sqlite3.connect(":memory:", check_same_thread=False)
+            connection.deserialize(b64decode(note["file"]))
+            versions.check_version(connection, f"{publisher}'s overlay", versions.OVERLAY)
+            connections[publisher] = connection
+        summaries = (note for note in notes if note["kind"] == SUMMARY)
+        erased = {note["publisher"]: note["summary"].get("erased") for note in summaries}
+        return Overlay(connections, erased)
+    except sqlite3.DatabaseError as error:
+        raise IndexUnavailable(
+            f"an overlay in the cluster is damaged ({error}); run `status` on each crawl machine"
+        ) from None

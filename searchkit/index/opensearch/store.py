@@ -1,0 +1,210 @@
+"""This publisher's indexes in the cluster. Nothing here can name another publisher's."""
+
+import re
+import secrets
+from functools import cached_property
+from hashlib import sha1
+from pathlib import Path
+
+from searchkit.config.storage import StorageConfig
+from searchkit.errors import NotOwn, SearchkitError
+from searchkit.index import pause
+from searchkit.index.opensearch import bulk, mapping, selection, state
+from searchkit.index.opensearch.cluster import Cluster, Json, Refused
+from searchkit.index.opensearch.mapping import DELIVERIES, OVERLAY, SUMMARY
+from searchkit.index.opensearch.publisher import folder_mark, known_publisher, own_publisher
+from searchkit.layout import IndexFolder
+from searchkit.storage import versions
+
+REPLICA_PATIENCE = 60
+
+
+class ClusterShelf:
+    backend, name = "opensearch", "the cluster's index"
+
+    def __init__(self, folder: IndexFolder, config: StorageConfig) -> None:
+        self.folder = folder
+        self.config = config
+        self.cluster = Cluster(config)
+
+    def close(self) -> None:
+        self.cluster.close()
+
+    @cached_property
+    def publisher(self) -> str:
+        return own_publisher(self.folder, self.config)
+
+    @property
+    def _prefix(self) -> str:
+        return f"{self.config.alias}.{self.publisher}."
+
+    def builds(self) -> dict[str, bool]:
+        """The oldest first, and whether each is live."""
+        found = self.cluster.call("GET", f"/{self._prefix}*/_alias")
+        own = re.compile(re.escape(self._prefix) + r"[0-9]+-[0-9a-f]+")
+        names = sorted(filter(own.fullmatch, found))
+        return {name: self.config.alias in found[name]["aliases"] for name in names}
+
+    def live(self) -> str | None:
+        return next((name for name, is_live in self.builds().items() if is_live), None)
+
+    @cached_property
+    def _mark(self) -> str:
+        return folder_mark(self.folder)
+
+    def _is_own(self, build: str) -> bool:
+        return build.rpartition("-")[2].startswith(self._mark)
+
+    def check_is_own(self, build: str | None = None) -> None:
+        """By default of the newest build, so that a takeover that was cut off can go on."""
+        build = build or max(self.builds(), default=None)
+        if build and not self._is_own(build):
+            raise NotOwn(
+                f"{self.cluster.name} has pages of the publisher {self.publisher} that did not "
+                f"come from {self.folder.path}; name another Publisher in storage.cnf, or replace "
+                "them with `index --rebuild`"
+            )
+
+    def summary_of(self, index: str) -> Json | None:
+        """The note with the `summary` and its `stamp`. A build gets it last of all."""
+        return next(iter(state.notes_in(self.cluster, index)), None)
+
+    def stamp_of(self, build: str) -> str | None:
+        return str(note["stamp"]) if (note := self.summary_of(build)) else None
+
+    def note_deliveries(self, build: str, count: int) -> None:
+        note = bulk.putting(DELIVERIES, {"kind": DELIVERIES, "count": count})
+        bulk.send(self.cluster, build, [note])
+
+    def deliveries(self, build: str) -> int:
+        """Read by id, which needs no refresh."""
+        (note,) = self.cluster.call("POST", f"/{build}/_mget", {"ids": [DELIVERIES]})["docs"]
+        return int(note.get("_source", {}).get("count", 0))
+
+    def count_pages(self, build: str) -> int:
+        body = selection.counting(selection.EVERY_PAGE)
+        return selection.count_in(self.cluster.search(build, body))
+
+    def _create(self, index: str, shards: int) -> None:
+        try:
+            self.cluster.call("PUT", f"/{index}", mapping.index_body(self.config, shards))
+        except Refused as refusal:
+            if "resource_already_exists" not in str(refusal.trouble):  # from an earlier try
+                raise
+
+    def begin_build(self) -> str:
+        numbers = [int(name[len(self._prefix) :].partition("-")[0]) for name in self.builds()]
+        ending = self._mark + secrets.token_hex(4)
+        build = f"{self._prefix}{max(numbers, default=0) + 1:08}-{ending}"
+        self._create(build, self.config.shards)
+        return build
+
+    def _health(self, build: str, options: str = "") -> Json:
+        return dict(self.cluster.call("GET", f"/_cluster/health/{build}?{options}"))
+
+    def await_replicas(self, build: str) -> None:
+        """A shard whose node dies before its replica has started is lost for good."""
+        replicas = 1 if self.config.replicas is None else self.config.replicas
+        if self._health(build)["number_of_data_nodes"] > replicas:
+            seconds = min(REPLICA_PATIENCE, self.config.bulk_timeout / 2)
+            try:
+                self._health(build, f"wait_for_status=green&timeout={seconds * 1000:.0f}ms")
+            except Refused as refusal:
+                if refusal.trouble.status != 408:  # with no room for them, it goes on without
+                    raise
+
+    def has_lost_a_shard(self, build: str) -> bool:
+        return bool(self._health(build)["status"] == "red")
+
+    def refresh(self, index: str) -> None:
+        """A copy that this misses is out of the cluster, and is refreshed when it comes back."""
+        self.cluster.call("POST", f"/{index}/_refresh")
+
+    def put_note(self, index: str, kind: str, stamp: str, **contents: object) -> None:
+        heading = {"kind": kind, "publisher": self.publisher, "format": versions.CLUSTER}
+        note = bulk.putting(kind, heading | {"stamp": stamp, **contents})
+        bulk.send(self.cluster, index, [note])
+        self.refresh(index)
+
+    def switch_to(self, build: str) -> None:
+        """In one step, so that a search sees one build or the other."""
+        alias = self.config.alias
+        others = [name for name, is_live in self.builds().items() if is_live and name != build]
+        actions = [
+            {"remove": {"index": name, "alias": alias, "must_exist": False}} for name in others
+        ]
+        self.cluster.call("POST", "/_aliases", {"actions": [*actions, self._joining(build)]})
+
+    def _joining(self, index: str) -> Json:
+        return {"add": {"index": index, "alias": self.config.alias}}
+
+    def keep_only(self, *kept: str | None) -> None:
+        for build in self.builds().keys() - set(kept):
+            self.cluster.call("DELETE", f"/{build}?ignore_unavailable=true")
+        for path in Path(self.folder.ledgers).glob("*"):
+            if path.stem not in kept:
+                path.unlink()
+
+    def fault(self) -> str:
+        if not Path(self.folder.crawl_db).exists():
+            return "" if state.notes_in(self.cluster, self.config.alias) else "missing"
+        live = self.live()
+        return "missing" if live is None else "" if self.summary_of(live) else "damaged"
+
+    def roll_back(self) -> None:
+        self.check_is_own()
+        live, builds = self.live(), list(self.builds())
+        before = builds[: builds.index(live) if live else 0]
+        earlier = [each for each in before if self._is_own(each) and self.summary_of(each)]
+        if not earlier:
+            raise SearchkitError(
+                f"index '{self.folder.name}' has no earlier build in {self.cluster.name}; "
+                "there, only a rebuild can be undone"
+            )
+        pause.pause(self.folder, earlier[-1])
+        self.switch_to(earlier[-1])
+        self.keep_only(earlier[-1])
+
+    def relink_paused(self) -> None:
+        self.check_is_own()
+        build = pause.paused_at(self.folder)
+        if build not in self.builds() or not self.summary_of(build):
+            raise SearchkitError(
+                "the index that was rolled back to is gone; `index` publishes the newest pages"
+            )
+        self.switch_to(build)
+
+    def drop_earlier(self) -> None:
+        self.keep_only(self.live())
+
+    def delete(self) -> None:
+        if known_publisher(self.folder, self.config):
+            self.check_is_own()
+            self.keep_only()
+            self._drop_overlay()
+
+    def _drop_overlay(self) -> None:
+        self.cluster.call("DELETE", f"/{self._prefix}{OVERLAY}?ignore_unavailable=true")
+
+    def show_overlay(self) -> bool:
+        self.check_is_own(self.live())
+        notes = state.notes_in(self.cluster, self.config.alias, whole=False)
+        shown = [note["stamp"] for note in notes if note["stamp"].startswith(self.publisher + " ")]
+        if not Path(self.folder.overlay_db).exists():
+            if shown:  # by the machine whose place this one has taken
+                self._drop_overlay()
+            return bool(shown)
+        file = Path(self.folder.overlay_db).read_bytes()
+        index, stamp = self._prefix + OVERLAY, f"{self.publisher} {sha1(file).hexdigest()}"
+        if stamp in shown:
+            return False
+        self._create(index, 1)
+        self.put_note(index, OVERLAY, stamp, file=mapping.as_text(file))
+        self.cluster.call("POST", "/_aliases", {"actions": [self._joining(index)]})
+        return True
+
+    def put_summary(self, build: str, summary: Json) -> str:
+        """Gives its stamp."""
+        stamp = secrets.token_hex(8)
+        self.put_note(build, SUMMARY, stamp, summary=summary)
+        return stamp

@@ -1,0 +1,93 @@
+"""Reads overlay.db: what the operator has changed, applied to any generation at search time."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+
+from searchkit.errors import IndexUnavailable
+from searchkit.layout import IndexFolder
+from searchkit.storage import databases, versions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Mapping
+    from typing import Any
+
+_ANY_TIME = 1e18
+
+
+def _removals_in(
+    connection: sqlite3.Connection, erased: int | None
+) -> Iterator[tuple[str, bool, float]]:
+    """Yield the removals that still hide something, each with the latest fetch that it hides.
+
+    Removals are numbered, and a publication records the last one whose pages had been erased from
+    crawl.db before it was made. So no clock decides what came first.
+    """
+    for url, prefix, time, blocked, *serial in connection.execute("SELECT * FROM removals"):
+        # A block also hides what a running crawl had already asked for.
+        if blocked or max(serial, default=0) > (erased or 0):
+            yield url, prefix, _ANY_TIME
+        elif erased is None:  # both are of format 1, which has only the time
+            yield url, prefix, time
+
+
+class Overlay:
+    """On OpenSearch each publisher has its own, and a search obeys them all."""
+
+    def __init__(
+        self, by_publisher: dict[str, sqlite3.Connection], erased: Mapping[str, int | None]
+    ) -> None:
+        self.connections = list(by_publisher.values())
+        # (publisher, address, whether it is a prefix, time)
+        self.removals: list[tuple[str, str, bool, float]] = [
+            (publisher, *removal)
+            for publisher, connection in by_publisher.items()
+            for removal in _removals_in(connection, erased.get(publisher))
+        ]
+        self.bonuses: dict[tuple[str, str], int] = {
+            (publisher, url): bonus
+            for publisher, connection in by_publisher.items()
+            for url, bonus in connection.execute("SELECT url, bonus FROM bonuses")
+        }
+
+    @classmethod
+    def of(cls, folder: IndexFolder, erased: int | None) -> Overlay:
+        if not os.path.exists(folder.overlay_db):
+            return cls({}, {})
+        try:
+            connection = databases.open_published(folder.overlay_db, versions.OVERLAY)
+            return cls({"": connection}, {"": erased})
+        except sqlite3.DatabaseError as error:
+            # Going on without it would show pages that were removed.
+            raise IndexUnavailable(
+                f"cannot read {folder.overlay_db} ({error}); `status` makes it anew"
+            ) from None
+
+    def close(self) -> None:
+        for connection in self.connections:
+            connection.close()
+
+    def _rows(self, query: str, *parameters: object) -> list[Any]:
+        return [row for each in self.connections for row in each.execute(query, parameters)]
+
+    def verdicts(self) -> dict[str, str]:
+        """Return what the operator said of each proposal. Format 1 does not hold that."""
+        return {
+            url: verdict
+            for each in self.connections
+            if each.execute("PRAGMA user_version").fetchone()[0] > 1
+            for url, verdict in each.execute("SELECT url, verdict FROM verdicts")
+        }
+
+    def pinned(self, key: str) -> list[str]:
+        return [
+            url for (url,) in self._rows("SELECT url FROM pins WHERE key = ? ORDER BY rowid", key)
+        ]
+
+    def commercials(self, keys: Iterable[str]) -> list[tuple[str, float]]:
+        """(HTML, price) for each that one of these words calls up."""
+        query = "SELECT html, price FROM commercials WHERE key IN (SELECT value FROM json_each(?))"
+        return self._rows(query, json.dumps(list(keys)))

@@ -1,0 +1,42 @@
+"""Writes overlay.db from the tables of crawl.db that it repeats."""
+
+import os
+
+from sqlite_utils import Database, Migrations
+
+from searchkit.crawl.db.database import CURATED, CrawlDb
+from searchkit.index import backends
+from searchkit.storage import locks, small_databases, versions
+
+overlay = Migrations("overlay")
+
+
+@overlay()
+def overlay_1(database: Database) -> None:
+    database.table("removals").create({"url": str, "prefix": int, "time": float, "blocked": int})
+    database.table("bonuses").create({"url": str, "bonus": int})
+    database.table("pins").create({"key": str, "request": str, "url": str}).create_index(["key"])
+    columns = {"key": str, "word": str, "html": str, "price": float, "owner": str}
+    database.table("commercials").create(columns).create_index(["key"])
+
+
+@overlay()
+def overlay_2(database: Database) -> None:
+    database.table("removals").add_column("serial", int)
+    database.table("verdicts").create({"url": str, "verdict": str, "time": float})
+
+
+def sync_overlay(db: CrawlDb) -> bool:
+    """Whether searches did not have it yet."""
+    folder = db.folder
+    with locks.held(folder.file("overlay.lock")):
+        tables = {
+            name: list(map(tuple, db.execute(f"SELECT * FROM {name} ORDER BY rowid")))
+            for name in CURATED
+        }
+        needed = any(tables.values()) or os.path.exists(folder.overlay_db)
+        written = needed and small_databases.replace(
+            folder.overlay_db, overlay, versions.OVERLAY, tables
+        )
+        with backends.shelf_of(folder) as shelf:
+            return shelf.show_overlay() or written

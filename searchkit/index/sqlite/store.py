@@ -1,0 +1,43 @@
+"""What this machine has published, as administration sees it on either backend."""
+
+import os
+
+from searchkit.errors import IndexUnavailable
+from searchkit.index.sqlite import generations
+from searchkit.index.sqlite.reader import SearchDb
+from searchkit.layout import IndexFolder
+from searchkit.storage import versions
+
+
+class FileShelf:
+    backend, name, publisher = "sqlite", "search.db", ""
+
+    def __init__(self, folder: IndexFolder) -> None:
+        self.folder = folder
+
+    def fault(self) -> str:
+        try:
+            with SearchDb(self.folder):
+                return "" if generations.is_intact(self.folder) else "damaged"
+        except versions.NewerFormat:
+            raise
+        except IndexUnavailable:
+            return "damaged" if os.path.exists(self.folder.search_db) else "missing"
+
+    def check_is_own(self) -> None:
+        """No other folder can have published here."""
+
+    def roll_back(self) -> None:
+        generations.roll_back(self.folder)
+
+    def relink_paused(self) -> None:
+        generations.relink_paused(self.folder)
+
+    def drop_earlier(self) -> None:
+        generations.drop_earlier(self.folder)
+
+    def delete(self) -> None:
+        """It all lies in the folder."""
+
+    def show_overlay(self) -> bool:
+        return False

@@ -1,0 +1,136 @@
+"""A request's words as the terms of this index, in each language that it holds."""
+
+from __future__ import annotations
+
+from searchkit.config.searchd import SearchConfig
+from searchkit.index.postings import key_of
+from searchkit.search.query.tree import Words
+from searchkit.text import analysis
+from searchkit.text.analysis import Analyser, Part
+from searchkit.text.languages import stemmer_language, stop_words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+
+    from searchkit.index.interfaces import Backend, TermList
+
+    Runs = dict[str, list[list[str]]]  # by language
+
+# Stop words are taken from the languages with this share of the pages: `die` is English too.
+STOP_LANGUAGE_SHARE = 0.2
+MOST_EXPANSIONS = 40
+MOST_PREFIXED = 5_000
+ENDING = 12  # no stemmer cuts off so many letters
+
+
+class Lexicon:
+    def __init__(self, db: Backend, config: SearchConfig) -> None:
+        self.db = db
+        self.config = config
+        counts: dict[str, int] = db.summary["languages"]
+        languages = dict.fromkeys(map(stemmer_language, counts or [""]))
+        self.analysers = {language: Analyser(language) for language in languages}
+        least = min(STOP_LANGUAGE_SHARE * db.count, max(counts.values(), default=0))
+        main = [language or "en" for language, count in counts.items() if count >= least]
+        words = [word for language in ("", *main) for word in config.stop_words.get(language, ())]
+        if config.built_in_stop_words:
+            words += [word for language in main for word in stop_words(language)]
+        self.stop_words = frozenset(map(analysis.lower, words))
+        self._stop_terms: dict[str, frozenset[str]] = {}
+        self._lists: dict[int, Mapping[int, TermList]] = {}
+        self._expansions: dict[str, list[str]] = {}
+
+    def close(self) -> None:
+        for analyser in self.analysers.values():
+            analyser.close()
+
+    def forget_lists(self) -> None:
+        self._lists.clear()
+        self._expansions.clear()
+
+    def read_ahead(self, texts: Iterable[str]) -> None:
+        """Lets a backend on another host look these words up in one go."""
+        self.db.read_ahead(
+            key_of(language, term)
+            for text in texts
+            for language, analyser in self.analysers.items()
+            for term in analyser.held_by(text)
+        )
+
+    def lists(self, language: str, term: str) -> Mapping[int, TermList]:
+        """By field. Matching and ranking ask for the same ones."""
+        key = key_of(language, term)
+        if key not in self._lists:
+            self._lists[key] = self.db.postings(key)
+        return self._lists[key]
+
+    def stop_terms(self, language: str) -> frozenset[str]:
+        """Those that names were indexed without."""
+        if language not in self._stop_terms:
+            self._stop_terms[language] = frozenset(
+                map(self.analysers[language].term, stop_words(language))
+            )
+        return self._stop_terms[language]
+
+    def is_stop(self, words: Words) -> bool:
+        plain = not (words.phrase or words.prefix or words.fields)
+        return plain and analysis.lower(words.text.strip(".,;:!?")) in self.stop_words
+
+    def runs(self, words: Words, loose: bool) -> Runs:
+        """The runs of terms, any of which matches.
+
+        `loose` is for an optional word: `os.path` then asks for `os` or `path`.
+        """
+        groups = groups_of(words.text)
+        if words.prefix and groups:
+            return {language: self._prefix_runs(groups, language) for language in self.analysers}
+        if loose and not words.phrase:
+            telling = [group for group in groups if len(group) > 1 or len(group[0].text) > 1]
+            groups = telling or groups
+        return {
+            language: _runs(analyser, groups, words.phrase, loose)
+            for language, analyser in self.analysers.items()
+        }
+
+    def _prefix_runs(self, groups: list[list[Part]], language: str) -> list[list[str]]:
+        analyser = self.analysers[language]
+        *before, last = [part for group in groups for part in group]
+        start = [term for part in before for term in analyser.terms([part])]
+        if last.unspaced:
+            return [start + analyser.terms([last])]
+        fixed = analysis.fold(last.text)
+        # A stem can be shorter than the prefix: `connecti*` has to find `connect`.
+        words = self._words_from(fixed) if len(fixed) > 1 else [fixed]
+        stems = map(analyser.term, (word for word in words if len(word) - len(fixed) < ENDING))
+        others = sorted({stem for stem in stems if not stem.startswith(fixed)})
+        return [[*start, term] for term in (fixed + "*", *others[: 10 * MOST_EXPANSIONS])]
+
+    def expansions(self, fixed: str) -> list[str]:
+        """The commonest words of the site that start so."""
+        return self._words_from(analysis.fold(fixed))[:MOST_EXPANSIONS]
+
+    def _words_from(self, prefix: str) -> list[str]:
+        if prefix not in self._expansions:
+            self._expansions[prefix] = list(self.db.words_from(prefix, MOST_PREFIXED))
+        return self._expansions[prefix]
+
+
+def groups_of(text: str) -> list[list[Part]]:
+    return [group for word in text.split() for group in analysis.compounds(word)]
+
+
+def _runs(
+    analyser: Analyser, groups: list[list[Part]], phrase: bool, loose: bool
+) -> list[list[str]]:
+    if loose and not phrase:
+        runs = []
+        for group in groups:
+            terms = analyser.terms(group)
+            runs += [[term] for term in terms] if group[0].unspaced else [terms]
+            runs += analyser.respellings(group)
+    else:
+        runs = [[term for group in groups for term in analyser.terms(group)]]
+        if len(groups) == 1:
+            runs += analyser.respellings(groups[0])
+    return [run for run in runs if run]

@@ -1,0 +1,190 @@
+"""What a request asks for, term by term, and how much each part matters."""
+
+from __future__ import annotations
+
+from math import log, prod
+
+from searchkit.index import postings
+from searchkit.search.query.lexicon import Lexicon
+from searchkit.search.query.tree import Words
+from searchkit.text import analysis
+from searchkit.text.analysis import Part
+from searchkit.text.names import MOST_TERMS, name_key
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from searchkit.index.interfaces import TermList
+
+MOST_CONCEPTS = 32
+STOP_WEIGHT = 0.1
+# Of the weight of the words that they stand for:
+RESPELLING_WEIGHT = 0.5
+SYNONYM_WEIGHT = 0.7
+JOINED_WEIGHT = 0.5
+
+
+class Concept:
+    """One term of the request, as each language has it. Any of a language's terms will do."""
+
+    def __init__(self, lexicon: Lexicon, terms: dict[str, list[str]], typed: str = "") -> None:
+        self.terms = terms
+        self.typed = typed  # empty for a concept that only stands for typed ones
+        self.stop = False
+        self.in_phrase = False
+        self.lists: dict[int, list[TermList]] = {}  # by field
+        self.documents = 0
+        for language, each in terms.items():
+            alternatives = [lexicon.lists(language, term) for term in each]
+            for lists in alternatives:
+                for field, found in lists.items():
+                    self.lists.setdefault(field, []).append(found)
+            sizes = [len(lists[postings.TEXT]) for lists in alternatives if postings.TEXT in lists]
+            self.documents += _holding_any(sizes, lexicon.db.count)
+        self.documents = min(self.documents, lexicon.db.count)
+        self.rarity = log(1 + (lexicon.db.count - self.documents + 0.5) / (self.documents + 0.5))
+        self.weight = self.rarity if self.documents else 0.0
+
+
+def _holding_any(sizes: list[int], count: int) -> int:
+    """How many of `count` documents lists of these sizes hold, if they overlap by chance."""
+    if len(sizes) < 2:
+        return sum(sizes)
+    return round(count * (1 - prod(max(1 - size / count, 0) for size in sizes)))
+
+
+class Name:
+    """A run of the request's terms that may be the very name of a page or a section."""
+
+    def __init__(self, keys: dict[str, str], lists: list[TermList], weight: float) -> None:
+        self.keys = keys
+        self.lists = lists
+        self.weight = weight  # 1 for the whole request
+
+
+class Concepts:
+    def __init__(self, lexicon: Lexicon, wanted: list[Words]) -> None:
+        self.lexicon = lexicon
+        self.text = " ".join(words.text for words in wanted if not words.stands_for)
+        self.typed: list[Concept] = []  # in order, with repeats and with those that no page holds
+        self._known: dict[str, Concept] = {}
+        self._of_words: dict[Words, list[Concept]] = {}
+        texts = [words.text for words in wanted]
+        lexicon.read_ahead(texts + [a + b for a, b in zip(texts, texts[1:], strict=False)])
+        for words in wanted:
+            self._add(words)
+        self._add_joined_neighbours(wanted)
+        if any(concept.documents and not concept.stop for concept in self.typed):
+            for concept in self._known.values():
+                concept.weight *= STOP_WEIGHT if concept.stop else 1
+        held = [concept for concept in self._known.values() if concept.weight]
+        self.all = sorted(held, key=lambda concept: -concept.weight)[:MOST_CONCEPTS]
+        total = sum(concept.weight for concept in self.all)
+        for concept in held:
+            concept.weight /= total
+        self.names = self._names()
+
+    def _concept(self, terms: dict[str, list[str]], typed: str = "") -> Concept:
+        key = repr(terms)
+        if key not in self._known:
+            self._known[key] = Concept(self.lexicon, terms, typed)
+            self._known[key].weight *= bool(typed)
+        elif typed and not self._known[key].typed:
+            self._known[key] = Concept(self.lexicon, terms, typed)
+        return self._known[key]
+
+    def _add(self, words: Words) -> None:
+        if words.stands_for:
+            originals = [
+                each for other in words.stands_for for each in self._of_words.get(other, ())
+            ]
+            analysers = self.lexicon.analysers.items()
+            run = {
+                language: analyser.stream(words.text).split() for language, analyser in analysers
+            }
+            self._add_stand_in(run, originals, SYNONYM_WEIGHT)
+            return
+        own = self._of_words[words] = []
+        for word in words.text.split():
+            groups = analysis.compounds(word)
+            for group in groups:
+                open_ended = words.prefix and group is groups[-1] and not group[0].unspaced
+                own += self._add_prefix(group) if open_ended else self._add_group(word, group)
+        for concept in own:
+            concept.in_phrase |= words.phrase or len(own) > 1
+            plain = len(own) == 1 or words.phrase
+            concept.stop = plain and concept.typed in self.lexicon.stop_words
+        self.typed += own
+
+    def _add_group(self, word: str, group: list[Part]) -> list[Concept]:
+        analysers = self.lexicon.analysers
+        runs = {language: analyser.terms(group) for language, analyser in analysers.items()}
+        first = next(iter(runs.values()))
+        typed = first if group[0].unspaced else [analysis.lower(part.text) for part in group]
+        own = [
+            self._concept({language: run[at : at + 1] for language, run in runs.items()}, text)
+            for at, text in enumerate(typed)
+        ]
+        others = {language: each.respellings(group) for language, each in analysers.items()}
+        for at in range(max(map(len, others.values()))):
+            run = {language: each[at] for language, each in others.items() if at < len(each)}
+            self._add_stand_in(run, own, RESPELLING_WEIGHT)
+        if sign := analysis.sign_of(word, group):
+            self._add_stand_in({language: [sign] for language in analysers}, own, 1)
+        return own
+
+    def _add_prefix(self, group: list[Part]) -> list[Concept]:
+        *before, last = group
+        own = self._add_group("", before) if before else []
+        words = [*filter(str.isalnum, self.lexicon.expansions(last.text)), last.text]
+        self.lexicon.read_ahead(words)
+        terms = {
+            language: sorted(set(map(analyser.term, words)))
+            for language, analyser in self.lexicon.analysers.items()
+        }
+        return [*own, self._concept(terms, analysis.lower(last.text) + "*")]
+
+    def _add_stand_in(
+        self, run: dict[str, list[str]], originals: list[Concept], share: float
+    ) -> None:
+        """Terms that count for a share of what the originals do, however rare they are."""
+        parts = [
+            self._concept({language: terms[at : at + 1] for language, terms in run.items()})
+            for at in range(max(map(len, run.values())))
+        ]
+        if not all(part.documents for part in parts):
+            return
+        rarity = sum(part.rarity for part in parts)
+        weight = share * (sum(each.rarity for each in originals if each.documents) or rarity)
+        for part in parts:
+            if not part.typed:
+                part.weight = max(part.weight, weight * part.rarity / rarity)
+
+    def _add_joined_neighbours(self, wanted: list[Words]) -> None:
+        """`named tuple` may be written `namedtuple`."""
+        typed = [words for words in wanted if not words.stands_for][:MOST_CONCEPTS]
+        for left, right in zip(typed, typed[1:], strict=False):
+            pair = self._of_words[left] + self._of_words[right]
+            if len(pair) == 2 and not any(each.stop for each in pair) and not right.prefix:
+                joined = pair[0].typed + pair[1].typed
+                analysers = self.lexicon.analysers.items()
+                run = {language: [analyser.term(joined)] for language, analyser in analysers}
+                self._add_stand_in(run, pair, JOINED_WEIGHT)
+
+    def _names(self) -> list[Name]:
+        telling = [each for each in self.typed if not each.stop][:MOST_CONCEPTS]
+        total = sum(each.weight for each in set(telling)) or 1
+        names = [self._name(self.typed, 1)]
+        for length in range(1, min(len(telling), MOST_TERMS, 4)):
+            for start in range(len(telling) - length + 1):
+                run = telling[start : start + length]
+                names.append(self._name(run, sum(each.weight for each in set(run)) / total))
+        return names[:1] + [name for name in names[1:] if name.lists]
+
+    def _name(self, run: list[Concept], weight: float) -> Name:
+        keys, lists = {}, []
+        for language in self.lexicon.analysers:
+            terms = [term for concept in run for term in concept.terms.get(language, ())]
+            keys[language] = name_key(terms, self.lexicon.stop_terms(language))
+            if keys[language]:
+                lists += self.lexicon.db.name_lists(postings.key_of(language, keys[language]))
+        return Name(keys, lists, weight)

@@ -1,0 +1,101 @@
+"""The `classic` and `frequency` rankings, which count where `tuned` weighs."""
+
+from __future__ import annotations
+
+from searchkit.index.documents import Record
+from searchkit.search.matching import OWN_COLUMNS
+from searchkit.search.query.lexicon import Lexicon
+from searchkit.search.query.tree import Clause, Node, Words, wanted_words
+from searchkit.search.score.tuned import Scored, best_first
+from searchkit.search.streams import places_of
+from searchkit.text.analysis import split
+from searchkit.text.blocks import HEADINGS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from searchkit.index.interfaces import Matches
+
+CLASSIC_COLUMNS = (*OWN_COLUMNS, "host")
+MATCHED_TERM = 1_000
+PLACES = {"text": 1, "keywords": 10, "title": 100, "path": 1_000, "host": 2_000}
+ROOT_HOST = 4_000
+_ALL = 1 << 30
+
+
+def classic(
+    lexicon: Lexicon, request: Clause, matches: Matches, bonuses: dict[int, int]
+) -> list[Scored]:
+    db = lexicon.db
+    roots = {each.id for each in db.listings(matches) if each.url.split("/", 3)[3] == ""}
+    parts: dict[int, dict[str, float]] = {
+        each: dict.fromkeys(("terms", *PLACES), 0) for each in matches
+    }
+    wanted = wanted_words(request)
+    for words in {repr(each).lower(): each for each in wanted if not each.stands_for}.values():
+        runs = lexicon.runs(words, loose=False)
+        for synonym in (each for each in wanted if each.stands_for[:1] == [words]):
+            runs = {key: runs[key] + more for key, more in lexicon.runs(synonym, False).items()}
+        columns = words.fields or CLASSIC_COLUMNS
+        for document in filter(parts.get, db.holding(runs, columns) & matches):
+            parts[document]["terms"] += MATCHED_TERM
+        for place, points in PLACES.items():
+            if place not in columns and not ("url" in columns and place in ("path", "host")):
+                continue
+            for document in filter(parts.get, db.holding(runs, [place]) & matches):
+                if document not in roots:
+                    parts[document][place] += points
+                elif place != "path":  # a root has no path: that column holds its host's name
+                    parts[document][place] += ROOT_HOST if place == "host" else points
+    for document in parts.keys() & bonuses.keys():
+        parts[document]["bonus"] = bonuses[document]
+    return best_first([Scored(document, each) for document, each in parts.items()])
+
+
+def frequency(lexicon: Lexicon, request: Clause, matches: Matches) -> list[Scored]:
+    runs = {words: lexicon.runs(words, loose=False) for words in wanted_words(request)}
+    scored = []
+    for record in lexicon.db.records(matches):
+        counts = {
+            words: _occurrences(lexicon, record, each[record.stemmer], words.fields)
+            for words, each in runs.items()
+        }
+        scored.append(Scored(record.id, {"occurrences": _combined(request, counts)}))
+    return best_first(scored)
+
+
+def _occurrences(
+    lexicon: Lexicon, record: Record, runs: list[list[str]], fields: tuple[str, ...]
+) -> int:
+    streams = [(record.terms, record.variants)] if not fields or "text" in fields else []
+    labels = [record.title] if not fields or "title" in fields else []
+    if "heading" in fields:
+        blocks = zip(record.layout().kinds, record.blocks(), strict=True)
+        labels += [text for kind, text in blocks if kind in HEADINGS]
+    for label in labels:
+        terms, variants = lexicon.analysers[record.stemmer].streams(split(label))
+        streams.append((" " + terms, " " + variants))
+    count = 0
+    for terms, variants in streams:
+        # A compound is also among its own variants, and must not count twice.
+        found = [_count(stream, run) for stream in (terms, variants) for run in runs]
+        count += sum(found[: len(runs)]) or max(found, default=0)
+    return count
+
+
+def _count(stream: str, run: list[str]) -> int:
+    text = " ".join(run)
+    return (
+        stream.count(" " + text[:-1])
+        if text.endswith("*")
+        else len(places_of(stream, [text], _ALL))
+    )
+
+
+def _combined(node: Node, counts: dict[Words, int]) -> int:
+    """AND takes the least, OR the sum."""
+    if not isinstance(node, Clause):
+        return counts[node] if isinstance(node, Words) else 0
+    least = min(
+        (_combined(each, counts) for each in node.required if wanted_words(each)), default=0
+    )
+    return least + sum(_combined(each, counts) for each in node.optional)

@@ -1,0 +1,147 @@
+"""The signals that need a document's text, and so are had only for the best few."""
+
+from __future__ import annotations
+
+from operator import itemgetter
+
+from searchkit.index.documents import Record
+from searchkit.search.query.terms import Concept, Concepts
+from searchkit.search.score.signals import EARLY_PART
+from searchkit.search.streams import places_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+MOST_PLACES = 150
+MOST_LOWERED = 1_000_000  # letters; lowering makes three copies of them
+FARTHEST = 60  # letters between two terms that can still be near
+WINDOW = 250  # letters of a passage
+EARLY = 300  # letters within which half of the reward for an early place is gone
+
+
+class TextSignals:
+    def __init__(self, concepts: Concepts) -> None:
+        self.concepts = concepts
+        typed = [each for each in concepts.all if each.typed]
+        self.telling = [each for each in typed if not each.stop] or typed
+        self.total = sum(each.weight for each in self.telling)
+        self.several = len(concepts.typed) > 1
+        self.request = concepts.text.removesuffix("()")
+
+    def narrowing(self, values: dict[str, float], record: Record) -> Iterator[dict[str, float]]:
+        """The signals as they could be at best: unread, with the terms read, and with the text.
+
+        The last are exact. None is less than the postings gave.
+        """
+        if not self.total:
+            yield values
+            return
+        in_title = _stands_in(self.request.lower(), record.title.lower())
+        text, name = values["text"], values["name"]
+        at_best = {"text": text + EARLY_PART, "nearness": float(self.several)}
+        yield values | at_best | {"form": _form(1, 1, name, in_title)}
+
+        terms, language = record.terms, record.stemmer
+        most = MOST_PLACES if self.several else 1
+        places = {each: places_of(terms, each.terms[language], most) for each in self.telling}
+        early = sum(each.weight * EARLY / (EARLY + min(at)) for each, at in places.items() if at)
+        values["text"] = text + EARLY_PART * early / self.total
+        phrase = 1.0
+        if self.several:
+            in_order = [(at, each) for each in self.telling for at in places[each]]
+            in_order.sort(key=itemgetter(0))
+            near = 0.65 * _pairs(terms, in_order) + 0.25 * _best_window(in_order)
+            phrase = _phrase(self.concepts, record) if all(places.values()) else 0
+            values["nearness"] = near / self.total + 0.1 * phrase
+        title = record.title.lower()
+        held = [each for each in self.telling if places[each] or each.typed in title]
+        may_be_literal = bool(phrase or in_title)
+        yield values | {"form": _form(self._share(held), may_be_literal, name, in_title)}
+
+        whole = _Text(record)
+        as_typed = self._share([each for each in held if whole.holds_lowered(each.typed)])
+        literal = whole.literal(self.request) if may_be_literal else 0
+        yield values | {"form": _form(as_typed, literal, name, in_title)}
+
+    def _share(self, concepts: list[Concept]) -> float:
+        return sum(each.weight for each in concepts) / self.total
+
+
+def _form(words: float, literal: float, name: float, in_title: bool) -> float:
+    """The words with their own endings, and the whole request with its own capitals and signs."""
+    return 0.15 * words + literal * (0.35 + 0.4 * name) + 0.1 * in_title
+
+
+class _Text:
+    """A document's title and text, which is unpacked and lowered only if that is needed."""
+
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self._lowered: dict[bool, str] = {}
+
+    def holds(self, words: str) -> bool:
+        return _stands_in(words, self.record.title) or _stands_in(words, self.record.text)
+
+    def holds_lowered(self, words: str) -> bool:
+        if _stands_in(words, self.record.title.lower()):
+            return True
+        text, plain = self.record.text, words.isascii()
+        if words.islower() and _stands_in(words, text):
+            return True
+        if plain not in self._lowered:  # lowering bytes is several times as fast
+            text = text[:MOST_LOWERED]
+            self._lowered[plain] = text.encode().lower().decode() if plain else text.lower()
+        return _stands_in(words, self._lowered[plain])
+
+    def literal(self, request: str) -> float:
+        """A visitor who types no capitals has said nothing about case."""
+        return self.holds(request) or 0.7 * (request.islower() and self.holds_lowered(request))
+
+
+def _pairs(stream: str, in_order: list[tuple[int, Concept]]) -> float:
+    """Each concept gains from every neighbour of another, by the inverse square of the distance."""
+    gains: dict[Concept, float] = {}
+    for (left, one), (right, other) in zip(in_order, in_order[1:], strict=False):
+        if one is not other and 0 < right - left < FARTHEST:
+            gain = 1 / stream.count(" ", left, right) ** 2
+            gains[one] = gains.get(one, 0) + gain
+            gains[other] = gains.get(other, 0) + gain
+    return sum(concept.weight * gain / (gain + 1) for concept, gain in gains.items())
+
+
+def _best_window(in_order: list[tuple[int, Concept]]) -> float:
+    """The most weight that one passage holds, if that is more than one concept's."""
+    counts: dict[Concept, int] = {}
+    held = best = 0.0
+    first = 0
+    for at, concept in in_order:
+        counts[concept] = counts.get(concept, 0) + 1
+        held += concept.weight * (counts[concept] == 1)
+        while at - in_order[first][0] > WINDOW:
+            leaving = in_order[first][1]
+            counts[leaving] -= 1
+            held -= leaving.weight * (counts[leaving] == 0)
+            first += 1
+        if held > concept.weight + 1e-9:
+            best = max(best, held)
+    return best
+
+
+def _phrase(concepts: Concepts, record: Record) -> float:
+    terms = [each.terms[record.stemmer] for each in concepts.typed]
+    count = record.terms.count(" " + " ".join(term for each in terms for term in each) + " ")
+    return count / (count + 0.5)
+
+
+def _stands_in(word: str, text: str) -> bool:
+    """As a whole word, among its first few occurrences."""
+    at = text.find(word)
+    for _ in range(MOST_PLACES):
+        if at < 0:
+            break
+        end = at + len(word)
+        if not (text[at - 1 : at].isalnum() or text[end : end + 1].isalnum()):
+            return True
+        at = text.find(word, end)
+    return False

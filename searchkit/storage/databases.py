@@ -1,0 +1,62 @@
+"""Opens, creates and checks SQLite files."""
+
+import os
+import sqlite3
+from _thread import get_ident
+from contextlib import closing, suppress
+from urllib.parse import quote
+
+from searchkit.ownership import adopt
+from searchkit.storage import versions
+from searchkit.storage.versions import check_version
+
+
+def file_uri(path: str, options: str = "") -> str:
+    return f"file:{quote(os.fsencode(path))}?{options}"
+
+
+def create_empty(path: str, mode: int) -> None:
+    """Make a database's file with this mode, unless it is there.
+
+    Closing any descriptor of a file drops every lock that SQLite holds on it in this process. So
+    a database is never opened as a plain file: this one gets its name only after it is closed.
+    """
+    if os.path.lexists(path):
+        return
+    draft = f"{path}.{os.getpid()}-{get_ident()}.tmp"
+    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+    try:
+        os.fchmod(descriptor, mode)
+        os.close(descriptor)
+        adopt(draft)
+        os.link(draft, path)
+    except OSError:  # another was quicker, or the file system has no hard links
+        if not os.path.lexists(path):
+            os.rename(draft, path)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
+
+
+def open_published(path: str, newest: int) -> sqlite3.Connection:
+    """Opens a file that is only ever replaced. That needs no lock and no right to write."""
+    connection = sqlite3.connect(file_uri(path, "immutable=1"), uri=True, check_same_thread=False)
+    try:
+        if not check_version(connection, path, newest):
+            raise sqlite3.DatabaseError("it has no format version")
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def fault_of(path: str, newest: int) -> str:
+    """What SQLite's own check finds in a database; empty if nothing."""
+    try:
+        with closing(sqlite3.connect(file_uri(path, "mode=rw"), uri=True)) as connection:
+            if not versions.check_version(connection, path, newest):
+                return "it is empty, or no database of searchkit's"
+            verdict: str = connection.execute("PRAGMA integrity_check(1)").fetchone()[0]
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # it may quote the damage
+        return str(error)
+    return "" if verdict == "ok" else " ".join(verdict.split())

@@ -1,0 +1,47 @@
+"""Small databases that are written whole and replaced by rename: overlay.db and reports.db."""
+
+import os
+import sqlite3
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+from sqlite_utils import Migrations
+
+from searchkit.storage import databases, files, migrations, versions
+
+Tables = Mapping[str, Sequence[tuple[Any, ...]]]
+
+
+def _holds(path: str, newest: int, tables: Tables) -> bool:
+    with suppress(sqlite3.DatabaseError), closing(databases.open_published(path, newest)) as stored:
+        return versions.check_version(stored, path, newest) == newest and all(
+            stored.execute(f"SELECT * FROM {name}").fetchall() == rows
+            for name, rows in tables.items()
+        )
+    return False
+
+
+def replace(path: str, schema: Migrations, newest: int, tables: Tables) -> bool:
+    """Leaves the file alone if it holds these rows already. Hold a lock against other writers."""
+    if os.path.exists(path) and _holds(path, newest, tables):
+        return False
+    draft = Path(path + ".tmp")
+    draft.unlink(missing_ok=True)
+    try:
+        with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+            connection.execute("PRAGMA journal_mode = OFF")
+            connection.execute("PRAGMA synchronous = OFF")
+            database = migrations.migrate(connection, str(draft), schema, newest)
+            with database.atomic():
+                for name, rows in tables.items():
+                    places = ", ".join("?" * len(database.table(name).columns))
+                    connection.executemany(f"INSERT INTO {name} VALUES ({places})", rows)
+        files.share_like(str(draft.parent), draft)
+        files.sync(draft)
+        draft.replace(path)
+        files.sync(draft.parent)
+    finally:
+        draft.unlink(missing_ok=True)
+    return True

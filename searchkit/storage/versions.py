@@ -1,0 +1,32 @@
+"""The format version of each database, kept in SQLite's `user_version`."""
+
+from __future__ import annotations
+
+import sqlite3
+
+from searchkit.errors import IndexUnavailable
+
+CRAWL = 2
+SEARCH = 1
+OVERLAY = 2
+REPORTS = 1
+VISITORS = 1
+LEDGER = 1
+CLUSTER = 1  # of the indexes in OpenSearch, kept in their summaries
+
+
+class NewerFormat(IndexUnavailable):
+    """A later release wrote the file. Nothing may replace or repair it."""
+
+
+def check_version(connection: sqlite3.Connection, path: str, newest: int) -> int:
+    return check_number(connection.execute("PRAGMA user_version").fetchone()[0], path, newest)
+
+
+def check_number(version: int, path: str, newest: int) -> int:
+    if version > newest:
+        raise NewerFormat(
+            f"{path} has format {version}, and this searchkit reads up to format {newest}; "
+            "upgrade searchkit"
+        )
+    return version

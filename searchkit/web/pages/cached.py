@@ -1,0 +1,118 @@
+"""The cached copy. It is made anew from the page's text, so none of the page's markup is in it."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from urllib.parse import urlencode
+
+from searchkit.errors import RequestError
+from searchkit.logs import iso_time
+from searchkit.search.excerpt.highlights import Marker
+from searchkit.search.query.terms import Concept
+from searchkit.text import blocks as kinds
+from searchkit.web.exchange import Response, json_response
+from searchkit.web.pages import forms
+from searchkit.web.pages.results import readable
+from searchkit.web.render.page import Page, marked
+from searchkit.web.render.template_language import Html, escape
+from searchkit.web.visit import Visit
+
+COLOURS = 6
+MOST_MARKED = 2_000_000  # letters; the rest of a longer text is shown without marks
+_TAGS = {
+    kinds.CODE: ("pre", ""),
+    kinds.ITEM: ("li", ""),
+    kinds.LINK: ("li", ""),
+    kinds.TERM: ("p", ' class="sk-term"'),
+    kinds.DEFINITION: ("p", ' class="sk-definition"'),
+    kinds.QUOTE: ("blockquote", ""),
+    kinds.ROW: ("td", ""),
+    kinds.CELL: ("td", ""),
+}
+_WRAPPERS = {"li": ("<ul>", "</ul>"), "td": ("<table><tr>", "</tr></table>")}
+
+
+def cached_copy(visit: Visit) -> Response:
+    searcher, options = visit.searcher(), visit.options
+    listing = searcher.find(options["ch"]) if visit.config.cached_copies else None
+    record = next(searcher.db.records([listing.id])) if listing else None
+    if record is None or (layout := record.layout()).noarchive:
+        raise RequestError("no_cached_copy", "There is no cached copy of that page.", 404)
+    if visit.format != "html":
+        return _as_data(
+            visit, {"url": record.url, "title": record.title, "text": "\n\n".join(record.blocks())}
+        )
+
+    concepts = searcher.concepts(options["q"], options["m"])
+    searcher.lexicon.forget_lists()
+    typed = [
+        each for each in dict.fromkeys(concepts.typed) if each in concepts.all and not each.stop
+    ]
+    colours = {concept: at % COLOURS for at, concept in enumerate(typed)}
+    copy = _Copy(Marker(concepts, record.stemmer), colours)
+    text = copy.html(layout.kinds, record.blocks(), layout.sections)
+
+    page = Page(visit)
+    words = ({"label": each.typed, "colour": colour} for each, colour in colours.items())
+    page.add(
+        "cachedcopy",
+        url=record.url,
+        address=readable(record.url),
+        plain_title=record.title,
+        language=record.language,
+        kind=forms.kind_of(record.type),
+        date=iso_time(record.fetched)[:10],
+        links_url=f"{visit.program}?{urlencode({'ln': record.url})}",
+        link=visit.link(),
+        Tcachedword=page.repeat("cachedword", words),
+        text=text,
+    )
+    return page.response("title_cached", plain_title=record.title)
+
+
+def _as_data(visit: Visit, copy: dict[str, str]) -> Response:
+    from searchkit.web.pages import feeds
+
+    return json_response(copy) if visit.format == "json" else feeds.record("copy", copy)
+
+
+class _Copy:
+    def __init__(self, marker: Marker, colours: dict[Concept, int]) -> None:
+        self.marker = marker
+        self.colours = colours
+        self.passed = 0
+        self.levels: list[str] = []
+
+    def html(self, block_kinds: str, blocks: list[str], sections: list[tuple[int, str]]) -> Html:
+        anchors = {start: anchor for anchor, start in {a: s for s, a in reversed(sections)}.items()}
+        elements = [
+            self._element(kind, text, anchors.get(at, ""))
+            for at, (kind, text) in enumerate(zip(block_kinds, blocks, strict=True))
+        ]
+        pieces = []
+        for tag, run in groupby(elements, key=lambda element: element[0]):
+            opening, closing = _WRAPPERS.get(tag, ("", ""))
+            inside = "\n".join(markup for _, markup in run).removeprefix("</tr><tr>")
+            pieces.append(f"{opening}{inside}{closing}\n")
+        return Html("".join(pieces))
+
+    def _element(self, kind: str, text: str, anchor: str) -> tuple[str, str]:
+        tag, attributes = (
+            (self._heading(kind), "") if kind in kinds.HEADINGS else _TAGS.get(kind, ("p", ""))
+        )
+        if anchor and not anchor.startswith("sk-"):
+            attributes += f' id="{escape(anchor)}"'
+        self.passed += len(text)
+        marks = self.marker.marks(text) if self.marker.wanted and self.passed < MOST_MARKED else []
+        inner = marked(
+            text, [(start, end, self.colours.get(each, 0)) for start, end, each in marks]
+        )
+        return (
+            tag,
+            f'{"</tr><tr>" * (kind == kinds.ROW)}<{tag}{attributes} dir="auto">{inner}</{tag}>',
+        )
+
+    def _heading(self, kind: str) -> str:
+        """Below the page's own h1, and with no level skipped, as screen readers expect."""
+        self.levels = [level for level in self.levels if level < kind] + [kind]
+        return f"h{min(len(self.levels) + 1, 6)}"

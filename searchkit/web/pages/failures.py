@@ -1,0 +1,80 @@
+"""Errors, in the format that was asked for. Only the log learns of paths and causes."""
+
+from __future__ import annotations
+
+import time
+
+from searchkit.errors import ConfigError, IndexUnavailable, RequestError, SearchkitError
+from searchkit.logs import Log, line
+from searchkit.search.results import error_json
+from searchkit.web.exchange import Response, json_response
+from searchkit.web.render.page import Page
+from searchkit.web.visit import Visit
+
+_HEADERS = {
+    401: {"WWW-Authenticate": 'Basic realm="searchkit", charset="UTF-8"'},
+    405: {"Allow": "GET, HEAD, POST, OPTIONS"},
+    429: {"Retry-After": "3600"},
+    503: {"Retry-After": "60"},
+}
+
+
+def _logged(visit: Visit, error: Exception) -> RequestError:
+    if not isinstance(error, SearchkitError):
+        from searchkit.admin import damage
+
+        error = damage.in_search(visit.folder) or error
+    if isinstance(error, IndexUnavailable):
+        event, details = "index_unavailable", str(error)
+        shown = RequestError(
+            error.code, "The search is not available just now. Try again later.", 503
+        )
+    elif isinstance(error, ConfigError):
+        event, details = "bad_configuration", str(error)
+        shown = RequestError(
+            error.code, "The search is not set up rightly. Its log tells why.", 500
+        )
+    else:
+        from traceback import format_exception
+
+        event, details = "internal", "".join(format_exception(error))
+        shown = RequestError("internal", "The search failed. Its log tells why.", 500)
+    written = Log(visit.folder.logs, f"{visit.folder.name}_searchd").write(event, details)
+    if visit.request.under_cgi or not written:
+        visit.request.environ["wsgi.errors"].write(f"searchkit: {line(event, details)}")
+    return shown
+
+
+def failure(visit: Visit, cause: Exception) -> Response:
+    error = cause if isinstance(cause, RequestError) else _logged(visit, cause)
+    code, message, status = error.code, str(error), error.status
+    if visit.format == "json":
+        response = json_response(error_json(code, message), status)
+    elif visit.format == "html":
+        response = _page(visit, error)
+    else:
+        from searchkit.web.pages import feeds
+
+        if visit.format == "atom":
+            response = feeds.atom_error(visit, code, message, status, time.time())
+        else:
+            response = feeds.record("error", {"code": code, "message": message}, status)
+    response.headers |= _HEADERS.get(status, {})
+    return response
+
+
+def _page(visit: Visit, error: RequestError) -> Response:
+    try:
+        page = Page(visit)
+    except SearchkitError:
+        page = Page(visit, plain=True)
+    page.values["q"] = visit.options["q"][: visit.config.max_request_length]
+    own = f"error_{error.code}"
+    name = own if own in page.templates.texts else "error"
+    values = {"status": error.status, "code": error.code, "message": str(error)}
+    if visit.view in ("addurl", "checkurl") and error.code == "bad_url":
+        typed = visit.request.fields.get("url", "")
+        page.add(visit.view, url=typed, Toutcome=page.render("url_refused", **values))
+    else:
+        page.add(name, **values)
+    return page.response("title_error", error.status)

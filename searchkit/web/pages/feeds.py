@@ -1,0 +1,129 @@
+"""Results and errors as XML, Atom and an OpenSearch description."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from lxml import etree
+
+from searchkit.logs import iso_time
+from searchkit.web.exchange import Response
+from searchkit.web.render.page import Page
+from searchkit.web.visit import Visit
+
+ATOM = "http://www.w3.org/2005/Atom"
+OPENSEARCH = "http://a9.com/-/spec/opensearch/1.1/"
+
+
+def _add(
+    parent: etree._Element, tag: str, text: object = None, /, **attributes: str
+) -> etree._Element:
+    element = etree.SubElement(parent, tag, attributes)
+    if text is not None:
+        element.text = str(text).lower() if isinstance(text, bool) else str(text)
+    return element
+
+
+def _response(
+    root: etree._Element, media_type: str = "application/xml", status: int = 200
+) -> Response:
+    text = etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+    return Response(text, media_type, status)
+
+
+def _fill(element: etree._Element, values: Mapping[str, Any]) -> None:
+    """The JSON's keys become elements, and what is null is left out."""
+    for name, value in values.items():
+        if value is None:
+            continue
+        if isinstance(value, dict):
+            _fill(_add(element, name), value)
+        elif name == "results":
+            results = _add(element, name)
+            for hit in value:
+                _fill(_add(results, "result"), hit)
+        elif isinstance(value, list):
+            marks = _add(element, name)
+            for start, end in value:
+                _add(marks, "mark", start=str(start), end=str(end))
+        else:
+            _add(element, name, value)
+
+
+def record(name: str, values: Mapping[str, Any], status: int = 200) -> Response:
+    root = etree.Element(name)
+    _fill(root, values)
+    return _response(root, status=status)
+
+
+def _plain(page: Page, template: str) -> str:
+    from html import unescape
+
+    return unescape(page.render(template)).strip()
+
+
+def _feed(visit: Visit, title: str, updated: float) -> etree._Element:
+    feed = etree.Element("feed", xmlns=ATOM, nsmap={"opensearch": OPENSEARCH})
+    own = visit.absolute(visit.link(format="atom", page=visit.options["page"]))
+    _add(feed, "title", title)
+    _add(feed, "id", own)
+    _add(feed, "updated", iso_time(updated))
+    _add(_add(feed, "author"), "name", own.split("/")[2])
+    _add(feed, "link", rel="self", href=own)
+    return feed
+
+
+def atom(visit: Visit, found: Mapping[str, Any]) -> Response:
+    published = visit.searcher().db.summary["published"]
+    feed = _feed(visit, _plain(Page(visit), "title_results"), published)
+    size, page = int(visit.options["ps"]), found["page"]
+    _add(
+        feed,
+        "link",
+        rel="alternate",
+        type="text/html",
+        href=visit.absolute(visit.link(format="html")),
+    )
+    if page * size < found["total"]:
+        _add(
+            feed,
+            "link",
+            rel="next",
+            href=visit.absolute(visit.link(format="atom", page=str(page + 1))),
+        )
+    counts = {
+        "totalResults": found["total"],
+        "startIndex": (page - 1) * size + 1,
+        "itemsPerPage": size,
+    }
+    for name, count in counts.items():
+        _add(feed, f"{{{OPENSEARCH}}}{name}", count)
+    for hit in found["results"]:
+        entry = _add(feed, "entry")
+        _add(entry, "title", hit["title"])
+        _add(entry, "id", hit["url"])
+        _add(entry, "link", href=hit["url"])
+        _add(entry, "updated", hit["modified"] or iso_time(published))
+        _add(entry, "summary", hit["snippet"])
+    return _response(feed, "application/atom+xml")
+
+
+def atom_error(visit: Visit, code: str, message: str, status: int, now: float) -> Response:
+    feed = _feed(visit, message, now)
+    _add(feed, "category", term=code)
+    return _response(feed, "application/atom+xml", status)
+
+
+def opensearch(visit: Visit) -> Response:
+    page, address = Page(visit), visit.absolute(visit.program)
+    root = etree.Element("OpenSearchDescription", xmlns=OPENSEARCH)
+    _add(root, "ShortName", _plain(page, "sitename")[:16])
+    _add(root, "Description", _plain(page, "title"))
+    _add(root, "InputEncoding", "UTF-8")
+    templates = {
+        "text/html": "format=html&page={startPage?}",
+        "application/atom+xml": "format=atom&page={startPage?}",
+        "application/x-suggestions+json": "view=suggest",
+    }
+    for media_type, options in templates.items():
+        _add(root, "Url", type=media_type, template=f"{address}?q={{searchTerms}}&{options}")
+    return _response(root, "application/opensearchdescription+xml")

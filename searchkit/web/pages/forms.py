@@ -1,0 +1,107 @@
+"""The search forms: what they offer, and which options they carry along unseen."""
+
+from __future__ import annotations
+
+from searchkit.search.searcher import Searcher
+from searchkit.web.exchange import Response
+from searchkit.web.render.page import Page
+from searchkit.web.visit import Visit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+PAGE_SIZES = (10, 20, 50, 100)
+_KINDS = {
+    "text/html": "html",
+    "application/xhtml+xml": "html",
+    "text/plain": "txt",
+    "text/markdown": "md",
+}
+_OFFICE = {
+    "wordprocessingml.document": "docx",
+    "spreadsheetml.sheet": "xlsx",
+    "presentationml.presentation": "pptx",
+    "opendocument.text": "odt",
+    "opendocument.spreadsheet": "ods",
+    "opendocument.presentation": "odp",
+    "msword": "doc",
+}
+
+
+def kind_of(media_type: str) -> str:
+    """A short name for a media type: PDF."""
+    office = (kind for ending, kind in _OFFICE.items() if media_type.endswith(ending))
+    return (_KINDS.get(media_type) or next(office, media_type.rpartition("/")[2])).upper()
+
+
+def _options(page: Page, name: str, labels: Iterable[tuple[str, str]]) -> str:
+    chosen = page.visit.options[name]
+    offered = dict(labels)
+    if chosen:
+        offered.setdefault(chosen, chosen)
+    rows = (
+        {"value": value, "label": label, "selected": "selected" * (value == chosen)}
+        for value, label in offered.items()
+    )
+    return page.repeat("option", rows)
+
+
+def _language_names(page: Page) -> dict[str, str]:
+    lines = page.templates.texts["language_names"].splitlines()
+    return {code: name.strip() for code, _, name in (line.strip().partition(" ") for line in lines)}
+
+
+def offer_filters(page: Page, searcher: Searcher) -> list[str]:
+    """Only filters that have something to choose between are shown. Gives their options."""
+    from searchkit.config.categories import read_categories
+
+    summary, names = searcher.db.summary, _language_names(page)
+    languages = [(code, names.get(code, code)) for code in summary["languages"] if code]
+    kinds = {
+        kind_of(each): "html" if kind_of(each) == "HTML" else each for each in summary["types"]
+    }
+    choices = {
+        "cat": [
+            (each.path, "— " * each.depth + each.name)
+            for each in read_categories(searcher.db.folder)
+        ],
+        "lang": sorted(languages, key=lambda pair: pair[1].lower()) * (len(languages) > 1),
+        "type": [(value, kind) for kind, value in kinds.items()] * (len(kinds) > 1),
+    }
+    shown = [name for name, labels in choices.items() if labels or page.visit.options[name]]
+    for name in shown:
+        page.choose(f"{name}filter", Toption=_options(page, name, choices[name]))
+    page.values["documents"] = f"{searcher.db.count - len(searcher.hidden):,}"
+    return shown
+
+
+def carry(page: Page, shown: Iterable[str]) -> None:
+    """The options that are in force, and that the form has no field for."""
+    said = page.visit.options.changed()
+    left_out = {"q", "r", "in", *shown}
+    rows = ({"name": name, "value": value} for name, value in said.items() if name not in left_out)
+    page.values["Tkept"] = page.repeat("kept", rows)
+
+
+def home(visit: Visit) -> Response:
+    page = Page(visit)
+    offer_filters(page, visit.searcher())
+    carry(page, ())
+    page.choose("focus")
+    page.add("home")
+    return page.response("title")
+
+
+def advanced(visit: Visit) -> Response:
+    page = Page(visit)
+    offer_filters(page, visit.searcher())
+    sizes = [(str(size), str(size)) for size in PAGE_SIZES if size <= visit.config.max_page_size]
+    page.add("advanced", Toption=_options(page, "ps", sizes))
+    return page.response("title_advanced")
+
+
+def help_page(visit: Visit) -> Response:
+    page = Page(visit)
+    page.add("help")
+    return page.response("title_help")

@@ -1,0 +1,200 @@
+"""The report pages. Their charts are inline SVG, drawn by templates from these measures."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+from urllib.parse import urlencode
+
+from searchkit.admin.reports import crawls, queries, spreadsheet
+from searchkit.config.searchd import read_search_config
+from searchkit.crawl.reasons import REASONS
+from searchkit.errors import RequestError
+from searchkit.web.exchange import Response, json_response
+from searchkit.web.pages.results import readable
+from searchkit.web.render.page import Page
+from searchkit.web.render.template_language import Html
+from searchkit.web.report_access import visible_indexes
+from searchkit.web.visit import Visit
+
+MOST_LINKS = 1_000
+MOST_SITES = 200
+LIST_LENGTH = 15
+PERIODS = (7, 30, 90, 365)
+
+
+def report_page(visit: Visit) -> Response:
+    folders = visible_indexes(visit)
+    visit.folder, visit.config = folders[0], read_search_config(folders[0])
+    fields = visit.request.fields
+    data, rows, columns = _report(visit)
+    if fields.get("format") == "csv":
+        response = Response(spreadsheet.as_csv(rows, columns), "text/csv")
+        response.headers["Content-Disposition"] = f'attachment; filename="{visit.view}.csv"'
+    elif visit.format == "json":
+        response = json_response(data)
+    else:
+        page = Page(visit)
+        kept = {
+            name: fields[name] for name in ("redirects", "days", "db", "de") if fields.get(name)
+        }
+        query = urlencode(kept | {"index": visit.folder.name, "format": "csv"})
+        page.values |= {
+            "index": visit.folder.name,
+            "name": visit.view,
+            "csv_url": f"{visit.view}.cgi?{query}",
+        }
+        names = sorted(folder.name for folder in folders)
+        page.add("reporthead", Toption=page.repeat("option", _choices(names, visit.folder.name)))
+        _BODIES[visit.view](page, data)
+        response = page.response(f"title_{visit.view}")
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def _choices(values: Sequence[object], chosen: object) -> list[dict[str, object]]:
+    return [
+        {"value": each, "label": each, "selected": "selected" * (each == chosen)} for each in values
+    ]
+
+
+def _report(visit: Visit) -> tuple[Any, list[dict[str, Any]], Sequence[str]]:
+    """As it is, and as rows with their columns."""
+    fields = visit.request.fields
+    if visit.view == "sitechk":
+        links = crawls.broken_links(visit.folder, fields.get("redirects") == "on")
+        return links, links, crawls.LINK_COLUMNS
+    if visit.view == "servrep":
+        sites = crawls.sites(visit.folder)
+        return sites, [row for site in sites for row in site["outcomes"]], crawls.SITE_COLUMNS
+    days = fields.get("days") or "30"
+    if not (days.isdecimal() and len(days) < 6):
+        raise RequestError("bad_option", "The option days is a whole number.")
+    start, end = queries.period(int(days), fields.get("db"), fields.get("de"))
+    stop_words = visit.searcher().lexicon.stop_words
+    found = queries.request_statistics(visit.folder, start, end, LIST_LENGTH, stop_words)
+    return found, queries.request_rows(found), queries.REQUEST_COLUMNS
+
+
+def _percent(part: float, whole: float) -> str:
+    return f"{100 * part / (whole or 1):.2f}"
+
+
+def _links(page: Page, links: list[dict[str, Any]]) -> None:
+    counts = Counter(link["problem"] for link in links)
+    pages = []
+    for url, own in groupby(links[:MOST_LINKS], key=lambda link: link["page"]):
+        rows = (row | {"url": row["link"], "status": row["status"] or ""} for row in own)
+        pages.append(
+            {
+                "url": url,
+                "address": readable(url),
+                "Tsitechk_link": page.repeat("sitechk_link", rows),
+            }
+        )
+    page.choose("truncated", len(links) > MOST_LINKS, number=f"{MOST_LINKS:,}")
+    page.add(
+        "sitechk",
+        broken=f"{counts['broken']:,}",
+        anchors=f"{counts['anchor']:,}",
+        pages=f"{len({link['page'] for link in links if link['problem'] != 'redirect'}):,}",
+        redirected=page.visit.request.fields.get("redirects", ""),
+        Tsitechk_page=page.repeat("sitechk_page", pages),
+    )
+
+
+def _sites(page: Page, sites: list[dict[str, Any]]) -> None:
+    shown = []
+    for site in sites[:MOST_SITES]:
+        total, passed, bars = sum(site[series] for series in crawls.SERIES), 0, []
+        for series in crawls.SERIES:
+            bars.append(
+                {
+                    "series": series,
+                    "x": _percent(passed, total),
+                    "width": _percent(site[series], total),
+                }
+            )
+            passed += site[series]
+        outcomes = (
+            {
+                "detail": REASONS[row["outcome"]],
+                "status": row["status"] or "",
+                "pages": f"{row['pages']:,}",
+            }
+            for row in site["outcomes"]
+        )
+        shown.append(
+            {
+                "site": site["site"],
+                "indexed": f"{site['documents']:,}",
+                "Tbar": page.repeat("bar", bars),
+                "Tservrep_outcome": page.repeat("servrep_outcome", outcomes),
+            }
+        )
+    page.choose("truncated", len(sites) > MOST_SITES, number=MOST_SITES)
+    page.add(
+        "servrep",
+        number=f"{len(sites):,}",
+        indexed=f"{sum(site['documents'] for site in sites):,}",
+        broken=f"{sum(site['failed'] for site in sites):,}",
+        Tservrep_site=page.repeat("servrep_site", shown),
+    )
+
+
+def _list(page: Page, rows: list[dict[str, Any]], series: str) -> Html:
+    sizes = [abs(row["count"] - row.get("before", 0)) for row in rows]
+    rendered = (
+        {
+            "text": row["text"],
+            "number": f"{row['count'] - row['before']:+,}"
+            if "before" in row
+            else f"{row['count']:,}",
+            "series": series,
+            "x": 0,
+            "width": _percent(size, max(sizes)),
+        }
+        for row, size in zip(rows, sizes, strict=True)
+    )
+    return page.repeat("sestat_row", rendered) if rows else page.render("sestat_none")
+
+
+def _requests(page: Page, found: Mapping[str, Any]) -> None:
+    days, most = found["days"], max(found["days"].values())
+    columns = (
+        {
+            "date": day,
+            "number": count,
+            "x": _percent(at + 0.1, len(days)),
+            "width": _percent(0.8, len(days)),
+            "y": _percent(most - count, most),
+            "height": _percent(count, most),
+        }
+        for at, (day, count) in enumerate(days.items())
+    )
+    series = {
+        "requests": "plain",
+        "words": "plain",
+        "risers": "indexed",
+        "fallers": "left_out",
+        "not_found": "failed",
+    }
+    page.add(
+        "sestat",
+        first=found["from"],
+        last=found["to"],
+        number=f"{most:,}",
+        searches=f"{found['searches']:,}",
+        before=f"{found['searches_before']:,}",
+        misses=f"{found['misses']:,}",
+        Toption=page.repeat("option", _choices(sorted({*PERIODS, len(days)}), len(days))),
+        Tsestat_day=page.repeat("sestat_day", columns),
+        **{f"Tsestat_{name}": _list(page, found[name], colour) for name, colour in series.items()},
+    )
+
+
+_BODIES: dict[str, Callable[[Page, Any], None]] = {
+    "sitechk": _links,
+    "servrep": _sites,
+    "sestat": _requests,
+}

@@ -1,0 +1,181 @@
+"""The page of results."""
+
+from __future__ import annotations
+
+import time
+from urllib.parse import unquote, urlencode
+
+from searchkit.logs import printable
+from searchkit.search.query.parser import parse
+from searchkit.search.query.tree import asks_for_something
+from searchkit.web.answers import answer
+from searchkit.web.exchange import Response
+from searchkit.web.options import NARROWING
+from searchkit.web.pages import forms
+from searchkit.web.render.page import Page, marked
+from searchkit.web.render.template_language import Html
+from searchkit.web.visit import Visit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MOST_STEPS = 4
+LONGEST_STEP = 48
+
+
+def results_page(visit: Visit) -> Response:
+    began = time.perf_counter()
+    found = answer(visit)
+    options, page = visit.options, Page(visit)
+    size, hits = int(options["ps"]), found["results"]
+    first = (found["page"] - 1) * size + 1
+    page.values |= {
+        "total": f"{found['total']:,}",
+        "first": f"{first:,}",
+        "last": f"{first + len(hits) - 1:,}",
+        "seconds": f"{max(time.perf_counter() - began, 0.001):.3f}",
+        "feed_url": visit.link(format="atom", s="date"),
+        "commercial": Html(found["commercial"]["html"]) if found["commercial"] else "",
+    }
+    page.choose("feedlink")
+    page.choose("commercial", found["commercial"])
+    _offer_refinements(page, found)
+    page.add("searchhead")
+    if options["ln"]:
+        page.add("linkstop", url=options["ln"], address=readable(options["ln"]))
+    if hits:
+        _navigate(page, found["page"], -(-found["total"] // size))
+        count = (
+            "count_sites" if options["gr"] else "count" if found["total"] > size else "count_few"
+        )
+        page.add("restop", Tcount=page.render("count_one" if found["matches"] == 1 else count))
+        words = _sought(visit, found["suggestion"] if found["corrected"] else options["q"])
+        for number, hit in enumerate(hits, first):
+            page.add("res0", **_result(page, hit, words), number=number)
+        page.add("resbot")
+    elif found["total"]:
+        page.add("pastend", link=visit.link())
+    else:
+        page.add("notfound")
+    return page.response(
+        "title_links" if options["ln"] else "title_results", address=readable(options["ln"])
+    )
+
+
+def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
+    visit, options = page.visit, page.visit.options
+    searcher = visit.searcher()
+    shown = forms.offer_filters(page, searcher)
+    forms.carry(page, shown)
+    page.choose("filters", shown)
+    # A ticked box keeps the request that is searched within, so that Apply changes only filters.
+    earlier = options["r"] or options["q"]
+    page.choose("within", options["r"] or (earlier and found["total"] > 1), earlier=earlier)
+    page.choose(
+        "withinnote",
+        options["r"],
+        link=visit.link(q=_sought(visit, options["q"]), r="", **{"in": ""}),
+    )
+    narrowed = any(options[name] for name in NARROWING)
+    page.choose("clearfilters", narrowed, link=visit.link(**dict.fromkeys(NARROWING, "")))
+    page.choose("widen", options["m"] != "any", link=visit.link(m="any"))
+    page.choose("bydate", options["s"] != "date" and found["total"] > 1, link=visit.link(s="date"))
+    page.choose("byrate", options["s"] == "date", link=visit.link(s="rate"))
+    several_sites = searcher.db.summary["hosts"] > 1 and not options["ul"]
+    page.choose("group", several_sites and not options["gr"], link=visit.link(gr="on"))
+    page.choose("ungroup", options["gr"], link=visit.link(gr=""))
+    if suggestion := found["suggestion"]:
+        name = "corrected" if found["corrected"] else "suggestion"
+        page.choose(name, suggestion=suggestion, link=visit.link(q=suggestion))
+
+
+def _navigate(page: Page, current: int, last: int) -> None:
+    def link(number: int) -> str:
+        return page.visit.link(page=str(number) * (number > 1))
+
+    length = page.visit.front_end.navigator_length
+    start = max(min(current - length // 2, last - length + 1), 1)
+    numbers = range(start, min(start + length, last + 1))
+    steps = (
+        page.render("navcurrent" if n == current else "navpage", number=n, link=link(n))
+        for n in numbers
+    )
+    page.values["Tnavpage"] = Html("".join(steps))
+    page.choose("navprev", current > 1, link=link(current - 1))
+    page.choose("navnext", current < last, link=link(current + 1))
+    for name in ("navtop", "navigator"):
+        page.choose(name, last > 1)
+
+
+def _result(page: Page, hit: dict[str, Any], words: str) -> dict[str, object]:
+    visit, url, section = page.visit, hit["url"], hit["section"]
+    fields = {"ch": url, "q": words, "m": visit.options["m"]}
+    cached_url = f"{visit.program}?{urlencode(fields)}"
+    # A browser opens no file from a web page, so such a result leads to its cached copy.
+    href = url if url.startswith(("http://", "https://")) or not hit["cached"] else cached_url
+    values: dict[str, object] = {
+        "url": url,
+        "href": href,
+        "address": readable(url),
+        "title": marked(hit["title"], hit["marks"]["title"]),
+        "plain_title": hit["title"],
+        "excerpt": marked(hit["snippet"], hit["marks"]["snippet"]),
+        "score": f"{hit['score']:.3f}",
+        "size": size_text(page, hit["size"]),
+        "date": (hit["modified"] or "")[:10],
+        "language": hit["language"] or "",
+        "kind": forms.kind_of(hit["type"]),
+        "section_url": f"{href}#{section['url'].partition('#')[2]}" if section else "",
+        "section_title": marked(section["title"], hit["marks"]["section"]) if section else "",
+        "more": f"{hit['more_from_site']:,}",
+        "cached_url": cached_url,
+        "links_url": f"{visit.program}?{urlencode({'ln': url})}",
+        "link": visit.link(ul="/".join(url.split("/")[:3]) + "/", gr="")
+        if hit["more_from_site"]
+        else "",
+    }
+    is_html = values["kind"] == "HTML"
+    chosen = {
+        "section": section,
+        "pinned": hit["pinned"],
+        "date": hit["modified"],
+        "kind": True,
+        "cached": hit["cached"] and is_html,
+        "textversion": hit["cached"] and not is_html,
+        "moreurls": hit["more_from_site"],
+        "backlinks": True,
+    }
+    return values | {
+        "T" + name: page.render(name, **values) for name, wanted in chosen.items() if wanted
+    }
+
+
+def readable(url: str) -> str:
+    """example.org › docs › page.html. Of a file, only the last steps are shown."""
+    host, _, path = url.partition("://")[2].partition("/") if "://" in url else (url, "", "")
+    path, mark, query = path.partition("?")
+    steps = [printable(unquote(step)) for step in path.split("/") if step]
+    if not host:
+        steps = steps[-2:]
+    elif len(steps) > MOST_STEPS:
+        steps = [steps[0], "…", *steps[2 - MOST_STEPS :]]
+    steps = [*filter(None, [host]), *steps]
+    if steps:
+        steps[-1] += mark + printable(unquote(query))
+    return " › ".join(
+        step if len(step) <= LONGEST_STEP else step[:LONGEST_STEP] + "…" for step in steps
+    )
+
+
+def size_text(page: Page, size: int) -> Html:
+    if size >= 1_000_000:
+        return page.render("megabytes", number=f"{size / 1e6:.1f}")
+    return page.render("kilobytes", number=max(round(size / 1e3), 1))
+
+
+def _sought(visit: Visit, request: str) -> str:
+    """A request that only forbids cannot stand without the one that it narrows."""
+    earlier = visit.options["r"]
+    clause = earlier and parse(request, visit.options["m"], visit.config, narrows=True)
+    return earlier if clause and not asks_for_something(clause) else request

@@ -1,0 +1,34 @@
+"""The style sheet and the script, served by the application so that it needs no other folder."""
+
+from __future__ import annotations
+
+import os
+
+from searchkit.errors import RequestError
+from searchkit.layout import PACKAGE
+from searchkit.web.exchange import Request, Response
+
+FOLDER = os.path.join(PACKAGE, "web", "static")
+TYPES = {"style.css": "text/css", "suggest.js": "text/javascript"}
+
+
+def _version(name: str) -> str:
+    status = os.stat(os.path.join(FOLDER, name))
+    return f"{int(status.st_mtime):x}{status.st_size:x}"
+
+
+def link(program: str, name: str) -> str:
+    return f"{program}?asset={name}&v={_version(name)}"
+
+
+def serve(request: Request) -> Response:
+    name = request.fields["asset"]
+    if name not in TYPES:
+        raise RequestError("not_found", "There is no such page.", 404)
+    with open(os.path.join(FOLDER, name), "rb") as file:
+        response = Response(file.read(), TYPES[name])
+    # A site's own pages name the script without a version, and must get a new one in time.
+    lasting = request.fields.get("v") == _version(name)
+    response.headers["Cache-Control"] = f"public, max-age={365 * 86_400 if lasting else 3_600}"
+    del response.headers["Vary"]
+    return response

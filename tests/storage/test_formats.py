@@ -1,0 +1,81 @@
+"""What a release has stored opens whole in every later one.
+
+Before a new format is released, add its sample: `python -m tests.storage.test_formats NUMBER`.
+"""
+
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from searchkit.storage import versions
+from tests.support.kit import Kit
+from tests.support.pdf import pdf
+from tests.support.site import Reply, Site, links, moved, page
+
+SAMPLES = Path(__file__).with_name("formats")
+PAGES = {
+    "/": links("otter", "old", "de", "report.pdf", "blocked", "removed", "gone"),
+    "/otter": page('<h1>Otters</h1><h2 id="food">Food</h2><p>They eat river fish.', "Otters"),
+    "/old": moved("/otter"),
+    "/de": page("Die Häuser am Fluss", lang="de"),
+    "/report.pdf": Reply(pdf([["River report"]]), type="application/pdf"),
+    "/blocked": page("secret"),
+    "/removed": page("another secret"),
+}
+
+
+def make_sample(number):
+    with tempfile.TemporaryDirectory() as home:
+        kit, site = Kit(home), Site(PAGES)
+        kit.run("crawl", site.url)
+        kit.run("remove", "--block", site.url + "blocked")
+        kit.run("remove", site.url + "removed")
+        kit.run("change_bonus", site.url + "report.pdf", 900)
+        kit.run("pin", "haus", site.url + "otter")
+        kit.run("add_commercials", stdin="fish#<b>Fresh</b>#2#shop")
+        kit.run("admin_password", "ops", stdin="secret")
+        for host in ("one.test", "two.test"):
+            kit.cgi("addurl.cgi", post={"url": host})
+        kit.run("proposals", "--confirm", "one.test")
+        kit.cgi(q="river")
+        kit.run("stortool", "--backup", kit.home / "backup.zip")
+        with tarfile.open(SAMPLES / f"{number}.tar.xz", "w:xz") as archive:
+            archive.add(kit.index, "data/default")
+            archive.add(kit.home / "backup.zip", "backup.zip")
+
+
+def check_whole(kit):
+    assert kit.found("river") == ["/report.pdf", "/otter"]
+    assert kit.found("haus") == ["/otter", "/de"]
+    assert kit.found("secret") == []
+    answer = kit.json("search", '"river fish"')
+    assert answer["results"][0]["section"]["title"] == "Food"
+    assert answer["commercial"] == {"html": "<b>Fresh</b>"}
+    assert [row["status"] for row in kit.rows("proposals")] == ["confirmed", "unconfirmed"]
+    assert kit.json("sitechk")["link"].endswith("/gone")
+    assert kit.json("sestat", "--from", "2026-01-01", "--to", "2035-12-31")["searches"] == 1
+
+
+@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.tar.xz")), ids=lambda path: path.name)
+def test_a_stored_index_and_its_backup_open_whole(kit, sample):
+    with tarfile.open(sample) as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(kit.home)
+    check_whole(kit)
+    kit.run("index", "--rebuild")
+    check_whole(kit)
+    kit.run("stortool", "--delete", "-w")
+    kit.run("stortool", "--restore", kit.home / "backup.zip")
+    check_whole(kit)
+
+
+def test_the_newest_format_has_a_sample():
+    newest = max(number for name, number in vars(versions).items() if name.isupper())
+    assert (SAMPLES / f"{newest}.tar.xz").exists()
+
+
+if __name__ == "__main__":
+    make_sample(sys.argv[1])
