@@ -1,51 +1,86 @@
-"""Errors meant for people: each is one line that names the cause and the cure."""
+"""Errors meant for people. Each has a code for programs, a cause, and usually a cure."""
+
+from __future__ import annotations
 
 
-class SearchkitError(Exception):
-    """`code` and `status` are what JSON output and the web interface report."""
+class Error(Exception):
+    """The base of every error that searchkit raises. `str()` gives cause and cure as one line."""
 
     code = "error"
-    status = 500
+    status = 500  # for HTTP
+
+    def __init__(self, cause: str, cure: str = "", *, code: str = "") -> None:
+        super().__init__(cause, cure)
+        self.cause = cause
+        self.cure = cure
+        self.code = code or self.code
+
+    def __str__(self) -> str:
+        return f"{self.cause}; {self.cure}" if self.cure else self.cause
+
+    def to_json(self) -> dict[str, dict[str, str]]:
+        return {"error": {"code": self.code, "message": str(self)}}
 
 
-class ConfigError(SearchkitError):
-    code = "bad_configuration"
+class UsageError(Error):
+    """An argument is wrong, or is not what the operation needs."""
 
-
-class UsageError(SearchkitError):
     code = "bad_usage"
     status = 400
 
 
-class RequestError(SearchkitError):
-    """Something that a visitor asked for cannot be done. The message is safe to show to anyone."""
+class ConfigError(Error):
+    """A configuration file has a mistake. The cause names the file and the line."""
 
-    def __init__(self, code: str, message: str, status: int = 400) -> None:
-        super().__init__(message)
-        self.code = code
-        self.status = status
+    code = "bad_configuration"
 
 
-class IndexUnavailable(SearchkitError):
+class NotFound(Error):
+    """The page, pin or proposal that was named does not exist. Commands exit 1 for this one."""
+
+    code = "not_found"
+    status = 404
+
+
+class Busy(Error):
+    """Another program holds the index, as a running crawl does."""
+
+    code = "busy"
+    status = 503
+
+
+class CrawlError(Error):
+    """No start point could be read."""
+
+
+class StorageError(Error):
+    """A file cannot be read or written, or is damaged."""
+
+
+class IndexUnavailable(Error):
+    """There is no published index, or it cannot be read."""
+
     code = "index_unavailable"
     status = 503
 
 
 class ClusterUnavailable(IndexUnavailable):
-    """What is published there is not known."""
+    """OpenSearch does not answer, so what is published there is not known."""
 
 
 class NotOwn(IndexUnavailable):
     """What the cluster holds under this publisher's name came from another folder."""
 
 
-class Busy(SearchkitError):
-    code = "busy"
-    status = 503
+class RequestError(Error):
+    """What a visitor asked for cannot be done. The message is safe to show to anyone."""
+
+    status = 400
+
+    def __init__(self, cause: str, cure: str = "", *, code: str = "", status: int = 0) -> None:
+        super().__init__(cause, cure, code=code)
+        self.status = status or self.status
 
 
-class NotFound(SearchkitError):
-    """Exits 1, where other errors exit 2."""
-
-    code = "not_found"
-    status = 404
+class QueryError(RequestError):
+    """A query is past a limit or cannot be searched. The code says which."""

@@ -2,7 +2,7 @@
 
 import os
 
-from searchkit.errors import IndexUnavailable, SearchkitError, UsageError
+from searchkit.errors import Error, IndexUnavailable, UsageError
 from searchkit.ownership import make_folder_in
 
 PACKAGE = os.path.dirname(os.path.abspath(__file__))
@@ -51,8 +51,9 @@ def make_folder(path: str, data: str) -> None:
     except OSError as error:
         cause = error.strerror
     if cause:
-        raise SearchkitError(
-            f"cannot write to {path} ({cause}); fix its permissions or choose a folder with --data"
+        raise Error(
+            f"cannot write to {path} ({cause})",
+            "fix its permissions or choose a folder with --data",
         )
 
 
@@ -62,8 +63,8 @@ class IndexFolder:
     def __init__(self, data: str, name: str = DEFAULT_INDEX) -> None:
         if not is_plain_name(name) or name in RESERVED_NAMES:
             raise UsageError(
-                f"{name!r} cannot name an index; use letters, digits, '.', '-' and '_', "
-                f"and none of: {', '.join(RESERVED_NAMES)}"
+                f"{name!r} cannot name an index",
+                f"use letters, digits, '.', '-' and '_', and none of: {', '.join(RESERVED_NAMES)}",
             )
         self.data = data
         self.name = name
@@ -73,7 +74,7 @@ class IndexFolder:
         self.overlay_db = self.file("overlay.db")
         self.reports_db = self.file("reports.db")
         self.generations = self.file("generations")
-        self.ledgers = self.file("ledgers")
+        self.manifests = self.file("ledgers")
         self.storage_cnf = self.file("storage.cnf")
         self.web = self.file("web")
         self.logs = os.path.join(data, "log")
@@ -92,11 +93,12 @@ class IndexFolder:
         option = "" if self.name == DEFAULT_INDEX else f" --index {self.name}"
         if self.exists() and not os.path.lexists(self.crawl_db):
             return IndexUnavailable(
-                f"{self.path} has no crawl.db; run this on the machine that crawls, or if this "
-                f"is the one, restore a backup or run `crawl URL{option}`"
+                f"{self.path} has no crawl.db",
+                f"run this on the machine that crawls, or if this "
+                f"is the one, restore a backup or run `crawl URL{option}`",
             )
         return IndexUnavailable(
-            f"there is no index '{self.name}' in {self.data}; make it with `crawl URL{option}`"
+            f"there is no index '{self.name}' in {self.data}", f"make it with `crawl URL{option}`"
         )
 
 

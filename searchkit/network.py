@@ -78,7 +78,7 @@ def tls_context(ca_file: str | None) -> ssl.SSLContext:
     try:
         context = ssl.create_default_context(cafile=ca_file or None)
     except OSError:
-        raise ConfigError(f"CAFile {ca_file} holds no certificate; name a PEM file") from None
+        raise ConfigError(f"CAFile {ca_file} holds no certificate", "name a PEM file") from None
     # Python 3.13 turns STRICT on, which refuses what a plain `openssl req -x509` makes.
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     # The file may hold an intermediate authority, or the server's own certificate.

@@ -77,7 +77,7 @@ def from_typed(typed: str) -> str:
         text = ("http://" if plain else "https://") + text
     url = normalise(text) if "://" in text and ":///" not in text.removeprefix("file:") else None
     if url is None:
-        raise UsageError(f"{typed!r} is not a web address; write it like https://example.org/")
+        raise UsageError(f"{typed!r} is not a web address", "write it like https://example.org/")
     return url
 
 

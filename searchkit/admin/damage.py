@@ -6,24 +6,24 @@ from contextlib import suppress
 from searchkit.admin.visitors import proposals_db
 from searchkit.crawl.db import maintenance
 from searchkit.crawl.db.database import damaged_crawl
-from searchkit.errors import SearchkitError
+from searchkit.errors import Error
 from searchkit.index import backends
 from searchkit.index.sqlite import generations
 from searchkit.index.sqlite.reader import damaged
 from searchkit.layout import IndexFolder
-from searchkit.storage import versions
+from searchkit.storage import databases, versions
 
 
-def in_search(folder: IndexFolder) -> SearchkitError | None:
+def in_search(folder: IndexFolder) -> Error | None:
     with suppress(OSError):
         if not generations.is_intact(folder):
             return damaged(folder, "its checksum is wrong")
     return None
 
 
-def in_crawl(folder: IndexFolder) -> SearchkitError | None:
+def in_crawl(folder: IndexFolder) -> Error | None:
     if os.access(folder.crawl_db, os.W_OK):
-        with suppress(SearchkitError):
+        with suppress(Error):
             if fault := maintenance.fault_of_crawl(folder.crawl_db):
                 return damaged_crawl(folder, fault)
     return None
@@ -47,6 +47,6 @@ def faults(folder: IndexFolder) -> dict[str, str]:
                 maintenance.fault_of_crawl(path) if is_crawl else databases.fault_of(path, newest)
             )
             found[os.path.basename(path)] = fault and f"damaged ({fault}); {cure}"
-    with backends.shelf_of(folder) as shelf:
-        fault = shelf.fault()
-    return found | {shelf.name: fault and f"{fault}; `index --rebuild` makes it anew"}
+    with backends.open_store(folder) as store:
+        fault = store.fault()
+    return found | {store.name: fault and f"{fault}; `index --rebuild` makes it anew"}

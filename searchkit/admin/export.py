@@ -68,7 +68,7 @@ def word_lines(db: CrawlDb) -> Iterator[str]:
 def write_pages(db: CrawlDb, folder: Path) -> int:
     folder.mkdir(parents=True, exist_ok=True)
     if any(path.name.isdigit() for path in folder.iterdir()):
-        raise UsageError(f"{folder} already holds numbered files; name an empty folder")
+        raise UsageError(f"{folder} already holds numbered files", "name an empty folder")
     number = 0
     for number, row in enumerate(inventory.documents(db), 1):
         heading = f"{row['url']}\n{row['depth'] or 0}\n".encode()

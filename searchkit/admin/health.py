@@ -19,7 +19,7 @@ from searchkit.crawl.db import maintenance
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.link_check import refresh_reports
 from searchkit.crawl.policy import losses
-from searchkit.errors import SearchkitError
+from searchkit.errors import Error
 from searchkit.index import backends, interfaces, overlay_writer, pause
 from searchkit.index.publish import publish
 from searchkit.layout import IndexFolder
@@ -62,11 +62,11 @@ def examine(folder: IndexFolder) -> Health:
     for check in (_owners, _leftovers, _stores, _published, _searchd, _web_user):
         try:
             check(folder, health)
-        except (SearchkitError, OSError, sqlite3.Error) as error:
+        except (Error, OSError, sqlite3.Error) as error:
             health.problems.append(str(error))
     try:
         check_configuration(folder)
-    except SearchkitError as error:
+    except Error as error:
         health.problems.append(str(error))
     health.problems = list(dict.fromkeys(health.problems))
     for name, lock in _LOCKS.items():
@@ -91,14 +91,14 @@ def _leftovers(folder: IndexFolder, health: Health) -> None:
 
 
 def _stores(folder: IndexFolder, health: Health) -> None:
-    with backends.shelf_of(folder) as shelf:
-        health.backend = shelf.backend
+    with backends.open_store(folder) as store:
+        health.backend = store.backend
         if os.path.exists(folder.crawl_db):
-            _mend(folder, shelf, health)
+            _mend(folder, store, health)
         # A second web host has no need of crawl.db.
-        elif os.path.isdir(folder.generations) or os.path.isdir(folder.ledgers):
+        elif os.path.isdir(folder.generations) or os.path.isdir(folder.manifests):
             health.problems.append("crawl.db is missing; restore it with `stortool --restore`")
-        elif health.backend == "sqlite" and folder.holds_pages() and (fault := shelf.fault()):
+        elif health.backend == "sqlite" and folder.holds_pages() and (fault := store.fault()):
             health.problems.append(f"the search index is {fault}; copy it here again")
 
 
@@ -108,7 +108,7 @@ def _is_first_crawl(folder: IndexFolder) -> bool:
     )
 
 
-def _mend(folder: IndexFolder, shelf: interfaces.Shelf, health: Health) -> None:
+def _mend(folder: IndexFolder, store: interfaces.IndexStore, health: Health) -> None:
     with CrawlDb(folder) as db:
         health.crawled, health.waiting, health.failing = maintenance.progress(db)
         health.held = losses.last_holds(db)
@@ -117,11 +117,11 @@ def _mend(folder: IndexFolder, shelf: interfaces.Shelf, health: Health) -> None:
         if databases.fault_of(folder.reports_db, versions.REPORTS):
             with locks.publish_lock(folder):
                 refresh_reports(db)
-        fault = shelf.fault()
-        health.publisher = shelf.publisher or None
+        fault = store.fault()
+        health.publisher = store.publisher or None
         if fault and health.paused:
             with locks.publish_lock(folder):
-                shelf.relink_paused()
+                store.relink_paused()
             health.repairs.append(f"the search index was {fault}, and was linked again")
         elif fault and not _is_first_crawl(folder):
             publish(db, rebuild=True)

@@ -18,7 +18,7 @@ from searchkit.storage import locks
 @contextmanager
 def exclusive_use(folder: IndexFolder) -> Iterator[None]:
     if holder := locks.holder_of(folder.file(locks.DAEMON_LOCK)):
-        raise Busy(f"{holder} is running on index '{folder.name}'; stop it with `stop_daemon`")
+        raise Busy(f"{holder} is running on index '{folder.name}'", "stop it with `stop_daemon`")
     with locks.crawl_lock(folder, "stortool"):
         yield
 
@@ -36,24 +36,24 @@ def compact(db: CrawlDb) -> int:
 
 def clear(db: CrawlDb) -> None:
     with exclusive_use(db.folder):
-        with locks.publish_lock(db.folder), backends.shelf_of(db.folder) as shelf:
-            shelf.check_is_own()
+        with locks.publish_lock(db.folder), backends.open_store(db.folder) as store:
+            store.check_is_own()
             maintenance.clear(db)
             maintenance.compact(db)
         publish(db, rebuild=True)
-        with locks.publish_lock(db.folder), backends.shelf_of(db.folder) as shelf:
-            shelf.drop_earlier()
+        with locks.publish_lock(db.folder), backends.open_store(db.folder) as store:
+            store.drop_earlier()
         pause.resume(db.folder)
         response_cache.trim(db.folder, 0)
 
 
 def delete(folder: IndexFolder, warn: Callable[[str], None]) -> None:
     if holder := locks.holder_of(folder.file(locks.SEARCHD_LOCK)):
-        raise Busy(f"{holder} serves index '{folder.name}'; stop it with `searchd -E`")
+        raise Busy(f"{holder} serves index '{folder.name}'", "stop it with `searchd -E`")
     with exclusive_use(folder), locks.publish_lock(folder):
-        with backends.shelf_of(folder) as shelf:
+        with backends.open_store(folder) as store:
             try:
-                shelf.delete()
+                store.delete()
             except NotOwn:
-                warn(f"the pages of {shelf.publisher} stay: another folder has published them")
+                warn(f"the pages of {store.publisher} stay: another folder has published them")
         shutil.rmtree(folder.path)

@@ -12,7 +12,7 @@ from searchkit.crawl.db import sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.sources import SourceRecord
 from searchkit.errors import NotFound, UsageError
-from searchkit.index.documents import Listing
+from searchkit.index.documents import DocumentHeader
 from searchkit.search import filters
 from searchkit.search.searcher import Searcher
 
@@ -23,7 +23,7 @@ def meanings(typed: str, folders: Sequence[SourceRecord] = ()) -> list[str]:
     A path in one of the crawled `folders` stands for the address that its file has there.
     """
     if not typed.strip():
-        raise UsageError("the address is empty; write it like https://example.org/page.html")
+        raise UsageError("the address is empty", "write it like https://example.org/page.html")
     is_path = typed.startswith(("/", "."))
     if not (is_path or os.path.lexists(typed.partition("/")[0])):
         return urls.spellings(typed)
@@ -66,20 +66,20 @@ def nearest_of(url: str, known: Iterable[str]) -> str | None:
     return found[0] if found else None
 
 
-def document(searcher: Searcher, typed: str) -> Listing:
+def document(searcher: Searcher, typed: str) -> DocumentHeader:
     folder, meant = searcher.db.folder, meanings(typed)
     is_path = any(url.startswith("file:") for url in meant)
     if is_path and os.access(folder.crawl_db, os.W_OK):
         with CrawlDb(folder) as db:
             meant = meanings_in(db, typed)
     for url in meant:
-        if listing := searcher.find(url):
-            return listing
-    nearest = nearest_of(meant[0], (each.url for each in searcher.listings()))
+        if header := searcher.find(url):
+            return header
+    nearest = nearest_of(meant[0], (each.url for each in searcher.headers()))
     hint = f"the nearest is {nearest}" if nearest else "the index is empty"
-    raise NotFound(f"{typed} is not in the index; {hint}; `why` tells why")
+    raise NotFound(f"{typed} is not in the index", f"{hint}; `why` tells why")
 
 
-def check_is_own(searcher: Searcher, listing: Listing) -> None:
-    if listing.id not in searcher.db.own():
-        raise NotFound(f"{listing.url} was published by another machine; run this there")
+def check_is_own(searcher: Searcher, header: DocumentHeader) -> None:
+    if header.id not in searcher.db.own():
+        raise NotFound(f"{header.url} was published by another machine", "run this there")

@@ -19,7 +19,7 @@ MOST_REFERRERS = 10
 
 
 @dataclass
-class Account:
+class Explanation:
     url: str
     reason: str
     detail: str = ""
@@ -38,11 +38,11 @@ class Account:
         return reasons.explain(self.reason, self.detail)
 
 
-def account_for(db: CrawlDb, typed: str) -> Account:
+def account_for(db: CrawlDb, typed: str) -> Explanation:
     addresses = lookup.meanings_in(db, typed)
-    known = (crawl_status.fate_of(db, url) for url in addresses)
-    fate = next(filter(None, known), None)
-    account = _of_known(db, fate) if fate else Account(addresses[0], "never_linked")
+    known = (crawl_status.status_of(db, url) for url in addresses)
+    status = next(filter(None, known), None)
+    account = _of_known(db, status) if status else Explanation(addresses[0], "never_linked")
     if account.reason in ("never_linked", "unlinked", "nofollow"):
         _judge_by_rules(db, account)
     if account.reason == "out_of_scope" and rejections.verdicts_in_force(db).rejects(account.url):
@@ -60,57 +60,59 @@ def account_for(db: CrawlDb, typed: str) -> Account:
     return account
 
 
-def note_publication(folder: IndexFolder, account: Account) -> None:
+def note_publication(folder: IndexFolder, account: Explanation) -> None:
     """Adds what a search would find."""
     try:
         with Searcher(folder) as searcher:
-            listing = searcher.find(account.url)
+            header = searcher.find(account.url)
     except ClusterUnavailable:
         raise
     except IndexUnavailable:
-        listing = None
-    if listing:
-        account.indexed = listing.url == account.url
-        account.found_as = None if account.indexed else listing.url
+        header = None
+    if header:
+        account.indexed = header.url == account.url
+        account.found_as = None if account.indexed else header.url
     if account.reason == "indexed" and not account.indexed:
         account.reason = "unpublished"
 
 
-def _of_known(db: CrawlDb, fate: crawl_status.Fate) -> Account:
-    account = Account(fate.url, fate.reason, fate.detail, status=fate.status, checked=fate.checked)
-    account.failing_since = fate.failing_since
-    for kind, address, rule in crawl_status.claimants(db, fate.page):
+def _of_known(db: CrawlDb, status: crawl_status.CrawlStatus) -> Explanation:
+    account = Explanation(
+        status.url, status.reason, status.detail, status=status.http_status, checked=status.checked
+    )
+    account.failing_since = status.failing_since
+    for kind, address, rule in crawl_status.claimants(db, status.page):
         account.sources.append(rule if kind == sources.SETS else f"{kind} {address}")
-    referrers = crawl_status.referrers(db, fate.page, MOST_REFERRERS)
+    referrers = crawl_status.referrers(db, status.page, MOST_REFERRERS)
     account.linked_from = [url for url, _ in referrers]
-    account.path = crawl_status.path_to(db, fate) if fate.source else []
-    if fate.reason == "redirect":
-        end = crawl_status.final_fate(db, fate.url) or fate
+    account.path = crawl_status.path_to(db, status) if status.source else []
+    if status.reason == "redirect":
+        end = crawl_status.final_status(db, status.url) or status
         if end.reason == "bad_redirect":
             account.reason, account.detail = end.reason, end.detail
         elif end.reason != "indexed":
             account.detail = f"to {end.url}, and {reasons.explain(end.reason, end.detail)}"
-    elif fate.reason == "unlinked":
-        _blame_referrers(db, account, referrers, ever_claimed=fate.source is not None)
+    elif status.reason == "unlinked":
+        _blame_referrers(db, account, referrers, ever_queued=status.source is not None)
     return account
 
 
 def _blame_referrers(
-    db: CrawlDb, account: Account, referrers: list[tuple[str, bool]], ever_claimed: bool
+    db: CrawlDb, account: Explanation, referrers: list[tuple[str, bool]], ever_queued: bool
 ) -> None:
     for url, follow in referrers:
-        referrer = crawl_status.fate_of(db, url)
+        referrer = crawl_status.status_of(db, url)
         if referrer and referrer.was_read and referrer.reason != "unlinked":
             cause = "by rel=nofollow or a robots tag" if not follow else "by a NoFollow rule"
             if not (follow and referrer.follow):
                 account.reason, account.detail = "nofollow", f"on {url}, {cause}"
                 account.path = [*crawl_status.path_to(db, referrer), account.url]
                 return
-    if not ever_claimed and not referrers and account.checked is None:
+    if not ever_queued and not referrers and account.checked is None:
         account.reason = "never_linked"
 
 
-def _judge_by_rules(db: CrawlDb, account: Account) -> None:
+def _judge_by_rules(db: CrawlDb, account: Explanation) -> None:
     """For an address that no source claims: would any want it?"""
     url = account.url
     sets = read_sets(db.folder)
@@ -119,14 +121,14 @@ def _judge_by_rules(db: CrawlDb, account: Account) -> None:
     ]
     records += [start_points.sets_record(sets)] * bool(sets.servers)
     judged = [(source := start_points.source_of(each, sets), source.judge(url)) for each in records]
-    wanting = [source for source, verdict in judged if not verdict.refusal]
+    wanting = [source for source, decision in judged if not decision.refusal]
     if wanting:
-        verdict = screen(read_spider_config(db.folder), url)
-        if verdict is None and all(isinstance(source, Folder) for source in wanting):
+        decision = screen(read_spider_config(db.folder), url)
+        if decision is None and all(isinstance(source, Folder) for source in wanting):
             account.reason, account.detail = "no_file", ""
     else:
-        near = [verdict for _, verdict in judged if urls.host_of(url) in verdict.detail]
-        telling = [verdict for _, verdict in judged if verdict.refusal != "out_of_scope"]
-        verdict = next(iter(telling + near + [verdict for _, verdict in judged]), None)
-    if verdict:
-        account.reason, account.detail = verdict.refusal, verdict.detail
+        near = [decision for _, decision in judged if urls.host_of(url) in decision.detail]
+        telling = [decision for _, decision in judged if decision.refusal != "out_of_scope"]
+        decision = next(iter(telling + near + [decision for _, decision in judged]), None)
+    if decision:
+        account.reason, account.detail = decision.refusal, decision.detail

@@ -9,7 +9,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from searchkit.errors import SearchkitError, UsageError
+from searchkit.errors import Error, UsageError
 from searchkit.logs import printable
 from searchkit.search.results import error_json
 
@@ -29,7 +29,7 @@ def warn(args: Namespace, text: object) -> None:
     print(f"{args.command}: {printable(str(text))}", file=sys.stderr)
 
 
-def fail(name: str, error: SearchkitError, args: Namespace) -> None:
+def fail(name: str, error: Error, args: Namespace) -> None:
     if getattr(args, "json", False):
         print_json(error_json(error.code, str(error)))
     print(f"{name}: {printable(str(error))}", file=sys.stderr)
@@ -52,7 +52,7 @@ def table(args: Namespace, rows: Iterable[Sequence[object]], headers: Sequence[s
         say(args, tabulate(cells, headers, style, floatfmt=".3f", disable_numparse=texts))
 
 
-def listing(args: Namespace, rows: Iterable[Mapping[str, object]], *columns: str) -> int:
+def print_rows(args: Namespace, rows: Iterable[Mapping[str, object]], *columns: str) -> int:
     """A table of these columns, or every key as JSON lines. Gives grep's exit status."""
     cells = []
     count = 0
@@ -90,7 +90,7 @@ def confirm(args: Namespace, question: str) -> bool:
     except EOFError:
         print()
         raise UsageError(
-            "nobody answered, so nothing was changed; -w does it without asking"
+            "nobody answered, so nothing was changed", "-w does it without asking"
         ) from None
 
 

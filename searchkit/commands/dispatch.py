@@ -12,7 +12,7 @@ from searchkit import __version__, layout, programs
 from searchkit.commands import console
 from searchkit.commands.options import Parser
 from searchkit.config.grammar import nearest
-from searchkit.errors import ConfigError, NotFound, SearchkitError, UsageError
+from searchkit.errors import ConfigError, Error, NotFound, UsageError
 from searchkit.logs import Log
 
 INTERRUPTED = 130
@@ -96,7 +96,7 @@ def _run(name: str, arguments: list[str], args: Namespace) -> int:
         return 0
     if name not in programs.MODULES:
         raise UsageError(
-            f"{name!r} is no command; the nearest is {nearest(name, programs.MODULES)}"
+            f"{name!r} is no command", f"the nearest is {nearest(name, programs.MODULES)}"
         )
     parser_of(name).parse_into(args, arguments)
     index = getattr(args, "index_name", None) or args.index
@@ -105,10 +105,10 @@ def _run(name: str, arguments: list[str], args: Namespace) -> int:
     return int(command_module(name).run(args))
 
 
-def _explained(error: Exception, args: Namespace) -> SearchkitError:
+def _explained(error: Exception, args: Namespace) -> Error:
     folder: layout.IndexFolder | None = getattr(args, "folder", None)
     log = Log(folder.logs, "searchkit") if folder and os.path.isdir(folder.data) else None
-    if isinstance(error, SearchkitError):
+    if isinstance(error, Error):
         if log and isinstance(error, ConfigError):
             log.write("bad_configuration", str(error))
         return error
@@ -128,7 +128,7 @@ def _explained(error: Exception, args: Namespace) -> SearchkitError:
         details = "".join(format_exception(error))
     if log:
         log.write(event, details if event == "internal" else message)
-    return SearchkitError(message)
+    return Error(message)
 
 
 def storage_problem(error: Exception, where: str) -> str:

@@ -23,7 +23,7 @@ class Parser(argparse.ArgumentParser):
         self.dashed_words = False
 
     def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}; see `{self.prog} --help`")
+        raise UsageError(f"{message}", f"see `{self.prog} --help`")
 
     def flag(self, *names: str, help: str, dest: str | None = None) -> None:
         self.add_argument(*names, action="store_true", help=help, dest=dest)

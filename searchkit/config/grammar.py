@@ -43,8 +43,8 @@ class Statement:
     def __str__(self) -> str:
         return f"{self.key} {' '.join(self.values)} ({self.place})"
 
-    def error(self, problem: str) -> ConfigError:
-        return ConfigError(f"{self.place}: {problem}")
+    def error(self, cause: str, cure: str = "") -> ConfigError:
+        return ConfigError(f"{self.place}: {cause}", cure)
 
     def _needs(self, what: str, at: int = 0) -> ConfigError:
         return self.error(f"{self.key} needs {what}, not {self.values[at]!r}")
@@ -113,7 +113,7 @@ def read_text(source: str | int, named_at: str = "") -> str:
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:
-        raise ConfigError(f"{prefix}{path} is not UTF-8 text; save it as UTF-8")
+        raise ConfigError(f"{prefix}{path} is not UTF-8 text", "save it as UTF-8")
     if len(text) > LARGEST_FILE:
         raise ConfigError(f"{prefix}{path} is larger than the limit of {LARGEST_FILE >> 20} MiB")
     return text
@@ -182,18 +182,18 @@ class _Parser:
             if token.brace == "}" and opener:
                 return found
             if token.brace:
-                raise ConfigError(f"{place}: this {token.brace} belongs to no block; remove it")
+                raise ConfigError(f"{place}: this {token.brace} belongs to no block", "remove it")
             name = names.get(token.text.lower())
             if name is None:
                 raise ConfigError(
-                    f"{place}: {token.text[:80]!r} is no key here; "
-                    f"the nearest is {nearest(token.text, usable)}"
+                    f"{place}: {token.text[:80]!r} is no key here",
+                    f"the nearest is {nearest(token.text, usable)}",
                 )
             statement = Statement(name, self._values(token.line, usable[name], names), place)
             self._finish(statement, usable[name], token.line, names, depth)
             found += self._included(statement, keys, depth) if name == "Include" else [statement]
         if opener:
-            raise opener.error(f"the block of this {opener.key} is not closed; add a }}")
+            raise opener.error(f"the block of this {opener.key} is not closed", "add a }")
         return found
 
     def _on_line(self, line: int) -> _Token | None:
@@ -218,11 +218,11 @@ class _Parser:
             problem = (
                 f"{extra.text[:80]!r} is one value too many" if extra else "a value is missing"
             )
-            raise statement.error(f"{problem}; write it like: {statement.key} {key.example}")
+            raise statement.error(f"{problem}", f"write it like: {statement.key} {key.example}")
         if self.tokens and self.tokens[-1].brace == "{":
             self.tokens.pop()
             if key.block is None:
-                raise statement.error(f"{statement.key} takes no block; remove the braces")
+                raise statement.error(f"{statement.key} takes no block", "remove the braces")
             if depth >= DEEPEST:
                 raise statement.error(f"blocks nest deeper than the limit of {DEEPEST}")
             statement.block = self.statements(key.block, statement, depth + 1)
@@ -231,6 +231,6 @@ class _Parser:
         path = include.path()
         real = os.path.realpath(path)
         if real in self.including or depth >= DEEPEST:
-            raise include.error(f"{path} includes itself; remove this Include")
+            raise include.error(f"{path} includes itself", "remove this Include")
         parser = _Parser(path, read_text(path, include.place), (*self.including, real))
         return parser.statements(keys, None, depth + 1)

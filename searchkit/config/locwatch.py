@@ -49,7 +49,7 @@ class Watch:
 
 def read_watch(path: str) -> Watch:
     if not os.path.exists(path):
-        raise ConfigError(f"there is no file {path}; name locwatch's configuration with -f")
+        raise ConfigError(f"there is no file {path}", "name locwatch's configuration with -f")
     watch = Watch()
     for statement in read_config(path, KEYS):
         match statement.key:
@@ -72,7 +72,7 @@ def read_watch(path: str) -> Watch:
             case "Server":
                 watch.probes += _probes(statement)
     if not watch.probes or not watch.on_failure:
-        raise ConfigError(f"{path} needs FailRecipients, and a Server with a Path; add them")
+        raise ConfigError(f"{path} needs FailRecipients, and a Server with a Path", "add them")
     watch.on_recovery = watch.on_recovery or watch.on_failure
     return watch
 
@@ -102,7 +102,7 @@ def _probes(server: Statement) -> list[Probe]:
     addresses = [_address(each) for each in server.block if each.key == "IP"] or [""]
     paths = [each for each in server.block if each.key == "Path"]
     if not paths:
-        raise server.error('this Server has no Path; add one like "/search/search.cgi?q=word" 1')
+        raise server.error("this Server has no Path", 'add one like "/search/search.cgi?q=word" 1')
     return [
         Probe(_url(origin, path), address, path.whole(at=1) if path.values[1:] else 1)
         for address in addresses

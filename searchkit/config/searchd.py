@@ -26,7 +26,7 @@ _SIGNAL_OF = {key: signal for signal, (key, _) in SIGNALS.items()}
 _COUNTS = {
     "Port": ("port", 65_535),
     "MinFixedPatternLength": ("shortest_prefix", 64),
-    "MaxRequestLength": ("max_request_length", 65_536),
+    "MaxRequestLength": ("max_query_length", 65_536),
     "MaxTerms": ("max_terms", 4_096),
     "MaxNesting": ("max_nesting", 100),
     "MaxPageSize": ("max_page_size", 10_000),
@@ -60,7 +60,7 @@ class SearchConfig:
     def __init__(self) -> None:
         self.shares = {signal: share / 100 for signal, (_, share) in SIGNALS.items()}
         self.shortest_prefix = 3
-        self.max_request_length = 4_096
+        self.max_query_length = 4_096
         self.max_terms = 256
         self.max_nesting = 32
         self.max_page_size = 100
@@ -79,7 +79,7 @@ class SearchConfig:
         self.proposals = True
         self.content_security_policy: str | None = None
         self.cache_files = 2_000
-        self.request_log_days = 400
+        self.query_log_days = 400
 
 
 def read_search_config(folder: IndexFolder) -> SearchConfig:
@@ -106,7 +106,7 @@ def _apply(config: SearchConfig, statement: Statement) -> None:
     elif key == "CacheFiles":
         config.cache_files = statement.whole()
     elif key == "RequestLogDays":
-        config.request_log_days = statement.whole(0, 36_500)
+        config.query_log_days = statement.whole(0, 36_500)
     elif key == "MaxPostSize":
         config.max_post_size = statement.size()
     elif key == "ContentSecurityPolicy":
@@ -129,7 +129,7 @@ def _check_networks(statement: Statement, values: list[str]) -> None:
                 ip_network(value, strict=False)
         except ValueError:
             raise statement.error(
-                f"{value!r} is no host, address or network; write it like 10.1.0.0/16"
+                f"{value!r} is no host, address or network", "write it like 10.1.0.0/16"
             ) from None
 
 
@@ -139,7 +139,7 @@ def _shares(named: list[Statement]) -> dict[str, float]:
     rest = {signal: share for signal, (_, share) in SIGNALS.items() if signal not in given}
     remainder = round(100 - sum(given.values()), 6)
     if remainder < 0 or (remainder and not rest):
-        raise named[-1].error(f"the ranking shares sum to {100 - remainder:g}; make that 100")
+        raise named[-1].error(f"the ranking shares sum to {100 - remainder:g}", "make that 100")
     scaled = {signal: share * remainder / sum(rest.values()) for signal, share in rest.items()}
     return {signal: (given | scaled)[signal] / 100 for signal in SIGNALS}
 
@@ -157,7 +157,7 @@ def _add_stop_words(config: SearchConfig, statement: Statement) -> None:
     if len(words) <= 2 and ("." in words[-1] or "/" in words[-1]):
         language = language_code(words[0]) if len(words) == 2 else ""
         if len(words) == 2 and not language:
-            raise statement.error(f"{words[0]!r} is no language code; write it like de")
+            raise statement.error(f"{words[0]!r} is no language code", "write it like de")
         words = _lines(statement, -1)
     config.stop_words.setdefault(language, []).extend(" ".join(words).replace(",", " ").split())
 
@@ -169,5 +169,5 @@ def _synonyms(statement: Statement) -> list[list[str]]:
     groups = [line.replace(";", ",").replace("\t", ",").split(",") for line in _lines(statement, 0)]
     groups = [[name.strip(' "') for name in group if name.strip(' "')] for group in groups]
     if lone := [group for group in groups if len(group) == 1]:
-        raise statement.error(f"{lone[0][0]!r} has no synonym; put commas between them")
+        raise statement.error(f"{lone[0][0]!r} has no synonym", "put commas between them")
     return groups

@@ -93,7 +93,7 @@ class SpiderConfig:
 def read_spider_config(folder: IndexFolder) -> SpiderConfig:
     secrets = folder.file("secrets.cnf")
     if os.path.exists(secrets) and os.stat(secrets).st_mode & 0o077:
-        raise ConfigError(f"other users can read {secrets}; run: chmod 600 {secrets}")
+        raise ConfigError(f"other users can read {secrets}", f"run: chmod 600 {secrets}")
     config = SpiderConfig()
     for path in (folder.file("spider.cnf"), secrets):
         for statement in read_config(path, KEYS):
@@ -129,7 +129,7 @@ def _apply(config: SpiderConfig, statement: Statement) -> None:
         case "CAFile":
             config.ca_file = statement.path()
             if not os.access(config.ca_file, os.R_OK):
-                raise statement.error(f"cannot read {config.ca_file}; name a PEM file")
+                raise statement.error(f"cannot read {config.ca_file}", "name a PEM file")
         case "PrivateNetwork":
             config.private_networks += _networks(statement)
         case "Auth" | "Header":
@@ -147,7 +147,7 @@ def _converter(statement: Statement) -> tuple[str, tuple[str, ...]]:
     except ValueError as error:
         raise statement.error(f"the command cannot be split into words: {error}") from None
     if not words or {"|", ">", "<", "&&", ";"} & set(words):
-        raise statement.error("a Converter is one program, run with no shell; use a script")
+        raise statement.error("a Converter is one program, run with no shell", "use a script")
     return output_type, words
 
 
@@ -162,7 +162,7 @@ def _networks(statement: Statement) -> list[Network]:
     try:
         return [ipaddress.ip_network(value, strict=False) for value in statement.values]
     except ValueError as error:
-        raise statement.error(f"{error}; write it like 10.1.0.0/16") from None
+        raise statement.error(f"{error}", "write it like 10.1.0.0/16") from None
 
 
 def _host(statement: Statement) -> str:

@@ -49,7 +49,7 @@ class StorageConfig:
         elif not text:
             return ""
         if ":" not in text or not text.isprintable():
-            raise ConfigError(f"{source} holds no login; write it on one line, as USER:PASSWORD")
+            raise ConfigError(f"{source} holds no login", "write it on one line, as USER:PASSWORD")
         return text
 
 
@@ -60,7 +60,7 @@ def read_storage(folder: IndexFolder) -> StorageConfig:
         key = statement.key
         if key == "Backend":
             if sum(each.key == key for each in statements) > 1:
-                raise statement.error("there is a second Backend; name all nodes on one line")
+                raise statement.error("there is a second Backend", "name all nodes on one line")
             config.nodes = _nodes(statement)
         elif key in ("Alias", "Publisher"):
             if not re.fullmatch(NAME, statement.values[0].lower()):
@@ -76,8 +76,8 @@ def read_storage(folder: IndexFolder) -> StorageConfig:
             setattr(config, _SECONDS[key], statement.number(0.1, 86_400))
     if config.nodes and not re.fullmatch(NAME, config.alias):
         raise ConfigError(
-            f"{folder.storage_cnf}: the cluster allows no name like {config.alias!r}; "
-            "add a line like: Alias searchkit-docs"
+            f"{folder.storage_cnf}: the cluster allows no name like {config.alias!r}",
+            "add a line like: Alias searchkit-docs",
         )
     return config
 
@@ -93,7 +93,7 @@ def _nodes(statement: Statement) -> list[str]:
             raise statement.error(f"a login belongs in a LoginFile, or in ${LOGIN_VARIABLE}")
         parts = re.fullmatch(_NODE, url, re.IGNORECASE | re.ASCII)
         if not parts or not 0 < int(parts[3] or 1) < 65_536:
-            raise statement.error(f"{url[:80]!r} is no node; write it like https://node1:9200")
+            raise statement.error(f"{url[:80]!r} is no node", "write it like https://node1:9200")
         scheme = parts[1].lower()
         port = parts[3] or ("443" if scheme == "https" else "80")
         nodes.append(f"{scheme}://{parts[2].lower()}:{port}{parts[4]}")

@@ -12,16 +12,17 @@ from searchkit import urls
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import recording
 from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.db.frontier import SITEMAP, Claim
+from searchkit.crawl.db.frontier import SITEMAP, FrontierEntry
 from searchkit.crawl.db.pages import Page
 from searchkit.crawl.extraction import Reading, Task, digest_of, formats_of
+from searchkit.crawl.fetch import folder
 from searchkit.crawl.fetch.addresses import Permit
-from searchkit.crawl.fetch.fetcher import Reply
+from searchkit.crawl.fetch.fetcher import Response
 from searchkit.crawl.fetch.http import Fetcher
 from searchkit.crawl.hosts import Host, Hosts, look_up
 from searchkit.crawl.policy.robots import Robots
 from searchkit.crawl.policy.scope import Folder, Source
-from searchkit.crawl.scheduler import FOLDER_QUEUE, Admission
+from searchkit.crawl.scheduler import FOLDER_QUEUE, Scheduler
 from searchkit.crawl.tasks import Tasks
 from searchkit.logs import Log
 
@@ -29,7 +30,7 @@ COMMIT_PERIOD = 0.5
 POLL_PERIOD = 0.1
 HOSTS_AT_ONCE = 256
 
-AdmissionMaker = Callable[..., Admission]
+SchedulerFactory = Callable[..., Scheduler]
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Crawler:
         sources: list[Source],
         tasks: Tasks,
         log: Log,
-        admit: AdmissionMaker,
+        make_scheduler: SchedulerFactory,
     ) -> None:
         self.db = db
         self.config = config
@@ -60,15 +61,15 @@ class Crawler:
         self.fetcher = Fetcher(config)
         self.size_rule = formats_of(config).size_rule
         self.hosts = Hosts(config)
-        self.admission = admit(db, config, sources, log, self._note_queued)
-        self.frontier, self.pages = self.admission.frontier, self.admission.pages
+        self.scheduler = make_scheduler(db, config, sources, log, self._note_queued)
+        self.frontier, self.pages = self.scheduler.frontier, self.scheduler.pages
         self.round = 0
         self.delay: float | None = None  # for this run, above each source's own
         self.on_step: Callable[[Step], None] = lambda _: None
         self.results: Counter[str] = Counter()
         self._known = 0
         self._queues: dict[str, None] = {}  # those that may hold claims, the longest idle first
-        self._in_flight: dict[int, list[Claim]] = {}
+        self._in_flight: dict[int, list[FrontierEntry]] = {}
         self._tries: Counter[int] = Counter()
 
     def run(self, should_stop: Callable[[], bool]) -> bool:
@@ -110,9 +111,9 @@ class Crawler:
             ready = 0 if queue == FOLDER_QUEUE else self._ready_at(self.hosts[queue], share)
             if ready <= time.monotonic():
                 del self._queues[queue]
-                if claim := self.frontier.take(queue):
+                if entry := self.frontier.take(queue):
                     self._queues[queue] = None
-                    self._start(claim)
+                    self._start(entry)
             soonest = min(soonest, ready)
         return soonest
 
@@ -123,54 +124,54 @@ class Crawler:
             return 0
         return host.pace.ready_at(share)
 
-    def _permit(self, claim: Claim) -> Permit:
+    def _permit(self, entry: FrontierEntry) -> Permit:
         return self.fetcher.permit(
-            self.admission.sources[claim.source].named_host(claim.queue + "/")
+            self.scheduler.sources[entry.source].named_host(entry.queue + "/")
         )
 
-    def _refuse(self, claim: Claim, reason: str, detail: str) -> None:
-        self.frontier.refuse(claim, reason, detail)
+    def _refuse(self, entry: FrontierEntry, reason: str, detail: str) -> None:
+        self.frontier.refuse(entry, reason, detail)
         self._known -= 1
 
-    def _may_visit(self, host: Host, claim: Claim) -> bool:
+    def _may_visit(self, host: Host, entry: FrontierEntry) -> bool:
         """False until robots.txt is read, and if the address rule closes the host to this source.
 
         That refuses the claim and leaves the page alone, which another source may hold by right.
         """
-        permit = self._permit(claim)
+        permit = self._permit(entry)
         if closed := host.closed.get(permit.named):
-            self._refuse(claim, "private_address", closed)
+            self._refuse(entry, "private_address", closed)
             return False
         if closed is None or host.robots is None or host.robots.expires < time.monotonic():
-            self.frontier.set_state(claim, "queued")
+            self.frontier.set_state(entry, "queued")
             host.preparing = True
             job = partial(look_up, self.fetcher, host.origin, permit)
-            self.tasks.fetch(job, lambda found: self._looked_up(host, claim, *found))
+            self.tasks.fetch(job, lambda found: self._looked_up(host, entry, *found))
             return False
         return True
 
-    def _start(self, claim: Claim) -> None:
-        source = self.admission.sources[claim.source]
-        host = None if isinstance(source, Folder) else self.hosts[claim.queue]
-        if host and not self._may_visit(host, claim):
+    def _start(self, entry: FrontierEntry) -> None:
+        source = self.scheduler.sources[entry.source]
+        host = None if isinstance(source, Folder) else self.hosts[entry.queue]
+        if host and not self._may_visit(host, entry):
             return
-        if refusal := self.admission.last_word(claim):
-            self._refuse(claim, refusal.refusal, refusal.detail)
+        if refusal := self.scheduler.last_word(entry):
+            self._refuse(entry, refusal.refusal, refusal.detail)
             return
-        page = self.pages.get(claim.page)
+        page = self.pages.get(entry.page)
         if page.id in self._in_flight:
-            self._in_flight[page.id].append(claim)
-        elif page.round >= claim.round:
+            self._in_flight[page.id].append(entry)
+        elif page.round >= entry.round:
             self._known -= 1
-            self._expand(claim, page)
+            self._expand(entry, page)
         else:
-            self._in_flight[page.id] = [claim]
+            self._in_flight[page.id] = [entry]
             if host:
-                self._fetch(host, claim, page)
+                self._fetch(host, entry, page)
             elif isinstance(source, Folder):
                 self._read_file(source, page)
 
-    def _looked_up(self, host: Host, claim: Claim, robots: Robots, address: str) -> None:
+    def _looked_up(self, host: Host, entry: FrontierEntry, robots: Robots, address: str) -> None:
         host.preparing = False
         host.robots_tries += 1
         failure = robots.failure
@@ -181,101 +182,101 @@ class Crawler:
         if failure:
             recording.log_reading(self.log, host.origin + "/robots.txt", Reading(failure))
         closed = failure.detail if failure and failure.outcome == "private_address" else ""
-        host.closed[self._permit(claim).named] = closed
+        host.closed[self._permit(entry).named] = closed
         if not closed:
-            delay = self.admission.sources[claim.source].delay if self.delay is None else self.delay
+            delay = self.scheduler.sources[entry.source].delay if self.delay is None else self.delay
             self.hosts.introduce(host, robots, address, delay)
 
     def _read_file(self, source: Folder, page: Page) -> None:
         path = source.file_of(page.url)
         current = recording.is_current(self.config, page)
         if current and folder.is_unchanged(path, page.etag):
-            self._finish(page, Reading(Reply("unchanged")))
+            self._finish(page, Reading(Response("unchanged")))
             return
         root = source.base if source.base.startswith("file:") else ""
         task = Task(page.url, stored_digest=page.digest if current else None, file=path, root=root)
         self.tasks.read(self.config, task, None, partial(self._finish, page))
 
-    def _fetch(self, host: Host, claim: Claim, page: Page) -> None:
+    def _fetch(self, host: Host, entry: FrontierEntry, page: Page) -> None:
         robots = host.robots or Robots()
         if failure := robots.failure or host.pace.down:
             self._finish(page, Reading(failure), quietly=bool(robots.failure))
         elif not robots.allows(page.url):
-            self._finish(page, Reading(Reply("robots", host.origin + "/robots.txt")))
-        elif recording.sitemap_vouches_for(self.config, page, claim.listed_date):
-            self._finish(page, Reading(Reply("unchanged", status=200)), asked=False)
+            self._finish(page, Reading(Response("robots", host.origin + "/robots.txt")))
+        elif recording.sitemap_vouches_for(self.config, page, entry.listed_date):
+            self._finish(page, Reading(Response("unchanged", status=200)), asked=False)
         else:
             host.pace.start()
-            host.preparing = claim.role == SITEMAP
+            host.preparing = entry.role == SITEMAP
             sitemap_size = (self.config.max_sitemap_size, False)
-            sizes = (lambda _: sitemap_size) if claim.role == SITEMAP else self.size_rule
-            conditions = recording.conditions_for(self.config, page, claim.listed_date)
-            job = partial(self.fetcher.fetch, page.url, self._permit(claim), sizes, conditions)
-            self.tasks.fetch(job, partial(self._fetched, host, claim, page))
+            sizes = (lambda _: sitemap_size) if entry.role == SITEMAP else self.size_rule
+            conditions = recording.conditions_for(self.config, page, entry.listed_date)
+            job = partial(self.fetcher.fetch, page.url, self._permit(entry), sizes, conditions)
+            self.tasks.fetch(job, partial(self._fetched, host, entry, page))
 
-    def _fetched(self, host: Host, claim: Claim, page: Page, reply: Reply) -> None:
-        host.pace.finish(reply, page.id)
-        if reply.outcome == "private_address":  # its name has come to mean another address
+    def _fetched(self, host: Host, entry: FrontierEntry, page: Page, response: Response) -> None:
+        host.pace.finish(response, page.id)
+        if response.outcome == "private_address":  # its name has come to mean another address
             for waiting in self._land(page):
-                self._refuse(waiting, reply.outcome, reply.detail)
+                self._refuse(waiting, response.outcome, response.detail)
             return
         self._tries[page.id] += 1
-        if self._tries[page.id] < host.pace.tries_for(reply):
+        if self._tries[page.id] < host.pace.tries_for(response):
             for waiting in self._land(page):
-                self.admission.uncount(waiting)
+                self.scheduler.uncount(waiting)
                 self.frontier.set_state(waiting, "queued")
                 self._note_queued(waiting.queue, 0)
             return
         del self._tries[page.id]
         if (
-            reply.outcome == "ok"
+            response.outcome == "ok"
             and recording.is_current(self.config, page)
-            and digest_of(reply) == page.digest
+            and digest_of(response) == page.digest
         ):
-            reply.outcome = "unchanged"
-        if reply.outcome == "ok":
-            task = Task(page.url, claim.role == SITEMAP, claim.listed_date)
-            self.tasks.read(self.config, task, reply, partial(self._finish, page))
+            response.outcome = "unchanged"
+        if response.outcome == "ok":
+            task = Task(page.url, entry.role == SITEMAP, entry.listed_date)
+            self.tasks.read(self.config, task, response, partial(self._finish, page))
         else:
-            self._finish(page, Reading(reply))
+            self._finish(page, Reading(response))
 
-    def _land(self, page: Page) -> list[Claim]:
-        claims = self._in_flight.pop(page.id)
-        if claims[0].role == SITEMAP:
-            self.hosts[claims[0].queue].preparing = False
-        return claims
+    def _land(self, page: Page) -> list[FrontierEntry]:
+        entries = self._in_flight.pop(page.id)
+        if entries[0].role == SITEMAP:
+            self.hosts[entries[0].queue].preparing = False
+        return entries
 
     def _finish(
         self, page: Page, reading: Reading, quietly: bool = False, asked: bool = True
     ) -> None:
-        claims = self._land(page)
-        is_sitemap = claims[0].role == SITEMAP
+        entries = self._land(page)
+        is_sitemap = entries[0].role == SITEMAP
         # Most sites have no sitemap at the usual address, and that is no fault of theirs.
-        exists = page.content or reading.content or reading.reply.outcome == "too_large"
-        if not quietly and (not is_sitemap or exists or self._is_named_sitemap(claims[0], page)):
+        exists = page.content or reading.content or reading.response.outcome == "too_large"
+        if not quietly and (not is_sitemap or exists or self._is_named_sitemap(entries[0], page)):
             recording.log_reading(self.log, page.url, reading)
         result = recording.record(self.pages, self.config, page, reading) if asked else "unchanged"
         page.round = self.round
         if result != "unchanged":
             self.db.set("unsettled", 1)
         if page.outcome == "ok":
-            page.listed_date = claims[0].listed_date
+            page.listed_date = entries[0].listed_date
         self.pages.save(page)
-        for claim in claims:
-            self._expand(claim, page)
+        for entry in entries:
+            self._expand(entry, page)
         if is_sitemap:
             self._known -= 1
             return
         self.results[result] += 1
         self.on_step(Step(page, result, reading, self.results.total(), self._known))
 
-    def _named_sitemaps(self, claim: Claim) -> list[str]:
-        robots = None if claim.queue == FOLDER_QUEUE else self.hosts[claim.queue].robots
+    def _named_sitemaps(self, entry: FrontierEntry) -> list[str]:
+        robots = None if entry.queue == FOLDER_QUEUE else self.hosts[entry.queue].robots
         return robots.sitemaps if robots else []
 
-    def _is_named_sitemap(self, claim: Claim, page: Page) -> bool:
-        named = (urls.resolve(page.url, each) for each in self._named_sitemaps(claim))
-        return claim.parent is not None or page.url in named
+    def _is_named_sitemap(self, entry: FrontierEntry, page: Page) -> bool:
+        named = (urls.resolve(page.url, each) for each in self._named_sitemaps(entry))
+        return entry.parent is not None or page.url in named
 
-    def _expand(self, claim: Claim, page: Page) -> None:
-        self.admission.expand(claim, page, self._named_sitemaps(claim))
+    def _expand(self, entry: FrontierEntry, page: Page) -> None:
+        self.scheduler.expand(entry, page, self._named_sitemaps(entry))

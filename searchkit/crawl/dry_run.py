@@ -6,16 +6,16 @@ from searchkit.crawl import start_points
 from searchkit.crawl.db import crawl_status, sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.sources import SourceRecord
-from searchkit.crawl.scheduler import Admission
+from searchkit.crawl.scheduler import Scheduler
 
 
-def rehearse(
+def dry_run(
     db: CrawlDb,
     config: SpiderConfig,
     sets: Sets,
     wanted: list[SourceRecord],
     forgotten: list[SourceRecord],
-) -> list[crawl_status.Fate]:
+) -> list[crawl_status.CrawlStatus]:
     """The fates of the documents that today's rules would drop, if no page has changed."""
     db.begin()
     try:
@@ -23,22 +23,22 @@ def rehearse(
             sources.forget(db, record)
         chosen = [start_points.source_of(sources.remember(db, each), sets) for each in wanted]
         queues: set[str] = set()
-        admission = Admission(db, config, chosen, None, lambda queue, _: queues.add(queue))
-        sitemaps = admission.frontier.first_sitemaps()
+        scheduler = Scheduler(db, config, chosen, None, lambda queue, _: queues.add(queue))
+        sitemaps = scheduler.frontier.first_sitemaps()
         number = sources.next_round(db)
         for source in chosen:
             sources.begin_round(db, source.record, number)
-            admission.seed(source)
+            scheduler.seed(source)
         while queues:
             queue = queues.pop()
-            while claim := admission.frontier.take(queue):
-                if verdict := admission.last_word(claim):
-                    admission.frontier.refuse(claim, verdict.refusal, verdict.detail)
+            while entry := scheduler.frontier.take(queue):
+                if decision := scheduler.last_word(entry):
+                    scheduler.frontier.refuse(entry, decision.refusal, decision.detail)
                 else:
-                    admission.expand(claim, admission.pages.accepted(claim.page), sitemaps)
+                    scheduler.expand(entry, scheduler.pages.accepted(entry.page), sitemaps)
         for source in chosen:
             sources.finish_round(db, source.record)
-        leaving = (crawl_status.fate_of(db, url) for url in sources.unclaimed_documents(db))
-        return [fate for fate in leaving if fate]
+        leaving = (crawl_status.status_of(db, url) for url in sources.orphaned_documents(db))
+        return [status for status in leaving if status]
     finally:
         db.rollback()

@@ -10,15 +10,15 @@ from searchkit import urls
 from searchkit.crawl import start_points
 from searchkit.crawl.crawler import Crawler
 from searchkit.crawl.db import rechecks, sources
-from searchkit.crawl.db.frontier import Claim
+from searchkit.crawl.db.frontier import FrontierEntry
 from searchkit.crawl.db.pages import Page
 from searchkit.crawl.db.sources import SourceRecord
-from searchkit.crawl.fetch import folder
-from searchkit.crawl.policy.scope import WANTED, Folder, Source, Verdict
+from searchkit.crawl.policy import folder_walk
+from searchkit.crawl.policy.scope import WANTED, Decision, Folder, Source
 from searchkit.crawl.policy.server_sets import ServerSets
 from searchkit.crawl.policy.url_filter import screen
 from searchkit.crawl.run import Crawl, Options, Report
-from searchkit.crawl.scheduler import FOLDER_QUEUE, Admission
+from searchkit.crawl.scheduler import FOLDER_QUEUE, Scheduler
 from searchkit.extract.dates import DAY
 
 
@@ -30,7 +30,7 @@ class Reach:
     below: bool  # no parent folders
 
 
-class Grown(Source):
+class DaemonSource(Source):
     """Claims what the daemon finds outside every other source's scope."""
 
     def __init__(
@@ -43,16 +43,16 @@ class Grown(Source):
     def named_host(self, url: str) -> str:
         return next(filter(None, (source.named_host(url) for source in self.others)), "")
 
-    def judge(self, url: str, referrer: str = "") -> Verdict:
+    def judge(self, url: str, referrer: str = "") -> Decision:
         crossing = referrer and urls.host_of(referrer) != urls.host_of(url)
         # A stranger's link must not open other parts of a host that the operator named.
         if not url.startswith(urls.WEB_SCHEMES) or (crossing and self.named_host(url)):
-            return Verdict("out_of_scope")
+            return Decision("out_of_scope")
         return self.rules.judge(url, referrer) if self.rules else WANTED
 
 
-class Growth(Admission):
-    def __init__(self, reach: Reach, grown: Grown, *arguments: Any) -> None:
+class RecheckScheduler(Scheduler):
+    def __init__(self, reach: Reach, grown: DaemonSource, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.reach = reach
         self.grown = grown
@@ -63,41 +63,43 @@ class Growth(Admission):
             self.db, list(self.sources), self.reach.count
         ):
             self.distances[page] = 0
-            if source == self.grown.record.id and (verdict := self.grown.judge(url)).refusal:
-                self.frontier.refuse(Claim(page, source, 0, ""), "rule", verdict.detail)
+            if source == self.grown.record.id and (decision := self.grown.judge(url)).refusal:
+                self.frontier.refuse(FrontierEntry(page, source, 0, ""), "rule", decision.detail)
         self.resume()
 
-    def _over_limit(self, claim: Claim) -> str:
-        return super()._over_limit(claim) if self.distances.get(claim.page) else ""
+    def _over_limit(self, entry: FrontierEntry) -> str:
+        return super()._over_limit(entry) if self.distances.get(entry.page) else ""
 
-    def expand(self, claim: Claim, page: Page, named_sitemaps: list[str]) -> None:
-        self.frontier.finish(claim)
-        source = self.sources[claim.source]
+    def expand(self, entry: FrontierEntry, page: Page, named_sitemaps: list[str]) -> None:
+        self.frontier.finish(entry)
+        source = self.sources[entry.source]
         distance = self.distances.get(page.id, self.reach.depth)
         if page.target is not None and not isinstance(source, Folder):
             self.distances.setdefault(page.target, distance)
-            self._follow_redirect(source, claim, page, page.target)
-        elif page.content is not None and claim.follow and distance < self.reach.depth:
+            self._follow_redirect(source, entry, page, page.target)
+        elif page.content is not None and entry.follow and distance < self.reach.depth:
             barren = self.pages.says_nothing_new(page)
-            if not (barren and claim.barren):  # a calendar would grow by a page a round
-                self._grow(claim, page, page.content, distance + 1, barren)
+            if not (barren and entry.barren):  # a calendar would grow by a page a round
+                self._grow(entry, page, page.content, distance + 1, barren)
 
-    def _grow(self, claim: Claim, page: Page, content: int, distance: int, barren: bool) -> None:
+    def _grow(
+        self, entry: FrontierEntry, page: Page, content: int, distance: int, barren: bool
+    ) -> None:
         for absent, queue in rechecks.requeue_absent(
-            self.db, content, claim.source, time.time() - DAY
+            self.db, content, entry.source, time.time() - DAY
         ):
             self.distances[absent] = distance
             self.on_queued(queue, 1)
-        for url in rechecks.unclaimed_links(self.db, content):
+        for url in rechecks.unreached_links(self.db, content):
             if self._within_reach(url, page.url) and not screen(self.config, url):
-                source, verdict = self._claimant(claim, url, page.url)
+                source, decision = self._source_for(entry, url, page.url)
                 way: dict[str, Any] = {
-                    "depth": claim.depth + 1,
+                    "depth": entry.depth + 1,
                     "parent": page.id,
                     "barren": barren,
                 }
                 way |= {"queue": FOLDER_QUEUE} if isinstance(source, Folder) else {}
-                if not verdict.refusal and self._offer(source, url, verdict, **way):
+                if not decision.refusal and self._offer(source, url, decision, **way):
                     self.distances[self.pages.id_of(url)] = distance
 
     def _within_reach(self, url: str, referrer: str) -> bool:
@@ -107,23 +109,23 @@ class Growth(Admission):
             urls.path_of(urls.folder_of(referrer))
         )
 
-    def _claimant(self, claim: Claim, url: str, referrer: str) -> tuple[Source, Verdict]:
+    def _source_for(self, entry: FrontierEntry, url: str, referrer: str) -> tuple[Source, Decision]:
         """The referrer's own source where that wants the page, so that the page leaves with it."""
-        source, grown = self.sources[claim.source], self.grown.judge(url, referrer)
-        verdict = source.judge(url, referrer)
+        source, grown = self.sources[entry.source], self.grown.judge(url, referrer)
+        decision = source.judge(url, referrer)
         if isinstance(source, Folder):
             path = source.file_of(url)
-            exists = not verdict.refusal and os.path.isfile(path)
-            inside = exists and folder.is_inside(path, os.path.realpath(source.path))
-            return source, verdict if inside else Verdict("no_file")
+            exists = not decision.refusal and os.path.isfile(path)
+            inside = exists and folder_walk.is_inside(path, os.path.realpath(source.path))
+            return source, decision if inside else Decision("no_file")
         # Rejecting a proposal must remove all that it led to.
         if grown.refusal == "rule" or source.record.kind == sources.PROPOSAL:
-            return source, grown if grown.refusal == "rule" else verdict
-        within = not verdict.refusal and (source.depth is None or claim.depth < source.depth)
-        return (source, verdict) if within else (self.grown, grown)
+            return source, grown if grown.refusal == "rule" else decision
+        within = not decision.refusal and (source.depth is None or entry.depth < source.depth)
+        return (source, decision) if within else (self.grown, grown)
 
-    def _offer(self, source: Source, url: str, verdict: Verdict, **way: Any) -> bool:
-        queued = super()._offer(source, url, verdict, **way)
+    def _offer(self, source: Source, url: str, decision: Decision, **way: Any) -> bool:
+        queued = super()._offer(source, url, decision, **way)
         if queued:
             rechecks.mark_unfetched(self.db, self.pages.id_of(url))
         return queued
@@ -131,7 +133,7 @@ class Growth(Admission):
 
 def recheck(crawl: Crawl, reach: Reach, options: Options) -> Report:
     db = crawl.db
-    was_settled = not db.setting("unsettled")
+    was_reconciled = not db.setting("unsettled")
     with db.writing():
         record = sources.remember(db, SourceRecord(sources.DAEMON, sources.DAEMON, {}))
         if not record.round:  # its one round never ends, so its claims never lapse
@@ -143,14 +145,14 @@ def recheck(crawl: Crawl, reach: Reach, options: Options) -> Report:
     rules = (
         ServerSets(start_points.sets_record(crawl.sets), crawl.sets) if crawl.sets.servers else None
     )
-    grown = Grown(record, others, rules)
+    grown = DaemonSource(record, others, rules)
     report = Report([each.record.id for each in (*others, grown)])
-    crawl.fetch([*others, grown], options, report, _fill, partial(Growth, reach, grown))
-    if report.results.keys() - {"unchanged"} or not was_settled:
-        crawl.settle(report, report.source_ids, force=False)
+    crawl.fetch([*others, grown], options, report, _fill, partial(RecheckScheduler, reach, grown))
+    if report.results.keys() - {"unchanged"} or not was_reconciled:
+        crawl.reconcile(report, report.source_ids, force=False)
     return report
 
 
 def _fill(crawler: Crawler) -> None:
-    assert isinstance(crawler.admission, Growth)
-    crawler.admission.fill()
+    assert isinstance(crawler.scheduler, RecheckScheduler)
+    crawler.scheduler.fill()

@@ -6,7 +6,7 @@ import time
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl.db.pages import Page, Pages
 from searchkit.crawl.extraction import Reading, reader_of
-from searchkit.crawl.fetch.fetcher import Reply
+from searchkit.crawl.fetch.fetcher import Response
 from searchkit.crawl.reasons import PASSING
 from searchkit.extract.dates import DAY
 from searchkit.logs import CODES, Log
@@ -47,41 +47,41 @@ def sitemap_vouches_for(config: SpiderConfig, page: Page, listed_date: int | Non
 
 def record(pages: Pages, config: SpiderConfig, page: Page, reading: Reading) -> str:
     """Updates `page`, unsaved. Gives "new", "changed", "unchanged" or the reason for neither."""
-    reply, now = reading.reply, time.time()
-    if reply.outcome == "unchanged" and page.digest is None:
-        reply = Reply("server_error", "HTTP 304 to a request with no condition", 304)
-    page.checked, page.status = now, reply.status
-    if reply.outcome in PASSING:
-        page.outcome, page.detail = reply.outcome, reply.detail
+    response, now = reading.response, time.time()
+    if response.outcome == "unchanged" and page.digest is None:
+        response = Response("server_error", "HTTP 304 to a request with no condition", 304)
+    page.checked, page.status = now, response.status
+    if response.outcome in PASSING:
+        page.outcome, page.detail = response.outcome, response.detail
         page.failing_since = min(page.failing_since or now, now)
         if now - page.failing_since >= config.keep_failing_days * DAY:
             page.content = page.target = page.etag = page.last_modified = None
-        return reply.outcome
+        return response.outcome
 
-    if reply.outcome == "unchanged":
+    if response.outcome == "unchanged":
         page.detail = page.detail if page.outcome == "ok" else ""
         page.outcome, page.failing_since = "ok", None
-        page.status = reply.status and 200
-        page.etag = reply.etag or page.etag
-        page.last_modified = reply.last_modified or page.last_modified
+        page.status = response.status and 200
+        page.etag = response.etag or page.etag
+        page.last_modified = response.last_modified or page.last_modified
         return "unchanged"
 
     was_stored = page.content is not None
-    page.outcome, page.detail, page.failing_since = reply.outcome, reply.detail, None
-    page.etag, page.last_modified = reply.etag, reply.last_modified
-    page.target = pages.id_of(reply.location) if reply.location else None
+    page.outcome, page.detail, page.failing_since = response.outcome, response.detail, None
+    page.etag, page.last_modified = response.etag, response.last_modified
+    page.target = pages.id_of(response.location) if response.location else None
     page.content = None
     if reading.content is None:
-        return reply.outcome
+        return response.outcome
     pages.add_content(page, reading.content)
     return "changed" if was_stored else "new"
 
 
 def log_reading(log: Log, url: str, reading: Reading) -> None:
-    reply = reading.reply
-    if reply.outcome in CODES:
-        log.write(reply.outcome, f"{url} {reply.detail}".rstrip())
-    elif reply.status and reply.status >= 400:
-        log.write("http_status", url, reply.status)
+    response = reading.response
+    if response.outcome in CODES:
+        log.write(response.outcome, f"{url} {response.detail}".rstrip())
+    elif response.status and response.status >= 400:
+        log.write("http_status", url, response.status)
     for event, details in reading.warnings:
         log.write(event, f"{url} {details}")

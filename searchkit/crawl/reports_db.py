@@ -25,7 +25,7 @@ def _rows(folder: IndexFolder, query: str) -> list[dict[str, Any]]:
             return list(map(dict, connection.execute(query)))
     except sqlite3.DatabaseError as error:
         raise IndexUnavailable(
-            f"cannot read {folder.reports_db} ({error}); `index --rebuild` makes it anew"
+            f"cannot read {folder.reports_db} ({error})", "`index --rebuild` makes it anew"
         ) from None
 
 

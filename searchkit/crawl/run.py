@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
 from searchkit.crawl import start_points
-from searchkit.crawl.crawler import AdmissionMaker, Crawler, Step
+from searchkit.crawl.crawler import Crawler, SchedulerFactory, Step
 from searchkit.crawl.db import crawl_status, maintenance, removals, sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.link_check import refresh_reports
 from searchkit.crawl.db.sources import SourceRecord
-from searchkit.crawl.dry_run import rehearse
+from searchkit.crawl.dry_run import dry_run
 from searchkit.crawl.policy import losses
 from searchkit.crawl.policy.scope import Folder, Source
-from searchkit.crawl.scheduler import Admission
+from searchkit.crawl.scheduler import Scheduler
 from searchkit.crawl.tasks import Tasks
 from searchkit.errors import UsageError
 from searchkit.logs import Log
@@ -90,23 +90,23 @@ class Crawl:
         for each in typed:
             if not named[each]:
                 known = ", ".join(record.address for record in stored) or "none"
-                raise UsageError(f"{each} is not a start point; those remembered are: {known}")
+                raise UsageError(f"{each} is not a start point", f"those remembered are: {known}")
         return [record for records in named.values() for record in records]
 
     def forget(self, typed: list[str]) -> None:
         with self.db.writing():
             for record in self.start_points(typed):
                 sources.forget(self.db, record)
-        self.settle(Report([]), [], force=False)
+        self.reconcile(Report([]), [], force=False)
 
     def run(self, wanted: list[SourceRecord], options: Options) -> Report:
         wanted = [start_points.with_limits(each, self.config) for each in wanted]
         known = {(each.kind, each.address): each.options for each in sources.stored(self.db)}
         changed = [r for r in wanted if known.get((r.kind, r.address), r.options) != r.options]
         # Only what the change itself drops is excused, so it cannot hide a bad night.
-        dropped = rehearse(self.db, self.config, self.sets, changed, []) if changed else []
+        dropped = dry_run(self.db, self.config, self.sets, changed, []) if changed else []
         with self.db.writing():
-            sources.release(self.db, [fate.url for fate in dropped])
+            sources.release(self.db, [status.url for status in dropped])
             records = {(r := sources.remember(self.db, each)).id: r for each in wanted}
         chosen = [start_points.source_of(record, self.sets) for record in records.values()]
         report = Report(list(records), resumed=any(r.unfinished for r in records.values()))
@@ -116,10 +116,10 @@ class Crawl:
             with self.db.writing():
                 for source in chosen:
                     sources.finish_round(self.db, source.record)
-            settled = report.source_ids
+            reconciled = report.source_ids
             if options.force and options.is_whole:
-                settled = [each.id for each in sources.stored(self.db)]
-            self.settle(report, settled, options.force)
+                reconciled = [each.id for each in sources.stored(self.db)]
+            self.reconcile(report, reconciled, options.force)
             undo = (start_points.undo_of(new, known[new.kind, new.address]) for new in changed)
             report.undo = list(dict.fromkeys(undo))
             if report.dropped:
@@ -135,14 +135,14 @@ class Crawl:
         options: Options,
         report: Report,
         fill_frontier: Callable[[Crawler], None],
-        admit: AdmissionMaker = Admission,
+        make_scheduler: SchedulerFactory = Scheduler,
     ) -> None:
         if removals.has_unerased(self.db):  # a `remove` was cut off, and must not hit new fetches
             with locks.publish_lock(self.db.folder):
                 removals.erase_removed(self.db)
         with Workers(min(core_count(), MOST_WORKERS)) as workers:
             tasks = Tasks(options.threads, workers)
-            crawler = Crawler(self.db, self.config, chosen, tasks, self.log, admit)
+            crawler = Crawler(self.db, self.config, chosen, tasks, self.log, make_scheduler)
             crawler.delay, crawler.on_step = options.delay, options.on_step
             with self.db.writing():
                 crawler.round = sources.next_round(self.db)
@@ -151,25 +151,25 @@ class Crawl:
                 report.finished = crawler.run(options.should_stop)
         report.results = crawler.results
         report.abandoned = {o: h.pace.down.detail for o, h in crawler.hosts.items() if h.pace.down}
-        report.overlaps = crawler.admission.overlaps
+        report.overlaps = crawler.scheduler.overlaps
         report.used_credentials = any(self.config.headers_for(o + "/") for o in crawler.hosts)
 
     def _begin_rounds(self, crawler: Crawler) -> None:
-        chosen = crawler.admission.sources.values()
+        chosen = crawler.scheduler.sources.values()
         fresh = [source for source in chosen if not source.record.unfinished]
         for source in fresh:
             sources.begin_round(self.db, source.record, crawler.round)
-        crawler.admission.resume()
+        crawler.scheduler.resume()
         for source in fresh:
-            crawler.admission.seed(source)
+            crawler.scheduler.seed(source)
 
-    def settle(self, report: Report, source_ids: list[int], force: bool) -> None:
+    def reconcile(self, report: Report, source_ids: list[int], force: bool) -> None:
         """The report gets the holds on the hosts of these sources."""
         with locks.publish_lock(self.db.folder):
             with self.db.writing():
                 hosts = sources.hosts_of(self.db, source_ids)
                 forced = hosts if force else set()
-                holds, report.dropped = losses.settle(self.db, self.config, forced)
+                holds, report.dropped = losses.accept_or_hold(self.db, self.config, forced)
                 maintenance.discard_unused(self.db)
             refresh_reports(self.db)
         report.holds = [hold for hold in holds if hold.host in hosts]
@@ -194,16 +194,16 @@ class Crawl:
         is_single = record.kind.startswith(sources.ROBOT) or source.depth == 0
         has_left = is_single and not sources.holds_documents(self.db, record)
         for url in dict.fromkeys(source.seeds()):
-            fate = crawl_status.final_fate(self.db, url)
-            if fate is None or fate.reason in ("rule", "page_limit"):
+            status = crawl_status.final_status(self.db, url)
+            if status is None or status.reason in ("rule", "page_limit"):
                 continue
-            if is_refresh and not fate.was_read and (has_left or fate.reason == "blocked"):
+            if is_refresh and not status.was_read and (has_left or status.reason == "blocked"):
                 continue
             report.start_count += 1
-            if not fate.was_read:
-                answered = fate.status is not None or fate.reason.startswith("robots")
+            if not status.was_read:
+                answered = status.http_status is not None or status.reason.startswith("robots")
                 is_kept = is_refresh and record.kind != sources.SETS
-                report.unread.append(Unread(url, fate.reason, fate.detail, answered, is_kept))
+                report.unread.append(Unread(url, status.reason, status.detail, answered, is_kept))
 
     def _forget_mistakes(self, records: list[SourceRecord], report: Report) -> None:
         """A start point that has never given a page is a slip of the hand, not worth keeping."""

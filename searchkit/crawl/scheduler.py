@@ -10,22 +10,21 @@ from searchkit.config.spider import SpiderConfig
 from searchkit.crawl.db import rejections
 from searchkit.crawl.db import sources as stored_sources
 from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.db.frontier import PAGE, SITEMAP, START, Claim, Frontier
+from searchkit.crawl.db.frontier import PAGE, SITEMAP, START, Frontier, FrontierEntry
 from searchkit.crawl.db.pages import Page, Pages
 from searchkit.crawl.db.verdicts import Verdicts
-from searchkit.crawl.fetch import folder
-from searchkit.crawl.policy import traps
-from searchkit.crawl.policy.scope import Folder, Source, Verdict, without_www
+from searchkit.crawl.policy import folder_walk, traps
+from searchkit.crawl.policy.scope import Decision, Folder, Source, without_www
 from searchkit.crawl.policy.url_filter import screen
 from searchkit.extract import sitemap
 from searchkit.logs import Log
 
 FOLDER_QUEUE = "folder"
 MOST_SITEMAP_NESTING = 3
-_LINKS_ONLY = Verdict(index=False)
+_LINKS_ONLY = Decision(index=False)
 
 
-class Admission:
+class Scheduler:
     def __init__(
         self,
         db: CrawlDb,
@@ -64,79 +63,81 @@ class Admission:
 
     def seed(self, source: Source) -> None:
         if isinstance(source, Folder):
-            for url, verdict in folder.walk(source):
-                verdict = screen(self.config, url, linked=False) or verdict
-                self._offer(source, url, verdict, queue=FOLDER_QUEUE)
+            for url, decision in folder_walk.walk(source):
+                decision = screen(self.config, url, linked=False) or decision
+                self._offer(source, url, decision, queue=FOLDER_QUEUE)
         for url in source.seeds():
             if sitemap.is_named_like_one(url):
                 self._offer(source, url, _LINKS_ONLY, role=SITEMAP)
             else:
                 self._offer(source, url, source.judge_start(url), role=START)
 
-    def last_word(self, claim: Claim) -> Verdict | None:
+    def last_word(self, entry: FrontierEntry) -> Decision | None:
         """A refusal that can only be told when the claim's turn has come."""
-        if self.frontier.is_blocked(claim):
-            return Verdict("blocked")
-        source = self.sources[claim.source]
-        if self._is_rejected(source, self.pages.url_of(claim.page)):
-            return Verdict("rejected")
-        if not source.trusted and self.config.headers_for(claim.queue + "/"):
-            return Verdict("unconfirmed")
-        limit = self._over_limit(claim)
-        return Verdict("page_limit", limit) if limit else None
+        if self.frontier.is_blocked(entry):
+            return Decision("blocked")
+        source = self.sources[entry.source]
+        if self._is_rejected(source, self.pages.url_of(entry.page)):
+            return Decision("rejected")
+        if not source.trusted and self.config.headers_for(entry.queue + "/"):
+            return Decision("unconfirmed")
+        limit = self._over_limit(entry)
+        return Decision("page_limit", limit) if limit else None
 
-    def _over_limit(self, claim: Claim) -> str:
+    def _over_limit(self, entry: FrontierEntry) -> str:
         """Counts the claim against the page limits, and names the one that it would pass."""
-        if claim.role == SITEMAP:
+        if entry.role == SITEMAP:
             return ""
-        most = self.sources[claim.source].max_pages
-        if most is not None and self._asked[claim.source] >= most:
+        most = self.sources[entry.source].max_pages
+        if most is not None and self._asked[entry.source] >= most:
             return f"--max-pages {most}"
         per_server = self.config.max_docs_per_server
-        if claim.queue != FOLDER_QUEUE and self._asked[claim.queue] >= per_server:
+        if entry.queue != FOLDER_QUEUE and self._asked[entry.queue] >= per_server:
             return f"MaxDocsPerServer {per_server}"
-        self._asked.update([claim.source, claim.queue])
+        self._asked.update([entry.source, entry.queue])
         return ""
 
-    def uncount(self, claim: Claim) -> None:
+    def uncount(self, entry: FrontierEntry) -> None:
         """For a claim that goes back into the queue, or that turned out to be no page."""
-        if claim.role != SITEMAP:
-            self._asked.subtract([claim.source, claim.queue])
+        if entry.role != SITEMAP:
+            self._asked.subtract([entry.source, entry.queue])
 
-    def expand(self, claim: Claim, page: Page, named_sitemaps: list[str]) -> None:
+    def expand(self, entry: FrontierEntry, page: Page, named_sitemaps: list[str]) -> None:
         """Offers what a page leads to. After a failure that is what it led to before."""
-        source = self.sources[claim.source]
-        self.frontier.finish(claim)
+        source = self.sources[entry.source]
+        self.frontier.finish(entry)
         if page.target is not None or page.outcome == "robots":
-            self.uncount(claim)
+            self.uncount(entry)
         if isinstance(source, Folder):
             return
         if page.target is not None:
-            self._follow_redirect(source, claim, page, page.target)
+            self._follow_redirect(source, entry, page, page.target)
             return
-        if claim.role != SITEMAP:
+        if entry.role != SITEMAP:
             self._offer_sitemaps(source, page.url, named_sitemaps)
-        if page.content is None or not claim.follow:
+        if page.content is None or not entry.follow:
             return
-        if claim.role == SITEMAP:
-            self._follow_sitemap(source, claim, page, page.content)
+        if entry.role == SITEMAP:
+            self._follow_sitemap(source, entry, page, page.content)
         else:
-            self._follow_links(source, claim, page, page.content)
+            self._follow_links(source, entry, page, page.content)
 
-    def _follow_redirect(self, source: Source, claim: Claim, page: Page, target: int) -> None:
+    def _follow_redirect(
+        self, source: Source, entry: FrontierEntry, page: Page, target: int
+    ) -> None:
         url = self.pages.url_of(target)
-        role = claim.role
-        if claim.hops >= self.config.max_redirects:
-            verdict = Verdict("bad_redirect", f"over MaxRedirects, {self.config.max_redirects}")
+        role = entry.role
+        if entry.hops >= self.config.max_redirects:
+            decision = Decision("bad_redirect", f"over MaxRedirects, {self.config.max_redirects}")
         elif role == SITEMAP:
-            verdict = self._judge_sitemap(url, page.url)
+            decision = self._judge_sitemap(url, page.url)
         elif role == START and source.move(page.url, url):
             stored_sources.save_moves(self.db, source.record)
-            verdict = source.judge_start(url)
+            decision = source.judge_start(url)
         else:
-            role, verdict = PAGE, self._judge(source, url, page.url)
-        way = {"depth": claim.depth, "hops": claim.hops + 1, "barren": claim.barren}
-        self._offer(source, url, verdict, role=role, parent=page.id, **way)
+            role, decision = PAGE, self._judge(source, url, page.url)
+        way = {"depth": entry.depth, "hops": entry.hops + 1, "barren": entry.barren}
+        self._offer(source, url, decision, role=role, parent=page.id, **way)
 
     def _offer_sitemaps(self, source: Source, url: str, named: list[str]) -> None:
         origin = urls.origin_of(url)
@@ -151,46 +152,50 @@ class Admission:
                 if target := urls.resolve(url, reference):
                     self._offer(source, target, self._judge_sitemap(target, url), role=SITEMAP)
 
-    def _judge_sitemap(self, url: str, referrer: str) -> Verdict:
+    def _judge_sitemap(self, url: str, referrer: str) -> Decision:
         if without_www(urls.host_of(url)) == without_www(urls.host_of(referrer)):
             return _LINKS_ONLY
-        return Verdict("out_of_scope", "a sitemap on another host")
+        return Decision("out_of_scope", "a sitemap on another host")
 
-    def _follow_sitemap(self, source: Source, claim: Claim, page: Page, content: int) -> None:
-        self.frontier.note_listed_dates(content, claim)
-        for url, date, mark in self.frontier.open_links(content, claim, 1):
+    def _follow_sitemap(
+        self, source: Source, entry: FrontierEntry, page: Page, content: int
+    ) -> None:
+        self.frontier.note_listed_dates(content, entry)
+        for url, date, mark in self.frontier.open_links(content, entry, 1):
             if mark != sitemap.NESTED:
-                verdict = self._judge(source, url, page.url)
-                self._offer(source, url, verdict, depth=1, parent=page.id, listed_date=date)
-            elif claim.hops < MOST_SITEMAP_NESTING:
-                verdict = self._judge_sitemap(url, page.url)
-                self._offer(source, url, verdict, role=SITEMAP, parent=page.id, hops=claim.hops + 1)
+                decision = self._judge(source, url, page.url)
+                self._offer(source, url, decision, depth=1, parent=page.id, listed_date=date)
+            elif entry.hops < MOST_SITEMAP_NESTING:
+                decision = self._judge_sitemap(url, page.url)
+                self._offer(
+                    source, url, decision, role=SITEMAP, parent=page.id, hops=entry.hops + 1
+                )
 
-    def _follow_links(self, source: Source, claim: Claim, page: Page, content: int) -> None:
+    def _follow_links(self, source: Source, entry: FrontierEntry, page: Page, content: int) -> None:
         barren = self.pages.says_nothing_new(page)
-        budget = self._budgets.setdefault(claim.queue, traps.Budget(self.config.max_barren_pages))
-        if claim.barren and not barren:
+        budget = self._budgets.setdefault(entry.queue, traps.Budget(self.config.max_barren_pages))
+        if entry.barren and not barren:
             if budget.exhausted:
-                self.on_queued(claim.queue, self.frontier.revive_barren(claim.queue, claim))
+                self.on_queued(entry.queue, self.frontier.revive_barren(entry.queue, entry))
             budget.spent = 0
-        fruitless = barren and claim.barren
-        depth = claim.depth + 1
+        fruitless = barren and entry.barren
+        depth = entry.depth + 1
         new_links = 0
-        for url, _, _ in self.frontier.open_links(content, claim, depth):
-            verdict = self._judge(source, url, page.url)
+        for url, _, _ in self.frontier.open_links(content, entry, depth):
+            decision = self._judge(source, url, page.url)
             too_deep = source.depth is not None and depth > source.depth
-            if not verdict.refusal and too_deep:
-                verdict = Verdict("depth", f"depth {source.depth}")
-            elif not verdict.refusal and fruitless and budget.exhausted:
-                verdict = replace(
-                    verdict, refusal="barren", detail=f"MaxBarrenPages {budget.limit}"
+            if not decision.refusal and too_deep:
+                decision = Decision("depth", f"depth {source.depth}")
+            elif not decision.refusal and fruitless and budget.exhausted:
+                decision = replace(
+                    decision, refusal="barren", detail=f"MaxBarrenPages {budget.limit}"
                 )
             way = {"depth": depth, "parent": page.id, "barren": barren}
-            new_links += self._offer(source, url, verdict, **way)
+            new_links += self._offer(source, url, decision, **way)
             if not too_deep:
                 self._meet(source, url, page.id, depth)
-        if fruitless and not budget.exhausted and claim.parent:
-            parent = self.pages.get(claim.parent)
+        if fruitless and not budget.exhausted and entry.parent:
+            parent = self.pages.get(entry.parent)
             echo = traps.is_echo(page.url, page.shape, parent.url, parent.shape)
             budget.spend(page.url, new_links, echo)
             if budget.exhausted and self.log:
@@ -203,27 +208,27 @@ class Admission:
             for seed in source.seeds_on_meeting(url):
                 self._offer(source, seed, source.judge_start(seed), depth=depth, parent=parent)
 
-    def _judge(self, source: Source, url: str, referrer: str) -> Verdict:
-        verdict = source.judge(url, referrer)
-        return verdict if verdict.refusal else screen(self.config, url) or verdict
+    def _judge(self, source: Source, url: str, referrer: str) -> Decision:
+        decision = source.judge(url, referrer)
+        return decision if decision.refusal else screen(self.config, url) or decision
 
-    def _offer(self, source: Source, url: str, verdict: Verdict, **way: Any) -> bool:
+    def _offer(self, source: Source, url: str, decision: Decision, **way: Any) -> bool:
         """Whether this put a page in the queue. `way` is how it was reached: fields of `Claim`."""
-        if not verdict.refusal and self._is_rejected(source, url):
-            verdict = Verdict("rejected")
+        if not decision.refusal and self._is_rejected(source, url):
+            decision = Decision("rejected")
         way.setdefault("queue", urls.origin_of(url))
-        claim = Claim(self.pages.id_of(url), source.record.id, source.record.round, **way)
-        claim.indexable, claim.follow, claim.docsets = (
-            verdict.index,
-            verdict.follow,
-            verdict.docsets,
+        entry = FrontierEntry(self.pages.id_of(url), source.record.id, source.record.round, **way)
+        entry.indexable, entry.follow, entry.docsets = (
+            decision.index,
+            decision.follow,
+            decision.docsets,
         )
-        claim.reason, claim.detail = verdict.refusal, verdict.detail
-        claim.state = "refused" if verdict.refusal else "queued"
-        if not self.frontier.offer(claim) or verdict.refusal:
+        entry.reason, entry.detail = decision.refusal, decision.detail
+        entry.state = "refused" if decision.refusal else "queued"
+        if not self.frontier.offer(entry) or decision.refusal:
             return False
-        if verdict.warning and self.log:
+        if decision.warning and self.log:
             self.overlaps += 1
-            self.log.write("two_server_sets", f"{url} {verdict.warning}")
-        self.on_queued(claim.queue, 1)
+            self.log.write("two_server_sets", f"{url} {decision.warning}")
+        self.on_queued(entry.queue, 1)
         return True

@@ -8,7 +8,7 @@ from searchkit.crawl import reasons, start_points
 from searchkit.crawl.extraction import formats_of
 from searchkit.crawl.fetch import folder
 from searchkit.crawl.fetch.http import Fetcher
-from searchkit.errors import SearchkitError
+from searchkit.errors import Error
 from searchkit.extract.document import Document, Unreadable
 
 
@@ -16,17 +16,17 @@ def read_one(config: SpiderConfig, typed: str) -> Document:
     formats = formats_of(config)
     if os.path.isfile(typed):
         url = urls.of_file("file://", os.fsencode(os.path.abspath(typed)))
-        reply, _ = folder.read_file(typed, url, formats.size_rule)
+        response, _ = folder.read_file(typed, url, formats.size_rule)
     else:
         url, fetcher = start_points.web_address(typed), Fetcher(config)
         permit = fetcher.permit(urls.name_of(url))
-        url, reply = fetcher.follow(url, permit, formats.size_rule, config.max_redirects)
+        url, response = fetcher.follow(url, permit, formats.size_rule, config.max_redirects)
         fetcher.close()
     try:
-        if reply.outcome == "ok":
-            return formats.read(reply.body, reply.content_type, url)
-        reason, detail = reply.outcome, reply.detail
+        if response.outcome == "ok":
+            return formats.read(response.body, response.content_type, url)
+        reason, detail = response.outcome, response.detail
     except Unreadable as error:
         reason, detail = "unreadable", str(error)
     reason = "bad_redirect" if reason in ("redirect", "unchanged") else reason
-    raise SearchkitError(reasons.cannot_read(url, reason, detail))
+    raise Error(reasons.cannot_read(url, reason, detail))

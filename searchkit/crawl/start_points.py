@@ -25,7 +25,7 @@ def start_point(typed: str, **given: Any) -> SourceRecord:
     if os.path.isdir(typed):
         return _folder(typed, options)
     if os.path.lexists(typed) or typed.startswith(("/", ".", "~", "file:")):
-        raise UsageError(f"{typed} is no folder; give one, or a URL like https://example.org")
+        raise UsageError(f"{typed} is no folder", "give one, or a URL like https://example.org")
     if "base_url" in options:
         raise UsageError(f"--base-url is a folder's address, and {typed} is no folder")
     return SourceRecord(sources.START, web_address(typed), options)
@@ -40,17 +40,17 @@ def robot_run(typed: str, depth: int, local: bool, below: bool) -> SourceRecord:
 
 def web_address(typed: str) -> str:
     if urls.has_login(typed):
-        raise UsageError("a URL with a login would be shown to visitors; set Auth in secrets.cnf")
+        raise UsageError("a URL with a login would be shown to visitors", "set Auth in secrets.cnf")
     url = urls.from_typed(typed)
     if not url.startswith(urls.WEB_SCHEMES):
-        raise UsageError(f"{typed!r} is not a web address; write it like https://example.org/")
+        raise UsageError(f"{typed!r} is not a web address", "write it like https://example.org/")
     return url
 
 
 def _folder(typed: str, options: dict[str, Any]) -> SourceRecord:
     path = os.path.abspath(typed)
     if not path.isprintable():
-        raise UsageError(f"the folder's path, {path!r}, is not plain UTF-8 text; rename it")
+        raise UsageError(f"the folder's path, {path!r}, is not plain UTF-8 text", "rename it")
     if "base_url" in options:
         options["base_url"] = web_address(options["base_url"]).partition("?")[0].rstrip("/") + "/"
     return SourceRecord(sources.FOLDER, path, options)

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl.extraction import Reading, Task, read
-from searchkit.crawl.fetch.fetcher import Reply
+from searchkit.crawl.fetch.fetcher import Response
 from searchkit.workers import Workers
 
 Result = TypeVar("Result")
@@ -66,19 +66,23 @@ class Tasks:
             job()
 
     def read(
-        self, config: SpiderConfig, task: Task, reply: Reply | None, then: Callable[[Reading], None]
+        self,
+        config: SpiderConfig,
+        task: Task,
+        response: Response | None,
+        then: Callable[[Reading], None],
     ) -> None:
         def finish(future: Future[Reading]) -> None:
             self.reading -= 1
             try:
                 reading = future.result()
             except BrokenProcessPool:
-                self.fetch(partial(_read_alone, config, task, reply), then)
+                self.fetch(partial(_read_alone, config, task, response), then)
             else:
                 then(reading)
 
         self.reading += 1
-        future = self._workers.submit(read, config, task, reply)
+        future = self._workers.submit(read, config, task, response)
         future.add_done_callback(lambda done: self._results.put(partial(finish, done)))
 
     def next_result(self, seconds: float) -> Callable[[], None] | None:
@@ -93,10 +97,10 @@ class Tasks:
             thread.join(0.05)
 
 
-def _read_alone(config: SpiderConfig, task: Task, reply: Reply | None) -> Reading:
+def _read_alone(config: SpiderConfig, task: Task, response: Response | None) -> Reading:
     """A worker's death fails all the pages in its pool. Alone, only the guilty one fails again."""
     try:
         with Workers(1) as worker:
-            return worker.submit(read, config, task, reply).result()
+            return worker.submit(read, config, task, response).result()
     except BrokenProcessPool:
-        return Reading(Reply("unreadable", "it crashed or hung the parser"))
+        return Reading(Response("unreadable", "it crashed or hung the parser"))

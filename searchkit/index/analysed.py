@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from searchkit.index.documents import Listing
+from searchkit.index.documents import DocumentHeader
 
 # What phrases, fields and filters are looked for in.
 MATCH_COLUMNS = (
@@ -20,8 +20,8 @@ MATCH_COLUMNS = (
 
 @dataclass
 class Analysed:
-    listing: Listing
+    header: DocumentHeader
     texts: tuple[bytes, bytes, bytes, bytes]  # packed: terms, layout, text and labels
     columns: tuple[str, ...]  # the terms of each of MATCH_COLUMNS
-    strengths: dict[int, dict[str, int]]  # by field and term: see postings.py
+    impacts: dict[int, dict[str, int]]  # by field and term: see postings.py
     words: set[str]  # what spelling and completion may offer

@@ -1,59 +1,66 @@
-"""Opens the backend that storage.cnf names."""
+"""Opens the backend that storage.cnf names: for reading, for writing or for administration.
+
+Each part is imported when it is opened, since a CGI search needs only the SQLite reader.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from searchkit.config.storage import read_storage
-from searchkit.index.interfaces import Shelf, Target
-from searchkit.index.sqlite.reader import SearchDb
-from searchkit.index.sqlite.store import FileShelf
-from searchkit.index.sqlite.writer import SqliteTarget
+from searchkit.index.sqlite.reader import SqliteReader
 from searchkit.layout import IndexFolder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from searchkit.index.interfaces import Backend
+    from collections.abc import Iterator
+
+    from searchkit.index.interfaces import IndexReader, IndexStore, IndexWriter
 
 
-def open_backend(folder: IndexFolder) -> Backend:
+def open_reader(folder: IndexFolder) -> IndexReader:
     config = read_storage(folder)
     if not config.nodes:
-        return SearchDb(folder)
-    from searchkit.index.opensearch.reader import ClusterIndex
+        return SqliteReader(folder)
+    from searchkit.index.opensearch.reader import ClusterReader
 
-    return ClusterIndex(folder, config)
+    return ClusterReader(folder, config)
 
 
 @contextmanager
-def shelf_of(folder: IndexFolder) -> Iterator[Shelf]:
+def open_store(folder: IndexFolder) -> Iterator[IndexStore]:
     config = read_storage(folder)
     if not config.nodes:
-        yield FileShelf(folder)
-        return
-    from searchkit.index.opensearch.store import ClusterShelf
+        from searchkit.index.sqlite.store import SqliteStore
 
-    with closing(ClusterShelf(folder, config)) as shelf:
-        yield shelf
+        yield SqliteStore(folder)
+        return
+    from searchkit.index.opensearch.store import ClusterStore
+
+    with closing(ClusterStore(folder, config)) as store:
+        yield store
+
+
+@contextmanager
+def open_writer(folder: IndexFolder, take_over: bool) -> Iterator[IndexWriter]:
+    config = read_storage(folder)
+    if not config.nodes:
+        from searchkit.index.sqlite.writer import SqliteWriter
+
+        yield SqliteWriter(folder)
+        return
+    from searchkit.index.opensearch.store import ClusterStore
+    from searchkit.index.opensearch.writer import ClusterWriter
+    from searchkit.index.sqlite import generations
+
+    with closing(ClusterStore(folder, config)) as store, ExitStack() as stack:
+        yield ClusterWriter(store, stack, take_over)
+    generations.drop_all(folder)
 
 
 def is_published(folder: IndexFolder) -> bool:
-    """Told without the network. A host that only serves a cluster takes it on trust."""
+    """Tell without the network. A host that only serves a cluster takes it on trust."""
     if read_storage(folder).nodes:
-        return os.path.isdir(folder.ledgers) or not os.path.exists(folder.crawl_db)
+        return os.path.isdir(folder.manifests) or not os.path.exists(folder.crawl_db)
     return os.path.lexists(folder.search_db)
-
-
-@contextmanager
-def open_writer(folder: IndexFolder, take_over: bool) -> Iterator[Target]:
-    config = read_storage(folder)
-    if not config.nodes:
-        yield SqliteTarget(folder)
-        return
-    from searchkit.index.opensearch.store import ClusterShelf
-    from searchkit.index.opensearch.writer import ClusterTarget
-
-    with closing(ClusterShelf(folder, config)) as shelf, ExitStack() as stack:
-        yield ClusterTarget(shelf, stack, take_over)

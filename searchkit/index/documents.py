@@ -28,7 +28,7 @@ def unpack(packed: bytes) -> str:
     return packing.unpack(packed).decode()
 
 
-class Listing:
+class DocumentHeader:
     """What a list of documents shows."""
 
     def __init__(self, row: tuple[Any, ...]) -> None:
@@ -66,7 +66,7 @@ class Layout:
         return pack_json(vars(self))
 
 
-class Record(Listing):
+class StoredDocument(DocumentHeader):
     """A listing with its text. `terms` and `variants` are streams that also start with a space."""
 
     def __init__(self, row: tuple[Any, ...]) -> None:

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from searchkit.crawl.db.accepted import Differences
 from searchkit.index.build.job import Job
-from searchkit.index.documents import Listing, Record
+from searchkit.index.documents import DocumentHeader, StoredDocument
 from searchkit.index.overlay import Overlay
 from searchkit.layout import IndexFolder
 
@@ -25,7 +25,7 @@ Weighted = tuple[Alternatives, float, float]
 Runs = Mapping[str, Sequence[Sequence[str]]]
 
 
-class Backend(Protocol):
+class IndexReader(Protocol):
     folder: IndexFolder
     count: int
     summary: dict[str, Any]
@@ -81,7 +81,7 @@ class Backend(Protocol):
         With `by_site`, a backend may go on with only the best of each site.
         """
 
-    def strengths(
+    def impacts(
         self, sources: Sequence[Alternatives], documents: Set[int]
     ) -> tuple[list[dict[int, int]], dict[int, int]]:
         """Each source's strengths for those of the documents that it holds, and popularity."""
@@ -94,12 +94,12 @@ class Backend(Protocol):
 
     def most_popular(self, matches: Matches, wanted: int) -> list[int]: ...
 
-    def records(self, ids: Iterable[int]) -> Iterator[Record]: ...
+    def records(self, ids: Iterable[int]) -> Iterator[StoredDocument]: ...
 
-    def listings(self, matches: Matches) -> Iterator[Listing]:
+    def headers(self, matches: Matches) -> Iterator[DocumentHeader]:
         """In the order of their addresses."""
 
-    def listings_of(self, addresses: Iterable[str]) -> dict[str, Listing]:
+    def headers_of(self, addresses: Iterable[str]) -> dict[str, DocumentHeader]:
         """The document at each address, or the one that the address stands for."""
 
     def aliases_of(self, url: str) -> list[str]: ...
@@ -114,7 +114,7 @@ class Backend(Protocol):
         """At least the words with the same first letter that lie within so many edits."""
 
 
-class Shelf(Protocol):
+class IndexStore(Protocol):
     """Hold the publish lock to change it."""
 
     backend: str
@@ -143,7 +143,7 @@ class Shelf(Protocol):
         """Brings overlay.db to where searches read it. Tells whether it was not there."""
 
 
-class Target(Protocol):
+class IndexWriter(Protocol):
     summary: dict[str, Any] | None  # of what is published, if that is sound
     listed_in: str  # a database whose table `documents` lists what is published
     is_amending: bool  # a run was cut off, and left its changes half made

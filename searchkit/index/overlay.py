@@ -63,7 +63,7 @@ class Overlay:
         except sqlite3.DatabaseError as error:
             # Going on without it would show pages that were removed.
             raise IndexUnavailable(
-                f"cannot read {folder.overlay_db} ({error}); `status` makes it anew"
+                f"cannot read {folder.overlay_db} ({error})", "`status` makes it anew"
             ) from None
 
     def close(self) -> None:

@@ -38,5 +38,5 @@ def sync_overlay(db: CrawlDb) -> bool:
         written = needed and small_databases.replace(
             folder.overlay_db, overlay, versions.OVERLAY, tables
         )
-        with backends.shelf_of(folder) as shelf:
-            return shelf.show_overlay() or written
+        with backends.open_store(folder) as store:
+            return store.show_overlay() or written

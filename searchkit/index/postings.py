@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # The TEXT list of a term has every document that holds it in any field but NAME.
 TEXT, TITLE, HEADING, KEYWORDS, DESCRIPTION, PATH, INBOUND, NAME = range(8)
 FIELD_BITS = 3
-STRONGEST = 255
+MAX_IMPACT = 255
 FEW = 5
 
 
@@ -29,51 +29,51 @@ def key_of(language: str, term: str) -> int:
 
 
 class Postings:
-    __slots__ = ("documents", "strengths")
+    __slots__ = ("documents", "impacts")
 
-    def __init__(self, documents: bytes, strengths: bytes) -> None:
+    def __init__(self, documents: bytes, impacts: bytes) -> None:
         self.documents = array("I", documents)
-        self.strengths = strengths
+        self.impacts = impacts
 
     def __len__(self) -> int:
-        return len(self.strengths)
+        return len(self.impacts)
 
     def among(self, wanted: set[int]) -> dict[int, int]:
         """The strengths of those of `wanted` that are in the list."""
-        documents, strengths = self.documents, self.strengths
-        if len(strengths) < 12 * len(wanted):
+        documents, impacts = self.documents, self.impacts
+        if len(impacts) < 12 * len(wanted):
             held = wanted.intersection(documents)
-            return {each: strengths[bisect_left(documents, each)] for each in held}
-        last = len(strengths) - 1
+            return {each: impacts[bisect_left(documents, each)] for each in held}
+        last = len(impacts) - 1
         return {
-            each: strengths[at]
+            each: impacts[at]
             for each in wanted
             if documents[at := bisect_left(documents, each, 0, last)] == each
         }
 
-    def strongest(self, most: int) -> list[tuple[int, int]]:
+    def top(self, most: int) -> list[tuple[int, int]]:
         """(document, strength) for the `most` strongest."""
-        documents, strengths = self.documents, self.strengths
-        if len(strengths) <= most:
-            return list(zip(documents, strengths, strict=True))
+        documents, impacts = self.documents, self.impacts
+        if len(impacts) <= most:
+            return list(zip(documents, impacts, strict=True))
         found: list[tuple[int, int]] = []
-        for strength in range(STRONGEST, 0, -1):
-            at = strengths.find(strength)
+        for impact in range(MAX_IMPACT, 0, -1):
+            at = impacts.find(impact)
             while at >= 0:
-                found.append((documents[at], strength))
+                found.append((documents[at], impact))
                 if len(found) == most:
                     return found
-                at = strengths.find(strength, at + 1)
+                at = impacts.find(impact, at + 1)
         return found
 
     def without(self, gone: list[int]) -> tuple[bytes, bytes]:
         """The two blobs, less these documents."""
-        documents, strengths = self.documents[:], bytearray(self.strengths)
+        documents, impacts = self.documents[:], bytearray(self.impacts)
         for document in gone:
             at = bisect_left(documents, document)
             if at < len(documents) and documents[at] == document:
-                del documents[at], strengths[at]
-        return documents.tobytes(), bytes(strengths)
+                del documents[at], impacts[at]
+        return documents.tobytes(), bytes(impacts)
 
 
 def among_any(lists: Sequence[Postings], wanted: set[int]) -> dict[int, int]:
@@ -83,10 +83,10 @@ def among_any(lists: Sequence[Postings], wanted: set[int]) -> dict[int, int]:
     return dict(sorted([pair for each in lists for pair in each.among(wanted).items()]))
 
 
-def strongest_in(lists: Sequence[Postings], most: int) -> Iterable[tuple[int, int]]:
+def top_in(lists: Sequence[Postings], most: int) -> Iterable[tuple[int, int]]:
     """About the `most` strongest. Each list gives its share, and a short one still a few."""
     if len(lists) == 1:
-        return lists[0].strongest(most)
+        return lists[0].top(most)
     share = min(most / max(sum(map(len, lists)), 1), 1)
-    pairs = [pair for each in lists for pair in each.strongest(int(share * len(each)) + FEW)]
+    pairs = [pair for each in lists for pair in each.top(int(share * len(each)) + FEW)]
     return dict(sorted(pairs)).items()

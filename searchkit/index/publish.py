@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from searchkit.crawl.db import removals
-from searchkit.crawl.db.accepted import Differences, Feed
+from searchkit.crawl.db.accepted import AcceptedDocuments, Differences
 from searchkit.crawl.db.database import CrawlDb, damaged_crawl
 from searchkit.crawl.db.link_check import refresh_reports
 from searchkit.crawl.policy import reconcile
 from searchkit.errors import NotOwn
 from searchkit.index.backends import open_writer
 from searchkit.index.build.job import REFRESH_SHARE, Counts, Job, Progress, Unsound
-from searchkit.index.interfaces import Target
+from searchkit.index.interfaces import IndexWriter
 from searchkit.index.overlay_writer import sync_overlay
 from searchkit.logs import Log
 from searchkit.storage import databases, locks, versions
@@ -51,17 +51,17 @@ def publish(
         erased = removals.erase_removed(db)
         if db.setting("unsettled"):
             with db.writing():
-                reconcile.Settlement(db).apply(defer_losses=True)
+                reconcile.Reconciliation(db).apply(defer_losses=True)
             refresh_reports(db)
         elif rebuild or erased:
             refresh_reports(db, anew=rebuild)
-        feed, jobs = Feed(db), jobs or min(core_count(), MOST_WORKERS)
-        with open_writer(db.folder, take_over) as target:
+        accepted, jobs = AcceptedDocuments(db), jobs or min(core_count(), MOST_WORKERS)
+        with open_writer(db.folder, take_over) as writer:
             try:
-                publication = _publish(feed, target, rebuild, jobs, progress)
+                publication = _publish(accepted, writer, rebuild, jobs, progress)
             except Unsound:
-                target.summary = None
-                publication = _publish(feed, target, True, jobs, progress)
+                writer.summary = None
+                publication = _publish(accepted, writer, True, jobs, progress)
         if publication.refreshed:
             sync_overlay(db)
     if publication.published:
@@ -71,18 +71,18 @@ def publish(
 
 
 def _publish(
-    feed: Feed, target: Target, rebuild: bool, jobs: int, progress: Progress
+    accepted: AcceptedDocuments, writer: IndexWriter, rebuild: bool, jobs: int, progress: Progress
 ) -> Publication:
-    live, folder = target.summary, feed.db.folder
-    due = feed.differences(target.listed_in) if live else Differences([], feed.pages(), 0)
+    live, folder = writer.summary, accepted.db.folder
+    due = accepted.differences(writer.listed_in) if live else Differences([], accepted.pages(), 0)
     added, removed = len(due.coming) - due.changed, len(due.gone) - due.changed
-    result = Publication(feed.count, added, due.changed, removed)
+    result = Publication(accepted.count, added, due.changed, removed)
     aliases = hashlib.sha1()
-    for alias in feed.aliases():
+    for alias in accepted.aliases():
         aliases.update(repr(alias).encode())
     basis = {"analyser": analysis.version(), "format": versions.SEARCH}
-    rebuild = rebuild or target.is_building or not live or live["basis"] != basis
-    has_news = rebuild or target.is_amending or due.gone or due.coming
+    rebuild = rebuild or writer.is_building or not live or live["basis"] != basis
+    has_news = rebuild or writer.is_amending or due.gone or due.coming
     if live and not has_news and live["aliases"] == aliases.hexdigest():
         return result
 
@@ -90,14 +90,14 @@ def _publish(
     if fault := databases.fault_of(folder.crawl_db, versions.CRAWL):
         raise damaged_crawl(folder, fault)
     drift = (live["drift"] if live else 0) + len(due.coming) + removed
-    result.refreshed = rebuild or drift > REFRESH_SHARE * feed.count
+    result.refreshed = rebuild or drift > REFRESH_SHARE * accepted.count
 
     def summarise(written: Counts) -> dict[str, Any]:
         return {
-            "documents": feed.count,
+            "documents": accepted.count,
             "published": time.time(),
             "basis": basis,
-            "erased": removals.erased_through(feed.db),
+            "erased": removals.erased_through(accepted.db),
             "drift": 0 if result.refreshed else drift,
             "aliases": aliases.hexdigest(),
             "languages": written.counts_by("language"),
@@ -106,10 +106,10 @@ def _publish(
         }
 
     with Workers(jobs) as workers:
-        job = Job(feed, workers, progress, summarise)
+        job = Job(accepted, workers, progress, summarise)
         if result.refreshed:
-            target.build(job)
+            writer.build(job)
         else:
-            target.amend(job, due)
+            writer.amend(job, due)
     result.published = True
     return result

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from searchkit.config.searchd import SearchConfig
-from searchkit.errors import RequestError
+from searchkit.errors import QueryError
 from searchkit.index.overlay import Overlay
 from searchkit.search.query.parser import parse
 from searchkit.search.query.tree import wanted_words
@@ -17,9 +17,9 @@ def key_of(text: str) -> str:
     return " ".join(word for piece in text.split() for word in words_of(piece))
 
 
-def pin_key(request: str) -> str:
+def pin_key(query: str) -> str:
     """Signs stay: `red -fox` is another request than `red fox`."""
-    return " ".join(fold(request).split()).rstrip("?!.")
+    return " ".join(fold(query).split()).rstrip("?!.")
 
 
 def draw(overlay: Overlay, config: SearchConfig, text: str, mode: str) -> str | None:
@@ -28,7 +28,7 @@ def draw(overlay: Overlay, config: SearchConfig, text: str, mode: str) -> str | 
         return None
     try:
         wanted = wanted_words(parse(text, mode, config))
-    except RequestError:
+    except QueryError:
         return None
     words = key_of(" ".join(each.text for each in wanted)).split()
     spans = ((start, start + n) for start in range(len(words)) for n in range(1, MOST_WORDS + 1))

@@ -14,13 +14,13 @@ if TYPE_CHECKING:
 MOST = 8
 MOST_TITLES = 3
 TRIED = 24
-LONGEST_REQUEST = 200
+LONGEST_QUERY = 200
 LONGEST_TITLE = 60
 
 
 def complete(lexicon: Lexicon, typed: str, hidden: Matches) -> list[str]:
     words = "".join(letter if letter.isprintable() else " " for letter in typed).split()
-    if not words or len(typed) > LONGEST_REQUEST or not analysis.compounds(words[-1]):
+    if not words or len(typed) > LONGEST_QUERY or not analysis.compounds(words[-1]):
         return []
     *before, last = words
     telling: list[Node] = [
@@ -65,8 +65,8 @@ def _titles(lexicon: Lexicon, telling: list[Node], last: str, hidden: Matches) -
     best = lexicon.db.most_popular(found, TRIED)
     start = analysis.fold(last)
     titles = []
-    for listing in sorted(lexicon.db.listings(set(best)), key=lambda each: best.index(each.id)):
-        parts = sorted(names.names_in_heading(listing.title), key=len)
+    for header in sorted(lexicon.db.headers(set(best)), key=lambda each: best.index(each.id)):
+        parts = sorted(names.names_in_heading(header.title), key=len)
         fitting = (part for part in parts if _holds(part, [*map(repr, telling), start]))
         titles += [part for part in fitting if len(part) <= LONGEST_TITLE][:1]
     return list(dict.fromkeys(titles))[:MOST_TITLES]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from searchkit.config.grammar import read_text
-from searchkit.errors import RequestError, UsageError
-from searchkit.search.params import Query
+from searchkit.errors import QueryError, UsageError
+from searchkit.search.params import SearchParams
 from searchkit.search.results import Hit
 from searchkit.search.searcher import Searcher
 
@@ -17,7 +17,7 @@ DEPTH = 10
 @dataclass(frozen=True)
 class Judged:
     kind: str
-    request: str
+    query: str
     pages: dict[str, int]  # the grade of each right page
     sections: set[str]
 
@@ -25,7 +25,7 @@ class Judged:
 @dataclass(frozen=True)
 class Outcome:
     kind: str
-    request: str
+    query: str
     rank: int | None  # of the first right page
     ndcg: float
     first: str | None
@@ -51,7 +51,7 @@ def read_judged(path: str) -> list[Judged]:
             sections |= {unquote(address)} if "#" in address else set()
         judged.append(Judged(cells[0].lower(), cells[1], pages, sections))
     if not judged:
-        raise UsageError(f"{path} holds no judged query; a row is kind, request and right pages")
+        raise UsageError(f"{path} holds no judged query", "a row is kind, request and right pages")
     return judged
 
 
@@ -63,9 +63,9 @@ class Evaluator:
         self.unknown: set[str] = set()
         # Every tail of every address, with the shortest address that has it.
         self._by_tail: dict[str, str] = {}
-        for listing in sorted(searcher.listings(), key=lambda each: -len(each.url)):
-            parts = unquote(listing.url).split("/")
-            self._by_tail.update(("/".join(parts[at:]), listing.url) for at in range(3, len(parts)))
+        for header in sorted(searcher.headers(), key=lambda each: -len(each.url)):
+            parts = unquote(header.url).split("/")
+            self._by_tail.update(("/".join(parts[at:]), header.url) for at in range(3, len(parts)))
 
     def _address(self, page: str) -> str:
         found = self.searcher.find(page) if "://" in page else None
@@ -77,25 +77,25 @@ class Evaluator:
         return url or page
 
     def outcome(self, judged: Judged) -> Outcome:
-        query = Query(judged.request, self.mode, DEPTH)
-        query.rank = self.rank
+        params = SearchParams(judged.query, self.mode, DEPTH)
+        params.rank = self.rank
         try:
-            hits = self.searcher.search(query).hits
-        except RequestError:
+            hits = self.searcher.search(params).hits
+        except QueryError:
             hits = []
         grades = {self._address(page): grade for page, grade in judged.pages.items()}
-        gains = [grades.get(hit.listing.url, 0) for hit in hits]
+        gains = [grades.get(hit.header.url, 0) for hit in hits]
         rank = next((at for at, gain in enumerate(gains, 1) if gain), None)
         ideal = _discounted(sorted(grades.values(), reverse=True)[:DEPTH])
         section = self._right_section(judged, hits[0]) if rank == 1 else None
-        first = hits[0].listing.url if hits else None
+        first = hits[0].header.url if hits else None
         return Outcome(
-            judged.kind, judged.request, rank, _discounted(gains) / (ideal or 1), first, section
+            judged.kind, judged.query, rank, _discounted(gains) / (ideal or 1), first, section
         )
 
     def _right_section(self, judged: Judged, hit: Hit) -> bool | None:
         pairs = (section.split("#", 1) for section in judged.sections)
-        anchors = {anchor for page, anchor in pairs if self._address(page) == hit.listing.url}
+        anchors = {anchor for page, anchor in pairs if self._address(page) == hit.header.url}
         return unquote(hit.section_url.partition("#")[2]) in anchors if anchors else None
 
 

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import re
 
-from searchkit.errors import RequestError
+from searchkit.errors import QueryError
 from searchkit.index import facets
-from searchkit.index.documents import Listing
+from searchkit.index.documents import DocumentHeader
 from searchkit.search.query.tree import Filter
 from searchkit.text.languages import language_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from searchkit.index.interfaces import Backend, Matches
+    from searchkit.index.interfaces import IndexReader, Matches
 
 # Filters that only the web's options make.
 UNDER, SINCE, UNTIL = "under", "since", "until"
 _EVER = float("inf")
 
 
-def passing(db: Backend, wanted: Filter) -> Matches:
+def passing(db: IndexReader, wanted: Filter) -> Matches:
     name, value = wanted.name, wanted.value
     if name == "site":
         return _on_site(db, value)
@@ -56,8 +56,8 @@ def period_of(date: str) -> tuple[float, float]:
         year, month, day = parts.groups() if parts else ("", "", "")
         first = datetime(int(year), int(month or 1), int(day or 1), tzinfo=UTC)
     except ValueError:
-        raise RequestError(
-            "bad_date", f"“{date[:40]}” is not a date; write it like 2026-01-31."
+        raise QueryError(
+            f"“{date[:40]}” is not a date", "write it like 2026-01-31.", code="bad_date"
         ) from None
     longer = monthrange(first.year, first.month)[1] if month else 365 + isleap(first.year)
     return first.timestamp(), first.timestamp() + 86_400 * (1 if day else longer)
@@ -74,22 +74,22 @@ def addresses(typed: str) -> list[str]:
         return []
 
 
-def find_listing(db: Backend, typed: str) -> Listing | None:
-    if found := db.listings_of([typed]):
+def find_document(db: IndexReader, typed: str) -> DocumentHeader | None:
+    if found := db.headers_of([typed]):
         return found[typed]
     spellings = addresses(typed)
-    found = db.listings_of(spellings)
+    found = db.headers_of(spellings)
     return next((found[each] for each in spellings if each in found), None)
 
 
-def linking_to(db: Backend, typed: str) -> Matches:
-    listing = find_listing(db, typed)
-    if listing is None:
+def linking_to(db: IndexReader, typed: str) -> Matches:
+    header = find_document(db, typed)
+    if header is None:
         return db.with_facet(facets.LINK, addresses(typed))
-    return db.with_facet(facets.LINK, [listing.url, *db.aliases_of(listing.url)]) - {listing.id}
+    return db.with_facet(facets.LINK, [header.url, *db.aliases_of(header.url)]) - {header.id}
 
 
-def _on_site(db: Backend, value: str) -> Matches:
+def _on_site(db: IndexReader, value: str) -> Matches:
     host, _, path = value.rpartition("://")[2].partition("/")
     if path:
         return db.any_of([_under(db, f"{host}/{path}"), _under(db, f"www.{host}/{path}")])
@@ -99,7 +99,7 @@ def _on_site(db: Backend, value: str) -> Matches:
     return db.with_facet(facets.SITE, [host])
 
 
-def _under(db: Backend, prefix: str) -> Matches:
+def _under(db: IndexReader, prefix: str) -> Matches:
     found = [db.under(prefix)]
     for address in addresses(prefix):
         if "://" not in prefix or address.partition(":")[0] == prefix.partition(":")[0].lower():

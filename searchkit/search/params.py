@@ -1,26 +1,44 @@
 """A query with the options that it is searched under."""
 
-from searchkit.errors import RequestError
+from __future__ import annotations
+
+from searchkit.errors import QueryError
 from searchkit.search.query.tree import Filter
 
 RANKINGS = ("tuned", "classic", "frequency")
 SORTS = ("rate", "date")
 
 
-class Query:
-    def __init__(self, text: str, mode: str = "any", limit: int = 10, page: int = 1) -> None:
-        self.text = text
+class SearchParams:
+    def __init__(
+        self,
+        query: str,
+        mode: str = "any",
+        limit: int = 10,
+        page: int = 1,
+        *,
+        rank: str = "tuned",
+        sort: str = "rate",
+        group: bool = False,
+        within: str = "",
+        fields: tuple[str, ...] = (),
+        filters: list[Filter] | None = None,
+        correct: bool = True,
+        explain: bool = False,
+    ) -> None:
+        self.query = query
         self.mode = mode
         self.limit = limit
         self.page = page
-        self.rank = "tuned"
-        self.sort = "rate"
-        self.group = False
-        self.fields: tuple[str, ...] = ()
-        self.filters: list[Filter] = []
-        self.within = ""  # an earlier request, whose results this one narrows
-        self.correct = True
+        self.rank = rank
+        self.sort = sort
+        self.group = group
+        self.within = within  # an earlier query, whose results this one narrows
+        self.fields = fields  # where to look for words that name no field themselves
+        self.filters = filters or []
+        self.correct = correct  # search the suggestion if the query finds nothing
+        self.explain = explain
 
 
-def page_too_large(limit: int) -> RequestError:
-    return RequestError("limit", f"A page holds at most {limit} results (MaxPageSize).")
+def page_too_large(limit: int) -> QueryError:
+    return QueryError(f"A page holds at most {limit} results (MaxPageSize).", code="limit")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from searchkit.index.documents import Listing
+from searchkit.index.documents import DocumentHeader
 from searchkit.logs import iso_time
-from searchkit.search.params import Query
+from searchkit.search.params import SearchParams
 from searchkit.search.score.tuned import Scored
 
 TYPE_CHECKING = False
@@ -13,35 +13,35 @@ if TYPE_CHECKING:
 
 
 class Hit:
-    def __init__(self, listing: Listing, scored: Scored) -> None:
-        self.listing = listing
+    def __init__(self, header: DocumentHeader, scored: Scored) -> None:
+        self.header = header
         self.scored = scored
         self.snippet = ""
-        self.title_marks: list[tuple[int, int]] = []
-        self.snippet_marks: list[tuple[int, int]] = []
+        self.title_highlights: list[tuple[int, int]] = []
+        self.snippet_highlights: list[tuple[int, int]] = []
         self.section_title = ""
         self.section_url = ""
-        self.section_marks: list[tuple[int, int]] = []
+        self.section_highlights: list[tuple[int, int]] = []
         self.pinned = False
         self.more_from_site = 0
         self.archived = True
 
     def as_json(self, explain: bool = False) -> dict[str, Any]:
-        listing = self.listing
+        header = self.header
         section = {"title": self.section_title, "url": self.section_url}
         found = {
-            "url": listing.url,
-            "title": listing.title,
+            "url": header.url,
+            "title": header.title,
             "snippet": self.snippet,
             "score": round(self.scored.score, 6),
-            "size": listing.size,
-            "modified": None if listing.modified is None else iso_time(listing.modified),
-            "type": listing.type,
-            "language": listing.language or None,
+            "size": header.size,
+            "modified": None if header.modified is None else iso_time(header.modified),
+            "type": header.type,
+            "language": header.language or None,
             "marks": {
-                "title": self.title_marks,
-                "snippet": self.snippet_marks,
-                "section": self.section_marks,
+                "title": self.title_highlights,
+                "snippet": self.snippet_highlights,
+                "section": self.section_highlights,
             },
             "pinned": self.pinned,
             "more_from_site": self.more_from_site,
@@ -54,8 +54,8 @@ class Hit:
 
 
 class Answer:
-    def __init__(self, query: Query) -> None:
-        self.query = query
+    def __init__(self, params: SearchParams) -> None:
+        self.params = params
         self.total = 0  # what can be paged through: sites, when grouped
         self.matches = 0
         self.hits: list[Hit] = []
@@ -64,10 +64,10 @@ class Answer:
 
     def as_json(self, commercial: str | None = None, explain: bool = False) -> dict[str, Any]:
         return {
-            "query": self.query.text,
+            "query": self.params.query,
             "total": self.total,
             "matches": self.matches,
-            "page": self.query.page,
+            "page": self.params.page,
             "suggestion": self.suggestion,
             "corrected": self.corrected,
             "results": [hit.as_json(explain) for hit in self.hits],

@@ -9,22 +9,22 @@ from itertools import chain, islice
 from urllib.parse import quote
 
 from searchkit.config.searchd import SearchConfig, read_search_config
-from searchkit.errors import RequestError
-from searchkit.index.backends import open_backend
-from searchkit.index.documents import Listing, Record
+from searchkit.errors import QueryError
+from searchkit.index.backends import open_reader
+from searchkit.index.documents import DocumentHeader, StoredDocument
 from searchkit.index.sqlite.reader import damaged
 from searchkit.layout import IndexFolder
 from searchkit.search import commercials, filters
-from searchkit.search.excerpt.highlights import Marker
+from searchkit.search.excerpt.highlights import Highlighter
 from searchkit.search.excerpt.passages import best_passage
 from searchkit.search.excerpt.snippets import excerpt
 from searchkit.search.matching import Matcher
-from searchkit.search.params import Query, page_too_large
+from searchkit.search.params import SearchParams, page_too_large
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.parser import parse
 from searchkit.search.query.spelling import suggest
 from searchkit.search.query.synonyms import Synonyms
-from searchkit.search.query.terms import Concepts
+from searchkit.search.query.terms import QueryTerms
 from searchkit.search.query.tree import Clause, Filter, wanted_words
 from searchkit.search.results import Answer, Hit
 from searchkit.search.score.tuned import Scored, TunedRanking
@@ -44,7 +44,7 @@ class Searcher:
 
     def __init__(self, folder: IndexFolder, config: SearchConfig | None = None) -> None:
         self.config = config or read_search_config(folder)
-        self.db = open_backend(folder)
+        self.db = open_reader(folder)
         self.overlay = self.db.overlay
         self.lexicon = Lexicon(self.db, self.config)
         self.synonyms = Synonyms(self.lexicon)
@@ -61,20 +61,20 @@ class Searcher:
         self.lexicon.close()
         self.db.close()
 
-    def listings(self) -> Iterator[Listing]:
-        return self.db.listings(self.db.everything() - self.hidden)
+    def headers(self) -> Iterator[DocumentHeader]:
+        return self.db.headers(self.db.everything() - self.hidden)
 
-    def find(self, typed: str) -> Listing | None:
+    def find(self, typed: str) -> DocumentHeader | None:
         """The document at an address, however that is typed."""
-        listing = filters.find_listing(self.db, typed)
-        return listing if listing and listing.id not in self.hidden else None
+        header = filters.find_document(self.db, typed)
+        return header if header and header.id not in self.hidden else None
 
-    def commercial(self, query: Query) -> str | None:
-        return commercials.draw(self.overlay, self.config, query.text, query.mode)
+    def commercial(self, params: SearchParams) -> str | None:
+        return commercials.draw(self.overlay, self.config, params.query, params.mode)
 
-    def concepts(self, text: str, mode: str) -> Concepts:
-        request = self.synonyms.expand(parse(text, mode, self.config))
-        return Concepts(self.lexicon, wanted_words(request))
+    def query_terms(self, text: str, mode: str) -> QueryTerms:
+        query = self.synonyms.expand(parse(text, mode, self.config))
+        return QueryTerms(self.lexicon, wanted_words(query))
 
     def complete(self, typed: str, narrowing: list[Filter]) -> list[str]:
         from searchkit.search.completions import complete
@@ -88,120 +88,120 @@ class Searcher:
         finally:
             self.lexicon.forget_lists()
 
-    def search(self, query: Query) -> Answer:
-        if query.limit > self.config.max_page_size:
+    def search(self, params: SearchParams) -> Answer:
+        if params.limit > self.config.max_page_size:
             raise page_too_large(self.config.max_page_size)
         try:
-            return self._with_suggestion(query)
+            return self._with_suggestion(params)
         except (sqlite3.DatabaseError, packing.Damaged) as error:
             raise damaged(self.db.folder, error) from None
         finally:
             self.lexicon.forget_lists()
 
-    def _with_suggestion(self, query: Query) -> Answer:
-        narrows = bool(query.within.strip())
-        request = parse(query.text, query.mode, self.config, query.fields, narrows)
-        answer = self._answer(query, query.text, request)
-        wanted = wanted_words(self.synonyms.expand(request))
+    def _with_suggestion(self, params: SearchParams) -> Answer:
+        narrows = bool(params.within.strip())
+        query = parse(params.query, params.mode, self.config, params.fields, narrows)
+        answer = self._answer(params, params.query, query)
+        wanted = wanted_words(self.synonyms.expand(query))
         replaced = {original for words in wanted for original in words.stands_for}
-        suggestion = suggest(self.lexicon, query.text, [w for w in wanted if w not in replaced])
-        if suggestion is None or len(suggestion) > self.config.max_request_length:
+        suggestion = suggest(self.lexicon, params.query, [w for w in wanted if w not in replaced])
+        if suggestion is None or len(suggestion) > self.config.max_query_length:
             return answer
         try:
-            better = parse(suggestion, query.mode, self.config, query.fields)
-        except RequestError:
+            better = parse(suggestion, params.mode, self.config, params.fields)
+        except QueryError:
             return answer
-        if not self._matches(query, better):
+        if not self._matches(params, better):
             return answer
-        if not answer.total and query.correct:
-            answer = self._answer(query, suggestion, better)
+        if not answer.total and params.correct:
+            answer = self._answer(params, suggestion, better)
             answer.corrected = True
         answer.suggestion = suggestion
         return answer
 
-    def _narrowing(self, query: Query) -> Clause:
-        narrowing = Clause(required=list(query.filters))
-        if query.within.strip():
-            earlier = parse(query.within, query.mode, self.config, query.fields)
+    def _narrowing(self, params: SearchParams) -> Clause:
+        narrowing = Clause(required=list(params.filters))
+        if params.within.strip():
+            earlier = parse(params.within, params.mode, self.config, params.fields)
             narrowing.required.append(self.synonyms.expand(earlier))
         return narrowing
 
-    def _matches(self, query: Query, request: Clause) -> Matches:
+    def _matches(self, params: SearchParams, query: Clause) -> Matches:
         matcher = Matcher(self.lexicon)
-        if query.rank == "classic":
+        if params.rank == "classic":
             from searchkit.search.score.counting import CLASSIC_COLUMNS
 
             matcher.columns = CLASSIC_COLUMNS
-        narrowing = self._narrowing(query)
-        if query.text.strip() or not narrowing.required:
-            narrowing.required.append(self.synonyms.expand(request))
+        narrowing = self._narrowing(params)
+        if params.query.strip() or not narrowing.required:
+            narrowing.required.append(self.synonyms.expand(query))
         found = matcher.matches(narrowing)
         return found - self.hidden if self.overlay.removals else found
 
-    def _answer(self, query: Query, text: str, request: Clause) -> Answer:
-        ranked_by = request
-        if query.within.strip() and not wanted_words(request):
-            ranked_by = parse(query.within, query.mode, self.config, query.fields)
+    def _answer(self, params: SearchParams, text: str, query: Clause) -> Answer:
+        ranked_by = query
+        if params.within.strip() and not wanted_words(query):
+            ranked_by = parse(params.within, params.mode, self.config, params.fields)
         ranked_by = self.synonyms.expand(ranked_by)
-        concepts = Concepts(self.lexicon, wanted_words(ranked_by))
-        matches = self._matches(query, request)
-        pinned = self._pinned(query, text)
-        tuned = TunedRanking(concepts, self.config.shares, self.bonuses)
-        counted = self._counted(query, ranked_by, matches)
-        end = query.page * query.limit
+        query_terms = QueryTerms(self.lexicon, wanted_words(ranked_by))
+        matches = self._matches(params, query)
+        pinned = self._pinned(params, text)
+        tuned = TunedRanking(query_terms, self.config.shares, self.bonuses)
+        counted = self._counted(params, ranked_by, matches)
+        end = params.page * params.limit
         ranked: Iterable[int] = counted
-        if query.sort == "date":
-            ranked = self.db.newest_first(matches, end, query.group)
-        elif query.rank == "tuned":
-            ranked = tuned.ranked(matches, query.group)
+        if params.sort == "date":
+            ranked = self.db.newest_first(matches, end, params.group)
+        elif params.rank == "tuned":
+            ranked = tuned.ranked(matches, params.group)
         order = chain(pinned, (document for document in ranked if document not in pinned))
 
-        answer = Answer(query)
+        answer = Answer(params)
         others: dict[int, int] = {}
-        if query.group:
+        if params.group:
             sizes = Counter(self.db.site_sizes(matches))
             sizes.update(self.db.hosts(_unmatched(pinned, matches)).values())
             others = self._best_of_each_site(order, sizes, end)
-            shown = list(others)[end - query.limit : end]
+            shown = list(others)[end - params.limit : end]
             answer.total, answer.matches = len(sizes), sizes.total()
         else:
-            shown = list(islice(order, min(end, sys.maxsize)))[end - query.limit :]
+            shown = list(islice(order, min(end, sys.maxsize)))[end - params.limit :]
             answer.total = answer.matches = len(matches) + len(_unmatched(pinned, matches))
         tuned.read(shown)
         # On OpenSearch a page can be removed between two steps of a search.
         shown = [document for document in shown if document in tuned.records]
         scored = tuned.scored([document for document in shown if document not in counted])
         languages = {tuned.records[document].stemmer for document in shown}
-        markers = {language: Marker(concepts, language) for language in languages}
+        highlighters = {language: Highlighter(query_terms, language) for language in languages}
         for document in shown:
             record = tuned.records[document]
-            marker = markers[record.stemmer]
-            hit = _hit(concepts, marker, record, counted.get(document) or scored[document])
+            highlighter = highlighters[record.stemmer]
+            hit = _hit(query_terms, highlighter, record, counted.get(document) or scored[document])
             hit.pinned, hit.more_from_site = document in pinned, others.get(document, 0)
             hit.archived &= self.config.cached_copies
             answer.hits.append(hit)
         return answer
 
-    def _counted(self, query: Query, request: Clause, matches: Matches) -> dict[int, Scored]:
+    def _counted(self, params: SearchParams, query: Clause, matches: Matches) -> dict[int, Scored]:
         """Every match, the best first, for the rankings that count."""
-        if query.rank == "tuned":
+        if params.rank == "tuned":
             return {}
         from searchkit.search.score import counting
 
-        if query.rank == "classic":
-            ranked = counting.classic(self.lexicon, request, matches, self.bonuses)
+        if params.rank == "classic":
+            ranked = counting.classic(self.lexicon, query, matches, self.bonuses)
         else:
-            ranked = counting.frequency(self.lexicon, request, matches)
+            ranked = counting.frequency(self.lexicon, query, matches)
         return {each.document: each for each in ranked}
 
-    def _pinned(self, query: Query, text: str) -> list[int]:
+    def _pinned(self, params: SearchParams, text: str) -> list[int]:
         """A pinned page need not hold the words, but it does have to pass the filters."""
         if not self.overlay.connections:
             return []
-        listings = map(self.find, self.overlay.pinned(commercials.pin_key(text)))
-        pinned = list(dict.fromkeys(listing.id for listing in listings if listing))
-        if pinned and (query.filters or query.within.strip()):
-            passing = Matcher(self.lexicon).matches(self._narrowing(query))
+        headers = map(self.find, self.overlay.pinned(commercials.pin_key(text)))
+        pinned = list(dict.fromkeys(header.id for header in headers if header))
+        if pinned and (params.filters or params.within.strip()):
+            passing = Matcher(self.lexicon).matches(self._narrowing(params))
             return [document for document in pinned if document in passing]
         return pinned
 
@@ -223,16 +223,20 @@ def _unmatched(pinned: list[int], matches: Matches) -> list[int]:
     return [document for document in pinned if document not in matches]
 
 
-def _hit(concepts: Concepts, marker: Marker, record: Record, scored: Scored) -> Hit:
+def _hit(
+    query_terms: QueryTerms, highlighter: Highlighter, record: StoredDocument, scored: Scored
+) -> Hit:
     hit = Hit(record, scored)
     layout, blocks = record.layout(), record.blocks()
-    passage = best_passage(concepts, record, layout, blocks)
-    hit.snippet = excerpt(marker, layout, blocks, passage.block)
-    hit.title_marks = [mark[:2] for mark in marker.marks(record.title)]
-    hit.snippet_marks = [mark[:2] for mark in marker.marks(hit.snippet)]
+    passage = best_passage(query_terms, record, layout, blocks)
+    hit.snippet = excerpt(highlighter, layout, blocks, passage.block)
+    hit.title_highlights = [highlight[:2] for highlight in highlighter.highlights(record.title)]
+    hit.snippet_highlights = [highlight[:2] for highlight in highlighter.highlights(hit.snippet)]
     hit.archived = not layout.noarchive
     if passage.anchor:
         hit.section_title = passage.title
-        hit.section_marks = [mark[:2] for mark in marker.marks(passage.title)]
+        hit.section_highlights = [
+            highlight[:2] for highlight in highlighter.highlights(passage.title)
+        ]
         hit.section_url = f"{record.url}#{quote(passage.anchor, safe=_FRAGMENT_SAFE)}"
     return hit

@@ -5,7 +5,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from searchkit.errors import SearchkitError
+from searchkit.errors import Error
 from searchkit.ownership import adopt
 
 SPARE_BYTES = 1 << 20
@@ -14,9 +14,10 @@ SPARE_BYTES = 1 << 20
 def check_room(path: str, needed: int) -> None:
     free = shutil.disk_usage(path).free
     if free < needed + SPARE_BYTES:
-        raise SearchkitError(
+        raise Error(
             f"the disk of {path} has {free >> 20} MiB free, and {(needed >> 20) + 1} MiB are "
-            "needed; free some space and run this again"
+            "needed",
+            "free some space and run this again",
         )
 
 

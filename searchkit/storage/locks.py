@@ -100,8 +100,8 @@ def crawl_lock(folder: IndexFolder, command: str) -> Iterator[None]:
     with ExitStack() as stack:
         if not take(stack, path, command):
             raise Busy(
-                f"{holder_of(path) or 'another program'} is crawling index '{folder.name}'; "
-                f"wait for it, or stop it with `spider -E {folder.name}`"
+                f"{holder_of(path) or 'another program'} is crawling index '{folder.name}'",
+                f"wait for it, or stop it with `spider -E {folder.name}`",
             )
         for job in DAEMON_CRAWLS:
             stack.enter_context(held(daemon_crawl_lock(folder, job)))

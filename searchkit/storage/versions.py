@@ -11,7 +11,7 @@ SEARCH = 1
 OVERLAY = 2
 REPORTS = 1
 VISITORS = 1
-LEDGER = 1
+MANIFEST = 1
 CLUSTER = 1  # of the indexes in OpenSearch, kept in their summaries
 
 
@@ -26,7 +26,7 @@ def check_version(connection: sqlite3.Connection, path: str, newest: int) -> int
 def check_number(version: int, path: str, newest: int) -> int:
     if version > newest:
         raise NewerFormat(
-            f"{path} has format {version}, and this searchkit reads up to format {newest}; "
-            "upgrade searchkit"
+            f"{path} has format {version}, and this searchkit reads up to format {newest}",
+            "upgrade searchkit",
         )
     return version

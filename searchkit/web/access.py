@@ -84,7 +84,9 @@ class Visitor:
             addresses += self._hops[-1:]
         allowed = self.config.allow_from
         if allowed and not all(is_among(address, allowed) for address in addresses):
-            raise RequestError("forbidden", "This search is not open to your address.", 403)
+            raise RequestError(
+                "This search is not open to your address.", code="forbidden", status=403
+            )
 
     def check(self, folder: IndexFolder) -> None:
         self.check_address()
@@ -97,4 +99,4 @@ class Visitor:
 def login_needed(can_ask: bool) -> RequestError:
     """Under CGI it is for the web server to ask."""
     status = 401 if can_ask else 403
-    return RequestError("login_needed", "This page needs a login.", status)
+    return RequestError("This page needs a login.", code="login_needed", status=status)

@@ -48,9 +48,9 @@ class Application:
 def _respond(visit: Visit) -> Response:
     request = visit.request
     request.read_query()
-    visit.settle()
+    visit.read_options()
     if request.method not in ("GET", "HEAD", "POST", "OPTIONS"):
-        raise RequestError("bad_method", "Only GET and POST are served.", 405)
+        raise RequestError("Only GET and POST are served.", code="bad_method", status=405)
     if not request.under_cgi and request.path == "health":
         visit.view = "health"
         visit.searcher()
@@ -60,7 +60,7 @@ def _respond(visit: Visit) -> Response:
     _find_front_end(visit)
     visit.config = read_search_config(visit.folder)
     request.read_body(visit.config.max_post_size)
-    visit.settle()
+    visit.read_options()
     if request.method == "OPTIONS":
         return Response("", "text/plain")
     if visit.view in REPORTS:
@@ -84,7 +84,7 @@ def _respond(visit: Visit) -> Response:
 
 
 def _no_such_page() -> RequestError:
-    return RequestError("not_found", "There is no such page.", 404)
+    return RequestError("There is no such page.", code="not_found", status=404)
 
 
 def _find_front_end(visit: Visit) -> None:
@@ -102,8 +102,8 @@ def _find_front_end(visit: Visit) -> None:
         visit.folder = layout.IndexFolder(data, front_end.index)
     if forwarded.get("index", "") not in ("", visit.folder.name):
         raise IndexUnavailable(
-            f"the front end {name} asks for another index than '{visit.folder.name}'; "
-            f"give this host a frontend/{name}.cnf too"
+            f"the front end {name} asks for another index than '{visit.folder.name}'",
+            f"give this host a frontend/{name}.cnf too",
         )
     front_end.defaults |= forwarded
 
@@ -135,7 +135,7 @@ def _view(visit: Visit) -> Response:
 
 def _completions(visit: Visit) -> Response:
     typed = visit.options["q"]
-    completions = visit.searcher().complete(typed, visit.options.query().filters)
+    completions = visit.searcher().complete(typed, visit.options.params().filters)
     return json_response([typed, completions], media_type="application/x-suggestions+json")
 
 

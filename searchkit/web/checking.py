@@ -2,7 +2,7 @@
 
 from searchkit.config.frontend import FrontEnd, front_end_file, front_end_names, read_front_end
 from searchkit.config.searchd import read_search_config
-from searchkit.errors import RequestError, SearchkitError
+from searchkit.errors import Error, RequestError
 from searchkit.layout import IndexFolder
 from searchkit.search.filters import period_of
 from searchkit.search.params import page_too_large
@@ -27,7 +27,7 @@ def front_end_mistakes(folder: IndexFolder) -> list[str]:
                 mistakes.append(f"{path}: there is no index '{front_end.index}'; correct its Index")
         except RequestError as error:
             mistakes.append(f"{path}: {error}")
-        except SearchkitError as error:
+        except Error as error:
             mistakes.append(str(error))
     return list(dict.fromkeys(mistakes))
 

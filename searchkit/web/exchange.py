@@ -37,7 +37,7 @@ def fields_of(encoded: str) -> dict[str, str]:
     try:
         pairs = parse_qsl(text, keep_blank_values=True, max_num_fields=MOST_FIELDS)
     except ValueError:
-        raise RequestError("limit", f"The limit is {MOST_FIELDS} options.") from None
+        raise RequestError(f"The limit is {MOST_FIELDS} options.", code="limit") from None
     return {name: value.translate(_CONTROLS) for name, value in pairs}
 
 
@@ -59,7 +59,7 @@ class Request:
 
     def read_query(self) -> None:
         if len(self.query_string) > LONGEST_QUERY_STRING:
-            raise RequestError("limit", "The address is too long.", 414)
+            raise RequestError("The address is too long.", code="limit", status=414)
         self.fields = fields_of(self.query_string)
 
     def read_body(self, limit: int) -> None:
@@ -67,7 +67,7 @@ class Request:
             return
         length = self.environ.get("CONTENT_LENGTH") or ""
         if length and not (length.isascii() and length.isdigit() and len(length) < 20):
-            raise RequestError("bad_request", "The Content-Length is not a number.")
+            raise RequestError("The Content-Length is not a number.", code="bad_request")
         # A chunked body has no length, and can be read only where the server marks its end.
         size = (
             int(length) if length else (limit + 1) * bool(self.environ.get("wsgi.input_terminated"))
@@ -76,7 +76,7 @@ class Request:
             self.body = self.environ["wsgi.input"].read(size)
         if len(self.body) > limit or (length and size > limit):
             raise RequestError(
-                "limit", f"The limit for a form is {limit:,} bytes (MaxPostSize).", 413
+                f"The limit for a form is {limit:,} bytes (MaxPostSize).", code="limit", status=413
             )
         self.fields |= fields_of(self.body.decode("latin-1"))
 

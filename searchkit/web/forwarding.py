@@ -39,7 +39,7 @@ def forward(visit: Visit) -> Response:
         connection.close()
     except (OSError, HTTPException) as error:
         raise IndexUnavailable(
-            f"searchd at {front_end.searchd} does not answer ({error}); start it"
+            f"searchd at {front_end.searchd} does not answer ({error})", "start it"
         ) from None
     response.headers = {
         name: value for name, value in reply.getheaders() if name.lower() not in _NOT_PASSED_BACK

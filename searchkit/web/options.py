@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from searchkit.config.frontend import CHOICE_OPTIONS, NUMBER_OPTIONS, OPTIONS, SWITCH_OPTIONS
 from searchkit.errors import RequestError
 from searchkit.search import filters
-from searchkit.search.params import Query, page_too_large
+from searchkit.search.params import SearchParams, page_too_large
 from searchkit.search.query.tree import Filter
 from searchkit.web.exchange import Request, fields_of
 
@@ -99,20 +99,26 @@ class Options:
             if name == "ps" and value.isdecimal() and float(value) > self._most_results:
                 raise page_too_large(self._most_results)
             if problem := _problem(name, value):
-                raise RequestError("limit" if "limit" in problem else "bad_option", problem)
+                raise RequestError(problem, code="limit" if "limit" in problem else "bad_option")
 
     @property
     def asks(self) -> bool:
         return bool(self["q"] or self["ln"] or self["r"])
 
-    def query(self) -> Query:
-        query = Query(self["q"], self["m"], int(self["ps"]), int(self["page"] or 1))
-        query.sort, query.group, query.within = self["s"], bool(self["gr"]), self["r"]
-        query.fields = tuple(field for option, field in _FIELDS.items() if self[option])
-        query.filters = [
-            Filter(name, self[option]) for option, name in _FILTERS.items() if self[option]
-        ]
-        return query
+    def params(self) -> SearchParams:
+        return SearchParams(
+            self["q"],
+            mode=self["m"],
+            limit=int(self["ps"]),
+            page=int(self["page"] or 1),
+            sort=self["s"],
+            group=bool(self["gr"]),
+            within=self["r"],
+            fields=tuple(field for option, field in _FIELDS.items() if self[option]),
+            filters=[
+                Filter(name, self[option]) for option, name in _FILTERS.items() if self[option]
+            ],
+        )
 
     def changed(self, **changes: str) -> dict[str, str]:
         """What a link has to say for these options, changed so. It starts at the first page."""

@@ -33,5 +33,5 @@ def visible_indexes(visit: Visit) -> list[IndexFolder]:
     existing = [name for name in visible if folders[name].exists()] or visible
     wanted = visit.request.fields.get("index") or next(iter(existing), "")
     if wanted not in visible:
-        raise RequestError("forbidden", "These reports are not open to you.", 403)
+        raise RequestError("These reports are not open to you.", code="forbidden", status=403)
     return [folders[name] for name in dict.fromkeys([wanted, *existing])]

@@ -29,9 +29,9 @@ class Visit:
         self.asset_program = request.program
         self._searchers = searchers
         self._searcher: Searcher | None = None  # one visit sees one publication
-        self.settle()
+        self.read_options()
 
-    def settle(self) -> None:
+    def read_options(self) -> None:
         """Call again when the fields, the front end or the configuration have been read."""
         defaults = self.front_end.defaults | ({"format": self._format} if self._format else {})
         self.options = Options(self.request, defaults, self.config.max_page_size)

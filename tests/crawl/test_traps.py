@@ -35,13 +35,13 @@ def test_a_calendar_ends_while_a_longer_real_pagination_goes_on(kit, serve):
             f'<a href="?m={n + 1}">on</a>'
         )
 
-    def listing(n):
+    def header(n):
         return page(
             f'Page {n} <a href="/item{n}">item {n}</a> <a href="?p={min(n + 1, 149)}">next</a>'
         )
 
     items = {f"/item{n}": page(word(n)) for n in range(150)}
-    lists = {f"/list?p={n}": listing(n) for n in range(150)}
+    lists = {f"/list?p={n}": header(n) for n in range(150)}
     site = serve(
         {"/": links("/cal?m=24000", "/list?p=0"), "*": numbered_page(month), **items, **lists}
     )

@@ -1,6 +1,6 @@
 """Random sites, and what an index of one answers."""
 
-from searchkit.search.params import Query
+from searchkit.search.params import SearchParams
 from searchkit.search.searcher import Searcher
 from tests.support.site import page, word
 
@@ -21,18 +21,19 @@ def random_page(rng, pages, words=4):
 def _hits(kit, further):
     with Searcher(kit.folder) as searcher:
         return {
-            each: searcher.search(Query(each, limit=100)).hits for each in (*REQUESTS, *further)
+            each: searcher.search(SearchParams(each, limit=100)).hits
+            for each in (*REQUESTS, *further)
         }
 
 
 def ranked(kit, *further):
     """The first hundred pages that each request finds, in order."""
-    return {each: [hit.listing.url for hit in hits] for each, hits in _hits(kit, further).items()}
+    return {each: [hit.header.url for hit in hits] for each, hits in _hits(kit, further).items()}
 
 
 def scores(kit):
     return {
-        each: {hit.listing.url: round(hit.scored.score, 9) for hit in hits}
+        each: {hit.header.url: round(hit.scored.score, 9) for hit in hits}
         for each, hits in _hits(kit, ()).items()
     }
 
@@ -43,4 +44,4 @@ def matched(kit, *further):
 
 def documents(kit):
     with Searcher(kit.folder) as searcher:
-        return [(each.url, each.title, each.size) for each in searcher.listings()]
+        return [(each.url, each.title, each.size) for each in searcher.headers()]

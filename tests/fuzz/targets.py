@@ -6,7 +6,7 @@ from pathlib import Path
 from searchkit.config import categories, frontend, locwatch, searchd, sets, spider, storage
 from searchkit.errors import ConfigError, RequestError
 from searchkit.layout import PACKAGE, IndexFolder
-from searchkit.search.params import RANKINGS, Query
+from searchkit.search.params import RANKINGS, SearchParams
 from searchkit.search.query import parser, tree
 from searchkit.search.searcher import Searcher
 from searchkit.web.render.page import built_in_templates
@@ -27,7 +27,7 @@ class Requests:
 
     def __call__(self, given):
         text, choice = given[1:].decode(errors="replace"), sum(given[:1])
-        query = Query(text, parser.MODES[choice % 3], limit=2)
+        query = SearchParams(text, parser.MODES[choice % 3], limit=2)
         query.rank = RANKINGS[choice // 3 % 3]
         with suppress(RequestError):
             self.searcher.search(query).as_json()

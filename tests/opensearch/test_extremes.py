@@ -6,7 +6,7 @@ import pytest
 
 from searchkit.errors import RequestError
 from searchkit.index.analysed import MATCH_COLUMNS
-from searchkit.search.params import Query
+from searchkit.search.params import SearchParams
 from searchkit.search.searcher import Searcher
 from tests.support import opensearch
 from tests.support.kit import BASE, Kit
@@ -46,7 +46,7 @@ def both(tmp_path_factory, cluster):
 
 
 def query(text, **options):
-    made = Query(text, limit=100)
+    made = SearchParams(text, limit=100)
     vars(made).update(options)
     return made
 
@@ -85,7 +85,7 @@ def test_the_same_pages_match(both, text):
     first, second = answers(both, text)
     assert (second.total, len(second.hits)) == (first.total, len(first.hits))
     if first.total <= 100:
-        assert {hit.listing.url for hit in second.hits} == {hit.listing.url for hit in first.hits}
+        assert {hit.header.url for hit in second.hits} == {hit.header.url for hit in first.hits}
 
 
 @pytest.mark.parametrize("rank", ["tuned", "classic", "frequency"])
@@ -93,14 +93,14 @@ def test_the_same_pages_match(both, text):
 def test_paging_reaches_every_match_once(both, rank, sort):
     for searcher in both:
         queries = [query("otter", page=n, rank=rank, sort=sort) for n in range(1, 7)]
-        urls = [hit.listing.url for each in queries for hit in searcher.search(each).hits]
+        urls = [hit.header.url for each in queries for hit in searcher.search(each).hits]
         assert len(urls) == len(set(urls)) == HOSTS * PAGES + 2
 
 
 @pytest.mark.parametrize("sort", ["rate", "date"])
 def test_grouping(both, sort):
     first, second = (
-        sorted((hit.listing.host, hit.more_from_site) for hit in answer.hits)
+        sorted((hit.header.host, hit.more_from_site) for hit in answer.hits)
         for answer in answers(both, "otter", group=True, sort=sort)
     )
     assert first == second and len(first) == HOSTS

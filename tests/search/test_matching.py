@@ -5,7 +5,7 @@ import random
 import pytest
 
 from searchkit.errors import RequestError
-from searchkit.search.params import RANKINGS, Query
+from searchkit.search.params import RANKINGS, SearchParams
 from searchkit.search.query.parser import MODES
 from searchkit.search.searcher import Searcher
 from tests.support.kit import BASE, path_of
@@ -17,9 +17,9 @@ WORDS = "fox owl red barn vole newt toad".split()
 
 
 def found(searcher, request, mode="any", rank="tuned"):
-    query = Query(request, mode, limit=100)
+    query = SearchParams(request, mode, limit=100)
     query.correct, query.rank = False, rank
-    return [path_of(hit.listing.url) for hit in searcher.search(query).hits]
+    return [path_of(hit.header.url) for hit in searcher.search(query).hits]
 
 
 def random_request(rng, depth):
@@ -175,9 +175,9 @@ def test_no_request_breaks_a_search(searcher):
     ]
     answered = 0
     for _ in range(1200):
-        query = Query("".join(rng.choices(pieces, k=rng.randint(1, 9))), rng.choice(MODES))
+        query = SearchParams("".join(rng.choices(pieces, k=rng.randint(1, 9))), rng.choice(MODES))
         query.rank = rng.choice(RANKINGS)
-        searcher.complete(query.text, [])
+        searcher.complete(query.query, [])
         try:
             answered += bool(searcher.search(query).hits)
         except RequestError as refusal:

@@ -18,7 +18,7 @@ from searchkit.admin.visitors.proposals_db import Visitors
 from searchkit.config.storage import read_storage
 from searchkit.crawl.db import maintenance
 from searchkit.crawl.db.database import CrawlDb
-from searchkit.errors import ConfigError, SearchkitError, UsageError
+from searchkit.errors import ConfigError, Error, UsageError
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.ownership import adopt
 from searchkit.storage import files
@@ -73,7 +73,7 @@ def back_up(db: CrawlDb, target: Path) -> None:
         target.is_dir() or _is_live_database(folder, target) or not _is_backup(target)
     ):
         raise UsageError(
-            f"{target} exists and is no backup, so it was left alone; name another file"
+            f"{target} exists and is no backup, so it was left alone", "name another file"
         )
     make_folder(str(target.parent), folder.data)
     is_inside = target.is_relative_to(folder.data)
@@ -121,8 +121,8 @@ def unpack(source: Path, work: Path) -> tuple[str, dict[str, float]]:
         with zipfile.ZipFile(source) as archive:
             manifest = json.loads(archive.read(_MANIFEST))
             if manifest["format"] > FORMAT:
-                raise SearchkitError(
-                    f"{source} has the newer format {manifest['format']}; upgrade searchkit"
+                raise Error(
+                    f"{source} has the newer format {manifest['format']}", "upgrade searchkit"
                 )
             files.check_room(str(work), sum(each.file_size for each in archive.infolist()))
             for member in archive.infolist():
@@ -132,10 +132,10 @@ def unpack(source: Path, work: Path) -> tuple[str, dict[str, float]]:
         name, proposals = manifest["index"], dict(manifest["proposals"])
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError) as error:
         raise UsageError(
-            f"{source} is damaged, or no backup ({error}); nothing was changed"
+            f"{source} is damaged, or no backup ({error})", "nothing was changed"
         ) from None
     if fault := maintenance.fault_of_crawl(str(work / "crawl.db")):
-        raise UsageError(f"the database in {source} is damaged ({fault}); nothing was changed")
+        raise UsageError(f"the database in {source} is damaged ({fault})", "nothing was changed")
     return name, proposals
 
 

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from searchkit.crawl.db import rejections
+from searchkit.crawl.db import rejections, removals
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.verdicts import REJECTED
 from searchkit.layout import IndexFolder

@@ -32,7 +32,7 @@ def read_rows(path: str | None, priced: bool) -> dict[int, Commercial]:
                 rows[number] = _commercial(line.strip(), priced)
         except ValueError as problem:
             raise UsageError(
-                f"{'stdin' if from_stdin else path}:{number}: {problem}; nothing was changed"
+                f"{'stdin' if from_stdin else path}:{number}: {problem}", "nothing was changed"
             ) from None
     return rows
 

@@ -6,12 +6,12 @@ from searchkit.crawl.db.database import CrawlDb
 
 
 def pins(db: CrawlDb, key: str | None = None) -> list[dict[str, Any]]:
-    query = "SELECT request, url FROM pins WHERE key = coalesce(?, key) ORDER BY key, rowid"
-    return list(map(dict, db.execute(query, [key])))
+    sql = "SELECT request, url FROM pins WHERE key = coalesce(?, key) ORDER BY key, rowid"
+    return list(map(dict, db.execute(sql, [key])))
 
 
-def pin(db: CrawlDb, key: str, request: str, url: str) -> None:
-    db.execute("INSERT OR IGNORE INTO pins VALUES (?, ?, ?)", [key, request, url])
+def pin(db: CrawlDb, key: str, query: str, url: str) -> None:
+    db.execute("INSERT OR IGNORE INTO pins VALUES (?, ?, ?)", [key, query, url])
 
 
 def unpin(db: CrawlDb, key: str, url: str | None) -> int:

@@ -101,8 +101,8 @@ def withdraw_finished(db: CrawlDb) -> None:
 
 def _is_left_out(db: CrawlDb, url: str) -> bool:
     """Return True if no publish will bring this page, and no further try is due."""
-    fate = crawl_status.final_fate(db, url)
-    return bool(fate and fate.was_read and not fate.indexed)
+    status = crawl_status.final_status(db, url)
+    return bool(status and status.was_read and not status.indexed)
 
 
 def _withdraw(db: CrawlDb, addresses: list[str]) -> None:

@@ -23,15 +23,15 @@ def covered(db: CrawlDb, typed: str, prefix: bool, block: bool) -> tuple[str, li
             shown = searcher.db.own() - searcher.hidden
             if prefix:
                 under = searcher.db.under(url)
-                pages |= {each.url for each in searcher.db.listings(under & shown)}
-                if not pages and (listing := next(searcher.db.listings(under), None)):
-                    lookup.check_is_own(searcher, listing)
-            elif listing := searcher.db.listings_of([url]).get(url):
-                if listing.id in shown:
-                    url = listing.url
+                pages |= {each.url for each in searcher.db.headers(under & shown)}
+                if not pages and (header := next(searcher.db.headers(under), None)):
+                    lookup.check_is_own(searcher, header)
+            elif header := searcher.db.headers_of([url]).get(url):
+                if header.id in shown:
+                    url = header.url
                     pages |= {url, *removals.stored_under(db, url, False)}
                 elif not pages:
-                    lookup.check_is_own(searcher, listing)
+                    lookup.check_is_own(searcher, header)
         if pages:
             return url, sorted(pages)
     # On a host that was never met, the address is likelier a slip than a precaution.
@@ -76,7 +76,7 @@ def unblock(db: CrawlDb, typed: str) -> str:
     blocks = removals.blocks(db)
     for url, prefix, _ in blocks:
         if prefix and any(each.startswith(url) for each in meanings):
-            raise NotFound(f"{typed} is blocked with all under {url}; unblock that")
+            raise NotFound(f"{typed} is blocked with all under {url}", "unblock that")
     nearest = lookup.nearest_of(meanings[0], [url for url, _, _ in blocks])
     raise NotFound(
         f"{typed} is not blocked" + (f"; the nearest block is {nearest}" if nearest else "")

@@ -11,7 +11,7 @@ from searchkit.errors import RequestError
 from searchkit.layout import IndexFolder
 from searchkit.text.analysis import lower
 
-REQUEST_COLUMNS = ("list", "text", "count", "before")
+QUERY_COLUMNS = ("list", "text", "count", "before")
 LONGEST_PERIOD = 3_660
 
 
@@ -21,18 +21,19 @@ def period(days: int, first: str | None, last: str | None) -> tuple[date, date]:
         start = date.fromisoformat(first) if first else end - timedelta(days - 1)
         start - (end - start) - timedelta(1)  # the period before it has to exist too
     except (ValueError, OverflowError):
-        raise RequestError("bad_date", "A date is written like 2026-01-31.") from None
+        raise RequestError("A date is written like 2026-01-31.", code="bad_date") from None
     if not 0 <= (end - start).days < LONGEST_PERIOD:
         raise RequestError(
-            "bad_date", f"A period is 1 to {LONGEST_PERIOD:,} days, from its first to its last."
+            f"A period is 1 to {LONGEST_PERIOD:,} days, from its first to its last.",
+            code="bad_date",
         )
     return start, end
 
 
-def _words(requests: Mapping[str, int], stop_words: Collection[str]) -> Counter[str]:
+def _words(queries: Mapping[str, int], stop_words: Collection[str]) -> Counter[str]:
     counts: Counter[str] = Counter()
-    for request, times in requests.items():
-        pieces = {piece.strip('"“”()+.,;!?') for piece in request.split()}
+    for query, times in queries.items():
+        pieces = {piece.strip('"“”()+.,;!?') for piece in query.split()}
         counts.update(
             dict.fromkeys(
                 (p for p in pieces if any(map(str.isalnum, p)) and p not in stop_words), times
@@ -45,22 +46,22 @@ def _top(counts: Mapping[str, int], most: int) -> list[tuple[str, int]]:
     return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:most]
 
 
-def request_statistics(
+def query_statistics(
     folder: IndexFolder, start: date, end: date, most: int, stop_words: Collection[str]
 ) -> dict[str, Any]:
     length = (end - start).days + 1
     days = {str(start + timedelta(at)): 0 for at in range(length)}
-    requests: Counter[str] = Counter()
-    earlier, misses = requests.copy(), requests.copy()
+    queries: Counter[str] = Counter()
+    earlier, misses = queries.copy(), queries.copy()
     for day, text, found in query_log.searches(folder, str(start - timedelta(length)), str(end)):
-        request = lower(text)
+        query = lower(text)
         if day in days:
             days[day] += 1
-            requests[request] += 1
-            misses[request] += not found
+            queries[query] += 1
+            misses[query] += not found
         else:
-            earlier[request] += 1
-    words, before = _words(requests, stop_words), _words(earlier, stop_words)
+            earlier[query] += 1
+    words, before = _words(queries, stop_words), _words(earlier, stop_words)
 
     def changes(differences: Counter[str]) -> list[dict[str, Any]]:
         return [
@@ -73,11 +74,11 @@ def request_statistics(
     return {
         "from": str(start),
         "to": str(end),
-        "searches": requests.total(),
+        "searches": queries.total(),
         "searches_before": earlier.total(),
         "misses": misses.total(),
         "days": days,
-        "requests": counted(requests),
+        "requests": counted(queries),
         "words": counted(words),
         "risers": changes(words - before),
         "fallers": changes(before - words),
@@ -85,7 +86,7 @@ def request_statistics(
     }
 
 
-def request_rows(statistics: Mapping[str, Any]) -> list[dict[str, Any]]:
+def query_rows(statistics: Mapping[str, Any]) -> list[dict[str, Any]]:
     lists = ("requests", "words", "risers", "fallers", "not_found")
     days = [
         {"list": "days", "text": day, "count": count} for day, count in statistics["days"].items()

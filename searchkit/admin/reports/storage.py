@@ -18,7 +18,7 @@ def statistics(db: CrawlDb) -> dict[str, object]:
         "crawl_db": folder.crawl_db,
         "search_db": folder.search_db,
         "generations": folder.generations,
-        "ledgers": folder.ledgers,
+        "ledgers": folder.manifests,
         "web": folder.web,
     }
     claimants = [

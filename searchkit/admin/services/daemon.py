@@ -16,7 +16,7 @@ from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.reasons import cannot_read
 from searchkit.crawl.recheck import Reach, recheck
 from searchkit.crawl.run import Crawl, Options, Report
-from searchkit.errors import SearchkitError
+from searchkit.errors import Error
 from searchkit.index import pause
 from searchkit.index.publish import publish
 from searchkit.layout import IndexFolder
@@ -111,7 +111,7 @@ class Daemon:
         try:
             self.tell(f"{job}: {work[job]()}")
         except Exception as error:  # a failing job stops no other, and is tried again
-            problem = str(error) if isinstance(error, SearchkitError) else repr(error)
+            problem = str(error) if isinstance(error, Error) else repr(error)
             self.log.write("job_failed", f"{job} of {self.folder.name}: {problem}")
             self.complain(f"the job {job} failed: {problem}")
             return False
@@ -120,7 +120,7 @@ class Daemon:
     def _db(self) -> str:
         found = health.examine(self.folder)
         if found.problems:
-            raise SearchkitError("; ".join(found.problems))
+            raise Error("; ".join(found.problems))
         return "; ".join(found.repairs) or "the index is sound"
 
     def _check(self) -> str:
@@ -145,7 +145,7 @@ class Daemon:
             db = stack.enter_context(CrawlDb(self.folder))
             reports = work(Crawl(db), Options(should_stop=gives_way))
         if holds := [hold for report in reports for hold in report.holds]:
-            raise SearchkitError(str(holds[0]).replace("run again with", "run `crawl` with"))
+            raise Error(str(holds[0]).replace("run again with", "run `crawl` with"))
         results = [
             f"{count} {result}" for report in reports for result, count in report.results.items()
         ]
@@ -172,7 +172,7 @@ class Daemon:
 
     def _cache(self) -> str:
         removed = response_cache.trim(self.folder, self.settings.cache_max)
-        query_log.expire(self.folder, read_search_config(self.folder).request_log_days)
+        query_log.expire(self.folder, read_search_config(self.folder).query_log_days)
         with Visitors(self.folder) as visitors:
             visitors.forget_old_proposers()
         return f"removed {removed} cached responses"

@@ -45,17 +45,17 @@ class Deployment:
     def check(self) -> None:
         if " " in sys.executable:
             raise UsageError(
-                f"no script can start {sys.executable}; install under a path with no space"
+                f"no script can start {sys.executable}", "install under a path with no space"
             )
         for path in (self.script, self.cgi or "", self.folder.data, self.url_path):
             if awkward := _AWKWARD.intersection(str(path)):
                 raise UsageError(
-                    f"{path} holds the character {min(awkward)!r}; choose a plainer path"
+                    f"{path} holds the character {min(awkward)!r}", "choose a plainer path"
                 )
         for path in (self.script, *self.links()):
             if os.path.lexists(path) and not _is_ours(path):
                 raise UsageError(
-                    f"{path} is another program's, so nothing was written; choose another folder"
+                    f"{path} is another program's, so nothing was written", "choose another folder"
                 )
 
     def serves_another(self) -> bool:

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 from searchkit import network, urls
 from searchkit.config.locwatch import Probe, Watch
-from searchkit.errors import SearchkitError
+from searchkit.errors import Error
 from searchkit.layout import make_folder
 from searchkit.logs import printable
 from searchkit.ownership import write_text
@@ -91,9 +91,9 @@ def _mail(watch: Watch, recipients: list[str], subject: str, lines: list[str]) -
                 server.login(*watch.login)
             server.send_message(message)
     except OSError as error:
-        raise SearchkitError(
-            f"cannot mail through {watch.smtp[0]}:{watch.smtp[1]} ({error}); "
-            "check Smtp; the next run tries again"
+        raise Error(
+            f"cannot mail through {watch.smtp[0]}:{watch.smtp[1]} ({error})",
+            "check Smtp; the next run tries again",
         ) from None
 
 

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from searchkit.admin.visitors import web_folder
 from searchkit.config.storage import read_storage
-from searchkit.errors import SearchkitError, UsageError
+from searchkit.errors import Error, UsageError
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.ownership import write_text
 
 READ, WRITE, ENTER = 4, 2, 1
-_MARK = "web-group"
-_OWN_ENDINGS = (".db", "-wal", "-shm", ".lock", ".log", "searchd.json", "-paused", _MARK)
+_GROUP_FILE = "web-group"
+_OWN_ENDINGS = (".db", "-wal", "-shm", ".lock", ".log", "searchd.json", "-paused", _GROUP_FILE)
 _READ_BY_SEARCHES = (
     "search.db",
     "overlay.db",
@@ -32,13 +32,13 @@ def group_id(name: str) -> int:
         return int(name) if name.isdecimal() else grp.getgrnam(name).gr_gid
     except (KeyError, ValueError):
         raise UsageError(
-            f"there is no group {name!r}; on Debian the web server's is www-data"
+            f"there is no group {name!r}", "on Debian the web server's is www-data"
         ) from None
 
 
 def web_group(folder: IndexFolder) -> str | None:
     """The group that `deploy` was last told of."""
-    mark = Path(folder.file(_MARK))
+    mark = Path(folder.file(_GROUP_FILE))
     return mark.read_text().strip() if mark.exists() else None
 
 
@@ -134,11 +134,12 @@ def share(folder: IndexFolder, group_name: str) -> None:
                 is_folder = each.is_dir()
                 each.chmod(web_folder.FOLDER_MODE if is_folder else web_folder.file_mode(str(each)))
     except PermissionError as error:
-        raise SearchkitError(
-            f"cannot give {error.filename} to the group {group_name}; join that group "
-            f"(usermod -aG {group_name} USER) and log in again, or run this as root"
+        raise Error(
+            f"cannot give {error.filename} to the group {group_name}",
+            f"join that group "
+            f"(usermod -aG {group_name} USER) and log in again, or run this as root",
         ) from None
-    write_text(folder.file(_MARK), group_name + "\n")
+    write_text(folder.file(_GROUP_FILE), group_name + "\n")
 
 
 def _grant(path: Path, group: int, rights: int) -> None:

@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from searchkit.errors import SearchkitError
+from searchkit.errors import Error
 from searchkit.storage import locks
 
 PATIENCE = 120
@@ -20,11 +20,11 @@ def stop_holder(lock: str, holder: locks.Holder) -> None:
     except ProcessLookupError:
         pass
     except PermissionError:
-        raise SearchkitError(f"{holder} belongs to another user; stop it as that user") from None
+        raise Error(f"{holder} belongs to another user", "stop it as that user") from None
     deadline = time.monotonic() + PATIENCE
     while locks.holder_of(lock) == holder:
         if time.monotonic() > deadline:
-            raise SearchkitError(f"{holder} has not stopped in {PATIENCE} s; wait, or kill -9 it")
+            raise Error(f"{holder} has not stopped in {PATIENCE} s", "wait, or kill -9 it")
         time.sleep(0.05)
 
 

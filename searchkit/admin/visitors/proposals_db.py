@@ -73,9 +73,11 @@ class Visitors:
             ).fetchone()
             if made >= per_hour:
                 limit = f"The limit is {per_hour} proposals an hour (ProposalsPerHour)."
-                raise RequestError("limit", limit, 429)
+                raise RequestError(limit, code="limit", status=429)
             if waiting >= MOST_PROPOSALS:
-                raise RequestError("limit", "Too many proposals are waiting. Try again later.", 429)
+                raise RequestError(
+                    "Too many proposals are waiting. Try again later.", code="limit", status=429
+                )
             connection.execute("INSERT INTO proposers VALUES (?, ?)", [mark, now])
             connection.execute("INSERT OR IGNORE INTO proposals VALUES (?, ?)", [url, now])
 

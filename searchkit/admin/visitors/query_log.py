@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 NAME = web_folder.REQUESTS
 DAY = 86_400
-LONGEST_REQUEST = 200
+LONGEST_QUERY = 200
 LARGEST_DAY = 64 << 20
 
 
@@ -27,11 +27,11 @@ def day_of(seconds: float) -> str:
     return iso_time(seconds)[:10]
 
 
-def note(folder: IndexFolder, request: str, found: int, keep_days: int) -> None:
+def note(folder: IndexFolder, query: str, found: int, keep_days: int) -> None:
     """Never fails."""
     if not keep_days:
         return
-    line = f"{found}\t{' '.join(printable(request[:LONGEST_REQUEST]).split())}\n"
+    line = f"{found}\t{' '.join(printable(query[:LONGEST_QUERY]).split())}\n"
     try:
         path = os.path.join(web_folder.part(folder, NAME), day_of(time.time()) + ".log")
         with open(path, "ab", 0, opener=web_folder.open_shared) as file:
@@ -76,6 +76,6 @@ def searches(folder: IndexFolder, first_day: str, last_day: str) -> Iterator[tup
                 entry.path, encoding="utf-8", errors="replace", opener=web_folder.open_shared
             ) as file:
                 for line in file:
-                    found, tab, request = line.rstrip("\n").partition("\t")
+                    found, tab, query = line.rstrip("\n").partition("\t")
                     if tab and found.isdecimal() and len(found) < 12:
-                        yield day, printable(request), int(found)
+                        yield day, printable(query), int(found)

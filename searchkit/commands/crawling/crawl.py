@@ -19,7 +19,7 @@ from searchkit.commands.options import Parser, amount, whole
 from searchkit.crawl import reasons, start_points
 from searchkit.crawl.crawler import Step
 from searchkit.crawl.db.sources import SourceRecord
-from searchkit.crawl.dry_run import rehearse
+from searchkit.crawl.dry_run import dry_run
 from searchkit.crawl.run import Crawl, Options
 from searchkit.errors import ConfigError, UsageError
 from searchkit.index import pause
@@ -78,7 +78,9 @@ def run(args: Namespace) -> int:
                 return 0
         wanted = named or crawl.everything()
         if not wanted and not (args.force and crawl.db.has_documents()):
-            raise UsageError("there is nothing to crawl; give a URL or a folder, or write sets.cnf")
+            raise UsageError(
+                "there is nothing to crawl", "give a URL or a folder, or write sets.cnf"
+            )
         pacer = _Pacer(args, crawl, None if named else args.max_pages)
         options = Options(delay=args.delay, is_whole=not named, should_stop=pacer.has_enough)
         report = running.run_crawl(args, crawl, wanted, options, pacer.note)
@@ -93,7 +95,7 @@ def _start_points(args: Namespace) -> list[SourceRecord]:
         "base_url": args.base_url,
     }
     if not args.starts and any(value is not None for value in options.values()):
-        raise UsageError("--depth, --subdomains and --base-url belong to a start point; name one")
+        raise UsageError("--depth, --subdomains and --base-url belong to a start point", "name one")
     options |= {"max_pages": args.max_pages, "delay": args.delay}
     return [start_points.start_point(typed, **options) for typed in args.starts]
 
@@ -128,12 +130,12 @@ def _dry_run(args: Namespace, named: list[SourceRecord]) -> int:
         with running.crawling(args) as crawl:
             wanted = named or ([] if args.forget else crawl.everything())
             forgotten = crawl.start_points(args.forget)
-            dropped = rehearse(crawl.db, crawl.config, crawl.sets, wanted, forgotten)
+            dropped = dry_run(crawl.db, crawl.config, crawl.sets, wanted, forgotten)
     rows = (
         {"url": each.url, "reason": each.reason, "why": reasons.explain(each.reason, each.detail)}
         for each in dropped
     )
-    console.listing(args, rows, "url", "why")
+    console.print_rows(args, rows, "url", "why")
     console.say(
         args, f"The configuration is sound. It would drop {console.counted(len(dropped), 'page')}."
     )

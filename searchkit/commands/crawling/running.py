@@ -17,7 +17,7 @@ from searchkit.crawl.db import crawl_status
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.sources import SourceRecord
 from searchkit.crawl.run import DEFAULT_THREADS, Crawl, Options, Report, Unread
-from searchkit.errors import SearchkitError
+from searchkit.errors import Error
 from searchkit.index import backends, pause
 from searchkit.index.publish import Publication
 from searchkit.logs import Log
@@ -90,7 +90,7 @@ def conclude(args: Namespace, crawl: Crawl, report: Report, publish: bool) -> in
         publish_unless_paused(args, crawl.db) if publish and (has_news or not failed) else None
     )
     if failed:
-        raise SearchkitError(_cannot_read(report.unread[0], bool(report.holds)))
+        raise Error(_cannot_read(report.unread[0], bool(report.holds)))
 
     _print_report(args, crawl, report, publication)
     for unread in report.unread:
@@ -139,11 +139,11 @@ def _print_report(
     args: Namespace, crawl: Crawl, report: Report, publication: Publication | None
 ) -> None:
     counts: Counter[str] = Counter()
-    left_out: list[crawl_status.Fate] = []
-    for fate in crawl_status.fates(crawl.db, report.source_ids):
-        counts[fate.reason] += 1
-        if fate.reason not in _UNSURPRISING and len(left_out) <= MOST_NAMED:
-            left_out.append(fate)
+    left_out: list[crawl_status.CrawlStatus] = []
+    for status in crawl_status.statuses(crawl.db, report.source_ids):
+        counts[status.reason] += 1
+        if status.reason not in _UNSURPRISING and len(left_out) <= MOST_NAMED:
+            left_out.append(status)
     fetched = {name: report.results[name] for name in ("new", "changed", "unchanged")}
     if args.json:
         published = asdict(publication) if publication else None

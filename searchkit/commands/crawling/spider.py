@@ -23,6 +23,6 @@ def run(args: Namespace) -> int:
     with running.crawling(args, create=bool(read_sets(args.folder).servers)) as crawl:
         wanted = crawl.server_sets()
         if not wanted:
-            raise UsageError(f"{args.folder.file('sets.cnf')} names no Server; add one")
+            raise UsageError(f"{args.folder.file('sets.cnf')} names no Server", "add one")
         report = running.run_crawl(args, crawl, wanted, Options())
         return running.conclude(args, crawl, report, publish=False)

@@ -18,7 +18,7 @@ def run(args: Namespace) -> int:
         if args.url is None:
             given = searcher.overlay.bonuses.items()
             rows = ({"url": url, "bonus": bonus} for (_, url), bonus in given)
-            return console.listing(args, rows, "url", "bonus")
-        listing = lookup.document(searcher, args.url)
-        bonus = searcher.bonuses.get(listing.id, 0)
-    return console.done(args, str(bonus), url=listing.url, bonus=bonus)
+            return console.print_rows(args, rows, "url", "bonus")
+        header = lookup.document(searcher, args.url)
+        bonus = searcher.bonuses.get(header.id, 0)
+    return console.done(args, str(bonus), url=header.url, bonus=bonus)

@@ -23,9 +23,9 @@ def configure(parser: Parser) -> None:
 def run(args: Namespace) -> int:
     with CrawlDb(args.folder) as db:
         with Searcher(args.folder) as searcher:
-            listing = lookup.document(searcher, args.url)
-            lookup.check_is_own(searcher, listing)
-            url, aliases = listing.url, searcher.db.aliases_of(listing.url)
+            header = lookup.document(searcher, args.url)
+            lookup.check_is_own(searcher, header)
+            url, aliases = header.url, searcher.db.aliases_of(header.url)
         with changes.changing(db):
             bonuses.set_bonus(db, [url, *aliases], args.bonus)
     return console.done(args, f"{url} has the bonus {args.bonus}.", url=url, bonus=args.bonus)

@@ -34,4 +34,4 @@ def run(args: Namespace) -> int:
         }
         for each in found
     )
-    return console.listing(args, rows, "word", "price", "odds", "owner", "html")
+    return console.print_rows(args, rows, "word", "price", "odds", "owner", "html")

@@ -16,14 +16,14 @@ from searchkit.search.searcher import Searcher
 
 
 def configure(parser: Parser) -> None:
-    parser.add_argument("request", nargs="?", metavar="REQUEST")
+    parser.add_argument("query", nargs="?", metavar="QUERY")
     parser.add_argument("url", nargs="?", metavar="URL")
     parser.flag("--remove", help="drop this pin, or with no URL all of the request's")
     parser.add_json()
 
 
 def run(args: Namespace) -> int:
-    key = None if args.request is None else pin_key(args.request)
+    key = None if args.query is None else pin_key(args.query)
     if key == "" or (args.remove and key is None):
         raise UsageError('name the request, as in: pin "opening hours" https://example.org/visit')
     with CrawlDb(args.folder) as db:
@@ -32,12 +32,12 @@ def run(args: Namespace) -> int:
                 meant = lookup.meanings_in(db, args.url) if args.url else [None]
                 count = sum(pins.unpin(db, key, url) for url in meant)
             if not count:
-                raise NotFound("there is no such pin; `pin` lists them")
+                raise NotFound("there is no such pin", "`pin` lists them")
             return console.done(args, f"Removed {console.counted(count, 'pin')}.", removed=count)
         if key is None or args.url is None:
-            return console.listing(args, pins.pins(db, key), "request", "url")
+            return console.print_rows(args, pins.pins(db, key), "request", "url")
         with Searcher(args.folder) as searcher:
             url = lookup.document(searcher, args.url).url
         with changes.changing(db):
-            pins.pin(db, key, args.request, url)
-    return console.done(args, f"Pinned {url}.", request=args.request, url=url)
+            pins.pin(db, key, args.query, url)
+    return console.done(args, f"Pinned {url}.", request=args.query, url=url)

@@ -44,4 +44,4 @@ def run(args: Namespace) -> int:
             for each in proposals.proposals(db)
             if (each.status == REJECTED) == args.rejected
         )
-        return console.listing(args, rows, "url", "status", "time", "crawled")
+        return console.print_rows(args, rows, "url", "status", "time", "crawled")

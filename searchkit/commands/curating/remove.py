@@ -29,14 +29,14 @@ def configure(parser: Parser) -> None:
 
 def run(args: Namespace) -> int:
     if bool(args.url) == args.blocked or (args.block and args.unblock):
-        raise UsageError("give a URL, with --block or --unblock if you like; or --blocked alone")
+        raise UsageError("give a URL, with --block or --unblock if you like", "or --blocked alone")
     with CrawlDb(args.folder) as db:
         if args.blocked:
             rows = (
                 {"url": url, "prefix": prefix, "since": iso_time(at)}
                 for url, prefix, at in removals.blocks(db)
             )
-            return console.listing(args, rows, "url", "prefix", "since")
+            return console.print_rows(args, rows, "url", "prefix", "since")
         if args.unblock:
             url = removal.unblock(db, args.url)
             return console.done(args, f"The next crawl may fetch {url}.", url=url, blocked=False)

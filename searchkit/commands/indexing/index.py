@@ -13,7 +13,7 @@ from searchkit.commands.options import Parser, whole
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import UsageError
 from searchkit.index import backends, pause
-from searchkit.index.backends import open_backend
+from searchkit.index.backends import open_reader
 from searchkit.storage import locks
 
 
@@ -32,7 +32,7 @@ def configure(parser: Parser) -> None:
 
 def run(args: Namespace) -> int:
     if args.rollback and args.rebuild:
-        raise UsageError("--rollback and --rebuild exclude each other; give one")
+        raise UsageError("--rollback and --rebuild exclude each other", "give one")
     if args.rollback:
         return _roll_back(args)
     with CrawlDb(args.folder) as db:
@@ -47,9 +47,9 @@ def run(args: Namespace) -> int:
 def _roll_back(args: Namespace) -> int:
     if not (args.folder.holds_pages() and backends.is_published(args.folder)):
         raise args.folder.missing()
-    with locks.publish_lock(args.folder), backends.shelf_of(args.folder) as shelf:
-        shelf.roll_back()
-    with closing(open_backend(args.folder)) as db:
+    with locks.publish_lock(args.folder), backends.open_store(args.folder) as store:
+        store.roll_back()
+    with closing(open_reader(args.folder)) as db:
         count = db.count - len(db.removed())
         pages = console.counted(count, "page")
         console.say(args, f"Went back to {pages}. Nothing is published until the next `index`.")

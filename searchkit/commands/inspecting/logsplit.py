@@ -44,4 +44,4 @@ def run(args: Namespace) -> int:
         }
         for code in sorted(counts)
     )
-    return console.listing(args, rows, "code", "lines", "meaning", "file")
+    return console.print_rows(args, rows, "code", "lines", "meaning", "file")

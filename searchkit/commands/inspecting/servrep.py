@@ -19,7 +19,7 @@ def run(args: Namespace) -> int:
     if args.csv:
         print(spreadsheet.as_csv(outcomes, crawls.SITE_COLUMNS), end="")
         return 0 if sites else 1
-    status = console.listing(args, sites, "site", "documents", "left_out", "failed")
+    status = console.print_rows(args, sites, "site", "documents", "left_out", "failed")
     console.say(args, "" if sites else "Nothing has been crawled.")
     rows = [(row["site"], row["outcome"], row["status"], row["pages"]) for row in outcomes]
     console.table(args, rows, ("site", "outcome", "HTTP status", "pages"))

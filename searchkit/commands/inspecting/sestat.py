@@ -40,11 +40,11 @@ def configure(parser: Parser) -> None:
 def run(args: Namespace) -> int:
     start, end = queries.period(args.days, args.first, args.last)
     with Searcher(args.folder) as searcher:
-        found = queries.request_statistics(
+        found = queries.query_statistics(
             args.folder, start, end, args.limit, searcher.lexicon.stop_words
         )
     if args.csv:
-        print(spreadsheet.as_csv(queries.request_rows(found), queries.REQUEST_COLUMNS), end="")
+        print(spreadsheet.as_csv(queries.query_rows(found), queries.QUERY_COLUMNS), end="")
     elif args.json:
         console.print_json(found)
     else:

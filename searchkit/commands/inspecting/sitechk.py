@@ -25,7 +25,7 @@ def run(args: Namespace) -> int:
     if args.csv:
         print(spreadsheet.as_csv(rows, crawls.LINK_COLUMNS), end="")
     elif args.json:
-        console.listing(args, rows)
+        console.print_rows(args, rows)
     else:
         for page, links in groupby(rows, key=lambda row: row["page"]):
             console.say(args, page)

@@ -8,7 +8,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from searchkit.admin.why import Account, account_for, note_publication
+from searchkit.admin.why import Explanation, account_for, note_publication
 from searchkit.commands import console
 from searchkit.commands.options import Parser
 from searchkit.crawl import reasons
@@ -33,10 +33,10 @@ def run(args: Namespace) -> int:
                     "reason": each.reason,
                     "why": reasons.explain(each.reason, each.detail),
                 }
-                for each in crawl_status.fates(db)
+                for each in crawl_status.statuses(db)
                 if each.reason not in ("indexed", "out_of_scope")
             )
-            return console.listing(args, rows, "url", "why")
+            return console.print_rows(args, rows, "url", "why")
         account = account_for(db, args.url)
     note_publication(args.folder, account)
     if args.json:
@@ -46,11 +46,11 @@ def run(args: Namespace) -> int:
     return 0 if account.indexed else 1
 
 
-def _times(account: Account) -> dict[str, float | None]:
+def _times(account: Explanation) -> dict[str, float | None]:
     return {"checked": account.checked, "failing_since": account.failing_since}
 
 
-def _print(args: Namespace, account: Account) -> None:
+def _print(args: Namespace, account: Explanation) -> None:
     if account.reason == "indexed":
         verdict = f"is in the index{f' ({account.detail})' * bool(account.detail)}"
     elif account.indexed:

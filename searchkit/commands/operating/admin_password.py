@@ -25,7 +25,7 @@ def run(args: Namespace) -> int:
     if not folder.exists():
         raise folder.missing()
     if not name or not name.isprintable() or ":" in name or name != name.strip():
-        raise UsageError("a name cannot be empty or hold a colon; choose another")
+        raise UsageError("a name cannot be empty or hold a colon", "choose another")
     if args.remove and name not in logins.read_logins(folder):
         raise NotFound(f"there is no login {name!r}")
     password = None if args.remove else _password()
@@ -47,7 +47,7 @@ def _password() -> str:
     if not sys.stdin.isatty():
         password = sys.stdin.readline().lstrip("\ufeff").rstrip("\r\n")
     elif (password := _asked("Password: ")) and password != _asked("Again: "):
-        raise UsageError("the two passwords differ, so nothing was changed; try again")
+        raise UsageError("the two passwords differ, so nothing was changed", "try again")
     if not password:
-        raise UsageError("the password is empty, so nothing was changed; give one")
+        raise UsageError("the password is empty, so nothing was changed", "give one")
     return password

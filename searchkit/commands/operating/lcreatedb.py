@@ -26,9 +26,9 @@ def configure(parser: Parser) -> None:
 def run(args: Namespace) -> int:
     folder = args.folder
     if folder.holds_pages():
-        raise UsageError(f"index '{folder.name}' exists already; choose another name")
-    with backends.shelf_of(folder) as shelf:
-        shelf.check_is_own()
+        raise UsageError(f"index '{folder.name}' exists already", "choose another name")
+    with backends.open_store(folder) as store:
+        store.check_is_own()
     with CrawlDb(folder, create=True) as db:
         for sample in sorted(SAMPLES.glob("*.cnf")):
             target = Path(folder.file(sample.name))

@@ -30,5 +30,5 @@ def run(args: Namespace) -> int:
         {"search": str(probe), "ok": not fault, "state": fault or "works"}
         for probe, fault in faults.items()
     )
-    console.listing(args, rows, "search", "state")
+    console.print_rows(args, rows, "search", "state")
     return 1 if any(faults.values()) else 0

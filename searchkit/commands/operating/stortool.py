@@ -80,7 +80,7 @@ def _path_to(args: Namespace, db: CrawlDb) -> int:
     if not account.path:
         nearest = f"; the nearest known is {account.nearest}" if account.nearest else ""
         raise NotFound(f"no path leads to {account.url}: {account.explanation}{nearest}")
-    return console.listing(
+    return console.print_rows(
         args, ({"step": at, "url": url} for at, url in enumerate(account.path)), "step", "url"
     )
 
@@ -91,7 +91,7 @@ def _check(args: Namespace) -> int:
         {"file": name, "sound": not fault, "state": fault or "sound"}
         for name, fault in faults.items()
     )
-    console.listing(args, rows, "file", "state")
+    console.print_rows(args, rows, "file", "state")
     if args.quiet:
         for name in filter(faults.get, faults):
             console.warn(args, f"{name} is {faults[name]}")

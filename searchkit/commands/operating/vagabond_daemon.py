@@ -76,7 +76,7 @@ def run(args: Namespace) -> int:
     with ExitStack() as stack, console.stop_requests() as should_stop:
         if not locks.take(stack, lock, args.command):
             raise Busy(
-                f"{locks.holder_of(lock)} runs on this index already; `stop_daemon` stops it"
+                f"{locks.holder_of(lock)} runs on this index already", "`stop_daemon` stops it"
             )
         _warn_of_strangers(args)
         log.write("started", f"{args.command} {folder.name}")

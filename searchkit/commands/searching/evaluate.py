@@ -74,7 +74,7 @@ def _saved_ranks(path: str) -> dict[tuple[str, str], int | None]:
             for row in json.loads(read_text(path))
         }
     except (ValueError, KeyError, TypeError):
-        raise UsageError(f"{path} is no saved run; make one with --save") from None
+        raise UsageError(f"{path} is no saved run", "make one with --save") from None
 
 
 def _worse(
@@ -83,11 +83,11 @@ def _worse(
     return [
         {
             "kind": each.kind,
-            "request": each.request,
+            "request": each.query,
             "before": before,
             "now": each.rank,
             "first": each.first,
         }
         for each in outcomes
-        if reciprocal(before := earlier.get((each.kind, each.request))) > reciprocal(each.rank)
+        if reciprocal(before := earlier.get((each.kind, each.query))) > reciprocal(each.rank)
     ]

@@ -20,9 +20,9 @@ from shutil import get_terminal_size
 
 from searchkit.commands import console
 from searchkit.commands.options import Parser, whole
-from searchkit.errors import RequestError
+from searchkit.errors import QueryError
 from searchkit.logs import printable
-from searchkit.search.params import RANKINGS, SORTS, Query
+from searchkit.search.params import RANKINGS, SORTS, SearchParams
 from searchkit.search.query.parser import MODES
 from searchkit.search.results import Answer, Hit
 from searchkit.search.searcher import Searcher
@@ -43,7 +43,7 @@ def add_ranking_options(parser: Parser) -> None:
 
 def configure(parser: Parser) -> None:
     parser.dashed_words = True
-    parser.add_argument("request", nargs="*", metavar="REQUEST")
+    parser.add_argument("query", nargs="*", metavar="QUERY")
     add_ranking_options(parser)
     parser.add_argument(
         "--sort", choices=SORTS, default="rate", help="best or newest first (default: rate)"
@@ -61,20 +61,20 @@ def configure(parser: Parser) -> None:
 
 def run(args: Namespace) -> int:
     with Searcher(args.folder) as searcher:
-        if args.request:
-            return 0 if _answer(args, searcher, " ".join(args.request)) else 1
+        if args.query:
+            return 0 if _answer(args, searcher, " ".join(args.query)) else 1
         found = refused = False
-        for text in _requests(searcher.config.max_request_length):
+        for text in _queries(searcher.config.max_query_length):
             try:
                 found |= _answer(args, searcher, text)
-            except RequestError as error:
+            except QueryError as error:
                 console.fail(args.command, error, args)
                 refused = True
             sys.stdout.flush()
         return 2 if refused else 0 if found else 1
 
 
-def _requests(longest: int) -> Iterator[str]:
+def _queries(longest: int) -> Iterator[str]:
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  (gives `input` its history and editing)
@@ -91,11 +91,11 @@ def _requests(longest: int) -> Iterator[str]:
 
 
 def _answer(args: Namespace, searcher: Searcher, text: str) -> bool:
-    query = Query(text.encode(errors="replace").decode(), args.mode, args.limit, args.page)
-    query.rank, query.sort, query.group = args.rank, args.sort, args.group
-    answer = searcher.search(query)
+    params = SearchParams(text.encode(errors="replace").decode(), args.mode, args.limit, args.page)
+    params.rank, params.sort, params.group = args.rank, args.sort, args.group
+    answer = searcher.search(params)
     if args.json:
-        console.print_json(answer.as_json(searcher.commercial(query), args.explain))
+        console.print_json(answer.as_json(searcher.commercial(params), args.explain))
     elif not args.quiet:
         _print(args, answer)
     return bool(answer.hits)
@@ -105,7 +105,7 @@ def _print(args: Namespace, answer: Answer) -> None:
     first = (args.page - 1) * args.limit + 1
     if answer.corrected:
         console.say(
-            args, f"Nothing found for {answer.query.text}. These are for: {answer.suggestion}\n"
+            args, f"Nothing found for {answer.params.query}. These are for: {answer.suggestion}\n"
         )
     for number, hit in enumerate(answer.hits, first):
         _print_hit(args, number, hit)
@@ -122,18 +122,18 @@ def _print(args: Namespace, answer: Answer) -> None:
 
 
 def _print_hit(args: Namespace, number: int, hit: Hit) -> None:
-    title = _marked(hit.listing.title, hit.title_marks)
+    title = _marked(hit.header.title, hit.title_highlights)
     print(f"{number:>2}. {_highlighted(title)}{' (pinned)' * hit.pinned}")
-    print(INDENT + console.styled(hit.section_url or hit.listing.url, "32"))
+    print(INDENT + console.styled(hit.section_url or hit.header.url, "32"))
     if hit.section_title:
         print(INDENT + console.styled(f"§ {printable(hit.section_title)}", "2"))
     width = max(min(get_terminal_size().columns, WIDEST) - len(INDENT), 20)
     for line in textwrap.wrap(
-        _marked(hit.snippet, hit.snippet_marks), width, break_on_hyphens=False
+        _marked(hit.snippet, hit.snippet_highlights), width, break_on_hyphens=False
     ):
         print(INDENT + _highlighted(line))
     if hit.more_from_site:
-        print(f"{INDENT}{hit.more_from_site:,} more from {hit.listing.host or 'this folder'}")
+        print(f"{INDENT}{hit.more_from_site:,} more from {hit.header.host or 'this folder'}")
     if args.explain:
         parts = sorted(hit.scored.parts.items(), key=lambda part: -abs(part[1]))
         terms = " + ".join(f"{name} {part:.4g}" for name, part in parts if part)
@@ -148,13 +148,13 @@ def _print_hit(args: Namespace, number: int, hit: Hit) -> None:
     print()
 
 
-def _marked(text: str, marks: list[tuple[int, int]]) -> str:
+def _marked(text: str, highlights: list[tuple[int, int]]) -> str:
     text = printable(text)
-    for start, end in reversed(marks):
+    for start, end in reversed(highlights):
         text = f"{text[:start]}{_ON}{text[start:end]}{_OFF}{text[end:]}"
     return text
 
 
-def _highlighted(marked: str) -> str:
+def _highlighted(highlighted: str) -> str:
     on, _, off = console.styled("|", "1;33").partition("|")
-    return marked.replace(_ON, on).replace(_OFF, off)
+    return highlighted.replace(_ON, on).replace(_OFF, off)

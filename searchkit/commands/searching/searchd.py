@@ -16,7 +16,7 @@ from searchkit.commands import console, stopping
 from searchkit.commands.options import Parser
 from searchkit.config.frontend import front_end_file, read_front_end
 from searchkit.config.searchd import read_search_config
-from searchkit.errors import Busy, SearchkitError, UsageError
+from searchkit.errors import Busy, Error, UsageError
 from searchkit.index import backends
 from searchkit.logs import Log
 from searchkit.storage import locks
@@ -45,13 +45,13 @@ def run(args: Namespace) -> int:
         searchd_record.forget(folder)
         return stopping.stop(args, locks.SEARCHD_LOCK, "searchd")
     if os.geteuid() == 0 and not (args.user or args.allow_root):
-        raise UsageError("a server should not run as root; give --user NAME, or --allow-root")
+        raise UsageError("a server should not run as root", "give --user NAME, or --allow-root")
     account = server.account_of(args.user) if args.user else None
     port = read_search_config(folder).port or DEFAULT_PORT
     if not backends.is_published(folder):
         console.warn(args, f"warning: {folder.missing()}")
     if args.detach and (holder := locks.holder_of(folder.file(locks.SEARCHD_LOCK))):
-        raise Busy(f"{holder} serves this index already; `searchd -E` stops it")
+        raise Busy(f"{holder} serves this index already", "`searchd -E` stops it")
     shown = read_front_end(folder.data, front_end_file(folder.data, "search")).index
     if shown not in ("", folder.name):
         console.warn(args, f"warning: search.cgi searches '{shown}', as frontend/search.cnf says")
@@ -95,9 +95,7 @@ def run(args: Namespace) -> int:
                 os.unlink(address.removeprefix("unix:"))
     log.write("stopped", f"searchd {folder.name}")
     if not ended_well:
-        raise SearchkitError(
-            f"the server crashed; see {own_log.path}, and -R to start it again by itself"
-        )
+        raise Error("the server crashed", f"see {own_log.path}, and -R to start it again by itself")
     return 0
 
 

@@ -20,7 +20,7 @@ class Differences(NamedTuple):
     changed: int  # how many addresses are in both
 
 
-class Feed:
+class AcceptedDocuments:
     def __init__(self, db: CrawlDb) -> None:
         self.db = db
         self.count: int = db.value("SELECT count(*) FROM documents")

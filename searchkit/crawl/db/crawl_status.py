@@ -4,21 +4,21 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from searchkit.crawl.db.conditions import VALID_CLAIM
+from searchkit.crawl.db.conditions import LIVE_ENTRY
 from searchkit.crawl.db.database import CrawlDb
 
 LONGEST_PATH = 10_000
 
 # A page's best claim is one that holds, and among those one that lets it be indexed.
 # Of refusals, that of a source which never wanted the page tells least.
-_FATES = f"""
+_STATUSES = f"""
     SELECT p.id, p.url, p.host, p.outcome, p.detail, p.status, p.checked, p.failing_since,
         k.state, k.role, k.reason AS refusal, k.detail AS rule, k.indexable, k.follow, k.parent,
         k.source, k.round = s.round OR s.unfinished AS current, c.unfit, a.reason AS folded,
         d.page IS NOT NULL AS indexed, d.content IS p.content AS fresh,
         (SELECT url FROM pages WHERE id = a.document) AS document,
         (SELECT url FROM pages WHERE id = p.target) AS target,
-        max(({VALID_CLAIM}) * (2 + k.indexable) + (k.round = s.round) / 2.0
+        max(({LIVE_ENTRY}) * (2 + k.indexable) + (k.round = s.round) / 2.0
             + (k.reason != 'out_of_scope') / 4.0) AS best
     FROM pages p {{join}} claims k ON k.page = p.id LEFT JOIN sources s ON s.id = k.source
     LEFT JOIN contents c ON c.id = p.content LEFT JOIN aliases a ON a.page = p.id
@@ -28,14 +28,14 @@ _FATES = f"""
 
 
 @dataclass(frozen=True)
-class Fate:
+class CrawlStatus:
     page: int
     url: str
     host: str
     reason: str  # a key of `reasons.REASONS`
     detail: str
     indexed: bool
-    status: int | None
+    http_status: int | None
     checked: float | None
     failing_since: float | None
     role: str | None
@@ -67,8 +67,8 @@ def _reason(row: sqlite3.Row) -> tuple[str, str]:
     return "waiting", ""
 
 
-def _fate(row: sqlite3.Row) -> Fate:
-    return Fate(
+def _status(row: sqlite3.Row) -> CrawlStatus:
+    return CrawlStatus(
         row["id"],
         row["url"],
         row["host"],
@@ -79,29 +79,29 @@ def _fate(row: sqlite3.Row) -> Fate:
     )
 
 
-def fate_of(db: CrawlDb, url: str) -> Fate | None:
-    row = db.row(_FATES.format(join="LEFT JOIN", where="p.url = ?"), [url])
-    return _fate(row) if row else None
+def status_of(db: CrawlDb, url: str) -> CrawlStatus | None:
+    row = db.row(_STATUSES.format(join="LEFT JOIN", where="p.url = ?"), [url])
+    return _status(row) if row else None
 
 
-def final_fate(db: CrawlDb, url: str) -> Fate | None:
+def final_status(db: CrawlDb, url: str) -> CrawlStatus | None:
     """The fate of the page that an address leads to, through any redirects."""
     seen = {url}
-    fate = fate_of(db, url)
-    while fate and fate.reason == "redirect":
-        if fate.detail in seen:
-            return replace(fate, reason="bad_redirect", detail=f"a loop through {fate.detail}")
-        seen.add(fate.detail)
-        fate = fate_of(db, fate.detail) or replace(fate, reason="bad_redirect")
-    return fate
+    status = status_of(db, url)
+    while status and status.reason == "redirect":
+        if status.detail in seen:
+            return replace(status, reason="bad_redirect", detail=f"a loop through {status.detail}")
+        seen.add(status.detail)
+        status = status_of(db, status.detail) or replace(status, reason="bad_redirect")
+    return status
 
 
-def fates(db: CrawlDb, source_ids: list[int] | None = None) -> Iterator[Fate]:
+def statuses(db: CrawlDb, source_ids: list[int] | None = None) -> Iterator[CrawlStatus]:
     """Of all that sources claim or refused, sitemaps apart."""
     where = "k.role != 'sitemap'"
     if source_ids is not None:
         where += f" AND k.source IN ({', '.join(map(str, source_ids))})"
-    return map(_fate, db.execute(_FATES.format(join="JOIN", where=where)))
+    return map(_status, db.execute(_STATUSES.format(join="JOIN", where=where)))
 
 
 def limited_sitemaps(db: CrawlDb) -> list[sqlite3.Row]:
@@ -111,23 +111,23 @@ def limited_sitemaps(db: CrawlDb) -> list[sqlite3.Row]:
         SELECT p.url, p.host, k.source,
             iif(p.outcome = 'too_large', 'over MaxSitemapSize', p.detail) AS cause
         FROM claims k JOIN sources s ON s.id = k.source JOIN pages p ON p.id = k.page
-        WHERE k.role = 'sitemap' AND {VALID_CLAIM}
+        WHERE k.role = 'sitemap' AND {LIVE_ENTRY}
         AND (p.outcome = 'too_large' OR p.detail LIKE '%MaxSitemap%')
         """
     ).fetchall()
 
 
-def path_to(db: CrawlDb, fate: Fate) -> list[str]:
+def path_to(db: CrawlDb, status: CrawlStatus) -> list[str]:
     """The chain of links from a start point."""
-    path = [fate.url]
-    seen = {fate.page}
-    parent = fate.parent
+    path = [status.url]
+    seen = {status.page}
+    parent = status.parent
     while parent is not None and parent not in seen and len(path) < LONGEST_PATH:
         seen.add(parent)
         row = db.row(
             "SELECT url, parent FROM pages p LEFT JOIN claims k ON k.page = p.id AND k.source = ? "
             "WHERE p.id = ?",
-            [fate.source, parent],
+            [status.source, parent],
         )
         if row is None:
             break
@@ -150,6 +150,6 @@ def referrers(db: CrawlDb, page: int, most: int) -> list[tuple[str, bool]]:
 def claimants(db: CrawlDb, page: int) -> list[sqlite3.Row]:
     return db.execute(
         "SELECT s.kind, s.address, k.detail FROM claims k JOIN sources s ON s.id = k.source "
-        f"WHERE k.page = ? AND {VALID_CLAIM}",
+        f"WHERE k.page = ? AND {LIVE_ENTRY}",
         [page],
     ).fetchall()

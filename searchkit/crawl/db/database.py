@@ -9,7 +9,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from searchkit.crawl.db import schema
-from searchkit.errors import SearchkitError
+from searchkit.errors import Error
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.storage import databases, locks, migrations, versions
 from searchkit.storage.migrations import rows_of
@@ -20,10 +20,10 @@ LONGEST_WAIT = 600
 CURATED = ("removals", "bonuses", "pins", "commercials", "verdicts")
 
 
-def damaged_crawl(folder: IndexFolder, fault: str) -> SearchkitError:
-    return SearchkitError(
-        f"{folder.crawl_db} is damaged ({fault}); restore it with `stortool --restore`, "
-        "or move it away and crawl again"
+def damaged_crawl(folder: IndexFolder, fault: str) -> Error:
+    return Error(
+        f"{folder.crawl_db} is damaged ({fault})",
+        "restore it with `stortool --restore`, or move it away and crawl again",
     )
 
 

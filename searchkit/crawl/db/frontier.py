@@ -11,7 +11,7 @@ START, PAGE, SITEMAP = "start", "page", "sitemap"
 
 
 @dataclass
-class Claim:
+class FrontierEntry:
     page: int
     source: int
     round: int
@@ -30,7 +30,7 @@ class Claim:
     detail: str = ""
 
 
-_FIELDS = tuple(Claim.__dataclass_fields__)
+_FIELDS = tuple(FrontierEntry.__dataclass_fields__)
 # A page is claimed once a round, unless a better way to it turns up.
 _OFFER = f"""
     INSERT INTO claims ({", ".join(_FIELDS)}) VALUES ({", ".join(":" + name for name in _FIELDS)})
@@ -54,11 +54,11 @@ class Frontier:
         query = f"SELECT queue, count(*) FROM claims WHERE state = 'queued' AND {self._ours}"
         return Counter(dict(map(tuple, self.db.execute(query + " GROUP BY queue"))))
 
-    def offer(self, claim: Claim) -> bool:
+    def offer(self, entry: FrontierEntry) -> bool:
         """Whether the claim is news."""
-        return self.db.execute(_OFFER, vars(claim)).rowcount > 0
+        return self.db.execute(_OFFER, vars(entry)).rowcount > 0
 
-    def take(self, queue: str) -> Claim | None:
+    def take(self, queue: str) -> FrontierEntry | None:
         """The claim nearest to a start point."""
         row = self.db.row(
             f"SELECT {', '.join(_FIELDS)} FROM claims INDEXED BY frontier "
@@ -67,42 +67,42 @@ class Frontier:
         )
         if row is None:
             return None
-        claim = Claim(**row)
-        self.set_state(claim, "taken")
-        return claim
+        entry = FrontierEntry(**row)
+        self.set_state(entry, "taken")
+        return entry
 
-    def set_state(self, claim: Claim, state: str) -> None:
+    def set_state(self, entry: FrontierEntry, state: str) -> None:
         statement = "UPDATE claims SET state = ? WHERE page = ? AND source = ?"
-        self.db.execute(statement, [state, claim.page, claim.source])
+        self.db.execute(statement, [state, entry.page, entry.source])
 
-    def finish(self, claim: Claim) -> None:
+    def finish(self, entry: FrontierEntry) -> None:
         """A claim that was bettered while its page was fetched stays queued."""
         self.db.execute(
             "UPDATE claims SET state = 'done' WHERE page = ? AND source = ? AND state = 'taken'",
-            [claim.page, claim.source],
+            [entry.page, entry.source],
         )
 
-    def refuse(self, claim: Claim, reason: str, detail: str) -> None:
+    def refuse(self, entry: FrontierEntry, reason: str, detail: str) -> None:
         self.db.execute(
             "UPDATE claims SET state = 'refused', reason = ?, detail = ? "
             "WHERE page = ? AND source = ?",
-            [reason, detail, claim.page, claim.source],
+            [reason, detail, entry.page, entry.source],
         )
 
-    def is_blocked(self, claim: Claim) -> bool:
+    def is_blocked(self, entry: FrontierEntry) -> bool:
         query = (
             f"SELECT 1 FROM removals r CROSS JOIN pages p WHERE p.id = ? AND r.blocked AND {COVERS}"
         )
-        return bool(self.db.value(query, [claim.page]))
+        return bool(self.db.value(query, [entry.page]))
 
-    def revive_barren(self, queue: str, claim: Claim) -> int:
+    def revive_barren(self, queue: str, entry: FrontierEntry) -> int:
         return self.db.execute(
             "UPDATE claims INDEXED BY trapped SET state = 'queued', reason = '', detail = '' "
             "WHERE queue = ? AND reason = 'barren' AND source = ? AND round = ?",
-            [queue, claim.source, claim.round],
+            [queue, entry.source, entry.round],
         ).rowcount
 
-    def open_links(self, content: int, claim: Claim, depth: int) -> list[sqlite3.Row]:
+    def open_links(self, content: int, entry: FrontierEntry, depth: int) -> list[sqlite3.Row]:
         """The links of a stored page that could give the source a new or better claim."""
         return self.db.execute(
             """
@@ -114,15 +114,15 @@ class Frontier:
                 OR c.depth > :depth AND c.state != 'refused'
             )
             """,
-            {"content": content, "source": claim.source, "round": claim.round, "depth": depth},
+            {"content": content, "source": entry.source, "round": entry.round, "depth": depth},
         ).fetchall()
 
-    def note_listed_dates(self, sitemap: int, claim: Claim) -> None:
+    def note_listed_dates(self, sitemap: int, entry: FrontierEntry) -> None:
         """Gives pages that a link reached first the dates that the sitemap lists for them."""
         self.db.execute(
             "UPDATE claims SET listed_date = l.listed_date FROM links l WHERE l.content = ? "
             "AND page = l.target AND source = ? AND round = ? AND l.listed_date IS NOT NULL",
-            [sitemap, claim.source, claim.round],
+            [sitemap, entry.source, entry.round],
         )
 
     def first_sitemaps(self) -> list[str]:

@@ -30,13 +30,13 @@ def refresh_reports(db: CrawlDb, anew: bool = False) -> None:
     outcomes: Counter[tuple[str, str, int | None]] = Counter()
     indexed = outcomes.copy()
     troubled = []
-    for fate in crawl_status.fates(db):
-        if fate.reason != "out_of_scope":
-            key = (fate.host, fate.reason, fate.status)
+    for status in crawl_status.statuses(db):
+        if status.reason != "out_of_scope":
+            key = (status.host, status.reason, status.http_status)
             outcomes[key] += 1
-            indexed[key] += fate.indexed
-        if fate.reason in _BROKEN or fate.reason == "redirect":
-            troubled.append(fate)
+            indexed[key] += status.indexed
+        if status.reason in _BROKEN or status.reason == "redirect":
+            troubled.append(status)
     links = _first_links(
         _broken(db, troubled), _missing_files(db), _dead_anchors(db), _redirected(db, troubled)
     )
@@ -57,23 +57,23 @@ def _referrers(db: CrawlDb, page: int) -> list[str]:
     return [url for url, _ in crawl_status.referrers(db, page, MOST_LINKS)]
 
 
-def _broken(db: CrawlDb, troubled: list[crawl_status.Fate]) -> Iterator[tuple[Any, ...]]:
-    for fate in troubled:
-        end = crawl_status.final_fate(db, fate.url) or fate
+def _broken(db: CrawlDb, troubled: list[crawl_status.CrawlStatus]) -> Iterator[tuple[Any, ...]]:
+    for status in troubled:
+        end = crawl_status.final_status(db, status.url) or status
         if end.reason in _BROKEN:
             yield from (
-                (url, fate.url, "broken", end.status, end.reason)
-                for url in _referrers(db, fate.page)
+                (url, status.url, "broken", end.http_status, end.reason)
+                for url in _referrers(db, status.page)
             )
 
 
-def _redirected(db: CrawlDb, troubled: list[crawl_status.Fate]) -> Iterator[tuple[Any, ...]]:
-    for fate in troubled:
-        end = crawl_status.final_fate(db, fate.url) or fate
+def _redirected(db: CrawlDb, troubled: list[crawl_status.CrawlStatus]) -> Iterator[tuple[Any, ...]]:
+    for status in troubled:
+        end = crawl_status.final_status(db, status.url) or status
         if end.reason not in _BROKEN:
             yield from (
-                (url, fate.url, "redirect", fate.status, end.url)
-                for url in _referrers(db, fate.page)
+                (url, status.url, "redirect", status.http_status, end.url)
+                for url in _referrers(db, status.page)
             )
 
 

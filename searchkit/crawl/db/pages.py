@@ -36,7 +36,7 @@ class Page:
 
 
 @dataclass
-class Content:
+class Version:
     """One version of a page, ready to be stored."""
 
     reader: int
@@ -115,7 +115,7 @@ class Pages:
             vars(page),
         )
 
-    def add_content(self, page: Page, content: Content) -> None:
+    def add_content(self, page: Page, content: Version) -> None:
         canonical = self.id_of(content.canonical) if content.canonical else None
         page.content = self.db.execute(
             """

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 
-from searchkit.crawl.db.conditions import VALID_CLAIM
+from searchkit.crawl.db.conditions import LIVE_ENTRY
 from searchkit.crawl.db.database import CrawlDb
 
 
@@ -13,7 +13,7 @@ def requeue_oldest(db: CrawlDb, source_ids: list[int], count: int) -> list[sqlit
         f"""
         SELECT p.id, p.url, min(k.source) FROM documents d JOIN pages p ON p.id = d.page
         JOIN claims k ON k.page = p.id JOIN sources s ON s.id = k.source
-        WHERE {VALID_CLAIM} AND k.source IN ({", ".join(map(str, source_ids))})
+        WHERE {LIVE_ENTRY} AND k.source IN ({", ".join(map(str, source_ids))})
         GROUP BY p.id ORDER BY p.round, p.checked LIMIT ?
         """,
         [count],
@@ -30,13 +30,13 @@ def mark_unfetched(db: CrawlDb, page: int) -> None:
     db.execute("UPDATE pages SET round = 0 WHERE id = ?", [page])
 
 
-def unclaimed_links(db: CrawlDb, content: int) -> list[str]:
+def unreached_links(db: CrawlDb, content: int) -> list[str]:
     rows = db.execute(
         f"""
         SELECT p.url FROM links l JOIN pages p ON p.id = l.target
         WHERE l.content = ? AND l.follow AND NOT EXISTS (
             SELECT 1 FROM claims k JOIN sources s ON s.id = k.source
-            WHERE k.page = p.id AND {VALID_CLAIM}
+            WHERE k.page = p.id AND {LIVE_ENTRY}
         )
         """,
         [content],

@@ -30,11 +30,11 @@ def take_out_rejected(db: CrawlDb) -> None:
         if source.kind not in sources.UNINVITED:
             continue
         is_rejected = source.kind == sources.PROPOSAL and rejects(source.address)
-        pages = [url for url in sources.claimed_by(db, source) if is_rejected or rejects(url)]
+        pages = [url for url in sources.addresses_of(db, source) if is_rejected or rejects(url)]
         brought.update(pages)
         if is_rejected:
             sources.forget(db, source)
         else:
             sources.refuse(db, source, pages, "rejected")
-    for url in sorted(brought.intersection(sources.unclaimed_documents(db))):
+    for url in sorted(brought.intersection(sources.orphaned_documents(db))):
         note_removal(db, url, prefix=False, block=False)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from searchkit import urls
-from searchkit.crawl.db.conditions import VALID_CLAIM
+from searchkit.crawl.db.conditions import LIVE_ENTRY
 from searchkit.crawl.db.database import CrawlDb
 
 START, ROBOT, FOLDER, SETS = "start", "robot", "folder", "sets"
@@ -71,7 +71,7 @@ def forget(db: CrawlDb, source: SourceRecord) -> None:
     db.execute(
         f"""
         UPDATE claims AS k SET released = 1 FROM sources s
-        WHERE s.id = k.source AND NOT ({VALID_CLAIM})
+        WHERE s.id = k.source AND NOT ({LIVE_ENTRY})
         AND k.page IN (SELECT page FROM claims WHERE source = ? AND state != 'refused')
         """,
         [source.id],
@@ -108,7 +108,7 @@ def finish_round(db: CrawlDb, source: SourceRecord) -> None:
     )
 
 
-def claimed_by(db: CrawlDb, source: SourceRecord) -> list[str]:
+def addresses_of(db: CrawlDb, source: SourceRecord) -> list[str]:
     query = "SELECT url FROM claims JOIN pages ON id = page WHERE state != 'refused' AND source = ?"
     return [row[0] for row in db.execute(query, [source.id])]
 
@@ -128,12 +128,12 @@ def holds_documents(db: CrawlDb, source: SourceRecord) -> bool:
     return bool(db.value(query, [source.id]))
 
 
-def unclaimed_documents(db: CrawlDb) -> list[str]:
+def orphaned_documents(db: CrawlDb) -> list[str]:
     rows = db.execute(
         f"""
         SELECT url FROM documents d JOIN pages p ON p.id = d.page WHERE NOT EXISTS (
             SELECT 1 FROM claims k JOIN sources s ON s.id = k.source
-            WHERE k.page = d.page AND k.indexable AND {VALID_CLAIM}
+            WHERE k.page = d.page AND k.indexable AND {LIVE_ENTRY}
         ) ORDER BY url
         """
     )

@@ -8,7 +8,7 @@ SizeRule = Callable[[str], tuple[int, bool]]
 
 
 @dataclass
-class Reply:
+class Response:
     outcome: str  # "ok", "unchanged" or a key of `reasons.REASONS`
     detail: str = ""
     status: int | None = None

@@ -22,7 +22,7 @@ from searchkit.crawl.fetch import addresses, compression
 from searchkit.crawl.fetch.addresses import Permit, PrivateAddress
 from searchkit.crawl.fetch.compression import CHUNK
 from searchkit.crawl.fetch.connections import Attempt, GuardedAdapter, Session, attempting
-from searchkit.crawl.fetch.fetcher import Reply, SizeRule
+from searchkit.crawl.fetch.fetcher import Response, SizeRule
 from searchkit.extract import registry
 from searchkit.extract.html.metadata import robots_directives
 
@@ -60,7 +60,7 @@ class Fetcher:
 
     def fetch(
         self, url: str, permit: Permit, sizes: SizeRule, headers: Mapping[str, str] | None = None
-    ) -> Reply:
+    ) -> Response:
         if not hasattr(self._threads, "session"):
             self._threads.session = Session(self._adapter)
         session: Session = self._threads.session
@@ -68,29 +68,29 @@ class Fetcher:
             self._attempts.add(attempt)
             attempt.cut_off = self._closed
             try:
-                reply = self._exchange(session, url, permit, sizes, headers or {})
+                response = self._exchange(session, url, permit, sizes, headers or {})
             except _FAILURES as error:
-                reply = failure(error)
+                response = failure(error)
             finally:
                 self._attempts.discard(attempt)
                 session.cookies.clear()
-        if attempt.cut_off or reply.outcome == "timeout":
-            return Reply("timeout", f"no whole answer in {self.config.timeout:g} s")
-        return reply
+        if attempt.cut_off or response.outcome == "timeout":
+            return Response("timeout", f"no whole answer in {self.config.timeout:g} s")
+        return response
 
-    def follow(self, url: str, permit: Permit, sizes: SizeRule, hops: int) -> tuple[str, Reply]:
+    def follow(self, url: str, permit: Permit, sizes: SizeRule, hops: int) -> tuple[str, Response]:
         """Fetches through redirects, for what lies outside a crawl's scope rules."""
-        reply = self.fetch(url, permit, sizes)
+        response = self.fetch(url, permit, sizes)
         for _ in range(hops):
-            if not reply.location:
+            if not response.location:
                 break
-            url = reply.location
-            reply = self.fetch(url, permit, sizes)
-        return url, reply
+            url = response.location
+            response = self.fetch(url, permit, sizes)
+        return url, response
 
     def _exchange(
         self, session: Session, url: str, permit: Permit, sizes: SizeRule, extra: Mapping[str, str]
-    ) -> Reply:
+    ) -> Response:
         headers = {
             "User-Agent": self.config.user_agent,
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
@@ -112,12 +112,12 @@ class Fetcher:
                 allow_redirects=False,
                 timeout=self.config.timeout,
                 proxies={"all": proxy} if proxy else {},
-            ) as response:
-                reply = _reply(response, url, sizes)
-            if reply.location != url:
-                return reply
-            address = join_url(url, _location(response))
-        return Reply("bad_redirect", "it redirects to itself", reply.status)
+            ) as answer:
+                response = _response(answer, url, sizes)
+            if response.location != url:
+                return response
+            address = join_url(url, _location(answer))
+        return Response("bad_redirect", "it redirects to itself", response.status)
 
     def _proxy_for(self, url: str, permit: Permit) -> str:
         name = urls.name_of(url)
@@ -138,24 +138,24 @@ class Fetcher:
         return proxy
 
 
-def _reply(response: requests.Response, url: str, sizes: SizeRule) -> Reply:
-    status, headers = response.status_code, response.headers
-    reply = Reply(_outcome(status), f"HTTP {status}", status)
-    reply.etag, reply.last_modified = headers.get("ETag"), headers.get("Last-Modified")
-    if reply.outcome == "ok":
-        _read_document(response, reply, url, sizes)
-        return reply
-    if reply.outcome == "redirect":
-        location = _location(response)
-        reply.location = urls.resolve(url, location) if location else None
-        if reply.location is None:
-            return Reply("bad_redirect", f"Location: {location[:200]}", status)
+def _response(answer: requests.Response, url: str, sizes: SizeRule) -> Response:
+    status, headers = answer.status_code, answer.headers
+    response = Response(_outcome(status), f"HTTP {status}", status)
+    response.etag, response.last_modified = headers.get("ETag"), headers.get("Last-Modified")
+    if response.outcome == "ok":
+        _read_document(answer, response, url, sizes)
+        return response
+    if response.outcome == "redirect":
+        location = _location(answer)
+        response.location = urls.resolve(url, location) if location else None
+        if response.location is None:
+            return Response("bad_redirect", f"Location: {location[:200]}", status)
     elif status in (429, 503):
-        reply.retry_after = _seconds(headers.get("Retry-After", ""))
-    if status == 304 or _declared_size(response) in range(CHUNK):
+        response.retry_after = _seconds(headers.get("Retry-After", ""))
+    if status == 304 or _declared_size(answer) in range(CHUNK):
         with suppress(*_FAILURES):
-            response.raw.drain_conn()  # keeps the connection
-    return reply
+            answer.raw.drain_conn()  # keeps the connection
+    return response
 
 
 def _outcome(status: int) -> str:
@@ -167,13 +167,13 @@ def _outcome(status: int) -> str:
     return "ok" if 200 <= status < 300 else named.get(status, "http_error")
 
 
-def _location(response: requests.Response) -> str:
+def _location(answer: requests.Response) -> str:
     """Headers arrive as Latin-1. Escaping their bytes keeps what the server meant."""
-    return quote(response.headers.get("Location", "").encode("latin-1"), safe=_PRINTABLE)
+    return quote(answer.headers.get("Location", "").encode("latin-1"), safe=_PRINTABLE)
 
 
-def _declared_size(response: requests.Response) -> int:
-    length = response.headers.get("Content-Length", "")
+def _declared_size(answer: requests.Response) -> int:
+    length = answer.headers.get("Content-Length", "")
     return int(length) if length.isascii() and length.isdigit() and len(length) < 19 else -1
 
 
@@ -185,39 +185,41 @@ def _seconds(retry_after: str) -> float | None:
     return None
 
 
-def _read_document(response: requests.Response, reply: Reply, url: str, sizes: SizeRule) -> None:
-    reply.detail = ""
-    reply.language = response.headers.get("Content-Language", "")
-    for tag in response.raw.headers.getlist("X-Robots-Tag"):
-        reply.robots += robots_directives(tag)
-    if canonical := response.links.get("canonical"):
-        reply.canonical = urls.resolve(url, canonical["url"])
+def _read_document(
+    answer: requests.Response, response: Response, url: str, sizes: SizeRule
+) -> None:
+    response.detail = ""
+    response.language = answer.headers.get("Content-Language", "")
+    for tag in answer.raw.headers.getlist("X-Robots-Tag"):
+        response.robots += robots_directives(tag)
+    if canonical := answer.links.get("canonical"):
+        response.canonical = urls.resolve(url, canonical["url"])
 
-    chunks = _body_of(response)
+    chunks = _body_of(answer)
     start = b""
-    reply.content_type = response.headers.get("Content-Type", "")
-    if (declared := registry.media_type(reply.content_type)) in registry.VAGUE_TYPES:
+    response.content_type = answer.headers.get("Content-Type", "")
+    if (declared := registry.media_type(response.content_type)) in registry.VAGUE_TYPES:
         start = next(chunks, b"")
         guess = registry.type_by_content(start) or registry.type_by_name(url)
         # The vague type may have a converter of its own.
         if sizes(guess)[0] or not sizes(declared)[0]:
-            reply.content_type = guess
-    kind = registry.media_type(reply.content_type)
+            response.content_type = guess
+    kind = registry.media_type(response.content_type)
     limit, can_cut = sizes(kind)
     if not limit:
-        reply.outcome, reply.detail = "type", kind or "unknown"
+        response.outcome, response.detail = "type", kind or "unknown"
         return
-    if can_cut or _declared_size(response) <= limit:
-        reply.body, reply.cut = _up_to(limit, start, chunks)
-    if not can_cut and (reply.cut or _declared_size(response) > limit):
-        reply.outcome, reply.detail, reply.body = "too_large", f"over {limit:,} bytes", b""
+    if can_cut or _declared_size(answer) <= limit:
+        response.body, response.cut = _up_to(limit, start, chunks)
+    if not can_cut and (response.cut or _declared_size(answer) > limit):
+        response.outcome, response.detail, response.body = "too_large", f"over {limit:,} bytes", b""
 
 
-def _body_of(response: requests.Response) -> Iterator[bytes]:
-    codings = response.headers.get("Content-Encoding", "").lower().replace(",", " ").split()
+def _body_of(answer: requests.Response) -> Iterator[bytes]:
+    codings = answer.headers.get("Content-Encoding", "").lower().replace(",", " ").split()
     if not codings or not set(codings) <= set(compression.CODINGS):
-        return response.iter_content(CHUNK)
-    chunks: Iterator[bytes] = response.raw.stream(CHUNK, decode_content=False)
+        return answer.iter_content(CHUNK)
+    chunks: Iterator[bytes] = answer.raw.stream(CHUNK, decode_content=False)
     for _ in codings:
         chunks = compression.inflated(chunks)
     return chunks
@@ -231,7 +233,7 @@ def _up_to(limit: int, start: bytes, chunks: Iterator[bytes]) -> tuple[bytes, bo
     return bytes(memoryview(body)[:limit]), len(body) > limit
 
 
-def failure(error: BaseException) -> Reply:
+def failure(error: BaseException) -> Response:
     """requests and urllib3 wrap the error that tells what happened; this digs it out."""
     chain = [error]
     while (inner := chain[-1].__cause__ or chain[-1].__context__) and inner not in chain:
@@ -239,7 +241,7 @@ def failure(error: BaseException) -> Reply:
     root = chain[-1]
     detail = getattr(root, "verify_message", None) or getattr(root, "strerror", None) or str(root)
     if isinstance(error, requests.exceptions.ProxyError):
-        return Reply("no_connection", f"proxy: {detail[:200]}")
+        return Response("no_connection", f"proxy: {detail[:200]}")
     for kind, outcome in (
         (PrivateAddress, "private_address"),
         (socket.gaierror, "unknown_host"),
@@ -250,5 +252,5 @@ def failure(error: BaseException) -> Reply:
         (requests.exceptions.ContentDecodingError, "broken_download"),
     ):
         if any(isinstance(link, kind) for link in chain):
-            return Reply(outcome, detail[:200])
-    return Reply("no_connection", detail[:200])
+            return Response(outcome, detail[:200])
+    return Response("no_connection", detail[:200])

@@ -40,25 +40,27 @@ def is_large(lost: int, total: int, percent: float) -> bool:
     return lost > 1 and share * 100 > percent and (lost >= FEW or share > 0.5)
 
 
-def settle(db: CrawlDb, config: SpiderConfig, forced_hosts: set[str]) -> tuple[list[Hold], int]:
+def accept_or_hold(
+    db: CrawlDb, config: SpiderConfig, forced_hosts: set[str]
+) -> tuple[list[Hold], int]:
     """Return the holds, and how many pages a changed rule removed.
 
     Call with the publish lock held and a transaction open.
     """
-    settlement = reconcile.Settlement(db)
-    dropped = settlement.count_excused()
-    holds = _holds(settlement, config)
+    reconciliation = reconcile.Reconciliation(db)
+    dropped = reconciliation.count_excused()
+    holds = _holds(reconciliation, config)
     if failing := [hold for hold in holds if hold.failing and hold.host in forced_hosts]:
         for hold in failing:
             pages.give_up_on_failing(db, hold.host)
-        settlement = reconcile.Settlement(db)
+        reconciliation = reconcile.Reconciliation(db)
     for host in forced_hosts:
-        settlement.accept_losses(host)
+        reconciliation.accept_losses(host)
     holds = [hold for hold in holds if hold.host not in forced_hosts]
     for hold in holds:
         if not hold.failing:
-            settlement.hold(hold.host)
-    settlement.apply(defer_losses=False)
+            reconciliation.hold(hold.host)
+    reconciliation.apply(defer_losses=False)
     db.set("holds", "\n".join(map(str, holds)))
     return holds, dropped
 
@@ -67,10 +69,10 @@ def last_holds(db: CrawlDb) -> list[str]:
     return [line.replace("run again", "`crawl`") for line in db.setting("holds").splitlines()]
 
 
-def _holds(settlement: reconcile.Settlement, config: SpiderConfig) -> list[Hold]:
+def _holds(reconciliation: reconcile.Reconciliation, config: SpiderConfig) -> list[Hold]:
     holds = []
     since = time.time() - config.loss_window_days * DAY
-    for row in settlement.losses_by_host(since):
+    for row in reconciliation.losses_by_host(since):
         host, documents, lost, earlier = row["host"], row["documents"], row["lost"], row["earlier"]
         if lost and is_large(lost + earlier, documents + earlier, config.max_loss):
             holds.append(Hold(host, lost, documents, earlier, row["cause"], False))

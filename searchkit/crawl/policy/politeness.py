@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 
 from searchkit.config.spider import SpiderConfig
-from searchkit.crawl.fetch.fetcher import Reply
+from searchkit.crawl.fetch.fetcher import Response
 
 DEFAULT_DELAY = 0.1
 FIRST_BACKOFF = 0.25
@@ -31,7 +31,7 @@ class Pace:
     delay: float = DEFAULT_DELAY
     crawl_delay: float = 0
     failing: set[int] = field(default_factory=set)  # the pages since the last good answer
-    down: Reply | None = None
+    down: Response | None = None
 
     def ready_at(self, share: int) -> float:
         """When the next request may start. `share` is the host's part of the threads."""
@@ -52,34 +52,38 @@ class Pace:
         self.host.opens = now + max(self.delay, self.crawl_delay)
         self.server.opens = now + self.delay
 
-    def finish(self, reply: Reply, page: int) -> None:
+    def finish(self, response: Response, page: int) -> None:
         for gate in (self.host, self.server):
             gate.connections -= 1
-        overloaded = reply.status in (429, 503)
-        if not overloaded and reply.outcome not in _SILENCE:
+        overloaded = response.status in (429, 503)
+        if not overloaded and response.outcome not in _SILENCE:
             self.failing.clear()
             return
         self.failing.add(page)
         # One page that is out of service says little of its host; 429 speaks for all of it.
-        most = MOST_FAILURES if not self._too_long(reply) else 1 if reply.status == 429 else FEW
+        most = (
+            MOST_FAILURES if not self._too_long(response) else 1 if response.status == 429 else FEW
+        )
         if len(self.failing) >= most:
-            self.down = Reply("host_down", f"{len(self.failing)} pages in a row: {reply.detail}")
-        elif overloaded and not self._too_long(reply):
-            self.back_off(reply)
+            self.down = Response(
+                "host_down", f"{len(self.failing)} pages in a row: {response.detail}"
+            )
+        elif overloaded and not self._too_long(response):
+            self.back_off(response)
 
-    def _too_long(self, reply: Reply) -> bool:
-        return (reply.retry_after or 0) > self.config.max_retry_after
+    def _too_long(self, response: Response) -> bool:
+        return (response.retry_after or 0) > self.config.max_retry_after
 
-    def back_off(self, reply: Reply) -> None:
-        wait = reply.retry_after
+    def back_off(self, response: Response) -> None:
+        wait = response.retry_after
         if wait is None:
             wait = FIRST_BACKOFF * 1.3 ** len(self.failing)
         self.host.opens = max(self.host.opens, time.monotonic() + wait)
 
-    def tries_for(self, reply: Reply) -> int:
+    def tries_for(self, response: Response) -> int:
         """How often to ask in one crawl for a page that gives this reply."""
-        if self.down or self._too_long(reply):
+        if self.down or self._too_long(response):
             return 1
-        if reply.status == 429 or reply.retry_after is not None:
+        if response.status == 429 or response.retry_after is not None:
             return 4
-        return 2 if reply.outcome in ("no_connection", "broken_download", "server_error") else 1
+        return 2 if response.outcome in ("no_connection", "broken_download", "server_error") else 1

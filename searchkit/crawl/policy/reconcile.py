@@ -7,7 +7,7 @@ stand for one of them) and `lost` (today's documents that would go or be blanked
 import sqlite3
 import time
 
-from searchkit.crawl.db.conditions import COVERS, VALID_CLAIM
+from searchkit.crawl.db.conditions import COVERS, LIVE_ENTRY
 from searchkit.crawl.db.database import CrawlDb
 
 LONGEST_CHAIN = 12
@@ -27,7 +27,7 @@ _TEMPORARY = """
 """
 
 
-class Settlement:
+class Reconciliation:
     def __init__(self, db: CrawlDb) -> None:
         self.db = db
         for table in _TEMPORARY.split(";"):
@@ -52,7 +52,7 @@ class Settlement:
                 c.shape
             FROM claims k JOIN sources s ON s.id = k.source
             JOIN pages p ON p.id = k.page JOIN contents c ON c.id = p.content
-            WHERE {VALID_CLAIM} AND k.indexable AND c.unfit = ''
+            WHERE {LIVE_ENTRY} AND k.indexable AND c.unfit = ''
             AND NOT EXISTS (SELECT 1 FROM removals r WHERE r.blocked AND {COVERS})
             GROUP BY k.page
             """
@@ -153,7 +153,7 @@ class Settlement:
                 WHEN h.heir = h.page THEN 'blanked'
                 WHEN EXISTS (
                     SELECT 1 FROM claims k JOIN sources s ON s.id = k.source
-                    WHERE k.page = p.id AND {VALID_CLAIM} AND k.indexable
+                    WHERE k.page = p.id AND {LIVE_ENTRY} AND k.indexable
                 ) THEN coalesce(f.reason, nullif(new.unfit, ''), p.outcome, 'unlinked')
                 ELSE 'unlinked' END, 0
             FROM heirs h JOIN pages p ON p.id = h.page

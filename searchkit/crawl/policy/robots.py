@@ -6,7 +6,7 @@ import time
 from protego import Protego
 
 from searchkit.crawl.fetch.addresses import Permit
-from searchkit.crawl.fetch.fetcher import Reply
+from searchkit.crawl.fetch.fetcher import Response
 from searchkit.crawl.fetch.http import Fetcher
 from searchkit.crawl.reasons import PASSING
 from searchkit.extract.html.metadata import PRODUCT_TOKEN
@@ -22,7 +22,7 @@ class Robots:
 
     def __init__(self, body: bytes = b"", token: str = PRODUCT_TOKEN) -> None:
         self.token = token.lower()
-        self.failure: Reply | None = None
+        self.failure: Response | None = None
         self.expires = time.monotonic() + LIFETIME
         text = body.decode("utf-8-sig", errors="replace").replace("\r", "\n")
         self._rules = Protego.parse(_AGENT_LINE.sub(self._whole_token, text))
@@ -46,11 +46,13 @@ class Robots:
 def load_robots(fetcher: Fetcher, origin: str, permit: Permit) -> Robots:
     limit = fetcher.config.max_robots_size
     url = origin + "/robots.txt"
-    last_url, reply = fetcher.follow(url, permit, lambda _: (limit, True), MOST_REDIRECTS)
+    last_url, response = fetcher.follow(url, permit, lambda _: (limit, True), MOST_REDIRECTS)
     # Half a rule could allow or forbid more than the whole.
-    robots = Robots(reply.body.rpartition(b"\n")[0] if reply.cut else reply.body)
-    if reply.outcome == "server_error":
-        robots.failure = Reply("robots_unavailable", reply.detail, retry_after=reply.retry_after)
-    elif reply.outcome in PASSING or (reply.outcome == "private_address" and last_url == url):
-        robots.failure = reply
+    robots = Robots(response.body.rpartition(b"\n")[0] if response.cut else response.body)
+    if response.outcome == "server_error":
+        robots.failure = Response(
+            "robots_unavailable", response.detail, retry_after=response.retry_after
+        )
+    elif response.outcome in PASSING or (response.outcome == "private_address" and last_url == url):
+        robots.failure = response
     return robots

@@ -7,7 +7,7 @@ from searchkit.crawl.db.sources import SourceRecord
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Decision:
     refusal: str = ""  # a key of `reasons.REASONS`
     detail: str = ""
     index: bool = True
@@ -16,7 +16,7 @@ class Verdict:
     warning: str = ""
 
 
-WANTED = Verdict()
+WANTED = Decision()
 
 
 def without_www(host: str) -> str:
@@ -44,10 +44,10 @@ class Source:
         """Where to start on a host that a link has led to."""
         return []
 
-    def judge(self, url: str, referrer: str = "") -> Verdict:
-        return Verdict("out_of_scope")
+    def judge(self, url: str, referrer: str = "") -> Decision:
+        return Decision("out_of_scope")
 
-    def judge_start(self, url: str) -> Verdict:
+    def judge_start(self, url: str) -> Decision:
         return WANTED
 
     def move(self, start: str, target: str) -> bool:
@@ -95,7 +95,7 @@ class StartPoint(Source):
             return given
         return urls.path_of(urls.folder_of(home))
 
-    def judge(self, url: str, referrer: str = "") -> Verdict:
+    def judge(self, url: str, referrer: str = "") -> Decision:
         home = self.home
         folder = urls.origin_of(home) + self._folder(home)
         if not self._on_host(url, home):
@@ -104,7 +104,7 @@ class StartPoint(Source):
             wanted = (
                 self.any_folder or url == home or urls.path_of(url).startswith(urls.path_of(folder))
             )
-        return WANTED if wanted else Verdict("out_of_scope", f"not under {folder}")
+        return WANTED if wanted else Decision("out_of_scope", f"not under {folder}")
 
     def named_host(self, url: str) -> str:
         given = self.record.address
@@ -131,9 +131,9 @@ class Folder(Source):
     def file_of(self, url: str) -> str:
         return urls.file_of(self.path, self.base, url)
 
-    def judge(self, url: str, referrer: str = "") -> Verdict:
+    def judge(self, url: str, referrer: str = "") -> Decision:
         if not url.startswith(self.base):
-            return Verdict("out_of_scope", f"not under {self.base}")
+            return Decision("out_of_scope", f"not under {self.base}")
         if "/." in url[len(self.base) - 1 :]:
-            return Verdict("hidden_file")
+            return Decision("hidden_file")
         return WANTED

@@ -6,20 +6,20 @@ from urllib.parse import unquote
 from searchkit import urls
 from searchkit.config.sets import ServerSet, Sets
 from searchkit.crawl.db.sources import SourceRecord
-from searchkit.crawl.policy.scope import Source, StartPoint, Verdict, is_under, without_www
+from searchkit.crawl.policy.scope import Decision, Source, StartPoint, is_under, without_www
 
 
-def judge_path(server: ServerSet, url: str) -> Verdict:
+def judge_path(server: ServerSet, url: str) -> Decision:
     """The first rule that matches decides. A pattern may spell a letter plainly or escaped."""
     path = urls.path_of(url)
     plain = unquote(path)
     for rule in server.rules:
         if rule.pattern.match(path) or (plain != path and rule.pattern.match(plain)):
             refusal = "" if rule.index or rule.follow else "rule"
-            return Verdict(refusal, rule.written, rule.index, rule.follow)
+            return Decision(refusal, rule.written, rule.index, rule.follow)
     if server.closed:
-        return Verdict("rule", f"no Allow, Folder or Document of {server.written} matches")
-    return Verdict(detail=server.written)
+        return Decision("rule", f"no Allow, Folder or Document of {server.written} matches")
+    return Decision(detail=server.written)
 
 
 def _seeds(server: ServerSet, origin: str) -> list[str]:
@@ -62,27 +62,27 @@ class ServerSets(Source):
         outside = self._outside(url)
         return [origin + path for path in outside.starts + outside.entries] if outside else []
 
-    def judge(self, url: str, referrer: str = "") -> Verdict:
+    def judge(self, url: str, referrer: str = "") -> Decision:
         if servers := self._servers(url):
-            return _joint_verdict(servers, url)
+            return _joint_decision(servers, url)
         outside = self._outside(url)
         if outside is None:
-            return Verdict("out_of_scope", "no Server or OutServers of sets.cnf has its host")
+            return Decision("out_of_scope", "no Server or OutServers of sets.cnf has its host")
         crossing = bool(referrer) and urls.host_of(referrer) != urls.host_of(url)
         if crossing and not self.sets.follow_outside:
-            return Verdict("outside_link", outside.written)
+            return Decision("outside_link", outside.written)
         return judge_path(outside, url)
 
-    def judge_start(self, url: str) -> Verdict:
+    def judge_start(self, url: str) -> Decision:
         """A Start is always read for links. Folders and Documents obey the rules before them."""
-        verdict = self.judge(url)
+        decision = self.judge(url)
         servers = self._servers(url) or list(filter(None, [self._outside(url)]))
         path = urls.path_of(url)
         if any(path in server.entries and path not in server.starts for server in servers):
-            return verdict
-        if verdict.refusal:
-            return Verdict(detail=f"a Start; {verdict.detail}", index=False)
-        return replace(verdict, follow=True)
+            return decision
+        if decision.refusal:
+            return Decision(detail=f"a Start; {decision.detail}", index=False)
+        return replace(decision, follow=True)
 
     def move(self, start: str, target: str) -> bool:
         """A server may move to https or www, but not to another site."""
@@ -96,20 +96,20 @@ class ServerSets(Source):
         return urls.name_of(url) if self._servers(url) else ""
 
 
-def _joint_verdict(servers: list[ServerSet], url: str) -> Verdict:
-    verdicts = [judge_path(server, url) for server in servers]
-    pairs = zip(servers, verdicts, strict=True)
+def _joint_decision(servers: list[ServerSet], url: str) -> Decision:
+    decisions = [judge_path(server, url) for server in servers]
+    pairs = zip(servers, decisions, strict=True)
     indexing = [
-        (server, verdict) for server, verdict in pairs if verdict.index and not verdict.refusal
+        (server, decision) for server, decision in pairs if decision.index and not decision.refusal
     ]
-    allowing = [verdict for verdict in verdicts if not verdict.refusal]
+    allowing = [decision for decision in decisions if not decision.refusal]
     if not indexing:
-        return (allowing or verdicts)[0]
+        return (allowing or decisions)[0]
     docsets = sorted({server.docset for server, _ in indexing if server.docset is not None})
     both = " and ".join(server.written for server, _ in indexing) if len(indexing) > 1 else ""
     return replace(
         indexing[0][1],
-        follow=any(verdict.follow for verdict in allowing),
+        follow=any(decision.follow for decision in allowing),
         docsets=" ".join(map(str, docsets)),
         warning=both,
     )
@@ -122,12 +122,12 @@ class Proposal(StartPoint):
         super().__init__(record)
         self._rules = ServerSets(record, sets)
 
-    def _ruled(self, url: str, verdict: Verdict) -> Verdict:
+    def _ruled(self, url: str, decision: Decision) -> Decision:
         ruled = self._rules.judge(url)
-        return verdict if verdict.refusal or ruled.refusal == "out_of_scope" else ruled
+        return decision if decision.refusal or ruled.refusal == "out_of_scope" else ruled
 
-    def judge(self, url: str, referrer: str = "") -> Verdict:
+    def judge(self, url: str, referrer: str = "") -> Decision:
         return self._ruled(url, super().judge(url, referrer))
 
-    def judge_start(self, url: str) -> Verdict:
+    def judge_start(self, url: str) -> Decision:
         return self._ruled(url, super().judge_start(url))

@@ -3,7 +3,7 @@
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl.policy import traps
-from searchkit.crawl.policy.scope import Verdict
+from searchkit.crawl.policy.scope import Decision
 from searchkit.extract import registry
 
 # Suffixes that are never pages. Others, such as .js, also end the names of wiki pages.
@@ -14,21 +14,21 @@ _BINARY = frozenset(
 )
 
 
-def screen(config: SpiderConfig, url: str, linked: bool = True) -> Verdict | None:
+def screen(config: SpiderConfig, url: str, linked: bool = True) -> Decision | None:
     """A refusal, if there is one. A folder's files are finite, so they meet no trap rule."""
     if len(url) > config.max_url_length:
-        return Verdict("url_too_long", f"MaxUrlLength {config.max_url_length}")
+        return Decision("url_too_long", f"MaxUrlLength {config.max_url_length}")
     path = urls.path_of(url).partition("?")[0].lower()
     for suffix, written in config.ignored_suffixes.items():
         if path.endswith(suffix):
-            return Verdict("ignored", written)
+            return Decision("ignored", written)
     for pattern, written in config.ignored_patterns.items():
         if pattern.search(url):
-            return Verdict("ignored", written)
+            return Decision("ignored", written)
     kind, suffix = registry.type_by_name(url), registry.suffix_of(url)
     is_page = ":" in path or kind in config.converters  # as /wiki/File:Cat.jpg is
     if (kind.startswith(_MEDIA) or suffix in _BINARY) and not is_page:
-        return Verdict("type", kind or suffix)
+        return Decision("type", kind or suffix)
     if linked and traps.repeats_itself(url):
-        return Verdict("repeating_path")
+        return Decision("repeating_path")
     return None

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from searchkit import urls
 from searchkit.index.analysed import Analysed
 from searchkit.index.build import impacts
-from searchkit.index.build.entries import Crawled, Entry, new_entry, stored_entry
+from searchkit.index.build.entries import Crawled, IndexEntry, new_entry, stored_entry
 from searchkit.index.documents import pack, pack_json
 from searchkit.text import analysis, blocks
 from searchkit.text.analysis import Memo
@@ -33,31 +33,31 @@ def analyse(work: Work) -> Iterator[Analysed]:
 
 
 @cache
-def _weigher(language: str) -> impacts.Weigher:
+def _scorer(language: str) -> impacts.ImpactScorer:
     """Kept for the life of the worker, with all that it has learned."""
-    return impacts.Weigher(language)
+    return impacts.ImpactScorer(language)
 
 
-def _analysed(entry: Entry, average_length: float) -> Analysed:
-    listing, labels = entry.listing, entry.labels
-    weigher = _weigher(listing.stemmer)
-    streams = weigher.analyser.streams
+def _analysed(entry: IndexEntry, average_length: float) -> Analysed:
+    header, labels = entry.header, entry.labels
+    scorer = _scorer(header.stemmer)
+    streams = scorer.analyser.streams
     text = BLOCK_END.join(entry.blocks)
     words = analysis.split(text)
     terms, variants = streams(words)
     headings = BLOCK_END.join([block for _, block in entry.blocks_of(blocks.HEADINGS)])
     described = (labels.keywords, entry.layout.description)
-    address = (labels.path, urls.name_of(listing.url), unquote(listing.url.partition("//")[2]))
+    address = (labels.path, urls.name_of(header.url), unquote(header.url.partition("//")[2]))
     title, *others = (
         _column(*streams(analysis.split(each)))
-        for each in (listing.title, headings, *described, *address)
+        for each in (header.title, headings, *described, *address)
     )
-    distinct = {*words, *analysis.split(" ".join((listing.title, *described)))}
+    distinct = {*words, *analysis.split(" ".join((header.title, *described)))}
     return Analysed(
-        listing,
+        header,
         (pack(f" {terms}\n {variants}"), entry.layout.pack(), pack(text), pack_json(vars(labels))),
         (title, _column(terms, variants), *others, labels.facets),
-        weigher.strengths(entry, terms, variants, average_length),
+        scorer.impacts(entry, terms, variants, average_length),
         set("".join(map(_spellings().__getitem__, distinct)).split()),
     )
 

@@ -15,16 +15,16 @@ LEAST_TEXT_SHARE = 0.8
 LONGEST_LABEL = 60
 
 
-def mark_of(text: str) -> int:
+def hash_of(text: str) -> int:
     return crc32(text.encode())
 
 
-def _marks_of(texts: list[str]) -> Iterable[int]:
+def _hashes_of(texts: list[str]) -> Iterable[int]:
     return map(crc32, map(str.encode, texts))
 
 
-def _title_mark(segment: str) -> int:
-    return mark_of("\ttitle " + segment)
+def _title_hash(segment: str) -> int:
+    return hash_of("\ttitle " + segment)
 
 
 def repeated_in(sample: Iterable[Document]) -> set[int]:
@@ -33,27 +33,27 @@ def repeated_in(sample: Iterable[Document]) -> set[int]:
     size = 0
     for document in sample:
         size += 1
-        counts.update(set(_marks_of(document.blocks)))
+        counts.update(set(_hashes_of(document.blocks)))
         pairs = zip(document.kinds, document.blocks, strict=True)
-        links.update(mark_of(text) for kind, text in pairs if kind == blocks.LINK)
-        counts.update(set(map(_title_mark, names.segments(document.title))))
+        links.update(hash_of(text) for kind, text in pairs if kind == blocks.LINK)
+        counts.update(set(map(_title_hash, names.segments(document.title))))
     return {
-        mark
-        for mark, count in counts.items()
-        if count >= max(LEAST_PAGES, size * (LEAST_SHARE if mark in links else LEAST_TEXT_SHARE))
+        digest
+        for digest, count in counts.items()
+        if count >= max(LEAST_PAGES, size * (LEAST_SHARE if digest in links else LEAST_TEXT_SHARE))
     }
 
 
 def own_title(title: str, repeated: Set[int]) -> str:
     """Without the site's name."""
-    own = [part for part in names.segments(title) if _title_mark(part) not in repeated]
+    own = [part for part in names.segments(title) if _title_hash(part) not in repeated]
     return " — ".join(own) or title
 
 
 def own_blocks(document: Document, repeated: Set[int]) -> list[int]:
     """The numbers of the blocks to keep."""
     kinds, count = document.kinds, len(document.blocks)
-    repeats = list(map(repeated.__contains__, _marks_of(document.blocks)))
+    repeats = list(map(repeated.__contains__, _hashes_of(document.blocks)))
     if not any(repeats):
         return list(range(count))
     first = _frame_length(range(count), kinds, repeats)

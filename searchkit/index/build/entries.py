@@ -18,7 +18,7 @@ from searchkit import urls
 from searchkit.extract.document import Document
 from searchkit.index import facets
 from searchkit.index.build import boilerplate
-from searchkit.index.documents import Layout, Listing, Record, unpack
+from searchkit.index.documents import DocumentHeader, Layout, StoredDocument, unpack
 from searchkit.text.languages import stemmer_language
 
 MOST_INBOUND_TEXTS = 400
@@ -47,8 +47,8 @@ class Labels:
 
 
 @dataclass
-class Entry:
-    listing: Listing
+class IndexEntry:
+    header: DocumentHeader
     layout: Layout
     blocks: list[str]
     labels: Labels
@@ -72,16 +72,18 @@ class Crawled:
     host_size: int
 
 
-def stored_entry(row: tuple[Any, ...]) -> Entry:
-    record = Record(row)
-    return Entry(record, record.layout(), record.blocks(), Labels(**json.loads(unpack(row[-1]))))
+def stored_entry(row: tuple[Any, ...]) -> IndexEntry:
+    record = StoredDocument(row)
+    return IndexEntry(
+        record, record.layout(), record.blocks(), Labels(**json.loads(unpack(row[-1])))
+    )
 
 
-def new_entry(crawled: Crawled) -> Entry:
+def new_entry(crawled: Crawled) -> IndexEntry:
     row = crawled.row
     document = Document.unpack(row["document"])
     kept = boilerplate.own_blocks(document, crawled.repeated)
-    listing = Listing(
+    header = DocumentHeader(
         (
             *(crawled.id, row["url"], row["version"], row["host"], document.title, row["type"]),
             *(document.language, row["size"], document.modified, row["fetched"]),
@@ -99,14 +101,14 @@ def new_entry(crawled: Crawled) -> Entry:
     labels = Labels(
         boilerplate.own_title(document.title, crawled.repeated),
         document.keywords,
-        _path_words(listing.url, crawled.root),
+        _path_words(header.url, crawled.root),
         list(dict.fromkeys(document.emphasis))[:MOST_LABELS],
         list(dict.fromkeys(document.defined))[:MOST_LABELS],
         inbound,
         menu_texts,
-        _facets(listing, row["docsets"], row["targets"] or ""),
+        _facets(header, row["docsets"], row["targets"] or ""),
     )
-    return Entry(listing, layout, blocks, labels)
+    return IndexEntry(header, layout, blocks, labels)
 
 
 def _inbound(crawled: Crawled) -> tuple[dict[str, int], list[str]]:
@@ -115,7 +117,7 @@ def _inbound(crawled: Crawled) -> tuple[dict[str, int], list[str]]:
     counts = Counter(crawled.inbound_texts.split("\n"))
     menus = Counter(crawled.menu_texts.split("\n"))
     for text, count in list(counts.items()):
-        if count >= most or boilerplate.mark_of(text) in crawled.repeated:
+        if count >= most or boilerplate.hash_of(text) in crawled.repeated:
             menus[text] += counts.pop(text)
     commonest = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:MOST_INBOUND_TEXTS]
     # A menu entry is on many pages; "next" leads to a page from only one.
@@ -134,14 +136,14 @@ def _path_words(url: str, root: str) -> str:
     return own or urls.name_of(url).removeprefix("www.")
 
 
-def _facets(listing: Listing, docsets: str, targets: str) -> str:
-    labels = urls.name_of(listing.url).split(".")
-    suffix = posixpath.splitext(urls.path_of(listing.url).partition("?")[0])[1][1:].lower()
+def _facets(header: DocumentHeader, docsets: str, targets: str) -> str:
+    labels = urls.name_of(header.url).split(".")
+    suffix = posixpath.splitext(urls.path_of(header.url).partition("?")[0])[1][1:].lower()
     values = {
-        facets.STEMMER: [stemmer_language(listing.language)],
-        facets.LANGUAGE: [listing.language],
-        facets.TYPE: [listing.type, suffix, *_TYPE_NAMES.get(listing.type, "").split()],
-        facets.SITE: [listing.host, *(".".join(labels[at:]) for at in range(len(labels)))],
+        facets.STEMMER: [stemmer_language(header.language)],
+        facets.LANGUAGE: [header.language],
+        facets.TYPE: [header.type, suffix, *_TYPE_NAMES.get(header.type, "").split()],
+        facets.SITE: [header.host, *(".".join(labels[at:]) for at in range(len(labels)))],
         facets.DOCSET: docsets.split(),
         facets.LINK: targets.split(),
     }

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from searchkit.index import postings
-from searchkit.index.build.entries import Entry
+from searchkit.index.build.entries import IndexEntry
 from searchkit.text import blocks, names
 from searchkit.text.analysis import Analyser
 from searchkit.text.languages import stop_words
 
-Strengths = dict[str, int]
+Impacts = dict[str, int]
 Evidence = list[tuple[str, str, float]]  # the kind of a label, its text, how surely it is a name
 
 REMEMBERED_LABELS = 20_000
@@ -52,11 +52,11 @@ _NAMES_IN: dict[str, Callable[[str], list[str]]] = {
 }
 
 
-def _strength(part: float) -> int:
-    return int(part * (postings.STRONGEST - 1)) + 1
+def _impact(part: float) -> int:
+    return int(part * (postings.MAX_IMPACT - 1)) + 1
 
 
-class Weigher:
+class ImpactScorer:
     """Weighs the pages of one language. A site repeats its labels, so their terms are kept."""
 
     def __init__(self, language: str) -> None:
@@ -65,9 +65,9 @@ class Weigher:
         self._terms_in = lru_cache(REMEMBERED_LABELS)(self._distinct_terms)
         self._keys_in = lru_cache(REMEMBERED_LABELS)(self._name_keys)
 
-    def strengths(
-        self, entry: Entry, terms: str, variants: str, average_length: float
-    ) -> dict[int, Strengths]:
+    def impacts(
+        self, entry: IndexEntry, terms: str, variants: str, average_length: float
+    ) -> dict[int, Impacts]:
         """By field. `terms` and `variants` are the text's streams."""
         labels, held_by = entry.labels, self.analyser.held_by
         title = held_by(labels.own_title)
@@ -81,8 +81,8 @@ class Weigher:
             postings.PATH: _in_label(held_by(labels.path), 2),
             postings.INBOUND: self._in_inbound(entry),
         }
-        elsewhere = set(held_by(entry.listing.title)).union(*fields.values()).difference(held)
-        fields[postings.TEXT] = held | dict.fromkeys(elsewhere, _strength(0))
+        elsewhere = set(held_by(entry.header.title)).union(*fields.values()).difference(held)
+        fields[postings.TEXT] = held | dict.fromkeys(elsewhere, _impact(0))
         fields[postings.NAME] = self._of_names(entry, labelled)
         return fields
 
@@ -90,8 +90,8 @@ class Weigher:
         return tuple(set(self.analyser.held_by(label)))
 
     def _in_headings(
-        self, entry: Entry, labelled: set[tuple[str, str]], held: Strengths
-    ) -> Strengths:
+        self, entry: IndexEntry, labelled: set[tuple[str, str]], held: Impacts
+    ) -> Impacts:
         labels = [(text, _EMPHASIS) for text in entry.labels.emphasis]
         labels += [(text, _DEFINED) for text in entry.labels.defined]
         for kind, text in labelled:
@@ -105,7 +105,7 @@ class Weigher:
                     amounts[term] += amount
         return _saturated(amounts, 0.8 + len(labels) / 100)
 
-    def _in_inbound(self, entry: Entry) -> Strengths:
+    def _in_inbound(self, entry: IndexEntry) -> Impacts:
         amounts: defaultdict[str, float] = defaultdict(float)
         for text, count in entry.labels.inbound.items():
             for term in self._terms_in(text):
@@ -116,7 +116,7 @@ class Weigher:
         streams = map(self.analyser.stream, dict.fromkeys(_NAMES_IN[kind](text)))
         return tuple(names.name_key(each.split(), self.stop_terms) for each in streams)
 
-    def _of_names(self, entry: Entry, labelled: set[tuple[str, str]]) -> Strengths:
+    def _of_names(self, entry: IndexEntry, labelled: set[tuple[str, str]]) -> Impacts:
         """Each kind of evidence for a name removes its part of the doubt that the others left."""
         doubts: dict[str, float] = {}
         for evidence in _name_evidence(entry, labelled):
@@ -127,12 +127,12 @@ class Weigher:
                         best[key] = certainty
             for key, certainty in best.items():
                 doubts[key] = doubts.get(key, 1) * (1 - certainty)
-        return {key: _strength(1 - doubt) for key, doubt in doubts.items() if key}
+        return {key: _impact(1 - doubt) for key, doubt in doubts.items() if key}
 
 
 def _in_text(
-    entry: Entry, terms: str, variants: str, title: list[str], average_length: float
-) -> Strengths:
+    entry: IndexEntry, terms: str, variants: str, title: list[str], average_length: float
+) -> Impacts:
     """BM25's part for the term's count."""
     in_order = terms.replace("| ", "").split()
     in_order += set(in_order[:OPENING_TERMS])
@@ -142,21 +142,21 @@ def _in_text(
     half = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * relative_length)
     kinds = entry.layout.kinds
     worth = 1 - LIST_DISCOUNT * kinds.count(blocks.LINK) / max(len(kinds), 1)
-    by_count = {count: _strength(worth * count / (count + half)) for count in set(counts.values())}
+    by_count = {count: _impact(worth * count / (count + half)) for count in set(counts.values())}
     return dict(zip(counts, map(by_count.__getitem__, counts.values()), strict=True))
 
 
-def _in_label(terms: list[str], short: int) -> Strengths:
+def _in_label(terms: list[str], short: int) -> Impacts:
     """For a title or the like: the fewer words it has beyond `short`, the more each one says."""
     distinct = set(terms)
-    return dict.fromkeys(distinct, _strength(min((short / max(len(distinct), 1)) ** 0.5, 1)))
+    return dict.fromkeys(distinct, _impact(min((short / max(len(distinct), 1)) ** 0.5, 1)))
 
 
-def _saturated(amounts: dict[str, float], half: float) -> Strengths:
-    return {term: _strength(amount / (amount + half)) for term, amount in amounts.items()}
+def _saturated(amounts: dict[str, float], half: float) -> Impacts:
+    return {term: _impact(amount / (amount + half)) for term, amount in amounts.items()}
 
 
-def _name_evidence(entry: Entry, labelled: set[tuple[str, str]]) -> list[Evidence]:
+def _name_evidence(entry: IndexEntry, labelled: set[tuple[str, str]]) -> list[Evidence]:
     labels = entry.labels
     headings, terms = [], []
     for kind, text in labelled:

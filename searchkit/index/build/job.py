@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from searchkit.crawl.db.accepted import Feed
+from searchkit.crawl.db.accepted import AcceptedDocuments
 from searchkit.workers import Workers
 
 # Site-wide signals are learned anew once this share of the documents has changed.
@@ -23,7 +23,7 @@ class Counts(Protocol):
 
 @dataclass
 class Job:
-    feed: Feed
+    accepted: AcceptedDocuments
     workers: Workers
     progress: Progress
     summarise: Callable[[Counts], dict[str, Any]]

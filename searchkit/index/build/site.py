@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 
 from searchkit import urls
-from searchkit.crawl.db.accepted import Feed
+from searchkit.crawl.db.accepted import AcceptedDocuments
 from searchkit.extract.document import Document
 from searchkit.index.build import boilerplate
 from searchkit.text.languages import stemmer_language
@@ -25,7 +25,7 @@ class Site:
 
     def repeated_at(self, url: str, language: str, roots: list[str]) -> frozenset[int]:
         groups = groups_of(url, language, roots)
-        return frozenset(mark for group in groups for mark in self.repeated.get(group, ()))
+        return frozenset(digest for group in groups for digest in self.repeated.get(group, ()))
 
     def dumps(self) -> str:
         return json.dumps(asdict(self))
@@ -48,12 +48,12 @@ def groups_of(url: str, language: str, roots: list[str]) -> list[str]:
     return [root, f"{root} {stemmer_language(language)}", *[f"{root}{folder}/"] * len(slash)]
 
 
-def survey(feed: Feed, workers: Workers) -> Site:
-    roots = feed.roots
+def survey(accepted: AcceptedDocuments, workers: Workers) -> Site:
+    roots = accepted.roots
     members: defaultdict[str, array[int]] = defaultdict(lambda: array("q"))
     hosts: defaultdict[str, int] = defaultdict(int)
     total_length = 0
-    for page, url, language, length in feed.outlines():
+    for page, url, language, length in accepted.outlines():
         total_length += length
         hosts[urls.host_of(url)] += 1
         groups = groups_of(url, language, roots)
@@ -64,9 +64,9 @@ def survey(feed: Feed, workers: Workers) -> Site:
         for group, pages in members.items()
         if len(pages) >= (LEAST_FOLDER if _is_folder(group, roots) else boilerplate.LEAST_PAGES)
     }
-    packed = ([feed.packed_document(page) for page in sample] for sample in samples.values())
+    packed = ([accepted.packed_document(page) for page in sample] for sample in samples.values())
     repeated = dict(zip(samples, workers.map(_repeated, packed), strict=True))
-    return Site(max(total_length / max(feed.count, 1), 1), dict(hosts), repeated)
+    return Site(max(total_length / max(accepted.count, 1), 1), dict(hosts), repeated)
 
 
 def _is_folder(group: str, roots: list[str]) -> bool:

@@ -9,6 +9,6 @@ from searchkit.errors import ConfigError
 
 if find_spec("opensearchpy") is None:
     raise ConfigError(
-        "storage.cnf names OpenSearch, whose client is missing; "
-        'in searchkit\'s source folder, run: pip install ".[opensearch]"'
+        "storage.cnf names OpenSearch, whose client is missing",
+        'in searchkit\'s source folder, run: pip install ".[opensearch]"',
     )

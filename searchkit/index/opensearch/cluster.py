@@ -10,7 +10,7 @@ from opensearchpy import OpenSearch, exceptions
 
 from searchkit import network
 from searchkit.config.storage import LOGIN_VARIABLE, StorageConfig
-from searchkit.errors import ClusterUnavailable, ConfigError, RequestError
+from searchkit.errors import ClusterUnavailable, ConfigError, QueryError
 from searchkit.logs import printable
 
 Json = dict[str, Any]
@@ -140,10 +140,10 @@ class Cluster:
 
     def failure(self, trouble: Trouble) -> Exception:
         if trouble.is_too_complex:
-            return RequestError("limit", "The request is too complex; leave some of it out.")
+            return QueryError("The request is too complex", "leave some of it out.", code="limit")
         if trouble.status is None:
             return ClusterUnavailable(
-                f"cannot reach {self.name} ({trouble}); run this again when it is back"
+                f"cannot reach {self.name} ({trouble})", "run this again when it is back"
             )
         cures = {
             401: f"give a login in storage.cnf's LoginFile, or in ${LOGIN_VARIABLE}",

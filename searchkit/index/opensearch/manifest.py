@@ -19,7 +19,7 @@ from searchkit.layout import IndexFolder
 from searchkit.storage import databases, migrations, versions
 from searchkit.storage.migrations import run_script
 
-ledger = Migrations("ledger")
+manifest = Migrations("ledger")
 
 AT_ONCE = 10_000
 
@@ -35,10 +35,10 @@ class Line(NamedTuple):
 
 
 def path_of(folder: IndexFolder, build: str) -> Path:
-    return Path(folder.ledgers, build + ".db")
+    return Path(folder.manifests, build + ".db")
 
 
-class Ledger:
+class Manifest:
     def __init__(self, folder: IndexFolder, build: str) -> None:
         self.build = build
         self.path = path_of(folder, build)
@@ -47,7 +47,7 @@ class Ledger:
         try:
             self.connection.execute("PRAGMA cache_size = -48000")
             self.connection.execute("PRAGMA secure_delete = ON")
-            migrations.migrate(self.connection, str(self.path), ledger, versions.LEDGER)
+            migrations.migrate(self.connection, str(self.path), manifest, versions.MANIFEST)
         except BaseException:
             self.close()
             raise
@@ -138,7 +138,7 @@ class Ledger:
             db.executemany("DELETE FROM words WHERE word = ?", [(w,) for w, n in words if n <= 0])
 
 
-@ledger()
+@manifest()
 def ledger_1(database: Database) -> None:
     run_script(
         database,

@@ -14,7 +14,7 @@ from typing import Any
 from searchkit.config.storage import StorageConfig
 from searchkit.errors import IndexUnavailable
 from searchkit.index.analysed import MATCH_COLUMNS, Analysed
-from searchkit.index.documents import COLUMNS, Listing, Record
+from searchkit.index.documents import COLUMNS, DocumentHeader, StoredDocument
 from searchkit.index.postings import key_of
 
 Json = dict[str, Any]
@@ -79,10 +79,10 @@ def as_text(blob: bytes) -> str:
 
 
 def page_source(page: Analysed, publisher: str, popularity: int, aliases: list[str]) -> Json:
-    listing, language = page.listing, page.listing.stemmer
+    header, language = page.header, page.header.stemmer
     return {
-        **dict(zip(LISTED, listing.row(), strict=True)),
-        "id": page_id(publisher, listing.url),
+        **dict(zip(LISTED, header.row(), strict=True)),
+        "id": page_id(publisher, header.url),
         "kind": PAGE,
         "publisher": publisher,
         "aliases": aliases,
@@ -90,9 +90,9 @@ def page_source(page: Analysed, publisher: str, popularity: int, aliases: list[s
         **dict(zip(BLOBS, map(as_text, page.texts), strict=False)),
         "holds": dict(zip(MATCH_COLUMNS, page.columns, strict=True)),
         "strength": {
-            feature(key_of(language, term) + field): strength
-            for field, strengths in page.strengths.items()
-            for term, strength in strengths.items()
+            feature(key_of(language, term) + field): impact
+            for field, impacts in page.impacts.items()
+            for term, impact in impacts.items()
         },
     }
 
@@ -102,11 +102,11 @@ def _row(hit: Json) -> tuple[Any, ...]:
     return int(source["id"], 16), *map(source.__getitem__, LISTED[1:])
 
 
-def listing_of(hit: Json) -> Listing:
-    return Listing(_row(hit))
+def header_of(hit: Json) -> DocumentHeader:
+    return DocumentHeader(_row(hit))
 
 
-def record_of(hit: Json) -> Record:
+def record_of(hit: Json) -> StoredDocument:
     if "fields" not in hit:  # an update or a reindex in the cluster keeps only the source
-        raise IndexUnavailable("a page was changed in the cluster; run `index --rebuild`")
-    return Record((*_row(hit), *(b64decode(hit["fields"][name][0]) for name in BLOBS)))
+        raise IndexUnavailable("a page was changed in the cluster", "run `index --rebuild`")
+    return StoredDocument((*_row(hit), *(b64decode(hit["fields"][name][0]) for name in BLOBS)))

@@ -19,7 +19,7 @@ def known_publisher(folder: IndexFolder, config: StorageConfig) -> str:
         return config.publisher
     name = path.read_text("utf-8-sig", "replace").strip()
     if not re.fullmatch(NAME, name):
-        raise ConfigError(f"{path} is damaged; name this machine's Publisher in storage.cnf")
+        raise ConfigError(f"{path} is damaged", "name this machine's Publisher in storage.cnf")
     return name
 
 
@@ -30,7 +30,7 @@ def own_publisher(folder: IndexFolder, config: StorageConfig) -> str:
     return known_publisher(folder, config)
 
 
-def folder_mark(folder: IndexFolder) -> str:
+def folder_id(folder: IndexFolder) -> str:
     """Tells this folder's builds from those of one with a copy of its storage.cnf or its backup."""
     return sha1(_draw_once(folder, "folder-mark").read_bytes().strip()).hexdigest()[:8]
 

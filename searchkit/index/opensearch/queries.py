@@ -29,7 +29,7 @@ class Feature:
         return {"rank_feature": {"field": self.field, "linear": {}, "boost": boost}}
 
 
-def strongest_of(lists: Sequence[Feature], boost: float = 1) -> Json:
+def max_impact_of(lists: Sequence[Feature], boost: float = 1) -> Json:
     return {"dis_max": {"queries": [each.query(boost) for each in lists]}}
 
 
@@ -39,9 +39,9 @@ def rough_score(sources: Sequence[Weighted]) -> list[Json]:
     for lists, step, flat in sorted(sources, key=lambda each: each[1], reverse=True):
         if (needed := len(lists) * (1 + bool(flat))) <= room:
             room -= needed
-            clauses.append(strongest_of(lists, step))
+            clauses.append(max_impact_of(lists, step))
             if flat:
-                clauses.append({"constant_score": {"filter": strongest_of(lists), "boost": flat}})
+                clauses.append({"constant_score": {"filter": max_impact_of(lists), "boost": flat}})
     return clauses
 
 

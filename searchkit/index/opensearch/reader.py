@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from searchkit.config.storage import StorageConfig, read_storage
 from searchkit.errors import IndexUnavailable
-from searchkit.index.documents import Listing, Record
+from searchkit.index.documents import DocumentHeader, StoredDocument
 from searchkit.index.interfaces import Matches, Runs, TermList, Weighted
 from searchkit.index.opensearch import mapping, queries, selection, state
 from searchkit.index.opensearch.cluster import Cluster, Json, Refused
@@ -30,10 +30,10 @@ Item = TypeVar("Item")
 LATER_SHORTLISTS = 1_000
 RECORDS_AT_ONCE = 200
 REMEMBERED_TERMS = 50_000
-_LISTING = {"_source": mapping.LISTED}
+_HEADER = {"_source": mapping.LISTED}
 
 
-class ClusterIndex:
+class ClusterReader:
     def __init__(self, folder: IndexFolder, config: StorageConfig) -> None:
         self.folder = folder
         self.config = config
@@ -42,8 +42,8 @@ class ClusterIndex:
         summary = state.merged_summary(notes)
         if summary is None:
             raise IndexUnavailable(
-                f"nothing is published as {config.alias} in {self.cluster.name}; "
-                "run `index --rebuild` on the machine that crawls"
+                f"nothing is published as {config.alias} in {self.cluster.name}",
+                "run `index --rebuild` on the machine that crawls",
             )
         self.summary = summary
         self.count: int = summary["documents"]
@@ -121,9 +121,9 @@ class ClusterIndex:
             else:
                 single[publisher, url] = time
         hidden = {
-            listing.id
-            for publisher, url, listing in self._known_as({url for _, url in single})
-            if listing.fetched <= single.get((publisher, url), -1)
+            header.id
+            for publisher, url, header in self._known_as({url for _, url in single})
+            if header.fetched <= single.get((publisher, url), -1)
         }
         counts = zip(prefixes, self._counts(prefixes), strict=True)
         hiding = [self._select(query) for query, count in counts if count]
@@ -132,8 +132,8 @@ class ClusterIndex:
     def bonuses(self) -> dict[int, int]:
         given = self.overlay.bonuses
         return {
-            listing.id: given[publisher, url]
-            for publisher, url, listing in self._known_as({url for _, url in given})
+            header.id: given[publisher, url]
+            for publisher, url, header in self._known_as({url for _, url in given})
             if (publisher, url) in given
         }
 
@@ -176,7 +176,7 @@ class ClusterIndex:
                 return
             seen += [hit["fields"]["host"][0] for hit in hits]
 
-    def strengths(
+    def impacts(
         self, sources: Sequence[Sequence[Feature]], documents: Set[int]
     ) -> tuple[list[dict[int, int]], dict[int, int]]:
         """A named query tells its own score for each hit, and that is the strength."""
@@ -199,8 +199,8 @@ class ClusterIndex:
                     page = id_of(hit)
                     popularity[page] = hit["fields"]["popularity"][0]
                     for name, score in hit.get("matched_queries", {}).items():
-                        strengths = held[int(name.partition(" ")[0])]
-                        strengths[page] = max(strengths.get(page, 0), round(score))
+                        impacts = held[int(name.partition(" ")[0])]
+                        impacts[page] = max(impacts.get(page, 0), round(score))
         return held, popularity
 
     def newest_first(self, matches: Matches, wanted: int, by_site: bool) -> list[int]:
@@ -236,29 +236,29 @@ class ClusterIndex:
             return iter(())
         return selection.all_hits(self.cluster, body | {"query": query}, at_once)
 
-    def records(self, ids: Iterable[int]) -> Iterator[Record]:
-        body = {"sort": "id", "stored_fields": mapping.BLOBS, **_LISTING}
+    def records(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
+        body = {"sort": "id", "stored_fields": mapping.BLOBS, **_HEADER}
         return map(mapping.record_of, self._each(ids, body, RECORDS_AT_ONCE))
 
-    def listings(self, matches: Matches) -> Iterator[Listing]:
-        return map(mapping.listing_of, self._each(matches, {"sort": ["url", "id"], **_LISTING}))
+    def headers(self, matches: Matches) -> Iterator[DocumentHeader]:
+        return map(mapping.header_of, self._each(matches, {"sort": ["url", "id"], **_HEADER}))
 
-    def _known_as(self, addresses: Set[str]) -> Iterator[tuple[str, str, Listing]]:
+    def _known_as(self, addresses: Set[str]) -> Iterator[tuple[str, str, DocumentHeader]]:
         """Publisher, address and page, for each page that has one of the addresses."""
         either = [selection.among(field, addresses) for field in ("url", "aliases") if addresses]
         body = {"sort": "id", "_source": [*mapping.LISTED, "publisher", "aliases"]}
         for hit in self._each(self._select(selection.any_of(either)), body):
             source = hit["_source"]
             for url in addresses & {source["url"], *source["aliases"]}:
-                yield source["publisher"], url, mapping.listing_of(hit)
+                yield source["publisher"], url, mapping.header_of(hit)
 
-    def listings_of(self, addresses: Iterable[str]) -> dict[str, Listing]:
+    def headers_of(self, addresses: Iterable[str]) -> dict[str, DocumentHeader]:
         """Where two publishers have one address, this machine's own page is meant."""
         found = list(self._known_as(set(addresses)))
         if len(found) > len({url for _, url, _ in found}):
             own = known_publisher(self.folder, self.config)
             found.sort(key=lambda each: each[0] == own)
-        return {url: listing for _, url, listing in found}
+        return {url: header for _, url, header in found}
 
     def aliases_of(self, url: str) -> list[str]:
         hits = self._hits({"query": {"term": {"url": url}}, "_source": ["aliases"]})

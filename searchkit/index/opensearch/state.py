@@ -69,5 +69,5 @@ def merged_overlay(notes: list[Json]) -> Overlay:
         return Overlay(connections, erased)
     except sqlite3.DatabaseError as error:
         raise IndexUnavailable(
-            f"an overlay in the cluster is damaged ({error}); run `status` on each crawl machine"
+            f"an overlay in the cluster is damaged ({error})", "run `status` on each crawl machine"
         ) from None

@@ -7,19 +7,19 @@ from hashlib import sha1
 from pathlib import Path
 
 from searchkit.config.storage import StorageConfig
-from searchkit.errors import NotOwn, SearchkitError
+from searchkit.errors import Error, NotOwn
 from searchkit.index import pause
 from searchkit.index.opensearch import bulk, mapping, selection, state
 from searchkit.index.opensearch.cluster import Cluster, Json, Refused
 from searchkit.index.opensearch.mapping import DELIVERIES, OVERLAY, SUMMARY
-from searchkit.index.opensearch.publisher import folder_mark, known_publisher, own_publisher
+from searchkit.index.opensearch.publisher import folder_id, known_publisher, own_publisher
 from searchkit.layout import IndexFolder
 from searchkit.storage import versions
 
 REPLICA_PATIENCE = 60
 
 
-class ClusterShelf:
+class ClusterStore:
     backend, name = "opensearch", "the cluster's index"
 
     def __init__(self, folder: IndexFolder, config: StorageConfig) -> None:
@@ -49,11 +49,11 @@ class ClusterShelf:
         return next((name for name, is_live in self.builds().items() if is_live), None)
 
     @cached_property
-    def _mark(self) -> str:
-        return folder_mark(self.folder)
+    def _folder_id(self) -> str:
+        return folder_id(self.folder)
 
     def _is_own(self, build: str) -> bool:
-        return build.rpartition("-")[2].startswith(self._mark)
+        return build.rpartition("-")[2].startswith(self._folder_id)
 
     def check_is_own(self, build: str | None = None) -> None:
         """By default of the newest build, so that a takeover that was cut off can go on."""
@@ -61,8 +61,8 @@ class ClusterShelf:
         if build and not self._is_own(build):
             raise NotOwn(
                 f"{self.cluster.name} has pages of the publisher {self.publisher} that did not "
-                f"come from {self.folder.path}; name another Publisher in storage.cnf, or replace "
-                "them with `index --rebuild`"
+                f"come from {self.folder.path}",
+                "name another Publisher in storage.cnf, or replace them with `index --rebuild`",
             )
 
     def summary_of(self, index: str) -> Json | None:
@@ -94,7 +94,7 @@ class ClusterShelf:
 
     def begin_build(self) -> str:
         numbers = [int(name[len(self._prefix) :].partition("-")[0]) for name in self.builds()]
-        ending = self._mark + secrets.token_hex(4)
+        ending = self._folder_id + secrets.token_hex(4)
         build = f"{self._prefix}{max(numbers, default=0) + 1:08}-{ending}"
         self._create(build, self.config.shards)
         return build
@@ -141,7 +141,7 @@ class ClusterShelf:
     def keep_only(self, *kept: str | None) -> None:
         for build in self.builds().keys() - set(kept):
             self.cluster.call("DELETE", f"/{build}?ignore_unavailable=true")
-        for path in Path(self.folder.ledgers).glob("*"):
+        for path in Path(self.folder.manifests).glob("*"):
             if path.stem not in kept:
                 path.unlink()
 
@@ -157,9 +157,9 @@ class ClusterShelf:
         before = builds[: builds.index(live) if live else 0]
         earlier = [each for each in before if self._is_own(each) and self.summary_of(each)]
         if not earlier:
-            raise SearchkitError(
-                f"index '{self.folder.name}' has no earlier build in {self.cluster.name}; "
-                "there, only a rebuild can be undone"
+            raise Error(
+                f"index '{self.folder.name}' has no earlier build in {self.cluster.name}",
+                "there, only a rebuild can be undone",
             )
         pause.pause(self.folder, earlier[-1])
         self.switch_to(earlier[-1])
@@ -169,8 +169,8 @@ class ClusterShelf:
         self.check_is_own()
         build = pause.paused_at(self.folder)
         if build not in self.builds() or not self.summary_of(build):
-            raise SearchkitError(
-                "the index that was rolled back to is gone; `index` publishes the newest pages"
+            raise Error(
+                "the index that was rolled back to is gone", "`index` publishes the newest pages"
             )
         self.switch_to(build)
 

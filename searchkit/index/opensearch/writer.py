@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from searchkit.crawl.db.accepted import Differences
-from searchkit.errors import SearchkitError
+from searchkit.errors import Error
 from searchkit.index.build import site as sites
 from searchkit.index.build.analysing import Work, analyse
 from searchkit.index.build.batching import works
@@ -15,9 +15,8 @@ from searchkit.index.build.job import REFRESH_SHARE, Job, Unsound
 from searchkit.index.build.popularity import PageGraph
 from searchkit.index.documents import pack
 from searchkit.index.opensearch import bulk, mapping
-from searchkit.index.opensearch.manifest import Ledger, Line, path_of
-from searchkit.index.opensearch.store import ClusterShelf
-from searchkit.index.sqlite import generations
+from searchkit.index.opensearch.manifest import Line, Manifest, path_of
+from searchkit.index.opensearch.store import ClusterStore
 from searchkit.layout import make_folder
 from searchkit.storage import databases, versions
 from searchkit.text import analysis
@@ -38,141 +37,144 @@ def _parcel(order: _Order) -> tuple[list[bytes], list[Line], Counter[str]]:
     changes, lines, words = [], [], Counter[str]()
     pages = zip(analyse(order.work), order.popularity, order.aliases, strict=True)
     for page, popularity, aliases in pages:
-        source, listing = (
+        source, header = (
             mapping.page_source(page, order.publisher, popularity, aliases),
-            page.listing,
+            page.header,
         )
         changes.append(bulk.putting(source["id"], source))
-        described = (listing.url, listing.host, listing.language, listing.type, popularity)
-        lines.append(Line(*described, pack(" ".join(page.words)), listing.version))
+        described = (header.url, header.host, header.language, header.type, popularity)
+        lines.append(Line(*described, pack(" ".join(page.words)), header.version))
         words.update(page.words)
     return changes, lines, words
 
 
-class ClusterTarget:
-    def __init__(self, shelf: ClusterShelf, stack: ExitStack, take_over: bool) -> None:
-        self.shelf = shelf
+class ClusterWriter:
+    def __init__(self, store: ClusterStore, stack: ExitStack, take_over: bool) -> None:
+        self.store = store
         self.stack = stack
         if not take_over:
-            shelf.check_is_own()
-        builds = shelf.builds()
-        shelf.cluster.is_patient = True
+            store.check_is_own()
+        builds = store.builds()
+        store.cluster.is_patient = True
         self.live = next((name for name, is_live in builds.items() if is_live), None)
-        note = shelf.summary_of(self.live) if self.live else None
-        self.ledger = self._ledger_of(self.live) if note else None
-        self.is_amending = bool(self.ledger and not self.ledger.get("stamp"))
-        self.summary: dict[str, Any] | None = note["summary"] if self.ledger and note else None
-        self.listed_in = str(self.ledger.path) if self.ledger else ""
+        note = store.summary_of(self.live) if self.live else None
+        self.manifest = self._manifest_of(self.live) if note else None
+        self.is_amending = bool(self.manifest and not self.manifest.get("stamp"))
+        self.summary: dict[str, Any] | None = note["summary"] if self.manifest and note else None
+        self.listed_in = str(self.manifest.path) if self.manifest else ""
         newest = max(builds, default=None)
-        may_go_on = newest and newest != self.live and not shelf.has_lost_a_shard(newest)
-        self.draft = self._ledger_of(newest) if may_go_on else None
+        may_go_on = newest and newest != self.live and not store.has_lost_a_shard(newest)
+        self.draft = self._manifest_of(newest) if may_go_on else None
         self.is_building = self.draft is not None
 
-    def _ledger_of(self, build: str | None) -> Ledger | None:
+    def _manifest_of(self, build: str | None) -> Manifest | None:
         """If it is sound, of this release's making, and true of the build."""
-        path = path_of(self.shelf.folder, build or "")
-        if not build or not path.exists() or databases.fault_of(str(path), versions.LEDGER):
+        path = path_of(self.store.folder, build or "")
+        if not build or not path.exists() or databases.fault_of(str(path), versions.MANIFEST):
             return None
-        ledger = self.stack.enter_context(closing(Ledger(self.shelf.folder, build)))
-        return ledger if ledger.get("basis") == _BASIS and self._is_true(ledger) else None
+        manifest = self.stack.enter_context(closing(Manifest(self.store.folder, build)))
+        return manifest if manifest.get("basis") == _BASIS and self._is_true(manifest) else None
 
-    def _is_true(self, ledger: Ledger) -> bool:
+    def _is_true(self, manifest: Manifest) -> bool:
         """The cluster may have been restored from a snapshot, or changed by hand."""
-        shelf, build = self.shelf, ledger.build
-        if stamp := ledger.get("stamp"):
+        store, build = self.store, manifest.build
+        if stamp := manifest.get("stamp"):
             return bool(
-                shelf.stamp_of(build) == stamp and shelf.count_pages(build) == ledger.count()
+                store.stamp_of(build) == stamp and store.count_pages(build) == manifest.count()
             )
-        return shelf.deliveries(build) >= (ledger.get("deliveries") or 0)
+        return store.deliveries(build) >= (manifest.get("deliveries") or 0)
 
     def build(self, job: Job) -> None:
-        feed, ledger = job.feed, self.draft
-        due = feed.differences(str(ledger.path)) if ledger else None
+        accepted, manifest = job.accepted, self.draft
+        due = accepted.differences(str(manifest.path)) if manifest else None
         # What was learned of the site when the draft was begun has to be still true of it.
-        if not ledger or not due or _has_drifted(ledger, due, feed.count):
-            ledger = self._begin(job)
-            due = Differences([], feed.pages(), 0)
-        self.shelf.await_replicas(ledger.build)
-        graph = PageGraph(feed.pages())
+        if not manifest or not due or _has_drifted(manifest, due, accepted.count):
+            manifest = self._begin(job)
+            due = Differences([], accepted.pages(), 0)
+        self.store.await_replicas(manifest.build)
+        graph = PageGraph(accepted.pages())
         for page in graph.pages:
-            graph.add_listed(feed.inbound(page)["sources"] or "")
+            graph.add_listed(accepted.inbound(page)["sources"] or "")
         popularity = graph.popularity()
         try:
-            self._send(job, ledger, due, lambda page, _: popularity[graph.numbers[page]])
+            self._send(job, manifest, due, lambda page, _: popularity[graph.numbers[page]])
         except Unsound:
-            self.shelf.keep_only(self.live)
-            raise SearchkitError(
-                f"{self.shelf.cluster.name} has lost pages that it had taken, so nothing was "
-                "published; check its health, and run this again"
+            self.store.keep_only(self.live)
+            raise Error(
+                f"{self.store.cluster.name} has lost pages that it had taken, so nothing was "
+                "published",
+                "check its health, and run this again",
             ) from None
-        self.shelf.switch_to(ledger.build)
-        self.shelf.keep_only(ledger.build, self.live)
-        generations.drop_all(self.shelf.folder)
+        self.store.switch_to(manifest.build)
+        self.store.keep_only(manifest.build, self.live)
 
-    def _begin(self, job: Job) -> Ledger:
-        site = sites.survey(job.feed, job.workers)
+    def _begin(self, job: Job) -> Manifest:
+        site = sites.survey(job.accepted, job.workers)
         # The build before the live one goes first, so that the cluster needs room for only two.
-        self.shelf.keep_only(self.live)
-        make_folder(self.shelf.folder.ledgers, self.shelf.folder.data)
-        ledger = Ledger(self.shelf.folder, self.shelf.begin_build())
-        self.stack.enter_context(closing(ledger))
-        ledger.set(basis=_BASIS, site=site.dumps(), size=job.feed.count)
-        return ledger
+        self.store.keep_only(self.live)
+        make_folder(self.store.folder.manifests, self.store.folder.data)
+        manifest = Manifest(self.store.folder, self.store.begin_build())
+        self.stack.enter_context(closing(manifest))
+        manifest.set(basis=_BASIS, site=site.dumps(), size=job.accepted.count)
+        return manifest
 
     def amend(self, job: Job, differences: Differences) -> None:
-        if (ledger := self.ledger) is None:
+        if (manifest := self.manifest) is None:
             raise Unsound
-        self._send(job, ledger, differences, lambda _, url: ledger.popularity_of(url))
-        generations.drop_all(self.shelf.folder)
+        self._send(job, manifest, differences, lambda _, url: manifest.popularity_of(url))
 
     def _send(
-        self, job: Job, ledger: Ledger, due: Differences, popularity_of: Callable[[int, str], int]
+        self,
+        job: Job,
+        manifest: Manifest,
+        due: Differences,
+        popularity_of: Callable[[int, str], int],
     ) -> None:
-        shelf, build = self.shelf, ledger.build
-        ledger.set(stamp=None)
-        ledger.doubt(due.gone)
+        store, build = self.store, manifest.build
+        manifest.set(stamp=None)
+        manifest.doubt(due.gone)
         done = 0
-        orders = self._orders(job, ledger, due.coming, popularity_of)
+        orders = self._orders(job, manifest, due.coming, popularity_of)
         for changes, lines, words in job.workers.map(_parcel, orders):
-            ledger.enter(lines, words)
-            self._deliver(ledger, changes)
-            ledger.confirm(lines)
+            manifest.enter(lines, words)
+            self._deliver(manifest, changes)
+            manifest.confirm(lines)
             done += len(lines)
             job.progress(done, len(due.coming))
-        while addresses := ledger.doubted():
-            ids = (mapping.page_id(shelf.publisher, url) for url in addresses)
-            self._deliver(ledger, map(bulk.deleting, ids))
-            ledger.strike(addresses)
-        while counts := ledger.unsent_words():
-            self._deliver(ledger, (_word_change(*each) for each in counts))
-            ledger.confirm_words(counts)
-        shelf.refresh(build)
-        if shelf.count_pages(build) != job.feed.count:
+        while addresses := manifest.doubted():
+            ids = (mapping.page_id(store.publisher, url) for url in addresses)
+            self._deliver(manifest, map(bulk.deleting, ids))
+            manifest.strike(addresses)
+        while counts := manifest.unsent_words():
+            self._deliver(manifest, (_word_change(*each) for each in counts))
+            manifest.confirm_words(counts)
+        store.refresh(build)
+        if store.count_pages(build) != job.accepted.count:
             raise Unsound
         # Only now, or a response from before the refresh could be cached as new.
-        ledger.set(stamp=shelf.put_summary(build, job.summarise(ledger)))
+        manifest.set(stamp=store.put_summary(build, job.summarise(manifest)))
 
-    def _deliver(self, ledger: Ledger, changes: Iterable[bytes]) -> None:
+    def _deliver(self, manifest: Manifest, changes: Iterable[bytes]) -> None:
         """Both sides count, so that a build which has gone back in time shows."""
-        bulk.send(self.shelf.cluster, ledger.build, changes)
-        count = (ledger.get("deliveries") or 0) + 1
-        self.shelf.note_deliveries(ledger.build, count)
-        ledger.set(deliveries=count)
+        bulk.send(self.store.cluster, manifest.build, changes)
+        count = (manifest.get("deliveries") or 0) + 1
+        self.store.note_deliveries(manifest.build, count)
+        manifest.set(deliveries=count)
 
     def _orders(
         self,
         job: Job,
-        ledger: Ledger,
+        manifest: Manifest,
         pages: Sequence[int],
         popularity_of: Callable[[int, str], int],
     ) -> Iterator[_Order]:
-        for work in works(job.feed, sites.Site.loads(ledger.get("site")), pages, 0):
+        for work in works(job.accepted, sites.Site.loads(manifest.get("site")), pages, 0):
             named = [(pages[each.id], each.row["url"]) for each in work.crawled]
-            aliases = [job.feed.aliases_of(page) for page, _ in named]
-            yield _Order(work, self.shelf.publisher, [popularity_of(*e) for e in named], aliases)
+            aliases = [job.accepted.aliases_of(page) for page, _ in named]
+            yield _Order(work, self.store.publisher, [popularity_of(*e) for e in named], aliases)
 
 
-def _has_drifted(draft: Ledger, due: Differences, size: int) -> bool:
+def _has_drifted(draft: Manifest, due: Differences, size: int) -> bool:
     outdated = len(due.gone) - draft.count_doubted()
     return bool(outdated + abs(size - draft.get("size")) > REFRESH_SHARE * size)
 

@@ -29,15 +29,15 @@ def batch_of(documents: Iterable[Analysed]) -> Batch:
     batch = Batch()
     lists: dict[tuple[str, int], defaultdict[str, list[int]]] = {}
     for each in documents:
-        number, language = each.listing.id, each.listing.stemmer
-        batch.documents.append(each.listing.row())
+        number, language = each.header.id, each.header.stemmer
+        batch.documents.append(each.header.row())
         batch.texts.append((number, *each.texts))
         batch.matches.append((number, *each.columns))
         batch.words.update(each.words)
-        for place, strengths in each.strengths.items():
+        for place, impacts in each.impacts.items():
             by_term = lists.setdefault((language, place), defaultdict(list))
-            for term, strength in strengths.items():
-                by_term[term] += number, strength
+            for term, impact in impacts.items():
+                by_term[term] += number, impact
     for (language, place), by_term in lists.items():
         for term, entries in by_term.items():
             batch.postings[key_of(language, term) + place] = array("I", entries).tobytes()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from heapq import nlargest
 
-from searchkit.index.postings import Postings, strongest_in
+from searchkit.index.postings import Postings, top_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def _rough_scores(
     for done, (size, (lists, step, flat)) in enumerate(shortest_first):
         most = max(budget // (len(shortest_first) - done), LEAST * reach)
         budget -= min(most, size)
-        for document, strength in strongest_in(lists, most):
+        for document, impact in top_in(lists, most):
             if document in matches:
-                scores[document] = scores.get(document, 0) + flat + step * strength
+                scores[document] = scores.get(document, 0) + flat + step * impact
     return scores

@@ -19,7 +19,7 @@ BUFFER_BYTES = 64 << 20
 BYTES_PER_LIST = 180
 
 
-class SearchWriter:
+class Draft:
     def __init__(self, path: str) -> None:
         self.connection = sqlite3.connect(path, isolation_level=None)
         # The file is thrown away after any failure, and synced before it is published.
@@ -32,7 +32,7 @@ class SearchWriter:
         self._words: Counter[str] = Counter()
         self._buffered = 0
 
-    def __enter__(self) -> "SearchWriter":
+    def __enter__(self) -> "Draft":
         return self
 
     def __exit__(self, *_: object) -> None:

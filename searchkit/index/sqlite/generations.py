@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from searchkit.errors import SearchkitError
+from searchkit.errors import Error
 from searchkit.index.pause import pause, paused_at
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.ownership import adopt
@@ -103,8 +103,8 @@ def roll_back(folder: IndexFolder) -> None:
     numbered = _numbered(folder)
     earlier = numbered[: numbered.index(live)] if live in numbered else numbered
     if not earlier:
-        raise SearchkitError(
-            f"index '{folder.name}' has no earlier generation; `index --rebuild` makes a new one"
+        raise Error(
+            f"index '{folder.name}' has no earlier generation", "`index --rebuild` makes a new one"
         )
     pause(folder, earlier[-1].name)
     _point_at(folder, earlier[-1])
@@ -114,7 +114,7 @@ def relink_paused(folder: IndexFolder) -> None:
     """Publishing anew would bring back what the operator rolled back from."""
     generation = Path(folder.generations, paused_at(folder))
     if not generation.is_file() or _checksum(generation) not in generation.name:
-        raise SearchkitError(
-            "the index that was rolled back to is damaged; `index` publishes the newest pages"
+        raise Error(
+            "the index that was rolled back to is damaged", "`index` publishes the newest pages"
         )
     _point_at(folder, generation)

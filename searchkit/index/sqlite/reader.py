@@ -11,7 +11,7 @@ from operator import and_
 
 from searchkit.errors import IndexUnavailable
 from searchkit.index import facets
-from searchkit.index.documents import COLUMNS, Listing, Record
+from searchkit.index.documents import COLUMNS, DocumentHeader, StoredDocument
 from searchkit.index.overlay import Overlay
 from searchkit.index.postings import NAME, Postings, among_any
 from searchkit.index.sqlite.candidates import best_matches
@@ -41,11 +41,11 @@ def _stamp_of(path: str) -> str:
 
 def damaged(folder: IndexFolder, error: object) -> IndexUnavailable:
     return IndexUnavailable(
-        f"{folder.search_db} is damaged ({error}); make it anew with `index --rebuild`"
+        f"{folder.search_db} is damaged ({error})", "make it anew with `index --rebuild`"
     )
 
 
-class SearchDb:
+class SqliteReader:
     """The SQLite backend: see backend.py."""
 
     def __init__(self, folder: IndexFolder) -> None:
@@ -61,17 +61,17 @@ class SearchDb:
             if not os.path.exists(folder.crawl_db):
                 raise folder.missing() from None
             raise IndexUnavailable(
-                f"index '{folder.name}' is not published; run `index`, or `crawl URL` to fill it"
+                f"index '{folder.name}' is not published", "run `index`, or `crawl URL` to fill it"
             ) from None
         except OSError as error:
             raise IndexUnavailable(
-                f"cannot read {folder.search_db} ({error.strerror}); `status` checks permissions"
+                f"cannot read {folder.search_db} ({error.strerror})", "`status` checks permissions"
             ) from None
         except (sqlite3.DatabaseError, KeyError, ValueError) as error:
             raise damaged(folder, error) from None
         self.count: int = self.summary["documents"]
 
-    def __enter__(self) -> SearchDb:
+    def __enter__(self) -> SqliteReader:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -145,12 +145,12 @@ class SearchDb:
             if prefix:
                 hidden |= self.under(url, fetched_by=time)
             else:
-                hidden.update(e.id for e in self.listings_of([url]).values() if e.fetched <= time)
+                hidden.update(e.id for e in self.headers_of([url]).values() if e.fetched <= time)
         return hidden
 
     def bonuses(self) -> dict[int, int]:
         given = {url: bonus for (_, url), bonus in self.overlay.bonuses.items()}
-        return {listing.id: given[url] for url, listing in self.listings_of(given).items()}
+        return {header.id: given[url] for url, header in self.headers_of(given).items()}
 
     def read_ahead(self, keys: Iterable[int]) -> None:
         """A file answers at once."""
@@ -160,7 +160,7 @@ class SearchDb:
             "SELECT key - ?1, documents, strengths FROM postings WHERE key >= ?1 AND key < ?2",
             [key, key + NAME],
         )
-        return {field: Postings(documents, strengths) for field, documents, strengths in rows}
+        return {field: Postings(documents, impacts) for field, documents, impacts in rows}
 
     def name_lists(self, key: int) -> list[TermList]:
         query = "SELECT documents, strengths FROM postings WHERE key = ?"
@@ -173,7 +173,7 @@ class SearchDb:
         yield best
         yield list(matches - set(best))
 
-    def strengths(
+    def impacts(
         self, sources: Sequence[Sequence[Postings]], documents: Set[int]
     ) -> tuple[list[dict[int, int]], dict[int, int]]:
         wanted = set(documents)
@@ -196,21 +196,23 @@ class SearchDb:
     def most_popular(self, matches: Matches, wanted: int) -> list[int]:
         return nlargest(wanted, sorted(matches), key=self._popularity.__getitem__)
 
-    def records(self, ids: Iterable[int]) -> Iterator[Record]:
+    def records(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
         query = f"SELECT {COLUMNS}, terms, layout, text FROM documents JOIN texts USING (id)"
-        return map(Record, self.connection.execute(f"{query} WHERE id {_AMONG}", [_listed(ids)]))
+        return map(
+            StoredDocument, self.connection.execute(f"{query} WHERE id {_AMONG}", [_listed(ids)])
+        )
 
-    def listings(self, matches: Matches) -> Iterator[Listing]:
+    def headers(self, matches: Matches) -> Iterator[DocumentHeader]:
         query = f"SELECT {COLUMNS} FROM documents WHERE id {_AMONG} ORDER BY url"
-        return map(Listing, self.connection.execute(query, [_listed(matches)]))
+        return map(DocumentHeader, self.connection.execute(query, [_listed(matches)]))
 
-    def listings_of(self, addresses: Iterable[str]) -> dict[str, Listing]:
+    def headers_of(self, addresses: Iterable[str]) -> dict[str, DocumentHeader]:
         query = (
             f"SELECT {COLUMNS} FROM documents "
             "WHERE url = coalesce((SELECT document FROM aliases WHERE url = ?1), ?1)"
         )
         execute = self.connection.execute
-        return {url: Listing(row) for url in addresses for row in execute(query, [url])}
+        return {url: DocumentHeader(row) for url in addresses for row in execute(query, [url])}
 
     def aliases_of(self, url: str) -> list[str]:
         query = "SELECT url FROM aliases WHERE document = ? ORDER BY url"

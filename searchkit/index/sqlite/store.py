@@ -4,12 +4,12 @@ import os
 
 from searchkit.errors import IndexUnavailable
 from searchkit.index.sqlite import generations
-from searchkit.index.sqlite.reader import SearchDb
+from searchkit.index.sqlite.reader import SqliteReader
 from searchkit.layout import IndexFolder
 from searchkit.storage import versions
 
 
-class FileShelf:
+class SqliteStore:
     backend, name, publisher = "sqlite", "search.db", ""
 
     def __init__(self, folder: IndexFolder) -> None:
@@ -17,7 +17,7 @@ class FileShelf:
 
     def fault(self) -> str:
         try:
-            with SearchDb(self.folder):
+            with SqliteReader(self.folder):
                 return "" if generations.is_intact(self.folder) else "damaged"
         except versions.NewerFormat:
             raise

@@ -2,32 +2,32 @@
 
 from __future__ import annotations
 
-from searchkit.search.query.terms import Concept, Concepts
+from searchkit.search.query.terms import QueryTerm, QueryTerms
 from searchkit.text import analysis
 from searchkit.text.analysis import Part
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    Mark = tuple[int, int, Concept]
+    Highlight = tuple[int, int, QueryTerm]
 
 
-class Marker:
-    def __init__(self, concepts: Concepts, language: str) -> None:
-        self.analyser = concepts.lexicon.analysers[language]
-        self.only_stop_words = all(each.stop for each in concepts.all)
+class Highlighter:
+    def __init__(self, query_terms: QueryTerms, language: str) -> None:
+        self.analyser = query_terms.lexicon.analysers[language]
+        self.only_stop_words = all(each.stop for each in query_terms.all)
         self.wanted = {
-            term: concept
-            for concept in reversed(concepts.all)
-            if self.only_stop_words or concept.in_phrase or not concept.stop
-            for term in concept.terms.get(language, ())
+            term: query_term
+            for query_term in reversed(query_terms.all)
+            if self.only_stop_words or query_term.in_phrase or not query_term.stop
+            for term in query_term.terms.get(language, ())
         }
-        self._known: dict[str, list[Mark]] = {}
+        self._known: dict[str, list[Highlight]] = {}
 
-    def marks(self, text: str) -> list[Mark]:
+    def highlights(self, text: str) -> list[Highlight]:
         """In order and without overlaps."""
         words = text.split()
         holding = self.analyser.words_holding(set(words), self.wanted.keys())
-        found: list[Mark] = []
+        found: list[Highlight] = []
         at = 0
         for word in words if holding else ():
             at = text.find(word, at)
@@ -38,54 +38,59 @@ class Marker:
             at += len(word)
         return found if self.only_stop_words else _without_lone_stop_words(found)
 
-    def _in_word(self, word: str) -> list[Mark]:
+    def _in_word(self, word: str) -> list[Highlight]:
         analyser = self.analyser
-        marks: list[Mark] = []
+        highlights: list[Highlight] = []
         for group in analysis.compounds(word):
             others = [run[0] for run in analyser.respellings(group) if len(run) == 1]
             whole = next(filter(None, map(self.wanted.get, others)), None)
             if whole:
-                marks.append((group[0].start, group[-1].end, whole))
+                highlights.append((group[0].start, group[-1].end, whole))
             else:
-                marks += [mark for part in group for mark in self._in_part(part)]
-        return marks
+                highlights += [highlight for part in group for highlight in self._in_part(part)]
+        return highlights
 
-    def _in_part(self, part: Part) -> list[Mark]:
+    def _in_part(self, part: Part) -> list[Highlight]:
         if part.unspaced:
             return self._in_unspaced(part)
-        if concept := self.wanted.get(self.analyser.term(part.text)):
-            return [(part.start, part.end, concept)]
-        marks, at = [], 0
+        if query_term := self.wanted.get(self.analyser.term(part.text)):
+            return [(part.start, part.end, query_term)]
+        highlights, at = [], 0
         for hump in analysis.humps(part.text):
             at = part.text.index(hump, at) + len(hump)
-            if concept := self.wanted.get(self.analyser.term(hump)):
-                marks.append((part.start + at - len(hump), part.start + at, concept))
+            if query_term := self.wanted.get(self.analyser.term(hump)):
+                highlights.append((part.start + at - len(hump), part.start + at, query_term))
         shorter = map(self.wanted.get, self.analyser.held_by(part.text))
-        return marks or [(part.start, part.end, concept) for concept in shorter if concept][:1]
+        return (
+            highlights
+            or [(part.start, part.end, query_term) for query_term in shorter if query_term][:1]
+        )
 
-    def _in_unspaced(self, part: Part) -> list[Mark]:
-        marks: list[Mark] = []
+    def _in_unspaced(self, part: Part) -> list[Highlight]:
+        highlights: list[Highlight] = []
         text = part.text
         for at in range(len(text)):
             for piece in (text[at : at + 2], text[at]):
-                if concept := self.wanted.get(piece) or self.wanted.get(analysis.fold(piece)):
+                if query_term := self.wanted.get(piece) or self.wanted.get(analysis.fold(piece)):
                     start, end = part.start + at, part.start + at + len(piece)
-                    if marks and marks[-1][1] >= start:
-                        start, before, concept = marks.pop()
+                    if highlights and highlights[-1][1] >= start:
+                        start, before, query_term = highlights.pop()
                         end = max(end, before)
-                    marks.append((start, end, concept))
+                    highlights.append((start, end, query_term))
                     break
-        return marks
+        return highlights
 
 
-def _without_lone_stop_words(marks: list[Mark]) -> list[Mark]:
+def _without_lone_stop_words(highlights: list[Highlight]) -> list[Highlight]:
     """A phrase's stop word is marked only where it touches another of its words."""
 
     def touching(left: int) -> bool:
-        return 0 <= left < len(marks) - 1 and marks[left + 1][0] - marks[left][1] <= 2
+        return (
+            0 <= left < len(highlights) - 1 and highlights[left + 1][0] - highlights[left][1] <= 2
+        )
 
     return [
-        mark
-        for at, mark in enumerate(marks)
-        if not mark[2].stop or touching(at - 1) or touching(at)
+        highlight
+        for at, highlight in enumerate(highlights)
+        if not highlight[2].stop or touching(at - 1) or touching(at)
     ]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
-from searchkit.index.documents import Layout, Record
-from searchkit.search.query.terms import Concept, Concepts
+from searchkit.index.documents import Layout, StoredDocument
+from searchkit.search.query.terms import QueryTerm, QueryTerms
 from searchkit.search.streams import blocks_with
 from searchkit.text import blocks as kinds
 from searchkit.text import names
@@ -25,11 +25,11 @@ class Passage:
         self.title = title
 
 
-def _held_by_block(telling: list[Concept], record: Record) -> dict[int, int]:
+def _held_by_block(telling: list[QueryTerm], record: StoredDocument) -> dict[int, int]:
     """Which of the concepts each block holds, as bits."""
     held: dict[int, int] = {}
-    for at, concept in enumerate(telling):
-        terms = concept.terms.get(record.stemmer, [])
+    for at, query_term in enumerate(telling):
+        terms = query_term.terms.get(record.stemmer, [])
         blocks = set(blocks_with(record.terms, terms, MOST_PLACES))
         blocks.update(blocks_with(record.variants, terms, MOST_PLACES))
         both = {block: held[block] | 1 << at for block in blocks & held.keys()}
@@ -40,7 +40,7 @@ def _held_by_block(telling: list[Concept], record: Record) -> dict[int, int]:
 class _Weights(dict[int, float]):
     """What each set of concepts weighs."""
 
-    def __init__(self, telling: list[Concept]) -> None:
+    def __init__(self, telling: list[QueryTerm]) -> None:
         self.telling = telling
 
     def __missing__(self, bits: int) -> float:
@@ -50,14 +50,14 @@ class _Weights(dict[int, float]):
 
 class _Finder:
     def __init__(
-        self, concepts: Concepts, record: Record, layout: Layout, blocks: list[str]
+        self, query_terms: QueryTerms, record: StoredDocument, layout: Layout, blocks: list[str]
     ) -> None:
-        self.concepts = concepts
+        self.query_terms = query_terms
         self.record = record
         self.layout = layout
         self.blocks = blocks
-        self.analyser = concepts.lexicon.analysers[record.stemmer]
-        telling = [each for each in concepts.all if not each.stop] or concepts.all
+        self.analyser = query_terms.lexicon.analysers[record.stemmer]
+        telling = [each for each in query_terms.all if not each.stop] or query_terms.all
         self.held = _held_by_block(telling, record)
         self.typed = sum(1 << at for at, each in enumerate(telling) if each.typed)
         self.weights = _Weights(telling)
@@ -70,9 +70,11 @@ class _Finder:
     def block_scores(self) -> dict[int, float]:
         """In the order of the text."""
         in_order: set[int] = set()
-        if len(self.concepts.typed) > 1:
+        if len(self.query_terms.typed) > 1:
             language = self.record.stemmer
-            phrase = " ".join(term for each in self.concepts.typed for term in each.terms[language])
+            phrase = " ".join(
+                term for each in self.query_terms.typed for term in each.terms[language]
+            )
             in_order.update(blocks_with(self.record.terms, [phrase], MOST_PLACES))
         held, weights, kind_of = self.held, self.weights, self.layout.kinds
         return {
@@ -86,18 +88,18 @@ class _Finder:
         kind, text = self.layout.kinds[block], self.blocks[block]
         anchor = self.anchor_of(block)
         if kind == kinds.CODE:
-            return 0.5 * (self.concepts.text.removesuffix("()") in names.names_in_code(text))
+            return 0.5 * (self.query_terms.text.removesuffix("()") in names.names_in_code(text))
         own = []
         if self.held.get(block, 0) & self.typed == self.typed:
             own = (names.names_in_heading if kind in kinds.HEADINGS else names.names_in_term)(text)
         if self.first_blocks[anchor] == block:
             own += names.qualified_names(anchor)
-        key = self.concepts.names[0].keys[self.record.stemmer]
-        stop_terms = self.concepts.lexicon.stop_terms(self.record.stemmer)
+        key = self.query_terms.names[0].keys[self.record.stemmer]
+        stop_terms = self.query_terms.lexicon.stop_terms(self.record.stemmer)
         same = [
             n for n in own if names.name_key(self.analyser.stream(n).split(), stop_terms) == key
         ]
-        typed = self.concepts.text.removesuffix("()")
+        typed = self.query_terms.text.removesuffix("()")
         return 0 if not key or not same else 3 if typed in same else 2
 
     def best(self) -> Passage:
@@ -107,7 +109,7 @@ class _Finder:
         kind_of = self.layout.kinds
         labels = [block for block in scores if kind_of[block] in _NAMING]
         labels.sort(key=scores.__getitem__, reverse=True)
-        typed = self.concepts.text.lower()
+        typed = self.query_terms.text.lower()
         labels[MOST_TRIED:] = [
             block for block in labels[MOST_TRIED:] if self.anchor_of(block).lower().endswith(typed)
         ]
@@ -148,5 +150,7 @@ class _Finder:
         return Passage(block, anchor, title)
 
 
-def best_passage(concepts: Concepts, record: Record, layout: Layout, blocks: list[str]) -> Passage:
-    return _Finder(concepts, record, layout, blocks).best()
+def best_passage(
+    query_terms: QueryTerms, record: StoredDocument, layout: Layout, blocks: list[str]
+) -> Passage:
+    return _Finder(query_terms, record, layout, blocks).best()

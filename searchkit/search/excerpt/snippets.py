@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from searchkit.index.documents import Layout
-from searchkit.search.excerpt.highlights import Marker
+from searchkit.search.excerpt.highlights import Highlighter
 from searchkit.text import blocks as kinds
 
 LENGTH = 230
@@ -16,7 +16,7 @@ _SENTENCE_ENDS = (". ", "? ", "! ", "。")
 _CLAUSE_END = re.compile(r"(?<!\.\w)[.?!;:] |。")  # but not that of e.g.
 
 
-def excerpt(marker: Marker, layout: Layout, blocks: list[str], best: int | None) -> str:
+def excerpt(highlighter: Highlighter, layout: Layout, blocks: list[str], best: int | None) -> str:
     if best is None:
         best = _opening(layout, blocks)
         if layout.description or best is None:
@@ -25,8 +25,8 @@ def excerpt(marker: Marker, layout: Layout, blocks: list[str], best: int | None)
         # The result shows the heading already, as its title or its section.
         following = _opening(layout, blocks, best + 1, best + 6)
         best = best if following is None else following
-    text = " ".join(_near_a_match(marker, blocks[best]).split())
-    start = _start(marker, text)
+    text = " ".join(_near_a_match(highlighter, blocks[best]).split())
+    start = _start(highlighter, text)
     for kind, block in zip(layout.kinds[best + 1 :], blocks[best + 1 : best + 8], strict=False):
         if len(text) - start >= LENGTH or kind in kinds.HEADINGS + kinds.ROW:
             break
@@ -46,15 +46,18 @@ def _opening(layout: Layout, blocks: list[str], first: int = 0, end: int = 60) -
     return next(prose, plain[0] if plain else None)
 
 
-def _near_a_match(marker: Marker, block: str) -> str:
+def _near_a_match(highlighter: Highlighter, block: str) -> str:
     """Of a very long block, the piece that holds the most of the request."""
     if len(block) <= LONGEST_SCAN:
         return block
     best, most = 0, 0.0
-    everything = sum(concept.weight for concept in set(marker.wanted.values()))
+    everything = sum(query_term.weight for query_term in set(highlighter.wanted.values()))
     for start in range(0, len(block), LONGEST_SCAN - LENGTH):
-        terms = marker.analyser.held_by(block[start : start + LONGEST_SCAN])
-        held = sum(each.weight for each in {marker.wanted[t] for t in marker.wanted.keys() & terms})
+        terms = highlighter.analyser.held_by(block[start : start + LONGEST_SCAN])
+        held = sum(
+            each.weight
+            for each in {highlighter.wanted[t] for t in highlighter.wanted.keys() & terms}
+        )
         if held > most:
             best, most = start, held
         if most >= 0.99 * everything:
@@ -62,17 +65,22 @@ def _near_a_match(marker: Marker, block: str) -> str:
     return "… " * bool(best) + block[best : best + LONGEST_SCAN]
 
 
-def _start(marker: Marker, text: str) -> int:
+def _start(highlighter: Highlighter, text: str) -> int:
     """Where to begin, so that the excerpt holds the most of the request and opens a sentence."""
-    marks = marker.marks(text) if len(text) > LENGTH else []
+    highlights = highlighter.highlights(text) if len(text) > LENGTH else []
     best, most = 0, 0.0
-    for at, (start, _, _) in enumerate(marks):
-        near = [mark for mark in marks[at : at + 20] if mark[1] - start <= LENGTH - LEAD]
+    for at, (start, _, _) in enumerate(highlights):
+        near = [
+            highlight
+            for highlight in highlights[at : at + 20]
+            if highlight[1] - start <= LENGTH - LEAD
+        ]
         adjoining = sum(
             right[0] - left[1] <= 1 for left, right in zip(near, near[1:], strict=False)
         )
         held = (
-            sum(concept.weight for concept in {mark[2] for mark in near}) + min(adjoining, 3) / 20
+            sum(query_term.weight for query_term in {highlight[2] for highlight in near})
+            + min(adjoining, 3) / 20
         )
         if held > most + 1e-9:
             best, most = start, held

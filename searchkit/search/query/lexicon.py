@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
-    from searchkit.index.interfaces import Backend, TermList
+    from searchkit.index.interfaces import IndexReader, TermList
 
     Runs = dict[str, list[list[str]]]  # by language
 
@@ -25,7 +25,7 @@ ENDING = 12  # no stemmer cuts off so many letters
 
 
 class Lexicon:
-    def __init__(self, db: Backend, config: SearchConfig) -> None:
+    def __init__(self, db: IndexReader, config: SearchConfig) -> None:
         self.db = db
         self.config = config
         counts: dict[str, int] = db.summary["languages"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from searchkit.config.searchd import SearchConfig
-from searchkit.errors import RequestError
+from searchkit.errors import QueryError
 from searchkit.search.query.tree import (
     FIELDS,
     FILTERS,
@@ -46,8 +46,8 @@ def parse(
 
     A request that `narrows` an earlier one may only forbid.
     """
-    if len(text) > config.max_request_length:
-        raise _too("long", f"{config.max_request_length:,} characters", "MaxRequestLength")
+    if len(text) > config.max_query_length:
+        raise _too("long", f"{config.max_query_length:,} characters", "MaxRequestLength")
     text = "".join(
         letter if letter.isprintable() or letter in "\xad\u200c\u200d" else " " for letter in text
     )
@@ -61,12 +61,14 @@ def parse(
         raise _too("long", f"{config.max_terms} terms", "MaxTerms")
     clause = _Parser(tokens, mode, config.max_nesting).sequence(fields, 0)
     if (clause.forbidden or clause.required) and not (narrows or asks_for_something(clause)):
-        raise RequestError("only_forbidden", "The request only forbids; add a word to look for.")
+        raise QueryError(
+            "The request only forbids", "add a word to look for.", code="only_forbidden"
+        )
     return clause
 
 
-def _too(what: str, limit: str, key: str) -> RequestError:
-    return RequestError("limit", f"The request is too {what}: the limit is {limit} ({key}).")
+def _too(what: str, limit: str, key: str) -> QueryError:
+    return QueryError(f"The request is too {what}: the limit is {limit} ({key}).", code="limit")
 
 
 def _has_letters(text: str) -> bool:
@@ -108,10 +110,10 @@ def _note_prefix(words: Words, shortest: int) -> None:
     if not _has_letters(fixed.rstrip("._-")[-2:]) or fixed[-1] in "()[]{}<>":
         return
     if len(fixed) < shortest:
-        raise RequestError(
-            "short_prefix",
+        raise QueryError(
             f"Give at least {shortest} letters before the * in {words.text} "
             "(MinFixedPatternLength).",
+            code="short_prefix",
         )
     words.text, words.prefix = fixed, True
 

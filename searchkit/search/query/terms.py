@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from searchkit.index.interfaces import TermList
 
-MOST_CONCEPTS = 32
+MOST_QUERY_TERMS = 32
 STOP_WEIGHT = 0.1
 # Of the weight of the words that they stand for:
 RESPELLING_WEIGHT = 0.5
@@ -23,7 +23,7 @@ SYNONYM_WEIGHT = 0.7
 JOINED_WEIGHT = 0.5
 
 
-class Concept:
+class QueryTerm:
     """One term of the request, as each language has it. Any of a language's terms will do."""
 
     def __init__(self, lexicon: Lexicon, terms: dict[str, list[str]], typed: str = "") -> None:
@@ -61,35 +61,35 @@ class Name:
         self.weight = weight  # 1 for the whole request
 
 
-class Concepts:
+class QueryTerms:
     def __init__(self, lexicon: Lexicon, wanted: list[Words]) -> None:
         self.lexicon = lexicon
         self.text = " ".join(words.text for words in wanted if not words.stands_for)
-        self.typed: list[Concept] = []  # in order, with repeats and with those that no page holds
-        self._known: dict[str, Concept] = {}
-        self._of_words: dict[Words, list[Concept]] = {}
+        self.typed: list[QueryTerm] = []  # in order, with repeats and with those that no page holds
+        self._known: dict[str, QueryTerm] = {}
+        self._of_words: dict[Words, list[QueryTerm]] = {}
         texts = [words.text for words in wanted]
         lexicon.read_ahead(texts + [a + b for a, b in zip(texts, texts[1:], strict=False)])
         for words in wanted:
             self._add(words)
         self._add_joined_neighbours(wanted)
-        if any(concept.documents and not concept.stop for concept in self.typed):
-            for concept in self._known.values():
-                concept.weight *= STOP_WEIGHT if concept.stop else 1
-        held = [concept for concept in self._known.values() if concept.weight]
-        self.all = sorted(held, key=lambda concept: -concept.weight)[:MOST_CONCEPTS]
-        total = sum(concept.weight for concept in self.all)
-        for concept in held:
-            concept.weight /= total
+        if any(query_term.documents and not query_term.stop for query_term in self.typed):
+            for query_term in self._known.values():
+                query_term.weight *= STOP_WEIGHT if query_term.stop else 1
+        held = [query_term for query_term in self._known.values() if query_term.weight]
+        self.all = sorted(held, key=lambda query_term: -query_term.weight)[:MOST_QUERY_TERMS]
+        total = sum(query_term.weight for query_term in self.all)
+        for query_term in held:
+            query_term.weight /= total
         self.names = self._names()
 
-    def _concept(self, terms: dict[str, list[str]], typed: str = "") -> Concept:
+    def _query_term(self, terms: dict[str, list[str]], typed: str = "") -> QueryTerm:
         key = repr(terms)
         if key not in self._known:
-            self._known[key] = Concept(self.lexicon, terms, typed)
+            self._known[key] = QueryTerm(self.lexicon, terms, typed)
             self._known[key].weight *= bool(typed)
         elif typed and not self._known[key].typed:
-            self._known[key] = Concept(self.lexicon, terms, typed)
+            self._known[key] = QueryTerm(self.lexicon, terms, typed)
         return self._known[key]
 
     def _add(self, words: Words) -> None:
@@ -109,19 +109,19 @@ class Concepts:
             for group in groups:
                 open_ended = words.prefix and group is groups[-1] and not group[0].unspaced
                 own += self._add_prefix(group) if open_ended else self._add_group(word, group)
-        for concept in own:
-            concept.in_phrase |= words.phrase or len(own) > 1
+        for query_term in own:
+            query_term.in_phrase |= words.phrase or len(own) > 1
             plain = len(own) == 1 or words.phrase
-            concept.stop = plain and concept.typed in self.lexicon.stop_words
+            query_term.stop = plain and query_term.typed in self.lexicon.stop_words
         self.typed += own
 
-    def _add_group(self, word: str, group: list[Part]) -> list[Concept]:
+    def _add_group(self, word: str, group: list[Part]) -> list[QueryTerm]:
         analysers = self.lexicon.analysers
         runs = {language: analyser.terms(group) for language, analyser in analysers.items()}
         first = next(iter(runs.values()))
         typed = first if group[0].unspaced else [analysis.lower(part.text) for part in group]
         own = [
-            self._concept({language: run[at : at + 1] for language, run in runs.items()}, text)
+            self._query_term({language: run[at : at + 1] for language, run in runs.items()}, text)
             for at, text in enumerate(typed)
         ]
         others = {language: each.respellings(group) for language, each in analysers.items()}
@@ -132,7 +132,7 @@ class Concepts:
             self._add_stand_in({language: [sign] for language in analysers}, own, 1)
         return own
 
-    def _add_prefix(self, group: list[Part]) -> list[Concept]:
+    def _add_prefix(self, group: list[Part]) -> list[QueryTerm]:
         *before, last = group
         own = self._add_group("", before) if before else []
         words = [*filter(str.isalnum, self.lexicon.expansions(last.text)), last.text]
@@ -141,14 +141,14 @@ class Concepts:
             language: sorted(set(map(analyser.term, words)))
             for language, analyser in self.lexicon.analysers.items()
         }
-        return [*own, self._concept(terms, analysis.lower(last.text) + "*")]
+        return [*own, self._query_term(terms, analysis.lower(last.text) + "*")]
 
     def _add_stand_in(
-        self, run: dict[str, list[str]], originals: list[Concept], share: float
+        self, run: dict[str, list[str]], originals: list[QueryTerm], share: float
     ) -> None:
         """Terms that count for a share of what the originals do, however rare they are."""
         parts = [
-            self._concept({language: terms[at : at + 1] for language, terms in run.items()})
+            self._query_term({language: terms[at : at + 1] for language, terms in run.items()})
             for at in range(max(map(len, run.values())))
         ]
         if not all(part.documents for part in parts):
@@ -161,7 +161,7 @@ class Concepts:
 
     def _add_joined_neighbours(self, wanted: list[Words]) -> None:
         """`named tuple` may be written `namedtuple`."""
-        typed = [words for words in wanted if not words.stands_for][:MOST_CONCEPTS]
+        typed = [words for words in wanted if not words.stands_for][:MOST_QUERY_TERMS]
         for left, right in zip(typed, typed[1:], strict=False):
             pair = self._of_words[left] + self._of_words[right]
             if len(pair) == 2 and not any(each.stop for each in pair) and not right.prefix:
@@ -171,7 +171,7 @@ class Concepts:
                 self._add_stand_in(run, pair, JOINED_WEIGHT)
 
     def _names(self) -> list[Name]:
-        telling = [each for each in self.typed if not each.stop][:MOST_CONCEPTS]
+        telling = [each for each in self.typed if not each.stop][:MOST_QUERY_TERMS]
         total = sum(each.weight for each in set(telling)) or 1
         names = [self._name(self.typed, 1)]
         for length in range(1, min(len(telling), MOST_TERMS, 4)):
@@ -180,10 +180,10 @@ class Concepts:
                 names.append(self._name(run, sum(each.weight for each in set(run)) / total))
         return names[:1] + [name for name in names[1:] if name.lists]
 
-    def _name(self, run: list[Concept], weight: float) -> Name:
+    def _name(self, run: list[QueryTerm], weight: float) -> Name:
         keys, lists = {}, []
         for language in self.lexicon.analysers:
-            terms = [term for concept in run for term in concept.terms.get(language, ())]
+            terms = [term for query_term in run for term in query_term.terms.get(language, ())]
             keys[language] = name_key(terms, self.lexicon.stop_terms(language))
             if keys[language]:
                 lists += self.lexicon.db.name_lists(postings.key_of(language, keys[language]))

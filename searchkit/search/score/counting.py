@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from searchkit.index.documents import Record
+from searchkit.index.documents import StoredDocument
 from searchkit.search.matching import OWN_COLUMNS
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.tree import Clause, Node, Words, wanted_words
@@ -23,14 +23,14 @@ _ALL = 1 << 30
 
 
 def classic(
-    lexicon: Lexicon, request: Clause, matches: Matches, bonuses: dict[int, int]
+    lexicon: Lexicon, query: Clause, matches: Matches, bonuses: dict[int, int]
 ) -> list[Scored]:
     db = lexicon.db
-    roots = {each.id for each in db.listings(matches) if each.url.split("/", 3)[3] == ""}
+    roots = {each.id for each in db.headers(matches) if each.url.split("/", 3)[3] == ""}
     parts: dict[int, dict[str, float]] = {
         each: dict.fromkeys(("terms", *PLACES), 0) for each in matches
     }
-    wanted = wanted_words(request)
+    wanted = wanted_words(query)
     for words in {repr(each).lower(): each for each in wanted if not each.stands_for}.values():
         runs = lexicon.runs(words, loose=False)
         for synonym in (each for each in wanted if each.stands_for[:1] == [words]):
@@ -51,20 +51,20 @@ def classic(
     return best_first([Scored(document, each) for document, each in parts.items()])
 
 
-def frequency(lexicon: Lexicon, request: Clause, matches: Matches) -> list[Scored]:
-    runs = {words: lexicon.runs(words, loose=False) for words in wanted_words(request)}
+def frequency(lexicon: Lexicon, query: Clause, matches: Matches) -> list[Scored]:
+    runs = {words: lexicon.runs(words, loose=False) for words in wanted_words(query)}
     scored = []
     for record in lexicon.db.records(matches):
         counts = {
             words: _occurrences(lexicon, record, each[record.stemmer], words.fields)
             for words, each in runs.items()
         }
-        scored.append(Scored(record.id, {"occurrences": _combined(request, counts)}))
+        scored.append(Scored(record.id, {"occurrences": _combined(query, counts)}))
     return best_first(scored)
 
 
 def _occurrences(
-    lexicon: Lexicon, record: Record, runs: list[list[str]], fields: tuple[str, ...]
+    lexicon: Lexicon, record: StoredDocument, runs: list[list[str]], fields: tuple[str, ...]
 ) -> int:
     streams = [(record.terms, record.variants)] if not fields or "text" in fields else []
     labels = [record.title] if not fields or "title" in fields else []

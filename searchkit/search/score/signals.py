@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from searchkit.index import postings
-from searchkit.index.postings import STRONGEST
-from searchkit.search.query.terms import Concepts
+from searchkit.index.postings import MAX_IMPACT
+from searchkit.search.query.terms import QueryTerms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,19 +28,19 @@ EARLY_PART = 0.12
 
 
 class Signals:
-    def __init__(self, concepts: Concepts, shares: dict[str, float]) -> None:
-        self.db = concepts.lexicon.db
+    def __init__(self, query_terms: QueryTerms, shares: dict[str, float]) -> None:
+        self.db = query_terms.lexicon.db
         self.shares = shares
-        self.has_words = bool(concepts.all)
+        self.has_words = bool(query_terms.all)
         # (lists, their signal, what a full strength in them adds to that signal)
         self.sources: list[tuple[Alternatives, str, float]] = [
-            (lists, _FIELD_SIGNALS[field], concept.weight)
-            for concept in concepts.all
-            for field, lists in concept.lists.items()
+            (lists, _FIELD_SIGNALS[field], query_term.weight)
+            for query_term in query_terms.all
+            for field, lists in query_term.lists.items()
         ]
         self.sources += [
             (name.lists, "name", PART_NAME * name.weight if at else 1)
-            for at, name in enumerate(concepts.names)
+            for at, name in enumerate(query_terms.names)
             if name.lists
         ]
         # By signal and then by document, from 0 to 1. What is missing is 0.
@@ -52,7 +52,7 @@ class Signals:
         return [
             (
                 lists,
-                weight * self.shares[signal] / STRONGEST,
+                weight * self.shares[signal] / MAX_IMPACT,
                 weight * coverage * (signal == "text"),
             )
             for lists, signal, weight in self.sources
@@ -60,19 +60,19 @@ class Signals:
 
     def measure(self, documents: Set[int]) -> dict[int, float]:
         """The sum of each document's signals, times their shares."""
-        held, popularity = self.db.strengths([lists for lists, _, _ in self.sources], documents)
+        held, popularity = self.db.impacts([lists for lists, _, _ in self.sources], documents)
         found: dict[str, dict[int, float]] = {signal: {} for signal in self.shares}
-        for (_, signal, weight), strengths in zip(self.sources, held, strict=True):
-            values, step = found[signal], weight / STRONGEST
-            for document, strength in strengths.items():
-                values[document] = values.get(document, 0) + step * strength
+        for (_, signal, weight), impacts in zip(self.sources, held, strict=True):
+            values, step = found[signal], weight / MAX_IMPACT
+            for document, impact in impacts.items():
+                values[document] = values.get(document, 0) + step * impact
             if signal == "text":
                 coverage = found["coverage"]
-                for document in strengths:
+                for document in impacts:
                     coverage[document] = coverage.get(document, 0) + weight
         # Popularity tells relevant pages apart. It must not lift one that hardly matches.
         relevance = found["text"] if self.has_words else dict.fromkeys(documents, 1.0)
-        found["popularity"] = {d: popularity[d] / STRONGEST * r**0.5 for d, r in relevance.items()}
+        found["popularity"] = {d: popularity[d] / MAX_IMPACT * r**0.5 for d, r in relevance.items()}
         found["name"] = {d: min(value, 1) for d, value in found["name"].items()}
         found["coverage"] = {d: min(value, 1) ** 2 for d, value in found["coverage"].items()}
         found["text"] = {d: value * (1 - EARLY_PART) for d, value in found["text"].items()}

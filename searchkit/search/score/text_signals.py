@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from operator import itemgetter
 
-from searchkit.index.documents import Record
-from searchkit.search.query.terms import Concept, Concepts
+from searchkit.index.documents import StoredDocument
+from searchkit.search.query.terms import QueryTerm, QueryTerms
 from searchkit.search.score.signals import EARLY_PART
 from searchkit.search.streams import places_of
 
@@ -21,15 +21,17 @@ EARLY = 300  # letters within which half of the reward for an early place is gon
 
 
 class TextSignals:
-    def __init__(self, concepts: Concepts) -> None:
-        self.concepts = concepts
-        typed = [each for each in concepts.all if each.typed]
+    def __init__(self, query_terms: QueryTerms) -> None:
+        self.query_terms = query_terms
+        typed = [each for each in query_terms.all if each.typed]
         self.telling = [each for each in typed if not each.stop] or typed
         self.total = sum(each.weight for each in self.telling)
-        self.several = len(concepts.typed) > 1
-        self.request = concepts.text.removesuffix("()")
+        self.several = len(query_terms.typed) > 1
+        self.query = query_terms.text.removesuffix("()")
 
-    def narrowing(self, values: dict[str, float], record: Record) -> Iterator[dict[str, float]]:
+    def narrowing(
+        self, values: dict[str, float], record: StoredDocument
+    ) -> Iterator[dict[str, float]]:
         """The signals as they could be at best: unread, with the terms read, and with the text.
 
         The last are exact. None is less than the postings gave.
@@ -37,7 +39,7 @@ class TextSignals:
         if not self.total:
             yield values
             return
-        in_title = _stands_in(self.request.lower(), record.title.lower())
+        in_title = _stands_in(self.query.lower(), record.title.lower())
         text, name = values["text"], values["name"]
         at_best = {"text": text + EARLY_PART, "nearness": float(self.several)}
         yield values | at_best | {"form": _form(1, 1, name, in_title)}
@@ -52,7 +54,7 @@ class TextSignals:
             in_order = [(at, each) for each in self.telling for at in places[each]]
             in_order.sort(key=itemgetter(0))
             near = 0.65 * _pairs(terms, in_order) + 0.25 * _best_window(in_order)
-            phrase = _phrase(self.concepts, record) if all(places.values()) else 0
+            phrase = _phrase(self.query_terms, record) if all(places.values()) else 0
             values["nearness"] = near / self.total + 0.1 * phrase
         title = record.title.lower()
         held = [each for each in self.telling if places[each] or each.typed in title]
@@ -61,11 +63,11 @@ class TextSignals:
 
         whole = _Text(record)
         as_typed = self._share([each for each in held if whole.holds_lowered(each.typed)])
-        literal = whole.literal(self.request) if may_be_literal else 0
+        literal = whole.literal(self.query) if may_be_literal else 0
         yield values | {"form": _form(as_typed, literal, name, in_title)}
 
-    def _share(self, concepts: list[Concept]) -> float:
-        return sum(each.weight for each in concepts) / self.total
+    def _share(self, query_terms: list[QueryTerm]) -> float:
+        return sum(each.weight for each in query_terms) / self.total
 
 
 def _form(words: float, literal: float, name: float, in_title: bool) -> float:
@@ -76,7 +78,7 @@ def _form(words: float, literal: float, name: float, in_title: bool) -> float:
 class _Text:
     """A document's title and text, which is unpacked and lowered only if that is needed."""
 
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: StoredDocument) -> None:
         self.record = record
         self._lowered: dict[bool, str] = {}
 
@@ -94,42 +96,42 @@ class _Text:
             self._lowered[plain] = text.encode().lower().decode() if plain else text.lower()
         return _stands_in(words, self._lowered[plain])
 
-    def literal(self, request: str) -> float:
+    def literal(self, query: str) -> float:
         """A visitor who types no capitals has said nothing about case."""
-        return self.holds(request) or 0.7 * (request.islower() and self.holds_lowered(request))
+        return self.holds(query) or 0.7 * (query.islower() and self.holds_lowered(query))
 
 
-def _pairs(stream: str, in_order: list[tuple[int, Concept]]) -> float:
+def _pairs(stream: str, in_order: list[tuple[int, QueryTerm]]) -> float:
     """Each concept gains from every neighbour of another, by the inverse square of the distance."""
-    gains: dict[Concept, float] = {}
+    gains: dict[QueryTerm, float] = {}
     for (left, one), (right, other) in zip(in_order, in_order[1:], strict=False):
         if one is not other and 0 < right - left < FARTHEST:
             gain = 1 / stream.count(" ", left, right) ** 2
             gains[one] = gains.get(one, 0) + gain
             gains[other] = gains.get(other, 0) + gain
-    return sum(concept.weight * gain / (gain + 1) for concept, gain in gains.items())
+    return sum(query_term.weight * gain / (gain + 1) for query_term, gain in gains.items())
 
 
-def _best_window(in_order: list[tuple[int, Concept]]) -> float:
+def _best_window(in_order: list[tuple[int, QueryTerm]]) -> float:
     """The most weight that one passage holds, if that is more than one concept's."""
-    counts: dict[Concept, int] = {}
+    counts: dict[QueryTerm, int] = {}
     held = best = 0.0
     first = 0
-    for at, concept in in_order:
-        counts[concept] = counts.get(concept, 0) + 1
-        held += concept.weight * (counts[concept] == 1)
+    for at, query_term in in_order:
+        counts[query_term] = counts.get(query_term, 0) + 1
+        held += query_term.weight * (counts[query_term] == 1)
         while at - in_order[first][0] > WINDOW:
             leaving = in_order[first][1]
             counts[leaving] -= 1
             held -= leaving.weight * (counts[leaving] == 0)
             first += 1
-        if held > concept.weight + 1e-9:
+        if held > query_term.weight + 1e-9:
             best = max(best, held)
     return best
 
 
-def _phrase(concepts: Concepts, record: Record) -> float:
-    terms = [each.terms[record.stemmer] for each in concepts.typed]
+def _phrase(query_terms: QueryTerms, record: StoredDocument) -> float:
+    terms = [each.terms[record.stemmer] for each in query_terms.typed]
     count = record.terms.count(" " + " ".join(term for each in terms for term in each) + " ")
     return count / (count + 0.5)
 

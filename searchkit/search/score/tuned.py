@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from heapq import heapify, heappop, heappush
 
-from searchkit.index.documents import Record
-from searchkit.search.query.terms import Concepts
+from searchkit.index.documents import StoredDocument
+from searchkit.search.query.terms import QueryTerms
 from searchkit.search.score.signals import Signals
 from searchkit.search.score.text_signals import TextSignals
 
@@ -44,14 +44,14 @@ def _place(document: int, score: float) -> tuple[float, int]:
 
 class TunedRanking:
     def __init__(
-        self, concepts: Concepts, shares: dict[str, float], bonuses: dict[int, int]
+        self, query_terms: QueryTerms, shares: dict[str, float], bonuses: dict[int, int]
     ) -> None:
-        self.db = concepts.lexicon.db
+        self.db = query_terms.lexicon.db
         self.shares = shares
         self.bonuses = bonuses
-        self.signals = Signals(concepts, shares)
-        self.text_signals = TextSignals(concepts)
-        self.records: dict[int, Record] = {}
+        self.signals = Signals(query_terms, shares)
+        self.text_signals = TextSignals(query_terms)
+        self.records: dict[int, StoredDocument] = {}
         self._sums: dict[int, float] = {}  # of the signals from the postings
         # Nothing in here may refer back to this object: a cycle would keep its pages in memory.
         self._finalists: dict[int, Iterator[dict[str, float]]] = {}

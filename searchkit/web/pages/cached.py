@@ -7,18 +7,18 @@ from urllib.parse import urlencode
 
 from searchkit.errors import RequestError
 from searchkit.logs import iso_time
-from searchkit.search.excerpt.highlights import Marker
-from searchkit.search.query.terms import Concept
+from searchkit.search.excerpt.highlights import Highlighter
+from searchkit.search.query.terms import QueryTerm
 from searchkit.text import blocks as kinds
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.pages import forms
 from searchkit.web.pages.results import readable
-from searchkit.web.render.page import Page, marked
+from searchkit.web.render.page import Page, highlighted
 from searchkit.web.render.template_language import Html, escape
 from searchkit.web.visit import Visit
 
 COLOURS = 6
-MOST_MARKED = 2_000_000  # letters; the rest of a longer text is shown without marks
+MOST_HIGHLIGHTED = 2_000_000  # letters; the rest of a longer text is shown without marks
 _TAGS = {
     kinds.CODE: ("pre", ""),
     kinds.ITEM: ("li", ""),
@@ -34,22 +34,26 @@ _WRAPPERS = {"li": ("<ul>", "</ul>"), "td": ("<table><tr>", "</tr></table>")}
 
 def cached_copy(visit: Visit) -> Response:
     searcher, options = visit.searcher(), visit.options
-    listing = searcher.find(options["ch"]) if visit.config.cached_copies else None
-    record = next(searcher.db.records([listing.id])) if listing else None
+    header = searcher.find(options["ch"]) if visit.config.cached_copies else None
+    record = next(searcher.db.records([header.id])) if header else None
     if record is None or (layout := record.layout()).noarchive:
-        raise RequestError("no_cached_copy", "There is no cached copy of that page.", 404)
+        raise RequestError(
+            "There is no cached copy of that page.", code="no_cached_copy", status=404
+        )
     if visit.format != "html":
         return _as_data(
             visit, {"url": record.url, "title": record.title, "text": "\n\n".join(record.blocks())}
         )
 
-    concepts = searcher.concepts(options["q"], options["m"])
+    query_terms = searcher.query_terms(options["q"], options["m"])
     searcher.lexicon.forget_lists()
     typed = [
-        each for each in dict.fromkeys(concepts.typed) if each in concepts.all and not each.stop
+        each
+        for each in dict.fromkeys(query_terms.typed)
+        if each in query_terms.all and not each.stop
     ]
-    colours = {concept: at % COLOURS for at, concept in enumerate(typed)}
-    copy = _Copy(Marker(concepts, record.stemmer), colours)
+    colours = {query_term: at % COLOURS for at, query_term in enumerate(typed)}
+    copy = _Copy(Highlighter(query_terms, record.stemmer), colours)
     text = copy.html(layout.kinds, record.blocks(), layout.sections)
 
     page = Page(visit)
@@ -77,8 +81,8 @@ def _as_data(visit: Visit, copy: dict[str, str]) -> Response:
 
 
 class _Copy:
-    def __init__(self, marker: Marker, colours: dict[Concept, int]) -> None:
-        self.marker = marker
+    def __init__(self, highlighter: Highlighter, colours: dict[QueryTerm, int]) -> None:
+        self.highlighter = highlighter
         self.colours = colours
         self.passed = 0
         self.levels: list[str] = []
@@ -103,9 +107,13 @@ class _Copy:
         if anchor and not anchor.startswith("sk-"):
             attributes += f' id="{escape(anchor)}"'
         self.passed += len(text)
-        marks = self.marker.marks(text) if self.marker.wanted and self.passed < MOST_MARKED else []
-        inner = marked(
-            text, [(start, end, self.colours.get(each, 0)) for start, end, each in marks]
+        highlights = (
+            self.highlighter.highlights(text)
+            if self.highlighter.wanted and self.passed < MOST_HIGHLIGHTED
+            else []
+        )
+        inner = highlighted(
+            text, [(start, end, self.colours.get(each, 0)) for start, end, each in highlights]
         )
         return (
             tag,

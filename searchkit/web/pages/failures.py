@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from searchkit.errors import ConfigError, IndexUnavailable, RequestError, SearchkitError
+from searchkit.errors import ConfigError, Error, IndexUnavailable, RequestError
 from searchkit.logs import Log, line
 from searchkit.search.results import error_json
 from searchkit.web.exchange import Response, json_response
@@ -20,25 +20,25 @@ _HEADERS = {
 
 
 def _logged(visit: Visit, error: Exception) -> RequestError:
-    if not isinstance(error, SearchkitError):
+    if not isinstance(error, Error):
         from searchkit.admin import damage
 
         error = damage.in_search(visit.folder) or error
     if isinstance(error, IndexUnavailable):
         event, details = "index_unavailable", str(error)
         shown = RequestError(
-            error.code, "The search is not available just now. Try again later.", 503
+            "The search is not available just now. Try again later.", code=error.code, status=503
         )
     elif isinstance(error, ConfigError):
         event, details = "bad_configuration", str(error)
         shown = RequestError(
-            error.code, "The search is not set up rightly. Its log tells why.", 500
+            "The search is not set up rightly. Its log tells why.", code=error.code, status=500
         )
     else:
         from traceback import format_exception
 
         event, details = "internal", "".join(format_exception(error))
-        shown = RequestError("internal", "The search failed. Its log tells why.", 500)
+        shown = RequestError("The search failed. Its log tells why.", code="internal", status=500)
     written = Log(visit.folder.logs, f"{visit.folder.name}_searchd").write(event, details)
     if visit.request.under_cgi or not written:
         visit.request.environ["wsgi.errors"].write(f"searchkit: {line(event, details)}")
@@ -66,9 +66,9 @@ def failure(visit: Visit, cause: Exception) -> Response:
 def _page(visit: Visit, error: RequestError) -> Response:
     try:
         page = Page(visit)
-    except SearchkitError:
+    except Error:
         page = Page(visit, plain=True)
-    page.values["q"] = visit.options["q"][: visit.config.max_request_length]
+    page.values["q"] = visit.options["q"][: visit.config.max_query_length]
     own = f"error_{error.code}"
     name = own if own in page.templates.texts else "error"
     values = {"status": error.status, "code": error.code, "message": str(error)}

@@ -16,12 +16,16 @@ from searchkit.web.visit import Visit
 
 def _address(typed: str) -> str:
     if len(typed) > LONGEST_ADDRESS:
-        raise RequestError("limit", f"The limit for an address is {LONGEST_ADDRESS:,} characters.")
+        raise RequestError(
+            f"The limit for an address is {LONGEST_ADDRESS:,} characters.", code="limit"
+        )
     with suppress(UsageError):
         url = urls.from_typed(typed)
         if url.startswith(urls.WEB_SCHEMES) and not urls.has_login(typed):
             return url
-    raise RequestError("bad_url", "That is not a web address. Write it like https://example.org/.")
+    raise RequestError(
+        "That is not a web address. Write it like https://example.org/.", code="bad_url"
+    )
 
 
 def _outcome(visit: Visit, form: str, url: str, status: str) -> Response:
@@ -42,7 +46,9 @@ def _is_rejected(visit: Visit, url: str) -> bool:
 
 def _form(visit: Visit, form: str) -> Response:
     if visit.format != "html":
-        raise RequestError("bad_url", "Give the address as the option url; a proposal is a POST.")
+        raise RequestError(
+            "Give the address as the option url", "a proposal is a POST.", code="bad_url"
+        )
     page = Page(visit)
     page.add(form, url=visit.request.fields.get("url", "")[:LONGEST_ADDRESS])
     return page.response(f"title_{form}")
@@ -50,7 +56,7 @@ def _form(visit: Visit, form: str) -> Response:
 
 def addurl(visit: Visit) -> Response:
     if not visit.config.proposals:
-        raise RequestError("proposals_off", "This search takes no proposals.", 403)
+        raise RequestError("This search takes no proposals.", code="proposals_off", status=403)
     if visit.request.method != "POST":
         return _form(visit, "addurl")
     url = _address(visit.request.fields.get("url", "").strip())
@@ -67,7 +73,7 @@ def addurl(visit: Visit) -> Response:
             visitors.propose(url, visitor, visit.config.proposals_per_hour)
     except (OSError, sqlite3.Error) as error:
         raise IndexUnavailable(
-            f"cannot store a proposal in {visit.folder.web} ({error}); see `deploy --web-group`"
+            f"cannot store a proposal in {visit.folder.web} ({error})", "see `deploy --web-group`"
         ) from None
     return _outcome(visit, "addurl", url, "proposed")
 
@@ -76,8 +82,8 @@ def checkurl(visit: Visit) -> Response:
     typed = visit.request.fields.get("url", "").strip()
     if not typed:
         return _form(visit, "checkurl")
-    if listing := visit.searcher().find(typed[:LONGEST_ADDRESS]):
-        return _outcome(visit, "checkurl", listing.url, "indexed")
+    if header := visit.searcher().find(typed[:LONGEST_ADDRESS]):
+        return _outcome(visit, "checkurl", header.url, "indexed")
     url = _address(typed)
     if _is_rejected(visit, url):
         return _outcome(visit, "checkurl", url, "rejected")

@@ -69,11 +69,11 @@ def _report(visit: Visit) -> tuple[Any, list[dict[str, Any]], Sequence[str]]:
         return sites, [row for site in sites for row in site["outcomes"]], crawls.SITE_COLUMNS
     days = fields.get("days") or "30"
     if not (days.isdecimal() and len(days) < 6):
-        raise RequestError("bad_option", "The option days is a whole number.")
+        raise RequestError("The option days is a whole number.", code="bad_option")
     start, end = queries.period(int(days), fields.get("db"), fields.get("de"))
     stop_words = visit.searcher().lexicon.stop_words
-    found = queries.request_statistics(visit.folder, start, end, LIST_LENGTH, stop_words)
-    return found, queries.request_rows(found), queries.REQUEST_COLUMNS
+    found = queries.query_statistics(visit.folder, start, end, LIST_LENGTH, stop_words)
+    return found, queries.query_rows(found), queries.QUERY_COLUMNS
 
 
 def _percent(part: float, whole: float) -> str:
@@ -159,7 +159,7 @@ def _list(page: Page, rows: list[dict[str, Any]], series: str) -> Html:
     return page.repeat("sestat_row", rendered) if rows else page.render("sestat_none")
 
 
-def _requests(page: Page, found: Mapping[str, Any]) -> None:
+def _queries(page: Page, found: Mapping[str, Any]) -> None:
     days, most = found["days"], max(found["days"].values())
     columns = (
         {
@@ -196,5 +196,5 @@ def _requests(page: Page, found: Mapping[str, Any]) -> None:
 _BODIES: dict[str, Callable[[Page, Any], None]] = {
     "sitechk": _links,
     "servrep": _sites,
-    "sestat": _requests,
+    "sestat": _queries,
 }

@@ -12,7 +12,7 @@ from searchkit.web.answers import answer
 from searchkit.web.exchange import Response
 from searchkit.web.options import NARROWING
 from searchkit.web.pages import forms
-from searchkit.web.render.page import Page, marked
+from searchkit.web.render.page import Page, highlighted
 from searchkit.web.render.template_language import Html
 from searchkit.web.visit import Visit
 
@@ -118,16 +118,16 @@ def _result(page: Page, hit: dict[str, Any], words: str) -> dict[str, object]:
         "url": url,
         "href": href,
         "address": readable(url),
-        "title": marked(hit["title"], hit["marks"]["title"]),
+        "title": highlighted(hit["title"], hit["marks"]["title"]),
         "plain_title": hit["title"],
-        "excerpt": marked(hit["snippet"], hit["marks"]["snippet"]),
+        "excerpt": highlighted(hit["snippet"], hit["marks"]["snippet"]),
         "score": f"{hit['score']:.3f}",
         "size": size_text(page, hit["size"]),
         "date": (hit["modified"] or "")[:10],
         "language": hit["language"] or "",
         "kind": forms.kind_of(hit["type"]),
         "section_url": f"{href}#{section['url'].partition('#')[2]}" if section else "",
-        "section_title": marked(section["title"], hit["marks"]["section"]) if section else "",
+        "section_title": highlighted(section["title"], hit["marks"]["section"]) if section else "",
         "more": f"{hit['more_from_site']:,}",
         "cached_url": cached_url,
         "links_url": f"{visit.program}?{urlencode({'ln': url})}",
@@ -174,8 +174,8 @@ def size_text(page: Page, size: int) -> Html:
     return page.render("kilobytes", number=max(round(size / 1e3), 1))
 
 
-def _sought(visit: Visit, request: str) -> str:
+def _sought(visit: Visit, query: str) -> str:
     """A request that only forbids cannot stand without the one that it narrows."""
     earlier = visit.options["r"]
-    clause = earlier and parse(request, visit.options["m"], visit.config, narrows=True)
-    return earlier if clause and not asks_for_something(clause) else request
+    clause = earlier and parse(query, visit.options["m"], visit.config, narrows=True)
+    return earlier if clause and not asks_for_something(clause) else query

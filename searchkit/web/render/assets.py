@@ -24,7 +24,7 @@ def link(program: str, name: str) -> str:
 def serve(request: Request) -> Response:
     name = request.fields["asset"]
     if name not in TYPES:
-        raise RequestError("not_found", "There is no such page.", 404)
+        raise RequestError("There is no such page.", code="not_found", status=404)
     with open(os.path.join(FOLDER, name), "rb") as file:
         response = Response(file.read(), TYPES[name])
     # A site's own pages name the script without a version, and must get a new one in time.

@@ -98,10 +98,10 @@ class Page:
         return response
 
 
-def marked(text: str, marks: Iterable[Sequence[int]]) -> Html:
+def highlighted(text: str, highlights: Iterable[Sequence[int]]) -> Html:
     """A mark is a start, an end and perhaps the number of a colour."""
     pieces, at = [], 0
-    for start, end, *colour in marks:
+    for start, end, *colour in highlights:
         opening = f'<mark class="sk-w{colour[0]}">' if colour else "<mark>"
         pieces += [escape(text[at:start]), opening, escape(text[start:end]), "</mark>"]
         at = end

@@ -47,7 +47,7 @@ class Templates:
                 self.own[words[1]] = (path, number + 1)
             elif key == "include" and len(words) > 1 and words[1] != "{":
                 if depth >= DEEPEST // 4:
-                    raise ConfigError(f"{place}: this file includes itself; remove the Include")
+                    raise ConfigError(f"{place}: this file includes itself", "remove the Include")
                 name = line.split(None, 1)[1].strip().strip('"')
                 self.read(os.path.join(os.path.dirname(path), name), place, depth + 1)
             elif not key.startswith(("#", "//")):
@@ -67,8 +67,8 @@ class Templates:
                 if used and used not in known:
                     line = first_line + text.count("\n", 0, match.start())
                     raise ConfigError(
-                        f"{path}:{line}: ${used} is unknown; the nearest is "
-                        f"${nearest(used, known)}, and $$ writes a dollar sign"
+                        f"{path}:{line}: ${used} is unknown",
+                        f"the nearest is ${nearest(used, known)}, and $$ writes a dollar sign",
                     )
         sizes: dict[str, int] = {}
         for name in self.own:
@@ -129,5 +129,5 @@ def _body(lines: Iterator[tuple[int, str]], indent: int, place: str) -> str:
             return "".join(body)
         body.append(line + "\n")
     raise ConfigError(
-        f"{place}: this template is not closed; end it with a }} that is not indented"
+        f"{place}: this template is not closed", "end it with a } that is not indented"
     )

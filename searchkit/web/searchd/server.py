@@ -17,7 +17,7 @@ from multiprocessing.connection import wait
 
 from searchkit import search, web
 from searchkit.admin.services.searchd_client import answers
-from searchkit.errors import SearchkitError, UsageError
+from searchkit.errors import Error, UsageError
 from searchkit.layout import IndexFolder
 from searchkit.logs import Log
 from searchkit.web.render.page import built_in_templates
@@ -50,8 +50,8 @@ def listen_on(address: str) -> socket.socket:
         )
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
-        raise SearchkitError(
-            f"cannot listen on {address} ({cause}); choose another with --listen"
+        raise Error(
+            f"cannot listen on {address} ({cause})", "choose another with --listen"
         ) from None
 
 
@@ -91,9 +91,9 @@ def account_of(user: str) -> pwd.struct_passwd:
     try:
         account = pwd.getpwnam(user)
     except KeyError:
-        raise UsageError(f"there is no user {user!r}; name another with --user") from None
+        raise UsageError(f"there is no user {user!r}", "name another with --user") from None
     if os.geteuid() not in (0, account.pw_uid):
-        raise UsageError("only root can use --user; leave it out")
+        raise UsageError("only root can use --user", "leave it out")
     return account
 
 
