@@ -2,7 +2,7 @@
 
 import os
 
-from searchkit.errors import Error, IndexUnavailable, UsageError
+from searchkit.errors import IndexUnavailable, StorageError, UsageError
 from searchkit.ownership import make_folder_in
 
 PACKAGE = os.path.dirname(os.path.abspath(__file__))
@@ -51,7 +51,7 @@ def make_folder(path: str, data: str) -> None:
     except OSError as error:
         cause = error.strerror
     if cause:
-        raise Error(
+        raise StorageError(
             f"cannot write to {path} ({cause})",
             "fix its permissions or choose a folder with --data",
         )

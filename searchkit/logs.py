@@ -3,6 +3,7 @@
 import os
 import time
 from contextlib import suppress
+from datetime import UTC, datetime
 
 from searchkit.ownership import adopt, make_folder_in
 
@@ -86,6 +87,10 @@ def iso_time(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
+def as_datetime(seconds: float | None) -> datetime | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC)
+
+
 def meaning_of(code: str) -> str:
     """Empty for what is no code."""
     if not (len(code) == 4 and code.isascii() and code.isdigit()):
@@ -94,3 +99,7 @@ def meaning_of(code: str) -> str:
         return f"HTTP status {code[1:]}"
     known = (message for number, _, message in CODES.values() if number == int(code))
     return next(known, GROUPS.get(int(code[0]), "").capitalize())
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -2,21 +2,30 @@
 
 import gc
 import multiprocessing
+import multiprocessing.context
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from types import ModuleType
 from typing import Any, TypeVar
 
+MOST_WORKERS = 8
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def default_count() -> int:
+    """Return how many worker processes to use: one for each core, up to a limit."""
+    return min(core_count(), MOST_WORKERS)
 
 
 def collect_garbage_rarely() -> None:
@@ -54,10 +63,24 @@ class Workers:
             yield waiting.popleft().result()
 
 
+class _SpawnedWorker(multiprocessing.context.SpawnProcess):
+    def start(self) -> None:
+        """Hide the main script, or a program that uses the library would run again in here."""
+        main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            super().start()
+        finally:
+            sys.modules["__main__"] = main
+
+
+class _Spawning(multiprocessing.context.SpawnContext):
+    Process = _SpawnedWorker
+
+
 def _start_pool(count: int) -> ProcessPoolExecutor:
     # Forking saves each worker its imports, but is safe only while there is one thread.
-    method = "fork" if threading.active_count() == 1 else "spawn"
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context(method), _prepare_worker)
+    context = multiprocessing.get_context("fork") if threading.active_count() == 1 else _Spawning()
+    pool = ProcessPoolExecutor(count, context, _prepare_worker)
     pool.submit(int).result()  # forks now, before the caller starts threads
     return pool
 

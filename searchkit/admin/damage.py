@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from dataclasses import dataclass
 
 from searchkit.admin.visitors import proposals_db
 from searchkit.crawl.db import maintenance
@@ -29,8 +30,14 @@ def in_crawl(folder: IndexFolder) -> Error | None:
     return None
 
 
-def faults(folder: IndexFolder) -> dict[str, str]:
-    """For each database, what is wrong with it and the cure; empty if nothing is."""
+@dataclass(frozen=True)
+class FileCheck:
+    file: str
+    fault: str  # empty if the file is sound
+    cure: str
+
+
+def check_files(folder: IndexFolder) -> list[FileCheck]:
     if not folder.exists():
         raise folder.missing()
     files = (
@@ -39,14 +46,14 @@ def faults(folder: IndexFolder) -> dict[str, str]:
         (folder.reports_db, versions.REPORTS, "`index --rebuild` makes it anew"),
         (proposals_db.path_of(folder), versions.VISITORS, "remove it; it holds only proposals"),
     )
-    found = {}
+    found = []
     for path, newest, cure in files:
         if os.path.exists(path):
             is_crawl = path == folder.crawl_db
             fault = (
                 maintenance.fault_of_crawl(path) if is_crawl else databases.fault_of(path, newest)
             )
-            found[os.path.basename(path)] = fault and f"damaged ({fault}); {cure}"
+            found.append(FileCheck(os.path.basename(path), fault and f"damaged ({fault})", cure))
     with backends.open_store(folder) as store:
         fault = store.fault()
-    return found | {store.name: fault and f"{fault}; `index --rebuild` makes it anew"}
+    return [*found, FileCheck(store.name, fault, "`index --rebuild` makes it anew")]

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from lxml import etree
 
@@ -25,18 +26,28 @@ def _word_memo() -> Memo:
     return Memo(lambda word: " ".join(words_of(word)) + " ")
 
 
-def pages(db: CrawlDb) -> Iterator[dict[str, Any]]:
+@dataclass(frozen=True)
+class DumpedPage:
+    id: int
+    url: str
+    title: str
+    words: dict[str, int]
+    forward_links: list[str]
+    backward_links: list[str]
+
+
+def pages(db: CrawlDb) -> Iterator[DumpedPage]:
     memo = _word_memo()
     for number, row in enumerate(inventory.documents(db), 1):
         document = Document.unpack(row["document"])
-        yield {
-            "id": number,
-            "url": row["url"],
-            "title": document.title,
-            "words": _word_counts(document, memo),
-            "forward_links": inventory.links_out(db, row["url"]),
-            "backward_links": inventory.links_in(db, row["url"]),
-        }
+        yield DumpedPage(
+            id=number,
+            url=row["url"],
+            title=document.title,
+            words=_word_counts(document, memo),
+            forward_links=inventory.links_out(db, row["url"]),
+            backward_links=inventory.links_in(db, row["url"]),
+        )
 
 
 def write_xml(db: CrawlDb, output: BinaryIO) -> None:
@@ -44,14 +55,14 @@ def write_xml(db: CrawlDb, output: BinaryIO) -> None:
         file.write_declaration()
         with file.element("pages"):
             for page in pages(db):
-                element = etree.Element("page", id=str(page["id"]), url=page["url"])
-                etree.SubElement(element, "title").text = page["title"]
+                element = etree.Element("page", id=str(page.id), url=page.url)
+                etree.SubElement(element, "title").text = page.title
                 words = etree.SubElement(element, "words")
-                for word, count in page["words"].items():
+                for word, count in page.words.items():
                     etree.SubElement(words, "word", count=str(count)).text = word
                 for direction in ("forward_links", "backward_links"):
                     links = etree.SubElement(element, direction)
-                    for url in page[direction]:
+                    for url in getattr(page, direction):
                         etree.SubElement(links, "link").text = url
                 file.write(element, pretty_print=True)
 

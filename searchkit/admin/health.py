@@ -4,9 +4,11 @@ import os
 import sqlite3
 import subprocess
 import sys
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
 
+from searchkit.admin.diagnosis import storage_error
 from searchkit.admin.services import permissions, searchd_client, searchd_record
 from searchkit.admin.services.deployment import import_paths
 from searchkit.admin.visitors import proposals_db
@@ -19,11 +21,11 @@ from searchkit.crawl.db import maintenance
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.link_check import refresh_reports
 from searchkit.crawl.policy import losses
-from searchkit.errors import Error
+from searchkit.errors import Error, StorageError
 from searchkit.index import backends, interfaces, overlay_writer, pause
 from searchkit.index.publish import publish
 from searchkit.layout import IndexFolder
-from searchkit.logs import printable
+from searchkit.logs import as_datetime, printable
 from searchkit.search.searcher import Searcher
 from searchkit.storage import databases, locks, scratch, versions
 
@@ -38,16 +40,20 @@ class Health:
     publisher: str | None = None  # this machine, in a cluster
     documents: int | None = None
     publishers: dict[str, int] = field(default_factory=dict)  # in a cluster, with their pages
-    published: float | None = None
+    published: datetime | None = None
     paused: bool = False
-    crawled: float | None = None
+    crawled: datetime | None = None
     waiting: int | None = None
     failing: int | None = None
     held: list[str] = field(default_factory=list)  # by the guard against mass loss
-    running: dict[str, dict[str, Any] | None] = field(default_factory=dict)
+    running: dict[str, locks.Holder | None] = field(default_factory=dict)
     web_group: str | None = None
     repairs: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
+    problems: list[Error] = field(default_factory=list)
+
+    @property
+    def healthy(self) -> bool:
+        return not self.problems
 
 
 def check_configuration(folder: IndexFolder) -> None:
@@ -55,24 +61,25 @@ def check_configuration(folder: IndexFolder) -> None:
         read(folder)
 
 
-def examine(folder: IndexFolder) -> Health:
+def examine(folder: IndexFolder, further_problems: Iterable[Error] = ()) -> Health:
     if not folder.exists():
         raise folder.missing()
     health = Health(folder.name, paused=pause.is_paused(folder))
-    for check in (_owners, _leftovers, _stores, _published, _searchd, _web_user):
+    for check in (_owners, _leftovers, _stores, _published, _searchd, _web_user, _configuration):
         try:
             check(folder, health)
-        except (Error, OSError, sqlite3.Error) as error:
-            health.problems.append(str(error))
-    try:
-        check_configuration(folder)
-    except Error as error:
-        health.problems.append(str(error))
-    health.problems = list(dict.fromkeys(health.problems))
-    for name, lock in _LOCKS.items():
-        holder = locks.holder_of(folder.file(lock))
-        health.running[name] = asdict(holder) if holder else None
+        except Error as error:
+            health.problems.append(error)
+        except (OSError, sqlite3.Error) as error:
+            health.problems.append(storage_error(error, folder.path) or StorageError(str(error)))
+    health.problems += further_problems
+    health.problems = list({(each.cause, each.cure): each for each in health.problems}.values())
+    health.running = {name: locks.holder_of(folder.file(lock)) for name, lock in _LOCKS.items()}
     return health
+
+
+def _configuration(folder: IndexFolder, _: Health) -> None:
+    check_configuration(folder)
 
 
 def _owners(folder: IndexFolder, health: Health) -> None:
@@ -80,8 +87,10 @@ def _owners(folder: IndexFolder, health: Health) -> None:
     if strays:
         more = f" and {len(strays) - MOST_NAMED:,} more" * (len(strays) > MOST_NAMED)
         health.problems.append(
-            f"{owner} owns the index, but not {', '.join(strays[:MOST_NAMED])}{more}; "
-            f"as root, run: chown -hR {owner} {folder.path} {folder.logs}"
+            Error(
+                f"{owner} owns the index, but not {', '.join(strays[:MOST_NAMED])}{more}",
+                f"as root, run: chown -hR {owner} {folder.path} {folder.logs}",
+            )
         )
 
 
@@ -97,9 +106,11 @@ def _stores(folder: IndexFolder, health: Health) -> None:
             _mend(folder, store, health)
         # A second web host has no need of crawl.db.
         elif os.path.isdir(folder.generations) or os.path.isdir(folder.manifests):
-            health.problems.append("crawl.db is missing; restore it with `stortool --restore`")
+            health.problems.append(
+                Error("crawl.db is missing", "restore it with `stortool --restore`")
+            )
         elif health.backend == "sqlite" and folder.holds_pages() and (fault := store.fault()):
-            health.problems.append(f"the search index is {fault}; copy it here again")
+            health.problems.append(Error(f"the search index is {fault}", "copy it here again"))
 
 
 def _is_first_crawl(folder: IndexFolder) -> bool:
@@ -110,7 +121,8 @@ def _is_first_crawl(folder: IndexFolder) -> bool:
 
 def _mend(folder: IndexFolder, store: interfaces.IndexStore, health: Health) -> None:
     with CrawlDb(folder) as db:
-        health.crawled, health.waiting, health.failing = maintenance.progress(db)
+        crawled, health.waiting, health.failing = maintenance.progress(db)
+        health.crawled = as_datetime(crawled)
         health.held = losses.last_holds(db)
         if overlay_writer.sync_overlay(db):
             health.repairs.append("the overlay was out of step, and was written anew")
@@ -132,8 +144,8 @@ def _published(folder: IndexFolder, health: Health) -> None:
     if _is_first_crawl(folder):
         return
     with Searcher(folder) as searcher:
-        health.documents = searcher.db.count - len(searcher.hidden)
-        health.published = searcher.db.summary["published"]
+        health.documents = searcher.count
+        health.published = as_datetime(searcher.summary["published"])
         health.publishers = searcher.db.summary.get("publishers", {})
 
 
@@ -147,7 +159,7 @@ def _searchd(folder: IndexFolder, health: Health) -> None:
         return
     if holder := locks.holder_of(folder.file(locks.SEARCHD_LOCK)):
         if searchd_record.recall(folder):
-            health.problems.append(f"{holder} does not answer; stop it with `searchd -E`")
+            health.problems.append(Error(f"{holder} does not answer", "stop it with `searchd -E`"))
         return
     arguments = wanted["arguments"] or (["--user", "nobody"] if os.geteuid() == 0 else [])
     command = [
@@ -171,7 +183,7 @@ def _searchd(folder: IndexFolder, health: Health) -> None:
     )
     if ran.returncode:
         health.problems.append(
-            f"searchd is down, and does not start: {printable(ran.stderr.strip())}"
+            Error(f"searchd is down, and does not start: {printable(ran.stderr.strip())}")
         )
     else:
         health.repairs.append("searchd was down, and was started")
@@ -184,10 +196,16 @@ def _web_user(folder: IndexFolder, health: Health) -> None:
         and os.path.getsize(path)
         and databases.fault_of(path, versions.VISITORS)
     ):
-        health.problems.append(f"{path} is damaged; remove it, as it holds only waiting proposals")
+        health.problems.append(
+            Error(f"{path} is damaged", "remove it, as it holds only waiting proposals")
+        )
     health.web_group = group = permissions.web_group(folder)
     if group:
         health.problems += [
-            f"the group {group} {problem}; run `deploy` with --web-group again"
+            Error(
+                f"the group {group} {problem}",
+                "run `deploy` with --web-group again",
+                code="web_group",
+            )
             for problem in permissions.problems(folder, permissions.group_id(group))
         ]

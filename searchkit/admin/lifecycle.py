@@ -1,18 +1,22 @@
 """Whole-index operations. Those that destroy take every lock, so that nothing runs beside them."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from searchkit.admin.reports.storage import size_of
 from searchkit.admin.visitors import response_cache
 from searchkit.crawl.db import maintenance
 from searchkit.crawl.db.database import CrawlDb
-from searchkit.errors import Busy, NotOwn
+from searchkit.errors import Busy, NotOwn, UsageError
 from searchkit.index import backends, pause
 from searchkit.index.publish import publish
-from searchkit.layout import IndexFolder
+from searchkit.layout import PACKAGE, IndexFolder
+from searchkit.ownership import adopt
 from searchkit.storage import locks
+
+SAMPLES = Path(PACKAGE, "config", "samples")
 
 
 @contextmanager
@@ -21,6 +25,22 @@ def exclusive_use(folder: IndexFolder) -> Iterator[None]:
         raise Busy(f"{holder} is running on index '{folder.name}'", "stop it with `stop_daemon`")
     with locks.crawl_lock(folder, "stortool"):
         yield
+
+
+def create(folder: IndexFolder) -> None:
+    """Make an empty index, with a commented sample of each configuration file that it lacks."""
+    if folder.holds_pages():
+        raise UsageError(f"index '{folder.name}' exists already", "choose another name")
+    with backends.open_store(folder) as store:
+        store.check_is_own()
+    with CrawlDb(folder, create=True) as db:
+        for sample in sorted(SAMPLES.glob("*.cnf")):
+            target = Path(folder.file(sample.name))
+            if not target.exists():
+                target.touch(0o600 if sample.name == "secrets.cnf" else 0o666)
+                adopt(target)
+                shutil.copyfile(sample, target)
+        publish(db, jobs=1)
 
 
 def compact(db: CrawlDb) -> int:
@@ -47,7 +67,11 @@ def clear(db: CrawlDb) -> None:
         response_cache.trim(db.folder, 0)
 
 
-def delete(folder: IndexFolder, warn: Callable[[str], None]) -> None:
+def delete(folder: IndexFolder) -> list[str]:
+    """Delete the index with all that it has published, and return any warnings."""
+    if not folder.exists():
+        raise folder.missing()
+    warnings = []
     if holder := locks.holder_of(folder.file(locks.SEARCHD_LOCK)):
         raise Busy(f"{holder} serves index '{folder.name}'", "stop it with `searchd -E`")
     with exclusive_use(folder), locks.publish_lock(folder):
@@ -55,5 +79,8 @@ def delete(folder: IndexFolder, warn: Callable[[str], None]) -> None:
             try:
                 store.delete()
             except NotOwn:
-                warn(f"the pages of {store.publisher} stay: another folder has published them")
+                warnings.append(
+                    f"the pages of {store.publisher} stay: another folder has published them"
+                )
         shutil.rmtree(folder.path)
+    return warnings

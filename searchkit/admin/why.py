@@ -1,6 +1,8 @@
 """Why an address is, or is not, in the index."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from searchkit import urls
 from searchkit.admin import lookup
@@ -11,8 +13,9 @@ from searchkit.crawl.db import crawl_status, inventory, rejections, removals, so
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.policy.scope import Folder
 from searchkit.crawl.policy.url_filter import screen
-from searchkit.errors import ClusterUnavailable, IndexUnavailable
+from searchkit.errors import ClusterUnavailable, IndexUnavailable, NotFound
 from searchkit.layout import IndexFolder
+from searchkit.logs import as_datetime
 from searchkit.search.searcher import Searcher
 
 MOST_REFERRERS = 10
@@ -26,95 +29,150 @@ class Explanation:
     indexed: bool = False  # a search can find it, if only in an older version
     found_as: str | None = None  # the document that stands for it
     status: int | None = None
-    checked: float | None = None
-    failing_since: float | None = None
+    checked: datetime | None = None
+    failing_since: datetime | None = None
     sources: list[str] = field(default_factory=list)
     path: list[str] = field(default_factory=list)
     linked_from: list[str] = field(default_factory=list)
     nearest: str | None = None
 
     @property
-    def explanation(self) -> str:
+    def why(self) -> str:
+        """The reason in words."""
         return reasons.explain(self.reason, self.detail)
 
+    @property
+    def cure(self) -> str:
+        return reasons.CURES.get(self.reason, "")
 
-def account_for(db: CrawlDb, typed: str) -> Explanation:
+
+@dataclass(frozen=True)
+class LeftOut:
+    """An address that is not in the index, or not in its latest version."""
+
+    url: str
+    reason: str
+    why: str
+
+    @classmethod
+    def of(cls, status: crawl_status.CrawlStatus, remark: str = "") -> "LeftOut":
+        return cls(
+            status.url, status.reason, reasons.explain(status.reason, status.detail) + remark
+        )
+
+
+def left_out(folder: IndexFolder) -> Iterator[LeftOut]:
+    """Yield every address within the crawl's scope that is not indexed."""
+    with CrawlDb(folder) as db:
+        for status in crawl_status.statuses(db):
+            if status.reason not in ("indexed", "out_of_scope"):
+                yield LeftOut.of(status)
+
+
+def explain(folder: IndexFolder, typed: str) -> Explanation:
+    with CrawlDb(folder) as db:
+        explanation = _from_crawl(db, typed)
+    _note_publication(folder, explanation)
+    return explanation
+
+
+def path_to(folder: IndexFolder, typed: str) -> list[str]:
+    """Return the chain of links from a start point to an address."""
+    with CrawlDb(folder) as db:
+        explanation = _from_crawl(db, typed)
+    if not explanation.path:
+        nearest = (
+            f"the nearest known is {explanation.nearest}"
+            if explanation.nearest
+            else explanation.cure
+        )
+        raise NotFound(f"no path leads to {explanation.url}: {explanation.why}", nearest)
+    return explanation.path
+
+
+def _from_crawl(db: CrawlDb, typed: str) -> Explanation:
     addresses = lookup.meanings_in(db, typed)
     known = (crawl_status.status_of(db, url) for url in addresses)
     status = next(filter(None, known), None)
-    account = _of_known(db, status) if status else Explanation(addresses[0], "never_linked")
-    if account.reason in ("never_linked", "unlinked", "nofollow"):
-        _judge_by_rules(db, account)
-    if account.reason == "out_of_scope" and rejections.verdicts_in_force(db).rejects(account.url):
-        account.reason, account.detail = "rejected", ""
-    if removals.is_blocked(db, account.url):
-        account.reason, account.detail = "blocked", ""
-    if account.reason == "never_linked":
-        account.nearest = lookup.nearest_of(account.url, inventory.known_addresses(db))
-    if account.reason in ("never_linked", "unlinked"):
-        account.detail = "; ".join(
+    explanation = _of_known(db, status) if status else Explanation(addresses[0], "never_linked")
+    if explanation.reason in ("never_linked", "unlinked", "nofollow"):
+        _judge_by_rules(db, explanation)
+    if explanation.reason == "out_of_scope" and rejections.verdicts_in_force(db).rejects(
+        explanation.url
+    ):
+        explanation.reason, explanation.detail = "rejected", ""
+    if removals.is_blocked(db, explanation.url):
+        explanation.reason, explanation.detail = "blocked", ""
+    if explanation.reason == "never_linked":
+        explanation.nearest = lookup.nearest_of(explanation.url, inventory.known_addresses(db))
+    if explanation.reason in ("never_linked", "unlinked"):
+        explanation.detail = "; ".join(
             f"but the sitemap {url} was not read whole: {cause}"
             for url, host, _, cause in crawl_status.limited_sitemaps(db)
-            if host == urls.host_of(account.url)
+            if host == urls.host_of(explanation.url)
         )
-    return account
+    return explanation
 
 
-def note_publication(folder: IndexFolder, account: Explanation) -> None:
+def _note_publication(folder: IndexFolder, explanation: Explanation) -> None:
     """Adds what a search would find."""
     try:
         with Searcher(folder) as searcher:
-            header = searcher.find(account.url)
+            header = searcher.find(explanation.url)
     except ClusterUnavailable:
         raise
     except IndexUnavailable:
         header = None
     if header:
-        account.indexed = header.url == account.url
-        account.found_as = None if account.indexed else header.url
-    if account.reason == "indexed" and not account.indexed:
-        account.reason = "unpublished"
+        explanation.indexed = header.url == explanation.url
+        explanation.found_as = None if explanation.indexed else header.url
+    if explanation.reason == "indexed" and not explanation.indexed:
+        explanation.reason = "unpublished"
 
 
 def _of_known(db: CrawlDb, status: crawl_status.CrawlStatus) -> Explanation:
-    account = Explanation(
-        status.url, status.reason, status.detail, status=status.http_status, checked=status.checked
+    explanation = Explanation(
+        status.url,
+        status.reason,
+        status.detail,
+        status=status.http_status,
+        checked=as_datetime(status.checked),
     )
-    account.failing_since = status.failing_since
+    explanation.failing_since = as_datetime(status.failing_since)
     for kind, address, rule in crawl_status.claimants(db, status.page):
-        account.sources.append(rule if kind == sources.SETS else f"{kind} {address}")
+        explanation.sources.append(rule if kind == sources.SETS else f"{kind} {address}")
     referrers = crawl_status.referrers(db, status.page, MOST_REFERRERS)
-    account.linked_from = [url for url, _ in referrers]
-    account.path = crawl_status.path_to(db, status) if status.source else []
+    explanation.linked_from = [url for url, _ in referrers]
+    explanation.path = crawl_status.path_to(db, status) if status.source else []
     if status.reason == "redirect":
         end = crawl_status.final_status(db, status.url) or status
         if end.reason == "bad_redirect":
-            account.reason, account.detail = end.reason, end.detail
+            explanation.reason, explanation.detail = end.reason, end.detail
         elif end.reason != "indexed":
-            account.detail = f"to {end.url}, and {reasons.explain(end.reason, end.detail)}"
+            explanation.detail = f"to {end.url}, and {reasons.explain(end.reason, end.detail)}"
     elif status.reason == "unlinked":
-        _blame_referrers(db, account, referrers, ever_queued=status.source is not None)
-    return account
+        _blame_referrers(db, explanation, referrers, ever_queued=status.source is not None)
+    return explanation
 
 
 def _blame_referrers(
-    db: CrawlDb, account: Explanation, referrers: list[tuple[str, bool]], ever_queued: bool
+    db: CrawlDb, explanation: Explanation, referrers: list[tuple[str, bool]], ever_queued: bool
 ) -> None:
     for url, follow in referrers:
         referrer = crawl_status.status_of(db, url)
         if referrer and referrer.was_read and referrer.reason != "unlinked":
             cause = "by rel=nofollow or a robots tag" if not follow else "by a NoFollow rule"
             if not (follow and referrer.follow):
-                account.reason, account.detail = "nofollow", f"on {url}, {cause}"
-                account.path = [*crawl_status.path_to(db, referrer), account.url]
+                explanation.reason, explanation.detail = "nofollow", f"on {url}, {cause}"
+                explanation.path = [*crawl_status.path_to(db, referrer), explanation.url]
                 return
-    if not ever_queued and not referrers and account.checked is None:
-        account.reason = "never_linked"
+    if not ever_queued and not referrers and explanation.checked is None:
+        explanation.reason = "never_linked"
 
 
-def _judge_by_rules(db: CrawlDb, account: Explanation) -> None:
+def _judge_by_rules(db: CrawlDb, explanation: Explanation) -> None:
     """For an address that no source claims: would any want it?"""
-    url = account.url
+    url = explanation.url
     sets = read_sets(db.folder)
     records = [
         record for record in sources.stored(db) if record.kind not in (sources.SETS, sources.DAEMON)
@@ -125,10 +183,10 @@ def _judge_by_rules(db: CrawlDb, account: Explanation) -> None:
     if wanting:
         decision = screen(read_spider_config(db.folder), url)
         if decision is None and all(isinstance(source, Folder) for source in wanting):
-            account.reason, account.detail = "no_file", ""
+            explanation.reason, explanation.detail = "no_file", ""
     else:
-        near = [decision for _, decision in judged if urls.host_of(url) in decision.detail]
+        near = [decision for source, decision in judged if source.is_at(urls.host_of(url))]
         telling = [decision for _, decision in judged if decision.refusal != "out_of_scope"]
         decision = next(iter(telling + near + [decision for _, decision in judged]), None)
     if decision:
-        account.reason, account.detail = decision.refusal, decision.detail
+        explanation.reason, explanation.detail = decision.refusal, decision.detail

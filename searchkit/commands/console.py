@@ -3,15 +3,16 @@
 import io
 import json
 import os
-import signal
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import is_dataclass
+from datetime import datetime
+from typing import Any
 
 from searchkit.errors import Error, UsageError
-from searchkit.logs import printable
-from searchkit.search.results import error_json
+from searchkit.logs import iso_time, printable
 
 
 def prepare_streams() -> None:
@@ -29,14 +30,30 @@ def warn(args: Namespace, text: object) -> None:
     print(f"{args.command}: {printable(str(text))}", file=sys.stderr)
 
 
+def warnings(args: Namespace, texts: Iterable[str]) -> None:
+    for text in texts:
+        warn(args, f"warning: {text}")
+
+
 def fail(name: str, error: Error, args: Namespace) -> None:
     if getattr(args, "json", False):
-        print_json(error_json(error.code, str(error)))
+        print_json(error.to_json())
     print(f"{name}: {printable(str(error))}", file=sys.stderr)
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, ensure_ascii=sys.stdout.encoding.lower() != "utf-8"))
+    print(json.dumps(value, default=plain, ensure_ascii=sys.stdout.encoding.lower() != "utf-8"))
+
+
+def plain(value: Any) -> Any:
+    """Return a result's value as JSON and tables show it."""
+    if isinstance(value, datetime):
+        return iso_time(value.timestamp())
+    if isinstance(value, Error):
+        return str(value)
+    if is_dataclass(value):
+        return {name: plain(each) for name, each in vars(value).items()}
+    return value
 
 
 def table(args: Namespace, rows: Iterable[Sequence[object]], headers: Sequence[str] = ()) -> None:
@@ -52,11 +69,11 @@ def table(args: Namespace, rows: Iterable[Sequence[object]], headers: Sequence[s
         say(args, tabulate(cells, headers, style, floatfmt=".3f", disable_numparse=texts))
 
 
-def print_rows(args: Namespace, rows: Iterable[Mapping[str, object]], *columns: str) -> int:
+def print_rows(args: Namespace, rows: Iterable[object], *columns: str) -> int:
     """A table of these columns, or every key as JSON lines. Gives grep's exit status."""
     cells = []
     count = 0
-    for count, row in enumerate(rows, 1):  # noqa: B007
+    for count, row in enumerate(map(plain, rows), 1):  # noqa: B007
         if args.json:
             print_json(row)
         else:
@@ -65,16 +82,22 @@ def print_rows(args: Namespace, rows: Iterable[Mapping[str, object]], *columns: 
     return 0 if count else 1
 
 
+def print_facts(args: Namespace, facts: Mapping[str, Sequence[object]]) -> None:
+    """Print each name once, beside its values."""
+    rows = [
+        (name.replace("_", " ") * (not at), str(value))
+        for name, values in facts.items()
+        for at, value in enumerate(values)
+    ]
+    table(args, rows)
+
+
 def done(args: Namespace, message: str, **facts: object) -> int:
     """Tells what was done, in words or as JSON."""
     say(args, message)
     if args.json:
         print_json(facts)
     return 0
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def styled(text: str, code: str) -> str:
@@ -95,52 +118,23 @@ def confirm(args: Namespace, question: str) -> bool:
 
 
 @contextmanager
-def progress_bar(args: Namespace, label: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(args: Namespace) -> Iterator[Callable[[str, int, int], None] | None]:
     """Shown on a terminal only."""
     if args.quiet or not sys.stderr.isatty():
-        yield lambda done, total: None
+        yield None
         return
     from tqdm import tqdm
 
     tqdm.monitor_interval = 0  # its thread would keep workers from being forked
-    with tqdm(desc=label, unit=" pages", leave=False, dynamic_ncols=True) as bar:
+    with ExitStack() as stack:
+        bars: dict[str, Any] = {}
 
-        def show(done: int, total: int) -> None:
-            bar.total = max(total, done)
-            bar.update(done - bar.n)
+        def show(stage: str, done: int, total: int) -> None:
+            if stage not in bars:
+                stack.close()
+                bar = tqdm(desc=stage, unit=" pages", leave=False, dynamic_ncols=True)
+                bars[stage] = stack.enter_context(bar)
+            bars[stage].total = max(total, done)
+            bars[stage].update(done - bars[stage].n)
 
         yield show
-
-
-@contextmanager
-def stop_requests() -> Iterator[Callable[[], bool]]:
-    """Within this, Ctrl-C and SIGTERM only set a flag, so that no update is cut in two."""
-    received: list[int] = []
-    signals = (signal.SIGINT, signal.SIGTERM)
-    before = [signal.signal(each, lambda number, _: received.append(number)) for each in signals]
-    try:
-        yield lambda: bool(received)
-    finally:
-        for each, handler in zip(signals, before, strict=True):
-            signal.signal(each, handler)
-
-
-@contextmanager
-def cleaning_up_when_stopped() -> Iterator[None]:
-    """Within this, SIGTERM and SIGHUP unwind the stack, as Ctrl-C does, before they end us."""
-    received: list[int] = []
-
-    def unwind(number: int, _: object) -> None:
-        received.append(number)
-        raise KeyboardInterrupt
-
-    signals = [s for s in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(s) == signal.SIG_DFL]
-    try:
-        for each in signals:
-            signal.signal(each, unwind)
-        yield
-    finally:
-        for each in signals:
-            signal.signal(each, signal.SIG_DFL)
-        if received:
-            signal.raise_signal(received[0])

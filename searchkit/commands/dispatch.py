@@ -1,14 +1,12 @@
 """Runs a command, and turns whatever goes wrong into one line and an exit status."""
 
-import errno
 import os
-import sqlite3
 import sys
 from argparse import Namespace
 from importlib import import_module
 from types import ModuleType
 
-from searchkit import __version__, layout, programs
+from searchkit import Index, __version__, layout, programs
 from searchkit.commands import console
 from searchkit.commands.options import Parser
 from searchkit.config.grammar import nearest
@@ -68,7 +66,9 @@ def dispatch(name: str, arguments: list[str]) -> int:
         if os.environ.get("SEARCHKIT_DEBUG"):
             raise
         console.fail(
-            name if name in programs.MODULES else "searchkit", _explained(error, args), args
+            name if name in programs.MODULES else "searchkit",
+            _explained(error, getattr(args, "folder", None)),
+            args,
         )
         return 1 if isinstance(error, NotFound) else 2
 
@@ -89,9 +89,9 @@ def _run(name: str, arguments: list[str], args: Namespace) -> int:
         print(f"searchkit {__version__}" if name == "--version" else overview())
         return 0
     if name.endswith(".cgi"):
-        hint = f"{name} is run by a web server; see `deploy --help`, or run `searchd`"
+        hint = UsageError(f"{name} is run by a web server", "see `deploy --help`, or run `searchd`")
         if not {"-h", "--help"} & set(arguments):
-            raise UsageError(hint)
+            raise hint
         print(hint)
         return 0
     if name not in programs.MODULES:
@@ -99,48 +99,21 @@ def _run(name: str, arguments: list[str], args: Namespace) -> int:
             f"{name!r} is no command", f"the nearest is {nearest(name, programs.MODULES)}"
         )
     parser_of(name).parse_into(args, arguments)
-    index = getattr(args, "index_name", None) or args.index
+    data, index_name = (
+        layout.data_folder(args.data),
+        getattr(args, "index_name", None) or args.index,
+    )
     args.command = name
-    args.folder = layout.IndexFolder(layout.data_folder(args.data), index or layout.default_index())
-    return int(command_module(name).run(args))
+    args.folder = layout.IndexFolder(data, index_name or layout.default_index())
+    with Index(data, args.folder.name) as index:
+        return int(command_module(name).run(index, args))
 
 
-def _explained(error: Exception, args: Namespace) -> Error:
-    folder: layout.IndexFolder | None = getattr(args, "folder", None)
-    log = Log(folder.logs, "searchkit") if folder and os.path.isdir(folder.data) else None
-    if isinstance(error, Error):
-        if log and isinstance(error, ConfigError):
-            log.write("bad_configuration", str(error))
-        return error
-    where = folder.path if folder else "the data folder"
-    event, message = "storage", storage_problem(error, where)
-    if folder and (not message or "damaged" in message):
-        from searchkit.admin import damage
+def _explained(error: Exception, folder: layout.IndexFolder | None) -> Error:
+    if not isinstance(error, Error):
+        from searchkit.admin.diagnosis import diagnose
 
-        message = str(damage.in_crawl(folder) or damage.in_search(folder) or message)
-    if not message:
-        from traceback import format_exception
-
-        event = "internal"
-        message = (
-            f"internal error ({type(error).__name__}: {error}); please report it, with the log"
-        )
-        details = "".join(format_exception(error))
-    if log:
-        log.write(event, details if event == "internal" else message)
-    return Error(message)
-
-
-def storage_problem(error: Exception, where: str) -> str:
-    if isinstance(error, OSError):
-        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        cure = "free some space" if is_full else "check the path and its permissions"
-        return f"{error.filename or where}: {error.strerror or error}; {cure}"
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-        return f"cannot write in {where} ({error}); free some space and run this again"
-    if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
-        return f"cannot use the files in {where} ({error}); run this as the user who owns them"
-    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-        return f"a database in {where} is damaged ({error}); `stortool --check` tells which"
-    return ""
+        return diagnose(error, folder)
+    if isinstance(error, ConfigError) and folder and os.path.isdir(folder.data):
+        Log(folder.logs, "searchkit").write("bad_configuration", str(error))
+    return error

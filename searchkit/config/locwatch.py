@@ -98,7 +98,7 @@ def _probes(server: Statement) -> list[Probe]:
     try:
         origin = urls.origin_of(urls.from_typed(name if "://" in name else "http://" + name))
     except UsageError as error:
-        raise server.error(str(error)) from None
+        raise server.error(error.cause, error.cure) from None
     addresses = [_address(each) for each in server.block if each.key == "IP"] or [""]
     paths = [each for each in server.block if each.key == "Path"]
     if not paths:

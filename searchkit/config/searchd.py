@@ -22,11 +22,12 @@ SIGNALS = {
     "popularity": ("RankWeight", 13),
 }
 _SIGNAL_OF = {key: signal for signal, (key, _) in SIGNALS.items()}
+LONGEST_QUERY = 65_536  # that MaxRequestLength can allow
 # key: (attribute, greatest value)
 _COUNTS = {
     "Port": ("port", 65_535),
     "MinFixedPatternLength": ("shortest_prefix", 64),
-    "MaxRequestLength": ("max_query_length", 65_536),
+    "MaxRequestLength": ("max_query_length", LONGEST_QUERY),
     "MaxTerms": ("max_terms", 4_096),
     "MaxNesting": ("max_nesting", 100),
     "MaxPageSize": ("max_page_size", 10_000),

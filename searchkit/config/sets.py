@@ -84,7 +84,7 @@ def _server(statement: Statement, docset: int | None) -> ServerSet:
     try:
         url = urls.from_typed(address)
     except UsageError as error:
-        raise statement.error(str(error)) from None
+        raise statement.error(error.cause, error.cure) from None
     if not url.startswith(urls.WEB_SCHEMES) or urls.has_login(address):
         raise statement.error("a Server is an http or https address, without user or password")
     server = ServerSet(str(statement), urls.origin_of(url), None, bool(wildcards), docset)

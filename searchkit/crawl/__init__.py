@@ -3,3 +3,5 @@
 Read `run.py` first, then `crawler.py`. Each policy has a file: scope, robots, politeness,
 addresses, traps, losses.
 """
+
+DEFAULT_THREADS = 16  # fetches at once, over all hosts

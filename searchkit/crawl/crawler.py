@@ -4,7 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
@@ -14,11 +14,11 @@ from searchkit.crawl import recording
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.frontier import SITEMAP, FrontierEntry
 from searchkit.crawl.db.pages import Page
-from searchkit.crawl.extraction import Reading, Task, digest_of, formats_of
-from searchkit.crawl.fetch import folder
+from searchkit.crawl.extraction import extract, extractor_of, fetch_and_extract, mark_if_unchanged
 from searchkit.crawl.fetch.addresses import Permit
-from searchkit.crawl.fetch.fetcher import Response
-from searchkit.crawl.fetch.http import Fetcher
+from searchkit.crawl.fetch.fetcher import FetchRequest, Response
+from searchkit.crawl.fetch.folder import FolderFetcher
+from searchkit.crawl.fetch.http import HttpFetcher
 from searchkit.crawl.hosts import Host, Hosts, look_up
 from searchkit.crawl.policy.robots import Robots
 from searchkit.crawl.policy.scope import Folder, Source
@@ -34,14 +34,18 @@ SchedulerFactory = Callable[..., Scheduler]
 
 
 @dataclass(frozen=True)
-class Step:
-    """A page has been dealt with."""
+class FetchedPage:
+    """One address that a crawl has dealt with. The last five are set for a new, indexable text."""
 
-    page: Page
-    result: str  # "new", "changed", "unchanged" or a reason
-    reading: Reading
-    done: int
-    known: int
+    url: str
+    result: str  # "new", "changed", "unchanged" or a key of `reasons.REASONS`
+    done: int  # how many the crawl has dealt with
+    known: int  # how many it knows of
+    title: str | None = None
+    type: str = ""
+    size: int = 0
+    characters: int = 0
+    links: int = 0
 
 
 class Crawler:
@@ -58,14 +62,14 @@ class Crawler:
         self.config = config
         self.tasks = tasks
         self.log = log
-        self.fetcher = Fetcher(config)
-        self.size_rule = formats_of(config).size_rule
+        self.fetcher = HttpFetcher(config)
+        self.size_rule = extractor_of(config).size_rule
         self.hosts = Hosts(config)
         self.scheduler = make_scheduler(db, config, sources, log, self._note_queued)
         self.frontier, self.pages = self.scheduler.frontier, self.scheduler.pages
         self.round = 0
         self.delay: float | None = None  # for this run, above each source's own
-        self.on_step: Callable[[Step], None] = lambda _: None
+        self.on_page: Callable[[FetchedPage], None] = lambda _: None
         self.results: Counter[str] = Counter()
         self._known = 0
         self._queues: dict[str, None] = {}  # those that may hold claims, the longest idle first
@@ -180,38 +184,43 @@ class Crawler:
                 host.pace.back_off(failure)
             return
         if failure:
-            recording.log_reading(self.log, host.origin + "/robots.txt", Reading(failure))
+            recording.log_response(self.log, host.origin + "/robots.txt", failure)
         closed = failure.detail if failure and failure.outcome == "private_address" else ""
         host.closed[self._permit(entry).named] = closed
         if not closed:
             delay = self.scheduler.sources[entry.source].delay if self.delay is None else self.delay
             self.hosts.introduce(host, robots, address, delay)
 
-    def _read_file(self, source: Folder, page: Page) -> None:
-        path = source.file_of(page.url)
-        current = recording.is_current(self.config, page)
-        if current and folder.is_unchanged(path, page.etag):
-            self._finish(page, Reading(Response("unchanged")))
+    def _stored_digest(self, page: Page) -> str | None:
+        return page.digest if recording.is_current(self.config, page) else None
+
+    def _read_file(self, folder: Folder, page: Page) -> None:
+        fetcher = FolderFetcher(folder.path, folder.base)
+        request = recording.conditional(
+            FetchRequest(page.url, self.size_rule), self.config, page, None
+        )
+        if fetcher.is_unchanged(request):
+            self._finish(page, Response("unchanged"))
             return
-        root = source.base if source.base.startswith("file:") else ""
-        task = Task(page.url, stored_digest=page.digest if current else None, file=path, root=root)
-        self.tasks.read(self.config, task, None, partial(self._finish, page))
+        job = partial(fetch_and_extract, self.config, fetcher, request, self._stored_digest(page))
+        self.tasks.extract(job, partial(self._finish, page))
 
     def _fetch(self, host: Host, entry: FrontierEntry, page: Page) -> None:
         robots = host.robots or Robots()
         if failure := robots.failure or host.pace.down:
-            self._finish(page, Reading(failure), quietly=bool(robots.failure))
+            self._finish(page, failure, quietly=bool(robots.failure))
         elif not robots.allows(page.url):
-            self._finish(page, Reading(Response("robots", host.origin + "/robots.txt")))
+            self._finish(page, Response("robots", host.origin + "/robots.txt"))
         elif recording.sitemap_vouches_for(self.config, page, entry.listed_date):
-            self._finish(page, Reading(Response("unchanged", status=200)), asked=False)
+            self._finish(page, Response("unchanged", status=200), asked=False)
         else:
             host.pace.start()
             host.preparing = entry.role == SITEMAP
             sitemap_size = (self.config.max_sitemap_size, False)
             sizes = (lambda _: sitemap_size) if entry.role == SITEMAP else self.size_rule
-            conditions = recording.conditions_for(self.config, page, entry.listed_date)
-            job = partial(self.fetcher.fetch, page.url, self._permit(entry), sizes, conditions)
+            request = FetchRequest(page.url, sizes, self._permit(entry))
+            request = recording.conditional(request, self.config, page, entry.listed_date)
+            job = partial(self.fetcher.fetch, request)
             self.tasks.fetch(job, partial(self._fetched, host, entry, page))
 
     def _fetched(self, host: Host, entry: FrontierEntry, page: Page, response: Response) -> None:
@@ -228,17 +237,13 @@ class Crawler:
                 self._note_queued(waiting.queue, 0)
             return
         del self._tries[page.id]
-        if (
-            response.outcome == "ok"
-            and recording.is_current(self.config, page)
-            and digest_of(response) == page.digest
-        ):
-            response.outcome = "unchanged"
-        if response.outcome == "ok":
-            task = Task(page.url, entry.role == SITEMAP, entry.listed_date)
-            self.tasks.read(self.config, task, response, partial(self._finish, page))
+        mark_if_unchanged(response, self._stored_digest(page))
+        if response.original:
+            response.original.modified = entry.listed_date or response.original.modified
+            job = partial(extract, self.config, response, entry.role == SITEMAP)
+            self.tasks.extract(job, partial(self._finish, page))
         else:
-            self._finish(page, Reading(response))
+            self._finish(page, response)
 
     def _land(self, page: Page) -> list[FrontierEntry]:
         entries = self._in_flight.pop(page.id)
@@ -247,18 +252,18 @@ class Crawler:
         return entries
 
     def _finish(
-        self, page: Page, reading: Reading, quietly: bool = False, asked: bool = True
+        self, page: Page, response: Response, quietly: bool = False, asked: bool = True
     ) -> None:
         entries = self._land(page)
         is_sitemap = entries[0].role == SITEMAP
         # Most sites have no sitemap at the usual address, and that is no fault of theirs.
-        exists = page.content or reading.content or reading.response.outcome == "too_large"
+        exists = page.content or response.version or response.outcome == "too_large"
         if not quietly and (not is_sitemap or exists or self._is_named_sitemap(entries[0], page)):
-            recording.log_reading(self.log, page.url, reading)
-        result = recording.record(self.pages, self.config, page, reading) if asked else "unchanged"
+            recording.log_response(self.log, page.url, response)
+        result = recording.record(self.pages, self.config, page, response) if asked else "unchanged"
         page.round = self.round
         if result != "unchanged":
-            self.db.set("unsettled", 1)
+            self.db.note_changes()
         if page.outcome == "ok":
             page.listed_date = entries[0].listed_date
         self.pages.save(page)
@@ -268,7 +273,17 @@ class Crawler:
             self._known -= 1
             return
         self.results[result] += 1
-        self.on_step(Step(page, result, reading, self.results.total(), self._known))
+        fetched = FetchedPage(page.url, result, self.results.total(), self._known)
+        if (version := response.version) and not version.unfit:
+            fetched = replace(
+                fetched,
+                title=version.title,
+                type=version.type,
+                size=version.size,
+                characters=version.length,
+                links=len(version.links),
+            )
+        self.on_page(fetched)
 
     def _named_sitemaps(self, entry: FrontierEntry) -> list[str]:
         robots = None if entry.queue == FOLDER_QUEUE else self.hosts[entry.queue].robots

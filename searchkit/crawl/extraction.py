@@ -1,20 +1,19 @@
-"""Turns a reply into what is stored. This runs in worker processes."""
+"""Turns a fetched file into the version that crawl.db stores. This runs in worker processes."""
 
 import hashlib
 import math
 import signal
 import zlib
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from searchkit.config.spider import SpiderConfig
-from searchkit.crawl.db.pages import LinkRow, Version
-from searchkit.crawl.fetch import folder
-from searchkit.crawl.fetch.fetcher import Response
+from searchkit.crawl.fetch.fetcher import Fetcher, FetchRequest, Response
 from searchkit.crawl.policy import traps
-from searchkit.extract import registry, sitemap
+from searchkit.crawl.version import NESTED_SITEMAP, StoredLink, Version
+from searchkit.extract import media_types, registry, sitemap
 from searchkit.extract.converter import Converter
-from searchkit.extract.dates import parse_date
-from searchkit.extract.document import READER_VERSION, Document, Unreadable
+from searchkit.extract.document import Document, Unreadable
+from searchkit.extract.format import Original
 from searchkit.storage import packing
 from searchkit.text.guess import guess_language
 from searchkit.text.languages import language_code
@@ -23,142 +22,146 @@ MOST_BAD_LINKS = 20
 SHORT_TEXT = 200
 
 
-@dataclass(frozen=True)
-class Task:
-    url: str
-    is_sitemap: bool = False
-    listed_date: int | None = None
-    stored_digest: str | None = None
-    file: str = ""
-    root: str = ""
-
-
-@dataclass
-class Reading:
-    response: Response
-    content: Version | None = None
-    warnings: list[tuple[str, str]] = field(default_factory=list)  # log events
-
-
-def formats_of(config: SpiderConfig) -> registry.Formats:
+def extractor_of(config: SpiderConfig) -> registry.Extractor:
     converters = {
         kind: Converter(output_type, command, config.converter_timeout)
         for kind, (output_type, command) in config.converters.items()
     }
-    return registry.Formats(config.max_doc_size, config.max_file_size, converters)
+    return registry.Extractor(config.max_doc_size, config.max_file_size, converters)
 
 
-def reader_of(config: SpiderConfig, kind: str, cut: bool) -> int:
-    """Changes whenever the same bytes would be read differently."""
+def reader_of(config: SpiderConfig, kind: str, is_cut: bool) -> int:
+    """Return a number that changes whenever the same bytes would be read differently."""
+    found = extractor_of(config).format_of(kind)
     limits = (config.max_doc_size, config.max_sitemap_urls)
-    way = (READER_VERSION, config.converters.get(kind), cut and limits)
+    way = (found.version if found else 1, config.converters.get(kind), is_cut and limits)
     return zlib.crc32(repr(way).encode())
 
 
-def digest_of(response: Response) -> str:
-    """Covers the headers that change how a page is read."""
-    headers = f"{response.content_type} {response.robots} {response.canonical} {response.language}"
+def digest_of(original: Original) -> str:
+    """Return a hash of the bytes, and of the headers that change how they are read."""
+    headers = f"{original.content_type} {original.robots} {original.canonical} {original.language}"
     digest = hashlib.sha1(headers.encode())
-    digest.update(response.body)
+    digest.update(original.body)
     return digest.hexdigest()
 
 
-def read(config: SpiderConfig, task: Task, response: Response | None) -> Reading:
-    """With no reply, reads the task's file."""
+def mark_if_unchanged(response: Response, stored_digest: str | None) -> None:
+    """Spare extraction for bytes that are stored already."""
+    if response.original and stored_digest and digest_of(response.original) == stored_digest:
+        response.outcome, response.original = "unchanged", None
+
+
+def fetch_and_extract(
+    config: SpiderConfig, fetcher: Fetcher, request: FetchRequest, stored_digest: str | None
+) -> Response:
+    """Do both in the worker, for a local file, whose bytes then need not pass between processes."""
+    response = fetcher.fetch(request)
+    mark_if_unchanged(response, stored_digest)
+    return extract(config, response)
+
+
+def extract(config: SpiderConfig, response: Response, is_sitemap: bool = False) -> Response:
+    """Return the response with a version in the place of its original. It never raises."""
+    original, response = response.original, replace(response, original=None, warnings=[])
+    if original is None:
+        return response
     # A parser that hangs in C cannot be interrupted. The alarm ends this worker instead.
     signal.alarm(math.ceil(config.converter_timeout + max(config.timeout, 30)))
     try:
-        return _read(config, task, response)
+        (_add_sitemap if is_sitemap else _add_page)(config, original, response)
+        return response
+    except sitemap.SitemapTooLarge as error:
+        return Response("unreadable", str(error), exceeded="MaxSitemapSize")
     except Unreadable as error:
-        return Reading(Response("unreadable", str(error)))
+        return Response("unreadable", str(error))
     except Exception as error:  # one bad page never stops a crawl
         problem = f"{type(error).__name__}: {error}"[:200]
-        return Reading(Response("unreadable", problem), None, [("internal", problem)])
+        return Response("unreadable", problem, warnings=[("internal", problem)])
     finally:
         signal.alarm(0)
 
 
-def _read(config: SpiderConfig, task: Task, response: Response | None) -> Reading:
-    readable = formats_of(config)
-    if response is None:
-        response, modified = folder.read_file(task.file, task.url, readable.size_rule)
-    else:
-        modified = task.listed_date or parse_date(response.last_modified)
-    if response.outcome != "ok":
-        return Reading(response)
-    body, digest = response.body, digest_of(response)
-    reading = Reading(replace(response, body=b""))
-    if digest == task.stored_digest:
-        reading.response.outcome = "unchanged"
-        return reading
-    if body.startswith(b"%PDF-"):
-        response.content_type = registry.PDF_TYPE
-    kind = registry.media_type(response.content_type)
-    content = Version(reader_of(config, kind, False), digest, kind, len(body))
-    if task.is_sitemap:
-        most = config.max_sitemap_urls
-        links = sitemap.read_sitemap(body, task.url, config.max_sitemap_size, most)
-        content.links, content.unfit = links[:most], "sitemap"
-        cut_at = f"MaxSitemapUrls, {most:,}" if len(links) > most else ""
-    else:
-        document = readable.read(body, response.content_type, task.url, task.root)
-        if document.refresh and document.refresh != task.url:
-            return Reading(replace(reading.response, outcome="redirect", location=document.refresh))
-        document.modified = document.modified or modified
-        _describe(content, document, response, task.url)
-        content.original = packing.pack(body)
-        reading.warnings += [("bad_link", link) for link in document.bad_links[:MOST_BAD_LINKS]]
-        if any("\ufffd" in block for block in document.blocks):
-            reading.warnings.append(("charset", response.content_type))
-        if damaged := document.damaged_pages:
-            reading.response.detail = f"without its damaged pages: {str(damaged[:20])[1:-1]}"
-            reading.warnings.append(("unreadable", reading.response.detail))
-        cut_at = f"MaxDocSize, {len(body):,} bytes" if response.cut else ""
-    if cut_at:
-        content.reader = reader_of(config, kind, True)
-        reading.response.detail = f"cut at {cut_at}"
-        reading.warnings.append(("cut", cut_at))
-    reading.content = content
-    return reading
+def _blank_version(config: SpiderConfig, original: Original, is_cut: bool) -> Version:
+    kind = registry.type_of(original)
+    return Version(reader_of(config, kind, is_cut), digest_of(original), kind, len(original.body))
 
 
-def _describe(content: Version, document: Document, response: Response, url: str) -> None:
+def _note_cut(response: Response, limit: str, amount: str) -> None:
+    response.exceeded, response.detail = limit, f"cut at {limit}, {amount}"
+    response.warnings.append(("cut", f"{limit}, {amount}"))
+
+
+def _add_sitemap(config: SpiderConfig, original: Original, response: Response) -> None:
+    most = config.max_sitemap_urls
+    entries = sitemap.read_sitemap(original.body, original.url, config.max_sitemap_size, most)
+    response.version = version = _blank_version(config, original, len(entries) > most)
+    version.unfit = "sitemap"
+    version.links = [
+        StoredLink(each.url, menu_text=NESTED_SITEMAP * each.is_sitemap, listed_date=each.modified)
+        for each in entries[:most]
+    ]
+    if len(entries) > most:
+        _note_cut(response, "MaxSitemapUrls", f"{most:,}")
+
+
+def _add_page(config: SpiderConfig, original: Original, response: Response) -> None:
+    document = extractor_of(config).read(original)
+    if document.refresh and document.refresh != original.url:
+        response.outcome, response.location = "redirect", document.refresh
+        return
+    response.version = version = _blank_version(config, original, original.is_cut)
+    _describe(version, document, original)
+    version.original = packing.pack(original.body)
+    version.headers = original.packed_headers()
+    response.warnings += [("bad_link", link) for link in document.bad_links[:MOST_BAD_LINKS]]
+    if any("\ufffd" in block for block in document.blocks):
+        response.warnings.append(("charset", original.content_type))
+    if damaged := document.damaged_pages:
+        response.detail = f"without its damaged pages: {', '.join(map(str, damaged[:20]))}"
+        response.warnings.append(("unreadable", response.detail))
+    if original.is_cut:
+        _note_cut(response, "MaxDocSize", f"{len(original.body):,} bytes")
+
+
+def _describe(version: Version, document: Document, original: Original) -> None:
+    """Complete the document from the headers, and fill in the version from the document."""
     text = "\n".join(document.blocks)
-    document.robots += response.robots
+    document.modified = document.modified or original.modified
+    document.robots += original.robots
     document.language = (
-        document.language or language_code(response.language) or guess_language(text)
+        document.language or language_code(original.language) or guess_language(text)
     )
     own_words = f"{document.title}\n{text}".strip()
     if len(text) < SHORT_TEXT:  # pages of a gallery may differ in nothing else
         own_words += document.description
     if "noindex" in document.robots:
-        content.unfit = "noindex"
-    elif not own_words and content.type != registry.PDF_TYPE:  # a scan is still found by its name
-        content.unfit = "empty"
-    content.fingerprint = hashlib.sha1((own_words or content.digest).encode()).hexdigest()[:24]
-    content.shape = traps.shape_of(text or own_words, url)
-    document.title = document.title or registry.name_of(url)
-    content.length, content.title = len(text), document.title
-    content.language, content.modified = document.language, document.modified
-    content.canonical = document.canonical or response.canonical
-    content.document = document.pack()
-    if content.type in registry.HTML_TYPES and not response.cut:
-        content.ids = "\n".join(document.ids)
-    content.links = _link_rows(document)
-    if content.canonical and content.canonical not in document.links:
-        content.links.append((content.canonical, True, "", "", "", None))
+        version.unfit = "noindex"
+    elif not own_words and version.type != media_types.PDF_TYPE:  # a scan is found by its name
+        version.unfit = "empty"
+    version.fingerprint = hashlib.sha1((own_words or version.digest).encode()).hexdigest()[:24]
+    version.shape = traps.shape_of(text or own_words, original.url)
+    document.title = document.title or registry.title_from_url(original.url)
+    version.length, version.title = len(text), document.title
+    version.language, version.modified = document.language, document.modified
+    version.canonical = document.canonical or original.canonical
+    version.document = document.pack()
+    if version.type in media_types.HTML_TYPES and not original.is_cut:
+        version.ids = "\n".join(document.ids)
+    version.links = _stored_links(document)
+    if version.canonical and version.canonical not in document.links:
+        version.links.append(StoredLink(version.canonical))
 
 
-def _link_rows(document: Document) -> list[LinkRow]:
+def _stored_links(document: Document) -> list[StoredLink]:
     follow = "nofollow" not in document.robots
     return [
-        (
+        StoredLink(
             target,
             follow and link.follow,
             "\n".join(link.texts),
             link.menu_text,
             "\n".join(dict.fromkeys(link.fragments)),
-            None,
         )
         for target, link in document.links.items()
     ]

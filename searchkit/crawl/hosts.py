@@ -7,7 +7,7 @@ from searchkit import network, urls
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl.fetch import addresses
 from searchkit.crawl.fetch.addresses import Permit
-from searchkit.crawl.fetch.http import Fetcher
+from searchkit.crawl.fetch.http import HttpFetcher
 from searchkit.crawl.policy.politeness import DEFAULT_DELAY, Gate, Pace
 from searchkit.crawl.policy.robots import Robots, load_robots
 
@@ -24,7 +24,7 @@ class Host:
     preparing: bool = False
 
 
-def look_up(fetcher: Fetcher, origin: str, permit: Permit) -> tuple[Robots, str]:
+def look_up(fetcher: HttpFetcher, origin: str, permit: Permit) -> tuple[Robots, str]:
     """An origin's rules and its server's address, which behind a proxy may be unknown."""
     robots = load_robots(fetcher, origin, permit)
     with suppress(OSError):

@@ -1,5 +1,8 @@
 """Every reason why an address is, or is not, in the index. The keys appear in JSON output."""
 
+from searchkit.errors import CrawlError
+
+PROXY_LOGIN_NEEDED = 407
 REASONS = {
     "indexed": "it is in the index",
     "waiting": "it waits for a crawl to reach it; run `crawl`",
@@ -103,8 +106,9 @@ def explain(reason: str, detail: str = "") -> str:
     return f"{REASONS[reason]} ({detail})" if detail else REASONS[reason]
 
 
-def cannot_read(address: str, reason: str, detail: str) -> str:
+def cannot_read(address: str, reason: str, detail: str, status: int | None = None) -> CrawlError:
+    """Return the error for an address that the operator named, and that gave no page."""
     cure = CURES.get(reason, "check the address, or try again later")
-    if "HTTP 407" in detail:
+    if status == PROXY_LOGIN_NEEDED:
         cure = "the proxy wants a login; write Proxy http://USER:PASSWORD@HOST:PORT in secrets.cnf"
-    return f"cannot read {address}: {explain(reason, detail)}; {cure}"
+    return CrawlError(f"cannot read {address}: {explain(reason, detail)}", cure)

@@ -133,7 +133,7 @@ class RecheckScheduler(Scheduler):
 
 def recheck(crawl: Crawl, reach: Reach, options: Options) -> Report:
     db = crawl.db
-    was_reconciled = not db.setting("unsettled")
+    was_reconciled = not db.needs_reconciling()
     with db.writing():
         record = sources.remember(db, SourceRecord(sources.DAEMON, sources.DAEMON, {}))
         if not record.round:  # its one round never ends, so its claims never lapse

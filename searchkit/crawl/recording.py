@@ -1,12 +1,12 @@
 """What a fetch changes about a stored page."""
 
-import re
 import time
+from dataclasses import replace
 
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl.db.pages import Page, Pages
-from searchkit.crawl.extraction import Reading, reader_of
-from searchkit.crawl.fetch.fetcher import Response
+from searchkit.crawl.extraction import reader_of
+from searchkit.crawl.fetch.fetcher import FetchRequest, Response
 from searchkit.crawl.reasons import PASSING
 from searchkit.extract.dates import DAY
 from searchkit.logs import CODES, Log
@@ -15,24 +15,23 @@ from searchkit.logs import CODES, Log
 TRUST_LASTMOD = 7 * DAY
 
 
+def is_current_reader(config: SpiderConfig, kind: str, reader: int | None) -> bool:
+    return any(reader == reader_of(config, kind, is_cut) for is_cut in (False, True))
+
+
 def is_current(config: SpiderConfig, page: Page) -> bool:
-    """Whether the stored version could stand for the page, if that has not changed."""
-    return any(page.reader == reader_of(config, page.type or "", cut) for cut in (False, True))
+    """Return True if the stored version can stand for the page, as long as that is unchanged."""
+    return is_current_reader(config, page.type or "", page.reader)
 
 
-def conditions_for(config: SpiderConfig, page: Page, listed_date: int | None) -> dict[str, str]:
+def conditional(
+    request: FetchRequest, config: SpiderConfig, page: Page, listed_date: int | None
+) -> FetchRequest:
+    """Return the request with the stored version's validators, if that version would do."""
     newly_listed = listed_date is not None and page.listed_date not in (None, listed_date)
     if not is_current(config, page) or newly_listed:
-        return {}
-    etags = page.etag and _with_plain_etag(page.etag)
-    conditions = {"If-None-Match": etags, "If-Modified-Since": page.last_modified}
-    return {name: value for name, value in conditions.items() if value and value.isprintable()}
-
-
-def _with_plain_etag(etag: str) -> str:
-    """Apache adds the compression to an ETag that it sends, but matches only the plain one."""
-    plain = re.sub(r'-(?:gzip|br)"$', '"', etag)
-    return etag if plain == etag else f"{plain}, {etag}"
+        return request
+    return replace(request, etag=page.etag, last_modified=page.last_modified)
 
 
 def sitemap_vouches_for(config: SpiderConfig, page: Page, listed_date: int | None) -> bool:
@@ -45,21 +44,23 @@ def sitemap_vouches_for(config: SpiderConfig, page: Page, listed_date: int | Non
     return recent and settled and page.listed_date == listed_date
 
 
-def record(pages: Pages, config: SpiderConfig, page: Page, reading: Reading) -> str:
+def record(pages: Pages, config: SpiderConfig, page: Page, response: Response) -> str:
     """Updates `page`, unsaved. Gives "new", "changed", "unchanged" or the reason for neither."""
-    response, now = reading.response, time.time()
+    now = time.time()
     if response.outcome == "unchanged" and page.digest is None:
         response = Response("server_error", "HTTP 304 to a request with no condition", 304)
     page.checked, page.status = now, response.status
     if response.outcome in PASSING:
         page.outcome, page.detail = response.outcome, response.detail
+        page.exceeded = response.exceeded
         page.failing_since = min(page.failing_since or now, now)
         if now - page.failing_since >= config.keep_failing_days * DAY:
             page.content = page.target = page.etag = page.last_modified = None
         return response.outcome
 
     if response.outcome == "unchanged":
-        page.detail = page.detail if page.outcome == "ok" else ""
+        if page.outcome != "ok":
+            page.detail = page.exceeded = ""
         page.outcome, page.failing_since = "ok", None
         page.status = response.status and 200
         page.etag = response.etag or page.etag
@@ -70,18 +71,17 @@ def record(pages: Pages, config: SpiderConfig, page: Page, reading: Reading) -> 
     page.outcome, page.detail, page.failing_since = response.outcome, response.detail, None
     page.etag, page.last_modified = response.etag, response.last_modified
     page.target = pages.id_of(response.location) if response.location else None
-    page.content = None
-    if reading.content is None:
+    page.content, page.exceeded = None, response.exceeded
+    if response.version is None:
         return response.outcome
-    pages.add_content(page, reading.content)
+    pages.add_version(page, response.version)
     return "changed" if was_stored else "new"
 
 
-def log_reading(log: Log, url: str, reading: Reading) -> None:
-    response = reading.response
+def log_response(log: Log, url: str, response: Response) -> None:
     if response.outcome in CODES:
         log.write(response.outcome, f"{url} {response.detail}".rstrip())
     elif response.status and response.status >= 400:
         log.write("http_status", url, response.status)
-    for event, details in reading.warnings:
+    for event, details in response.warnings:
         log.write(event, f"{url} {details}")

@@ -1,17 +1,38 @@
-"""Reads reports.db."""
+"""reports.db: broken links and outcomes by site, for readers who may not open crawl.db."""
 
 import os
 import sqlite3
 from contextlib import closing
+from dataclasses import dataclass
 from typing import Any
 
 from sqlite_utils import Database, Migrations
 
 from searchkit.errors import IndexUnavailable
 from searchkit.layout import IndexFolder
-from searchkit.storage import databases, versions
+from searchkit.storage import databases, small_databases, versions
 
 reports = Migrations("reports")
+
+
+@dataclass(frozen=True)
+class BrokenLink:
+    page: str
+    link: str
+    problem: str  # "broken", "anchor" or "redirect"
+    status: int | None
+    detail: str  # where a redirect leads, or else what is wrong
+
+
+@dataclass(frozen=True)
+class SiteOutcome:
+    """How many addresses of a site have one reason and one HTTP status."""
+
+    site: str
+    outcome: str
+    status: int | None
+    pages: int
+    indexed: int
 
 
 def _rows(folder: IndexFolder, query: str) -> list[dict[str, Any]]:
@@ -29,14 +50,22 @@ def _rows(folder: IndexFolder, query: str) -> list[dict[str, Any]]:
         ) from None
 
 
-def links(folder: IndexFolder, redirects: bool) -> list[dict[str, Any]]:
-    return _rows(
-        folder, "SELECT * FROM links" + ("" if redirects else " WHERE problem != 'redirect'")
-    )
+def links(folder: IndexFolder, redirects: bool) -> list[BrokenLink]:
+    where = "" if redirects else " WHERE problem != 'redirect'"
+    return [BrokenLink(**row) for row in _rows(folder, "SELECT * FROM links" + where)]
 
 
-def sites(folder: IndexFolder) -> list[dict[str, Any]]:
-    return _rows(folder, "SELECT * FROM sites ORDER BY site, pages DESC")
+def sites(folder: IndexFolder) -> list[SiteOutcome]:
+    rows = _rows(folder, "SELECT * FROM sites ORDER BY site, pages DESC")
+    return [SiteOutcome(**row) for row in rows]
+
+
+def write(folder: IndexFolder, links: list[BrokenLink], sites: list[SiteOutcome]) -> None:
+    tables = {
+        "links": [tuple(vars(each).values()) for each in links],
+        "sites": [tuple(vars(each).values()) for each in sites],
+    }
+    small_databases.replace(folder.reports_db, reports, versions.REPORTS, tables)
 
 
 @reports()

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from searchkit import urls
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
-from searchkit.crawl import start_points
-from searchkit.crawl.crawler import Crawler, SchedulerFactory, Step
+from searchkit.crawl import DEFAULT_THREADS, reasons, start_points
+from searchkit.crawl.crawler import Crawler, FetchedPage, SchedulerFactory
 from searchkit.crawl.db import crawl_status, maintenance, removals, sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.link_check import refresh_reports
@@ -18,13 +19,10 @@ from searchkit.crawl.policy import losses
 from searchkit.crawl.policy.scope import Folder, Source
 from searchkit.crawl.scheduler import Scheduler
 from searchkit.crawl.tasks import Tasks
-from searchkit.errors import UsageError
+from searchkit.errors import CrawlError, UsageError
 from searchkit.logs import Log
 from searchkit.storage import locks
-from searchkit.workers import Workers, core_count
-
-DEFAULT_THREADS = 16
-MOST_WORKERS = 8
+from searchkit.workers import Workers, default_count
 
 
 @dataclass
@@ -34,7 +32,7 @@ class Options:
     force: bool = False
     is_whole: bool = False  # `force` then also covers proposals and the daemon's pages
     should_stop: Callable[[], bool] = lambda: False
-    on_step: Callable[[Step], None] = lambda _: None
+    on_page: Callable[[FetchedPage], None] = lambda _: None
 
 
 @dataclass(frozen=True)
@@ -44,8 +42,23 @@ class Unread:
     address: str
     reason: str
     detail: str
-    answered: bool = False  # its server is there
-    remembered: bool = False  # it is tried at each crawl until it is forgotten
+    http_status: int | None = None
+    is_remembered: bool = False  # it is tried at each crawl until it is forgotten
+
+    @property
+    def was_answered(self) -> bool:
+        return self.http_status is not None or self.reason in ("robots", "robots_unavailable")
+
+    def error(self, pages_are_kept: bool = False) -> CrawlError:
+        error = reasons.cannot_read(self.address, self.reason, self.detail, self.http_status)
+        cure = error.cure
+        if self.reason == "unknown_host" and "." not in urls.host_of(self.address):
+            cure += ", or of the folder if you meant one"
+        if pages_are_kept:
+            cure += "; the old pages are kept (--force drops them)"
+        elif self.is_remembered:
+            cure += f"; if it is gone for good, run `crawl --forget {self.address}`"
+        return CrawlError(error.cause, cure)
 
 
 @dataclass
@@ -140,10 +153,10 @@ class Crawl:
         if removals.has_unerased(self.db):  # a `remove` was cut off, and must not hit new fetches
             with locks.publish_lock(self.db.folder):
                 removals.erase_removed(self.db)
-        with Workers(min(core_count(), MOST_WORKERS)) as workers:
+        with Workers(default_count()) as workers:
             tasks = Tasks(options.threads, workers)
             crawler = Crawler(self.db, self.config, chosen, tasks, self.log, make_scheduler)
-            crawler.delay, crawler.on_step = options.delay, options.on_step
+            crawler.delay, crawler.on_page = options.delay, options.on_page
             with self.db.writing():
                 crawler.round = sources.next_round(self.db)
                 fill_frontier(crawler)
@@ -174,7 +187,7 @@ class Crawl:
             refresh_reports(self.db)
         report.holds = [hold for hold in holds if hold.host in hosts]
         for hold in report.holds:
-            self.log.write("mass_loss", str(hold))
+            self.log.write("mass_loss", str(hold.error()))
 
     def _is_there(self, source: Source, report: Report) -> bool:
         """A folder that is missing, perhaps not mounted, keeps its pages."""
@@ -201,9 +214,10 @@ class Crawl:
                 continue
             report.start_count += 1
             if not status.was_read:
-                answered = status.http_status is not None or status.reason.startswith("robots")
                 is_kept = is_refresh and record.kind != sources.SETS
-                report.unread.append(Unread(url, status.reason, status.detail, answered, is_kept))
+                report.unread.append(
+                    Unread(url, status.reason, status.detail, status.http_status, is_kept)
+                )
 
     def _forget_mistakes(self, records: list[SourceRecord], report: Report) -> None:
         """A start point that has never given a page is a slip of the hand, not worth keeping."""

@@ -12,10 +12,11 @@ from searchkit.crawl.db import sources as stored_sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.frontier import PAGE, SITEMAP, START, Frontier, FrontierEntry
 from searchkit.crawl.db.pages import Page, Pages
-from searchkit.crawl.db.verdicts import Verdicts
 from searchkit.crawl.policy import folder_walk, traps
 from searchkit.crawl.policy.scope import Decision, Folder, Source, without_www
 from searchkit.crawl.policy.url_filter import screen
+from searchkit.crawl.verdicts import Verdicts
+from searchkit.crawl.version import NESTED_SITEMAP
 from searchkit.extract import sitemap
 from searchkit.logs import Log
 
@@ -161,8 +162,8 @@ class Scheduler:
         self, source: Source, entry: FrontierEntry, page: Page, content: int
     ) -> None:
         self.frontier.note_listed_dates(content, entry)
-        for url, date, mark in self.frontier.open_links(content, entry, 1):
-            if mark != sitemap.NESTED:
+        for url, date, menu_text in self.frontier.open_links(content, entry, 1):
+            if menu_text != NESTED_SITEMAP:
                 decision = self._judge(source, url, page.url)
                 self._offer(source, url, decision, depth=1, parent=page.id, listed_date=date)
             elif entry.hops < MOST_SITEMAP_NESTING:

@@ -1,32 +1,49 @@
-"""Reads one page outside any crawl, and stores nothing."""
+"""Reads the links of one page outside any crawl, and stores nothing."""
 
 import os
+from contextlib import closing
+from dataclasses import dataclass
 
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import reasons, start_points
-from searchkit.crawl.extraction import formats_of
-from searchkit.crawl.fetch import folder
-from searchkit.crawl.fetch.http import Fetcher
-from searchkit.errors import Error
-from searchkit.extract.document import Document, Unreadable
+from searchkit.crawl.extraction import extractor_of
+from searchkit.crawl.fetch.fetcher import FetchRequest, Response, SizeRule
+from searchkit.crawl.fetch.folder import FolderFetcher
+from searchkit.crawl.fetch.http import HttpFetcher
+from searchkit.extract.document import Unreadable
 
 
-def read_one(config: SpiderConfig, typed: str) -> Document:
-    formats = formats_of(config)
+@dataclass(frozen=True)
+class PageLink:
+    url: str
+    text: str
+    follow: bool
+
+
+def links_on(config: SpiderConfig, typed: str) -> list[PageLink]:
+    """Return the links of the page at a web address, or of a file."""
+    extractor = extractor_of(config)
+    url, response = _fetch(config, typed, extractor.size_rule)
+    if response.original is None:
+        is_endless = response.outcome in ("redirect", "unchanged")
+        reason = "bad_redirect" if is_endless else response.outcome
+        raise reasons.cannot_read(url, reason, response.detail, response.status)
+    try:
+        links = extractor.read(response.original).links
+    except Unreadable as error:
+        raise reasons.cannot_read(url, "unreadable", str(error)) from None
+    return [
+        PageLink(target, link.texts[0] if link.texts else link.menu_text, link.follow)
+        for target, link in links.items()
+    ]
+
+
+def _fetch(config: SpiderConfig, typed: str, sizes: SizeRule) -> tuple[str, Response]:
     if os.path.isfile(typed):
         url = urls.of_file("file://", os.fsencode(os.path.abspath(typed)))
-        response, _ = folder.read_file(typed, url, formats.size_rule)
-    else:
-        url, fetcher = start_points.web_address(typed), Fetcher(config)
-        permit = fetcher.permit(urls.name_of(url))
-        url, response = fetcher.follow(url, permit, formats.size_rule, config.max_redirects)
-        fetcher.close()
-    try:
-        if response.outcome == "ok":
-            return formats.read(response.body, response.content_type, url)
-        reason, detail = response.outcome, response.detail
-    except Unreadable as error:
-        reason, detail = "unreadable", str(error)
-    reason = "bad_redirect" if reason in ("redirect", "unchanged") else reason
-    raise Error(reasons.cannot_read(url, reason, detail))
+        return url, FolderFetcher("/", "file:///").fetch(FetchRequest(url, sizes))
+    url = start_points.web_address(typed)
+    with closing(HttpFetcher(config)) as fetcher:
+        request = FetchRequest(url, sizes, fetcher.permit(urls.name_of(url)))
+        return fetcher.follow(request, config.max_redirects)

@@ -9,13 +9,11 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from searchkit.config.spider import SpiderConfig
-from searchkit.crawl.extraction import Reading, Task, read
 from searchkit.crawl.fetch.fetcher import Response
 from searchkit.workers import Workers
 
 Result = TypeVar("Result")
-READINGS_PER_WORKER = 6
+EXTRACTIONS_PER_WORKER = 6
 
 
 class Tasks:
@@ -24,7 +22,7 @@ class Tasks:
     def __init__(self, threads: int, workers: Workers) -> None:
         self.threads = threads
         self.fetching = 0
-        self.reading = 0
+        self.extracting = 0
         self._workers = workers
         self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._results: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
@@ -32,12 +30,12 @@ class Tasks:
 
     @property
     def idle(self) -> bool:
-        return not self.fetching and not self.reading
+        return not self.fetching and not self.extracting
 
     @property
     def full(self) -> bool:
         """Replies wait in memory to be read, so fetching must not run far ahead."""
-        backlog = self.reading >= self._workers.count * READINGS_PER_WORKER
+        backlog = self.extracting >= self._workers.count * EXTRACTIONS_PER_WORKER
         return backlog or self.fetching >= self.threads
 
     def fetch(self, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
@@ -65,24 +63,18 @@ class Tasks:
         while job := self._jobs.get():
             job()
 
-    def read(
-        self,
-        config: SpiderConfig,
-        task: Task,
-        response: Response | None,
-        then: Callable[[Reading], None],
-    ) -> None:
-        def finish(future: Future[Reading]) -> None:
-            self.reading -= 1
+    def extract(self, job: Callable[[], Response], then: Callable[[Response], None]) -> None:
+        def finish(future: Future[Response]) -> None:
+            self.extracting -= 1
             try:
-                reading = future.result()
+                response = future.result()
             except BrokenProcessPool:
-                self.fetch(partial(_read_alone, config, task, response), then)
+                self.fetch(partial(_extract_alone, job), then)
             else:
-                then(reading)
+                then(response)
 
-        self.reading += 1
-        future = self._workers.submit(read, config, task, response)
+        self.extracting += 1
+        future = self._workers.submit(job)
         future.add_done_callback(lambda done: self._results.put(partial(finish, done)))
 
     def next_result(self, seconds: float) -> Callable[[], None] | None:
@@ -97,10 +89,10 @@ class Tasks:
             thread.join(0.05)
 
 
-def _read_alone(config: SpiderConfig, task: Task, response: Response | None) -> Reading:
+def _extract_alone(job: Callable[[], Response]) -> Response:
     """A worker's death fails all the pages in its pool. Alone, only the guilty one fails again."""
     try:
         with Workers(1) as worker:
-            return worker.submit(read, config, task, response).result()
+            return worker.submit(job).result()
     except BrokenProcessPool:
-        return Reading(Response("unreadable", "it crashed or hung the parser"))
+        return Response("unreadable", "it crashed or hung the parser")

@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from searchkit.storage import packing
 from searchkit.text.blocks import BLOCK_END
 
-# Raise this when readers give something new, so that the next crawl reads stored pages again.
-READER_VERSION = 1
 LONGEST_TITLE = 300
 LONGEST_DESCRIPTION = 1_000
 

@@ -2,11 +2,12 @@
 
 import re
 from contextlib import closing
-
-import pypdfium2
+from typing import Any
 
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import Document, Unreadable, one_line
+from searchkit.extract.format import Format, Original
+from searchkit.extract.media_types import PDF_TYPE
 from searchkit.extract.plain import title_line
 from searchkit.text.blocks import PARAGRAPH
 
@@ -21,15 +22,22 @@ _NO_TITLE = re.compile(
 )
 
 
-def read_pdf(body: bytes, most_letters: int) -> Document:
+def read_pdf(original: Original, most_letters: int) -> Document:
+    import pypdfium2  # only now, as a site with no PDF need not pay for it
+
     try:
-        with pypdfium2.PdfDocument(body) as pdf:
+        with pypdfium2.PdfDocument(original.body) as pdf:
             return _read(pdf, most_letters)
     except pypdfium2.PdfiumError as error:
         raise Unreadable(f"the PDF is damaged or needs a password: {error}") from None
 
 
-def _read(pdf: pypdfium2.PdfDocument, most_letters: int) -> Document:
+FORMAT = Format((PDF_TYPE,), read_pdf, version=1)
+
+
+def _read(pdf: Any, most_letters: int) -> Document:
+    from pypdfium2 import PdfiumError
+
     title = _property(pdf, "Title")
     document = Document(
         title="" if _NO_TITLE.fullmatch(title) else title,
@@ -41,7 +49,7 @@ def _read(pdf: pypdfium2.PdfDocument, most_letters: int) -> Document:
         try:
             with closing(pdf[number]) as page:
                 text = _BROKEN_WORD.sub("", page.get_textpage().get_text_range()[:most_letters])
-        except pypdfium2.PdfiumError:
+        except PdfiumError:
             document.damaged_pages.append(number + 1)
             continue
         if not document.title and not document.blocks:
@@ -58,7 +66,7 @@ def _read(pdf: pypdfium2.PdfDocument, most_letters: int) -> Document:
     return document
 
 
-def _property(pdf: pypdfium2.PdfDocument, name: str) -> str:
+def _property(pdf: Any, name: str) -> str:
     try:
         return one_line(pdf.get_metadata_value(name))
     except UnicodeDecodeError as error:  # half a surrogate, as from a title that was cut short

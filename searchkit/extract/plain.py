@@ -3,13 +3,14 @@
 import re
 
 from searchkit.extract.document import Document, one_line
+from searchkit.extract.format import Format, Original
 from searchkit.text.blocks import PARAGRAPH
 
 LONGEST_TITLE_LINE = 120
 
 
-def read_plain(text: str) -> Document:
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+def read_plain(original: Original, _most_letters: int) -> Document:
+    text = original.text().replace("\r\n", "\n").replace("\r", "\n")
     paragraphs = [line for part in re.split(r"\n[ \t]*\n", text) if (line := one_line(part))]
     return Document(
         title=title_line(text),
@@ -17,6 +18,9 @@ def read_plain(text: str) -> Document:
         kinds=PARAGRAPH * len(paragraphs),
         anchors=[""] * len(paragraphs),
     )
+
+
+FORMAT = Format(("text/plain", "text/markdown"), read_plain, version=1, can_be_cut=True)
 
 
 def title_line(text: str) -> str:

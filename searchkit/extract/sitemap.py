@@ -5,35 +5,43 @@ import io
 import re
 import zlib
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from lxml import etree
 
 from searchkit import urls
-from searchkit.crawl.db.pages import LinkRow
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import Unreadable
 
-# In the place of a link's menu text, this marks an entry of a sitemap index.
-NESTED = "\tsitemap"
 _BARE_AMPERSAND = re.compile(rb"&(?!#?\w+;)")
+
+
+class SitemapEntry(NamedTuple):
+    url: str
+    modified: int | None
+    is_sitemap: bool  # a sitemap index lists other sitemaps
+
+
+class SitemapTooLarge(Unreadable):
+    """A sitemap unpacks to more than MaxSitemapSize."""
 
 
 def is_named_like_one(url: str) -> bool:
     return url.lower().endswith((".xml", ".xml.gz"))
 
 
-def read_sitemap(body: bytes, url: str, most_bytes: int, most_urls: int) -> list[LinkRow]:
+def read_sitemap(body: bytes, url: str, most_bytes: int, most_urls: int) -> list[SitemapEntry]:
     try:
         if body.startswith(b"\x1f\x8b"):
             body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(most_bytes + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise Unreadable(f"the sitemap's gzip is damaged: {error}") from None
     if len(body) > most_bytes:
-        raise Unreadable(f"the sitemap is larger than MaxSitemapSize, {most_bytes:,} bytes")
-    links: list[LinkRow] = []
+        raise SitemapTooLarge(f"the sitemap is larger than MaxSitemapSize, {most_bytes:,} bytes")
+    links: list[SitemapEntry] = []
     for location, date, nested in _entries(body):
         if target := urls.resolve(url, location) if location.strip() else None:
-            links.append((target, True, "", NESTED if nested else "", "", parse_date(date)))
+            links.append(SitemapEntry(target, parse_date(date), nested))
         if len(links) > most_urls:
             break
     return links

@@ -31,17 +31,29 @@ def unpack(packed: bytes) -> str:
 class DocumentHeader:
     """What a list of documents shows."""
 
-    def __init__(self, row: tuple[Any, ...]) -> None:
-        self.id: int = row[0]
-        self.url: str = row[1]
-        self.version: str = row[2]
-        self.host: str = row[3]
-        self.title: str = row[4]
-        self.type: str = row[5]
-        self.language: str = row[6]
-        self.size: int = row[7]
-        self.modified: int | None = row[8]
-        self.fetched: float = row[9]
+    def __init__(
+        self,
+        id: int,
+        url: str,
+        version: str,
+        host: str,
+        title: str,
+        type: str,
+        language: str,
+        size: int,
+        modified: int | None,
+        fetched: float,
+    ) -> None:
+        self.id = id
+        self.url = url
+        self.version = version
+        self.host = host
+        self.title = title
+        self.type = type
+        self.language = language
+        self.size = size
+        self.modified = modified
+        self.fetched = fetched
 
     def row(self) -> tuple[Any, ...]:
         return tuple(getattr(self, column) for column in COLUMNS.split(", "))
@@ -69,9 +81,10 @@ class Layout:
 class StoredDocument(DocumentHeader):
     """A listing with its text. `terms` and `variants` are streams that also start with a space."""
 
-    def __init__(self, row: tuple[Any, ...]) -> None:
-        super().__init__(row)
-        self._terms, self._layout, self._text = row[10:13]
+    def __init__(self, *columns: Any) -> None:
+        """Take the header's columns, and then the packed terms, layout and text."""
+        *header, self._terms, self._layout, self._text = columns
+        super().__init__(*header)
 
     @cached_property
     def _streams(self) -> tuple[str, str, str]:

@@ -19,9 +19,7 @@ from searchkit.index.overlay_writer import sync_overlay
 from searchkit.logs import Log
 from searchkit.storage import databases, locks, versions
 from searchkit.text import analysis
-from searchkit.workers import Workers, core_count
-
-MOST_WORKERS = 8
+from searchkit.workers import Workers, default_count
 
 
 @dataclass
@@ -49,13 +47,13 @@ def publish(
         with suppress(NotOwn):  # that folder's removals hold for as long as its pages are shown
             sync_overlay(db)
         erased = removals.erase_removed(db)
-        if db.setting("unsettled"):
+        if db.needs_reconciling():
             with db.writing():
                 reconcile.Reconciliation(db).apply(defer_losses=True)
             refresh_reports(db)
         elif rebuild or erased:
             refresh_reports(db, anew=rebuild)
-        accepted, jobs = AcceptedDocuments(db), jobs or min(core_count(), MOST_WORKERS)
+        accepted, jobs = AcceptedDocuments(db), jobs or default_count()
         with open_writer(db.folder, take_over) as writer:
             try:
                 publication = _publish(accepted, writer, rebuild, jobs, progress)

@@ -1,14 +1,16 @@
 """Scores the ranking against judged queries."""
 
+import json
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import unquote
 
 from searchkit.config.grammar import read_text
 from searchkit.errors import QueryError, UsageError
 from searchkit.search.params import SearchParams
-from searchkit.search.results import Hit
+from searchkit.search.results import Result
 from searchkit.search.searcher import Searcher
 
 DEPTH = 10
@@ -77,26 +79,26 @@ class Evaluator:
         return url or page
 
     def outcome(self, judged: Judged) -> Outcome:
-        params = SearchParams(judged.query, self.mode, DEPTH)
-        params.rank = self.rank
+        params = SearchParams(judged.query, self.mode, DEPTH, rank=self.rank)
         try:
-            hits = self.searcher.search(params).hits
+            results = self.searcher.search(params).results
         except QueryError:
-            hits = []
+            results = []
         grades = {self._address(page): grade for page, grade in judged.pages.items()}
-        gains = [grades.get(hit.header.url, 0) for hit in hits]
+        gains = [grades.get(result.url, 0) for result in results]
         rank = next((at for at, gain in enumerate(gains, 1) if gain), None)
         ideal = _discounted(sorted(grades.values(), reverse=True)[:DEPTH])
-        section = self._right_section(judged, hits[0]) if rank == 1 else None
-        first = hits[0].header.url if hits else None
+        section = self._right_section(judged, results[0]) if rank == 1 else None
+        first = results[0].url if results else None
         return Outcome(
             judged.kind, judged.query, rank, _discounted(gains) / (ideal or 1), first, section
         )
 
-    def _right_section(self, judged: Judged, hit: Hit) -> bool | None:
+    def _right_section(self, judged: Judged, result: Result) -> bool | None:
         pairs = (section.split("#", 1) for section in judged.sections)
-        anchors = {anchor for page, anchor in pairs if self._address(page) == hit.header.url}
-        return unquote(hit.section_url.partition("#")[2]) in anchors if anchors else None
+        anchors = {anchor for page, anchor in pairs if self._address(page) == result.url}
+        anchor = result.section.url.partition("#")[2] if result.section else ""
+        return unquote(anchor) in anchors if anchors else None
 
 
 def _discounted(gains: Iterable[int]) -> float:
@@ -107,13 +109,81 @@ def reciprocal(rank: int | None) -> float:
     return 1 / rank if rank else 0
 
 
-def summary(outcomes: list[Outcome]) -> dict[str, float | int | None]:
-    count = len(outcomes)
-    sections = [each.right_section for each in outcomes if each.right_section is not None]
-    return {
-        "queries": count,
-        "mrr": round(sum(reciprocal(each.rank) for each in outcomes) / count, 4),
-        "ndcg": round(sum(each.ndcg for each in outcomes) / count, 4),
-        "success": round(sum(each.rank == 1 for each in outcomes) / count, 4),
-        "section": round(sum(sections) / len(sections), 4) if sections else None,
-    }
+@dataclass(frozen=True)
+class Scores:
+    queries: int
+    mrr: float
+    ndcg: float
+    success: float
+    section: float | None  # the share of right first results that also link to the judged section
+
+    @classmethod
+    def of(cls, outcomes: list[Outcome]) -> "Scores":
+        count = len(outcomes)
+        sections = [each.right_section for each in outcomes if each.right_section is not None]
+        return cls(
+            queries=count,
+            mrr=round(sum(reciprocal(each.rank) for each in outcomes) / count, 4),
+            ndcg=round(sum(each.ndcg for each in outcomes) / count, 4),
+            success=round(sum(each.rank == 1 for each in outcomes) / count, 4),
+            section=round(sum(sections) / len(sections), 4) if sections else None,
+        )
+
+
+@dataclass(frozen=True)
+class Regression:
+    """A query whose right page ranks lower than in a saved run."""
+
+    kind: str
+    query: str
+    before: int | None
+    now: int | None
+    first: str | None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    overall: Scores
+    kinds: dict[str, Scores]
+    worse: list[Regression]
+    unknown: list[str]  # judged pages that the index lacks
+
+
+def evaluate(
+    evaluator: Evaluator, path: str, save: str | None = None, compare: str | None = None
+) -> Evaluation:
+    judged = read_judged(path)
+    earlier = _saved_ranks(compare) if compare else {}
+    outcomes = [evaluator.outcome(each) for each in judged]
+    if save:
+        _save(outcomes, save)
+    kinds = sorted({each.kind for each in outcomes})
+    return Evaluation(
+        overall=Scores.of(outcomes),
+        kinds={kind: Scores.of([each for each in outcomes if each.kind == kind]) for kind in kinds},
+        worse=[
+            Regression(each.kind, each.query, before, each.rank, each.first)
+            for each in outcomes
+            if reciprocal(before := earlier.get((each.kind, each.query))) > reciprocal(each.rank)
+        ],
+        unknown=sorted(evaluator.unknown),
+    )
+
+
+def _save(outcomes: list[Outcome], path: str) -> None:
+    """A saved run calls a query a `request`."""
+    rows = [
+        {name.replace("query", "request"): value for name, value in vars(each).items()}
+        for each in outcomes
+    ]
+    Path(path).write_text(json.dumps(rows, indent=1) + "\n")
+
+
+def _saved_ranks(path: str) -> dict[tuple[str, str], int | None]:
+    try:
+        return {
+            (row["kind"], row["request"]): row["rank"] and int(row["rank"])
+            for row in json.loads(read_text(path))
+        }
+    except (ValueError, KeyError, TypeError):
+        raise UsageError(f"{path} is no saved run", "make one with --save") from None

@@ -1,79 +1,97 @@
-"""What a search is asked, and what it answers. The JSON here is a contract: keys are only added."""
+"""What a search answers. The JSON here is a contract: keys are only ever added."""
 
 from __future__ import annotations
 
+from datetime import datetime
+
 from searchkit.index.documents import DocumentHeader
-from searchkit.logs import iso_time
-from searchkit.search.params import SearchParams
-from searchkit.search.score.tuned import Scored
+from searchkit.logs import as_datetime, iso_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+# A start and an end, in characters. The end is left out.
+Range = tuple[int, int]
 
-class Hit:
-    def __init__(self, header: DocumentHeader, scored: Scored) -> None:
-        self.header = header
-        self.scored = scored
-        self.snippet = ""
-        self.title_highlights: list[tuple[int, int]] = []
-        self.snippet_highlights: list[tuple[int, int]] = []
-        self.section_title = ""
-        self.section_url = ""
-        self.section_highlights: list[tuple[int, int]] = []
-        self.pinned = False
-        self.more_from_site = 0
-        self.archived = True
 
-    def as_json(self, explain: bool = False) -> dict[str, Any]:
-        header = self.header
-        section = {"title": self.section_title, "url": self.section_url}
+class Section:
+    """The part of a page that answers best."""
+
+    def __init__(self, title: str, url: str) -> None:
+        self.title = title
+        self.url = url
+
+
+class Result:
+    """One page that a search found."""
+
+    def __init__(self, header: DocumentHeader, score: float) -> None:
+        self.url: str = header.url
+        self.title: str = header.title
+        self.snippet: str = ""
+        self.score: float = score
+        self.size: int = header.size
+        self.modified: datetime | None = as_datetime(header.modified)
+        self.type: str = header.type
+        self.language: str | None = header.language or None
+        # The words that match, in the title, the snippet and the section's title.
+        self.highlights: dict[str, list[Range]] = {"title": [], "snippet": [], "section": []}
+        self.pinned: bool = False
+        self.more_from_site: int = 0
+        self.section: Section | None = None
+        self.cached: bool = True
+        self.explain: dict[str, float] | None = None  # what each signal adds to the score
+
+    def __repr__(self) -> str:
+        return f"<Result {self.url} {self.score:.3f}>"
+
+    def to_json(self) -> dict[str, Any]:
         found = {
-            "url": header.url,
-            "title": header.title,
+            "url": self.url,
+            "title": self.title,
             "snippet": self.snippet,
-            "score": round(self.scored.score, 6),
-            "size": header.size,
-            "modified": None if header.modified is None else iso_time(header.modified),
-            "type": header.type,
-            "language": header.language or None,
-            "marks": {
-                "title": self.title_highlights,
-                "snippet": self.snippet_highlights,
-                "section": self.section_highlights,
-            },
+            "score": round(self.score, 6),
+            "size": self.size,
+            "modified": self.modified and iso_time(self.modified.timestamp()),
+            "type": self.type,
+            "language": self.language,
+            "marks": {name: list(map(list, each)) for name, each in self.highlights.items()},
             "pinned": self.pinned,
             "more_from_site": self.more_from_site,
-            "section": section if self.section_url else None,
-            "cached": self.archived,
+            "section": self.section and {"title": self.section.title, "url": self.section.url},
+            "cached": self.cached,
         }
-        if explain:
-            found["explain"] = {name: round(part, 6) for name, part in self.scored.parts.items()}
+        if self.explain is not None:
+            found["explain"] = {name: round(part, 6) for name, part in self.explain.items()}
         return found
 
 
 class Answer:
-    def __init__(self, params: SearchParams) -> None:
-        self.params = params
-        self.total = 0  # what can be paged through: sites, when grouped
-        self.matches = 0
-        self.hits: list[Hit] = []
-        self.suggestion: str | None = None
-        self.corrected = False
+    """One page of results."""
 
-    def as_json(self, commercial: str | None = None, explain: bool = False) -> dict[str, Any]:
+    def __init__(self, query: str, page: int) -> None:
+        self.query = query
+        self.page = page
+        self.total: int = 0  # what can be paged through: pages, or sites when grouped
+        self.matches: int = 0  # pages
+        self.results: list[Result] = []
+        self.suggestion: str | None = None
+        self.corrected: bool = False  # the query found nothing, and these are the suggestion's
+        self.commercial: str | None = None  # HTML
+
+    def __repr__(self) -> str:
+        return f"<Answer to {self.query!r}: {len(self.results)} of {self.total}>"
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the object that `search --json` prints."""
         return {
-            "query": self.params.query,
+            "query": self.query,
             "total": self.total,
             "matches": self.matches,
-            "page": self.params.page,
+            "page": self.page,
             "suggestion": self.suggestion,
             "corrected": self.corrected,
-            "results": [hit.as_json(explain) for hit in self.hits],
-            "commercial": None if commercial is None else {"html": commercial},
+            "results": [result.to_json() for result in self.results],
+            "commercial": None if self.commercial is None else {"html": self.commercial},
         }
-
-
-def error_json(code: str, message: str) -> dict[str, Any]:
-    return {"error": {"code": code, "message": message}}

@@ -26,13 +26,14 @@ from searchkit.search.query.spelling import suggest
 from searchkit.search.query.synonyms import Synonyms
 from searchkit.search.query.terms import QueryTerms
 from searchkit.search.query.tree import Clause, Filter, wanted_words
-from searchkit.search.results import Answer, Hit
+from searchkit.search.results import Answer, Result, Section
 from searchkit.search.score.tuned import Scored, TunedRanking
 from searchkit.storage import packing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
+    from typing import Any
 
     from searchkit.index.interfaces import Matches
 
@@ -44,6 +45,7 @@ class Searcher:
 
     def __init__(self, folder: IndexFolder, config: SearchConfig | None = None) -> None:
         self.config = config or read_search_config(folder)
+        self.folder = folder
         self.db = open_reader(folder)
         self.overlay = self.db.overlay
         self.lexicon = Lexicon(self.db, self.config)
@@ -61,6 +63,22 @@ class Searcher:
         self.lexicon.close()
         self.db.close()
 
+    @property
+    def count(self) -> int:
+        """How many pages a search can find."""
+        return self.db.count - len(self.hidden)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """What is published: when, and how many documents, hosts, languages and types."""
+        return self.db.summary
+
+    def cached_copy(self, typed: str) -> StoredDocument | None:
+        """Return the stored text of a page, unless it may not be shown."""
+        header = self.find(typed) if self.config.cached_copies else None
+        document = next(self.db.documents_with_text([header.id]), None) if header else None
+        return None if document is None or document.layout().noarchive else document
+
     def headers(self) -> Iterator[DocumentHeader]:
         return self.db.headers(self.db.everything() - self.hidden)
 
@@ -74,7 +92,10 @@ class Searcher:
 
     def query_terms(self, text: str, mode: str) -> QueryTerms:
         query = self.synonyms.expand(parse(text, mode, self.config))
-        return QueryTerms(self.lexicon, wanted_words(query))
+        try:
+            return QueryTerms(self.lexicon, wanted_words(query))
+        finally:
+            self.lexicon.forget_lists()
 
     def complete(self, typed: str, narrowing: list[Filter]) -> list[str]:
         from searchkit.search.completions import complete
@@ -156,7 +177,7 @@ class Searcher:
             ranked = tuned.ranked(matches, params.group)
         order = chain(pinned, (document for document in ranked if document not in pinned))
 
-        answer = Answer(params)
+        answer = Answer(params.query, params.page)
         others: dict[int, int] = {}
         if params.group:
             sizes = Counter(self.db.site_sizes(matches))
@@ -176,10 +197,12 @@ class Searcher:
         for document in shown:
             record = tuned.records[document]
             highlighter = highlighters[record.stemmer]
-            hit = _hit(query_terms, highlighter, record, counted.get(document) or scored[document])
-            hit.pinned, hit.more_from_site = document in pinned, others.get(document, 0)
-            hit.archived &= self.config.cached_copies
-            answer.hits.append(hit)
+            own = counted.get(document) or scored[document]
+            result = _result(query_terms, highlighter, record, own.score)
+            result.pinned, result.more_from_site = document in pinned, others.get(document, 0)
+            result.cached &= self.config.cached_copies
+            result.explain = own.parts if params.explain else None
+            answer.results.append(result)
         return answer
 
     def _counted(self, params: SearchParams, query: Clause, matches: Matches) -> dict[int, Scored]:
@@ -223,20 +246,29 @@ def _unmatched(pinned: list[int], matches: Matches) -> list[int]:
     return [document for document in pinned if document not in matches]
 
 
-def _hit(
-    query_terms: QueryTerms, highlighter: Highlighter, record: StoredDocument, scored: Scored
-) -> Hit:
-    hit = Hit(record, scored)
-    layout, blocks = record.layout(), record.blocks()
-    passage = best_passage(query_terms, record, layout, blocks)
-    hit.snippet = excerpt(highlighter, layout, blocks, passage.block)
-    hit.title_highlights = [highlight[:2] for highlight in highlighter.highlights(record.title)]
-    hit.snippet_highlights = [highlight[:2] for highlight in highlighter.highlights(hit.snippet)]
-    hit.archived = not layout.noarchive
+def _result(
+    query_terms: QueryTerms, highlighter: Highlighter, document: StoredDocument, score: float
+) -> Result:
+    result = Result(document, score)
+    layout, blocks = document.layout(), document.blocks()
+    passage = best_passage(query_terms, document, layout, blocks)
+    result.snippet = excerpt(highlighter, layout, blocks, passage.block)
+    result.cached = not layout.noarchive
+    texts = {"title": document.title, "snippet": result.snippet}
     if passage.anchor:
-        hit.section_title = passage.title
-        hit.section_highlights = [
-            highlight[:2] for highlight in highlighter.highlights(passage.title)
-        ]
-        hit.section_url = f"{record.url}#{quote(passage.anchor, safe=_FRAGMENT_SAFE)}"
-    return hit
+        url = f"{document.url}#{quote(passage.anchor, safe=_FRAGMENT_SAFE)}"
+        result.section = Section(passage.title, url)
+        texts["section"] = passage.title
+    for name, text in texts.items():
+        result.highlights[name] = [each[:2] for each in highlighter.highlights(text)]
+    return result
+
+
+def refreshed(searcher: Searcher | None, folder: IndexFolder, config: SearchConfig) -> Searcher:
+    """Return `searcher`, or a new one if anything has been published or configured since."""
+    if searcher and vars(searcher.config) == vars(config) and searcher.db.is_current():
+        return searcher
+    newer = Searcher(folder, config)
+    if searcher:
+        searcher.close()
+    return newer

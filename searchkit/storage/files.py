@@ -5,7 +5,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from searchkit.errors import Error
+from searchkit.errors import StorageError
 from searchkit.ownership import adopt
 
 SPARE_BYTES = 1 << 20
@@ -14,7 +14,7 @@ SPARE_BYTES = 1 << 20
 def check_room(path: str, needed: int) -> None:
     free = shutil.disk_usage(path).free
     if free < needed + SPARE_BYTES:
-        raise Error(
+        raise StorageError(
             f"the disk of {path} has {free >> 20} MiB free, and {(needed >> 20) + 1} MiB are "
             "needed",
             "free some space and run this again",

@@ -10,7 +10,6 @@ from searchkit.config.searchd import read_search_config
 from searchkit.errors import IndexUnavailable, RequestError
 from searchkit.programs import CGI_PROGRAMS, REPORTS
 from searchkit.web.access import FORWARDED
-from searchkit.web.answers import answer
 from searchkit.web.exchange import STATUSES, Request, Response, fields_of, json_response
 from searchkit.web.pages import forms
 from searchkit.web.pages.results import results_page
@@ -124,12 +123,12 @@ def _view(visit: Visit) -> Response:
     if visit.format == "html":
         return results_page(visit) if visit.options.asks else forms.home(visit)
     if visit.format == "json":
-        return json_response(answer(visit))
+        return json_response(visit.answer())
     from searchkit.web.pages import feeds
 
     if visit.format == "opensearch":
         return feeds.opensearch(visit)
-    found = answer(visit)
+    found = visit.answer()
     return feeds.atom(visit, found) if visit.format == "atom" else feeds.record("search", found)
 
 

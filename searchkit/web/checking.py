@@ -2,18 +2,18 @@
 
 from searchkit.config.frontend import FrontEnd, front_end_file, front_end_names, read_front_end
 from searchkit.config.searchd import read_search_config
-from searchkit.errors import Error, RequestError
+from searchkit.errors import ConfigError, Error, RequestError
 from searchkit.layout import IndexFolder
 from searchkit.search.filters import period_of
 from searchkit.search.params import page_too_large
 from searchkit.web.render.page import INCLUDES, included, templates_of
 
 
-def front_end_mistakes(folder: IndexFolder) -> list[str]:
+def front_end_mistakes(folder: IndexFolder) -> list[Error]:
     """Of the front ends that may search this index."""
     # With no search.cnf, the built-in programs still use the include files.
     names = dict.fromkeys([*front_end_names(folder.data), "search"])
-    mistakes = []
+    mistakes: list[Error] = []
     for name in names:
         path = front_end_file(folder.data, name)
         try:
@@ -24,12 +24,13 @@ def front_end_mistakes(folder: IndexFolder) -> list[str]:
                     included(front_end, part)
                 _check_defaults(front_end, folder)
             elif not (front_end.searchd or IndexFolder(folder.data, front_end.index).exists()):
-                mistakes.append(f"{path}: there is no index '{front_end.index}'; correct its Index")
+                cause = f"{path}: there is no index '{front_end.index}'"
+                mistakes.append(ConfigError(cause, "correct its Index"))
         except RequestError as error:
-            mistakes.append(f"{path}: {error}")
+            mistakes.append(ConfigError(f"{path}: {error.cause}", error.cure))
         except Error as error:
-            mistakes.append(str(error))
-    return list(dict.fromkeys(mistakes))
+            mistakes.append(error)
+    return mistakes
 
 
 def _check_defaults(front_end: FrontEnd, folder: IndexFolder) -> None:

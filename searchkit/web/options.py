@@ -31,21 +31,27 @@ _FILTERS = {
 NARROWING = ("ul", "cat", "lang", "type", "db", "de", *_FIELDS)
 
 
-def _problem(name: str, value: str) -> str:
+def _check(name: str, value: str) -> None:
     if name in CHOICE_OPTIONS and value not in CHOICE_OPTIONS[name]:
-        return f"The option {name} is one of: {', '.join(CHOICE_OPTIONS[name])}."
+        choices = ", ".join(CHOICE_OPTIONS[name])
+        raise RequestError(f"The option {name} is one of: {choices}.", code="bad_option")
     if name in NUMBER_OPTIONS:
         least = NUMBER_OPTIONS[name]
-        if not (
-            value.isascii()
-            and value.isdigit()
-            and len(value) < 10
-            and least <= int(value) <= LAST_PAGE
-        ):
-            return f"The option {name} is a whole number from {least} to {LAST_PAGE:,}."
+        is_number = value.isascii() and value.isdigit() and len(value) < 10
+        if not (is_number and least <= int(value) <= LAST_PAGE):
+            cause = f"The option {name} is a whole number from {least} to {LAST_PAGE:,}."
+            raise RequestError(cause, code="bad_option")
     if name not in ("q", "r") and len(value) > LONGEST_ADDRESS:
-        return f"The limit for the option {name} is {LONGEST_ADDRESS:,} characters."
-    return ""
+        cause = f"The limit for the option {name} is {LONGEST_ADDRESS:,} characters."
+        raise RequestError(cause, code="limit")
+
+
+def _is_sound(name: str, value: str) -> bool:
+    try:
+        _check(name, value)
+    except RequestError:
+        return False
+    return True
 
 
 def _given(fields: dict[str, str]) -> dict[str, str]:
@@ -58,13 +64,13 @@ def _given(fields: dict[str, str]) -> dict[str, str]:
             given |= {name: value.lower()} if value else {}
         else:
             given[name] = value
-    if "page" not in given and "np" in given and not _problem("np", given["np"]):
+    if "page" not in given and "np" in given and _is_sound("np", given["np"]):
         given["page"] = str(int(given["np"]) + 1)
     return given
 
 
 def _sound(fields: dict[str, str]) -> dict[str, str]:
-    return {name: value for name, value in _given(fields).items() if not _problem(name, value)}
+    return {name: value for name, value in _given(fields).items() if _is_sound(name, value)}
 
 
 def _remembered(request: Request, most_results: int) -> dict[str, str]:
@@ -98,8 +104,7 @@ class Options:
         for name, value in sorted(self._asked.items()):
             if name == "ps" and value.isdecimal() and float(value) > self._most_results:
                 raise page_too_large(self._most_results)
-            if problem := _problem(name, value):
-                raise RequestError(problem, code="limit" if "limit" in problem else "bad_option")
+            _check(name, value)
 
     @property
     def asks(self) -> bool:

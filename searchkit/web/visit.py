@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from urllib.parse import quote
 
+from searchkit.admin.visitors.answers import answer
 from searchkit.config.frontend import FrontEnd
 from searchkit.config.searchd import SearchConfig
 from searchkit.layout import IndexFolder
-from searchkit.programs import CGI_PROGRAMS
-from searchkit.search.searcher import Searcher
+from searchkit.programs import CGI_PROGRAMS, MONITOR_AGENT
+from searchkit.search.searcher import Searcher, refreshed
 from searchkit.web.access import Visitor
 from searchkit.web.exchange import Request
 from searchkit.web.options import Options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 class Visit:
@@ -43,17 +48,17 @@ class Visit:
 
     def searcher(self) -> Searcher:
         """Kept from request to request, until something is published or configured anew."""
-        if self._searcher is None or self._searcher.db.folder.path != self.folder.path:
-            self._searcher = self._current_searcher()
+        path = self.folder.path
+        if self._searcher is None or self._searcher.folder.path != path:
+            self._searcher = refreshed(self._searchers.get(path), self.folder, self.config)
+            self._searchers[path] = self._searcher
         return self._searcher
 
-    def _current_searcher(self) -> Searcher:
-        known = self._searchers.get(self.folder.path)
-        if known and (vars(known.config) != vars(self.config) or not known.db.is_current()):
-            self._searchers.pop(self.folder.path).close()
-            known = None
-        self._searchers[self.folder.path] = known or Searcher(self.folder, self.config)
-        return self._searchers[self.folder.path]
+    def answer(self) -> dict[str, Any]:
+        """Search, and return the answer as JSON."""
+        is_monitor = self.request.header("User-Agent").startswith(MONITOR_AGENT)
+        is_counted = self.format != "atom" and not is_monitor
+        return answer(self.searcher(), self.options.params(), not is_monitor, is_counted)
 
     def link(self, **changes: str) -> str:
         return self.options.link(self.program, **changes)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from searchkit.admin.health import check_configuration
-from searchkit.commands.operating.lcreatedb import SAMPLES
+from searchkit.admin.lifecycle import SAMPLES
 from searchkit.config import searchd, sets
 from searchkit.config.grammar import read_config
 from searchkit.config.spider import read_spider_config

@@ -12,7 +12,8 @@ import pytest
 import requests
 
 from searchkit.config.spider import SpiderConfig
-from searchkit.crawl.fetch.http import Fetcher
+from searchkit.crawl.fetch.fetcher import FetchRequest
+from searchkit.crawl.fetch.http import HttpFetcher
 from tests.support.kit import program
 from tests.support.pdf import pdf
 from tests.support.servers import web_server
@@ -67,9 +68,10 @@ def test_the_second_address_is_tried_when_the_first_drops_packets(serve, monkeyp
             return [entry for each in names for entry in look_up(each, *rest, **options)]
 
         monkeypatch.setattr(socket, "getaddrinfo", two_addresses)
-        fetcher = Fetcher(SpiderConfig(timeout=10))
+        fetcher = HttpFetcher(SpiderConfig(timeout=10))
         url = f"http://two.test:{site.port}/"
-        assert fetcher.fetch(url, fetcher.permit("two.test"), lambda _: (999, True)).outcome == "ok"
+        request = FetchRequest(url, lambda _: (999, True), fetcher.permit("two.test"))
+        assert fetcher.fetch(request).outcome == "ok"
 
 
 def test_debians_apache_answers_a_recrawl_with_304(public_kit):
@@ -156,4 +158,4 @@ def test_a_flaw_in_a_pdf_costs_only_that_part(kit):
 def test_the_systems_proxy_settings_are_not_asked_for(monkeypatch):
     monkeypatch.setenv("https_proxy", "http://127.0.0.1:1")
     monkeypatch.setattr(urllib.request, "getproxies", lambda: pytest.fail("unsafe after a fork"))
-    assert Fetcher(SpiderConfig())._proxies["https"] == "http://127.0.0.1:1"
+    assert HttpFetcher(SpiderConfig())._proxies["https"] == "http://127.0.0.1:1"

@@ -1,14 +1,15 @@
 import pytest
 
+from searchkit.extract.format import Original
 from searchkit.extract.html.metadata import robots_directives
-from searchkit.extract.registry import Formats
+from searchkit.extract.registry import Extractor
 
 URL = "http://site.test/dir/page.html"
 
 
 def read(markup, content_type="text/html"):
     body = markup.encode() if isinstance(markup, str) else markup
-    return Formats(1 << 24, 1 << 24).read(body, content_type, URL)
+    return Extractor(1 << 24, 1 << 24).read(Original(URL, body, content_type))
 
 
 @pytest.mark.parametrize(

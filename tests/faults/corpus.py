@@ -21,19 +21,19 @@ def random_page(rng, pages, words=4):
 def _hits(kit, further):
     with Searcher(kit.folder) as searcher:
         return {
-            each: searcher.search(SearchParams(each, limit=100)).hits
+            each: searcher.search(SearchParams(each, limit=100)).results
             for each in (*REQUESTS, *further)
         }
 
 
 def ranked(kit, *further):
     """The first hundred pages that each request finds, in order."""
-    return {each: [hit.header.url for hit in hits] for each, hits in _hits(kit, further).items()}
+    return {each: [hit.url for hit in hits] for each, hits in _hits(kit, further).items()}
 
 
 def scores(kit):
     return {
-        each: {hit.header.url: round(hit.scored.score, 9) for hit in hits}
+        each: {hit.url: round(hit.score, 9) for hit in hits}
         for each, hits in _hits(kit, ()).items()
     }
 

@@ -30,7 +30,7 @@ class Requests:
         query = SearchParams(text, parser.MODES[choice % 3], limit=2)
         query.rank = RANKINGS[choice // 3 % 3]
         with suppress(RequestError):
-            self.searcher.search(query).as_json()
+            self.searcher.search(query).to_json()
         with suppress(RequestError):
             self.searcher.complete(text, [])
 

@@ -83,9 +83,9 @@ def answers(both, text, **options):
 )
 def test_the_same_pages_match(both, text):
     first, second = answers(both, text)
-    assert (second.total, len(second.hits)) == (first.total, len(first.hits))
+    assert (second.total, len(second.results)) == (first.total, len(first.results))
     if first.total <= 100:
-        assert {hit.header.url for hit in second.hits} == {hit.header.url for hit in first.hits}
+        assert {hit.url for hit in second.results} == {hit.url for hit in first.results}
 
 
 @pytest.mark.parametrize("rank", ["tuned", "classic", "frequency"])
@@ -93,14 +93,14 @@ def test_the_same_pages_match(both, text):
 def test_paging_reaches_every_match_once(both, rank, sort):
     for searcher in both:
         queries = [query("otter", page=n, rank=rank, sort=sort) for n in range(1, 7)]
-        urls = [hit.header.url for each in queries for hit in searcher.search(each).hits]
+        urls = [hit.url for each in queries for hit in searcher.search(each).results]
         assert len(urls) == len(set(urls)) == HOSTS * PAGES + 2
 
 
 @pytest.mark.parametrize("sort", ["rate", "date"])
 def test_grouping(both, sort):
     first, second = (
-        sorted((hit.header.host, hit.more_from_site) for hit in answer.hits)
+        sorted((hit.url.split("/")[2], hit.more_from_site) for hit in answer.results)
         for answer in answers(both, "otter", group=True, sort=sort)
     )
     assert first == second and len(first) == HOSTS

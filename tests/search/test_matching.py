@@ -19,7 +19,7 @@ WORDS = "fox owl red barn vole newt toad".split()
 def found(searcher, request, mode="any", rank="tuned"):
     query = SearchParams(request, mode, limit=100)
     query.correct, query.rank = False, rank
-    return [path_of(hit.header.url) for hit in searcher.search(query).hits]
+    return [path_of(hit.url) for hit in searcher.search(query).results]
 
 
 def random_request(rng, depth):
@@ -179,7 +179,7 @@ def test_no_request_breaks_a_search(searcher):
         query.rank = rng.choice(RANKINGS)
         searcher.complete(query.query, [])
         try:
-            answered += bool(searcher.search(query).hits)
+            answered += bool(searcher.search(query).results)
         except RequestError as refusal:
             assert refusal.status == 400
     assert answered > 100

@@ -8,7 +8,7 @@ from typing import Any
 
 from searchkit.crawl.db import rejections, removals
 from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.db.verdicts import REJECTED
+from searchkit.crawl.verdicts import REJECTED
 from searchkit.layout import IndexFolder
 from searchkit.storage import databases
 from searchkit.storage.migrations import rows_of

@@ -1,6 +1,6 @@
 """Replaces an index with a backup."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from searchkit.admin.backup import archive
@@ -15,15 +15,22 @@ from searchkit.storage import locks
 from searchkit.storage.scratch import scratch_folder
 
 
-def restore(
-    folder: IndexFolder, source: Path, warn: Callable[[str], None]
-) -> tuple[Publication, Carried]:
+@dataclass(frozen=True)
+class Restoration:
+    publication: Publication
+    kept: Carried
+    warnings: list[str]
+
+
+def restore(folder: IndexFolder, source: Path) -> Restoration:
+    source.stat()  # so that a slip in its name makes no data folder
+    warnings = []
     make_folder(folder.data, folder.data)
     with scratch_folder(folder.data, "restore", adopted=True) as work:
         name, proposals = archive.unpack(source, work)
         if archive.keep_storage(work, folder, is_another=name != folder.name):
-            warn(
-                f"warning: the backup's storage.cnf is now storage.cnf{archive.SET_ASIDE}, "
+            warnings.append(
+                f"the backup's storage.cnf is now storage.cnf{archive.SET_ASIDE}, "
                 f"so that this cannot replace what '{name}' has published"
             )
         make_folder(folder.path, folder.data)
@@ -35,8 +42,9 @@ def restore(
             pause.resume(folder)
             try:
                 with CrawlDb(folder) as db:
-                    return publish(db, rebuild=True, take_over=True), carried
+                    return Restoration(publish(db, rebuild=True, take_over=True), carried, warnings)
             except ClusterUnavailable as error:
                 raise ClusterUnavailable(
-                    f"the backup is restored, but only `index --rebuild` will show it: {error}"
+                    f"the backup is restored, but {error.cause}",
+                    "only `index --rebuild` will show it",
                 ) from None

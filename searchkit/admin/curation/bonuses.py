@@ -1,10 +1,36 @@
 """Bonuses: amounts that are added to a page's score for every query."""
 
+from dataclasses import dataclass
+
+from searchkit.admin import lookup
+from searchkit.admin.curation.changes import changing
 from searchkit.crawl.db.database import CrawlDb
+from searchkit.search.searcher import Searcher
 
 
-def set_bonus(db: CrawlDb, addresses: list[str], bonus: int) -> None:
-    """For the first address. The others are earlier names of the same page."""
-    db.connection.executemany("DELETE FROM bonuses WHERE url = ?", zip(addresses))
-    if bonus:
-        db.tables.table("bonuses").insert({"url": addresses[0], "bonus": bonus})
+@dataclass(frozen=True)
+class Bonus:
+    url: str
+    bonus: int
+
+
+def bonuses(searcher: Searcher) -> list[Bonus]:
+    return [Bonus(url, bonus) for (_, url), bonus in searcher.overlay.bonuses.items()]
+
+
+def bonus_of(searcher: Searcher, typed: str) -> Bonus:
+    header = lookup.document(searcher, typed)
+    return Bonus(header.url, searcher.bonuses.get(header.id, 0))
+
+
+def set_bonus(db: CrawlDb, typed: str, bonus: int) -> Bonus:
+    with Searcher(db.folder) as searcher:
+        header = lookup.document(searcher, typed)
+        lookup.check_is_own(searcher, header)
+        earlier_names = searcher.db.aliases_of(header.url)
+    with changing(db):
+        statement = "DELETE FROM bonuses WHERE url = ?"
+        db.connection.executemany(statement, zip([header.url, *earlier_names]))
+        if bonus:
+            db.tables.table("bonuses").insert({"url": header.url, "bonus": bonus})
+    return Bonus(header.url, bonus)

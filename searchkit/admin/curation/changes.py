@@ -20,7 +20,5 @@ def changing(db: CrawlDb) -> Iterator[None]:
     try:
         sync_overlay(db)
     except IndexUnavailable as error:
-        cause = str(error).partition("; run this again")[0]
-        raise NotShown(
-            f"the change is saved, but searches will see it only after `index` or `status`: {cause}"
-        ) from None
+        cure = "searches will see it only after `index` or `status`"
+        raise NotShown(f"the change is saved, but {error.cause}", cure) from None

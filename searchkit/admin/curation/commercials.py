@@ -1,72 +1,96 @@
-"""Reads commercials: a row each, as `word#html#price#owner`."""
+"""Commercials: sponsored results, and the rows `word#html#price#owner` that describe them."""
 
 import re
 import sys
-from dataclasses import asdict, dataclass
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
+from searchkit.admin.curation.changes import changing
 from searchkit.config.grammar import read_text
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import UsageError
 from searchkit.search.commercials import MOST_WORDS, key_of
 
 LONGEST_HTML = 16 << 10
+HIGHEST_PRICE = 1e12
+_UNCHANGED = "nothing was changed"
 
 
 @dataclass(frozen=True)
 class Commercial:
-    key: str
     word: str
     html: str
-    price: float
-    owner: str
+    price: float = 0
+    owner: str = ""
+    odds: float = field(default=0, compare=False)  # among its word's; set only in a listing
+
+    def __post_init__(self) -> None:
+        if not 0 < len(key_of(self.word).split()) <= MOST_WORDS:
+            raise UsageError(f"a commercial is for a word, or for up to {MOST_WORDS}", _UNCHANGED)
+        if not 0 < len(self.html) <= LONGEST_HTML:
+            raise UsageError(f"the HTML must be 1 to {LONGEST_HTML:,} characters long", _UNCHANGED)
+        if not 0 <= self.price <= HIGHEST_PRICE:
+            raise UsageError("a price is a number such as 20 or 0.5", _UNCHANGED)
 
 
 def read_rows(path: str | None, priced: bool) -> dict[int, Commercial]:
-    """By line number. One bad row refuses them all."""
+    """Return the commercials of a file or of stdin, by line. One bad row refuses them all."""
     from_stdin = path in (None, "-")
     text = read_text(sys.stdin.fileno() if from_stdin else str(path))
     rows = {}
     for number, line in enumerate(text.split("\n"), 1):
         try:
             if line.strip():
-                rows[number] = _commercial(line.strip(), priced)
-        except ValueError as problem:
-            raise UsageError(
-                f"{'stdin' if from_stdin else path}:{number}: {problem}", "nothing was changed"
-            ) from None
+                rows[number] = _parse(line.strip(), priced)
+        except UsageError as error:
+            place = f"{'stdin' if from_stdin else path}:{number}"
+            raise UsageError(f"{place}: {error.cause}", error.cure) from None
     return rows
 
 
-def _commercial(line: str, priced: bool) -> Commercial:
+def _parse(line: str, priced: bool) -> Commercial:
     # The HTML may hold #, and so may the end of a word such as C#.
-    row = (
-        re.fullmatch(r"([^#]*(?:#(?=#.*#.*#))?)#(.*)#([^#]*)#([^#]*)", line)
-        if line.count("#") > 2
-        else None
-    )
+    pattern = r"([^#]*(?:#(?=#.*#.*#))?)#(.*)#([^#]*)#([^#]*)"
+    row = re.fullmatch(pattern, line) if line.count("#") > 2 else None
     if not row:
-        raise ValueError("a row is word#html#price#owner")
+        raise UsageError("a row is word#html#price#owner", _UNCHANGED)
     word, html, price, owner = (cell.strip() for cell in row.groups())
-    key = key_of(word)
-    if not 0 < len(key.split()) <= MOST_WORDS:
-        raise ValueError(f"a row starts with a word, or with up to {MOST_WORDS}")
-    if not 0 < len(html) <= LONGEST_HTML:
-        raise ValueError(f"the HTML must be 1 to {LONGEST_HTML:,} characters long")
     if priced and not re.fullmatch(r"[0-9]{1,12}(\.[0-9]+)?", price):
-        raise ValueError(f"the price {price[:20]!r} is not a number such as 20 or 0.5")
-    return Commercial(key, word, html, float(price) if priced else 0, owner)
+        raise UsageError(f"the price {price[:20]!r} is not a number such as 20 or 0.5", _UNCHANGED)
+    return Commercial(word, html, float(price) if priced else 0, owner)
 
 
-def commercials(db: CrawlDb, key: str | None = None) -> list[Commercial]:
-    query = "SELECT * FROM commercials WHERE key = coalesce(?, key) ORDER BY key, price DESC, rowid"
-    return [Commercial(*row) for row in db.execute(query, [key])]
+def commercials(db: CrawlDb, word: str | None) -> list[Commercial]:
+    """Return all commercials, or those of one word, each with its odds of being drawn."""
+    rows = db.execute(
+        "SELECT * FROM commercials WHERE key = coalesce(?, key) ORDER BY key, price DESC, rowid",
+        [None if word is None else key_of(word)],
+    )
+    by_key: defaultdict[str, list[Commercial]] = defaultdict(list)
+    for row in rows:
+        by_key[row["key"]].append(Commercial(row["word"], row["html"], row["price"], row["owner"]))
+    listed = []
+    for rivals in by_key.values():
+        total = sum(each.price for each in rivals)
+        shares = [each.price / total if total else 1 / len(rivals) for each in rivals]
+        listed += [replace(e, odds=round(s, 4)) for e, s in zip(rivals, shares, strict=True)]
+    return listed
 
 
-def add_commercials(db: CrawlDb, added: list[Commercial]) -> None:
+def add(db: CrawlDb, added: Iterable[Commercial]) -> None:
     """One that is there already gets its new price."""
-    db.tables.table("commercials").insert_all(map(asdict, added), replace=True)
+    rows = [(key_of(each.word), each.word, each.html, each.price, each.owner) for each in added]
+    with changing(db):
+        db.connection.executemany("INSERT OR REPLACE INTO commercials VALUES (?, ?, ?, ?, ?)", rows)
 
 
-def remove_commercial(db: CrawlDb, commercial: Commercial) -> bool:
-    statement = "DELETE FROM commercials WHERE key = :key AND html = :html AND owner = :owner"
-    return db.execute(statement, asdict(commercial)).rowcount > 0
+def remove(db: CrawlDb, removed: Iterable[Commercial]) -> list[Commercial]:
+    """Remove these, whatever their price, and return those that were not there."""
+    statement = "DELETE FROM commercials WHERE key = ? AND html = ? AND owner = ?"
+    with changing(db):
+        return [
+            each
+            for each in removed
+            if not db.execute(statement, [key_of(each.word), each.html, each.owner]).rowcount
+        ]

@@ -1,20 +1,49 @@
 """Pins: pages that come first for one query."""
 
-from typing import Any
+from dataclasses import dataclass
 
+from searchkit.admin import lookup
+from searchkit.admin.curation.changes import changing
 from searchkit.crawl.db.database import CrawlDb
+from searchkit.errors import NotFound, UsageError
+from searchkit.search.commercials import pin_key
+from searchkit.search.searcher import Searcher
 
 
-def pins(db: CrawlDb, key: str | None = None) -> list[dict[str, Any]]:
-    sql = "SELECT request, url FROM pins WHERE key = coalesce(?, key) ORDER BY key, rowid"
-    return list(map(dict, db.execute(sql, [key])))
+@dataclass(frozen=True)
+class Pin:
+    query: str
+    url: str
 
 
-def pin(db: CrawlDb, key: str, query: str, url: str) -> None:
-    db.execute("INSERT OR IGNORE INTO pins VALUES (?, ?, ?)", [key, query, url])
+def _key(query: str) -> str:
+    if key := pin_key(query):
+        return key
+    raise UsageError(
+        "a pin needs a query", 'name it, as in: pin "opening hours" https://example.org/visit'
+    )
 
 
-def unpin(db: CrawlDb, key: str, url: str | None) -> int:
-    return db.execute(
-        "DELETE FROM pins WHERE key = ? AND url = coalesce(?, url)", [key, url]
-    ).rowcount
+def pins(db: CrawlDb, query: str | None) -> list[Pin]:
+    statement = "SELECT request, url FROM pins WHERE key = coalesce(?, key) ORDER BY key, rowid"
+    return [Pin(*row) for row in db.execute(statement, [None if query is None else _key(query)])]
+
+
+def pin(db: CrawlDb, query: str, typed: str) -> Pin:
+    key = _key(query)
+    with Searcher(db.folder) as searcher:
+        url = lookup.document(searcher, typed).url
+    with changing(db):
+        db.execute("INSERT OR IGNORE INTO pins VALUES (?, ?, ?)", [key, query, url])
+    return Pin(query, url)
+
+
+def unpin(db: CrawlDb, query: str, typed: str | None) -> int:
+    """Drop one pin, or all of a query's, and return how many that were."""
+    key, statement = _key(query), "DELETE FROM pins WHERE key = ? AND url = coalesce(?, url)"
+    with changing(db):
+        meant = lookup.meanings_in(db, typed) if typed else [None]
+        count = sum(db.execute(statement, [key, url]).rowcount for url in meant)
+    if not count:
+        raise NotFound("there is no such pin", "`pin` lists them")
+    return count

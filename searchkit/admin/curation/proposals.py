@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from searchkit import urls
 from searchkit.admin import lookup
@@ -11,37 +12,48 @@ from searchkit.admin.visitors.proposals_db import Visitors
 from searchkit.crawl.db import crawl_status, rejections, removals, sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.sources import SourceRecord
-from searchkit.crawl.db.verdicts import CONFIRMED, REJECTED, UNCONFIRMED, place_of
 from searchkit.crawl.run import Crawl, Options, Report
+from searchkit.crawl.verdicts import CONFIRMED, REJECTED, UNCONFIRMED, place_of
 from searchkit.errors import IndexUnavailable, NotFound
 from searchkit.extract.dates import DAY
+from searchkit.logs import as_datetime
 from searchkit.search.searcher import Searcher
 
 MOST_UNCONFIRMED_PAGES = 10_000
 
 
-@dataclass
+@dataclass(frozen=True)
 class Proposal:
+    url: str
+    status: str  # "unconfirmed", "confirmed" or "rejected"
+    time: datetime
+    crawled: datetime | None
+
+
+@dataclass
+class _Known:
+    """A proposal, with the source that crawls it if it has one."""
+
     url: str
     status: str
     time: float
     source: SourceRecord | None
 
 
-def proposals(db: CrawlDb) -> list[Proposal]:
+def _known(db: CrawlDb) -> list[_Known]:
     with Visitors(db.folder) as visitors:
         proposed = visitors.proposals()
     # The web server's user writes that file, so nothing in it is taken on trust.
     found = {
-        url: Proposal(url, UNCONFIRMED, min(max(at or 0, 0), time.time()), None)
+        url: _Known(url, UNCONFIRMED, min(max(at or 0, 0), time.time()), None)
         for url, at in proposed.items()
         if url and url.startswith(urls.WEB_SCHEMES) and urls.normalise(url) == url
     }
     for url, (verdict, at) in rejections.verdicts(db).items():
-        found.setdefault(url, Proposal(url, verdict, at, None)).status = verdict
+        found.setdefault(url, _Known(url, verdict, at, None)).status = verdict
     for record in sources.stored(db):
         if record.kind == sources.PROPOSAL:
-            unknown = Proposal(record.address, UNCONFIRMED, record.crawled or 0, None)
+            unknown = _Known(record.address, UNCONFIRMED, record.crawled or 0, None)
             found.setdefault(record.address, unknown).source = record
     rejects = rejections.verdicts_in_force(db).rejects
     for url in filter(rejects, found):
@@ -49,9 +61,23 @@ def proposals(db: CrawlDb) -> list[Proposal]:
     return sorted(found.values(), key=lambda each: each.time)
 
 
-def named(db: CrawlDb, typed: str, verdict: str) -> list[Proposal]:
+def listed(db: CrawlDb, rejected: bool) -> list[Proposal]:
+    """Return the rejected proposals, or all the others, the oldest first."""
+    return [
+        Proposal(
+            each.url,
+            each.status,
+            datetime.fromtimestamp(each.time, UTC),
+            as_datetime(each.source.crawled) if each.source else None,
+        )
+        for each in _known(db)
+        if (each.status == REJECTED) == rejected
+    ]
+
+
+def _named(db: CrawlDb, typed: str, verdict: str) -> list[_Known]:
     """`all` means those that wait for a verdict. To reject a folder is to reject all under it."""
-    known = proposals(db)
+    known = _known(db)
     if typed.lower() == "all":
         return [each for each in known if each.status == UNCONFIRMED]
     by_url = {each.url: each for each in known}
@@ -60,19 +86,20 @@ def named(db: CrawlDb, typed: str, verdict: str) -> list[Proposal]:
     own = by_url.get(url)
     under = [each for each in known if each is not own and _is_under(each.url, url)]
     if verdict == REJECTED and under:
-        return [own or Proposal(url, REJECTED, time.time(), None), *under]
+        return [own or _Known(url, REJECTED, time.time(), None), *under]
     if own:
         return [own]
     nearest = lookup.nearest_of(lookup.meanings(typed)[0], by_url)
-    raise NotFound(f"{typed} was not proposed" + (f"; the nearest is {nearest}" if nearest else ""))
+    raise NotFound(f"{typed} was not proposed", f"the nearest is {nearest}" if nearest else "")
 
 
 def _is_under(url: str, folder: str) -> bool:
     return folder.endswith("/") and place_of(url).startswith(place_of(folder))
 
 
-def judge(db: CrawlDb, chosen: list[Proposal], verdict: str) -> None:
-    """A rejected site's pages leave the search and storage at once."""
+def judge(db: CrawlDb, typed: str, verdict: str) -> list[str]:
+    """Confirm or reject, and return the addresses. Rejected pages leave the search at once."""
+    chosen = _named(db, typed, verdict)
     with changes.changing(db):
         for proposal in chosen:
             rejections.set_verdict(db, proposal.url, verdict)
@@ -85,13 +112,14 @@ def judge(db: CrawlDb, chosen: list[Proposal], verdict: str) -> None:
     elif revived := {each.url: time.time() for each in chosen if each.status == REJECTED}:
         with Visitors(db.folder, create=True) as visitors:
             visitors.restore(revived)
+    return [each.url for each in chosen]
 
 
 def withdraw_finished(db: CrawlDb) -> None:
     """End the wait that visitors are told of: for rejected sites, and those that searches show."""
     with Visitors(db.folder) as visitors:
         waiting = visitors.proposals()
-    listed = [each for each in proposals(db) if each.url in waiting]
+    listed = [each for each in _known(db) if each.url in waiting]
     finished = [each.url for each in listed if each.status == REJECTED]
     if crawled := [each.url for each in listed if each.source and not each.source.unfinished]:
         with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
@@ -110,7 +138,7 @@ def _withdraw(db: CrawlDb, addresses: list[str]) -> None:
         visitors.withdraw(addresses)
 
 
-def _record(proposal: Proposal, depth: int) -> SourceRecord:
+def _record(proposal: _Known, depth: int) -> SourceRecord:
     limits = {"untrusted": True, "max_pages": MOST_UNCONFIRMED_PAGES}
     options = {"depth": depth} | (limits if proposal.status == UNCONFIRMED else {})
     return SourceRecord(sources.PROPOSAL, proposal.url, options)
@@ -121,7 +149,7 @@ def crawl_proposals(
 ) -> list[Report]:
     """Those not crawled yet. One that cannot be read is tried again, until it is too old."""
     reports = []
-    for proposal in proposals(crawl.db):
+    for proposal in _known(crawl.db):
         url = proposal.url
         if options.should_stop():
             break
@@ -138,7 +166,7 @@ def crawl_proposals(
     return reports
 
 
-def _is_due(proposal: Proposal, depth: int, confirmed_only: bool) -> bool:
+def _is_due(proposal: _Known, depth: int, confirmed_only: bool) -> bool:
     if proposal.status == REJECTED or (confirmed_only and proposal.status != CONFIRMED):
         return False
     source = proposal.source

@@ -1,6 +1,8 @@
 """Takes pages out of the search at once, and out of storage."""
 
 from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from searchkit import urls
 from searchkit.admin import lookup
@@ -14,7 +16,26 @@ from searchkit.search.searcher import Searcher
 from searchkit.storage import locks
 
 
-def covered(db: CrawlDb, typed: str, prefix: bool, block: bool) -> tuple[str, list[str]]:
+@dataclass(frozen=True)
+class Removal:
+    url: str  # the address that was meant
+    removed: list[str]
+    blocked: bool
+
+
+@dataclass(frozen=True)
+class Block:
+    url: str
+    prefix: bool
+    since: datetime
+
+
+def blocks(db: CrawlDb) -> list[Block]:
+    rows = removals.blocks(db)
+    return [Block(url, prefix, datetime.fromtimestamp(at, UTC)) for url, prefix, at in rows]
+
+
+def covered(db: CrawlDb, typed: str, prefix: bool, block: bool) -> Removal:
     """The address that is meant, and the pages that would go. A block needs no page yet."""
     meanings = lookup.meanings_in(db, typed)
     for url in meanings:
@@ -33,22 +54,21 @@ def covered(db: CrawlDb, typed: str, prefix: bool, block: bool) -> tuple[str, li
                 elif not pages:
                     lookup.check_is_own(searcher, header)
         if pages:
-            return url, sorted(pages)
+            return Removal(url, sorted(pages), block)
     # On a host that was never met, the address is likelier a slip than a precaution.
     in_folder = meanings[0].startswith(tuple(sources.file_roots(db)))
     if block and (in_folder or inventory.knows_host(db, urls.host_of(meanings[0]) or "?")):
-        return meanings[0], []
+        return Removal(meanings[0], [], block)
     nearest = lookup.nearest_of(meanings[0], inventory.document_addresses(db))
-    raise NotFound(
-        f"{typed} is not in the index" + (f"; the nearest is {nearest}" if nearest else "")
-    )
+    raise NotFound(f"{typed} is not in the index", f"the nearest is {nearest}" if nearest else "")
 
 
-def remove(db: CrawlDb, url: str, pages: list[str], prefix: bool, block: bool) -> None:
+def remove(db: CrawlDb, removal: Removal, prefix: bool) -> None:
+    url, block = removal.url, removal.blocked
     try:
         with changes.changing(db):
             removals.note_removal(db, url, prefix, block)
-            for copy in pages:
+            for copy in removal.removed:
                 if not (copy == url or (prefix and copy.startswith(url))):
                     removals.note_removal(db, copy, False, block)
     except changes.NotShown:
@@ -78,6 +98,4 @@ def unblock(db: CrawlDb, typed: str) -> str:
         if prefix and any(each.startswith(url) for each in meanings):
             raise NotFound(f"{typed} is blocked with all under {url}", "unblock that")
     nearest = lookup.nearest_of(meanings[0], [url for url, _, _ in blocks])
-    raise NotFound(
-        f"{typed} is not blocked" + (f"; the nearest block is {nearest}" if nearest else "")
-    )
+    raise NotFound(f"{typed} is not blocked", f"the nearest block is {nearest}" if nearest else "")

@@ -1,9 +1,10 @@
 """The reports on a crawl: broken links, and outcomes by site."""
 
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 from searchkit.crawl import reports_db
 from searchkit.crawl.reasons import PASSING, REASONS
+from searchkit.crawl.reports_db import BrokenLink, SiteOutcome
 from searchkit.layout import IndexFolder
 
 LINK_COLUMNS = ("page", "link", "problem", "status", "detail")
@@ -12,30 +13,38 @@ SERIES = ("indexed", "left_out", "failed")
 _FAILED = PASSING | {"not_found", "denied", "http_error", "bad_redirect", "too_large"}
 
 
-def broken_links(folder: IndexFolder, redirects: bool) -> list[dict[str, Any]]:
-    rows = reports_db.links(folder, redirects)
-    for row in rows:
-        if row["problem"] != "redirect":
-            row["detail"] = REASONS.get(row["detail"], "the page has no such anchor")
-    return rows
+@dataclass
+class SiteReport:
+    site: str
+    documents: int = 0
+    # Addresses, by how their last fetch went:
+    indexed: int = 0
+    left_out: int = 0
+    failed: int = 0
+    outcomes: list[SiteOutcome] = field(default_factory=list)
 
 
-def sites(folder: IndexFolder) -> list[dict[str, Any]]:
-    """Each site with its totals and its outcomes, the largest first."""
-    found: dict[str, dict[str, Any]] = {}
+def broken_links(folder: IndexFolder, redirects: bool) -> list[BrokenLink]:
+    return [
+        each
+        if each.problem == "redirect"
+        else replace(each, detail=REASONS.get(each.detail, "the page has no such anchor"))
+        for each in reports_db.links(folder, redirects)
+    ]
+
+
+def sites(folder: IndexFolder) -> list[SiteReport]:
+    """Return each site with its totals and its outcomes, the largest first."""
+    found: dict[str, SiteReport] = {}
     for row in reports_db.sites(folder):
-        name = row["site"] = row["site"] or "(files)"
-        site = found.setdefault(
-            name, {"site": name, "documents": 0, **dict.fromkeys(SERIES, 0), "outcomes": []}
-        )
-        series = (
-            "indexed"
-            if row["outcome"] == "indexed"
-            else "failed"
-            if row["outcome"] in _FAILED
-            else "left_out"
-        )
-        site["documents"] += row["indexed"]
-        site[series] += row["pages"]
-        site["outcomes"].append(row)
-    return sorted(found.values(), key=lambda site: -site["documents"])
+        name = row.site or "(files)"
+        site = found.setdefault(name, SiteReport(name))
+        site.documents += row.indexed
+        site.outcomes.append(replace(row, site=name))
+        if row.outcome == "indexed":
+            site.indexed += row.pages
+        elif row.outcome in _FAILED:
+            site.failed += row.pages
+        else:
+            site.left_out += row.pages
+    return sorted(found.values(), key=lambda site: -site.documents)

@@ -3,16 +3,51 @@
 import time
 from collections import Counter
 from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass
 from datetime import date, timedelta
 from typing import Any
 
 from searchkit.admin.visitors import query_log
-from searchkit.errors import RequestError
-from searchkit.layout import IndexFolder
+from searchkit.errors import QueryError
+from searchkit.search.searcher import Searcher
 from searchkit.text.analysis import lower
 
 QUERY_COLUMNS = ("list", "text", "count", "before")
 LONGEST_PERIOD = 3_660
+
+
+@dataclass(frozen=True)
+class Tally:
+    text: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Trend(Tally):
+    before: int  # the count in the period before
+
+
+@dataclass(frozen=True)
+class QueryReport:
+    """What visitors searched for in one period."""
+
+    first: date
+    last: date
+    searches: int
+    searches_before: int
+    misses: int
+    days: dict[str, int]
+    queries: list[Tally]
+    words: list[Tally]
+    risers: list[Trend]
+    fallers: list[Trend]
+    not_found: list[Tally]
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the object that `sestat --json` prints."""
+        found = asdict(self) | {"first": str(self.first), "last": str(self.last)}
+        keys = {"first": "from", "last": "to", "queries": "requests"}
+        return {keys.get(name, name): value for name, value in found.items()}
 
 
 def period(days: int, first: str | None, last: str | None) -> tuple[date, date]:
@@ -21,9 +56,11 @@ def period(days: int, first: str | None, last: str | None) -> tuple[date, date]:
         start = date.fromisoformat(first) if first else end - timedelta(days - 1)
         start - (end - start) - timedelta(1)  # the period before it has to exist too
     except (ValueError, OverflowError):
-        raise RequestError("A date is written like 2026-01-31.", code="bad_date") from None
+        raise QueryError(
+            "That is not a date", "write it like 2026-01-31.", code="bad_date"
+        ) from None
     if not 0 <= (end - start).days < LONGEST_PERIOD:
-        raise RequestError(
+        raise QueryError(
             f"A period is 1 to {LONGEST_PERIOD:,} days, from its first to its last.",
             code="bad_date",
         )
@@ -46,9 +83,8 @@ def _top(counts: Mapping[str, int], most: int) -> list[tuple[str, int]]:
     return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:most]
 
 
-def query_statistics(
-    folder: IndexFolder, start: date, end: date, most: int, stop_words: Collection[str]
-) -> dict[str, Any]:
+def query_report(searcher: Searcher, start: date, end: date, most: int) -> QueryReport:
+    folder, stop_words = searcher.folder, searcher.lexicon.stop_words
     length = (end - start).days + 1
     days = {str(start + timedelta(at)): 0 for at in range(length)}
     queries: Counter[str] = Counter()
@@ -63,32 +99,30 @@ def query_statistics(
             earlier[query] += 1
     words, before = _words(queries, stop_words), _words(earlier, stop_words)
 
-    def changes(differences: Counter[str]) -> list[dict[str, Any]]:
-        return [
-            {"text": w, "count": words[w], "before": before[w]} for w, _ in _top(differences, most)
-        ]
+    def trends(differences: Counter[str]) -> list[Trend]:
+        return [Trend(word, words[word], before[word]) for word, _ in _top(differences, most)]
 
-    def counted(counts: Counter[str]) -> list[dict[str, Any]]:
-        return [{"text": text, "count": count} for text, count in _top(+counts, most)]
+    def tallies(counts: Counter[str]) -> list[Tally]:
+        return [Tally(text, count) for text, count in _top(+counts, most)]
 
-    return {
-        "from": str(start),
-        "to": str(end),
-        "searches": queries.total(),
-        "searches_before": earlier.total(),
-        "misses": misses.total(),
-        "days": days,
-        "requests": counted(queries),
-        "words": counted(words),
-        "risers": changes(words - before),
-        "fallers": changes(before - words),
-        "not_found": counted(misses),
-    }
+    return QueryReport(
+        first=start,
+        last=end,
+        searches=queries.total(),
+        searches_before=earlier.total(),
+        misses=misses.total(),
+        days=days,
+        queries=tallies(queries),
+        words=tallies(words),
+        risers=trends(words - before),
+        fallers=trends(before - words),
+        not_found=tallies(misses),
+    )
 
 
-def query_rows(statistics: Mapping[str, Any]) -> list[dict[str, Any]]:
+def query_rows(report: QueryReport) -> list[dict[str, Any]]:
+    """Return all of the report's lists as the rows of one table."""
+    found = report.to_json()
     lists = ("requests", "words", "risers", "fallers", "not_found")
-    days = [
-        {"list": "days", "text": day, "count": count} for day, count in statistics["days"].items()
-    ]
-    return [{"list": name, **row} for name in lists for row in statistics[name]] + days
+    days = [{"list": "days", "text": day, "count": count} for day, count in report.days.items()]
+    return [{"list": name, **row} for name in lists for row in found[name]] + days

@@ -1,6 +1,7 @@
 """The report on what an index stores."""
 
 import os
+from dataclasses import dataclass
 from pathlib import Path
 
 from searchkit.crawl.db import maintenance, sources
@@ -12,20 +13,35 @@ def size_of(path: str) -> int:
     return sum(each.stat().st_size for each in files if each.is_file())
 
 
-def statistics(db: CrawlDb) -> dict[str, object]:
+@dataclass(frozen=True)
+class Statistics:
+    documents: int
+    addresses: int
+    stored_versions: int
+    links: int
+    aliases: int
+    bonuses: int
+    pins: int
+    commercials: int
+    blocks: int
+    fetched_bytes: int
+    crawl_db_bytes: int
+    search_db_bytes: int
+    generations_bytes: int
+    ledgers_bytes: int  # of the folder that holds OpenSearch's manifests
+    web_bytes: int
+    sources: list[str]
+
+
+def statistics(db: CrawlDb) -> Statistics:
     folder = db.folder
-    sizes = {
-        "crawl_db": folder.crawl_db,
-        "search_db": folder.search_db,
-        "generations": folder.generations,
-        "ledgers": folder.manifests,
-        "web": folder.web,
-    }
-    claimants = [
-        f"{each.kind} {each.address}" for each in sources.stored(db) if each.kind != sources.DAEMON
-    ]
-    return {
+    named = (each for each in sources.stored(db) if each.kind != sources.DAEMON)
+    return Statistics(
         **maintenance.counts(db),
-        **{f"{name}_bytes": size_of(path) for name, path in sizes.items()},
-        "sources": claimants,
-    }
+        crawl_db_bytes=size_of(folder.crawl_db),
+        search_db_bytes=size_of(folder.search_db),
+        generations_bytes=size_of(folder.generations),
+        ledgers_bytes=size_of(folder.manifests),
+        web_bytes=size_of(folder.web),
+        sources=[f"{each.kind} {each.address}" for each in named],
+    )

@@ -9,14 +9,15 @@ from dataclasses import dataclass
 
 from searchkit.admin import health
 from searchkit.admin.curation import proposals
+from searchkit.admin.services import processes
 from searchkit.admin.visitors import query_log, response_cache
 from searchkit.admin.visitors.proposals_db import Visitors
 from searchkit.config.searchd import read_search_config
 from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.reasons import cannot_read
+from searchkit.crawl.policy.losses import FORCE_A_CRAWL
 from searchkit.crawl.recheck import Reach, recheck
 from searchkit.crawl.run import Crawl, Options, Report
-from searchkit.errors import Error
+from searchkit.errors import Busy, Error
 from searchkit.index import pause
 from searchkit.index.publish import publish
 from searchkit.layout import IndexFolder
@@ -25,6 +26,7 @@ from searchkit.storage import locks
 
 JOBS = ("db", "check", "search", "cache")
 TICK = 0.1
+COMMAND = "vagabond_daemon"
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,7 @@ class Daemon:
     def _db(self) -> str:
         found = health.examine(self.folder)
         if found.problems:
-            raise Error("; ".join(found.problems))
+            raise Error("; ".join(map(str, found.problems)))
         return "; ".join(found.repairs) or "the index is sound"
 
     def _check(self) -> str:
@@ -145,13 +147,11 @@ class Daemon:
             db = stack.enter_context(CrawlDb(self.folder))
             reports = work(Crawl(db), Options(should_stop=gives_way))
         if holds := [hold for report in reports for hold in report.holds]:
-            raise Error(str(holds[0]).replace("run again with", "run `crawl` with"))
+            raise holds[0].error(FORCE_A_CRAWL)
         results = [
             f"{count} {result}" for report in reports for result, count in report.results.items()
         ]
-        results += [
-            cannot_read(u.address, u.reason, u.detail) for report in reports for u in report.unread
-        ]
+        results += [str(each.error()) for report in reports for each in report.unread]
         return ", ".join(results) or "nothing to do"
 
     def _publish(self) -> str:
@@ -176,3 +176,35 @@ class Daemon:
         with Visitors(self.folder) as visitors:
             visitors.forget_old_proposers()
         return f"removed {removed} cached responses"
+
+
+def run_daemon(
+    folder: IndexFolder,
+    settings: Settings,
+    *,
+    once: bool,
+    detach: bool,
+    on_start: Callable[[], None],
+    tell: Callable[[str], None],
+    complain: Callable[[str], None],
+) -> bool:
+    """Run the jobs until a signal comes, or each once. Return False if one of those failed."""
+    processes.outlive_hangups()
+    CrawlDb(folder).close()
+    log, lock = Log(folder.logs, "searchkit"), folder.file(locks.DAEMON_LOCK)
+    let_go = processes.detach(log.path) if detach else lambda: None
+    with ExitStack() as stack, processes.stop_requests() as should_stop:
+        if not locks.take(stack, lock, COMMAND):
+            cause = f"{locks.holder_of(lock)} runs on this index already"
+            raise Busy(cause, "`stop_daemon` stops it")
+        log.write("started", f"{COMMAND} {folder.name}")
+        on_start()
+        let_go()
+        daemon = Daemon(folder, settings, should_stop, tell, complain)
+        went_well = True
+        if once:
+            went_well = daemon.once()
+        else:
+            daemon.run()
+        log.write("stopped", f"{COMMAND} {folder.name}")
+    return went_well

@@ -10,6 +10,7 @@ from pathlib import Path
 from string import Template
 
 from searchkit import layout, programs
+from searchkit.admin.services import permissions
 from searchkit.config.frontend import front_end_names
 from searchkit.errors import UsageError
 from searchkit.layout import IndexFolder
@@ -42,7 +43,12 @@ class Deployment:
             [self.bin / name for name in programs.MODULES] if self.bin else []
         )
 
-    def check(self) -> None:
+    def check(self, web_group: str | None) -> None:
+        """Raise for whatever would go wrong, before anything is written."""
+        if not self.url_path.replace("/", "").replace("-", "").replace("_", "").isalnum():
+            raise UsageError("--url-path is not a plain path", "write it like /search")
+        if web_group:
+            permissions.group_id(web_group)
         if " " in sys.executable:
             raise UsageError(
                 f"no script can start {sys.executable}", "install under a path with no space"
@@ -84,6 +90,14 @@ class Deployment:
             draft.unlink(missing_ok=True)
             draft.symlink_to(os.path.relpath(self.script.resolve(), link.parent.resolve()))
             draft.replace(link)
+
+    def share_with(self, group: str) -> list[Path]:
+        """Give each index's web folder to a group, and return the folders that keep it out."""
+        indexes = {each.name: each for each in (self.folder, *layout.all_indexes(self.folder.data))}
+        for folder in indexes.values():
+            permissions.share(folder, group)
+        needed = [str(self.script), str(self.cgi or "/"), self.folder.path, sys.executable]
+        return permissions.closed_folders(needed + import_paths(), permissions.group_id(group))
 
     def recipe(self, name: str) -> str:
         return _filled(

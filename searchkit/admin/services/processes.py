@@ -4,16 +4,24 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-from searchkit.errors import Error
+from searchkit.errors import Error, NotFound
+from searchkit.layout import IndexFolder
 from searchkit.storage import locks
 
 PATIENCE = 120
+_LOCKS = {"spider": locks.CRAWL_LOCK, "daemon": locks.DAEMON_LOCK, "searchd": locks.SEARCHD_LOCK}
 
 
-def stop_holder(lock: str, holder: locks.Holder) -> None:
-    """Returns once the holder has let go."""
+def stop(folder: IndexFolder, program: str) -> locks.Holder:
+    """Stop this index's "spider", "daemon" or "searchd", wait until it has ended, and return it."""
+    lock = folder.file(_LOCKS[program])
+    holder = locks.holder_of(lock)
+    if holder is None:
+        cause = f"no {program} is running on index '{folder.name}'"
+        raise NotFound(cause, "`status` shows what is")
     try:
         if holder.pid > 0:
             os.kill(holder.pid, signal.SIGTERM)
@@ -26,6 +34,7 @@ def stop_holder(lock: str, holder: locks.Holder) -> None:
         if time.monotonic() > deadline:
             raise Error(f"{holder} has not stopped in {PATIENCE} s", "wait, or kill -9 it")
         time.sleep(0.05)
+    return holder
 
 
 def outlive_hangups() -> None:
@@ -70,3 +79,37 @@ def detach(log_path: str) -> Callable[[], None]:
         os.close(waiting.pop())
 
     return report_started
+
+
+@contextmanager
+def stop_requests() -> Iterator[Callable[[], bool]]:
+    """Within this, Ctrl-C and SIGTERM only set a flag, so that no update is cut in two."""
+    received: list[int] = []
+    signals = (signal.SIGINT, signal.SIGTERM)
+    before = [signal.signal(each, lambda number, _: received.append(number)) for each in signals]
+    try:
+        yield lambda: bool(received)
+    finally:
+        for each, handler in zip(signals, before, strict=True):
+            signal.signal(each, handler)
+
+
+@contextmanager
+def cleaning_up_when_stopped() -> Iterator[None]:
+    """Within this, SIGTERM and SIGHUP unwind the stack, as Ctrl-C does, before they end us."""
+    received: list[int] = []
+
+    def unwind(number: int, _: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    signals = [s for s in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(s) == signal.SIG_DFL]
+    try:
+        for each in signals:
+            signal.signal(each, unwind)
+        yield
+    finally:
+        for each in signals:
+            signal.signal(each, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])

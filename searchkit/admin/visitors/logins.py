@@ -6,8 +6,10 @@ import hashlib
 import hmac
 import os
 
+from searchkit.errors import NotFound, UsageError
 from searchkit.layout import IndexFolder
 from searchkit.ownership import adopt
+from searchkit.storage import locks
 
 FILE = "logins"
 
@@ -32,7 +34,21 @@ def verifies(folder: IndexFolder, name: str, password: str) -> bool:
     return hmac.compare_digest(_hash(password, salt).encode(), hashed.encode())
 
 
+def check_name(folder: IndexFolder, name: str, must_exist: bool) -> None:
+    if not folder.exists():
+        raise folder.missing()
+    if not name or not name.isprintable() or ":" in name or name != name.strip():
+        raise UsageError("a name cannot be empty or hold a colon", "choose another")
+    if must_exist and name not in read_logins(folder):
+        raise NotFound(f"there is no login {name!r}", f"{folder.file(FILE)} lists them")
+
+
 def set_login(folder: IndexFolder, name: str, password: str | None) -> None:
+    with locks.held(folder.file("logins.lock")):
+        _write_login(folder, name, password)
+
+
+def _write_login(folder: IndexFolder, name: str, password: str | None) -> None:
     """With no password, removes the login. The web folder's group may read the file."""
     logins = read_logins(folder)
     salt = os.urandom(16).hex()

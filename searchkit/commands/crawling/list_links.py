@@ -2,10 +2,9 @@
 
 from argparse import Namespace
 
+from searchkit import Index
 from searchkit.commands import console
 from searchkit.commands.options import Parser
-from searchkit.config.spider import read_spider_config
-from searchkit.crawl.single_page import read_one
 
 
 def configure(parser: Parser) -> None:
@@ -13,11 +12,10 @@ def configure(parser: Parser) -> None:
     parser.add_json()
 
 
-def run(args: Namespace) -> int:
-    links = read_one(read_spider_config(args.folder), args.url).links
-    for url, link in links.items():
-        console.say(args, url)
+def run(index: Index, args: Namespace) -> int:
+    links = index.list_links(args.url)
+    for link in links:
+        console.say(args, link.url)
         if args.json:
-            text = link.texts[0] if link.texts else link.menu_text
-            console.print_json({"url": url, "text": text, "follow": link.follow})
+            console.print_json(link)
     return 0 if links else 1

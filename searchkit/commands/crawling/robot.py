@@ -7,12 +7,12 @@ remembered: a bare `crawl` refreshes its pages, and `crawl --forget URL` drops t
 from argparse import Namespace
 from functools import partial
 
+from searchkit import FetchedPage, Index
 from searchkit.commands import console
 from searchkit.commands.crawling import running
 from searchkit.commands.options import Parser, whole
-from searchkit.crawl import reasons, start_points
-from searchkit.crawl.crawler import Step
-from searchkit.crawl.run import Options
+from searchkit.crawl.reasons import REASONS
+from searchkit.logs import counted
 
 
 def configure(parser: Parser) -> None:
@@ -27,19 +27,24 @@ def configure(parser: Parser) -> None:
     running.add_run_options(parser)
 
 
-def run(args: Namespace) -> int:
-    wanted = [start_points.robot_run(args.url, args.recursion, args.local, args.below)]
-    with running.crawling(args) as crawl:
-        report = running.run_crawl(args, crawl, wanted, Options(), partial(_describe, args))
-        return running.conclude(args, crawl, report, report.finished) or int(not report.finished)
+def run(index: Index, args: Namespace) -> int:
+    with running.run_options(args) as common:
+        report = index.robot(
+            args.url,
+            args.recursion,
+            local=args.local,
+            below=args.below,
+            on_page=partial(_describe, args),
+            **common,
+        )
+    return running.conclude(args, report) or int(report.stopped)
 
 
-def _describe(args: Namespace, step: Step) -> None:
-    content = step.reading.content
+def _describe(args: Namespace, page: FetchedPage) -> None:
     if args.verbose:
-        result = reasons.REASONS.get(step.result) if step.result != "changed" else None
-        console.say(args, f"[{step.done}/{step.known}] {step.page.url}: {result or step.result}")
-    if args.info and content and not content.unfit:
-        size = f"{content.size:,} bytes, {content.length:,} characters of text"
-        links = console.counted(len(content.links), "link")
-        console.say(args, f"{step.page.url}\n  {content.title}\n  {content.type}, {size}, {links}")
+        result = REASONS.get(page.result) if page.result != "changed" else None
+        console.say(args, f"[{page.done}/{page.known}] {page.url}: {result or page.result}")
+    if args.info and page.title is not None:
+        size = f"{page.size:,} bytes, {page.characters:,} characters of text"
+        links = counted(page.links, "link")
+        console.say(args, f"{page.url}\n  {page.title}\n  {page.type}, {size}, {links}")

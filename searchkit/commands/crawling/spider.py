@@ -2,13 +2,11 @@
 
 from argparse import Namespace
 
-from searchkit.commands import stopping
+from searchkit import Index
+from searchkit.admin.services import processes
+from searchkit.commands import console
 from searchkit.commands.crawling import running
 from searchkit.commands.options import Parser
-from searchkit.config.sets import read_sets
-from searchkit.crawl.run import Options
-from searchkit.errors import UsageError
-from searchkit.storage import locks
 
 
 def configure(parser: Parser) -> None:
@@ -17,12 +15,10 @@ def configure(parser: Parser) -> None:
     running.add_run_options(parser)
 
 
-def run(args: Namespace) -> int:
+def run(index: Index, args: Namespace) -> int:
     if args.end:
-        return stopping.stop(args, locks.CRAWL_LOCK, "spider")
-    with running.crawling(args, create=bool(read_sets(args.folder).servers)) as crawl:
-        wanted = crawl.server_sets()
-        if not wanted:
-            raise UsageError(f"{args.folder.file('sets.cnf')} names no Server", "add one")
-        report = running.run_crawl(args, crawl, wanted, Options())
-        return running.conclude(args, crawl, report, publish=False)
+        console.say(args, f"Stopped {processes.stop(args.folder, 'spider')}.")
+        return 0
+    with running.run_options(args) as common:
+        report = index.spider(**common)
+    return running.conclude(args, report)

@@ -6,11 +6,11 @@ already gets the new price. The HTML is shown as it is, so take it only from tho
 
 from argparse import Namespace
 
-from searchkit.admin.curation import changes, commercials
+from searchkit import Index
 from searchkit.admin.curation.commercials import read_rows
 from searchkit.commands import console
 from searchkit.commands.options import Parser
-from searchkit.crawl.db.database import CrawlDb
+from searchkit.logs import counted
 
 
 def configure(parser: Parser) -> None:
@@ -18,8 +18,7 @@ def configure(parser: Parser) -> None:
     parser.add_json()
 
 
-def run(args: Namespace) -> int:
-    rows = list(read_rows(args.file, priced=True).values())
-    with CrawlDb(args.folder) as db, changes.changing(db):
-        commercials.add_commercials(db, rows)
-    return console.done(args, f"Added {console.counted(len(rows), 'commercial')}.", added=len(rows))
+def run(index: Index, args: Namespace) -> int:
+    rows = read_rows(args.file, priced=True)
+    index.add_commercials(rows.values())
+    return console.done(args, f"Added {counted(len(rows), 'commercial')}.", added=len(rows))

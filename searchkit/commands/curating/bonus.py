@@ -2,10 +2,9 @@
 
 from argparse import Namespace
 
-from searchkit.admin import lookup
+from searchkit import Index
 from searchkit.commands import console
 from searchkit.commands.options import Parser
-from searchkit.search.searcher import Searcher
 
 
 def configure(parser: Parser) -> None:
@@ -13,12 +12,8 @@ def configure(parser: Parser) -> None:
     parser.add_json()
 
 
-def run(args: Namespace) -> int:
-    with Searcher(args.folder) as searcher:
-        if args.url is None:
-            given = searcher.overlay.bonuses.items()
-            rows = ({"url": url, "bonus": bonus} for (_, url), bonus in given)
-            return console.print_rows(args, rows, "url", "bonus")
-        header = lookup.document(searcher, args.url)
-        bonus = searcher.bonuses.get(header.id, 0)
-    return console.done(args, str(bonus), url=header.url, bonus=bonus)
+def run(index: Index, args: Namespace) -> int:
+    if args.url is None:
+        return console.print_rows(args, index.bonuses(), "url", "bonus")
+    found = index.bonus(args.url)
+    return console.done(args, str(found.bonus), **vars(found))

@@ -6,12 +6,9 @@ nudge, 1000 puts the page first wherever it matches, -1000 last, and 0 removes t
 
 from argparse import Namespace
 
-from searchkit.admin import lookup
-from searchkit.admin.curation import bonuses, changes
+from searchkit import Index
 from searchkit.commands import console
 from searchkit.commands.options import Parser, whole
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.search.searcher import Searcher
 
 
 def configure(parser: Parser) -> None:
@@ -20,12 +17,6 @@ def configure(parser: Parser) -> None:
     parser.add_json()
 
 
-def run(args: Namespace) -> int:
-    with CrawlDb(args.folder) as db:
-        with Searcher(args.folder) as searcher:
-            header = lookup.document(searcher, args.url)
-            lookup.check_is_own(searcher, header)
-            url, aliases = header.url, searcher.db.aliases_of(header.url)
-        with changes.changing(db):
-            bonuses.set_bonus(db, [url, *aliases], args.bonus)
-    return console.done(args, f"{url} has the bonus {args.bonus}.", url=url, bonus=args.bonus)
+def run(index: Index, args: Namespace) -> int:
+    given = index.set_bonus(args.url, args.bonus)
+    return console.done(args, f"{given.url} has the bonus {given.bonus}.", **vars(given))

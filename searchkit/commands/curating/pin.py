@@ -5,14 +5,10 @@ The request has to be typed with the same words in the same order; case and acce
 
 from argparse import Namespace
 
-from searchkit.admin import lookup
-from searchkit.admin.curation import changes, pins
+from searchkit import Index
 from searchkit.commands import console
 from searchkit.commands.options import Parser
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.errors import NotFound, UsageError
-from searchkit.search.commercials import pin_key
-from searchkit.search.searcher import Searcher
+from searchkit.logs import counted
 
 
 def configure(parser: Parser) -> None:
@@ -22,22 +18,13 @@ def configure(parser: Parser) -> None:
     parser.add_json()
 
 
-def run(args: Namespace) -> int:
-    key = None if args.query is None else pin_key(args.query)
-    if key == "" or (args.remove and key is None):
-        raise UsageError('name the request, as in: pin "opening hours" https://example.org/visit')
-    with CrawlDb(args.folder) as db:
-        if key and args.remove:
-            with changes.changing(db):
-                meant = lookup.meanings_in(db, args.url) if args.url else [None]
-                count = sum(pins.unpin(db, key, url) for url in meant)
-            if not count:
-                raise NotFound("there is no such pin", "`pin` lists them")
-            return console.done(args, f"Removed {console.counted(count, 'pin')}.", removed=count)
-        if key is None or args.url is None:
-            return console.print_rows(args, pins.pins(db, key), "request", "url")
-        with Searcher(args.folder) as searcher:
-            url = lookup.document(searcher, args.url).url
-        with changes.changing(db):
-            pins.pin(db, key, args.query, url)
-    return console.done(args, f"Pinned {url}.", request=args.query, url=url)
+def run(index: Index, args: Namespace) -> int:
+    if args.remove:
+        count = index.unpin(args.query or "", args.url)
+        return console.done(args, f"Removed {counted(count, 'pin')}.", removed=count)
+    if args.url is None:
+        key = "request" if args.json else "query"
+        rows = ({key: each.query, "url": each.url} for each in index.pins(args.query))
+        return console.print_rows(args, rows, key, "url")
+    pin = index.pin(args.query, args.url)
+    return console.done(args, f"Pinned {pin.url}.", request=pin.query, url=pin.url)

@@ -7,12 +7,10 @@ brought are removed.
 
 from argparse import Namespace
 
-from searchkit.admin.curation import proposals
+from searchkit import Index
 from searchkit.commands import console
 from searchkit.commands.options import Parser
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.db.verdicts import CONFIRMED, REJECTED
-from searchkit.logs import iso_time
+from searchkit.logs import counted
 
 
 def configure(parser: Parser) -> None:
@@ -23,25 +21,14 @@ def configure(parser: Parser) -> None:
     parser.add_json()
 
 
-def run(args: Namespace) -> int:
-    with CrawlDb(args.folder) as db:
-        if typed := args.confirm or args.reject:
-            verdict = CONFIRMED if args.confirm else REJECTED
-            chosen = proposals.named(db, typed, verdict)
-            proposals.judge(db, chosen, verdict)
-            message = f"{verdict.title()} {console.counted(len(chosen), 'proposal')}."
-            return console.done(args, message, status=verdict, urls=[each.url for each in chosen])
-        rows = (
-            {
-                "url": each.url,
-                "status": each.status,
-                "confirmed": each.status == CONFIRMED,
-                "time": iso_time(each.time),
-                "crawled": iso_time(each.source.crawled)
-                if each.source and each.source.crawled
-                else None,
-            }
-            for each in proposals.proposals(db)
-            if (each.status == REJECTED) == args.rejected
-        )
-        return console.print_rows(args, rows, "url", "status", "time", "crawled")
+def run(index: Index, args: Namespace) -> int:
+    if args.confirm or args.reject:
+        verdict = "confirmed" if args.confirm else "rejected"
+        urls = index.confirm(args.confirm) if args.confirm else index.reject(args.reject)
+        said = f"{verdict.title()} {counted(len(urls), 'proposal')}."
+        return console.done(args, said, status=verdict, urls=urls)
+    rows = (
+        console.plain(each) | {"confirmed": each.status == "confirmed"}
+        for each in index.proposals(rejected=args.rejected)
+    )
+    return console.print_rows(args, rows, "url", "status", "time", "crawled")

@@ -8,13 +8,10 @@ blocked.
 import sys
 from argparse import Namespace
 
-from searchkit.admin.curation import removal
+from searchkit import Index, UsageError
 from searchkit.commands import console
 from searchkit.commands.options import Parser
-from searchkit.crawl.db import removals
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.errors import UsageError
-from searchkit.logs import iso_time
+from searchkit.logs import counted
 
 
 def configure(parser: Parser) -> None:
@@ -27,30 +24,20 @@ def configure(parser: Parser) -> None:
     parser.add_json()
 
 
-def run(args: Namespace) -> int:
+def run(index: Index, args: Namespace) -> int:
     if bool(args.url) == args.blocked or (args.block and args.unblock):
-        raise UsageError("give a URL, with --block or --unblock if you like", "or --blocked alone")
-    with CrawlDb(args.folder) as db:
-        if args.blocked:
-            rows = (
-                {"url": url, "prefix": prefix, "since": iso_time(at)}
-                for url, prefix, at in removals.blocks(db)
-            )
-            return console.print_rows(args, rows, "url", "prefix", "since")
-        if args.unblock:
-            url = removal.unblock(db, args.url)
-            return console.done(args, f"The next crawl may fetch {url}.", url=url, blocked=False)
-        url, pages = removal.covered(db, args.url, args.prefix, args.block)
-        count = console.counted(len(pages), "page")
-        if (
-            args.prefix
-            and pages
-            and sys.stdin.isatty()
-            and not console.confirm(args, f"Remove {count}?")
-        ):
+        cure = "give a URL, with --block or --unblock if you like, or --blocked alone"
+        raise UsageError("these options do not go together", cure)
+    if args.blocked:
+        return console.print_rows(args, index.blocks(), "url", "prefix", "since")
+    if args.unblock:
+        url = index.unblock(args.url)
+        return console.done(args, f"The next crawl may fetch {url}.", url=url, blocked=False)
+    if args.prefix and sys.stdin.isatty():
+        pages = index.remove(args.url, prefix=True, block=args.block, dry_run=True).removed
+        if pages and not console.confirm(args, f"Remove {counted(len(pages), 'page')}?"):
             return 1
-        removal.remove(db, url, pages, args.prefix, args.block)
-    blocked = f", and blocked {url}{'…' * args.prefix}" * args.block
-    return console.done(
-        args, f"Removed {count}{blocked}.", url=url, removed=pages, blocked=args.block
-    )
+    removal = index.remove(args.url, prefix=args.prefix, block=args.block)
+    blocked = f", and blocked {removal.url}{'…' * args.prefix}" * args.block
+    said = f"Removed {counted(len(removal.removed), 'page')}{blocked}."
+    return console.done(args, said, **vars(removal))

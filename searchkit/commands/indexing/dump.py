@@ -7,13 +7,11 @@ pages DIR    files 1, 2, 3… that hold the URL, the depth, then the page as it 
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 
-from searchkit.admin import export
+from searchkit import Index, UsageError
 from searchkit.commands import console
 from searchkit.commands.options import Parser
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.errors import UsageError
+from searchkit.logs import counted
 
 
 def configure(parser: Parser) -> None:
@@ -22,20 +20,18 @@ def configure(parser: Parser) -> None:
     parser.add_argument("target", nargs="?", metavar="DIR", help="where the format `pages` writes")
 
 
-def run(args: Namespace) -> int:
+def run(index: Index, args: Namespace) -> int:
     if (args.format == "pages") != bool(args.target):
-        raise UsageError(
-            "only the format `pages` takes a folder, and it needs one: --format pages DIR"
-        )
-    with CrawlDb(args.folder) as db:
-        if args.format == "pages":
-            count = export.write_pages(db, Path(args.target))
-            console.say(args, f"Wrote {console.counted(count, 'page')} to {args.target}.")
-        elif args.format == "xml":
-            export.write_xml(db, sys.stdout.buffer)
-        elif args.format == "words":
-            sys.stdout.writelines(line + "\n" for line in export.word_lines(db))
-        else:
-            for page in export.pages(db):
-                console.print_json(page)
-        return 0 if db.has_documents() else 1
+        cause = "only the format `pages` takes a folder, and it needs one"
+        raise UsageError(cause, "write --format pages DIR")
+    if args.format == "pages":
+        count = index.dump_pages(args.target)
+        console.say(args, f"Wrote {counted(count, 'page')} to {args.target}.")
+    elif args.format == "xml":
+        index.dump_xml(sys.stdout.buffer)
+    elif args.format == "words":
+        sys.stdout.writelines(line + "\n" for line in index.dump_words())
+    else:
+        for page in index.dump():
+            console.print_json(page)
+    return 0 if index.statistics().documents else 1

@@ -4,17 +4,12 @@ It fetches no page, and is safe to run again after any failure.
 """
 
 from argparse import Namespace
-from contextlib import closing
-from dataclasses import asdict
 
+from searchkit import Index, UsageError
 from searchkit.commands import console
-from searchkit.commands.indexing.publishing import describe, publish_with_progress
+from searchkit.commands.indexing.publishing import describe
 from searchkit.commands.options import Parser, whole
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.errors import UsageError
-from searchkit.index import backends, pause
-from searchkit.index.backends import open_reader
-from searchkit.storage import locks
+from searchkit.logs import counted
 
 
 def configure(parser: Parser) -> None:
@@ -30,29 +25,16 @@ def configure(parser: Parser) -> None:
     parser.add_json("print the result as JSON")
 
 
-def run(args: Namespace) -> int:
+def run(index: Index, args: Namespace) -> int:
     if args.rollback and args.rebuild:
         raise UsageError("--rollback and --rebuild exclude each other", "give one")
     if args.rollback:
-        return _roll_back(args)
-    with CrawlDb(args.folder) as db:
-        publication = publish_with_progress(args, db, args.rebuild, args.jobs or 0)
-    pause.resume(args.folder)
-    console.say(args, describe(publication))
-    if args.json:
-        console.print_json(asdict(publication))
-    return 0
-
-
-def _roll_back(args: Namespace) -> int:
-    if not (args.folder.holds_pages() and backends.is_published(args.folder)):
-        raise args.folder.missing()
-    with locks.publish_lock(args.folder), backends.open_store(args.folder) as store:
-        store.roll_back()
-    with closing(open_reader(args.folder)) as db:
-        count = db.count - len(db.removed())
-        pages = console.counted(count, "page")
-        console.say(args, f"Went back to {pages}. Nothing is published until the next `index`.")
-        if args.json:
-            console.print_json({"documents": count, "paused": True})
-    return 0
+        index.roll_back()
+        count = index.count()
+        said = (
+            f"Went back to {counted(count, 'page')}. Nothing is published until the next `index`."
+        )
+        return console.done(args, said, documents=count, paused=True)
+    with console.progress_bar(args) as progress:
+        publication = index.publish(rebuild=args.rebuild, jobs=args.jobs, progress=progress)
+    return console.done(args, describe(publication), **vars(publication))

@@ -1,21 +1,11 @@
-"""Publishing, as commands show it."""
+"""Says what a publish did."""
 
-from argparse import Namespace
-
-from searchkit.commands import console
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.index.publish import Publication, publish
-
-
-def publish_with_progress(
-    args: Namespace, db: CrawlDb, rebuild: bool = False, jobs: int = 0
-) -> Publication:
-    with console.progress_bar(args, "indexing") as show:
-        return publish(db, rebuild, jobs, show, take_over=rebuild)
+from searchkit import Publication
+from searchkit.logs import counted
 
 
 def describe(publication: Publication) -> str:
-    pages = console.counted(publication.documents, "page")
+    pages = counted(publication.documents, "page")
     if not publication.published:
         return f"The index is up to date, with {pages}."
     return (

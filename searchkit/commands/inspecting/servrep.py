@@ -2,7 +2,9 @@
 
 from argparse import Namespace
 
-from searchkit.admin.reports import crawls, spreadsheet
+from searchkit import Index
+from searchkit.admin.reports.crawls import SITE_COLUMNS
+from searchkit.admin.reports.spreadsheet import as_csv
 from searchkit.commands import console
 from searchkit.commands.options import Parser
 
@@ -13,14 +15,14 @@ def configure(parser: Parser) -> None:
     parser.add_json("print JSON, one object for each site")
 
 
-def run(args: Namespace) -> int:
-    sites = crawls.sites(args.folder)
-    outcomes = [row for site in sites for row in site["outcomes"]]
+def run(index: Index, args: Namespace) -> int:
+    sites = index.sites()
+    outcomes = [each for site in sites for each in site.outcomes]
     if args.csv:
-        print(spreadsheet.as_csv(outcomes, crawls.SITE_COLUMNS), end="")
+        print(as_csv(map(vars, outcomes), SITE_COLUMNS), end="")
         return 0 if sites else 1
     status = console.print_rows(args, sites, "site", "documents", "left_out", "failed")
     console.say(args, "" if sites else "Nothing has been crawled.")
-    rows = [(row["site"], row["outcome"], row["status"], row["pages"]) for row in outcomes]
+    rows = [(each.site, each.outcome, each.status, each.pages) for each in outcomes]
     console.table(args, rows, ("site", "outcome", "HTTP status", "pages"))
     return status

@@ -5,18 +5,19 @@ Only searches through the web count. Days are in UTC.
 
 from argparse import Namespace
 
-from searchkit.admin.reports import queries, spreadsheet
+from searchkit import Index
+from searchkit.admin.reports import queries
+from searchkit.admin.reports.spreadsheet import as_csv
 from searchkit.commands import console
 from searchkit.commands.options import Parser, whole
-from searchkit.search.searcher import Searcher
 
 WIDEST = 60
 _LISTS = {
-    "requests": "top requests",
+    "queries": "top queries",
     "words": "top words",
     "risers": "words that gained",
     "fallers": "words that lost",
-    "not_found": "requests that found nothing",
+    "not_found": "queries that found nothing",
 }
 
 
@@ -37,28 +38,24 @@ def configure(parser: Parser) -> None:
     parser.add_json("print one JSON object")
 
 
-def run(args: Namespace) -> int:
-    start, end = queries.period(args.days, args.first, args.last)
-    with Searcher(args.folder) as searcher:
-        found = queries.query_statistics(
-            args.folder, start, end, args.limit, searcher.lexicon.stop_words
-        )
+def run(index: Index, args: Namespace) -> int:
+    report = index.queries(days=args.days, first=args.first, last=args.last, limit=args.limit)
     if args.csv:
-        print(spreadsheet.as_csv(queries.query_rows(found), queries.QUERY_COLUMNS), end="")
+        print(as_csv(queries.query_rows(report), queries.QUERY_COLUMNS), end="")
     elif args.json:
-        console.print_json(found)
+        console.print_json(report.to_json())
     else:
         console.say(
             args,
-            f"Searches from {start} to {end}: {found['searches']:,}, of which {found['misses']:,} "
-            f"found nothing. In the period before: {found['searches_before']:,}.",
+            f"Searches from {report.first} to {report.last}: {report.searches:,}, of which "
+            f"{report.misses:,} found nothing. In the period before: {report.searches_before:,}.",
         )
         for name, title in _LISTS.items():
-            if rows := found[name]:
+            if rows := list(map(vars, getattr(report, name))):
                 console.say(args, "")
                 cells = [list(map(_shortened, row.values())) for row in rows]
                 console.table(args, cells, [title, *list(rows[0])[1:]])
-    return 0 if found["searches"] else 1
+    return 0 if report.searches else 1
 
 
 def _shortened(cell: object) -> object:

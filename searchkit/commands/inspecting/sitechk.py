@@ -7,9 +7,12 @@ checked. Exits 1 if anything is broken.
 from argparse import Namespace
 from itertools import groupby
 
-from searchkit.admin.reports import crawls, spreadsheet
+from searchkit import Index
+from searchkit.admin.reports.crawls import LINK_COLUMNS
+from searchkit.admin.reports.spreadsheet import as_csv
 from searchkit.commands import console
 from searchkit.commands.options import Parser
+from searchkit.logs import counted
 
 
 def configure(parser: Parser) -> None:
@@ -19,20 +22,18 @@ def configure(parser: Parser) -> None:
     parser.add_json()
 
 
-def run(args: Namespace) -> int:
-    rows = crawls.broken_links(args.folder, args.redirects)
-    broken = sum(row["problem"] != "redirect" for row in rows)
+def run(index: Index, args: Namespace) -> int:
+    links = index.broken_links(redirects=args.redirects)
+    broken = [each for each in links if each.problem != "redirect"]
     if args.csv:
-        print(spreadsheet.as_csv(rows, crawls.LINK_COLUMNS), end="")
+        print(as_csv(map(vars, links), LINK_COLUMNS), end="")
     elif args.json:
-        console.print_rows(args, rows)
+        console.print_rows(args, links)
     else:
-        for page, links in groupby(rows, key=lambda row: row["page"]):
+        for page, own in groupby(links, key=lambda each: each.page):
             console.say(args, page)
-            console.table(args, [("›", row["link"], row["status"], row["detail"]) for row in links])
+            console.table(args, [("›", each.link, each.status, each.detail) for each in own])
             console.say(args, "")
-        pages = console.counted(
-            len({row["page"] for row in rows if row["problem"] != "redirect"}), "page"
-        )
-        console.say(args, f"{console.counted(broken, 'broken link')} on {pages}.")
+        pages = counted(len({each.page for each in broken}), "page")
+        console.say(args, f"{counted(len(broken), 'broken link')} on {pages}.")
     return 1 if broken else 0

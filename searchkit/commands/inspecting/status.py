@@ -6,14 +6,12 @@ not. Exits 1 if a problem remains.
 
 import time
 from argparse import Namespace
-from dataclasses import asdict
+from datetime import datetime
 
-from searchkit import layout
-from searchkit.admin.health import Health, examine
+from searchkit import Health, Index, layout
 from searchkit.commands import console
 from searchkit.commands.options import Parser
-from searchkit.logs import iso_time
-from searchkit.web.checking import front_end_mistakes
+from searchkit.logs import counted
 
 
 def configure(parser: Parser) -> None:
@@ -22,19 +20,15 @@ def configure(parser: Parser) -> None:
     parser.add_json("print JSON, one object for each index")
 
 
-def run(args: Namespace) -> int:
-    folders = (layout.all_indexes(args.folder.data) if args.all else []) or [args.folder]
+def run(index: Index, args: Namespace) -> int:
+    data = args.folder.data
+    names = [each.name for each in layout.all_indexes(data)] if args.all else []
     healthy = True
-    for number, folder in enumerate(folders):
-        health = examine(folder)
-        health.problems = list(dict.fromkeys(health.problems + front_end_mistakes(folder)))
-        healthy &= not health.problems
+    for number, name in enumerate(names or [index.name]):
+        health = Index(data, name).status()
+        healthy &= health.healthy
         if args.json:
-            times = {
-                name: at and iso_time(at)
-                for name, at in (("published", health.published), ("crawled", health.crawled))
-            }
-            console.print_json(asdict(health) | times | {"healthy": not health.problems})
+            console.print_json(console.plain(health) | {"healthy": health.healthy})
         if number:
             console.say(args, "")
         console.table(args, _rows(health))
@@ -43,20 +37,18 @@ def run(args: Namespace) -> int:
     return 0 if healthy else 1
 
 
-def _age(moment: float | None) -> str:
+def _age(moment: datetime | None) -> str:
     if moment is None:
         return "never"
-    seconds = max(time.time() - moment, 0)
+    seconds = max(time.time() - moment.timestamp(), 0)
     units = ((86_400, "day"), (3_600, "hour"), (60, "minute"))
     size, unit = next((each for each in units if seconds >= 2 * each[0]), (1, "second"))
-    return f"{console.counted(int(seconds // size), unit)} ago ({iso_time(moment)})"
+    return f"{counted(int(seconds // size), unit)} ago ({console.plain(moment)})"
 
 
 def _rows(health: Health) -> list[tuple[str, str]]:
-    running = [
-        f"{each['command']} (process {each['pid']})" for each in health.running.values() if each
-    ]
-    shared = not any(problem.startswith("the group") for problem in health.problems)
+    running = [f"{each.command} (process {each.pid})" for each in health.running.values() if each]
+    shared = not any(problem.code == "web_group" for problem in health.problems)
     web = (
         f"the group {health.web_group} {'can' if shared else 'cannot'} read and write what it must"
     )
@@ -68,7 +60,7 @@ def _rows(health: Health) -> list[tuple[str, str]]:
     }
     return [
         ("index", health.index),
-        ("health", console.counted(len(health.problems), "problem") if health.problems else "good"),
+        ("health", counted(len(health.problems), "problem") if health.problems else "good"),
         *((name, f"{count:,}") for name, count in counts.items() if count is not None),
         *(
             ("publisher", f"{name}{' (this machine)' * (name == health.publisher)}: {count:,}")

@@ -8,11 +8,10 @@ import getpass
 import sys
 from argparse import Namespace
 
+from searchkit import Index, UsageError
 from searchkit.admin.visitors import logins
 from searchkit.commands import console
 from searchkit.commands.options import Parser
-from searchkit.errors import NotFound, UsageError
-from searchkit.storage import locks
 
 
 def configure(parser: Parser) -> None:
@@ -20,18 +19,10 @@ def configure(parser: Parser) -> None:
     parser.flag("--remove", help="remove this login")
 
 
-def run(args: Namespace) -> int:
-    folder, name = args.folder, args.name
-    if not folder.exists():
-        raise folder.missing()
-    if not name or not name.isprintable() or ":" in name or name != name.strip():
-        raise UsageError("a name cannot be empty or hold a colon", "choose another")
-    if args.remove and name not in logins.read_logins(folder):
-        raise NotFound(f"there is no login {name!r}")
-    password = None if args.remove else _password()
-    with locks.held(folder.file("logins.lock")):
-        logins.set_login(folder, name, password)
-    console.say(args, f"{'Removed' if args.remove else 'Set'} the login of {name}.")
+def run(index: Index, args: Namespace) -> int:
+    logins.check_name(args.folder, args.name, must_exist=args.remove)
+    logins.set_login(args.folder, args.name, None if args.remove else _password())
+    console.say(args, f"{'Removed' if args.remove else 'Set'} the login of {args.name}.")
     return 0
 
 

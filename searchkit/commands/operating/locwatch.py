@@ -13,6 +13,7 @@ Exits 1 while a search fails.
 
 from argparse import Namespace
 
+from searchkit import Index
 from searchkit.admin.services.locwatch import watch_once
 from searchkit.commands import console
 from searchkit.commands.options import Parser
@@ -24,7 +25,7 @@ def configure(parser: Parser) -> None:
     parser.add_json()
 
 
-def run(args: Namespace) -> int:
+def run(index: Index, args: Namespace) -> int:
     faults = watch_once(read_watch(args.config), args.config, args.folder.data)
     rows = (
         {"search": str(probe), "ok": not fault, "state": fault or "works"}

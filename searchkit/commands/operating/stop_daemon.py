@@ -2,14 +2,16 @@
 
 from argparse import Namespace
 
-from searchkit.commands import stopping
+from searchkit import Index
+from searchkit.admin.services import processes
+from searchkit.commands import console
 from searchkit.commands.options import Parser
-from searchkit.storage import locks
 
 
 def configure(parser: Parser) -> None:
     parser.add_index_name()
 
 
-def run(args: Namespace) -> int:
-    return stopping.stop(args, locks.DAEMON_LOCK, "daemon")
+def run(index: Index, args: Namespace) -> int:
+    console.say(args, f"Stopped {processes.stop(args.folder, 'daemon')}.")
+    return 0

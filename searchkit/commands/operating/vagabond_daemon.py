@@ -11,17 +11,13 @@ seconds. The daemon gives way to any crawl that you start.
 
 import sys
 from argparse import Namespace
-from contextlib import ExitStack
+from functools import partial
 
-from searchkit.admin.services import processes
-from searchkit.admin.services.daemon import JOBS, Daemon, Settings
+from searchkit import Index
+from searchkit.admin.services.daemon import JOBS, Settings, run_daemon
 from searchkit.commands import console
 from searchkit.commands.options import Parser, amount, whole
-from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.recheck import Reach
-from searchkit.errors import Busy
-from searchkit.logs import Log
-from searchkit.storage import locks
 
 SHORTEST_PERIOD = 0.1
 _PERIODS = {"db": 60, "check": 60, "search": 3_600, "cache": 3_600}
@@ -61,42 +57,31 @@ def configure(parser: Parser) -> None:
     parser.flag("--once", help="for cron: each job once, then publish; exit 1 if one failed")
 
 
-def run(args: Namespace) -> int:
-    folder = args.folder
-    processes.outlive_hangups()
-    CrawlDb(folder).close()
-    periods = {job: max(getattr(args, f"{job}_period"), SHORTEST_PERIOD) for job in JOBS}
-    reach = Reach(args.check_nb, args.growth_depth, args.local, args.below)
+def run(index: Index, args: Namespace) -> int:
     settings = Settings(
-        periods, args.publish_period, reach, args.search_depth, args.confirmed, args.cache_max
+        periods={job: max(getattr(args, f"{job}_period"), SHORTEST_PERIOD) for job in JOBS},
+        publish_period=args.publish_period,
+        reach=Reach(args.check_nb, args.growth_depth, args.local, args.below),
+        search_depth=args.search_depth,
+        confirmed_only=args.confirmed,
+        cache_max=args.cache_max,
     )
-    log = Log(folder.logs, "searchkit")
-    started = processes.detach(log.path) if args.detach else lambda: None
-    lock = folder.file(locks.DAEMON_LOCK)
-    with ExitStack() as stack, console.stop_requests() as should_stop:
-        if not locks.take(stack, lock, args.command):
-            raise Busy(
-                f"{locks.holder_of(lock)} runs on this index already", "`stop_daemon` stops it"
-            )
+
+    def on_start() -> None:
         _warn_of_strangers(args)
-        log.write("started", f"{args.command} {folder.name}")
         if not args.once:
-            console.say(args, f"Started on index '{folder.name}'; `stop_daemon` stops it.")
+            console.say(args, f"Started on index '{index.name}'; `stop_daemon` stops it.")
         sys.stdout.flush()
-        started()
-        daemon = Daemon(
-            folder,
-            settings,
-            should_stop,
-            lambda text: _tell(args, text),
-            lambda text: _complain(args, text),
-        )
-        went_well = True
-        if args.once:
-            went_well = daemon.once()
-        else:
-            daemon.run()
-        log.write("stopped", f"{args.command} {folder.name}")
+
+    went_well = run_daemon(
+        args.folder,
+        settings,
+        once=args.once,
+        detach=args.detach,
+        on_start=on_start,
+        tell=partial(_tell, args),
+        complain=partial(_complain, args),
+    )
     return 0 if went_well else 1
 
 

@@ -18,14 +18,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from shutil import get_terminal_size
 
+from searchkit import Answer, Index, QueryError, Result
 from searchkit.commands import console
 from searchkit.commands.options import Parser, whole
-from searchkit.errors import QueryError
-from searchkit.logs import printable
-from searchkit.search.params import RANKINGS, SORTS, SearchParams
+from searchkit.config.searchd import LONGEST_QUERY
+from searchkit.logs import counted, printable
+from searchkit.search.params import RANKINGS, SORTS
 from searchkit.search.query.parser import MODES
-from searchkit.search.results import Answer, Hit
-from searchkit.search.searcher import Searcher
 
 WIDEST = 100
 INDENT = "    "
@@ -59,19 +58,19 @@ def configure(parser: Parser) -> None:
     parser.add_json("print JSON, one object for each request")
 
 
-def run(args: Namespace) -> int:
-    with Searcher(args.folder) as searcher:
-        if args.query:
-            return 0 if _answer(args, searcher, " ".join(args.query)) else 1
-        found = refused = False
-        for text in _queries(searcher.config.max_query_length):
-            try:
-                found |= _answer(args, searcher, text)
-            except QueryError as error:
-                console.fail(args.command, error, args)
-                refused = True
-            sys.stdout.flush()
-        return 2 if refused else 0 if found else 1
+def run(index: Index, args: Namespace) -> int:
+    if args.query:
+        return 0 if _answer(index, args, " ".join(args.query)) else 1
+    index.count()  # a missing index is reported before the first prompt
+    found = refused = False
+    for query in _queries(LONGEST_QUERY):
+        try:
+            found |= _answer(index, args, query)
+        except QueryError as error:
+            console.fail(args.command, error, args)
+            refused = True
+        sys.stdout.flush()
+    return 2 if refused else 0 if found else 1
 
 
 def _queries(longest: int) -> Iterator[str]:
@@ -90,71 +89,66 @@ def _queries(longest: int) -> Iterator[str]:
             line = sys.stdin.readline(1 << 16)
 
 
-def _answer(args: Namespace, searcher: Searcher, text: str) -> bool:
-    params = SearchParams(text.encode(errors="replace").decode(), args.mode, args.limit, args.page)
-    params.rank, params.sort, params.group = args.rank, args.sort, args.group
-    answer = searcher.search(params)
+def _answer(index: Index, args: Namespace, query: str) -> bool:
+    options = ("mode", "rank", "sort", "limit", "page", "group", "explain")
+    answer = index.search(query, **{name: getattr(args, name) for name in options})
     if args.json:
-        console.print_json(answer.as_json(searcher.commercial(params), args.explain))
+        console.print_json(answer.to_json())
     elif not args.quiet:
         _print(args, answer)
-    return bool(answer.hits)
+    return bool(answer.results)
 
 
 def _print(args: Namespace, answer: Answer) -> None:
     first = (args.page - 1) * args.limit + 1
     if answer.corrected:
-        console.say(
-            args, f"Nothing found for {answer.params.query}. These are for: {answer.suggestion}\n"
-        )
-    for number, hit in enumerate(answer.hits, first):
-        _print_hit(args, number, hit)
-    found = console.counted(answer.total, "site" if args.group else "result")
-    if answer.hits:
-        console.say(args, f"{first}-{first + len(answer.hits) - 1} of {found}.")
+        console.say(args, f"Nothing found for {answer.query}. These are for: {answer.suggestion}\n")
+    for number, result in enumerate(answer.results, first):
+        _print_result(number, result)
+    found = counted(answer.total, "site" if args.group else "result")
+    if answer.results:
+        console.say(args, f"{first}-{first + len(answer.results) - 1} of {found}.")
+    elif answer.total:
+        console.say(args, f"Page {args.page} is past the end of {found}.")
     else:
-        console.say(
-            args,
-            f"Page {args.page} is past the end of {found}." if answer.total else "Nothing found.",
-        )
+        console.say(args, "Nothing found.")
     if answer.suggestion and not answer.corrected:
         console.say(args, f"Did you mean: {answer.suggestion}")
 
 
-def _print_hit(args: Namespace, number: int, hit: Hit) -> None:
-    title = _marked(hit.header.title, hit.title_highlights)
-    print(f"{number:>2}. {_highlighted(title)}{' (pinned)' * hit.pinned}")
-    print(INDENT + console.styled(hit.section_url or hit.header.url, "32"))
-    if hit.section_title:
-        print(INDENT + console.styled(f"§ {printable(hit.section_title)}", "2"))
+def _print_result(number: int, result: Result) -> None:
+    title = _with_switches(result.title, result.highlights["title"])
+    print(f"{number:>2}. {_coloured(title)}{' (pinned)' * result.pinned}")
+    print(INDENT + console.styled((result.section or result).url, "32"))
+    if result.section and result.section.title:
+        print(INDENT + console.styled(f"§ {printable(result.section.title)}", "2"))
     width = max(min(get_terminal_size().columns, WIDEST) - len(INDENT), 20)
-    for line in textwrap.wrap(
-        _marked(hit.snippet, hit.snippet_highlights), width, break_on_hyphens=False
-    ):
-        print(INDENT + _highlighted(line))
-    if hit.more_from_site:
-        print(f"{INDENT}{hit.more_from_site:,} more from {hit.header.host or 'this folder'}")
-    if args.explain:
-        parts = sorted(hit.scored.parts.items(), key=lambda part: -abs(part[1]))
+    snippet = _with_switches(result.snippet, result.highlights["snippet"])
+    for line in textwrap.wrap(snippet, width, break_on_hyphens=False):
+        print(INDENT + _coloured(line))
+    if result.more_from_site:
+        site = result.url.split("/")[2] or "this folder"
+        print(f"{INDENT}{result.more_from_site:,} more from {site}")
+    if result.explain is not None:
+        parts = sorted(result.explain.items(), key=lambda part: -abs(part[1]))
         terms = " + ".join(f"{name} {part:.4g}" for name, part in parts if part)
+        sum_of_parts = f"score {result.score:.4g} = {terms or 0}"
         print(
             textwrap.fill(
-                f"score {hit.scored.score:.4g} = {terms or 0}",
-                width + 4,
-                initial_indent=INDENT,
-                subsequent_indent=INDENT * 2,
+                sum_of_parts, width + 4, initial_indent=INDENT, subsequent_indent=INDENT * 2
             )
         )
     print()
 
 
-def _marked(text: str, highlights: list[tuple[int, int]]) -> str:
+def _with_switches(text: str, highlights: list[tuple[int, int]]) -> str:
+    """Put one character before and after each highlight, so that wrapping stays about right."""
     text = printable(text)
     for start, end in reversed(highlights):
         text = f"{text[:start]}{_ON}{text[start:end]}{_OFF}{text[end:]}"
     return text
 
 
-def _highlighted(highlighted: str) -> str:
+def _coloured(text: str) -> str:
     on, _, off = console.styled("|", "1;33").partition("|")
-    return highlighted.replace(_ON, on).replace(_OFF, off)
+    return text.replace(_ON, on).replace(_OFF, off)

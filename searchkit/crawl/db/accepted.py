@@ -4,6 +4,7 @@ import os
 import sqlite3
 from array import array
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from searchkit.crawl.db import sources
@@ -18,6 +19,25 @@ class Differences(NamedTuple):
     gone: Sequence[int]  # published ids
     coming: Sequence[int]  # pages
     changed: int  # how many addresses are in both
+
+
+@dataclass
+class AcceptedDocument:
+    """A document as crawl.db holds it, with the links that lead to it."""
+
+    url: str
+    host: str
+    version: str  # changes whenever the document has to be indexed anew
+    docsets: str
+    type: str
+    size: int
+    fetched: float
+    language: str
+    packed: bytes  # a `Document`
+    targets: str  # the addresses that it links to, with spaces between
+    linking_pages: str  # with commas between
+    link_texts: str  # of links in other pages' main content, a line each
+    menu_texts: str  # of links in their navigation
 
 
 class AcceptedDocuments:
@@ -60,19 +80,24 @@ class AcceptedDocuments:
         query = f"SELECT d.page, p.url, c.language, c.length FROM {_DOCUMENTS} ORDER BY p.url"
         return self.db.execute(query)
 
-    def document(self, page: int) -> sqlite3.Row:
-        row: sqlite3.Row = self.db.execute(
+    def document(self, page: int) -> AcceptedDocument:
+        row = self.db.execute(
             f"""
             SELECT p.url, p.host, {_VERSION} AS version, d.docsets, c.type, c.size, c.fetched,
-                c.language, b.document, (
-                    SELECT group_concat(t.url, ' ') FROM links l JOIN pages t ON t.id = l.target
+                c.language, b.document AS packed, (
+                    SELECT coalesce(group_concat(t.url, ' '), '') FROM links l
+                    JOIN pages t ON t.id = l.target
                     WHERE l.content = d.content AND l.target != d.page
                 ) AS targets
             FROM {_DOCUMENTS} JOIN bodies b ON b.content = d.content WHERE d.page = ?
             """,
             [page],
         ).fetchone()
-        return row
+        return AcceptedDocument(**row, **self._inbound(page))
+
+    def linking_pages(self, page: int) -> str:
+        """Return the pages that link to this one, with commas between."""
+        return str(self._inbound(page)["linking_pages"])
 
     def url_of(self, page: int) -> str:
         return str(self.db.value("SELECT url FROM pages WHERE id = ?", [page]))
@@ -81,13 +106,12 @@ class AcceptedDocuments:
         query = "SELECT document FROM documents JOIN bodies USING (content) WHERE page = ?"
         return bytes(self.db.value(query, [page]))
 
-    def inbound(self, page: int) -> sqlite3.Row:
-        """The pages that link here, their links' texts, and those of links in navigation."""
+    def _inbound(self, page: int) -> sqlite3.Row:
         row: sqlite3.Row = self.db.execute(
             """
-            SELECT group_concat(d.page) AS sources,
-                group_concat(nullif(l.texts, ''), char(10)) AS texts,
-                group_concat(nullif(l.menu_text, ''), char(10)) AS menu_texts
+            SELECT coalesce(group_concat(d.page), '') AS linking_pages,
+                coalesce(group_concat(nullif(l.texts, ''), char(10)), '') AS link_texts,
+                coalesce(group_concat(nullif(l.menu_text, ''), char(10)), '') AS menu_texts
             FROM (SELECT ?1 AS page UNION ALL SELECT page FROM aliases WHERE document = ?1) a
             CROSS JOIN links l ON l.target = a.page CROSS JOIN documents d ON d.content = l.content
             WHERE l.follow AND d.page != ?1

@@ -68,13 +68,21 @@ def _reason(row: sqlite3.Row) -> tuple[str, str]:
 
 
 def _status(row: sqlite3.Row) -> CrawlStatus:
+    reason, detail = _reason(row)
     return CrawlStatus(
-        row["id"],
-        row["url"],
-        row["host"],
-        *_reason(row),
-        *(bool(row["indexed"]), row["status"], row["checked"], row["failing_since"]),
-        *(row["role"], row["parent"], row["source"], bool(row["follow"])),
+        page=row["id"],
+        url=row["url"],
+        host=row["host"],
+        reason=reason,
+        detail=detail,
+        indexed=bool(row["indexed"]),
+        http_status=row["status"],
+        checked=row["checked"],
+        failing_since=row["failing_since"],
+        role=row["role"],
+        parent=row["parent"],
+        source=row["source"],
+        follow=bool(row["follow"]),
         was_read=row["outcome"] == "ok" and row["state"] != "refused",
     )
 
@@ -112,7 +120,7 @@ def limited_sitemaps(db: CrawlDb) -> list[sqlite3.Row]:
             iif(p.outcome = 'too_large', 'over MaxSitemapSize', p.detail) AS cause
         FROM claims k JOIN sources s ON s.id = k.source JOIN pages p ON p.id = k.page
         WHERE k.role = 'sitemap' AND {LIVE_ENTRY}
-        AND (p.outcome = 'too_large' OR p.detail LIKE '%MaxSitemap%')
+        AND (p.outcome = 'too_large' OR p.exceeded != '')
         """
     ).fetchall()
 

@@ -9,7 +9,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from searchkit.crawl.db import schema
-from searchkit.errors import Error
+from searchkit.errors import StorageError
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.storage import databases, locks, migrations, versions
 from searchkit.storage.migrations import rows_of
@@ -20,8 +20,8 @@ LONGEST_WAIT = 600
 CURATED = ("removals", "bonuses", "pins", "commercials", "verdicts")
 
 
-def damaged_crawl(folder: IndexFolder, fault: str) -> Error:
-    return Error(
+def damaged_crawl(folder: IndexFolder, fault: str) -> StorageError:
+    return StorageError(
         f"{folder.crawl_db} is damaged ({fault})",
         "restore it with `stortool --restore`, or move it away and crawl again",
     )
@@ -137,6 +137,13 @@ class CrawlDb:
 
     def has_documents(self) -> bool:
         return bool(self.value("SELECT 1 FROM documents"))
+
+    def note_changes(self, pending: bool = True) -> None:
+        """Record whether fetches or sources have changed since the documents were reconciled."""
+        self.set("unsettled", "1" if pending else "")
+
+    def needs_reconciling(self) -> bool:
+        return bool(self.setting("unsettled"))
 
     def setting(self, key: str) -> str:
         return str(self.value("SELECT value FROM meta WHERE key = ?", [key]) or "")

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from itertools import chain, islice
 from urllib.parse import quote
 
 from searchkit import urls
@@ -11,7 +11,7 @@ from searchkit.crawl import reports_db
 from searchkit.crawl.db import crawl_status, sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.reasons import PASSING
-from searchkit.storage import small_databases, versions
+from searchkit.crawl.reports_db import BrokenLink, SiteOutcome
 
 MOST_LINKS = 200_000
 _BROKEN = (PASSING - {"unreadable", "host_down"}) | {"not_found", "http_error", "bad_redirect"}
@@ -40,44 +40,39 @@ def refresh_reports(db: CrawlDb, anew: bool = False) -> None:
     links = _first_links(
         _broken(db, troubled), _missing_files(db), _dead_anchors(db), _redirected(db, troubled)
     )
-    sites = [(*key, outcomes[key], indexed[key]) for key in sorted(outcomes, key=repr)]
-    small_databases.replace(
-        db.folder.reports_db, reports_db.reports, versions.REPORTS, {"links": links, "sites": sites}
-    )
+    keys = sorted(outcomes, key=repr)
+    reports_db.write(db.folder, links, [SiteOutcome(*k, outcomes[k], indexed[k]) for k in keys])
 
 
-def _first_links(*kinds: Iterator[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
-    rows: list[tuple[Any, ...]] = []
-    for kind in kinds:
-        rows += [row for _, row in zip(range(MOST_LINKS - len(rows)), kind, strict=False)]
-    return sorted(rows, key=lambda row: row[:3])
+def _first_links(*kinds: Iterator[BrokenLink]) -> list[BrokenLink]:
+    return sorted(islice(chain(*kinds), MOST_LINKS), key=lambda e: (e.page, e.link, e.problem))
 
 
 def _referrers(db: CrawlDb, page: int) -> list[str]:
     return [url for url, _ in crawl_status.referrers(db, page, MOST_LINKS)]
 
 
-def _broken(db: CrawlDb, troubled: list[crawl_status.CrawlStatus]) -> Iterator[tuple[Any, ...]]:
+def _broken(db: CrawlDb, troubled: list[crawl_status.CrawlStatus]) -> Iterator[BrokenLink]:
     for status in troubled:
         end = crawl_status.final_status(db, status.url) or status
         if end.reason in _BROKEN:
             yield from (
-                (url, status.url, "broken", end.http_status, end.reason)
+                BrokenLink(url, status.url, "broken", end.http_status, end.reason)
                 for url in _referrers(db, status.page)
             )
 
 
-def _redirected(db: CrawlDb, troubled: list[crawl_status.CrawlStatus]) -> Iterator[tuple[Any, ...]]:
+def _redirected(db: CrawlDb, troubled: list[crawl_status.CrawlStatus]) -> Iterator[BrokenLink]:
     for status in troubled:
         end = crawl_status.final_status(db, status.url) or status
         if end.reason not in _BROKEN:
             yield from (
-                (url, status.url, "redirect", status.http_status, end.url)
+                BrokenLink(url, status.url, "redirect", status.http_status, end.url)
                 for url in _referrers(db, status.page)
             )
 
 
-def _missing_files(db: CrawlDb) -> Iterator[tuple[Any, ...]]:
+def _missing_files(db: CrawlDb) -> Iterator[BrokenLink]:
     """A folder's links are not followed, so the disk is asked about them."""
     folders = [
         each
@@ -96,10 +91,13 @@ def _missing_files(db: CrawlDb) -> Iterator[tuple[Any, ...]]:
                 urls.file_of(f.address, f.base, address) for f in folders if url.startswith(f.base)
             )
             if not any(map(os.path.exists, paths)):
-                yield from ((each, url, "broken", None, "no_file") for each in _referrers(db, page))
+                yield from (
+                    BrokenLink(each, url, "broken", None, "no_file")
+                    for each in _referrers(db, page)
+                )
 
 
-def _dead_anchors(db: CrawlDb) -> Iterator[tuple[Any, ...]]:
+def _dead_anchors(db: CrawlDb) -> Iterator[BrokenLink]:
     rows = db.execute(
         """
         SELECT p.url, t.url, a.fragment FROM dead_anchors a JOIN contents c ON c.id = a.content
@@ -108,7 +106,8 @@ def _dead_anchors(db: CrawlDb) -> Iterator[tuple[Any, ...]]:
         """
     )
     for page, target, fragment in rows.fetchall():
-        yield page, f"{target}#{quote(fragment, safe=urls.FRAGMENT_SAFE)}", "anchor", None, ""
+        link = f"{target}#{quote(fragment, safe=urls.FRAGMENT_SAFE)}"
+        yield BrokenLink(page, link, "anchor", None, "")
 
 
 def _check_anchors(db: CrawlDb) -> None:

@@ -1,16 +1,18 @@
 """Addresses, what fetching them gave, and each version's text and links."""
 
 import time
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from searchkit import urls
 from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.version import Version
 
 KNOWN_IDS = 50_000
-
-# target, follow, texts, menu text, fragments, date listed in a sitemap
-LinkRow = tuple[str, bool, str, str, str, int | None]
+_COLUMNS = (
+    "reader, digest, fingerprint, shape, type, size, length, title, language, modified, unfit, "
+    "canonical"
+)
+_VALUES = ":" + _COLUMNS.replace(", ", ", :")
 
 
 @dataclass
@@ -28,33 +30,12 @@ class Page:
     round: int
     checked: float | None
     failing_since: float | None
+    exceeded: str  # the key in spider.cnf of a limit that cut or refused it
     # Of the stored version, if there is one:
     digest: str | None
     reader: int | None
     shape: str | None
     type: str | None
-
-
-@dataclass
-class Version:
-    """One version of a page, ready to be stored."""
-
-    reader: int
-    digest: str
-    type: str
-    size: int
-    fingerprint: str = ""
-    shape: str = ""
-    length: int = 0
-    title: str = ""
-    language: str = ""
-    modified: int | None = None
-    unfit: str = ""
-    canonical: str | None = None
-    ids: str | None = None  # a line each; None where a link's #fragment cannot be checked
-    document: bytes | None = None
-    original: bytes | None = None
-    links: list[LinkRow] = field(default_factory=list)
 
 
 class Pages:
@@ -90,7 +71,7 @@ class Pages:
         row = self.db.execute(
             """
             SELECT p.id, url, outcome, detail, status, etag, last_modified, listed_date, content,
-                target, round, checked, failing_since, digest, reader, shape, type
+                target, round, checked, failing_since, exceeded, digest, reader, shape, type
             FROM pages p LEFT JOIN contents c ON c.id = p.content WHERE p.id = ?
             """,
             [page],
@@ -109,30 +90,55 @@ class Pages:
             """
             UPDATE pages SET outcome = :outcome, detail = :detail, status = :status, etag = :etag,
                 last_modified = :last_modified, listed_date = :listed_date, content = :content,
-                target = :target, round = :round, checked = :checked, failing_since = :failing_since
+                target = :target, round = :round, checked = :checked,
+                failing_since = :failing_since, exceeded = :exceeded
             WHERE id = :id
             """,
             vars(page),
         )
 
-    def add_content(self, page: Page, content: Version) -> None:
-        canonical = self.id_of(content.canonical) if content.canonical else None
+    def add_version(self, page: Page, version: Version) -> None:
+        """Store a new version, and make it the page's latest. `page` is left unsaved."""
         page.content = self.db.execute(
-            """
-            INSERT INTO contents (page, reader, digest, fingerprint, shape, type, size, length,
-                title, language, modified, unfit, canonical, fetched)
-            VALUES (:page, :reader, :digest, :fingerprint, :shape, :type, :size, :length,
-                :title, :language, :modified, :unfit, :canonical, :fetched)
-            """,
-            vars(content) | {"page": page.id, "canonical": canonical, "fetched": time.time()},
+            f"INSERT INTO contents (page, fetched, {_COLUMNS}) VALUES (:page, :fetched, {_VALUES})",
+            self._values_of(version) | {"page": page.id, "fetched": time.time()},
         ).lastrowid
-        page.shape = content.shape
-        bodies = [page.content, content.ids, content.document, content.original]
-        self.db.execute("INSERT INTO bodies VALUES (?, ?, ?, ?)", bodies)
-        self._add_links(page, content.links)
+        page.shape = version.shape
+        self._add_body(page.content, version)
 
-    def _add_links(self, page: Page, links: Iterable[LinkRow]) -> None:
-        rows = [(page.content, self.id_of(link[0]), *link[1:]) for link in links]
+    def replace_version(self, content: int, version: Version) -> None:
+        """Put a new reading of the same original in the place of a stored one."""
+        self.db.execute(
+            f"UPDATE contents SET ({_COLUMNS}) = ({_VALUES}) WHERE id = :id",
+            self._values_of(version) | {"id": content},
+        )
+        self._outdate_documents(content)
+        for table in ("bodies", "links", "dead_anchors", "anchors_checked"):
+            self.db.execute(f"DELETE FROM {table} WHERE content = ?", [content])
+        self._add_body(content, version)
+        self._outdate_documents(content)
+        self.db.note_changes()
+
+    def _outdate_documents(self, content: int) -> None:
+        """Make the next publish take this version anew, and the pages that its links describe."""
+        self.db.execute(
+            """
+            UPDATE documents SET relinked = ?2 WHERE content = ?1 OR page IN (
+                SELECT coalesce(a.document, l.target) FROM links l
+                LEFT JOIN aliases a ON a.page = l.target WHERE l.content = ?1 AND l.texts != ''
+            )
+            """,
+            [content, time.time()],
+        )
+
+    def _values_of(self, version: Version) -> dict[str, object]:
+        canonical = self.id_of(version.canonical) if version.canonical else None
+        return vars(version) | {"canonical": canonical}
+
+    def _add_body(self, content: int | None, version: Version) -> None:
+        body = [content, version.ids, version.document, version.original, version.headers]
+        self.db.execute("INSERT INTO bodies VALUES (?, ?, ?, ?, ?)", body)
+        rows = [(content, self.id_of(link.target), *link[1:]) for link in version.links]
         statement = "INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?, ?, ?)"
         self.db.connection.executemany(statement, rows)
 

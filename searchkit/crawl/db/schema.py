@@ -156,4 +156,19 @@ def crawl_1(database: Database) -> None:
 
 @crawl()
 def crawl_2(database: Database) -> None:
-    database.execute("ALTER TABLE removals ADD COLUMN serial INTEGER NOT NULL DEFAULT 0")
+    run_script(
+        database,
+        """
+        -- Orders removals against publications. Those of format 1 have 0.
+        ALTER TABLE removals ADD COLUMN serial INTEGER NOT NULL DEFAULT 0;
+        -- What it takes to read the original again. Versions of format 1 have none.
+        ALTER TABLE bodies ADD COLUMN headers TEXT;
+        -- The limit that cut or refused a page, which format 1 named only in words.
+        ALTER TABLE pages ADD COLUMN exceeded TEXT NOT NULL DEFAULT '';
+        UPDATE pages SET exceeded = 'MaxSitemapUrls' WHERE detail LIKE '%MaxSitemapUrls%';
+        UPDATE pages SET exceeded = 'MaxSitemapSize' WHERE detail LIKE '%MaxSitemapSize%'
+        """,
+    )
+    # Format 1 stored each hold with its cure.
+    cure = "; if the change is meant, run again with --force"
+    database.execute("UPDATE meta SET value = replace(value, ?, '') WHERE key = 'holds'", [cure])

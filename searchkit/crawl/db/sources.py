@@ -78,7 +78,7 @@ def forget(db: CrawlDb, source: SourceRecord) -> None:
     )
     db.execute("DELETE FROM claims WHERE source = ?", [source.id])
     db.execute("DELETE FROM sources WHERE id = ?", [source.id])
-    db.set("unsettled", 1)
+    db.note_changes()
 
 
 def next_round(db: CrawlDb) -> int:
@@ -89,7 +89,7 @@ def next_round(db: CrawlDb) -> int:
 
 def begin_round(db: CrawlDb, source: SourceRecord, number: int) -> None:
     source.round, source.unfinished, source.moves = number, True, {}
-    db.set("unsettled", 1)
+    db.note_changes()
     db.tables.table("sources").update(source.id, {"round": number, "unfinished": 1, "moves": "{}"})
     db.execute(
         "UPDATE claims SET state = 'done' WHERE source = ? AND state IN ('queued', 'taken')",
@@ -120,7 +120,7 @@ def refuse(db: CrawlDb, source: SourceRecord, addresses: list[str], reason: str)
         "WHERE source = ? AND page = (SELECT id FROM pages WHERE url = ?)",
         [(reason, source.id, url) for url in addresses],
     )
-    db.set("unsettled", 1)
+    db.note_changes()
 
 
 def holds_documents(db: CrawlDb, source: SourceRecord) -> bool:

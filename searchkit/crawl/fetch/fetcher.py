@@ -2,23 +2,43 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Protocol
+
+from searchkit.crawl.fetch.addresses import Permit
+from searchkit.crawl.version import Version
+from searchkit.extract.format import Original
 
 # For a media type: how many bytes to take (0: none), and whether a longer body may be cut.
 SizeRule = Callable[[str], tuple[int, bool]]
 
 
+@dataclass(frozen=True)
+class FetchRequest:
+    url: str
+    sizes: SizeRule
+    permit: Permit = field(default_factory=Permit)
+    # Of the stored version. With either, the answer may be "unchanged".
+    etag: str | None = None
+    last_modified: str | None = None
+
+
 @dataclass
 class Response:
+    """What became of one request. A fetcher gives `original`, and extraction makes it `version`."""
+
     outcome: str  # "ok", "unchanged" or a key of `reasons.REASONS`
     detail: str = ""
     status: int | None = None
-    content_type: str = ""
-    body: bytes = b""
-    cut: bool = False
+    original: Original | None = None
+    version: Version | None = None
     etag: str | None = None
     last_modified: str | None = None
     location: str | None = None
     retry_after: float | None = None
-    robots: list[str] = field(default_factory=list)
-    canonical: str | None = None
-    language: str = ""
+    exceeded: str = ""  # the key in spider.cnf of a limit that cut it
+    warnings: list[tuple[str, str]] = field(default_factory=list)  # log events, with details
+
+
+class Fetcher(Protocol):
+    def fetch(self, request: FetchRequest) -> Response:
+        """Return the bytes at an address, or the reason why not. It never raises."""

@@ -1,38 +1,54 @@
-"""Walks a folder of files."""
+"""Fetches the files of a folder."""
 
 import os
+from dataclasses import dataclass
 
-from searchkit.crawl.fetch.fetcher import Response, SizeRule
-from searchkit.extract import registry
+from searchkit import urls
+from searchkit.crawl.fetch.fetcher import FetchRequest, Response
+from searchkit.extract import media_types
+from searchkit.extract.format import Original
 
-_STAMP = "file {0.st_mtime_ns} {0.st_size} {0.st_ctime_ns}"
-
-
-def is_unchanged(path: str, etag: str | None) -> bool:
-    try:
-        return _STAMP.format(os.stat(path)) == etag
-    except OSError:
-        return False
+_ETAG = "file {0.st_mtime_ns} {0.st_size} {0.st_ctime_ns}"
 
 
-def read_file(path: str, url: str, sizes: SizeRule) -> tuple[Response, int | None]:
-    """The file as if it had been fetched, and when it last changed."""
-    try:
-        with open(path, "rb") as file:
+@dataclass(frozen=True)
+class FolderFetcher:
+    path: str
+    base: str  # the folder's own address
+
+    def is_unchanged(self, request: FetchRequest) -> bool:
+        try:
+            return _ETAG.format(os.stat(self._file_of(request))) == request.etag
+        except OSError:
+            return False
+
+    def fetch(self, request: FetchRequest) -> Response:
+        try:
+            return self._read(request)
+        except FileNotFoundError:
+            return Response("not_found")
+        except OSError as error:
+            return Response("unreadable_file", str(error.strerror))
+
+    def _file_of(self, request: FetchRequest) -> str:
+        return urls.file_of(self.path, self.base, request.url)
+
+    def _read(self, request: FetchRequest) -> Response:
+        with open(self._file_of(request), "rb") as file:
             status = os.fstat(file.fileno())
             # A file such as x.php looks like HTML, but holds what no visitor may see.
-            named = registry.suffix_of(url)
-            kind = registry.type_by_name(url) if named else registry.type_by_content(file.peek(512))
-            limit, can_cut = sizes(kind)
+            if media_types.suffix_of(request.url):
+                kind = media_types.type_by_name(request.url)
+            else:
+                kind = media_types.type_by_content(file.peek(512))
+            limit, can_cut = request.sizes(kind)
             if not limit:
-                return Response("type", kind or "unknown"), None
+                return Response("type", kind or "unknown")
             if status.st_size > limit and not can_cut:
-                return Response("too_large", f"over {limit:,} bytes"), None
-            response = Response("ok", content_type=kind, body=file.read(min(limit, status.st_size)))
-    except FileNotFoundError:
-        return Response("not_found"), None
-    except OSError as error:
-        return Response("unreadable_file", str(error.strerror)), None
-    response.cut, response.etag = status.st_size > limit, _STAMP.format(status)
-    # Reproducible builds set every file's time to zero.
-    return response, int(status.st_mtime) if status.st_mtime > 86_400 else None
+                return Response("too_large", f"over {limit:,} bytes")
+            original = Original(request.url, file.read(min(limit, status.st_size)), kind)
+        original.is_cut = status.st_size > limit
+        original.root = self.base if self.base.startswith("file:") else ""
+        # Reproducible builds set every file's time to zero.
+        original.modified = int(status.st_mtime) if status.st_mtime > 86_400 else None
+        return Response("ok", original=original, etag=_ETAG.format(status))

@@ -7,8 +7,9 @@ import ssl
 import threading
 import time
 import urllib.request
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from urllib.parse import quote
 
@@ -22,8 +23,10 @@ from searchkit.crawl.fetch import addresses, compression
 from searchkit.crawl.fetch.addresses import Permit, PrivateAddress
 from searchkit.crawl.fetch.compression import CHUNK
 from searchkit.crawl.fetch.connections import Attempt, GuardedAdapter, Session, attempting
-from searchkit.crawl.fetch.fetcher import Response, SizeRule
-from searchkit.extract import registry
+from searchkit.crawl.fetch.fetcher import FetchRequest, Response, SizeRule
+from searchkit.extract import media_types
+from searchkit.extract.dates import parse_date
+from searchkit.extract.format import Original
 from searchkit.extract.html.metadata import robots_directives
 
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -38,7 +41,7 @@ _FAILURES = (
 )
 
 
-class Fetcher:
+class HttpFetcher:
     def __init__(self, config: SpiderConfig) -> None:
         self.config = config
         self._adapter = GuardedAdapter(config.connections, config.ca_file)
@@ -58,17 +61,15 @@ class Fetcher:
     def permit(self, named: str = "") -> Permit:
         return Permit(named, self.config.private_networks)
 
-    def fetch(
-        self, url: str, permit: Permit, sizes: SizeRule, headers: Mapping[str, str] | None = None
-    ) -> Response:
+    def fetch(self, request: FetchRequest) -> Response:
         if not hasattr(self._threads, "session"):
             self._threads.session = Session(self._adapter)
         session: Session = self._threads.session
-        with attempting(permit, self.config.timeout) as attempt:
+        with attempting(request.permit, self.config.timeout) as attempt:
             self._attempts.add(attempt)
             attempt.cut_off = self._closed
             try:
-                response = self._exchange(session, url, permit, sizes, headers or {})
+                response = self._exchange(session, request)
             except _FAILURES as error:
                 response = failure(error)
             finally:
@@ -78,42 +79,41 @@ class Fetcher:
             return Response("timeout", f"no whole answer in {self.config.timeout:g} s")
         return response
 
-    def follow(self, url: str, permit: Permit, sizes: SizeRule, hops: int) -> tuple[str, Response]:
-        """Fetches through redirects, for what lies outside a crawl's scope rules."""
-        response = self.fetch(url, permit, sizes)
+    def follow(self, request: FetchRequest, hops: int) -> tuple[str, Response]:
+        """Fetch through redirects, outside any crawl's scope. Return the last address too."""
+        response = self.fetch(request)
         for _ in range(hops):
             if not response.location:
                 break
-            url = response.location
-            response = self.fetch(url, permit, sizes)
-        return url, response
+            request = replace(request, url=response.location)
+            response = self.fetch(request)
+        return request.url, response
 
-    def _exchange(
-        self, session: Session, url: str, permit: Permit, sizes: SizeRule, extra: Mapping[str, str]
-    ) -> Response:
+    def _exchange(self, session: Session, request: FetchRequest) -> Response:
+        url = request.url
         headers = {
             "User-Agent": self.config.user_agent,
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
             "Accept-Encoding": "gzip, deflate",
-            **extra,
+            **_conditions(request),
             **self.config.headers_for(url),
         }
-        proxy = self._proxy_for(url, permit)
+        proxy = self._proxy_for(url, request.permit)
         address = url
         # Some servers send a visitor back to the same page with a cookie or a visit id.
         for _ in range(3):
-            request = requests.PreparedRequest()
-            request.prepare("GET", address, headers, cookies=session.cookies.copy())
+            prepared = requests.PreparedRequest()
+            prepared.prepare("GET", address, headers, cookies=session.cookies.copy())
             # requests would change the escapes, and after one lone % urllib3 would double them all.
-            request.url = _LONE_PERCENT.sub("%25", address)
+            prepared.url = _LONE_PERCENT.sub("%25", address)
             with session.send(
-                request,
+                prepared,
                 stream=True,
                 allow_redirects=False,
                 timeout=self.config.timeout,
                 proxies={"all": proxy} if proxy else {},
             ) as answer:
-                response = _response(answer, url, sizes)
+                response = _response(answer, url, request.sizes)
             if response.location != url:
                 return response
             address = join_url(url, _location(answer))
@@ -138,12 +138,24 @@ class Fetcher:
         return proxy
 
 
+def _conditions(request: FetchRequest) -> dict[str, str]:
+    etags = request.etag and _with_plain_etag(request.etag)
+    conditions = {"If-None-Match": etags, "If-Modified-Since": request.last_modified}
+    return {name: value for name, value in conditions.items() if value and value.isprintable()}
+
+
+def _with_plain_etag(etag: str) -> str:
+    """Apache adds the compression to an ETag that it sends, but matches only the plain one."""
+    plain = re.sub(r'-(?:gzip|br)"$', '"', etag)
+    return etag if plain == etag else f"{plain}, {etag}"
+
+
 def _response(answer: requests.Response, url: str, sizes: SizeRule) -> Response:
     status, headers = answer.status_code, answer.headers
     response = Response(_outcome(status), f"HTTP {status}", status)
     response.etag, response.last_modified = headers.get("ETag"), headers.get("Last-Modified")
     if response.outcome == "ok":
-        _read_document(answer, response, url, sizes)
+        _read_body(answer, response, url, sizes)
         return response
     if response.outcome == "redirect":
         location = _location(answer)
@@ -185,34 +197,37 @@ def _seconds(retry_after: str) -> float | None:
     return None
 
 
-def _read_document(
-    answer: requests.Response, response: Response, url: str, sizes: SizeRule
-) -> None:
-    response.detail = ""
-    response.language = answer.headers.get("Content-Language", "")
-    for tag in answer.raw.headers.getlist("X-Robots-Tag"):
-        response.robots += robots_directives(tag)
-    if canonical := answer.links.get("canonical"):
-        response.canonical = urls.resolve(url, canonical["url"])
-
-    chunks = _body_of(answer)
-    start = b""
-    response.content_type = answer.headers.get("Content-Type", "")
-    if (declared := registry.media_type(response.content_type)) in registry.VAGUE_TYPES:
+def _read_body(answer: requests.Response, response: Response, url: str, sizes: SizeRule) -> None:
+    chunks, start = _body_of(answer), b""
+    content_type = answer.headers.get("Content-Type", "")
+    if (declared := media_types.media_type(content_type)) in media_types.VAGUE_TYPES:
         start = next(chunks, b"")
-        guess = registry.type_by_content(start) or registry.type_by_name(url)
+        guess = media_types.type_by_content(start) or media_types.type_by_name(url)
         # The vague type may have a converter of its own.
         if sizes(guess)[0] or not sizes(declared)[0]:
-            response.content_type = guess
-    kind = registry.media_type(response.content_type)
+            content_type = guess
+    kind = media_types.media_type(content_type)
     limit, can_cut = sizes(kind)
     if not limit:
         response.outcome, response.detail = "type", kind or "unknown"
         return
-    if can_cut or _declared_size(answer) <= limit:
-        response.body, response.cut = _up_to(limit, start, chunks)
-    if not can_cut and (response.cut or _declared_size(answer) > limit):
-        response.outcome, response.detail, response.body = "too_large", f"over {limit:,} bytes", b""
+    is_refused_unread = not can_cut and _declared_size(answer) > limit
+    body, is_cut = (b"", True) if is_refused_unread else _up_to(limit, start, chunks)
+    if is_cut and not can_cut:
+        response.outcome, response.detail = "too_large", f"over {limit:,} bytes"
+        return
+    tags, canonical = answer.raw.headers.getlist("X-Robots-Tag"), answer.links.get("canonical")
+    response.detail = ""
+    response.original = Original(
+        url,
+        body,
+        content_type,
+        robots=[directive for tag in tags for directive in robots_directives(tag)],
+        canonical=urls.resolve(url, canonical["url"]) if canonical else None,
+        language=answer.headers.get("Content-Language", ""),
+        modified=parse_date(response.last_modified),
+        is_cut=is_cut,
+    )
 
 
 def _body_of(answer: requests.Response) -> Iterator[bytes]:

@@ -8,9 +8,12 @@ from searchkit.crawl.db import pages
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.policy import reconcile
 from searchkit.crawl.reasons import REASONS
+from searchkit.errors import Error
 from searchkit.extract.dates import DAY
 
 FEW = 5
+# The cure for a hold, where it was not the operator's own command that met it.
+FORCE_A_CRAWL = "if the change is meant, run `crawl` with --force"
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,11 @@ class Hold:
         earlier = f", after {self.earlier} lost lately" if self.earlier and not self.failing else ""
         return (
             f"{self.host or 'the folder'}: {self.pages} of {self.documents} pages {verb}{earlier} "
-            f"(mostly: {REASONS[self.cause]}); the old pages are kept; "
-            "if the change is meant, run again with --force"
+            f"(mostly: {REASONS[self.cause]}); the old pages are kept"
         )
+
+    def error(self, cure: str = "if the change is meant, run again with --force") -> Error:
+        return Error(str(self), cure, code="mass_loss")
 
 
 def is_large(lost: int, total: int, percent: float) -> bool:
@@ -66,7 +71,7 @@ def accept_or_hold(
 
 
 def last_holds(db: CrawlDb) -> list[str]:
-    return [line.replace("run again", "`crawl`") for line in db.setting("holds").splitlines()]
+    return [f"{line}; {FORCE_A_CRAWL}" for line in db.setting("holds").splitlines()]
 
 
 def _holds(reconciliation: reconcile.Reconciliation, config: SpiderConfig) -> list[Hold]:

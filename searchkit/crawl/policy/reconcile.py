@@ -257,7 +257,7 @@ class Reconciliation:
                 "WHERE NOT excused AND host NOT IN held",
                 [time.time()],
             )
-        db.set("unsettled", "")
+        db.note_changes(pending=False)
 
     def _mark_relinked(self) -> None:
         """A page is found by the text of links to it, so it changes when those do."""

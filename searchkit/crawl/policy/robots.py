@@ -2,12 +2,13 @@
 
 import re
 import time
+from dataclasses import replace
 
 from protego import Protego
 
 from searchkit.crawl.fetch.addresses import Permit
-from searchkit.crawl.fetch.fetcher import Response
-from searchkit.crawl.fetch.http import Fetcher
+from searchkit.crawl.fetch.fetcher import FetchRequest, Response
+from searchkit.crawl.fetch.http import HttpFetcher
 from searchkit.crawl.reasons import PASSING
 from searchkit.extract.html.metadata import PRODUCT_TOKEN
 
@@ -43,16 +44,17 @@ class Robots:
         return list(self._rules.sitemaps)
 
 
-def load_robots(fetcher: Fetcher, origin: str, permit: Permit) -> Robots:
+def load_robots(fetcher: HttpFetcher, origin: str, permit: Permit) -> Robots:
     limit = fetcher.config.max_robots_size
     url = origin + "/robots.txt"
-    last_url, response = fetcher.follow(url, permit, lambda _: (limit, True), MOST_REDIRECTS)
-    # Half a rule could allow or forbid more than the whole.
-    robots = Robots(response.body.rpartition(b"\n")[0] if response.cut else response.body)
+    request = FetchRequest(url, lambda _: (limit, True), permit)
+    last_url, response = fetcher.follow(request, MOST_REDIRECTS)
+    body = response.original.body if response.original else b""
+    if response.original and response.original.is_cut:
+        body = body.rpartition(b"\n")[0]  # half a rule could allow or forbid more than the whole
+    robots = Robots(body)
     if response.outcome == "server_error":
-        robots.failure = Response(
-            "robots_unavailable", response.detail, retry_after=response.retry_after
-        )
+        robots.failure = replace(response, outcome="robots_unavailable")
     elif response.outcome in PASSING or (response.outcome == "private_address" and last_url == url):
         robots.failure = response
     return robots

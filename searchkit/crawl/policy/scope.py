@@ -40,6 +40,10 @@ class Source:
     def seeds(self) -> list[str]:
         return []
 
+    def is_at(self, host: str) -> bool:
+        """Return True if this source is one start point or folder, on that host."""
+        return False
+
     def seeds_on_meeting(self, url: str) -> list[str]:
         """Where to start on a host that a link has led to."""
         return []
@@ -84,6 +88,9 @@ class StartPoint(Source):
         self.record.moves[self.record.address] = target
         return True
 
+    def is_at(self, host: str) -> bool:
+        return urls.host_of(self.home) == host
+
     def _on_host(self, url: str, home: str) -> bool:
         host, own = urls.host_of(url), urls.host_of(home)
         return host == own or (self.subdomains and is_under(host, without_www(own)))
@@ -127,6 +134,9 @@ class Folder(Source):
         super().__init__(record)
         self.path = record.address
         self.base = record.base
+
+    def is_at(self, host: str) -> bool:
+        return urls.host_of(self.base) == host
 
     def file_of(self, url: str) -> str:
         return urls.file_of(self.path, self.base, url)

@@ -4,7 +4,7 @@ from searchkit import urls
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl.policy import traps
 from searchkit.crawl.policy.scope import Decision
-from searchkit.extract import registry
+from searchkit.extract import media_types
 
 # Suffixes that are never pages. Others, such as .js, also end the names of wiki pages.
 _MEDIA = ("image/", "audio/", "video/", "font/")
@@ -25,7 +25,7 @@ def screen(config: SpiderConfig, url: str, linked: bool = True) -> Decision | No
     for pattern, written in config.ignored_patterns.items():
         if pattern.search(url):
             return Decision("ignored", written)
-    kind, suffix = registry.type_by_name(url), registry.suffix_of(url)
+    kind, suffix = media_types.type_by_name(url), media_types.suffix_of(url)
     is_page = ":" in path or kind in config.converters  # as /wiki/File:Cat.jpg is
     if (kind.startswith(_MEDIA) or suffix in _BINARY) and not is_page:
         return Decision("type", kind or suffix)

@@ -12,9 +12,11 @@ from lxml import etree
 
 from searchkit import urls
 from searchkit.extract.document import Document
+from searchkit.extract.format import Format, Original
 from searchkit.extract.html.links import LONGEST_LABEL, Anchor, add_links
 from searchkit.extract.html.metadata import Metadata
 from searchkit.extract.html.outline import BODY, FRAME, IGNORED, MAIN, NAVIGATION, Outline
+from searchkit.extract.media_types import HTML_TYPES
 from searchkit.text import blocks
 
 OPT_OUT = "data-searchkit-ignore"
@@ -53,13 +55,15 @@ _TELLING_ATTRIBUTES = frozenset(("id", "role", OPT_OUT, OPT_IN))
 _COLOURING = re.compile(rb'<(?:span|code)(?: class="[^"<>]*")?>([^<]*)</(?:span|code)>')
 
 
-def read_html(markup: str, url: str, root: str = "") -> Document:
-    """`root` stands for `/` in the links of a file that has no web address."""
+def read_html(original: Original, _most_letters: int) -> Document:
     reader = _Reader()
     parser = etree.HTMLParser(target=cast(Any, reader), encoding="utf-8", huge_tree=True)
-    plainer = b"".join(_COLOURING.split(markup.encode(errors="replace")))
+    plainer = b"".join(_COLOURING.split(original.text().encode(errors="replace")))
     etree.fromstring(plainer or b" ", parser)
-    return reader.document(url, root)
+    return reader.document(original.url, original.root)
+
+
+FORMAT = Format(HTML_TYPES, read_html, version=1, can_be_cut=True)
 
 
 class _Reader:

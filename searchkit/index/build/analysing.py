@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from searchkit import urls
 from searchkit.index.analysed import Analysed
 from searchkit.index.build import impacts
-from searchkit.index.build.entries import Crawled, IndexEntry, new_entry, stored_entry
+from searchkit.index.build.entries import IndexEntry, NewDocument, new_entry, stored_entry
 from searchkit.index.documents import pack, pack_json
 from searchkit.text import analysis, blocks
 from searchkit.text.analysis import Memo
@@ -21,14 +21,14 @@ LONGEST_WORD = 48
 @dataclass
 class Work:
     average_length: float
-    crawled: list[Crawled]
+    new: list[NewDocument]
     stored: list[tuple[Any, ...]]
 
 
 def analyse(work: Work) -> Iterator[Analysed]:
     for entry in map(stored_entry, work.stored):
         yield _analysed(entry, work.average_length)
-    for entry in map(new_entry, work.crawled):
+    for entry in map(new_entry, work.new):
         yield _analysed(entry, work.average_length)
 
 

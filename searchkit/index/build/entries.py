@@ -15,6 +15,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from searchkit import urls
+from searchkit.crawl.db.accepted import AcceptedDocument
 from searchkit.extract.document import Document
 from searchkit.index import facets
 from searchkit.index.build import boilerplate
@@ -60,64 +61,66 @@ class IndexEntry:
 
 
 @dataclass
-class Crawled:
-    """A document as crawl.db gives it, with what is known of its site."""
+class NewDocument:
+    """A document to index, with its id there and what is known of its site."""
 
     id: int
-    row: dict[str, Any]
-    inbound_texts: str
-    menu_texts: str
+    accepted: AcceptedDocument
     root: str
-    repeated: frozenset[int]
+    repeated: frozenset[int]  # the hashes of its site's boilerplate
     host_size: int
 
 
 def stored_entry(row: tuple[Any, ...]) -> IndexEntry:
-    record = StoredDocument(row)
-    return IndexEntry(
-        record, record.layout(), record.blocks(), Labels(**json.loads(unpack(row[-1])))
-    )
+    stored = StoredDocument(*row[:-1])
+    labels = Labels(**json.loads(unpack(row[-1])))
+    return IndexEntry(stored, stored.layout(), stored.blocks(), labels)
 
 
-def new_entry(crawled: Crawled) -> IndexEntry:
-    row = crawled.row
-    document = Document.unpack(row["document"])
-    kept = boilerplate.own_blocks(document, crawled.repeated)
+def new_entry(new: NewDocument) -> IndexEntry:
+    accepted = new.accepted
+    document = Document.unpack(accepted.packed)
+    kept = boilerplate.own_blocks(document, new.repeated)
     header = DocumentHeader(
-        (
-            *(crawled.id, row["url"], row["version"], row["host"], document.title, row["type"]),
-            *(document.language, row["size"], document.modified, row["fetched"]),
-        )
+        id=new.id,
+        url=accepted.url,
+        version=accepted.version,
+        host=accepted.host,
+        title=document.title,
+        type=accepted.type,
+        language=document.language,
+        size=accepted.size,
+        modified=document.modified,
+        fetched=accepted.fetched,
     )
     anchors = enumerate(map(document.anchors.__getitem__, kept))
     layout = Layout(
-        "".join(map(document.kinds.__getitem__, kept)),
-        [next(run) for _, run in groupby(anchors, key=itemgetter(1))],
-        document.description,
-        "noarchive" in document.robots,
+        kinds="".join(map(document.kinds.__getitem__, kept)),
+        sections=[next(run) for _, run in groupby(anchors, key=itemgetter(1))],
+        description=document.description,
+        noarchive="noarchive" in document.robots,
     )
-    blocks = list(map(document.blocks.__getitem__, kept))
-    inbound, menu_texts = _inbound(crawled)
+    inbound, menu_texts = _inbound(new)
     labels = Labels(
-        boilerplate.own_title(document.title, crawled.repeated),
-        document.keywords,
-        _path_words(header.url, crawled.root),
-        list(dict.fromkeys(document.emphasis))[:MOST_LABELS],
-        list(dict.fromkeys(document.defined))[:MOST_LABELS],
-        inbound,
-        menu_texts,
-        _facets(header, row["docsets"], row["targets"] or ""),
+        own_title=boilerplate.own_title(document.title, new.repeated),
+        keywords=document.keywords,
+        path=_path_words(header.url, new.root),
+        emphasis=list(dict.fromkeys(document.emphasis))[:MOST_LABELS],
+        defined=list(dict.fromkeys(document.defined))[:MOST_LABELS],
+        inbound=inbound,
+        menu_texts=menu_texts,
+        facets=_facets(header, accepted.docsets, accepted.targets),
     )
-    return IndexEntry(header, layout, blocks, labels)
+    return IndexEntry(header, layout, list(map(document.blocks.__getitem__, kept)), labels)
 
 
-def _inbound(crawled: Crawled) -> tuple[dict[str, int], list[str]]:
+def _inbound(new: NewDocument) -> tuple[dict[str, int], list[str]]:
     """Links that the whole site repeats are navigation, whatever their markup."""
-    most = max(boilerplate.LEAST_PAGES, crawled.host_size * boilerplate.LEAST_SHARE)
-    counts = Counter(crawled.inbound_texts.split("\n"))
-    menus = Counter(crawled.menu_texts.split("\n"))
+    most = max(boilerplate.LEAST_PAGES, new.host_size * boilerplate.LEAST_SHARE)
+    counts = Counter(new.accepted.link_texts.split("\n"))
+    menus = Counter(new.accepted.menu_texts.split("\n"))
     for text, count in list(counts.items()):
-        if count >= most or boilerplate.hash_of(text) in crawled.repeated:
+        if count >= most or boilerplate.hash_of(text) in new.repeated:
             menus[text] += counts.pop(text)
     commonest = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:MOST_INBOUND_TEXTS]
     # A menu entry is on many pages; "next" leads to a page from only one.

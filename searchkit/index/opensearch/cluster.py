@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import Any
 
 from opensearchpy import OpenSearch, exceptions
@@ -19,7 +19,7 @@ FIRST_PAUSE = 0.1
 LONGEST_PAUSE = 8
 # A search waits about as long as the cluster takes to notice that a node has died.
 SEARCH_PATIENCE = 1.5
-_TOO_COMPLEX = ("too_many_clauses", "too_many_nested_clauses", "maxClauseCount")
+_TOO_COMPLEX = ("too_many_clauses", "too_many_nested_clauses")
 # What a reply holds, by the last part of its request's path.
 _ANSWERS = {"_search": "hits", "_msearch": "responses", "_bulk": "items", "_refresh": "_shards"}
 
@@ -27,26 +27,39 @@ _ANSWERS = {"_search": "hits", "_msearch": "responses", "_bulk": "items", "_refr
 class Trouble(Exception):
     """What the cluster said, or why it said nothing."""
 
-    def __init__(self, status: int | None, cause: str) -> None:
+    def __init__(self, status: int | None, cause: str, types: Set[str] = frozenset()) -> None:
         super().__init__(" ".join(printable(cause).split())[:300])
         self.status = status
+        self.types = types  # of the cluster's error, and of all its causes
 
     @classmethod
     def of(cls, status: int, error: Any) -> "Trouble":
+        types = set(_types_in(error))
+        if "search_context_missing_exception" in types:
+            status = 503  # a shard that was lost after it had been asked is told of as 404
         while isinstance(error, dict) and (inner := _inner(error)):
             error = inner
         if isinstance(error, dict):
             error = f"{error.get('type')}: {error.get('reason')}"
-        return cls(status, f"HTTP {status}, {error}")
+        return cls(status, f"HTTP {status}, {error}", types)
 
     @property
     def is_too_complex(self) -> bool:
-        return any(mark in str(self) for mark in _TOO_COMPLEX)
+        return not self.types.isdisjoint(_TOO_COMPLEX)
 
     @property
     def may_pass(self) -> bool:
         busy = self.status is None or self.status == 429 or self.status >= 500
         return busy and not self.is_too_complex
+
+
+def _types_in(error: Any) -> Iterator[str]:
+    if isinstance(error, dict):
+        if isinstance(error.get("type"), str):
+            yield error["type"]
+        error = list(error.values())
+    for part in error if isinstance(error, list) else ():
+        yield from _types_in(part)
 
 
 def _inner(error: Json) -> Any:
@@ -56,8 +69,8 @@ def _inner(error: Json) -> Any:
 class Refused(ClusterUnavailable):
     """The cluster is there, and said no."""
 
-    def __init__(self, message: str, trouble: Trouble) -> None:
-        super().__init__(message)
+    def __init__(self, cause: str, cure: str, trouble: Trouble) -> None:
+        super().__init__(cause, cure)
         self.trouble = trouble
 
 
@@ -153,7 +166,7 @@ class Cluster:
         }
         usual = "run this again when it is well" if trouble.may_pass else "see the cluster's log"
         cure = cures.get(trouble.status, usual)
-        return Refused(f"{self.name} failed ({trouble}); {cure}", trouble)
+        return Refused(f"{self.name} failed ({trouble})", cure, trouble)
 
 
 def _as_latin_1(login: str) -> str:
@@ -171,9 +184,7 @@ def _whole(reply: Json) -> Json:
     """A search that some shards have failed is still a 200. Half an answer is worse than none."""
     for each in reply.get("responses", [reply]):
         if "error" in each:
-            # A shard that was lost after it had been asked is told of as 404.
-            status = 503 if "context_missing" in str(each["error"]) else each.get("status", 500)
-            raise Trouble.of(status, each["error"])
+            raise Trouble.of(each.get("status", 500), each["error"])
         shards = each.get("_shards", {})
         if "hits" in each and (each["timed_out"] or shards["successful"] < shards["total"]):
             failures = shards.get("failures") or [{"reason": "a shard has no copy that answers"}]

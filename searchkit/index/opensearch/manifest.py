@@ -24,7 +24,7 @@ manifest = Migrations("ledger")
 AT_ONCE = 10_000
 
 
-class Line(NamedTuple):
+class ManifestRow(NamedTuple):
     url: str
     host: str
     language: str
@@ -89,19 +89,19 @@ class Manifest:
         with self._writing() as db:
             db.executemany("UPDATE documents SET version = '' WHERE id = ?", zip(ids))
 
-    def enter(self, lines: list[Line], words: Counter[str]) -> None:
+    def enter(self, pages: list[ManifestRow], words: Counter[str]) -> None:
         with self._writing() as db:
-            self._strike([line.url for line in lines], words)
-            rows = [line[:5] for line in lines]
+            self._strike([row.url for row in pages], words)
+            rows = [row[:5] for row in pages]
             db.executemany("INSERT INTO documents VALUES (NULL, ?, '', ?, ?, ?, ?)", rows)
             db.executemany(
                 "INSERT INTO vocabularies SELECT id, ? FROM documents WHERE url = ?",
-                [(line.words, line.url) for line in lines],
+                [(row.words, row.url) for row in pages],
             )
 
-    def confirm(self, lines: list[Line]) -> None:
+    def confirm(self, pages: list[ManifestRow]) -> None:
         with self._writing() as db:
-            rows = [(line.version, line.url) for line in lines]
+            rows = [(row.version, row.url) for row in pages]
             db.executemany("UPDATE documents SET version = ? WHERE url = ?", rows)
 
     def doubted(self) -> list[str]:

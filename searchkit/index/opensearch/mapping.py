@@ -103,10 +103,10 @@ def _row(hit: Json) -> tuple[Any, ...]:
 
 
 def header_of(hit: Json) -> DocumentHeader:
-    return DocumentHeader(_row(hit))
+    return DocumentHeader(*_row(hit))
 
 
-def record_of(hit: Json) -> StoredDocument:
+def document_of(hit: Json) -> StoredDocument:
     if "fields" not in hit:  # an update or a reindex in the cluster keeps only the source
         raise IndexUnavailable("a page was changed in the cluster", "run `index --rebuild`")
-    return StoredDocument((*_row(hit), *(b64decode(hit["fields"][name][0]) for name in BLOBS)))
+    return StoredDocument(*_row(hit), *(b64decode(hit["fields"][name][0]) for name in BLOBS))

@@ -236,9 +236,9 @@ class ClusterReader:
             return iter(())
         return selection.all_hits(self.cluster, body | {"query": query}, at_once)
 
-    def records(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
+    def documents_with_text(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
         body = {"sort": "id", "stored_fields": mapping.BLOBS, **_HEADER}
-        return map(mapping.record_of, self._each(ids, body, RECORDS_AT_ONCE))
+        return map(mapping.document_of, self._each(ids, body, RECORDS_AT_ONCE))
 
     def headers(self, matches: Matches) -> Iterator[DocumentHeader]:
         return map(mapping.header_of, self._each(matches, {"sort": ["url", "id"], **_HEADER}))

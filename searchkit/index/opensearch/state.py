@@ -26,7 +26,7 @@ def notes_in(cluster: Cluster, index: str, whole: bool = True) -> list[Json]:
     try:
         hits = cluster.search(index, body)["hits"]["hits"]
     except Refused as refusal:
-        if refusal.trouble.status == 404 and "index_not_found" in str(refusal.trouble):
+        if "index_not_found_exception" in refusal.trouble.types:
             return []
         raise
     notes = [hit["_source"] for hit in hits]

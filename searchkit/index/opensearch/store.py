@@ -89,7 +89,7 @@ class ClusterStore:
         try:
             self.cluster.call("PUT", f"/{index}", mapping.index_body(self.config, shards))
         except Refused as refusal:
-            if "resource_already_exists" not in str(refusal.trouble):  # from an earlier try
+            if "resource_already_exists_exception" not in refusal.trouble.types:  # an earlier try
                 raise
 
     def begin_build(self) -> str:

@@ -15,7 +15,7 @@ from searchkit.index.build.job import REFRESH_SHARE, Job, Unsound
 from searchkit.index.build.popularity import PageGraph
 from searchkit.index.documents import pack
 from searchkit.index.opensearch import bulk, mapping
-from searchkit.index.opensearch.manifest import Line, Manifest, path_of
+from searchkit.index.opensearch.manifest import Manifest, ManifestRow, path_of
 from searchkit.index.opensearch.store import ClusterStore
 from searchkit.layout import make_folder
 from searchkit.storage import databases, versions
@@ -32,9 +32,9 @@ class _Order:
     aliases: list[list[str]]
 
 
-def _parcel(order: _Order) -> tuple[list[bytes], list[Line], Counter[str]]:
+def _parcel(order: _Order) -> tuple[list[bytes], list[ManifestRow], Counter[str]]:
     """This runs in worker processes."""
-    changes, lines, words = [], [], Counter[str]()
+    changes, rows, words = [], [], Counter[str]()
     pages = zip(analyse(order.work), order.popularity, order.aliases, strict=True)
     for page, popularity, aliases in pages:
         source, header = (
@@ -42,10 +42,19 @@ def _parcel(order: _Order) -> tuple[list[bytes], list[Line], Counter[str]]:
             page.header,
         )
         changes.append(bulk.putting(source["id"], source))
-        described = (header.url, header.host, header.language, header.type, popularity)
-        lines.append(Line(*described, pack(" ".join(page.words)), header.version))
+        rows.append(
+            ManifestRow(
+                url=header.url,
+                host=header.host,
+                language=header.language,
+                type=header.type,
+                popularity=popularity,
+                words=pack(" ".join(page.words)),
+                version=header.version,
+            )
+        )
         words.update(page.words)
-    return changes, lines, words
+    return changes, rows, words
 
 
 class ClusterWriter:
@@ -94,7 +103,7 @@ class ClusterWriter:
         self.store.await_replicas(manifest.build)
         graph = PageGraph(accepted.pages())
         for page in graph.pages:
-            graph.add_listed(accepted.inbound(page)["sources"] or "")
+            graph.add_listed(accepted.linking_pages(page))
         popularity = graph.popularity()
         try:
             self._send(job, manifest, due, lambda page, _: popularity[graph.numbers[page]])
@@ -135,11 +144,11 @@ class ClusterWriter:
         manifest.doubt(due.gone)
         done = 0
         orders = self._orders(job, manifest, due.coming, popularity_of)
-        for changes, lines, words in job.workers.map(_parcel, orders):
-            manifest.enter(lines, words)
+        for changes, rows, words in job.workers.map(_parcel, orders):
+            manifest.enter(rows, words)
             self._deliver(manifest, changes)
-            manifest.confirm(lines)
-            done += len(lines)
+            manifest.confirm(rows)
+            done += len(rows)
             job.progress(done, len(due.coming))
         while addresses := manifest.doubted():
             ids = (mapping.page_id(store.publisher, url) for url in addresses)
@@ -169,7 +178,7 @@ class ClusterWriter:
         popularity_of: Callable[[int, str], int],
     ) -> Iterator[_Order]:
         for work in works(job.accepted, sites.Site.loads(manifest.get("site")), pages, 0):
-            named = [(pages[each.id], each.row["url"]) for each in work.crawled]
+            named = [(pages[each.id], each.accepted.url) for each in work.new]
             aliases = [job.accepted.aliases_of(page) for page, _ in named]
             yield _Order(work, self.store.publisher, [popularity_of(*e) for e in named], aliases)
 

@@ -7,6 +7,7 @@ import os
 import sqlite3
 from functools import cached_property, reduce
 from heapq import nlargest
+from itertools import starmap
 from operator import and_
 
 from searchkit.errors import IndexUnavailable
@@ -196,15 +197,15 @@ class SqliteReader:
     def most_popular(self, matches: Matches, wanted: int) -> list[int]:
         return nlargest(wanted, sorted(matches), key=self._popularity.__getitem__)
 
-    def records(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
+    def documents_with_text(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
         query = f"SELECT {COLUMNS}, terms, layout, text FROM documents JOIN texts USING (id)"
-        return map(
+        return starmap(
             StoredDocument, self.connection.execute(f"{query} WHERE id {_AMONG}", [_listed(ids)])
         )
 
     def headers(self, matches: Matches) -> Iterator[DocumentHeader]:
         query = f"SELECT {COLUMNS} FROM documents WHERE id {_AMONG} ORDER BY url"
-        return map(DocumentHeader, self.connection.execute(query, [_listed(matches)]))
+        return starmap(DocumentHeader, self.connection.execute(query, [_listed(matches)]))
 
     def headers_of(self, addresses: Iterable[str]) -> dict[str, DocumentHeader]:
         query = (
@@ -212,7 +213,7 @@ class SqliteReader:
             "WHERE url = coalesce((SELECT document FROM aliases WHERE url = ?1), ?1)"
         )
         execute = self.connection.execute
-        return {url: DocumentHeader(row) for url in addresses for row in execute(query, [url])}
+        return {url: DocumentHeader(*row) for url in addresses for row in execute(query, [url])}
 
     def aliases_of(self, url: str) -> list[str]:
         query = "SELECT url FROM aliases WHERE document = ? ORDER BY url"

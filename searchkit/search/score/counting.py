@@ -54,7 +54,7 @@ def classic(
 def frequency(lexicon: Lexicon, query: Clause, matches: Matches) -> list[Scored]:
     runs = {words: lexicon.runs(words, loose=False) for words in wanted_words(query)}
     scored = []
-    for record in lexicon.db.records(matches):
+    for record in lexicon.db.documents_with_text(matches):
         counts = {
             words: _occurrences(lexicon, record, each[record.stemmer], words.fields)
             for words, each in runs.items()

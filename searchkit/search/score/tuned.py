@@ -116,7 +116,7 @@ class TunedRanking:
 
     def read(self, documents: Iterable[int]) -> None:
         if unread := set(documents) - self.records.keys():
-            self.records.update((each.id, each) for each in self.db.records(unread))
+            self.records.update((each.id, each) for each in self.db.documents_with_text(unread))
 
     def scored(self, documents: list[int]) -> dict[int, Scored]:
         """Those that were not ranked, such as a pinned page, get all their signals now."""

@@ -34,9 +34,8 @@ _WRAPPERS = {"li": ("<ul>", "</ul>"), "td": ("<table><tr>", "</tr></table>")}
 
 def cached_copy(visit: Visit) -> Response:
     searcher, options = visit.searcher(), visit.options
-    header = searcher.find(options["ch"]) if visit.config.cached_copies else None
-    record = next(searcher.db.records([header.id])) if header else None
-    if record is None or (layout := record.layout()).noarchive:
+    record = searcher.cached_copy(options["ch"])
+    if record is None:
         raise RequestError(
             "There is no cached copy of that page.", code="no_cached_copy", status=404
         )
@@ -46,7 +45,7 @@ def cached_copy(visit: Visit) -> Response:
         )
 
     query_terms = searcher.query_terms(options["q"], options["m"])
-    searcher.lexicon.forget_lists()
+    layout = record.layout()
     typed = [
         each
         for each in dict.fromkeys(query_terms.typed)

@@ -6,7 +6,6 @@ import time
 
 from searchkit.errors import ConfigError, Error, IndexUnavailable, RequestError
 from searchkit.logs import Log, line
-from searchkit.search.results import error_json
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.render.page import Page
 from searchkit.web.visit import Visit
@@ -49,7 +48,7 @@ def failure(visit: Visit, cause: Exception) -> Response:
     error = cause if isinstance(cause, RequestError) else _logged(visit, cause)
     code, message, status = error.code, str(error), error.status
     if visit.format == "json":
-        response = json_response(error_json(code, message), status)
+        response = json_response(error.to_json(), status)
     elif visit.format == "html":
         response = _page(visit, error)
     else:

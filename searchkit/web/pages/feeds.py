@@ -73,7 +73,7 @@ def _feed(visit: Visit, title: str, updated: float) -> etree._Element:
 
 
 def atom(visit: Visit, found: Mapping[str, Any]) -> Response:
-    published = visit.searcher().db.summary["published"]
+    published = visit.searcher().summary["published"]
     feed = _feed(visit, _plain(Page(visit), "title_results"), published)
     size, page = int(visit.options["ps"]), found["page"]
     _add(

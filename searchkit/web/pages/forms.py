@@ -56,15 +56,14 @@ def offer_filters(page: Page, searcher: Searcher) -> list[str]:
     """Only filters that have something to choose between are shown. Gives their options."""
     from searchkit.config.categories import read_categories
 
-    summary, names = searcher.db.summary, _language_names(page)
+    summary, names = searcher.summary, _language_names(page)
     languages = [(code, names.get(code, code)) for code in summary["languages"] if code]
     kinds = {
         kind_of(each): "html" if kind_of(each) == "HTML" else each for each in summary["types"]
     }
     choices = {
         "cat": [
-            (each.path, "— " * each.depth + each.name)
-            for each in read_categories(searcher.db.folder)
+            (each.path, "— " * each.depth + each.name) for each in read_categories(searcher.folder)
         ],
         "lang": sorted(languages, key=lambda pair: pair[1].lower()) * (len(languages) > 1),
         "type": [(value, kind) for kind, value in kinds.items()] * (len(kinds) > 1),
@@ -72,7 +71,7 @@ def offer_filters(page: Page, searcher: Searcher) -> list[str]:
     shown = [name for name, labels in choices.items() if labels or page.visit.options[name]]
     for name in shown:
         page.choose(f"{name}filter", Toption=_options(page, name, choices[name]))
-    page.values["documents"] = f"{searcher.db.count - len(searcher.hidden):,}"
+    page.values["documents"] = f"{searcher.count:,}"
     return shown
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
 from itertools import groupby
 from typing import Any
 from urllib.parse import urlencode
@@ -62,18 +63,19 @@ def _report(visit: Visit) -> tuple[Any, list[dict[str, Any]], Sequence[str]]:
     """As it is, and as rows with their columns."""
     fields = visit.request.fields
     if visit.view == "sitechk":
-        links = crawls.broken_links(visit.folder, fields.get("redirects") == "on")
+        links = list(
+            map(asdict, crawls.broken_links(visit.folder, fields.get("redirects") == "on"))
+        )
         return links, links, crawls.LINK_COLUMNS
     if visit.view == "servrep":
-        sites = crawls.sites(visit.folder)
+        sites = list(map(asdict, crawls.sites(visit.folder)))
         return sites, [row for site in sites for row in site["outcomes"]], crawls.SITE_COLUMNS
     days = fields.get("days") or "30"
     if not (days.isdecimal() and len(days) < 6):
         raise RequestError("The option days is a whole number.", code="bad_option")
     start, end = queries.period(int(days), fields.get("db"), fields.get("de"))
-    stop_words = visit.searcher().lexicon.stop_words
-    found = queries.query_statistics(visit.folder, start, end, LIST_LENGTH, stop_words)
-    return found, queries.query_rows(found), queries.QUERY_COLUMNS
+    found = queries.query_report(visit.searcher(), start, end, LIST_LENGTH)
+    return found.to_json(), queries.query_rows(found), queries.QUERY_COLUMNS
 
 
 def _percent(part: float, whole: float) -> str:

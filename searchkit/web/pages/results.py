@@ -8,7 +8,6 @@ from urllib.parse import unquote, urlencode
 from searchkit.logs import printable
 from searchkit.search.query.parser import parse
 from searchkit.search.query.tree import asks_for_something
-from searchkit.web.answers import answer
 from searchkit.web.exchange import Response
 from searchkit.web.options import NARROWING
 from searchkit.web.pages import forms
@@ -26,7 +25,7 @@ LONGEST_STEP = 48
 
 def results_page(visit: Visit) -> Response:
     began = time.perf_counter()
-    found = answer(visit)
+    found = visit.answer()
     options, page = visit.options, Page(visit)
     size, hits = int(options["ps"]), found["results"]
     first = (found["page"] - 1) * size + 1
@@ -82,7 +81,7 @@ def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
     page.choose("widen", options["m"] != "any", link=visit.link(m="any"))
     page.choose("bydate", options["s"] != "date" and found["total"] > 1, link=visit.link(s="date"))
     page.choose("byrate", options["s"] == "date", link=visit.link(s="rate"))
-    several_sites = searcher.db.summary["hosts"] > 1 and not options["ul"]
+    several_sites = searcher.summary["hosts"] > 1 and not options["ul"]
     page.choose("group", several_sites and not options["gr"], link=visit.link(gr="on"))
     page.choose("ungroup", options["gr"], link=visit.link(gr=""))
     if suggestion := found["suggestion"]:

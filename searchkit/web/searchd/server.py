@@ -22,9 +22,8 @@ from searchkit.layout import IndexFolder
 from searchkit.logs import Log
 from searchkit.web.render.page import built_in_templates
 from searchkit.web.searchd import worker
-from searchkit.workers import core_count
+from searchkit.workers import default_count
 
-MOST_WORKERS = 8
 RESTART_PAUSE = 0.5
 GRACE = 3  # seconds for a worker to finish its requests
 _IMPORTED_LATE = (
@@ -111,7 +110,7 @@ def _run_workers(folder: IndexFolder, listener: socket.socket) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
         while True:
-            while len(workers) < min(core_count(), MOST_WORKERS):
+            while len(workers) < default_count():
                 process = context.Process(target=worker.serve, args=(folder, listener))
                 process.start()
                 workers.append(process)

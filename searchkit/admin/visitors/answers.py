@@ -7,10 +7,8 @@ from zlib import crc32
 from searchkit import __version__
 from searchkit.admin.visitors import query_log
 from searchkit.admin.visitors.response_cache import ResponseCache
-from searchkit.programs import MONITOR_AGENT
 from searchkit.search.params import SearchParams
 from searchkit.search.searcher import Searcher
-from searchkit.web.visit import Visit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,17 +26,16 @@ def _key(searcher: Searcher, params: SearchParams) -> str:
     return ascii((__version__, searcher.db.stamp, published, checksum, vars(params)))
 
 
-def answer(visit: Visit) -> dict[str, Any]:
-    """In the shape of the JSON output."""
-    searcher, params, config = visit.searcher(), visit.options.params(), visit.config
-    cache, key = ResponseCache(visit.folder, config.cache_files), _key(searcher, params)
-    monitored = visit.request.header("User-Agent").startswith(MONITOR_AGENT)
-    found: dict[str, Any] | None = None if monitored else cache.get(key)
+def answer(searcher: Searcher, params: SearchParams, cached: bool, logged: bool) -> dict[str, Any]:
+    """Return the answer as JSON. `cached` allows one from the cache, and `logged` counts it."""
+    config = searcher.config
+    cache, key = ResponseCache(searcher.folder, config.cache_files), _key(searcher, params)
+    found: dict[str, Any] | None = cache.get(key) if cached else None
     if found is None:
-        found = searcher.search(params).as_json()
+        found = searcher.search(params).to_json()
         cache.put(key, found)
     commercial = searcher.commercial(params)
-    if params.query and params.page == 1 and visit.format != "atom" and not monitored:
+    if logged and params.query and params.page == 1:
         matches = 0 if found["corrected"] else found["matches"]
-        query_log.note(visit.folder, params.query, matches, config.query_log_days)
+        query_log.note(searcher.folder, params.query, matches, config.query_log_days)
     return found | {"commercial": None if commercial is None else {"html": commercial}}

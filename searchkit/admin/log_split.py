@@ -1,0 +1,36 @@
+"""Splits a log into one file for each code."""
+
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from searchkit import logs
+
+
+@dataclass(frozen=True)
+class LogPart:
+    code: str
+    lines: int
+    meaning: str
+    file: str
+
+
+def split_log(log: Path, folder: Path) -> list[LogPart]:
+    counts: Counter[str] = Counter()
+    parts: dict[str, BinaryIO] = {}
+    with log.open("rb") as lines, ExitStack() as stack:
+        folder.mkdir(parents=True, exist_ok=True)
+        for line in filter(bytes.strip, lines):
+            line = line.removeprefix(b"\xef\xbb\xbf").strip()
+            code = line[:5].decode(errors="replace").rstrip()
+            code = code if logs.meaning_of(code) else "other"
+            if code not in parts:
+                parts[code] = stack.enter_context((folder / f"{log.name}.{code}").open("wb"))
+            parts[code].write(line + b"\n")
+            counts[code] += 1
+    return [
+        LogPart(code, counts[code], logs.meaning_of(code), parts[code].name)
+        for code in sorted(counts)
+    ]

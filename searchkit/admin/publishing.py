@@ -1,0 +1,38 @@
+"""Publishes what has been crawled, and goes back to what was published before."""
+
+from functools import partial
+
+from searchkit.admin.updating import Progress
+from searchkit.config.spider import read_spider_config
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.reextraction import reextract
+from searchkit.errors import ConfigError
+from searchkit.index import backends, pause
+from searchkit.index.publish import Publication, publish
+from searchkit.layout import IndexFolder
+from searchkit.logs import Log
+from searchkit.storage import locks
+from searchkit.workers import default_count
+
+
+def publish_now(
+    folder: IndexFolder, rebuild: bool, jobs: int | None, progress: Progress
+) -> Publication:
+    """Read again what has to be, publish, and end any pause."""
+    jobs = jobs or default_count()
+    with CrawlDb(folder) as db:
+        try:
+            reextract(db, read_spider_config(folder), jobs, partial(progress, "reading"))
+        except ConfigError as error:  # the pages as they were read can still be published
+            Log(folder.logs, "searchkit").write("bad_configuration", str(error))
+        publication = publish(db, rebuild, jobs, partial(progress, "indexing"), take_over=rebuild)
+    pause.resume(folder)
+    return publication
+
+
+def roll_back(folder: IndexFolder) -> None:
+    """Publish the generation before the live one, and pause publishing."""
+    if not (folder.holds_pages() and backends.is_published(folder)):
+        raise folder.missing()
+    with locks.publish_lock(folder), backends.open_store(folder) as store:
+        store.roll_back()

@@ -1,0 +1,64 @@
+"""Takes a visitor's proposal, and tells a visitor what became of an address."""
+
+import sqlite3
+from contextlib import suppress
+from ipaddress import ip_network
+from typing import NamedTuple
+
+from searchkit import urls
+from searchkit.admin.visitors.proposals_db import Visitors
+from searchkit.crawl.verdicts import Verdicts
+from searchkit.errors import IndexUnavailable, RequestError, UsageError
+from searchkit.search.searcher import Searcher
+
+LONGEST_ADDRESS = 4_096
+
+
+class AddressStatus(NamedTuple):
+    url: str
+    status: str  # "indexed", "proposed", "rejected" or "unknown"
+
+
+def propose(searcher: Searcher, typed: str, visitor: str) -> AddressStatus:
+    """Store a proposal from the visitor at that IP address, unless it is indexed or rejected."""
+    url, folder = _web_address(typed), searcher.folder
+    if searcher.find(url):
+        return AddressStatus(url, "indexed")
+    if Verdicts(searcher.overlay.verdicts()).rejects(url):
+        return AddressStatus(url, "rejected")
+    if ":" in visitor:  # one visitor has a whole IPv6 network
+        with suppress(ValueError):
+            visitor = visitor if "." in visitor else str(ip_network((visitor, 64), strict=False))
+    try:
+        with Visitors(folder, create=True) as visitors:
+            visitors.propose(url, visitor, searcher.config.proposals_per_hour)
+    except (OSError, sqlite3.Error) as error:
+        raise IndexUnavailable(
+            f"cannot store a proposal in {folder.web} ({error})", "see `deploy --web-group`"
+        ) from None
+    return AddressStatus(url, "proposed")
+
+
+def status_of(searcher: Searcher, typed: str) -> AddressStatus:
+    if header := searcher.find(typed[:LONGEST_ADDRESS]):
+        return AddressStatus(header.url, "indexed")
+    url = _web_address(typed)
+    if Verdicts(searcher.overlay.verdicts()).rejects(url):
+        return AddressStatus(url, "rejected")
+    with suppress(OSError, sqlite3.Error), Visitors(searcher.folder) as visitors:
+        if not visitors.proposals().keys().isdisjoint(urls.spellings(url)):
+            return AddressStatus(url, "proposed")
+    return AddressStatus(url, "unknown")
+
+
+def _web_address(typed: str) -> str:
+    if len(typed) > LONGEST_ADDRESS:
+        cause = f"The limit for an address is {LONGEST_ADDRESS:,} characters."
+        raise RequestError(cause, code="limit")
+    with suppress(UsageError):
+        url = urls.from_typed(typed)
+        if url.startswith(urls.WEB_SCHEMES) and not urls.has_login(typed):
+            return url
+    raise RequestError(
+        "That is not a web address. Write it like https://example.org/.", code="bad_url"
+    )

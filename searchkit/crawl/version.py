@@ -1,0 +1,39 @@
+"""One version of a page, as extraction makes it and crawl.db stores it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+# In the place of a link's menu text, this marks an entry of a sitemap index.
+NESTED_SITEMAP = "\tsitemap"
+
+
+class StoredLink(NamedTuple):
+    """All the links from one version to one address. Several texts or fragments are a line each."""
+
+    target: str
+    follow: bool = True
+    texts: str = ""
+    menu_text: str = ""
+    fragments: str = ""
+    listed_date: int | None = None  # in a sitemap
+
+
+@dataclass
+class Version:
+    reader: int  # changes whenever the same bytes would be read differently
+    digest: str  # of the bytes, and of the headers that change how they are read
+    type: str
+    size: int
+    fingerprint: str = ""  # of the title and the main text
+    shape: str = ""  # of the set of words, without numbers
+    length: int = 0
+    title: str = ""
+    language: str = ""
+    modified: int | None = None
+    unfit: str = ""  # why it cannot be indexed, if so: a key of `reasons.REASONS`
+    canonical: str | None = None
+    ids: str | None = None  # a line each; None where a link's #fragment cannot be checked
+    document: bytes | None = None  # packed
+    original: bytes | None = None  # packed
+    headers: str | None = None  # the rest of the `Original`, as JSON
+    links: list[StoredLink] = field(default_factory=list)

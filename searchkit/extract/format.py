@@ -1,0 +1,42 @@
+"""What a format's reader is given, and how a format declares itself."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from w3lib.encoding import html_to_unicode
+
+from searchkit.extract.document import Document
+
+
+@dataclass
+class Original:
+    """A file's bytes, with all that its server or its folder said about how to read them."""
+
+    url: str
+    body: bytes
+    content_type: str = ""
+    robots: list[str] = field(default_factory=list)  # the directives of X-Robots-Tag
+    canonical: str | None = None
+    language: str = ""
+    modified: int | None = None
+    root: str = ""  # stands for `/` in the links of a file that has no web address
+    is_cut: bool = False  # the body ends at MaxDocSize
+
+    def packed_headers(self) -> str:
+        """Return all but the address and the body as JSON, which `Original(…, **it)` takes."""
+        headers = vars(self).items()
+        return json.dumps({k: value for k, value in headers if value and k not in ("url", "body")})
+
+    def text(self) -> str:
+        return html_to_unicode(self.content_type, self.body, url=self.url)[1]
+
+
+@dataclass(frozen=True)
+class Format:
+    types: tuple[str, ...]
+    # It gets the file and the most characters to take from it, and may raise Unreadable.
+    read: Callable[[Original, int], Document]
+    # Raise this when the reader gives something new. `index` then reads the stored originals again.
+    version: int
+    can_be_cut: bool = False  # the start of a file that is too long can still be read

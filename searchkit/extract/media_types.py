@@ -1,0 +1,62 @@
+"""Tells a file's media type from its header, its name or its first bytes."""
+
+import mimetypes
+import posixpath
+
+from searchkit import urls
+
+HTML_TYPES = ("text/html", "application/xhtml+xml")
+PDF_TYPE = "application/pdf"
+VAGUE_TYPES = (
+    "",
+    "application/octet-stream",
+    "binary/octet-stream",
+    "application/download",
+    "application/force-download",
+    "application/x-pdf",
+)
+_OFFICE = "application/vnd.openxmlformats-officedocument."
+_OPEN_DOCUMENT = "application/vnd.oasis.opendocument."
+# Python's own table, not the host's, so that a folder reads the same on every machine.
+_TYPES = mimetypes.MimeTypes().types_map[True] | {
+    ".xhtml": "application/xhtml+xml",
+    ".shtml": "text/html",
+    ".md": "text/markdown",
+    ".rst": "text/plain",
+    ".rtf": "application/rtf",
+    ".epub": "application/epub+zip",
+    ".docx": _OFFICE + "wordprocessingml.document",
+    ".xlsx": _OFFICE + "spreadsheetml.sheet",
+    ".pptx": _OFFICE + "presentationml.presentation",
+    ".odt": _OPEN_DOCUMENT + "text",
+    ".ods": _OPEN_DOCUMENT + "spreadsheet",
+    ".odp": _OPEN_DOCUMENT + "presentation",
+}
+_SUFFIXES = {kind: suffix for suffix, kind in reversed(_TYPES.items())} | {
+    "text/html": ".html",
+    "text/plain": ".txt",
+}
+
+
+def media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
+def suffix_of(url: str) -> str:
+    return posixpath.splitext(urls.path_of(url).partition("?")[0])[1].lower()
+
+
+def type_by_name(url: str) -> str:
+    return _TYPES.get(suffix_of(url), "")
+
+
+def type_by_content(start: bytes) -> str:
+    """For a file that neither its server nor its name explains."""
+    opening = start[:512].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
+    if opening.startswith(b"%pdf-"):
+        return PDF_TYPE
+    return "text/html" if opening.startswith((b"<!doctype html", b"<html", b"<head")) else ""
+
+
+def usual_suffix(kind: str) -> str:
+    return _SUFFIXES.get(kind, "")

@@ -1,0 +1,93 @@
+"""Searching an index, and looking at what it holds."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from searchkit.library.base import IndexBase, Path, check_choice, check_whole, operation
+from searchkit.search.params import RANKINGS, SORTS, SearchParams
+from searchkit.search.query.parser import MODES
+from searchkit.search.searcher import Searcher
+
+if TYPE_CHECKING:
+    from searchkit.admin.pages import PageDetails, PageInfo
+    from searchkit.search.evaluation import Evaluation
+    from searchkit.search.results import Answer
+
+
+class Searching(IndexBase):
+    @operation
+    def search(
+        self,
+        query: str,
+        *,
+        mode: str = "any",
+        rank: str = "tuned",
+        sort: str = "rate",
+        limit: int = 10,
+        page: int = 1,
+        group: bool = False,
+        explain: bool = False,
+    ) -> Answer:
+        """Return one page of results. The options are those of the command `search`."""
+        check_choice("mode", mode, MODES)
+        check_choice("rank", rank, RANKINGS)
+        check_choice("sort", sort, SORTS)
+        check_whole("limit", limit, 1)
+        check_whole("page", page, 1)
+        text = query.encode(errors="replace").decode()  # half a surrogate is no text
+        params = SearchParams(
+            text, mode, limit, page, rank=rank, sort=sort, group=group, explain=explain
+        )
+        with self._searching() as searcher:
+            answer = searcher.search(params)
+            answer.commercial = searcher.commercial(params)
+        return answer
+
+    @operation
+    def complete(self, typed: str) -> list[str]:
+        """Return completions of a partly typed query."""
+        with self._searching() as searcher:
+            return searcher.complete(typed, [])
+
+    @operation
+    def count(self) -> int:
+        """Return how many pages a search can find."""
+        with self._searching() as searcher:
+            return searcher.count
+
+    def pages(self) -> Iterator[PageInfo]:
+        """Yield every page that a search can find, in the order of their addresses."""
+        from searchkit.admin.pages import info_of
+
+        with self._explaining_errors(), Searcher(self._folder) as searcher:
+            yield from map(info_of, searcher.headers())
+
+    @operation
+    def page(self, url: Path) -> PageDetails:
+        """Describe the published page at an address, or of a crawled file."""
+        from searchkit.admin.pages import details_of
+
+        with self._searching() as searcher:
+            return details_of(searcher, os.fspath(url))
+
+    @operation
+    def evaluate(
+        self,
+        file: Path,
+        *,
+        mode: str = "any",
+        rank: str = "tuned",
+        save: Path | None = None,
+        compare: Path | None = None,
+    ) -> Evaluation:
+        """Score the ranking against a file of judged queries, as the command `evaluate` does."""
+        from searchkit.search.evaluation import Evaluator, evaluate
+
+        check_choice("mode", mode, MODES)
+        check_choice("rank", rank, RANKINGS)
+        runs = [os.fspath(each) if each else None for each in (save, compare)]
+        with self._searching() as searcher:
+            return evaluate(Evaluator(searcher, mode, rank), os.fspath(file), *runs)

@@ -1,0 +1,102 @@
+"""Starts and stops searchd: its user, its lock, its logs, and detaching from the terminal."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+
+from searchkit.admin.services import processes, searchd_record
+from searchkit.admin.visitors import web_folder
+from searchkit.config.frontend import front_end_file, read_front_end
+from searchkit.config.searchd import read_search_config
+from searchkit.errors import Busy, Error, UsageError
+from searchkit.index import backends
+from searchkit.layout import IndexFolder
+from searchkit.logs import Log
+from searchkit.storage import locks
+from searchkit.web.searchd import server
+
+DEFAULT_PORT = 8080
+
+
+@dataclass(frozen=True)
+class Settings:
+    listen: str | None
+    detach: bool
+    restart: bool
+    user: str | None
+    allow_root: bool
+
+    def arguments(self, address: str) -> list[str]:
+        """Return the options with which `status` starts the same server again."""
+        flags = ["-R"] * self.restart + ["--allow-root"] * self.allow_root
+        return ["--listen", address, *flags, *(["--user", self.user] if self.user else [])]
+
+
+def stop(folder: IndexFolder) -> locks.Holder:
+    searchd_record.forget(folder)
+    return processes.stop(folder, "searchd")
+
+
+def serve(
+    folder: IndexFolder,
+    settings: Settings,
+    on_start: Callable[[str], None],
+    warn: Callable[[str], None],
+) -> None:
+    """Serve until a signal comes. `on_start` is told the address once the server answers."""
+    if os.geteuid() == 0 and not (settings.user or settings.allow_root):
+        raise UsageError("a server should not run as root", "give --user NAME, or --allow-root")
+    account = server.account_of(settings.user) if settings.user else None
+    port = read_search_config(folder).port or DEFAULT_PORT
+    _check(folder, settings, warn)
+    processes.outlive_hangups()
+    server.preload(folder)
+    listener = server.listen_on(settings.listen or f"127.0.0.1:{port}")
+    address = server.address_of(listener)
+    log, own_log = Log(folder.logs, "searchkit"), Log(folder.logs, f"{folder.name}_searchd")
+    own_log.write("started", f"searchd {address}")
+    if account and folder.exists() and not os.path.lexists(folder.web):
+        for path in web_folder.make(folder):
+            os.chown(path, -1, account.pw_gid)
+    let_go = processes.detach(own_log.path) if settings.detach else lambda: None
+
+    def prepare() -> None:
+        if settings.detach:
+            processes.leave_terminal(own_log.path)
+        if account:
+            server.become(account)
+
+    def started() -> None:
+        on_start(address if address.startswith("unix:") else f"http://{address}/")
+        let_go()
+
+    remembered = False
+    with ExitStack() as stack, processes.stop_requests() as should_stop:
+        # A second server of one index, or one that may not write there, does without the lock.
+        with suppress(OSError):
+            if locks.take(stack, folder.file(locks.SEARCHD_LOCK), "searchd") and settings.detach:
+                searchd_record.remember(folder, address, settings.arguments(address))
+                remembered = True
+        log.write("started", f"searchd {folder.name} {address}")
+        restart = settings.restart
+        ended_well = server.supervise(folder, listener, prepare, restart, should_stop, started)
+        listener.close()
+        if remembered and ended_well:
+            searchd_record.forget(folder)
+        if address.startswith("unix:"):
+            with suppress(OSError):
+                os.unlink(address.removeprefix("unix:"))
+    log.write("stopped", f"searchd {folder.name}")
+    if not ended_well:
+        raise Error("the server crashed", f"see {own_log.path}, and -R to start it again by itself")
+
+
+def _check(folder: IndexFolder, settings: Settings, warn: Callable[[str], None]) -> None:
+    if not backends.is_published(folder):
+        warn(str(folder.missing()))
+    if settings.detach and (holder := locks.holder_of(folder.file(locks.SEARCHD_LOCK))):
+        raise Busy(f"{holder} serves this index already", "`searchd -E` stops it")
+    shown = read_front_end(folder.data, front_end_file(folder.data, "search")).index
+    if shown not in ("", folder.name):
+        warn(f"search.cgi searches '{shown}', as frontend/search.cnf says")
