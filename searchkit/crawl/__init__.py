@@ -1,7 +1,12 @@
-"""Which pages are there, and what do they hold today? Fills crawl.db.
+"""The crawler finds a site's pages, fetches them, and stores them in crawl.db.
 
-Read `run.py` first, then `crawler.py`. Each policy has a file: scope, robots, politeness,
-addresses, traps, losses.
+Read `run.py` first, then `crawler.py` and `scheduler.py`. `policy/` holds the rules, `fetch/` gets
+the bytes, and `db/` holds the SQL.
+
+A *source* is a reason to crawl pages: a start URL, a folder, sets.cnf, a proposal or the daemon. A
+*round* is one pass over a source. Each source has a *frontier entry* for every page that it
+reaches, and the entry stays after the fetch. A fetch that brings new bytes stores a *version* of
+the page. After the round, *reconciling* decides which versions become *documents* of the index.
 """
 
 DEFAULT_THREADS = 16  # fetches at once, over all hosts

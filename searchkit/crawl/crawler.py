@@ -1,4 +1,4 @@
-"""The crawl loop: take a claim, fetch its page, record it, offer what it links to."""
+"""Runs the crawl loop: take a frontier entry, fetch its page, record it, queue its links."""
 
 import math
 import time
@@ -35,7 +35,11 @@ SchedulerFactory = Callable[..., Scheduler]
 
 @dataclass(frozen=True)
 class FetchedPage:
-    """One address that a crawl has dealt with. The last five are set for a new, indexable text."""
+    """One address that a crawl has dealt with, and the crawl's progress so far.
+
+    `title`, `type`, `size`, `characters` and `links` are set only if the fetch gave a new version
+    that can be indexed.
+    """
 
     url: str
     result: str  # "new", "changed", "unchanged" or a key of `reasons.REASONS`
@@ -49,6 +53,8 @@ class FetchedPage:
 
 
 class Crawler:
+    """The loop that empties the frontier. Only the thread that calls `run` uses the database."""
+
     def __init__(
         self,
         db: CrawlDb,
@@ -68,16 +74,19 @@ class Crawler:
         self.scheduler = make_scheduler(db, config, sources, log, self._note_queued)
         self.frontier, self.pages = self.scheduler.frontier, self.scheduler.pages
         self.round = 0
-        self.delay: float | None = None  # for this run, above each source's own
+        self.delay: float | None = None  # for this run; it overrides each source's own
         self.on_page: Callable[[FetchedPage], None] = lambda _: None
         self.results: Counter[str] = Counter()
         self._known = 0
-        self._queues: dict[str, None] = {}  # those that may hold claims, the longest idle first
+        self._queues: dict[str, None] = {}  # those that may hold entries, longest idle first
         self._in_flight: dict[int, list[FrontierEntry]] = {}
         self._tries: Counter[int] = Counter()
 
     def run(self, should_stop: Callable[[], bool]) -> bool:
-        """False if it was stopped. What was in hand then is fetched again by the next crawl."""
+        """Crawl until the frontier is empty, and return False if stopped before that.
+
+        Pages that were in flight at a stop are fetched again by the next crawl.
+        """
         committed = time.monotonic()
         try:
             while self._queues or not self.tasks.idle:
@@ -103,7 +112,7 @@ class Crawler:
         self._known += count
 
     def _dispatch(self) -> float:
-        """Gives each queue one turn, and tells when the next one could have another."""
+        """Give each queue one turn, and return the time at which the next turn is possible."""
         soonest = math.inf
         share = max(self.tasks.threads // max(len(self._queues), 1), 1)
         for queue in list(islice(self._queues, HOSTS_AT_ONCE)):
@@ -138,9 +147,10 @@ class Crawler:
         self._known -= 1
 
     def _may_visit(self, host: Host, entry: FrontierEntry) -> bool:
-        """False until robots.txt is read, and if the address rule closes the host to this source.
+        """Return True if robots.txt is loaded and the address rule lets this source in.
 
-        That refuses the claim and leaves the page alone, which another source may hold by right.
+        If robots.txt is missing or stale, fetch it and requeue the entry. If the host is closed,
+        refuse the entry but leave the page alone, because another source may be allowed there.
         """
         permit = self._permit(entry)
         if closed := host.closed.get(permit.named):
@@ -150,7 +160,7 @@ class Crawler:
             self.frontier.set_state(entry, "queued")
             host.preparing = True
             job = partial(look_up, self.fetcher, host.origin, permit)
-            self.tasks.fetch(job, lambda found: self._looked_up(host, entry, *found))
+            self.tasks.fetch(job, lambda found: self._finish_lookup(host, entry, *found))
             return False
         return True
 
@@ -159,7 +169,7 @@ class Crawler:
         host = None if isinstance(source, Folder) else self.hosts[entry.queue]
         if host and not self._may_visit(host, entry):
             return
-        if refusal := self.scheduler.last_word(entry):
+        if refusal := self.scheduler.late_refusal(entry):
             self._refuse(entry, refusal.refusal, refusal.detail)
             return
         page = self.pages.get(entry.page)
@@ -175,7 +185,10 @@ class Crawler:
             elif isinstance(source, Folder):
                 self._read_file(source, page)
 
-    def _looked_up(self, host: Host, entry: FrontierEntry, robots: Robots, address: str) -> None:
+    def _finish_lookup(
+        self, host: Host, entry: FrontierEntry, robots: Robots, address: str
+    ) -> None:
+        """Take in a host's robots.txt and address, unless the lookup is to be tried again."""
         host.preparing = False
         host.robots_tries += 1
         failure = robots.failure
@@ -225,13 +238,13 @@ class Crawler:
 
     def _fetched(self, host: Host, entry: FrontierEntry, page: Page, response: Response) -> None:
         host.pace.finish(response, page.id)
-        if response.outcome == "private_address":  # its name has come to mean another address
-            for waiting in self._land(page):
+        if response.outcome == "private_address":  # the name now resolves to another address
+            for waiting in self._end_flight(page):
                 self._refuse(waiting, response.outcome, response.detail)
             return
         self._tries[page.id] += 1
         if self._tries[page.id] < host.pace.tries_for(response):
-            for waiting in self._land(page):
+            for waiting in self._end_flight(page):
                 self.scheduler.uncount(waiting)
                 self.frontier.set_state(waiting, "queued")
                 self._note_queued(waiting.queue, 0)
@@ -245,7 +258,8 @@ class Crawler:
         else:
             self._finish(page, response)
 
-    def _land(self, page: Page) -> list[FrontierEntry]:
+    def _end_flight(self, page: Page) -> list[FrontierEntry]:
+        """Take a page out of flight, and return the entries that were waiting for it."""
         entries = self._in_flight.pop(page.id)
         if entries[0].role == SITEMAP:
             self.hosts[entries[0].queue].preparing = False
@@ -254,7 +268,8 @@ class Crawler:
     def _finish(
         self, page: Page, response: Response, quietly: bool = False, asked: bool = True
     ) -> None:
-        entries = self._land(page)
+        """Record a page's response, queue what it leads to, and report the progress."""
+        entries = self._end_flight(page)
         is_sitemap = entries[0].role == SITEMAP
         # Most sites have no sitemap at the usual address, and that is no fault of theirs.
         exists = page.content or response.version or response.outcome == "too_large"

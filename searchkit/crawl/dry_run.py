@@ -1,4 +1,4 @@
-"""A crawl over the stored pages alone, which is then undone."""
+"""Simulates a crawl over the stored pages, with no network, and then rolls it back."""
 
 from searchkit.config.sets import Sets
 from searchkit.config.spider import SpiderConfig
@@ -16,7 +16,10 @@ def dry_run(
     wanted: list[SourceRecord],
     forgotten: list[SourceRecord],
 ) -> list[crawl_status.CrawlStatus]:
-    """The fates of the documents that today's rules would drop, if no page has changed."""
+    """Return the crawl status of each document that today's rules would drop.
+
+    It assumes that no page has changed since it was fetched.
+    """
     db.begin()
     try:
         for record in forgotten:
@@ -32,7 +35,7 @@ def dry_run(
         while queues:
             queue = queues.pop()
             while entry := scheduler.frontier.take(queue):
-                if decision := scheduler.last_word(entry):
+                if decision := scheduler.late_refusal(entry):
                     scheduler.frontier.refuse(entry, decision.refusal, decision.detail)
                 else:
                     scheduler.expand(entry, scheduler.pages.accepted(entry.page), sitemaps)

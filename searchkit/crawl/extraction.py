@@ -47,7 +47,7 @@ def digest_of(original: Original) -> str:
 
 
 def mark_if_unchanged(response: Response, stored_digest: str | None) -> None:
-    """Spare extraction for bytes that are stored already."""
+    """Turn the response into "unchanged" if its bytes are stored already, to skip extraction."""
     if response.original and stored_digest and digest_of(response.original) == stored_digest:
         response.outcome, response.original = "unchanged", None
 
@@ -55,7 +55,7 @@ def mark_if_unchanged(response: Response, stored_digest: str | None) -> None:
 def fetch_and_extract(
     config: SpiderConfig, fetcher: Fetcher, request: FetchRequest, stored_digest: str | None
 ) -> Response:
-    """Do both in the worker, for a local file, whose bytes then need not pass between processes."""
+    """Read and extract a local file in one worker, so its bytes never pass between processes."""
     response = fetcher.fetch(request)
     mark_if_unchanged(response, stored_digest)
     return extract(config, response)

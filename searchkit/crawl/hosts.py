@@ -1,4 +1,4 @@
-"""What a crawl knows of each origin: its robots.txt and its pace."""
+"""Keeps what a crawl knows of each origin: its robots.txt and its pace."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,14 +18,17 @@ class Host:
     pace: Pace
     robots: Robots | None = None
     robots_tries: int = 0
-    # By the host that a permit names: why this host is closed to it, or nothing if it is open.
+    # For each `Permit.named` that was tried: why the address rule closes this host, or "" if open.
     closed: dict[str, str] = field(default_factory=dict)
     # While robots.txt or a sitemap is on its way, the host's pages wait for what it says.
     preparing: bool = False
 
 
 def look_up(fetcher: HttpFetcher, origin: str, permit: Permit) -> tuple[Robots, str]:
-    """An origin's rules and its server's address, which behind a proxy may be unknown."""
+    """Return an origin's robots.txt and its server's IP address.
+
+    The address is empty if the name cannot be resolved, as may happen behind a proxy.
+    """
     robots = load_robots(fetcher, origin, permit)
     with suppress(OSError):
         return robots, network.resolve(urls.name_of(origin))[0]
@@ -33,6 +36,8 @@ def look_up(fetcher: HttpFetcher, origin: str, permit: Permit) -> tuple[Robots, 
 
 
 class Hosts(dict[str, Host]):
+    """The hosts of a crawl by origin, each created on first use."""
+
     def __init__(self, config: SpiderConfig) -> None:
         self.config = config
         self._gates: dict[str, Gate] = {}
@@ -43,6 +48,7 @@ class Hosts(dict[str, Host]):
         return self[origin]
 
     def introduce(self, host: Host, robots: Robots, address: str, delay: float | None) -> None:
+        """Give a host its robots.txt and its delay. Hosts at one IP address share a gate."""
         pace = host.pace
         local = bool(address) and addresses.is_loopback(address)
         if address and not local and not pace.server.connections:

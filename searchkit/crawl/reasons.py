@@ -1,4 +1,4 @@
-"""Every reason why an address is, or is not, in the index. The keys appear in JSON output."""
+"""Lists every reason why an address is, or is not, in the index. The keys appear in JSON."""
 
 from searchkit.errors import CrawlError
 
@@ -8,7 +8,7 @@ REASONS = {
     "waiting": "it waits for a crawl to reach it; run `crawl`",
     "changed": "its new text was held back with the rest of its site",
     "unpublished": "it was fetched, but is not published yet; run `index`",
-    # Never asked for
+    # Never requested
     "never_linked": "no crawled page or sitemap links to it",
     "unlinked": "no crawled page or sitemap links to it any more",
     "nofollow": "the only links to it are not followed",
@@ -30,7 +30,7 @@ REASONS = {
     "private_address": "its host has a private address, and the operator did not name it",
     "unconfirmed": "its host needs a login, and the proposal is not confirmed",
     "rejected": "its site was rejected with `proposals --reject`",
-    # Asked for, and gone
+    # Requested, but no page came
     "not_found": "the server does not have it",
     "denied": "the server wants a login or refuses it",
     "http_error": "the server rejected the request",
@@ -46,7 +46,7 @@ REASONS = {
     "canonical": "it names another address as canonical",
     "duplicate": "its text is the same as another page's",
     "blanked": "its text is gone, or has become that of many other pages",
-    # Failures that may pass
+    # Transient failures
     "unknown_host": "its host name is unknown",
     "no_connection": "the connection failed",
     "tls": "the secure connection failed",
@@ -59,7 +59,7 @@ REASONS = {
     "unreadable_file": "the file cannot be opened",
 }
 
-# After these a stored page stays, until it has failed for KeepFailingDays.
+# The transient failures. After one, a stored page stays until it has failed for KeepFailingDays.
 PASSING = frozenset(
     (
         "unknown_host",

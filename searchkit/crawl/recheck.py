@@ -1,4 +1,4 @@
-"""The daemon's round: check the longest-unchecked documents, and follow their new links."""
+"""Runs the daemon's round: it checks the longest-unchecked documents and follows new links."""
 
 import os
 import time
@@ -24,6 +24,8 @@ from searchkit.extract.dates import DAY
 
 @dataclass(frozen=True)
 class Reach:
+    """How many documents one round checks, and how far it follows their links."""
+
     count: int
     depth: int
     local: bool  # no other hosts
@@ -31,7 +33,7 @@ class Reach:
 
 
 class DaemonSource(Source):
-    """Claims what the daemon finds outside every other source's scope."""
+    """The source of the pages that the daemon finds outside every other source's scope."""
 
     def __init__(
         self, record: SourceRecord, others: list[Source], rules: ServerSets | None
@@ -52,18 +54,21 @@ class DaemonSource(Source):
 
 
 class RecheckScheduler(Scheduler):
-    def __init__(self, reach: Reach, grown: DaemonSource, *arguments: Any) -> None:
+    """A scheduler that starts from stored documents and follows only their unreached links."""
+
+    def __init__(self, reach: Reach, daemon: DaemonSource, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.reach = reach
-        self.grown = grown
+        self.daemon = daemon
         self.distances: dict[int, int] = {}  # in links from a document that is being checked
 
     def fill(self) -> None:
+        """Queue the documents that have gone unchecked for longest."""
         for page, url, source in rechecks.requeue_oldest(
             self.db, list(self.sources), self.reach.count
         ):
             self.distances[page] = 0
-            if source == self.grown.record.id and (decision := self.grown.judge(url)).refusal:
+            if source == self.daemon.record.id and (decision := self.daemon.judge(url)).refusal:
                 self.frontier.refuse(FrontierEntry(page, source, 0, ""), "rule", decision.detail)
         self.resume()
 
@@ -80,11 +85,12 @@ class RecheckScheduler(Scheduler):
         elif page.content is not None and entry.follow and distance < self.reach.depth:
             barren = self.pages.says_nothing_new(page)
             if not (barren and entry.barren):  # a calendar would grow by a page a round
-                self._grow(entry, page, page.content, distance + 1, barren)
+                self._follow_new_links(entry, page, page.content, distance + 1, barren)
 
-    def _grow(
+    def _follow_new_links(
         self, entry: FrontierEntry, page: Page, content: int, distance: int, barren: bool
     ) -> None:
+        """Queue a page's links that no source reaches, and those that are due another try."""
         for absent, queue in rechecks.requeue_absent(
             self.db, content, entry.source, time.time() - DAY
         ):
@@ -93,13 +99,13 @@ class RecheckScheduler(Scheduler):
         for url in rechecks.unreached_links(self.db, content):
             if self._within_reach(url, page.url) and not screen(self.config, url):
                 source, decision = self._source_for(entry, url, page.url)
-                way: dict[str, Any] = {
+                route: dict[str, Any] = {
                     "depth": entry.depth + 1,
                     "parent": page.id,
                     "barren": barren,
                 }
-                way |= {"queue": FOLDER_QUEUE} if isinstance(source, Folder) else {}
-                if not decision.refusal and self._offer(source, url, decision, **way):
+                route |= {"queue": FOLDER_QUEUE} if isinstance(source, Folder) else {}
+                if not decision.refusal and self._offer(source, url, decision, **route):
                     self.distances[self.pages.id_of(url)] = distance
 
     def _within_reach(self, url: str, referrer: str) -> bool:
@@ -110,8 +116,11 @@ class RecheckScheduler(Scheduler):
         )
 
     def _source_for(self, entry: FrontierEntry, url: str, referrer: str) -> tuple[Source, Decision]:
-        """The referrer's own source where that wants the page, so that the page leaves with it."""
-        source, grown = self.sources[entry.source], self.grown.judge(url, referrer)
+        """Return the source that a new link belongs to, and its decision on the link.
+
+        The referrer's own source comes before the daemon's, so that the page leaves with it.
+        """
+        source, by_daemon = self.sources[entry.source], self.daemon.judge(url, referrer)
         decision = source.judge(url, referrer)
         if isinstance(source, Folder):
             path = source.file_of(url)
@@ -119,24 +128,25 @@ class RecheckScheduler(Scheduler):
             inside = exists and folder_walk.is_inside(path, os.path.realpath(source.path))
             return source, decision if inside else Decision("no_file")
         # Rejecting a proposal must remove all that it led to.
-        if grown.refusal == "rule" or source.record.kind == sources.PROPOSAL:
-            return source, grown if grown.refusal == "rule" else decision
+        if by_daemon.refusal == "rule" or source.record.kind == sources.PROPOSAL:
+            return source, by_daemon if by_daemon.refusal == "rule" else decision
         within = not decision.refusal and (source.depth is None or entry.depth < source.depth)
-        return (source, decision) if within else (self.grown, grown)
+        return (source, decision) if within else (self.daemon, by_daemon)
 
-    def _offer(self, source: Source, url: str, decision: Decision, **way: Any) -> bool:
-        queued = super()._offer(source, url, decision, **way)
+    def _offer(self, source: Source, url: str, decision: Decision, **route: Any) -> bool:
+        queued = super()._offer(source, url, decision, **route)
         if queued:
             rechecks.mark_unfetched(self.db, self.pages.id_of(url))
         return queued
 
 
 def recheck(crawl: Crawl, reach: Reach, options: Options) -> Report:
+    """Run one round of the daemon, and reconcile if anything changed."""
     db = crawl.db
     was_reconciled = not db.needs_reconciling()
     with db.writing():
         record = sources.remember(db, SourceRecord(sources.DAEMON, sources.DAEMON, {}))
-        if not record.round:  # its one round never ends, so its claims never lapse
+        if not record.round:  # its one round never ends, so its frontier entries never expire
             sources.begin_round(db, record, sources.next_round(db))
             sources.finish_round(db, record)
     stored = [each for each in sources.stored(db) if each.id != record.id and not each.unfinished]
@@ -145,9 +155,9 @@ def recheck(crawl: Crawl, reach: Reach, options: Options) -> Report:
     rules = (
         ServerSets(start_points.sets_record(crawl.sets), crawl.sets) if crawl.sets.servers else None
     )
-    grown = DaemonSource(record, others, rules)
-    report = Report([each.record.id for each in (*others, grown)])
-    crawl.fetch([*others, grown], options, report, _fill, partial(RecheckScheduler, reach, grown))
+    daemon = DaemonSource(record, others, rules)
+    report = Report([each.record.id for each in (*others, daemon)])
+    crawl.fetch([*others, daemon], options, report, _fill, partial(RecheckScheduler, reach, daemon))
     if report.results.keys() - {"unchanged"} or not was_reconciled:
         crawl.reconcile(report, report.source_ids, force=False)
     return report

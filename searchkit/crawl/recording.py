@@ -1,4 +1,4 @@
-"""What a fetch changes about a stored page."""
+"""Decides when a stored page needs fetching, and records what a fetch changes about it."""
 
 import time
 from dataclasses import replace
@@ -16,6 +16,7 @@ TRUST_LASTMOD = 7 * DAY
 
 
 def is_current_reader(config: SpiderConfig, kind: str, reader: int | None) -> bool:
+    """Return True if a version of this type was extracted as it would be today."""
     return any(reader == reader_of(config, kind, is_cut) for is_cut in (False, True))
 
 
@@ -35,17 +36,23 @@ def conditional(
 
 
 def sitemap_vouches_for(config: SpiderConfig, page: Page, listed_date: int | None) -> bool:
-    """Only for pages whose server cannot answer a conditional request."""
+    """Return True if the sitemap's lastmod shows that the page needs no fetch.
+
+    This applies only to pages whose server cannot answer a conditional request.
+    """
     if not is_current(config, page) or page.etag or page.last_modified or page.failing_since:
         return False
     recent = 0 <= time.time() - (page.checked or 0) < TRUST_LASTMOD
     # A lastmod that is only a day cannot show a second change on that day.
-    settled = listed_date is not None and listed_date + DAY < (page.checked or 0)
-    return recent and settled and page.listed_date == listed_date
+    is_conclusive = listed_date is not None and listed_date + DAY < (page.checked or 0)
+    return recent and is_conclusive and page.listed_date == listed_date
 
 
 def record(pages: Pages, config: SpiderConfig, page: Page, response: Response) -> str:
-    """Updates `page`, unsaved. Gives "new", "changed", "unchanged" or the reason for neither."""
+    """Apply a response to `page`, and return "new", "changed", "unchanged" or a reason key.
+
+    The caller must save the page.
+    """
     now = time.time()
     if response.outcome == "unchanged" and page.digest is None:
         response = Response("server_error", "HTTP 304 to a request with no condition", 304)

@@ -51,7 +51,7 @@ def reextract(
             if waiting and not tasks.full:
                 content = waiting.pop()
                 stored = originals.original_of(db, content)
-                if stored and _is_enough(config, stored[0]):
+                if stored and _matches_limits(config, stored[0]):
                     original, digest = stored
                     job = partial(extraction.extract, config, Response("ok", original=original))
                     tasks.extract(job, partial(store, content, original.url, digest))
@@ -62,7 +62,7 @@ def reextract(
     return len(replaced)
 
 
-def _is_enough(config: SpiderConfig, original: Original) -> bool:
+def _matches_limits(config: SpiderConfig, original: Original) -> bool:
     """Return True if a fetch under today's limits would give the same bytes."""
     limit, can_cut = extraction.extractor_of(config).size_rule(type_of(original))
     if original.is_cut:

@@ -1,4 +1,7 @@
-"""reports.db: broken links and outcomes by site, for readers who may not open crawl.db."""
+"""Reads and writes reports.db, which holds broken links and each site's outcomes.
+
+It exists for readers who may not open crawl.db.
+"""
 
 import os
 import sqlite3
@@ -17,6 +20,11 @@ reports = Migrations("reports")
 
 @dataclass(frozen=True)
 class BrokenLink:
+    """A link on `page` that fails, names a missing #fragment, or redirects.
+
+    `status` is the HTTP status, if there was one.
+    """
+
     page: str
     link: str
     problem: str  # "broken", "anchor" or "redirect"
@@ -26,7 +34,10 @@ class BrokenLink:
 
 @dataclass(frozen=True)
 class SiteOutcome:
-    """How many addresses of a site have one reason and one HTTP status."""
+    """The number of a site's addresses that share one reason and one HTTP status.
+
+    `outcome` is the reason's key. `indexed` says how many of the `pages` are in the index.
+    """
 
     site: str
     outcome: str

@@ -1,4 +1,4 @@
-"""A whole crawl: choose the sources, crawl them, and settle what the index is to hold."""
+"""Runs a whole crawl: it chooses the sources, crawls them, and reconciles the documents."""
 
 import os
 from collections import Counter
@@ -27,10 +27,12 @@ from searchkit.workers import Workers, default_count
 
 @dataclass
 class Options:
+    """The settings and callbacks of one run."""
+
     threads: int = DEFAULT_THREADS
     delay: float | None = None
     force: bool = False
-    is_whole: bool = False  # `force` then also covers proposals and the daemon's pages
+    is_whole: bool = False  # no start point was named, so `force` covers every source
     should_stop: Callable[[], bool] = lambda: False
     on_page: Callable[[FetchedPage], None] = lambda _: None
 
@@ -47,6 +49,7 @@ class Unread:
 
     @property
     def was_answered(self) -> bool:
+        """True if the server did answer, if only about its robots.txt."""
         return self.http_status is not None or self.reason in ("robots", "robots_unavailable")
 
     def error(self, pages_are_kept: bool = False) -> CrawlError:
@@ -63,6 +66,8 @@ class Unread:
 
 @dataclass
 class Report:
+    """What one run did, and what went wrong in it."""
+
     source_ids: list[int]
     finished: bool = True
     resumed: bool = False
@@ -78,7 +83,7 @@ class Report:
 
 
 class Crawl:
-    """Use it while holding the crawl lock."""
+    """The crawls of one index, under its configuration. The caller must hold the crawl lock."""
 
     def __init__(self, db: CrawlDb) -> None:
         self.db = db
@@ -87,17 +92,21 @@ class Crawl:
         self.log = Log(db.folder.logs, f"{db.folder.name}_spider")
 
     def everything(self) -> list[SourceRecord]:
-        """The remembered start points and sets.cnf."""
+        """Return the sources of a crawl that names none: remembered start points and sets.cnf."""
         stored = sources.stored(self.db)
         kinds = (sources.START, sources.ROBOT, sources.FOLDER)
         return [record for record in stored if record.kind.startswith(kinds)] + self.server_sets()
 
     def server_sets(self) -> list[SourceRecord]:
-        """Also when sets.cnf has been emptied, so that its pages leave."""
+        """Return the source for sets.cnf, if there is one.
+
+        An emptied sets.cnf still counts, so that its pages leave the index.
+        """
         known = any(record.kind == sources.SETS for record in sources.stored(self.db))
         return [start_points.sets_record(self.sets)] if self.sets.servers or known else []
 
     def start_points(self, typed: list[str]) -> list[SourceRecord]:
+        """Return the remembered sources that these addresses or paths name, or raise UsageError."""
         stored = [record for record in sources.stored(self.db) if record.kind != sources.SETS]
         named = {each: start_points.named_by(each, stored) for each in typed}
         for each in typed:
@@ -107,23 +116,25 @@ class Crawl:
         return [record for records in named.values() for record in records]
 
     def forget(self, typed: list[str]) -> None:
+        """Forget these start points, and drop the documents that only they reached."""
         with self.db.writing():
             for record in self.start_points(typed):
                 sources.forget(self.db, record)
         self.reconcile(Report([]), [], force=False)
 
     def run(self, wanted: list[SourceRecord], options: Options) -> Report:
+        """Remember and crawl these sources, then reconcile unless the crawl was stopped."""
         wanted = [start_points.with_limits(each, self.config) for each in wanted]
         known = {(each.kind, each.address): each.options for each in sources.stored(self.db)}
         changed = [r for r in wanted if known.get((r.kind, r.address), r.options) != r.options]
-        # Only what the change itself drops is excused, so it cannot hide a bad night.
+        # Only what the changed options drop is excused, so they cannot hide a site's outage.
         dropped = dry_run(self.db, self.config, self.sets, changed, []) if changed else []
         with self.db.writing():
             sources.release(self.db, [status.url for status in dropped])
             records = {(r := sources.remember(self.db, each)).id: r for each in wanted}
         chosen = [start_points.source_of(record, self.sets) for record in records.values()]
         report = Report(list(records), resumed=any(r.unfinished for r in records.values()))
-        chosen = [source for source in chosen if self._is_there(source, report)]
+        chosen = [source for source in chosen if self._is_available(source, report)]
         self.fetch(chosen, options, report, self._begin_rounds)
         if report.finished:
             with self.db.writing():
@@ -150,6 +161,7 @@ class Crawl:
         fill_frontier: Callable[[Crawler], None],
         make_scheduler: SchedulerFactory = Scheduler,
     ) -> None:
+        """Run the crawl loop over the entries that `fill_frontier` queues, and fill the report."""
         if removals.has_unerased(self.db):  # a `remove` was cut off, and must not hit new fetches
             with locks.publish_lock(self.db.folder):
                 removals.erase_removed(self.db)
@@ -177,7 +189,10 @@ class Crawl:
             crawler.scheduler.seed(source)
 
     def reconcile(self, report: Report, source_ids: list[int], force: bool) -> None:
-        """The report gets the holds on the hosts of these sources."""
+        """Update the documents from the fetched pages, and rewrite reports.db.
+
+        The report gets the holds on these sources' hosts. `force` accepts those hosts' losses.
+        """
         with locks.publish_lock(self.db.folder):
             with self.db.writing():
                 hosts = sources.hosts_of(self.db, source_ids)
@@ -189,8 +204,11 @@ class Crawl:
         for hold in report.holds:
             self.log.write("mass_loss", str(hold.error()))
 
-    def _is_there(self, source: Source, report: Report) -> bool:
-        """A folder that is missing, perhaps not mounted, keeps its pages."""
+    def _is_available(self, source: Source, report: Report) -> bool:
+        """Return False for a folder that cannot be opened, and report it as unread.
+
+        Such a folder may only be unmounted, so it is not crawled and keeps its pages.
+        """
         if not isinstance(source, Folder):
             return True
         report.start_count += 1
@@ -202,6 +220,7 @@ class Crawl:
         return True
 
     def _check_starts(self, source: Source, report: Report, is_refresh: bool) -> None:
+        """Count the source's start URLs in the report, and list those that were not read."""
         record = source.record
         # A page that was added by itself leaves as any other page does, and may come back.
         is_single = record.kind.startswith(sources.ROBOT) or source.depth == 0
@@ -220,7 +239,7 @@ class Crawl:
                 )
 
     def _forget_mistakes(self, records: list[SourceRecord], report: Report) -> None:
-        """A start point that has never given a page is a slip of the hand, not worth keeping."""
+        """Forget new start points that gave no page, as likely typos, and an emptied sets.cnf."""
         unread = {each.address for each in report.unread}
         with self.db.writing():
             for record in records:

@@ -1,4 +1,7 @@
-"""Turns start points, links, redirects and sitemaps into claims, or into refusals with reasons."""
+"""Turns start points, links, redirects and sitemaps into frontier entries.
+
+An address that is not to be fetched gets a refused entry, which keeps the reason.
+"""
 
 from collections import Counter
 from collections.abc import Callable
@@ -26,6 +29,8 @@ _LINKS_ONLY = Decision(index=False)
 
 
 class Scheduler:
+    """The part of a crawl that decides what enters the frontier. It fetches nothing."""
+
     def __init__(
         self,
         db: CrawlDb,
@@ -42,14 +47,17 @@ class Scheduler:
         self.log = log
         self.on_queued = on_queued
         self.overlaps = 0
-        self._met: set[tuple[int, str]] = set()
-        self._mapped: set[tuple[int, str]] = set()
+        self._seeded_origins: set[tuple[int, str]] = set()
+        self._sitemaps_offered: set[tuple[int, str]] = set()
         self._budgets: dict[str, traps.Budget] = {}
-        self._asked: Counter[int | str] = Counter()
+        self._page_counts: Counter[int | str] = Counter()  # by source id, and by queue
         self._verdicts, self._verdicts_version = Verdicts({}), None
 
     def _is_rejected(self, source: Source, url: str) -> bool:
-        """A rejection binds what visitors and the daemon bring, from the moment that it is made."""
+        """Return True if a proposal or the daemon brings this URL, and the operator rejected it.
+
+        A rejection takes effect at once, also in a running crawl.
+        """
         if source.record.kind not in stored_sources.UNINVITED:
             return False
         if (version := self.db.value("PRAGMA data_version")) != self._verdicts_version:
@@ -57,12 +65,14 @@ class Scheduler:
         return self._verdicts.rejects(url)
 
     def resume(self) -> None:
+        """Take up the entries and page counts that an unfinished round left."""
         for queue, count in self.frontier.resume().items():
             self.on_queued(queue, count)
         for source, queue, count in self.frontier.fetched_so_far():
-            self._asked.update({source: count, queue: count})
+            self._page_counts.update({source: count, queue: count})
 
     def seed(self, source: Source) -> None:
+        """Queue a source's start URLs, or the files of its folder."""
         if isinstance(source, Folder):
             for url, decision in folder_walk.walk(source):
                 decision = screen(self.config, url, linked=False) or decision
@@ -73,8 +83,11 @@ class Scheduler:
             else:
                 self._offer(source, url, source.judge_start(url), role=START)
 
-    def last_word(self, entry: FrontierEntry) -> Decision | None:
-        """A refusal that can only be told when the claim's turn has come."""
+    def late_refusal(self, entry: FrontierEntry) -> Decision | None:
+        """Return a refusal that can only be known once the entry is taken, or None.
+
+        An entry that passes is counted against the page limits.
+        """
         if self.frontier.is_blocked(entry):
             return Decision("blocked")
         source = self.sources[entry.source]
@@ -86,25 +99,28 @@ class Scheduler:
         return Decision("page_limit", limit) if limit else None
 
     def _over_limit(self, entry: FrontierEntry) -> str:
-        """Counts the claim against the page limits, and names the one that it would pass."""
+        """Return the page limit that the entry would exceed, or else count it and return ''."""
         if entry.role == SITEMAP:
             return ""
         most = self.sources[entry.source].max_pages
-        if most is not None and self._asked[entry.source] >= most:
+        if most is not None and self._page_counts[entry.source] >= most:
             return f"--max-pages {most}"
         per_server = self.config.max_docs_per_server
-        if entry.queue != FOLDER_QUEUE and self._asked[entry.queue] >= per_server:
+        if entry.queue != FOLDER_QUEUE and self._page_counts[entry.queue] >= per_server:
             return f"MaxDocsPerServer {per_server}"
-        self._asked.update([entry.source, entry.queue])
+        self._page_counts.update([entry.source, entry.queue])
         return ""
 
     def uncount(self, entry: FrontierEntry) -> None:
-        """For a claim that goes back into the queue, or that turned out to be no page."""
+        """Take an entry off the page counts, when it is requeued or turns out to be no page."""
         if entry.role != SITEMAP:
-            self._asked.subtract([entry.source, entry.queue])
+            self._page_counts.subtract([entry.source, entry.queue])
 
     def expand(self, entry: FrontierEntry, page: Page, named_sitemaps: list[str]) -> None:
-        """Offers what a page leads to. After a failure that is what it led to before."""
+        """Finish an entry, and offer the redirect, sitemaps or links that its page leads to.
+
+        After a transient failure, those of the stored version are used.
+        """
         source = self.sources[entry.source]
         self.frontier.finish(entry)
         if page.target is not None or page.outcome == "robots":
@@ -137,14 +153,14 @@ class Scheduler:
             decision = source.judge_start(url)
         else:
             role, decision = PAGE, self._judge(source, url, page.url)
-        way = {"depth": entry.depth, "hops": entry.hops + 1, "barren": entry.barren}
-        self._offer(source, url, decision, role=role, parent=page.id, **way)
+        route = {"depth": entry.depth, "hops": entry.hops + 1, "barren": entry.barren}
+        self._offer(source, url, decision, role=role, parent=page.id, **route)
 
     def _offer_sitemaps(self, source: Source, url: str, named: list[str]) -> None:
         origin = urls.origin_of(url)
-        if (source.record.id, origin) in self._mapped:
+        if (source.record.id, origin) in self._sitemaps_offered:
             return
-        self._mapped.add((source.record.id, origin))
+        self._sitemaps_offered.add((source.record.id, origin))
         if source.wants_sitemaps(url):
             usual = [origin + "/sitemap.xml"] * (not named)
             for reference in (
@@ -191,10 +207,10 @@ class Scheduler:
                 decision = replace(
                     decision, refusal="barren", detail=f"MaxBarrenPages {budget.limit}"
                 )
-            way = {"depth": depth, "parent": page.id, "barren": barren}
-            new_links += self._offer(source, url, decision, **way)
+            route = {"depth": depth, "parent": page.id, "barren": barren}
+            new_links += self._offer(source, url, decision, **route)
             if not too_deep:
-                self._meet(source, url, page.id, depth)
+                self._seed_new_origin(source, url, page.id, depth)
         if fruitless and not budget.exhausted and entry.parent:
             parent = self.pages.get(entry.parent)
             echo = traps.is_echo(page.url, page.shape, parent.url, parent.shape)
@@ -202,10 +218,11 @@ class Scheduler:
             if budget.exhausted and self.log:
                 self.log.write("trap", page.url)
 
-    def _meet(self, source: Source, url: str, parent: int, depth: int) -> None:
+    def _seed_new_origin(self, source: Source, url: str, parent: int, depth: int) -> None:
+        """Offer the source's start URLs for an origin, the first time that a link leads there."""
         key = (source.record.id, urls.origin_of(url))
-        if key not in self._met:
-            self._met.add(key)
+        if key not in self._seeded_origins:
+            self._seeded_origins.add(key)
             for seed in source.seeds_on_meeting(url):
                 self._offer(source, seed, source.judge_start(seed), depth=depth, parent=parent)
 
@@ -213,12 +230,15 @@ class Scheduler:
         decision = source.judge(url, referrer)
         return decision if decision.refusal else screen(self.config, url) or decision
 
-    def _offer(self, source: Source, url: str, decision: Decision, **way: Any) -> bool:
-        """Whether this put a page in the queue. `way` is how it was reached: fields of `Claim`."""
+    def _offer(self, source: Source, url: str, decision: Decision, **route: Any) -> bool:
+        """Add a queued or refused entry for a URL, and return True if that queued the page.
+
+        `route` says how the URL was reached, as fields of `FrontierEntry`.
+        """
         if not decision.refusal and self._is_rejected(source, url):
             decision = Decision("rejected")
-        way.setdefault("queue", urls.origin_of(url))
-        entry = FrontierEntry(self.pages.id_of(url), source.record.id, source.record.round, **way)
+        route.setdefault("queue", urls.origin_of(url))
+        entry = FrontierEntry(self.pages.id_of(url), source.record.id, source.record.round, **route)
         entry.indexable, entry.follow, entry.docsets = (
             decision.index,
             decision.follow,

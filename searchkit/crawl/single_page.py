@@ -16,6 +16,8 @@ from searchkit.extract.document import Unreadable
 
 @dataclass(frozen=True)
 class PageLink:
+    """An address that a page links to, with the link's text and whether it may be followed."""
+
     url: str
     text: str
     follow: bool

@@ -1,4 +1,4 @@
-"""The start points that an operator gives, and the sources that they become."""
+"""Turns the start points that an operator gives into sources."""
 
 import hashlib
 import os
@@ -20,25 +20,32 @@ _FLAGS = ("depth", "max_pages", "subdomains", "base_url", "delay")
 
 
 def start_point(typed: str, **given: Any) -> SourceRecord:
-    """A folder or a URL, with the options that were given for it."""
+    """Return the source record for a folder or a URL, with the options given for it."""
     options = {name: value for name, value in given.items() if value not in (None, "")}
     if os.path.isdir(typed):
         return _folder(typed, options)
     if os.path.lexists(typed) or typed.startswith(("/", ".", "~", "file:")):
         raise UsageError(f"{typed} is no folder", "give one, or a URL like https://example.org")
     if "base_url" in options:
-        raise UsageError(f"--base-url is a folder's address, and {typed} is no folder")
+        raise UsageError(
+            f"--base-url is a folder's address, and {typed} is no folder",
+            "give a folder, or leave out --base-url",
+        )
     return SourceRecord(sources.START, web_address(typed), options)
 
 
 def robot_run(typed: str, depth: int, local: bool, below: bool) -> SourceRecord:
-    """Each way of running `robot` is its own source, so no run drops the pages of another."""
+    """Return the source record for a run of `robot`.
+
+    Each set of options is its own source, so that no run drops the pages of another.
+    """
     kind = f"{sources.ROBOT}{' -l' * local}{' -L' * below} {depth}"
     options = {"depth": depth, "any_host": not local, "any_folder": not below}
     return SourceRecord(kind, web_address(typed), options)
 
 
 def web_address(typed: str) -> str:
+    """Return a typed address as a full URL, or raise UsageError."""
     if urls.has_login(typed):
         raise UsageError("a URL with a login would be shown to visitors", "set Auth in secrets.cnf")
     url = urls.from_typed(typed)
@@ -57,12 +64,16 @@ def _folder(typed: str, options: dict[str, Any]) -> SourceRecord:
 
 
 def sets_record(sets: Sets) -> SourceRecord:
+    """Return the source record for sets.cnf. Its options change whenever the rules do."""
     rules = hashlib.sha1(sets.signature.encode()).hexdigest()
     return SourceRecord(sources.SETS, SETS_ADDRESS, {"rules": rules})
 
 
 def with_limits(record: SourceRecord, config: SpiderConfig) -> SourceRecord:
-    """The limits of spider.cnf bind every source, so a change to them is a change to each."""
+    """Return the record with a hash of spider.cnf's limits among its options.
+
+    The limits bind every source, so a change to them counts as a change to each.
+    """
     patterns = [pattern.pattern for pattern in config.ignored_patterns]
     limits = (config.max_docs_per_server, config.max_url_length, config.max_barren_pages)
     digest = hashlib.sha1(repr((sorted(config.ignored_suffixes), patterns, limits)).encode())
@@ -86,6 +97,7 @@ def undo_of(record: SourceRecord, earlier: dict[str, Any]) -> str:
 
 
 def source_of(record: SourceRecord, sets: Sets) -> scope.Source:
+    """Return the `Source` that applies a stored record's scope."""
     if record.kind == sources.SETS:
         return ServerSets(record, sets)
     if record.kind == sources.PROPOSAL:
@@ -96,7 +108,7 @@ def source_of(record: SourceRecord, sets: Sets) -> scope.Source:
 
 
 def named_by(typed: str, records: list[SourceRecord]) -> list[SourceRecord]:
-    """The remembered start points that an address or a path means."""
+    """Return the records that a typed address or path refers to."""
     path = os.path.abspath(typed)
     if found := [record for record in records if record.address in (path, typed)]:
         return found

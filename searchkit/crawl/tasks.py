@@ -1,4 +1,4 @@
-"""Runs fetches in threads and readings in processes, and hands their results to one thread."""
+"""Runs fetches in threads and extractions in processes, and hands the results to one thread."""
 
 import queue
 import threading
@@ -17,7 +17,11 @@ EXTRACTIONS_PER_WORKER = 6
 
 
 class Tasks:
-    """Each `then` is called by whoever runs `next_result`: one thread uses the database."""
+    """The background jobs of a crawl.
+
+    Each `then` callback runs in the thread that calls `next_result`, so that only one thread uses
+    the database.
+    """
 
     def __init__(self, threads: int, workers: Workers) -> None:
         self.threads = threads
@@ -34,7 +38,10 @@ class Tasks:
 
     @property
     def full(self) -> bool:
-        """Replies wait in memory to be read, so fetching must not run far ahead."""
+        """True if no job should start now.
+
+        Responses wait in memory for extraction, so fetching must not run far ahead of it.
+        """
         backlog = self.extracting >= self._workers.count * EXTRACTIONS_PER_WORKER
         return backlog or self.fetching >= self.threads
 
@@ -78,6 +85,7 @@ class Tasks:
         future.add_done_callback(lambda done: self._results.put(partial(finish, done)))
 
     def next_result(self, seconds: float) -> Callable[[], None] | None:
+        """Wait for a job to end, and return a function that runs its `then`; None on timeout."""
         with suppress(queue.Empty):
             return self._results.get(timeout=max(seconds, 0))
         return None
@@ -90,7 +98,10 @@ class Tasks:
 
 
 def _extract_alone(job: Callable[[], Response]) -> Response:
-    """A worker's death fails all the pages in its pool. Alone, only the guilty one fails again."""
+    """Retry an extraction in a process of its own.
+
+    A worker's death fails every page in its pool. Alone, only the page that caused it fails again.
+    """
     try:
         with Workers(1) as worker:
             return worker.submit(job).result()

@@ -1,4 +1,4 @@
-"""Which addresses the operator's verdicts on proposals cover."""
+"""Works out which addresses the operator's verdicts on proposals cover."""
 
 from collections.abc import Mapping
 
@@ -6,7 +6,7 @@ UNCONFIRMED, CONFIRMED, REJECTED = "unconfirmed", "confirmed", "rejected"
 
 
 def place_of(url: str) -> str:
-    """Return an address without its scheme and `www.`, which make no other site of it."""
+    """Return an address without its scheme and `www.`, so that its variants compare equal."""
     return url.partition("://")[2].removeprefix("www.")
 
 
@@ -16,7 +16,11 @@ def site_of(url: str) -> str:
 
 
 class Verdicts:
-    """The verdict on the innermost site around an address decides. There, a confirmation wins."""
+    """The operator's verdicts, looked up by address.
+
+    A verdict on the address itself decides, or else that on the innermost site around it. If that
+    site has both, the confirmation wins.
+    """
 
     def __init__(self, by_url: Mapping[str, str]) -> None:
         self._by_url = by_url

@@ -1,4 +1,4 @@
-"""One version of a page, as extraction makes it and crawl.db stores it."""
+"""Defines one version of a page, as extraction makes it and crawl.db stores it."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -20,6 +20,8 @@ class StoredLink(NamedTuple):
 
 @dataclass
 class Version:
+    """What one fetch of a page contained: its text, links and original bytes."""
+
     reader: int  # changes whenever the same bytes would be read differently
     digest: str  # of the bytes, and of the headers that change how they are read
     type: str

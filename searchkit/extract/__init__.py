@@ -1,4 +1,4 @@
-"""What does a fetched file say? Each format's reader turns bytes into one `Document`.
+"""Extraction turns the bytes of a fetched file into a `Document`, with one reader per format.
 
-Read `document.py` first, then `formats.py`.
+Read `document.py` first, then `format.py` and `registry.py`.
 """

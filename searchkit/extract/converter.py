@@ -19,9 +19,10 @@ class Converter:
 
 
 def convert(converter: Converter, body: bytes, suffixes: tuple[str, str], most_bytes: int) -> bytes:
-    """Without `$in` the program reads stdin, and without `$out` it writes stdout.
+    """Return up to `most_bytes` of the converter's output for `body`, or raise Unreadable.
 
-    The files get the suffixes of their types, because programs go by those.
+    Without `$in` the program reads stdin, and without `$out` it writes stdout. The files get the
+    suffixes of their types, because programs go by those.
     """
     with tempfile.TemporaryDirectory(prefix="searchkit-") as folder:
         source, result = Path(folder, "in" + suffixes[0]), Path(folder, "out" + suffixes[1])

@@ -1,4 +1,4 @@
-"""Dates as pages and servers write them."""
+"""Parses dates as pages and servers write them."""
 
 import time
 from datetime import UTC, datetime
@@ -8,7 +8,7 @@ DAY = 86_400
 
 
 def parse_date(text: str | None) -> int | None:
-    """Seconds since 1970, for an ISO 8601 or HTTP date. A date in the future is no date."""
+    """Return seconds since 1970 for an ISO 8601 or HTTP date; None if invalid or in the future."""
     for parse in (datetime.fromisoformat, parsedate_to_datetime):
         try:
             moment = parse((text or "").strip())

@@ -1,4 +1,4 @@
-"""A document as every reader gives it, and as crawl.db stores it."""
+"""Defines the document that every reader returns and crawl.db stores."""
 
 import json
 import re
@@ -30,6 +30,8 @@ class Link:
 
 @dataclass
 class Document:
+    """The text, links and metadata of one file, whatever its format."""
+
     title: str = ""
     description: str = ""
     keywords: str = ""
@@ -51,7 +53,7 @@ class Document:
     damaged_pages: list[int] = field(default_factory=list)  # of a PDF, which were passed over
 
     def pack(self) -> bytes:
-        """Without its links and ids, which are stored beside it."""
+        """Return the document as compressed bytes, without the links and ids stored beside it."""
         stored = {name: value for name, value in vars(self).items() if name not in _NOT_IN_JSON}
         text = BLOCK_END.join([json.dumps(stored, ensure_ascii=False), *self.blocks])
         return packing.pack(text.encode(errors="replace"))
@@ -67,6 +69,7 @@ def without_controls(text: str) -> str:
 
 
 def one_line(text: str) -> str:
+    """Return the text with its white space collapsed and its control characters removed."""
     if text.isprintable() and "  " not in text:  # so its only white space is single spaces
         return text.strip()
     line = " ".join(text.split())

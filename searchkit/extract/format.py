@@ -1,4 +1,4 @@
-"""What a format's reader is given, and how a format declares itself."""
+"""Defines what a format's reader is given, and how a format declares itself."""
 
 import json
 from collections.abc import Callable
@@ -24,7 +24,7 @@ class Original:
     is_cut: bool = False  # the body ends at MaxDocSize
 
     def packed_headers(self) -> str:
-        """Return all but the address and the body as JSON, which `Original(…, **it)` takes."""
+        """Return all fields but the address and the body, as JSON that maps names to values."""
         headers = vars(self).items()
         return json.dumps({k: value for k, value in headers if value and k not in ("url", "body")})
 
@@ -34,6 +34,8 @@ class Original:
 
 @dataclass(frozen=True)
 class Format:
+    """A reader, with the media types that it reads."""
+
     types: tuple[str, ...]
     # It gets the file and the most characters to take from it, and may raise Unreadable.
     read: Callable[[Original, int], Document]

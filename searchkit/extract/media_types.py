@@ -39,6 +39,7 @@ _SUFFIXES = {kind: suffix for suffix, kind in reversed(_TYPES.items())} | {
 
 
 def media_type(content_type: str) -> str:
+    """Return a Content-Type in lower case, without its parameters."""
     return content_type.partition(";")[0].strip().lower()
 
 
@@ -51,7 +52,7 @@ def type_by_name(url: str) -> str:
 
 
 def type_by_content(start: bytes) -> str:
-    """For a file that neither its server nor its name explains."""
+    """Return the type that a file's first bytes show, if it is PDF or HTML."""
     opening = start[:512].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
     if opening.startswith(b"%pdf-"):
         return PDF_TYPE

@@ -1,4 +1,4 @@
-"""Reads PDF, a page to a section."""
+"""Reads PDF files, with one section for each page."""
 
 import re
 from contextlib import closing
@@ -74,7 +74,7 @@ def _property(pdf: Any, name: str) -> str:
 
 
 def _date(written: str) -> int | None:
-    """PDF writes `D:20240131090000+01'00'`."""
+    """Return seconds since 1970 for a PDF date, such as `D:20240131090000+01'00'`."""
     date = re.match(r"(?:D:)?(\d{8})(\d{6})?([+-]\d\d'\d\d)?", written)
     if not date:
         return None

@@ -24,7 +24,7 @@ FORMAT = Format(("text/plain", "text/markdown"), read_plain, version=1, can_be_c
 
 
 def title_line(text: str) -> str:
-    """The first line with words in it, if it is short enough to be a title."""
+    """Return the first line with words in it, if it is short enough to be a title."""
     lines = (one_line(line).strip("#=*- ") for line in text[:2_000].splitlines())
     first = next((line for line in lines if sum(map(str.isalpha, line)) > 2), "")
     return first if len(first) <= LONGEST_TITLE_LINE else ""

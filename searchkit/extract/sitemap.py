@@ -27,10 +27,12 @@ class SitemapTooLarge(Unreadable):
 
 
 def is_named_like_one(url: str) -> bool:
+    """Return True if the address looks like that of a sitemap."""
     return url.lower().endswith((".xml", ".xml.gz"))
 
 
 def read_sitemap(body: bytes, url: str, most_bytes: int, most_urls: int) -> list[SitemapEntry]:
+    """Return a sitemap's entries. It stops at one more than `most_urls`, to show an excess."""
     try:
         if body.startswith(b"\x1f\x8b"):
             body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(most_bytes + 1)
@@ -48,6 +50,7 @@ def read_sitemap(body: bytes, url: str, most_bytes: int, most_urls: int) -> list
 
 
 def _entries(body: bytes) -> Iterator[tuple[str, str, bool]]:
+    """Yield (location, lastmod, is a sitemap) for each entry, as written."""
     # Templates often leave blank lines before the XML declaration, which XML forbids.
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     if body[:4].lower() == b"http":

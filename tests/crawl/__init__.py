@@ -1,0 +1,1 @@
+"""These tests crawl real local servers and folders. Read `test_scope.py` first."""

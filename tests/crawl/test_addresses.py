@@ -1,3 +1,5 @@
+"""Tests that a crawl reaches a private address only if the operator named its host."""
+
 import pytest
 
 from searchkit.crawl.fetch.addresses import is_public

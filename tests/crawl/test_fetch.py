@@ -1,3 +1,5 @@
+"""Tests HTTP fetching: bad responses, cookies, credentials, TLS and proxies."""
+
 import base64
 import re
 import ssl

@@ -1,4 +1,7 @@
-"""These assert only that requests are not too early, which no slow machine can break."""
+"""Tests delays, connection limits and backing off.
+
+Timings assert only that requests are not too early, which no slow machine can break.
+"""
 
 import threading
 
@@ -39,7 +42,7 @@ def test_retry_after(kit, serve):
     assert kit.found("otter") == ["/a"]
 
 
-def test_a_host_that_asks_for_a_long_rest_is_left(kit, serve):
+def test_a_host_with_a_long_retry_after_is_abandoned(kit, serve):
     site = serve(
         {
             "/": numbered(40)["/"],

@@ -1,3 +1,5 @@
+"""Tests what a later crawl changes, and that a broken site keeps its old pages."""
+
 import os
 
 import pytest
@@ -83,7 +85,7 @@ def test_one_result_for_each_page(kit, serve):
     assert kit.json("view", site.origin + "/refresh")["url"] == site.origin + "/heron"
 
 
-BAD_NIGHTS = {
+BROKEN_SITES = {
     "everything gone": lambda _: {},
     "outage": lambda _: {"*": Reply("", 500), "/robots.txt": Reply("", 404)},
     "robots.txt fails": lambda pages: pages | {"/robots.txt": Reply("", 500)},
@@ -116,12 +118,12 @@ BAD_NIGHTS = {
 }
 
 
-@pytest.mark.parametrize("night", BAD_NIGHTS)
-def test_a_bad_night_keeps_the_old_pages(kit, serve, night):
+@pytest.mark.parametrize("fault", BROKEN_SITES)
+def test_a_broken_site_keeps_its_old_pages(kit, serve, fault):
     pages = numbered(8)
     site = serve(pages)
     kit.run("crawl", site.url)
-    site.pages = BAD_NIGHTS[night](pages)
+    site.pages = BROKEN_SITES[fault](pages)
     assert "--force" in kit.run("crawl", "-q", status=1).stderr
     kit.run("index", "--rebuild")
     assert len(kit.found("otters")) == 8 and "/" in kit.found("home")
@@ -130,7 +132,7 @@ def test_a_bad_night_keeps_the_old_pages(kit, serve, night):
     assert kit.indexed() == sorted(pages)
 
 
-def test_a_changed_setting_does_not_hide_a_bad_night(kit, serve):
+def test_a_changed_setting_does_not_hide_a_broken_site(kit, serve):
     site = serve(numbered(8))
     kit.run("crawl", site.url)
     site.pages["/"] = page("Database error")

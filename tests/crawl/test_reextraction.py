@@ -1,4 +1,4 @@
-"""A change to how pages are read acts on the stored originals, with no network."""
+"""Tests that a change to how pages are read acts on the stored originals, with no network."""
 
 import tarfile
 
@@ -63,7 +63,7 @@ def test_a_new_reader_keeps_what_the_headers_said_and_fetches_no_body(kit, serve
     assert {asked.status for asked in site.asked} == {304, 404}
 
 
-def test_a_crawl_reads_again_before_it_fetches(kit, serve):
+def test_a_crawl_reextracts_before_it_fetches(kit, serve):
     site = serve({"/": links("a"), "/a": page("otter")})
     kit.run("crawl", site.url)
     with_new_readers(kit)

@@ -1,3 +1,5 @@
+"""Tests robots.txt and sitemaps."""
+
 import gzip
 
 import pytest

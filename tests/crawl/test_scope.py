@@ -1,3 +1,5 @@
+"""Tests which pages a start URL, a folder or a run of `robot` takes in."""
+
 import os
 
 import pytest
@@ -64,7 +66,7 @@ def test_options_are_remembered_and_a_start_point_can_be_forgotten(kit, serve):
     assert str(kit.files) in kit.error("crawl", "--forget", site.host)
 
 
-def test_a_page_stays_while_any_source_claims_it(kit, serve):
+def test_a_page_stays_while_any_source_reaches_it(kit, serve):
     site = serve(numbered(2))
     kit.run("crawl", site.url)
     kit.run("robot", site.origin + "/p1")

@@ -1,3 +1,5 @@
+"""Tests the scope that sets.cnf describes."""
+
 from searchkit.config.sets import read_sets
 from searchkit.crawl.db.sources import SourceRecord
 from searchkit.crawl.policy.scope import StartPoint

@@ -1,3 +1,5 @@
+"""Tests stopping and resuming a crawl, and what other commands can do while it runs."""
+
 import signal
 import threading
 from pathlib import Path

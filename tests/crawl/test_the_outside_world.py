@@ -1,4 +1,4 @@
-"""Servers, networks and files as they really behave."""
+"""Tests the crawler against the quirks of real servers, networks and files."""
 
 import gzip
 import socket
@@ -23,7 +23,7 @@ LONG_PAGE = page(" ".join(map(word, range(3_000))) + " otter").encode()
 ANSWER = Reply('{"corrected": false, "total": 1}')
 
 
-def after_interim_answers(reply):
+def after_1xx_responses(reply):
     def answer(handler):
         handler.wfile.write(
             b"HTTP/1.1 102 Processing\r\n\r\nHTTP/1.1 100 Continue\r\n\r\n"
@@ -47,9 +47,9 @@ def watch(kit, server, more=""):
     return kit.run("locwatch", "-f", kit.configure("watch.cnf", text))
 
 
-def test_every_interim_answer_is_passed_over(kit, serve):
+def test_every_1xx_response_is_skipped(kit, serve):
     pages = {"/": page("otter"), "/s?format=json": ANSWER}
-    site = serve({path: after_interim_answers(reply) for path, reply in pages.items()})
+    site = serve({path: after_1xx_responses(reply) for path, reply in pages.items()})
     kit.run("crawl", site.url)
     assert kit.found("otter") == ["/"]
     assert "works" in watch(kit, site.origin).stdout

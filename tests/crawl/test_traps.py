@@ -1,3 +1,5 @@
+"""Tests that crawls of endless sites end, and that large real sites are crawled whole."""
+
 import calendar
 
 import pytest

@@ -1,3 +1,5 @@
+"""Tests the text, links and metadata that are extracted from HTML."""
+
 import pytest
 
 from searchkit.extract.format import Original

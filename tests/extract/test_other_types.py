@@ -1,3 +1,5 @@
+"""Tests PDF, plain text, and the types that need a converter."""
+
 import subprocess
 
 import pytest
@@ -40,7 +42,7 @@ def test_a_vague_type_is_told_by_its_content(kit, serve):
     assert kit.found("otter filetype:pdf") == ["/get"]
 
 
-def test_pandoc_reads_office_files_once_it_is_named(kit):
+def test_pandoc_reads_office_files_once_it_is_configured(kit):
     kit.write({"index.html": "<p>home"})
     for name, text in (("a.docx", "# Minutes\n\nThe otter"), ("b.odt", "The héron")):
         subprocess.run([program("pandoc"), "-o", kit.files / name], input=text.encode(), check=True)

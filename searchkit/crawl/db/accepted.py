@@ -1,4 +1,4 @@
-"""What `index` reads from crawl.db. Under the publish lock, none of it changes."""
+"""Reads the documents of crawl.db for `index`. Under the publish lock, none of them changes."""
 
 import os
 import sqlite3
@@ -16,6 +16,8 @@ _DOCUMENTS = "documents d JOIN pages p ON p.id = d.page JOIN contents c ON c.id 
 
 
 class Differences(NamedTuple):
+    """What a publish must delete and add. A changed document is both gone and coming."""
+
     gone: Sequence[int]  # published ids
     coming: Sequence[int]  # pages
     changed: int  # how many addresses are in both
@@ -41,6 +43,8 @@ class AcceptedDocument:
 
 
 class AcceptedDocuments:
+    """The documents that the search index is to hold, by page id."""
+
     def __init__(self, db: CrawlDb) -> None:
         self.db = db
         self.count: int = db.value("SELECT count(*) FROM documents")
@@ -50,7 +54,7 @@ class AcceptedDocuments:
         return array("q", (row[0] for row in self.db.execute(query)))
 
     def differences(self, published: str) -> Differences:
-        """From the table `documents` of a generation or a ledger."""
+        """Compare with the table `documents` of the generation or manifest at this path."""
         uri = databases.file_uri(os.path.abspath(published), "immutable=1")
         self.db.execute("ATTACH ? AS published", [uri])
         try:
@@ -71,12 +75,13 @@ class AcceptedDocuments:
             self.db.execute("DETACH published")
 
     def pages(self) -> Sequence[int]:
-        """In the order of their addresses, so that a rebuild does not depend on the crawl's."""
+        """Return the page ids by address, so that a rebuild does not depend on crawl order."""
         return self._numbers(
             "SELECT page FROM documents d JOIN pages p ON p.id = d.page ORDER BY p.url"
         )
 
     def outlines(self) -> sqlite3.Cursor:
+        """Return (page, address, language, length) for each document, by address."""
         query = f"SELECT d.page, p.url, c.language, c.length FROM {_DOCUMENTS} ORDER BY p.url"
         return self.db.execute(query)
 
@@ -125,6 +130,7 @@ class AcceptedDocuments:
         return [row[0] for row in self.db.execute(query, [page])]
 
     def aliases(self) -> Iterator[tuple[str, str]]:
+        """Return (alias, document) as addresses, for every alias."""
         rows = self.db.execute(
             "SELECT p.url, t.url FROM aliases a JOIN pages p ON p.id = a.page "
             "JOIN pages t ON t.id = a.document ORDER BY a.page"

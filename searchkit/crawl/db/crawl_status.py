@@ -1,4 +1,4 @@
-"""What became of each address: the facts behind `why` and a crawl's closing counts."""
+"""Works out each address's crawl status, for `why` and a crawl's closing counts."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from searchkit.crawl.db.database import CrawlDb
 
 LONGEST_PATH = 10_000
 
-# A page's best claim is one that holds, and among those one that lets it be indexed.
+# A page's best frontier entry is a live one, and among those one that lets it be indexed.
 # Of refusals, that of a source which never wanted the page tells least.
 _STATUSES = f"""
     SELECT p.id, p.url, p.host, p.outcome, p.detail, p.status, p.checked, p.failing_since,
@@ -29,6 +29,8 @@ _STATUSES = f"""
 
 @dataclass(frozen=True)
 class CrawlStatus:
+    """Whether an address is in the index, why, and how a crawl reached it."""
+
     page: int
     url: str
     host: str
@@ -93,7 +95,7 @@ def status_of(db: CrawlDb, url: str) -> CrawlStatus | None:
 
 
 def final_status(db: CrawlDb, url: str) -> CrawlStatus | None:
-    """The fate of the page that an address leads to, through any redirects."""
+    """Return the crawl status of the page that an address leads to, through any redirects."""
     seen = {url}
     status = status_of(db, url)
     while status and status.reason == "redirect":
@@ -105,7 +107,7 @@ def final_status(db: CrawlDb, url: str) -> CrawlStatus | None:
 
 
 def statuses(db: CrawlDb, source_ids: list[int] | None = None) -> Iterator[CrawlStatus]:
-    """Of all that sources claim or refused, sitemaps apart."""
+    """Return the crawl status of each address that has a frontier entry, sitemaps apart."""
     where = "k.role != 'sitemap'"
     if source_ids is not None:
         where += f" AND k.source IN ({', '.join(map(str, source_ids))})"
@@ -113,7 +115,7 @@ def statuses(db: CrawlDb, source_ids: list[int] | None = None) -> Iterator[Crawl
 
 
 def limited_sitemaps(db: CrawlDb) -> list[sqlite3.Row]:
-    """Address, host, source and cause, for those that a limit has cut or refused."""
+    """Return (address, host, source, cause) for each sitemap that a limit cut or refused."""
     return db.execute(
         f"""
         SELECT p.url, p.host, k.source,
@@ -126,7 +128,7 @@ def limited_sitemaps(db: CrawlDb) -> list[sqlite3.Row]:
 
 
 def path_to(db: CrawlDb, status: CrawlStatus) -> list[str]:
-    """The chain of links from a start point."""
+    """Return the chain of addresses that leads from a start point to this page."""
     path = [status.url]
     seen = {status.page}
     parent = status.parent
@@ -145,7 +147,7 @@ def path_to(db: CrawlDb, status: CrawlStatus) -> list[str]:
 
 
 def referrers(db: CrawlDb, page: int, most: int) -> list[tuple[str, bool]]:
-    """Pages that link to this one, and whether their link may be followed."""
+    """Return the pages that link to this one, each with whether its link may be followed."""
     rows = db.execute(
         "SELECT p.url, l.follow FROM links l JOIN contents c ON c.id = l.content "
         "JOIN pages p ON p.id = c.page AND p.content = c.id "
@@ -156,6 +158,7 @@ def referrers(db: CrawlDb, page: int, most: int) -> list[tuple[str, bool]]:
 
 
 def claimants(db: CrawlDb, page: int) -> list[sqlite3.Row]:
+    """Return (kind, address, rule) for each source with a live frontier entry for the page."""
     return db.execute(
         "SELECT s.kind, s.address, k.detail FROM claims k JOIN sources s ON s.id = k.source "
         f"WHERE k.page = ? AND {LIVE_ENTRY}",

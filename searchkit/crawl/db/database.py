@@ -28,7 +28,7 @@ def damaged_crawl(folder: IndexFolder, fault: str) -> StorageError:
 
 
 class CrawlDb:
-    """Write only between `begin` and `commit`, or inside `writing`."""
+    """A connection to crawl.db. Write only between `begin` and `commit`, or inside `writing`."""
 
     def __init__(self, folder: IndexFolder, create: bool = False) -> None:
         self.folder = folder
@@ -69,7 +69,10 @@ class CrawlDb:
         self.connection.row_factory = sqlite3.Row
 
     def _inherit_overlay(self) -> None:
-        """The crawl.db before this one was lost. A page that it blocked must not come back."""
+        """Copy the curated tables from overlay.db into a new crawl.db.
+
+        The earlier crawl.db was lost, and a page that it blocked must not come back.
+        """
         overlay = databases.open_published(self.folder.overlay_db, versions.OVERLAY)
         with closing(overlay), self.writing():
             for name in CURATED:
@@ -90,6 +93,7 @@ class CrawlDb:
         return found
 
     def value(self, query: str, parameters: Parameters = ()) -> Any:
+        """Return the first column of the first row, or None."""
         found = self.row(query, parameters)
         return found[0] if found else None
 
@@ -120,7 +124,7 @@ class CrawlDb:
         self._write_lock.close()
 
     def checkpoint(self) -> None:
-        """Empties the write-ahead log, which may hold erased text, unless a reader is using it."""
+        """Empty the write-ahead log, which may hold erased text, unless a reader is using it."""
         with self.sole_writer():
             self.execute("PRAGMA busy_timeout = 1000")
             self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -140,12 +144,13 @@ class CrawlDb:
 
     def note_changes(self, pending: bool = True) -> None:
         """Record whether fetches or sources have changed since the documents were reconciled."""
-        self.set("unsettled", "1" if pending else "")
+        self.set("unsettled", "1" if pending else "")  # the stored key for "needs reconciling"
 
     def needs_reconciling(self) -> bool:
         return bool(self.setting("unsettled"))
 
     def setting(self, key: str) -> str:
+        """Return a value from the table `meta`, or the empty string."""
         return str(self.value("SELECT value FROM meta WHERE key = ?", [key]) or "")
 
     def set(self, key: str, value: object) -> None:

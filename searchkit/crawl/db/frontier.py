@@ -1,4 +1,4 @@
-"""The frontier: claims that wait for their page to be fetched."""
+"""Stores the frontier: a queue for each origin of the pages that wait to be fetched."""
 
 import sqlite3
 from collections import Counter
@@ -12,6 +12,11 @@ START, PAGE, SITEMAP = "start", "page", "sitemap"
 
 @dataclass
 class FrontierEntry:
+    """One source's record of one page: how it was reached, and what may be done with it.
+
+    It is a row of the table `claims`, whose columns `schema.py` describes.
+    """
+
     page: int
     source: int
     round: int
@@ -31,7 +36,7 @@ class FrontierEntry:
 
 
 _FIELDS = tuple(FrontierEntry.__dataclass_fields__)
-# A page is claimed once a round, unless a better way to it turns up.
+# A page is queued once a round, unless a better route to it turns up.
 _OFFER = f"""
     INSERT INTO claims ({", ".join(_FIELDS)}) VALUES ({", ".join(":" + name for name in _FIELDS)})
     ON CONFLICT DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _FIELDS[2:])}
@@ -42,12 +47,14 @@ _OFFER = f"""
 
 
 class Frontier:
+    """The frontier entries of the sources that are being crawled."""
+
     def __init__(self, db: CrawlDb, source_ids: list[int]) -> None:
         self.db = db
         self._ours = f"source IN ({', '.join(map(str, source_ids))})"
 
     def resume(self) -> Counter[str]:
-        """Puts back what a stopped crawl had in hand, and counts the claims in each queue."""
+        """Requeue the entries that a stopped crawl had taken, and return each queue's length."""
         self.db.execute(
             f"UPDATE claims SET state = 'queued' WHERE state = 'taken' AND {self._ours}"
         )
@@ -55,11 +62,11 @@ class Frontier:
         return Counter(dict(map(tuple, self.db.execute(query + " GROUP BY queue"))))
 
     def offer(self, entry: FrontierEntry) -> bool:
-        """Whether the claim is news."""
+        """Store an entry if it is new in this round or a better route, and return True if so."""
         return self.db.execute(_OFFER, vars(entry)).rowcount > 0
 
     def take(self, queue: str) -> FrontierEntry | None:
-        """The claim nearest to a start point."""
+        """Take and return the queue's entry that is nearest to a start point."""
         row = self.db.row(
             f"SELECT {', '.join(_FIELDS)} FROM claims INDEXED BY frontier "
             f"WHERE queue = ? AND state = 'queued' AND {self._ours} ORDER BY depth, page LIMIT 1",
@@ -76,7 +83,7 @@ class Frontier:
         self.db.execute(statement, [state, entry.page, entry.source])
 
     def finish(self, entry: FrontierEntry) -> None:
-        """A claim that was bettered while its page was fetched stays queued."""
+        """Set an entry to done, unless a better route requeued it during the fetch."""
         self.db.execute(
             "UPDATE claims SET state = 'done' WHERE page = ? AND source = ? AND state = 'taken'",
             [entry.page, entry.source],
@@ -96,6 +103,7 @@ class Frontier:
         return bool(self.db.value(query, [entry.page]))
 
     def revive_barren(self, queue: str, entry: FrontierEntry) -> int:
+        """Requeue the entries that were refused as a trap, and return how many there were."""
         return self.db.execute(
             "UPDATE claims INDEXED BY trapped SET state = 'queued', reason = '', detail = '' "
             "WHERE queue = ? AND reason = 'barren' AND source = ? AND round = ?",
@@ -103,7 +111,7 @@ class Frontier:
         ).rowcount
 
     def open_links(self, content: int, entry: FrontierEntry, depth: int) -> list[sqlite3.Row]:
-        """The links of a stored page that could give the source a new or better claim."""
+        """Return the links of a version that could give the source a new or better entry."""
         return self.db.execute(
             """
             SELECT p.url, l.listed_date, l.menu_text FROM links l
@@ -118,7 +126,7 @@ class Frontier:
         ).fetchall()
 
     def note_listed_dates(self, sitemap: int, entry: FrontierEntry) -> None:
-        """Gives pages that a link reached first the dates that the sitemap lists for them."""
+        """Copy a sitemap's dates to the entries of pages that a link reached first."""
         self.db.execute(
             "UPDATE claims SET listed_date = l.listed_date FROM links l WHERE l.content = ? "
             "AND page = l.target AND source = ? AND round = ? AND l.listed_date IS NOT NULL",
@@ -126,7 +134,7 @@ class Frontier:
         )
 
     def first_sitemaps(self) -> list[str]:
-        """The sitemaps that no other sitemap named."""
+        """Return the sitemaps that no other sitemap named."""
         rows = self.db.execute(
             "SELECT url FROM claims JOIN pages ON id = page "
             "WHERE role = 'sitemap' AND parent IS NULL"
@@ -134,7 +142,7 @@ class Frontier:
         return [row[0] for row in rows]
 
     def fetched_so_far(self) -> list[sqlite3.Row]:
-        """Source, queue and count for what the running rounds have already asked for."""
+        """Return (source, queue, count) for the pages that the current rounds have fetched."""
         return self.db.execute(
             "SELECT source, queue, count(*) FROM claims c JOIN sources s ON s.id = c.source "
             f"WHERE c.round = s.round AND state = 'done' AND role != 'sitemap' AND {self._ours} "

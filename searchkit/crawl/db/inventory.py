@@ -1,4 +1,4 @@
-"""The documents of crawl.db with their links, for `dump` and `view`."""
+"""Lists the documents of crawl.db and their links, for `dump` and `view`."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
@@ -53,7 +53,10 @@ def document_addresses(db: CrawlDb) -> Iterator[str]:
 
 
 def inverted(counts: Iterable[Mapping[str, int]]) -> Iterator[tuple[str, int, int]]:
-    """(word, document number, count) in order. SQLite sorts on disk what memory cannot hold."""
+    """Yield (word, document number, count) in order, from each document's word counts.
+
+    SQLite sorts on disk what memory cannot hold.
+    """
     connection = sqlite3.connect("")
     try:
         connection.execute("CREATE TABLE counts (word, document, count)")

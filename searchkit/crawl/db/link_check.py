@@ -1,4 +1,4 @@
-"""Writes reports.db, so that the report pages need no access to crawl.db."""
+"""Finds broken links and counts each site's outcomes, and writes both to reports.db."""
 
 import os
 from collections import Counter
@@ -22,7 +22,10 @@ _LANDING = """coalesce((
 
 
 def refresh_reports(db: CrawlDb, anew: bool = False) -> None:
-    """Hold the publish lock."""
+    """Rewrite reports.db. The caller must hold the publish lock.
+
+    With `anew`, every #fragment is checked again.
+    """
     with db.writing():
         if anew:
             db.execute("DELETE FROM anchors_checked")
@@ -73,7 +76,10 @@ def _redirected(db: CrawlDb, troubled: list[crawl_status.CrawlStatus]) -> Iterat
 
 
 def _missing_files(db: CrawlDb) -> Iterator[BrokenLink]:
-    """A folder's links are not followed, so the disk is asked about them."""
+    """Yield the links to files that a folder lacks.
+
+    A folder's links are not followed, so they are checked against the disk.
+    """
     folders = [
         each
         for each in sources.stored(db)
@@ -111,7 +117,10 @@ def _dead_anchors(db: CrawlDb) -> Iterator[BrokenLink]:
 
 
 def _check_anchors(db: CrawlDb) -> None:
-    """A version never changes, so only pages that are new, or newly linked to, need a look."""
+    """Update the table of links whose #fragment is missing from their target.
+
+    A version never changes, so only pages that are new, or newly linked to, need a look.
+    """
     new = "content IS NOT NULL AND content NOT IN anchors_checked"
     targets = f"SELECT id FROM pages WHERE {new}"
     if db.value("SELECT 1 FROM anchors_checked"):
@@ -123,11 +132,14 @@ def _check_anchors(db: CrawlDb) -> None:
         ids = db.value("SELECT ids FROM pages JOIN bodies USING (content) WHERE id = ?", [target])
         if ids is not None:
             statement = f"INSERT OR IGNORE INTO dead_anchors VALUES ({target}, ?, ?)"
-            db.connection.executemany(statement, _lacking(db, target, set(ids.split("\n"))))
+            db.connection.executemany(
+                statement, _missing_fragments(db, target, set(ids.split("\n")))
+            )
     db.execute(f"INSERT INTO anchors_checked SELECT content FROM pages WHERE {new}")
 
 
-def _lacking(db: CrawlDb, target: int, ids: set[str]) -> list[tuple[int, str]]:
+def _missing_fragments(db: CrawlDb, target: int, ids: set[str]) -> list[tuple[int, str]]:
+    """Return (version, fragment) for each link to `target` whose fragment is not in `ids`."""
     rows = db.execute(
         """
         SELECT content, fragments FROM links WHERE fragments != '' AND target IN (
@@ -146,7 +158,10 @@ def _lacking(db: CrawlDb, target: int, ids: set[str]) -> list[tuple[int, str]]:
 
 
 def _needs_an_id(fragment: str, ids: set[str]) -> bool:
-    """Not the top of the page, a script's route or a text fragment; nor an id with escapes."""
+    """Return False for a fragment that works without an id of exactly that name.
+
+    Those are the top of the page, a script's route, a text fragment, and an id written escaped.
+    """
     special = (
         fragment.lower() in ("", "top") or fragment.startswith(("!", "/")) or ":~:" in fragment
     )

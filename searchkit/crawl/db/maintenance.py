@@ -1,4 +1,4 @@
-"""Counting, checking, compacting, copying and clearing crawl.db."""
+"""Counts, checks, compacts, copies and clears crawl.db."""
 
 import os
 import sqlite3
@@ -31,7 +31,7 @@ _COUNTS = {
 
 
 def progress(db: CrawlDb) -> tuple[float | None, int, int]:
-    """When a crawl last ended, how many claims wait, and how many documents are failing."""
+    """Return when a crawl last ended, how many entries are queued, and how many documents fail."""
     return (
         db.value("SELECT max(crawled) FROM sources WHERE kind != 'daemon'"),
         db.value("SELECT count(*) FROM claims WHERE state = 'queued'"),
@@ -45,7 +45,10 @@ def counts(db: CrawlDb) -> dict[str, int]:
 
 
 def fault_of_crawl(path: str) -> str:
-    """Also unpacks every stored page: SQLite's check does not look inside a value."""
+    """Return what is damaged in a crawl.db, or the empty string.
+
+    It also unpacks every stored page, because SQLite's check does not look inside a value.
+    """
     if fault := fault_of(path, versions.CRAWL):
         return fault
     query = "SELECT document, original FROM bodies WHERE document IS NOT NULL"
@@ -66,11 +69,12 @@ def compact(db: CrawlDb) -> None:
 
 
 def copy_to(db: CrawlDb, path: str) -> None:
-    """As it is at one moment, whatever a crawl writes meanwhile."""
+    """Write a consistent snapshot of crawl.db to `path`, even while a crawl is writing."""
     db.execute("VACUUM INTO ?", [databases.file_uri(path)])
 
 
 def clear(db: CrawlDb) -> None:
+    """Delete all that crawls stored. Bonuses, pins, commercials, blocks and rejections stay."""
     with db.writing():
         for table in _CRAWLED.split():
             db.execute(f"DELETE FROM {table}")
@@ -79,6 +83,7 @@ def clear(db: CrawlDb) -> None:
 
 
 def discard_unused(db: CrawlDb) -> None:
+    """Delete the frontier entries, versions and addresses that nothing needs any more."""
     for statement in (
         "DELETE FROM claims WHERE source NOT IN (SELECT id FROM sources)",
         """DELETE FROM claims WHERE page NOT IN (SELECT page FROM documents)

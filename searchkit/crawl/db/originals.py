@@ -15,7 +15,7 @@ _FORMAT_1_WHOLE = zlib.crc32(b"(1, None, False)")
 
 
 def outdated_versions(db: CrawlDb, is_current: Callable[[str, int], bool]) -> list[int]:
-    """Return the versions whose type and reader fail the test, but for pages that are failing."""
+    """Return the versions whose type and reader are not current, except those of failing pages."""
     kinds = db.execute("SELECT DISTINCT type, reader FROM contents WHERE unfit != 'sitemap'")
     query = (
         "SELECT c.id FROM contents c JOIN pages p ON p.id = c.page "

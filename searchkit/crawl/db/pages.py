@@ -1,4 +1,4 @@
-"""Addresses, what fetching them gave, and each version's text and links."""
+"""Stores addresses, the outcome of fetching them, and each version's text and links."""
 
 import time
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ _VALUES = ":" + _COLUMNS.replace(", ", ", :")
 
 @dataclass
 class Page:
+    """A known address, with the outcome of its last fetch."""
+
     id: int
     url: str
     outcome: str | None
@@ -39,13 +41,15 @@ class Page:
 
 
 class Pages:
+    """The table of pages and their versions, with a cache of page ids."""
+
     def __init__(self, db: CrawlDb) -> None:
         self.db = db
         self._ids: dict[str, int] = {}
         self._data_version = 0
 
     def begin(self) -> None:
-        """Opens a transaction. Another writer may have dropped pages since the last one."""
+        """Open a transaction, and clear the id cache if another writer may have dropped pages."""
         if not self.db.connection.in_transaction:
             self.db.begin()
             version = self.db.value("PRAGMA data_version")
@@ -53,6 +57,7 @@ class Pages:
                 self._data_version, self._ids = version, {}
 
     def id_of(self, url: str) -> int:
+        """Return the id of an address, adding a page for it if it is new."""
         if known := self._ids.get(url):
             return known
         if len(self._ids) >= KNOWN_IDS:
@@ -79,7 +84,7 @@ class Pages:
         return Page(*row)
 
     def accepted(self, page: int) -> Page:
-        """As the index knows it, which is an older version while its host is held."""
+        """Return the page with its indexed version, an older one while its host is held."""
         found = self.get(page)
         if content := self.db.value("SELECT content FROM documents WHERE page = ?", [page]):
             found.content, found.target = content, None
@@ -107,7 +112,7 @@ class Pages:
         self._add_body(page.content, version)
 
     def replace_version(self, content: int, version: Version) -> None:
-        """Put a new reading of the same original in the place of a stored one."""
+        """Replace a stored version with a new extraction of the same original."""
         self.db.execute(
             f"UPDATE contents SET ({_COLUMNS}) = ({_VALUES}) WHERE id = :id",
             self._values_of(version) | {"id": content},
@@ -120,7 +125,7 @@ class Pages:
         self.db.note_changes()
 
     def _outdate_documents(self, content: int) -> None:
-        """Make the next publish take this version anew, and the pages that its links describe."""
+        """Make the next publish reindex this version, and the pages that its links describe."""
         self.db.execute(
             """
             UPDATE documents SET relinked = ?2 WHERE content = ?1 OR page IN (
@@ -143,7 +148,7 @@ class Pages:
         self.db.connection.executemany(statement, rows)
 
     def says_nothing_new(self, page: Page) -> bool:
-        """Whether a page of the same host that was met earlier has the same words."""
+        """Return True if an earlier page of the same host has the same words."""
         found = self.db.value(
             """
             SELECT 1 FROM contents c CROSS JOIN pages p ON p.id = c.page AND p.content = c.id
@@ -155,6 +160,7 @@ class Pages:
 
 
 def give_up_on_failing(db: CrawlDb, host: str) -> None:
+    """Drop the stored versions of a host's failing pages, without waiting for KeepFailingDays."""
     db.execute(
         "UPDATE pages SET content = NULL, etag = NULL, last_modified = NULL "
         "WHERE host = ? AND failing_since IS NOT NULL",

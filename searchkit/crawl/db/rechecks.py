@@ -1,4 +1,4 @@
-"""The daemon's share of the frontier: documents to check again, and links that nobody claims."""
+"""Finds the daemon's work: documents to check again, and links that no source reaches."""
 
 import sqlite3
 import time
@@ -8,7 +8,10 @@ from searchkit.crawl.db.database import CrawlDb
 
 
 def requeue_oldest(db: CrawlDb, source_ids: list[int], count: int) -> list[sqlite3.Row]:
-    """Page, address and source of the longest-unchecked documents, each queued for one source."""
+    """Requeue the longest-unchecked documents, and return (page, address, source) for each.
+
+    A document is queued for only one of its sources.
+    """
     rows = db.execute(
         f"""
         SELECT p.id, p.url, min(k.source) FROM documents d JOIN pages p ON p.id = d.page
@@ -27,10 +30,12 @@ def requeue_oldest(db: CrawlDb, source_ids: list[int], count: int) -> list[sqlit
 
 
 def mark_unfetched(db: CrawlDb, page: int) -> None:
+    """Make a page count as not yet fetched in any round."""
     db.execute("UPDATE pages SET round = 0 WHERE id = ?", [page])
 
 
 def unreached_links(db: CrawlDb, content: int) -> list[str]:
+    """Return the addresses that a version links to and that have no live frontier entry."""
     rows = db.execute(
         f"""
         SELECT p.url FROM links l JOIN pages p ON p.id = l.target
@@ -45,7 +50,10 @@ def unreached_links(db: CrawlDb, content: int) -> list[str]:
 
 
 def requeue_absent(db: CrawlDb, content: int, source: int, before: float) -> list[tuple[int, str]]:
-    """Page and queue of the links that gave no page when they were last tried, long enough ago."""
+    """Requeue a version's links that gave no page, and return (page, queue) for each.
+
+    Links that were tried since the time `before` are left alone.
+    """
     rows = db.execute(
         """
         SELECT k.page, k.queue FROM links l JOIN pages p ON p.id = l.target

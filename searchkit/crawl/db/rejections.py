@@ -1,4 +1,4 @@
-"""The operator's verdicts on proposals, as crawl.db stores them."""
+"""Stores the operator's verdicts on proposals, and removes the pages of rejected sites."""
 
 import time
 
@@ -9,6 +9,7 @@ from searchkit.crawl.verdicts import Verdicts
 
 
 def verdicts(db: CrawlDb) -> dict[str, tuple[str, float]]:
+    """Return the verdict on each address, with the time when it was given."""
     return {url: (verdict, since) for url, verdict, since in db.execute("SELECT * FROM verdicts")}
 
 

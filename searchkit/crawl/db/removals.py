@@ -1,4 +1,4 @@
-"""Removed and blocked addresses, and erasing their stored pages."""
+"""Records removed and blocked addresses, and erases their stored pages."""
 
 import time
 
@@ -39,9 +39,10 @@ def has_unerased(db: CrawlDb) -> bool:
 
 
 def erase_removed(db: CrawlDb) -> bool:
-    """Erase what the latest removals cover, and return True if it was anything.
+    """Erase what the latest removals cover, and return True if there was anything.
 
-    Hold the publish lock. A removal of format 1 has the number 0, and covers what is older than it.
+    The caller must hold the publish lock. A removal of format 1 has the number 0, and covers what
+    is older than it.
     """
     if not has_unerased(db):
         return False
@@ -62,6 +63,7 @@ def erase_removed(db: CrawlDb) -> bool:
 
 
 def blocks(db: CrawlDb) -> list[tuple[str, bool, float]]:
+    """Return (address, is a prefix, time) for each block."""
     rows = db.execute("SELECT url, prefix, time FROM removals WHERE blocked ORDER BY url")
     return [(url, bool(prefix), since) for url, prefix, since in rows]
 
@@ -72,14 +74,17 @@ def is_blocked(db: CrawlDb, url: str) -> bool:
 
 
 def unblock(db: CrawlDb, url: str) -> bool:
-    """What was removed stays hidden until a crawl fetches it anew."""
+    """Lift a block, and return True if there was one.
+
+    What was removed stays hidden until a crawl fetches it again.
+    """
     return (
         db.execute("UPDATE removals SET blocked = 0 WHERE url = ? AND blocked", [url]).rowcount > 0
     )
 
 
 def stored_under(db: CrawlDb, url: str, prefix: bool) -> list[str]:
-    """The addresses with a stored version that a removal covers, and their copies elsewhere."""
+    """Return the stored pages' addresses that a removal covers, and those of their copies."""
     rows = db.execute(
         f"""
         WITH covered AS (
@@ -95,7 +100,7 @@ def stored_under(db: CrawlDb, url: str, prefix: bool) -> list[str]:
 
 
 def _erase(db: CrawlDb, addresses: list[str]) -> None:
-    """Every stored version of these pages."""
+    """Delete every stored version of these pages."""
     page = "(SELECT id FROM pages WHERE url = ?1)"
     versions_of_page = f"(SELECT id FROM contents WHERE page = {page})"
     for statement in (

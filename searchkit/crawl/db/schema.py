@@ -1,4 +1,8 @@
-"""The tables of crawl.db."""
+"""Creates and migrates the tables of crawl.db.
+
+Some stored names differ from the code's: `claims` holds the frontier entries, `contents` the
+versions, and `pins.request` a query.
+"""
 
 from sqlite_utils import Database, Migrations
 
@@ -42,7 +46,7 @@ def crawl_1(database: Database) -> None:
             checked REAL,
             failing_since REAL
         );
-        -- One version of a page. Never changed, so that a bad night can be refused whole.
+        -- One version of a page. Never changed, so that a bad crawl can be refused whole.
         CREATE TABLE contents (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
             page INTEGER NOT NULL,
@@ -74,7 +78,7 @@ def crawl_1(database: Database) -> None:
             PRIMARY KEY (content, target)
         ) WITHOUT ROWID;
         CREATE INDEX links_by_target ON links (target);
-        -- A source's hold on a page. The queued claims are the frontier.
+        -- The frontier entries, one for each page that a source reaches. They outlast the fetch.
         CREATE TABLE claims (
             page INTEGER NOT NULL,
             source INTEGER NOT NULL,
@@ -127,7 +131,7 @@ def crawl_1(database: Database) -> None:
         CREATE TABLE anchors_checked (content INTEGER PRIMARY KEY);
         -- What the operator said of visitors' proposals: confirmed or rejected.
         CREATE TABLE verdicts (url TEXT PRIMARY KEY, verdict TEXT NOT NULL, time REAL NOT NULL);
-        -- The operator's word, which overlay.db carries to searches.
+        -- The operator's curation, which overlay.db carries to searches.
         CREATE TABLE bonuses (url TEXT PRIMARY KEY, bonus INTEGER NOT NULL);
         CREATE TABLE pins (
             key TEXT NOT NULL,

@@ -1,4 +1,4 @@
-"""The sources that claim pages, and their rounds."""
+"""Stores the sources of a crawl and their rounds."""
 
 import json
 import os
@@ -19,6 +19,8 @@ UNINVITED = (PROPOSAL, DAEMON)
 
 @dataclass
 class SourceRecord:
+    """A row of the table `sources`, whose columns `schema.py` describes."""
+
     kind: str
     address: str
     options: dict[str, Any]
@@ -49,12 +51,12 @@ def folders(db: CrawlDb) -> list[SourceRecord]:
 
 
 def file_roots(db: CrawlDb) -> list[str]:
-    """The addresses of the folders that have no public one."""
+    """Return the file: addresses of the folders that have no public one."""
     return [record.base for record in folders(db) if record.base.startswith("file:")]
 
 
 def remember(db: CrawlDb, wanted: SourceRecord) -> SourceRecord:
-    """New options end the round that the source was in."""
+    """Store a source, and return its stored record. New options end the round that it was in."""
     key = {"kind": wanted.kind, "address": wanted.address}
     options = json.dumps(wanted.options, sort_keys=True)
     where = "kind = :kind AND address = :address"
@@ -67,7 +69,10 @@ def remember(db: CrawlDb, wanted: SourceRecord) -> SourceRecord:
 
 
 def forget(db: CrawlDb, source: SourceRecord) -> None:
-    """Its pages are no loss to another source that only links to them, or once held them."""
+    """Delete a source and its frontier entries.
+
+    Its pages do not count as lost to another source that only links to them, or once held them.
+    """
     db.execute(
         f"""
         UPDATE claims AS k SET released = 1 FROM sources s
@@ -114,7 +119,7 @@ def addresses_of(db: CrawlDb, source: SourceRecord) -> list[str]:
 
 
 def refuse(db: CrawlDb, source: SourceRecord, addresses: list[str], reason: str) -> None:
-    """Take these pages from a source. They are no loss to it."""
+    """Refuse a source's entries for these addresses, without counting the pages as lost."""
     db.connection.executemany(
         "UPDATE claims SET state = 'refused', reason = ?, detail = '', released = 1 "
         "WHERE source = ? AND page = (SELECT id FROM pages WHERE url = ?)",
@@ -129,6 +134,7 @@ def holds_documents(db: CrawlDb, source: SourceRecord) -> bool:
 
 
 def orphaned_documents(db: CrawlDb) -> list[str]:
+    """Return the addresses of the documents that no source wants indexed any more."""
     rows = db.execute(
         f"""
         SELECT url FROM documents d JOIN pages p ON p.id = d.page WHERE NOT EXISTS (
@@ -141,13 +147,13 @@ def orphaned_documents(db: CrawlDb) -> list[str]:
 
 
 def release(db: CrawlDb, addresses: list[str]) -> None:
-    """These documents may leave without counting as lost."""
+    """Let these documents leave the index without counting as lost."""
     statement = "UPDATE claims SET released = 1 WHERE page = (SELECT id FROM pages WHERE url = ?)"
     db.connection.executemany(statement, zip(addresses))
 
 
 def hosts_of(db: CrawlDb, source_ids: list[int]) -> set[str]:
-    """The hosts of the documents that these sources claim."""
+    """Return the hosts of the documents that these sources have frontier entries for."""
     rows = db.execute(
         "SELECT DISTINCT host FROM claims k JOIN documents USING (page) "
         f"JOIN pages p ON p.id = k.page WHERE source IN ({', '.join(map(str, source_ids))})"

@@ -1,4 +1,4 @@
-"""The address rule: only a host that the operator named may be a private one."""
+"""Enforces the address rule: only a host that the operator named may have a private address."""
 
 import ipaddress
 from collections.abc import Sequence
@@ -11,11 +11,11 @@ _TRANSLATED = ipaddress.ip_network("64:ff9b::/96")
 
 
 class PrivateAddress(Exception):
-    """Not an OSError, so that urllib3 lets it through as it is."""
+    """The address rule forbids a connection. It is no OSError, so urllib3 does not wrap it."""
 
 
 def _unwrapped(address: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
-    """An IPv6 address can carry an IPv4 address, which is then the one that is reached."""
+    """Return the address that is really reached, as an IPv6 address can carry an IPv4 one."""
     ip = ipaddress.ip_address(address)
     if isinstance(ip, ipaddress.IPv6Address):
         if ip in _TRANSLATED:
@@ -35,7 +35,7 @@ def is_public(address: str) -> bool:
 
 @dataclass(frozen=True)
 class Permit:
-    """Which private addresses a fetch may reach: those of `named`, and those in `networks`."""
+    """The private addresses that a fetch may reach: those of `named`, and those in `networks`."""
 
     named: str = ""
     networks: Sequence[Network] = ()
@@ -48,6 +48,7 @@ class Permit:
         return bool(self.named) and address in resolve(self.named)
 
     def usable(self, name: str) -> list[str]:
+        """Return the allowed addresses of a host name, or raise PrivateAddress."""
         addresses = resolve(name)
         allowed = [address for address in addresses if self.allows(name, address)]
         if not allowed:

@@ -40,6 +40,6 @@ def _at_least_two(start: bytes, chunks: Iterator[bytes]) -> bytes:
 
 
 def _window_bits(start: bytes) -> int:
-    """Tell zlib the stream's wrapper. Some servers send `deflate` with none."""
+    """Return zlib's `wbits` for the stream's wrapper. Some servers send `deflate` with none."""
     is_zlib = start[0] & 0x0F == zlib.DEFLATED and int.from_bytes(start[:2]) % 31 == 0
     return 32 + zlib.MAX_WBITS if is_zlib or start.startswith(_GZIP_START) else -zlib.MAX_WBITS

@@ -1,4 +1,4 @@
-"""HTTP connections that obey the address rule and can be cut at a deadline.
+"""Makes HTTP connections that obey the address rule and can be cut at a deadline.
 
 The `timeout` of requests holds for each read, so a server that drips never trips it.
 """
@@ -43,6 +43,7 @@ _attempt: ContextVar[Attempt] = ContextVar("attempt")
 
 @contextmanager
 def attempting(permit: Permit, seconds: float) -> Iterator[Attempt]:
+    """Put this thread's connections under a permit, and cut them after `seconds`."""
     attempt = Attempt(permit, seconds)
     _attempt.set(attempt)
     timer = threading.Timer(seconds, attempt.cut)
@@ -60,7 +61,7 @@ class _Guarded(HTTPConnection):
     address = ""
 
     def _new_conn(self) -> socket.socket:
-        """Connects to the very address that was judged, so that DNS cannot change in between."""
+        """Connect to the very address that was checked, so DNS cannot change in between."""
         attempt = _attempt.get()
         addresses = network.resolve(self.host) if self.proxy else attempt.permit.usable(self.host)
         link = network.connect(addresses, self.port, attempt.seconds, lambda: attempt.cut_off)
@@ -98,7 +99,10 @@ _POOLS = {"http": _Pool, "https": _TlsPool}
 
 
 class GuardedAdapter(HTTPAdapter):
-    """All threads share one, so that a host never sees more connections than are allowed."""
+    """A pool of guarded connections.
+
+    All threads share one, so that a host never sees more connections than are allowed.
+    """
 
     def __init__(self, connections: int, ca_file: str) -> None:
         self._tls = network.tls_context(ca_file)
@@ -116,7 +120,7 @@ class GuardedAdapter(HTTPAdapter):
         return manager
 
     def cert_verify(self, *_: Any, **__: Any) -> None:
-        """The context above verifies; the inherited method would reload it for each connection."""
+        """Do nothing: our TLS context verifies, and requests would reload it per connection."""
 
 
 class Session(requests.Session):
@@ -127,5 +131,8 @@ class Session(requests.Session):
         self.mount("https://", adapter)
 
     def resolve_redirects(self, *_: Any, **__: Any) -> Any:
-        """Otherwise requests reads a redirect's body without bound, and trips over its Location."""
+        """Follow no redirect.
+
+        Otherwise requests reads a redirect's body without bound, and trips over its Location.
+        """
         return iter(())

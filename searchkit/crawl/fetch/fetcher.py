@@ -1,4 +1,4 @@
-"""What every fetcher is asked, and what it answers."""
+"""Defines the request that every fetcher takes, and the response that it returns."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ class FetchRequest:
 
 @dataclass
 class Response:
-    """What became of one request. A fetcher gives `original`, and extraction makes it `version`."""
+    """The result of one request. A fetcher sets `original`; extraction turns it into `version`."""
 
     outcome: str  # "ok", "unchanged" or a key of `reasons.REASONS`
     detail: str = ""

@@ -13,6 +13,8 @@ _ETAG = "file {0.st_mtime_ns} {0.st_size} {0.st_ctime_ns}"
 
 @dataclass(frozen=True)
 class FolderFetcher:
+    """A fetcher for local files. A file's times and size serve as its ETag."""
+
     path: str
     base: str  # the folder's own address
 

@@ -1,4 +1,4 @@
-"""One HTTP request, within its limits, as a `Reply` that never raises."""
+"""Makes one HTTP request within its limits. A failure comes back as a `Response` too."""
 
 import http.client
 import re
@@ -52,13 +52,14 @@ class HttpFetcher:
         self._closed = False
 
     def close(self) -> None:
-        """Also ends the fetches in progress."""
+        """Close the connections, and cut off the fetches in progress."""
         self._closed = True
         for attempt in self._attempts.copy():
             attempt.cut()
         self._adapter.close()
 
     def permit(self, named: str = "") -> Permit:
+        """Return a permit for the host `named` and the configured private networks."""
         return Permit(named, self.config.private_networks)
 
     def fetch(self, request: FetchRequest) -> Response:
@@ -145,7 +146,10 @@ def _conditions(request: FetchRequest) -> dict[str, str]:
 
 
 def _with_plain_etag(etag: str) -> str:
-    """Apache adds the compression to an ETag that it sends, but matches only the plain one."""
+    """Return If-None-Match for an ETag, with and without its compression suffix.
+
+    Apache adds the suffix to an ETag that it sends, but matches only the plain one.
+    """
     plain = re.sub(r'-(?:gzip|br)"$', '"', etag)
     return etag if plain == etag else f"{plain}, {etag}"
 
@@ -180,7 +184,7 @@ def _outcome(status: int) -> str:
 
 
 def _location(answer: requests.Response) -> str:
-    """Headers arrive as Latin-1. Escaping their bytes keeps what the server meant."""
+    """Return the Location header with its bytes escaped, because headers arrive as Latin-1."""
     return quote(answer.headers.get("Location", "").encode("latin-1"), safe=_PRINTABLE)
 
 
@@ -241,7 +245,10 @@ def _body_of(answer: requests.Response) -> Iterator[bytes]:
 
 
 def _up_to(limit: int, start: bytes, chunks: Iterator[bytes]) -> tuple[bytes, bool]:
-    """Counts bytes after decompression, so a gzip bomb costs no more than a long page."""
+    """Return at most `limit` bytes of the body, and whether there were more.
+
+    Bytes are counted after decompression, so a gzip bomb costs no more than a long page.
+    """
     body = bytearray(start)
     while len(body) <= limit and (chunk := next(chunks, None)) is not None:
         body += chunk
@@ -249,7 +256,7 @@ def _up_to(limit: int, start: bytes, chunks: Iterator[bytes]) -> tuple[bytes, bo
 
 
 def failure(error: BaseException) -> Response:
-    """requests and urllib3 wrap the error that tells what happened; this digs it out."""
+    """Return the response for an exception, by the cause that requests and urllib3 wrapped."""
     chain = [error]
     while (inner := chain[-1].__cause__ or chain[-1].__context__) and inner not in chain:
         chain.append(inner)

@@ -8,7 +8,7 @@ from searchkit.crawl.policy.scope import WANTED, Decision, Folder
 
 
 def walk(folder: Folder) -> Iterator[tuple[str, Decision]]:
-    """The address of each file. Dot-files are passed over, and so are links that lead out."""
+    """Yield each file's address with a decision. Skip dot-files, and refuse links that lead out."""
     root = os.path.realpath(folder.path)
     waiting = [(root, folder.base, 0)]
     while waiting:

@@ -12,20 +12,25 @@ from searchkit.errors import Error
 from searchkit.extract.dates import DAY
 
 FEW = 5
-# The cure for a hold, where it was not the operator's own command that met it.
+# The cure for a hold that is reported by anything but the crawl that caused it.
 FORCE_A_CRAWL = "if the change is meant, run `crawl` with --force"
 
 
 @dataclass(frozen=True)
 class Hold:
-    """A host whose old pages were kept."""
+    """A site whose old pages were kept, because a crawl would have lost too many of them.
+
+    `pages` of the host's `documents` would be lost, or are failing. `earlier` counts those lost in
+    recent crawls, and `cause` is the key of the main reason. `host` is empty for a folder that has
+    no web address.
+    """
 
     host: str
     pages: int
     documents: int
     earlier: int
     cause: str
-    failing: bool  # its pages fail in a way that may pass
+    failing: bool  # the pages fail transiently, and are not lost yet
 
     def __str__(self) -> str:
         verb = "cannot be fetched" if self.failing else "would be dropped or blanked"
@@ -40,7 +45,10 @@ class Hold:
 
 
 def is_large(lost: int, total: int, percent: float) -> bool:
-    """On a tiny site a few pages are a large share, so there it takes more than half."""
+    """Return True if losing `lost` of `total` pages calls for a hold.
+
+    On a tiny site a few pages are a large share, so there it takes more than half.
+    """
     share = lost / total
     return lost > 1 and share * 100 > percent and (lost >= FEW or share > 0.5)
 
@@ -48,7 +56,7 @@ def is_large(lost: int, total: int, percent: float) -> bool:
 def accept_or_hold(
     db: CrawlDb, config: SpiderConfig, forced_hosts: set[str]
 ) -> tuple[list[Hold], int]:
-    """Return the holds, and how many pages a changed rule removed.
+    """Reconcile the documents, and return the holds and how many pages a changed rule removed.
 
     Call with the publish lock held and a transaction open.
     """
@@ -71,6 +79,7 @@ def accept_or_hold(
 
 
 def last_holds(db: CrawlDb) -> list[str]:
+    """Return a message, with its cure, for each hold of the last reconciliation."""
     return [f"{line}; {FORCE_A_CRAWL}" for line in db.setting("holds").splitlines()]
 
 

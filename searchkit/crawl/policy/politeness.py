@@ -1,4 +1,4 @@
-"""How fast a host may be asked, and when to leave it alone."""
+"""Decides how fast requests may go to a host, and when to give up on it."""
 
 import math
 import time
@@ -11,13 +11,14 @@ DEFAULT_DELAY = 0.1
 FIRST_BACKOFF = 0.25
 # This many failures in a row mean that the host is down, not that some pages are broken.
 MOST_FAILURES = 12
-FEW = 3
+# Fewer suffice if the server asks for a longer wait than `max_retry_after`.
+MOST_LONG_WAITS = 3
 _SILENCE = ("timeout", "no_connection", "unknown_host", "tls")
 
 
 @dataclass
 class Gate:
-    """Spaces the requests to one host, or to one server address."""
+    """The open connections to one host or IP address, and the time of its next request."""
 
     opens: float = 0
     connections: int = 0
@@ -25,6 +26,8 @@ class Gate:
 
 @dataclass
 class Pace:
+    """The rate limit and the recent failures of one origin."""
+
     config: SpiderConfig
     host: Gate
     server: Gate = field(default_factory=Gate)
@@ -34,7 +37,7 @@ class Pace:
     down: Response | None = None
 
     def ready_at(self, share: int) -> float:
-        """When the next request may start. `share` is the host's part of the threads."""
+        """Return when the next request may start. `share` is the host's part of the threads."""
         most = 1 if self.crawl_delay else self.config.connections
         if self.host.connections >= min(most, share):
             return math.inf
@@ -53,6 +56,7 @@ class Pace:
         self.server.opens = now + self.delay
 
     def finish(self, response: Response, page: int) -> None:
+        """Free a connection. After a failure, back off or declare the host down if need be."""
         for gate in (self.host, self.server):
             gate.connections -= 1
         overloaded = response.status in (429, 503)
@@ -62,16 +66,20 @@ class Pace:
         self.failing.add(page)
         # One page that is out of service says little of its host; 429 speaks for all of it.
         most = (
-            MOST_FAILURES if not self._too_long(response) else 1 if response.status == 429 else FEW
+            MOST_FAILURES
+            if not self._wait_is_too_long(response)
+            else 1
+            if response.status == 429
+            else MOST_LONG_WAITS
         )
         if len(self.failing) >= most:
             self.down = Response(
                 "host_down", f"{len(self.failing)} pages in a row: {response.detail}"
             )
-        elif overloaded and not self._too_long(response):
+        elif overloaded and not self._wait_is_too_long(response):
             self.back_off(response)
 
-    def _too_long(self, response: Response) -> bool:
+    def _wait_is_too_long(self, response: Response) -> bool:
         return (response.retry_after or 0) > self.config.max_retry_after
 
     def back_off(self, response: Response) -> None:
@@ -81,8 +89,8 @@ class Pace:
         self.host.opens = max(self.host.opens, time.monotonic() + wait)
 
     def tries_for(self, response: Response) -> int:
-        """How often to ask in one crawl for a page that gives this reply."""
-        if self.down or self._too_long(response):
+        """Return how many requests one crawl may make for a page that gives this response."""
+        if self.down or self._wait_is_too_long(response):
             return 1
         if response.status == 429 or response.retry_after is not None:
             return 4

@@ -1,7 +1,8 @@
-"""Works out which documents the fetched pages amount to, and what that would lose.
+"""Works out which documents the fetched pages amount to, and which would be lost.
 
-The work is done in temporary tables: `wanted` (the documents to be), `folded` (addresses that
-stand for one of them) and `lost` (today's documents that would go or be blanked).
+The work is done in temporary tables: `wanted` (the future documents), `folded` (addresses that
+stand for one of them), `heirs` (what replaces each text that has vanished), `lost` (today's
+documents that would go or be blanked) and `held` (hosts that keep their old documents).
 """
 
 import sqlite3
@@ -28,6 +29,8 @@ _TEMPORARY = """
 
 
 class Reconciliation:
+    """A planned change to the documents. Creating it makes the plan, and `apply` writes it."""
+
     def __init__(self, db: CrawlDb) -> None:
         self.db = db
         for table in _TEMPORARY.split(";"):
@@ -72,12 +75,12 @@ class Reconciliation:
         )
 
     def _fold_canonicals(self) -> None:
-        """A canonical link counts only if its target is itself a document."""
+        """Fold pages into their canonical target, if that is itself a document."""
         rows = self.db.execute(
             """
             WITH pointing AS (
                 SELECT w.page, w.title, w.shape, coalesce(f.document, w.canonical) AS target,
-                    p.url LIKE '%://' || p.host || '/?%' OR p.url LIKE '%/index.%' AS homely
+                    p.url LIKE '%://' || p.host || '/?%' OR p.url LIKE '%/index.%' AS homepage
                 FROM wanted w JOIN pages p ON p.id = w.page
                 LEFT JOIN folded f ON f.page = w.canonical WHERE w.canonical != w.page
             )
@@ -85,7 +88,7 @@ class Reconciliation:
             JOIN wanted t ON t.page = pointing.target JOIN pages p ON p.id = t.page
             WHERE t.page != pointing.page AND CASE
                 WHEN pointing.shape = t.shape THEN 1
-                WHEN p.url LIKE '%://' || p.host || '/' THEN homely AND pointing.title = t.title
+                WHEN p.url LIKE '%://' || p.host || '/' THEN homepage AND pointing.title = t.title
                 ELSE pointing.title = t.title OR t.page NOT IN (
                     SELECT target FROM pointing GROUP BY target HAVING count(DISTINCT title) >= ?
                 )
@@ -107,6 +110,7 @@ class Reconciliation:
         return page
 
     def _fold_copies(self) -> None:
+        """Keep one of each group of pages with the same text, and fold the others into it."""
         self.db.execute(
             """
             INSERT INTO folded SELECT page, best, 'duplicate' FROM (
@@ -123,6 +127,7 @@ class Reconciliation:
         self.db.execute("DELETE FROM wanted WHERE page IN (SELECT page FROM folded)")
 
     def _shorten_chains(self) -> None:
+        """Point each folded address straight at its document, and drop those with none."""
         step = (
             "UPDATE folded SET document = f.document FROM folded f WHERE f.page = folded.document"
         )
@@ -132,7 +137,7 @@ class Reconciliation:
         self.db.execute("DELETE FROM folded WHERE document NOT IN (SELECT page FROM wanted)")
 
     def _find_heirs(self) -> None:
-        """What takes the place of each text that is nowhere to be found any more."""
+        """Find the page, if any, that replaces each document whose text has vanished."""
         self.db.execute(
             """
             INSERT INTO heirs
@@ -146,7 +151,7 @@ class Reconciliation:
         )
 
     def _find_lost(self) -> None:
-        """No heir, a blank one, or one of many that have come to say the same."""
+        """List as lost each document whose heir is missing, nearly blank, or like many others."""
         self.db.execute(
             f"""
             INSERT INTO lost SELECT p.id, p.url, p.host, h.old_length, CASE
@@ -168,7 +173,7 @@ class Reconciliation:
         )
 
     def _excuse_operators_changes(self) -> None:
-        """Pages that leave because a source was changed or forgotten are no loss."""
+        """Excuse the losses that come from a source being changed or forgotten."""
         self.db.execute(
             """
             UPDATE lost SET excused = 1 WHERE cause = 'unlinked' AND NOT EXISTS (
@@ -186,6 +191,10 @@ class Reconciliation:
         return int(self.db.value("SELECT count(*) FROM lost WHERE excused"))
 
     def losses_by_host(self, since: float) -> list[sqlite3.Row]:
+        """Return a row of counts for each host with lost or failing documents.
+
+        Losses that were recorded before `since` are forgotten.
+        """
         self.db.execute("DELETE FROM losses WHERE time NOT BETWEEN ? AND ?", [since, time.time()])
         return self.db.execute(
             """
@@ -202,14 +211,19 @@ class Reconciliation:
         ).fetchall()
 
     def hold(self, host: str) -> None:
-        """The host's documents stay as they are."""
+        """Keep the host's documents as they are."""
         self.db.execute("INSERT OR IGNORE INTO held VALUES (?)", [host])
 
     def accept_losses(self, host: str) -> None:
+        """Excuse the host's losses, and forget its earlier ones."""
         self.db.execute("DELETE FROM losses WHERE host = ?", [host])
         self.db.execute("UPDATE lost SET excused = 1 WHERE host = ?", [host])
 
     def apply(self, defer_losses: bool) -> None:
+        """Write the documents and aliases, and record the losses.
+
+        With `defer_losses`, documents that would be lost stay until a later reconciliation.
+        """
         kept = """
             SELECT d.page FROM documents d JOIN pages p ON p.id = d.page
             LEFT JOIN lost l ON l.page = d.page
@@ -260,7 +274,7 @@ class Reconciliation:
         db.note_changes(pending=False)
 
     def _mark_relinked(self) -> None:
-        """A page is found by the text of links to it, so it changes when those do."""
+        """Flag for reindexing the documents whose inbound link texts or aliases change."""
         if not self.db.has_documents():
             return
         self.db.execute(

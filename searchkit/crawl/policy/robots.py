@@ -1,4 +1,4 @@
-"""robots.txt, by RFC 9309."""
+"""Fetches and interprets robots.txt, as RFC 9309 describes."""
 
 import re
 import time
@@ -29,7 +29,10 @@ class Robots:
         self._rules = Protego.parse(_AGENT_LINE.sub(self._whole_token, text))
 
     def _whole_token(self, line: re.Match[str]) -> str:
-        """Protego matches prefixes, so that a group for `search` would capture `searchkit`."""
+        """Rewrite a User-agent line so that it matches our whole token or nothing.
+
+        Protego matches prefixes, so a group for `search` would otherwise capture `searchkit`.
+        """
         return line[1] + (self.token if line[2].lower() == self.token else "\x7f")
 
     def allows(self, url: str) -> bool:

@@ -1,4 +1,4 @@
-"""Which addresses a source wants."""
+"""Decides which addresses are within a source's scope."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,8 @@ from searchkit.crawl.db.sources import SourceRecord
 
 @dataclass(frozen=True)
 class Decision:
+    """What a source does with an address: refuse it, or fetch it to index, follow or both."""
+
     refusal: str = ""  # a key of `reasons.REASONS`
     detail: str = ""
     index: bool = True
@@ -28,7 +30,7 @@ def is_under(host: str, domain: str) -> bool:
 
 
 class Source:
-    """A source of claims. This base wants nothing."""
+    """A reason to crawl pages, with the rules of its scope. This base class wants no page."""
 
     def __init__(self, record: SourceRecord) -> None:
         self.record = record
@@ -38,6 +40,7 @@ class Source:
         self.trusted = not record.options.get("untrusted")
 
     def seeds(self) -> list[str]:
+        """Return the URLs that a round starts from."""
         return []
 
     def is_at(self, host: str) -> bool:
@@ -45,25 +48,30 @@ class Source:
         return False
 
     def seeds_on_meeting(self, url: str) -> list[str]:
-        """Where to start on a host that a link has led to."""
+        """Return the URLs to start from on a host that a link has led to."""
         return []
 
     def judge(self, url: str, referrer: str = "") -> Decision:
+        """Return the decision on a URL that `referrer` links or redirects to."""
         return Decision("out_of_scope")
 
     def judge_start(self, url: str) -> Decision:
+        """Return the decision on a start URL."""
         return WANTED
 
     def move(self, start: str, target: str) -> bool:
-        """Takes note that a start URL redirects. False if the target is just another link."""
+        """Note that a start URL redirects. Return False if the target is just another link."""
         return False
 
     def named_host(self, url: str) -> str:
-        """The host, named by the operator, whose private addresses this URL may reach."""
+        """Return the host, named by the operator, whose private addresses this URL may reach."""
         return ""
 
     def wants_sitemaps(self, url: str) -> bool:
-        """A sitemap would take a crawl past its depth."""
+        """Return True if the sitemaps of this URL's host should be read.
+
+        A crawl with a depth limit reads none, because they would take it past that depth.
+        """
         return self.depth is None and bool(self.named_host(url))
 
 
@@ -96,7 +104,10 @@ class StartPoint(Source):
         return host == own or (self.subdomains and is_under(host, without_www(own)))
 
     def _folder(self, home: str) -> str:
-        """A folder that only sends its visitor to a first page inside it is still the scope."""
+        """Return the path that bounds the scope.
+
+        A start folder that only redirects to a page inside itself remains the scope.
+        """
         given, path = urls.path_of(self.record.address), urls.path_of(home)
         if given.endswith("/") and (path + "/").startswith(given):
             return given

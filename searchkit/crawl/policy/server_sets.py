@@ -1,4 +1,4 @@
-"""The scope that sets.cnf describes."""
+"""Applies the scope that sets.cnf describes, to its own servers and to proposals."""
 
 from dataclasses import replace
 from urllib.parse import unquote
@@ -10,7 +10,10 @@ from searchkit.crawl.policy.scope import Decision, Source, StartPoint, is_under,
 
 
 def judge_path(server: ServerSet, url: str) -> Decision:
-    """The first rule that matches decides. A pattern may spell a letter plainly or escaped."""
+    """Return the decision of the server's first rule that matches the URL's path.
+
+    A pattern may spell a letter plainly or escaped.
+    """
     path = urls.path_of(url)
     plain = unquote(path)
     for rule in server.rules:
@@ -27,7 +30,7 @@ def _seeds(server: ServerSet, origin: str) -> list[str]:
 
 
 class ServerSets(Source):
-    """All of sets.cnf is one source, so that a link from one server set counts for another."""
+    """The source for sets.cnf. It is one, so that a link from one server set counts for another."""
 
     def __init__(self, record: SourceRecord, sets: Sets) -> None:
         super().__init__(record)
@@ -74,7 +77,10 @@ class ServerSets(Source):
         return judge_path(outside, url)
 
     def judge_start(self, url: str) -> Decision:
-        """A Start is always read for links. Folders and Documents obey the rules before them."""
+        """Return the decision on a start URL.
+
+        A Start is always read for links. Folders and Documents obey the rules before them.
+        """
         decision = self.judge(url)
         servers = self._servers(url) or list(filter(None, [self._outside(url)]))
         path = urls.path_of(url)
@@ -85,7 +91,7 @@ class ServerSets(Source):
         return replace(decision, follow=True)
 
     def move(self, start: str, target: str) -> bool:
-        """A server may move to https or www, but not to another site."""
+        """Note a server's move to https or www, and return True if sets.cnf has the target."""
         old, new = urls.host_of(start), urls.host_of(target)
         same_name = without_www(urls.name_of(start)) == without_www(urls.name_of(target))
         if same_name and old != new and old in self._by_host:
@@ -97,6 +103,7 @@ class ServerSets(Source):
 
 
 def _joint_decision(servers: list[ServerSet], url: str) -> Decision:
+    """Return the most permissive decision of the server sets that share a URL's host."""
     decisions = [judge_path(server, url) for server in servers]
     pairs = zip(servers, decisions, strict=True)
     indexing = [
@@ -122,12 +129,12 @@ class Proposal(StartPoint):
         super().__init__(record)
         self._rules = ServerSets(record, sets)
 
-    def _ruled(self, url: str, decision: Decision) -> Decision:
+    def _under_rules(self, url: str, decision: Decision) -> Decision:
         ruled = self._rules.judge(url)
         return decision if decision.refusal or ruled.refusal == "out_of_scope" else ruled
 
     def judge(self, url: str, referrer: str = "") -> Decision:
-        return self._ruled(url, super().judge(url, referrer))
+        return self._under_rules(url, super().judge(url, referrer))
 
     def judge_start(self, url: str) -> Decision:
-        return self._ruled(url, super().judge_start(url))
+        return self._under_rules(url, super().judge_start(url))

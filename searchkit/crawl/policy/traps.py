@@ -1,4 +1,4 @@
-"""Ends sites that never end: paths that repeat, calendars, an answer at every address.
+"""Detects crawler traps: paths that repeat, calendars, and servers that answer any address.
 
 A page is *barren* when an earlier page of its host has the same words, numbers apart. Links are
 followed from barren page to barren page only within a budget, and a page that says something new
@@ -15,7 +15,7 @@ from urllib.parse import unquote
 from searchkit import urls
 
 MOST_SEGMENTS = 40
-# Of the budget, for a calendar's page with no new link, and for each new link of an echo.
+# What the budget is charged for a calendar's page with no new link, and per new link of an echo.
 LEAF_COST = 0.2
 ECHO_COST = 20
 
@@ -29,6 +29,7 @@ _THREE_TIMES = re.compile(r"(?!(?:/\d*){3})((?:/[^/]*){1,6}?)\1\1(?=/)")
 
 
 def repeats_itself(url: str) -> bool:
+    """Return True if a URL's path or parameters repeat, or nest, as in an endless site."""
     path, _, query = urls.path_of(url).partition("?")
     if query.count("&") > 1 and max(Counter(query.split("&")).values()) > 2:
         return True
@@ -41,7 +42,10 @@ def repeats_itself(url: str) -> bool:
 
 
 def shape_of(text: str, url: str) -> str:
-    """The same for pages that differ only in numbers, order, or words taken from their address."""
+    """Return a hash of a page's set of words.
+
+    It is the same for pages that differ only in numbers, order, or words taken from their address.
+    """
     pieces = set(text.encode(errors="replace").translate(_LETTERS_AND_DIGITS).split())
     words = set(filter(bytes.isalpha, pieces))  # so no id or number counts
     for piece in filterfalse(bytes.isascii, pieces):
@@ -51,12 +55,14 @@ def shape_of(text: str, url: str) -> str:
 
 
 def is_echo(url: str, shape: str | None, parent_url: str, parent_shape: str | None) -> bool:
-    """The same page as its parent at a deeper path: a server that answers anything."""
+    """Return True if a page repeats its parent at a deeper path, as on a catch-all server."""
     return shape == parent_shape and url.count("/") > parent_url.count("/")
 
 
 @dataclass
 class Budget:
+    """How much of a host's allowance of barren pages has been spent."""
+
     limit: int
     spent: float = 0
 

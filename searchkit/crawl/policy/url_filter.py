@@ -1,4 +1,4 @@
-"""What no source gets, whatever its scope."""
+"""Refuses the addresses that no source may fetch, whatever its scope."""
 
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
@@ -15,7 +15,10 @@ _BINARY = frozenset(
 
 
 def screen(config: SpiderConfig, url: str, linked: bool = True) -> Decision | None:
-    """A refusal, if there is one. A folder's files are finite, so they meet no trap rule."""
+    """Return a refusal for an overlong, ignored, binary or repeating address, or None.
+
+    Pass `linked=False` for a folder's files, which are finite and so need no trap rule.
+    """
     if len(url) > config.max_url_length:
         return Decision("url_too_long", f"MaxUrlLength {config.max_url_length}")
     path = urls.path_of(url).partition("?")[0].lower()

@@ -15,6 +15,7 @@ Anchor = tuple[str, str, bool, int]
 def add_links(
     document: Document, anchors: list[Anchor], base: str, root: str, content_zone: int
 ) -> None:
+    """Add a page's links to the document. Texts from outside `content_zone` are menu texts."""
     by_reference: dict[str, Link | None] = {}
     for href, text, follow, zone in dict.fromkeys(anchors):
         reference, _, fragment = href.partition("#")
@@ -33,6 +34,7 @@ def add_links(
 
 
 def _link_to(document: Document, base: str, root: str, href: str) -> Link | None:
+    """Return the document's `Link` for an href, adding it if new; None if it leads nowhere."""
     if root and href.startswith("/") and not href.startswith("//"):
         href = root + href[1:]
     if target := urls.resolve(base, href):

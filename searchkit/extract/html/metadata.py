@@ -1,4 +1,4 @@
-"""What a page says about itself: meta tags, link tags and structured data."""
+"""Collects what a page says about itself in meta tags, link tags and structured data."""
 
 import re
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from searchkit.extract.document import LONGEST_DESCRIPTION, Document, one_line
 from searchkit.text.languages import language_code
 
 PRODUCT_TOKEN = "searchkit"
-# A longer wait is a page to be read, that happens to reload or move on.
+# In seconds. A page that waits longer to refresh is meant to be read, and is no redirect.
 LONGEST_REFRESH = 10
 
 # The date of the last change comes before the date of publication.
@@ -52,6 +52,7 @@ class Metadata:
             self.values.setdefault(name.lower(), value)
 
     def first(self, *names: str) -> str:
+        """Return the first of the named values that is not blank."""
         texts = (one_line(self.values.get(name, "")) for name in names)
         return next(filter(None, texts), "")[:LONGEST_DESCRIPTION]
 
@@ -71,7 +72,7 @@ class Metadata:
 
 
 def robots_directives(text: str) -> list[str]:
-    """The directives of a robots meta tag or one X-Robots-Tag header that are meant for us."""
+    """Return the directives of a robots meta tag or X-Robots-Tag header that apply to us."""
     found: list[str] = []
     for_us = True
     for directive in text.lower().split(","):

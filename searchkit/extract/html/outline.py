@@ -5,11 +5,13 @@ from searchkit.text.blocks import CELL, CODE, HEADINGS, LINK, PARAGRAPH, ROW, TE
 
 TERM_LEVEL = 10  # a defined term ranks below every heading
 
-# Where a block stands.
+# The zones of a page. FRAME is its header, footer and asides; MAIN is its declared main content.
 IGNORED, NAVIGATION, FRAME, BODY, MAIN = range(5)
 
 
 class Outline:
+    """A page's text so far: the finished blocks, and the pieces of the open one."""
+
     def __init__(self) -> None:
         self.pieces: list[str] = []
         self.kind = PARAGRAPH
@@ -83,7 +85,7 @@ class Outline:
         self.list_depth -= 1
 
     def content_zone(self) -> int:
-        """The marked main content if it holds any text, else all but the navigation."""
+        """Return the zone to index: MAIN if the page has text there, or else BODY."""
         return MAIN if any(block[3] == MAIN for block in self._blocks) else BODY
 
     def fill(self, document: Document) -> None:

@@ -67,6 +67,8 @@ FORMAT = Format(HTML_TYPES, read_html, version=1, can_be_cut=True)
 
 
 class _Reader:
+    """The target of lxml's parser, which calls `start`, `data`, `end` and `close`."""
+
     def __init__(self) -> None:
         self.outline = Outline()
         self.data = self.outline.pieces.append
@@ -90,7 +92,7 @@ class _Reader:
             self._start_hidden(tag, attributes)
         elif not _TELLING_ATTRIBUTES.isdisjoint(attributes):
             self._start_any(tag, attributes)
-        elif tag in _PLAIN_BLOCKS:  # this and the next two are short ways for most elements
+        elif tag in _PLAIN_BLOCKS:  # this and the next two are fast paths for most elements
             outline = self.outline
             outline.end_block()
             self._endings.append((self._depth, outline.leave_block, outline.kind))
