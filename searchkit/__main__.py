@@ -1,3 +1,5 @@
+"""Runs `python -m searchkit COMMAND`."""
+
 import sys
 
 from searchkit.main import main

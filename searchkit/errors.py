@@ -1,10 +1,14 @@
-"""Errors meant for people. Each has a code for programs, a cause, and usually a cure."""
+"""Defines the errors meant for people. Each has a code for programs, a cause and a cure."""
 
 from __future__ import annotations
 
 
 class Error(Exception):
-    """The base of every error that searchkit raises. `str()` gives cause and cure as one line."""
+    """The base of every error that searchkit raises.
+
+    `cause` says what went wrong, and `cure` what to do about it, if anything can be done. `str()`
+    gives both as one line. `code` is stable, so programs may branch on it.
+    """
 
     code = "error"
     status = 500  # for HTTP
@@ -50,7 +54,7 @@ class Busy(Error):
 
 
 class CrawlError(Error):
-    """No start point could be read."""
+    """A crawl could not read a start point, or a host stopped answering."""
 
 
 class StorageError(Error):

@@ -1,4 +1,7 @@
-"""Where things are on disk. Paths are strings, because a CGI search cannot afford pathlib."""
+"""Says where the data folder and each index's files are.
+
+Paths are strings, because a CGI search cannot afford to import pathlib.
+"""
 
 import os
 
@@ -7,6 +10,7 @@ from searchkit.ownership import make_folder_in
 
 PACKAGE = os.path.dirname(os.path.abspath(__file__))
 DEFAULT_INDEX = "default"
+# The data folder's other entries, which no index may be named after.
 RESERVED_NAMES = (
     "log",
     "frontend",
@@ -19,13 +23,14 @@ RESERVED_NAMES = (
 
 
 def checkout() -> str | None:
-    """The root of the source tree, when the program runs from one."""
+    """Return the root of the source tree if the program runs from one, or else None."""
     root = os.path.dirname(PACKAGE)
-    marks = ("setup.cfg", "bin/searchkit")
-    return root if all(os.path.isfile(os.path.join(root, mark)) for mark in marks) else None
+    markers = ("setup.cfg", "bin/searchkit")
+    return root if all(os.path.isfile(os.path.join(root, marker)) for marker in markers) else None
 
 
 def data_folder(chosen: str | None = None) -> str:
+    """Return the chosen data folder, or SEARCHKIT_DATA, or the checkout's, or the user's."""
     if chosen := chosen or os.environ.get("SEARCHKIT_DATA"):
         return os.path.abspath(os.path.expanduser(chosen))
     if root := checkout():
@@ -39,12 +44,13 @@ def default_index() -> str:
 
 
 def is_plain_name(name: str) -> bool:
-    """Whether a name is safe as one part of a path."""
+    """Return True if a name is safe as one part of a path."""
     plain = all(letter.isalnum() or letter in "._-" for letter in name)
     return plain and name[:1].isalnum() and len(name) <= 64
 
 
 def make_folder(path: str, data: str) -> None:
+    """Make a folder if need be, and check that it is writable. `data` is the data folder."""
     try:
         make_folder_in(data, path)
         cause = None if os.access(path, os.W_OK | os.X_OK) else "Permission denied"
@@ -58,7 +64,7 @@ def make_folder(path: str, data: str) -> None:
 
 
 class IndexFolder:
-    """The files of one index."""
+    """The paths of one index's files, which need not exist yet."""
 
     def __init__(self, data: str, name: str = DEFAULT_INDEX) -> None:
         if not is_plain_name(name) or name in RESERVED_NAMES:
@@ -74,7 +80,7 @@ class IndexFolder:
         self.overlay_db = self.file("overlay.db")
         self.reports_db = self.file("reports.db")
         self.generations = self.file("generations")
-        self.manifests = self.file("ledgers")
+        self.manifests = self.file("ledgers")  # the stored name is an older word
         self.storage_cnf = self.file("storage.cnf")
         self.web = self.file("web")
         self.logs = os.path.join(data, "log")
@@ -83,18 +89,23 @@ class IndexFolder:
         return os.path.join(self.path, name)
 
     def holds_pages(self) -> bool:
+        """Return True if the folder has crawled or published pages of its own."""
         return os.path.lexists(self.crawl_db) or os.path.lexists(self.search_db)
 
     def exists(self) -> bool:
-        """A second web host has only the published files, or only the address of a cluster."""
+        """Return True if there is an index here.
+
+        A second web host has only the published files, or only the address of a cluster.
+        """
         return self.holds_pages() or os.path.lexists(self.storage_cnf)
 
     def missing(self) -> IndexUnavailable:
+        """Return the error to raise when the index, or its crawl.db, is not there."""
         option = "" if self.name == DEFAULT_INDEX else f" --index {self.name}"
         if self.exists() and not os.path.lexists(self.crawl_db):
             return IndexUnavailable(
                 f"{self.path} has no crawl.db",
-                f"run this on the machine that crawls, or if this "
+                "run this on the machine that crawls, or if this "
                 f"is the one, restore a backup or run `crawl URL{option}`",
             )
         return IndexUnavailable(

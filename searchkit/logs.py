@@ -1,4 +1,7 @@
-"""The coded logs. A line is `<code> <level> [<time>] <message> <details>`."""
+"""Writes the coded logs, and formats times and counts for messages.
+
+A log line is `<code> <level> [<time>] <message> <details>`.
+"""
 
 import os
 import time
@@ -56,13 +59,16 @@ CODES = {
 
 
 class Log:
-    """Opens its file for each line, so that logs can be rotated at any time."""
+    """A log file. It is opened for each line, so that it can be rotated at any time."""
 
     def __init__(self, folder: str, name: str) -> None:
         self.path = os.path.join(folder, f"{name}.log")
 
     def write(self, event: str, details: str = "", status: int = 0) -> bool:
-        """Never raises: a full log disk must not stop a crawl or a search."""
+        """Append a line for an event in `CODES`, and return False if that failed.
+
+        It raises no OSError: a full log disk must not stop a crawl or a search.
+        """
         with suppress(OSError):
             folder = os.path.dirname(self.path)
             make_folder_in(os.path.dirname(folder), folder)
@@ -74,12 +80,13 @@ class Log:
 
 
 def line(event: str, details: str, status: int = 0) -> str:
+    """Return the log line for an event. `status` is the HTTP status of an `http_status` event."""
     code, level, message = CODES[event]
     return f"{code + status} {level} [{iso_time(time.time())}] {message} {printable(details)}\n"
 
 
 def printable(text: str) -> str:
-    """One line with no control characters, so that text can forge no log line or escape code."""
+    """Replace control characters with spaces, so that text can forge no log line or escape code."""
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
@@ -92,7 +99,7 @@ def as_datetime(seconds: float | None) -> datetime | None:
 
 
 def meaning_of(code: str) -> str:
-    """Empty for what is no code."""
+    """Return a log code's message, or its group's name, or "" if the text is no code."""
     if not (len(code) == 4 and code.isascii() and code.isdigit()):
         return ""
     if 5100 <= int(code) < 6000:
@@ -102,4 +109,5 @@ def meaning_of(code: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """Return a count with its noun, such as "1 page" or "1,200 pages"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

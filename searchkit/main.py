@@ -6,6 +6,7 @@ import sys
 
 
 def main(argv: list[str] | None = None) -> int:
+    """Run the command or CGI program that `argv[0]` names, and return its exit status."""
     path, *arguments = argv or sys.argv
     name = os.path.basename(path)
     try:
@@ -36,7 +37,10 @@ def _refuse_command(name: str) -> int:
 
 
 def _serve_once(name: str) -> int:
-    """Collecting garbage, and tidying up at the exit, would take an eighth of a CGI search."""
+    """Answer one CGI request, and end the process.
+
+    Collecting garbage, and tidying up at the exit, would take an eighth of a CGI search.
+    """
     gc.disable()
     from searchkit.web.cgi import serve
 

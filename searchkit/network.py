@@ -1,4 +1,4 @@
-"""Connecting, TLS and reading a response's status, for every HTTP client in searchkit."""
+"""Makes the TCP and TLS connections of every HTTP client in searchkit."""
 
 import errno
 import http.client
@@ -68,6 +68,7 @@ def _begin_connecting(address: str, port: int) -> socket.socket:
 
 
 def _check(link: socket.socket, code: int) -> None:
+    """Close the socket and raise if `code` says that connecting failed."""
     if code not in (0, errno.EINPROGRESS):
         link.close()
         raise OSError(code, os.strerror(code))

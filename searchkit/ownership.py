@@ -1,4 +1,4 @@
-"""Keeps the data folder its owner's when a command runs as root."""
+"""Gives the files that a command makes as root to the owner of the data folder."""
 
 import os
 import stat
@@ -26,6 +26,7 @@ def make_folder_in(data: str, path: str | os.PathLike[str]) -> None:
 
 
 def write_text(path: str, text: str) -> None:
+    """Write a file, and give it to its folder's owner if this runs as root."""
     with open(path, "w", encoding="utf-8") as file:
         adopt(path)
         file.write(text)

@@ -1,4 +1,7 @@
-"""The one table of names. It drives dispatch, the links, the help and the command reference."""
+"""Lists the commands and the CGI programs.
+
+These tables drive dispatch, the links that `deploy` makes, the help and the command reference.
+"""
 
 # group: {name: its module in `searchkit.commands`}. A module's docstring is its help.
 COMMANDS = {
@@ -58,5 +61,5 @@ CGI_PROGRAMS = {
     **{f"{report}.cgi": (report, "") for report in REPORTS},
 }
 
-# locwatch's User-Agent. Its searches pass the cache by, and are not counted.
+# locwatch's User-Agent. Its searches bypass the response cache and the query log.
 MONITOR_AGENT = "searchkit-locwatch"

@@ -1,4 +1,4 @@
-"""One spelling for each address."""
+"""Normalises URLs, so that each page has one spelling, and takes normalised URLs apart."""
 
 import os
 import re
@@ -15,22 +15,24 @@ FRAGMENT_SAFE = "!$&'()*+,;=:@/?"
 _PARTS = re.compile(r"([a-z]+)://(?:[^/@]*@)?([^/]*)([^?#]*)(?:\?([^#]*))?")
 _PLAIN_PATH = re.compile(r"[^%;(]*")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
-_VISIT_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sessionid)=[^/;]*|/\(S\(\w{24}\)\)", re.I)
+_SESSION_ID_IN_PATH = re.compile(
+    r";(?:jsessionid|phpsessid|sessionid)=[^/;]*|/\(S\(\w{24}\)\)", re.I
+)
 _TRACKING = re.compile(
     r"(?:utm_\w+|gclid|gbraid|wbraid|dclid|fbclid|msclkid|yclid|twclid|igshid|srsltid|mc_[ce]id"
     r"|_ga|_gl|_hsenc|_hsmi|mkt_tok|[mp]t?[mk]_(?:campaign|source|medium|kwd|keyword)"
     r"|jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)(?:=|$)"
-    # These names also number real pages, so only a long random value marks a visit.
+    # These names also number real pages, so only a long random value counts as a session id.
     r"|(?:sid|sess|sessid|session|session_?id)=(?=.*\d)[0-9a-z]{20,}$",
     re.I,
 )
 
 
 def resolve(base: str, reference: str) -> str | None:
-    """The normal form of a link's target, without its fragment; None if it names no page."""
+    """Return the normal form of a link's target, without its fragment; None if it is no page."""
     reference = reference.strip(" \t\r\n\f").partition("#")[0]
     if reference[:1] not in ("", "?") and not reference.lower().startswith(("http:", "https:")):
-        # Such a link depends on the folder alone, so neighbouring pages share the memo.
+        # Such a link depends on the folder alone, so neighbouring pages share a cache entry.
         base = folder_of(base)
     elif reference.startswith(WEB_SCHEMES):
         base = "about:blank"
@@ -50,7 +52,7 @@ def _resolve(base: str, reference: str) -> str | None:
     scheme, host, path, query = parts.groups("")
     if path and not query and _PLAIN_PATH.fullmatch(path):
         return f"{scheme}://{host}{path}"
-    path = _ESCAPE.sub(_normal_escape, _VISIT_IN_PATH.sub("", path)) or "/"
+    path = _ESCAPE.sub(_normal_escape, _SESSION_ID_IN_PATH.sub("", path)) or "/"
     pairs = _ESCAPE.sub(_normal_escape, query).split("&")
     query = "&".join(pair for pair in pairs if pair and not _TRACKING.match(pair))
     return f"{scheme}://{host}{path}?{query}" if query else f"{scheme}://{host}{path}"
@@ -63,16 +65,16 @@ def _normal_escape(escape: re.Match[str]) -> str:
 
 
 def normalise(url: str) -> str | None:
-    """The normal form of an absolute address."""
+    """Return the normal form of an absolute URL, or None if it is no web or file URL."""
     return _resolve(url, url.partition("#")[0])
 
 
 def from_typed(typed: str) -> str:
-    """The address that a person means, who may leave out the scheme."""
+    """Return the normal form of an address that a person typed, with or without a scheme."""
     text = typed.strip()
     if not re.match(r"[a-zA-Z][\w+.-]*:(?!\d+(?:[/?#]|$))", text):
         name = re.split(r"[/?#]", text)[0]
-        # A bare name, an IP address or a port is the mark of a server without a certificate.
+        # A bare name, an IP address or a port suggests a server without a certificate.
         plain = "." not in name or ":" in name or name.replace(".", "").isdigit()
         text = ("http://" if plain else "https://") + text
     url = normalise(text) if "://" in text and ":///" not in text.removeprefix("file:") else None
@@ -82,11 +84,12 @@ def from_typed(typed: str) -> str:
 
 
 def has_login(typed: str) -> bool:
+    """Return True if a typed address has a user name or password before its host."""
     return bool(re.match(r"(?:\w+://)?[^/?#]*@", typed.strip()))
 
 
 def spellings(typed: str) -> list[str]:
-    """The addresses that a typed one may stand for, the likeliest first."""
+    """Return the URLs that a typed address may stand for, the likeliest first."""
     url = from_typed(typed)
     found = [url]
     if not url.endswith("/") and "?" not in url:
@@ -98,36 +101,37 @@ def spellings(typed: str) -> list[str]:
 
 
 def of_file(base: str, relative_path: bytes) -> str:
-    """The address of a file under a folder whose own address is `base`."""
+    """Return the URL of a file under a folder whose own URL is `base`."""
     return base + quote(relative_path, safe="/!$&'()*+,;=:@[]")
 
 
 def file_of(folder: str, base: str, url: str) -> str:
-    """The reverse of `of_file`."""
+    """Return the path of the file that a URL under `base` names. This reverses `of_file`."""
     return os.path.join(folder, os.fsdecode(unquote_to_bytes(url[len(base) :]).lstrip(b"/")))
 
 
 def origin_of(url: str) -> str:
-    """Scheme, host and port: the unit of robots.txt."""
+    """Return the scheme, host and port, which is what one robots.txt covers."""
     return url[: url.index("/", url.index("//") + 2)]
 
 
 def host_of(url: str) -> str:
-    """The host with its port, unless that is the scheme's own."""
+    """Return the host, with its port unless that is the scheme's default."""
     return url.split("/", 3)[2]
 
 
 def name_of(url: str) -> str:
-    """The host without its port."""
+    """Return the host without its port."""
     host = host_of(url)
     return host[1 : host.index("]")] if host.startswith("[") else host.partition(":")[0]
 
 
 def path_of(url: str) -> str:
-    """Path and query."""
+    """Return the path and the query string."""
     return url[url.index("/", url.index("//") + 2) :]
 
 
 def folder_of(url: str) -> str:
+    """Return the URL up to and including the last slash of its path."""
     path = url.partition("?")[0]
     return path[: path.rindex("/") + 1]

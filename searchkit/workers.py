@@ -1,4 +1,4 @@
-"""A process pool whose workers neither outlive their parent nor take a whole run down."""
+"""Runs work in a pool of processes that neither outlive their parent nor take a whole run down."""
 
 import gc
 import multiprocessing
@@ -29,12 +29,18 @@ def default_count() -> int:
 
 
 def collect_garbage_rarely() -> None:
-    """The work makes millions of small objects and few cycles; looking for them costs a tenth."""
+    """Make the cycle collector run rarely in this process.
+
+    The work makes millions of small objects and few cycles; looking for them takes a tenth of the
+    time.
+    """
     gc.freeze()
     gc.set_threshold(100_000)
 
 
 class Workers:
+    """A process pool that starts anew when a worker has died."""
+
     def __init__(self, count: int) -> None:
         self.count = count
         self._pool = _start_pool(count)
@@ -53,7 +59,7 @@ class Workers:
             return self._pool.submit(function, *arguments)
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """Results in order. Unlike `Executor.map`, this reads only a few items ahead."""
+        """Yield the results in order. Unlike `Executor.map`, this reads only a few items ahead."""
         waiting: deque[Future[Result]] = deque()
         for item in items:
             waiting.append(self.submit(function, item))

@@ -1,4 +1,4 @@
-"""The web interface, for any WSGI server.
+"""Offers the web interface to any WSGI server.
 
 It serves the data folder and the index that SEARCHKIT_DATA and SEARCHKIT_INDEX name.
 """

@@ -1,4 +1,5 @@
-"""How is an index looked after? Explaining, changing, reporting, deploying and keeping alive.
+"""How is an index looked after? Updating, explaining, curating, reporting and keeping it alive.
 
-Each module stands alone, and most serve the command of the same name.
+The library and the commands call these modules. Read `updating.py` first, which runs a crawl and
+publishes it, then `health.py` (the command `status`) and `why.py`.
 """

@@ -1,4 +1,7 @@
-"""Damaged data can raise any error at all, so an unexpected one is a reason to look for it."""
+"""Looks for damage in an index's databases.
+
+Damaged data can raise any error at all, so an unexpected one is a reason to look.
+"""
 
 import os
 from contextlib import suppress
@@ -16,6 +19,7 @@ from searchkit.storage import databases, versions
 
 
 def in_search(folder: IndexFolder) -> Error | None:
+    """Return an error if the published index fails its checksum."""
     with suppress(OSError):
         if not generations.is_intact(folder):
             return damaged(folder, "its checksum is wrong")
@@ -23,6 +27,7 @@ def in_search(folder: IndexFolder) -> Error | None:
 
 
 def in_crawl(folder: IndexFolder) -> Error | None:
+    """Return an error if crawl.db is damaged. Only a user who may write to it can tell."""
     if os.access(folder.crawl_db, os.W_OK):
         with suppress(Error):
             if fault := maintenance.fault_of_crawl(folder.crawl_db):
@@ -32,12 +37,15 @@ def in_crawl(folder: IndexFolder) -> Error | None:
 
 @dataclass(frozen=True)
 class FileCheck:
+    """The result of checking one database, with what to do if it has a fault."""
+
     file: str
     fault: str  # empty if the file is sound
     cure: str
 
 
 def check_files(folder: IndexFolder) -> list[FileCheck]:
+    """Read each of the index's databases whole, and return a result for each."""
     if not folder.exists():
         raise folder.missing()
     files = (

@@ -33,6 +33,7 @@ def diagnose(error: Exception, folder: IndexFolder | None) -> Error:
 
 
 def storage_error(error: Exception, where: str) -> StorageError | None:
+    """Translate an OSError or a SQLite error about files in `where`. Return None for others."""
     if isinstance(error, OSError):
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         cure = "free some space" if is_full else "check the path and its permissions"
@@ -50,6 +51,7 @@ def storage_error(error: Exception, where: str) -> StorageError | None:
 
 
 def _code(error: Exception) -> int:
+    """Return SQLite's primary result code, or 0 if the error is not SQLite's."""
     return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 

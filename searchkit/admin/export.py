@@ -1,4 +1,4 @@
-"""The crawled documents in forms that other programs read. They are numbered from 1, by address."""
+"""Exports the crawled documents for `dump`, numbered from 1 in the order of their URLs."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -28,6 +28,8 @@ def _word_memo() -> Memo:
 
 @dataclass(frozen=True)
 class DumpedPage:
+    """A crawled page, with the count of each word and its links out (forward) and in."""
+
     id: int
     url: str
     title: str
@@ -68,6 +70,7 @@ def write_xml(db: CrawlDb, output: BinaryIO) -> None:
 
 
 def word_lines(db: CrawlDb) -> Iterator[str]:
+    """Yield the inverted index, a line for each word: `word page count page count ...`."""
     memo = _word_memo()
     counts = (
         _word_counts(Document.unpack(row["document"]), memo) for row in inventory.documents(db)
@@ -77,6 +80,10 @@ def word_lines(db: CrawlDb) -> Iterator[str]:
 
 
 def write_pages(db: CrawlDb, folder: Path) -> int:
+    """Write a numbered file for each page, and return how many there are.
+
+    A file holds the page's URL and its depth, a line each, and then the original.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     if any(path.name.isdigit() for path in folder.iterdir()):
         raise UsageError(f"{folder} already holds numbered files", "name an empty folder")

@@ -35,6 +35,11 @@ _LOCKS = {"crawl": locks.CRAWL_LOCK, "daemon": locks.DAEMON_LOCK, "searchd": loc
 
 @dataclass
 class Health:
+    """The state of an index as `status` finds it, with its `repairs` and remaining `problems`.
+
+    A field is None if it does not apply, or if a problem kept it from being read.
+    """
+
     index: str
     backend: str | None = None
     publisher: str | None = None  # this machine, in a cluster
@@ -43,8 +48,8 @@ class Health:
     published: datetime | None = None
     paused: bool = False
     crawled: datetime | None = None
-    waiting: int | None = None
-    failing: int | None = None
+    waiting: int | None = None  # frontier entries not fetched yet
+    failing: int | None = None  # documents whose last fetch failed
     held: list[str] = field(default_factory=list)  # by the guard against mass loss
     running: dict[str, locks.Holder | None] = field(default_factory=dict)
     web_group: str | None = None
@@ -57,32 +62,46 @@ class Health:
 
 
 def check_configuration(folder: IndexFolder) -> None:
+    """Read each of the index's configuration files, and raise for the first mistake."""
     for read in (read_sets, read_spider_config, read_categories, read_search_config, read_storage):
         read(folder)
 
 
 def examine(folder: IndexFolder, further_problems: Iterable[Error] = ()) -> Health:
+    """Run every check, mend what can be mended, and return the findings.
+
+    `further_problems` are those that the caller has found itself.
+    """
     if not folder.exists():
         raise folder.missing()
     health = Health(folder.name, paused=pause.is_paused(folder))
-    for check in (_owners, _leftovers, _stores, _published, _searchd, _web_user, _configuration):
+    for check in (
+        _check_owners,
+        _check_leftovers,
+        _check_stores,
+        _check_published,
+        _check_searchd,
+        _check_web_user,
+        _check_configuration_files,
+    ):
         try:
             check(folder, health)
         except Error as error:
             health.problems.append(error)
         except (OSError, sqlite3.Error) as error:
-            health.problems.append(storage_error(error, folder.path) or StorageError(str(error)))
+            unexplained = StorageError(str(error), "look for damage with `stortool --check`")
+            health.problems.append(storage_error(error, folder.path) or unexplained)
     health.problems += further_problems
     health.problems = list({(each.cause, each.cure): each for each in health.problems}.values())
     health.running = {name: locks.holder_of(folder.file(lock)) for name, lock in _LOCKS.items()}
     return health
 
 
-def _configuration(folder: IndexFolder, _: Health) -> None:
+def _check_configuration_files(folder: IndexFolder, _: Health) -> None:
     check_configuration(folder)
 
 
-def _owners(folder: IndexFolder, health: Health) -> None:
+def _check_owners(folder: IndexFolder, health: Health) -> None:
     owner, strays = permissions.strays(folder)
     if strays:
         more = f" and {len(strays) - MOST_NAMED:,} more" * (len(strays) > MOST_NAMED)
@@ -94,12 +113,12 @@ def _owners(folder: IndexFolder, health: Health) -> None:
         )
 
 
-def _leftovers(folder: IndexFolder, health: Health) -> None:
+def _check_leftovers(folder: IndexFolder, health: Health) -> None:
     if scratch.sweep(folder.data) + scratch.sweep(os.path.join(folder.data, "backups")):
         health.repairs.append("the copy that a killed backup or restore had left was deleted")
 
 
-def _stores(folder: IndexFolder, health: Health) -> None:
+def _check_stores(folder: IndexFolder, health: Health) -> None:
     with backends.open_store(folder) as store:
         health.backend = store.backend
         if os.path.exists(folder.crawl_db):
@@ -120,6 +139,7 @@ def _is_first_crawl(folder: IndexFolder) -> bool:
 
 
 def _mend(folder: IndexFolder, store: interfaces.IndexStore, health: Health) -> None:
+    """Note the crawl's progress, and rebuild whatever is derived from crawl.db and is faulty."""
     with CrawlDb(folder) as db:
         crawled, health.waiting, health.failing = maintenance.progress(db)
         health.crawled = as_datetime(crawled)
@@ -140,7 +160,7 @@ def _mend(folder: IndexFolder, store: interfaces.IndexStore, health: Health) -> 
             health.repairs.append(f"the search index was {fault}, and was published anew")
 
 
-def _published(folder: IndexFolder, health: Health) -> None:
+def _check_published(folder: IndexFolder, health: Health) -> None:
     if _is_first_crawl(folder):
         return
     with Searcher(folder) as searcher:
@@ -149,8 +169,11 @@ def _published(folder: IndexFolder, health: Health) -> None:
         health.publishers = searcher.db.summary.get("publishers", {})
 
 
-def _searchd(folder: IndexFolder, health: Health) -> None:
-    """One is wanted if it was detached and never stopped, or if searchd.cnf has a Port."""
+def _check_searchd(folder: IndexFolder, health: Health) -> None:
+    """Start searchd if it should be running and is not.
+
+    It should be if it was detached and never stopped, or if searchd.cnf has a Port.
+    """
     port = read_search_config(folder).port
     wanted = searchd_record.recall(folder) or (
         port and {"listen": f"127.0.0.1:{port}", "arguments": []}
@@ -183,13 +206,16 @@ def _searchd(folder: IndexFolder, health: Health) -> None:
     )
     if ran.returncode:
         health.problems.append(
-            Error(f"searchd is down, and does not start: {printable(ran.stderr.strip())}")
+            Error(
+                f"searchd is down, and does not start: {printable(ran.stderr.strip())}",
+                "correct that, and run `status` again",
+            )
         )
     else:
         health.repairs.append("searchd was down, and was started")
 
 
-def _web_user(folder: IndexFolder, health: Health) -> None:
+def _check_web_user(folder: IndexFolder, health: Health) -> None:
     path = proposals_db.path_of(folder)
     if (
         os.path.exists(path)

@@ -1,4 +1,4 @@
-"""Whole-index operations. Those that destroy take every lock, so that nothing runs beside them."""
+"""Creates, compacts, clears and deletes a whole index."""
 
 import shutil
 from collections.abc import Iterator
@@ -21,6 +21,7 @@ SAMPLES = Path(PACKAGE, "config", "samples")
 
 @contextmanager
 def exclusive_use(folder: IndexFolder) -> Iterator[None]:
+    """Hold the crawl lock for the block. Raise Busy if a crawl or the daemon is running."""
     if holder := locks.holder_of(folder.file(locks.DAEMON_LOCK)):
         raise Busy(f"{holder} is running on index '{folder.name}'", "stop it with `stop_daemon`")
     with locks.crawl_lock(folder, "stortool"):
@@ -44,7 +45,7 @@ def create(folder: IndexFolder) -> None:
 
 
 def compact(db: CrawlDb) -> int:
-    """Gives the bytes that were freed."""
+    """Give unused space back to the disk, and return how many bytes were freed."""
     before = size_of(db.folder.path)
     with locks.crawl_lock(db.folder, "stortool"):
         with locks.publish_lock(db.folder):
@@ -55,6 +56,7 @@ def compact(db: CrawlDb) -> int:
 
 
 def clear(db: CrawlDb) -> None:
+    """Drop all pages and start points, and the earlier generations. Configuration stays."""
     with exclusive_use(db.folder):
         with locks.publish_lock(db.folder), backends.open_store(db.folder) as store:
             store.check_is_own()

@@ -11,6 +11,8 @@ from searchkit import logs
 
 @dataclass(frozen=True)
 class LogPart:
+    """The file that holds a log's lines of one code."""
+
     code: str
     lines: int
     meaning: str
@@ -18,6 +20,7 @@ class LogPart:
 
 
 def split_log(log: Path, folder: Path) -> list[LogPart]:
+    """Write the files into `folder`, and return them. Lines with no code go to `LOG.other`."""
     counts: Counter[str] = Counter()
     parts: dict[str, BinaryIO] = {}
     with log.open("rb") as lines, ExitStack() as stack:

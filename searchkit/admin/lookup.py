@@ -18,7 +18,7 @@ from searchkit.search.searcher import Searcher
 
 
 def meanings(typed: str, folders: Sequence[SourceRecord] = ()) -> list[str]:
-    """The addresses that the text may stand for, the likeliest first.
+    """Return the URLs that a typed address or path may stand for, the likeliest first.
 
     A path in one of the crawled `folders` stands for the address that its file has there.
     """
@@ -39,7 +39,10 @@ def meanings(typed: str, folders: Sequence[SourceRecord] = ()) -> list[str]:
 
 
 def _names_within(path: Path, folder: Path) -> Sequence[str] | None:
-    """The folder may have been crawled through a link, or be typed through one."""
+    """Return the parts of a path below a folder, or None if it is not in there.
+
+    The folder may have been crawled through a symbolic link, or be typed through one.
+    """
     for inner, outer in ((path, folder), (_real(path), _real(folder))):
         if inner.is_relative_to(outer):
             return inner.relative_to(outer).parts
@@ -58,15 +61,18 @@ def _of_path(typed: str, base: str, names: Sequence[str]) -> list[str]:
 
 
 def meanings_in(db: CrawlDb, typed: str) -> list[str]:
+    """Return the `meanings` of a typed address, given the folders that this index crawls."""
     return meanings(typed, sources.folders(db))
 
 
 def nearest_of(url: str, known: Iterable[str]) -> str | None:
+    """Return the known URL at the least edit distance, or None if there are none."""
     found = process.extractOne(url, known, scorer=OSA.distance)
     return found[0] if found else None
 
 
 def document(searcher: Searcher, typed: str) -> DocumentHeader:
+    """Return the published document at a typed address, or raise NotFound with the nearest."""
     folder, meant = searcher.db.folder, meanings(typed)
     is_path = any(url.startswith("file:") for url in meant)
     if is_path and os.access(folder.crawl_db, os.W_OK):
@@ -81,5 +87,6 @@ def document(searcher: Searcher, typed: str) -> DocumentHeader:
 
 
 def check_is_own(searcher: Searcher, header: DocumentHeader) -> None:
+    """Raise NotFound if another machine published this document to the shared cluster."""
     if header.id not in searcher.db.own():
         raise NotFound(f"{header.url} was published by another machine", "run this there")

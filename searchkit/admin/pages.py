@@ -22,6 +22,8 @@ MOST_WORDS = 15
 
 @dataclass(frozen=True)
 class PageInfo:
+    """A published page, as a listing shows it."""
+
     url: str
     title: str
     type: str
@@ -33,6 +35,8 @@ class PageInfo:
 
 @dataclass(frozen=True)
 class PageDetails(PageInfo):
+    """A published page with its words, links and ranking signals, as `view URL` shows it."""
+
     summary: str
     words: int
     top_words: dict[str, int]
@@ -59,7 +63,9 @@ def details_of(searcher: Searcher, typed: str) -> PageDetails:
     db, header = searcher.db, lookup.document(searcher, typed)
     document = next(db.documents_with_text([header.id]))
     words = Counter(word for piece in document.text.split() for word in words_of(piece))
-    telling = Counter({w: n for w, n in words.items() if w not in searcher.lexicon.stop_words})
+    content_words = Counter(
+        {w: n for w, n in words.items() if w not in searcher.lexicon.stop_words}
+    )
     highlighter = Highlighter(searcher.query_terms("", "any"), document.stemmer)
     linking = filters.linking_to(db, header.url) - searcher.hidden
     _, popularity = db.impacts([], {header.id})
@@ -71,7 +77,7 @@ def details_of(searcher: Searcher, typed: str) -> PageDetails:
         **vars(info_of(header)),
         summary=excerpt(highlighter, document.layout(), document.blocks(), None),
         words=words.total(),
-        top_words=dict(telling.most_common(MOST_WORDS)),
+        top_words=dict(content_words.most_common(MOST_WORDS)),
         bonus=searcher.bonuses.get(header.id, 0),
         popularity=round(popularity[header.id] / MAX_IMPACT, 3),
         also_at=db.aliases_of(header.url),

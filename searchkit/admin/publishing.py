@@ -18,7 +18,7 @@ from searchkit.workers import default_count
 def publish_now(
     folder: IndexFolder, rebuild: bool, jobs: int | None, progress: Progress
 ) -> Publication:
-    """Read again what has to be, publish, and end any pause."""
+    """Extract again the pages that need it, publish, and end any pause."""
     jobs = jobs or default_count()
     with CrawlDb(folder) as db:
         try:

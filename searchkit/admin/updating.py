@@ -31,12 +31,17 @@ PAUSED = "publishing is paused after a rollback; `index` publishes and ends the 
 # Nobody expected these in the index, so they are counted but not named.
 _UNSURPRISING = ("indexed", "out_of_scope", "redirect", "type", "depth", "page_limit", "waiting")
 
-# It is told the stage ("reading", "crawling" or "indexing"), the pages done, and the pages known.
+# Called with the stage ("reading", "crawling" or "indexing"), pages done and pages known.
 Progress = Callable[[str, int, int], None]
 
 
 @dataclass
 class CrawlReport:
+    """How a crawl went: what it fetched, left out and published, and what went wrong.
+
+    A crawl that goes partly wrong raises nothing. It is then not `ok`, and `problems` says why.
+    """
+
     finished: bool
     stopped: bool = False  # it ended early because it was asked to
     resumed: bool = False
@@ -58,7 +63,7 @@ class CrawlReport:
 
 @dataclass
 class Run:
-    """How to run one crawl. `command` is its name in locks and logs."""
+    """The settings of one crawl. `command` is its name in locks and logs."""
 
     command: str
     options: Options
@@ -88,6 +93,7 @@ def crawl(folder: IndexFolder, named: list[SourceRecord], run: Run) -> CrawlRepo
 
 
 def crawl_server_sets(folder: IndexFolder, run: Run) -> CrawlReport:
+    """Crawl the servers that sets.cnf names, and no other start point."""
     with _crawling(folder, run.command, create=bool(read_sets(folder).servers)) as session:
         if not (wanted := session.server_sets()):
             raise UsageError(f"{folder.file('sets.cnf')} names no Server", "add one")
@@ -118,6 +124,7 @@ def would_drop(
 
 
 def _run(session: Crawl, wanted: list[SourceRecord], run: Run) -> CrawlReport:
+    """Crawl the wanted sources, publish, and return the report. Raise if none could be read."""
     db, folder = session.db, session.db.folder
     log, pacer = Log(folder.logs, "searchkit"), _Pacer(db, run)
     log.write("started", f"{run.command} {folder.name}")
@@ -152,7 +159,7 @@ def _run(session: Crawl, wanted: list[SourceRecord], run: Run) -> CrawlReport:
 
 
 class _Pacer:
-    """Publishes on the way, and pauses a crawl after so many pages."""
+    """A crawl's observer, which publishes on the way and pauses the crawl after so many pages."""
 
     def __init__(self, db: CrawlDb, run: Run) -> None:
         self.db = db
@@ -178,6 +185,7 @@ class _Pacer:
 
 
 def _count(db: CrawlDb, report: Report, result: CrawlReport) -> None:
+    """Fill in the result's counts, and its list of what was left out."""
     outcomes: Counter[str] = Counter()
     for status in crawl_status.statuses(db, report.source_ids):
         outcomes[status.reason] += 1

@@ -1,4 +1,4 @@
-"""Why an address is, or is not, in the index."""
+"""Explains why an address is, or is not, in the index."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -23,18 +23,23 @@ MOST_REFERRERS = 10
 
 @dataclass
 class Explanation:
+    """Why a URL is, or is not, in the index, and what the crawl knows of it.
+
+    `reason` is a code for programs. `why` gives it in words, and `cure` says what to do.
+    """
+
     url: str
     reason: str
     detail: str = ""
     indexed: bool = False  # a search can find it, if only in an older version
     found_as: str | None = None  # the document that stands for it
-    status: int | None = None
+    status: int | None = None  # HTTP's
     checked: datetime | None = None
     failing_since: datetime | None = None
     sources: list[str] = field(default_factory=list)
-    path: list[str] = field(default_factory=list)
+    path: list[str] = field(default_factory=list)  # the chain of links from a start point
     linked_from: list[str] = field(default_factory=list)
-    nearest: str | None = None
+    nearest: str | None = None  # the most similar known URL, if this one was never linked
 
     @property
     def why(self) -> str:
@@ -70,6 +75,7 @@ def left_out(folder: IndexFolder) -> Iterator[LeftOut]:
 
 
 def explain(folder: IndexFolder, typed: str) -> Explanation:
+    """Return the explanation for a typed address, from crawl.db and the published index."""
     with CrawlDb(folder) as db:
         explanation = _from_crawl(db, typed)
     _note_publication(folder, explanation)
@@ -91,6 +97,7 @@ def path_to(folder: IndexFolder, typed: str) -> list[str]:
 
 
 def _from_crawl(db: CrawlDb, typed: str) -> Explanation:
+    """Return what crawl.db and the rules say about a typed address."""
     addresses = lookup.meanings_in(db, typed)
     known = (crawl_status.status_of(db, url) for url in addresses)
     status = next(filter(None, known), None)
@@ -115,7 +122,7 @@ def _from_crawl(db: CrawlDb, typed: str) -> Explanation:
 
 
 def _note_publication(folder: IndexFolder, explanation: Explanation) -> None:
-    """Adds what a search would find."""
+    """Add to the explanation what a search would find."""
     try:
         with Searcher(folder) as searcher:
             header = searcher.find(explanation.url)
@@ -131,6 +138,7 @@ def _note_publication(folder: IndexFolder, explanation: Explanation) -> None:
 
 
 def _of_known(db: CrawlDb, status: crawl_status.CrawlStatus) -> Explanation:
+    """Return the explanation for an address that has a crawl status."""
     explanation = Explanation(
         status.url,
         status.reason,
@@ -158,6 +166,7 @@ def _of_known(db: CrawlDb, status: crawl_status.CrawlStatus) -> Explanation:
 def _blame_referrers(
     db: CrawlDb, explanation: Explanation, referrers: list[tuple[str, bool]], ever_queued: bool
 ) -> None:
+    """Refine the reason "unlinked" to "nofollow" or "never_linked", where one fits."""
     for url, follow in referrers:
         referrer = crawl_status.status_of(db, url)
         if referrer and referrer.was_read and referrer.reason != "unlinked":
@@ -171,7 +180,7 @@ def _blame_referrers(
 
 
 def _judge_by_rules(db: CrawlDb, explanation: Explanation) -> None:
-    """For an address that no source claims: would any want it?"""
+    """For an address with no frontier entry, name the rule that would refuse it, if any."""
     url = explanation.url
     sets = read_sets(db.folder)
     records = [
@@ -186,7 +195,7 @@ def _judge_by_rules(db: CrawlDb, explanation: Explanation) -> None:
             explanation.reason, explanation.detail = "no_file", ""
     else:
         near = [decision for source, decision in judged if source.is_at(urls.host_of(url))]
-        telling = [decision for _, decision in judged if decision.refusal != "out_of_scope"]
-        decision = next(iter(telling + near + [decision for _, decision in judged]), None)
+        specific = [decision for _, decision in judged if decision.refusal != "out_of_scope"]
+        decision = next(iter(specific + near + [decision for _, decision in judged]), None)
     if decision:
         explanation.reason, explanation.detail = decision.refusal, decision.detail

@@ -7,11 +7,11 @@ from contextlib import closing, suppress
 from urllib.parse import quote
 
 from searchkit.ownership import adopt
-from searchkit.storage import versions
 from searchkit.storage.versions import check_version
 
 
 def file_uri(path: str, options: str = "") -> str:
+    """Return the URI by which SQLite opens a path with these options."""
     return f"file:{quote(os.fsencode(path))}?{options}"
 
 
@@ -39,7 +39,10 @@ def create_empty(path: str, mode: int) -> None:
 
 
 def open_published(path: str, newest: int) -> sqlite3.Connection:
-    """Opens a file that is only ever replaced. That needs no lock and no right to write."""
+    """Open a database that is only ever replaced, never changed.
+
+    That needs no lock and no right to write. `newest` is the newest format that the caller reads.
+    """
     connection = sqlite3.connect(file_uri(path, "immutable=1"), uri=True, check_same_thread=False)
     try:
         if not check_version(connection, path, newest):
@@ -51,10 +54,10 @@ def open_published(path: str, newest: int) -> sqlite3.Connection:
 
 
 def fault_of(path: str, newest: int) -> str:
-    """What SQLite's own check finds in a database; empty if nothing."""
+    """Return what SQLite's integrity check finds wrong with a database, or "" if it is sound."""
     try:
         with closing(sqlite3.connect(file_uri(path, "mode=rw"), uri=True)) as connection:
-            if not versions.check_version(connection, path, newest):
+            if not check_version(connection, path, newest):
                 return "it is empty, or no database of searchkit's"
             verdict: str = connection.execute("PRAGMA integrity_check(1)").fetchone()[0]
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # it may quote the damage

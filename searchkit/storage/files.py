@@ -1,4 +1,4 @@
-"""Helps to write a file that replaces another whole."""
+"""Provides the steps of replacing a file safely: check for room, set permissions, sync."""
 
 import os
 import shutil
@@ -12,6 +12,7 @@ SPARE_BYTES = 1 << 20
 
 
 def check_room(path: str, needed: int) -> None:
+    """Raise StorageError unless the disk of `path` has `needed` bytes free, and some to spare."""
     free = shutil.disk_usage(path).free
     if free < needed + SPARE_BYTES:
         raise StorageError(
@@ -22,6 +23,7 @@ def check_room(path: str, needed: int) -> None:
 
 
 def sync(path: str | Path) -> None:
+    """Flush a file or a folder to the disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -30,7 +32,10 @@ def sync(path: str | Path) -> None:
 
 
 def share_like(folder: str, file: Path) -> None:
-    """Whoever may read the folder may read the file: a umask under cron must lock no server out."""
+    """Let whoever may read the folder read the file.
+
+    A strict umask, as under cron, must not lock the web server out.
+    """
     status = os.stat(folder)
     adopt(file)
     file.chmod(status.st_mode & 0o044 | 0o600)

@@ -1,4 +1,4 @@
-"""File locks. The kernel frees them when their holder dies, so none is ever stale."""
+"""Takes and inspects file locks. The kernel frees one when its holder dies, so none is stale."""
 
 import fcntl
 import os
@@ -15,15 +15,18 @@ from searchkit.ownership import adopt
 CRAWL_LOCK = "crawl.lock"
 DAEMON_LOCK = "daemon.lock"
 SEARCHD_LOCK = "searchd.lock"
-# Shared by all who have crawl.db open, and taken whole to replace that file.
+# Shared by all who have crawl.db open, and taken exclusively to replace that file.
 OPEN_LOCK = "open.lock"
-DAEMON_CRAWLS = ("check", "search")
-# Asking who holds a lock takes it for an instant, and so does a killed holder's last worker.
+DAEMON_CRAWLS = ("check", "search")  # the daemon's jobs that crawl
+# Seconds to try before a lock counts as held. Asking who holds one takes it for an instant, and
+# a killed holder's last worker keeps it as briefly.
 _PATIENCE = 0.5
 
 
 @dataclass(frozen=True)
 class Holder:
+    """The process that holds a lock, with its command's name and the time (ISO 8601) it took it."""
+
     pid: int
     command: str
     since: str
@@ -34,7 +37,10 @@ class Holder:
 
 @contextmanager
 def held(path: str, command: str = "", wait: bool = True, shared: bool = False) -> Iterator[None]:
-    """Raises BlockingIOError if another holds the lock and `wait` is false."""
+    """Hold a lock for the block, and record `command`, if given, as its holder.
+
+    With `wait` false, the lock is exclusive, and BlockingIOError is raised if another holds it.
+    """
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         adopt(path)
@@ -67,6 +73,7 @@ def _take_soon(descriptor: int) -> None:
 
 
 def holder_of(path: str) -> Holder | None:
+    """Return the process that holds a lock exclusively, or None."""
     try:
         with open(path, encoding="utf-8") as file:
             try:
@@ -80,7 +87,7 @@ def holder_of(path: str) -> Holder | None:
 
 
 def take(stack: ExitStack, path: str, command: str) -> bool:
-    """Holds the lock for the life of the stack. False if another has it."""
+    """Hold a lock for the life of the stack. Return False if another process has it."""
     try:
         stack.enter_context(held(path, command, wait=False))
     except BlockingIOError:
@@ -89,13 +96,19 @@ def take(stack: ExitStack, path: str, command: str) -> bool:
 
 
 def daemon_crawl_lock(folder: IndexFolder, job: str) -> str:
-    """The daemon's jobs crawl side by side, and stop as soon as the crawl lock is taken."""
+    """Return the path of the lock that one of the daemon's crawling jobs holds.
+
+    Those jobs crawl side by side, and stop as soon as the crawl lock is taken.
+    """
     return folder.file(f"daemon-{job}.lock")
 
 
 @contextmanager
 def crawl_lock(folder: IndexFolder, command: str) -> Iterator[None]:
-    """The long lock."""
+    """Hold the lock that a crawl keeps for its whole run, or raise Busy.
+
+    This waits until the daemon's crawling jobs have given way.
+    """
     path = folder.file(CRAWL_LOCK)
     with ExitStack() as stack:
         if not take(stack, path, command):
@@ -110,6 +123,6 @@ def crawl_lock(folder: IndexFolder, command: str) -> Iterator[None]:
 
 @contextmanager
 def publish_lock(folder: IndexFolder) -> Iterator[None]:
-    """The short lock. While it is held, nobody else changes which documents there are."""
+    """Wait for and hold the lock under which nobody else changes which documents there are."""
     with held(folder.file("publish.lock")):
         yield

@@ -12,7 +12,10 @@ from searchkit.storage import versions
 
 
 def migrate(connection: sqlite3.Connection, path: str, schema: Migrations, newest: int) -> Database:
-    """Each migration commits together with its record and its format version."""
+    """Bring a database up to the format `newest`, and return it.
+
+    Each migration commits together with its record and its format version.
+    """
     database = Database(connection, execute_plugins=False)
     if versions.check_version(connection, path, newest) < newest:
         connection.execute("BEGIN IMMEDIATE")  # two first runs must not both create the tables
@@ -23,6 +26,10 @@ def migrate(connection: sqlite3.Connection, path: str, schema: Migrations, newes
 
 
 def run_script(database: Database, script: str) -> None:
+    """Run statements within the open transaction, which `executescript` would commit.
+
+    The script is split at every semicolon, so no comment or string in it may hold one.
+    """
     for statement in script.split(";"):
         database.execute(statement)
 

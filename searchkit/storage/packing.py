@@ -1,4 +1,4 @@
-"""Compression, in zlib's format. ISA-L writes it four times as fast as zlib does."""
+"""Compresses in zlib's format. ISA-L writes it four times as fast as zlib does."""
 
 from isal import isal_zlib
 

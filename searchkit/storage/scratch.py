@@ -1,4 +1,4 @@
-"""Folders for a backup or a restore in progress, which are as large as the index."""
+"""Makes and cleans up the temporary folders of backups and restores, each as large as the index."""
 
 import fcntl
 import os
@@ -16,7 +16,7 @@ _SUFFIX = ".tmp"
 
 @contextmanager
 def _locked(folder: str | Path) -> Iterator[None]:
-    """Raises BlockingIOError if the folder is in use."""
+    """Lock a folder for the block, or raise BlockingIOError if it is in use."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -39,6 +39,10 @@ def sweep(parent: str | Path) -> int:
 
 @contextmanager
 def scratch_folder(parent: str | Path, purpose: str, adopted: bool) -> Iterator[Path]:
+    """Yield a temporary folder in `parent`, locked so that `sweep` leaves it alone.
+
+    `purpose` is "backup" or "restore". With `adopted`, root gives it to the owner of `parent`.
+    """
     sweep(parent)
     with ExitStack() as stack:
         path = stack.enter_context(tempfile.TemporaryDirectory(_SUFFIX, f".{purpose}-", parent))

@@ -1,4 +1,4 @@
-"""Small databases that are written whole and replaced by rename: overlay.db and reports.db."""
+"""Writes a small database whole and renames it into place, as for overlay.db and reports.db."""
 
 import os
 import sqlite3
@@ -15,6 +15,7 @@ Tables = Mapping[str, Sequence[tuple[Any, ...]]]
 
 
 def _holds(path: str, newest: int, tables: Tables) -> bool:
+    """Return True if the file has the newest format and exactly these rows."""
     with suppress(sqlite3.DatabaseError), closing(databases.open_published(path, newest)) as stored:
         return versions.check_version(stored, path, newest) == newest and all(
             stored.execute(f"SELECT * FROM {name}").fetchall() == rows
@@ -24,7 +25,10 @@ def _holds(path: str, newest: int, tables: Tables) -> bool:
 
 
 def replace(path: str, schema: Migrations, newest: int, tables: Tables) -> bool:
-    """Leaves the file alone if it holds these rows already. Hold a lock against other writers."""
+    """Replace the database with one that holds these rows. Return False if it held them already.
+
+    The caller must hold a lock against other writers.
+    """
     if os.path.exists(path) and _holds(path, newest, tables):
         return False
     draft = Path(path + ".tmp")

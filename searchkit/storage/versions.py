@@ -1,4 +1,7 @@
-"""The format version of each database, kept in SQLite's `user_version`."""
+"""Lists the format version of each database, and refuses files from a later release.
+
+A SQLite file keeps its version in `user_version`.
+"""
 
 from __future__ import annotations
 
@@ -20,10 +23,12 @@ class NewerFormat(IndexUnavailable):
 
 
 def check_version(connection: sqlite3.Connection, path: str, newest: int) -> int:
+    """Return a database's format version, 0 if it has none. Raise if it is above `newest`."""
     return check_number(connection.execute("PRAGMA user_version").fetchone()[0], path, newest)
 
 
 def check_number(version: int, path: str, newest: int) -> int:
+    """Return `version`, or raise NewerFormat if it is above `newest`."""
     if version > newest:
         raise NewerFormat(
             f"{path} has format {version}, and this searchkit reads up to format {newest}",

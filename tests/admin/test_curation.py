@@ -1,3 +1,5 @@
+"""Removals, blocks, bonuses, pins and commercials change what searches show."""
+
 import random
 from collections import Counter
 

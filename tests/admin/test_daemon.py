@@ -1,3 +1,5 @@
+"""The daemon crawls proposals and rechecks pages, and none of its jobs holds up another."""
+
 import os
 import threading
 
@@ -14,7 +16,7 @@ def once(kit, *options, status=0):
     return kit.run("vagabond_daemon", "--once", *options, status=status)
 
 
-def test_the_rule_on_periods():
+def test_a_job_waits_the_rest_of_its_period_and_at_least_half():
     assert [pause_after(60, worked) for worked in (10, 45, 500)] == [50, 30, 30]
 
 
@@ -76,7 +78,7 @@ def test_a_round_checks_the_oldest_and_an_idle_one_publishes_nothing(kit, serve)
         (["-growth_depth", 0], []),
     ],
 )
-def test_growth(kit, serve, options, grown):
+def test_the_options_bound_which_new_links_the_daemon_follows(kit, serve, options, grown):
     other = serve({"/far": page("far")}, address="127.0.0.2")
     site = serve(
         {

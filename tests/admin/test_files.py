@@ -1,4 +1,4 @@
-"""Files: whose they are, which are left behind, and who may write to a database when."""
+"""Files keep their owner, no scratch folder is left behind, and database locks hold."""
 
 import os
 import random
@@ -22,7 +22,10 @@ PAGES = {"a.html": page("otter a"), "b.html": page("otter b"), "c.html": page("o
 
 @pytest.fixture
 def owner(public_kit, checkout):
-    """Runs a command as `daemon`, who owns the data folder. `public_kit` runs them as root."""
+    """Return a function that runs a command as `daemon`, who owns the data folder.
+
+    `public_kit` runs commands as root.
+    """
     source, python = checkout
     user = as_user("daemon")
     os.chown(public_kit.home, user["user"], user["group"])

@@ -1,3 +1,5 @@
+"""locwatch mails once when a search fails, and once when it is back."""
+
 from email import message_from_bytes
 
 import pytest

@@ -1,3 +1,5 @@
+"""The reports give the right rows, and show them only to an index's administrators."""
+
 import csv
 import os
 import pty
@@ -74,7 +76,7 @@ def test_sitechk_asks_the_disk_about_a_folder(kit):
     ]
 
 
-def test_sestat(kit):
+def test_sestat_counts_queries_words_and_trends(kit):
     kit.crawl_files({"a.html": "otter heron"})
     days_ago = {
         days: kit.index / "web" / "requests" / f"{day_of(time.time() - days * 86_400)}.log"
@@ -83,8 +85,8 @@ def test_sestat(kit):
     days_ago[40].parent.mkdir(parents=True)
     days_ago[40].write_text("1\theron\n" * 3)
     days_ago[500].write_text("1\tancient\n")
-    for request in ("the Otter", "THE OTTER", "heron", "=SUM(A1)"):
-        kit.cgi(q=request)
+    for query in ("the Otter", "THE OTTER", "heron", "=SUM(A1)"):
+        kit.cgi(q=query)
     found = kit.json("sestat")
     assert found["requests"][0] == {"text": "the otter", "count": 2}
     assert found["words"][0] == {"text": "otter", "count": 2}
@@ -118,7 +120,7 @@ def test_the_pages_show_only_the_indexes_of_their_admin(kit):
     ).stdout.replace("\r", "")
 
 
-def test_logsplit(kit):
+def test_logsplit_writes_a_file_for_each_code(kit):
     log = kit.configure(
         "log/x.log",
         "\ufeff5404 warning [t] a\r\n\r\n4002 error [t] b\n5404 warning [t] c\n../x y\n",

@@ -1,3 +1,5 @@
+"""`status` mends an index, and `stortool` checks, backs up, restores, compacts and deletes it."""
+
 import zipfile
 
 import pytest

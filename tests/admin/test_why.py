@@ -1,3 +1,5 @@
+"""`why` names the reason for each address that is not in the index."""
+
 import pytest
 
 from tests.support.site import Reply, Site, links, moved, page, plain
@@ -56,8 +58,8 @@ def site(shared_kit):
 
 @pytest.mark.parametrize("path", REASONS, ids=lambda path: path[:20])
 def test_each_absence_has_its_reason(shared_kit, site, path):
-    account = shared_kit.json("why", site.origin + path, status=int(REASONS[path] != "indexed"))
-    assert account["reason"] == REASONS[path]
+    explanation = shared_kit.json("why", site.origin + path, status=int(REASONS[path] != "indexed"))
+    assert explanation["reason"] == REASONS[path]
 
 
 def test_the_chain_of_links(shared_kit, site):
@@ -74,7 +76,7 @@ def test_a_typo_gets_the_nearest_known_address(shared_kit, site):
     )
 
 
-def test_reasons_that_take_time(kit, serve):
+def test_the_reasons_unpublished_page_limit_and_unlinked(kit, serve):
     site = serve({"/": links("a", "b", "c"), **{f"/{name}": page(name) for name in "abc"}})
     kit.configure("sets.cnf", f"Server {site.origin}")
     kit.configure("spider.cnf", "MaxDocsPerServer 3")

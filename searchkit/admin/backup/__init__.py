@@ -1,0 +1,1 @@
+"""How is an index backed up and restored? Read `archive.py` first, then `restoring.py`."""

@@ -1,4 +1,7 @@
-"""A backup is a zip of all that cannot be derived: crawl.db, configuration, visitors' data."""
+"""Writes and unpacks backups.
+
+A backup is a zip of all that cannot be derived: crawl.db, configuration and visitors' data.
+"""
 
 import json
 import os
@@ -27,6 +30,7 @@ from searchkit.storage.scratch import scratch_folder
 FORMAT = 1
 SET_ASIDE = ".from-backup"
 _MANIFEST = "backup.json"
+_TRY_ANOTHER = "name another file that `stortool --backup` wrote"
 # In the index's folder, these are derived, or belong to this machine or this moment.
 _LEFT_OUT = (
     "generations",
@@ -62,12 +66,16 @@ def _members(folder: IndexFolder, target: Path) -> Iterator[tuple[Path, str]]:
 
 
 def _is_live_database(folder: IndexFolder, path: Path) -> bool:
-    """Reading one as a plain file, under any name, would drop this process's locks on it."""
+    """Return True if the path is crawl.db or one of its side files, under any name.
+
+    Reading one as a plain file would drop this process's locks on it.
+    """
     live = (folder.crawl_db + ending for ending in ("", "-wal", "-shm"))
     return any(os.path.exists(each) and path.samefile(each) for each in live)
 
 
 def back_up(db: CrawlDb, target: Path) -> None:
+    """Write a backup to `target`. An existing file is replaced only if it is empty or a backup."""
     folder = db.folder
     if target.exists() and (
         target.is_dir() or _is_live_database(folder, target) or not _is_backup(target)
@@ -99,6 +107,7 @@ def back_up(db: CrawlDb, target: Path) -> None:
 
 
 def _is_text(name: str) -> bool:
+    """Return True if a file name is valid Unicode, and so can be a name in a zip."""
     return name.encode(errors="replace").decode() == name
 
 
@@ -116,7 +125,7 @@ def _is_backup(path: Path) -> bool:
 
 
 def unpack(source: Path, work: Path) -> tuple[str, dict[str, float]]:
-    """Checks the whole backup before anything is replaced. Gives its index and proposals."""
+    """Unpack a backup into `work` and check it. Return its index's name and its proposals."""
     try:
         with zipfile.ZipFile(source) as archive:
             manifest = json.loads(archive.read(_MANIFEST))
@@ -132,10 +141,12 @@ def unpack(source: Path, work: Path) -> tuple[str, dict[str, float]]:
         name, proposals = manifest["index"], dict(manifest["proposals"])
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError) as error:
         raise UsageError(
-            f"{source} is damaged, or no backup ({error})", "nothing was changed"
+            f"{source} is damaged, or no backup ({error}), so nothing was changed", _TRY_ANOTHER
         ) from None
     if fault := maintenance.fault_of_crawl(str(work / "crawl.db")):
-        raise UsageError(f"the database in {source} is damaged ({fault})", "nothing was changed")
+        raise UsageError(
+            f"the database in {source} is damaged ({fault}), so nothing was changed", _TRY_ANOTHER
+        )
     return name, proposals
 
 
@@ -154,9 +165,10 @@ def _may_name_cluster(folder: IndexFolder) -> bool:
 
 
 def keep_storage(work: Path, folder: IndexFolder, is_another: bool) -> bool:
-    """A backup takes no folder off its cluster, and puts none in another index's place there.
+    """Choose the storage.cnf to restore, and return True if the backup's was set aside.
 
-    Tells whether the backup's own cluster was set aside.
+    A restore must not take a folder off its cluster. Nor may the backup of another index
+    (`is_another`) replace what that index has published in a cluster.
     """
     own = IndexFolder(str(work), "index")
     has_cluster = _may_name_cluster(own)
@@ -172,7 +184,11 @@ def keep_storage(work: Path, folder: IndexFolder, is_another: bool) -> bool:
 
 
 def put_in_place(work: Path, folder: IndexFolder, proposals: dict[str, float]) -> None:
-    """Hold the crawl, open and publish locks. Front ends are shared, so none is overwritten."""
+    """Move an unpacked backup's files into the index.
+
+    The caller must hold the crawl, open and publish locks. Indexes share the front ends, so none of
+    those is overwritten.
+    """
     (work / "crawl.db").chmod(0o600)
     for ending in ("-wal", "-shm"):
         Path(folder.crawl_db + ending).unlink(missing_ok=True)

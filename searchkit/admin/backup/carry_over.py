@@ -1,4 +1,4 @@
-"""Carries removals, blocks and rejections that are later than a backup over its restore."""
+"""Keeps the removals, blocks and rejections made since a backup in force after its restore."""
 
 import os
 import sqlite3
@@ -16,7 +16,7 @@ from searchkit.storage.migrations import rows_of
 
 @dataclass
 class Carried:
-    """The addresses that stay out of the index, although the backup does not say so."""
+    """The URLs that were blocked, removed or rejected after a backup, and stay so once restored."""
 
     blocks: list[str] = field(default_factory=list)
     removals: list[str] = field(default_factory=list)
@@ -24,7 +24,10 @@ class Carried:
 
 
 def _rows_in_force(folder: IndexFolder, table: str) -> list[dict[str, Any]]:
-    """Read crawl.db. A restore often follows its loss or damage, and overlay.db then tells."""
+    """Return a table's rows from crawl.db, or else from overlay.db.
+
+    A restore often follows the loss of crawl.db, or damage to it.
+    """
     for path, options in ((folder.crawl_db, "mode=rw"), (folder.overlay_db, "immutable=1")):
         if os.path.exists(path):
             uri = databases.file_uri(path, options)
@@ -59,5 +62,8 @@ def carry_over(folder: IndexFolder, backup: CrawlDb) -> Carried:
 
 
 def _is_later(row: dict[str, Any], own: dict[str, Any]) -> bool:
-    """Removals of format 1 have no serial number, and only their times tell two apart."""
+    """Return True if a removal is later than the backup's own, where that is of format 1.
+
+    Such removals have no serial number, and only their times tell two apart.
+    """
     return not own["serial"] and row["time"] != own["time"]

@@ -17,13 +17,16 @@ from searchkit.storage.scratch import scratch_folder
 
 @dataclass(frozen=True)
 class Restoration:
+    """The result of a restore: what was published, and the later removals that were `kept`."""
+
     publication: Publication
     kept: Carried
     warnings: list[str]
 
 
 def restore(folder: IndexFolder, source: Path) -> Restoration:
-    source.stat()  # so that a slip in its name makes no data folder
+    """Replace the index with the backup in `source`, and publish it."""
+    source.stat()  # so that a typo in its name makes no data folder
     warnings = []
     make_folder(folder.data, folder.data)
     with scratch_folder(folder.data, "restore", adopted=True) as work:

@@ -1,4 +1,4 @@
-"""Bonuses: amounts that are added to a page's score for every query."""
+"""Lists and sets bonuses: amounts that are added to a page's score for every query."""
 
 from dataclasses import dataclass
 
@@ -10,6 +10,8 @@ from searchkit.search.searcher import Searcher
 
 @dataclass(frozen=True)
 class Bonus:
+    """A page's bonus, in thousandths that are added to its score for every query."""
+
     url: str
     bonus: int
 
@@ -24,6 +26,7 @@ def bonus_of(searcher: Searcher, typed: str) -> Bonus:
 
 
 def set_bonus(db: CrawlDb, typed: str, bonus: int) -> Bonus:
+    """Set the bonus of the page at a typed address. A bonus of 0 removes it."""
     with Searcher(db.folder) as searcher:
         header = lookup.document(searcher, typed)
         lookup.check_is_own(searcher, header)

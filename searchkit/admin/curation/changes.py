@@ -1,4 +1,4 @@
-"""The operator's word on pages and requests: kept in crawl.db, shown to searches in overlay.db."""
+"""Saves an operator's change in crawl.db, and shows it to searches through overlay.db."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ class NotShown(IndexUnavailable):
 
 @contextmanager
 def changing(db: CrawlDb) -> Iterator[None]:
-    """One transaction, which searches see when the block has ended."""
+    """Run the block as one transaction, then update the overlay, so that searches see it."""
     with db.writing():
         yield
     try:

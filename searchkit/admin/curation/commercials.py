@@ -1,4 +1,7 @@
-"""Commercials: sponsored results, and the rows `word#html#price#owner` that describe them."""
+"""Reads, lists, adds and removes commercials, which are sponsored results.
+
+A file describes each in a row `word#html#price#owner`.
+"""
 
 import re
 import sys
@@ -14,24 +17,29 @@ from searchkit.search.commercials import MOST_WORDS, key_of
 
 LONGEST_HTML = 16 << 10
 HIGHEST_PRICE = 1e12
-_UNCHANGED = "nothing was changed"
+_CURE = "nothing was changed, so correct it and try again"
 
 
 @dataclass(frozen=True)
 class Commercial:
+    """A sponsored result: `html` that is shown for queries that hold `word`.
+
+    Among the commercials of one word, each is drawn in proportion to its `price`.
+    """
+
     word: str
     html: str
     price: float = 0
     owner: str = ""
-    odds: float = field(default=0, compare=False)  # among its word's; set only in a listing
+    odds: float = field(default=0, compare=False)  # of being drawn; set only in a listing
 
     def __post_init__(self) -> None:
         if not 0 < len(key_of(self.word).split()) <= MOST_WORDS:
-            raise UsageError(f"a commercial is for a word, or for up to {MOST_WORDS}", _UNCHANGED)
+            raise UsageError(f"a commercial is for a word, or for up to {MOST_WORDS}", _CURE)
         if not 0 < len(self.html) <= LONGEST_HTML:
-            raise UsageError(f"the HTML must be 1 to {LONGEST_HTML:,} characters long", _UNCHANGED)
+            raise UsageError(f"the HTML must be 1 to {LONGEST_HTML:,} characters long", _CURE)
         if not 0 <= self.price <= HIGHEST_PRICE:
-            raise UsageError("a price is a number such as 20 or 0.5", _UNCHANGED)
+            raise UsageError("a price is a number such as 20 or 0.5", _CURE)
 
 
 def read_rows(path: str | None, priced: bool) -> dict[int, Commercial]:
@@ -54,10 +62,10 @@ def _parse(line: str, priced: bool) -> Commercial:
     pattern = r"([^#]*(?:#(?=#.*#.*#))?)#(.*)#([^#]*)#([^#]*)"
     row = re.fullmatch(pattern, line) if line.count("#") > 2 else None
     if not row:
-        raise UsageError("a row is word#html#price#owner", _UNCHANGED)
+        raise UsageError("a row is word#html#price#owner", _CURE)
     word, html, price, owner = (cell.strip() for cell in row.groups())
     if priced and not re.fullmatch(r"[0-9]{1,12}(\.[0-9]+)?", price):
-        raise UsageError(f"the price {price[:20]!r} is not a number such as 20 or 0.5", _UNCHANGED)
+        raise UsageError(f"the price {price[:20]!r} is not a number such as 20 or 0.5", _CURE)
     return Commercial(word, html, float(price) if priced else 0, owner)
 
 
@@ -79,7 +87,7 @@ def commercials(db: CrawlDb, word: str | None) -> list[Commercial]:
 
 
 def add(db: CrawlDb, added: Iterable[Commercial]) -> None:
-    """One that is there already gets its new price."""
+    """Add commercials. One that is there already gets its new price."""
     rows = [(key_of(each.word), each.word, each.html, each.price, each.owner) for each in added]
     with changing(db):
         db.connection.executemany("INSERT OR REPLACE INTO commercials VALUES (?, ?, ?, ?, ?)", rows)

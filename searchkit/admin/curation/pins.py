@@ -1,4 +1,4 @@
-"""Pins: pages that come first for one query."""
+"""Lists, adds and removes pins: pages that come first for one query."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,8 @@ from searchkit.search.searcher import Searcher
 
 @dataclass(frozen=True)
 class Pin:
+    """A page that comes first for one query."""
+
     query: str
     url: str
 
@@ -25,6 +27,8 @@ def _key(query: str) -> str:
 
 
 def pins(db: CrawlDb, query: str | None) -> list[Pin]:
+    """Return all pins, or those of one query."""
+    # The column `request` holds the query as it was typed.
     statement = "SELECT request, url FROM pins WHERE key = coalesce(?, key) ORDER BY key, rowid"
     return [Pin(*row) for row in db.execute(statement, [None if query is None else _key(query)])]
 
@@ -39,7 +43,7 @@ def pin(db: CrawlDb, query: str, typed: str) -> Pin:
 
 
 def unpin(db: CrawlDb, query: str, typed: str | None) -> int:
-    """Drop one pin, or all of a query's, and return how many that were."""
+    """Drop one pin, or all of a query's, and return how many were dropped."""
     key, statement = _key(query), "DELETE FROM pins WHERE key = ? AND url = coalesce(?, url)"
     with changing(db):
         meant = lookup.meanings_in(db, typed) if typed else [None]

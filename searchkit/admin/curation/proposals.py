@@ -1,4 +1,4 @@
-"""Visitors' proposals, the operator's verdicts on them, and crawling them."""
+"""Lists the sites that visitors have proposed, records the operator's verdicts, and crawls them."""
 
 import time
 from contextlib import suppress
@@ -24,6 +24,8 @@ MOST_UNCONFIRMED_PAGES = 10_000
 
 @dataclass(frozen=True)
 class Proposal:
+    """A site that a visitor has proposed, with when it was proposed and when it was crawled."""
+
     url: str
     status: str  # "unconfirmed", "confirmed" or "rejected"
     time: datetime
@@ -31,7 +33,7 @@ class Proposal:
 
 
 @dataclass
-class _Known:
+class _ProposalState:
     """A proposal, with the source that crawls it if it has one."""
 
     url: str
@@ -40,21 +42,22 @@ class _Known:
     source: SourceRecord | None
 
 
-def _known(db: CrawlDb) -> list[_Known]:
+def _all_proposals(db: CrawlDb) -> list[_ProposalState]:
+    """Merge visitors.db, the verdicts and the crawled sources into one list, the oldest first."""
     with Visitors(db.folder) as visitors:
         proposed = visitors.proposals()
     # The web server's user writes that file, so nothing in it is taken on trust.
     found = {
-        url: _Known(url, UNCONFIRMED, min(max(at or 0, 0), time.time()), None)
+        url: _ProposalState(url, UNCONFIRMED, min(max(at or 0, 0), time.time()), None)
         for url, at in proposed.items()
         if url and url.startswith(urls.WEB_SCHEMES) and urls.normalise(url) == url
     }
     for url, (verdict, at) in rejections.verdicts(db).items():
-        found.setdefault(url, _Known(url, verdict, at, None)).status = verdict
+        found.setdefault(url, _ProposalState(url, verdict, at, None)).status = verdict
     for record in sources.stored(db):
         if record.kind == sources.PROPOSAL:
-            unknown = _Known(record.address, UNCONFIRMED, record.crawled or 0, None)
-            found.setdefault(record.address, unknown).source = record
+            fallback = _ProposalState(record.address, UNCONFIRMED, record.crawled or 0, None)
+            found.setdefault(record.address, fallback).source = record
     rejects = rejections.verdicts_in_force(db).rejects
     for url in filter(rejects, found):
         found[url].status = REJECTED
@@ -70,14 +73,17 @@ def listed(db: CrawlDb, rejected: bool) -> list[Proposal]:
             datetime.fromtimestamp(each.time, UTC),
             as_datetime(each.source.crawled) if each.source else None,
         )
-        for each in _known(db)
+        for each in _all_proposals(db)
         if (each.status == REJECTED) == rejected
     ]
 
 
-def _named(db: CrawlDb, typed: str, verdict: str) -> list[_Known]:
-    """`all` means those that wait for a verdict. To reject a folder is to reject all under it."""
-    known = _known(db)
+def _select(db: CrawlDb, typed: str, verdict: str) -> list[_ProposalState]:
+    """Return the proposals that a verdict on a typed address applies to.
+
+    `all` means those that wait for a verdict. To reject a folder is to reject all under it.
+    """
+    known = _all_proposals(db)
     if typed.lower() == "all":
         return [each for each in known if each.status == UNCONFIRMED]
     by_url = {each.url: each for each in known}
@@ -86,11 +92,12 @@ def _named(db: CrawlDb, typed: str, verdict: str) -> list[_Known]:
     own = by_url.get(url)
     under = [each for each in known if each is not own and _is_under(each.url, url)]
     if verdict == REJECTED and under:
-        return [own or _Known(url, REJECTED, time.time(), None), *under]
+        return [own or _ProposalState(url, REJECTED, time.time(), None), *under]
     if own:
         return [own]
     nearest = lookup.nearest_of(lookup.meanings(typed)[0], by_url)
-    raise NotFound(f"{typed} was not proposed", f"the nearest is {nearest}" if nearest else "")
+    cure = f"the nearest is {nearest}" if nearest else "`proposals` lists those that were"
+    raise NotFound(f"{typed} was not proposed", cure)
 
 
 def _is_under(url: str, folder: str) -> bool:
@@ -99,7 +106,7 @@ def _is_under(url: str, folder: str) -> bool:
 
 def judge(db: CrawlDb, typed: str, verdict: str) -> list[str]:
     """Confirm or reject, and return the addresses. Rejected pages leave the search at once."""
-    chosen = _named(db, typed, verdict)
+    chosen = _select(db, typed, verdict)
     with changes.changing(db):
         for proposal in chosen:
             rejections.set_verdict(db, proposal.url, verdict)
@@ -116,12 +123,15 @@ def judge(db: CrawlDb, typed: str, verdict: str) -> list[str]:
 
 
 def withdraw_finished(db: CrawlDb) -> None:
-    """End the wait that visitors are told of: for rejected sites, and those that searches show."""
+    """Drop from visitors.db the proposals that no longer wait.
+
+    Those are the rejected ones, and the crawled ones that searches show or never will.
+    """
     with Visitors(db.folder) as visitors:
         waiting = visitors.proposals()
-    listed = [each for each in _known(db) if each.url in waiting]
-    finished = [each.url for each in listed if each.status == REJECTED]
-    if crawled := [each.url for each in listed if each.source and not each.source.unfinished]:
+    pending = [each for each in _all_proposals(db) if each.url in waiting]
+    finished = [each.url for each in pending if each.status == REJECTED]
+    if crawled := [each.url for each in pending if each.source and not each.source.unfinished]:
         with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
             finished += [url for url in crawled if searcher.find(url) or _is_left_out(db, url)]
     _withdraw(db, finished)
@@ -138,7 +148,8 @@ def _withdraw(db: CrawlDb, addresses: list[str]) -> None:
         visitors.withdraw(addresses)
 
 
-def _record(proposal: _Known, depth: int) -> SourceRecord:
+def _source_for(proposal: _ProposalState, depth: int) -> SourceRecord:
+    """Return the source that crawls a proposal. An unconfirmed one is untrusted and limited."""
     limits = {"untrusted": True, "max_pages": MOST_UNCONFIRMED_PAGES}
     options = {"depth": depth} | (limits if proposal.status == UNCONFIRMED else {})
     return SourceRecord(sources.PROPOSAL, proposal.url, options)
@@ -147,17 +158,21 @@ def _record(proposal: _Known, depth: int) -> SourceRecord:
 def crawl_proposals(
     crawl: Crawl, depth: int, confirmed_only: bool, options: Options
 ) -> list[Report]:
-    """Those not crawled yet. One that cannot be read is tried again, until it is too old."""
+    """Crawl the proposals that are due, and return a report for each.
+
+    One that cannot be read is tried again, until it is too old.
+    """
     reports = []
-    for proposal in _known(crawl.db):
+    for proposal in _all_proposals(crawl.db):
         url = proposal.url
         if options.should_stop():
             break
         if not _is_due(proposal, depth, confirmed_only):
             continue
-        if rejections.verdicts_in_force(crawl.db).rejects(url):  # while the one before was crawled
+        # It may have been rejected while the one before it was crawled.
+        if rejections.verdicts_in_force(crawl.db).rejects(url):
             continue
-        report = crawl.run([_record(proposal, depth)], options)
+        report = crawl.run([_source_for(proposal, depth)], options)
         reports.append(report)
         too_old = time.time() - proposal.time > crawl.config.keep_failing_days * DAY
         if report.finished and any(too_old or each.reason == "rejected" for each in report.unread):
@@ -166,11 +181,12 @@ def crawl_proposals(
     return reports
 
 
-def _is_due(proposal: _Known, depth: int, confirmed_only: bool) -> bool:
+def _is_due(proposal: _ProposalState, depth: int, confirmed_only: bool) -> bool:
+    """Return True if a proposal may be crawled, and has no finished crawl with these options."""
     if proposal.status == REJECTED or (confirmed_only and proposal.status != CONFIRMED):
         return False
     source = proposal.source
     if not source or source.unfinished:
         return True
-    wanted = _record(proposal, depth).options
+    wanted = _source_for(proposal, depth).options
     return any(source.options.get(key) != wanted.get(key) for key in ("depth", "untrusted"))

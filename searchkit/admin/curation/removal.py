@@ -18,6 +18,8 @@ from searchkit.storage import locks
 
 @dataclass(frozen=True)
 class Removal:
+    """The result of a removal: the URLs of the pages that went, and whether `url` was blocked."""
+
     url: str  # the address that was meant
     removed: list[str]
     blocked: bool
@@ -25,6 +27,8 @@ class Removal:
 
 @dataclass(frozen=True)
 class Block:
+    """A URL that crawls may not fetch. With `prefix`, it covers every URL that starts so."""
+
     url: str
     prefix: bool
     since: datetime
@@ -36,7 +40,10 @@ def blocks(db: CrawlDb) -> list[Block]:
 
 
 def covered(db: CrawlDb, typed: str, prefix: bool, block: bool) -> Removal:
-    """The address that is meant, and the pages that would go. A block needs no page yet."""
+    """Return what removing a typed address would take out, without changing anything.
+
+    An address may be blocked before it has a page.
+    """
     meanings = lookup.meanings_in(db, typed)
     for url in meanings:
         pages = set(removals.stored_under(db, url, prefix))
@@ -55,15 +62,17 @@ def covered(db: CrawlDb, typed: str, prefix: bool, block: bool) -> Removal:
                     lookup.check_is_own(searcher, header)
         if pages:
             return Removal(url, sorted(pages), block)
-    # On a host that was never met, the address is likelier a slip than a precaution.
+    # On a host that no crawl has met, the address is more likely a typo than a precaution.
     in_folder = meanings[0].startswith(tuple(sources.file_roots(db)))
     if block and (in_folder or inventory.knows_host(db, urls.host_of(meanings[0]) or "?")):
         return Removal(meanings[0], [], block)
     nearest = lookup.nearest_of(meanings[0], inventory.document_addresses(db))
-    raise NotFound(f"{typed} is not in the index", f"the nearest is {nearest}" if nearest else "")
+    cure = f"the nearest is {nearest}" if nearest else "`why` tells why"
+    raise NotFound(f"{typed} is not in the index", cure)
 
 
 def remove(db: CrawlDb, removal: Removal, prefix: bool) -> None:
+    """Carry out a removal that `covered` returned."""
     url, block = removal.url, removal.blocked
     try:
         with changes.changing(db):
@@ -88,14 +97,16 @@ def erase(db: CrawlDb) -> None:
 
 
 def unblock(db: CrawlDb, typed: str) -> str:
+    """Lift the block on a typed address, and return its URL."""
     meanings = lookup.meanings_in(db, typed)
     with changes.changing(db):
         for url in meanings:
             if removals.unblock(db, url):
                 return url
-    blocks = removals.blocks(db)
-    for url, prefix, _ in blocks:
+    in_force = removals.blocks(db)
+    for url, prefix, _ in in_force:
         if prefix and any(each.startswith(url) for each in meanings):
             raise NotFound(f"{typed} is blocked with all under {url}", "unblock that")
-    nearest = lookup.nearest_of(meanings[0], [url for url, _, _ in blocks])
-    raise NotFound(f"{typed} is not blocked", f"the nearest block is {nearest}" if nearest else "")
+    nearest = lookup.nearest_of(meanings[0], [url for url, _, _ in in_force])
+    cure = f"the nearest block is {nearest}" if nearest else "`remove --blocked` lists the blocks"
+    raise NotFound(f"{typed} is not blocked", cure)

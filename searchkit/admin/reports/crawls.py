@@ -1,4 +1,4 @@
-"""The reports on a crawl: broken links, and outcomes by site."""
+"""Makes the reports on a crawl: broken links, and outcomes by site."""
 
 from dataclasses import dataclass, field, replace
 
@@ -15,6 +15,8 @@ _FAILED = PASSING | {"not_found", "denied", "http_error", "bad_redirect", "too_l
 
 @dataclass
 class SiteReport:
+    """One site's number of documents, and how the fetches of its addresses went."""
+
     site: str
     documents: int = 0
     # Addresses, by how their last fetch went:
@@ -25,6 +27,7 @@ class SiteReport:
 
 
 def broken_links(folder: IndexFolder, redirects: bool) -> list[BrokenLink]:
+    """Return the broken links, with each reason in words, and the redirected ones if asked."""
     return [
         each
         if each.problem == "redirect"

@@ -1,4 +1,4 @@
-"""The three reports, for the shell and the web alike."""
+"""Makes the report on what visitors searched for, from the query log."""
 
 import time
 from collections import Counter
@@ -13,23 +13,31 @@ from searchkit.search.searcher import Searcher
 from searchkit.text.analysis import lower
 
 QUERY_COLUMNS = ("list", "text", "count", "before")
-LONGEST_PERIOD = 3_660
+LONGEST_PERIOD = 3_660  # days
 
 
 @dataclass(frozen=True)
 class Tally:
+    """A query or a word, with how often it was searched for."""
+
     text: str
     count: int
 
 
 @dataclass(frozen=True)
 class Trend(Tally):
+    """A word whose count rose or fell, with its count in the period before."""
+
     before: int  # the count in the period before
 
 
 @dataclass(frozen=True)
 class QueryReport:
-    """What visitors searched for in one period."""
+    """What visitors searched for from the day `first` to the day `last`.
+
+    `searches_before`, `risers` and `fallers` compare with the period of the same length before it.
+    `misses` counts the searches that found nothing, and `not_found` lists their queries.
+    """
 
     first: date
     last: date
@@ -46,11 +54,13 @@ class QueryReport:
     def to_json(self) -> dict[str, Any]:
         """Return the object that `sestat --json` prints."""
         found = asdict(self) | {"first": str(self.first), "last": str(self.last)}
+        # The JSON key for the queries is the older word, "requests".
         keys = {"first": "from", "last": "to", "queries": "requests"}
         return {keys.get(name, name): value for name, value in found.items()}
 
 
 def period(days: int, first: str | None, last: str | None) -> tuple[date, date]:
+    """Return a period's first and last day. By default it ends today, and is `days` long."""
     try:
         end = date.fromisoformat(last or query_log.day_of(time.time()))
         start = date.fromisoformat(first) if first else end - timedelta(days - 1)
@@ -68,6 +78,7 @@ def period(days: int, first: str | None, last: str | None) -> tuple[date, date]:
 
 
 def _words(queries: Mapping[str, int], stop_words: Collection[str]) -> Counter[str]:
+    """Return how many searches held each word, stop words aside."""
     counts: Counter[str] = Counter()
     for query, times in queries.items():
         pieces = {piece.strip('"“”()+.,;!?') for piece in query.split()}
@@ -84,6 +95,7 @@ def _top(counts: Mapping[str, int], most: int) -> list[tuple[str, int]]:
 
 
 def query_report(searcher: Searcher, start: date, end: date, most: int) -> QueryReport:
+    """Return the report for a period, with up to `most` entries in each list."""
     folder, stop_words = searcher.folder, searcher.lexicon.stop_words
     length = (end - start).days + 1
     days = {str(start + timedelta(at)): 0 for at in range(length)}

@@ -15,6 +15,6 @@ def as_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> str:
 
 
 def _inert(cell: object) -> object:
-    """A spreadsheet would run a cell that begins like a formula."""
+    """Put an apostrophe before a cell that begins like a formula, which a spreadsheet would run."""
     risky = isinstance(cell, str) and cell.lstrip(" ").startswith(tuple("=+-@\t\r\n＝＋－＠"))
     return f"'{cell}" if risky else cell

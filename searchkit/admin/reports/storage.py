@@ -1,4 +1,4 @@
-"""The report on what an index stores."""
+"""Makes the report on what an index stores."""
 
 import os
 from dataclasses import dataclass
@@ -9,12 +9,15 @@ from searchkit.crawl.db.database import CrawlDb
 
 
 def size_of(path: str) -> int:
+    """Return the bytes in a file or under a folder, or 0 if it is not there."""
     files = Path(path).rglob("*") if os.path.isdir(path) else [Path(path)]
     return sum(each.stat().st_size for each in files if each.is_file())
 
 
 @dataclass(frozen=True)
 class Statistics:
+    """How many of each thing an index stores, the sizes of its files, and its start points."""
+
     documents: int
     addresses: int
     stored_versions: int

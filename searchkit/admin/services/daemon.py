@@ -1,4 +1,8 @@
-"""The daemon's four jobs. Each has a process of its own, so that none can hold up another."""
+"""Runs the daemon's four jobs, each in a process of its own, so that none holds up another.
+
+`db` checks and mends the index, `check` fetches known pages again, `search` crawls visitors'
+proposals, and `cache` trims the response cache and the query log.
+"""
 
 import multiprocessing
 import os
@@ -31,6 +35,8 @@ COMMAND = "vagabond_daemon"
 
 @dataclass(frozen=True)
 class Settings:
+    """The daemon's options. `periods` gives each job's period in seconds."""
+
     periods: dict[str, float]
     publish_period: float
     reach: Reach
@@ -40,11 +46,13 @@ class Settings:
 
 
 def pause_after(period: float, worked: float) -> float:
-    """The rest of the period, and at least half of it."""
+    """Return the seconds to wait after a job: the rest of its period, and at least half of it."""
     return max(period - worked, period / 2)
 
 
 class Daemon:
+    """The jobs of one index. `tell` gets each job's result, and `complain` each failure."""
+
     def __init__(
         self,
         folder: IndexFolder,
@@ -63,11 +71,12 @@ class Daemon:
         self._last_publish = self._context.RawValue("d", float("-inf"))
 
     def once(self) -> bool:
-        """Whether every job went well."""
+        """Run each job once in this process, and return True if all went well."""
         went_well = [self._attempt(job) for job in (*JOBS, "publish") if not self.should_stop()]
         return all(went_well)
 
     def run(self) -> None:
+        """Run the jobs until asked to stop, and start again any whose process dies."""
         running = {job: self._start(job) for job in JOBS}
         while not self.should_stop():
             time.sleep(TICK)
@@ -87,11 +96,11 @@ class Daemon:
         process.start()
         return process
 
-    def _repeat(self, job: str, pause: float, parent: int) -> None:
+    def _repeat(self, job: str, delay: float, parent: int) -> None:
         signalled = self.should_stop
         self.should_stop = lambda: signalled() or os.getppid() != parent
         while True:
-            wake = time.monotonic() + pause
+            wake = time.monotonic() + delay
             while not self.should_stop() and time.monotonic() < wake:
                 time.sleep(TICK)
             if self.should_stop():
@@ -100,9 +109,10 @@ class Daemon:
             self._attempt(job)
             if job in locks.DAEMON_CRAWLS and not self.should_stop():
                 self._attempt("publish")
-            pause = pause_after(self.settings.periods[job], time.monotonic() - began)
+            delay = pause_after(self.settings.periods[job], time.monotonic() - began)
 
     def _attempt(self, job: str) -> bool:
+        """Run one job, and return True if it went well."""
         work = {
             "db": self._db,
             "check": self._check,
@@ -138,6 +148,8 @@ class Daemon:
         )
 
     def _crawl(self, job: str, work: Callable[[Crawl, Options], list[Report]]) -> str:
+        """Run a crawling job that gives way to any other crawl, and return its result in words."""
+
         def gives_way() -> bool:
             return self.should_stop() or bool(locks.holder_of(self.folder.file(locks.CRAWL_LOCK)))
 
@@ -192,14 +204,14 @@ def run_daemon(
     processes.outlive_hangups()
     CrawlDb(folder).close()
     log, lock = Log(folder.logs, "searchkit"), folder.file(locks.DAEMON_LOCK)
-    let_go = processes.detach(log.path) if detach else lambda: None
+    report_started = processes.detach(log.path) if detach else lambda: None
     with ExitStack() as stack, processes.stop_requests() as should_stop:
         if not locks.take(stack, lock, COMMAND):
             cause = f"{locks.holder_of(lock)} runs on this index already"
             raise Busy(cause, "`stop_daemon` stops it")
         log.write("started", f"{COMMAND} {folder.name}")
         on_start()
-        let_go()
+        report_started()
         daemon = Daemon(folder, settings, should_stop, tell, complain)
         went_well = True
         if once:

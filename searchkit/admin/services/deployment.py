@@ -25,6 +25,8 @@ _AWKWARD = set("\"'\\$`%\n")
 
 @dataclass
 class Deployment:
+    """Where `deploy` puts the links for commands (`bin`) and for CGI programs (`cgi`)."""
+
     folder: IndexFolder
     bin: Path | None
     cgi: Path | None
@@ -35,6 +37,7 @@ class Deployment:
         return Path(self.bin or self.cgi or ".", SCRIPT)
 
     def links(self) -> list[Path]:
+        """Return the path of each link to the entry script."""
         front_ends = [f"{name}.cgi" for name in front_end_names(self.folder.data)]
         web = (
             [self.cgi / name for name in (*programs.CGI_PROGRAMS, *front_ends)] if self.cgi else []
@@ -65,11 +68,12 @@ class Deployment:
                 )
 
     def serves_another(self) -> bool:
-        """Whether the script that is there has another data folder or index built in."""
+        """Return True if the script that is there has another data folder or index built in."""
         own = (f'_DATA", {self.folder.data!r})', f'_INDEX", {self.folder.name!r})')
         return self.script.exists() and not all(each in self.script.read_text() for each in own)
 
     def write(self) -> None:
+        """Write the entry script and its links."""
         for folder in filter(None, (self.bin, self.cgi)):
             layout.make_folder(str(folder), self.folder.data)
         # The server's user cannot write bytecode, and would compile the program for each search.
@@ -100,6 +104,7 @@ class Deployment:
         return permissions.closed_folders(needed + import_paths(), permissions.group_id(group))
 
     def recipe(self, name: str) -> str:
+        """Return the configuration for one of `RECIPES`, filled in for this deployment."""
         return _filled(
             name,
             script=str(self.script),
@@ -113,7 +118,7 @@ class Deployment:
 
 
 def import_paths() -> list[str]:
-    """Where this very process found searchkit and its libraries."""
+    """Return the folders in which this process found searchkit and its libraries."""
     libraries = str(distribution("PyStemmer").locate_file(""))
     others = [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
     return list(dict.fromkeys([os.path.dirname(layout.PACKAGE), libraries, *others]))
@@ -124,6 +129,7 @@ def _filled(name: str, **values: str) -> str:
 
 
 def _is_ours(path: Path) -> bool:
+    """Return True if `deploy` wrote this script or link, so that it may be replaced."""
     if path.is_symlink():
         return path.name != SCRIPT and os.path.basename(os.readlink(path)) == SCRIPT
     with path.open("rb") as file:

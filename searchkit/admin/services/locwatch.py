@@ -26,7 +26,7 @@ LARGEST_ANSWER = 4 << 20
 
 
 def fault_of(probe: Probe, watch: Watch) -> str:
-    """Empty if the search works."""
+    """Run a probe's search, and return what is wrong with it, or "" if it works."""
     try:
         status, body = _ask(probe, watch)
     except (OSError, HTTPException) as error:
@@ -98,15 +98,18 @@ def _mail(watch: Watch, recipients: list[str], subject: str, lines: list[str]) -
 
 
 def watch_once(watch: Watch, config_path: str, data: str) -> dict[Probe, str]:
-    """Each probe's fault. A change counts as told only once its mail is accepted."""
+    """Run every probe, mail about those that began or ceased to fail, and return each fault.
+
+    The state file records a change only once its mail is accepted, so a failed mail is sent again.
+    """
     name = hashlib.sha1(os.fsencode(os.path.realpath(config_path))).hexdigest()[:12]
     state = Path(watch.state_file or os.path.join(data, "locwatch", name))
     make_folder(str(state.parent), data)
     with locks.held(f"{state}.lock"):
         faults = {probe: fault_of(probe, watch) for probe in watch.probes}
-        told = set(state.read_text().splitlines()) if state.exists() else set()
-        failing = [probe for probe, fault in faults.items() if fault and str(probe) not in told]
-        back = [probe for probe, fault in faults.items() if not fault and str(probe) in told]
+        reported = set(state.read_text().splitlines()) if state.exists() else set()
+        failing = [probe for probe, fault in faults.items() if fault and str(probe) not in reported]
+        back = [probe for probe, fault in faults.items() if not fault and str(probe) in reported]
         for probes, recipients, news in (
             (failing, watch.on_failure, "is failing"),
             (back, watch.on_recovery, "is back"),
@@ -115,7 +118,7 @@ def watch_once(watch: Watch, config_path: str, data: str) -> dict[Probe, str]:
                 hosts = ", ".join(dict.fromkeys(urls.host_of(probe.url) for probe in probes))
                 lines = [f"{probe}: {faults[probe] or 'it works again'}" for probe in probes]
                 _mail(watch, recipients, f"Search on {hosts} {news}", lines)
-                told ^= set(map(str, probes))
-                write_text(f"{state}.tmp", "".join(line + "\n" for line in sorted(told)))
+                reported ^= set(map(str, probes))
+                write_text(f"{state}.tmp", "".join(line + "\n" for line in sorted(reported)))
                 Path(f"{state}.tmp").replace(state)
     return faults

@@ -1,4 +1,4 @@
-"""What the web server's user must be able to read and write."""
+"""Grants and checks the access that the web server's group and the index's owner need."""
 
 import grp
 import os
@@ -28,6 +28,7 @@ _READ_BY_SEARCHES = (
 
 
 def group_id(name: str) -> int:
+    """Return the id of a group that is given by name or by number."""
     try:
         return int(name) if name.isdecimal() else grp.getgrnam(name).gr_gid
     except (KeyError, ValueError):
@@ -37,9 +38,9 @@ def group_id(name: str) -> int:
 
 
 def web_group(folder: IndexFolder) -> str | None:
-    """The group that `deploy` was last told of."""
-    mark = Path(folder.file(_GROUP_FILE))
-    return mark.read_text().strip() if mark.exists() else None
+    """Return the group that `deploy --web-group` last named, or None."""
+    record = Path(folder.file(_GROUP_FILE))
+    return record.read_text().strip() if record.exists() else None
 
 
 def _permits(path: Path, group: int, right: int) -> bool:
@@ -48,7 +49,7 @@ def _permits(path: Path, group: int, right: int) -> bool:
 
 
 def closed_folders(paths: list[str], group: int) -> list[Path]:
-    """The first folder on the way to each path that the group cannot enter."""
+    """Return, for each path, the first folder on the way that the group cannot enter."""
     closed = []
     for path in (way for each in paths for way in (Path(each).absolute(), Path(each).resolve())):
         ways = [each for each in (*reversed(path.parents), path) if each.is_dir()]
@@ -57,6 +58,7 @@ def closed_folders(paths: list[str], group: int) -> list[Path]:
 
 
 def _read_files(folder: IndexFolder) -> Iterator[Path]:
+    """Yield the files that a search must be able to read."""
     yield from (path for name in _READ_BY_SEARCHES if (path := Path(folder.file(name))).exists())
     storage = read_storage(folder)
     yield from (path for path in map(Path, (storage.login_file, storage.ca_file)) if path.is_file())
@@ -64,6 +66,7 @@ def _read_files(folder: IndexFolder) -> Iterator[Path]:
 
 
 def problems(folder: IndexFolder, group: int) -> list[str]:
+    """Return what the group cannot do and must, in phrases such as "cannot read PATH"."""
     found = [
         f"cannot enter {path}" for path in closed_folders([folder.search_db, folder.web], group)
     ]
@@ -116,7 +119,7 @@ def _may_read(user: int, status: os.stat_result) -> bool:
 
 
 def share(folder: IndexFolder, group_name: str) -> None:
-    """The web folder becomes the group's to write, and what is published its to read."""
+    """Let a group write the web folder and read what is published, and remember that group."""
     group = group_id(group_name)
     for path in (folder.path, folder.generations):
         make_folder(path, folder.data)
@@ -136,8 +139,8 @@ def share(folder: IndexFolder, group_name: str) -> None:
     except PermissionError as error:
         raise Error(
             f"cannot give {error.filename} to the group {group_name}",
-            f"join that group "
-            f"(usermod -aG {group_name} USER) and log in again, or run this as root",
+            f"join that group (usermod -aG {group_name} USER) and log in again, "
+            "or run this as root",
         ) from None
     write_text(folder.file(_GROUP_FILE), group_name + "\n")
 

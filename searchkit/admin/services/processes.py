@@ -1,4 +1,4 @@
-"""Detaching and stopping. A process is known by the lock that it holds, never by its name."""
+"""Detaches and stops processes. One is known by the lock that it holds, never by its name."""
 
 import os
 import signal
@@ -11,7 +11,7 @@ from searchkit.errors import Error, NotFound
 from searchkit.layout import IndexFolder
 from searchkit.storage import locks
 
-PATIENCE = 120
+PATIENCE = 120  # seconds to wait for a process to stop
 _LOCKS = {"spider": locks.CRAWL_LOCK, "daemon": locks.DAEMON_LOCK, "searchd": locks.SEARCHD_LOCK}
 
 
@@ -47,7 +47,10 @@ def outlive_hangups() -> None:
 
 
 def leave_terminal(log_path: str) -> None:
-    """A caller that reads our output would otherwise wait for as long as we run."""
+    """Point the standard streams away from the caller, with errors going to the log.
+
+    A caller that reads our output would otherwise wait for as long as we run.
+    """
     os.chdir("/")
     errors = log_path if os.access(log_path, os.W_OK) else os.devnull
     for number, path in enumerate((os.devnull, os.devnull, errors)):
@@ -55,9 +58,9 @@ def leave_terminal(log_path: str) -> None:
 
 
 def detach(log_path: str) -> Callable[[], None]:
-    """Goes on in a background process, which calls the result once it has started well.
+    """Go on in a background process, and return a function to call once it has started well.
 
-    Until then the caller's terminal waits and sees any error, and gets the exit status.
+    Until that call the foreground process waits, so the terminal sees any error and exit status.
     """
     sys.stdout.flush()
     reader, writer = os.pipe()
@@ -83,7 +86,10 @@ def detach(log_path: str) -> Callable[[], None]:
 
 @contextmanager
 def stop_requests() -> Iterator[Callable[[], bool]]:
-    """Within this, Ctrl-C and SIGTERM only set a flag, so that no update is cut in two."""
+    """Yield a function that returns True once Ctrl-C or SIGTERM has come.
+
+    Within the block those only set a flag, so that no update is cut in two.
+    """
     received: list[int] = []
     signals = (signal.SIGINT, signal.SIGTERM)
     before = [signal.signal(each, lambda number, _: received.append(number)) for each in signals]
@@ -96,7 +102,7 @@ def stop_requests() -> Iterator[Callable[[], bool]]:
 
 @contextmanager
 def cleaning_up_when_stopped() -> Iterator[None]:
-    """Within this, SIGTERM and SIGHUP unwind the stack, as Ctrl-C does, before they end us."""
+    """Make SIGTERM and SIGHUP unwind the block, as Ctrl-C does, before they end the process."""
     received: list[int] = []
 
     def unwind(number: int, _: object) -> None:

@@ -1,4 +1,4 @@
-"""Reaches a searchd."""
+"""Connects to a running searchd."""
 
 import socket
 from http.client import HTTPConnection, HTTPException
@@ -7,7 +7,7 @@ TIMEOUT = 30
 
 
 def connect(address: str, timeout: float = TIMEOUT) -> HTTPConnection:
-    """`address` is `unix:PATH` or `HOST:PORT`."""
+    """Return a connection to `address`, which is `unix:PATH` or `HOST:PORT`."""
     if not address.startswith("unix:"):
         return HTTPConnection(address, timeout=timeout)
     connection = HTTPConnection("localhost")
@@ -22,6 +22,7 @@ def connect(address: str, timeout: float = TIMEOUT) -> HTTPConnection:
 
 
 def answers(address: str) -> bool:
+    """Return True if a server answers HTTP at the address that searchd listens on."""
     try:
         connection = connect(
             address.replace("0.0.0.0:", "127.0.0.1:").replace("[::]:", "[::1]:"), 5

@@ -1,4 +1,4 @@
-"""How a detached searchd was started, so that `status` can start it again."""
+"""Records how a detached searchd was started, so that `status` can start it again."""
 
 import json
 from contextlib import suppress
@@ -21,6 +21,7 @@ def forget(folder: IndexFolder) -> None:
 
 
 def recall(folder: IndexFolder) -> dict[str, Any] | None:
+    """Return the recorded `listen` and `arguments`, or None if there is no usable record."""
     with suppress(FileNotFoundError, ValueError):
         return dict(json.loads(Path(folder.file(_FILE)).read_text()))
     return None

@@ -1,4 +1,4 @@
-"""A search for a visitor: through the cache, into the log, and with its commercial."""
+"""Answers a visitor's query through the response cache, logs it, and adds its commercial."""
 
 from __future__ import annotations
 
@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 
 def _key(searcher: Searcher, params: SearchParams) -> str:
-    """All that shapes an answer. Pages are rendered from it anew, so no template is in it."""
+    """Return the cache key, which holds all that shapes an answer.
+
+    Pages are rendered anew from the answer, so no template is in it.
+    """
     from searchkit.config.categories import read_categories
 
     categories = [(each.path, sorted(each.docsets)) for each in read_categories(searcher.db.folder)]

@@ -1,4 +1,4 @@
-"""The logins of an index's report pages under searchd: a line each, as `name:salt:scrypt hash`."""
+"""Keeps the logins of searchd's report pages, a line each, as `name:salt:scrypt hash`."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ def _hash(password: str, salt: str) -> str:
 
 
 def read_logins(folder: IndexFolder) -> dict[str, str]:
+    """Return each login's `salt:hash`, by name."""
     try:
         with open(folder.file(FILE), encoding="utf-8") as file:
             return dict(line.strip().split(":", 1) for line in file if ":" in line)
@@ -29,12 +30,13 @@ def read_logins(folder: IndexFolder) -> dict[str, str]:
 
 
 def verifies(folder: IndexFolder, name: str, password: str) -> bool:
-    """Takes as long for an unknown name as for a wrong password."""
+    """Return True if the password is right. An unknown name takes as long as a wrong password."""
     salt, _, hashed = read_logins(folder).get(name, ":").partition(":")
     return hmac.compare_digest(_hash(password, salt).encode(), hashed.encode())
 
 
 def check_name(folder: IndexFolder, name: str, must_exist: bool) -> None:
+    """Raise unless the index exists and `name` can be, or with `must_exist` is, a login there."""
     if not folder.exists():
         raise folder.missing()
     if not name or not name.isprintable() or ":" in name or name != name.strip():
@@ -44,12 +46,13 @@ def check_name(folder: IndexFolder, name: str, must_exist: bool) -> None:
 
 
 def set_login(folder: IndexFolder, name: str, password: str | None) -> None:
+    """Set a login's password, or remove the login if the password is None."""
     with locks.held(folder.file("logins.lock")):
         _write_login(folder, name, password)
 
 
 def _write_login(folder: IndexFolder, name: str, password: str | None) -> None:
-    """With no password, removes the login. The web folder's group may read the file."""
+    """Rewrite the file with this change. The web folder's group may read it."""
     logins = read_logins(folder)
     salt = os.urandom(16).hex()
     logins.pop(name, None)

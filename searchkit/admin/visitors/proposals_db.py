@@ -1,4 +1,4 @@
-"""visitors.db: the sites that visitors have proposed."""
+"""Reads and writes visitors.db, which holds the sites that visitors have proposed."""
 
 from __future__ import annotations
 
@@ -23,7 +23,10 @@ def path_of(folder: IndexFolder) -> str:
 
 
 def _connect(folder: IndexFolder, create: bool) -> sqlite3.Connection | None:
-    """Not WAL: its side files would belong to whichever user came first."""
+    """Open visitors.db, or return None if it is missing and `create` is false.
+
+    It is not in WAL mode, whose side files would belong to whichever user came first.
+    """
     path = path_of(folder)
     if not os.path.lexists(path):
         if not create:
@@ -44,6 +47,8 @@ def _connect(folder: IndexFolder, create: bool) -> sqlite3.Connection | None:
 
 
 class Visitors:
+    """An open visitors.db. Without `create`, a missing file reads as empty."""
+
     def __init__(self, folder: IndexFolder, create: bool = False) -> None:
         self.connection = _connect(folder, create)
 
@@ -55,21 +60,23 @@ class Visitors:
             self.connection.close()
 
     def proposals(self) -> dict[str, float]:
-        query = "SELECT CAST(url AS TEXT), CAST(time AS REAL) FROM proposals ORDER BY time"
-        return dict(self.connection.execute(query)) if self.connection else {}
+        """Return the time of each waiting proposal by its URL, the oldest first."""
+        statement = "SELECT CAST(url AS TEXT), CAST(time AS REAL) FROM proposals ORDER BY time"
+        return dict(self.connection.execute(statement)) if self.connection else {}
 
     def propose(self, url: str, visitor: str, per_hour: int) -> None:
+        """Store a proposal, or raise RequestError if the visitor or the queue is at its limit."""
         connection, now = self.connection, time.time()
         assert connection, "opened without `create`"
         connection.execute("BEGIN IMMEDIATE")
         with connection:
             (secret,) = connection.execute("SELECT value FROM secret").fetchone()
-            mark = hmac.new(secret, visitor.encode(), "sha256").hexdigest()[:16]
+            visitor_hash = hmac.new(secret, visitor.encode(), "sha256").hexdigest()[:16]
             self.forget_old_proposers()
             made, waiting = connection.execute(
                 "SELECT count(*), (SELECT count(*) FROM proposals) "
                 "FROM proposers WHERE visitor = ?",
-                [mark],
+                [visitor_hash],
             ).fetchone()
             if made >= per_hour:
                 limit = f"The limit is {per_hour} proposals an hour (ProposalsPerHour)."
@@ -78,10 +85,11 @@ class Visitors:
                 raise RequestError(
                     "Too many proposals are waiting. Try again later.", code="limit", status=429
                 )
-            connection.execute("INSERT INTO proposers VALUES (?, ?)", [mark, now])
+            connection.execute("INSERT INTO proposers VALUES (?, ?)", [visitor_hash, now])
             connection.execute("INSERT OR IGNORE INTO proposals VALUES (?, ?)", [url, now])
 
     def restore(self, proposals: dict[str, float]) -> None:
+        """Put proposals back with the times given. No limit applies."""
         assert self.connection, "opened without `create`"
         self.connection.executemany(
             "INSERT OR IGNORE INTO proposals VALUES (?, ?)", proposals.items()
@@ -92,6 +100,7 @@ class Visitors:
             self.connection.executemany("DELETE FROM proposals WHERE url = ?", zip(urls))
 
     def forget_old_proposers(self) -> None:
+        """Delete the records of who proposed that the hourly limit no longer needs."""
         if self.connection:
             statement = "DELETE FROM proposers WHERE abs(time - ?) > ?"
             self.connection.execute(statement, [time.time(), HOUR])

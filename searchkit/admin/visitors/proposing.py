@@ -15,6 +15,8 @@ LONGEST_ADDRESS = 4_096
 
 
 class AddressStatus(NamedTuple):
+    """What a visitor is told about an address."""
+
     url: str
     status: str  # "indexed", "proposed", "rejected" or "unknown"
 
@@ -40,6 +42,7 @@ def propose(searcher: Searcher, typed: str, visitor: str) -> AddressStatus:
 
 
 def status_of(searcher: Searcher, typed: str) -> AddressStatus:
+    """Return whether a typed address is indexed, rejected, proposed or unknown."""
     if header := searcher.find(typed[:LONGEST_ADDRESS]):
         return AddressStatus(header.url, "indexed")
     url = _web_address(typed)
@@ -52,6 +55,7 @@ def status_of(searcher: Searcher, typed: str) -> AddressStatus:
 
 
 def _web_address(typed: str) -> str:
+    """Return the normal form of a visitor's address, or raise RequestError."""
     if len(typed) > LONGEST_ADDRESS:
         cause = f"The limit for an address is {LONGEST_ADDRESS:,} characters."
         raise RequestError(cause, code="limit")

@@ -1,4 +1,4 @@
-"""What visitors searched for: a file a day, a line a search, and nothing about who asked.
+"""Keeps the query log: a file a day, a line a search, and nothing about who asked.
 
 Appending takes no lock, where a database would make searches wait for each other.
 """
@@ -17,18 +17,19 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-NAME = web_folder.REQUESTS
+NAME = web_folder.QUERY_LOG
 DAY = 86_400
 LONGEST_QUERY = 200
 LARGEST_DAY = 64 << 20
 
 
 def day_of(seconds: float) -> str:
+    """Return the day in UTC, as YYYY-MM-DD."""
     return iso_time(seconds)[:10]
 
 
 def note(folder: IndexFolder, query: str, found: int, keep_days: int) -> None:
-    """Never fails."""
+    """Append a query and its number of matches to today's log. A failure to write is ignored."""
     if not keep_days:
         return
     line = f"{found}\t{' '.join(printable(query[:LONGEST_QUERY]).split())}\n"
@@ -45,18 +46,21 @@ def note(folder: IndexFolder, query: str, found: int, keep_days: int) -> None:
 
 
 def expire(folder: IndexFolder, keep_days: int) -> None:
-    """Delete the logs that are too old.
+    """Delete the logs that are older than `keep_days`.
 
-    The clock may have jumped, so the time since the last search counts only for a few days until
-    the logs themselves have borne it out for that long.
+    The clock may have jumped ahead, so age is not counted from today. It is counted from the newest
+    log that is at least a few days old, plus those few days. A jump thus deletes nothing until
+    searches have been logged under the new date for that long.
     """
     logs = {entry.name: entry.path for entry in web_folder.files_in(folder, NAME)}
-    probation = max(keep_days // 30, 1)
-    borne_out = day_of(time.time() - probation * DAY) + ".log"
-    witness = max((name for name in logs if name <= borne_out and _date_of(name)), default="")
+    grace_days = max(keep_days // 30, 1)
+    cutoff = day_of(time.time() - grace_days * DAY) + ".log"
+    newest_trusted = max((name for name in logs if name <= cutoff and _date_of(name)), default="")
     for name, path in logs.items():
-        day, known = _date_of(name), _date_of(witness)
-        if not keep_days or (day and known and (known - day).days + probation >= keep_days):
+        day, reference = _date_of(name), _date_of(newest_trusted)
+        if not keep_days or (
+            day and reference and (reference - day).days + grace_days >= keep_days
+        ):
             web_folder.discard(path)
 
 
@@ -68,7 +72,7 @@ def _date_of(name: str) -> date | None:
 
 
 def searches(folder: IndexFolder, first_day: str, last_day: str) -> Iterator[tuple[str, str, int]]:
-    """(day, request, how many pages it found)."""
+    """Yield (day, query, number of matches) for each search in these days."""
     for entry in sorted(web_folder.files_in(folder, NAME), key=lambda entry: entry.name):
         day = entry.name.removesuffix(".log")
         if first_day <= day <= last_day:

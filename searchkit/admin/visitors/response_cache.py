@@ -1,4 +1,4 @@
-"""Answers already worked out. A key has one slot, so the cache cannot outgrow its slots."""
+"""Caches answers in files. A key hashes to one slot, so the cache cannot outgrow its slots."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ LARGEST = 256 << 10
 
 
 class ResponseCache:
-    """Never fails: without a usable web folder it holds nothing."""
+    """An index's cache of answers. It never fails: without a usable web folder it holds nothing."""
 
     def __init__(self, folder: IndexFolder, slots: int) -> None:
         self.folder = folder
@@ -29,6 +29,7 @@ class ResponseCache:
         return os.path.join(self.folder.web, NAME, f"{crc32(key.encode()) % self.slots}.json")
 
     def get(self, key: str) -> Any:
+        """Return the value stored for a key, or None."""
         if not self.slots:
             return None
         try:
@@ -57,7 +58,7 @@ class ResponseCache:
 
 
 def trim(folder: IndexFolder, keep: int) -> int:
-    """Leaves the newest files, and tells how many went."""
+    """Delete all but the newest `keep` files, and return how many were deleted."""
     dated = []
     for entry in web_folder.files_in(folder, NAME):
         try:

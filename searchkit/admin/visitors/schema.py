@@ -1,4 +1,4 @@
-"""The tables of visitors.db."""
+"""Defines the tables of visitors.db."""
 
 from sqlite_utils import Database, Migrations
 

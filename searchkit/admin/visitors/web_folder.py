@@ -1,7 +1,7 @@
-"""The web folder: the one place that the web server's user writes.
+"""Makes and opens files in the web folder, the one place where the web server's user writes.
 
-Two users share it through its group, so what is made there is made writable for the group. That
-user can also plant links there, so none is followed.
+Two users share it through its group, so what is made there is made writable for the group. The web
+server's user can also plant links there, so none is followed.
 """
 
 from __future__ import annotations
@@ -12,7 +12,8 @@ from searchkit.layout import IndexFolder
 from searchkit.ownership import adopt
 
 FOLDER_MODE = 0o2770
-CACHE, REQUESTS = "cache", "requests"
+CACHE = "cache"
+QUERY_LOG = "requests"  # the stored name is an older word
 
 
 def _shared_folder(path: str) -> str:
@@ -31,23 +32,27 @@ def make(folder: IndexFolder) -> list[str]:
 
     A part that the web server's user had to make would be closed to an owner outside its group.
     """
-    return [folder.web, part(folder, CACHE), part(folder, REQUESTS)]
+    return [folder.web, part(folder, CACHE), part(folder, QUERY_LOG)]
 
 
 def part(folder: IndexFolder, name: str) -> str:
-    """A folder inside the web folder, made if need be."""
+    """Return the path of a folder inside the web folder, and make it if need be."""
     if not os.path.isdir(folder.web):
         _shared_folder(folder.web)
     return _shared_folder(os.path.join(folder.web, name))
 
 
 def file_mode(path: str) -> int:
-    """Let all who can enter a closed folder use its files: its owner need not be in its group."""
+    """Return the mode for a new file in the web folder.
+
+    If the folder is closed to others, all who can enter it may use its files, because its owner
+    need not be in its group.
+    """
     return 0o660 if os.stat(os.path.dirname(path)).st_mode & 0o007 else 0o666
 
 
 def open_shared(path: str, flags: int) -> int:
-    """An opener for `open`."""
+    """Open a file without following a link, and share it if it is new. This is an `opener`."""
     descriptor = os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o660)
     status = os.fstat(descriptor)
     if flags & os.O_CREAT and status.st_uid == os.geteuid() and status.st_nlink == 1:
@@ -57,6 +62,7 @@ def open_shared(path: str, flags: int) -> int:
 
 
 def files_in(folder: IndexFolder, name: str) -> list[os.DirEntry[str]]:
+    """Return the plain files in one part of the web folder."""
     path = os.path.join(folder.web, name)
     if os.path.islink(path) or not os.path.isdir(path):
         return []
@@ -64,7 +70,7 @@ def files_in(folder: IndexFolder, name: str) -> list[os.DirEntry[str]]:
 
 
 def discard(path: str) -> bool:
-    """False if someone else was quicker."""
+    """Delete a file, and return False if it was gone already."""
     try:
         os.unlink(path)
     except FileNotFoundError:

@@ -1,4 +1,7 @@
-"""What the operator has said holds: through restores, wrong clocks, and other ways in."""
+"""Removals, blocks and rejections hold through restores, wrong clocks and other ways in.
+
+A change of rules that removes pages says so, and says how to get them back.
+"""
 
 import time
 
@@ -76,7 +79,7 @@ def test_a_remove_that_was_cut_off_is_finished_by_the_next_index(kit):
     assert len(kit.indexed()) == len(kit.run("dump").stdout.splitlines()) == 3
 
 
-def test_a_fast_clock_deletes_no_request_log_and_bars_no_visitor(kit):
+def test_a_fast_clock_deletes_no_query_log_and_bars_no_visitor(kit):
     kit.crawl_files(PAGES).configure("searchd.cnf", "ProposalsPerHour 1")
     for days in (1, 30, 300):
         kit.configure(f"default/web/requests/{day_of(time.time() - days * 86_400)}.log", "1\tx\n")
