@@ -1,5 +1,6 @@
-"""How does an operator ask? One file a command: parse options, call below, print.
+"""The command line: one file for each command, in packages by subject.
 
-A command has a docstring, which is its help, `configure(parser)` and `run(args) -> exit status`.
-Read `dispatch.py` first.
+A command's docstring is its --help. `configure(parser)` declares its options. `run(index, args)`
+calls `searchkit.Index` or one typed function, prints the result and returns the exit status. The
+table in `searchkit/programs.py` maps names to files. Read `dispatch.py` first.
 """

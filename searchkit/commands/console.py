@@ -1,4 +1,7 @@
-"""What commands print. Text from pages can carry no escape code to the terminal."""
+"""Prints a command's output as text, tables or JSON.
+
+Control characters are blanked out, so that a crawled page cannot send the terminal an escape code.
+"""
 
 import io
 import json
@@ -16,12 +19,14 @@ from searchkit.logs import iso_time, printable
 
 
 def prepare_streams() -> None:
+    """Keep text in the wrong encoding from raising an error on stdin or stdout."""
     for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace")):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=errors)
 
 
 def say(args: Namespace, text: str) -> None:
+    """Print text for people, unless --quiet or --json was given."""
     if not args.quiet and not getattr(args, "json", False):
         print("\n".join(map(printable, text.split("\n"))))
 
@@ -36,6 +41,7 @@ def warnings(args: Namespace, texts: Iterable[str]) -> None:
 
 
 def fail(name: str, error: Error, args: Namespace) -> None:
+    """Print an error as one line on stderr, and with --json also on stdout."""
     if getattr(args, "json", False):
         print_json(error.to_json())
     print(f"{name}: {printable(str(error))}", file=sys.stderr)
@@ -46,7 +52,7 @@ def print_json(value: object) -> None:
 
 
 def plain(value: Any) -> Any:
-    """Return a result's value as JSON and tables show it."""
+    """Convert a time, an error or a dataclass to the form that JSON and tables show."""
     if isinstance(value, datetime):
         return iso_time(value.timestamp())
     if isinstance(value, Error):
@@ -70,7 +76,10 @@ def table(args: Namespace, rows: Iterable[Sequence[object]], headers: Sequence[s
 
 
 def print_rows(args: Namespace, rows: Iterable[object], *columns: str) -> int:
-    """A table of these columns, or every key as JSON lines. Gives grep's exit status."""
+    """Print these columns as a table, or with --json each whole row as a line.
+
+    Return the exit status as grep does: 1 if there are no rows.
+    """
     cells = []
     count = 0
     for count, row in enumerate(map(plain, rows), 1):  # noqa: B007
@@ -93,7 +102,7 @@ def print_facts(args: Namespace, facts: Mapping[str, Sequence[object]]) -> None:
 
 
 def done(args: Namespace, message: str, **facts: object) -> int:
-    """Tells what was done, in words or as JSON."""
+    """Print the message, or with --json the facts, and return the exit status 0."""
     say(args, message)
     if args.json:
         print_json(facts)
@@ -101,11 +110,13 @@ def done(args: Namespace, message: str, **facts: object) -> int:
 
 
 def styled(text: str, code: str) -> str:
+    """Return the text in the ANSI style `code`, or unchanged where colour is not wanted."""
     wanted = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     return f"\x1b[{code}m{text}\x1b[0m" if wanted else text
 
 
 def confirm(args: Namespace, question: str) -> bool:
+    """Return True if the user answers yes, or gave -w."""
     if args.without_asking:
         return True
     try:
@@ -119,7 +130,7 @@ def confirm(args: Namespace, question: str) -> bool:
 
 @contextmanager
 def progress_bar(args: Namespace) -> Iterator[Callable[[str, int, int], None] | None]:
-    """Shown on a terminal only."""
+    """Yield a progress callback that draws a bar, or None if quiet or not on a terminal."""
     if args.quiet or not sys.stderr.isatty():
         yield None
         return

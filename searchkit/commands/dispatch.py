@@ -29,6 +29,7 @@ def parser_of(name: str) -> Parser:
 
 
 def summary_of(name: str) -> str:
+    """Return the first line of a command's help, or for an alias the command that it stands for."""
     first = next(
         other for other, module in programs.MODULES.items() if module == programs.MODULES[name]
     )
@@ -47,6 +48,7 @@ def overview() -> str:
 
 
 def dispatch(name: str, arguments: list[str]) -> int:
+    """Run the program that was started under `name`, and return its exit status."""
     console.prepare_streams()
     args = Namespace()
     try:
@@ -74,7 +76,10 @@ def dispatch(name: str, arguments: list[str]) -> int:
 
 
 def _named_command(arguments: list[str]) -> tuple[str, list[str]]:
-    """`--data` and `--index` may come before the command."""
+    """Return the command in `searchkit COMMAND …` and its arguments.
+
+    `--data` and `--index` may come before the command.
+    """
     at = 0
     while at < len(arguments) and arguments[at].partition("=")[0] in ("--data", "--index"):
         at += 1 if "=" in arguments[at] else 2
@@ -110,6 +115,7 @@ def _run(name: str, arguments: list[str], args: Namespace) -> int:
 
 
 def _explained(error: Exception, folder: layout.IndexFolder | None) -> Error:
+    """Return any exception as an Error with a cause and a cure. A ConfigError is also logged."""
     if not isinstance(error, Error):
         from searchkit.admin.diagnosis import diagnose
 

@@ -1,4 +1,4 @@
-"""The option parser that every command uses."""
+"""Defines the option parser that every command uses, and the types of numeric options."""
 
 import argparse
 import math
@@ -12,6 +12,8 @@ HELP_WIDTH = 96
 
 
 class Parser(argparse.ArgumentParser):
+    """An ArgumentParser that raises UsageError, and knows the options that commands share."""
+
     def __init__(self, name: str, description: str) -> None:
         formatter = partial(
             argparse.RawDescriptionHelpFormatter, width=HELP_WIDTH, max_help_position=30
@@ -19,11 +21,11 @@ class Parser(argparse.ArgumentParser):
         super().__init__(
             name, None, description, formatter_class=formatter, add_help=False, allow_abbrev=False
         )
-        # For a request such as `--force` or `-word`, which is no option.
+        # Set by a command whose arguments may start with a dash, as the query `-word` does.
         self.dashed_words = False
 
     def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}", f"see `{self.prog} --help`")
+        raise UsageError(message, f"see `{self.prog} --help`")
 
     def flag(self, *names: str, help: str, dest: str | None = None) -> None:
         self.add_argument(*names, action="store_true", help=help, dest=dest)
@@ -53,6 +55,7 @@ class Parser(argparse.ArgumentParser):
             self.parse_intermixed_args(arguments, args)
 
     def _words_last(self, arguments: list[str]) -> list[str]:
+        """Move whatever is not an option behind `--`, so that a query word may start with -."""
         options: list[str] = []
         words: list[str] = []
         remaining = iter(arguments)
@@ -68,11 +71,13 @@ class Parser(argparse.ArgumentParser):
                 options.append(next(remaining, "--"))
         stray = [word for word in words if word.startswith("--")]
         if stray and len(words) > 1:
-            self.error(f"{stray[0]} is no option; to search for it, put the request in quotes")
+            self.error(f"{stray[0]} is no option; to search for it, put the query in quotes")
         return [*options, "--", *words] if words else options
 
 
 def whole(least: int = 0, most: int = 10**9) -> Callable[[str], int]:
+    """Return an argparse type that takes a whole number from `least` to `most`."""
+
     def parse(text: str) -> int:
         digits = text.removeprefix("-") if text.startswith("-") else text.removeprefix("+")
         if not (digits.isdecimal() and len(digits) < 16 and least <= int(text) <= most):
@@ -85,6 +90,7 @@ def whole(least: int = 0, most: int = 10**9) -> Callable[[str], int]:
 
 
 def amount(text: str) -> float:
+    """Parse a number that is not negative, as an argparse type."""
     try:
         number = float(text)
     except ValueError:

@@ -1,4 +1,4 @@
-"""What did the operator ask for? One grammar, and a module for each file.
+"""Reads the configuration files: one grammar, and a module for each file.
 
-Read `grammar.py` first.
+`samples/` holds the commented files that a new index starts with. Read `grammar.py` first.
 """

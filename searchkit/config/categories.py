@@ -1,4 +1,4 @@
-"""dir.cnf: a tree of categories over the docsets of sets.cnf."""
+"""Reads dir.cnf, which arranges the docsets of sets.cnf in a tree of categories."""
 
 from __future__ import annotations
 
@@ -12,7 +12,10 @@ KEYS = {"Category": _INSIDE["Category"]}
 
 
 class Category:
-    """`path` is the names from the root, joined by `/`. `docsets` includes all those below."""
+    """A node of the category tree.
+
+    `path` is the names from the root, joined by `/`. `docsets` includes those of its descendants.
+    """
 
     def __init__(self, name: str, path: str, depth: int) -> None:
         self.name = name
@@ -22,7 +25,7 @@ class Category:
 
 
 def read_categories(folder: IndexFolder) -> list[Category]:
-    """Each category, followed by those below it."""
+    """Return all categories, each followed by its descendants."""
     statements = read_config(folder.file("dir.cnf"), KEYS)
     return [category for root in statements for category in _tree(root, "", 0)]
 
@@ -41,7 +44,7 @@ def _tree(statement: Statement, prefix: str, depth: int) -> list[Category]:
 
 
 def docsets_named(categories: list[Category], name: str) -> set[int]:
-    """By a category's path or name, or by a docset's own number."""
+    """Return the docsets that `name` means: a category's path or name, or a docset's number."""
     wanted = fold(name).strip("/")
     named = [each for each in categories if wanted in (fold(each.path), fold(each.name))]
     if not named and wanted.isascii() and wanted.isdigit() and len(wanted) < 16:

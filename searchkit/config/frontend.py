@@ -1,4 +1,4 @@
-"""frontend/NAME.cnf: what NAME.cgi searches, and how it looks."""
+"""Reads frontend/NAME.cnf, which says what NAME.cgi searches and how it looks."""
 
 from __future__ import annotations
 
@@ -24,6 +24,8 @@ KEYS = {name: Key("VALUE") for name in OPTIONS if name != "format"} | {
 
 
 class FrontEnd:
+    """The settings of one CGI program: its index, its templates and its default options."""
+
     def __init__(self, data: str) -> None:
         self.folder = os.path.join(data, "frontend")
         self.index = ""
@@ -34,6 +36,7 @@ class FrontEnd:
 
 
 def front_end_file(data: str, name: str) -> str | None:
+    """Return the path of frontend/NAME.cnf, or None if there is no such file."""
     path = os.path.join(data, "frontend", name + ".cnf")
     return path if is_plain_name(name) and os.path.lexists(path) else None
 
@@ -45,12 +48,17 @@ def front_end_names(data: str) -> list[str]:
 
 
 def read_front_end(data: str, path: str | None) -> FrontEnd:
+    """Return the front end that the file describes, or the default one if `path` is None."""
     front_end = FrontEnd(data)
     for statement in read_config(path, KEYS) if path else ():
         key, value = statement.key, statement.values[0]
         if key == "Index":
             if not is_plain_name(value) or value in RESERVED_NAMES:
-                raise statement.error(f"{value!r} cannot name an index")
+                reserved = ", ".join(RESERVED_NAMES)
+                raise statement.error(
+                    f"{value!r} cannot name an index",
+                    f"use letters, digits, '.', '-' and '_', and none of: {reserved}",
+                )
             front_end.index = value
         elif key == "TemplateFile":
             front_end.template_file = statement.path()
@@ -69,7 +77,10 @@ def _searchd(statement: Statement) -> str:
         return "unix:" + address.removeprefix("unix:")
     host, _, port = address.rstrip("/").rpartition(":")
     if not (host and port.isdecimal() and len(port) < 6 and 0 < int(port) < 65_536):
-        raise statement.error("Searchd is written like unix:/run/searchkit.sock or host:8080")
+        raise statement.error(
+            f"{address!r} is no address of a searchd",
+            "write it like unix:/run/searchkit.sock or host:8080",
+        )
     return f"{host}:{port}"
 
 

@@ -1,4 +1,4 @@
-"""The grammar that all configuration files share: `Key value …` lines and `{ }` blocks."""
+"""Parses the grammar that all configuration files share: `Key value …` lines and `{ }` blocks."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _SIZE_UNITS = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
 
 
 class Key:
-    """How a key is used: an example, how many values it takes, and the keys of its block."""
+    """The syntax of a key: an example, how many values it takes, and the keys of its block."""
 
     def __init__(
         self, example: str, least: int = 1, most: int = 0, block: Mapping[str, Key] | None = None
@@ -34,6 +34,12 @@ class Key:
 
 
 class Statement:
+    """A key with its values and its block. `place` is FILE:LINE.
+
+    The methods convert a value (the first, or the one that `at` picks), and raise a ConfigError
+    that names the place if it does not fit.
+    """
+
     def __init__(self, key: str, values: list[str], place: str) -> None:
         self.key = key
         self.values = values
@@ -83,43 +89,52 @@ class Statement:
         try:
             return re.compile(self.values[0], re.IGNORECASE)
         except (re.error, OverflowError, RecursionError) as error:
-            hint = "; for any text write .*" if self.values[0].startswith("*") else ""
+            cure = "for any text write .*" if self.values[0].startswith("*") else "correct it"
             raise self.error(
-                f"{self.values[0]!r} is not a regular expression ({error}){hint}"
+                f"{self.values[0]!r} is not a regular expression ({error})", cure
             ) from None
 
     def path(self, at: int = 0) -> str:
-        """A relative path starts at the folder of the file that names it."""
+        """Return a value as a path. A relative one starts at the folder of this file."""
         folder = os.path.dirname(self.place.rpartition(":")[0])
         return os.path.join(folder, os.path.expanduser(self.values[at].replace("\0", "")))
 
 
 def read_config(path: str, keys: Mapping[str, Key]) -> list[Statement]:
-    """The statements of a file; none if it does not exist."""
+    """Return the statements of a file, with its Includes expanded; none if it does not exist."""
     if not os.path.lexists(path):
         return []
     return _Parser(path, read_text(path), (os.path.realpath(path),)).statements(keys, None, 0)
 
 
 def read_text(source: str | int, named_at: str = "") -> str:
-    """A text file of the operator's, as any editor saves it. A number is an open file."""
+    """Return the text of a UTF-8 file, with or without a byte order mark.
+
+    `source` is a path or a file descriptor. `named_at` is the FILE:LINE that refers to it, for
+    error messages.
+    """
     path = source if isinstance(source, str) else "the input"
     prefix = f"{named_at}: " if named_at else ""
     try:
         with open(source, encoding="utf-8-sig", closefd=path is source) as file:
             text = file.read(LARGEST_FILE + 1)
     except OSError as error:
-        raise ConfigError(f"{prefix}cannot read {path}: {error.strerror}") from None
+        raise ConfigError(
+            f"{prefix}cannot read {path}: {error.strerror}", "check its name and permissions"
+        ) from None
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:
         raise ConfigError(f"{prefix}{path} is not UTF-8 text", "save it as UTF-8")
     if len(text) > LARGEST_FILE:
-        raise ConfigError(f"{prefix}{path} is larger than the limit of {LARGEST_FILE >> 20} MiB")
+        raise ConfigError(
+            f"{prefix}{path} is larger than the limit of {LARGEST_FILE >> 20} MiB", "split it"
+        )
     return text
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
+    """Return the known name that is most like `word`."""
     from difflib import get_close_matches
 
     by_lower = {name.lower(): name for name in known}
@@ -140,15 +155,16 @@ def _tokens(path: str, text: str) -> Iterator[_Token]:
             quoted, word = match.groups()
             if quoted is not None:
                 yield _Token(re.sub(_ESCAPE, _unescape, quoted), True, number)
-            elif word and word[0] in '"“”„':
-                cause = "is not closed" if word[0] == '"' else 'is curly; write it as "'
-                raise ConfigError(f"{path}:{number}: the quotation mark {cause}")
+            elif word and word[0] == '"':
+                raise ConfigError(f"{path}:{number}: the quotation mark is not closed", 'add a "')
+            elif word and word[0] in "“”„":
+                raise ConfigError(f"{path}:{number}: the quotation mark is curly", 'write it as "')
             elif word:
                 yield from (_Token(piece, False, number) for piece in _split_braces(word))
 
 
 def _split_braces(word: str) -> list[str]:
-    """Braces may touch a word, but those of a pattern such as `a{2}` belong to it."""
+    """Split off the braces that touch a word, but not those of a pattern such as `a{2}`."""
     if word == "{}":
         return ["{", "}"]
     core = word.removeprefix("{")
@@ -201,7 +217,10 @@ class _Parser:
         return token if token and token.line == line and not token.brace else None
 
     def _values(self, line: int, key: Key, names: Mapping[str, str]) -> list[str]:
-        """Statements may share a line: a key ends the one before it, once that has enough."""
+        """Take a key's values from the rest of its line.
+
+        Statements may share a line: the next key ends this one, once it has enough values.
+        """
         values: list[str] = []
         while len(values) < key.most and (token := self._on_line(line)):
             is_key = not token.quoted and token.text.lower() in names
@@ -213,18 +232,21 @@ class _Parser:
     def _finish(
         self, statement: Statement, key: Key, line: int, names: Mapping[str, str], depth: int
     ) -> None:
+        """Check the number of values, and parse the statement's block if it has one."""
         extra = self._on_line(line)
         if len(statement.values) < key.least or (extra and extra.text.lower() not in names):
             problem = (
                 f"{extra.text[:80]!r} is one value too many" if extra else "a value is missing"
             )
-            raise statement.error(f"{problem}", f"write it like: {statement.key} {key.example}")
+            raise statement.error(problem, f"write it like: {statement.key} {key.example}")
         if self.tokens and self.tokens[-1].brace == "{":
             self.tokens.pop()
             if key.block is None:
                 raise statement.error(f"{statement.key} takes no block", "remove the braces")
             if depth >= DEEPEST:
-                raise statement.error(f"blocks nest deeper than the limit of {DEEPEST}")
+                raise statement.error(
+                    f"blocks nest deeper than the limit of {DEEPEST}", "flatten them"
+                )
             statement.block = self.statements(key.block, statement, depth + 1)
 
     def _included(self, include: Statement, keys: Mapping[str, Key], depth: int) -> list[Statement]:

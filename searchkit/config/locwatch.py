@@ -1,4 +1,4 @@
-"""locwatch's file: which searches to try, and whom to tell."""
+"""Reads locwatch's configuration: which searches to try, and whom to mail."""
 
 import ipaddress
 import os
@@ -26,6 +26,8 @@ KEYS = {
 
 @dataclass(frozen=True)
 class Probe:
+    """A search to try, which must give at least `least` results."""
+
     url: str
     address: str  # where to connect, as HOST or HOST:PORT; empty to ask DNS
     least: int
@@ -36,6 +38,8 @@ class Probe:
 
 @dataclass
 class Watch:
+    """The settings in locwatch's configuration file."""
+
     probes: list[Probe] = field(default_factory=list)
     on_failure: list[str] = field(default_factory=list)
     on_recovery: list[str] = field(default_factory=list)
@@ -82,14 +86,16 @@ def _mailboxes(statement: Statement) -> list[str]:
     if not found or not all(
         re.fullmatch(r"[\w.+=-]+(@[\w.-]+)?", each, re.ASCII) for each in found
     ):
-        raise statement.error(f"{statement.key} takes plain addresses, like oncall@example.org")
+        raise statement.error(
+            f"{statement.key} takes plain addresses", "write them like oncall@example.org"
+        )
     return found
 
 
 def _smtp(statement: Statement) -> tuple[str, int]:
     server = re.fullmatch(r"(?:\[(.+)\]|([\w.-]+))(?::([0-9]{1,5}))?", ":".join(statement.values))
     if not server or int(server[3] or 25) > 65_535:
-        raise statement.error("Smtp is written like mail.example.org:25")
+        raise statement.error("Smtp names no mail server", "write it like mail.example.org:25")
     return server[1] or server[2], int(server[3] or 25)
 
 
@@ -113,7 +119,9 @@ def _probes(server: Statement) -> list[Probe]:
 def _url(origin: str, path: Statement) -> str:
     url = urls.resolve(origin + "/", path.values[0])
     if url is None or not url.startswith(origin + "/"):
-        raise path.error('a Path is written like "/search/search.cgi?q=word"')
+        raise path.error(
+            "this is no path on its Server", 'write it like "/search/search.cgi?q=word"'
+        )
     return url
 
 
@@ -123,5 +131,7 @@ def _address(statement: Statement) -> str:
         return f"[{written}]" if ipaddress.ip_address(written).version == 6 else written
     except ValueError:
         if urls.normalise(f"http://{written}/") is None or "/" in written:
-            raise statement.error("an IP is written like 192.0.2.7, or 192.0.2.7:8080") from None
+            raise statement.error(
+                f"{written!r} is no IP address", "write it like 192.0.2.7, or 192.0.2.7:8080"
+            ) from None
         return written

@@ -1,4 +1,4 @@
-"""searchd.cnf: how to search, and who may."""
+"""Reads searchd.cnf, which sets the ranking, the limits on queries and who may search."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ SIGNALS = {
     "popularity": ("RankWeight", 13),
 }
 _SIGNAL_OF = {key: signal for signal, (key, _) in SIGNALS.items()}
-LONGEST_QUERY = 65_536  # that MaxRequestLength can allow
+LONGEST_QUERY = 65_536  # the greatest value of MaxRequestLength
 # key: (attribute, greatest value)
 _COUNTS = {
     "Port": ("port", 65_535),
@@ -58,6 +58,8 @@ KEYS = (
 
 
 class SearchConfig:
+    """The settings of searchd.cnf. They hold for searchd, CGI and the command line alike."""
+
     def __init__(self) -> None:
         self.shares = {signal: share / 100 for signal, (_, share) in SIGNALS.items()}
         self.shortest_prefix = 3
@@ -112,7 +114,9 @@ def _apply(config: SearchConfig, statement: Statement) -> None:
         config.max_post_size = statement.size()
     elif key == "ContentSecurityPolicy":
         if not (statement.values[0].isascii() and statement.values[0].isprintable()):
-            raise statement.error("the policy must be one line of ASCII")
+            raise statement.error(
+                "the policy must be one line of ASCII", "remove the other characters"
+            )
         config.content_security_policy = statement.values[0]
     elif key == "Stopwords":
         _add_stop_words(config, statement)
@@ -135,7 +139,10 @@ def _check_networks(statement: Statement, values: list[str]) -> None:
 
 
 def _shares(named: list[Statement]) -> dict[str, float]:
-    """Signals that the file does not name divide the remainder in their default proportions."""
+    """Return each signal's share of the ranking, as a fraction of 1.
+
+    Signals that the file does not name divide the remainder in their default proportions.
+    """
     given = {_SIGNAL_OF[each.key]: each.number(0, 100) for each in named}
     rest = {signal: share for signal, (_, share) in SIGNALS.items() if signal not in given}
     remainder = round(100 - sum(given.values()), 6)
@@ -164,7 +171,7 @@ def _add_stop_words(config: SearchConfig, statement: Statement) -> None:
 
 
 def _synonyms(statement: Statement) -> list[list[str]]:
-    """One group from the statement itself, or a file with a comma-separated group on each line."""
+    """Return groups of synonyms: the statement's own, or one for each line of the file it names."""
     if len(statement.values) > 1:
         return [[value.strip(",") for value in statement.values if value.strip(",")]]
     groups = [line.replace(";", ",").replace("\t", ",").split(",") for line in _lines(statement, 0)]

@@ -1,4 +1,4 @@
-"""sets.cnf: what to crawl."""
+"""Reads sets.cnf, which says what to crawl."""
 
 import re
 from dataclasses import dataclass, field
@@ -28,6 +28,8 @@ _ANY_ORIGIN = "http://host/"
 
 @dataclass(frozen=True)
 class Rule:
+    """A pattern of paths, and whether to index the matching pages and follow their links."""
+
     pattern: re.Pattern[str]
     index: bool
     follow: bool
@@ -51,6 +53,8 @@ class ServerSet:
 
 @dataclass
 class Sets:
+    """The contents of sets.cnf."""
+
     servers: list[ServerSet] = field(default_factory=list)
     out_servers: list[ServerSet] = field(default_factory=list)
     follow_outside: bool = False
@@ -86,12 +90,18 @@ def _server(statement: Statement, docset: int | None) -> ServerSet:
     except UsageError as error:
         raise statement.error(error.cause, error.cure) from None
     if not url.startswith(urls.WEB_SCHEMES) or urls.has_login(address):
-        raise statement.error("a Server is an http or https address, without user or password")
+        raise statement.error(
+            "a Server is an http or https address, without user or password",
+            "write it like https://example.org, and put a login in secrets.cnf",
+        )
     server = ServerSet(str(statement), urls.origin_of(url), None, bool(wildcards), docset)
     rules = statement.block
     if (path := urls.path_of(url)) != "/":
         if rules:
-            raise statement.error(f"name only the host here, and put `Folder {path}` in its block")
+            raise statement.error(
+                "a Server with a block cannot have a path",
+                f"name only the host here, and put `Folder {path}` in its block",
+            )
         rules = [Statement("Folder", [path], statement.place)]
     return _with_rules(server, rules)
 
@@ -112,7 +122,9 @@ def _path(statement: Statement) -> str:
     written = statement.values[0]
     url = urls.resolve(_ANY_ORIGIN, written)
     if url is None or not url.startswith(_ANY_ORIGIN):
-        raise statement.error(f"{statement.key} needs a path such as /docs/, not {written!r}")
+        raise statement.error(
+            f"{statement.key} needs a path, not {written!r}", "write it like /docs/"
+        )
     return urls.path_of(url)
 
 

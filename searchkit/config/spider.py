@@ -1,4 +1,4 @@
-"""spider.cnf and secrets.cnf: how to crawl."""
+"""Reads spider.cnf and secrets.cnf, which say how to crawl."""
 
 import base64
 import ipaddress
@@ -58,6 +58,8 @@ _OUTPUT_TYPES = ("text/html", "application/xhtml+xml", "text/plain", "applicatio
 
 @dataclass
 class SpiderConfig:
+    """The settings of spider.cnf and secrets.cnf."""
+
     max_docs_per_server: int = 1_000_000
     max_url_length: int = 4_096
     max_redirects: int = 10
@@ -78,7 +80,7 @@ class SpiderConfig:
     user_agent: str = f"searchkit/{__version__}"
     proxy: str = ""
     ca_file: str = ""
-    # Each with the statement that asked for it.
+    # These two map to the statement that set them, for `why`.
     ignored_suffixes: dict[str, str] = field(default_factory=dict)
     ignored_patterns: dict[re.Pattern[str], str] = field(default_factory=dict)
     converters: dict[str, tuple[str, tuple[str, ...]]] = field(default_factory=dict)
@@ -87,6 +89,7 @@ class SpiderConfig:
     headers: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def headers_for(self, url: str) -> dict[str, str]:
+        """Return the headers that Auth and Header statements set for this URL."""
         return self.headers.get(urls.host_of(url), {}) | self.headers.get(urls.origin_of(url), {})
 
 
@@ -140,12 +143,15 @@ def _converter(statement: Statement) -> tuple[str, tuple[str, ...]]:
     source_type, output_type, command = statement.values
     if "/" not in source_type or output_type.partition(";")[0].lower() not in _OUTPUT_TYPES:
         raise statement.error(
-            f"a Converter goes from a media type to one of: {', '.join(_OUTPUT_TYPES)}"
+            f"a Converter cannot go from {source_type!r} to {output_type!r}",
+            f"name a media type, and then one of: {', '.join(_OUTPUT_TYPES)}",
         )
     try:
         words = tuple(shlex.split(command))
     except ValueError as error:
-        raise statement.error(f"the command cannot be split into words: {error}") from None
+        raise statement.error(
+            f"the command cannot be split into words: {error}", "check its quotes"
+        ) from None
     if not words or {"|", ">", "<", "&&", ";"} & set(words):
         raise statement.error("a Converter is one program, run with no shell", "use a script")
     return output_type, words
@@ -154,7 +160,9 @@ def _converter(statement: Statement) -> tuple[str, tuple[str, ...]]:
 def _proxy(statement: Statement) -> str:
     proxy = statement.values[0] if "://" in statement.values[0] else "http://" + statement.values[0]
     if not (urls.normalise(proxy) or "").startswith(urls.WEB_SCHEMES):
-        raise statement.error("a Proxy is written like http://proxy.example.org:3128")
+        raise statement.error(
+            "the Proxy is no http or https address", "write it like http://proxy.example.org:3128"
+        )
     return proxy
 
 
@@ -162,14 +170,16 @@ def _networks(statement: Statement) -> list[Network]:
     try:
         return [ipaddress.ip_network(value, strict=False) for value in statement.values]
     except ValueError as error:
-        raise statement.error(f"{error}", "write it like 10.1.0.0/16") from None
+        raise statement.error(str(error), "write it like 10.1.0.0/16") from None
 
 
 def _host(statement: Statement) -> str:
     try:
         url = urls.from_typed(statement.values[0])
     except UsageError:
-        raise statement.error(f"the first value of {statement.key} is a host") from None
+        raise statement.error(
+            f"the first value of {statement.key} is no host", "write it like example.org"
+        ) from None
     return urls.origin_of(url) if "://" in statement.values[0] else urls.host_of(url)
 
 
@@ -179,11 +189,15 @@ def _header(statement: Statement) -> dict[str, str]:
         return {"Authorization": "Basic " + base64.b64encode(f"{name}:{value}".encode()).decode()}
     name = name.removesuffix(":")
     if not re.fullmatch(r"[A-Za-z0-9_-]+", name):
-        raise statement.error("a header's name is letters, digits and hyphens")
+        raise statement.error(
+            "the header's name is not valid", "use only letters, digits and hyphens"
+        )
     return {name: _header_value(statement, value)}
 
 
 def _header_value(statement: Statement, value: str) -> str:
     if not (value.isascii() and value.isprintable()):
-        raise statement.error(f"the value of {statement.key} must be one line of ASCII")
+        raise statement.error(
+            f"the value of {statement.key} must be one line of ASCII", "remove the other characters"
+        )
     return value.strip()

@@ -1,4 +1,4 @@
-"""storage.cnf: where the search index is kept."""
+"""Reads storage.cnf, which says whether the search index is kept in SQLite or in OpenSearch."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ KEYS = {
     "RetryFor": Key("120"),
 }
 _SECONDS = {"Timeout": "timeout", "BulkTimeout": "bulk_timeout", "RetryFor": "retry_for"}
-# The cluster wants small letters. A dot parts the alias from the publisher in an index's name.
+# OpenSearch needs lower case. No dot: it separates alias and publisher in an index's name.
 NAME = r"[a-z0-9][a-z0-9_-]{0,79}"
 _NODE = r"(https?)://([\w.-]+|\[[0-9a-f:.]+\])(?::([0-9]{1,5}))?((?:/[\w.~-]+)*)/?"
 
@@ -42,7 +42,7 @@ class StorageConfig:
         self.retry_for = 120.0
 
     def login(self) -> str:
-        """`user:password`, or empty."""
+        """Return `user:password` from the environment or else the LoginFile; "" if neither."""
         source, text = LOGIN_VARIABLE, os.environ.get(LOGIN_VARIABLE, "")
         if not text and self.login_file:
             source, text = self.login_file, read_text(self.login_file).strip()
@@ -64,7 +64,9 @@ def read_storage(folder: IndexFolder) -> StorageConfig:
             config.nodes = _nodes(statement)
         elif key in ("Alias", "Publisher"):
             if not re.fullmatch(NAME, statement.values[0].lower()):
-                raise statement.error(f"{key} takes only the letters a to z, digits, - and _")
+                raise statement.error(
+                    f"{key} takes only the letters a to z, digits, - and _", "choose another name"
+                )
             setattr(config, key.lower(), statement.values[0].lower())
         elif key in ("LoginFile", "CAFile"):
             setattr(config, "ca_file" if key == "CAFile" else "login_file", statement.path())
@@ -86,11 +88,16 @@ def _nodes(statement: Statement) -> list[str]:
     backend = statement.choice(("sqlite", "opensearch"))
     urls = " ".join(statement.values[1:]).replace(",", " ").split()
     if bool(urls) != (backend == "opensearch"):
-        raise statement.error(f"write it like: Backend {KEYS['Backend'].example}")
+        raise statement.error(
+            "opensearch needs nodes, and sqlite takes none",
+            f"write it like: Backend {KEYS['Backend'].example}",
+        )
     nodes = []
     for url in urls:
-        if "@" in url:  # this file is the web server's to read, and messages quote the address
-            raise statement.error(f"a login belongs in a LoginFile, or in ${LOGIN_VARIABLE}")
+        if "@" in url:  # the web server can read this file, and messages quote the address
+            raise statement.error(
+                "a node's address holds a login", f"put it in a LoginFile, or in ${LOGIN_VARIABLE}"
+            )
         parts = re.fullmatch(_NODE, url, re.IGNORECASE | re.ASCII)
         if not parts or not 0 < int(parts[3] or 1) < 65_536:
             raise statement.error(f"{url[:80]!r} is no node", "write it like https://node1:9200")

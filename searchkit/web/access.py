@@ -1,4 +1,4 @@
-"""Who a visitor is, and whether searchd.cnf lets them in."""
+"""Works out who a visitor is, and whether searchd.cnf lets them in."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ FORWARDED = "X-Searchkit-Forwarded"
 
 
 def is_among(address: str, entries: list[str]) -> bool:
-    """Entries are addresses, networks or host names."""
+    """Return True if the address matches an entry: an address, a network or a host name."""
     if not entries or address == UNIX_PEER:
         return address in entries
     from ipaddress import ip_address, ip_network
@@ -45,6 +45,8 @@ def _addresses_of(name: str) -> list[str]:
 
 
 class Visitor:
+    """The client behind a request: its address and user name, as far as they can be trusted."""
+
     def __init__(self, request: Request, config: SearchConfig) -> None:
         self.request = request
         self.config = config
@@ -63,7 +65,10 @@ class Visitor:
                     break
 
     def login_for(self, folder: IndexFolder) -> str:
-        """The name that the web server vouches for, or that HTTP Basic proves under searchd."""
+        """Return the visitor's login name, or "" if there is none.
+
+        Either the web server vouches for the name, or under searchd HTTP Basic proves it.
+        """
         scheme, _, encoded = self.request.header("Authorization").partition(" ")
         if self.user or self.request.under_cgi or scheme.lower() != "basic":
             return self.user.encode("latin-1", "replace").decode(errors="replace")
@@ -78,6 +83,7 @@ class Visitor:
         return name if verifies(folder, name, password) else ""
 
     def check_address(self) -> None:
+        """Raise a RequestError unless AllowFrom admits the visitor's address."""
         addresses = [self.address]
         if self.request.header(FORWARDED) and not self.proxied:
             # A front end that is allowed but not trusted must not let the whole world in.
@@ -89,6 +95,7 @@ class Visitor:
             )
 
     def check(self, folder: IndexFolder) -> None:
+        """Raise a RequestError unless the visitor passes both AllowFrom and RequireUser."""
         self.check_address()
         if self.config.require_user and not self.login_for(folder):
             from searchkit.admin.visitors.logins import read_logins
@@ -97,6 +104,9 @@ class Visitor:
 
 
 def login_needed(can_ask: bool) -> RequestError:
-    """Under CGI it is for the web server to ask."""
+    """Return the error for a missing login: 401 if we can ask for one, else 403.
+
+    Under CGI only the web server can ask.
+    """
     status = 401 if can_ask else 403
     return RequestError("This page needs a login.", code="login_needed", status=status)

@@ -1,4 +1,4 @@
-"""Routes a request to its view."""
+"""Defines the WSGI application, which routes each request to its view."""
 
 from __future__ import annotations
 
@@ -24,6 +24,8 @@ VIEWS = ("search", "advanced", "help", "suggest", "addurl", "checkurl")
 
 
 class Application:
+    """The WSGI application. `folder` is the index to search where a front end names none."""
+
     def __init__(self, folder: layout.IndexFolder | None = None) -> None:
         self.folder = folder
         self._threads = _local()  # `threading` itself is slow to import
@@ -46,7 +48,7 @@ class Application:
 
 def _respond(visit: Visit) -> Response:
     request = visit.request
-    request.read_query()
+    request.read_query_string()
     visit.read_options()
     if request.method not in ("GET", "HEAD", "POST", "OPTIONS"):
         raise RequestError("Only GET and POST are served.", code="bad_method", status=405)
@@ -87,7 +89,10 @@ def _no_such_page() -> RequestError:
 
 
 def _find_front_end(visit: Visit) -> None:
-    """Only the program's name and the operator's files decide which index is searched."""
+    """Set the visit's front end and index.
+
+    Only the program's name and the operator's files decide which index is searched.
+    """
     request, data = visit.request, visit.folder.data
     name = request.program.removesuffix(".cgi")
     path = front_end_file(data, name)
@@ -121,7 +126,7 @@ def _view(visit: Visit) -> Response:
 
         return cached_copy(visit)
     if visit.format == "html":
-        return results_page(visit) if visit.options.asks else forms.home(visit)
+        return results_page(visit) if visit.options.has_query else forms.home(visit)
     if visit.format == "json":
         return json_response(visit.answer())
     from searchkit.web.pages import feeds
@@ -139,6 +144,7 @@ def _completions(visit: Visit) -> Response:
 
 
 def _allow_origin(visit: Visit, response: Response) -> None:
+    """Add the CORS header that AllowOrigin permits. HTML pages and reports never get one."""
     origin, allowed = visit.request.header("Origin"), visit.config.allow_origins
     if visit.format == "html" or visit.view in REPORTS:
         return

@@ -1,4 +1,4 @@
-"""Finds the mistakes in frontend/ before a visitor does."""
+"""Finds the mistakes in the data folder's frontend/ files before a visitor does."""
 
 from searchkit.config.frontend import FrontEnd, front_end_file, front_end_names, read_front_end
 from searchkit.config.searchd import read_search_config
@@ -10,7 +10,7 @@ from searchkit.web.render.page import INCLUDES, included, templates_of
 
 
 def front_end_mistakes(folder: IndexFolder) -> list[Error]:
-    """Of the front ends that may search this index."""
+    """Return the mistakes in the front ends that may search this index."""
     # With no search.cnf, the built-in programs still use the include files.
     names = dict.fromkeys([*front_end_names(folder.data), "search"])
     mistakes: list[Error] = []

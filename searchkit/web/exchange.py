@@ -1,4 +1,4 @@
-"""A request and a response."""
+"""Defines the HTTP request and response that the views work with."""
 
 from __future__ import annotations
 
@@ -32,7 +32,10 @@ _CONTROLS = dict.fromkeys([*range(32), *range(127, 160), 0xFFFE, 0xFFFF], " ")
 
 
 def fields_of(encoded: str) -> dict[str, str]:
-    """The last value of each name. WSGI gives bytes as Latin-1."""
+    """Decode a query string or a form into the last value of each name.
+
+    `encoded` holds bytes as Latin-1, which is how WSGI gives them.
+    """
     text = encoded.encode("latin-1", "replace").decode(errors="replace")
     try:
         pairs = parse_qsl(text, keep_blank_values=True, max_num_fields=MOST_FIELDS)
@@ -42,6 +45,8 @@ def fields_of(encoded: str) -> dict[str, str]:
 
 
 class Request:
+    """An HTTP request. `fields` is empty until the query string and the body are read."""
+
     def __init__(self, environ: WSGIEnvironment) -> None:
         self.environ = environ
         self.method: str = environ.get("REQUEST_METHOD", "GET").upper()
@@ -57,7 +62,7 @@ class Request:
     def header(self, name: str) -> str:
         return str(self.environ.get("HTTP_" + name.upper().replace("-", "_"), ""))
 
-    def read_query(self) -> None:
+    def read_query_string(self) -> None:
         if len(self.query_string) > LONGEST_QUERY_STRING:
             raise RequestError("The address is too long.", code="limit", status=414)
         self.fields = fields_of(self.query_string)
@@ -86,6 +91,8 @@ class Request:
 
 
 class Response:
+    """An HTTP response, whose default headers forbid scripts, shared caching and indexing."""
+
     def __init__(self, body: str | bytes, media_type: str, status: int = 200) -> None:
         self.body = body.encode(errors="replace") if isinstance(body, str) else body
         self.status = status

@@ -1,4 +1,4 @@
-"""A CGI front end that hands its requests to a searchd."""
+"""Forwards a CGI program's request to the searchd that its front end names."""
 
 from http.client import HTTPException
 from urllib.parse import quote, urlencode

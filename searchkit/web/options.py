@@ -1,4 +1,4 @@
-"""A visitor's options: from the URL first, then the cookie, then the front end's file."""
+"""Merges a visitor's search options: the URL's first, then the cookie's, then the front end's."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ def _check(name: str, value: str) -> None:
         raise RequestError(cause, code="limit")
 
 
-def _is_sound(name: str, value: str) -> bool:
+def _is_valid(name: str, value: str) -> bool:
     try:
         _check(name, value)
     except RequestError:
@@ -55,6 +55,7 @@ def _is_sound(name: str, value: str) -> bool:
 
 
 def _given(fields: dict[str, str]) -> dict[str, str]:
+    """Return the fields that are options, normalised but not yet checked."""
     given = {}
     for name in fields.keys() & OPTIONS:
         value = fields[name].strip()
@@ -64,36 +65,42 @@ def _given(fields: dict[str, str]) -> dict[str, str]:
             given |= {name: value.lower()} if value else {}
         else:
             given[name] = value
-    if "page" not in given and "np" in given and _is_sound("np", given["np"]):
+    if "page" not in given and "np" in given and _is_valid("np", given["np"]):
         given["page"] = str(int(given["np"]) + 1)
     return given
 
 
-def _sound(fields: dict[str, str]) -> dict[str, str]:
-    return {name: value for name, value in _given(fields).items() if _is_sound(name, value)}
+def _valid(fields: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in _given(fields).items() if _is_valid(name, value)}
 
 
 def _remembered(request: Request, most_results: int) -> dict[str, str]:
-    """A bad cookie is ignored: its visitor could not get rid of the error."""
+    """Return the options in the visitor's cookies.
+
+    A bad cookie is ignored: its visitor could not get rid of the error.
+    """
     cookies = request.cookies()
     try:
         own = fields_of(cookies.get(COOKIE, ""))
     except RequestError:
         own = {}
-    found = _sound({name: cookies[name] for name in PREFERENCES if name in cookies} | own)
+    found = _valid({name: cookies[name] for name in PREFERENCES if name in cookies} | own)
     if int(found.get("ps", 0)) > most_results:
         del found["ps"]
     return found
 
 
 class Options:
-    """Bad values are left out until `check` names them: the error page needs options too."""
+    """The options in force for one request.
+
+    Bad values are left out until `check` reports them, because the error page needs options too.
+    """
 
     def __init__(self, request: Request, defaults: dict[str, str], most_results: int) -> None:
-        self._asked = _given(request.fields)
+        self._requested = _given(request.fields)
         self._most_results = most_results
-        self.unasked = _BUILT_IN | _sound(defaults) | _remembered(request, most_results)
-        self.values = self.unasked | _sound(request.fields)
+        self.defaults = _BUILT_IN | _valid(defaults) | _remembered(request, most_results)
+        self.values = self.defaults | _valid(request.fields)
         if not self.values["in"]:
             self.values["r"] = ""
 
@@ -101,13 +108,13 @@ class Options:
         return self.values[name]
 
     def check(self) -> None:
-        for name, value in sorted(self._asked.items()):
+        for name, value in sorted(self._requested.items()):
             if name == "ps" and value.isdecimal() and float(value) > self._most_results:
                 raise page_too_large(self._most_results)
             _check(name, value)
 
     @property
-    def asks(self) -> bool:
+    def has_query(self) -> bool:
         return bool(self["q"] or self["ln"] or self["r"])
 
     def params(self) -> SearchParams:
@@ -126,16 +133,20 @@ class Options:
         )
 
     def changed(self, **changes: str) -> dict[str, str]:
-        """What a link has to say for these options, changed so. It starts at the first page."""
+        """Return the fields that a link needs to keep these options, with `changes` applied.
+
+        Defaults are left out, and the link leads to the first page unless `changes` names one.
+        """
         values = self.values | {"page": "", "np": "", "ch": ""} | changes
-        said = {name: value for name, value in values.items() if value != self.unasked.get(name)}
-        ordered = sorted(said, key=lambda name: (name != "q", name))
-        return {name: said[name] or "off" * (name in SWITCH_OPTIONS) for name in ordered}
+        fields = {name: value for name, value in values.items() if value != self.defaults.get(name)}
+        ordered = sorted(fields, key=lambda name: (name != "q", name))
+        return {name: fields[name] or "off" * (name in SWITCH_OPTIONS) for name in ordered}
 
     def link(self, program: str, **changes: str) -> str:
-        query = urlencode(self.changed(**changes))
-        return f"{program}?{query}" if query else program
+        query_string = urlencode(self.changed(**changes))
+        return f"{program}?{query_string}" if query_string else program
 
     def cookie(self, remember: bool) -> str:
+        """Return the Set-Cookie value that stores the preferences, or that deletes them."""
         value = urlencode({name: self[name] for name in PREFERENCES}) if remember else ""
         return f"{COOKIE}={value}; Max-Age={365 * 86_400 * remember}; SameSite=Lax; HttpOnly"

@@ -1,4 +1,4 @@
-"""Which indexes' reports a visitor may see."""
+"""Decides which indexes' reports a visitor may see."""
 
 from searchkit import layout
 from searchkit.config.searchd import read_search_config
@@ -9,7 +9,7 @@ from searchkit.web.visit import Visit
 
 
 def _admits(visit: Visit, folder: IndexFolder) -> bool | None:
-    """None for a visitor who has no login there."""
+    """Return whether the visitor may see this index's reports; None if they have no login there."""
     try:
         config = read_search_config(folder)
         visitor = Visitor(visit.request, config)
@@ -24,7 +24,10 @@ def _admits(visit: Visit, folder: IndexFolder) -> bool | None:
 
 
 def visible_indexes(visit: Visit) -> list[IndexFolder]:
-    """The first is the one that was asked for. A refusal does not tell whether an index exists."""
+    """Return the indexes whose reports the visitor may see, the requested one first.
+
+    A refusal does not tell whether an index exists.
+    """
     folders = {each.name: each for each in (visit.folder, *layout.all_indexes(visit.folder.data))}
     verdicts = {name: _admits(visit, folder) for name, folder in folders.items()}
     visible = [name for name, admitted in verdicts.items() if admitted]

@@ -1,4 +1,4 @@
-"""All that is known of one request, once its front end and its index are settled."""
+"""Gathers what a view needs to answer one request."""
 
 from __future__ import annotations
 
@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 
 
 class Visit:
-    """It starts with defaults, so that an error in any configuration file can still be shown."""
+    """A request with its front end, index, configuration, options and visitor.
+
+    It starts with defaults, so that an error in any configuration file can still be shown.
+    """
 
     def __init__(
         self, request: Request, folder: IndexFolder, searchers: dict[str, Searcher]
@@ -37,7 +40,7 @@ class Visit:
         self.read_options()
 
     def read_options(self) -> None:
-        """Call again when the fields, the front end or the configuration have been read."""
+        """Rebuild `options` and `visitor` after the fields, front end or configuration change."""
         defaults = self.front_end.defaults | ({"format": self._format} if self._format else {})
         self.options = Options(self.request, defaults, self.config.max_page_size)
         self.visitor = Visitor(self.request, self.config)
@@ -47,7 +50,10 @@ class Visit:
         return "json" if self.view in ("suggest", "health") else self.options["format"]
 
     def searcher(self) -> Searcher:
-        """Kept from request to request, until something is published or configured anew."""
+        """Return the index's Searcher.
+
+        It is reused from request to request, until a publish or a change of configuration.
+        """
         path = self.folder.path
         if self._searcher is None or self._searcher.folder.path != path:
             self._searcher = refreshed(self._searchers.get(path), self.folder, self.config)
@@ -64,7 +70,11 @@ class Visit:
         return self.options.link(self.program, **changes)
 
     def absolute(self, link: str) -> str:
-        """For feeds. The Host header is the visitor's own, and such a response is never shared."""
+        """Return a relative link as an absolute URL, as feeds need.
+
+        The Host header can be trusted here: it is the visitor's own, and such a response is never
+        shared.
+        """
         request, environ = self.request, self.request.environ
         base = request.header("X-Searchkit-Base")
         if base.startswith(("http://", "https://")):

@@ -1,1 +1,1 @@
-"""Benchmarks: searchkit beside its peers, in one run. `make bench` runs `__main__.py`."""
+"""Benchmarks of searchkit beside its peers, which `make bench` runs. Read `parts.py` first."""

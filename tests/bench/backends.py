@@ -1,4 +1,4 @@
-"""The same pages on SQLite and on one node of OpenSearch, which shares this machine."""
+"""Times the same pages on SQLite and on one node of OpenSearch, which shares the machine."""
 
 import shutil
 import tempfile
@@ -9,7 +9,7 @@ from statistics import mean
 
 import requests
 
-from tests.bench.ours import REQUESTS, SEARCH_ROUNDS, Installation
+from tests.bench.ours import QUERIES, SEARCH_ROUNDS, Installation
 from tests.bench.timing import Row, in_turn, megabytes, percentile
 from tests.support import opensearch
 
@@ -26,7 +26,7 @@ def node():
 
 
 def compared(name, local, url, rounds):
-    """`local` has crawled the pages."""
+    """Yield the rows that compare the backends. `local` is an Installation that has crawled."""
     alias = local.place.name
     moved = Installation(local.place.with_name(alias + "-opensearch"))
     shutil.copy(local.index / "crawl.db", moved.index)
@@ -44,14 +44,14 @@ def compared(name, local, url, rounds):
     yield Row("Its size", "MB", size, "SQLite", megabytes(local.index / "search.db"))
 
     with moved.searchd() as ask_moved, local.searchd() as ask_local:
-        for request in REQUESTS * WARMING_ROUNDS:
-            ask_moved(request)
+        for query in QUERIES * WARMING_ROUNDS:
+            ask_moved(query)
         pairs = [
-            (ask_moved(request).seconds * 1000, ask_local(request).seconds * 1000)
-            for request in REQUESTS * SEARCH_ROUNDS
+            (ask_moved(query).seconds * 1000, ask_local(query).seconds * 1000)
+            for query in QUERIES * SEARCH_ROUNDS
         ]
     there, here = zip(*pairs, strict=True)
     yield Row("A search through searchd, mean", "ms", mean(there), "SQLite", mean(here))
     yield Row("95th percentile", "ms", percentile(there, 0.95), "SQLite", percentile(here, 0.95))
-    there, here = (mean(kit.cgi(each).seconds for each in REQUESTS) * 1000 for kit in kits.values())
+    there, here = (mean(kit.cgi(each).seconds for each in QUERIES) * 1000 for kit in kits.values())
     yield Row("A search as CGI, mean", "ms", there, "SQLite", here)

@@ -1,4 +1,4 @@
-"""How searchkit is run: deployed as on a server, with the response cache off."""
+"""Runs searchkit for the benchmarks: deployed as on a server, with the response cache off."""
 
 import http.client
 import subprocess
@@ -12,7 +12,7 @@ from tests.bench.peers import emptied
 from tests.bench.timing import Cost, timed, weighed
 from tests.support.kit import BASE, ROOT
 
-REQUESTS = Path(__file__).with_name("requests.txt").read_text().splitlines()
+QUERIES = Path(__file__).with_name("requests.txt").read_text().splitlines()
 SEARCH_ROUNDS = 7
 
 
@@ -35,31 +35,31 @@ class Installation:
         self.clear()
         return self.run("crawl", start, *(() if isinstance(start, str) else ("--base-url", BASE)))
 
-    def cgi(self, request):
+    def cgi(self, query):
         variables = {
             "GATEWAY_INTERFACE": "CGI/1.1",
             "REQUEST_METHOD": "GET",
-            "QUERY_STRING": urlencode({"q": request}),
+            "QUERY_STRING": urlencode({"q": query}),
         }
         return timed(self.place / "cgi" / "search.cgi", environment=variables)
 
     @contextmanager
     def searchd(self):
-        """Yields a function that times one results page, over a kept connection."""
+        """Yield a function that times one results page, over a kept connection."""
         command = [self.place / "bin" / "searchd", "--allow-root", "--listen", "127.0.0.1:0"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             address = server.stdout.readline().split("/")[2]
             try:
                 with closing(http.client.HTTPConnection(address)) as connection:
-                    yield lambda request: _ask(connection, request)
+                    yield lambda query: _ask(connection, query)
             finally:
                 server.terminate()
 
 
-def _ask(connection, request):
+def _ask(connection, query):
     started = time.perf_counter()
-    connection.request("GET", "/search.cgi?" + urlencode({"q": request}))
+    connection.request("GET", "/search.cgi?" + urlencode({"q": query}))
     reply = connection.getresponse()
     if reply.status != 200 or b"<mark" not in reply.read():
-        raise SystemExit(f"searchd found nothing for {request!r} (HTTP {reply.status})")
+        raise SystemExit(f"searchd found nothing for {query!r} (HTTP {reply.status})")
     return Cost(time.perf_counter() - started)

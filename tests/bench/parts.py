@@ -1,4 +1,4 @@
-"""Each part of the benchmark yields its rows."""
+"""Defines the parts of the benchmark."""
 
 import shutil
 import sys
@@ -6,11 +6,13 @@ from functools import partial
 from statistics import mean, median
 
 from tests.bench import backends, peers, sites, sizes
-from tests.bench.ours import REQUESTS, SEARCH_ROUNDS, Installation
+from tests.bench.ours import QUERIES, SEARCH_ROUNDS, Installation
 from tests.bench.timing import Row, in_turn, megabytes, percentile, timed
 
 
 class Bench:
+    """The benchmark. Each public method is one part, and yields the rows of its table."""
+
     def __init__(self, work, rounds):
         self.work = work
         self.rounds = rounds
@@ -87,13 +89,13 @@ class Bench:
             costs = [
                 in_turn(
                     SEARCH_ROUNDS,
-                    resident=partial(ask, request),
-                    omega=partial(peers.omega, request, self.work),
-                    cgi=partial(self.java.cgi, request),
+                    resident=partial(ask, query),
+                    omega=partial(peers.omega, query, self.work),
+                    cgi=partial(self.java.cgi, query),
                     bare=partial(python, "-Ic", "import sqlite3"),
                     barest=partial(python, "-ISc", "import sqlite3"),
                 )
-                for request in REQUESTS
+                for query in QUERIES
             ]
         took = {who: mean(each[who].seconds for each in costs) * 1000 for who in costs[0]}
         work = "Search `java` through searchd"
@@ -103,7 +105,7 @@ class Bench:
         yield Row("", "ms", took["cgi"], "Omega's CGI", took["omega"])
 
     def growth(self):
-        """One round: it is the longest part."""
+        """Compare 100,000 pages with 10,000, in one round only: this is the longest part."""
         kits = [Installation(self.work / name) for name in ("small", "large")]
         made = (sites.made(count, self.sites) for count in (10_000, 100_000))
         small, large = (kit.first_crawl(site) for kit, site in zip(kits, made, strict=True))
@@ -112,8 +114,8 @@ class Bench:
         yield Row("Its largest process", "MB", large.megabytes, "10,000", small.megabytes, 2)
         with kits[0].searchd() as ask_small, kits[1].searchd() as ask_large:
             pairs = [
-                (ask_small(request).seconds * 1000, ask_large(request).seconds * 1000)
-                for request in REQUESTS * SEARCH_ROUNDS
+                (ask_small(query).seconds * 1000, ask_large(query).seconds * 1000)
+                for query in QUERIES * SEARCH_ROUNDS
             ]
         quick, slow = zip(*pairs, strict=True)
         work = "Search them, 95th percentile"
@@ -123,7 +125,7 @@ class Bench:
     def sizes(self):
         _, paragraphs = sites.texts_of([sites.unpacked("java", self.sites)])
         yield from sizes.pages(self.work, paragraphs, self.rounds)
-        yield from sizes.requests(self._java(), paragraphs, SEARCH_ROUNDS)
+        yield from sizes.queries(self._java(), paragraphs, SEARCH_ROUNDS)
 
     def opensearch(self):
         self.large = self.large or self._crawled("large", sites.made(100_000, self.sites))

@@ -1,4 +1,4 @@
-"""How each peer is run. Settings are stock, but for what lets a peer read all that we read."""
+"""Runs the peers. Settings are stock, except where a peer would read less than searchkit does."""
 
 import os
 import shutil
@@ -84,7 +84,7 @@ def omindex(site, work):
 
 
 def compact_omega(work):
-    """The folder of the compacted database, which `omega` then searches."""
+    """Compact omindex's database for `omega` to search, and return its folder."""
     folder = emptied(work / "omega-compact")
     timed("xapian-compact", work / "omega" / "default", folder / "default")
     (work / "omega.conf").write_text(
@@ -93,10 +93,10 @@ def compact_omega(work):
     return folder
 
 
-def omega(request, work):
+def omega(query, work):
     variables = {
         "OMEGA_CONFIG_FILE": str(work / "omega.conf"),
         "REQUEST_METHOD": "GET",
-        "QUERY_STRING": urlencode({"P": request, "DEFAULTOP": "or"}),
+        "QUERY_STRING": urlencode({"P": query, "DEFAULTOP": "or"}),
     }
     return timed(OMEGA, environment=variables)

@@ -1,4 +1,4 @@
-"""Scrapy as a peer: it fetches a site and takes each page's text, and indexes nothing."""
+"""Runs Scrapy as a peer: it fetches a site and takes each page's text, and indexes nothing."""
 
 import scrapy
 from scrapy.linkextractors import LinkExtractor

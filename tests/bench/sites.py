@@ -1,4 +1,4 @@
-"""Real sites, from Debian's documentation packages, and larger ones made from their text."""
+"""Provides real sites from Debian's documentation packages, and larger ones made of their text."""
 
 import random
 import shutil
@@ -24,6 +24,7 @@ PAGES_A_FOLDER = 500
 
 
 def unpacked(name, place):
+    """Return the folder of a real site, downloading its package the first time."""
     site = place / name
     if not site.is_dir():
         package, folder, left_out = PACKAGES[name]
@@ -48,6 +49,7 @@ def _prune(pages, patterns):
 
 
 def texts_of(sites):
+    """Return the headings and the paragraphs of every fifth page, as escaped HTML."""
     headings, paragraphs = set(), set()
     for site in sites:
         for path in sorted(site.rglob("*.html"))[::5]:
@@ -65,9 +67,10 @@ def is_plain(word):
 
 
 def made(count, place):
-    """Pages of the Java and Rust manuals' paragraphs, alike at every `count` but for their number.
+    """Return the folder of a site of `count` pages, made of the Java and Rust manuals' paragraphs.
 
-    Each has ten links, more often to early pages, and one word that no other page has.
+    The pages are alike at every `count`. Each has ten links, more often to early pages, and one
+    word that no other page has.
     """
     site = place / f"made-{count}"
     if site.is_dir():

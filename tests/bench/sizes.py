@@ -1,4 +1,4 @@
-"""Inputs at the limits, each beside one of a tenth its size."""
+"""Times inputs at the limits, each beside one of a tenth its size."""
 
 from functools import partial
 from itertools import cycle, islice
@@ -29,7 +29,7 @@ def _crawl_of(kit, folder, body):
 
 
 def pages(work, paragraphs, rounds):
-    """The time for a page of one word, which is that of starting, is taken from both."""
+    """Yield the rows for huge pages. Start-up time, measured on a one-word page, is subtracted."""
     kit = Installation(work / "sizes")
     for name, make, size in (
         ("Crawl and index a page of 16 MiB", partial(_long_page, paragraphs), 16 << 20),
@@ -41,11 +41,11 @@ def pages(work, paragraphs, rounds):
         yield Row(name, "s", whole - start, "a tenth of it", tenth - start, GOAL)
 
 
-def requests(kit, paragraphs, rounds):
+def queries(kit, paragraphs, rounds):
     words = dict.fromkeys(
         word for text in paragraphs[::50] for word in text.split() if sites.is_plain(word)
     )
     with kit.searchd() as ask:
         asks = {str(count): partial(ask, " ".join(islice(words, count))) for count in (256, 26)}
         whole, tenth = (cost.seconds * 1000 for cost in in_turn(rounds, **asks).values())
-    yield Row("A request of 256 words on `java`", "ms", whole, "a tenth of it", tenth, GOAL)
+    yield Row("A query of 256 words on `java`", "ms", whole, "a tenth of it", tenth, GOAL)

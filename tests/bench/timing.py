@@ -27,14 +27,17 @@ def timed(*command, environment=None, folder=None):
 
 
 def weighed(*command):
-    """Through GNU time, because Linux counts this process's own peak into that of its child."""
+    """Run a command, and return its time and its peak memory.
+
+    It runs under GNU time, because Linux counts this process's own peak into that of its child.
+    """
     with tempfile.NamedTemporaryFile() as report:
         cost = timed("time", "--format=%M", f"--output={report.name}", *command)
         return Cost(cost.seconds, int(report.read()) * 1024 / 1e6)
 
 
 def in_turn(rounds, **contenders):
-    """The median cost of each. They take turns, so that a slow minute hits all alike."""
+    """Return each contender's median cost. They take turns, so that a slow minute slows all."""
     costs = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, run in contenders.items():

@@ -1,0 +1,1 @@
+"""Tests of the configuration files. Read `test_grammar.py` first."""

@@ -1,3 +1,5 @@
+"""Tests the shared grammar, the messages for mistakes, and the sample files."""
+
 import random
 import re
 from contextlib import suppress

@@ -1,3 +1,5 @@
+"""Tests storage.cnf, and that the OpenSearch client is optional."""
+
 import subprocess
 import sys
 

@@ -1,3 +1,5 @@
+"""Tests that the manual, the README and the generated files agree with the code."""
+
 import re
 import subprocess
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The package as others get it. The libraries come from this environment, so no index is asked."""
+"""Tests the wheel and `make demo`. The libraries come from this environment, not from PyPI."""
 
 import os
 import shutil

@@ -22,6 +22,7 @@ BASE = "https://site.test/"
 
 
 def needs(present, what):
+    """Return `present` if it is true. Otherwise skip the test, or in CI fail it."""
     if not present:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {what}")
     return present
@@ -40,7 +41,7 @@ def wait_until(condition, seconds=60):
 
 
 def is_gone(process):
-    """`process` is its folder in /proc."""
+    """Return True if a process has ended. `process` is its folder in /proc."""
     try:
         return (process / "stat").read_text().rpartition(") ")[2].startswith("Z")
     except OSError:
@@ -73,6 +74,8 @@ class CgiReply:
 
 
 class Kit:
+    """One test's own installation, with ways to run its commands and CGI programs."""
+
     def __init__(self, home):
         self.home = Path(home)
         self.data = self.home / "data"
@@ -104,7 +107,7 @@ class Kit:
         return ran
 
     def error(self, name, *arguments, status=2, stdin=""):
-        """The one line that a failing command prints."""
+        """Run a command that must fail, and return the one line that it prints on stderr."""
         (line,) = self.run(name, *arguments, status=status, stdin=stdin).stderr.splitlines()
         return line
 
@@ -124,10 +127,10 @@ class Kit:
         (only,) = self.rows(name, *arguments, status=status)
         return only
 
-    def found(self, request, *options):
-        """The paths that a request finds as it is spelled, the best first."""
-        answer = self.json("search", request, "--limit", 100, *options)
-        return [] if answer["corrected"] else [path_of(hit["url"]) for hit in answer["results"]]
+    def found(self, query, *options):
+        """Return the paths that a query finds without spelling correction, the best first."""
+        answer = self.json("search", query, "--limit", 100, *options)
+        return [] if answer["corrected"] else [path_of(each["url"]) for each in answer["results"]]
 
     def indexed(self):
         return sorted(path_of(row["url"]) for row in self.rows("view"))
@@ -136,6 +139,7 @@ class Kit:
         return self.json("why", url)["reason"]
 
     def configure(self, name, text):
+        """Write a file in the index's folder, or in the data folder if `name` has a slash."""
         path = self.data / name if "/" in name else self.index / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.encode())
@@ -156,7 +160,7 @@ class Kit:
     def cgi(
         self, name="search.cgi", query="", post=None, environment=None, arguments=(), **options
     ):
-        """With no PATH, HOME or LANG, as under lighttpd."""
+        """Run a CGI program with no PATH, HOME or LANG, as lighttpd does, and return its reply."""
         path = ROOT / "cgi-bin" / name
         if not path.exists():
             path = self.home / name
@@ -180,7 +184,7 @@ class Kit:
         )
 
     def searchd(self, *arguments):
-        """Its address, once it answers."""
+        """Start searchd, and return its URL once it answers."""
         process = self.start("searchd", "--allow-root", "--listen", "127.0.0.1:0", *arguments)
         return process.stdout.readline().split()[-1]
 

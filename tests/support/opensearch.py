@@ -1,4 +1,4 @@
-"""Real OpenSearch nodes on loopback, from the conda environment that $OPENSEARCH names."""
+"""Runs real OpenSearch nodes on loopback, from the conda environment that $OPENSEARCH names."""
 
 import os
 import secrets
@@ -70,7 +70,10 @@ class Node:
 
 @contextmanager
 def running(place, count=1, java_options="-Xms512m -Xmx512m -XX:TieredStopAtLevel=1"):
-    """By default without the compiler that pays off only in long runs."""
+    """Yield the nodes of a new cluster.
+
+    By default Java runs without its optimising compiler, which pays off only in long runs.
+    """
     nodes = [Node(place / f"node{number}") for number in range(count)]
     try:
         for node in nodes:
@@ -91,7 +94,7 @@ def choose(kit, nodes, alias, *lines):
 
 @contextmanager
 def chosen(kit, url):
-    """The kit publishes to the cluster, under an alias of its own, which this yields."""
+    """Make the kit publish to the cluster under an alias of its own, and yield that alias."""
     alias = "test-" + secrets.token_hex(4)
     choose(kit, url, alias)
     yield alias

@@ -2,7 +2,7 @@
 
 
 def pdf(pages, title=None):
-    """Each page is a list of lines."""
+    """Return the bytes of a PDF file. Each page is a list of lines."""
     kids = " ".join(f"{5 + 2 * at} 0 R" for at in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",

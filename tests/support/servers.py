@@ -1,4 +1,4 @@
-"""Stock web servers on loopback, which run as an unprivileged user."""
+"""Runs stock web servers on loopback, as an unprivileged user."""
 
 import os
 import pwd
@@ -16,13 +16,16 @@ _APACHE_MODULES = "mpm_prefork authz_core alias cgi env"
 
 
 def as_user(name):
-    """Arguments for subprocess."""
+    """Return the keyword arguments that make subprocess run a command as this user."""
     account = pwd.getpwnam(name)
     return {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
 
 
 def public_checkout(place):
-    """A copy that every user can run, and the Python for it. This one may be under /root."""
+    """Copy the checkout to where every user can run it, and return a Python for the copy.
+
+    The checkout itself, and its Python, may be in a private home folder.
+    """
     needs(os.geteuid() == 0, "root, to run servers as another user")
     version = f"python{sys.version_info[0]}.{sys.version_info[1]}"
     python = needs(shutil.which(version, path="/usr/bin:/usr/local/bin"), f"the system's {version}")
@@ -39,7 +42,7 @@ def public_checkout(place):
 
 
 def checkout_lines(server, checkout, data):
-    """What an operator would write to serve a checkout's cgi-bin/."""
+    """Return the configuration that an operator would write to serve a checkout's cgi-bin/."""
     if server == "lighttpd":
         return f"""
             server.modules += ("mod_setenv", "mod_alias", "mod_cgi")
@@ -108,7 +111,7 @@ def _nginx(place, port, lines):
 
 @contextmanager
 def web_server(name, place, lines):
-    """Yields the address of /search/."""
+    """Run lighttpd, Apache or nginx with these lines, and yield the URL of /search/."""
     port, place = free_port(), Path(place, name)
     place.mkdir(exist_ok=True)
     text, command = {"lighttpd": _lighttpd, "apache": _apache, "nginx": _nginx}[name](

@@ -1,4 +1,4 @@
-"""A real web server on loopback, which can also hang, drip, truncate and send a gzip bomb."""
+"""Serves test sites on loopback, which can also hang, drip, truncate and send a gzip bomb."""
 
 import threading
 import time
@@ -18,6 +18,8 @@ class Reply:
 
 @dataclass
 class Asked:
+    """A request that the site received."""
+
     path: str
     headers: dict
     time: float
@@ -45,12 +47,15 @@ def plain(body, status=200):
 
 
 def word(number):
-    """A word of letters that only this number gives, and that no stemmer shortens."""
+    """Return a word of letters that only this number gives, and that no stemmer shortens."""
     return "zq" + "".join("bkdfghjxmp"[int(digit)] + "o" for digit in str(number)) + "k"
 
 
 def numbered(count, prefix="/p"):
-    """A home page, and pages that each have a word of their own and enough text to be blanked."""
+    """Return a home page and `count` pages, each with a word of its own.
+
+    Each has enough text for the crawler to notice if it later turns blank.
+    """
     pages = {
         f"{prefix}{n}": page(f"<p>{word(n)} " + "otters swim upriver. " * 15) for n in range(count)
     }
@@ -77,7 +82,7 @@ def truncate(handler):
 
 
 def gzip_bomb(handler):
-    """It never ends, so only a reader that counts can finish."""
+    """Send a gzip stream that never ends, so that only a reader with a limit can finish."""
     handler.wfile.write(
         b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Encoding: gzip\r\n\r\n"
     )
@@ -128,7 +133,10 @@ class _Server(ThreadingHTTPServer):
 
 
 class Site:
-    """`pages` maps a path to HTML, a Reply, or a function of the handler. `*` is any other path."""
+    """A running web server.
+
+    `pages` maps a path to HTML, a Reply, or a function of the handler. `*` is any other path.
+    """
 
     def __init__(self, pages, address="127.0.0.1", tls=None, validators=True):
         self.pages = dict(pages)

@@ -1,4 +1,4 @@
-"""Chromium against lighttpd and against searchd."""
+"""Tests the pages in Chromium, served by lighttpd and by searchd."""
 
 import tempfile
 from pathlib import Path
@@ -69,7 +69,7 @@ def url(request, kit):
 
 @pytest.fixture
 def tab(browser):
-    """Opens a page. The test fails if the browser complains, as it does of a blocked style."""
+    """Yield a function that opens a tab. Any browser error, even a blocked style, fails a test."""
     contexts, complaints = [], []
 
     def note(message):

@@ -1,4 +1,4 @@
-"""The CGI programs, run as programs."""
+"""Tests the CGI programs, run as processes."""
 
 import lxml.etree
 import pytest
@@ -193,11 +193,11 @@ def test_what_a_search_imports(kit):
 
 
 @pytest.mark.each_backend
-def test_a_request_within_results_may_only_forbid(kit):
+def test_a_query_within_results_may_only_forbid(kit):
     kit.crawl_files({"a.html": page("fox whale"), "b.html": page("fox"), "c.html": page("vole")})
     narrowed = {"q": "-whale", "r": "fox", "in": "on"}
-    (hit,) = kit.cgi(**narrowed, format="json").json()["results"]
-    assert hit["url"].endswith("/b.html") and hit["marks"]["snippet"]
+    (result,) = kit.cgi(**narrowed, format="json").json()["results"]
+    assert result["url"].endswith("/b.html") and result["marks"]["snippet"]
     for label in ("Cached copy", "Search everything"):
         (link,) = kit.cgi(**narrowed).select(f'//a[.="{label}"]/@href')
         assert kit.cgi(query=link.partition("?")[2]).select('//mark[.="fox"]')

@@ -1,3 +1,5 @@
+"""Tests searchd: new publications, forwarding from CGI, restarts and logins."""
+
 import os
 import signal
 from pathlib import Path

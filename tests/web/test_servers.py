@@ -1,4 +1,4 @@
-"""Under stock web servers, as a user who cannot write the index."""
+"""Tests deployment under stock web servers, whose user cannot write the index."""
 
 import os
 import subprocess
@@ -42,7 +42,10 @@ def test_the_links_in_cgi_bin_search_while_a_crawl_runs(public_kit, checkout, se
 
 @pytest.fixture
 def operator(public_kit, checkout):
-    """Runs a deployed command as `nobody`, who owns the data and is in the web server's group."""
+    """Return a function that runs a command as `nobody`, in a fresh deployment.
+
+    That user owns the data and is in the web server's group.
+    """
     home, (source, python) = public_kit.home, checkout
     public_kit.write({"a.html": page('otter <a href="gone.html">x</a>')})
     user = as_user("nobody") | {"extra_groups": ["www-data"]}
@@ -72,8 +75,8 @@ def operator(public_kit, checkout):
 @pytest.mark.parametrize("server", ["lighttpd", "apache"])
 def test_deploys_own_lines_with_two_users(public_kit, operator, server):
     with web_server(server, public_kit.home, operator.recipe(server)) as url:
-        for request in ("otter", "otters", "vole"):
-            assert get(url, q=request).status_code == 200
+        for query in ("otter", "otters", "vole"):
+            assert get(url, q=query).status_code == 200
         assert "<mark>otter</mark>" in get(url.rstrip("/"), q="otter").text
         assert "<mark>otter</mark>" in get(url + "search.cgi", q="otter").text
         assert (

@@ -1,4 +1,4 @@
-"""Front ends, cookies, includes, the cache, access and proposals."""
+"""Tests front ends, cookies, includes, the cache, access and proposals."""
 
 import os
 
@@ -109,7 +109,7 @@ def test_a_search_works_without_its_web_folder(kit):
     assert kit.cgi("addurl.cgi", post={"url": "new.test"}).status == 503
 
 
-def test_requests_are_logged_without_their_visitors(kit):
+def test_queries_are_logged_without_their_visitors(kit):
     kit.cgi(q="otter\r\nforged", environment={"REMOTE_ADDR": "127.0.0.9", "HTTP_COOKIE": "id=abc"})
     (log,) = (kit.index / "web" / "requests").iterdir()
     assert log.read_text() == "8\totter forged\n"

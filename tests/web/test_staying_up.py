@@ -1,4 +1,4 @@
-"""searchd under clients that are many, slow or gone, and over many searches."""
+"""Tests searchd under clients that are many, slow or gone, and over many searches."""
 
 import gc
 import io

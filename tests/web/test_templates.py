@@ -1,3 +1,5 @@
+"""Tests the template language."""
+
 import random
 from contextlib import suppress
 

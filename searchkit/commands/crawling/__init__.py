@@ -1,0 +1,1 @@
+"""The commands that fetch pages. Read `crawl.py` first."""

@@ -1,4 +1,4 @@
-"""The options and the closing report that `crawl`, `robot` and `spider` share."""
+"""Provides the options and the closing report that `crawl`, `robot` and `spider` share."""
 
 from argparse import Namespace
 from collections.abc import Iterator
@@ -29,12 +29,15 @@ def add_run_options(parser: Parser) -> None:
 
 @contextmanager
 def run_options(args: Namespace) -> Iterator[dict[str, Any]]:
-    """Yield the arguments of any crawl. While it fetches, a signal stops it between two pages."""
+    """Yield the keyword arguments that every crawl takes.
+
+    While pages are being fetched, a signal stops the crawl between two pages.
+    """
     with console.progress_bar(args) as show, ExitStack() as signals:
         should_stop = signals.enter_context(stop_requests())
 
         def progress(stage: str, done: int, total: int) -> None:
-            if stage == "indexing":  # which is safe to cut off anywhere
+            if stage == "indexing":  # it is safe to interrupt anywhere
                 signals.close()
             if show:
                 show(stage, done, total)

@@ -1,6 +1,6 @@
 """Add sponsored results, from rows of the form word#html#price#owner.
 
-When several match a request, one is drawn, with odds in proportion to price. A row that is there
+When several match a query, one is drawn, with odds in proportion to price. A row that is there
 already gets the new price. The HTML is shown as it is, so take it only from those you trust.
 """
 

@@ -1,6 +1,6 @@
-"""Put a page first for a request. With no arguments, list the pins.
+"""Put a page first for a query. With no arguments, list the pins.
 
-The request has to be typed with the same words in the same order; case and accents do not count.
+The query has to be typed with the same words in the same order; case and accents do not count.
 """
 
 from argparse import Namespace
@@ -14,7 +14,7 @@ from searchkit.logs import counted
 def configure(parser: Parser) -> None:
     parser.add_argument("query", nargs="?", metavar="QUERY")
     parser.add_argument("url", nargs="?", metavar="URL")
-    parser.flag("--remove", help="drop this pin, or with no URL all of the request's")
+    parser.flag("--remove", help="drop this pin, or with no URL all of the query's")
     parser.add_json()
 
 

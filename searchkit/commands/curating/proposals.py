@@ -25,8 +25,8 @@ def run(index: Index, args: Namespace) -> int:
     if args.confirm or args.reject:
         verdict = "confirmed" if args.confirm else "rejected"
         urls = index.confirm(args.confirm) if args.confirm else index.reject(args.reject)
-        said = f"{verdict.title()} {counted(len(urls), 'proposal')}."
-        return console.done(args, said, status=verdict, urls=urls)
+        message = f"{verdict.title()} {counted(len(urls), 'proposal')}."
+        return console.done(args, message, status=verdict, urls=urls)
     rows = (
         console.plain(each) | {"confirmed": each.status == "confirmed"}
         for each in index.proposals(rejected=args.rejected)

@@ -16,7 +16,9 @@ from searchkit.logs import counted
 
 def configure(parser: Parser) -> None:
     parser.add_argument("url", nargs="?", metavar="URL")
-    parser.flag("--prefix", help="every page whose address starts so; asks first on a terminal")
+    parser.flag(
+        "--prefix", help="every page whose address starts with URL; asks first on a terminal"
+    )
     parser.flag("--block", help="keep it out of later crawls")
     parser.flag("--unblock", help="let later crawls fetch it again")
     parser.flag("--blocked", help="list the blocks")
@@ -39,5 +41,5 @@ def run(index: Index, args: Namespace) -> int:
             return 1
     removal = index.remove(args.url, prefix=args.prefix, block=args.block)
     blocked = f", and blocked {removal.url}{'…' * args.prefix}" * args.block
-    said = f"Removed {counted(len(removal.removed), 'page')}{blocked}."
-    return console.done(args, said, **vars(removal))
+    message = f"Removed {counted(len(removal.removed), 'page')}{blocked}."
+    return console.done(args, message, **vars(removal))

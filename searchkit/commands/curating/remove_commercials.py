@@ -1,6 +1,6 @@
 """Remove sponsored results, named by rows of the form word#html#price#owner.
 
-The price is ignored. Exits 1 if some row names none.
+The price is ignored. Exits 1 if a row matches no sponsored result.
 """
 
 from argparse import Namespace

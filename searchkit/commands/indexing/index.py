@@ -1,6 +1,7 @@
 """Merge what has changed into the search index, and publish it.
 
-It fetches no page, and is safe to run again after any failure.
+If a reader or a Converter has changed, it first reads the affected stored pages again. It fetches
+no page, and is safe to run again after any failure.
 """
 
 from argparse import Namespace
@@ -31,10 +32,10 @@ def run(index: Index, args: Namespace) -> int:
     if args.rollback:
         index.roll_back()
         count = index.count()
-        said = (
+        message = (
             f"Went back to {counted(count, 'page')}. Nothing is published until the next `index`."
         )
-        return console.done(args, said, documents=count, paused=True)
+        return console.done(args, message, documents=count, paused=True)
     with console.progress_bar(args) as progress:
         publication = index.publish(rebuild=args.rebuild, jobs=args.jobs, progress=progress)
     return console.done(args, describe(publication), **vars(publication))

@@ -1,4 +1,4 @@
-"""Says what a publish did."""
+"""Describes the outcome of a publish in one sentence, for `index` and the crawling commands."""
 
 from searchkit import Publication
 from searchkit.logs import counted

@@ -1,6 +1,6 @@
 """List broken links and broken #anchors, by the page that holds them.
 
-It knows only what the last crawl asked for, so links to outside sites and to images are not
+It knows only what the last crawl requested, so links to outside sites and to images are not
 checked. Exits 1 if anything is broken.
 """
 

@@ -26,7 +26,7 @@ def run(index: Index, args: Namespace) -> int:
     return 0
 
 
-def _asked(prompt: str) -> str:
+def _prompt(prompt: str) -> str:
     try:
         return getpass.getpass(prompt)
     except EOFError:
@@ -37,7 +37,7 @@ def _asked(prompt: str) -> str:
 def _password() -> str:
     if not sys.stdin.isatty():
         password = sys.stdin.readline().lstrip("\ufeff").rstrip("\r\n")
-    elif (password := _asked("Password: ")) and password != _asked("Again: "):
+    elif (password := _prompt("Password: ")) and password != _prompt("Again: "):
         raise UsageError("the two passwords differ, so nothing was changed", "try again")
     if not password:
         raise UsageError("the password is empty, so nothing was changed", "give one")

@@ -1,4 +1,4 @@
-"""Stop the `vagabond_daemon` of this index, and wait until it has. Exits 1 if none runs."""
+"""Stop the `vagabond_daemon` of this index, and wait until it has ended. Exits 1 if none runs."""
 
 from argparse import Namespace
 

@@ -69,18 +69,18 @@ def _check(index: Index, args: Namespace) -> int:
 
 
 def _restore(index: Index, args: Namespace) -> int:
-    os.stat(args.restore)
+    os.stat(args.restore)  # a missing file is reported before the question is asked
     question = f"Replace index '{index.name}' with {args.restore}?"
     if os.path.exists(args.folder.crawl_db) and not console.confirm(args, question):
         return 1
     with processes.cleaning_up_when_stopped():
         restored = index.restore(args.restore)
     console.warnings(args, restored.warnings)
-    said = f"Restored {counted(restored.publication.documents, 'page')}."
+    message = f"Restored {counted(restored.publication.documents, 'page')}."
     kept = vars(restored.kept)
     if counts := [counted(len(urls), name[:-1]) for name, urls in kept.items() if urls]:
-        said += f"\nKept what is later than the backup: {', '.join(counts)}."
-    return console.done(args, said, **vars(restored.publication), kept=kept)
+        message += f"\nKept what is later than the backup: {', '.join(counts)}."
+    return console.done(args, message, **vars(restored.publication), kept=kept)
 
 
 def _destroy(index: Index, args: Namespace) -> int:

@@ -3,7 +3,7 @@
   db      checks and mends, as `status` does
   check   fetches the longest-unchecked documents again, and follows their new links
   search  crawls the sites that visitors proposed
-  cache   trims the response cache and the request log
+  cache   trims the response cache and the query log
 
 After its work a job sleeps for the rest of its period, and at least half of it. Periods are in
 seconds. The daemon gives way to any crawl that you start.
@@ -68,7 +68,7 @@ def run(index: Index, args: Namespace) -> int:
     )
 
     def on_start() -> None:
-        _warn_of_strangers(args)
+        _warn_of_outside_sites(args)
         if not args.once:
             console.say(args, f"Started on index '{index.name}'; `stop_daemon` stops it.")
         sys.stdout.flush()
@@ -85,7 +85,7 @@ def run(index: Index, args: Namespace) -> int:
     return 0 if went_well else 1
 
 
-def _warn_of_strangers(args: Namespace) -> None:
+def _warn_of_outside_sites(args: Namespace) -> None:
     missing = [
         flag for flag, given in (("-l", args.local), ("-confirmed", args.confirmed)) if not given
     ]

@@ -1,0 +1,1 @@
+"""The commands that answer queries and measure the ranking. Read `search.py` first."""

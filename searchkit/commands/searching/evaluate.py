@@ -1,6 +1,6 @@
 """Score the ranking against judged queries: MRR@10, nDCG@10 and success@1, by kind.
 
-A row of FILE is a kind, a request and the right pages, separated by tabs. The pages are whole or
+A row of FILE is a kind, a query and the right pages, separated by tabs. The pages are whole or
 relative URLs, separated by spaces. Any one of them counts; a #fragment names the right section,
 and ^3 after a page gives it a grade for nDCG.
 """

@@ -1,4 +1,4 @@
-"""Print the pages that best answer a request.
+"""Print the pages that best answer a query.
 
   red fox            either word; pages with both come first
   "red fox"          a phrase
@@ -8,7 +8,7 @@
   site:example.org   also filetype: lang: cat: link: after: before:
   someth*            a prefix
 
-With no request it reads one a line from stdin. Exits 1 if nothing is found.
+With no query it reads one a line from stdin. Exits 1 if nothing is found.
 """
 
 import sys
@@ -28,7 +28,7 @@ from searchkit.search.query.parser import MODES
 
 WIDEST = 100
 INDENT = "    "
-_ON, _OFF = "\x01", "\x02"
+_ON, _OFF = "\x01", "\x02"  # stand for a highlight's colour codes until the text is wrapped
 
 
 def add_ranking_options(parser: Parser) -> None:
@@ -55,7 +55,7 @@ def configure(parser: Parser) -> None:
     )
     parser.flag("--group", help="only the best result of each site")
     parser.flag("--explain", help="show what each signal adds to each score")
-    parser.add_json("print JSON, one object for each request")
+    parser.add_json("print JSON, one object for each query")
 
 
 def run(index: Index, args: Namespace) -> int:
@@ -74,6 +74,7 @@ def run(index: Index, args: Namespace) -> int:
 
 
 def _queries(longest: int) -> Iterator[str]:
+    """Yield queries from a prompt or from stdin. A piped line is cut just past `longest`."""
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  (gives `input` its history and editing)
@@ -90,6 +91,7 @@ def _queries(longest: int) -> Iterator[str]:
 
 
 def _answer(index: Index, args: Namespace, query: str) -> bool:
+    """Search, print the answer, and return True if it has results."""
     options = ("mode", "rank", "sort", "limit", "page", "group", "explain")
     answer = index.search(query, **{name: getattr(args, name) for name in options})
     if args.json:
@@ -117,13 +119,13 @@ def _print(args: Namespace, answer: Answer) -> None:
 
 
 def _print_result(number: int, result: Result) -> None:
-    title = _with_switches(result.title, result.highlights["title"])
+    title = _with_delimiters(result.title, result.highlights["title"])
     print(f"{number:>2}. {_coloured(title)}{' (pinned)' * result.pinned}")
     print(INDENT + console.styled((result.section or result).url, "32"))
     if result.section and result.section.title:
         print(INDENT + console.styled(f"§ {printable(result.section.title)}", "2"))
     width = max(min(get_terminal_size().columns, WIDEST) - len(INDENT), 20)
-    snippet = _with_switches(result.snippet, result.highlights["snippet"])
+    snippet = _with_delimiters(result.snippet, result.highlights["snippet"])
     for line in textwrap.wrap(snippet, width, break_on_hyphens=False):
         print(INDENT + _coloured(line))
     if result.more_from_site:
@@ -141,7 +143,7 @@ def _print_result(number: int, result: Result) -> None:
     print()
 
 
-def _with_switches(text: str, highlights: list[tuple[int, int]]) -> str:
+def _with_delimiters(text: str, highlights: list[tuple[int, int]]) -> str:
     """Put one character before and after each highlight, so that wrapping stays about right."""
     text = printable(text)
     for start, end in reversed(highlights):

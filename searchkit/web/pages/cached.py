@@ -1,4 +1,7 @@
-"""The cached copy. It is made anew from the page's text, so none of the page's markup is in it."""
+"""Shows the cached copy of a page.
+
+The copy is built from the page's extracted text, so none of the page's own markup is in it.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,7 @@ from searchkit.web.render.template_language import Html, escape
 from searchkit.web.visit import Visit
 
 COLOURS = 6
-MOST_HIGHLIGHTED = 2_000_000  # letters; the rest of a longer text is shown without marks
+MOST_HIGHLIGHTED = 2_000_000  # characters; the rest of a longer text has no highlights
 _TAGS = {
     kinds.CODE: ("pre", ""),
     kinds.ITEM: ("li", ""),
@@ -80,10 +83,12 @@ def _as_data(visit: Visit, copy: dict[str, str]) -> Response:
 
 
 class _Copy:
+    """A renderer of one page's text blocks as HTML, with the query terms highlighted."""
+
     def __init__(self, highlighter: Highlighter, colours: dict[QueryTerm, int]) -> None:
         self.highlighter = highlighter
         self.colours = colours
-        self.passed = 0
+        self.characters_seen = 0
         self.levels: list[str] = []
 
     def html(self, block_kinds: str, blocks: list[str], sections: list[tuple[int, str]]) -> Html:
@@ -105,10 +110,10 @@ class _Copy:
         )
         if anchor and not anchor.startswith("sk-"):
             attributes += f' id="{escape(anchor)}"'
-        self.passed += len(text)
+        self.characters_seen += len(text)
         highlights = (
             self.highlighter.highlights(text)
-            if self.highlighter.wanted and self.passed < MOST_HIGHLIGHTED
+            if self.highlighter.wanted and self.characters_seen < MOST_HIGHLIGHTED
             else []
         )
         inner = highlighted(
@@ -120,6 +125,6 @@ class _Copy:
         )
 
     def _heading(self, kind: str) -> str:
-        """Below the page's own h1, and with no level skipped, as screen readers expect."""
+        """Return a heading's tag: below our own h1, and skipping no level, for screen readers."""
         self.levels = [level for level in self.levels if level < kind] + [kind]
         return f"h{min(len(self.levels) + 1, 6)}"

@@ -1,4 +1,4 @@
-"""Errors, in the format that was asked for. Only the log learns of paths and causes."""
+"""Turns an exception into a response in the requested format. Only the log gets the details."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ _HEADERS = {
 
 
 def _logged(visit: Visit, error: Exception) -> RequestError:
+    """Log an error of ours in full, and return the harmless one that the visitor is shown."""
     if not isinstance(error, Error):
         from searchkit.admin import damage
 

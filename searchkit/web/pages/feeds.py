@@ -1,4 +1,4 @@
-"""Results and errors as XML, Atom and an OpenSearch description."""
+"""Renders results and errors as XML or Atom, and writes the OpenSearch description."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -31,7 +31,7 @@ def _response(
 
 
 def _fill(element: etree._Element, values: Mapping[str, Any]) -> None:
-    """The JSON's keys become elements, and what is null is left out."""
+    """Add a child element for each key of a JSON object, leaving out null values."""
     for name, value in values.items():
         if value is None:
             continue
@@ -39,17 +39,18 @@ def _fill(element: etree._Element, values: Mapping[str, Any]) -> None:
             _fill(_add(element, name), value)
         elif name == "results":
             results = _add(element, name)
-            for hit in value:
-                _fill(_add(results, "result"), hit)
+            for result in value:
+                _fill(_add(results, "result"), result)
         elif isinstance(value, list):
-            marks = _add(element, name)
+            highlights = _add(element, name)
             for start, end in value:
-                _add(marks, "mark", start=str(start), end=str(end))
+                _add(highlights, "mark", start=str(start), end=str(end))
         else:
             _add(element, name, value)
 
 
 def record(name: str, values: Mapping[str, Any], status: int = 200) -> Response:
+    """Return a JSON object as an XML response whose root element is `name`."""
     root = etree.Element(name)
     _fill(root, values)
     return _response(root, status=status)
@@ -97,13 +98,13 @@ def atom(visit: Visit, found: Mapping[str, Any]) -> Response:
     }
     for name, count in counts.items():
         _add(feed, f"{{{OPENSEARCH}}}{name}", count)
-    for hit in found["results"]:
+    for result in found["results"]:
         entry = _add(feed, "entry")
-        _add(entry, "title", hit["title"])
-        _add(entry, "id", hit["url"])
-        _add(entry, "link", href=hit["url"])
-        _add(entry, "updated", hit["modified"] or iso_time(published))
-        _add(entry, "summary", hit["snippet"])
+        _add(entry, "title", result["title"])
+        _add(entry, "id", result["url"])
+        _add(entry, "link", href=result["url"])
+        _add(entry, "updated", result["modified"] or iso_time(published))
+        _add(entry, "summary", result["snippet"])
     return _response(feed, "application/atom+xml")
 
 

@@ -1,4 +1,4 @@
-"""The search forms: what they offer, and which options they carry along unseen."""
+"""Renders the search forms with their filters and hidden fields, and the help page."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _OFFICE = {
 
 
 def kind_of(media_type: str) -> str:
-    """A short name for a media type: PDF."""
+    """Return the short name of a media type, such as PDF."""
     office = (kind for ending, kind in _OFFICE.items() if media_type.endswith(ending))
     return (_KINDS.get(media_type) or next(office, media_type.rpartition("/")[2])).upper()
 
@@ -53,7 +53,10 @@ def _language_names(page: Page) -> dict[str, str]:
 
 
 def offer_filters(page: Page, searcher: Searcher) -> list[str]:
-    """Only filters that have something to choose between are shown. Gives their options."""
+    """Put the filter menus on the page, and return the names of their options.
+
+    A menu is shown only if it has something to choose between, or is in use.
+    """
     from searchkit.config.categories import read_categories
 
     summary, names = searcher.summary, _language_names(page)
@@ -76,10 +79,12 @@ def offer_filters(page: Page, searcher: Searcher) -> list[str]:
 
 
 def carry(page: Page, shown: Iterable[str]) -> None:
-    """The options that are in force, and that the form has no field for."""
-    said = page.visit.options.changed()
+    """Add hidden fields for the options in force that the form does not show."""
+    fields = page.visit.options.changed()
     left_out = {"q", "r", "in", *shown}
-    rows = ({"name": name, "value": value} for name, value in said.items() if name not in left_out)
+    rows = (
+        {"name": name, "value": value} for name, value in fields.items() if name not in left_out
+    )
     page.values["Tkept"] = page.repeat("kept", rows)
 
 

@@ -1,4 +1,4 @@
-"""Proposing a site, and asking what became of an address."""
+"""Serves the pages where a visitor proposes a site, or asks whether an address is indexed."""
 
 from searchkit.admin.visitors import proposing
 from searchkit.errors import RequestError

@@ -1,4 +1,7 @@
-"""The report pages. Their charts are inline SVG, drawn by templates from these measures."""
+"""Renders the operator's report pages.
+
+Their charts are inline SVG, which the templates draw from the percentages worked out here.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -60,7 +63,7 @@ def _choices(values: Sequence[object], chosen: object) -> list[dict[str, object]
 
 
 def _report(visit: Visit) -> tuple[Any, list[dict[str, Any]], Sequence[str]]:
-    """As it is, and as rows with their columns."""
+    """Return the requested report as JSON data, as CSV rows, and the names of the CSV's columns."""
     fields = visit.request.fields
     if visit.view == "sitechk":
         links = list(

@@ -1,4 +1,4 @@
-"""The page of results."""
+"""Renders the HTML page of search results."""
 
 from __future__ import annotations
 
@@ -27,12 +27,12 @@ def results_page(visit: Visit) -> Response:
     began = time.perf_counter()
     found = visit.answer()
     options, page = visit.options, Page(visit)
-    size, hits = int(options["ps"]), found["results"]
+    size, results = int(options["ps"]), found["results"]
     first = (found["page"] - 1) * size + 1
     page.values |= {
         "total": f"{found['total']:,}",
         "first": f"{first:,}",
-        "last": f"{first + len(hits) - 1:,}",
+        "last": f"{first + len(results) - 1:,}",
         "seconds": f"{max(time.perf_counter() - began, 0.001):.3f}",
         "feed_url": visit.link(format="atom", s="date"),
         "commercial": Html(found["commercial"]["html"]) if found["commercial"] else "",
@@ -43,15 +43,17 @@ def results_page(visit: Visit) -> Response:
     page.add("searchhead")
     if options["ln"]:
         page.add("linkstop", url=options["ln"], address=readable(options["ln"]))
-    if hits:
+    if results:
         _navigate(page, found["page"], -(-found["total"] // size))
         count = (
             "count_sites" if options["gr"] else "count" if found["total"] > size else "count_few"
         )
         page.add("restop", Tcount=page.render("count_one" if found["matches"] == 1 else count))
-        words = _sought(visit, found["suggestion"] if found["corrected"] else options["q"])
-        for number, hit in enumerate(hits, first):
-            page.add("res0", **_result(page, hit, words), number=number)
+        words = _standalone_query(
+            visit, found["suggestion"] if found["corrected"] else options["q"]
+        )
+        for number, result in enumerate(results, first):
+            page.add("res0", **_result(page, result, words), number=number)
         page.add("resbot")
     elif found["total"]:
         page.add("pastend", link=visit.link())
@@ -68,13 +70,13 @@ def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
     shown = forms.offer_filters(page, searcher)
     forms.carry(page, shown)
     page.choose("filters", shown)
-    # A ticked box keeps the request that is searched within, so that Apply changes only filters.
+    # A ticked box keeps the query that is searched within, so that Apply changes only filters.
     earlier = options["r"] or options["q"]
     page.choose("within", options["r"] or (earlier and found["total"] > 1), earlier=earlier)
     page.choose(
         "withinnote",
         options["r"],
-        link=visit.link(q=_sought(visit, options["q"]), r="", **{"in": ""}),
+        link=visit.link(q=_standalone_query(visit, options["q"]), r="", **{"in": ""}),
     )
     narrowed = any(options[name] for name in NARROWING)
     page.choose("clearfilters", narrowed, link=visit.link(**dict.fromkeys(NARROWING, "")))
@@ -90,6 +92,8 @@ def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
 
 
 def _navigate(page: Page, current: int, last: int) -> None:
+    """Add the links to the other pages of results."""
+
     def link(number: int) -> str:
         return page.visit.link(page=str(number) * (number > 1))
 
@@ -107,42 +111,44 @@ def _navigate(page: Page, current: int, last: int) -> None:
         page.choose(name, last > 1)
 
 
-def _result(page: Page, hit: dict[str, Any], words: str) -> dict[str, object]:
-    visit, url, section = page.visit, hit["url"], hit["section"]
+def _result(page: Page, result: dict[str, Any], words: str) -> dict[str, object]:
+    """Return the template variables of one result."""
+    visit, url, section = page.visit, result["url"], result["section"]
     fields = {"ch": url, "q": words, "m": visit.options["m"]}
     cached_url = f"{visit.program}?{urlencode(fields)}"
     # A browser opens no file from a web page, so such a result leads to its cached copy.
-    href = url if url.startswith(("http://", "https://")) or not hit["cached"] else cached_url
+    href = url if url.startswith(("http://", "https://")) or not result["cached"] else cached_url
+    highlights = result["marks"]
     values: dict[str, object] = {
         "url": url,
         "href": href,
         "address": readable(url),
-        "title": highlighted(hit["title"], hit["marks"]["title"]),
-        "plain_title": hit["title"],
-        "excerpt": highlighted(hit["snippet"], hit["marks"]["snippet"]),
-        "score": f"{hit['score']:.3f}",
-        "size": size_text(page, hit["size"]),
-        "date": (hit["modified"] or "")[:10],
-        "language": hit["language"] or "",
-        "kind": forms.kind_of(hit["type"]),
+        "title": highlighted(result["title"], highlights["title"]),
+        "plain_title": result["title"],
+        "excerpt": highlighted(result["snippet"], highlights["snippet"]),
+        "score": f"{result['score']:.3f}",
+        "size": size_text(page, result["size"]),
+        "date": (result["modified"] or "")[:10],
+        "language": result["language"] or "",
+        "kind": forms.kind_of(result["type"]),
         "section_url": f"{href}#{section['url'].partition('#')[2]}" if section else "",
-        "section_title": highlighted(section["title"], hit["marks"]["section"]) if section else "",
-        "more": f"{hit['more_from_site']:,}",
+        "section_title": highlighted(section["title"], highlights["section"]) if section else "",
+        "more": f"{result['more_from_site']:,}",
         "cached_url": cached_url,
         "links_url": f"{visit.program}?{urlencode({'ln': url})}",
         "link": visit.link(ul="/".join(url.split("/")[:3]) + "/", gr="")
-        if hit["more_from_site"]
+        if result["more_from_site"]
         else "",
     }
     is_html = values["kind"] == "HTML"
     chosen = {
         "section": section,
-        "pinned": hit["pinned"],
-        "date": hit["modified"],
+        "pinned": result["pinned"],
+        "date": result["modified"],
         "kind": True,
-        "cached": hit["cached"] and is_html,
-        "textversion": hit["cached"] and not is_html,
-        "moreurls": hit["more_from_site"],
+        "cached": result["cached"] and is_html,
+        "textversion": result["cached"] and not is_html,
+        "moreurls": result["more_from_site"],
         "backlinks": True,
     }
     return values | {
@@ -151,9 +157,12 @@ def _result(page: Page, hit: dict[str, Any], words: str) -> dict[str, object]:
 
 
 def readable(url: str) -> str:
-    """example.org › docs › page.html. Of a file, only the last steps are shown."""
+    """Return a URL as breadcrumbs: example.org › docs › page.html.
+
+    Of a local file's path, only the last two steps are shown.
+    """
     host, _, path = url.partition("://")[2].partition("/") if "://" in url else (url, "", "")
-    path, mark, query = path.partition("?")
+    path, separator, query_string = path.partition("?")
     steps = [printable(unquote(step)) for step in path.split("/") if step]
     if not host:
         steps = steps[-2:]
@@ -161,7 +170,7 @@ def readable(url: str) -> str:
         steps = [steps[0], "…", *steps[2 - MOST_STEPS :]]
     steps = [*filter(None, [host]), *steps]
     if steps:
-        steps[-1] += mark + printable(unquote(query))
+        steps[-1] += separator + printable(unquote(query_string))
     return " › ".join(
         step if len(step) <= LONGEST_STEP else step[:LONGEST_STEP] + "…" for step in steps
     )
@@ -173,8 +182,11 @@ def size_text(page: Page, size: int) -> Html:
     return page.render("kilobytes", number=max(round(size / 1e3), 1))
 
 
-def _sought(visit: Visit, query: str) -> str:
-    """A request that only forbids cannot stand without the one that it narrows."""
+def _standalone_query(visit: Visit, query: str) -> str:
+    """Return the query to use outside a search within results.
+
+    A query that only forbids cannot stand alone, so the one that it narrows takes its place.
+    """
     earlier = visit.options["r"]
     clause = earlier and parse(query, visit.options["m"], visit.config, narrows=True)
     return earlier if clause and not asks_for_something(clause) else query

@@ -1,0 +1,1 @@
+"""Turns templates and values into HTML pages. Read `page.py` first."""

@@ -1,4 +1,4 @@
-"""The style sheet and the script, served by the application so that it needs no other folder."""
+"""Serves the style sheet and the script, so that a web server needs no folder of static files."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ def _version(name: str) -> str:
 
 
 def link(program: str, name: str) -> str:
+    """Return an asset's URL, which changes with the file so that browsers can cache it for long."""
     return f"{program}?asset={name}&v={_version(name)}"
 
 

@@ -30,6 +30,7 @@ def built_in_templates() -> Mapping[str, str]:
 
 
 def templates_of(front_end: FrontEnd) -> Templates:
+    """Return the built-in templates, overridden by the front end's TemplateFile."""
     templates = Templates(built_in_templates())
     if front_end.template_file:
         templates.read(front_end.template_file)
@@ -38,6 +39,7 @@ def templates_of(front_end: FrontEnd) -> Templates:
 
 
 def included(front_end: FrontEnd, name: str) -> Html:
+    """Return NAME.incl from beside the TemplateFile or else from frontend/; empty if none."""
     for folder in filter(None, (os.path.dirname(front_end.template_file), front_end.folder)):
         if os.path.exists(path := os.path.join(folder, name + ".incl")):
             return Html(read_text(path))
@@ -45,7 +47,10 @@ def included(front_end: FrontEnd, name: str) -> Html:
 
 
 class Page:
-    """`plain` leaves out the operator's templates and includes, for when those are at fault."""
+    """An HTML page under construction.
+
+    `plain` leaves out the operator's templates and includes, for when those are at fault.
+    """
 
     def __init__(self, visit: Visit, plain: bool = False) -> None:
         self.visit = visit
@@ -78,17 +83,19 @@ class Page:
         return self.templates.render(name, self.values | values if values else self.values)
 
     def choose(self, name: str, wanted: object = True, /, **values: object) -> None:
-        """Lets `$Tname` show, with these values."""
+        """Make `$Tname` show the template `name` with these values, or nothing if not `wanted`."""
         self.values["T" + name] = self.render(name, **values) if wanted else ""
 
     def repeat(self, name: str, rows: Iterable[Mapping[str, object]]) -> Html:
+        """Render a template once for each row."""
         return Html("".join(self.render(name, **row) for row in rows))
 
     def add(self, name: str, /, **values: object) -> None:
+        """Render a template at the end of the page's body."""
         self.parts.append(self.render(name, **values))
 
     def response(self, heading: str, status: int = 200, /, **values: object) -> Response:
-        """`heading` is the template of the page's title."""
+        """Return the finished page. `heading` names the template of its title."""
         top = self.render("top", Ttitle=self.render(heading, **values))
         response = Response("".join([top, *self.parts, self.render("bottom")]), "text/html", status)
         policy = self.visit.config.content_security_policy
@@ -99,7 +106,10 @@ class Page:
 
 
 def highlighted(text: str, highlights: Iterable[Sequence[int]]) -> Html:
-    """A mark is a start, an end and perhaps the number of a colour."""
+    """Return the text as HTML, with each highlight in a <mark>.
+
+    A highlight is a start, an end and perhaps the number of a colour.
+    """
     pieces, at = [], 0
     for start, end, *colour in highlights:
         opening = f'<mark class="sk-w{colour[0]}">' if colour else "<mark>"

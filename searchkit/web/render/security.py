@@ -1,4 +1,4 @@
-"""The Content-Security-Policy of a page."""
+"""Builds the Content-Security-Policy of a page."""
 
 from __future__ import annotations
 
@@ -27,7 +27,10 @@ _DIRECTIVES = {
 
 
 def policy(operator_html: str, commercial: str) -> str:
-    """Adds only what the operator's own HTML needs. A commercial shows, but runs no script."""
+    """Return a strict policy, loosened only as far as the operator's own HTML needs.
+
+    A commercial is displayed, but can run no script.
+    """
     sources = {directive: list(values) for directive, values in _STRICT.items()}
     if operator_html or commercial:
         sources["style-src"].append("'unsafe-inline'")

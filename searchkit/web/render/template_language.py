@@ -1,4 +1,7 @@
-"""The template language. It has no logic: the program chooses and repeats templates by name."""
+"""Reads, checks and renders templates.
+
+The language has no logic: the program chooses and repeats templates by name.
+"""
 
 from __future__ import annotations
 
@@ -32,6 +35,8 @@ def escape(text: str) -> str:
 
 
 class Templates:
+    """A set of named templates, in which those read later override earlier ones."""
+
     def __init__(self, texts: Mapping[str, str] | None = None) -> None:
         self.texts = dict(texts or {})
         self.own: dict[str, tuple[str, int]] = {}  # the file and line of each that was read
@@ -52,11 +57,12 @@ class Templates:
                 self.read(os.path.join(os.path.dirname(path), name), place, depth + 1)
             elif not key.startswith(("#", "//")):
                 raise ConfigError(
-                    f"{place}: expected `Template NAME {{`, `iTemplate NAME {{` or `Include FILE`"
+                    f"{place}: expected `Template NAME {{`, `iTemplate NAME {{` or `Include FILE`",
+                    "put other text inside a template",
                 )
 
     def check(self, variables: Collection[str]) -> None:
-        """Names a mistake in a template that was read, before any page is half made."""
+        """Raise a ConfigError for a mistake in a template that was read, before it is rendered."""
         for name, (path, first_line) in self.own.items():
             text = self.texts[name]
             for match in _PLACE.finditer(text):
@@ -75,11 +81,15 @@ class Templates:
             self._size(name, (), sizes)
 
     def _size(self, name: str, outer: tuple[str, ...], sizes: dict[str, int]) -> int:
+        """Return a template's length with those nested in it; raise if it loops or is too long."""
         if name not in sizes:
             places = [self.own[each] for each in (name, *outer) if each in self.own]
             where = "{}:{}".format(*places[0])
             if name in outer or len(outer) > DEEPEST:
-                raise ConfigError(f"{where}: the template {name} nests in itself, or too deeply")
+                raise ConfigError(
+                    f"{where}: the template {name} nests in itself, or too deeply",
+                    "remove a $T from it",
+                )
             used = (match[1] or match[2] or "" for match in _PLACE.finditer(self.texts[name]))
             inner = [each[1:] for each in used if each[:1] == "T" and each[1:] in self.texts]
             sizes[name] = len(self.texts[name]) + sum(
@@ -87,12 +97,17 @@ class Templates:
             )
             if sizes[name] > LONGEST_PAGE:
                 raise ConfigError(
-                    f"{where}: the template {name} grows past {LONGEST_PAGE >> 20} MiB"
+                    f"{where}: the template {name} grows past {LONGEST_PAGE >> 20} MiB",
+                    "nest fewer templates in it",
                 )
         return sizes[name]
 
     def render(self, name: str, values: Mapping[str, object]) -> Html:
-        """A value named `Tname` stands in for that nested template: so the program chooses."""
+        """Return a template with its variables filled in.
+
+        `$Tname` renders the template `name`, unless `values` has a `Tname` to stand in for it. That
+        is how the program chooses what shows.
+        """
 
         def fill(place: re.Match[str]) -> str:
             used = place[1] or place[2]
@@ -101,12 +116,13 @@ class Templates:
             if used[0] == "T" and used not in values:
                 return self.render(used[1:], values)
             value = values.get(used, "")
-            return _typed(used, value if isinstance(value, str) else str(value), place)
+            return _formatted(used, value if isinstance(value, str) else str(value), place)
 
         return Html(_PLACE.sub(fill, self.texts.get(name, "")))
 
 
-def _typed(name: str, value: str, place: re.Match[str]) -> str:
+def _formatted(name: str, value: str, place: re.Match[str]) -> str:
+    """Return a value HTML-escaped, or as its suffix `:u`, `:a`, `:c(…)` or `:s(…)` asks."""
     kind = (place[3] or place[4] or "").lower()
     if kind == "u":
         return quote_plus(value, errors="replace")
@@ -122,7 +138,10 @@ def _indent(line: str) -> int:
 
 
 def _body(lines: Iterator[tuple[int, str]], indent: int, place: str) -> str:
-    """A brace that is indented further than the template's opening is text, as in a style sheet."""
+    """Return a template's text, up to its closing brace.
+
+    A brace that is indented further than the template's opening is text, as in a style sheet.
+    """
     body: list[str] = []
     for _, line in lines:
         if line.strip() == "}" and _indent(line) <= indent:

@@ -1,4 +1,4 @@
-"""The names that templates may use. docs/templates.md tells what each holds."""
+"""Lists the names that templates may use. docs/templates.md tells what each holds."""
 
 from searchkit.config.frontend import OPTIONS
 

@@ -1,0 +1,1 @@
+"""searchd, the resident server for the web application. Read `service.py` first."""

@@ -1,4 +1,4 @@
-"""searchd: its socket, and the processes that keep its workers running."""
+"""Opens searchd's socket, and supervises the processes that keep its workers running."""
 
 import fcntl
 import multiprocessing
@@ -26,6 +26,7 @@ from searchkit.workers import default_count
 
 RESTART_PAUSE = 0.5
 GRACE = 3  # seconds for a worker to finish its requests
+# Modules that a request imports only when it needs them.
 _IMPORTED_LATE = (
     "searchkit.text.scripts searchkit.admin.visitors.schema searchkit.config.categories "
     "searchkit.admin.visitors.logins searchkit.admin.damage "
@@ -36,13 +37,18 @@ _IMPORTED_LATE = (
 
 
 def listen_on(address: str) -> socket.socket:
-    """Bound here, before any privilege is dropped, and so that a failure is one clear line."""
+    """Return a socket that listens on HOST:PORT or unix:PATH.
+
+    It is bound here, before any privilege is dropped, and so that a failure is one clear line.
+    """
     try:
         if address.startswith("unix:"):
             return _unix_socket(os.path.abspath(address.removeprefix("unix:")))
         host, _, port = address.rpartition(":")
         if not (port.isdecimal() and len(port) < 6 and int(port) < 65_536):
-            raise UsageError(f"--listen is HOST:PORT or unix:PATH, not {address!r}")
+            raise UsageError(
+                f"cannot listen on {address!r}", "give --listen as HOST:PORT or unix:PATH"
+            )
         family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
         return socket.create_server(
             (host.strip("[]") or "127.0.0.1", int(port)), family=family, backlog=worker.BACKLOG
@@ -73,7 +79,10 @@ def address_of(listener: socket.socket) -> str:
 
 
 def preload(folder: IndexFolder) -> None:
-    """No visitor waits for an import, and --user works with a Python that only root can read."""
+    """Import all that a request can need, before the workers are forked.
+
+    No visitor then waits for an import, and --user works with a Python that only root can read.
+    """
     own = [
         module.name
         for package in (web, search)
@@ -97,6 +106,7 @@ def account_of(user: str) -> pwd.struct_passwd:
 
 
 def become(account: pwd.struct_passwd) -> None:
+    """Drop root's privileges, and go on as this user."""
     if os.geteuid() != account.pw_uid:
         os.initgroups(account.pw_name, account.pw_gid)
         os.setgid(account.pw_gid)
@@ -136,7 +146,10 @@ def supervise(
     should_stop: Callable[[], bool],
     started: Callable[[], None],
 ) -> bool:
-    """Runs the workers under a child, which first calls `prepare`. False if it crashed for good."""
+    """Run the workers under a child process until stopped. Return False if it crashed for good.
+
+    The child first calls `prepare`. `started` is called each time the server begins to answer.
+    """
     log = Log(folder.logs, f"{folder.name}_searchd")
     while True:
         # Our end of this pipe closes however we die, and the child then stops too.
@@ -163,6 +176,7 @@ def _start(
     reader: int,
     writer: int,
 ) -> int:
+    """Fork the child that runs the workers, and return its process id."""
     if child := os.fork():
         os.close(reader)
         return child
@@ -184,7 +198,10 @@ def _start(
 
 
 def _stop_when_closed(reader: int) -> None:
-    """The kernel sends SIGIO when the pipe closes, so no thread has to watch it."""
+    """Stop this process group when the other end of the pipe closes.
+
+    The kernel sends SIGIO then, so no thread has to watch the pipe.
+    """
     signal.signal(signal.SIGIO, lambda *_: os.killpg(0, signal.SIGTERM))
     fcntl.fcntl(reader, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(reader, fcntl.F_SETFL, os.O_ASYNC)

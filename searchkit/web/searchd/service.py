@@ -21,6 +21,8 @@ DEFAULT_PORT = 8080
 
 @dataclass(frozen=True)
 class Settings:
+    """The command-line options of searchd."""
+
     listen: str | None
     detach: bool
     restart: bool

@@ -1,4 +1,4 @@
-"""One worker process of searchd: the application under waitress.
+"""Runs one worker process of searchd, which serves the application through waitress.
 
 waitress reads each request whole before a thread gets it, so a slow client holds only a socket.
 """
@@ -82,7 +82,10 @@ def serve(folder: IndexFolder, listener: socket.socket) -> None:
 
 
 def _return_large_blocks() -> None:
-    """Left to itself, glibc keeps the memory that a long page's text took, in scattered pieces."""
+    """Make malloc give large blocks back to the system when they are freed.
+
+    Left to itself, glibc keeps the memory that a long page's text took, in scattered pieces.
+    """
     with suppress(AttributeError):  # another C library
         ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 1 << 20)
 
@@ -97,7 +100,7 @@ def uses_cluster(folder: IndexFolder) -> bool:
 
 
 def _connection_limit() -> int:
-    """Return as many connections as leave room for the index's own files."""
+    """Raise the limit on open files, and return half of it: the rest is for the index's files."""
     wanted = 2 * MOST_CONNECTIONS
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < wanted:
