@@ -1,4 +1,6 @@
-"""What should a search find? Turns the documents of crawl.db into the search index.
+"""This package builds the search index from crawl.db, and opens it for searches.
 
-Read `publish.py` first. `strengths.py` holds the index's half of the ranking.
+Read `publish.py` first, then `interfaces.py`, which the backends in `sqlite/` and `opensearch/`
+implement. `build/` analyses documents for both; its `impacts.py` is the index's half of the
+ranking.
 """

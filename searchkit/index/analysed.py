@@ -1,10 +1,10 @@
-"""A document as `index` hands it to a backend."""
+"""Defines the form in which an analysed document is handed to a backend."""
 
 from dataclasses import dataclass
 
 from searchkit.index.documents import DocumentHeader
 
-# What phrases, fields and filters are looked for in.
+# The columns in which phrases, fields and filters are matched.
 MATCH_COLUMNS = (
     "title",
     "text",
@@ -20,6 +20,8 @@ MATCH_COLUMNS = (
 
 @dataclass
 class Analysed:
+    """All that a backend stores of one document."""
+
     header: DocumentHeader
     texts: tuple[bytes, bytes, bytes, bytes]  # packed: terms, layout, text and labels
     columns: tuple[str, ...]  # the terms of each of MATCH_COLUMNS

@@ -44,6 +44,10 @@ def open_store(folder: IndexFolder) -> Iterator[IndexStore]:
 
 @contextmanager
 def open_writer(folder: IndexFolder, take_over: bool) -> Iterator[IndexWriter]:
+    """Yield the backend's writer. A publish to OpenSearch ends by deleting local generations.
+
+    `take_over` lets it replace what another folder has published under the same name.
+    """
     config = read_storage(folder)
     if not config.nodes:
         from searchkit.index.sqlite.writer import SqliteWriter
@@ -60,7 +64,10 @@ def open_writer(folder: IndexFolder, take_over: bool) -> Iterator[IndexWriter]:
 
 
 def is_published(folder: IndexFolder) -> bool:
-    """Tell without the network. A host that only serves a cluster takes it on trust."""
+    """Return True if the index seems to be published, without using the network.
+
+    A host that only serves searches from a cluster assumes that it is.
+    """
     if read_storage(folder).nodes:
         return os.path.isdir(folder.manifests) or not os.path.exists(folder.crawl_db)
     return os.path.lexists(folder.search_db)

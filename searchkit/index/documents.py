@@ -1,4 +1,4 @@
-"""A document as the search index holds it."""
+"""Defines a document as the search index holds it, and how its parts are compressed."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def unpack(packed: bytes) -> str:
 
 
 class DocumentHeader:
-    """What a list of documents shows."""
+    """A document's URL, title and other metadata, without its text."""
 
     def __init__(
         self,
@@ -64,7 +64,7 @@ class DocumentHeader:
 
 
 class Layout:
-    """What it takes to show a document's text."""
+    """The structure of a document's text, and what else is needed to show it."""
 
     def __init__(
         self, kinds: str, sections: list[tuple[int, str]], description: str, noarchive: bool
@@ -79,7 +79,10 @@ class Layout:
 
 
 class StoredDocument(DocumentHeader):
-    """A listing with its text. `terms` and `variants` are streams that also start with a space."""
+    """A document header with its text, which is unpacked on demand.
+
+    `terms` and `variants` are streams (see text/analysis.py) with a leading space.
+    """
 
     def __init__(self, *columns: Any) -> None:
         """Take the header's columns, and then the packed terms, layout and text."""

@@ -35,7 +35,10 @@ def _removals_in(
 
 
 class Overlay:
-    """On OpenSearch each publisher has its own, and a search obeys them all."""
+    """The operator's removals, bonuses, pins, commercials and verdicts on proposals.
+
+    On OpenSearch each publisher has its own overlay, and a search obeys them all.
+    """
 
     def __init__(
         self, by_publisher: dict[str, sqlite3.Connection], erased: Mapping[str, int | None]
@@ -55,6 +58,7 @@ class Overlay:
 
     @classmethod
     def of(cls, folder: IndexFolder, erased: int | None) -> Overlay:
+        """Open a folder's overlay. `erased` is the last removal that the index already lacks."""
         if not os.path.exists(folder.overlay_db):
             return cls({}, {})
         try:
@@ -83,11 +87,12 @@ class Overlay:
         }
 
     def pinned(self, key: str) -> list[str]:
+        """Return the URLs that are pinned to the query with this key."""
         return [
             url for (url,) in self._rows("SELECT url FROM pins WHERE key = ? ORDER BY rowid", key)
         ]
 
     def commercials(self, keys: Iterable[str]) -> list[tuple[str, float]]:
-        """(HTML, price) for each that one of these words calls up."""
+        """Return the HTML and the price of each commercial that has one of these keys."""
         query = "SELECT html, price FROM commercials WHERE key IN (SELECT value FROM json_each(?))"
         return self._rows(query, json.dumps(list(keys)))

@@ -1,4 +1,4 @@
-"""Writes overlay.db from the tables of crawl.db that it repeats."""
+"""Writes overlay.db, a copy for searches of the curated tables of crawl.db."""
 
 import os
 
@@ -15,6 +15,7 @@ overlay = Migrations("overlay")
 def overlay_1(database: Database) -> None:
     database.table("removals").create({"url": str, "prefix": int, "time": float, "blocked": int})
     database.table("bonuses").create({"url": str, "bonus": int})
+    # The column `request` holds the query.
     database.table("pins").create({"key": str, "request": str, "url": str}).create_index(["key"])
     columns = {"key": str, "word": str, "html": str, "price": float, "owner": str}
     database.table("commercials").create(columns).create_index(["key"])
@@ -27,7 +28,7 @@ def overlay_2(database: Database) -> None:
 
 
 def sync_overlay(db: CrawlDb) -> bool:
-    """Whether searches did not have it yet."""
+    """Bring the overlay up to date. Return True if this changed what searches see."""
     folder = db.folder
     with locks.held(folder.file("overlay.lock")):
         tables = {

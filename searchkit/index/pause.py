@@ -1,4 +1,4 @@
-"""After a rollback, nothing is published until the operator runs `index`."""
+"""Pauses publishing after a rollback, until the operator runs `index`."""
 
 import os
 from pathlib import Path
@@ -14,6 +14,7 @@ def pause(folder: IndexFolder, at: str) -> None:
 
 
 def paused_at(folder: IndexFolder) -> str:
+    """Return the name of the generation or build that was rolled back to."""
     return Path(folder.file(_PAUSED)).read_text()
 
 

@@ -1,8 +1,8 @@
-"""Postings say how strongly each document holds a term in one field.
+"""Reads posting lists, which give the impact of one term in one field of each document.
 
-A list is two blobs: document ids in rising order, and a strength from 1 to 255 for each. FTS5
-scores every match of a common word before it can name the best; with the strengths in one string
-of bytes, finding the best few hundred takes microseconds.
+A list is two blobs: document ids in rising order, and an impact from 1 to 255 for each. FTS5 scores
+every match of a common word before it can name the best; with the impacts in one string of bytes,
+finding the best few hundred takes microseconds.
 """
 
 from __future__ import annotations
@@ -23,7 +23,10 @@ FEW = 5
 
 
 def key_of(language: str, term: str) -> int:
-    """Add a field to it for the key of a list. A hash keeps the table small and its keys whole."""
+    """Return a term's key. Adding a field to it gives the key of one posting list.
+
+    A hash keeps the table small and its keys integers.
+    """
     text = f"{language} {term}".encode()
     return (crc32(text) << 28 ^ crc32(text[::-1])) << FIELD_BITS
 
@@ -39,7 +42,7 @@ class Postings:
         return len(self.impacts)
 
     def among(self, wanted: set[int]) -> dict[int, int]:
-        """The strengths of those of `wanted` that are in the list."""
+        """Return the impact of each document of `wanted` that is in the list."""
         documents, impacts = self.documents, self.impacts
         if len(impacts) < 12 * len(wanted):
             held = wanted.intersection(documents)
@@ -52,7 +55,7 @@ class Postings:
         }
 
     def top(self, most: int) -> list[tuple[int, int]]:
-        """(document, strength) for the `most` strongest."""
+        """Return (document, impact) for the `most` documents with the highest impacts."""
         documents, impacts = self.documents, self.impacts
         if len(impacts) <= most:
             return list(zip(documents, impacts, strict=True))
@@ -67,7 +70,7 @@ class Postings:
         return found
 
     def without(self, gone: list[int]) -> tuple[bytes, bytes]:
-        """The two blobs, less these documents."""
+        """Return the list's two blobs without these documents."""
         documents, impacts = self.documents[:], bytearray(self.impacts)
         for document in gone:
             at = bisect_left(documents, document)
@@ -77,14 +80,17 @@ class Postings:
 
 
 def among_any(lists: Sequence[Postings], wanted: set[int]) -> dict[int, int]:
-    """For lists that count as one. A document keeps its greatest strength."""
+    """Return each wanted document's highest impact in any of the lists."""
     if len(lists) == 1:
         return lists[0].among(wanted)
     return dict(sorted([pair for each in lists for pair in each.among(wanted).items()]))
 
 
 def top_in(lists: Sequence[Postings], most: int) -> Iterable[tuple[int, int]]:
-    """About the `most` strongest. Each list gives its share, and a short one still a few."""
+    """Return (document, impact) for about the `most` highest impacts in the lists.
+
+    Each list contributes in proportion to its length, and a short one still gives a few.
+    """
     if len(lists) == 1:
         return lists[0].top(most)
     share = min(most / max(sum(map(len, lists)), 1), 1)

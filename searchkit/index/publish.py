@@ -24,6 +24,13 @@ from searchkit.workers import Workers, default_count
 
 @dataclass
 class Publication:
+    """The outcome of bringing the search index up to date.
+
+    `documents` is how many the index now holds; `added`, `changed` and `removed` compare it with
+    the index before. `published` is False if there was nothing to do. `refreshed` is True if the
+    whole index was built anew, with its site-wide signals.
+    """
+
     documents: int
     added: int = 0
     changed: int = 0
@@ -39,7 +46,7 @@ def publish(
     progress: Progress = lambda *_: None,
     take_over: bool = False,
 ) -> Publication:
-    """Publishes nothing if nothing has changed.
+    """Publish the accepted documents, unless nothing has changed.
 
     `take_over` lets it replace what another folder has published under the same name.
     """

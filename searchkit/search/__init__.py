@@ -1,7 +1,8 @@
-"""Which pages answer a request, in what order, and why?
+"""This package answers a query from a published index.
 
-Read `searcher.py` first. A request goes through `parser`, `matching` (which documents), `concepts`
-and `ranking` (in what order), then `passages` and `excerpts` (what to show).
+Read `searcher.py` first. A query goes through `query/` (what it asks for), `matching.py` (which
+documents), `score/` (in what order) and `excerpt/` (what to show).
 
-A CGI search imports all of this anew, so nothing here imports typing, dataclasses or pathlib.
+A CGI search imports this anew each time, so only `evaluation.py`, which no search loads, imports
+typing, dataclasses or pathlib.
 """

@@ -1,4 +1,4 @@
-"""What the operator has attached to requests: sponsored results, and the keys of pins."""
+"""Picks the commercial (a sponsored result) for a query, and makes the keys for it and for pins."""
 
 from __future__ import annotations
 
@@ -13,17 +13,17 @@ MOST_WORDS = 4
 
 
 def key_of(text: str) -> str:
-    """A commercial's word, without case, accents or punctuation."""
+    """Return the key of a commercial's word: the text without case, accents or punctuation."""
     return " ".join(word for piece in text.split() for word in words_of(piece))
 
 
 def pin_key(query: str) -> str:
-    """Signs stay: `red -fox` is another request than `red fox`."""
+    """Return the key of a pinned query. Signs stay, since `red -fox` is not `red fox`."""
     return " ".join(fold(query).split()).rstrip("?!.")
 
 
 def draw(overlay: Overlay, config: SearchConfig, text: str, mode: str) -> str | None:
-    """One of those that match, with odds in proportion to price."""
+    """Return the HTML of one matching commercial, drawn with odds in proportion to price."""
     if not overlay.connections:
         return None
     try:

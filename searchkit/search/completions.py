@@ -1,4 +1,4 @@
-"""Completions for a partly typed request. Each one finds something."""
+"""Completes a partly typed query, offering only what would find something."""
 
 from __future__ import annotations
 
@@ -38,6 +38,7 @@ def complete(lexicon: Lexicon, typed: str, hidden: Matches) -> list[str]:
 def _endings(
     lexicon: Lexicon, before: list[str], last: str, among: Matches | None, hidden: Matches
 ) -> list[str]:
+    """Return words that complete `last`, preferring those that occur with the words before."""
     counts = lexicon.db.words_from(analysis.fold(last), TRIED)
     words = [word for word in counts if word not in lexicon.stop_words] or list(counts)
     if among is None and not hidden:
@@ -54,7 +55,7 @@ def _endings(
 
 
 def _titles(lexicon: Lexicon, telling: list[Node], last: str, hidden: Matches) -> list[str]:
-    """The best-linked pages whose titles hold the request so far."""
+    """Return the titles of the most popular pages whose titles hold the query so far."""
     if len(last) < 2 and not telling:
         return []
     wanted: list[Node] = [

@@ -18,6 +18,8 @@ DEPTH = 10
 
 @dataclass(frozen=True)
 class Judged:
+    """A query with the pages and sections that are right answers to it."""
+
     kind: str
     query: str
     pages: dict[str, int]  # the grade of each right page
@@ -26,6 +28,8 @@ class Judged:
 
 @dataclass(frozen=True)
 class Outcome:
+    """How well the search answered one judged query."""
+
     kind: str
     query: str
     rank: int | None  # of the first right page
@@ -35,7 +39,7 @@ class Outcome:
 
 
 def read_judged(path: str) -> list[Judged]:
-    """Rows of kind, request and right pages, separated by tabs. `page^3` gives a page a grade."""
+    """Read rows of kind, query and right pages, separated by tabs. `page^3` grades a page."""
     judged = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if not line.strip() or line.lstrip().startswith("#"):
@@ -43,7 +47,8 @@ def read_judged(path: str) -> list[Judged]:
         cells = [cell.strip() for cell in line.rstrip().split("\t")]
         if len(cells) != 3 or not all(cells):
             raise UsageError(
-                f"{path}:{number}: a row is kind, request and right pages, separated by tabs"
+                f"{path}:{number}: the row does not have three cells",
+                "write kind, query and right pages, separated by tabs",
             )
         pages, sections = {}, set()
         for written in cells[2].split():
@@ -53,11 +58,13 @@ def read_judged(path: str) -> list[Judged]:
             sections |= {unquote(address)} if "#" in address else set()
         judged.append(Judged(cells[0].lower(), cells[1], pages, sections))
     if not judged:
-        raise UsageError(f"{path} holds no judged query", "a row is kind, request and right pages")
+        raise UsageError(f"{path} holds no judged query", "a row is kind, query and right pages")
     return judged
 
 
 class Evaluator:
+    """Runs judged queries, whose pages may be named by any tail of their URL."""
+
     def __init__(self, searcher: Searcher, mode: str, rank: str) -> None:
         self.searcher = searcher
         self.mode = mode
@@ -111,6 +118,12 @@ def reciprocal(rank: int | None) -> float:
 
 @dataclass(frozen=True)
 class Scores:
+    """Ranking quality over a set of judged queries, from the first ten results of each.
+
+    `mrr` is the mean reciprocal rank of the first right page, `ndcg` the mean normalised discounted
+    cumulative gain, and `success` the share of queries whose first result is right.
+    """
+
     queries: int
     mrr: float
     ndcg: float
@@ -132,7 +145,11 @@ class Scores:
 
 @dataclass(frozen=True)
 class Regression:
-    """A query whose right page ranks lower than in a saved run."""
+    """A query whose right page ranks lower than in a saved run.
+
+    `before` and `now` are its ranks, or None where it is not among the first ten. `first` is the
+    URL of the present first result.
+    """
 
     kind: str
     query: str
@@ -143,6 +160,11 @@ class Regression:
 
 @dataclass(frozen=True)
 class Evaluation:
+    """The scores for a file of judged queries: overall, and for each kind of query.
+
+    `worse` lists the regressions, if a saved run was compared.
+    """
+
     overall: Scores
     kinds: dict[str, Scores]
     worse: list[Regression]
@@ -171,7 +193,7 @@ def evaluate(
 
 
 def _save(outcomes: list[Outcome], path: str) -> None:
-    """A saved run calls a query a `request`."""
+    """Write a run for later comparison. Its stored key for a query is `request`."""
     rows = [
         {name.replace("query", "request"): value for name, value in vars(each).items()}
         for each in outcomes

@@ -1,4 +1,4 @@
-"""The documents that pass a filter."""
+"""Finds the documents that pass a filter, such as `site:` or `after:`."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def passing(db: IndexReader, wanted: Filter) -> Matches:
 
 
 def period_of(date: str) -> tuple[float, float]:
-    """The start and the end of a year, a month or a day, in UTC."""
+    """Return the start and the end of a year, a month or a day, as UTC timestamps."""
     from calendar import isleap, monthrange
     from datetime import UTC, datetime
 
@@ -64,7 +64,7 @@ def period_of(date: str) -> tuple[float, float]:
 
 
 def addresses(typed: str) -> list[str]:
-    """What a visitor may mean by an address; nothing if it is none."""
+    """Return the URLs that a visitor may mean by this text; none if it is no address."""
     from searchkit import urls
     from searchkit.errors import UsageError
 

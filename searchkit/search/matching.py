@@ -1,4 +1,4 @@
-"""Exactly which documents a request matches."""
+"""Finds exactly which documents a parsed query matches, without ranking them."""
 
 from __future__ import annotations
 
@@ -21,7 +21,10 @@ class Matcher:
         self.columns = columns
 
     def matches(self, node: Node, optional: bool = False, against: bool = False) -> Matches:
-        """`against` is true inside what is forbidden."""
+        """Return the documents that match a node.
+
+        `optional` lets a word match by any of its parts. `against` is true under a negation.
+        """
         if isinstance(node, Words):
             return self._holding(node, optional and not against, against)
         if isinstance(node, Filter):
@@ -40,13 +43,13 @@ class Matcher:
         return found - self.db.any_of(forbidden) if forbidden else found
 
     def _telling(self, nodes: list[Node]) -> list[Node]:
-        """Optional stop words are left out, unless they are all there is."""
+        """Return the optional nodes without stop words, unless those are all there is."""
         telling = [n for n in nodes if not (isinstance(n, Words) and self.lexicon.is_stop(n))]
         return telling or nodes
 
     def _holding(self, words: Words, loose: bool, against: bool) -> Matches:
         runs = self.lexicon.runs(words, loose and not words.fields)
-        # Postings are quicker. They hold the text of links to a page, which is never against it.
+        # Postings are quicker, but include inbound link text, which must never exclude a page.
         if words.fields or words.prefix or words.phrase or against or self.columns != OWN_COLUMNS:
             return self.db.holding(runs, words.fields or self.columns)
         longer = {

@@ -1,4 +1,4 @@
-"""A query with the options that it is searched under."""
+"""Defines the parameters of a search: a query and its options."""
 
 from __future__ import annotations
 
@@ -41,4 +41,6 @@ class SearchParams:
 
 
 def page_too_large(limit: int) -> QueryError:
-    return QueryError(f"A page holds at most {limit} results (MaxPageSize).", code="limit")
+    return QueryError(
+        f"A page holds at most {limit} results (MaxPageSize)", "ask for fewer.", code="limit"
+    )

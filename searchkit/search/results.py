@@ -1,4 +1,4 @@
-"""What a search answers. The JSON here is a contract: keys are only ever added."""
+"""Defines what a search returns. Its JSON is a contract: keys are only ever added."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# A start and an end, in characters. The end is left out.
+# A start and an end, in characters. The end is exclusive.
 Range = tuple[int, int]
 
 
 class Section:
-    """The part of a page that answers best."""
+    """The part of a page that answers the query best: its title, and a URL with its anchor."""
 
     def __init__(self, title: str, url: str) -> None:
         self.title = title
@@ -24,7 +24,11 @@ class Section:
 
 
 class Result:
-    """One page that a search found."""
+    """One page that a search found.
+
+    `snippet` is a plain-text excerpt, and `size` is in bytes. `more_from_site` counts the site's
+    other matches when results are grouped. `cached` is True if a stored copy may be shown.
+    """
 
     def __init__(self, header: DocumentHeader, score: float) -> None:
         self.url: str = header.url
@@ -56,6 +60,7 @@ class Result:
             "modified": self.modified and iso_time(self.modified.timestamp()),
             "type": self.type,
             "language": self.language,
+            # `marks` is the JSON key for highlights.
             "marks": {name: list(map(list, each)) for name, each in self.highlights.items()},
             "pinned": self.pinned,
             "more_from_site": self.more_from_site,
@@ -68,7 +73,7 @@ class Result:
 
 
 class Answer:
-    """One page of results."""
+    """One page of the results for a query, with the totals and any spelling suggestion."""
 
     def __init__(self, query: str, page: int) -> None:
         self.query = query

@@ -1,4 +1,4 @@
-"""Answers requests from a published index."""
+"""Answers queries from a published index."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ _FRAGMENT_SAFE = "!$&'()*+,;=:@/?"
 
 
 class Searcher:
-    """Not for use by two threads at once."""
+    """An open index that answers queries. Not for use by two threads at once."""
 
     def __init__(self, folder: IndexFolder, config: SearchConfig | None = None) -> None:
         self.config = config or read_search_config(folder)
@@ -65,12 +65,12 @@ class Searcher:
 
     @property
     def count(self) -> int:
-        """How many pages a search can find."""
+        """Return the number of pages that a search can find."""
         return self.db.count - len(self.hidden)
 
     @property
     def summary(self) -> dict[str, Any]:
-        """What is published: when, and how many documents, hosts, languages and types."""
+        """Return when the index was published, and its counts of documents, hosts and more."""
         return self.db.summary
 
     def cached_copy(self, typed: str) -> StoredDocument | None:
@@ -83,7 +83,7 @@ class Searcher:
         return self.db.headers(self.db.everything() - self.hidden)
 
     def find(self, typed: str) -> DocumentHeader | None:
-        """The document at an address, however that is typed."""
+        """Return the header of the document at a URL, however that is typed, unless hidden."""
         header = filters.find_document(self.db, typed)
         return header if header and header.id not in self.hidden else None
 
@@ -190,15 +190,15 @@ class Searcher:
             answer.total = answer.matches = len(matches) + len(_unmatched(pinned, matches))
         tuned.read(shown)
         # On OpenSearch a page can be removed between two steps of a search.
-        shown = [document for document in shown if document in tuned.records]
+        shown = [document for document in shown if document in tuned.documents]
         scored = tuned.scored([document for document in shown if document not in counted])
-        languages = {tuned.records[document].stemmer for document in shown}
+        languages = {tuned.documents[document].stemmer for document in shown}
         highlighters = {language: Highlighter(query_terms, language) for language in languages}
         for document in shown:
-            record = tuned.records[document]
-            highlighter = highlighters[record.stemmer]
+            stored = tuned.documents[document]
+            highlighter = highlighters[stored.stemmer]
             own = counted.get(document) or scored[document]
-            result = _result(query_terms, highlighter, record, own.score)
+            result = _result(query_terms, highlighter, stored, own.score)
             result.pinned, result.more_from_site = document in pinned, others.get(document, 0)
             result.cached &= self.config.cached_copies
             result.explain = own.parts if params.explain else None
@@ -206,7 +206,7 @@ class Searcher:
         return answer
 
     def _counted(self, params: SearchParams, query: Clause, matches: Matches) -> dict[int, Scored]:
-        """Every match, the best first, for the rankings that count."""
+        """Return every match's score, best first, for `classic` and `frequency` only."""
         if params.rank == "tuned":
             return {}
         from searchkit.search.score import counting
@@ -218,7 +218,7 @@ class Searcher:
         return {each.document: each for each in ranked}
 
     def _pinned(self, params: SearchParams, text: str) -> list[int]:
-        """A pinned page need not hold the words, but it does have to pass the filters."""
+        """Return the pinned documents. They need not hold the words, but must pass the filters."""
         if not self.overlay.connections:
             return []
         headers = map(self.find, self.overlay.pinned(commercials.pin_key(text)))
@@ -231,7 +231,7 @@ class Searcher:
     def _best_of_each_site(
         self, order: Iterator[int], sizes: Counter[str], wanted: int
     ) -> dict[int, int]:
-        """With how many more each site has."""
+        """Return each site's best document, with the number of its other matches."""
         best: dict[str, int] = {}
         step = 1
         while len(best) < min(wanted, len(sizes)) and (documents := list(islice(order, step))):

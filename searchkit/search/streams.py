@@ -1,4 +1,4 @@
-"""Where terms stand in a document's stream: see text/analysis.py."""
+"""Finds terms in a document's stream, whose format text/analysis.py describes."""
 
 from __future__ import annotations
 
@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 
 
 def places_of(stream: str, terms: list[str], most: int) -> list[int]:
-    """The first places of any of the terms. Those of a prefix are all found in one pass."""
+    """Return the offsets of the first `most` occurrences of any of the terms.
+
+    One pass over their common prefix finds them all.
+    """
     if not terms:
         return []
     shared = commonprefix(terms)  # noqa: RUF071  letter by letter is what is meant
@@ -26,7 +29,10 @@ def places_of(stream: str, terms: list[str], most: int) -> list[int]:
 
 
 def blocks_with(stream: str, terms: list[str], most: int) -> Iterable[int]:
-    """The block of each of the first places. Splitting and counting keep the loop out of Python."""
+    """Return the block index of each of the first `most` occurrences of any of the terms.
+
+    Splitting and counting keep the loop out of Python.
+    """
     if len(terms) == 1:
         between = stream.split(f" {terms[0]} ", most)[:-1]
         return accumulate(map(str.count, between, repeat("|")))

@@ -1,4 +1,4 @@
-"""Which terms does a piece of text hold? Pages and requests get the same answer.
+"""This package turns text into terms, in the same way for pages and for queries.
 
 Read `analysis.py` first. `scripts.py` holds what only non-ASCII text needs.
 """

@@ -1,4 +1,4 @@
-"""From text to terms.
+"""Turns text into terms.
 
 A word (what stands between spaces) gives a run of *terms*, whatever its case: `os.path` gives
 `os path`. Phrases match these. It may also give *variants*, other runs under which it is found:
@@ -33,7 +33,7 @@ _HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d
 _OUTER = ".,:;!?'\"()[]{}<>*=“”‘’"
 _INNER = b'(),;=[]{}<>"/'
 _INNER_AS_SPACES = bytes.maketrans(_INNER, b" " * len(_INNER))
-# Stands on both sides of a word's variants, which so travel in one string with its terms.
+# Delimits a word's variants, so that one string can hold both its terms and its variants.
 _ASIDE = "\1"
 # Some letters fold into several words or into punctuation, which no term may hold.
 _UNFOLDED_SIGNS = str.maketrans("", "", " ,()'")
@@ -57,7 +57,7 @@ def lower(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Without case or accents."""
+    """Return the text without case or accents."""
     if text.isascii():
         return text.lower()
     from searchkit.text import scripts
@@ -77,7 +77,7 @@ class Part:
 
 
 def compounds(word: str) -> list[list[Part]]:
-    """The parts of a word, grouped where hyphens, underscores or apostrophes join them."""
+    """Return a word's parts, grouped where hyphens, underscores or apostrophes join them."""
     if word.isascii():
         pattern = _ASCII_PART
     else:
@@ -96,12 +96,12 @@ def compounds(word: str) -> list[list[Part]]:
 
 
 def words_of(text: str) -> list[str]:
-    """The folded parts of a text, with their endings."""
+    """Return the parts of a text, folded but not stemmed."""
     return [fold(part.text) for group in compounds(text) for part in group]
 
 
 def humps(text: str) -> list[str]:
-    """The words inside `camelCase` or `sha256`; none if there is only one."""
+    """Return the words inside `camelCase` or `sha256`, or none if there is only one."""
     if len(text) > LONGEST_TERM:
         return []
     found = _HUMP.findall(text) if text.isascii() else re.findall(r"[0-9][0-9.]*|[^0-9]+", text)
@@ -109,7 +109,7 @@ def humps(text: str) -> list[str]:
 
 
 def sign_of(word: str, group: list[Part]) -> str:
-    """`--force` or `__init__` as a term of its own; empty for any other compound."""
+    """Return `--force` or `__init__` as a term with its prefix; empty for other compounds."""
     start = group[0].start
     lead = word[max(start - 2, 0) : start]
     if lead not in ("--", "__") or (start > 2 and word[start - 3].isalnum()):
@@ -118,7 +118,7 @@ def sign_of(word: str, group: list[Part]) -> str:
 
 
 class Memo(dict[str, str]):
-    """Lets `map` analyse a text at C speed: Python runs once for each distinct word."""
+    """A cache by word that lets `map` run at C speed: Python runs once per distinct word."""
 
     def __init__(self, compute: Callable[[str], str]) -> None:
         self.compute = compute
@@ -134,7 +134,7 @@ class Memo(dict[str, str]):
 
 
 def split(text: str) -> list[str]:
-    """Words, and a NUL for the end of each block: what `Analyser.streams` takes."""
+    """Return the words for `Analyser.streams`, with a NUL at the end of each block."""
     # Bytes, since `str.translate` is a hundred times slower beyond ASCII.
     spaced = text.encode(errors="replace").translate(_INNER_AS_SPACES).decode()
     return spaced.replace(BLOCK_END, " \0 ").split()
@@ -156,17 +156,17 @@ class Analyser:
         return self.streams(split(text))[0]
 
     def streams(self, words: list[str]) -> tuple[str, str]:
-        """The terms and the variants of a split text, block for block."""
+        """Return the stream of terms and that of variants. Both have the same blocks."""
         pieces = "".join(map(self._analysed.__getitem__, words)).split(_ASIDE)
         return "".join(pieces[::2]), "".join(pieces[1::2])
 
     def held_by(self, text: str) -> list[str]:
-        """Terms and variants alike."""
+        """Return all the terms of a text, including those of its variants."""
         mixed = "".join(map(self._analysed.__getitem__, split(text)))
         return mixed.replace(_ASIDE, "").replace(", ", "").split()
 
     def words_holding(self, words: Iterable[str], terms: Set[str]) -> set[str]:
-        """Those of the words that hold any of the terms."""
+        """Return those of the words that hold any of the terms."""
         analysed, lacks = self._analysed, terms.isdisjoint
         return {word for word in words if not lacks(analysed[word].replace(_ASIDE, "").split())}
 
@@ -177,17 +177,18 @@ class Analyser:
         return self._stem(folded) or folded
 
     def terms(self, group: list[Part]) -> list[str]:
+        """Return a compound's terms: its stems, or bigrams in a script without spaces."""
         if not group[0].unspaced:
             return [term for part in group if (term := self.term(part.text))]
         run = fold(group[0].text)
         return [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
 
     def _term_as_written(self, text: str) -> str:
-        """Stemmers know endings by their accents, so `développée` is also stemmed with them."""
+        """Stem before folding, since stemmers know endings by their accents: `développée`."""
         return fold(self._stem(lower(text)[:LONGEST_TERM])).translate(_UNFOLDED_SIGNS)
 
     def respellings(self, group: list[Part]) -> list[list[str]]:
-        """Other runs of terms that mean the whole compound, in a request as on a page."""
+        """Return other runs of terms that mean the whole compound, in a query or a page."""
         if group[0].unspaced:
             return []
         runs = []
@@ -228,7 +229,7 @@ class Analyser:
         return "".join(" ".join(run) + " , " for run in runs)
 
     def _shorter_forms(self, part: Part) -> list[str]:
-        """What finds this part, though the part as a request does not ask for it."""
+        """Return terms that find this part on a page, but that it does not ask for in a query."""
         text = part.text
         if part.unspaced:
             return list(fold(text)) if len(text) > 1 else []
@@ -237,11 +238,3 @@ class Analyser:
         if text.count(".") >= 2 and len(text) <= LONGEST_TERM:
             return [".".join(fold(text).lstrip("v").split(".")[:2])]
         return []
-
-
-class Analysers(dict[str, Analyser]):
-    """An analyser for each language, made when first asked for."""
-
-    def __missing__(self, language: str) -> Analyser:
-        self[language] = Analyser(language)
-        return self[language]

@@ -1,4 +1,4 @@
-"""The kinds of block that a document's text is made of: one letter each, as stored."""
+"""Names the kinds of block that a document's text is made of. Each is stored as one letter."""
 
 BLOCK_END = "\x1e"  # between blocks, which hold no control characters
 

@@ -1,4 +1,4 @@
-"""The language of a page that does not name one, from its script and its commonest words."""
+"""Guesses the language of a page that names none, from its script and its commonest words."""
 
 import re
 from collections import Counter
@@ -26,7 +26,7 @@ _TELLING = frozenset().union(*_STOP_SETS.values()).difference(ascii_lowercase)
 
 
 def guess_language(text: str) -> str:
-    """Empty when the text does not tell."""
+    """Return a language code, or an empty string if the text does not tell."""
     sample = text[:SAMPLE]
     if _BEYOND_EUROPE.search(sample):
         for language, script in _SCRIPTS.items():

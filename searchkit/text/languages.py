@@ -1,4 +1,4 @@
-"""Which languages have a stemmer, and which words say little in each."""
+"""Lists the stemmer and the stop words of each language."""
 
 DEFAULT_LANGUAGE = "en"
 
@@ -91,7 +91,10 @@ STOP_WORDS = {
 
 
 def stemmer_language(language: str) -> str:
-    """The language whose stemmer a page gets. Latin words on other pages are mostly English."""
+    """Return the language whose stemmer a page gets.
+
+    The fallback is English, as most Latin words on pages in other languages are.
+    """
     code = _SAME_STEMMER.get(language, language)
     return code if code in STEMMERS else DEFAULT_LANGUAGE
 
@@ -101,7 +104,7 @@ def stop_words(language: str) -> list[str]:
 
 
 def language_code(tag: str) -> str:
-    """`pt` for `pt-BR` or `PT_br`; empty for what is no language tag."""
+    """Return `pt` for `pt-BR` or `PT_br`, and an empty string for an invalid tag."""
     code = tag.strip().lower().replace("_", "-").replace(",", "-").partition("-")[0]
     valid = code.isascii() and code.isalpha() and len(code) in (2, 3)
     return code if valid and code not in ("und", "mul", "zxx") else ""

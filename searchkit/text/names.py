@@ -1,4 +1,7 @@
-"""Names: titles, headings, defined terms and link texts, for requests that are exactly one."""
+"""Finds the names in titles, headings, defined terms and code.
+
+A query that is exactly such a name most likely asks for that page or section.
+"""
 
 from __future__ import annotations
 
@@ -18,18 +21,25 @@ _NAME_END = r"\s*[(\[<=→]"
 
 
 def name_key(terms: Iterable[str], stop_terms: Container[str]) -> str:
-    """Order and stop words do not count: `kinds of index` names what `Index kinds` does."""
+    """Return the key that a name is indexed under, or an empty string if it is too long.
+
+    Order and stop words do not count: `kinds of index` has the key of `Index kinds`.
+    """
     distinct = set(terms)
     telling = [term for term in distinct if term not in stop_terms] or distinct
     return " ".join(sorted(telling)) if len(telling) <= MOST_TERMS else ""
 
 
 def segments(title: str) -> list[str]:
+    """Split a title at separators such as ` | ` and ` — `."""
     return re.split(_SEPARATOR, title)
 
 
 def names_in_heading(heading: str) -> list[str]:
-    """`4.2. json — JSON decoder` names `json`, `JSON decoder` and the two together."""
+    """Return a heading's names.
+
+    `4.2. json — JSON decoder` names `json`, `JSON decoder` and the two together.
+    """
     heading = heading[:LONGEST_LABEL]
     if numbering := re.match(_NUMBERING, heading):
         heading = heading[numbering.end() :]
@@ -39,7 +49,11 @@ def names_in_heading(heading: str) -> list[str]:
 
 
 def names_in_term(term: str) -> list[str]:
-    """`class json.Decoder(strict=True)` names `json.Decoder` and `Decoder`; `-q, --quiet`, both."""
+    """Return the names in a defined term.
+
+    `class json.Decoder(strict=True)` names `json.Decoder` and `Decoder`. `-q, --quiet` names both
+    options.
+    """
     head = re.split(_NAME_END, term[:LONGEST_LABEL], maxsplit=1)[0]
     names = [head]
     if ", " in head:
@@ -51,12 +65,12 @@ def names_in_term(term: str) -> list[str]:
 
 
 def names_in_code(code: str) -> list[str]:
-    """Code that opens like `int lo_seek(` declares that name, or shows it in use."""
+    """Return the name that code declares or calls, if it opens like `int lo_seek(`."""
     opening = re.match(_DECLARATION, code[:LONGEST_LABEL])
     return [opening[1]] if opening else []
 
 
 def qualified_names(name: str) -> list[str]:
-    """`os.path.join` also goes by `path.join` and `join`."""
+    """Return the tails of a dotted name: `os.path.join`, `path.join` and `join`."""
     parts = re.split(r"\.|::", name[:LONGEST_LABEL].partition("(")[0])
     return [".".join(parts[start:]) for start in range(max(len(parts) - 4, 0), len(parts))]

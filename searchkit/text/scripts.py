@@ -1,4 +1,4 @@
-"""Folding and splitting beyond ASCII. Compiling these patterns is slow, so import this late."""
+"""Folds and splits non-ASCII text. Compiling these patterns is slow, so import this late."""
 
 import re
 import unicodedata
@@ -37,7 +37,7 @@ _VISIBLE = str.maketrans(dict.fromkeys(_INVISIBLE) | {"\u2019": "'", "\u02bc": "
 
 
 def lower(text: str) -> str:
-    """Without case, ligatures or invisible joints, but with its accents."""
+    """Return the text without case, ligatures or invisible joiners, but with its accents."""
     return (
         unicodedata.normalize("NFKC", text.translate(_VISIBLE)).casefold().replace("i\u0307", "i")
     )

@@ -1,4 +1,7 @@
-"""Seeded faults. `make test` runs a short form of each, and `make soak` the long one."""
+"""These tests inject seeded faults. Read `corpus.py` first, which makes their random sites.
+
+`make test` runs a short form of each, and `make soak` the long one.
+"""
 
 import os
 

@@ -1,11 +1,11 @@
-"""Random sites, and what an index of one answers."""
+"""Makes random pages, and collects an index's answers so that two indexes can be compared."""
 
 from searchkit.search.params import SearchParams
 from searchkit.search.searcher import Searcher
 from tests.support.site import page, word
 
 WORDS = [word(n) for n in range(25)] + ["FileReader", "Wi-Fi", "北京"]
-REQUESTS = [
+QUERIES = [
     *WORDS,
     *(f'"{a} {b}"' for a, b in zip(WORDS, WORDS[1:], strict=False)),
     *(f"+{a} -title:{b}" for a, b in zip(WORDS, WORDS[2:9], strict=False)),
@@ -22,12 +22,12 @@ def _hits(kit, further):
     with Searcher(kit.folder) as searcher:
         return {
             each: searcher.search(SearchParams(each, limit=100)).results
-            for each in (*REQUESTS, *further)
+            for each in (*QUERIES, *further)
         }
 
 
 def ranked(kit, *further):
-    """The first hundred pages that each request finds, in order."""
+    """Return the first hundred URLs that each query finds, in order."""
     return {each: [hit.url for hit in hits] for each, hits in _hits(kit, further).items()}
 
 
@@ -39,7 +39,7 @@ def scores(kit):
 
 
 def matched(kit, *further):
-    return {request: sorted(urls) for request, urls in ranked(kit, *further).items()}
+    return {query: sorted(urls) for query, urls in ranked(kit, *further).items()}
 
 
 def documents(kit):

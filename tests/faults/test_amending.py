@@ -1,3 +1,5 @@
+"""Tests that incremental updates give the same index as a first crawl does."""
+
 import random
 
 import pytest
@@ -20,7 +22,7 @@ def contents(kit):
 
 
 def change_something(kit, rng):
-    """Adds, changes, removes, copies or moves a page."""
+    """Add, change, remove, copy or move a page."""
     old, new = rng.choice(sorted(kit.files.iterdir())), kit.files / f"{rng.randrange(100)}.html"
     match rng.randrange(5):
         case 0:

@@ -1,3 +1,5 @@
+"""Tests that full disks, failed writes and damaged files are reported and lose nothing."""
+
 import os
 import random
 import sqlite3
@@ -66,7 +68,7 @@ def test_a_write_that_fails_half_way_loses_nothing(kit, seed):
 
 
 def spoil(path, rng):
-    """Cuts the file short, or overwrites its head, some whole pages, or scattered bytes."""
+    """Cut the file short, or overwrite its head, some whole pages, or scattered bytes."""
     data = bytearray(path.read_bytes())
     match rng.randrange(4):
         case 0:

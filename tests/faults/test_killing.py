@@ -1,3 +1,5 @@
+"""Tests that a command which is killed at a random moment loses nothing."""
+
 import os
 import random
 import shutil
@@ -31,7 +33,7 @@ COMMANDS = (
 
 
 def at_work(kit, process):
-    """Waits until the command has opened something in the data folder, or has ended."""
+    """Wait until the command has opened something in the data folder, or has ended."""
     while process.poll() is None:
         with suppress(OSError):
             opened = map(os.readlink, Path(f"/proc/{process.pid}/fd").iterdir())
@@ -41,11 +43,11 @@ def at_work(kit, process):
 
 
 def left_behind(kit):
-    """Processes that were given this data folder."""
-    mark, found = f"SEARCHKIT_DATA={kit.data}\0".encode(), []
+    """Return the ids of the running processes that were given this data folder."""
+    variable, found = f"SEARCHKIT_DATA={kit.data}\0".encode(), []
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
-            if mark in (process / "environ").read_bytes() and not is_gone(process):
+            if variable in (process / "environ").read_bytes() and not is_gone(process):
                 found.append(process.name)
     return found
 
@@ -81,7 +83,7 @@ class Scene:
         return [each.format(url=self.site.url, home=self.home) for each in command]
 
     def without_a_fault(self, command):
-        """How long the command works, and what it leaves."""
+        """Return how long the command works when undisturbed, and what it leaves."""
         if command not in self.undisturbed:
             kit = self.copy(self.home / str(COMMANDS.index(command)))
             process = kit.start(*self.arguments(command))
@@ -102,7 +104,7 @@ def scene(tmp_path_factory):
 
 
 def killed(scene, command, home, rng):
-    """An installation in which the command died at work. One that was quicker is tried again."""
+    """Return an installation in which the command was killed. Retry if it ended too soon."""
     seconds, _ = scene.without_a_fault(command)
     for attempt in range(20):
         kit = scene.copy(home / str(attempt))

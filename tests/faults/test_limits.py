@@ -26,14 +26,14 @@ def endless(media_type, start, piece):
     return answer
 
 
-def test_requests(kit):
+def test_queries(kit):
     kit.crawl_files({"a.html": "otter"})
-    for request, named in (
+    for query, named in (
         ("otter " * 5_000_000, "MaxRequestLength"),
         ("a " * 2_000, "MaxTerms"),
         ("(" * 2_000 + "a" + ")" * 2_000, "MaxNesting"),
     ):
-        assert named in kit.error("search", stdin=request + "\n")
+        assert named in kit.error("search", stdin=query + "\n")
     assert "MaxPageSize" in kit.error("search", "otter", "--limit", 10**9)
 
 

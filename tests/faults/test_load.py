@@ -1,3 +1,5 @@
+"""Tests that concurrent clients each see one whole generation while new ones are published."""
+
 import random
 import re
 import threading
@@ -15,7 +17,7 @@ PAGES = 30
 
 
 def publish(kit, edition):
-    """Every page names its edition, and each edition has one page more."""
+    """Publish an edition. Every page names it, and it has one page more than the last."""
     texts = (f"otter edition{edition}x {word(n)}" for n in range(PAGES + edition))
     kit.write({f"{n}.html": page(f"<p>{text}") for n, text in enumerate(texts)})
     kit.run("crawl", kit.files, "--force")
@@ -48,9 +50,9 @@ def test_many_clients_through_publishes_see_whole_editions(kit, server):
         rng, ask, count = random.Random(seed), client(), 0
         while not stop.is_set():
             oldest = published[-1]
-            # Half of the requests can come from the response cache, and half never repeat.
-            request = rng.choice(["otter", f"otter -{word(1000 + seed * 10**6 + count)}"])
-            assert edition_of(ask(q=request, format="json")) >= oldest
+            # Half of the queries can come from the response cache, and half never repeat.
+            query = rng.choice(["otter", f"otter -{word(1000 + seed * 10**6 + count)}"])
+            assert edition_of(ask(q=query, format="json")) >= oldest
             count += 1
             stop.wait(amount(0.5, 0))
         return count

@@ -1,1 +1,4 @@
-"""Fuzzing of the parsers with atheris. `make fuzz` runs `__main__.py`."""
+"""This package fuzzes the parsers with atheris.
+
+Read `targets.py` first. `make fuzz` runs `__main__.py`.
+"""

@@ -1,4 +1,4 @@
-"""Each target gives its input to a parser, which may refuse it with a message and no other way."""
+"""Defines the fuzz targets. A parser may refuse its input with a message, and no other way."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +17,7 @@ MARKUP = "<script>"
 
 
 class Requests:
-    """The first byte chooses the mode and the ranking."""
+    """Fuzzes queries. The first byte chooses the mode and the ranking."""
 
     words = (*(name + ":" for name in tree.FIELDS + tree.FILTERS), " AND ", " OR ", " NOT ")
     samples = ('0+soil -"slug pellets" (toma* OR title:leaves)', "1after:2020-01 site:a.test/b c++")
@@ -27,16 +27,16 @@ class Requests:
 
     def __call__(self, given):
         text, choice = given[1:].decode(errors="replace"), sum(given[:1])
-        query = SearchParams(text, parser.MODES[choice % 3], limit=2)
-        query.rank = RANKINGS[choice // 3 % 3]
+        params = SearchParams(text, parser.MODES[choice % 3], limit=2)
+        params.rank = RANKINGS[choice // 3 % 3]
         with suppress(RequestError):
-            self.searcher.search(query).to_json()
+            self.searcher.search(params).to_json()
         with suppress(RequestError):
             self.searcher.complete(text, [])
 
 
 class Configuration:
-    """The same bytes are read as each kind of file."""
+    """Fuzzes configuration, reading the same bytes as each kind of file."""
 
     _modules = (categories, frontend, locwatch, searchd, sets, spider, storage)
     words = (

@@ -1,4 +1,4 @@
-"""Inputs on which the fuzzer once made a parser fail."""
+"""Replays the inputs on which the fuzzer has made a parser fail."""
 
 import pytest
 

@@ -1,0 +1,1 @@
+"""These tests cover `searchkit.index`. Read `test_publish.py` first."""

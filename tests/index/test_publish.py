@@ -1,3 +1,5 @@
+"""Tests generations, boilerplate, PageRank, dumps, and rebuilding for a new analyser."""
+
 import json
 import os
 

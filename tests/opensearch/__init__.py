@@ -1,0 +1,1 @@
+"""These tests run the OpenSearch backend against real nodes. Read `test_publishing.py` first."""

@@ -1,4 +1,4 @@
-"""A proxy before a real node. It gives the node TLS and a login, and faults at chosen moments."""
+"""Runs a proxy before a real node, which adds TLS, a login, or faults at chosen moments."""
 
 import json
 import threading
@@ -68,7 +68,7 @@ class _Server(ThreadingHTTPServer):
 
 
 class Relay:
-    """`handle` gives a call's status and body, or None to hang up."""
+    """A proxy whose `handle` returns a call's status and body, or None to hang up."""
 
     def __init__(self, node, tls=None):
         self.node = node
@@ -82,11 +82,12 @@ class Relay:
         threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
 
     def mend(self):
+        """Forget the recorded calls, and forward every call again."""
         self.calls.clear()
         self.handle = Call.forward
 
     def cut(self, after=lambda call: True):
-        """Goes silent at the first such call, which still reaches the node."""
+        """Go silent from the first call that `after` accepts. That one still reaches the node."""
 
         def handle(call):
             reply = call.forward()

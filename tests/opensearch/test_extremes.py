@@ -1,4 +1,4 @@
-"""Requests and pages that come near the cluster's own limits get the answers that SQLite gives."""
+"""Queries and pages that come near the cluster's own limits get the answers that SQLite gives."""
 
 import shutil
 
@@ -20,7 +20,7 @@ DEEP = "/".join(["d" * 200] * 8)
 
 @pytest.fixture(scope="module")
 def both(tmp_path_factory, cluster):
-    """Searchers of the same pages: on SQLite, and on OpenSearch."""
+    """Yield two searchers of the same pages: one on SQLite, and one on OpenSearch."""
     kit = Kit(tmp_path_factory.mktemp("sqlite"))
     for host in range(HOSTS):
         texts = {n: f"<p>otter {'otter ' * (n % 9)}{word(n)} host{host}" for n in range(PAGES)}
@@ -61,8 +61,8 @@ def answers(both, text, **options):
         " ".join(map(word, range(256))),
         " ".join(f"+{word(n)}" for n in range(1_000, 1_256)),
         "otter " + " ".join(f"-{word(n)}" for n in range(255)),
-        "otter "
-        + " ".join(f"-{word(n)}ings" for n in range(255)),  # each language stems it its way
+        # Each language stems these in its own way.
+        "otter " + " ".join(f"-{word(n)}ings" for n in range(255)),
         '"' + " ".join(map(word, range(1_000, 1_256))) + '"',
         " ".join(f"title:{word(n)}" for n in range(200)) + " deep",
         "".join(f"{word(n)} OR (otter AND (" for n in range(15)) + "deep" + "))" * 15,

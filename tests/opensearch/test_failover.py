@@ -1,3 +1,5 @@
+"""Tests that indexing and searching survive the death of one node of three."""
+
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing

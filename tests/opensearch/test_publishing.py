@@ -1,3 +1,5 @@
+"""Tests publishing to OpenSearch: updates, rebuilds, several publishers and restores."""
+
 import random
 import shutil
 
@@ -17,13 +19,13 @@ def otters(count, text="otter"):
 
 
 def indexes(cluster, alias):
-    """Whether each is behind the alias."""
+    """Return the names of the alias's indexes, each with True if the alias points at it."""
     found = requests.get(f"{cluster}/{alias}.*/_alias", timeout=60).json()
     return {name: alias in each["aliases"] for name, each in sorted(found.items())}
 
 
-def total(kit, request):
-    answer = kit.json("search", request)
+def total(kit, query):
+    answer = kit.json("search", query)
     return 0 if answer["corrected"] else answer["total"]
 
 
@@ -175,7 +177,7 @@ def test_a_takeover_needs_a_rebuild_and_ends_the_old_folders_rights(kit, cluster
     assert other.indexed() == ["/0.html"]
 
 
-def test_a_folder_that_lost_its_ledgers_still_owns_its_pages(kit, cluster, alias):
+def test_a_folder_that_lost_its_manifests_still_owns_its_pages(kit, cluster, alias):
     kit.crawl_files(otters(3))
     shutil.rmtree(kit.index / "ledgers")
     kit.run("remove", BASE + "0.html")
@@ -250,7 +252,7 @@ def test_a_restored_backup_replaces_its_own_pages(kit, cluster, alias):
     assert total(spare, "otter") == 4
 
 
-@pytest.mark.parametrize("loss", ["index", "page", "ledger"])
+@pytest.mark.parametrize("loss", ["index", "page", "manifest"])
 def test_what_is_lost_is_published_anew(kit, cluster, alias, loss):
     kit.crawl_files(otters(30))
     if loss == "index":

@@ -1,3 +1,5 @@
+"""Tests a cluster that is down, busy, cut off, restored from a snapshot or behind a login."""
+
 import json
 import ssl
 import threading

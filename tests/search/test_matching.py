@@ -1,4 +1,4 @@
-"""Boolean, phrase and field results against a naive scan, and the words of many scripts."""
+"""Tests boolean, phrase and field matches against a naive scan, and words in many scripts."""
 
 import random
 
@@ -16,14 +16,14 @@ pytestmark = pytest.mark.each_backend
 WORDS = "fox owl red barn vole newt toad".split()
 
 
-def found(searcher, request, mode="any", rank="tuned"):
-    query = SearchParams(request, mode, limit=100)
-    query.correct, query.rank = False, rank
-    return [path_of(hit.url) for hit in searcher.search(query).results]
+def found(searcher, query, mode="any", rank="tuned"):
+    params = SearchParams(query, mode, limit=100)
+    params.correct, params.rank = False, rank
+    return [path_of(hit.url) for hit in searcher.search(params).results]
 
 
-def random_request(rng, depth):
-    """Its text, and a function that tells whether a page matches it."""
+def random_query(rng, depth):
+    """Return a query's text, and a function that tells whether a page matches it."""
     if depth == 0 or rng.random() < 0.3:
         words, field = (
             " ".join(rng.choices(WORDS, k=rng.choice((1, 1, 2, 3)))),
@@ -34,7 +34,7 @@ def random_request(rng, depth):
         return f"{field}:{text}" if field else text, lambda doc: any(
             f" {words} " in f" {doc[f]} " for f in fields
         )
-    (left, in_left), (right, in_right) = (random_request(rng, depth - 1) for _ in "lr")
+    (left, in_left), (right, in_right) = (random_query(rng, depth - 1) for _ in "lr")
     return rng.choice(
         [
             (f"({left} AND {right})", lambda doc: in_left(doc) and in_right(doc)),
@@ -66,9 +66,9 @@ def test_results_equal_a_naive_scan(kit, seed):
     )
     with Searcher(kit.folder) as searcher:
         for _ in range(120):
-            request, matches = random_request(rng, 3)
+            query, matches = random_query(rng, 3)
             expected = sorted(path for path, doc in docs.items() if matches(doc))
-            assert sorted(found(searcher, request, rank=rng.choice(RANKINGS))) == expected, request
+            assert sorted(found(searcher, query, rank=rng.choice(RANKINGS))) == expected, query
 
 
 PAGES = {
@@ -105,7 +105,7 @@ def searcher(shared_kit):
 
 
 @pytest.mark.parametrize(
-    ("request_text", "names"),
+    ("query", "names"),
     [
         ("c++", "cpp"),
         ("c", "c"),
@@ -138,14 +138,14 @@ def searcher(shared_kit):
         ("manzana lang:es", "unmarked"),
     ],
 )
-def test_words(searcher, request_text, names):
+def test_words(searcher, query, names):
     expected = [f"/{list(PAGES).index(name)}/index.html" for name in names.split()]
-    got = found(searcher, request_text)
-    assert (sorted(got) == sorted(expected)) if "*" in request_text else got == expected
+    got = found(searcher, query)
+    assert (sorted(got) == sorted(expected)) if "*" in query else got == expected
 
 
 @pytest.mark.parametrize(
-    ("request_text", "paths"),
+    ("query", "paths"),
     [
         ("plum filetype:txt", ["/sub/note.txt"]),
         ("plum -filetype:TXT", ["/sub/dated.html"]),
@@ -162,11 +162,11 @@ def test_words(searcher, request_text, names):
         ("link:out.test", ["/sub/dated.html"]),
     ],
 )
-def test_fields_and_filters(searcher, request_text, paths):
-    assert found(searcher, request_text) == paths
+def test_fields_and_filters(searcher, query, paths):
+    assert found(searcher, query) == paths
 
 
-def test_no_request_breaks_a_search(searcher):
+def test_no_query_breaks_a_search(searcher):
     rng = random.Random(4)
     pieces = [
         *"AND OR NOT ( ) \" + - * : ^ ' title: site: link: after: cat:".split(),
@@ -175,11 +175,11 @@ def test_no_request_breaks_a_search(searcher):
     ]
     answered = 0
     for _ in range(1200):
-        query = SearchParams("".join(rng.choices(pieces, k=rng.randint(1, 9))), rng.choice(MODES))
-        query.rank = rng.choice(RANKINGS)
-        searcher.complete(query.query, [])
+        params = SearchParams("".join(rng.choices(pieces, k=rng.randint(1, 9))), rng.choice(MODES))
+        params.rank = rng.choice(RANKINGS)
+        searcher.complete(params.query, [])
         try:
-            answered += bool(searcher.search(query).results)
+            answered += bool(searcher.search(params).results)
         except RequestError as refusal:
             assert refusal.status == 400
     assert answered > 100

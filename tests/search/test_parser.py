@@ -1,3 +1,5 @@
+"""Tests the query parser with a table of mode, query and expected tree, and at its limits."""
+
 import random
 
 import pytest
@@ -48,13 +50,13 @@ phrase | red OR -fox | (+"red OR -fox")
 
 
 @pytest.mark.parametrize("row", TABLE.strip().splitlines())
-def test_request(row):
-    mode, request, tree = row.split(" | ")
-    assert repr(parse(request, mode, CONFIG)) == tree
+def test_query(row):
+    mode, query, tree = row.split(" | ")
+    assert repr(parse(query, mode, CONFIG)) == tree
 
 
 @pytest.mark.parametrize(
-    ("request_text", "named"),
+    ("query", "named"),
     [
         ("-fox", "only forbids"),
         ("NOT fox", "only forbids"),
@@ -67,16 +69,14 @@ def test_request(row):
     ],
     ids=lambda value: value[:20],
 )
-def test_refusals(request_text, named):
+def test_refusals(query, named):
     with pytest.raises(RequestError, match=named):
-        parse(request_text, "any", CONFIG)
+        parse(query, "any", CONFIG)
 
 
-@pytest.mark.parametrize(
-    "request_text", ["a" * 4096, "a " * 256, "(" * 32 + "a" + ")" * 32], ids=len
-)
-def test_a_request_at_a_limit_passes(request_text):
-    assert parse(request_text, "any", CONFIG).optional
+@pytest.mark.parametrize("query", ["a" * 4096, "a " * 256, "(" * 32 + "a" + ")" * 32], ids=len)
+def test_a_query_at_a_limit_passes(query):
+    assert parse(query, "any", CONFIG).optional
 
 
 def test_no_string_raises_anything_but_a_refusal():

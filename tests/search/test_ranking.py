@@ -1,4 +1,4 @@
-"""Each signal has a tiny site, named as a claim, in which `z.html` has to pass `a.html`."""
+"""Tests the rankings. Each signal has a tiny site in which `z.html` has to outrank `a.html`."""
 
 import pytest
 
@@ -14,8 +14,8 @@ def meta(name, content):
     return f'<meta name="{name}" content="{content}">'
 
 
-# signal: (request, the worse page, the better page, other pages)
-CLAIMS = {
+# signal: (query, the worse page, the better page, other pages)
+CASES = {
     "title": ("otter", page("otter a", "Other news"), page("otter z", "Otter news")),
     "headings": (
         "otter",
@@ -53,15 +53,15 @@ CLAIMS = {
 }
 
 
-@pytest.mark.parametrize("claim", CLAIMS)
-def test_signal(kit, claim):
-    request, *pages = CLAIMS[claim]
+@pytest.mark.parametrize("case", CASES)
+def test_signal(kit, case):
+    query, *pages = CASES[case]
     kit.crawl_files(dict(zip(("a.html", "z.html", "other.html"), pages, strict=False)))
     hits = {
         hit["url"].removeprefix(BASE): hit
-        for hit in kit.json("search", request, "--explain")["results"]
+        for hit in kit.json("search", query, "--explain")["results"]
     }
-    signal = claim.partition(",")[0]
+    signal = case.partition(",")[0]
     assert hits["z.html"]["explain"][signal] > hits["a.html"]["explain"][signal]
     assert hits["z.html"]["score"] > hits["a.html"]["score"]
     assert all(
@@ -79,8 +79,8 @@ def test_the_address_counts_and_shares_can_be_set(kit):
     assert kit.found("otter") == ["/otter.html", "/a.html"]
 
 
-def scores(kit, request, rank):
-    hits = kit.json("search", request, "--rank", rank)["results"]
+def scores(kit, query, rank):
+    hits = kit.json("search", query, "--rank", rank)["results"]
     return [(hit["url"], hit["score"]) for hit in hits]
 
 

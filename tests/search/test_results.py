@@ -1,4 +1,4 @@
-"""What a result shows, and what is suggested."""
+"""Tests excerpts, highlights, suggestions, and the `search` and `evaluate` commands."""
 
 import json
 
@@ -33,25 +33,25 @@ def kit(shared_kit):
     )
 
 
-def top(kit, request):
-    hit = kit.json("search", request)["results"][0]
+def top(kit, query):
+    hit = kit.json("search", query)["results"][0]
     return hit, [hit["snippet"][start:end] for start, end in hit["marks"]["snippet"]]
 
 
 def test_the_excerpt_is_the_best_passage_of_the_best_section(kit):
-    hit, marked = top(kit, "journals checkpoint")
+    hit, highlighted = top(kit, "journals checkpoint")
     assert hit["section"] == {"title": "Activating", "url": BASE + "manual.html#wal%20mode"}
     assert hit["snippet"].startswith("A journal needs") and len(hit["snippet"]) < 250
-    assert marked == ["journal", "checkpoint"]
+    assert highlighted == ["journal", "checkpoint"]
 
 
-@pytest.mark.parametrize("request_text", ["Keeper.feed", "feed"])
-def test_a_name_leads_to_its_definition(kit, request_text):
-    assert top(kit, request_text)[0]["section"]["url"].endswith("#zoo.Keeper.feed")
+@pytest.mark.parametrize("query", ["Keeper.feed", "feed"])
+def test_a_name_leads_to_its_definition(kit, query):
+    assert top(kit, query)[0]["section"]["url"].endswith("#zoo.Keeper.feed")
 
 
 @pytest.mark.parametrize(
-    ("request_text", "marked"),
+    ("query", "highlighted"),
     [
         ("reader", ["Reader"]),
         ("北京大学", ["北京大学"]),
@@ -59,8 +59,8 @@ def test_a_name_leads_to_its_definition(kit, request_text):
         ("the journal", ["journal"]),
     ],
 )
-def test_marks(kit, request_text, marked):
-    assert top(kit, request_text)[1] == marked
+def test_highlights(kit, query, highlighted):
+    assert top(kit, query)[1] == highlighted
 
 
 def test_a_match_in_the_title_alone_shows_the_description(kit):
@@ -74,8 +74,8 @@ def test_a_match_in_the_title_alone_shows_the_description(kit):
 
 def test_synonyms_and_stop_words(kit):
     assert kit.found("car")[0] == "/car.html"
-    for request in ("cars", "+motor +vehicle"):
-        assert sorted(kit.found(request)) == ["/auto.html", "/car.html", "/motor.html"]
+    for query in ("cars", "+motor +vehicle"):
+        assert sorted(kit.found(query)) == ["/auto.html", "/car.html", "/motor.html"]
     assert kit.found('"car"') == kit.found("please") == ["/car.html"]
     assert kit.found("please walrus") == ["/described.html"]
 

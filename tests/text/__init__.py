@@ -1,0 +1,1 @@
+"""These tests cover `searchkit.text`. Read `test_analysis.py` first."""

@@ -1,3 +1,5 @@
+"""Tests terms, variants, folding, language guessing and names."""
+
 import random
 
 import pytest

@@ -1,4 +1,4 @@
-"""Turns entries into terms and strengths, for either backend. This runs in worker processes."""
+"""Turns index entries into terms and impacts. This runs in worker processes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ LONGEST_WORD = 48
 
 @dataclass
 class Work:
+    """One batch for a worker: new documents to add, and stored rows that are to be removed."""
+
     average_length: float
     new: list[NewDocument]
     stored: list[tuple[Any, ...]]
@@ -34,7 +36,7 @@ def analyse(work: Work) -> Iterator[Analysed]:
 
 @cache
 def _scorer(language: str) -> impacts.ImpactScorer:
-    """Kept for the life of the worker, with all that it has learned."""
+    """Return a language's scorer. It lives as long as the worker, to keep its caches warm."""
     return impacts.ImpactScorer(language)
 
 
@@ -63,7 +65,7 @@ def _analysed(entry: IndexEntry, average_length: float) -> Analysed:
 
 
 def _column(terms: str, variants: str) -> str:
-    """Variants only have to be findable, so each is given once."""
+    """Return the text of a match column. Variants need only be findable, so repeats go."""
     if "," not in variants:
         return terms
     runs = dict.fromkeys(variants.replace("| ", "").split(", "))
@@ -76,7 +78,10 @@ def _spellings() -> Memo:
 
 
 def _spellings_of(word: str) -> str:
-    """What spelling and completion may offer: each part, and names such as `os.path` whole."""
+    """Return the words that spelling and completion may offer, each followed by a space.
+
+    These are the parts of `word`, and names such as `os.path` whole.
+    """
     if word.isascii() and word.isalnum():
         return word.lower() + " " if len(word) <= LONGEST_WORD else ""
     if word.isascii() and word.replace(".", "").isalpha():

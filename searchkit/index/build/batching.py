@@ -1,4 +1,4 @@
-"""Reads from crawl.db what the workers are to analyse."""
+"""Reads documents from crawl.db in batches for the workers to analyse."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -18,7 +18,10 @@ def works(
     first_id: int,
     note_sources: Callable[[str], None] = lambda _: None,
 ) -> Iterator[Work]:
-    """`note_sources` is told, for each page in turn, which pages link to it."""
+    """Yield the pages in batches, numbered from `first_id`.
+
+    `note_sources` is called for each page in turn, with the pages that link to it.
+    """
     new, size = [], 0
     for number, page in enumerate(pages, first_id):
         document = accepted.document(page)

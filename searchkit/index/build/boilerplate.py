@@ -1,4 +1,4 @@
-"""Blocks that a site repeats on page after page, and cutting them from a page."""
+"""Finds the blocks that a site repeats on page after page, and cuts them from a page."""
 
 from collections import Counter
 from collections.abc import Iterable, Set
@@ -9,7 +9,7 @@ from searchkit.text import blocks, names
 
 LEAST_PAGES = 4
 LEAST_SHARE = 0.4
-# Text that is no link takes more: half of a site's job offers may end with the same town.
+# Plain text needs a larger share: half of a site's job offers may end with the same town.
 LEAST_TEXT_SHARE = 0.8
 # In the middle of a page a short repeated block is a label, such as "Example", and stays.
 LONGEST_LABEL = 60
@@ -28,6 +28,7 @@ def _title_hash(segment: str) -> int:
 
 
 def repeated_in(sample: Iterable[Document]) -> set[int]:
+    """Return the hashes of the blocks and title segments that the sample's pages repeat."""
     counts: Counter[int] = Counter()
     links: set[int] = set()
     size = 0
@@ -45,13 +46,13 @@ def repeated_in(sample: Iterable[Document]) -> set[int]:
 
 
 def own_title(title: str, repeated: Set[int]) -> str:
-    """Without the site's name."""
+    """Return the title without its repeated segments, such as the site's name."""
     own = [part for part in names.segments(title) if _title_hash(part) not in repeated]
     return " — ".join(own) or title
 
 
 def own_blocks(document: Document, repeated: Set[int]) -> list[int]:
-    """The numbers of the blocks to keep."""
+    """Return the indexes of the blocks that are not boilerplate."""
     kinds, count = document.kinds, len(document.blocks)
     repeats = list(map(repeated.__contains__, _hashes_of(document.blocks)))
     if not any(repeats):
@@ -67,6 +68,7 @@ def own_blocks(document: Document, repeated: Set[int]) -> list[int]:
 
 
 def _is_stray(document: Document, at: int) -> bool:
+    """Return True if this repeated block is boilerplate even in the middle of a page."""
     kind = document.kinds[at]
     if document.marked_main or kind == blocks.CODE:
         return False
@@ -74,13 +76,16 @@ def _is_stray(document: Document, at: int) -> bool:
 
 
 def _frame_length(inwards: range, kinds: str, repeats: list[bool]) -> int:
-    """How many blocks at one edge are frame: repeats, and links or cells between repeated links."""
-    length = strangers = 0
+    """Return how many blocks at one edge of a page are its header or footer.
+
+    These are repeated blocks, and up to two other links or cells between repeated links.
+    """
+    length = unrepeated = 0
     for passed, at in enumerate(inwards, 1):
-        if repeats[at] and (not strangers or kinds[at] == blocks.LINK):
-            length, strangers = passed, 0
-        elif strangers < 2 and kinds[at] in (blocks.LINK, blocks.ROW, blocks.CELL):
-            strangers += 1
+        if repeats[at] and (not unrepeated or kinds[at] == blocks.LINK):
+            length, unrepeated = passed, 0
+        elif unrepeated < 2 and kinds[at] in (blocks.LINK, blocks.ROW, blocks.CELL):
+            unrepeated += 1
         else:
             break
     return length

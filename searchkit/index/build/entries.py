@@ -1,6 +1,7 @@
-"""An entry is all that the index knows of one document. Its terms follow from it alone.
+"""Makes index entries, from a crawled document or from a stored row.
 
-That is what lets a document be removed: its stored entry is analysed again.
+A document's terms follow from its entry alone. That is what lets a document be removed: its stored
+entry is analysed again.
 """
 
 import json
@@ -49,13 +50,15 @@ class Labels:
 
 @dataclass
 class IndexEntry:
+    """All that the index knows of one document."""
+
     header: DocumentHeader
     layout: Layout
     blocks: list[str]
     labels: Labels
 
     def blocks_of(self, kinds: str) -> list[tuple[str, str]]:
-        """The kind and the text of each block of these kinds."""
+        """Return the kind and the text of each block of these kinds."""
         found = re.finditer(f"[{kinds}]", self.layout.kinds)
         return [(each[0], self.blocks[each.start()]) for each in found]
 
@@ -72,12 +75,14 @@ class NewDocument:
 
 
 def stored_entry(row: tuple[Any, ...]) -> IndexEntry:
+    """Return the entry for a row from `Draft.stored`."""
     stored = StoredDocument(*row[:-1])
     labels = Labels(**json.loads(unpack(row[-1])))
     return IndexEntry(stored, stored.layout(), stored.blocks(), labels)
 
 
 def new_entry(new: NewDocument) -> IndexEntry:
+    """Return the entry for a crawled document, without its boilerplate."""
     accepted = new.accepted
     document = Document.unpack(accepted.packed)
     kept = boilerplate.own_blocks(document, new.repeated)
@@ -115,7 +120,10 @@ def new_entry(new: NewDocument) -> IndexEntry:
 
 
 def _inbound(new: NewDocument) -> tuple[dict[str, int], list[str]]:
-    """Links that the whole site repeats are navigation, whatever their markup."""
+    """Return the texts of links to the page with their counts, and its menu texts.
+
+    A link that the whole site repeats counts as a menu item, whatever its markup.
+    """
     most = max(boilerplate.LEAST_PAGES, new.host_size * boilerplate.LEAST_SHARE)
     counts = Counter(new.accepted.link_texts.split("\n"))
     menus = Counter(new.accepted.menu_texts.split("\n"))
@@ -129,7 +137,7 @@ def _inbound(new: NewDocument) -> tuple[dict[str, int], list[str]]:
 
 
 def _path_words(url: str, root: str) -> str:
-    """The part of an address that is the page's own. A home page has its host's name."""
+    """Return the part of a URL that is the page's own, or the host's name for a home page."""
     path, _, query = url[len(root) :].partition("?")
     stem, suffix = posixpath.splitext(path)
     path = stem if suffix[1:].isalpha() else path

@@ -1,4 +1,4 @@
-"""How strongly a document holds each term in each field, from 1 to 255."""
+"""Computes impacts: the weight, from 1 to 255, of each term in each field of a document."""
 
 import math
 from collections import Counter, defaultdict
@@ -23,11 +23,11 @@ TITLE_REPEATS = 2  # a word in the title counts as this many in the text
 OPENING_TERMS = 40  # a word among the first of the text counts once more
 LIST_DISCOUNT = 0.6  # for a page of nothing but links, which points at answers and holds none
 
-# What it says of a page that a word stands in such a block.
+# How much a word counts in each kind of block, and in emphasis or a definition.
 _PROMINENCE = {"1": 1.5, "2": 1.0, "3": 0.8, "4": 0.6, "5": 0.5, "6": 0.5, blocks.TERM: 0.6}
 _EMPHASIS, _DEFINED = 0.3, 0.8
 
-# How surely a page is the one meant by a request that is exactly…
+# How surely a page is the one meant by a query that is exactly its title, a heading, and so on.
 _TITLE_NAME = 0.8
 _BLOCK_NAME = {"1": 0.6, "2": 0.55, "3": 0.5, "4": 0.45, "5": 0.4, "6": 0.4}
 _TERM_NAME = 0.5
@@ -57,7 +57,10 @@ def _impact(part: float) -> int:
 
 
 class ImpactScorer:
-    """Weighs the pages of one language. A site repeats its labels, so their terms are kept."""
+    """Computes impacts for pages of one language.
+
+    A site repeats its labels, so their terms are cached.
+    """
 
     def __init__(self, language: str) -> None:
         self.analyser = Analyser(language)
@@ -68,7 +71,7 @@ class ImpactScorer:
     def impacts(
         self, entry: IndexEntry, terms: str, variants: str, average_length: float
     ) -> dict[int, Impacts]:
-        """By field. `terms` and `variants` are the text's streams."""
+        """Return each term's impact, by field. `terms` and `variants` are the text's streams."""
         labels, held_by = entry.labels, self.analyser.held_by
         title = held_by(labels.own_title)
         held = _in_text(entry, terms, variants, title, average_length)
@@ -117,7 +120,10 @@ class ImpactScorer:
         return tuple(names.name_key(each.split(), self.stop_terms) for each in streams)
 
     def _of_names(self, entry: IndexEntry, labelled: set[tuple[str, str]]) -> Impacts:
-        """Each kind of evidence for a name removes its part of the doubt that the others left."""
+        """Return the impact of each name that the page goes by.
+
+        Kinds of evidence combine as independent probabilities. Within a kind, the best counts.
+        """
         doubts: dict[str, float] = {}
         for evidence in _name_evidence(entry, labelled):
             best: dict[str, float] = {}
@@ -133,7 +139,7 @@ class ImpactScorer:
 def _in_text(
     entry: IndexEntry, terms: str, variants: str, title: list[str], average_length: float
 ) -> Impacts:
-    """BM25's part for the term's count."""
+    """Return each term's impact in the text: the term frequency part of BM25."""
     in_order = terms.replace("| ", "").split()
     in_order += set(in_order[:OPENING_TERMS])
     in_order += variants.replace("| ", "").replace(", ", "").split()
@@ -147,7 +153,7 @@ def _in_text(
 
 
 def _in_label(terms: list[str], short: int) -> Impacts:
-    """For a title or the like: the fewer words it has beyond `short`, the more each one says."""
+    """Return the impacts in a title or the like. They fall if it has more than `short` terms."""
     distinct = set(terms)
     return dict.fromkeys(distinct, _impact(min((short / max(len(distinct), 1)) ** 0.5, 1)))
 

@@ -1,4 +1,4 @@
-"""What `publish` asks of a backend."""
+"""Defines what `publish` hands to a backend's writer."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,15 +14,19 @@ Progress = Callable[[int, int], None]
 
 
 class Unsound(Exception):
-    """What is published has turned out to be no base for changes."""
+    """The published index proved damaged or incomplete, so it has to be rebuilt."""
 
 
 class Counts(Protocol):
+    """Counts the written documents by language, type or host."""
+
     def counts_by(self, column: str) -> dict[str, int]: ...
 
 
 @dataclass
 class Job:
+    """The documents to publish, the worker pool, and callbacks for progress and the summary."""
+
     accepted: AcceptedDocuments
     workers: Workers
     progress: Progress

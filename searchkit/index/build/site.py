@@ -1,4 +1,4 @@
-"""What is learned from the whole site, and stays as it is until the next refresh."""
+"""Surveys the whole site for its average page length, host sizes and boilerplate."""
 
 import json
 from array import array
@@ -19,11 +19,14 @@ LEAST_FOLDER = 20
 
 @dataclass
 class Site:
+    """The findings of a survey. They stay as they are until the next full build."""
+
     average_length: float = 1
     host_sizes: dict[str, int] = field(default_factory=dict)
     repeated: dict[str, list[int]] = field(default_factory=dict)  # by group
 
     def repeated_at(self, url: str, language: str, roots: list[str]) -> frozenset[int]:
+        """Return the hashes of the boilerplate that a page at this URL may have."""
         groups = groups_of(url, language, roots)
         return frozenset(digest for group in groups for digest in self.repeated.get(group, ()))
 
@@ -36,13 +39,16 @@ class Site:
 
 
 def root_of(url: str, roots: list[str]) -> str:
-    """The folder that was crawled, for a file with no web address; else the host's root."""
+    """Return the longest crawled root that the URL lies under, or else its host's root."""
     own = (root for root in roots if url.startswith(root))
     return max(own, key=len, default=urls.origin_of(url) + "/")
 
 
 def groups_of(url: str, language: str, roots: list[str]) -> list[str]:
-    """Pages that may share a template: a host's, those in one language, and one folder's."""
+    """Return the groups of pages that may share this page's template.
+
+    They are the pages of its root, those of them in its language, and those of its top folder.
+    """
     root = root_of(url, roots)
     folder, slash, _ = url[len(root) :].partition("?")[0].partition("/")
     return [root, f"{root} {stemmer_language(language)}", *[f"{root}{folder}/"] * len(slash)]

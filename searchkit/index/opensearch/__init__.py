@@ -1,6 +1,6 @@
-"""The OpenSearch backend. Read `mapping.py` first; `reader.py` answers searches.
+"""This package is the OpenSearch backend, imported only when storage.cnf names it.
 
-It is imported only when storage.cnf names it.
+Read `mapping.py` first. `reader.py` answers searches, and `writer.py` publishes.
 """
 
 from importlib.util import find_spec

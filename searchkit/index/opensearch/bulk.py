@@ -9,10 +9,12 @@ _ONLY_VERDICTS = "filter_path=items.*.status,items.*.error"
 
 
 def putting(name: str, source: Json) -> bytes:
+    """Return the bulk action that stores a document under the id `name`."""
     return b"%s\n%s\n" % (encoded({"index": {"_id": name}}), encoded(source))
 
 
 def deleting(name: str) -> bytes:
+    """Return the bulk action that deletes the document with the id `name`."""
     return encoded({"delete": {"_id": name}}) + b"\n"
 
 
@@ -30,7 +32,10 @@ def send(cluster: Cluster, index: str, changes: Iterable[bytes]) -> None:
 
 
 def _deliver(cluster: Cluster, index: str, changes: list[bytes]) -> None:
-    """Each change names its document, so one that is sent twice does no harm."""
+    """Send one bulk request, and retry the items that failed for a transient reason.
+
+    Each change names its document, so one that is sent twice does no harm.
+    """
     for _ in cluster.attempts():
         try:
             reply = cluster.once("POST", f"/{index}/_bulk?{_ONLY_VERDICTS}", b"".join(changes))

@@ -1,4 +1,7 @@
-"""Talks to the cluster. The client tries each node; this waits for the cluster as a whole."""
+"""Sends requests to the cluster, and turns its failures into errors for people.
+
+The client library tries each node. This module retries while the whole cluster is unavailable.
+"""
 
 import json
 import os
@@ -25,7 +28,7 @@ _ANSWERS = {"_search": "hits", "_msearch": "responses", "_bulk": "items", "_refr
 
 
 class Trouble(Exception):
-    """What the cluster said, or why it said nothing."""
+    """The failure of one request. `status` is None if no node answered."""
 
     def __init__(self, status: int | None, cause: str, types: Set[str] = frozenset()) -> None:
         super().__init__(" ".join(printable(cause).split())[:300])
@@ -36,7 +39,7 @@ class Trouble(Exception):
     def of(cls, status: int, error: Any) -> "Trouble":
         types = set(_types_in(error))
         if "search_context_missing_exception" in types:
-            status = 503  # a shard that was lost after it had been asked is told of as 404
+            status = 503  # a shard that was lost after it had been asked is reported as 404
         while isinstance(error, dict) and (inner := _inner(error)):
             error = inner
         if isinstance(error, dict):
@@ -49,6 +52,7 @@ class Trouble(Exception):
 
     @property
     def may_pass(self) -> bool:
+        """Return True if the failure may be transient, so that a retry is worthwhile."""
         busy = self.status is None or self.status == 429 or self.status >= 500
         return busy and not self.is_too_complex
 
@@ -67,7 +71,7 @@ def _inner(error: Json) -> Any:
 
 
 class Refused(ClusterUnavailable):
-    """The cluster is there, and said no."""
+    """The cluster was reached, but answered with an error."""
 
     def __init__(self, cause: str, cure: str, trouble: Trouble) -> None:
         super().__init__(cause, cure)
@@ -84,7 +88,10 @@ class Cluster:
         self.name = f"OpenSearch at {' '.join(config.nodes)}"
         self.is_patient = False  # a writer, once it has begun, waits for RetryFor
         if config.ca_file and not os.access(config.ca_file, os.R_OK):
-            raise ConfigError(f"cannot read {config.ca_file}, the CAFile of storage.cnf")
+            raise ConfigError(
+                f"cannot read {config.ca_file}, the CAFile of storage.cnf",
+                "check its path and permissions",
+            )
         self._transport = OpenSearch(
             config.nodes,
             http_auth=_as_latin_1(config.login()) or None,
@@ -97,7 +104,7 @@ class Cluster:
         self._transport.close()
 
     def attempts(self) -> Iterator[None]:
-        """Yields once for each try, after ever longer pauses."""
+        """Yield once for each try, with exponential backoff, until the time is up."""
         patience = self.config.retry_for if self.is_patient else SEARCH_PATIENCE
         deadline, pause = time.monotonic() + patience, FIRST_PAUSE
         yield
@@ -107,7 +114,7 @@ class Cluster:
             yield
 
     def once(self, method: str, path: str, body: Json | bytes | None = None) -> Any:
-        """Raises Trouble. Bytes are lines of JSON."""
+        """Send a request and return its reply, or raise Trouble. A body of bytes is NDJSON."""
         kind = "x-ndjson" if isinstance(body, bytes) else "json"
         try:
             reply = self._transport.perform_request(
@@ -132,7 +139,7 @@ class Cluster:
         return reply
 
     def call(self, method: str, path: str, body: Json | bytes | None = None) -> Any:
-        """For requests that may be repeated."""
+        """Send an idempotent request, with retries, and return its reply."""
         for _ in self.attempts():
             try:
                 return _whole(self.once(method, path, body))
@@ -152,8 +159,9 @@ class Cluster:
         return list(self.call("POST", f"/{index}/_msearch", lines)["responses"])
 
     def failure(self, trouble: Trouble) -> Exception:
+        """Return the error to raise for a request that is given up."""
         if trouble.is_too_complex:
-            return QueryError("The request is too complex", "leave some of it out.", code="limit")
+            return QueryError("The query is too complex", "leave some of it out.", code="limit")
         if trouble.status is None:
             return ClusterUnavailable(
                 f"cannot reach {self.name} ({trouble})", "run this again when it is back"
@@ -170,7 +178,7 @@ class Cluster:
 
 
 def _as_latin_1(login: str) -> str:
-    """The client encodes a login as Latin-1, and the server reads UTF-8."""
+    """Recode a login, since the client encodes it as Latin-1 and the server reads UTF-8."""
     return login.encode().decode("latin-1")
 
 
@@ -181,7 +189,10 @@ def _root_of(error: Any) -> str:
 
 
 def _whole(reply: Json) -> Json:
-    """A search that some shards have failed is still a 200. Half an answer is worse than none."""
+    """Return the reply, or raise Trouble if it is partial.
+
+    A search that failed on some shards is still a 200, and half an answer is worse than none.
+    """
     for each in reply.get("responses", [reply]):
         if "error" in each:
             raise Trouble.of(each.get("status", 500), each["error"])

@@ -1,4 +1,4 @@
-"""A local record of what one build in the cluster holds, from which `index` tells what to send.
+"""Keeps a local manifest of each build in the cluster, from which `index` tells what to send.
 
 A page is entered before it is sent, but gets its version only when the cluster has taken it. So
 whatever stops a run, the next one sends or deletes the page again.
@@ -19,7 +19,7 @@ from searchkit.layout import IndexFolder
 from searchkit.storage import databases, migrations, versions
 from searchkit.storage.migrations import run_script
 
-manifest = Migrations("ledger")
+manifest = Migrations("ledger")  # the stored name of a manifest, as in `ledger_1`
 
 AT_ONCE = 10_000
 
@@ -39,6 +39,8 @@ def path_of(folder: IndexFolder, build: str) -> Path:
 
 
 class Manifest:
+    """The pages and word counts of one build. A page with no version is "in doubt"."""
+
     def __init__(self, folder: IndexFolder, build: str) -> None:
         self.build = build
         self.path = path_of(folder, build)
@@ -86,10 +88,12 @@ class Manifest:
         return int(self.connection.execute(query, [url]).fetchone()[0] or 0)
 
     def doubt(self, ids: Iterable[int]) -> None:
+        """Clear these pages' versions, so that each is sent again or deleted."""
         with self._writing() as db:
             db.executemany("UPDATE documents SET version = '' WHERE id = ?", zip(ids))
 
     def enter(self, pages: list[ManifestRow], words: Counter[str]) -> None:
+        """Record pages, still in doubt, that are about to be sent, and count their words."""
         with self._writing() as db:
             self._strike([row.url for row in pages], words)
             rows = [row[:5] for row in pages]
@@ -100,16 +104,18 @@ class Manifest:
             )
 
     def confirm(self, pages: list[ManifestRow]) -> None:
+        """Record the versions of pages that the cluster has taken."""
         with self._writing() as db:
             rows = [(row.version, row.url) for row in pages]
             db.executemany("UPDATE documents SET version = ? WHERE url = ?", rows)
 
     def doubted(self) -> list[str]:
-        """Some of them. Once all that is due has been sent, these are the pages that must go."""
+        """Return a batch of URLs in doubt. Once all pages are sent, these must be deleted."""
         query = "SELECT url FROM documents WHERE version = '' LIMIT ?"
         return [row[0] for row in self.connection.execute(query, [AT_ONCE])]
 
     def strike(self, addresses: list[str]) -> None:
+        """Forget these pages, and subtract their words from the counts."""
         with self._writing():
             self._strike(addresses, Counter())
 
@@ -128,7 +134,7 @@ class Manifest:
         )
 
     def unsent_words(self) -> list[tuple[str, int]]:
-        """Some of them, with how many pages hold each."""
+        """Return a batch of the words whose counts have yet to be sent, with those counts."""
         query = "SELECT word, documents FROM words INDEXED BY unsent WHERE unsent LIMIT ?"
         return self.connection.execute(query, [AT_ONCE]).fetchall()
 

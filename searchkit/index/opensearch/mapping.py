@@ -1,9 +1,9 @@
-"""What the cluster holds.
+"""Defines the indexes and documents in the cluster, and converts pages to and from them.
 
-Each publisher has an index `ALIAS.PUBLISHER.NUMBER-MARK` for each of its last two builds, and one
+Each publisher has an index `ALIAS.PUBLISHER.NUMBER-SUFFIX` for each of its last two builds, and one
 `ALIAS.PUBLISHER.overlay`. The alias names every publisher's live build and overlay. A build has a
 document for each page and each word, one summary, and a count of the deliveries that it has taken.
-The cluster is given our own terms and strengths, so it analyses nothing, and its scores only choose
+The cluster is given our own terms and impacts, so it analyses nothing, and its scores only choose
 candidates.
 """
 
@@ -39,7 +39,7 @@ _MAPPING = {
         "popularity": {"type": "short"},
         "documents": {"type": "integer"},
         "holds": {"properties": dict.fromkeys(MATCH_COLUMNS, _TERMS)},
-        "strength": {"type": "rank_features"},
+        "strength": {"type": "rank_features"},  # the impacts
     },
 }
 
@@ -57,7 +57,10 @@ def _replicas(config: StorageConfig) -> Json:
 
 
 def page_id(publisher: str, url: str) -> str:
-    """A changed page so replaces itself, and no two publishers have to agree on numbers."""
+    """Return a page's id in the cluster.
+
+    It is a hash, so a changed page replaces itself and publishers need not agree on numbers.
+    """
     return sha1(url.encode()).hexdigest()[:20] + sha1(publisher.encode()).hexdigest()[:12]
 
 
@@ -70,7 +73,7 @@ def word_id(word: str) -> str:
 
 
 def feature(key: int) -> str:
-    """The name of one list of postings among a page's strengths."""
+    """Return the name of the rank feature that stands for one posting list."""
     return f"{key:x}"
 
 

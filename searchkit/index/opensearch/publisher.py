@@ -1,4 +1,4 @@
-"""The name under which this machine publishes."""
+"""Finds or makes the name under which this machine publishes, and its folder's id."""
 
 import re
 import secrets
@@ -13,7 +13,7 @@ from searchkit.storage import files, locks
 
 
 def known_publisher(folder: IndexFolder, config: StorageConfig) -> str:
-    """Empty if it has none yet."""
+    """Return this machine's publisher name, or an empty string if it has none yet."""
     path = Path(folder.file("publisher"))
     if config.publisher or not path.exists():
         return config.publisher
@@ -24,18 +24,25 @@ def known_publisher(folder: IndexFolder, config: StorageConfig) -> str:
 
 
 def own_publisher(folder: IndexFolder, config: StorageConfig) -> str:
-    """By default random: two machines with one host name would replace each other's pages."""
+    """Return this machine's publisher name, making one if there is none.
+
+    The default is random: two machines with one host name would replace each other's pages.
+    """
     if not config.publisher:
         _draw_once(folder, "publisher")
     return known_publisher(folder, config)
 
 
 def folder_id(folder: IndexFolder) -> str:
-    """Tells this folder's builds from those of one with a copy of its storage.cnf or its backup."""
+    """Return the id that tells this folder's builds from those of any other.
+
+    Another folder has the same publisher name if it has a copy of storage.cnf or of a backup.
+    """
     return sha1(_draw_once(folder, "folder-mark").read_bytes().strip()).hexdigest()[:8]
 
 
 def _draw_once(folder: IndexFolder, name: str) -> Path:
+    """Return the path of a file with a random token, creating it if it is missing."""
     path = Path(folder.file(name))
     with locks.held(folder.file("publisher.lock")):
         if not path.exists():

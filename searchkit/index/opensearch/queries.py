@@ -1,4 +1,4 @@
-"""Terms, filters and strengths in the cluster's query language. No text reaches it as syntax."""
+"""Writes terms, filters and impacts in the cluster's query DSL. No text reaches it as syntax."""
 
 from collections.abc import Iterable, Sequence
 from math import isfinite
@@ -16,7 +16,7 @@ LAST_LETTER = "\U0010ffff"
 
 
 class Feature:
-    """Stands for a list of postings that stays in the cluster."""
+    """A handle on a posting list that stays in the cluster, as a rank feature."""
 
     def __init__(self, key: int, documents: int = 0) -> None:
         self.field = "strength." + feature(key)
@@ -34,7 +34,7 @@ def max_impact_of(lists: Sequence[Feature], boost: float = 1) -> Json:
 
 
 def rough_score(sources: Sequence[Weighted]) -> list[Json]:
-    """The sources that weigh most, as far as the clauses reach."""
+    """Return scoring clauses for the heaviest sources, as many as the clause limit allows."""
     clauses, room = [], MOST_SCORING_CLAUSES
     for lists, step, flat in sorted(sources, key=lambda each: each[1], reverse=True):
         if (needed := len(lists) * (1 + bool(flat))) <= room:
@@ -46,7 +46,7 @@ def rough_score(sources: Sequence[Weighted]) -> list[Json]:
 
 
 def holding(runs: Runs, columns: Iterable[str]) -> Json:
-    """Languages that have the same runs share their clauses."""
+    """Return the query for `IndexReader.holding`. Languages with equal runs share clauses."""
     fields = ["holds." + column for column in columns]
     languages: dict[tuple[tuple[str, ...], ...], list[str]] = {}
     for language, each in runs.items():

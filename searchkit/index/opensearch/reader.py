@@ -1,4 +1,4 @@
-"""Answers a search from the cluster: see store/backend.py."""
+"""Reads the published index from the cluster."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
@@ -28,12 +28,14 @@ from searchkit.layout import IndexFolder
 Item = TypeVar("Item")
 
 LATER_SHORTLISTS = 1_000
-RECORDS_AT_ONCE = 200
+DOCUMENTS_AT_ONCE = 200
 REMEMBERED_TERMS = 50_000
 _HEADER = {"_source": mapping.LISTED}
 
 
 class ClusterReader:
+    """The `IndexReader` of the OpenSearch backend: see index/interfaces.py."""
+
     def __init__(self, folder: IndexFolder, config: StorageConfig) -> None:
         self.folder = folder
         self.config = config
@@ -109,14 +111,15 @@ class ClusterReader:
         return self._select(queries.between("modified", first, end))
 
     def removed(self) -> Matches:
-        """A publisher's removals hide its own pages only. Those that hide none cost no clause."""
+        """Return the pages that their own publisher's removals hide.
+
+        A removal that hides nothing is left out, to save clauses.
+        """
         single, prefixes = {}, []
         for publisher, url, is_prefix, time in self.overlay.removals:
             if is_prefix:
-                own, older = (
-                    {"term": {"publisher": publisher}},
-                    {"range": {"fetched": {"lte": time}}},
-                )
+                own = {"term": {"publisher": publisher}}
+                older = {"range": {"fetched": {"lte": time}}}
                 prefixes.append(selection.all_of([queries.starting("url", url), own, older]))
             else:
                 single[publisher, url] = time
@@ -165,7 +168,10 @@ class ClusterReader:
             yield list(map(id_of, hits))
 
     def _best_of_sites(self, body: Json) -> Iterator[list[Json]]:
-        """Collapsed hits cannot be paged through, so each call leaves out the sites seen."""
+        """Yield each site's best hit, in groups.
+
+        Collapsed hits cannot be paged through, so each request leaves out the sites seen.
+        """
         seen: list[str] = []
         while True:
             unseen = {"bool": {"must": body["query"], "must_not": selection.among("host", seen)}}
@@ -179,7 +185,7 @@ class ClusterReader:
     def impacts(
         self, sources: Sequence[Sequence[Feature]], documents: Set[int]
     ) -> tuple[list[dict[int, int]], dict[int, int]]:
-        """A named query tells its own score for each hit, and that is the strength."""
+        """Return impacts and popularity. A named query's score for a hit is its impact."""
         held: list[dict[int, int]] = [{} for _ in sources]
         popularity = dict.fromkeys(documents, 0)
         named = [
@@ -238,13 +244,13 @@ class ClusterReader:
 
     def documents_with_text(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
         body = {"sort": "id", "stored_fields": mapping.BLOBS, **_HEADER}
-        return map(mapping.document_of, self._each(ids, body, RECORDS_AT_ONCE))
+        return map(mapping.document_of, self._each(ids, body, DOCUMENTS_AT_ONCE))
 
     def headers(self, matches: Matches) -> Iterator[DocumentHeader]:
         return map(mapping.header_of, self._each(matches, {"sort": ["url", "id"], **_HEADER}))
 
     def _known_as(self, addresses: Set[str]) -> Iterator[tuple[str, str, DocumentHeader]]:
-        """Publisher, address and page, for each page that has one of the addresses."""
+        """Yield publisher, URL and header for each page that has one of these URLs."""
         either = [selection.among(field, addresses) for field in ("url", "aliases") if addresses]
         body = {"sort": "id", "_source": [*mapping.LISTED, "publisher", "aliases"]}
         for hit in self._each(self._select(selection.any_of(either)), body):
@@ -253,7 +259,7 @@ class ClusterReader:
                 yield source["publisher"], url, mapping.header_of(hit)
 
     def headers_of(self, addresses: Iterable[str]) -> dict[str, DocumentHeader]:
-        """Where two publishers have one address, this machine's own page is meant."""
+        """Return headers by URL, preferring this machine's page to another publisher's."""
         found = list(self._known_as(set(addresses)))
         if len(found) > len({url for _, url, _ in found}):
             own = known_publisher(self.folder, self.config)

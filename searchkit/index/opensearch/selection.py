@@ -1,4 +1,4 @@
-"""Sets of pages that stay queries until someone asks what is in them."""
+"""Represents sets of pages as queries, which run only when a set is counted or read."""
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
@@ -23,7 +23,7 @@ def all_of(queries: Sequence[Json], but: Sequence[Json] = ()) -> Json:
 
 
 def any_of(queries: Sequence[Json]) -> Json:
-    """Like clauses are merged, since the cluster allows a query only 1,024."""
+    """Return the union of the queries, merging like clauses since the cluster allows 1,024."""
     values: dict[str, set[str]] = {}
     limited: dict[bytes, tuple[Json, list[Json]]] = {}  # those that end in the same filter
     others = []
@@ -54,6 +54,7 @@ def _either(queries: Sequence[Json]) -> Json:
 
 
 def among(field: str, values: Iterable[str]) -> Json:
+    """Return a query for the documents whose field has one of the values."""
     listed = sorted(values)
     starts = range(0, len(listed), MOST_VALUES)
     return _either([{"terms": {field: listed[at : at + MOST_VALUES]}} for at in starts])
@@ -68,7 +69,7 @@ def id_of(hit: Json) -> int:
 
 
 def pages_of_hits(cluster: Cluster, body: Json, first: int, later: int) -> Iterator[list[Json]]:
-    """All hits, some at a time. `body` must sort them with no ties."""
+    """Yield all hits: `first` of them, then `later` at a time. `body` must sort with no ties."""
     body = body | {"size": first, "track_total_hits": False}
     while True:
         hits = cluster.search(cluster.config.alias, body)["hits"]["hits"]
@@ -91,6 +92,8 @@ def count_in(reply: Json) -> int:
 
 
 class Selection(Set[int]):
+    """The lazy set of the ids of the pages that match a query."""
+
     def __init__(self, cluster: Cluster, query: Json) -> None:
         self.cluster = cluster
         self.query = query

@@ -1,4 +1,4 @@
-"""What all publishers say of their pages: summaries and overlays."""
+"""Reads and merges the summaries and overlays, together called notes, of all publishers."""
 
 import sqlite3
 from base64 import b64decode
@@ -16,7 +16,10 @@ MOST_NOTES = 10_000
 
 
 def notes_in(cluster: Cluster, index: str, whole: bool = True) -> list[Json]:
-    """Summaries and overlays, each with its `kind`, `publisher` and `stamp`."""
+    """Return the summaries and overlays, each with its `kind`, `publisher` and `stamp`.
+
+    Unless `whole` is true, only the stamps are fetched.
+    """
     body = {
         "query": {"terms": {"kind": [SUMMARY, OVERLAY]}},
         "sort": ["publisher", "kind"],

@@ -1,4 +1,4 @@
-"""This publisher's indexes in the cluster. Nothing here can name another publisher's."""
+"""Manages this publisher's indexes in the cluster. Nothing here can name another publisher's."""
 
 import re
 import secrets
@@ -20,6 +20,8 @@ REPLICA_PATIENCE = 60
 
 
 class ClusterStore:
+    """The `IndexStore` of the OpenSearch backend: see index/interfaces.py."""
+
     backend, name = "opensearch", "the cluster's index"
 
     def __init__(self, folder: IndexFolder, config: StorageConfig) -> None:
@@ -39,7 +41,7 @@ class ClusterStore:
         return f"{self.config.alias}.{self.publisher}."
 
     def builds(self) -> dict[str, bool]:
-        """The oldest first, and whether each is live."""
+        """Return this publisher's builds, oldest first, each with True if it is live."""
         found = self.cluster.call("GET", f"/{self._prefix}*/_alias")
         own = re.compile(re.escape(self._prefix) + r"[0-9]+-[0-9a-f]+")
         names = sorted(filter(own.fullmatch, found))
@@ -56,7 +58,10 @@ class ClusterStore:
         return build.rpartition("-")[2].startswith(self._folder_id)
 
     def check_is_own(self, build: str | None = None) -> None:
-        """By default of the newest build, so that a takeover that was cut off can go on."""
+        """Raise NotOwn if the build came from another folder.
+
+        The default is the newest build, so that an interrupted takeover can go on.
+        """
         build = build or max(self.builds(), default=None)
         if build and not self._is_own(build):
             raise NotOwn(
@@ -66,7 +71,7 @@ class ClusterStore:
             )
 
     def summary_of(self, index: str) -> Json | None:
-        """The note with the `summary` and its `stamp`. A build gets it last of all."""
+        """Return the note with the `summary` and its `stamp`. An unfinished build has none."""
         return next(iter(state.notes_in(self.cluster, index)), None)
 
     def stamp_of(self, build: str) -> str | None:
@@ -77,7 +82,7 @@ class ClusterStore:
         bulk.send(self.cluster, build, [note])
 
     def deliveries(self, build: str) -> int:
-        """Read by id, which needs no refresh."""
+        """Return how many deliveries the build has taken. Reading by id needs no refresh."""
         (note,) = self.cluster.call("POST", f"/{build}/_mget", {"ids": [DELIVERIES]})["docs"]
         return int(note.get("_source", {}).get("count", 0))
 
@@ -89,7 +94,7 @@ class ClusterStore:
         try:
             self.cluster.call("PUT", f"/{index}", mapping.index_body(self.config, shards))
         except Refused as refusal:
-            if "resource_already_exists_exception" not in refusal.trouble.types:  # an earlier try
+            if "resource_already_exists_exception" not in refusal.trouble.types:  # from a retry
                 raise
 
     def begin_build(self) -> str:
@@ -103,7 +108,10 @@ class ClusterStore:
         return dict(self.cluster.call("GET", f"/_cluster/health/{build}?{options}"))
 
     def await_replicas(self, build: str) -> None:
-        """A shard whose node dies before its replica has started is lost for good."""
+        """Wait for the build's replicas to start, if the cluster has the nodes for them.
+
+        A shard whose node dies before its replica has started is lost for good.
+        """
         replicas = 1 if self.config.replicas is None else self.config.replicas
         if self._health(build)["number_of_data_nodes"] > replicas:
             seconds = min(REPLICA_PATIENCE, self.config.bulk_timeout / 2)
@@ -117,7 +125,10 @@ class ClusterStore:
         return bool(self._health(build)["status"] == "red")
 
     def refresh(self, index: str) -> None:
-        """A copy that this misses is out of the cluster, and is refreshed when it comes back."""
+        """Make what was sent searchable.
+
+        A shard copy that this misses is out of the cluster, and is refreshed when it comes back.
+        """
         self.cluster.call("POST", f"/{index}/_refresh")
 
     def put_note(self, index: str, kind: str, stamp: str, **contents: object) -> None:
@@ -127,7 +138,7 @@ class ClusterStore:
         self.refresh(index)
 
     def switch_to(self, build: str) -> None:
-        """In one step, so that a search sees one build or the other."""
+        """Move the alias to this build atomically, so a search sees one build or the other."""
         alias = self.config.alias
         others = [name for name, is_live in self.builds().items() if is_live and name != build]
         actions = [
@@ -139,6 +150,7 @@ class ClusterStore:
         return {"add": {"index": index, "alias": self.config.alias}}
 
     def keep_only(self, *kept: str | None) -> None:
+        """Delete this publisher's other builds, and their manifests."""
         for build in self.builds().keys() - set(kept):
             self.cluster.call("DELETE", f"/{build}?ignore_unavailable=true")
         for path in Path(self.folder.manifests).glob("*"):
@@ -191,7 +203,7 @@ class ClusterStore:
         notes = state.notes_in(self.cluster, self.config.alias, whole=False)
         shown = [note["stamp"] for note in notes if note["stamp"].startswith(self.publisher + " ")]
         if not Path(self.folder.overlay_db).exists():
-            if shown:  # by the machine whose place this one has taken
+            if shown:  # left by the machine whose place this one has taken
                 self._drop_overlay()
             return bool(shown)
         file = Path(self.folder.overlay_db).read_bytes()
@@ -204,7 +216,7 @@ class ClusterStore:
         return True
 
     def put_summary(self, build: str, summary: Json) -> str:
-        """Gives its stamp."""
+        """Store the build's summary, and return its new stamp."""
         stamp = secrets.token_hex(8)
         self.put_note(build, SUMMARY, stamp, summary=summary)
         return stamp

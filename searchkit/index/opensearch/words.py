@@ -1,4 +1,4 @@
-"""The site's words, for spelling and completion. Each publisher counts its own."""
+"""Looks up the site's words in the cluster, for spelling and completion."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -11,12 +11,14 @@ MOST_NEAR = 500
 
 
 class Words:
+    """The vocabulary of all publishers. Each counts its own words, and the counts are summed."""
+
     def __init__(self, cluster: Cluster, publishers: int) -> None:
         self.cluster = cluster
         self.publishers = publishers
 
     def _counts(self, query: Json, most: int) -> dict[str, int]:
-        """The commonest first. Sort values spare the cluster from reading any document."""
+        """Return word counts, commonest first. Using sort values avoids reading documents."""
         body = {
             "query": query,
             "sort": [{"documents": "desc"}, "word"],

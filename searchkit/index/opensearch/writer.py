@@ -1,4 +1,4 @@
-"""Publishes to the cluster. A run that is cut off goes on where its ledger ends."""
+"""Publishes to the cluster. An interrupted run resumes where its manifest ends."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -26,6 +26,8 @@ _BASIS = [analysis.version(), versions.CLUSTER]
 
 @dataclass
 class _Order:
+    """A batch for a worker, with the popularity and the aliases of each of its pages."""
+
     work: Work
     publisher: str
     popularity: list[int]
@@ -33,14 +35,12 @@ class _Order:
 
 
 def _parcel(order: _Order) -> tuple[list[bytes], list[ManifestRow], Counter[str]]:
-    """This runs in worker processes."""
+    """Return a batch's bulk actions, manifest rows and word counts. This runs in a worker."""
     changes, rows, words = [], [], Counter[str]()
     pages = zip(analyse(order.work), order.popularity, order.aliases, strict=True)
     for page, popularity, aliases in pages:
-        source, header = (
-            mapping.page_source(page, order.publisher, popularity, aliases),
-            page.header,
-        )
+        source = mapping.page_source(page, order.publisher, popularity, aliases)
+        header = page.header
         changes.append(bulk.putting(source["id"], source))
         rows.append(
             ManifestRow(
@@ -58,6 +58,8 @@ def _parcel(order: _Order) -> tuple[list[bytes], list[ManifestRow], Counter[str]
 
 
 class ClusterWriter:
+    """The `IndexWriter` of the OpenSearch backend: see index/interfaces.py."""
+
     def __init__(self, store: ClusterStore, stack: ExitStack, take_over: bool) -> None:
         self.store = store
         self.stack = stack
@@ -77,7 +79,7 @@ class ClusterWriter:
         self.is_building = self.draft is not None
 
     def _manifest_of(self, build: str | None) -> Manifest | None:
-        """If it is sound, of this release's making, and true of the build."""
+        """Return the build's manifest if it is sound, compatible and still accurate."""
         path = path_of(self.store.folder, build or "")
         if not build or not path.exists() or databases.fault_of(str(path), versions.MANIFEST):
             return None
@@ -85,7 +87,10 @@ class ClusterWriter:
         return manifest if manifest.get("basis") == _BASIS and self._is_true(manifest) else None
 
     def _is_true(self, manifest: Manifest) -> bool:
-        """The cluster may have been restored from a snapshot, or changed by hand."""
+        """Return True if the manifest agrees with its build in the cluster.
+
+        The cluster may have been restored from a snapshot, or changed by hand.
+        """
         store, build = self.store, manifest.build
         if stamp := manifest.get("stamp"):
             return bool(
@@ -96,7 +101,7 @@ class ClusterWriter:
     def build(self, job: Job) -> None:
         accepted, manifest = job.accepted, self.draft
         due = accepted.differences(str(manifest.path)) if manifest else None
-        # What was learned of the site when the draft was begun has to be still true of it.
+        # An unfinished build is resumed only if its survey of the site still holds.
         if not manifest or not due or _has_drifted(manifest, due, accepted.count):
             manifest = self._begin(job)
             due = Differences([], accepted.pages(), 0)
@@ -164,7 +169,10 @@ class ClusterWriter:
         manifest.set(stamp=store.put_summary(build, job.summarise(manifest)))
 
     def _deliver(self, manifest: Manifest, changes: Iterable[bytes]) -> None:
-        """Both sides count, so that a build which has gone back in time shows."""
+        """Send changes, and count the delivery both in the build and in its manifest.
+
+        The counts reveal a build that has been restored to an earlier state.
+        """
         bulk.send(self.store.cluster, manifest.build, changes)
         count = (manifest.get("deliveries") or 0) + 1
         self.store.note_deliveries(manifest.build, count)
@@ -184,6 +192,7 @@ class ClusterWriter:
 
 
 def _has_drifted(draft: Manifest, due: Differences, size: int) -> bool:
+    """Return True if the site has changed too much for an unfinished build to be resumed."""
     outdated = len(due.gone) - draft.count_doubted()
     return bool(outdated + abs(size - draft.get("size")) > REFRESH_SHARE * size)
 

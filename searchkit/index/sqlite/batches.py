@@ -12,6 +12,8 @@ from searchkit.index.postings import key_of
 
 @dataclass
 class Batch:
+    """The rows that some documents add to each table of search.db."""
+
     documents: list[tuple[Any, ...]] = field(default_factory=list)
     texts: list[tuple[Any, ...]] = field(default_factory=list)
     matches: list[tuple[Any, ...]] = field(default_factory=list)
@@ -20,7 +22,7 @@ class Batch:
 
 
 def split_entries(entries: bytes | bytearray) -> tuple[bytes, bytes]:
-    """The two blobs of a list. On its way here it is one array: id, strength, id, strength…"""
+    """Return a posting list's two blobs, from one array of alternating ids and impacts."""
     numbers = array("I", entries)
     return numbers[::2].tobytes(), bytes(numbers[1::2].tolist())
 
@@ -34,11 +36,11 @@ def batch_of(documents: Iterable[Analysed]) -> Batch:
         batch.texts.append((number, *each.texts))
         batch.matches.append((number, *each.columns))
         batch.words.update(each.words)
-        for place, impacts in each.impacts.items():
-            by_term = lists.setdefault((language, place), defaultdict(list))
+        for field_id, impacts in each.impacts.items():
+            by_term = lists.setdefault((language, field_id), defaultdict(list))
             for term, impact in impacts.items():
                 by_term[term] += number, impact
-    for (language, place), by_term in lists.items():
+    for (language, field_id), by_term in lists.items():
         for term, entries in by_term.items():
-            batch.postings[key_of(language, term) + place] = array("I", entries).tobytes()
+            batch.postings[key_of(language, term) + field_id] = array("I", entries).tobytes()
     return batch

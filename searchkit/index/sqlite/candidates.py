@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 def best_matches(
     matches: Set[int], sources: Sequence[Weighted], popularity: bytes, wanted: int
 ) -> list[int]:
+    """Return the `wanted` best matches by rough score, filled up with popular ones."""
     if len(matches) <= wanted:
         return list(matches)
     sized = sorted(((sum(map(len, each[0])), each) for each in sources), key=lambda pair: pair[0])
@@ -40,7 +41,7 @@ def best_matches(
 def _rough_scores(
     matches: Set[int], shortest_first: list[tuple[int, Weighted]], reach: int
 ) -> dict[int, float]:
-    """A long list gives only its strongest."""
+    """Return rough scores by document. Of a long list, only the top impacts are read."""
     scores: dict[int, float] = {}
     budget = BUDGET * reach
     for done, (size, (lists, step, flat)) in enumerate(shortest_first):

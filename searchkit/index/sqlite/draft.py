@@ -39,7 +39,7 @@ class Draft:
         self.connection.close()
 
     def add(self, batch: Batch) -> None:
-        """Ids must be greater than any in the index, which keeps each list in order."""
+        """Add documents. Their ids must exceed all in the index, to keep each list sorted."""
         write = self.connection.executemany
         write(f"INSERT INTO documents ({COLUMNS}) VALUES ({_places(10)})", batch.documents)
         write(f"INSERT INTO texts VALUES ({_places(5)})", batch.texts)
@@ -53,7 +53,7 @@ class Draft:
             self._flush()
 
     def remove(self, batch: Batch) -> None:
-        """FTS5 keeps no copy of what it indexed, so it has to be given the very terms again."""
+        """Remove documents. FTS5 keeps no copy of their terms, so it is given them again."""
         write = self.connection.executemany
         ids = [row[:1] for row in batch.documents]
         write("DELETE FROM documents WHERE id = ?", ids)
@@ -74,7 +74,7 @@ class Draft:
         write("DELETE FROM words WHERE word = ? AND documents <= 0", zip(batch.words))
 
     def stored(self, document: int) -> tuple[Any, ...]:
-        """A `Record`'s row, followed by its packed labels."""
+        """Return a `StoredDocument`'s row, followed by its packed labels."""
         row: tuple[Any, ...] = self.connection.execute(
             f"SELECT {COLUMNS}, terms, layout, text, labels FROM documents JOIN texts USING (id) "
             "WHERE id = ?",

@@ -1,4 +1,7 @@
-"""Generations of search.db. One is published by swapping a link, and never changes after that."""
+"""Publishes, rolls back and deletes generations of search.db.
+
+A generation is published by swapping a symbolic link, and never changes after that.
+"""
 
 import os
 import re
@@ -19,7 +22,7 @@ _DRAFT = "draft.tmp"
 
 
 def _numbered(folder: IndexFolder) -> list[Path]:
-    """A generation is named NUMBER-CHECKSUM.db."""
+    """Return the generations, oldest first. Each is named NUMBER-CHECKSUM.db."""
     found = Path(folder.generations).glob("*.db")
     return sorted((path for path in found if _NAME.fullmatch(path.name)), key=_number)
 
@@ -37,7 +40,7 @@ def _checksum(path: Path) -> str:
 
 
 def is_intact(folder: IndexFolder) -> bool:
-    """Whether the published file is as it was written. A plain copy has no checksum to tell by."""
+    """Return False if the published file fails its checksum. A plain copy has none to fail."""
     name = _NAME.fullmatch(_live(folder).name)
     return name is None or name[1] == _checksum(Path(folder.search_db))
 
@@ -48,7 +51,11 @@ def _live(folder: IndexFolder) -> Path:
 
 @contextmanager
 def draft(folder: IndexFolder, from_live: bool, keep_live: bool) -> Iterator[str]:
-    """A file to write, which is published if the block ends well. Hold the publish lock."""
+    """Yield a path to write, and publish that file unless the block raises.
+
+    The file starts as a copy of the live generation if `from_live`. `keep_live` keeps the live one
+    for a rollback, instead of the one before it. Hold the publish lock.
+    """
     make_folder(folder.generations, folder.data)
     path = Path(folder.generations, _DRAFT)
     path.unlink(missing_ok=True)
@@ -92,7 +99,7 @@ def drop_earlier(folder: IndexFolder) -> None:
 
 
 def drop_all(folder: IndexFolder) -> None:
-    """After a move to the cluster. No removal would reach their text."""
+    """Delete all generations after a move to OpenSearch, since no removal would reach them."""
     Path(folder.search_db).unlink(missing_ok=True)
     with suppress(FileNotFoundError):
         shutil.rmtree(folder.generations)
@@ -111,7 +118,10 @@ def roll_back(folder: IndexFolder) -> None:
 
 
 def relink_paused(folder: IndexFolder) -> None:
-    """Publishing anew would bring back what the operator rolled back from."""
+    """Point search.db again at the generation that was rolled back to.
+
+    Publishing anew would bring back what the operator rolled back from.
+    """
     generation = Path(folder.generations, paused_at(folder))
     if not generation.is_file() or _checksum(generation) not in generation.name:
         raise Error(

@@ -32,7 +32,7 @@ _LAST_LETTER = "\U0010ffff"
 
 
 def _stamp_of(path: str) -> str:
-    """Changes whenever the file is replaced."""
+    """Return a string that changes whenever the file is replaced."""
     try:
         status = os.stat(path)
     except OSError:
@@ -47,7 +47,7 @@ def damaged(folder: IndexFolder, error: object) -> IndexUnavailable:
 
 
 class SqliteReader:
-    """The SQLite backend: see backend.py."""
+    """The `IndexReader` of the SQLite backend: see index/interfaces.py."""
 
     def __init__(self, folder: IndexFolder) -> None:
         self.folder = folder
@@ -146,7 +146,8 @@ class SqliteReader:
             if prefix:
                 hidden |= self.under(url, fetched_by=time)
             else:
-                hidden.update(e.id for e in self.headers_of([url]).values() if e.fetched <= time)
+                headers = self.headers_of([url]).values()
+                hidden.update(header.id for header in headers if header.fetched <= time)
         return hidden
 
     def bonuses(self) -> dict[int, int]:
@@ -154,7 +155,7 @@ class SqliteReader:
         return {header.id: given[url] for url, header in self.headers_of(given).items()}
 
     def read_ahead(self, keys: Iterable[int]) -> None:
-        """A file answers at once."""
+        """Do nothing: a local file has no round trips to save."""
 
     def postings(self, key: int) -> dict[int, Postings]:
         rows = self.connection.execute(
@@ -238,6 +239,6 @@ def _listed(values: Iterable[object]) -> str:
 
 
 def _phrase(run: Sequence[str]) -> str:
-    """Quoted, so that no term is ever FTS5 syntax."""
+    """Return a run as an FTS5 phrase, quoted so that no term is ever read as syntax."""
     text = " ".join(run).replace('"', '""')
     return f'"{text[:-1]}" *' if text.endswith("*") else f'"{text}"'

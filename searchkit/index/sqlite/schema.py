@@ -1,4 +1,4 @@
-"""The tables of search.db."""
+"""Creates the tables of search.db."""
 
 from sqlite_utils import Database, Migrations
 
@@ -25,7 +25,7 @@ def search_1(database: Database) -> None:
             modified INTEGER,
             fetched REAL NOT NULL
         );
-        -- Compressed: see records.py.
+        -- Compressed: see documents.py.
         CREATE TABLE texts (
             id INTEGER PRIMARY KEY, terms BLOB, layout BLOB, text BLOB, labels BLOB
         );
@@ -36,7 +36,7 @@ def search_1(database: Database) -> None:
             title, text, heading, keywords, description, path, host, url, facets,
             content = '', columnsize = 0, tokenize = "ascii tokenchars '+#._-|,='"
         );
-        -- Says how strongly each document holds a term: see postings.py.
+        -- Posting lists: see postings.py. The column `strengths` holds the impacts.
         CREATE TABLE postings (key INTEGER PRIMARY KEY, documents BLOB, strengths BLOB);
         CREATE TABLE words (word TEXT PRIMARY KEY, documents INTEGER NOT NULL) WITHOUT ROWID
         """,

@@ -1,4 +1,4 @@
-"""What this machine has published, as administration sees it on either backend."""
+"""Checks, rolls back and prunes the generations in an index's folder."""
 
 import os
 
@@ -10,6 +10,8 @@ from searchkit.storage import versions
 
 
 class SqliteStore:
+    """The `IndexStore` of the SQLite backend: see index/interfaces.py."""
+
     backend, name, publisher = "sqlite", "search.db", ""
 
     def __init__(self, folder: IndexFolder) -> None:
@@ -25,7 +27,7 @@ class SqliteStore:
             return "damaged" if os.path.exists(self.folder.search_db) else "missing"
 
     def check_is_own(self) -> None:
-        """No other folder can have published here."""
+        """Do nothing: no other folder can have published here."""
 
     def roll_back(self) -> None:
         generations.roll_back(self.folder)
@@ -37,7 +39,7 @@ class SqliteStore:
         generations.drop_earlier(self.folder)
 
     def delete(self) -> None:
-        """It all lies in the folder."""
+        """Do nothing: this backend stores nothing outside the index's folder."""
 
     def show_overlay(self) -> bool:
         return False

@@ -25,6 +25,8 @@ def _batch(work: Work) -> Batch:
 
 
 class SqliteWriter:
+    """The `IndexWriter` of the SQLite backend: see index/interfaces.py."""
+
     is_amending = is_building = False
 
     def __init__(self, folder: IndexFolder) -> None:

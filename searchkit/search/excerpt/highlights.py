@@ -1,4 +1,4 @@
-"""Where a request's words stand in a piece of text."""
+"""Finds the words to highlight in a piece of text."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Highlighter:
         self._known: dict[str, list[Highlight]] = {}
 
     def highlights(self, text: str) -> list[Highlight]:
-        """In order and without overlaps."""
+        """Return (start, end, query term) for each match, in order and without overlaps."""
         words = text.split()
         holding = self.analyser.words_holding(set(words), self.wanted.keys())
         found: list[Highlight] = []
@@ -61,10 +61,7 @@ class Highlighter:
             if query_term := self.wanted.get(self.analyser.term(hump)):
                 highlights.append((part.start + at - len(hump), part.start + at, query_term))
         shorter = map(self.wanted.get, self.analyser.held_by(part.text))
-        return (
-            highlights
-            or [(part.start, part.end, query_term) for query_term in shorter if query_term][:1]
-        )
+        return highlights or [(part.start, part.end, each) for each in shorter if each][:1]
 
     def _in_unspaced(self, part: Part) -> list[Highlight]:
         highlights: list[Highlight] = []
@@ -82,12 +79,11 @@ class Highlighter:
 
 
 def _without_lone_stop_words(highlights: list[Highlight]) -> list[Highlight]:
-    """A phrase's stop word is marked only where it touches another of its words."""
+    """Drop the highlights of stop words that touch no other highlight."""
 
     def touching(left: int) -> bool:
-        return (
-            0 <= left < len(highlights) - 1 and highlights[left + 1][0] - highlights[left][1] <= 2
-        )
+        has_pair = 0 <= left < len(highlights) - 1
+        return has_pair and highlights[left + 1][0] - highlights[left][1] <= 2
 
     return [
         highlight

@@ -1,4 +1,4 @@
-"""The section and the block of a document that answer a request best."""
+"""Finds the section and the block of a document that answer a query best."""
 
 from __future__ import annotations
 
@@ -19,26 +19,28 @@ _WORTH = {kinds.LINK: 0.4, kinds.CODE: 0.8}
 
 
 class Passage:
+    """The index of the best block, with the anchor and the title of its section if it has one."""
+
     def __init__(self, block: int | None, anchor: str = "", title: str = "") -> None:
-        self.block = block  # None when the text holds no word of the request
+        self.block = block  # None when the text holds no word of the query
         self.anchor = anchor
         self.title = title
 
 
-def _held_by_block(telling: list[QueryTerm], record: StoredDocument) -> dict[int, int]:
-    """Which of the concepts each block holds, as bits."""
+def _held_by_block(telling: list[QueryTerm], document: StoredDocument) -> dict[int, int]:
+    """Return, for each block, a bit mask of the query terms that it holds."""
     held: dict[int, int] = {}
     for at, query_term in enumerate(telling):
-        terms = query_term.terms.get(record.stemmer, [])
-        blocks = set(blocks_with(record.terms, terms, MOST_PLACES))
-        blocks.update(blocks_with(record.variants, terms, MOST_PLACES))
+        terms = query_term.terms.get(document.stemmer, [])
+        blocks = set(blocks_with(document.terms, terms, MOST_PLACES))
+        blocks.update(blocks_with(document.variants, terms, MOST_PLACES))
         both = {block: held[block] | 1 << at for block in blocks & held.keys()}
         held |= dict.fromkeys(blocks, 1 << at) | both
     return held
 
 
 class _Weights(dict[int, float]):
-    """What each set of concepts weighs."""
+    """The total weight of each bit mask of query terms, computed on demand."""
 
     def __init__(self, telling: list[QueryTerm]) -> None:
         self.telling = telling
@@ -50,15 +52,15 @@ class _Weights(dict[int, float]):
 
 class _Finder:
     def __init__(
-        self, query_terms: QueryTerms, record: StoredDocument, layout: Layout, blocks: list[str]
+        self, query_terms: QueryTerms, document: StoredDocument, layout: Layout, blocks: list[str]
     ) -> None:
         self.query_terms = query_terms
-        self.record = record
+        self.document = document
         self.layout = layout
         self.blocks = blocks
-        self.analyser = query_terms.lexicon.analysers[record.stemmer]
+        self.analyser = query_terms.lexicon.analysers[document.stemmer]
         telling = [each for each in query_terms.all if not each.stop] or query_terms.all
-        self.held = _held_by_block(telling, record)
+        self.held = _held_by_block(telling, document)
         self.typed = sum(1 << at for at, each in enumerate(telling) if each.typed)
         self.weights = _Weights(telling)
         self.starts = [start for start, _ in layout.sections]
@@ -68,14 +70,14 @@ class _Finder:
         return self.layout.sections[bisect_right(self.starts, block) - 1][1]
 
     def block_scores(self) -> dict[int, float]:
-        """In the order of the text."""
+        """Return the score of each block that holds a query term, in the order of the text."""
         in_order: set[int] = set()
         if len(self.query_terms.typed) > 1:
-            language = self.record.stemmer
+            language = self.document.stemmer
             phrase = " ".join(
                 term for each in self.query_terms.typed for term in each.terms[language]
             )
-            in_order.update(blocks_with(self.record.terms, [phrase], MOST_PLACES))
+            in_order.update(blocks_with(self.document.terms, [phrase], MOST_PLACES))
         held, weights, kind_of = self.held, self.weights, self.layout.kinds
         return {
             block: (weights[held.get(block, 0)] + 0.5 * (block in in_order))
@@ -84,7 +86,7 @@ class _Finder:
         }
 
     def naming(self, block: int) -> float:
-        """How surely the request is the name of the section or the row that this block opens."""
+        """Return a bonus for a block that opens a section or a row which the query names."""
         kind, text = self.layout.kinds[block], self.blocks[block]
         anchor = self.anchor_of(block)
         if kind == kinds.CODE:
@@ -94,8 +96,8 @@ class _Finder:
             own = (names.names_in_heading if kind in kinds.HEADINGS else names.names_in_term)(text)
         if self.first_blocks[anchor] == block:
             own += names.qualified_names(anchor)
-        key = self.query_terms.names[0].keys[self.record.stemmer]
-        stop_terms = self.query_terms.lexicon.stop_terms(self.record.stemmer)
+        key = self.query_terms.names[0].keys[self.document.stemmer]
+        stop_terms = self.query_terms.lexicon.stop_terms(self.document.stemmer)
         same = [
             n for n in own if names.name_key(self.analyser.stream(n).split(), stop_terms) == key
         ]
@@ -143,7 +145,7 @@ class _Finder:
         first = self.first_blocks[anchor]
         title = self.blocks[first]
         at_top = not any(kind in kinds.HEADINGS for kind in self.layout.kinds[:first])
-        if not anchor or (at_top and title in self.record.title):
+        if not anchor or (at_top and title in self.document.title):
             return Passage(block)
         if len(title) > LONGEST_SECTION_TITLE:
             title = title[:LONGEST_SECTION_TITLE].rpartition(" ")[0] + " …"
@@ -151,6 +153,6 @@ class _Finder:
 
 
 def best_passage(
-    query_terms: QueryTerms, record: StoredDocument, layout: Layout, blocks: list[str]
+    query_terms: QueryTerms, document: StoredDocument, layout: Layout, blocks: list[str]
 ) -> Passage:
-    return _Finder(query_terms, record, layout, blocks).best()
+    return _Finder(query_terms, document, layout, blocks).best()

@@ -17,6 +17,7 @@ _CLAUSE_END = re.compile(r"(?<!\.\w)[.?!;:] |。")  # but not that of e.g.
 
 
 def excerpt(highlighter: Highlighter, layout: Layout, blocks: list[str], best: int | None) -> str:
+    """Return an excerpt from block `best` on; if that is None, the description or the opening."""
     if best is None:
         best = _opening(layout, blocks)
         if layout.description or best is None:
@@ -36,7 +37,7 @@ def excerpt(highlighter: Highlighter, layout: Layout, blocks: list[str], best: i
 
 
 def _opening(layout: Layout, blocks: list[str], first: int = 0, end: int = 60) -> int | None:
-    """The first block of prose, or else the first that is no heading."""
+    """Return the index of the first block of prose, or else of the first that is no heading."""
     plain = [
         at for at in range(first, min(end, len(blocks))) if layout.kinds[at] not in kinds.HEADINGS
     ]
@@ -47,7 +48,7 @@ def _opening(layout: Layout, blocks: list[str], first: int = 0, end: int = 60) -
 
 
 def _near_a_match(highlighter: Highlighter, block: str) -> str:
-    """Of a very long block, the piece that holds the most of the request."""
+    """Return the block, or of a very long one the piece that holds the most of the query."""
     if len(block) <= LONGEST_SCAN:
         return block
     best, most = 0, 0.0
@@ -66,22 +67,16 @@ def _near_a_match(highlighter: Highlighter, block: str) -> str:
 
 
 def _start(highlighter: Highlighter, text: str) -> int:
-    """Where to begin, so that the excerpt holds the most of the request and opens a sentence."""
+    """Return where to begin, so as to show the most of the query and to open a sentence."""
     highlights = highlighter.highlights(text) if len(text) > LENGTH else []
     best, most = 0, 0.0
     for at, (start, _, _) in enumerate(highlights):
-        near = [
-            highlight
-            for highlight in highlights[at : at + 20]
-            if highlight[1] - start <= LENGTH - LEAD
-        ]
+        near = [each for each in highlights[at : at + 20] if each[1] - start <= LENGTH - LEAD]
         adjoining = sum(
             right[0] - left[1] <= 1 for left, right in zip(near, near[1:], strict=False)
         )
-        held = (
-            sum(query_term.weight for query_term in {highlight[2] for highlight in near})
-            + min(adjoining, 3) / 20
-        )
+        query_terms = {query_term for _, _, query_term in near}
+        held = sum(each.weight for each in query_terms) + min(adjoining, 3) / 20
         if held > most + 1e-9:
             best, most = start, held
     if best <= LEAD:

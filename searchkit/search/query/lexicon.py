@@ -1,4 +1,4 @@
-"""A request's words as the terms of this index, in each language that it holds."""
+"""Turns a query's words into the terms of this index, in each language that it holds."""
 
 from __future__ import annotations
 
@@ -25,6 +25,8 @@ ENDING = 12  # no stemmer cuts off so many letters
 
 
 class Lexicon:
+    """The analysers and stop words for an index, with the posting lists of the current search."""
+
     def __init__(self, db: IndexReader, config: SearchConfig) -> None:
         self.db = db
         self.config = config
@@ -50,7 +52,7 @@ class Lexicon:
         self._expansions.clear()
 
     def read_ahead(self, texts: Iterable[str]) -> None:
-        """Lets a backend on another host look these words up in one go."""
+        """Let a remote backend look these words up in one request."""
         self.db.read_ahead(
             key_of(language, term)
             for text in texts
@@ -59,14 +61,14 @@ class Lexicon:
         )
 
     def lists(self, language: str, term: str) -> Mapping[int, TermList]:
-        """By field. Matching and ranking ask for the same ones."""
+        """Return a term's posting lists by field, cached since matching and ranking share them."""
         key = key_of(language, term)
         if key not in self._lists:
             self._lists[key] = self.db.postings(key)
         return self._lists[key]
 
     def stop_terms(self, language: str) -> frozenset[str]:
-        """Those that names were indexed without."""
+        """Return the stop words, as terms, that names were indexed without."""
         if language not in self._stop_terms:
             self._stop_terms[language] = frozenset(
                 map(self.analysers[language].term, stop_words(language))
@@ -78,7 +80,7 @@ class Lexicon:
         return plain and analysis.lower(words.text.strip(".,;:!?")) in self.stop_words
 
     def runs(self, words: Words, loose: bool) -> Runs:
-        """The runs of terms, any of which matches.
+        """Return, by language, the runs of terms of which any one matches the words.
 
         `loose` is for an optional word: `os.path` then asks for `os` or `path`.
         """
@@ -107,7 +109,7 @@ class Lexicon:
         return [[*start, term] for term in (fixed + "*", *others[: 10 * MOST_EXPANSIONS])]
 
     def expansions(self, fixed: str) -> list[str]:
-        """The commonest words of the site that start so."""
+        """Return the site's commonest words that start with `fixed`."""
         return self._words_from(analysis.fold(fixed))[:MOST_EXPANSIONS]
 
     def _words_from(self, prefix: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Parses a request. It knows nothing of the index, and what is not syntax is text."""
+"""Parses a query. The parser knows nothing of the index, and treats invalid syntax as text."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _TOKEN = re.compile(
 
 
 class _Token:
-    """`kind` is `(`, `)`, an operator, or empty for a token with a `node`."""
+    """A token whose `kind` is `(`, `)` or an operator, or is empty if it has a `node`."""
 
     def __init__(
         self, kind: str, sign: str = "", node: Node | None = None, field: str = ""
@@ -42,9 +42,10 @@ class _Token:
 def parse(
     text: str, mode: str, config: SearchConfig, fields: tuple[str, ...] = (), narrows: bool = False
 ) -> Clause:
-    """`fields` confines the words that name no field themselves.
+    """Return the tree of a query, or raise QueryError.
 
-    A request that `narrows` an earlier one may only forbid.
+    `fields` confines the words that name no field themselves. A query that `narrows` an earlier one
+    is allowed to have nothing but forbidden words.
     """
     if len(text) > config.max_query_length:
         raise _too("long", f"{config.max_query_length:,} characters", "MaxRequestLength")
@@ -61,14 +62,12 @@ def parse(
         raise _too("long", f"{config.max_terms} terms", "MaxTerms")
     clause = _Parser(tokens, mode, config.max_nesting).sequence(fields, 0)
     if (clause.forbidden or clause.required) and not (narrows or asks_for_something(clause)):
-        raise QueryError(
-            "The request only forbids", "add a word to look for.", code="only_forbidden"
-        )
+        raise QueryError("The query only forbids", "add a word to look for.", code="only_forbidden")
     return clause
 
 
 def _too(what: str, limit: str, key: str) -> QueryError:
-    return QueryError(f"The request is too {what}: the limit is {limit} ({key}).", code="limit")
+    return QueryError(f"The query is too {what}", f"keep it within {limit} ({key}).", code="limit")
 
 
 def _has_letters(text: str) -> bool:
@@ -98,12 +97,13 @@ def _tokens(text: str, config: SearchConfig) -> list[_Token]:
 
 
 def _without_closings(word: str) -> tuple[str, int]:
-    """The brackets of `print()` are the word's own."""
+    """Return the word without unmatched closing brackets, and their number. `print()` is whole."""
     closings = max(min(len(word) - len(word.rstrip(")")), word.count(")") - word.count("(")), 0)
     return word[: len(word) - closings], closings
 
 
 def _note_prefix(words: Words, shortest: int) -> None:
+    """Turn a word that ends in `*` into a prefix, in place."""
     fixed = words.text.rstrip("*")
     if words.phrase or fixed == words.text or fixed.startswith("*"):
         return
@@ -111,15 +111,15 @@ def _note_prefix(words: Words, shortest: int) -> None:
         return
     if len(fixed) < shortest:
         raise QueryError(
-            f"Give at least {shortest} letters before the * in {words.text} "
-            "(MinFixedPatternLength).",
+            f"The prefix in {words.text} is too short",
+            f"give at least {shortest} letters before the * (MinFixedPatternLength).",
             code="short_prefix",
         )
     words.text, words.prefix = fixed, True
 
 
 def _balanced(tokens: list[_Token]) -> list[_Token]:
-    """Without brackets that have no partner, or nothing between them."""
+    """Return the tokens without brackets that have no partner or nothing between them."""
     kept: list[_Token] = []
     open_ones: list[_Token] = []
     for token in tokens:
@@ -137,7 +137,7 @@ def _balanced(tokens: list[_Token]) -> list[_Token]:
 
 
 def _with_operators(tokens: list[_Token], mode: str) -> list[_Token]:
-    """A word is an operator only where it has its operands."""
+    """Turn AND, OR and NOT into operators, but only where they have their operands."""
     names = [_operator_name(token, mode) for token in tokens]
     for at, name in enumerate(names):
         has_right = at + 1 < len(tokens) and tokens[at + 1].kind != ")"
@@ -162,7 +162,7 @@ class _Parser:
         self.max_nesting = max_nesting
 
     def sequence(self, fields: tuple[str, ...], depth: int) -> Clause:
-        """Operands side by side, up to a closing bracket. Their signs hold for all of it."""
+        """Parse operands up to a closing bracket. Their signs hold for the whole sequence."""
         if depth > self.max_nesting:
             raise _too("deeply nested", f"{self.max_nesting} brackets", "MaxNesting")
         clause = Clause()

@@ -1,4 +1,4 @@
-"""A better spelling of a request, from the site's own words."""
+"""Suggests a better spelling of a query, from the site's own words."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _VOWELS = "aeiouy"
 
 
 def suggest(lexicon: Lexicon, text: str, wanted: list[Words]) -> str | None:
-    """The request with each word that the site does not have replaced; None if none is."""
+    """Return the query with the words that the site lacks corrected; None if none is."""
     spans = []
     for words in wanted:
         at = text.find(words.text, words.position)
@@ -37,7 +37,7 @@ def suggest(lexicon: Lexicon, text: str, wanted: list[Words]) -> str | None:
 
 
 def _is_spelled(word: str) -> bool:
-    """Numbers and codes are meant as typed."""
+    """Return True if the word may be corrected. Numbers and codes are meant as typed."""
     return SHORTEST <= len(word) <= LONGEST and sum(map(str.isdigit, word)) * 4 < len(word)
 
 
@@ -64,7 +64,10 @@ def _finds_pages(lexicon: Lexicon, word: str) -> bool:
 
 
 def _is_plain_slip(lexicon: Lexicon, word: str, other: str) -> bool:
-    """Two words with one stem and one ending are not two forms, but two spellings."""
+    """Return True if `word` looks like a typo of `other`, not like another form of it.
+
+    Two words with one stem and one ending are two spellings, not two forms.
+    """
     same_stem = any(each.term(word) == each.term(other) for each in lexicon.analysers.values())
     return word[-2:] == other[-2:] and _cost(word, other) <= (
         1.2 * EDIT if same_stem else LIKELY_EDIT
@@ -72,7 +75,11 @@ def _is_plain_slip(lexicon: Lexicon, word: str, other: str) -> bool:
 
 
 def _candidates(lexicon: Lexicon, word: str) -> dict[str, int]:
-    """Words within two edits that keep the first letter, or within one that changes it."""
+    """Return the site's words that may be meant, with their document counts.
+
+    They lie within two edits that keep the first letter, or within one that changes it. Failing
+    those, the word is split in two.
+    """
     from rapidfuzz.distance import OSA
     from rapidfuzz.process import extract
 
@@ -94,7 +101,7 @@ def _candidates(lexicon: Lexicon, word: str) -> dict[str, int]:
 
 
 def _cost(word: str, other: str) -> float:
-    """An edit distance in which people's commonest slips are cheap."""
+    """Return an edit distance in which the commonest typos are cheap."""
     before: list[float] = []
     row = [EDIT * at for at in range(len(other) + 1)]
     for at, typed in enumerate(word, 1):

@@ -1,4 +1,4 @@
-"""Adds the operator's synonyms to a request."""
+"""Adds the operator's synonyms to a query."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ class Synonyms:
                 self._others.setdefault(self._stream(name), []).extend(others)
 
     def expand(self, clause: Clause) -> Clause:
-        """Forbidden words and quoted phrases are meant as typed."""
+        """Return the clause with synonyms added, except to phrases and forbidden words."""
         if not self._others:
             return clause
         required = self._expanded(clause.required, required=True)

@@ -1,4 +1,4 @@
-"""What a request asks for, term by term, and how much each part matters."""
+"""Breaks a query into terms, and weighs each by its rarity."""
 
 from __future__ import annotations
 
@@ -17,18 +17,18 @@ if TYPE_CHECKING:
 
 MOST_QUERY_TERMS = 32
 STOP_WEIGHT = 0.1
-# Of the weight of the words that they stand for:
+# A stand-in's share of the weight of the words that it stands for.
 RESPELLING_WEIGHT = 0.5
 SYNONYM_WEIGHT = 0.7
 JOINED_WEIGHT = 0.5
 
 
 class QueryTerm:
-    """One term of the request, as each language has it. Any of a language's terms will do."""
+    """One term of the query, with its index terms in each language. Any of those matches."""
 
     def __init__(self, lexicon: Lexicon, terms: dict[str, list[str]], typed: str = "") -> None:
         self.terms = terms
-        self.typed = typed  # empty for a concept that only stands for typed ones
+        self.typed = typed  # empty for a stand-in, such as a synonym
         self.stop = False
         self.in_phrase = False
         self.lists: dict[int, list[TermList]] = {}  # by field
@@ -46,22 +46,27 @@ class QueryTerm:
 
 
 def _holding_any(sizes: list[int], count: int) -> int:
-    """How many of `count` documents lists of these sizes hold, if they overlap by chance."""
+    """Estimate the size of the union of independent lists, among `count` documents."""
     if len(sizes) < 2:
         return sum(sizes)
     return round(count * (1 - prod(max(1 - size / count, 0) for size in sizes)))
 
 
 class Name:
-    """A run of the request's terms that may be the very name of a page or a section."""
+    """A run of the query's terms that may be the exact name of a page or a section."""
 
     def __init__(self, keys: dict[str, str], lists: list[TermList], weight: float) -> None:
         self.keys = keys
         self.lists = lists
-        self.weight = weight  # 1 for the whole request
+        self.weight = weight  # 1 for the whole query
 
 
 class QueryTerms:
+    """The weighted terms of a query, including synonyms and respellings, and its names.
+
+    `all` has the heaviest terms that some page holds. Their weights add up to 1.
+    """
+
     def __init__(self, lexicon: Lexicon, wanted: list[Words]) -> None:
         self.lexicon = lexicon
         self.text = " ".join(words.text for words in wanted if not words.stands_for)
@@ -146,7 +151,7 @@ class QueryTerms:
     def _add_stand_in(
         self, run: dict[str, list[str]], originals: list[QueryTerm], share: float
     ) -> None:
-        """Terms that count for a share of what the originals do, however rare they are."""
+        """Add terms that weigh a share of what the originals do, however rare they are."""
         parts = [
             self._query_term({language: terms[at : at + 1] for language, terms in run.items()})
             for at in range(max(map(len, run.values())))
@@ -160,7 +165,7 @@ class QueryTerms:
                 part.weight = max(part.weight, weight * part.rarity / rarity)
 
     def _add_joined_neighbours(self, wanted: list[Words]) -> None:
-        """`named tuple` may be written `namedtuple`."""
+        """Add each pair of neighbours as one word: `named tuple` may be `namedtuple`."""
         typed = [words for words in wanted if not words.stands_for][:MOST_QUERY_TERMS]
         for left, right in zip(typed, typed[1:], strict=False):
             pair = self._of_words[left] + self._of_words[right]

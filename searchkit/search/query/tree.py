@@ -1,4 +1,4 @@
-"""A parsed request: a tree of clauses over words and filters."""
+"""Defines a parsed query: a tree of clauses over words and filters."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ class Words:
         self.fields = fields
         self.phrase = phrase
         self.prefix = prefix
-        self.position = 0  # where it stands in the request
+        self.position = 0  # where it stands in the query
         self.stands_for: list[Words] = []  # set on a synonym: the words that called it up
 
     def __repr__(self) -> str:
@@ -34,9 +34,9 @@ class Filter:
 
 
 class Clause:
-    """Holds for a page with all of `required` and none of `forbidden`.
+    """A boolean query. A page must match all of `required` and none of `forbidden`.
 
-    It also takes one of `optional`, unless some word is required.
+    It must also match one of `optional`, unless some word is required.
     """
 
     def __init__(
@@ -58,7 +58,7 @@ Node = Words | Filter | Clause
 
 
 def wanted_words(node: Node) -> list[Words]:
-    """The words that count for a page, and not against it, in the order of the request."""
+    """Return the words that are not forbidden, in the order of the query."""
     if isinstance(node, Clause):
         found = [words for inner in node.required + node.optional for words in wanted_words(inner)]
         return sorted(found, key=lambda words: words.position)
@@ -72,6 +72,7 @@ def only_filters(node: Node) -> bool:
 
 
 def asks_for_something(node: Node) -> bool:
+    """Return True if the node has a word or a filter that is not forbidden."""
     if isinstance(node, Clause):
         return any(map(asks_for_something, node.required + node.optional))
     return True

@@ -1,4 +1,4 @@
-"""The `classic` and `frequency` rankings, which count where `tuned` weighs."""
+"""Implements the `classic` and `frequency` rankings, which add up points and occurrences."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ _ALL = 1 << 30
 def classic(
     lexicon: Lexicon, query: Clause, matches: Matches, bonuses: dict[int, int]
 ) -> list[Scored]:
+    """Rank matches by fixed points for each word and for each field that it occurs in."""
     db = lexicon.db
     roots = {each.id for each in db.headers(matches) if each.url.split("/", 3)[3] == ""}
     parts: dict[int, dict[str, float]] = {
@@ -52,27 +53,28 @@ def classic(
 
 
 def frequency(lexicon: Lexicon, query: Clause, matches: Matches) -> list[Scored]:
+    """Rank matches by how often the query's words occur in them."""
     runs = {words: lexicon.runs(words, loose=False) for words in wanted_words(query)}
     scored = []
-    for record in lexicon.db.documents_with_text(matches):
+    for document in lexicon.db.documents_with_text(matches):
         counts = {
-            words: _occurrences(lexicon, record, each[record.stemmer], words.fields)
+            words: _occurrences(lexicon, document, each[document.stemmer], words.fields)
             for words, each in runs.items()
         }
-        scored.append(Scored(record.id, {"occurrences": _combined(query, counts)}))
+        scored.append(Scored(document.id, {"occurrences": _combined(query, counts)}))
     return best_first(scored)
 
 
 def _occurrences(
-    lexicon: Lexicon, record: StoredDocument, runs: list[list[str]], fields: tuple[str, ...]
+    lexicon: Lexicon, document: StoredDocument, runs: list[list[str]], fields: tuple[str, ...]
 ) -> int:
-    streams = [(record.terms, record.variants)] if not fields or "text" in fields else []
-    labels = [record.title] if not fields or "title" in fields else []
+    streams = [(document.terms, document.variants)] if not fields or "text" in fields else []
+    labels = [document.title] if not fields or "title" in fields else []
     if "heading" in fields:
-        blocks = zip(record.layout().kinds, record.blocks(), strict=True)
+        blocks = zip(document.layout().kinds, document.blocks(), strict=True)
         labels += [text for kind, text in blocks if kind in HEADINGS]
     for label in labels:
-        terms, variants = lexicon.analysers[record.stemmer].streams(split(label))
+        terms, variants = lexicon.analysers[document.stemmer].streams(split(label))
         streams.append((" " + terms, " " + variants))
     count = 0
     for terms, variants in streams:
@@ -92,7 +94,7 @@ def _count(stream: str, run: list[str]) -> int:
 
 
 def _combined(node: Node, counts: dict[Words, int]) -> int:
-    """AND takes the least, OR the sum."""
+    """Return a node's count: the least of its required parts plus the sum of its optional ones."""
     if not isinstance(node, Clause):
         return counts[node] if isinstance(node, Words) else 0
     least = min(

@@ -1,4 +1,4 @@
-"""The signals that come from the postings alone, and so can be had for every match."""
+"""Measures the signals that come from the postings alone, and so are cheap for any match."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _FIELD_SIGNALS = {
     postings.PATH: "url",
     postings.INBOUND: "link_text",
 }
-# A name that is only part of the request counts for this much of its share.
+# A name that is only part of the query counts for this much of its share.
 PART_NAME = 0.55
 # This part of the text signal is for how early the words stand, which only finalists get.
 EARLY_PART = 0.12
@@ -32,7 +32,7 @@ class Signals:
         self.db = query_terms.lexicon.db
         self.shares = shares
         self.has_words = bool(query_terms.all)
-        # (lists, their signal, what a full strength in them adds to that signal)
+        # (lists, their signal, what the highest impact in them adds to that signal)
         self.sources: list[tuple[Alternatives, str, float]] = [
             (lists, _FIELD_SIGNALS[field], query_term.weight)
             for query_term in query_terms.all
@@ -47,7 +47,7 @@ class Signals:
         self._values: dict[str, dict[int, float]] = {signal: {} for signal in shares}
 
     def rough(self) -> list[Weighted]:
-        """Terms for a score that is good enough to choose candidates by."""
+        """Return the weighted posting lists for a rough score that picks candidates."""
         coverage = self.shares["coverage"]
         return [
             (
@@ -59,7 +59,7 @@ class Signals:
         ]
 
     def measure(self, documents: Set[int]) -> dict[int, float]:
-        """The sum of each document's signals, times their shares."""
+        """Measure the documents' signals, and return the weighted sum for each document."""
         held, popularity = self.db.impacts([lists for lists, _, _ in self.sources], documents)
         found: dict[str, dict[int, float]] = {signal: {} for signal in self.shares}
         for (_, signal, weight), impacts in zip(self.sources, held, strict=True):
@@ -85,5 +85,5 @@ class Signals:
         return sums
 
     def of(self, document: int) -> dict[str, float]:
-        """Of a document that was measured."""
+        """Return the signals of a document that `measure` has seen."""
         return {signal: values.get(document, 0.0) for signal, values in self._values.items()}

@@ -1,4 +1,4 @@
-"""The signals that need a document's text, and so are had only for the best few."""
+"""Measures the signals that need a document's text, which only the best few matches get."""
 
 from __future__ import annotations
 
@@ -30,21 +30,22 @@ class TextSignals:
         self.query = query_terms.text.removesuffix("()")
 
     def narrowing(
-        self, values: dict[str, float], record: StoredDocument
+        self, values: dict[str, float], document: StoredDocument
     ) -> Iterator[dict[str, float]]:
-        """The signals as they could be at best: unread, with the terms read, and with the text.
+        """Yield ever tighter upper bounds on a document's signals.
 
-        The last are exact. None is less than the postings gave.
+        The first reads only the title, the second also the terms, and the last, which is exact,
+        also the text. No signal falls below what the postings gave.
         """
         if not self.total:
             yield values
             return
-        in_title = _stands_in(self.query.lower(), record.title.lower())
+        in_title = _stands_in(self.query.lower(), document.title.lower())
         text, name = values["text"], values["name"]
         at_best = {"text": text + EARLY_PART, "nearness": float(self.several)}
         yield values | at_best | {"form": _form(1, 1, name, in_title)}
 
-        terms, language = record.terms, record.stemmer
+        terms, language = document.terms, document.stemmer
         most = MOST_PLACES if self.several else 1
         places = {each: places_of(terms, each.terms[language], most) for each in self.telling}
         early = sum(each.weight * EARLY / (EARLY + min(at)) for each, at in places.items() if at)
@@ -54,14 +55,14 @@ class TextSignals:
             in_order = [(at, each) for each in self.telling for at in places[each]]
             in_order.sort(key=itemgetter(0))
             near = 0.65 * _pairs(terms, in_order) + 0.25 * _best_window(in_order)
-            phrase = _phrase(self.query_terms, record) if all(places.values()) else 0
+            phrase = _phrase(self.query_terms, document) if all(places.values()) else 0
             values["nearness"] = near / self.total + 0.1 * phrase
-        title = record.title.lower()
+        title = document.title.lower()
         held = [each for each in self.telling if places[each] or each.typed in title]
         may_be_literal = bool(phrase or in_title)
         yield values | {"form": _form(self._share(held), may_be_literal, name, in_title)}
 
-        whole = _Text(record)
+        whole = _Text(document)
         as_typed = self._share([each for each in held if whole.holds_lowered(each.typed)])
         literal = whole.literal(self.query) if may_be_literal else 0
         yield values | {"form": _form(as_typed, literal, name, in_title)}
@@ -71,24 +72,24 @@ class TextSignals:
 
 
 def _form(words: float, literal: float, name: float, in_title: bool) -> float:
-    """The words with their own endings, and the whole request with its own capitals and signs."""
+    """Return the `form` signal, for words with the endings typed and for the query verbatim."""
     return 0.15 * words + literal * (0.35 + 0.4 * name) + 0.1 * in_title
 
 
 class _Text:
     """A document's title and text, which is unpacked and lowered only if that is needed."""
 
-    def __init__(self, record: StoredDocument) -> None:
-        self.record = record
+    def __init__(self, document: StoredDocument) -> None:
+        self.document = document
         self._lowered: dict[bool, str] = {}
 
     def holds(self, words: str) -> bool:
-        return _stands_in(words, self.record.title) or _stands_in(words, self.record.text)
+        return _stands_in(words, self.document.title) or _stands_in(words, self.document.text)
 
     def holds_lowered(self, words: str) -> bool:
-        if _stands_in(words, self.record.title.lower()):
+        if _stands_in(words, self.document.title.lower()):
             return True
-        text, plain = self.record.text, words.isascii()
+        text, plain = self.document.text, words.isascii()
         if words.islower() and _stands_in(words, text):
             return True
         if plain not in self._lowered:  # lowering bytes is several times as fast
@@ -97,12 +98,15 @@ class _Text:
         return _stands_in(words, self._lowered[plain])
 
     def literal(self, query: str) -> float:
-        """A visitor who types no capitals has said nothing about case."""
+        """Return 1 if the query occurs verbatim, and less if it does so only ignoring case.
+
+        Case is ignored only for a visitor who typed no capitals.
+        """
         return self.holds(query) or 0.7 * (query.islower() and self.holds_lowered(query))
 
 
 def _pairs(stream: str, in_order: list[tuple[int, QueryTerm]]) -> float:
-    """Each concept gains from every neighbour of another, by the inverse square of the distance."""
+    """Score proximity: adjacent places of two query terms gain their inverse square distance."""
     gains: dict[QueryTerm, float] = {}
     for (left, one), (right, other) in zip(in_order, in_order[1:], strict=False):
         if one is not other and 0 < right - left < FARTHEST:
@@ -113,7 +117,7 @@ def _pairs(stream: str, in_order: list[tuple[int, QueryTerm]]) -> float:
 
 
 def _best_window(in_order: list[tuple[int, QueryTerm]]) -> float:
-    """The most weight that one passage holds, if that is more than one concept's."""
+    """Return the most weight that one window holds, counting only those with several terms."""
     counts: dict[QueryTerm, int] = {}
     held = best = 0.0
     first = 0
@@ -130,14 +134,14 @@ def _best_window(in_order: list[tuple[int, QueryTerm]]) -> float:
     return best
 
 
-def _phrase(query_terms: QueryTerms, record: StoredDocument) -> float:
-    terms = [each.terms[record.stemmer] for each in query_terms.typed]
-    count = record.terms.count(" " + " ".join(term for each in terms for term in each) + " ")
+def _phrase(query_terms: QueryTerms, document: StoredDocument) -> float:
+    terms = [each.terms[document.stemmer] for each in query_terms.typed]
+    count = document.terms.count(" " + " ".join(term for each in terms for term in each) + " ")
     return count / (count + 0.5)
 
 
 def _stands_in(word: str, text: str) -> bool:
-    """As a whole word, among its first few occurrences."""
+    """Return True if one of the word's first occurrences in the text is a whole word."""
     at = text.find(word)
     for _ in range(MOST_PLACES):
         if at < 0:

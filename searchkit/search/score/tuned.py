@@ -1,8 +1,8 @@
-"""The `tuned` ranking: a weighted sum of signals, with bounded work.
+"""Implements the `tuned` ranking: a weighted sum of signals, with bounded work.
 
-A rough pass over the postings picks candidates, these get their exact signals, and the best of
-them also get the signals that need their text. Each step only adds to a score, so the order holds
-from one page of results to the next.
+A rough pass over the postings picks candidates, and these get their exact signals. The best of
+them, the finalists, also get the signals that need their text. Each step only adds to a score, so
+the order holds from one page of results to the next.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ BONUS_UNIT = 1_000
 
 
 class Scored:
-    """`parts` is what each signal adds to the score."""
+    """A document's score, with what each signal adds to it in `parts`."""
 
     def __init__(self, document: int, parts: dict[str, float]) -> None:
         self.document = document
@@ -51,14 +51,14 @@ class TunedRanking:
         self.bonuses = bonuses
         self.signals = Signals(query_terms, shares)
         self.text_signals = TextSignals(query_terms)
-        self.records: dict[int, StoredDocument] = {}
+        self.documents: dict[int, StoredDocument] = {}
         self._sums: dict[int, float] = {}  # of the signals from the postings
         # Nothing in here may refer back to this object: a cycle would keep its pages in memory.
         self._finalists: dict[int, Iterator[dict[str, float]]] = {}
         self._completed: dict[int, Scored] = {}
 
     def ranked(self, matches: Matches, by_site: bool) -> Iterator[int]:
-        """The best first. Only as much is worked out as is asked for."""
+        """Yield the matches, best first, scoring only as many as are consumed."""
         shortlists = self.db.shortlists(matches, self.signals.rough(), CANDIDATES, by_site)
         head = set(next(shortlists))
         if favoured := {each for each, bonus in self.bonuses.items() if bonus > 0}:
@@ -83,12 +83,15 @@ class TunedRanking:
         return self.bonuses.get(document, 0) / BONUS_UNIT
 
     def _head_in_order(self) -> Iterator[tuple[int, float]]:
-        """A finalist's text is read only while the best that it could bring would put it next."""
+        """Yield the first candidates with their scores, best first.
+
+        A finalist's text is examined only while its upper bound would put it next.
+        """
         sums = self._sums
         # Chosen without their bonuses, or a bonus would move a score by more than it says.
         finalists = sorted(sorted(sums), key=sums.__getitem__, reverse=True)[:FINALISTS]
         self.read(finalists)
-        self._finalists = {each: self._bounds(each) for each in finalists if each in self.records}
+        self._finalists = {each: self._bounds(each) for each in finalists if each in self.documents}
         queue = [
             _place(each, total + self._bonus(each) if bound is None else bound)
             for (each, total), bound in zip(sums.items(), map(self._closer, sums), strict=True)
@@ -103,8 +106,8 @@ class TunedRanking:
                 heappush(queue, _place(document, closer))
 
     def _bounds(self, document: int) -> Iterator[dict[str, float]]:
-        """Ever closer upper bounds of a document's signals. The last are exact."""
-        return self.text_signals.narrowing(self.signals.of(document), self.records[document])
+        """Yield ever tighter upper bounds on a document's signals. The last are exact."""
+        return self.text_signals.narrowing(self.signals.of(document), self.documents[document])
 
     def _closer(self, document: int) -> float | None:
         """Return a finalist's next bound; None once its score is exact."""
@@ -115,11 +118,12 @@ class TunedRanking:
         return self._completed[document].score
 
     def read(self, documents: Iterable[int]) -> None:
-        if unread := set(documents) - self.records.keys():
-            self.records.update((each.id, each) for each in self.db.documents_with_text(unread))
+        """Load these documents into `documents`, unless they are there already."""
+        if unread := set(documents) - self.documents.keys():
+            self.documents.update((each.id, each) for each in self.db.documents_with_text(unread))
 
     def scored(self, documents: list[int]) -> dict[int, Scored]:
-        """Those that were not ranked, such as a pinned page, get all their signals now."""
+        """Return final scores. An unranked document, such as a pin, is measured now."""
         self.read(documents)
         if unranked := set(documents) - self._sums.keys():
             self.signals.measure(unranked)
