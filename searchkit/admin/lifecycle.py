@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from searchkit.admin.reports.storage import size_of
 from searchkit.admin.visitors import response_cache
 from searchkit.crawl.db import maintenance
 from searchkit.crawl.db.database import CrawlDb
@@ -15,6 +14,7 @@ from searchkit.index.publish import publish
 from searchkit.layout import PACKAGE, IndexFolder
 from searchkit.ownership import adopt
 from searchkit.storage import locks
+from searchkit.storage.files import size_of
 
 SAMPLES = Path(PACKAGE, "config", "samples")
 

@@ -147,7 +147,7 @@ def _of_known(db: CrawlDb, status: crawl_status.CrawlStatus) -> Explanation:
         checked=as_datetime(status.checked),
     )
     explanation.failing_since = as_datetime(status.failing_since)
-    for kind, address, rule in crawl_status.claimants(db, status.page):
+    for kind, address, rule in crawl_status.live_sources(db, status.page):
         explanation.sources.append(rule if kind == sources.SETS else f"{kind} {address}")
     referrers = crawl_status.referrers(db, status.page, MOST_REFERRERS)
     explanation.linked_from = [url for url, _ in referrers]

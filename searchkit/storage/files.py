@@ -41,3 +41,9 @@ def share_like(folder: str, file: Path) -> None:
     file.chmod(status.st_mode & 0o044 | 0o600)
     with suppress(PermissionError):
         os.chown(file, -1, status.st_gid)
+
+
+def size_of(path: str) -> int:
+    """Return the bytes in a file or under a folder, or 0 if it is not there."""
+    files = Path(path).rglob("*") if os.path.isdir(path) else [Path(path)]
+    return sum(each.stat().st_size for each in files if each.is_file())

@@ -1,17 +1,10 @@
 """Makes the report on what an index stores."""
 
-import os
 from dataclasses import dataclass
-from pathlib import Path
 
 from searchkit.crawl.db import maintenance, sources
 from searchkit.crawl.db.database import CrawlDb
-
-
-def size_of(path: str) -> int:
-    """Return the bytes in a file or under a folder, or 0 if it is not there."""
-    files = Path(path).rglob("*") if os.path.isdir(path) else [Path(path)]
-    return sum(each.stat().st_size for each in files if each.is_file())
+from searchkit.storage.files import size_of
 
 
 @dataclass(frozen=True)

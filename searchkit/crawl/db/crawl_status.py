@@ -157,7 +157,7 @@ def referrers(db: CrawlDb, page: int, most: int) -> list[tuple[str, bool]]:
     return [(url, bool(follow)) for url, follow in rows]
 
 
-def claimants(db: CrawlDb, page: int) -> list[sqlite3.Row]:
+def live_sources(db: CrawlDb, page: int) -> list[sqlite3.Row]:
     """Return (kind, address, rule) for each source with a live frontier entry for the page."""
     return db.execute(
         "SELECT s.kind, s.address, k.detail FROM claims k JOIN sources s ON s.id = k.source "

@@ -32,7 +32,7 @@ def _logged(visit: Visit, error: Exception) -> RequestError:
     elif isinstance(error, ConfigError):
         event, details = "bad_configuration", str(error)
         shown = RequestError(
-            "The search is not set up rightly. Its log tells why.", code=error.code, status=500
+            "The search is not set up correctly. Its log tells why.", code=error.code, status=500
         )
     else:
         from traceback import format_exception
