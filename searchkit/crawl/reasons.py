@@ -97,7 +97,7 @@ CURES = {
     "unreadable_file": "check the path and its permissions",
     "not_found": "check the address",
     "blocked": "run `remove --unblock`",
-    "rejected": "run `proposals --confirm` on that site, or crawl the page by its address",
+    "rejected": "confirm what `proposals --rejected` lists for it, or crawl it by its address",
     "removed": "the next crawl fetches it again",
 }
 

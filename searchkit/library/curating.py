@@ -133,7 +133,7 @@ class Curating(IndexBase):
 
     @operation
     def confirm(self, url: str) -> list[str]:
-        """Confirm a proposal, or with `all` those that wait. Return their addresses."""
+        """Confirm a proposed site, or with `all` those that wait. Return their addresses."""
         from searchkit.admin.curation import proposals
 
         with self._crawl_db() as db:

@@ -149,6 +149,32 @@ def test_a_rejection_takes_out_what_visitors_and_the_daemon_brought(open_kit, se
     assert check(kit, spam.url) == "indexed"
 
 
+def test_confirming_a_rejected_site_undoes_the_whole_rejection(open_kit, serve):
+    kit = open_kit
+    site = serve({f"/{name}": page(f"heron {name}") for name in ("", "two", "linked")})
+    kit.run("crawl", serve({"/": links(site.url + "linked", text="otter")}).url)
+    kit.run("vagabond_daemon", "--once")
+    proposed = [site.url, site.url + "two"]
+    for url in proposed:
+        propose(kit, url)
+    kit.run("vagabond_daemon", "-l", "--once")
+    for verdict in ("--reject", "--confirm"):
+        assert kit.json("proposals", verdict, site.url)["urls"] == proposed
+    assert kit.rows("proposals", "--rejected") == []
+    assert "rejected" not in {kit.reason(site.url + name) for name in ("", "two", "linked")}
+    kit.run("vagabond_daemon", "--once")
+    assert sorted(kit.found("heron")) == ["/", "/linked", "/two"]
+
+
+def test_confirming_a_site_that_was_not_rejected_keeps_the_rejections_under_it(open_kit, serve):
+    kit, site = open_kit, serve({}).url
+    for url in (site, site + "spam/", site + "spam/a", site + "waiting"):
+        propose(kit, url)
+    kit.run("proposals", "--reject", site + "spam/")
+    assert kit.json("proposals", "--confirm", site)["urls"] == [site]
+    assert check(kit, site + "spam/a") == "rejected"
+
+
 def test_a_rejection_spares_other_folders_and_what_was_confirmed(open_kit):
     kit = open_kit
     for url in ("http://h.test/bob/", "http://good.test/", "http://good.test/x.html"):

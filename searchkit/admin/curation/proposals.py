@@ -81,7 +81,8 @@ def listed(db: CrawlDb, rejected: bool) -> list[Proposal]:
 def _select(db: CrawlDb, typed: str, verdict: str) -> list[_ProposalState]:
     """Return the proposals that a verdict on a typed address applies to.
 
-    `all` means those that wait for a verdict. To reject a folder is to reject all under it.
+    `all` means those that wait for a verdict. To reject a folder is to reject all under it, and to
+    confirm a rejected folder is to confirm the rejected ones under it.
     """
     known = _all_proposals(db)
     if typed.lower() == "all":
@@ -93,8 +94,11 @@ def _select(db: CrawlDb, typed: str, verdict: str) -> list[_ProposalState]:
     under = [each for each in known if each is not own and _is_under(each.url, url)]
     if verdict == REJECTED and under:
         return [own or _ProposalState(url, REJECTED, time.time(), None), *under]
-    if own:
-        return [own]
+    chosen = [own] if own else []
+    if verdict == CONFIRMED and rejections.verdicts_in_force(db).rejects(url):
+        chosen += [each for each in under if each.status == REJECTED]
+    if chosen:
+        return chosen
     nearest = lookup.nearest_of(lookup.meanings(typed)[0], by_url)
     cure = f"the nearest is {nearest}" if nearest else "`proposals` lists those that were"
     raise NotFound(f"{typed} was not proposed", cure)
@@ -112,6 +116,8 @@ def judge(db: CrawlDb, typed: str, verdict: str) -> list[str]:
             rejections.set_verdict(db, proposal.url, verdict)
         if verdict == REJECTED:
             rejections.take_out_rejected(db)
+        else:
+            rejections.drop_lifted_refusals(db)
     if verdict == REJECTED:
         if removals.has_unerased(db):
             removal.erase(db)

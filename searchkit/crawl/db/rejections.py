@@ -39,3 +39,14 @@ def take_out_rejected(db: CrawlDb) -> None:
             sources.refuse(db, source, pages, "rejected")
     for url in sorted(brought.intersection(sources.orphaned_documents(db))):
         note_removal(db, url, prefix=False, block=False)
+
+
+def drop_lifted_refusals(db: CrawlDb) -> None:
+    """Delete the frontier entries that were refused for a rejection which no longer holds."""
+    rejects = verdicts_in_force(db).rejects
+    refused = "state = 'refused' AND reason = 'rejected'"
+    rows = db.execute(
+        f"SELECT DISTINCT id, url FROM claims JOIN pages ON id = page WHERE {refused}"
+    )
+    lifted = [page for page, url in rows if not rejects(url)]
+    db.connection.executemany(f"DELETE FROM claims WHERE page = ? AND {refused}", zip(lifted))
