@@ -57,6 +57,43 @@ def test_later_blocks_and_removals_outlive_a_restore(kit, crawl_db):
 
 
 @pytest.mark.each_backend
+@pytest.mark.parametrize("blocked", [True, False])
+def test_a_restore_keeps_the_removed_pages_that_have_come_back(kit, serve, blocked):
+    site, backup = serve(numbered(5)), kit.home / "backup.zip"
+    kit.run("crawl", site.url)
+    kit.run("stortool", "--backup", backup)
+    if blocked:
+        kit.run("remove", "--prefix", "--block", "-w", site.url + "p")
+        kit.run("remove", "--unblock", site.url + "p")
+    else:
+        kit.run("remove", site.url + "p1")
+    kit.run("crawl")
+    for _ in range(2):
+        restored = kit.json("stortool", "--restore", backup, "-w")
+        assert not any(restored["kept"].values())
+        assert restored["documents"] == len(kit.indexed()) == 6
+
+
+def test_a_restore_leaves_out_the_removed_pages_that_have_not_come_back(kit, serve):
+    site, backup = serve(numbered(5)), kit.home / "backup.zip"
+    kit.run("crawl", site.url)
+    kit.run("stortool", "--backup", backup)
+    kit.run("remove", "--prefix", "-w", site.url + "p")
+    del site.pages["/p0"]
+    site.pages["/p1"] = page("private", head='<meta name="robots" content="noindex">')
+    kit.run("crawl")
+    with locks.publish_lock(kit.folder):  # so that the page is removed, but still stored
+        remove = kit.start("remove", site.url + "p2")
+        wait_until(lambda: "/p2" not in kit.indexed())
+        remove.kill()
+        remove.wait()
+    kept = kit.json("stortool", "--restore", backup, "-w")["kept"]
+    assert kept["removals"] == [site.url + "p", site.url + "p2"]
+    assert kit.indexed() == ["/", "/p3", "/p4"]
+    assert len(kit.run("dump").stdout.splitlines()) == 3
+
+
+@pytest.mark.each_backend
 @pytest.mark.parametrize("removal", [[BASE + "a.html"], ["--prefix", BASE + "a"]])
 def test_removals_and_crawls_keep_their_order_whatever_the_clock_says(kit, removal):
     kit.write(PAGES)

@@ -37,12 +37,27 @@ def _rows_in_force(folder: IndexFolder, table: str) -> list[dict[str, Any]]:
     return []
 
 
+def _returned_pages(folder: IndexFolder) -> set[str]:
+    """Return the removed pages that a crawl has brought back; none if crawl.db cannot be read."""
+    uri = databases.file_uri(folder.crawl_db, "mode=rw")
+    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(uri, uri=True)) as db:
+        return removals.returned_pages(db)
+    return set()
+
+
 def carry_over(folder: IndexFolder, backup: CrawlDb) -> Carried:
-    """Add to a backup's database what has been taken out of the index in `folder` since."""
+    """Take out of a backup's database what has been taken out of the index in `folder` since."""
     carried = Carried()
+    removals.erase_removed(backup)  # the backup's own removals spare nothing
+    _carry_removals(folder, backup, carried)
+    _spare_returned_pages(folder, backup, carried)
+    _carry_rejections(folder, backup, carried)
+    return carried
+
+
+def _carry_removals(folder: IndexFolder, backup: CrawlDb, carried: Carried) -> None:
     in_force = _rows_in_force(folder, "removals")
     known = {(row["url"], row["prefix"]): row for row in rows_of(backup.connection, "removals")}
-    verdicts = rejections.verdicts(backup)
     with backup.writing():
         removals.continue_serials(backup, max((r.get("serial", 0) for r in in_force), default=0))
         for row in in_force:
@@ -52,13 +67,25 @@ def carry_over(folder: IndexFolder, backup: CrawlDb) -> Carried:
                     backup, row["url"], row["prefix"], row["blocked"], row["time"]
                 )
                 (carried.blocks if row["blocked"] else carried.removals).append(row["url"])
+
+
+def _spare_returned_pages(folder: IndexFolder, backup: CrawlDb, carried: Carried) -> None:
+    """Erase what the carried removals cover, except the pages that have come back since."""
+    returned = _returned_pages(folder)
+    undone = {url for url, pages in removals.stored_by_removal(backup).items() if pages <= returned}
+    carried.removals = [url for url in carried.removals if url not in undone]
+    removals.erase_removed(backup, spared=returned)
+
+
+def _carry_rejections(folder: IndexFolder, backup: CrawlDb, carried: Carried) -> None:
+    verdicts = rejections.verdicts(backup)
+    with backup.writing():
         for row in _rows_in_force(folder, "verdicts"):
             if row["verdict"] == REJECTED and REJECTED not in verdicts.get(row["url"], ()):
                 rejections.set_verdict(backup, row["url"], REJECTED, row["time"])
                 carried.rejections.append(row["url"])
         if carried.rejections:
             rejections.take_out_rejected(backup)
-    return carried
 
 
 def _is_later(row: dict[str, Any], own: dict[str, Any]) -> bool:

@@ -1,9 +1,18 @@
 """Records removed and blocked addresses, and erases their stored pages."""
 
+import sqlite3
 import time
+from collections.abc import Collection
 
 from searchkit.crawl.db.conditions import COVERS
 from searchkit.crawl.db.database import CrawlDb
+
+# Each removal `r` with the pages `p` that it covers, and their stored versions `c`.
+_COVERED_VERSIONS = """
+    removals r
+    CROSS JOIN pages p ON p.url BETWEEN r.url AND iif(r.prefix, r.url || char(127), r.url)
+    JOIN contents c ON c.page = p.id
+"""
 
 
 def note_removal(db: CrawlDb, url: str, prefix: bool, block: bool, when: float = 0) -> None:
@@ -38,8 +47,8 @@ def has_unerased(db: CrawlDb) -> bool:
     return db.setting("erased") != str(_last_serial(db))
 
 
-def erase_removed(db: CrawlDb) -> bool:
-    """Erase what the latest removals cover, and return True if there was anything.
+def erase_removed(db: CrawlDb, spared: Collection[str] = ()) -> bool:
+    """Erase what the latest removals cover, but for `spared`. Return True if there was anything.
 
     The caller must hold the publish lock. A removal of format 1 has the number 0, and covers what
     is older than it.
@@ -48,18 +57,37 @@ def erase_removed(db: CrawlDb) -> bool:
         return False
     with db.writing():
         rows = db.execute(
-            """
-            SELECT DISTINCT p.url FROM removals r
-            CROSS JOIN pages p ON p.url BETWEEN r.url AND iif(r.prefix, r.url || char(127), r.url)
-            JOIN contents c ON c.page = p.id
+            f"""
+            SELECT DISTINCT p.url FROM {_COVERED_VERSIONS}
             WHERE r.serial > ? AND (r.serial OR c.fetched <= r.time)
             """,
             [int(db.setting("erased") or -1)],
         )
-        addresses = [row[0] for row in rows]
+        addresses = [row[0] for row in rows if row[0] not in spared]
         _erase(db, addresses)
         db.set("erased", _last_serial(db))
     return bool(addresses)
+
+
+def returned_pages(connection: sqlite3.Connection) -> set[str]:
+    """Return the addresses in a crawl.db that were removed and erased, and are indexed again."""
+    rows = connection.execute(
+        f"""
+        SELECT p.url FROM {_COVERED_VERSIONS}
+        WHERE p.id IN (SELECT page FROM documents UNION SELECT page FROM aliases)
+        GROUP BY p.id HAVING NOT max(r.blocked)
+        AND max(r.serial) <= (SELECT CAST(value AS INTEGER) FROM meta WHERE key = 'erased')
+        """
+    )
+    return {row[0] for row in rows}
+
+
+def stored_by_removal(db: CrawlDb) -> dict[str, set[str]]:
+    """Return the stored pages' addresses that each removal covers, if it covers any."""
+    found: dict[str, set[str]] = {}
+    for removed, url in db.execute(f"SELECT r.url, p.url FROM {_COVERED_VERSIONS}"):
+        found.setdefault(removed, set()).add(url)
+    return found
 
 
 def blocks(db: CrawlDb) -> list[tuple[str, bool, float]]:
