@@ -58,7 +58,7 @@ class Crawling(IndexBase):
         delay: float | None = None,
         subdomains: bool = False,
         base_url: str | None = None,
-        forget: Sequence[Path] = (),
+        forget: Path | Sequence[Path] = (),
     ) -> list[LeftOut]:
         """Check the configuration, and return the stored pages that such a crawl would drop."""
         from searchkit.admin import health, updating
@@ -166,7 +166,10 @@ class Crawling(IndexBase):
         return links_on(read_spider_config(self._folder), os.fspath(url))
 
 
-def _as_texts(paths: Sequence[Path]) -> list[str]:
+def _as_texts(paths: Path | Sequence[Path]) -> list[str]:
+    """Return the paths as strings. A lone one is one item, and not a sequence of characters."""
+    if isinstance(paths, str | os.PathLike):
+        return [os.fspath(paths)]
     return [os.fspath(each) for each in paths]
 
 

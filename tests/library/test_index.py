@@ -113,6 +113,12 @@ def test_a_life_from_crawl_to_deletion(kit, index):
     assert not index.exists()
 
 
+def test_a_lone_start_point_to_forget_is_one_item(kit, index):
+    for forget in (str(kit.files), kit.files, [kit.files]):
+        dropped = sorted(each.url for each in index.dry_run(forget=forget))
+        assert dropped == [BASE + name for name in PAGES]
+
+
 def test_a_crawl_that_goes_partly_wrong_reports_it(kit, serve):
     good, bad = serve({"/": links("gone", text="otter")}), serve({"/": Reply("", 401)})
     report = Index(kit.data).crawl(good.url, bad.url)
