@@ -98,6 +98,16 @@ def test_an_open_index_sees_what_others_change(kit, index):
     assert index.status().documents == index.count() == 1
 
 
+@pytest.mark.parametrize("method", ["pages", "dump", "dump_words", "left_out"])
+def test_another_thread_may_continue_an_iterator(kit, index, method):
+    kit.write({"empty.html": "", "void.html": ""})
+    index.crawl()
+    whole, begun = list(getattr(index, method)()), getattr(index, method)()
+    first = next(begun)
+    with ThreadPoolExecutor(1) as thread:
+        assert [first, *thread.submit(list, begun).result()] == whole
+
+
 def test_a_life_from_crawl_to_deletion(kit, index):
     backup = kit.home / "backup.zip"
     assert index.set_bonus(kit.files / "b.html", 900) == searchkit.Bonus(BASE + "b.html", 900)

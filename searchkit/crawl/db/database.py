@@ -28,7 +28,11 @@ def damaged_crawl(folder: IndexFolder, fault: str) -> StorageError:
 
 
 class CrawlDb:
-    """A connection to crawl.db. Write only between `begin` and `commit`, or inside `writing`."""
+    """A connection to crawl.db. Write only between `begin` and `commit`, or inside `writing`.
+
+    It serves one thread at a time. That need not be the one that opened it, since any thread may
+    continue a generator that holds it.
+    """
 
     def __init__(self, folder: IndexFolder, create: bool = False) -> None:
         self.folder = folder
@@ -42,7 +46,9 @@ class CrawlDb:
             # It holds pages from behind logins, which the web server's user has no need to read.
             databases.create_empty(folder.crawl_db, 0o600)
             uri = databases.file_uri(folder.crawl_db, "mode=rw")
-            self.connection = sqlite3.connect(uri, LONGEST_WAIT, isolation_level=None, uri=True)
+            self.connection = sqlite3.connect(
+                uri, LONGEST_WAIT, isolation_level=None, uri=True, check_same_thread=False
+            )
             stack.push(self._write_lock)
             stack.callback(self.connection.close)
             self._prepare()

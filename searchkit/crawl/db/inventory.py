@@ -57,7 +57,7 @@ def inverted(counts: Iterable[Mapping[str, int]]) -> Iterator[tuple[str, int, in
 
     SQLite sorts on disk what memory cannot hold.
     """
-    connection = sqlite3.connect("")
+    connection = sqlite3.connect("", check_same_thread=False)  # any thread may continue this
     try:
         connection.execute("CREATE TABLE counts (word, document, count)")
         for number, each in enumerate(counts, 1):
