@@ -14,6 +14,12 @@ def adopt(path: str | os.PathLike[str]) -> None:
         os.chown(path, parent.st_uid, parent.st_gid, follow_symlinks=False)
 
 
+def adopt_in(data: str, path: str | os.PathLike[str]) -> None:
+    """Adopt a file at a path that the user chose, if that is inside the data folder."""
+    if (path := os.path.abspath(path)).startswith(f"{data}/"):
+        adopt(path)
+
+
 def make_folder_in(data: str, path: str | os.PathLike[str]) -> None:
     """Make a folder with its parents. Those inside the data folder get that folder's owner."""
     parent = os.path.dirname(path)

@@ -1,5 +1,6 @@
 """Exports the crawled documents for `dump`, numbered from 1 in the order of their URLs."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from searchkit.crawl.db import inventory
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import UsageError
 from searchkit.extract.document import Document
+from searchkit.ownership import adopt_in, make_folder_in
 from searchkit.storage import packing
 from searchkit.text.analysis import Memo, words_of
 
@@ -84,11 +86,12 @@ def write_pages(db: CrawlDb, folder: Path) -> int:
 
     A file holds the page's URL and its depth, a line each, and then the original.
     """
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder_in(db.folder.data, os.path.abspath(folder))
     if any(path.name.isdigit() for path in folder.iterdir()):
         raise UsageError(f"{folder} already holds numbered files", "name an empty folder")
     number = 0
     for number, row in enumerate(inventory.documents(db), 1):
         heading = f"{row['url']}\n{row['depth'] or 0}\n".encode()
         (folder / str(number)).write_bytes(heading + packing.unpack(row["original"]))
+        adopt_in(db.folder.data, folder / str(number))
     return number

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from searchkit.library.base import IndexBase, Path, check_choice, check_whole, operation
+from searchkit.ownership import adopt_in
 from searchkit.search.params import RANKINGS, SORTS, SearchParams
 from searchkit.search.query.parser import MODES
 from searchkit.search.searcher import Searcher
@@ -90,4 +91,7 @@ class Searching(IndexBase):
         check_choice("rank", rank, RANKINGS)
         runs = [os.fspath(each) if each else None for each in (save, compare)]
         with self._searching() as searcher:
-            return evaluate(Evaluator(searcher, mode, rank), os.fspath(file), *runs)
+            evaluation = evaluate(Evaluator(searcher, mode, rank), os.fspath(file), *runs)
+        if save:
+            adopt_in(self._folder.data, save)
+        return evaluation

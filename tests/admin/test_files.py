@@ -69,6 +69,29 @@ def test_what_root_makes_belongs_to_the_owner(public_kit, owner):
         owner(name)
 
 
+def test_what_root_writes_out_belongs_to_the_owner(public_kit, owner, monkeypatch):
+    kit, judged = public_kit, public_kit.home / "judged.tsv"
+    judged.write_text("topic\totter\ta.html\n")
+    log = kit.data / "log" / "searchkit.log"
+    monkeypatch.chdir(log.parent)
+    for command in (
+        ["logsplit", log.name],
+        ["logsplit", log, "--out", "parts/today"],
+        ["dump", "--format", "pages", "../dumped/today"],
+        ["evaluate", judged, "--save", "../run.json"],
+    ):
+        kit.run(*command)
+        assert not_the_owners(kit) == [], command
+    owner("logsplit", log)
+
+
+def test_status_names_the_log_parts_of_another_user(public_kit, owner):
+    public_kit.configure("log/default_spider.log.1", "rotated, and never written again")
+    owner("status")
+    public_kit.configure("log/default_spider.log.5404", "")
+    assert "default_spider.log.5404" in owner("status", status=1).stderr
+
+
 def test_searchd_as_another_user_locks_the_owner_out_of_nothing(public_kit, owner):
     address = f"127.0.0.1:{free_port()}"
     public_kit.run("searchd", "-D", "--user", "nobody", "--listen", address)

@@ -3,6 +3,7 @@
 import grp
 import os
 import pwd
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from searchkit.ownership import write_text
 READ, WRITE, ENTER = 4, 2, 1
 _GROUP_FILE = "web-group"
 _OWN_ENDINGS = (".db", "-wal", "-shm", ".lock", ".log", "searchd.json", "-paused", _GROUP_FILE)
+_LOG_PART = re.compile(r"\.log\.(\d{4}|other)$")  # what `logsplit` writes
 _READ_BY_SEARCHES = (
     "search.db",
     "overlay.db",
@@ -92,8 +94,11 @@ def strays(folder: IndexFolder) -> tuple[str, list[str]]:
 
 
 def _all_files(folder: IndexFolder) -> Iterator[Path]:
-    yield from (Path(folder.path), Path(folder.logs), Path(folder.logs, "searchkit.log"))
-    yield from (Path(folder.logs, f"{folder.name}_{log}.log") for log in ("spider", "searchd"))
+    logs = Path(folder.logs)
+    yield from (Path(folder.path), logs)
+    for name in ("searchkit.log", f"{folder.name}_spider.log", f"{folder.name}_searchd.log"):
+        yield logs / name
+        yield from sorted(path for path in logs.glob(f"{name}.*") if _LOG_PART.search(path.name))
     for parent, folders, files in os.walk(folder.path):  # which passes over what it cannot read
         yield from (Path(parent, name) for name in sorted(folders + files))
 
@@ -106,7 +111,9 @@ def _is_stray(folder: IndexFolder, path: Path, owner: int) -> bool:
     if path.parent.is_relative_to(folder.web):  # the web server's user makes files there
         return status.st_uid == 0
     # The operator's own files, such as a configuration that root wrote, need only be readable.
-    is_written_by_us = path.is_dir() or path.name.endswith(_OWN_ENDINGS)
+    is_written_by_us = (
+        path.is_dir() or path.name.endswith(_OWN_ENDINGS) or bool(_LOG_PART.search(path.name))
+    )
     return status.st_uid != owner and (is_written_by_us or not _may_read(owner, status))
 
 
