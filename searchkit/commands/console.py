@@ -115,14 +115,20 @@ def styled(text: str, code: str) -> str:
     return f"\x1b[{code}m{text}\x1b[0m" if wanted else text
 
 
+def ask(prompt: str) -> str:
+    """Return a line from stdin, or raise EOFError. The prompt goes to stderr, clear of results."""
+    print(prompt, end="", file=sys.stderr, flush=True)
+    return input()
+
+
 def confirm(args: Namespace, question: str) -> bool:
     """Return True if the user answers yes, or gave -w."""
     if args.without_asking:
         return True
     try:
-        return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
+        return ask(f"{question} [y/N] ").strip().lower() in ("y", "yes")
     except EOFError:
-        print()
+        print(file=sys.stderr)
         raise UsageError(
             "nobody answered, so nothing was changed", "-w does it without asking"
         ) from None

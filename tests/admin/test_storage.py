@@ -1,10 +1,15 @@
 """`status` mends an index, and `stortool` checks, backs up, restores, compacts and deletes it."""
 
+import json
+import os
+import pty
+import subprocess
+import sys
 import zipfile
 
 import pytest
 
-from tests.support.kit import BASE
+from tests.support.kit import BASE, ROOT
 from tests.support.site import page
 
 
@@ -128,10 +133,41 @@ def test_a_bad_backup_changes_nothing_and_a_good_one_replaces_a_damaged_database
 @pytest.mark.parametrize("flag", ["-C", "--delete"])
 def test_what_destroys_asks_first(kit, flag):
     kit.run("stortool", flag, "default", stdin="n\n", status=1)
-    assert "-w" in kit.error("stortool", flag)
+    unanswered = kit.run("stortool", flag, status=2)
+    question, error = unanswered.stderr.splitlines()
+    assert "[y/N]" in question and "-w" in error and unanswered.stdout == ""
     assert len(kit.indexed()) == 3
     kit.run("stortool", flag, stdin="y\n")
     kit.run("search", "otter", status=1 if flag == "-C" else 2)
+
+
+@pytest.mark.parametrize(
+    ("command", "typed", "prompt"),
+    [
+        (["stortool", "--restore", "backup.zip"], "y\n", "[y/N]"),
+        (["stortool", "-C"], "y\n", "[y/N]"),
+        (["stortool", "--delete"], "y\n", "[y/N]"),
+        (["remove", "--prefix", BASE], "y\n", "[y/N]"),
+        (["search"], "otter\n\x04", "search>"),
+    ],
+)
+def test_a_prompt_stays_out_of_the_json(kit, command, typed, prompt):
+    kit.run("stortool", "--backup", kit.home / "backup.zip")
+    ours, theirs = pty.openpty()
+    os.write(ours, typed.encode())
+    ran = subprocess.run(
+        [sys.executable, ROOT / "bin" / "searchkit", *command, "--json"],
+        cwd=kit.home,
+        env=kit.environment,
+        stdin=theirs,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    os.close(ours)
+    os.close(theirs)
+    assert ran.returncode == 0 and prompt in ran.stderr
+    assert json.loads(ran.stdout)
 
 
 def test_compact_gives_space_back(kit):

@@ -30,7 +30,7 @@ def _prompt(prompt: str) -> str:
     try:
         return getpass.getpass(prompt)
     except EOFError:
-        print()
+        print(file=sys.stderr)
         return ""
 
 

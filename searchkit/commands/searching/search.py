@@ -78,10 +78,12 @@ def _queries(longest: int) -> Iterator[str]:
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  (gives `input` its history and editing)
+        # Line editing redraws the prompt, so `input` must write it. That is on stdout.
+        ask = input if sys.stdout.isatty() else console.ask
         with suppress(EOFError):
             while True:
-                yield from filter(None, [input("search> ").strip()])
-        print()
+                yield from filter(None, [ask("search> ").strip()])
+        print(file=sys.stderr)
         return
     while line := sys.stdin.readline(longest + 3):
         if text := line.lstrip("\ufeff").strip():
