@@ -45,7 +45,7 @@ class Reporting(IndexBase):
         from searchkit.admin.reports import queries
 
         check_whole("limit", limit, 1)
-        start, end = queries.period(days, str(first or ""), str(last or ""))
+        start, end = queries.period(days, first, last)
         with self._searching() as searcher:
             return queries.query_report(searcher, start, end, limit)
 

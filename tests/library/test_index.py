@@ -2,7 +2,7 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta, timezone
 
 import pytest
 
@@ -121,6 +121,18 @@ def test_a_life_from_crawl_to_deletion(kit, index):
     assert index.forget(kit.files).documents == 0
     index.delete()
     assert not index.exists()
+
+
+def test_a_period_takes_times_and_any_number_of_days(kit, index):
+    long_ago = date.today() - timedelta(3_000)
+    kit.configure(f"default/web/requests/{long_ago}.log", "1\totter\n")
+    assert index.queries(first=datetime.now()).searches == 0
+    evening = datetime(2020, 1, 31, 23, tzinfo=timezone(timedelta(hours=-5)))
+    assert list(index.queries(first=evening, last=evening).days) == ["2020-02-01"]
+    assert index.queries(days=10**9).searches == index.queries(days=10**30).searches == 1
+    assert kit.json("sestat", "--days", 10**9)["searches"] == 1
+    with pytest.raises(searchkit.QueryError, match="A period is"):
+        index.queries(days=-(10**9))
 
 
 def test_a_lone_start_point_to_forget_is_one_item(kit, index):

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from searchkit.admin.visitors import query_log
@@ -59,11 +59,22 @@ class QueryReport:
         return {keys.get(name, name): value for name, value in found.items()}
 
 
-def period(days: int, first: str | None, last: str | None) -> tuple[date, date]:
-    """Return a period's first and last day. By default it ends today, and is `days` long."""
+def _day(given: date | str) -> date:
+    """Return the day that is meant. For a time, that is its day in UTC, as in the query log."""
+    if isinstance(given, datetime):
+        return given.astimezone(UTC).date()
+    return date.fromisoformat(str(given))
+
+
+def period(days: int, first: date | str | None, last: date | str | None) -> tuple[date, date]:
+    """Return a period's first and last day.
+
+    By default it ends today, and is `days` long, or as long as a period can be.
+    """
+    days = min(max(days, 0), LONGEST_PERIOD)
     try:
-        end = date.fromisoformat(last or query_log.day_of(time.time()))
-        start = date.fromisoformat(first) if first else end - timedelta(days - 1)
+        end = _day(last or query_log.day_of(time.time()))
+        start = _day(first) if first else end - timedelta(days - 1)
         start - (end - start) - timedelta(1)  # the period before it has to exist too
     except (ValueError, OverflowError):
         raise QueryError(

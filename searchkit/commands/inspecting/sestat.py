@@ -26,7 +26,7 @@ def configure(parser: Parser) -> None:
     add = parser.add_argument
     add(
         "--days",
-        type=whole(1, queries.LONGEST_PERIOD),
+        type=whole(1),
         default=30,
         metavar="N",
         help="the period's length (default: 30)",

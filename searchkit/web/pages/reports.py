@@ -74,7 +74,7 @@ def _report(visit: Visit) -> tuple[Any, list[dict[str, Any]], Sequence[str]]:
         sites = list(map(asdict, crawls.sites(visit.folder)))
         return sites, [row for site in sites for row in site["outcomes"]], crawls.SITE_COLUMNS
     days = fields.get("days") or "30"
-    if not (days.isdecimal() and len(days) < 6):
+    if not (days.isdecimal() and len(days) < 16):
         raise RequestError("The option days is a whole number.", code="bad_option")
     start, end = queries.period(int(days), fields.get("db"), fields.get("de"))
     found = queries.query_report(visit.searcher(), start, end, LIST_LENGTH)
