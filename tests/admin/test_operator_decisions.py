@@ -80,6 +80,7 @@ def test_a_restore_leaves_out_the_removed_pages_that_have_not_come_back(kit, ser
     kit.run("stortool", "--backup", backup)
     kit.run("remove", "--prefix", "-w", site.url + "p")
     del site.pages["/p0"]
+    site.pages["/p4"] = page("corrected")
     site.pages["/p1"] = page("private", head='<meta name="robots" content="noindex">')
     kit.run("crawl")
     with locks.publish_lock(kit.folder):  # so that the page is removed, but still stored
@@ -89,8 +90,8 @@ def test_a_restore_leaves_out_the_removed_pages_that_have_not_come_back(kit, ser
         remove.wait()
     kept = kit.json("stortool", "--restore", backup, "-w")["kept"]
     assert kept["removals"] == [site.url + "p", site.url + "p2"]
-    assert kit.indexed() == ["/", "/p3", "/p4"]
-    assert len(kit.run("dump").stdout.splitlines()) == 3
+    assert kit.indexed() == ["/", "/p3"]
+    assert len(kit.run("dump").stdout.splitlines()) == 2
 
 
 @pytest.mark.each_backend

@@ -37,12 +37,12 @@ def _rows_in_force(folder: IndexFolder, table: str) -> list[dict[str, Any]]:
     return []
 
 
-def _returned_pages(folder: IndexFolder) -> set[str]:
+def _returned_pages(folder: IndexFolder) -> dict[str, str]:
     """Return the removed pages that a crawl has brought back; none if crawl.db cannot be read."""
     uri = databases.file_uri(folder.crawl_db, "mode=rw")
     with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(uri, uri=True)) as db:
         return removals.returned_pages(db)
-    return set()
+    return {}
 
 
 def carry_over(folder: IndexFolder, backup: CrawlDb) -> Carried:
@@ -70,8 +70,11 @@ def _carry_removals(folder: IndexFolder, backup: CrawlDb, carried: Carried) -> N
 
 
 def _spare_returned_pages(folder: IndexFolder, backup: CrawlDb, carried: Carried) -> None:
-    """Erase what the carried removals cover, except the pages that have come back since."""
-    returned = _returned_pages(folder)
+    """Erase what the carried removals cover, except the pages that have come back unchanged.
+
+    One that came back changed may have been removed for what it said then.
+    """
+    returned = removals.stored_as(backup, _returned_pages(folder))
     undone = {url for url, pages in removals.stored_by_removal(backup).items() if pages <= returned}
     carried.removals = [url for url in carried.removals if url not in undone]
     removals.erase_removed(backup, spared=returned)

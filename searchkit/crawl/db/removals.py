@@ -69,17 +69,23 @@ def erase_removed(db: CrawlDb, spared: Collection[str] = ()) -> bool:
     return bool(addresses)
 
 
-def returned_pages(connection: sqlite3.Connection) -> set[str]:
-    """Return the addresses in a crawl.db that were removed and erased, and are indexed again."""
+def returned_pages(connection: sqlite3.Connection) -> dict[str, str]:
+    """Return the addresses that were removed and erased, and are indexed again, with digests."""
     rows = connection.execute(
         f"""
-        SELECT p.url FROM {_COVERED_VERSIONS}
+        SELECT p.url, max(c.digest) FROM {_COVERED_VERSIONS}
         WHERE p.id IN (SELECT page FROM documents UNION SELECT page FROM aliases)
         GROUP BY p.id HAVING NOT max(r.blocked)
         AND max(r.serial) <= (SELECT CAST(value AS INTEGER) FROM meta WHERE key = 'erased')
         """
     )
-    return {row[0] for row in rows}
+    return {row[0]: row[1] for row in rows}
+
+
+def stored_as(db: CrawlDb, digests: dict[str, str]) -> set[str]:
+    """Return those of the addresses whose every stored version has the given digest."""
+    query = "SELECT 1 FROM contents c JOIN pages p ON p.id = c.page WHERE url = ? AND digest != ?"
+    return {pair[0] for pair in digests.items() if not db.row(query, pair)}
 
 
 def stored_by_removal(db: CrawlDb) -> dict[str, set[str]]:
