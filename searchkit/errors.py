@@ -72,6 +72,10 @@ class ClusterUnavailable(IndexUnavailable):
     """OpenSearch does not answer, so what is published there is not known."""
 
 
+class Vanished(IndexUnavailable):
+    """A page in OpenSearch was changed between two steps of a search."""
+
+
 class NotOwn(IndexUnavailable):
     """What the cluster holds under this publisher's name came from another folder."""
 

@@ -166,7 +166,7 @@ def _check_published(folder: IndexFolder, health: Health) -> None:
     with Searcher(folder) as searcher:
         health.documents = searcher.count
         health.published = as_datetime(searcher.summary["published"])
-        health.publishers = searcher.db.summary.get("publishers", {})
+        health.publishers = searcher.summary.get("publishers", {})
 
 
 def _check_searchd(folder: IndexFolder, health: Health) -> None:

@@ -12,7 +12,7 @@ from searchkit.crawl.db import sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.sources import SourceRecord
 from searchkit.errors import NotFound, UsageError
-from searchkit.index.documents import DocumentHeader
+from searchkit.index.documents import StoredDocument
 from searchkit.search import filters
 from searchkit.search.searcher import Searcher
 
@@ -71,9 +71,9 @@ def nearest_of(url: str, known: Iterable[str]) -> str | None:
     return found[0] if found else None
 
 
-def document(searcher: Searcher, typed: str) -> DocumentHeader:
+def document(searcher: Searcher, typed: str) -> StoredDocument:
     """Return the published document at a typed address, or raise NotFound with the nearest."""
-    folder, meant = searcher.db.folder, meanings(typed)
+    folder, meant = searcher.folder, meanings(typed)
     is_path = any(url.startswith("file:") for url in meant)
     if is_path and os.access(folder.crawl_db, os.W_OK):
         with CrawlDb(folder) as db:
@@ -86,7 +86,7 @@ def document(searcher: Searcher, typed: str) -> DocumentHeader:
     raise NotFound(f"{typed} is not in the index", f"{hint}; `why` tells why")
 
 
-def check_is_own(searcher: Searcher, header: DocumentHeader) -> None:
+def check_is_own(searcher: Searcher, header: StoredDocument) -> None:
     """Raise NotFound if another machine published this document to the shared cluster."""
-    if header.id not in searcher.db.own():
+    if not searcher.index.is_own(header):
         raise NotFound(f"{header.url} was published by another machine", "run this there")

@@ -9,11 +9,10 @@ from searchkit.admin import lookup
 from searchkit.crawl.db import inventory
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.index.documents import DocumentHeader
-from searchkit.index.postings import MAX_IMPACT
+from searchkit.index.schema import MAX_IMPACT
 from searchkit.logs import as_datetime
 from searchkit.search import filters
-from searchkit.search.excerpt.highlights import Highlighter
-from searchkit.search.excerpt.snippets import excerpt
+from searchkit.search.excerpt.snippets import summary
 from searchkit.search.searcher import Searcher
 from searchkit.text.analysis import words_of
 
@@ -60,27 +59,26 @@ def info_of(header: DocumentHeader) -> PageInfo:
 
 
 def details_of(searcher: Searcher, typed: str) -> PageDetails:
-    db, header = searcher.db, lookup.document(searcher, typed)
-    document = next(db.documents_with_text([header.id]))
-    words = Counter(word for piece in document.text.split() for word in words_of(piece))
+    index, document = searcher.index, lookup.document(searcher, typed)
+    blocks = (block for passage in document.all_passages() for block in passage.blocks)
+    words = Counter(word for block in blocks for piece in block.split() for word in words_of(piece))
     content_words = Counter(
         {w: n for w, n in words.items() if w not in searcher.lexicon.stop_words}
     )
-    highlighter = Highlighter(searcher.query_terms("", "any"), document.stemmer)
-    linking = filters.linking_to(db, header.url) - searcher.hidden
-    _, popularity = db.impacts([], {header.id})
+    linking = index.select(filters.linking_to(index, document.url))
+    [[popularity]] = index.impacts([], [document.id])
     links_out = None
-    if os.access(db.folder.crawl_db, os.R_OK):
-        with CrawlDb(db.folder) as crawled:
-            links_out = inventory.links_out(crawled, header.url)
+    if os.access(index.folder.crawl_db, os.R_OK):
+        with CrawlDb(index.folder) as crawled:
+            links_out = inventory.links_out(crawled, document.url)
     return PageDetails(
-        **vars(info_of(header)),
-        summary=excerpt(highlighter, document.layout(), document.blocks(), None),
+        **vars(info_of(document)),
+        summary=summary(document),
         words=words.total(),
         top_words=dict(content_words.most_common(MOST_WORDS)),
-        bonus=searcher.bonuses.get(header.id, 0),
-        popularity=round(popularity[header.id] / MAX_IMPACT, 3),
-        also_at=db.aliases_of(header.url),
-        links_in=[each.url for each in db.headers(linking)],
+        bonus=searcher.bonuses.get(document.id, 0),
+        popularity=round(popularity / MAX_IMPACT, 3),
+        also_at=document.aliases(),
+        links_in=[each.url for each in index.documents(linking)],
         links_out=links_out,
     )

@@ -199,6 +199,7 @@ class Crawl:
                 forced = hosts if force else set()
                 holds, report.dropped = losses.accept_or_hold(self.db, self.config, forced)
                 maintenance.discard_unused(self.db)
+                maintenance.trim_journal(self.db)
             refresh_reports(self.db)
         report.holds = [hold for hold in holds if hold.host in hosts]
         for hold in report.holds:

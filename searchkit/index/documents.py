@@ -1,27 +1,33 @@
-"""Defines a document as the search index holds it, and how its parts are compressed."""
+"""A document as the index stores it: a header, and numbered parts that are read when needed.
+
+Part 0 holds what is seldom read. The locator's buckets follow, and then the passages, which are
+compressed a few together.
+"""
 
 from __future__ import annotations
 
 import json
-from functools import cached_property
 
+from searchkit.index import locator
+from searchkit.index.passages import Passage, joined
 from searchkit.storage import packing
-from searchkit.text.blocks import BLOCK_END
 from searchkit.text.languages import stemmer_language
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
     from typing import Any
 
-COLUMNS = "id, url, version, host, title, type, language, size, modified, fetched"
+COLUMNS = (
+    "id url version host title type language size modified fetched "
+    "page description noarchive passages buckets"
+).split()
+PASSAGES_A_PART = 10
+_PASSAGE_END = b"\x1d"
 
 
 def pack(text: str) -> bytes:
     return packing.pack(text.encode())
-
-
-def pack_json(value: object) -> bytes:
-    return pack(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
 
 
 def unpack(packed: bytes) -> str:
@@ -29,7 +35,9 @@ def unpack(packed: bytes) -> str:
 
 
 class DocumentHeader:
-    """A document's URL, title and other metadata, without its text."""
+    """What is known of a document without reading any of its parts."""
+
+    publisher = ""  # the machine that it came from, in a cluster
 
     def __init__(
         self,
@@ -43,6 +51,11 @@ class DocumentHeader:
         size: int,
         modified: int | None,
         fetched: float,
+        page: int = 0,
+        description: str = "",
+        noarchive: bool = False,
+        passages: int = 0,
+        buckets: int = 0,
     ) -> None:
         self.id = id
         self.url = url
@@ -54,61 +67,67 @@ class DocumentHeader:
         self.size = size
         self.modified = modified
         self.fetched = fetched
-
-    def row(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, column) for column in COLUMNS.split(", "))
-
-    @property
-    def stemmer(self) -> str:
-        return stemmer_language(self.language)
-
-
-class Layout:
-    """The structure of a document's text, and what else is needed to show it."""
-
-    def __init__(
-        self, kinds: str, sections: list[tuple[int, str]], description: str, noarchive: bool
-    ) -> None:
-        self.kinds = kinds  # a letter for each block
-        self.sections = sections  # (block, anchor) wherever the anchor changes
+        self.page = page  # its id in crawl.db, which outlasts the one here
         self.description = description
         self.noarchive = noarchive
+        self.passages = passages  # how many it has
+        self.buckets = buckets
+        self.stemmer = stemmer_language(language)
 
-    def pack(self) -> bytes:
-        return pack_json(vars(self))
+    def row(self) -> tuple[Any, ...]:
+        return tuple(map(vars(self).__getitem__, COLUMNS))
+
+
+def parts_of(
+    aliases: list[str],
+    referrers: dict[str, list[int]],
+    buckets: list[bytes],
+    passages: Sequence[Passage],
+) -> list[bytes]:
+    """Return a document's parts. `referrers` has the pages that each `linked` term comes from."""
+    extras = json.dumps([aliases, referrers], ensure_ascii=False, separators=(",", ":"))
+    texts = [passage.dumps().encode() for passage in passages]
+    groups = (texts[at : at + PASSAGES_A_PART] for at in range(0, len(texts), PASSAGES_A_PART))
+    return [extras.encode(), *buckets, *(packing.pack(_PASSAGE_END.join(each)) for each in groups)]
 
 
 class StoredDocument(DocumentHeader):
-    """A document header with its text, which is unpacked on demand.
+    """A header that can read its parts."""
 
-    `terms` and `variants` are streams (see text/analysis.py) with a leading space.
-    """
+    def __init__(self, read_part: Callable[[int, int], bytes], *columns: Any) -> None:
+        """`read_part` takes a document's id and a part's number."""
+        super().__init__(*columns)
+        self._read_part = read_part
+        self._buckets: dict[int, bytes] = {}
+        self._groups: dict[int, list[bytes]] = {}
 
-    def __init__(self, *columns: Any) -> None:
-        """Take the header's columns, and then the packed terms, layout and text."""
-        *header, self._terms, self._layout, self._text = columns
-        super().__init__(*header)
+    def aliases(self) -> list[str]:
+        return list(json.loads(self._read_part(self.id, 0))[0])
 
-    @cached_property
-    def _streams(self) -> tuple[str, str, str]:
-        return unpack(self._terms).partition("\n")
+    def referrers(self, term: str) -> list[int] | None:
+        """Return the pages whose links give it a `linked` term; None if they are not known."""
+        return list(json.loads(self._read_part(self.id, 0))[1].get(term, ()))
 
-    @property
-    def terms(self) -> str:
-        return self._streams[0]
+    def places(self, term: str) -> locator.Places:
+        return locator.look_up(term, self.passages, self.buckets, self._bucket)
 
-    @property
-    def variants(self) -> str:
-        return self._streams[2]
+    def _bucket(self, number: int) -> bytes:
+        if number not in self._buckets:
+            self._buckets[number] = self._read_part(self.id, 1 + number)
+        return self._buckets[number]
 
-    @cached_property
-    def text(self) -> str:
-        return unpack(self._text)
+    def passage(self, number: int) -> Passage:
+        group, at = divmod(number, PASSAGES_A_PART)
+        if group not in self._groups:
+            if len(self._groups) > 6:  # a whole page is being read
+                self._groups.clear()
+            packed = self._read_part(self.id, 1 + self.buckets + group)
+            self._groups[group] = packing.unpack(packed).split(_PASSAGE_END)
+        return Passage.loads(self._groups[group][at].decode())
 
-    def layout(self) -> Layout:
-        return Layout(**json.loads(unpack(self._layout)))
+    def all_passages(self) -> Iterator[Passage]:
+        return map(self.passage, range(self.passages))
 
-    def blocks(self) -> list[str]:
-        blocks = self.text.split(BLOCK_END) if self.text else []
-        del self.text  # a long page would be in memory twice
-        return blocks
+    def blocks(self) -> tuple[str, list[str], list[str]]:
+        """Return the whole text: each block's kind, its text and its anchor."""
+        return joined(self.all_passages())

@@ -1,134 +1,79 @@
-"""Defines the reader, the store and the writer that each backend implements.
+"""What a backend implements: reading, writing and administering a published index.
 
 Only annotations name these, so a CGI search never imports this file.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
-from searchkit.crawl.db.accepted import Differences
+from searchkit.crawl.db.accepted import AcceptedDocuments, Differences
 from searchkit.index.build.job import Job
-from searchkit.index.documents import DocumentHeader, StoredDocument
+from searchkit.index.conditions import Condition, Matches, Term
+from searchkit.index.documents import StoredDocument
 from searchkit.index.overlay import Overlay
-from searchkit.layout import IndexFolder
+from searchkit.index.scoring import Formula
 
-# Document ids. A backend may give a set that it works out only when asked, so combine them with
-# `&`, `-`, `any_of` and `all_of`, and iterate only over small ones.
-Matches = Set[int]
-# The postings of one term in one field, in the backend's own form. Only the length of a TEXT
-# list has to be exact.
-TermList = Sized
-# Lists that count as one: a document has its highest impact in any of them.
-Alternatives = Sequence[Any]
-# For a rough score: lists, what one unit of impact adds, and what being in them adds.
-Weighted = tuple[Alternatives, float, float]
-# By language, the runs of consecutive terms of which any one matches.
-Runs = Mapping[str, Sequence[Sequence[str]]]
+
+class PostingList(Protocol):
+    """The postings of some terms in one field. A document has the greatest impact of any."""
+
+    @property
+    def sizes(self) -> Mapping[Term, int]:
+        """How many documents hold each term. It is needed only for the field `text`."""
+
+
+class Vocabulary(Protocol):
+    """The site's words, each with how many documents hold it."""
+
+    is_exact: bool  # if not, replaced documents still count
+
+    def counts(self, words: Iterable[str]) -> dict[str, int]: ...
+
+    def starting(self, prefix: str, most: int) -> dict[str, int]:
+        """Return the commonest words that start so, the commonest first."""
+
+    def near(self, word: str, edits: int) -> dict[str, int]:
+        """Return at least the words with the same first letter within so many edits."""
 
 
 class IndexReader(Protocol):
-    """A published index, as a search reads it."""
+    """One published state of an index. It hides nothing: a search reads through `view.py`."""
 
-    folder: IndexFolder
-    count: int
     summary: dict[str, Any]
     stamp: str  # changes whenever something is published, removed, pinned or given a bonus
+    publisher: str  # this machine's name in a cluster
 
     @property
     def overlay(self) -> Overlay: ...
 
+    @property
+    def vocabulary(self) -> Vocabulary: ...
+
+    def select(self, condition: Condition) -> Matches: ...
+
+    def postings(
+        self, groups: Sequence[Sequence[Term]], fields: Sequence[str]
+    ) -> Sequence[Mapping[str, PostingList]]:
+        """Return each group's lists by field. `text` takes in `linked`."""
+
+    def candidates(self, matches: Any, formula: Formula) -> Iterator[tuple[list[int], float]]:
+        """Yield every match, in groups, each with a score that no later match can exceed."""
+
+    def impacts(self, lists: Sequence[Any], documents: Sequence[int]) -> list[Sequence[int]]:
+        """Return these documents' impacts in each list, and last of all their popularity."""
+
+    def ordered(self, matches: Any, field: str, descending: bool) -> Iterator[int]:
+        """Yield the matches by a number or a date. Those that have none come last."""
+
+    def counts(self, matches: Any, field: str) -> dict[str, int]:
+        """Return how many of the matches have each value of a keyword field."""
+
+    def documents(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
+        """Yield documents in the order of their addresses."""
+
+    def is_current(self) -> bool: ...
+
     def close(self) -> None: ...
-
-    def is_current(self) -> bool:
-        """Return True if `stamp` still holds, so that this reader can be kept."""
-
-    def everything(self) -> Matches: ...
-
-    def any_of(self, sets: Sequence[Matches]) -> Matches: ...
-
-    def all_of(self, sets: Sequence[Matches]) -> Matches: ...
-
-    def holding(self, runs: Runs, columns: Iterable[str]) -> Matches:
-        """Return the documents that have any of their language's runs in one of the columns.
-
-        The last term of a run may end in `*`.
-        """
-
-    def listed_in(self, lists: Alternatives) -> Matches:
-        """Return the documents in any of these posting lists."""
-
-    def with_facet(self, kind: str, values: Iterable[str]) -> Matches: ...
-
-    def under(self, prefix: str) -> Matches:
-        """Return the documents whose URL starts with `prefix`."""
-
-    def modified_between(self, first: float, end: float) -> Matches: ...
-
-    def removed(self) -> Matches:
-        """Return the documents that the operator's removals hide.
-
-        A removal hides only what was fetched before it, so a later crawl can bring a page back.
-        """
-
-    def bonuses(self) -> dict[int, int]:
-        """Return the bonuses by document. A publisher's bonuses act on its own pages only."""
-
-    def own(self) -> Matches:
-        """Return the documents that this machine published."""
-
-    def read_ahead(self, keys: Iterable[int]) -> None:
-        """Prefetch what `postings` is about to be asked for."""
-
-    def postings(self, key: int) -> Mapping[int, TermList]:
-        """Return a term's posting lists by field, except that of NAME."""
-
-    def name_lists(self, key: int) -> list[TermList]:
-        """Return the key's NAME posting list, or nothing if it is known to have none."""
-
-    def shortlists(
-        self, matches: Matches, sources: Sequence[Weighted], first: int, by_site: bool
-    ) -> Iterator[list[int]]:
-        """Yield the `first` matches by rough score, then the rest in groups that never vary.
-
-        With `by_site`, a backend may go on with only the best of each site.
-        """
-
-    def impacts(
-        self, sources: Sequence[Alternatives], documents: Set[int]
-    ) -> tuple[list[dict[int, int]], dict[int, int]]:
-        """Return each source's impacts by document, and each document's popularity."""
-
-    def newest_first(self, matches: Matches, wanted: int, by_site: bool) -> list[int]:
-        """Return the `wanted` newest matches, or enough for that many sites if `by_site`."""
-
-    def site_sizes(self, matches: Matches) -> dict[str, int]:
-        """Return the number of matches on each host."""
-
-    def hosts(self, ids: Iterable[int]) -> dict[int, str]: ...
-
-    def most_popular(self, matches: Matches, wanted: int) -> list[int]: ...
-
-    def documents_with_text(self, ids: Iterable[int]) -> Iterator[StoredDocument]: ...
-
-    def headers(self, matches: Matches) -> Iterator[DocumentHeader]:
-        """Yield the documents' headers in order of URL."""
-
-    def headers_of(self, addresses: Iterable[str]) -> dict[str, DocumentHeader]:
-        """Return the header of the document at each URL, following aliases."""
-
-    def aliases_of(self, url: str) -> list[str]: ...
-
-    def word_counts(self, words: Iterable[str]) -> dict[str, int]:
-        """Return how many documents hold each word, leaving out words that none holds."""
-
-    def words_from(self, prefix: str, most: int) -> dict[str, int]:
-        """Return the commonest words that start with `prefix`, with their counts."""
-
-    def words_near(self, word: str, edits: int) -> dict[str, int]:
-        """Return the words with the same first letter within so many edits, with counts.
-
-        A backend may also return words that are further off.
-        """
 
 
 class IndexStore(Protocol):
@@ -169,9 +114,11 @@ class IndexWriter(Protocol):
     """Publishes documents to a backend, by a full build or incrementally."""
 
     summary: dict[str, Any] | None  # of what is published, if that is sound
-    listed_in: str  # a database whose table `documents` lists what is published
     is_amending: bool  # a run was cut off, and left its changes half made
     is_building: bool
+
+    def differences(self, accepted: AcceptedDocuments) -> Differences:
+        """Compare what is published, if `summary` is set, with what is to be."""
 
     def build(self, job: Job) -> None:
         """Build a whole new index beside the published one, then switch to it."""

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping
     from typing import Any
 
-_ANY_TIME = 1e18
+ANY_TIME = 1e18
 
 
 def _removals_in(
@@ -29,7 +29,7 @@ def _removals_in(
     for url, prefix, time, blocked, *serial in connection.execute("SELECT * FROM removals"):
         # A block also hides what a running crawl had already asked for.
         if blocked or max(serial, default=0) > (erased or 0):
-            yield url, prefix, _ANY_TIME
+            yield url, prefix, ANY_TIME
         elif erased is None:  # both are of format 1, which has only the time
             yield url, prefix, time
 

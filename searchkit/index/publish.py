@@ -1,6 +1,5 @@
 """Brings the search index up to date with crawl.db."""
 
-import hashlib
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from searchkit.index.backends import open_writer
 from searchkit.index.build.job import REFRESH_SHARE, Counts, Job, Progress, Unsound
 from searchkit.index.interfaces import IndexWriter
 from searchkit.index.overlay_writer import sync_overlay
+from searchkit.index.schema import fingerprint
 from searchkit.logs import Log
 from searchkit.storage import databases, locks, versions
 from searchkit.text import analysis
@@ -79,23 +79,18 @@ def _publish(
     accepted: AcceptedDocuments, writer: IndexWriter, rebuild: bool, jobs: int, progress: Progress
 ) -> Publication:
     live, folder = writer.summary, accepted.db.folder
-    due = accepted.differences(writer.listed_in) if live else Differences([], accepted.pages(), 0)
+    due = writer.differences(accepted) if live else Differences([], accepted.pages(), 0)
     added, removed = len(due.coming) - due.changed, len(due.gone) - due.changed
     result = Publication(accepted.count, added, due.changed, removed)
-    aliases = hashlib.sha1()
-    for alias in accepted.aliases():
-        aliases.update(repr(alias).encode())
-    basis = {"analyser": analysis.version(), "format": versions.SEARCH}
+    basis = {"analyser": analysis.version(), "format": versions.SEARCH, "fields": fingerprint()}
     rebuild = rebuild or writer.is_building or not live or live["basis"] != basis
-    has_news = rebuild or writer.is_amending or due.gone or due.coming
-    if live and not has_news and live["aliases"] == aliases.hexdigest():
+    if not (rebuild or writer.is_amending or due.gone or due.coming):
         return result
-
-    # What is published may be the last sound copy.
-    if fault := databases.fault_of(folder.crawl_db, versions.CRAWL):
-        raise damaged_crawl(folder, fault)
     drift = (live["drift"] if live else 0) + len(due.coming) + removed
     result.refreshed = rebuild or drift > REFRESH_SHARE * accepted.count
+    # What is published may be the last sound copy. A small change leaves that in place.
+    if result.refreshed and (fault := databases.fault_of(folder.crawl_db, versions.CRAWL)):
+        raise damaged_crawl(folder, fault)
 
     def summarise(written: Counts) -> dict[str, Any]:
         return {
@@ -104,7 +99,7 @@ def _publish(
             "basis": basis,
             "erased": removals.erased_through(accepted.db),
             "drift": 0 if result.refreshed else drift,
-            "aliases": aliases.hexdigest(),
+            "journal": accepted.journal_position(),
             "languages": written.counts_by("language"),
             "types": written.counts_by("type"),
             "hosts": len(written.counts_by("host")),

@@ -1,41 +1,43 @@
-"""Finds the documents that pass a filter, such as `site:` or `after:`."""
+"""Turns a filter, such as `site:` or `after:`, into a condition."""
 
 from __future__ import annotations
 
 import re
 
 from searchkit.errors import QueryError
-from searchkit.index import facets
-from searchkit.index.documents import DocumentHeader
+from searchkit.index import schema
+from searchkit.index.conditions import AllOf, Among, AnyOf, Between, Condition, Keyword, Under
 from searchkit.search.query.tree import Filter
 from searchkit.text.languages import language_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from searchkit.index.interfaces import IndexReader, Matches
+    from searchkit.index.documents import StoredDocument
+    from searchkit.index.view import IndexView
 
 # Filters that only the web's options make.
 UNDER, SINCE, UNTIL = "under", "since", "until"
 _EVER = float("inf")
 
 
-def passing(db: IndexReader, wanted: Filter) -> Matches:
+def passing(index: IndexView, wanted: Filter) -> Condition:
     name, value = wanted.name, wanted.value
     if name == "site":
-        return _on_site(db, value)
+        return _on_site(value)
     if name == UNDER:
-        return _under(db, value)
+        return _under(value)
     if name == "filetype":
-        return db.with_facet(facets.TYPE, [value.lower().lstrip(".")])
+        return Keyword(name, [value.lower().lstrip(".")])
     if name == "lang":
-        return db.with_facet(facets.LANGUAGE, [language_code(value)])
+        return Keyword(name, [language_code(value)])
     if name == "cat":
         from searchkit.config.categories import docsets_named, read_categories
 
-        docsets = docsets_named(read_categories(db.folder), value)
-        return db.with_facet(facets.DOCSET, map(str, docsets))
+        return Keyword("docset", map(str, docsets_named(read_categories(index.folder), value)))
     if name == "link":
-        return linking_to(db, value)
+        return linking_to(index, value)
+    if name in schema.KEYWORDS:
+        return Keyword(name, [value])
     first, end = period_of(value)
     bounds = {
         "after": (first, _EVER),
@@ -43,7 +45,7 @@ def passing(db: IndexReader, wanted: Filter) -> Matches:
         "before": (-_EVER, first),
         UNTIL: (-_EVER, end),
     }
-    return db.modified_between(*bounds[name])
+    return Between("modified", *bounds[name])
 
 
 def period_of(date: str) -> tuple[float, float]:
@@ -74,34 +76,32 @@ def addresses(typed: str) -> list[str]:
         return []
 
 
-def find_document(db: IndexReader, typed: str) -> DocumentHeader | None:
-    if found := db.headers_of([typed]):
+def find_document(index: IndexView, typed: str) -> StoredDocument | None:
+    if found := index.find([typed]):
         return found[typed]
     spellings = addresses(typed)
-    found = db.headers_of(spellings)
+    found = index.find(spellings)
     return next((found[each] for each in spellings if each in found), None)
 
 
-def linking_to(db: IndexReader, typed: str) -> Matches:
-    header = find_document(db, typed)
-    if header is None:
-        return db.with_facet(facets.LINK, addresses(typed))
-    return db.with_facet(facets.LINK, [header.url, *db.aliases_of(header.url)]) - {header.id}
+def linking_to(index: IndexView, typed: str) -> Condition:
+    document = find_document(index, typed)
+    if document is None:
+        return Keyword("link", addresses(typed))
+    return AllOf([Keyword("link", [document.url, *document.aliases()])], [Among([document.id])])
 
 
-def _on_site(db: IndexReader, value: str) -> Matches:
+def _on_site(value: str) -> Condition:
     host, _, path = value.rpartition("://")[2].partition("/")
     if path:
-        return db.any_of([_under(db, f"{host}/{path}"), _under(db, f"www.{host}/{path}")])
+        return AnyOf([_under(f"{host}/{path}"), _under(f"www.{host}/{path}")])
     host = host.lower().lstrip("*.")
     if not host.isascii():
         host = "".join(address.split("/")[2] for address in addresses(host)[:1])
-    return db.with_facet(facets.SITE, [host])
+    return Keyword("site", [host])
 
 
-def _under(db: IndexReader, prefix: str) -> Matches:
-    found = [db.under(prefix)]
-    for address in addresses(prefix):
-        if "://" not in prefix or address.partition(":")[0] == prefix.partition(":")[0].lower():
-            found.append(db.under(address))
-    return db.any_of(found)
+def _under(prefix: str) -> Condition:
+    scheme = prefix.partition(":")[0].lower() if "://" in prefix else None
+    meant = [each for each in addresses(prefix) if scheme in (None, each.partition(":")[0])]
+    return AnyOf(map(Under, dict.fromkeys([prefix, *meant])))

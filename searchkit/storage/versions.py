@@ -10,12 +10,12 @@ import sqlite3
 from searchkit.errors import IndexUnavailable
 
 CRAWL = 2
-SEARCH = 1
+SEARCH = 2
 OVERLAY = 2
 REPORTS = 1
 VISITORS = 1
 MANIFEST = 1
-CLUSTER = 1  # of the indexes in OpenSearch, kept in their summaries
+CLUSTER = 2  # of the indexes in OpenSearch, kept in their summaries
 
 
 class NewerFormat(IndexUnavailable):

@@ -30,7 +30,7 @@ _ASCII_PART = re.compile(
 )
 _HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
 # No term depends on these, at the ends of a word or anywhere in it.
-_OUTER = ".,:;!?'\"()[]{}<>*=“”‘’"
+_OUTER = ".,:;!?'\"()[]{}<>*=“”‘’«»…·–—→¶"
 _INNER = b'(),;=[]{}<>"/'
 _INNER_AS_SPACES = bytes.maketrans(_INNER, b" " * len(_INNER))
 # Delimits a word's variants, so that one string can hold both its terms and its variants.

@@ -11,8 +11,6 @@ from searchkit.errors import IndexUnavailable, RequestError
 from searchkit.programs import CGI_PROGRAMS, REPORTS
 from searchkit.web.access import FORWARDED
 from searchkit.web.exchange import STATUSES, Request, Response, fields_of, json_response
-from searchkit.web.pages import forms
-from searchkit.web.pages.results import results_page
 from searchkit.web.render import assets
 from searchkit.web.visit import Visit
 
@@ -113,6 +111,10 @@ def _find_front_end(visit: Visit) -> None:
 
 
 def _view(visit: Visit) -> Response:
+    """Each view is imported when it is needed: a request that is forwarded needs none."""
+    from searchkit.web.pages import forms
+    from searchkit.web.pages.results import results_page
+
     if visit.view in ("addurl", "checkurl"):
         from searchkit.web.pages import proposing
 

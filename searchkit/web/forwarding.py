@@ -1,9 +1,8 @@
 """Forwards a CGI program's request to the searchd that its front end names."""
 
-from http.client import HTTPException
 from urllib.parse import quote, urlencode
 
-from searchkit.admin.services.searchd_client import connect
+from searchkit.admin.services import searchd_client
 from searchkit.errors import IndexUnavailable
 from searchkit.web.access import FORWARDED
 from searchkit.web.exchange import Response
@@ -31,17 +30,16 @@ def forward(visit: Visit) -> Response:
     query = quote(request.query_string, safe="%&=+", encoding="latin-1", errors="replace")
     method = "GET" if request.method == "HEAD" else request.method
     try:
-        connection = connect(front_end.searchd)
-        sent = {name: value for name, value in headers.items() if value and min(value) >= " "}
-        connection.request(method, f"/{quote(request.program)}?{query}", request.body or None, sent)
-        reply = connection.getresponse()
-        response = Response(reply.read(), "", reply.status)
-        connection.close()
-    except (OSError, HTTPException) as error:
+        line = f"{method} /{quote(request.program)}?{query}"
+        status, replied, body = searchd_client.request(
+            front_end.searchd, line, headers, request.body
+        )
+    except OSError as error:
         raise IndexUnavailable(
             f"searchd at {front_end.searchd} does not answer ({error})", "start it"
         ) from None
+    response = Response(body, "", status)
     response.headers = {
-        name: value for name, value in reply.getheaders() if name.lower() not in _NOT_PASSED_BACK
+        name: value for name, value in replied.items() if name.lower() not in _NOT_PASSED_BACK
     }
     return response

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from urllib.parse import quote
 
-from searchkit.admin.visitors.answers import answer
 from searchkit.config.frontend import FrontEnd
 from searchkit.config.searchd import SearchConfig
 from searchkit.layout import IndexFolder
 from searchkit.programs import CGI_PROGRAMS, MONITOR_AGENT
-from searchkit.search.searcher import Searcher, refreshed
 from searchkit.web.access import Visitor
 from searchkit.web.exchange import Request
 from searchkit.web.options import Options
@@ -17,6 +15,8 @@ from searchkit.web.options import Options
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from searchkit.search.searcher import Searcher
 
 
 class Visit:
@@ -54,6 +54,8 @@ class Visit:
 
         It is reused from request to request, until a publish or a change of configuration.
         """
+        from searchkit.search.searcher import refreshed
+
         path = self.folder.path
         if self._searcher is None or self._searcher.folder.path != path:
             self._searcher = refreshed(self._searchers.get(path), self.folder, self.config)
@@ -62,6 +64,8 @@ class Visit:
 
     def answer(self) -> dict[str, Any]:
         """Search, and return the answer as JSON."""
+        from searchkit.admin.visitors.answers import answer
+
         is_monitor = self.request.header("User-Agent").startswith(MONITOR_AGENT)
         is_counted = self.format != "atom" and not is_monitor
         return answer(self.searcher(), self.options.params(), not is_monitor, is_counted)

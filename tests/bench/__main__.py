@@ -12,8 +12,9 @@ from tabulate import tabulate
 from tests.bench import peers
 from tests.bench.parts import Bench
 
-USUAL = ("crawl", "folder", "search", "growth", "sizes")
-PARTS = (*USUAL, "opensearch")  # that one needs what `make test-opensearch` installs
+USUAL = ("crawl", "folder", "search", "long", "growth", "sizes")
+# `opensearch` needs what `make test-opensearch` installs, and `million` half an hour and 15 GB.
+PARTS = (*USUAL, "opensearch", "million")
 HEADERS = ("work", "searchkit", "against", "", "ratio", "goal", "")
 
 
@@ -34,8 +35,8 @@ def main():
     )
     bench = Bench(args.work.resolve(), args.rounds)
     for part in args.parts or USUAL:
-        rows = [row.cells() for row in getattr(bench, part)()]
-        print("\n" + tabulate(rows, HEADERS, "github", disable_numparse=True), flush=True)
+        if rows := [row.cells() for row in getattr(bench, part)()]:
+            print("\n" + tabulate(rows, HEADERS, "github", disable_numparse=True), flush=True)
 
 
 main()

@@ -1,10 +1,12 @@
 """Runs searchkit for the benchmarks: deployed as on a server, with the response cache off."""
 
 import http.client
+import shutil
 import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -14,6 +16,8 @@ from tests.support.kit import BASE, ROOT
 
 QUERIES = Path(__file__).with_name("requests.txt").read_text().splitlines()
 SEARCH_ROUNDS = 7
+# The one that a web server would use. It must be of the same version as this one.
+CGI_PYTHON = shutil.which(f"python3.{sys.version_info.minor}", path="/usr/bin") or sys.executable
 
 
 class Installation:
@@ -24,6 +28,7 @@ class Installation:
         self.clear()
         folders = ("--bin", place / "bin", "--cgi", place / "cgi", "--data", self.data)
         timed(sys.executable, ROOT / "bin" / "deploy", *folders)
+        (place / "cgi" / "forward.cgi").symlink_to("search.cgi")
 
     def clear(self):
         (emptied(self.index) / "searchd.cnf").write_text("CacheFiles 0\n")
@@ -35,31 +40,37 @@ class Installation:
         self.clear()
         return self.run("crawl", start, *(() if isinstance(start, str) else ("--base-url", BASE)))
 
-    def cgi(self, query):
+    def cgi(self, query, name="search.cgi"):
         variables = {
             "GATEWAY_INTERFACE": "CGI/1.1",
             "REQUEST_METHOD": "GET",
             "QUERY_STRING": urlencode({"q": query}),
         }
-        return timed(self.place / "cgi" / "search.cgi", environment=variables)
+        return timed(CGI_PYTHON, "-IS", self.place / "cgi" / name, environment=variables)
 
     @contextmanager
     def searchd(self):
-        """Yield a function that times one results page, over a kept connection."""
+        """Yield a function that times one results page, over a kept connection.
+
+        Meanwhile forward.cgi forwards to the same server, and `self.server` is its process.
+        """
         command = [self.place / "bin" / "searchd", "--allow-root", "--listen", "127.0.0.1:0"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             address = server.stdout.readline().split("/")[2]
+            self.server = server
+            (self.data / "frontend").mkdir(exist_ok=True)
+            (self.data / "frontend" / "forward.cnf").write_text(f"Searchd {address}\n")
             try:
                 with closing(http.client.HTTPConnection(address)) as connection:
-                    yield lambda query: _ask(connection, query)
+                    yield partial(_ask, connection)
             finally:
                 server.terminate()
 
 
-def _ask(connection, query):
+def _ask(connection, query, must_find=True):
     started = time.perf_counter()
     connection.request("GET", "/search.cgi?" + urlencode({"q": query}))
     reply = connection.getresponse()
-    if reply.status != 200 or b"<mark" not in reply.read():
+    if (b"<mark" not in reply.read() and must_find) or reply.status != 200:
         raise SystemExit(f"searchd found nothing for {query!r} (HTTP {reply.status})")
     return Cost(time.perf_counter() - started)

@@ -1,12 +1,11 @@
 """Defines the parts of the benchmark."""
 
 import shutil
-import sys
 from functools import partial
 from statistics import mean, median
 
 from tests.bench import backends, peers, sites, sizes
-from tests.bench.ours import QUERIES, SEARCH_ROUNDS, Installation
+from tests.bench.ours import CGI_PYTHON, QUERIES, SEARCH_ROUNDS, Installation
 from tests.bench.timing import Row, in_turn, megabytes, percentile, timed
 
 
@@ -84,7 +83,7 @@ class Bench:
         if not (self.work / "omega.conf").exists():
             peers.omindex(sites.unpacked("java", self.sites), self.work)
             peers.compact_omega(self.work)
-        python = partial(timed, sys.executable, environment={})
+        python = partial(timed, CGI_PYTHON, environment={})
         with self._java().searchd() as ask:
             costs = [
                 in_turn(
@@ -92,6 +91,7 @@ class Bench:
                     resident=partial(ask, query),
                     omega=partial(peers.omega, query, self.work),
                     cgi=partial(self.java.cgi, query),
+                    forwarded=partial(self.java.cgi, query, "forward.cgi"),
                     bare=partial(python, "-Ic", "import sqlite3"),
                     barest=partial(python, "-ISc", "import sqlite3"),
                 )
@@ -99,10 +99,30 @@ class Bench:
             ]
         took = {who: mean(each[who].seconds for each in costs) * 1000 for who in costs[0]}
         work = "Search `java` through searchd"
-        yield Row(work, "ms", took["resident"], "Omega's CGI", took["omega"], 1.5)
+        yield Row(work, "ms", took["resident"], "Omega's CGI", took["omega"], 1)
         yield Row("The same as CGI", "ms", took["cgi"], "`import sqlite3`", took["bare"], 3)
         yield Row("", "ms", took["cgi"], "the same with `-S`, as ours starts", took["barest"])
         yield Row("", "ms", took["cgi"], "Omega's CGI", took["omega"])
+        work = "CGI that forwards to searchd"
+        yield Row(work, "ms", took["forwarded"], "`import sqlite3`", took["bare"], 1.5)
+
+    def long(self):
+        site = sites.unpacked("postgres", self.sites)
+        longer = shutil.copytree(site, peers.emptied(self.work / "longer") / "site")
+        _, paragraphs = sites.texts_of([site])
+        for number in range(3):
+            body = sizes.long_page(paragraphs[number:], 10_000_000)
+            (longer / f"long{number}.html").write_text(f"<title>Notes</title>{body}", "utf-8-sig")
+        kits = self._crawled("plain", site), self._crawled("long", longer)
+        with kits[0].searchd() as plain, kits[1].searchd() as long:
+            costs = [
+                in_turn(
+                    SEARCH_ROUNDS, a=partial(plain, query, False), b=partial(long, query, False)
+                )
+                for query in QUERIES
+            ]
+        before, after = (mean(each[who].seconds for each in costs) * 1000 for who in "ab")
+        yield Row("Search `postgres` with three 10 MB pages", "ms", after, "without", before, 1.5)
 
     def growth(self):
         """Compare 100,000 pages with 10,000, in one round only: this is the longest part."""
@@ -121,6 +141,23 @@ class Bench:
         work = "Search them, 95th percentile"
         yield Row(work, "ms", percentile(slow, 0.95), "10,000", percentile(quick, 0.95), 3)
         yield Row("The median", "ms", median(slow), "10,000", median(quick))
+        yield from sizes.many_clauses(*kits, self.rounds)
+        few = self._crawled("few", sites.made(1_000, self.sites))
+        made = (sites.made(count, self.sites) for count in (1_000, 100_000))
+        yield sizes.one_change(*zip((few, self.large), made, strict=True), self.rounds)
+
+    def million(self):
+        kit = Installation(self.work / "million")
+        cost = kit.first_crawl(sites.made(1_000_000, self.sites, sections=1, links=3))
+        with kit.searchd() as ask:
+            took = [ask(query).seconds * 1000 for query in QUERIES * SEARCH_ROUNDS]
+        print(
+            f"\nA million made pages: {cost.seconds:,.0f} s, {cost.megabytes:,.0f} MB in the "
+            f"largest process, {megabytes(kit.index / 'search.db'):,.0f} MB of search.db. "
+            f"Searches: median {median(took):.0f} ms, "
+            f"95th percentile {percentile(took, 0.95):.0f} ms"
+        )
+        return []
 
     def sizes(self):
         _, paragraphs = sites.texts_of([sites.unpacked("java", self.sites)])

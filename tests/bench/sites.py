@@ -66,11 +66,11 @@ def is_plain(word):
     return word.isascii() and word.isalpha() and word.islower()
 
 
-def made(count, place):
+def made(count, place, sections=5, links=10):
     """Return the folder of a site of `count` pages, made of the Java and Rust manuals' paragraphs.
 
-    The pages are alike at every `count`. Each has ten links, more often to early pages, and one
-    word that no other page has.
+    The pages are alike at every `count`. Each has up to `sections` sections, links that more often
+    lead to early pages, and one word that no other page has.
     """
     site = place / f"made-{count}"
     if site.is_dir():
@@ -80,10 +80,10 @@ def made(count, place):
     titles = rng.choices(headings, k=count)
     for number, title in enumerate(titles):
         parts = [f'<html lang="en"><title>{title}</title><main><h1>{title}</h1><p>item{number}']
-        for section in range(rng.randint(1, 5)):
+        for section in range(rng.randint(1, sections)):
             parts.append(f'<h2 id="s{section}">{rng.choice(headings)}</h2>')
             parts += [f"<p>{text}" for text in rng.choices(paragraphs, k=rng.randint(1, 5))]
-        targets = [int(count * rng.random() ** 3) for _ in range(10)]
+        targets = [int(count * rng.random() ** 3) for _ in range(links)]
         parts += [f'<li><a href="../{_name(each)}">{titles[each]}</a>' for each in targets]
         path = draft / _name(number)
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -73,6 +73,30 @@ def test_each_block_knows_its_section():
     assert document.anchors == ["", "s", "s", "t", "t", "s", "s", "n", ""]
 
 
+@pytest.mark.parametrize(
+    ("markup", "anchors"),
+    [
+        ("<h2 id=h>H</h2><a name=n></a><hr><p><b>B</b><p>a<h2>H</h2>", ["h", "n", "n", ""]),
+        ("<p><a name=n></a><strong>Note:</strong> a", ["n"]),
+        ("<a name=n></a><h style='display: none'>B</h><p><b>B</b>", ["n", "n"]),
+        ("<h2 id=h>H</h2><ul><li><a name=n></a>a<li>b</ul>", ["h", "n", "h"]),
+        ("<ol><a name=n></a><li class=c id=i><p>a<p>b</ol>c", ["n", "n", ""]),
+        ("<a name=n></a><p>a <b>b</b><p><b>c</b>", ["", ""]),
+        ("<p>a <a name=n></a><b>b</b>", [""]),
+        ("<a name=n></a><li><a href=x>menu</a>", [""]),
+        (
+            "<div id=box><form id=f><input id=q><input type=submit id=go></form></div><h1>H</h1>",
+            [""],
+        ),
+        ("<nav id=menu><span id=burger></span></nav><h1>H</h1>", [""]),
+        ("<div id=menu><h2>Menu</h2><li><a href=x>X</a></div><p>a", ["menu", "menu", ""]),
+        ("<section id=s><h4>f()</h4></section><p>a", ["s", "s"]),
+    ],
+)
+def test_what_starts_a_section(markup, anchors):
+    assert read(markup).anchors == anchors
+
+
 def test_links():
     found = read(
         '<base href="/base/"><nav><a href="menu">Menu</a></nav><a href="a#x">Text</a>'

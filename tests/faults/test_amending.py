@@ -17,7 +17,7 @@ PAGES = 90
 
 def contents(kit):
     with Searcher(kit.folder) as searcher:
-        words = searcher.db.words_from("", 10_000)
+        words = searcher.index.words_starting("", 10_000)
     return documents(kit), matched(kit, f"link:{BASE}3.html"), words
 
 

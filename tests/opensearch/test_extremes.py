@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from searchkit.errors import RequestError
-from searchkit.index.analysed import MATCH_COLUMNS
+from searchkit.index.conditions import Holding
+from searchkit.index.schema import POSITIONAL
 from searchkit.search.params import SearchParams
 from searchkit.search.searcher import Searcher
 from tests.support import opensearch
@@ -109,4 +110,4 @@ def test_grouping(both, sort):
 def test_more_clauses_than_the_cluster_allows_get_a_message(both):
     phrases = {"english": [[word(n), "otter"] for n in range(2_000)]}
     with pytest.raises(RequestError, match="too complex"):
-        len(both[1].db.holding(phrases, MATCH_COLUMNS))
+        len(both[1].index.select(Holding(phrases, POSITIONAL)))

@@ -3,6 +3,8 @@
 Before a new format is released, add its sample: `python -m tests.storage.test_formats NUMBER`.
 """
 
+import os
+import subprocess
 import sys
 import tarfile
 import tempfile
@@ -11,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from searchkit.storage import versions
-from tests.support.kit import Kit
+from tests.support.kit import CgiReply, Kit, needs
 from tests.support.pdf import pdf
 from tests.support.site import Reply, Site, links, moved, page
 
@@ -47,6 +49,12 @@ def make_sample(number):
             archive.add(kit.home / "backup.zip", "backup.zip")
 
 
+def unpack(sample, kit):
+    with tarfile.open(sample) as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(kit.home)
+
+
 def check_whole(kit):
     assert kit.found("river") == ["/report.pdf", "/otter"]
     assert kit.found("haus") == ["/otter", "/de"]
@@ -61,15 +69,27 @@ def check_whole(kit):
 
 @pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.tar.xz")), ids=lambda path: path.name)
 def test_a_stored_index_and_its_backup_open_whole(kit, sample):
-    with tarfile.open(sample) as archive:
-        archive.extraction_filter = getattr(tarfile, "data_filter", None)
-        archive.extractall(kit.home)
+    unpack(sample, kit)
+    check_whole(kit)
+    assert kit.json("index")["refreshed"] or sample.name.startswith(f"{versions.SEARCH}.")
     check_whole(kit)
     kit.run("index", "--rebuild")
     check_whole(kit)
     kit.run("stortool", "--delete", "-w")
     kit.run("stortool", "--restore", kit.home / "backup.zip")
     check_whole(kit)
+
+
+@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.tar.xz")), ids=lambda path: path.name)
+def test_a_stored_index_answers_a_web_user_who_cannot_write(public_kit, checkout, sample):
+    needs(os.getuid() == 0, "root")
+    unpack(sample, public_kit)
+    root, python = checkout
+    variables = {"GATEWAY_INTERFACE": "CGI/1.1", "REQUEST_METHOD": "GET"}
+    variables |= {"SEARCHKIT_DATA": str(public_kit.data), "QUERY_STRING": "q=fish&format=json"}
+    command = [python, root / "cgi-bin" / "search.cgi"]
+    reply = CgiReply(subprocess.run(command, env=variables, user="nobody", capture_output=True))
+    assert reply.json()["results"][0]["snippet"] == "They eat river fish."
 
 
 def test_the_newest_format_has_a_sample():

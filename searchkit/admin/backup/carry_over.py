@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from searchkit.crawl.db import rejections, removals
+from searchkit.crawl.db import maintenance, rejections, removals
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.verdicts import REJECTED
 from searchkit.layout import IndexFolder
@@ -59,6 +59,7 @@ def _carry_removals(folder: IndexFolder, backup: CrawlDb, carried: Carried) -> N
     in_force = _rows_in_force(folder, "removals")
     known = {(row["url"], row["prefix"]): row for row in rows_of(backup.connection, "removals")}
     with backup.writing():
+        maintenance.restart_journal(backup)
         removals.continue_serials(backup, max((r.get("serial", 0) for r in in_force), default=0))
         for row in in_force:
             own = known.get((row["url"], row["prefix"]))

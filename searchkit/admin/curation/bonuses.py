@@ -30,7 +30,7 @@ def set_bonus(db: CrawlDb, typed: str, bonus: int) -> Bonus:
     with Searcher(db.folder) as searcher:
         header = lookup.document(searcher, typed)
         lookup.check_is_own(searcher, header)
-        earlier_names = searcher.db.aliases_of(header.url)
+        earlier_names = header.aliases()
     with changing(db):
         statement = "DELETE FROM bonuses WHERE url = ?"
         db.connection.executemany(statement, zip([header.url, *earlier_names]))

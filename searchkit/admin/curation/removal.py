@@ -12,6 +12,7 @@ from searchkit.crawl.db import inventory, removals, sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.link_check import refresh_reports
 from searchkit.errors import IndexUnavailable, NotFound
+from searchkit.index.conditions import AllOf, Under
 from searchkit.search.searcher import Searcher
 from searchkit.storage import locks
 
@@ -48,14 +49,14 @@ def covered(db: CrawlDb, typed: str, prefix: bool, block: bool) -> Removal:
     for url in meanings:
         pages = set(removals.stored_under(db, url, prefix))
         with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
-            shown = searcher.db.own() - searcher.hidden
+            index = searcher.index
             if prefix:
-                under = searcher.db.under(url)
-                pages |= {each.url for each in searcher.db.headers(under & shown)}
-                if not pages and (header := next(searcher.db.headers(under), None)):
+                own = index.documents(index.select(AllOf([Under(url), index.own()])))
+                pages |= {each.url for each in own}
+                if not pages and (header := next(index.documents(index.select(Under(url))), None)):
                     lookup.check_is_own(searcher, header)
-            elif header := searcher.db.headers_of([url]).get(url):
-                if header.id in shown:
+            elif header := index.find([url]).get(url):
+                if index.is_own(header):
                     url = header.url
                     pages |= {url, *removals.stored_under(db, url, False)}
                 elif not pages:

@@ -22,11 +22,11 @@ def _key(searcher: Searcher, params: SearchParams) -> str:
     """
     from searchkit.config.categories import read_categories
 
-    categories = [(each.path, sorted(each.docsets)) for each in read_categories(searcher.db.folder)]
+    categories = [(each.path, sorted(each.docsets)) for each in read_categories(searcher.folder)]
     settings = repr((vars(searcher.config), categories)).encode()
     checksum = f"{crc32(settings)}-{crc32(settings[::-1])}"
-    published = searcher.db.summary["published"]
-    return ascii((__version__, searcher.db.stamp, published, checksum, vars(params)))
+    published = searcher.summary["published"]
+    return ascii((__version__, searcher.index.stamp, published, checksum, vars(params)))
 
 
 def answer(searcher: Searcher, params: SearchParams, cached: bool, logged: bool) -> dict[str, Any]:

@@ -40,8 +40,7 @@ class ResponseCache:
         return value if stored_key == key else None
 
     def put(self, key: str, value: object) -> None:
-        text = json.dumps([key, value]).encode()
-        if not self.slots or len(text) > LARGEST:
+        if not self.slots or len(text := json.dumps([key, value]).encode()) > LARGEST:
             return
         try:
             draft = os.path.join(

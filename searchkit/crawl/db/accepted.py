@@ -5,7 +5,7 @@ import sqlite3
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from searchkit.crawl.db import sources
 from searchkit.crawl.db.database import CrawlDb
@@ -27,6 +27,7 @@ class Differences(NamedTuple):
 class AcceptedDocument:
     """A document as crawl.db holds it, with the links that lead to it."""
 
+    page: int
     url: str
     host: str
     version: str  # changes whenever the document has to be indexed anew
@@ -38,8 +39,13 @@ class AcceptedDocument:
     packed: bytes  # a `Document`
     targets: str  # the addresses that it links to, with spaces between
     linking_pages: str  # with commas between
-    link_texts: str  # of links in other pages' main content, a line each
+    link_texts: str  # of each one's links in its main content: a line each, and a tab between pages
     menu_texts: str  # of links in their navigation
+    aliases: str  # the addresses that stand for it, with spaces between
+
+    def links_by_page(self) -> Iterator[tuple[int, list[str]]]:
+        pairs = zip(self.linking_pages.split(","), self.link_texts.split("\t"), strict=True)
+        return ((int(page), texts.split("\n")) for page, texts in pairs if texts)
 
 
 class AcceptedDocuments:
@@ -88,12 +94,16 @@ class AcceptedDocuments:
     def document(self, page: int) -> AcceptedDocument:
         row = self.db.execute(
             f"""
-            SELECT p.url, p.host, {_VERSION} AS version, d.docsets, c.type, c.size, c.fetched,
+            SELECT d.page, p.url, p.host, {_VERSION} AS version, d.docsets,
+                c.type, c.size, c.fetched,
                 c.language, b.document AS packed, (
                     SELECT coalesce(group_concat(t.url, ' '), '') FROM links l
                     JOIN pages t ON t.id = l.target
                     WHERE l.content = d.content AND l.target != d.page
-                ) AS targets
+                ) AS targets, (
+                    SELECT coalesce(group_concat(t.url, ' '), '') FROM aliases a
+                    JOIN pages t ON t.id = a.page WHERE a.document = d.page
+                ) AS aliases
             FROM {_DOCUMENTS} JOIN bodies b ON b.content = d.content WHERE d.page = ?
             """,
             [page],
@@ -115,7 +125,7 @@ class AcceptedDocuments:
         row: sqlite3.Row = self.db.execute(
             """
             SELECT coalesce(group_concat(d.page), '') AS linking_pages,
-                coalesce(group_concat(nullif(l.texts, ''), char(10)), '') AS link_texts,
+                coalesce(group_concat(l.texts, char(9)), '') AS link_texts,
                 coalesce(group_concat(nullif(l.menu_text, ''), char(10)), '') AS menu_texts
             FROM (SELECT ?1 AS page UNION ALL SELECT page FROM aliases WHERE document = ?1) a
             CROSS JOIN links l ON l.target = a.page CROSS JOIN documents d ON d.content = l.content
@@ -125,14 +135,25 @@ class AcceptedDocuments:
         ).fetchone()
         return row
 
-    def aliases_of(self, page: int) -> list[str]:
-        query = "SELECT url FROM aliases JOIN pages ON id = page WHERE document = ? ORDER BY url"
-        return [row[0] for row in self.db.execute(query, [page])]
+    def journal_position(self) -> list[Any]:
+        """Return a mark of this moment, for `changed_since`."""
+        last = self.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'changes'")
+        return [self.db.setting("journal"), last or 0]
 
-    def aliases(self) -> Iterator[tuple[str, str]]:
-        """Return (alias, document) as addresses, for every alias."""
-        rows = self.db.execute(
-            "SELECT p.url, t.url FROM aliases a JOIN pages p ON p.id = a.page "
-            "JOIN pages t ON t.id = a.document ORDER BY a.page"
-        )
-        return ((url, document) for url, document in rows)
+    def changed_since(self, position: list[Any] | None) -> Iterator[str] | None:
+        """Return the addresses whose document may have changed; None if the journal cannot tell."""
+        journal, last = self.journal_position()
+        first = int(self.db.setting("journal_start") or 0)
+        if position is None or position[0] != journal or not first <= position[1] <= last:
+            return None
+        query = "SELECT url FROM changes WHERE serial > ? ORDER BY +url"
+        return (row[0] for row in self.db.execute(query, [position[1]]))
+
+    def addresses(self) -> Iterator[str]:
+        query = "SELECT url FROM pages p CROSS JOIN documents d ON d.page = p.id ORDER BY url"
+        return (row[0] for row in self.db.execute(query))
+
+    def version_at(self, url: str) -> tuple[int, str] | None:
+        """Return the page and the version of the document at an address, if there is one."""
+        row = self.db.row(f"SELECT d.page, {_VERSION} FROM {_DOCUMENTS} WHERE p.url = ?", [url])
+        return None if row is None else (row[0], row[1])

@@ -80,6 +80,7 @@ def clear(db: CrawlDb) -> None:
             db.execute(f"DELETE FROM {table}")
         db.execute("DELETE FROM verdicts WHERE verdict = 'confirmed'")
         db.set("holds", "")
+        restart_journal(db)
 
 
 def discard_unused(db: CrawlDb) -> None:
@@ -108,3 +109,18 @@ def discard_unused(db: CrawlDb) -> None:
            AND id NOT IN (SELECT canonical FROM contents WHERE canonical IS NOT NULL)""",
     ):
         db.execute(statement)
+
+
+def trim_journal(db: CrawlDb) -> None:
+    """Keep more of the journal than any publish would take one page at a time."""
+    kept = max(db.value("SELECT count(*) FROM documents") // 5, 1_000)
+    query = "SELECT serial FROM changes ORDER BY serial DESC LIMIT 1 OFFSET ?"
+    if start := db.value(query, [kept]):
+        db.execute("DELETE FROM changes WHERE serial <= ?", [start])
+        db.set("journal_start", start)
+
+
+def restart_journal(db: CrawlDb) -> None:
+    """Make the journal of a cleared or restored database no guide to any earlier publication."""
+    db.execute("DELETE FROM changes")
+    db.set("journal", os.urandom(8).hex())

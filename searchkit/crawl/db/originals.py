@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from searchkit.crawl.db import sources
 from searchkit.crawl.db.database import CrawlDb
@@ -16,13 +16,24 @@ _FORMAT_1_WHOLE = zlib.crc32(b"(1, None, False)")
 
 def outdated_versions(db: CrawlDb, is_current: Callable[[str, int], bool]) -> list[int]:
     """Return the versions whose type and reader are not current, except those of failing pages."""
-    kinds = db.execute("SELECT DISTINCT type, reader FROM contents WHERE unfit != 'sitemap'")
     query = (
         "SELECT c.id FROM contents c JOIN pages p ON p.id = c.page "
         "WHERE type = ? AND reader = ? AND unfit != 'sitemap' AND failing_since IS NULL"
     )
-    outdated = [kind for kind in map(tuple, kinds.fetchall()) if not is_current(*kind)]
+    outdated = [kind for kind in _kinds(db) if not is_current(*kind)]
     return [row[0] for kind in outdated for row in db.execute(query, kind)]
+
+
+def _kinds(db: CrawlDb) -> Iterator[tuple[str, int]]:
+    """Yield each pair of type and reader. It skips through the index, which DISTINCT would scan."""
+    query = (
+        "SELECT type, reader FROM contents WHERE unfit != 'sitemap' AND {} ORDER BY reader, type"
+    )
+    row = db.row(query.format("true"))
+    while row:
+        yield row[0], row[1]
+        same_reader = db.row(query.format("type > ? AND reader = ?"), tuple(row))
+        row = same_reader or db.row(query.format("reader > ?"), [row[1]])
 
 
 def original_of(db: CrawlDb, content: int) -> tuple[Original, str] | None:

@@ -167,6 +167,7 @@ def crawl_2(database: Database) -> None:
         ALTER TABLE removals ADD COLUMN serial INTEGER NOT NULL DEFAULT 0;
         -- What it takes to read the original again. Versions of format 1 have none.
         ALTER TABLE bodies ADD COLUMN headers TEXT;
+        CREATE INDEX contents_by_reader ON contents (reader, type) WHERE unfit != 'sitemap';
         -- The limit that cut or refused a page, which format 1 named only in words.
         ALTER TABLE pages ADD COLUMN exceeded TEXT NOT NULL DEFAULT '';
         UPDATE pages SET exceeded = 'MaxSitemapUrls' WHERE detail LIKE '%MaxSitemapUrls%';
@@ -176,3 +177,18 @@ def crawl_2(database: Database) -> None:
     # Format 1 stored each hold with its cure.
     cure = "; if the change is meant, run again with --force"
     database.execute("UPDATE meta SET value = replace(value, ?, '') WHERE key = 'holds'", [cure])
+    # The journal: the addresses whose document has changed, so that a publish need not compare all.
+    database.execute(
+        "CREATE TABLE changes (serial INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT NOT NULL UNIQUE)"
+    )
+    database.execute("INSERT INTO meta VALUES ('journal', hex(randomblob(8)))")
+    for event, row in (("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old")):
+        url = f"(SELECT url FROM pages WHERE id = {row}.page)"
+        database.execute(
+            f"""
+            CREATE TRIGGER journal_{event.lower()} AFTER {event} ON documents BEGIN
+                DELETE FROM changes WHERE url = {url};
+                INSERT INTO changes (url) SELECT url FROM pages WHERE id = {row}.page;
+            END
+            """
+        )

@@ -1,9 +1,13 @@
 """Collects a page's text into blocks and sections while its markup streams past."""
 
+from itertools import takewhile
+
 from searchkit.extract.document import Document, one_line, without_controls
-from searchkit.text.blocks import CELL, CODE, HEADINGS, LINK, PARAGRAPH, ROW, TERM
+from searchkit.text.blocks import CELL, CODE, HEADINGS, ITEM, LINK, PARAGRAPH, ROW, TERM
 
 TERM_LEVEL = 10  # a defined term ranks below every heading
+ITEM_LEVEL = 1_000  # and a list item below every term
+LONGEST_TERM = 120
 
 # The zones of a page. FRAME is its header, footer and asides; MAIN is its declared main content.
 IGNORED, NAVIGATION, FRAME, BODY, MAIN = range(5)
@@ -22,12 +26,22 @@ class Outline:
         self.first_heading = ""
         # Ids that could name the next block: its own, its container's, any other before it.
         self.own_id = self.container_id = self.loose_id = ""
+        # An `<a name>` before the next block. It starts a section if that is bold, or a list item.
+        self.named_place = ""
+        self.opens_bold = False
         self._taken = 0
         self._sections: list[tuple[int, str]] = []
         self._blocks: list[tuple[str, str, str, int]] = []
 
     def text_since(self, start: int, most_pieces: int = 60) -> str:
         return one_line("".join(self.pieces[start : start + most_pieces]))
+
+    def is_between_blocks(self) -> bool:
+        return not any(map(str.strip, self.pieces[self._taken :]))
+
+    def forget_ids(self) -> None:
+        self.own_id = self.container_id = self.loose_id = self.named_place = ""
+        self.opens_bold = False
 
     def drop_since(self, start: int) -> None:
         del self.pieces[max(start, self._taken) :]
@@ -48,6 +62,8 @@ class Outline:
 
     def leave_block(self, outer_kind: str) -> None:
         self.end_block()
+        if self.kind == ITEM != outer_kind:
+            self._close_sections(ITEM_LEVEL)
         self.kind = outer_kind
 
     def _add(self, text: str) -> None:
@@ -62,14 +78,19 @@ class Outline:
             self._open_section(TERM_LEVEL + self.list_depth)
         elif kind == CELL and self.row_begins:
             kind = ROW
+        elif self.named_place and kind == ITEM:
+            self._open_section(ITEM_LEVEL, self.named_place)
+        elif self.opens_bold:
+            self._open_section(TERM_LEVEL + self.list_depth, self.named_place)
+            kind = TERM if len(text) <= LONGEST_TERM else kind
         anchor = self._sections[-1][1] if self._sections else ""
         self._blocks.append((text, kind, anchor, self.zone))
-        self.own_id = self.container_id = self.loose_id = ""
-        self.row_begins = False
+        self.own_id = self.container_id = self.loose_id = self.named_place = ""
+        self.opens_bold = self.row_begins = False
         self.link_letters = 0
 
-    def _open_section(self, level: int) -> None:
-        anchor = self.own_id or self.container_id or self.loose_id
+    def _open_section(self, level: int, anchor: str = "") -> None:
+        anchor = anchor or self.own_id or self.container_id or self.loose_id
         if not anchor and level > TERM_LEVEL and self._blocks and self._blocks[-1][1] == TERM:
             return  # a second name for the same definition
         self._close_sections(level)
@@ -79,6 +100,14 @@ class Outline:
     def _close_sections(self, level: int) -> None:
         while self._sections and self._sections[-1][0] >= level:
             self._sections.pop()
+
+    def end_container(self, name: str) -> None:
+        """End the section of an element that held only a heading and links: that was a menu."""
+        self.end_block()
+        if self._sections and self._sections[-1][1] == name and self._blocks[-1][1] == LINK:
+            own = takewhile(lambda block: block[2] == name, reversed(self._blocks))
+            if all(block[1] in HEADINGS + LINK for block in own):
+                self._sections.pop()
 
     def end_list(self) -> None:
         self._close_sections(TERM_LEVEL + self.list_depth)

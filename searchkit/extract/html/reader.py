@@ -44,7 +44,8 @@ _NOT_TEXT = frozenset(
     "canvas rt rp annotation".split()
 )
 _EMPHASIS = frozenset(("b", "strong", "em", "i", "mark", "dfn"))
-_SPACED = frozenset(("br", "img", "input", "button", "label"))
+_CONTROLS = frozenset(("input", "button", "label"))
+_SPACED = _CONTROLS | {"br", "img"}
 _NAVIGATION_ROLES = frozenset(("navigation", "search", "menu", "menubar", "dialog", "alertdialog"))
 # These are the page's frame only outside its main content; inside, they belong to the text.
 _FRAME = frozenset(("header", "footer", "aside", "banner", "contentinfo", "complementary"))
@@ -63,7 +64,7 @@ def read_html(original: Original, _most_letters: int) -> Document:
     return reader.document(original.url, original.root)
 
 
-FORMAT = Format(HTML_TYPES, read_html, version=1, can_be_cut=True)
+FORMAT = Format(HTML_TYPES, read_html, version=2, can_be_cut=True)
 
 
 class _Reader:
@@ -128,6 +129,10 @@ class _Reader:
             self._note_id(name, tag)
             if tag == "a" and "name" in attributes:
                 self.ids.append(attributes["name"])
+                if self.outline.is_between_blocks():
+                    self.outline.named_place = attributes["name"]
+        elif self.outline.named_place:
+            self._note_label(tag, attributes)
         if tag == "a" or tag == "area":
             self._start_link(attributes)
         elif tag in _EMPHASIS:
@@ -169,20 +174,30 @@ class _Reader:
 
     def _end_block(self, outer: tuple[str, str, int, bool]) -> None:
         outline = self.outline
-        outline.end_block()
-        tag, outline.kind, outline.zone, self._in_article = outer
+        tag, kind, zone, self._in_article = outer
+        outline.leave_block(kind)
+        outline.zone = zone
         if tag == "dl":
             outline.end_list()
 
     def _note_id(self, name: str, tag: str) -> None:
         outline = self.outline
         self.ids.append(name)
+        if tag in _CONTROLS or outline.zone <= NAVIGATION:
+            return
         if outline.kind in blocks.HEADINGS or outline.kind == blocks.TERM:
             outline.own_id = outline.own_id or name
         elif tag in _BLOCKS:
             outline.container_id = name
+            self._at_end(outline.end_container, name)
         else:
             outline.loose_id = name
+
+    def _note_label(self, tag: str, attributes: Attributes) -> None:
+        """Note that a block opens in bold, or with a label that only programs are meant to see."""
+        is_hidden = "display:none" in attributes.get("style", "").replace(" ", "")
+        if (tag in ("b", "strong") or is_hidden) and self.outline.is_between_blocks():
+            self.outline.opens_bold = True
 
     def _add_space(self, tag: str, attributes: Attributes) -> None:
         if tag == "br":
@@ -191,6 +206,8 @@ class _Reader:
             self.data(f" {attributes.get('alt', '')} ")
         else:
             self.data(" ")
+            if tag == "input" and attributes.get("type", "text").lower() in ("text", "search"):
+                self.outline.forget_ids()  # they were those of a search box
 
     def _start_link(self, attributes: Attributes) -> None:
         if "href" in attributes:

@@ -1,67 +1,117 @@
-"""Turns index entries into terms and impacts. This runs in worker processes."""
+"""Turns documents into terms, impacts and stored parts. This runs in worker processes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import cache, lru_cache
 from urllib.parse import unquote
 
 from searchkit import urls
+from searchkit.crawl.db.accepted import AcceptedDocument
+from searchkit.index import locator, passages, schema
 from searchkit.index.analysed import Analysed
-from searchkit.index.build import impacts
-from searchkit.index.build.entries import IndexEntry, NewDocument, new_entry, stored_entry
-from searchkit.index.documents import pack, pack_json
+from searchkit.index.build.entries import IndexEntry, NewDocument, new_entry
+from searchkit.index.build.impacts import ImpactScorer
+from searchkit.index.documents import parts_of
+from searchkit.index.passages import Passage
 from searchkit.text import analysis, blocks
 from searchkit.text.analysis import Memo
 from searchkit.text.blocks import BLOCK_END
 
 LONGEST_WORD = 48
+_PLACES = {blocks.LINK: locator.IN_LINK} | dict.fromkeys(passages.LABELS, locator.IN_LABEL)
+_hash_of = lru_cache(analysis.MEMO_SIZE)(locator.hash_of)
 
 
 @dataclass
 class Work:
-    """One batch for a worker: new documents to add, and stored rows that are to be removed."""
+    """Some documents for one worker, with the average length of the site's."""
 
     average_length: float
     new: list[NewDocument]
-    stored: list[tuple[Any, ...]]
 
 
 def analyse(work: Work) -> Iterator[Analysed]:
-    for entry in map(stored_entry, work.stored):
-        yield _analysed(entry, work.average_length)
-    for entry in map(new_entry, work.new):
-        yield _analysed(entry, work.average_length)
+    for new in work.new:
+        yield _analysed(new_entry(new), new.accepted, work.average_length)
 
 
 @cache
-def _scorer(language: str) -> impacts.ImpactScorer:
-    """Return a language's scorer. It lives as long as the worker, to keep its caches warm."""
-    return impacts.ImpactScorer(language)
+def _scorer(language: str) -> ImpactScorer:
+    """Return a language's scorer, which keeps what it has learned as long as the worker."""
+    return ImpactScorer(language)
 
 
-def _analysed(entry: IndexEntry, average_length: float) -> Analysed:
-    header, labels = entry.header, entry.labels
-    scorer = _scorer(header.stemmer)
+def _analysed(entry: IndexEntry, accepted: AcceptedDocument, average_length: float) -> Analysed:
+    header, scorer = entry.header, _scorer(entry.header.stemmer)
     streams = scorer.analyser.streams
-    text = BLOCK_END.join(entry.blocks)
-    words = analysis.split(text)
+    words = analysis.split(BLOCK_END.join(entry.blocks))
     terms, variants = streams(words)
-    headings = BLOCK_END.join([block for _, block in entry.blocks_of(blocks.HEADINGS)])
-    described = (labels.keywords, entry.layout.description)
-    address = (labels.path, urls.name_of(header.url), unquote(header.url.partition("//")[2]))
-    title, *others = (
-        _column(*streams(analysis.split(each)))
-        for each in (header.title, headings, *described, *address)
-    )
-    distinct = {*words, *analysis.split(" ".join((header.title, *described)))}
-    return Analysed(
-        header,
-        (pack(f" {terms}\n {variants}"), entry.layout.pack(), pack(text), pack_json(vars(labels))),
-        (title, _column(terms, variants), *others, labels.facets),
-        scorer.impacts(entry, terms, variants, average_length),
-        set("".join(map(_spellings().__getitem__, distinct)).split()),
-    )
+    labels = {
+        "title": header.title,
+        "heading": BLOCK_END.join([block for _, block in entry.blocks_of(blocks.HEADINGS)]),
+        "keywords": entry.keywords,
+        "description": header.description,
+        "path": entry.path,
+        "host": urls.name_of(header.url),
+        "url": unquote(header.url.partition("//")[2]),
+    }
+    positions = {name: _column(*streams(analysis.split(text))) for name, text in labels.items()}
+    positions["text"] = _column(terms, variants)
+    impacts = scorer.impacts(entry, terms, variants, average_length)
+
+    cut = passages.cut(header.title, entry.kinds, entry.blocks, entry.anchors)
+    buckets = locator.build(list(_places(scorer, cut, terms, variants)), _hash_of)
+    header.passages, header.buckets = len(cut), len(buckets)
+    referrers = _referrers(scorer, accepted, impacts["linked"])
+    parts = parts_of(sorted(entry.values["aliases"]), referrers, buckets, cut)
+
+    distinct = {*words, *analysis.split(f"{header.title} {entry.keywords} {header.description}")}
+    entry.values["words"] = set("".join(map(_spellings().__getitem__, distinct)).split())
+    numbers = {name: value for name in schema.NUMBERS if (value := vars(header)[name]) is not None}
+    return Analysed(header, parts, positions, impacts, entry.values, numbers)
+
+
+def _places(
+    scorer: ImpactScorer, cut: list[Passage], terms: str, variants: str
+) -> Iterator[dict[str, int]]:
+    """Yield each passage's terms with their places. The streams are those of the whole text.
+
+    Outside labels, a stop word is noted in its first two passages only. That saves a fifth.
+    """
+    by_block = list(map(str.__add__, terms.split("|"), variants.replace(", ", "").split("|")))
+    block, once, twice = 0, set[str](), set[str]()
+    for passage, following in zip(cut, [*cut[1:], None], strict=False):
+        is_split = following is not None and following.start == passages.CONTINUES
+        if is_split or passage.start == passages.CONTINUES:
+            streams = [" ".join(scorer.analyser.held_by(passage.blocks[0]))]
+        else:
+            streams = by_block[block : block + len(passage.kinds)]
+        block += 0 if is_split else len(passage.kinds)
+        by_place: tuple[list[str], ...] = ([], [], [])
+        for kind, stream in zip(passage.kinds, streams, strict=True):
+            by_place[_PLACES.get(kind, locator.IN_TEXT)].append(stream)
+        places: dict[str, int] = {}
+        for place, own in enumerate(by_place):
+            if own:
+                held = set(" ".join(own).split())
+                places |= dict.fromkeys(held if place == locator.IN_LABEL else held - twice, place)
+        if stop_terms := scorer.stop_terms.intersection(places):
+            twice |= once & stop_terms
+            once |= stop_terms
+        names = map(locator.name_term, scorer.names_in(passage))
+        yield places | dict.fromkeys(names, locator.IN_LABEL)
+
+
+def _referrers(
+    scorer: ImpactScorer, accepted: AcceptedDocument, linked: dict[str, int]
+) -> dict[str, list[int]]:
+    """Return the pages that each term comes from which only links give the document."""
+    found: dict[str, set[int]] = {term: set() for term in linked}
+    for page, texts in accepted.links_by_page() if linked else ():
+        for text in texts:
+            for term in filter(found.__contains__, scorer.terms_in(text)):
+                found[term].add(page)
+    return {term: sorted(pages) for term, pages in found.items()}
 
 
 def _column(terms: str, variants: str) -> str:

@@ -32,7 +32,7 @@ def works(
         new.append(NewDocument(number, document, root, repeated, host_size))
         size += len(document.packed)
         if len(new) >= BATCH_DOCUMENTS or size >= BATCH_BYTES:
-            yield Work(site.average_length, new, [])
+            yield Work(site.average_length, new)
             new, size = [], 0
     if new:
-        yield Work(site.average_length, new, [])
+        yield Work(site.average_length, new)

@@ -1,27 +1,16 @@
-"""Makes index entries, from a crawled document or from a stored row.
+"""Gathers all that is indexed of one document: its own text, and what describes it."""
 
-A document's terms follow from its entry alone. That is what lets a document be removed: its stored
-entry is analysed again.
-"""
-
-import json
 import posixpath
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import groupby
-from operator import itemgetter
-from typing import Any
 from urllib.parse import unquote
 
 from searchkit import urls
 from searchkit.crawl.db.accepted import AcceptedDocument
-from searchkit.extract.document import Document
-from searchkit.index import facets
+from searchkit.extract.document import Document, without_controls
 from searchkit.index.build import boilerplate
-from searchkit.index.documents import DocumentHeader, Layout, StoredDocument, unpack
-from searchkit.text.languages import stemmer_language
+from searchkit.index.documents import DocumentHeader
 
 MOST_INBOUND_TEXTS = 400
 MOST_LABELS = 2_000
@@ -31,36 +20,6 @@ _TYPE_NAMES = {
     "application/pdf": "pdf",
     "text/plain": "txt text",
 }
-_facet = lru_cache(20_000)(facets.facet)
-
-
-@dataclass
-class Labels:
-    """What describes a document besides its text."""
-
-    own_title: str
-    keywords: str
-    path: str
-    emphasis: list[str]
-    defined: list[str]
-    inbound: dict[str, int]  # the text of links to it, and how many pages use each
-    menu_texts: list[str]
-    facets: str
-
-
-@dataclass
-class IndexEntry:
-    """All that the index knows of one document."""
-
-    header: DocumentHeader
-    layout: Layout
-    blocks: list[str]
-    labels: Labels
-
-    def blocks_of(self, kinds: str) -> list[tuple[str, str]]:
-        """Return the kind and the text of each block of these kinds."""
-        found = re.finditer(f"[{kinds}]", self.layout.kinds)
-        return [(each[0], self.blocks[each.start()]) for each in found]
 
 
 @dataclass
@@ -74,15 +33,29 @@ class NewDocument:
     host_size: int
 
 
-def stored_entry(row: tuple[Any, ...]) -> IndexEntry:
-    """Return the entry for a row from `Draft.stored`."""
-    stored = StoredDocument(*row[:-1])
-    labels = Labels(**json.loads(unpack(row[-1])))
-    return IndexEntry(stored, stored.layout(), stored.blocks(), labels)
+@dataclass
+class IndexEntry:
+    header: DocumentHeader
+    # Its text without boilerplate, block by block:
+    kinds: str
+    blocks: list[str]
+    anchors: list[str]
+    own_title: str  # without the site's name
+    keywords: str
+    path: str
+    emphasis: list[str]
+    defined: list[str]
+    inbound: dict[str, int]  # the text of links to it, and how many pages use each
+    menu_texts: list[str]
+    values: dict[str, set[str]]  # by keyword field
+
+    def blocks_of(self, kinds: str) -> list[tuple[str, str]]:
+        """Return the kind and the text of each block of these kinds."""
+        found = re.finditer(f"[{kinds}]", self.kinds)
+        return [(each[0], self.blocks[each.start()]) for each in found]
 
 
 def new_entry(new: NewDocument) -> IndexEntry:
-    """Return the entry for a crawled document, without its boilerplate."""
     accepted = new.accepted
     document = Document.unpack(accepted.packed)
     kept = boilerplate.own_blocks(document, new.repeated)
@@ -97,16 +70,17 @@ def new_entry(new: NewDocument) -> IndexEntry:
         size=accepted.size,
         modified=document.modified,
         fetched=accepted.fetched,
-    )
-    anchors = enumerate(map(document.anchors.__getitem__, kept))
-    layout = Layout(
-        kinds="".join(map(document.kinds.__getitem__, kept)),
-        sections=[next(run) for _, run in groupby(anchors, key=itemgetter(1))],
+        page=accepted.page,
         description=document.description,
         noarchive="noarchive" in document.robots,
     )
+    plain = {anchor: without_controls(anchor) for anchor in set(document.anchors)}
     inbound, menu_texts = _inbound(new)
-    labels = Labels(
+    return IndexEntry(
+        header=header,
+        kinds="".join(map(document.kinds.__getitem__, kept)),
+        blocks=list(map(document.blocks.__getitem__, kept)),
+        anchors=list(map(plain.__getitem__, map(document.anchors.__getitem__, kept))),
         own_title=boilerplate.own_title(document.title, new.repeated),
         keywords=document.keywords,
         path=_path_words(header.url, new.root),
@@ -114,9 +88,8 @@ def new_entry(new: NewDocument) -> IndexEntry:
         defined=list(dict.fromkeys(document.defined))[:MOST_LABELS],
         inbound=inbound,
         menu_texts=menu_texts,
-        facets=_facets(header, accepted.docsets, accepted.targets),
+        values=_keyword_values(header, accepted),
     )
-    return IndexEntry(header, layout, list(map(document.blocks.__getitem__, kept)), labels)
 
 
 def _inbound(new: NewDocument) -> tuple[dict[str, int], list[str]]:
@@ -125,7 +98,7 @@ def _inbound(new: NewDocument) -> tuple[dict[str, int], list[str]]:
     A link that the whole site repeats counts as a menu item, whatever its markup.
     """
     most = max(boilerplate.LEAST_PAGES, new.host_size * boilerplate.LEAST_SHARE)
-    counts = Counter(new.accepted.link_texts.split("\n"))
+    counts = Counter(new.accepted.link_texts.replace("\t", "\n").split("\n"))
     menus = Counter(new.accepted.menu_texts.split("\n"))
     for text, count in list(counts.items()):
         if count >= most or boilerplate.hash_of(text) in new.repeated:
@@ -147,16 +120,16 @@ def _path_words(url: str, root: str) -> str:
     return own or urls.name_of(url).removeprefix("www.")
 
 
-def _facets(header: DocumentHeader, docsets: str, targets: str) -> str:
+def _keyword_values(header: DocumentHeader, accepted: AcceptedDocument) -> dict[str, set[str]]:
     labels = urls.name_of(header.url).split(".")
     suffix = posixpath.splitext(urls.path_of(header.url).partition("?")[0])[1][1:].lower()
     values = {
-        facets.STEMMER: [stemmer_language(header.language)],
-        facets.LANGUAGE: [header.language],
-        facets.TYPE: [header.type, suffix, *_TYPE_NAMES.get(header.type, "").split()],
-        facets.SITE: [header.host, *(".".join(labels[at:]) for at in range(len(labels)))],
-        facets.DOCSET: docsets.split(),
-        facets.LINK: targets.split(),
+        "site": [header.host, *(".".join(labels[at:]) for at in range(len(labels)))],
+        "lang": [header.language],
+        "stemmer": [header.stemmer],
+        "filetype": [header.type, suffix, *_TYPE_NAMES.get(header.type, "").split()],
+        "docset": accepted.docsets.split(),
+        "link": accepted.targets.split(),
+        "aliases": accepted.aliases.split(),
     }
-    terms = {_facet(kind, value) for kind, each in values.items() for value in each if value}
-    return " ".join(sorted(terms))
+    return {"host": {header.host}} | {name: set(each) - {""} for name, each in values.items()}

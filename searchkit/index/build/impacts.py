@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import lru_cache
 
-from searchkit.index import postings
 from searchkit.index.build.entries import IndexEntry
+from searchkit.index.passages import OPENS_SECTION, Passage
+from searchkit.index.schema import MAX_IMPACT
 from searchkit.text import blocks, names
 from searchkit.text.analysis import Analyser
 from searchkit.text.languages import stop_words
@@ -43,6 +44,7 @@ LONGEST_ROW_NAME = 160
 
 _LABELS = blocks.HEADINGS + blocks.TERM + blocks.ROW + blocks.CODE
 _HEADING, _ANCHOR, _WHOLE = "heading", "anchor", "whole"
+_NAMING_KINDS = {blocks.TERM: blocks.TERM, blocks.ROW: blocks.TERM, blocks.CODE: blocks.CODE}
 _NAMES_IN: dict[str, Callable[[str], list[str]]] = {
     _HEADING: names.names_in_heading,
     blocks.TERM: names.names_in_term,
@@ -53,7 +55,7 @@ _NAMES_IN: dict[str, Callable[[str], list[str]]] = {
 
 
 def _impact(part: float) -> int:
-    return int(part * (postings.MAX_IMPACT - 1)) + 1
+    return int(part * (MAX_IMPACT - 1)) + 1
 
 
 class ImpactScorer:
@@ -65,28 +67,30 @@ class ImpactScorer:
     def __init__(self, language: str) -> None:
         self.analyser = Analyser(language)
         self.stop_terms = frozenset(map(self.analyser.term, stop_words(language)))
-        self._terms_in = lru_cache(REMEMBERED_LABELS)(self._distinct_terms)
+        self.terms_in = lru_cache(REMEMBERED_LABELS)(self._distinct_terms)
         self._keys_in = lru_cache(REMEMBERED_LABELS)(self._name_keys)
 
     def impacts(
         self, entry: IndexEntry, terms: str, variants: str, average_length: float
-    ) -> dict[int, Impacts]:
+    ) -> dict[str, Impacts]:
         """Return each term's impact, by field. `terms` and `variants` are the text's streams."""
-        labels, held_by = entry.labels, self.analyser.held_by
-        title = held_by(labels.own_title)
+        held_by = self.analyser.held_by
+        title = held_by(entry.own_title)
         held = _in_text(entry, terms, variants, title, average_length)
         labelled = {(kind, text[: names.LONGEST_LABEL]) for kind, text in entry.blocks_of(_LABELS)}
         fields = {
-            postings.TITLE: _in_label([t for t in title if t not in self.stop_terms] or title, 3),
-            postings.HEADING: self._in_headings(entry, labelled, held),
-            postings.KEYWORDS: _in_label(held_by(labels.keywords), 10),
-            postings.DESCRIPTION: _in_label(held_by(entry.layout.description), 20),
-            postings.PATH: _in_label(held_by(labels.path), 2),
-            postings.INBOUND: self._in_inbound(entry),
+            "title": _in_label([t for t in title if t not in self.stop_terms] or title, 3),
+            "heading": self._in_headings(entry, labelled, held),
+            "keywords": _in_label(held_by(entry.keywords), 10),
+            "description": _in_label(held_by(entry.header.description), 20),
+            "path": _in_label(held_by(entry.path), 2),
+            "link_text": self._in_inbound(entry),
         }
-        elsewhere = set(held_by(entry.header.title)).union(*fields.values()).difference(held)
-        fields[postings.TEXT] = held | dict.fromkeys(elsewhere, _impact(0))
-        fields[postings.NAME] = self._of_names(entry, labelled)
+        labelling = (terms for name, terms in fields.items() if name != "link_text")
+        elsewhere = set(held_by(entry.header.title)).union(*labelling).difference(held)
+        fields["text"] = held | dict.fromkeys(elsewhere, _impact(0))
+        fields["linked"] = dict.fromkeys(fields["link_text"].keys() - fields["text"], _impact(0))
+        fields["name"] = self._of_names(entry, labelled)
         return fields
 
     def _distinct_terms(self, label: str) -> tuple[str, ...]:
@@ -95,29 +99,41 @@ class ImpactScorer:
     def _in_headings(
         self, entry: IndexEntry, labelled: set[tuple[str, str]], held: Impacts
     ) -> Impacts:
-        labels = [(text, _EMPHASIS) for text in entry.labels.emphasis]
-        labels += [(text, _DEFINED) for text in entry.labels.defined]
+        labels = [(text, _EMPHASIS) for text in entry.emphasis]
+        labels += [(text, _DEFINED) for text in entry.defined]
         for kind, text in labelled:
             if kind in _PROMINENCE:
                 label = text.partition("(")[0] if kind == blocks.TERM else text
                 labels.append((label, _PROMINENCE[kind]))
         amounts: defaultdict[str, float] = defaultdict(float)
         for text, amount in sorted(labels):
-            for term in self._terms_in(text):
+            for term in self.terms_in(text):
                 if term in held:  # emphasis may lie in a block that was cut
                     amounts[term] += amount
         return _saturated(amounts, 0.8 + len(labels) / 100)
 
     def _in_inbound(self, entry: IndexEntry) -> Impacts:
         amounts: defaultdict[str, float] = defaultdict(float)
-        for text, count in entry.labels.inbound.items():
-            for term in self._terms_in(text):
+        for text, count in entry.inbound.items():
+            for term in self.terms_in(text):
                 amounts[term] += 1 + math.log(count)
-        return _saturated(amounts, 2 + len(entry.labels.inbound) / 50)
+        return _saturated(amounts, 2 + len(entry.inbound) / 50)
 
     def _name_keys(self, kind: str, text: str) -> tuple[str, ...]:
         streams = map(self.analyser.stream, dict.fromkeys(_NAMES_IN[kind](text)))
         return tuple(names.name_key(each.split(), self.stop_terms) for each in streams)
+
+    def names_in(self, passage: Passage) -> list[str]:
+        """Return the keys of the names that a passage's labels and its anchor bear."""
+        keys: list[str] = []
+        for kind, text in zip(passage.kinds, passage.blocks, strict=True):
+            if kind in _LABELS and (kind != blocks.ROW or len(text) <= LONGEST_ROW_NAME):
+                keys += self._keys_in(
+                    _NAMING_KINDS.get(kind, _HEADING), text[: names.LONGEST_LABEL]
+                )
+        if passage.start == OPENS_SECTION and "=" not in passage.anchor:
+            keys += self._keys_in(_ANCHOR, passage.anchor.partition("(")[0])
+        return keys
 
     def _of_names(self, entry: IndexEntry, labelled: set[tuple[str, str]]) -> Impacts:
         """Return the impact of each name that the page goes by.
@@ -146,7 +162,7 @@ def _in_text(
     counts = Counter(in_order + title * TITLE_REPEATS)
     relative_length = sum(map(len, entry.blocks)) / average_length
     half = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * relative_length)
-    kinds = entry.layout.kinds
+    kinds = entry.kinds
     worth = 1 - LIST_DISCOUNT * kinds.count(blocks.LINK) / max(len(kinds), 1)
     by_count = {count: _impact(worth * count / (count + half)) for count in set(counts.values())}
     return dict(zip(counts, map(by_count.__getitem__, counts.values()), strict=True))
@@ -163,7 +179,6 @@ def _saturated(amounts: dict[str, float], half: float) -> Impacts:
 
 
 def _name_evidence(entry: IndexEntry, labelled: set[tuple[str, str]]) -> list[Evidence]:
-    labels = entry.labels
     headings, terms = [], []
     for kind, text in labelled:
         if kind in _BLOCK_NAME:
@@ -174,15 +189,15 @@ def _name_evidence(entry: IndexEntry, labelled: set[tuple[str, str]]) -> list[Ev
             terms.append((blocks.CODE, text, _CODE_NAME))
         elif len(text) <= LONGEST_ROW_NAME:
             terms.append((blocks.TERM, text, _ROW_NAME))
-    anchors = {anchor for _, anchor in entry.layout.sections if "=" not in anchor}
+    anchors = {anchor for anchor in set(entry.anchors) if "=" not in anchor}
     return [
-        [(_HEADING, labels.own_title, _TITLE_NAME)],
+        [(_HEADING, entry.own_title, _TITLE_NAME)],
         headings,
         terms,
         [(_ANCHOR, anchor.partition("(")[0], _ANCHOR_NAME) for anchor in anchors],
-        [(_WHOLE, text, _DEFINED_NAME) for text in labels.defined]
-        + [(_WHOLE, text, _EMPHASIS_NAME) for text in labels.emphasis],
-        [(_WHOLE, labels.path.rpartition("/")[2], _PATH_NAME)],
-        [(_WHOLE, text, _MENU_NAME) for text in labels.menu_texts]
-        + [(_HEADING, text, _LINK_NAME * n / (n + 1)) for text, n in labels.inbound.items()],
+        [(_WHOLE, text, _DEFINED_NAME) for text in entry.defined]
+        + [(_WHOLE, text, _EMPHASIS_NAME) for text in entry.emphasis],
+        [(_WHOLE, entry.path.rpartition("/")[2], _PATH_NAME)],
+        [(_WHOLE, text, _MENU_NAME) for text in entry.menu_texts]
+        + [(_HEADING, text, _LINK_NAME * n / (n + 1)) for text, n in entry.inbound.items()],
     ]

@@ -7,38 +7,33 @@ The cluster is given our own terms and impacts, so it analyses nothing, and its 
 candidates.
 """
 
-from base64 import b64decode, b64encode
+from base64 import b64encode
 from hashlib import sha1
-from typing import Any
 
 from searchkit.config.storage import StorageConfig
-from searchkit.errors import IndexUnavailable
-from searchkit.index.analysed import MATCH_COLUMNS, Analysed
-from searchkit.index.documents import COLUMNS, DocumentHeader, StoredDocument
-from searchkit.index.postings import key_of
-
-Json = dict[str, Any]
+from searchkit.index import schema
+from searchkit.index.analysed import Analysed
+from searchkit.index.documents import COLUMNS
+from searchkit.index.opensearch.cluster import Json
 
 PAGE, WORD, SUMMARY, OVERLAY = "page", "word", "summary", "overlay"
 DELIVERIES = "deliveries"
-LISTED = COLUMNS.split(", ")
-BLOBS = ["terms", "layout", "text"]
 LONGEST_KEYWORD = 8_000
-
 _KEYWORD = {"type": "keyword", "ignore_above": LONGEST_KEYWORD}
 _TERMS = {"type": "text", "analyzer": "whitespace", "norms": False}
-_BLOB = {"type": "binary", "store": True}
+# These are only searched, or stored apart from the source.
+_UNREAD = ["holds", "strength", "parts", *sorted(set(schema.KEYWORDS) - {"host", "aliases"})]
 _MAPPING = {
     "dynamic": False,
-    "_source": {"excludes": ["holds", "strength", *BLOBS]},
+    "_source": {"excludes": _UNREAD},
     "properties": {
-        **dict.fromkeys(("kind", "publisher", "id", "url", "aliases", "host", "word"), _KEYWORD),
-        **dict.fromkeys(BLOBS, _BLOB),
-        "modified": {"type": "long"},
-        "fetched": {"type": "double"},
+        **dict.fromkeys(("kind", "publisher", "id", "url", "word", *schema.KEYWORDS), _KEYWORD),
+        **{name: {"type": "double"} for name in schema.NUMBERS},
+        "modified": {"type": "long"},  # as in format 1, whose pages may be sorted with these
+        "parts": {"type": "binary", "store": True},
         "popularity": {"type": "short"},
         "documents": {"type": "integer"},
-        "holds": {"properties": dict.fromkeys(MATCH_COLUMNS, _TERMS)},
+        "holds": {"properties": dict.fromkeys(schema.POSITIONAL, _TERMS)},
         "strength": {"type": "rank_features"},  # the impacts
     },
 }
@@ -72,44 +67,30 @@ def word_id(word: str) -> str:
     return "w " + word
 
 
-def feature(key: int) -> str:
-    """Return the name of the rank feature that stands for one posting list."""
-    return f"{key:x}"
+def feature(language: str, term: str, field: str) -> str:
+    """Return the name of a list among a page's rank features. A name may hold no dot."""
+    return f"{field}:{language}:{term.replace('.', '/')}"
 
 
 def as_text(blob: bytes) -> str:
     return b64encode(blob).decode()
 
 
-def page_source(page: Analysed, publisher: str, popularity: int, aliases: list[str]) -> Json:
-    header, language = page.header, page.header.stemmer
+def page_source(page: Analysed, publisher: str, popularity: int) -> Json:
+    header = page.header
     return {
-        **dict(zip(LISTED, header.row(), strict=True)),
+        **dict(zip(COLUMNS, header.row(), strict=True)),
+        **{name: sorted(values) for name, values in page.keywords.items() if name != "host"},
+        **page.numbers,
         "id": page_id(publisher, header.url),
         "kind": PAGE,
         "publisher": publisher,
-        "aliases": aliases,
         "popularity": popularity,
-        **dict(zip(BLOBS, map(as_text, page.texts), strict=False)),
-        "holds": dict(zip(MATCH_COLUMNS, page.columns, strict=True)),
+        "parts": list(map(as_text, page.parts)),
+        "holds": page.positions,
         "strength": {
-            feature(key_of(language, term) + field): impact
+            feature(header.stemmer, term, field): impact
             for field, impacts in page.impacts.items()
             for term, impact in impacts.items()
         },
     }
-
-
-def _row(hit: Json) -> tuple[Any, ...]:
-    source = hit["_source"]
-    return int(source["id"], 16), *map(source.__getitem__, LISTED[1:])
-
-
-def header_of(hit: Json) -> DocumentHeader:
-    return DocumentHeader(*_row(hit))
-
-
-def document_of(hit: Json) -> StoredDocument:
-    if "fields" not in hit:  # an update or a reindex in the cluster keeps only the source
-        raise IndexUnavailable("a page was changed in the cluster", "run `index --rebuild`")
-    return StoredDocument(*_row(hit), *(b64decode(hit["fields"][name][0]) for name in BLOBS))

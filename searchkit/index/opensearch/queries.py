@@ -1,63 +1,131 @@
 """Writes terms, filters and impacts in the cluster's query DSL. No text reaches it as syntax."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import isfinite
 
-from searchkit.index import facets
-from searchkit.index.interfaces import Runs, Weighted
+from searchkit.index import conditions
+from searchkit.index.conditions import Condition, Holding
+from searchkit.index.format_1 import opensearch as format_1
+from searchkit.index.opensearch import mapping
 from searchkit.index.opensearch.cluster import Json
-from searchkit.index.opensearch.mapping import feature
-from searchkit.index.opensearch.selection import all_of, among, any_of
+from searchkit.index.opensearch.selection import (
+    EVERY_PAGE,
+    Selection,
+    all_of,
+    among,
+    any_of,
+    query_of,
+)
+from searchkit.index.schema import MAX_IMPACT
+from searchkit.index.scoring import Formula
 
+Term = tuple[str, str]
 # The cluster allows a query 1,024 clauses. The rest are for saying which pages match.
 MOST_SCORING_CLAUSES = 500
 MOST_PHRASE_ENDINGS = 10_000
 LAST_LETTER = "\U0010ffff"
 
 
-class Feature:
-    """A handle on a posting list that stays in the cluster, as a rank feature."""
+class Features:
+    """Stands for lists of postings that stay in the cluster."""
 
-    def __init__(self, key: int, documents: int = 0) -> None:
-        self.field = "strength." + feature(key)
-        self.documents = documents
+    def __init__(self, names: list[str]) -> None:
+        self.names = names
+        self.sizes: dict[Term, int] = {}
 
-    def __len__(self) -> int:
-        return self.documents
+    def clauses(self, boost: float = 1) -> list[Json]:
+        return [
+            {"rank_feature": {"field": f"strength.{name}", "linear": {}, "boost": boost}}
+            for name in self.names
+        ]
 
     def query(self, boost: float = 1) -> Json:
-        return {"rank_feature": {"field": self.field, "linear": {}, "boost": boost}}
+        """Return a query that scores a page's greatest impact, times `boost`."""
+        return {"dis_max": {"queries": self.clauses(boost)}}
 
 
-def max_impact_of(lists: Sequence[Feature], boost: float = 1) -> Json:
-    return {"dis_max": {"queries": [each.query(boost) for each in lists]}}
+def upper_bound(formula: Formula) -> tuple[list[Json], float]:
+    """Return scoring clauses and a number, whose sum no page's score exceeds.
+
+    Coverage is not squared, and popularity counts in full. A list for which no clauses are left
+    counts in full for every page.
+    """
+    popularity = {"field": "popularity", "factor": formula.popularity / MAX_IMPACT, "missing": 0}
+    clauses: list[Json] = [{"function_score": {"field_value_factor": popularity}}]
+    parts = [(lists, weight, False) for lists, weight in formula.linear]
+    parts += [(lists, weight * formula.coverage, True) for lists, weight in formula.text]
+    room, rest = MOST_SCORING_CLAUSES, 1e-5  # the cluster adds in single precision
+    for lists, weight, is_presence in sorted(parts, key=lambda part: -part[1]):
+        if len(lists.names) > room:
+            rest += weight
+        elif weight:
+            room -= len(lists.names)
+            present = {"constant_score": {"filter": lists.query(), "boost": weight}}
+            clauses.append(present if is_presence else lists.query(weight / MAX_IMPACT))
+    return clauses, rest
 
 
-def rough_score(sources: Sequence[Weighted]) -> list[Json]:
-    """Return scoring clauses for the heaviest sources, as many as the clause limit allows."""
-    clauses, room = [], MOST_SCORING_CLAUSES
-    for lists, step, flat in sorted(sources, key=lambda each: each[1], reverse=True):
-        if (needed := len(lists) * (1 + bool(flat))) <= room:
-            room -= needed
-            clauses.append(max_impact_of(lists, step))
-            if flat:
-                clauses.append({"constant_score": {"filter": max_impact_of(lists), "boost": flat}})
-    return clauses
+class Translator:
+    """Writes conditions as queries."""
 
+    def __init__(self, formats: set[int]) -> None:
+        """`formats` are those that the publishers have."""
+        self._namers = [mapping.feature] * (2 in formats) + [format_1.feature] * (1 in formats)
+        self._has_format_1 = 1 in formats
 
-def holding(runs: Runs, columns: Iterable[str]) -> Json:
-    """Return the query for `IndexReader.holding`. Languages with equal runs share clauses."""
-    fields = ["holds." + column for column in columns]
-    languages: dict[tuple[tuple[str, ...], ...], list[str]] = {}
-    for language, each in runs.items():
-        languages.setdefault(tuple(map(tuple, each)), []).append(language)
-    parts = []
-    for shared, names in languages.items():
-        if shared:
-            either = any_of([query for field in fields for query in _in_field(field, shared)])
-            own = [with_facet(facets.STEMMER, names)] * (len(languages) > 1)
-            parts.append(all_of([either, *own]))
-    return any_of(parts)
+    def features(self, terms: Sequence[Term], fields: Sequence[str]) -> Features:
+        names = (name(*term, field) for term in terms for field in fields for name in self._namers)
+        return Features(list(dict.fromkeys(names)))
+
+    def query(self, condition: Condition) -> Json:
+        match condition:
+            case Selection():
+                return condition.query
+            case conditions.AllOf():
+                needed = list(map(self.query, condition.conditions)) or [EVERY_PAGE]
+                but = [any_of(list(map(self.query, condition.but)))] if condition.but else []
+                return all_of(needed, but)
+            case conditions.AnyOf():
+                return any_of(list(map(self.query, condition.conditions)))
+            case Holding():
+                return self._holding(condition)
+            case conditions.Linked():
+                return any_of(self.features(condition.terms, ["linked"]).clauses())
+            case conditions.Keyword():
+                return self._keyword(condition.field, condition.values)
+            case conditions.Between():
+                ends = (("gte", condition.low), ("lt", condition.high))
+                return {"range": {condition.field: {name: at for name, at in ends if isfinite(at)}}}
+            case conditions.At():
+                return among("url", condition.urls)
+            case conditions.Under():
+                return starting("url", condition.prefix)
+            case conditions.Among():
+                return query_of(condition.ids)
+            case conditions.PublishedBy():
+                return all_of([EVERY_PAGE, {"term": {"publisher": condition.publisher}}])
+        raise TypeError(condition)
+
+    def _keyword(self, field: str, values: list[str]) -> Json:
+        if not self._has_format_1:
+            return among(field, values)
+        return any_of(
+            [among(field, values), all_of([EVERY_PAGE, format_1.keyword_query(field, values)])]
+        )
+
+    def _holding(self, holding: Holding) -> Json:
+        """Languages that have the same runs share their clauses."""
+        fields = ["holds." + name for name in holding.fields]
+        languages: dict[tuple[tuple[str, ...], ...], list[str]] = {}
+        for language, runs in holding.runs.items():
+            languages.setdefault(tuple(map(tuple, runs)), []).append(language)
+        parts = []
+        for shared, names in languages.items():
+            if shared:
+                either = any_of([query for field in fields for query in _in_field(field, shared)])
+                own = [self._keyword("stemmer", names)] * (len(languages) > 1)
+                parts.append(all_of([either, *own]))
+        return any_of(parts)
 
 
 def _in_field(field: str, runs: Sequence[Sequence[str]]) -> list[Json]:
@@ -78,14 +146,5 @@ def _in_field(field: str, runs: Sequence[Sequence[str]]) -> list[Json]:
     return queries + [among(field, terms)] * bool(terms)
 
 
-def with_facet(kind: str, values: Iterable[str]) -> Json:
-    return among("holds.facets", (facets.facet(kind, value) for value in values))
-
-
 def starting(field: str, prefix: str) -> Json:
     return {"range": {field: {"gte": prefix, "lte": prefix + LAST_LETTER}}}
-
-
-def between(field: str, first: float, end: float) -> Json:
-    bounds = {name: at for name, at in (("gte", first), ("lt", end)) if isfinite(at)}
-    return {"range": {field: bounds}}

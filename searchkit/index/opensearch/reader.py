@@ -1,41 +1,33 @@
-"""Reads the published index from the cluster."""
+"""Answers a search from the cluster: the OpenSearch backend's `IndexReader`."""
 
+from base64 import b64decode
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from searchkit.config.storage import StorageConfig, read_storage
-from searchkit.errors import IndexUnavailable
-from searchkit.index.documents import DocumentHeader, StoredDocument
-from searchkit.index.interfaces import Matches, Runs, TermList, Weighted
-from searchkit.index.opensearch import mapping, queries, selection, state
+from searchkit.errors import IndexUnavailable, Vanished
+from searchkit.index.conditions import Condition
+from searchkit.index.documents import COLUMNS, StoredDocument
+from searchkit.index.format_1 import document as format_1
+from searchkit.index.opensearch import queries, selection, state
 from searchkit.index.opensearch.cluster import Cluster, Json, Refused
 from searchkit.index.opensearch.publisher import known_publisher
-from searchkit.index.opensearch.queries import Feature
-from searchkit.index.opensearch.selection import (
-    EVERY_PAGE,
-    MOST_HITS,
-    ONLY_IDS,
-    Selection,
-    id_of,
-    query_of,
-)
+from searchkit.index.opensearch.queries import Features, Term, Translator
+from searchkit.index.opensearch.selection import MOST_HITS, ONLY_IDS, Selection, id_of, query_of
 from searchkit.index.opensearch.words import Words
-from searchkit.index.postings import NAME, TEXT
+from searchkit.index.scoring import Formula
 from searchkit.layout import IndexFolder
 
 Item = TypeVar("Item")
-
-LATER_SHORTLISTS = 1_000
-DOCUMENTS_AT_ONCE = 200
+FIRST_CANDIDATES = 200
+LATER_CANDIDATES = 1_000
+# When a document's parts are first read, those of the documents listed with it come too.
+DOCUMENTS_AT_ONCE = 100
 REMEMBERED_TERMS = 50_000
-_HEADER = {"_source": mapping.LISTED}
 
 
 class ClusterReader:
-    """The `IndexReader` of the OpenSearch backend: see index/interfaces.py."""
-
     def __init__(self, folder: IndexFolder, config: StorageConfig) -> None:
         self.folder = folder
         self.config = config
@@ -48,13 +40,12 @@ class ClusterReader:
                 "run `index --rebuild` on the machine that crawls",
             )
         self.summary = summary
-        self.count: int = summary["documents"]
         self.stamp = state.stamp_of(notes)
+        self.publisher = known_publisher(folder, config)
         self.overlay = state.merged_overlay(notes)
-        words = Words(self.cluster, len(summary["publishers"]))
-        self.word_counts, self.words_from = words.word_counts, words.words_from
-        self.words_near = words.words_near
-        self._holders: dict[int, int] = {}  # how many pages hold each term
+        self.vocabulary = Words(self.cluster, len(summary["publishers"]))
+        self._translator = Translator(set(summary["formats"]))
+        self._sizes: dict[Term, int] = {}  # how many pages hold each term
 
     def close(self) -> None:
         self.overlay.close()
@@ -71,204 +62,145 @@ class ClusterReader:
             raise
         return self.stamp == state.stamp_of(notes)
 
-    def _select(self, query: Json) -> Selection:
-        return Selection(self.cluster, query)
+    def select(self, condition: Condition) -> Selection:
+        return Selection(self.cluster, self._translator.query(condition))
 
-    def _hits(self, body: Json, options: str = "") -> list[Json]:
-        body = body | {"track_total_hits": False}
-        return list(self.cluster.search(self.config.alias, body, options)["hits"]["hits"])
+    def postings(
+        self, groups: Sequence[Sequence[Term]], fields: Sequence[str]
+    ) -> list[dict[str, Features]]:
+        features = self._translator.features
+        if "text" not in fields:
+            return [{name: features(terms, [name]) for name in fields if terms} for terms in groups]
+        self._count_holders({term for terms in groups for term in terms})
+        found = []
+        for terms in groups:
+            held = [term for term in terms if self._sizes[term]]
+            lists = {name: features(held, [name]) for name in fields if held and name != "linked"}
+            if held:
+                lists["text"] = features(held, ["text", "linked"])
+                lists["text"].sizes = {term: self._sizes[term] for term in held}
+            found.append(lists)
+        return found
 
-    def _counts(self, wanted: Iterable[Json]) -> list[int]:
-        replies = self.cluster.searches(self.config.alias, list(map(selection.counting, wanted)))
-        return list(map(selection.count_in, replies))
+    def _count_holders(self, terms: set[Term]) -> None:
+        if len(self._sizes) > REMEMBERED_TERMS:
+            self._sizes.clear()
+        unknown = list(terms - self._sizes.keys())
+        lists = (self._translator.features([term], ["text", "linked"]) for term in unknown)
+        bodies = [selection.counting(each.query()) for each in lists]
+        replies = self.cluster.searches(self.config.alias, bodies)
+        self._sizes.update(zip(unknown, map(selection.count_in, replies), strict=True))
 
-    def everything(self) -> Matches:
-        return self._select(EVERY_PAGE)
+    def candidates(self, matches: Selection, formula: Formula) -> Iterator[tuple[list[int], float]]:
+        clauses, rest = queries.upper_bound(formula)
+        query = {"bool": {"filter": matches.query, "should": clauses}}
+        body = {"query": query, "sort": ["_score", "id"], **ONLY_IDS}
+        for hits in selection.pages_of_hits(self.cluster, body, FIRST_CANDIDATES, LATER_CANDIDATES):
+            yield list(map(id_of, hits)), hits[-1]["sort"][0] + rest if hits else 0
 
-    def own(self) -> Matches:
-        publisher = known_publisher(self.folder, self.config)
-        return self._select(selection.all_of([EVERY_PAGE, {"term": {"publisher": publisher}}]))
-
-    def any_of(self, sets: Sequence[Matches]) -> Matches:
-        return self._select(selection.any_of(list(map(query_of, sets))))
-
-    def all_of(self, sets: Sequence[Matches]) -> Matches:
-        return self._select(selection.all_of(list(map(query_of, sets))))
-
-    def holding(self, runs: Runs, columns: Iterable[str]) -> Matches:
-        return self._select(queries.holding(runs, columns))
-
-    def listed_in(self, lists: Sequence[Feature]) -> Matches:
-        return self._select(selection.any_of([each.query() for each in lists]))
-
-    def with_facet(self, kind: str, values: Iterable[str]) -> Matches:
-        return self._select(queries.with_facet(kind, values))
-
-    def under(self, prefix: str) -> Matches:
-        return self._select(queries.starting("url", prefix))
-
-    def modified_between(self, first: float, end: float) -> Matches:
-        return self._select(queries.between("modified", first, end))
-
-    def removed(self) -> Matches:
-        """Return the pages that their own publisher's removals hide.
-
-        A removal that hides nothing is left out, to save clauses.
-        """
-        single, prefixes = {}, []
-        for publisher, url, is_prefix, time in self.overlay.removals:
-            if is_prefix:
-                own = {"term": {"publisher": publisher}}
-                older = {"range": {"fetched": {"lte": time}}}
-                prefixes.append(selection.all_of([queries.starting("url", url), own, older]))
-            else:
-                single[publisher, url] = time
-        hidden = {
-            header.id
-            for publisher, url, header in self._known_as({url for _, url in single})
-            if header.fetched <= single.get((publisher, url), -1)
-        }
-        counts = zip(prefixes, self._counts(prefixes), strict=True)
-        hiding = [self._select(query) for query, count in counts if count]
-        return self.any_of([hidden, *hiding]) if hiding else hidden
-
-    def bonuses(self) -> dict[int, int]:
-        given = self.overlay.bonuses
-        return {
-            header.id: given[publisher, url]
-            for publisher, url, header in self._known_as({url for _, url in given})
-            if (publisher, url) in given
-        }
-
-    def read_ahead(self, keys: Iterable[int]) -> None:
-        if len(self._holders) > REMEMBERED_TERMS:
-            self._holders.clear()
-        unknown = list(set(keys) - self._holders.keys())
-        counts = self._counts(Feature(key + TEXT).query() for key in unknown)
-        self._holders.update(zip(unknown, counts, strict=True))
-
-    def postings(self, key: int) -> Mapping[int, TermList]:
-        if key not in self._holders:
-            self.read_ahead([key])
-        count = self._holders[key]
-        return {field: Feature(key + field, count) for field in range(NAME)} if count else {}
-
-    def name_lists(self, key: int) -> list[TermList]:
-        return [Feature(key + NAME)]
-
-    def shortlists(
-        self, matches: Matches, sources: Sequence[Weighted], first: int, by_site: bool
-    ) -> Iterator[list[int]]:
-        scoring = queries.rough_score(sources)
-        query = {"bool": {"filter": query_of(matches), "should": scoring}}
-        body = {"query": query, "sort": ["_score", {"popularity": "desc"}, "id"], **ONLY_IDS}
-        groups = selection.pages_of_hits(self.cluster, body, first, LATER_SHORTLISTS)
-        yield list(map(id_of, next(groups)))
-        for hits in self._best_of_sites(body) if by_site else groups:
-            yield list(map(id_of, hits))
-
-    def _best_of_sites(self, body: Json) -> Iterator[list[Json]]:
-        """Yield each site's best hit, in groups.
-
-        Collapsed hits cannot be paged through, so each request leaves out the sites seen.
-        """
-        seen: list[str] = []
-        while True:
-            unseen = {"bool": {"must": body["query"], "must_not": selection.among("host", seen)}}
-            collapsed = {"query": unseen, "collapse": {"field": "host"}, "size": LATER_SHORTLISTS}
-            hits = self._hits(body | collapsed)
-            yield hits
-            if len(hits) < LATER_SHORTLISTS:
-                return
-            seen += [hit["fields"]["host"][0] for hit in hits]
-
-    def impacts(
-        self, sources: Sequence[Sequence[Feature]], documents: Set[int]
-    ) -> tuple[list[dict[int, int]], dict[int, int]]:
-        """Return impacts and popularity. A named query's score for a hit is its impact."""
-        held: list[dict[int, int]] = [{} for _ in sources]
-        popularity = dict.fromkeys(documents, 0)
+    def impacts(self, lists: Sequence[Features], documents: Sequence[int]) -> list[Sequence[int]]:
+        """A named clause tells its own score for each hit, and that is the impact."""
+        rows = {document: row for row, document in enumerate(documents)}
+        columns = [[0] * len(documents) for _ in range(len(lists) + 1)]
         named = [
-            {"rank_feature": each.query()["rank_feature"] | {"_name": f"{at} {each.field}"}}
-            for at, lists in enumerate(sources)
-            for each in lists
+            {"rank_feature": clause["rank_feature"] | {"_name": f"{column} {at}"}}
+            for column, each in enumerate(lists)
+            for at, clause in enumerate(each.clauses())
         ]
         for pages in _in_groups(list(documents), MOST_HITS):
             for clauses in _in_groups(named, queries.MOST_SCORING_CLAUSES) or [[]]:
                 body = {
                     "query": {"bool": {"filter": query_of(pages), "should": clauses}},
                     "size": len(pages),
+                    "track_total_hits": False,
                     **ONLY_IDS,
                     "docvalue_fields": ["id", "popularity"],
                 }
-                for hit in self._hits(body, "include_named_queries_score=true"):
-                    page = id_of(hit)
-                    popularity[page] = hit["fields"]["popularity"][0]
+                found = self.cluster.search(
+                    self.config.alias, body, "include_named_queries_score=true"
+                )
+                for hit in found["hits"]["hits"]:
+                    row = rows[id_of(hit)]
+                    columns[-1][row] = hit["fields"]["popularity"][0]
                     for name, score in hit.get("matched_queries", {}).items():
-                        impacts = held[int(name.partition(" ")[0])]
-                        impacts[page] = max(impacts.get(page, 0), round(score))
-        return held, popularity
+                        column = columns[int(name.partition(" ")[0])]
+                        column[row] = max(column[row], round(score))
+        return [*columns]
 
-    def newest_first(self, matches: Matches, wanted: int, by_site: bool) -> list[int]:
-        body = {"query": query_of(matches), "sort": [{"modified": "desc"}, "url", "id"], **ONLY_IDS}
-        if by_site:
-            hits: Iterable[Json] = chain.from_iterable(self._best_of_sites(body))
-        else:
-            hits = selection.all_hits(self.cluster, body, min(wanted, MOST_HITS))
-        return list(map(id_of, islice(hits, wanted)))
+    def ordered(self, matches: Selection, field: str, descending: bool) -> Iterator[int]:
+        by_field = {field: {"order": "desc" if descending else "asc", "unmapped_type": "double"}}
+        body = {"query": matches.query, "sort": [by_field, "url", "id"], **ONLY_IDS}
+        groups = selection.pages_of_hits(self.cluster, body, FIRST_CANDIDATES, MOST_HITS)
+        return (id_of(hit) for hits in groups for hit in hits)
 
-    def site_sizes(self, matches: Matches) -> dict[str, int]:
-        sizes: Counter[str] = Counter()
-        sites: Json = {"size": MOST_HITS, "sources": [{"host": {"terms": {"field": "host"}}}]}
-        body = {"query": query_of(matches), "size": 0, "aggs": {"sites": {"composite": sites}}}
+    def counts(self, matches: Selection, field: str) -> dict[str, int]:
+        counts: Counter[str] = Counter()
+        values: Json = {"size": MOST_HITS, "sources": [{"value": {"terms": {"field": field}}}]}
+        body = {"query": matches.query, "size": 0, "aggs": {"values": {"composite": values}}}
         while True:
-            found = self.cluster.search(self.config.alias, body)["aggregations"]["sites"]
-            sizes.update({each["key"]["host"]: each["doc_count"] for each in found["buckets"]})
+            found = self.cluster.search(self.config.alias, body)["aggregations"]["values"]
+            counts.update({each["key"]["value"]: each["doc_count"] for each in found["buckets"]})
             if len(found["buckets"]) < MOST_HITS:
-                return sizes
-            sites["after"] = found["after_key"]
+                return counts
+            values["after"] = found["after_key"]
 
-    def hosts(self, ids: Iterable[int]) -> dict[int, str]:
-        body = {"sort": "id", **ONLY_IDS, "docvalue_fields": ["id", "host"]}
-        return {id_of(hit): hit["fields"]["host"][0] for hit in self._each(ids, body)}
-
-    def most_popular(self, matches: Matches, wanted: int) -> list[int]:
-        body = {"query": query_of(matches), "sort": [{"popularity": "desc"}, "url"], **ONLY_IDS}
-        return list(map(id_of, self._hits(body | {"size": wanted})))
-
-    def _each(self, pages: Iterable[int], body: Json, at_once: int = MOST_HITS) -> Iterator[Json]:
-        query = query_of(pages)
+    def documents(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
+        query = query_of(ids)
         if "match_none" in query:
-            return iter(())
-        return selection.all_hits(self.cluster, body | {"query": query}, at_once)
+            return
+        body = {
+            "query": query,
+            "sort": ["url", "id"],
+            "_source": [*COLUMNS, "publisher", "aliases"],
+        }
+        for hits in selection.pages_of_hits(self.cluster, body, MOST_HITS, MOST_HITS):
+            for group in _in_groups([hit["_source"] for hit in hits], DOCUMENTS_AT_ONCE):
+                parts = _Parts(self.cluster, group)
+                yield from (_document(source, parts) for source in group)
 
-    def documents_with_text(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
-        body = {"sort": "id", "stored_fields": mapping.BLOBS, **_HEADER}
-        return map(mapping.document_of, self._each(ids, body, DOCUMENTS_AT_ONCE))
 
-    def headers(self, matches: Matches) -> Iterator[DocumentHeader]:
-        return map(mapping.header_of, self._each(matches, {"sort": ["url", "id"], **_HEADER}))
+class _Parts:
+    """Fetches the parts of some documents, when the first of them is needed."""
 
-    def _known_as(self, addresses: Set[str]) -> Iterator[tuple[str, str, DocumentHeader]]:
-        """Yield publisher, URL and header for each page that has one of these URLs."""
-        either = [selection.among(field, addresses) for field in ("url", "aliases") if addresses]
-        body = {"sort": "id", "_source": [*mapping.LISTED, "publisher", "aliases"]}
-        for hit in self._each(self._select(selection.any_of(either)), body):
-            source = hit["_source"]
-            for url in addresses & {source["url"], *source["aliases"]}:
-                yield source["publisher"], url, mapping.header_of(hit)
+    def __init__(self, cluster: Cluster, sources: list[Json]) -> None:
+        self.cluster = cluster
+        self.versions = {int(source["id"], 16): source["version"] for source in sources}
+        self._stored: dict[int, list[str]] | None = None
 
-    def headers_of(self, addresses: Iterable[str]) -> dict[str, DocumentHeader]:
-        """Return headers by URL, preferring this machine's page to another publisher's."""
-        found = list(self._known_as(set(addresses)))
-        if len(found) > len({url for _, url, _ in found}):
-            own = known_publisher(self.folder, self.config)
-            found.sort(key=lambda each: each[0] == own)
-        return {url: header for _, url, header in found}
+    def read(self, document: int, number: int) -> bytes:
+        if self._stored is None:
+            self._stored = dict(self._fetch())
+        if document not in self._stored:
+            raise Vanished("a page was changed in the cluster", "run `index --rebuild`")
+        return b64decode(self._stored[document][number])
 
-    def aliases_of(self, url: str) -> list[str]:
-        hits = self._hits({"query": {"term": {"url": url}}, "_source": ["aliases"]})
-        return sorted({alias for hit in hits for alias in hit["_source"]["aliases"]})
+    def _fetch(self) -> Iterator[tuple[int, list[str]]]:
+        stored = {"stored_fields": ["parts", *format_1.PARTS], "_source": ["id", "version"]}
+        body = {"query": query_of(self.versions), "sort": "id", **stored}
+        for hit in selection.all_hits(self.cluster, body):
+            document, fields = int(hit["_source"]["id"], 16), hit.get("fields")
+            # An update or a reindex in the cluster keeps only the source.
+            if fields and hit["_source"]["version"] == self.versions[document]:
+                yield document, fields.get("parts") or [fields[name][0] for name in format_1.PARTS]
+
+
+class _ClusterDocument(StoredDocument):
+    listed_aliases: list[str]
+
+    def aliases(self) -> list[str]:
+        return self.listed_aliases
+
+
+def _document(source: Json, parts: _Parts) -> StoredDocument:
+    columns = [int(source["id"], 16), *(source[name] for name in COLUMNS[1:] if name in source)]
+    document: StoredDocument
+    if "passages" in source:
+        document = _ClusterDocument(parts.read, *columns)
+        document.listed_aliases = source["aliases"]
+    else:
+        document = format_1.Format1Document(parts.read, source["aliases"], *columns)
+    document.publisher = source["publisher"]
+    return document
 
 
 def _in_groups(items: list[Item], size: int) -> list[list[Item]]:

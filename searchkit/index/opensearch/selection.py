@@ -1,9 +1,9 @@
 """Represents sets of pages as queries, which run only when a set is counted or read."""
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
 
+from searchkit.index.conditions import Matches
 from searchkit.index.opensearch.cluster import Cluster, Json, encoded
 from searchkit.index.opensearch.mapping import PAGE, hex_id
 
@@ -91,8 +91,8 @@ def count_in(reply: Json) -> int:
     return int(reply["hits"]["total"]["value"])
 
 
-class Selection(Set[int]):
-    """The lazy set of the ids of the pages that match a query."""
+class Selection(Matches):
+    """The pages that meet a query, which runs when they are counted or listed."""
 
     def __init__(self, cluster: Cluster, query: Json) -> None:
         self.cluster = cluster
@@ -107,17 +107,3 @@ class Selection(Set[int]):
 
     def __iter__(self) -> Iterator[int]:
         return map(id_of, all_hits(self.cluster, {"query": self.query, "sort": "id", **ONLY_IDS}))
-
-    def __contains__(self, page: object) -> bool:
-        return isinstance(page, int) and len(self & {page}) > 0
-
-    def __and__(self, other: Set[Any]) -> "Selection":
-        return Selection(self.cluster, all_of([self.query, query_of(other)]))
-
-    __rand__ = __and__
-
-    def __sub__(self, other: Set[Any]) -> "Selection":
-        return Selection(self.cluster, all_of([self.query], but=[query_of(other)]))
-
-    def __rsub__(self, other: Set[Any]) -> "Selection":
-        return Selection(self.cluster, query_of(other)) - self

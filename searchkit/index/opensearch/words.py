@@ -13,6 +13,8 @@ MOST_NEAR = 500
 class Words:
     """The vocabulary of all publishers. Each counts its own words, and the counts are summed."""
 
+    is_exact = True
+
     def __init__(self, cluster: Cluster, publishers: int) -> None:
         self.cluster = cluster
         self.publishers = publishers
@@ -31,13 +33,13 @@ class Words:
             counts[hit["sort"][1]] += hit["sort"][0]
         return dict(counts.most_common(most))
 
-    def word_counts(self, words: Iterable[str]) -> dict[str, int]:
+    def counts(self, words: Iterable[str]) -> dict[str, int]:
         wanted = set(words)
         return self._counts(selection.among("word", wanted), len(wanted)) if wanted else {}
 
-    def words_from(self, prefix: str, most: int) -> dict[str, int]:
+    def starting(self, prefix: str, most: int) -> dict[str, int]:
         return self._counts(queries.starting("word", prefix), most)
 
-    def words_near(self, word: str, edits: int) -> dict[str, int]:
+    def near(self, word: str, edits: int) -> dict[str, int]:
         near = {"value": word, "fuzziness": edits, "prefix_length": 1, "max_expansions": MOST_NEAR}
         return self._counts({"fuzzy": {"word": near}}, MOST_NEAR)

@@ -6,8 +6,9 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from typing import Any
 
-from searchkit.crawl.db.accepted import Differences
+from searchkit.crawl.db.accepted import AcceptedDocuments, Differences
 from searchkit.errors import Error
+from searchkit.index import schema
 from searchkit.index.build import site as sites
 from searchkit.index.build.analysing import Work, analyse
 from searchkit.index.build.batching import works
@@ -21,25 +22,23 @@ from searchkit.layout import make_folder
 from searchkit.storage import databases, versions
 from searchkit.text import analysis
 
-_BASIS = [analysis.version(), versions.CLUSTER]
+_BASIS = [analysis.version(), versions.CLUSTER, schema.fingerprint()]
 
 
 @dataclass
 class _Order:
-    """A batch for a worker, with the popularity and the aliases of each of its pages."""
+    """A batch for a worker, with the popularity of each of its pages."""
 
     work: Work
     publisher: str
     popularity: list[int]
-    aliases: list[list[str]]
 
 
 def _parcel(order: _Order) -> tuple[list[bytes], list[ManifestRow], Counter[str]]:
     """Return a batch's bulk actions, manifest rows and word counts. This runs in a worker."""
     changes, rows, words = [], [], Counter[str]()
-    pages = zip(analyse(order.work), order.popularity, order.aliases, strict=True)
-    for page, popularity, aliases in pages:
-        source = mapping.page_source(page, order.publisher, popularity, aliases)
+    for page, popularity in zip(analyse(order.work), order.popularity, strict=True):
+        source = mapping.page_source(page, order.publisher, popularity)
         header = page.header
         changes.append(bulk.putting(source["id"], source))
         rows.append(
@@ -49,11 +48,11 @@ def _parcel(order: _Order) -> tuple[list[bytes], list[ManifestRow], Counter[str]
                 language=header.language,
                 type=header.type,
                 popularity=popularity,
-                words=pack(" ".join(page.words)),
+                words=pack(" ".join(page.keywords["words"])),
                 version=header.version,
             )
         )
-        words.update(page.words)
+        words.update(page.keywords["words"])
     return changes, rows, words
 
 
@@ -72,7 +71,6 @@ class ClusterWriter:
         self.manifest = self._manifest_of(self.live) if note else None
         self.is_amending = bool(self.manifest and not self.manifest.get("stamp"))
         self.summary: dict[str, Any] | None = note["summary"] if self.manifest and note else None
-        self.listed_in = str(self.manifest.path) if self.manifest else ""
         newest = max(builds, default=None)
         may_go_on = newest and newest != self.live and not store.has_lost_a_shard(newest)
         self.draft = self._manifest_of(newest) if may_go_on else None
@@ -97,6 +95,11 @@ class ClusterWriter:
                 store.stamp_of(build) == stamp and store.count_pages(build) == manifest.count()
             )
         return store.deliveries(build) >= (manifest.get("deliveries") or 0)
+
+    def differences(self, accepted: AcceptedDocuments) -> Differences:
+        if self.manifest is None:
+            raise Unsound
+        return accepted.differences(str(self.manifest.path))
 
     def build(self, job: Job) -> None:
         accepted, manifest = job.accepted, self.draft
@@ -187,8 +190,7 @@ class ClusterWriter:
     ) -> Iterator[_Order]:
         for work in works(job.accepted, sites.Site.loads(manifest.get("site")), pages, 0):
             named = [(pages[each.id], each.accepted.url) for each in work.new]
-            aliases = [job.accepted.aliases_of(page) for page, _ in named]
-            yield _Order(work, self.store.publisher, [popularity_of(*e) for e in named], aliases)
+            yield _Order(work, self.store.publisher, [popularity_of(*e) for e in named])
 
 
 def _has_drifted(draft: Manifest, due: Differences, size: int) -> bool:

@@ -1,46 +1,49 @@
-"""Turns analysed documents into the rows of a generation. This runs in worker processes."""
+"""Turns analysed documents into the rows of a file. This runs in worker processes."""
 
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from searchkit.index import schema
 from searchkit.index.analysed import Analysed
-from searchkit.index.postings import key_of
+from searchkit.index.sqlite.postings import IMPACT_SHIFT, term_key, value_key
+from searchkit.index.sqlite.segment import PART_BITS
+
+# What stands before and after the term or the value in the keys of one field's lists.
+Affixes = tuple[str, str]
 
 
 @dataclass
 class Batch:
-    """The rows that some documents add to each table of search.db."""
-
     documents: list[tuple[Any, ...]] = field(default_factory=list)
-    texts: list[tuple[Any, ...]] = field(default_factory=list)
-    matches: list[tuple[Any, ...]] = field(default_factory=list)
-    postings: dict[int, bytes] = field(default_factory=dict)  # by key: see `split_entries`
-    words: Counter[str] = field(default_factory=Counter)
-
-
-def split_entries(entries: bytes | bytearray) -> tuple[bytes, bytes]:
-    """Return a posting list's two blobs, from one array of alternating ids and impacts."""
-    numbers = array("I", entries)
-    return numbers[::2].tobytes(), bytes(numbers[1::2].tolist())
+    parts: list[tuple[int, bytes]] = field(default_factory=list)
+    positions: list[tuple[Any, ...]] = field(default_factory=list)
+    lists: dict[Affixes, dict[str, bytes]] = field(default_factory=dict)  # as sparse pieces
+    numbers: list[tuple[str, float, int]] = field(default_factory=list)  # field, value, document
 
 
 def batch_of(documents: Iterable[Analysed]) -> Batch:
     batch = Batch()
-    lists: dict[tuple[str, int], defaultdict[str, list[int]]] = {}
+    lists: defaultdict[Affixes, defaultdict[str, list[int]]]
+    lists = defaultdict(lambda: defaultdict(list))
     for each in documents:
-        number, language = each.header.id, each.header.stemmer
+        number = each.header.id
         batch.documents.append(each.header.row())
-        batch.texts.append((number, *each.texts))
-        batch.matches.append((number, *each.columns))
-        batch.words.update(each.words)
-        for field_id, impacts in each.impacts.items():
-            by_term = lists.setdefault((language, field_id), defaultdict(list))
+        batch.parts += enumerate(each.parts, number << PART_BITS)
+        batch.positions.append((number, *map(each.positions.__getitem__, schema.POSITIONAL)))
+        batch.numbers += [(name, value, number) for name, value in each.numbers.items()]
+        for name, impacts in each.impacts.items():
+            before, _, after = term_key(each.header.stemmer, "\0", name).partition("\0")
+            by_term = lists[before, after]
             for term, impact in impacts.items():
-                by_term[term] += number, impact
-    for (language, field_id), by_term in lists.items():
-        for term, entries in by_term.items():
-            batch.postings[key_of(language, term) + field_id] = array("I", entries).tobytes()
+                by_term[term].append(impact << IMPACT_SHIFT | number)
+        present = 1 << IMPACT_SHIFT | number
+        for name, values in each.keywords.items():
+            by_value = lists[value_key(name), ""]
+            for value in values:
+                by_value[value].append(present)
+    for affixes, by_term in lists.items():
+        batch.lists[affixes] = {term: array("I", own).tobytes() for term, own in by_term.items()}
     return batch

@@ -1,11 +1,13 @@
-"""Publishes, rolls back and deletes generations of search.db.
+"""Publishes the files of search.db by swapping a link. A file never changes after that.
 
-A generation is published by swapping a symbolic link, and never changes after that.
+The link leads to a generation's newest file, which names any files that it holds changes to. The
+files of the live generation and of the one before it are kept.
 """
 
 import os
 import re
 import shutil
+import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +15,7 @@ from pathlib import Path
 
 from searchkit.errors import Error
 from searchkit.index.pause import pause, paused_at
+from searchkit.index.sqlite.reader import open_segment
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.ownership import adopt
 from searchkit.storage.files import check_room, share_like, sync
@@ -39,10 +42,31 @@ def _checksum(path: Path) -> str:
     return f"{checksum:08x}"
 
 
-def is_intact(folder: IndexFolder) -> bool:
-    """Return False if the published file fails its checksum. A plain copy has none to fail."""
-    name = _NAME.fullmatch(_live(folder).name)
-    return name is None or name[1] == _checksum(Path(folder.search_db))
+def _files_of(folder: IndexFolder, newest: Path) -> list[Path]:
+    """Return the files of the generation that ends with this one, the oldest first."""
+    try:
+        segment = open_segment(str(newest))
+    except (OSError, sqlite3.Error, KeyError, ValueError, TypeError, Error):
+        return [newest]
+    segment.connection.close()
+    return [*(Path(folder.generations, name) for name in segment.earlier), newest]
+
+
+def live_names(folder: IndexFolder) -> list[str]:
+    """Return the names of the live generation's files; none if search.db is a plain copy."""
+    live = _live(folder)
+    return [path.name for path in _files_of(folder, live)] if _NAME.fullmatch(live.name) else []
+
+
+def is_intact(folder: IndexFolder, quickly: bool = False) -> bool:
+    """Return True if the live files are as they were written. A plain copy has no checksum.
+
+    `quickly` reads only those that were written to after the link was made.
+    """
+    published = os.lstat(folder.search_db).st_mtime_ns
+    paths = (Path(folder.generations, name) for name in live_names(folder))
+    suspects = (path for path in paths if not quickly or path.stat().st_mtime_ns > published)
+    return all(_checksum(path) in path.name for path in suspects)
 
 
 def _live(folder: IndexFolder) -> Path:
@@ -50,36 +74,37 @@ def _live(folder: IndexFolder) -> Path:
 
 
 @contextmanager
-def draft(folder: IndexFolder, from_live: bool, keep_live: bool) -> Iterator[str]:
-    """Yield a path to write, and publish that file unless the block raises.
+def draft(folder: IndexFolder, earlier: list[str], keep_live: bool) -> Iterator[str]:
+    """Yield a file to write, which is published if the block ends well. Hold the publish lock.
 
-    The file starts as a copy of the live generation if `from_live`. `keep_live` keeps the live one
-    for a rollback, instead of the one before it. Hold the publish lock.
+    `earlier` names the files that it holds changes to.
     """
     make_folder(folder.generations, folder.data)
     path = Path(folder.generations, _DRAFT)
     path.unlink(missing_ok=True)
     try:
         with suppress(FileNotFoundError):
-            check_room(folder.generations, os.path.getsize(folder.search_db))
-        if from_live:
-            shutil.copyfile(folder.search_db, path)
+            live = [] if earlier else _files_of(folder, Path(folder.search_db))
+            check_room(folder.generations, sum(each.stat().st_size for each in live))
         yield str(path)
-        _publish(folder, path, keep_live)
+        _publish(folder, path, earlier, keep_live)
     finally:
         path.unlink(missing_ok=True)
 
 
-def _publish(folder: IndexFolder, written: Path, keep_live: bool) -> None:
+def _publish(folder: IndexFolder, written: Path, earlier: list[str], keep_live: bool) -> None:
     older, live = _numbered(folder), _live(folder)
     share_like(folder.generations, written)
     sync(written)
     number = _number(older[-1]) + 1 if older else 1
     _point_at(folder, written.rename(written.with_name(f"{number:06}-{_checksum(written)}.db")))
-    others = [path for path in older if path != live]
-    kept = live if keep_live else others[-1] if others else None
-    for path in older:
-        if path != kept:
+    # The files of a damaged generation are nothing to go back to.
+    spoiled = [] if keep_live else _files_of(folder, live)
+    sound = [path for path in older if not set(_files_of(folder, path)) & set(spoiled)]
+    before = [live] if keep_live else sound[-1:]
+    kept = {path for newest in before for path in _files_of(folder, newest)}
+    for path in reversed(older):
+        if path not in kept and path.name not in earlier:
             path.unlink()
 
 
@@ -94,7 +119,7 @@ def _point_at(folder: IndexFolder, generation: Path) -> None:
 
 
 def drop_earlier(folder: IndexFolder) -> None:
-    for path in set(_numbered(folder)) - {_live(folder)}:
+    for path in set(_numbered(folder)) - set(_files_of(folder, _live(folder))):
         path.unlink()
 
 
@@ -123,7 +148,7 @@ def relink_paused(folder: IndexFolder) -> None:
     Publishing anew would bring back what the operator rolled back from.
     """
     generation = Path(folder.generations, paused_at(folder))
-    if not generation.is_file() or _checksum(generation) not in generation.name:
+    if not all(e.is_file() and _checksum(e) in e.name for e in _files_of(folder, generation)):
         raise Error(
             "the index that was rolled back to is damaged", "`index` publishes the newest pages"
         )

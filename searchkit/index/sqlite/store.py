@@ -17,10 +17,10 @@ class SqliteStore:
     def __init__(self, folder: IndexFolder) -> None:
         self.folder = folder
 
-    def fault(self) -> str:
+    def fault(self, quickly: bool = False) -> str:
         try:
             with SqliteReader(self.folder):
-                return "" if generations.is_intact(self.folder) else "damaged"
+                return "" if generations.is_intact(self.folder, quickly) else "damaged"
         except versions.NewerFormat:
             raise
         except IndexUnavailable:

@@ -1,23 +1,32 @@
-"""Publishes a generation of search.db."""
+"""Publishes a generation: one whole file, or a small file of changes beside the live ones.
 
+A small file takes in the small files before it that are no larger. So there are few of them, and a
+page is indexed again only a few times before the next whole file replaces them all.
+"""
+
+import json
 import sqlite3
+from array import array
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
-from searchkit.crawl.db.accepted import Differences
+from searchkit.crawl.db.accepted import AcceptedDocuments, Differences
+from searchkit.errors import Error
 from searchkit.index.build import site as sites
 from searchkit.index.build.analysing import Work, analyse
-from searchkit.index.build.batching import BATCH_DOCUMENTS, works
+from searchkit.index.build.batching import works
 from searchkit.index.build.job import Job, Unsound
 from searchkit.index.build.popularity import PageGraph
 from searchkit.index.sqlite import generations
 from searchkit.index.sqlite.batches import Batch, batch_of
-from searchkit.index.sqlite.draft import Draft
+from searchkit.index.sqlite.draft import TALLIED, Draft
+from searchkit.index.sqlite.postings import MOST_DOCUMENTS
 from searchkit.index.sqlite.reader import SqliteReader
 from searchkit.index.sqlite.store import SqliteStore
 from searchkit.layout import IndexFolder
-from searchkit.storage import packing
 
 
 def _batch(work: Work) -> Batch:
@@ -25,61 +34,107 @@ def _batch(work: Work) -> Batch:
 
 
 class SqliteWriter:
-    """The `IndexWriter` of the SQLite backend: see index/interfaces.py."""
-
     is_amending = is_building = False
 
     def __init__(self, folder: IndexFolder) -> None:
         self.folder = folder
-        self.listed_in = folder.search_db
         self.summary: dict[str, Any] | None = None
-        if not SqliteStore(folder).fault():
+        if not SqliteStore(folder).fault(quickly=True):
             with SqliteReader(folder) as live:
                 self.summary = live.summary
 
     @contextmanager
-    def _draft(self, job: Job, anew: bool) -> Iterator[Draft]:
-        with (
-            generations.draft(self.folder, not anew, keep_live=bool(self.summary)) as path,
-            Draft(path) as draft,
-        ):
-            yield draft
-            draft.set_aliases(job.accepted.aliases())
-            draft.finish(job.summarise(draft), compact=anew)
+    def _live(self) -> Iterator[SqliteReader]:
+        try:
+            with SqliteReader(self.folder) as live:
+                yield live
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError as error:
+            raise Unsound from error  # damage that no checksum was asked about
+
+    def differences(self, accepted: AcceptedDocuments) -> Differences:
+        gone, coming, changed = array("q"), array("q"), 0
+        with self._live() as live:
+            published = _Published(live)
+            urls = accepted.changed_since(live.summary.get("journal"))
+            if urls is None:
+                dropped = (url for url in published.addresses() if not accepted.version_at(url))
+                urls = chain(accepted.addresses(), dropped)
+            for url in urls:
+                old, new = published.version_at(url), accepted.version_at(url)
+                if (old and old[1]) != (new and new[1]):
+                    gone.extend(old[:1] if old else ())
+                    coming.extend(new[:1] if new else ())
+                    changed += bool(old and new)
+        return Differences(gone, coming, changed)
 
     def build(self, job: Job) -> None:
-        with self._draft(job, anew=True) as draft:
+        if job.accepted.count * 1.2 >= MOST_DOCUMENTS:
+            raise Error("these are too many pages for one SQLite index", "use OpenSearch")
+        with (
+            generations.draft(self.folder, [], keep_live=bool(self.summary)) as path,
+            Draft(path, 1, {}) as draft,
+        ):
             site, pages = sites.survey(job.accepted, job.workers), job.accepted.pages()
             graph = PageGraph(pages)
             _add(job, draft, site, pages, 1, graph.add_listed)
-            draft.set_meta(site=site.dumps(), popularity=graph.popularity())
+            draft.finish(job.summarise(draft), site=site.dumps(), popularity=graph.popularity())
 
     def amend(self, job: Job, differences: Differences) -> None:
-        try:
-            with self._draft(job, anew=False) as draft:
-                _amend(job, draft, differences.gone, differences.coming)
-        except (sqlite3.DatabaseError, packing.Damaged) as error:
-            if isinstance(error, sqlite3.OperationalError):
-                raise
-            raise Unsound from error  # a plain copy has no checksum that would have told
+        with self._live() as live:
+            kept, count = live.segments[:], max(len(differences.coming), 1)
+            while len(kept) > 1 and len(kept[-1].popularity) <= count:
+                count += len(kept.pop().popularity)
+            first, gone = kept[-1].end, set(differences.gone)
+            dead = gone.union(*(each.replaced for each in live.segments[len(kept) :]))
+            moving = set(range(first, live.segments[-1].end)) - dead
+            leaving = list(live.documents(gone | moving))
+            tallies = {
+                column: Counter(own)
+                for column, own in json.loads(live.segments[-1].meta("tallies")).items()
+            }
+            for column in TALLIED:
+                tallies[column].subtract(vars(each)[column] for each in leaving)
+            popularity = {each.url: live.popularity[each.id] for each in leaving}
+            pages = [*(each.page for each in leaving if each.id in moving), *differences.coming]
+            site = sites.Site.loads(kept[0].meta("site"))
+            earlier = generations.live_names(self.folder)[: len(kept)]
+        if not earlier:  # a plain copy of a file, which no other can name
+            raise Unsound
+        with (
+            generations.draft(self.folder, earlier, keep_live=True) as path,
+            Draft(path, first, dict(tallies)) as draft,
+        ):
+            _add(job, draft, site, pages, first, lambda _: None)
+            draft.finish(
+                job.summarise(draft),
+                first=first,
+                earlier=json.dumps(earlier),
+                replaced=array("I", sorted(each for each in dead if each < first)).tobytes(),
+                popularity=bytes(popularity.get(job.accepted.url_of(page), 0) for page in pages),
+            )
 
 
-def _amend(job: Job, draft: Draft, gone: Sequence[int], coming: Sequence[int]) -> None:
-    site = sites.Site.loads(draft.meta("site"))
-    popularity = draft.meta("popularity")
-    inherited = {}
+class _Published:
+    """Looks up the live documents by address, at a cost that does not grow with the index."""
 
-    def leaving() -> Iterator[Work]:
-        for start in range(0, len(gone), BATCH_DOCUMENTS):
-            rows = [draft.stored(each) for each in gone[start : start + BATCH_DOCUMENTS]]
-            inherited.update({row[1]: popularity[row[0]] for row in rows})
-            yield Work(site.average_length, [], rows)
+    def __init__(self, live: SqliteReader) -> None:
+        self.connections = [each.connection for each in reversed(live.segments)]
+        self.dead = set[int]().union(*(each.replaced for each in live.segments))
 
-    for batch in job.workers.map(_batch, leaving()):
-        draft.remove(batch)
-    _add(job, draft, site, coming, len(popularity), lambda _: None)
-    added = bytes(inherited.get(job.accepted.url_of(page), 0) for page in coming)
-    draft.set_meta(popularity=popularity + added)
+    def version_at(self, url: str) -> tuple[int, str] | None:
+        query = "SELECT id, version FROM documents WHERE url = ?"
+        rows = (row for each in self.connections for row in each.execute(query, [url]))
+        return next((row for row in rows if row[0] not in self.dead), None)
+
+    def addresses(self) -> Iterator[str]:
+        rows = (
+            row
+            for each in self.connections
+            for row in each.execute("SELECT id, url FROM documents")
+        )
+        return (url for number, url in rows if number not in self.dead)
 
 
 def _add(

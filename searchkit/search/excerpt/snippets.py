@@ -3,67 +3,82 @@
 from __future__ import annotations
 
 import re
+from itertools import chain, dropwhile, islice, takewhile
 
-from searchkit.index.documents import Layout
+from searchkit.index.documents import StoredDocument
+from searchkit.index.passages import CONTINUES
 from searchkit.search.excerpt.highlights import Highlighter
 from searchkit.text import blocks as kinds
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    Block = tuple[str, str]  # its kind and its text
 
 LENGTH = 230
 LEAD = 60
 LEAST_PROSE = 60
-LONGEST_SCAN = 6_000
+OPENING_BLOCKS = 60
+BLOCKS_UNDER_A_HEADING = 6
+_REST = "+"  # the kind of a long block's later pieces
 _SENTENCE_ENDS = (". ", "? ", "! ", "。")
 _CLAUSE_END = re.compile(r"(?<!\.\w)[.?!;:] |。")  # but not that of e.g.
 
 
-def excerpt(highlighter: Highlighter, layout: Layout, blocks: list[str], best: int | None) -> str:
-    """Return an excerpt from block `best` on; if that is None, the description or the opening."""
-    if best is None:
-        best = _opening(layout, blocks)
-        if layout.description or best is None:
-            return _cut(layout.description, 0)
-    elif layout.kinds[best] in kinds.HEADINGS and best + 1 < len(blocks):
-        # The result shows the heading already, as its title or its section.
-        following = _opening(layout, blocks, best + 1, best + 6)
-        best = best if following is None else following
-    text = " ".join(_near_a_match(highlighter, blocks[best]).split())
+def excerpt(highlighter: Highlighter, document: StoredDocument, passage: int, block: int) -> str:
+    """Return an excerpt that starts in this block, or under it if it is a heading."""
+    blocks: Iterator[Block] = islice(_blocks_from(document, passage), block, None)
+    kind, text = next(blocks)
+    if kind in kinds.HEADINGS:  # which the result shows already, as its title or its section
+        following = dropwhile(_is_heading, islice(blocks, 2 * BLOCKS_UNDER_A_HEADING))
+        under = list(takewhile(lambda each: not _is_heading(each), following))
+        blocks = _from_prose(under, BLOCKS_UNDER_A_HEADING)
+        kind, text = next(blocks, (kind, text))
+    text = " ".join(text.split())
     start = _start(highlighter, text)
-    for kind, block in zip(layout.kinds[best + 1 :], blocks[best + 1 : best + 8], strict=False):
-        if len(text) - start >= LENGTH or kind in kinds.HEADINGS + kinds.ROW:
+    shown = _cut(_extended(text, start, blocks), start)
+    return "… " + shown if kind == _REST and not start and not text[:1].isupper() else shown
+
+
+def summary(document: StoredDocument) -> str:
+    """Return what stands for a page whose text holds no word of the query."""
+    if document.description:
+        return _cut(document.description, 0)
+    blocks = _from_prose(islice(_blocks_from(document, 0), OPENING_BLOCKS), OPENING_BLOCKS)
+    _, text = next(blocks, ("", ""))
+    return _cut(_extended(" ".join(text.split()), 0, blocks), 0)
+
+
+def _blocks_from(document: StoredDocument, first: int) -> Iterator[Block]:
+    for passage in map(document.passage, range(first, document.passages)):
+        own = _REST if passage.start == CONTINUES else passage.kinds
+        yield from zip(own, passage.blocks, strict=True)
+
+
+def _is_heading(block: Block) -> bool:
+    return block[0] in kinds.HEADINGS
+
+
+def _from_prose(blocks: Iterable[Block], most: int) -> Iterator[Block]:
+    """Return the blocks from the first of prose on, or else from the first that is no heading."""
+    rest, passed = iter(blocks), []
+    for kind, text in islice(rest, most):
+        if len(text) >= LEAST_PROSE and kind not in kinds.HEADINGS + kinds.LINK:
+            return chain([(kind, text)], rest)
+        passed.append((kind, text))
+    return dropwhile(_is_heading, passed)
+
+
+def _extended(text: str, start: int, following: Iterator[Block]) -> str:
+    """Return the text with as many of the following blocks as the excerpt has room for."""
+    for _ in range(7):
+        kind, block = next(following, ("", "")) if len(text) - start < LENGTH else ("", "")
+        if not kind or kind in kinds.HEADINGS + kinds.ROW:
             break
-        joint = " " if text[-1:] in ".:!?;,。" else " · "
+        joint = " " if kind == _REST or text[-1:] in ".:!?;,。" else " · "
         text += joint + " ".join(block[: 2 * LENGTH].split())
-    return _cut(text, start)
-
-
-def _opening(layout: Layout, blocks: list[str], first: int = 0, end: int = 60) -> int | None:
-    """Return the index of the first block of prose, or else of the first that is no heading."""
-    plain = [
-        at for at in range(first, min(end, len(blocks))) if layout.kinds[at] not in kinds.HEADINGS
-    ]
-    prose = (
-        at for at in plain if len(blocks[at]) >= LEAST_PROSE and layout.kinds[at] != kinds.LINK
-    )
-    return next(prose, plain[0] if plain else None)
-
-
-def _near_a_match(highlighter: Highlighter, block: str) -> str:
-    """Return the block, or of a very long one the piece that holds the most of the query."""
-    if len(block) <= LONGEST_SCAN:
-        return block
-    best, most = 0, 0.0
-    everything = sum(query_term.weight for query_term in set(highlighter.wanted.values()))
-    for start in range(0, len(block), LONGEST_SCAN - LENGTH):
-        terms = highlighter.analyser.held_by(block[start : start + LONGEST_SCAN])
-        held = sum(
-            each.weight
-            for each in {highlighter.wanted[t] for t in highlighter.wanted.keys() & terms}
-        )
-        if held > most:
-            best, most = start, held
-        if most >= 0.99 * everything:
-            break
-    return "… " * bool(best) + block[best : best + LONGEST_SCAN]
+    return text
 
 
 def _start(highlighter: Highlighter, text: str) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from searchkit.config.searchd import SearchConfig
-from searchkit.index.postings import key_of
+from searchkit.index.view import IndexView
 from searchkit.search.query.tree import Words
 from searchkit.text import analysis
 from searchkit.text.analysis import Analyser, Part
@@ -11,10 +11,6 @@ from searchkit.text.languages import stemmer_language, stop_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
-
-    from searchkit.index.interfaces import IndexReader, TermList
-
     Runs = dict[str, list[list[str]]]  # by language
 
 # Stop words are taken from the languages with this share of the pages: `die` is English too.
@@ -25,47 +21,31 @@ ENDING = 12  # no stemmer cuts off so many letters
 
 
 class Lexicon:
-    """The analysers and stop words for an index, with the posting lists of the current search."""
+    """The analysers and stop words for an index."""
 
-    def __init__(self, db: IndexReader, config: SearchConfig) -> None:
-        self.db = db
+    def __init__(self, index: IndexView, config: SearchConfig) -> None:
+        self.index = index
         self.config = config
-        counts: dict[str, int] = db.summary["languages"]
+        counts: dict[str, int] = index.summary["languages"]
         languages = dict.fromkeys(map(stemmer_language, counts or [""]))
         self.analysers = {language: Analyser(language) for language in languages}
-        least = min(STOP_LANGUAGE_SHARE * db.count, max(counts.values(), default=0))
+        least = min(
+            STOP_LANGUAGE_SHARE * index.summary["documents"], max(counts.values(), default=0)
+        )
         main = [language or "en" for language, count in counts.items() if count >= least]
         words = [word for language in ("", *main) for word in config.stop_words.get(language, ())]
         if config.built_in_stop_words:
             words += [word for language in main for word in stop_words(language)]
         self.stop_words = frozenset(map(analysis.lower, words))
         self._stop_terms: dict[str, frozenset[str]] = {}
-        self._lists: dict[int, Mapping[int, TermList]] = {}
         self._expansions: dict[str, list[str]] = {}
 
     def close(self) -> None:
         for analyser in self.analysers.values():
             analyser.close()
 
-    def forget_lists(self) -> None:
-        self._lists.clear()
+    def forget_prefixes(self) -> None:
         self._expansions.clear()
-
-    def read_ahead(self, texts: Iterable[str]) -> None:
-        """Let a remote backend look these words up in one request."""
-        self.db.read_ahead(
-            key_of(language, term)
-            for text in texts
-            for language, analyser in self.analysers.items()
-            for term in analyser.held_by(text)
-        )
-
-    def lists(self, language: str, term: str) -> Mapping[int, TermList]:
-        """Return a term's posting lists by field, cached since matching and ranking share them."""
-        key = key_of(language, term)
-        if key not in self._lists:
-            self._lists[key] = self.db.postings(key)
-        return self._lists[key]
 
     def stop_terms(self, language: str) -> frozenset[str]:
         """Return the stop words, as terms, that names were indexed without."""
@@ -114,7 +94,7 @@ class Lexicon:
 
     def _words_from(self, prefix: str) -> list[str]:
         if prefix not in self._expansions:
-            self._expansions[prefix] = list(self.db.words_from(prefix, MOST_PREFIXED))
+            self._expansions[prefix] = self.index.unchecked_words_starting(prefix, MOST_PREFIXED)
         return self._expansions[prefix]
 
 

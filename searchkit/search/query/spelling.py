@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import log
 
-from searchkit.index.postings import TEXT
+from searchkit.search.matching import Matcher
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.tree import Words
 from searchkit.text import analysis
@@ -27,7 +27,7 @@ def suggest(lexicon: Lexicon, text: str, wanted: list[Words]) -> str | None:
             groups = analysis.compounds(words.text)
             spans += [(at + g[0].start, at + g[-1].end) for g in groups if not g[0].unspaced]
     typed = {span: analysis.fold(text[span[0] : span[1]]) for span in spans}
-    known = lexicon.db.word_counts(typed.values())
+    known = lexicon.index.word_counts(typed.values())
     unknown = [span for span, word in typed.items() if word not in known and _is_spelled(word)]
     corrected = text
     for start, end in sorted(unknown[:MOST_CORRECTED], reverse=True):
@@ -59,8 +59,7 @@ def _better(lexicon: Lexicon, word: str) -> str | None:
 
 
 def _finds_pages(lexicon: Lexicon, word: str) -> bool:
-    analysers = lexicon.analysers.items()
-    return any(TEXT in lexicon.lists(language, each.term(word)) for language, each in analysers)
+    return bool(lexicon.index.select(Matcher(lexicon).condition(Words(word))))
 
 
 def _is_plain_slip(lexicon: Lexicon, word: str, other: str) -> bool:
@@ -83,17 +82,17 @@ def _candidates(lexicon: Lexicon, word: str) -> dict[str, int]:
     from rapidfuzz.distance import OSA
     from rapidfuzz.process import extract
 
-    db = lexicon.db
+    index = lexicon.index
     most = 1 if len(word) <= 4 else 2
-    near = db.words_near(word, most)
+    near = index.unchecked_words_near(word, most)
     close = extract(word, list(near), scorer=OSA.distance, score_cutoff=most, limit=60)
-    found = {other: near[other] for other, _, _ in close}
+    found = index.only_visible({other: near[other] for other, _, _ in close})
     letters = {*"abcdefghijklmnopqrstuvwxyz", *word, *"".join(list(near)[:200])}
     others = [word[1:], word[1] + word[0] + word[2:]]
     others += [letter + rest for letter in letters for rest in (word, word[1:])]
-    found |= db.word_counts(others)
+    found |= index.word_counts(others)
     halves = [(word[:at], word[at:]) for at in range(3, len(word) - 2)]
-    counts = db.word_counts(half for pair in halves for half in pair) if not found else {}
+    counts = index.word_counts(half for pair in halves for half in pair) if not found else {}
     for left, right in halves:
         if left in counts and right in counts:
             found[f"{left} {right}"] = min(counts[left], counts[right])

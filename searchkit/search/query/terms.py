@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import log, prod
 
-from searchkit.index import postings
+from searchkit.index import schema
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.tree import Words
 from searchkit.text import analysis
@@ -13,7 +13,9 @@ from searchkit.text.names import MOST_TERMS, name_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from searchkit.index.interfaces import TermList
+    from collections.abc import Mapping
+
+    from searchkit.index.interfaces import PostingList
 
 MOST_QUERY_TERMS = 32
 STOP_WEIGHT = 0.1
@@ -21,28 +23,30 @@ STOP_WEIGHT = 0.1
 RESPELLING_WEIGHT = 0.5
 SYNONYM_WEIGHT = 0.7
 JOINED_WEIGHT = 0.5
+_FIELDS = [field for field in schema.SIGNALS if field != "name"]
 
 
 class QueryTerm:
     """One term of the query, with its index terms in each language. Any of those matches."""
 
-    def __init__(self, lexicon: Lexicon, terms: dict[str, list[str]], typed: str = "") -> None:
+    def __init__(self, terms: dict[str, list[str]]) -> None:
         self.terms = terms
-        self.typed = typed  # empty for a stand-in, such as a synonym
+        self.typed = ""  # empty for a stand-in, such as a synonym
         self.stop = False
         self.in_phrase = False
-        self.lists: dict[int, list[TermList]] = {}  # by field
+        self.lists: Mapping[str, PostingList] = {}  # by field
         self.documents = 0
-        for language, each in terms.items():
-            alternatives = [lexicon.lists(language, term) for term in each]
-            for lists in alternatives:
-                for field, found in lists.items():
-                    self.lists.setdefault(field, []).append(found)
-            sizes = [len(lists[postings.TEXT]) for lists in alternatives if postings.TEXT in lists]
-            self.documents += _holding_any(sizes, lexicon.db.count)
-        self.documents = min(self.documents, lexicon.db.count)
-        self.rarity = log(1 + (lexicon.db.count - self.documents + 0.5) / (self.documents + 0.5))
-        self.weight = self.rarity if self.documents else 0.0
+        self.rarity = self.weight = 0.0
+
+    def weigh(self, lists: Mapping[str, PostingList], count: int) -> None:
+        """Take its posting lists, in an index of `count` documents."""
+        self.lists = lists
+        sizes = lists["text"].sizes if "text" in lists else {}
+        for language in self.terms:
+            own = [size for term, size in sizes.items() if term[0] == language]
+            self.documents = min(self.documents + _holding_any(own, count), count)
+        self.rarity = log(1 + (count - self.documents + 0.5) / (self.documents + 0.5))
+        self.weight = self.rarity if self.documents and self.typed else 0.0
 
 
 def _holding_any(sizes: list[int], count: int) -> int:
@@ -55,9 +59,9 @@ def _holding_any(sizes: list[int], count: int) -> int:
 class Name:
     """A run of the query's terms that may be the exact name of a page or a section."""
 
-    def __init__(self, keys: dict[str, str], lists: list[TermList], weight: float) -> None:
+    def __init__(self, keys: dict[str, str], weight: float) -> None:
         self.keys = keys
-        self.lists = lists
+        self.postings: PostingList | None = None
         self.weight = weight  # 1 for the whole query
 
 
@@ -73,11 +77,11 @@ class QueryTerms:
         self.typed: list[QueryTerm] = []  # in order, with repeats and with those that no page holds
         self._known: dict[str, QueryTerm] = {}
         self._of_words: dict[Words, list[QueryTerm]] = {}
-        texts = [words.text for words in wanted]
-        lexicon.read_ahead(texts + [a + b for a, b in zip(texts, texts[1:], strict=False)])
+        self._stand_ins: list[tuple[list[QueryTerm], list[QueryTerm], float]] = []
         for words in wanted:
             self._add(words)
         self._add_joined_neighbours(wanted)
+        self._weigh()
         if any(query_term.documents and not query_term.stop for query_term in self.typed):
             for query_term in self._known.values():
                 query_term.weight *= STOP_WEIGHT if query_term.stop else 1
@@ -86,15 +90,36 @@ class QueryTerms:
         total = sum(query_term.weight for query_term in self.all)
         for query_term in held:
             query_term.weight /= total
+        self.telling = [each for each in self.all if not each.stop] or self.all
         self.names = self._names()
+
+    def in_order(self, language: str) -> str:
+        """Return the whole query as it would stand in a stream."""
+        return _as_stream(self.typed, language)
+
+    def phrases(self, language: str) -> list[str]:
+        """Return the query's quoted phrases as they would stand in a stream."""
+        quoted = (own for words, own in self._of_words.items() if words.phrase and len(own) > 1)
+        return [_as_stream(own, language) for own in quoted]
+
+    def _weigh(self) -> None:
+        index, known = self.lexicon.index, self._known.values()
+        groups = [[(key, t) for key, terms in each.terms.items() for t in terms] for each in known]
+        for query_term, lists in zip(known, index.postings(groups, _FIELDS), strict=True):
+            query_term.weigh(lists, index.summary["documents"])
+        for parts, originals, share in self._stand_ins:
+            if all(part.documents for part in parts):
+                rarity = sum(part.rarity for part in parts)
+                weight = share * (sum(e.rarity for e in originals if e.documents) or rarity)
+                for part in parts:
+                    if not part.typed:
+                        part.weight = max(part.weight, weight * part.rarity / rarity)
 
     def _query_term(self, terms: dict[str, list[str]], typed: str = "") -> QueryTerm:
         key = repr(terms)
         if key not in self._known:
-            self._known[key] = QueryTerm(self.lexicon, terms, typed)
-            self._known[key].weight *= bool(typed)
-        elif typed and not self._known[key].typed:
-            self._known[key] = QueryTerm(self.lexicon, terms, typed)
+            self._known[key] = QueryTerm(terms)
+        self._known[key].typed = self._known[key].typed or typed
         return self._known[key]
 
     def _add(self, words: Words) -> None:
@@ -141,7 +166,6 @@ class QueryTerms:
         *before, last = group
         own = self._add_group("", before) if before else []
         words = [*filter(str.isalnum, self.lexicon.expansions(last.text)), last.text]
-        self.lexicon.read_ahead(words)
         terms = {
             language: sorted(set(map(analyser.term, words)))
             for language, analyser in self.lexicon.analysers.items()
@@ -156,13 +180,7 @@ class QueryTerms:
             self._query_term({language: terms[at : at + 1] for language, terms in run.items()})
             for at in range(max(map(len, run.values())))
         ]
-        if not all(part.documents for part in parts):
-            return
-        rarity = sum(part.rarity for part in parts)
-        weight = share * (sum(each.rarity for each in originals if each.documents) or rarity)
-        for part in parts:
-            if not part.typed:
-                part.weight = max(part.weight, weight * part.rarity / rarity)
+        self._stand_ins.append((parts, originals, share))
 
     def _add_joined_neighbours(self, wanted: list[Words]) -> None:
         """Add each pair of neighbours as one word: `named tuple` may be `namedtuple`."""
@@ -183,13 +201,18 @@ class QueryTerms:
             for start in range(len(telling) - length + 1):
                 run = telling[start : start + length]
                 names.append(self._name(run, sum(each.weight for each in set(run)) / total))
-        return names[:1] + [name for name in names[1:] if name.lists]
+        groups = [[pair for pair in name.keys.items() if pair[1]] for name in names]
+        for name, lists in zip(names, self.lexicon.index.postings(groups, ["name"]), strict=True):
+            name.postings = lists.get("name")
+        return names[:1] + [name for name in names[1:] if name.postings]
 
     def _name(self, run: list[QueryTerm], weight: float) -> Name:
-        keys, lists = {}, []
+        keys = {}
         for language in self.lexicon.analysers:
             terms = [term for query_term in run for term in query_term.terms.get(language, ())]
             keys[language] = name_key(terms, self.lexicon.stop_terms(language))
-            if keys[language]:
-                lists += self.lexicon.db.name_lists(postings.key_of(language, keys[language]))
-        return Name(keys, lists, weight)
+        return Name(keys, weight)
+
+
+def _as_stream(run: list[QueryTerm], language: str) -> str:
+    return f" {' '.join([term for each in run for term in each.terms.get(language, ())])} "

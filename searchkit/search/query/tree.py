@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-FIELDS = ("title", "text", "url", "keywords", "description", "heading")
-FILTERS = ("site", "filetype", "lang", "cat", "link", "after", "before")
+from searchkit.index import schema
+
+FIELDS = schema.operators(schema.TEXT)
+FILTERS = (*schema.operators(schema.KEYWORD), "cat", "after", "before")
 
 
 class Words:

@@ -2,88 +2,110 @@
 
 from __future__ import annotations
 
-from searchkit.index import postings
-from searchkit.index.postings import MAX_IMPACT
+from heapq import heapify, heappop
+
+from searchkit.index import schema
+from searchkit.index.schema import MAX_IMPACT
+from searchkit.index.scoring import Formula
 from searchkit.search.query.terms import QueryTerms
+from searchkit.search.score.ranking import place_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Set
+    from collections.abc import Iterator, Sequence
 
-    from searchkit.index.interfaces import Alternatives, Weighted
+    from searchkit.index.conditions import Matches
+    from searchkit.index.interfaces import PostingList
 
-_FIELD_SIGNALS = {
-    postings.TEXT: "text",
-    postings.TITLE: "title",
-    postings.HEADING: "headings",
-    postings.KEYWORDS: "keywords",
-    postings.DESCRIPTION: "description",
-    postings.PATH: "url",
-    postings.INBOUND: "link_text",
-}
+    Columns = dict[str, list[float]]  # by signal, a value for each of some documents
+
 # A name that is only part of the query counts for this much of its share.
 PART_NAME = 0.55
 # This part of the text signal is for how early the words stand, which only finalists get.
 EARLY_PART = 0.12
+_ROUNDING = 1e-6
 
 
 class Signals:
     def __init__(self, query_terms: QueryTerms, shares: dict[str, float]) -> None:
-        self.db = query_terms.lexicon.db
+        self.index = query_terms.lexicon.index
         self.shares = shares
-        self.has_words = bool(query_terms.all)
-        # (lists, their signal, what the highest impact in them adds to that signal)
-        self.sources: list[tuple[Alternatives, str, float]] = [
-            (lists, _FIELD_SIGNALS[field], query_term.weight)
+        # (a list, its signal, what the highest impact in it adds to that signal)
+        self.sources: list[tuple[PostingList, str, float]] = [
+            (postings, schema.SIGNALS[field], query_term.weight)
             for query_term in query_terms.all
-            for field, lists in query_term.lists.items()
+            for field, postings in query_term.lists.items()
         ]
         self.sources += [
-            (name.lists, "name", PART_NAME * name.weight if at else 1)
+            (name.postings, "name", PART_NAME * name.weight if at else 1)
             for at, name in enumerate(query_terms.names)
-            if name.lists
+            if name.postings
         ]
-        # By signal and then by document, from 0 to 1. What is missing is 0.
-        self._values: dict[str, dict[int, float]] = {signal: {} for signal in shares}
+        self.sums: dict[int, float] = {}  # of each measured document's signals, by their shares
+        self._rows: dict[int, tuple[Columns, int]] = {}
 
-    def rough(self) -> list[Weighted]:
-        """Return the weighted posting lists for a rough score that picks candidates."""
-        coverage = self.shares["coverage"]
-        return [
-            (
-                lists,
-                weight * self.shares[signal] / MAX_IMPACT,
-                weight * coverage * (signal == "text"),
-            )
-            for lists, signal, weight in self.sources
-        ]
+    def in_order(self, matches: Matches) -> Iterator[tuple[float, int]]:
+        """Yield the matches by their sums, as `place_of` gives them.
 
-    def measure(self, documents: Set[int]) -> dict[int, float]:
-        """Measure the documents' signals, and return the weighted sum for each document."""
-        held, popularity = self.db.impacts([lists for lists, _, _ in self.sources], documents)
-        found: dict[str, dict[int, float]] = {signal: {} for signal in self.shares}
-        for (_, signal, weight), impacts in zip(self.sources, held, strict=True):
-            values, step = found[signal], weight / MAX_IMPACT
-            for document, impact in impacts.items():
-                values[document] = values.get(document, 0) + step * impact
-            if signal == "text":
-                coverage = found["coverage"]
-                for document in impacts:
-                    coverage[document] = coverage.get(document, 0) + weight
+        The order is that of measuring them all, but one is measured only once it could be next.
+        """
+        waiting: list[tuple[float, int]] = []
+        for group, later_at_most in self.index.candidates(matches, self._formula()):
+            self.measure(group)
+            waiting += [place_of(each, self.sums[each]) for each in group]
+            heapify(waiting)
+            while waiting and -waiting[0][0] > later_at_most + _ROUNDING:
+                yield heappop(waiting)
+        yield from sorted(waiting)
+
+    def _formula(self) -> Formula:
+        shares = self.shares | {"text": self.shares["text"] * (1 - EARLY_PART)}
+        return Formula(
+            linear=[(each, weight * shares[signal]) for each, signal, weight in self.sources],
+            text=[(each, weight) for each, signal, weight in self.sources if signal == "text"],
+            coverage=shares["coverage"],
+            popularity=shares["popularity"],
+        )
+
+    def measure(self, documents: list[int]) -> None:
+        """Enter the documents in `sums`."""
+        if not (documents := [each for each in documents if each not in self.sums]):
+            return
+        *impacts, popularity = self.index.impacts([each for each, _, _ in self.sources], documents)
+        columns = self._columns(impacts, popularity)
+        sums = [0.0] * len(documents)
+        for signal, column in columns.items():
+            share = self.shares[signal]
+            sums = [total + share * value for total, value in zip(sums, column, strict=True)]
+        self.sums.update(zip(documents, sums, strict=True))
+        self._rows.update((document, (columns, row)) for row, document in enumerate(documents))
+
+    def _columns(self, impacts: list[Sequence[int]], popularity: Sequence[int]) -> Columns:
+        zeros = [0.0] * len(popularity)
+        found: Columns = {}
+        for (_, signal, weight), column in zip(self.sources, impacts, strict=True):
+            if any(column):
+                step, pairs = (
+                    weight / MAX_IMPACT,
+                    zip(found.get(signal, zeros), column, strict=True),
+                )
+                found[signal] = [value + step * impact for value, impact in pairs]
+                if signal == "text":
+                    pairs = zip(found.get("coverage", zeros), column, strict=True)
+                    found["coverage"] = [
+                        held + weight if impact else held for held, impact in pairs
+                    ]
         # Popularity tells relevant pages apart. It must not lift one that hardly matches.
-        relevance = found["text"] if self.has_words else dict.fromkeys(documents, 1.0)
-        found["popularity"] = {d: popularity[d] / MAX_IMPACT * r**0.5 for d, r in relevance.items()}
-        found["name"] = {d: min(value, 1) for d, value in found["name"].items()}
-        found["coverage"] = {d: min(value, 1) ** 2 for d, value in found["coverage"].items()}
-        found["text"] = {d: value * (1 - EARLY_PART) for d, value in found["text"].items()}
-
-        sums = dict.fromkeys(documents, 0.0)
-        for signal, share in self.shares.items():
-            self._values[signal] |= found[signal]
-            for document, value in found[signal].items():
-                sums[document] += share * value
-        return sums
+        text = found.get("text", zeros)
+        relevance = zip(popularity, text if self.sources else [1] * len(zeros), strict=True)
+        return found | {
+            "popularity": [rank / MAX_IMPACT * value**0.5 for rank, value in relevance],
+            "name": [value if value < 1 else 1 for value in found.get("name", zeros)],
+            "coverage": [held * held if held < 1 else 1 for held in found.get("coverage", zeros)],
+            "text": [value * (1 - EARLY_PART) for value in text],
+        }
 
     def of(self, document: int) -> dict[str, float]:
-        """Return the signals of a document that `measure` has seen."""
-        return {signal: values.get(document, 0.0) for signal, values in self._values.items()}
+        """Return the signals, each from 0 to 1, of a document that has been measured."""
+        columns, row = self._rows[document]
+        return dict.fromkeys(self.shares, 0.0) | {name: each[row] for name, each in columns.items()}

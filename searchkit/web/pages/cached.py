@@ -42,13 +42,13 @@ def cached_copy(visit: Visit) -> Response:
         raise RequestError(
             "There is no cached copy of that page.", code="no_cached_copy", status=404
         )
+    block_kinds, blocks, anchors = record.blocks()
     if visit.format != "html":
         return _as_data(
-            visit, {"url": record.url, "title": record.title, "text": "\n\n".join(record.blocks())}
+            visit, {"url": record.url, "title": record.title, "text": "\n\n".join(blocks)}
         )
 
     query_terms = searcher.query_terms(options["q"], options["m"])
-    layout = record.layout()
     typed = [
         each
         for each in dict.fromkeys(query_terms.typed)
@@ -56,7 +56,7 @@ def cached_copy(visit: Visit) -> Response:
     ]
     colours = {query_term: at % COLOURS for at, query_term in enumerate(typed)}
     copy = _Copy(Highlighter(query_terms, record.stemmer), colours)
-    text = copy.html(layout.kinds, record.blocks(), layout.sections)
+    text = copy.html(block_kinds, blocks, anchors)
 
     page = Page(visit)
     words = ({"label": each.typed, "colour": colour} for each, colour in colours.items())
@@ -91,11 +91,13 @@ class _Copy:
         self.characters_seen = 0
         self.levels: list[str] = []
 
-    def html(self, block_kinds: str, blocks: list[str], sections: list[tuple[int, str]]) -> Html:
-        anchors = {start: anchor for anchor, start in {a: s for s, a in reversed(sections)}.items()}
+    def html(self, block_kinds: str, blocks: list[str], anchors: list[str]) -> Html:
+        starts = {anchor: at for at, anchor in reversed(list(enumerate(anchors)))}
         elements = [
-            self._element(kind, text, anchors.get(at, ""))
-            for at, (kind, text) in enumerate(zip(block_kinds, blocks, strict=True))
+            self._element(kind, text, anchor * (starts[anchor] == at))
+            for at, (kind, text, anchor) in enumerate(
+                zip(block_kinds, blocks, anchors, strict=True)
+            )
         ]
         pieces = []
         for tag, run in groupby(elements, key=lambda element: element[0]):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from urllib.parse import unquote, urlencode
+from urllib.parse import quote_plus, unquote, urlencode
 
 from searchkit.logs import printable
 from searchkit.search.query.parser import parse
@@ -52,8 +52,9 @@ def results_page(visit: Visit) -> Response:
         words = _standalone_query(
             visit, found["suggestion"] if found["corrected"] else options["q"]
         )
+        query = urlencode({"q": words, "m": options["m"]})
         for number, result in enumerate(results, first):
-            page.add("res0", **_result(page, result, words), number=number)
+            page.add("res0", **_result(page, result, query), number=number)
         page.add("resbot")
     elif found["total"]:
         page.add("pastend", link=visit.link())
@@ -111,11 +112,11 @@ def _navigate(page: Page, current: int, last: int) -> None:
         page.choose(name, last > 1)
 
 
-def _result(page: Page, result: dict[str, Any], words: str) -> dict[str, object]:
-    """Return the template variables of one result."""
+def _result(page: Page, result: dict[str, Any], query: str) -> dict[str, object]:
+    """Return the template variables of one result. `query` is passed on to its cached copy."""
     visit, url, section = page.visit, result["url"], result["section"]
-    fields = {"ch": url, "q": words, "m": visit.options["m"]}
-    cached_url = f"{visit.program}?{urlencode(fields)}"
+    encoded = quote_plus(url)
+    cached_url = f"{visit.program}?ch={encoded}&{query}"
     # A browser opens no file from a web page, so such a result leads to its cached copy.
     href = url if url.startswith(("http://", "https://")) or not result["cached"] else cached_url
     highlights = result["marks"]
@@ -135,7 +136,7 @@ def _result(page: Page, result: dict[str, Any], words: str) -> dict[str, object]
         "section_title": highlighted(section["title"], highlights["section"]) if section else "",
         "more": f"{result['more_from_site']:,}",
         "cached_url": cached_url,
-        "links_url": f"{visit.program}?{urlencode({'ln': url})}",
+        "links_url": f"{visit.program}?ln={encoded}",
         "link": visit.link(ul="/".join(url.split("/")[:3]) + "/", gr="")
         if result["more_from_site"]
         else "",
@@ -151,9 +152,8 @@ def _result(page: Page, result: dict[str, Any], words: str) -> dict[str, object]
         "moreurls": result["more_from_site"],
         "backlinks": True,
     }
-    return values | {
-        "T" + name: page.render(name, **values) for name, wanted in chosen.items() if wanted
-    }
+    render, known = page.templates.render, page.values | values
+    return values | {"T" + name: render(name, known) for name, wanted in chosen.items() if wanted}
 
 
 def readable(url: str) -> str:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import re
+from functools import lru_cache
 from urllib.parse import quote_plus
 
 from searchkit.config.grammar import DEEPEST, nearest, read_text
@@ -109,27 +110,39 @@ class Templates:
         is how the program chooses what shows.
         """
 
-        def fill(place: re.Match[str]) -> str:
-            used = place[1] or place[2]
-            if used is None:
-                return "$"
-            if used[0] == "T" and used not in values:
-                return self.render(used[1:], values)
-            value = values.get(used, "")
-            return _formatted(used, value if isinstance(value, str) else str(value), place)
+        first, places = _compiled(self.texts.get(name, ""))
+        pieces = [first]
+        for used, suffix, wanted, following in places:
+            value = values.get(used, "") if used else Html("$")
+            if not value and used[0] == "T" and used not in values:
+                value = self.render(used[1:], values)
+            elif suffix or not isinstance(value, Html):
+                value = _formatted(
+                    used, value if isinstance(value, str) else str(value), suffix, wanted
+                )
+            pieces += (value, following)
+        return Html("".join(pieces))
 
-        return Html(_PLACE.sub(fill, self.texts.get(name, "")))
+
+@lru_cache(1_000)
+def _compiled(text: str) -> tuple[str, list[tuple[str, str, str, str]]]:
+    """Return the text before the first variable, and each variable with the text after it.
+
+    A variable is its name, its suffix's letter, and what stands in the suffix's brackets.
+    """
+    first, *rest = _PLACE.split(text)
+    groups = (rest[at : at + 6] for at in range(0, len(rest), 6))
+    return first, [(g[0] or g[1], (g[2] or g[3] or "").lower(), g[4], g[5]) for g in groups]
 
 
-def _formatted(name: str, value: str, place: re.Match[str]) -> str:
+def _formatted(name: str, value: str, kind: str, wanted: str) -> str:
     """Return a value HTML-escaped, or as its suffix `:u`, `:a`, `:c(…)` or `:s(…)` asks."""
-    kind = (place[3] or place[4] or "").lower()
     if kind == "u":
         return quote_plus(value, errors="replace")
     if kind == "a":
         return f"&amp;{name}={quote_plus(value, errors='replace')}" if value else ""
     if kind:
-        return ("checked" if kind == "c" else "selected") * (value == place[5])
+        return ("checked" if kind == "c" else "selected") * (value == wanted)
     return escape(value)
 
 

@@ -1,0 +1,113 @@
+"""Cuts a document's text into passages, the pieces in which it is stored and read.
+
+A passage lies within one section, and is some 700 characters long. So what a search reads of a page
+does not grow with the page.
+"""
+
+from __future__ import annotations
+
+from searchkit.text.blocks import BLOCK_END, HEADINGS, TERM
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Sequence
+
+USUAL_LENGTH = 800
+LONGEST_BLOCK = 1_600
+LONGEST_SECTION_TITLE = 100
+LABELS = HEADINGS + TERM
+# Where a passage starts: at the top of its section, at another block, or inside a long block.
+OPENS_SECTION, OPENS_BLOCK, CONTINUES = "s", "b", "c"
+
+
+class Passage:
+    __slots__ = ("anchor", "blocks", "kinds", "start", "title")
+
+    def __init__(self, start: str, anchor: str, title: str, kinds: str, blocks: list[str]) -> None:
+        self.start = start
+        self.anchor = anchor
+        self.title = title  # of its section; empty where a result should link to the page's top
+        self.kinds = kinds  # a letter for each block
+        self.blocks = blocks
+
+    def dumps(self) -> str:
+        return BLOCK_END.join([self.start, self.anchor, self.title, self.kinds, *self.blocks])
+
+    @classmethod
+    def loads(cls, text: str) -> Passage:
+        start, anchor, title, kinds, *blocks = text.split(BLOCK_END)
+        return cls(start, anchor, title, kinds, blocks)
+
+
+def cut(
+    page_title: str, kinds: str, blocks: Sequence[str], anchors: Sequence[str]
+) -> list[Passage]:
+    """Return the passages of a text, given block by block with each one's kind and anchor."""
+    passages: list[Passage] = []
+    titles: dict[str, str] = {}
+    last: Passage | None = None  # the one that may still grow
+    length, is_at_top = 0, True
+    for kind, text, anchor in zip(kinds, blocks, anchors, strict=True):
+        if last and last.anchor == anchor and _may_join(last, length, kind, len(text)):
+            last.kinds += kind
+            last.blocks.append(text)
+            length += len(text)
+        else:
+            start = OPENS_BLOCK
+            if anchor not in titles:
+                is_page_title = is_at_top and text in page_title
+                start, titles[anchor] = OPENS_SECTION, _title(anchor, text, is_page_title)
+            for piece in _pieces(text) if len(text) > LONGEST_BLOCK else (text,):
+                passages.append(Passage(start, anchor, titles[anchor], kind, [piece]))
+                start = CONTINUES
+            last, length = passages[-1] if len(text) <= LONGEST_BLOCK else None, len(text)
+        is_at_top = is_at_top and kind not in HEADINGS
+    return passages
+
+
+def _may_join(passage: Passage, length: int, kind: str, added: int) -> bool:
+    """A heading starts a passage, and the text under it stays with it."""
+    if passage.kinds[-1] in LABELS and length <= USUAL_LENGTH:
+        return added <= LONGEST_BLOCK and not (kind in HEADINGS and len(passage.kinds) > 8)
+    return kind not in HEADINGS and length + added <= USUAL_LENGTH
+
+
+def _title(anchor: str, first_block: str, is_page_title: bool) -> str:
+    if anchor.startswith("page="):
+        return f"Page {anchor[5:]}"
+    if not anchor or is_page_title:
+        return ""
+    if len(first_block) > LONGEST_SECTION_TITLE:
+        return first_block[:LONGEST_SECTION_TITLE].rpartition(" ")[0] + " …"
+    return first_block
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Yield a long block in pieces that end with a sentence, or else a word, and join up again."""
+    start = 0
+    while len(text) - start > LONGEST_BLOCK * 3 // 4:
+        low, high = start + USUAL_LENGTH // 2, start + USUAL_LENGTH + 200
+        ends = (
+            at + len(end)
+            for end in (". ", "\n", "。", " ")
+            if (at := text.rfind(end, low, high)) > 0
+        )
+        end = next(ends, high)
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
+def joined(passages: Iterable[Passage]) -> tuple[str, list[str], list[str]]:
+    """Return the kinds, the blocks and the anchors that `cut` was given."""
+    kinds: list[str] = []
+    pieces: list[list[str]] = []
+    anchors: list[str] = []
+    for passage in passages:
+        if passage.start == CONTINUES:
+            pieces[-1] += passage.blocks
+        else:
+            kinds.append(passage.kinds)
+            pieces += ([block] for block in passage.blocks)
+            anchors += [passage.anchor] * len(passage.kinds)
+    return "".join(kinds), list(map("".join, pieces)), anchors

@@ -1,0 +1,77 @@
+"""Declares the fields of the index. Storage, filters, sorting and both backends follow this.
+
+A field's name is part of the key of its lists, so there is no limit on their number. The kinds:
+
+text     Terms. Positions answer phrases and `title:`, and impacts feed a ranking signal.
+keyword  Whole values, any number for each document. They answer filters, and can be counted.
+number   One value for each document, which answers ranges and sorts.
+date     A number of seconds since 1970.
+"""
+
+from __future__ import annotations
+
+TEXT, KEYWORD, NUMBER, DATE = "text", "keyword", "number", "date"
+
+
+class Field:
+    def __init__(
+        self,
+        name: str,
+        kind: str,
+        *,
+        positions: bool = False,
+        default: bool = False,
+        signal: str = "",
+        operator: bool = False,
+    ) -> None:
+        self.name = name
+        self.kind = kind
+        self.positions = positions
+        self.default = default  # a word that names no field is looked for here
+        self.signal = signal  # the ranking signal that its impacts feed
+        self.operator = operator  # a query can name it, as in `title:word` or `lang:de`
+
+
+FIELDS = (
+    Field("title", TEXT, positions=True, default=True, signal="title", operator=True),
+    # Its impacts cover every term of the default fields, and its positions only the body.
+    Field("text", TEXT, positions=True, default=True, signal="text", operator=True),
+    Field("heading", TEXT, positions=True, signal="headings", operator=True),
+    Field("keywords", TEXT, positions=True, default=True, signal="keywords", operator=True),
+    Field("description", TEXT, positions=True, default=True, signal="description", operator=True),
+    Field("path", TEXT, positions=True, default=True, signal="url"),
+    Field("host", TEXT, positions=True),
+    Field("url", TEXT, positions=True, operator=True),
+    Field("link_text", TEXT, signal="link_text"),
+    # The terms that a page has only from the text of links to it.
+    Field("linked", TEXT, signal="text"),
+    # Whole titles, headings and defined terms, each as one term: see text/names.py.
+    Field("name", TEXT, signal="name"),
+    Field("host", KEYWORD),
+    Field("site", KEYWORD, operator=True),  # the host, and each domain above it
+    Field("lang", KEYWORD, operator=True),
+    Field("stemmer", KEYWORD),
+    Field("filetype", KEYWORD, operator=True),
+    Field("docset", KEYWORD),
+    Field("link", KEYWORD, operator=True),  # the addresses that it links to
+    Field("aliases", KEYWORD),  # the other addresses that stand for it
+    Field("words", KEYWORD),  # what spelling and completion may offer
+    Field("size", NUMBER),
+    Field("modified", DATE),
+)
+
+POSITIONAL = tuple(each.name for each in FIELDS if each.positions)
+DEFAULT = tuple(each.name for each in FIELDS if each.default)
+SIGNALS = {each.name: each.signal for each in FIELDS if each.signal}
+KEYWORDS = tuple(each.name for each in FIELDS if each.kind == KEYWORD)
+NUMBERS = tuple(each.name for each in FIELDS if each.kind in (NUMBER, DATE))
+MAX_IMPACT = 255
+
+
+def operators(kind: str) -> tuple[str, ...]:
+    return tuple(each.name for each in FIELDS if each.operator and each.kind == kind)
+
+
+def fingerprint() -> str:
+    """Return what an index records of its fields. If that has changed, it is built anew."""
+    return " ".join(f"{each.name}:{each.kind}{'+' * each.positions}" for each in FIELDS)

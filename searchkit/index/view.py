@@ -1,0 +1,150 @@
+"""The one view through which searches read an index. It hides the pages that were removed.
+
+A hidden page is in no match and no count, its words are not offered, and the text of its links
+finds no other page. It may still sway scores, through how rare a word is.
+"""
+
+from __future__ import annotations
+
+from searchkit.index.backends import open_reader
+from searchkit.index.conditions import (
+    AllOf,
+    Among,
+    AnyOf,
+    At,
+    Condition,
+    Keyword,
+    Linked,
+    Matches,
+    PublishedBy,
+    Under,
+)
+from searchkit.index.documents import StoredDocument
+from searchkit.index.overlay import ANY_TIME
+from searchkit.layout import IndexFolder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable, Iterator, Sequence
+
+    from searchkit.index.conditions import Term
+
+
+class IndexView:
+    def __init__(self, folder: IndexFolder) -> None:
+        self.folder = folder
+        self._reader = reader = open_reader(folder)
+        self.summary, self.stamp, self.overlay = reader.summary, reader.stamp, reader.overlay
+        self.is_current, self.close = reader.is_current, reader.close
+        # These take only matches and ids that came from `select`, so they can show nothing hidden.
+        self.postings, self.candidates = reader.postings, reader.candidates
+        self.impacts, self.ordered, self.counts = reader.impacts, reader.ordered, reader.counts
+        self.documents = reader.documents
+        self._hidden = self._removed()
+        self._hidden_pages: set[tuple[str, int]] | None = None
+        self.count: int = self.summary["documents"] - len(self._hidden or ())
+
+    def _removed(self) -> Matches | None:
+        """A publisher's removals hide its own pages only."""
+        single, hiding = {}, list[Condition]()
+        for publisher, url, is_prefix, time in self.overlay.removals:
+            if not is_prefix:
+                single[publisher, url] = time
+            elif under := self._reader.select(AllOf([Under(url), PublishedBy(publisher)])):
+                old = (each.id for each in self.documents(under) if each.fetched <= time)
+                hiding.append(under if time == ANY_TIME else Among(list(old)))
+        ids = [
+            document.id
+            for url, document in self._at({url for _, url in single}, ())
+            if document.fetched <= single.get((document.publisher, url), -1)
+        ]
+        if not (hiding or ids):
+            return None
+        return self._reader.select(AnyOf([*hiding, Among(ids)])) or None
+
+    def _at(
+        self, urls: Collection[str], but: Sequence[Condition]
+    ) -> Iterator[tuple[str, StoredDocument]]:
+        """Yield each of the addresses with every document that has it, as its own or an alias."""
+        if not urls:
+            return
+        known = AllOf([AnyOf([At(urls), Keyword("aliases", urls)])], but)
+        for document in self.documents(self._reader.select(known)):
+            names = [document.url, *document.aliases()]
+            yield from ((url, document) for url in names if url in urls)
+
+    def select(self, condition: Condition) -> Matches:
+        return self._reader.select(AllOf([condition], self._but()))
+
+    def _but(self) -> list[Condition]:
+        return [] if self._hidden is None else [self._hidden]
+
+    def own(self) -> Condition:
+        """Return the condition that a document was published by this machine."""
+        return PublishedBy(self._reader.publisher)
+
+    def find(self, urls: Iterable[str]) -> dict[str, StoredDocument]:
+        """Return the document at each address. Of two publishers', this machine's is meant."""
+        found = list(self._at(set(urls), self._but()))
+        return dict(sorted(found, key=lambda pair: self.is_own(pair[1])))
+
+    def is_own(self, document: StoredDocument) -> bool:
+        return document.publisher == self._reader.publisher
+
+    def bonuses(self) -> dict[int, int]:
+        """Return the bonuses by document. A publisher's act on its own pages only."""
+        given = self.overlay.bonuses
+        return {
+            document.id: given[document.publisher, url]
+            for url, document in self._at({url for _, url in given}, self._but())
+            if (document.publisher, url) in given
+        }
+
+    def linked(self, terms: Sequence[Term]) -> Condition:
+        """Return the condition that links from a page that is not hidden give one of the terms."""
+        condition = Linked(terms)
+        if self._hidden is None or not terms:
+            return condition
+        documents = self.documents(self.select(condition))
+        return AllOf([condition], [Among([d.id for d in documents if self._is_orphan(d, terms)])])
+
+    def _is_orphan(self, document: StoredDocument, terms: Sequence[Term]) -> bool:
+        if self._hidden_pages is None:
+            hidden = self.documents(self._hidden or ())
+            self._hidden_pages = {(each.publisher, each.page) for each in hidden}
+        for language, term in terms:
+            pages = document.referrers(term) if language == document.stemmer else []
+            if pages is None or {(document.publisher, page) for page in pages} - self._hidden_pages:
+                return False
+        return True
+
+    def word_counts(self, words: Iterable[str]) -> dict[str, int]:
+        """Return how many documents hold each word, for those that any does."""
+        return self.only_visible(self._reader.vocabulary.counts(words))
+
+    def words_starting(self, prefix: str, most: int) -> dict[str, int]:
+        """Return the commonest words that start so, the commonest first."""
+        if self._hidden is None and self._reader.vocabulary.is_exact:
+            return self._reader.vocabulary.starting(prefix, most)
+        wanted = 2 * most
+        while True:
+            found = self._reader.vocabulary.starting(prefix, wanted)
+            visible = sorted(self.only_visible(found).items(), key=lambda pair: (-pair[1], pair[0]))
+            if len(visible) >= most or len(found) < wanted:
+                return dict(visible[:most])
+            wanted *= 8
+
+    def unchecked_words_starting(self, prefix: str, most: int) -> list[str]:
+        """Return words to search for, never to show: some may be of hidden pages."""
+        return list(self._reader.vocabulary.starting(prefix, most))
+
+    def unchecked_words_near(self, word: str, edits: int) -> dict[str, int]:
+        """Return words to choose among. Pass those that are chosen through `only_visible`."""
+        return self._reader.vocabulary.near(word, edits)
+
+    def only_visible(self, counts: dict[str, int]) -> dict[str, int]:
+        """Return the counts of words, less the documents that are hidden or replaced."""
+        if self._hidden is None and self._reader.vocabulary.is_exact:
+            return counts
+        held = {word: len(self.select(Keyword("words", [word]))) for word in counts}
+        return {word: min(count, counts[word]) for word, count in held.items() if count}

@@ -1,0 +1,41 @@
+"""Makes a result of a document: its section, its excerpt and their highlights."""
+
+from __future__ import annotations
+
+from urllib.parse import quote
+
+from searchkit.search.excerpt.highlights import Highlighter
+from searchkit.search.excerpt.sections import best_block
+from searchkit.search.excerpt.snippets import excerpt, summary
+from searchkit.search.reading import Reader
+from searchkit.search.results import Result, Section
+
+_FRAGMENT_SAFE = "!$&'()*+,;=:@/?"
+
+
+class Presenter:
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self._highlighters: dict[str, Highlighter] = {}
+
+    def result(self, number: int, score: float) -> Result:
+        reading, query_terms = self.reader.readings[number], self.reader.query_terms
+        document = reading.document
+        if document.stemmer not in self._highlighters:
+            self._highlighters[document.stemmer] = Highlighter(query_terms, document.stemmer)
+        highlighter = self._highlighters[document.stemmer]
+        result = Result(document, score)
+        result.cached = query_terms.lexicon.config.cached_copies and not document.noarchive
+        if best := best_block(reading):
+            read, block = best
+            result.snippet = excerpt(highlighter, document, read.number, block)
+            if read.passage.title:
+                anchor = quote(read.passage.anchor, safe=_FRAGMENT_SAFE)
+                result.section = Section(read.passage.title, f"{document.url}#{anchor}")
+        else:
+            result.snippet = summary(document)
+        texts = {"title": document.title, "snippet": result.snippet}
+        texts["section"] = result.section.title if result.section else ""
+        for name, text in texts.items():
+            result.highlights[name] = [each[:2] for each in highlighter.highlights(text)]
+        return result
