@@ -78,8 +78,11 @@ class Reading:
         """Return the passages that hold a term, the likeliest to answer the query first."""
         if self._promising is None:
             document, scores = self.document, self.scores
-            for query_term in self.query_terms.telling:
-                self._weigh(query_term)
+            located = [(each, self._places_of(each)) for each in self.query_terms.telling]
+            # Short lists go first, as a long one is followed only where other terms stand.
+            located.sort(key=lambda pair: any(len(each.entries) > MOST_PLACES for each in pair[1]))
+            for query_term, lists in located:
+                self._weigh(query_term, lists)
             if key := self.query_terms.names[0].keys[document.stemmer]:
                 named = document.places(locator.name_term(key))
                 for entry in named.entries[:MOST_PLACES] if scores else ():
@@ -88,11 +91,13 @@ class Reading:
             self._promising = sorted(sorted(scores), key=scores.__getitem__, reverse=True)
         return self._promising
 
-    def _weigh(self, query_term: QueryTerm) -> None:
+    def _places_of(self, query_term: QueryTerm) -> list[Places]:
+        return list(map(self.document.places, query_term.terms.get(self.document.stemmer, ())))
+
+    def _weigh(self, query_term: QueryTerm, lists: list[Places]) -> None:
         scores, weight = self.scores, query_term.weight
         found: dict[int, int] = {}
-        for term in query_term.terms.get(self.document.stemmer, ()):
-            places = self.document.places(term)
+        for places in lists:
             entries, base = list(places.entries[:MOST_PLACES]), places.base
             if len(places.entries) > MOST_PLACES:
                 entries += self._later(places)

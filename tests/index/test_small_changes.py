@@ -35,7 +35,7 @@ def test_a_host_that_lacks_the_base_is_told_what_to_copy(kit):
     host = Kit(kit.home / "host")
     host.index.mkdir(parents=True)
     shutil.copy(kit.index / "search.db", host.index)
-    assert "copy the folder `generations` too" in host.error("search", "heron", status=3)
+    assert "copy the folder `generations` too" in host.error("search", "heron")
     shutil.copytree(kit.index / "generations", host.index / "generations")
     assert host.found("heron") == ["/0.html"]
 

@@ -47,4 +47,4 @@ def test_section_and_excerpt(site, query):
 
 def test_a_cached_copy_joins_a_long_paragraph_again(site):
     copy = site.cgi(ch="https://site.test/5.html", format="json").json()["text"]
-    assert copy == "Notes\n\n" + "Some words go by. " * 900 + "A heron stands."
+    assert copy == "Some words go by. " * 900 + "A heron stands."

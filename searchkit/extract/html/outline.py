@@ -29,6 +29,7 @@ class Outline:
         # An `<a name>` before the next block. It starts a section if that is bold, or a list item.
         self.named_place = ""
         self.opens_bold = False
+        self._late_place: tuple[str, int] | None = None  # one after text, and the piece after it
         self._taken = 0
         self._sections: list[tuple[int, str]] = []
         self._blocks: list[tuple[str, str, str, int]] = []
@@ -38,6 +39,12 @@ class Outline:
 
     def is_between_blocks(self) -> bool:
         return not any(map(str.strip, self.pieces[self._taken :]))
+
+    def note_place(self, name: str) -> None:
+        if self.is_between_blocks():
+            self.named_place = name
+        else:
+            self._late_place = (name, len(self.pieces))
 
     def forget_ids(self) -> None:
         self.own_id = self.container_id = self.loose_id = self.named_place = ""
@@ -59,6 +66,10 @@ class Outline:
         code = self.kind == CODE
         if text := without_controls(raw).strip("\n").rstrip() if code else one_line(raw):
             self._add(text)
+        if late := self._late_place:
+            self._late_place = None
+            if not any(map(str.strip, pieces[late[1] :])):  # it ends a paragraph left unclosed
+                self.named_place = self.loose_id = late[0]
 
     def leave_block(self, outer_kind: str) -> None:
         self.end_block()

@@ -129,8 +129,7 @@ class _Reader:
             self._note_id(name, tag)
             if tag == "a" and "name" in attributes:
                 self.ids.append(attributes["name"])
-                if self.outline.is_between_blocks():
-                    self.outline.named_place = attributes["name"]
+                self.outline.note_place(attributes["name"])
         elif self.outline.named_place:
             self._note_label(tag, attributes)
         if tag == "a" or tag == "area":
