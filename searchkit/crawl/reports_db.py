@@ -55,7 +55,7 @@ def _rows(folder: IndexFolder, query: str) -> list[dict[str, Any]]:
         with closing(databases.open_published(folder.reports_db, versions.REPORTS)) as connection:
             connection.row_factory = sqlite3.Row
             return list(map(dict, connection.execute(query)))
-    except sqlite3.DatabaseError as error:
+    except databases.DAMAGE as error:
         raise IndexUnavailable(
             f"cannot read {folder.reports_db} ({error})", "`index --rebuild` makes it anew"
         ) from None

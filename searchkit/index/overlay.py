@@ -64,7 +64,7 @@ class Overlay:
         try:
             connection = databases.open_published(folder.overlay_db, versions.OVERLAY)
             return cls({"": connection}, {"": erased})
-        except sqlite3.DatabaseError as error:
+        except databases.DAMAGE as error:
             # Going on without it would show pages that were removed.
             raise IndexUnavailable(
                 f"cannot read {folder.overlay_db} ({error})", "`status` makes it anew"

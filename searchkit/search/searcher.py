@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import sqlite3
-
 from searchkit.config.searchd import SearchConfig, read_search_config
 from searchkit.errors import Vanished
 from searchkit.index.conditions import AllOf
@@ -20,7 +18,7 @@ from searchkit.search.query.synonyms import Synonyms
 from searchkit.search.query.terms import QueryTerms
 from searchkit.search.query.tree import Filter, wanted_words
 from searchkit.search.results import Answer
-from searchkit.storage import packing
+from searchkit.storage import databases, packing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -88,7 +86,7 @@ class Searcher:
             return search.run()
         except Vanished:
             return search.run()
-        except (sqlite3.DatabaseError, packing.Damaged) as error:
+        except (*databases.DAMAGE, packing.Damaged) as error:
             raise damaged(self.folder, error) from None
         finally:
             self.lexicon.forget_prefixes()

@@ -9,6 +9,9 @@ from urllib.parse import quote
 from searchkit.ownership import adopt
 from searchkit.storage.versions import check_version
 
+# What a damaged database raises. SQLite's message may quote the damage, and is then no UTF-8.
+DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError)
+
 
 def file_uri(path: str, options: str = "") -> str:
     """Return the URI by which SQLite opens a path with these options."""
@@ -60,6 +63,6 @@ def fault_of(path: str, newest: int) -> str:
             if not check_version(connection, path, newest):
                 return "it is empty, or no database of searchkit's"
             verdict: str = connection.execute("PRAGMA integrity_check(1)").fetchone()[0]
-    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # it may quote the damage
+    except DAMAGE as error:
         return str(error)
     return "" if verdict == "ok" else " ".join(verdict.split())

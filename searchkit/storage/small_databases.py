@@ -16,7 +16,7 @@ Tables = Mapping[str, Sequence[tuple[Any, ...]]]
 
 def _holds(path: str, newest: int, tables: Tables) -> bool:
     """Return True if the file has the newest format and exactly these rows."""
-    with suppress(sqlite3.DatabaseError), closing(databases.open_published(path, newest)) as stored:
+    with suppress(*databases.DAMAGE), closing(databases.open_published(path, newest)) as stored:
         return versions.check_version(stored, path, newest) == newest and all(
             stored.execute(f"SELECT * FROM {name}").fetchall() == rows
             for name, rows in tables.items()

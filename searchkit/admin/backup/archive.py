@@ -6,7 +6,6 @@ A backup is a zip of all that cannot be derived: crawl.db, configuration and vis
 import json
 import os
 import shutil
-import sqlite3
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -24,7 +23,7 @@ from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import ConfigError, Error, UsageError
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.ownership import adopt
-from searchkit.storage import files
+from searchkit.storage import databases, files
 from searchkit.storage.scratch import scratch_folder
 
 FORMAT = 1
@@ -113,7 +112,7 @@ def _is_text(name: str) -> bool:
 
 def _proposals(folder: IndexFolder) -> dict[str, float]:
     # The web server's user can spoil that file, and must not stop backups. `status` reports it.
-    with suppress(sqlite3.DatabaseError, OSError), Visitors(folder) as visitors:
+    with suppress(*databases.DAMAGE, OSError), Visitors(folder) as visitors:
         return visitors.proposals()
     return {}
 

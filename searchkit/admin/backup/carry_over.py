@@ -31,7 +31,7 @@ def _rows_in_force(folder: IndexFolder, table: str) -> list[dict[str, Any]]:
     for path, options in ((folder.crawl_db, "mode=rw"), (folder.overlay_db, "immutable=1")):
         if os.path.exists(path):
             uri = databases.file_uri(path, options)
-            with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(uri, uri=True)) as db:
+            with suppress(*databases.DAMAGE), closing(sqlite3.connect(uri, uri=True)) as db:
                 if rows := rows_of(db, table):
                     return rows
     return []
@@ -40,7 +40,7 @@ def _rows_in_force(folder: IndexFolder, table: str) -> list[dict[str, Any]]:
 def _returned_pages(folder: IndexFolder) -> dict[str, str]:
     """Return the removed pages that a crawl has brought back; none if crawl.db cannot be read."""
     uri = databases.file_uri(folder.crawl_db, "mode=rw")
-    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(uri, uri=True)) as db:
+    with suppress(*databases.DAMAGE), closing(sqlite3.connect(uri, uri=True)) as db:
         return removals.returned_pages(db)
     return {}
 

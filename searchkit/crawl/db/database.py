@@ -69,7 +69,7 @@ class CrawlDb:
                     migrations.migrate(self.connection, path, schema.crawl, versions.CRAWL)
         except sqlite3.OperationalError:
             raise
-        except sqlite3.DatabaseError as error:
+        except databases.DAMAGE as error:
             raise damaged_crawl(self.folder, str(error)) from None
         self.tables = Database(self.connection, execute_plugins=False)
         self.connection.row_factory = sqlite3.Row

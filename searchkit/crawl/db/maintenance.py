@@ -56,7 +56,7 @@ def fault_of_crawl(path: str) -> str:
         try:
             for packed in chain.from_iterable(connection.execute(query)):
                 packing.unpack(packed)
-        except (packing.Damaged, sqlite3.DatabaseError, TypeError):
+        except (packing.Damaged, *databases.DAMAGE, TypeError):
             return "a stored page cannot be read"
     return ""
 

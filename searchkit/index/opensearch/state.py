@@ -10,7 +10,7 @@ from searchkit.errors import IndexUnavailable
 from searchkit.index.opensearch.cluster import Cluster, Json, Refused
 from searchkit.index.opensearch.mapping import OVERLAY, SUMMARY
 from searchkit.index.overlay import Overlay
-from searchkit.storage import versions
+from searchkit.storage import databases, versions
 
 MOST_NOTES = 10_000
 
@@ -71,7 +71,7 @@ def merged_overlay(notes: list[Json]) -> Overlay:
         summaries = (note for note in notes if note["kind"] == SUMMARY)
         erased = {note["publisher"]: note["summary"].get("erased") for note in summaries}
         return Overlay(connections, erased)
-    except sqlite3.DatabaseError as error:
+    except databases.DAMAGE as error:
         raise IndexUnavailable(
             f"an overlay in the cluster is damaged ({error})", "run `status` on each crawl machine"
         ) from None

@@ -27,6 +27,7 @@ from searchkit.index.sqlite.postings import MOST_DOCUMENTS
 from searchkit.index.sqlite.reader import SqliteReader
 from searchkit.index.sqlite.store import SqliteStore
 from searchkit.layout import IndexFolder
+from searchkit.storage import databases
 
 
 def _batch(work: Work) -> Batch:
@@ -50,7 +51,7 @@ class SqliteWriter:
                 yield live
         except sqlite3.OperationalError:
             raise
-        except sqlite3.DatabaseError as error:
+        except databases.DAMAGE as error:
             raise Unsound from error  # damage that no checksum was asked about
 
     def differences(self, accepted: AcceptedDocuments) -> Differences:
