@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from searchkit.admin.damage import FileCheck
     from searchkit.admin.export import DumpedPage
     from searchkit.admin.health import Health
+    from searchkit.admin.page_text import TextBlock
     from searchkit.admin.pages import PageDetails, PageInfo
     from searchkit.admin.reports.crawls import SiteReport
     from searchkit.admin.reports.queries import QueryReport, Tally, Trend
@@ -89,6 +90,7 @@ __all__ = [
     "Statistics",
     "StorageError",
     "Tally",
+    "TextBlock",
     "Trend",
     "UsageError",
 ]
@@ -105,6 +107,7 @@ _OFFERED_BY = {
     "admin.damage": "FileCheck",
     "admin.export": "DumpedPage",
     "admin.health": "Health",
+    "admin.page_text": "TextBlock",
     "admin.pages": "PageDetails PageInfo",
     "admin.reports.crawls": "SiteReport",
     "admin.reports.queries": "QueryReport Tally Trend",

@@ -41,6 +41,7 @@ CODES = {
     "too_large": (4005, "warning", "Document is too large"),
     "cut": (4006, "warning", "Document was cut"),
     "host_down": (4007, "error", "Host stopped answering"),
+    "unknown_encoding": (4008, "error", "Content-Encoding is unknown"),
     # The code of an HTTP status is 5000 plus the status: 5404, 5503.
     "http_status": (5000, "warning", "HTTP status"),
     "robots": (6001, "info", "Disallowed by robots.txt"),
@@ -51,6 +52,7 @@ CODES = {
     "unreadable": (6006, "warning", "Document cannot be read"),
     "trap": (6007, "warning", "Endless links were left"),
     "mass_loss": (6008, "error", "Site would lose many pages"),
+    "render_failed": (6009, "warning", "Page cannot be rendered"),
     "published": (7001, "info", "Index was published"),
     "index_unavailable": (7002, "error", "Index cannot be read"),
     "storage": (7003, "error", "Storage failed"),

@@ -58,6 +58,26 @@ def _resolve(base: str, reference: str) -> str | None:
     return f"{scheme}://{host}{path}?{query}" if query else f"{scheme}://{host}{path}"
 
 
+def route_of(reference: str) -> str:
+    """Return a reference's `#/route` or `#!route`, which in an app names a page; else nothing."""
+    fragment = "".join(reference.strip().split("#")[1:2])
+    if not fragment.startswith(("/", "!")) or not fragment.strip("!/"):
+        return ""
+    escaped = quote(fragment, safe=FRAGMENT_SAFE + "%", errors="replace")
+    return "#" + _ESCAPE.sub(_normal_escape, escaped)
+
+
+def resolve_route(base: str, reference: str) -> str | None:
+    """Resolve a link as `resolve` does, but keep its route."""
+    url = resolve(base, reference)
+    return url and url + route_of(reference)
+
+
+def without_route(url: str) -> str:
+    """Return the address that the server is asked for."""
+    return url.partition("#")[0]
+
+
 def _normal_escape(escape: re.Match[str]) -> str:
     letter = chr(int(escape[0][1:], 16))
     unreserved = letter.isascii() and (letter.isalnum() or letter in "-._~")
@@ -80,7 +100,7 @@ def from_typed(typed: str) -> str:
     url = normalise(text) if "://" in text and ":///" not in text.removeprefix("file:") else None
     if url is None:
         raise UsageError(f"{typed!r} is not a web address", "write it like https://example.org/")
-    return url
+    return url + route_of(text)
 
 
 def has_login(typed: str) -> bool:
@@ -92,7 +112,7 @@ def spellings(typed: str) -> list[str]:
     """Return the URLs that a typed address may stand for, the likeliest first."""
     url = from_typed(typed)
     found = [url]
-    if not url.endswith("/") and "?" not in url:
+    if not url.endswith("/") and "?" not in url and "#" not in url:
         found.append(url + "/")
     if url.startswith(WEB_SCHEMES):
         other = "https" if url.startswith("http:") else "http"
@@ -127,11 +147,11 @@ def name_of(url: str) -> str:
 
 
 def path_of(url: str) -> str:
-    """Return the path and the query string."""
+    """Return the path, with the query string and any route."""
     return url[url.index("/", url.index("//") + 2) :]
 
 
 def folder_of(url: str) -> str:
     """Return the URL up to and including the last slash of its path."""
-    path = url.partition("?")[0]
+    path = url.partition("#")[0].partition("?")[0]
     return path[: path.rindex("/") + 1]

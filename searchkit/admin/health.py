@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from searchkit.admin import textless
 from searchkit.admin.diagnosis import storage_error
 from searchkit.admin.services import permissions, searchd_client, searchd_record
 from searchkit.admin.services.deployment import import_paths
@@ -144,6 +145,7 @@ def _mend(folder: IndexFolder, store: interfaces.IndexStore, health: Health) -> 
         crawled, health.waiting, health.failing = maintenance.progress(db)
         health.crawled = as_datetime(crawled)
         health.held = losses.last_holds(db)
+        health.problems += textless.problems(db)
         if overlay_writer.sync_overlay(db):
             health.repairs.append("the overlay was out of step, and was written anew")
         if databases.fault_of(folder.reports_db, versions.REPORTS):

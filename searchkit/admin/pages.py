@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from searchkit.admin import lookup
+from searchkit.admin import lookup, page_text
 from searchkit.crawl.db import inventory
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.index.documents import DocumentHeader
@@ -44,6 +44,7 @@ class PageDetails(PageInfo):
     also_at: list[str]
     links_in: list[str]
     links_out: list[str] | None  # None on a host that has only the published index
+    text: list[page_text.TextBlock]  # on such a host, only what was kept
 
 
 def info_of(header: DocumentHeader) -> PageInfo:
@@ -51,7 +52,7 @@ def info_of(header: DocumentHeader) -> PageInfo:
         url=header.url,
         title=header.title,
         type=header.type,
-        language=header.language or None,
+        language=header.main_language or None,
         size=header.size,
         modified=as_datetime(header.modified),
         fetched=datetime.fromtimestamp(header.fetched, UTC),
@@ -67,10 +68,11 @@ def details_of(searcher: Searcher, typed: str) -> PageDetails:
     )
     linking = index.select(filters.linking_to(index, document.url))
     [[popularity]] = index.impacts([], [document.id])
-    links_out = None
+    links_out, text = None, page_text.published_text(document)
     if os.access(index.folder.crawl_db, os.R_OK):
         with CrawlDb(index.folder) as crawled:
             links_out = inventory.links_out(crawled, document.url)
+            text = page_text.text_of(crawled, document)
     return PageDetails(
         **vars(info_of(document)),
         summary=summary(document),
@@ -81,4 +83,5 @@ def details_of(searcher: Searcher, typed: str) -> PageDetails:
         also_at=document.aliases(),
         links_in=[each.url for each in index.documents(linking)],
         links_out=links_out,
+        text=text,
     )

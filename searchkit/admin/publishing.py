@@ -3,6 +3,7 @@
 from functools import partial
 
 from searchkit.admin.updating import Progress
+from searchkit.config.pages import read_pages_config
 from searchkit.config.spider import read_spider_config
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.reextraction import reextract
@@ -21,6 +22,7 @@ def publish_now(
     """Extract again the pages that need it, publish, and end any pause."""
     jobs = jobs or default_count()
     with CrawlDb(folder) as db:
+        read_pages_config(folder)  # `index` is run to apply it, so a mistake there must show
         try:
             reextract(db, read_spider_config(folder), jobs, partial(progress, "reading"))
         except ConfigError as error:  # the pages as they were read can still be published

@@ -7,9 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from searchkit.admin import textless
 from searchkit.admin.why import LeftOut
 from searchkit.config.searchd import read_search_config
 from searchkit.config.sets import read_sets
+from searchkit.crawl import reasons
 from searchkit.crawl.crawler import FetchedPage
 from searchkit.crawl.db import crawl_status
 from searchkit.crawl.db.database import CrawlDb
@@ -29,7 +31,16 @@ from searchkit.workers import default_count
 MOST_LEFT_OUT = 50
 PAUSED = "publishing is paused after a rollback; `index` publishes and ends the pause"
 # Nobody expected these in the index, so they are counted but not named.
-_UNSURPRISING = ("indexed", "out_of_scope", "redirect", "type", "depth", "page_limit", "waiting")
+_UNSURPRISING = (
+    "indexed",
+    "out_of_scope",
+    "redirect",
+    "type",
+    "depth",
+    "page_limit",
+    "waiting",
+    "parameter",
+)
 
 # Called with the stage ("reading", "crawling" or "indexing"), pages done and pages known.
 Progress = Callable[[str, int, int], None]
@@ -51,6 +62,7 @@ class CrawlReport:
     more_left_out: bool = False
     held: list[Hold] = field(default_factory=list)
     dropped_by_rules: int = 0
+    parameters: list[str] = field(default_factory=list)  # those of queries that gave nothing new
     publication: Publication | None = None
     is_empty: bool = False  # it read its start points, and the index has no page
     problems: list[Error] = field(default_factory=list)
@@ -154,6 +166,9 @@ def _run(session: Crawl, wanted: list[SourceRecord], run: Run) -> CrawlReport:
         raise report.unread[0].error(pages_are_kept=bool(report.holds))
     _count(db, report, result)
     result.problems = list(_problems(report))
+    if report.finished:
+        result.problems += textless.problems(db, report.source_ids, report.no_browser)
+    result.warnings += _advice(report, result)
     result.warnings += _warnings(session, report)
     return result
 
@@ -198,6 +213,7 @@ def _count(db: CrawlDb, report: Report, result: CrawlReport) -> None:
     result.outcomes = dict(outcomes.most_common())
     result.fetched = {name: report.results[name] for name in ("new", "changed", "unchanged")}
     result.dropped_by_rules = report.dropped
+    result.parameters = crawl_status.idle_parameters(db, report.source_ids)
     result.is_empty = bool(report.finished and report.start_count and not db.has_documents())
 
 
@@ -206,6 +222,14 @@ def _problems(report: Report) -> Iterator[Error]:
     yield from (each.error() for each in report.holds)
     for origin, detail in report.abandoned.items():
         yield CrawlError(f"{origin} stopped answering ({detail})", "crawl again for the rest")
+
+
+def _advice(report: Report, result: CrawlReport) -> Iterator[str]:
+    is_said = any(each.code == "no_text" for each in result.problems)
+    if report.no_browser and not is_said:
+        yield f"some pages were read without their scripts: {report.no_browser}"
+    if result.outcomes.get("noindex", 0) > result.outcomes.get("indexed", 0) == 0:
+        yield f"every page says noindex; {reasons.CURES['noindex']}"
 
 
 def _warnings(session: Crawl, report: Report) -> Iterator[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from searchkit import urls
-from searchkit.admin import lookup
+from searchkit.admin import lookup, page_text
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
 from searchkit.crawl import reasons, start_points
@@ -78,6 +78,9 @@ def explain(folder: IndexFolder, typed: str) -> Explanation:
     """Return the explanation for a typed address, from crawl.db and the published index."""
     with CrawlDb(folder) as db:
         explanation = _from_crawl(db, typed)
+        if explanation.reason == "indexed":
+            remarks = (explanation.detail, page_text.standing_of(db, explanation.url))
+            explanation.detail = "; ".join(filter(None, remarks))
     _note_publication(folder, explanation)
     return explanation
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from searchkit import __version__, urls
 from searchkit.config.grammar import MANY, Key, Statement, read_config
+from searchkit.config.pages import PagesConfig, read_pages_config
 from searchkit.errors import ConfigError, UsageError
 from searchkit.layout import IndexFolder
 
@@ -27,6 +28,7 @@ _SIZES = {
     "MaxFileSize": "max_file_size",
     "MaxSitemapSize": "max_sitemap_size",
     "MaxRobotsSize": "max_robots_size",
+    "MaxRenderMemory": "max_render_memory",
 }
 _AMOUNTS = {
     "Delay": "delay",
@@ -41,6 +43,7 @@ KEYS = (
     | {
         "Timeout": Key("60"),
         "ConverterTimeout": Key("60"),
+        "RenderTimeout": Key("20"),
         "MaxLoss": Key("30"),
         "IgnoreSuffix": Key(".zip .iso", 1, MANY),
         "IgnoreRegex": Key('"[?&]sort="'),
@@ -58,7 +61,7 @@ _OUTPUT_TYPES = ("text/html", "application/xhtml+xml", "text/plain", "applicatio
 
 @dataclass
 class SpiderConfig:
-    """The settings of spider.cnf and secrets.cnf."""
+    """The settings of spider.cnf and secrets.cnf, and the rules of pages.cnf."""
 
     max_docs_per_server: int = 1_000_000
     max_url_length: int = 4_096
@@ -70,6 +73,7 @@ class SpiderConfig:
     max_file_size: int = 64 << 20
     max_sitemap_size: int = 50 << 20
     max_robots_size: int = 512 << 10
+    max_render_memory: int = 1 << 30
     delay: float | None = None  # by default a tenth of a second, and none on loopback
     max_retry_after: float = 120
     keep_failing_days: float = 14
@@ -77,6 +81,7 @@ class SpiderConfig:
     max_loss: float = 30
     timeout: float = 60
     converter_timeout: float = 60
+    render_timeout: float = 20
     user_agent: str = f"searchkit/{__version__}"
     proxy: str = ""
     ca_file: str = ""
@@ -87,6 +92,7 @@ class SpiderConfig:
     private_networks: list[Network] = field(default_factory=list)
     # By origin; or by host, for both schemes, where the operator named none.
     headers: dict[str, dict[str, str]] = field(default_factory=dict)
+    pages: PagesConfig = field(default_factory=PagesConfig)
 
     def headers_for(self, url: str) -> dict[str, str]:
         """Return the headers that Auth and Header statements set for this URL."""
@@ -97,7 +103,7 @@ def read_spider_config(folder: IndexFolder) -> SpiderConfig:
     secrets = folder.file("secrets.cnf")
     if os.path.exists(secrets) and os.stat(secrets).st_mode & 0o077:
         raise ConfigError(f"other users can read {secrets}", f"run: chmod 600 {secrets}")
-    config = SpiderConfig()
+    config = SpiderConfig(pages=read_pages_config(folder))
     for path in (folder.file("spider.cnf"), secrets):
         for statement in read_config(path, KEYS):
             _apply(config, statement)
@@ -116,6 +122,8 @@ def _apply(config: SpiderConfig, statement: Statement) -> None:
             config.timeout = statement.number(0.01, 86_400)
         case "ConverterTimeout":
             config.converter_timeout = statement.number(0.01, 86_400)
+        case "RenderTimeout":
+            config.render_timeout = statement.number(0.1, 86_400)
         case "MaxLoss":
             config.max_loss = statement.number(0, 100)
         case "IgnoreSuffix":

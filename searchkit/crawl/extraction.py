@@ -6,16 +6,19 @@ import signal
 import zlib
 from dataclasses import replace
 
+from searchkit import urls
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl.fetch.fetcher import Fetcher, FetchRequest, Response
 from searchkit.crawl.policy import traps
-from searchkit.crawl.version import NESTED_SITEMAP, StoredLink, Version
+from searchkit.crawl.version import ANY_NAME, NESTED_SITEMAP, StoredLink, Version
 from searchkit.extract import media_types, registry, sitemap
 from searchkit.extract.converter import Converter
 from searchkit.extract.document import Document, Unreadable
-from searchkit.extract.format import Original
+from searchkit.extract.format import Original, ReadOptions
+from searchkit.extract.html import shell
 from searchkit.storage import packing
-from searchkit.text.guess import guess_language
+from searchkit.text.blocks import CODE, HEADINGS, LINK
+from searchkit.text.guess import languages_of
 from searchkit.text.languages import language_code
 
 MOST_BAD_LINKS = 20
@@ -35,13 +38,24 @@ def reader_of(config: SpiderConfig, kind: str, is_cut: bool) -> int:
     found = extractor_of(config).format_of(kind)
     limits = (config.max_doc_size, config.max_sitemap_urls)
     way = (found.version if found else 1, config.converters.get(kind), is_cut and limits)
-    return zlib.crc32(repr(way).encode())
+    is_html = found is not None and found.types == media_types.HTML_TYPES
+    return zlib.crc32(f"{way!r}{config.pages.signature() * is_html}".encode())
+
+
+def read(config: SpiderConfig, original: Original, lists_cuts: bool = False) -> Document:
+    """Return the document in a file, under the rules of pages.cnf."""
+    rules = config.pages.rules_for(original.url)
+    options = ReadOptions(config.max_doc_size, rules.content, rules.ignore, lists_cuts)
+    document = extractor_of(config).read(original, options)
+    document.is_listing = rules.is_listing
+    return document
 
 
 def digest_of(original: Original) -> str:
     """Return a hash of the bytes, and of the headers that change how they are read."""
     headers = f"{original.content_type} {original.robots} {original.canonical} {original.language}"
-    digest = hashlib.sha1(headers.encode())
+    headers += original.file_name + "r" * original.is_rendered + "i" * original.ignores_robots
+    digest = hashlib.sha1(headers.encode(errors="replace"))
     digest.update(original.body)
     return digest.hexdigest()
 
@@ -84,7 +98,11 @@ def extract(config: SpiderConfig, response: Response, is_sitemap: bool = False) 
 
 def _blank_version(config: SpiderConfig, original: Original, is_cut: bool) -> Version:
     kind = registry.type_of(original)
-    return Version(reader_of(config, kind, is_cut), digest_of(original), kind, len(original.body))
+    version = Version(
+        reader_of(config, kind, is_cut), digest_of(original), kind, len(original.body)
+    )
+    version.is_rendered, version.ignores_robots = original.is_rendered, original.ignores_robots
+    return version
 
 
 def _note_cut(response: Response, limit: str, amount: str) -> None:
@@ -106,8 +124,8 @@ def _add_sitemap(config: SpiderConfig, original: Original, response: Response) -
 
 
 def _add_page(config: SpiderConfig, original: Original, response: Response) -> None:
-    document = extractor_of(config).read(original)
-    if document.refresh and document.refresh != original.url:
+    document = read(config, original)
+    if document.refresh and document.refresh != urls.without_route(original.url):
         response.outcome, response.location = "redirect", document.refresh
         return
     response.version = version = _blank_version(config, original, original.is_cut)
@@ -128,9 +146,12 @@ def _describe(version: Version, document: Document, original: Original) -> None:
     """Complete the document from the headers, and fill in the version from the document."""
     text = "\n".join(document.blocks)
     document.modified = document.modified or original.modified
-    document.robots += original.robots
-    document.language = (
-        document.language or language_code(original.language) or guess_language(text)
+    document.robots = [] if original.ignores_robots else document.robots + original.robots
+    prose = [b for kind, b in zip(document.kinds, document.blocks, strict=True) if kind != CODE]
+    document.language = languages_of(prose, document.language or language_code(original.language))
+    version.textless, version.is_shell = (
+        _textless(document, original, version.type),
+        document.is_shell,
     )
     own_words = f"{document.title}\n{text}".strip()
     if len(text) < SHORT_TEXT:  # pages of a gallery may differ in nothing else
@@ -141,7 +162,8 @@ def _describe(version: Version, document: Document, original: Original) -> None:
         version.unfit = "empty"
     version.fingerprint = hashlib.sha1((own_words or version.digest).encode()).hexdigest()[:24]
     version.shape = traps.shape_of(text or own_words, original.url)
-    document.title = document.title or registry.title_from_url(original.url)
+    document.title = document.title or registry.title_from_address(original)
+    version.gist, version.headline = traps.gist_of(document, original.url), document.headline()
     version.length, version.title = len(text), document.title
     version.language, version.modified = document.language, document.modified
     version.canonical = document.canonical or original.canonical
@@ -153,8 +175,26 @@ def _describe(version: Version, document: Document, original: Original) -> None:
         version.links.append(StoredLink(version.canonical))
 
 
+def _textless(document: Document, original: Original, kind: str) -> str:
+    """Return the reason why a document has no words beyond its title, or nothing if it has."""
+    if document.is_shell and shell.is_bare(document):
+        return "script_shell"
+    if kind == media_types.PDF_TYPE and not document.blocks:
+        return "scan"
+    if original.is_rendered and shell.is_still_loading(document):
+        return "no_text"
+    has_text = document.description or document.kinds.strip(HEADINGS)
+    return "" if has_text or document.words_beyond_title(1) else "no_text"
+
+
 def _stored_links(document: Document) -> list[StoredLink]:
     follow = "nofollow" not in document.robots
+    kinds, is_listing = document.kinds, bool(document.is_listing)
+    teased = {
+        name
+        for name, item in document.items()
+        if kinds[item.start] != LINK or kinds[item.start : item.stop].strip(LINK)
+    }
     return [
         StoredLink(
             target,
@@ -162,6 +202,8 @@ def _stored_links(document: Document) -> list[StoredLink]:
             "\n".join(link.texts),
             link.menu_text,
             "\n".join(dict.fromkeys(link.fragments)),
+            entry=ANY_NAME if is_listing and (link.texts or not link.menu_text) else link.entry,
+            has_teaser=is_listing or link.entry in teased,
         )
         for target, link in document.links.items()
     ]

@@ -8,6 +8,10 @@ REASONS = {
     "waiting": "it waits for a crawl to reach it; run `crawl`",
     "changed": "its new text was held back with the rest of its site",
     "unpublished": "it was fetched, but is not published yet; run `index`",
+    # In the index by their titles only
+    "script_shell": "its text is made by scripts, which were not run",
+    "scan": "it is a scan, or a PDF of pictures, with no text",
+    "no_text": "it has no words beyond its title",
     # Never requested
     "never_linked": "no crawled page or sitemap links to it",
     "unlinked": "no crawled page or sitemap links to it any more",
@@ -23,6 +27,7 @@ REASONS = {
     "url_too_long": "its address is longer than the limit",
     "repeating_path": "its address repeats itself, as in an endless site",
     "barren": "it lies behind a long run of pages that say nothing new, as in a calendar",
+    "parameter": "other addresses with such parameters gave nothing new",
     "no_file": "its folder had no such file at the last crawl",
     "hidden_file": "its name, or a folder's on the way, starts with a dot",
     "leaves_folder": "it is a link that leads out of the folder",
@@ -52,12 +57,17 @@ REASONS = {
     "tls": "the secure connection failed",
     "timeout": "the server took too long",
     "broken_download": "the download broke off",
+    "unknown_encoding": "it came in an encoding that was not asked for",
+    "render_failed": "the browser could not show it",
     "server_error": "the server reported an error",
     "host_down": "its host stopped answering",
     "robots_unavailable": "robots.txt cannot be read, which forbids the whole site",
     "unreadable": "the document cannot be read",
     "unreadable_file": "the file cannot be opened",
 }
+
+# A page with one of these reasons is counted apart, but can still be found by its title.
+TEXTLESS = ("script_shell", "scan", "no_text")
 
 # The transient failures. After one, a stored page stays until it has failed for KeepFailingDays.
 PASSING = frozenset(
@@ -67,6 +77,8 @@ PASSING = frozenset(
         "tls",
         "timeout",
         "broken_download",
+        "unknown_encoding",
+        "render_failed",
         "server_error",
         "host_down",
         "robots_unavailable",
@@ -93,6 +105,13 @@ CURES = {
     "type": "set a Converter in spider.cnf",
     "too_large": "raise MaxFileSize in spider.cnf, or MaxSitemapSize for a sitemap",
     "barren": "raise MaxBarrenPages in spider.cnf, or list it in a sitemap",
+    "parameter": "list it in a sitemap, or link to it from another page",
+    "noindex": "if the site is your own, crawl it with --ignore-noindex",
+    "script_shell": "install the extra `render`, and crawl its web address with --render auto",
+    "scan": "set a Converter for application/pdf in spider.cnf that recognises text",
+    "no_text": "see what `view URL` cuts; if scripts make its text, crawl with --render always",
+    "unknown_encoding": "make the server send gzip, deflate, br or plain bytes",
+    "render_failed": "try again, or raise RenderTimeout or MaxRenderMemory in spider.cnf",
     "never_linked": "link to it, list it in a sitemap, or crawl it by its address",
     "unreadable_file": "check the path and its permissions",
     "not_found": "check the address",

@@ -83,7 +83,7 @@ class RecheckScheduler(Scheduler):
             self.distances.setdefault(page.target, distance)
             self._follow_redirect(source, entry, page, page.target)
         elif page.content is not None and entry.follow and distance < self.reach.depth:
-            barren = self.pages.says_nothing_new(page)
+            barren = self.novelty.is_barren(page)
             if not (barren and entry.barren):  # a calendar would grow by a page a round
                 self._follow_new_links(entry, page, page.content, distance + 1, barren)
 

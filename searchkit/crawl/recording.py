@@ -25,22 +25,19 @@ def is_current(config: SpiderConfig, page: Page) -> bool:
     return is_current_reader(config, page.type or "", page.reader)
 
 
-def conditional(
-    request: FetchRequest, config: SpiderConfig, page: Page, listed_date: int | None
-) -> FetchRequest:
-    """Return the request with the stored version's validators, if that version would do."""
-    newly_listed = listed_date is not None and page.listed_date not in (None, listed_date)
-    if not is_current(config, page) or newly_listed:
+def conditional(request: FetchRequest, page: Page, listed_date: int | None) -> FetchRequest:
+    """Return the request with the stored version's validators, unless a sitemap says it changed."""
+    if listed_date is not None and page.listed_date not in (None, listed_date):
         return request
     return replace(request, etag=page.etag, last_modified=page.last_modified)
 
 
-def sitemap_vouches_for(config: SpiderConfig, page: Page, listed_date: int | None) -> bool:
+def sitemap_vouches_for(page: Page, listed_date: int | None) -> bool:
     """Return True if the sitemap's lastmod shows that the page needs no fetch.
 
     This applies only to pages whose server cannot answer a conditional request.
     """
-    if not is_current(config, page) or page.etag or page.last_modified or page.failing_since:
+    if page.etag or page.last_modified or page.failing_since:
         return False
     recent = 0 <= time.time() - (page.checked or 0) < TRUST_LASTMOD
     # A lastmod that is only a day cannot show a second change on that day.

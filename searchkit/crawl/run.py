@@ -80,6 +80,7 @@ class Report:
     undo: list[str] = field(default_factory=list)  # what would bring them back
     overlaps: int = 0
     used_credentials: bool = False
+    no_browser: CrawlError | None = None  # why pages that needed rendering went without
 
 
 class Crawl:
@@ -169,6 +170,7 @@ class Crawl:
             tasks = Tasks(options.threads, workers)
             crawler = Crawler(self.db, self.config, chosen, tasks, self.log, make_scheduler)
             crawler.delay, crawler.on_page = options.delay, options.on_page
+            crawler.own_sites = self._own_sites(chosen)
             with self.db.writing():
                 crawler.round = sources.next_round(self.db)
                 fill_frontier(crawler)
@@ -176,8 +178,20 @@ class Crawl:
                 report.finished = crawler.run(options.should_stop)
         report.results = crawler.results
         report.abandoned = {o: h.pace.down.detail for o, h in crawler.hosts.items() if h.pace.down}
+        report.no_browser = crawler.renderer.lack
         report.overlaps = crawler.scheduler.overlaps
         report.used_credentials = any(self.config.headers_for(o + "/") for o in crawler.hosts)
+
+    def _own_sites(self, chosen: list[Source]) -> list[Source]:
+        """Return the sources with --ignore-noindex. Those being crawled know where they moved."""
+        known = {
+            each.id: start_points.source_of(each, self.sets)
+            for each in sources.stored(self.db)
+            if each.options.get("ignore_noindex")
+        }
+        return list(
+            (known | {each.record.id: each for each in chosen if each.ignores_robots}).values()
+        )
 
     def _begin_rounds(self, crawler: Crawler) -> None:
         chosen = crawler.scheduler.sources.values()

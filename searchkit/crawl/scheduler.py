@@ -15,6 +15,7 @@ from searchkit.crawl.db import sources as stored_sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.frontier import PAGE, SITEMAP, START, Frontier, FrontierEntry
 from searchkit.crawl.db.pages import Page, Pages
+from searchkit.crawl.novelty import Novelty
 from searchkit.crawl.policy import folder_walk, traps
 from searchkit.crawl.policy.scope import Decision, Folder, Source, without_www
 from searchkit.crawl.policy.url_filter import screen
@@ -44,11 +45,13 @@ class Scheduler:
         self.sources = {source.record.id: source for source in sources}
         self.frontier = Frontier(db, list(self.sources))
         self.pages = Pages(db)
+        self.novelty = Novelty(self.pages, self.frontier)
         self.log = log
         self.on_queued = on_queued
         self.overlaps = 0
         self._seeded_origins: set[tuple[int, str]] = set()
         self._sitemaps_offered: set[tuple[int, str]] = set()
+        self._retried: set[int] = set()
         self._budgets: dict[str, traps.Budget] = {}
         self._page_counts: Counter[int | str] = Counter()  # by source id, and by queue
         self._verdicts, self._verdicts_version = Verdicts({}), None
@@ -91,8 +94,11 @@ class Scheduler:
         if self.frontier.is_blocked(entry):
             return Decision("blocked")
         source = self.sources[entry.source]
-        if self._is_rejected(source, self.pages.url_of(entry.page)):
+        page = self.pages.get(entry.page)
+        if self._is_rejected(source, page.url):
             return Decision("rejected")
+        if entry.role == PAGE and not entry.hops and (refusal := self.novelty.refusal(entry, page)):
+            return refusal
         if not source.trusted and self.config.headers_for(entry.queue + "/"):
             return Decision("unconfirmed")
         limit = self._over_limit(entry)
@@ -137,7 +143,7 @@ class Scheduler:
         if entry.role == SITEMAP:
             self._follow_sitemap(source, entry, page, page.content)
         else:
-            self._follow_links(source, entry, page, page.content)
+            self._follow_links(source, entry, page)
 
     def _follow_redirect(
         self, source: Source, entry: FrontierEntry, page: Page, target: int
@@ -155,6 +161,16 @@ class Scheduler:
             role, decision = PAGE, self._judge(source, url, page.url)
         route = {"depth": entry.depth, "hops": entry.hops + 1, "barren": entry.barren}
         self._offer(source, url, decision, role=role, parent=page.id, **route)
+
+    def retry_after_detour(self, entry: FrontierEntry, page: Page) -> None:
+        """Ask once more for the page that a redirect leads back to. It may have wanted a cookie."""
+        at: int | None = page.target
+        for _ in range(self.config.max_redirects):
+            at = at and self.pages.get(at).target
+            if at == page.id and page.target and page.target not in self._retried:
+                self._retried |= {page.target, page.id}
+                if self.frontier.requeue(page.target, entry):
+                    self.on_queued(urls.origin_of(self.pages.url_of(page.target)), 1)
 
     def _offer_sitemaps(self, source: Source, url: str, named: list[str]) -> None:
         origin = urls.origin_of(url)
@@ -178,7 +194,7 @@ class Scheduler:
         self, source: Source, entry: FrontierEntry, page: Page, content: int
     ) -> None:
         self.frontier.note_listed_dates(content, entry)
-        for url, date, menu_text in self.frontier.open_links(content, entry, 1):
+        for url, date, menu_text in self.frontier.open_links(page, entry, 1):
             if menu_text != NESTED_SITEMAP:
                 decision = self._judge(source, url, page.url)
                 self._offer(source, url, decision, depth=1, parent=page.id, listed_date=date)
@@ -188,17 +204,17 @@ class Scheduler:
                     source, url, decision, role=SITEMAP, parent=page.id, hops=entry.hops + 1
                 )
 
-    def _follow_links(self, source: Source, entry: FrontierEntry, page: Page, content: int) -> None:
-        barren = self.pages.says_nothing_new(page)
+    def _follow_links(self, source: Source, entry: FrontierEntry, page: Page) -> None:
+        barren = self.novelty.is_barren(page)
         budget = self._budgets.setdefault(entry.queue, traps.Budget(self.config.max_barren_pages))
         if entry.barren and not barren:
             if budget.exhausted:
-                self.on_queued(entry.queue, self.frontier.revive_barren(entry.queue, entry))
+                self.on_queued(entry.queue, self.frontier.revive("barren", entry))
             budget.spent = 0
         fruitless = barren and entry.barren
         depth = entry.depth + 1
-        new_links = 0
-        for url, _, _ in self.frontier.open_links(content, entry, depth):
+        queued = []
+        for url, _, _ in self.frontier.open_links(page, entry, depth):
             decision = self._judge(source, url, page.url)
             too_deep = source.depth is not None and depth > source.depth
             if not decision.refusal and too_deep:
@@ -208,13 +224,16 @@ class Scheduler:
                     decision, refusal="barren", detail=f"MaxBarrenPages {budget.limit}"
                 )
             route = {"depth": depth, "parent": page.id, "barren": barren}
-            new_links += self._offer(source, url, decision, **route)
+            if self._offer(source, url, decision, **route):
+                queued.append(url)
             if not too_deep:
                 self._seed_new_origin(source, url, page.id, depth)
+        if self.novelty.learn(entry, page, queued):
+            self.on_queued(entry.queue, self.frontier.revive("parameter", entry))
         if fruitless and not budget.exhausted and entry.parent:
             parent = self.pages.get(entry.parent)
             echo = traps.is_echo(page.url, page.shape, parent.url, parent.shape)
-            budget.spend(page.url, new_links, echo)
+            budget.spend(page.url, len(queued), echo)
             if budget.exhausted and self.log:
                 self.log.write("trap", page.url)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import reasons, start_points
-from searchkit.crawl.extraction import extractor_of
+from searchkit.crawl.extraction import extractor_of, read
 from searchkit.crawl.fetch.fetcher import FetchRequest, Response, SizeRule
 from searchkit.crawl.fetch.folder import FolderFetcher
 from searchkit.crawl.fetch.http import HttpFetcher
@@ -25,14 +25,13 @@ class PageLink:
 
 def links_on(config: SpiderConfig, typed: str) -> list[PageLink]:
     """Return the links of the page at a web address, or of a file."""
-    extractor = extractor_of(config)
-    url, response = _fetch(config, typed, extractor.size_rule)
+    url, response = _fetch(config, typed, extractor_of(config).size_rule)
     if response.original is None:
         is_endless = response.outcome in ("redirect", "unchanged")
         reason = "bad_redirect" if is_endless else response.outcome
         raise reasons.cannot_read(url, reason, response.detail, response.status)
     try:
-        links = extractor.read(response.original).links
+        links = read(config, response.original).links
     except Unreadable as error:
         raise reasons.cannot_read(url, "unreadable", str(error)) from None
     return [

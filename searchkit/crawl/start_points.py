@@ -16,7 +16,7 @@ from searchkit.crawl.policy.server_sets import Proposal, ServerSets
 from searchkit.errors import UsageError
 
 SETS_ADDRESS = "sets.cnf"
-_FLAGS = ("depth", "max_pages", "subdomains", "base_url", "delay")
+_FLAGS = ("depth", "max_pages", "subdomains", "base_url", "delay", "render", "ignore_noindex")
 
 
 def start_point(typed: str, **given: Any) -> SourceRecord:
@@ -56,6 +56,8 @@ def web_address(typed: str) -> str:
 
 def _folder(typed: str, options: dict[str, Any]) -> SourceRecord:
     path = os.path.abspath(typed)
+    if options.get("render") == "always":
+        raise UsageError("a folder's pages cannot be rendered", "serve it, and crawl its address")
     if not path.isprintable():
         raise UsageError(f"the folder's path, {path!r}, is not plain UTF-8 text", "rename it")
     if "base_url" in options:

@@ -14,6 +14,7 @@ from searchkit.workers import Workers
 
 Result = TypeVar("Result")
 EXTRACTIONS_PER_WORKER = 6
+MOST_RENDERING = 8
 
 
 class Tasks:
@@ -27,6 +28,7 @@ class Tasks:
         self.threads = threads
         self.fetching = 0
         self.extracting = 0
+        self.rendering = 0
         self._workers = workers
         self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._results: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
@@ -34,7 +36,7 @@ class Tasks:
 
     @property
     def idle(self) -> bool:
-        return not self.fetching and not self.extracting
+        return not (self.fetching or self.extracting or self.rendering)
 
     @property
     def full(self) -> bool:
@@ -43,7 +45,7 @@ class Tasks:
         Responses wait in memory for extraction, so fetching must not run far ahead of it.
         """
         backlog = self.extracting >= self._workers.count * EXTRACTIONS_PER_WORKER
-        return backlog or self.fetching >= self.threads
+        return backlog or self.rendering >= MOST_RENDERING or self.fetching >= self.threads
 
     def fetch(self, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
         future: Future[Result] = Future()
@@ -83,6 +85,18 @@ class Tasks:
         self.extracting += 1
         future = self._workers.submit(job)
         future.add_done_callback(lambda done: self._results.put(partial(finish, done)))
+
+    def render(self, future: Future[Response], then: Callable[[], None]) -> None:
+        def finish() -> None:
+            self.rendering -= 1
+            then()
+
+        self.rendering += 1
+        future.add_done_callback(lambda _: self.call_soon(finish))
+
+    def call_soon(self, function: Callable[[], None]) -> None:
+        """Have the thread that calls `next_result` run a function. Any thread may ask."""
+        self._results.put(function)
 
     def next_result(self, seconds: float) -> Callable[[], None] | None:
         """Wait for a job to end, and return a function that runs its `then`; None on timeout."""

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 # In the place of a link's menu text, this marks an entry of a sitemap index.
 NESTED_SITEMAP = "\tsitemap"
+# In the place of an entry's name, this marks a link on a page that pages.cnf calls a listing.
+ANY_NAME = "\tlisted"
 
 
 class StoredLink(NamedTuple):
@@ -16,6 +18,8 @@ class StoredLink(NamedTuple):
     menu_text: str = ""
     fragments: str = ""
     listed_date: int | None = None  # in a sitemap
+    entry: str = ""  # the name under which the page lists the target
+    has_teaser: bool = False  # text follows that name
 
 
 @dataclass
@@ -28,11 +32,17 @@ class Version:
     size: int
     fingerprint: str = ""  # of the title and the main text
     shape: str = ""  # of the set of words, without numbers
+    gist: bytes | None = None  # see `traps.gist_of`
     length: int = 0
     title: str = ""
+    headline: str = ""
     language: str = ""
     modified: int | None = None
     unfit: str = ""  # why it cannot be indexed, if so: a key of `reasons.REASONS`
+    textless: str = ""  # why it has no words beyond its title, if so: another such key
+    is_shell: bool = False
+    is_rendered: bool = False
+    ignores_robots: bool = False
     canonical: str | None = None
     ids: str | None = None  # a line each; None where a link's #fragment cannot be checked
     document: bytes | None = None  # packed

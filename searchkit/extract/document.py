@@ -2,15 +2,19 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby, islice
+from operator import itemgetter
+from typing import NamedTuple
 
 from searchkit.storage import packing
-from searchkit.text.blocks import BLOCK_END
+from searchkit.text.blocks import BLOCK_END, HEADINGS
 
 LONGEST_TITLE = 300
 LONGEST_DESCRIPTION = 1_000
 
-_NOT_IN_JSON = ("blocks", "links", "bad_links", "ids", "damaged_pages")
+_NOT_IN_JSON = ("blocks", "links", "bad_links", "ids", "damaged_pages", "cuts", "is_shell")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
@@ -26,6 +30,15 @@ class Link:
     texts: list[str] = field(default_factory=list)  # of links in the main content
     menu_text: str = ""  # of a link in navigation
     fragments: list[str] = field(default_factory=list)
+    entry: str = ""  # the name under which the page lists it, if it does
+
+
+class Cut(NamedTuple):
+    """A block that is not the page's own text. `before` is the kept block that follows it."""
+
+    before: int
+    text: str
+    why: str
 
 
 @dataclass
@@ -35,13 +48,16 @@ class Document:
     title: str = ""
     description: str = ""
     keywords: str = ""
-    language: str = ""
+    language: str = ""  # a code; or two, as in `ar+en`
     modified: int | None = None
     # The main content, block by block: text, kind and the anchor of the section it stands in.
     blocks: list[str] = field(default_factory=list)
     kinds: str = ""
     anchors: list[str] = field(default_factory=list)
     marked_main: bool = False  # the author said where the main content is
+    # The blocks that may open an item of a list, each with the name that its link gives.
+    entries: list[tuple[int, str]] = field(default_factory=list)
+    is_listing: bool | None = None  # as pages.cnf says
     emphasis: list[str] = field(default_factory=list)
     defined: list[str] = field(default_factory=list)
     ids: list[str] = field(default_factory=list)
@@ -51,6 +67,29 @@ class Document:
     links: dict[str, Link] = field(default_factory=dict)
     bad_links: list[str] = field(default_factory=list)
     damaged_pages: list[int] = field(default_factory=list)  # of a PDF, which were passed over
+    cuts: list[Cut] = field(default_factory=list)
+    is_shell: bool = False  # its text is yet to be made by its scripts
+
+    def headline(self) -> str:
+        pairs = zip(self.kinds, self.blocks, strict=True)
+        return next((text for kind, text in pairs if kind in "12"), "")[:LONGEST_TITLE]
+
+    def items(self) -> Iterator[tuple[str, range]]:
+        """Yield each entry's name with its blocks, which run up to the next entry of its rank.
+
+        A link below a linked heading, such as a post's tag, is part of the heading's item.
+        """
+        ends = dict.fromkeys((True, False), len(self.blocks))  # by whether an entry is a heading
+        for at, group in groupby(reversed(self.entries), key=itemgetter(0)):
+            is_heading = self.kinds[at] in HEADINGS
+            yield from ((name, range(at, ends[is_heading])) for _, name in group)
+            ends[False] = ends[is_heading] = at
+
+    def words_beyond_title(self, most: int) -> list[str]:
+        """Return up to `most` words of the text, passing over any block that the title holds."""
+        own = (block for block in self.blocks if block not in self.title)
+        words = (word for block in own for word in block.split(maxsplit=most)[:most])
+        return list(islice(words, most))
 
     def pack(self) -> bytes:
         """Return the document as compressed bytes, without the links and ids stored beside it."""

@@ -22,6 +22,9 @@ class Original:
     modified: int | None = None
     root: str = ""  # stands for `/` in the links of a file that has no web address
     is_cut: bool = False  # the body ends at MaxDocSize
+    file_name: str = ""  # of Content-Disposition
+    is_rendered: bool = False  # the body is what a browser made of the page
+    ignores_robots: bool = False  # it is under a start point with --ignore-noindex
 
     def packed_headers(self) -> str:
         """Return all fields but the address and the body, as JSON that maps names to values."""
@@ -33,12 +36,20 @@ class Original:
 
 
 @dataclass(frozen=True)
+class ReadOptions:
+    most_letters: int
+    # CSS selectors, from pages.cnf:
+    content: str = ""
+    ignore: str = ""
+    lists_cuts: bool = False  # fill in `Document.cuts`
+
+
+@dataclass(frozen=True)
 class Format:
     """A reader, with the media types that it reads."""
 
     types: tuple[str, ...]
-    # It gets the file and the most characters to take from it, and may raise Unreadable.
-    read: Callable[[Original, int], Document]
+    read: Callable[[Original, ReadOptions], Document]  # it may raise Unreadable
     # Raise this when the reader gives something new. `index` then reads the stored originals again.
     version: int
     can_be_cut: bool = False  # the start of a file that is too long can still be read

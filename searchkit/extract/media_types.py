@@ -7,13 +7,16 @@ from searchkit import urls
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 PDF_TYPE = "application/pdf"
+MARKDOWN_TYPE = "text/markdown"
 VAGUE_TYPES = (
     "",
     "application/octet-stream",
     "binary/octet-stream",
     "application/download",
     "application/force-download",
+    "application/x-download",
     "application/x-pdf",
+    "application/unknown",
 )
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 _OPEN_DOCUMENT = "application/vnd.oasis.opendocument."
@@ -21,7 +24,8 @@ _OPEN_DOCUMENT = "application/vnd.oasis.opendocument."
 _TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".xhtml": "application/xhtml+xml",
     ".shtml": "text/html",
-    ".md": "text/markdown",
+    ".md": MARKDOWN_TYPE,
+    ".markdown": MARKDOWN_TYPE,
     ".rst": "text/plain",
     ".rtf": "application/rtf",
     ".epub": "application/epub+zip",
@@ -39,12 +43,12 @@ _SUFFIXES = {kind: suffix for suffix, kind in reversed(_TYPES.items())} | {
 
 
 def media_type(content_type: str) -> str:
-    """Return a Content-Type in lower case, without its parameters."""
-    return content_type.partition(";")[0].strip().lower()
+    """Return a Content-Type in lower case, without its parameters. Of two, the last holds."""
+    return content_type.partition(";")[0].strip(", ").rpartition(",")[2].strip().lower()
 
 
 def suffix_of(url: str) -> str:
-    return posixpath.splitext(urls.path_of(url).partition("?")[0])[1].lower()
+    return posixpath.splitext(urls.path_of(url).partition("#")[0].partition("?")[0])[1].lower()
 
 
 def type_by_name(url: str) -> str:

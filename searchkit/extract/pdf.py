@@ -1,18 +1,21 @@
 """Reads PDF files, with one section for each page."""
 
+import ctypes
 import re
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Any
 
+from searchkit import urls
+from searchkit.extract import pdf_text
 from searchkit.extract.dates import parse_date
-from searchkit.extract.document import Document, Unreadable, one_line
-from searchkit.extract.format import Format, Original
+from searchkit.extract.document import Document, Link, Unreadable, one_line
+from searchkit.extract.format import Format, Original, ReadOptions
 from searchkit.extract.media_types import PDF_TYPE
 from searchkit.extract.plain import title_line
 from searchkit.text.blocks import PARAGRAPH
 
-# PDFium marks a hyphen at a line's end as U+FFFE or U+0002 when it is sure of one.
-_BROKEN_WORD = re.compile(r"[\ufffe\x02]\s*|(?<=[^\W\d_])[-\u00ad\u2010]\r?\n(?=[a-zß-ÿа-я])")
+_PASSWORD_FIELD = 1 << 13
 _PARAGRAPH_END = re.compile(r"(?<=[.!?:。])\s*\n|\n\s*\n")
 # What authoring programs write when the author gave no title.
 _NO_TITLE = re.compile(
@@ -22,20 +25,20 @@ _NO_TITLE = re.compile(
 )
 
 
-def read_pdf(original: Original, most_letters: int) -> Document:
+def read_pdf(original: Original, options: ReadOptions) -> Document:
     import pypdfium2  # only now, as a site with no PDF need not pay for it
 
     try:
         with pypdfium2.PdfDocument(original.body) as pdf:
-            return _read(pdf, most_letters)
+            return _read(pdf, original.url, options.most_letters)
     except pypdfium2.PdfiumError as error:
         raise Unreadable(f"the PDF is damaged or needs a password: {error}") from None
 
 
-FORMAT = Format((PDF_TYPE,), read_pdf, version=1)
+FORMAT = Format((PDF_TYPE,), read_pdf, version=2)
 
 
-def _read(pdf: Any, most_letters: int) -> Document:
+def _read(pdf: Any, url: str, most_letters: int) -> Document:
     from pypdfium2 import PdfiumError
 
     title = _property(pdf, "Title")
@@ -48,7 +51,10 @@ def _read(pdf: Any, most_letters: int) -> Document:
     for number in range(len(pdf)):
         try:
             with closing(pdf[number]) as page:
-                text = _BROKEN_WORD.sub("", page.get_textpage().get_text_range()[:most_letters])
+                text = pdf_text.text_of(page.get_textpage(), most_letters)
+                text += "".join(f"\n\n{value}" for value in _filled_in(page))
+                for target in filter(None, (urls.resolve(url, each) for each in _links(pdf, page))):
+                    document.links.setdefault(target, Link(follow=True))
         except PdfiumError:
             document.damaged_pages.append(number + 1)
             continue
@@ -64,6 +70,41 @@ def _read(pdf: Any, most_letters: int) -> Document:
         raise Unreadable("the PDF is damaged: no page with text can be read")
     document.kinds = PARAGRAPH * len(document.blocks)
     return document
+
+
+def _links(pdf: Any, page: Any) -> Iterator[str]:
+    from pypdfium2 import raw
+
+    at, link = ctypes.c_int(), raw.FPDF_LINK()
+    while raw.FPDFLink_Enumerate(page, at, link):
+        action = raw.FPDFLink_GetAction(link)
+        if action and (address := _string(raw.FPDFAction_GetURIPath, pdf, action)):
+            yield address.rstrip(b"\0").decode(errors="replace")
+
+
+def _filled_in(page: Any) -> Iterator[str]:
+    """Yield what a form's fields show. They are no part of the page's text."""
+    from pypdfium2 import raw
+
+    for number in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, number)
+        is_shown = not raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN
+        # The value of a button is a name, and no string.
+        is_text = raw.FPDFAnnot_GetValueType(annotation, b"V") == raw.FPDF_OBJECT_STRING
+        flags = ctypes.c_float()
+        raw.FPDFAnnot_GetNumberValue(annotation, b"Ff", flags)
+        if is_shown and is_text and not int(flags.value) & _PASSWORD_FIELD:
+            value = _string(raw.FPDFAnnot_GetStringValue, annotation, b"V", unit=ctypes.c_ushort)
+            yield value.decode("utf-16-le", "ignore")
+        raw.FPDFPage_CloseAnnot(annotation)
+
+
+def _string(function: Callable[..., int], *arguments: object, unit: Any = ctypes.c_char) -> bytes:
+    """Call one of PDFium's functions that first tell a length, and then fill a buffer."""
+    size = function(*arguments, None, 0)
+    buffer = (unit * size)()
+    function(*arguments, buffer, size)
+    return bytes(buffer)[:size]
 
 
 def _property(pdf: Any, name: str) -> str:

@@ -3,13 +3,13 @@
 import re
 
 from searchkit.extract.document import Document, one_line
-from searchkit.extract.format import Format, Original
+from searchkit.extract.format import Format, Original, ReadOptions
 from searchkit.text.blocks import PARAGRAPH
 
 LONGEST_TITLE_LINE = 120
 
 
-def read_plain(original: Original, _most_letters: int) -> Document:
+def read_plain(original: Original, _: ReadOptions) -> Document:
     text = original.text().replace("\r\n", "\n").replace("\r", "\n")
     paragraphs = [line for part in re.split(r"\n[ \t]*\n", text) if (line := one_line(part))]
     return Document(
@@ -20,7 +20,7 @@ def read_plain(original: Original, _most_letters: int) -> Document:
     )
 
 
-FORMAT = Format(("text/plain", "text/markdown"), read_plain, version=1, can_be_cut=True)
+FORMAT = Format(("text/plain",), read_plain, version=2, can_be_cut=True)
 
 
 def title_line(text: str) -> str:

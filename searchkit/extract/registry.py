@@ -6,20 +6,30 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
 from searchkit import urls
-from searchkit.extract import pdf, plain
+from searchkit.extract import markdown, pdf, plain
 from searchkit.extract.converter import Converter, convert
 from searchkit.extract.document import LONGEST_TITLE, Document, one_line
-from searchkit.extract.format import Format, Original
+from searchkit.extract.format import Format, Original, ReadOptions
 from searchkit.extract.html import reader as html
-from searchkit.extract.media_types import PDF_TYPE, media_type, usual_suffix
+from searchkit.extract.media_types import (
+    MARKDOWN_TYPE,
+    PDF_TYPE,
+    media_type,
+    type_by_name,
+    usual_suffix,
+)
 
-FORMATS = (html.FORMAT, plain.FORMAT, pdf.FORMAT)
+FORMATS = (html.FORMAT, plain.FORMAT, markdown.FORMAT, pdf.FORMAT)
 _BY_TYPE = {kind: each for each in FORMATS for kind in each.types}
 
 
 def type_of(original: Original) -> str:
     """Return the media type to read a file as. A PDF is one, whatever its server says."""
-    return PDF_TYPE if original.body.startswith(b"%PDF-") else media_type(original.content_type)
+    if original.body.startswith(b"%PDF-"):
+        return PDF_TYPE
+    kind = media_type(original.content_type)
+    is_markdown = kind == "text/plain" and type_by_name(original.url) == MARKDOWN_TYPE
+    return MARKDOWN_TYPE if is_markdown else kind
 
 
 @dataclass(frozen=True)
@@ -44,7 +54,7 @@ class Extractor:
             return self.max_doc_size, True
         return self.max_file_size, False
 
-    def read(self, original: Original) -> Document:
+    def read(self, original: Original, options: ReadOptions | None = None) -> Document:
         """Return the document in a file of a type that `format_of` knows."""
         kind = type_of(original)
         if converter := self.converters.get(kind):
@@ -52,19 +62,17 @@ class Extractor:
             suffixes = (source_suffix, usual_suffix(kind))
             body = convert(converter, original.body, suffixes, self.size_rule(kind)[0])
             original = replace(original, body=body, content_type=converter.output_type)
-        document = _BY_TYPE[kind].read(original, self.max_doc_size)
+        document = _BY_TYPE[kind].read(original, options or ReadOptions(self.max_doc_size))
         if converter and document.title == "in":
             document.title = ""  # the program named it after our temporary file
-        document.title = (document.title or _first_heading(document))[:LONGEST_TITLE]
+        document.title = (document.title or document.headline())[:LONGEST_TITLE]
+        if original.file_name:
+            name = posixpath.splitext(original.file_name)[0].replace("_", " ")
+            document.keywords = f"{document.keywords} {name}".strip()
         return document
 
 
-def _first_heading(document: Document) -> str:
-    pairs = zip(document.kinds, document.blocks, strict=True)
-    return next((text for kind, text in pairs if kind in "12"), "")
-
-
-def title_from_url(url: str) -> str:
+def title_from_address(original: Original) -> str:
     """Return a title for a document that has none."""
-    name = posixpath.basename(urls.path_of(url).partition("?")[0].rstrip("/"))
-    return one_line(unquote(name)) or urls.host_of(url)
+    name = posixpath.basename(urls.path_of(original.url).partition("?")[0].rstrip("/"))
+    return original.file_name or one_line(unquote(name)) or urls.host_of(original.url)

@@ -1,4 +1,4 @@
-"""Reads sitemaps: XML or a list of addresses, gzipped or not."""
+"""Reads sitemaps: XML, an RSS or Atom feed, or a list of addresses, gzipped or not."""
 
 import gzip
 import io
@@ -13,7 +13,7 @@ from searchkit import urls
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import Unreadable
 
-_BARE_AMPERSAND = re.compile(rb"&(?!#?\w+;)")
+_BARE_AMPERSAND = re.compile(rb"&(?!(?:#\w+|amp|lt|gt|quot|apos);)")
 
 
 class SitemapEntry(NamedTuple):
@@ -28,7 +28,7 @@ class SitemapTooLarge(Unreadable):
 
 def is_named_like_one(url: str) -> bool:
     """Return True if the address looks like that of a sitemap."""
-    return url.lower().endswith((".xml", ".xml.gz"))
+    return url.lower().endswith((".xml", ".xml.gz", ".rss", ".atom"))
 
 
 def read_sitemap(body: bytes, url: str, most_bytes: int, most_urls: int) -> list[SitemapEntry]:
@@ -42,7 +42,7 @@ def read_sitemap(body: bytes, url: str, most_bytes: int, most_urls: int) -> list
         raise SitemapTooLarge(f"the sitemap is larger than MaxSitemapSize, {most_bytes:,} bytes")
     links: list[SitemapEntry] = []
     for location, date, nested in _entries(body):
-        if target := urls.resolve(url, location) if location.strip() else None:
+        if target := urls.resolve_route(url, location) if location.strip() else None:
             links.append(SitemapEntry(target, parse_date(date), nested))
         if len(links) > most_urls:
             break
@@ -56,7 +56,7 @@ def _entries(body: bytes) -> Iterator[tuple[str, str, bool]]:
     if body[:4].lower() == b"http":
         yield from ((line, "", False) for line in body.decode(errors="replace").splitlines())
         return
-    # Sites forget to escape the & of a query, and a lenient parser would drop what follows it.
+    # After a bare & or an entity of HTML's, a lenient parser drops every later entity.
     if not body.startswith((b"\xff\xfe", b"\xfe\xff")) and b"<![CDATA[" not in body:
         body = _BARE_AMPERSAND.sub(b"&amp;", body)
     events = etree.iterparse(io.BytesIO(body), recover=True, resolve_entities=False)
@@ -68,10 +68,19 @@ def _entries(body: bytes) -> Iterator[tuple[str, str, bool]]:
                 values = {_name(child): child.text or "" for child in reversed(element)}
                 yield values.get("loc", ""), values.get("lastmod", ""), root_name == "sitemap"
                 element.clear()
+            elif root_name in ("item", "entry"):
+                yield _feed_link(element), "", False
+                element.clear()
     except etree.XMLSyntaxError as error:
         raise Unreadable(f"the sitemap is not XML: {error}") from None
-    if root_name not in ("urlset", "sitemapindex"):
+    if root_name not in ("urlset", "sitemapindex", "rss", "feed", "rdf"):
         raise Unreadable("it is not a sitemap")
+
+
+def _feed_link(item: etree._Element) -> str:
+    links = (each for each in item if _name(each) == "link")
+    own = (each for each in links if each.get("rel", "alternate") == "alternate")
+    return next((each.get("href") or each.text or "" for each in own), "")
 
 
 def _name(element: etree._Element) -> str:

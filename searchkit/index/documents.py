@@ -63,7 +63,7 @@ class DocumentHeader:
         self.host = host
         self.title = title
         self.type = type
-        self.language = language
+        self.language = language  # a code; or two, as in `ar+en`
         self.size = size
         self.modified = modified
         self.fetched = fetched
@@ -73,6 +73,10 @@ class DocumentHeader:
         self.passages = passages  # how many it has
         self.buckets = buckets
         self.stemmer = stemmer_language(language)
+
+    @property
+    def main_language(self) -> str:
+        return self.language.partition("+")[0]
 
     def row(self) -> tuple[Any, ...]:
         return tuple(map(vars(self).__getitem__, COLUMNS))

@@ -47,6 +47,8 @@ FIELDS = (
     Field("linked", TEXT, signal="text"),
     # Whole titles, headings and defined terms, each as one term: see text/names.py.
     Field("name", TEXT, signal="name"),
+    # Its terms are causes for which a page loses a share of its score, and an impact is that share.
+    Field("demotion", TEXT),
     Field("host", KEYWORD),
     Field("site", KEYWORD, operator=True),  # the host, and each domain above it
     Field("lang", KEYWORD, operator=True),
@@ -66,6 +68,12 @@ SIGNALS = {each.name: each.signal for each in FIELDS if each.signal}
 KEYWORDS = tuple(each.name for each in FIELDS if each.kind == KEYWORD)
 NUMBERS = tuple(each.name for each in FIELDS if each.kind in (NUMBER, DATE))
 MAX_IMPACT = 255
+LISTING, OLD_VERSION = "listing", "old_version"
+
+
+def version_term(name: str) -> str:
+    """Return the term of `demotion` that the old pages of one version have too."""
+    return f"={name}"
 
 
 def operators(kind: str) -> tuple[str, ...]:

@@ -6,9 +6,9 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from searchkit.crawl import DEFAULT_THREADS
+from searchkit.crawl import DEFAULT_THREADS, RENDER_MODES
 from searchkit.errors import UsageError
-from searchkit.library.base import IndexBase, Path, check_whole, operation
+from searchkit.library.base import IndexBase, Path, check_choice, check_whole, operation
 
 if TYPE_CHECKING:
     from searchkit.admin.updating import CrawlReport, Progress, Run
@@ -29,6 +29,8 @@ class Crawling(IndexBase):
         delay: float | None = None,
         subdomains: bool = False,
         base_url: str | None = None,
+        render: str | None = None,
+        ignore_noindex: bool = False,
         publish_every: int | None = None,
         threads: int = DEFAULT_THREADS,
         force: bool = False,
@@ -43,7 +45,9 @@ class Crawling(IndexBase):
         from searchkit.admin import updating
 
         check_whole("publish_every", publish_every, 1)
-        named = _start_points(starts, depth, max_pages, delay, subdomains, base_url)
+        named = _start_points(
+            starts, depth, max_pages, delay, subdomains, base_url, render, ignore_noindex
+        )
         run = _run("crawl", threads, force, progress, should_stop)
         run.options.delay, run.publish_every = delay, publish_every
         run.pause_after = None if named else max_pages
@@ -58,13 +62,17 @@ class Crawling(IndexBase):
         delay: float | None = None,
         subdomains: bool = False,
         base_url: str | None = None,
+        render: str | None = None,
+        ignore_noindex: bool = False,
         forget: Path | Sequence[Path] = (),
     ) -> list[LeftOut]:
         """Check the configuration, and return the stored pages that such a crawl would drop."""
         from searchkit.admin import health, updating
         from searchkit.web.checking import front_end_mistakes
 
-        named = _start_points(starts, depth, max_pages, delay, subdomains, base_url)
+        named = _start_points(
+            starts, depth, max_pages, delay, subdomains, base_url, render, ignore_noindex
+        )
         health.check_configuration(self._folder)
         if mistakes := front_end_mistakes(self._folder):
             raise mistakes[0]
@@ -199,6 +207,8 @@ def _start_points(
     delay: float | None,
     subdomains: bool,
     base_url: str | None,
+    render: str | None,
+    ignore_noindex: bool,
 ) -> list[SourceRecord]:
     from searchkit.crawl.start_points import start_point
 
@@ -208,12 +218,17 @@ def _start_points(
         raise UsageError(f"delay cannot be {delay!r}", "give a number of seconds, such as 0.5")
     if not starts and (depth is not None or subdomains or base_url is not None):
         raise UsageError("--depth, --subdomains and --base-url belong to a start point", "name one")
+    check_choice("render", "auto" if render is None else render, RENDER_MODES)
+    if not starts and (render or ignore_noindex):
+        raise UsageError("--render and --ignore-noindex belong to a start point", "name one")
     return [
         start_point(
             os.fspath(each),
             depth=depth,
             subdomains=subdomains or None,
             base_url=base_url,
+            render=None if render == "auto" else render,
+            ignore_noindex=ignore_noindex or None,
             max_pages=max_pages,
             delay=None if delay is None else float(delay),
         )

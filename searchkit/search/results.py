@@ -38,7 +38,7 @@ class Result:
         self.size: int = header.size
         self.modified: datetime | None = as_datetime(header.modified)
         self.type: str = header.type
-        self.language: str | None = header.language or None
+        self.language: str | None = header.main_language or None
         # The words that match, in the title, the snippet and the section's title.
         self.highlights: dict[str, list[Range]] = {"title": [], "snippet": [], "section": []}
         self.pinned: bool = False

@@ -140,12 +140,18 @@ def split(text: str) -> list[str]:
     return spaced.replace(BLOCK_END, " \0 ").split()
 
 
+def _stemmer(language: str) -> Callable[[str], str]:
+    """For a page in two languages, a word goes through both stemmers."""
+    first, *others = (Stemmer.Stemmer(STEMMERS[code], 0).stemWord for code in language.split("+"))
+    return (lambda word: others[0](first(word))) if others else first
+
+
 class Analyser:
-    """Analyses one language. Not for use by two threads at once."""
+    """Analyses one language, or a pair. Not for use by two threads at once."""
 
     def __init__(self, language: str) -> None:
         self.language = language
-        self._stem: Callable[[str], str] = Stemmer.Stemmer(STEMMERS[language], 0).stemWord
+        self._stem: Callable[[str], str] = _stemmer(language)
         self._analysed = Memo(self._analyse)
 
     def close(self) -> None:

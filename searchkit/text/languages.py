@@ -91,16 +91,21 @@ STOP_WORDS = {
 
 
 def stemmer_language(language: str) -> str:
-    """Return the language whose stemmer a page gets.
+    """Return the language whose stemmer a page gets; for two, both, with English last.
 
     The fallback is English, as most Latin words on pages in other languages are.
     """
-    code = _SAME_STEMMER.get(language, language)
-    return code if code in STEMMERS else DEFAULT_LANGUAGE
+    codes = (_SAME_STEMMER.get(code, code) for code in language.split("+"))
+    known = {code if code in STEMMERS else DEFAULT_LANGUAGE for code in codes}
+    return "+".join(sorted(known, key=lambda code: (code == DEFAULT_LANGUAGE, code)))
 
 
 def stop_words(language: str) -> list[str]:
-    return (STOP_WORDS.get(language) or STOP_WORDS.get(_SAME_STEMMER.get(language, ""), "")).split()
+    lists = (
+        STOP_WORDS.get(code) or STOP_WORDS.get(_SAME_STEMMER.get(code, ""), "")
+        for code in language.split("+")
+    )
+    return " ".join(lists).split()
 
 
 def language_code(tag: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from searchkit import logs, programs
-from searchkit.config import frontend, locwatch, searchd, sets, spider, storage
+from searchkit.config import frontend, locwatch, pages, searchd, sets, spider, storage
 from searchkit.crawl import reasons
 from searchkit.web.render.page import built_in_templates
 from searchkit.web.render.template_language import Templates
@@ -45,17 +45,20 @@ def test_bare_searchkit_lists_the_commands_and_a_typo_gets_the_nearest(kit):
 
 
 @pytest.mark.parametrize(
-    ("pages", "names"),
+    ("documents", "names"),
     [
-        (["configuration", "ranking"], [*sets.KEYS, *spider.KEYS, *searchd.KEYS, *locwatch.KEYS]),
+        (
+            ["configuration", "ranking"],
+            [*sets.KEYS, *pages.KEYS, *spider.KEYS, *searchd.KEYS, *locwatch.KEYS],
+        ),
         (["configuration", "web"], frontend.KEYS),
         (["configuration"], storage.KEYS),
         (["crawling"], reasons.REASONS),
         (["templates"], [*VARIABLES, *built_in_templates()]),
     ],
 )
-def test_every_name_is_documented(pages, names):
-    documented = set(re.findall(r"`(\w+)", text_of(*pages)))
+def test_every_name_is_documented(documents, names):
+    documented = set(re.findall(r"`(\w+)", text_of(*documents)))
     assert set(names) - documented == set()
 
 

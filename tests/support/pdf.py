@@ -1,13 +1,13 @@
 """Writes small, valid PDF files."""
 
 
-def pdf(pages, title=None):
+def pdf(pages, title=None, annotations=""):
     """Return the bytes of a PDF file. Each page is a list of lines."""
     kids = " ".join(f"{5 + 2 * at} 0 R" for at in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
         f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>",
         f"<< /Title ({title or ''}) /ModDate (D:20240131100000+01'00') >>",
     ]
     for at, lines in enumerate(pages):
@@ -16,7 +16,7 @@ def pdf(pages, title=None):
         )
         objects += [
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {6 + 2 * at} 0 R "
-            "/Resources << /Font << /F1 3 0 R >> >> >>",
+            f"/Annots [{annotations}] /Resources << /Font << /F1 3 0 R >> >> >>",
             f"<< /Length {len(text)} >>\nstream\n{text}\nendstream",
         ]
     body, table = "%PDF-1.4\n", "0000000000 65535 f \n"

@@ -22,9 +22,8 @@ def scanned(searcher, query):
     values = {each: signals.of(each) for each in matches}
 
     def place(document):
-        return -round(
-            sum(shares[name] * part for name, part in values[document].items()), 9
-        ), document
+        score = sum(shares[name] * part for name, part in values[document].items())
+        return -round(signals.demotions.lowered(document, score), 9), document
 
     for each in reader.load(sorted(matches, key=place)[:FINALISTS]):
         *_, values[each] = TextSignals(query_terms).narrowing(values[each], reader.readings[each])

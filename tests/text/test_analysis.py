@@ -6,7 +6,7 @@ import pytest
 
 from searchkit.text import analysis, names
 from searchkit.text.analysis import Analyser
-from searchkit.text.guess import guess_language
+from searchkit.text.guess import languages_of
 from searchkit.text.languages import STEMMERS
 
 ENGLISH = Analyser("en")
@@ -82,13 +82,16 @@ def test_no_text_breaks_the_form_of_a_stream(language):
         ("Der Otter schwimmt in den Fluss und schläft auf der Insel mit den anderen", "de"),
         ("La loutre nage dans la rivière et elle dort sur une île avec les autres", "fr"),
         ("Выдра плывёт по реке и спит на острове, но это не так", "ru"),
+        ("Библиотеката е отворена всеки ден от девет до пет часа", "bg"),
+        ("Biblioteka dirba kiekvieną dieną nuo devynių", "lt"),
+        ("link link link link", ""),
         ("カワウソは川を泳ぎます", "ja"),
         ("水獭在河里游泳", "zh"),
         ("x y z 12", ""),
     ],
 )
 def test_language_is_guessed(text, language):
-    assert guess_language(text) == language
+    assert languages_of([text]) == language
 
 
 def test_names():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from searchkit.crawl import reports_db
-from searchkit.crawl.reasons import PASSING, REASONS
+from searchkit.crawl.reasons import PASSING, REASONS, TEXTLESS
 from searchkit.crawl.reports_db import BrokenLink, SiteOutcome
 from searchkit.layout import IndexFolder
 
@@ -44,7 +44,7 @@ def sites(folder: IndexFolder) -> list[SiteReport]:
         site = found.setdefault(name, SiteReport(name))
         site.documents += row.indexed
         site.outcomes.append(replace(row, site=name))
-        if row.outcome == "indexed":
+        if row.outcome == "indexed" or row.outcome in TEXTLESS:
             site.indexed += row.pages
         elif row.outcome in _FAILED:
             site.failed += row.pages

@@ -4,8 +4,8 @@ A crawl stays on the host of its start URL, and under that URL's folder. Start p
 with their options, so a bare `crawl` refreshes them all, and what sets.cnf describes. Naming a
 start point again replaces its options. A crawl that was stopped goes on where it left off.
 
-Exits 1 if it was stopped, if pages were kept that it would have dropped, or if some start point
-could not be read; and 2 if none could.
+Exits 1 if it was stopped, if pages were kept that it would have dropped, if most pages of a start
+point have no text, or if some start point could not be read; and 2 if none could.
 """
 
 from argparse import Namespace
@@ -16,6 +16,7 @@ from searchkit.commands import console
 from searchkit.commands.crawling import running
 from searchkit.commands.indexing.publishing import describe
 from searchkit.commands.options import Parser, amount, whole
+from searchkit.crawl import RENDER_MODES
 from searchkit.logs import counted
 
 
@@ -38,6 +39,12 @@ def configure(parser: Parser) -> None:
     parser.flag("--subdomains", help="take in the subdomains of the start URL's host")
     add("--base-url", metavar="URL", help="the public address of a DIR")
     add(
+        "--render",
+        choices=RENDER_MODES,
+        help="which pages a browser runs (default: auto, those whose text scripts make)",
+    )
+    parser.flag("--ignore-noindex", help="on your own site: let no robots tag or header hold")
+    add(
         "--publish-every",
         type=whole(1),
         metavar="N",
@@ -59,7 +66,15 @@ def configure(parser: Parser) -> None:
 def run(index: Index, args: Namespace) -> int:
     options = {
         name: getattr(args, name)
-        for name in ("depth", "max_pages", "delay", "subdomains", "base_url")
+        for name in (
+            "depth",
+            "max_pages",
+            "delay",
+            "subdomains",
+            "base_url",
+            "render",
+            "ignore_noindex",
+        )
     }
     if args.dry_run:
         dropped = index.dry_run(*args.starts, forget=args.forget, **options)

@@ -12,6 +12,7 @@ from searchkit.commands.indexing.publishing import describe
 from searchkit.commands.options import Parser, whole
 from searchkit.crawl import DEFAULT_THREADS
 from searchkit.crawl.reasons import REASONS
+from searchkit.logs import printable
 
 
 def add_run_options(parser: Parser) -> None:
@@ -60,6 +61,7 @@ def conclude(args: Namespace, report: CrawlReport) -> int:
                 "outcomes": report.outcomes,
                 "held": report.held,
                 "dropped_by_rules": report.dropped_by_rules,
+                "parameters": report.parameters,
                 "index": report.publication,
             }
         )
@@ -68,6 +70,9 @@ def conclude(args: Namespace, report: CrawlReport) -> int:
         console.say(args, "… and more: `why` lists them all.\n" * report.more_left_out)
     outcomes = [(count, reason, REASONS[reason]) for reason, count in report.outcomes.items()]
     console.table(args, outcomes, ("pages", "outcome", ""))
+    if report.parameters:
+        names = printable(", ".join(report.parameters))
+        console.say(args, f"\nThese parameters gave nothing new, and were left: {names}.")
     read = ", ".join(f"{count:,} {name}" for name, count in report.fetched.items())
     console.say(args, f"\n{'Resumed, and read' if report.resumed else 'Read'} {read}.")
     if report.publication:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from searchkit import Explanation, Index
 from searchkit.commands import console
 from searchkit.commands.options import Parser
+from searchkit.crawl.reasons import TEXTLESS
 
 LONGEST_PATH = 24
 
@@ -32,6 +33,8 @@ def run(index: Index, args: Namespace) -> int:
 def _print(args: Namespace, found: Explanation) -> None:
     if found.reason == "indexed":
         verdict = f"is in the index{f' ({found.detail})' * bool(found.detail)}"
+    elif found.indexed and found.reason in TEXTLESS:
+        verdict = f"is in the index by its title only: {found.why}"
     elif found.indexed:
         verdict = f"is still in the index as it was, though {found.why}"
     else:

@@ -110,12 +110,39 @@ class AcceptedDocuments:
         ).fetchone()
         return AcceptedDocument(**row, **self._inbound(page))
 
+    def entries_of(self, page: int) -> sqlite3.Cursor:
+        """Return (name, has a teaser, page, title, headline) for each document that it lists."""
+        return self.db.execute(
+            """
+            SELECT l.entry, l.has_teaser, t.page, c.title, c.headline
+            FROM documents d CROSS JOIN links l ON l.content = d.content
+            LEFT JOIN aliases a ON a.page = l.target
+            CROSS JOIN documents t ON t.page = coalesce(a.document, l.target)
+            CROSS JOIN contents c ON c.id = t.content
+            WHERE d.page = ? AND l.entry != '' AND t.page != d.page
+            """,
+            [page],
+        )
+
+    def packed_at(self, url: str) -> bytes | None:
+        """Return the document at an address, or the one that the address stands for."""
+        packed: bytes | None = self.db.value(
+            "SELECT b.document FROM pages p LEFT JOIN aliases a ON a.page = p.id "
+            "JOIN documents d ON d.page = coalesce(a.document, p.id) "
+            "JOIN bodies b ON b.content = d.content WHERE p.url = ?",
+            [url],
+        )
+        return packed
+
     def linking_pages(self, page: int) -> str:
         """Return the pages that link to this one, with commas between."""
         return str(self._inbound(page)["linking_pages"])
 
     def url_of(self, page: int) -> str:
         return str(self.db.value("SELECT url FROM pages WHERE id = ?", [page]))
+
+    def content_of(self, page: int) -> int:
+        return int(self.db.value("SELECT content FROM documents WHERE page = ?", [page]))
 
     def packed_document(self, page: int) -> bytes:
         query = "SELECT document FROM documents JOIN bodies USING (content) WHERE page = ?"
@@ -152,6 +179,13 @@ class AcceptedDocuments:
     def addresses(self) -> Iterator[str]:
         query = "SELECT url FROM pages p CROSS JOIN documents d ON d.page = p.id ORDER BY url"
         return (row[0] for row in self.db.execute(query))
+
+    def addresses_with_copies(self) -> Iterator[str]:
+        copies = "SELECT page FROM aliases WHERE reason != 'redirect'"
+        pages = f"SELECT page FROM documents UNION ALL {copies}"
+        return (
+            row[0] for row in self.db.execute(f"SELECT url FROM ({pages}) JOIN pages ON id = page")
+        )
 
     def version_at(self, url: str) -> tuple[int, str] | None:
         """Return the page and the version of the document at an address, if there is one."""

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from urllib.parse import unquote
 
 from searchkit.crawl.db.conditions import LIVE_ENTRY
 from searchkit.crawl.db.database import CrawlDb
@@ -14,7 +15,8 @@ LONGEST_PATH = 10_000
 _STATUSES = f"""
     SELECT p.id, p.url, p.host, p.outcome, p.detail, p.status, p.checked, p.failing_since,
         k.state, k.role, k.reason AS refusal, k.detail AS rule, k.indexable, k.follow, k.parent,
-        k.source, k.round = s.round OR s.unfinished AS current, c.unfit, a.reason AS folded,
+        k.source, k.round = s.round OR s.unfinished AS current, c.unfit, c.textless,
+        a.reason AS folded,
         d.page IS NOT NULL AS indexed, d.content IS p.content AS fresh,
         (SELECT url FROM pages WHERE id = a.document) AS document,
         (SELECT url FROM pages WHERE id = p.target) AS target,
@@ -60,12 +62,14 @@ def _reason(row: sqlite3.Row) -> tuple[str, str]:
         return row["outcome"], row["target"] if row["outcome"] == "redirect" else row["detail"]
     if row["folded"]:
         return row["folded"], row["document"]
+    if row["unfit"] == "empty" and row["textless"] == "script_shell":
+        return row["textless"], row["detail"]
     if row["unfit"]:
         return row["unfit"], ""
     if not row["indexable"]:
         return "rule_noindex", row["rule"]
     if row["indexed"]:
-        return ("indexed", row["detail"]) if row["fresh"] else ("changed", "")
+        return (row["textless"] or "indexed", row["detail"]) if row["fresh"] else ("changed", "")
     return "waiting", ""
 
 
@@ -123,6 +127,33 @@ def limited_sitemaps(db: CrawlDb) -> list[sqlite3.Row]:
         FROM claims k JOIN sources s ON s.id = k.source JOIN pages p ON p.id = k.page
         WHERE k.role = 'sitemap' AND {LIVE_ENTRY}
         AND (p.outcome = 'too_large' OR p.exceeded != '')
+        """
+    ).fetchall()
+
+
+def idle_parameters(db: CrawlDb, source_ids: list[int]) -> list[str]:
+    """Return the query parameters for which these sources' last rounds left addresses out."""
+    rows = db.execute(
+        "SELECT DISTINCT detail FROM claims k INDEXED BY idle JOIN sources s ON s.id = k.source "
+        f"WHERE reason = 'parameter' AND k.round = s.round "
+        f"AND s.id IN ({', '.join(map(str, source_ids))})"
+    )
+    return sorted({unquote(name) for row in rows for name in row[0].split()})
+
+
+def mostly_textless(db: CrawlDb) -> list[sqlite3.Row]:
+    """Return a row for each source that has mostly pages with no text, with the main cause."""
+    return db.execute(
+        f"""
+        SELECT source, kind, address, sum(count * (textless != '')) AS bare, sum(count) AS pages,
+            textless AS cause, detail, max(count * (textless != ''))
+        FROM (
+            SELECT k.source, s.kind, s.address, c.textless, p.detail, count(*) AS count
+            FROM claims k JOIN sources s ON s.id = k.source JOIN pages p ON p.id = k.page
+            JOIN contents c ON c.id = p.content
+            WHERE {LIVE_ENTRY} AND k.indexable AND s.kind NOT IN ('proposal', 'daemon')
+            AND (c.unfit = '' OR c.unfit = 'empty' AND c.is_shell) GROUP BY k.source, c.textless
+        ) GROUP BY source HAVING 2 * bare > pages
         """
     ).fetchall()
 

@@ -3,9 +3,11 @@
 import sqlite3
 from collections import Counter
 from dataclasses import dataclass
+from typing import Literal
 
 from searchkit.crawl.db.conditions import COVERS
 from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.pages import Page
 
 START, PAGE, SITEMAP = "start", "page", "sitemap"
 
@@ -102,16 +104,43 @@ class Frontier:
         )
         return bool(self.db.value(query, [entry.page]))
 
-    def revive_barren(self, queue: str, entry: FrontierEntry) -> int:
-        """Requeue the entries that were refused as a trap, and return how many there were."""
+    def revive(self, reason: Literal["barren", "parameter"], like: FrontierEntry) -> int:
+        """Requeue the entries of a queue that were refused so, and return how many there were."""
+        index = "trapped" if reason == "barren" else "idle"
         return self.db.execute(
-            "UPDATE claims INDEXED BY trapped SET state = 'queued', reason = '', detail = '' "
-            "WHERE queue = ? AND reason = 'barren' AND source = ? AND round = ?",
-            [queue, entry.source, entry.round],
+            f"UPDATE claims INDEXED BY {index} SET state = 'queued', reason = '', detail = '' "
+            f"WHERE queue = ? AND reason = '{reason}' AND source = ? AND round = ?",
+            [like.queue, like.source, like.round],
         ).rowcount
 
-    def open_links(self, content: int, entry: FrontierEntry, depth: int) -> list[sqlite3.Row]:
-        """Return the links of a version that could give the source a new or better entry."""
+    def requeue(self, page: int, like: FrontierEntry) -> bool:
+        """Have a page fetched again in this round. Return False if it is not this source's."""
+        self.db.execute("UPDATE pages SET round = 0 WHERE id = ?", [page])
+        statement = (
+            "UPDATE claims SET state = 'queued' WHERE page = ? AND source = ? AND state = 'done'"
+        )
+        return self.db.execute(statement, [page, like.source]).rowcount > 0
+
+    def has(self, url: str, like: FrontierEntry) -> bool:
+        """Return True if the round of this entry has fetched the address, or will."""
+        return bool(self._reached("url = :url", url, like))
+
+    def is_first_at_path(self, url: str, like: FrontierEntry) -> bool:
+        """Return True if the round has reached this path with no other query."""
+        where = "url = :url OR url >= :url || '?' AND url < :url || '@'"
+        return self._reached(where, url.partition("?")[0], like) < 2
+
+    def _reached(self, where: str, url: str, like: FrontierEntry) -> int:
+        query = (
+            f"SELECT 1 FROM pages p CROSS JOIN claims c ON c.page = p.id WHERE ({where}) "
+            "AND source = :source AND c.round = :round AND state != 'refused' LIMIT 2"
+        )
+        values = {"url": url, "source": like.source, "round": like.round}
+        return len(self.db.execute(query, values).fetchall())
+
+    def open_links(self, page: Page, entry: FrontierEntry, depth: int) -> list[sqlite3.Row]:
+        """Return the links of a page that could give the source a new or better entry."""
+        own = {"content": page.content, "path": page.url.partition("?")[0] + "?", "depth": depth}
         return self.db.execute(
             """
             SELECT p.url, l.listed_date, l.menu_text FROM links l
@@ -120,9 +149,10 @@ class Frontier:
             WHERE l.content = :content AND l.follow AND (
                 c.page IS NULL OR c.reason IN ('barren', 'depth', 'outside_link', 'bad_redirect')
                 OR c.depth > :depth AND c.state != 'refused'
+                OR c.reason = 'parameter' AND substr(p.url, 1, length(:path)) != :path
             )
             """,
-            {"content": content, "source": entry.source, "round": entry.round, "depth": depth},
+            own | {"source": entry.source, "round": entry.round},
         ).fetchall()
 
     def note_listed_dates(self, sitemap: int, entry: FrontierEntry) -> None:

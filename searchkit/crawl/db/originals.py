@@ -64,5 +64,11 @@ def original_of(db: CrawlDb, content: int) -> tuple[Original, str] | None:
     return original, row["digest"]
 
 
+def robots_header(db: CrawlDb, content: int | None) -> list[str]:
+    """Return the directives of the X-Robots-Tag that a version came with."""
+    headers = db.value("SELECT headers FROM bodies WHERE content = ?", [content])
+    return list(json.loads(headers or "{}").get("robots", ()))
+
+
 def _is_utf_8(body: bytes) -> bool:
     return body.decode(errors="ignore").encode() == body

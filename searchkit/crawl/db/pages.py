@@ -1,7 +1,9 @@
 """Stores addresses, the outcome of fetching them, and each version's text and links."""
 
+import sqlite3
 import time
 from dataclasses import dataclass
+from typing import Any
 
 from searchkit import urls
 from searchkit.crawl.db.database import CrawlDb
@@ -10,7 +12,7 @@ from searchkit.crawl.version import Version
 KNOWN_IDS = 50_000
 _COLUMNS = (
     "reader, digest, fingerprint, shape, type, size, length, title, language, modified, unfit, "
-    "canonical"
+    "canonical, gist, headline, textless, is_shell, is_rendered, ignores_robots"
 )
 _VALUES = ":" + _COLUMNS.replace(", ", ", :")
 
@@ -38,6 +40,12 @@ class Page:
     reader: int | None
     shape: str | None
     type: str | None
+    fingerprint: str | None
+    gist: bytes | None
+    canonical: int | None
+    is_shell: bool | None
+    is_rendered: bool | None
+    ignores_robots: bool | None
 
 
 class Pages:
@@ -76,7 +84,8 @@ class Pages:
         row = self.db.execute(
             """
             SELECT p.id, url, outcome, detail, status, etag, last_modified, listed_date, content,
-                target, round, checked, failing_since, exceeded, digest, reader, shape, type
+                target, round, checked, failing_since, exceeded, digest, reader, shape, type,
+                fingerprint, gist, canonical, is_shell, is_rendered, ignores_robots
             FROM pages p LEFT JOIN contents c ON c.id = p.content WHERE p.id = ?
             """,
             [page],
@@ -104,11 +113,13 @@ class Pages:
 
     def add_version(self, page: Page, version: Version) -> None:
         """Store a new version, and make it the page's latest. `page` is left unsaved."""
+        values = self._values_of(version)
         page.content = self.db.execute(
             f"INSERT INTO contents (page, fetched, {_COLUMNS}) VALUES (:page, :fetched, {_VALUES})",
-            self._values_of(version) | {"page": page.id, "fetched": time.time()},
+            values | {"page": page.id, "fetched": time.time()},
         ).lastrowid
-        page.shape = version.shape
+        page.shape, page.gist, page.canonical = version.shape, version.gist, values["canonical"]
+        page.fingerprint = version.fingerprint
         self._add_body(page.content, version)
 
     def replace_version(self, content: int, version: Version) -> None:
@@ -136,7 +147,7 @@ class Pages:
             [content, time.time()],
         )
 
-    def _values_of(self, version: Version) -> dict[str, object]:
+    def _values_of(self, version: Version) -> dict[str, Any]:
         canonical = self.id_of(version.canonical) if version.canonical else None
         return vars(version) | {"canonical": canonical}
 
@@ -144,8 +155,33 @@ class Pages:
         body = [content, version.ids, version.document, version.original, version.headers]
         self.db.execute("INSERT INTO bodies VALUES (?, ?, ?, ?, ?)", body)
         rows = [(content, self.id_of(link.target), *link[1:]) for link in version.links]
-        statement = "INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?, ?, ?)"
+        statement = "INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
         self.db.connection.executemany(statement, rows)
+
+    def shown_links(self, content: int | None) -> list[str]:
+        """Return the addresses that a version links to from outside its menus."""
+        rows = self.db.execute(
+            "SELECT url FROM links l JOIN pages p ON p.id = l.target "
+            "WHERE l.content = ? AND (texts != '' OR menu_text = '')",
+            [content],
+        )
+        return [row[0] for row in rows]
+
+    def referrers(self, page: int, most: int = 100) -> list[sqlite3.Row]:
+        """Return (address, is a sitemap) for the first pages that link to this one."""
+        return self.db.execute(
+            "SELECT url, unfit = 'sitemap' FROM links l JOIN contents c ON c.id = l.content "
+            "JOIN pages p ON p.id = c.page WHERE l.target = ? AND l.follow LIMIT ?",
+            [page, most],
+        ).fetchall()
+
+    def is_copy(self, page: Page) -> bool:
+        """Return True if an earlier page has the very same text."""
+        query = (
+            "SELECT 1 FROM (SELECT fingerprint FROM contents WHERE shape = ? AND page < ? "
+            "LIMIT 50) WHERE fingerprint = ?"
+        )
+        return bool(self.db.value(query, [page.shape, page.id, page.fingerprint]))
 
     def says_nothing_new(self, page: Page) -> bool:
         """Return True if an earlier page of the same host has the same words."""

@@ -168,6 +168,15 @@ def crawl_2(database: Database) -> None:
         -- What it takes to read the original again. Versions of format 1 have none.
         ALTER TABLE bodies ADD COLUMN headers TEXT;
         CREATE INDEX contents_by_reader ON contents (reader, type) WHERE unfit != 'sitemap';
+        ALTER TABLE contents ADD COLUMN gist BLOB;
+        ALTER TABLE contents ADD COLUMN headline TEXT NOT NULL DEFAULT '';
+        ALTER TABLE contents ADD COLUMN textless TEXT NOT NULL DEFAULT '';
+        ALTER TABLE contents ADD COLUMN is_shell INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE contents ADD COLUMN is_rendered INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE contents ADD COLUMN ignores_robots INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE links ADD COLUMN entry TEXT NOT NULL DEFAULT '';
+        ALTER TABLE links ADD COLUMN has_teaser INTEGER NOT NULL DEFAULT 0;
+        CREATE INDEX idle ON claims (queue) WHERE reason = 'parameter';
         -- The limit that cut or refused a page, which format 1 named only in words.
         ALTER TABLE pages ADD COLUMN exceeded TEXT NOT NULL DEFAULT '';
         UPDATE pages SET exceeded = 'MaxSitemapUrls' WHERE detail LIKE '%MaxSitemapUrls%';

@@ -3,17 +3,50 @@
 urllib3 would do this too, but it takes a stream that was cut off for a whole one.
 """
 
+import re
 import zlib
 from collections.abc import Iterator
 
 from requests.exceptions import ContentDecodingError
 
 CHUNK = 64 << 10
-CODINGS = ("gzip", "x-gzip", "deflate")
+# Servers send these, and the names of charsets, for a body that is not encoded at all.
+_PLAIN = re.compile(r"identity|none|binary|[78]bit|chunked|utf-?8|iso-8859-\d+|windows-\d+")
 _GZIP_START = b"\x1f\x8b"
 
 
-def inflated(chunks: Iterator[bytes]) -> Iterator[bytes]:
+class UnknownCoding(Exception):
+    """The body is encoded in a way that was not asked for, and cannot be undone."""
+
+
+def decoded(chunks: Iterator[bytes], content_encoding: str) -> Iterator[bytes]:
+    for coding in reversed(content_encoding.lower().replace(",", " ").split()):
+        if coding in ("gzip", "x-gzip", "deflate"):
+            chunks = _inflated(chunks)
+        elif coding == "br":
+            chunks = _unbrotlied(chunks)
+        elif not _PLAIN.fullmatch(coding):
+            raise UnknownCoding(f"Content-Encoding: {coding[:40]}")
+    return chunks
+
+
+def _unbrotlied(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    import brotli
+
+    decoder, packed = brotli.Decompressor(), next(chunks, None)
+    while packed is not None and not decoder.is_finished():
+        try:
+            piece = decoder.process(packed, output_buffer_limit=CHUNK)
+        except brotli.error as error:
+            raise ContentDecodingError(str(error)) from None
+        packed = b""
+        if piece:
+            yield piece
+        elif not decoder.is_finished() and not (packed := next(chunks, b"")):
+            raise ContentDecodingError("the compressed body is cut off")
+
+
+def _inflated(chunks: Iterator[bytes]) -> Iterator[bytes]:
     """Yield the plain bytes in pieces of bounded size, and raise if the stream ends early."""
     packed = _at_least_two(b"", chunks)
     while packed:

@@ -20,6 +20,16 @@ class FetchRequest:
     # Of the stored version. With either, the answer may be "unchanged".
     etag: str | None = None
     last_modified: str | None = None
+    ignores_robots: bool = False
+    # For a request that a page's script makes. The body of any status but a redirect comes back.
+    script: "ScriptRequest | None" = None
+
+
+@dataclass(frozen=True)
+class ScriptRequest:
+    method: str = "GET"
+    headers: tuple[tuple[str, str], ...] = ()
+    body: bytes | None = None
 
 
 @dataclass
@@ -35,6 +45,8 @@ class Response:
     last_modified: str | None = None
     location: str | None = None
     retry_after: float | None = None
+    robots: list[str] | None = None  # the directives of a 304's X-Robots-Tag, if it has one
+    headers: dict[str, str] = field(default_factory=dict)  # only for a script's request
     exceeded: str = ""  # the key in spider.cnf of a limit that cut it
     warnings: list[tuple[str, str]] = field(default_factory=list)  # log events, with details
 

@@ -49,6 +49,7 @@ class FolderFetcher:
             if status.st_size > limit and not can_cut:
                 return Response("too_large", f"over {limit:,} bytes")
             original = Original(request.url, file.read(min(limit, status.st_size)), kind)
+        original.ignores_robots = request.ignores_robots
         original.is_cut = status.st_size > limit
         original.root = self.base if self.base.startswith("file:") else ""
         # Reproducible builds set every file's time to zero.

@@ -10,6 +10,7 @@ import urllib.request
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from email.message import Message
 from email.utils import parsedate_to_datetime
 from urllib.parse import quote
 
@@ -23,9 +24,11 @@ from searchkit.crawl.fetch import addresses, compression
 from searchkit.crawl.fetch.addresses import Permit, PrivateAddress
 from searchkit.crawl.fetch.compression import CHUNK
 from searchkit.crawl.fetch.connections import Attempt, GuardedAdapter, Session, attempting
-from searchkit.crawl.fetch.fetcher import FetchRequest, Response, SizeRule
+from searchkit.crawl.fetch.cookies import Cookies
+from searchkit.crawl.fetch.fetcher import FetchRequest, Response, ScriptRequest
 from searchkit.extract import media_types
 from searchkit.extract.dates import parse_date
+from searchkit.extract.document import one_line
 from searchkit.extract.format import Original
 from searchkit.extract.html.metadata import robots_directives
 
@@ -36,6 +39,7 @@ _FAILURES = (
     OSError,
     ValueError,
     PrivateAddress,
+    compression.UnknownCoding,
     http.client.HTTPException,
     urllib3.exceptions.HTTPError,
 )
@@ -50,6 +54,7 @@ class HttpFetcher:
         # Plain `getproxies` asks macOS for its settings, which is unsafe after a fork.
         self._proxies = urllib.request.getproxies_environment()
         self._closed = False
+        self.cookies = Cookies()
 
     def close(self) -> None:
         """Close the connections, and cut off the fetches in progress."""
@@ -91,20 +96,22 @@ class HttpFetcher:
         return request.url, response
 
     def _exchange(self, session: Session, request: FetchRequest) -> Response:
-        url = request.url
+        url, script = request.url, request.script or ScriptRequest()
         headers = {
-            "User-Agent": self.config.user_agent,
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
-            "Accept-Encoding": "gzip, deflate",
+            **dict(script.headers),
+            "User-Agent": self.config.user_agent,
+            "Accept-Encoding": "gzip, deflate, br",
             **_conditions(request),
             **self.config.headers_for(url),
         }
         proxy = self._proxy_for(url, request.permit)
-        address = url
+        address = plain = urls.without_route(url)
         # Some servers send a visitor back to the same page with a cookie or a visit id.
         for _ in range(3):
             prepared = requests.PreparedRequest()
-            prepared.prepare("GET", address, headers, cookies=session.cookies.copy())
+            cookies = self.cookies.of(url)
+            prepared.prepare(script.method, address, headers, data=script.body, cookies=cookies)
             # requests would change the escapes, and after one lone % urllib3 would double them all.
             prepared.url = _LONE_PERCENT.sub("%25", address)
             with session.send(
@@ -114,8 +121,9 @@ class HttpFetcher:
                 timeout=self.config.timeout,
                 proxies={"all": proxy} if proxy else {},
             ) as answer:
-                response = _response(answer, url, request.sizes)
-            if response.location != url:
+                self.cookies.take(url, answer)
+                response = _response(answer, request)
+            if response.location != plain:
                 return response
             address = join_url(url, _location(answer))
         return Response("bad_redirect", "it redirects to itself", response.status)
@@ -154,24 +162,51 @@ def _with_plain_etag(etag: str) -> str:
     return etag if plain == etag else f"{plain}, {etag}"
 
 
-def _response(answer: requests.Response, url: str, sizes: SizeRule) -> Response:
-    status, headers = answer.status_code, answer.headers
+def _response(answer: requests.Response, request: FetchRequest) -> Response:
+    status, headers, url = answer.status_code, answer.headers, request.url
     response = Response(_outcome(status), f"HTTP {status}", status)
     response.etag, response.last_modified = headers.get("ETag"), headers.get("Last-Modified")
+    if status in (429, 503):
+        response.retry_after = _seconds(headers.get("Retry-After", ""))
+    if request.script and response.outcome != "redirect":
+        return _for_script(answer, response, request)
     if response.outcome == "ok":
-        _read_body(answer, response, url, sizes)
+        _read_body(answer, response, request)
         return response
     if response.outcome == "redirect":
         location = _location(answer)
         response.location = urls.resolve(url, location) if location else None
         if response.location is None:
             return Response("bad_redirect", f"Location: {location[:200]}", status)
-    elif status in (429, 503):
-        response.retry_after = _seconds(headers.get("Retry-After", ""))
+    elif status == 304 and "X-Robots-Tag" in headers:
+        response.robots = _robots_of(answer)
     if status == 304 or _declared_size(answer) in range(CHUNK):
         with suppress(*_FAILURES):
             answer.raw.drain_conn()  # keeps the connection
     return response
+
+
+def _for_script(answer: requests.Response, response: Response, request: FetchRequest) -> Response:
+    limit = request.sizes("")[0]
+    body, is_cut = _up_to(limit, b"", _body_of(answer))
+    if is_cut:
+        return Response("too_large", f"over {limit:,} bytes")
+    response.original = Original(request.url, body)
+    response.headers = dict(answer.headers.lower_items())
+    return response
+
+
+def _robots_of(answer: requests.Response) -> list[str]:
+    tags = answer.raw.headers.getlist("X-Robots-Tag")
+    return [directive for tag in tags for directive in robots_directives(tag)]
+
+
+def _file_name(answer: requests.Response) -> str:
+    if not (disposition := answer.headers.get("Content-Disposition")):
+        return ""
+    message = Message()
+    message["Content-Disposition"] = disposition.encode("latin-1").decode(errors="ignore")
+    return one_line(message.get_filename("").rpartition("/")[2])[:200]
 
 
 def _outcome(status: int) -> str:
@@ -201,15 +236,19 @@ def _seconds(retry_after: str) -> float | None:
     return None
 
 
-def _read_body(answer: requests.Response, response: Response, url: str, sizes: SizeRule) -> None:
-    chunks, start = _body_of(answer), b""
-    content_type = answer.headers.get("Content-Type", "")
+def _read_body(answer: requests.Response, response: Response, request: FetchRequest) -> None:
+    url, sizes, chunks, start = request.url, request.sizes, _body_of(answer), b""
+    content_type, file_name = answer.headers.get("Content-Type", ""), _file_name(answer)
     if (declared := media_types.media_type(content_type)) in media_types.VAGUE_TYPES:
         start = next(chunks, b"")
-        guess = media_types.type_by_content(start) or media_types.type_by_name(url)
+        named = urls.folder_of(url) + quote(file_name) if file_name else url
+        guess = media_types.type_by_content(start) or media_types.type_by_name(named)
         # The vague type may have a converter of its own.
         if sizes(guess)[0] or not sizes(declared)[0]:
             content_type = guess
+    elif media_types.type_by_name(url) == media_types.PDF_TYPE:
+        start = next(chunks, b"")
+        content_type = media_types.PDF_TYPE if start.startswith(b"%PDF-") else content_type
     kind = media_types.media_type(content_type)
     limit, can_cut = sizes(kind)
     if not limit:
@@ -220,28 +259,26 @@ def _read_body(answer: requests.Response, response: Response, url: str, sizes: S
     if is_cut and not can_cut:
         response.outcome, response.detail = "too_large", f"over {limit:,} bytes"
         return
-    tags, canonical = answer.raw.headers.getlist("X-Robots-Tag"), answer.links.get("canonical")
+    canonical = answer.links.get("canonical")
     response.detail = ""
     response.original = Original(
         url,
         body,
         content_type,
-        robots=[directive for tag in tags for directive in robots_directives(tag)],
+        robots=_robots_of(answer),
         canonical=urls.resolve(url, canonical["url"]) if canonical else None,
         language=answer.headers.get("Content-Language", ""),
         modified=parse_date(response.last_modified),
         is_cut=is_cut,
+        file_name=file_name,
+        ignores_robots=request.ignores_robots,
     )
 
 
 def _body_of(answer: requests.Response) -> Iterator[bytes]:
-    codings = answer.headers.get("Content-Encoding", "").lower().replace(",", " ").split()
-    if not codings or not set(codings) <= set(compression.CODINGS):
+    if not (codings := answer.headers.get("Content-Encoding")):
         return answer.iter_content(CHUNK)
-    chunks: Iterator[bytes] = answer.raw.stream(CHUNK, decode_content=False)
-    for _ in codings:
-        chunks = compression.inflated(chunks)
-    return chunks
+    return compression.decoded(answer.raw.stream(CHUNK, decode_content=False), codings)
 
 
 def _up_to(limit: int, start: bytes, chunks: Iterator[bytes]) -> tuple[bytes, bool]:
@@ -266,6 +303,7 @@ def failure(error: BaseException) -> Response:
         return Response("no_connection", f"proxy: {detail[:200]}")
     for kind, outcome in (
         (PrivateAddress, "private_address"),
+        (compression.UnknownCoding, "unknown_encoding"),
         (socket.gaierror, "unknown_host"),
         (TimeoutError, "timeout"),
         (ssl.SSLError, "tls"),

@@ -10,6 +10,7 @@ import time
 
 from searchkit.crawl.db.conditions import COVERS, LIVE_ENTRY
 from searchkit.crawl.db.database import CrawlDb
+from searchkit.text import versions
 
 LONGEST_CHAIN = 12
 # A canonical link that this many differently titled pages share is a template's mistake.
@@ -26,6 +27,13 @@ _TEMPORARY = """
     lost (page INTEGER PRIMARY KEY, url, host, length, cause, excused);
     held (host TEXT PRIMARY KEY)
 """
+
+
+def _version_age(url: str) -> str:
+    """Return a text that sorts an address with no version first, and then the current version."""
+    names = (versions.name_of(folder) for _, folder, _ in versions.folders_in(url))
+    ages = (versions.age_of(name) for name in names if not name.isdigit())
+    return "".join(f"{10_000 + number:05}" for age in ages for number in age)
 
 
 class Reconciliation:
@@ -111,11 +119,13 @@ class Reconciliation:
 
     def _fold_copies(self) -> None:
         """Keep one of each group of pages with the same text, and fold the others into it."""
+        self.db.connection.create_function("version_age", 1, _version_age, deterministic=True)
         self.db.execute(
             """
             INSERT INTO folded SELECT page, best, 'duplicate' FROM (
                 SELECT w.page, first_value(w.page) OVER (
                     PARTITION BY w.fingerprint ORDER BY w.canonical IS NOT w.page,
+                    version_age(p.url),
                     p.url LIKE '%?%', p.url NOT LIKE 'https:%', length(p.url), p.url
                 ) AS best
                 FROM wanted w JOIN pages p ON p.id = w.page WHERE w.fingerprint IN (

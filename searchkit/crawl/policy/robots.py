@@ -16,6 +16,7 @@ MOST_REDIRECTS = 5
 LIFETIME = 86_400
 
 _AGENT_LINE = re.compile(r"^([ \t]*user[- ]?agent[ \t]*:[ \t]*)([a-z_-]+)[^#\n]*", re.I | re.M)
+_ESCAPED_SIGN = re.compile("%(?:2[14-9A-C]|3[ABDF]|40|5[BD])")
 
 
 class Robots:
@@ -27,6 +28,7 @@ class Robots:
         self.expires = time.monotonic() + LIFETIME
         text = body.decode("utf-8-sig", errors="replace").replace("\r", "\n")
         self._rules = Protego.parse(_AGENT_LINE.sub(self._whole_token, text))
+        _rank_by_octets(self._rules)
 
     def _whole_token(self, line: re.Match[str]) -> str:
         """Rewrite a User-agent line so that it matches our whole token or nothing.
@@ -45,6 +47,14 @@ class Robots:
     @property
     def sitemaps(self) -> list[str]:
         return list(self._rules.sitemaps)
+
+
+def _rank_by_octets(parsed: Protego) -> None:
+    """Protego escapes signs such as `?`, which makes their rules seem longer than they are."""
+    for group in parsed._user_agents.values():
+        for rule in group._rules:
+            rule.value.priority = len(_ESCAPED_SIGN.sub("_", rule.value._pattern))
+        group.finalize_rules()
 
 
 def load_robots(fetcher: HttpFetcher, origin: str, permit: Permit) -> Robots:

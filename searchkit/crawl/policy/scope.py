@@ -37,6 +37,8 @@ class Source:
         self.depth: int | None = record.options.get("depth")
         self.max_pages: int | None = record.options.get("max_pages")
         self.delay: float | None = record.options.get("delay")
+        self.render: str = record.options.get("render", "auto")
+        self.ignores_robots = bool(record.options.get("ignore_noindex"))
         self.trusted = not record.options.get("untrusted")
 
     def seeds(self) -> list[str]:

@@ -1,29 +1,38 @@
 """Detects crawler traps: paths that repeat, calendars, and servers that answer any address.
 
-A page is *barren* when an earlier page of its host has the same words, numbers apart. Links are
-followed from barren page to barren page only within a budget, and a page that says something new
-behind a barren one renews it. So a long real pagination goes on, and a calendar does not.
+A page is *barren* when an earlier page of its host has the same words, numbers apart, or when
+pages at like addresses had each of its own paragraphs. Links are followed from barren page to
+barren page only within a budget, and a page that says something new behind a barren one renews it.
+So a long real pagination goes on, and a calendar does not.
 """
 
 import hashlib
 import re
+from array import array
 from collections import Counter
 from dataclasses import dataclass
 from itertools import filterfalse
 from urllib.parse import unquote
+from zlib import crc32
 
 from searchkit import urls
+from searchkit.extract.document import Document
+from searchkit.text.blocks import LINK
 
 MOST_SEGMENTS = 40
 # What the budget is charged for a calendar's page with no new link, and per new link of an echo.
 LEAF_COST = 0.2
 ECHO_COST = 20
+LONGEST_GIST = 40  # blocks
+LONGEST_CONTROL = 12  # letters
+REMEMBERED_BLOCKS = 300_000
 
 # Lowers ASCII letters, and makes spaces of ASCII signs.
 _LETTERS_AND_DIGITS = bytes(
     code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256)
 ).lower()
 _DATED = re.compile(r"(?:19|20)\d\d[-/]?[01]\d|\b(?:date|day|month|year|week|calendar)")
+_NUMBERS = re.compile(r"\d+")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _THREE_TIMES = re.compile(r"(?!(?:/\d*){3})((?:/[^/]*){1,6}?)\1\1(?=/)")
 
@@ -52,6 +61,64 @@ def shape_of(text: str, url: str) -> str:
         words.update(word.encode() for word in _LETTERS.findall(piece.decode().lower()))
     words.difference_update(word.encode() for word in _LETTERS.findall(unquote(url).lower()))
     return hashlib.sha1(b" ".join(sorted(words))).hexdigest()[:16]
+
+
+def gist_of(document: Document, url: str) -> bytes | None:
+    """Return hashes of what a page says itself, without its links and its teasers for other pages.
+
+    The first is of its numbers, or 0 on a list, whose numbers only count its items. The others are
+    of each block's words, less those of the address. Only a page whose address has a query or a
+    number has a gist, as only such addresses can go on for ever.
+    """
+    if "?" not in url and not _NUMBERS.search(urls.path_of(url)):
+        return None
+    names = _item_names(document, url)
+    items = [item for name, item in document.items() if name in names]
+    listed = {at for item in items for at in item}
+    pairs = enumerate(zip(document.kinds, document.blocks, strict=True))
+    own = [
+        document.title,
+        *(text for at, (kind, text) in pairs if kind != LINK and at not in listed),
+    ]
+    if len(own) > LONGEST_GIST:
+        return None
+    in_address = set(_LETTERS.findall(unquote(url).lower()))
+    words = (set(_LETTERS.findall(text[:2_000].lower())) - in_address for text in own)
+    numbers = [] if len(items) > 1 else _NUMBERS.findall(" ".join(own))
+    hashes = (
+        crc32(" ".join(each).encode(errors="replace")) for each in (numbers, *map(sorted, words))
+    )
+    return array("I", hashes).tobytes()
+
+
+def _item_names(document: Document, url: str) -> set[str]:
+    """Return the entries that name other pages. A filter or a pager's number has a short name."""
+    path = url.partition("?")[0]
+    return {
+        link.entry
+        for target, link in document.links.items()
+        if link.entry and (path != target.partition("?")[0] or len(link.entry) > LONGEST_CONTROL)
+    }
+
+
+class Gists:
+    """What the pages of one crawl have said, among those whose addresses differ in numbers only."""
+
+    def __init__(self) -> None:
+        self._first: dict[int, str] = {}  # the page that first had each block
+
+    def news_in(self, url: str, gist: bytes | None) -> tuple[bool, bool]:
+        """Note a page. Return whether it has new words, and whether it has new numbers."""
+        if gist is None:
+            return True, True
+        if len(self._first) > REMEMBERED_BLOCKS:
+            self._first.clear()
+        family = _NUMBERS.sub("", url.partition("?")[0])
+        hashes = array("I", gist)
+        numbers, *blocks = (
+            self._first.setdefault(hash((family, each)), url) == url for each in hashes
+        )
+        return any(blocks), numbers and bool(hashes[0])
 
 
 def is_echo(url: str, shape: str | None, parent_url: str, parent_shape: str | None) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import LONGEST_DESCRIPTION, Document, one_line
+from searchkit.extract.html.structured import own_objects
 from searchkit.text.languages import language_code
 
 PRODUCT_TOKEN = "searchkit"
@@ -15,12 +16,14 @@ LONGEST_REFRESH = 10
 _DATE_NAMES = (
     "article:modified_time",
     "og:updated_time",
+    "ld:datemodified",
     "datemodified",
     "dcterms.modified",
     "dc.date.modified",
     "last-modified",
     "revised",
     "article:published_time",
+    "ld:datepublished",
     "datepublished",
     "dcterms.date",
     "dcterms.issued",
@@ -29,7 +32,6 @@ _DATE_NAMES = (
     "date",
 )
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
-_STRUCTURED_DATE = re.compile(r'"(dateModified|datePublished)"\s*:\s*"([^"]{8,40})"')
 _DIRECTIVES_WITH_VALUES = ("max-", "unavailable_after")
 
 
@@ -37,6 +39,7 @@ class Metadata:
     def __init__(self) -> None:
         self.values: dict[str, str] = {}
         self.robots: list[str] = []
+        self.scripts: list[str] = []  # of JSON-LD
 
     def add_meta(self, attributes: Mapping[str, str]) -> None:
         content = attributes.get("content") or attributes.get("datetime") or ""
@@ -47,10 +50,6 @@ class Metadata:
             elif name and content:
                 self.values.setdefault(name, content)
 
-    def add_structured_data(self, script: str) -> None:
-        for name, value in _STRUCTURED_DATE.findall(script):
-            self.values.setdefault(name.lower(), value)
-
     def first(self, *names: str) -> str:
         """Return the first of the named values that is not blank."""
         texts = (one_line(self.values.get(name, "")) for name in names)
@@ -60,8 +59,19 @@ class Metadata:
         refresh = _REFRESH.match(self.values.get("refresh", ""))
         return refresh[2] if refresh and int(refresh[1]) <= LONGEST_REFRESH else None
 
-    def fill(self, document: Document) -> None:
-        document.description = self.first("description", "og:description", "dc.description")
+    def _take_structured_data(self, addresses: set[str]) -> None:
+        for own in own_objects(self.scripts, addresses):
+            for key in ("dateModified", "datePublished", "description"):
+                value = own.get(key)
+                value = value.get("@value") if isinstance(value, dict) else value
+                if isinstance(value, str):
+                    self.values.setdefault("ld:" + key.lower(), value)
+
+    def fill(self, document: Document, url: str) -> None:
+        self._take_structured_data({url, document.canonical or url})
+        document.description = self.first(
+            "description", "og:description", "dc.description", "ld:description"
+        )
         document.keywords = self.first("keywords", "dc.subject")
         document.language = language_code(
             self.first("lang", "content-language", "dc.language", "og:locale")

@@ -1,16 +1,18 @@
 """Collects a page's text into blocks and sections while its markup streams past."""
 
+import re
 from itertools import takewhile
 
-from searchkit.extract.document import Document, one_line, without_controls
+from searchkit.extract.document import Cut, Document, one_line, without_controls
+from searchkit.extract.html import zones
+from searchkit.extract.html.entries import Entries
+from searchkit.extract.html.zones import BODY, FRAME, NAVIGATION, Block
 from searchkit.text.blocks import CELL, CODE, HEADINGS, ITEM, LINK, PARAGRAPH, ROW, TERM
 
 TERM_LEVEL = 10  # a defined term ranks below every heading
 ITEM_LEVEL = 1_000  # and a list item below every term
 LONGEST_TERM = 120
-
-# The zones of a page. FRAME is its header, footer and asides; MAIN is its declared main content.
-IGNORED, NAVIGATION, FRAME, BODY, MAIN = range(5)
+_BRACKETED_END = re.compile(r"\s*\[([^\[\]]{1,60})\]$")
 
 
 class Outline:
@@ -23,6 +25,8 @@ class Outline:
         self.list_depth = 0
         self.row_begins = False
         self.link_letters = 0
+        self.first_link: tuple[str, str] | None = None  # of the open block: href and text
+        self.control = ""  # the text of a link in it that may act on the page, as "edit" does
         self.first_heading = ""
         # Ids that could name the next block: its own, its container's, any other before it.
         self.own_id = self.container_id = self.loose_id = ""
@@ -32,7 +36,8 @@ class Outline:
         self._late_place: tuple[str, int] | None = None  # one after text, and the piece after it
         self._taken = 0
         self._sections: list[tuple[int, str]] = []
-        self._blocks: list[tuple[str, str, str, int]] = []
+        self.blocks: list[Block] = []
+        self.entries = Entries(self.blocks)
 
     def text_since(self, start: int, most_pieces: int = 60) -> str:
         return one_line("".join(self.pieces[start : start + most_pieces]))
@@ -79,6 +84,10 @@ class Outline:
 
     def _add(self, text: str) -> None:
         kind = self.kind
+        if self.link_letters and (text[-1] == "]" or self.control):
+            text = self._without_controls(text)
+        if not text:
+            return
         if kind in HEADINGS:
             self._open_section(int(kind))
             if kind == "1" and not self.first_heading:
@@ -95,14 +104,34 @@ class Outline:
             self._open_section(TERM_LEVEL + self.list_depth, self.named_place)
             kind = TERM if len(text) <= LONGEST_TERM else kind
         anchor = self._sections[-1][1] if self._sections else ""
-        self._blocks.append((text, kind, anchor, self.zone))
+        self.blocks.append((text, kind, anchor, self.zone))
+        if self.first_link:
+            self.entries.note_link(*self.first_link)
+            self.first_link = None
+        elif kind in HEADINGS:
+            self.entries.unlinked_heading = len(self.blocks) - 1
         self.own_id = self.container_id = self.loose_id = self.named_place = ""
         self.opens_bold = self.row_begins = False
         self.link_letters = 0
 
+    def _without_controls(self, text: str) -> str:
+        """Cut links such as `[edit]` from the end of a heading, or from a line of their own."""
+        control, self.control = self.control, ""
+        bracketed = _BRACKETED_END.search(text[-80:])
+        if bracketed and sum(map(str.isalnum, bracketed[1])) <= self.link_letters:
+            own = text.removesuffix(bracketed[0])
+            is_cut = self.kind in HEADINGS if own else bool(control)
+        else:
+            own = text.removesuffix(control).rstrip()
+            is_cut = self.kind in HEADINGS and "" != own != text and control[0].isalpha()
+            is_cut = is_cut and "edit" in (self.first_link or ("", ""))[0].lower()
+        if is_cut:
+            self.link_letters, self.first_link = 0, None
+        return own if is_cut else text
+
     def _open_section(self, level: int, anchor: str = "") -> None:
         anchor = anchor or self.own_id or self.container_id or self.loose_id
-        if not anchor and level > TERM_LEVEL and self._blocks and self._blocks[-1][1] == TERM:
+        if not anchor and level > TERM_LEVEL and self.blocks and self.blocks[-1][1] == TERM:
             return  # a second name for the same definition
         self._close_sections(level)
         if anchor and self.zone >= FRAME:
@@ -115,8 +144,8 @@ class Outline:
     def end_container(self, name: str) -> None:
         """End the section of an element that held only a heading and links: that was a menu."""
         self.end_block()
-        if self._sections and self._sections[-1][1] == name and self._blocks[-1][1] == LINK:
-            own = takewhile(lambda block: block[2] == name, reversed(self._blocks))
+        if self._sections and self._sections[-1][1] == name and self.blocks[-1][1] == LINK:
+            own = takewhile(lambda block: block[2] == name, reversed(self.blocks))
             if all(block[1] in HEADINGS + LINK for block in own):
                 self._sections.pop()
 
@@ -124,20 +153,25 @@ class Outline:
         self._close_sections(TERM_LEVEL + self.list_depth)
         self.list_depth -= 1
 
-    def content_zone(self) -> int:
-        """Return the zone to index: MAIN if the page has text there, or else BODY."""
-        return MAIN if any(block[3] == MAIN for block in self._blocks) else BODY
+    def end_aside(self, first: int) -> bool:
+        """Make navigation of the blocks from `first` on, if they are a menu. Return True if so."""
+        kinds = "".join(block[1] for block in self.blocks[first:])
+        is_menu = kinds.count(LINK) > 1 and not kinds.strip(HEADINGS + LINK)
+        if is_menu:
+            self.blocks[first:] = [(*block[:3], NAVIGATION) for block in self.blocks[first:]]
+        return is_menu
 
-    def fill(self, document: Document) -> None:
-        zone = self.content_zone()
-        kept = [block for block in self._blocks if block[3] == zone]
-        if not kept:  # an unclosed header or nav has swallowed the page
-            kept = [block for block in self._blocks if block[3] > IGNORED and block[1] != LINK]
-        elif zone == BODY and not any(block[1] == "1" for block in kept):
-            # A post's own header need not stand in an article.
-            headlines = [block for block in self._blocks if block[1] == "1" and block[3] == FRAME]
-            kept = headlines[-1:] + kept
-        document.marked_main = zone == MAIN
+    def fill(self, document: Document, lists_cuts: bool) -> list[int]:
+        """Give the document its text, and return the numbers of the blocks that it got."""
+        zone = zones.content_zone(self.blocks)
+        numbers = zones.kept_blocks(self.blocks, zone)
+        kept = list(map(self.blocks.__getitem__, numbers))
+        document.marked_main = zone > BODY and all(block[3] == zone for block in kept)
         document.blocks = [block[0] for block in kept]
         document.kinds = "".join(block[1] for block in kept)
         document.anchors = [block[2] for block in kept]
+        if lists_cuts:
+            for passed, at in enumerate(sorted(set(range(len(self.blocks))).difference(numbers))):
+                text, _, _, own = self.blocks[at]
+                document.cuts.append(Cut(at - passed, text, zones.why_cut(own, zone)))
+        return numbers

@@ -59,7 +59,7 @@ def _analysed(entry: IndexEntry, accepted: AcceptedDocument, average_length: flo
     positions["text"] = _column(terms, variants)
     impacts = scorer.impacts(entry, terms, variants, average_length)
 
-    cut = passages.cut(header.title, entry.kinds, entry.blocks, entry.anchors)
+    cut = passages.cut(header.title, entry.kinds, entry.shown, entry.anchors)
     buckets = locator.build(list(_places(scorer, cut, terms, variants)), _hash_of)
     header.passages, header.buckets = len(cut), len(buckets)
     referrers = _referrers(scorer, accepted, impacts["linked"])

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from searchkit.crawl.db.accepted import AcceptedDocuments
+from searchkit.index.build import listings, versions
 from searchkit.index.build import site as sites
 from searchkit.index.build.analysing import Work
 from searchkit.index.build.entries import NewDocument
@@ -29,8 +30,10 @@ def works(
         root = sites.root_of(document.url, accepted.roots)
         repeated = site.repeated_at(document.url, document.language, accepted.roots)
         host_size = site.host_sizes.get(document.host, 0)
-        new.append(NewDocument(number, document, root, repeated, host_size))
-        size += len(document.packed)
+        listed = listings.listed_by(accepted, page)
+        twin = versions.twin_of(accepted, document, site.version_folders)
+        new.append(NewDocument(number, document, root, repeated, host_size, listed, twin))
+        size += len(document.packed) + sum(len(each.packed or b"") for each in listed)
         if len(new) >= BATCH_DOCUMENTS or size >= BATCH_BYTES:
             yield Work(site.average_length, new)
             new, size = [], 0

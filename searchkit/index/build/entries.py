@@ -9,7 +9,8 @@ from urllib.parse import unquote
 from searchkit import urls
 from searchkit.crawl.db.accepted import AcceptedDocument
 from searchkit.extract.document import Document, without_controls
-from searchkit.index.build import boilerplate
+from searchkit.index import schema
+from searchkit.index.build import boilerplate, listings, versions
 from searchkit.index.documents import DocumentHeader
 
 MOST_INBOUND_TEXTS = 400
@@ -31,6 +32,8 @@ class NewDocument:
     root: str
     repeated: frozenset[int]  # the hashes of its site's boilerplate
     host_size: int
+    listed: list[listings.Listed]
+    twin: versions.Twin | None
 
 
 @dataclass
@@ -38,7 +41,8 @@ class IndexEntry:
     header: DocumentHeader
     # Its text without boilerplate, block by block:
     kinds: str
-    blocks: list[str]
+    shown: list[str]
+    blocks: list[str]  # empty where it only repeats another page
     anchors: list[str]
     own_title: str  # without the site's name
     keywords: str
@@ -48,11 +52,12 @@ class IndexEntry:
     inbound: dict[str, int]  # the text of links to it, and how many pages use each
     menu_texts: list[str]
     values: dict[str, set[str]]  # by keyword field
+    demotions: dict[str, float]  # the share of its score that it loses, by cause: see schema.py
 
     def blocks_of(self, kinds: str) -> list[tuple[str, str]]:
         """Return the kind and the text of each block of these kinds."""
         found = re.finditer(f"[{kinds}]", self.kinds)
-        return [(each[0], self.blocks[each.start()]) for each in found]
+        return [(each[0], self.blocks[each.start()]) for each in found if self.blocks[each.start()]]
 
 
 def new_entry(new: NewDocument) -> IndexEntry:
@@ -76,20 +81,39 @@ def new_entry(new: NewDocument) -> IndexEntry:
     )
     plain = {anchor: without_controls(anchor) for anchor in set(document.anchors)}
     inbound, menu_texts = _inbound(new)
+    repeats = listings.repeats_in(document, kept, new.listed)
+    own = shown = list(map(document.blocks.__getitem__, kept))
+    emphasis = list(dict.fromkeys(document.emphasis))[:MOST_LABELS]
+    if repeats.blocks:
+        own = ["" if at in repeats.blocks else document.blocks[at] for at in kept]
+        emphasis = list(filter(" ".join(own).__contains__, emphasis))
     return IndexEntry(
         header=header,
         kinds="".join(map(document.kinds.__getitem__, kept)),
-        blocks=list(map(document.blocks.__getitem__, kept)),
+        shown=shown,
+        blocks=own,
         anchors=list(map(plain.__getitem__, map(document.anchors.__getitem__, kept))),
         own_title=boilerplate.own_title(document.title, new.repeated),
         keywords=document.keywords,
         path=_path_words(header.url, new.root),
-        emphasis=list(dict.fromkeys(document.emphasis))[:MOST_LABELS],
+        emphasis=emphasis,
         defined=list(dict.fromkeys(document.defined))[:MOST_LABELS],
         inbound=inbound,
         menu_texts=menu_texts,
         values=_keyword_values(header, accepted),
+        demotions=_demotions(document, repeats, new.twin),
     )
+
+
+def _demotions(
+    document: Document, repeats: listings.Repeats, twin: versions.Twin | None
+) -> dict[str, float]:
+    found = {}
+    if repeats.is_listing and (share := listings.demotion_of(repeats)):
+        found[schema.LISTING] = share
+    if twin and versions.is_superseded(document, twin):
+        found[schema.OLD_VERSION] = found[schema.version_term(twin.own_version)] = versions.DEMOTION
+    return found
 
 
 def _inbound(new: NewDocument) -> tuple[dict[str, int], list[str]]:
@@ -125,7 +149,7 @@ def _keyword_values(header: DocumentHeader, accepted: AcceptedDocument) -> dict[
     suffix = posixpath.splitext(urls.path_of(header.url).partition("?")[0])[1][1:].lower()
     values = {
         "site": [header.host, *(".".join(labels[at:]) for at in range(len(labels)))],
-        "lang": [header.language],
+        "lang": header.language.split("+"),
         "stemmer": [header.stemmer],
         "filetype": [header.type, suffix, *_TYPE_NAMES.get(header.type, "").split()],
         "docset": accepted.docsets.split(),

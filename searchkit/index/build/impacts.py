@@ -91,6 +91,7 @@ class ImpactScorer:
         fields["text"] = held | dict.fromkeys(elsewhere, _impact(0))
         fields["linked"] = dict.fromkeys(fields["link_text"].keys() - fields["text"], _impact(0))
         fields["name"] = self._of_names(entry, labelled)
+        fields["demotion"] = {cause: _impact(share) for cause, share in entry.demotions.items()}
         return fields
 
     def _distinct_terms(self, label: str) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field
 from searchkit import urls
 from searchkit.crawl.db.accepted import AcceptedDocuments
 from searchkit.extract.document import Document
-from searchkit.index.build import boilerplate
+from searchkit.index.build import boilerplate, versions
 from searchkit.text.languages import stemmer_language
 from searchkit.workers import Workers
 
@@ -24,6 +24,7 @@ class Site:
     average_length: float = 1
     host_sizes: dict[str, int] = field(default_factory=dict)
     repeated: dict[str, list[int]] = field(default_factory=dict)  # by group
+    version_folders: versions.Folders = field(default_factory=dict)
 
     def repeated_at(self, url: str, language: str, roots: list[str]) -> frozenset[int]:
         """Return the hashes of the boilerplate that a page at this URL may have."""
@@ -72,7 +73,9 @@ def survey(accepted: AcceptedDocuments, workers: Workers) -> Site:
     }
     packed = ([accepted.packed_document(page) for page in sample] for sample in samples.values())
     repeated = dict(zip(samples, workers.map(_repeated, packed), strict=True))
-    return Site(max(total_length / max(accepted.count, 1), 1), dict(hosts), repeated)
+    average_length = max(total_length / max(accepted.count, 1), 1)
+    folders = versions.folders_of(accepted.addresses_with_copies())
+    return Site(average_length, dict(hosts), repeated, folders)
 
 
 def _is_folder(group: str, roots: list[str]) -> bool:

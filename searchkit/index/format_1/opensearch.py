@@ -6,9 +6,11 @@ from searchkit.index.format_1 import document
 
 
 def feature(language: str, term: str, field: str) -> str:
-    """Return the name of a list among a page's rank features."""
-    slot = document.SLOTS.index("text" if field == "linked" else field)
-    return f"{document.key_of(language, term) + slot:x}"
+    """Return the name of a list among a page's rank features; nothing if the format has none."""
+    field = "text" if field == "linked" else field
+    if field not in document.SLOTS:
+        return ""
+    return f"{document.key_of(language, term) + document.SLOTS.index(field):x}"
 
 
 def keyword_query(field: str, values: list[str]) -> dict[str, Any]:

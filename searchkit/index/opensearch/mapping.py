@@ -22,12 +22,20 @@ LONGEST_KEYWORD = 8_000
 _KEYWORD = {"type": "keyword", "ignore_above": LONGEST_KEYWORD}
 _TERMS = {"type": "text", "analyzer": "whitespace", "norms": False}
 # These are only searched, or stored apart from the source.
-_UNREAD = ["holds", "strength", "parts", *sorted(set(schema.KEYWORDS) - {"host", "aliases"})]
+_UNREAD = [
+    "holds",
+    "strength",
+    "linked",
+    "parts",
+    *sorted(set(schema.KEYWORDS) - {"host", "aliases"}),
+]
 _MAPPING = {
     "dynamic": False,
     "_source": {"excludes": _UNREAD},
     "properties": {
-        **dict.fromkeys(("kind", "publisher", "id", "url", "word", *schema.KEYWORDS), _KEYWORD),
+        **dict.fromkeys(
+            ("kind", "publisher", "id", "url", "word", "linked", *schema.KEYWORDS), _KEYWORD
+        ),
         **{name: {"type": "double"} for name in schema.NUMBERS},
         "modified": {"type": "long"},  # as in format 1, whose pages may be sorted with these
         "parts": {"type": "binary", "store": True},
@@ -88,6 +96,7 @@ def page_source(page: Analysed, publisher: str, popularity: int) -> Json:
         "popularity": popularity,
         "parts": list(map(as_text, page.parts)),
         "holds": page.positions,
+        "linked": [feature(header.stemmer, term, "linked") for term in page.impacts["linked"]],
         "strength": {
             feature(header.stemmer, term, field): impact
             for field, impacts in page.impacts.items()

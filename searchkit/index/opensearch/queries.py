@@ -75,7 +75,7 @@ class Translator:
 
     def features(self, terms: Sequence[Term], fields: Sequence[str]) -> Features:
         names = (name(*term, field) for term in terms for field in fields for name in self._namers)
-        return Features(list(dict.fromkeys(names)))
+        return Features(list(dict.fromkeys(filter(None, names))))
 
     def query(self, condition: Condition) -> Json:
         match condition:
@@ -90,7 +90,7 @@ class Translator:
             case Holding():
                 return self._holding(condition)
             case conditions.Linked():
-                return any_of(self.features(condition.terms, ["linked"]).clauses())
+                return self._linked(condition.terms)
             case conditions.Keyword():
                 return self._keyword(condition.field, condition.values)
             case conditions.Between():
@@ -105,6 +105,12 @@ class Translator:
             case conditions.PublishedBy():
                 return all_of([EVERY_PAGE, {"term": {"publisher": condition.publisher}}])
         raise TypeError(condition)
+
+    def _linked(self, terms: Sequence[Term]) -> Json:
+        """Keywords merge into one clause, where features would take one each."""
+        own = among("linked", (mapping.feature(*term, "linked") for term in terms))
+        old = [format_1.feature(*term, "linked") for term in terms if self._has_format_1]
+        return any_of([own, *Features(old).clauses()])
 
     def _keyword(self, field: str, values: list[str]) -> Json:
         if not self._has_format_1:

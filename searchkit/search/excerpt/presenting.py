@@ -31,7 +31,9 @@ class Presenter:
             result.snippet = excerpt(highlighter, document, read.number, block)
             if read.passage.title:
                 anchor = quote(read.passage.anchor, safe=_FRAGMENT_SAFE)
-                result.section = Section(read.passage.title, f"{document.url}#{anchor}")
+                result.section = Section(
+                    read.passage.title, f"{document.url.partition('#')[0]}#{anchor}"
+                )
         else:
             result.snippet = summary(document)
         texts = {"title": document.title, "snippet": result.snippet}

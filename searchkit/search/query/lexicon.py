@@ -32,7 +32,11 @@ class Lexicon:
         least = min(
             STOP_LANGUAGE_SHARE * index.summary["documents"], max(counts.values(), default=0)
         )
-        main = [language or "en" for language, count in counts.items() if count >= least]
+        by_code: dict[str, int] = {}
+        for language, count in counts.items():
+            for code in (language or "en").split("+"):
+                by_code[code] = by_code.get(code, 0) + count
+        main = [code for code, count in by_code.items() if count >= least]
         words = [word for language in ("", *main) for word in config.stop_words.get(language, ())]
         if config.built_in_stop_words:
             words += [word for language in main for word in stop_words(language)]

@@ -8,6 +8,7 @@ from searchkit.index import schema
 from searchkit.index.schema import MAX_IMPACT
 from searchkit.index.scoring import Formula
 from searchkit.search.query.terms import QueryTerms
+from searchkit.search.score.demotions import Demotions
 from searchkit.search.score.ranking import place_of
 
 TYPE_CHECKING = False
@@ -41,7 +42,9 @@ class Signals:
             for at, name in enumerate(query_terms.names)
             if name.postings
         ]
-        self.sums: dict[int, float] = {}  # of each measured document's signals, by their shares
+        self.demotions = Demotions(query_terms)
+        # Of each measured document's signals by their shares, less any demotion.
+        self.sums: dict[int, float] = {}
         self._rows: dict[int, tuple[Columns, int]] = {}
 
     def in_order(self, matches: Matches) -> Iterator[tuple[float, int]]:
@@ -71,12 +74,18 @@ class Signals:
         """Enter the documents in `sums`."""
         if not (documents := [each for each in documents if each not in self.sums]):
             return
-        *impacts, popularity = self.index.impacts([each for each, _, _ in self.sources], documents)
-        columns = self._columns(impacts, popularity)
+        lists = [each for each, _, _ in self.sources]
+        *impacts, popularity = self.index.impacts(
+            [*lists, *self.demotions.lists.values()], documents
+        )
+        self.demotions.take(documents, impacts[len(lists) :])
+        columns = self._columns(impacts[: len(lists)], popularity)
         sums = [0.0] * len(documents)
         for signal, column in columns.items():
             share = self.shares[signal]
             sums = [total + share * value for total, value in zip(sums, column, strict=True)]
+        if self.demotions.shares:
+            sums = list(map(self.demotions.lowered, documents, sums))
         self.sums.update(zip(documents, sums, strict=True))
         self._rows.update((document, (columns, row)) for row, document in enumerate(documents))
 

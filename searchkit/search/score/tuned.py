@@ -79,6 +79,7 @@ class TunedRanking(Ranking):
     def _place(self, document: int) -> tuple[float, int]:
         if values := self._values.get(document):
             score = sum([share * values[signal] for signal, share in self.shares.items()])
+            score = self.signals.demotions.lowered(document, score)
         else:
             score = self.signals.sums[document]
         return place_of(document, score + self.bonuses.get(document, 0) / BONUS_UNIT)
@@ -94,6 +95,7 @@ class TunedRanking(Ranking):
             pass
         values = self._values.get(document) or self.signals.of(document)
         parts = {signal: share * values[signal] for signal, share in self.shares.items()}
+        parts |= self.signals.demotions.losses(document, sum(parts.values()))
         if document in self.bonuses:
             parts["bonus"] = self.bonuses[document] / BONUS_UNIT
         return Scored(document, parts)

@@ -65,7 +65,7 @@ def cached_copy(visit: Visit) -> Response:
         url=record.url,
         address=readable(record.url),
         plain_title=record.title,
-        language=record.language,
+        language=record.main_language,
         kind=forms.kind_of(record.type),
         date=iso_time(record.fetched)[:10],
         links_url=f"{visit.program}?{urlencode({'ln': record.url})}",

@@ -60,7 +60,8 @@ def offer_filters(page: Page, searcher: Searcher) -> list[str]:
     from searchkit.config.categories import read_categories
 
     summary, names = searcher.summary, _language_names(page)
-    languages = [(code, names.get(code, code)) for code in summary["languages"] if code]
+    codes = dict.fromkeys("+".join(summary["languages"]).split("+"))
+    languages = [(code, names.get(code, code)) for code in codes if code]
     kinds = {
         kind_of(each): "html" if kind_of(each) == "HTML" else each for each in summary["types"]
     }

@@ -1,0 +1,42 @@
+"""Finds a browser for rendering, or tells how to get one. It imports nothing heavy."""
+
+import shlex
+import shutil
+import sys
+from importlib.util import find_spec
+
+from searchkit.errors import CrawlError
+
+_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+
+
+def system_chromium() -> str | None:
+    return next(filter(None, map(shutil.which, _PROGRAMS)), None)
+
+
+def lacking_extra() -> CrawlError | None:
+    if find_spec("playwright"):
+        return None
+    steps = [f"{_python()} -m pip install playwright"]
+    steps += [] if system_chromium() else [_install_browser()]
+    return CrawlError(
+        "rendering needs the extra `render`",
+        f"run `{' && '.join(steps)}`, and crawl again",
+        code="no_browser",
+    )
+
+
+def lacking_browser(detail: str) -> CrawlError:
+    return CrawlError(
+        f"Chromium does not start ({detail})",
+        f"run `{_install_browser()}`, and crawl again",
+        code="no_browser",
+    )
+
+
+def _python() -> str:
+    return shlex.quote(sys.executable)
+
+
+def _install_browser() -> str:
+    return f"{_python()} -m playwright install --with-deps chromium"

@@ -1,0 +1,173 @@
+"""Runs one page in the browser until its text settles, and returns what it then shows."""
+
+import asyncio
+import html
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from playwright import async_api as playwright
+
+from searchkit import urls
+from searchkit.config.spider import SpiderConfig
+from searchkit.crawl.fetch.fetcher import Response, ScriptRequest
+from searchkit.crawl.reasons import explain
+from searchkit.extract.format import Original
+
+# Asks the crawler for an address. The future is running once the request is on its way.
+Broker = Callable[[str, ScriptRequest], Future[Response]]
+
+MOST_REQUESTS = 500
+# In seconds:
+POLL_PERIOD = 0.1
+QUIET = 0.3  # with no request and no change of text
+QUIET_WITH_TIMERS = 3.5
+# Waiting for a host's Delay is not the page's fault, but even that ends at this many timeouts.
+MOST_TIMEOUTS = 15
+_UTF_8 = "text/html; charset=utf-8"
+_FETCHED = ("script", "xhr", "fetch", "other")
+_OWN_HEADERS = frozenset(
+    "accept-encoding accept-language connection content-length cookie host user-agent".split()
+)
+_HOP_HEADERS = frozenset(
+    "connection content-encoding content-length set-cookie transfer-encoding".split()
+)
+
+
+def first_line(error: playwright.Error) -> str:
+    return error.message.partition("\n")[0].split(": ", 1)[-1][:200]
+
+
+class Tab:
+    def __init__(self, config: SpiderConfig, original: Original, broker: Broker) -> None:
+        self.config = config
+        self.original = original
+        self.broker = broker
+        self._requests: list[Future[Response]] = []
+        self._trouble = ""  # the first request that failed
+        self._is_served = False
+        self._moved_to: str | None = None
+
+    async def render(self, browser: playwright.Browser) -> Response:
+        try:
+            context = await browser.new_context(
+                user_agent=self.config.user_agent, service_workers="block", accept_downloads=False
+            )
+            try:
+                return await self._run(context)
+            finally:
+                with suppress(playwright.Error, TimeoutError):
+                    await asyncio.wait_for(context.close(), 10)
+        except TimeoutError:
+            return Response(
+                "render_failed", f"over RenderTimeout, {self.config.render_timeout:g} s"
+            )
+        except playwright.Error as error:
+            crashed = "it crashed, or took more than MaxRenderMemory"
+            return Response(
+                "render_failed", crashed if "crash" in error.message else first_line(error)
+            )
+
+    async def _run(self, context: playwright.BrowserContext) -> Response:
+        await context.add_init_script(path=Path(__file__).with_name("settling.js"))
+        await context.route("**/*", self._route)
+        self._page = page = await context.new_page()
+        await page.goto(self.original.url, wait_until="commit")
+        await self._settle()
+        if self._moved_to:
+            return Response("redirect", status=200, location=self._moved_to)
+        most = self.config.max_doc_size
+        language, markup = await asyncio.wait_for(
+            page.evaluate("most => searchkitCrawler.markup(most)", most), self.config.render_timeout
+        )
+        body = f'<html lang="{html.escape(language)}">{markup}'.encode(errors="replace")
+        shown = replace(self.original, body=body[:most], content_type=_UTF_8, is_rendered=True)
+        shown.is_cut = len(body) > most
+        return Response("ok", self._trouble, 200, shown)
+
+    async def _settle(self) -> None:
+        """Wait until the text stands still, or time is up. Raise TimeoutError if the page hangs."""
+        limit, now = self.config.render_timeout, time.monotonic()
+        deadline, last_deadline = now + limit, now + limit * MOST_TIMEOUTS
+        text, changed, answered = None, now, now
+        while now < min(deadline, last_deadline) and not self._moved_to:
+            await asyncio.sleep(POLL_PERIOD)
+            asked = self._page.evaluate("window.searchkitCrawler?.state()")
+            state = await asyncio.wait_for(asked, max(deadline - now, 1)) or {}
+            before, now = now, time.monotonic()
+            pending = [each for each in self._requests if not each.done()]
+            is_paced = bool(pending) and not any(each.running() for each in pending)
+            deadline += (now - before) * is_paced
+            if state.get("text") != text or is_paced:
+                text, changed = state.get("text"), now
+            if pending:
+                answered = now
+            is_done = state.get("words") and not state.get("timers")
+            if now - max(changed, answered) >= (QUIET if is_done else QUIET_WITH_TIMERS):
+                return
+            if state.get("words") and now - changed > limit / 2:  # it polls its server for ever
+                return
+
+    async def _route(self, route: playwright.Route) -> None:
+        with suppress(playwright.Error):  # the page has been closed
+            request = route.request
+            if request.is_navigation_request():
+                await self._navigate(route)
+            elif request.resource_type == "stylesheet":  # an app may wait for it, but text does not
+                await route.fulfill(content_type="text/css", body="")
+            elif self._may_fetch(request):
+                await self._fetch(route)
+            else:
+                await route.abort()
+
+    async def _navigate(self, route: playwright.Route) -> None:
+        """Serve the page itself. A script that sends its visitor elsewhere makes a redirect."""
+        request, is_own = route.request, False
+        with suppress(playwright.Error):  # a new window has no frame yet
+            is_own = request.frame == self._page.main_frame
+        if is_own and not self._is_served:
+            self._is_served = True
+            await route.fulfill(content_type=_UTF_8, body=self.original.text())
+            return
+        target = urls.resolve(self.original.url, request.url)
+        if is_own and request.method == "GET" and target != urls.without_route(self.original.url):
+            self._moved_to = target
+        await route.fulfill(status=204)  # which leaves the page as it is
+
+    def _may_fetch(self, request: playwright.Request) -> bool:
+        """Many apps read their text with POST. No other method reads anything."""
+        is_reading = request.method in ("GET", "HEAD") or (
+            request.method == "POST" and request.resource_type in ("xhr", "fetch")
+        )
+        is_wanted = request.resource_type in _FETCHED and request.url.startswith(urls.WEB_SCHEMES)
+        return is_reading and is_wanted and len(self._requests) < MOST_REQUESTS
+
+    async def _fetch(self, route: playwright.Route) -> None:
+        request = route.request
+        headers = tuple(
+            (name, value)
+            for name, value in sorted(request.headers.items())
+            if name not in _OWN_HEADERS and not name.startswith("sec-")
+        )
+        asked = self.broker(
+            request.url, ScriptRequest(request.method, headers, request.post_data_buffer)
+        )
+        self._requests.append(asked)
+        response = await asyncio.shield(asyncio.wrap_future(asked))  # other pages may share it
+        if response.outcome != "ok":
+            self._trouble = (
+                self._trouble
+                or f"{request.url[:200]}: {explain(response.outcome, response.detail)}"
+            )
+        if response.original is None:
+            await route.abort()
+            return
+        given = {
+            name: value for name, value in response.headers.items() if name not in _HOP_HEADERS
+        }
+        # Playwright would otherwise open every other host's answer to the page.
+        given.setdefault("access-control-allow-origin", urls.origin_of(request.url))
+        await route.fulfill(status=response.status, headers=given, body=response.original.body)

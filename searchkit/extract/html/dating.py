@@ -1,0 +1,49 @@
+"""Finds a page's own date among its `<time>` elements."""
+
+from typing import NamedTuple
+
+from searchkit.extract.dates import parse_date
+from searchkit.extract.html.zones import BODY, FRAME, Block
+from searchkit.text.blocks import PARAGRAPH
+
+MOST_TIMES = 200
+LONGEST_DATE_LINE = 45  # such as "Published on Wednesday, 24 September 2025"
+NEAR_HEADLINE = 3  # blocks
+
+
+class Time(NamedTuple):
+    value: str
+    block: int
+    article: int  # the number of the innermost article; 0 outside any
+    in_margin: bool  # in a header or a footer
+    in_list: bool
+
+
+def own_date(
+    times: list[Time], blocks: list[Block], articles: set[int], is_list: bool
+) -> int | None:
+    """Return the date in the article's header or footer, or on a line of its own.
+
+    `articles` are those with a first-level heading. The dates of comments, of listed pages and of
+    events in the text are passed over.
+    """
+    dated = [each for each in times if each.block < len(blocks) and parse_date(each.value)]
+    placed = [each for each in dated if each.in_margin or _is_date_line(blocks[each.block])]
+    own = [each for each in placed if each.article in articles] if len(articles) == 1 else []
+    own = [each for each in own if each.in_margin] or [each for each in own if not each.in_list]
+    if not own and not is_list:
+        own = [each for each in placed if not each.in_list and _is_in_content(each, blocks)]
+    # A date of change stands beside that of publication.
+    beside = (parse_date(each.value) or 0 for each in own if each.block - own[0].block <= 1)
+    return max(beside, default=None)
+
+
+def _is_date_line(block: Block) -> bool:
+    text = block[0]
+    return len(text) <= LONGEST_DATE_LINE and not (block[1] == PARAGRAPH and text.endswith("."))
+
+
+def _is_in_content(time: Time, blocks: list[Block]) -> bool:
+    zone = blocks[time.block][3]
+    near = blocks[max(time.block - NEAR_HEADLINE, 0) : time.block + NEAR_HEADLINE]
+    return zone >= BODY or (zone == FRAME and any(each[1::2] == ("1", FRAME) for each in near))

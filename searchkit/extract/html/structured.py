@@ -1,0 +1,53 @@
+"""Reads JSON-LD, and picks the objects that describe the page itself."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from searchkit import urls
+
+Json = dict[str, Any]
+# These describe the site, or what surrounds the page's subject.
+_SURROUNDINGS = frozenset(
+    "website organization person breadcrumblist itemlist imageobject sitenavigationelement comment "
+    "review".split()
+)
+
+
+def own_objects(scripts: list[str], addresses: set[str]) -> list[Json]:
+    """Return the page's subject first, and then the page. `addresses` are the page's own."""
+    found: list[Json] = []
+    for script in scripts:
+        try:
+            found += _top_objects(json.loads(script.strip().rstrip(";"), strict=False))
+        except (ValueError, RecursionError):
+            continue
+    found = [each for each in found if not _types(each) & _SURROUNDINGS]
+    subjects = [each for each in found if not any(name.endswith("page") for name in _types(each))]
+    pages = [each for each in found if each not in subjects[:50]]
+    # A lone subject is the page's even if it gives another host's name, as on a staging site.
+    if len(subjects) > 1:
+        here = [each for each in subjects if _address(each, addresses) in addresses]
+        subjects = here or [each for each in subjects if _address(each, addresses) is None]
+    return subjects + pages
+
+
+def _top_objects(parsed: object) -> Iterator[Json]:
+    for each in parsed if isinstance(parsed, list) else [parsed]:
+        if isinstance(each, dict):
+            yield each
+            yield from _top_objects(each.get("@graph"))
+            if isinstance(each.get("mainEntity"), dict):
+                yield each["mainEntity"]
+
+
+def _types(found: Json) -> set[str]:
+    given = found.get("@type", "webpage")
+    names = given if isinstance(given, list) else [given]
+    return {str(name).rpartition("/")[2].lower() for name in names}
+
+
+def _address(found: Json, addresses: set[str]) -> str | None:
+    given = found.get("url") or found.get("mainEntityOfPage") or found.get("@id")
+    given = given.get("@id") if isinstance(given, dict) else given
+    return urls.resolve(min(addresses), given) if isinstance(given, str) else None

@@ -1,0 +1,66 @@
+"""Chooses which zones of a page are its content."""
+
+from searchkit.text.blocks import LINK
+
+# FRAME is a page's header, footer and asides; MAIN is its declared main content; CHOSEN is what
+# `Content` in pages.cnf selects.
+IGNORED, NAVIGATION, FRAME, BODY, MAIN, CHOSEN = range(6)
+Block = tuple[str, str, str, int]  # its text, kind, anchor and zone
+
+# In letters. Content this short may be only a greeting or a placeholder.
+LITTLE_TEXT = 200
+PLACEHOLDER = 40
+_WHY_CUT = {
+    IGNORED: "Ignore in pages.cnf, or data-searchkit-ignore",
+    NAVIGATION: "navigation",
+    FRAME: "header, footer or aside",
+}
+
+
+def content_zone(blocks: list[Block]) -> int:
+    return max(BODY, BODY, *{block[3] for block in blocks})
+
+
+def why_cut(zone: int, content: int) -> str:
+    outside = "outside Content in pages.cnf" if content == CHOSEN else "outside the main content"
+    return _WHY_CUT.get(zone, outside)
+
+
+def kept_blocks(blocks: list[Block], zone: int) -> list[int]:
+    """Return the numbers of the blocks that are the page's text."""
+    kept = [at for at, block in enumerate(blocks) if block[3] == zone]
+    if not kept:  # an unclosed header or nav has swallowed the page
+        return [at for at, block in enumerate(blocks) if block[3] > IGNORED and block[1] != LINK]
+    if zone == CHOSEN or any(blocks[at][1] == "1" for at in kept):
+        return kept
+    if elsewhere := _article_elsewhere(blocks, zone, _letters(blocks, kept)):
+        return sorted(kept + elsewhere)
+    # A post's own header need not stand in an article.
+    headlines = [at for at, block in enumerate(blocks) if block[1] == "1" and block[3] == FRAME]
+    return sorted(kept + headlines[-1:]) if zone == BODY else kept
+
+
+def _letters(blocks: list[Block], some: list[int]) -> int:
+    return sum([len(blocks[at][0]) for at in some if blocks[at][1] != LINK])
+
+
+def _article_elsewhere(blocks: list[Block], zone: int, letters: int) -> list[int]:
+    """Find the text of a page that has next to none where it should be.
+
+    It may stand in an aside, or be streamed in after a main content that says "Loading".
+    """
+    if letters >= LITTLE_TEXT:
+        return []
+    body = [at for at, block in enumerate(blocks) if block[3] == BODY != zone]
+    if letters < PLACEHOLDER and _letters(blocks, body) >= LITTLE_TEXT:
+        return body
+    run: list[int] = []
+    runs = []
+    for at, (_, kind, _, own) in enumerate(blocks):
+        if run and own == blocks[run[0]][3]:
+            run.append(at)
+        else:
+            run = [at] if kind == "1" and own not in (IGNORED, zone) else []
+            runs.append(run)
+    longest = max(runs, key=lambda each: _letters(blocks, each))
+    return longest if _letters(blocks, longest[1:]) > max(2 * letters, PLACEHOLDER * 1.5) else []

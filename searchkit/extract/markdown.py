@@ -1,0 +1,82 @@
+"""Reads Markdown: its front matter, and the HTML that the rest is rendered to."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from html import escape
+from typing import Any
+
+from searchkit.extract.document import Document
+from searchkit.extract.format import Format, Original, ReadOptions
+from searchkit.extract.html.reader import read_html
+from searchkit.extract.media_types import MARKDOWN_TYPE
+from searchkit.extract.plain import title_line
+
+# Parsing takes seconds for each megabyte, so the rest of a longer file is plain paragraphs.
+MOST_RENDERED = 1_000_000
+_FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+)[ \t]*\n(.{0,20000}?)\n(?:\1|\.\.\.)[ \t]*(?:\n|$)", re.S
+)
+# Keys of the front matter, and the meta tags that say the same.
+_META_NAMES = {
+    "summary": "description",
+    "excerpt": "description",
+    "tags": "keywords",
+    "language": "lang",
+    "lastmod": "datemodified",
+    "updated": "datemodified",
+    "modified": "datemodified",
+    "last_modified_at": "datemodified",
+}
+_SAME_NAMES = ("description", "keywords", "lang", "date", "robots")
+
+
+def read_markdown(original: Original, options: ReadOptions) -> Document:
+    from markdown_it import MarkdownIt
+
+    text = original.text().replace("\r\n", "\n").replace("\r", "\n")
+    said: dict[str, str] = {}
+    if front := _FRONT_MATTER.match(text):
+        said = _front_matter(front[1], front[2])
+        text = text[front.end() :] if said else text
+    head = "".join(
+        f'<meta name="{_META_NAMES.get(key, key)}" content="{escape(value)}">'
+        for key, value in said.items()
+        if key in _META_NAMES or key in _SAME_NAMES
+    )
+    if title := said.get("title"):
+        head += f"<title>{escape(title)}</title>"
+    end = len(text) if len(text) <= MOST_RENDERED else text.rfind("\n", 0, MOST_RENDERED) + 1
+    body = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text[:end])
+    body += "<p>" + escape(text[end:]).replace("\n\n", "<p>")
+    markup = f"<head>{head}</head><body>{body}".encode(errors="replace")
+    page = replace(original, body=markup, content_type="text/html; charset=utf-8")
+    document = read_html(page, ReadOptions(options.most_letters, lists_cuts=options.lists_cuts))
+    document.title = document.title or document.headline()
+    document.title = document.title or title_line("\n".join(document.blocks[:3]))
+    document.is_shell = False
+    return document
+
+
+FORMAT = Format((MARKDOWN_TYPE, "text/x-markdown"), read_markdown, version=2, can_be_cut=True)
+
+
+def _front_matter(fence: str, text: str) -> dict[str, str]:
+    """Return the plain values of YAML or TOML. There are none if it is only text between rules."""
+    import tomllib
+
+    import yaml
+
+    parsed: Any = None
+    with suppress(yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError):
+        parsed = tomllib.loads(text) if fence == "+++" else yaml.load(text, yaml.BaseLoader)
+    if parsed is None:  # as after `title: Otters: a guide`, which site generators let pass
+        parsed = dict(re.findall(r"^(\w+): +(.*)", text, re.M))
+    if not isinstance(parsed, dict):
+        return {}
+    return {str(key).lower(): _as_text(value) for key, value in parsed.items()}
+
+
+def _as_text(value: object) -> str:
+    values = value if isinstance(value, list) else [value]
+    return ", ".join(str(each) for each in values if not isinstance(each, list | dict))
