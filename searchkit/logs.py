@@ -42,6 +42,7 @@ CODES = {
     "cut": (4006, "warning", "Document was cut"),
     "host_down": (4007, "error", "Host stopped answering"),
     "unknown_encoding": (4008, "error", "Content-Encoding is unknown"),
+    "login_failed": (4009, "error", "Signing in failed"),
     # The code of an HTTP status is 5000 plus the status: 5404, 5503.
     "http_status": (5000, "warning", "HTTP status"),
     "robots": (6001, "info", "Disallowed by robots.txt"),

@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import multiprocessing.context
 import os
+import resource
 import signal
 import sys
 import threading
@@ -11,6 +12,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -36,6 +39,20 @@ def collect_garbage_rarely() -> None:
     """
     gc.freeze()
     gc.set_threshold(100_000)
+
+
+@contextmanager
+def memory_limit(most: int | None) -> Iterator[None]:
+    """Let this process take only so many more bytes. Only Linux tells how many it has."""
+    before = resource.getrlimit(resource.RLIMIT_DATA)
+    with suppress(OSError, ValueError):
+        if most is not None:
+            used = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
+            resource.setrlimit(resource.RLIMIT_DATA, (used + most, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, before)
 
 
 class Workers:

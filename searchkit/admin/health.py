@@ -13,6 +13,7 @@ from searchkit.admin.diagnosis import storage_error
 from searchkit.admin.services import permissions, searchd_client, searchd_record
 from searchkit.admin.services.deployment import import_paths
 from searchkit.admin.visitors import proposals_db
+from searchkit.config.access import read_access
 from searchkit.config.categories import read_categories
 from searchkit.config.searchd import read_search_config
 from searchkit.config.sets import read_sets
@@ -64,7 +65,14 @@ class Health:
 
 def check_configuration(folder: IndexFolder) -> None:
     """Read each of the index's configuration files, and raise for the first mistake."""
-    for read in (read_sets, read_spider_config, read_categories, read_search_config, read_storage):
+    for read in (
+        read_sets,
+        read_spider_config,
+        read_access,
+        read_categories,
+        read_search_config,
+        read_storage,
+    ):
         read(folder)
 
 

@@ -9,6 +9,7 @@ from functools import partial
 
 from searchkit.admin import textless
 from searchkit.admin.why import LeftOut
+from searchkit.config.access import read_access
 from searchkit.config.searchd import read_search_config
 from searchkit.config.sets import read_sets
 from searchkit.crawl import reasons
@@ -219,7 +220,15 @@ def _count(db: CrawlDb, report: Report, result: CrawlReport) -> None:
 
 def _problems(report: Report) -> Iterator[Error]:
     yield from (each.error() for each in report.unread)
-    yield from (each.error() for each in report.holds)
+    # A login that fails is one problem, however many pages it costs.
+    yield from (each.error() for each in report.holds if each.cause != "login_failed")
+    if report.results["login_failed"] and all(
+        each.reason != "login_failed" for each in report.unread
+    ):
+        pages = counted(report.results["login_failed"], "page")
+        yield CrawlError(
+            f"signing in failed, so {pages} stay as they were", reasons.CURES["login_failed"]
+        )
     for origin, detail in report.abandoned.items():
         yield CrawlError(f"{origin} stopped answering ({detail})", "crawl again for the rest")
 
@@ -244,10 +253,12 @@ def _warnings(session: Crawl, report: Report) -> Iterator[str]:
             yield f"the sitemap {url} was not read whole ({cause})"
     if report.overlaps:
         yield f"{counted(report.overlaps, 'page')} in two server sets; see {session.log.path}"
-    config = read_search_config(session.db.folder) if report.used_credentials else None
-    if config and not (config.require_user or config.allow_from):
+    if report.used_credentials and not read_access(session.db.folder).restrictions:
+        config = read_search_config(session.db.folder)
         session.log.write("open_search")
-        yield (
-            "pages were fetched with credentials, and the search is open to all; "
-            "set RequireUser or AllowFrom in searchd.cnf"
-        )
+        warning = "pages were fetched with credentials, and every user of the search can read them"
+        cure = "say who may in access.cnf"
+        if not (config.require_user or config.allow_from):
+            warning += "; the search is open to all"
+            cure += ", or set RequireUser or AllowFrom in searchd.cnf"
+        yield f"{warning}; {cure}"

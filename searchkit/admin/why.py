@@ -6,6 +6,7 @@ from datetime import datetime
 
 from searchkit import urls
 from searchkit.admin import lookup, page_text
+from searchkit.config.access import read_access
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
 from searchkit.crawl import reasons, start_points
@@ -40,6 +41,8 @@ class Explanation:
     path: list[str] = field(default_factory=list)  # the chain of links from a start point
     linked_from: list[str] = field(default_factory=list)
     nearest: str | None = None  # the most similar known URL, if this one was never linked
+    # Lists of users and @groups, each with where it is set. A user must be in every one of them.
+    readers: list[str] = field(default_factory=list)
 
     @property
     def why(self) -> str:
@@ -78,6 +81,7 @@ def explain(folder: IndexFolder, typed: str) -> Explanation:
     """Return the explanation for a typed address, from crawl.db and the published index."""
     with CrawlDb(folder) as db:
         explanation = _from_crawl(db, typed)
+        explanation.readers = _readers(db, explanation.url)
         if explanation.reason == "indexed":
             remarks = (explanation.detail, page_text.standing_of(db, explanation.url))
             explanation.detail = "; ".join(filter(None, remarks))
@@ -97,6 +101,13 @@ def path_to(folder: IndexFolder, typed: str) -> list[str]:
         )
         raise NotFound(f"no path leads to {explanation.url}: {explanation.why}", nearest)
     return explanation.path
+
+
+def _readers(db: CrawlDb, url: str) -> list[str]:
+    rule = read_access(db.folder).restriction_of(url)
+    lists = {rule.place: sorted(rule.readers)} if rule else {}
+    lists |= {f"its {place}": names for place, names in inventory.readers_of(db, url).items()}
+    return [f"{' '.join(names)} ({place})" for place, names in lists.items()]
 
 
 def _from_crawl(db: CrawlDb, typed: str) -> Explanation:

@@ -25,12 +25,18 @@ class Key:
     """The syntax of a key: an example, how many values it takes, and the keys of its block."""
 
     def __init__(
-        self, example: str, least: int = 1, most: int = 0, block: Mapping[str, Key] | None = None
+        self,
+        example: str,
+        least: int = 1,
+        most: int = 0,
+        block: Mapping[str, Key] | None = None,
+        is_secret: bool = False,
     ) -> None:
         self.example = example
         self.least = least
         self.most = most or least
         self.block = block
+        self.is_secret = is_secret  # no message may quote its line
 
 
 class Statement:
@@ -104,7 +110,11 @@ def read_config(path: str, keys: Mapping[str, Key]) -> list[Statement]:
     """Return the statements of a file, with its Includes expanded; none if it does not exist."""
     if not os.path.lexists(path):
         return []
-    return _Parser(path, read_text(path), (os.path.realpath(path),)).statements(keys, None, 0)
+    return parse_config(path, read_text(path), keys)
+
+
+def parse_config(path: str, text: str, keys: Mapping[str, Key]) -> list[Statement]:
+    return _Parser(path, text, (os.path.realpath(path),)).statements(keys, None, 0)
 
 
 def read_text(source: str | int, named_at: str = "") -> str:
@@ -200,6 +210,15 @@ class _Parser:
             if token.brace:
                 raise ConfigError(f"{place}: this {token.brace} belongs to no block", "remove it")
             name = names.get(token.text.lower())
+            if (
+                name is None
+                and found
+                and usable[found[-1].key].is_secret
+                and token.text[:4].lower() not in {each[:4] for each in names}
+            ):
+                raise ConfigError(
+                    f"{place}: this is no key", "write a secret on its key's line, in quotes"
+                )
             if name is None:
                 raise ConfigError(
                     f"{place}: {token.text[:80]!r} is no key here",
@@ -235,9 +254,8 @@ class _Parser:
         """Check the number of values, and parse the statement's block if it has one."""
         extra = self._on_line(line)
         if len(statement.values) < key.least or (extra and extra.text.lower() not in names):
-            problem = (
-                f"{extra.text[:80]!r} is one value too many" if extra else "a value is missing"
-            )
+            surplus = "there" if key.is_secret or not extra else repr(extra.text[:80])
+            problem = f"{surplus} is one value too many" if extra else "a value is missing"
             raise statement.error(problem, f"write it like: {statement.key} {key.example}")
         if self.tokens and self.tokens[-1].brace == "{":
             self.tokens.pop()

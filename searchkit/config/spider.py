@@ -5,15 +5,18 @@ import ipaddress
 import os
 import re
 import shlex
+import subprocess
 from dataclasses import dataclass, field
 
 from searchkit import __version__, urls
 from searchkit.config.grammar import MANY, Key, Statement, read_config
+from searchkit.config.logins import LOGIN_KEY, Login, login_of
 from searchkit.config.pages import PagesConfig, read_pages_config
 from searchkit.errors import ConfigError, UsageError
 from searchkit.layout import IndexFolder
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+DEFAULT_DELAY = 0.1
 
 _COUNTS = {
     "MaxDocsPerServer": "max_docs_per_server",
@@ -21,6 +24,7 @@ _COUNTS = {
     "MaxRedirects": "max_redirects",
     "MaxSitemapUrls": "max_sitemap_urls",
     "MaxBarrenPages": "max_barren_pages",
+    "MaxCells": "max_cells",
     "Connections": "connections",
 }
 _SIZES = {
@@ -52,8 +56,10 @@ KEYS = (
         "Proxy": Key("http://proxy.example.org:3128"),
         "CAFile": Key("company-ca.pem"),
         "PrivateNetwork": Key("10.1.0.0/16", 1, MANY),
-        "Auth": Key('example.org USER "PASSWORD"', 3),
-        "Header": Key('example.org Cookie "name=value"', 3),
+        "Auth": Key('example.org USER "PASSWORD"', 3, is_secret=True),
+        "Login": LOGIN_KEY,
+        "Ocr": Key("eng deu", 1, MANY),
+        "Header": Key('example.org Cookie "name=value"', 3, is_secret=True),
     }
 )
 _OUTPUT_TYPES = ("text/html", "application/xhtml+xml", "text/plain", "application/pdf")
@@ -68,6 +74,7 @@ class SpiderConfig:
     max_redirects: int = 10
     max_sitemap_urls: int = 50_000
     max_barren_pages: int = 1_000
+    max_cells: int = 200_000
     connections: int = 4
     max_doc_size: int = 16 << 20
     max_file_size: int = 64 << 20
@@ -92,7 +99,12 @@ class SpiderConfig:
     private_networks: list[Network] = field(default_factory=list)
     # By origin; or by host, for both schemes, where the operator named none.
     headers: dict[str, dict[str, str]] = field(default_factory=dict)
+    logins: dict[str, Login] = field(default_factory=dict)  # by host
+    ocr_languages: tuple[str, ...] = ()
     pages: PagesConfig = field(default_factory=PagesConfig)
+
+    def has_credentials(self, url: str) -> bool:
+        return bool(self.headers_for(url)) or urls.host_of(url) in self.logins
 
     def headers_for(self, url: str) -> dict[str, str]:
         """Return the headers that Auth and Header statements set for this URL."""
@@ -143,6 +155,11 @@ def _apply(config: SpiderConfig, statement: Statement) -> None:
                 raise statement.error(f"cannot read {config.ca_file}", "name a PEM file")
         case "PrivateNetwork":
             config.private_networks += _networks(statement)
+        case "Ocr":
+            config.ocr_languages = _ocr_languages(statement)
+        case "Login":
+            login = login_of(statement)
+            config.logins[urls.host_of(login.url)] = login
         case "Auth" | "Header":
             config.headers.setdefault(_host(statement), {}).update(_header(statement))
 
@@ -163,6 +180,24 @@ def _converter(statement: Statement) -> tuple[str, tuple[str, ...]]:
     if not words or {"|", ">", "<", "&&", ";"} & set(words):
         raise statement.error("a Converter is one program, run with no shell", "use a script")
     return output_type, words
+
+
+def _ocr_languages(statement: Statement) -> tuple[str, ...]:
+    wanted = tuple(re.findall(r"[^\s,+]+", " ".join(statement.values).lower()))
+    try:
+        ran = subprocess.run(["tesseract", "--list-langs"], capture_output=True, text=True)
+    except OSError:
+        raise statement.error(
+            "Ocr needs Tesseract", "on Debian, run: apt install tesseract-ocr"
+        ) from None
+    installed = {name.lower(): name for name in ran.stdout.split("\n")[1:] if name}
+    for name in wanted:
+        if name not in installed:
+            raise statement.error(
+                f"Tesseract has no language {name!r}, only: {' '.join(installed)}",
+                "on Debian, each is a package such as tesseract-ocr-deu",
+            )
+    return tuple(installed[name] for name in wanted)
 
 
 def _proxy(statement: Statement) -> str:

@@ -11,20 +11,20 @@ from itertools import islice
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import recording
-from searchkit.crawl.db import originals
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.frontier import SITEMAP, FrontierEntry
 from searchkit.crawl.db.pages import Page
-from searchkit.crawl.extraction import extract, extractor_of, fetch_and_extract, mark_if_unchanged
+from searchkit.crawl.extraction import extract, fetch_and_extract, mark_if_unchanged
 from searchkit.crawl.fetch.addresses import Permit
-from searchkit.crawl.fetch.fetcher import FetchRequest, Response
+from searchkit.crawl.fetch.fetcher import Response
 from searchkit.crawl.fetch.folder import FolderFetcher
 from searchkit.crawl.fetch.http import HttpFetcher
 from searchkit.crawl.hosts import Host, Hosts, look_up
 from searchkit.crawl.policy.robots import Robots
 from searchkit.crawl.policy.scope import Folder, Source
-from searchkit.crawl.render.renderer import Renderer
+from searchkit.crawl.render.renderer import Renderer, wants_rendering
 from searchkit.crawl.render.script_requests import ScriptRequests
+from searchkit.crawl.revalidation import Revalidation
 from searchkit.crawl.scheduler import FOLDER_QUEUE, Scheduler
 from searchkit.crawl.tasks import Tasks
 from searchkit.extract.format import Original
@@ -73,7 +73,7 @@ class Crawler:
         self.tasks = tasks
         self.log = log
         self.fetcher = HttpFetcher(config)
-        self.size_rule = extractor_of(config).size_rule
+        self.revalidation = Revalidation(db, config)
         self.hosts = Hosts(config)
         self.renderer = Renderer(
             config, tasks, ScriptRequests(config, self.fetcher, self.hosts, tasks)
@@ -82,7 +82,6 @@ class Crawler:
         self.frontier, self.pages = self.scheduler.frontier, self.scheduler.pages
         self.round = 0
         self.delay: float | None = None  # for this run; it overrides each source's own
-        self.own_sites: list[Source] = []  # those with --ignore-noindex, crawled now or not
         self.on_page: Callable[[FetchedPage], None] = lambda _: None
         self.results: Counter[str] = Counter()
         self._known = 0
@@ -214,36 +213,18 @@ class Crawler:
             delay = self.scheduler.sources[entry.source].delay if self.delay is None else self.delay
             self.hosts.introduce(host, robots, address, delay)
 
-    def _ignores_robots(self, page: Page) -> bool:
-        return any(not source.judge(page.url).refusal for source in self.own_sites)
-
-    def _is_reusable(self, source: Source, page: Page) -> bool:
-        """Return True if the stored version stands for the page as long as that is unchanged.
-
-        The text of a rendered page can change while its shell does not.
-        """
-        is_scripted = page.is_rendered or self.renderer.wants(
-            source, page.url, page.type, page.is_shell
-        )
-        is_read_alike = bool(page.ignores_robots) == self._ignores_robots(page)
-        return is_read_alike and not is_scripted and recording.is_current(self.config, page)
-
-    def _request(self, source: Source, page: Page, listed_date: int | None = None) -> FetchRequest:
-        request = FetchRequest(page.url, self.size_rule, ignores_robots=self._ignores_robots(page))
-        is_reusable = self._is_reusable(source, page)
-        return recording.conditional(request, page, listed_date) if is_reusable else request
-
-    def _stored_digest(self, source: Source, page: Page) -> str | None:
-        return page.digest if self._is_reusable(source, page) else None
-
     def _read_file(self, folder: Folder, page: Page) -> None:
         fetcher = FolderFetcher(folder.path, folder.base)
-        request = self._request(folder, page)
+        request = self.revalidation.request(folder, page)
         if fetcher.is_unchanged(request):
             self._finish(page, Response("unchanged"))
             return
         job = partial(
-            fetch_and_extract, self.config, fetcher, request, self._stored_digest(folder, page)
+            fetch_and_extract,
+            self.config,
+            fetcher,
+            request,
+            self.revalidation.stored_digest(folder, page),
         )
         self.tasks.extract(job, partial(self._finish, page))
 
@@ -253,15 +234,16 @@ class Crawler:
             self._finish(page, failure, quietly=bool(robots.failure))
         elif not robots.allows(page.url):
             self._finish(page, Response("robots", host.origin + "/robots.txt"))
-        elif recording.sitemap_vouches_for(page, entry.listed_date) and self._is_reusable(
-            source, page
-        ):
+        elif recording.sitemap_vouches_for(
+            page, entry.listed_date
+        ) and self.revalidation.is_reusable(source, page):
             self._finish(page, Response("unchanged", status=200), asked=False)
         else:
             host.pace.start()
             host.preparing = entry.role == SITEMAP
             request = replace(
-                self._request(source, page, entry.listed_date), permit=self._permit(entry)
+                self.revalidation.request(source, page, entry.listed_date),
+                permit=self._permit(entry),
             )
             if entry.role == SITEMAP:
                 request = replace(request, sizes=lambda _: (self.config.max_sitemap_size, False))
@@ -275,7 +257,7 @@ class Crawler:
                 self._refuse(waiting, response.outcome, response.detail)
             return
         self._tries[page.id] += 1
-        if self._has_new_directives(page, response):
+        if self.revalidation.has_new_headers(page, response):
             page.etag = page.last_modified = None
             self.pages.save(page)
             self._tries[page.id] = 0
@@ -286,7 +268,9 @@ class Crawler:
                 self._note_queued(waiting.queue, 0)
             return
         del self._tries[page.id]
-        mark_if_unchanged(response, self._stored_digest(self.scheduler.sources[entry.source], page))
+        mark_if_unchanged(
+            response, self.revalidation.stored_digest(self.scheduler.sources[entry.source], page)
+        )
         if original := response.original:
             original.modified = entry.listed_date or original.modified
             job = partial(extract, self.config, response, entry.role == SITEMAP)
@@ -294,17 +278,11 @@ class Crawler:
         else:
             self._finish(page, response)
 
-    def _has_new_directives(self, page: Page, response: Response) -> bool:
-        """Return True if a 304 has another X-Robots-Tag than the stored version came with."""
-        if response.robots is None or not (page.etag or page.last_modified):
-            return False
-        return response.robots != originals.robots_header(self.db, page.content)
-
     def _extracted(
         self, entry: FrontierEntry, page: Page, original: Original, response: Response
     ) -> None:
         source, version = self.scheduler.sources[entry.source], response.version
-        if version and self.renderer.wants(source, page.url, version.type, version.is_shell):
+        if version and wants_rendering(source, page.url, version.type, version.is_shell):
             self.renderer.render(source, page, original, response, partial(self._finish, page))
         else:
             self._finish(page, response)

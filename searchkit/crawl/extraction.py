@@ -1,10 +1,12 @@
 """Turns a fetched file into the version that crawl.db stores. This runs in worker processes."""
 
 import hashlib
+import json
 import math
 import signal
 import zlib
 from dataclasses import replace
+from functools import partial
 
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
@@ -16,13 +18,18 @@ from searchkit.extract.converter import Converter
 from searchkit.extract.document import Document, Unreadable
 from searchkit.extract.format import Original, ReadOptions
 from searchkit.extract.html import shell
+from searchkit.extract.html.metadata import readers_in
+from searchkit.extract.ocr import Ocr
+from searchkit.extract.office import delimited
 from searchkit.storage import packing
 from searchkit.text.blocks import CODE, HEADINGS, LINK
 from searchkit.text.guess import languages_of
 from searchkit.text.languages import language_code
+from searchkit.workers import memory_limit
 
 MOST_BAD_LINKS = 20
 SHORT_TEXT = 200
+MOST_MEMORY = 1 << 30
 
 
 def extractor_of(config: SpiderConfig) -> registry.Extractor:
@@ -38,14 +45,35 @@ def reader_of(config: SpiderConfig, kind: str, is_cut: bool) -> int:
     found = extractor_of(config).format_of(kind)
     limits = (config.max_doc_size, config.max_sitemap_urls)
     way = (found.version if found else 1, config.converters.get(kind), is_cut and limits)
-    is_html = found is not None and found.types == media_types.HTML_TYPES
-    return zlib.crc32(f"{way!r}{config.pages.signature() * is_html}".encode())
+    settings: object = ""
+    if found and found.types == media_types.HTML_TYPES:
+        settings = config.pages.signature()
+    elif found and found.has_parts:
+        settings = (
+            config.ocr_languages,
+            config.max_cells,
+            config.converters,
+            [each.version for each in registry.FORMATS],
+        )
+    elif found and found.types == (media_types.PDF_TYPE,):
+        settings = config.ocr_languages
+    elif found and (found.is_packed or found.types == delimited.FORMAT.types):
+        settings = (config.max_cells, config.max_doc_size)
+    return zlib.crc32(f"{way!r}{settings}".encode())
 
 
 def read(config: SpiderConfig, original: Original, lists_cuts: bool = False) -> Document:
     """Return the document in a file, under the rules of pages.cnf."""
     rules = config.pages.rules_for(original.url)
-    options = ReadOptions(config.max_doc_size, rules.content, rules.ignore, lists_cuts)
+    ocr = Ocr(config.ocr_languages, config.converter_timeout, partial(_extend_alarm, config))
+    options = ReadOptions(
+        config.max_doc_size,
+        rules.content,
+        rules.ignore,
+        lists_cuts,
+        config.max_cells,
+        ocr if ocr.languages else None,
+    )
     document = extractor_of(config).read(original, options)
     document.is_listing = rules.is_listing
     return document
@@ -54,7 +82,12 @@ def read(config: SpiderConfig, original: Original, lists_cuts: bool = False) -> 
 def digest_of(original: Original) -> str:
     """Return a hash of the bytes, and of the headers that change how they are read."""
     headers = f"{original.content_type} {original.robots} {original.canonical} {original.language}"
-    headers += original.file_name + "r" * original.is_rendered + "i" * original.ignores_robots
+    headers += (
+        original.file_name
+        + original.readers
+        + "r" * original.is_rendered
+        + "i" * original.ignores_robots
+    )
     digest = hashlib.sha1(headers.encode(errors="replace"))
     digest.update(original.body)
     return digest.hexdigest()
@@ -80,11 +113,13 @@ def extract(config: SpiderConfig, response: Response, is_sitemap: bool = False) 
     original, response = response.original, replace(response, original=None, warnings=[])
     if original is None:
         return response
-    # A parser that hangs in C cannot be interrupted. The alarm ends this worker instead.
-    signal.alarm(math.ceil(config.converter_timeout + max(config.timeout, 30)))
+    _set_alarm(config)
     try:
-        (_add_sitemap if is_sitemap else _add_page)(config, original, response)
+        with memory_limit(MOST_MEMORY if _is_packed(config, original) else None):
+            (_add_sitemap if is_sitemap else _add_page)(config, original, response)
         return response
+    except MemoryError:
+        return Response("unreadable", f"it takes over {MOST_MEMORY >> 20:,} MB of memory to read")
     except sitemap.SitemapTooLarge as error:
         return Response("unreadable", str(error), exceeded="MaxSitemapSize")
     except Unreadable as error:
@@ -94,6 +129,21 @@ def extract(config: SpiderConfig, response: Response, is_sitemap: bool = False) 
         return Response("unreadable", problem, warnings=[("internal", problem)])
     finally:
         signal.alarm(0)
+
+
+def _set_alarm(config: SpiderConfig) -> None:
+    """A parser that hangs in C cannot be interrupted. The alarm ends this worker instead."""
+    signal.alarm(math.ceil(config.converter_timeout + max(config.timeout, 30)))
+
+
+def _extend_alarm(config: SpiderConfig) -> None:
+    if signal.alarm(0):
+        _set_alarm(config)
+
+
+def _is_packed(config: SpiderConfig, original: Original) -> bool:
+    found = extractor_of(config).format_of(registry.type_of(original))
+    return found is not None and found.is_packed
 
 
 def _blank_version(config: SpiderConfig, original: Original, is_cut: bool) -> Version:
@@ -138,6 +188,9 @@ def _add_page(config: SpiderConfig, original: Original, response: Response) -> N
     if damaged := document.damaged_pages:
         response.detail = f"without its damaged pages: {', '.join(map(str, damaged[:20]))}"
         response.warnings.append(("unreadable", response.detail))
+    if document.cut:
+        response.detail = document.cut
+        response.warnings.append(("cut", document.cut))
     if original.is_cut:
         _note_cut(response, "MaxDocSize", f"{len(original.body):,} bytes")
 
@@ -147,6 +200,9 @@ def _describe(version: Version, document: Document, original: Original) -> None:
     text = "\n".join(document.blocks)
     document.modified = document.modified or original.modified
     document.robots = [] if original.ignores_robots else document.robots + original.robots
+    if header := readers_in(original.readers):
+        document.readers["header"] = header
+    version.readers = json.dumps(document.readers, sort_keys=True) if document.readers else ""
     prose = [b for kind, b in zip(document.kinds, document.blocks, strict=True) if kind != CODE]
     document.language = languages_of(prose, document.language or language_code(original.language))
     version.textless, version.is_shell = (

@@ -4,11 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from searchkit import network, urls
-from searchkit.config.spider import SpiderConfig
+from searchkit.config.spider import DEFAULT_DELAY, SpiderConfig
 from searchkit.crawl.fetch import addresses
 from searchkit.crawl.fetch.addresses import Permit
 from searchkit.crawl.fetch.http import HttpFetcher
-from searchkit.crawl.policy.politeness import DEFAULT_DELAY, Gate, Pace
+from searchkit.crawl.policy.politeness import Gate, Pace
 from searchkit.crawl.policy.robots import Robots, load_robots
 
 

@@ -34,6 +34,7 @@ REASONS = {
     "robots": "robots.txt disallows it",
     "private_address": "its host has a private address, and the operator did not name it",
     "unconfirmed": "its host needs a login, and the proposal is not confirmed",
+    "sign_out": "it would sign the crawler out",
     "rejected": "its site was rejected with `proposals --reject`",
     # Requested, but no page came
     "not_found": "the server does not have it",
@@ -59,6 +60,7 @@ REASONS = {
     "broken_download": "the download broke off",
     "unknown_encoding": "it came in an encoding that was not asked for",
     "render_failed": "the browser could not show it",
+    "login_failed": "signing in failed",
     "server_error": "the server reported an error",
     "host_down": "its host stopped answering",
     "robots_unavailable": "robots.txt cannot be read, which forbids the whole site",
@@ -79,6 +81,7 @@ PASSING = frozenset(
         "broken_download",
         "unknown_encoding",
         "render_failed",
+        "login_failed",
         "server_error",
         "host_down",
         "robots_unavailable",
@@ -95,7 +98,8 @@ CURES = {
         "CAFile of spider.cnf; for no TLS, write http://"
     ),
     "timeout": "try again, or raise Timeout in spider.cnf",
-    "denied": "set Auth or Header in secrets.cnf",
+    "denied": "set Login, Auth or Header in secrets.cnf",
+    "login_failed": "correct the Login in secrets.cnf",
     "robots": "allow the user agent `searchkit` there, or crawl the site's folder instead",
     "robots_unavailable": "make /robots.txt answer 200 or 404",
     "private_address": (
@@ -108,7 +112,7 @@ CURES = {
     "parameter": "list it in a sitemap, or link to it from another page",
     "noindex": "if the site is your own, crawl it with --ignore-noindex",
     "script_shell": "install the extra `render`, and crawl its web address with --render auto",
-    "scan": "set a Converter for application/pdf in spider.cnf that recognises text",
+    "scan": "install Tesseract, write `Ocr eng` in spider.cnf, and run `index`",
     "no_text": "see what `view URL` cuts; if scripts make its text, crawl with --render always",
     "unknown_encoding": "make the server send gzip, deflate, br or plain bytes",
     "render_failed": "try again, or raise RenderTimeout or MaxRenderMemory in spider.cnf",

@@ -170,7 +170,7 @@ class Crawl:
             tasks = Tasks(options.threads, workers)
             crawler = Crawler(self.db, self.config, chosen, tasks, self.log, make_scheduler)
             crawler.delay, crawler.on_page = options.delay, options.on_page
-            crawler.own_sites = self._own_sites(chosen)
+            crawler.revalidation.own_sites = self._own_sites(chosen)
             with self.db.writing():
                 crawler.round = sources.next_round(self.db)
                 fill_frontier(crawler)
@@ -180,7 +180,7 @@ class Crawl:
         report.abandoned = {o: h.pace.down.detail for o, h in crawler.hosts.items() if h.pace.down}
         report.no_browser = crawler.renderer.lack
         report.overlaps = crawler.scheduler.overlaps
-        report.used_credentials = any(self.config.headers_for(o + "/") for o in crawler.hosts)
+        report.used_credentials = any(self.config.has_credentials(o + "/") for o in crawler.hosts)
 
     def _own_sites(self, chosen: list[Source]) -> list[Source]:
         """Return the sources with --ignore-noindex. Those being crawled know where they moved."""

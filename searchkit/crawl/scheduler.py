@@ -99,7 +99,7 @@ class Scheduler:
             return Decision("rejected")
         if entry.role == PAGE and not entry.hops and (refusal := self.novelty.refusal(entry, page)):
             return refusal
-        if not source.trusted and self.config.headers_for(entry.queue + "/"):
+        if not source.trusted and self.config.has_credentials(entry.queue + "/"):
             return Decision("unconfirmed")
         limit = self._over_limit(entry)
         return Decision("page_limit", limit) if limit else None
@@ -194,7 +194,7 @@ class Scheduler:
         self, source: Source, entry: FrontierEntry, page: Page, content: int
     ) -> None:
         self.frontier.note_listed_dates(content, entry)
-        for url, date, menu_text in self.frontier.open_links(page, entry, 1):
+        for url, date, menu_text, _ in self.frontier.open_links(page, entry, 1):
             if menu_text != NESTED_SITEMAP:
                 decision = self._judge(source, url, page.url)
                 self._offer(source, url, decision, depth=1, parent=page.id, listed_date=date)
@@ -214,8 +214,8 @@ class Scheduler:
         fruitless = barren and entry.barren
         depth = entry.depth + 1
         queued = []
-        for url, _, _ in self.frontier.open_links(page, entry, depth):
-            decision = self._judge(source, url, page.url)
+        for url, _, menu_text, texts in self.frontier.open_links(page, entry, depth):
+            decision = self._judge(source, url, page.url, menu_text or texts)
             too_deep = source.depth is not None and depth > source.depth
             if not decision.refusal and too_deep:
                 decision = Decision("depth", f"depth {source.depth}")
@@ -245,9 +245,9 @@ class Scheduler:
             for seed in source.seeds_on_meeting(url):
                 self._offer(source, seed, source.judge_start(seed), depth=depth, parent=parent)
 
-    def _judge(self, source: Source, url: str, referrer: str) -> Decision:
+    def _judge(self, source: Source, url: str, referrer: str, text: str = "") -> Decision:
         decision = source.judge(url, referrer)
-        return decision if decision.refusal else screen(self.config, url) or decision
+        return decision if decision.refusal else screen(self.config, url, text=text) or decision
 
     def _offer(self, source: Source, url: str, decision: Decision, **route: Any) -> bool:
         """Add a queued or refused entry for a URL, and return True if that queued the page.

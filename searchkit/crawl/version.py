@@ -40,6 +40,7 @@ class Version:
     modified: int | None = None
     unfit: str = ""  # why it cannot be indexed, if so: a key of `reasons.REASONS`
     textless: str = ""  # why it has no words beyond its title, if so: another such key
+    readers: str = ""  # those that the page names itself, as JSON
     is_shell: bool = False
     is_rendered: bool = False
     ignores_robots: bool = False

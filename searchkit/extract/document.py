@@ -14,8 +14,15 @@ from searchkit.text.blocks import BLOCK_END, HEADINGS
 LONGEST_TITLE = 300
 LONGEST_DESCRIPTION = 1_000
 
-_NOT_IN_JSON = ("blocks", "links", "bad_links", "ids", "damaged_pages", "cuts", "is_shell")
+_NOT_IN_JSON = ("blocks", "links", "bad_links", "ids", "damaged_pages", "cuts", "is_shell", "cut")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
+# What authoring programs write when the author gave no title.
+_NO_TITLE = re.compile(
+    r"(untitled|unknown|document|word document|slide|book|title|(powerpoint.)?presentation)\W*\d*"
+    r"|microsoft \w+ - .*|\W*"
+    r"|.*\.(docx?|pptx?|xlsx?|od[tps]|rtf|txt|pdf|e?ps|dvi|tex|indd|qxd|cdr|pages|html?)",
+    re.I,
+)
 
 
 class Unreadable(Exception):
@@ -48,6 +55,7 @@ class Document:
     title: str = ""
     description: str = ""
     keywords: str = ""
+    authors: list[str] = field(default_factory=list)
     language: str = ""  # a code; or two, as in `ar+en`
     modified: int | None = None
     # The main content, block by block: text, kind and the anchor of the section it stands in.
@@ -62,12 +70,15 @@ class Document:
     defined: list[str] = field(default_factory=list)
     ids: list[str] = field(default_factory=list)
     robots: list[str] = field(default_factory=list)
+    # Who may find it: the users and @groups of its header, and of its meta tag. Each must allow.
+    readers: dict[str, list[str]] = field(default_factory=dict)
     canonical: str | None = None
     refresh: str | None = None  # where the page at once sends its visitor
     links: dict[str, Link] = field(default_factory=dict)
     bad_links: list[str] = field(default_factory=list)
     damaged_pages: list[int] = field(default_factory=list)  # of a PDF, which were passed over
     cuts: list[Cut] = field(default_factory=list)
+    cut: str = ""  # what was left out of a file, in words
     is_shell: bool = False  # its text is yet to be made by its scripts
 
     def headline(self) -> str:
@@ -101,6 +112,10 @@ class Document:
     def unpack(cls, packed: bytes) -> "Document":
         stored, *blocks = packing.unpack(packed).decode().split(BLOCK_END)
         return cls(**json.loads(stored), blocks=blocks)
+
+
+def is_title(text: str) -> bool:
+    return not _NO_TITLE.fullmatch(text)
 
 
 def without_controls(text: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from w3lib.encoding import html_to_unicode
 
 from searchkit.extract.document import Document
+from searchkit.extract.ocr import Ocr
 
 
 @dataclass
@@ -24,6 +25,9 @@ class Original:
     is_cut: bool = False  # the body ends at MaxDocSize
     file_name: str = ""  # of Content-Disposition
     is_rendered: bool = False  # the body is what a browser made of the page
+    readers: str = ""  # of X-Searchkit-Readers
+    # The text of its scanned pages. Reading adds to it, and it is stored, so OCR is done once.
+    recognised: dict[str, str] = field(default_factory=dict)
     ignores_robots: bool = False  # it is under a start point with --ignore-noindex
 
     def packed_headers(self) -> str:
@@ -42,6 +46,10 @@ class ReadOptions:
     content: str = ""
     ignore: str = ""
     lists_cuts: bool = False  # fill in `Document.cuts`
+    most_cells: int = 1 << 30
+    ocr: Ocr | None = None
+    # Reads a file within this one; None for a type that cannot be read.
+    read_part: Callable[[Original], Document | None] | None = None
 
 
 @dataclass(frozen=True)
@@ -53,3 +61,5 @@ class Format:
     # Raise this when the reader gives something new. `index` then reads the stored originals again.
     version: int
     can_be_cut: bool = False  # the start of a file that is too long can still be read
+    is_packed: bool = False  # a small file may unpack to fill the memory
+    has_parts: bool = False  # it may hold files of any other format

@@ -17,6 +17,9 @@ VAGUE_TYPES = (
     "application/x-download",
     "application/x-pdf",
     "application/unknown",
+    "application/zip",
+    "application/x-zip-compressed",
+    "application/vnd.ms-office",
 )
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 _OPEN_DOCUMENT = "application/vnd.oasis.opendocument."
@@ -32,6 +35,10 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".docx": _OFFICE + "wordprocessingml.document",
     ".xlsx": _OFFICE + "spreadsheetml.sheet",
     ".pptx": _OFFICE + "presentationml.presentation",
+    ".docm": "application/vnd.ms-word.document.macroenabled.12",
+    ".xlsm": "application/vnd.ms-excel.sheet.macroenabled.12",
+    ".pptm": "application/vnd.ms-powerpoint.presentation.macroenabled.12",
+    ".ppsx": _OFFICE + "presentationml.slideshow",
     ".odt": _OPEN_DOCUMENT + "text",
     ".ods": _OPEN_DOCUMENT + "spreadsheet",
     ".odp": _OPEN_DOCUMENT + "presentation",
@@ -39,7 +46,12 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {
 _SUFFIXES = {kind: suffix for suffix, kind in reversed(_TYPES.items())} | {
     "text/html": ".html",
     "text/plain": ".txt",
+    **{_TYPES[suffix]: suffix for suffix in (".doc", ".xls", ".ppt", ".eml")},
 }
+MICROSOFT_TYPES = tuple(
+    _TYPES[f".{each}"] for each in "docx xlsx pptx doc xls ppt docm xlsm pptm ppsx".split()
+)
+OPENDOCUMENT_TYPES = tuple(_TYPES[f".{each}"] for each in ("odt", "ods", "odp"))
 
 
 def media_type(content_type: str) -> str:

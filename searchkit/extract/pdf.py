@@ -9,20 +9,17 @@ from typing import Any
 from searchkit import urls
 from searchkit.extract import pdf_text
 from searchkit.extract.dates import parse_date
-from searchkit.extract.document import Document, Link, Unreadable, one_line
+from searchkit.extract.document import Document, Link, Unreadable, is_title, one_line
 from searchkit.extract.format import Format, Original, ReadOptions
 from searchkit.extract.media_types import PDF_TYPE
+from searchkit.extract.ocr import Ocr
 from searchkit.extract.plain import title_line
 from searchkit.text.blocks import PARAGRAPH
 
 _PASSWORD_FIELD = 1 << 13
 _PARAGRAPH_END = re.compile(r"(?<=[.!?:。])\s*\n|\n\s*\n")
-# What authoring programs write when the author gave no title.
-_NO_TITLE = re.compile(
-    r"(untitled|unknown|document|slide|presentation)\W*\d*|microsoft \w+ - .*|\W*"
-    r"|.*\.(docx?|pptx?|xlsx?|od[tps]|rtf|txt|pdf|e?ps|dvi|tex|indd|qxd|cdr|pages|html?)",
-    re.I,
-)
+# A scanner may stamp a page's number or a date on its picture.
+LONGEST_STAMP = 40
 
 
 def read_pdf(original: Original, options: ReadOptions) -> Document:
@@ -30,7 +27,7 @@ def read_pdf(original: Original, options: ReadOptions) -> Document:
 
     try:
         with pypdfium2.PdfDocument(original.body) as pdf:
-            return _read(pdf, original.url, options.most_letters)
+            return _read(pdf, original, options)
     except pypdfium2.PdfiumError as error:
         raise Unreadable(f"the PDF is damaged or needs a password: {error}") from None
 
@@ -38,12 +35,16 @@ def read_pdf(original: Original, options: ReadOptions) -> Document:
 FORMAT = Format((PDF_TYPE,), read_pdf, version=2)
 
 
-def _read(pdf: Any, url: str, most_letters: int) -> Document:
+def _read(pdf: Any, original: Original, options: ReadOptions) -> Document:
     from pypdfium2 import PdfiumError
+
+    url, most_letters, ocr = original.url, options.most_letters, options.ocr
+    key = ocr.key_of(original.body) if ocr else ""
 
     title = _property(pdf, "Title")
     document = Document(
-        title="" if _NO_TITLE.fullmatch(title) else title,
+        title=title if is_title(title) else "",
+        authors=list(filter(None, [_property(pdf, "Author")[:200]])),
         description=_property(pdf, "Subject"),
         keywords=_property(pdf, "Keywords"),
         modified=_date(_property(pdf, "ModDate") or _property(pdf, "CreationDate")),
@@ -52,11 +53,16 @@ def _read(pdf: Any, url: str, most_letters: int) -> Document:
         try:
             with closing(pdf[number]) as page:
                 text = pdf_text.text_of(page.get_textpage(), most_letters)
+                if ocr and _is_picture(page, text):
+                    text = _recognised(ocr, page, f"{key} {number}", original.recognised) or text
                 text += "".join(f"\n\n{value}" for value in _filled_in(page))
                 for target in filter(None, (urls.resolve(url, each) for each in _links(pdf, page))):
                     document.links.setdefault(target, Link(follow=True))
         except PdfiumError:
             document.damaged_pages.append(number + 1)
+            continue
+        except Unreadable as error:
+            document.cut = f"without page {number + 1}: {error}"
             continue
         if not document.title and not document.blocks:
             document.title = title_line(text)
@@ -70,6 +76,26 @@ def _read(pdf: Any, url: str, most_letters: int) -> Document:
         raise Unreadable("the PDF is damaged: no page with text can be read")
     document.kinds = PARAGRAPH * len(document.blocks)
     return document
+
+
+def _is_picture(page: Any, text: str) -> bool:
+    from pypdfium2 import raw
+
+    if len(text.strip()) > LONGEST_STAMP:
+        return False
+    width, height = page.get_size()
+    pictures = (each.get_bounds() for each in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+    is_covered = any(
+        2 * (right - left) * (top - bottom) > width * height
+        for left, bottom, right, top in pictures
+    )
+    return is_covered or (not text.strip() and raw.FPDFPage_CountObjects(page) > 0)
+
+
+def _recognised(ocr: Ocr, page: Any, key: str, known: dict[str, str]) -> str:
+    if key not in known:
+        known[key] = pdf_text.mended(ocr.text_of(page))
+    return known[key]
 
 
 def _links(pdf: Any, page: Any) -> Iterator[str]:

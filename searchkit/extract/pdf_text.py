@@ -20,6 +20,10 @@ def text_of(text_page: Any, most_letters: int) -> str:
     text = text_page.get_text_range()[:most_letters]
     if not text.isascii():
         text = _RIGHT_TO_LEFT.sub(lambda run: _in_reading_order(text_page, run), text)
+    return mended(text)
+
+
+def mended(text: str) -> str:
     return _LOOSE_ACCENT.sub(_composed, _BROKEN_WORD.sub("", text))
 
 

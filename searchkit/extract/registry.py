@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from urllib.parse import unquote
 
 from searchkit import urls
@@ -18,8 +19,13 @@ from searchkit.extract.media_types import (
     type_by_name,
     usual_suffix,
 )
+from searchkit.extract.office import delimited, epub, mail, microsoft, opendocument
 
-FORMATS = (html.FORMAT, plain.FORMAT, markdown.FORMAT, pdf.FORMAT)
+FORMATS: tuple[Format, ...] = tuple(
+    each.FORMAT
+    for each in (html, plain, markdown, pdf, microsoft, opendocument, delimited, epub, mail)
+)
+DEEPEST_PART = 3
 _BY_TYPE = {kind: each for each in FORMATS for kind in each.types}
 
 
@@ -54,7 +60,9 @@ class Extractor:
             return self.max_doc_size, True
         return self.max_file_size, False
 
-    def read(self, original: Original, options: ReadOptions | None = None) -> Document:
+    def read(
+        self, original: Original, options: ReadOptions | None = None, depth: int = 0
+    ) -> Document:
         """Return the document in a file of a type that `format_of` knows."""
         kind = type_of(original)
         if converter := self.converters.get(kind):
@@ -62,7 +70,9 @@ class Extractor:
             suffixes = (source_suffix, usual_suffix(kind))
             body = convert(converter, original.body, suffixes, self.size_rule(kind)[0])
             original = replace(original, body=body, content_type=converter.output_type)
-        document = _BY_TYPE[kind].read(original, options or ReadOptions(self.max_doc_size))
+        options = options or ReadOptions(self.max_doc_size)
+        read_part = partial(self._read_part, replace(options, content="", ignore=""), depth + 1)
+        document = _BY_TYPE[kind].read(original, replace(options, read_part=read_part))
         if converter and document.title == "in":
             document.title = ""  # the program named it after our temporary file
         document.title = (document.title or document.headline())[:LONGEST_TITLE]
@@ -70,6 +80,11 @@ class Extractor:
             name = posixpath.splitext(original.file_name)[0].replace("_", " ")
             document.keywords = f"{document.keywords} {name}".strip()
         return document
+
+    def _read_part(self, options: ReadOptions, depth: int, part: Original) -> Document | None:
+        if depth > DEEPEST_PART or self.format_of(type_of(part)) is None:
+            return None
+        return self.read(part, options, depth)
 
 
 def title_from_address(original: Original) -> str:

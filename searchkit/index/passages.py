@@ -56,7 +56,7 @@ def cut(
             start = OPENS_BLOCK
             if anchor not in titles:
                 is_page_title = is_at_top and text in page_title
-                start, titles[anchor] = OPENS_SECTION, _title(anchor, text, is_page_title)
+                start, titles[anchor] = OPENS_SECTION, _title(anchor, kind, text, is_page_title)
             for piece in _pieces(text) if len(text) > LONGEST_BLOCK else (text,):
                 passages.append(Passage(start, anchor, titles[anchor], kind, [piece]))
                 start = CONTINUES
@@ -72,10 +72,12 @@ def _may_join(passage: Passage, length: int, kind: str, added: int) -> bool:
     return kind not in HEADINGS and length + added <= USUAL_LENGTH
 
 
-def _title(anchor: str, first_block: str, is_page_title: bool) -> str:
+def _title(anchor: str, kind: str, first_block: str, is_page_title: bool) -> str:
     if anchor.startswith("page="):
         return f"Page {anchor[5:]}"
-    if not anchor or is_page_title:
+    if anchor.startswith("slide=") and kind not in HEADINGS:
+        return f"Slide {anchor[6:]}"
+    if not anchor or (is_page_title and not anchor.startswith(("slide=", "sheet="))):
         return ""
     if len(first_block) > LONGEST_SECTION_TITLE:
         return first_block[:LONGEST_SECTION_TITLE].rpartition(" ")[0] + " …"

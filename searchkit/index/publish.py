@@ -4,7 +4,9 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+from zlib import crc32
 
+from searchkit.config.access import read_access
 from searchkit.crawl.db import removals
 from searchkit.crawl.db.accepted import AcceptedDocuments, Differences
 from searchkit.crawl.db.database import CrawlDb, damaged_crawl
@@ -54,7 +56,8 @@ def publish(
         with suppress(NotOwn):  # that folder's removals hold for as long as its pages are shown
             sync_overlay(db)
         erased = removals.erase_removed(db)
-        if db.needs_reconciling():
+        access = read_access(db.folder)
+        if db.needs_reconciling() or db.setting("access") != access.signature():
             with db.writing():
                 reconcile.Reconciliation(db).apply(defer_losses=True)
             refresh_reports(db)
@@ -83,6 +86,9 @@ def _publish(
     added, removed = len(due.coming) - due.changed, len(due.gone) - due.changed
     result = Publication(accepted.count, added, due.changed, removed)
     basis = {"analyser": analysis.version(), "format": versions.SEARCH, "fields": fingerprint()}
+    # What a listing keeps of its text depends on who may read the pages that it lists.
+    if rules := accepted.access.signature():
+        basis["access"] = crc32(rules.encode())
     rebuild = rebuild or writer.is_building or not live or live["basis"] != basis
     if not (rebuild or writer.is_amending or due.gone or due.coming):
         return result

@@ -57,6 +57,9 @@ FIELDS = (
     Field("docset", KEYWORD),
     Field("link", KEYWORD, operator=True),  # the addresses that it links to
     Field("aliases", KEYWORD),  # the other addresses that stand for it
+    Field("page", KEYWORD),  # its id in crawl.db, by which links name it
+    # Where a page names its readers, such as `meta`; and each of those, such as `meta @hr`.
+    Field("readers", KEYWORD),
     Field("words", KEYWORD),  # what spelling and completion may offer
     Field("size", NUMBER),
     Field("modified", DATE),
@@ -68,6 +71,7 @@ SIGNALS = {each.name: each.signal for each in FIELDS if each.signal}
 KEYWORDS = tuple(each.name for each in FIELDS if each.kind == KEYWORD)
 NUMBERS = tuple(each.name for each in FIELDS if each.kind in (NUMBER, DATE))
 MAX_IMPACT = 255
+READER_LISTS = ("header", "meta")
 LISTING, OLD_VERSION = "listing", "old_version"
 
 

@@ -1,5 +1,6 @@
-"""The one view through which searches read an index. It hides the pages that were removed.
+"""The one view through which searches read an index.
 
+It hides the pages that were removed, and those that the user may not read.
 A hidden page is in no match and no count, its words are not offered, and the text of its links
 finds no other page. It may still sway scores, through how rare a word is.
 """
@@ -21,12 +22,14 @@ from searchkit.index.conditions import (
 )
 from searchkit.index.documents import StoredDocument
 from searchkit.index.overlay import ANY_TIME
+from searchkit.index.schema import READER_LISTS
 from searchkit.layout import IndexFolder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Iterator, Sequence
 
+    from searchkit.index.clearance import Clearance
     from searchkit.index.conditions import Term
 
 
@@ -41,8 +44,56 @@ class IndexView:
         self.impacts, self.ordered, self.counts = reader.impacts, reader.ordered, reader.counts
         self.documents = reader.documents
         self._hidden = self._removed()
-        self._hidden_pages: set[tuple[str, int]] | None = None
+        self._clearance: Clearance | None = None  # None for the operator
+        self._pages_name_readers: bool | None = None
         self.count: int = self.summary["documents"] - len(self._hidden or ())
+
+    @property
+    def hides_any(self) -> bool:
+        return self._hidden is not None
+
+    def pages_name_readers(self) -> bool:
+        if self._pages_name_readers is None:
+            self._pages_name_readers = bool(self._reader.select(Keyword("readers", READER_LISTS)))
+        return self._pages_name_readers
+
+    def seen_with(self, clearance: Clearance) -> IndexView:
+        """Return a view of the same open index for one user; this one if it would hide no more."""
+        forbidden = clearance.forbidden(self.pages_name_readers())
+        if not forbidden:
+            return self
+        view = object.__new__(IndexView)
+        vars(view).update(vars(self), _clearance=clearance)
+        view._hidden = self._reader.select(AnyOf([*forbidden, *self._but()])) or None
+        view.count = self.summary["documents"] - len(view._hidden or ())
+        view.stamp = f"{self.stamp} {clearance.key(self.pages_name_readers())}"
+        return view
+
+    def held(self, field: str, values: Iterable[str]) -> dict[str, int]:
+        """Return how many visible documents have each value of a keyword field, if any has."""
+        counts = {value: len(self.select(Keyword(field, [value]))) for value in values}
+        return {value: count for value, count in counts.items() if count}
+
+    def languages(self) -> dict[str, int]:
+        """Return how many visible documents are in each language. "" is an unknown one."""
+        counts: dict[str, int] = {}
+        for language, count in self.summary["languages"].items():
+            for code in language.split("+"):
+                counts[code] = counts.get(code, 0) + count
+        if self._hidden is None:
+            return counts
+        known = self.held("lang", filter(None, counts))
+        unknown = self.count - len(self.select(Keyword("lang", known))) if "" in counts else 0
+        return known | ({"": unknown} if unknown else {})
+
+    def types(self) -> list[str]:
+        types = self.summary["types"]
+        return list(types if self._hidden is None else self.held("filetype", types))
+
+    def has_several_hosts(self) -> bool:
+        if self._hidden is None or self.summary["hosts"] < 2:
+            return bool(self.summary["hosts"] > 1)
+        return len(self.counts(self.select(AllOf()), "host")) > 1
 
     def _removed(self) -> Matches | None:
         """A publisher's removals hide its own pages only."""
@@ -85,7 +136,9 @@ class IndexView:
 
     def find(self, urls: Iterable[str]) -> dict[str, StoredDocument]:
         """Return the document at each address. Of two publishers', this machine's is meant."""
-        found = list(self._at(set(urls), self._but()))
+        clearance = self._clearance  # an open page may have an alias that is not
+        wanted = {url for url in urls if not (clearance and clearance.denies(url))}
+        found = list(self._at(wanted, self._but()))
         return dict(sorted(found, key=lambda pair: self.is_own(pair[1])))
 
     def is_own(self, document: StoredDocument) -> bool:
@@ -105,18 +158,19 @@ class IndexView:
         condition = Linked(terms)
         if self._hidden is None or not terms:
             return condition
-        documents = self.documents(self.select(condition))
-        return AllOf([condition], [Among([d.id for d in documents if self._is_orphan(d, terms)])])
-
-    def _is_orphan(self, document: StoredDocument, terms: Sequence[Term]) -> bool:
-        if self._hidden_pages is None:
-            hidden = self.documents(self._hidden or ())
-            self._hidden_pages = {(each.publisher, each.page) for each in hidden}
-        for language, term in terms:
-            pages = document.referrers(term) if language == document.stemmer else []
-            if pages is None or {(document.publisher, page) for page in pages} - self._hidden_pages:
-                return False
-        return True
+        referrers: dict[int, set[tuple[str, int]]] = {}
+        for document in self.documents(self.select(condition)):
+            own = [
+                document.referrers(term) for language, term in terms if language == document.stemmer
+            ]
+            if None not in own or self._clearance:  # format 1 does not know them
+                referrers[document.id] = {
+                    (document.publisher, page) for pages in own for page in pages or ()
+                }
+        pages = {str(page) for each in referrers.values() for _, page in each}
+        hidden = self._reader.select(AllOf([Keyword("page", pages), self._hidden])) if pages else ()
+        gone = {(each.publisher, each.page) for each in self.documents(hidden)}
+        return AllOf([condition], [Among([each for each, own in referrers.items() if own <= gone])])
 
     def word_counts(self, words: Iterable[str]) -> dict[str, int]:
         """Return how many documents hold each word, for those that any does."""
@@ -146,5 +200,6 @@ class IndexView:
         """Return the counts of words, less the documents that are hidden or replaced."""
         if self._hidden is None and self._reader.vocabulary.is_exact:
             return counts
-        held = {word: len(self.select(Keyword("words", [word]))) for word in counts}
-        return {word: min(count, counts[word]) for word, count in held.items() if count}
+        return {
+            word: min(count, counts[word]) for word, count in self.held("words", counts).items()
+        }

@@ -60,12 +60,12 @@ class IndexBase:
             self._searcher = None
 
     @contextmanager
-    def _searching(self) -> Iterator[Searcher]:
+    def _searching(self, user: str | None = None) -> Iterator[Searcher]:
         """Lend the searcher of what is published now. It serves one thread at a time."""
         with self._searcher_lock:
             config = read_search_config(self._folder)
             self._searcher = refreshed(self._searcher, self._folder, config)
-            yield self._searcher
+            yield self._searcher if user is None else self._searcher.for_user(user)
 
     def _crawl_db(self) -> CrawlDb:
         from searchkit.crawl.db.database import CrawlDb

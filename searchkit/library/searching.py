@@ -31,6 +31,7 @@ class Searching(IndexBase):
         page: int = 1,
         group: bool = False,
         explain: bool = False,
+        as_user: str | None = None,
     ) -> Answer:
         """Return one page of results. The options are those of the command `search`."""
         check_choice("mode", mode, MODES)
@@ -42,15 +43,15 @@ class Searching(IndexBase):
         params = SearchParams(
             text, mode, limit, page, rank=rank, sort=sort, group=group, explain=explain
         )
-        with self._searching() as searcher:
+        with self._searching(as_user) as searcher:
             answer = searcher.search(params)
             answer.commercial = searcher.commercial(params)
         return answer
 
     @operation
-    def complete(self, typed: str) -> list[str]:
+    def complete(self, typed: str, *, as_user: str | None = None) -> list[str]:
         """Return completions of a partly typed query."""
-        with self._searching() as searcher:
+        with self._searching(as_user) as searcher:
             return searcher.complete(typed, [])
 
     @operation

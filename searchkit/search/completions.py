@@ -55,19 +55,23 @@ def _endings(lexicon: Lexicon, before: list[str], last: str, among: Condition | 
 
 
 def _titles(lexicon: Lexicon, telling: list[Node], last: str, narrowing: list[Filter]) -> list[str]:
-    """Return the titles of the most popular pages whose titles hold the query so far."""
+    """Return the best-linked of the shortest titles that hold the query so far.
+
+    Popularity would let the links of hidden pages choose among them.
+    """
     if len(last) < 2 and not telling:
         return []
-    wanted: list[Node] = [
-        Words(each.text, ("title",)) for each in telling if isinstance(each, Words)
-    ]
+    wanted = [Words(each.text, ("title",)) for each in telling if isinstance(each, Words)]
     wanted.append(Words(last, ("title",), prefix=True))
-    found = lexicon.index.select(Matcher(lexicon).condition(Clause([*narrowing, *wanted])))
-    by_popularity = Signals(QueryTerms(lexicon, []), {**lexicon.config.shares, "popularity": 1})
-    best = [document for _, document in islice(by_popularity.in_order(found), TRIED)]
+    index = lexicon.index
+    found = index.select(Matcher(lexicon).condition(Clause([*narrowing, *wanted])))
+    shares = dict.fromkeys(lexicon.config.shares, 0.0) | {"title": 1.0}
+    shortest = islice(Signals(QueryTerms(lexicon, wanted), shares).in_order(found), TRIED)
+    headers = list(index.documents([document for _, document in shortest]))
+    links = index.held("link", [each.url for each in headers])
     start = analysis.fold(last)
     titles = []
-    for header in sorted(lexicon.index.documents(best), key=lambda each: best.index(each.id)):
+    for header in sorted(headers, key=lambda each: (-links.get(each.url, 0), len(each.title))):
         parts = sorted(names.names_in_heading(header.title), key=len)
         fitting = (part for part in parts if _holds(part, [*map(repr, telling), start]))
         titles += [part for part in fitting if len(part) <= LONGEST_TITLE][:1]

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from searchkit.config.access import read_access
 from searchkit.config.searchd import SearchConfig, read_search_config
 from searchkit.errors import Vanished
+from searchkit.index.clearance import Clearance
 from searchkit.index.conditions import AllOf
 from searchkit.index.documents import StoredDocument
 from searchkit.index.sqlite.reader import damaged
@@ -22,7 +24,9 @@ from searchkit.storage import databases, packing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
+
+MOST_CLEARANCES = 64
 
 
 class Searcher:
@@ -37,6 +41,27 @@ class Searcher:
         self.lexicon = Lexicon(self.index, self.config)
         self.synonyms = Synonyms(self.lexicon)
         self.bonuses = self.index.bonuses()
+        self._by_clearance: dict[object, Searcher] = {}
+
+    def for_user(self, user: str, groups: Iterable[str] = ()) -> Searcher:
+        """Return a searcher of what a user may read now; "" is a visitor with no login.
+
+        It shares this one's files, and is not to be closed.
+        """
+        clearance = Clearance(read_access(self.folder), user, groups)
+        key = clearance.key(self.index.pages_name_readers())
+        own = self._by_clearance.pop(key, None)
+        if own is None:
+            if (view := self.index.seen_with(clearance)) is self.index:
+                return self
+            own = object.__new__(Searcher)
+            vars(own).update(vars(self), index=view, count=view.count, _by_clearance={})
+            own.lexicon = Lexicon(view, self.config, self.lexicon.analysers)
+            own.synonyms = Synonyms(own.lexicon)
+        self._by_clearance[key] = own
+        if len(self._by_clearance) > MOST_CLEARANCES:
+            del self._by_clearance[next(iter(self._by_clearance))]
+        return own
 
     def __enter__(self) -> Searcher:
         return self

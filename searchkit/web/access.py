@@ -56,7 +56,15 @@ class Visitor:
         self._hops = [
             hop.strip() for hop in request.header("X-Forwarded-For").split(",") if hop.strip()
         ]
+        self.groups: list[str] = []
+        self._logins: dict[str, str] = {}  # by index, as checking a password is slow
         if self.proxied:
+            groups = (
+                request.header("X-Forwarded-Groups")
+                .encode("latin-1", "replace")
+                .decode(errors="replace")
+            )
+            self.groups = [each.strip() for each in groups.split("," if "," in groups else None)]
             self.user = self.user or request.header("X-Forwarded-User")
             # Each proxy appends its peer, so we can believe only the last that is not ours.
             for hop in reversed(self._hops):
@@ -69,6 +77,11 @@ class Visitor:
 
         Either the web server vouches for the name, or under searchd HTTP Basic proves it.
         """
+        if folder.path not in self._logins:
+            self._logins[folder.path] = self._login_for(folder)
+        return self._logins[folder.path]
+
+    def _login_for(self, folder: IndexFolder) -> str:
         scheme, _, encoded = self.request.header("Authorization").partition(" ")
         if self.user or self.request.under_cgi or scheme.lower() != "basic":
             return self.user.encode("latin-1", "replace").decode(errors="replace")

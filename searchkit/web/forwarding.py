@@ -25,6 +25,7 @@ def forward(visit: Visit) -> Response:
         FORWARDED: urlencode({"index": front_end.index, **front_end.defaults}),
         "X-Forwarded-For": visit.visitor.address,
         "X-Forwarded-User": visit.visitor.user,
+        "X-Forwarded-Groups": request.header("X-Forwarded-Groups") * visit.visitor.proxied,
         "X-Searchkit-Base": visit.absolute(""),
     }
     query = quote(request.query_string, safe="%&=+", encoding="latin-1", errors="replace")

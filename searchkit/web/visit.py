@@ -50,7 +50,7 @@ class Visit:
         return "json" if self.view in ("suggest", "health") else self.options["format"]
 
     def searcher(self) -> Searcher:
-        """Return the index's Searcher.
+        """Return a Searcher of the pages that this visitor may read.
 
         It is reused from request to request, until a publish or a change of configuration.
         """
@@ -58,8 +58,11 @@ class Visit:
 
         path = self.folder.path
         if self._searcher is None or self._searcher.folder.path != path:
-            self._searcher = refreshed(self._searchers.get(path), self.folder, self.config)
-            self._searchers[path] = self._searcher
+            whole = refreshed(self._searchers.get(path), self.folder, self.config)
+            self._searchers[path] = whole
+            self._searcher = whole.for_user(
+                self.visitor.login_for(self.folder), self.visitor.groups
+            )
         return self._searcher
 
     def answer(self) -> dict[str, Any]:

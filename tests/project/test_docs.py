@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from searchkit import logs, programs
-from searchkit.config import frontend, locwatch, pages, searchd, sets, spider, storage
+from searchkit.config import access, frontend, locwatch, pages, searchd, sets, spider, storage
 from searchkit.crawl import reasons
 from searchkit.web.render.page import built_in_templates
 from searchkit.web.render.template_language import Templates
@@ -49,7 +49,7 @@ def test_bare_searchkit_lists_the_commands_and_a_typo_gets_the_nearest(kit):
     [
         (
             ["configuration", "ranking"],
-            [*sets.KEYS, *pages.KEYS, *spider.KEYS, *searchd.KEYS, *locwatch.KEYS],
+            [*access.KEYS, *sets.KEYS, *pages.KEYS, *spider.KEYS, *searchd.KEYS, *locwatch.KEYS],
         ),
         (["configuration", "web"], frontend.KEYS),
         (["configuration"], storage.KEYS),

@@ -1,5 +1,9 @@
 """Writes small, valid PDF files."""
 
+import io
+
+import pypdfium2
+
 
 def pdf(pages, title=None, annotations=""):
     """Return the bytes of a PDF file. Each page is a list of lines."""
@@ -28,3 +32,17 @@ def pdf(pages, title=None, annotations=""):
         f"trailer\n<< /Size {size} /Root 1 0 R /Info 4 0 R >>\nstartxref\n{len(body)}\n%%EOF\n"
     )
     return f"{body}xref\n0 {size}\n{table}{trailer}".encode("latin-1")
+
+
+def scanned(body):
+    """Return a PDF with a picture of each page of this one, and no text."""
+    scan, written = pypdfium2.PdfDocument.new(), io.BytesIO()
+    for original in pypdfium2.PdfDocument(body):
+        picture, size = pypdfium2.PdfImage.new(scan), original.get_size()
+        picture.set_bitmap(original.render(scale=2, grayscale=True))
+        picture.set_matrix(pypdfium2.PdfMatrix().scale(*size))
+        page = scan.new_page(*size)
+        page.insert_obj(picture)
+        page.gen_content()
+    scan.save(written)
+    return written.getvalue()

@@ -12,7 +12,7 @@ from pathlib import Path
 from tests.support.kit import ROOT, free_port, is_listening, needs, program, wait_until
 
 WEB_USER = "www-data"
-_APACHE_MODULES = "mpm_prefork authz_core alias cgi env"
+_APACHE_MODULES = "mpm_prefork authz_core alias cgi env auth_basic authn_core authn_file authz_user"
 
 
 def as_user(name):

@@ -91,6 +91,25 @@ def test_deploys_own_lines_with_two_users(public_kit, operator, server):
     assert "can read and write" in operator(operator.bin / "status").stdout
 
 
+@pytest.mark.parametrize("server", ["lighttpd", "apache", "nginx"])
+def test_deploys_own_lines_ask_for_a_login(public_kit, operator, server):
+    kit, address = public_kit, f"127.0.0.1:{free_port()}"
+    kit.configure("searchd.cnf", "RequireUser yes\nTrustedProxy 127.0.0.1")
+    kit.configure("access.cnf", f"Restrict {kit.files} clerk @hr")
+    for flags, user in (("-bc", "clerk"), ("-b", "porter")):
+        command = [program("htpasswd"), flags, kit.data / "htpasswd", user, "pw"]
+        subprocess.run(command, check=True, capture_output=True)
+    if server == "nginx":
+        command = [operator.bin / "searchd", "-D", "--user", "www-data", "--listen", address]
+        subprocess.run(command, check=True, env={})
+    lines = operator.recipe(server).replace("127.0.0.1:8080", address)
+    with web_server(server, kit.home, lines) as url:
+        url += "search.cgi?q=otter&format=json"
+        assert "Basic" in get(url).headers["WWW-Authenticate"]
+        for user, total in (("clerk", 1), ("porter", 0)):
+            assert requests.get(url, auth=(user, "pw"), timeout=60).json()["total"] == total
+
+
 def test_report_pages_need_no_access_to_crawl_db(public_kit, operator):
     public_kit.configure("searchd.cnf", "AdminUser ops")
     user, cgi = as_user("www-data"), public_kit.home / "cgi"

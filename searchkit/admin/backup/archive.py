@@ -17,6 +17,7 @@ from urllib.parse import quote, unquote_to_bytes
 from searchkit.admin.services import permissions
 from searchkit.admin.visitors import query_log, web_folder
 from searchkit.admin.visitors.proposals_db import Visitors
+from searchkit.config.access import access_files
 from searchkit.config.storage import read_storage
 from searchkit.crawl.db import maintenance
 from searchkit.crawl.db.database import CrawlDb
@@ -193,7 +194,11 @@ def put_in_place(work: Path, folder: IndexFolder, proposals: dict[str, float]) -
         Path(folder.crawl_db + ending).unlink(missing_ok=True)
     (work / "crawl.db").replace(folder.crawl_db)
     adopt(folder.crawl_db)
-    for path in Path(folder.path).glob("*.cnf"):
+    # Who may read what is today's decision, and no restore may open a page again.
+    kept = [Path(each) for each in access_files(folder) if Path(each).is_relative_to(folder.path)]
+    for path in kept:
+        (work / "index" / path.relative_to(folder.path)).unlink(missing_ok=True)
+    for path in set(Path(folder.path).glob("*.cnf")).difference(kept):
         if not (work / "index" / path.name).exists():
             path.replace(path.with_suffix(".cnf.before-restore"))
     _move_files(work / "index", Path(folder.path), folder.data, overwrite=True)

@@ -12,6 +12,7 @@ from string import Template
 from searchkit import layout, programs
 from searchkit.admin.services import permissions
 from searchkit.config.frontend import front_end_names
+from searchkit.config.searchd import read_search_config
 from searchkit.errors import UsageError
 from searchkit.layout import IndexFolder
 
@@ -105,8 +106,11 @@ class Deployment:
 
     def recipe(self, name: str) -> str:
         """Return the configuration for one of `RECIPES`, filled in for this deployment."""
+        asks_login = (TEMPLATES / f"{name}-login").exists() and read_search_config(
+            self.folder
+        ).require_user
         return _filled(
-            name,
+            name + "-login" * asks_login,
             script=str(self.script),
             cgi=str(self.cgi or "CGI_FOLDER"),
             data=self.folder.data,

@@ -23,6 +23,7 @@ _READ_BY_SEARCHES = (
     "overlay.db",
     "reports.db",
     "searchd.cnf",
+    "access.cnf",
     "dir.cnf",
     "storage.cnf",
     "logins",

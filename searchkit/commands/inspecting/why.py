@@ -50,6 +50,7 @@ def _print(args: Namespace, found: Explanation) -> None:
         "HTTP status": [found.status],
         "checked": [console.plain(found.checked)],
         "failing since": [console.plain(found.failing_since)],
+        "readers": found.readers,
         "sources": found.sources,
         "reached by": [f"{'→ ' * bool(at)}{url}" for at, url in enumerate(path)],
         "linked from": [] if found.indexed else found.linked_from,

@@ -55,6 +55,12 @@ def configure(parser: Parser) -> None:
     )
     parser.flag("--group", help="only the best result of each site")
     parser.flag("--explain", help="show what each signal adds to each score")
+    parser.add_argument(
+        "--as",
+        dest="as_user",
+        metavar="USER",
+        help='find only what that user may read; "" has no login',
+    )
     parser.add_json("print JSON, one object for each query")
 
 
@@ -94,7 +100,7 @@ def _queries(longest: int) -> Iterator[str]:
 
 def _answer(index: Index, args: Namespace, query: str) -> bool:
     """Search, print the answer, and return True if it has results."""
-    options = ("mode", "rank", "sort", "limit", "page", "group", "explain")
+    options = ("mode", "rank", "sort", "limit", "page", "group", "explain", "as_user")
     answer = index.search(query, **{name: getattr(args, name) for name in options})
     if args.json:
         console.print_json(answer.to_json())

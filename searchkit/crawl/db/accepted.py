@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from searchkit.config.access import read_access
 from searchkit.crawl.db import sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.storage import databases
@@ -55,6 +56,7 @@ class AcceptedDocuments:
         self.db = db
         self.count: int = db.value("SELECT count(*) FROM documents")
         self.roots = sources.file_roots(db)
+        self.access = read_access(db.folder)
 
     def _numbers(self, query: str) -> Sequence[int]:
         return array("q", (row[0] for row in self.db.execute(query)))
@@ -110,19 +112,33 @@ class AcceptedDocuments:
         ).fetchone()
         return AcceptedDocument(**row, **self._inbound(page))
 
-    def entries_of(self, page: int) -> sqlite3.Cursor:
-        """Return (name, has a teaser, page, title, headline) for each document that it lists."""
-        return self.db.execute(
+    def entries_of(self, page: int) -> Iterator[tuple[str, bool, int, str, str]]:
+        """Yield (name, has a teaser, page, title, headline) for each document that a page lists.
+
+        Those are passed over which a reader of the page might not find.
+        """
+        rows = self.db.execute(
             """
-            SELECT l.entry, l.has_teaser, t.page, c.title, c.headline
+            SELECT l.entry, l.has_teaser, t.page, c.title, c.headline, c.readers, p.url
             FROM documents d CROSS JOIN links l ON l.content = d.content
             LEFT JOIN aliases a ON a.page = l.target
             CROSS JOIN documents t ON t.page = coalesce(a.document, l.target)
-            CROSS JOIN contents c ON c.id = t.content
+            CROSS JOIN contents c ON c.id = t.content CROSS JOIN pages p ON p.id = t.page
             WHERE d.page = ? AND l.entry != '' AND t.page != d.page
             """,
             [page],
-        )
+        ).fetchall()
+        if rows:
+            own = self.db.execute(
+                f"SELECT c.readers, p.url FROM {_DOCUMENTS} WHERE d.page = ?", [page]
+            ).fetchone()
+            audience_of = self.access.audience_of
+            for row in rows:
+                if row["readers"] in ("", own[0]) and audience_of(row["url"]) in (
+                    "",
+                    audience_of(own[1]),
+                ):
+                    yield row[:5]
 
     def packed_at(self, url: str) -> bytes | None:
         """Return the document at an address, or the one that the address stands for."""

@@ -134,7 +134,7 @@ def limited_sitemaps(db: CrawlDb) -> list[sqlite3.Row]:
 def idle_parameters(db: CrawlDb, source_ids: list[int]) -> list[str]:
     """Return the query parameters for which these sources' last rounds left addresses out."""
     rows = db.execute(
-        "SELECT DISTINCT detail FROM claims k INDEXED BY idle JOIN sources s ON s.id = k.source "
+        "SELECT DISTINCT detail FROM claims k JOIN sources s ON s.id = k.source "
         f"WHERE reason = 'parameter' AND k.round = s.round "
         f"AND s.id IN ({', '.join(map(str, source_ids))})"
     )

@@ -143,7 +143,7 @@ class Frontier:
         own = {"content": page.content, "path": page.url.partition("?")[0] + "?", "depth": depth}
         return self.db.execute(
             """
-            SELECT p.url, l.listed_date, l.menu_text FROM links l
+            SELECT p.url, l.listed_date, l.menu_text, l.texts FROM links l
             LEFT JOIN claims c ON c.page = l.target AND c.source = :source AND c.round = :round
             CROSS JOIN pages p ON p.id = l.target
             WHERE l.content = :content AND l.follow AND (

@@ -64,10 +64,10 @@ def original_of(db: CrawlDb, content: int) -> tuple[Original, str] | None:
     return original, row["digest"]
 
 
-def robots_header(db: CrawlDb, content: int | None) -> list[str]:
-    """Return the directives of the X-Robots-Tag that a version came with."""
+def headers_of(db: CrawlDb, content: int | None) -> dict[str, object]:
+    """Return what a version's server said of it, as fields of `Original`."""
     headers = db.value("SELECT headers FROM bodies WHERE content = ?", [content])
-    return list(json.loads(headers or "{}").get("robots", ()))
+    return dict(json.loads(headers or "{}"))
 
 
 def _is_utf_8(body: bytes) -> bool:

@@ -12,7 +12,7 @@ from searchkit.crawl.version import Version
 KNOWN_IDS = 50_000
 _COLUMNS = (
     "reader, digest, fingerprint, shape, type, size, length, title, language, modified, unfit, "
-    "canonical, gist, headline, textless, is_shell, is_rendered, ignores_robots"
+    "canonical, gist, headline, textless, is_shell, is_rendered, ignores_robots, readers"
 )
 _VALUES = ":" + _COLUMNS.replace(", ", ", :")
 

@@ -174,6 +174,7 @@ def crawl_2(database: Database) -> None:
         ALTER TABLE contents ADD COLUMN is_shell INTEGER NOT NULL DEFAULT 0;
         ALTER TABLE contents ADD COLUMN is_rendered INTEGER NOT NULL DEFAULT 0;
         ALTER TABLE contents ADD COLUMN ignores_robots INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE contents ADD COLUMN readers TEXT NOT NULL DEFAULT '';
         ALTER TABLE links ADD COLUMN entry TEXT NOT NULL DEFAULT '';
         ALTER TABLE links ADD COLUMN has_teaser INTEGER NOT NULL DEFAULT 0;
         CREATE INDEX idle ON claims (queue) WHERE reason = 'parameter';

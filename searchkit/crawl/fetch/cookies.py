@@ -12,7 +12,7 @@ MOST_KEPT = 6_000
 
 
 class Cookies:
-    """A jar for each host name, so that no host can set or see another's. Threads share it."""
+    """A jar for each host and port, so that no host can set or see another's. Threads share it."""
 
     def __init__(self) -> None:
         self._jars: dict[str, RequestsCookieJar] = {}
@@ -20,7 +20,7 @@ class Cookies:
 
     def of(self, url: str) -> RequestsCookieJar | None:
         """Return the host's jar. A jar is replaced and never changed, so it needs no lock."""
-        return self._jars.get(urls.name_of(url))
+        return self._jars.get(urls.host_of(url))
 
     def take(self, url: str, answer: requests.Response) -> None:
         if "Set-Cookie" not in answer.headers:
@@ -29,4 +29,4 @@ class Cookies:
             jar = (self.of(url) or RequestsCookieJar()).copy()
             extract_cookies_to_jar(jar, answer.request, answer.raw)  # type: ignore[no-untyped-call]
             if sum(len(each.name) + len(each.value or "") + 3 for each in jar) <= MOST_KEPT:
-                self._jars[urls.name_of(url)] = jar
+                self._jars[urls.host_of(url)] = jar

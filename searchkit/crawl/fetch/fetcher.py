@@ -21,7 +21,8 @@ class FetchRequest:
     etag: str | None = None
     last_modified: str | None = None
     ignores_robots: bool = False
-    # For a request that a page's script makes. The body of any status but a redirect comes back.
+    signs_in: bool = True  # where the host has a Login
+    # For a request that a script or a form makes. The body of any status but a redirect comes back.
     script: "ScriptRequest | None" = None
 
 
@@ -45,7 +46,8 @@ class Response:
     last_modified: str | None = None
     location: str | None = None
     retry_after: float | None = None
-    robots: list[str] | None = None  # the directives of a 304's X-Robots-Tag, if it has one
+    # Those headers of a 304 that change how a page is read, as fields of `Original`.
+    restated: dict[str, object] = field(default_factory=dict)
     headers: dict[str, str] = field(default_factory=dict)  # only for a script's request
     exceeded: str = ""  # the key in spider.cnf of a limit that cut it
     warnings: list[tuple[str, str]] = field(default_factory=list)  # log events, with details

@@ -19,13 +19,14 @@ import urllib3
 from ada_url import join_url
 
 from searchkit import network, urls
-from searchkit.config.spider import SpiderConfig
+from searchkit.config.spider import DEFAULT_DELAY, SpiderConfig
 from searchkit.crawl.fetch import addresses, compression
 from searchkit.crawl.fetch.addresses import Permit, PrivateAddress
 from searchkit.crawl.fetch.compression import CHUNK
 from searchkit.crawl.fetch.connections import Attempt, GuardedAdapter, Session, attempting
 from searchkit.crawl.fetch.cookies import Cookies
 from searchkit.crawl.fetch.fetcher import FetchRequest, Response, ScriptRequest
+from searchkit.crawl.fetch.signing_in import Visit
 from searchkit.extract import media_types
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import one_line
@@ -55,6 +56,10 @@ class HttpFetcher:
         self._proxies = urllib.request.getproxies_environment()
         self._closed = False
         self.cookies = Cookies()
+        delay = DEFAULT_DELAY if config.delay is None else config.delay
+        self._visits = {
+            host: Visit(login, self._fetch, delay) for host, login in config.logins.items()
+        }
 
     def close(self) -> None:
         """Close the connections, and cut off the fetches in progress."""
@@ -68,6 +73,10 @@ class HttpFetcher:
         return Permit(named, self.config.private_networks)
 
     def fetch(self, request: FetchRequest) -> Response:
+        visit = self._visits.get(urls.host_of(request.url))
+        return visit.fetch(request) if visit and request.signs_in else self._fetch(request)
+
+    def _fetch(self, request: FetchRequest) -> Response:
         if not hasattr(self._threads, "session"):
             self._threads.session = Session(self._adapter)
         session: Session = self._threads.session
@@ -178,8 +187,9 @@ def _response(answer: requests.Response, request: FetchRequest) -> Response:
         response.location = urls.resolve(url, location) if location else None
         if response.location is None:
             return Response("bad_redirect", f"Location: {location[:200]}", status)
-    elif status == 304 and "X-Robots-Tag" in headers:
-        response.robots = _robots_of(answer)
+    elif status == 304:
+        restated = {"robots": _robots_of(answer), "readers": _readers_of(answer)}
+        response.restated = {name: value for name, value in restated.items() if value}
     if status == 304 or _declared_size(answer) in range(CHUNK):
         with suppress(*_FAILURES):
             answer.raw.drain_conn()  # keeps the connection
@@ -191,7 +201,7 @@ def _for_script(answer: requests.Response, response: Response, request: FetchReq
     body, is_cut = _up_to(limit, b"", _body_of(answer))
     if is_cut:
         return Response("too_large", f"over {limit:,} bytes")
-    response.original = Original(request.url, body)
+    response.original = Original(request.url, body, answer.headers.get("Content-Type", ""))
     response.headers = dict(answer.headers.lower_items())
     return response
 
@@ -199,6 +209,10 @@ def _for_script(answer: requests.Response, response: Response, request: FetchReq
 def _robots_of(answer: requests.Response) -> list[str]:
     tags = answer.raw.headers.getlist("X-Robots-Tag")
     return [directive for tag in tags for directive in robots_directives(tag)]
+
+
+def _readers_of(answer: requests.Response) -> str:
+    return answer.headers.get("X-Searchkit-Readers", "").encode("latin-1").decode(errors="replace")
 
 
 def _file_name(answer: requests.Response) -> str:
@@ -271,6 +285,7 @@ def _read_body(answer: requests.Response, response: Response, request: FetchRequ
         modified=parse_date(response.last_modified),
         is_cut=is_cut,
         file_name=file_name,
+        readers=_readers_of(answer),
         ignores_robots=request.ignores_robots,
     )
 

@@ -19,7 +19,7 @@ def walk(folder: Folder) -> Iterator[tuple[str, Decision]]:
             yield address, Decision("unreadable_file", str(error.strerror))
             continue
         for entry in entries:
-            if entry.name.startswith("."):
+            if entry.name.startswith((".", "~$")):  # the latter is Office's mark of an open file
                 continue
             url = urls.of_file(address, os.fsencode(entry.name))
             if entry.is_symlink() and not is_inside(entry.path, root):

@@ -4,10 +4,9 @@ import math
 import time
 from dataclasses import dataclass, field
 
-from searchkit.config.spider import SpiderConfig
+from searchkit.config.spider import DEFAULT_DELAY, SpiderConfig
 from searchkit.crawl.fetch.fetcher import Response
 
-DEFAULT_DELAY = 0.1
 FIRST_BACKOFF = 0.25
 # This many failures in a row mean that the host is down, not that some pages are broken.
 MOST_FAILURES = 12

@@ -8,6 +8,7 @@ documents that would go or be blanked) and `held` (hosts that keep their old doc
 import sqlite3
 import time
 
+from searchkit.config.access import read_access
 from searchkit.crawl.db.conditions import COVERS, LIVE_ENTRY
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.text import versions
@@ -21,7 +22,7 @@ SHORT_TEXT = 200
 
 _TEMPORARY = """
     wanted (page INTEGER PRIMARY KEY,
-        content, docsets, fingerprint, length, canonical, title, shape);
+        content, docsets, fingerprint, length, canonical, title, shape, audience);
     folded (page INTEGER PRIMARY KEY, document INTEGER, reason);
     heirs (page INTEGER PRIMARY KEY, host, old_shape, old_length, heir, shape, length);
     lost (page INTEGER PRIMARY KEY, url, host, length, cause, excused);
@@ -41,6 +42,7 @@ class Reconciliation:
 
     def __init__(self, db: CrawlDb) -> None:
         self.db = db
+        self._access = read_access(db.folder)
         for table in _TEMPORARY.split(";"):
             db.execute(f"DROP TABLE IF EXISTS temp.{table.split()[0]}")
             db.execute(f"CREATE TEMP TABLE {table}")
@@ -56,11 +58,14 @@ class Reconciliation:
         self._excuse_operators_changes()
 
     def _find_wanted(self) -> None:
+        """Only pages with one audience are folded together, or some would lose the page."""
+        self.db.connection.create_function("audience_of", 1, self._access.audience_of)
+        audience = "audience_of(p.url) || c.readers" if self._access.restrictions else "c.readers"
         self.db.execute(
             f"""
             INSERT INTO wanted
             SELECT p.id, c.id, max(k.docsets), c.fingerprint, c.length, c.canonical, c.title,
-                c.shape
+                c.shape, {audience}
             FROM claims k JOIN sources s ON s.id = k.source
             JOIN pages p ON p.id = k.page JOIN contents c ON c.id = p.content
             WHERE {LIVE_ENTRY} AND k.indexable AND c.unfit = ''
@@ -87,14 +92,15 @@ class Reconciliation:
         rows = self.db.execute(
             """
             WITH pointing AS (
-                SELECT w.page, w.title, w.shape, coalesce(f.document, w.canonical) AS target,
+                SELECT w.page, w.title, w.shape, w.audience,
+                    coalesce(f.document, w.canonical) AS target,
                     p.url LIKE '%://' || p.host || '/?%' OR p.url LIKE '%/index.%' AS homepage
                 FROM wanted w JOIN pages p ON p.id = w.page
                 LEFT JOIN folded f ON f.page = w.canonical WHERE w.canonical != w.page
             )
             SELECT pointing.page, pointing.target FROM pointing
             JOIN wanted t ON t.page = pointing.target JOIN pages p ON p.id = t.page
-            WHERE t.page != pointing.page AND CASE
+            WHERE t.page != pointing.page AND t.audience = pointing.audience AND CASE
                 WHEN pointing.shape = t.shape THEN 1
                 WHEN p.url LIKE '%://' || p.host || '/' THEN homepage AND pointing.title = t.title
                 ELSE pointing.title = t.title OR t.page NOT IN (
@@ -124,7 +130,7 @@ class Reconciliation:
             """
             INSERT INTO folded SELECT page, best, 'duplicate' FROM (
                 SELECT w.page, first_value(w.page) OVER (
-                    PARTITION BY w.fingerprint ORDER BY w.canonical IS NOT w.page,
+                    PARTITION BY w.fingerprint, w.audience ORDER BY w.canonical IS NOT w.page,
                     version_age(p.url),
                     p.url LIKE '%?%', p.url NOT LIKE 'https:%', length(p.url), p.url
                 ) AS best
@@ -282,6 +288,7 @@ class Reconciliation:
                 [time.time()],
             )
         db.note_changes(pending=False)
+        db.set("access", self._access.signature())
 
     def _mark_relinked(self) -> None:
         """Flag for reindexing the documents whose inbound link texts or aliases change."""

@@ -60,7 +60,7 @@ def _rank_by_octets(parsed: Protego) -> None:
 def load_robots(fetcher: HttpFetcher, origin: str, permit: Permit) -> Robots:
     limit = fetcher.config.max_robots_size
     url = origin + "/robots.txt"
-    request = FetchRequest(url, lambda _: (limit, True), permit)
+    request = FetchRequest(url, lambda _: (limit, True), permit, signs_in=False)
     last_url, response = fetcher.follow(request, MOST_REDIRECTS)
     body = response.original.body if response.original else b""
     if response.original and response.original.is_cut:

@@ -2,6 +2,7 @@
 
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
+from searchkit.crawl.fetch.signing_in import signs_out
 from searchkit.crawl.policy import traps
 from searchkit.crawl.policy.scope import Decision
 from searchkit.extract import media_types
@@ -14,10 +15,11 @@ _BINARY = frozenset(
 )
 
 
-def screen(config: SpiderConfig, url: str, linked: bool = True) -> Decision | None:
+def screen(config: SpiderConfig, url: str, linked: bool = True, text: str = "") -> Decision | None:
     """Return a refusal for an overlong, ignored, binary or repeating address, or None.
 
-    Pass `linked=False` for a folder's files, which are finite and so need no trap rule.
+    Pass `linked=False` for a folder's files, which are finite and so need no trap rule. `text` is
+    that of a link.
     """
     if len(url) > config.max_url_length:
         return Decision("url_too_long", f"MaxUrlLength {config.max_url_length}")
@@ -32,6 +34,8 @@ def screen(config: SpiderConfig, url: str, linked: bool = True) -> Decision | No
     is_page = ":" in path or kind in config.converters  # as /wiki/File:Cat.jpg is
     if (kind.startswith(_MEDIA) or suffix in _BINARY) and not is_page:
         return Decision("type", kind or suffix)
+    if urls.host_of(url) in config.logins and signs_out(url, text):
+        return Decision("sign_out")
     if linked and traps.repeats_itself(url):
         return Decision("repeating_path")
     return None

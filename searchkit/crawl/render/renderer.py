@@ -25,6 +25,13 @@ if TYPE_CHECKING:
 Then = Callable[[Response], None]
 
 
+def wants_rendering(source: Source, url: str, kind: str | None, is_shell: bool | None) -> bool:
+    """No stranger's scripts are run."""
+    if source.render == "never" or kind not in HTML_TYPES or not source.named_host(url):
+        return False
+    return bool(is_shell) or source.render == "always" or "#" in url
+
+
 class Renderer:
     """The browser of one crawl. It is started for the first page that needs it."""
 
@@ -38,12 +45,6 @@ class Renderer:
     def close(self) -> None:
         if self._browser:
             self._browser.close()
-
-    def wants(self, source: Source, url: str, kind: str | None, is_shell: bool | None) -> bool:
-        """Return True if such a page is to be rendered. No stranger's scripts are run."""
-        if source.render == "never" or kind not in HTML_TYPES or not source.named_host(url):
-            return False
-        return bool(is_shell) or source.render == "always" or "#" in url
 
     def render(
         self, source: Source, page: Page, original: Original, plain: Response, then: Then

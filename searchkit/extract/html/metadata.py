@@ -9,6 +9,7 @@ from searchkit.extract.html.structured import own_objects
 from searchkit.text.languages import language_code
 
 PRODUCT_TOKEN = "searchkit"
+READERS = "searchkit:readers"
 # In seconds. A page that waits longer to refresh is meant to be read, and is no redirect.
 LONGEST_REFRESH = 10
 
@@ -40,6 +41,7 @@ class Metadata:
         self.values: dict[str, str] = {}
         self.robots: list[str] = []
         self.scripts: list[str] = []  # of JSON-LD
+        self.readers: dict[str, list[str]] = {}
 
     def add_meta(self, attributes: Mapping[str, str]) -> None:
         content = attributes.get("content") or attributes.get("datetime") or ""
@@ -47,6 +49,10 @@ class Metadata:
             name = attributes.get(key, "").strip().lower()
             if name in ("robots", PRODUCT_TOKEN):
                 self.robots += robots_directives(content)
+            elif name == READERS and content.strip():
+                self.readers.setdefault(
+                    "meta", readers_in(content)
+                )  # a later one may be a visitor's
             elif name and content:
                 self.values.setdefault(name, content)
 
@@ -78,7 +84,11 @@ class Metadata:
         )
         dates = (parse_date(self.values[name]) for name in _DATE_NAMES if name in self.values)
         document.modified = next((date for date in dates if date is not None), None)
-        document.robots = self.robots
+        document.robots, document.readers = self.robots, self.readers
+
+
+def readers_in(text: str) -> list[str]:
+    return sorted(set(text.replace(",", " ").split()))
 
 
 def robots_directives(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from searchkit import urls
 from searchkit.crawl.db.accepted import AcceptedDocument
 from searchkit.extract.document import Document, without_controls
+from searchkit.extract.media_types import HTML_TYPES, usual_suffix
 from searchkit.index import schema
 from searchkit.index.build import boilerplate, listings, versions
 from searchkit.index.documents import DocumentHeader
@@ -63,7 +64,8 @@ class IndexEntry:
 def new_entry(new: NewDocument) -> IndexEntry:
     accepted = new.accepted
     document = Document.unpack(accepted.packed)
-    kept = boilerplate.own_blocks(document, new.repeated)
+    # Only a web page has a template around it. Letters that are alike keep all their words.
+    kept = boilerplate.own_blocks(document, new.repeated if accepted.type in HTML_TYPES else set())
     header = DocumentHeader(
         id=new.id,
         url=accepted.url,
@@ -94,13 +96,13 @@ def new_entry(new: NewDocument) -> IndexEntry:
         blocks=own,
         anchors=list(map(plain.__getitem__, map(document.anchors.__getitem__, kept))),
         own_title=boilerplate.own_title(document.title, new.repeated),
-        keywords=document.keywords,
+        keywords=", ".join(filter(None, [document.keywords, *document.authors])),
         path=_path_words(header.url, new.root),
         emphasis=emphasis,
         defined=list(dict.fromkeys(document.defined))[:MOST_LABELS],
         inbound=inbound,
         menu_texts=menu_texts,
-        values=_keyword_values(header, accepted),
+        values=_keyword_values(header, accepted, document),
         demotions=_demotions(document, repeats, new.twin),
     )
 
@@ -144,16 +146,29 @@ def _path_words(url: str, root: str) -> str:
     return own or urls.name_of(url).removeprefix("www.")
 
 
-def _keyword_values(header: DocumentHeader, accepted: AcceptedDocument) -> dict[str, set[str]]:
+def _keyword_values(
+    header: DocumentHeader, accepted: AcceptedDocument, document: Document
+) -> dict[str, set[str]]:
     labels = urls.name_of(header.url).split(".")
     suffix = posixpath.splitext(urls.path_of(header.url).partition("?")[0])[1][1:].lower()
     values = {
         "site": [header.host, *(".".join(labels[at:]) for at in range(len(labels)))],
         "lang": header.language.split("+"),
         "stemmer": [header.stemmer],
-        "filetype": [header.type, suffix, *_TYPE_NAMES.get(header.type, "").split()],
+        "filetype": [
+            header.type,
+            suffix,
+            usual_suffix(header.type)[1:],
+            *_TYPE_NAMES.get(header.type, "").split(),
+        ],
         "docset": accepted.docsets.split(),
         "link": accepted.targets.split(),
         "aliases": accepted.aliases.split(),
+        "page": [str(accepted.page)],
+        "readers": [
+            f"{place} {name}".strip()
+            for place, names in document.readers.items()
+            for name in ("", *names)
+        ],
     }
     return {"host": {header.host}} | {name: set(each) - {""} for name, each in values.items()}

@@ -61,7 +61,7 @@ def is_named(name: str, title: str, headline: str) -> bool:
 def listed_by(accepted: AcceptedDocuments, page: int) -> list[Listed]:
     """Return the documents that a page has entries for, under their own names."""
     found, room = [], MOST_LISTED_BYTES
-    for name, has_teaser, target, title, headline in accepted.entries_of(page).fetchall():
+    for name, has_teaser, target, title, headline in accepted.entries_of(page):
         if name == ANY_NAME or is_named(name, title, headline):
             packed = accepted.packed_document(target) if has_teaser and room > 0 else None
             room -= len(packed or b"")

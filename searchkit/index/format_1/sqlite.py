@@ -47,6 +47,8 @@ class Format1Segment(Segment):
         where = {
             "host": f"host {AMONG}",
             "aliases": f"url IN (SELECT document FROM aliases WHERE url {AMONG})",
+            "page": "? IS NULL",
+            "readers": "? IS NULL",
             "words": "? IS NOT NULL",  # which documents hold a word is not known
         }
         return [_piece(self.ids(f"documents WHERE {where[field]}", json.dumps(list(values))))]

@@ -27,7 +27,7 @@ _UNREAD = [
     "strength",
     "linked",
     "parts",
-    *sorted(set(schema.KEYWORDS) - {"host", "aliases"}),
+    *sorted(set(schema.KEYWORDS) - {"host", "aliases", "page"}),
 ]
 _MAPPING = {
     "dynamic": False,
@@ -88,7 +88,11 @@ def page_source(page: Analysed, publisher: str, popularity: int) -> Json:
     header = page.header
     return {
         **dict(zip(COLUMNS, header.row(), strict=True)),
-        **{name: sorted(values) for name, values in page.keywords.items() if name != "host"},
+        **{
+            name: sorted(values)
+            for name, values in page.keywords.items()
+            if name not in ("host", "page")
+        },
         **page.numbers,
         "id": page_id(publisher, header.url),
         "kind": PAGE,

@@ -50,9 +50,14 @@ class Selector:
                     lanes &= ~self._lanes(each) if lanes else 0
                 return lanes
             case AnyOf():
-                lanes = 0
+                prefixes = [
+                    each.prefix
+                    for each in condition.conditions
+                    if isinstance(each, conditions.Under)
+                ]
+                lanes = self._under(prefixes) if prefixes else 0
                 for each in condition.conditions:
-                    lanes |= self._lanes(each)
+                    lanes |= 0 if isinstance(each, conditions.Under) else self._lanes(each)
                 return lanes
             case Holding():
                 return self._holding(condition)
@@ -66,15 +71,28 @@ class Selector:
             case conditions.At():
                 return self._rows(f"documents WHERE url {AMONG}", json.dumps(condition.urls))
             case conditions.Under():
-                prefix = condition.prefix
-                return self._rows(
-                    "documents WHERE url BETWEEN ? AND ?", prefix, prefix + LAST_LETTER
-                )
+                return self._under([condition.prefix])
             case conditions.Among():
                 return lanes_of(self.size, condition.ids)
             case conditions.PublishedBy():
                 return self._everything()
         raise TypeError(condition)
+
+    def _under(self, prefixes: list[str]) -> int:
+        """A whole file numbers its documents by address, so a prefix is one run of ids there."""
+        flags, (base, *later) = bytearray(self.size), self.segments
+        between = "documents WHERE url BETWEEN ? AND ?"
+        end = f"(SELECT id FROM {between} ORDER BY url {{}} LIMIT 1)"
+        ends = f"SELECT {end.format('ASC')}, {end.format('DESC')}"
+        for bounds in ((prefix, prefix + LAST_LETTER) for prefix in prefixes):
+            if base.has_own_terms:
+                first, last = base.connection.execute(ends, 2 * bounds).fetchone()
+                if first is not None:
+                    flags[first : last + 1] = b"\1" * (last + 1 - first)
+            for segment in later if base.has_own_terms else self.segments:
+                for document in segment.ids(between, *bounds):
+                    flags[document] = 1
+        return int.from_bytes(flags, "little")
 
     def _pieces(self, groups: Iterable[Iterable[Piece]]) -> int:
         return lanes_of(self.size, pieces=chain.from_iterable(groups))

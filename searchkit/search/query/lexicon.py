@@ -23,20 +23,18 @@ ENDING = 12  # no stemmer cuts off so many letters
 class Lexicon:
     """The analysers and stop words for an index."""
 
-    def __init__(self, index: IndexView, config: SearchConfig) -> None:
+    def __init__(
+        self, index: IndexView, config: SearchConfig, analysers: dict[str, Analyser] | None = None
+    ) -> None:
         self.index = index
         self.config = config
         counts: dict[str, int] = index.summary["languages"]
         languages = dict.fromkeys(map(stemmer_language, counts or [""]))
-        self.analysers = {language: Analyser(language) for language in languages}
-        least = min(
-            STOP_LANGUAGE_SHARE * index.summary["documents"], max(counts.values(), default=0)
-        )
-        by_code: dict[str, int] = {}
-        for language, count in counts.items():
-            for code in (language or "en").split("+"):
-                by_code[code] = by_code.get(code, 0) + count
-        main = [code for code, count in by_code.items() if count >= least]
+        self.analysers = analysers or {language: Analyser(language) for language in languages}
+        by_code = index.languages()
+        by_code["en"] = by_code.get("en", 0) + by_code.pop("", 0)
+        least = min(STOP_LANGUAGE_SHARE * index.count, max(by_code.values()))
+        main = [code for code, count in by_code.items() if count and count >= least]
         words = [word for language in ("", *main) for word in config.stop_words.get(language, ())]
         if config.built_in_stop_words:
             words += [word for language in main for word in stop_words(language)]
@@ -98,8 +96,18 @@ class Lexicon:
 
     def _words_from(self, prefix: str) -> list[str]:
         if prefix not in self._expansions:
-            self._expansions[prefix] = self.index.unchecked_words_starting(prefix, MOST_PREFIXED)
+            words = self.index.unchecked_words_starting(prefix, MOST_PREFIXED)
+            self._expansions[prefix] = (
+                self._harmless(prefix, words) if self.index.hides_any else words
+            )
         return self._expansions[prefix]
+
+    def _harmless(self, prefix: str, words: list[str]) -> list[str]:
+        """Drop the words of hidden pages whose stems would find more than the prefix does."""
+        analysers = self.analysers.values() if len(prefix) > 2 else ()
+        wider = [w for w in words if not all(each.term(w).startswith(prefix) for each in analysers)]
+        hidden = set(wider).difference(self.index.held("words", wider[: 10 * MOST_EXPANSIONS]))
+        return [word for word in words if word not in hidden]
 
 
 def groups_of(text: str) -> list[list[Part]]:

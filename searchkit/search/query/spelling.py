@@ -12,6 +12,7 @@ from searchkit.text import analysis
 SHORTEST = 3
 LONGEST = 40
 MOST_CORRECTED = 8
+MOST_CANDIDATES = 60
 # Costs of the slips of the hand, in units of a word's commonness (its natural logarithm).
 EDIT = 5.0
 LIKELY_EDIT = 2.5
@@ -85,8 +86,13 @@ def _candidates(lexicon: Lexicon, word: str) -> dict[str, int]:
     index = lexicon.index
     most = 1 if len(word) <= 4 else 2
     near = index.unchecked_words_near(word, most)
-    close = extract(word, list(near), scorer=OSA.distance, score_cutoff=most, limit=60)
-    found = index.only_visible({other: near[other] for other, _, _ in close})
+    close = extract(word, list(near), scorer=OSA.distance, score_cutoff=most, limit=None)
+    found: dict[str, int] = {}
+    while close and (
+        room := MOST_CANDIDATES - len(found)
+    ):  # hidden words must not crowd others out
+        found |= index.only_visible({other: near[other] for other, _, _ in close[:room]})
+        close = close[room:]
     letters = {*"abcdefghijklmnopqrstuvwxyz", *word, *"".join(list(near)[:200])}
     others = [word[1:], word[1] + word[0] + word[2:]]
     others += [letter + rest for letter in letters for rest in (word, word[1:])]

@@ -81,7 +81,8 @@ class TextSignals:
     def _nearness(self, stream: str, held: list[QueryTerm], language: str, unread: float) -> float:
         wanted = {term: each for each in held for term in each.terms.get(language, ())}
         places = [(at, wanted[term]) for at, term in enumerate(stream.split()) if term in wanted]
-        near = 0.65 * _pairs(places, dict.fromkeys(held, unread)) + 0.25 * _best_window(places)
+        gains = dict.fromkeys(held, unread * (len(held) > 1))
+        near = 0.65 * _pairs(places, gains) + 0.25 * _best_window(places)
         count = (
             stream.count(self.query_terms.in_order(language))
             if len(held) == len(self.telling)

@@ -59,11 +59,11 @@ def offer_filters(page: Page, searcher: Searcher) -> list[str]:
     """
     from searchkit.config.categories import read_categories
 
-    summary, names = searcher.summary, _language_names(page)
-    codes = dict.fromkeys("+".join(summary["languages"]).split("+"))
+    codes, names = searcher.index.languages(), _language_names(page)
     languages = [(code, names.get(code, code)) for code in codes if code]
     kinds = {
-        kind_of(each): "html" if kind_of(each) == "HTML" else each for each in summary["types"]
+        kind_of(each): "html" if kind_of(each) == "HTML" else each
+        for each in searcher.index.types()
     }
     choices = {
         "cat": [

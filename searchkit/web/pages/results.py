@@ -84,7 +84,7 @@ def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
     page.choose("widen", options["m"] != "any", link=visit.link(m="any"))
     page.choose("bydate", options["s"] != "date" and found["total"] > 1, link=visit.link(s="date"))
     page.choose("byrate", options["s"] == "date", link=visit.link(s="rate"))
-    several_sites = searcher.summary["hosts"] > 1 and not options["ul"]
+    several_sites = not options["ul"] and searcher.index.has_several_hosts()
     page.choose("group", several_sites and not options["gr"], link=visit.link(gr="on"))
     page.choose("ungroup", options["gr"], link=visit.link(gr=""))
     if suggestion := found["suggestion"]:

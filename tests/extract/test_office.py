@@ -1,0 +1,216 @@
+"""Office files, mail and scans are read after a plain install, and a bad one costs one page.
+
+`office.tar.xz` holds files as LibreOffice 7.4 saves them; msoffcrypto-tool then locked
+`locked.docx`. Pandoc makes the others here.
+"""
+
+import io
+import subprocess
+import tarfile
+import zipfile
+from email.message import EmailMessage
+from pathlib import Path
+
+import pytest
+
+from tests.support.kit import BASE, program
+from tests.support.pdf import pdf, scanned
+from tests.support.site import Reply, links, page
+
+HANDBOOK = """---
+title: Staff handbook
+author: Works council
+date: 2024-03-05
+---
+# Arriving
+
+Bicycles go in the cellar.
+
+# Annual leave
+
+Ask for a sabbatical in writing.
+"""
+
+
+def made_by_pandoc(suffix, text=HANDBOOK):
+    command = [program("pandoc"), "--from", "markdown", "--to", suffix, "--output", "-"]
+    return subprocess.run(command, input=text.encode(), capture_output=True, check=True).stdout
+
+
+@pytest.fixture(scope="module")
+def saved():
+    with tarfile.open(Path(__file__).with_name("office.tar.xz")) as archive:
+        return {each.name: archive.extractfile(each).read() for each in archive}
+
+
+@pytest.fixture(scope="module")
+def office(shared_kit, saved):
+    forms = ("docx", "odt", "epub", "pptx")
+    made = {f"pandoc.{each}": made_by_pandoc(each, f"{HANDBOOK}\nA {each}.") for each in forms}
+    return shared_kit.crawl_files(made | saved)
+
+
+def hits(kit, query):
+    results = kit.json("search", query, "--limit", 100)["results"]
+    return {each["url"].removeprefix(BASE): each for each in results}
+
+
+def test_a_result_names_its_heading_or_slide(office):
+    found = hits(office, "sabbatical")
+    names = "pandoc.docx pandoc.odt pandoc.epub pandoc.pptx text.doc text.docx text.odt"
+    assert found.keys() >= {*names.split(), "slides.ppt", "slides.odp"}
+    for name in found.keys() - {"text.doc"}:
+        assert found[name]["section"]["title"] == "Annual leave", name
+        assert found[name]["title"] == "Staff handbook", name
+    assert found["pandoc.pptx"]["section"]["url"].endswith("#slide=3")
+
+
+def test_a_result_names_its_sheet(office):
+    found = hits(office, "stapler")
+    assert sorted(found) == ["sheets.ods", "sheets.xls", "sheets.xlsx"]
+    for each in found.values():
+        assert each["section"]["title"] == "Supplies"
+        assert "Stapler · 12" in each["snippet"]
+    assert office.found("concealed") == []
+
+
+def test_the_author_and_the_date_are_the_documents_own(office):
+    found = hits(office, "+council")
+    assert {"pandoc.docx", "pandoc.odt", "pandoc.epub"} <= found.keys()
+    assert found["pandoc.epub"]["modified"].startswith("2024-03-05")
+    assert "/sheets.xlsx" in office.found("filetype:xlsx")
+
+
+def test_a_password_is_named_as_the_cause(office):
+    for name in ("locked.docx", "locked.odt"):
+        why = office.json("why", BASE + name)
+        assert (why["reason"], "password" in why["why"]) == ("unreadable", True)
+
+
+def test_with_no_title_the_first_heading_or_the_name_stands_in(kit):
+    kit.crawl_files(
+        {
+            "a.docx": made_by_pandoc("docx", "# Fire drill\n\nLeave by the stairs."),
+            "Price list.csv": "item,price\nstairs,4\n",
+        }
+    )
+    assert {each["title"] for each in hits(kit, "stairs").values()} == {
+        "Fire drill",
+        "Price list.csv",
+    }
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'name,room\n"Müller, Eva",12\n'.encode(),
+        '\ufeffname;room\r\n"Müller, Eva";12\r\n\r\n'.encode(),
+        "sep=;\r\nname;room\r\nMüller, Eva;12\r\n".encode("cp1252"),
+        "name\troom\r\nMüller, Eva\t12\r\n".encode("utf-16"),
+    ],
+)
+def test_csv_as_spreadsheets_save_it(kit, body):
+    kit.crawl_files({"staff.csv": body})
+    assert hits(kit, "müller")["staff.csv"]["snippet"] == "Müller, Eva · 12"
+
+
+def test_mail_includes_its_attachments(kit):
+    mail = EmailMessage()
+    mail["Subject"], mail["From"] = "Grüße from the fair", "desk@site.test"
+    mail["Date"] = "Tue, 05 Mar 2024 10:00:00 +0000"
+    mail.set_content("The stand is booked.")
+    for name, body in {
+        "rules.docx": made_by_pandoc("docx"),
+        "map.pdf": pdf([["Hall seven"]]),
+        "broken.docx": b"PK nothing",
+    }.items():
+        mail.add_attachment(body, "application", "octet-stream", filename=name)
+    kit.crawl_files({"fair.eml": mail.as_bytes()})
+    hit = hits(kit, "sabbatical")["fair.eml"]
+    assert (hit["title"], hit["modified"]) == ("Grüße from the fair", "2024-03-05T10:00:00Z")
+    assert hit["section"]["title"] == "rules.docx"
+    assert kit.found("+booked +seven") == ["/fair.eml"]
+    assert "without broken.docx" in kit.json("why", BASE + "fair.eml")["why"]
+
+
+def test_a_download_is_known_by_its_name_and_a_converter_goes_first(kit, serve):
+    headers = {"Content-Disposition": 'attachment; filename="rules.odt"'}
+    download = Reply(made_by_pandoc("odt"), type="application/octet-stream", headers=headers)
+    kit.run("crawl", serve({"/": links("get?id=1"), "/get?id=1": download}).url)
+    assert kit.found("sabbatical") == ["/get?id=1"]
+    odt = "application/vnd.oasis.opendocument.text"
+    kit.configure("spider.cnf", f'Converter {odt} text/plain "echo converted"')
+    kit.run("index")
+    assert (kit.found("sabbatical"), kit.found("converted")) == ([], ["/get?id=1"])
+
+
+def with_member(body, name, content):
+    packed = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(body)) as old,
+        zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new,
+    ):
+        for each in old.namelist():
+            new.writestr(each, content if each == name else old.read(each))
+    return packed.getvalue()
+
+
+def test_a_bomb_or_a_damaged_file_costs_one_page(kit, saved):
+    kit.configure("spider.cnf", "MaxDocSize 1M")
+    bomb, laughs = (
+        b" " * (20 << 20),
+        "".join(f'<!ENTITY a{n + 1} "{f"&a{n};" * 9}">' for n in range(12)),
+    )
+    bad = {
+        "bomb.docx": with_member(saved["text.docx"], "word/document.xml", bomb),
+        "bomb.ods": with_member(saved["sheets.ods"], "content.xml", bomb),
+        "laughs.odt": with_member(
+            saved["text.odt"],
+            "content.xml",
+            f'<!DOCTYPE p [<!ENTITY a0 "ha">{laughs}]><p>&a12;</p>',
+        ),
+        "noise.xlsx": b"no workbook",
+        **{f"half-{name}": saved[name][:700] for name in ("text.doc", "text.odt", "sheets.xlsx")},
+    }
+    kit.crawl_files(bad | {"good.html": page("otter")})
+    assert kit.indexed() == ["/good.html"]
+    assert {kit.reason(BASE + name) for name in bad} == {"unreadable"}
+    assert "16 times MaxDocSize" in kit.json("why", BASE + "bomb.docx")["why"]
+
+
+def test_a_vast_sheet_keeps_its_words(kit):
+    kit.configure("spider.cnf", "MaxCells 100")
+    kit.crawl_files({"a.csv": "".join(f"{n},{n + 7000}\n" for n in range(500)) + "total,1"})
+    assert (kit.found("7010"), kit.found("7400"), kit.found("total")) == (
+        ["/a.csv"],
+        [],
+        ["/a.csv"],
+    )
+    assert "MaxCells" in kit.json("why", BASE + "a.csv")["why"]
+
+
+def test_a_scan_is_read_once_when_ocr_is_set(kit):
+    tesseract, tools = program("tesseract"), kit.home / "tools"
+    tools.mkdir()
+    (tools / "tesseract").write_text(
+        f'#!/bin/sh\necho "$@" >> {tools}/calls\nexec {tesseract} "$@"'
+    )
+    (tools / "tesseract").chmod(0o755)
+    kit.environment["PATH"] = f"{tools}:{kit.environment['PATH']}"
+    scan = scanned(pdf([["Minutes of the meeting"], ["The boiler will be replaced"]]))
+    kit.crawl_files(
+        {"scan.pdf": scan, "typed.pdf": pdf([["Typed"], ["words"]]), "a.txt": "one\n\ntwo"}
+    )
+    assert kit.reason(BASE + "scan.pdf") == "scan"
+    assert "Ocr eng" in kit.run("why", BASE + "scan.pdf").stdout
+
+    kit.configure("spider.cnf", "Ocr eng")
+    kit.run("index")
+    assert hits(kit, "boiler")["scan.pdf"]["section"]["url"].endswith("#page=2")
+    kit.run("crawl")
+    kit.run("index", "--rebuild")
+    assert kit.found("boiler") == ["/scan.pdf"]
+    assert (tools / "calls").read_text().count("stdout") == 2
+
+    kit.configure("spider.cnf", "Ocr eng klingon")
+    assert "klingon" in kit.error("crawl")
