@@ -9,7 +9,7 @@ BIN := .venv/bin
 KIT := $(BIN)/python bin/searchkit
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 # Settings reach the shell as variables, so that a URL is never read as a command.
-export URL INDEX LISTEN PREFIX FILE ONLY OPENSEARCH
+export URL INDEX LISTEN PREFIX FILE ONLY OPENSEARCH SEMANTIC
 
 .PHONY: help venv demo test test-opensearch soak fuzz bench lint format links reference install crawl index start stop status backup clean
 
@@ -28,12 +28,12 @@ venv: .venv/base ## Make .venv, with what searchkit needs
 	@$(BIN)/python -m compileall -q searchkit
 	@touch $@
 
-.venv/test .venv/lint .venv/bench .venv/fuzz .venv/opensearch: .venv/base
+.venv/test .venv/lint .venv/bench .venv/fuzz .venv/opensearch .venv/semantic: .venv/base
 	$(PIP) install --editable '.[$(@F)]'
 	@touch $@
 
-demo: .venv/base ## Index the sample site, or URL=https://…, and serve its search page
-	@sh data/demo.sh $(KIT)
+demo: .venv/base $(if $(SEMANTIC),.venv/semantic) ## Index the sample site, or URL=https://…, and serve it; SEMANTIC=1 adds meaning
+	@if [ -n "$$URL" ]; then sh data/demo.sh $(KIT); else $(BIN)/python data/demo.py; fi
 
 test: .venv/test ## Run the tests
 	$(BIN)/python -m pytest --numprocesses auto --quiet

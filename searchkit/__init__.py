@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from searchkit.admin.health import Health
     from searchkit.admin.page_text import TextBlock
     from searchkit.admin.pages import PageDetails, PageInfo
+    from searchkit.admin.pushing import Pushed
     from searchkit.admin.reports.crawls import SiteReport
     from searchkit.admin.reports.queries import QueryReport, Tally, Trend
     from searchkit.admin.reports.storage import Statistics
@@ -44,7 +45,8 @@ if TYPE_CHECKING:
     from searchkit.index.publish import Publication
     from searchkit.library.index import Index
     from searchkit.search.evaluation import Evaluation, Regression, Scores
-    from searchkit.search.results import Answer, Result, Section
+    from searchkit.search.page_reading import PageText
+    from searchkit.search.results import Answer, FacetValue, Result, Section
     from searchkit.storage.locks import Holder
 
 __all__ = [
@@ -62,6 +64,7 @@ __all__ = [
     "Error",
     "Evaluation",
     "Explanation",
+    "FacetValue",
     "FetchedPage",
     "FileCheck",
     "Health",
@@ -74,9 +77,11 @@ __all__ = [
     "PageDetails",
     "PageInfo",
     "PageLink",
+    "PageText",
     "Pin",
     "Proposal",
     "Publication",
+    "Pushed",
     "QueryError",
     "QueryReport",
     "Regression",
@@ -109,6 +114,7 @@ _OFFERED_BY = {
     "admin.health": "Health",
     "admin.page_text": "TextBlock",
     "admin.pages": "PageDetails PageInfo",
+    "admin.pushing": "Pushed",
     "admin.reports.crawls": "SiteReport",
     "admin.reports.queries": "QueryReport Tally Trend",
     "admin.reports.storage": "Statistics",
@@ -123,7 +129,8 @@ _OFFERED_BY = {
     "index.publish": "Publication",
     "library.index": "Index",
     "search.evaluation": "Evaluation Regression Scores",
-    "search.results": "Answer Result Section",
+    "search.page_reading": "PageText",
+    "search.results": "Answer FacetValue Result Section",
     "storage.locks": "Holder",
 }
 

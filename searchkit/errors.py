@@ -85,10 +85,28 @@ class RequestError(Error):
 
     status = 400
 
-    def __init__(self, cause: str, cure: str = "", *, code: str = "", status: int = 0) -> None:
+    def __init__(
+        self,
+        cause: str,
+        cure: str = "",
+        *,
+        code: str = "",
+        status: int = 0,
+        unit: str = "",
+        number: int = 0,
+    ) -> None:
+        """`number` and `unit` give a limit, so that a page can say it in its own language."""
         super().__init__(cause, cure, code=code)
+        self.number, self.unit = number, unit
         self.status = status or self.status
 
 
 class QueryError(RequestError):
     """A query is past a limit or cannot be searched. The code says which."""
+
+
+def missing_extra(feature: str, extra: str) -> ConfigError:
+    return ConfigError(
+        f"{feature} needs the extra `{extra}`, which is not installed",
+        f'in searchkit\'s source folder, run: pip install ".[{extra}]"',
+    )

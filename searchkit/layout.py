@@ -79,6 +79,8 @@ class IndexFolder:
         self.search_db = self.file("search.db")
         self.overlay_db = self.file("overlay.db")
         self.reports_db = self.file("reports.db")
+        self.vectors = self.file("vectors.bin")
+        self.models = os.path.join(data, "_models")  # which no index can be named
         self.generations = self.file("generations")
         self.manifests = self.file("ledgers")  # the stored name is an older word
         self.storage_cnf = self.file("storage.cnf")

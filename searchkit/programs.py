@@ -8,6 +8,7 @@ COMMANDS = {
     "Crawl": {
         "crawl": "crawling.crawl",
         "robot": "crawling.robot",
+        "push": "crawling.push",
         "spider": "crawling.spider",
         "list_links": "crawling.list_links",
     },
@@ -20,6 +21,7 @@ COMMANDS = {
         "search": "searching.search",
         "searchd": "searching.searchd",
         "asearchd": "searching.searchd",
+        "mcp": "searching.mcp",
         "evaluate": "searching.evaluate",
     },
     "Administer": {
@@ -58,6 +60,7 @@ CGI_PROGRAMS = {
     "suggest.cgi": ("suggest", "json"),
     "addurl.cgi": ("addurl", ""),
     "checkurl.cgi": ("checkurl", ""),
+    "indexnow.cgi": ("indexnow", "json"),
     **{f"{report}.cgi": (report, "") for report in REPORTS},
 }
 

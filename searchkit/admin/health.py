@@ -10,6 +10,7 @@ from datetime import datetime
 
 from searchkit.admin import textless
 from searchkit.admin.diagnosis import storage_error
+from searchkit.admin.semantic import setting as semantic
 from searchkit.admin.services import permissions, searchd_client, searchd_record
 from searchkit.admin.services.deployment import import_paths
 from searchkit.admin.visitors import proposals_db
@@ -55,6 +56,7 @@ class Health:
     held: list[str] = field(default_factory=list)  # by the guard against mass loss
     running: dict[str, locks.Holder | None] = field(default_factory=dict)
     web_group: str | None = None
+    meaning: str | None = None  # the model, and how far embedding has come
     repairs: list[str] = field(default_factory=list)
     problems: list[Error] = field(default_factory=list)
 
@@ -89,6 +91,7 @@ def examine(folder: IndexFolder, further_problems: Iterable[Error] = ()) -> Heal
         _check_leftovers,
         _check_stores,
         _check_published,
+        _check_meaning,
         _check_searchd,
         _check_web_user,
         _check_configuration_files,
@@ -177,6 +180,11 @@ def _check_published(folder: IndexFolder, health: Health) -> None:
         health.documents = searcher.count
         health.published = as_datetime(searcher.summary["published"])
         health.publishers = searcher.summary.get("publishers", {})
+
+
+def _check_meaning(folder: IndexFolder, health: Health) -> None:
+    health.meaning, repairs = semantic.examine(folder)
+    health.repairs += repairs
 
 
 def _check_searchd(folder: IndexFolder, health: Health) -> None:

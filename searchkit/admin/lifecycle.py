@@ -61,6 +61,7 @@ def clear(db: CrawlDb) -> None:
         with locks.publish_lock(db.folder), backends.open_store(db.folder) as store:
             store.check_is_own()
             maintenance.clear(db)
+            Path(db.folder.vectors).unlink(missing_ok=True)
             maintenance.compact(db)
         publish(db, rebuild=True)
         with locks.publish_lock(db.folder), backends.open_store(db.folder) as store:

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from searchkit.admin.semantic import setting as semantic
 from searchkit.admin.updating import Progress
 from searchkit.config.pages import read_pages_config
 from searchkit.config.spider import read_spider_config
@@ -17,18 +18,24 @@ from searchkit.workers import default_count
 
 
 def publish_now(
-    folder: IndexFolder, rebuild: bool, jobs: int | None, progress: Progress
+    folder: IndexFolder,
+    rebuild: bool,
+    jobs: int | None,
+    model: str | bool | None,
+    progress: Progress,
 ) -> Publication:
-    """Extract again the pages that need it, publish, and end any pause."""
+    """Extract again the pages that need it, publish, end any pause, and embed."""
     jobs = jobs or default_count()
     with CrawlDb(folder) as db:
         read_pages_config(folder)  # `index` is run to apply it, so a mistake there must show
+        semantic.choose(db, model)
         try:
             reextract(db, read_spider_config(folder), jobs, partial(progress, "reading"))
         except ConfigError as error:  # the pages as they were read can still be published
             Log(folder.logs, "searchkit").write("bad_configuration", str(error))
         publication = publish(db, rebuild, jobs, partial(progress, "indexing"), take_over=rebuild)
-    pause.resume(folder)
+        pause.resume(folder)
+        publication.embedded = semantic.embed(db, progress)
     return publication
 
 

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from searchkit.admin import textless
+from searchkit.admin import pushing, textless
+from searchkit.admin.semantic import setting as semantic
 from searchkit.admin.why import LeftOut
 from searchkit.config.access import read_access
 from searchkit.config.searchd import read_search_config
@@ -43,7 +44,7 @@ _UNSURPRISING = (
     "parameter",
 )
 
-# Called with the stage ("reading", "crawling" or "indexing"), pages done and pages known.
+# Called with the stage (such as "crawling" or "indexing"), pages done and pages known.
 Progress = Callable[[str, int, int], None]
 
 
@@ -84,6 +85,7 @@ class Run:
     publishes: bool = True
     publish_every: int | None = None
     pause_after: int | None = None  # pages
+    model: str | bool | None = None  # see `semantic.choose`
 
 
 @contextmanager
@@ -102,7 +104,17 @@ def crawl(folder: IndexFolder, named: list[SourceRecord], run: Run) -> CrawlRepo
                 "there is nothing to crawl", "give a URL or a folder, or write sets.cnf"
             )
         run.options.is_whole = not named
-        return _run(session, wanted, run)
+        semantic.choose(session.db, run.model)
+        report = _run(session, wanted, run)
+    if report.publication:  # it is slow, and keeps no other crawl waiting
+        try:
+            with CrawlDb(folder) as db:
+                report.publication.embedded = semantic.embed(
+                    db, run.progress, run.options.should_stop
+                )
+        except Error as error:
+            report.problems.append(error)
+    return report
 
 
 def crawl_server_sets(folder: IndexFolder, run: Run) -> CrawlReport:
@@ -149,6 +161,7 @@ def _run(session: Crawl, wanted: list[SourceRecord], run: Run) -> CrawlReport:
         run.options.should_stop,
     )
     options = replace(run.options, on_page=pacer.note, should_stop=pacer.should_stop)
+    pushing.take_queued(session, run.options.should_stop, publishes=False)
     report = session.run(wanted, options)
     log.write("stopped", f"{run.command} {folder.name} {'' if report.finished else 'un'}finished")
 

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import os
+import re
 
-from searchkit.config.grammar import Key, Statement, read_config
+from searchkit.config.grammar import MANY, Key, Statement, read_config
 from searchkit.layout import RESERVED_NAMES, is_plain_name
+from searchkit.text.fields import NAME
 
 FORMATS = ("html", "json", "xml", "atom", "opensearch")
-SWITCH_OPTIONS = ("gr", "tl", "kw", "ds", "bd", "in")
-TEXT_OPTIONS = ("q", "r", "ul", "cat", "lang", "type", "db", "de", "ch", "ln")
-CHOICE_OPTIONS = {"m": ("any", "all", "phrase"), "s": ("rate", "date"), "format": FORMATS}
+SWITCH_OPTIONS = ("gr", "tl", "kw", "ds", "bd", "in", "partial")
+TEXT_OPTIONS = ("q", "s", "ul", "cat", "lang", "type", "db", "de", "ch", "ln")
+LIST_OPTIONS = ("r", "f", "facet")  # these may be repeated, and hold a value on each line
+CHOICE_OPTIONS = {"m": ("any", "all", "phrase"), "correct": ("on", "off"), "format": FORMATS}
+SORT = NAME + "(?::asc|:desc)?"
+LANGUAGES = ("en", "de", "fr", "es", "ja")
+THEMES = ("both", "light", "dark")
 NUMBER_OPTIONS = {"ps": 1, "page": 1, "np": 0}  # with the least value of each
-OPTIONS = (*SWITCH_OPTIONS, *TEXT_OPTIONS, *CHOICE_OPTIONS, *NUMBER_OPTIONS)
+OPTIONS = (*SWITCH_OPTIONS, *TEXT_OPTIONS, *LIST_OPTIONS, *CHOICE_OPTIONS, *NUMBER_OPTIONS)
 
 KEYS = {name: Key("VALUE") for name in OPTIONS if name != "format"} | {
     "Index": Key("default"),
@@ -20,6 +26,9 @@ KEYS = {name: Key("VALUE") for name in OPTIONS if name != "format"} | {
     "TemplateFile": Key("site.tmpl"),
     "Searchd": Key("unix:/run/searchkit.sock, or: HOST:PORT", 1, 2),
     "NavigatorLength": Key("7"),
+    "Facets": Key("brand price, or: none", 1, MANY),
+    "Language": Key("de"),
+    "Theme": Key("light"),
 }
 
 
@@ -32,7 +41,24 @@ class FrontEnd:
         self.template_file = ""
         self.searchd = ""
         self.navigator_length = 7
+        self.facets = ""  # with spaces between; by default, the commonest fields
+        self.language = LANGUAGES[0]
+        self.theme = THEMES[0]
         self.defaults: dict[str, str] = {}
+
+    def forwarded(self) -> dict[str, str]:
+        """Return what a searchd needs in order to answer for this front end."""
+        own = {"facets": self.facets, "language": self.language, "theme": self.theme}
+        changed = {key: value for key, value in own.items() if value not in ("", "en", "both")}
+        return {"index": self.index, **changed, **self.defaults}
+
+    def take(self, forwarded: dict[str, str]) -> None:
+        self.defaults |= forwarded
+        self.facets = forwarded.get("facets", self.facets)
+        self.language = next(
+            (e for e in LANGUAGES if e == forwarded.get("language")), self.language
+        )
+        self.theme = next((each for each in THEMES if each == forwarded.get("theme")), self.theme)
 
 
 def front_end_file(data: str, name: str) -> str | None:
@@ -66,8 +92,17 @@ def read_front_end(data: str, path: str | None) -> FrontEnd:
             front_end.searchd = _searchd(statement)
         elif key == "NavigatorLength":
             front_end.navigator_length = statement.whole(1, 100)
+        elif key == "Facets":
+            front_end.facets = " ".join(statement.values).replace(",", " ").lower()
+        elif key == "Language":
+            front_end.language = statement.choice(LANGUAGES)
+        elif key == "Theme":
+            front_end.theme = statement.choice(THEMES)
         else:
-            front_end.defaults[key.lower()] = _default(statement, key.lower())
+            earlier = front_end.defaults.get(key, "") * (key in LIST_OPTIONS)
+            front_end.defaults[key.lower()] = (
+                f"{earlier}\n{_default(statement, key.lower())}".strip("\n")
+            )
     return front_end
 
 
@@ -87,6 +122,8 @@ def _searchd(statement: Statement) -> str:
 def _default(statement: Statement, option: str) -> str:
     if option in CHOICE_OPTIONS:
         return statement.choice(CHOICE_OPTIONS[option])
+    if option == "s" and not re.fullmatch(SORT, statement.values[0].lower()):
+        raise statement.error("that is no order", "write rate, date, or a field as in price:desc")
     if option in NUMBER_OPTIONS:
         return str(statement.whole(NUMBER_OPTIONS[option]))
     if option in SWITCH_OPTIONS:

@@ -7,11 +7,13 @@ from urllib.parse import unquote
 from searchkit import urls
 from searchkit.config.grammar import Key, Statement, read_config
 from searchkit.layout import IndexFolder
+from searchkit.text.fields import RESERVED, is_name
 
 _RULE_KEYS = {
     "Content": Key('"#article"'),
     "Ignore": Key('".edit-link, #comments"'),
     "Listing": Key("yes"),
+    "Field": Key('colour css ".swatch", or: weight number meta product:weight', 3, 4),
 }
 KEYS = _RULE_KEYS | {"Pages": Key('"/news/.*" { Listing yes }', block=_RULE_KEYS)}
 
@@ -22,13 +24,15 @@ class PageRules:
     content: str = ""
     ignore: str = ""
     is_listing: bool | None = None
+    fields: tuple[tuple[str, bool, str, str], ...] = ()  # see `extract.fields.FieldRule`
 
     def updated(self, later: "PageRules") -> "PageRules":
-        """Return these rules with those of a block. Only what is ignored adds up."""
+        """Return these rules with those of a block. Fields, and what is ignored, add up."""
         return PageRules(
             later.content or self.content,
             _either(self.ignore, later.ignore),
             self.is_listing if later.is_listing is None else later.is_listing,
+            later.fields + self.fields,
         )
 
 
@@ -43,6 +47,9 @@ class PagesConfig:
             if any(map(pattern.match, (path, unquote(path), url))):
                 rules = rules.updated(own)
         return rules
+
+    def has_fields(self) -> bool:
+        return any(own.fields for own in (self.general, *(own for _, own in self.blocks)))
 
     def signature(self) -> str:
         """Return a text that changes whenever the rules do."""
@@ -65,7 +72,34 @@ def _rules(statements: list[Statement]) -> PageRules:
                 rules = replace(rules, ignore=_either(rules.ignore, _selector(statement)))
             case "Listing":
                 rules = replace(rules, is_listing=statement.switch())
+            case "Field":
+                rules = replace(rules, fields=(*rules.fields, _field(statement)))
     return rules
+
+
+def _field(statement: Statement) -> tuple[str, bool, str, str]:
+    name, *kind, source = map(str.lower, statement.values[:-1])
+    argument = statement.values[-1]
+    if not is_name(name):
+        raise statement.error(
+            f"{name!r} cannot name a field",
+            f"use letters, digits, '-' and '_', and none of: {', '.join(sorted(RESERVED))}",
+        )
+    if kind not in ([], ["number"]) or source not in ("css", "meta", "jsonld", "url"):
+        raise statement.error(
+            "a Field is read from css, meta, jsonld or url",
+            f"write it like: Field {KEYS['Field'].example}",
+        )
+    if source == "css":
+        _selector(statement)
+    try:
+        if source == "url" and not re.compile(argument).groups:
+            raise re.error("it has no group")
+    except (re.error, RecursionError, OverflowError) as error:
+        raise statement.error(
+            f"{argument!r} picks no part of an address ({error})", 'write it like "/news/([0-9]+)/"'
+        ) from None
+    return name, bool(kind), source, argument
 
 
 def _either(*selectors: str) -> str:
@@ -79,10 +113,10 @@ def _selector(statement: Statement) -> str:
 
     try:
         # Some mistakes, such as an unknown prefix, show only when the selector is used.
-        CSSSelector(statement.values[0], translator="html")(etree.Element("html"))
+        CSSSelector(statement.values[-1], translator="html")(etree.Element("html"))
     except (SelectorError, etree.XPathError, RecursionError, ValueError) as error:
         raise statement.error(
-            f"{statement.values[0]!r} is not a CSS selector ({error})",
+            f"{statement.values[-1]!r} is not a CSS selector ({error})",
             f"write it like: {statement.key} {KEYS[statement.key].example}",
         ) from None
-    return statement.values[0]
+    return statement.values[-1]

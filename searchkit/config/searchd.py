@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from searchkit.config.grammar import MANY, Key, Statement, read_config, read_text
 from searchkit.layout import IndexFolder
 from searchkit.text.languages import language_code
@@ -22,6 +24,7 @@ SIGNALS = {
     "popularity": ("RankWeight", 13),
 }
 _SIGNAL_OF = {key: signal for signal, (key, _) in SIGNALS.items()}
+INDEXNOW_KEY = "[a-zA-Z0-9-]{8,128}"
 LONGEST_QUERY = 65_536  # the greatest value of MaxRequestLength
 # key: (attribute, greatest value)
 _COUNTS = {
@@ -43,14 +46,19 @@ _LISTS = {
     "TrustedProxy": "trusted_proxies",
     "AllowOrigin": "allow_origins",
     "AdminUser": "admin_users",
+    "IndexNowKey": "indexnow_keys",
 }
 KEYS = (
-    {key: Key("10") for key in (*_SIGNAL_OF, *_COUNTS, "CacheFiles", "RequestLogDays")}
+    {
+        key: Key("10")
+        for key in (*_SIGNAL_OF, *_COUNTS, "CacheFiles", "RequestLogDays", "SemanticWeight")
+    }
     | {key: Key("yes", 0 if key == "RequireUser" else 1, 1) for key in _SWITCHES}
     | {key: Key("VALUE …", 1, MANY) for key in _LISTS}
     | {
         "MaxPostSize": Key("16K", 1, 2),
         "ContentSecurityPolicy": Key("\"default-src 'self'\""),
+        "AllowSource": Key("script-src https://cdn.example.org", 2, MANY),
         "Stopwords": Key("[LANGUAGE] FILE, or: word word …, or: none", 1, MANY),
         "Synonyms": Key('car automobile "motor car", or: FILE', 1, MANY),
     }
@@ -62,6 +70,7 @@ class SearchConfig:
 
     def __init__(self) -> None:
         self.shares = {signal: share / 100 for signal, (_, share) in SIGNALS.items()}
+        self.meaning_share = 1.0  # on top of the others
         self.shortest_prefix = 3
         self.max_query_length = 4_096
         self.max_terms = 256
@@ -77,10 +86,12 @@ class SearchConfig:
         self.trusted_proxies: list[str] = []
         self.allow_origins: list[str] = []
         self.admin_users: list[str] = []
+        self.indexnow_keys: list[str] = []
         self.require_user = False
         self.cached_copies = True
         self.proposals = True
         self.content_security_policy: str | None = None
+        self.allowed_sources: dict[str, list[str]] = {}  # by the policy's directive
         self.cache_files = 2_000
         self.query_log_days = 400
 
@@ -105,7 +116,11 @@ def _apply(config: SearchConfig, statement: Statement) -> None:
         values = " ".join(statement.values).replace(",", " ").split()
         if key in ("AllowFrom", "TrustedProxy"):
             _check_networks(statement, values)
+        if key == "IndexNowKey" and not all(re.fullmatch(INDEXNOW_KEY, each) for each in values):
+            raise statement.error("that is no key", "write 8 to 128 letters, digits and dashes")
         getattr(config, _LISTS[key]).extend(statement.values if key == "AdminUser" else values)
+    elif key == "SemanticWeight":
+        config.meaning_share = statement.number(0, 1_000) / 100
     elif key == "CacheFiles":
         config.cache_files = statement.whole()
     elif key == "RequestLogDays":
@@ -118,6 +133,18 @@ def _apply(config: SearchConfig, statement: Statement) -> None:
                 "the policy must be one line of ASCII", "remove the other characters"
             )
         config.content_security_policy = statement.values[0]
+    elif key == "AllowSource":
+        directive, *sources = statement.values
+        line = "".join(statement.values)
+        if (
+            not (line.isascii() and line.isprintable())
+            or {";", ","} & set(line)
+            or "-" not in directive
+        ):
+            raise statement.error(
+                "that is no part of a policy", f"write it like: {key} {KEYS[key].example}"
+            )
+        config.allowed_sources.setdefault(directive.lower(), []).extend(sources)
     elif key == "Stopwords":
         _add_stop_words(config, statement)
     elif key == "Synonyms":

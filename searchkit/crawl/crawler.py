@@ -13,7 +13,7 @@ from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import recording
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.frontier import SITEMAP, FrontierEntry
-from searchkit.crawl.db.pages import Page
+from searchkit.crawl.db.pages import GIVEN_ETAG, Page
 from searchkit.crawl.extraction import extract, fetch_and_extract, mark_if_unchanged
 from searchkit.crawl.fetch.addresses import Permit
 from searchkit.crawl.fetch.fetcher import Response
@@ -22,6 +22,7 @@ from searchkit.crawl.fetch.http import HttpFetcher
 from searchkit.crawl.hosts import Host, Hosts, look_up
 from searchkit.crawl.policy.robots import Robots
 from searchkit.crawl.policy.scope import Folder, Source
+from searchkit.crawl.policy.url_filter import is_download
 from searchkit.crawl.render.renderer import Renderer, wants_rendering
 from searchkit.crawl.render.script_requests import ScriptRequests
 from searchkit.crawl.revalidation import Revalidation
@@ -184,7 +185,7 @@ class Crawler:
         page = self.pages.get(entry.page)
         if page.id in self._in_flight:
             self._in_flight[page.id].append(entry)
-        elif page.round >= entry.round:
+        elif page.round >= entry.round or page.etag == GIVEN_ETAG:
             self._known -= 1
             self._expand(entry, page)
         else:
@@ -244,6 +245,8 @@ class Crawler:
             request = replace(
                 self.revalidation.request(source, page, entry.listed_date),
                 permit=self._permit(entry),
+                only_checks=not (entry.indexable or entry.follow)
+                and is_download(self.config, page.url),
             )
             if entry.role == SITEMAP:
                 request = replace(request, sizes=lambda _: (self.config.max_sitemap_size, False))
@@ -300,6 +303,8 @@ class Crawler:
         """Record a page's response, queue what it leads to, and report the progress."""
         entries = self._end_flight(page)
         is_sitemap = entries[0].role == SITEMAP
+        if self.pages.is_given(page.id):  # it was pushed while it was in flight
+            page, response, asked = self.pages.get(page.id), Response("unchanged"), False
         # Most sites have no sitemap at the usual address, and that is no fault of theirs.
         exists = page.content or response.version or response.outcome == "too_large"
         if not quietly and (not is_sitemap or exists or self._is_named_sitemap(entries[0], page)):

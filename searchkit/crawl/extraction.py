@@ -16,6 +16,7 @@ from searchkit.crawl.version import ANY_NAME, NESTED_SITEMAP, StoredLink, Versio
 from searchkit.extract import media_types, registry, sitemap
 from searchkit.extract.converter import Converter
 from searchkit.extract.document import Document, Unreadable
+from searchkit.extract.fields import FieldRule
 from searchkit.extract.format import Original, ReadOptions
 from searchkit.extract.html import shell
 from searchkit.extract.html.metadata import readers_in
@@ -59,7 +60,8 @@ def reader_of(config: SpiderConfig, kind: str, is_cut: bool) -> int:
         settings = config.ocr_languages
     elif found and (found.is_packed or found.types == delimited.FORMAT.types):
         settings = (config.max_cells, config.max_doc_size)
-    return zlib.crc32(f"{way!r}{settings}".encode())
+    rules = config.pages.signature() if config.pages.has_fields() else ""
+    return zlib.crc32(f"{way!r}{settings}{rules}".encode())
 
 
 def read(config: SpiderConfig, original: Original, lists_cuts: bool = False) -> Document:
@@ -73,6 +75,7 @@ def read(config: SpiderConfig, original: Original, lists_cuts: bool = False) -> 
         lists_cuts,
         config.max_cells,
         ocr if ocr.languages else None,
+        tuple(FieldRule(*each) for each in rules.fields),
     )
     document = extractor_of(config).read(original, options)
     document.is_listing = rules.is_listing
@@ -212,6 +215,8 @@ def _describe(version: Version, document: Document, original: Original) -> None:
     own_words = f"{document.title}\n{text}".strip()
     if len(text) < SHORT_TEXT:  # pages of a gallery may differ in nothing else
         own_words += document.description
+    if own_words and (codes := document.fields.get("sku")):  # so may products
+        own_words += str(codes)
     if "noindex" in document.robots:
         version.unfit = "noindex"
     elif not own_words and version.type != media_types.PDF_TYPE:  # a scan is found by its name

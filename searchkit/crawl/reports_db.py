@@ -71,12 +71,20 @@ def sites(folder: IndexFolder) -> list[SiteOutcome]:
     return [SiteOutcome(**row) for row in rows]
 
 
-def write(folder: IndexFolder, links: list[BrokenLink], sites: list[SiteOutcome]) -> None:
+def crawl_time(folder: IndexFolder) -> float:
+    return os.path.getmtime(folder.reports_db) if os.path.exists(folder.reports_db) else 0
+
+
+def write(
+    folder: IndexFolder, links: list[BrokenLink], sites: list[SiteOutcome], crawled: float
+) -> None:
+    """The crawl's time is the file's own, which a copy by `rsync -a` keeps."""
     tables = {
         "links": [tuple(vars(each).values()) for each in links],
         "sites": [tuple(vars(each).values()) for each in sites],
     }
     small_databases.replace(folder.reports_db, reports, versions.REPORTS, tables)
+    os.utime(folder.reports_db, (crawled, crawled))
 
 
 @reports()

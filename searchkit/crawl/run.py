@@ -96,7 +96,12 @@ class Crawl:
         """Return the sources of a crawl that names none: remembered start points and sets.cnf."""
         stored = sources.stored(self.db)
         kinds = (sources.START, sources.ROBOT, sources.FOLDER)
-        return [record for record in stored if record.kind.startswith(kinds)] + self.server_sets()
+        own = [
+            each
+            for each in stored
+            if each.kind.startswith(kinds) or each.address == sources.FETCHED
+        ]
+        return own + self.server_sets()
 
     def server_sets(self) -> list[SourceRecord]:
         """Return the source for sets.cnf, if there is one.
@@ -136,7 +141,7 @@ class Crawl:
         chosen = [start_points.source_of(record, self.sets) for record in records.values()]
         report = Report(list(records), resumed=any(r.unfinished for r in records.values()))
         chosen = [source for source in chosen if self._is_available(source, report)]
-        self.fetch(chosen, options, report, self._begin_rounds)
+        self.fetch(chosen, options, report, self.begin_rounds)
         if report.finished:
             with self.db.writing():
                 for source in chosen:
@@ -193,7 +198,7 @@ class Crawl:
             (known | {each.record.id: each for each in chosen if each.ignores_robots}).values()
         )
 
-    def _begin_rounds(self, crawler: Crawler) -> None:
+    def begin_rounds(self, crawler: Crawler) -> None:
         chosen = crawler.scheduler.sources.values()
         fresh = [source for source in chosen if not source.record.unfinished]
         for source in fresh:
@@ -240,7 +245,7 @@ class Crawl:
         # A page that was added by itself leaves as any other page does, and may come back.
         is_single = record.kind.startswith(sources.ROBOT) or source.depth == 0
         has_left = is_single and not sources.holds_documents(self.db, record)
-        for url in dict.fromkeys(source.seeds()):
+        for url in dict.fromkeys(source.seeds() if record.kind != sources.PUSH else ()):
             status = crawl_status.final_status(self.db, url)
             if status is None or status.reason in ("rule", "page_limit"):
                 continue

@@ -18,7 +18,7 @@ from searchkit.crawl.db.pages import Page, Pages
 from searchkit.crawl.novelty import Novelty
 from searchkit.crawl.policy import folder_walk, traps
 from searchkit.crawl.policy.scope import Decision, Folder, Source, without_www
-from searchkit.crawl.policy.url_filter import screen
+from searchkit.crawl.policy.url_filter import is_download, screen
 from searchkit.crawl.verdicts import Verdicts
 from searchkit.crawl.version import NESTED_SITEMAP
 from searchkit.extract import sitemap
@@ -219,6 +219,9 @@ class Scheduler:
             too_deep = source.depth is not None and depth > source.depth
             if not decision.refusal and too_deep:
                 decision = Decision("depth", f"depth {source.depth}")
+            elif decision.refusal == "type" and not (too_deep or fruitless or source.max_pages):
+                is_checked = is_download(self.config, url) and source.named_host(url)
+                decision = Decision(index=False, follow=False) if is_checked else decision
             elif not decision.refusal and fruitless and budget.exhausted:
                 decision = replace(
                     decision, refusal="barren", detail=f"MaxBarrenPages {budget.limit}"

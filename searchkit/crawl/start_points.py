@@ -3,17 +3,19 @@
 import hashlib
 import os
 import shlex
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from searchkit import urls
-from searchkit.config.sets import Sets
+from searchkit.config.sets import Sets, read_sets
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl.db import sources
+from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.sources import SourceRecord
 from searchkit.crawl.policy import scope
 from searchkit.crawl.policy.server_sets import Proposal, ServerSets
-from searchkit.errors import UsageError
+from searchkit.errors import ConfigError, UsageError
 
 SETS_ADDRESS = "sets.cnf"
 _FLAGS = ("depth", "max_pages", "subdomains", "base_url", "delay", "render", "ignore_noindex")
@@ -104,14 +106,39 @@ def source_of(record: SourceRecord, sets: Sets) -> scope.Source:
         return ServerSets(record, sets)
     if record.kind == sources.PROPOSAL:
         return Proposal(record, sets)
+    if record.kind == sources.PUSH:
+        return scope.Pushed(record)
     if record.kind == sources.DAEMON:
         return scope.Source(record)
     return scope.Folder(record) if record.kind == sources.FOLDER else scope.StartPoint(record)
 
 
+def scopes_of(db: CrawlDb) -> list[str]:
+    """Return roughly where the operator's sources reach, for those who cannot read crawl.db.
+
+    Each is a host, with a dot before it if its subdomains count, and then a path.
+    """
+    found = set()
+    for record in sources.stored(db):
+        if record.kind == sources.FOLDER:
+            found.add(record.base.partition("://")[2])
+        elif record.kind.startswith((sources.START, sources.ROBOT)):
+            start = scope.StartPoint(record)
+            path = "/" if start.any_folder else start.folder(start.home)
+            host = urls.host_of(start.home)
+            found.add(f".{scope.without_www(host)}{path}" if start.subdomains else host + path)
+            found |= {start.home.partition("://")[2]}
+    with suppress(ConfigError):  # which a crawl will report
+        for server in read_sets(db.folder).servers:
+            found.add("." * server.subdomains + urls.host_of(server.origin) + "/")
+    return sorted(found)
+
+
 def named_by(typed: str, records: list[SourceRecord]) -> list[SourceRecord]:
     """Return the records that a typed address or path refers to."""
     path = os.path.abspath(typed)
+    if typed == sources.PUSH:
+        return [record for record in records if record.kind == typed]
     if found := [record for record in records if record.address in (path, typed)]:
         return found
     spellings = [] if typed.startswith(("/", ".")) else urls.spellings(typed)

@@ -56,12 +56,15 @@ class Document:
     description: str = ""
     keywords: str = ""
     authors: list[str] = field(default_factory=list)
+    fields: dict[str, list[str | float]] = field(default_factory=dict)
     language: str = ""  # a code; or two, as in `ar+en`
     modified: int | None = None
     # The main content, block by block: text, kind and the anchor of the section it stands in.
     blocks: list[str] = field(default_factory=list)
     kinds: str = ""
     anchors: list[str] = field(default_factory=list)
+    # (block, column) for a table's cell that is not simply the next. A row's first is negative.
+    columns: list[tuple[int, int]] = field(default_factory=list)
     marked_main: bool = False  # the author said where the main content is
     # The blocks that may open an item of a list, each with the name that its link gives.
     entries: list[tuple[int, str]] = field(default_factory=list)

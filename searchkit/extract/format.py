@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from w3lib.encoding import html_to_unicode
 
 from searchkit.extract.document import Document
+from searchkit.extract.fields import FieldRule
 from searchkit.extract.ocr import Ocr
 
 
@@ -48,6 +49,7 @@ class ReadOptions:
     lists_cuts: bool = False  # fill in `Document.cuts`
     most_cells: int = 1 << 30
     ocr: Ocr | None = None
+    field_rules: tuple[FieldRule, ...] = ()
     # Reads a file within this one; None for a type that cannot be read.
     read_part: Callable[[Original], Document | None] | None = None
 

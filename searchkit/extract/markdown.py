@@ -17,7 +17,7 @@ MOST_RENDERED = 1_000_000
 _FRONT_MATTER = re.compile(
     r"\s*(---|\+\+\+)[ \t]*\n(.{0,20000}?)\n(?:\1|\.\.\.)[ \t]*(?:\n|$)", re.S
 )
-# Keys of the front matter, and the meta tags that say the same.
+# The keys of the front matter become meta tags, and these get other names.
 _META_NAMES = {
     "summary": "description",
     "excerpt": "description",
@@ -28,7 +28,8 @@ _META_NAMES = {
     "modified": "datemodified",
     "last_modified_at": "datemodified",
 }
-_SAME_NAMES = ("description", "keywords", "lang", "date", "robots")
+_FIELDS = {name: name for name in "author tag category brand sku price image".split()}
+_FIELDS |= {"tags": "tag", "categories": "category", "authors": "author", "cover": "image"}
 
 
 def read_markdown(original: Original, options: ReadOptions) -> Document:
@@ -42,8 +43,13 @@ def read_markdown(original: Original, options: ReadOptions) -> Document:
     head = "".join(
         f'<meta name="{_META_NAMES.get(key, key)}" content="{escape(value)}">'
         for key, value in said.items()
-        if key in _META_NAMES or key in _SAME_NAMES
+        if key.isidentifier()
     )
+    for key in said.keys() & _FIELDS:
+        values = said[key].split(", ") if key in ("tags", "categories", "authors") else [said[key]]
+        head += "".join(
+            f'<meta name="searchkit:{_FIELDS[key]}" content="{escape(each)}">' for each in values
+        )
     if title := said.get("title"):
         head += f"<title>{escape(title)}</title>"
     end = len(text) if len(text) <= MOST_RENDERED else text.rfind("\n", 0, MOST_RENDERED) + 1
@@ -51,7 +57,7 @@ def read_markdown(original: Original, options: ReadOptions) -> Document:
     body += "<p>" + escape(text[end:]).replace("\n\n", "<p>")
     markup = f"<head>{head}</head><body>{body}".encode(errors="replace")
     page = replace(original, body=markup, content_type="text/html; charset=utf-8")
-    document = read_html(page, ReadOptions(options.most_letters, lists_cuts=options.lists_cuts))
+    document = read_html(page, replace(options, content="", ignore=""))
     document.title = document.title or document.headline()
     document.title = document.title or title_line("\n".join(document.blocks[:3]))
     document.is_shell = False

@@ -1,6 +1,7 @@
 """Chooses the reader for a file, and runs the operator's converter before it if there is one."""
 
 import posixpath
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,9 +11,11 @@ from searchkit import urls
 from searchkit.extract import markdown, pdf, plain
 from searchkit.extract.converter import Converter, convert
 from searchkit.extract.document import LONGEST_TITLE, Document, one_line
+from searchkit.extract.fields import set_field
 from searchkit.extract.format import Format, Original, ReadOptions
 from searchkit.extract.html import reader as html
 from searchkit.extract.media_types import (
+    HTML_TYPES,
     MARKDOWN_TYPE,
     PDF_TYPE,
     media_type,
@@ -76,6 +79,16 @@ class Extractor:
         if converter and document.title == "in":
             document.title = ""  # the program named it after our temporary file
         document.title = (document.title or document.headline())[:LONGEST_TITLE]
+        if kind not in HTML_TYPES:
+            for name, texts in (
+                ("author", document.authors),
+                ("tag", document.keywords.split(",")),
+            ):
+                if name not in document.fields:
+                    set_field(document, name, texts)
+        for rule in (each for each in options.field_rules if each.source == "url"):
+            if found := re.search(rule.argument, unquote(original.url), re.I):
+                set_field(document, rule.name, [found[1] or ""], rule.is_number)
         if original.file_name:
             name = posixpath.splitext(original.file_name)[0].replace("_", " ")
             document.keywords = f"{document.keywords} {name}".strip()

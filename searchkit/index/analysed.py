@@ -14,4 +14,4 @@ class Analysed:
     positions: dict[str, str]  # the terms in order, with spaces between
     impacts: dict[str, dict[str, int]]
     keywords: dict[str, set[str]]
-    numbers: dict[str, float]
+    numbers: list[tuple[str, float]]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 COLUMNS = (
     "id url version host title type language size modified fetched "
-    "page description noarchive passages buckets"
+    "page description noarchive passages buckets fields"
 ).split()
 PASSAGES_A_PART = 10
 _PASSAGE_END = b"\x1d"
@@ -56,6 +56,7 @@ class DocumentHeader:
         noarchive: bool = False,
         passages: int = 0,
         buckets: int = 0,
+        fields: str = "",
     ) -> None:
         self.id = id
         self.url = url
@@ -72,11 +73,15 @@ class DocumentHeader:
         self.noarchive = noarchive
         self.passages = passages  # how many it has
         self.buckets = buckets
+        self.fields = fields  # as JSON
         self.stemmer = stemmer_language(language)
 
     @property
     def main_language(self) -> str:
         return self.language.partition("+")[0]
+
+    def field_values(self) -> dict[str, list[str | float]]:
+        return dict(json.loads(self.fields)) if self.fields else {}
 
     def row(self) -> tuple[Any, ...]:
         return tuple(map(vars(self).__getitem__, COLUMNS))
@@ -85,11 +90,12 @@ class DocumentHeader:
 def parts_of(
     aliases: list[str],
     referrers: dict[str, list[int]],
+    columns: list[tuple[int, int]],
     buckets: list[bytes],
     passages: Sequence[Passage],
 ) -> list[bytes]:
     """Return a document's parts. `referrers` has the pages that each `linked` term comes from."""
-    extras = json.dumps([aliases, referrers], ensure_ascii=False, separators=(",", ":"))
+    extras = json.dumps([aliases, referrers, columns], ensure_ascii=False, separators=(",", ":"))
     texts = [passage.dumps().encode() for passage in passages]
     groups = (texts[at : at + PASSAGES_A_PART] for at in range(0, len(texts), PASSAGES_A_PART))
     return [extras.encode(), *buckets, *(packing.pack(_PASSAGE_END.join(each)) for each in groups)]
@@ -111,6 +117,10 @@ class StoredDocument(DocumentHeader):
     def referrers(self, term: str) -> list[int] | None:
         """Return the pages whose links give it a `linked` term; None if they are not known."""
         return list(json.loads(self._read_part(self.id, 0))[1].get(term, ()))
+
+    def columns(self) -> dict[int, int]:
+        """Return the columns of table cells by block: see `extract.document.Document`."""
+        return dict(json.loads(self._read_part(self.id, 0))[2])
 
     def places(self, term: str) -> locator.Places:
         return locator.look_up(term, self.passages, self.buckets, self._bucket)

@@ -65,8 +65,8 @@ class IndexReader(Protocol):
     def ordered(self, matches: Any, field: str, descending: bool) -> Iterator[int]:
         """Yield the matches by a number or a date. Those that have none come last."""
 
-    def counts(self, matches: Any, field: str) -> dict[str, int]:
-        """Return how many of the matches have each value of a keyword field."""
+    def counts(self, matches: Any, field: str, start: str = "") -> dict[str, int]:
+        """Return how many of the matches have each value of a keyword field that starts so."""
 
     def documents(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
         """Yield documents in the order of their addresses."""

@@ -12,6 +12,7 @@ from searchkit.crawl.db.accepted import AcceptedDocuments, Differences
 from searchkit.crawl.db.database import CrawlDb, damaged_crawl
 from searchkit.crawl.db.link_check import refresh_reports
 from searchkit.crawl.policy import reconcile
+from searchkit.crawl.start_points import scopes_of
 from searchkit.errors import NotOwn
 from searchkit.index.backends import open_writer
 from searchkit.index.build.job import REFRESH_SHARE, Counts, Job, Progress, Unsound
@@ -22,6 +23,9 @@ from searchkit.logs import Log
 from searchkit.storage import databases, locks, versions
 from searchkit.text import analysis
 from searchkit.workers import Workers, default_count
+
+PUSHED_SHARE = 0.5
+QUICKLY_BUILT = 200  # pages
 
 
 @dataclass
@@ -39,6 +43,7 @@ class Publication:
     removed: int = 0
     published: bool = False
     refreshed: bool = False
+    embedded: int = 0  # passages that were given vectors
 
 
 def publish(
@@ -47,29 +52,32 @@ def publish(
     jobs: int = 0,
     progress: Progress = lambda *_: None,
     take_over: bool = False,
+    quickly: bool = False,
 ) -> Publication:
     """Publish the accepted documents, unless nothing has changed.
 
-    `take_over` lets it replace what another folder has published under the same name.
+    `take_over` lets it replace what another folder has published under the same name. `quickly` is
+    for a push: it leaves fetched pages to their crawl, and puts off learning the site anew.
     """
     with locks.publish_lock(db.folder):
         with suppress(NotOwn):  # that folder's removals hold for as long as its pages are shown
             sync_overlay(db)
         erased = removals.erase_removed(db)
         access = read_access(db.folder)
-        if db.needs_reconciling() or db.setting("access") != access.signature():
+        if not quickly and (db.needs_reconciling() or db.setting("access") != access.signature()):
             with db.writing():
                 reconcile.Reconciliation(db).apply(defer_losses=True)
             refresh_reports(db)
         elif rebuild or erased:
             refresh_reports(db, anew=rebuild)
         accepted, jobs = AcceptedDocuments(db), jobs or default_count()
+        share = PUSHED_SHARE if quickly and accepted.count > QUICKLY_BUILT else REFRESH_SHARE
         with open_writer(db.folder, take_over) as writer:
             try:
-                publication = _publish(accepted, writer, rebuild, jobs, progress)
+                publication = _publish(accepted, writer, rebuild, share, jobs, progress)
             except Unsound:
                 writer.summary = None
-                publication = _publish(accepted, writer, True, jobs, progress)
+                publication = _publish(accepted, writer, True, share, jobs, progress)
         if publication.refreshed:
             sync_overlay(db)
     if publication.published:
@@ -79,7 +87,12 @@ def publish(
 
 
 def _publish(
-    accepted: AcceptedDocuments, writer: IndexWriter, rebuild: bool, jobs: int, progress: Progress
+    accepted: AcceptedDocuments,
+    writer: IndexWriter,
+    rebuild: bool,
+    share: float,
+    jobs: int,
+    progress: Progress,
 ) -> Publication:
     live, folder = writer.summary, accepted.db.folder
     due = writer.differences(accepted) if live else Differences([], accepted.pages(), 0)
@@ -90,10 +103,12 @@ def _publish(
     if rules := accepted.access.signature():
         basis["access"] = crc32(rules.encode())
     rebuild = rebuild or writer.is_building or not live or live["basis"] != basis
-    if not (rebuild or writer.is_amending or due.gone or due.coming):
+    scopes = scopes_of(accepted.db)
+    is_current = live and live.get("scopes") == scopes and not (due.gone or due.coming)
+    if is_current and not (rebuild or writer.is_amending):
         return result
     drift = (live["drift"] if live else 0) + len(due.coming) + removed
-    result.refreshed = rebuild or drift > REFRESH_SHARE * accepted.count
+    result.refreshed = rebuild or drift > share * accepted.count
     # What is published may be the last sound copy. A small change leaves that in place.
     if result.refreshed and (fault := databases.fault_of(folder.crawl_db, versions.CRAWL)):
         raise damaged_crawl(folder, fault)
@@ -103,6 +118,7 @@ def _publish(
             "documents": accepted.count,
             "published": time.time(),
             "basis": basis,
+            "scopes": scopes,
             "erased": removals.erased_through(accepted.db),
             "drift": 0 if result.refreshed else drift,
             "journal": accepted.journal_position(),

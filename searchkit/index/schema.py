@@ -60,6 +60,10 @@ FIELDS = (
     Field("page", KEYWORD),  # its id in crawl.db, by which links name it
     # Where a page names its readers, such as `meta`; and each of those, such as `meta @hr`.
     Field("readers", KEYWORD),
+    # The page's own fields, such as `brand`: see text/fields.py. Each number is a number field too.
+    Field("has", KEYWORD),  # their names, and their `number_key`s
+    Field("value", KEYWORD),  # each `value_key`
+    Field("label", KEYWORD),  # each name, `=` and value, as the page writes it
     Field("words", KEYWORD),  # what spelling and completion may offer
     Field("size", NUMBER),
     Field("modified", DATE),

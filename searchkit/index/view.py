@@ -24,6 +24,7 @@ from searchkit.index.documents import StoredDocument
 from searchkit.index.overlay import ANY_TIME
 from searchkit.index.schema import READER_LISTS
 from searchkit.layout import IndexFolder
+from searchkit.text.fields import is_name, number_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 
     from searchkit.index.clearance import Clearance
     from searchkit.index.conditions import Term
+
+MOST_NAMES = 200
 
 
 class IndexView:
@@ -46,6 +49,7 @@ class IndexView:
         self._hidden = self._removed()
         self._clearance: Clearance | None = None  # None for the operator
         self._pages_name_readers: bool | None = None
+        self._page_fields: dict[str, bool] | None = None
         self.count: int = self.summary["documents"] - len(self._hidden or ())
 
     @property
@@ -63,7 +67,7 @@ class IndexView:
         if not forbidden:
             return self
         view = object.__new__(IndexView)
-        vars(view).update(vars(self), _clearance=clearance)
+        vars(view).update(vars(self), _clearance=clearance, _page_fields=None)
         view._hidden = self._reader.select(AnyOf([*forbidden, *self._but()])) or None
         view.count = self.summary["documents"] - len(view._hidden or ())
         view.stamp = f"{self.stamp} {clearance.key(self.pages_name_readers())}"
@@ -73,6 +77,17 @@ class IndexView:
         """Return how many visible documents have each value of a keyword field, if any has."""
         counts = {value: len(self.select(Keyword(field, [value]))) for value in values}
         return {value: count for value, count in counts.items() if count}
+
+    def page_fields(self) -> dict[str, bool]:
+        """Return the names of the pages' own fields, commonest first, with True for a number."""
+        if self._page_fields is None:
+            counts = self.counts(self.select(AllOf()), "has")
+            names = sorted(filter(is_name, counts), key=lambda name: (-counts[name], name))
+            self._page_fields = {
+                name: 2 * counts.get(number_key(name), 0) > counts[name]
+                for name in names[:MOST_NAMES]
+            }
+        return self._page_fields
 
     def languages(self) -> dict[str, int]:
         """Return how many visible documents are in each language. "" is an unknown one."""
@@ -130,7 +145,7 @@ class IndexView:
     def _but(self) -> list[Condition]:
         return [] if self._hidden is None else [self._hidden]
 
-    def own(self) -> Condition:
+    def own(self) -> PublishedBy:
         """Return the condition that a document was published by this machine."""
         return PublishedBy(self._reader.publisher)
 

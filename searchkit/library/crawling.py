@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from searchkit.crawl import DEFAULT_THREADS, RENDER_MODES
@@ -11,6 +11,7 @@ from searchkit.errors import UsageError
 from searchkit.library.base import IndexBase, Path, check_choice, check_whole, operation
 
 if TYPE_CHECKING:
+    from searchkit.admin.pushing import Pushed
     from searchkit.admin.updating import CrawlReport, Progress, Run
     from searchkit.admin.why import Explanation, LeftOut
     from searchkit.crawl.crawler import FetchedPage
@@ -32,6 +33,7 @@ class Crawling(IndexBase):
         render: str | None = None,
         ignore_noindex: bool = False,
         publish_every: int | None = None,
+        semantic: str | bool | None = None,
         threads: int = DEFAULT_THREADS,
         force: bool = False,
         progress: Progress | None = None,
@@ -50,6 +52,7 @@ class Crawling(IndexBase):
         )
         run = _run("crawl", threads, force, progress, should_stop)
         run.options.delay, run.publish_every = delay, publish_every
+        run.model = semantic
         run.pause_after = None if named else max_pages
         return updating.crawl(self._folder, named, run)
 
@@ -121,6 +124,30 @@ class Crawling(IndexBase):
         return updating.crawl_server_sets(self._folder, run)
 
     @operation
+    def push(
+        self, url: str, content: str | bytes | None = None, *, type: str | None = None
+    ) -> Pushed:
+        """Publish one page now, also during a crawl. With no `content`, it is fetched.
+
+        Raises CrawlError if it is blocked or cannot be read. A page that is gone only leaves.
+        """
+        from searchkit.crawl.reasons import cannot_read
+
+        (pushed,) = self.push_many([(url, content)], type=type)
+        if pushed.is_failure:
+            raise cannot_read(pushed.url, pushed.reason, pushed.detail)
+        return pushed
+
+    @operation
+    def push_many(
+        self, pages: Iterable[tuple[str, str | bytes | None]], *, type: str | None = None
+    ) -> list[Pushed]:
+        """Publish many pages as one change. One that fails raises nothing: see its result."""
+        from searchkit.admin import pushing
+
+        return pushing.push(self._folder, ((url, content, type) for url, content in pages))
+
+    @operation
     def forget(self, *starts: Path, progress: Progress | None = None) -> Publication | None:
         """Drop start points with their pages, and publish. Returns None while that is paused."""
         from searchkit.admin import updating
@@ -129,13 +156,21 @@ class Crawling(IndexBase):
 
     @operation
     def publish(
-        self, *, rebuild: bool = False, jobs: int | None = None, progress: Progress | None = None
+        self,
+        *,
+        rebuild: bool = False,
+        jobs: int | None = None,
+        semantic: str | bool | None = None,
+        progress: Progress | None = None,
     ) -> Publication:
-        """Publish what has been crawled, as the command `index` does. It uses no network."""
+        """Publish what has been crawled, as the command `index` does.
+
+        `semantic` names a model. True is the default one, and False turns it off.
+        """
         from searchkit.admin import publishing
 
         check_whole("jobs", jobs, 1, 64)
-        return publishing.publish_now(self._folder, rebuild, jobs, progress or _unshown)
+        return publishing.publish_now(self._folder, rebuild, jobs, semantic, progress or _unshown)
 
     @operation
     def roll_back(self) -> None:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import pathlib
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime
 from typing import TYPE_CHECKING, BinaryIO
 
 from searchkit.library.base import IndexBase, Path, check_whole, operation
+from searchkit.logs import as_datetime
 
 if TYPE_CHECKING:
     from searchkit.admin.export import DumpedPage
@@ -24,6 +25,13 @@ class Reporting(IndexBase):
         from searchkit.admin.reports import crawls
 
         return crawls.broken_links(self._folder, redirects)
+
+    @operation
+    def crawl_time(self) -> datetime | None:
+        """Return when the crawl ran that `broken_links` and `sites` tell of."""
+        from searchkit.admin.reports import crawls
+
+        return as_datetime(crawls.crawl_time(self._folder) or None)
 
     @operation
     def sites(self) -> list[SiteReport]:

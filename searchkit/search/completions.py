@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import islice
 
 from searchkit.index import schema
@@ -9,7 +10,7 @@ from searchkit.index.conditions import AllOf, Condition, Holding
 from searchkit.search.matching import Matcher
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.terms import QueryTerms
-from searchkit.search.query.tree import Clause, Filter, Node, Words
+from searchkit.search.query.tree import Clause, Node, Words
 from searchkit.search.score.signals import Signals
 from searchkit.text import analysis, names
 
@@ -20,10 +21,10 @@ LONGEST_QUERY = 200
 LONGEST_TITLE = 60
 
 
-def complete(lexicon: Lexicon, typed: str, narrowing: list[Filter]) -> list[str]:
+def complete(lexicon: Lexicon, typed: str, narrowing: Sequence[Node]) -> dict[str, str]:
     words = "".join(letter if letter.isprintable() else " " for letter in typed).split()
     if not words or len(typed) > LONGEST_QUERY or not analysis.compounds(words[-1]):
-        return []
+        return {}
     *before, last = words
     telling: list[Node] = [
         each
@@ -33,9 +34,11 @@ def complete(lexicon: Lexicon, typed: str, narrowing: list[Filter]) -> list[str]
     required = [*narrowing, *telling]
     among = Matcher(lexicon).condition(Clause(required=required)) if required else None
     titles = _titles(lexicon, telling, last, narrowing)
-    endings = [" ".join([*before, word]) for word in _endings(lexicon, before, last, among)]
-    ordered = titles + endings if before else endings[: MOST - len(titles)] + titles
-    return list({analysis.fold(each): each for each in ordered}.values())[:MOST]
+    written = map(lexicon.as_written, _endings(lexicon, before, last, among)[:MOST])
+    endings = [" ".join([*before, word]) for word in written]
+    ordered = [*titles, *endings] if before else [*endings[: MOST - len(titles)], *titles]
+    distinct = list({analysis.fold(each): each for each in ordered}.values())[:MOST]
+    return {each: titles.get(each, "") for each in distinct}
 
 
 def _endings(lexicon: Lexicon, before: list[str], last: str, among: Condition | None) -> list[str]:
@@ -54,13 +57,15 @@ def _endings(lexicon: Lexicon, before: list[str], last: str, among: Condition | 
     return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
-def _titles(lexicon: Lexicon, telling: list[Node], last: str, narrowing: list[Filter]) -> list[str]:
+def _titles(
+    lexicon: Lexicon, telling: list[Node], last: str, narrowing: Sequence[Node]
+) -> dict[str, str]:
     """Return the best-linked of the shortest titles that hold the query so far.
 
     Popularity would let the links of hidden pages choose among them.
     """
     if len(last) < 2 and not telling:
-        return []
+        return {}
     wanted = [Words(each.text, ("title",)) for each in telling if isinstance(each, Words)]
     wanted.append(Words(last, ("title",), prefix=True))
     index = lexicon.index
@@ -70,12 +75,13 @@ def _titles(lexicon: Lexicon, telling: list[Node], last: str, narrowing: list[Fi
     headers = list(index.documents([document for _, document in shortest]))
     links = index.held("link", [each.url for each in headers])
     start = analysis.fold(last)
-    titles = []
+    titles: dict[str, str] = {}
     for header in sorted(headers, key=lambda each: (-links.get(each.url, 0), len(each.title))):
         parts = sorted(names.names_in_heading(header.title), key=len)
         fitting = (part for part in parts if _holds(part, [*map(repr, telling), start]))
-        titles += [part for part in fitting if len(part) <= LONGEST_TITLE][:1]
-    return list(dict.fromkeys(titles))[:MOST_TITLES]
+        for part in [part for part in fitting if len(part) <= LONGEST_TITLE][:1]:
+            titles.setdefault(part, header.url)
+    return dict(islice(titles.items(), MOST_TITLES))
 
 
 def _holds(title: str, starts: list[str]) -> bool:

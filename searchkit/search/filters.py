@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 
 from searchkit.errors import QueryError
-from searchkit.index import schema
 from searchkit.index.conditions import AllOf, Among, AnyOf, Between, Condition, Keyword, Under
-from searchkit.search.query.tree import Filter
+from searchkit.search.query.tree import Clause, Filter
+from searchkit.text import fields
 from searchkit.text.languages import language_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from searchkit.index.documents import StoredDocument
     from searchkit.index.view import IndexView
 
@@ -36,8 +38,8 @@ def passing(index: IndexView, wanted: Filter) -> Condition:
         return Keyword("docset", map(str, docsets_named(read_categories(index.folder), value)))
     if name == "link":
         return linking_to(index, value)
-    if name in schema.KEYWORDS:
-        return Keyword(name, [value])
+    if name not in ("after", "before", SINCE, UNTIL):
+        return _having(name, value)
     first, end = period_of(value)
     bounds = {
         "after": (first, _EVER),
@@ -46,6 +48,28 @@ def passing(index: IndexView, wanted: Filter) -> Condition:
         UNTIL: (-_EVER, end),
     }
     return Between("modified", *bounds[name])
+
+
+def any_value_of_each(chosen: Sequence[tuple[str, str]]) -> list[Clause]:
+    """Return the clauses for values chosen from facets: any within a field, all fields together."""
+    names = dict.fromkeys(name for name, _ in chosen)
+    return [
+        Clause(optional=[Filter(*each) for each in chosen if each[0] == name]) for name in names
+    ]
+
+
+def _having(name: str, value: str) -> Condition:
+    """Return the condition that a field of the page's own has this value, or one in this range."""
+    from math import nextafter
+
+    as_text = Keyword("value", [fields.value_key(name, value)])
+    low, dots, high = (each.strip() for each in value.partition(".."))
+    least = fields.plain_number(low) if low else -_EVER
+    most = (fields.plain_number(high) if high else _EVER) if dots else least
+    if least is None or most is None:
+        return as_text
+    within = Between(fields.number_key(name), least, nextafter(most, _EVER))
+    return AnyOf([as_text, within])
 
 
 def period_of(date: str) -> tuple[float, float]:

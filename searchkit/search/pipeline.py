@@ -4,93 +4,158 @@ from __future__ import annotations
 
 from searchkit.errors import QueryError
 from searchkit.index import schema
-from searchkit.index.conditions import AllOf, Among
+from searchkit.index.conditions import AllOf, Among, AnyOf
 from searchkit.search import commercials, filters
-from searchkit.search.collect.page import Collected, Order, page_of
+from searchkit.search.collect.page import Collected, Order, page_of, with_pins
 from searchkit.search.excerpt.presenting import Presenter
 from searchkit.search.matching import Matcher
-from searchkit.search.params import SearchParams
+from searchkit.search.params import MOST_FACETS, SearchParams
+from searchkit.search.query import spelling
+from searchkit.search.query.other_spellings import with_other_spellings
 from searchkit.search.query.parser import parse
-from searchkit.search.query.spelling import suggest
 from searchkit.search.query.synonyms import Synonyms
 from searchkit.search.query.terms import QueryTerms
-from searchkit.search.query.tree import Clause, wanted_words
+from searchkit.search.query.tree import Clause, Words, optional_words, wanted_words
 from searchkit.search.reading import Reader
-from searchkit.search.results import Answer
+from searchkit.search.results import Answer, FacetValue
 from searchkit.search.score.ranking import Ranking
 from searchkit.search.score.tuned import TunedRanking
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from searchkit.index.conditions import Matches
+    from collections.abc import Callable
+
+    from searchkit.index.conditions import Condition, Matches
+    from searchkit.index.vectors import Vectors
     from searchkit.search.query.lexicon import Lexicon
+    from searchkit.search.score.meaning import Meaning
 
 
 class Search:
     def __init__(
-        self, lexicon: Lexicon, synonyms: Synonyms, bonuses: dict[int, int], params: SearchParams
+        self,
+        lexicon: Lexicon,
+        synonyms: Synonyms,
+        bonuses: dict[int, int],
+        open_vectors: Callable[[], Vectors | None],
+        params: SearchParams,
     ) -> None:
         self.index, self.config = lexicon.index, lexicon.config
         self.lexicon = lexicon
         self.synonyms = synonyms
         self.bonuses = bonuses
+        self.open_vectors = open_vectors
         self.params = params
+        self.earlier: list[Clause] = []  # the queries whose results this one narrows
 
     def run(self) -> Answer:
-        """Answer the query. If it finds nothing, answer a better spelling of it."""
-        answer = self._answer(self.params.query)
-        if suggestion := self._suggestion():
-            if not answer.total and self.params.correct:
-                answer = self._answer(suggestion)
-                answer.corrected = True
-            answer.suggestion = suggestion
-        return answer
-
-    def _answer(self, text: str) -> Answer:
-        query = self._parse(text)
-        matches = self._match(query)
-        ranked_by = query if wanted_words(query) else self._earlier() or query
+        params, answer = self.params, Answer(self.params.query, self.params.page)
+        query, by_words = self._understand(answer)
+        meaning = self._meaning(query, by_words)
+        matches = meaning.matches if meaning else by_words
+        ranked_by = query if wanted_words(query) else Clause([*self.earlier])
         reader = Reader(QueryTerms(self.lexicon, wanted_words(ranked_by)))
-        ranking = self._score(ranked_by, matches, reader)
-        pinned = self._pinned(text)
+        ranking = self._score(ranked_by, matches, reader, meaning)
+        pinned = self._pinned(params.query, answer.suggestion if answer.has_suggested else None)
         collected = self._collect(ranking, matches, pinned)
-
-        answer = Answer(self.params.query, self.params.page)
         answer.total, answer.matches = collected.total, collected.matches
+        answer.by_meaning = len(meaning.added.difference(pinned)) if meaning else 0
+        if params.facets:
+            answer.facets = self._facets(query, with_pins(self.index, matches, pinned))
         presenter = Presenter(reader)
         for scored in ranking.scored(reader.load(collected.shown)):
-            result = presenter.result(scored.document, scored.score)
-            result.pinned = scored.document in pinned
+            is_added = meaning is not None and scored.document in meaning.added
+            passage = meaning.passages[scored.document] if meaning and is_added else None
+            result = presenter.result(scored.document, scored.score, passage)
+            result.pinned, result.by_meaning = scored.document in pinned, is_added
             result.more_from_site = collected.more_from_site.get(scored.document, 0)
-            result.explain = scored.parts if self.params.explain else None
+            result.explain = scored.parts if params.explain else None
             answer.results.append(result)
         return answer
 
-    def _parse(self, text: str) -> Clause:
-        params = self.params
-        narrows = bool(params.within.strip())
-        return self.synonyms.expand(parse(text, params.mode, self.config, params.fields, narrows))
+    def wanted(self) -> list[Words]:
+        """Return the words that the search looks for."""
+        query, _ = self._understand(Answer("", 1))
+        return wanted_words(query) or wanted_words(Clause([*self.earlier]))
 
-    def _earlier(self) -> Clause | None:
-        """Return the query whose results this one narrows."""
+    def _understand(self, answer: Answer) -> tuple[Clause, Matches]:
         params = self.params
-        if not params.within.strip():
+        for text in params.within[len(self.earlier) :]:
+            self.earlier.append(self._parse(text))
+        query = self._parse(params.query, params.partial)
+        matches = self._match(query)
+        if slips := spelling.slips_in(self.lexicon, params.query, query):
+            return self._correct(answer, query, matches, slips)
+        return query, matches
+
+    def _parse(self, text: str, is_partial: bool = False) -> Clause:
+        params = self.params
+        names = self.index.page_fields() if ":" in text else ()
+        query = parse(text, params.mode, self.config, params.fields, bool(self.earlier), names)
+        if is_partial:
+            from searchkit.search.query.partial import with_open_end
+
+            query = with_open_end(self.lexicon, query, text)
+        return with_other_spellings(self.lexicon, self.synonyms.expand(query))
+
+    def _correct(
+        self, answer: Answer, query: Clause, matches: Matches, slips: list[spelling.Slip]
+    ) -> tuple[Clause, Matches]:
+        """Give the answer its suggestion, and return the query to search, with its matches."""
+        suggestion = spelling.respelt(self.params.query, slips)
+        try:
+            if not self._match(self._parse(suggestion, self.params.partial)):
+                return query, matches
+        except QueryError:
+            return query, matches
+        answer.suggestion = suggestion
+        optional = optional_words(query) if self.params.correct else []
+        if not (
+            slips := [each for each in slips if each.words in optional and not each.finds_pages]
+        ):
+            return query, matches
+        query = spelling.mended(query, slips)
+        widened = self._match(query)
+        answer.has_suggested, answer.corrected = bool(widened), bool(widened) and not matches
+        return query, widened
+
+    def _meaning(self, query: Clause, by_words: Matches) -> Meaning | None:
+        """Return the pages that are close in meaning, if the index has vectors."""
+        params, typed = self.params, [each for each in wanted_words(query) if not each.stands_for]
+        if params.rank != "tuned" or not typed or not (vectors := self.open_vectors()):
             return None
-        return self.synonyms.expand(parse(params.within, params.mode, self.config, params.fields))
+        from searchkit.search.score.meaning import meaning_of
 
-    def _narrowing(self) -> Clause:
-        earlier = self._earlier()
-        return Clause(required=[*self.params.filters, *([earlier] if earlier else [])])
+        is_plain = not (params.fields or any(map(wanted_words, query.required))) and all(
+            isinstance(each, Words)
+            and (each.stands_for or not (each.phrase or each.fields or each.prefix))
+            for each in query.optional
+        )
+        limits = Clause([*self._narrowing().required, *query.required], [], query.forbidden)
+        allowed: Condition = AllOf()
+        if limits.required or limits.forbidden:
+            allowed = Matcher(self.lexicon).condition(limits)
+        text = " ".join(each.text for each in typed)
+        return meaning_of(vectors, self.index, text, by_words, allowed if is_plain else None)
 
-    def _match(self, query: Clause) -> Matches:
-        clause = self._narrowing()
-        if self.params.query.strip() or not clause.required:
+    def _narrowing(self, but: str = "") -> Clause:
+        """Return all that limits the query, except the values chosen for the field `but`."""
+        chosen = [each for each in self.params.chosen if each[0] != but]
+        return Clause([*self.params.filters, *filters.any_value_of_each(chosen), *self.earlier])
+
+    def _match(self, query: Clause, but: str = "") -> Matches:
+        clause = self._narrowing(but)
+        if self.params.query.strip() or not (clause.required or but):
             clause.required.append(query)
+        elif not clause.required:
+            return self.index.select(AllOf())
         fields = schema.DEFAULT + ("host",) * (self.params.rank == "classic")
         return self.index.select(Matcher(self.lexicon, fields).condition(clause))
 
-    def _score(self, query: Clause, matches: Matches, reader: Reader) -> Ranking:
-        tuned = TunedRanking(reader, self.config.shares, self.bonuses)
+    def _score(
+        self, query: Clause, matches: Matches, reader: Reader, meaning: Meaning | None
+    ) -> Ranking:
+        tuned = TunedRanking(reader, self.config.shares, self.bonuses, meaning)
         if self.params.rank == "tuned":
             return tuned
         from searchkit.search.score import counting
@@ -103,33 +168,45 @@ class Search:
 
     def _collect(self, ranking: Ranking, matches: Matches, pinned: list[int]) -> Collected:
         order: Order = ranking.ranked
-        if self.params.sort == "date":
-            order = lambda some: self.index.ordered(some, "modified", True)  # noqa: E731
+        if self.params.sort != "rate":
+            from searchkit.search.collect.sorting import order_by
+
+            order = order_by(self.index, self.params.sort)
         collector = page_of
         if self.params.group:
             from searchkit.search.collect.by_site import best_of_each_site as collector
         end = self.params.page * self.params.limit
         return collector(self.index, matches, pinned, order, slice(end - self.params.limit, end))
 
-    def _pinned(self, text: str) -> list[int]:
+    def _facets(self, query: Clause, matches: Matches) -> dict[str, list[FacetValue]]:
+        from searchkit.search.collect.facets import facet
+
+        params, found = self.params, {}
+        if len(params.facets) > MOST_FACETS:
+            raise QueryError(f"The limit is {MOST_FACETS} facets.", code="limit")
+        for name in params.facets:
+            among = matches
+            if params.open_facets and name in dict(params.chosen):
+                among = self.index.select(AnyOf([matches, self._match(query, but=name)]))
+            found[name] = facet(self.index, among, name)
+        return found
+
+    def finds_words(self) -> bool:
+        """Return True if the query matches some page once its filters are left out."""
+        query = self._parse(self.params.query)
+        query.required = [each for each in query.required if wanted_words(each)]
+        matches = self.index.select(Matcher(self.lexicon).condition(query))
+        return bool(matches) or not wanted_words(query)
+
+    def _pinned(self, *texts: str | None) -> list[int]:
         """Return the pinned documents. They need not hold the words, but must pass the filters."""
         if not self.index.overlay.connections:
             return []
-        urls = self.index.overlay.pinned(commercials.pin_key(text))
+        keys = map(commercials.pin_key, filter(None, texts))
+        urls = [url for key in keys for url in self.index.overlay.pinned(key)]
         found = (filters.find_document(self.index, url) for url in urls)
         pinned = list(dict.fromkeys(document.id for document in found if document))
         if pinned and (narrowing := self._narrowing()).required:
             passing = AllOf([Among(pinned), Matcher(self.lexicon).condition(narrowing)])
             return sorted(self.index.select(passing), key=pinned.index)
         return pinned
-
-    def _suggestion(self) -> str | None:
-        """Return a better spelling of the query, if that finds something."""
-        text = self.params.query
-        wanted = wanted_words(self._parse(text))
-        replaced = {original for words in wanted for original in words.stands_for}
-        suggestion = suggest(self.lexicon, text, [each for each in wanted if each not in replaced])
-        try:
-            return suggestion if suggestion and self._match(self._parse(suggestion)) else None
-        except QueryError:
-            return None

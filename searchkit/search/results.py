@@ -23,6 +23,17 @@ class Section:
         self.url = url
 
 
+class FacetValue:
+    """One value of a field, with the number of matches that have it."""
+
+    def __init__(self, value: str | float, count: int) -> None:
+        self.value = value
+        self.count = count
+
+    def __repr__(self) -> str:
+        return f"<FacetValue {self.value!r} {self.count}>"
+
+
 class Result:
     """One page that a search found.
 
@@ -39,9 +50,11 @@ class Result:
         self.modified: datetime | None = as_datetime(header.modified)
         self.type: str = header.type
         self.language: str | None = header.main_language or None
+        self.fields: dict[str, list[str | float]] = header.field_values()
         # The words that match, in the title, the snippet and the section's title.
         self.highlights: dict[str, list[Range]] = {"title": [], "snippet": [], "section": []}
         self.pinned: bool = False
+        self.by_meaning: bool = False  # it holds no word of the query
         self.more_from_site: int = 0
         self.section: Section | None = None
         self.cached: bool = True
@@ -60,9 +73,11 @@ class Result:
             "modified": self.modified and iso_time(self.modified.timestamp()),
             "type": self.type,
             "language": self.language,
+            "fields": self.fields,
             # `marks` is the JSON key for highlights.
             "marks": {name: list(map(list, each)) for name, each in self.highlights.items()},
             "pinned": self.pinned,
+            "by_meaning": self.by_meaning,
             "more_from_site": self.more_from_site,
             "section": self.section and {"title": self.section.title, "url": self.section.url},
             "cached": self.cached,
@@ -81,8 +96,11 @@ class Answer:
         self.total: int = 0  # what can be paged through: pages, or sites when grouped
         self.matches: int = 0  # pages
         self.results: list[Result] = []
+        self.facets: dict[str, list[FacetValue]] = {}
         self.suggestion: str | None = None
-        self.corrected: bool = False  # the query found nothing, and these are the suggestion's
+        self.has_suggested: bool = False  # the suggestion's words were searched too
+        self.corrected: bool = False  # and nothing matched as typed
+        self.by_meaning: int = 0  # how many of the matches hold no word of the query
         self.commercial: str | None = None  # HTML
 
     def __repr__(self) -> str:
@@ -96,7 +114,10 @@ class Answer:
             "matches": self.matches,
             "page": self.page,
             "suggestion": self.suggestion,
+            "has_suggested": self.has_suggested,
             "corrected": self.corrected,
+            "by_meaning": self.by_meaning,
             "results": [result.to_json() for result in self.results],
+            "facets": {name: list(map(vars, own)) for name, own in self.facets.items()},
             "commercial": None if self.commercial is None else {"html": self.commercial},
         }

@@ -4,27 +4,28 @@ from __future__ import annotations
 
 from searchkit.config.access import read_access
 from searchkit.config.searchd import SearchConfig, read_search_config
-from searchkit.errors import Vanished
+from searchkit.errors import QueryError, Vanished
 from searchkit.index.clearance import Clearance
 from searchkit.index.conditions import AllOf
 from searchkit.index.documents import StoredDocument
-from searchkit.index.sqlite.reader import damaged
+from searchkit.index.sqlite.reader import damaged, stamp_of
 from searchkit.index.view import IndexView
 from searchkit.layout import IndexFolder
 from searchkit.search import commercials, filters
 from searchkit.search.params import SearchParams, page_too_large
 from searchkit.search.pipeline import Search
 from searchkit.search.query.lexicon import Lexicon
-from searchkit.search.query.parser import parse
 from searchkit.search.query.synonyms import Synonyms
 from searchkit.search.query.terms import QueryTerms
-from searchkit.search.query.tree import Filter, wanted_words
+from searchkit.search.query.tree import Node
 from searchkit.search.results import Answer
 from searchkit.storage import databases, packing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable, Iterator, Sequence
+
+    from searchkit.index.vectors import Vectors
 
 MOST_CLEARANCES = 64
 
@@ -73,6 +74,10 @@ class Searcher:
         self.lexicon.close()
         self.index.close()
 
+    def stamp(self) -> str:
+        """Return a text that changes whenever the same query may get another answer."""
+        return f"{self.index.stamp} {self.summary['published']} {stamp_of(self.folder.vectors)}"
+
     def cached_copy(self, typed: str) -> StoredDocument | None:
         """Return the stored text of a page, unless it may not be shown."""
         document = self.find(typed) if self.config.cached_copies else None
@@ -88,25 +93,44 @@ class Searcher:
     def commercial(self, params: SearchParams) -> str | None:
         return commercials.draw(self.overlay, self.config, params.query, params.mode)
 
-    def query_terms(self, text: str, mode: str) -> QueryTerms:
-        query = self.synonyms.expand(parse(text, mode, self.config))
+    def query_terms(self, params: SearchParams) -> QueryTerms:
+        search = Search(self.lexicon, self.synonyms, {}, self._vectors, params)
         try:
-            return QueryTerms(self.lexicon, wanted_words(query))
+            return QueryTerms(self.lexicon, search.wanted())
         finally:
-            self.lexicon.forget_prefixes()
+            self.lexicon.end_search()
 
-    def complete(self, typed: str, narrowing: list[Filter]) -> list[str]:
+    def complete(self, typed: str, narrowing: Sequence[Node]) -> dict[str, str]:
+        """Return the completions, each with the address of the page whose title it is, if any."""
         from searchkit.search.completions import complete
 
         try:
             return complete(self.lexicon, typed, narrowing)
         finally:
-            self.lexicon.forget_prefixes()
+            self.lexicon.end_search()
+
+    def finds_words(self, query: str, mode: str) -> bool:
+        params = SearchParams(query, mode)
+        try:
+            return Search(self.lexicon, self.synonyms, {}, self._vectors, params).finds_words()
+        except QueryError:  # it only forbids, within other results
+            return True
+        finally:
+            self.lexicon.end_search()
+
+    def _vectors(self) -> Vectors | None:
+        if not (self.config.meaning_share and (stamp := stamp_of(self.folder.vectors))):
+            return None
+        try:
+            from searchkit.index.vectors import usable_vectors
+        except ImportError:  # `status` tells of it
+            return None
+        return usable_vectors(self.folder.vectors, self.folder.models, stamp)
 
     def search(self, params: SearchParams) -> Answer:
         if params.limit > self.config.max_page_size:
             raise page_too_large(self.config.max_page_size)
-        search = Search(self.lexicon, self.synonyms, self.bonuses, params)
+        search = Search(self.lexicon, self.synonyms, self.bonuses, self._vectors, params)
         try:
             return search.run()
         except Vanished:
@@ -114,7 +138,7 @@ class Searcher:
         except (*databases.DAMAGE, packing.Damaged) as error:
             raise damaged(self.folder, error) from None
         finally:
-            self.lexicon.forget_prefixes()
+            self.lexicon.end_search()
 
 
 def refreshed(searcher: Searcher | None, folder: IndexFolder, config: SearchConfig) -> Searcher:

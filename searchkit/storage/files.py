@@ -32,13 +32,13 @@ def sync(path: str | Path) -> None:
 
 
 def share_like(folder: str, file: Path) -> None:
-    """Let whoever may read the folder read the file.
+    """Let whoever may read the folder read the file, or enter another folder.
 
     A strict umask, as under cron, must not lock the web server out.
     """
     status = os.stat(folder)
     adopt(file)
-    file.chmod(status.st_mode & 0o044 | 0o600)
+    file.chmod(status.st_mode & 0o055 | 0o700 if file.is_dir() else status.st_mode & 0o044 | 0o600)
     with suppress(PermissionError):
         os.chown(file, -1, status.st_gid)
 

@@ -37,6 +37,9 @@ _INNER_AS_SPACES = bytes.maketrans(_INNER, b" " * len(_INNER))
 _ASIDE = "\1"
 # Some letters fold into several words or into punctuation, which no term may hold.
 _UNFOLDED_SIGNS = str.maketrans("", "", " ,()'")
+# A telephone number, or thousands, with dots. A version or an IP address seldom looks so.
+_DOTTED_NUMBER = r"\d{1,3}(?:\.\d{3})+|\d+(?:\.\d{2,4}){2,}"
+_HEBREW_PREFIXES = "ובכלמשה"
 _APOSTROPHES = ("'", "\u2019")
 _JOINTS = ("-", "_", "__", "\u2010", "\u2011", *_APOSTROPHES)
 
@@ -45,7 +48,7 @@ def version() -> str:
     """Name all that decides a text's terms. An index made under another version is rebuilt."""
     from unicodedata import unidata_version
 
-    return f"1/{Stemmer.version()}/{unidata_version}"
+    return f"2/{Stemmer.version()}/{unidata_version}"
 
 
 def lower(text: str) -> str:
@@ -93,6 +96,25 @@ def compounds(word: str) -> list[list[Part]]:
         else:
             groups.append([part])
     return groups
+
+
+def emoji_in(word: str) -> list[list[Part]]:
+    """Return each emoji as a compound. On a page it is only a variant, so it breaks no phrase."""
+    if word.isascii():
+        return []
+    from searchkit.text.scripts import EMOJI
+
+    return [[Part(match)] for match in EMOJI.finditer(word)]
+
+
+def joined(text: str) -> str:
+    """Return the letters and digits of a text, folded, as one word."""
+    return "".join(filter(str.isalnum, fold(text)))
+
+
+def is_code(word: str) -> bool:
+    """Return True if a joined word is like a product's code, with both letters and digits."""
+    return len(word) >= 5 and word.isascii() and not (word.isalpha() or word.isdigit())
 
 
 def words_of(text: str) -> list[str]:
@@ -207,6 +229,8 @@ class Analyser:
             run = [self._term_as_written(part.text) for part in group]
             if run != self.terms(group):
                 runs.append(run)
+            if len(group) == 1 and group[0].text[0] == "ה" and len(fold(group[0].text)) > 3:
+                runs.append([self.term(fold(group[0].text)[1:])])
         return [run for run in runs if all(run)]
 
     def _analyse(self, word: str) -> str:
@@ -214,7 +238,10 @@ class Analyser:
             return f"{BARRIER}{_ASIDE}{BARRIER}{_ASIDE}"
         if word.isascii() and word.replace(".", "").isalpha():  # the short way for most words
             if "." in word:
-                return "".join(map(self._analysed.__getitem__, word.split(".")))
+                pieces = word.split(".")
+                terms = "".join(map(self._analysed.__getitem__, pieces))
+                is_acronym = max(map(len, pieces)) <= 2
+                return terms + f"{_ASIDE}{self.term(''.join(pieces))} , {_ASIDE}" * is_acronym
             if word[1:].islower() or not (pieces := humps(word)):
                 return self.term(word) + " "
             return f"{self.term(word)} {_ASIDE}{' '.join(map(self.term, pieces))} , {_ASIDE}"
@@ -224,7 +251,7 @@ class Analyser:
         return f"{terms}{_ASIDE}{variants}{_ASIDE}" if variants else terms
 
     def _variants(self, word: str, groups: list[list[Part]]) -> str:
-        runs = []
+        runs = [self.terms(group) for group in emoji_in(word)]
         for group in groups:
             runs += self.respellings(group)
             if sign := sign_of(word, group):
@@ -241,6 +268,11 @@ class Analyser:
             return list(fold(text)) if len(text) > 1 else []
         if text.endswith("++") and len(text) > 3:
             return [self.term(text[:-2])]
-        if text.count(".") >= 2 and len(text) <= LONGEST_TERM:
-            return [".".join(fold(text).lstrip("v").split(".")[:2])]
-        return []
+        if "א" <= text[0] <= "ת":  # "and", "in", "the" and the like are letters before a word
+            word = fold(text)
+            most = min(len(word) - len(word.lstrip(_HEBREW_PREFIXES)), len(word) - 3, 3)
+            return [self.term(word[at:]) for at in range(1, most + 1)]
+        if "." not in text or len(text) > LONGEST_TERM:
+            return []
+        forms = [".".join(fold(text).lstrip("v").split(".")[:2])] * (text.count(".") >= 2)
+        return forms + [joined(text)] * bool(re.fullmatch(_DOTTED_NUMBER, text))

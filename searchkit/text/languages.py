@@ -56,20 +56,28 @@ STOP_WORDS = {
     "from had has have he her his how i if in into is it its me my of on or our shall she should "
     "so some such than that the their them then there these they this those to us was we were "
     "what when where which who whom whose why will with would you your",
+    "eo": "la kaj de en al estas ne ke por kun sur el pri aŭ sed mi vi li ŝi ĝi ni ili tio kio "
+    "kiel kiu",
     "es": "el la los las un una unos de del a al y o que en con por para es son se no lo su sus "
     "como cómo qué más pero este esta esto hay muy cuando donde",
+    "et": "ja on ei et see ka kui aga või oli ning mis kes kuidas ma sa ta me te nad oma selle kas",
+    "eu": "eta da ez du bat ere dira edo baina hau hori zer nola zen dute ditu bere baino izan",
     "fa": "و در به از که این را با است برای آن یک خود تا بر هم نیز یا اما می شود چه چگونه",
     "fi": "ja on ei se että oli ovat kun mutta tai jos niin kuin myös joka jotka tämä sen mitä "
     "miten kanssa voi ole hän",
     "fr": "le la les l un une des de d du à au aux et ou que qu qui en dans sur pour par avec est "
     "sont ce cette ces il elle je nous vous ne pas se son sa ses comment quel quelle mais",
+    "ga": "an na agus ar le go is ag i sa do de ó a ní tá bhí seo sin nó ach conas cad mé sé sí",
     "hi": "का के की में है हैं और से को पर यह वह एक ने भी कि लिए था क्या कैसे नहीं",
     "hr": "i u je se na za da su od s sa koji koja koje što kako ili ali će biti iz kao to nije",
     "hu": "a az és hogy nem is egy van volt de vagy meg csak ez azt mint már még ha mi hogyan",
+    "hy": "և եւ ու է են որ այս այդ այն մի ոչ կամ բայց հետ համար ինչ ինչպես ես նա մենք էր",
     "id": "yang dan di ke dari untuk dengan ini itu pada adalah dalam tidak atau akan juga oleh "
     "sebagai dapat apa bagaimana",
     "it": "il lo la i gli le l un uno una di del della dei delle a al alla e o che in nel nella "
     "con per da su è sono si non come più ma questo questa anche",
+    "lt": "ir yra kad su į iš ar bet tai kaip kas apie per nuo už ne o aš jis ji mes buvo dėl",
+    "ne": "र को का की मा ले लाई छ छन् हो यो त्यो पनि एक वा तर के कसरी थियो बाट लागि",
     "nl": "de het een en of van in op te met voor aan is zijn was niet dat die dit er ik je we "
     "hoe wat waar ook als bij naar om maar wordt worden",
     "no": "og i å det en den til er som på de med av for ikke der et har kan vil fra eller hva "
@@ -82,12 +90,29 @@ STOP_WORDS = {
     "ce acest această să",
     "ru": "и в во на с со по к о об от из за для у не что это как а но или то он она они мы вы я "
     "же бы при так его где есть",
+    "sr": "i u je se na za da su od s sa koji koja koje šta kako ili ali će iz kao to nije "
+    "и у је се на за да су од са који која које шта како или али ће из као то није",
     "sv": "och i att det en den till är som på de med av för inte ett har kan ska från eller vad "
     "hur om vara jag vi också",
+    "ta": "ஒரு மற்றும் இந்த அந்த இது அது என்று என்ன எப்படி அல்லது ஆனால் நான் அவர் உள்ள ஆகும் என",
     "tr": "ve bir bu şu da de için ile mi ne nasıl gibi olarak veya ama çok daha en her olan ki",
     "uk": "і й та в у на з із до від для не що це як а але або він вона вони ми ви я є при його",
     "vi": "và của là các có được trong cho một những với này để không khi từ đã sẽ như về",
+    "yi": "דער די דאס דאָס דעם און אין איז א אַ צו פון פֿון מיט ניט נישט איך ער זי מיר ווי וואס אויף",
 }
+# What people put around a question. In a short query, any of these may be the subject.
+FILLER = """
+    hi hello hey dear sir madam greetings please pls plz thanks thank thx regards sincerely kindly
+    advance appreciate appreciated sorry help question questions wondering wonder wondered curious
+    want wanted wanting need needed like know tell told let ask asking looking trying info
+    information advice anyone anybody someone something anything really just very also much lot
+    maybe possible possibly able get got getting im ive i'm i've don't dont good morning ago
+    hallo bitte danke grüße geehrte damen herren möchte gerne gern frage wissen
+    bonjour merci cordialement voudrais aimerais savoir svp plaît
+    hola gracias favor saludos quisiera quiero saber pregunta
+"""
+# These languages write a compound as one word.
+COMPOUNDING = frozenset(["de", "nl", "da", "no", "sv", "fi", "et"])
 
 
 def stemmer_language(language: str) -> str:

@@ -23,6 +23,7 @@ PART = re.compile(
     r"(?:\+\+(?![a-zA-Z])|(?<=\b[a-zA-Z])#(?![a-zA-Z]))?"
 )
 
+EMOJI = re.compile("[\u2600-\u27bf\u2b50\U0001f300-\U0001f3fa\U0001f400-\U0001faff]")
 # Marks that writers leave out at will. Those that make another letter stay: й, ї, ў, が, ि.
 _OPTIONAL_MARKS = re.compile(
     "(?<![иу])\u0306|(?<!і)\u0308|[\u0300-\u0305\u0307\u0309-\u036f\u0591-\u05c7\u0610-\u061a"

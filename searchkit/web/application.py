@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from _thread import _local
+from urllib.parse import quote
 
 from searchkit import layout
 from searchkit.config.frontend import front_end_file, read_front_end
@@ -10,7 +11,7 @@ from searchkit.config.searchd import read_search_config
 from searchkit.errors import IndexUnavailable, RequestError
 from searchkit.programs import CGI_PROGRAMS, REPORTS
 from searchkit.web.access import FORWARDED
-from searchkit.web.exchange import STATUSES, Request, Response, fields_of, json_response
+from searchkit.web.exchange import STATUSES, Request, Response, fields_of, json_response, redirect
 from searchkit.web.render import assets
 from searchkit.web.visit import Visit
 
@@ -18,7 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from wsgiref.types import StartResponse, WSGIEnvironment
 
-VIEWS = ("search", "advanced", "help", "suggest", "addurl", "checkurl")
+VIEWS = ("search", "advanced", "help", "suggest", "instant", "addurl", "checkurl")
 
 
 class Application:
@@ -54,14 +55,22 @@ def _respond(visit: Visit) -> Response:
         visit.view = "health"
         visit.searcher()
         return json_response({"status": "ok"})
+    if request.program.endswith(".cgi/") or (
+        request.under_cgi and request.environ.get("PATH_INFO") == "/"
+    ):
+        query = quote(request.query_string, safe="%&=+", encoding="latin-1", errors="replace")
+        program = quote(request.program.split("/")[-2 + request.under_cgi], errors="replace")
+        return redirect(f"../{program}?{query}".rstrip("?"), 301)
     if "asset" in request.fields and request.program.endswith(".cgi"):
         return assets.serve(request)
     _find_front_end(visit)
     visit.config = read_search_config(visit.folder)
-    request.read_body(visit.config.max_post_size)
+    if visit.view == "indexnow":
+        return _indexnow(visit)
+    request.read_form(visit.config.max_post_size)
     visit.read_options()
     if request.method == "OPTIONS":
-        return Response("", "text/plain")
+        return _preflight(request)
     if visit.view in REPORTS:
         from searchkit.web.pages.reports import report_page
 
@@ -76,9 +85,36 @@ def _respond(visit: Visit) -> Response:
     if visit.view not in VIEWS:
         raise _no_such_page()
     visit.options.check()
-    response = _view(visit)
-    if request.fields.get("save") in ("on", "off"):
-        response.headers["Set-Cookie"] = visit.options.cookie(request.fields["save"] == "on")
+    if request.fields.get("save") not in ("on", "off"):
+        return _view(visit)
+    cookie = visit.options.cookie(request.fields["save"] == "on")
+    # A page's address must not set the cookie again whenever it is reloaded or passed on.
+    is_page = visit.format == "html" and visit.view == "search"
+    response = redirect(visit.link(page=visit.options["page"])) if is_page else _view(visit)
+    response.headers["Set-Cookie"] = cookie
+    return response
+
+
+def _indexnow(visit: Visit) -> Response:
+    """The key stands in for a login."""
+    from searchkit.admin.visitors.indexnow import LARGEST_POST
+    from searchkit.web.forwarding import forward
+    from searchkit.web.pages.indexnow import submission
+
+    visit.visitor.check_address()
+    visit.request.read_body(LARGEST_POST, "IndexNow")
+    is_forwarded = visit.front_end.searchd and visit.request.under_cgi
+    return forward(visit) if is_forwarded else submission(visit)
+
+
+def _preflight(request: Request) -> Response:
+    response = Response("", "text/plain")
+    asked = request.header("Access-Control-Request-Headers")
+    response.headers |= {
+        "Access-Control-Allow-Methods": "GET, HEAD, POST",
+        "Access-Control-Allow-Headers": asked * (asked.isascii() and asked.isprintable()),
+        "Access-Control-Max-Age": "3600",
+    }
     return response
 
 
@@ -97,7 +133,8 @@ def _find_front_end(visit: Visit) -> None:
     forwarded = fields_of(request.header(FORWARDED))
     known = path or request.program in CGI_PROGRAMS or (forwarded and layout.is_plain_name(name))
     if not known or name == request.program or (request.under_cgi and request.path):
-        visit.program = visit.asset_program = "search.cgi"
+        depth = request.environ.get("PATH_INFO", "").count("/") - (not request.under_cgi)
+        visit.program = visit.asset_program = "../" * depth + "search.cgi"
         raise _no_such_page()
     visit.front_end = front_end = read_front_end(data, path or front_end_file(data, "search"))
     if front_end.index:
@@ -107,7 +144,7 @@ def _find_front_end(visit: Visit) -> None:
             f"the front end {name} asks for another index than '{visit.folder.name}'",
             f"give this host a frontend/{name}.cnf too",
         )
-    front_end.defaults |= forwarded
+    front_end.take(forwarded)
 
 
 def _view(visit: Visit) -> Response:
@@ -121,6 +158,8 @@ def _view(visit: Visit) -> Response:
         return proposing.addurl(visit) if visit.view == "addurl" else proposing.checkurl(visit)
     if visit.view == "suggest":
         return _completions(visit)
+    if visit.view == "instant":
+        return _dialog_settings(visit)
     if visit.view != "search":
         return forms.advanced(visit) if visit.view == "advanced" else forms.help_page(visit)
     if visit.options["ch"]:
@@ -140,15 +179,31 @@ def _view(visit: Visit) -> Response:
 
 
 def _completions(visit: Visit) -> Response:
-    typed = visit.options["q"]
-    completions = visit.searcher().complete(typed, visit.options.params().filters)
-    return json_response([typed, completions], media_type="application/x-suggestions+json")
+    from searchkit.search.filters import any_value_of_each
+
+    typed, params = visit.options["q"], visit.options.params()
+    found = visit.searcher().complete(typed, [*params.filters, *any_value_of_each(params.chosen)])
+    answer: list[object] = [typed, list(found)]
+    if visit.request.fields.get("urls") == "on":
+        pages = [url * url.startswith(("http://", "https://")) for url in found.values()]
+        answer += [[""] * len(found), pages]
+    return json_response(answer, media_type="application/x-suggestions+json")
+
+
+def _dialog_settings(visit: Visit) -> Response:
+    from searchkit.web.render.page import Page
+
+    page = Page(visit)
+    names = (name for name in page.templates.texts if name.startswith("instant_"))
+    words = {name.removeprefix("instant_"): page.plain(name) for name in names}
+    front_end = visit.front_end
+    return json_response({"words": words, "language": front_end.language, "theme": front_end.theme})
 
 
 def _allow_origin(visit: Visit, response: Response) -> None:
     """Add the CORS header that AllowOrigin permits. HTML pages and reports never get one."""
     origin, allowed = visit.request.header("Origin"), visit.config.allow_origins
-    if visit.format == "html" or visit.view in REPORTS:
+    if (visit.format == "html" and visit.request.method != "OPTIONS") or visit.view in REPORTS:
         return
     if "*" in allowed:
         response.headers["Access-Control-Allow-Origin"] = "*"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from urllib.parse import parse_qsl
 
+from searchkit.config.frontend import LIST_OPTIONS
 from searchkit.errors import RequestError
 
 TYPE_CHECKING = False
@@ -15,6 +16,8 @@ LONGEST_QUERY_STRING = 128 << 10
 MOST_FIELDS = 100
 STATUSES = {
     200: "OK",
+    301: "Moved Permanently",
+    303: "See Other",
     304: "Not Modified",
     400: "Bad Request",
     401: "Unauthorized",
@@ -23,6 +26,7 @@ STATUSES = {
     405: "Method Not Allowed",
     413: "Content Too Large",
     414: "URI Too Long",
+    422: "Unprocessable Content",
     429: "Too Many Requests",
     500: "Internal Server Error",
     503: "Service Unavailable",
@@ -32,7 +36,7 @@ _CONTROLS = dict.fromkeys([*range(32), *range(127, 160), 0xFFFE, 0xFFFF], " ")
 
 
 def fields_of(encoded: str) -> dict[str, str]:
-    """Decode a query string or a form into the last value of each name.
+    """Decode a query string or a form into the last value of each name, or all of a list's.
 
     `encoded` holds bytes as Latin-1, which is how WSGI gives them.
     """
@@ -41,7 +45,12 @@ def fields_of(encoded: str) -> dict[str, str]:
         pairs = parse_qsl(text, keep_blank_values=True, max_num_fields=MOST_FIELDS)
     except ValueError:
         raise RequestError(f"The limit is {MOST_FIELDS} options.", code="limit") from None
-    return {name: value.translate(_CONTROLS) for name, value in pairs}
+    fields: dict[str, str] = {}
+    for name, value in pairs:
+        earlier = fields.get(name, "") * (name in LIST_OPTIONS)
+        lines = value.split("\n") if name in LIST_OPTIONS else [value]
+        fields[name] = "\n".join(filter(None, [earlier, *(e.translate(_CONTROLS) for e in lines)]))
+    return fields
 
 
 class Request:
@@ -67,7 +76,11 @@ class Request:
             raise RequestError("The address is too long.", code="limit", status=414)
         self.fields = fields_of(self.query_string)
 
-    def read_body(self, limit: int) -> None:
+    def read_form(self, limit: int) -> None:
+        self.read_body(limit, "MaxPostSize")
+        self.fields |= fields_of(self.body.decode("latin-1"))
+
+    def read_body(self, limit: int, name: str) -> None:
         if self.method != "POST":
             return
         length = self.environ.get("CONTENT_LENGTH") or ""
@@ -81,9 +94,12 @@ class Request:
             self.body = self.environ["wsgi.input"].read(size)
         if len(self.body) > limit or (length and size > limit):
             raise RequestError(
-                f"The limit for a form is {limit:,} bytes (MaxPostSize).", code="limit", status=413
+                f"The limit for a form is {limit:,} bytes ({name}).",
+                code="limit",
+                status=413,
+                unit="bytes",
+                number=limit,
             )
-        self.fields |= fields_of(self.body.decode("latin-1"))
 
     def cookies(self) -> dict[str, str]:
         pairs = (piece.strip().partition("=") for piece in self.header("Cookie").split(";"))
@@ -104,6 +120,12 @@ class Response:
             "X-Content-Type-Options": "nosniff",
             "X-Robots-Tag": "noindex, nofollow",
         }
+
+
+def redirect(location: str, status: int = 303) -> Response:
+    response = Response("", "text/plain", status)
+    response.headers["Location"] = location
+    return response
 
 
 def json_response(

@@ -22,7 +22,7 @@ _NOT_PASSED_BACK = (
 def forward(visit: Visit) -> Response:
     request, front_end = visit.request, visit.front_end
     headers = {name: request.header(name) for name in _PASSED_ON} | {
-        FORWARDED: urlencode({"index": front_end.index, **front_end.defaults}),
+        FORWARDED: urlencode(front_end.forwarded()),
         "X-Forwarded-For": visit.visitor.address,
         "X-Forwarded-User": visit.visitor.user,
         "X-Forwarded-Groups": request.header("X-Forwarded-Groups") * visit.visitor.proxied,
@@ -30,6 +30,7 @@ def forward(visit: Visit) -> Response:
     }
     query = quote(request.query_string, safe="%&=+", encoding="latin-1", errors="replace")
     method = "GET" if request.method == "HEAD" else request.method
+    headers["X-Searchkit-Method"] = request.method
     try:
         line = f"{method} /{quote(request.program)}?{query}"
         status, replied, body = searchd_client.request(

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from urllib.parse import urlencode
+from zlib import crc32
 
-from searchkit.config.frontend import CHOICE_OPTIONS, NUMBER_OPTIONS, OPTIONS, SWITCH_OPTIONS
+from searchkit.config.frontend import (
+    CHOICE_OPTIONS,
+    LIST_OPTIONS,
+    NUMBER_OPTIONS,
+    OPTIONS,
+    SORT,
+    SWITCH_OPTIONS,
+)
 from searchkit.errors import RequestError
 from searchkit.search import filters
 from searchkit.search.params import SearchParams, page_too_large
 from searchkit.search.query.tree import Filter
+from searchkit.text.fields import NAME, number_in
 from searchkit.web.exchange import Request, fields_of
 
 COOKIE = "searchkit"
@@ -17,7 +27,13 @@ PREFERENCES = ("m", "ps", "s", "gr", "tl", "kw", "ds", "bd")
 LONGEST_ADDRESS = 4_096
 LAST_PAGE = 1_000_000
 
-_BUILT_IN = dict.fromkeys(OPTIONS, "") | {"m": "any", "s": "rate", "ps": "10", "format": "html"}
+_BUILT_IN = dict.fromkeys(OPTIONS, "") | {
+    "m": "any",
+    "s": "rate",
+    "ps": "10",
+    "format": "html",
+    "correct": "on",
+}
 _FIELDS = {"tl": "title", "kw": "keywords", "ds": "description", "bd": "text"}
 _FILTERS = {
     "ul": filters.UNDER,
@@ -28,13 +44,19 @@ _FILTERS = {
     "de": filters.UNTIL,
     "ln": "link",
 }
-NARROWING = ("ul", "cat", "lang", "type", "db", "de", *_FIELDS)
+NARROWING = ("ul", "cat", "lang", "type", "db", "de", "f", *_FIELDS)
+# Links and forms carry a hash of the query that was counted, so that one search counts once.
+COUNTED = "was"
 
 
 def _check(name: str, value: str) -> None:
     if name in CHOICE_OPTIONS and value not in CHOICE_OPTIONS[name]:
         choices = ", ".join(CHOICE_OPTIONS[name])
         raise RequestError(f"The option {name} is one of: {choices}.", code="bad_option")
+    if name == "s" and not re.fullmatch(SORT, value):
+        raise RequestError("The option s is rate, date, or a field.", code="bad_option")
+    if name == "f" and not all(re.match(NAME + ":.", each) for each in value.splitlines()):
+        raise RequestError("The option f is written like brand:sony.", code="bad_option")
     if name in NUMBER_OPTIONS:
         least = NUMBER_OPTIONS[name]
         is_number = value.isascii() and value.isdigit() and len(value) < 10
@@ -61,10 +83,18 @@ def _given(fields: dict[str, str]) -> dict[str, str]:
         value = fields[name].strip()
         if name in SWITCH_OPTIONS:
             given[name] = "on" * (value.lower() == "on")
-        elif name in CHOICE_OPTIONS or name in NUMBER_OPTIONS:
+        elif name in CHOICE_OPTIONS or name in NUMBER_OPTIONS or name == "s":
             given |= {name: value.lower()} if value else {}
+        elif name == "f":
+            pairs = (each.strip().partition(":") for each in value.split("\n"))
+            given[name] = "\n".join(f"{field.lower()}{colon}{own}" for field, colon, own in pairs)
         else:
             given[name] = value
+    if "range" in fields:  # a form cannot join two inputs into one value
+        ends = (number_in(fields.get(end, "")) for end in ("from", "to"))
+        span = "..".join("" if end is None else f"{end:f}".rstrip("0").rstrip(".") for end in ends)
+        added = f"{fields['range']}:{span}" * (span != "..")
+        given["f"] = f"{given.get('f', '')}\n{added}".strip("\n")
     if "page" not in given and "np" in given and _is_valid("np", given["np"]):
         given["page"] = str(int(given["np"]) + 1)
     return given
@@ -87,6 +117,8 @@ def _remembered(request: Request, most_results: int) -> dict[str, str]:
     found = _valid({name: cookies[name] for name in PREFERENCES if name in cookies} | own)
     if int(found.get("ps", 0)) > most_results:
         del found["ps"]
+    if found.get("s") not in ("rate", "date"):  # another index may lack the field
+        found.pop("s", None)
     return found
 
 
@@ -99,13 +131,29 @@ class Options:
     def __init__(self, request: Request, defaults: dict[str, str], most_results: int) -> None:
         self._requested = _given(request.fields)
         self._most_results = most_results
-        self.defaults = _BUILT_IN | _valid(defaults) | _remembered(request, most_results)
+        self._own_defaults = _BUILT_IN | _valid(defaults)
+        self.defaults = self._own_defaults | _remembered(request, most_results)
         self.values = self.defaults | _valid(request.fields)
-        if not self.values["in"]:
-            self.values["r"] = ""
+        # A form offers its own query to search within. Unless that has changed, it narrows nothing.
+        earlier = [each for each in self.all("r") if self["in"] and each.strip() != self["q"]]
+        self.values |= {"r": "\n".join(earlier), "in": "on" * bool(earlier)}
+        self._counted = request.fields.get(COUNTED, "")
 
     def __getitem__(self, name: str) -> str:
         return self.values[name]
+
+    def all(self, name: str) -> list[str]:
+        """Return the values of an option that may be repeated."""
+        return list(dict.fromkeys(filter(str.strip, self[name].split("\n"))))
+
+    def without(self, name: str, value: str) -> dict[str, str]:
+        """Return the change that takes one value from such an option."""
+        return {name: "\n".join(each for each in self.all(name) if each != value)}
+
+    def count_search(self) -> bool:
+        """Return True if the query is not the one whose page the visitor comes from."""
+        before, self._counted = self._counted, f"{crc32(self['q'].encode()) >> 12:x}"
+        return before != self._counted
 
     def check(self) -> None:
         for name, value in sorted(self._requested.items()):
@@ -115,7 +163,7 @@ class Options:
 
     @property
     def has_query(self) -> bool:
-        return bool(self["q"] or self["ln"] or self["r"])
+        return bool(self["q"] or self["ln"] or self["r"] or self["f"])
 
     def params(self) -> SearchParams:
         return SearchParams(
@@ -125,28 +173,51 @@ class Options:
             page=int(self["page"] or 1),
             sort=self["s"],
             group=bool(self["gr"]),
-            within=self["r"],
+            within=tuple(self.all("r")),
+            chosen=tuple(
+                (name, value) for name, _, value in (e.partition(":") for e in self.all("f"))
+            ),
+            facets=tuple(map(str.lower, self.all("facet"))),
+            correct=self["correct"] == "on",
+            partial=bool(self["partial"]),
             fields=tuple(field for option, field in _FIELDS.items() if self[option]),
             filters=[
                 Filter(name, self[option]) for option, name in _FILTERS.items() if self[option]
             ],
         )
 
-    def changed(self, **changes: str) -> dict[str, str]:
+    def changed(self, **changes: str) -> list[tuple[str, str]]:
         """Return the fields that a link needs to keep these options, with `changes` applied.
 
         Defaults are left out, and the link leads to the first page unless `changes` names one.
         """
         values = self.values | {"page": "", "np": "", "ch": ""} | changes
+        values["in"] = "on" * bool(values["r"])
         fields = {name: value for name, value in values.items() if value != self.defaults.get(name)}
-        ordered = sorted(fields, key=lambda name: (name != "q", name))
-        return {name: fields[name] or "off" * (name in SWITCH_OPTIONS) for name in ordered}
+        fields |= (
+            {COUNTED: self._counted}
+            if self._counted and values["q"] and values["format"] == "html"
+            else {}
+        )
+        return [
+            (name, value or "off" * (name in SWITCH_OPTIONS))
+            for name in sorted(fields, key=lambda name: (name != "q", name))
+            for value in (fields[name].split("\n") if name in LIST_OPTIONS else [fields[name]])
+        ]
 
     def link(self, program: str, **changes: str) -> str:
         query_string = urlencode(self.changed(**changes))
         return f"{program}?{query_string}" if query_string else program
 
     def cookie(self, remember: bool) -> str:
-        """Return the Set-Cookie value that stores the preferences, or that deletes them."""
+        """Return the Set-Cookie value that stores the preferences, or that deletes them.
+
+        Links from here on assume no cookie, since the browser may refuse it.
+        """
         value = urlencode({name: self[name] for name in PREFERENCES}) if remember else ""
+        if not remember:
+            self.values |= {
+                n: self._own_defaults[n] for n in PREFERENCES if n not in self._requested
+            }
+        self.defaults = self._own_defaults
         return f"{COOKIE}={value}; Max-Age={365 * 86_400 * remember}; SameSite=Lax; HttpOnly"

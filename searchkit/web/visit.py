@@ -47,7 +47,11 @@ class Visit:
 
     @property
     def format(self) -> str:
-        return "json" if self.view in ("suggest", "health") else self.options["format"]
+        return (
+            "json"
+            if self.view in ("suggest", "instant", "indexnow", "health")
+            else self.options["format"]
+        )
 
     def searcher(self) -> Searcher:
         """Return a Searcher of the pages that this visitor may read.
@@ -65,13 +69,19 @@ class Visit:
             )
         return self._searcher
 
-    def answer(self) -> dict[str, Any]:
-        """Search, and return the answer as JSON."""
+    def answer(self, facets: tuple[str, ...] = ()) -> dict[str, Any]:
+        """Search, and return the answer as JSON. `facets` are those to offer on a page."""
         from searchkit.admin.visitors.answers import answer
 
         is_monitor = self.request.header("User-Agent").startswith(MONITOR_AGENT)
-        is_counted = self.format != "atom" and not is_monitor
-        return answer(self.searcher(), self.options.params(), not is_monitor, is_counted)
+        is_head = "HEAD" in (self.request.method, self.request.header("X-Searchkit-Method"))
+        is_counted = self.options.count_search() and not (
+            is_head or is_monitor or self.format == "atom"
+        )
+        params = self.options.params()
+        if facets:
+            params.facets, params.open_facets = facets, True
+        return answer(self.searcher(), params, not is_monitor, is_counted)
 
     def link(self, **changes: str) -> str:
         return self.options.link(self.program, **changes)

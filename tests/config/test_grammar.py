@@ -139,7 +139,7 @@ def test_the_samples_are_sound_with_their_comment_signs_removed(kit):
     keys = (
         r"(?m)^# (?= +\S|\}|"
         r"(?:[A-Z][a-z]*[A-Z]\w+|Server|Docset|Category|Delay|Proxy|Auth) [^a-z ]"
-        r"|Server |Converter )"
+        r"|Server |Converter |Login https)"
     )
     for sample in Path(SAMPLES).glob("*.cnf"):
         kit.configure(sample.name, re.sub(keys, "", sample.read_text()))

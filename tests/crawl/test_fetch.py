@@ -89,6 +89,8 @@ def test_credentials_go_to_their_own_host_only(kit, serve):
     }
     assert not any({"Authorization", "Cookie"} & set(asked.headers) for asked in other.asked)
     kit.configure("searchd.cnf", "RequireUser yes")
+    assert "open to all" not in kit.run("crawl").stderr
+    kit.configure("access.cnf", f"Restrict {other.url} @staff")
     assert not kit.run("crawl").stderr
 
 

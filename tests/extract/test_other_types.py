@@ -42,19 +42,15 @@ def test_a_vague_type_is_told_by_its_content(kit, serve):
     assert kit.found("otter filetype:pdf") == ["/get"]
 
 
-def test_pandoc_reads_office_files_once_it_is_configured(kit):
+def test_pandoc_reads_another_type_once_it_is_configured(kit):
     kit.write({"index.html": "<p>home"})
-    for name, text in (("a.docx", "# Minutes\n\nThe otter"), ("b.odt", "The héron")):
-        subprocess.run([program("pandoc"), "-o", kit.files / name], input=text.encode(), check=True)
+    command = [program("pandoc"), "--standalone", "-o", kit.files / "a.rtf"]
+    subprocess.run(command, input="The héron".encode(), check=True)
     kit.crawl_files({})
-    assert kit.reason(BASE + "a.docx") == "type"
-    kit.configure(
-        "spider.cnf",
-        "".join(f'Converter {t} text/html "pandoc $in -o $out"\n' for t in (DOCX, ODT)),
-    )
+    assert kit.reason(BASE + "a.rtf") == "type"
+    kit.configure("spider.cnf", 'Converter application/rtf text/html "pandoc -f rtf $in -o $out"')
     kit.run("crawl")
-    assert kit.found("otter title:minutes filetype:docx", "--mode", "all") == ["/a.docx"]
-    assert kit.found("heron") == ["/b.odt"]
+    assert kit.found("heron filetype:rtf") == ["/a.rtf"]
 
 
 @pytest.mark.parametrize(

@@ -146,7 +146,7 @@ def test_a_crawl_that_goes_partly_wrong_reports_it(kit, serve):
     report = Index(kit.data).crawl(good.url, bad.url)
     (problem,) = report.problems
     assert not report.ok and report.fetched["new"] == 1
-    assert problem.cure == "set Auth or Header in secrets.cnf"
+    assert problem.cure == "set Login, Auth or Header in secrets.cnf"
     assert {each.url: each.reason for each in report.left_out} == {good.url + "gone": "not_found"}
 
 

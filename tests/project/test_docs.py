@@ -82,7 +82,7 @@ def test_the_built_in_templates_use_known_names():
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
-    for target in re.findall(r"\]\(([^)]+)\)", path.read_text()):
+    for target in re.findall(r"\]\(([^)]+)\)", re.sub(r"(?s)```.*?```", "", path.read_text())):
         name, _, anchor = target.partition("#")
         file = Path(path.parent, name) if name else path
         assert file.exists(), target

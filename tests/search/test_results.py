@@ -84,7 +84,8 @@ def test_synonyms_and_stop_words(kit):
     ("typed", "suggestion", "corrected"),
     [
         ("recieve", "receive", True),
-        ("+title:Walruss", "+title:Walrus", True),
+        ("title:Walruss", "title:Walrus", True),
+        ("+title:Walruss", "+title:Walrus", False),
         ("river brigde", "river bridge", False),
         ("journals", None, False),
         ("qqqqqq", None, False),
@@ -102,10 +103,10 @@ def test_spelling(kit, typed, suggestion, corrected):
 
 def test_completions(kit):
     with Searcher(kit.folder) as searcher:
-        assert searcher.complete("checkp", []) == ["checkpoint", "checkpoints"]
-        assert searcher.complete("zoo.f", []) == ["zoo.feed"]
-        assert searcher.complete("road r", [])[0] == "Road tax rules"
-        assert searcher.complete("walrus riv", []) == []
+        assert list(searcher.complete("checkp", [])) == ["checkpoint", "checkpoints"]
+        assert list(searcher.complete("zoo.f", [])) == ["zoo.feed"]
+        assert next(iter(searcher.complete("road r", []))) == "Road tax rules"
+        assert searcher.complete("walrus riv", []) == {}
 
 
 def test_stdin_gets_an_answer_a_line_and_goes_on_after_an_error(kit):

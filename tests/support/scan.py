@@ -2,6 +2,7 @@
 
 from searchkit.search.matching import Matcher
 from searchkit.search.params import SearchParams
+from searchkit.search.query.other_spellings import with_other_spellings
 from searchkit.search.query.parser import parse
 from searchkit.search.reading import Reader
 from searchkit.search.score.signals import Signals
@@ -14,9 +15,9 @@ COMPARED = 60
 def scanned(searcher, query):
     """Return the addresses of the first results."""
     index, shares = searcher.index, searcher.config.shares
-    clause = searcher.synonyms.expand(parse(query, "any", searcher.config))
+    clause = with_other_spellings(searcher.lexicon, parse(query, "any", searcher.config))
     matches = list(index.select(Matcher(searcher.lexicon).condition(clause)))
-    query_terms = searcher.query_terms(query, "any")
+    query_terms = searcher.query_terms(SearchParams(query, correct=False))
     signals, reader = Signals(query_terms, shares), Reader(query_terms)
     signals.measure(matches)
     values = {each: signals.of(each) for each in matches}

@@ -101,6 +101,7 @@ class _Handler(BaseHTTPRequestHandler):
         site = self.server.site
         asked = Asked(self.path, dict(self.headers), time.monotonic(), self.client_address[1])
         site.asked.append(asked)
+        site.methods[self.path] = self.command
         reply = site.pages.get(self.path, site.pages.get("*", Reply("gone", 404)))
         with suppress(OSError):
             reply = reply(self) if callable(reply) else reply
@@ -108,6 +109,9 @@ class _Handler(BaseHTTPRequestHandler):
                 self.close_connection = True
             else:
                 self._send(reply if isinstance(reply, Reply) else Reply(reply), asked)
+
+    def do_HEAD(self):
+        self.do_GET()
 
     def do_POST(self):
         self.form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
@@ -126,7 +130,7 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in {**headers, "Content-Length": len(body)}.items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(body)
+        self.wfile.write(body * (self.command != "HEAD"))
 
     def log_message(self, *_):
         pass
@@ -147,6 +151,7 @@ class Site:
         self.pages = dict(pages)
         self.validators = validators
         self.asked = []
+        self.methods = {}  # of the last request for each path
         self.server = _Server((address, 0), _Handler)
         self.server.site, self.server.closing = self, threading.Event()
         if tls:

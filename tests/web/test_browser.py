@@ -4,21 +4,11 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support.kit import ROOT, SAMPLE_SITE, Kit, needs, program
+from tests.support.kit import SAMPLE_SITE, Kit
 from tests.support.servers import checkout_lines, web_server
 from tests.support.site import Site, links, page
-
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture(scope="module")
@@ -65,28 +55,6 @@ def url(request, kit):
         "lighttpd", kit.home, checkout_lines("lighttpd", checkout, kit.data)
     ) as address:
         yield address + "search.cgi"
-
-
-@pytest.fixture
-def tab(browser):
-    """Yield a function that opens a tab. Any browser error, even a blocked style, fails a test."""
-    contexts, complaints = [], []
-
-    def note(message):
-        if message.type == "error" and "status of 4" not in message.text:
-            complaints.append(message.text)
-
-    def open_tab(**options):
-        contexts.append(browser.new_context(**options))
-        opened = contexts[-1].new_page()
-        opened.on("console", note)
-        opened.on("pageerror", complaints.append)
-        return opened
-
-    yield open_tab
-    for context in contexts:
-        context.close()
-    assert complaints == []
 
 
 @pytest.mark.parametrize("javascript", [True, False])
@@ -151,8 +119,7 @@ PAGES = (
 
 
 @pytest.mark.parametrize(("width", "theme"), [(360, "light"), (1200, "dark")])
-def test_every_page_is_accessible_and_fits(tab, searchd, site, width, theme):
-    axe = needs(AXE.exists(), "axe-core, from `npm install`") and AXE.read_text()
+def test_every_page_is_accessible_and_fits(tab, searchd, site, faults_of, width, theme):
     login = {"username": "ops", "password": "secret"}
     view = tab(viewport={"width": width, "height": 800}, color_scheme=theme, http_credentials=login)
     faults = {}
@@ -161,9 +128,6 @@ def test_every_page_is_accessible_and_fits(tab, searchd, site, width, theme):
         if path == "?":
             view.get_by_role("combobox").press_sequentially("wat")
             expect(view.get_by_role("listbox")).to_be_visible()
-        view.evaluate(axe)
-        violations = view.evaluate("axe.run({preload: false})")["violations"]
-        found = [(each["id"], each["nodes"][0]["html"]) for each in violations]
-        found += ["too wide"] * (view.evaluate("document.documentElement.scrollWidth") > width)
+        found = faults_of(view)
         faults |= {path: found} if found else {}
     assert faults == {}

@@ -40,6 +40,7 @@ _LEFT_OUT = (
     "searchd.json",
     "publishing-paused",
     "folder-mark",
+    "vectors.bin",
 )
 _LEFT_OUT_ENDINGS = (".db", ".db-wal", ".db-shm", ".lock", ".tmp", ".zip")
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from searchkit.admin.backup import archive
 from searchkit.admin.backup.carry_over import Carried, carry_over
 from searchkit.admin.lifecycle import exclusive_use
+from searchkit.admin.semantic.setting import publish_stored
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import ClusterUnavailable
 from searchkit.index import pause
@@ -45,7 +46,10 @@ def restore(folder: IndexFolder, source: Path) -> Restoration:
             pause.resume(folder)
             try:
                 with CrawlDb(folder) as db:
-                    return Restoration(publish(db, rebuild=True, take_over=True), carried, warnings)
+                    Path(folder.vectors).unlink(missing_ok=True)
+                    publication = publish(db, rebuild=True, take_over=True)
+                    publish_stored(db)
+                    return Restoration(publication, carried, warnings)
             except ClusterUnavailable as error:
                 raise ClusterUnavailable(
                     f"the backup is restored, but {error.cause}",

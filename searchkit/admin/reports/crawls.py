@@ -26,6 +26,11 @@ class SiteReport:
     outcomes: list[SiteOutcome] = field(default_factory=list)
 
 
+def crawl_time(folder: IndexFolder) -> float:
+    """Return when the crawl ended that the reports are of; 0 if none has."""
+    return reports_db.crawl_time(folder)
+
+
 def broken_links(folder: IndexFolder, redirects: bool) -> list[BrokenLink]:
     """Return the broken links, with each reason in words, and the redirected ones if asked."""
     return [

@@ -2,13 +2,16 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from searchkit.admin.visitors import query_log
 from searchkit.errors import QueryError
+from searchkit.search.query.parser import parse
+from searchkit.search.query.tree import wanted_words
 from searchkit.search.searcher import Searcher
 from searchkit.text.analysis import lower
 
@@ -88,16 +91,15 @@ def period(days: int, first: date | str | None, last: date | str | None) -> tupl
     return start, end
 
 
-def _words(queries: Mapping[str, int], stop_words: Collection[str]) -> Counter[str]:
-    """Return how many searches held each word, stop words aside."""
+def _words(queries: Mapping[str, int], searcher: Searcher) -> Counter[str]:
+    """Return how many searches held each word, apart from stop words, operators and filters."""
     counts: Counter[str] = Counter()
+    lexicon, names = searcher.lexicon, searcher.index.page_fields()
     for query, times in queries.items():
-        pieces = {piece.strip('"“”()+.,;!?') for piece in query.split()}
-        counts.update(
-            dict.fromkeys(
-                (p for p in pieces if any(map(str.isalnum, p)) and p not in stop_words), times
-            )
-        )
+        with suppress(QueryError):
+            wanted = wanted_words(parse(query, "any", searcher.config, (), True, names))
+            pieces = {lower(p.strip(".,;:!?")) for each in wanted for p in each.text.split()}
+            counts.update(dict.fromkeys(pieces - lexicon.stop_words - {""}, times))
     return counts
 
 
@@ -107,20 +109,21 @@ def _top(counts: Mapping[str, int], most: int) -> list[tuple[str, int]]:
 
 def query_report(searcher: Searcher, start: date, end: date, most: int) -> QueryReport:
     """Return the report for a period, with up to `most` entries in each list."""
-    folder, stop_words = searcher.folder, searcher.lexicon.stop_words
+    folder = searcher.folder
     length = (end - start).days + 1
     days = {str(start + timedelta(at)): 0 for at in range(length)}
     queries: Counter[str] = Counter()
-    earlier, misses = queries.copy(), queries.copy()
+    typed, earlier, misses = queries.copy(), queries.copy(), queries.copy()
     for day, text, found in query_log.searches(folder, str(start - timedelta(length)), str(end)):
         query = lower(text)
         if day in days:
             days[day] += 1
             queries[query] += 1
+            typed[text] += 1
             misses[query] += not found
         else:
-            earlier[query] += 1
-    words, before = _words(queries, stop_words), _words(earlier, stop_words)
+            earlier[text] += 1
+    words, before = _words(typed, searcher), _words(earlier, searcher)
 
     def trends(differences: Counter[str]) -> list[Trend]:
         return [Trend(word, words[word], before[word]) for word, _ in _top(differences, most)]

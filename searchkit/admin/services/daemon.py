@@ -1,7 +1,7 @@
-"""Runs the daemon's four jobs, each in a process of its own, so that none holds up another.
+"""Runs the daemon's jobs, each in a process of its own, so that none holds up another.
 
 `db` checks and mends the index, `check` fetches known pages again, `search` crawls visitors'
-proposals, and `cache` trims the response cache and the query log.
+proposals, `cache` trims the response cache and the query log, and `queue` fetches for IndexNow.
 """
 
 import multiprocessing
@@ -11,10 +11,11 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from searchkit.admin import health
+from searchkit.admin import health, pushing
 from searchkit.admin.curation import proposals
+from searchkit.admin.semantic import setting as semantic
 from searchkit.admin.services import processes
-from searchkit.admin.visitors import query_log, response_cache
+from searchkit.admin.visitors import indexnow, query_log, response_cache
 from searchkit.admin.visitors.proposals_db import Visitors
 from searchkit.config.searchd import read_search_config
 from searchkit.crawl.db.database import CrawlDb
@@ -28,7 +29,8 @@ from searchkit.layout import IndexFolder
 from searchkit.logs import Log
 from searchkit.storage import locks
 
-JOBS = ("db", "check", "search", "cache")
+JOBS = ("db", "check", "search", "cache", "queue")
+QUEUE_PERIOD = 2
 TICK = 0.1
 COMMAND = "vagabond_daemon"
 
@@ -118,10 +120,12 @@ class Daemon:
             "check": self._check,
             "search": self._search,
             "cache": self._cache,
+            "queue": self._queue,
             "publish": self._publish,
         }
         try:
-            self.tell(f"{job}: {work[job]()}")
+            if result := work[job]():
+                self.tell(f"{job}: {result}")
         except Exception as error:  # a failing job stops no other, and is tried again
             problem = str(error) if isinstance(error, Error) else repr(error)
             self.log.write("job_failed", f"{job} of {self.folder.name}: {problem}")
@@ -180,7 +184,15 @@ class Daemon:
             if not published:
                 return "nothing has changed"
             self._last_publish.value = time.monotonic()
+        with CrawlDb(self.folder) as db:
+            semantic.embed(db, should_stop=self.should_stop)
         return "published"
+
+    def _queue(self) -> str:
+        if not indexnow.queued(self.folder):
+            return ""
+        with CrawlDb(self.folder) as db:
+            return f"took {pushing.take_queued(Crawl(db), self.should_stop)} from IndexNow"
 
     def _cache(self) -> str:
         removed = response_cache.trim(self.folder, self.settings.cache_max)

@@ -106,9 +106,8 @@ class Deployment:
 
     def recipe(self, name: str) -> str:
         """Return the configuration for one of `RECIPES`, filled in for this deployment."""
-        asks_login = (TEMPLATES / f"{name}-login").exists() and read_search_config(
-            self.folder
-        ).require_user
+        config = read_search_config(self.folder)
+        asks_login = config.require_user and (TEMPLATES / f"{name}-login").exists()
         return _filled(
             name + "-login" * asks_login,
             script=str(self.script),
@@ -116,6 +115,7 @@ class Deployment:
             data=self.folder.data,
             index=self.folder.name,
             path=self.url_path,
+            port=str(config.port or 8080),
             user=getpass.getuser(),
             user_options="--user nobody" if os.geteuid() == 0 else "",
         )

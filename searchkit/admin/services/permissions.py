@@ -66,6 +66,8 @@ def _read_files(folder: IndexFolder) -> Iterator[Path]:
     storage = read_storage(folder)
     yield from (path for path in map(Path, (storage.login_file, storage.ca_file)) if path.is_file())
     yield from Path(folder.data, "frontend").glob("*")
+    if os.path.exists(folder.vectors):
+        yield from (Path(folder.vectors), *Path(folder.models).glob("*/*"))
 
 
 def problems(folder: IndexFolder, group: int) -> list[str]:

@@ -25,8 +25,7 @@ def _key(searcher: Searcher, params: SearchParams) -> str:
     categories = [(each.path, sorted(each.docsets)) for each in read_categories(searcher.folder)]
     settings = repr((vars(searcher.config), categories)).encode()
     checksum = f"{crc32(settings)}-{crc32(settings[::-1])}"
-    published = searcher.summary["published"]
-    return ascii((__version__, searcher.index.stamp, published, checksum, vars(params)))
+    return ascii((__version__, searcher.stamp(), checksum, vars(params)))
 
 
 def answer(searcher: Searcher, params: SearchParams, cached: bool, logged: bool) -> dict[str, Any]:
@@ -38,7 +37,9 @@ def answer(searcher: Searcher, params: SearchParams, cached: bool, logged: bool)
         found = searcher.search(params).to_json()
         cache.put(key, found)
     commercial = searcher.commercial(params)
-    if logged and params.query and params.page == 1:
-        matches = 0 if found["corrected"] else found["matches"]
+    if logged and params.query and params.page == 1 and not params.partial:
+        # A miss is a query that the site has no words for, and not one that a filter emptied.
+        matches = found["matches"] - found["by_meaning"]
+        matches = matches or int(searcher.finds_words(params.query, params.mode))
         query_log.note(searcher.folder, params.query, matches, config.query_log_days)
     return found | {"commercial": None if commercial is None else {"html": commercial}}

@@ -80,10 +80,13 @@ class Visitors:
             ).fetchone()
             if made >= per_hour:
                 limit = f"The limit is {per_hour} proposals an hour (ProposalsPerHour)."
-                raise RequestError(limit, code="limit", status=429)
+                raise RequestError(limit, code="limit", status=429, unit="proposals")
             if waiting >= MOST_PROPOSALS:
                 raise RequestError(
-                    "Too many proposals are waiting. Try again later.", code="limit", status=429
+                    "Too many proposals are waiting. Try again later.",
+                    code="limit",
+                    status=429,
+                    unit="proposals",
                 )
             connection.execute("INSERT INTO proposers VALUES (?, ?)", [visitor_hash, now])
             connection.execute("INSERT OR IGNORE INTO proposals VALUES (?, ?)", [url, now])

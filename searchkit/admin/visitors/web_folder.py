@@ -13,6 +13,7 @@ from searchkit.ownership import adopt
 
 FOLDER_MODE = 0o2770
 CACHE = "cache"
+INDEXNOW = "indexnow"
 QUERY_LOG = "requests"  # the stored name is an older word
 
 
@@ -32,7 +33,7 @@ def make(folder: IndexFolder) -> list[str]:
 
     A part that the web server's user had to make would be closed to an owner outside its group.
     """
-    return [folder.web, part(folder, CACHE), part(folder, QUERY_LOG)]
+    return [folder.web, part(folder, CACHE), part(folder, QUERY_LOG), part(folder, INDEXNOW)]
 
 
 def part(folder: IndexFolder, name: str) -> str:

@@ -8,13 +8,14 @@ Exits 1 if it was stopped, if pages were kept that it would have dropped, if mos
 point have no text, or if some start point could not be read; and 2 if none could.
 """
 
+import os
 from argparse import Namespace
 
 from searchkit import Index
 from searchkit.admin.updating import PAUSED
 from searchkit.commands import console
 from searchkit.commands.crawling import running
-from searchkit.commands.indexing.publishing import describe
+from searchkit.commands.indexing.publishing import add_semantic_option, describe
 from searchkit.commands.options import Parser, amount, whole
 from searchkit.crawl import RENDER_MODES
 from searchkit.logs import counted
@@ -60,10 +61,14 @@ def configure(parser: Parser) -> None:
     parser.flag(
         "--dry-run", help="check the configuration, and list the stored pages it would drop"
     )
+    add_semantic_option(parser)
     running.add_run_options(parser)
 
 
 def run(index: Index, args: Namespace) -> int:
+    # In `crawl --semantic URL`, the option has taken the start point for a model.
+    if isinstance(args.semantic, str) and not args.starts and _is_start(args.semantic):
+        args.starts, args.semantic = [args.semantic], True
     options = {
         name: getattr(args, name)
         for name in (
@@ -92,5 +97,17 @@ def run(index: Index, args: Namespace) -> int:
                 console.warnings(args, [PAUSED])
             return 0
     with running.run_options(args) as common:
-        report = index.crawl(*args.starts, publish_every=args.publish_every, **options, **common)
+        report = index.crawl(
+            *args.starts,
+            publish_every=args.publish_every,
+            semantic=args.semantic,
+            **options,
+            **common,
+        )
     return running.conclude(args, report) or int(report.stopped)
+
+
+def _is_start(text: str) -> bool:
+    if os.path.isdir(text):
+        return not os.path.exists(os.path.join(text, "tokenizer.json"))
+    return bool({".", ":"} & set(text.partition("/")[0]))

@@ -8,7 +8,7 @@ from argparse import Namespace
 
 from searchkit import Index, UsageError
 from searchkit.commands import console
-from searchkit.commands.indexing.publishing import describe
+from searchkit.commands.indexing.publishing import add_semantic_option, describe
 from searchkit.commands.options import Parser, whole
 from searchkit.logs import counted
 
@@ -22,6 +22,14 @@ def configure(parser: Parser) -> None:
     parser.flag(
         "--rollback",
         help="go back to the previous index, and publish nothing until the next `index`",
+    )
+    add_semantic_option(parser)
+    parser.add_argument(
+        "--no-semantic",
+        dest="semantic",
+        action="store_const",
+        const=False,
+        help="search by words alone again",
     )
     parser.add_json("print the result as JSON")
 
@@ -37,5 +45,7 @@ def run(index: Index, args: Namespace) -> int:
         )
         return console.done(args, message, documents=count, paused=True)
     with console.progress_bar(args) as progress:
-        publication = index.publish(rebuild=args.rebuild, jobs=args.jobs, progress=progress)
+        publication = index.publish(
+            rebuild=args.rebuild, jobs=args.jobs, semantic=args.semantic, progress=progress
+        )
     return console.done(args, describe(publication), **vars(publication))

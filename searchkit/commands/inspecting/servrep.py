@@ -25,4 +25,11 @@ def run(index: Index, args: Namespace) -> int:
     console.say(args, "" if sites else "Nothing has been crawled.")
     rows = [(each.site, each.outcome, each.status, each.pages) for each in outcomes]
     console.table(args, rows, ("site", "outcome", "HTTP status", "pages"))
+    if sites:
+        console.say(args, f"\nThese are the counts{as_of(index)}.")
     return status
+
+
+def as_of(index: Index) -> str:
+    crawled = index.crawl_time()
+    return f", as of the crawl at {console.plain(crawled)}" if crawled else ""

@@ -12,6 +12,7 @@ from searchkit.commands import console
 from searchkit.commands.options import Parser, whole
 
 WIDEST = 60
+ROWS = 20
 _LISTS = {
     "queries": "top queries",
     "words": "top words",
@@ -33,13 +34,19 @@ def configure(parser: Parser) -> None:
     )
     add("--from", dest="first", metavar="DATE", help="its first day, like 2026-01-01")
     add("--to", dest="last", metavar="DATE", help="its last day (default: today)")
-    add("--limit", type=whole(1), default=20, metavar="N", help="rows in each list (default: 20)")
+    add(
+        "--limit",
+        type=whole(1),
+        metavar="N",
+        help="rows in each list (default: 20, and all in CSV)",
+    )
     parser.flag("--csv", help="print CSV")
     parser.add_json("print one JSON object")
 
 
 def run(index: Index, args: Namespace) -> int:
-    report = index.queries(days=args.days, first=args.first, last=args.last, limit=args.limit)
+    limit = args.limit or (10**9 if args.csv else ROWS)
+    report = index.queries(days=args.days, first=args.first, last=args.last, limit=limit)
     if args.csv:
         print(as_csv(queries.query_rows(report), queries.QUERY_COLUMNS), end="")
     elif args.json:
@@ -55,6 +62,8 @@ def run(index: Index, args: Namespace) -> int:
                 console.say(args, "")
                 cells = [list(map(_shortened, row.values())) for row in rows]
                 console.table(args, cells, [title, *list(rows[0])[1:]])
+                if len(rows) == limit:
+                    console.say(args, f"These are the first {limit}; --limit shows more.")
     return 0 if report.searches else 1
 
 

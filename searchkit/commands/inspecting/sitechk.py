@@ -11,6 +11,7 @@ from searchkit import Index
 from searchkit.admin.reports.crawls import LINK_COLUMNS
 from searchkit.admin.reports.spreadsheet import as_csv
 from searchkit.commands import console
+from searchkit.commands.inspecting.servrep import as_of
 from searchkit.commands.options import Parser
 from searchkit.logs import counted
 
@@ -35,5 +36,5 @@ def run(index: Index, args: Namespace) -> int:
             console.table(args, [("›", each.link, each.status, each.detail) for each in own])
             console.say(args, "")
         pages = counted(len({each.page for each in broken}), "page")
-        console.say(args, f"{counted(len(broken), 'broken link')} on {pages}.")
+        console.say(args, f"{counted(len(broken), 'broken link')} on {pages}{as_of(index)}.")
     return 1 if broken else 0

@@ -67,6 +67,7 @@ def _rows(health: Health) -> list[tuple[str, str]]:
             for name, count in health.publishers.items()
         ),
         ("published", published + "; paused until the next `index`" * health.paused),
+        *[("meaning", health.meaning or "")] * bool(health.meaning),
         ("last crawl", _age(health.crawled)),
         *(("held back", hold) for hold in health.held),
         ("running", ", ".join(running) or "nothing"),

@@ -14,7 +14,7 @@ from argparse import Namespace
 from functools import partial
 
 from searchkit import Index
-from searchkit.admin.services.daemon import JOBS, Settings, run_daemon
+from searchkit.admin.services.daemon import QUEUE_PERIOD, Settings, run_daemon
 from searchkit.commands import console
 from searchkit.commands.options import Parser, amount, whole
 from searchkit.crawl.recheck import Reach
@@ -59,7 +59,8 @@ def configure(parser: Parser) -> None:
 
 def run(index: Index, args: Namespace) -> int:
     settings = Settings(
-        periods={job: max(getattr(args, f"{job}_period"), SHORTEST_PERIOD) for job in JOBS},
+        periods={job: max(getattr(args, f"{job}_period"), SHORTEST_PERIOD) for job in _PERIODS}
+        | {"queue": QUEUE_PERIOD},
         publish_period=args.publish_period,
         reach=Reach(args.check_nb, args.growth_depth, args.local, args.below),
         search_depth=args.search_depth,

@@ -6,6 +6,7 @@
   a AND (b OR c)     also NOT
   title:fox          also text: url: keywords: description: heading:
   site:example.org   also filetype: lang: cat: link: after: before:
+  price:100..250     a page's own field, as also brand:sony
   someth*            a prefix
 
 With no query it reads one a line from stdin. Exits 1 if nothing is found.
@@ -23,7 +24,7 @@ from searchkit.commands import console
 from searchkit.commands.options import Parser, whole
 from searchkit.config.searchd import LONGEST_QUERY
 from searchkit.logs import counted, printable
-from searchkit.search.params import RANKINGS, SORTS
+from searchkit.search.params import RANKINGS
 from searchkit.search.query.parser import MODES
 
 WIDEST = 100
@@ -45,7 +46,18 @@ def configure(parser: Parser) -> None:
     parser.add_argument("query", nargs="*", metavar="QUERY")
     add_ranking_options(parser)
     parser.add_argument(
-        "--sort", choices=SORTS, default="rate", help="best or newest first (default: rate)"
+        "--sort",
+        default="rate",
+        metavar="ORDER",
+        help="rate (default), date, or a field such as price or price:desc",
+    )
+    parser.add_argument(
+        "--facet",
+        dest="facets",
+        action="append",
+        default=[],
+        metavar="FIELD",
+        help="count its values among the matches; also site, lang, filetype",
     )
     parser.add_argument(
         "--limit", type=whole(1), default=10, metavar="N", help="results a page (default: 10)"
@@ -54,6 +66,10 @@ def configure(parser: Parser) -> None:
         "--page", type=whole(1), default=1, metavar="N", help="which page of results"
     )
     parser.flag("--group", help="only the best result of each site")
+    parser.add_argument(
+        "--no-correct", dest="correct", action="store_false", help="take the query as typed"
+    )
+    parser.flag("--partial", help="the last word may be unfinished")
     parser.flag("--explain", help="show what each signal adds to each score")
     parser.add_argument(
         "--as",
@@ -100,7 +116,19 @@ def _queries(longest: int) -> Iterator[str]:
 
 def _answer(index: Index, args: Namespace, query: str) -> bool:
     """Search, print the answer, and return True if it has results."""
-    options = ("mode", "rank", "sort", "limit", "page", "group", "explain", "as_user")
+    options = (
+        "mode",
+        "rank",
+        "sort",
+        "limit",
+        "page",
+        "group",
+        "explain",
+        "facets",
+        "correct",
+        "partial",
+        "as_user",
+    )
     answer = index.search(query, **{name: getattr(args, name) for name in options})
     if args.json:
         console.print_json(answer.to_json())
@@ -122,16 +150,26 @@ def _print(args: Namespace, answer: Answer) -> None:
         console.say(args, f"Page {args.page} is past the end of {found}.")
     else:
         console.say(args, "Nothing found.")
-    if answer.suggestion and not answer.corrected:
+    for name, values in answer.facets.items():
+        console.say(args, "")
+        console.table(args, [(each.count, each.value) for each in values], ("pages", name))
+    if answer.has_suggested and not answer.corrected:
+        console.say(args, f"Also searched for: {answer.suggestion}")
+    elif answer.suggestion and not answer.corrected:
         console.say(args, f"Did you mean: {answer.suggestion}")
 
 
 def _print_result(number: int, result: Result) -> None:
     title = _with_delimiters(result.title, result.highlights["title"])
-    print(f"{number:>2}. {_coloured(title)}{' (pinned)' * result.pinned}")
+    remarks = " (pinned)" * result.pinned + " (by meaning)" * result.by_meaning
+    print(f"{number:>2}. {_coloured(title)}{remarks}")
     print(INDENT + console.styled((result.section or result).url, "32"))
     if result.section and result.section.title:
         print(INDENT + console.styled(f"§ {printable(result.section.title)}", "2"))
+    if facts := [
+        f"{n}: {', '.join(map(str, own))}" for n, own in result.fields.items() if n != "image"
+    ]:
+        print(INDENT + console.styled(textwrap.shorten(printable(" · ".join(facts)), WIDEST), "2"))
     width = max(min(get_terminal_size().columns, WIDEST) - len(INDENT), 20)
     snippet = _with_delimiters(result.snippet, result.highlights["snippet"])
     for line in textwrap.wrap(snippet, width, break_on_hyphens=False):

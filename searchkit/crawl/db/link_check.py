@@ -14,7 +14,11 @@ from searchkit.crawl.reasons import PASSING
 from searchkit.crawl.reports_db import BrokenLink, SiteOutcome
 
 MOST_LINKS = 200_000
-_BROKEN = (PASSING - {"unreadable", "host_down"}) | {"not_found", "http_error", "bad_redirect"}
+# These say nothing of the link: the page came, or it was never asked for.
+_UNTRIED = {"unreadable", "render_failed", "login_failed", "host_down", "robots_unavailable"}
+_BROKEN = (PASSING - _UNTRIED) | {"not_found", "denied", "http_error", "bad_redirect"}
+# A host on which so many pages fail for the moment is having an outage.
+LEAST_OUTAGE, OUTAGE_SHARE = 3, 0.3
 # The page that a link's fragment is looked for in.
 _LANDING = """coalesce((
     SELECT document FROM aliases WHERE page = l.target AND reason IN ('redirect', 'folder_index')
@@ -40,11 +44,26 @@ def refresh_reports(db: CrawlDb, anew: bool = False) -> None:
             indexed[key] += status.indexed
         if status.reason in _BROKEN or status.reason == "redirect":
             troubled.append(status)
+    down = _hosts_down(outcomes)
+    troubled = [each for each in troubled if not (each.host in down and each.reason in PASSING)]
     links = _first_links(
         _broken(db, troubled), _missing_files(db), _dead_anchors(db), _redirected(db, troubled)
     )
     keys = sorted(outcomes, key=repr)
-    reports_db.write(db.folder, links, [SiteOutcome(*k, outcomes[k], indexed[k]) for k in keys])
+    sites = [SiteOutcome(*key, outcomes[key], indexed[key]) for key in keys]
+    reports_db.write(db.folder, links, sites, db.value("SELECT max(checked) FROM pages") or 0)
+
+
+def _hosts_down(outcomes: Counter[tuple[str, str, int | None]]) -> set[str]:
+    failing, asked = Counter[str](), Counter[str]()
+    for (host, reason, status), count in outcomes.items():
+        failing[host] += count * (reason in PASSING)
+        asked[host] += count * (reason in PASSING or status is not None)
+    return {
+        host
+        for host, count in failing.items()
+        if count >= max(LEAST_OUTAGE, OUTAGE_SHARE * asked[host])
+    }
 
 
 def _first_links(*kinds: Iterator[BrokenLink]) -> list[BrokenLink]:

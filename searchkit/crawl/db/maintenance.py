@@ -15,7 +15,7 @@ REMEMBERED = 30 * 86_400
 
 _CRAWLED = (
     "sources pages contents bodies links claims documents aliases losses "
-    "dead_anchors anchors_checked"
+    "dead_anchors anchors_checked vectors passage_lists"
 )
 _COUNTS = {
     "documents": "documents",

@@ -10,6 +10,8 @@ from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.version import Version
 
 KNOWN_IDS = 50_000
+# In the place of an ETag, this marks a page that was pushed as a file, and is not to be fetched.
+GIVEN_ETAG = "\tgiven"
 _COLUMNS = (
     "reader, digest, fingerprint, shape, type, size, length, title, language, modified, unfit, "
     "canonical, gist, headline, textless, is_shell, is_rendered, ignores_robots, readers"
@@ -98,6 +100,9 @@ class Pages:
         if content := self.db.value("SELECT content FROM documents WHERE page = ?", [page]):
             found.content, found.target = content, None
         return found
+
+    def is_given(self, page: int) -> bool:
+        return bool(self.db.value("SELECT etag = ? FROM pages WHERE id = ?", [GIVEN_ETAG, page]))
 
     def save(self, page: Page) -> None:
         self.db.execute(

@@ -5,6 +5,7 @@ import time
 
 from searchkit.crawl.db.conditions import LIVE_ENTRY
 from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.pages import GIVEN_ETAG
 
 
 def requeue_oldest(db: CrawlDb, source_ids: list[int], count: int) -> list[sqlite3.Row]:
@@ -17,9 +18,9 @@ def requeue_oldest(db: CrawlDb, source_ids: list[int], count: int) -> list[sqlit
         SELECT p.id, p.url, min(k.source) FROM documents d JOIN pages p ON p.id = d.page
         JOIN claims k ON k.page = p.id JOIN sources s ON s.id = k.source
         WHERE {LIVE_ENTRY} AND k.source IN ({", ".join(map(str, source_ids))})
-        GROUP BY p.id ORDER BY p.round, p.checked LIMIT ?
+        AND p.etag IS NOT ? GROUP BY p.id ORDER BY p.round, p.checked LIMIT ?
         """,
-        [count],
+        [GIVEN_ETAG, count],
     ).fetchall()
     for page, _, source in rows:
         db.execute(

@@ -178,6 +178,11 @@ def crawl_2(database: Database) -> None:
         ALTER TABLE links ADD COLUMN entry TEXT NOT NULL DEFAULT '';
         ALTER TABLE links ADD COLUMN has_teaser INTEGER NOT NULL DEFAULT 0;
         CREATE INDEX idle ON claims (queue) WHERE reason = 'parameter';
+        -- The vectors of passages, by a hash of their text, and each page's hashes, in order.
+        CREATE TABLE vectors (digest BLOB NOT NULL UNIQUE, vector BLOB NOT NULL);
+        CREATE TABLE passage_lists (
+            page INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, digests BLOB NOT NULL
+        );
         -- The limit that cut or refused a page, which format 1 named only in words.
         ALTER TABLE pages ADD COLUMN exceeded TEXT NOT NULL DEFAULT '';
         UPDATE pages SET exceeded = 'MaxSitemapUrls' WHERE detail LIKE '%MaxSitemapUrls%';

@@ -12,7 +12,9 @@ from searchkit.crawl.db.conditions import LIVE_ENTRY
 from searchkit.crawl.db.database import CrawlDb
 
 START, ROBOT, FOLDER, SETS = "start", "robot", "folder", "sets"
-PROPOSAL, DAEMON = "proposal", "daemon"
+PROPOSAL, DAEMON, PUSH = "proposal", "daemon", "push"
+# The addresses of the sources of pushed pages. One push at a time has the last while it fetches.
+GIVEN, FETCHED, FETCHING = "given", "fetched", "fetching"
 # The kinds that bring pages which the operator never named.
 UNINVITED = (PROPOSAL, DAEMON)
 
@@ -29,6 +31,7 @@ class SourceRecord:
     round: int = 0
     unfinished: bool = False
     crawled: float | None = None
+    pushed: list[str] = field(default_factory=list)  # for FETCHED and FETCHING, what to fetch
 
     @property
     def base(self) -> str:
@@ -37,13 +40,32 @@ class SourceRecord:
         return str(self.options.get("base_url") or urls.of_file("file://", path))
 
 
-def _record(row: sqlite3.Row) -> SourceRecord:
+def _record(db: CrawlDb, row: sqlite3.Row) -> SourceRecord:
     decoded = {"options": json.loads(row["options"]), "moves": json.loads(row["moves"])}
-    return SourceRecord(**(dict(row) | decoded))
+    record = SourceRecord(**(dict(row) | decoded))
+    if (record.kind, record.address) == (PUSH, FETCHED):
+        record.pushed = _only_pushed(db, record)
+    return record
+
+
+def _only_pushed(db: CrawlDb, source: SourceRecord) -> list[str]:
+    """A pushed page that a crawl has since reached is that crawl's to keep or to drop."""
+    rows = db.execute(
+        """
+        SELECT url FROM claims own JOIN pages p ON p.id = own.page
+        WHERE own.source = ? AND (own.round = ? OR ?) AND p.content IS NOT NULL AND NOT EXISTS (
+            SELECT 1 FROM claims k JOIN sources s ON s.id = k.source
+            WHERE k.page = p.id AND s.kind != 'push' AND k.round = s.round
+            AND (k.state != 'refused' OR k.reason IN ('rule', 'ignored'))
+        )
+        """,
+        [source.id, source.round, source.unfinished],
+    )
+    return [row[0] for row in rows]
 
 
 def stored(db: CrawlDb) -> list[SourceRecord]:
-    return [_record(row) for row in db.execute("SELECT * FROM sources ORDER BY id")]
+    return [_record(db, row) for row in db.execute("SELECT * FROM sources ORDER BY id")]
 
 
 def folders(db: CrawlDb) -> list[SourceRecord]:
@@ -65,7 +87,7 @@ def remember(db: CrawlDb, wanted: SourceRecord) -> SourceRecord:
         db.tables.table("sources").insert(key | {"options": options})
     elif old["options"] != options:
         db.tables.table("sources").update(old["id"], {"options": options, "unfinished": 0})
-    return _record(db.execute(f"SELECT * FROM sources WHERE {where}", key).fetchone())
+    return _record(db, db.execute(f"SELECT * FROM sources WHERE {where}", key).fetchone())
 
 
 def forget(db: CrawlDb, source: SourceRecord) -> None:

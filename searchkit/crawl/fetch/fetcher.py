@@ -21,6 +21,7 @@ class FetchRequest:
     etag: str | None = None
     last_modified: str | None = None
     ignores_robots: bool = False
+    only_checks: bool = False  # with HEAD
     signs_in: bool = True  # where the host has a Login
     # For a request that a script or a form makes. The body of any status but a redirect comes back.
     script: "ScriptRequest | None" = None

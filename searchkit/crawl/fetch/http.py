@@ -105,7 +105,10 @@ class HttpFetcher:
         return request.url, response
 
     def _exchange(self, session: Session, request: FetchRequest) -> Response:
-        url, script = request.url, request.script or ScriptRequest()
+        url, script = (
+            request.url,
+            request.script or ScriptRequest("HEAD" if request.only_checks else "GET"),
+        )
         headers = {
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
             **dict(script.headers),
@@ -179,6 +182,8 @@ def _response(answer: requests.Response, request: FetchRequest) -> Response:
         response.retry_after = _seconds(headers.get("Retry-After", ""))
     if request.script and response.outcome != "redirect":
         return _for_script(answer, response, request)
+    if request.only_checks and (response.outcome == "ok" or status in (400, 405, 501)):
+        return Response("type", media_types.type_by_name(url) or "unknown", 200)
     if response.outcome == "ok":
         _read_body(answer, response, request)
         return response

@@ -105,7 +105,7 @@ class StartPoint(Source):
         host, own = urls.host_of(url), urls.host_of(home)
         return host == own or (self.subdomains and is_under(host, without_www(own)))
 
-    def _folder(self, home: str) -> str:
+    def folder(self, home: str) -> str:
         """Return the path that bounds the scope.
 
         A start folder that only redirects to a page inside itself remains the scope.
@@ -117,7 +117,7 @@ class StartPoint(Source):
 
     def judge(self, url: str, referrer: str = "") -> Decision:
         home = self.home
-        folder = urls.origin_of(home) + self._folder(home)
+        folder = urls.origin_of(home) + self.folder(home)
         if not self._on_host(url, home):
             wanted = self.any_host
         else:
@@ -160,3 +160,21 @@ class Folder(Source):
         if "/." in url[len(self.base) - 1 :]:
             return Decision("hidden_file")
         return WANTED
+
+
+class Pushed(Source):
+    """Pages that were named one by one. Their links are not followed."""
+
+    def __init__(self, record: SourceRecord) -> None:
+        super().__init__(record)
+        self.depth = 0
+        self._hosts = {without_www(urls.host_of(url)) for url in record.pushed}
+
+    def seeds(self) -> list[str]:
+        return self.record.pushed
+
+    def judge(self, url: str, referrer: str = "") -> Decision:
+        return WANTED if referrer and self.named_host(url) else Decision("out_of_scope")
+
+    def named_host(self, url: str) -> str:
+        return urls.name_of(url) * (without_www(urls.host_of(url)) in self._hosts)

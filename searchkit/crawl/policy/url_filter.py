@@ -15,6 +15,19 @@ _BINARY = frozenset(
 )
 
 
+def _unread_type(config: SpiderConfig, url: str) -> str:
+    kind, suffix = media_types.type_by_name(url), media_types.suffix_of(url)
+    # As /wiki/File:Cat.jpg is.
+    is_page = ":" in urls.path_of(url).partition("?")[0] or kind in config.converters
+    return kind or suffix if (kind.startswith(_MEDIA) or suffix in _BINARY) and not is_page else ""
+
+
+def is_download(config: SpiderConfig, url: str) -> bool:
+    """Return True if a link is only checked, for `sitechk`. A gallery has too many images."""
+    kind = _unread_type(config, url)
+    return bool(kind) and not kind.startswith(("image/", "font/", "text/css", ".webp", ".woff"))
+
+
 def screen(config: SpiderConfig, url: str, linked: bool = True, text: str = "") -> Decision | None:
     """Return a refusal for an overlong, ignored, binary or repeating address, or None.
 
@@ -30,10 +43,8 @@ def screen(config: SpiderConfig, url: str, linked: bool = True, text: str = "") 
     for pattern, written in config.ignored_patterns.items():
         if pattern.search(url):
             return Decision("ignored", written)
-    kind, suffix = media_types.type_by_name(url), media_types.suffix_of(url)
-    is_page = ":" in path or kind in config.converters  # as /wiki/File:Cat.jpg is
-    if (kind.startswith(_MEDIA) or suffix in _BINARY) and not is_page:
-        return Decision("type", kind or suffix)
+    if kind := _unread_type(config, url):
+        return Decision("type", kind)
     if urls.host_of(url) in config.logins and signs_out(url, text):
         return Decision("sign_out")
     if linked and traps.repeats_itself(url):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import LONGEST_DESCRIPTION, Document, one_line
-from searchkit.extract.html.structured import own_objects
+from searchkit.extract.html.structured import Json, objects_in, own_objects
 from searchkit.text.languages import language_code
 
 PRODUCT_TOKEN = "searchkit"
@@ -39,6 +39,9 @@ _DIRECTIVES_WITH_VALUES = ("max-", "unavailable_after")
 class Metadata:
     def __init__(self) -> None:
         self.values: dict[str, str] = {}
+        self.lists: dict[str, list[str]] = {}  # all values of each meta tag, microdata apart
+        self.objects: list[Json] = []  # the page's own, in JSON-LD
+        self.nodes: dict[str, Json] = {}  # all that have an id
         self.robots: list[str] = []
         self.scripts: list[str] = []  # of JSON-LD
         self.readers: dict[str, list[str]] = {}
@@ -50,11 +53,12 @@ class Metadata:
             if name in ("robots", PRODUCT_TOKEN):
                 self.robots += robots_directives(content)
             elif name == READERS and content.strip():
-                self.readers.setdefault(
-                    "meta", readers_in(content)
-                )  # a later one may be a visitor's
+                # A later one may be a visitor's.
+                self.readers.setdefault("meta", readers_in(content))
             elif name and content:
                 self.values.setdefault(name, content)
+                if key != "itemprop":
+                    self.lists.setdefault(name, []).append(content)
 
     def first(self, *names: str) -> str:
         """Return the first of the named values that is not blank."""
@@ -66,7 +70,10 @@ class Metadata:
         return refresh[2] if refresh and int(refresh[1]) <= LONGEST_REFRESH else None
 
     def _take_structured_data(self, addresses: set[str]) -> None:
-        for own in own_objects(self.scripts, addresses):
+        found = objects_in(self.scripts)
+        self.nodes = {str(each["@id"]): each for each in found if "@id" in each}
+        self.objects = own_objects(found, addresses)
+        for own in self.objects:
             for key in ("dateModified", "datePublished", "description"):
                 value = own.get(key)
                 value = value.get("@value") if isinstance(value, dict) else value

@@ -12,6 +12,7 @@ from searchkit.text.blocks import CELL, CODE, HEADINGS, ITEM, LINK, PARAGRAPH, R
 TERM_LEVEL = 10  # a defined term ranks below every heading
 ITEM_LEVEL = 1_000  # and a list item below every term
 LONGEST_TERM = 120
+WIDEST_TABLE = 50
 _BRACKETED_END = re.compile(r"\s*\[([^\[\]]{1,60})\]$")
 
 
@@ -24,6 +25,8 @@ class Outline:
         self.zone = BODY
         self.list_depth = 0
         self.row_begins = False
+        self._column = self._next_column = self._last_column = 0
+        self._columns: dict[int, int] = {}  # see `Document.columns`
         self.link_letters = 0
         self.first_link: tuple[str, str] | None = None  # of the open block: href and text
         self.control = ""  # the text of a link in it that may act on the page, as "edit" does
@@ -50,6 +53,19 @@ class Outline:
             self.named_place = name
         else:
             self._late_place = (name, len(self.pieces))
+
+    def enter_table_part(self, tag: str, span: str) -> None:
+        if tag == "tr":
+            self.row_begins, self._next_column, self._last_column = True, 1, 0
+        else:
+            self._column = min(max(self._next_column, 1), WIDEST_TABLE)
+            self._next_column = self._column + (int(span[:3]) if span.isdecimal() else 1)
+
+    def _note_cell(self, kind: str) -> None:
+        starts_row = not self._last_column
+        if self._column != self._last_column + 1 or kind != (ROW if starts_row else CELL):
+            self._columns[len(self.blocks)] = -self._column if starts_row else self._column
+        self._last_column = self._column
 
     def forget_ids(self) -> None:
         self.own_id = self.container_id = self.loose_id = self.named_place = ""
@@ -103,6 +119,8 @@ class Outline:
         elif self.opens_bold:
             self._open_section(TERM_LEVEL + self.list_depth, self.named_place)
             kind = TERM if len(text) <= LONGEST_TERM else kind
+        if self.kind == CELL and kind != TERM:
+            self._note_cell(kind)
         anchor = self._sections[-1][1] if self._sections else ""
         self.blocks.append((text, kind, anchor, self.zone))
         if self.first_link:
@@ -170,6 +188,8 @@ class Outline:
         document.blocks = [block[0] for block in kept]
         document.kinds = "".join(block[1] for block in kept)
         document.anchors = [block[2] for block in kept]
+        if columns := self._columns:
+            document.columns = [(at, columns[n]) for at, n in enumerate(numbers) if n in columns]
         if lists_cuts:
             for passed, at in enumerate(sorted(set(range(len(self.blocks))).difference(numbers))):
                 text, _, _, own = self.blocks[at]

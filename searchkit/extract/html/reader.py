@@ -13,6 +13,7 @@ from searchkit import urls
 from searchkit.extract.document import Document
 from searchkit.extract.format import Format, Original, ReadOptions
 from searchkit.extract.html import dating, shell, zones
+from searchkit.extract.html.fields import add_fields
 from searchkit.extract.html.links import LONGEST_LABEL, Anchor, Links
 from searchkit.extract.html.markup import CHOSEN_BY_RULE, END_MARK, OPT_IN, OPT_OUT, prepared
 from searchkit.extract.html.metadata import Metadata
@@ -47,6 +48,7 @@ _NOT_TEXT = frozenset(
     "canvas rt rp annotation desc defs metadata symbol".split()
 )
 _EMPHASIS = frozenset(("b", "strong", "em", "i", "mark", "dfn"))
+_TABULAR = frozenset(("tr", "td", "th"))
 _CONTROLS = frozenset(("input", "button", "label"))
 _SPACED = _CONTROLS | {"br", "img", "text", "tspan"}
 _NAVIGATION_ROLES = frozenset(("navigation", "search", "menu", "menubar", "dialog", "alertdialog"))
@@ -61,29 +63,30 @@ _EMBEDDING = {"frame": "src", "embed": "src", "object": "data"}
 
 
 def read_html(original: Original, options: ReadOptions) -> Document:
-    markup = prepared(original.text(), options)
-    document = _read(markup, original, options, _NOT_TEXT)
+    text = original.text()
+    markup = prepared(text, options)
+    reader = _read(markup, _NOT_TEXT)
+    document = reader.document(original, options)
+    add_fields(document, reader.metadata, text, reader.base_of(original.url), options.field_rules)
     if original.is_rendered:
         return document
     document.is_shell = shell.is_shell(document, markup)
     if (document.is_shell or not document.blocks) and b"<noscript" in markup.lower():
-        fallback = _read(markup, original, options, _NOT_TEXT - {"noscript"})
+        fallback = _read(markup, _NOT_TEXT - {"noscript"}).document(original, options)
         telling = (each for each in fallback.blocks if "javascript" not in each.lower())
         words = " ".join(each for each in telling if each not in document.blocks).split()
         if len(words) >= LEAST_NOSCRIPT_WORDS:
             fallback.refresh, fallback.robots = document.refresh, document.robots
-            fallback.is_shell = document.is_shell
+            fallback.is_shell, fallback.fields = document.is_shell, document.fields
             return fallback
     return document
 
 
-def _read(
-    markup: bytes, original: Original, options: ReadOptions, not_text: frozenset[str]
-) -> Document:
+def _read(markup: bytes, not_text: frozenset[str]) -> "_Reader":
     reader = _Reader(not_text)
     parser = etree.HTMLParser(target=cast(Any, reader), encoding="utf-8", huge_tree=True)
     etree.fromstring(markup, parser)
-    return reader.document(original, options)
+    return reader
 
 
 FORMAT = Format(HTML_TYPES, read_html, version=3, can_be_cut=True)
@@ -126,7 +129,8 @@ class _Reader:
             outline.end_block()
             self._endings.append((self._depth, outline.leave_block, outline.kind))
             outline.kind = _KINDS.get(tag, outline.kind)
-            outline.row_begins |= tag == "tr"
+            if tag in _TABULAR:
+                outline.enter_table_part(tag, attributes.get("colspan", ""))
         elif tag == "a" and "name" not in attributes:
             self._start_link(attributes)
         elif tag not in _PLAIN_INLINE:
@@ -197,8 +201,8 @@ class _Reader:
         )
         outline.zone = zone
         outline.kind = _KINDS.get(tag, outline.kind)
-        if tag == "tr":
-            outline.row_begins = True
+        if tag in _TABULAR:
+            outline.enter_table_part(tag, attributes.get("colspan", ""))
         elif tag == "dl":
             outline.list_depth += 1
         elif tag == "h1" and self._within[-1][1]:
@@ -364,9 +368,12 @@ class _Reader:
         self.outline.drop_since(start)
         self._hidden_by, self._nested = "", 0
 
+    def base_of(self, url: str) -> str:
+        return (self.base and urls.resolve(url, self.base)) or urls.without_route(url)
+
     def document(self, original: Original, options: ReadOptions) -> Document:
         document, outline, url = Document(ids=self.ids), self.outline, original.url
-        base = (self.base and urls.resolve(url, self.base)) or urls.without_route(url)
+        base = self.base_of(url)
         # All the routes of an app share the canonical link of its shell.
         canonical = self.metadata.values.get("canonical")
         if canonical and ("#" not in url or urls.route_of(canonical)):

@@ -8,21 +8,25 @@ from searchkit import urls
 
 Json = dict[str, Any]
 # These describe the site, or what surrounds the page's subject.
-_SURROUNDINGS = frozenset(
+SURROUNDINGS = frozenset(
     "website organization person breadcrumblist itemlist imageobject sitenavigationelement comment "
     "review".split()
 )
 
 
-def own_objects(scripts: list[str], addresses: set[str]) -> list[Json]:
-    """Return the page's subject first, and then the page. `addresses` are the page's own."""
+def objects_in(scripts: list[str]) -> list[Json]:
     found: list[Json] = []
     for script in scripts:
         try:
             found += _top_objects(json.loads(script.strip().rstrip(";"), strict=False))
         except (ValueError, RecursionError):
             continue
-    found = [each for each in found if not _types(each) & _SURROUNDINGS]
+    return found
+
+
+def own_objects(found: list[Json], addresses: set[str]) -> list[Json]:
+    """Return the page's subject first, and then the page. `addresses` are the page's own."""
+    found = [each for each in found if not _types(each) & SURROUNDINGS]
     subjects = [each for each in found if not any(name.endswith("page") for name in _types(each))]
     pages = [each for each in found if each not in subjects[:50]]
     # A lone subject is the page's even if it gives another host's name, as on a staging site.

@@ -16,8 +16,8 @@ from searchkit.index.passages import Passage
 from searchkit.text import analysis, blocks
 from searchkit.text.analysis import Memo
 from searchkit.text.blocks import BLOCK_END
+from searchkit.text.vocabulary import entry_memo
 
-LONGEST_WORD = 48
 _PLACES = {blocks.LINK: locator.IN_LINK} | dict.fromkeys(passages.LABELS, locator.IN_LABEL)
 _hash_of = lru_cache(analysis.MEMO_SIZE)(locator.hash_of)
 
@@ -63,11 +63,15 @@ def _analysed(entry: IndexEntry, accepted: AcceptedDocument, average_length: flo
     buckets = locator.build(list(_places(scorer, cut, terms, variants)), _hash_of)
     header.passages, header.buckets = len(cut), len(buckets)
     referrers = _referrers(scorer, accepted, impacts["linked"])
-    parts = parts_of(sorted(entry.values["aliases"]), referrers, buckets, cut)
+    parts = parts_of(sorted(entry.values["aliases"]), referrers, entry.columns, buckets, cut)
 
     distinct = {*words, *analysis.split(f"{header.title} {entry.keywords} {header.description}")}
-    entry.values["words"] = set("".join(map(_spellings().__getitem__, distinct)).split())
-    numbers = {name: value for name in schema.NUMBERS if (value := vars(header)[name]) is not None}
+    entries = map(_vocabulary(header.stemmer).__getitem__, distinct)
+    entry.values["words"] = set("".join(entries).split())
+    numbers = [
+        (name, value) for name in schema.NUMBERS if (value := vars(header)[name]) is not None
+    ]
+    numbers += entry.numbers
     return Analysed(header, parts, positions, impacts, entry.values, numbers)
 
 
@@ -123,24 +127,5 @@ def _column(terms: str, variants: str) -> str:
 
 
 @cache
-def _spellings() -> Memo:
-    return Memo(_spellings_of)
-
-
-def _spellings_of(word: str) -> str:
-    """Return the words that spelling and completion may offer, each followed by a space.
-
-    These are the parts of `word`, and names such as `os.path` whole.
-    """
-    if word.isascii() and word.isalnum():
-        return word.lower() + " " if len(word) <= LONGEST_WORD else ""
-    if word.isascii() and word.replace(".", "").isalpha():
-        found = [*filter(None, word.split(".")), word]
-    else:
-        groups = analysis.compounds(word)
-        found = [part.text for group in groups for part in group]
-        found += [word[group[0].start : group[-1].end] for group in groups if len(group) > 1]
-        if len(groups) > 1:
-            found += [word] * word.replace(".", "").replace("::", "").isidentifier()
-    folded = map(analysis.fold, found)
-    return "".join([each + " " for each in folded if len(each) <= LONGEST_WORD])
+def _vocabulary(language: str) -> Memo:
+    return entry_memo(_scorer(language).analyser)

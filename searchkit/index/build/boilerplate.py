@@ -6,8 +6,10 @@ from zlib import crc32
 
 from searchkit.extract.document import Document
 from searchkit.text import blocks, names
+from searchkit.text.fields import IMAGE, Values
 
 LEAST_PAGES = 4
+LEAST_PAGES_OF_A_LOGO = 20
 LEAST_SHARE = 0.4
 # Plain text needs a larger share: half of a site's job offers may end with the same town.
 LEAST_TEXT_SHARE = 0.8
@@ -27,9 +29,14 @@ def _title_hash(segment: str) -> int:
     return hash_of("\ttitle " + segment)
 
 
+def _image_hash(address: object) -> int:
+    return hash_of(f"\timage {address}")
+
+
 def repeated_in(sample: Iterable[Document]) -> set[int]:
-    """Return the hashes of the blocks and title segments that the sample's pages repeat."""
+    """Return the hashes of the blocks, title segments and images that the sample's pages repeat."""
     counts: Counter[int] = Counter()
+    pictures = counts.copy()
     links: set[int] = set()
     size = 0
     for document in sample:
@@ -38,7 +45,9 @@ def repeated_in(sample: Iterable[Document]) -> set[int]:
         pairs = zip(document.kinds, document.blocks, strict=True)
         links.update(hash_of(text) for kind, text in pairs if kind == blocks.LINK)
         counts.update(set(map(_title_hash, names.segments(document.title))))
-    return {
+        pictures.update(_image_hash(each) for each in document.fields.get(IMAGE, ()))
+    least = max(LEAST_PAGES_OF_A_LOGO, size * LEAST_TEXT_SHARE)
+    return {digest for digest, count in pictures.items() if count >= least} | {
         digest
         for digest, count in counts.items()
         if count >= max(LEAST_PAGES, size * (LEAST_SHARE if digest in links else LEAST_TEXT_SHARE))
@@ -49,6 +58,12 @@ def own_title(title: str, repeated: Set[int]) -> str:
     """Return the title without its repeated segments, such as the site's name."""
     own = [part for part in names.segments(title) if _title_hash(part) not in repeated]
     return " — ".join(own) or title
+
+
+def own_fields(document: Document, repeated: Set[int]) -> dict[str, Values]:
+    """Return the fields without an image that is only the site's logo."""
+    images = [each for each in document.fields.get(IMAGE, ()) if _image_hash(each) not in repeated]
+    return {name: values for name, values in (document.fields | {IMAGE: images}).items() if values}
 
 
 def own_blocks(document: Document, repeated: Set[int]) -> list[int]:

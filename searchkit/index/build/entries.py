@@ -1,5 +1,6 @@
 """Gathers all that is indexed of one document: its own text, and what describes it."""
 
+import json
 import posixpath
 import re
 from collections import Counter
@@ -13,6 +14,8 @@ from searchkit.extract.media_types import HTML_TYPES, usual_suffix
 from searchkit.index import schema
 from searchkit.index.build import boilerplate, listings, versions
 from searchkit.index.documents import DocumentHeader
+from searchkit.text import fields
+from searchkit.text.file_types import short_name
 
 MOST_INBOUND_TEXTS = 400
 MOST_LABELS = 2_000
@@ -53,6 +56,8 @@ class IndexEntry:
     inbound: dict[str, int]  # the text of links to it, and how many pages use each
     menu_texts: list[str]
     values: dict[str, set[str]]  # by keyword field
+    numbers: list[tuple[str, float]]  # of the page's own fields
+    columns: list[tuple[int, int]]
     demotions: dict[str, float]  # the share of its score that it loses, by cause: see schema.py
 
     def blocks_of(self, kinds: str) -> list[tuple[str, str]]:
@@ -66,6 +71,8 @@ def new_entry(new: NewDocument) -> IndexEntry:
     document = Document.unpack(accepted.packed)
     # Only a web page has a template around it. Letters that are alike keep all their words.
     kept = boilerplate.own_blocks(document, new.repeated if accepted.type in HTML_TYPES else set())
+    own_fields = boilerplate.own_fields(document, new.repeated)
+    numbers, columns = _numbers(own_fields), dict(document.columns)
     header = DocumentHeader(
         id=new.id,
         url=accepted.url,
@@ -80,6 +87,7 @@ def new_entry(new: NewDocument) -> IndexEntry:
         page=accepted.page,
         description=document.description,
         noarchive="noarchive" in document.robots,
+        fields=json.dumps(own_fields, ensure_ascii=False) if own_fields else "",
     )
     plain = {anchor: without_controls(anchor) for anchor in set(document.anchors)}
     inbound, menu_texts = _inbound(new)
@@ -96,15 +104,46 @@ def new_entry(new: NewDocument) -> IndexEntry:
         blocks=own,
         anchors=list(map(plain.__getitem__, map(document.anchors.__getitem__, kept))),
         own_title=boilerplate.own_title(document.title, new.repeated),
-        keywords=", ".join(filter(None, [document.keywords, *document.authors])),
+        keywords=_keywords(document),
         path=_path_words(header.url, new.root),
         emphasis=emphasis,
         defined=list(dict.fromkeys(document.defined))[:MOST_LABELS],
         inbound=inbound,
         menu_texts=menu_texts,
-        values=_keyword_values(header, accepted, document),
+        values=_keyword_values(header, accepted, document) | _field_values(own_fields),
+        numbers=numbers,
+        columns=[(at, columns[n]) for at, n in enumerate(kept) if n in columns] if columns else [],
         demotions=_demotions(document, repeats, new.twin),
     )
+
+
+def _keywords(document: Document) -> str:
+    """The words of a page's fields are searched as its keywords."""
+    own = (values for name, values in document.fields.items() if name != fields.IMAGE)
+    texts = [each for values in own for each in values if isinstance(each, str)]
+    others = (each for each in texts if each not in document.keywords)
+    return ", ".join(filter(None, [document.keywords, *others]))
+
+
+def _numbers(own: dict[str, fields.Values]) -> list[tuple[str, float]]:
+    """A text that is only a number can be sorted and ranged as one too."""
+    found = []
+    for name, values in own.items():
+        numbers = (fields.plain_number(e) if isinstance(e, str) else e for e in values)
+        found += [(fields.number_key(name), each) for each in numbers if each is not None]
+    return found
+
+
+def _field_values(own: dict[str, fields.Values]) -> dict[str, set[str]]:
+    pairs = [
+        (name, each) for name, values in own.items() if name != fields.IMAGE for each in values
+    ]
+    are_numbers = (name for name, each in pairs if not isinstance(each, str))
+    return {
+        "has": {*(name for name, _ in pairs), *map(fields.number_key, are_numbers)},
+        "value": {fields.value_key(name, each) for name, each in pairs if isinstance(each, str)},
+        "label": {f"{name}={each}" for name, each in pairs},
+    }
 
 
 def _demotions(
@@ -158,6 +197,7 @@ def _keyword_values(
         "filetype": [
             header.type,
             suffix,
+            short_name(header.type),
             usual_suffix(header.type)[1:],
             *_TYPE_NAMES.get(header.type, "").split(),
         ],

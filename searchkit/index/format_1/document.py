@@ -82,6 +82,9 @@ class Format1Document(StoredDocument):
     def referrers(self, term: str) -> None:
         return None
 
+    def columns(self) -> dict[int, int]:
+        return {}
+
     def places(self, term: str) -> locator.Places:
         spaced = f" {term} "
         holds = {stream: spaced in stream for stream in {each for _, each in self._blocks}}

@@ -47,17 +47,20 @@ class Format1Segment(Segment):
         where = {
             "host": f"host {AMONG}",
             "aliases": f"url IN (SELECT document FROM aliases WHERE url {AMONG})",
-            "page": "? IS NULL",
-            "readers": "? IS NULL",
             "words": "? IS NOT NULL",  # which documents hold a word is not known
         }
-        return [_piece(self.ids(f"documents WHERE {where[field]}", json.dumps(list(values))))]
+        own = where.get(field, "? IS NULL")
+        return [_piece(self.ids(f"documents WHERE {own}", json.dumps(list(values))))]
 
-    def all_values(self, field: str) -> Iterator[tuple[str, Piece]]:
-        query = f"SELECT {field}, json_group_array(id) FROM documents GROUP BY 1"
-        return ((value, _piece(json.loads(ids))) for value, ids in self.connection.execute(query))
+    def all_values(self, field: str, start: str) -> Iterator[tuple[str, Piece]]:
+        if column := {"host": "host", "lang": "language", "filetype": "type"}.get(field):
+            query = f"SELECT {column}, json_group_array(id) FROM documents GROUP BY 1"
+            for value, ids in self.connection.execute(query):
+                yield value, _piece(json.loads(ids))
 
     def numbers(self, field: str) -> Iterator[tuple[Sequence[float], Sequence[int]]]:
+        if field not in document.COLUMNS:
+            return
         query = f"SELECT {field}, id FROM documents WHERE {field} IS NOT NULL ORDER BY 1, url DESC"
         rows = self.connection.execute(query).fetchall()
         yield [value for value, _ in rows], [number for _, number in rows]

@@ -27,6 +27,7 @@ _UNREAD = [
     "strength",
     "linked",
     "parts",
+    "numbers",
     *sorted(set(schema.KEYWORDS) - {"host", "aliases", "page"}),
 ]
 _MAPPING = {
@@ -38,6 +39,11 @@ _MAPPING = {
         ),
         **{name: {"type": "double"} for name in schema.NUMBERS},
         "modified": {"type": "long"},  # as in format 1, whose pages may be sorted with these
+        # Pages choose these names, so they must not become the cluster's own fields.
+        "numbers": {
+            "type": "nested",
+            "properties": {"name": _KEYWORD, "value": {"type": "double"}},
+        },
         "parts": {"type": "binary", "store": True},
         "popularity": {"type": "short"},
         "documents": {"type": "integer"},
@@ -93,7 +99,7 @@ def page_source(page: Analysed, publisher: str, popularity: int) -> Json:
             for name, values in page.keywords.items()
             if name not in ("host", "page")
         },
-        **page.numbers,
+        "numbers": [{"name": n, "value": v} for n, v in page.numbers if n not in schema.NUMBERS],
         "id": page_id(publisher, header.url),
         "kind": PAGE,
         "publisher": publisher,

@@ -16,7 +16,7 @@ from searchkit.index.opensearch.selection import (
     any_of,
     query_of,
 )
-from searchkit.index.schema import MAX_IMPACT
+from searchkit.index.schema import MAX_IMPACT, NUMBERS
 from searchkit.index.scoring import Formula
 
 Term = tuple[str, str]
@@ -94,8 +94,7 @@ class Translator:
             case conditions.Keyword():
                 return self._keyword(condition.field, condition.values)
             case conditions.Between():
-                ends = (("gte", condition.low), ("lt", condition.high))
-                return {"range": {condition.field: {name: at for name, at in ends if isfinite(at)}}}
+                return _between(condition)
             case conditions.At():
                 return among("url", condition.urls)
             case conditions.Under():
@@ -132,6 +131,22 @@ class Translator:
                 own = [self._keyword("stemmer", names)] * (len(languages) > 1)
                 parts.append(all_of([either, *own]))
         return any_of(parts)
+
+
+def _between(between: conditions.Between) -> Json:
+    ends = {name: at for name, at in (("gte", between.low), ("lt", between.high)) if isfinite(at)}
+    if between.field in NUMBERS:
+        return {"range": {between.field: ends}}
+    own = all_of([{"term": {"numbers.name": between.field}}, {"range": {"numbers.value": ends}}])
+    return {"nested": {"path": "numbers", "query": own, "ignore_unmapped": True}}
+
+
+def order_by(field: str, descending: bool) -> Json:
+    order = {"order": "desc" if descending else "asc", "unmapped_type": "double"}
+    if field in NUMBERS:
+        return {field: order}
+    own = {"path": "numbers", "filter": {"term": {"numbers.name": field}}}
+    return {"numbers.value": order | {"nested": own}}
 
 
 def _in_field(field: str, runs: Sequence[Sequence[str]]) -> list[Json]:

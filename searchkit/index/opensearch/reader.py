@@ -128,19 +128,21 @@ class ClusterReader:
         return [*columns]
 
     def ordered(self, matches: Selection, field: str, descending: bool) -> Iterator[int]:
-        by_field = {field: {"order": "desc" if descending else "asc", "unmapped_type": "double"}}
+        by_field = queries.order_by(field, descending)
         body = {"query": matches.query, "sort": [by_field, "url", "id"], **ONLY_IDS}
         groups = selection.pages_of_hits(self.cluster, body, FIRST_CANDIDATES, MOST_HITS)
         return (id_of(hit) for hits in groups for hit in hits)
 
-    def counts(self, matches: Selection, field: str) -> dict[str, int]:
+    def counts(self, matches: Selection, field: str, start: str = "") -> dict[str, int]:
         counts: Counter[str] = Counter()
         values: Json = {"size": MOST_HITS, "sources": [{"value": {"terms": {"field": field}}}]}
+        values |= {"after": {"value": start}} if start else {}
         body = {"query": matches.query, "size": 0, "aggs": {"values": {"composite": values}}}
         while True:
             found = self.cluster.search(self.config.alias, body)["aggregations"]["values"]
-            counts.update({each["key"]["value"]: each["doc_count"] for each in found["buckets"]})
-            if len(found["buckets"]) < MOST_HITS:
+            own = [each for each in found["buckets"] if each["key"]["value"].startswith(start)]
+            counts.update({each["key"]["value"]: each["doc_count"] for each in own})
+            if len(own) < MOST_HITS:
                 return counts
             values["after"] = found["after_key"]
 

@@ -49,6 +49,7 @@ def merged_summary(notes: list[Json]) -> dict[str, Any] | None:
     merged: dict[str, Any] = {
         "published": max(each["published"] for each in summaries.values()),
         "formats": sorted({note["format"] for note in notes if note["kind"] == SUMMARY}),
+        "scopes": [scope for each in summaries.values() for scope in each.get("scopes", ())],
         "publishers": {name: each["documents"] for name, each in summaries.items()},
     }
     for name in ("documents", "hosts"):

@@ -33,7 +33,7 @@ def batch_of(documents: Iterable[Analysed]) -> Batch:
         batch.documents.append(each.header.row())
         batch.parts += enumerate(each.parts, number << PART_BITS)
         batch.positions.append((number, *map(each.positions.__getitem__, schema.POSITIONAL)))
-        batch.numbers += [(name, value, number) for name, value in each.numbers.items()]
+        batch.numbers += [(name, value, number) for name, value in each.numbers]
         for name, impacts in each.impacts.items():
             before, _, after = term_key(each.header.stemmer, "\0", name).partition("\0")
             by_term = lists[before, after]

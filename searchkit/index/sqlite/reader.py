@@ -14,7 +14,8 @@ from searchkit.index.documents import StoredDocument
 from searchkit.index.overlay import Overlay
 from searchkit.index.scoring import Formula
 from searchkit.index.sqlite import bounds
-from searchkit.index.sqlite.postings import DocSet, Postings, count_in
+from searchkit.index.sqlite.counting import ValueCounter
+from searchkit.index.sqlite.postings import DocSet, Postings
 from searchkit.index.sqlite.segment import Segment
 from searchkit.index.sqlite.selecting import Selector
 from searchkit.layout import IndexFolder
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 _ANY_LENGTH = range(1 << 16)
 
 
-def _stamp_of(path: str) -> str:
+def stamp_of(path: str) -> str:
     """Return a text that changes whenever the file is replaced."""
     try:
         status = os.stat(path)
@@ -95,6 +96,7 @@ class SqliteReader:
         self.vocabulary = _Vocabulary(self.segments)
         self.popularity = b"".join(each.popularity for each in self.segments)
         self._selector = Selector(self.segments)
+        self._counter = ValueCounter(self.segments)
 
     def __enter__(self) -> SqliteReader:
         return self
@@ -114,7 +116,7 @@ class SqliteReader:
 
     def _stamp(self) -> str:
         folder = self.folder
-        return " ".join(map(_stamp_of, (folder.search_db, folder.overlay_db, folder.storage_cnf)))
+        return " ".join(map(stamp_of, (folder.search_db, folder.overlay_db, folder.storage_cnf)))
 
     def is_current(self) -> bool:
         return self.stamp == self._stamp()
@@ -155,17 +157,13 @@ class SqliteReader:
         ]
         matching = [(pair for pair in piece if left[pair[1]]) for piece in pieces]
         for _, document in merge(*matching, key=lambda pair: step * pair[0]):
-            left[document] = 0
-            yield document
+            if left[document]:  # it may have several values
+                left[document] = 0
+                yield document
         yield from DocSet(int.from_bytes(left, "little"), matches.size)
 
-    def counts(self, matches: DocSet, field: str) -> dict[str, int]:
-        flags, counts = matches.flags, dict[str, int]()
-        for segment in self.segments:
-            for value, piece in segment.all_values(field):
-                if count := count_in(piece, flags):
-                    counts[value] = counts.get(value, 0) + count
-        return counts
+    def counts(self, matches: DocSet, field: str, start: str = "") -> dict[str, int]:
+        return self._counter.counts(matches, field, start)
 
     def documents(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
         listed = json.dumps(list(ids))

@@ -60,6 +60,7 @@ def search_2(database: Database) -> None:
         ALTER TABLE documents ADD COLUMN noarchive INTEGER;
         ALTER TABLE documents ADD COLUMN passages INTEGER;
         ALTER TABLE documents ADD COLUMN buckets INTEGER;
+        ALTER TABLE documents ADD COLUMN fields TEXT;
         -- The id is the document's, shifted left, plus the part's number: see index/documents.py.
         CREATE TABLE parts (id INTEGER PRIMARY KEY, data BLOB NOT NULL);
         -- Answers phrases and `title:`. It is fed our own terms, and splits them at spaces.

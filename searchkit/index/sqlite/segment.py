@@ -67,10 +67,10 @@ class Segment:
         keys = json.dumps([value_key(field, value) for value in values])
         return self.connection.execute(f"{_PIECES} {AMONG}", [keys])
 
-    def all_values(self, field: str) -> Iterator[tuple[str, Piece]]:
+    def all_values(self, field: str, start: str) -> Iterator[tuple[str, Piece]]:
         key = value_key(field)
         query = "SELECT key, first, count, entries FROM postings WHERE key >= ? AND key < ?"
-        for row in self.connection.execute(query, [key, key + LAST_LETTER]):
+        for row in self.connection.execute(query, [key + start, key + start + LAST_LETTER]):
             yield row[0][len(key) :], row[1:]
 
     def numbers(self, field: str) -> Iterator[tuple[Sequence[float], Sequence[int]]]:

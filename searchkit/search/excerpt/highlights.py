@@ -21,6 +21,10 @@ class Highlighter:
             if self.only_stop_words or query_term.in_phrase or not query_term.stop
             for term in query_term.terms.get(language, ())
         }
+        self._unspaced = sorted(query_terms.unspaced.items(), key=lambda pair: -len(pair[0]))
+        self._runs = [run for run in query_terms.runs if len(run) > 1]
+        alone = query_terms.loose.union(*(run for run in query_terms.runs if len(run) == 1))
+        self._bound = set[QueryTerm]().union(*self._runs) - alone - {*query_terms.unspaced.values()}
         self._known: dict[str, list[Highlight]] = {}
 
     def highlights(self, text: str) -> list[Highlight]:
@@ -36,19 +40,41 @@ class Highlighter:
                     self._known[word] = self._in_word(word)
                 found += [(at + start, at + end, each) for start, end, each in self._known[word]]
             at += len(word)
+        if self._bound:
+            found = self._without_strays(text, found)
         return found if self.only_stop_words else _without_lone_stop_words(found)
+
+    def _without_strays(self, text: str, found: list[Highlight]) -> list[Highlight]:
+        """Drop the words of a phrase where they stand apart."""
+        kept = {at for at, each in enumerate(found) if each[2] not in self._bound}
+        for run in self._runs:
+            for at in range(len(found) - len(run) + 1):
+                own = found[at : at + len(run)]
+                pairs = zip(own, run, strict=True)
+                if all(each[2] is wanted or not each[2].typed for each, wanted in pairs):
+                    gaps = "".join(text[a[1] : b[0]] for a, b in zip(own, own[1:], strict=False))
+                    is_whole = not any(map(str.isalnum, gaps.replace("'s", "").replace("’s", "")))
+                    kept.update(range(at, at + len(run)) if is_whole else ())
+        return [found[at] for at in sorted(kept)]
 
     def _in_word(self, word: str) -> list[Highlight]:
         analyser = self.analyser
         highlights: list[Highlight] = []
-        for group in analysis.compounds(word):
+        groups = analysis.compounds(word)
+        for group in groups:
             others = [run[0] for run in analyser.respellings(group) if len(run) == 1]
             whole = next(filter(None, map(self.wanted.get, others)), None)
             if whole:
                 highlights.append((group[0].start, group[-1].end, whole))
             else:
                 highlights += [highlight for part in group for highlight in self._in_part(part)]
-        return highlights
+        for (part,) in analysis.emoji_in(word):
+            highlights += self._in_part(part)
+        if groups and (whole := self.wanted.get(analyser.term(analysis.joined(word)))):
+            return sorted(highlights, key=_start) or [
+                (groups[0][0].start, groups[-1][-1].end, whole)
+            ]
+        return sorted(highlights, key=_start)
 
     def _in_part(self, part: Part) -> list[Highlight]:
         if part.unspaced:
@@ -64,18 +90,22 @@ class Highlighter:
         return highlights or [(part.start, part.end, each) for each in shorter if each][:1]
 
     def _in_unspaced(self, part: Part) -> list[Highlight]:
+        folded = analysis.fold(part.text)
+        text = folded if len(folded) == len(part.text) else part.text
         highlights: list[Highlight] = []
-        text = part.text
-        for at in range(len(text)):
-            for piece in (text[at : at + 2], text[at]):
-                if query_term := self.wanted.get(piece) or self.wanted.get(analysis.fold(piece)):
-                    start, end = part.start + at, part.start + at + len(piece)
-                    if highlights and highlights[-1][1] >= start:
-                        start, before, query_term = highlights.pop()
-                        end = max(end, before)
-                    highlights.append((start, end, query_term))
-                    break
+        at = 0
+        while at < len(text):
+            word, query_term = next(
+                (pair for pair in self._unspaced if text.startswith(pair[0], at)), ("", None)
+            )
+            if query_term:
+                highlights.append((part.start + at, part.start + at + len(word), query_term))
+            at += len(word) or 1
         return highlights
+
+
+def _start(highlight: Highlight) -> int:
+    return highlight[0]
 
 
 def _without_lone_stop_words(highlights: list[Highlight]) -> list[Highlight]:

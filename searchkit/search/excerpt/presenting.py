@@ -18,7 +18,8 @@ class Presenter:
         self.reader = reader
         self._highlighters: dict[str, Highlighter] = {}
 
-    def result(self, number: int, score: float) -> Result:
+    def result(self, number: int, score: float, passage: int | None = None) -> Result:
+        """`passage` is the one to show, where the query's words do not tell."""
         reading, query_terms = self.reader.readings[number], self.reader.query_terms
         document = reading.document
         if document.stemmer not in self._highlighters:
@@ -26,7 +27,7 @@ class Presenter:
         highlighter = self._highlighters[document.stemmer]
         result = Result(document, score)
         result.cached = query_terms.lexicon.config.cached_copies and not document.noarchive
-        if best := best_block(reading):
+        if best := best_block(reading) if passage is None else (reading.read(passage), 0):
             read, block = best
             result.snippet = excerpt(highlighter, document, read.number, block)
             if read.passage.title:

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from searchkit.config.searchd import SearchConfig
+from searchkit.index import schema
+from searchkit.index.conditions import Holding
 from searchkit.index.view import IndexView
 from searchkit.search.query.tree import Words
 from searchkit.text import analysis
 from searchkit.text.analysis import Analyser, Part
-from searchkit.text.languages import stemmer_language, stop_words
+from searchkit.text.languages import FILLER, stemmer_language, stop_words
+from searchkit.text.vocabulary import written_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
     Runs = dict[str, list[list[str]]]  # by language
 
 # Stop words are taken from the languages with this share of the pages: `die` is English too.
@@ -40,14 +45,52 @@ class Lexicon:
             words += [word for language in main for word in stop_words(language)]
         self.stop_words = frozenset(map(analysis.lower, words))
         self._stop_terms: dict[str, frozenset[str]] = {}
+        self.filler = frozenset(map(analysis.lower, FILLER.split() * config.built_in_stop_words))
+        # These two last for one search.
         self._expansions: dict[str, list[str]] = {}
+        self._divided: dict[str, list[str]] = {}
 
     def close(self) -> None:
         for analyser in self.analysers.values():
             analyser.close()
 
-    def forget_prefixes(self) -> None:
+    def end_search(self) -> None:
         self._expansions.clear()
+        self._divided.clear()
+
+    def is_held(self, words: Words) -> bool:
+        """Return True if a page that is not hidden holds the words, whole."""
+        return bool(
+            self.index.select(Holding(self.runs(words, False), words.fields or schema.DEFAULT))
+        )
+
+    def unchecked_terms(self, words: Collection[str]) -> set[str]:
+        """Return the words that some page holds in some form. It may be a hidden one."""
+        groups = [[(key, each.term(w)) for key, each in self.analysers.items()] for w in words]
+        lists = self.index.postings(groups, ["text"]) if words else ()
+        return {word for word, own in zip(words, lists, strict=True) if own}
+
+    def as_written(self, folded: str) -> str:
+        """Return words with the accents that the site most often gives them."""
+        return " ".join(map(self._as_written, folded.split(" ")))
+
+    def _as_written(self, folded: str) -> str:
+        key = written_key(folded)
+        for entry, count in self.index.words_starting(key, 1).items():
+            if 2 * count >= self.index.word_counts([folded]).get(folded, 0):
+                return entry.removeprefix(key)
+        return folded
+
+    def words_in(self, unspaced: str) -> list[str]:
+        """Return the words of a run in a script without spaces."""
+        from searchkit.search.query.unspaced import words_in
+
+        if (run := analysis.fold(unspaced)) not in self._divided:
+            self._divided[run] = words_in(run, lambda text: self.is_held(Words(text, phrase=True)))
+        return self._divided[run]
+
+    def terms_of(self, words: Collection[str]) -> dict[str, list[str]]:
+        return {key: sorted(set(map(each.term, words))) for key, each in self.analysers.items()}
 
     def stop_terms(self, language: str) -> frozenset[str]:
         """Return the stop words, as terms, that names were indexed without."""
@@ -66,16 +109,27 @@ class Lexicon:
 
         `loose` is for an optional word: `os.path` then asks for `os` or `path`.
         """
+        if words.any_of and not words.prefix:
+            return {key: [[t] for t in terms] for key, terms in self.terms_of(words.any_of).items()}
         groups = groups_of(words.text)
         if words.prefix and groups:
             return {language: self._prefix_runs(groups, language) for language in self.analysers}
-        if loose and not words.phrase:
-            telling = [group for group in groups if len(group) > 1 or len(group[0].text) > 1]
-            groups = telling or groups
+        alternatives = self._parts(groups) if loose and not words.phrase else [groups]
         return {
-            language: _runs(analyser, groups, words.phrase, loose)
+            language: [run for each in alternatives for run in _runs(analyser, each)]
             for language, analyser in self.analysers.items()
         }
+
+    def _parts(self, groups: list[list[Part]]) -> list[list[list[Part]]]:
+        """Return what may match alone of an optional word. A number or initials match whole."""
+        telling = [group for group in groups if len(group) > 1 or len(group[0].text) > 1]
+        if not telling or all(part.text.isdigit() for group in groups for part in group):
+            return [groups]
+        parts = []
+        for group in telling:
+            words = self.words_in(group[0].text) if group[0].unspaced else []
+            parts += list(map(groups_of, words)) or [[group]]
+        return parts
 
     def _prefix_runs(self, groups: list[list[Part]], language: str) -> list[list[str]]:
         analyser = self.analysers[language]
@@ -111,20 +165,12 @@ class Lexicon:
 
 
 def groups_of(text: str) -> list[list[Part]]:
-    return [group for word in text.split() for group in analysis.compounds(word)]
+    groups = [group for word in text.split() for group in analysis.compounds(word)]
+    return groups or analysis.emoji_in(text)[:1]
 
 
-def _runs(
-    analyser: Analyser, groups: list[list[Part]], phrase: bool, loose: bool
-) -> list[list[str]]:
-    if loose and not phrase:
-        runs = []
-        for group in groups:
-            terms = analyser.terms(group)
-            runs += [[term] for term in terms] if group[0].unspaced else [terms]
-            runs += analyser.respellings(group)
-    else:
-        runs = [[term for group in groups for term in analyser.terms(group)]]
-        if len(groups) == 1:
-            runs += analyser.respellings(groups[0])
+def _runs(analyser: Analyser, groups: list[list[Part]]) -> list[list[str]]:
+    runs = [[term for group in groups for term in analyser.terms(group)]]
+    if len(groups) == 1:
+        runs += analyser.respellings(groups[0])
     return [run for run in runs if run]

@@ -16,14 +16,18 @@ from searchkit.search.query.tree import (
     asks_for_something,
     only_filters,
 )
+from searchkit.text.analysis import emoji_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
 
 MODES = ("any", "all", "phrase")
 _OPERATORS = ("AND", "OR", "NOT")
 _QUOTES = str.maketrans(dict.fromkeys("“”„‟«»＂", '"'))
-_TOKEN = re.compile(
-    rf'([+-](?=[\w"(]))?(?:((?i:{"|".join(FIELDS + FILTERS)})):(?=[^\s:)]))?'
-    r'(?:"([^"]*)"|(\()|((?:AND|OR|NOT)(?=\()|[^\s"]*?\)(?=(?:AND|OR|NOT)\b)|[^\s"]+))',
-    re.ASCII,
+_TOKEN = (
+    r'([+-](?=[\w"(]))?(?:((?i:%s)):(?=[^\s:)]))?'
+    r'(?:"([^"]*)"|(\()|((?:AND|OR|NOT)(?=\()|[^\s"]*?\)(?=(?:AND|OR|NOT)\b)|[^\s"]+))'
 )
 
 
@@ -40,7 +44,12 @@ class _Token:
 
 
 def parse(
-    text: str, mode: str, config: SearchConfig, fields: tuple[str, ...] = (), narrows: bool = False
+    text: str,
+    mode: str,
+    config: SearchConfig,
+    fields: tuple[str, ...] = (),
+    narrows: bool = False,
+    page_fields: Collection[str] = (),
 ) -> Clause:
     """Return the tree of a query, or raise QueryError.
 
@@ -48,35 +57,38 @@ def parse(
     is allowed to have nothing but forbidden words.
     """
     if len(text) > config.max_query_length:
-        raise _too("long", f"{config.max_query_length:,} characters", "MaxRequestLength")
+        raise _too("long", config.max_query_length, "characters", "MaxRequestLength")
     text = "".join(
         letter if letter.isprintable() or letter in "\xad\u200c\u200d" else " " for letter in text
     )
     if mode == "phrase":
         tokens = [_Token("", "+", Words(text.strip(), phrase=True))] * _has_letters(text)
     else:
-        tokens = _with_operators(_balanced(_tokens(text.translate(_QUOTES), config)), mode)
+        tokens = _with_operators(
+            _balanced(_tokens(text.translate(_QUOTES), config, (*FILTERS, *page_fields))), mode
+        )
     leaves = [token.node for token in tokens if token.node]
     size = sum(len(leaf.text.split()) if isinstance(leaf, Words) else 1 for leaf in leaves)
     if size > config.max_terms:
-        raise _too("long", f"{config.max_terms} terms", "MaxTerms")
+        raise _too("long", config.max_terms, "terms", "MaxTerms")
     clause = _Parser(tokens, mode, config.max_nesting).sequence(fields, 0)
     if (clause.forbidden or clause.required) and not (narrows or asks_for_something(clause)):
         raise QueryError("The query only forbids", "add a word to look for.", code="only_forbidden")
     return clause
 
 
-def _too(what: str, limit: str, key: str) -> QueryError:
-    return QueryError(f"The query is too {what}", f"keep it within {limit} ({key}).", code="limit")
+def _too(what: str, limit: int, unit: str, key: str) -> QueryError:
+    cure = f"keep it within {limit:,} {unit} ({key})."
+    return QueryError(f"The query is too {what}", cure, code="limit", unit=unit, number=limit)
 
 
 def _has_letters(text: str) -> bool:
-    return any(map(str.isalnum, text))
+    return any(map(str.isalnum, text)) or bool(emoji_in(text))
 
 
-def _tokens(text: str, config: SearchConfig) -> list[_Token]:
+def _tokens(text: str, config: SearchConfig, filters: tuple[str, ...]) -> list[_Token]:
     tokens = []
-    for match in _TOKEN.finditer(text):
+    for match in re.finditer(_TOKEN % "|".join(FIELDS + filters), text, re.ASCII):
         sign, name, phrase, opening, word = match.groups("")
         name = name.lower()
         if opening:
@@ -85,7 +97,7 @@ def _tokens(text: str, config: SearchConfig) -> list[_Token]:
         word, closings = _without_closings(word)
         if not sign and word[:1] in ("+", "-") and word[1:2].isalnum():
             sign, word = word[0], word[1:]  # before a letter beyond ASCII
-        if name in FILTERS and (word or phrase):
+        if name in filters and (word or phrase):
             tokens.append(_Token("", sign, Filter(name, word or phrase.strip())))
         elif _has_letters(word or phrase):
             words = Words(word or phrase.strip(), (name,) if name else (), phrase=not word)
@@ -114,6 +126,7 @@ def _note_prefix(words: Words, shortest: int) -> None:
             f"The prefix in {words.text} is too short",
             f"give at least {shortest} letters before the * (MinFixedPatternLength).",
             code="short_prefix",
+            number=shortest,
         )
     words.text, words.prefix = fixed, True
 
@@ -164,7 +177,7 @@ class _Parser:
     def sequence(self, fields: tuple[str, ...], depth: int) -> Clause:
         """Parse operands up to a closing bracket. Their signs hold for the whole sequence."""
         if depth > self.max_nesting:
-            raise _too("deeply nested", f"{self.max_nesting} brackets", "MaxNesting")
+            raise _too("deeply nested", self.max_nesting, "brackets", "MaxNesting")
         clause = Clause()
         while self.tokens[-1].kind != ")":
             branches = [self._conjunction(fields, depth)]

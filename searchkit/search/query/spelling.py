@@ -1,44 +1,122 @@
-"""Suggests a better spelling of a query, from the site's own words."""
+"""Finds the words of a query that the site lacks, and what was likely meant by them."""
 
 from __future__ import annotations
 
 from math import log
 
+from searchkit.index import schema
+from searchkit.index.conditions import Holding
 from searchkit.search.matching import Matcher
 from searchkit.search.query.lexicon import Lexicon
-from searchkit.search.query.tree import Words
-from searchkit.text import analysis
+from searchkit.search.query.stand_ins import stand_in, with_stand_ins
+from searchkit.search.query.tree import Clause, Words, wanted_words
+from searchkit.text import analysis, vocabulary
 
 SHORTEST = 3
 LONGEST = 40
 MOST_CORRECTED = 8
 MOST_CANDIDATES = 60
+WEIGHT = 0.6  # of a corrected word
 # Costs of the slips of the hand, in units of a word's commonness (its natural logarithm).
 EDIT = 5.0
 LIKELY_EDIT = 2.5
+UNFINISHED, MISSING_LETTER = 4.0, 0.4
+SHORTEST_UNFINISHED = 4
+# A word that the site lacks is often spelt right, and a short one is near to many others.
+DEAREST = {3: 2.5, 4: 2.5, 5: 6.0, 6: 7.0, 7: 8.5, 8: 9.5}  # by its length
+SHORTEST_CODE = 5
+LEAST_SHARED = 0.6  # of a code
+MOST_CODES = 10
 _VOWELS = "aeiouy"
 
 
-def suggest(lexicon: Lexicon, text: str, wanted: list[Words]) -> str | None:
-    """Return the query with the words that the site lacks corrected; None if none is."""
-    spans = []
+class Slip:
+    """A part of `words` that the site lacks."""
+
+    def __init__(self, words: Words, start: int, end: int, better: str) -> None:
+        self.words = words
+        self.start, self.end, self.better = start, end, better
+        self.codes: list[str] = []  # all that start as it does, if it is a product's code
+        self.finds_pages = False  # by its stem, so it is only worth a suggestion
+
+
+def slips_in(lexicon: Lexicon, text: str, query: Clause) -> list[Slip]:
+    """Return the slips of a parsed query, the last first."""
+    wanted = wanted_words(query)
+    covered = {each for words in wanted for each in words.stands_for}
+    spans, slips = [], []
     for words in wanted:
-        at = text.find(words.text, words.position)
-        if at >= 0 and not words.prefix and not words.stands_for:
-            groups = analysis.compounds(words.text)
-            spans += [(at + g[0].start, at + g[-1].end) for g in groups if not g[0].unspaced]
-    typed = {span: analysis.fold(text[span[0] : span[1]]) for span in spans}
+        if words.prefix or words.stands_for or words in covered:
+            continue
+        if analysis.is_code(code := analysis.joined(words.text)) and not words.phrase:
+            slips += _code_slips(lexicon, words, code)
+        if not (slips and slips[-1].words is words):
+            groups = (each for each in analysis.compounds(words.text) if not each[0].unspaced)
+            spans += [(words, group[0].start, group[-1].end) for group in groups]
+    typed = {span: analysis.fold(span[0].text[span[1] : span[2]]) for span in spans}
     known = lexicon.index.word_counts(typed.values())
     unknown = [span for span, word in typed.items() if word not in known and _is_spelled(word)]
+    for words, start, end in unknown[:MOST_CORRECTED]:
+        word = typed[words, start, end]
+        is_label = words.text[end : end + 1] == ":" and end + 1 < len(words.text)
+        if is_label or word in lexicon.stop_words or word in lexicon.filler:
+            continue
+        finds_pages = bool(lexicon.index.select(Matcher(lexicon).condition(Words(word))))
+        if better := _better(lexicon, word, finds_pages):
+            written = _cased_like(words.text[start:end], lexicon.as_written(better))
+            slips.append(Slip(words, start, end, written))
+            slips[-1].finds_pages = finds_pages
+    found = [each for each in slips if text.find(each.words.text, each.words.position) >= 0]
+    return sorted(found, key=lambda each: (each.words.position, each.start), reverse=True)
+
+
+def respelt(text: str, slips: list[Slip]) -> str:
     corrected = text
-    for start, end in sorted(unknown[:MOST_CORRECTED], reverse=True):
-        if better := _better(lexicon, typed[start, end]):
-            corrected = corrected[:start] + _cased_like(text[start:end], better) + corrected[end:]
-    return corrected if corrected != text else None
+    for slip in slips:
+        at = text.find(slip.words.text, slip.words.position)
+        corrected = corrected[: at + slip.start] + slip.better + corrected[at + slip.end :]
+    return corrected
+
+
+def mended(query: Clause, slips: list[Slip]) -> Clause:
+    """Return the query with its slips corrected. The words are changed in place."""
+    others: dict[tuple[Words, ...], list[Words]] = {}
+    for slip in slips:
+        words = slip.words
+        if slip.codes:
+            others[words,] = [stand_in(slip.better, [words], WEIGHT)]
+            others[words,][0].any_of = slip.codes
+        else:
+            words.text = words.text[: slip.start] + slip.better + words.text[slip.end :]
+            words.weight = WEIGHT
+    return with_stand_ins(query, lambda run: others.get(tuple(run), []))
+
+
+def _code_slips(lexicon: Lexicon, words: Words, code: str) -> list[Slip]:
+    """Match a code by its longest shared start, as shops add a colour or a region to it."""
+    first_digit = next(at for at, letter in enumerate(code) if letter.isdigit())
+    shortest = max(SHORTEST_CODE, round(LEAST_SHARED * len(code)), first_digit + 1)
+    if len(code) > LONGEST or lexicon.index.word_counts([vocabulary.CODE + code]):
+        return []
+    if not words.text.isalnum() and _is_held_as_typed(lexicon, words):
+        return []
+    for length in range(len(code), shortest - 1, -1):
+        if found := lexicon.index.words_starting(vocabulary.CODE + code[:length], MOST_CODES):
+            codes = sorted((each[1:] for each in found), key=len)
+            slip = Slip(words, 0, len(words.text), _cased_like(words.text, codes[0]))
+            # Where the site's code is all of the shared start, the longer ones are other products.
+            slip.codes = codes[:1] if len(codes[0]) == length else codes
+            return [slip]
+    return []
+
+
+def _is_held_as_typed(lexicon: Lexicon, words: Words) -> bool:
+    runs = {language: runs[:1] for language, runs in lexicon.runs(words, False).items()}
+    return bool(lexicon.index.select(Holding(runs, schema.DEFAULT)))
 
 
 def _is_spelled(word: str) -> bool:
-    """Return True if the word may be corrected. Numbers and codes are meant as typed."""
+    """Return True if the word may be corrected. Numbers are meant as typed."""
     return SHORTEST <= len(word) <= LONGEST and sum(map(str.isdigit, word)) * 4 < len(word)
 
 
@@ -46,21 +124,18 @@ def _cased_like(typed: str, word: str) -> str:
     return word.upper() if typed.isupper() else word.capitalize() if typed.istitle() else word
 
 
-def _better(lexicon: Lexicon, word: str) -> str | None:
-    if word in lexicon.stop_words:
-        return None
-    candidates = _candidates(lexicon, word)
-    costs = {other: _cost(word, other) - log(count) for other, count in candidates.items()}
-    if _finds_pages(lexicon, word):
-        # It is most likely another form of a word that the site has, unless the slip is plain.
-        costs = {
-            other: cost for other, cost in costs.items() if _is_plain_slip(lexicon, word, other)
-        }
-    return min(sorted(costs), key=costs.__getitem__, default=None)
-
-
-def _finds_pages(lexicon: Lexicon, word: str) -> bool:
-    return bool(lexicon.index.select(Matcher(lexicon).condition(Words(word))))
+def _better(lexicon: Lexicon, word: str, finds_pages: bool) -> str | None:
+    counts = _candidates(lexicon, word)
+    # With no vowel it is no word, however short.
+    dearest = max(DEAREST.get(len(word), 3 * EDIT), EDIT * set(word).isdisjoint(_VOWELS))
+    costs = {other: cost for other in counts if (cost := _cost(word, other)) <= dearest}
+    if finds_pages:  # it is most likely another form of a word, unless the slip is plain
+        costs = {other: c for other, c in costs.items() if _is_plain_slip(lexicon, word, other)}
+    elif len(word) >= SHORTEST_UNFINISHED:
+        for other, count in lexicon.index.words_starting(word, MOST_CORRECTED).items():
+            cost = UNFINISHED + MISSING_LETTER * (len(other) - len(word))
+            counts[other], costs[other] = count, min(cost, costs.get(other, cost))
+    return min(sorted(costs), key=lambda other: costs[other] - log(counts[other]), default=None)
 
 
 def _is_plain_slip(lexicon: Lexicon, word: str, other: str) -> bool:
@@ -88,9 +163,8 @@ def _candidates(lexicon: Lexicon, word: str) -> dict[str, int]:
     near = index.unchecked_words_near(word, most)
     close = extract(word, list(near), scorer=OSA.distance, score_cutoff=most, limit=None)
     found: dict[str, int] = {}
-    while close and (
-        room := MOST_CANDIDATES - len(found)
-    ):  # hidden words must not crowd others out
+    # Hidden words must not crowd others out.
+    while close and (room := MOST_CANDIDATES - len(found)):
         found |= index.only_visible({other: near[other] for other, _, _ in close[:room]})
         close = close[room:]
     letters = {*"abcdefghijklmnopqrstuvwxyz", *word, *"".join(list(near)[:200])}

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from math import log, prod
 
 from searchkit.index import schema
-from searchkit.search.query.lexicon import Lexicon
+from searchkit.search.query.lexicon import Lexicon, groups_of
 from searchkit.search.query.tree import Words
 from searchkit.text import analysis
 from searchkit.text.analysis import Part
@@ -19,10 +20,13 @@ if TYPE_CHECKING:
 
 MOST_QUERY_TERMS = 32
 STOP_WEIGHT = 0.1
-# A stand-in's share of the weight of the words that it stands for.
-RESPELLING_WEIGHT = 0.5
-SYNONYM_WEIGHT = 0.7
-JOINED_WEIGHT = 0.5
+RESPELLING_WEIGHT = 0.5  # of the weight of the word that it stands for
+PIECE_WEIGHT = 0.3  # of words that are surely meant as one
+LEAST_WORDS_OF_A_QUESTION = 6
+LEAST_WORDS_OF_A_LETTER = 12
+# In a query so long, a word that some page has in its title is likelier to be the subject.
+SUBJECT_WEIGHT = 1.5
+MOST_COMPLETED_NAMES = 8
 _FIELDS = [field for field in schema.SIGNALS if field != "name"]
 
 
@@ -32,6 +36,8 @@ class QueryTerm:
     def __init__(self, terms: dict[str, list[str]]) -> None:
         self.terms = terms
         self.typed = ""  # empty for a stand-in, such as a synonym
+        self.label = ""  # the word or phrase that it is part of
+        self.emphasis = 1.0  # less for a corrected word
         self.stop = False
         self.in_phrase = False
         self.lists: Mapping[str, PostingList] = {}  # by field
@@ -46,7 +52,7 @@ class QueryTerm:
             own = [size for term, size in sizes.items() if term[0] == language]
             self.documents = min(self.documents + _holding_any(own, count), count)
         self.rarity = log(1 + (count - self.documents + 0.5) / (self.documents + 0.5))
-        self.weight = self.rarity if self.documents and self.typed else 0.0
+        self.weight = self.rarity * self.emphasis if self.documents and self.typed else 0.0
 
 
 def _holding_any(sizes: list[int], count: int) -> int:
@@ -78,10 +84,14 @@ class QueryTerms:
         self._known: dict[str, QueryTerm] = {}
         self._of_words: dict[Words, list[QueryTerm]] = {}
         self._stand_ins: list[tuple[list[QueryTerm], list[QueryTerm], float]] = []
-        for words in wanted:
+        self._completions: list[str] = []  # of a prefix at the query's end
+        self.unspaced: dict[str, QueryTerm] = {}  # words without spaces, each with its first term
+        self.runs: list[list[QueryTerm]] = []  # those that count only side by side
+        self.loose: set[QueryTerm] = set()  # and those that count alone
+        for words in sorted(wanted, key=lambda words: bool(words.stands_for)):
             self._add(words)
-        self._add_joined_neighbours(wanted)
         self._weigh()
+        self._weigh_question()
         if any(query_term.documents and not query_term.stop for query_term in self.typed):
             for query_term in self._known.values():
                 query_term.weight *= STOP_WEIGHT if query_term.stop else 1
@@ -110,10 +120,27 @@ class QueryTerms:
         for parts, originals, share in self._stand_ins:
             if all(part.documents for part in parts):
                 rarity = sum(part.rarity for part in parts)
-                weight = share * (sum(e.rarity for e in originals if e.documents) or rarity)
+                weight = sum(each.rarity for each in originals if each.documents)
+                if all(each.documents for each in originals):
+                    weight = share * (weight or rarity)
+                else:  # it is the site's only way to write them
+                    weight = max(share, RESPELLING_WEIGHT) * rarity + weight
+                if len(parts) == 1 < len(originals) and weight >= sum(e.weight for e in originals):
+                    for each in originals:
+                        each.weight = min(each.weight, each.rarity * PIECE_WEIGHT)
                 for part in parts:
                     if not part.typed:
                         part.weight = max(part.weight, weight * part.rarity / rarity)
+
+    def _weigh_question(self) -> None:
+        """Play down the greetings of a long query, and play up what it is about."""
+        typed = Counter(self.typed)
+        for each, count in (
+            typed.items() if len(self._of_words) >= LEAST_WORDS_OF_A_QUESTION else ()
+        ):
+            each.stop |= each.typed in self.lexicon.filler and not each.in_phrase
+            if len(self._of_words) >= LEAST_WORDS_OF_A_LETTER and not each.stop:
+                each.weight *= count**0.5 * (SUBJECT_WEIGHT if "title" in each.lists else 1)
 
     def _query_term(self, terms: dict[str, list[str]], typed: str = "") -> QueryTerm:
         key = repr(terms)
@@ -124,26 +151,48 @@ class QueryTerms:
 
     def _add(self, words: Words) -> None:
         if words.stands_for:
-            originals = [
-                each for other in words.stands_for for each in self._of_words.get(other, ())
-            ]
-            analysers = self.lexicon.analysers.items()
-            run = {
-                language: analyser.stream(words.text).split() for language, analyser in analysers
-            }
-            self._add_stand_in(run, originals, SYNONYM_WEIGHT)
+            self._add_other_words(words)
             return
         own = self._of_words[words] = []
+        self._completions = []
         for word in words.text.split():
-            groups = analysis.compounds(word)
+            groups = groups_of(word) if word == words.text else analysis.compounds(word)
             for group in groups:
                 open_ended = words.prefix and group is groups[-1] and not group[0].unspaced
-                own += self._add_prefix(group) if open_ended else self._add_group(word, group)
+                added = self._add_prefix(group) if open_ended else self._add_group(word, group)
+                if group[0].unspaced:
+                    self._note_unspaced(group[0].text, added, words.phrase)
+                own += added
         for query_term in own:
             query_term.in_phrase |= words.phrase or len(own) > 1
             plain = len(own) == 1 or words.phrase
             query_term.stop = plain and query_term.typed in self.lexicon.stop_words
+            query_term.emphasis = words.weight
+            query_term.label = query_term.label or words.text * words.phrase or query_term.typed
+        self.runs += [own] * words.phrase
+        self.loose.update(own * (not words.phrase))
         self.typed += own
+
+    def _note_unspaced(self, text: str, pairs: list[QueryTerm], is_whole: bool) -> None:
+        run = analysis.fold(text)
+        for word in [run] if is_whole else self.lexicon.words_in(text):
+            first = pairs[min(run.find(word), len(pairs) - 1)]
+            self.unspaced[word], first.label = first, word
+        for pair in pairs:
+            pair.label = pair.label or pairs[0].label or next(reversed(self.unspaced))
+
+    def _add_other_words(self, words: Words) -> None:
+        originals = [each for other in words.stands_for for each in self._of_words.get(other, ())]
+        if words.any_of:
+            parts = [self._query_term(self.lexicon.terms_of(words.any_of))]
+            self._stand_ins.append((parts, originals, words.weight))
+        else:
+            analysers = self.lexicon.analysers.items()
+            run = {language: each.stream(words.text).split() for language, each in analysers}
+            parts = self._add_stand_in(run, originals, words.weight)
+        self.runs.append(parts)
+        for part in parts:
+            part.label = part.label or "".join(each.label for each in originals[:1])
 
     def _add_group(self, word: str, group: list[Part]) -> list[QueryTerm]:
         analysers = self.lexicon.analysers
@@ -157,41 +206,28 @@ class QueryTerms:
         others = {language: each.respellings(group) for language, each in analysers.items()}
         for at in range(max(map(len, others.values()))):
             run = {language: each[at] for language, each in others.items() if at < len(each)}
-            self._add_stand_in(run, own, RESPELLING_WEIGHT)
+            self.loose.update(self._add_stand_in(run, own, RESPELLING_WEIGHT))
         if sign := analysis.sign_of(word, group):
-            self._add_stand_in({language: [sign] for language in analysers}, own, 1)
+            self.loose.update(self._add_stand_in({key: [sign] for key in analysers}, own, 1))
         return own
 
     def _add_prefix(self, group: list[Part]) -> list[QueryTerm]:
         *before, last = group
         own = self._add_group("", before) if before else []
-        words = [*filter(str.isalnum, self.lexicon.expansions(last.text)), last.text]
-        terms = {
-            language: sorted(set(map(analyser.term, words)))
-            for language, analyser in self.lexicon.analysers.items()
-        }
+        self._completions = list(filter(str.isalnum, self.lexicon.expansions(last.text)))
+        terms = self.lexicon.terms_of([*self._completions, last.text])
         return [*own, self._query_term(terms, analysis.lower(last.text) + "*")]
 
     def _add_stand_in(
         self, run: dict[str, list[str]], originals: list[QueryTerm], share: float
-    ) -> None:
+    ) -> list[QueryTerm]:
         """Add terms that weigh a share of what the originals do, however rare they are."""
         parts = [
             self._query_term({language: terms[at : at + 1] for language, terms in run.items()})
             for at in range(max(map(len, run.values())))
         ]
         self._stand_ins.append((parts, originals, share))
-
-    def _add_joined_neighbours(self, wanted: list[Words]) -> None:
-        """Add each pair of neighbours as one word: `named tuple` may be `namedtuple`."""
-        typed = [words for words in wanted if not words.stands_for][:MOST_QUERY_TERMS]
-        for left, right in zip(typed, typed[1:], strict=False):
-            pair = self._of_words[left] + self._of_words[right]
-            if len(pair) == 2 and not any(each.stop for each in pair) and not right.prefix:
-                joined = pair[0].typed + pair[1].typed
-                analysers = self.lexicon.analysers.items()
-                run = {language: [analyser.term(joined)] for language, analyser in analysers}
-                self._add_stand_in(run, pair, JOINED_WEIGHT)
+        return parts
 
     def _names(self) -> list[Name]:
         telling = [each for each in self.typed if not each.stop][:MOST_QUERY_TERMS]
@@ -201,6 +237,10 @@ class QueryTerms:
             for start in range(len(telling) - length + 1):
                 run = telling[start : start + length]
                 names.append(self._name(run, sum(each.weight for each in set(run)) / total))
+        for word in self._completions[:MOST_COMPLETED_NAMES]:
+            names.append(
+                self._name([*self.typed[:-1], QueryTerm(self.lexicon.terms_of([word]))], 1)
+            )
         groups = [[pair for pair in name.keys.items() if pair[1]] for name in names]
         for name, lists in zip(names, self.lexicon.index.postings(groups, ["name"]), strict=True):
             name.postings = lists.get("name")

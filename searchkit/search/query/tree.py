@@ -19,7 +19,10 @@ class Words:
         self.phrase = phrase
         self.prefix = prefix
         self.position = 0  # where it stands in the query
-        self.stands_for: list[Words] = []  # set on a synonym: the words that called it up
+        # A stand-in, such as a synonym, has the words that called it up.
+        self.stands_for: list[Words] = []
+        self.any_of: list[str] = []  # a stand-in's single words, which take the place of `text`
+        self.weight = 1.0  # its share of what it would weigh as typed
 
     def __repr__(self) -> str:
         text = f'"{self.text}"' if self.phrase else self.text + "*" * self.prefix
@@ -65,6 +68,16 @@ def wanted_words(node: Node) -> list[Words]:
         found = [words for inner in node.required + node.optional for words in wanted_words(inner)]
         return sorted(found, key=lambda words: words.position)
     return [node] if isinstance(node, Words) else []
+
+
+def optional_words(clause: Clause) -> list[Words]:
+    """Return the words that are neither required, alone or with others, nor quoted."""
+    return [
+        words
+        for node in clause.optional
+        for words in (optional_words(node) if isinstance(node, Clause) else wanted_words(node))
+        if not words.phrase
+    ]
 
 
 def only_filters(node: Node) -> bool:

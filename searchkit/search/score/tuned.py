@@ -1,8 +1,8 @@
 """Implements the `tuned` ranking: a weighted sum of signals.
 
 The matches are put in the exact order of the signals that the postings give. The best of them, the
-finalists, also get the signals that need their text. That only adds to a score, so the order holds
-from one page of results to the next.
+finalists, also get the signals that need their text, as do the pages closest in meaning. That only
+adds to a score, so the order holds from one page of results to the next.
 """
 
 from __future__ import annotations
@@ -21,17 +21,27 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from searchkit.index.conditions import Matches
+    from searchkit.search.score.meaning import Meaning
 
 FINALISTS = 20
 BONUS_UNIT = 1_000
 
 
 class TunedRanking(Ranking):
-    def __init__(self, reader: Reader, shares: dict[str, float], bonuses: dict[int, int]) -> None:
+    def __init__(
+        self,
+        reader: Reader,
+        shares: dict[str, float],
+        bonuses: dict[int, int],
+        meaning: Meaning | None = None,
+    ) -> None:
         self.index = reader.query_terms.lexicon.index
         self.reader = reader
         self.shares = shares
         self.bonuses = bonuses
+        self.meaning = meaning
+        self._meaning_share: float | None = None
+        self._meanings: dict[int, float] = {}  # what it adds to each finalist's score
         self.signals = Signals(reader.query_terms, shares)
         self.text_signals = TextSignals(reader.query_terms)
         # Nothing in here may refer back to this object: a cycle would keep its pages in memory.
@@ -46,7 +56,12 @@ class TunedRanking(Ranking):
         self.signals.measure(list(ahead))
         if not self._finalists:
             # Chosen without their bonuses, or a bonus would move a score by more than it says.
-            ahead.update(self._admit([document for _, document in islice(in_order, FINALISTS)]))
+            best = [document for _, document in islice(in_order, FINALISTS)]
+            closest = (
+                [each for each in self.meaning.closest if each not in best] if self.meaning else []
+            )
+            self.signals.measure(closest)
+            ahead.update(self._admit(best + closest))
         queue = list(map(self._place, ahead))
         heapify(queue)
         upcoming = next(in_order, None)
@@ -67,6 +82,12 @@ class TunedRanking(Ranking):
             values, reading = self.signals.of(document), self.reader.readings[document]
             self._finalists[document] = self.text_signals.narrowing(values, reading)
             self._narrow(document)
+        if self.meaning:
+            if self._meaning_share is None:
+                self._meaning_share = self.meaning.share(self.reader.query_terms, admitted)
+            for each in admitted:
+                closeness = self.meaning.closeness(self.reader.readings[each].document)
+                self._meanings[each] = self._meaning_share * closeness
         return admitted
 
     def _narrow(self, document: int) -> bool:
@@ -79,7 +100,9 @@ class TunedRanking(Ranking):
     def _place(self, document: int) -> tuple[float, int]:
         if values := self._values.get(document):
             score = sum([share * values[signal] for signal, share in self.shares.items()])
-            score = self.signals.demotions.lowered(document, score)
+            score = self.signals.demotions.lowered(
+                document, score + self._meanings.get(document, 0)
+            )
         else:
             score = self.signals.sums[document]
         return place_of(document, score + self.bonuses.get(document, 0) / BONUS_UNIT)
@@ -95,6 +118,8 @@ class TunedRanking(Ranking):
             pass
         values = self._values.get(document) or self.signals.of(document)
         parts = {signal: share * values[signal] for signal, share in self.shares.items()}
+        if self.meaning:
+            parts["meaning"] = self._meanings.get(document, 0)
         parts |= self.signals.demotions.losses(document, sum(parts.values()))
         if document in self.bonuses:
             parts["bonus"] = self.bonuses[document] / BONUS_UNIT

@@ -11,12 +11,11 @@ from urllib.parse import urlencode
 from searchkit.errors import RequestError
 from searchkit.logs import iso_time
 from searchkit.search.excerpt.highlights import Highlighter
-from searchkit.search.query.terms import QueryTerm
 from searchkit.text import blocks as kinds
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.pages import forms
 from searchkit.web.pages.results import readable
-from searchkit.web.render.page import Page, highlighted
+from searchkit.web.render.page import Page, direction_of, highlighted
 from searchkit.web.render.template_language import Html, escape
 from searchkit.web.visit import Visit
 
@@ -29,10 +28,8 @@ _TAGS = {
     kinds.TERM: ("p", ' class="sk-term"'),
     kinds.DEFINITION: ("p", ' class="sk-definition"'),
     kinds.QUOTE: ("blockquote", ""),
-    kinds.ROW: ("td", ""),
-    kinds.CELL: ("td", ""),
 }
-_WRAPPERS = {"li": ("<ul>", "</ul>"), "td": ("<table><tr>", "</tr></table>")}
+_WRAPPERS = {"li": ("<ul>", "</ul>"), "td": ("<table><tr>", "</td></tr></table>")}
 
 
 def cached_copy(visit: Visit) -> Response:
@@ -48,28 +45,27 @@ def cached_copy(visit: Visit) -> Response:
             visit, {"url": record.url, "title": record.title, "text": "\n\n".join(blocks)}
         )
 
-    query_terms = searcher.query_terms(options["q"], options["m"])
-    typed = [
-        each
-        for each in dict.fromkeys(query_terms.typed)
-        if each in query_terms.all and not each.stop
-    ]
-    colours = {query_term: at % COLOURS for at, query_term in enumerate(typed)}
+    query_terms = searcher.query_terms(options.params())
+    labels = dict.fromkeys(
+        each.label for each in query_terms.typed if each.documents and not each.stop
+    )
+    colours = {label: at % COLOURS for at, label in enumerate(labels)}
     copy = _Copy(Highlighter(query_terms, record.stemmer), colours)
-    text = copy.html(block_kinds, blocks, anchors)
+    text = copy.html(block_kinds, blocks, anchors, record.columns())
 
     page = Page(visit)
-    words = ({"label": each.typed, "colour": colour} for each, colour in colours.items())
+    words = ({"label": label, "colour": colour} for label, colour in colours.items())
     page.add(
         "cachedcopy",
         url=record.url,
         address=readable(record.url),
         plain_title=record.title,
+        title_dir=direction_of(record.title),
         language=record.main_language,
         kind=forms.kind_of(record.type),
         date=iso_time(record.fetched)[:10],
         links_url=f"{visit.program}?{urlencode({'ln': record.url})}",
-        link=visit.link(),
+        link=visit.link(page=options["page"]),
         Tcachedword=page.repeat("cachedword", words),
         text=text,
     )
@@ -82,48 +78,51 @@ def _as_data(visit: Visit, copy: dict[str, str]) -> Response:
     return json_response(copy) if visit.format == "json" else feeds.record("copy", copy)
 
 
+def _cells(before: int, column: int) -> str:
+    """Return the markup from one column to another, with the empty cells between."""
+    if not before or column < before:
+        return "</td></tr><tr>" + "<td></td>" * (abs(column) - 1) + "<td>"
+    return "</td><td>" * (column - before)
+
+
 class _Copy:
     """A renderer of one page's text blocks as HTML, with the query terms highlighted."""
 
-    def __init__(self, highlighter: Highlighter, colours: dict[QueryTerm, int]) -> None:
+    def __init__(self, highlighter: Highlighter, colours: dict[str, int]) -> None:
         self.highlighter = highlighter
         self.colours = colours
         self.characters_seen = 0
         self.levels: list[str] = []
 
-    def html(self, block_kinds: str, blocks: list[str], anchors: list[str]) -> Html:
+    def html(
+        self, block_kinds: str, blocks: list[str], anchors: list[str], columns: dict[int, int]
+    ) -> Html:
         starts = {anchor: at for at, anchor in reversed(list(enumerate(anchors)))}
-        elements = [
-            self._element(kind, text, anchor * (starts[anchor] == at))
-            for at, (kind, text, anchor) in enumerate(
-                zip(block_kinds, blocks, anchors, strict=True)
-            )
-        ]
+        elements, column = [], 0
+        for at, (kind, text, anchor) in enumerate(zip(block_kinds, blocks, anchors, strict=True)):
+            own = columns.get(at) or {kinds.ROW: -1, kinds.CELL: column + 1}.get(kind, 0)
+            tag, attributes = ("div", "") if own else self._tag_of(kind)
+            if anchor and starts[anchor] == at and not anchor.startswith("sk-"):
+                attributes += f' id="{escape(anchor)}"'
+            markup = f'<{tag}{attributes} dir="{direction_of(text)}">{self._marked(text)}</{tag}>'
+            elements.append(("td", _cells(column, own) + markup) if own else (tag, markup))
+            column = abs(own)
         pieces = []
         for tag, run in groupby(elements, key=lambda element: element[0]):
             opening, closing = _WRAPPERS.get(tag, ("", ""))
-            inside = "\n".join(markup for _, markup in run).removeprefix("</tr><tr>")
+            inside = "\n".join(markup for _, markup in run).removeprefix("</td></tr><tr>")
             pieces.append(f"{opening}{inside}{closing}\n")
         return Html("".join(pieces))
 
-    def _element(self, kind: str, text: str, anchor: str) -> tuple[str, str]:
-        tag, attributes = (
-            (self._heading(kind), "") if kind in kinds.HEADINGS else _TAGS.get(kind, ("p", ""))
-        )
-        if anchor and not anchor.startswith("sk-"):
-            attributes += f' id="{escape(anchor)}"'
+    def _tag_of(self, kind: str) -> tuple[str, str]:
+        return (self._heading(kind), "") if kind in kinds.HEADINGS else _TAGS.get(kind, ("p", ""))
+
+    def _marked(self, text: str) -> Html:
         self.characters_seen += len(text)
-        highlights = (
-            self.highlighter.highlights(text)
-            if self.highlighter.wanted and self.characters_seen < MOST_HIGHLIGHTED
-            else []
-        )
-        inner = highlighted(
-            text, [(start, end, self.colours.get(each, 0)) for start, end, each in highlights]
-        )
-        return (
-            tag,
-            f'{"</tr><tr>" * (kind == kinds.ROW)}<{tag}{attributes} dir="auto">{inner}</{tag}>',
+        is_marked = self.highlighter.wanted and self.characters_seen < MOST_HIGHLIGHTED
+        found = self.highlighter.highlights(text) if is_marked else []
+        return highlighted(
+            text, [(*each[:2], self.colours.get(each[2].label, 0)) for each in found]
         )
 
     def _heading(self, kind: str) -> str:

@@ -7,6 +7,7 @@ import time
 from searchkit.errors import ConfigError, Error, IndexUnavailable, RequestError
 from searchkit.logs import Log, line
 from searchkit.web.exchange import Response, json_response
+from searchkit.web.pages import forms, refining
 from searchkit.web.render.page import Page
 from searchkit.web.visit import Visit
 
@@ -68,10 +69,19 @@ def _page(visit: Visit, error: RequestError) -> Response:
         page = Page(visit)
     except Error:
         page = Page(visit, plain=True)
+    if error.code == "bad_option":  # or every search from this page would fail too
+        visit.options.values["s"] = visit.options.defaults["s"]
     page.values["q"] = visit.options["q"][: visit.config.max_query_length]
     own = f"error_{error.code}"
     name = own if own in page.templates.texts else "error"
-    values = {"status": error.status, "code": error.code, "message": str(error)}
+    # A visitor gets these, since the error's own words are English and name configuration keys.
+    names = (f"message_{each}" for each in (error.unit, error.code, "internal"))
+    message = page.plain(
+        next(filter(page.templates.texts.__contains__, names)), number=page.number(error.number)
+    )
+    values = {"status": error.status, "code": error.code, "message": message}
+    forms.carry(page, ["q"])
+    refining.offer_chips(page)
     if visit.view in ("addurl", "checkurl") and error.code == "bad_url":
         typed = visit.request.fields.get("url", "")
         page.add(visit.view, url=typed, Toutcome=page.render("url_refused", **values))

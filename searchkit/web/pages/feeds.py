@@ -35,7 +35,9 @@ def _fill(element: etree._Element, values: Mapping[str, Any]) -> None:
     for name, value in values.items():
         if value is None:
             continue
-        if isinstance(value, dict):
+        if name in ("fields", "facets"):
+            _fill_fields(_add(element, name), value)
+        elif isinstance(value, dict):
             _fill(_add(element, name), value)
         elif name == "results":
             results = _add(element, name)
@@ -49,17 +51,22 @@ def _fill(element: etree._Element, values: Mapping[str, Any]) -> None:
             _add(element, name, value)
 
 
+def _fill_fields(element: etree._Element, fields: Mapping[str, Any]) -> None:
+    """A field's name is a page's or a visitor's text, so it cannot be an element's."""
+    for name, values in fields.items():
+        field = _add(element, "field", name=name)
+        for each in values:
+            if isinstance(each, dict):
+                _add(field, "value", each["value"], count=str(each["count"]))
+            else:
+                _add(field, "value", each)
+
+
 def record(name: str, values: Mapping[str, Any], status: int = 200) -> Response:
     """Return a JSON object as an XML response whose root element is `name`."""
     root = etree.Element(name)
     _fill(root, values)
     return _response(root, status=status)
-
-
-def _plain(page: Page, template: str) -> str:
-    from html import unescape
-
-    return unescape(page.render(template)).strip()
 
 
 def _feed(visit: Visit, title: str, updated: float) -> etree._Element:
@@ -75,7 +82,7 @@ def _feed(visit: Visit, title: str, updated: float) -> etree._Element:
 
 def atom(visit: Visit, found: Mapping[str, Any]) -> Response:
     published = visit.searcher().summary["published"]
-    feed = _feed(visit, _plain(Page(visit), "title_results"), published)
+    feed = _feed(visit, Page(visit).plain("title_results"), published)
     size, page = int(visit.options["ps"]), found["page"]
     _add(
         feed,
@@ -117,8 +124,8 @@ def atom_error(visit: Visit, code: str, message: str, status: int, now: float) -
 def opensearch(visit: Visit) -> Response:
     page, address = Page(visit), visit.absolute(visit.program)
     root = etree.Element("OpenSearchDescription", xmlns=OPENSEARCH)
-    _add(root, "ShortName", _plain(page, "sitename")[:16])
-    _add(root, "Description", _plain(page, "title"))
+    _add(root, "ShortName", page.plain("sitename")[:16])
+    _add(root, "Description", page.plain("title"))
     _add(root, "InputEncoding", "UTF-8")
     templates = {
         "text/html": "format=html&page={startPage?}",

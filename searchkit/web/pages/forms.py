@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from searchkit.search.searcher import Searcher
+from searchkit.text.file_types import short_name
 from searchkit.web.exchange import Response
+from searchkit.web.options import PREFERENCES
+from searchkit.web.pages.refining import offer_chips, offer_sorts
 from searchkit.web.render.page import Page
 from searchkit.web.visit import Visit
 
@@ -12,27 +15,10 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 PAGE_SIZES = (10, 20, 50, 100)
-_KINDS = {
-    "text/html": "html",
-    "application/xhtml+xml": "html",
-    "text/plain": "txt",
-    "text/markdown": "md",
-}
-_OFFICE = {
-    "wordprocessingml.document": "docx",
-    "spreadsheetml.sheet": "xlsx",
-    "presentationml.presentation": "pptx",
-    "opendocument.text": "odt",
-    "opendocument.spreadsheet": "ods",
-    "opendocument.presentation": "odp",
-    "msword": "doc",
-}
 
 
 def kind_of(media_type: str) -> str:
-    """Return the short name of a media type, such as PDF."""
-    office = (kind for ending, kind in _OFFICE.items() if media_type.endswith(ending))
-    return (_KINDS.get(media_type) or next(office, media_type.rpartition("/")[2])).upper()
+    return short_name(media_type).upper()
 
 
 def _options(page: Page, name: str, labels: Iterable[tuple[str, str]]) -> str:
@@ -47,11 +33,6 @@ def _options(page: Page, name: str, labels: Iterable[tuple[str, str]]) -> str:
     return page.repeat("option", rows)
 
 
-def _language_names(page: Page) -> dict[str, str]:
-    lines = page.templates.texts["language_names"].splitlines()
-    return {code: name.strip() for code, _, name in (line.strip().partition(" ") for line in lines)}
-
-
 def offer_filters(page: Page, searcher: Searcher) -> list[str]:
     """Put the filter menus on the page, and return the names of their options.
 
@@ -59,7 +40,7 @@ def offer_filters(page: Page, searcher: Searcher) -> list[str]:
     """
     from searchkit.config.categories import read_categories
 
-    codes, names = searcher.index.languages(), _language_names(page)
+    codes, names = searcher.index.languages(), page.table("language_names")
     languages = [(code, names.get(code, code)) for code in codes if code]
     kinds = {
         kind_of(each): "html" if kind_of(each) == "HTML" else each
@@ -75,24 +56,22 @@ def offer_filters(page: Page, searcher: Searcher) -> list[str]:
     shown = [name for name, labels in choices.items() if labels or page.visit.options[name]]
     for name in shown:
         page.choose(f"{name}filter", Toption=_options(page, name, choices[name]))
-    page.values["documents"] = f"{searcher.count:,}"
+    page.values["documents"] = page.number(searcher.count)
     return shown
 
 
-def carry(page: Page, shown: Iterable[str]) -> None:
-    """Add hidden fields for the options in force that the form does not show."""
-    fields = page.visit.options.changed()
-    left_out = {"q", "r", "in", *shown}
-    rows = (
-        {"name": name, "value": value} for name, value in fields.items() if name not in left_out
-    )
-    page.values["Tkept"] = page.repeat("kept", rows)
+def carry(page: Page, shown: Iterable[str], name: str = "Tkept") -> None:
+    """Add hidden fields for the options in force that a form does not show."""
+    pairs = page.visit.options.changed()
+    rows = ({"name": key, "value": value} for key, value in pairs if key not in shown)
+    page.values[name] = page.repeat("kept", rows)
 
 
 def home(visit: Visit) -> Response:
     page = Page(visit)
     offer_filters(page, visit.searcher())
-    carry(page, ())
+    carry(page, ["q"])
+    offer_chips(page)
     page.choose("focus")
     page.add("home")
     return page.response("title")
@@ -100,7 +79,10 @@ def home(visit: Visit) -> Response:
 
 def advanced(visit: Visit) -> Response:
     page = Page(visit)
-    offer_filters(page, visit.searcher())
+    shown = offer_filters(page, visit.searcher())
+    carry(page, ["q", "ul", "db", "de", *PREFERENCES, *shown])
+    offer_chips(page)
+    offer_sorts(page)
     sizes = [(str(size), str(size)) for size in PAGE_SIZES if size <= visit.config.max_page_size]
     page.add("advanced", Toption=_options(page, "ps", sizes))
     return page.response("title_advanced")
@@ -108,5 +90,6 @@ def advanced(visit: Visit) -> Response:
 
 def help_page(visit: Visit) -> Response:
     page = Page(visit)
+    carry(page, ["q"])
     page.add("help")
     return page.response("title_help")

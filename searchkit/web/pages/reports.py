@@ -3,19 +3,20 @@
 Their charts are inline SVG, which the templates draw from the percentages worked out here.
 """
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from itertools import groupby
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode
 
 from searchkit.admin.reports import crawls, queries, spreadsheet
 from searchkit.config.searchd import read_search_config
 from searchkit.crawl.reasons import REASONS
 from searchkit.errors import RequestError
+from searchkit.logs import iso_time, printable
 from searchkit.web.exchange import Response, json_response
-from searchkit.web.pages.results import readable
 from searchkit.web.render.page import Page
 from searchkit.web.render.template_language import Html
 from searchkit.web.report_access import visible_indexes
@@ -33,7 +34,8 @@ def report_page(visit: Visit) -> Response:
     fields = visit.request.fields
     data, rows, columns = _report(visit)
     if fields.get("format") == "csv":
-        response = Response(spreadsheet.as_csv(rows, columns), "text/csv")
+        # Without a BOM, Excel takes it for the system's old charset.
+        response = Response("\ufeff" + spreadsheet.as_csv(rows, columns), "text/csv")
         response.headers["Content-Disposition"] = f'attachment; filename="{visit.view}.csv"'
     elif visit.format == "json":
         response = json_response(data)
@@ -50,6 +52,8 @@ def report_page(visit: Visit) -> Response:
         }
         names = sorted(folder.name for folder in folders)
         page.add("reporthead", Toption=page.repeat("option", _choices(names, visit.folder.name)))
+        crawled = crawls.crawl_time(visit.folder)
+        page.choose("crawled", crawled, date=iso_time(crawled)[:16].replace("T", " ") + " UTC")
         _BODIES[visit.view](page, data)
         response = page.response(f"title_{visit.view}")
     response.headers["Cache-Control"] = "no-store"
@@ -77,7 +81,7 @@ def _report(visit: Visit) -> tuple[Any, list[dict[str, Any]], Sequence[str]]:
     if not (days.isdecimal() and len(days) < 16):
         raise RequestError("The option days is a whole number.", code="bad_option")
     start, end = queries.period(int(days), fields.get("db"), fields.get("de"))
-    found = queries.query_report(visit.searcher(), start, end, LIST_LENGTH)
+    found = queries.query_report(visit.searcher(), start, end, sys.maxsize)
     return found.to_json(), queries.query_rows(found), queries.QUERY_COLUMNS
 
 
@@ -93,16 +97,16 @@ def _links(page: Page, links: list[dict[str, Any]]) -> None:
         pages.append(
             {
                 "url": url,
-                "address": readable(url),
+                "address": printable(unquote(url.partition("://")[2])),
                 "Tsitechk_link": page.repeat("sitechk_link", rows),
             }
         )
-    page.choose("truncated", len(links) > MOST_LINKS, number=f"{MOST_LINKS:,}")
+    page.choose("truncated", len(links) > MOST_LINKS, number=page.number(MOST_LINKS))
     page.add(
         "sitechk",
-        broken=f"{counts['broken']:,}",
-        anchors=f"{counts['anchor']:,}",
-        pages=f"{len({link['page'] for link in links if link['problem'] != 'redirect'}):,}",
+        broken=page.number(counts["broken"]),
+        anchors=page.number(counts["anchor"]),
+        pages=page.number(len({link["page"] for link in links if link["problem"] != "redirect"})),
         redirected=page.visit.request.fields.get("redirects", ""),
         Tsitechk_page=page.repeat("sitechk_page", pages),
     )
@@ -125,14 +129,14 @@ def _sites(page: Page, sites: list[dict[str, Any]]) -> None:
             {
                 "detail": REASONS[row["outcome"]],
                 "status": row["status"] or "",
-                "pages": f"{row['pages']:,}",
+                "pages": page.number(row["pages"]),
             }
             for row in site["outcomes"]
         )
         shown.append(
             {
                 "site": site["site"],
-                "indexed": f"{site['documents']:,}",
+                "indexed": page.number(site["documents"]),
                 "Tbar": page.repeat("bar", bars),
                 "Tservrep_outcome": page.repeat("servrep_outcome", outcomes),
             }
@@ -140,9 +144,9 @@ def _sites(page: Page, sites: list[dict[str, Any]]) -> None:
     page.choose("truncated", len(sites) > MOST_SITES, number=MOST_SITES)
     page.add(
         "servrep",
-        number=f"{len(sites):,}",
-        indexed=f"{sum(site['documents'] for site in sites):,}",
-        broken=f"{sum(site['failed'] for site in sites):,}",
+        number=page.number(len(sites)),
+        indexed=page.number(sum(site["documents"] for site in sites)),
+        broken=page.number(sum(site["failed"] for site in sites)),
         Tservrep_site=page.repeat("servrep_site", shown),
     )
 
@@ -152,9 +156,9 @@ def _list(page: Page, rows: list[dict[str, Any]], series: str) -> Html:
     rendered = (
         {
             "text": row["text"],
-            "number": f"{row['count'] - row['before']:+,}"
+            "number": page.number(row["count"] - row["before"], "+,")
             if "before" in row
-            else f"{row['count']:,}",
+            else page.number(row["count"]),
             "series": series,
             "x": 0,
             "width": _percent(size, max(sizes)),
@@ -184,17 +188,23 @@ def _queries(page: Page, found: Mapping[str, Any]) -> None:
         "fallers": "left_out",
         "not_found": "failed",
     }
+    page.choose(
+        "shortened", any(len(found[name]) > LIST_LENGTH for name in series), number=LIST_LENGTH
+    )
     page.add(
         "sestat",
         first=found["from"],
         last=found["to"],
-        number=f"{most:,}",
-        searches=f"{found['searches']:,}",
-        before=f"{found['searches_before']:,}",
-        misses=f"{found['misses']:,}",
+        number=page.number(most),
+        searches=page.number(found["searches"]),
+        before=page.number(found["searches_before"]),
+        misses=page.number(found["misses"]),
         Toption=page.repeat("option", _choices(sorted({*PERIODS, len(days)}), len(days))),
         Tsestat_day=page.repeat("sestat_day", columns),
-        **{f"Tsestat_{name}": _list(page, found[name], colour) for name, colour in series.items()},
+        **{
+            f"Tsestat_{name}": _list(page, found[name][:LIST_LENGTH], colour)
+            for name, colour in series.items()
+        },
     )
 
 

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import time
-from urllib.parse import quote_plus, unquote, urlencode
+from urllib.parse import quote_plus, unquote
 
 from searchkit.logs import printable
 from searchkit.search.query.parser import parse
 from searchkit.search.query.tree import asks_for_something
 from searchkit.web.exchange import Response
 from searchkit.web.options import NARROWING
-from searchkit.web.pages import forms
-from searchkit.web.render.page import Page, highlighted
+from searchkit.web.pages import forms, refining
+from searchkit.web.render.page import Page, direction_of, highlighted
+from searchkit.web.render.security import contained
 from searchkit.web.render.template_language import Html
 from searchkit.web.visit import Visit
 
@@ -25,17 +26,17 @@ LONGEST_STEP = 48
 
 def results_page(visit: Visit) -> Response:
     began = time.perf_counter()
-    found = visit.answer()
+    found = visit.answer(refining.counted_facets(visit))
     options, page = visit.options, Page(visit)
     size, results = int(options["ps"]), found["results"]
     first = (found["page"] - 1) * size + 1
     page.values |= {
-        "total": f"{found['total']:,}",
-        "first": f"{first:,}",
-        "last": f"{first + len(results) - 1:,}",
-        "seconds": f"{max(time.perf_counter() - began, 0.001):.3f}",
+        "total": page.number(found["total"]),
+        "first": page.number(first),
+        "last": page.number(first + len(results) - 1),
+        "seconds": page.number(max(time.perf_counter() - began, 0.001), ".3f"),
         "feed_url": visit.link(format="atom", s="date"),
-        "commercial": Html(found["commercial"]["html"]) if found["commercial"] else "",
+        "commercial": Html(contained(found["commercial"]["html"])) if found["commercial"] else "",
     }
     page.choose("feedlink")
     page.choose("commercial", found["commercial"])
@@ -49,12 +50,8 @@ def results_page(visit: Visit) -> Response:
             "count_sites" if options["gr"] else "count" if found["total"] > size else "count_few"
         )
         page.add("restop", Tcount=page.render("count_one" if found["matches"] == 1 else count))
-        words = _standalone_query(
-            visit, found["suggestion"] if found["corrected"] else options["q"]
-        )
-        query = urlencode({"q": words, "m": options["m"]})
         for number, result in enumerate(results, first):
-            page.add("res0", **_result(page, result, query), number=number)
+            page.add("res0", **_result(page, result), number=number)
         page.add("resbot")
     elif found["total"]:
         page.add("pastend", link=visit.link())
@@ -69,27 +66,43 @@ def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
     visit, options = page.visit, page.visit.options
     searcher = visit.searcher()
     shown = forms.offer_filters(page, searcher)
-    forms.carry(page, shown)
-    page.choose("filters", shown)
-    # A ticked box keeps the query that is searched within, so that Apply changes only filters.
-    earlier = options["r"] or options["q"]
-    page.choose("within", options["r"] or (earlier and found["total"] > 1), earlier=earlier)
+    has_menu = refining.offer_sorts(page)
+    page.choose("sortmenu", has_menu)
+    page.choose("filters", shown or has_menu)
+    refining.offer_chips(page)
+    refining.offer_facets(page, found)
+    searched = found["suggestion"] if found["has_suggested"] else options["q"]
+    # Apply sends the query again, which must not then narrow itself by its correction.
+    earlier = searched if not options["r"] else options["q"]
+    can_narrow = bool(options["r"] or (earlier and found["total"] > 1))
+    forms.carry(page, ["q", *shown, *["s"] * has_menu, *["in"] * can_narrow])
+    page.choose("within", can_narrow, earlier=earlier)
     page.choose(
-        "withinnote",
-        options["r"],
-        link=visit.link(q=_standalone_query(visit, options["q"]), r="", **{"in": ""}),
+        "withinnote", options["r"], link=visit.link(q=_standalone_query(visit, searched), r="")
     )
     narrowed = any(options[name] for name in NARROWING)
     page.choose("clearfilters", narrowed, link=visit.link(**dict.fromkeys(NARROWING, "")))
     page.choose("widen", options["m"] != "any", link=visit.link(m="any"))
-    page.choose("bydate", options["s"] != "date" and found["total"] > 1, link=visit.link(s="date"))
-    page.choose("byrate", options["s"] == "date", link=visit.link(s="rate"))
+    page.choose(
+        "bydate",
+        options["s"] != "date" and found["total"] > 1 and not has_menu,
+        link=visit.link(s="date"),
+    )
+    page.choose("byrate", options["s"] != "rate" and not has_menu, link=visit.link(s="rate"))
     several_sites = not options["ul"] and searcher.index.has_several_hosts()
     page.choose("group", several_sites and not options["gr"], link=visit.link(gr="on"))
     page.choose("ungroup", options["gr"], link=visit.link(gr=""))
     if suggestion := found["suggestion"]:
-        name = "corrected" if found["corrected"] else "suggestion"
+        name = (
+            "corrected"
+            if found["corrected"]
+            else "alsosearched"
+            if found["has_suggested"]
+            else "suggestion"
+        )
+        page.values["typed_url"] = visit.link(correct="off")
         page.choose(name, suggestion=suggestion, link=visit.link(q=suggestion))
+        page.values["Tsuggestion"] = page.values["Talsosearched"] or page.values["Tsuggestion"]
 
 
 def _navigate(page: Page, current: int, last: int) -> None:
@@ -112,11 +125,11 @@ def _navigate(page: Page, current: int, last: int) -> None:
         page.choose(name, last > 1)
 
 
-def _result(page: Page, result: dict[str, Any], query: str) -> dict[str, object]:
-    """Return the template variables of one result. `query` is passed on to its cached copy."""
+def _result(page: Page, result: dict[str, Any]) -> dict[str, object]:
+    """Return the template variables of one result."""
     visit, url, section = page.visit, result["url"], result["section"]
     encoded = quote_plus(url)
-    cached_url = f"{visit.program}?ch={encoded}&{query}"
+    cached_url = visit.link(ch=url, page=visit.options["page"])
     # A browser opens no file from a web page, so such a result leads to its cached copy.
     href = url if url.startswith(("http://", "https://")) or not result["cached"] else cached_url
     highlights = result["marks"]
@@ -126,6 +139,10 @@ def _result(page: Page, result: dict[str, Any], query: str) -> dict[str, object]
         "address": readable(url),
         "title": highlighted(result["title"], highlights["title"]),
         "plain_title": result["title"],
+        "title_dir": direction_of(result["title"]),
+        "excerpt_dir": direction_of(result["snippet"]),
+        "image_url": next(iter(result["fields"].get("image", ())), ""),
+        "Tfields": refining.facts_of(page, result["fields"]),
         "excerpt": highlighted(result["snippet"], highlights["snippet"]),
         "score": f"{result['score']:.3f}",
         "size": size_text(page, result["size"]),
@@ -134,16 +151,18 @@ def _result(page: Page, result: dict[str, Any], query: str) -> dict[str, object]
         "kind": forms.kind_of(result["type"]),
         "section_url": f"{href}#{section['url'].partition('#')[2]}" if section else "",
         "section_title": highlighted(section["title"], highlights["section"]) if section else "",
-        "more": f"{result['more_from_site']:,}",
+        "more": page.number(result["more_from_site"]),
         "cached_url": cached_url,
         "links_url": f"{visit.program}?ln={encoded}",
         "link": visit.link(ul="/".join(url.split("/")[:3]) + "/", gr="")
         if result["more_from_site"]
         else "",
     }
+    page.pictures += result["fields"].get("image", [])[:1]
     is_html = values["kind"] == "HTML"
     chosen = {
         "section": section,
+        "thumbnail": values["image_url"],
         "pinned": result["pinned"],
         "date": result["modified"],
         "kind": True,
@@ -178,7 +197,7 @@ def readable(url: str) -> str:
 
 def size_text(page: Page, size: int) -> Html:
     if size >= 1_000_000:
-        return page.render("megabytes", number=f"{size / 1e6:.1f}")
+        return page.render("megabytes", number=page.number(size / 1e6, ".1f"))
     return page.render("kilobytes", number=max(round(size / 1e3), 1))
 
 
@@ -187,6 +206,6 @@ def _standalone_query(visit: Visit, query: str) -> str:
 
     A query that only forbids cannot stand alone, so the one that it narrows takes its place.
     """
-    earlier = visit.options["r"]
+    earlier = "".join(visit.options.all("r")[:1])
     clause = earlier and parse(query, visit.options["m"], visit.config, narrows=True)
     return earlier if clause and not asks_for_something(clause) else query

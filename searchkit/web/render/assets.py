@@ -1,4 +1,4 @@
-"""Serves the style sheet and the script, so that a web server needs no folder of static files."""
+"""Serves the style sheet and the scripts, so that a web server needs no folder of static files."""
 
 from __future__ import annotations
 
@@ -9,7 +9,12 @@ from searchkit.layout import PACKAGE
 from searchkit.web.exchange import Request, Response
 
 FOLDER = os.path.join(PACKAGE, "web", "static")
-TYPES = {"style.css": "text/css", "suggest.js": "text/javascript"}
+TYPES = {"style.css": "text/css", "suggest.js": "text/javascript", "instant.js": "text/javascript"}
+_THEMES = {
+    "light": b":root { color-scheme: light; --sk-paper: #fff; }\n",
+    "dark": b"@supports (color: oklab(from red l a b)) {"
+    b" :root { color-scheme: dark; --sk-paper: #14171c; } }\n",
+}
 
 
 def _version(name: str) -> str:
@@ -27,7 +32,8 @@ def serve(request: Request) -> Response:
     if name not in TYPES:
         raise RequestError("There is no such page.", code="not_found", status=404)
     with open(os.path.join(FOLDER, name), "rb") as file:
-        response = Response(file.read(), TYPES[name])
+        theme = _THEMES.get(request.fields.get("theme", ""), b"") * (name == "style.css")
+        response = Response(file.read() + theme, TYPES[name])
     # A site's own pages name the script without a version, and must get a new one in time.
     lasting = request.fields.get("v") == _version(name)
     response.headers["Cache-Control"] = f"public, max-age={365 * 86_400 if lasting else 3_600}"

@@ -23,7 +23,11 @@ INCLUDES = ("head", "top", "bottom")
 
 
 @cache
-def built_in_templates() -> Mapping[str, str]:
+def built_in_templates(language: str = "en") -> Mapping[str, str]:
+    if language != "en":
+        from searchkit.web.render.translation import translated
+
+        return translated(built_in_templates(), os.path.join(FOLDER, "translations.txt"), language)
     templates = Templates()
     templates.read(os.path.join(FOLDER, "default.tmpl"))
     return templates.texts
@@ -31,7 +35,7 @@ def built_in_templates() -> Mapping[str, str]:
 
 def templates_of(front_end: FrontEnd) -> Templates:
     """Return the built-in templates, overridden by the front end's TemplateFile."""
-    templates = Templates(built_in_templates())
+    templates = Templates(built_in_templates(front_end.language))
     if front_end.template_file:
         templates.read(front_end.template_file)
         templates.check(VARIABLES)
@@ -54,8 +58,13 @@ class Page:
 
     def __init__(self, visit: Visit, plain: bool = False) -> None:
         self.visit = visit
-        self.templates = Templates(built_in_templates()) if plain else templates_of(visit.front_end)
+        self.templates = (
+            Templates(built_in_templates(visit.front_end.language))
+            if plain
+            else templates_of(visit.front_end)
+        )
         self.parts: list[str] = []
+        self.pictures: list[str] = []  # the addresses of thumbnails, for the policy
         includes = {
             f"{n}_incl": Html() if plain else included(visit.front_end, n) for n in INCLUDES
         }
@@ -65,14 +74,16 @@ class Page:
                 *(self.templates.texts[name].replace("$$", "$") for name in self.templates.own),
             ]
         )
-        program = visit.program
+        program, theme = visit.program, visit.front_end.theme
         self.values: dict[str, object] = {
             **dict.fromkeys(("T" + name for name in CHOSEN), ""),
             **visit.options.values,
             **includes,
-            **{f"{view}_url": f"{program}?view={view}" for view in ("help", "addurl", "checkurl")},
+            **{f"{view}_url": f"{program}?view={view}" for view in ("addurl", "checkurl")},
+            "help_url": visit.link(view="help"),
             "program": program,
-            "style_url": assets.link(visit.asset_program, "style.css"),
+            "style_url": assets.link(visit.asset_program, "style.css")
+            + f"&theme={theme}" * (theme != "both"),
             "script_url": assets.link(program, "suggest.js"),
             "opensearch_url": f"{program}?format=opensearch",
             "advanced_url": visit.link(view="advanced"),
@@ -81,6 +92,23 @@ class Page:
 
     def render(self, name: str, /, **values: object) -> Html:
         return self.templates.render(name, self.values | values if values else self.values)
+
+    def plain(self, name: str, /, **values: object) -> str:
+        """Render a template as text."""
+        from html import unescape
+
+        return unescape(self.render(name, **values)).strip()
+
+    def table(self, name: str) -> dict[str, str]:
+        """Return a template whose lines are each a key and its text."""
+        lines = (line.strip().partition(" ") for line in self.templates.texts[name].splitlines())
+        return {key: text.strip() for key, _, text in lines}
+
+    def number(self, value: float, form: str = ",") -> str:
+        """Write a number with the separators of the template `number_format`."""
+        example = self.templates.texts["number_format"].strip()
+        thousands, point = example.partition("234")[0][1:], example[-2:-1]
+        return format(value, form).translate({ord(","): thousands, ord("."): point})
 
     def choose(self, name: str, wanted: object = True, /, **values: object) -> None:
         """Make `$Tname` show the template `name` with these values, or nothing if not `wanted`."""
@@ -100,9 +128,19 @@ class Page:
         response = Response("".join([top, *self.parts, self.render("bottom")]), "text/html", status)
         policy = self.visit.config.content_security_policy
         if policy is None:
-            policy = security.policy(self._operator_html, str(self.values.get("commercial", "")))
+            commercial, allowed = (
+                str(self.values.get("commercial", "")),
+                self.visit.config.allowed_sources,
+            )
+            policy = security.policy(self._operator_html, commercial, self.pictures, allowed)
         response.headers["Content-Security-Policy"] = policy
         return response
+
+
+def direction_of(text: str) -> str:
+    """Return the value of `dir` for a text. A browser would go by its first letter alone."""
+    leftward = 0 if text.isascii() else sum("\u0590" <= each <= "\u08ff" for each in text[:400])
+    return "rtl" if 3 * leftward > sum(map(str.isalpha, text[:400] * bool(leftward))) else "auto"
 
 
 def highlighted(text: str, highlights: Iterable[Sequence[int]]) -> Html:

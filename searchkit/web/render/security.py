@@ -1,4 +1,4 @@
-"""Builds the Content-Security-Policy of a page."""
+"""Builds the Content-Security-Policy of a page, and keeps a commercial within its box."""
 
 from __future__ import annotations
 
@@ -14,39 +14,72 @@ _STRICT = {
     "base-uri": ["'none'"],
     "frame-ancestors": ["'self'"],
 }
+_ORIGIN = r"(?:https?:)?//[a-z0-9-]+(?:[.:][a-z0-9-]+)*"
 _SOURCE = (
-    r"(?is)<(script|link|iframe|form)\b[^>]*?\b(?:src|href|action)"
+    r"(?is)<(script|link|iframe|object|embed|form)\b[^>]*?\b(?:src|href|data|action)"
     r"""\s*=\s*["']?((?:https?:)?//[a-z0-9.:-]+)"""
 )
+_IMPORT = r"""(?i)@import\s*(?:url\()?\s*["']?((?:https?:)?//[a-z0-9.:-]+)"""
+_ACTIVE = "script object embed base meta plaintext xmp noscript noembed noframes template"
 _DIRECTIVES = {
-    "script": ("script-src", "connect-src"),
-    "link": ("style-src",),
+    "script": ("script-src",),
+    "link": ("style-src", "manifest-src"),
     "iframe": ("frame-src",),
+    "object": ("object-src", "frame-src"),
+    "embed": ("object-src", "frame-src"),
     "form": ("form-action",),
 }
 
 
-def policy(operator_html: str, commercial: str) -> str:
-    """Return a strict policy, loosened only as far as the operator's own HTML needs.
-
-    A commercial is displayed, but can run no script.
-    """
+def policy(
+    operator_html: str, commercial: str, pictures: list[str], allowed: dict[str, list[str]]
+) -> str:
+    """Return a strict policy, loosened only as far as the page needs, and by AllowSource."""
     sources = {directive: list(values) for directive, values in _STRICT.items()}
+    # A picture may be redirected to any other host.
+    sources["img-src"] += ["https:", "http:"] * bool(pictures)
     if operator_html or commercial:
         sources["style-src"].append("'unsafe-inline'")
-        sources["frame-src"] = ["'self'"]
+        for directive in ("frame-src", "object-src", "manifest-src"):
+            sources[directive] = ["'self'"]
         for directive in ("img-src", "font-src", "media-src"):
             sources[directive] = ["'self'", "data:", "https:", "http:"]
-        named = re.findall(_SOURCE, operator_html)
-        named += [pair for pair in re.findall(_SOURCE, commercial) if pair[0].lower() != "script"]
+        named = re.findall(_SOURCE, operator_html + commercial)
+        named += [("link", each) for each in re.findall(_IMPORT, operator_html)]
+        scripts = re.findall(r"(?is)<script\b[^>]*>(.*?)</script", operator_html)
+        # A snippet loads its script from a host that it names, and that reports to any.
+        quoted = (re.finditer(f"""(?i)(?<=["'`]){_ORIGIN}""", each) for each in scripts)
+        named += [("script", each[0]) for found in quoted for each in found]
         for tag, origin in named:
             for directive in _DIRECTIVES[tag.lower()]:
                 sources[directive].append(origin.removeprefix("//"))
-        scripts = re.findall(r"(?is)<script\b[^>]*>(.*?)</script", operator_html)
         sources["script-src"] += map(_hash_of, filter(None, scripts))
+        sources["connect-src"] += ["https:", "http:"] * bool(scripts)
+    for directive, values in allowed.items():
+        own = sources.get(directive, [])
+        if "'unsafe-inline'" in values:  # which a hash would cancel
+            own = [each for each in own if not each.startswith("'sha256-")]
+        sources[directive] = [each for each in own if each != "'none'"] + values
     return "; ".join(
         f"{name} {' '.join(dict.fromkeys(values))}" for name, values in sources.items()
     )
+
+
+def contained(commercial: str) -> str:
+    """Return a commercial's HTML with its tags closed, and with nothing that could run."""
+    from lxml import etree
+
+    root = etree.fromstring(
+        f"<body><div>{commercial}".encode(errors="replace"), etree.HTMLParser(encoding="utf-8")
+    )
+    etree.strip_elements(root, *_ACTIVE.split(), etree.Comment, with_tail=False)
+    for element in root.iter("*"):
+        for name in [each for each in element.attrib if str(each).startswith(("on", "srcdoc"))]:
+            del element.attrib[name]
+        if element.tag == "iframe":
+            element.set("sandbox", "allow-popups allow-popups-to-escape-sandbox")
+    parts = (each for body in root.iter("body") for each in body)
+    return "".join(etree.tostring(each, encoding="unicode", method="html") for each in parts)
 
 
 def _hash_of(script: str) -> str:

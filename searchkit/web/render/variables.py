@@ -10,7 +10,7 @@ VARIABLES = frozenset(OPTIONS) | frozenset(
     url href address title plain_title excerpt score size date language kind section_url
     section_title more cached_url links_url text colour status code message
     index site problem detail pages indexed broken anchors redirected searches misses before
-    x width y height series csv_url
+    x width y height series csv_url title_dir excerpt_dir image_url typed_url
     """.split()
 )
 
@@ -20,6 +20,7 @@ CHOSEN = frozenset(
     kept filters catfilter langfilter typefilter within withinnote clearfilters bydate byrate
     group ungroup suggestion corrected commercial navtop navigator navprev navnext navpage
     option section pinned date kind cached textversion moreurls backlinks proposelink feedlink
-    widen cachedword focus truncated
+    widen cachedword focus truncated alsosearched chips chip facets facet facetvalue facetmore
+    sortmenu sortoption thumbnail fields field crawled shortened
     """.split()
 )

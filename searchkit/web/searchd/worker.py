@@ -19,6 +19,7 @@ from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
 
+from searchkit.admin.visitors.indexnow import LARGEST_POST
 from searchkit.config.searchd import read_search_config
 from searchkit.config.storage import read_storage
 from searchkit.errors import ConfigError
@@ -113,5 +114,6 @@ def _largest_body(folder: IndexFolder) -> int:
     largest = READABLE_BODY
     for each in all_indexes(folder.data):
         with suppress(ConfigError):
-            largest = max(largest, read_search_config(each).max_post_size)
+            config = read_search_config(each)
+            largest = max(largest, config.max_post_size, LARGEST_POST * bool(config.indexnow_keys))
     return largest

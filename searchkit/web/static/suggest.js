@@ -13,19 +13,21 @@
   program.search = "";
 
   function attach(input, number) {
-    const list = document.createElement("ul");
+    // A page's rules for lists must not reach it, and in the top layer nothing can cut it off.
+    const list = document.createElement("sk-completions");
     let active = -1;
     let timer;
     let pending;
 
     list.id = `sk-completions-${number}`;
+    list.popover = "manual";
     list.hidden = true;
     list.setAttribute("role", "listbox");
     list.setAttribute("aria-label", input.dataset.searchkit || "Completions");
     list.style.cssText =
-      "position:absolute;z-index:1000;box-sizing:border-box;margin:0;padding:.3em;list-style:none;" +
-      "text-align:start;border-radius:.7em;box-shadow:0 6px 24px #0003;" +
-      "border:1px solid var(--sk-line,GrayText);background:var(--sk-paper,Canvas);color:var(--sk-ink,CanvasText)";
+      "position:fixed;inset:auto;z-index:1000;box-sizing:border-box;margin:0;padding:.3em;overflow:auto;" +
+      "text-align:start;border-radius:.7em;box-shadow:0 6px 24px #0003;display:none!important;" +
+      "border:1px solid var(--sk-line,GrayText);background:var(--sk-paper,Canvas);color:var(--_ink,CanvasText)";
     input.after(list);
     input.autocomplete = "off";
     input.setAttribute("role", "combobox");
@@ -37,22 +39,31 @@
       active = index;
       [...list.children].forEach((option, at) => {
         option.setAttribute("aria-selected", String(at === index));
-        option.style.background = at === index ? "var(--sk-accent,Highlight)" : "";
-        option.style.color = at === index ? "var(--sk-on-accent,HighlightText)" : "";
+        option.style.background = at === index ? "var(--_accent,Highlight)" : "";
+        option.style.color = at === index ? "var(--sk-on-accent,var(--sk-paper,HighlightText))" : "";
       });
       if (index < 0) input.removeAttribute("aria-activedescendant");
       else input.setAttribute("aria-activedescendant", list.children[index].id);
+    }
+
+    function place() {
+      if (list.hidden) return;
+      const box = (input.closest(".sk-box") || input).getBoundingClientRect();
+      const width = document.documentElement.clientWidth;
+      list.style.top = `${box.bottom + 4}px`;
+      list.style.minWidth = `${box.width}px`;
+      list.style.maxWidth = `${width - 8}px`;
+      list.style.maxHeight = `${Math.max(innerHeight - box.bottom - 12, 100)}px`;
+      list.style.left = `${Math.max(Math.min(box.left, width - list.offsetWidth - 4), 0)}px`;
     }
 
     function open(shown) {
       list.hidden = !shown;
       input.setAttribute("aria-expanded", String(shown));
       activate(-1);
-      if (!shown) return;
-      const framed = input.parentElement.classList.contains("sk-box");
-      list.style.top = `${input.offsetTop + input.offsetHeight + (framed ? 10 : 2)}px`;
-      list.style.left = framed ? "0" : `${input.offsetLeft}px`;
-      list.style.minWidth = framed ? "100%" : `${input.offsetWidth}px`;
+      list.style.setProperty("display", shown ? "block" : "none", "important");
+      list.togglePopover?.(shown);
+      place();
     }
 
     function close() {
@@ -62,30 +73,45 @@
     }
 
     function pick(option) {
-      input.value = option.textContent;
       close();
+      if (option.dataset.url) return location.assign(option.dataset.url);
+      input.value = option.textContent;
       input.form?.requestSubmit();
     }
 
-    function optionFor(text, at) {
-      const option = document.createElement("li");
+    // The pointer only tints an option. What Enter searches is for the keys alone to change.
+    function optionFor(text, at, url) {
+      const option = document.createElement("sk-completion");
+      const tint = (colour) => () => at === active || (option.style.background = colour);
       option.id = `${list.id}-${at}`;
       option.textContent = text;
       option.dir = "auto";
+      option.dataset.url = url;
       option.setAttribute("role", "option");
-      option.style.cssText = "padding:.45em .7em;border-radius:.45em;cursor:pointer";
-      option.addEventListener("mousemove", () => activate(at));
+      option.style.cssText = "display:block;padding:.45em .7em;border-radius:.45em;cursor:pointer";
+      option.style.fontWeight = url ? "600" : "";
+      option.addEventListener("mousemove", tint("#8883"));
+      option.addEventListener("mouseleave", tint(""));
       option.addEventListener("click", () => pick(option));
       return option;
+    }
+
+    // The form's own program and options decide what is offered.
+    function address() {
+      const { form } = input;
+      const target = form && goesToSearch(form) ? actionOf(form) : new URL(program);
+      target.search = new URLSearchParams(form ? new FormData(form) : "");
+      ["format", "save", "in"].forEach((name) => target.searchParams.delete(name));
+      Object.entries({ view: "suggest", urls: "on", q: input.value }).forEach((pair) => target.searchParams.set(...pair));
+      return target;
     }
 
     async function complete() {
       pending?.abort();
       pending = new AbortController();
       try {
-        const address = `${program}?view=suggest&q=${encodeURIComponent(input.value)}`;
-        const [, completions] = await (await fetch(address, { signal: pending.signal })).json();
-        list.replaceChildren(...completions.map(optionFor));
+        const [, completions, , urls] = await (await fetch(address(), { signal: pending.signal })).json();
+        list.replaceChildren(...completions.map((text, at) => optionFor(text, at, urls[at])));
         open(completions.length > 0 && document.activeElement === input);
       } catch (error) {
         // The form works without completions.
@@ -116,11 +142,16 @@
     });
     input.addEventListener("blur", close);
     list.addEventListener("mousedown", (event) => event.preventDefault());
-    list.addEventListener("mouseleave", () => activate(-1));
+    addEventListener("scroll", place, true);
+    addEventListener("resize", place);
+  }
+
+  function actionOf(form) {
+    return new URL(form.getAttribute("action") || "", document.baseURI);
   }
 
   function goesToSearch(form) {
-    const action = new URL(form.getAttribute("action") || "", document.baseURI);
+    const action = actionOf(form);
     const here = new URL(".", program);
     const isProgram = action.pathname.endsWith(".cgi") || action.pathname === here.pathname;
     return isProgram && new URL(".", action).href === here.href;
@@ -130,6 +161,7 @@
     [...document.querySelectorAll("input[data-searchkit], input[name=q]")]
       .filter((input) => "searchkit" in input.dataset || (input.form && goesToSearch(input.form)))
       .filter((input) => input.type !== "hidden" && !input.hasAttribute("aria-controls"))
+      .filter((input) => !input.closest(".sk-advanced")) // the list would cover the options
       .forEach(attach);
   }
 

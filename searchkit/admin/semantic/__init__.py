@@ -1,0 +1,4 @@
+"""This package prepares searching by meaning. Read `embedding.py` first.
+
+Only `setting.py` can be imported without the extra `semantic`.
+"""

@@ -1,0 +1,89 @@
+"""Gives the published passages their vectors: first each page's opening, then the rest."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from itertools import islice
+
+from searchkit.crawl.db import vectors as stored
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.index.conditions import AllOf
+from searchkit.index.documents import StoredDocument
+from searchkit.index.vector_writer import quantised, write_vectors
+from searchkit.index.vectors import text_stamp
+from searchkit.index.view import IndexView
+from searchkit.text.model import Model
+from searchkit.text.names import segments
+
+MOST_PASSAGES = 400  # of one page
+AT_ONCE = 256  # passages, which is all that a kill can cost
+
+
+def _texts_of(document: StoredDocument, most: int) -> list[str]:
+    title = " ".join(segments(document.title)[:2]) if len(document.title) > 80 else document.title
+    texts = []
+    for passage in islice(document.all_passages(), most):
+        labels = [each for each in (title, passage.title) if each and each != passage.blocks[0]]
+        texts.append(". ".join([*labels, " ".join(passage.blocks)]))
+    return texts
+
+
+def _digest_of(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=stored.DIGEST_SIZE).digest()
+
+
+class Embedding:
+    def __init__(self, db: CrawlDb, index: IndexView, choice: stored.Choice) -> None:
+        self.db, self.index, self.choice = db, index, choice
+        self._model: Model | None = None
+        self.count = 0  # of the passages that this run embedded
+        finished = stored.finished_pages(db)
+        self._pages, self.due = [], []
+        for document in index.documents(index.select(AllOf([index.own()]))):
+            self._pages.append(document.page)
+            if finished.pop(document.page, None) != text_stamp(document):
+                self.due.append(document.id)
+        self.has_changed = bool(self.due or finished)
+
+    def run(
+        self, progress: Callable[[str, int, int], None], should_stop: Callable[[], bool]
+    ) -> bool:
+        """Return False if it was stopped."""
+        for stage, most in (("embedding openings", 1), ("embedding", MOST_PASSAGES)):
+            # A few pages are done sooner than the file is written once more.
+            if most == 1 and len(self.due) < AT_ONCE:
+                continue
+            before, batch = self.count, {}
+            for done, document in enumerate(self.index.documents(self.due), 1):
+                batch[document.page, text_stamp(document)] = _texts_of(document, most)
+                if sum(map(len, batch.values())) >= AT_ONCE or done == len(self.due):
+                    self._store(batch, is_finished=most > 1)
+                    batch = {}
+                    progress(stage, done, len(self.due))
+                    if should_stop():
+                        return False
+            if most == 1 and (self.count > before or not os.path.exists(self.db.folder.vectors)):
+                self.write()
+        stored.keep_only(self.db, self._pages)
+        self.write()
+        return True
+
+    def _store(self, batch: dict[tuple[int, int], list[str]], is_finished: bool) -> None:
+        texts = {_digest_of(text): text for own in batch.values() for text in own}
+        new = {
+            digest: text for digest, text in texts.items() if not stored.has_vector(self.db, digest)
+        }
+        vectors = []
+        if new:
+            folder = os.path.join(self.db.folder.models, self.choice.identity)
+            self._model = self._model or Model(folder)
+            vectors = quantised(self._model.passages(list(new.values())))
+        pages = ((*key, list(map(_digest_of, own))) for key, own in batch.items())
+        stored.store(self.db, zip(new, vectors, strict=True), pages, is_finished)
+        self.count += len(new)
+
+    def write(self) -> None:
+        """Publish the vectors that there are."""
+        publisher = self.index.own().publisher
+        pages = stored.by_page(self.db)
+        write_vectors(self.db.folder, pages, model=self.choice.identity, publisher=publisher)

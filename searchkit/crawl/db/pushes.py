@@ -1,0 +1,90 @@
+"""Makes single pages documents at once. Reconciling, which looks at all pages, comes later."""
+
+import time
+
+from searchkit.crawl.db import sources
+from searchkit.crawl.db.conditions import LIVE_ENTRY
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.frontier import START, Frontier, FrontierEntry
+from searchkit.crawl.db.pages import GIVEN_ETAG, Page
+
+
+def hold(db: CrawlDb, page: int, address: str, docsets: str) -> None:
+    """Give a page an entry of the source GIVEN or FETCHED, which keeps it in the index."""
+    query = "SELECT id, round FROM sources WHERE kind = ? AND address = ?"
+    if not db.row(query, [sources.PUSH, address]):
+        record = sources.remember(db, sources.SourceRecord(sources.PUSH, address, {}))
+        sources.begin_round(db, record, sources.next_round(db))
+        sources.finish_round(db, record)
+    source, number = db.execute(query, [sources.PUSH, address]).fetchone()
+    db.execute("DELETE FROM claims WHERE page = ? AND source = ?", [page, source])
+    entry = FrontierEntry(page, source, number, "", START, "done", docsets=docsets)
+    Frontier(db, [source]).offer(entry)
+
+
+def is_crawled(db: CrawlDb, page: int) -> bool:
+    """Return True if a source other than a push keeps the page."""
+    query = (
+        "SELECT 1 FROM claims k JOIN sources s ON s.id = k.source "
+        f"WHERE k.page = ? AND s.kind != ? AND k.indexable AND {LIVE_ENTRY}"
+    )
+    return bool(db.value(query, [page, sources.PUSH]))
+
+
+def is_given(db: CrawlDb, url: str) -> bool:
+    return bool(db.value("SELECT etag = ? FROM pages WHERE url = ?", [GIVEN_ETAG, url]))
+
+
+def release_given(db: CrawlDb, page: int) -> None:
+    """Let a page that was pushed as a file be fetched again."""
+    db.execute("UPDATE pages SET etag = NULL WHERE id = ? AND etag = ?", [page, GIVEN_ETAG])
+    given = "(SELECT id FROM sources WHERE kind = ? AND address = ?)"
+    db.execute(
+        f"DELETE FROM claims WHERE page = ? AND source = {given}",
+        [page, sources.PUSH, sources.GIVEN],
+    )
+
+
+def fetched_by(db: CrawlDb, source: int) -> list[int]:
+    query = "SELECT page FROM claims WHERE source = ? AND state = 'done'"
+    return [row[0] for row in db.execute(query, [source])]
+
+
+def is_document(db: CrawlDb, page: int) -> bool:
+    return bool(db.value("SELECT 1 FROM documents WHERE page = ?", [page]))
+
+
+def is_fit(db: CrawlDb, page: Page) -> bool:
+    return bool(db.value("SELECT unfit = '' FROM contents WHERE id = ?", [page.content]))
+
+
+def accept(db: CrawlDb, page: Page, docsets: str) -> None:
+    """Make the page's latest version its document, or drop that if there is none to index."""
+    before = db.value("SELECT content FROM documents WHERE page = ?", [page.id])
+    now = page.content if is_fit(db, page) else None
+    is_copy = db.value(
+        "SELECT 1 FROM aliases a JOIN documents d ON d.page = a.document "
+        "JOIN contents c ON c.id = d.content "
+        "WHERE a.page = ? AND (c.fingerprint = ? OR d.page = ?)",
+        [page.id, page.fingerprint, page.canonical],
+    )
+    if before == now or is_copy:
+        return
+    db.execute(
+        """
+        UPDATE documents SET relinked = ? WHERE page IN (
+            SELECT coalesce(a.document, l.target) FROM links l
+            LEFT JOIN aliases a ON a.page = l.target
+            WHERE l.content IN (?, ?) AND l.texts != '' AND l.follow
+            GROUP BY l.target, l.texts HAVING count(*) = 1
+        )
+        """,
+        [time.time(), before, now],
+    )
+    db.execute(
+        "DELETE FROM aliases WHERE page = ?1 OR document = ?1 AND ?2 IS NULL", [page.id, now]
+    )
+    db.execute("DELETE FROM documents WHERE page = ?", [page.id])
+    if now:
+        db.execute("INSERT INTO documents VALUES (?, ?, ?, 0)", [page.id, now, docsets])
+    db.note_changes()

@@ -1,0 +1,82 @@
+"""Stores the vectors of passages. They are slow to make, so they stay with the crawled pages."""
+
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from searchkit.crawl.db.database import CrawlDb
+
+DIGEST_SIZE = 12
+
+
+class Choice(NamedTuple):
+    name: str  # as the operator gave it
+    identity: str  # a hash of the model's files
+
+
+def chosen_model(db: CrawlDb) -> Choice | None:
+    identity, _, name = db.setting("model").partition(" ")
+    return Choice(name, identity) if identity else None
+
+
+def choose_model(db: CrawlDb, choice: Choice | None) -> None:
+    """Vectors of one model mean nothing to another, so a change deletes them."""
+    with db.writing():
+        if not choice or choice.identity != db.setting("model").partition(" ")[0]:
+            db.execute("DELETE FROM vectors")
+            db.execute("DELETE FROM passage_lists")
+        db.set("model", f"{choice.identity} {choice.name}" if choice else "")
+
+
+def finished_pages(db: CrawlDb) -> dict[int, int]:
+    """Return the stamps of the pages that have all their vectors."""
+    query = "SELECT page, stamp FROM passage_lists WHERE stamp >= 0"
+    return dict(db.execute(query))
+
+
+def count_finished(db: CrawlDb) -> tuple[int, int]:
+    """Return how many documents have all their vectors, and how many there are."""
+    query = "SELECT count(*) FROM documents JOIN passage_lists USING (page) WHERE stamp >= 0"
+    return db.value(query), db.value("SELECT count(*) FROM documents")
+
+
+def has_vector(db: CrawlDb, digest: bytes) -> bool:
+    return bool(db.value("SELECT 1 FROM vectors WHERE digest = ?", [digest]))
+
+
+def store(
+    db: CrawlDb,
+    vectors: Iterable[tuple[bytes, bytes]],
+    pages: Iterable[tuple[int, int, list[bytes]]],
+    is_finished: bool,
+) -> None:
+    """An unfinished page is stored with the complement of its stamp."""
+    rows = [(page, stamp if is_finished else ~stamp, b"".join(own)) for page, stamp, own in pages]
+    with db.writing():
+        db.connection.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", vectors)
+        db.connection.executemany("INSERT OR REPLACE INTO passage_lists VALUES (?, ?, ?)", rows)
+
+
+def _split(digests: bytes) -> list[bytes]:
+    return [digests[at : at + DIGEST_SIZE] for at in range(0, len(digests), DIGEST_SIZE)]
+
+
+def by_page(db: CrawlDb) -> Iterator[tuple[int, int, list[bytes]]]:
+    """Yield each page with its stamp, and the vectors that it has so far."""
+    query = "SELECT vector FROM vectors WHERE digest = ?"
+    for page, stamp, digests in db.execute("SELECT * FROM passage_lists ORDER BY page"):
+        own = takewhile(bool, (db.value(query, [each]) for each in _split(digests)))
+        yield page, max(stamp, ~stamp), list(own)
+
+
+def keep_only(db: CrawlDb, pages: Iterable[int]) -> None:
+    """Delete what is stored of other pages, and the vectors that no page has."""
+    kept, used = set(pages), set[bytes]()
+    with db.writing():
+        for page, digests in db.execute("SELECT page, digests FROM passage_lists").fetchall():
+            if page in kept:
+                used.update(_split(digests))
+            else:
+                db.execute("DELETE FROM passage_lists WHERE page = ?", [page])
+        unused = [row for row in db.execute("SELECT digest FROM vectors") if row[0] not in used]
+        db.connection.executemany("DELETE FROM vectors WHERE digest = ?", unused)

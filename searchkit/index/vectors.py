@@ -1,0 +1,96 @@
+"""Reads vectors.bin, which holds a vector for each passage, on either backend.
+
+The file is a line of JSON, and then the arrays that it lists. The vectors are grouped by their
+nearest centre, and a search compares only the groups that are nearest to its query.
+"""
+
+import json
+import mmap
+import os
+import zlib
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from searchkit.index.documents import DocumentHeader
+from searchkit.text.model import Matrix, Model, resident_model
+
+FORMAT = 1
+COMPARED = 6_000  # vectors, at least
+
+
+def text_stamp(document: DocumentHeader) -> int:
+    """Return a number that changes when the document's passages do."""
+    return zlib.crc32(f"{document.version.split()[0]} {document.passages}".encode())
+
+
+class Vectors:
+    model: Model  # set by `usable_vectors`
+
+    def __init__(self, path: str) -> None:
+        """Raises OSError, ValueError, KeyError or TypeError if the file is unreadable."""
+        with open(path, "rb") as file:
+            self.header: dict[str, Any] = json.loads(file.readline(1 << 16))
+            self._start = at = file.tell()
+            self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        if self.header["format"] != FORMAT:
+            raise ValueError("it is of another format")
+        arrays: dict[str, NDArray[Any]] = {}
+        for name, kind, shape in self.header["arrays"]:
+            arrays[name] = np.frombuffer(self._data, kind, int(np.prod(shape)), at).reshape(shape)
+            at += arrays[name].nbytes
+        self._arrays = arrays
+
+    def is_intact(self) -> bool:
+        return bool(zlib.crc32(memoryview(self._data)[self._start :]) == self.header["checksum"])
+
+    def _cosines(self, rows: NDArray[Any] | slice, query: Matrix) -> Matrix:
+        found: Matrix = self._arrays["vectors"][rows].astype(np.float32) @ query
+        found *= self._arrays["scales"][rows]
+        return found
+
+    def near(self, query: Matrix, least: float) -> list[int]:
+        """Return the pages with a passage that has at least this cosine, the closest first."""
+        starts, groups, count = self._arrays["group_starts"], [], 0
+        for group in np.argsort(-(self._arrays["centres"] @ query)):
+            groups.append(slice(starts[group], starts[group + 1]))
+            count += starts[group + 1] - starts[group]
+            if count >= max(COMPARED, starts[-1] // 25):
+                break
+        cosines = np.concatenate([self._cosines(each, query) for each in groups])
+        owners = np.concatenate([self._arrays["owners"][each] for each in groups])
+        order = np.argsort(-cosines)[: int((cosines >= least).sum())]
+        return list(dict.fromkeys(self._arrays["pages"][owners[order]].tolist()))
+
+    def of(self, document: DocumentHeader, query: Matrix) -> list[float]:
+        """Return the cosines of a document's first passages; none if it has changed since."""
+        pages, starts = self._arrays["pages"], self._arrays["page_starts"]
+        at = int(np.searchsorted(pages, document.page))
+        if (
+            at == len(pages)
+            or pages[at] != document.page
+            or document.publisher != self.header["publisher"]
+        ):
+            return []
+        if self._arrays["stamps"][at] != text_stamp(document):
+            return []
+        return list(
+            self._cosines(self._arrays["rows"][starts[at] : starts[at + 1]], query).tolist()
+        )
+
+
+def usable_vectors(path: str, models: str, stamp: str) -> Vectors | None:
+    """Return the vectors with their model. If either is damaged, searches go by words alone."""
+    try:
+        vectors = _opened(path, stamp)
+        vectors.model = resident_model(os.path.join(models, vectors.header["model"]))
+    except Exception:  # onnxruntime's errors have no other base
+        return None
+    return vectors
+
+
+@lru_cache(8)
+def _opened(path: str, _stamp: str) -> Vectors:
+    return Vectors(path)

@@ -1,0 +1,98 @@
+"""Finds the pages that are close to a query in meaning, and measures how close any page is."""
+
+from __future__ import annotations
+
+from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Keyword, Matches
+from searchkit.index.documents import DocumentHeader
+from searchkit.index.schema import MAX_IMPACT
+from searchkit.index.vectors import Vectors
+from searchkit.index.view import IndexView
+from searchkit.search.query.terms import QueryTerms
+from searchkit.text import analysis
+
+MOST_CLOSEST = 20
+AT_ONCE = 30
+OPENING_SHARE = 0.3  # the rest of a page's closeness is that of its best passage
+# Closeness runs from 0, for unrelated texts, to 1. So much makes a page a finalist,
+LEAST = 0.2
+# so much finds it with none of the words,
+LEAST_ALONE = 0.3
+# and so much if the model knows none of them, since noise is near to something on any site.
+LEAST_UNKNOWN = 0.5
+NAME_GIVES_WAY = 0.8
+CODE_SHARE = 0.3
+
+
+def meaning_of(
+    vectors: Vectors, index: IndexView, text: str, matches: Matches, allowed: Condition | None
+) -> Meaning | None:
+    """`allowed` is what a page with none of the words must meet; None if it may not be found."""
+    try:
+        return Meaning(vectors, index, text, matches, allowed)
+    except (IndexError, ValueError):  # the file is damaged, which `status` mends
+        return None
+
+
+class Meaning:
+    def __init__(
+        self,
+        vectors: Vectors,
+        index: IndexView,
+        text: str,
+        matches: Matches,
+        allowed: Condition | None,
+    ) -> None:
+        self._vectors, self._index = vectors, index
+        self._words = analysis.words_of(text)
+        self._has_code = any(analysis.is_code(analysis.joined(each)) for each in text.split())
+        self._query = vectors.model.query(text)
+        self._unrelated: float = vectors.model.settings["unrelated"]
+        self._closeness: dict[int, float] = {}
+        self.passages: dict[int, int] = {}  # each document's closest
+        self._reach: dict[int, float] = {}  # the closeness of that
+        self.closest: list[int] = []
+        close = self._close(matches if allowed is None else allowed)
+        by_words = set(index.select(AllOf([matches, Among(close)])))
+        least = LEAST_ALONE if self._knows_a_word() else LEAST_UNKNOWN
+        self.added = {each for each in close if each not in by_words and self._reach[each] >= least}
+        self.closest = [each for each in close if each in by_words or each in self.added]
+        self.matches = index.select(AnyOf([matches, Among(self.added)])) if self.added else matches
+
+    def _knows_a_word(self) -> bool:
+        pieces_of = self._vectors.model.pieces_of
+        return any(len(each) >= 3 * pieces_of(each) and each.isalpha() for each in self._words)
+
+    def _close(self, allowed: Condition) -> list[int]:
+        pages = self._vectors.near(self._query, self._unrelated + LEAST * (1 - self._unrelated))
+        found: list[int] = []
+        start, size = 0, AT_ONCE
+        while start < len(pages) and len(found) < MOST_CLOSEST:
+            places = {page: at for at, page in enumerate(pages[start : start + size])}
+            some = self._index.select(AllOf([Keyword("page", map(str, places)), allowed]))
+            documents = sorted(self._index.documents(some), key=lambda each: places[each.page])
+            found += [each.id for each in documents[:AT_ONCE] if self.closeness(each)]
+            start, size = start + size, 4 * size
+        return sorted(found, key=lambda each: -self._closeness[each])[:MOST_CLOSEST]
+
+    def closeness(self, document: DocumentHeader) -> float:
+        if document.id not in self._closeness:
+            unrelated = self._unrelated
+            cosines = self._vectors.of(document, self._query)
+            if not cosines:  # it is new, and must not be buried until it is embedded
+                known = [self._closeness[each] for each in self.closest]
+                return known[len(known) // 2] if known else 0
+            best = max(cosines)
+            cosine = OPENING_SHARE * cosines[0] + (1 - OPENING_SHARE) * best
+            self.passages[document.id] = min(cosines.index(best), document.passages - 1)
+            self._reach[document.id] = (best - unrelated) / (1 - unrelated)
+            self._closeness[document.id] = max((cosine - unrelated) / (1 - unrelated), 0)
+        return self._closeness[document.id]
+
+    def share(self, query_terms: QueryTerms, finalists: list[int]) -> float:
+        """Return the weight of closeness. It gives way to a page's exact name, and to a code."""
+        share = query_terms.lexicon.config.meaning_share * (CODE_SHARE if self._has_code else 1)
+        if (names := query_terms.names[0].postings) and finalists:
+            share *= (
+                1 - NAME_GIVES_WAY * max(self._index.impacts([names], finalists)[0]) / MAX_IMPACT
+            )
+        return share

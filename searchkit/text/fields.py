@@ -1,0 +1,60 @@
+"""Says what a page's fields, such as `brand` and `price`, may be named and may hold."""
+
+from __future__ import annotations
+
+import re
+
+from searchkit.text.analysis import fold
+
+Values = list[str | float]
+NAME = r"[a-z][a-z0-9_-]{0,31}"
+IMAGE, PRICE = "image", "price"
+# Queries and sort orders have these names already.
+RESERVED = frozenset(
+    "title text heading keywords description url site lang filetype link cat after before under "
+    "since until rate date readers http https".split()
+)
+MOST_FIELDS = 20
+MOST_VALUES = 30
+LONGEST_VALUE = 200
+LONGEST_ADDRESS = 2_000
+
+
+def is_name(name: str) -> bool:
+    return bool(re.fullmatch(NAME, name)) and name not in RESERVED
+
+
+def number_in(text: str) -> float | None:
+    """Return the first number in a text, such as `$1,299.00` or `1.299,00 €`."""
+    found = re.search(
+        r"-?\d{1,3}(?:([,. '’\xa0\u202f])\d{3})(?:\1\d{3})*(?:[.,]\d+)?(?!\d)|-?\d*[.,]?\d+",
+        text[:LONGEST_VALUE],
+    )
+    if not found:
+        return None
+    written, separator = found[0], found[1]
+    # One point alone marks decimals, as in structured data.
+    is_decimal = re.fullmatch(r"-?(?:\d+\.|0,)\d+", written)
+    if separator and not is_decimal:
+        written = written.replace(separator, "")
+    try:
+        return float(written.replace(",", "."))
+    except ValueError:
+        return None
+
+
+def plain_number(text: str) -> float | None:
+    return (
+        float(text)
+        if re.fullmatch(r"-?(?:[0-9]{1,18}(?:\.[0-9]{1,18})?|\.[0-9]{1,18})", text)
+        else None
+    )
+
+
+def value_key(name: str, value: str) -> str:
+    """Return what a filter finds a value by."""
+    return f"{name}={' '.join(fold(value).split())}"
+
+
+def number_key(name: str) -> str:
+    return "#" + name

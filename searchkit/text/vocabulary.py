@@ -1,0 +1,60 @@
+"""Makes the entries of a site's vocabulary, from which queries are corrected and completed.
+
+Most entries are folded words. The others start with a control character, which no query holds,
+and are looked up by their start.
+"""
+
+from __future__ import annotations
+
+from searchkit.text import analysis
+from searchkit.text.analysis import Analyser, Memo
+from searchkit.text.languages import COMPOUNDING
+
+LONGEST_WORD = 48
+SHORTEST_HEAD, SHORTEST_TAIL = 3, 4  # of a compound
+ENDING = "\2"  # then a compound's stem backwards, this again, and the compound
+WRITTEN = "\3"  # then a folded word, this again, and the word with its accents
+CODE = "\4"  # then a product's code, without its separators
+
+
+def ending_key(stem: str) -> str:
+    return ENDING + stem[::-1]
+
+
+def written_key(folded: str) -> str:
+    return WRITTEN + folded + WRITTEN
+
+
+def entry_memo(analyser: Analyser) -> Memo:
+    """Return a table from a page's word to its entries, each followed by a space."""
+    has_compounds = not COMPOUNDING.isdisjoint(analyser.language.split("+"))
+
+    def entries_of(word: str) -> str:
+        entries = []
+        for written in _words_in(word):
+            if len(folded := analysis.fold(written)) > LONGEST_WORD:
+                continue
+            entries.append(folded)
+            if not written.isascii() and (lowered := written.lower()) != folded:
+                entries.append(written_key(folded) + lowered)
+            if not folded.isalpha():
+                code = analysis.joined(folded)
+                entries += [CODE + code] * analysis.is_code(code)
+            elif has_compounds and len(folded) >= SHORTEST_HEAD + SHORTEST_TAIL:
+                entries.append(ending_key(analyser.term(folded)) + ENDING + folded)
+        return "".join([each + " " for each in entries])
+
+    return Memo(entries_of)
+
+
+def _words_in(word: str) -> list[str]:
+    """Return a word's parts, its compounds, and a name such as `os.path` whole."""
+    if word.isascii() and word.isalnum():
+        return [word]
+    if word.isascii() and word.replace(".", "").isalpha():
+        return [*filter(None, word.split(".")), word]
+    groups = analysis.compounds(word)
+    found = [part.text for group in groups for part in group]
+    found += [word[group[0].start : group[-1].end] for group in groups if len(group) > 1]
+    is_name = len(groups) > 1 and word.replace(".", "").replace("::", "").isidentifier()
+    return found + [word] * is_name

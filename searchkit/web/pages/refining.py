@@ -1,0 +1,168 @@
+"""Renders what narrows or orders the results: chips, facets and the sort menu."""
+
+from __future__ import annotations
+
+from searchkit.text.fields import value_key
+from searchkit.text.file_types import short_name
+from searchkit.web.render.page import Page
+from searchkit.web.render.template_language import Html
+from searchkit.web.visit import Visit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+MOST_FACETS = 5
+SHOWN_VALUES = 8
+MOST_VALUES = 100
+_IDENTIFYING = ("sku",)  # each page has its own value, so there is nothing to choose
+_SWITCHES = ("tl", "kw", "ds", "bd", "gr", "partial")
+
+
+def field_label(page: Page, name: str) -> str:
+    own = f"field_{name}"
+    return page.plain(own) if own in page.templates.texts else name.replace("_", " ").capitalize()
+
+
+def _value_label(page: Page, name: str, value: str | float) -> str:
+    if not isinstance(value, str):
+        return page.number(value, ",.2f" if name == "price" else ",.12g")
+    if name == "lang":
+        return page.table("language_names").get(value, value)
+    return short_name(value).upper() if name in ("type", "filetype") else value
+
+
+def _chips(page: Page) -> Iterator[tuple[Html, dict[str, str]]]:
+    options = page.visit.options
+    for query in options.all("r"):
+        yield page.render("chip_r", value=query), options.without("r", query)
+    for chosen in options.all("f"):
+        name, _, value = chosen.partition(":")
+        value = _value_label(page, name, value).replace("..", " – ")
+        yield (
+            page.render("chip_f", name=field_label(page, name), value=value),
+            options.without("f", chosen),
+        )
+    for name in filter(options.__getitem__, ("ul", "cat", "lang", "type", "db", "de", *_SWITCHES)):
+        yield page.render(f"chip_{name}", value=_value_label(page, name, options[name])), {name: ""}
+    if options["m"] != "any":
+        yield page.render(f"chip_{options['m']}"), {"m": "any"}
+    if options["correct"] == "off":
+        yield page.render("chip_correct"), {"correct": "on"}
+
+
+def offer_chips(page: Page) -> None:
+    """Show each option in force, with a link that takes it away."""
+    visit = page.visit
+    view = {"view": visit.view} if visit.view == "advanced" else {}
+    rows = [
+        {"label": label, "link": visit.link(**change, **view)} for label, change in _chips(page)
+    ]
+    page.choose("chips", rows, Tchip=page.repeat("chip", rows))
+
+
+def facet_names(visit: Visit) -> list[str]:
+    known = visit.searcher().index.page_fields()
+    usual = [name for name in known if name not in _IDENTIFYING][:MOST_FACETS]
+    named = visit.options.all("facet") or visit.front_end.facets.split() or usual
+    return [name for name in named if name in (*known, "site", "lang", "filetype")]
+
+
+def counted_facets(visit: Visit) -> tuple[str, ...]:
+    """A number gets a range, and no counts."""
+    known = visit.searcher().index.page_fields()
+    return tuple(name for name in facet_names(visit) if not known.get(name))
+
+
+def offer_facets(page: Page, found: dict[str, Any]) -> None:
+    counts, parts = found["facets"], []
+    for name in facet_names(page.visit):
+        if name in counts:
+            parts.append(_facet(page, name, counts[name], found["matches"]))
+        elif found["matches"] > 1:
+            parts.append(_range(page, name))
+    page.choose("facets", any(parts), Tfacet=Html("".join(parts)))
+
+
+def _facet(page: Page, name: str, values: list[dict[str, Any]], matches: int) -> str:
+    options, rows = page.visit.options, []
+    chosen = {value_key(*each.split(":", 1)): each for each in options.all("f")}
+    for each in values[:MOST_VALUES]:
+        own = chosen.get(value_key(name, each["value"]))
+        added = {"f": "\n".join([*options.all("f"), f"{name}:{each['value']}"])}
+        row = {
+            "label": _value_label(page, name, each["value"]),
+            "number": page.number(each["count"]),
+            "link": page.visit.link(**(options.without("f", own) if own else added)),
+            "selected": "true" if own else "false",
+        }
+        rows.append(row)
+    if not rows or (
+        len(rows) == 1 and values[0]["count"] == matches and rows[0]["selected"] == "false"
+    ):
+        return ""
+    shown = [row for at, row in enumerate(rows) if at < SHOWN_VALUES or row["selected"] == "true"]
+    others = page.repeat("facetvalue", (row for row in rows if row not in shown))
+    return page.render(
+        "facet",
+        label=field_label(page, name),
+        Tfacetvalue=page.repeat("facetvalue", shown),
+        Tfacetmore=others and page.render("facetmore", Tfacetvalue=others),
+    )
+
+
+def _range(page: Page, name: str) -> str:
+    options = page.visit.options
+    own = next((each for each in options.all("f") if each.startswith(f"{name}:")), "")
+    low, _, high = own.partition(":")[2].partition("..")
+    kept = (
+        {"name": key, "value": value} for key, value in options.changed(**options.without("f", own))
+    )
+    return page.render(
+        "range",
+        name=name,
+        label=field_label(page, name),
+        first=low,
+        last=high,
+        Tkept=page.repeat("kept", kept),
+    )
+
+
+def offer_sorts(page: Page) -> bool:
+    """Fill the sort menu with the number fields, and return True if it has any."""
+    order, known = page.visit.options["s"], page.visit.searcher().index.page_fields()
+    labels = {
+        name + ending: page.render(template, name=field_label(page, name))
+        for name in [each for each in facet_names(page.visit) if known.get(each)]
+        for ending, template in (("", "sort_up"), (":desc", "sort_down"))
+    }
+    if order not in ("rate", "date"):
+        labels.setdefault(
+            order,
+            page.render(
+                "sort_down" if order.endswith(":desc") else "sort_up",
+                name=field_label(page, order.partition(":")[0]),
+            ),
+        )
+    rows = (
+        {"value": e, "label": label, "selected": "selected" * (e == order)}
+        for e, label in labels.items()
+    )
+    page.values["Tsortoption"] = page.repeat("option", rows)
+    return bool(labels)
+
+
+def facts_of(page: Page, fields: dict[str, list[str | float]]) -> Html:
+    """Return the line that shows a result's fields."""
+    rows = [
+        {
+            "name": field_label(page, name),
+            "value": ", ".join(_value_label(page, name, e) for e in values[:4]),
+        }
+        for name, values in fields.items()
+        if name != "image"
+    ]
+    return (
+        page.render("fields", Tfield=page.repeat("field", rows[:MOST_FACETS])) if rows else Html()
+    )

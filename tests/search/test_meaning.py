@@ -1,0 +1,132 @@
+"""Searching by meaning, with the real model. It is fetched once, unless MODEL names a folder."""
+
+import os
+import shutil
+import signal
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from searchkit.admin.semantic import models
+from searchkit.admin.semantic.setting import DEFAULT_MODEL
+from searchkit.layout import IndexFolder
+from tests.support.kit import BASE, ROOT, needs, wait_until
+from tests.support.site import page, word
+
+pytestmark = pytest.mark.each_backend
+PAGES = {
+    "leave.html": page(
+        "<p>Each employee gets 25 paid days off a year, for vacations.", "Annual leave"
+    ),
+    "heart.html": page(
+        "<p>Our clinic opens at nine.<h2 id=a>Arrhythmia</h2><p>The heart beats too fast.",
+        "Clinic",
+    ),
+    "toner.html": page("<p>Order a new cartridge for the printer from the front desk.", "Toner"),
+}
+
+
+@pytest.fixture(scope="session")
+def model():
+    """The default model's folder, which is kept from one run of the tests to the next."""
+    folder = IndexFolder(str(ROOT / ".model_cache"))
+    os.makedirs(folder.data, exist_ok=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("no_proxy")
+        try:
+            identity = models.install(folder, os.environ.get("MODEL", DEFAULT_MODEL))
+        except Exception as error:
+            needs(False, f"the model ({error})")
+    return os.path.join(folder.models, identity)
+
+
+@pytest.fixture
+def site(kit, model):
+    kit.environment["HF_HUB_OFFLINE"] = "1"
+    kit.write(PAGES)
+    kit.run("crawl", kit.files, "--base-url", BASE, "--semantic", model)
+    return kit
+
+
+def test_other_words_find_the_page(site):
+    (hit,) = site.json("search", "holiday", "--explain")["results"]
+    assert (hit["url"], hit["by_meaning"]) == (BASE + "leave.html", True)
+    assert hit["explain"]["meaning"] == pytest.approx(hit["score"], abs=1e-5)
+    (hit,) = site.cgi(q="irregular pulse", format="json").json()["results"]
+    assert (hit["section"]["title"], "beats too fast" in hit["snippet"]) == ("Arrhythmia", True)
+    assert site.json("search", "cartridge")["results"][0]["by_meaning"] is False
+
+    for nothing in (
+        "asdfgh",
+        "qxzv wkjf",
+        "zzzzzz",
+        "volcano",
+        '"holiday"',
+        "+holiday",
+        "holiday -employee",
+        "holiday lang:de",
+        "title:holiday",
+    ):
+        assert site.found(nothing) == [], nothing
+    assert site.found("holiday", "--mode", "all") == []
+    site.configure("access.cnf", f"Restrict {BASE}leave @hr")
+    assert site.found("holiday", "--as", "") == []
+    site.run("remove", BASE + "leave.html")
+    assert site.found("holiday") == []
+    site.configure("searchd.cnf", "SemanticWeight 0")
+    assert site.found("irregular pulse") == []
+
+
+def test_a_search_that_no_word_answers_is_still_reported(site):
+    site.cgi(q="holiday")
+    assert [each["text"] for each in site.json("sestat")["not_found"]] == ["holiday"]
+
+
+def test_no_passage_is_embedded_twice(site):
+    site.write({"new.html": page("<p>Bicycles go in the cellar.", "Parking")})
+    assert site.json("crawl")["index"]["embedded"] == 1
+    assert site.json("index", "--rebuild")["embedded"] == 0
+    site.run("stortool", "--backup", site.home / "b.zip")
+    site.run("index", "--no-semantic")
+    assert site.found("holiday") == []
+    site.run("stortool", "--restore", site.home / "b.zip", "-w")
+    assert (site.found("holiday"), site.json("index")["embedded"]) == (["/leave.html"], 0)
+
+
+def test_the_words_come_first_and_embedding_resumes_after_a_kill(kit, model):
+    kit.crawl_files(
+        {f"{n}.html": page(f"<p>{word(n)} swims. " * 12, f"Otter {n}") for n in range(600)}
+    )
+    run = kit.start("index", "--semantic", model)
+
+    def stored():
+        with closing(sqlite3.connect(kit.index / "crawl.db")) as db:
+            return db.execute("SELECT count(*) FROM vectors").fetchone()[0]
+
+    wait_until(stored)
+    run.send_signal(signal.SIGKILL)
+    run.wait()
+    done = stored()
+    assert kit.found(word(7)) == ["/7.html"]
+    assert kit.json("index")["embedded"] == 600 - done
+    assert "600 of 600" in kit.json("status")["meaning"]
+
+
+def test_damage_falls_back_to_words_and_status_tells(site):
+    vectors = site.index / "vectors.bin"
+    vectors.write_bytes(vectors.read_bytes()[:900])
+    assert (site.found("holiday"), site.found("toner")) == ([], ["/toner.html"])
+    assert "vectors" in site.json("status", status=0)["repairs"][0]
+    (network,) = site.data.glob("_models/*/model.onnx")
+    network.write_bytes(b"torn")
+    assert (site.found("holiday"), site.found("toner")) == ([], ["/toner.html"])
+    assert "words alone" in site.run("status", status=1).stderr
+    shutil.rmtree(network.parent)
+    assert site.json("index")["embedded"] == 0
+    assert site.found("holiday") == ["/leave.html"]
+
+
+def test_a_model_that_is_not_there_changes_nothing(site):
+    assert "cannot get tokenizer.json" in site.error("index", "--semantic", "no/model")
+    assert site.found("holiday") == ["/leave.html"]

@@ -1,0 +1,191 @@
+"""Facets, the dialog and the completions in Chromium, on a shop's own pages."""
+
+import gzip
+
+import pytest
+import requests
+import trustme
+from playwright.sync_api import expect
+
+from tests.support import shop
+from tests.support.kit import ROOT, free_port, wait_until
+from tests.support.servers import web_server
+from tests.support.site import Reply, Site, page
+
+PICTURE = Reply('<svg xmlns="http://www.w3.org/2000/svg"/>', type="image/svg+xml")
+HOSTILE = "<style>nav ul, dialog, a {display: flex; color: #fff} nav {overflow: hidden; height: 2em}</style>"
+
+
+@pytest.fixture(scope="module")
+def site():
+    made = Site({f"/{name}": text for name, text in shop.PAGES.items()})
+    made.pages |= {"/kitchen.svg": PICTURE, "/boat.svg": PICTURE}
+    yield made
+    made.close()
+
+
+@pytest.fixture(scope="module")
+def url(shared_kit, site):
+    shared_kit.write(shop.PAGES)
+    shared_kit.run("crawl", shared_kit.files, "--base-url", site.url)
+    shared_kit.configure("searchd.cnf", f"AllowOrigin {site.origin}\nTrustedProxy 127.0.0.1")
+    address = shared_kit.searchd() + "search.cgi"
+    for script in ("instant", "suggest"):
+        site.pages[f"/{script}"] = page(
+            f'<nav><form action="{address}"><input name=q aria-label=Find></form></nav>'
+            f"<main><h1>Shop</h1><button data-searchkit>Open</button></main>"
+            f'<script src="{address}?asset={script}.js" defer></script>',
+            "Shop",
+            HOSTILE,
+        )
+    return address
+
+
+def test_facets_need_no_javascript(tab, url):
+    view = tab(java_script_enabled=False)
+    view.goto(url + "?q=radio")
+    titles = view.locator(".sk-result h2")
+    view.get_by_role("link", name="Sony 3").click()
+    view.get_by_role("link", name="Acme 1").click()
+    view.get_by_label("From").fill("100")
+    view.get_by_role("button", name="Set").click()
+    view.get_by_label("Order").select_option(label="Price, highest first")
+    view.get_by_role("button", name="Apply").click()
+    expect(titles).to_have_text(["Boat radio", "Car radio", "Garden radio"])
+    view.get_by_role("link", name="Remove: Brand: Sony").click()
+    expect(titles).to_have_text(["Car radio"])
+    view.go_back()
+    expect(view.locator(".sk-thumbnail")).to_have_count(1)
+
+
+@pytest.mark.parametrize(
+    ("width", "scheme", "colours"),
+    [
+        (360, "light", ""),
+        (1200, "dark", ""),
+        (1200, "dark", "--sk-accent: #0a7040"),
+        (360, "dark", "--sk-paper: #fff"),
+        (1200, "light", "--sk-paper: #111; --sk-accent: #fc0"),
+    ],
+)
+def test_any_colours_stay_readable(tab, url, shared_kit, faults_of, width, scheme, colours):
+    include = shared_kit.configure("frontend/head.incl", f"<style>:root {{ {colours} }}</style>")
+    view = tab(viewport={"width": width, "height": 800}, color_scheme=scheme)
+    view.goto(url + "?q=radio&f=brand:sony")
+    include.unlink()
+    assert faults_of(view) == []
+
+
+def test_the_theme_is_one_key(tab, url, shared_kit):
+    shared_kit.configure("frontend/day.cnf", "Theme light")
+    view = tab(color_scheme="dark")
+    view.goto(url.replace("search.cgi", "day.cgi"))
+    expect(view.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(360, "light"), (1200, "dark")])
+def test_the_dialog(tab, url, site, shared_kit, faults_of, width, scheme):
+    def logged():
+        return [
+            line
+            for log in shared_kit.index.glob("web/requests/*")
+            for line in log.read_text().splitlines()
+        ]
+
+    view, before = tab(viewport={"width": width, "height": 800}, color_scheme=scheme), len(logged())
+    view.goto(site.url + "instant")
+    dialog = view.get_by_role("dialog")
+    for opening in (lambda: view.keyboard.press("Control+k"), view.get_by_text("Open").click):
+        opening()
+        expect(dialog).to_be_visible()
+        view.keyboard.press("Escape")
+        expect(dialog).to_be_hidden()
+    view.keyboard.press("/")
+    view.keyboard.type("radio kitc", delay=30)
+    expect(dialog.get_by_role("option").first).to_contain_text("Kitchen radio")
+    expect(dialog.get_by_role("option").first.locator("img")).to_be_visible()
+    assert (dialog.bounding_box()["width"] == width) == (width < 600)
+    assert faults_of(view) == []
+    view.keyboard.type("hen")
+    view.keyboard.press("Enter")
+    expect(view).to_have_url(site.url + "kitchen.html")
+    assert wait_until(lambda: logged()[before:]) == ["6\tradio kitchen"]
+
+    view.goto(site.url + "instant")
+    view.get_by_label("Find").press_sequentially("boat", delay=50)
+    dialog.get_by_role("link", name="All results").click()
+    expect(view).to_have_url(url + "?q=boat")
+
+
+def test_the_dialog_drops_stale_answers_and_waits_for_an_input_method(tab, url, site):
+    view, held = tab(), []
+    view.route("**/*partial=on*", lambda route: held.append(route))
+    view.goto(site.url + "instant")
+    view.keyboard.press("/")
+
+    def answer():
+        wait_until(lambda: view.wait_for_timeout(20) or held)
+        held.pop().continue_()
+
+    method = view.context.new_cdp_session(view)
+    method.send("Input.imeSetComposition", {"text": "bo", "selectionStart": 2, "selectionEnd": 2})
+    view.wait_for_timeout(300)
+    assert held == []
+    method.send("Input.insertText", {"text": "boat"})
+    wait_until(lambda: view.wait_for_timeout(20) or held)
+    view.get_by_role("combobox").fill("garden")
+    answer()
+    wait_until(lambda: view.wait_for_timeout(20) or held)
+    expect(view.get_by_role("option")).to_have_count(0)
+    answer()
+    expect(view.get_by_role("option")).to_contain_text(["Garden radio"])
+
+
+def test_the_plain_form_works_when_the_dialog_gets_no_answer(tab, url, site):
+    view = tab()
+    allowed = {"Access-Control-Allow-Origin": "*"}
+    view.route("**/*format=json*", lambda route: route.fulfill(body="<p>no", headers=allowed))
+    view.goto(site.url + "instant")
+    with view.expect_response("**/*view=instant*"):
+        view.get_by_label("Find").click()
+    expect(view.get_by_role("dialog")).to_be_hidden()
+    view.get_by_label("Find").fill("car")
+    view.keyboard.press("Enter")
+    expect(view).to_have_url(url + "?q=car")
+
+
+def test_the_dialog_is_small():
+    assert len(gzip.compress((ROOT / "searchkit/web/static/instant.js").read_bytes())) < 15_000
+
+
+def test_completions_under_a_sites_own_styles(tab, url, site):
+    view = tab()
+    view.goto(site.url + "suggest")
+    box = view.get_by_role("combobox")
+    box.press_sequentially("gar")
+    view.get_by_role("option", name="Garden radio").hover()
+    box.press("Enter")
+    expect(view).to_have_url(url + "?q=gar")
+    view.goto(site.url + "suggest")
+    box.press_sequentially("gar")
+    expect(view.get_by_role("listbox")).to_be_visible()
+    box.press("Escape")
+    expect(view.get_by_role("listbox")).to_be_hidden()
+    box.press("d")
+    view.get_by_role("option", name="Garden radio").click()
+    expect(view).to_have_url(site.url + "garden.html")
+
+
+def test_tls_in_front(public_kit, url):
+    authority, port, pem = trustme.CA(), free_port(), public_kit.home / "server.pem"
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
+    authority.cert_pem.write_to_path(public_kit.home / "ca.pem")
+    lines = public_kit.run("deploy", "--cgi", public_kit.home, "--print", "nginx").stdout
+    lines = lines.replace("127.0.0.1:8080", url.split("/")[2])
+    lines += f"listen 127.0.0.1:{port} ssl; ssl_certificate {pem}; ssl_certificate_key {pem};"
+    with web_server("nginx", public_kit.home, lines):
+        secure = f"https://127.0.0.1:{port}/search/search.cgi"
+        for form in ("opensearch", "atom"):
+            options = {"q": "radio", "format": form}
+            reply = requests.get(secure, options, verify=public_kit.home / "ca.pem", timeout=60)
+            assert f'"{secure}?' in reply.text
