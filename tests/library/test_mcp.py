@@ -9,7 +9,8 @@ from tests.support import shop
 from tests.support.kit import BASE, ROOT
 from tests.support.site import page
 
-MANUAL = "<h1>Manual</h1><h2 id=wal>Journal</h2><p>A checkpoint.<h3 id=size>Size</h3><p>Small.<h2 id=x>Rest</h2>"
+MANUAL = """<h1>Manual</h1><h2 id=wal>Journal</h2><p>A checkpoint.
+<h3 id=size>Size</h3><p>Small.<h2 id=x>Rest</h2>"""
 
 
 def test_an_assistant_searches_and_reads(kit):

@@ -98,7 +98,7 @@ def test_the_joined_word_comes_first(search, query, first):
         ("hikng boots", "hiking boots", "gear cards", False),
         ("recyc", "recycling", "gear", True),
         ("DSC-H50", "DSCH50B", "camera", False),
-        ("DSCH50/SLV", "DSCH50B", "camera", False),
+        ("DSCH50/SLV", "DSCH50B", "camera", True),
         ("verschlusselng", "verschlüsselung", "tax.de", True),
         ("+hikng", "+hiking", "", False),
         ('"hikng"', '"hiking"', "", False),

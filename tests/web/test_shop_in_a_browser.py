@@ -13,7 +13,8 @@ from tests.support.servers import web_server
 from tests.support.site import Reply, Site, page
 
 PICTURE = Reply('<svg xmlns="http://www.w3.org/2000/svg"/>', type="image/svg+xml")
-HOSTILE = "<style>nav ul, dialog, a {display: flex; color: #fff} nav {overflow: hidden; height: 2em}</style>"
+HOSTILE = """<style>nav ul, dialog, a {display: flex; color: #fff}
+nav {overflow: hidden; height: 2em}</style>"""
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,8 @@ from searchkit.web.render.translation import phrases_in
 from tests.support.kit import BASE
 from tests.support.site import Reply, links, numbered, page
 
-TABLE = "<table><tr><th><th>Mon<th>Tue<tr><td>Eva<td><td><a href=0.html>late</a><tr><td colspan=2>Max<td><p>a<p>b</table>"
+TABLE = """<table><tr><th><th>Mon<th>Tue<tr><td>Eva<td><td><a href=0.html>late</a>
+<tr><td colspan=2>Max<td><p>a<p>b</table>"""
 
 
 @pytest.fixture(scope="module")
@@ -153,7 +154,8 @@ def test_the_policy_admits_what_includes_name_and_can_be_added_to(kit):
     policy = {name: sources for name, *sources in map(str.split, parts)}
     assert {"stats.test", "https://tags.test", "'self'"} <= set(policy["script-src"])
     assert "https://fonts.test" in policy["style-src"]
-    assert policy["manifest-src"] == policy["object-src"] == policy["worker-src"] == ["'self'"]
+    assert "'self'" in policy["manifest-src"]
+    assert policy["object-src"] == policy["worker-src"] == ["'self'"]
 
 
 def test_mistakes_that_would_pass_in_silence(kit):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import log, sqrt
+
 from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Keyword, Matches
 from searchkit.index.documents import DocumentHeader
 from searchkit.index.schema import MAX_IMPACT
@@ -15,10 +17,11 @@ AT_ONCE = 30
 OPENING_SHARE = 0.3  # the rest of a page's closeness is that of its best passage
 # Closeness runs from 0, for unrelated texts, to 1. So much makes a page a finalist,
 LEAST = 0.2
-# so much finds it with none of the words,
-LEAST_ALONE = 0.3
+# so much finds it with none of the words, on a large site (see `_least_alone`),
+LEAST_ALONE = 0.33
 # and so much if the model knows none of them, since noise is near to something on any site.
 LEAST_UNKNOWN = 0.5
+CHANCE_SPREAD = 0.08  # the standard deviation of the closeness of unrelated texts
 NAME_GIVES_WAY = 0.8
 CODE_SHARE = 0.3
 
@@ -31,6 +34,11 @@ def meaning_of(
         return Meaning(vectors, index, text, matches, allowed)
     except (IndexError, ValueError):  # the file is damaged, which `status` mends
         return None
+
+
+def _least_alone(pages: int) -> float:
+    """Return how close the closest of so many pages may be by chance."""
+    return min(CHANCE_SPREAD * sqrt(2 * log(max(pages, 1))), LEAST_ALONE)
 
 
 class Meaning:
@@ -53,7 +61,7 @@ class Meaning:
         self.closest: list[int] = []
         close = self._close(matches if allowed is None else allowed)
         by_words = set(index.select(AllOf([matches, Among(close)])))
-        least = LEAST_ALONE if self._knows_a_word() else LEAST_UNKNOWN
+        least = _least_alone(index.count) if self._knows_a_word() else LEAST_UNKNOWN
         self.added = {each for each in close if each not in by_words and self._reach[each] >= least}
         self.closest = [each for each in close if each in by_words or each in self.added]
         self.matches = index.select(AnyOf([matches, Among(self.added)])) if self.added else matches
