@@ -61,7 +61,8 @@ class Search:
         answer.total, answer.matches = collected.total, collected.matches
         answer.by_meaning = len(meaning.added.difference(pinned)) if meaning else 0
         if params.facets:
-            answer.facets = self._facets(query, with_pins(self.index, matches, pinned))
+            counted = with_pins(self.index, matches, pinned)
+            answer.facets = self._facets(query, counted, meaning.addable if meaning else [])
         presenter = Presenter(reader)
         for scored in ranking.scored(reader.load(collected.shown)):
             is_added = meaning is not None and scored.document in meaning.added
@@ -124,19 +125,25 @@ class Search:
         params, typed = self.params, [each for each in wanted_words(query) if not each.stands_for]
         if params.rank != "tuned" or not typed or not (vectors := self.open_vectors()):
             return None
-        from searchkit.search.score.meaning import meaning_of
+        from searchkit.search.score.meaning import Limits, meaning_of
 
         is_plain = not (params.fields or any(map(wanted_words, query.required))) and all(
             isinstance(each, Words)
             and (each.stands_for or not (each.phrase or each.fields or each.prefix))
             for each in query.optional
         )
-        limits = Clause([*self._narrowing().required, *query.required], [], query.forbidden)
-        allowed: Condition = AllOf()
-        if limits.required or limits.forbidden:
-            allowed = Matcher(self.lexicon).condition(limits)
+        limits = None
+        if is_plain:
+            required = [*params.filters, *self.earlier, *query.required]
+            chosen = self._condition(Clause([*filters.any_value_of_each(params.chosen)]))
+            allowed = self._condition(Clause(required, [], query.forbidden))
+            limits = Limits(allowed, chosen if params.chosen else None)
         text = " ".join(each.text for each in typed)
-        return meaning_of(vectors, self.index, text, by_words, allowed if is_plain else None)
+        return meaning_of(vectors, self.index, text, by_words, limits)
+
+    def _condition(self, limits: Clause) -> Condition:
+        is_empty = not (limits.required or limits.forbidden)
+        return AllOf() if is_empty else Matcher(self.lexicon).condition(limits)
 
     def _narrowing(self, but: str = "") -> Clause:
         """Return all that limits the query, except the values chosen for the field `but`."""
@@ -178,7 +185,9 @@ class Search:
         end = self.params.page * self.params.limit
         return collector(self.index, matches, pinned, order, slice(end - self.params.limit, end))
 
-    def _facets(self, query: Clause, matches: Matches) -> dict[str, list[FacetValue]]:
+    def _facets(
+        self, query: Clause, matches: Matches, by_meaning: list[int]
+    ) -> dict[str, list[FacetValue]]:
         from searchkit.search.collect.facets import facet
 
         params, found = self.params, {}
@@ -187,7 +196,8 @@ class Search:
         for name in params.facets:
             among = matches
             if params.open_facets and name in dict(params.chosen):
-                among = self.index.select(AnyOf([matches, self._match(query, but=name)]))
+                close = AllOf([Among(by_meaning), self._condition(self._narrowing(but=name))])
+                among = self.index.select(AnyOf([matches, self._match(query, but=name), close]))
             found[name] = facet(self.index, among, name)
         return found
 

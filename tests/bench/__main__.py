@@ -13,8 +13,9 @@ from tests.bench import peers
 from tests.bench.parts import Bench
 
 USUAL = ("crawl", "folder", "search", "long", "growth", "sizes")
-# `opensearch` needs what `make test-opensearch` installs, and `million` half an hour and 15 GB.
-PARTS = (*USUAL, "opensearch", "million")
+# `meaning` needs the extra `semantic`, `opensearch` what `make test-opensearch` installs, and
+# `million` half an hour and 15 GB.
+PARTS = (*USUAL, "meaning", "opensearch", "million")
 HEADERS = ("work", "searchkit", "against", "", "ratio", "goal", "")
 
 

@@ -52,14 +52,18 @@ class Installation:
     def searchd(self):
         """Yield a function that times one results page, over a kept connection.
 
-        Meanwhile forward.cgi forwards to the same server, and `self.server` is its process.
+        Meanwhile forward.cgi forwards to the same server, facets.cgi shows facets, and
+        `self.server` is its process.
         """
         command = [self.place / "bin" / "searchd", "--allow-root", "--listen", "127.0.0.1:0"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             address = server.stdout.readline().split("/")[2]
             self.server = server
             (self.data / "frontend").mkdir(exist_ok=True)
-            (self.data / "frontend" / "forward.cnf").write_text(f"Searchd {address}\n")
+            plain = "Facets none\n"
+            front_ends = {"search": plain, "forward": f"{plain}Searchd {address}\n", "facets": ""}
+            for name, text in front_ends.items():
+                (self.data / "frontend" / f"{name}.cnf").write_text(text)
             try:
                 with closing(http.client.HTTPConnection(address)) as connection:
                     yield partial(_ask, connection)
@@ -67,9 +71,9 @@ class Installation:
                 server.terminate()
 
 
-def _ask(connection, query, must_find=True):
+def _ask(connection, query, must_find=True, program="search.cgi", **options):
     started = time.perf_counter()
-    connection.request("GET", "/search.cgi?" + urlencode({"q": query}))
+    connection.request("GET", f"/{program}?" + urlencode({"q": query, **options}))
     reply = connection.getresponse()
     if (b"<mark" not in reply.read() and must_find) or reply.status != 200:
         raise SystemExit(f"searchd found nothing for {query!r} (HTTP {reply.status})")

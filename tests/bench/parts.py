@@ -4,7 +4,7 @@ import shutil
 from functools import partial
 from statistics import mean, median
 
-from tests.bench import backends, peers, sites, sizes
+from tests.bench import backends, features, peers, sites, sizes
 from tests.bench.ours import CGI_PYTHON, QUERIES, SEARCH_ROUNDS, Installation
 from tests.bench.timing import Row, in_turn, megabytes, percentile, timed
 
@@ -105,6 +105,12 @@ class Bench:
         yield Row("", "ms", took["cgi"], "Omega's CGI", took["omega"])
         work = "CGI that forwards to searchd"
         yield Row(work, "ms", took["forwarded"], "`import sqlite3`", took["bare"], 1.5)
+        yield from features.as_one_types(self.java)
+        yield features.push(self.java, self.rounds)
+
+    def meaning(self):
+        site = sites.unpacked("postgres", self.sites)
+        return features.meaning(self._crawled("meaning", site), self._crawled("words", site))
 
     def long(self):
         site = sites.unpacked("postgres", self.sites)
@@ -141,6 +147,8 @@ class Bench:
         work = "Search them, 95th percentile"
         yield Row(work, "ms", percentile(slow, 0.95), "10,000", percentile(quick, 0.95), 3)
         yield Row("The median", "ms", median(slow), "10,000", median(quick))
+        yield from features.facets(self.large)
+        yield features.access(self.large)
         yield from sizes.many_clauses(*kits, self.rounds)
         few = self._crawled("few", sites.made(1_000, self.sites))
         made = (sites.made(count, self.sites) for count in (1_000, 100_000))

@@ -70,7 +70,7 @@ def made(count, place, sections=5, links=10):
     """Return the folder of a site of `count` pages, made of the Java and Rust manuals' paragraphs.
 
     The pages are alike at every `count`. Each has up to `sections` sections, links that more often
-    lead to early pages, and one word that no other page has.
+    lead to early pages, three fields, and one word that no other page has.
     """
     site = place / f"made-{count}"
     if site.is_dir():
@@ -79,7 +79,12 @@ def made(count, place, sections=5, links=10):
     rng, draft = random.Random(1), site.with_suffix(".tmp")
     titles = rng.choices(headings, k=count)
     for number, title in enumerate(titles):
-        parts = [f'<html lang="en"><title>{title}</title><main><h1>{title}</h1><p>item{number}']
+        fields = {"brand": f"b{number % 200}", "tag": f"t{number % 7}", "price": number % 999}
+        parts = [
+            f'<html lang="en"><title>{title}</title>',
+            *(f'<meta name="searchkit:{name}" content="{own}">' for name, own in fields.items()),
+            f"<main><h1>{title}</h1><p>item{number}",
+        ]
         for section in range(rng.randint(1, sections)):
             parts.append(f'<h2 id="s{section}">{rng.choice(headings)}</h2>')
             parts += [f"<p>{text}" for text in rng.choices(paragraphs, k=rng.randint(1, 5))]

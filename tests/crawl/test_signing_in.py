@@ -62,6 +62,15 @@ def test_it_signs_in_again_when_the_visit_ends(kit, serve, refusal):
     assert (kit.reason(site.url + "bye"), kit.reason(site.url + "board")) == ("sign_out", "denied")
 
 
+def test_a_form_that_leads_back_to_its_own_address_is_sent_once(kit, serve):
+    wiki = Wiki(page(FORM.format("/")))
+    wiki.action = "/"
+    site = serve({"*": wiki})
+    log_in(kit, site)
+    kit.run("crawl", site.url)
+    assert (kit.indexed(), wiki.posts) == (sorted(wiki.pages), 1)
+
+
 def test_a_wrong_password_is_one_error_and_drops_no_page(kit, serve):
     wiki = Wiki(moved("/login", 302))
     site = serve({"*": wiki})

@@ -78,6 +78,22 @@ def test_other_words_find_the_page(site):
     assert site.found("irregular pulse") == []
 
 
+def test_choosing_a_value_finds_what_its_count_said(kit, model):
+    def product(n):
+        brand = f'<meta name="searchkit:brand" content="{"Acme" if n % 3 else "Bolt"}">'
+        return page(f"<p>A refrigerator with a freezer, of {n}0 litres.", f"Cooler {n}", brand)
+
+    kit.write({f"{n}.html": product(n) for n in range(60)})
+    kit.run("crawl", kit.files, "--base-url", BASE, "--semantic", model)
+    counts = kit.cgi(q="fridge", facet="brand", format="json").json()["facets"]["brand"]
+    assert sum(each["count"] for each in counts) == 20
+    for each in counts:
+        chosen = f"brand:{each['value']}"
+        assert kit.cgi(q="fridge", f=chosen, format="json").json()["total"] == each["count"]
+        shown = kit.cgi(q="fridge", f=chosen).select('//*[@class="sk-facet"]//a/span/text()')
+        assert shown == [str(other["count"]) for other in counts]
+
+
 def test_a_search_that_no_word_answers_is_still_reported(site):
     site.cgi(q="holiday")
     assert [each["text"] for each in site.json("sestat")["not_found"]] == ["holiday"]

@@ -151,7 +151,7 @@ def _print(args: Namespace, answer: Answer) -> None:
     else:
         console.say(args, "Nothing found.")
     for name, values in answer.facets.items():
-        console.say(args, "")
+        console.say(args, "" if values else f"\nNo match has the field {printable(name)}.")
         console.table(args, [(each.count, each.value) for each in values], ("pages", name))
     if answer.has_suggested and not answer.corrected:
         console.say(args, f"Also searched for: {answer.suggestion}")

@@ -135,7 +135,8 @@ class HttpFetcher:
             ) as answer:
                 self.cookies.take(url, answer)
                 response = _response(answer, request)
-            if response.location != plain:
+            # A form may lead back to its own address, and must not be sent twice.
+            if response.location != plain or script.method == "POST":
                 return response
             address = join_url(url, _location(answer))
         return Response("bad_redirect", "it redirects to itself", response.status)

@@ -27,13 +27,23 @@ CODE_SHARE = 0.3
 
 
 def meaning_of(
-    vectors: Vectors, index: IndexView, text: str, matches: Matches, allowed: Condition | None
+    vectors: Vectors, index: IndexView, text: str, matches: Matches, limits: Limits | None
 ) -> Meaning | None:
-    """`allowed` is what a page with none of the words must meet; None if it may not be found."""
+    """With no `limits`, a page needs the words."""
     try:
-        return Meaning(vectors, index, text, matches, allowed)
+        return Meaning(vectors, index, text, matches, limits)
     except (IndexError, ValueError):  # the file is damaged, which `status` mends
         return None
+
+
+class Limits:
+    """What a page with none of the words must meet.
+
+    The values that were `chosen` in facets apply last, so that a choice finds what its count said.
+    """
+
+    def __init__(self, allowed: Condition, chosen: Condition | None) -> None:
+        self.allowed, self.chosen = allowed, chosen
 
 
 def _least_alone(pages: int) -> float:
@@ -48,7 +58,7 @@ class Meaning:
         index: IndexView,
         text: str,
         matches: Matches,
-        allowed: Condition | None,
+        limits: Limits | None,
     ) -> None:
         self._vectors, self._index = vectors, index
         self._words = analysis.words_of(text)
@@ -59,10 +69,18 @@ class Meaning:
         self.passages: dict[int, int] = {}  # each document's closest
         self._reach: dict[int, float] = {}  # the closeness of that
         self.closest: list[int] = []
-        close = self._close(matches if allowed is None else allowed)
+        self.addable: list[int] = []  # close enough to need none of the words
+        if limits:
+            close = self._close(limits.allowed)
+            least = _least_alone(index.count) if self._knows_a_word() else LEAST_UNKNOWN
+            self.addable = [each for each in close if self._reach[each] >= least]
+        self.added = set(self.addable)
+        if limits and limits.chosen:
+            self.added = set(index.select(AllOf([limits.chosen, Among(self.addable)])))
+        if not limits or limits.chosen:
+            close = list(dict.fromkeys([*self._close(matches), *sorted(self.added)]))
         by_words = set(index.select(AllOf([matches, Among(close)])))
-        least = _least_alone(index.count) if self._knows_a_word() else LEAST_UNKNOWN
-        self.added = {each for each in close if each not in by_words and self._reach[each] >= least}
+        self.added -= by_words
         self.closest = [each for each in close if each in by_words or each in self.added]
         self.matches = index.select(AnyOf([matches, Among(self.added)])) if self.added else matches
 
