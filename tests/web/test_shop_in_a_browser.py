@@ -1,6 +1,9 @@
 """Facets, the dialog and the completions in Chromium, on a shop's own pages."""
 
 import gzip
+import os
+import signal
+import subprocess
 
 import pytest
 import requests
@@ -8,13 +11,31 @@ import trustme
 from playwright.sync_api import expect
 
 from tests.support import shop
-from tests.support.kit import ROOT, free_port, wait_until
+from tests.support.kit import ROOT, free_port, program, wait_until
 from tests.support.servers import web_server
 from tests.support.site import Reply, Site, page
 
 PICTURE = Reply('<svg xmlns="http://www.w3.org/2000/svg"/>', type="image/svg+xml")
 HOSTILE = """<style>nav ul, dialog, a {display: flex; color: #fff}
 nav {overflow: hidden; height: 2em}</style>"""
+
+# Playwright cannot drive the system's Firefox, so the pages drive themselves and tell the site.
+DRIVE_THE_DIALOG = """<script>onload = async () => {
+  document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "/", bubbles: true}));
+  const root = document.querySelector("searchkit-dialog").shadowRoot;
+  const input = root.querySelector("input");
+  input.value = "radio kitc";
+  input.dispatchEvent(new InputEvent("input"));
+  while (!root.querySelector("[role=option]")) await new Promise((go) => setTimeout(go, 50));
+  const first = root.querySelector("[role=option]");
+  await fetch(`/told?dialog=${first.checkVisibility()}${first.pathname}`);
+  location = root.querySelector(".foot a").href;
+}</script>"""
+TRY_THE_POLICY = """<p id=foot onclick="window.clicked = true">Footer</p><script>
+document.getElementById("foot").click();
+const style = getComputedStyle(document.querySelector(".sk-results")).listStyleType;
+fetch(`SITEtold?style=${style}&clicked=${Boolean(window.clicked)}`, {mode: "no-cors"});
+</script>"""
 
 
 @pytest.fixture(scope="module")
@@ -153,6 +174,25 @@ def test_the_plain_form_works_when_the_dialog_gets_no_answer(tab, url, site):
     view.get_by_label("Find").fill("car")
     view.keyboard.press("Enter")
     expect(view).to_have_url(url + "?q=car")
+
+
+def test_the_dialog_and_the_policy_in_firefox(url, site, shared_kit, tmp_path):
+    def told():
+        return [each.partition("?")[2] for each in site.paths if each.startswith("/told")]
+
+    script = f'<script src="{url}?asset=instant.js" defer></script>'
+    site.pages["/firefox"] = page(script + DRIVE_THE_DIALOG)
+    include = shared_kit.configure("frontend/bottom.incl", TRY_THE_POLICY.replace("SITE", site.url))
+    (tmp_path / "user.js").write_text('user_pref("network.dns.disabled", true);')
+    command = [program("firefox-esr"), "--headless", "--profile", tmp_path, site.url + "firefox"]
+    environment = os.environ | {"HOME": str(tmp_path)}
+    with subprocess.Popen(command, env=environment, start_new_session=True) as firefox:
+        try:
+            wait_until(lambda: len(told()) == 2, 120)
+        finally:
+            os.killpg(firefox.pid, signal.SIGKILL)
+            include.unlink()
+    assert told() == ["dialog=true/kitchen.html", "style=none&clicked=false"]
 
 
 def test_the_dialog_is_small():
