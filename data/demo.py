@@ -35,6 +35,7 @@ def main(listen: str) -> None:
     except (OSError, ValueError) as error:
         sys.exit(f"cannot listen on {listen} ({error}); choose another with LISTEN=HOST:PORT")
     home = f"http://{host}:{listener.getsockname()[1]}/"
+    os.environ.setdefault("SEARCHKIT_DATA", str(SITE.parent))
     os.environ["SEARCHKIT_INDEX"] = "demo"
     is_semantic = bool(os.environ.get("SEMANTIC"))
     with Index() as index:

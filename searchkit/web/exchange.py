@@ -44,7 +44,8 @@ def fields_of(encoded: str) -> dict[str, str]:
     try:
         pairs = parse_qsl(text, keep_blank_values=True, max_num_fields=MOST_FIELDS)
     except ValueError:
-        raise RequestError(f"The limit is {MOST_FIELDS} options.", code="limit") from None
+        cause = f"The limit is {MOST_FIELDS} options."
+        raise RequestError(cause, code="limit", unit="options", number=MOST_FIELDS) from None
     fields: dict[str, str] = {}
     for name, value in pairs:
         earlier = fields.get(name, "") * (name in LIST_OPTIONS)

@@ -115,9 +115,9 @@ def test_the_pages_show_only_the_indexes_of_their_admin(kit):
         for name in ("hers", "his", "none", "../x")
     ]
     assert asked == [200, 403, 403, 403]
-    assert kit.cgi("sitechk.cgi", format="csv", environment=OPS).text.replace("\r", "") == kit.run(
-        "sitechk", "--csv", status=1
-    ).stdout.replace("\r", "")
+    on_the_web = kit.cgi("sitechk.cgi", format="csv", environment=OPS).text
+    in_the_shell = kit.run("sitechk", "--csv", status=1).stdout
+    assert on_the_web.splitlines() == f"\ufeff{in_the_shell}".splitlines()
 
 
 def test_logsplit_writes_a_file_for_each_code(kit):

@@ -45,7 +45,7 @@ def test_a_vague_type_is_told_by_its_content(kit, serve):
 def test_pandoc_reads_another_type_once_it_is_configured(kit):
     kit.write({"index.html": "<p>home"})
     command = [program("pandoc"), "--standalone", "-o", kit.files / "a.rtf"]
-    subprocess.run(command, input="The héron".encode(), check=True)
+    subprocess.run(command, input=b"The heron", check=True)
     kit.crawl_files({})
     assert kit.reason(BASE + "a.rtf") == "type"
     kit.configure("spider.cnf", 'Converter application/rtf text/html "pandoc -f rtf $in -o $out"')

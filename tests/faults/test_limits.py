@@ -41,13 +41,15 @@ def test_the_web(kit):
     kit.crawl_files({"a.html": "otter"})
     huge = {"CONTENT_LENGTH": str(10**15)}
     for reply, status, named in (
-        (kit.cgi(q="x" * 100_000), 400, "MaxRequestLength"),
-        (kit.cgi(q="otter", ps=10**12), 400, "MaxPageSize"),
+        (kit.cgi(q="x" * 100_000), 400, "within 4,096 characters"),
+        (kit.cgi(q="otter", ps=10**12), 400, "at most 100 results"),
         (kit.cgi(query="a=b&" * 25_000), 400, "100 options"),
-        (kit.cgi("addurl.cgi", post={"url": "x"}, environment=huge), 413, "MaxPostSize"),
+        (kit.cgi("addurl.cgi", post={"url": "x"}, environment=huge), 413, "16,384 bytes"),
         (kit.cgi("addurl.cgi", post={"url": "http://a.test/" + "x" * 15_000}), 400, "4,096"),
     ):
         assert (reply.status, named in reply.text) == (status, True), reply.text
+        assert len(reply.body) < 30_000
+    assert "MaxRequestLength" in kit.cgi(q="x" * 100_000, format="json").text
     proposed = [kit.cgi("addurl.cgi", post={"url": f"site{n}.test"}) for n in range(11)]
     assert [reply.status for reply in proposed] == [200] * 10 + [429]
 

@@ -21,6 +21,7 @@ SOURCES = (
     "bin",
     "searchkit",
     "data/sample-site",
+    "data/demo.py",
     "data/demo.sh",
 )
 

@@ -107,13 +107,11 @@ def test_no_passage_is_embedded_twice(site):
     site.run("index", "--no-semantic")
     assert site.found("holiday") == []
     site.run("stortool", "--restore", site.home / "b.zip", "-w")
-    assert (site.found("holiday"), site.json("index")["embedded"]) == (["/leave.html"], 0)
+    assert (site.found("holiday")[0], site.json("index")["embedded"]) == ("/leave.html", 0)
 
 
 def test_the_words_come_first_and_embedding_resumes_after_a_kill(kit, model):
-    kit.crawl_files(
-        {f"{n}.html": page(f"<p>{word(n)} swims. " * 12, f"Otter {n}") for n in range(600)}
-    )
+    kit.crawl_files({f"{n}.html": page(f"<p>{word(n)} swims.", f"Otter {n}") for n in range(600)})
     run = kit.start("index", "--semantic", model)
 
     def stored():

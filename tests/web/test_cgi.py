@@ -1,5 +1,7 @@
 """Tests the CGI programs, run as processes."""
 
+from urllib.parse import urlencode
+
 import lxml.etree
 import pytest
 
@@ -76,20 +78,23 @@ def test_np_counts_from_0(kit):
     "options", [{"ln": BASE + "evil.html"}, {"q": "otter", "r": "report", "in": "on"}]
 )
 def test_the_form_on_a_results_page_asks_for_the_same_again(kit, options):
-    fields = dict(kit.cgi(**options).select("//form")[0].form_values())
-    assert {name: value for name, value in fields.items() if value} == options
+    first = kit.cgi(**options)
+    again = kit.cgi(query=urlencode(first.select("//form")[0].form_values()))
+    for shown in ("//li[@class='sk-result']//a/@href", "//ul[@class='sk-chips']//bdi/text()"):
+        assert again.select(shown) == first.select(shown)
+    assert first.select("count(//li[@class='sk-result'])") == 1
 
 
 def test_the_results_page(kit):
     reply = kit.cgi(q="otter", ps=5, page=2, s="date")
     assert reply.select("count(//li[@class='sk-result'])") == 5
-    assert reply.select("//a[@rel='next']/@href") == ["search.cgi?q=otter&page=3&ps=5&s=date"] * 2
+    following = [each.partition("&was=")[0] for each in reply.select("//a[@rel='next']/@href")]
+    assert following == ["search.cgi?q=otter&page=3&ps=5&s=date"] * 2
     assert reply.select("//select/@name") == ["lang", "type"]
     assert "script-src 'self'; style-src 'self'" in reply.headers["Content-Security-Policy"]
     assert "Text version" in kit.cgi(q="report").text
-    assert kit.cgi(q="otter heorn").select("//p[@class='sk-hint']/a/@href") == [
-        "search.cgi?q=otter+heron"
-    ]
+    (suggested,) = kit.cgi(q="otter heorn").select("//p[@class='sk-hint']/a/@href")
+    assert suggested.partition("&was=")[0] == "search.cgi?q=otter+heron"
     assert "Nothing was found" in kit.cgi(q="qqqq").text
 
 
@@ -143,26 +148,27 @@ def test_the_cached_copy_keeps_structure_and_nothing_active(kit):
 
 
 @pytest.mark.parametrize(
-    ("options", "status", "code"),
+    ("options", "status", "code", "told"),
     [
-        ({"q": "x" * 4097}, 400, "limit"),
-        ({"q": "x", "ps": 101}, 400, "limit"),
-        ({"q": "x", "page": "-1"}, 400, "bad_option"),
-        ({"q": "x", "m": "some"}, 400, "bad_option"),
-        ({"q": "x", "de": "31/01/2020"}, 400, "bad_date"),
-        ({"q": "-x"}, 400, "only_forbidden"),
-        ({"ch": "/etc/passwd"}, 404, "no_cached_copy"),
-        ({"view": "sestat"}, 404, "not_found"),
-        ({"asset": "../templates/default.tmpl"}, 404, "not_found"),
+        ({"q": "x" * 4097}, 400, "limit", "within 4,096 characters"),
+        ({"q": "x", "ps": 101}, 400, "limit", "at most 100 results"),
+        ({"q": "x", "page": "-1"}, 400, "bad_option", "an option that is not valid"),
+        ({"q": "x", "m": "some"}, 400, "bad_option", "an option that is not valid"),
+        ({"q": "x", "de": "31/01/2020"}, 400, "bad_date", "Write it like 2026-01-31"),
+        ({"q": "-x"}, 400, "only_forbidden", "only forbids"),
+        ({"ch": "/etc/passwd"}, 404, "no_cached_copy", "no cached copy"),
+        ({"view": "sestat"}, 404, "not_found", "no such page"),
+        ({"asset": "../templates/default.tmpl"}, 404, "not_found", "no such page"),
     ],
     ids=lambda value: str(value)[:30],
 )
-def test_errors_come_in_the_format_asked_for(kit, options, status, code):
+def test_errors_come_in_the_format_asked_for(kit, options, status, code, told):
     replies = {format: kit.cgi(format=format, **options) for format in ("json", "xml", "html")}
     assert {reply.status for reply in replies.values()} == {status}
     error = replies["json"].json()["error"]
     assert error["code"] == lxml.etree.fromstring(replies["xml"].body).findtext("code") == code
-    assert error["message"] in replies["html"].select("string(//*[@role='alert'])")
+    shown = replies["html"].select("string(//*[@role='alert'])")
+    assert (bool(error["message"]), told in shown, "(Max" in shown) == (True, True, False)
 
 
 def test_under_a_web_server_only_cgi_programs_run(kit):

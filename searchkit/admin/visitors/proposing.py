@@ -58,7 +58,7 @@ def _web_address(typed: str) -> str:
     """Return the normal form of a visitor's address, or raise RequestError."""
     if len(typed) > LONGEST_ADDRESS:
         cause = f"The limit for an address is {LONGEST_ADDRESS:,} characters."
-        raise RequestError(cause, code="limit")
+        raise RequestError(cause, code="limit", unit="address", number=LONGEST_ADDRESS)
     with suppress(UsageError):
         url = urls.from_typed(typed)
         if url.startswith(urls.WEB_SCHEMES) and not urls.has_login(typed):
