@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from heapq import nlargest
 from math import log, sqrt
 
 from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Keyword, Matches
@@ -14,7 +15,8 @@ from searchkit.text import analysis
 
 MOST_CLOSEST = 20
 AT_ONCE = 30
-OPENING_SHARE = 0.3  # the rest of a page's closeness is that of its best passage
+# A page's closeness is that of its opening, its best passage and its second best.
+OPENING_SHARE, BEST_SHARE, SECOND_SHARE = 0.3, 0.45, 0.25
 # Closeness runs from 0, for unrelated texts, to 1. So much makes a page a finalist,
 LEAST = 0.2
 # so much finds it with none of the words, on a large site (see `_least_alone`),
@@ -22,8 +24,9 @@ LEAST_ALONE = 0.33
 # and so much if the model knows none of them, since noise is near to something on any site.
 LEAST_UNKNOWN = 0.5
 CHANCE_SPREAD = 0.08  # the standard deviation of the closeness of unrelated texts
-NAME_GIVES_WAY = 0.8
-CODE_SHARE = 0.3
+NAME_GIVES_WAY = 0.95
+SURE_NAME = 0.3 * MAX_IMPACT  # as of a table's row
+CODE_SHARE = 0.2
 
 
 def meaning_of(
@@ -107,8 +110,8 @@ class Meaning:
             if not cosines:  # it is new, and must not be buried until it is embedded
                 known = [self._closeness[each] for each in self.closest]
                 return known[len(known) // 2] if known else 0
-            best = max(cosines)
-            cosine = OPENING_SHARE * cosines[0] + (1 - OPENING_SHARE) * best
+            best, second = (nlargest(2, cosines) * 2)[:2]
+            cosine = OPENING_SHARE * cosines[0] + BEST_SHARE * best + SECOND_SHARE * second
             self.passages[document.id] = min(cosines.index(best), document.passages - 1)
             self._reach[document.id] = (best - unrelated) / (1 - unrelated)
             self._closeness[document.id] = max((cosine - unrelated) / (1 - unrelated), 0)
@@ -117,8 +120,10 @@ class Meaning:
     def share(self, query_terms: QueryTerms, finalists: list[int]) -> float:
         """Return the weight of closeness. It gives way to a page's exact name, and to a code."""
         share = query_terms.lexicon.config.meaning_share * (CODE_SHARE if self._has_code else 1)
+        # One word says little to the model, and many find their page by themselves.
+        length = max(len(query_terms.telling), 1)
+        share *= min(length, 2, 5 / length)
         if (names := query_terms.names[0].postings) and finalists:
-            share *= (
-                1 - NAME_GIVES_WAY * max(self._index.impacts([names], finalists)[0]) / MAX_IMPACT
-            )
+            surest = max(self._index.impacts([names], finalists)[0])
+            share *= 1 - NAME_GIVES_WAY * min(surest / SURE_NAME, 1)
         return share
