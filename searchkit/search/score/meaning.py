@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from heapq import nlargest
-from math import log, sqrt
+from math import inf, log, sqrt
 
 from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Keyword, Matches
 from searchkit.index.documents import DocumentHeader
@@ -23,6 +23,7 @@ LEAST = 0.2
 LEAST_ALONE = 0.33
 # and so much if the model knows none of them, since noise is near to something on any site.
 LEAST_UNKNOWN = 0.5
+KNOWN_PIECE, CRUMB = 3, 2  # letters in each of the pieces into which the model cuts a word
 CHANCE_SPREAD = 0.08  # the standard deviation of the closeness of unrelated texts
 NAME_GIVES_WAY = 0.95
 SURE_NAME = 0.3 * MAX_IMPACT  # as of a table's row
@@ -75,7 +76,7 @@ class Meaning:
         self.addable: list[int] = []  # close enough to need none of the words
         if limits:
             close = self._close(limits.allowed)
-            least = _least_alone(index.count) if self._knows_a_word() else LEAST_UNKNOWN
+            least = self._least_to_add()
             self.addable = [each for each in close if self._reach[each] >= least]
         self.added = set(self.addable)
         if limits and limits.chosen:
@@ -87,9 +88,15 @@ class Meaning:
         self.closest = [each for each in close if each in by_words or each in self.added]
         self.matches = index.select(AnyOf([matches, Among(self.added)])) if self.added else matches
 
-    def _knows_a_word(self) -> bool:
+    def _least_to_add(self) -> float:
+        """The model keeps a word that it knows whole, and cuts random letters into crumbs."""
         pieces_of = self._vectors.model.pieces_of
-        return any(len(each) >= 3 * pieces_of(each) and each.isalpha() for each in self._words)
+        words = filter(str.isalpha, self._words)
+        letters = max((len(each) / max(pieces_of(each), 1) for each in words), default=0)
+        if letters >= KNOWN_PIECE:
+            return _least_alone(self._index.count)
+        is_noise = letters < CRUMB and all(map(str.isascii, self._words))
+        return inf if is_noise else LEAST_UNKNOWN
 
     def _close(self, allowed: Condition) -> list[int]:
         pages = self._vectors.near(self._query, self._unrelated + LEAST * (1 - self._unrelated))
