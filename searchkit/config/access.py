@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from functools import lru_cache
+from unicodedata import normalize
 from urllib.parse import quote
 
 from searchkit.config.grammar import MANY, Key, Statement, parse_config, read_config, read_text
@@ -25,6 +26,11 @@ EVERYONE = "*"
 _PLAIN_URL = r"https?://(?:[a-z][a-z0-9-]*\.)*[a-z][a-z0-9-]*(?::[1-9]\d{3,4})?(?:/[\w-]+)*/"
 
 
+def _composed(name: str) -> str:
+    """Some systems save an accent apart from its letter."""
+    return normalize("NFC", name)
+
+
 class Restriction:
     def __init__(self, prefixes: tuple[str, ...], readers: frozenset[str], place: str) -> None:
         self.prefixes = prefixes  # the spellings of one
@@ -41,9 +47,8 @@ class Access:
         """Return all that a user goes by in a list of readers. `groups` come from a proxy."""
         if not user or user.startswith("@"):
             return frozenset([EVERYONE])
-        return frozenset(
-            [EVERYONE, user, *(f"@{each}" for each in (*self.groups.get(user, ()), *groups))]
-        )
+        groups = (*self.groups.get(_composed(user), ()), *groups)
+        return frozenset(map(_composed, [EVERYONE, user, *(f"@{each}" for each in groups)]))
 
     def restriction_of(self, url: str) -> Restriction | None:
         return next((each for each in self.restrictions if url.startswith(each.prefixes)), None)
@@ -90,7 +95,7 @@ def _parsed(path: str, text: str) -> tuple[Access, list[Statement]]:
     access, files = Access([], {}), []
     for statement in parse_config(path, text, KEYS):
         first, *rest = statement.values
-        names = [name.strip(",") for name in rest if name.strip(",")]
+        names = [_composed(name.strip(",")) for name in rest if name.strip(",")]
         if statement.key == "Restrict":
             access.restrictions.append(
                 Restriction(_prefixes(statement), frozenset(names), statement.place)
@@ -119,7 +124,7 @@ def _with_group_files(access: Access, texts: tuple[tuple[Statement, str], ...]) 
                     "write it like: hr: clerk manager",
                 )
             for quoted, plain in re.findall(r'"([^"]*)"|(\S+)', members):
-                groups.setdefault(quoted or plain, set()).add(group.strip())
+                groups.setdefault(_composed(quoted or plain), set()).add(group.strip())
     return Access(access.restrictions, groups)
 
 

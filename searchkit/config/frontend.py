@@ -94,6 +94,8 @@ def read_front_end(data: str, path: str | None) -> FrontEnd:
             front_end.navigator_length = statement.whole(1, 100)
         elif key == "Facets":
             front_end.facets = " ".join(statement.values).replace(",", " ").lower()
+            if not all(re.fullmatch(NAME, each) for each in front_end.facets.split()):
+                raise statement.error("these are no fields", "write it like: Facets brand price")
         elif key == "Language":
             front_end.language = statement.choice(LANGUAGES)
         elif key == "Theme":

@@ -160,6 +160,14 @@ def test_files_as_editors_save_them(intranet):
     assert found == [1, 1, 0]
 
 
+def test_an_accent_may_be_saved_apart_from_its_letter(kit):
+    kit.crawl_files({"a.html": page("otter")})
+    for saved, typed in (("zoe\u0308", "zoë"), ("zoë", "zoe\u0308")):
+        kit.configure("access.cnf", f"Group {saved} {saved}\nRestrict {BASE} @{typed}")
+        found = [kit.found("otter", "--as", user) for user in (typed, "zoe")]
+        assert found == [["/a.html"], []]
+
+
 def test_a_header_and_a_rule_must_both_allow(kit, serve):
     reply = Reply(page("severance"), headers={"X-Searchkit-Readers": "ann, bob"})
     site = serve({"/": links("/hr"), "/hr": reply})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from unicodedata import normalize
 
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import LONGEST_DESCRIPTION, Document, one_line
@@ -95,7 +96,7 @@ class Metadata:
 
 
 def readers_in(text: str) -> list[str]:
-    return sorted(set(text.replace(",", " ").split()))
+    return sorted(set(normalize("NFC", text).replace(",", " ").split()))
 
 
 def robots_directives(text: str) -> list[str]:
