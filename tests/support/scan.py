@@ -7,7 +7,7 @@ from searchkit.search.query.parser import parse
 from searchkit.search.reading import Reader
 from searchkit.search.score.signals import Signals
 from searchkit.search.score.text_signals import TextSignals
-from searchkit.search.score.tuned import FINALISTS
+from searchkit.search.score.tuned import FINALISTS, MOST_FINALISTS
 
 COMPARED = 60
 
@@ -26,7 +26,9 @@ def scanned(searcher, query):
         score = sum(shares[name] * part for name, part in values[document].items())
         return -round(signals.demotions.lowered(document, score), 9), document
 
-    for each in reader.load(sorted(matches, key=place)[:FINALISTS]):
+    leading = sorted(matches, key=place)[:MOST_FINALISTS]
+    finalists = [each for each in leading if place(each)[0] <= place(leading[:FINALISTS][-1])[0]]
+    for each in reader.load(finalists):
         *_, values[each] = TextSignals(query_terms).narrowing(values[each], reader.readings[each])
     best = reader.load(sorted(matches, key=place)[:COMPARED])
     return [reader.readings[each].document.url for each in best]

@@ -21,6 +21,8 @@ DELIVERIES = "deliveries"
 LONGEST_KEYWORD = 8_000
 _KEYWORD = {"type": "keyword", "ignore_above": LONGEST_KEYWORD}
 _TERMS = {"type": "text", "analyzer": "whitespace", "norms": False}
+# The terms of all default fields, so that a plain word takes one of a query's 1,024 clauses.
+ANYWHERE = "holds.anywhere"
 # These are only searched, or stored apart from the source.
 _UNREAD = [
     "holds",
@@ -47,7 +49,11 @@ _MAPPING = {
         "parts": {"type": "binary", "store": True},
         "popularity": {"type": "short"},
         "documents": {"type": "integer"},
-        "holds": {"properties": dict.fromkeys(schema.POSITIONAL, _TERMS)},
+        "holds": {
+            "properties": dict.fromkeys(schema.POSITIONAL, _TERMS)
+            | dict.fromkeys(schema.DEFAULT, _TERMS | {"copy_to": ANYWHERE})
+            | {"anywhere": _TERMS | {"index_options": "docs"}}
+        },
         "strength": {"type": "rank_features"},  # the impacts
     },
 }

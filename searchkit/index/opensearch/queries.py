@@ -16,7 +16,7 @@ from searchkit.index.opensearch.selection import (
     any_of,
     query_of,
 )
-from searchkit.index.schema import MAX_IMPACT, NUMBERS
+from searchkit.index.schema import DEFAULT, MAX_IMPACT, NUMBERS
 from searchkit.index.scoring import Formula
 
 Term = tuple[str, str]
@@ -120,17 +120,23 @@ class Translator:
 
     def _holding(self, holding: Holding) -> Json:
         """Languages that have the same runs share their clauses."""
-        fields = ["holds." + name for name in holding.fields]
         languages: dict[tuple[tuple[str, ...], ...], list[str]] = {}
         for language, runs in holding.runs.items():
             languages.setdefault(tuple(map(tuple, runs)), []).append(language)
         parts = []
         for shared, names in languages.items():
             if shared:
-                either = any_of([query for field in fields for query in _in_field(field, shared)])
+                either = any_of(self._in_fields(holding.fields, shared))
                 own = [self._keyword("stemmer", names)] * (len(languages) > 1)
                 parts.append(all_of([either, *own]))
         return any_of(parts)
+
+    def _in_fields(self, fields: Sequence[str], runs: Sequence[Sequence[str]]) -> list[Json]:
+        is_merged = tuple(fields) == DEFAULT and not self._has_format_1
+        words = [run for run in runs if is_merged and len(run) == 1]
+        others = [run for run in runs if not (is_merged and len(run) == 1)]
+        apart = [query for name in fields for query in _in_field("holds." + name, others)]
+        return _in_field(mapping.ANYWHERE, words) + apart
 
 
 def _between(between: conditions.Between) -> Json:

@@ -8,7 +8,7 @@ adds to a score, so the order holds from one page of results to the next.
 from __future__ import annotations
 
 from heapq import heapify, heappop, heappush
-from itertools import islice
+from itertools import chain, islice
 
 from searchkit.index.conditions import AllOf, Among
 from searchkit.search.reading import Reader
@@ -23,8 +23,19 @@ if TYPE_CHECKING:
     from searchkit.index.conditions import Matches
     from searchkit.search.score.meaning import Meaning
 
-FINALISTS = 20
+FINALISTS, MOST_FINALISTS = 20, 30
+Place = tuple[float, int]
 BONUS_UNIT = 1_000
+
+
+def finalists_among(in_order: Iterator[Place]) -> tuple[list[int], Iterator[Place]]:
+    """Return the best, and the rest. A few that tie with the last count too, whatever their ids."""
+    best = list(islice(in_order, FINALISTS))
+    for place in in_order:
+        if place[0] != best[-1][0] or len(best) == MOST_FINALISTS:
+            return [each for _, each in best], chain([place], in_order)
+        best.append(place)
+    return [each for _, each in best], in_order
 
 
 class TunedRanking(Ranking):
@@ -56,7 +67,7 @@ class TunedRanking(Ranking):
         self.signals.measure(list(ahead))
         if not self._finalists:
             # Chosen without their bonuses, or a bonus would move a score by more than it says.
-            best = [document for _, document in islice(in_order, FINALISTS)]
+            best, in_order = finalists_among(in_order)
             closest = (
                 [each for each in self.meaning.closest if each not in best] if self.meaning else []
             )
