@@ -39,7 +39,7 @@ test: .venv/test ## Run the tests
 	$(BIN)/python -m pytest --numprocesses auto --quiet
 
 test-opensearch: .venv/test .venv/opensearch $(OPENSEARCH)/libexec/opensearch ## Run the backend tests on a real OpenSearch
-	$(BIN)/python -m pytest --opensearch --quiet
+	$(BIN)/python -m pytest --opensearch --numprocesses 2 --quiet
 
 $(OPENSEARCH)/libexec/opensearch:
 	@command -v micromamba >/dev/null || { echo "micromamba is needed to install OpenSearch; or name a conda environment that has it, with OPENSEARCH=" >&2; exit 2; }
