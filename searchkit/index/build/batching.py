@@ -10,6 +10,7 @@ from searchkit.index.build.entries import NewDocument
 
 BATCH_DOCUMENTS = 400
 BATCH_BYTES = 1 << 20
+LISTED_SHARE = 0.1  # a listed document is only compared, which is little work for its size
 
 
 def works(
@@ -23,7 +24,7 @@ def works(
 
     `note_sources` is called for each page in turn, with the pages that link to it.
     """
-    new, size = [], 0
+    new, size = [], 0.0
     for number, page in enumerate(pages, first_id):
         document = accepted.document(page)
         note_sources(document.linking_pages)
@@ -33,7 +34,9 @@ def works(
         listed = listings.listed_by(accepted, page)
         twin = versions.twin_of(accepted, document, site.version_folders)
         new.append(NewDocument(number, document, root, repeated, host_size, listed, twin))
-        size += len(document.packed) + sum(len(each.packed or b"") for each in listed)
+        size += len(document.packed) + LISTED_SHARE * sum(
+            len(each.packed or b"") for each in listed
+        )
         if len(new) >= BATCH_DOCUMENTS or size >= BATCH_BYTES:
             yield Work(site.average_length, new)
             new, size = [], 0

@@ -4,9 +4,12 @@ Nothing counts as repeated unless the other page has it. So a glossary keeps its
 staff list its telephone numbers.
 """
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from searchkit.crawl.db.accepted import AcceptedDocuments
@@ -24,7 +27,10 @@ MOST_DEMOTION = 0.7
 FULL_LIST = 8  # pages
 FULL_PROSE = 300  # letters
 MOST_LISTED_BYTES = 2 << 20  # of the documents that one page is compared with
+COMPARED_ENTRIES = 500
+LARGEST_CACHED = 64 << 10  # packed bytes
 _NO_LETTERS = re.compile(r"[\W_]+")
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 class Listed(NamedTuple):
@@ -44,25 +50,64 @@ class Repeats:
 
 
 def _letters(text: str) -> str:
-    return _NO_LETTERS.sub("", text.lower())
+    """Return the letters and digits in lower case. Bytes are ten times as quick as the pattern."""
+    letters = text.lower().encode(errors="ignore").translate(None, _ASCII_SIGNS).decode()
+    return letters if letters.isascii() else _NO_LETTERS.sub("", letters)
 
 
-def is_named(name: str, title: str, headline: str) -> bool:
-    """Return True if an entry gives a page its own name, perhaps cut short."""
-    if name in (title, headline):
-        return True
-    wanted = _letters(name)
-    if len(wanted) >= PIECE and (wanted in _letters(title) or wanted in _letters(headline)):
-        return True
-    own = (*names.names_in_heading(title), *names.names_in_heading(headline))
-    return bool(wanted) and wanted in map(_letters, own)
+class _Names:
+    """The names that an entry may give a page: its own, perhaps cut short."""
+
+    def __init__(self, title: str, headline: str) -> None:
+        self.as_written = (title, headline)
+        self.whole = f"{_letters(title)} {_letters(headline)}"
+        parts = (*names.names_in_heading(title), *names.names_in_heading(headline))
+        self.parts = set(map(_letters, parts)) - {""}
+
+    def include(self, name: str, letters: str) -> bool:
+        is_cut_short = len(letters) >= PIECE and letters in self.whole
+        return is_cut_short or letters in self.parts or name in self.as_written
+
+
+_names_of = lru_cache(4096)(_Names)
+
+
+class _Outline(NamedTuple):
+    """What is compared of a listed document."""
+
+    letters: str
+    entries: list[tuple[str, str, bool]]  # the name, its letters, and whether it is a heading
+    entry_count: int
+
+
+def _read_outline(packed: bytes) -> _Outline:
+    document = Document.unpack(packed)
+    return _Outline(
+        _letters(" ".join([document.description, *_opening(document.blocks)])),
+        [
+            (name, _letters(name), document.kinds[at] in blocks.HEADINGS)
+            for at, name in document.entries[:COMPARED_ENTRIES]
+        ],
+        len(document.entries),
+    )
+
+
+_cached_outline = lru_cache(256)(_read_outline)
+
+
+def _outline_of(target: Listed) -> _Outline:
+    """Neighbouring pages list much the same documents, so the latest outlines are kept."""
+    if not target.packed:
+        return _Outline("", [], 0)
+    is_small = len(target.packed) <= LARGEST_CACHED
+    return (_cached_outline if is_small else _read_outline)(target.packed)
 
 
 def listed_by(accepted: AcceptedDocuments, page: int) -> list[Listed]:
     """Return the documents that a page has entries for, under their own names."""
     found, room = [], MOST_LISTED_BYTES
     for name, has_teaser, target, title, headline in accepted.entries_of(page):
-        if name == ANY_NAME or is_named(name, title, headline):
+        if name == ANY_NAME or _names_of(title, headline).include(name, _letters(name)):
             packed = accepted.packed_document(target) if has_teaser and room > 0 else None
             room -= len(packed or b"")
             found.append(Listed(name, title, packed))
@@ -114,6 +159,7 @@ def demotion_of(listing: Repeats) -> float:
 class _Finder:
     def __init__(self, document: Document) -> None:
         self.document = document
+        self.names = _names_of(document.title, document.headline())
         self.repeated: set[int] = set()
         self.teasers: set[int] = set()  # the repeated blocks of items that are more than a name
         self.within: set[int] = set()  # all blocks of the items
@@ -122,7 +168,7 @@ class _Finder:
     def take_all(self, listed: list[Listed]) -> None:
         """On a page that the operator calls a listing, every item is another page's."""
         document = self.document
-        known = " ".join(_text_of(each) for each in listed)
+        known = " ".join(_text_of(each, _outline_of(each)) for each in listed)
         self.within = {at for _, item in document.items() for at in item}
         texts = enumerate(document.blocks)
         found = {at for at, text in texts if text not in document.title and _is_in(text, known)}
@@ -132,9 +178,10 @@ class _Finder:
         document, by_name = self.document, {each.name: each for each in listed}
         seen = set()
         for name, item in document.items():
-            target = by_name.get(name)
-            other = Document.unpack(target.packed) if target and target.packed else None
-            if target is None or (other and self._is_listed_by(other, item.start)):
+            if (target := by_name.get(name)) is None:
+                continue
+            other = _outline_of(target)
+            if self._is_listed_by(other, item.start):
                 continue
             known = _text_of(target, other)
             repeated = {at for at in item if _is_in(document.blocks[at], known)}
@@ -149,21 +196,16 @@ class _Finder:
                 self.teasers |= repeated
         self.pages = len(seen)
 
-    def _is_listed_by(self, other: Document, entry: int) -> bool:
+    def _is_listed_by(self, other: _Outline, entry: int) -> bool:
         """Of two pages that name each other, as a post and its tag do, only one is the list."""
-        own = self.document
-        back = [at for at, name in other.entries[:500] if is_named(name, own.title, own.headline())]
-        if not back:
-            return False
-        theirs = (any(other.kinds[at] in blocks.HEADINGS for at in back), len(other.entries))
-        return theirs >= (own.kinds[entry] in blocks.HEADINGS, len(own.entries))
+        own, include = self.document, self.names.include
+        back = [is_heading for name, letters, is_heading in other.entries if include(name, letters)]
+        ours = (own.kinds[entry] in blocks.HEADINGS, len(own.entries))
+        return bool(back) and (any(back), other.entry_count) >= ours
 
 
-def _text_of(target: Listed, document: Document | None = None) -> str:
-    document = document or (Document.unpack(target.packed) if target.packed else Document())
-    return _letters(
-        " ".join([target.name, target.title, document.description, *_opening(document.blocks)])
-    )
+def _text_of(target: Listed, outline: _Outline) -> str:
+    return _letters(f"{target.name} {target.title}") + outline.letters
 
 
 def _opening(texts: list[str]) -> Iterable[str]:
@@ -182,4 +224,7 @@ def _is_in(text: str, known: str) -> bool:
     if len(letters) < 3 * PIECE:
         return False
     starts = range(0, len(letters) - PIECE, max(PIECE, len(letters) // 40))
-    return sum(letters[at : at + PIECE] in known for at in starts) >= LEAST_LIKENESS * len(starts)
+    # A piece that is missing costs a scan of all that is known, so stop at one too many.
+    missing = (at for at in starts if letters[at : at + PIECE] not in known)
+    allowed = len(starts) - math.ceil(LEAST_LIKENESS * len(starts))
+    return next(islice(missing, allowed, None), None) is None
