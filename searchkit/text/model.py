@@ -5,6 +5,10 @@ import os
 from collections.abc import Sequence
 from functools import lru_cache
 
+# Else importing onnxruntime starts a thread that reports to its maker, and a process that is forked
+# after that waits for the thread for ever when it exits.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
@@ -24,7 +28,7 @@ class Model:
         tokenizer = Tokenizer.from_file(os.path.join(folder, TOKENIZER))
         tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MOST_TOKENS)
         self._tokenizer = tokenizer.compile()
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # if the calling program imported it first
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = threads, 4
         self._session = onnxruntime.InferenceSession(

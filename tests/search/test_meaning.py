@@ -4,6 +4,8 @@ import os
 import shutil
 import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -144,3 +146,11 @@ def test_damage_falls_back_to_words_and_status_tells(site):
 def test_a_model_that_is_not_there_changes_nothing(site):
     assert "cannot get tokenizer.json" in site.error("index", "--semantic", "no/model")
     assert site.found("holiday") == ["/leave.html"]
+
+
+def test_the_models_runtime_starts_no_telemetry(tmp_path):
+    """Its telemetry would keep a device id in the home folder."""
+    pytest.importorskip("searchkit.text.model")
+    command = [sys.executable, "-c", "import searchkit.text.model"]
+    subprocess.run(command, cwd=ROOT, env={"HOME": str(tmp_path)}, check=True)
+    assert list(tmp_path.iterdir()) == []

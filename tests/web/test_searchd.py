@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from tests.support.kit import BASE, free_port, is_listening, needs, wait_until
+from tests.support.kit import BASE, free_port, is_gone, is_listening, needs, wait_until
 from tests.support.site import page
 
 
@@ -66,6 +66,17 @@ def test_a_cgi_front_end_forwards(kit, public_kit, unix):
     assert web_host.cgi("wrong.cgi", q="otter").status == 503
     kit.run("searchd", "-E")
     assert web_host.cgi("far.cgi", q="otter").status == 503
+
+
+def test_no_process_stays_after_it_is_stopped(kit):
+    kit.run("searchd", "-D", "--allow-root", "--listen", "127.0.0.1:0")
+    pid = kit.json("status")["running"]["searchd"]["pid"]
+    kit.run("searchd", "-E")
+    try:
+        wait_until(lambda: is_gone(Path(f"/proc/{pid}")), 15)
+    except AssertionError:
+        os.kill(pid, signal.SIGKILL)
+        raise
 
 
 def test_it_comes_back_after_a_crash_and_status_starts_it(kit):
