@@ -161,6 +161,8 @@ def test_the_dialog_drops_stale_answers_and_waits_for_an_input_method(tab, url, 
     expect(view.get_by_role("option")).to_have_count(0)
     answer()
     expect(view.get_by_role("option")).to_contain_text(["Garden radio"])
+    view.get_by_role("combobox").fill("desk")
+    expect(view.get_by_role("link", name="All results")).to_have_attribute("href", url + "?q=desk")
 
 
 def test_the_plain_form_works_when_the_dialog_gets_no_answer(tab, url, site):

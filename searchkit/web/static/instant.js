@@ -195,6 +195,7 @@
     function changed(event) {
       clearTimeout(timer);
       wantsFirst = false;
+      all.href = resultsPage(); // it may be followed before the answer comes
       if (!event.isComposing) timer = setTimeout(search, PAUSE);
     }
 
@@ -222,7 +223,7 @@
       count();
       if (!(event.ctrlKey || event.metaKey || event.shiftKey)) box.close();
     });
-    all.addEventListener("click", () => (counted = shown.query)); // the results page counts it
+    all.addEventListener("click", () => (counted = input.value.trim())); // the results page counts it
     closer.addEventListener("click", () => box.close());
     box.addEventListener("mousedown", (event) => event.target === box && box.close());
     box.addEventListener("close", () => Date.now() - shown.since > SETTLED && count());
@@ -234,6 +235,7 @@
       box.showModal();
       input.focus();
       if (!text) input.select();
+      all.href = resultsPage();
       if (shown.address !== asked()) search();
     }
 
