@@ -65,6 +65,8 @@ def test_it_signs_in_again_when_the_visit_ends(kit, serve, refusal):
 def test_a_form_that_leads_back_to_its_own_address_is_sent_once(kit, serve):
     wiki = Wiki(page(FORM.format("/")))
     wiki.action = "/"
+    # With no link to /board: a page that is denied makes the crawler sign in again.
+    wiki.pages["/"] = links(*wiki.pages)
     site = serve({"*": wiki})
     log_in(kit, site)
     kit.run("crawl", site.url)
