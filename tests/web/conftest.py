@@ -1,5 +1,4 @@
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.support.kit import ROOT, needs, program
 
@@ -9,6 +8,9 @@ AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 
 @pytest.fixture(scope="module")
 def browser():
+    # Imported here, so that this folder's other tests run on a plain install.
+    from playwright.sync_api import sync_playwright
+
     path = program("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
