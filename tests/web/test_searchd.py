@@ -2,12 +2,14 @@
 
 import os
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import requests
 
-from tests.support.kit import BASE, free_port, is_gone, is_listening, needs, wait_until
+from tests.support.kit import BASE, ROOT, free_port, is_gone, is_listening, needs, wait_until
 from tests.support.site import page
 
 
@@ -66,6 +68,18 @@ def test_a_cgi_front_end_forwards(kit, public_kit, unix):
     assert web_host.cgi("wrong.cgi", q="otter").status == 503
     kit.run("searchd", "-E")
     assert web_host.cgi("far.cgi", q="otter").status == 503
+
+
+def test_it_starts_with_no_extra_installed(kit):
+    port = free_port()
+    extras = "numpy onnxruntime tokenizers huggingface_hub mcp playwright opensearchpy".split()
+    script = (
+        f"import sys; sys.modules.update(dict.fromkeys({extras}))\n"
+        "from searchkit.main import main; sys.exit(main(sys.argv[1:]))"
+    )
+    arguments = ["-D", "--allow-root", "--data", kit.data, "--listen", f"127.0.0.1:{port}"]
+    subprocess.run([sys.executable, "-c", script, "searchd", *arguments], cwd=ROOT, check=True)
+    assert total(f"http://127.0.0.1:{port}/") == 2
 
 
 def test_no_process_stays_after_it_is_stopped(kit):

@@ -11,7 +11,7 @@ import stat
 import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from importlib import import_module
 from multiprocessing.connection import wait
 
@@ -35,6 +35,7 @@ _IMPORTED_LATE = (
     "encodings.idna encodings.utf_8_sig encodings.latin_1 difflib html random "
     "traceback datetime csv tempfile unicodedata"
 ).split()
+_NEEDING_AN_EXTRA = ("searchkit.search.score.meaning",)
 
 
 def listen_on(address: str) -> socket.socket:
@@ -90,7 +91,8 @@ def preload(folder: IndexFolder) -> None:
         for module in pkgutil.walk_packages(package.__path__, package.__name__ + ".")
     ]
     for name in (*own, *_IMPORTED_LATE):
-        import_module(name)
+        with suppress(ImportError) if name in _NEEDING_AN_EXTRA else nullcontext():
+            import_module(name)
     built_in_templates()
     if worker.uses_cluster(folder):
         import_module("searchkit.index.opensearch.reader")
