@@ -1,4 +1,4 @@
-"""Times what facets, access, unfinished words, pushing and meaning add."""
+"""Times what facets, access, unfinished words and pushing add."""
 
 import time
 from functools import partial
@@ -10,7 +10,7 @@ from tests.bench.timing import Cost, Row, in_turn
 from tests.support.kit import BASE
 
 
-def _means(queries=QUERIES, rounds=SEARCH_ROUNDS, **ways):
+def means(queries=QUERIES, rounds=SEARCH_ROUNDS, **ways):
     """Return each way's mean time for a query, in milliseconds."""
     costs = [
         in_turn(rounds, **{name: partial(way, query) for name, way in ways.items()})
@@ -21,7 +21,7 @@ def _means(queries=QUERIES, rounds=SEARCH_ROUNDS, **ways):
 
 def facets(kit):
     with kit.searchd() as ask:
-        plain, counted = _means(plain=ask, counted=partial(ask, program="facets.cgi"))
+        plain, counted = means(plain=ask, counted=partial(ask, program="facets.cgi"))
     yield Row("Search them with two facets and a range", "ms", counted, "without", plain, 1.33)
 
 
@@ -41,7 +41,7 @@ def access(kit):
         return Cost(time.perf_counter() - started)
 
     with Index(kit.data) as index:
-        plain, limited = _means(plain=search, limited=partial(search, user="clerk"))
+        plain, limited = means(plain=search, limited=partial(search, user="clerk"))
     rules.unlink()
     return Row("Search them as a user, with 50 groups", "ms", limited, "no user", plain)
 
@@ -54,34 +54,24 @@ def as_one_types(kit):
             return whole(word[:letters], partial="on")
 
         words = [each for each in QUERIES if each.isalpha()]
-        one, three, done = _means(
+        one, three, done = means(
             words, one=partial(begun, letters=1), three=partial(begun, letters=3), done=whole
         )
     yield Row("A word's first letter, with `partial`", "ms", one, "the whole word", done)
     yield Row("Its first three", "ms", three, "the whole word", done)
 
 
-def push(kit, rounds):
-    def pushed():
-        page = kit.place / "new.html"
-        page.write_text(f"<title>News</title><p>Changed at {time.time()}")
-        return kit.run("push", BASE + "new.html", page)
+def _pushed(kit):
+    page = kit.place / "new.html"
+    page.write_text(f"<title>News</title><p>Changed at {time.time()}")
+    return kit.run("push", BASE + "new.html", page)
 
-    (cost,) = in_turn(rounds, pushed=pushed).values()
+
+def push(kit, rounds):
+    (cost,) = in_turn(rounds, pushed=partial(_pushed, kit)).values()
     return Row("Push one page", "s", cost.seconds, "the limit", 2, 1)
 
 
-def meaning(kit, plain):
-    """`kit` and `plain` hold the same site."""
-    words, cost = plain.run("index", "--rebuild"), kit.run("index", "--semantic")
-    yield Row("Embed `postgres`", "s", cost.seconds, "indexing its words", words.seconds)
-    yield Row("Its largest process", "MB", cost.megabytes, "the same", words.megabytes)
-    with kit.searchd() as ask, plain.searchd() as ask_plain:
-        ways = {"own": partial(ask, must_find=False), "plain": partial(ask_plain, must_find=False)}
-        resident, by_words = _means(**ways)
-        cgi, forwarded, plain_cgi = _means(
-            rounds=1, cgi=kit.cgi, forwarded=partial(kit.cgi, name="forward.cgi"), plain=plain.cgi
-        )
-    yield Row("Search it through searchd", "ms", resident, "words alone", by_words)
-    yield Row("The same as CGI", "ms", cgi, "words alone", plain_cgi)
-    yield Row("CGI that forwards to searchd", "ms", forwarded, "CGI, words alone", plain_cgi)
+def push_at_size(small, large, rounds):
+    few, many = in_turn(rounds, a=partial(_pushed, small), b=partial(_pushed, large)).values()
+    return Row("Publish one pushed page", "s", many.seconds, "1,000", few.seconds, 1.5)

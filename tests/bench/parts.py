@@ -79,6 +79,10 @@ class Bench:
         self.java = self.java or self._crawled("folder", sites.unpacked("java", self.sites))
         return self.java
 
+    def _large(self):
+        self.large = self.large or self._crawled("large", sites.made(100_000, self.sites))
+        return self.large
+
     def search(self):
         if not (self.work / "omega.conf").exists():
             peers.omindex(sites.unpacked("java", self.sites), self.work)
@@ -109,8 +113,13 @@ class Bench:
         yield features.push(self.java, self.rounds)
 
     def meaning(self):
+        from tests.bench import meaning  # needs the extra
+
         site = sites.unpacked("postgres", self.sites)
-        return features.meaning(self._crawled("meaning", site), self._crawled("words", site))
+        kit = self._crawled("meaning", site)
+        yield from meaning.embedded(kit, self._crawled("words", site))
+        yield meaning.at_size("`java`", self._java(), kit)
+        yield meaning.at_size("100,000 made pages", self._large(), kit)
 
     def long(self):
         site = sites.unpacked("postgres", self.sites)
@@ -151,8 +160,7 @@ class Bench:
         yield features.access(self.large)
         yield from sizes.many_clauses(*kits, self.rounds)
         few = self._crawled("few", sites.made(1_000, self.sites))
-        made = (sites.made(count, self.sites) for count in (1_000, 100_000))
-        yield sizes.one_change(*zip((few, self.large), made, strict=True), self.rounds)
+        yield features.push_at_size(few, self.large, self.rounds)
 
     def million(self):
         kit = Installation(self.work / "million")
@@ -173,7 +181,6 @@ class Bench:
         yield from sizes.queries(self._java(), paragraphs, SEARCH_ROUNDS)
 
     def opensearch(self):
-        self.large = self.large or self._crawled("large", sites.made(100_000, self.sites))
         with backends.node() as url:
             yield from backends.compared("`java`", self._java(), url, self.rounds)
-            yield from backends.compared("100,000 made pages", self.large, url, 1)
+            yield from backends.compared("100,000 made pages", self._large(), url, 1)

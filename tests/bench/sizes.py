@@ -1,7 +1,6 @@
 """Times inputs at the limits, each beside one of a tenth its size."""
 
 import re
-import time
 from functools import partial
 from itertools import cycle, islice, product
 from pathlib import Path
@@ -73,20 +72,3 @@ def many_clauses(small, large, rounds):
             peak = _peak_of_workers(large.server)
         yield Row(name, "ms", costs["b"].seconds * 1000, "10,000", costs["a"].seconds * 1000, 10)
         yield Row("Its largest worker", "MB", peak, "the limit", 150, 1)
-
-
-def one_change(small, large, rounds):
-    """Return the row for publishing one changed page. Each of the two is a kit and its site."""
-
-    def publish(kit, site):
-        page = site / "0" / "7.html"
-        text = page.read_bytes()
-        try:
-            page.write_bytes(text + f"<p>Changed at {time.time()}".encode())
-            kit.run("spider")
-        finally:
-            page.write_bytes(text)
-        return kit.run("index")
-
-    few, many = in_turn(rounds, a=partial(publish, *small), b=partial(publish, *large)).values()
-    return Row("Publish one changed page", "s", many.seconds, "1,000", few.seconds, 1.5)
