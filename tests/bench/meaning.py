@@ -1,5 +1,6 @@
 """Times embedding, and what searching by meaning adds to a search."""
 
+import os
 import random
 import shutil
 from contextlib import closing
@@ -15,6 +16,7 @@ from searchkit.index.view import IndexView
 from searchkit.layout import IndexFolder
 from searchkit.text.model import Model
 from tests.bench.features import means
+from tests.bench.ours import Installation
 from tests.bench.timing import Row
 
 REAL_VECTORS = 2_000
@@ -39,15 +41,14 @@ def embedded(kit, plain):
 
 def at_size(name, kit, lender):
     """Return the row for a site that would take hours to embed. `lender` has the model."""
-    folder = IndexFolder(str(kit.data), "default")
+    twin = Installation(kit.place.with_name(kit.place.name + "-meaning"))
+    shutil.copytree(kit.index / "generations", twin.index / "generations", copy_function=os.link)
+    shutil.copy(kit.index / "search.db", twin.index, follow_symlinks=False)
+    folder = IndexFolder(str(twin.data), "default")
     shutil.copytree(IndexFolder(str(lender.data), "default").models, folder.models)
-    with kit.searchd() as ask:
-        (by_words,) = means(words=ask)
     _write_stand_ins(folder)
-    with kit.searchd() as ask:
-        (by_meaning,) = means(meaning=ask)
-    Path(folder.vectors).unlink()
-    shutil.rmtree(folder.models)
+    with twin.searchd() as ask, kit.searchd() as ask_plain:
+        by_meaning, by_words = means(meaning=ask, words=ask_plain)
     return Row(f"Search {name}, with stand-in vectors", "ms", by_meaning, "words alone", by_words)
 
 
