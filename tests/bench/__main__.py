@@ -14,7 +14,7 @@ from tests.bench.parts import Bench
 
 USUAL = ("crawl", "folder", "search", "long", "growth", "sizes")
 # `meaning` needs the extra `semantic`, `opensearch` what `make test-opensearch` installs, and
-# `million` half an hour and 15 GB.
+# `million` an hour and 15 GB.
 PARTS = (*USUAL, "meaning", "opensearch", "million")
 HEADERS = ("work", "searchkit", "against", "", "ratio", "goal", "")
 
