@@ -250,7 +250,9 @@ def _advice(report: Report, result: CrawlReport) -> Iterator[str]:
     is_said = any(each.code == "no_text" for each in result.problems)
     if report.no_browser and not is_said:
         yield f"some pages were read without their scripts: {report.no_browser}"
-    if result.outcomes.get("noindex", 0) > result.outcomes.get("indexed", 0) == 0:
+    # After a crawl that was stopped or did not publish, good pages are not yet "indexed".
+    indexable = {"indexed", "waiting", "changed", *reasons.TEXTLESS}
+    if "noindex" in result.outcomes and indexable.isdisjoint(result.outcomes):
         yield f"every page says noindex; {reasons.CURES['noindex']}"
 
 

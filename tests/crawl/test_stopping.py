@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.kit import is_gone, wait_until
-from tests.support.site import numbered
+from tests.support.site import links, numbered, page
 
 
 @pytest.fixture
@@ -47,6 +47,23 @@ def test_a_stopped_crawl_resumes(kit, stuck, how):
     assert "Resumed" in kit.run("crawl").stdout
     assert len(kit.indexed()) == 31
     assert site.paths.count("/p14") == 1
+
+
+def test_a_stopped_crawl_does_not_say_that_every_page_is_noindex(kit, serve):
+    release = threading.Event()
+
+    def late(handler):
+        release.wait(60)
+        return page("Voles")
+
+    hidden = page("Wrens", head='<meta name="robots" content="noindex">')
+    site = serve({"/": links("a", "b", text="Owls"), "/a": hidden, "/b": late})
+    process = kit.start("crawl", site.url)
+    wait_until(lambda: "/b" in site.paths and kit.json("why", site.origin + "/a")["checked"])
+    process.terminate()
+    stdout, stderr = process.communicate(timeout=30)
+    release.set()
+    assert "noindex" in stdout and "every page" not in stderr
 
 
 def test_a_second_crawl_is_told_who_holds_the_index(kit, stuck):
