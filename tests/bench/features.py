@@ -2,21 +2,11 @@
 
 import time
 from functools import partial
-from statistics import mean
 
 from searchkit import Index
-from tests.bench.ours import QUERIES, SEARCH_ROUNDS
+from tests.bench.ours import QUERIES, means
 from tests.bench.timing import Cost, Row, in_turn
 from tests.support.kit import BASE
-
-
-def means(queries=QUERIES, rounds=SEARCH_ROUNDS, **ways):
-    """Return each way's mean time for a query, in milliseconds."""
-    costs = [
-        in_turn(rounds, **{name: partial(way, query) for name, way in ways.items()})
-        for query in queries
-    ]
-    return [mean(each[name].seconds for each in costs) * 1000 for name in ways]
 
 
 def facets(kit):

@@ -15,8 +15,7 @@ from searchkit.index.vectors import text_stamp
 from searchkit.index.view import IndexView
 from searchkit.layout import IndexFolder
 from searchkit.text.model import Model
-from tests.bench.features import means
-from tests.bench.ours import Installation
+from tests.bench.ours import Installation, means
 from tests.bench.timing import Row
 
 REAL_VECTORS = 2_000

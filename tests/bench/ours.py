@@ -8,16 +8,26 @@ import time
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
+from statistics import mean
 from urllib.parse import urlencode
 
 from tests.bench.peers import emptied
-from tests.bench.timing import Cost, timed, weighed
+from tests.bench.timing import Cost, in_turn, timed, weighed
 from tests.support.kit import BASE, ROOT
 
 QUERIES = Path(__file__).with_name("requests.txt").read_text().splitlines()
 SEARCH_ROUNDS = 7
 # The one that a web server would use. It must be of the same version as this one.
 CGI_PYTHON = shutil.which(f"python3.{sys.version_info.minor}", path="/usr/bin") or sys.executable
+
+
+def means(queries=QUERIES, rounds=SEARCH_ROUNDS, **ways):
+    """Return each way's mean time for a query, in milliseconds."""
+    costs = [
+        in_turn(rounds, **{name: partial(way, query) for name, way in ways.items()})
+        for query in queries
+    ]
+    return [mean(each[name].seconds for each in costs) * 1000 for name in ways]
 
 
 class Installation:

@@ -2,10 +2,10 @@
 
 import shutil
 from functools import partial
-from statistics import mean, median
+from statistics import median
 
 from tests.bench import backends, features, peers, sites, sizes
-from tests.bench.ours import CGI_PYTHON, QUERIES, SEARCH_ROUNDS, Installation
+from tests.bench.ours import CGI_PYTHON, QUERIES, SEARCH_ROUNDS, Installation, means
 from tests.bench.timing import Row, in_turn, megabytes, percentile, timed
 
 
@@ -87,28 +87,24 @@ class Bench:
         if not (self.work / "omega.conf").exists():
             peers.omindex(sites.unpacked("java", self.sites), self.work)
             peers.compact_omega(self.work)
-        python = partial(timed, CGI_PYTHON, environment={})
+
+        def bare_python(flags, _query):
+            return timed(CGI_PYTHON, flags, "import sqlite3", environment={})
+
         with self._java().searchd() as ask:
-            costs = [
-                in_turn(
-                    SEARCH_ROUNDS,
-                    resident=partial(ask, query),
-                    omega=partial(peers.omega, query, self.work),
-                    cgi=partial(self.java.cgi, query),
-                    forwarded=partial(self.java.cgi, query, "forward.cgi"),
-                    bare=partial(python, "-Ic", "import sqlite3"),
-                    barest=partial(python, "-ISc", "import sqlite3"),
-                )
-                for query in QUERIES
-            ]
-        took = {who: mean(each[who].seconds for each in costs) * 1000 for who in costs[0]}
-        work = "Search `java` through searchd"
-        yield Row(work, "ms", took["resident"], "Omega's CGI", took["omega"], 1)
-        yield Row("The same as CGI", "ms", took["cgi"], "`import sqlite3`", took["bare"], 3)
-        yield Row("", "ms", took["cgi"], "the same with `-S`, as ours starts", took["barest"])
-        yield Row("", "ms", took["cgi"], "Omega's CGI", took["omega"])
-        work = "CGI that forwards to searchd"
-        yield Row(work, "ms", took["forwarded"], "`import sqlite3`", took["bare"], 1.5)
+            resident, omega, cgi, forwarded, bare, barest = means(
+                resident=ask,
+                omega=lambda query: peers.omega(query, self.work),
+                cgi=self.java.cgi,
+                forwarded=partial(self.java.cgi, name="forward.cgi"),
+                bare=partial(bare_python, "-Ic"),
+                barest=partial(bare_python, "-ISc"),
+            )
+        yield Row("Search `java` through searchd", "ms", resident, "Omega's CGI", omega, 1)
+        yield Row("The same as CGI", "ms", cgi, "`import sqlite3`", bare, 3)
+        yield Row("", "ms", cgi, "the same with `-S`, as ours starts", barest)
+        yield Row("", "ms", cgi, "Omega's CGI", omega)
+        yield Row("CGI that forwards to searchd", "ms", forwarded, "`import sqlite3`", bare, 1.5)
         yield from features.as_one_types(self.java)
         yield features.push(self.java, self.rounds)
 
@@ -130,13 +126,9 @@ class Bench:
             (longer / f"long{number}.html").write_text(f"<title>Notes</title>{body}", "utf-8-sig")
         kits = self._crawled("plain", site), self._crawled("long", longer)
         with kits[0].searchd() as plain, kits[1].searchd() as long:
-            costs = [
-                in_turn(
-                    SEARCH_ROUNDS, a=partial(plain, query, False), b=partial(long, query, False)
-                )
-                for query in QUERIES
-            ]
-        before, after = (mean(each[who].seconds for each in costs) * 1000 for who in "ab")
+            before, after = means(
+                plain=partial(plain, must_find=False), long=partial(long, must_find=False)
+            )
         yield Row("Search `postgres` with three 10 MB pages", "ms", after, "without", before, 1.5)
 
     def growth(self):
