@@ -152,6 +152,8 @@ class Bench:
         yield features.access(self.large)
         yield from sizes.many_clauses(*kits, self.rounds)
         few = self._crawled("few", sites.made(1_000, self.sites))
+        made = (sites.made(count, self.sites) for count in (1_000, 100_000))
+        yield sizes.one_change(*zip((few, self.large), made, strict=True), self.rounds)
         yield features.push_at_size(few, self.large, self.rounds)
 
     def million(self):

@@ -1,10 +1,13 @@
 """Times inputs at the limits, each beside one of a tenth its size."""
 
 import re
+import time
 from functools import partial
 from itertools import cycle, islice, product
 from pathlib import Path
 
+from searchkit.index.pause import pause
+from searchkit.layout import IndexFolder
 from tests.bench import sites
 from tests.bench.ours import Installation
 from tests.bench.peers import emptied
@@ -72,3 +75,21 @@ def many_clauses(small, large, rounds):
             peak = _peak_of_workers(large.server)
         yield Row(name, "ms", costs["b"].seconds * 1000, "10,000", costs["a"].seconds * 1000, 10)
         yield Row("Its largest worker", "MB", peak, "the limit", 150, 1)
+
+
+def one_change(small, large, rounds):
+    """Return the row for publishing one changed page. Each of the two is a kit and its site."""
+
+    def publish(kit, site):
+        page = site / "0" / "7.html"
+        text = page.read_bytes()
+        pause(IndexFolder(str(kit.data)), "")  # so that the crawl leaves publishing to `index`
+        try:
+            page.write_bytes(text + f"<p>Changed at {time.time()}".encode())
+            kit.run("crawl")
+        finally:
+            page.write_bytes(text)
+        return kit.run("index")
+
+    few, many = in_turn(rounds, a=partial(publish, *small), b=partial(publish, *large)).values()
+    return Row("Publish one changed page", "s", many.seconds, "1,000", few.seconds, 1.5)
