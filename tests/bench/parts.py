@@ -151,9 +151,9 @@ class Bench:
         yield from features.facets(self.large)
         yield features.access(self.large)
         yield from sizes.many_clauses(*kits, self.rounds)
-        few = self._crawled("few", sites.made(1_000, self.sites))
-        made = (sites.made(count, self.sites) for count in (1_000, 100_000))
-        yield sizes.one_change(*zip((few, self.large), made, strict=True), self.rounds)
+        few_pages, many_pages = sites.made(1_000, self.sites), sites.made(100_000, self.sites)
+        few = self._crawled("few", few_pages)
+        yield sizes.one_change((few, few_pages), (self.large, many_pages), self.rounds)
         yield features.push_at_size(few, self.large, self.rounds)
 
     def million(self):
