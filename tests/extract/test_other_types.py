@@ -8,9 +8,6 @@ from tests.support.kit import BASE, program
 from tests.support.pdf import pdf
 from tests.support.site import Reply, links
 
-DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-ODT = "application/vnd.oasis.opendocument.text"
-
 
 def test_pdf_is_read_by_page(kit):
     pages = [["River survey", "Herons stand still."], ["The king-", "fisher dives."]]
