@@ -83,7 +83,7 @@ index: .venv/base ## Publish what has been crawled
 	@$(KIT) index --index "$$INDEX"
 
 start: .venv/base ## Start the daemon, which keeps INDEX fresh
-	@$(KIT) vagabond_daemon --index "$$INDEX" -d -l -confirmed
+	@$(KIT) vagabond_daemon --index "$$INDEX" -d
 
 stop: .venv/base ## Stop the daemon
 	@$(KIT) stop_daemon --index "$$INDEX"

@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from searchkit.admin.backup.carry_over import Carried
     from searchkit.admin.backup.restoring import Restoration
+    from searchkit.admin.closing import Closed
     from searchkit.admin.curation.bonuses import Bonus
     from searchkit.admin.curation.commercials import Commercial
     from searchkit.admin.curation.pins import Pin
@@ -56,6 +57,7 @@ __all__ = [
     "BrokenLink",
     "Busy",
     "Carried",
+    "Closed",
     "Commercial",
     "ConfigError",
     "CrawlError",
@@ -104,6 +106,7 @@ __all__ = [
 _OFFERED_BY = {
     "admin.backup.carry_over": "Carried",
     "admin.backup.restoring": "Restoration",
+    "admin.closing": "Closed",
     "admin.curation.bonuses": "Bonus",
     "admin.curation.commercials": "Commercial",
     "admin.curation.pins": "Pin",

@@ -25,7 +25,6 @@ GROUPS = {
 CODES = {
     "bad_configuration": (1001, "error", "Configuration is wrong"),
     "two_server_sets": (1002, "warning", "Page is in two server sets"),
-    "open_search": (1003, "warning", "Pages behind a login are searchable by all"),
     "dropped_by_rules": (1004, "warning", "A changed rule removed pages"),
     "started": (2001, "info", "Started"),
     "stopped": (2002, "info", "Stopped"),

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from searchkit.admin import textless
+from searchkit.admin import closing, erasing, textless
 from searchkit.admin.diagnosis import storage_error
 from searchkit.admin.semantic import setting as semantic
 from searchkit.admin.services import permissions, searchd_client, searchd_record
@@ -20,7 +20,7 @@ from searchkit.config.searchd import read_search_config
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
 from searchkit.config.storage import read_storage
-from searchkit.crawl.db import maintenance
+from searchkit.crawl.db import maintenance, removals
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.link_check import refresh_reports
 from searchkit.crawl.policy import losses
@@ -54,6 +54,7 @@ class Health:
     waiting: int | None = None  # frontier entries not fetched yet
     failing: int | None = None  # documents whose last fetch failed
     held: list[str] = field(default_factory=list)  # by the guard against mass loss
+    closed: list[closing.Closed] = field(default_factory=list)  # by default
     running: dict[str, locks.Holder | None] = field(default_factory=dict)
     web_group: str | None = None
     meaning: str | None = None  # the model, and how far embedding has come
@@ -78,10 +79,13 @@ def check_configuration(folder: IndexFolder) -> None:
         read(folder)
 
 
-def examine(folder: IndexFolder, further_problems: Iterable[Error] = ()) -> Health:
+def examine(
+    folder: IndexFolder, further_problems: Iterable[Error] = (), is_unattended: bool = False
+) -> Health:
     """Run every check, mend what can be mended, and return the findings.
 
-    `further_problems` are those that the caller has found itself.
+    `further_problems` are those that the caller has found itself. The daemon, which
+    `is_unattended`, has a job of its own for the query log.
     """
     if not folder.exists():
         raise folder.missing()
@@ -95,6 +99,7 @@ def examine(folder: IndexFolder, further_problems: Iterable[Error] = ()) -> Heal
         _check_searchd,
         _check_web_user,
         _check_configuration_files,
+        *[_check_query_log] * (not is_unattended),
     ):
         try:
             check(folder, health)
@@ -111,6 +116,10 @@ def examine(folder: IndexFolder, further_problems: Iterable[Error] = ()) -> Heal
 
 def _check_configuration_files(folder: IndexFolder, _: Health) -> None:
     check_configuration(folder)
+
+
+def _check_query_log(folder: IndexFolder, _: Health) -> None:
+    erasing.expire_queries(folder)
 
 
 def _check_owners(folder: IndexFolder, health: Health) -> None:
@@ -171,6 +180,20 @@ def _mend(folder: IndexFolder, store: interfaces.IndexStore, health: Health) -> 
         elif fault and not _is_first_crawl(folder):
             publish(db, rebuild=True)
             health.repairs.append(f"the search index was {fault}, and was published anew")
+        if removals.has_unpurged(db) and backends.is_published(folder):
+            _purge(db, health)
+        health.closed = closing.closed_by_default(db)
+        health.problems += closing.idle_rules(db)
+
+
+def _purge(db: CrawlDb, health: Health) -> None:
+    if health.paused:
+        cause = "the index that was rolled back to still holds removed text, which no search shows"
+        health.held.append(f"{cause}; `index` erases it")
+    else:
+        erasing.rebuild_alone(db)
+        semantic.forget_removed(db)
+        health.repairs.append("the text of removed pages was erased from the search index")
 
 
 def _check_published(folder: IndexFolder, health: Health) -> None:
@@ -180,6 +203,7 @@ def _check_published(folder: IndexFolder, health: Health) -> None:
         health.documents = searcher.count
         health.published = as_datetime(searcher.summary["published"])
         health.publishers = searcher.summary.get("publishers", {})
+        searcher.for_user("")  # which finds the mistakes in access.cnf that depend on the index
 
 
 def _check_meaning(folder: IndexFolder, health: Health) -> None:

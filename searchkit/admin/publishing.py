@@ -1,11 +1,14 @@
 """Publishes what has been crawled, and goes back to what was published before."""
 
+from contextlib import suppress
 from functools import partial
 
+from searchkit.admin import erasing
 from searchkit.admin.semantic import setting as semantic
 from searchkit.admin.updating import Progress
 from searchkit.config.pages import read_pages_config
 from searchkit.config.spider import read_spider_config
+from searchkit.crawl.db import removals
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.reextraction import reextract
 from searchkit.errors import ConfigError
@@ -33,9 +36,15 @@ def publish_now(
             reextract(db, read_spider_config(folder), jobs, partial(progress, "reading"))
         except ConfigError as error:  # the pages as they were read can still be published
             Log(folder.logs, "searchkit").write("bad_configuration", str(error))
-        publication = publish(db, rebuild, jobs, partial(progress, "indexing"), take_over=rebuild)
+        indexing = partial(progress, "indexing")
+        if removals.has_unpurged(db):
+            publication = erasing.rebuild_alone(db, jobs, indexing, take_over=rebuild)
+        else:
+            publication = publish(db, rebuild, jobs, indexing, take_over=rebuild)
         pause.resume(folder)
         publication.embedded = semantic.embed(db, progress)
+    with suppress(ConfigError):  # which searches and `status` report
+        erasing.expire_queries(folder)
     return publication
 
 

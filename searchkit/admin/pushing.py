@@ -4,15 +4,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from searchkit import urls
+from searchkit.admin import closing
 from searchkit.admin.semantic import setting as semantic
 from searchkit.admin.visitors import indexnow, web_folder
 from searchkit.crawl import reasons, start_points
+from searchkit.crawl.db import crawl_status
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.pushing import Outcome, Pushing
 from searchkit.crawl.run import Crawl, Options
 from searchkit.extract import media_types
 from searchkit.extract.format import Original
 from searchkit.index import pause
+from searchkit.index.overlay_writer import sync_overlay
 from searchkit.index.publish import publish
 from searchkit.layout import IndexFolder
 
@@ -26,6 +29,7 @@ class Pushed:
     url: str
     reason: str
     detail: str = ""
+    closed: closing.Closed | None = None  # if a default keeps it from some users
 
     @property
     def indexed(self) -> bool:
@@ -65,15 +69,23 @@ def push(folder: IndexFolder, pages: Iterable[tuple[str, Content, str | None]]) 
                 yield _original(url, content, kind)
 
     with CrawlDb(folder, create=True) as db:
-        pushing = Pushing(Crawl(db))
+        pushing = Pushing(Crawl(db, sync_overlay))
         outcomes.update(pushing.store(files()))
         outcomes.update(pushing.fetch(to_fetch, Options()) if to_fetch else {})
         is_paused = not _publish(db)
-    results = [Pushed(url, *outcome) for url, outcome in outcomes.items()]
+        results = [
+            Pushed(url, *outcome, closed=_closed(db, url) if outcome[0] == "indexed" else None)
+            for url, outcome in outcomes.items()
+        ]
     held_back = ("unpublished", "publishing is paused after a rollback")
     return [
         Pushed(each.url, *held_back) if is_paused and each.indexed else each for each in results
     ]
+
+
+def _closed(db: CrawlDb, url: str) -> closing.Closed | None:
+    status = crawl_status.final_status(db, url)
+    return next(iter(closing.closed_by_default(db, [status.url if status else url])), None)
 
 
 def _publish(db: CrawlDb) -> bool:

@@ -7,11 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from searchkit.admin import pushing, textless
+from searchkit.admin import closing, pushing, textless
 from searchkit.admin.semantic import setting as semantic
 from searchkit.admin.why import LeftOut
-from searchkit.config.access import read_access
-from searchkit.config.searchd import read_search_config
 from searchkit.config.sets import read_sets
 from searchkit.crawl import reasons
 from searchkit.crawl.crawler import FetchedPage
@@ -24,6 +22,7 @@ from searchkit.crawl.reextraction import reextract
 from searchkit.crawl.run import Crawl, Options, Report
 from searchkit.errors import CrawlError, Error, UsageError
 from searchkit.index import backends, pause
+from searchkit.index.overlay_writer import sync_overlay
 from searchkit.index.publish import Publication, publish
 from searchkit.layout import IndexFolder
 from searchkit.logs import Log, counted
@@ -65,6 +64,7 @@ class CrawlReport:
     held: list[Hold] = field(default_factory=list)
     dropped_by_rules: int = 0
     parameters: list[str] = field(default_factory=list)  # those of queries that gave nothing new
+    closed: list[closing.Closed] = field(default_factory=list)  # by default, in the whole index
     publication: Publication | None = None
     is_empty: bool = False  # it read its start points, and the index has no page
     problems: list[Error] = field(default_factory=list)
@@ -91,7 +91,7 @@ class Run:
 @contextmanager
 def _crawling(folder: IndexFolder, command: str, create: bool) -> Iterator[Crawl]:
     with CrawlDb(folder, create) as db, locks.crawl_lock(folder, command):
-        yield Crawl(db)
+        yield Crawl(db, sync_overlay)
 
 
 def crawl(folder: IndexFolder, named: list[SourceRecord], run: Run) -> CrawlReport:
@@ -182,6 +182,7 @@ def _run(session: Crawl, wanted: list[SourceRecord], run: Run) -> CrawlReport:
     result.problems = list(_problems(report))
     if report.finished:
         result.problems += textless.problems(db, report.source_ids, report.no_browser)
+    result.closed = closing.closed_by_default(db)
     result.warnings += _advice(report, result)
     result.warnings += _warnings(session, report)
     return result
@@ -268,12 +269,4 @@ def _warnings(session: Crawl, report: Report) -> Iterator[str]:
             yield f"the sitemap {url} was not read whole ({cause})"
     if report.overlaps:
         yield f"{counted(report.overlaps, 'page')} in two server sets; see {session.log.path}"
-    if report.used_credentials and not read_access(session.db.folder).restrictions:
-        config = read_search_config(session.db.folder)
-        session.log.write("open_search")
-        warning = "pages were fetched with credentials, and every user of the search can read them"
-        cure = "say who may in access.cnf"
-        if not (config.require_user or config.allow_from):
-            warning += "; the search is open to all"
-            cure += ", or set RequireUser or AllowFrom in searchd.cnf"
-        yield f"{warning}; {cure}"
+    yield from map(str, closing.idle_rules(session.db))

@@ -10,13 +10,14 @@ from searchkit.config.access import read_access
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
 from searchkit.crawl import reasons, start_points
-from searchkit.crawl.db import crawl_status, inventory, rejections, removals, sources
+from searchkit.crawl.db import crawl_status, inventory, protections, rejections, removals, sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.policy.scope import Folder
 from searchkit.crawl.policy.url_filter import screen
 from searchkit.errors import ClusterUnavailable, IndexUnavailable, NotFound
 from searchkit.layout import IndexFolder
 from searchkit.logs import as_datetime
+from searchkit.readers import limits_on, protection_in
 from searchkit.search.searcher import Searcher
 
 MOST_REFERRERS = 10
@@ -104,10 +105,10 @@ def path_to(folder: IndexFolder, typed: str) -> list[str]:
 
 
 def _readers(db: CrawlDb, url: str) -> list[str]:
-    rule = read_access(db.folder).restriction_of(url)
-    lists = {rule.place: sorted(rule.readers)} if rule else {}
-    lists |= {f"its {place}": names for place, names in inventory.readers_of(db, url).items()}
-    return [f"{' '.join(names)} ({place})" for place, names in lists.items()]
+    access, guards = read_access(db.folder), map(protection_in, protections.guarding(db, url))
+    return list(
+        dict.fromkeys(str(limit) for each in guards for limit in limits_on(url, each, access))
+    )
 
 
 def _from_crawl(db: CrawlDb, typed: str) -> Explanation:

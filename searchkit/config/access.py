@@ -8,7 +8,7 @@ from functools import lru_cache
 from unicodedata import normalize
 from urllib.parse import quote
 
-from searchkit.config.grammar import MANY, Key, Statement, parse_config, read_config, read_text
+from searchkit.config.grammar import MANY, Key, Statement, files_of, parse_config, read_text
 from searchkit.errors import ConfigError, UsageError
 from searchkit.layout import IndexFolder
 
@@ -19,9 +19,11 @@ if TYPE_CHECKING:
 KEYS = {
     "Group": Key("hr clerk manager", 1, MANY),
     "GroupFile": Key("groups"),
+    "Public": Key("https://example.org/news/"),
     "Restrict": Key("https://example.org/hr/ @hr director", 2, MANY),
 }
 EVERYONE = "*"
+SIGNED_IN = "\0signed in"  # which no file or header can write
 # Such an address is in its normal form, which saves a CGI search the import of a URL parser.
 _PLAIN_URL = r"https?://(?:[a-z][a-z0-9-]*\.)*[a-z][a-z0-9-]*(?::[1-9]\d{3,4})?(?:/[\w-]+)*/"
 
@@ -31,16 +33,29 @@ def _composed(name: str) -> str:
     return normalize("NFC", name)
 
 
-class Restriction:
-    def __init__(self, prefixes: tuple[str, ...], readers: frozenset[str], place: str) -> None:
-        self.prefixes = prefixes  # the spellings of one
-        self.readers = readers  # users, @groups, or EVERYONE
-        self.place = place
+class Rule:
+    """A `Restrict` or a `Public`."""
+
+    def __init__(self, statement: Statement, readers: Iterable[str]) -> None:
+        self.statement = statement
+        self.prefixes = _prefixes(statement)  # the spellings of one
+        self.readers = frozenset(readers)  # users, @groups, or EVERYONE
+
+    def __str__(self) -> str:
+        return f"{self.statement.key} {self.statement.values[0]}"
+
+    def is_absent_path(self) -> bool:
+        """Return True for a path that this user cannot see, which may be meant as part of a URL."""
+        typed = self.statement.values[0]
+        return typed.startswith("/") and not os.path.exists(typed)
+
+    def not_an_address(self) -> ConfigError:
+        return _not_an_address(self.statement)
 
 
 class Access:
-    def __init__(self, restrictions: list[Restriction], groups: dict[str, set[str]]) -> None:
-        self.restrictions = restrictions
+    def __init__(self, rules: list[Rule], groups: dict[str, set[str]]) -> None:
+        self.rules = rules
         self.groups = groups  # by user
 
     def names_of(self, user: str, groups: Iterable[str] = ()) -> frozenset[str]:
@@ -48,58 +63,57 @@ class Access:
         if not user or user.startswith("@"):
             return frozenset([EVERYONE])
         groups = (*self.groups.get(_composed(user), ()), *groups)
-        return frozenset(map(_composed, [EVERYONE, user, *(f"@{each}" for each in groups)]))
+        names = [EVERYONE, SIGNED_IN, user, *(f"@{each}" for each in groups)]
+        return frozenset(map(_composed, names))
 
-    def restriction_of(self, url: str) -> Restriction | None:
-        return next((each for each in self.restrictions if url.startswith(each.prefixes)), None)
-
-    def audience_of(self, url: str) -> str:
-        """Return a text that is the same for addresses with the same readers; empty if open."""
-        found = self.restriction_of(url)
-        return "" if found is None or EVERYONE in found.readers else " ".join(sorted(found.readers))
+    def rule_for(self, address: str) -> Rule | None:
+        return next((each for each in self.rules if address.startswith(each.prefixes)), None)
 
     def signature(self) -> str:
-        """Return a text that changes whenever the audience of some address does."""
-        return "\n".join(
-            " ".join([each.prefixes[0], *sorted(each.readers)]) for each in self.restrictions
-        )
+        """Return a text that changes whenever the readers of some address do."""
+        return "\n".join("\t".join([*each.prefixes, *sorted(each.readers)]) for each in self.rules)
 
 
 def read_access(folder: IndexFolder) -> Access:
     path = folder.file("access.cnf")
     if not os.path.lexists(path):
         return Access([], {})
-    text = read_text(path)
-    parse = _parsed.__wrapped__ if "include" in text.lower() else _parsed
-    access, files = parse(path, text)
+    text = _whole_text(path)
+    # The same text means something else once an included file or a symbolic link has changed.
+    is_settled = "include" not in text.lower() and not re.search(r'\s"?/(?!/)', text)
+    access, files = (_parsed if is_settled else _parsed.__wrapped__)(path, text)
     if not files:
         return access
     texts = tuple((each, read_text(each.path(), each.place)) for each in files)
     return _with_group_files(access, texts)
 
 
+def _whole_text(path: str, named_at: str = "") -> str:
+    if text := read_text(path, named_at):
+        return text
+    raise ConfigError(
+        f"{path} is empty, as a failed save leaves it",
+        "write its rules again; to have none, write a comment in it",
+    )
+
+
 def access_files(folder: IndexFolder) -> list[str]:
     """Return access.cnf, if there is one, with the files that it names."""
-    path = folder.file("access.cnf")
-    try:
-        statements = read_config(path, KEYS)
-    except ConfigError:
-        statements = []
-    named = [each.place.rpartition(":")[0] for each in statements]
-    named += [each.path() for each in statements if each.key == "GroupFile"]
-    return list(filter(os.path.exists, {path, *named}))
+    return files_of(folder.file("access.cnf"), KEYS, "GroupFile")
 
 
 @lru_cache(8)
 def _parsed(path: str, text: str) -> tuple[Access, list[Statement]]:
     access, files = Access([], {}), []
-    for statement in parse_config(path, text, KEYS):
+    for statement in parse_config(path, text, KEYS, _whole_text):
         first, *rest = statement.values
         names = [_composed(name.strip(",")) for name in rest if name.strip(",")]
-        if statement.key == "Restrict":
-            access.restrictions.append(
-                Restriction(_prefixes(statement), frozenset(names), statement.place)
+        if any('"' in name for name in names):
+            raise statement.error(
+                "a name has a quotation mark in it", 'write all of it in quotes: "@Domain Users"'
             )
+        if statement.key in ("Restrict", "Public"):
+            access.rules.append(Rule(statement, names if rest else [EVERYONE]))
         elif statement.key == "GroupFile":
             files.append(statement)
         elif any(name.startswith("@") for name in names):
@@ -125,12 +139,19 @@ def _with_group_files(access: Access, texts: tuple[tuple[Statement, str], ...]) 
                 )
             for quoted, plain in re.findall(r'"([^"]*)"|(\S+)', members):
                 groups.setdefault(_composed(quoted or plain), set()).add(group.strip())
-    return Access(access.restrictions, groups)
+    return Access(access.rules, groups)
 
 
 def _prefixes(statement: Statement) -> tuple[str, ...]:
     """Return the prefix under both schemes, and as a site may escape it, as with `%3A`."""
     url = statement.values[0]
+    if "*" in url:
+        raise statement.error(
+            f"{statement.key} takes the start of addresses, and no pattern", "remove the *"
+        )
+    if url.startswith("/"):
+        meant = (path.rstrip("/") for path in (os.path.normpath(url), os.path.realpath(url)))
+        return tuple(dict.fromkeys(_of_path(path + "/" * url.endswith("/")) for path in meant))
     if not re.fullmatch(_PLAIN_URL, url, re.ASCII):
         url = _normal(statement)
     scheme, _, host, path = url.split("/", 3)
@@ -144,22 +165,23 @@ def _prefixes(statement: Statement) -> tuple[str, ...]:
     return tuple(dict.fromkeys(f"{each}//{host}/{own}" for each in schemes for own in paths))
 
 
+def _of_path(path: str) -> str:
+    from searchkit import urls
+
+    return urls.of_file("file://", os.fsencode(path))
+
+
 def _normal(statement: Statement) -> str:
     from searchkit import urls
 
-    typed = statement.values[0]
-    if "*" in typed:
-        raise statement.error(
-            "Restrict takes the start of addresses, and no pattern", "remove the *"
-        )
-    if typed.startswith("/") and os.path.exists(typed):
-        return urls.of_file("file://", os.fsencode(typed))
     try:
-        if typed.startswith("/"):
-            raise UsageError("it has no host")
-        return urls.from_typed(typed)
+        return urls.from_typed(statement.values[0])
     except UsageError:
-        raise statement.error(
-            f"{typed!r} is neither a whole address nor a folder here",
-            f"write it like: Restrict {KEYS['Restrict'].example}",
-        ) from None
+        raise _not_an_address(statement) from None
+
+
+def _not_an_address(statement: Statement) -> ConfigError:
+    return statement.error(
+        f"{statement.values[0]!r} is neither a whole address nor a folder here",
+        f"write it like: {statement.key} {KEYS[statement.key].example}",
+    )

@@ -9,7 +9,7 @@ from searchkit.errors import ConfigError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Mapping
+    from collections.abc import Callable, Iterable, Iterator, Mapping
 
 MANY = 10_000
 DEEPEST = 32
@@ -113,8 +113,15 @@ def read_config(path: str, keys: Mapping[str, Key]) -> list[Statement]:
     return parse_config(path, read_text(path), keys)
 
 
-def parse_config(path: str, text: str, keys: Mapping[str, Key]) -> list[Statement]:
-    return _Parser(path, text, (os.path.realpath(path),)).statements(keys, None, 0)
+def files_of(path: str, keys: Mapping[str, Key], naming_key: str = "") -> list[str]:
+    """Return a file, if it exists, with those that it includes or names by one key."""
+    try:
+        statements = read_config(path, keys)
+    except ConfigError:
+        statements = []
+    named = [each.place.rpartition(":")[0] for each in statements]
+    named += [each.path() for each in statements if each.key == naming_key]
+    return list(filter(os.path.exists, {path, *named}))
 
 
 def read_text(source: str | int, named_at: str = "") -> str:
@@ -141,6 +148,13 @@ def read_text(source: str | int, named_at: str = "") -> str:
             f"{prefix}{path} is larger than the limit of {LARGEST_FILE >> 20} MiB", "split it"
         )
     return text
+
+
+def parse_config(
+    path: str, text: str, keys: Mapping[str, Key], read: Callable[[str, str], str] = read_text
+) -> list[Statement]:
+    """`read` returns the text of an included file."""
+    return _Parser(path, text, (os.path.realpath(path),), read).statements(keys, None, 0)
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
@@ -191,8 +205,11 @@ def _unescape(escape: re.Match[str]) -> str:
 
 
 class _Parser:
-    def __init__(self, path: str, text: str, including: tuple[str, ...]) -> None:
+    def __init__(
+        self, path: str, text: str, including: tuple[str, ...], read: Callable[[str, str], str]
+    ) -> None:
         self.path = path
+        self.read = read
         self.including = including
         self.tokens = list(_tokens(path, text))[::-1]
 
@@ -272,5 +289,5 @@ class _Parser:
         real = os.path.realpath(path)
         if real in self.including or depth >= DEEPEST:
             raise include.error(f"{path} includes itself", "remove this Include")
-        parser = _Parser(path, read_text(path, include.place), (*self.including, real))
+        parser = _Parser(path, self.read(path, include.place), (*self.including, real), self.read)
         return parser.statements(keys, None, depth + 1)

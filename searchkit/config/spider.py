@@ -99,12 +99,22 @@ class SpiderConfig:
     private_networks: list[Network] = field(default_factory=list)
     # By origin; or by host, for both schemes, where the operator named none.
     headers: dict[str, dict[str, str]] = field(default_factory=dict)
+    secret_holders: set[str] = field(default_factory=set)  # the keys of those that are secrets
     logins: dict[str, Login] = field(default_factory=dict)  # by host
     ocr_languages: tuple[str, ...] = ()
     pages: PagesConfig = field(default_factory=PagesConfig)
 
     def has_credentials(self, url: str) -> bool:
         return bool(self.headers_for(url)) or urls.host_of(url) in self.logins
+
+    def signs_in_to(self, url: str) -> bool:
+        """Return True if a request for this URL has more rights than a stranger's."""
+        if not (self.secret_holders or self.logins):
+            return False
+        host = urls.host_of(url)
+        return host in self.logins or not self.secret_holders.isdisjoint(
+            [host, urls.origin_of(url)]
+        )
 
     def headers_for(self, url: str) -> dict[str, str]:
         """Return the headers that Auth and Header statements set for this URL."""
@@ -119,6 +129,10 @@ def read_spider_config(folder: IndexFolder) -> SpiderConfig:
     for path in (folder.file("spider.cnf"), secrets):
         for statement in read_config(path, KEYS):
             _apply(config, statement)
+            if statement.key in ("Auth", "Header") and (
+                path == secrets or "authorization" in map(str.lower, _header(statement))
+            ):
+                config.secret_holders.add(_host(statement))
     return config
 
 

@@ -11,6 +11,7 @@ from itertools import islice
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import recording
+from searchkit.crawl.db import protections
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.frontier import SITEMAP, FrontierEntry
 from searchkit.crawl.db.pages import GIVEN_ETAG, Page
@@ -20,6 +21,7 @@ from searchkit.crawl.fetch.fetcher import Response
 from searchkit.crawl.fetch.folder import FolderFetcher
 from searchkit.crawl.fetch.http import HttpFetcher
 from searchkit.crawl.hosts import Host, Hosts, look_up
+from searchkit.crawl.policy.protecting import Protector
 from searchkit.crawl.policy.robots import Robots
 from searchkit.crawl.policy.scope import Folder, Source
 from searchkit.crawl.policy.url_filter import is_download
@@ -84,6 +86,8 @@ class Crawler:
         self.round = 0
         self.delay: float | None = None  # for this run; it overrides each source's own
         self.on_page: Callable[[FetchedPage], None] = lambda _: None
+        self.on_commit: Callable[[], None] = lambda: None
+        self.protector = Protector(db, config)
         self.results: Counter[str] = Counter()
         self._known = 0
         self._queues: dict[str, None] = {}  # those that may hold entries, longest idle first
@@ -110,6 +114,7 @@ class Crawler:
                     finish()
                 if (not finish and wait > 0) or time.monotonic() - committed > COMMIT_PERIOD:
                     self.db.commit()
+                    self.on_commit()
                     committed = time.monotonic()
             return True
         finally:
@@ -235,9 +240,7 @@ class Crawler:
             self._finish(page, failure, quietly=bool(robots.failure))
         elif not robots.allows(page.url):
             self._finish(page, Response("robots", host.origin + "/robots.txt"))
-        elif recording.sitemap_vouches_for(
-            page, entry.listed_date
-        ) and self.revalidation.is_reusable(source, page):
+        elif self.revalidation.needs_no_fetch(source, page, entry.listed_date):
             self._finish(page, Response("unchanged", status=200), asked=False)
         else:
             host.pace.start()
@@ -316,6 +319,8 @@ class Crawler:
         if page.outcome == "ok":
             page.listed_date = entries[0].listed_date
         self.pages.save(page)
+        if asked:
+            self._note_protection(entries[0], page, response)
         for entry in entries:
             self._expand(entry, page)
         if page.target is not None and self.fetcher.cookies.of(page.url):
@@ -335,6 +340,15 @@ class Crawler:
                 links=len(version.links),
             )
         self.on_page(fetched)
+
+    def _note_protection(self, entry: FrontierEntry, page: Page, response: Response) -> None:
+        if page.outcome not in ("ok", "redirect"):
+            self.protector.note_unread(page.id, page.url, entry.source)
+            return
+        protection = self.protector.protection_of(page.url, entry.source)
+        if response.took_credentials:
+            protection = protection.changed(credentials=True)
+        protections.note_reading(self.db, page.id, protection)
 
     def _named_sitemaps(self, entry: FrontierEntry) -> list[str]:
         robots = None if entry.queue == FOLDER_QUEUE else self.hosts[entry.queue].robots

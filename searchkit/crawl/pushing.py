@@ -10,15 +10,17 @@ from functools import partial
 
 from searchkit import urls
 from searchkit.crawl import extraction, recording, start_points
-from searchkit.crawl.db import crawl_status, pushes, removals, sources
+from searchkit.crawl.db import crawl_status, protections, pushes, removals, sources
 from searchkit.crawl.db.pages import GIVEN_ETAG, Page, Pages
 from searchkit.crawl.fetch.fetcher import Response
+from searchkit.crawl.policy.protecting import Protector
 from searchkit.crawl.policy.scope import Decision, Folder, Source
 from searchkit.crawl.policy.url_filter import screen
 from searchkit.crawl.run import Crawl, Options, Report
 from searchkit.crawl.tasks import Tasks
 from searchkit.extract.format import Original
 from searchkit.extract.registry import type_of
+from searchkit.readers import protection_in
 from searchkit.storage import locks
 from searchkit.workers import Workers, default_count
 
@@ -31,6 +33,7 @@ class Pushing:
     def __init__(self, crawl: Crawl) -> None:
         self.crawl, self.db, self.config = crawl, crawl.db, crawl.config
         self.pages = Pages(crawl.db)
+        self._protector = Protector(crawl.db, crawl.config)
         kinds = (sources.START, sources.ROBOT, sources.FOLDER)
         records = [each for each in sources.stored(self.db) if each.kind.startswith(kinds)]
         records += [start_points.sets_record(crawl.sets)] * bool(crawl.sets.servers)
@@ -77,6 +80,7 @@ class Pushing:
                     outcomes[file.url] = refusal
                     continue
                 outcomes[file.url] = ("waiting", "")
+                file.readers = self._header_readers(file.url)
                 job = partial(extraction.extract, self.config, Response("ok", original=file))
                 tasks.extract(job, partial(keep, number, file.url))
                 while tasks.full and (finish := tasks.next_result(3_600)):
@@ -84,7 +88,13 @@ class Pushing:
             while not tasks.idle and (finish := tasks.next_result(3_600)):
                 finish()
             tasks.close()
+        self.crawl.show_closings()
         return outcomes
+
+    def _header_readers(self, url: str) -> str:
+        """A file has no headers, so it keeps the readers that its server last named."""
+        named = protection_in(protections.of_page(self.db, url)).readers.get("header", ())
+        return ", ".join(f'"{name}"' for name in named)
 
     def _fit_to_limits(self, file: Original) -> Outcome | None:
         limit, can_cut = extraction.extractor_of(self.config).size_rule(type_of(file))
@@ -112,6 +122,7 @@ class Pushing:
                     recording.record(self.pages, self.config, page, response)
                 page.etag, page.outcome, page.failing_since = GIVEN_ETAG, "ok", None
                 self.pages.save(page)
+                protections.note_reading(self.db, page.id, self._protector.protection_of(url))
                 pushes.hold(self.db, page.id, sources.GIVEN, self._docsets(url))
                 pushes.accept(self.db, page, self._docsets(url))
         return response.version.unfit or "indexed", response.detail
@@ -149,6 +160,7 @@ class Pushing:
         finally:
             with db.writing():
                 sources.forget(db, record)
+            self.crawl.show_closings()
         if not is_accepted:
             self.crawl.reconcile(Report([]), [], force=False)
         return {
@@ -159,6 +171,7 @@ class Pushing:
     def _accept(self, pages: list[Page]) -> bool:
         """Return False if so many would leave that they were left to reconciling."""
         db = self.db
+        protections.note_redirects(db, [each.id for each in pages])
         leaving = [
             each
             for each in pages

@@ -36,11 +36,12 @@ class DaemonSource(Source):
     """The source of the pages that the daemon finds outside every other source's scope."""
 
     def __init__(
-        self, record: SourceRecord, others: list[Source], rules: ServerSets | None
+        self, record: SourceRecord, others: list[Source], rules: ServerSets | None, local: bool
     ) -> None:
         super().__init__(record)
         self.others = others
         self.rules = rules
+        self.local = local
 
     def named_host(self, url: str) -> str:
         return next(filter(None, (source.named_host(url) for source in self.others)), "")
@@ -48,7 +49,8 @@ class DaemonSource(Source):
     def judge(self, url: str, referrer: str = "") -> Decision:
         crossing = referrer and urls.host_of(referrer) != urls.host_of(url)
         # A stranger's link must not open other parts of a host that the operator named.
-        if not url.startswith(urls.WEB_SCHEMES) or (crossing and self.named_host(url)):
+        is_barred = crossing and (self.local or self.named_host(url))
+        if is_barred or not url.startswith(urls.WEB_SCHEMES):
             return Decision("out_of_scope")
         return self.rules.judge(url, referrer) if self.rules else WANTED
 
@@ -155,7 +157,7 @@ def recheck(crawl: Crawl, reach: Reach, options: Options) -> Report:
     rules = (
         ServerSets(start_points.sets_record(crawl.sets), crawl.sets) if crawl.sets.servers else None
     )
-    daemon = DaemonSource(record, others, rules)
+    daemon = DaemonSource(record, others, rules, reach.local)
     report = Report([each.record.id for each in (*others, daemon)])
     crawl.fetch([*others, daemon], options, report, _fill, partial(RecheckScheduler, reach, daemon))
     if report.results.keys() - {"unchanged"} or not was_reconciled:

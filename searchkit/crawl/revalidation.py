@@ -2,13 +2,14 @@
 
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import recording
-from searchkit.crawl.db import originals
+from searchkit.crawl.db import originals, protections
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.pages import Page
 from searchkit.crawl.extraction import extractor_of
 from searchkit.crawl.fetch.fetcher import FetchRequest, Response
 from searchkit.crawl.policy.scope import Source
 from searchkit.crawl.render.renderer import wants_rendering
+from searchkit.readers import protection_in
 
 
 class Revalidation:
@@ -31,6 +32,15 @@ class Revalidation:
         )
         is_read_alike = bool(page.ignores_robots) == self._ignores_robots(page)
         return is_read_alike and not is_scripted and recording.is_current(self.config, page)
+
+    def needs_no_fetch(self, source: Source, page: Page, listed_date: int | None) -> bool:
+        """Return True if a sitemap vouches for a version that was fetched with today's rights."""
+        if not (
+            recording.sitemap_vouches_for(page, listed_date) and self.is_reusable(source, page)
+        ):
+            return False
+        stored = protection_in(protections.of_page(self.db, page.url))
+        return stored.credentials == self.config.signs_in_to(page.url)
 
     def request(self, source: Source, page: Page, listed_date: int | None = None) -> FetchRequest:
         request = FetchRequest(page.url, self._size_rule, ignores_robots=self._ignores_robots(page))

@@ -1,25 +1,29 @@
 """Runs a whole crawl: it chooses the sources, crawls them, and reconciles the documents."""
 
 import os
+import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from searchkit import urls
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
 from searchkit.crawl import DEFAULT_THREADS, reasons, start_points
 from searchkit.crawl.crawler import Crawler, FetchedPage, SchedulerFactory
-from searchkit.crawl.db import crawl_status, maintenance, removals, sources
+from searchkit.crawl.db import crawl_status, maintenance, protections, removals, sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.link_check import refresh_reports
 from searchkit.crawl.db.sources import SourceRecord
 from searchkit.crawl.dry_run import dry_run
 from searchkit.crawl.policy import losses
+from searchkit.crawl.policy.protecting import Protector
 from searchkit.crawl.policy.scope import Folder, Source
 from searchkit.crawl.scheduler import Scheduler
 from searchkit.crawl.tasks import Tasks
-from searchkit.errors import CrawlError, UsageError
+from searchkit.errors import CrawlError, IndexUnavailable, UsageError
 from searchkit.logs import Log
 from searchkit.storage import locks
 from searchkit.workers import Workers, default_count
@@ -79,18 +83,30 @@ class Report:
     dropped: int = 0  # the pages that a changed rule removed
     undo: list[str] = field(default_factory=list)  # what would bring them back
     overlaps: int = 0
-    used_credentials: bool = False
     no_browser: CrawlError | None = None  # why pages that needed rendering went without
 
 
 class Crawl:
     """The crawls of one index, under its configuration. The caller must hold the crawl lock."""
 
-    def __init__(self, db: CrawlDb) -> None:
+    def __init__(self, db: CrawlDb, show_changes: Callable[[CrawlDb], object]) -> None:
+        """`show_changes` tells searches of the pages that a crawl has found to be closed."""
         self.db = db
+        self._show_changes = show_changes
+        self._shown = protections.last_serial(db)
+        self._next_showing = 0.0
         self.sets = read_sets(db.folder)
         self.config = read_spider_config(db.folder)
         self.log = Log(db.folder.logs, f"{db.folder.name}_spider")
+
+    def show_closings(self, may_wait: bool = False) -> None:
+        """With `may_wait`, a long run of changes spends a tenth of its time on this at most."""
+        began, last = time.monotonic(), protections.last_serial(self.db)
+        if last != self._shown and not (may_wait and began < self._next_showing):
+            with suppress(IndexUnavailable):  # the next publish or `status` reports it
+                self._show_changes(self.db)
+                self._shown = last
+            self._next_showing = began + 10 * (time.monotonic() - began)
 
     def everything(self) -> list[SourceRecord]:
         """Return the sources of a crawl that names none: remembered start points and sets.cnf."""
@@ -146,6 +162,7 @@ class Crawl:
             with self.db.writing():
                 for source in chosen:
                     sources.finish_round(self.db, source.record)
+                Protector(self.db, self.config).note_unwalked([each.record for each in chosen])
             reconciled = report.source_ids
             if options.force and options.is_whole:
                 reconciled = [each.id for each in sources.stored(self.db)]
@@ -179,13 +196,16 @@ class Crawl:
             with self.db.writing():
                 crawler.round = sources.next_round(self.db)
                 fill_frontier(crawler)
-            with self.db.writing():
-                report.finished = crawler.run(options.should_stop)
+            crawler.on_commit = partial(self.show_closings, may_wait=True)
+            try:
+                with self.db.writing():
+                    report.finished = crawler.run(options.should_stop)
+            finally:
+                self.show_closings()
         report.results = crawler.results
         report.abandoned = {o: h.pace.down.detail for o, h in crawler.hosts.items() if h.pace.down}
         report.no_browser = crawler.renderer.lack
         report.overlaps = crawler.scheduler.overlaps
-        report.used_credentials = any(self.config.has_credentials(o + "/") for o in crawler.hosts)
 
     def _own_sites(self, chosen: list[Source]) -> list[Source]:
         """Return the sources with --ignore-noindex. Those being crawled know where they moved."""
@@ -219,6 +239,7 @@ class Crawl:
                 holds, report.dropped = losses.accept_or_hold(self.db, self.config, forced)
                 maintenance.discard_unused(self.db)
                 maintenance.trim_journal(self.db)
+            self.show_closings()
             refresh_reports(self.db)
         report.holds = [hold for hold in holds if hold.host in hosts]
         for hold in report.holds:

@@ -50,6 +50,8 @@ def read_markdown(original: Original, options: ReadOptions) -> Document:
         head += "".join(
             f'<meta name="searchkit:{_FIELDS[key]}" content="{escape(each)}">' for each in values
         )
+    if _is_draft(said):
+        head += '<meta name="robots" content="noindex">'
     if title := said.get("title"):
         head += f"<title>{escape(title)}</title>"
     end = len(text) if len(text) <= MOST_RENDERED else text.rfind("\n", 0, MOST_RENDERED) + 1
@@ -64,7 +66,18 @@ def read_markdown(original: Original, options: ReadOptions) -> Document:
     return document
 
 
-FORMAT = Format((MARKDOWN_TYPE, "text/x-markdown"), read_markdown, version=2, can_be_cut=True)
+FORMAT = Format((MARKDOWN_TYPE, "text/x-markdown"), read_markdown, version=3, can_be_cut=True)
+
+
+def _is_draft(said: dict[str, str]) -> bool:
+    """Each of these is how some site generator holds a page back."""
+    draft, published, status = (
+        said.get(key, "").partition("#")[0].strip(" \"'").lower()
+        for key in ("draft", "published", "status")
+    )
+    return (
+        draft in ("true", "yes", "on") or published in ("false", "no", "off") or status == "draft"
+    )
 
 
 def _front_matter(fence: str, text: str) -> dict[str, str]:

@@ -1,48 +1,135 @@
-"""Says which pages one user may not read, as a condition on the index."""
+"""Works out which published pages one user may not read, as conditions on the index.
+
+A page's keyword `protection` holds its `Protection`, after a sign that tells whether that closes
+the page by itself. Most pages share theirs with many others, and are judged together, by the ranges
+of addresses that access.cnf marks out. The others have their own address in it, after a tab.
+"""
 
 from __future__ import annotations
 
+from searchkit.config.access import SIGNED_IN
+from searchkit.errors import IndexUnavailable
 from searchkit.index import schema
-from searchkit.index.conditions import AllOf, Condition, Keyword, Under
+from searchkit.index.conditions import AllOf, AnyOf, At, Condition, Keyword, Under
+from searchkit.readers import Protection, limits_on, protection_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable, Mapping, Sequence
 
-    from searchkit.config.access import Access
+    from searchkit.config.access import Access, Rule
+
+CLOSING, PLAIN = "!", "="
+LONGEST_VALUE = 8_000  # OpenSearch drops a longer keyword
+
+
+def protection_values(
+    url: str, read_under: Protection, latest: Protection, readers: Mapping[str, Sequence[str]]
+) -> list[str]:
+    """Return a page's keywords. The `readers` that its indexed version names have their own."""
+    if latest.readers == readers and readers:
+        latest = latest.changed(readers={})
+    values = []
+    for stored, each in {own.dumps(): own for own in (read_under, latest)}.items():
+        is_own = each.target or each.redirects or each.readers
+        value = (CLOSING if each.closes_by_itself() else PLAIN) + stored + f"\t{url}" * bool(is_own)
+        is_too_long = len(value) > LONGEST_VALUE
+        values += [CLOSING + Protection(private=True).dumps() if is_too_long else value] * bool(
+            stored
+        )
+    return values
 
 
 class Clearance:
-    """What access.cnf allows a user; "" is a visitor with no login."""
+    """What one user may read; "" is a visitor with no login."""
 
     def __init__(self, access: Access, user: str, groups: Iterable[str] = ()) -> None:
+        self.access = access
         self.names = access.names_of(user, groups)
-        # In the order of the file: the spellings of a prefix, and whether it is closed.
-        self.rules = tuple(
-            (each.prefixes, self.names.isdisjoint(each.readers)) for each in access.restrictions
-        )
+        self.is_signed_in = SIGNED_IN in self.names
 
-    def key(self, pages_name_readers: bool) -> tuple[object, ...]:
+    def key(self, pages_close_themselves: bool) -> tuple[object, ...]:
         """Return what is the same for all users who may read the same pages."""
-        return self.rules, tuple(sorted(self.names)) * pages_name_readers
+        rules = ((each.prefixes, self.names.isdisjoint(each.readers)) for each in self.access.rules)
+        return (*rules, *sorted(self.names) * pages_close_themselves)
 
-    def denies(self, url: str) -> bool:
-        return next(
-            (is_closed for prefixes, is_closed in self.rules if url.startswith(prefixes)), False
-        )
+    def allows(self, url: str, protections: Iterable[str] = ("",)) -> bool:
+        return all(self._allows(url, protection_in(each)) for each in protections)
 
-    def forbidden(self, pages_name_readers: bool) -> list[Condition]:
-        found: list[Condition] = []
-        opened: list[str] = []
-        for prefixes, is_closed in self.rules:
-            if not is_closed:
-                opened += prefixes
-                continue
-            earlier = tuple(opened)
-            for prefix in (each for each in prefixes if not each.startswith(earlier)):
-                but = [Under(each) for each in earlier if each.startswith(prefix)]
-                found.append(AllOf([Under(prefix)], but) if but else Under(prefix))
+    def _allows(self, url: str, protection: Protection) -> bool:
+        limits = limits_on(url, protection, self.access)
+        return not any(self.names.isdisjoint(each.readers) for each in limits)
+
+    def forbidden(
+        self, values: Iterable[str], changed: Mapping[str, list[str]], pages_name_readers: bool
+    ) -> list[Condition]:
+        """`values` are the index's protections, and `changed` those that are newer, by address."""
+        found = self._closed_ranges(protection_in(""))
+        denied = []
+        for value in values:
+            stored, _, url = value[1:].partition("\t")
+            if url:
+                denied += [value] * (not self.allows(url, [stored]))
+            elif ranges := self._closed_ranges(protection_in(stored)):
+                found.append(AllOf([Keyword("protection", [value]), AnyOf(ranges)]))
+        if denied:
+            found.append(Keyword("protection", denied))
+        if closed := [url for url, own in changed.items() if not self.allows(url, own)]:
+            found.append(At(closed))
         for place in schema.READER_LISTS if pages_name_readers else ():
             named = Keyword("readers", (f"{place} {name}" for name in self.names))
             found.append(AllOf([Keyword("readers", [place])], [named]))
         return found
+
+    def _closed_ranges(self, protection: Protection) -> list[Condition]:
+        """Return where pages with this protection are closed.
+
+        Their readers change only where a rule's prefix starts, so each such start is asked about.
+        """
+        starts = (start for rule in self.access.rules for start in _starts_of(rule, protection))
+        ranges: list[tuple[str, bool, list[Condition]]] = []  # the start, if open, those within
+        around: list[int] = []
+        for start in sorted({protection.base, *starts}):
+            while around and not start.startswith(ranges[around[-1]][0]):
+                around.pop()
+            is_open = self._allows(start, protection)
+            if not around or is_open != ranges[around[-1]][1]:
+                if around:
+                    ranges[around[-1]][2].append(Under(start))
+                around.append(len(ranges))
+                ranges.append((start, is_open, []))
+        return [
+            AllOf([Under(start)], within) if within else Under(start)
+            for start, is_open, within in ranges
+            if not is_open
+        ]
+
+    def check_paths(
+        self, values: Iterable[str], knows_paths: bool, has_pages: Callable[[Condition], bool]
+    ) -> None:
+        """Raise for a rule with a path that fits no page, if that cannot be trusted.
+
+        This machine may be unable to follow the path, or the index too old to know any.
+        """
+        for rule in self.access.rules:
+            is_path = rule.prefixes[0].startswith("file:")
+            if not (is_path and (rule.is_absent_path() or not knows_paths)):
+                continue
+            folders = (protection_in(each[1:]) for each in values if "\t" not in each)
+            starts = {*rule.prefixes, *(e for own in folders for e in _starts_of(rule, own))}
+            if has_pages(AnyOf(map(Under, starts))):
+                continue
+            if rule.is_absent_path():
+                raise rule.not_an_address()
+            raise IndexUnavailable(f"the index is too old for {rule}", "run `index`")
+
+
+def _starts_of(rule: Rule, protection: Protection) -> list[str]:
+    """Return where a rule's prefixes start, among the addresses of pages with this protection."""
+    starts = [each for each in rule.prefixes if each.startswith(protection.base)]
+    return starts + [
+        protection.base + prefix[len(folder) :]
+        for prefix in rule.prefixes
+        for folder in protection.folders
+        if prefix.startswith(folder) or folder.startswith(prefix)
+    ]

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import json
 
-from searchkit.index import locator
+from searchkit.index import locator, schema
 from searchkit.index.passages import Passage, joined
+from searchkit.index.quotes import Quote, Redaction
 from searchkit.storage import packing
 from searchkit.text.languages import stemmer_language
 
@@ -87,18 +88,12 @@ class DocumentHeader:
         return tuple(map(vars(self).__getitem__, COLUMNS))
 
 
-def parts_of(
-    aliases: list[str],
-    referrers: dict[str, list[int]],
-    columns: list[tuple[int, int]],
-    buckets: list[bytes],
-    passages: Sequence[Passage],
-) -> list[bytes]:
-    """Return a document's parts. `referrers` has the pages that each `linked` term comes from."""
-    extras = json.dumps([aliases, referrers, columns], ensure_ascii=False, separators=(",", ":"))
+def parts_of(extras: list[Any], buckets: list[bytes], passages: Sequence[Passage]) -> list[bytes]:
+    """Return a document's parts. `extras` are what `StoredDocument` reads from the first."""
+    first = json.dumps(extras, ensure_ascii=False, separators=(",", ":"))
     texts = [passage.dumps().encode() for passage in passages]
     groups = (texts[at : at + PASSAGES_A_PART] for at in range(0, len(texts), PASSAGES_A_PART))
-    return [extras.encode(), *buckets, *(packing.pack(_PASSAGE_END.join(each)) for each in groups)]
+    return [first.encode(), *buckets, *(packing.pack(_PASSAGE_END.join(each)) for each in groups)]
 
 
 class StoredDocument(DocumentHeader):
@@ -110,6 +105,8 @@ class StoredDocument(DocumentHeader):
         self._read_part = read_part
         self._buckets: dict[int, bytes] = {}
         self._groups: dict[int, list[bytes]] = {}
+        self.is_withheld: Callable[[Quote], bool] | None = None  # which quotes to leave out
+        self._redaction: Redaction | None = None
 
     def aliases(self) -> list[str]:
         return list(json.loads(self._read_part(self.id, 0))[0])
@@ -121,6 +118,17 @@ class StoredDocument(DocumentHeader):
     def columns(self) -> dict[int, int]:
         """Return the columns of table cells by block: see `extract.document.Document`."""
         return dict(json.loads(self._read_part(self.id, 0))[2])
+
+    def _guarded(self, name: str) -> list[Any]:
+        extras = json.loads(self._read_part(self.id, 0))
+        return list(extras[3][name]) if len(extras) > 3 else []
+
+    def quotes(self) -> list[Quote]:
+        return [Quote(**each) for each in self._guarded(schema.QUOTES)]
+
+    def copies(self) -> list[tuple[str, str]]:
+        """Return the address and the protection of each alias that says just the same."""
+        return self._guarded(schema.COPIES)
 
     def places(self, term: str) -> locator.Places:
         return locator.look_up(term, self.passages, self.buckets, self._bucket)
@@ -137,7 +145,10 @@ class StoredDocument(DocumentHeader):
                 self._groups.clear()
             packed = self._read_part(self.id, 1 + self.buckets + group)
             self._groups[group] = packing.unpack(packed).split(_PASSAGE_END)
-        return Passage.loads(self._groups[group][at].decode())
+        passage = Passage.loads(self._groups[group][at].decode())
+        if self.is_withheld and not self._redaction:
+            self._redaction = Redaction(filter(self.is_withheld, self.quotes()))
+        return self._redaction.of_passage(passage) if self._redaction else passage
 
     def all_passages(self) -> Iterator[Passage]:
         return map(self.passage, range(self.passages))

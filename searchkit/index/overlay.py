@@ -35,21 +35,31 @@ def _removals_in(
 
 
 class Overlay:
-    """The operator's removals, bonuses, pins, commercials and verdicts on proposals.
+    """The operator's removals, bonuses, pins, commercials and verdicts, and the latest protections.
 
     On OpenSearch each publisher has its own overlay, and a search obeys them all.
     """
 
     def __init__(
-        self, by_publisher: dict[str, sqlite3.Connection], erased: Mapping[str, int | None]
+        self,
+        by_publisher: dict[str, sqlite3.Connection],
+        summaries: Mapping[str, Mapping[str, Any]],
     ) -> None:
+        """Each publisher's summary tells which removals and protections its pages have already."""
         self.connections = list(by_publisher.values())
         # (publisher, address, whether it is a prefix, time)
         self.removals: list[tuple[str, str, bool, float]] = [
             (publisher, *removal)
             for publisher, connection in by_publisher.items()
-            for removal in _removals_in(connection, erased.get(publisher))
+            for removal in _removals_in(connection, summaries.get(publisher, {}).get("erased"))
         ]
+        self.protections: dict[str, list[str]] = {}  # by address
+        for publisher, connection in by_publisher.items():
+            if connection.execute("PRAGMA user_version").fetchone()[0] > 2:
+                taken_in = summaries.get(publisher, {}).get("protected", 0)
+                query = "SELECT url, protection FROM protections WHERE serial > ?"
+                for url, protection in connection.execute(query, [taken_in]):
+                    self.protections.setdefault(url, []).append(protection)
         self.bonuses: dict[tuple[str, str], int] = {
             (publisher, url): bonus
             for publisher, connection in by_publisher.items()
@@ -57,13 +67,12 @@ class Overlay:
         }
 
     @classmethod
-    def of(cls, folder: IndexFolder, erased: int | None) -> Overlay:
-        """Open a folder's overlay. `erased` is the last removal that the index already lacks."""
+    def of(cls, folder: IndexFolder, summary: Mapping[str, Any]) -> Overlay:
         if not os.path.exists(folder.overlay_db):
             return cls({}, {})
         try:
             connection = databases.open_published(folder.overlay_db, versions.OVERLAY)
-            return cls({"": connection}, {"": erased})
+            return cls({"": connection}, {"": summary})
         except databases.DAMAGE as error:
             # Going on without it would show pages that were removed.
             raise IndexUnavailable(

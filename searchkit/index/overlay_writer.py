@@ -27,6 +27,12 @@ def overlay_2(database: Database) -> None:
     database.table("verdicts").create({"url": str, "verdict": str, "time": float})
 
 
+@overlay()
+def overlay_3(database: Database) -> None:
+    columns = {"url": str, "protection": str, "serial": int}
+    database.table("protections").create(columns).create_index(["serial"])
+
+
 def sync_overlay(db: CrawlDb) -> bool:
     """Bring the overlay up to date. Return True if this changed what searches see."""
     folder = db.folder

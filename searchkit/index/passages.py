@@ -57,7 +57,7 @@ def cut(
             if anchor not in titles:
                 is_page_title = is_at_top and text in page_title
                 start, titles[anchor] = OPENS_SECTION, _title(anchor, kind, text, is_page_title)
-            for piece in _pieces(text) if len(text) > LONGEST_BLOCK else (text,):
+            for piece in pieces_of(text):
                 passages.append(Passage(start, anchor, titles[anchor], kind, [piece]))
                 start = CONTINUES
             last, length = passages[-1] if len(text) <= LONGEST_BLOCK else None, len(text)
@@ -84,10 +84,10 @@ def _title(anchor: str, kind: str, first_block: str, is_page_title: bool) -> str
     return first_block
 
 
-def _pieces(text: str) -> Iterator[str]:
+def pieces_of(text: str) -> Iterator[str]:
     """Yield a long block in pieces that end with a sentence, or else a word, and join up again."""
     start = 0
-    while len(text) - start > LONGEST_BLOCK * 3 // 4:
+    while len(text) > LONGEST_BLOCK and len(text) - start > LONGEST_BLOCK * 3 // 4:
         low, high = start + USUAL_LENGTH // 2, start + USUAL_LENGTH + 200
         ends = (
             at + len(end)

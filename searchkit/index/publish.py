@@ -7,11 +7,12 @@ from typing import Any
 from zlib import crc32
 
 from searchkit.config.access import read_access
-from searchkit.crawl.db import removals
+from searchkit.crawl.db import protections, removals
 from searchkit.crawl.db.accepted import AcceptedDocuments, Differences
 from searchkit.crawl.db.database import CrawlDb, damaged_crawl
 from searchkit.crawl.db.link_check import refresh_reports
 from searchkit.crawl.policy import reconcile
+from searchkit.crawl.policy.protecting import protect_earlier_pages
 from searchkit.crawl.start_points import scopes_of
 from searchkit.errors import NotOwn
 from searchkit.index.backends import open_writer
@@ -60,6 +61,7 @@ def publish(
     for a push: it leaves fetched pages to their crawl, and puts off learning the site anew.
     """
     with locks.publish_lock(db.folder):
+        protect_earlier_pages(db)
         with suppress(NotOwn):  # that folder's removals hold for as long as its pages are shown
             sync_overlay(db)
         erased = removals.erase_removed(db)
@@ -70,6 +72,10 @@ def publish(
             refresh_reports(db)
         elif rebuild or erased:
             refresh_reports(db, anew=rebuild)
+        if protections.last_serial(db) != protections.taken_in(db):
+            with suppress(NotOwn):
+                sync_overlay(db)
+        protections.take_in(db)
         accepted, jobs = AcceptedDocuments(db), jobs or default_count()
         share = PUSHED_SHARE if quickly and accepted.count > QUICKLY_BUILT else REFRESH_SHARE
         with open_writer(db.folder, take_over) as writer:
@@ -104,6 +110,7 @@ def _publish(
         basis["access"] = crc32(rules.encode())
     rebuild = rebuild or writer.is_building or not live or live["basis"] != basis
     scopes = scopes_of(accepted.db)
+    folded_under = crc32(accepted.db.setting("access").encode())
     is_current = live and live.get("scopes") == scopes and not (due.gone or due.coming)
     if is_current and not (rebuild or writer.is_amending):
         return result
@@ -120,6 +127,8 @@ def _publish(
             "basis": basis,
             "scopes": scopes,
             "erased": removals.erased_through(accepted.db),
+            "protected": protections.taken_in(accepted.db),
+            "access": [folded_under],
             "drift": 0 if result.refreshed else drift,
             "journal": accepted.journal_position(),
             "languages": written.counts_by("language"),

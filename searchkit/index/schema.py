@@ -60,6 +60,9 @@ FIELDS = (
     Field("page", KEYWORD),  # its id in crawl.db, by which links name it
     # Where a page names its readers, such as `meta`; and each of those, such as `meta @hr`.
     Field("readers", KEYWORD),
+    Field("protection", KEYWORD),  # how its source guards it: see clearance.py
+    Field("bears", KEYWORD),  # QUOTES and COPIES, if it has any
+    Field("quoted", KEYWORD),  # each term that it has only in a quote, a space, and the source
     # The page's own fields, such as `brand`: see text/fields.py. Each number is a number field too.
     Field("has", KEYWORD),  # their names, and their `number_key`s
     Field("value", KEYWORD),  # each `value_key`
@@ -76,6 +79,7 @@ KEYWORDS = tuple(each.name for each in FIELDS if each.kind == KEYWORD)
 NUMBERS = tuple(each.name for each in FIELDS if each.kind in (NUMBER, DATE))
 MAX_IMPACT = 255
 READER_LISTS = ("header", "meta")
+QUOTES, COPIES = "quotes", "copies"
 LISTING, OLD_VERSION = "listing", "old_version"
 
 

@@ -1,13 +1,17 @@
 """The one view through which searches read an index.
 
 It hides the pages that were removed, and those that the user may not read.
-A hidden page is in no match and no count, its words are not offered, and the text of its links
-finds no other page. It may still sway scores, through how rare a word is.
+A hidden page is in no match and no count, its words are not offered, the text of its links finds no
+other page, and what other pages quote from it is withheld.
 """
 
 from __future__ import annotations
 
+from zlib import crc32
+
+from searchkit.index import schema
 from searchkit.index.backends import open_reader
+from searchkit.index.clearance import CLOSING
 from searchkit.index.conditions import (
     AllOf,
     Among,
@@ -22,7 +26,6 @@ from searchkit.index.conditions import (
 )
 from searchkit.index.documents import StoredDocument
 from searchkit.index.overlay import ANY_TIME
-from searchkit.index.schema import READER_LISTS
 from searchkit.layout import IndexFolder
 from searchkit.text.fields import is_name, number_key
 
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
 
     from searchkit.index.clearance import Clearance
     from searchkit.index.conditions import Term
+    from searchkit.index.quotes import Quote
 
 MOST_NAMES = 200
 
@@ -45,33 +49,98 @@ class IndexView:
         # These take only matches and ids that came from `select`, so they can show nothing hidden.
         self.postings, self.candidates = reader.postings, reader.candidates
         self.impacts, self.ordered, self.counts = reader.impacts, reader.ordered, reader.counts
-        self.documents = reader.documents
         self._hidden = self._removed()
         self._clearance: Clearance | None = None  # None for the operator
-        self._pages_name_readers: bool | None = None
+        self._withholds_quotes = False
+        self._stand_ins: dict[int, str] = {}  # closed documents, each with an open copy's address
+        self._marks: dict[str, bool] = {}  # these two are shared with the users' views
+        self._protections: dict[str, list[str]] = {}
         self._page_fields: dict[str, bool] | None = None
         self.count: int = self.summary["documents"] - len(self._hidden or ())
 
     @property
     def hides_any(self) -> bool:
-        return self._hidden is not None
+        return self._hidden is not None or self._withholds_quotes
 
-    def pages_name_readers(self) -> bool:
-        if self._pages_name_readers is None:
-            self._pages_name_readers = bool(self._reader.select(Keyword("readers", READER_LISTS)))
-        return self._pages_name_readers
+    def _has(self, field: str, *values: str) -> bool:
+        """Return True if any page, hidden or not, has one of these values in a keyword field."""
+        if (key := f"{field} {values}") not in self._marks:
+            self._marks[key] = bool(self._reader.select(Keyword(field, values)))
+        return self._marks[key]
 
-    def seen_with(self, clearance: Clearance) -> IndexView:
+    def _protection_values(self, start: str) -> list[str]:
+        if start not in self._protections:
+            every = self._reader.select(AllOf())
+            self._protections[start] = list(self._reader.counts(every, "protection", start))
+        return self._protections[start]
+
+    def _pages_close_themselves(self) -> bool:
+        return bool(
+            self._protection_values(CLOSING)
+            or self.overlay.protections
+            or self._has("readers", *schema.READER_LISTS)
+        )
+
+    def key_of(self, clearance: Clearance) -> object:
+        """Return what is the same for all users who get the same view."""
+        return clearance.key(self._pages_close_themselves())
+
+    def seen_with(self, clearance: Clearance, is_admitted: bool) -> IndexView:
         """Return a view of the same open index for one user; this one if it would hide no more."""
-        forbidden = clearance.forbidden(self.pages_name_readers())
-        if not forbidden:
+        values = self._protection_values("" if clearance.access.rules else CLOSING)
+        clearance.check_paths(
+            values, "protected" in self.summary, lambda each: bool(self._reader.select(each))
+        )
+        names_readers = self._has("readers", *schema.READER_LISTS)
+        forbidden = clearance.forbidden(values, self.overlay.protections, names_readers)
+        withholds_quotes = self._has("bears", schema.QUOTES)
+        if is_admitted and not (forbidden or withholds_quotes):
             return self
         view = object.__new__(IndexView)
         vars(view).update(vars(self), _clearance=clearance, _page_fields=None)
-        view._hidden = self._reader.select(AnyOf([*forbidden, *self._but()])) or None
+        closed: Condition = AnyOf(forbidden) if is_admitted else AllOf()
+        if is_admitted and forbidden and (stand_ins := view._open_copies(closed)):
+            view._stand_ins, closed = stand_ins, AllOf([closed], [Among(stand_ins)])
+        view._hidden = self._reader.select(AnyOf([closed, *self._but()])) or None
+        view._withholds_quotes = withholds_quotes
         view.count = self.summary["documents"] - len(view._hidden or ())
-        view.stamp = f"{self.stamp} {clearance.key(self.pages_name_readers())}"
+        view.stamp = f"{self.stamp} {is_admitted} {self.key_of(clearance)}"
         return view
+
+    def _may_read(self, url: str, protections: Iterable[str] = ("",)) -> bool:
+        latest = self.overlay.protections.get(url, ())
+        return not self._clearance or self._clearance.allows(url, [*protections, *latest])
+
+    def _open_copies(self, closed: Condition) -> dict[int, str]:
+        """Return the closed documents that have a copy which this user may read, with its address.
+
+        Copies are folded only if they have the same readers, so those must have changed since.
+        """
+        assert self._clearance
+        signature = crc32(self._clearance.access.signature().encode())
+        if set(self.summary.get("access", ())) <= {signature}:
+            if not self.overlay.protections:
+                return {}
+            closed = AllOf([closed, At(self.overlay.protections)])
+        documents = self.documents(self.select(AllOf([closed, Keyword("bears", [schema.COPIES])])))
+        return {
+            document.id: url
+            for document in documents
+            for url, protection in reversed(document.copies())
+            if self._may_read(url, [protection])
+        }
+
+    def documents(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
+        """Yield documents as this user may see them. The ids must have come from `select`."""
+        for document in self._reader.documents(ids):
+            if url := self._stand_ins.get(document.id):
+                document.url, document.host = url, url.split("/")[2]
+            if self._withholds_quotes:
+                document.is_withheld = self.is_withheld
+            yield document
+
+    def is_withheld(self, quote: Quote) -> bool:
+        return not self._may_read(quote.url, quote.protections)
 
     def held(self, field: str, values: Iterable[str]) -> dict[str, int]:
         """Return how many visible documents have each value of a keyword field, if any has."""
@@ -140,6 +209,13 @@ class IndexView:
             yield from ((url, document) for url in names if url in urls)
 
     def select(self, condition: Condition) -> Matches:
+        if self._withholds_quotes:
+            from searchkit.index.withholding import without_withheld_quotes
+
+            condition = without_withheld_quotes(self, condition)
+        return self.select_with_quotes(condition)
+
+    def select_with_quotes(self, condition: Condition) -> Matches:
         return self._reader.select(AllOf([condition], self._but()))
 
     def _but(self) -> list[Condition]:
@@ -151,8 +227,7 @@ class IndexView:
 
     def find(self, urls: Iterable[str]) -> dict[str, StoredDocument]:
         """Return the document at each address. Of two publishers', this machine's is meant."""
-        clearance = self._clearance  # an open page may have an alias that is not
-        wanted = {url for url in urls if not (clearance and clearance.denies(url))}
+        wanted = set(filter(self._may_read, urls))  # an open page may have an alias that is not
         found = list(self._at(wanted, self._but()))
         return dict(sorted(found, key=lambda pair: self.is_own(pair[1])))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -10,8 +11,10 @@ from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from searchkit import layout
+from searchkit.admin import upgrading
 from searchkit.config.searchd import read_search_config
 from searchkit.errors import Error, UsageError
+from searchkit.logs import printable
 from searchkit.search.searcher import Searcher, refreshed
 
 if TYPE_CHECKING:
@@ -33,6 +36,7 @@ class IndexBase:
         self._folder = layout.IndexFolder(folder, name or layout.default_index())
         self._searcher: Searcher | None = None
         self._searcher_lock = threading.RLock()
+        self._is_upgraded = False
 
     @property
     def name(self) -> str:
@@ -67,6 +71,18 @@ class IndexBase:
             self._searcher = refreshed(self._searcher, self._folder, config)
             yield self._searcher if user is None else self._searcher.for_user(user)
 
+    def _upgrade(self) -> None:
+        """Close what an earlier release had left open, and say so on stderr, before all else."""
+        with self._searcher_lock:
+            if not self._is_upgraded and upgrading.is_due(self._folder):
+                try:
+                    news = upgrading.upgrade(self._folder)
+                except Error as error:  # the operation may be the one that mends it
+                    news = [f"the upgrade is not finished: {error}"]
+                for line in news:
+                    print(f"searchkit: {printable(line)}", file=sys.stderr)
+            self._is_upgraded = True
+
     def _crawl_db(self) -> CrawlDb:
         from searchkit.crawl.db.database import CrawlDb
 
@@ -76,6 +92,7 @@ class IndexBase:
     def _explaining_errors(self) -> Iterator[None]:
         """Raise a failure of the disk or of a database as a `StorageError`."""
         try:
+            self._upgrade()
             yield
         except (Error, BrokenPipeError):
             raise

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from searchkit.crawl import DEFAULT_THREADS, RENDER_MODES
-from searchkit.errors import UsageError
+from searchkit.errors import Error, UsageError
 from searchkit.library.base import IndexBase, Path, check_choice, check_whole, operation
 
 if TYPE_CHECKING:
@@ -80,6 +80,16 @@ class Crawling(IndexBase):
         if mistakes := front_end_mistakes(self._folder):
             raise mistakes[0]
         return updating.would_drop(self._folder, named, _as_texts(forget))
+
+    @operation
+    def idle_rules(self) -> list[Error]:
+        """Return an error for each `Restrict` of access.cnf that decides about no page."""
+        from searchkit.admin import closing
+
+        if not os.path.exists(self._folder.crawl_db):
+            return []
+        with self._crawl_db() as db:
+            return list(closing.idle_rules(db))
 
     @operation
     def robot(

@@ -35,7 +35,7 @@ def read_page(searcher: Searcher, url: str, section: str | None, page: int) -> P
     titles = {each.anchor: each.title for each in document.all_passages() if each.title}
     kinds, texts, anchors = document.blocks()
     wanted = _span(kinds, texts, anchors, titles, section) if section else range(len(texts))
-    pieces = (_as_text(kinds[at], texts[at]) for at in wanted)
+    pieces = (_as_text(kinds[at], texts[at]) for at in wanted if texts[at])
     pages = _in_pages("".join(pieces).strip("\n"))
     if page > len(pages):
         raise NotFound(f"the text ends with page {len(pages)}")

@@ -50,10 +50,11 @@ class Searcher:
         It shares this one's files, and is not to be closed.
         """
         clearance = Clearance(read_access(self.folder), user, groups)
-        key = clearance.key(self.index.pages_name_readers())
+        is_admitted = clearance.is_signed_in or not self.config.require_user
+        key = (is_admitted, self.index.key_of(clearance))
         own = self._by_clearance.pop(key, None)
         if own is None:
-            if (view := self.index.seen_with(clearance)) is self.index:
+            if (view := self.index.seen_with(clearance, is_admitted)) is self.index:
                 return self
             own = object.__new__(Searcher)
             vars(own).update(vars(self), index=view, count=view.count, _by_clearance={})

@@ -9,9 +9,9 @@ import sqlite3
 
 from searchkit.errors import IndexUnavailable
 
-CRAWL = 2
+CRAWL = 3
 SEARCH = 2
-OVERLAY = 2
+OVERLAY = 3
 REPORTS = 1
 VISITORS = 1
 MANIFEST = 1

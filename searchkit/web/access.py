@@ -64,7 +64,7 @@ class Visitor:
                 .encode("latin-1", "replace")
                 .decode(errors="replace")
             )
-            self.groups = [each.strip() for each in groups.split("," if "," in groups else None)]
+            self.groups = [each.strip() for each in groups.split(",") if each.strip()]
             self.user = self.user or request.header("X-Forwarded-User")
             # Each proxy appends its peer, so we can believe only the last that is not ours.
             for hop in reversed(self._hops):

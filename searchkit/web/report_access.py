@@ -1,9 +1,11 @@
 """Decides which indexes' reports a visitor may see."""
 
 from searchkit import layout
+from searchkit.config.access import read_access
 from searchkit.config.searchd import read_search_config
-from searchkit.errors import ConfigError, RequestError
+from searchkit.errors import ConfigError, Error, RequestError
 from searchkit.layout import IndexFolder
+from searchkit.search.searcher import Searcher
 from searchkit.web.access import Visitor, login_needed
 from searchkit.web.visit import Visit
 
@@ -19,8 +21,18 @@ def _admits(visit: Visit, folder: IndexFolder) -> bool | None:
         return False
     if not name:
         return None
-    # Where no AdminUser is named, a login from `admin_password` is enough.
-    return name in config.admin_users or not (config.admin_users or visitor.user)
+    if config.admin_users or visitor.user:
+        return name in config.admin_users
+    # A login from `admin_password` is enough, as long as no mere visitor has a use for one.
+    return not (config.require_user or _closes_pages(folder))
+
+
+def _closes_pages(folder: IndexFolder) -> bool:
+    try:
+        with Searcher(folder) as searcher:
+            return searcher.for_user("").count < searcher.count or bool(read_access(folder).rules)
+    except Error:
+        return folder.exists()
 
 
 def visible_indexes(visit: Visit) -> list[IndexFolder]:

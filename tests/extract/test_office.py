@@ -5,6 +5,7 @@
 """
 
 import io
+import re
 import subprocess
 import tarfile
 import zipfile
@@ -214,3 +215,113 @@ def test_a_scan_is_read_once_when_ocr_is_set(kit):
 
     kit.configure("spider.cnf", "Ocr eng klingon")
     assert "klingon" in kit.error("crawl")
+
+
+def edited(body, name, *changes):
+    """Return an archive in which one member has these replacements, each made once."""
+    with zipfile.ZipFile(io.BytesIO(body)) as archive:
+        text = archive.read(name).decode()
+    for pattern, replacement in changes:
+        text, count = re.subn(pattern, replacement, text, count=1, flags=re.S)
+        assert count, pattern
+    return with_member(body, name, text)
+
+
+def test_what_a_presentation_hides_is_left_out_and_slides_keep_their_numbers(kit, saved):
+    slides = made_by_pandoc(
+        "pptx", "# Blank\n\n# Secret\n\nBicycles\n\n# Open\n\nsabbatical\n\n# Last\n\nshape"
+    )
+    slides = edited(slides, "ppt/slides/slide1.xml", ("<p:sp>.*</p:sp>", ""))
+    slides = edited(slides, "ppt/slides/slide2.xml", ("<p:sld ", '<p:sld show="0" '))
+    slides = edited(slides, "ppt/slides/slide4.xml", ('(<p:cNvPr id="3")', r'\1 hidden="1"'))
+    style = (
+        '<style:style style:name="off" style:family="drawing-page">'
+        '<style:drawing-page-properties presentation:visibility="hidden"/></style:style>'
+    )
+    impress = edited(
+        saved["slides.odp"],
+        "content.xml",
+        ("<office:automatic-styles>", r"\g<0>" + style),
+        ('(</draw:page><draw:page [^>]*?draw:style-name=")[^"]*', r"\1off"),
+    )
+    kit.crawl_files({"a.pptx": slides, "a.odp": impress})
+    assert kit.found("bicycles") == kit.found("secret") == kit.found("shape") == []
+    found = hits(kit, "sabbatical")
+    assert [found[name]["section"]["url"][-8:] for name in ("a.pptx", "a.odp")] == ["#slide=3"] * 2
+
+
+def workbook(sheets):
+    """Return an xlsx file. A sheet is its name, its state, and the XML inside it."""
+    office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+    package = "http://schemas.openxmlformats.org/package/2006"
+
+    def relations(kind, targets):
+        own = (
+            f'<Relationship Id="r{n}" Type="{office}/{kind}" Target="{t}"/>'
+            for n, t in enumerate(targets)
+        )
+        return f'<Relationships xmlns="{package}/relationships">{"".join(own)}</Relationships>'
+
+    listed = (
+        f'<sheet name="{name}" sheetId="{n + 1}" state="{state}" r:id="r{n}"/>'
+        for n, (name, state, _) in enumerate(sheets)
+    )
+    paths = [f"worksheets/sheet{n}.xml" for n in range(len(sheets))]
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("[Content_Types].xml", f'<Types xmlns="{package}/content-types"/>')
+        archive.writestr("_rels/.rels", relations("officeDocument", ["xl/workbook.xml"]))
+        archive.writestr("xl/_rels/workbook.xml.rels", relations("worksheet", paths))
+        book = f'<workbook {main} xmlns:r="{office}"><sheets>{"".join(listed)}</sheets></workbook>'
+        archive.writestr("xl/workbook.xml", book)
+        for path, (_, _, inside) in zip(paths, sheets, strict=True):
+            archive.writestr(f"xl/{path}", f"<worksheet {main}>{inside}</worksheet>")
+    return packed.getvalue()
+
+
+def test_what_a_workbook_hides_is_left_out(kit, saved):
+    def row(number, *texts, hidden=0):
+        cells = (
+            f'<c r="{column}{number}" t="inlineStr"><is><t>{text}</t></is></c>'
+            for column, text in zip("AB", texts, strict=False)
+        )
+        return f'<row r="{number}" hidden="{hidden}">{"".join(cells)}</row>'
+
+    first = row(1, "otter", "salary") + row(2, "bonus", hidden=1)
+    sheets = [
+        (
+            "One",
+            "visible",
+            f'<cols><col min="2" max="2" hidden="1"/></cols><sheetData>{first}</sheetData>',
+        ),
+        ("Off", "hidden", f"<sheetData>{row(1, 'x&#10;&#10;Three&#10;severance')}</sheetData>"),
+        ("Three", "visible", f"<sheetData>{row(1, 'badger')}</sheetData>"),
+    ]
+    row_of_stapler = "<table:table-row ((?:(?!<table:table-row ).)*?Stapler)"
+    calc = edited(
+        saved["sheets.ods"],
+        "content.xml",
+        (row_of_stapler, r'<table:table-row table:visibility="collapse" \1'),
+    )
+    kit.crawl_files({"a.xlsx": workbook(sheets), "a.ods": calc})
+    assert kit.indexed() == ["/a.ods", "/a.xlsx"]
+    assert kit.found("severance salary bonus stapler") == []
+    assert hits(kit, "otter")["a.xlsx"]["section"]["title"] == "One"
+    assert hits(kit, "badger")["a.xlsx"]["section"]["title"] == "Three"
+
+
+def test_hidden_and_deleted_text_is_left_out(kit):
+    runs = (
+        '<w:p><w:del w:id="1" w:author="a"><w:r><w:delText>severance</w:delText></w:r></w:del>'
+        "<w:r><w:rPr><w:vanish/></w:rPr><w:t>salary</w:t></w:r></w:p>"
+    )
+    word = edited(made_by_pandoc("docx"), "word/document.xml", ("<w:body>", r"\g<0>" + runs))
+    section = (
+        '<text:section text:name="s" text:display="none"><text:p>bonus</text:p></text:section>'
+    )
+    writer = edited(
+        made_by_pandoc("odt", "A sabbatical."), "content.xml", ("<office:text>", r"\g<0>" + section)
+    )
+    kit.crawl_files({"a.docx": word, "a.odt": writer})
+    assert (kit.found("severance salary bonus"), len(kit.found("sabbatical"))) == ([], 2)

@@ -4,10 +4,12 @@ Before a new format is released, add its sample: `python -m tests.storage.test_f
 """
 
 import os
+import sqlite3
 import subprocess
 import sys
 import tarfile
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -70,6 +72,7 @@ def check_whole(kit):
 @pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.tar.xz")), ids=lambda path: path.name)
 def test_a_stored_index_and_its_backup_open_whole(kit, sample):
     unpack(sample, kit)
+    assert kit.run("search", "river").stderr == ""
     check_whole(kit)
     assert kit.json("index")["refreshed"] or sample.name.startswith(f"{versions.SEARCH}.")
     check_whole(kit)
@@ -90,6 +93,20 @@ def test_a_stored_index_answers_a_web_user_who_cannot_write(public_kit, checkout
     command = [python, root / "cgi-bin" / "search.cgi"]
     reply = CgiReply(subprocess.run(command, env=variables, user="nobody", capture_output=True))
     assert reply.json()["results"][0]["snippet"] == "They eat river fish."
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_the_first_command_closes_what_an_earlier_release_left_open(kit, number):
+    unpack(SAMPLES / f"{number}.tar.xz", kit)
+    with closing(sqlite3.connect(kit.index / "crawl.db")) as crawled:
+        (start,) = crawled.execute("SELECT address FROM sources").fetchone()
+    kit.configure("secrets.cnf", f"Auth {start} crawler secret")
+    said = kit.run("search", "river", "--as", "", status=1).stderr
+    assert "4 pages fetched with credentials" in said and f"`Public {start}`" in said
+    assert kit.run("search", "river", "--as", "ann").stderr == ""
+    assert "no earlier" in kit.error("index", "--rollback")
+    kit.configure("access.cnf", f"Public {start}")
+    assert kit.found("river", "--as", "") == ["/report.pdf", "/otter"]
 
 
 def test_the_newest_format_has_a_sample():

@@ -17,7 +17,10 @@ from urllib.parse import quote, unquote_to_bytes
 from searchkit.admin.services import permissions
 from searchkit.admin.visitors import query_log, web_folder
 from searchkit.admin.visitors.proposals_db import Visitors
-from searchkit.config.access import access_files
+from searchkit.config.access import access_files, read_access
+from searchkit.config.grammar import files_of
+from searchkit.config.searchd import KEYS as SEARCHD_KEYS
+from searchkit.config.searchd import read_search_config
 from searchkit.config.storage import read_storage
 from searchkit.crawl.db import maintenance
 from searchkit.crawl.db.database import CrawlDb
@@ -184,6 +187,37 @@ def keep_storage(work: Path, folder: IndexFolder, is_another: bool) -> bool:
     return has_cluster
 
 
+def _guarding_files(folder: IndexFolder) -> list[str]:
+    """Return the live files that say who may search, and who may find what."""
+    found = [*access_files(folder), *filter(os.path.exists, [folder.file("logins")])]
+    with suppress(ConfigError):
+        config = read_search_config(folder)
+        if (
+            config.require_user
+            or config.allow_from
+            or config.admin_users
+            or not config.cached_copies
+        ):
+            found += files_of(folder.file("searchd.cnf"), SEARCHD_KEYS)
+    return found
+
+
+def withdraw_openings(work: Path, folder: IndexFolder) -> bool:
+    """Make comments of the backup's `Public` lines, if the live index does without access.cnf."""
+    if not folder.holds_pages() or access_files(folder):
+        return False
+    with suppress(ConfigError):  # with which the restored search stays closed
+        rules = read_access(IndexFolder(str(work), "index")).rules
+        places = {each.statement.place for each in rules if each.statement.key == "Public"}
+        for name, _, number in (place.rpartition(":") for place in places):
+            if (path := Path(name)).is_relative_to(work):
+                lines = path.read_text("utf-8-sig").split("\n")
+                lines[int(number) - 1] = "# " + lines[int(number) - 1]
+                path.write_text("\n".join(lines), "utf-8")
+        return bool(places)
+    return False
+
+
 def put_in_place(work: Path, folder: IndexFolder, proposals: dict[str, float]) -> None:
     """Move an unpacked backup's files into the index.
 
@@ -196,7 +230,9 @@ def put_in_place(work: Path, folder: IndexFolder, proposals: dict[str, float]) -
     (work / "crawl.db").replace(folder.crawl_db)
     adopt(folder.crawl_db)
     # Who may read what is today's decision, and no restore may open a page again.
-    kept = [Path(each) for each in access_files(folder) if Path(each).is_relative_to(folder.path)]
+    kept = [
+        Path(each) for each in _guarding_files(folder) if Path(each).is_relative_to(folder.path)
+    ]
     for path in kept:
         (work / "index" / path.relative_to(folder.path)).unlink(missing_ok=True)
     for path in set(Path(folder.path).glob("*.cnf")).difference(kept):

@@ -1,12 +1,13 @@
-"""Keeps the removals, blocks and rejections made since a backup in force after its restore."""
+"""Keeps what was removed, blocked, rejected or closed since a backup so after its restore."""
 
+import math
 import os
 import sqlite3
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from searchkit.crawl.db import maintenance, rejections, removals
+from searchkit.crawl.db import maintenance, protections, rejections, removals
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.verdicts import REJECTED
 from searchkit.layout import IndexFolder
@@ -52,6 +53,7 @@ def carry_over(folder: IndexFolder, backup: CrawlDb) -> Carried:
     _carry_removals(folder, backup, carried)
     _spare_returned_pages(folder, backup, carried)
     _carry_rejections(folder, backup, carried)
+    _carry_protections(folder, backup)
     return carried
 
 
@@ -68,6 +70,8 @@ def _carry_removals(folder: IndexFolder, backup: CrawlDb, carried: Carried) -> N
                     backup, row["url"], row["prefix"], row["blocked"], row["time"]
                 )
                 (carried.blocks if row["blocked"] else carried.removals).append(row["url"])
+            if own and not row["blocked"] and row.get("serial", 0) >= own["serial"]:
+                removals.unblock(backup, row["url"])
 
 
 def _spare_returned_pages(folder: IndexFolder, backup: CrawlDb, carried: Carried) -> None:
@@ -88,8 +92,22 @@ def _carry_rejections(folder: IndexFolder, backup: CrawlDb, carried: Carried) ->
             if row["verdict"] == REJECTED and REJECTED not in verdicts.get(row["url"], ()):
                 rejections.set_verdict(backup, row["url"], REJECTED, row["time"])
                 carried.rejections.append(row["url"])
+            elif row["time"] > verdicts.get(row["url"], ("", math.inf))[1]:
+                rejections.set_verdict(backup, row["url"], row["verdict"], row["time"])
+        rejections.drop_lifted_refusals(backup)
         if carried.rejections:
             rejections.take_out_rejected(backup)
+
+
+def _carry_protections(folder: IndexFolder, backup: CrawlDb) -> None:
+    """Give each page the protection that it was last seen with, besides that of its version."""
+    changes = _rows_in_force(folder, "protections")
+    latest = {row["url"]: row["protection"] for row in changes}
+    uri = databases.file_uri(folder.crawl_db, "mode=rw")
+    with suppress(*databases.DAMAGE), closing(sqlite3.connect(uri, uri=True)) as db:
+        latest.update(db.execute("SELECT url, protection FROM pages WHERE protection != ''"))
+    with backup.writing():
+        protections.continue_from(backup, changes, latest)
 
 
 def _is_later(row: dict[str, Any], own: dict[str, Any]) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from searchkit.admin import closing
 from searchkit.admin.backup import archive
 from searchkit.admin.backup.carry_over import Carried, carry_over
 from searchkit.admin.lifecycle import exclusive_use
@@ -37,6 +38,8 @@ def restore(folder: IndexFolder, source: Path) -> Restoration:
                 f"the backup's storage.cnf is now storage.cnf{archive.SET_ASIDE}, "
                 f"so that this cannot replace what '{name}' has published"
             )
+        if archive.withdraw_openings(work, folder):
+            warnings.append("the Public lines of the backup's access.cnf are now comments")
         make_folder(folder.path, folder.data)
         with exclusive_use(folder):
             with locks.held(folder.file(locks.OPEN_LOCK)), locks.publish_lock(folder):
@@ -47,8 +50,10 @@ def restore(folder: IndexFolder, source: Path) -> Restoration:
             try:
                 with CrawlDb(folder) as db:
                     Path(folder.vectors).unlink(missing_ok=True)
+                    is_earlier = bool(db.setting("unprotected"))
                     publication = publish(db, rebuild=True, take_over=True)
                     publish_stored(db)
+                    warnings += map(str, closing.closed_by_default(db)) if is_earlier else ()
                     return Restoration(publication, carried, warnings)
             except ClusterUnavailable as error:
                 raise ClusterUnavailable(

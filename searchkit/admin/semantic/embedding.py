@@ -22,6 +22,7 @@ AT_ONCE = 256  # passages, which is all that a kill can cost
 def _texts_of(document: StoredDocument, most: int) -> list[str]:
     title = " ".join(segments(document.title)[:2]) if len(document.title) > 80 else document.title
     texts = []
+    document.is_withheld = lambda _: True  # a quote must not find its page for every user
     for passage in islice(document.all_passages(), most):
         labels = [each for each in (title, passage.title) if each and each != passage.blocks[0]]
         texts.append(". ".join([*labels, " ".join(passage.blocks)]))

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from searchkit.crawl.db import vectors as stored
+from searchkit.crawl.db.accepted import AcceptedDocuments
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import Error, missing_extra
 from searchkit.index.view import IndexView
@@ -66,6 +67,14 @@ def embed(
                 is_due = is_due and run.run(progress, should_stop) and not index.is_current()
                 count += run.count
     return count
+
+
+def forget_removed(db: CrawlDb) -> None:
+    """Delete the vectors of the pages that are no longer stored."""
+    if stored.chosen_model(db):
+        stored.keep_only(db, AcceptedDocuments(db).pages())
+        db.checkpoint()
+        publish_stored(db)
 
 
 def publish_stored(db: CrawlDb) -> None:

@@ -24,6 +24,7 @@ from searchkit.crawl.recheck import Reach, recheck
 from searchkit.crawl.run import Crawl, Options, Report
 from searchkit.errors import Busy, Error
 from searchkit.index import pause
+from searchkit.index.overlay_writer import sync_overlay
 from searchkit.index.publish import publish
 from searchkit.layout import IndexFolder
 from searchkit.logs import Log
@@ -134,7 +135,7 @@ class Daemon:
         return True
 
     def _db(self) -> str:
-        found = health.examine(self.folder)
+        found = health.examine(self.folder, is_unattended=True)
         if found.problems:
             raise Error("; ".join(map(str, found.problems)))
         return "; ".join(found.repairs) or "the index is sound"
@@ -161,7 +162,7 @@ class Daemon:
             if gives_way() or not locks.take(stack, locks.daemon_crawl_lock(self.folder, job), job):
                 return "gave way to another crawl"
             db = stack.enter_context(CrawlDb(self.folder))
-            reports = work(Crawl(db), Options(should_stop=gives_way))
+            reports = work(Crawl(db, sync_overlay), Options(should_stop=gives_way))
         if holds := [hold for report in reports for hold in report.holds]:
             raise holds[0].error(FORCE_A_CRAWL)
         results = [
@@ -192,11 +193,12 @@ class Daemon:
         if not indexnow.queued(self.folder):
             return ""
         with CrawlDb(self.folder) as db:
-            return f"took {pushing.take_queued(Crawl(db), self.should_stop)} from IndexNow"
+            taken = pushing.take_queued(Crawl(db, sync_overlay), self.should_stop)
+        return f"took {taken} from IndexNow"
 
     def _cache(self) -> str:
         removed = response_cache.trim(self.folder, self.settings.cache_max)
-        query_log.expire(self.folder, read_search_config(self.folder).query_log_days)
+        query_log.keep_time(self.folder, read_search_config(self.folder).query_log_days)
         with Visitors(self.folder) as visitors:
             visitors.forget_old_proposers()
         return f"removed {removed} cached responses"

@@ -45,23 +45,32 @@ def note(folder: IndexFolder, query: str, found: int, keep_days: int) -> None:
         pass
 
 
-def expire(folder: IndexFolder, keep_days: int) -> None:
+def expire(folder: IndexFolder, keep_days: int, trusts_clock: bool = False) -> None:
     """Delete the logs that are older than `keep_days`.
 
-    The clock may have jumped ahead, so age is not counted from today. It is counted from the newest
-    log that is at least a few days old, plus those few days. A jump thus deletes nothing until
-    searches have been logged under the new date for that long.
+    The clock may have jumped ahead. Unless it is trusted, age is counted from the newest log that
+    is at least a few days old, plus those few days. A jump thus deletes nothing until there have
+    been logs under the new date for that long.
     """
     logs = {entry.name: entry.path for entry in web_folder.files_in(folder, NAME)}
-    grace_days = max(keep_days // 30, 1)
+    grace_days = 0 if trusts_clock else max(keep_days // 30, 1)
     cutoff = day_of(time.time() - grace_days * DAY) + ".log"
-    newest_trusted = max((name for name in logs if name <= cutoff and _date_of(name)), default="")
+    newest = max((name for name in logs if name <= cutoff and _date_of(name)), default="")
+    reference = _date_of(cutoff if trusts_clock else newest)
     for name, path in logs.items():
-        day, reference = _date_of(name), _date_of(newest_trusted)
+        day = _date_of(name)
         if not keep_days or (
             day and reference and (reference - day).days + grace_days >= keep_days
         ):
             web_folder.discard(path)
+
+
+def keep_time(folder: IndexFolder, keep_days: int) -> None:
+    """Expire logs, and start today's though nobody searches, so that a dormant site's age too."""
+    if keep_days and web_folder.files_in(folder, NAME):
+        today = os.path.join(web_folder.part(folder, NAME), day_of(time.time()) + ".log")
+        open(today, "ab", opener=web_folder.open_shared).close()
+    expire(folder, keep_days)
 
 
 def _date_of(name: str) -> date | None:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import os
+import time
 from _thread import get_ident
+from contextlib import suppress
 from zlib import crc32
 
 from searchkit.admin.visitors import web_folder
@@ -65,3 +67,11 @@ def trim(folder: IndexFolder, keep: int) -> int:
         except FileNotFoundError:
             continue
     return sum(web_folder.discard(path) for _, path in sorted(dated, reverse=True)[keep:])
+
+
+def expire(folder: IndexFolder, seconds: float) -> None:
+    """Delete the answers that are older than that. Each holds its query."""
+    for entry in web_folder.files_in(folder, NAME):
+        with suppress(FileNotFoundError):
+            if time.time() - entry.stat().st_mtime >= seconds:
+                web_folder.discard(entry.path)

@@ -5,7 +5,8 @@ with their options, so a bare `crawl` refreshes them all, and what sets.cnf desc
 start point again replaces its options. A crawl that was stopped goes on where it left off.
 
 Exits 1 if it was stopped, if pages were kept that it would have dropped, if most pages of a start
-point have no text, or if some start point could not be read; and 2 if none could.
+point have no text, or if some start point could not be read; and 2 if none could. With --dry-run it
+exits 1 if a Restrict in access.cnf fits no page.
 """
 
 import os
@@ -85,8 +86,10 @@ def run(index: Index, args: Namespace) -> int:
         dropped = index.dry_run(*args.starts, forget=args.forget, **options)
         console.print_rows(args, dropped, "url", "why")
         pages = counted(len(dropped), "page")
-        console.say(args, f"The configuration is sound. It would drop {pages}.")
-        return 0
+        for rule in (idle := index.idle_rules()):
+            console.warn(args, rule)
+        console.say(args, f"{'The configuration is sound. ' * (not idle)}It would drop {pages}.")
+        return int(bool(idle))
     if args.forget:
         with console.progress_bar(args) as progress:
             publication = index.forget(*args.forget, progress=progress)

@@ -62,6 +62,7 @@ def conclude(args: Namespace, report: CrawlReport) -> int:
                 "held": report.held,
                 "dropped_by_rules": report.dropped_by_rules,
                 "parameters": report.parameters,
+                "closed": report.closed,
                 "index": report.publication,
             }
         )
@@ -77,6 +78,8 @@ def conclude(args: Namespace, report: CrawlReport) -> int:
     console.say(args, f"\n{'Resumed, and read' if report.resumed else 'Read'} {read}.")
     if report.publication:
         console.say(args, describe(report.publication))
+    for closed in report.closed:
+        console.say(args, str(closed))
     for problem in report.problems:
         console.warn(args, problem)
     console.warnings(args, report.warnings)

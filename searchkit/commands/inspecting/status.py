@@ -1,7 +1,7 @@
 """Show an index's health, and mend what can be mended.
 
-It publishes a missing or damaged search index anew, and starts a searchd that should run but does
-not. Exits 1 if a problem remains.
+It publishes a missing or damaged search index anew, erases removed text and old queries from the
+disk, and starts a searchd that should run but does not. Exits 1 if a problem remains.
 """
 
 import time
@@ -70,6 +70,7 @@ def _rows(health: Health) -> list[tuple[str, str]]:
         *[("meaning", health.meaning or "")] * bool(health.meaning),
         ("last crawl", _age(health.crawled)),
         *(("held back", hold) for hold in health.held),
+        *(("closed", str(each)) for each in health.closed),
         ("running", ", ".join(running) or "nothing"),
         (
             "web server",

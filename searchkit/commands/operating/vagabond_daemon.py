@@ -2,7 +2,7 @@
 
   db      checks and mends, as `status` does
   check   fetches the longest-unchecked documents again, and follows their new links
-  search  crawls the sites that visitors proposed
+  search  crawls the sites that visitors proposed and you confirmed
   cache   trims the response cache and the query log
 
 After its work a job sleeps for the rest of its period, and at least half of it. Periods are in
@@ -13,7 +13,7 @@ import sys
 from argparse import Namespace
 from functools import partial
 
-from searchkit import Index
+from searchkit import Index, UsageError
 from searchkit.admin.services.daemon import QUEUE_PERIOD, Settings, run_daemon
 from searchkit.commands import console
 from searchkit.commands.options import Parser, amount, whole
@@ -49,27 +49,31 @@ def configure(parser: Parser) -> None:
             metavar="N",
             help=f"{meaning} (default: {default})",
         )
-    parser.flag("-l", "-local", dest="local", help="follow no link to another host")
+    parser.flag("-l", "-local", dest="local", help="follow no link to another host (the default)")
+    parser.flag("-outside", help="follow links to other hosts too")
     parser.flag("-L", "-Local", dest="below", help="follow no link to a parent folder")
-    parser.flag("-confirmed", help="crawl only the proposals that you have confirmed")
+    parser.flag("-confirmed", help="crawl only the proposals that you have confirmed (the default)")
+    parser.flag("-unconfirmed", help="crawl whatever visitors propose")
     parser.flag("-d", "-detached", dest="detach", help="run in the background")
     parser.flag("-v", "-verbose", dest="verbose", help="print what each job did")
     parser.flag("--once", help="for cron: each job once, then publish; exit 1 if one failed")
 
 
 def run(index: Index, args: Namespace) -> int:
+    if (args.local and args.outside) or (args.confirmed and args.unconfirmed):
+        pair = "-l and -outside" if args.local and args.outside else "-confirmed and -unconfirmed"
+        raise UsageError(f"{pair} exclude each other", "give one")
     settings = Settings(
         periods={job: max(getattr(args, f"{job}_period"), SHORTEST_PERIOD) for job in _PERIODS}
         | {"queue": QUEUE_PERIOD},
         publish_period=args.publish_period,
-        reach=Reach(args.check_nb, args.growth_depth, args.local, args.below),
+        reach=Reach(args.check_nb, args.growth_depth, not args.outside, args.below),
         search_depth=args.search_depth,
-        confirmed_only=args.confirmed,
+        confirmed_only=not args.unconfirmed,
         cache_max=args.cache_max,
     )
 
     def on_start() -> None:
-        _warn_of_outside_sites(args)
         if not args.once:
             console.say(args, f"Started on index '{index.name}'; `stop_daemon` stops it.")
         sys.stdout.flush()
@@ -84,16 +88,6 @@ def run(index: Index, args: Namespace) -> int:
         complain=partial(_complain, args),
     )
     return 0 if went_well else 1
-
-
-def _warn_of_outside_sites(args: Namespace) -> None:
-    missing = [
-        flag for flag, given in (("-l", args.local), ("-confirmed", args.confirmed)) if not given
-    ]
-    if missing and not args.quiet:
-        console.warn(
-            args, f"warning: without {' and '.join(missing)} this takes in other people's sites"
-        )
 
 
 def _tell(args: Namespace, text: str) -> None:

@@ -12,12 +12,15 @@ from searchkit.errors import missing_extra
 
 
 def configure(parser: Parser) -> None:
-    parser.add_argument(
+    reader = parser.add_mutually_exclusive_group()
+    reader.add_argument(
         "--as",
         dest="as_user",
+        default="",
         metavar="USER",
-        help='show only what that user may read; "" has no login',
+        help="show what that user may read (default: what a visitor with no login may)",
     )
+    reader.add_argument("--all-pages", action="store_true", help="show every page, closed ones too")
 
 
 def run(index: Index, args: Namespace) -> int:
@@ -26,5 +29,5 @@ def run(index: Index, args: Namespace) -> int:
     from searchkit.commands.searching.mcp_server import server_for
 
     index.count()  # a missing index is reported before any client waits for an answer
-    server_for(index, args.as_user).run("stdio")
+    server_for(index, None if args.all_pages else args.as_user).run("stdio")
     return 0

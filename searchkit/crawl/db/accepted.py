@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 from searchkit.config.access import read_access
 from searchkit.crawl.db import sources
 from searchkit.crawl.db.database import CrawlDb
+from searchkit.readers import audience_of, protection_in
 from searchkit.storage import databases
 
 _VERSION = "substr(c.digest, 1, 16) || ' ' || c.id || ' ' || d.docsets || ' ' || d.relinked"
+MOST_COPIES = 20
 _DOCUMENTS = "documents d JOIN pages p ON p.id = d.page JOIN contents c ON c.id = d.content"
 
 
@@ -43,10 +45,23 @@ class AcceptedDocument:
     link_texts: str  # of each one's links in its main content: a line each, and a tab between pages
     menu_texts: str  # of links in their navigation
     aliases: str  # the addresses that stand for it, with spaces between
+    protection: str  # under which this version was read, without the readers that it names
+    latest_protection: str
 
     def links_by_page(self) -> Iterator[tuple[int, list[str]]]:
         pairs = zip(self.linking_pages.split(","), self.link_texts.split("\t"), strict=True)
         return ((int(page), texts.split("\n")) for page, texts in pairs if texts)
+
+
+class LinkedPage(NamedTuple):
+    """The target of a link in a page's text. `page` is None if that is no document."""
+
+    url: str
+    page: int | None
+    title: str
+    headline: str
+    texts: str  # of the links, a line each
+    entry: str
 
 
 class AcceptedDocuments:
@@ -97,7 +112,7 @@ class AcceptedDocuments:
         row = self.db.execute(
             f"""
             SELECT d.page, p.url, p.host, {_VERSION} AS version, d.docsets,
-                c.type, c.size, c.fetched,
+                c.type, c.size, c.fetched, c.protection, p.protection AS latest_protection,
                 c.language, b.document AS packed, (
                     SELECT coalesce(group_concat(t.url, ' '), '') FROM links l
                     JOIN pages t ON t.id = l.target
@@ -115,11 +130,11 @@ class AcceptedDocuments:
     def entries_of(self, page: int) -> Iterator[tuple[str, bool, int, str, str]]:
         """Yield (name, has a teaser, page, title, headline) for each document that a page lists.
 
-        Those are passed over which a reader of the page might not find.
+        A listing that its site gives to all keeps the teasers of pages that some may not find.
         """
         rows = self.db.execute(
             """
-            SELECT l.entry, l.has_teaser, t.page, c.title, c.headline, c.readers, p.url
+            SELECT l.entry, l.has_teaser, t.page, c.title, c.headline, p.protection, p.url
             FROM documents d CROSS JOIN links l ON l.content = d.content
             LEFT JOIN aliases a ON a.page = l.target
             CROSS JOIN documents t ON t.page = coalesce(a.document, l.target)
@@ -129,16 +144,45 @@ class AcceptedDocuments:
             [page],
         ).fetchall()
         if rows:
-            own = self.db.execute(
-                f"SELECT c.readers, p.url FROM {_DOCUMENTS} WHERE d.page = ?", [page]
+            url, own = self.db.execute(
+                "SELECT url, protection FROM pages WHERE id = ?", [page]
             ).fetchone()
-            audience_of = self.access.audience_of
+            audience = audience_of(url, [own], self.access)
             for row in rows:
-                if row["readers"] in ("", own[0]) and audience_of(row["url"]) in (
-                    "",
-                    audience_of(own[1]),
-                ):
+                listed = audience_of(row["url"], [row["protection"]], self.access)
+                if listed <= audience or protection_in(own).credentials:
                     yield row[:5]
+
+    def linked_from(self, page: int) -> list[LinkedPage]:
+        """Return the documents, and the other pages of its host, that a page's text links to."""
+        rows = self.db.execute(
+            """
+            SELECT p.url, t.page, coalesce(c.title, ''), coalesce(c.headline, ''), l.texts, l.entry
+            FROM documents d JOIN pages own ON own.id = d.page
+            CROSS JOIN links l ON l.content = d.content LEFT JOIN aliases a ON a.page = l.target
+            CROSS JOIN pages p ON p.id = coalesce(a.document, l.target)
+            LEFT JOIN documents t ON t.page = p.id LEFT JOIN contents c ON c.id = t.content
+            WHERE d.page = ? AND (l.texts != '' OR l.entry != '') AND p.id != d.page
+            AND (t.page OR p.host = own.host) ORDER BY l.entry = '', p.url
+            """,
+            [page],
+        )
+        return [LinkedPage(*row) for row in rows]
+
+    def copies_of(self, page: int) -> list[tuple[str, str, bytes]]:
+        """Return (address, protection, document) for the aliases with a page's very text."""
+        rows = self.db.execute(
+            """
+            SELECT p.url, p.protection, b.document FROM aliases a JOIN pages p ON p.id = a.page
+            JOIN contents c ON c.id = p.content JOIN bodies b ON b.content = c.id
+            WHERE a.document = ?1 AND c.fingerprint = (
+                SELECT fingerprint FROM documents JOIN contents ON id = content
+                WHERE documents.page = ?1
+            ) ORDER BY length(p.url), p.url LIMIT ?2
+            """,
+            [page, MOST_COPIES],
+        )
+        return list(map(tuple, rows))
 
     def packed_at(self, url: str) -> bytes | None:
         """Return the document at an address, or the one that the address stands for."""

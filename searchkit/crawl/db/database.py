@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
@@ -17,7 +18,7 @@ from searchkit.storage.migrations import rows_of
 Parameters = Sequence[Any] | Mapping[str, Any]
 LONGEST_WAIT = 600
 # The tables that overlay.db repeats.
-CURATED = ("removals", "bonuses", "pins", "commercials", "verdicts")
+CURATED = ("removals", "bonuses", "pins", "commercials", "verdicts", "protections")
 
 
 def damaged_crawl(folder: IndexFolder, fault: str) -> StorageError:
@@ -54,6 +55,9 @@ class CrawlDb:
             self._prepare()
             if is_new and os.path.exists(folder.overlay_db):
                 self._inherit_overlay()
+            if is_new and any(map(os.path.lexists, (folder.search_db, folder.manifests))):
+                with self.writing():  # any page may be in what a lost crawl.db had published
+                    self.set("published_pages", sys.maxsize)
             self.close = stack.pop_all().close
 
     def _prepare(self) -> None:

@@ -1,6 +1,5 @@
 """Lists the documents of crawl.db and their links, for `dump` and `view`."""
 
-import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -39,15 +38,6 @@ def links_in(db: CrawlDb, url: str) -> list[str]:
         [url],
     )
     return [row[0] for row in rows]
-
-
-def readers_of(db: CrawlDb, url: str) -> dict[str, list[str]]:
-    """Return the readers that a document names itself, by where it does."""
-    query = (
-        "SELECT c.readers FROM pages p JOIN documents d ON d.page = p.id "
-        "JOIN contents c ON c.id = d.content WHERE p.url = ?"
-    )
-    return dict(json.loads(db.value(query, [url]) or "{}"))
 
 
 def known_addresses(db: CrawlDb) -> Iterator[str]:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from searchkit import urls
+from searchkit.crawl.db import protections
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.version import Version
+from searchkit.readers import protection_in
 
 KNOWN_IDS = 50_000
 # In the place of an ETag, this marks a page that was pushed as a file, and is not to be fetched.
@@ -139,6 +141,12 @@ class Pages:
         self._add_body(content, version)
         self._outdate_documents(content)
         self.db.note_changes()
+        query = (
+            "SELECT p.id, c.protection FROM contents c JOIN pages p ON p.id = c.page "
+            "WHERE c.id = ? AND p.content = c.id AND c.readers != ''"
+        )
+        for page, stored in self.db.execute(query, [content]).fetchall():
+            protections.note_reading(self.db, page, protection_in(stored))
 
     def _outdate_documents(self, content: int) -> None:
         """Make the next publish reindex this version, and the pages that its links describe."""

@@ -64,12 +64,14 @@ def accept(db: CrawlDb, page: Page, docsets: str) -> None:
     now = page.content if is_fit(db, page) else None
     is_copy = db.value(
         "SELECT 1 FROM aliases a JOIN documents d ON d.page = a.document "
-        "JOIN contents c ON c.id = d.content "
-        "WHERE a.page = ? AND (c.fingerprint = ? OR d.page = ?)",
+        "JOIN contents c ON c.id = d.content JOIN pages original ON original.id = d.page "
+        "WHERE a.page = ?1 AND (c.fingerprint = ?2 OR d.page = ?3) "
+        "AND original.protection = (SELECT protection FROM pages WHERE id = ?1)",
         [page.id, page.fingerprint, page.canonical],
     )
     if before == now or is_copy:
         return
+    _unfold_a_copy(db, page.id, docsets)
     db.execute(
         """
         UPDATE documents SET relinked = ? WHERE page IN (
@@ -88,3 +90,20 @@ def accept(db: CrawlDb, page: Page, docsets: str) -> None:
     if now:
         db.execute("INSERT INTO documents VALUES (?, ?, ?, 0)", [page.id, now, docsets])
     db.note_changes()
+
+
+def _unfold_a_copy(db: CrawlDb, page: int, docsets: str) -> None:
+    """Let one of a changing document's copies stand for the others, as they have not changed."""
+    copy = db.row(
+        "SELECT p.id, p.content FROM aliases a JOIN pages p ON p.id = a.page "
+        "WHERE a.document = ? AND a.reason = 'duplicate' AND p.content IS NOT NULL "
+        "ORDER BY length(p.url), p.url",
+        [page],
+    )
+    if copy:
+        db.execute("DELETE FROM aliases WHERE page = ?", [copy["id"]])
+        db.execute(
+            "UPDATE aliases SET document = ? WHERE document = ? AND reason = 'duplicate'",
+            [copy["id"], page],
+        )
+        db.execute("INSERT INTO documents VALUES (?, ?, ?, 0)", [*copy, docsets])

@@ -20,7 +20,7 @@ def note_removal(db: CrawlDb, url: str, prefix: bool, block: bool, when: float =
 
     The clock only sets a floor for the numbers, for a crawl.db that has lost its history.
     """
-    serial = max(_last_serial(db) + 1, int(time.time()))
+    serial = max(last_serial(db) + 1, int(time.time()))
     db.set("last_removal", serial)
     db.execute(
         "INSERT INTO removals VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
@@ -31,10 +31,10 @@ def note_removal(db: CrawlDb, url: str, prefix: bool, block: bool, when: float =
 
 def continue_serials(db: CrawlDb, after: int) -> None:
     """Number later removals above those of the index whose place this database takes."""
-    db.set("last_removal", max(_last_serial(db), after))
+    db.set("last_removal", max(last_serial(db), after))
 
 
-def _last_serial(db: CrawlDb) -> int:
+def last_serial(db: CrawlDb) -> int:
     return int(db.setting("last_removal") or db.setting("erased") or 0)
 
 
@@ -44,7 +44,13 @@ def erased_through(db: CrawlDb) -> int:
 
 
 def has_unerased(db: CrawlDb) -> bool:
-    return db.setting("erased") != str(_last_serial(db))
+    return db.setting("erased") != str(last_serial(db))
+
+
+def has_unpurged(db: CrawlDb) -> bool:
+    """Return True if a search index, live or kept, may still hold the text of a removed page."""
+    query = "SELECT 1 FROM removals WHERE serial > ?"
+    return bool(db.value(query, [int(db.setting("purged") or -1)]))
 
 
 def erase_removed(db: CrawlDb, spared: Collection[str] = ()) -> bool:
@@ -65,7 +71,7 @@ def erase_removed(db: CrawlDb, spared: Collection[str] = ()) -> bool:
         )
         addresses = [row[0] for row in rows if row[0] not in spared]
         _erase(db, addresses)
-        db.set("erased", _last_serial(db))
+        db.set("erased", last_serial(db))
     return bool(addresses)
 
 

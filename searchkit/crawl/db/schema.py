@@ -207,3 +207,24 @@ def crawl_2(database: Database) -> None:
             END
             """
         )
+
+
+@crawl()
+def crawl_3(database: Database) -> None:
+    run_script(
+        database,
+        """
+        -- A `Protection`: that of an address as last seen, and that under which a version was read.
+        ALTER TABLE pages ADD COLUMN protection TEXT NOT NULL DEFAULT '';
+        ALTER TABLE contents ADD COLUMN protection TEXT NOT NULL DEFAULT '';
+        CREATE INDEX redirecting ON pages (target) WHERE target IS NOT NULL;
+        -- The protections that have changed, numbered as removals are. overlay.db repeats them.
+        CREATE TABLE protections (
+            url TEXT PRIMARY KEY, protection TEXT NOT NULL, serial INTEGER NOT NULL
+        );
+        CREATE INDEX protections_by_serial ON protections (serial);
+        INSERT INTO meta SELECT 'published_pages', coalesce(max(id), 0) FROM pages;
+        -- Earlier formats did not record how a page was fetched, so that has to be worked out.
+        INSERT INTO meta SELECT 'unprotected', 1 WHERE EXISTS (SELECT 1 FROM contents)
+        """,
+    )

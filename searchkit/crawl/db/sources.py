@@ -181,3 +181,12 @@ def hosts_of(db: CrawlDb, source_ids: list[int]) -> set[str]:
         f"JOIN pages p ON p.id = k.page WHERE source IN ({', '.join(map(str, source_ids))})"
     )
     return {row[0] for row in rows}
+
+
+def unreached_documents(db: CrawlDb, source: SourceRecord) -> list[sqlite3.Row]:
+    """Return (page, address) for each of a source's documents that its last round did not reach."""
+    return db.execute(
+        "SELECT p.id, p.url FROM claims k JOIN documents USING (page) "
+        "JOIN pages p ON p.id = k.page WHERE k.source = ? AND (k.round < ? OR k.state = 'refused')",
+        [source.id, source.round],
+    ).fetchall()

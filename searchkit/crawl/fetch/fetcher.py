@@ -50,6 +50,7 @@ class Response:
     # Those headers of a 304 that change how a page is read, as fields of `Original`.
     restated: dict[str, object] = field(default_factory=dict)
     headers: dict[str, str] = field(default_factory=dict)  # only for a script's request
+    took_credentials: bool = False  # a script of the rendered page fetched something with some
     exceeded: str = ""  # the key in spider.cnf of a limit that cut it
     warnings: list[tuple[str, str]] = field(default_factory=list)  # log events, with details
 

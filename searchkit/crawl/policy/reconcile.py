@@ -9,8 +9,10 @@ import sqlite3
 import time
 
 from searchkit.config.access import read_access
+from searchkit.crawl.db import protections
 from searchkit.crawl.db.conditions import COVERS, LIVE_ENTRY
 from searchkit.crawl.db.database import CrawlDb
+from searchkit.readers import audience_of
 from searchkit.text import versions
 
 LONGEST_CHAIN = 12
@@ -48,6 +50,7 @@ class Reconciliation:
             db.execute(f"CREATE TEMP TABLE {table}")
         db.execute("CREATE INDEX temp.wanted_by_fingerprint ON wanted (fingerprint)")
         db.execute("CREATE INDEX temp.folded_by_document ON folded (document)")
+        protections.note_redirects(db)
         self._find_wanted()
         self._fold_redirects()
         self._fold_canonicals()
@@ -59,13 +62,17 @@ class Reconciliation:
 
     def _find_wanted(self) -> None:
         """Only pages with one audience are folded together, or some would lose the page."""
-        self.db.connection.create_function("audience_of", 1, self._access.audience_of)
-        audience = "audience_of(p.url) || c.readers" if self._access.restrictions else "c.readers"
+        numbers: dict[object, int] = {}
+
+        def audience(url: str, protection: str) -> int:
+            return numbers.setdefault(audience_of(url, [protection], self._access), len(numbers))
+
+        self.db.connection.create_function("audience", 2, audience)
         self.db.execute(
             f"""
             INSERT INTO wanted
             SELECT p.id, c.id, max(k.docsets), c.fingerprint, c.length, c.canonical, c.title,
-                c.shape, {audience}
+                c.shape, audience(p.url, p.protection)
             FROM claims k JOIN sources s ON s.id = k.source
             JOIN pages p ON p.id = k.page JOIN contents c ON c.id = p.content
             WHERE {LIVE_ENTRY} AND k.indexable AND c.unfit = ''

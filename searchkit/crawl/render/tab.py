@@ -48,7 +48,7 @@ class Tab:
         self.broker = broker
         self._requests: list[Future[Response]] = []
         self._trouble = ""  # the first request that failed
-        self._is_served = False
+        self._is_served = self._took_credentials = False
         self._moved_to: str | None = None
 
     async def render(self, browser: playwright.Browser) -> Response:
@@ -57,7 +57,9 @@ class Tab:
                 user_agent=self.config.user_agent, service_workers="block", accept_downloads=False
             )
             try:
-                return await self._run(context)
+                shown = await self._run(context)
+                shown.took_credentials = self._took_credentials
+                return shown
             finally:
                 with suppress(playwright.Error, TimeoutError):
                     await asyncio.wait_for(context.close(), 10)
@@ -165,6 +167,9 @@ class Tab:
         if response.original is None:
             await route.abort()
             return
+        self._took_credentials |= any(
+            map(self.config.signs_in_to, (request.url, response.original.url))
+        )
         given = {
             name: value for name, value in response.headers.items() if name not in _HOP_HEADERS
         }

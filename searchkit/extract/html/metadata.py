@@ -96,7 +96,10 @@ class Metadata:
 
 
 def readers_in(text: str) -> list[str]:
-    return sorted(set(normalize("NFC", text).replace(",", " ").split()))
+    """Return the names in a list. One with a space is written in quotes."""
+    names = re.findall(r'(@?)"([^"]*)"|([^\s,]+)', normalize("NFC", text))
+    # A list that names nobody must not pass for no list.
+    return sorted(set(map("".join, names)) - {""}) or [","] * bool(text.strip())
 
 
 def robots_directives(text: str) -> list[str]:

@@ -1,16 +1,28 @@
 """Reads Word, Excel and PowerPoint files, of today's forms and of the older ones."""
 
 import json
-from typing import Any
+import secrets
+from typing import Any, NamedTuple
 
 from searchkit.extract import media_types
 from searchkit.extract.document import Document, Unreadable
 from searchkit.extract.format import Format, Original, ReadOptions
-from searchkit.extract.office import archives
+from searchkit.extract.office import archives, hidden
 from searchkit.extract.office.building import Builder
 from searchkit.extract.office.delimited import read_csv
+from searchkit.text import blocks
 
 Json = dict[str, Any]
+
+
+class _Text(NamedTuple):
+    """A run of text, a paragraph or a table's row, with the addresses that it links to."""
+
+    kind: str
+    cells: list[str]
+    links: tuple[str, ...] = ()
+
+
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _BY_FOLDER = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
 _BY_STREAM = {"WordDocument": "doc", "PowerPoint Document": "ppt", "Workbook": "xls", "Book": "xls"}
@@ -23,17 +35,19 @@ def read_microsoft(original: Original, options: ReadOptions) -> Document:
     if not original.body.startswith((b"PK", _COMPOUND_FILE)):
         return _read_export(original, options)
     form: Any = _form_of(original, options)
+    body, mark, sheet_names = original.body, secrets.token_hex(8), list[str]()
+    if form == "xlsx":
+        body, sheet_names = hidden.visible_cells(body, options, mark)
+    elif form == "pptx":
+        body = hidden.visible_slides(body, options)
     try:
-        with (
-            OfficeFile.from_bytes(original.body, form) as file,
-            Builder(original, options) as builder,
-        ):
-            outline = json.loads(file.to_ir_json(), object_hook=_without_content)
+        with OfficeFile.from_bytes(body, form) as file, Builder(original, options) as builder:
+            outline = json.loads(file.to_ir_json(), object_hook=_flattened)
             _describe(builder, outline, form)
-            if form.startswith("xls"):
-                _add_sheets(builder, outline["sections"], file.plain_text())
-            elif form.startswith("ppt"):
-                _add_slides(builder, outline["sections"], file.to_html())
+            if form == "xlsx":
+                _add_marked_sheets(builder, file.plain_text(), mark, sheet_names)
+            elif form in ("xls", "ppt", "pptx"):
+                _add_sections(builder, outline["sections"], are_sheets=form == "xls")
             else:
                 builder.add_html(file.to_html())
     except OfficeOxideError as error:
@@ -41,7 +55,7 @@ def read_microsoft(original: Original, options: ReadOptions) -> Document:
     return builder.document
 
 
-FORMAT = Format(media_types.MICROSOFT_TYPES, read_microsoft, version=1, is_packed=True)
+FORMAT = Format(media_types.MICROSOFT_TYPES, read_microsoft, version=2, is_packed=True)
 
 
 def _read_export(original: Original, options: ReadOptions) -> Document:
@@ -77,19 +91,32 @@ def _form_of(original: Original, options: ReadOptions) -> str:
     return declared if declared in found else found[0]
 
 
-def _without_content(node: Json) -> Json | None:
-    """Keep the properties and the sections' names, so that a large file's tree is never held."""
-    if "type" in node or "cells" in node:
-        return None
-    node.pop("elements", None)
-    return node
+def _flattened(node: Json) -> Json | list[_Text]:
+    """Turn each element into its texts as it is parsed, so that a large tree is never held."""
+    kind = node.get("type")
+    if kind == "text":
+        link = node.get("hyperlink")
+        return [_Text("", [node["text"]], (link,) if isinstance(link, str) else ())]
+    children = (node.get(name) for name in ("content", "cells", "rows", "items"))
+    inner = [text for own in children for child in own or () for text in child]
+    inner += node.get("nested") or ()
+    links = tuple(link for text in inner for link in text.links)
+    if kind in ("paragraph", "heading"):
+        level = str(min(node.get("level", 2), 6)) if kind == "heading" else blocks.PARAGRAPH
+        return [_Text(level, ["".join(text.cells[0] for text in inner)], links)]
+    if "cells" in node:
+        return [_Text(blocks.ROW, [cell for text in inner for cell in text.cells], links)]
+    if kind in ("line_break", "image"):
+        return [_Text(blocks.PARAGRAPH, [f" {node.get('alt_text') or ''} "])]
+    return inner if kind or node.keys() & {"content", "items"} else node
 
 
 def _describe(builder: Builder, outline: Json, form: str) -> None:
     said = {name: value or "" for name, value in outline["metadata"].items()}
     title = said.get("title", "")
-    # The library names a workbook that has no title after its first sheet.
-    if form.startswith("xls") and title in (each.get("title") for each in outline["sections"][:1]):
+    # The library names a file that has no title after its first sheet or slide.
+    first: Json = next((each for each in outline["sections"] if each.get("title")), {})
+    if title == first.get("title") and (form.startswith("xls") or first.get("hidden")):
         title = ""
     builder.describe(
         title,
@@ -100,26 +127,30 @@ def _describe(builder: Builder, outline: Json, form: str) -> None:
     )
 
 
-def _add_sheets(builder: Builder, sheets: list[Json], text: str) -> None:
-    """The text has each sheet's name after a blank line. The HTML would stop at 10,000 rows."""
-    text, starts = "\n\n" + text + "\n", [0]
-    names = [sheet.get("title") or "" for sheet in sheets]
-    for name in names[1:]:
-        found = text.find(f"\n\n{name}\n", starts[-1] + 1)
-        starts.append(found if found >= 0 else starts[-1])
-    for at, (sheet, name) in enumerate(zip(sheets, names, strict=True)):
-        end = next((start for start in starts[at + 1 :] if start > starts[at]), len(text))
-        is_listed = text.startswith(f"\n\n{name}\n", starts[at])
-        rows = text[starts[at] + len(name) + 3 : end] if is_listed else ""
-        if rows.strip() and not sheet.get("hidden"):
-            builder.add_sheet(name)
+def _add_marked_sheets(builder: Builder, text: str, mark: str, names: list[str]) -> None:
+    """The library's outline of an xlsx file stops at 10,000 rows, so its plain text is read."""
+    for sheet in text.split(mark)[1:]:
+        number, _, rows = sheet.partition("\n")
+        if rows.strip():
+            builder.add_sheet(names[int(number) - 1])
             for row in rows.split("\n"):
                 builder.add_row(row.split("\t"))
 
 
-def _add_slides(builder: Builder, slides: list[Json], markup: str) -> None:
-    pieces = markup.replace("<aside", "<div").replace("</aside>", "</div>").split("<hr />")
-    for number, piece in enumerate(pieces, 1):
-        if len(pieces) != len(slides) or not slides[number - 1].get("hidden"):
+def _add_sections(builder: Builder, sections: list[Json], are_sheets: bool) -> None:
+    for number, section in enumerate(sections, 1):
+        elements = [*section["elements"], *section.get("speaker_notes", ())]
+        texts = [text for element in elements for text in element]
+        if section.get("hidden") or not texts:
+            continue
+        if are_sheets:
+            builder.add_sheet(section.get("title") or "")
+        else:
             builder.part = f"slide={number}"
-            builder.add_html(piece.replace(f"<h2>Slide {number}</h2>", "", 1))
+        for text in texts:
+            for link in text.links:
+                builder.add_link(link)
+            if text.kind == blocks.ROW:
+                builder.add_row(text.cells)
+            elif text.cells != [f"Slide {number}"]:  # the library's name for one with no title
+                builder.add(text.cells[0], text.kind or blocks.PARAGRAPH)

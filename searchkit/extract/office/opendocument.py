@@ -24,6 +24,13 @@ _NOT_TEXT = (
     "creator",
 )
 _SLIDE_FRAME = ("page-number", "date-time", "footer", "header")
+_CELLS = ("table-cell", "covered-table-cell")
+# The properties by which a style hides a sheet, a slide or some text.
+_HIDING = {
+    "table-properties": ("display", "false"),
+    "drawing-page-properties": ("visibility", "hidden"),
+    "text-properties": ("display", "none"),
+}
 
 
 def read_opendocument(original: Original, options: ReadOptions) -> Document:
@@ -43,9 +50,10 @@ def read_opendocument(original: Original, options: ReadOptions) -> Document:
                 archives.text_in(meta, "description", "subject"),
                 ", ".join(each.text or "" for each in meta.iter("{*}keyword")),
             )
-        parser = etree.XMLParser(
-            target=cast(Any, _Reader(builder)), resolve_entities=False, huge_tree=True
-        )
+        reader = _Reader(builder)
+        if "styles.xml" in names:
+            reader.note_hiding_styles(archives.parsed(archive, "styles.xml"))
+        parser = etree.XMLParser(target=cast(Any, reader), resolve_entities=False, huge_tree=True)
         with archive.open("content.xml") as content:
             while piece := content.read(1 << 20):
                 parser.feed(piece)
@@ -53,11 +61,15 @@ def read_opendocument(original: Original, options: ReadOptions) -> Document:
     return builder.document
 
 
-FORMAT = Format(media_types.OPENDOCUMENT_TYPES, read_opendocument, version=1, is_packed=True)
+FORMAT = Format(media_types.OPENDOCUMENT_TYPES, read_opendocument, version=2, is_packed=True)
 
 
 def _local(name: str) -> str:
     return name.rpartition("}")[2]
+
+
+def _by_local_name(attributes: Mapping[Any, Any]) -> dict[str, str]:
+    return {_local(key): value for key, value in attributes.items()}
 
 
 class _Reader:
@@ -70,20 +82,29 @@ class _Reader:
         self._notes: list[str] = []
         self._skipped = 0  # how deep inside something that is no text
         self._is_spreadsheet = self._is_slide_title = False
-        self._slides = 0
+        self._slides = self._groups = 0
+        self._columns = range(0)  # those of the last column or cell
+        self._hidden_columns: list[range] = []
         self._style = ""
         self._hidden_styles: set[str] = set()
         self._sheet: str | None = None  # whose name is yet to be added
 
+    def note_hiding_styles(self, styles: etree._Element) -> None:
+        """Take the named styles that hide, which are kept apart from the content."""
+        for style in styles.iterfind("{*}styles/{*}style"):
+            for element in style.iter("{*}*"):
+                self._start_structure(_local(element.tag), _by_local_name(dict(element.items())))
+
     def start(self, tag: str, given: Mapping[str, str]) -> None:
         name = _local(tag)
-        attributes = {_local(key): value for key, value in given.items()} if given else {}
+        attributes = _by_local_name(given) if given else {}
         is_field = name in ("date", "creator") and ":text:" in tag  # which shows in a paragraph
+        self._count(name, attributes)
         if (
             self._skipped
             or (name in _NOT_TEXT and not is_field)
             or attributes.get("class") in _SLIDE_FRAME
-            or (name in ("table", "page") and attributes.get("style-name") in self._hidden_styles)
+            or (name not in _HIDING and self._is_hidden(name, attributes))
         ):
             self._skipped += 1
         elif name in ("p", "h"):
@@ -97,6 +118,38 @@ class _Reader:
         else:
             self._start_structure(name, attributes)
 
+    def _count(self, name: str, attributes: Mapping[str, str]) -> None:
+        """Keep track of slides and columns, hidden ones too."""
+        if name == "page":
+            self._slides += 1
+        elif name in ("table-row-group", "table-column-group"):
+            self._groups += 1
+        elif name in ("table", "table-row"):
+            self._columns = range(0)
+            if name == "table":
+                self._hidden_columns.clear()
+        elif name in ("table-column", *_CELLS):
+            repeats = attributes.get("number-columns-repeated", "")
+            first = self._columns.stop
+            self._columns = range(first, first + (int(repeats) if repeats.isdecimal() else 1))
+            if name == "table-column" and self._is_collapsed(attributes):
+                self._hidden_columns.append(self._columns)
+
+    def _is_collapsed(self, attributes: Mapping[str, str]) -> bool:
+        """A row or a column that is only filtered out, or folded away in a group, is not hidden."""
+        return attributes.get("visibility") == "collapse" and not self._groups
+
+    def _is_hidden(self, name: str, attributes: Mapping[str, str]) -> bool:
+        if name in _CELLS:
+            first, last = self._columns.start, self._columns.stop - 1
+            return any(first in each and last in each for each in self._hidden_columns)
+        return (
+            attributes.get("style-name") in self._hidden_styles
+            or attributes.get("display") == "none"
+            or attributes.get("is-hidden") == "true"
+            or (name == "table-row" and self._is_collapsed(attributes))
+        )
+
     def _kind_of(self, name: str, attributes: Mapping[str, str]) -> str:
         if name == "h":
             return min(max(attributes.get("outline-level", "1")[:1], "1"), "6")
@@ -109,13 +162,14 @@ class _Reader:
         elif name == "table" and self._is_spreadsheet:
             self._sheet = attributes.get("name", "")
         elif name == "page":
-            self._slides += 1
             self.builder.part = f"slide={self._slides}"
         elif name in ("frame", "custom-shape"):
             self._is_slide_title = attributes.get("class") == "title"
         elif name == "style":
             self._style = attributes.get("name", "")
-        elif name == "table-properties" and attributes.get("display") == "false":
+            if attributes.get("parent-style-name") in self._hidden_styles:
+                self._hidden_styles.add(self._style)
+        elif name in _HIDING and attributes.get(_HIDING[name][0]) == _HIDING[name][1]:
             self._hidden_styles.add(self._style)
 
     def data(self, text: str) -> None:
@@ -124,6 +178,7 @@ class _Reader:
 
     def end(self, tag: str) -> None:
         name = _local(tag)
+        self._groups -= name in ("table-row-group", "table-column-group")
         if self._skipped:
             self._skipped -= 1
         elif name in ("p", "h"):

@@ -13,8 +13,9 @@ from searchkit.index.build.entries import IndexEntry, NewDocument, new_entry
 from searchkit.index.build.impacts import ImpactScorer
 from searchkit.index.documents import parts_of
 from searchkit.index.passages import Passage
+from searchkit.index.quotes import Redaction
 from searchkit.text import analysis, blocks
-from searchkit.text.analysis import Memo
+from searchkit.text.analysis import Analyser, Memo
 from searchkit.text.blocks import BLOCK_END
 from searchkit.text.vocabulary import entry_memo
 
@@ -63,7 +64,15 @@ def _analysed(entry: IndexEntry, accepted: AcceptedDocument, average_length: flo
     buckets = locator.build(list(_places(scorer, cut, terms, variants)), _hash_of)
     header.passages, header.buckets = len(cut), len(buckets)
     referrers = _referrers(scorer, accepted, impacts["linked"])
-    parts = parts_of(sorted(entry.values["aliases"]), referrers, entry.columns, buckets, cut)
+    if entry.quotes:
+        words = _without_quotes(entry, scorer.analyser, labels)
+    entry.values["bears"] = {
+        schema.QUOTES * bool(entry.quotes),
+        schema.COPIES * bool(entry.copies),
+    } - {""}
+    extras = [sorted(entry.values["aliases"]), referrers, entry.columns]
+    guarded = {schema.QUOTES: list(map(vars, entry.quotes)), schema.COPIES: entry.copies}
+    parts = parts_of(extras + [guarded] * bool(entry.values["bears"]), buckets, cut)
 
     distinct = {*words, *analysis.split(f"{header.title} {entry.keywords} {header.description}")}
     entries = map(_vocabulary(header.stemmer).__getitem__, distinct)
@@ -73,6 +82,20 @@ def _analysed(entry: IndexEntry, accepted: AcceptedDocument, average_length: flo
     ]
     numbers += entry.numbers
     return Analysed(header, parts, positions, impacts, entry.values, numbers)
+
+
+def _without_quotes(entry: IndexEntry, analyser: Analyser, labels: dict[str, str]) -> list[str]:
+    """Return the words of the page's own text, and note the terms that it has only in quotes."""
+    own = BLOCK_END.join(map(Redaction(entry.quotes).of, entry.blocks))
+    beside = (labels[name] for name in schema.DEFAULT if name in labels)
+    own_terms = set(analyser.held_by(" ".join([own, *beside])))
+    held = set(analyser.held_by(BLOCK_END.join(entry.blocks))) - own_terms
+    for quote in entry.quotes:
+        quote.terms = sorted(
+            held.intersection(analyser.held_by(" ".join(quote.blocks + quote.runs)))
+        )
+    entry.values["quoted"] = {f"{term} {each.url}" for each in entry.quotes for term in each.terms}
+    return analysis.split(own)
 
 
 def _places(

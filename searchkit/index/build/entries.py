@@ -11,9 +11,11 @@ from searchkit import urls
 from searchkit.crawl.db.accepted import AcceptedDocument
 from searchkit.extract.document import Document, without_controls
 from searchkit.extract.media_types import HTML_TYPES, usual_suffix
-from searchkit.index import schema
-from searchkit.index.build import boilerplate, listings, versions
+from searchkit.index import clearance, schema
+from searchkit.index.build import boilerplate, listings, quoting, versions
 from searchkit.index.documents import DocumentHeader
+from searchkit.index.quotes import Quote
+from searchkit.readers import protection_in
 from searchkit.text import fields
 from searchkit.text.file_types import short_name
 
@@ -38,6 +40,8 @@ class NewDocument:
     host_size: int
     listed: list[listings.Listed]
     twin: versions.Twin | None
+    sources: list[quoting.Source]  # that it may quote
+    copies: list[tuple[str, str, bytes]]  # each one's address, protection and `Document`
 
 
 @dataclass
@@ -59,6 +63,8 @@ class IndexEntry:
     numbers: list[tuple[str, float]]  # of the page's own fields
     columns: list[tuple[int, int]]
     demotions: dict[str, float]  # the share of its score that it loses, by cause: see schema.py
+    quotes: list[Quote]
+    copies: list[tuple[str, str]]  # each one's address and protection
 
     def blocks_of(self, kinds: str) -> list[tuple[str, str]]:
         """Return the kind and the text of each block of these kinds."""
@@ -73,6 +79,9 @@ def new_entry(new: NewDocument) -> IndexEntry:
     kept = boilerplate.own_blocks(document, new.repeated if accepted.type in HTML_TYPES else set())
     own_fields = boilerplate.own_fields(document, new.repeated)
     numbers, columns = _numbers(own_fields), dict(document.columns)
+    quotes = quoting.quotes_in(document, new.sources)
+    if quotes and quoting.repeats_any(document.description, quotes):
+        document.description = ""
     header = DocumentHeader(
         id=new.id,
         url=accepted.url,
@@ -114,6 +123,19 @@ def new_entry(new: NewDocument) -> IndexEntry:
         numbers=numbers,
         columns=[(at, columns[n]) for at, n in enumerate(kept) if n in columns] if columns else [],
         demotions=_demotions(document, repeats, new.twin),
+        quotes=quotes,
+        copies=[
+            (url, protection)
+            for url, protection, packed in new.copies
+            if packed == accepted.packed or _says_the_same(Document.unpack(packed), document)
+        ],
+    )
+
+
+def _says_the_same(copy: Document, document: Document) -> bool:
+    """Copies have one title and text. Return True if they agree in all else that is shown."""
+    return all(
+        vars(copy)[name] == vars(document)[name] for name in ("description", "keywords", "fields")
     )
 
 
@@ -205,6 +227,12 @@ def _keyword_values(
         "link": accepted.targets.split(),
         "aliases": accepted.aliases.split(),
         "page": [str(accepted.page)],
+        "protection": clearance.protection_values(
+            header.url,
+            protection_in(accepted.protection),
+            protection_in(accepted.latest_protection),
+            document.readers,
+        ),
         "readers": [
             f"{place} {name}".strip()
             for place, names in document.readers.items()

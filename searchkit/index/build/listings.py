@@ -49,7 +49,7 @@ class Repeats:
     own_prose: int = 0  # in letters
 
 
-def _letters(text: str) -> str:
+def letters_of(text: str) -> str:
     """Return the letters and digits in lower case. Bytes are ten times as quick as the pattern."""
     letters = text.lower().encode(errors="ignore").translate(None, _ASCII_SIGNS).decode()
     return letters if letters.isascii() else _NO_LETTERS.sub("", letters)
@@ -60,16 +60,16 @@ class _Names:
 
     def __init__(self, title: str, headline: str) -> None:
         self.as_written = (title, headline)
-        self.whole = f"{_letters(title)} {_letters(headline)}"
+        self.whole = f"{letters_of(title)} {letters_of(headline)}"
         parts = (*names.names_in_heading(title), *names.names_in_heading(headline))
-        self.parts = set(map(_letters, parts)) - {""}
+        self.parts = set(map(letters_of, parts)) - {""}
 
     def include(self, name: str, letters: str) -> bool:
         is_cut_short = len(letters) >= PIECE and letters in self.whole
         return is_cut_short or letters in self.parts or name in self.as_written
 
 
-_names_of = lru_cache(4096)(_Names)
+names_of = lru_cache(4096)(_Names)
 
 
 class _Outline(NamedTuple):
@@ -83,9 +83,9 @@ class _Outline(NamedTuple):
 def _read_outline(packed: bytes) -> _Outline:
     document = Document.unpack(packed)
     return _Outline(
-        _letters(" ".join([document.description, *_opening(document.blocks)])),
+        letters_of(" ".join([document.description, *_opening(document.blocks)])),
         [
-            (name, _letters(name), document.kinds[at] in blocks.HEADINGS)
+            (name, letters_of(name), document.kinds[at] in blocks.HEADINGS)
             for at, name in document.entries[:COMPARED_ENTRIES]
         ],
         len(document.entries),
@@ -95,7 +95,7 @@ def _read_outline(packed: bytes) -> _Outline:
 _cached_outline = lru_cache(256)(_read_outline)
 
 
-def _outline_of(target: Listed) -> _Outline:
+def outline_of(target: Listed) -> _Outline:
     """Neighbouring pages list much the same documents, so the latest outlines are kept."""
     if not target.packed:
         return _Outline("", [], 0)
@@ -107,7 +107,7 @@ def listed_by(accepted: AcceptedDocuments, page: int) -> list[Listed]:
     """Return the documents that a page has entries for, under their own names."""
     found, room = [], MOST_LISTED_BYTES
     for name, has_teaser, target, title, headline in accepted.entries_of(page):
-        if name == ANY_NAME or _names_of(title, headline).include(name, _letters(name)):
+        if name == ANY_NAME or names_of(title, headline).include(name, letters_of(name)):
             packed = accepted.packed_document(target) if has_teaser and room > 0 else None
             room -= len(packed or b"")
             found.append(Listed(name, title, packed))
@@ -159,7 +159,6 @@ def demotion_of(listing: Repeats) -> float:
 class _Finder:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.names = _names_of(document.title, document.headline())
         self.repeated: set[int] = set()
         self.teasers: set[int] = set()  # the repeated blocks of items that are more than a name
         self.within: set[int] = set()  # all blocks of the items
@@ -168,10 +167,10 @@ class _Finder:
     def take_all(self, listed: list[Listed]) -> None:
         """On a page that the operator calls a listing, every item is another page's."""
         document = self.document
-        known = " ".join(_text_of(each, _outline_of(each)) for each in listed)
+        known = " ".join(_text_of(each, outline_of(each)) for each in listed)
         self.within = {at for _, item in document.items() for at in item}
         texts = enumerate(document.blocks)
-        found = {at for at, text in texts if text not in document.title and _is_in(text, known)}
+        found = {at for at, text in texts if text not in document.title and is_in(text, known)}
         self.repeated, self.pages = self.within | found, len(listed)
 
     def take_items(self, listed: list[Listed]) -> None:
@@ -180,11 +179,11 @@ class _Finder:
         for name, item in document.items():
             if (target := by_name.get(name)) is None:
                 continue
-            other = _outline_of(target)
-            if self._is_listed_by(other, item.start):
+            other = outline_of(target)
+            if is_listed_by(document, item.start, other):
                 continue
             known = _text_of(target, other)
-            repeated = {at for at in item if _is_in(document.blocks[at], known)}
+            repeated = {at for at in item if is_in(document.blocks[at], known)}
             seen.add(name)
             self.repeated |= repeated
             self.within.update(item)
@@ -196,16 +195,22 @@ class _Finder:
                 self.teasers |= repeated
         self.pages = len(seen)
 
-    def _is_listed_by(self, other: _Outline, entry: int) -> bool:
-        """Of two pages that name each other, as a post and its tag do, only one is the list."""
-        own, include = self.document, self.names.include
-        back = [is_heading for name, letters, is_heading in other.entries if include(name, letters)]
-        ours = (own.kinds[entry] in blocks.HEADINGS, len(own.entries))
-        return bool(back) and (any(back), other.entry_count) >= ours
+
+def is_listed_by(document: Document, entry: int | None, other: _Outline) -> bool:
+    """Of two pages that name each other, as a post and its tag do, only one is the list.
+
+    `entry` is the block in which the document names the other page, if it does.
+    """
+    include = names_of(document.title, document.headline()).include
+    back = [is_heading for name, letters, is_heading in other.entries if include(name, letters)]
+    if not back or entry is None:
+        return bool(back)
+    ours = (document.kinds[entry] in blocks.HEADINGS, len(document.entries))
+    return (any(back), other.entry_count) >= ours
 
 
 def _text_of(target: Listed, outline: _Outline) -> str:
-    return _letters(f"{target.name} {target.title}") + outline.letters
+    return letters_of(f"{target.name} {target.title}") + outline.letters
 
 
 def _opening(texts: list[str]) -> Iterable[str]:
@@ -217,8 +222,8 @@ def _opening(texts: list[str]) -> Iterable[str]:
             return
 
 
-def _is_in(text: str, known: str) -> bool:
-    letters = _letters(text[:COMPARED_LETTERS])
+def is_in(text: str, known: str) -> bool:
+    letters = letters_of(text[:COMPARED_LETTERS])
     if letters in known:
         return True
     if len(letters) < 3 * PIECE:

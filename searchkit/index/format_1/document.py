@@ -82,6 +82,9 @@ class Format1Document(StoredDocument):
     def referrers(self, term: str) -> None:
         return None
 
+    def _guarded(self, name: str) -> list[Any]:
+        return []
+
     def columns(self) -> dict[int, int]:
         return {}
 

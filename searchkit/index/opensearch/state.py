@@ -52,6 +52,11 @@ def merged_summary(notes: list[Json]) -> dict[str, Any] | None:
         "scopes": [scope for each in summaries.values() for scope in each.get("scopes", ())],
         "publishers": {name: each["documents"] for name, each in summaries.items()},
     }
+    if all("protected" in each for each in summaries.values()):
+        merged["protected"] = 0
+    merged["access"] = [
+        signature for each in summaries.values() for signature in each.get("access", ())
+    ]
     for name in ("documents", "hosts"):
         merged[name] = sum(each[name] for each in summaries.values())
     for name in ("languages", "types"):
@@ -70,8 +75,7 @@ def merged_overlay(notes: list[Json]) -> Overlay:
             versions.check_version(connection, f"{publisher}'s overlay", versions.OVERLAY)
             connections[publisher] = connection
         summaries = (note for note in notes if note["kind"] == SUMMARY)
-        erased = {note["publisher"]: note["summary"].get("erased") for note in summaries}
-        return Overlay(connections, erased)
+        return Overlay(connections, {note["publisher"]: note["summary"] for note in summaries})
     except databases.DAMAGE as error:
         raise IndexUnavailable(
             f"an overlay in the cluster is damaged ({error})", "run `status` on each crawl machine"

@@ -112,7 +112,7 @@ class SqliteReader:
 
     @cached_property
     def overlay(self) -> Overlay:
-        return Overlay.of(self.folder, self.summary.get("erased"))
+        return Overlay.of(self.folder, self.summary)
 
     def _stamp(self) -> str:
         folder = self.folder

@@ -28,9 +28,11 @@ _CLAUSE_END = re.compile(r"(?<!\.\w)[.?!;:] |。")  # but not that of e.g.
 
 def excerpt(highlighter: Highlighter, document: StoredDocument, passage: int, block: int) -> str:
     """Return an excerpt that starts in this block, or under it if it is a heading."""
-    blocks: Iterator[Block] = islice(_blocks_from(document, passage), block, None)
-    kind, text = next(blocks)
-    if kind in kinds.HEADINGS:  # which the result shows already, as its title or its section
+    blocks = _blocks_from(document, passage, block)
+    kind, text = next(blocks, ("", ""))
+    if (
+        kind and kind in kinds.HEADINGS
+    ):  # which the result shows already, as its title or its section
         following = dropwhile(_is_heading, islice(blocks, 2 * BLOCKS_UNDER_A_HEADING))
         under = list(takewhile(lambda each: not _is_heading(each), following))
         blocks = _from_prose(under, BLOCKS_UNDER_A_HEADING)
@@ -50,10 +52,14 @@ def summary(document: StoredDocument) -> str:
     return _cut(_extended(" ".join(text.split()), 0, blocks), 0)
 
 
-def _blocks_from(document: StoredDocument, first: int) -> Iterator[Block]:
+def _blocks_from(document: StoredDocument, first: int, skipped: int = 0) -> Iterator[Block]:
+    """Yield the blocks from a passage on. An empty one is a quote that is withheld."""
     for passage in map(document.passage, range(first, document.passages)):
         own = _REST if passage.start == CONTINUES else passage.kinds
-        yield from zip(own, passage.blocks, strict=True)
+        yield from (
+            each for each in zip(own[skipped:], passage.blocks[skipped:], strict=True) if each[1]
+        )
+        skipped = 0
 
 
 def _is_heading(block: Block) -> bool:

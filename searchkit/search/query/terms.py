@@ -6,6 +6,7 @@ from collections import Counter
 from math import log, prod
 
 from searchkit.index import schema
+from searchkit.index.conditions import AnyOf, Holding
 from searchkit.search.query.lexicon import Lexicon, groups_of
 from searchkit.search.query.tree import Words
 from searchkit.text import analysis
@@ -44,13 +45,14 @@ class QueryTerm:
         self.documents = 0
         self.rarity = self.weight = 0.0
 
-    def weigh(self, lists: Mapping[str, PostingList], count: int) -> None:
-        """Take its posting lists, in an index of `count` documents."""
+    def weigh(self, lists: Mapping[str, PostingList], count: int, holders: int | None) -> None:
+        """Take its lists, in an index of `count` documents. They tell its `holders` by default."""
         self.lists = lists
         sizes = lists["text"].sizes if "text" in lists else {}
         for language in self.terms:
             own = [size for term, size in sizes.items() if term[0] == language]
             self.documents = min(self.documents + _holding_any(own, count), count)
+        self.documents = self.documents if holders is None else holders
         self.rarity = log(1 + (count - self.documents + 0.5) / (self.documents + 0.5))
         self.weight = self.rarity * self.emphasis if self.documents and self.typed else 0.0
 
@@ -116,7 +118,8 @@ class QueryTerms:
         index, known = self.lexicon.index, self._known.values()
         groups = [[(key, t) for key, terms in each.terms.items() for t in terms] for each in known]
         for query_term, lists in zip(known, index.postings(groups, _FIELDS), strict=True):
-            query_term.weigh(lists, index.summary["documents"])
+            is_hidden = index.hides_any and "text" in lists
+            query_term.weigh(lists, index.count, self._holders(query_term) if is_hidden else None)
         for parts, originals, share in self._stand_ins:
             if all(part.documents for part in parts):
                 rarity = sum(part.rarity for part in parts)
@@ -131,6 +134,13 @@ class QueryTerms:
                 for part in parts:
                     if not part.typed:
                         part.weight = max(part.weight, weight * part.rarity / rarity)
+
+    def _holders(self, query_term: QueryTerm) -> int:
+        """Count the visible pages with a term. A score must not tell what hidden pages hold."""
+        index, terms = self.lexicon.index, query_term.terms.items()
+        runs = {language: [[term] for term in own] for language, own in terms}
+        linked = index.linked([(language, term) for language, own in terms for term in own])
+        return len(index.select(AnyOf([Holding(runs, schema.DEFAULT), linked])))
 
     def _weigh_question(self) -> None:
         """Play down the greetings of a long query, and play up what it is about."""

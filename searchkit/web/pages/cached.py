@@ -42,7 +42,8 @@ def cached_copy(visit: Visit) -> Response:
     block_kinds, blocks, anchors = record.blocks()
     if visit.format != "html":
         return _as_data(
-            visit, {"url": record.url, "title": record.title, "text": "\n\n".join(blocks)}
+            visit,
+            {"url": record.url, "title": record.title, "text": "\n\n".join(filter(None, blocks))},
         )
 
     query_terms = searcher.query_terms(options.params())
@@ -101,6 +102,8 @@ class _Copy:
         elements, column = [], 0
         for at, (kind, text, anchor) in enumerate(zip(block_kinds, blocks, anchors, strict=True)):
             own = columns.get(at) or {kinds.ROW: -1, kinds.CELL: column + 1}.get(kind, 0)
+            if not (text or own):  # a quote that is withheld
+                continue
             tag, attributes = ("div", "") if own else self._tag_of(kind)
             if anchor and starts[anchor] == at and not anchor.startswith("sk-"):
                 attributes += f' id="{escape(anchor)}"'

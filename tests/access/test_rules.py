@@ -145,9 +145,17 @@ def test_a_change_acts_at_once_and_a_mistake_closes_the_search(intranet):
         return requests.get(url, {"q": "pay", "format": "json"}, timeout=60)
 
     assert ask().json()["total"] == 1
-    intranet.configure("access.cnf", "")
+    intranet.configure("access.cnf", "# no rules")
     assert ask().json()["total"] == 2
-    for mistake in ("Restrikt x y", f"Restrict {BASE}hr/", "GroupFile missing", "Restrict /hr/ a"):
+    intranet.configure("more.cnf", "")
+    for mistake in (
+        "",
+        "Include more.cnf",
+        "Restrikt x y",
+        f"Restrict {BASE}hr/",
+        "GroupFile missing",
+        "Restrict /hr/ a",
+    ):
         intranet.configure("access.cnf", mistake)
         assert (ask().status_code, "pay" in ask().text) == (500, False)
     assert "access.cnf:1" in intranet.run("status", status=1).stderr

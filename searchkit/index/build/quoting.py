@@ -1,0 +1,150 @@
+"""Finds what a page that was fetched with credentials quotes from the pages that it links to.
+
+Unlike `listings.py` it errs towards finding too much, since a quote is only kept from those who may
+not read its source.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+from searchkit.crawl.db import protections
+from searchkit.crawl.db.accepted import AcceptedDocument, AcceptedDocuments, LinkedPage
+from searchkit.extract.document import Document
+from searchkit.index import passages
+from searchkit.index.build import listings
+from searchkit.index.build.listings import Listed, is_in, letters_of, names_of, outline_of
+from searchkit.index.quotes import Quote
+from searchkit.readers import Protection, protection_in
+from searchkit.text import blocks
+
+LEAST_LETTERS = 20  # of a text that two pages are unlikely to share by chance
+TEASED_LETTERS = 3_000  # a teaser within a longer block comes from so far into its page at most
+BEFORE, AFTER = 2, 3  # the blocks around a link that may belong to it
+MOST_PLACES = 20  # of one link's text
+
+
+class Source(NamedTuple):
+    link: LinkedPage
+    protections: list[str]
+    packed: bytes | None  # its `Document`, if there is one to compare with
+
+
+def sources_of(accepted: AcceptedDocuments, document: AcceptedDocument) -> list[Source]:
+    if not protection_in(document.protection).credentials:
+        return []
+    found, room = [], listings.MOST_LISTED_BYTES
+    for link in accepted.linked_from(document.page):
+        packed = accepted.packed_document(link.page) if link.page and room > 0 else None
+        room -= len(packed or b"")
+        guards = protections.guarding(accepted.db, link.url)
+        guards += [Protection(credentials=True).dumps()] * (link.page is None)
+        found.append(Source(link, guards, packed))
+    return found
+
+
+def quotes_in(document: Document, sources: list[Source]) -> list[Quote]:
+    finder = _Finder(document) if sources else None
+    found = (finder.quote_of(each) for each in sources if finder)
+    return [each for each in found if each.blocks or each.runs]
+
+
+def repeats_any(text: str, quotes: list[Quote]) -> bool:
+    """Return True if a text, such as a description that was cut from the page, holds a quote."""
+    letters = letters_of(text)
+    quoted = [letters_of(each) for quote in quotes for each in quote.blocks + quote.runs]
+    whole, starts = " ".join(quoted), range(max(len(letters) - LEAST_LETTERS, 0) + 1)
+    return any(each in letters for each in quoted) or any(
+        letters[at : at + LEAST_LETTERS] in whole for at in starts
+    )
+
+
+class _Finder:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.text = "\n".join(document.blocks)
+        self.ends = list(accumulate(len(each) + 1 for each in document.blocks))
+        self.items_named: dict[str, list[range]] = {}
+        self.items_from: dict[int, range] = {}
+        for name, item in document.items():
+            self.items_named.setdefault(name, []).append(item)
+            self.items_from[item.start] = item
+
+    def _blocks_with(self, text: str) -> Iterator[int]:
+        at = self.text.find(text)
+        while at >= 0:
+            block = bisect_right(self.ends, at)
+            yield block
+            at = self.text.find(text, self.ends[block])
+
+    def quote_of(self, source: Source) -> Quote:
+        link, texts = source.link, self.document.blocks
+        labels = list(filter(None, link.texts.split("\n")))
+        places = {at for each in labels for at in islice(self._blocks_with(each), MOST_PLACES)}
+        items = self.items_named.get(link.entry) or [
+            self.items_from[at]
+            for at in places
+            if at in self.items_from and texts[at].startswith(tuple(labels))
+        ]
+        places.update(item.start for item in items)
+        names = names_of(link.title, link.headline)
+        runs = {each for each in labels if names.include(each, letters_of(each))}
+        known = self._text_of(source, items)
+        within = {at for item in items for at in item}
+        near = {at for place in places for at in range(place - BEFORE, place + AFTER + 1)}
+        whole = set()
+        for at in filter(range(len(texts)).__contains__, near | within):
+            rest = texts[at]
+            for label in labels if at in places else ():
+                rest = rest.replace(label, " ")
+            letters = letters_of(rest)
+            is_telling = len(letters) >= LEAST_LETTERS or (at in within and len(letters) > 3)
+            if names.include(texts[at], letters_of(texts[at])) or (
+                is_telling and is_in(rest, known)
+            ):
+                whole.add(at)
+            elif at in places or at - 1 in places:
+                runs.update(_runs_in(texts[at], known[:TEASED_LETTERS]))
+        for item in items:
+            whole.update(self._surely_of(item, whole, is_compared=bool(known)))
+        pieces = (piece for at in whole for piece in (texts[at], *passages.pieces_of(texts[at])))
+        return Quote(link.url, source.protections, sorted(set(pieces)), sorted(runs), [])
+
+    def _text_of(self, source: Source, items: list[range]) -> str:
+        """Return the source's letters; none if it is the one that repeats this page."""
+        if not source.packed:
+            return ""
+        document, link = self.document, source.link
+        other = outline_of(Listed(link.entry, link.title, source.packed))
+        entry = min((item.start for item in items), default=None)
+        if listings.is_listed_by(document, entry, other):
+            return ""
+        return letters_of(link.title) + other.letters
+
+    def _surely_of(self, item: range, found: set[int], is_compared: bool) -> range:
+        """Return the blocks of an item that tell of its page, even if that has other words now."""
+        kinds = self.document.kinds
+        if self.document.is_listing:
+            return item
+        if kinds[item.start] in blocks.HEADINGS:
+            has_teaser = not found.isdisjoint(item[1:])
+            return item[: 1 if has_teaser or kinds[item.start + 1 :][:1] in blocks.HEADINGS else 2]
+        is_name = kinds[item.start] == blocks.LINK
+        return item[: is_name or (kinds[item.start] == blocks.ITEM and not is_compared)]
+
+
+def _runs_in(text: str, known: str) -> Iterator[str]:
+    """Yield the longer runs of a text's words whose letters are among those known."""
+    words = list(re.finditer(r"[\u3000-\ud7ff]|[^\W\u3000-\ud7ff]+", text[:TEASED_LETTERS]))
+    letters = [letters_of(word[0]) for word in words] if known else []
+    first = 0
+    while first < len(letters):
+        run, end = "", first
+        while end < len(letters) and run + letters[end] in known:
+            run, end = run + letters[end], end + 1
+        is_long = len(run.encode()) >= LEAST_LETTERS
+        if is_long:
+            yield text[words[first].start() : words[end - 1].end()]
+        first = end if is_long else first + 1

@@ -1,0 +1,61 @@
+"""Keeps a page from matching by a term that it has only in quotes which the user may not read."""
+
+from __future__ import annotations
+
+from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Holding, Keyword, Matches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+
+    from searchkit.index.view import IndexView
+
+MANY_TERMS = 8  # more are mostly the completions of one prefix, and are looked up together
+
+
+def without_withheld_quotes(index: IndexView, condition: Condition) -> Condition:
+    def inner(conditions: list[Condition]) -> list[Condition]:
+        return [without_withheld_quotes(index, each) for each in conditions]
+
+    if isinstance(condition, AllOf):
+        return AllOf(inner(condition.conditions), inner(condition.but))
+    if isinstance(condition, AnyOf):
+        return AnyOf(inner(condition.conditions))
+    return _holding(index, condition) if isinstance(condition, Holding) else condition
+
+
+def _holding(index: IndexView, holding: Holding) -> Condition:
+    terms = {term for runs in holding.runs.values() for run in runs for term in run}
+    quoting = _quoting(index, terms, index.select_with_quotes(holding))
+    plain: dict[str, list[Sequence[str]]] = {language: [] for language in holding.runs}
+    quoted: list[Condition] = []
+    for language, runs in holding.runs.items():
+        for run in runs:
+            if ids := set[int]().union(*(quoting[term] for term in run)):
+                own = {other: [run] * (other == language) for other in plain}
+                quoted.append(AllOf([Holding(own, holding.fields)], [Among(ids)]))
+            else:
+                plain[language].append(run)
+    return AnyOf([Holding(plain, holding.fields), *quoted]) if quoted else holding
+
+
+def _quoting(index: IndexView, terms: Collection[str], among: Matches) -> dict[str, set[int]]:
+    """Return the documents that have each term, or prefix, only in quotes that are withheld."""
+    starts = {term: term[:-1] if term.endswith("*") else term + " " for term in terms}
+    wanted = tuple(starts.values())
+    asked = {each[:2] for each in wanted} if len(wanted) > MANY_TERMS else wanted
+    values = [value for start in asked for value in index.counts(among, "quoted", start)]
+    sources = {value: value.partition(" ")[2] for value in values if value.startswith(wanted)}
+    shown = {each.url for each in index.find(sources.values()).values()}
+    doubtful = [value for value, url in sources.items() if url not in shown]
+    found: dict[str, set[int]] = {term: set() for term in terms}
+    suspects = index.select(AllOf([among, Keyword("quoted", doubtful)])) if doubtful else ()
+    for document in index.documents(suspects):
+        by_verdict: dict[bool, set[str]] = {False: set(), True: set()}
+        for quote in document.quotes():
+            by_verdict[index.is_withheld(quote)].update(f"{each} " for each in quote.terms)
+        withheld = by_verdict[True] - by_verdict[False]
+        for term, start in starts.items():
+            if any(each.startswith(start) for each in withheld):
+                found[term].add(document.id)
+    return found

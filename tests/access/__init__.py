@@ -1,0 +1,1 @@
+"""The search never shows anyone more than its source would."""
