@@ -49,13 +49,13 @@ class IndexView:
         # These take only matches and ids that came from `select`, so they can show nothing hidden.
         self.postings, self.candidates = reader.postings, reader.candidates
         self.impacts, self.ordered, self.counts = reader.impacts, reader.ordered, reader.counts
-        self._hidden = self._removed()
         self._clearance: Clearance | None = None  # None for the operator
         self._withholds_quotes = False
         self._stand_ins: dict[int, str] = {}  # closed documents, each with an open copy's address
         self._marks: dict[str, bool] = {}  # these two are shared with the users' views
         self._protections: dict[str, list[str]] = {}
         self._page_fields: dict[str, bool] | None = None
+        self._hidden = self._removed()
         self.count: int = self.summary["documents"] - len(self._hidden or ())
 
     @property

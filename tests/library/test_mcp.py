@@ -3,6 +3,7 @@
 import sys
 
 import anyio
+import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.support import shop
@@ -18,7 +19,7 @@ def test_an_assistant_searches_and_reads(kit):
     unkept = page("walrus", head='<meta name="robots" content="noarchive">')
     long = MANUAL + "".join(f"<p>Line {n} of a long text." for n in range(900))
     kit.crawl_files(shop.PAGES | {"manual.html": page(long), "unkept.html": unkept})
-    arguments = [str(ROOT / "bin" / "mcp"), "--as", "porter"]
+    arguments = [str(ROOT / "bin" / "mcp")]
     command = StdioServerParameters(command=sys.executable, args=arguments, env=kit.environment)
 
     async def visit():
@@ -53,3 +54,19 @@ def test_an_assistant_searches_and_reads(kit):
             assert "no stored text" in await call("read_page", url=hit["url"])
 
     anyio.run(visit)
+
+
+@pytest.mark.parametrize(
+    ("options", "total"), [([], 0), (["--as", "ann"], 1), (["--all-pages"], 2)]
+)
+def test_an_assistant_is_anonymous_unless_told_otherwise(kit, options, total):
+    kit.configure("access.cnf", f"Restrict {BASE}a ann\nRestrict {BASE}b bob")
+    kit.crawl_files({"a.html": page("otter one"), "b.html": page("otter two")})
+    arguments = [str(ROOT / "bin" / "mcp"), *options]
+    command = StdioServerParameters(command=sys.executable, args=arguments, env=kit.environment)
+
+    async def visit():
+        async with Client(command) as client:
+            return (await client.call_tool("search", {"query": "otter"})).structured_content
+
+    assert anyio.run(visit)["total"] == total
