@@ -32,7 +32,7 @@ def test_a_removed_page_is_gone_everywhere_also_after_a_rollback(kit, serve):
     assert not any((kit.index / "web" / "cache").iterdir())
     assert kit.reason(site.origin + "/p1") == "removed"
     assert word(1) not in kit.run("dump").stdout
-    for step in ([], ["--rollback"], []):
+    for step in (["--rollback"], [], []):
         assert kit.found(word(1)) == []
         assert kit.cgi(ch=site.origin + "/p1").status == 404
         assert word(1) not in kit.cgi("suggest.cgi", q="zq").text

@@ -25,7 +25,7 @@ def test_a_visitors_proposal_is_confirmed_crawled_and_found(kit, serve):
     site = serve({"/d/": links("a", "/up"), "/d/a": page("otter"), "/up": page("up")})
     url = site.origin + "/d/"
     kit.cgi("addurl.cgi", post={"url": url})
-    assert "other people's sites" in once(kit).stderr
+    assert once(kit).stderr == ""
     assert not site.asked
     kit.run("vagabond_daemon", "-d", *QUICK)
     assert "already" in kit.error("vagabond_daemon", "-d")
@@ -45,15 +45,15 @@ def test_an_unconfirmed_proposal_gets_no_credentials_and_harms_no_page(kit, serv
     site = serve({"/d/": links("a"), "/d/a": page("otter"), "/admin": page("secret")})
     kit.run("robot", site.origin + "/d/", 1)
     kit.cgi("addurl.cgi", post={"url": site.origin + "/admin"})
-    once(kit)
+    once(kit, "-unconfirmed")
     kit.configure("secrets.cnf", f"PrivateNetwork 127.0.0.0/8\nAuth {site.host} a b")
-    once(kit)
+    once(kit, "-unconfirmed")
     assert "/admin" not in site.paths
     assert kit.indexed() == ["/d/", "/d/a"]
     kit.configure("secrets.cnf", "PrivateNetwork 127.0.0.0/8")
     once(kit, "-confirmed")
     assert "/admin" not in site.paths
-    once(kit)
+    once(kit, "-unconfirmed")
     assert kit.found("secret") == ["/admin"]
 
 
@@ -73,7 +73,8 @@ def test_a_round_checks_the_oldest_and_an_idle_one_publishes_nothing(kit, serve)
     [
         (["-l", "-L"], ["/d/new"]),
         (["-l"], ["/d/new", "/up"]),
-        ([], ["/d/new", "/far", "/up"]),
+        ([], ["/d/new", "/up"]),
+        (["-outside"], ["/d/new", "/far", "/up"]),
         (["-l", "-L", "-growth_depth", 2], ["/d/new", "/d/newer"]),
         (["-growth_depth", 0], []),
     ],

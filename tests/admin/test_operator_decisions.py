@@ -14,6 +14,7 @@ from tests.support.site import Reply, links, moved, numbered, page, word
 
 PAGES = {f"{name}.html": page(f"otter {name}") for name in "abcd"}
 YEAR = 365 * 86_400
+OPEN_DAEMON = ("vagabond_daemon", "--once", "-outside", "-unconfirmed")
 
 
 def with_clock(kit, seconds):
@@ -158,7 +159,7 @@ def test_a_rejection_covers_the_site_by_every_way_in(open_kit, serve):
         assert propose(kit, url) == check(kit, url) == "rejected"
     assert "will not be taken in" in kit.cgi("checkurl.cgi", url=spam.url + "two").text
     for _ in range(2):
-        kit.run("vagabond_daemon", "--once")
+        kit.run(*OPEN_DAEMON)
     assert not spam.asked and not kit.found("spam")
     assert kit.reason(spam.url + "moved") == "rejected"
 
@@ -168,22 +169,22 @@ def test_a_rejection_takes_out_what_visitors_and_the_daemon_brought(open_kit, se
     names = ("", "two", "linked", "named")
     spam = serve({f"/{name}": page(f"spam {name}") for name in names})
     kit.run("crawl", serve({"/": links(spam.url + "linked", text="otter")}).url)
-    kit.run("vagabond_daemon", "--once")
+    kit.run(*OPEN_DAEMON)
     kit.run("robot", spam.url + "named")
     for url in (spam.url, spam.url + "two"):
         propose(kit, url)
-    kit.run("vagabond_daemon", "--once")
+    kit.run(*OPEN_DAEMON)
     assert len(kit.found("spam")) == 4
     kit.run("stortool", "--backup", backup)
     kit.run("proposals", "--reject", spam.url)
     for step in (["status"], ["crawl"], ["stortool", "--restore", backup, "-w"], ["index"]):
         kit.run(*step)
         assert kit.found("spam") == ["/named"]
-        kit.run("vagabond_daemon", "--once")
+        kit.run(*OPEN_DAEMON)
     assert check(kit, spam.url + "two") == "rejected"
     kit.run("proposals", "--confirm", spam.url)
     assert check(kit, spam.url) == "proposed"
-    kit.run("vagabond_daemon", "--once")
+    kit.run(*OPEN_DAEMON)
     assert check(kit, spam.url) == "indexed"
 
 
@@ -191,16 +192,16 @@ def test_confirming_a_rejected_site_undoes_the_whole_rejection(open_kit, serve):
     kit = open_kit
     site = serve({f"/{name}": page(f"heron {name}") for name in ("", "two", "linked")})
     kit.run("crawl", serve({"/": links(site.url + "linked", text="otter")}).url)
-    kit.run("vagabond_daemon", "--once")
+    kit.run(*OPEN_DAEMON)
     proposed = [site.url, site.url + "two"]
     for url in proposed:
         propose(kit, url)
-    kit.run("vagabond_daemon", "-l", "--once")
+    kit.run("vagabond_daemon", "-unconfirmed", "--once")
     for verdict in ("--reject", "--confirm"):
         assert kit.json("proposals", verdict, site.url)["urls"] == proposed
     assert kit.rows("proposals", "--rejected") == []
     assert "rejected" not in {kit.reason(site.url + name) for name in ("", "two", "linked")}
-    kit.run("vagabond_daemon", "--once")
+    kit.run(*OPEN_DAEMON)
     assert sorted(kit.found("heron")) == ["/", "/linked", "/two"]
 
 
@@ -237,11 +238,11 @@ def test_an_accepted_site_is_proposed_until_it_is_published(open_kit, serve):
     kit.run("index", "--rebuild")
     kit.run("index", "--rollback")  # which pauses publishing
     propose(kit, site.url)
-    kit.run("vagabond_daemon", "--once")
+    kit.run(*OPEN_DAEMON)
     assert "/" in site.paths and check(kit, site.url) == "proposed"
     kit.run("index")
     assert check(kit, site.url) == "indexed"
-    kit.run("vagabond_daemon", "--once")
+    kit.run(*OPEN_DAEMON)
     kit.run("remove", site.url)
     assert check(kit, site.url) == "unknown"
 

@@ -82,16 +82,13 @@ def test_credentials_go_to_their_own_host_only(kit, serve):
     )
     (kit.home / ".netrc").write_text("default login wrong password wrong")
     kit.environment["HOME"] = str(kit.home)
-    assert "open to all" in kit.run("crawl", site.url, other.url).stderr
+    assert f"`Public {site.url}`" in kit.run("crawl", site.url, other.url).stdout
     basic = "Basic " + base64.b64encode("crawler:pä ss".encode()).decode()
     assert {(asked.headers["Authorization"], asked.headers["Cookie"]) for asked in site.asked} == {
         (basic, "id=1")
     }
     assert not any({"Authorization", "Cookie"} & set(asked.headers) for asked in other.asked)
-    kit.configure("searchd.cnf", "RequireUser yes")
-    assert "open to all" not in kit.run("crawl").stderr
-    kit.configure("access.cnf", f"Restrict {other.url} @staff")
-    assert not kit.run("crawl").stderr
+    assert (kit.found("other", "--as", ""), kit.found("away", "--as", "")) == (["/"], [])
 
 
 @pytest.mark.parametrize(("name", "status"), [("127.0.0.1", 0), ("other.test", 2)])

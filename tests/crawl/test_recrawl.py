@@ -199,7 +199,8 @@ def test_a_site_that_is_dropped_is_no_loss_to_one_that_links_to_it(kit, serve, w
         kit.run("crawl", other.url)
     else:
         kit.cgi("addurl.cgi", post={"url": other.url})
-        assert "proposals --confirm" in kit.run("vagabond_daemon", "--once", "-v", "-l").stdout
+        said = kit.run("vagabond_daemon", "--once", "-v", "-unconfirmed").stdout
+        assert "proposals --confirm" in said
         kit.run("proposals", "--confirm", "all")
         kit.run("vagabond_daemon", "--once", "-l", "-confirmed")
     assert len(kit.indexed()) == 8

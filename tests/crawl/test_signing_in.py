@@ -55,7 +55,7 @@ def test_it_signs_in_again_when_the_visit_ends(kit, serve, refusal):
     wiki = Wiki(refusal, visit_length=6)
     site = serve({"*": wiki})
     log_in(kit, site)
-    assert "every user of the search can read" in kit.run("crawl", site.url).stderr
+    assert "Only signed-in users can find" in kit.run("crawl", site.url).stdout
     assert kit.indexed() == sorted(wiki.pages)
     assert wiki.posts > 1
     assert not {"/?do=logout", "/bye"} & set(site.paths)
