@@ -16,16 +16,11 @@ from searchkit.errors import UsageError
 from searchkit.extract.document import Document
 from searchkit.ownership import adopt_in, make_folder_in
 from searchkit.storage import packing
-from searchkit.text.analysis import Memo, words_of
+from searchkit.text.analysis import words_of
 
 
-def _word_counts(document: Document, memo: Memo) -> dict[str, int]:
-    words = "".join(map(memo.__getitem__, " ".join(document.blocks).split()))
-    return dict(sorted(Counter(words.split()).items()))
-
-
-def _word_memo() -> Memo:
-    return Memo(lambda word: " ".join(words_of(word)) + " ")
+def _word_counts(document: Document) -> dict[str, int]:
+    return dict(sorted(Counter(words_of(" ".join(document.blocks))).items()))
 
 
 @dataclass(frozen=True)
@@ -41,14 +36,13 @@ class DumpedPage:
 
 
 def pages(db: CrawlDb) -> Iterator[DumpedPage]:
-    memo = _word_memo()
     for number, row in enumerate(inventory.documents(db), 1):
         document = Document.unpack(row["document"])
         yield DumpedPage(
             id=number,
             url=row["url"],
             title=document.title,
-            words=_word_counts(document, memo),
+            words=_word_counts(document),
             forward_links=inventory.links_out(db, row["url"]),
             backward_links=inventory.links_in(db, row["url"]),
         )
@@ -73,10 +67,7 @@ def write_xml(db: CrawlDb, output: BinaryIO) -> None:
 
 def word_lines(db: CrawlDb) -> Iterator[str]:
     """Yield the inverted index, a line for each word: `word page count page count ...`."""
-    memo = _word_memo()
-    counts = (
-        _word_counts(Document.unpack(row["document"]), memo) for row in inventory.documents(db)
-    )
+    counts = (_word_counts(Document.unpack(row["document"])) for row in inventory.documents(db))
     for word, rows in groupby(inventory.inverted(counts), key=lambda row: row[0]):
         yield " ".join([word, *(f"{document} {count}" for _, document, count in rows)])
 

@@ -8,11 +8,14 @@ from datetime import UTC, datetime
 from searchkit.admin import lookup, page_text
 from searchkit.crawl.db import inventory
 from searchkit.crawl.db.database import CrawlDb
+from searchkit.index.conditions import Among
 from searchkit.index.documents import DocumentHeader
-from searchkit.index.schema import MAX_IMPACT
+from searchkit.index.scoring import POPULARITY, Formula
 from searchkit.logs import as_datetime
 from searchkit.search import filters
-from searchkit.search.excerpt.snippets import summary
+from searchkit.search.excerpt.presenting import Presenter
+from searchkit.search.query.terms import QueryTerms
+from searchkit.search.reading import Reader, Readings
 from searchkit.search.searcher import Searcher
 from searchkit.text.analysis import words_of
 
@@ -62,12 +65,14 @@ def info_of(header: DocumentHeader) -> PageInfo:
 def details_of(searcher: Searcher, typed: str) -> PageDetails:
     index, document = searcher.index, lookup.document(searcher, typed)
     blocks = (block for passage in document.all_passages() for block in passage.blocks)
-    words = Counter(word for block in blocks for piece in block.split() for word in words_of(piece))
+    words = Counter(word for block in blocks for word in words_of(block))
     content_words = Counter(
         {w: n for w, n in words.items() if w not in searcher.lexicon.stop_words}
     )
+    reader = Reader(QueryTerms(searcher.lexicon, []))
+    reader.load([document.id])
     linking = index.select(filters.linking_to(index, document.url))
-    [[popularity]] = index.impacts([], [document.id])
+    [(_, _, slots)] = index.scored(index.select(Among([document.id])), Formula([], [0, 0, 1]))
     links_out, text = None, page_text.published_text(document)
     if os.access(index.folder.crawl_db, os.R_OK):
         with CrawlDb(index.folder) as crawled:
@@ -75,11 +80,11 @@ def details_of(searcher: Searcher, typed: str) -> PageDetails:
             text = page_text.text_of(crawled, document)
     return PageDetails(
         **vars(info_of(document)),
-        summary=summary(document),
+        summary=Presenter(Readings(reader)).result(document.id, 0).snippet,
         words=words.total(),
         top_words=dict(content_words.most_common(MOST_WORDS)),
         bonus=searcher.bonuses.get(document.id, 0),
-        popularity=round(popularity / MAX_IMPACT, 3),
+        popularity=round(slots[POPULARITY], 3),
         also_at=document.aliases(),
         links_in=[each.url for each in index.documents(linking)],
         links_out=links_out,

@@ -10,6 +10,7 @@ from functools import partial
 
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
+from searchkit.core.blocks import CODE, HEADINGS, LINK
 from searchkit.crawl.fetch.fetcher import Fetcher, FetchRequest, Response
 from searchkit.crawl.policy import traps
 from searchkit.crawl.version import ANY_NAME, NESTED_SITEMAP, StoredLink, Version
@@ -23,7 +24,6 @@ from searchkit.extract.html.metadata import readers_in
 from searchkit.extract.ocr import Ocr
 from searchkit.extract.office import delimited
 from searchkit.storage import packing
-from searchkit.text.blocks import CODE, HEADINGS, LINK
 from searchkit.text.guess import languages_of
 from searchkit.text.languages import language_code
 from searchkit.workers import memory_limit

@@ -8,14 +8,14 @@ from itertools import groupby, islice
 from operator import itemgetter
 from typing import NamedTuple
 
+from searchkit.core.blocks import BLOCK_END, HEADINGS
+from searchkit.core.lines import one_line as one_line
 from searchkit.storage import packing
-from searchkit.text.blocks import BLOCK_END, HEADINGS
 
 LONGEST_TITLE = 300
 LONGEST_DESCRIPTION = 1_000
 
 _NOT_IN_JSON = ("blocks", "links", "bad_links", "ids", "damaged_pages", "cuts", "is_shell", "cut")
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
 # What authoring programs write when the author gave no title.
 _NO_TITLE = re.compile(
     r"(untitled|unknown|document|word document|slide|book|title|(powerpoint.)?presentation)\W*\d*"
@@ -119,15 +119,3 @@ class Document:
 
 def is_title(text: str) -> bool:
     return not _NO_TITLE.fullmatch(text)
-
-
-def without_controls(text: str) -> str:
-    return _CONTROLS.sub("", text)
-
-
-def one_line(text: str) -> str:
-    """Return the text with its white space collapsed and its control characters removed."""
-    if text.isprintable() and "  " not in text:  # so its only white space is single spaces
-        return text.strip()
-    line = " ".join(text.split())
-    return line if line.isprintable() else without_controls(line).strip()

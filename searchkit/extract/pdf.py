@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import Any
 
 from searchkit import urls
+from searchkit.core.blocks import PARAGRAPH
 from searchkit.extract import pdf_text
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import Document, Link, Unreadable, is_title, one_line
@@ -14,7 +15,6 @@ from searchkit.extract.format import Format, Original, ReadOptions
 from searchkit.extract.media_types import PDF_TYPE
 from searchkit.extract.ocr import Ocr
 from searchkit.extract.plain import title_line
-from searchkit.text.blocks import PARAGRAPH
 
 _PASSWORD_FIELD = 1 << 13
 _PARAGRAPH_END = re.compile(r"(?<=[.!?:。])\s*\n|\n\s*\n")

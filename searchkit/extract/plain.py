@@ -2,9 +2,9 @@
 
 import re
 
+from searchkit.core.blocks import PARAGRAPH
 from searchkit.extract.document import Document, one_line
 from searchkit.extract.format import Format, Original, ReadOptions
-from searchkit.text.blocks import PARAGRAPH
 
 LONGEST_TITLE_LINE = 120
 

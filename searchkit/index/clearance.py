@@ -8,7 +8,6 @@ of addresses that access.cnf marks out. The others have their own address in it,
 from __future__ import annotations
 
 from searchkit.config.access import SIGNED_IN
-from searchkit.errors import IndexUnavailable
 from searchkit.index import schema
 from searchkit.index.conditions import AllOf, AnyOf, At, Condition, Keyword, Under
 from searchkit.readers import Protection, limits_on, protection_in
@@ -104,24 +103,14 @@ class Clearance:
             if not is_open
         ]
 
-    def check_paths(
-        self, values: Iterable[str], knows_paths: bool, has_pages: Callable[[Condition], bool]
-    ) -> None:
-        """Raise for a rule with a path that fits no page, if that cannot be trusted.
-
-        This machine may be unable to follow the path, or the index too old to know any.
-        """
+    def check_paths(self, values: Iterable[str], has_pages: Callable[[Condition], bool]) -> None:
+        """Raise for a rule whose path fits no page, if this machine cannot follow that path."""
         for rule in self.access.rules:
-            is_path = rule.prefixes[0].startswith("file:")
-            if not (is_path and (rule.is_absent_path() or not knows_paths)):
-                continue
-            folders = (protection_in(each[1:]) for each in values if "\t" not in each)
-            starts = {*rule.prefixes, *(e for own in folders for e in _starts_of(rule, own))}
-            if has_pages(AnyOf(map(Under, starts))):
-                continue
-            if rule.is_absent_path():
-                raise rule.not_an_address()
-            raise IndexUnavailable(f"the index is too old for {rule}", "run `index`")
+            if rule.prefixes[0].startswith("file:") and rule.is_absent_path():
+                folders = (protection_in(each[1:]) for each in values if "\t" not in each)
+                starts = {*rule.prefixes, *(e for own in folders for e in _starts_of(rule, own))}
+                if not has_pages(AnyOf(map(Under, starts))):
+                    raise rule.not_an_address()
 
 
 def _starts_of(rule: Rule, protection: Protection) -> list[str]:

@@ -1,14 +1,15 @@
 """A document as the index stores it: a header, and numbered parts that are read when needed.
 
-Part 0 holds what is seldom read. The locator's buckets follow, and then the passages, which are
-compressed a few together.
+Part 0 holds what is seldom read, and part 1 the position at which each passage starts. The passages
+follow with their offsets, compressed a few together.
 """
 
 from __future__ import annotations
 
 import json
 
-from searchkit.index import locator, schema
+from searchkit.core.buffers import pack_pieces, pack_rising, unpack_pieces, unpack_rising
+from searchkit.index import schema
 from searchkit.index.passages import Passage, joined
 from searchkit.index.quotes import Quote, Redaction
 from searchkit.storage import packing
@@ -21,18 +22,10 @@ if TYPE_CHECKING:
 
 COLUMNS = (
     "id url version host title type language size modified fetched "
-    "page description noarchive passages buckets fields"
+    "page description noarchive passages fields"
 ).split()
-PASSAGES_A_PART = 10
-_PASSAGE_END = b"\x1d"
-
-
-def pack(text: str) -> bytes:
-    return packing.pack(text.encode())
-
-
-def unpack(packed: bytes) -> str:
-    return packing.unpack(packed).decode()
+PASSAGES_A_PART = 5
+_EXTRAS, _STARTS, _PASSAGES = range(3)
 
 
 class DocumentHeader:
@@ -56,7 +49,6 @@ class DocumentHeader:
         description: str = "",
         noarchive: bool = False,
         passages: int = 0,
-        buckets: int = 0,
         fields: str = "",
     ) -> None:
         self.id = id
@@ -73,7 +65,6 @@ class DocumentHeader:
         self.description = description
         self.noarchive = noarchive
         self.passages = passages  # how many it has
-        self.buckets = buckets
         self.fields = fields  # as JSON
         self.stemmer = stemmer_language(language)
 
@@ -88,12 +79,17 @@ class DocumentHeader:
         return tuple(map(vars(self).__getitem__, COLUMNS))
 
 
-def parts_of(extras: list[Any], buckets: list[bytes], passages: Sequence[Passage]) -> list[bytes]:
+def parts_of(
+    extras: list[Any], starts: list[int], passages: Sequence[Passage], offsets: list[bytes]
+) -> list[bytes]:
     """Return a document's parts. `extras` are what `StoredDocument` reads from the first."""
-    first = json.dumps(extras, ensure_ascii=False, separators=(",", ":"))
-    texts = [passage.dumps().encode() for passage in passages]
-    groups = (texts[at : at + PASSAGES_A_PART] for at in range(0, len(texts), PASSAGES_A_PART))
-    return [first.encode(), *buckets, *(packing.pack(_PASSAGE_END.join(each)) for each in groups)]
+    parts = [json.dumps(extras, ensure_ascii=False, separators=(",", ":")).encode()]
+    parts.append(pack_rising(starts))
+    for at in range(0, len(passages), PASSAGES_A_PART):
+        own = slice(at, at + PASSAGES_A_PART)
+        texts = [passage.dumps().encode() for passage in passages[own]]
+        parts.append(packing.pack(pack_pieces(texts + offsets[own])))
+    return parts
 
 
 class StoredDocument(DocumentHeader):
@@ -103,24 +99,23 @@ class StoredDocument(DocumentHeader):
         """`read_part` takes a document's id and a part's number."""
         super().__init__(*columns)
         self._read_part = read_part
-        self._buckets: dict[int, bytes] = {}
         self._groups: dict[int, list[bytes]] = {}
         self.is_withheld: Callable[[Quote], bool] | None = None  # which quotes to leave out
         self._redaction: Redaction | None = None
 
     def aliases(self) -> list[str]:
-        return list(json.loads(self._read_part(self.id, 0))[0])
+        return list(json.loads(self._read_part(self.id, _EXTRAS))[0])
 
-    def referrers(self, term: str) -> list[int] | None:
-        """Return the pages whose links give it a `linked` term; None if they are not known."""
-        return list(json.loads(self._read_part(self.id, 0))[1].get(term, ()))
+    def referrers(self, term: str) -> list[int]:
+        """Return the pages whose links give it a `linked` term."""
+        return list(json.loads(self._read_part(self.id, _EXTRAS))[1].get(term, ()))
 
     def columns(self) -> dict[int, int]:
         """Return the columns of table cells by block: see `extract.document.Document`."""
-        return dict(json.loads(self._read_part(self.id, 0))[2])
+        return dict(json.loads(self._read_part(self.id, _EXTRAS))[2])
 
     def _guarded(self, name: str) -> list[Any]:
-        extras = json.loads(self._read_part(self.id, 0))
+        extras = json.loads(self._read_part(self.id, _EXTRAS))
         return list(extras[3][name]) if len(extras) > 3 else []
 
     def quotes(self) -> list[Quote]:
@@ -130,22 +125,20 @@ class StoredDocument(DocumentHeader):
         """Return the address and the protection of each alias that says just the same."""
         return self._guarded(schema.COPIES)
 
-    def places(self, term: str) -> locator.Places:
-        return locator.look_up(term, self.passages, self.buckets, self._bucket)
-
-    def _bucket(self, number: int) -> bytes:
-        if number not in self._buckets:
-            self._buckets[number] = self._read_part(self.id, 1 + number)
-        return self._buckets[number]
+    def passage_starts(self) -> list[int]:
+        """Return each passage's first position, and the one after the last."""
+        return unpack_rising(self._read_part(self.id, _STARTS))
 
     def passage(self, number: int) -> Passage:
         group, at = divmod(number, PASSAGES_A_PART)
         if group not in self._groups:
             if len(self._groups) > 6:  # a whole page is being read
                 self._groups.clear()
-            packed = self._read_part(self.id, 1 + self.buckets + group)
-            self._groups[group] = packing.unpack(packed).split(_PASSAGE_END)
-        passage = Passage.loads(self._groups[group][at].decode())
+            packed = self._read_part(self.id, _PASSAGES + group)
+            self._groups[group] = unpack_pieces(packing.unpack(packed))
+        pieces = self._groups[group]
+        passage = Passage.loads(pieces[at].decode())
+        passage.offsets = pieces[len(pieces) // 2 + at]
         if self.is_withheld and not self._redaction:
             self._redaction = Redaction(filter(self.is_withheld, self.quotes()))
         return self._redaction.of_passage(passage) if self._redaction else passage

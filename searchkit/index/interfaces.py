@@ -3,7 +3,7 @@
 Only annotations name these, so a CGI search never imports this file.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
 from searchkit.crawl.db.accepted import AcceptedDocuments, Differences
@@ -11,7 +11,7 @@ from searchkit.index.build.job import Job
 from searchkit.index.conditions import Condition, Matches, Term
 from searchkit.index.documents import StoredDocument
 from searchkit.index.overlay import Overlay
-from searchkit.index.scoring import Formula
+from searchkit.index.scoring import Formula, Measured
 
 
 class PostingList(Protocol):
@@ -54,13 +54,13 @@ class IndexReader(Protocol):
     def postings(
         self, groups: Sequence[Sequence[Term]], fields: Sequence[str]
     ) -> Sequence[Mapping[str, PostingList]]:
-        """Return each group's lists by field. `text` takes in `linked`."""
+        """Return each group's lists by field."""
 
-    def candidates(self, matches: Any, formula: Formula) -> Iterator[tuple[list[int], float]]:
-        """Yield every match, in groups, each with a score that no later match can exceed."""
+    def scored(self, matches: Any, formula: Formula) -> Iterator[Measured]:
+        """Yield every match, the best first."""
 
-    def impacts(self, lists: Sequence[Any], documents: Sequence[int]) -> list[Sequence[int]]:
-        """Return these documents' impacts in each list, and last of all their popularity."""
+    def hits(self, terms: Sequence[Term]) -> Callable[[int], list[bytes]]:
+        """Return what gives a document's packed hits of these terms. One may end in `*`."""
 
     def ordered(self, matches: Any, field: str, descending: bool) -> Iterator[int]:
         """Yield the matches by a number or a date. Those that have none come last."""
@@ -70,6 +70,9 @@ class IndexReader(Protocol):
 
     def documents(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
         """Yield documents in the order of their addresses."""
+
+    def end_search(self) -> None:
+        """Let go of the lists that have been read."""
 
     def is_current(self) -> bool: ...
 
@@ -89,7 +92,7 @@ class IndexStore(Protocol):
     def publisher(self) -> str: ...
 
     def fault(self) -> str:
-        """Return `missing` or `damaged`, or an empty string if the index is sound."""
+        """Return `missing`, `damaged` or `outdated`, or an empty string if the index is sound."""
 
     def check_is_own(self) -> None:
         """Raise NotOwn if another folder has published under this publisher's name."""

@@ -15,23 +15,17 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping
     from typing import Any
 
-ANY_TIME = 1e18
 
-
-def _removals_in(
-    connection: sqlite3.Connection, erased: int | None
-) -> Iterator[tuple[str, bool, float]]:
-    """Yield the removals that still hide something, each with the latest fetch that it hides.
+def _removals_in(connection: sqlite3.Connection, erased: int) -> Iterator[tuple[str, bool]]:
+    """Yield the removals that still hide something, each with whether it is of a prefix.
 
     Removals are numbered, and a publication records the last one whose pages had been erased from
     crawl.db before it was made. So no clock decides what came first.
     """
-    for url, prefix, time, blocked, *serial in connection.execute("SELECT * FROM removals"):
+    for url, prefix, _, blocked, *serial in connection.execute("SELECT * FROM removals"):
         # A block also hides what a running crawl had already asked for.
-        if blocked or max(serial, default=0) > (erased or 0):
-            yield url, prefix, ANY_TIME
-        elif erased is None:  # both are of format 1, which has only the time
-            yield url, prefix, time
+        if blocked or max(serial, default=0) > erased:
+            yield url, prefix
 
 
 class Overlay:
@@ -47,11 +41,11 @@ class Overlay:
     ) -> None:
         """Each publisher's summary tells which removals and protections its pages have already."""
         self.connections = list(by_publisher.values())
-        # (publisher, address, whether it is a prefix, time)
-        self.removals: list[tuple[str, str, bool, float]] = [
+        # (publisher, address, whether it is a prefix)
+        self.removals: list[tuple[str, str, bool]] = [
             (publisher, *removal)
             for publisher, connection in by_publisher.items()
-            for removal in _removals_in(connection, summaries.get(publisher, {}).get("erased"))
+            for removal in _removals_in(connection, summaries.get(publisher, {}).get("erased", 0))
         ]
         self.protections: dict[str, list[str]] = {}  # by address
         for publisher, connection in by_publisher.items():

@@ -6,22 +6,24 @@ does not grow with the page.
 
 from __future__ import annotations
 
-from searchkit.text.blocks import BLOCK_END, HEADINGS, TERM
+from searchkit.core.blocks import BLOCK_END, HEADINGS, TERM
+from searchkit.core.passages import first_blocks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Iterable, Iterator
 
 USUAL_LENGTH = 800
 LONGEST_BLOCK = 1_600
 LONGEST_SECTION_TITLE = 100
 LABELS = HEADINGS + TERM
+_NO_HEADINGS = "abcdefghijklmnopqrstuvwxyz"
 # Where a passage starts: at the top of its section, at another block, or inside a long block.
 OPENS_SECTION, OPENS_BLOCK, CONTINUES = "s", "b", "c"
 
 
 class Passage:
-    __slots__ = ("anchor", "blocks", "kinds", "start", "title")
+    __slots__ = ("anchor", "blocks", "kinds", "offsets", "start", "title")
 
     def __init__(self, start: str, anchor: str, title: str, kinds: str, blocks: list[str]) -> None:
         self.start = start
@@ -29,6 +31,8 @@ class Passage:
         self.title = title  # of its section; empty where a result should link to the page's top
         self.kinds = kinds  # a letter for each block
         self.blocks = blocks
+        # Where each position stands in its text, packed. None once quotes have been taken out.
+        self.offsets: bytes | None = None
 
     def dumps(self) -> str:
         return BLOCK_END.join([self.start, self.anchor, self.title, self.kinds, *self.blocks])
@@ -40,36 +44,32 @@ class Passage:
 
 
 def cut(
-    page_title: str, kinds: str, blocks: Sequence[str], anchors: Sequence[str]
-) -> list[Passage]:
-    """Return the passages of a text, given block by block with each one's kind and anchor."""
+    page_title: str, kinds: str, blocks: list[str], anchors: list[str]
+) -> tuple[list[Passage], list[int]]:
+    """Return the passages of a text, and their lengths with a character after each block."""
     passages: list[Passage] = []
+    lengths: list[int] = []
     titles: dict[str, str] = {}
-    last: Passage | None = None  # the one that may still grow
-    length, is_at_top = 0, True
-    for kind, text, anchor in zip(kinds, blocks, anchors, strict=True):
-        if last and last.anchor == anchor and _may_join(last, length, kind, len(text)):
-            last.kinds += kind
-            last.blocks.append(text)
-            length += len(text)
-        else:
-            start = OPENS_BLOCK
-            if anchor not in titles:
-                is_page_title = is_at_top and text in page_title
-                start, titles[anchor] = OPENS_SECTION, _title(anchor, kind, text, is_page_title)
-            for piece in pieces_of(text):
-                passages.append(Passage(start, anchor, titles[anchor], kind, [piece]))
-                start = CONTINUES
-            last, length = passages[-1] if len(text) <= LONGEST_BLOCK else None, len(text)
-        is_at_top = is_at_top and kind not in HEADINGS
-    return passages
-
-
-def _may_join(passage: Passage, length: int, kind: str, added: int) -> bool:
-    """A heading starts a passage, and the text under it stays with it."""
-    if passage.kinds[-1] in LABELS and length <= USUAL_LENGTH:
-        return added <= LONGEST_BLOCK and not (kind in HEADINGS and len(passage.kinds) > 8)
-    return kind not in HEADINGS and length + added <= USUAL_LENGTH
+    firsts = first_blocks(kinds, blocks, anchors, USUAL_LENGTH, LONGEST_BLOCK)
+    top = len(kinds) - len(kinds.lstrip(_NO_HEADINGS))  # the first heading
+    for first, end in zip(firsts, [*firsts[1:], len(blocks)], strict=False):
+        anchor, own, start = anchors[first], blocks[first:end], OPENS_BLOCK
+        if anchor not in titles:
+            is_page_title = first <= top and own[0] in page_title
+            start, titles[anchor] = (
+                OPENS_SECTION,
+                _title(anchor, kinds[first], own[0], is_page_title),
+            )
+        if len(own[0]) <= LONGEST_BLOCK:
+            passages.append(Passage(start, anchor, titles[anchor], kinds[first:end], own))
+            lengths.append(sum(map(len, own)) + len(own))
+            continue
+        for piece in pieces_of(own[0]):
+            passages.append(Passage(start, anchor, titles[anchor], kinds[first], [piece]))
+            lengths.append(len(piece))
+            start = CONTINUES
+        lengths[-1] += 1
+    return passages, lengths
 
 
 def _title(anchor: str, kind: str, first_block: str, is_page_title: bool) -> str:

@@ -17,12 +17,11 @@ from searchkit.crawl.start_points import scopes_of
 from searchkit.errors import NotOwn
 from searchkit.index.backends import open_writer
 from searchkit.index.build.job import REFRESH_SHARE, Counts, Job, Progress, Unsound
+from searchkit.index.build.revision import revision
 from searchkit.index.interfaces import IndexWriter
 from searchkit.index.overlay_writer import sync_overlay
-from searchkit.index.schema import fingerprint
 from searchkit.logs import Log
 from searchkit.storage import databases, locks, versions
-from searchkit.text import analysis
 from searchkit.workers import Workers, default_count
 
 PUSHED_SHARE = 0.5
@@ -104,7 +103,7 @@ def _publish(
     due = writer.differences(accepted) if live else Differences([], accepted.pages(), 0)
     added, removed = len(due.coming) - due.changed, len(due.gone) - due.changed
     result = Publication(accepted.count, added, due.changed, removed)
-    basis = {"analyser": analysis.version(), "format": versions.SEARCH, "fields": fingerprint()}
+    basis: dict[str, object] = {"revision": revision()}
     # What a listing keeps of its text depends on who may read the pages that it lists.
     if rules := accepted.access.signature():
         basis["access"] = crc32(rules.encode())

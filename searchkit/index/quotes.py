@@ -51,5 +51,6 @@ class Redaction:
         is_cut = title != passage.title and any(each.startswith(title) for each in self._blocks)
         if is_cut or self.of(title) != title:
             passage.title = passage.anchor = ""
-        passage.blocks = list(map(self.of, passage.blocks))
+        if (blocks := list(map(self.of, passage.blocks))) != passage.blocks:
+            passage.blocks, passage.offsets = blocks, None
         return passage

@@ -32,21 +32,21 @@ class Field:
         self.operator = operator  # a query can name it, as in `title:word` or `lang:de`
 
 
+# Text fields are stored by their numbers, and the first few take the least room.
 FIELDS = (
-    Field("title", TEXT, positions=True, default=True, signal="title", operator=True),
-    # Its impacts cover every term of the default fields, and its positions only the body.
+    # Its hits are those of the body. Its impacts cover the default fields and links' texts too.
     Field("text", TEXT, positions=True, default=True, signal="text", operator=True),
-    Field("heading", TEXT, positions=True, signal="headings", operator=True),
-    Field("keywords", TEXT, positions=True, default=True, signal="keywords", operator=True),
-    Field("description", TEXT, positions=True, default=True, signal="description", operator=True),
-    Field("path", TEXT, positions=True, default=True, signal="url"),
-    Field("host", TEXT, positions=True),
-    Field("url", TEXT, positions=True, operator=True),
-    Field("link_text", TEXT, signal="link_text"),
-    # The terms that a page has only from the text of links to it.
-    Field("linked", TEXT, signal="text"),
     # Whole titles, headings and defined terms, each as one term: see text/names.py.
     Field("name", TEXT, signal="name"),
+    Field("heading", TEXT, positions=True, signal="headings", operator=True),
+    Field("link_text", TEXT, signal="link_text"),
+    Field("title", TEXT, positions=True, default=True, signal="title", operator=True),
+    Field("path", TEXT, positions=True, default=True, signal="url"),
+    Field("url", TEXT, positions=True, operator=True),
+    Field("host", TEXT, positions=True),
+    Field("keywords", TEXT, positions=True, default=True, signal="keywords", operator=True),
+    Field("description", TEXT, positions=True, default=True, signal="description", operator=True),
+    Field("linked", TEXT),  # the terms that a page has only from the text of links to it
     # Its terms are causes for which a page loses a share of its score, and an impact is that share.
     Field("demotion", TEXT),
     Field("host", KEYWORD),
@@ -72,6 +72,7 @@ FIELDS = (
     Field("modified", DATE),
 )
 
+NUMBER_OF = {each.name: at for at, each in enumerate(FIELDS) if each.kind == TEXT}
 POSITIONAL = tuple(each.name for each in FIELDS if each.positions)
 DEFAULT = tuple(each.name for each in FIELDS if each.default)
 SIGNALS = {each.name: each.signal for each in FIELDS if each.signal}
@@ -83,15 +84,24 @@ QUOTES, COPIES = "quotes", "copies"
 LISTING, OLD_VERSION = "listing", "old_version"
 
 
-def version_term(name: str) -> str:
-    """Return the term of `demotion` that the old pages of one version have too."""
-    return f"={name}"
+def demotion_term(cause: str) -> str:
+    """Return the term for LISTING, OLD_VERSION, or the name of an old page's version."""
+    return f"!{cause}"
 
 
 def operators(kind: str) -> tuple[str, ...]:
     return tuple(each.name for each in FIELDS if each.operator and each.kind == kind)
 
 
-def fingerprint() -> str:
-    """Return what an index records of its fields. If that has changed, it is built anew."""
-    return " ".join(f"{each.name}:{each.kind}{'+' * each.positions}" for each in FIELDS)
+def impact_bits(*names: str) -> int:
+    """Return how a posting says that it has an impact in one of these fields."""
+    return sum(1 << 2 * NUMBER_OF[name] for name in set(names))
+
+
+def hit_bits(*names: str) -> int:
+    return impact_bits(*names) << 1
+
+
+def lanes(*names: str, variants: bool = True) -> int:
+    """Return the lanes of the hits in these fields: see core/layout.pxd."""
+    return impact_bits(*names) * (3 if variants else 1)

@@ -1,31 +1,38 @@
-"""The part of a score that comes from the postings, in the form that a backend can bound."""
+"""The part of a score that comes from the postings, in the form that a backend takes."""
 
 from __future__ import annotations
 
+from searchkit.core.scoring import Scorer
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
+
+    from searchkit.core.postings import Impacts
+
+Measured = tuple[float, int, list[float]]  # a negated score, a document, and its slots
+
+# These signals come first, and the core has a rule for each: see core/scoring.pyi.
+BUILT_IN = ("text", "coverage", "popularity")
+TEXT, COVERAGE, POPULARITY = range(3)
 
 
 class Formula:
-    """With each impact and the popularity from 0 to 1, a document's score is at most:
+    """Each source is a list that the backend's `postings` gave, a slot and a weight.
 
-        sum(weight * impact, over `linear`)
-        + coverage * sum(weight, over those of `text` that hold it) ** 2
-        + popularity * its popularity * sum(weight * impact, over `text`) ** 0.5
-
-    The lists are those that the backend's `postings` gave. The weights in `text` sum to 1 at most.
-    With no `text`, the last factor is 1.
+    The slots are those of the `shares`, and then so many `losses`.
     """
 
     def __init__(
-        self,
-        linear: list[tuple[Any, float]],
-        text: list[tuple[Any, float]],
-        coverage: float,
-        popularity: float,
+        self, sources: list[tuple[Any, int, float]], shares: list[float], losses: int = 0
     ) -> None:
-        self.linear = linear
-        self.text = text
-        self.coverage = coverage
-        self.popularity = popularity
+        self.sources = sources
+        self.shares = shares
+        self.losses = losses
+
+    def scorer(self, lists: Iterable[Impacts], popularity: bytes) -> Scorer:
+        """`lists` hold the impacts of each source in turn."""
+        pairs = zip(lists, self.sources, strict=True)
+        sources = [(impacts, slot, weight) for impacts, (_, slot, weight) in pairs]
+        return Scorer(sources, self.shares, self.losses, popularity)

@@ -25,7 +25,6 @@ from searchkit.index.conditions import (
     Under,
 )
 from searchkit.index.documents import StoredDocument
-from searchkit.index.overlay import ANY_TIME
 from searchkit.layout import IndexFolder
 from searchkit.text.fields import is_name, number_key
 
@@ -45,10 +44,11 @@ class IndexView:
         self.folder = folder
         self._reader = reader = open_reader(folder)
         self.summary, self.stamp, self.overlay = reader.summary, reader.stamp, reader.overlay
-        self.is_current, self.close = reader.is_current, reader.close
+        self.is_current, self.end_search = reader.is_current, reader.end_search
+        self.close = reader.close
         # These take only matches and ids that came from `select`, so they can show nothing hidden.
-        self.postings, self.candidates = reader.postings, reader.candidates
-        self.impacts, self.ordered, self.counts = reader.impacts, reader.ordered, reader.counts
+        self.postings, self.scored, self.hits = reader.postings, reader.scored, reader.hits
+        self.ordered, self.counts = reader.ordered, reader.counts
         self._clearance: Clearance | None = None  # None for the operator
         self._withholds_quotes = False
         self._stand_ins: dict[int, str] = {}  # closed documents, each with an open copy's address
@@ -88,9 +88,7 @@ class IndexView:
     def seen_with(self, clearance: Clearance, is_admitted: bool) -> IndexView:
         """Return a view of the same open index for one user; this one if it would hide no more."""
         values = self._protection_values("" if clearance.access.rules else CLOSING)
-        clearance.check_paths(
-            values, "protected" in self.summary, lambda each: bool(self._reader.select(each))
-        )
+        clearance.check_paths(values, lambda each: bool(self._reader.select(each)))
         names_readers = self._has("readers", *schema.READER_LISTS)
         forbidden = clearance.forbidden(values, self.overlay.protections, names_readers)
         withholds_quotes = self._has("bears", schema.QUOTES)
@@ -181,21 +179,17 @@ class IndexView:
 
     def _removed(self) -> Matches | None:
         """A publisher's removals hide its own pages only."""
-        single, hiding = {}, list[Condition]()
-        for publisher, url, is_prefix, time in self.overlay.removals:
-            if not is_prefix:
-                single[publisher, url] = time
-            elif under := self._reader.select(AllOf([Under(url), PublishedBy(publisher)])):
-                old = (each.id for each in self.documents(under) if each.fetched <= time)
-                hiding.append(under if time == ANY_TIME else Among(list(old)))
-        ids = [
-            document.id
-            for url, document in self._at({url for _, url in single}, ())
-            if document.fetched <= single.get((document.publisher, url), -1)
-        ]
-        if not (hiding or ids):
-            return None
-        return self._reader.select(AnyOf([*hiding, Among(ids)])) or None
+        single, hiding = set(), list[Condition]()
+        for publisher, url, is_prefix in self.overlay.removals:
+            if is_prefix:
+                hiding.append(AllOf([Under(url), PublishedBy(publisher)]))
+            else:
+                single.add((publisher, url))
+        found = self._at({url for _, url in single}, ())
+        ids = [document.id for url, document in found if (document.publisher, url) in single]
+        return (
+            (self._reader.select(AnyOf([*hiding, Among(ids)])) or None) if hiding or ids else None
+        )
 
     def _at(
         self, urls: Collection[str], but: Sequence[Condition]
@@ -250,13 +244,10 @@ class IndexView:
             return condition
         referrers: dict[int, set[tuple[str, int]]] = {}
         for document in self.documents(self.select(condition)):
-            own = [
-                document.referrers(term) for language, term in terms if language == document.stemmer
-            ]
-            if None not in own or self._clearance:  # format 1 does not know them
-                referrers[document.id] = {
-                    (document.publisher, page) for pages in own for page in pages or ()
-                }
+            own = (term for language, term in terms if language == document.stemmer)
+            referrers[document.id] = {
+                (document.publisher, page) for term in own for page in document.referrers(term)
+            }
         pages = {str(page) for each in referrers.values() for _, page in each}
         hidden = self._reader.select(AllOf([Keyword("page", pages), self._hidden])) if pages else ()
         gone = {(each.publisher, each.page) for each in self.documents(hidden)}

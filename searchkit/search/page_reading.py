@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
+from searchkit.core import blocks
 from searchkit.errors import NotFound
 from searchkit.search.results import Section
 from searchkit.search.searcher import Searcher
-from searchkit.text import blocks
 from searchkit.urls import FRAGMENT_SAFE
 
 PAGE_LENGTH = 12_000

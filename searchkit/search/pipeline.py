@@ -16,7 +16,7 @@ from searchkit.search.query.parser import parse
 from searchkit.search.query.synonyms import Synonyms
 from searchkit.search.query.terms import QueryTerms
 from searchkit.search.query.tree import Clause, Words, optional_words, wanted_words
-from searchkit.search.reading import Reader
+from searchkit.search.reading import Reader, Readings
 from searchkit.search.results import Answer, FacetValue
 from searchkit.search.score.ranking import Ranking
 from searchkit.search.score.tuned import TunedRanking
@@ -55,7 +55,8 @@ class Search:
         matches = meaning.matches if meaning else by_words
         ranked_by = query if wanted_words(query) else Clause([*self.earlier])
         reader = Reader(QueryTerms(self.lexicon, wanted_words(ranked_by)))
-        ranking = self._score(ranked_by, matches, reader, meaning)
+        readings = Readings(reader)
+        ranking = self._score(ranked_by, matches, readings, meaning)
         pinned = self._pinned(params.query, answer.suggestion if answer.has_suggested else None)
         collected = self._collect(ranking, matches, pinned)
         answer.total, answer.matches = collected.total, collected.matches
@@ -63,7 +64,7 @@ class Search:
         if params.facets:
             counted = with_pins(self.index, matches, pinned)
             answer.facets = self._facets(query, counted, meaning.addable if meaning else [])
-        presenter = Presenter(reader)
+        presenter = Presenter(readings)
         for scored in ranking.scored(reader.load(collected.shown)):
             is_added = meaning is not None and scored.document in meaning.added
             passage = meaning.passages[scored.document] if meaning and is_added else None
@@ -160,9 +161,9 @@ class Search:
         return self.index.select(Matcher(self.lexicon, fields).condition(clause))
 
     def _score(
-        self, query: Clause, matches: Matches, reader: Reader, meaning: Meaning | None
+        self, query: Clause, matches: Matches, readings: Readings, meaning: Meaning | None
     ) -> Ranking:
-        tuned = TunedRanking(reader, self.config.shares, self.bonuses, meaning)
+        tuned = TunedRanking(readings, self.config.shares, self.bonuses, meaning)
         if self.params.rank == "tuned":
             return tuned
         from searchkit.search.score import counting

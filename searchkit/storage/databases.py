@@ -6,11 +6,12 @@ from _thread import get_ident
 from contextlib import closing, suppress
 from urllib.parse import quote
 
+from searchkit.core.buffers import Damaged
 from searchkit.ownership import adopt
 from searchkit.storage.versions import check_version
 
 # What a damaged database raises. SQLite's message may quote the damage, and is then no UTF-8.
-DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError)
+DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError, Damaged)
 
 
 def file_uri(path: str, options: str = "") -> str:

@@ -10,21 +10,37 @@ import sqlite3
 from searchkit.errors import IndexUnavailable
 
 CRAWL = 3
-SEARCH = 2
+SEARCH = 3
 OVERLAY = 3
 REPORTS = 1
 VISITORS = 1
 MANIFEST = 1
-CLUSTER = 2  # of the indexes in OpenSearch, kept in their summaries
+CLUSTER = 3  # of the indexes in OpenSearch, kept in their summaries
 
 
 class NewerFormat(IndexUnavailable):
     """A later release wrote the file. Nothing may replace or repair it."""
 
 
+class OlderFormat(IndexUnavailable):
+    """An earlier release published the index, which has to be built anew from crawl.db."""
+
+
+def of(connection: sqlite3.Connection) -> int:
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    return version
+
+
+def check_is_current(version: int, path: str, newest: int) -> None:
+    if check_number(version, path, newest) < newest:
+        raise OlderFormat(
+            f"{path} was made by an earlier release", "run `searchkit index` where the crawl runs"
+        )
+
+
 def check_version(connection: sqlite3.Connection, path: str, newest: int) -> int:
     """Return a database's format version, 0 if it has none. Raise if it is above `newest`."""
-    return check_number(connection.execute("PRAGMA user_version").fetchone()[0], path, newest)
+    return check_number(of(connection), path, newest)
 
 
 def check_number(version: int, path: str, newest: int) -> int:

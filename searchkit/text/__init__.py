@@ -1,4 +1,4 @@
 """This package turns text into terms, in the same way for pages and for queries.
 
-Read `analysis.py` first. `scripts.py` holds what only non-ASCII text needs.
+Read `analysis.py` first.
 """

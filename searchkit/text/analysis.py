@@ -1,10 +1,10 @@
 """Turns text into terms.
 
-A word (what stands between spaces) gives a run of *terms*, whatever its case: `os.path` gives
-`os path`. Phrases match these. It may also give *variants*, other runs under which it is found:
-`FileReader` gives `file reader`, and `Wi-Fi` gives `wifi`.
+A word gives a run of *terms*, whatever its case: `os.path` gives `os path`. Phrases match these. It
+may also give *variants*, other runs under which it is found: `FileReader` gives `file reader`, and
+`Wi-Fi` gives `wifi`.
 
-A *stream* is the terms of a whole text, each followed by a space, with `|` between blocks.
+The core splits and folds. This file says what each word gives, once for each distinct word.
 """
 
 from __future__ import annotations
@@ -13,98 +13,29 @@ import re
 
 import Stemmer
 
-from searchkit.text.blocks import BLOCK_END
-from searchkit.text.languages import STEMMERS
+from searchkit.core.letters import fold as fold
+from searchkit.core.letters import lower as lower
+from searchkit.core.terms import WordTable
+from searchkit.core.words import Part as Part
+from searchkit.core.words import compounds as compounds
+from searchkit.core.words import emoji_in as emoji_in
+from searchkit.core.words import humps as humps
+from searchkit.text.languages import COMPOUNDING, STEMMERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Set
+    from collections.abc import Callable
 
-BARRIER = "| "
+    Variant = tuple[int, list[str]]  # the place of its compound among a word's terms, and its run
+
 LONGEST_TERM = 64
-MEMO_SIZE = 150_000
+MOST_REMEMBERED = 250_000  # words and terms
 
-_ASCII_PART = re.compile(
-    r"[a-zA-Z0-9]+(?:(?<=\d)\.\d[a-zA-Z0-9]*)*"
-    r"(?:\+\+(?![a-zA-Z])|(?<=\b[a-zA-Z])#(?![a-zA-Z]))?"
-)
-_HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
-# No term depends on these, at the ends of a word or anywhere in it.
-_OUTER = ".,:;!?'\"()[]{}<>*=“”‘’«»…·–—→¶"
-_INNER = b'(),;=[]{}<>"/'
-_INNER_AS_SPACES = bytes.maketrans(_INNER, b" " * len(_INNER))
-# Delimits a word's variants, so that one string can hold both its terms and its variants.
-_ASIDE = "\1"
 # Some letters fold into several words or into punctuation, which no term may hold.
 _UNFOLDED_SIGNS = str.maketrans("", "", " ,()'")
 # A telephone number, or thousands, with dots. A version or an IP address seldom looks so.
 _DOTTED_NUMBER = r"\d{1,3}(?:\.\d{3})+|\d+(?:\.\d{2,4}){2,}"
 _HEBREW_PREFIXES = "ובכלמשה"
-_APOSTROPHES = ("'", "\u2019")
-_JOINTS = ("-", "_", "__", "\u2010", "\u2011", *_APOSTROPHES)
-
-
-def version() -> str:
-    """Name all that decides a text's terms. An index made under another version is rebuilt."""
-    from unicodedata import unidata_version
-
-    return f"2/{Stemmer.version()}/{unidata_version}"
-
-
-def lower(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    from searchkit.text import scripts
-
-    return scripts.lower(text)
-
-
-def fold(text: str) -> str:
-    """Return the text without case or accents."""
-    if text.isascii():
-        return text.lower()
-    from searchkit.text import scripts
-
-    return scripts.unaccented(scripts.lower(text))
-
-
-class Part:
-    """A run of letters and digits inside a word."""
-
-    __slots__ = ("end", "start", "text", "unspaced")
-
-    def __init__(self, match: re.Match[str]) -> None:
-        self.start, self.end = match.span()
-        self.text = match[0]
-        self.unspaced = bool(match.lastindex)
-
-
-def compounds(word: str) -> list[list[Part]]:
-    """Return a word's parts, grouped where hyphens, underscores or apostrophes join them."""
-    if word.isascii():
-        pattern = _ASCII_PART
-    else:
-        from searchkit.text.scripts import PART as pattern
-    groups: list[list[Part]] = []
-    for part in map(Part, pattern.finditer(word)):
-        before = groups[-1][-1] if groups else None
-        joint = word[before.end : part.start] if before else ""
-        if joint in _APOSTROPHES and part.text in "sS":
-            continue  # a possessive is a word ending
-        if before and joint in _JOINTS and not (part.unspaced or before.unspaced):
-            groups[-1].append(part)
-        else:
-            groups.append([part])
-    return groups
-
-
-def emoji_in(word: str) -> list[list[Part]]:
-    """Return each emoji as a compound. On a page it is only a variant, so it breaks no phrase."""
-    if word.isascii():
-        return []
-    from searchkit.text.scripts import EMOJI
-
-    return [[Part(match)] for match in EMOJI.finditer(word)]
 
 
 def joined(text: str) -> str:
@@ -122,14 +53,6 @@ def words_of(text: str) -> list[str]:
     return [fold(part.text) for group in compounds(text) for part in group]
 
 
-def humps(text: str) -> list[str]:
-    """Return the words inside `camelCase` or `sha256`, or none if there is only one."""
-    if len(text) > LONGEST_TERM:
-        return []
-    found = _HUMP.findall(text) if text.isascii() else re.findall(r"[0-9][0-9.]*|[^0-9]+", text)
-    return found if len(found) > 1 else []
-
-
 def sign_of(word: str, group: list[Part]) -> str:
     """Return `--force` or `__init__` as a term with its prefix; empty for other compounds."""
     start = group[0].start
@@ -137,29 +60,6 @@ def sign_of(word: str, group: list[Part]) -> str:
     if lead not in ("--", "__") or (start > 2 and word[start - 3].isalnum()):
         return ""
     return lead + fold("".join(part.text for part in group))[:LONGEST_TERM]
-
-
-class Memo(dict[str, str]):
-    """A cache by word that lets `map` run at C speed: Python runs once per distinct word."""
-
-    def __init__(self, compute: Callable[[str], str]) -> None:
-        self.compute = compute
-
-    def __missing__(self, word: str) -> str:
-        core = word.strip(_OUTER)
-        found = self.compute(word) if core == word else self[core]
-        if len(self) >= MEMO_SIZE:
-            self.clear()
-        if len(word) <= 4 * LONGEST_TERM:
-            self[word] = found
-        return found
-
-
-def split(text: str) -> list[str]:
-    """Return the words for `Analyser.streams`, with a NUL at the end of each block."""
-    # Bytes, since `str.translate` is a hundred times slower beyond ASCII.
-    spaced = text.encode(errors="replace").translate(_INNER_AS_SPACES).decode()
-    return spaced.replace(BLOCK_END, " \0 ").split()
 
 
 def _stemmer(language: str) -> Callable[[str], str]:
@@ -173,30 +73,15 @@ class Analyser:
 
     def __init__(self, language: str) -> None:
         self.language = language
+        self.has_compounds = not COMPOUNDING.isdisjoint(language.split("+"))
         self._stem: Callable[[str], str] = _stemmer(language)
-        self._analysed = Memo(self._analyse)
+        self.table = WordTable(self._analyse)
+        self.terms_in, self.held_by = self.table.terms_in, self.table.held_by
 
-    def close(self) -> None:
-        """Free the memo now. It refers back to this analyser, so nothing else would."""
-        self._analysed = Memo(str)
-
-    def stream(self, text: str) -> str:
-        return self.streams(split(text))[0]
-
-    def streams(self, words: list[str]) -> tuple[str, str]:
-        """Return the stream of terms and that of variants. Both have the same blocks."""
-        pieces = "".join(map(self._analysed.__getitem__, words)).split(_ASIDE)
-        return "".join(pieces[::2]), "".join(pieces[1::2])
-
-    def held_by(self, text: str) -> list[str]:
-        """Return all the terms of a text, including those of its variants."""
-        mixed = "".join(map(self._analysed.__getitem__, split(text)))
-        return mixed.replace(_ASIDE, "").replace(", ", "").split()
-
-    def words_holding(self, words: Iterable[str], terms: Set[str]) -> set[str]:
-        """Return those of the words that hold any of the terms."""
-        analysed, lacks = self._analysed, terms.isdisjoint
-        return {word for word in words if not lacks(analysed[word].replace(_ASIDE, "").split())}
+    def trim(self, most: int = MOST_REMEMBERED) -> None:
+        """Forget the words that have been met, if there are more than so many."""
+        if len(self.table) > most:
+            self.table.clear()
 
     def term(self, text: str) -> str:
         folded = fold(text)[:LONGEST_TERM]
@@ -233,39 +118,39 @@ class Analyser:
                 runs.append([self.term(fold(group[0].text)[1:])])
         return [run for run in runs if all(run)]
 
-    def _analyse(self, word: str) -> str:
-        if word == "\0":
-            return f"{BARRIER}{_ASIDE}{BARRIER}{_ASIDE}"
-        if word.isascii() and word.replace(".", "").isalpha():  # the short way for most words
-            if "." in word:
-                pieces = word.split(".")
-                terms = "".join(map(self._analysed.__getitem__, pieces))
-                is_acronym = max(map(len, pieces)) <= 2
-                return terms + f"{_ASIDE}{self.term(''.join(pieces))} , {_ASIDE}" * is_acronym
-            if word[1:].islower() or not (pieces := humps(word)):
-                return self.term(word) + " "
-            return f"{self.term(word)} {_ASIDE}{' '.join(map(self.term, pieces))} , {_ASIDE}"
-        groups = compounds(word)
-        terms = "".join([term + " " for group in groups for term in self.terms(group)])
-        variants = self._variants(word, groups)
-        return f"{terms}{_ASIDE}{variants}{_ASIDE}" if variants else terms
+    def _analyse(self, word: str) -> tuple[list[str], list[int], list[Variant]]:
+        """Return a word's terms, where each begins in it, and its variants."""
+        if word.isascii() and word.isalpha():  # the short way for most words
+            pieces = humps(word)
+            return [self.term(word)], [0], [(0, list(map(self.term, pieces)))] if pieces else []
+        terms: list[str] = []
+        starts: list[int] = []
+        variants: list[Variant] = []
+        for group in compounds(word):
+            own, first = self.terms(group), group[0]
+            if first.unspaced:  # each letter finds it too
+                letters = enumerate(fold(first.text) * (len(first.text) > 1))
+                variants += [(len(terms) + min(at, len(own) - 1), [each]) for at, each in letters]
+                starts += [min(first.start + at, first.end - 1) for at in range(len(own))]
+            else:
+                variants += [(len(terms), run) for run in self._variants(word, group)]
+                starts += [part.start for part in group[: len(own)]]
+            terms += own
+        if not word.isascii():  # as a variant, an emoji breaks no phrase
+            variants += [(0, self.terms(group)) for group in emoji_in(word)]
+        elif "." in word and all(e.isalpha() and len(e) <= 2 for e in word.split(".") if e):
+            variants.append((0, [self.term(word.replace(".", ""))]))  # initials
+        return terms, starts, variants
 
-    def _variants(self, word: str, groups: list[list[Part]]) -> str:
-        runs = [self.terms(group) for group in emoji_in(word)]
-        for group in groups:
-            runs += self.respellings(group)
-            if sign := sign_of(word, group):
-                runs.append([sign])
-            for part in group:
-                runs += [[shorter] for shorter in self._shorter_forms(part)]
-        # The comma keeps a phrase from running on from one variant into the next.
-        return "".join(" ".join(run) + " , " for run in runs)
+    def _variants(self, word: str, group: list[Part]) -> list[list[str]]:
+        runs = self.respellings(group)
+        if sign := sign_of(word, group):
+            runs.append([sign])
+        return runs + [[shorter] for part in group for shorter in self._shorter_forms(part)]
 
     def _shorter_forms(self, part: Part) -> list[str]:
         """Return terms that find this part on a page, but that it does not ask for in a query."""
         text = part.text
-        if part.unspaced:
-            return list(fold(text)) if len(text) > 1 else []
         if text.endswith("++") and len(text) > 3:
             return [self.term(text[:-2])]
         if "א" <= text[0] <= "ת":  # "and", "in", "the" and the like are letters before a word

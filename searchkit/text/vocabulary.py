@@ -7,8 +7,7 @@ and are looked up by their start.
 from __future__ import annotations
 
 from searchkit.text import analysis
-from searchkit.text.analysis import Analyser, Memo
-from searchkit.text.languages import COMPOUNDING
+from searchkit.text.analysis import Analyser
 
 LONGEST_WORD = 48
 SHORTEST_HEAD, SHORTEST_TAIL = 3, 4  # of a compound
@@ -25,26 +24,20 @@ def written_key(folded: str) -> str:
     return WRITTEN + folded + WRITTEN
 
 
-def entry_memo(analyser: Analyser) -> Memo:
-    """Return a table from a page's word to its entries, each followed by a space."""
-    has_compounds = not COMPOUNDING.isdisjoint(analyser.language.split("+"))
-
-    def entries_of(word: str) -> str:
-        entries = []
-        for written in _words_in(word):
-            if len(folded := analysis.fold(written)) > LONGEST_WORD:
-                continue
-            entries.append(folded)
-            if not written.isascii() and (lowered := written.lower()) != folded:
-                entries.append(written_key(folded) + lowered)
-            if not folded.isalpha():
-                code = analysis.joined(folded)
-                entries += [CODE + code] * analysis.is_code(code)
-            elif has_compounds and len(folded) >= SHORTEST_HEAD + SHORTEST_TAIL:
-                entries.append(ending_key(analyser.term(folded)) + ENDING + folded)
-        return "".join([each + " " for each in entries])
-
-    return Memo(entries_of)
+def entries_of(analyser: Analyser, word: str) -> list[str]:
+    entries = []
+    for written in _words_in(word):
+        if len(folded := analysis.fold(written)) > LONGEST_WORD:
+            continue
+        entries.append(folded)
+        if not written.isascii() and (lowered := written.lower()) != folded:
+            entries.append(written_key(folded) + lowered)
+        if not folded.isalpha():
+            code = analysis.joined(folded)
+            entries += [CODE + code] * analysis.is_code(code)
+        elif analyser.has_compounds and len(folded) >= SHORTEST_HEAD + SHORTEST_TAIL:
+            entries.append(ending_key(analyser.term(folded)) + ENDING + folded)
+    return entries if word.isascii() else " ".join(entries).split()  # a letter may fold into words
 
 
 def _words_in(word: str) -> list[str]:

@@ -48,9 +48,9 @@ class AcceptedDocument:
     protection: str  # under which this version was read, without the readers that it names
     latest_protection: str
 
-    def links_by_page(self) -> Iterator[tuple[int, list[str]]]:
+    def links_by_page(self) -> Iterator[tuple[int, str]]:
         pairs = zip(self.linking_pages.split(","), self.link_texts.split("\t"), strict=True)
-        return ((int(page), texts.split("\n")) for page, texts in pairs if texts)
+        return ((int(page), texts) for page, texts in pairs if texts)
 
 
 class LinkedPage(NamedTuple):

@@ -6,18 +6,17 @@ barren page only within a budget, and a page that says something new behind a ba
 So a long real pagination goes on, and a calendar does not.
 """
 
-import hashlib
 import re
 from array import array
 from collections import Counter
 from dataclasses import dataclass
-from itertools import filterfalse
 from urllib.parse import unquote
 from zlib import crc32
 
 from searchkit import urls
+from searchkit.core import hashes
+from searchkit.core.blocks import LINK
 from searchkit.extract.document import Document
-from searchkit.text.blocks import LINK
 
 MOST_SEGMENTS = 40
 # What the budget is charged for a calendar's page with no new link, and per new link of an echo.
@@ -27,10 +26,6 @@ LONGEST_GIST = 40  # blocks
 LONGEST_CONTROL = 12  # letters
 REMEMBERED_BLOCKS = 300_000
 
-# Lowers ASCII letters, and makes spaces of ASCII signs.
-_LETTERS_AND_DIGITS = bytes(
-    code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256)
-).lower()
 _DATED = re.compile(r"(?:19|20)\d\d[-/]?[01]\d|\b(?:date|day|month|year|week|calendar)")
 _NUMBERS = re.compile(r"\d+")
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -55,12 +50,7 @@ def shape_of(text: str, url: str) -> str:
 
     It is the same for pages that differ only in numbers, order, or words taken from their address.
     """
-    pieces = set(text.encode(errors="replace").translate(_LETTERS_AND_DIGITS).split())
-    words = set(filter(bytes.isalpha, pieces))  # so no id or number counts
-    for piece in filterfalse(bytes.isascii, pieces):
-        words.update(word.encode() for word in _LETTERS.findall(piece.decode().lower()))
-    words.difference_update(word.encode() for word in _LETTERS.findall(unquote(url).lower()))
-    return hashlib.sha1(b" ".join(sorted(words))).hexdigest()[:16]
+    return hashes.shape_of(text, unquote(url))
 
 
 def gist_of(document: Document, url: str) -> bytes | None:
@@ -85,10 +75,10 @@ def gist_of(document: Document, url: str) -> bytes | None:
     in_address = set(_LETTERS.findall(unquote(url).lower()))
     words = (set(_LETTERS.findall(text[:2_000].lower())) - in_address for text in own)
     numbers = [] if len(items) > 1 else _NUMBERS.findall(" ".join(own))
-    hashes = (
+    digests = (
         crc32(" ".join(each).encode(errors="replace")) for each in (numbers, *map(sorted, words))
     )
-    return array("I", hashes).tobytes()
+    return array("I", digests).tobytes()
 
 
 def _item_names(document: Document, url: str) -> set[str]:
@@ -114,11 +104,11 @@ class Gists:
         if len(self._first) > REMEMBERED_BLOCKS:
             self._first.clear()
         family = _NUMBERS.sub("", url.partition("?")[0])
-        hashes = array("I", gist)
+        digests = array("I", gist)
         numbers, *blocks = (
-            self._first.setdefault(hash((family, each)), url) == url for each in hashes
+            self._first.setdefault(hash((family, each)), url) == url for each in digests
         )
-        return any(blocks), numbers and bool(hashes[0])
+        return any(blocks), numbers and bool(digests[0])
 
 
 def is_echo(url: str, shape: str | None, parent_url: str, parent_shape: str | None) -> bool:

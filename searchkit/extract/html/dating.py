@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
+from searchkit.core.blocks import BODY, FRAME, PARAGRAPH, Block
 from searchkit.extract.dates import parse_date
-from searchkit.extract.html.zones import BODY, FRAME, Block
-from searchkit.text.blocks import PARAGRAPH
 
 MOST_TIMES = 200
 LONGEST_DATE_LINE = 45  # such as "Published on Wednesday, 24 September 2025"

@@ -1,17 +1,16 @@
 """Finds a page's fields in its JSON-LD, microdata and meta tags, and by the operator's rules."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from html import unescape
 from typing import Any
-
-from lxml import etree
 
 from searchkit import urls
 from searchkit.extract.document import Document
 from searchkit.extract.fields import FieldRule, set_field
 from searchkit.extract.html.metadata import Metadata
-from searchkit.extract.html.structured import SURROUNDINGS, Json
+from searchkit.extract.html.notes import stated_value
+from searchkit.extract.html.parsing import selected
+from searchkit.extract.html.structured import own_microdata
 from searchkit.text.fields import IMAGE
 
 OWN = "searchkit:"
@@ -30,13 +29,12 @@ _SOURCES = {
     ),
     IMAGE: ("image thumbnailUrl", "og:image og:image:url twitter:image"),
 }
-_ADDRESSES = {"img": "src", "link": "href", "source": "src"}
 
 
 def add_fields(
-    document: Document, metadata: Metadata, text: str, base: str, rules: Sequence[FieldRule]
+    document: Document, metadata: Metadata, root: Any, base: str, rules: Sequence[FieldRule]
 ) -> None:
-    page = _Page(metadata, text)
+    page = _Page(metadata, root)
 
     def give(name: str, texts: Iterable[str], is_number: bool = False) -> bool:
         if name == IMAGE:
@@ -55,31 +53,10 @@ def add_fields(
 
 
 class _Page:
-    def __init__(self, metadata: Metadata, text: str) -> None:
+    def __init__(self, metadata: Metadata, root: Any) -> None:
         self.metadata = metadata
-        self.text = text
-
-    @cached_property
-    def _root(self) -> Any:
-        parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
-        root = etree.fromstring(self.text.encode(errors="replace") or b" ", parser)
-        return etree.Element("html") if root is None else root
-
-    @cached_property
-    def _objects(self) -> list[Json]:
-        if "itemprop" not in self.text:
-            return self.metadata.objects
-        scopes = self._root.xpath("//*[@itemscope][not(@itemprop) or @itemprop='mainEntity']")
-        kinds = [(each.get("itemtype", "").rpartition("/")[2].lower(), each) for each in scopes]
-        own = [
-            each
-            for kind, each in kinds
-            if kind not in SURROUNDINGS
-            and not kind.endswith(("page", "bar", "header", "footer", "blog"))
-        ]
-        # Of several, as in a list or beside related products, the one with the headline counts.
-        own = own if len(own) == 1 else [each for each in own if each.find(".//h1") is not None]
-        return [*self.metadata.objects, *map(_item, own[-1:])]
+        self.root = root
+        self._objects = metadata.objects + own_microdata(metadata.microdata)
 
     def built_in(self, name: str) -> Iterator[list[str]]:
         """Yield the values that each source gives, the most telling first."""
@@ -103,10 +80,10 @@ class _Page:
             return [
                 each for own in self._objects for each in self._at(own, steps, rule.name == IMAGE)
             ]
-        from lxml.cssselect import CSSSelector
-
-        selected: Any = CSSSelector(rule.argument, translator="html")(self._root)
-        return list(map(_value, selected[:100]))
+        return [
+            stated_value(each.tag, each.attrib) or "".join(each.itertext())
+            for each in selected(self.root, rule.argument)[:100]
+        ]
 
     def _at(self, node: object, steps: list[str], is_address: bool) -> list[str]:
         if isinstance(node, list):
@@ -125,26 +102,3 @@ class _Page:
 
 def _split(texts: list[str]) -> list[str]:
     return [each for text in texts for each in text.split(",")]
-
-
-def _value(element: Any) -> str:
-    named = element.get(_ADDRESSES.get(element.tag, "content")) or element.get("datetime")
-    return str(named or "".join(element.itertext()))
-
-
-def _item(scope: Any, depth: int = 0) -> Json:
-    """Return an item of microdata as JSON-LD would give it."""
-    item: Json = {}
-    waiting = list(scope)[::-1]
-    while waiting:
-        element = waiting.pop()
-        if not isinstance(element.tag, str):
-            continue
-        is_item = "itemscope" in element.attrib
-        for name in element.get("itemprop", "").split()[:3] if depth < 3 else ():
-            item.setdefault(name, []).append(
-                _item(element, depth + 1) if is_item else _value(element)
-            )
-        waiting += [] if is_item else list(element)[::-1]
-    # JSON-LD has one name and one address.
-    return item | {key: item[key][0] for key in ("name", "url", "contentUrl") if key in item}

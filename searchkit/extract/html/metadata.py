@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import LONGEST_DESCRIPTION, Document, one_line
-from searchkit.extract.html.structured import Json, objects_in, own_objects
+from searchkit.extract.html.structured import Json, Microdata, objects_in, own_objects
 from searchkit.text.languages import language_code
 
 PRODUCT_TOKEN = "searchkit"
@@ -43,6 +43,7 @@ class Metadata:
         self.lists: dict[str, list[str]] = {}  # all values of each meta tag, microdata apart
         self.objects: list[Json] = []  # the page's own, in JSON-LD
         self.nodes: dict[str, Json] = {}  # all that have an id
+        self.microdata: list[Microdata] = []
         self.robots: list[str] = []
         self.scripts: list[str] = []  # of JSON-LD
         self.readers: dict[str, list[str]] = {}

@@ -2,15 +2,15 @@
 
 import re
 
+from searchkit.core.blocks import LINK
 from searchkit.extract.document import Document
-from searchkit.text.blocks import LINK
 
 MOST_WORDS = 25
 _SCRIPT = re.compile(rb"<script(?![^<>]{0,300}json)", re.I)
 # An element that an app could fill: it is empty, and is main, has an id, or is a custom one.
 _MOUNT = re.compile(
-    rb"<(main|[a-z]+-[\w-]+|(?:div|section)(?=[^<>]{0,300}\bid=))(?<!searchkit-end)"
-    rb"(?:\s[^<>]{0,300})?>(?:\s|<!--[^<>]{0,200}-->|</?(?:div|span|searchkit-end)[^<>]{0,200}>){0,40}?</\1>",
+    rb"<(main|[a-z]+-[\w-]+|(?:div|section)(?=[^<>]{0,300}\bid=))"
+    rb"(?:\s[^<>]{0,300})?>(?:\s|<!--[^<>]{0,200}-->|</?(?:div|span)[^<>]{0,200}>){0,40}?</\1>",
     re.I,
 )
 _WAITING = re.compile(r"\bjavascript\b|\bloading\b|please wait|(?:\.\.\.|…)$", re.I)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from searchkit import urls
 
@@ -12,6 +12,19 @@ SURROUNDINGS = frozenset(
     "website organization person breadcrumblist itemlist imageobject sitenavigationelement comment "
     "review".split()
 )
+
+
+class Microdata(NamedTuple):
+    kind: str
+    properties: Json
+    has_headline: bool
+
+
+def own_microdata(items: list[Microdata]) -> list[Json]:
+    """Of several, as in a list or beside related products, the one with the headline counts."""
+    surrounding = ("page", "bar", "header", "footer", "blog")
+    own = [e for e in items if e.kind not in SURROUNDINGS and not e.kind.endswith(surrounding)]
+    return [each.properties for each in own if len(own) == 1 or each.has_headline][:1]
 
 
 def objects_in(scripts: list[str]) -> list[Json]:

@@ -1,11 +1,6 @@
 """Chooses which zones of a page are its content."""
 
-from searchkit.text.blocks import LINK
-
-# FRAME is a page's header, footer and asides; MAIN is its declared main content; CHOSEN is what
-# `Content` in pages.cnf selects.
-IGNORED, NAVIGATION, FRAME, BODY, MAIN, CHOSEN = range(6)
-Block = tuple[str, str, str, int]  # its text, kind, anchor and zone
+from searchkit.core.blocks import BODY, CHOSEN, FRAME, IGNORED, LINK, NAVIGATION, Block
 
 # In letters. Content this short may be only a greeting or a placeholder.
 LITTLE_TEXT = 200

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from searchkit import urls
+from searchkit.core import blocks
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import LONGEST_DESCRIPTION, Document, Link, is_title, one_line
 from searchkit.extract.format import Original, ReadOptions
 from searchkit.extract.html.reader import read_html
-from searchkit.text import blocks
 from searchkit.text.languages import language_code
 
 # A sheet's or an attachment's name is a heading too low to become the document's title.

@@ -4,13 +4,13 @@ import json
 import secrets
 from typing import Any, NamedTuple
 
+from searchkit.core import blocks
 from searchkit.extract import media_types
 from searchkit.extract.document import Document, Unreadable
 from searchkit.extract.format import Format, Original, ReadOptions
 from searchkit.extract.office import archives, hidden
 from searchkit.extract.office.building import Builder
 from searchkit.extract.office.delimited import read_csv
-from searchkit.text import blocks
 
 Json = dict[str, Any]
 

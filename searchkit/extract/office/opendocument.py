@@ -5,12 +5,12 @@ from typing import Any, cast
 
 from lxml import etree
 
+from searchkit.core import blocks
 from searchkit.extract import media_types
 from searchkit.extract.document import Document, Unreadable
 from searchkit.extract.format import Format, Original, ReadOptions
 from searchkit.extract.office import archives
 from searchkit.extract.office.building import Builder
-from searchkit.text import blocks
 
 _HREF = "{http://www.w3.org/1999/xlink}href"
 _SPACES = ("s", "tab", "line-break")

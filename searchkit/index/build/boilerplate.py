@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Set
 from zlib import crc32
 
+from searchkit.core import blocks
 from searchkit.extract.document import Document
-from searchkit.text import blocks, names
+from searchkit.text import names
 from searchkit.text.fields import IMAGE, Values
 
 LEAST_PAGES = 4

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from searchkit import urls
+from searchkit.core.lines import without_controls
 from searchkit.crawl.db.accepted import AcceptedDocument
-from searchkit.extract.document import Document, without_controls
+from searchkit.extract.document import Document
 from searchkit.extract.media_types import HTML_TYPES, usual_suffix
 from searchkit.index import clearance, schema
 from searchkit.index.build import boilerplate, listings, quoting, versions
@@ -66,10 +67,10 @@ class IndexEntry:
     quotes: list[Quote]
     copies: list[tuple[str, str]]  # each one's address and protection
 
-    def blocks_of(self, kinds: str) -> list[tuple[str, str]]:
-        """Return the kind and the text of each block of these kinds."""
-        found = re.finditer(f"[{kinds}]", self.kinds)
-        return [(each[0], self.blocks[each.start()]) for each in found if self.blocks[each.start()]]
+    def blocks_of(self, kinds: str) -> list[int]:
+        """Return the numbers of the blocks of these kinds, unless they only repeat other pages."""
+        found = map(re.Match.start, re.finditer(f"[{kinds}]", self.kinds))
+        return list(filter(self.blocks.__getitem__, found))
 
 
 def new_entry(new: NewDocument) -> IndexEntry:
@@ -175,7 +176,7 @@ def _demotions(
     if repeats.is_listing and (share := listings.demotion_of(repeats)):
         found[schema.LISTING] = share
     if twin and versions.is_superseded(document, twin):
-        found[schema.OLD_VERSION] = found[schema.version_term(twin.own_version)] = versions.DEMOTION
+        found[schema.OLD_VERSION] = found[twin.own_version] = versions.DEMOTION
     return found
 
 

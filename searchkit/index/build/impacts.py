@@ -1,19 +1,17 @@
 """Computes impacts: the weight, from 1 to 255, of each term in each field of a document."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
+from searchkit.core import blocks
+from searchkit.core.inverter import Inverter
+from searchkit.index import schema
 from searchkit.index.build.entries import IndexEntry
-from searchkit.index.passages import OPENS_SECTION, Passage
-from searchkit.index.schema import MAX_IMPACT
-from searchkit.text import blocks, names
+from searchkit.index.schema import NUMBER_OF
+from searchkit.text import names
 from searchkit.text.analysis import Analyser
 from searchkit.text.languages import stop_words
-
-Impacts = dict[str, int]
-Evidence = list[tuple[str, str, float]]  # the kind of a label, its text, how surely it is a name
 
 REMEMBERED_LABELS = 20_000
 
@@ -42,163 +40,112 @@ _MENU_NAME = 0.3
 _LINK_NAME = 0.5
 LONGEST_ROW_NAME = 160
 
-_LABELS = blocks.HEADINGS + blocks.TERM + blocks.ROW + blocks.CODE
-_HEADING, _ANCHOR, _WHOLE = "heading", "anchor", "whole"
-_NAMING_KINDS = {blocks.TERM: blocks.TERM, blocks.ROW: blocks.TERM, blocks.CODE: blocks.CODE}
-_NAMES_IN: dict[str, Callable[[str], list[str]]] = {
-    _HEADING: names.names_in_heading,
-    blocks.TERM: names.names_in_term,
-    blocks.CODE: names.names_in_code,
-    _ANCHOR: names.qualified_names,
-    _WHOLE: lambda text: [text],
-}
+_NAME = NUMBER_OF["name"]
+NamesIn = Callable[[str], list[str]]
 
 
-def _impact(part: float) -> int:
-    return int(part * (MAX_IMPACT - 1)) + 1
+def _whole(text: str) -> list[str]:
+    return [text]
 
 
 class ImpactScorer:
-    """Computes impacts for pages of one language.
+    """Gives impacts to the terms of an inverter's present document, in one language."""
 
-    A site repeats its labels, so their terms are cached.
-    """
-
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, inverter: Inverter) -> None:
         self.analyser = Analyser(language)
+        self.inverter = inverter
         self.stop_terms = frozenset(map(self.analyser.term, stop_words(language)))
-        self.terms_in = lru_cache(REMEMBERED_LABELS)(self._distinct_terms)
-        self._keys_in = lru_cache(REMEMBERED_LABELS)(self._name_keys)
+        self._keys_in = lru_cache(REMEMBERED_LABELS)(self._name_keys)  # a site repeats its labels
 
-    def impacts(
-        self, entry: IndexEntry, terms: str, variants: str, average_length: float
-    ) -> dict[str, Impacts]:
-        """Return each term's impact, by field. `terms` and `variants` are the text's streams."""
-        held_by = self.analyser.held_by
+    def weigh(self, entry: IndexEntry, average_length: float) -> list[str]:
+        """Return the terms that only links give the document. Its body has just been tallied."""
+        inverter, held_by = self.inverter, self.analyser.held_by
+        self._in_text(entry, average_length)
+        self._in_headings(entry)
         title = held_by(entry.own_title)
-        held = _in_text(entry, terms, variants, title, average_length)
-        labelled = {(kind, text[: names.LONGEST_LABEL]) for kind, text in entry.blocks_of(_LABELS)}
-        fields = {
-            "title": _in_label([t for t in title if t not in self.stop_terms] or title, 3),
-            "heading": self._in_headings(entry, labelled, held),
-            "keywords": _in_label(held_by(entry.keywords), 10),
-            "description": _in_label(held_by(entry.header.description), 20),
-            "path": _in_label(held_by(entry.path), 2),
-            "link_text": self._in_inbound(entry),
-        }
-        labelling = (terms for name, terms in fields.items() if name != "link_text")
-        elsewhere = set(held_by(entry.header.title)).union(*labelling).difference(held)
-        fields["text"] = held | dict.fromkeys(elsewhere, _impact(0))
-        fields["linked"] = dict.fromkeys(fields["link_text"].keys() - fields["text"], _impact(0))
-        fields["name"] = self._of_names(entry, labelled)
-        fields["demotion"] = {cause: _impact(share) for cause, share in entry.demotions.items()}
-        return fields
+        self._in_label("title", [term for term in title if term not in self.stop_terms] or title, 3)
+        self._in_label("keywords", held_by(entry.keywords), 10)
+        self._in_label("description", held_by(entry.header.description), 20)
+        self._in_label("path", held_by(entry.path), 2)
+        for text, count in entry.inbound.items():
+            inverter.tally(text, 1 + math.log(count))
+        inverter.saturate(NUMBER_OF["link_text"], 2 + len(entry.inbound) / 50)
+        self._of_names(entry)
+        for cause, share in entry.demotions.items():
+            inverter.weigh(NUMBER_OF["demotion"], [schema.demotion_term(cause)], share)
 
-    def _distinct_terms(self, label: str) -> tuple[str, ...]:
-        return tuple(set(self.analyser.held_by(label)))
+        own, in_links = schema.hit_bits(*schema.DEFAULT), schema.impact_bits("link_text")
+        inverter.fill(NUMBER_OF["text"], own | in_links, schema.impact_bits("text"))
+        return inverter.fill(NUMBER_OF["linked"], in_links, own)
 
-    def _in_headings(
-        self, entry: IndexEntry, labelled: set[tuple[str, str]], held: Impacts
-    ) -> Impacts:
+    def _in_text(self, entry: IndexEntry, average_length: float) -> None:
+        """These impacts are the term frequency part of BM25."""
+        self.inverter.tally(entry.own_title, TITLE_REPEATS, repeats=True)
+        relative_length = sum(map(len, entry.blocks)) / average_length
+        half = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * relative_length)
+        worth = 1 - LIST_DISCOUNT * entry.kinds.count(blocks.LINK) / max(len(entry.kinds), 1)
+        self.inverter.saturate(NUMBER_OF["text"], half, worth)
+
+    def _in_headings(self, entry: IndexEntry) -> None:
         labels = [(text, _EMPHASIS) for text in entry.emphasis]
         labels += [(text, _DEFINED) for text in entry.defined]
-        for kind, text in labelled:
-            if kind in _PROMINENCE:
-                label = text.partition("(")[0] if kind == blocks.TERM else text
-                labels.append((label, _PROMINENCE[kind]))
-        amounts: defaultdict[str, float] = defaultdict(float)
-        for text, amount in sorted(labels):
-            for term in self.terms_in(text):
-                if term in held:  # emphasis may lie in a block that was cut
-                    amounts[term] += amount
-        return _saturated(amounts, 0.8 + len(labels) / 100)
+        prominent = entry.blocks_of("".join(_PROMINENCE))
+        for kind, text in dict.fromkeys((entry.kinds[at], entry.blocks[at]) for at in prominent):
+            label = text.partition("(")[0] if kind == blocks.TERM else text
+            labels.append((label[: names.LONGEST_LABEL], _PROMINENCE[kind]))
+        for text, amount in labels:
+            self.inverter.tally(text, amount, only_held=True)  # emphasis may lie in a cut block
+        self.inverter.saturate(NUMBER_OF["heading"], 0.8 + len(labels) / 100)
 
-    def _in_inbound(self, entry: IndexEntry) -> Impacts:
-        amounts: defaultdict[str, float] = defaultdict(float)
-        for text, count in entry.inbound.items():
-            for term in self.terms_in(text):
-                amounts[term] += 1 + math.log(count)
-        return _saturated(amounts, 2 + len(entry.inbound) / 50)
+    def _in_label(self, field: str, terms: list[str], short: int) -> None:
+        """The impacts in a title or the like fall if it has more than `short` terms."""
+        if distinct := set(terms):
+            self.inverter.weigh(NUMBER_OF[field], distinct, (short / len(distinct)) ** 0.5)
 
-    def _name_keys(self, kind: str, text: str) -> tuple[str, ...]:
-        streams = map(self.analyser.stream, dict.fromkeys(_NAMES_IN[kind](text)))
-        return tuple(names.name_key(each.split(), self.stop_terms) for each in streams)
+    def _name_keys(self, names_in: NamesIn, text: str) -> tuple[str, ...]:
+        runs = map(self.analyser.terms_in, set(names_in(text)))
+        return tuple({names.name_key(run, self.stop_terms) for run in runs} - {""})
 
-    def names_in(self, passage: Passage) -> list[str]:
-        """Return the keys of the names that a passage's labels and its anchor bear."""
-        keys: list[str] = []
-        for kind, text in zip(passage.kinds, passage.blocks, strict=True):
-            if kind in _LABELS and (kind != blocks.ROW or len(text) <= LONGEST_ROW_NAME):
-                keys += self._keys_in(
-                    _NAMING_KINDS.get(kind, _HEADING), text[: names.LONGEST_LABEL]
-                )
-        if passage.start == OPENS_SECTION and "=" not in passage.anchor:
-            keys += self._keys_in(_ANCHOR, passage.anchor.partition("(")[0])
-        return keys
-
-    def _of_names(self, entry: IndexEntry, labelled: set[tuple[str, str]]) -> Impacts:
-        """Return the impact of each name that the page goes by.
+    def _of_names(self, entry: IndexEntry) -> None:
+        """Weigh each name that the page goes by, with a hit at each block that bears it.
 
         Kinds of evidence combine as independent probabilities. Within a kind, the best counts.
         """
-        doubts: dict[str, float] = {}
-        for evidence in _name_evidence(entry, labelled):
-            best: dict[str, float] = {}
-            for kind, text, certainty in evidence:
-                for key in self._keys_in(kind, text):
-                    if certainty > best.get(key, 0):
-                        best[key] = certainty
-            for key, certainty in best.items():
-                doubts[key] = doubts.get(key, 1) * (1 - certainty)
-        return {key: _impact(1 - doubt) for key, doubt in doubts.items() if key}
+        vote, keys_in = self.inverter.vote, self._keys_in
+        for evidence in _name_evidence(entry):
+            for names_in, text, certainty, block in evidence:
+                vote(_NAME, keys_in(names_in, text[: names.LONGEST_LABEL]), certainty, block)
+            self.inverter.count_votes(_NAME)
 
 
-def _in_text(
-    entry: IndexEntry, terms: str, variants: str, title: list[str], average_length: float
-) -> Impacts:
-    """Return each term's impact in the text: the term frequency part of BM25."""
-    in_order = terms.replace("| ", "").split()
-    in_order += set(in_order[:OPENING_TERMS])
-    in_order += variants.replace("| ", "").replace(", ", "").split()
-    counts = Counter(in_order + title * TITLE_REPEATS)
-    relative_length = sum(map(len, entry.blocks)) / average_length
-    half = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * relative_length)
-    kinds = entry.kinds
-    worth = 1 - LIST_DISCOUNT * kinds.count(blocks.LINK) / max(len(kinds), 1)
-    by_count = {count: _impact(worth * count / (count + half)) for count in set(counts.values())}
-    return dict(zip(counts, map(by_count.__getitem__, counts.values()), strict=True))
-
-
-def _in_label(terms: list[str], short: int) -> Impacts:
-    """Return the impacts in a title or the like. They fall if it has more than `short` terms."""
-    distinct = set(terms)
-    return dict.fromkeys(distinct, _impact(min((short / max(len(distinct), 1)) ** 0.5, 1)))
-
-
-def _saturated(amounts: dict[str, float], half: float) -> Impacts:
-    return {term: _impact(amount / (amount + half)) for term, amount in amounts.items()}
-
-
-def _name_evidence(entry: IndexEntry, labelled: set[tuple[str, str]]) -> list[Evidence]:
-    headings, terms = [], []
-    for kind, text in labelled:
-        if kind in _BLOCK_NAME:
-            headings.append((_HEADING, text, _BLOCK_NAME[kind]))
-        elif kind == blocks.TERM:
-            terms.append((blocks.TERM, text, _TERM_NAME))
-        elif kind == blocks.CODE:
-            terms.append((blocks.CODE, text, _CODE_NAME))
-        elif len(text) <= LONGEST_ROW_NAME:
-            terms.append((blocks.TERM, text, _ROW_NAME))
-    anchors = {anchor for anchor in set(entry.anchors) if "=" not in anchor}
-    return [
-        [(_HEADING, entry.own_title, _TITLE_NAME)],
-        headings,
-        terms,
-        [(_ANCHOR, anchor.partition("(")[0], _ANCHOR_NAME) for anchor in anchors],
-        [(_WHOLE, text, _DEFINED_NAME) for text in entry.defined]
-        + [(_WHOLE, text, _EMPHASIS_NAME) for text in entry.emphasis],
-        [(_WHOLE, entry.path.rpartition("/")[2], _PATH_NAME)],
-        [(_WHOLE, text, _MENU_NAME) for text in entry.menu_texts]
-        + [(_HEADING, text, _LINK_NAME * n / (n + 1)) for text, n in entry.inbound.items()],
+def _name_evidence(entry: IndexEntry) -> Iterator[Sequence[tuple[NamesIn, str, float, int]]]:
+    """Yield each kind: how to find names, in what, how surely, and in which block; or else -1."""
+    kinds, texts = entry.kinds, entry.blocks
+    yield [(names.names_in_heading, entry.own_title, _TITLE_NAME, -1)]
+    yield [
+        (names.names_in_heading, texts[at], _BLOCK_NAME[kinds[at]], at)
+        for at in entry.blocks_of(blocks.HEADINGS)
+    ]
+    yield [
+        *((names.names_in_term, texts[at], _TERM_NAME, at) for at in entry.blocks_of(blocks.TERM)),
+        *((names.names_in_code, texts[at], _CODE_NAME, at) for at in entry.blocks_of(blocks.CODE)),
+        *(
+            (names.names_in_term, texts[at], _ROW_NAME, at)
+            for at in entry.blocks_of(blocks.ROW)
+            if len(texts[at]) <= LONGEST_ROW_NAME
+        ),
+    ]
+    firsts = dict(zip(reversed(entry.anchors), range(len(texts) - 1, -1, -1), strict=True))
+    yield [
+        (names.qualified_names, anchor.partition("(")[0], _ANCHOR_NAME, at)
+        for anchor, at in firsts.items()
+        if "=" not in anchor
+    ]
+    yield [(_whole, text, _DEFINED_NAME, -1) for text in entry.defined] + [
+        (_whole, text, _EMPHASIS_NAME, -1) for text in entry.emphasis
+    ]
+    yield [(_whole, entry.path.rpartition("/")[2], _PATH_NAME, -1)]
+    yield [(_whole, text, _MENU_NAME, -1) for text in entry.menu_texts] + [
+        (names.names_in_heading, text, _LINK_NAME * count / (count + 1), -1)
+        for text, count in entry.inbound.items()
     ]

@@ -12,10 +12,11 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from searchkit.core import blocks
 from searchkit.crawl.db.accepted import AcceptedDocuments
 from searchkit.crawl.version import ANY_NAME
 from searchkit.extract.document import Document
-from searchkit.text import blocks, names
+from searchkit.text import names
 
 # Texts are compared in pieces of so many letters, which needs no spaces between words.
 PIECE = 12

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from itertools import accumulate, islice
 from typing import NamedTuple
 
+from searchkit.core import blocks
 from searchkit.crawl.db import protections
 from searchkit.crawl.db.accepted import AcceptedDocument, AcceptedDocuments, LinkedPage
 from searchkit.extract.document import Document
@@ -18,7 +19,6 @@ from searchkit.index.build import listings
 from searchkit.index.build.listings import Listed, is_in, letters_of, names_of, outline_of
 from searchkit.index.quotes import Quote
 from searchkit.readers import Protection, protection_in
-from searchkit.text import blocks
 
 LEAST_LETTERS = 20  # of a text that two pages are unlikely to share by chance
 TEASED_LETTERS = 3_000  # a teaser within a longer block comes from so far into its page at most

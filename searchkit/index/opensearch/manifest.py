@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 
 from sqlite_utils import Database, Migrations
 
-from searchkit.index.documents import unpack
 from searchkit.layout import IndexFolder
 from searchkit.storage import databases, migrations, versions
 from searchkit.storage.migrations import run_script
+from searchkit.storage.packing import unpack
 
 manifest = Migrations("ledger")  # the stored name of a manifest, as in `ledger_1`
 
@@ -124,7 +124,7 @@ class Manifest:
         for url in addresses:
             query = "SELECT id, words FROM documents JOIN vocabularies USING (id) WHERE url = ?"
             for number, words in db.execute(query, [url]).fetchall():
-                changes.subtract(unpack(words).split())
+                changes.subtract(unpack(words).decode().split())
                 db.execute("DELETE FROM documents WHERE id = ?", [number])
                 db.execute("DELETE FROM vocabularies WHERE id = ?", [number])
         db.executemany(

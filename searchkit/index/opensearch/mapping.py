@@ -1,4 +1,4 @@
-"""Defines the indexes and documents in the cluster, and converts pages to and from them.
+"""Defines the indexes and documents in the cluster.
 
 Each publisher has an index `ALIAS.PUBLISHER.NUMBER-SUFFIX` for each of its last two builds, and one
 `ALIAS.PUBLISHER.overlay`. The alias names every publisher's live build and overlay. A build has a
@@ -12,8 +12,6 @@ from hashlib import sha1
 
 from searchkit.config.storage import StorageConfig
 from searchkit.index import schema
-from searchkit.index.analysed import Analysed
-from searchkit.index.documents import COLUMNS
 from searchkit.index.opensearch.cluster import Json
 
 PAGE, WORD, SUMMARY, OVERLAY = "page", "word", "summary", "overlay"
@@ -29,6 +27,7 @@ _UNREAD = [
     "strength",
     "linked",
     "parts",
+    "hits",
     "numbers",
     *sorted(set(schema.KEYWORDS) - {"host", "aliases", "page"}),
 ]
@@ -40,13 +39,13 @@ _MAPPING = {
             ("kind", "publisher", "id", "url", "word", "linked", *schema.KEYWORDS), _KEYWORD
         ),
         **{name: {"type": "double"} for name in schema.NUMBERS},
-        "modified": {"type": "long"},  # as in format 1, whose pages may be sorted with these
         # Pages choose these names, so they must not become the cluster's own fields.
         "numbers": {
             "type": "nested",
             "properties": {"name": _KEYWORD, "value": {"type": "double"}},
         },
         "parts": {"type": "binary", "store": True},
+        "hits": {"type": "binary", "store": True},  # a dictionary of the page alone
         "popularity": {"type": "short"},
         "documents": {"type": "integer"},
         "holds": {
@@ -94,28 +93,3 @@ def feature(language: str, term: str, field: str) -> str:
 
 def as_text(blob: bytes) -> str:
     return b64encode(blob).decode()
-
-
-def page_source(page: Analysed, publisher: str, popularity: int) -> Json:
-    header = page.header
-    return {
-        **dict(zip(COLUMNS, header.row(), strict=True)),
-        **{
-            name: sorted(values)
-            for name, values in page.keywords.items()
-            if name not in ("host", "page")
-        },
-        "numbers": [{"name": n, "value": v} for n, v in page.numbers if n not in schema.NUMBERS],
-        "id": page_id(publisher, header.url),
-        "kind": PAGE,
-        "publisher": publisher,
-        "popularity": popularity,
-        "parts": list(map(as_text, page.parts)),
-        "holds": page.positions,
-        "linked": [feature(header.stemmer, term, "linked") for term in page.impacts["linked"]],
-        "strength": {
-            feature(header.stemmer, term, field): impact
-            for field, impacts in page.impacts.items()
-            for term, impact in impacts.items()
-        },
-    }

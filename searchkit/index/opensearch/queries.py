@@ -5,7 +5,6 @@ from math import isfinite
 
 from searchkit.index import conditions
 from searchkit.index.conditions import Condition, Holding
-from searchkit.index.format_1 import opensearch as format_1
 from searchkit.index.opensearch import mapping
 from searchkit.index.opensearch.cluster import Json
 from searchkit.index.opensearch.selection import (
@@ -17,7 +16,7 @@ from searchkit.index.opensearch.selection import (
     query_of,
 )
 from searchkit.index.schema import DEFAULT, MAX_IMPACT, NUMBERS
-from searchkit.index.scoring import Formula
+from searchkit.index.scoring import COVERAGE, POPULARITY, TEXT, Formula
 
 Term = tuple[str, str]
 # The cluster allows a query 1,024 clauses. The rest are for saying which pages match.
@@ -50,10 +49,13 @@ def upper_bound(formula: Formula) -> tuple[list[Json], float]:
     Coverage is not squared, and popularity counts in full. A list for which no clauses are left
     counts in full for every page.
     """
-    popularity = {"field": "popularity", "factor": formula.popularity / MAX_IMPACT, "missing": 0}
+    shares = formula.shares
+    popularity = {"field": "popularity", "factor": shares[POPULARITY] / MAX_IMPACT, "missing": 0}
     clauses: list[Json] = [{"function_score": {"field_value_factor": popularity}}]
-    parts = [(lists, weight, False) for lists, weight in formula.linear]
-    parts += [(lists, weight * formula.coverage, True) for lists, weight in formula.text]
+    parts = []
+    for lists, slot, weight in formula.sources:
+        parts += [(lists, weight * shares[slot], False)] if slot < len(shares) else []
+        parts += [(lists, weight * shares[COVERAGE], True)] if slot == TEXT else []
     room, rest = MOST_SCORING_CLAUSES, 1e-5  # the cluster adds in single precision
     for lists, weight, is_presence in sorted(parts, key=lambda part: -part[1]):
         if len(lists.names) > room:
@@ -65,78 +67,58 @@ def upper_bound(formula: Formula) -> tuple[list[Json], float]:
     return clauses, rest
 
 
-class Translator:
-    """Writes conditions as queries."""
+def features(terms: Sequence[Term], field: str) -> Features:
+    return Features(list(dict.fromkeys(mapping.feature(*term, field) for term in terms)))
 
-    def __init__(self, formats: set[int]) -> None:
-        """`formats` are those that the publishers have."""
-        self._namers = [mapping.feature] * (2 in formats) + [format_1.feature] * (1 in formats)
-        self._has_format_1 = 1 in formats
 
-    def features(self, terms: Sequence[Term], fields: Sequence[str]) -> Features:
-        names = (name(*term, field) for term in terms for field in fields for name in self._namers)
-        return Features(list(dict.fromkeys(filter(None, names))))
+def query_for(condition: Condition) -> Json:
+    match condition:
+        case Selection():
+            return condition.query
+        case conditions.AllOf():
+            needed = list(map(query_for, condition.conditions)) or [EVERY_PAGE]
+            but = [any_of(list(map(query_for, condition.but)))] if condition.but else []
+            return all_of(needed, but)
+        case conditions.AnyOf():
+            return any_of(list(map(query_for, condition.conditions)))
+        case Holding():
+            return _holding(condition)
+        case conditions.Linked():  # keywords merge into one clause, where features take one each
+            return among("linked", features(condition.terms, "linked").names)
+        case conditions.Keyword():
+            return among(condition.field, condition.values)
+        case conditions.Between():
+            return _between(condition)
+        case conditions.At():
+            return among("url", condition.urls)
+        case conditions.Under():
+            return starting("url", condition.prefix)
+        case conditions.Among():
+            return query_of(condition.ids)
+        case conditions.PublishedBy():
+            return all_of([EVERY_PAGE, {"term": {"publisher": condition.publisher}}])
+    raise TypeError(condition)
 
-    def query(self, condition: Condition) -> Json:
-        match condition:
-            case Selection():
-                return condition.query
-            case conditions.AllOf():
-                needed = list(map(self.query, condition.conditions)) or [EVERY_PAGE]
-                but = [any_of(list(map(self.query, condition.but)))] if condition.but else []
-                return all_of(needed, but)
-            case conditions.AnyOf():
-                return any_of(list(map(self.query, condition.conditions)))
-            case Holding():
-                return self._holding(condition)
-            case conditions.Linked():
-                return self._linked(condition.terms)
-            case conditions.Keyword():
-                return self._keyword(condition.field, condition.values)
-            case conditions.Between():
-                return _between(condition)
-            case conditions.At():
-                return among("url", condition.urls)
-            case conditions.Under():
-                return starting("url", condition.prefix)
-            case conditions.Among():
-                return query_of(condition.ids)
-            case conditions.PublishedBy():
-                return all_of([EVERY_PAGE, {"term": {"publisher": condition.publisher}}])
-        raise TypeError(condition)
 
-    def _linked(self, terms: Sequence[Term]) -> Json:
-        """Keywords merge into one clause, where features would take one each."""
-        own = among("linked", (mapping.feature(*term, "linked") for term in terms))
-        old = [format_1.feature(*term, "linked") for term in terms if self._has_format_1]
-        return any_of([own, *Features(old).clauses()])
+def _holding(holding: Holding) -> Json:
+    """Languages that have the same runs share their clauses."""
+    languages: dict[tuple[tuple[str, ...], ...], list[str]] = {}
+    for language, runs in holding.runs.items():
+        languages.setdefault(tuple(map(tuple, runs)), []).append(language)
+    parts = []
+    for shared, names in languages.items():
+        if shared:
+            either = any_of(_in_fields(holding.fields, shared))
+            parts.append(all_of([either, *[among("stemmer", names)] * (len(languages) > 1)]))
+    return any_of(parts)
 
-    def _keyword(self, field: str, values: list[str]) -> Json:
-        if not self._has_format_1:
-            return among(field, values)
-        return any_of(
-            [among(field, values), all_of([EVERY_PAGE, format_1.keyword_query(field, values)])]
-        )
 
-    def _holding(self, holding: Holding) -> Json:
-        """Languages that have the same runs share their clauses."""
-        languages: dict[tuple[tuple[str, ...], ...], list[str]] = {}
-        for language, runs in holding.runs.items():
-            languages.setdefault(tuple(map(tuple, runs)), []).append(language)
-        parts = []
-        for shared, names in languages.items():
-            if shared:
-                either = any_of(self._in_fields(holding.fields, shared))
-                own = [self._keyword("stemmer", names)] * (len(languages) > 1)
-                parts.append(all_of([either, *own]))
-        return any_of(parts)
-
-    def _in_fields(self, fields: Sequence[str], runs: Sequence[Sequence[str]]) -> list[Json]:
-        is_merged = tuple(fields) == DEFAULT and not self._has_format_1
-        words = [run for run in runs if is_merged and len(run) == 1]
-        others = [run for run in runs if not (is_merged and len(run) == 1)]
-        apart = [query for name in fields for query in _in_field("holds." + name, others)]
-        return _in_field(mapping.ANYWHERE, words) + apart
+def _in_fields(fields: Sequence[str], runs: Sequence[Sequence[str]]) -> list[Json]:
+    is_merged = tuple(fields) == DEFAULT
+    words = [run for run in runs if is_merged and len(run) == 1]
+    others = [run for run in runs if not (is_merged and len(run) == 1)]
+    apart = [query for name in fields for query in _in_field("holds." + name, others)]
+    return _in_field(mapping.ANYWHERE, words) + apart
 
 
 def _between(between: conditions.Between) -> Json:

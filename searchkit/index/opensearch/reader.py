@@ -2,28 +2,35 @@
 
 from base64 import b64decode
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from heapq import heapify, heappop
 from typing import TypeVar
 
 from searchkit.config.storage import StorageConfig, read_storage
+from searchkit.core.buffers import unpack_pieces, unsealed
+from searchkit.core.dictionary import Dictionary
+from searchkit.core.docsets import DocSet
+from searchkit.core.postings import Impacts, hits_in
 from searchkit.errors import IndexUnavailable, Vanished
+from searchkit.index import keys
 from searchkit.index.conditions import Condition
 from searchkit.index.documents import COLUMNS, StoredDocument
-from searchkit.index.format_1 import document as format_1
 from searchkit.index.opensearch import queries, selection, state
 from searchkit.index.opensearch.cluster import Cluster, Json, Refused
 from searchkit.index.opensearch.publisher import known_publisher
-from searchkit.index.opensearch.queries import Features, Term, Translator
+from searchkit.index.opensearch.queries import Features, Term, features
 from searchkit.index.opensearch.selection import MOST_HITS, ONLY_IDS, Selection, id_of, query_of
 from searchkit.index.opensearch.words import Words
-from searchkit.index.scoring import Formula
+from searchkit.index.scoring import Formula, Measured
 from searchkit.layout import IndexFolder
+from searchkit.storage import versions
 
 Item = TypeVar("Item")
-FIRST_CANDIDATES = 200
+FIRST_CANDIDATES = 400
 LATER_CANDIDATES = 1_000
 # When a document's parts are first read, those of the documents listed with it come too.
 DOCUMENTS_AT_ONCE = 100
+HITS_AT_ONCE = 25
 REMEMBERED_TERMS = 50_000
 
 
@@ -39,13 +46,16 @@ class ClusterReader:
                 f"nothing is published as {config.alias} in {self.cluster.name}",
                 "run `index --rebuild` on the machine that crawls",
             )
+        versions.check_is_current(
+            summary["format"], f"{config.alias} in {self.cluster.name}", versions.CLUSTER
+        )
         self.summary = summary
         self.stamp = state.stamp_of(notes)
         self.publisher = known_publisher(folder, config)
         self.overlay = state.merged_overlay(notes)
         self.vocabulary = Words(self.cluster, len(summary["publishers"]))
-        self._translator = Translator(set(summary["formats"]))
         self._sizes: dict[Term, int] = {}  # how many pages hold each term
+        self._hits = _Hits(self.cluster)
 
     def close(self) -> None:
         self.overlay.close()
@@ -63,43 +73,62 @@ class ClusterReader:
         return self.stamp == state.stamp_of(notes)
 
     def select(self, condition: Condition) -> Selection:
-        return Selection(self.cluster, self._translator.query(condition))
+        return Selection(self.cluster, queries.query_for(condition))
 
     def postings(
         self, groups: Sequence[Sequence[Term]], fields: Sequence[str]
     ) -> list[dict[str, Features]]:
-        features = self._translator.features
         if "text" not in fields:
-            return [{name: features(terms, [name]) for name in fields if terms} for terms in groups]
+            return [{name: features(terms, name) for name in fields if terms} for terms in groups]
         self._count_holders({term for terms in groups for term in terms})
         found = []
         for terms in groups:
             held = [term for term in terms if self._sizes[term]]
-            lists = {name: features(held, [name]) for name in fields if held and name != "linked"}
+            found.append({name: features(held, name) for name in fields if held})
             if held:
-                lists["text"] = features(held, ["text", "linked"])
-                lists["text"].sizes = {term: self._sizes[term] for term in held}
-            found.append(lists)
+                found[-1]["text"].sizes = {term: self._sizes[term] for term in held}
         return found
 
     def _count_holders(self, terms: set[Term]) -> None:
         if len(self._sizes) > REMEMBERED_TERMS:
             self._sizes.clear()
         unknown = list(terms - self._sizes.keys())
-        lists = (self._translator.features([term], ["text", "linked"]) for term in unknown)
+        lists = (features([term], "text") for term in unknown)
         bodies = [selection.counting(each.query()) for each in lists]
         replies = self.cluster.searches(self.config.alias, bodies)
         self._sizes.update(zip(unknown, map(selection.count_in, replies), strict=True))
 
-    def candidates(self, matches: Selection, formula: Formula) -> Iterator[tuple[list[int], float]]:
+    def scored(self, matches: Selection, formula: Formula) -> Iterator[Measured]:
+        """The cluster gives the matches by an upper bound. Each is scored once it could be next."""
         clauses, rest = queries.upper_bound(formula)
         query = {"bool": {"filter": matches.query, "should": clauses}}
         body = {"query": query, "sort": ["_score", "id"], **ONLY_IDS}
+        waiting: list[Measured] = []
         for hits in selection.pages_of_hits(self.cluster, body, FIRST_CANDIDATES, LATER_CANDIDATES):
-            yield list(map(id_of, hits)), hits[-1]["sort"][0] + rest if hits else 0
+            waiting += self._measured(list(map(id_of, hits)), formula) if hits else []
+            heapify(waiting)
+            while waiting and hits and -waiting[0][0] > hits[-1]["sort"][0] + rest:
+                yield self._hits.expect(heappop(waiting))
+        yield from map(self._hits.expect, sorted(waiting))
 
-    def impacts(self, lists: Sequence[Features], documents: Sequence[int]) -> list[Sequence[int]]:
-        """A named clause tells its own score for each hit, and that is the impact."""
+    def _measured(self, documents: list[int], formula: Formula) -> list[Measured]:
+        *columns, popularity = self._impacts([each[0] for each in formula.sources], documents)
+        lists = (Impacts(pair for pair in enumerate(each) if pair[1]) for each in columns)
+        rows = DocSet(len(documents), range(len(documents)))
+        best = formula.scorer(lists, bytes(popularity)).best(rows, len(documents))
+        return [(negated, documents[row], slots) for negated, row, slots in best]
+
+    def hits(self, terms: Sequence[Term]) -> Callable[[int], list[bytes]]:
+        return lambda document: self._hits.of(document, terms)
+
+    def end_search(self) -> None:
+        self._hits.forget()
+
+    def _impacts(self, lists: Sequence[Features], documents: Sequence[int]) -> list[list[int]]:
+        """Return the documents' impacts in each list, and last of all their popularity.
+
+        A named clause tells its own score for each hit, and that is the impact.
+        """
         rows = {document: row for row, document in enumerate(documents)}
         columns = [[0] * len(documents) for _ in range(len(lists) + 1)]
         named = [
@@ -125,7 +154,7 @@ class ClusterReader:
                     for name, score in hit.get("matched_queries", {}).items():
                         column = columns[int(name.partition(" ")[0])]
                         column[row] = max(column[row], round(score))
-        return [*columns]
+        return columns
 
     def ordered(self, matches: Selection, field: str, descending: bool) -> Iterator[int]:
         by_field = queries.order_by(field, descending)
@@ -161,6 +190,37 @@ class ClusterReader:
                 yield from (_document(source, parts) for source in group)
 
 
+class _Hits:
+    """Fetches the hits of the documents that one search asks about, several at once."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster = cluster
+        self.forget()
+
+    def forget(self) -> None:
+        self._expected: list[int] = []
+        self._known: dict[int, Dictionary] = {}
+
+    def expect(self, measured: Measured) -> Measured:
+        self._expected.append(measured[1])
+        return measured
+
+    def of(self, document: int, terms: Sequence[Term]) -> list[bytes]:
+        if document not in self._known:
+            likely = [each for each in self._expected if each not in self._known]
+            self._fetch({document, *likely[:HITS_AT_ONCE]})
+        dictionary = self._known[document]
+        return hits_in([own for term in terms for own in keys.term_lists(dictionary, *term)], 0)
+
+    def _fetch(self, documents: set[int]) -> None:
+        self._known |= dict.fromkeys(documents, Dictionary(b"", bytes))  # one may have gone
+        body = {"query": query_of(documents), "sort": "id", **ONLY_IDS, "stored_fields": ["hits"]}
+        for hit in selection.all_hits(self.cluster, body | {"_source": False}):
+            for stored in hit["fields"].get("hits", ()):
+                root, *blocks = unpack_pieces(unsealed(0, b64decode(stored)))
+                self._known[id_of(hit)] = Dictionary(root, blocks.__getitem__)
+
+
 class _Parts:
     """Fetches the parts of some documents, when the first of them is needed."""
 
@@ -174,16 +234,16 @@ class _Parts:
             self._stored = dict(self._fetch())
         if document not in self._stored:
             raise Vanished("a page was changed in the cluster", "run `index --rebuild`")
-        return b64decode(self._stored[document][number])
+        return unsealed(number, b64decode(self._stored[document][number]))
 
     def _fetch(self) -> Iterator[tuple[int, list[str]]]:
-        stored = {"stored_fields": ["parts", *format_1.PARTS], "_source": ["id", "version"]}
+        stored = {"stored_fields": ["parts"], "_source": ["id", "version"]}
         body = {"query": query_of(self.versions), "sort": "id", **stored}
         for hit in selection.all_hits(self.cluster, body):
             document, fields = int(hit["_source"]["id"], 16), hit.get("fields")
             # An update or a reindex in the cluster keeps only the source.
             if fields and hit["_source"]["version"] == self.versions[document]:
-                yield document, fields.get("parts") or [fields[name][0] for name in format_1.PARTS]
+                yield document, fields["parts"]
 
 
 class _ClusterDocument(StoredDocument):
@@ -194,14 +254,9 @@ class _ClusterDocument(StoredDocument):
 
 
 def _document(source: Json, parts: _Parts) -> StoredDocument:
-    columns = [int(source["id"], 16), *(source[name] for name in COLUMNS[1:] if name in source)]
-    document: StoredDocument
-    if "passages" in source:
-        document = _ClusterDocument(parts.read, *columns)
-        document.listed_aliases = source["aliases"]
-    else:
-        document = format_1.Format1Document(parts.read, source["aliases"], *columns)
-    document.publisher = source["publisher"]
+    columns = (source[name] for name in COLUMNS[1:])
+    document = _ClusterDocument(parts.read, int(source["id"], 16), *columns)
+    document.listed_aliases, document.publisher = source["aliases"], source["publisher"]
     return document
 
 

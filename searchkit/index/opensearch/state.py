@@ -48,12 +48,10 @@ def merged_summary(notes: list[Json]) -> dict[str, Any] | None:
         return None
     merged: dict[str, Any] = {
         "published": max(each["published"] for each in summaries.values()),
-        "formats": sorted({note["format"] for note in notes if note["kind"] == SUMMARY}),
+        "format": min(note["format"] for note in notes if note["kind"] == SUMMARY),
         "scopes": [scope for each in summaries.values() for scope in each.get("scopes", ())],
         "publishers": {name: each["documents"] for name, each in summaries.items()},
     }
-    if all("protected" in each for each in summaries.values()):
-        merged["protected"] = 0
     merged["access"] = [
         signature for each in summaries.values() for signature in each.get("access", ())
     ]

@@ -161,13 +161,15 @@ class ClusterStore:
         if not Path(self.folder.crawl_db).exists():
             return "" if state.notes_in(self.cluster, self.config.alias) else "missing"
         live = self.live()
-        return "missing" if live is None else "" if self.summary_of(live) else "damaged"
+        if not (note := live and self.summary_of(live)):
+            return "damaged" if live else "missing"
+        return "outdated" if note["format"] < versions.CLUSTER else ""
 
     def roll_back(self) -> None:
         self.check_is_own()
         live, builds = self.live(), list(self.builds())
         before = builds[: builds.index(live) if live else 0]
-        earlier = [each for each in before if self._is_own(each) and self.summary_of(each)]
+        earlier = [each for each in before if self._is_own(each) and self._is_readable(each)]
         if not earlier:
             raise Error(
                 f"index '{self.folder.name}' has no earlier build in {self.cluster.name}",
@@ -176,6 +178,10 @@ class ClusterStore:
         pause.pause(self.folder, earlier[-1])
         self.switch_to(earlier[-1])
         self.keep_only(earlier[-1])
+
+    def _is_readable(self, build: str) -> bool:
+        note = self.summary_of(build)
+        return bool(note and note["format"] == versions.CLUSTER)
 
     def relink_paused(self) -> None:
         self.check_is_own()

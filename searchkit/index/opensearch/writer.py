@@ -8,21 +8,19 @@ from typing import Any
 
 from searchkit.crawl.db.accepted import AcceptedDocuments, Differences
 from searchkit.errors import Error
-from searchkit.index import schema
 from searchkit.index.build import site as sites
-from searchkit.index.build.analysing import Work, analyse
+from searchkit.index.build.analysing import Work, analyse, take_run, worker_inverter
 from searchkit.index.build.batching import works
 from searchkit.index.build.job import REFRESH_SHARE, Job, Unsound
 from searchkit.index.build.popularity import PageGraph
-from searchkit.index.documents import pack
+from searchkit.index.build.revision import revision
 from searchkit.index.opensearch import bulk, mapping
 from searchkit.index.opensearch.manifest import Manifest, ManifestRow, path_of
+from searchkit.index.opensearch.pages import page_source
 from searchkit.index.opensearch.store import ClusterStore
 from searchkit.layout import make_folder
 from searchkit.storage import databases, versions
-from searchkit.text import analysis
-
-_BASIS = [analysis.version(), versions.CLUSTER, schema.fingerprint()]
+from searchkit.storage.packing import pack
 
 
 @dataclass
@@ -37,8 +35,11 @@ class _Order:
 def _parcel(order: _Order) -> tuple[list[bytes], list[ManifestRow], Counter[str]]:
     """Return a batch's bulk actions, manifest rows and word counts. This runs in a worker."""
     changes, rows, words = [], [], Counter[str]()
-    for page, popularity in zip(analyse(order.work), order.popularity, strict=True):
-        source = mapping.page_source(page, order.publisher, popularity)
+    for new, popularity in zip(order.work.new, order.popularity, strict=True):
+        new.id = 0  # each page is inverted alone
+        page = analyse(new, order.work.average_length)
+        worker_inverter().end()
+        source = page_source(page, take_run(), order.publisher, popularity)
         header = page.header
         changes.append(bulk.putting(source["id"], source))
         rows.append(
@@ -48,7 +49,7 @@ def _parcel(order: _Order) -> tuple[list[bytes], list[ManifestRow], Counter[str]
                 language=header.language,
                 type=header.type,
                 popularity=popularity,
-                words=pack(" ".join(page.keywords["words"])),
+                words=pack(" ".join(page.keywords["words"]).encode()),
                 version=header.version,
             )
         )
@@ -82,7 +83,7 @@ class ClusterWriter:
         if not build or not path.exists() or databases.fault_of(str(path), versions.MANIFEST):
             return None
         manifest = self.stack.enter_context(closing(Manifest(self.store.folder, build)))
-        return manifest if manifest.get("basis") == _BASIS and self._is_true(manifest) else None
+        return manifest if manifest.get("basis") == revision() and self._is_true(manifest) else None
 
     def _is_true(self, manifest: Manifest) -> bool:
         """Return True if the manifest agrees with its build in the cluster.
@@ -132,7 +133,7 @@ class ClusterWriter:
         make_folder(self.store.folder.manifests, self.store.folder.data)
         manifest = Manifest(self.store.folder, self.store.begin_build())
         self.stack.enter_context(closing(manifest))
-        manifest.set(basis=_BASIS, site=site.dumps(), size=job.accepted.count)
+        manifest.set(basis=revision(), site=site.dumps(), size=job.accepted.count)
         return manifest
 
     def amend(self, job: Job, differences: Differences) -> None:

@@ -1,97 +1,120 @@
-"""Writes one file of a generation, which is not published yet."""
+"""Writes one file of a generation, which is not published yet: see `segment.py`."""
 
 import json
+import os
 import sqlite3
-from array import array
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
 from typing import Any
 
-from searchkit.index.documents import COLUMNS
-from searchkit.index.schema import POSITIONAL
-from searchkit.index.sqlite import postings, schema
-from searchkit.index.sqlite.batches import Affixes, Batch
-from searchkit.storage import migrations, versions
+from searchkit.core.buffers import pack_rising, sealed
+from searchkit.core.merging import Merger
+from searchkit.index import keys
+from searchkit.index.build.analysing import Work, analyse, take_run, worker_inverter
+from searchkit.index.sqlite import segment
+from searchkit.storage import versions
 
-# Lists wait in memory up to about this many bytes, so that a long one is written in few pieces.
-BUFFER_BYTES = 128 << 20
-BYTES_PER_LIST = 190
 # The columns whose values are counted, for the summary.
 TALLIED = ("language", "type", "host")
 
 
+@dataclass
+class Batch:
+    """What a worker makes of some documents."""
+
+    blocks: list[tuple[int, bytes]] = field(default_factory=list)  # sealed
+    tallied: list[list[str]] = field(default_factory=list)  # for each document
+    run: list[bytes] = field(default_factory=list)
+
+
+def batch_of(work: Work) -> Batch:
+    batch, inverter = Batch(), worker_inverter()
+    for new in work.new:
+        page = analyse(new, work.average_length)
+        header = page.header
+        for name, values in (*page.keywords.items(), (keys.ADDRESS, [header.url])):
+            if values:
+                inverter.add_keywords(keys.value_key(name), values)
+        for name, number in page.numbers:
+            inverter.add_keywords(keys.value_key(name), [keys.sortable(number)])
+        inverter.end()
+        row = json.dumps(header.row()[1:], ensure_ascii=False, separators=(",", ":"))
+        parts = [row.encode(errors="replace"), *page.parts]
+        batch.blocks += _sealed(enumerate(parts, header.id << segment.PART_BITS))
+        batch.tallied.append([vars(header)[column] for column in TALLIED])
+    batch.run = take_run()
+    return batch
+
+
+def _sealed(blocks: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:
+    return ((number, sealed(number, data)) for number, data in blocks)
+
+
 class Draft:
     def __init__(self, path: str, first: int, tallies: dict[str, dict[str, int]]) -> None:
-        """`first` is the id of its first document, and `tallies` are those of the files before."""
-        self.connection = sqlite3.connect(path, isolation_level=None)
-        # The file is thrown away after any failure, and synced before it is published.
-        for pragma in ("journal_mode = OFF", "synchronous = OFF", "cache_size = -32000"):
-            self.connection.execute(f"PRAGMA {pragma}")
-        self.connection.execute("PRAGMA page_size = 16384")  # parts leave less of it unused
-        migrations.migrate(self.connection, path, schema.search, versions.SEARCH)
-        self.connection.execute("INSERT INTO matches (matches, rank) VALUES ('hashsize', 24000000)")
-        self.connection.execute("BEGIN")
+        """`first` is its first id, and `tallies` are those of the files before."""
+        self.first = first
         self._tallies = {column: Counter(tallies.get(column, {})) for column in TALLIED}
-        self._first = self._end = first  # of the documents whose lists are waiting
-        self._lists: defaultdict[Affixes, defaultdict[str, bytearray]]
-        self._lists = defaultdict(lambda: defaultdict(bytearray))
-        self._numbers: list[tuple[str, float, int]] = []
-        self._buffered = 0
+        self._runs: list[Iterator[bytes]] = []
+        with ExitStack() as stack:
+            self._spill = stack.enter_context(tempfile.TemporaryFile(dir=os.path.dirname(path)))
+            self.connection = stack.enter_context(closing(sqlite3.connect(path)))
+            # The file is thrown away after any failure, and synced before it is published.
+            self.connection.executescript(
+                f"""
+                PRAGMA page_size = 16384;
+                PRAGMA journal_mode = OFF;
+                PRAGMA synchronous = OFF;
+                PRAGMA user_version = {versions.SEARCH};
+                CREATE TABLE blocks (id INTEGER PRIMARY KEY, data BLOB NOT NULL);
+                """
+            )
+            self.close = stack.pop_all().close
 
-    def __enter__(self) -> "Draft":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.connection.close()
+    def _insert(self, blocks: Iterable[tuple[int, bytes]]) -> None:
+        self.connection.executemany("INSERT INTO blocks VALUES (?, ?)", blocks)
 
     def add(self, batch: Batch) -> None:
-        """Add documents whose ids follow those that it has."""
-        self._insert("documents", COLUMNS, batch.documents)
-        self._insert("parts", ["id", "data"], batch.parts)
-        self._insert("matches", ["rowid", *POSITIONAL], batch.positions)
-        for column, tally in self._tallies.items():
-            tally.update(row[COLUMNS.index(column)] for row in batch.documents)
-        for affixes, added in batch.lists.items():
-            by_term = self._lists[affixes]
-            for term, entries in added.items():
-                by_term[term] += entries
-            self._buffered += sum(map(len, added.values()))
-        self._numbers += batch.numbers
-        self._end += len(batch.documents)
-        count = sum(map(len, self._lists.values())) + len(self._numbers)
-        if self._buffered + count * BYTES_PER_LIST > BUFFER_BYTES:
-            self._flush()
+        """Add documents whose ids follow those that it has. Their lists wait on the disk."""
+        self._insert(batch.blocks)
+        for tally, values in zip(
+            self._tallies.values(), zip(*batch.tallied, strict=True), strict=True
+        ):
+            tally.update(values)
+        self._runs.append(self._spilled(self._spill.tell(), list(map(len, batch.run))))
+        self._spill.writelines(batch.run)
 
-    def _insert(self, table: str, columns: list[str], rows: Any) -> None:
-        places = ", ".join("?" * len(columns))
-        statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({places})"
-        self.connection.executemany(statement, rows)
-
-    def _flush(self) -> None:
-        self.connection.executemany("INSERT INTO postings VALUES (?, ?, ?, ?)", self._pieces())
-        self._numbers.clear()
-        self._first, self._buffered = self._end, 0
-
-    def _pieces(self) -> Iterator[tuple[str, int, int, bytes | bytearray]]:
-        first, end, waiting = self._first, self._end, {}
-        while self._lists:
-            (before, after), by_term = self._lists.popitem()
-            waiting.update({before + term + after: own for term, own in by_term.items()})
-        for key in sorted(waiting):
-            yield key, first, *postings.encode(waiting.pop(key), first, end)
-        for field in sorted({field for field, _, _ in self._numbers}):
-            own = sorted((value, -number) for name, value, number in self._numbers if name == field)
-            values, documents = array("d", (v for v, _ in own)), array("I", (-n for _, n in own))
-            yield postings.value_key(field), first, len(own), values.tobytes() + documents.tobytes()
+    def _spilled(self, start: int, sizes: list[int]) -> Iterator[bytes]:
+        for size in sizes:
+            yield os.pread(self._spill.fileno(), size, start)
+            start += size
 
     def counts_by(self, column: str) -> dict[str, int]:
         return dict(sorted((+self._tallies[column]).items(), key=lambda pair: (-pair[1], pair[0])))
 
-    def finish(self, summary: dict[str, Any], **meta: str | bytes | int) -> None:
-        # This comes first, so that the postings fill the pages that it frees.
-        self.connection.execute("INSERT INTO matches (matches) VALUES ('optimize')")
-        self._flush()
-        tallies = json.dumps({column: self.counts_by(column) for column in TALLIED})
-        rows = (meta | {"summary": json.dumps(summary), "tallies": tallies}).items()
-        self._insert("meta", ["key", "value"], rows)
-        self.connection.execute("COMMIT")
+    def finish(
+        self,
+        summary: dict[str, Any],
+        popularity: bytes,
+        site: str = "",
+        earlier: Iterable[str] = (),
+        replaced: Iterable[int] = (),
+    ) -> None:
+        self._spill.flush()
+        merger = Merger(self._runs, (self.first + len(popularity)) << segment.PART_BITS)
+        self._insert(_sealed(merger))
+        outline = {"summary": summary, "first": self.first, "earlier": list(earlier)}
+        tallies = {column: self.counts_by(column) for column in TALLIED}
+        described = {
+            segment.OUTLINE: json.dumps(outline).encode(),
+            segment.ROOT: merger.root(),
+            segment.POPULARITY: popularity,
+            segment.REPLACED: pack_rising(sorted(replaced)),
+            segment.TALLIES: json.dumps(tallies).encode(),
+            segment.SITE: site.encode(),
+        }
+        self._insert(_sealed(described.items()))
+        self.connection.commit()

@@ -7,7 +7,6 @@ files of the live generation and of the one before it are kept.
 import os
 import re
 import shutil
-import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +17,7 @@ from searchkit.index.pause import pause, paused_at
 from searchkit.index.sqlite.reader import open_segment
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.ownership import adopt
+from searchkit.storage import databases
 from searchkit.storage.files import check_room, share_like, sync
 
 _NAME = re.compile(r"[0-9]+-([0-9a-f]{8})\.db")
@@ -42,11 +42,18 @@ def _checksum(path: Path) -> str:
     return f"{checksum:08x}"
 
 
+def _is_readable(path: Path) -> bool:
+    with suppress(OSError, Error, *databases.DAMAGE):
+        open_segment(str(path)).connection.close()
+        return True
+    return False
+
+
 def _files_of(folder: IndexFolder, newest: Path) -> list[Path]:
     """Return the files of the generation that ends with this one, the oldest first."""
     try:
         segment = open_segment(str(newest))
-    except (OSError, sqlite3.Error, KeyError, ValueError, TypeError, Error):
+    except (OSError, Error, *databases.DAMAGE):
         return [newest]
     segment.connection.close()
     return [*(Path(folder.generations, name) for name in segment.earlier), newest]
@@ -134,7 +141,7 @@ def roll_back(folder: IndexFolder) -> None:
     live = _live(folder)
     numbered = _numbered(folder)
     earlier = numbered[: numbered.index(live)] if live in numbered else numbered
-    if not earlier:
+    if not (earlier and _is_readable(earlier[-1])):
         raise Error(
             f"index '{folder.name}' has no earlier generation", "`index --rebuild` makes a new one"
         )

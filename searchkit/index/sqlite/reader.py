@@ -2,32 +2,32 @@
 
 from __future__ import annotations
 
-import json
 import os
-import sqlite3
-from functools import cached_property
+from functools import cached_property, partial
 from heapq import merge
 
+from searchkit.core.docsets import DocSet
+from searchkit.core.postings import greatest, hits_in
 from searchkit.errors import IndexUnavailable
+from searchkit.index import keys, schema
 from searchkit.index.conditions import Condition
 from searchkit.index.documents import StoredDocument
 from searchkit.index.overlay import Overlay
 from searchkit.index.scoring import Formula
-from searchkit.index.sqlite import bounds
-from searchkit.index.sqlite.counting import ValueCounter
-from searchkit.index.sqlite.postings import DocSet, Postings
 from searchkit.index.sqlite.segment import Segment
-from searchkit.index.sqlite.selecting import Selector
+from searchkit.index.sqlite.selecting import Selection, Selector
 from searchkit.layout import IndexFolder
 from searchkit.storage import databases, versions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
 
+    from searchkit.core.postings import Impacts
     from searchkit.index.conditions import Term
+    from searchkit.index.scoring import Measured
 
-_ANY_LENGTH = range(1 << 16)
+FIRST_SCORED = 101  # matches, which is what the ranking takes for a first page
 
 
 def stamp_of(path: str) -> str:
@@ -50,10 +50,7 @@ def open_segment(path: str) -> Segment:
     with open(path, "rb"):
         connection = databases.open_published(path, versions.SEARCH)
     try:
-        if connection.execute("PRAGMA user_version").fetchone()[0] == 1:
-            from searchkit.index.format_1.sqlite import Format1Segment
-
-            return Format1Segment(connection)
+        versions.check_is_current(versions.of(connection), path, versions.SEARCH)
         return Segment(connection)
     except BaseException:
         connection.close()
@@ -90,13 +87,12 @@ class SqliteReader:
             raise IndexUnavailable(
                 f"cannot read {error.filename} ({error.strerror})", "`status` checks permissions"
             ) from None
-        except (sqlite3.DatabaseError, KeyError, ValueError, TypeError) as error:
+        except databases.DAMAGE as error:
             raise damaged(folder, error) from None
         self.summary = self.segments[-1].summary
         self.vocabulary = _Vocabulary(self.segments)
         self.popularity = b"".join(each.popularity for each in self.segments)
         self._selector = Selector(self.segments)
-        self._counter = ValueCounter(self.segments)
 
     def __enter__(self) -> SqliteReader:
         return self
@@ -121,55 +117,65 @@ class SqliteReader:
     def is_current(self) -> bool:
         return self.stamp == self._stamp()
 
-    def select(self, condition: Condition) -> DocSet:
+    def end_search(self) -> None:
+        self._selector.kept.clear()
+
+    def select(self, condition: Condition) -> Selection:
         return self._selector.select(condition)
 
     def postings(
         self, groups: Sequence[Sequence[Term]], fields: Sequence[str]
-    ) -> list[dict[str, Postings]]:
-        return [self._lists(terms, fields) for terms in groups]
+    ) -> list[dict[str, _Postings]]:
+        names = {schema.NUMBER_OF[name]: name for name in fields}
+        return [self._postings(terms, names) for terms in groups]
 
-    def _lists(self, terms: Sequence[Term], fields: Sequence[str]) -> dict[str, Postings]:
-        lists: dict[str, Postings] = {}
+    def _postings(self, terms: Sequence[Term], names: dict[int, str]) -> dict[str, _Postings]:
+        found: dict[str, _Postings] = {}
         for term in terms:
-            for segment in self.segments:
-                for field, piece in segment.term_pieces(*term, fields):
-                    name = "text" if field == "linked" else field
-                    if name not in lists:
-                        lists[name] = Postings(len(self.popularity))
-                    lists[name].add(term, piece)
-        return lists
+            for own in self._selector.lists_of(*term):
+                for field, impacts in own.impacts().items():
+                    if field in names:
+                        found.setdefault(names[field], _Postings()).add(term, impacts)
+        return found
 
-    def candidates(self, matches: DocSet, formula: Formula) -> Iterator[tuple[list[int], float]]:
-        return bounds.candidates(matches, formula, self.popularity)
+    def scored(self, matches: Selection, formula: Formula) -> Iterator[Measured]:
+        lists = (greatest(postings.lists) for postings, _, _ in formula.sources)
+        scorer, done, most = formula.scorer(lists, self.popularity), 0, FIRST_SCORED
+        while done < len(matches):
+            yield from scorer.best(matches.documents, most)[done:]
+            done, most = most, 10 * most
 
-    def impacts(self, lists: Sequence[Postings], documents: Sequence[int]) -> list[Sequence[int]]:
-        popularity = self.popularity
-        return [*(each.of(documents) for each in lists), [popularity[each] for each in documents]]
+    def hits(self, terms: Sequence[Term]) -> Callable[[int], list[bytes]]:
+        return partial(hits_in, [own for term in terms for own in self._selector.lists_of(*term)])
 
-    def ordered(self, matches: DocSet, field: str, descending: bool) -> Iterator[int]:
-        """Equal values are stored with the highest id first, so that descending they rise."""
-        step, left = -1 if descending else 1, bytearray(matches.flags)
-        pieces = [
-            zip(values[::step], documents[::step], strict=True)
-            for segment in self.segments
-            for values, documents in segment.numbers(field)
-        ]
-        matching = [(pair for pair in piece if left[pair[1]]) for piece in pieces]
-        for _, document in merge(*matching, key=lambda pair: step * pair[0]):
-            if left[document]:  # it may have several values
-                left[document] = 0
-                yield document
-        yield from DocSet(int.from_bytes(left, "little"), matches.size)
+    def ordered(self, matches: Selection, field: str, descending: bool) -> Iterator[int]:
+        prefix, seen = keys.value_key(field), set[int]()
+        by_segment = (each.dictionary.starting(prefix, descending) for each in self.segments)
+        for own in merge(*by_segment, key=lambda own: own.key, reverse=descending):
+            for document in own.documents(matches.documents):
+                if document not in seen:  # it may have several values
+                    seen.add(document)
+                    yield document
+        yield from (document for document in matches if document not in seen)
 
-    def counts(self, matches: DocSet, field: str, start: str = "") -> dict[str, int]:
-        return self._counter.counts(matches, field, start)
+    def counts(self, matches: Selection, field: str, start: str = "") -> dict[str, int]:
+        return _counts(self.segments, field, start, matches.documents)
 
     def documents(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
-        listed = json.dumps(list(ids))
+        listed = sorted(set(ids))
         if len(self.segments) == 1:
             return self.segments[0].documents(listed)
         return merge(*(each.documents(listed) for each in self.segments), key=lambda each: each.url)
+
+
+class _Postings:
+    def __init__(self) -> None:
+        self.lists: list[Impacts] = []
+        self.sizes: dict[Term, int] = {}
+
+    def add(self, term: Term, impacts: Impacts) -> None:
+        self.lists.append(impacts)
+        self.sizes[term] = self.sizes.get(term, 0) + len(impacts)
 
 
 class _Vocabulary:
@@ -178,23 +184,28 @@ class _Vocabulary:
         self.is_exact = len(segments) == 1
 
     def counts(self, words: Iterable[str]) -> dict[str, int]:
-        listed = list(words)
-        return _summed(each.word_counts(listed) for each in self.segments)
+        counts: dict[str, int] = {}
+        for word in sorted(set(words)):
+            for segment in self.segments:
+                if own := segment.dictionary.get(keys.value_key("words", word)):
+                    counts[word] = counts.get(word, 0) + own.count
+        return counts
 
     def starting(self, prefix: str, most: int) -> dict[str, int]:
-        counts = _summed(each.words(prefix, _ANY_LENGTH, most) for each in self.segments)
-        if self.is_exact:
-            return counts
-        return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:most])
+        counts = _counts(self.segments, "words", prefix)
+        commonest = sorted(sorted(counts), key=counts.__getitem__, reverse=True)[:most]
+        return {word: counts[word] for word in commonest}
 
     def near(self, word: str, edits: int) -> dict[str, int]:
-        lengths = range(len(word) - edits, len(word) + edits + 1)
-        return _summed(each.words(word[0], lengths, -1) for each in self.segments)
+        counts = _counts(self.segments, "words", word[0]).items()
+        return {other: count for other, count in counts if abs(len(other) - len(word)) <= edits}
 
 
-def _summed(by_segment: Iterator[Iterable[tuple[str, int]]]) -> dict[str, int]:
-    counts = dict(next(by_segment))
-    for later in by_segment:
-        for word, count in later:
-            counts[word] = counts.get(word, 0) + count
+def _counts(
+    segments: list[Segment], field: str, start: str, among: DocSet | None = None
+) -> dict[str, int]:
+    prefix, skipped = keys.value_key(field, start), len(keys.value_key(field))
+    counts, *later = (each.dictionary.counts(prefix, skipped, among) for each in segments)
+    for value, count in (pair for each in later for pair in each.items()):
+        counts[value] = counts.get(value, 0) + count
     return counts

@@ -1,137 +1,140 @@
-"""Works out a condition on the files of a generation, as the lanes of a `DocSet`."""
+"""Works out a condition on the files of a generation."""
 
 from __future__ import annotations
 
-import json
-from bisect import bisect_left
-from itertools import chain
-
-from searchkit.index import conditions, schema
-from searchkit.index.conditions import AllOf, AnyOf, Between, Condition, Holding, Keyword
-from searchkit.index.sqlite.postings import LAST_LETTER, DocSet, lanes_of
-from searchkit.index.sqlite.segment import AMONG, Segment
+from searchkit.core.docsets import DocSet
+from searchkit.core.phrases import add_phrase
+from searchkit.index import conditions, keys, schema
+from searchkit.index.conditions import Condition, Holding, Matches
+from searchkit.index.sqlite.segment import Segment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
 
-    from searchkit.index.sqlite.postings import Piece
+    from searchkit.core.postings import PostingList
+
+MOST_KEPT = 300  # lists, which matching, scoring and reading all need
+
+
+class Selection(Matches):
+    def __init__(self, documents: DocSet) -> None:
+        self.documents = documents
+
+    def __len__(self) -> int:
+        return len(self.documents)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.documents)
 
 
 class Selector:
     def __init__(self, segments: list[Segment]) -> None:
         self.segments = segments
         self.size = segments[-1].end
-        self._live: int | None = None
+        self.live = DocSet(self.size)
+        self.live.add_range(1, self.size)  # there is no document 0
+        for segment in segments[1:]:
+            self.live.discard_all(DocSet(self.size, segment.replaced))
+        self.kept: dict[tuple[str, str], list[PostingList | None]] = {}
 
-    def select(self, condition: Condition) -> DocSet:
-        return DocSet(self._lanes(condition) & self._everything(), self.size)
+    def select(self, condition: Condition) -> Selection:
+        found = self._documents(condition)
+        found.keep(self.live)
+        return Selection(found)
 
-    def _everything(self) -> int:
-        if self._live is None:
-            base, *later = self.segments
-            if base.has_own_terms:  # its ids have no gaps, and there is no document 0
-                replaced = chain.from_iterable(each.replaced for each in later)
-                every = int.from_bytes(b"\0" + b"\1" * (self.size - 1), "little")
-                self._live = every & ~lanes_of(self.size, replaced)
-            else:
-                self._live = self._rows("documents")
-        return self._live
+    def lists_of(self, language: str, term: str) -> list[PostingList]:
+        """Return a term's lists; for one that ends in `*`, those of all that start so."""
+        if not term.endswith("*"):
+            return list(filter(None, self._by_segment(language, term)))
+        return [
+            own
+            for each in self.segments
+            for own in keys.term_lists(each.dictionary, language, term)
+        ]
 
-    def _lanes(self, condition: Condition) -> int:
+    def _by_segment(self, language: str, term: str) -> list[PostingList | None]:
+        if (lists := self.kept.get((language, term))) is None:
+            key = keys.term_key(language, term)
+            lists = [each.dictionary.get(key) for each in self.segments]
+            if len(self.kept) < MOST_KEPT:
+                self.kept[language, term] = lists
+        return lists
+
+    def _documents(self, condition: Condition) -> DocSet:
+        found = DocSet(self.size)
+        self._add(found, condition)
+        return found
+
+    def _add(self, found: DocSet, condition: Condition) -> None:
         match condition:
-            case DocSet():
-                return condition.lanes
-            case AllOf():
-                lanes = self._everything()
+            case Selection():
+                found.add_all(condition.documents)
+            case conditions.AllOf():
+                found.add_all(self._all_of(condition.conditions, condition.but))
+            case conditions.AnyOf():
                 for each in condition.conditions:
-                    lanes &= self._lanes(each) if lanes else 0
-                for each in condition.but:
-                    lanes &= ~self._lanes(each) if lanes else 0
-                return lanes
-            case AnyOf():
-                prefixes = [
-                    each.prefix
-                    for each in condition.conditions
-                    if isinstance(each, conditions.Under)
-                ]
-                lanes = self._under(prefixes) if prefixes else 0
-                for each in condition.conditions:
-                    lanes |= 0 if isinstance(each, conditions.Under) else self._lanes(each)
-                return lanes
+                    self._add(found, each)
             case Holding():
-                return self._holding(condition)
+                for language, runs in condition.runs.items():
+                    for run in runs:
+                        self._add_run(found, language, run, condition.fields)
             case conditions.Linked():
-                return self._terms(condition.terms, "linked")
-            case Keyword():
-                field, values = condition.field, condition.values
-                return self._pieces(each.value_pieces(field, values) for each in self.segments)
-            case Between():
-                return self._between(condition)
+                for own in (own for term in condition.terms for own in self.lists_of(*term)):
+                    own.add_to(found, schema.impact_bits("linked"))
+            case conditions.Keyword():
+                self._add_values(found, condition.field, condition.values)
+            case conditions.Between():
+                ends = map(keys.sortable, (condition.low, condition.high))
+                low, high = (keys.value_key(condition.field, each) for each in ends)
+                for segment in self.segments:
+                    for own in segment.dictionary.between(low, high):
+                        own.add_to(found)
             case conditions.At():
-                return self._rows(f"documents WHERE url {AMONG}", json.dumps(condition.urls))
+                self._add_values(found, keys.ADDRESS, condition.urls)
             case conditions.Under():
-                return self._under([condition.prefix])
+                self._add_under(found, keys.value_key(keys.ADDRESS, condition.prefix))
             case conditions.Among():
-                return lanes_of(self.size, condition.ids)
+                found.add_all(DocSet(self.size, condition.ids))
             case conditions.PublishedBy():
-                return self._everything()
-        raise TypeError(condition)
+                found.add_all(self.live)
+            case _:
+                raise TypeError(condition)
 
-    def _under(self, prefixes: list[str]) -> int:
-        """A whole file numbers its documents by address, so a prefix is one run of ids there."""
-        flags, (base, *later) = bytearray(self.size), self.segments
-        between = "documents WHERE url BETWEEN ? AND ?"
-        end = f"(SELECT id FROM {between} ORDER BY url {{}} LIMIT 1)"
-        ends = f"SELECT {end.format('ASC')}, {end.format('DESC')}"
-        for bounds in ((prefix, prefix + LAST_LETTER) for prefix in prefixes):
-            if base.has_own_terms:
-                first, last = base.connection.execute(ends, 2 * bounds).fetchone()
-                if first is not None:
-                    flags[first : last + 1] = b"\1" * (last + 1 - first)
-            for segment in later if base.has_own_terms else self.segments:
-                for document in segment.ids(between, *bounds):
-                    flags[document] = 1
-        return int.from_bytes(flags, "little")
+    def _all_of(self, needed: list[Condition], but: list[Condition]) -> DocSet:
+        found = self._documents(needed[0] if needed else Selection(self.live))
+        for each in needed[1:]:
+            if found:
+                found.keep(self._documents(each))
+        for each in but:
+            if found:
+                found.discard_all(self._documents(each))
+        return found
 
-    def _pieces(self, groups: Iterable[Iterable[Piece]]) -> int:
-        return lanes_of(self.size, pieces=chain.from_iterable(groups))
+    def _add_run(
+        self, found: DocSet, language: str, run: Sequence[str], fields: Sequence[str]
+    ) -> None:
+        if len(run) == 1:
+            bits = schema.hit_bits(*fields)
+            for own in self.lists_of(language, run[0]):
+                own.add_to(found, bits)
+            return
+        for at, segment in enumerate(self.segments):
+            start = [self._by_segment(language, term)[at] for term in run[:-1]]
+            for last in (
+                keys.term_lists(segment.dictionary, language, run[-1]) if all(start) else ()
+            ):
+                add_phrase(found, [*start, last], schema.lanes(*fields))
 
-    def _rows(self, source: str, *parameters: object) -> int:
-        ids = (each.ids(source, *parameters) for each in self.segments)
-        return lanes_of(self.size, chain.from_iterable(ids))
+    def _add_values(self, found: DocSet, field: str, values: Iterable[str]) -> None:
+        for value in sorted(values):
+            for segment in self.segments:
+                if own := segment.dictionary.get(keys.value_key(field, value)):
+                    own.add_to(found)
 
-    def _terms(self, terms: Iterable[tuple[str, str]], field: str) -> int:
-        return self._pieces(
-            each.field_pieces(*term, field) for term in terms for each in self.segments
-        )
-
-    def _holding(self, holding: Holding) -> int:
-        """Single terms are quickest in the postings. Only a phrase or a field needs positions."""
-        by_postings = self.segments[0].has_own_terms and set(holding.fields) == set(schema.DEFAULT)
-        terms, languages = [], dict[str, list[str]]()
-        for language, runs in holding.runs.items():
-            terms += [(language, run[0]) for run in runs if by_postings and len(run) == 1]
-            phrases = " OR ".join(_phrase(run) for run in runs if not by_postings or len(run) > 1)
-            languages.setdefault(phrases, []).append(language)
-        lanes = self._terms(terms, "text") if terms else 0
-        for phrases in filter(None, languages):
-            found = self._rows("matches(?)", f"{{{' '.join(holding.fields)}}} : ({phrases})")
-            if len(languages) > 1:
-                found &= self._lanes(Keyword("stemmer", languages[phrases]))
-            lanes |= found
-        return lanes
-
-    def _between(self, between: Between) -> int:
-        runs = (
-            documents[bisect_left(values, between.low) : bisect_left(values, between.high)]
-            for segment in self.segments
-            for values, documents in segment.numbers(between.field)
-        )
-        return lanes_of(self.size, chain.from_iterable(runs))
-
-
-def _phrase(run: Sequence[str]) -> str:
-    """Return a run in quotes, so that no term is ever FTS5 syntax."""
-    text = " ".join(run).replace('"', '""')
-    return f'"{text[:-1]}" *' if text.endswith("*") else f'"{text}"'
+    def _add_under(self, found: DocSet, prefix: bytes) -> None:
+        """A file numbers its documents by address, so a prefix is one run of ids there."""
+        for dictionary in (each.dictionary for each in self.segments):
+            if first := next(dictionary.starting(prefix), None):
+                last = next(dictionary.starting(prefix, backwards=True))
+                found.add_range(first.documents()[0], last.documents()[-1] + 1)

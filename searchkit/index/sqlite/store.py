@@ -23,6 +23,8 @@ class SqliteStore:
                 return "" if generations.is_intact(self.folder, quickly) else "damaged"
         except versions.NewerFormat:
             raise
+        except versions.OlderFormat:
+            return "outdated"
         except IndexUnavailable:
             return "damaged" if os.path.exists(self.folder.search_db) else "missing"
 

@@ -8,30 +8,24 @@ import json
 import sqlite3
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from itertools import chain
 from typing import Any
 
 from searchkit.crawl.db.accepted import AcceptedDocuments, Differences
-from searchkit.errors import Error
+from searchkit.index import keys
 from searchkit.index.build import site as sites
-from searchkit.index.build.analysing import Work, analyse
 from searchkit.index.build.batching import works
 from searchkit.index.build.job import Job, Unsound
 from searchkit.index.build.popularity import PageGraph
-from searchkit.index.sqlite import generations
-from searchkit.index.sqlite.batches import Batch, batch_of
-from searchkit.index.sqlite.draft import TALLIED, Draft
-from searchkit.index.sqlite.postings import MOST_DOCUMENTS
+from searchkit.index.conditions import AllOf, At
+from searchkit.index.sqlite import generations, segment
+from searchkit.index.sqlite.draft import TALLIED, Draft, batch_of
 from searchkit.index.sqlite.reader import SqliteReader
 from searchkit.index.sqlite.store import SqliteStore
 from searchkit.layout import IndexFolder
 from searchkit.storage import databases
-
-
-def _batch(work: Work) -> Batch:
-    return batch_of(analyse(work))
 
 
 class SqliteWriter:
@@ -57,13 +51,12 @@ class SqliteWriter:
     def differences(self, accepted: AcceptedDocuments) -> Differences:
         gone, coming, changed = array("q"), array("q"), 0
         with self._live() as live:
-            published = _Published(live)
             urls = accepted.changed_since(live.summary.get("journal"))
             if urls is None:
-                dropped = (url for url in published.addresses() if not accepted.version_at(url))
+                dropped = (url for url in _addresses(live) if not accepted.version_at(url))
                 urls = chain(accepted.addresses(), dropped)
             for url in urls:
-                old, new = published.version_at(url), accepted.version_at(url)
+                old, new = _version_at(live, url), accepted.version_at(url)
                 if (old and old[1]) != (new and new[1]):
                     gone.extend(old[:1] if old else ())
                     coming.extend(new[:1] if new else ())
@@ -71,16 +64,14 @@ class SqliteWriter:
         return Differences(gone, coming, changed)
 
     def build(self, job: Job) -> None:
-        if job.accepted.count * 1.2 >= MOST_DOCUMENTS:
-            raise Error("these are too many pages for one SQLite index", "use OpenSearch")
         with (
             generations.draft(self.folder, [], keep_live=bool(self.summary)) as path,
-            Draft(path, 1, {}) as draft,
+            closing(Draft(path, 0, {})) as draft,
         ):
             site, pages = sites.survey(job.accepted, job.workers), job.accepted.pages()
             graph = PageGraph(pages)
             _add(job, draft, site, pages, 1, graph.add_listed)
-            draft.finish(job.summarise(draft), site=site.dumps(), popularity=graph.popularity())
+            draft.finish(job.summarise(draft), graph.popularity(), site.dumps())
 
     def amend(self, job: Job, differences: Differences) -> None:
         with self._live() as live:
@@ -93,49 +84,38 @@ class SqliteWriter:
             leaving = list(live.documents(gone | moving))
             tallies = {
                 column: Counter(own)
-                for column, own in json.loads(live.segments[-1].meta("tallies")).items()
+                for column, own in json.loads(live.segments[-1].block(segment.TALLIES)).items()
             }
             for column in TALLIED:
                 tallies[column].subtract(vars(each)[column] for each in leaving)
             popularity = {each.url: live.popularity[each.id] for each in leaving}
             pages = [*(each.page for each in leaving if each.id in moving), *differences.coming]
-            site = sites.Site.loads(kept[0].meta("site"))
+            pages.sort(key=job.accepted.url_of)
+            site = sites.Site.loads(kept[0].block(segment.SITE).decode())
             earlier = generations.live_names(self.folder)[: len(kept)]
         if not earlier:  # a plain copy of a file, which no other can name
             raise Unsound
         with (
             generations.draft(self.folder, earlier, keep_live=True) as path,
-            Draft(path, first, dict(tallies)) as draft,
+            closing(Draft(path, first, dict(tallies))) as draft,
         ):
             _add(job, draft, site, pages, first, lambda _: None)
             draft.finish(
                 job.summarise(draft),
-                first=first,
-                earlier=json.dumps(earlier),
-                replaced=array("I", sorted(each for each in dead if each < first)).tobytes(),
-                popularity=bytes(popularity.get(job.accepted.url_of(page), 0) for page in pages),
+                bytes(popularity.get(job.accepted.url_of(page), 0) for page in pages),
+                earlier=earlier,
+                replaced=(each for each in dead if each < first),
             )
 
 
-class _Published:
-    """Looks up the live documents by address, at a cost that does not grow with the index."""
+def _version_at(live: SqliteReader, url: str) -> tuple[int, str] | None:
+    """Look a document up by its address, at a cost that hardly grows with the index."""
+    found = live.documents(live.select(At([url])))
+    return next(((each.id, each.version) for each in found), None)
 
-    def __init__(self, live: SqliteReader) -> None:
-        self.connections = [each.connection for each in reversed(live.segments)]
-        self.dead = set[int]().union(*(each.replaced for each in live.segments))
 
-    def version_at(self, url: str) -> tuple[int, str] | None:
-        query = "SELECT id, version FROM documents WHERE url = ?"
-        rows = (row for each in self.connections for row in each.execute(query, [url]))
-        return next((row for row in rows if row[0] not in self.dead), None)
-
-    def addresses(self) -> Iterator[str]:
-        rows = (
-            row
-            for each in self.connections
-            for row in each.execute("SELECT id, url FROM documents")
-        )
-        return (url for number, url in rows if number not in self.dead)
+def _addresses(live: SqliteReader) -> Iterable[str]:
+    return live.counts(live.select(AllOf()), keys.ADDRESS)
 
 
 def _add(
@@ -147,7 +127,9 @@ def _add(
     note_sources: Callable[[str], None],
 ) -> None:
     done = 0
-    for batch in job.workers.map(_batch, works(job.accepted, site, pages, first_id, note_sources)):
+    for batch in job.workers.map(
+        batch_of, works(job.accepted, site, pages, first_id, note_sources)
+    ):
         draft.add(batch)
-        done += len(batch.documents)
+        done += len(batch.tallied)
         job.progress(done, len(pages))

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from searchkit.core.excerpts import marks_at, marks_in
 from searchkit.search.query.terms import QueryTerm, QueryTerms
 from searchkit.text import analysis
 from searchkit.text.analysis import Part
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     Highlight = tuple[int, int, QueryTerm]
 
 
@@ -29,17 +32,22 @@ class Highlighter:
 
     def highlights(self, text: str) -> list[Highlight]:
         """Return (start, end, query term) for each match, in order and without overlaps."""
-        words = text.split()
-        holding = self.analyser.words_holding(set(words), self.wanted.keys())
-        found: list[Highlight] = []
-        at = 0
-        for word in words if holding else ():
-            at = text.find(word, at)
-            if word in holding:
-                if word not in self._known:
-                    self._known[word] = self._in_word(word)
-                found += [(at + start, at + end, each) for start, end, each in self._known[word]]
-            at += len(word)
+        return self.sifted(text, self.unsifted(text))
+
+    def unsifted(self, text: str, offsets: Iterable[int] | None = None) -> list[Highlight]:
+        """Return the matches in all words of a text, or in those at the offsets of its hits."""
+        if offsets is None:
+            return marks_in(text, self._in_known_word)
+        return marks_at(text, offsets, self._in_known_word)
+
+    def _in_known_word(self, word: str) -> list[Highlight]:
+        if word not in self._known:
+            is_unwanted = self.wanted.keys().isdisjoint(self.analyser.held_by(word))
+            self._known[word] = [] if is_unwanted else self._in_word(word)
+        return self._known[word]
+
+    def sifted(self, text: str, found: list[Highlight]) -> list[Highlight]:
+        """Drop the matches that count only beside others, where they stand alone."""
         if self._bound:
             found = self._without_strays(text, found)
         return found if self.only_stop_words else _without_lone_stop_words(found)
@@ -59,6 +67,8 @@ class Highlighter:
 
     def _in_word(self, word: str) -> list[Highlight]:
         analyser = self.analyser
+        if word.isascii() and word.isalpha() and (whole := self.wanted.get(analyser.term(word))):
+            return [(0, len(word), whole)]  # the short way for most words
         highlights: list[Highlight] = []
         groups = analysis.compounds(word)
         for group in groups:

@@ -7,38 +7,44 @@ from urllib.parse import quote
 from searchkit.search.excerpt.highlights import Highlighter
 from searchkit.search.excerpt.sections import best_block
 from searchkit.search.excerpt.snippets import excerpt, summary
-from searchkit.search.reading import Reader
+from searchkit.search.reading import Readings
 from searchkit.search.results import Result, Section
 
 _FRAGMENT_SAFE = "!$&'()*+,;=:@/?"
 
 
 class Presenter:
-    def __init__(self, reader: Reader) -> None:
-        self.reader = reader
+    def __init__(self, readings: Readings) -> None:
+        self.readings = readings
         self._highlighters: dict[str, Highlighter] = {}
 
     def result(self, number: int, score: float, passage: int | None = None) -> Result:
         """`passage` is the one to show, where the query's words do not tell."""
-        reading, query_terms = self.reader.readings[number], self.reader.query_terms
+        reading, query_terms = self.readings[number], self.readings.reader.query_terms
         document = reading.document
         if document.stemmer not in self._highlighters:
             self._highlighters[document.stemmer] = Highlighter(query_terms, document.stemmer)
         highlighter = self._highlighters[document.stemmer]
         result = Result(document, score)
         result.cached = query_terms.lexicon.config.cached_copies and not document.noarchive
-        if best := best_block(reading) if passage is None else (reading.read(passage), 0):
+        if (
+            best := best_block(reading, highlighter)
+            if passage is None
+            else (reading.read(passage), 0)
+        ):
             read, block = best
-            result.snippet = excerpt(highlighter, document, read.number, block)
+            result.snippet, marked = excerpt(highlighter, reading, read.number, block)
             if read.passage.title:
                 anchor = quote(read.passage.anchor, safe=_FRAGMENT_SAFE)
                 result.section = Section(
                     read.passage.title, f"{document.url.partition('#')[0]}#{anchor}"
                 )
         else:
-            result.snippet = summary(document)
-        texts = {"title": document.title, "snippet": result.snippet}
-        texts["section"] = result.section.title if result.section else ""
-        for name, text in texts.items():
-            result.highlights[name] = [each[:2] for each in highlighter.highlights(text)]
+            result.snippet, marked = summary(highlighter, reading)
+        found = {
+            "title": highlighter.highlights(document.title),
+            "snippet": highlighter.sifted(result.snippet, marked),
+            "section": highlighter.highlights(result.section.title) if result.section else [],
+        }
+        result.highlights = {name: [each[:2] for each in own] for name, own in found.items()}
         return result

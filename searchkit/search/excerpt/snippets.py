@@ -5,61 +5,75 @@ from __future__ import annotations
 import re
 from itertools import chain, dropwhile, islice, takewhile
 
-from searchkit.index.documents import StoredDocument
+from searchkit.core import blocks as kinds
+from searchkit.core.excerpts import best_start, on_one_line
 from searchkit.index.passages import CONTINUES
 from searchkit.search.excerpt.highlights import Highlighter
-from searchkit.text import blocks as kinds
+from searchkit.search.reading import Reading
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    Block = tuple[str, str]  # its kind and its text
+    from searchkit.search.excerpt.highlights import Highlight
+
+    Block = tuple[str, str, list[int] | None]  # its kind, its text, and its hits' offsets if known
+    Marked = tuple[str, list[Highlight]]
 
 LENGTH = 230
 LEAD = 60
 LEAST_PROSE = 60
 OPENING_BLOCKS = 60
 BLOCKS_UNDER_A_HEADING = 6
+_NO_BLOCK: Block = ("", "", [])
 _REST = "+"  # the kind of a long block's later pieces
 _SENTENCE_ENDS = (". ", "? ", "! ", "。")
 _CLAUSE_END = re.compile(r"(?<!\.\w)[.?!;:] |。")  # but not that of e.g.
 
 
-def excerpt(highlighter: Highlighter, document: StoredDocument, passage: int, block: int) -> str:
+def excerpt(highlighter: Highlighter, reading: Reading, passage: int, block: int) -> Marked:
     """Return an excerpt that starts in this block, or under it if it is a heading."""
-    blocks = _blocks_from(document, passage, block)
-    kind, text = next(blocks, ("", ""))
-    if (
-        kind and kind in kinds.HEADINGS
-    ):  # which the result shows already, as its title or its section
+    blocks = _blocks_from(reading, passage, block)
+    first = next(blocks, _NO_BLOCK)
+    if first[0] and _is_heading(first):  # which the result shows already, as its title or section
         following = dropwhile(_is_heading, islice(blocks, 2 * BLOCKS_UNDER_A_HEADING))
-        under = list(takewhile(lambda each: not _is_heading(each), following))
+        under = takewhile(lambda each: not _is_heading(each), following)
         blocks = _from_prose(under, BLOCKS_UNDER_A_HEADING)
-        kind, text = next(blocks, (kind, text))
-    text = " ".join(text.split())
-    start = _start(highlighter, text)
-    shown = _cut(_extended(text, start, blocks), start)
-    return "… " + shown if kind == _REST and not start and not text[:1].isupper() else shown
+        first = next(blocks, first)
+    text, marks = _marked(highlighter, first)
+    start = _start(text, highlighter.sifted(text, marks)) if len(text) > LENGTH else 0
+    is_torn = first[0] == _REST and not start and not text[:1].isupper()
+    return _cut(*_extended(highlighter, (text, marks), start, blocks), start, is_torn)
 
 
-def summary(document: StoredDocument) -> str:
+def summary(highlighter: Highlighter, reading: Reading) -> Marked:
     """Return what stands for a page whose text holds no word of the query."""
-    if document.description:
-        return _cut(document.description, 0)
-    blocks = _from_prose(islice(_blocks_from(document, 0), OPENING_BLOCKS), OPENING_BLOCKS)
-    _, text = next(blocks, ("", ""))
-    return _cut(_extended(" ".join(text.split()), 0, blocks), 0)
+    if description := reading.document.description:
+        return _cut(description, highlighter.unsifted(description), 0)
+    blocks = _from_prose(islice(_blocks_from(reading, 0), OPENING_BLOCKS), OPENING_BLOCKS)
+    first = _marked(highlighter, next(blocks, _NO_BLOCK))
+    return _cut(*_extended(highlighter, first, 0, blocks), 0)
 
 
-def _blocks_from(document: StoredDocument, first: int, skipped: int = 0) -> Iterator[Block]:
+def _blocks_from(reading: Reading, first: int, skipped: int = 0) -> Iterator[Block]:
     """Yield the blocks from a passage on. An empty one is a quote that is withheld."""
-    for passage in map(document.passage, range(first, document.passages)):
+    for number in range(first, reading.document.passages):
+        passage, placed = reading.read(number).passage, reading.placed(number)
         own = _REST if passage.start == CONTINUES else passage.kinds
-        yield from (
-            each for each in zip(own[skipped:], passage.blocks[skipped:], strict=True) if each[1]
-        )
+        for at in range(skipped, len(own)):
+            if text := passage.blocks[at]:
+                offsets = [offset for offset, _ in placed.get(at, ())]
+                yield own[at], text, None if passage.offsets is None else offsets
         skipped = 0
+
+
+def _marked(highlighter: Highlighter, block: Block) -> Marked:
+    _, text, offsets = block
+    return on_one_line(text, highlighter.unsifted(text, offsets))
+
+
+def _moved(marks: Iterable[Highlight], by: int) -> list[Highlight]:
+    return [(start + by, end + by, query_term) for start, end, query_term in marks]
 
 
 def _is_heading(block: Block) -> bool:
@@ -69,47 +83,42 @@ def _is_heading(block: Block) -> bool:
 def _from_prose(blocks: Iterable[Block], most: int) -> Iterator[Block]:
     """Return the blocks from the first of prose on, or else from the first that is no heading."""
     rest, passed = iter(blocks), []
-    for kind, text in islice(rest, most):
-        if len(text) >= LEAST_PROSE and kind not in kinds.HEADINGS + kinds.LINK:
-            return chain([(kind, text)], rest)
-        passed.append((kind, text))
+    for block in islice(rest, most):
+        if len(block[1]) >= LEAST_PROSE and block[0] not in kinds.HEADINGS + kinds.LINK:
+            return chain([block], rest)
+        passed.append(block)
     return dropwhile(_is_heading, passed)
 
 
-def _extended(text: str, start: int, following: Iterator[Block]) -> str:
+def _extended(
+    highlighter: Highlighter, first: Marked, start: int, following: Iterator[Block]
+) -> Marked:
     """Return the text with as many of the following blocks as the excerpt has room for."""
+    text, marks = first
     for _ in range(7):
-        kind, block = next(following, ("", "")) if len(text) - start < LENGTH else ("", "")
-        if not kind or kind in kinds.HEADINGS + kinds.ROW:
+        block = next(following, _NO_BLOCK) if len(text) - start < LENGTH else _NO_BLOCK
+        if not block[0] or block[0] in kinds.HEADINGS + kinds.ROW:
             break
-        joint = " " if kind == _REST or text[-1:] in ".:!?;,。" else " · "
-        text += joint + " ".join(block[: 2 * LENGTH].split())
-    return text
+        text += " " if block[0] == _REST or text[-1:] in ".:!?;,。" else " · "
+        line, own = _marked(highlighter, block)
+        text, marks = text + line, marks + _moved(own, len(text))
+    return text, marks
 
 
-def _start(highlighter: Highlighter, text: str) -> int:
+def _start(text: str, marks: list[Highlight]) -> int:
     """Return where to begin, so as to show the most of the query and to open a sentence."""
-    highlights = highlighter.highlights(text) if len(text) > LENGTH else []
-    best, most = 0, 0.0
-    for at, (start, _, _) in enumerate(highlights):
-        near = [each for each in highlights[at : at + 20] if each[1] - start <= LENGTH - LEAD]
-        adjoining = sum(
-            right[0] - left[1] <= 1 for left, right in zip(near, near[1:], strict=False)
-        )
-        query_terms = {query_term for _, _, query_term in near}
-        held = sum(each.weight for each in query_terms) + min(adjoining, 3) / 20
-        if held > most + 1e-9:
-            best, most = start, held
+    best = best_start(marks, LENGTH - LEAD)
     if best <= LEAD:
         return 0
     ends = [end.end() for end in _CLAUSE_END.finditer(text, best - LEAD, best)]
     return max(ends, default=text.find(" ", best - LEAD, best) + 1 or best - LEAD // 2)
 
 
-def _cut(text: str, start: int) -> str:
-    opens_sentence = start == 0 or text[:start].endswith(_SENTENCE_ENDS)
-    shown = text[start:]
+def _cut(text: str, marks: list[Highlight], start: int, is_torn: bool = False) -> Marked:
+    opens_sentence = not is_torn and (start == 0 or text[:start].endswith(_SENTENCE_ENDS))
+    before, shown, after = "" if opens_sentence else "… ", text[start:], ""
     if len(shown) > LENGTH:
         space = shown.rfind(" ", LENGTH - LEAD, LENGTH + 1)
-        shown = shown[: space if space > 0 else LENGTH].rstrip(" ·") + " …"
-    return shown if opens_sentence else "… " + shown
+        shown, after = shown[: space if space > 0 else LENGTH].rstrip(" ·"), " …"
+    within = (each for each in marks if start <= each[0] and each[1] <= start + len(shown))
+    return before + shown + after, _moved(within, len(before) - start)

@@ -52,11 +52,14 @@ class Lexicon:
 
     def close(self) -> None:
         for analyser in self.analysers.values():
-            analyser.close()
+            analyser.trim(0)  # it refers to itself, so nothing else would free its words
 
     def end_search(self) -> None:
         self._expansions.clear()
         self._divided.clear()
+        self.index.end_search()
+        for analyser in self.analysers.values():
+            analyser.trim()
 
     def is_held(self, words: Words) -> bool:
         """Return True if a page that is not hidden holds the words, whole."""

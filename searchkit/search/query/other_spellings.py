@@ -8,7 +8,6 @@ from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.stand_ins import runs_in, stand_in, with_stand_ins
 from searchkit.search.query.tree import Clause, Words
 from searchkit.text import analysis, vocabulary
-from searchkit.text.languages import COMPOUNDING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,8 +86,7 @@ class _Spellings:
     def _compounds(self, word: str, run: list[Words]) -> list[Words]:
         if len(word) < vocabulary.SHORTEST_TAIL or not word.isalpha():
             return []
-        analysers = self.lexicon.analysers.items()
-        stems = {each.term(word) for key, each in analysers if COMPOUNDING & {*key.split("+")}}
+        stems = {each.term(word) for each in self.lexicon.analysers.values() if each.has_compounds}
         found = stand_in(word, run, COMPOUND_WEIGHT)
         for stem in sorted(each for each in stems if len(each) >= vocabulary.SHORTEST_TAIL):
             root = word[: max(len(stem), len(word) - 2)]  # unrelated words may end in the stem

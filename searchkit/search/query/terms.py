@@ -45,6 +45,9 @@ class QueryTerm:
         self.documents = 0
         self.rarity = self.weight = 0.0
 
+    def pairs(self) -> list[tuple[str, str]]:
+        return [(language, term) for language, terms in self.terms.items() for term in terms]
+
     def weigh(self, lists: Mapping[str, PostingList], count: int, holders: int | None) -> None:
         """Take its lists, in an index of `count` documents. They tell its `holders` by default."""
         self.lists = lists
@@ -105,18 +108,13 @@ class QueryTerms:
         self.telling = [each for each in self.all if not each.stop] or self.all
         self.names = self._names()
 
-    def in_order(self, language: str) -> str:
-        """Return the whole query as it would stand in a stream."""
-        return _as_stream(self.typed, language)
-
-    def phrases(self, language: str) -> list[str]:
-        """Return the query's quoted phrases as they would stand in a stream."""
-        quoted = (own for words, own in self._of_words.items() if words.phrase and len(own) > 1)
-        return [_as_stream(own, language) for own in quoted]
+    def phrases(self) -> list[list[QueryTerm]]:
+        """Return the query's quoted phrases."""
+        return [own for words, own in self._of_words.items() if words.phrase and len(own) > 1]
 
     def _weigh(self) -> None:
         index, known = self.lexicon.index, self._known.values()
-        groups = [[(key, t) for key, terms in each.terms.items() for t in terms] for each in known]
+        groups = [each.pairs() for each in known]
         for query_term, lists in zip(known, index.postings(groups, _FIELDS), strict=True):
             is_hidden = index.hides_any and "text" in lists
             query_term.weigh(lists, index.count, self._holders(query_term) if is_hidden else None)
@@ -139,7 +137,7 @@ class QueryTerms:
         """Count the visible pages with a term. A score must not tell what hidden pages hold."""
         index, terms = self.lexicon.index, query_term.terms.items()
         runs = {language: [[term] for term in own] for language, own in terms}
-        linked = index.linked([(language, term) for language, own in terms for term in own])
+        linked = index.linked(query_term.pairs())
         return len(index.select(AnyOf([Holding(runs, schema.DEFAULT), linked])))
 
     def _weigh_question(self) -> None:
@@ -198,7 +196,7 @@ class QueryTerms:
             self._stand_ins.append((parts, originals, words.weight))
         else:
             analysers = self.lexicon.analysers.items()
-            run = {language: each.stream(words.text).split() for language, each in analysers}
+            run = {language: each.terms_in(words.text) for language, each in analysers}
             parts = self._add_stand_in(run, originals, words.weight)
         self.runs.append(parts)
         for part in parts:
@@ -262,7 +260,3 @@ class QueryTerms:
             terms = [term for query_term in run for term in query_term.terms.get(language, ())]
             keys[language] = name_key(terms, self.lexicon.stop_terms(language))
         return Name(keys, weight)
-
-
-def _as_stream(run: list[QueryTerm], language: str) -> str:
-    return f" {' '.join([term for each in run for term in each.terms.get(language, ())])} "

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from searchkit.index import passages, schema
+from searchkit.core.phrases import phrase_positions
+from searchkit.index import schema
 from searchkit.index.conditions import AllOf, Holding
-from searchkit.index.documents import StoredDocument
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.tree import Clause, Node, Words, wanted_words
 from searchkit.search.score.ranking import Ranking, Scored, place_of
-from searchkit.text.analysis import split
-from searchkit.text.blocks import BLOCK_END, HEADINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
     from searchkit.index.conditions import Matches
 
 MATCHED_TERM = 1_000
 PLACES = {"text": 1, "keywords": 10, "title": 100, "path": 1_000, "host": 2_000}
 ROOT_HOST = 4_000
+COUNTED = ("title", "text", "heading")  # the last only where a query names it
 
 
 class Counted(Ranking):
@@ -71,53 +70,35 @@ def classic(
 
 def frequency(lexicon: Lexicon, query: Clause, matches: Matches) -> list[Scored]:
     """Rank matches by how often the query's words occur in them."""
-    runs = {words: lexicon.runs(words, loose=False) for words in wanted_words(query)}
+    counters = {words: _counter(lexicon, words) for words in wanted_words(query)}
     scored = []
-    for document in lexicon.index.documents(matches):
-        counts = {
-            words: _occurrences(lexicon, document, each[document.stemmer], words.fields)
-            for words, each in runs.items()
-        }
-        scored.append(Scored(document.id, {"occurrences": _combined(query, counts)}))
+    for document in matches:
+        counts = {words: count_in(document) for words, count_in in counters.items()}
+        scored.append(Scored(document, {"occurrences": _combined(query, counts)}))
     return scored
 
 
-def _occurrences(
-    lexicon: Lexicon, document: StoredDocument, runs: list[list[str]], fields: tuple[str, ...]
-) -> int:
-    texts = [document.title] if not fields or "title" in fields else []
-    if not fields or {"text", "heading"} & set(fields):
-        kinds, blocks, _ = passages.joined(_passages_with(lexicon, document, runs))
-        if not fields or "text" in fields:
-            texts.append(BLOCK_END.join(blocks))
-        if "heading" in fields:
-            texts += [text for kind, text in zip(kinds, blocks, strict=True) if kind in HEADINGS]
-    count = 0
-    for text in texts:
-        streams = lexicon.analysers[document.stemmer].streams(split(text))
-        # A compound is also among its own variants, and must not count twice.
-        found = [_count(stream, run) for stream in streams for run in runs]
-        count += sum(found[: len(runs)]) or max(found, default=0)
-    return count
+def _counter(lexicon: Lexicon, words: Words) -> Callable[[int], int]:
+    """Return what counts the words in a document."""
+    runs = [
+        [lexicon.index.hits([(language, term)]) for term in run]
+        for language, own in lexicon.runs(words, loose=False).items()
+        for run in own
+    ]
+    fields = [each for each in COUNTED if each in (words.fields or COUNTED[:2])]
 
+    def count_in(document: int) -> int:
+        count, hits = 0, [[hits_in(document) for hits_in in run] for run in runs]
+        for field in fields:
+            written, with_variants = (
+                [len(phrase_positions(run, schema.lanes(field, variants=variants))) for run in hits]
+                for variants in (False, True)
+            )
+            # A compound is also among its own variants, and must not count twice.
+            count += sum(written) or max(with_variants, default=0)
+        return count
 
-def _passages_with(
-    lexicon: Lexicon, document: StoredDocument, runs: list[list[str]]
-) -> Iterator[passages.Passage]:
-    stop_terms = lexicon.stop_terms(document.stemmer)
-    if any(run[0].endswith("*") or run[0] in stop_terms for run in runs):  # not in the locator
-        yield from document.all_passages()
-        return
-    for number in sorted({number for run in runs for number in document.places(run[0]).numbers()}):
-        passage = document.passage(number)
-        passage.start = passages.OPENS_BLOCK
-        yield passage
-
-
-def _count(stream: str, run: list[str]) -> int:
-    """Spaces are doubled, so that the one between two occurrences serves both."""
-    wanted = f" {'  '.join(run)} "
-    return f" {stream.replace(' ', '  ')}".count(wanted[:-2] if wanted.endswith("* ") else wanted)
+    return count_in
 
 
 def _combined(node: Node, counts: dict[Words, int]) -> int:

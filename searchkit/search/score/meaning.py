@@ -7,7 +7,7 @@ from math import inf, log, sqrt
 
 from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Keyword, Matches
 from searchkit.index.documents import DocumentHeader
-from searchkit.index.schema import MAX_IMPACT
+from searchkit.index.scoring import TEXT, Formula
 from searchkit.index.vectors import Vectors
 from searchkit.index.view import IndexView
 from searchkit.search.query.terms import QueryTerms
@@ -26,7 +26,7 @@ LEAST_UNKNOWN = 0.5
 KNOWN_PIECE, CRUMB = 3, 2  # letters in each of the pieces into which the model cuts a word
 CHANCE_SPREAD = 0.08  # the standard deviation of the closeness of unrelated texts
 NAME_GIVES_WAY = 0.95
-SURE_NAME = 0.3 * MAX_IMPACT  # as of a table's row
+SURE_NAME = 0.3  # as of a table's row
 CODE_SHARE = 0.2
 
 
@@ -131,6 +131,8 @@ class Meaning:
         length = max(len(query_terms.telling), 1)
         share *= min(length, 2, 5 / length)
         if (names := query_terms.names[0].postings) and finalists:
-            surest = max(self._index.impacts([names], finalists)[0])
+            by_name = Formula([(names, TEXT, 1)], [1, 0, 0])
+            best = self._index.scored(self._index.select(Among(finalists)), by_name)
+            surest = next((-negated for negated, _, _ in best), 0)
             share *= 1 - NAME_GIVES_WAY * min(surest / SURE_NAME, 1)
         return share

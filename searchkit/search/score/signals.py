@@ -2,119 +2,88 @@
 
 from __future__ import annotations
 
-from heapq import heapify, heappop
-
 from searchkit.index import schema
-from searchkit.index.schema import MAX_IMPACT
-from searchkit.index.scoring import Formula
+from searchkit.index.conditions import Among
+from searchkit.index.scoring import BUILT_IN, Formula
 from searchkit.search.query.terms import QueryTerms
-from searchkit.search.score.demotions import Demotions
-from searchkit.search.score.ranking import place_of
+from searchkit.text import versions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterable, Iterator
 
     from searchkit.index.conditions import Matches
     from searchkit.index.interfaces import PostingList
 
-    Columns = dict[str, list[float]]  # by signal, a value for each of some documents
-
 # A name that is only part of the query counts for this much of its share.
 PART_NAME = 0.55
-# This part of the text signal is for how early the words stand, which only finalists get.
+# This part of the text signal is for how early the words stand, which takes their positions.
 EARLY_PART = 0.12
-_ROUNDING = 1e-6
+# The causes for which a page loses a share of its score.
+LOSSES = (schema.LISTING, schema.OLD_VERSION)
+MOST_NAMED_VERSIONS = 4
+
+
+def _sources(query_terms: QueryTerms) -> Iterator[tuple[PostingList, str, float]]:
+    """Yield each list with its signal or loss, and what the highest impact in it adds to that."""
+    for query_term in query_terms.all:
+        for field, postings in query_term.lists.items():
+            yield postings, schema.SIGNALS[field], query_term.weight
+    for at, name in enumerate(query_terms.names):
+        if name.postings:
+            yield name.postings, "name", PART_NAME * name.weight if at else 1
+
+    # The version that a query names is not too old for it.
+    lexicon, named = query_terms.lexicon, map(versions.name_of, query_terms.text.split())
+    causes = [*([each] for each in LOSSES), list(filter(None, named))[:MOST_NAMED_VERSIONS]]
+    groups = [
+        [(language, schema.demotion_term(cause)) for language in lexicon.analysers for cause in own]
+        for own in causes
+    ]
+    effects = [*((each, 1) for each in LOSSES), (schema.OLD_VERSION, -1)]
+    for lists, effect in zip(lexicon.index.postings(groups, ["demotion"]), effects, strict=True):
+        if lists:
+            yield lists["demotion"], *effect
 
 
 class Signals:
     def __init__(self, query_terms: QueryTerms, shares: dict[str, float]) -> None:
         self.index = query_terms.lexicon.index
-        self.shares = shares
-        # (a list, its signal, what the highest impact in it adds to that signal)
-        self.sources: list[tuple[PostingList, str, float]] = [
-            (postings, schema.SIGNALS[field], query_term.weight)
-            for query_term in query_terms.all
-            for field, postings in query_term.lists.items()
-        ]
-        self.sources += [
-            (name.postings, "name", PART_NAME * name.weight if at else 1)
-            for at, name in enumerate(query_terms.names)
-            if name.postings
-        ]
-        self.demotions = Demotions(query_terms)
-        # Of each measured document's signals by their shares, less any demotion.
+        self._names = [*BUILT_IN, *(name for name in shares if name not in BUILT_IN)]
+        slots = {name: slot for slot, name in enumerate([*self._names, *LOSSES])}
+        shares = shares | {"text": shares["text"] * (1 - EARLY_PART)}
+        self._formula = Formula(
+            [(postings, slots[name], weight) for postings, name, weight in _sources(query_terms)],
+            [shares[name] for name in self._names],
+            len(LOSSES),
+        )
+        # Of each measured document's signals by their shares, less its losses.
         self.sums: dict[int, float] = {}
-        self._rows: dict[int, tuple[Columns, int]] = {}
+        self._slots: dict[int, list[float]] = {}
 
     def in_order(self, matches: Matches) -> Iterator[tuple[float, int]]:
-        """Yield the matches by their sums, as `place_of` gives them.
+        """Measure the matches, and yield them by their sums, as `place_of` gives them."""
+        for negated, document, slots in self.index.scored(matches, self._formula):
+            self.sums[document], self._slots[document] = -negated, slots
+            yield negated, document
 
-        The order is that of measuring them all, but one is measured only once it could be next.
-        """
-        waiting: list[tuple[float, int]] = []
-        for group, later_at_most in self.index.candidates(matches, self._formula()):
-            self.measure(group)
-            waiting += [place_of(each, self.sums[each]) for each in group]
-            heapify(waiting)
-            while waiting and -waiting[0][0] > later_at_most + _ROUNDING:
-                yield heappop(waiting)
-        yield from sorted(waiting)
-
-    def _formula(self) -> Formula:
-        shares = self.shares | {"text": self.shares["text"] * (1 - EARLY_PART)}
-        return Formula(
-            linear=[(each, weight * shares[signal]) for each, signal, weight in self.sources],
-            text=[(each, weight) for each, signal, weight in self.sources if signal == "text"],
-            coverage=shares["coverage"],
-            popularity=shares["popularity"],
-        )
-
-    def measure(self, documents: list[int]) -> None:
-        """Enter the documents in `sums`."""
-        if not (documents := [each for each in documents if each not in self.sums]):
-            return
-        lists = [each for each, _, _ in self.sources]
-        *impacts, popularity = self.index.impacts(
-            [*lists, *self.demotions.lists.values()], documents
-        )
-        self.demotions.take(documents, impacts[len(lists) :])
-        columns = self._columns(impacts[: len(lists)], popularity)
-        sums = [0.0] * len(documents)
-        for signal, column in columns.items():
-            share = self.shares[signal]
-            sums = [total + share * value for total, value in zip(sums, column, strict=True)]
-        if self.demotions.shares:
-            sums = list(map(self.demotions.lowered, documents, sums))
-        self.sums.update(zip(documents, sums, strict=True))
-        self._rows.update((document, (columns, row)) for row, document in enumerate(documents))
-
-    def _columns(self, impacts: list[Sequence[int]], popularity: Sequence[int]) -> Columns:
-        zeros = [0.0] * len(popularity)
-        found: Columns = {}
-        for (_, signal, weight), column in zip(self.sources, impacts, strict=True):
-            if any(column):
-                step, pairs = (
-                    weight / MAX_IMPACT,
-                    zip(found.get(signal, zeros), column, strict=True),
-                )
-                found[signal] = [value + step * impact for value, impact in pairs]
-                if signal == "text":
-                    pairs = zip(found.get("coverage", zeros), column, strict=True)
-                    found["coverage"] = [
-                        held + weight if impact else held for held, impact in pairs
-                    ]
-        # Popularity tells relevant pages apart. It must not lift one that hardly matches.
-        text = found.get("text", zeros)
-        relevance = zip(popularity, text if self.sources else [1] * len(zeros), strict=True)
-        return found | {
-            "popularity": [rank / MAX_IMPACT * value**0.5 for rank, value in relevance],
-            "name": [value if value < 1 else 1 for value in found.get("name", zeros)],
-            "coverage": [held * held if held < 1 else 1 for held in found.get("coverage", zeros)],
-            "text": [value * (1 - EARLY_PART) for value in text],
-        }
+    def measure(self, documents: Iterable[int]) -> None:
+        if unknown := [each for each in documents if each not in self.sums]:
+            for each in unknown:  # in a cluster, one may have gone
+                self.sums[each], self._slots[each] = 0, [0] * (len(self._names) + len(LOSSES))
+            list(self.in_order(self.index.select(Among(unknown))))
 
     def of(self, document: int) -> dict[str, float]:
         """Return the signals, each from 0 to 1, of a document that has been measured."""
-        columns, row = self._rows[document]
-        return dict.fromkeys(self.shares, 0.0) | {name: each[row] for name, each in columns.items()}
+        values = dict(zip(self._names, self._slots[document], strict=False))
+        values["text"] *= 1 - EARLY_PART
+        return values
+
+    def losses(self, document: int, score: float) -> dict[str, float]:
+        """Return what each cause takes from a score, as negative parts of it."""
+        parts = {}
+        for cause, share in zip(LOSSES, self._slots[document][-len(LOSSES) :], strict=True):
+            if share:
+                parts[cause] = -score * share
+                score += parts[cause]
+        return parts

@@ -1,17 +1,18 @@
 """Implements the `tuned` ranking: a weighted sum of signals.
 
 The matches are put in the exact order of the signals that the postings give. The best of them, the
-finalists, also get the signals that need their text, as do the pages closest in meaning. That only
-adds to a score, so the order holds from one page of results to the next.
+contenders, also get the signals that need positions. The best of those, the finalists, get the ones
+that need their text too, as do the pages closest in meaning. That only adds to a score, so the
+order holds from one page of results to the next.
 """
 
 from __future__ import annotations
 
 from heapq import heapify, heappop, heappush
-from itertools import chain, islice
+from itertools import islice
 
 from searchkit.index.conditions import AllOf, Among
-from searchkit.search.reading import Reader
+from searchkit.search.reading import Readings
 from searchkit.search.score.ranking import Ranking, Scored, place_of
 from searchkit.search.score.signals import Signals
 from searchkit.search.score.text_signals import TextSignals
@@ -23,58 +24,51 @@ if TYPE_CHECKING:
     from searchkit.index.conditions import Matches
     from searchkit.search.score.meaning import Meaning
 
+CONTENDERS = 100
 FINALISTS, MOST_FINALISTS = 20, 30
 Place = tuple[float, int]
 BONUS_UNIT = 1_000
+ROUNDING = 1e-8
 
 
-def finalists_among(in_order: Iterator[Place]) -> tuple[list[int], Iterator[Place]]:
-    """Return the best, and the rest. A few that tie with the last count too, whatever their ids."""
-    best = list(islice(in_order, FINALISTS))
-    for place in in_order:
-        if place[0] != best[-1][0] or len(best) == MOST_FINALISTS:
-            return [each for _, each in best], chain([place], in_order)
-        best.append(place)
-    return [each for _, each in best], in_order
+def finalists_among(contenders: list[Place]) -> list[int]:
+    """Return the best. A few that tie with the last count too, whatever their ids."""
+    last = contenders[:FINALISTS][-1][0] if contenders else 0
+    return [document for negated, document in contenders[:MOST_FINALISTS] if negated <= last]
 
 
 class TunedRanking(Ranking):
     def __init__(
         self,
-        reader: Reader,
+        readings: Readings,
         shares: dict[str, float],
         bonuses: dict[int, int],
         meaning: Meaning | None = None,
     ) -> None:
-        self.index = reader.query_terms.lexicon.index
-        self.reader = reader
+        self.reader = readings.reader
+        self.index = self.reader.index
         self.shares = shares
         self.bonuses = bonuses
         self.meaning = meaning
         self._meaning_share: float | None = None
         self._meanings: dict[int, float] = {}  # what it adds to each finalist's score
-        self.signals = Signals(reader.query_terms, shares)
-        self.text_signals = TextSignals(reader.query_terms)
+        self.signals = Signals(self.reader.query_terms, shares)
+        self.text_signals = TextSignals(readings)
+        # What is added to the signals of the contenders, at most; and what narrows that down.
         # Nothing in here may refer back to this object: a cycle would keep its pages in memory.
-        self._finalists: dict[int, Iterator[dict[str, float]]] = {}
-        self._values: dict[int, dict[str, float]] = {}  # a finalist's signals, as far as known
+        self._gains: dict[int, dict[str, float]] = {}
+        self._narrowing: dict[int, Iterator[dict[str, float]]] = {}
 
     def ranked(self, matches: Matches) -> Iterator[int]:
-        """Score only as many as are consumed. A finalist is read only while it might be next."""
+        """Score only as many as are consumed. A contender is read only while it might be next."""
         in_order = self.signals.in_order(matches)
-        early = [each for each, bonus in self.bonuses.items() if bonus > 0] + list(self._finalists)
+        early = [each for each, bonus in self.bonuses.items() if bonus > 0] + list(self._gains)
         ahead = set(self.index.select(AllOf([matches, Among(early)])) if early else ())
-        self.signals.measure(list(ahead))
-        if not self._finalists:
-            # Chosen without their bonuses, or a bonus would move a score by more than it says.
-            best, in_order = finalists_among(in_order)
-            closest = (
-                [each for each in self.meaning.closest if each not in best] if self.meaning else []
-            )
-            self.signals.measure(closest)
-            ahead.update(self._admit(best + closest))
-        queue = list(map(self._place, ahead))
+        queue = [] if self._gains else self._choose(list(islice(in_order, CONTENDERS)), ahead)
+        self.signals.measure(ahead)
+        queue += map(self._place, ahead)
         heapify(queue)
+        ahead.update(document for _, document in queue)
         upcoming = next(in_order, None)
         while queue or upcoming:
             if upcoming and (not queue or upcoming < queue[0]):
@@ -86,37 +80,53 @@ class TunedRanking(Ranking):
             else:
                 yield document
 
+    def _choose(self, contenders: list[Place], ahead: set[int]) -> list[Place]:
+        """Add the finalists to `ahead`, and return the best places that the others may reach.
+
+        They are chosen without their bonuses, or a bonus would move a score by more than it says.
+        """
+        finalists = finalists_among(contenders)
+        finalists += [e for e in self.meaning.closest if e not in finalists] if self.meaning else []
+        self.signals.measure(finalists)
+        ahead.update(self._admit(finalists))
+        gains, by_positions = self.text_signals.gains, self.text_signals.by_positions
+        for _, document in contenders:
+            if document not in self._gains:
+                self._gains[document] = gains
+                self._narrowing[document] = map(by_positions, [document])
+        most = self._sum_of(gains) + ROUNDING
+        return [(negated - most, each) for negated, each in contenders if each not in ahead]
+
     def _admit(self, documents: list[int]) -> list[int]:
         """Make finalists of the documents, and return those that are still there."""
         admitted = self.reader.load(documents)
         for document in admitted:
-            values, reading = self.signals.of(document), self.reader.readings[document]
-            self._finalists[document] = self.text_signals.narrowing(values, reading)
+            name = self.signals.of(document)["name"]
+            self._narrowing[document] = self.text_signals.narrowing(document, name)
             self._narrow(document)
         if self.meaning:
             if self._meaning_share is None:
                 self._meaning_share = self.meaning.share(self.reader.query_terms, admitted)
             for each in admitted:
-                closeness = self.meaning.closeness(self.reader.readings[each].document)
+                closeness = self.meaning.closeness(self.reader.documents[each])
                 self._meanings[each] = self._meaning_share * closeness
         return admitted
 
     def _narrow(self, document: int) -> bool:
-        """Tighten the bounds on a finalist's signals. Return False if they are exact already."""
-        values = next(self._finalists[document], None) if document in self._finalists else None
-        if values is not None:
-            self._values[document] = values
-        return values is not None
+        """Tighten the bounds on a contender's signals. Return False if they are exact already."""
+        gains = next(self._narrowing[document], None) if document in self._narrowing else None
+        if gains is not None:
+            self._gains[document] = gains
+        return gains is not None
 
-    def _place(self, document: int) -> tuple[float, int]:
-        if values := self._values.get(document):
-            score = sum([share * values[signal] for signal, share in self.shares.items()])
-            score = self.signals.demotions.lowered(
-                document, score + self._meanings.get(document, 0)
-            )
-        else:
-            score = self.signals.sums[document]
-        return place_of(document, score + self.bonuses.get(document, 0) / BONUS_UNIT)
+    def _sum_of(self, values: dict[str, float]) -> float:
+        return sum([self.shares[signal] * value for signal, value in values.items()])
+
+    def _place(self, document: int) -> Place:
+        added = self._sum_of(self._gains.get(document, {})) + self._meanings.get(document, 0)
+        added += sum(self.signals.losses(document, added).values())
+        bonus = self.bonuses.get(document, 0) / BONUS_UNIT
+        return place_of(document, self.signals.sums[document] + added + bonus)
 
     def scored(self, documents: list[int]) -> list[Scored]:
         if unranked := [each for each in documents if each not in self.signals.sums]:
@@ -127,11 +137,13 @@ class TunedRanking(Ranking):
     def _scored(self, document: int) -> Scored:
         while self._narrow(document):
             pass
-        values = self._values.get(document) or self.signals.of(document)
-        parts = {signal: share * values[signal] for signal, share in self.shares.items()}
+        values, gains = self.signals.of(document), self._gains.get(document, {})
+        parts = {
+            name: share * (values[name] + gains.get(name, 0)) for name, share in self.shares.items()
+        }
         if self.meaning:
             parts["meaning"] = self._meanings.get(document, 0)
-        parts |= self.signals.demotions.losses(document, sum(parts.values()))
+        parts |= self.signals.losses(document, sum(parts.values()))
         if document in self.bonuses:
             parts["bonus"] = self.bonuses[document] / BONUS_UNIT
         return Scored(document, parts)

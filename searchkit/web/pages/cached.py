@@ -8,10 +8,10 @@ from __future__ import annotations
 from itertools import groupby
 from urllib.parse import urlencode
 
+from searchkit.core import blocks as kinds
 from searchkit.errors import RequestError
 from searchkit.logs import iso_time
 from searchkit.search.excerpt.highlights import Highlighter
-from searchkit.text import blocks as kinds
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.pages import forms
 from searchkit.web.pages.results import readable

@@ -28,9 +28,8 @@ RESTART_PAUSE = 0.5
 GRACE = 3  # seconds for a worker to finish its requests
 # Modules that a request imports only when it needs them.
 _IMPORTED_LATE = (
-    "searchkit.text.scripts searchkit.admin.visitors.schema searchkit.config.categories "
+    "searchkit.admin.visitors.schema searchkit.config.categories "
     "searchkit.admin.visitors.answers searchkit.admin.visitors.logins searchkit.admin.damage "
-    "searchkit.index.format_1.sqlite "
     "rapidfuzz.process rapidfuzz.distance multiprocessing.popen_fork "
     "encodings.idna encodings.utf_8_sig encodings.latin_1 difflib html random "
     "traceback datetime csv tempfile unicodedata"

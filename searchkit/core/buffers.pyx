@@ -1,0 +1,93 @@
+"""Writes and reads bytes. A read past the end, or a wrong checksum, raises `Damaged`."""
+
+cimport cython
+from cpython.mem cimport PyMem_Free, PyMem_Realloc
+
+from zlib import crc32
+
+
+class Damaged(Exception):
+    """Stored bytes are not as they were written."""
+
+
+@cython.final
+cdef class Buffer:
+    """Bytes that can grow. It also serves as an array of any one type."""
+
+    def __dealloc__(self):
+        PyMem_Free(self.data)
+
+
+cdef int grow(Buffer buffer, Py_ssize_t more) except -1:
+    cdef Py_ssize_t capacity = max(buffer.size + more + 16, 2 * buffer.capacity)
+    cdef void* moved = PyMem_Realloc(buffer.data, capacity)
+    if not moved:
+        raise MemoryError()
+    buffer.data, buffer.capacity = <uint8_t*>moved, capacity
+    return 0
+
+
+cdef int fail() except -1:
+    raise Damaged("a number in it is out of range")
+
+
+cdef bytes checksum(number, data):
+    # With the number in it, a sound block in another's place is found out too.
+    return crc32(data, crc32(b"%d" % number)).to_bytes(4, "little")
+
+
+def sealed(number, bytes data not None):
+    return data + checksum(number, data)
+
+
+def unsealed(number, block):
+    if type(block) is not bytes:
+        raise Damaged("a block is missing")
+    data = block[:-4]
+    if checksum(number, data) != block[-4:]:
+        raise Damaged("a block's checksum is wrong")
+    return data
+
+
+def pack_rising(numbers):
+    cdef Buffer packed = Buffer()
+    cdef int64_t number, last = 0
+    for number in numbers:
+        if number < last:
+            raise ValueError("the numbers must not fall")
+        put_number(packed, number - last)
+        last = number
+    return contents(packed)
+
+
+def unpack_rising(bytes packed not None):
+    cdef Cursor cursor
+    cdef int64_t number = 0
+    open_cursor(&cursor, packed)
+    numbers = []
+    while cursor.at < cursor.end:
+        number += take_number(&cursor)
+        if number >> 49:
+            fail()
+        numbers.append(number)
+    return numbers
+
+
+def pack_pieces(pieces):
+    cdef Buffer packed = Buffer()
+    cdef bytes piece
+    for piece in pieces:
+        put_number(packed, len(piece))
+        put_bytes(packed, <const char*>piece, len(piece))
+    return contents(packed)
+
+
+def unpack_pieces(bytes packed not None):
+    cdef Cursor cursor
+    cdef int64_t size
+    open_cursor(&cursor, packed)
+    pieces = []
+    while cursor.at < cursor.end:
+        size = take_number(&cursor)
+        pieces.append(take_bytes(&cursor, size)[:size])
+    return pieces

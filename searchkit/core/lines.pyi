@@ -1,0 +1,5 @@
+def one_line(text: str) -> str:
+    """Return the text with its white space collapsed and its control characters removed."""
+
+def without_controls(text: str) -> str:
+    """Return the text with no control characters but tabs and line ends."""

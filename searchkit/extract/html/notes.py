@@ -1,0 +1,83 @@
+"""Notes what a page's elements say besides its text, as the walker meets them."""
+
+from collections.abc import Callable, Mapping
+
+from searchkit.core import blocks
+from searchkit.core.walker import Walker
+from searchkit.extract.html import dating
+from searchkit.extract.html.metadata import Metadata
+from searchkit.extract.html.structured import Json, Microdata
+
+DEEPEST_ITEM = 3
+MOST_NAMES = 3  # of one property
+
+_EMBEDDING = {"frame": "src", "embed": "src", "object": "data"}
+_ADDRESSES = {"img": "src", "link": "href", "source": "src"}
+
+
+def stated_value(tag: str, attributes: Mapping[str, str]) -> str | None:
+    """Return the value that an element has in the place of its text, if any."""
+    return attributes.get(_ADDRESSES.get(tag, "content")) or attributes.get("datetime")
+
+
+class Notes:
+    def __init__(self) -> None:
+        self.metadata = Metadata()
+        self.base: str | None = None
+        self.times: list[dating.Time] = []
+        self._open_items: list[Json] = []
+
+    def element(self, walker: Walker, tag: str, attributes: Mapping[str, str]) -> str | None:
+        values = self.metadata.values
+        if tag == "time" and "datetime" in attributes:
+            self._note_time(walker, attributes)
+        elif tag == "meta":
+            self.metadata.add_meta(attributes)
+        elif tag == "html":
+            values.setdefault("lang", attributes.get("lang") or attributes.get("xml:lang", ""))
+        elif tag == "base" and self.base is None:
+            self.base = attributes.get("href")
+        elif tag in _EMBEDDING:
+            return attributes.get(_EMBEDDING[tag])
+        elif tag == "link":
+            relations = attributes.get("rel", "").lower().split()
+            if "canonical" in relations:
+                values.setdefault("canonical", attributes.get("href", ""))
+            elif "next" in relations or ("alternate" in relations and "hreflang" in attributes):
+                return attributes.get("href")
+        return None
+
+    def _note_time(self, walker: Walker, attributes: Mapping[str, str]) -> None:
+        context, article = walker.within[-1]
+        self.metadata.add_meta(attributes)
+        if len(self.times) < dating.MOST_TIMES:
+            place = (len(walker.outline.blocks), article, context in ("header", "footer"))
+            in_list = walker.kind in (blocks.ITEM, blocks.CELL)
+            self.times.append(dating.Time(attributes["datetime"], *place, in_list))
+
+    def script(self, media_type: str, text: str) -> None:
+        if media_type.lower() == "application/ld+json":
+            self.metadata.scripts.append(text)
+
+    def item(
+        self, walker: Walker, tag: str, attributes: Mapping[str, str]
+    ) -> Callable[[str, int], None]:
+        """Gather microdata into objects, as JSON-LD would give them."""
+        names, headlines = attributes.get("itemprop", "").split()[:MOST_NAMES], walker.headlines
+        outer = self._open_items[-1] if 0 < len(self._open_items) <= DEEPEST_ITEM + 1 else {}
+        stated, is_item = stated_value(tag, attributes), "itemscope" in attributes
+        kind = attributes.get("itemtype", "").rpartition("/")[2].lower()
+        self._open_items += [{}] * is_item
+
+        def end(text: str, headlines_now: int) -> None:
+            value: object = stated or text
+            if is_item:
+                value = own = self._open_items.pop()
+                # JSON-LD has one name and one address.
+                own |= {key: own[key][0] for key in ("name", "url", "contentUrl") if key in own}
+                if names in ([], ["mainEntity"]):
+                    self.metadata.microdata.append(Microdata(kind, own, headlines_now > headlines))
+            for name in names:
+                outer.setdefault(name, []).append(value)
+
+        return end

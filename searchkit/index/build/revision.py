@@ -1,0 +1,31 @@
+"""Names all that shapes a published index. One that was made otherwise is built anew."""
+
+from functools import cache
+from pathlib import Path
+from unicodedata import unidata_version
+from zlib import crc32
+
+import Stemmer
+
+from searchkit.layout import PACKAGE
+
+# The source is its own version number, which nobody can forget to raise.
+_SHAPING = (
+    "core/*.p[xy][xd]",
+    "core/blocks.py",
+    "crawl/db/accepted.py",
+    "index/build/*.py",
+    "index/*/writer.py",
+    "index/opensearch/mapping.py",
+    "index/sqlite/draft.py",
+    *(f"index/{name}.py" for name in "clearance documents keys passages quotes schema".split()),
+    *(f"text/{name}.py" for name in "analysis fields languages names versions vocabulary".split()),
+)
+
+
+@cache
+def revision() -> str:
+    checksum = 0
+    for path in sorted(path for each in _SHAPING for path in Path(PACKAGE).glob(each)):
+        checksum = crc32(path.read_bytes(), checksum)
+    return f"{checksum:08x} {Stemmer.version()} {unidata_version}"

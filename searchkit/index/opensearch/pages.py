@@ -1,0 +1,63 @@
+"""Makes the cluster's document for a page, from what the inverter makes of that page alone."""
+
+from collections import defaultdict
+
+from searchkit.core.buffers import pack_pieces, sealed
+from searchkit.core.dictionary import Dictionary
+from searchkit.core.merging import Merger
+from searchkit.core.phrases import coordinates
+from searchkit.core.postings import hits_in
+from searchkit.index import keys, schema
+from searchkit.index.build.analysing import Analysed
+from searchkit.index.documents import COLUMNS
+from searchkit.index.opensearch import mapping
+from searchkit.index.opensearch.cluster import Json
+
+_FIELD_NAMES = list(schema.NUMBER_OF)
+
+
+def page_source(page: Analysed, run: list[bytes], publisher: str, popularity: int) -> Json:
+    header, merger = page.header, Merger([run], 0)
+    blocks = [data for _, data in merger]
+    dictionary, prefix = (
+        Dictionary(merger.root(), blocks.__getitem__),
+        keys.term_key(header.stemmer),
+    )
+    strength, placed = {}, defaultdict[int, list[tuple[int, str]]](list)
+    for own in dictionary.starting(prefix):
+        term = own.key.removeprefix(prefix).decode()
+        for field, impacts in own.impacts().items():
+            strength[mapping.feature(header.stemmer, term, _FIELD_NAMES[field])] = max(impacts)[1]
+        for lane, coordinate in coordinates(hits_in([own], header.id)):
+            placed[lane].append((coordinate, term))
+    words = keys.value_key("words")
+    page.keywords["words"] = set(dictionary.counts(words, len(words)))
+    return {
+        **dict(zip(COLUMNS, header.row(), strict=True)),
+        **{
+            name: sorted(values)
+            for name, values in page.keywords.items()
+            if name not in ("host", "page")
+        },
+        "numbers": [{"name": n, "value": v} for n, v in page.numbers if n not in schema.NUMBERS],
+        "id": mapping.page_id(publisher, header.url),
+        "kind": mapping.PAGE,
+        "publisher": publisher,
+        "popularity": popularity,
+        "parts": [mapping.as_text(sealed(*each)) for each in enumerate(page.parts)],
+        "hits": mapping.as_text(sealed(0, pack_pieces([merger.root(), *blocks]))),
+        "holds": {name: _in_order(placed, schema.NUMBER_OF[name]) for name in schema.POSITIONAL},
+        "linked": [name for name in strength if name.startswith("linked:")],
+        "strength": strength,
+    }
+
+
+def _in_order(placed: dict[int, list[tuple[int, str]]], field: int) -> str:
+    """Return a field's terms and then its variants, with a bar wherever no phrase may cross."""
+    terms = []
+    for lane in (2 * field, 2 * field + 1):
+        last = -2
+        for coordinate, term in sorted(placed.get(lane, ())):
+            terms.append(term if coordinate == last + 1 else f"| {term}")
+            last = coordinate
+    return " ".join(terms)
