@@ -72,6 +72,10 @@ class ClusterUnavailable(IndexUnavailable):
     """OpenSearch does not answer, so what is published there is not known."""
 
 
+class OlderFormat(IndexUnavailable):
+    """An earlier release published the index, which has to be built anew from crawl.db."""
+
+
 class Vanished(IndexUnavailable):
     """A page in OpenSearch was changed between two steps of a search."""
 

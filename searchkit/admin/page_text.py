@@ -43,7 +43,7 @@ def text_of(db: CrawlDb, published: StoredDocument) -> list[TextBlock]:
         document = extraction.read(read_spider_config(db.folder), original[0], lists_cuts=True)
     boilerplate = set(stored.blocks).difference(published.blocks()[1])
     kept = [at for at, text in enumerate(document.blocks) if text not in boilerplate]
-    repeats = listings.repeats_in(document, kept, listings.listed_by(accepted, page))
+    repeats = listings.repeats_in(document, kept, list(accepted.entries_of(page)))
     blocks = [(cut.before, 0, TextBlock(cut.text, cut.why)) for cut in document.cuts]
     for at, text in enumerate(document.blocks):
         why = BOILERPLATE if text in boilerplate else REPEATED if at in repeats.blocks else ""
@@ -60,7 +60,7 @@ def standing_of(db: CrawlDb, url: str) -> str:
     own = accepted.document(found[0])
     document, remarks = Document.unpack(own.packed), []
     repeats = listings.repeats_in(
-        document, range(len(document.blocks)), listings.listed_by(accepted, own.page)
+        document, range(len(document.blocks)), list(accepted.entries_of(own.page))
     )
     if repeats.is_listing:
         remarks.append(

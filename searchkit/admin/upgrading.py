@@ -1,7 +1,10 @@
-"""Closes the pages that an earlier release had left open, at the first operation after it."""
+"""Upgrades an index that an earlier release has left, at the first operation on it."""
+
+from __future__ import annotations
 
 import os
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing, suppress
 
 from searchkit.layout import IndexFolder
@@ -14,16 +17,15 @@ def is_due(folder: IndexFolder) -> bool:
         return False
     uri = databases.file_uri(folder.crawl_db, "mode=rw")
     with suppress(*databases.DAMAGE), closing(sqlite3.connect(uri, uri=True)) as connection:
-        version = connection.execute("PRAGMA user_version").fetchone()[0]
-        query = "SELECT 1 FROM meta WHERE key = 'unprotected' AND value != ''"
-        return 0 < version < versions.CRAWL or bool(connection.execute(query).fetchone())
+        query = "SELECT 1 FROM meta WHERE key IN ('unprotected', 'outdated') AND value != ''"
+        is_older = 0 < versions.of(connection) < versions.CRAWL
+        return is_older or bool(connection.execute(query).fetchone())
     return False
 
 
-def upgrade(folder: IndexFolder) -> list[str]:
-    """Protect the stored pages, and return what there is to tell of it."""
+def upgrade(folder: IndexFolder, tell: Callable[[str], None]) -> None:
+    """Protect the stored pages, and build the search index anew."""
     from searchkit.admin import closing, erasing
-    from searchkit.config.access import read_access
     from searchkit.crawl.db import protections
     from searchkit.crawl.db.database import CrawlDb
     from searchkit.crawl.policy.protecting import protect_earlier_pages
@@ -31,14 +33,19 @@ def upgrade(folder: IndexFolder) -> list[str]:
     from searchkit.index.overlay_writer import sync_overlay
 
     with CrawlDb(folder) as db:
-        if not protect_earlier_pages(db):
-            return []
-        sync_overlay(db)
-        # What was published before does not know which text a listing quotes.
-        is_guarded = read_access(folder).rules or any(protections.closable(db))
-        if is_guarded and backends.is_published(folder) and not pause.is_paused(folder):
+        protect_earlier_pages(db)
+        with backends.open_store(folder) as store:
+            is_outdated = store.fault() == "outdated"
+        if is_outdated:
+            tell("An earlier release made the search index. It is being built anew from crawl.db.")
             erasing.rebuild_alone(db)
-            with db.writing():
+            if pause.is_paused(folder):
+                pause.resume(folder)
+                tell("That publishes the newest pages, and ends the pause after the rollback.")
+        with db.writing():
+            db.set("outdated", "")
+            if is_outdated:
                 protections.forget_taken_in(db)
-            sync_overlay(db)
-        return [f"The upgrade closed some pages. {each}" for each in closing.closed_by_default(db)]
+        sync_overlay(db)
+        for each in closing.closed_by_default(db):
+            tell(f"The upgrade closed some pages. {each}")

@@ -62,13 +62,15 @@ def sketch_of(list blocks not None, Py_ssize_t most):
             read_on(&sentence, text)
             (<uint32_t*>extend(hashes, 4))[0] = folded(sentence.digest)
         # A teaser may run a heading and the next block together.
-        if text and sentence.letters < OPENING and hashes.size < 4 * most:
+        if text and not sentence.is_ended and sentence.letters < OPENING and hashes.size < 4 * most:
             for later in range(at + 1, min(at + 8, len(blocks))):
                 if sentence.letters < OPENING:
                     sentence.end = 0
                     read_on(&sentence, blocks[later][:4 * OPENING])
             (<uint32_t*>extend(hashes, 4))[0] = folded(sentence.digest)
-    cdef uint32_t* found = <uint32_t*>extend(hashes, 0)
+    if not hashes.size:
+        return b""
+    cdef uint32_t* found = <uint32_t*>hashes.data
     qsort(found, hashes.size >> 2, 4, rising)
     sketch = bytearray()
     for at in range(hashes.size >> 2):

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 class Hits:
-    """Terms go by their numbers. Variants, and terms with no weight, are near to nothing."""
+    """Terms go by their numbers. One with no weight is near to nothing."""
 
     def __init__(self, by_term: list[list[bytes]]) -> None:
         """Take the packed hits of up to 64 terms."""

@@ -9,12 +9,11 @@ from searchkit.core.phrases cimport LANE_SHIFT, coordinate_of, count_of, merge_t
 
 from bisect import bisect_right
 
-# Here a hit is its position, the number of its term, whether it is a variant, and its rank.
+# Here a hit is its position, the number of its term, and its rank.
 cdef enum:
     MOST_TERMS = 64
-    POSITION_SHIFT = 9
-    TERM_SHIFT = 3
-    IS_VARIANT = 4
+    POSITION_SHIFT = 8
+    TERM_SHIFT = 2
 
 
 cdef inline int term_of(int64_t hit) noexcept:
@@ -46,9 +45,7 @@ cdef class Hits:
         for at in range(tail, self.count):
             hit = self.hits[at]
             position = coordinate_of(hit) // (VARIANT_ROOM if hit >> LANE_SHIFT else 1)
-            self.hits[at] = (
-                position << POSITION_SHIFT | term << TERM_SHIFT | lane * IS_VARIANT | hit & 3
-            )
+            self.hits[at] = position << POSITION_SHIFT | term << TERM_SHIFT | hit & 3
         return merge_tail(self.memory, tail)
 
     def first_positions(self):
@@ -69,7 +66,7 @@ cdef class Hits:
         return 0
 
     cdef inline bint counts(self, int64_t hit) noexcept:
-        return not hit & IS_VARIANT and self.weights[term_of(hit)] > 0
+        return self.weights[term_of(hit)] > 0
 
     def pair_gains(self, weights, int64_t farthest):
         cdef double[MOST_TERMS] gains
@@ -82,8 +79,8 @@ cdef class Hits:
             hit = self.hits[at]
             if not self.counts(hit):
                 continue
-            distance = (hit >> POSITION_SHIFT) - (before >> POSITION_SHIFT)
-            if before >= 0 and term_of(hit) != term_of(before) and 0 < distance < farthest:
+            distance = max((hit >> POSITION_SHIFT) - (before >> POSITION_SHIFT), 1)
+            if before >= 0 and term_of(hit) != term_of(before) and distance < farthest:
                 gains[term_of(hit)] += 1.0 / distance / distance
                 gains[term_of(before)] += 1.0 / distance / distance
             before = hit

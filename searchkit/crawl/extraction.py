@@ -23,6 +23,7 @@ from searchkit.extract.html import shell
 from searchkit.extract.html.metadata import readers_in
 from searchkit.extract.ocr import Ocr
 from searchkit.extract.office import delimited
+from searchkit.extract.sketches import packed_sketch
 from searchkit.storage import packing
 from searchkit.text.guess import languages_of
 from searchkit.text.languages import language_code
@@ -228,7 +229,7 @@ def _describe(version: Version, document: Document, original: Original) -> None:
     version.length, version.title = len(text), document.title
     version.language, version.modified = document.language, document.modified
     version.canonical = document.canonical or original.canonical
-    version.document = document.pack()
+    version.document, version.sketch = document.pack(), packed_sketch(document)
     if version.type in media_types.HTML_TYPES and not original.is_cut:
         version.ids = "\n".join(document.ids)
     version.links = _stored_links(document)

@@ -33,6 +33,7 @@ class Version:
     fingerprint: str = ""  # of the title and the main text
     shape: str = ""  # of the set of words, without numbers
     gist: bytes | None = None  # see `traps.gist_of`
+    sketch: bytes | None = None  # see extract/sketches.py
     length: int = 0
     title: str = ""
     headline: str = ""

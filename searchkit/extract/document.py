@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, islice
 from operator import itemgetter
@@ -88,13 +88,15 @@ class Document:
         pairs = zip(self.kinds, self.blocks, strict=True)
         return next((text for kind, text in pairs if kind in "12"), "")[:LONGEST_TITLE]
 
-    def items(self) -> Iterator[tuple[str, range]]:
+    def items(self, names: Container[str] | None = None) -> Iterator[tuple[str, range]]:
         """Yield each entry's name with its blocks, which run up to the next entry of its rank.
 
-        A link below a linked heading, such as a post's tag, is part of the heading's item.
+        A link below a linked heading, such as a post's tag, is part of the heading's item. With
+        `names`, only the entries that have one count.
         """
         ends = dict.fromkeys((True, False), len(self.blocks))  # by whether an entry is a heading
-        for at, group in groupby(reversed(self.entries), key=itemgetter(0)):
+        entries = self.entries if names is None else [e for e in self.entries if e[1] in names]
+        for at, group in groupby(reversed(entries), key=itemgetter(0)):
             is_heading = self.kinds[at] in HEADINGS
             yield from ((name, range(at, ends[is_heading])) for _, name in group)
             ends[False] = ends[is_heading] = at

@@ -72,15 +72,17 @@ class IndexBase:
             yield self._searcher if user is None else self._searcher.for_user(user)
 
     def _upgrade(self) -> None:
-        """Close what an earlier release had left open, and say so on stderr, before all else."""
+        """Upgrade what an earlier release has left, and say so on stderr, before all else."""
+
+        def tell(line: str) -> None:
+            print(f"searchkit: {printable(line)}", file=sys.stderr)
+
         with self._searcher_lock:
             if not self._is_upgraded and upgrading.is_due(self._folder):
                 try:
-                    news = upgrading.upgrade(self._folder)
+                    upgrading.upgrade(self._folder, tell)
                 except Error as error:  # the operation may be the one that mends it
-                    news = [f"the upgrade is not finished: {error}"]
-                for line in news:
-                    print(f"searchkit: {printable(line)}", file=sys.stderr)
+                    tell(f"the upgrade is not finished: {error}")
             self._is_upgraded = True
 
     def _crawl_db(self) -> CrawlDb:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import sqlite3
 
-from searchkit.errors import IndexUnavailable
+from searchkit.errors import IndexUnavailable, OlderFormat
 
 CRAWL = 3
 SEARCH = 3
@@ -20,10 +20,6 @@ CLUSTER = 3  # of the indexes in OpenSearch, kept in their summaries
 
 class NewerFormat(IndexUnavailable):
     """A later release wrote the file. Nothing may replace or repair it."""
-
-
-class OlderFormat(IndexUnavailable):
-    """An earlier release published the index, which has to be built anew from crawl.db."""
 
 
 def of(connection: sqlite3.Connection) -> int:

@@ -127,14 +127,16 @@ class AcceptedDocuments:
         ).fetchone()
         return AcceptedDocument(**row, **self._inbound(page))
 
-    def entries_of(self, page: int) -> Iterator[tuple[str, bool, int, str, str]]:
-        """Yield (name, has a teaser, page, title, headline) for each document that a page lists.
+    def entries_of(self, page: int) -> Iterator[tuple[str, str, str, bytes | None]]:
+        """Yield (name, title, headline, sketch if it has a teaser) for each document a page lists.
 
         A listing that its site gives to all keeps the teasers of pages that some may not find.
         """
         rows = self.db.execute(
             """
-            SELECT l.entry, l.has_teaser, t.page, c.title, c.headline, p.protection, p.url
+            SELECT l.entry, c.title, c.headline,
+                (SELECT sketch FROM sketches WHERE l.has_teaser AND content = c.id),
+                p.protection, p.url
             FROM documents d CROSS JOIN links l ON l.content = d.content
             LEFT JOIN aliases a ON a.page = l.target
             CROSS JOIN documents t ON t.page = coalesce(a.document, l.target)
@@ -151,7 +153,7 @@ class AcceptedDocuments:
             for row in rows:
                 listed = audience_of(row["url"], [row["protection"]], self.access)
                 if listed <= audience or protection_in(own).credentials:
-                    yield row[:5]
+                    yield row[:4]
 
     def linked_from(self, page: int) -> list[LinkedPage]:
         """Return the documents, and the other pages of its host, that a page's text links to."""

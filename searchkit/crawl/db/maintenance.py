@@ -14,7 +14,7 @@ from searchkit.storage.databases import fault_of
 REMEMBERED = 30 * 86_400
 
 _CRAWLED = (
-    "sources pages contents bodies links claims documents aliases losses "
+    "sources pages contents bodies sketches links claims documents aliases losses "
     "dead_anchors anchors_checked vectors passage_lists"
 )
 _COUNTS = {
@@ -99,6 +99,7 @@ def discard_unused(db: CrawlDb) -> None:
            WHERE p.content IS NOT c.id AND c.id NOT IN (SELECT content FROM documents)""",
         "DELETE FROM links WHERE content IN unused",
         "DELETE FROM bodies WHERE content IN unused",
+        "DELETE FROM sketches WHERE content IN unused",
         "DELETE FROM contents WHERE id IN unused",
         "DELETE FROM anchors_checked WHERE content IN unused",
         f"""DELETE FROM pages WHERE coalesce(checked, 0) < {time.time() - REMEMBERED}

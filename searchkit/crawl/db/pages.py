@@ -136,7 +136,7 @@ class Pages:
             self._values_of(version) | {"id": content},
         )
         self._outdate_documents(content)
-        for table in ("bodies", "links", "dead_anchors", "anchors_checked"):
+        for table in ("bodies", "sketches", "links", "dead_anchors", "anchors_checked"):
             self.db.execute(f"DELETE FROM {table} WHERE content = ?", [content])
         self._add_body(content, version)
         self._outdate_documents(content)
@@ -167,6 +167,7 @@ class Pages:
     def _add_body(self, content: int | None, version: Version) -> None:
         body = [content, version.ids, version.document, version.original, version.headers]
         self.db.execute("INSERT INTO bodies VALUES (?, ?, ?, ?, ?)", body)
+        self.db.execute("INSERT INTO sketches VALUES (?, ?)", [content, version.sketch])
         rows = [(content, self.id_of(link.target), *link[1:]) for link in version.links]
         statement = "INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
         self.db.connection.executemany(statement, rows)

@@ -154,6 +154,7 @@ def _erase(db: CrawlDb, addresses: list[str]) -> None:
         f"DELETE FROM aliases WHERE page = {page} OR document = {page}",
         f"DELETE FROM links WHERE content IN {versions_of_page}",
         f"DELETE FROM bodies WHERE content IN {versions_of_page}",
+        f"DELETE FROM sketches WHERE content IN {versions_of_page}",
         f"DELETE FROM contents WHERE page = {page}",
         """UPDATE pages SET content = NULL, etag = NULL, last_modified = NULL,
             failing_since = NULL, outcome = 'removed', detail = '' WHERE url = ?1""",

@@ -6,6 +6,8 @@ versions, and `pins.request` a query.
 
 from sqlite_utils import Database, Migrations
 
+from searchkit.extract.document import Document
+from searchkit.extract.sketches import packed_sketch
 from searchkit.storage.migrations import run_script
 
 crawl = Migrations("crawl")
@@ -211,6 +213,10 @@ def crawl_2(database: Database) -> None:
 
 @crawl()
 def crawl_3(database: Database) -> None:
+    @database.register_function
+    def sketch_of(packed: bytes) -> bytes:
+        return packed_sketch(Document.unpack(packed))
+
     run_script(
         database,
         """
@@ -225,6 +231,10 @@ def crawl_3(database: Database) -> None:
         CREATE INDEX protections_by_serial ON protections (serial);
         INSERT INTO meta SELECT 'published_pages', coalesce(max(id), 0) FROM pages;
         -- Earlier formats did not record how a page was fetched, so that has to be worked out.
-        INSERT INTO meta SELECT 'unprotected', 1 WHERE EXISTS (SELECT 1 FROM contents)
+        INSERT INTO meta SELECT 'unprotected', 1 WHERE EXISTS (SELECT 1 FROM contents);
+        -- Nor can what they published be read.
+        INSERT INTO meta SELECT 'outdated', 1 WHERE EXISTS (SELECT 1 FROM sources);
+        CREATE TABLE sketches (content INTEGER PRIMARY KEY, sketch BLOB);
+        INSERT INTO sketches SELECT content, sketch_of(document) FROM bodies WHERE document NOTNULL
         """,
     )

@@ -3,6 +3,7 @@
 from urllib.parse import unquote
 
 from searchkit import urls
+from searchkit.core.blocks import HEADINGS
 from searchkit.extract.document import Document, Link
 from searchkit.extract.format import Original
 from searchkit.extract.html.entries import Entry
@@ -78,10 +79,13 @@ class Links:
     def add_entries(self, entries: list[Entry], kept: list[int]) -> None:
         """Take the entries that stand in the blocks that were kept, and lead to another page."""
         places = dict(zip(kept, range(len(kept)), strict=True)) if entries else {}
-        own = self.document.links.get(self.original.url)
+        own, headed = self.document.links.get(self.original.url), set()
         for block, href, name in entries:
             link = self._by_reference.get(href)
             if link and link is not own and block in places and any(map(str.isalpha, name)):
-                if not link.entry or self.document.kinds[places[block]].isdigit():
+                # The first heading names the page. Later ones are those of its teaser.
+                if id(link) not in headed and self.document.kinds[places[block]] in HEADINGS:
+                    headed.add(id(link))
                     link.entry = name
+                link.entry = link.entry or name
                 self.document.entries.append((places[block], name))

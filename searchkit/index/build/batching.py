@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from searchkit.crawl.db.accepted import AcceptedDocuments
-from searchkit.index.build import listings, quoting, versions
+from searchkit.index.build import quoting, versions
 from searchkit.index.build import site as sites
 from searchkit.index.build.analysing import Work
 from searchkit.index.build.entries import NewDocument
@@ -31,14 +31,14 @@ def works(
         root = sites.root_of(document.url, accepted.roots)
         repeated = site.repeated_at(document.url, document.language, accepted.roots)
         host_size = site.host_sizes.get(document.host, 0)
-        listed = listings.listed_by(accepted, page)
+        listed = list(accepted.entries_of(page))
         twin = versions.twin_of(accepted, document, site.version_folders)
         sources = quoting.sources_of(accepted, document)
         copies = accepted.copies_of(page) if document.aliases else []
         new.append(
             NewDocument(number, document, root, repeated, host_size, listed, twin, sources, copies)
         )
-        compared = [each.packed for each in listed] + [each.packed for each in sources]
+        compared = [sketch for *_, sketch in listed] + [each.packed for each in sources]
         compared += [packed for _, _, packed in copies]
         size += len(document.packed) + LISTED_SHARE * sum(map(len, filter(None, compared)))
         if len(new) >= BATCH_DOCUMENTS or size >= BATCH_BYTES:

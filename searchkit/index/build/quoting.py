@@ -4,9 +4,11 @@ Unlike `listings.py` it errs towards finding too much, since a quote is only kep
 not read its source.
 """
 
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate, islice
 from typing import NamedTuple
 
@@ -14,14 +16,18 @@ from searchkit.core import blocks
 from searchkit.crawl.db import protections
 from searchkit.crawl.db.accepted import AcceptedDocument, AcceptedDocuments, LinkedPage
 from searchkit.extract.document import Document
+from searchkit.extract.sketches import Sketch, packed_sketch
 from searchkit.index import passages
 from searchkit.index.build import listings
-from searchkit.index.build.listings import Listed, is_in, letters_of, names_of, outline_of
+from searchkit.index.build.listings import letters_of, names_of
 from searchkit.index.quotes import Quote
 from searchkit.readers import Protection, protection_in
 
 LEAST_LETTERS = 20  # of a text that two pages are unlikely to share by chance
 TEASED_LETTERS = 3_000  # a teaser within a longer block comes from so far into its page at most
+MOST_COMPARED_BYTES = 2 << 20  # of the documents that one page is compared with
+COMPARED_LETTERS = 30_000
+PIECE = 12  # texts are compared in pieces of so many letters, which needs no spaces between words
 BEFORE, AFTER = 2, 3  # the blocks around a link that may belong to it
 MOST_PLACES = 20  # of one link's text
 
@@ -35,7 +41,7 @@ class Source(NamedTuple):
 def sources_of(accepted: AcceptedDocuments, document: AcceptedDocument) -> list[Source]:
     if not protection_in(document.protection).credentials:
         return []
-    found, room = [], listings.MOST_LISTED_BYTES
+    found, room = [], MOST_COMPARED_BYTES
     for link in accepted.linked_from(document.page):
         packed = accepted.packed_document(link.page) if link.page and room > 0 else None
         room -= len(packed or b"")
@@ -102,7 +108,7 @@ class _Finder:
             letters = letters_of(rest)
             is_telling = len(letters) >= LEAST_LETTERS or (at in within and len(letters) > 3)
             if names.include(texts[at], letters_of(texts[at])) or (
-                is_telling and is_in(rest, known)
+                is_telling and _is_in(rest, known)
             ):
                 whole.add(at)
             elif at in places or at - 1 in places:
@@ -117,11 +123,11 @@ class _Finder:
         if not source.packed:
             return ""
         document, link = self.document, source.link
-        other = outline_of(Listed(link.entry, link.title, source.packed))
+        letters, other = _outline_of(source.packed)
         entry = min((item.start for item in items), default=None)
         if listings.is_listed_by(document, entry, other):
             return ""
-        return letters_of(link.title) + other.letters
+        return letters_of(link.title) + letters
 
     def _surely_of(self, item: range, found: set[int], is_compared: bool) -> range:
         """Return the blocks of an item that tell of its page, even if that has other words now."""
@@ -133,6 +139,27 @@ class _Finder:
             return item[: 1 if has_teaser or kinds[item.start + 1 :][:1] in blocks.HEADINGS else 2]
         is_name = kinds[item.start] == blocks.LINK
         return item[: is_name or (kinds[item.start] == blocks.ITEM and not is_compared)]
+
+
+@lru_cache(64)
+def _outline_of(packed: bytes) -> tuple[str, Sketch]:
+    """Neighbouring pages link to much the same documents, so the latest outlines are kept."""
+    document = Document.unpack(packed)
+    opening = " ".join([document.description, *document.blocks])[: COMPARED_LETTERS + 1_000]
+    return letters_of(opening), Sketch.unpack(packed_sketch(document))
+
+
+def _is_in(text: str, known: str) -> bool:
+    letters = letters_of(text[:COMPARED_LETTERS])
+    if letters in known:
+        return True
+    if len(letters) < 3 * PIECE:
+        return False
+    starts = range(0, len(letters) - PIECE, max(PIECE, len(letters) // 40))
+    # A piece that is missing costs a scan of all that is known, so stop at one too many.
+    missing = (at for at in starts if letters[at : at + PIECE] not in known)
+    allowed = len(starts) - math.ceil(listings.LEAST_LIKENESS * len(starts))
+    return next(islice(missing, allowed, None), None) is None
 
 
 def _runs_in(text: str, known: str) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import os
 
-from searchkit.errors import IndexUnavailable
+from searchkit.errors import IndexUnavailable, OlderFormat
 from searchkit.index.sqlite import generations
 from searchkit.index.sqlite.reader import SqliteReader
 from searchkit.layout import IndexFolder
@@ -23,7 +23,7 @@ class SqliteStore:
                 return "" if generations.is_intact(self.folder, quickly) else "damaged"
         except versions.NewerFormat:
             raise
-        except versions.OlderFormat:
+        except OlderFormat:
             return "outdated"
         except IndexUnavailable:
             return "damaged" if os.path.exists(self.folder.search_db) else "missing"

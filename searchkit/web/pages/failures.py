@@ -6,6 +6,7 @@ import time
 
 from searchkit.errors import ConfigError, Error, IndexUnavailable, RequestError
 from searchkit.logs import Log, line
+from searchkit.errors import OlderFormat
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.pages import forms, refining
 from searchkit.web.render.page import Page
@@ -30,6 +31,9 @@ def _logged(visit: Visit, error: Exception) -> RequestError:
         shown = RequestError(
             "The search is not available just now. Try again later.", code=error.code, status=503
         )
+        if isinstance(error, OlderFormat):
+            cause = "The search has been upgraded. Its operator must run `searchkit index` once."
+            shown = RequestError(cause, code=error.code, status=503, unit="upgraded")
     elif isinstance(error, ConfigError):
         event, details = "bad_configuration", str(error)
         shown = RequestError(
