@@ -6,6 +6,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import lxml.etree
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
@@ -30,7 +31,13 @@ class Build(build_ext):
 
 
 modules = [
-    Extension(f"searchkit.core.{path.stem}", [str(path)], extra_compile_args=["-O2", "-g0"])
+    Extension(
+        f"searchkit.core.{path.stem}",
+        [str(path)],
+        include_dirs=lxml.get_include(),
+        define_macros=[("BUILT_FOR_LXML", str(lxml.etree.LXML_VERSION[0]))],
+        extra_compile_args=["-O2", "-g0", "-Wno-unused-function"],
+    )
     for path in sorted(Path("searchkit/core").glob("*.pyx"))
 ]
 directives = {"language_level": 3, "auto_pickle": False, "binding": False}

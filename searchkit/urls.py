@@ -12,6 +12,7 @@ from searchkit.errors import UsageError
 WEB_SCHEMES = ("http://", "https://")
 FRAGMENT_SAFE = "!$&'()*+,;=:@/?"
 
+_SPACES = " \t\r\n\f"
 _PARTS = re.compile(r"([a-z]+)://(?:[^/@]*@)?([^/]*)([^?#]*)(?:\?([^#]*))?")
 _PLAIN_PATH = re.compile(r"[^%;(]*")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
@@ -30,13 +31,17 @@ _TRACKING = re.compile(
 
 def resolve(base: str, reference: str) -> str | None:
     """Return the normal form of a link's target, without its fragment; None if it is no page."""
-    reference = reference.strip(" \t\r\n\f").partition("#")[0]
-    if reference[:1] not in ("", "?") and not reference.lower().startswith(("http:", "https:")):
-        # Such a link depends on the folder alone, so neighbouring pages share a cache entry.
-        base = folder_of(base)
-    elif reference.startswith(WEB_SCHEMES):
-        base = "about:blank"
+    reference = reference.strip(_SPACES).partition("#")[0]
+    if not depends_on_page(reference):  # neighbouring pages then share a cache entry
+        base = "about:blank" if reference.startswith(WEB_SCHEMES) else folder_of(base)
     return _resolve(base, reference + "#")  # which keeps a space before it, as browsers do
+
+
+def depends_on_page(reference: str) -> bool:
+    """Return True if more than its page's folder may decide where a reference leads."""
+    start = reference.lstrip(_SPACES)[:8]
+    is_partial = start.lower().startswith(("http:", "https:")) and not start.startswith(WEB_SCHEMES)
+    return is_partial or start[:1] in ("", "?")
 
 
 @lru_cache(maxsize=20_000)

@@ -1,25 +1,33 @@
 """Hashes what pages say, to tell which of them say the same."""
 
-cimport cython
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
+from libc.string cimport memset
 
-from searchkit.core.buffers cimport Buffer, extend
+from searchkit.core.buffers cimport Buffer, contents, extend
 from searchkit.core.letters cimport is_alnum, letter_at
 
 # A sentence is known by its first letters, so that one which a teaser cuts short is known too.
 cdef Py_ssize_t OPENING = 32
-cdef uint64_t START = 14695981039346656037ULL
+cdef uint64_t START = 14695981039346656037ULL, PRIME = 1099511628211ULL
 
 
 cdef inline uint64_t mixed(uint64_t digest, Py_UCS4 letter) noexcept:
     """Take a letter into an FNV-1a hash, without its case."""
     cdef Py_UCS4 lowered = <uint32_t>letter | 32 if letter < 128 else letter.lower()[0]
-    return (digest ^ <uint32_t>lowered) * 1099511628211ULL
+    return (digest ^ <uint32_t>lowered) * PRIME
 
 
 cdef inline uint32_t folded(uint64_t digest) noexcept:
     return digest ^ digest >> 32
+
+
+def hash_of(str text not None):
+    cdef uint64_t digest = START
+    cdef Py_UCS4 letter
+    for letter in text:
+        digest = (digest ^ <uint32_t>letter) * PRIME
+    return folded(digest)
 
 
 cdef struct Sentence:
@@ -28,13 +36,11 @@ cdef struct Sentence:
     bint is_ended  # by a stop, and not by the end of its block
 
 
-@cython.boundscheck(False)
-@cython.wraparound(False)
 cdef int read_on(Sentence* sentence, str text) except -1:
     """Read a text from the sentence's `end` up to the next stop."""
     cdef Py_UCS4 letter
     while sentence.end < len(text) and not sentence.is_ended:
-        letter = text[sentence.end]
+        letter = letter_at(text, sentence.end)
         sentence.end += 1
         if is_alnum(letter):
             if sentence.letters < OPENING:
@@ -72,12 +78,12 @@ def sketch_of(list blocks not None, Py_ssize_t most):
         return b""
     cdef uint32_t* found = <uint32_t*>hashes.data
     qsort(found, hashes.size >> 2, 4, rising)
-    sketch = bytearray()
+    cdef Buffer sketch = Buffer()
     for at in range(hashes.size >> 2):
         if not at or found[at] != found[at - 1]:
             for later in range(4):
-                sketch.append(found[at] >> 8 * later & 0xFF)
-    return bytes(sketch)
+                (<uint8_t*>extend(sketch, 1))[0] = found[at] >> 8 * later
+    return contents(sketch)
 
 
 cdef bint has(bytes sketch, uint32_t digest) except -1:
@@ -94,7 +100,7 @@ cdef bint has(bytes sketch, uint32_t digest) except -1:
     return False
 
 
-def share_in(str text not None, bytes sketch not None):
+cpdef double share_in(str text, bytes sketch) except -1:
     cdef Sentence sentence
     cdef Py_ssize_t letters = 0, known = 0
     sentence.end = 0
@@ -106,27 +112,52 @@ def share_in(str text not None, bytes sketch not None):
         elif known and sentence.letters < OPENING and len(text) - sentence.end < 4:
             continue  # it may be cut short, or be "Read more"
         letters += sentence.letters
-    return known / letters if letters else 1.0
+    return <double>known / letters if letters else 1.0
 
 
-cdef set word_hashes(str text):
-    cdef set found = set()
-    cdef uint64_t digest = START
+def known_blocks(list blocks not None, Py_ssize_t start, Py_ssize_t end, bytes sketch, double least):
+    cdef Py_ssize_t at
+    return [at for at in range(start, end) if share_in(blocks[at], sketch) >= least]
+
+
+def has_any(bytes sketch not None, list texts not None):
+    for text in texts if sketch else ():
+        if share_in(text, sketch) == 1:
+            return True
+    return False
+
+
+cdef Py_ssize_t SLOTS = 1 << 16  # for distinct words; the rest of a longer text is not counted
+
+
+cdef uint64_t add_new_words(str text, uint64_t* table, Py_ssize_t slots, Py_ssize_t* room):
+    """Enter a text's words in a hash table, and return the sum of the hashes that were new."""
+    cdef uint64_t digest = START, total = 0
     cdef bint has_digit = False
+    cdef Py_ssize_t at, slot
     cdef Py_UCS4 letter
-    for letter in text + " ":
+    for at in range(len(text) + 1):
+        letter = letter_at(text, at)
         if is_alnum(letter):
             digest = mixed(digest, letter)
-            has_digit |= letter.isdigit()
+            has_digit |= letter <= "9" or (letter > 127 and letter.isdigit())
         elif digest != START:
-            if not has_digit:
-                found.add(digest >> 4)
+            slot = folded(digest) & slots - 1
+            while table[slot] and table[slot] != digest:
+                slot = slot + 1 & slots - 1
+            if room[0] and not (has_digit or table[slot]):
+                table[slot], room[0] = digest, room[0] - 1
+                total += digest * (digest >> 29 | 1)
             digest, has_digit = START, False
-    return found
+    return total
 
 
 def shape_of(str text not None, str but not None):
-    cdef uint64_t total = 0, digest
-    for digest in word_hashes(text) - word_hashes(but):
-        total += digest * (digest >> 29 | 1)
-    return f"{total:016x}"
+    cdef Buffer memory = Buffer()
+    cdef Py_ssize_t slots = 64
+    while slots < min(len(text) + len(but), SLOTS):
+        slots *= 2
+    cdef Py_ssize_t room = slots * 3 // 4
+    memset(extend(memory, 8 * slots), 0, 8 * slots)
+    add_new_words(but, <uint64_t*>memory.data, slots, &room)
+    return f"{add_new_words(text, <uint64_t*>memory.data, slots, &room):016x}"

@@ -33,11 +33,11 @@ cdef class Inverter:
     cdef set tables
     cdef uint32_t document
     cdef int64_t serial
-    cdef list met, tallied, block_positions
+    cdef list met, tallied, passing, block_positions
 
     def __cinit__(self, bytes vocabulary_prefix not None):
         self.vocabulary_prefix, self.vocabulary, self.tables = vocabulary_prefix, {}, set()
-        self.lists, self.met, self.tallied, self.block_positions = {}, [], [], []
+        self.lists, self.met, self.tallied, self.passing, self.block_positions = {}, [], [], [], []
 
     def begin(self, uint32_t document, WordTable table not None, bytes prefix not None, entries_of):
         self.document, self.serial = document, next_serial()
@@ -54,6 +54,8 @@ cdef class Inverter:
             if term.postings is None:
                 term.postings, term.hits = Buffer.__new__(Buffer), Buffer.__new__(Buffer)
                 self.lists[self.prefix + term.text.encode()] = term
+                if not term.is_of_a_word:
+                    self.passing.append((self.table, term.text))
             term.serial, term.hits_start = self.serial, term.hits.size
             term.fields = term.lane = term.coordinate = 0
             term.amount, term.doubt = 0, 1
@@ -107,7 +109,7 @@ cdef class Inverter:
             self.block_positions.append(offsets.position)
             span.end = 0
             while 0 <= rank < NEW_LANE and next_word(block, &span):
-                word = self.table.word(block[span.start:span.end])
+                word = self.table.word_at(block, span)
                 if word.variants:
                     placed.append((word, offsets.position, rank))
                 if offers_words:
@@ -272,11 +274,10 @@ cdef class Inverter:
             if chunk.size >= CHUNK:
                 chunks.append(contents(chunk))
                 chunk.size = 0
-        for table in self.tables:
-            for term in self.lists.values():
-                if not (<Term>term).is_of_a_word and table.terms.get((<Term>term).text) is term:
-                    del table.terms[(<Term>term).text]
-        self.lists = {}
+        for table, text in self.passing:  # such as names, which are seldom met again
+            if text in table.terms and not (<Term>table.terms[text]).is_of_a_word:
+                del table.terms[text]
+        self.lists, self.passing = {}, []
         if len(self.vocabulary) + sum(map(len, self.tables)) > most_remembered:
             for table in self.tables:
                 table.clear()

@@ -1,3 +1,6 @@
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
+
+
 cdef bint is_unspaced(Py_UCS4 letter) noexcept
 cdef bint clings(Py_UCS4 letter) noexcept
 cdef bint is_emoji(Py_UCS4 letter) noexcept
@@ -18,5 +21,5 @@ cdef inline bint is_alnum(Py_UCS4 letter) noexcept:
 cdef inline Py_UCS4 letter_at(str text, Py_ssize_t at):
     """Return a space for a place outside the text."""
     if 0 <= at < len(text):
-        return text[at]
+        return PyUnicode_READ(PyUnicode_KIND(text), PyUnicode_DATA(text), at)
     return " "

@@ -32,7 +32,9 @@ cpdef str without_controls(str text):
 cpdef str one_line(str text):
     cdef Py_UCS4 letter, before = " "
     for letter in text:
-        if before == " " if letter == " " else letter.isspace() or is_control(letter):
+        if " " < letter < 0x7F:
+            pass
+        elif before == " " if letter == " " else letter.isspace() or is_control(letter):
             return collapsed(text)
         before = letter
     return text[:-1] if before == " " else text

@@ -8,7 +8,7 @@ cdef class Outline:
     cdef readonly str first_heading
     cdef list pieces
     cdef Py_ssize_t taken  # how many of the pieces are in blocks
-    cdef str kind
+    cdef Py_UCS4 kind
     cdef int zone, list_depth
     cdef bint row_begins
     cdef int column, next_column, last_column
@@ -28,13 +28,13 @@ cdef class Outline:
     cdef int note_place(self, str name) except -1
     cdef int enter_row(self) except -1
     cdef int enter_cell(self, str span) except -1
-    cdef int note_cell(self, str kind) except -1
+    cdef int note_cell(self, Py_UCS4 kind) except -1
     cdef int forget_ids(self) except -1
     cdef int drop_since(self, Py_ssize_t start) except -1
     cdef int end_block(self) except -1
-    cdef int leave_block(self, str outer_kind) except -1
+    cdef int leave_block(self, Py_UCS4 outer_kind) except -1
     cdef int add(self, str text) except -1
-    cdef int note_link(self, str block, str kind) except -1
+    cdef int note_link(self, str block, Py_UCS4 kind) except -1
     cdef int note_card(self, str href, Py_ssize_t first) except -1
     cdef str without_edit_link(self, str text)
     cdef int open_section(self, int level, str anchor) except -1
@@ -44,5 +44,5 @@ cdef class Outline:
     cdef bint end_aside(self, Py_ssize_t first) except -1
 
 
-cdef inline bint is_heading(str kind) except -1:
-    return "1" <= <Py_UCS4>kind[0] <= "6"
+cdef inline bint is_heading(Py_UCS4 kind) noexcept:
+    return "1" <= kind <= "6"

@@ -6,9 +6,11 @@ from searchkit.core.lines cimport is_blank, one_line, without_controls
 
 from searchkit.core import blocks as names
 
-cdef str CELL = names.CELL, CODE = names.CODE, ITEM = names.ITEM, LINK = names.LINK
-cdef str ROW = names.ROW, TERM = names.TERM
-cdef str OPENED_BY_NAME = names.HEADINGS + ITEM + TERM + ROW + names.PARAGRAPH + names.DEFINITION
+cdef Py_UCS4 CELL = names.CELL, CODE = names.CODE, ITEM = names.ITEM, LINK = names.LINK
+cdef Py_UCS4 ROW = names.ROW, TERM = names.TERM
+cdef str OPENED_BY_NAME = (
+    names.HEADINGS + names.ITEM + names.TERM + names.ROW + names.PARAGRAPH + names.DEFINITION
+)
 cdef int FRAME = names.FRAME
 
 cdef enum:
@@ -58,7 +60,7 @@ cdef class Outline:
         self.next_column = self.column + (int(span[:3]) if span.isdecimal() else 1)
         return 0
 
-    cdef int note_cell(self, str kind) except -1:
+    cdef int note_cell(self, Py_UCS4 kind) except -1:
         cdef bint starts_row = not self.last_column
         if self.column != self.last_column + 1 or kind != (ROW if starts_row else CELL):
             self.columns[len(self.blocks)] = -self.column if starts_row else self.column
@@ -89,7 +91,7 @@ cdef class Outline:
                 self.named_place = self.loose_id = name
         return 0
 
-    cdef int leave_block(self, str outer_kind) except -1:
+    cdef int leave_block(self, Py_UCS4 outer_kind) except -1:
         self.end_block()
         if self.kind == ITEM != outer_kind:
             self.close_sections(ITEM_LEVEL)
@@ -97,13 +99,13 @@ cdef class Outline:
         return 0
 
     cdef int add(self, str text) except -1:
-        cdef str kind = self.kind
+        cdef Py_UCS4 kind = self.kind
         if self.link_letters and (text.endswith("]") or self.control):
             text = self.without_edit_link(text)
         if not text:
             return 0
         if is_heading(kind):
-            self.open_section(int(kind), "")
+            self.open_section(<int>kind - ord("0"), "")
             if kind == "1" and not self.first_heading:
                 self.first_heading = text
         elif self.link_letters >= len(text) and kind != CODE and not (kind == TERM and self.own_id):
@@ -127,7 +129,7 @@ cdef class Outline:
         self.row_begins, self.link_letters, self.first_link = False, 0, None
         return self.forget_ids()
 
-    cdef int note_link(self, str block, str kind) except -1:
+    cdef int note_link(self, str block, Py_UCS4 kind) except -1:
         """Take the first link of the newest block."""
         cdef Py_ssize_t at = len(self.blocks) - 1
         cdef str href, text
@@ -166,7 +168,7 @@ cdef class Outline:
 
     cdef int open_section(self, int level, str anchor) except -1:
         anchor = anchor or self.own_id or self.container_id or self.loose_id
-        if not anchor and level > TERM_LEVEL and self.blocks and self.blocks[-1][1] == TERM:
+        if not anchor and level > TERM_LEVEL and self.blocks and self.blocks[-1][1] == names.TERM:
             return 0  # a second name for the same definition
         self.close_sections(level)
         if anchor and self.zone >= FRAME:
@@ -181,11 +183,11 @@ cdef class Outline:
     cdef int end_container(self, str name) except -1:
         """End the section of an element that held only a heading and links: that was a menu."""
         self.end_block()
-        if self.sections and self.sections[-1][1] == name and self.blocks[-1][1] == LINK:
+        if self.sections and self.sections[-1][1] == name and self.blocks[-1][1] == names.LINK:
             for _, kind, anchor, _ in reversed(self.blocks):
                 if anchor != name:
                     break
-                if not (is_heading(kind) or kind == LINK):
+                if not (is_heading(kind) or kind == names.LINK):
                     return 0
             self.sections.pop()
         return 0
@@ -198,7 +200,7 @@ cdef class Outline:
     cdef bint end_aside(self, Py_ssize_t first) except -1:
         """Make navigation of the blocks from `first` on, if they are a menu. Return True if so."""
         kinds = "".join([block[1] for block in self.blocks[first:]])
-        if kinds.count(LINK) < 2 or kinds.strip(names.HEADINGS + LINK):
+        if kinds.count(names.LINK) < 2 or kinds.strip(names.HEADINGS + names.LINK):
             return False
         self.blocks[first:] = [(*block[:3], names.NAVIGATION) for block in self.blocks[first:]]
         return True

@@ -2,8 +2,9 @@
 
 from searchkit.core.outline cimport is_heading
 
-from searchkit.core.blocks import TERM
+from searchkit.core import blocks as names
 
+cdef Py_UCS4 TERM = names.TERM
 cdef Py_ssize_t MOST_HEADINGS = 8  # in a row, before another passage starts
 
 
@@ -16,9 +17,10 @@ def first_blocks(
 ):
     cdef Py_ssize_t at, added, first = 0, length = 0
     cdef bint joins, follows_label = False, may_grow = False
+    cdef Py_UCS4 kind
     firsts = []
     for at in range(len(blocks)):
-        kind, added = kinds[at:at + 1], len(blocks[at])
+        kind, added = kinds[at], len(blocks[at])
         if follows_label and length <= usual_length:  # the text under a heading stays with it
             joins = added <= longest_block and not (is_heading(kind) and at - first > MOST_HEADINGS)
         else:

@@ -3,6 +3,7 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from searchkit.core.buffers cimport Buffer
 from searchkit.core.layout cimport MOST_FIELDS
+from searchkit.core.words cimport Span
 
 
 @cython.final
@@ -39,7 +40,9 @@ cdef class Word:
 cdef class WordTable:
     cdef object analyse
     cdef dict words, terms
+    cdef list recent  # words, by a hash that needs no string to be made
 
     cdef Term term(self, str text)
     cdef Word word(self, str text)
+    cdef Word word_at(self, str text, Span span)
     cdef list words_in(self, str text)

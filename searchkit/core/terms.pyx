@@ -2,9 +2,12 @@
 
 cimport cython
 
-from searchkit.core.words cimport Span, next_word
+from searchkit.core.letters cimport letter_at
+from searchkit.core.words cimport next_word
 
-cdef Py_ssize_t LONGEST_REMEMBERED = 256
+cdef enum:
+    LONGEST_REMEMBERED = 256
+    RECENT = 8192
 
 
 @cython.final
@@ -22,13 +25,14 @@ cdef class Word:
 @cython.final
 cdef class WordTable:
     def __cinit__(self, analyse):
-        self.analyse, self.words, self.terms = analyse, {}, {}
+        self.analyse = analyse
+        self.clear()
 
     def __len__(self):
         return len(self.words) + len(self.terms)
 
     def clear(self):
-        self.words, self.terms = {}, {}
+        self.words, self.terms, self.recent = {}, {}, [None] * RECENT
 
     cdef Term term(self, str text):
         cdef Term term = self.terms.get(text)
@@ -57,11 +61,28 @@ cdef class WordTable:
                     (<Term>each).is_of_a_word = True
         return word
 
+    cdef Word word_at(self, str text, Span span):
+        cdef Py_ssize_t at, length = span.end - span.start
+        cdef uint32_t slot = 0
+        for at in range(span.start, span.end):
+            slot = slot * 31 + <uint32_t>letter_at(text, at)
+        cdef Word word = <Word>self.recent[slot % RECENT]
+        if word is not None and len(word.text) == length:
+            at = 0
+            while at < length and letter_at(word.text, at) == letter_at(text, span.start + at):
+                at += 1
+            if at == length:
+                return word
+        word = self.word(text[span.start:span.end])
+        if length <= LONGEST_REMEMBERED:
+            self.recent[slot % RECENT] = word
+        return word
+
     cdef list words_in(self, str text):
         cdef Span span = Span(0, 0)
         words = []
         while next_word(text, &span):
-            words.append(self.word(text[span.start:span.end]))
+            words.append(self.word_at(text, span))
         return words
 
     def terms_in(self, str text not None):

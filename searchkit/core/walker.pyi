@@ -1,6 +1,8 @@
 from collections.abc import Callable, Mapping
 from typing import Protocol, type_check_only
 
+from lxml.etree import _Element
+
 from searchkit.core.outline import Outline
 
 # What a tag or an attribute calls for:
@@ -39,7 +41,7 @@ class Notes(Protocol):
     def script(self, media_type: str, text: str) -> None: ...
 
 class Walker:
-    """A target for lxml's parser."""
+    """Takes the events of `walk_tree`, or of lxml's parser as its target."""
 
     outline: Outline
     title: str | None
@@ -58,3 +60,5 @@ class Walker:
     def data(self, text: str) -> None: ...
     def end(self, tag: str) -> None: ...
     def close(self) -> None: ...
+
+def walk_tree(root: _Element, walker: Walker) -> None: ...

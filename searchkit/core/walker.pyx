@@ -8,7 +8,7 @@ from searchkit.core.outline cimport Outline, is_heading
 
 from searchkit.core import blocks as names
 
-cdef str TERM = names.TERM, CODE = names.CODE
+cdef Py_UCS4 TERM = names.TERM, CODE = names.CODE
 cdef int NAVIGATION = names.NAVIGATION
 cdef dict NO_ATTRIBUTES = {}
 
@@ -30,8 +30,37 @@ cdef enum:
     ITEM_PIECES = 200
     MOST_UNCLOSED = 100
 
+# The tags that have a part of their own in the walk. Numbers compare quicker than names.
+cdef enum Tag:
+    OTHER, LINK, AREA, ARTICLE, ASIDE, BUTTON, CELL, CONTEXT, DEFINITIONS, DRAWING, HEADLINE, MARK
+    ROW, SPAN
+
+cdef dict TAGS = {
+    "a": LINK, "area": AREA, "article": ARTICLE, "aside": ASIDE, "button": BUTTON, "td": CELL,
+    "th": CELL, "section": CONTEXT, "header": CONTEXT, "footer": CONTEXT, "dl": DEFINITIONS,
+    "svg": DRAWING, "h1": HEADLINE, "tr": ROW, "span": SPAN,
+}
+
 cdef enum Action:
     END_BLOCK, END_CONTAINER, END_LINK, END_EMPHASIS, END_DRAWING, END_HIDING, END_ITEM
+
+
+@cython.final
+cdef class Meaning:
+    """What the rules say of one tag."""
+
+    cdef Tag tag
+    cdef int calls
+    cdef str name
+    cdef Py_UCS4 kind  # of the block that it opens, or 0
+
+
+cdef Meaning meaning_of(rules, str name):
+    cdef Meaning meaning = Meaning()
+    meaning.tag = MARK if name == rules.END_MARK else TAGS.get(name, OTHER)
+    meaning.name, meaning.calls = name, rules.TAGS.get(name, 0)
+    meaning.kind = rules.KINDS.get(name, "\0")
+    return meaning
 
 
 @cython.final
@@ -42,7 +71,8 @@ cdef class Ending:
 
     cdef Action action
     cdef Py_ssize_t depth, piece, block, link
-    cdef str tag, kind
+    cdef Meaning element
+    cdef Py_UCS4 kind
     cdef int zone
     cdef object note
 
@@ -55,16 +85,16 @@ cdef class Walker:
     cdef readonly object title
     cdef readonly Walker noscript
     cdef object rules, notes
-    cdef dict tags, attributes, kinds
+    cdef dict meanings, attributes
     cdef list endings
     cdef Py_ssize_t depth, last_link_end, after_number, articles
     cdef readonly Py_ssize_t headlines
-    cdef str hidden_by, end_mark
+    cdef str hidden_by
+    cdef bint in_noscript
     cdef Py_ssize_t hidden_depth, templates  # of the hiding element, and within it
 
     def __cinit__(self, rules, notes):
-        self.rules, self.notes, self.end_mark = rules, notes, rules.END_MARK
-        self.tags, self.attributes, self.kinds = rules.TAGS, rules.ATTRIBUTES, rules.KINDS
+        self.rules, self.notes, self.meanings, self.attributes = rules, notes, {}, rules.ATTRIBUTES
         self.outline, self.ids, self.links, self.emphasis = Outline(), [], [], []
         self.endings, self.within, self.headline_articles = [], [("", 0)], set()
         self.last_link_end = self.after_number = -1
@@ -80,58 +110,62 @@ cdef class Walker:
         if self.after_number == len(self.outline.pieces):
             if is_ascii_letter(letter_at(text, 0)) or text.startswith("_"):
                 self.outline.pieces.append(" ")
-        if self.hidden_by == "noscript":
+        if self.in_noscript:
             self.noscript.data(text)
         self.outline.pieces.append(text)
 
     cpdef start(self, str tag, given):
         # lxml's own empty mapping is slow to ask.
         cdef dict attributes = given if type(given) is dict else NO_ATTRIBUTES
-        cdef int of_tag = self.tags.get(tag, 0), calls = of_tag
+        cdef Meaning element = self.meanings.get(tag)
+        if element is None:
+            element = self.meanings[tag] = meaning_of(self.rules, tag)
+        cdef int calls = element.calls
         self.depth += 1
-        if tag != "span":
+        if element.tag != SPAN:
             self.after_number = -1
         if self.hidden_by is not None:
-            if self.hidden_by == "noscript":
+            if self.in_noscript:
                 self.noscript.start(tag, attributes)
-            self.start_hidden(tag, attributes)
+            self.start_hidden(element, attributes)
             return
         for name in attributes:
             calls |= <int>self.attributes.get(name, 0)
-        if tag == self.end_mark:
+        if element.tag == MARK:
             self.close_up_to(attributes.get("of", "").lower())
-        elif of_tag & NOT_TEXT and "shadowrootmode" not in attributes:
-            self.hide(tag, attributes)
-        elif tag == "button" and attributes.get("type") == "submit":
-            self.hide(tag, attributes)
+        elif calls & NOT_TEXT and "shadowrootmode" not in attributes:
+            self.hide(element, attributes)
+        elif element.tag == BUTTON and attributes.get("type") == "submit":
+            self.hide(element, attributes)
         else:
-            self.start_shown(tag, attributes, calls)
+            self.start_shown(element, attributes, calls)
 
-    cdef int start_shown(self, str tag, dict attributes, int calls) except -1:
+    cdef int start_shown(self, Meaning element, dict attributes, int calls) except -1:
         if calls & (BLOCK | ZONING):
-            self.start_block(tag, attributes, calls)
+            self.start_block(element, attributes, calls)
         if calls & ITEM and self.notes is not None:
-            self.at_end(END_ITEM, tag).note = self.notes.item(self, tag, attributes)
-        if not (calls & NAMING and self.note_names(tag, attributes, calls)):
+            self.at_end(END_ITEM, element).note = self.notes.item(self, element.name, attributes)
+        if not (calls & NAMING and self.note_names(element, attributes)):
             if self.outline.named_place:
-                self.note_label(tag, attributes)
-        if tag == "a" or tag == "area":
-            self.start_link(tag, attributes)
+                self.note_label(element.name, attributes)
+        if element.tag == LINK or element.tag == AREA:
+            self.start_link(element, attributes)
         elif calls & EMPHASIS:
-            self.at_end(END_EMPHASIS, tag)
+            self.at_end(END_EMPHASIS, element)
         elif calls & SPACED:
-            self.add_space(tag, attributes)
-        elif tag == "svg":
-            self.at_end(END_DRAWING, tag).note = self.title
+            self.add_space(element.name, attributes)
+        elif element.tag == DRAWING:
+            self.at_end(END_DRAWING, element).note = self.title
         elif calls & NOTED and attributes and self.notes is not None:
-            self.add_bare_link(self.notes.element(self, tag, attributes))
+            self.add_bare_link(self.notes.element(self, element.name, attributes))
         return 0
 
     cpdef end(self, str tag):
         cdef list pieces = self.outline.pieces
-        cdef str last = pieces[-1] if pieces and tag == "span" and self.hidden_by is None else ""
-        self.after_number = len(pieces) if "0" <= letter_at(last, len(last) - 1) <= "9" else -1
-        if self.hidden_by == "noscript" and self.depth > self.hidden_depth:
+        cdef str last = pieces[-1] if pieces else ""
+        is_number = "0" <= letter_at(last, len(last) - 1) <= "9" and tag == "span"
+        self.after_number = len(pieces) if is_number and self.hidden_by is None else -1
+        if self.in_noscript and self.depth > self.hidden_depth:
             self.noscript.end(tag)
         self.close_from(self.depth)
         self.depth -= 1
@@ -139,9 +173,9 @@ cdef class Walker:
     cpdef close(self):
         self.outline.end_block()
 
-    cdef Ending at_end(self, Action action, str tag):
+    cdef Ending at_end(self, Action action, Meaning element):
         cdef Ending ending = Ending.__new__(Ending)
-        ending.action, ending.tag, ending.depth = action, tag, self.depth
+        ending.action, ending.element, ending.depth = action, element, self.depth
         ending.piece, ending.block = len(self.outline.pieces), len(self.outline.blocks)
         self.endings.append(ending)
         return ending
@@ -170,62 +204,64 @@ cdef class Walker:
         """End the innermost such element, with all that is open inside it."""
         cdef Ending ending
         for ending in self.endings[:-MOST_UNCLOSED - 1:-1]:
-            if ending.tag == tag:
+            if ending.element.name == tag:
                 return self.close_from(ending.depth)
         return 0
 
-    cdef int start_block(self, str tag, dict attributes, int calls) except -1:
+    cdef int start_block(self, Meaning element, dict attributes, int calls) except -1:
         cdef Outline outline = self.outline
         cdef int zone = outline.zone
         if calls & ZONING:
-            zone = self.rules.zone_of(tag, attributes, zone, self.within[-MOST_UNCLOSED:])
+            zone = self.rules.zone_of(element.name, attributes, zone, self.within[-MOST_UNCLOSED:])
         if not calls & BLOCK and zone == outline.zone:
             return 0
         outline.end_block()
-        ending = self.at_end(END_BLOCK, tag)
+        ending = self.at_end(END_BLOCK, element)
         ending.kind, ending.zone, ending.link = outline.kind, outline.zone, len(self.links)
-        outline.kind, outline.zone = self.kinds.get(tag, outline.kind), zone
-        if tag == "tr":
+        outline.kind, outline.zone = element.kind or outline.kind, zone
+        if element.tag == ROW:
             outline.enter_row()
-        elif tag == "td" or tag == "th":
+        elif element.tag == CELL:
             outline.enter_cell(attributes.get("colspan", ""))
-        elif tag == "dl":
+        elif element.tag == DEFINITIONS:
             outline.list_depth += 1
-        elif tag == "h1":
+        elif element.tag == HEADLINE:
             self.headlines += 1
             self.headline_articles.update(filter(None, [self.within[-1][1]]))
-        elif is_context(tag):
-            self.articles += tag == "article"
-            self.within.append((tag, self.articles if tag == "article" else self.within[-1][1]))
+        elif element.tag == ARTICLE:
+            self.articles += 1
+            self.within.append((element.name, self.articles))
+        elif element.tag == CONTEXT:
+            self.within.append((element.name, self.within[-1][1]))
         return 0
 
     cdef int end_block(self, Ending ending) except -1:
         self.outline.leave_block(ending.kind)
         self.outline.zone = ending.zone
-        if ending.tag == "dl":
+        if ending.element.tag == DEFINITIONS:
             self.outline.end_list()
-        elif is_context(ending.tag):
+        elif ending.element.tag in (ARTICLE, CONTEXT):
             self.within.pop()
-        elif ending.tag == "aside" and ending.zone == names.MAIN:
+        elif ending.element.tag == ASIDE and ending.zone == names.MAIN:
             if self.outline.end_aside(ending.block):
                 own = self.links[ending.link:]
                 self.links[ending.link:] = [(*each[:3], NAVIGATION) for each in own]
         return 0
 
-    cdef bint note_names(self, str tag, dict attributes, int calls) except -1:
+    cdef bint note_names(self, Meaning element, dict attributes) except -1:
         """Return False if the element has no name that a link could lead to."""
         cdef Outline outline = self.outline
-        place = attributes.get("name") if tag == "a" else None
+        place = attributes.get("name") if element.tag == LINK else None
         name = attributes.get("id") or place
         if not name:
             return False
         self.ids.append(name)
-        if calls & CONTROL or outline.zone <= NAVIGATION:
+        if element.calls & CONTROL or outline.zone <= NAVIGATION:
             pass
         elif is_heading(outline.kind) or outline.kind == TERM:
             outline.own_id = outline.own_id or name
-        elif calls & BLOCK:
-            outline.container_id = self.at_end(END_CONTAINER, None).note = name
+        elif element.calls & BLOCK:
+            outline.container_id = self.at_end(END_CONTAINER, element).note = name
         else:
             outline.loose_id = name
         if place is not None:
@@ -251,11 +287,11 @@ cdef class Walker:
             self.outline.forget_ids()  # they were those of a search box
         return 0
 
-    cdef int start_link(self, str tag, dict attributes) except -1:
+    cdef int start_link(self, Meaning element, dict attributes) except -1:
         if "href" in attributes:
             if self.last_link_end == len(self.outline.pieces):
                 self.data(" ")  # links that touch are set apart by a style sheet
-            self.at_end(END_LINK, tag).note = attributes
+            self.at_end(END_LINK, element).note = attributes
         return 0
 
     cdef int end_link(self, Ending ending) except -1:
@@ -292,46 +328,44 @@ cdef class Walker:
         if self.outline.kind != TERM and self.outline.kind != CODE:
             text = one_line(self.outline.raw_since(ending.piece, LABEL_PIECES))
             if 1 < len(text) <= LONGEST_LABEL:
-                self.emphasis.append((text, ending.tag, self.outline.zone))
+                self.emphasis.append((text, ending.element.name, self.outline.zone))
         return 0
 
-    cdef int hide(self, str tag, dict attributes) except -1:
-        self.start_hidden(tag, attributes)
-        self.at_end(END_HIDING, tag).note = attributes.get("type", "")
-        if tag == "iframe":
+    cdef int hide(self, Meaning element, dict attributes) except -1:
+        self.start_hidden(element, attributes)
+        if element.name == "iframe":
             self.add_bare_link(attributes.get("src"))
-        elif tag == "noscript" and self.notes is None:
-            self.endings.pop()
-            return 0
-        elif tag == "noscript":
+        elif element.name == "noscript":
+            if self.notes is None:  # this is the walker of what stands there
+                return 0
             self.noscript = self.noscript or Walker(self.rules, None)
-            self.noscript.outline.zone = self.outline.zone
-        self.hidden_by, self.hidden_depth = tag, self.depth
+            self.noscript.outline.zone, self.in_noscript = self.outline.zone, True
+        self.at_end(END_HIDING, element).note = attributes.get("type", "")
+        self.hidden_by, self.hidden_depth = element.name, self.depth
         return 0
 
-    cdef int start_hidden(self, str tag, dict attributes) except -1:
+    cdef int start_hidden(self, Meaning element, dict attributes) except -1:
         if "id" in attributes:
             self.ids.append(attributes["id"])
         if self.hidden_by != "template":
-            self.add_bare_link(attributes.get("href") if tag == "a" else None)
-        elif tag == "template":
+            self.add_bare_link(attributes.get("href") if element.tag == LINK else None)
+        elif element.name == "template":
             self.templates += 1
-        elif tag == self.end_mark and attributes.get("of", "").lower() == "template":
+        elif element.tag == MARK and attributes.get("of", "").lower() == "template":
             self.templates -= 1
             if self.templates < 0:
                 self.close_up_to("template")
         return 0
 
     cdef int unhide(self, Ending ending) except -1:
-        if ending.tag == "title" and self.title is None:
+        if self.hidden_by == "title" and self.title is None:
             self.title = one_line(self.outline.raw_since(ending.piece, LABEL_PIECES))
-        elif ending.tag == "noscript":
+        elif self.in_noscript:
             self.noscript.close()
         elif ending.note and self.notes is not None:
             self.notes.script(ending.note, "".join(self.outline.pieces[ending.piece:]))
-        self.hidden_by, self.templates = None, 0
+        self.hidden_by, self.in_noscript, self.templates = None, False, 0
         return self.outline.drop_since(ending.piece)
 
 
-cdef bint is_context(str tag) except -1:
-    return tag in ("article", "section", "header", "footer")
+include "tree.pxi"

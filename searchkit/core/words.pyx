@@ -31,17 +31,15 @@ cdef inline bint is_punctuation(Py_UCS4 letter) noexcept:
     return letter in ".:!?'*“”‘’«»…·–—→¶"
 
 
-@cython.boundscheck(False)
-@cython.wraparound(False)
 cdef bint next_word(str text, Span* word) except -1:
     """Move on to the next word, or return False. Begin with a span that ends at 0."""
     cdef Py_ssize_t at = word.end, length = len(text)
-    while at < length and (divides(text[at]) or is_punctuation(text[at])):
+    while at < length and (divides(letter_at(text, at)) or is_punctuation(letter_at(text, at))):
         at += 1
     word.start = at
-    while at < length and not divides(text[at]):
+    while not divides(letter_at(text, at)):
         at += 1
-    while at > word.start and is_punctuation(text[at - 1]):
+    while at > word.start and is_punctuation(letter_at(text, at - 1)):
         at -= 1
     word.end = at
     return at > word.start

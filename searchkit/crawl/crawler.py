@@ -222,7 +222,8 @@ class Crawler:
     def _read_file(self, folder: Folder, page: Page) -> None:
         fetcher = FolderFetcher(folder.path, folder.base)
         request = self.revalidation.request(folder, page)
-        if fetcher.is_unchanged(request):
+        etag, size = fetcher.look_at(request)
+        if etag and etag == request.etag:
             self._finish(page, Response("unchanged"))
             return
         job = partial(
@@ -232,7 +233,7 @@ class Crawler:
             request,
             self.revalidation.stored_digest(folder, page),
         )
-        self.tasks.extract(job, partial(self._finish, page))
+        self.tasks.extract(job, partial(self._finish, page), size)
 
     def _fetch(self, host: Host, entry: FrontierEntry, page: Page) -> None:
         robots, source = host.robots or Robots(), self.scheduler.sources[entry.source]
@@ -280,7 +281,9 @@ class Crawler:
         if original := response.original:
             original.modified = entry.listed_date or original.modified
             job = partial(extract, self.config, response, entry.role == SITEMAP)
-            self.tasks.extract(job, partial(self._extracted, entry, page, original))
+            self.tasks.extract(
+                job, partial(self._extracted, entry, page, original), len(original.body)
+            )
         else:
             self._finish(page, response)
 

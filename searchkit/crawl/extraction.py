@@ -7,13 +7,15 @@ import signal
 import zlib
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
 from searchkit.core.blocks import CODE, HEADINGS, LINK
+from searchkit.core.links import rows_of
 from searchkit.crawl.fetch.fetcher import Fetcher, FetchRequest, Response
 from searchkit.crawl.policy import traps
-from searchkit.crawl.version import ANY_NAME, NESTED_SITEMAP, StoredLink, Version
+from searchkit.crawl.version import ANY_NAME, NESTED_SITEMAP, StoredLink, Version, bare_link
 from searchkit.extract import media_types, registry, sitemap
 from searchkit.extract.converter import Converter
 from searchkit.extract.document import Document, Unreadable
@@ -170,7 +172,7 @@ def _add_sitemap(config: SpiderConfig, original: Original, response: Response) -
     response.version = version = _blank_version(config, original, len(entries) > most)
     version.unfit = "sitemap"
     version.links = [
-        StoredLink(each.url, menu_text=NESTED_SITEMAP * each.is_sitemap, listed_date=each.modified)
+        bare_link(each.url, NESTED_SITEMAP * each.is_sitemap, each.modified)
         for each in entries[:most]
     ]
     if len(entries) > most:
@@ -187,7 +189,7 @@ def _add_page(config: SpiderConfig, original: Original, response: Response) -> N
     version.original = packing.pack(original.body)
     version.headers = original.packed_headers()
     response.warnings += [("bad_link", link) for link in document.bad_links[:MOST_BAD_LINKS]]
-    if any("\ufffd" in block for block in document.blocks):
+    if "\ufffd" in "".join(document.blocks):
         response.warnings.append(("charset", original.content_type))
     if damaged := document.damaged_pages:
         response.detail = f"without its damaged pages: {', '.join(map(str, damaged[:20]))}"
@@ -207,7 +209,7 @@ def _describe(version: Version, document: Document, original: Original) -> None:
     if header := readers_in(original.readers):
         document.readers["header"] = header
     version.readers = json.dumps(document.readers, sort_keys=True) if document.readers else ""
-    prose = [b for kind, b in zip(document.kinds, document.blocks, strict=True) if kind != CODE]
+    prose = list(compress(document.blocks, map(CODE.__ne__, document.kinds)))
     document.language = languages_of(prose, document.language or language_code(original.language))
     version.textless, version.is_shell = (
         _textless(document, original, version.type),
@@ -234,7 +236,7 @@ def _describe(version: Version, document: Document, original: Original) -> None:
         version.ids = "\n".join(document.ids)
     version.links = _stored_links(document)
     if version.canonical and version.canonical not in document.links:
-        version.links.append(StoredLink(version.canonical))
+        version.links.append(bare_link(version.canonical))
 
 
 def _textless(document: Document, original: Original, kind: str) -> str:
@@ -257,15 +259,4 @@ def _stored_links(document: Document) -> list[StoredLink]:
         for name, item in document.items()
         if kinds[item.start] != LINK or kinds[item.start : item.stop].strip(LINK)
     }
-    return [
-        StoredLink(
-            target,
-            follow and link.follow,
-            "\n".join(link.texts),
-            link.menu_text,
-            "\n".join(dict.fromkeys(link.fragments)),
-            entry=ANY_NAME if is_listing and (link.texts or not link.menu_text) else link.entry,
-            has_teaser=is_listing or link.entry in teased,
-        )
-        for target, link in document.links.items()
-    ]
+    return rows_of(document.links, follow, teased, ANY_NAME * is_listing)

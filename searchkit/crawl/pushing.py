@@ -82,7 +82,7 @@ class Pushing:
                 outcomes[file.url] = ("waiting", "")
                 file.readers = self._header_readers(file.url)
                 job = partial(extraction.extract, self.config, Response("ok", original=file))
-                tasks.extract(job, partial(keep, number, file.url))
+                tasks.extract(job, partial(keep, number, file.url), len(file.body))
                 while tasks.full and (finish := tasks.next_result(3_600)):
                     finish()
             while not tasks.idle and (finish := tasks.next_result(3_600)):

@@ -54,7 +54,9 @@ def reextract(
                 if stored and _matches_limits(config, stored[0]):
                     original, digest = stored
                     job = partial(extraction.extract, config, Response("ok", original=original))
-                    tasks.extract(job, partial(store, content, original.url, digest))
+                    tasks.extract(
+                        job, partial(store, content, original.url, digest), len(original.body)
+                    )
                 progress(len(outdated) - len(waiting), len(outdated))
             elif finish := tasks.next_result(POLL_PERIOD):
                 finish()

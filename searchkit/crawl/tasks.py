@@ -13,7 +13,11 @@ from searchkit.crawl.fetch.fetcher import Response
 from searchkit.workers import Workers
 
 Result = TypeVar("Result")
-EXTRACTIONS_PER_WORKER = 6
+Job = tuple[Callable[[], Response], Callable[[Response], None], int]  # with its `then` and its size
+
+# Extractions go to the workers in batches, since handing one over costs as much as a small page.
+BATCHES_PER_WORKER = 2
+BATCH_JOBS, BATCH_BYTES = 24, 1 << 20
 MOST_RENDERING = 8
 
 
@@ -30,6 +34,8 @@ class Tasks:
         self.extracting = 0
         self.rendering = 0
         self._workers = workers
+        self._waiting: list[Job] = []
+        self._batches = 0  # that the workers have
         self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._results: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._started: list[threading.Thread] = []
@@ -44,8 +50,11 @@ class Tasks:
 
         Responses wait in memory for extraction, so fetching must not run far ahead of it.
         """
-        backlog = self.extracting >= self._workers.count * EXTRACTIONS_PER_WORKER
-        return backlog or self.rendering >= MOST_RENDERING or self.fetching >= self.threads
+        return (
+            self._has_whole_batch()
+            or self.rendering >= MOST_RENDERING
+            or self.fetching >= self.threads
+        )
 
     def fetch(self, job: Callable[[], Result], then: Callable[[Result], None]) -> None:
         future: Future[Result] = Future()
@@ -72,19 +81,42 @@ class Tasks:
         while job := self._jobs.get():
             job()
 
-    def extract(self, job: Callable[[], Response], then: Callable[[Response], None]) -> None:
-        def finish(future: Future[Response]) -> None:
-            self.extracting -= 1
-            try:
-                response = future.result()
-            except BrokenProcessPool:
-                self.fetch(partial(_extract_alone, job), then)
-            else:
-                then(response)
-
+    def extract(
+        self, job: Callable[[], Response], then: Callable[[Response], None], size: int
+    ) -> None:
+        """`size` is that of the file, in bytes."""
         self.extracting += 1
-        future = self._workers.submit(job)
-        future.add_done_callback(lambda done: self._results.put(partial(finish, done)))
+        self._waiting.append((job, then, size))
+        self._hand_over()
+
+    def _has_whole_batch(self) -> bool:
+        jobs = self._waiting
+        return len(jobs) >= BATCH_JOBS or sum([size for _, _, size in jobs]) >= BATCH_BYTES
+
+    def _hand_over(self) -> None:
+        """An idle worker gets what there is. Only a whole batch waits behind another."""
+        workers, jobs = self._workers.count, self._waiting
+        if jobs and self._batches < workers * (
+            BATCHES_PER_WORKER if self._has_whole_batch() else 1
+        ):
+            self._waiting, self._batches = [], self._batches + 1
+            future = self._workers.submit(_run_all, [job for job, _, _ in jobs])
+            future.add_done_callback(lambda done: self.call_soon(partial(self._take, jobs, done)))
+
+    def _take(self, jobs: list[Job], future: Future[list[Response]]) -> None:
+        def finish(then: Callable[[Response], None], response: Response) -> None:
+            self.extracting -= 1
+            then(response)
+
+        self._batches -= 1
+        self._hand_over()
+        try:
+            for (_, then, _), response in zip(jobs, future.result(), strict=True):
+                self.call_soon(partial(finish, then, response))
+        except BrokenProcessPool:
+            self.extracting -= len(jobs)
+            for job, then, _ in jobs:
+                self.fetch(partial(_extract_alone, job), then)
 
     def render(self, future: Future[Response], then: Callable[[], None]) -> None:
         def finish() -> None:
@@ -109,6 +141,10 @@ class Tasks:
             self._jobs.put(None)
         for thread in self._started:
             thread.join(0.05)
+
+
+def _run_all(jobs: list[Callable[[], Response]]) -> list[Response]:
+    return [job() for job in jobs]
 
 
 def _extract_alone(job: Callable[[], Response]) -> Response:

@@ -1,7 +1,6 @@
 """Defines one version of a page, as extraction makes it and crawl.db stores it."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 # In the place of a link's menu text, this marks an entry of a sitemap index.
 NESTED_SITEMAP = "\tsitemap"
@@ -9,17 +8,13 @@ NESTED_SITEMAP = "\tsitemap"
 ANY_NAME = "\tlisted"
 
 
-class StoredLink(NamedTuple):
-    """All the links from one version to one address. Several texts or fragments are a line each."""
+# All the links from one version to one address: see core/links.pyi. Pages have so many that these
+# are plain tuples.
+StoredLink = tuple[str, bool, str, str, str, int | None, str, bool]
 
-    target: str
-    follow: bool = True
-    texts: str = ""
-    menu_text: str = ""
-    fragments: str = ""
-    listed_date: int | None = None  # in a sitemap
-    entry: str = ""  # the name under which the page lists the target
-    has_teaser: bool = False  # text follows that name
+
+def bare_link(target: str, menu_text: str = "", listed_date: int | None = None) -> StoredLink:
+    return target, True, "", menu_text, "", listed_date, "", False
 
 
 @dataclass

@@ -4,12 +4,12 @@ import json
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, islice
-from operator import itemgetter
+from itertools import islice
 from typing import NamedTuple
 
 from searchkit.core.blocks import BLOCK_END, HEADINGS
 from searchkit.core.lines import one_line as one_line
+from searchkit.core.links import Link as Link
 from searchkit.storage import packing
 
 LONGEST_TITLE = 300
@@ -27,17 +27,6 @@ _NO_TITLE = re.compile(
 
 class Unreadable(Exception):
     """A file is not what its type says, or cannot be opened."""
-
-
-@dataclass(slots=True)
-class Link:
-    """All the links from one page to one address."""
-
-    follow: bool = False
-    texts: list[str] = field(default_factory=list)  # of links in the main content
-    menu_text: str = ""  # of a link in navigation
-    fragments: list[str] = field(default_factory=list)
-    entry: str = ""  # the name under which the page lists it, if it does
 
 
 class Cut(NamedTuple):
@@ -91,15 +80,19 @@ class Document:
     def items(self, names: Container[str] | None = None) -> Iterator[tuple[str, range]]:
         """Yield each entry's name with its blocks, which run up to the next entry of its rank.
 
-        A link below a linked heading, such as a post's tag, is part of the heading's item. With
-        `names`, only the entries that have one count.
+        A link below a linked heading, such as a post's tag, is part of the heading's item. So is a
+        heading whose name is not among `names`, if those are given.
         """
-        ends = dict.fromkeys((True, False), len(self.blocks))  # by whether an entry is a heading
-        entries = self.entries if names is None else [e for e in self.entries if e[1] in names]
-        for at, group in groupby(reversed(entries), key=itemgetter(0)):
-            is_heading = self.kinds[at] in HEADINGS
-            yield from ((name, range(at, ends[is_heading])) for _, name in group)
-            ends[False] = ends[is_heading] = at
+        ends = (len(self.blocks), len(self.blocks))  # of an entry that is no heading, and is one
+        later, last = ends, -1
+        for at, name in reversed(self.entries):
+            if at != last:  # a block may have several entries
+                ends, last = later, at
+            is_wanted = names is None or name in names
+            is_heading = is_wanted and self.kinds[at] in HEADINGS
+            later = (at, at if is_heading else later[1])
+            if is_wanted:
+                yield name, range(at, ends[is_heading])
 
     def words_beyond_title(self, most: int) -> list[str]:
         """Return up to `most` words of the text, passing over any block that the title holds."""

@@ -6,7 +6,7 @@ Damaged: type[Exception] = isal_zlib.error  # type: ignore[assignment]  # its st
 
 
 def pack(data: bytes) -> bytes:
-    return isal_zlib.compress(data, 2)
+    return isal_zlib.compress(data, 1)
 
 
 def unpack(packed: bytes) -> bytes:

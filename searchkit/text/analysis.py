@@ -10,6 +10,7 @@ The core splits and folds. This file says what each word gives, once for each di
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 import Stemmer
 
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     Variant = tuple[int, list[str]]  # the place of its compound among a word's terms, and its run
 
 LONGEST_TERM = 64
+REMEMBERED_PARTS = 20_000
 MOST_REMEMBERED = 250_000  # words and terms
 
 # Some letters fold into several words or into punctuation, which no term may hold.
@@ -75,6 +77,7 @@ class Analyser:
         self.language = language
         self.has_compounds = not COMPOUNDING.isdisjoint(language.split("+"))
         self._stem: Callable[[str], str] = _stemmer(language)
+        self.term = lru_cache(REMEMBERED_PARTS)(self._term)
         self.table = WordTable(self._analyse)
         self.terms_in, self.held_by = self.table.terms_in, self.table.held_by
 
@@ -82,8 +85,9 @@ class Analyser:
         """Forget the words that have been met, if there are more than so many."""
         if len(self.table) > most:
             self.table.clear()
+            self.term.cache_clear()
 
-    def term(self, text: str) -> str:
+    def _term(self, text: str) -> str:
         folded = fold(text)[:LONGEST_TERM]
         if not text.isascii():
             folded = folded.translate(_UNFOLDED_SIGNS)
@@ -92,7 +96,7 @@ class Analyser:
     def terms(self, group: list[Part]) -> list[str]:
         """Return a compound's terms: its stems, or bigrams in a script without spaces."""
         if not group[0].unspaced:
-            return [term for part in group if (term := self.term(part.text))]
+            return list(filter(None, [self.term(part.text) for part in group]))
         run = fold(group[0].text)
         return [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
 
@@ -126,12 +130,19 @@ class Analyser:
         terms: list[str] = []
         starts: list[int] = []
         variants: list[Variant] = []
+        is_signed = "--" in word or "__" in word
         for group in compounds(word):
             own, first = self.terms(group), group[0]
             if first.unspaced:  # each letter finds it too
                 letters = enumerate(fold(first.text) * (len(first.text) > 1))
                 variants += [(len(terms) + min(at, len(own) - 1), [each]) for at, each in letters]
                 starts += [min(first.start + at, first.end - 1) for at in range(len(own))]
+            elif (
+                len(group) == 1 and first.text.isascii() and first.text.isalpha() and not is_signed
+            ):
+                pieces = humps(first.text)
+                variants += [(len(terms), list(map(self.term, pieces)))] if pieces else ()
+                starts.append(first.start)
             else:
                 variants += [(len(terms), run) for run in self._variants(word, group)]
                 starts += [part.start for part in group[: len(own)]]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from searchkit.text.languages import DEFAULT_LANGUAGE, language_code, stop_words
+from searchkit.text.languages import DEFAULT_LANGUAGE, STOP_WORDS, language_code, stop_words
 
 SAMPLES = 10
 SAMPLE_LENGTH = 200
@@ -23,7 +23,7 @@ def languages_of(blocks: Sequence[str], declared: str = "") -> str:
         return declared or _language(" ".join(blocks[:50])[: 2 * SAMPLE_LENGTH])
     letters: Counter[str] = Counter()
     for block in sentences[:: -(-len(sentences) // SAMPLES)]:
-        letters[_language(block[:SAMPLE_LENGTH])] += min(len(block), 5 * SAMPLE_LENGTH)
+        letters[_language(block[:SAMPLE_LENGTH], declared)] += min(len(block), 5 * SAMPLE_LENGTH)
     least = LEAST_SHARE * letters.total()
     found = [code for code, count in letters.most_common() if code and count >= least]
     if not (found or declared):
@@ -31,9 +31,12 @@ def languages_of(blocks: Sequence[str], declared: str = "") -> str:
     return "+".join(list(dict.fromkeys(filter(None, [declared, *found])))[:2])
 
 
-def _language(text: str) -> str:
-    """The model takes 0.2 s to load and 0.2 ms for a sample, which plain English is spared."""
+def _language(text: str, declared: str = "") -> str:
+    """The model takes 0.2 s to load and 0.2 ms for a sample, which plain cases are spared."""
     words = text.lower().split()
+    likeliest = declared or DEFAULT_LANGUAGE
+    if text.isascii() and _foreign_stop_words(likeliest).isdisjoint(words):
+        return "" if _stop_words(likeliest).isdisjoint(words) else likeliest
     if "the" in words and len(_stop_words(DEFAULT_LANGUAGE).intersection(words)) >= 3:
         return DEFAULT_LANGUAGE
     if sum(map(str.isalpha, text)) < (LEAST_LETTERS if text.isascii() else LEAST_LETTERS // 3):
@@ -48,6 +51,11 @@ def _language(text: str) -> str:
 @cache
 def _stop_words(language: str) -> frozenset[str]:
     return frozenset(stop_words(language))
+
+
+@cache
+def _foreign_stop_words(language: str) -> frozenset[str]:
+    return frozenset(" ".join(STOP_WORDS.values()).split()) - _stop_words(language)
 
 
 @cache

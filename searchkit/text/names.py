@@ -9,7 +9,7 @@ import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterable
+    from collections.abc import Iterable, Set
 
 MOST_TERMS = 8
 LONGEST_LABEL = 400
@@ -20,19 +20,19 @@ _DECLARATION = r"\s*(?:\w+[ *]+){0,3}([\w.]+) ?\("
 _NAME_END = r"\s*[(\[<=→]"
 
 
-def name_key(terms: Iterable[str], stop_terms: Container[str]) -> str:
+def name_key(terms: Iterable[str], stop_terms: Set[str]) -> str:
     """Return the key that a name is indexed under, or an empty string if it is too long.
 
     Order and stop words do not count: `kinds of index` has the key of `Index kinds`.
     """
     distinct = set(terms)
-    telling = [term for term in distinct if term not in stop_terms] or distinct
+    telling = distinct - stop_terms or distinct
     return " ".join(sorted(telling)) if len(telling) <= MOST_TERMS else ""
 
 
 def segments(title: str) -> list[str]:
     """Split a title at separators such as ` | ` and ` — `."""
-    return re.split(_SEPARATOR, title)
+    return re.split(_SEPARATOR, title) if " " in title else [title]
 
 
 def names_in_heading(heading: str) -> list[str]:
@@ -41,7 +41,7 @@ def names_in_heading(heading: str) -> list[str]:
     `4.2. json — JSON decoder` names `json`, `JSON decoder` and the two together.
     """
     heading = heading[:LONGEST_LABEL]
-    if numbering := re.match(_NUMBERING, heading):
+    if numbering := "." in heading and re.match(_NUMBERING, heading):
         heading = heading[numbering.end() :]
     parts = segments(heading)
     names = [heading, *parts] if len(parts) > 1 else [heading]
@@ -72,5 +72,5 @@ def names_in_code(code: str) -> list[str]:
 
 def qualified_names(name: str) -> list[str]:
     """Return the tails of a dotted name: `os.path.join`, `path.join` and `join`."""
-    parts = re.split(r"\.|::", name[:LONGEST_LABEL].partition("(")[0])
+    parts = name[:LONGEST_LABEL].partition("(")[0].replace("::", ".").split(".")
     return [".".join(parts[start:]) for start in range(max(len(parts) - 4, 0), len(parts))]

@@ -25,6 +25,9 @@ def written_key(folded: str) -> str:
 
 
 def entries_of(analyser: Analyser, word: str) -> list[str]:
+    if word.isascii() and word.replace(".", "").isalpha() and not analyser.has_compounds:
+        own = {word.lower(), *word.lower().split(".")}  # the short way for most words
+        return [each for each in own if 0 < len(each) <= LONGEST_WORD]
     entries = []
     for written in _words_in(word):
         if len(folded := analysis.fold(written)) > LONGEST_WORD:
@@ -44,8 +47,6 @@ def _words_in(word: str) -> list[str]:
     """Return a word's parts, its compounds, and a name such as `os.path` whole."""
     if word.isascii() and word.isalnum():
         return [word]
-    if word.isascii() and word.replace(".", "").isalpha():
-        return [*filter(None, word.split(".")), word]
     groups = analysis.compounds(word)
     found = [part.text for group in groups for part in group]
     found += [word[group[0].start : group[-1].end] for group in groups if len(group) > 1]

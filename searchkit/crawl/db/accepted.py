@@ -151,8 +151,11 @@ class AcceptedDocuments:
             ).fetchone()
             audience = audience_of(url, [own], self.access)
             for row in rows:
-                listed = audience_of(row["url"], [row["protection"]], self.access)
-                if listed <= audience or protection_in(own).credentials:
+                if (
+                    (row[4] == own and not self.access.rules)
+                    or audience_of(row[5], [row[4]], self.access) <= audience
+                    or protection_in(own).credentials
+                ):
                     yield row[:4]
 
     def linked_from(self, page: int) -> list[LinkedPage]:

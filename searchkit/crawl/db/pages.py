@@ -12,6 +12,7 @@ from searchkit.crawl.version import Version
 from searchkit.readers import protection_in
 
 KNOWN_IDS = 50_000
+LINKS_AT_ONCE = 40
 # In the place of an ETag, this marks a page that was pushed as a file, and is not to be fetched.
 GIVEN_ETAG = "\tgiven"
 _COLUMNS = (
@@ -168,9 +169,15 @@ class Pages:
         body = [content, version.ids, version.document, version.original, version.headers]
         self.db.execute("INSERT INTO bodies VALUES (?, ?, ?, ?, ?)", body)
         self.db.execute("INSERT INTO sketches VALUES (?, ?)", [content, version.sketch])
-        rows = [(content, self.id_of(link.target), *link[1:]) for link in version.links]
-        statement = "INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        self.db.connection.executemany(statement, rows)
+        known = self._ids.get
+        # One statement for many rows takes half the time of `executemany`.
+        for at in range(0, len(version.links), LINKS_AT_ONCE):
+            values: list[object] = []
+            for link in (some := version.links[at : at + LINKS_AT_ONCE]):
+                values += (content, known(link[0]) or self.id_of(link[0]))
+                values += link[1:]
+            rows = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(some))
+            self.db.execute(f"INSERT OR IGNORE INTO links VALUES {rows}", values)
 
     def shown_links(self, content: int | None) -> list[str]:
         """Return the addresses that a version links to from outside its menus."""

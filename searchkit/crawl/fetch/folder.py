@@ -18,11 +18,13 @@ class FolderFetcher:
     path: str
     base: str  # the folder's own address
 
-    def is_unchanged(self, request: FetchRequest) -> bool:
+    def look_at(self, request: FetchRequest) -> tuple[str, int]:
+        """Return a file's ETag and its size, unless it cannot be found."""
         try:
-            return _ETAG.format(os.stat(self._file_of(request))) == request.etag
+            status = os.stat(self._file_of(request))
         except OSError:
-            return False
+            return "", 0
+        return _ETAG.format(status), status.st_size
 
     def fetch(self, request: FetchRequest) -> Response:
         try:

@@ -80,7 +80,8 @@ class Renderer:
             then(shown)
         else:
             job = partial(extract, self.config, replace(shown, detail=""))
-            self.tasks.extract(job, partial(self._extracted, page, plain, then, shown.detail))
+            extracted = partial(self._extracted, page, plain, then, shown.detail)
+            self.tasks.extract(job, extracted, len(shown.original.body))
 
     def _stored_digest(self, page: Page) -> str | None:
         return page.digest if recording.is_current(self.config, page) else None

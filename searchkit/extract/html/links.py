@@ -1,15 +1,25 @@
 """Gathers a page's links by the address that they lead to."""
 
+from functools import lru_cache
 from urllib.parse import unquote
 
 from searchkit import urls
 from searchkit.core.blocks import HEADINGS
+from searchkit.core.links import gather
 from searchkit.extract.document import Document, Link
 from searchkit.extract.format import Original
 from searchkit.extract.html.entries import Entry
 
-LONGEST_LABEL = 120
-MOST_LINK_TEXTS = 30
+LONGEST_BAD_LINK = 120
+
+MOST_KNOWN = 5_000
+
+
+@lru_cache(16)
+def _known_targets(_folder: str, _root: str) -> dict[str, str]:
+    """Return where hrefs lead from one folder. Its pages share most of their links."""
+    return {}
+
 
 # One link as it is written: href, text, whether it may be followed, and its zone of the page.
 Anchor = tuple[str, str, bool, int]
@@ -22,34 +32,20 @@ class Links:
         self.document = document
         self.original = original
         self.base = base
-        self._by_reference: dict[str, Link | None] = {}
+        self._by_reference: dict[str, Link] = {}
         self._section_routes: dict[str, str] = {}
+        self._known = _known_targets(urls.folder_of(base), original.root)
 
     def add(self, anchors: list[Anchor], content_zone: int) -> None:
         """Texts from outside `content_zone` are menu texts."""
-        by_reference, has_routes = self._by_reference, self.original.is_rendered
-        ids = set(self.document.ids if has_routes else ())
-        for href, text, follow, zone in dict.fromkeys(anchors):
-            reference, _, fragment = href.partition("#")
-            if has_routes and fragment.startswith(("/", "!")):
-                if self._leads_to_section(href, ids):
-                    continue
-                reference, fragment = href, ""
-            if reference not in by_reference:
-                by_reference[reference] = self._link_to(href)
-            link = by_reference[reference]
-            if link is None:
-                continue
-            link.follow |= follow
-            if fragment:
-                link.fragments.append(unquote(fragment.strip()))
-            if zone != content_zone:
-                link.menu_text = link.menu_text or text
-            elif text and len(link.texts) < MOST_LINK_TEXTS and text not in link.texts:
-                link.texts.append(text)
+        document, has_routes = self.document, self.original.is_rendered
+        if has_routes:
+            ids = set(document.ids)
+            anchors = [each for each in anchors if not self._leads_to_section(each[0], ids)]
+        self._by_reference = gather(anchors, content_zone, has_routes, self._target, document.links)
+        document.bad_links = list(dict.fromkeys(document.bad_links))
         if self._section_routes or "#" in self.original.url:
-            own = self.document.anchors
-            self.document.anchors = [self._section_routes.get(anchor, "") for anchor in own]
+            document.anchors = [self._section_routes.get(each, "") for each in document.anchors]
 
     def _leads_to_section(self, href: str, ids: set[str]) -> bool:
         """Note a link such as `#/guide?id=setup` or `#/guide#setup` to a part of this page.
@@ -57,6 +53,8 @@ class Links:
         A plain anchor would replace the route, so such a link is the only address of a section.
         """
         reference, _, fragment = href.partition("#")
+        if not fragment.startswith(("/", "!")):
+            return False
         route, *rest = fragment.replace("#", "?").split("?", 1)
         section = unquote("".join(rest).rpartition("=")[2])
         is_own = urls.resolve_route(self.base, f"{reference}#{route}") == self.original.url
@@ -64,17 +62,19 @@ class Links:
             self._section_routes[section] = unquote(fragment)
         return is_own and section in ids
 
-    def _link_to(self, href: str) -> Link | None:
-        """Return the document's `Link` for an href, adding it if new; None if it leads nowhere."""
-        root = self.original.root
+    def _target(self, href: str) -> str | None:
+        if known := self._known.get(href):
+            return known
+        root, own = self.original.root, href
         if root and href.startswith("/") and not href.startswith("//"):
-            href = root + href[1:]
-        resolve = urls.resolve_route if self.original.is_rendered else urls.resolve
-        if target := resolve(self.base, href):
-            return self.document.links.setdefault(target, Link())
-        if href.strip().lower().startswith(("http", "//")):
-            self.document.bad_links.append(href[:LONGEST_LABEL])
-        return None
+            own = root + href[1:]
+        target = (urls.resolve_route if self.original.is_rendered else urls.resolve)(self.base, own)
+        if target is None:
+            if href.strip().lower().startswith(("http", "//")):
+                self.document.bad_links.append(href[:LONGEST_BAD_LINK])
+        elif "#" not in href and not urls.depends_on_page(own) and len(self._known) < MOST_KNOWN:
+            self._known[href] = target
+        return target
 
     def add_entries(self, entries: list[Entry], kept: list[int]) -> None:
         """Take the entries that stand in the blocks that were kept, and lead to another page."""

@@ -1,5 +1,8 @@
 """Chooses which zones of a page are its content."""
 
+from itertools import compress, count
+from operator import itemgetter
+
 from searchkit.core.blocks import BODY, CHOSEN, FRAME, IGNORED, LINK, NAVIGATION, Block
 
 # In letters. Content this short may be only a greeting or a placeholder.
@@ -13,7 +16,7 @@ _WHY_CUT = {
 
 
 def content_zone(blocks: list[Block]) -> int:
-    return max(BODY, BODY, *{block[3] for block in blocks})
+    return max(BODY, BODY, *set(map(itemgetter(3), blocks)))
 
 
 def why_cut(zone: int, content: int) -> str:
@@ -23,7 +26,7 @@ def why_cut(zone: int, content: int) -> str:
 
 def kept_blocks(blocks: list[Block], zone: int) -> list[int]:
     """Return the numbers of the blocks that are the page's text."""
-    kept = [at for at, block in enumerate(blocks) if block[3] == zone]
+    kept = list(compress(count(), map(zone.__eq__, map(itemgetter(3), blocks))))
     if not kept:  # an unclosed header or nav has swallowed the page
         return [at for at, block in enumerate(blocks) if block[3] > IGNORED and block[1] != LINK]
     if zone == CHOSEN or any(blocks[at][1] == "1" for at in kept):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import repeat
 from urllib.parse import unquote
 
 from searchkit import urls
@@ -65,10 +66,11 @@ def analyse(new: NewDocument, average_length: float) -> Analysed:
 
     cut, lengths = passages.cut(header.title, entry.kinds, entry.shown, entry.anchors)
     header.passages = len(cut)
-    ranks = [
-        _RANKS.get(kind, _IN_TEXT) if text else _UNSEARCHED
-        for kind, text in zip(entry.kinds, entry.blocks, strict=True)
-    ]
+    ranks = list(map(_RANKS.get, entry.kinds, repeat(_IN_TEXT)))
+    if entry.blocks is not entry.shown:
+        ranks = [
+            rank if text else _UNSEARCHED for rank, text in zip(ranks, entry.blocks, strict=True)
+        ]
     starts, offsets = inverter.add_body(
         entry.shown, ranks, lengths, impacts.OPENING_TERMS, offers_words=not entry.quotes
     )

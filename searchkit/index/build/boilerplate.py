@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Set
-from zlib import crc32
 
 from searchkit.core import blocks
+from searchkit.core.hashes import hash_of as hash_of
 from searchkit.extract.document import Document
 from searchkit.text import names
 from searchkit.text.fields import IMAGE, Values
@@ -18,12 +18,8 @@ LEAST_TEXT_SHARE = 0.8
 LONGEST_LABEL = 60
 
 
-def hash_of(text: str) -> int:
-    return crc32(text.encode())
-
-
 def _hashes_of(texts: list[str]) -> Iterable[int]:
-    return map(crc32, map(str.encode, texts))
+    return map(hash_of, texts)
 
 
 def _title_hash(segment: str) -> int:

@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote
 
@@ -99,20 +100,22 @@ def new_entry(new: NewDocument) -> IndexEntry:
         noarchive="noarchive" in document.robots,
         fields=json.dumps(own_fields, ensure_ascii=False) if own_fields else "",
     )
-    plain = {anchor: without_controls(anchor) for anchor in set(document.anchors)}
+    is_plain = "".join(document.anchors).isprintable()
     inbound, menu_texts = _inbound(new)
     repeats = listings.repeats_in(document, kept, new.listed)
-    own = shown = list(map(document.blocks.__getitem__, kept))
+    own = shown = _only(kept, document.blocks)
     emphasis = list(dict.fromkeys(document.emphasis))[:MOST_LABELS]
     if repeats.blocks:
         own = ["" if at in repeats.blocks else document.blocks[at] for at in kept]
         emphasis = list(filter(" ".join(own).__contains__, emphasis))
     return IndexEntry(
         header=header,
-        kinds="".join(map(document.kinds.__getitem__, kept)),
+        kinds="".join(_only(kept, document.kinds)),
         shown=shown,
         blocks=own,
-        anchors=list(map(plain.__getitem__, map(document.anchors.__getitem__, kept))),
+        anchors=_only(
+            kept, document.anchors if is_plain else list(map(without_controls, document.anchors))
+        ),
         own_title=boilerplate.own_title(document.title, new.repeated),
         keywords=_keywords(document),
         path=_path_words(header.url, new.root),
@@ -131,6 +134,10 @@ def new_entry(new: NewDocument) -> IndexEntry:
             if packed == accepted.packed or _says_the_same(Document.unpack(packed), document)
         ],
     )
+
+
+def _only(kept: list[int], items: Sequence[str]) -> list[str]:
+    return list(items if len(kept) == len(items) else map(items.__getitem__, kept))
 
 
 def _says_the_same(copy: Document, document: Document) -> bool:

@@ -8,9 +8,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import filterfalse
 
 from searchkit.core import blocks
-from searchkit.core.hashes import share_in
+from searchkit.core.hashes import has_any, known_blocks, share_in
 from searchkit.extract.document import Document
 from searchkit.extract.sketches import Sketch
 from searchkit.text import names
@@ -80,7 +81,9 @@ def repeats_in(document: Document, kept: Sequence[int], listed: list[Listed]) ->
         finder.take_all(listed)
     else:
         finder.take_items(_named_rightly(listed))
-    own = [at for at in kept if at not in finder.repeated]
+    if not (document.is_listing or finder.teasers or finder.pages >= LEAST_BARE_NAMES):
+        return Repeats(set(), finder.pages)
+    own = list(filterfalse(finder.repeated.__contains__, kept))
     texts = document.blocks
     weighed = [at for at in own if at not in finder.within or len(texts[at]) > SHORT_BLOCK]
     own_letters = sum(
@@ -89,8 +92,7 @@ def repeats_in(document: Document, kept: Sequence[int], listed: list[Listed]) ->
         if document.kinds[at] != blocks.LINK and texts[at] not in document.title
     )
     repeated_letters = sum(len(texts[at]) for at in finder.repeated.intersection(kept))
-    is_enough = bool(finder.teasers) or finder.pages >= LEAST_BARE_NAMES
-    if document.is_listing or (is_enough and repeated_letters > own_letters):
+    if document.is_listing or repeated_letters > own_letters:
         prose = (
             texts[at] for at in own if at not in finder.within and document.kinds[at] != blocks.LINK
         )
@@ -137,35 +139,38 @@ class _Finder:
     def take_items(self, by_name: dict[str, Sketch]) -> None:
         document, texts = self.document, self.document.blocks
         firsts = {name: at for at, name in reversed(document.entries) if name in by_name}
+        own_names = names_in(document)
         listed = {
-            name for name, at in firsts.items() if not is_listed_by(document, at, by_name[name])
+            name
+            for name, at in firsts.items()
+            if not is_listed_by(document, own_names, at, by_name[name])
         }
         for name, item in document.items(listed):
-            known = by_name[name].text
-            repeated = {
-                at
-                for at in item
-                if share_in(texts[at].replace(name, "", at == item.start), known) >= LEAST_LIKENESS
-            }
-            self.repeated |= repeated
+            known, first = by_name[name].text, item.start
+            repeated = known_blocks(texts, first + 1, item.stop, known, LEAST_LIKENESS)
+            if share_in(texts[first].replace(name, "", 1), known) >= LEAST_LIKENESS:
+                repeated.append(first)
+            self.repeated.update(repeated)
             self.within.update(item)
-            letters = sum(len(texts[at]) for at in repeated)
-            is_heading = document.kinds[item.start] in blocks.HEADINGS
-            if is_heading or letters > len(name) + SHORT_BLOCK // 2:
-                self.teasers |= repeated
+            letters = sum(map(len, map(texts.__getitem__, repeated)))
+            if document.kinds[first] in blocks.HEADINGS or letters > len(name) + SHORT_BLOCK // 2:
+                self.teasers.update(repeated)
         self.pages = len(listed)
 
 
-def is_listed_by(document: Document, entry: int | None, other: Sketch) -> bool:
+def names_in(document: Document) -> list[str]:
+    return list(names_of(document.title, document.headline()).parts.values())
+
+
+def is_listed_by(
+    document: Document, own_names: list[str], entry: int | None, other: Sketch
+) -> bool:
     """Of two pages that name each other, as a post and its tag do, only one is the list.
 
     `entry` is the block in which the document names the other page, if it does.
     """
-    own = names_of(document.title, document.headline()).parts.values() if other.entry_count else ()
-    in_heading, elsewhere = (
-        any(share_in(name, entries) == 1 for name in own)
-        for entries in (other.heading_entries, other.other_entries)
-    )
+    in_heading = has_any(other.heading_entries, own_names)
+    elsewhere = has_any(other.other_entries, own_names)
     if not (in_heading or elsewhere) or entry is None:
         return in_heading or elsewhere
     ours = (document.kinds[entry] in blocks.HEADINGS, len(document.entries))

@@ -125,7 +125,7 @@ class _Finder:
         document, link = self.document, source.link
         letters, other = _outline_of(source.packed)
         entry = min((item.start for item in items), default=None)
-        if listings.is_listed_by(document, entry, other):
+        if listings.is_listed_by(document, listings.names_in(document), entry, other):
             return ""
         return letters_of(link.title) + letters
 

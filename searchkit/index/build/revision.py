@@ -11,7 +11,8 @@ from searchkit.layout import PACKAGE
 
 # The source is its own version number, which nobody can forget to raise.
 _SHAPING = (
-    "core/*.p[xy][xd]",
+    "core/*.pyx",
+    "core/*.pxd",
     "core/blocks.py",
     "crawl/db/accepted.py",
     "index/build/*.py",

@@ -26,10 +26,15 @@ class Site:
     repeated: dict[str, list[int]] = field(default_factory=dict)  # by group
     version_folders: versions.Folders = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self._last: tuple[tuple[str, ...], frozenset[int]] = (), frozenset()
+
     def repeated_at(self, url: str, language: str, roots: list[str]) -> frozenset[int]:
         """Return the hashes of the boilerplate that a page at this URL may have."""
-        groups = groups_of(url, language, roots)
-        return frozenset(digest for group in groups for digest in self.repeated.get(group, ()))
+        groups = tuple(groups_of(url, language, roots))
+        if groups != self._last[0]:  # neighbours share one set, which is then handed over once
+            self._last = groups, frozenset().union(*(self.repeated.get(e, ()) for e in groups))
+        return self._last[1]
 
     def dumps(self) -> str:
         return json.dumps(asdict(self))

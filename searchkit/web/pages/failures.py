@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import time
 
-from searchkit.errors import ConfigError, Error, IndexUnavailable, RequestError
+from searchkit.errors import ConfigError, Error, IndexUnavailable, OlderFormat, RequestError
 from searchkit.logs import Log, line
-from searchkit.errors import OlderFormat
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.pages import forms, refining
 from searchkit.web.render.page import Page
