@@ -8,23 +8,28 @@ OPENSEARCH ?= $(if $(filter 0,$(shell id -u)),/opt/searchkit-opensearch,.venv/op
 BIN := .venv/bin
 KIT := $(BIN)/python bin/searchkit
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
+CHECK_TOOLS := $(PYTHON) -c 'from searchkit import compiling; compiling.check_tools()'
 # Settings reach the shell as variables, so that a URL is never read as a command.
 export URL INDEX LISTEN PREFIX FILE ONLY OPENSEARCH SEMANTIC
 
-.PHONY: help venv demo test test-opensearch soak fuzz bench lint format links reference install crawl index start stop status backup clean
+.PHONY: help venv core wheel demo test test-opensearch soak fuzz sanitize bench lint format links reference install crawl index start stop status backup clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
 
-venv: .venv/base ## Make .venv, with what searchkit needs
+venv: core ## Make .venv, with what searchkit needs
+
+core: .venv/base
+	@$(BIN)/python -m searchkit.compiling
 
 # Debian's python3 comes without ensurepip; the system's own pip can then fill the environment.
 .venv/base: setup.cfg
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "searchkit needs Python 3.11 or later; name one with PYTHON=")'
+	@$(CHECK_TOOLS)
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv >/dev/null 2>&1 \
 		|| { $(PYTHON) -m venv --clear --without-pip .venv && $(PYTHON) -m pip --quiet --python $(BIN)/python install pip; } \
 		|| { echo "$(PYTHON) has neither venv nor pip; on Debian or Ubuntu: apt install python3-venv" >&2; exit 2; }
-	$(PIP) install --editable .
+	$(PIP) install --editable '.[core]'
 	@$(BIN)/python -m compileall -q searchkit
 	@touch $@
 
@@ -32,31 +37,35 @@ venv: .venv/base ## Make .venv, with what searchkit needs
 	$(PIP) install --editable '.[$(@F)]'
 	@touch $@
 
-demo: .venv/base $(if $(SEMANTIC),.venv/semantic) ## Index the sample site, or URL=https://…, and serve it; SEMANTIC=1 adds meaning
+demo: core $(if $(SEMANTIC),.venv/semantic) ## Index the sample site, or URL=https://…, and serve it; SEMANTIC=1 adds meaning
 	@if [ -n "$$URL" ]; then sh data/demo.sh $(KIT); else $(BIN)/python data/demo.py; fi
 
-test: .venv/test ## Run the tests
+test: core .venv/test ## Run the tests
 	$(BIN)/python -m pytest --numprocesses auto --quiet
 
-test-opensearch: .venv/test .venv/opensearch $(OPENSEARCH)/libexec/opensearch ## Run the backend tests on a real OpenSearch
+test-opensearch: core .venv/test .venv/opensearch $(OPENSEARCH)/libexec/opensearch ## Run the backend tests on a real OpenSearch
 	$(BIN)/python -m pytest --opensearch --numprocesses 2 --quiet
 
 $(OPENSEARCH)/libexec/opensearch:
 	@command -v micromamba >/dev/null || { echo "micromamba is needed to install OpenSearch; or name a conda environment that has it, with OPENSEARCH=" >&2; exit 2; }
 	micromamba create --yes --quiet --prefix "$$OPENSEARCH" --override-channels --channel conda-forge opensearch=3
 
-soak: .venv/test ## Run the long form of the fault tests
+soak: core .venv/test ## Run the long form of the fault tests
 	SOAK=1 $(BIN)/python -m pytest --quiet -rsP tests/faults
 
-fuzz: .venv/fuzz ## Fuzz each parser for FUZZ_SECONDS (default: 180)
+fuzz: core .venv/fuzz ## Fuzz each parser, and the core, for FUZZ_SECONDS (default: 180)
 	$(BIN)/python -m tests.fuzz --seconds "$${FUZZ_SECONDS:-180}" $$ONLY
 
-bench: .venv/bench ## Time searchkit beside its peers; ONLY="crawl search" picks parts
+sanitize: .venv/test ## Run the core's fuzz tests at length, under AddressSanitizer
+	sh tests/fuzz/sanitize.sh $(BIN)/python
+
+bench: core .venv/bench ## Time searchkit beside its peers; ONLY="crawl search" picks parts
 	$(BIN)/python -m tests.bench $$ONLY
 
 lint: .venv/lint ## Check style, types and imports
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	PATH="$(BIN):$$PATH" cython-lint --max-line-length 100 searchkit/core/*.px[di] searchkit/core/*.pyx
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
@@ -70,7 +79,11 @@ links: .venv/base ## Make the links in bin/ and cgi-bin/ from the table of progr
 reference: .venv/base ## Make docs/commands.md from the commands' help
 	$(BIN)/python -m tests.generated reference
 
+wheel: .venv/base ## Build a wheel in dist/, which installs with no compiler on a machine like this one
+	$(PIP) wheel --no-deps --wheel-dir dist .
+
 install: ## Install the command `searchkit` under PREFIX (default: ~/.local)
+	@$(CHECK_TOOLS)
 	$(PYTHON) -m venv "$$PREFIX/lib/searchkit"
 	"$$PREFIX/lib/searchkit/bin/python" -m pip --disable-pip-version-check --quiet install .
 	mkdir -p "$$PREFIX/bin"
@@ -96,4 +109,5 @@ backup: .venv/base ## Back INDEX up to FILE (default: a dated file in data/backu
 
 clean: ## Remove .venv, caches and the demo's indexes; other indexes stay
 	rm -rf .venv build dist node_modules *.egg-info .*_cache data/demo data/demo-*
+	rm -f searchkit/core/*.so searchkit/core/*.so.stamp
 	find searchkit tests -name __pycache__ -prune -exec rm -rf {} +

@@ -1,9 +1,7 @@
 """Compiles searchkit/core. All else is declared in setup.cfg."""
 
 import os
-import shutil
 import sys
-import sysconfig
 from pathlib import Path
 
 import lxml.etree
@@ -11,37 +9,40 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
+sys.path.insert(0, str(Path(__file__).parent))
+from searchkit import compiling
 
-def lack() -> str:
-    """Return what is missing to compile the core, if anything is."""
-    compiler = (os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc").split()[0]
-    if not shutil.which(compiler):
-        return f"a C compiler ({compiler}); on Debian or Ubuntu: apt install gcc"
-    if not Path(sysconfig.get_path("include"), "Python.h").exists():
-        return "Python's headers; on Debian or Ubuntu: apt install python3-dev"
-    return ""
+DIRECTIVES = {"language_level": 3, "auto_pickle": False, "binding": False}
+OPTIMISING = [] if "-O" in os.environ.get("CFLAGS", "") else ["-O2", "-g0"]
 
 
 class Build(build_ext):
     def run(self) -> None:
-        if missing := lack():
-            sys.exit(f"searchkit needs {missing}")
+        is_in_place, checksum = self.inplace or self.editable_mode, compiling.checksum()
+        if is_in_place and compiling.is_current():
+            return
+        compiling.check_tools()
         self.parallel = self.parallel or os.cpu_count()
+        as_c = cythonize(
+            self.extensions, build_dir="build", quiet=True, compiler_directives=DIRECTIVES
+        )
+        for module, translated in zip(self.extensions, as_c, strict=True):
+            module.sources = translated.sources
         super().run()
+        if is_in_place:
+            compiling.STAMP.write_text(checksum)
 
 
-modules = [
-    Extension(
-        f"searchkit.core.{path.stem}",
-        [str(path)],
-        include_dirs=lxml.get_include(),
-        define_macros=[("BUILT_FOR_LXML", str(lxml.etree.LXML_VERSION[0]))],
-        extra_compile_args=["-O2", "-g0", "-Wno-unused-function"],
-    )
-    for path in sorted(Path("searchkit/core").glob("*.pyx"))
-]
-directives = {"language_level": 3, "auto_pickle": False, "binding": False}
 setup(
     cmdclass={"build_ext": Build},
-    ext_modules=cythonize(modules, build_dir="build", quiet=True, compiler_directives=directives),
+    ext_modules=[
+        Extension(
+            f"searchkit.core.{path.stem}",
+            [str(path)],
+            include_dirs=lxml.get_include(),
+            define_macros=[("BUILT_FOR_LXML", str(lxml.etree.LXML_VERSION[0]))],
+            extra_compile_args=[*OPTIMISING, "-Wno-unused-function"],
+        )
+        for path in sorted(Path("searchkit/core").glob("*.pyx"))
+    ],
 )

@@ -87,6 +87,12 @@ class IndexFolder:
         self.web = self.file("web")
         self.logs = os.path.join(data, "log")
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, IndexFolder) and other.path == self.path
+
+    def __hash__(self) -> int:
+        return hash(self.path)
+
     def file(self, name: str) -> str:
         return os.path.join(self.path, name)
 

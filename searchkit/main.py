@@ -4,6 +4,8 @@ import gc
 import os
 import sys
 
+from searchkit import layout
+
 
 def main(argv: list[str] | None = None) -> int:
     """Run the command or CGI program that `argv[0]` names, and return its exit status."""
@@ -13,16 +15,29 @@ def main(argv: list[str] | None = None) -> int:
         if "GATEWAY_INTERFACE" in os.environ:
             # Web servers turn some query strings into arguments, so those are never looked at.
             return _serve_once(name) if name.endswith(".cgi") else _refuse_command(name)
+        if layout.checkout() and not _has_current_core():
+            return _fail("the core cannot be compiled", "run `make venv`")
         from searchkit.commands.dispatch import dispatch
 
         return dispatch(name, arguments)
     except ModuleNotFoundError as error:
-        print(
-            f"searchkit: the package {error.name} is missing; "
+        return _fail(
+            f"the package {error.name} is missing",
             "run `make venv` in a checkout, or install searchkit with pip",
-            file=sys.stderr,
         )
-        return 2
+    except ImportError as error:  # the core does not fit this lxml
+        return _fail(str(error), "in a checkout, run `make clean venv`")
+
+
+def _fail(cause: str, cure: str) -> int:
+    print(f"searchkit: {cause}; {cure}", file=sys.stderr)
+    return 2
+
+
+def _has_current_core() -> bool:
+    from searchkit import compiling
+
+    return compiling.is_current() or compiling.rebuild()
 
 
 def _refuse_command(name: str) -> int:

@@ -62,7 +62,7 @@ def dispatch(name: str, arguments: list[str]) -> int:
     except BrokenPipeError:  # as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except ModuleNotFoundError:
+    except ImportError:
         raise
     except Exception as error:
         if os.environ.get("SEARCHKIT_DEBUG"):

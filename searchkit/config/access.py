@@ -1,14 +1,14 @@
-"""Reads access.cnf, which says who may find which pages. Every search reads it anew."""
+"""Reads access.cnf, which says who may find which pages."""
 
 from __future__ import annotations
 
 import os
 import re
-from functools import lru_cache
 from unicodedata import normalize
 from urllib.parse import quote
 
 from searchkit.config.grammar import MANY, Key, Statement, files_of, parse_config, read_text
+from searchkit.config.watching import until_changed, watch
 from searchkit.errors import ConfigError, UsageError
 from searchkit.layout import IndexFolder
 
@@ -74,18 +74,30 @@ class Access:
         return "\n".join("\t".join([*each.prefixes, *sorted(each.readers)]) for each in self.rules)
 
 
+@until_changed
 def read_access(folder: IndexFolder) -> Access:
     path = folder.file("access.cnf")
+    watch(path)
+    access = Access([], {})
     if not os.path.lexists(path):
-        return Access([], {})
-    text = _whole_text(path)
-    # The same text means something else once an included file or a symbolic link has changed.
-    is_settled = "include" not in text.lower() and not re.search(r'\s"?/(?!/)', text)
-    access, files = (_parsed if is_settled else _parsed.__wrapped__)(path, text)
-    if not files:
         return access
-    texts = tuple((each, read_text(each.path(), each.place)) for each in files)
-    return _with_group_files(access, texts)
+    for statement in parse_config(path, _whole_text(path), KEYS, _whole_text):
+        first, *rest = statement.values
+        names = [_composed(name.strip(",")) for name in rest if name.strip(",")]
+        if any('"' in name for name in names):
+            raise statement.error(
+                "a name has a quotation mark in it", 'write all of it in quotes: "@Domain Users"'
+            )
+        if statement.key in ("Restrict", "Public"):
+            access.rules.append(Rule(statement, names if rest else [EVERYONE]))
+        elif statement.key == "GroupFile":
+            _add_group_file(access, statement)
+        elif any(name.startswith("@") for name in names):
+            raise statement.error("a Group holds users, and no other group", "list them by name")
+        else:
+            for user in names:
+                access.groups.setdefault(user, set()).add(first.lstrip("@").rstrip(":"))
+    return access
 
 
 def _whole_text(path: str, named_at: str = "") -> str:
@@ -102,44 +114,19 @@ def access_files(folder: IndexFolder) -> list[str]:
     return files_of(folder.file("access.cnf"), KEYS, "GroupFile")
 
 
-@lru_cache(8)
-def _parsed(path: str, text: str) -> tuple[Access, list[Statement]]:
-    access, files = Access([], {}), []
-    for statement in parse_config(path, text, KEYS, _whole_text):
-        first, *rest = statement.values
-        names = [_composed(name.strip(",")) for name in rest if name.strip(",")]
-        if any('"' in name for name in names):
+def _add_group_file(access: Access, statement: Statement) -> None:
+    lines = read_text(statement.path(), statement.place).split("\n")
+    for number, line in enumerate(map(str.strip, lines), 1):
+        group, colon, members = line.partition(":")
+        if line[:1] in ("", "#"):
+            continue
+        if not colon:
             raise statement.error(
-                "a name has a quotation mark in it", 'write all of it in quotes: "@Domain Users"'
+                f"line {number} of {statement.path()} has no colon",
+                "write it like: hr: clerk manager",
             )
-        if statement.key in ("Restrict", "Public"):
-            access.rules.append(Rule(statement, names if rest else [EVERYONE]))
-        elif statement.key == "GroupFile":
-            files.append(statement)
-        elif any(name.startswith("@") for name in names):
-            raise statement.error("a Group holds users, and no other group", "list them by name")
-        else:
-            for user in names:
-                access.groups.setdefault(user, set()).add(first.lstrip("@").rstrip(":"))
-    return access, files
-
-
-@lru_cache(8)
-def _with_group_files(access: Access, texts: tuple[tuple[Statement, str], ...]) -> Access:
-    groups = {user: set(own) for user, own in access.groups.items()}
-    for statement, text in texts:
-        for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-            group, colon, members = line.partition(":")
-            if line[:1] in ("", "#"):
-                continue
-            if not colon:
-                raise statement.error(
-                    f"line {number} of {statement.path()} has no colon",
-                    "write it like: hr: clerk manager",
-                )
-            for quoted, plain in re.findall(r'"([^"]*)"|(\S+)', members):
-                groups.setdefault(_composed(quoted or plain), set()).add(group.strip())
-    return Access(access.rules, groups)
+        for quoted, plain in re.findall(r'"([^"]*)"|(\S+)', members):
+            access.groups.setdefault(_composed(quoted or plain), set()).add(group.strip())
 
 
 def _prefixes(statement: Statement) -> tuple[str, ...]:
@@ -150,6 +137,7 @@ def _prefixes(statement: Statement) -> tuple[str, ...]:
             f"{statement.key} takes the start of addresses, and no pattern", "remove the *"
         )
     if url.startswith("/"):
+        watch(url, os.path.realpath)  # it means another folder once a link has changed
         meant = (path.rstrip("/") for path in (os.path.normpath(url), os.path.realpath(url)))
         return tuple(dict.fromkeys(_of_path(path + "/" * url.endswith("/")) for path in meant))
     if not re.fullmatch(_PLAIN_URL, url, re.ASCII):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from searchkit.config.grammar import Key, Statement, read_config
+from searchkit.config.watching import until_changed
 from searchkit.layout import IndexFolder
 from searchkit.text.analysis import fold
 
@@ -24,6 +25,7 @@ class Category:
         self.docsets: set[int] = set()
 
 
+@until_changed
 def read_categories(folder: IndexFolder) -> list[Category]:
     """Return all categories, each followed by its descendants."""
     statements = read_config(folder.file("dir.cnf"), KEYS)

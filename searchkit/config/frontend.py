@@ -6,6 +6,7 @@ import os
 import re
 
 from searchkit.config.grammar import MANY, Key, Statement, read_config
+from searchkit.config.watching import until_changed
 from searchkit.layout import RESERVED_NAMES, is_plain_name
 from searchkit.text.fields import NAME
 
@@ -46,19 +47,28 @@ class FrontEnd:
         self.theme = THEMES[0]
         self.defaults: dict[str, str] = {}
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, FrontEnd) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash((self.template_file, self.language))
+
     def forwarded(self) -> dict[str, str]:
         """Return what a searchd needs in order to answer for this front end."""
         own = {"facets": self.facets, "language": self.language, "theme": self.theme}
         changed = {key: value for key, value in own.items() if value not in ("", "en", "both")}
         return {"index": self.index, **changed, **self.defaults}
 
-    def take(self, forwarded: dict[str, str]) -> None:
-        self.defaults |= forwarded
-        self.facets = forwarded.get("facets", self.facets)
-        self.language = next(
-            (e for e in LANGUAGES if e == forwarded.get("language")), self.language
-        )
-        self.theme = next((each for each in THEMES if each == forwarded.get("theme")), self.theme)
+    def with_forwarded(self, forwarded: dict[str, str]) -> FrontEnd:
+        """Return a copy with the settings of a front end that forwards to this one."""
+        front_end = FrontEnd("")
+        vars(front_end).update(vars(self), defaults=self.defaults | forwarded)
+        front_end.facets = forwarded.get("facets", self.facets)
+        if forwarded.get("language") in LANGUAGES:
+            front_end.language = forwarded["language"]
+        if forwarded.get("theme") in THEMES:
+            front_end.theme = forwarded["theme"]
+        return front_end
 
 
 def front_end_file(data: str, name: str) -> str | None:
@@ -73,6 +83,7 @@ def front_end_names(data: str) -> list[str]:
     return [name[:-4] for name in files if name.endswith(".cnf") and is_plain_name(name[:-4])]
 
 
+@until_changed
 def read_front_end(data: str, path: str | None) -> FrontEnd:
     """Return the front end that the file describes, or the default one if `path` is None."""
     front_end = FrontEnd(data)

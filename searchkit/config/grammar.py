@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from searchkit.config.watching import watch
 from searchkit.errors import ConfigError
 
 TYPE_CHECKING = False
@@ -108,6 +109,7 @@ class Statement:
 
 def read_config(path: str, keys: Mapping[str, Key]) -> list[Statement]:
     """Return the statements of a file, with its Includes expanded; none if it does not exist."""
+    watch(path)
     if not os.path.lexists(path):
         return []
     return parse_config(path, read_text(path), keys)
@@ -132,6 +134,7 @@ def read_text(source: str | int, named_at: str = "") -> str:
     """
     path = source if isinstance(source, str) else "the input"
     prefix = f"{named_at}: " if named_at else ""
+    watch(path)
     try:
         with open(source, encoding="utf-8-sig", closefd=path is source) as file:
             text = file.read(LARGEST_FILE + 1)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from searchkit.config.grammar import MANY, Key, Statement, read_config, read_text
+from searchkit.config.watching import until_changed
 from searchkit.layout import IndexFolder
 from searchkit.text.languages import language_code
 
@@ -96,6 +97,7 @@ class SearchConfig:
         self.query_log_days = 400
 
 
+@until_changed
 def read_search_config(folder: IndexFolder) -> SearchConfig:
     config = SearchConfig()
     statements = read_config(folder.file("searchd.cnf"), KEYS)

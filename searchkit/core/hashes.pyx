@@ -115,7 +115,9 @@ cpdef double share_in(str text, bytes sketch) except -1:
     return <double>known / letters if letters else 1.0
 
 
-def known_blocks(list blocks not None, Py_ssize_t start, Py_ssize_t end, bytes sketch, double least):
+def known_blocks(
+    list blocks not None, Py_ssize_t start, Py_ssize_t end, bytes sketch, double least
+):
     cdef Py_ssize_t at
     return [at for at in range(start, end) if share_in(blocks[at], sketch) >= least]
 

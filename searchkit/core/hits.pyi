@@ -1,4 +1,7 @@
 from collections.abc import Sequence
+from typing import TypeVar
+
+_Term = TypeVar("_Term")
 
 class Hits:
     """Terms go by their numbers. One with no weight is near to nothing."""
@@ -26,5 +29,14 @@ class Hits:
         A term adds its weight times the `worth` of its best rank there. `gains` are by passage.
         """
 
-    def between(self, start: int, end: int) -> list[tuple[int, int]]:
-        """Return each hit in a range: its position, counted from `start`, and its term."""
+    def count_between(self, start: int, end: int) -> int: ...
+    def by_block(
+        self, start: int, offsets: bytes, blocks: list[str], terms: list[_Term]
+    ) -> dict[int, tuple[list[int], set[_Term]]]:
+        """Return the offsets and the terms of the hits in each block of a passage that has any.
+
+        `start` is the passage's first position, and `offsets` are those that the inverter packed.
+        """
+
+def blocks_at(positions: list[int], start: int, offsets: bytes, blocks: list[str]) -> set[int]:
+    """Return the blocks of a passage in which any of these positions lies."""

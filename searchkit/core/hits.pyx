@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from searchkit.core.buffers cimport Buffer
+from searchkit.core.buffers cimport Buffer, Cursor, fail, open_cursor, take_number
 from searchkit.core.layout cimport VARIANT_ROOM
 from searchkit.core.phrases cimport LANE_SHIFT, coordinate_of, count_of, merge_tail, unpack
 
@@ -144,16 +144,70 @@ cdef class Hits:
             best = sorted(best + [(-gain, number) for number, gain in gains.items()])[:most]
         return [(number, -negated) for negated, number in best]
 
-    def between(self, int64_t start, int64_t end):
+    cdef Py_ssize_t seek(self, int64_t position) noexcept:
+        """Return the place of the first hit that is not before a position."""
         cdef Py_ssize_t low = 0, high = self.count, middle
         while low < high:
             middle = low + high >> 1
-            if self.hits[middle] >> POSITION_SHIFT < start:
+            if self.hits[middle] >> POSITION_SHIFT < position:
                 low = middle + 1
             else:
                 high = middle
-        found = []
-        while low < self.count and self.hits[low] >> POSITION_SHIFT < end:
-            found.append(((self.hits[low] >> POSITION_SHIFT) - start, term_of(self.hits[low])))
-            low += 1
+        return low
+
+    def count_between(self, int64_t start, int64_t end):
+        return self.seek(end) - self.seek(start)
+
+    def by_block(self, int64_t start, bytes offsets not None, list blocks not None, list terms):
+        cdef Places places = Places(start, offsets, blocks)
+        cdef Py_ssize_t at, block = -1
+        cdef list own_offsets = []
+        cdef set own_terms = set()
+        found = {}
+        for at in range(self.seek(start), self.count):
+            if not places.move_to(self.hits[at] >> POSITION_SHIFT):
+                break
+            if places.block != block:
+                block, own_offsets, own_terms = places.block, [], set()
+                found[block] = own_offsets, own_terms
+            own_offsets.append(places.offset)
+            own_terms.add(terms[term_of(self.hits[at])])
         return found
+
+
+def blocks_at(list positions not None, int64_t start, bytes offsets not None, list blocks not None):
+    cdef Places places = Places(start, offsets, blocks)
+    cdef int64_t position
+    found = set()
+    for position in sorted(positions):
+        if position >= start and places.move_to(position):
+            found.add(places.block)
+    return found
+
+
+@cython.final
+cdef class Places:
+    """Stands at one position of a passage, and knows its block and its offset there."""
+
+    cdef bytes packed
+    cdef list blocks
+    cdef Cursor rest
+    cdef int64_t position, offset
+    cdef Py_ssize_t block
+
+    def __cinit__(self, int64_t start, bytes offsets not None, list blocks not None):
+        self.position, self.packed, self.blocks = start - 1, offsets, blocks
+        open_cursor(&self.rest, offsets)
+
+    cdef bint move_to(self, int64_t position) except -1:
+        """Move on, and return False if the passage ends first."""
+        while self.position < position:
+            if self.rest.at == self.rest.end:
+                return False
+            self.position, self.offset = self.position + 1, self.offset + take_number(&self.rest)
+            if self.offset >> 49:
+                fail()
+        while self.block + 1 < len(self.blocks) and self.offset > len(self.blocks[self.block]):
+            self.offset -= len(self.blocks[self.block]) + 1
+            self.block += 1
+        return True

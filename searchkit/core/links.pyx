@@ -44,7 +44,8 @@ def gather(anchors, int content_zone, bint has_routes, targets, dict links not N
             by_reference[reference] = link
         link.follow |= follow
         if fragment:
-            link.fragments.append(unquote(fragment.strip()) if "%" in fragment else fragment.strip())
+            fragment = fragment.strip()
+            link.fragments.append(unquote(fragment) if "%" in fragment else fragment)
         if zone != content_zone:
             link.menu_text = link.menu_text or text
         elif text and len(link.texts) < MOST_TEXTS and text not in link.texts:

@@ -155,7 +155,8 @@ cdef class Outline:
         control, self.control = self.control, ""
         before, bracket, inside = text[:-1].rpartition("[")
         is_bracketed = text.endswith("]") and bracket and 0 < len(inside) <= LONGEST_CONTROL
-        if is_bracketed and "]" not in inside and sum(map(str.isalnum, inside)) <= self.link_letters:
+        is_mark = is_bracketed and "]" not in inside
+        if is_mark and sum(map(str.isalnum, inside)) <= self.link_letters:
             own = before.rstrip()
             is_cut = is_heading(self.kind) if own else bool(control)
         else:

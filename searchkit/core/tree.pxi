@@ -42,7 +42,8 @@ cdef dict attributes_of(tree.xmlNode* element):
     cdef dict found = NO_ATTRIBUTES
     while attribute:
         # The commonest two, which mean nothing to a walker.
-        if strcmp(<const char*>attribute.name, "class") and strcmp(<const char*>attribute.name, "title"):
+        name = <const char*>attribute.name
+        if strcmp(name, "class") and strcmp(name, "title"):
             found = {} if found is NO_ATTRIBUTES else found
             found[name_of(attribute.name)] = text_of(attribute.children)
         attribute = attribute.next

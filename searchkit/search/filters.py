@@ -6,7 +6,7 @@ import re
 
 from searchkit.errors import QueryError
 from searchkit.index.conditions import AllOf, Among, AnyOf, Between, Condition, Keyword, Under
-from searchkit.search.query.tree import Clause, Filter
+from searchkit.search.query.tree import SINCE, UNDER, UNTIL, Clause, Filter
 from searchkit.text import fields
 from searchkit.text.languages import language_code
 
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from searchkit.index.documents import StoredDocument
     from searchkit.index.view import IndexView
 
-# Filters that only the web's options make.
-UNDER, SINCE, UNTIL = "under", "since", "until"
 _EVER = float("inf")
 
 

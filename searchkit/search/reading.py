@@ -6,10 +6,9 @@ Scoring and excerpts share this. Only the few passages that they ask for are rea
 from __future__ import annotations
 
 from bisect import bisect_right
+from itertools import repeat
 
-from searchkit.core.blocks import BLOCK_END
-from searchkit.core.buffers import unpack_rising
-from searchkit.core.hits import Hits
+from searchkit.core.hits import Hits, blocks_at
 from searchkit.core.phrases import phrase_positions
 from searchkit.index import schema
 from searchkit.index.documents import StoredDocument
@@ -19,6 +18,8 @@ from searchkit.search.query.terms import QueryTerm, QueryTerms
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
+
+Placed = dict[int, tuple[list[int], set[QueryTerm]]]
 
 BEST_PASSAGES = 2
 # What a term is worth in a link, in text and in a label, and what a passage gains from holding the
@@ -70,30 +71,6 @@ class Readings(dict[int, "Reading"]):
         return self.setdefault(document, Reading(self.reader, document))
 
 
-class ReadPassage:
-    """A passage with the hits in it."""
-
-    def __init__(self, number: int, passage: Passage, start: int) -> None:
-        self.number = number
-        self.passage = passage
-        self.start = start  # its first position
-        self.text = BLOCK_END.join(passage.blocks)
-        self._offsets: list[int] | None = None
-        self._block_starts = [0]
-
-    def place_of(self, position: int) -> tuple[int, int] | None:
-        """Return the block of a position, and its offset there; None if it is not in this text."""
-        if self._offsets is None:
-            self._offsets = unpack_rising(self.passage.offsets or b"")
-            for text in self.passage.blocks[:-1]:
-                self._block_starts.append(self._block_starts[-1] + len(text) + 1)
-        if not 0 <= position - self.start < len(self._offsets):
-            return None
-        offset = self._offsets[position - self.start]
-        block = bisect_right(self._block_starts, offset) - 1
-        return block, offset - self._block_starts[block]
-
-
 class Reading:
     """Where the query's terms stand in one document. Its passages need it to have been loaded."""
 
@@ -106,8 +83,8 @@ class Reading:
         self._starts: list[int] | None = None
         self._best: list[tuple[int, float]] | None = None
         self._in_order: list[int] | None = None
-        self._read: dict[int, ReadPassage] = {}
-        self._placed: dict[int, dict[int, list[tuple[int, QueryTerm]]]] = {}
+        self._passages: dict[int, Passage] = {}
+        self._placed: dict[int, Placed] = {}
 
     @property
     def document(self) -> StoredDocument:
@@ -120,7 +97,7 @@ class Reading:
         return self._starts
 
     def positions_of(self, run: list[QueryTerm], lanes: int = _BODY) -> list[int]:
-        return phrase_positions((self.reader.hits_of(each, self.number) for each in run), lanes)
+        return phrase_positions(map(self.reader.hits_of, run, repeat(self.number)), lanes)
 
     def in_order(self) -> list[int]:
         """Return where the whole query stands as it was typed, if it has several terms."""
@@ -141,26 +118,26 @@ class Reading:
         return [number for number, score in self._best if score >= least_share * self._best[0][1]]
 
     def _passages_with(self, run: list[QueryTerm], lanes: int) -> set[int]:
-        starts = self.starts
-        return {
-            bisect_right(starts, at) - 1 for at in self.positions_of(run, lanes) if at < starts[-1]
-        }
+        starts, found = self.starts, self.positions_of(run, lanes)
+        return {bisect_right(starts, at) - 1 for at in found if at < starts[-1]}
 
     def has_hits(self, number: int) -> bool:
         is_passage = 0 <= number < len(self.starts) - 1
-        return is_passage and bool(self.hits.between(*self.starts[number : number + 2]))
+        return is_passage and bool(self.hits.count_between(*self.starts[number : number + 2]))
 
-    def read(self, number: int) -> ReadPassage:
-        if number not in self._read:
-            passage = self.document.passage(number)
-            self._read[number] = ReadPassage(number, passage, self.starts[number])
-        return self._read[number]
+    def passage(self, number: int) -> Passage:
+        if number not in self._passages:
+            self._passages[number] = self.document.passage(number)
+        return self._passages[number]
 
-    def placed(self, number: int) -> dict[int, list[tuple[int, QueryTerm]]]:
-        """Return the hits of a passage by block, each as its offset there and its term."""
+    def placed(self, number: int) -> Placed:
+        """Return the hits of a passage by block: their offsets there, and their terms."""
         if number not in self._placed:
-            read, found = self.read(number), self._placed.setdefault(number, {})
-            for position, term in self.hits.between(read.start, self.starts[number + 1]):
-                if place := read.place_of(read.start + position):
-                    found.setdefault(place[0], []).append((place[1], self.reader.terms[term]))
+            passage, terms = self.passage(number), self.reader.terms
+            start, offsets = self.starts[number], passage.offsets or b""
+            self._placed[number] = self.hits.by_block(start, offsets, passage.blocks, terms)
         return self._placed[number]
+
+    def blocks_at(self, number: int, positions: list[int]) -> set[int]:
+        passage = self.passage(number)
+        return blocks_at(positions, self.starts[number], passage.offsets or b"", passage.blocks)

@@ -61,7 +61,8 @@ def sign_of(word: str, group: list[Part]) -> str:
     lead = word[max(start - 2, 0) : start]
     if lead not in ("--", "__") or (start > 2 and word[start - 3].isalnum()):
         return ""
-    return lead + fold("".join(part.text for part in group))[:LONGEST_TERM]
+    folded = fold("".join(part.text for part in group))
+    return lead + folded[:LONGEST_TERM].translate(_UNFOLDED_SIGNS)
 
 
 def _stemmer(language: str) -> Callable[[str], str]:
@@ -81,11 +82,15 @@ class Analyser:
         self.table = WordTable(self._analyse)
         self.terms_in, self.held_by = self.table.terms_in, self.table.held_by
 
-    def trim(self, most: int = MOST_REMEMBERED) -> None:
-        """Forget the words that have been met, if there are more than so many."""
-        if len(self.table) > most:
+    def trim(self) -> None:
+        """Forget the words that have been met, if there are too many."""
+        if len(self.table) > MOST_REMEMBERED:
             self.table.clear()
             self.term.cache_clear()
+
+    def close(self) -> None:
+        """Free its words now. It refers to itself, and searchd seldom looks for such cycles."""
+        vars(self).clear()
 
     def _term(self, text: str) -> str:
         folded = fold(text)[:LONGEST_TERM]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from searchkit.text.analysis import fold
+from searchkit.core.letters import fold
 
 Values = list[str | float]
 NAME = r"[a-z][a-z0-9_-]{0,31}"

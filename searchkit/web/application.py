@@ -144,7 +144,8 @@ def _find_front_end(visit: Visit) -> None:
             f"the front end {name} asks for another index than '{visit.folder.name}'",
             f"give this host a frontend/{name}.cnf too",
         )
-    front_end.take(forwarded)
+    if forwarded:
+        visit.front_end = front_end.with_forwarded(forwarded)
 
 
 def _view(visit: Visit) -> Response:

@@ -9,7 +9,7 @@ from searchkit.errors import ConfigError, Error, RequestError
 from searchkit.layout import IndexFolder
 from searchkit.search.filters import period_of
 from searchkit.search.params import page_too_large
-from searchkit.web.render.page import INCLUDES, built_in_templates, included, templates_of
+from searchkit.web.render.page import built_in_templates, includes_of, templates_of
 from searchkit.web.render.template_language import Templates
 
 _ORIGIN = r"(?!http://.*:80$|https://.*:443$)[a-z+.-]+://(?:[a-z0-9_.-]+|\[[0-9a-f:]+\])(?::\d+)?"
@@ -26,8 +26,7 @@ def front_end_mistakes(folder: IndexFolder) -> list[Error]:
             front_end = read_front_end(folder.data, path)
             if front_end.index in ("", folder.name):
                 _check_names(templates_of(front_end))
-                for part in INCLUDES:
-                    included(front_end, part)
+                includes_of(front_end)
                 _check_defaults(front_end, folder)
             elif not (front_end.searchd or IndexFolder(folder.data, front_end.index).exists()):
                 cause = f"{path}: there is no index '{front_end.index}'"

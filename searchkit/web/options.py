@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from urllib.parse import urlencode
+from functools import cache
+from urllib.parse import quote_plus, urlencode
 from zlib import crc32
 
 from searchkit.config.frontend import (
@@ -15,9 +16,8 @@ from searchkit.config.frontend import (
     SWITCH_OPTIONS,
 )
 from searchkit.errors import RequestError
-from searchkit.search import filters
 from searchkit.search.params import SearchParams, page_too_large
-from searchkit.search.query.tree import Filter
+from searchkit.search.query.tree import SINCE, UNDER, UNTIL, Filter
 from searchkit.text.fields import NAME, number_in
 from searchkit.web.exchange import Request, fields_of
 
@@ -36,12 +36,12 @@ _BUILT_IN = dict.fromkeys(OPTIONS, "") | {
 }
 _FIELDS = {"tl": "title", "kw": "keywords", "ds": "description", "bd": "text"}
 _FILTERS = {
-    "ul": filters.UNDER,
+    "ul": UNDER,
     "cat": "cat",
     "lang": "lang",
     "type": "filetype",
-    "db": filters.SINCE,
-    "de": filters.UNTIL,
+    "db": SINCE,
+    "de": UNTIL,
     "ln": "link",
 }
 NARROWING = ("ul", "cat", "lang", "type", "db", "de", "f", *_FIELDS)
@@ -137,6 +137,7 @@ class Options:
         # A form offers its own query to search within. Unless that has changed, it narrows nothing.
         earlier = [each for each in self.all("r") if self["in"] and each.strip() != self["q"]]
         self.values |= {"r": "\n".join(earlier), "in": "on" * bool(earlier)}
+        self.encoded = cache(quote_plus)  # a page's many links share most of their values
         self._counted = request.fields.get(COUNTED, "")
 
     def __getitem__(self, name: str) -> str:
@@ -193,21 +194,18 @@ class Options:
         """
         values = self.values | {"page": "", "np": "", "ch": ""} | changes
         values["in"] = "on" * bool(values["r"])
-        fields = {name: value for name, value in values.items() if value != self.defaults.get(name)}
-        fields |= (
-            {COUNTED: self._counted}
-            if self._counted and values["q"] and values["format"] == "html"
-            else {}
-        )
+        fields = dict(values.items() - self.defaults.items())
+        if self._counted and values["q"] and values["format"] == "html":
+            fields[COUNTED] = self._counted
         return [
             (name, value or "off" * (name in SWITCH_OPTIONS))
-            for name in sorted(fields, key=lambda name: (name != "q", name))
+            for name in ["q"] * ("q" in fields) + sorted(fields.keys() - {"q"})
             for value in (fields[name].split("\n") if name in LIST_OPTIONS else [fields[name]])
         ]
 
     def link(self, program: str, **changes: str) -> str:
-        query_string = urlencode(self.changed(**changes))
-        return f"{program}?{query_string}" if query_string else program
+        fields = [f"{name}={self.encoded(value)}" for name, value in self.changed(**changes)]
+        return f"{program}?{'&'.join(fields)}" if fields else program
 
     def cookie(self, remember: bool) -> str:
         """Return the Set-Cookie value that stores the preferences, or that deletes them.

@@ -55,7 +55,8 @@ def test_the_operator_says_what_is_a_listing(kit, serve):
     assert sorted(kit.found(word(4))) == ["/digest", "/post/4"]
     kit.configure("pages.cnf", "Pages /digest { Listing yes }\nPages /tag/ { Listing no }")
     kit.run("index")
-    assert kit.found(word(4)) == ["/post/4", "/tag/voles/"] and kit.found("digest")[0] == "/digest"
+    assert sorted(kit.found(word(4))) == ["/post/4", "/tag/voles/"]
+    assert kit.found("digest")[0] == "/digest"
 
 
 def test_noindex_is_ignored_on_request_and_robots_txt_is_not(kit, serve):

@@ -8,8 +8,9 @@ from contextlib import closing
 
 import pytest
 
+from searchkit import Index, IndexUnavailable
 from tests.faults import amount
-from tests.faults.corpus import WORDS, documents, matched, random_page
+from tests.faults.corpus import QUERIES, WORDS, documents, matched, random_page
 from tests.support.kit import BASE
 
 WRITERS = (["crawl"], ["index", "--rebuild"], ["stortool", "--compact"])
@@ -88,16 +89,41 @@ def spoil(path, rng):
 def test_a_damaged_search_db_is_named_and_made_anew(kit, seed):
     rng = random.Random(seed)
     before = fill(kit, rng)
+    kit.configure("searchd.cnf", "CacheFiles 0")
+    commands = (["search", f"{WORDS[0]} zqb* zqkox"], ["view"], ["view", BASE + "1.html"])
+    requests = ({"q": WORDS[3]}, {"ch": BASE + "2.html"}, {"q": "zqb", "view": "suggest"})
+    printed = [kit.run(*command).stdout for command in commands]
+    served = [kit.cgi(**options, format="json").text for options in requests]
     spoil(kit.index / "search.db", rng)
     # A search reads only some of the file, so it may not meet the damage.
-    for command in (["search", f"{WORDS[0]} zqb* zqkox"], ["view"], ["view", BASE + "1.html"]):
+    for command, right in zip(commands, printed, strict=True):
         ran = kit.run(*command, status=None)
-        assert ran.returncode != 2 or "damaged" in ran.stderr
-    for options in ({"q": WORDS[3]}, {"ch": BASE + "2.html"}, {"q": "zqb", "view": "suggest"}):
-        assert kit.cgi(**options).status in (200, 404, 503)
+        assert (ran.returncode, ran.stdout) == (0, right) or "damaged" in ran.stderr
+    for options, right in zip(requests, served, strict=True):
+        reply = kit.cgi(**options, format="json")
+        assert reply.status == 503 or reply.text == right
     assert "damaged" in kit.run("stortool", "--check", status=1).stdout
     kit.run(rng.choice(["status", "index", "crawl"]))
     assert (documents(kit), matched(kit)) == before
+
+
+def test_no_changed_byte_of_search_db_changes_an_answer(kit):
+    def answers():
+        with Index(kit.data) as index:
+            return [index.search(each, facets=["site"]).to_json() for each in QUERIES[::9]]
+
+    rng = random.Random(0)
+    fill(kit, rng)
+    path, right, refused = kit.index / "search.db", answers(), 0
+    sound = path.read_bytes()
+    used = [at for at, byte in enumerate(sound) if byte]
+    for at in used[:120] + rng.sample(used, amount(200, 5_000)):
+        path.write_bytes(sound[:at] + bytes([sound[at] ^ 1 << rng.randrange(8)]) + sound[at + 1 :])
+        try:
+            assert answers() == right
+        except IndexUnavailable:
+            refused += 1
+    assert refused > 50
 
 
 @pytest.mark.parametrize("seed", range(amount(4, 60)))

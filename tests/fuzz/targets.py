@@ -12,6 +12,7 @@ from searchkit.search.searcher import Searcher
 from searchkit.web.render.page import built_in_templates
 from searchkit.web.render.template_language import Templates
 from searchkit.web.render.variables import VARIABLES
+from tests.fuzz import core
 
 MARKUP = "<script>"
 
@@ -106,4 +107,4 @@ class TemplateFiles:
                 assert MARKUP not in made or b"<" in given
 
 
-TARGETS = {"request": Requests, "config": Configuration, "template": TemplateFiles}
+TARGETS = {"request": Requests, "config": Configuration, "template": TemplateFiles} | core.TARGETS

@@ -2,6 +2,9 @@
 
 import json
 import os
+import shutil
+import subprocess
+import sys
 
 import lxml.etree
 import pytest
@@ -9,6 +12,7 @@ import pytest
 from searchkit.index.build.popularity import LinkGraph
 from searchkit.search.params import SearchParams
 from searchkit.search.searcher import Searcher
+from tests.support.kit import ROOT
 from tests.support.site import links, page, word
 
 
@@ -62,9 +66,11 @@ def test_text_that_only_some_pages_share_stays(kit):
 
 def test_pagerank():
     graph = LinkGraph()
-    for sources in ([], [1], [1, 2]):
+    for sources in ([], [], [1], [1, 2]):
         graph.add(sources)
-    assert list(graph.ranks()[1:]) == pytest.approx([1, 1 + 0.85 / 2, 1 + 0.85 / 2 + 0.85 * 1.425])
+    assert list(graph.ranks(0.85, 30, 0.002)[1:]) == pytest.approx(
+        [1, 1 + 0.85 / 2, 1 + 0.85 / 2 + 0.85 * 1.425]
+    )
 
 
 def test_dump(kit, serve):
@@ -90,3 +96,17 @@ def test_a_python_with_newer_unicode_rebuilds_the_index(kit):
     kit.environment["PYTHONPATH"] = str(kit.home)
     assert len(kit.found("otter")) == 30
     assert kit.json("index")["refreshed"]
+
+
+def test_a_change_to_how_pages_are_weighed_rebuilds_the_index(kit):
+    kit.crawl_files({f"{n}.html": page(f"otter {n}") for n in range(30)})
+    copy = shutil.copytree(ROOT / "searchkit", kit.home / "copy" / "searchkit")
+
+    def index():
+        command = [sys.executable, "-m", "searchkit", "index", "--json"]
+        return json.loads(subprocess.check_output(command, cwd=copy.parent, env=kit.environment))
+
+    assert not index()["published"]
+    source = copy / "index" / "build" / "impacts.py"
+    source.write_text(source.read_text().replace("SATURATION = ", "SATURATION = 1 + "))
+    assert index()["refreshed"]

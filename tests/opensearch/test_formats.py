@@ -1,4 +1,4 @@
-"""What a release has published to a cluster goes on answering, and `index` converts it.
+"""What a release has published to a cluster is whole after the first command, which rebuilds it.
 
 A sample is an index's folder, with the requests that its release sent to the cluster. Before a new
 format is released, add its sample: `python -m tests.opensearch.test_formats NUMBER`.
@@ -65,8 +65,11 @@ def test_a_published_index_answers_and_is_converted(kit, cluster, sample):
         Call(cluster, method, path, {"content-type": kind} if kind else {}, body.encode()).forward()
     number = int(sample.name.partition(".")[0])
     opensearch.choose(kit, cluster, f"sample{number}", "Publisher sample")
+    is_older = number < versions.CLUSTER
+    assert kit.cgi(q="river").status == (503 if is_older else 200)
+    assert ("being built anew" in kit.run("search", "river").stderr) == is_older
     check_whole(kit)
-    assert kit.json("index")["refreshed"] or number == versions.CLUSTER
+    kit.run("index")
     check_whole(kit)
     requests.delete(f"{cluster}/sample{number}*", timeout=60).raise_for_status()
 

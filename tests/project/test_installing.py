@@ -47,10 +47,12 @@ def run(*command, **options):
 
 
 def test_a_wheel_works_outside_the_checkout(clone, tmp_path):
-    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", cwd=clone)
+    """The wheel is built from the sdist, which so proves whole. Optimising would take too long."""
+    environment = os.environ | {"CFLAGS": "-O0"}
+    run(sys.executable, "-m", "build", "--no-isolation", cwd=clone, env=environment)
     venv = tmp_path / "venv"
     run(sys.executable, "-m", "venv", "--without-pip", venv)
-    (wheel,) = (clone / "dist").iterdir()
+    (wheel,) = (clone / "dist").glob("*.whl")
     run(
         sys.executable,
         "-m",
@@ -114,3 +116,22 @@ def test_make_demo(clone, serve, own_site):
             assert "<mark>" in requests.get(line.split()[-1], {"q": "tomato"}, timeout=30).text
         finally:
             os.killpg(demo.pid, signal.SIGINT)
+
+
+def test_make_names_a_missing_compiler_in_one_line(clone):
+    command = [program("make"), "--silent", "demo", f"PYTHON={sys.executable}", "CC=no-such-cc"]
+    ran = subprocess.run(command, cwd=clone, capture_output=True, text=True)
+    assert ran.returncode and "apt install gcc" in ran.stderr.splitlines()[0]
+    assert not (clone / ".venv").exists()
+
+
+def test_a_checkout_compiles_its_core_again_when_that_changes(clone):
+    def search():
+        command = [sys.executable, clone / "bin" / "search", "--help"]
+        environment = os.environ | {"CC": "no-such-cc"}
+        return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+    assert search().returncode == 0
+    with open(clone / "searchkit" / "core" / "layout.pxd", "a") as file:
+        file.write("# changed\n")
+    assert "needs a C compiler" in search().stderr

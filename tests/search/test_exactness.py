@@ -1,56 +1,117 @@
-"""The best results are those that scoring every match gives, and a long page costs no more."""
+"""Matches and scores are those that an oracle works out, and a long page costs no more."""
 
 import random
-from itertools import islice
 from pathlib import Path
 
 import pytest
 
+from searchkit import Index
 from searchkit.index.documents import StoredDocument
 from searchkit.search.params import SearchParams
 from searchkit.search.searcher import Searcher
 from tests.bench.ours import QUERIES
-from tests.support.kit import needs
-from tests.support.scan import disagreements
+from tests.support import oracle
+from tests.support.kit import BASE, needs
 from tests.support.site import page, word
 
 MANUAL = Path("/usr/share/doc/apache2-doc/manual/en")
+TOLERANCE = 0.001  # popularity is stored in a byte, after a few rounds
 
 
-def random_site(rng, count):
-    def words(most):
-        return " ".join(word(int(60 * rng.random() ** 3)) for _ in range(rng.randint(1, most)))
+def random_pages(rng, count):
+    def any_word():
+        return word(int(60 * rng.random() ** 3))
 
-    def link():
-        return f'<a href="{int(count * rng.random() ** 2)}.html">{words(2)}</a>'
+    return [
+        oracle.Page(
+            list({any_word(): 0 for _ in range(rng.randint(1, 5))}),
+            [*(any_word() for _ in range(rng.randint(1, 80))), word(100 + number)],
+            {int(count * rng.random() ** 2) for _ in range(2)},
+        )
+        for number in range(count)
+    ]
 
-    return {
-        f"{n}.html": page(f"<h1>{words(3)}</h1><p>{words(80)} {link()} {link()}", words(3))
-        for n in range(count)
-    }
+
+def crawl(kit, pages):
+    def markup(own):
+        menu = "".join(f'<a href="{each}.html">more</a>' for each in own.links)
+        return page(f"<nav>{menu}</nav><main><p>{' '.join(own.body)}</main>", " ".join(own.title))
+
+    kit.configure("searchd.cnf", "MaxPageSize 1000")
+    kit.crawl_files({f"{number}.html": markup(each) for number, each in enumerate(pages)})
+
+
+def results_by_number(kit, query):
+    with Index(kit.data) as index:
+        results = index.search(query, limit=1_000, explain=True).results
+    scores = [round(each.score, 8) for each in results]
+    assert scores == sorted(scores, reverse=True)
+    return {int(each.url.removeprefix(BASE).removesuffix(".html")): each for each in results}
 
 
 @pytest.mark.each_backend
-def test_the_order_is_that_of_a_plain_scan(kit):
+def test_every_score_is_the_oracles(kit):
     rng = random.Random(1)
-    pages = random_site(rng, 500)
-    kit.crawl_files(pages)
-    queries = [" ".join(map(word, rng.sample(range(60), rng.randint(1, 4)))) for _ in range(12)]
-    queries += ["zqb*", f'"{word(0)} {word(1)}"', f"{word(0)} -{word(9)}", "lang:en"]
-    for changes in ({}, dict(islice(random_site(rng, 500).items(), 7))):
-        kit.crawl_files(changes)
-        with Searcher(kit.folder) as searcher:
-            assert disagreements(searcher, queries) == []
+    pages = random_pages(rng, 400)
+    crawl(kit, pages)
+    expected = oracle.Oracle(pages)
+    queries = [list(map(word, rng.sample(range(20), rng.randint(1, 4)))) for _ in range(12)]
+    for query in queries + [each.title for each in pages[:4]]:
+        found, weights = results_by_number(kit, " ".join(query)), expected.weights(query)
+        assert found.keys() == set().union(*(oracle.holding(pages, [each]) for each in query))
+        signals = {number: expected.of_words(number, weights) for number in found}
+        sums = {number: sum(oracle.parts_of(own).values()) for number, own in signals.items()}
+        for number, result in found.items():
+            stages = [
+                signals[number],
+                expected.of_positions(number, weights),
+                expected.of_form(number, weights),
+            ]
+            best, worst = (
+                sum(other > sums[number] + margin for other in sums.values())
+                for margin in (TOLERANCE, -TOLERANCE)
+            )
+            least = 1 + (worst <= oracle.CONTENDERS) + (worst <= oracle.FINALISTS)
+            most = 1 + (best < oracle.CONTENDERS) + (best < oracle.FINALISTS)
+            allowed = [oracle.parts_of(*stages[:count]) for count in range(least, most + 1)]
+            given = {name: result.explain[name] for name in oracle.SHARES}
+            assert given in [pytest.approx(each, abs=TOLERANCE) for each in allowed], query
+            assert sum(given.values()) == pytest.approx(result.score)
 
 
-def test_the_order_is_that_of_a_plain_scan_on_a_real_manual(kit):
+@pytest.mark.each_backend
+def test_the_matches_are_the_oracles_after_small_changes_too(kit):
+    rng = random.Random(2)
+    pages = random_pages(rng, 300)
+    for _ in range(3):
+        crawl(kit, pages)
+        for _ in range(8):
+            run = list(map(word, rng.sample(range(8), rng.randint(2, 3))))
+            first, second = (oracle.holding(pages, [each]) for each in run[:2])
+            starting = (oracle.holding(pages, [word(n)]) for n in (5, *range(50, 60)))
+            expected = {
+                f'"{" ".join(run)}"': oracle.holding(pages, run),
+                f"{run[0]} -{run[1]}": first - second,
+                f"{run[0]} AND {run[1]}": first & second,
+                f"title:{run[0]}": {n for n, each in enumerate(pages) if run[0] in each.title},
+                f"{word(5)[:-1]}*": set().union(*starting),
+            }
+            assert {query: set(results_by_number(kit, query)) for query in expected} == expected
+        for number, other in enumerate(random_pages(rng, 7), rng.randrange(200)):
+            pages[number] = other
+
+
+def test_the_first_results_on_a_real_manual_are_the_best_of_all(kit):
     needs(MANUAL.is_dir(), "apache2-doc")
+    kit.configure("searchd.cnf", "MaxPageSize 1000")
     kit.run("crawl", MANUAL)
-    with Searcher(kit.folder) as searcher:
-        assert searcher.count > 200
-        assert (
-            disagreements(searcher, [*QUERIES, "server", "module directive", "apache http"]) == []
-        )
+    with Index(kit.data) as index:
+        assert index.search("apache").total > 200
+        for query in [*QUERIES, "server", "module directive", "apache http"]:
+            every = sorted(
+                index.search(query, limit=1_000).results, key=lambda e: (-round(e.score, 8), e.url)
+            )
+            assert [each.url for each in index.search(query).results] == [e.url for e in every[:10]]
 
 
 def test_a_search_reads_a_few_passages_of_a_long_page(kit, monkeypatch):

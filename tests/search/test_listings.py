@@ -88,3 +88,23 @@ def test_numbered_folders_are_no_versions(kit):
     kit.crawl_files({f"item/{n}/index.html": manual(n) for n in (1, 2, 3)})
     results = kit.json("search", "backups", "--explain")["results"]
     assert len(results) == 3 and not any("old_version" in each["explain"] for each in results)
+
+
+def test_a_list_whose_teasers_hold_headings_or_a_whole_post_comes_after_the_posts(kit):
+    def body(n):
+        return f"<p>{apps.story(n)}<h2>Part {word(2_000 + n)}</h2><p>{apps.story(100 + n)}"
+
+    def entry(n, text):
+        return f'<article><h1><a href="/{n}.html">{apps.title(n)}</a></h1>{text}</article>'
+
+    def listing(name, first, *others):
+        more = (entry(n, body(n)[:480] + f'…<a href="/{n}.html">read more</a>') for n in others)
+        return page(f"{entry(first, body(first))}<h1>Other articles</h1>{''.join(more)}", name)
+
+    pages = {f"{n}.html": page(entry(n, body(n)), apps.title(n)) for n in range(12)}
+    pages |= {f"tag{n}.html": listing(f"Tag {n}", *range(n, 12, 3)) for n in range(3)}
+    pages |= {f"index{n}.html": listing(f"Page {n}", *range(4 * n, 4 * n + 4)) for n in range(3)}
+    kit.crawl_files(pages)
+    for n in (0, 4, 7):
+        for own in (word(n), word(2_000 + n), word(100 + n)):
+            assert kit.found(own) == [f"/{n}.html"]

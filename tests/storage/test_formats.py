@@ -72,9 +72,11 @@ def check_whole(kit):
 @pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.tar.xz")), ids=lambda path: path.name)
 def test_a_stored_index_and_its_backup_open_whole(kit, sample):
     unpack(sample, kit)
+    is_older = not sample.name.startswith(f"{versions.SEARCH}.")
+    assert ("being built anew" in kit.run("search", "river").stderr) == is_older
     assert kit.run("search", "river").stderr == ""
     check_whole(kit)
-    assert kit.json("index")["refreshed"] or sample.name.startswith(f"{versions.SEARCH}.")
+    kit.run("index")
     check_whole(kit)
     kit.run("index", "--rebuild")
     check_whole(kit)
@@ -91,8 +93,14 @@ def test_a_stored_index_answers_a_web_user_who_cannot_write(public_kit, checkout
     variables = {"GATEWAY_INTERFACE": "CGI/1.1", "REQUEST_METHOD": "GET"}
     variables |= {"SEARCHKIT_DATA": str(public_kit.data), "QUERY_STRING": "q=fish&format=json"}
     command = [python, root / "cgi-bin" / "search.cgi"]
-    reply = CgiReply(subprocess.run(command, env=variables, user="nobody", capture_output=True))
-    assert reply.json()["results"][0]["snippet"] == "They eat river fish."
+
+    def ask():
+        return CgiReply(subprocess.run(command, env=variables, user="nobody", capture_output=True))
+
+    if not sample.name.startswith(f"{versions.SEARCH}."):
+        assert (ask().status, "`searchkit index`" in ask().text) == (503, True)
+        public_kit.run("index")
+    assert ask().json()["results"][0]["snippet"] == "They eat river fish."
 
 
 @pytest.mark.parametrize("number", [1, 2])

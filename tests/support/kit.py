@@ -15,10 +15,12 @@ import lxml.html
 import pytest
 
 from searchkit.layout import IndexFolder
+from tests.support import forking
 
 ROOT = Path(__file__).parents[2]
 SAMPLE_SITE = ROOT / "data" / "sample-site"
 BASE = "https://site.test/"
+_AT_START = ("PYTHONPATH", "PYTHONPROFILEIMPORTTIME")  # which only a new process reads
 
 
 def needs(present, what):
@@ -98,9 +100,12 @@ class Kit:
     def run(self, name, *arguments, status=0, stdin=""):
         given = stdin.encode() if isinstance(stdin, str) else stdin
         command = self._command(name, arguments)
-        ran = subprocess.run(
-            command, input=given, env=self.environment, capture_output=True, timeout=150
-        )
+        if self.ulimits or any(self.environment.get(e) != os.environ.get(e) for e in _AT_START):
+            ran = subprocess.run(
+                command, input=given, env=self.environment, capture_output=True, timeout=150
+            )
+        else:
+            ran = forking.run(command[1:], given, self.environment, timeout=150)
         ran.stdout, ran.stderr = ran.stdout.decode(), ran.stderr.decode()
         assert "Traceback" not in ran.stderr and "internal error" not in ran.stderr, ran.stderr
         assert status is None or ran.returncode == status, ran.stdout + ran.stderr

@@ -20,19 +20,21 @@ ENGLISH = Analyser("en")
         ("std::map<int>", "std map int", ""),
         ("C++ C# c", "c++ c# c", ""),
         ("page.html#top", "page html top", ""),
-        ("FileReader", "fileread", "file reader ,"),
-        ("max_size", "max size", "maxsiz ,"),
-        ("--force", "forc", "--force ,"),
-        ("3.11.2", "3.11.2", "3.11 ,"),
-        ("sha256", "sha256", "sha 256 ,"),
-        ("O’Brien’s", "o brien", "obrien ,"),
-        ("北京大学", "北京 京大 大学", "北 , 京 , 大 , 学 ,"),
+        ("FileReader", "fileread", "file reader"),
+        ("max_size", "max size", "maxsiz"),
+        ("--force", "forc", "--force"),
+        ("3.11.2", "3.11.2", "3.11"),
+        ("sha256", "sha256", "sha 256"),
+        ("O’Brien’s", "o brien", "obrien"),
+        ("北京大学", "北京 京大 大学", "北 京 大 学"),
         ("用Linux", "用 linux", ""),
         ("किताब", "किताब", ""),
     ],
 )
 def test_terms_and_variants(text, terms, variants):
-    assert [each.strip() for each in ENGLISH.streams(analysis.split(text))] == [terms, variants]
+    own = terms.split()
+    assert ENGLISH.terms_in(text) == own
+    assert sorted(ENGLISH.held_by(text)) == sorted(own + variants.split())
 
 
 @pytest.mark.parametrize(
@@ -53,7 +55,7 @@ def test_terms_and_variants(text, terms, variants):
     ],
 )
 def test_spellings_that_fold_together(one, other):
-    assert ENGLISH.stream(one) == ENGLISH.stream(other)
+    assert ENGLISH.terms_in(one) == ENGLISH.terms_in(other) != []
 
 
 @pytest.mark.parametrize(("one", "other"), [("мой", "мои"), ("がく", "かく"), ("किताब", "कुतुब")])
@@ -62,15 +64,16 @@ def test_marks_that_make_another_letter_stay(one, other):
 
 
 @pytest.mark.parametrize("language", STEMMERS)
-def test_no_text_breaks_the_form_of_a_stream(language):
+def test_no_text_breaks_the_form_of_a_term(language):
     rng, analyser = random.Random(1), Analyser(language)
     letters = "ab1.-_+#'|,\"*()é漢ﷺ½㈱\u0301\u064b\u0640\u200dİßǅⅧ、⒈🄁"
     for _ in range(300):
         text = "".join(rng.choices(letters, k=rng.randint(1, 8)))
-        terms, variants = analyser.streams(analysis.split(f"{text}\x1e{text}"))
-        assert terms.count("|") == variants.count("|") == 1, text
-        assert "  " not in terms and not set(terms) & set(',"*()'), text
-        assert terms.split()[: terms.split().index("|")] == [
+        terms = analyser.terms_in(text)
+        assert analyser.terms_in(f"{text}\x1e{text}") == 2 * terms, text
+        held = analyser.held_by(text)
+        assert all(held) and not set("".join(held)) & set(' |,"*()'), text
+        assert terms == [
             term for group in analysis.compounds(text) for term in analyser.terms(group)
         ], text
 

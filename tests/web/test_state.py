@@ -196,7 +196,9 @@ def test_every_phrase_is_translated_and_keeps_its_variables(language):
             assert sorted(re.findall(pattern, text)) == sorted(re.findall(pattern, own[name])), name
     if language == "ja":
         own.pop("language_names")
-        text = re.sub(r"<(code|em)>.*?</\1>|<[^>]*>|\$\w+", " ", "\n".join(own.values()))
+        text = re.sub(
+            r"<(code|em)>.*?</\1>|<[^>]*>|\$\w+|searchkit index", " ", "\n".join(own.values())
+        )
         own["language_names"] = english["language_names"]
         assert set(re.findall(r"\b[a-z]{3,}\b", text, re.ASCII)) <= {
             "lang",

@@ -1,10 +1,11 @@
 """Sends one request to a running searchd.
 
-It speaks HTTP/1.0 itself: importing `http.client` would take longer than the search that a CGI
-program forwards. A reply is then never chunked, and ends when the connection does.
+It speaks HTTP/1.0 itself: importing `http.client`, or even `socket`, would take longer than the
+search that a CGI program forwards. A reply is then never chunked, and ends with the connection.
 """
 
-import socket
+import os
+from _socket import AF_UNIX, SOCK_STREAM, getaddrinfo, socket
 
 TIMEOUT = 30
 
@@ -23,9 +24,13 @@ def request(
     sent = headers | {"Host": "localhost", "Content-Length": str(len(body))}
     fields = [f"{name}: {value}" for name, value in sent.items() if value and min(value) >= " "]
     head = "\r\n".join([f"{line} HTTP/1.0", *fields, "", ""])
-    with _connect(address, timeout) as connection, connection.makefile("rb") as replying:
+    connection = _connect(address, timeout)
+    try:
         connection.sendall(head.encode("latin-1", "replace") + body)
-        received, _, body = replying.read().partition(b"\r\n\r\n")
+        reply = b"".join(iter(lambda: connection.recv(1 << 16), b""))
+    finally:
+        connection.close()
+    received, _, body = reply.partition(b"\r\n\r\n")
     first, *lines = received.decode("latin-1").split("\r\n")
     headers = {name: value.strip() for name, _, value in (each.partition(":") for each in lines)}
     is_whole = headers.get("Content-Length", str(len(body))) == str(len(body))
@@ -34,20 +39,19 @@ def request(
     return int(first[9:12]), headers, body
 
 
-def _connect(address: str, timeout: float) -> socket.socket:
+def _connect(address: str, timeout: float) -> socket:
+    places: list[tuple[int, object]] = [(AF_UNIX, address.removeprefix("unix:"))]
     if not address.startswith("unix:"):
         host, _, port = address.rpartition(":")
-        # As bytes, the name needs no IDNA codec.
-        name = host.strip("[]").encode()
-        return socket.create_connection((name, int(port)), timeout)  # type: ignore[arg-type]
-    connection = socket.socket(socket.AF_UNIX)
-    connection.settimeout(timeout)
-    try:
-        connection.connect(address.removeprefix("unix:"))
-    except OSError:
+        name = host.strip("[]").encode()  # as bytes, it needs no IDNA codec
+        places = [(each[0], each[4]) for each in getaddrinfo(name, int(port), 0, SOCK_STREAM)]
+    for family, place in places:
+        connection = socket(family)
+        connection.settimeout(timeout)
+        if not (failure := connection.connect_ex(place)):  # type: ignore[arg-type]
+            return connection
         connection.close()
-        raise
-    return connection
+    raise OSError(failure, os.strerror(failure))
 
 
 def answers(address: str) -> bool:

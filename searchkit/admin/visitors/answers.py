@@ -31,7 +31,8 @@ def _key(searcher: Searcher, params: SearchParams) -> str:
 def answer(searcher: Searcher, params: SearchParams, cached: bool, logged: bool) -> dict[str, Any]:
     """Return the answer as JSON. `cached` allows one from the cache, and `logged` counts it."""
     config = searcher.config
-    cache, key = ResponseCache(searcher.folder, config.cache_files), _key(searcher, params)
+    cache = ResponseCache(searcher.folder, config.cache_files)
+    key = _key(searcher, params) if cache.slots else ""
     found: dict[str, Any] | None = cache.get(key) if cached else None
     if found is None:
         found = searcher.search(params).to_json()

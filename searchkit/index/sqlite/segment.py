@@ -32,6 +32,7 @@ def _block(connection: sqlite3.Connection, number: int) -> bytes:
 class Segment:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
+        connection.execute("PRAGMA cache_size = -16000")
         self.block = partial(_block, connection)
         outline = json.loads(self.block(OUTLINE))
         self.summary: dict[str, Any] = outline["summary"]

@@ -67,8 +67,8 @@ class Highlighter:
 
     def _in_word(self, word: str) -> list[Highlight]:
         analyser = self.analyser
-        if word.isascii() and word.isalpha() and (whole := self.wanted.get(analyser.term(word))):
-            return [(0, len(word), whole)]  # the short way for most words
+        if word.isascii() and word.isalpha():  # the short way for most words
+            return self._in_spaced(word, 0, len(word))
         highlights: list[Highlight] = []
         groups = analysis.compounds(word)
         for group in groups:
@@ -89,15 +89,18 @@ class Highlighter:
     def _in_part(self, part: Part) -> list[Highlight]:
         if part.unspaced:
             return self._in_unspaced(part)
-        if query_term := self.wanted.get(self.analyser.term(part.text)):
-            return [(part.start, part.end, query_term)]
+        return self._in_spaced(part.text, part.start, part.end)
+
+    def _in_spaced(self, text: str, start: int, end: int) -> list[Highlight]:
+        if query_term := self.wanted.get(self.analyser.term(text)):
+            return [(start, end, query_term)]
         highlights, at = [], 0
-        for hump in analysis.humps(part.text):
-            at = part.text.index(hump, at) + len(hump)
+        for hump in analysis.humps(text):
+            at = text.index(hump, at) + len(hump)
             if query_term := self.wanted.get(self.analyser.term(hump)):
-                highlights.append((part.start + at - len(hump), part.start + at, query_term))
-        shorter = map(self.wanted.get, self.analyser.held_by(part.text))
-        return highlights or [(part.start, part.end, each) for each in shorter if each][:1]
+                highlights.append((start + at - len(hump), start + at, query_term))
+        shorter = map(self.wanted.get, self.analyser.held_by(text))
+        return highlights or [(start, end, each) for each in shorter if each][:1]
 
     def _in_unspaced(self, part: Part) -> list[Highlight]:
         folded = analysis.fold(part.text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from urllib.parse import quote
 
 from searchkit.search.excerpt.highlights import Highlighter
-from searchkit.search.excerpt.sections import best_block
+from searchkit.search.excerpt.sections import BlockFinder
 from searchkit.search.excerpt.snippets import excerpt, summary
 from searchkit.search.reading import Readings
 from searchkit.search.results import Result, Section
@@ -16,29 +16,23 @@ _FRAGMENT_SAFE = "!$&'()*+,;=:@/?"
 class Presenter:
     def __init__(self, readings: Readings) -> None:
         self.readings = readings
-        self._highlighters: dict[str, Highlighter] = {}
+        self._finders: dict[str, BlockFinder] = {}
 
     def result(self, number: int, score: float, passage: int | None = None) -> Result:
         """`passage` is the one to show, where the query's words do not tell."""
         reading, query_terms = self.readings[number], self.readings.reader.query_terms
         document = reading.document
-        if document.stemmer not in self._highlighters:
-            self._highlighters[document.stemmer] = Highlighter(query_terms, document.stemmer)
-        highlighter = self._highlighters[document.stemmer]
-        result = Result(document, score)
+        if document.stemmer not in self._finders:
+            highlighter = Highlighter(query_terms, document.stemmer)
+            self._finders[document.stemmer] = BlockFinder(query_terms, highlighter)
+        finder = self._finders[document.stemmer]
+        highlighter, result = finder.highlighter, Result(document, score)
         result.cached = query_terms.lexicon.config.cached_copies and not document.noarchive
-        if (
-            best := best_block(reading, highlighter)
-            if passage is None
-            else (reading.read(passage), 0)
-        ):
-            read, block = best
-            result.snippet, marked = excerpt(highlighter, reading, read.number, block)
-            if read.passage.title:
-                anchor = quote(read.passage.anchor, safe=_FRAGMENT_SAFE)
-                result.section = Section(
-                    read.passage.title, f"{document.url.partition('#')[0]}#{anchor}"
-                )
+        if best := finder.best_block(reading) if passage is None else (passage, 0):
+            result.snippet, marked = excerpt(highlighter, reading, *best)
+            if (shown := reading.passage(best[0])).title:
+                anchor = quote(shown.anchor, safe=_FRAGMENT_SAFE)
+                result.section = Section(shown.title, f"{document.url.partition('#')[0]}#{anchor}")
         else:
             result.snippet, marked = summary(highlighter, reading)
         found = {

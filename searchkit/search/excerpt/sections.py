@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
+
 from searchkit.core import blocks as kinds
-from searchkit.index.passages import LABELS, OPENS_SECTION
+from searchkit.index.passages import LABELS, OPENS_SECTION, Passage
 from searchkit.search.excerpt.highlights import Highlighter
-from searchkit.search.query.terms import QueryTerm
-from searchkit.search.reading import Reading, ReadPassage
+from searchkit.search.query.terms import QueryTerm, QueryTerms
+from searchkit.search.reading import Reading
 from searchkit.text import names
 
 _WORTH = {kinds.LINK: 0.4, kinds.CODE: 0.8}
@@ -15,82 +17,86 @@ LEAST_SHARE = 0.8  # of what the best passage holds, for another to be read
 IN_ORDER = 0.5
 QUOTED = 4
 
-
-def best_block(reading: Reading, highlighter: Highlighter) -> tuple[ReadPassage, int] | None:
-    """Return a passage and a block of it; None if the text holds no word of the query."""
-    finder = _Finder(reading, highlighter)
-    best, most = None, 0.0
-    for read in map(reading.read, sorted(reading.best(LEAST_SHARE))):
-        score, block = finder.judge(read)
-        if score > most + 1e-6:
-            best, most = (read, block), score
-    return best
+Held = dict[int, set[QueryTerm]]  # by block
+_weight_of = attrgetter("weight")
 
 
 def _weight(query_terms: set[QueryTerm]) -> float:
-    return sum([each.weight for each in query_terms])
+    return float(sum(map(_weight_of, query_terms)))
 
 
-class _Finder:
-    def __init__(self, reading: Reading, highlighter: Highlighter) -> None:
+class BlockFinder:
+    """Finds the best blocks for one query, in the documents of one language."""
+
+    def __init__(self, query_terms: QueryTerms, highlighter: Highlighter) -> None:
         self.highlighter = highlighter
-        self.reading = reading
-        self.query_terms = query_terms = reading.reader.query_terms
-        self.language = language = reading.document.stemmer
-        self.analyser = query_terms.lexicon.analysers[language]
+        self.analyser = highlighter.analyser
+        language, self.telling = self.analyser.language, set(query_terms.telling)
         self.wanted = {
             t: each for each in query_terms.telling for t in each.terms.get(language, ())
         }
-        self.typed = {each for each in query_terms.telling if each.typed}
+        self.typed = {each for each in self.telling if each.typed}
         self.query = query_terms.text.removesuffix("()")
-        self.telling = set(query_terms.telling)
-        self.runs = [(reading.in_order(), IN_ORDER)]
-        self.runs += [(reading.positions_of(each), QUOTED) for each in query_terms.phrases()]
+        self.phrases = query_terms.phrases()
+        self.name_key = query_terms.names[0].keys[language]
+        self.stop_terms = query_terms.lexicon.stop_terms(language)
 
-    def _held(self, read: ReadPassage) -> dict[int, set[QueryTerm]]:
+    def best_block(self, reading: Reading) -> tuple[int, int] | None:
+        """Return a passage and a block of it; None if the text holds no word of the query."""
+        runs = [(reading.in_order(), IN_ORDER)]
+        runs += [(reading.positions_of(each), QUOTED) for each in self.phrases]
+        candidates, best, most = sorted(reading.best(LEAST_SHARE)), None, 0.0
+        for number in candidates:
+            if not (held := self._held(reading, number)):
+                continue
+            if len(held) == len(candidates) == 1:
+                return number, next(iter(held))
+            gains = dict.fromkeys(held, 0.0)
+            for positions, worth in runs:
+                for block in (
+                    reading.blocks_at(number, positions) & held.keys() if positions else ()
+                ):
+                    gains[block] += worth
+            score, block = self._best_of(reading.passage(number), held, gains)
+            score += self._surroundings(reading, number, held) if len(candidates) > 1 else 1
+            if score > most + 1e-6:
+                best, most = (number, block), score
+        return best
+
+    def _held(self, reading: Reading, number: int) -> Held:
         """Return the terms of each block that has any."""
-        if read.passage.offsets is None:  # its hits may lie in quotes that were taken out
-            marked = map(self.highlighter.unsifted, read.passage.blocks)
-            found = {block: {each[2] for each in own} for block, own in enumerate(marked)}
+        passage = reading.passage(number)
+        if passage.offsets is None:  # its hits may lie in quotes that were taken out
+            marked = enumerate(map(self.highlighter.unsifted, passage.blocks))
+            found = [(block, {each[2] for each in own}) for block, own in marked]
         else:
-            placed = self.reading.placed(read.number).items()
-            found = {block: {term for _, term in own} for block, own in placed}
-        return {block: own & self.telling for block, own in found.items() if own & self.telling}
+            found = [(block, own) for block, (_, own) in reading.placed(number).items()]
+        return {block: held for block, own in found if (held := own & self.telling)}
 
-    def _by_runs(self, read: ReadPassage) -> dict[int, float]:
-        """Return what blocks gain from holding the query's words in order."""
-        gains: dict[int, float] = {}
-        for positions, worth in self.runs:
-            for block in {place[0] for place in map(read.place_of, positions) if place}:
-                gains[block] = gains.get(block, 0) + worth
-        return gains
-
-    def judge(self, read: ReadPassage) -> tuple[float, int]:
-        """Return a passage's score, and its best block."""
-        passage, held, gains = read.passage, self._held(read), self._by_runs(read)
+    def _best_of(self, passage: Passage, held: Held, gains: dict[int, float]) -> tuple[float, int]:
         best, most = 0, 0.0
         for block, query_terms in held.items():
             kind = passage.kinds[block]
-            score = (_weight(query_terms) + gains.get(block, 0)) * _WORTH.get(kind, 1)
+            score = (_weight(query_terms) + gains[block]) * _WORTH.get(kind, 1)
             if kind in _NAMING:
-                score += self._naming(read, block, query_terms >= self.typed)
+                score += self._naming(passage, block, query_terms >= self.typed)
             if score > most + 1e-9:
                 best, most = block, score
-        if not held:
-            return 0, 0
-        terms = self.analyser.held_by(passage.title or self._page_heading(read))
+        return most, best
+
+    def _surroundings(self, reading: Reading, number: int, held: Held) -> float:
+        """Return what a passage gains from its section's title, and from the hits around."""
+        passage = reading.passage(number)
+        heading = passage.blocks[0] if passage.kinds[0] in kinds.HEADINGS else ""
+        terms = self.analyser.held_by(passage.title or heading)
         in_title = {self.wanted[term] for term in terms if term in self.wanted}
-        holding = len(held) + self.reading.has_hits(read.number + 1)
-        holding += passage.start != OPENS_SECTION and self.reading.has_hits(read.number - 1)
+        holding = len(held) + reading.has_hits(number + 1)
+        holding += passage.start != OPENS_SECTION and reading.has_hits(number - 1)
         around = 0.5 * _weight(in_title.union(*held.values())) + 0.2 * holding / (holding + 4)
-        return most + 0.6 * _weight(in_title) + around, best
+        return 0.6 * _weight(in_title) + around
 
-    def _page_heading(self, read: ReadPassage) -> str:
-        return read.passage.blocks[0] if read.passage.kinds[0] in kinds.HEADINGS else ""
-
-    def _naming(self, read: ReadPassage, block: int, has_all: bool) -> float:
+    def _naming(self, passage: Passage, block: int, has_all: bool) -> float:
         """Return a bonus for a block that opens a section or a row which the query names."""
-        passage = read.passage
         kind, text = passage.kinds[block], passage.blocks[block]
         if kind == kinds.CODE:
             return 0.5 * (has_all and self.query in names.names_in_code(text))
@@ -101,7 +107,5 @@ class _Finder:
             own += names.qualified_names(passage.anchor)
         if self.query in own:
             return 3
-        key = self.query_terms.names[0].keys[self.language]
-        stop_terms = self.query_terms.lexicon.stop_terms(self.language)
-        keys = (names.name_key(self.analyser.terms_in(name), stop_terms) for name in own)
-        return 2 * bool(key and key in keys)
+        keys = (names.name_key(self.analyser.terms_in(name), self.stop_terms) for name in own)
+        return 2 * bool(self.name_key and self.name_key in keys)

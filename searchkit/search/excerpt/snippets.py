@@ -58,11 +58,11 @@ def summary(highlighter: Highlighter, reading: Reading) -> Marked:
 def _blocks_from(reading: Reading, first: int, skipped: int = 0) -> Iterator[Block]:
     """Yield the blocks from a passage on. An empty one is a quote that is withheld."""
     for number in range(first, reading.document.passages):
-        passage, placed = reading.read(number).passage, reading.placed(number)
+        passage, placed = reading.passage(number), reading.placed(number)
         own = _REST if passage.start == CONTINUES else passage.kinds
         for at in range(skipped, len(own)):
             if text := passage.blocks[at]:
-                offsets = [offset for offset, _ in placed.get(at, ())]
+                offsets = placed[at][0] if at in placed else []
                 yield own[at], text, None if passage.offsets is None else offsets
         skipped = 0
 

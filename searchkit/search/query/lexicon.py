@@ -52,7 +52,7 @@ class Lexicon:
 
     def close(self) -> None:
         for analyser in self.analysers.values():
-            analyser.trim(0)  # it refers to itself, so nothing else would free its words
+            analyser.close()
 
     def end_search(self) -> None:
         self._expansions.clear()

@@ -6,6 +6,8 @@ from searchkit.index import schema
 
 FIELDS = schema.operators(schema.TEXT)
 FILTERS = (*schema.operators(schema.KEYWORD), "cat", "after", "before")
+# Filters that only the web's options make.
+UNDER, SINCE, UNTIL = "under", "since", "until"
 
 
 class Words:

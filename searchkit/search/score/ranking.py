@@ -20,7 +20,7 @@ class Scored:
 
 def place_of(document: int, score: float) -> tuple[float, int]:
     """Return the key that sorts the best first."""
-    return -round(score, 9), document
+    return -round(score * 1e9) / 1e9, document
 
 
 class Ranking:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import prod
+
 from searchkit.index import schema
 from searchkit.index.conditions import Among
 from searchkit.index.scoring import BUILT_IN, Formula
@@ -78,6 +80,11 @@ class Signals:
         values = dict(zip(self._names, self._slots[document], strict=False))
         values["text"] *= 1 - EARLY_PART
         return values
+
+    def kept_share(self, document: int) -> float:
+        """Return the share of a score that its losses leave."""
+        shares = self._slots[document][-len(LOSSES) :]
+        return prod([1 - each for each in shares]) if any(shares) else 1
 
     def losses(self, document: int, score: float) -> dict[str, float]:
         """Return what each cause takes from a score, as negative parts of it."""

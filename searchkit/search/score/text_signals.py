@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 LEAST_SHARE = 0.85  # of what the best passage holds, for another to be read
 FARTHEST = 10  # terms between two that can still be near
 WINDOW = 40  # terms of a sentence or two
-EARLY = 100  # terms within which half of the reward for an early place is gone
+EARLY = 50  # terms within which half of the reward for an early place is gone
 PAIRS = 1.0  # the gain from neighbours for which a term gets half of its reward
 
 
@@ -82,7 +82,7 @@ def _growing(text: str, reading: Reading) -> Iterator[str]:
     """Yield a text, and then that with more and more of the document's best passages."""
     yield text
     for number in reading.best(LEAST_SHARE):
-        text += "\n" + reading.read(number).text
+        text = "\n".join([text, *reading.passage(number).blocks])
         yield text
 
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from heapq import heapify, heappop, heappush
 from itertools import islice
+from operator import mul
 
 from searchkit.index.conditions import AllOf, Among
 from searchkit.search.reading import Readings
@@ -120,13 +121,14 @@ class TunedRanking(Ranking):
         return gains is not None
 
     def _sum_of(self, values: dict[str, float]) -> float:
-        return sum([self.shares[signal] * value for signal, value in values.items()])
+        return float(sum(map(mul, map(self.shares.__getitem__, values), values.values())))
 
     def _place(self, document: int) -> Place:
-        added = self._sum_of(self._gains.get(document, {})) + self._meanings.get(document, 0)
-        added += sum(self.signals.losses(document, added).values())
-        bonus = self.bonuses.get(document, 0) / BONUS_UNIT
-        return place_of(document, self.signals.sums[document] + added + bonus)
+        score = self.signals.sums[document] + self.bonuses.get(document, 0) / BONUS_UNIT
+        if document in self._gains:
+            added = self._sum_of(self._gains[document]) + self._meanings.get(document, 0)
+            score += added * self.signals.kept_share(document)
+        return place_of(document, score)
 
     def scored(self, documents: list[int]) -> list[Scored]:
         if unranked := [each for each in documents if each not in self.signals.sums]:

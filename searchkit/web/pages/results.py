@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from urllib.parse import quote_plus, unquote
+from urllib.parse import unquote
 
 from searchkit.logs import printable
 from searchkit.search.query.parser import parse
@@ -128,7 +128,7 @@ def _navigate(page: Page, current: int, last: int) -> None:
 def _result(page: Page, result: dict[str, Any]) -> dict[str, object]:
     """Return the template variables of one result."""
     visit, url, section = page.visit, result["url"], result["section"]
-    encoded = quote_plus(url)
+    encoded = visit.options.encoded(url)
     cached_url = visit.link(ch=url, page=visit.options["page"])
     # A browser opens no file from a web page, so such a result leads to its cached copy.
     href = url if url.startswith(("http://", "https://")) or not result["cached"] else cached_url

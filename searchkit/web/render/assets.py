@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cache
 
 from searchkit.errors import RequestError
 from searchkit.layout import PACKAGE
@@ -17,6 +18,7 @@ _THEMES = {
 }
 
 
+@cache
 def _version(name: str) -> str:
     status = os.stat(os.path.join(FOLDER, name))
     return f"{int(status.st_mtime):x}{status.st_size:x}"

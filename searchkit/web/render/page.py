@@ -7,6 +7,7 @@ from functools import cache
 
 from searchkit.config.frontend import FrontEnd
 from searchkit.config.grammar import read_text
+from searchkit.config.watching import until_changed, watch
 from searchkit.layout import PACKAGE
 from searchkit.web.exchange import Response
 from searchkit.web.render import assets, security
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 
 FOLDER = os.path.join(PACKAGE, "web", "templates")
 INCLUDES = ("head", "top", "bottom")
+_NONE_CHOSEN = {"T" + name: Html() for name in CHOSEN}
+# All but the bytes that start the letters of right-to-left scripts, in UTF-8.
+_OTHER_BYTES = bytes([*range(0xD6), *range(0xE1, 256)])
 
 
 @cache
@@ -33,6 +37,7 @@ def built_in_templates(language: str = "en") -> Mapping[str, str]:
     return templates.texts
 
 
+@until_changed
 def templates_of(front_end: FrontEnd) -> Templates:
     """Return the built-in templates, overridden by the front end's TemplateFile."""
     templates = Templates(built_in_templates(front_end.language))
@@ -42,12 +47,16 @@ def templates_of(front_end: FrontEnd) -> Templates:
     return templates
 
 
-def included(front_end: FrontEnd, name: str) -> Html:
-    """Return NAME.incl from beside the TemplateFile or else from frontend/; empty if none."""
+@until_changed
+def includes_of(front_end: FrontEnd) -> dict[str, Html]:
+    """Return each NAME.incl from beside the TemplateFile or else from frontend/, if it is there."""
+    found = {}
     for folder in filter(None, (os.path.dirname(front_end.template_file), front_end.folder)):
-        if os.path.exists(path := os.path.join(folder, name + ".incl")):
-            return Html(read_text(path))
-    return Html()
+        for name in INCLUDES:
+            watch(path := os.path.join(folder, name + ".incl"))
+            if f"{name}_incl" not in found and os.path.exists(path):
+                found[f"{name}_incl"] = Html(read_text(path))
+    return found
 
 
 class Page:
@@ -65,9 +74,7 @@ class Page:
         )
         self.parts: list[str] = []
         self.pictures: list[str] = []  # the addresses of thumbnails, for the policy
-        includes = {
-            f"{n}_incl": Html() if plain else included(visit.front_end, n) for n in INCLUDES
-        }
+        includes = {} if plain else includes_of(visit.front_end)
         self._operator_html = "".join(
             [
                 *includes.values(),
@@ -76,7 +83,7 @@ class Page:
         )
         program, theme = visit.program, visit.front_end.theme
         self.values: dict[str, object] = {
-            **dict.fromkeys(("T" + name for name in CHOSEN), ""),
+            **_NONE_CHOSEN,
             **visit.options.values,
             **includes,
             **{f"{view}_url": f"{program}?view={view}" for view in ("addurl", "checkurl")},
@@ -88,6 +95,8 @@ class Page:
             "opensearch_url": f"{program}?format=opensearch",
             "advanced_url": visit.link(view="advanced"),
         }
+        example = self.templates.texts["number_format"].strip()
+        self._separators = {ord(","): example.partition("234")[0][1:], ord("."): example[-2:-1]}
         self.choose("proposelink", visit.config.proposals)
 
     def render(self, name: str, /, **values: object) -> Html:
@@ -106,9 +115,7 @@ class Page:
 
     def number(self, value: float, form: str = ",") -> str:
         """Write a number with the separators of the template `number_format`."""
-        example = self.templates.texts["number_format"].strip()
-        thousands, point = example.partition("234")[0][1:], example[-2:-1]
-        return format(value, form).translate({ord(","): thousands, ord("."): point})
+        return format(value, form).translate(self._separators)
 
     def choose(self, name: str, wanted: object = True, /, **values: object) -> None:
         """Make `$Tname` show the template `name` with these values, or nothing if not `wanted`."""
@@ -139,8 +146,11 @@ class Page:
 
 def direction_of(text: str) -> str:
     """Return the value of `dir` for a text. A browser would go by its first letter alone."""
-    leftward = 0 if text.isascii() else sum("\u0590" <= each <= "\u08ff" for each in text[:400])
-    return "rtl" if 3 * leftward > sum(map(str.isalpha, text[:400] * bool(leftward))) else "auto"
+    start = text[:400]
+    if not start.encode(errors="ignore").translate(None, _OTHER_BYTES):
+        return "auto"
+    leftward = sum("\u0590" <= each <= "\u08ff" for each in start)
+    return "rtl" if 3 * leftward > sum(map(str.isalpha, start)) else "auto"
 
 
 def highlighted(text: str, highlights: Iterable[Sequence[int]]) -> Html:

@@ -29,8 +29,6 @@ class Html(str):
 
 
 def escape(text: str) -> str:
-    if isinstance(text, Html):
-        return text
     text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return text.replace('"', "&quot;").replace("'", "&#39;")
 
@@ -113,13 +111,14 @@ class Templates:
         first, places = _compiled(self.texts.get(name, ""))
         pieces = [first]
         for used, suffix, wanted, following in places:
-            value = values.get(used, "") if used else Html("$")
-            if not value and used[0] == "T" and used not in values:
-                value = self.render(used[1:], values)
-            elif suffix or not isinstance(value, Html):
-                value = _formatted(
-                    used, value if isinstance(value, str) else str(value), suffix, wanted
-                )
+            value = values.get(used)
+            if value is None:
+                is_template = used[0] == "T" and used not in values
+                value = self.render(used[1:], values) if is_template else "$" * (used == "$")
+            if suffix:
+                value = _formatted(used, str(value), suffix, wanted)
+            elif type(value) is not Html:
+                value = escape(str(value))
             pieces += (value, following)
         return Html("".join(pieces))
 
@@ -132,18 +131,16 @@ def _compiled(text: str) -> tuple[str, list[tuple[str, str, str, str]]]:
     """
     first, *rest = _PLACE.split(text)
     groups = (rest[at : at + 6] for at in range(0, len(rest), 6))
-    return first, [(g[0] or g[1], (g[2] or g[3] or "").lower(), g[4], g[5]) for g in groups]
+    return first, [(g[0] or g[1] or "$", (g[2] or g[3] or "").lower(), g[4], g[5]) for g in groups]
 
 
 def _formatted(name: str, value: str, kind: str, wanted: str) -> str:
-    """Return a value HTML-escaped, or as its suffix `:u`, `:a`, `:c(…)` or `:s(…)` asks."""
+    """Return a value as its suffix `:u`, `:a`, `:c(…)` or `:s(…)` asks."""
     if kind == "u":
         return quote_plus(value, errors="replace")
     if kind == "a":
         return f"&amp;{name}={quote_plus(value, errors='replace')}" if value else ""
-    if kind:
-        return ("checked" if kind == "c" else "selected") * (value == wanted)
-    return escape(value)
+    return ("checked" if kind == "c" else "selected") * (value == wanted)
 
 
 def _indent(line: str) -> int:

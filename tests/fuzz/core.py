@@ -1,0 +1,196 @@
+"""Defines fuzz targets for the core. It may call bytes damaged, but never crash or mistake them."""
+
+from contextlib import suppress
+from itertools import islice
+from unittest.mock import Mock
+
+from searchkit.core import buffers, excerpts, hashes, letters, lines, phrases, words
+from searchkit.core.dictionary import Dictionary
+from searchkit.core.docsets import DocSet
+from searchkit.core.hits import Hits, blocks_at
+from searchkit.core.inverter import Inverter
+from searchkit.core.merging import Merger
+from searchkit.core.postings import greatest, hits_in
+from searchkit.core.scoring import Scorer
+from searchkit.extract.format import Original, ReadOptions
+from searchkit.extract.registry import Extractor
+from searchkit.extract.sketches import packed_sketch
+from searchkit.index import passages
+from searchkit.text.analysis import Analyser
+
+PAGES = 300
+ALL_LANES = 0xFFFFFFFF
+
+
+def run_of(texts):
+    inverter, analyser = Inverter(b"v"), Analyser("en")
+    for number, text in enumerate(texts):
+        inverter.begin(number, analyser.table, b"t", lambda word: [word[:9]])
+        inverter.add_body([text], [number % 3], [len(text) + 1], 40, True)
+        inverter.saturate(0, 1.6)
+        inverter.add_label(4, [text[:20]])
+        inverter.end()
+    return inverter.finish(0)
+
+
+def merged(run):
+    merger = Merger([run], 0)
+    return [data for _, data in merger], merger.root()
+
+
+class Text:
+    """Any text gives words that are found again where they stand."""
+
+    words = (
+        "\xad",
+        "\u200d",
+        "北京",
+        "ß",
+        "ﷺ",
+        "İ",
+        "👩‍🌾",
+        "é",
+        "\u0301",
+        "C++",
+        "__",
+        "--",
+        "1.2",
+        "'s",
+        "\0",
+    )
+    samples = (
+        "FileReader Wi-Fi os.path --force 3.11.2 don't 北京大学 हिन्दी שלום 🍅 Straße. Next!",
+    )
+
+    def __init__(self, _data=None):
+        self.analyser, self.term = Analyser("en"), Mock(weight=1.0)
+
+    def __call__(self, given):
+        text = given.decode(errors="replace")
+        for function in (
+            letters.fold,
+            letters.lower,
+            lines.one_line,
+            lines.without_controls,
+            words.humps,
+        ):
+            function(text)
+        for word in words.split(text):
+            for group in words.compounds(word) + words.emoji_in(word):
+                assert all(0 <= part.start < part.end <= len(word) for part in group)
+        hashes.share_in(text, hashes.sketch_of([text], 100))
+        hashes.known_blocks([text], 0, 1, given, 0.5)
+        hashes.has_any(given, [text])
+        hashes.shape_of(text, text[:9])
+        marks = excerpts.marks_at(text, sorted(given[:9]), lambda word: [(0, len(word), self.term)])
+        excerpts.best_start(excerpts.on_one_line(text, marks)[1], 50)
+        excerpts.stands_in(text[:2], text)
+        blocks, root = merged(run_of([text]))
+        dictionary = Dictionary(root, blocks.__getitem__)
+        for at, term in enumerate(self.analyser.terms_in(text)):
+            hits = hits_in([dictionary.get(b"t" + term.encode())], 0)
+            assert at in phrases.phrase_positions([hits], 1)
+        self.analyser.trim()
+
+
+class Markup:
+    """Any markup gives blocks that can be stored and read back."""
+
+    _tags = "a b dl dt div h1 h2 li main nav noscript p pre svg table td template title tr".split()
+    words = (
+        *(f"<{slash}{tag}>" for tag in _tags for slash in ("", "/")),
+        *(
+            ' id="x"',
+            ' href="#x"',
+            ' colspan="99999999999"',
+            " hidden",
+            " itemprop=name",
+            "<!--",
+            "&#0;",
+        ),
+    )
+    samples = (
+        "<title>A</title><nav><a href=b>B</a></nav><main><h1 id=a>A</h1><p>One <b>two</b>"
+        "<table><tr><td colspan=2>c<td><a href='c#d'>d</a></table>"
+        "<pre> x\n y</pre><dl><dt>e<dd>f</dl>",
+    )
+
+    def __init__(self, _data=None):
+        self.extractor = Extractor(1 << 20, 1 << 20, {})
+
+    def __call__(self, given):
+        original = Original("https://site.test/a", given, "text/html")
+        document = self.extractor.read(original, ReadOptions(1 << 20))
+        packed_sketch(document)
+        own = (document.kinds, document.blocks, document.anchors)
+        assert passages.joined(passages.cut(document.title, *own)[0]) == own
+
+
+class Blocks:
+    """Each three bytes change one byte of a sound index, as if its checksum had not noticed."""
+
+    words = ("\x7f\x7f", "\0\0")
+    samples = ("abc", "\0\1~\1\0~")
+
+    def __init__(self, _data=None):
+        self.run = run_of(f"red fox redFox w{n % 7} red {'x' * (n % 5)}" for n in range(PAGES))
+        self.blocks, self.root = merged(self.run)
+
+    def __call__(self, given):
+        *blocks, root = spoiled([*self.blocks, self.root], given)
+
+        def read(number):
+            return blocks[number % len(blocks)]
+
+        steps = (
+            lambda: buffers.unpack_rising(given),
+            lambda: buffers.unpack_pieces(given),
+            lambda: buffers.unsealed(0, given),
+            lambda: measure([[given], [given[1:]]]),
+            lambda: merged(spoiled(self.run, given)),
+            lambda: search(Dictionary(given, read)),
+            lambda: search(Dictionary(root, read)),
+        )
+        for step in steps:
+            with suppress(buffers.Damaged):
+                step()
+
+
+def spoiled(pieces, changes):
+    pieces = list(map(bytearray, pieces))
+    for which, place, value in zip(changes[::3], changes[1::3], changes[2::3], strict=False):
+        piece = pieces[which % len(pieces)]
+        piece[(which // len(pieces) * 256 + place) % len(piece)] = value
+    return list(map(bytes, pieces))
+
+
+def measure(hits):
+    phrases.phrase_positions(hits, ALL_LANES)
+    phrases.coordinates(hits[0])
+    placed, weights = Hits(hits), [0.5] * len(hits)
+    placed.first_positions()
+    placed.pair_gains(weights, 10)
+    placed.best_window(weights, 40)
+    placed.best_passages(weights, [0, 3, 9], (0.4, 1, 1.6), {1: 2.0}, 2)
+    placed.count_between(0, 9)
+    offsets, blocks = b"".join(hits[0]), ["red fox", "", "red"]
+    placed.by_block(1, offsets, blocks, weights)
+    blocks_at([7, 1, 300], 1, offsets, blocks)
+
+
+def search(dictionary):
+    matches = DocSet(PAGES)
+    run = [dictionary.get(b"tred"), dictionary.get(b"tfox")]
+    phrases.add_phrase(matches, run, ALL_LANES)
+    dictionary.counts(b"v", 1, matches)
+    lists = list(islice(dictionary.starting(b"t", True), 30))
+    for own in lists:
+        own.add_to(matches, 2)
+        own.documents(matches)
+    if impacts := [each for own in lists for each in own.impacts().values()]:
+        Scorer([(greatest(impacts), 0, 1.0)], [1, 1, 1], 1, bytes(PAGES)).best(matches, 5)
+    for document in (0, PAGES - 1, 77):
+        measure([hits_in([own], document) for own in run])
+
+
+TARGETS = {"text": Text, "markup": Markup, "blocks": Blocks}
