@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 class Protection:
     """How a page's source guards it. It is never changed, so that one can serve many pages."""
 
+    _FIELDS = ("credentials", "private", "base", "folders", "target", "redirects", "readers")
+    _stored: str | None = None
+
     def __init__(
         self,
         credentials: bool = False,
@@ -40,12 +43,18 @@ class Protection:
         self.readers = readers or {}  # those that it names itself, by where it does
 
     def changed(self, **changes: Any) -> Protection:
-        return Protection(**vars(self) | changes)
+        known = {name: getattr(self, name) for name in self._FIELDS}
+        is_same = all(
+            known[name] == new or not (known[name] or new) for name, new in changes.items()
+        )
+        return self if is_same else Protection(**known | changes)
 
     def dumps(self) -> str:
         """Return the stored form, which is empty for a page that nothing guards."""
-        known = {name: value for name, value in vars(self).items() if value}
-        return json.dumps(known, sort_keys=True, separators=(",", ":")) if known else ""
+        if self._stored is None:
+            known = {name: value for name in self._FIELDS if (value := getattr(self, name))}
+            self._stored = json.dumps(known, sort_keys=True, separators=(",", ":")) if known else ""
+        return self._stored
 
     def addresses(self, url: str) -> list[str]:
         """Return an address, and the paths on disk that it stands for."""

@@ -22,7 +22,7 @@ def is_current_reader(config: SpiderConfig, kind: str, reader: int | None) -> bo
 
 def is_current(config: SpiderConfig, page: Page) -> bool:
     """Return True if the stored version can stand for the page, as long as that is unchanged."""
-    return is_current_reader(config, page.type or "", page.reader)
+    return page.type is not None and is_current_reader(config, page.type, page.reader)
 
 
 def conditional(request: FetchRequest, page: Page, listed_date: int | None) -> FetchRequest:

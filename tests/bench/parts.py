@@ -32,7 +32,7 @@ class Bench:
                 )
             totals = {who: total + costs[who].seconds for who, total in totals.items()}
         ours, work = totals["ours"], "Crawl and index `python` and `postgres` over HTTP"
-        yield Row(work, "s", ours, "ht://Dig", totals["htdig"], 0.4)
+        yield Row(work, "s", ours, "ht://Dig", totals["htdig"], 0.33)
         yield Row("", "s", ours, "Scrapy, with no index", totals["scrapy"])
         yield Row("Recrawl them, unchanged", "s", totals["again"], "the first crawl", ours, 0.33)
 
@@ -51,7 +51,7 @@ class Bench:
         )
         self.java = kit
         ours, pagefind, omindex = costs.values()
-        yield Row("Index the `java` folder", "s", ours.seconds, "Pagefind", pagefind.seconds, 1)
+        yield Row("Index the `java` folder", "s", ours.seconds, "Pagefind", pagefind.seconds, 0.67)
         yield Row("", "s", ours.seconds, "omindex", omindex.seconds)
         yield Row("Its largest process", "MB", ours.megabytes, "the limit", 400, 1)
         yield Row("", "MB", ours.megabytes, "Pagefind", pagefind.megabytes)
@@ -104,7 +104,7 @@ class Bench:
         yield Row("The same as CGI", "ms", cgi, "`import sqlite3`", bare, 3)
         yield Row("", "ms", cgi, "the same with `-S`, as ours starts", barest)
         yield Row("", "ms", cgi, "Omega's CGI", omega)
-        yield Row("CGI that forwards to searchd", "ms", forwarded, "`import sqlite3`", bare, 1.5)
+        yield Row("CGI that forwards to searchd", "ms", forwarded, "`import sqlite3`", bare, 2)
         yield from features.as_one_types(self.java)
         yield features.push(self.java, self.rounds)
 

@@ -154,7 +154,8 @@ class CrawlDb:
 
     def note_changes(self, pending: bool = True) -> None:
         """Record whether fetches or sources have changed since the documents were reconciled."""
-        self.set("unsettled", "1" if pending else "")  # the stored key for "needs reconciling"
+        if pending != self.needs_reconciling():
+            self.set("unsettled", "1" if pending else "")  # the stored key is an older word
 
     def needs_reconciling(self) -> bool:
         return bool(self.setting("unsettled"))

@@ -65,9 +65,13 @@ def change(db: CrawlDb, page: int, before: str, protection: Protection) -> None:
         return
     db.execute("UPDATE pages SET protection = ? WHERE id = ?", [after, page])
     db.note_changes()
-    url = db.value("SELECT url FROM pages WHERE id = ?", [page])
-    is_announced = db.value("SELECT 1 FROM protections WHERE url = ?", [url])
-    if is_announced or page <= int(db.setting("published_pages") or 0):
+    shown = """
+        SELECT url FROM pages WHERE id = ? AND (
+            id <= (SELECT CAST(value AS INTEGER) FROM meta WHERE key = 'published_pages')
+            OR url IN (SELECT url FROM protections)
+        )
+    """
+    if url := db.value(shown, [page]):
         announce(db, url, after)
 
 

@@ -3,8 +3,10 @@
 The `timeout` of requests holds for each read, so a server that drips never trips it.
 """
 
+import math
 import socket
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -41,19 +43,43 @@ class Attempt:
 _attempt: ContextVar[Attempt] = ContextVar("attempt")
 
 
-@contextmanager
-def attempting(permit: Permit, seconds: float) -> Iterator[Attempt]:
-    """Put this thread's connections under a permit, and cut them after `seconds`."""
-    attempt = Attempt(permit, seconds)
-    _attempt.set(attempt)
-    timer = threading.Timer(seconds, attempt.cut)
-    timer.daemon = True
-    timer.start()
-    try:
-        yield attempt
-    finally:
-        timer.cancel()
-        attempt.socket = None
+class Watchdog:
+    """Cuts each attempt at its deadline. A timer for each would cost as much as a small fetch."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._deadlines: dict[Attempt, float] = {}
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
+
+    @contextmanager
+    def attempting(self, permit: Permit) -> Iterator[Attempt]:
+        """Put this thread's connections under a permit and a deadline."""
+        attempt = Attempt(permit, self.seconds)
+        _attempt.set(attempt)
+        self._deadlines[attempt] = time.monotonic() + self.seconds
+        attempt.cut_off = self._closed.is_set()
+        try:
+            yield attempt
+        finally:
+            del self._deadlines[attempt]
+            attempt.socket = None
+
+    def _watch(self) -> None:
+        while not self._closed.wait(min(self.seconds / 10, 1)):
+            self._cut_due(time.monotonic())
+
+    def _cut_due(self, now: float) -> None:
+        for attempt, deadline in self._deadlines.copy().items():
+            if deadline <= now:
+                attempt.cut()
+
+    def close(self) -> None:
+        """Cut off the attempts in progress, and any later one."""
+        self._closed.set()
+        self._thread.join()
+        self._cut_due(math.inf)
 
 
 class _Guarded(HTTPConnection):

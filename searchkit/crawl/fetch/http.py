@@ -23,7 +23,7 @@ from searchkit.config.spider import DEFAULT_DELAY, SpiderConfig
 from searchkit.crawl.fetch import addresses, compression
 from searchkit.crawl.fetch.addresses import Permit, PrivateAddress
 from searchkit.crawl.fetch.compression import CHUNK
-from searchkit.crawl.fetch.connections import Attempt, GuardedAdapter, Session, attempting
+from searchkit.crawl.fetch.connections import GuardedAdapter, Session, Watchdog
 from searchkit.crawl.fetch.cookies import Cookies
 from searchkit.crawl.fetch.fetcher import FetchRequest, Response, ScriptRequest
 from searchkit.crawl.fetch.signing_in import Visit
@@ -51,10 +51,9 @@ class HttpFetcher:
         self.config = config
         self._adapter = GuardedAdapter(config.connections, config.ca_file)
         self._threads = threading.local()
-        self._attempts: set[Attempt] = set()
+        self._watchdog = Watchdog(config.timeout)
         # Plain `getproxies` asks macOS for its settings, which is unsafe after a fork.
         self._proxies = urllib.request.getproxies_environment()
-        self._closed = False
         self.cookies = Cookies()
         delay = DEFAULT_DELAY if config.delay is None else config.delay
         self._visits = {
@@ -63,9 +62,7 @@ class HttpFetcher:
 
     def close(self) -> None:
         """Close the connections, and cut off the fetches in progress."""
-        self._closed = True
-        for attempt in self._attempts.copy():
-            attempt.cut()
+        self._watchdog.close()
         self._adapter.close()
 
     def permit(self, named: str = "") -> Permit:
@@ -80,15 +77,12 @@ class HttpFetcher:
         if not hasattr(self._threads, "session"):
             self._threads.session = Session(self._adapter)
         session: Session = self._threads.session
-        with attempting(request.permit, self.config.timeout) as attempt:
-            self._attempts.add(attempt)
-            attempt.cut_off = self._closed
+        with self._watchdog.attempting(request.permit) as attempt:
             try:
                 response = self._exchange(session, request)
             except _FAILURES as error:
                 response = failure(error)
             finally:
-                self._attempts.discard(attempt)
                 session.cookies.clear()
         if attempt.cut_off or response.outcome == "timeout":
             return Response("timeout", f"no whole answer in {self.config.timeout:g} s")
