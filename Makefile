@@ -12,7 +12,7 @@ CHECK_TOOLS := $(PYTHON) -c 'from searchkit import compiling; compiling.check_to
 # Settings reach the shell as variables, so that a URL is never read as a command.
 export URL INDEX LISTEN PREFIX FILE ONLY OPENSEARCH SEMANTIC
 
-.PHONY: help venv core wheel demo test test-opensearch soak fuzz sanitize bench lint format links reference install crawl index start stop status backup clean
+.PHONY: help venv core wheel demo test test-opensearch soak fuzz sanitize bench lint format links reference translations install crawl index start stop status backup clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -78,6 +78,9 @@ links: .venv/base ## Make the links in bin/ and cgi-bin/ from the table of progr
 
 reference: .venv/base ## Make docs/commands.md from the commands' help
 	$(BIN)/python -m tests.generated reference
+
+translations: ## Compile the translations in searchkit/web/locale, with GNU gettext
+	for po in searchkit/web/locale/*/*/*.po; do msgfmt --no-hash -o "$${po%.po}.mo" "$$po"; done
 
 wheel: .venv/base ## Build a wheel in dist/, which installs with no compiler on a machine like this one
 	$(PIP) wheel --no-deps --wheel-dir dist .

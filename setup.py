@@ -13,7 +13,13 @@ sys.path.insert(0, str(Path(__file__).parent))
 from searchkit import compiling
 
 DIRECTIVES = {"language_level": 3, "auto_pickle": False, "binding": False}
-OPTIMISING = [] if "-O" in os.environ.get("CFLAGS", "") else ["-O2", "-g0"]
+
+
+def optimising(module: str) -> list[str]:
+    if "-O" not in os.environ.get("CFLAGS", ""):
+        return ["-O2", "-g0"]
+    # Unoptimised, it would keep a function of lxml's headers that needs libxml2 to link.
+    return ["-O1"] if module == "walker" else []
 
 
 class Build(build_ext):
@@ -41,7 +47,7 @@ setup(
             [str(path)],
             include_dirs=lxml.get_include(),
             define_macros=[("BUILT_FOR_LXML", str(lxml.etree.LXML_VERSION[0]))],
-            extra_compile_args=[*OPTIMISING, "-Wno-unused-function"],
+            extra_compile_args=[*optimising(path.stem), "-Wno-unused-function"],
         )
         for path in sorted(Path("searchkit/core").glob("*.pyx"))
     ],

@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    pass
+
 
 class Error(Exception):
     """The base of every error that searchkit raises.
@@ -114,3 +120,15 @@ def missing_extra(feature: str, extra: str) -> ConfigError:
         f"{feature} needs the extra `{extra}`, which is not installed",
         f'in searchkit\'s source folder, run: pip install ".[{extra}]"',
     )
+
+
+def check_choice(name: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise UsageError(f"{name} cannot be {value!r}", f"give one of: {', '.join(choices)}")
+
+
+def check_whole(name: str, value: int | None, least: int, most: int = 10**9) -> None:
+    if value is not None and not (isinstance(value, int) and least <= value <= most):
+        raise UsageError(
+            f"{name} cannot be {value!r}", f"give a whole number from {least} to {most}"
+        )

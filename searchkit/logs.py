@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from searchkit.ownership import adopt, make_folder_in
+from searchkit.layout import adopt, make_folder_in
 
 GROUPS = {
     1: "configuration",

@@ -57,9 +57,13 @@ def _serve_once(name: str) -> int:
     Collecting garbage, and tidying up at the exit, would take an eighth of a CGI search.
     """
     gc.disable()
-    from searchkit.web.cgi import serve
+    from wsgiref.handlers import CGIHandler
 
-    status = serve(name)
+    from searchkit.web.application import Application
+
+    handler = CGIHandler()
+    handler.base_env["searchkit.program"] = name
+    handler.run(Application())
     sys.stdout.flush()
     sys.stderr.flush()
-    os._exit(status)
+    os._exit(0)

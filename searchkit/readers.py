@@ -6,14 +6,11 @@ Searches, `why`, the folding of copies and a crawl's closing report all ask `lim
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import lru_cache
 
 from searchkit.config.access import EVERYONE, SIGNED_IN, Access, Rule
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence, Set
-    from typing import Any
+from searchkit.lazy import Any
 
 
 class Protection:

@@ -8,12 +8,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from searchkit.admin import closing, erasing, textless
-from searchkit.admin.diagnosis import storage_error
-from searchkit.admin.semantic import setting as semantic
-from searchkit.admin.services import permissions, searchd_client, searchd_record
-from searchkit.admin.services.deployment import import_paths
-from searchkit.admin.visitors import proposals_db
+from searchkit import processes, searchd_client
+from searchkit.admin import permissions
+from searchkit.admin.damage import storage_error
+from searchkit.admin.deployment import import_paths
 from searchkit.config.access import read_access
 from searchkit.config.categories import read_categories
 from searchkit.config.searchd import read_search_config
@@ -24,13 +22,16 @@ from searchkit.crawl.db import maintenance, removals
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.link_check import refresh_reports
 from searchkit.crawl.policy import losses
+from searchkit.embedding import setting as semantic
 from searchkit.errors import Error, StorageError
-from searchkit.index import backends, interfaces, overlay_writer, pause
-from searchkit.index.publish import publish
+from searchkit.index import backends, interfaces, pause
 from searchkit.layout import IndexFolder
 from searchkit.logs import as_datetime, printable
 from searchkit.search.searcher import Searcher
-from searchkit.storage import databases, locks, scratch, versions
+from searchkit.storage import databases, files, formats, locks
+from searchkit.update import closing, indexing, overlay, textless
+from searchkit.update.publishing import publish
+from searchkit.visitors import proposals_db
 
 MOST_NAMED = 20
 _LOCKS = {"crawl": locks.CRAWL_LOCK, "daemon": locks.DAEMON_LOCK, "searchd": locks.SEARCHD_LOCK}
@@ -119,7 +120,7 @@ def _check_configuration_files(folder: IndexFolder, _: Health) -> None:
 
 
 def _check_query_log(folder: IndexFolder, _: Health) -> None:
-    erasing.expire_queries(folder)
+    indexing.expire_queries(folder)
 
 
 def _check_owners(folder: IndexFolder, health: Health) -> None:
@@ -135,7 +136,7 @@ def _check_owners(folder: IndexFolder, health: Health) -> None:
 
 
 def _check_leftovers(folder: IndexFolder, health: Health) -> None:
-    if scratch.sweep(folder.data) + scratch.sweep(os.path.join(folder.data, "backups")):
+    if files.sweep(folder.data) + files.sweep(os.path.join(folder.data, "backups")):
         health.repairs.append("the copy that a killed backup or restore had left was deleted")
 
 
@@ -166,9 +167,9 @@ def _mend(folder: IndexFolder, store: interfaces.IndexStore, health: Health) -> 
         health.crawled = as_datetime(crawled)
         health.held = losses.last_holds(db)
         health.problems += textless.problems(db)
-        if overlay_writer.sync_overlay(db):
+        if overlay.sync_overlay(db):
             health.repairs.append("the overlay was out of step, and was written anew")
-        if databases.fault_of(folder.reports_db, versions.REPORTS):
+        if databases.fault_of(folder.reports_db, formats.REPORTS):
             with locks.publish_lock(folder):
                 refresh_reports(db)
         fault = store.fault()
@@ -191,7 +192,7 @@ def _purge(db: CrawlDb, health: Health) -> None:
         cause = "the index that was rolled back to still holds removed text, which no search shows"
         health.held.append(f"{cause}; `index` erases it")
     else:
-        erasing.rebuild_alone(db)
+        indexing.rebuild_alone(db)
         semantic.forget_removed(db)
         health.repairs.append("the text of removed pages was erased from the search index")
 
@@ -217,13 +218,13 @@ def _check_searchd(folder: IndexFolder, health: Health) -> None:
     It should be if it was detached and never stopped, or if searchd.cnf has a Port.
     """
     port = read_search_config(folder).port
-    wanted = searchd_record.recall(folder) or (
+    wanted = processes.recall_searchd(folder) or (
         port and {"listen": f"127.0.0.1:{port}", "arguments": []}
     )
     if not wanted or searchd_client.answers(wanted["listen"]):
         return
     if holder := locks.holder_of(folder.file(locks.SEARCHD_LOCK)):
-        if searchd_record.recall(folder):
+        if processes.recall_searchd(folder):
             health.problems.append(Error(f"{holder} does not answer", "stop it with `searchd -E`"))
         return
     arguments = wanted["arguments"] or (["--user", "nobody"] if os.geteuid() == 0 else [])
@@ -262,7 +263,7 @@ def _check_web_user(folder: IndexFolder, health: Health) -> None:
     if (
         os.path.exists(path)
         and os.path.getsize(path)
-        and databases.fault_of(path, versions.VISITORS)
+        and databases.fault_of(path, formats.VISITORS)
     ):
         health.problems.append(
             Error(f"{path} is damaged", "remove it, as it holds only waiting proposals")

@@ -117,7 +117,7 @@ def _run(name: str, arguments: list[str], args: Namespace) -> int:
 def _explained(error: Exception, folder: layout.IndexFolder | None) -> Error:
     """Return any exception as an Error with a cause and a cure. A ConfigError is also logged."""
     if not isinstance(error, Error):
-        from searchkit.admin.diagnosis import diagnose
+        from searchkit.admin.damage import diagnose
 
         return diagnose(error, folder)
     if isinstance(error, ConfigError) and folder and os.path.isdir(folder.data):

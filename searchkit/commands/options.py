@@ -4,7 +4,7 @@ import argparse
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from searchkit.errors import UsageError
 
@@ -29,6 +29,11 @@ class Parser(argparse.ArgumentParser):
 
     def flag(self, *names: str, help: str, dest: str | None = None) -> None:
         self.add_argument(*names, action="store_true", help=help, dest=dest)
+
+    def option(self, usage: str, help: str, **details: Any) -> None:
+        """Add an option that takes a value. `usage` is like `--depth N`."""
+        name, value = usage.split()
+        self.add_argument(name, metavar=value, help=help, **details)
 
     def add_json(self, help: str = "print JSON, one object a line") -> None:
         self.flag("--json", help=help)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
 from unicodedata import normalize
 from urllib.parse import quote
 
@@ -11,10 +12,6 @@ from searchkit.config.grammar import MANY, Key, Statement, files_of, parse_confi
 from searchkit.config.watching import until_changed, watch
 from searchkit.errors import ConfigError, UsageError
 from searchkit.layout import IndexFolder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 KEYS = {
     "Group": Key("hr clerk manager", 1, MANY),

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from searchkit.config.watching import watch
 from searchkit.errors import ConfigError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Mapping
 
 MANY = 10_000
 DEEPEST = 32
@@ -38,6 +35,13 @@ class Key:
         self.most = most or least
         self.block = block
         self.is_secret = is_secret  # no message may quote its line
+        self.attribute = ""
+        self.convert: Callable[[Statement], object] | None = None
+
+    def sets(self, attribute: str, convert: Callable[[Statement], object]) -> Key:
+        """Make this a setting for `apply_settings`."""
+        self.attribute, self.convert = attribute, convert
+        return self
 
 
 class Statement:
@@ -113,6 +117,31 @@ def read_config(path: str, keys: Mapping[str, Key]) -> list[Statement]:
     if not os.path.lexists(path):
         return []
     return parse_config(path, read_text(path), keys)
+
+
+def apply_settings(config: object, statements: list[Statement], keys: Mapping[str, Key]) -> None:
+    """Give each setting's value to its attribute. A list or a dict is added to what is there."""
+    for statement in statements:
+        if (key := keys[statement.key]).convert:
+            value = key.convert(statement)
+            if isinstance(value, list):
+                getattr(config, key.attribute).extend(value)
+            elif isinstance(value, dict):
+                getattr(config, key.attribute).update(value)
+            else:
+                setattr(config, key.attribute, value)
+
+
+def count(attribute: str, least: int = 1, most: float = 1e12) -> Key:
+    return Key("100").sets(attribute, lambda statement: statement.whole(least, most))
+
+
+def amount(attribute: str, least: float = 0, most: float = 86_400) -> Key:
+    return Key("10").sets(attribute, lambda statement: statement.number(least, most))
+
+
+def size(attribute: str) -> Key:
+    return Key("16M", 1, 2).sets(attribute, Statement.size)
 
 
 def files_of(path: str, keys: Mapping[str, Key], naming_key: str = "") -> list[str]:

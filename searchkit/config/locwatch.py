@@ -7,21 +7,10 @@ import socket
 from dataclasses import dataclass, field
 
 from searchkit import urls
-from searchkit.config.grammar import MANY, Key, Statement, read_config
+from searchkit.config.grammar import MANY, Key, Statement, amount, apply_settings, read_config
 from searchkit.errors import ConfigError, UsageError
 
 _SERVER_KEYS = {"IP": Key("192.0.2.7"), "Path": Key('"/search/search.cgi?q=word" 1', 1, 2)}
-KEYS = {
-    "FailRecipients": Key("oncall@example.org", 1, MANY),
-    "RestoreRecipients": Key("oncall@example.org", 1, MANY),
-    "From": Key("locwatch@example.org"),
-    "Smtp": Key("mail.example.org:25", 1, 2),
-    "SmtpLogin": Key('USER "PASSWORD"', 2),
-    "CAFile": Key("company-ca.pem"),
-    "Timeout": Key("20"),
-    "StateFile": Key("locwatch.state"),
-    "Server": Key('www.example.org { Path "/search/search.cgi?q=word" 1 }', block=_SERVER_KEYS),
-}
 
 
 @dataclass(frozen=True)
@@ -55,26 +44,7 @@ def read_watch(path: str) -> Watch:
     if not os.path.exists(path):
         raise ConfigError(f"there is no file {path}", "name locwatch's configuration with -f")
     watch = Watch()
-    for statement in read_config(path, KEYS):
-        match statement.key:
-            case "FailRecipients":
-                watch.on_failure += _mailboxes(statement)
-            case "RestoreRecipients":
-                watch.on_recovery += _mailboxes(statement)
-            case "From":
-                watch.sender = _mailboxes(statement)[0]
-            case "Smtp":
-                watch.smtp = _smtp(statement)
-            case "SmtpLogin":
-                watch.login = (statement.values[0], statement.values[1])
-            case "CAFile":
-                watch.ca_file = statement.path()
-            case "Timeout":
-                watch.timeout = statement.number(0.1, 3_600)
-            case "StateFile":
-                watch.state_file = statement.path()
-            case "Server":
-                watch.probes += _probes(statement)
+    apply_settings(watch, read_config(path, KEYS), KEYS)
     if not watch.probes or not watch.on_failure:
         raise ConfigError(f"{path} needs FailRecipients, and a Server with a Path", "add them")
     watch.on_recovery = watch.on_recovery or watch.on_failure
@@ -135,3 +105,18 @@ def _address(statement: Statement) -> str:
                 f"{written!r} is no IP address", "write it like 192.0.2.7, or 192.0.2.7:8080"
             ) from None
         return written
+
+
+KEYS = {
+    "FailRecipients": Key("oncall@example.org", 1, MANY).sets("on_failure", _mailboxes),
+    "RestoreRecipients": Key("oncall@example.org", 1, MANY).sets("on_recovery", _mailboxes),
+    "From": Key("locwatch@example.org").sets("sender", lambda statement: _mailboxes(statement)[0]),
+    "Smtp": Key("mail.example.org:25", 1, 2).sets("smtp", _smtp),
+    "SmtpLogin": Key('USER "PASSWORD"', 2).sets("login", lambda statement: tuple(statement.values)),
+    "CAFile": Key("company-ca.pem").sets("ca_file", Statement.path),
+    "Timeout": amount("timeout", 0.1, 3_600),
+    "StateFile": Key("locwatch.state").sets("state_file", Statement.path),
+    "Server": Key(
+        'www.example.org { Path "/search/search.cgi?q=word" 1 }', block=_SERVER_KEYS
+    ).sets("probes", _probes),
+}

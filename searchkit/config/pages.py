@@ -4,6 +4,10 @@ import re
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
+from cssselect import SelectorError
+from lxml import etree
+from lxml.cssselect import CSSSelector
+
 from searchkit import urls
 from searchkit.config.grammar import Key, Statement, read_config
 from searchkit.layout import IndexFolder
@@ -107,10 +111,6 @@ def _either(*selectors: str) -> str:
 
 
 def _selector(statement: Statement) -> str:
-    from cssselect import SelectorError
-    from lxml import etree
-    from lxml.cssselect import CSSSelector
-
     try:
         # Some mistakes, such as an unknown prefix, show only when the selector is used.
         CSSSelector(statement.values[-1], translator="html")(etree.Element("html"))

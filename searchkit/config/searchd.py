@@ -4,7 +4,16 @@ from __future__ import annotations
 
 import re
 
-from searchkit.config.grammar import MANY, Key, Statement, read_config, read_text
+from searchkit.config.grammar import (
+    MANY,
+    Key,
+    Statement,
+    apply_settings,
+    count,
+    read_config,
+    read_text,
+    size,
+)
 from searchkit.config.watching import until_changed
 from searchkit.layout import IndexFolder
 from searchkit.text.languages import language_code
@@ -27,43 +36,6 @@ SIGNALS = {
 _SIGNAL_OF = {key: signal for signal, (key, _) in SIGNALS.items()}
 INDEXNOW_KEY = "[a-zA-Z0-9-]{8,128}"
 LONGEST_QUERY = 65_536  # the greatest value of MaxRequestLength
-# key: (attribute, greatest value)
-_COUNTS = {
-    "Port": ("port", 65_535),
-    "MinFixedPatternLength": ("shortest_prefix", 64),
-    "MaxRequestLength": ("max_query_length", LONGEST_QUERY),
-    "MaxTerms": ("max_terms", 4_096),
-    "MaxNesting": ("max_nesting", 100),
-    "MaxPageSize": ("max_page_size", 10_000),
-    "ProposalsPerHour": ("proposals_per_hour", 1_000_000),
-}
-_SWITCHES = {
-    "RequireUser": "require_user",
-    "CachedCopies": "cached_copies",
-    "Proposals": "proposals",
-}
-_LISTS = {
-    "AllowFrom": "allow_from",
-    "TrustedProxy": "trusted_proxies",
-    "AllowOrigin": "allow_origins",
-    "AdminUser": "admin_users",
-    "IndexNowKey": "indexnow_keys",
-}
-KEYS = (
-    {
-        key: Key("10")
-        for key in (*_SIGNAL_OF, *_COUNTS, "CacheFiles", "RequestLogDays", "SemanticWeight")
-    }
-    | {key: Key("yes", 0 if key == "RequireUser" else 1, 1) for key in _SWITCHES}
-    | {key: Key("VALUE …", 1, MANY) for key in _LISTS}
-    | {
-        "MaxPostSize": Key("16K", 1, 2),
-        "ContentSecurityPolicy": Key("\"default-src 'self'\""),
-        "AllowSource": Key("script-src https://cdn.example.org", 2, MANY),
-        "Stopwords": Key("[LANGUAGE] FILE, or: word word …, or: none", 1, MANY),
-        "Synonyms": Key('car automobile "motor car", or: FILE', 1, MANY),
-    }
-)
 
 
 class SearchConfig:
@@ -101,62 +73,54 @@ class SearchConfig:
 def read_search_config(folder: IndexFolder) -> SearchConfig:
     config = SearchConfig()
     statements = read_config(folder.file("searchd.cnf"), KEYS)
+    apply_settings(config, statements, KEYS)
     for statement in statements:
-        _apply(config, statement)
+        if statement.key == "AllowSource":
+            _allow_source(config, statement)
+        elif statement.key == "Stopwords":
+            _add_stop_words(config, statement)
     if named := [each for each in statements if each.key in _SIGNAL_OF]:
         config.shares = _shares(named)
     return config
 
 
-def _apply(config: SearchConfig, statement: Statement) -> None:
-    key = statement.key
-    if key in _COUNTS:
-        setattr(config, _COUNTS[key][0], statement.whole(1, _COUNTS[key][1]))
-    elif key in _SWITCHES:
-        setattr(config, _SWITCHES[key], statement.switch() if statement.values else True)
-    elif key in _LISTS:
-        values = " ".join(statement.values).replace(",", " ").split()
-        if key in ("AllowFrom", "TrustedProxy"):
-            _check_networks(statement, values)
-        if key == "IndexNowKey" and not all(re.fullmatch(INDEXNOW_KEY, each) for each in values):
-            raise statement.error("that is no key", "write 8 to 128 letters, digits and dashes")
-        getattr(config, _LISTS[key]).extend(statement.values if key == "AdminUser" else values)
-    elif key == "SemanticWeight":
-        config.meaning_share = statement.number(0, 1_000) / 100
-    elif key == "CacheFiles":
-        config.cache_files = statement.whole()
-    elif key == "RequestLogDays":
-        config.query_log_days = statement.whole(0, 36_500)
-    elif key == "MaxPostSize":
-        config.max_post_size = statement.size()
-    elif key == "ContentSecurityPolicy":
-        if not (statement.values[0].isascii() and statement.values[0].isprintable()):
-            raise statement.error(
-                "the policy must be one line of ASCII", "remove the other characters"
-            )
-        config.content_security_policy = statement.values[0]
-    elif key == "AllowSource":
-        directive, *sources = statement.values
-        line = "".join(statement.values)
-        if (
-            not (line.isascii() and line.isprintable())
-            or {";", ","} & set(line)
-            or "-" not in directive
-        ):
-            raise statement.error(
-                "that is no part of a policy", f"write it like: {key} {KEYS[key].example}"
-            )
-        config.allowed_sources.setdefault(directive.lower(), []).extend(sources)
-    elif key == "Stopwords":
-        _add_stop_words(config, statement)
-    elif key == "Synonyms":
-        config.synonyms += _synonyms(statement)
+def _switch(statement: Statement) -> bool:
+    return statement.switch() if statement.values else True
 
 
-def _check_networks(statement: Statement, values: list[str]) -> None:
+def _words(statement: Statement) -> list[str]:
+    return " ".join(statement.values).replace(",", " ").split()
+
+
+def _indexnow_keys(statement: Statement) -> list[str]:
+    if not all(re.fullmatch(INDEXNOW_KEY, key) for key in _words(statement)):
+        raise statement.error("that is no key", "write 8 to 128 letters, digits and dashes")
+    return _words(statement)
+
+
+def _policy(statement: Statement) -> str:
+    if not (statement.values[0].isascii() and statement.values[0].isprintable()):
+        raise statement.error("the policy must be one line of ASCII", "remove the other characters")
+    return statement.values[0]
+
+
+def _allow_source(config: SearchConfig, statement: Statement) -> None:
+    directive, *sources = statement.values
+    line = "".join(statement.values)
+    if (
+        not (line.isascii() and line.isprintable())
+        or {";", ","} & set(line)
+        or "-" not in directive
+    ):
+        cure = f"write it like: AllowSource {KEYS['AllowSource'].example}"
+        raise statement.error("that is no part of a policy", cure)
+    config.allowed_sources.setdefault(directive.lower(), []).extend(sources)
+
+
+def _networks(statement: Statement) -> list[str]:
     from ipaddress import ip_network
 
-    for value in values:
+    for value in _words(statement):
         is_name = value.replace(".", "").replace("-", "").isalnum() and value[-1].isalpha()
         try:
             if not is_name:  # `unix` passes as one
@@ -165,6 +129,7 @@ def _check_networks(statement: Statement, values: list[str]) -> None:
             raise statement.error(
                 f"{value!r} is no host, address or network", "write it like 10.1.0.0/16"
             ) from None
+    return _words(statement)
 
 
 def _shares(named: list[Statement]) -> dict[str, float]:
@@ -208,3 +173,30 @@ def _synonyms(statement: Statement) -> list[list[str]]:
     if lone := [group for group in groups if len(group) == 1]:
         raise statement.error(f"{lone[0][0]!r} has no synonym", "put commas between them")
     return groups
+
+
+KEYS = {key: Key("10") for key in _SIGNAL_OF} | {
+    "SemanticWeight": Key("100").sets("meaning_share", lambda s: s.number(0, 1_000) / 100),
+    "Port": count("port", 1, 65_535),
+    "MinFixedPatternLength": count("shortest_prefix", 1, 64),
+    "MaxRequestLength": count("max_query_length", 1, LONGEST_QUERY),
+    "MaxTerms": count("max_terms", 1, 4_096),
+    "MaxNesting": count("max_nesting", 1, 100),
+    "MaxPageSize": count("max_page_size", 1, 10_000),
+    "MaxPostSize": size("max_post_size"),
+    "ProposalsPerHour": count("proposals_per_hour", 1, 1_000_000),
+    "CacheFiles": count("cache_files", 0),
+    "RequestLogDays": count("query_log_days", 0, 36_500),
+    "RequireUser": Key("yes", 0, 1).sets("require_user", _switch),
+    "CachedCopies": Key("yes").sets("cached_copies", _switch),
+    "Proposals": Key("yes").sets("proposals", _switch),
+    "AllowFrom": Key("10.1.0.0/16", 1, MANY).sets("allow_from", _networks),
+    "TrustedProxy": Key("127.0.0.1", 1, MANY).sets("trusted_proxies", _networks),
+    "AllowOrigin": Key("https://www.example.org", 1, MANY).sets("allow_origins", _words),
+    "AdminUser": Key("NAME …", 1, MANY).sets("admin_users", lambda statement: statement.values),
+    "IndexNowKey": Key("KEY …", 1, MANY).sets("indexnow_keys", _indexnow_keys),
+    "ContentSecurityPolicy": Key("\"default-src 'self'\"").sets("content_security_policy", _policy),
+    "AllowSource": Key("script-src https://cdn.example.org", 2, MANY),
+    "Stopwords": Key("[LANGUAGE] FILE, or: word word …, or: none", 1, MANY),
+    "Synonyms": Key('car automobile "motor car", or: FILE', 1, MANY).sets("synonyms", _synonyms),
+}

@@ -9,8 +9,16 @@ import subprocess
 from dataclasses import dataclass, field
 
 from searchkit import __version__, urls
-from searchkit.config.grammar import MANY, Key, Statement, read_config
-from searchkit.config.logins import LOGIN_KEY, Login, login_of
+from searchkit.config.grammar import (
+    MANY,
+    Key,
+    Statement,
+    amount,
+    apply_settings,
+    count,
+    read_config,
+    size,
+)
 from searchkit.config.pages import PagesConfig, read_pages_config
 from searchkit.errors import ConfigError, UsageError
 from searchkit.layout import IndexFolder
@@ -18,51 +26,27 @@ from searchkit.layout import IndexFolder
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 DEFAULT_DELAY = 0.1
 
-_COUNTS = {
-    "MaxDocsPerServer": "max_docs_per_server",
-    "MaxUrlLength": "max_url_length",
-    "MaxRedirects": "max_redirects",
-    "MaxSitemapUrls": "max_sitemap_urls",
-    "MaxBarrenPages": "max_barren_pages",
-    "MaxCells": "max_cells",
-    "Connections": "connections",
-}
-_SIZES = {
-    "MaxDocSize": "max_doc_size",
-    "MaxFileSize": "max_file_size",
-    "MaxSitemapSize": "max_sitemap_size",
-    "MaxRobotsSize": "max_robots_size",
-    "MaxRenderMemory": "max_render_memory",
-}
-_AMOUNTS = {
-    "Delay": "delay",
-    "MaxRetryAfter": "max_retry_after",
-    "KeepFailingDays": "keep_failing_days",
-    "LossWindowDays": "loss_window_days",
-}
-KEYS = (
-    {name: Key("100") for name in _COUNTS}
-    | {name: Key("16M", 1, 2) for name in _SIZES}
-    | {name: Key("0.5") for name in _AMOUNTS}
-    | {
-        "Timeout": Key("60"),
-        "ConverterTimeout": Key("60"),
-        "RenderTimeout": Key("20"),
-        "MaxLoss": Key("30"),
-        "IgnoreSuffix": Key(".zip .iso", 1, MANY),
-        "IgnoreRegex": Key('"[?&]sort="'),
-        "Converter": Key('application/rtf text/html "pandoc $in -o $out"', 3),
-        "UserAgent": Key('"searchkit (webmaster@example.org)"'),
-        "Proxy": Key("http://proxy.example.org:3128"),
-        "CAFile": Key("company-ca.pem"),
-        "PrivateNetwork": Key("10.1.0.0/16", 1, MANY),
-        "Auth": Key('example.org USER "PASSWORD"', 3, is_secret=True),
-        "Login": LOGIN_KEY,
-        "Ocr": Key("eng deu", 1, MANY),
-        "Header": Key('example.org Cookie "name=value"', 3, is_secret=True),
-    }
-)
 _OUTPUT_TYPES = ("text/html", "application/xhtml+xml", "text/plain", "application/pdf")
+
+
+@dataclass(frozen=True)
+class Login:
+    url: str  # of the page with the form
+    inputs: dict[str, str] = field(repr=False)
+
+
+def _login(statement: Statement) -> dict[str, Login]:
+    try:
+        url = urls.without_route(urls.from_typed(statement.values[0]))
+    except UsageError:
+        url = ""
+    if not url.startswith(urls.WEB_SCHEMES) or not statement.block:
+        raise statement.error(
+            "a Login needs a web address and a block",
+            f"write it like: Login {KEYS['Login'].example}",
+        )
+    inputs = {line.values[0]: line.values[1] for line in statement.block}
+    return {urls.host_of(url): Login(url, inputs)}
 
 
 @dataclass
@@ -127,58 +111,28 @@ def read_spider_config(folder: IndexFolder) -> SpiderConfig:
         raise ConfigError(f"other users can read {secrets}", f"run: chmod 600 {secrets}")
     config = SpiderConfig(pages=read_pages_config(folder))
     for path in (folder.file("spider.cnf"), secrets):
-        for statement in read_config(path, KEYS):
-            _apply(config, statement)
-            if statement.key in ("Auth", "Header") and (
-                path == secrets or "authorization" in map(str.lower, _header(statement))
-            ):
-                config.secret_holders.add(_host(statement))
+        statements = read_config(path, KEYS)
+        apply_settings(config, statements, KEYS)
+        for statement in statements:
+            if statement.key in ("Auth", "Header"):
+                config.headers.setdefault(_host(statement), {}).update(_header(statement))
+                if path == secrets or "authorization" in map(str.lower, _header(statement)):
+                    config.secret_holders.add(_host(statement))
     return config
 
 
-def _apply(config: SpiderConfig, statement: Statement) -> None:
-    match statement.key:
-        case key if key in _COUNTS:
-            setattr(config, _COUNTS[key], statement.whole(0 if key == "MaxRedirects" else 1))
-        case key if key in _SIZES:
-            setattr(config, _SIZES[key], statement.size())
-        case key if key in _AMOUNTS:
-            setattr(config, _AMOUNTS[key], statement.number(0, 86_400))
-        case "Timeout":
-            config.timeout = statement.number(0.01, 86_400)
-        case "ConverterTimeout":
-            config.converter_timeout = statement.number(0.01, 86_400)
-        case "RenderTimeout":
-            config.render_timeout = statement.number(0.1, 86_400)
-        case "MaxLoss":
-            config.max_loss = statement.number(0, 100)
-        case "IgnoreSuffix":
-            for suffix in " ".join(statement.values).replace(",", " ").lower().split():
-                config.ignored_suffixes["." + suffix.lstrip("*.")] = str(statement)
-        case "IgnoreRegex":
-            config.ignored_patterns[statement.pattern()] = str(statement)
-        case "Converter":
-            config.converters[statement.values[0].lower()] = _converter(statement)
-        case "UserAgent":
-            config.user_agent = _header_value(statement, statement.values[0])
-        case "Proxy":
-            config.proxy = _proxy(statement)
-        case "CAFile":
-            config.ca_file = statement.path()
-            if not os.access(config.ca_file, os.R_OK):
-                raise statement.error(f"cannot read {config.ca_file}", "name a PEM file")
-        case "PrivateNetwork":
-            config.private_networks += _networks(statement)
-        case "Ocr":
-            config.ocr_languages = _ocr_languages(statement)
-        case "Login":
-            login = login_of(statement)
-            config.logins[urls.host_of(login.url)] = login
-        case "Auth" | "Header":
-            config.headers.setdefault(_host(statement), {}).update(_header(statement))
+def _suffixes(statement: Statement) -> dict[str, str]:
+    suffixes = " ".join(statement.values).replace(",", " ").lower().split()
+    return {"." + suffix.lstrip("*."): str(statement) for suffix in suffixes}
 
 
-def _converter(statement: Statement) -> tuple[str, tuple[str, ...]]:
+def _ca_file(statement: Statement) -> str:
+    if not os.access(statement.path(), os.R_OK):
+        raise statement.error(f"cannot read {statement.path()}", "name a PEM file")
+    return statement.path()
+
+
+def _converter(statement: Statement) -> dict[str, tuple[str, tuple[str, ...]]]:
     source_type, output_type, command = statement.values
     if "/" not in source_type or output_type.partition(";")[0].lower() not in _OUTPUT_TYPES:
         raise statement.error(
@@ -193,7 +147,7 @@ def _converter(statement: Statement) -> tuple[str, tuple[str, ...]]:
         ) from None
     if not words or {"|", ">", "<", "&&", ";"} & set(words):
         raise statement.error("a Converter is one program, run with no shell", "use a script")
-    return output_type, words
+    return {source_type.lower(): (output_type, words)}
 
 
 def _ocr_languages(statement: Statement) -> tuple[str, ...]:
@@ -249,12 +203,51 @@ def _header(statement: Statement) -> dict[str, str]:
         raise statement.error(
             "the header's name is not valid", "use only letters, digits and hyphens"
         )
-    return {name: _header_value(statement, value)}
+    return {name: _header_value(statement)}
 
 
-def _header_value(statement: Statement, value: str) -> str:
+def _header_value(statement: Statement) -> str:
+    value = statement.values[-1]
     if not (value.isascii() and value.isprintable()):
         raise statement.error(
             f"the value of {statement.key} must be one line of ASCII", "remove the other characters"
         )
     return value.strip()
+
+
+KEYS = {
+    "MaxDocsPerServer": count("max_docs_per_server"),
+    "MaxUrlLength": count("max_url_length"),
+    "MaxRedirects": count("max_redirects", 0),
+    "MaxSitemapUrls": count("max_sitemap_urls"),
+    "MaxBarrenPages": count("max_barren_pages"),
+    "MaxCells": count("max_cells"),
+    "Connections": count("connections"),
+    "MaxDocSize": size("max_doc_size"),
+    "MaxFileSize": size("max_file_size"),
+    "MaxSitemapSize": size("max_sitemap_size"),
+    "MaxRobotsSize": size("max_robots_size"),
+    "MaxRenderMemory": size("max_render_memory"),
+    "Delay": amount("delay"),
+    "MaxRetryAfter": amount("max_retry_after"),
+    "KeepFailingDays": amount("keep_failing_days"),
+    "LossWindowDays": amount("loss_window_days"),
+    "Timeout": amount("timeout", 0.01),
+    "ConverterTimeout": amount("converter_timeout", 0.01),
+    "RenderTimeout": amount("render_timeout", 0.1),
+    "MaxLoss": amount("max_loss", 0, 100),
+    "IgnoreSuffix": Key(".zip .iso", 1, MANY).sets("ignored_suffixes", _suffixes),
+    "IgnoreRegex": Key('"[?&]sort="').sets("ignored_patterns", lambda s: {s.pattern(): str(s)}),
+    "Converter": Key('text/rtf text/html "pandoc $in -o $out"', 3).sets("converters", _converter),
+    "UserAgent": Key('"searchkit (webmaster@example.org)"').sets("user_agent", _header_value),
+    "Proxy": Key("http://proxy.example.org:3128").sets("proxy", _proxy),
+    "CAFile": Key("company-ca.pem").sets("ca_file", _ca_file),
+    "PrivateNetwork": Key("10.1.0.0/16", 1, MANY).sets("private_networks", _networks),
+    "Ocr": Key("eng deu", 1, MANY).sets("ocr_languages", _ocr_languages),
+    "Auth": Key('example.org USER "PASSWORD"', 3, is_secret=True),
+    "Header": Key('example.org Cookie "name=value"', 3, is_secret=True),
+    "Login": Key(
+        'https://example.org/login { Input user NAME  Input password "PASSWORD" }',
+        block={"Input": Key('password "PASSWORD"', 2, is_secret=True)},
+    ).sets("logins", _login),
+}

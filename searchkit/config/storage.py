@@ -5,24 +5,20 @@ from __future__ import annotations
 import os
 import re
 
-from searchkit.config.grammar import MANY, Key, Statement, read_config, read_text
+from searchkit.config.grammar import (
+    MANY,
+    Key,
+    Statement,
+    amount,
+    apply_settings,
+    count,
+    read_config,
+    read_text,
+)
 from searchkit.errors import ConfigError
 from searchkit.layout import IndexFolder
 
 LOGIN_VARIABLE = "SEARCHKIT_OPENSEARCH_LOGIN"
-KEYS = {
-    "Backend": Key("opensearch https://node1:9200 https://node2:9200, or: sqlite", 1, MANY),
-    "Alias": Key("searchkit-default"),
-    "Publisher": Key("crawler1"),
-    "LoginFile": Key("opensearch.login"),
-    "CAFile": Key("company-ca.pem"),
-    "Shards": Key("1"),
-    "Replicas": Key("1"),
-    "Timeout": Key("10"),
-    "BulkTimeout": Key("120"),
-    "RetryFor": Key("120"),
-}
-_SECONDS = {"Timeout": "timeout", "BulkTimeout": "bulk_timeout", "RetryFor": "retry_for"}
 # OpenSearch needs lower case. No dot: it separates alias and publisher in an index's name.
 NAME = r"[a-z0-9][a-z0-9_-]{0,79}"
 _NODE = r"(https?)://([\w.-]+|\[[0-9a-f:.]+\])(?::([0-9]{1,5}))?((?:/[\w.~-]+)*)/?"
@@ -56,26 +52,9 @@ class StorageConfig:
 def read_storage(folder: IndexFolder) -> StorageConfig:
     config = StorageConfig(folder)
     statements = read_config(folder.storage_cnf, KEYS)
-    for statement in statements:
-        key = statement.key
-        if key == "Backend":
-            if sum(each.key == key for each in statements) > 1:
-                raise statement.error("there is a second Backend", "name all nodes on one line")
-            config.nodes = _nodes(statement)
-        elif key in ("Alias", "Publisher"):
-            if not re.fullmatch(NAME, statement.values[0].lower()):
-                raise statement.error(
-                    f"{key} takes only the letters a to z, digits, - and _", "choose another name"
-                )
-            setattr(config, key.lower(), statement.values[0].lower())
-        elif key in ("LoginFile", "CAFile"):
-            setattr(config, "ca_file" if key == "CAFile" else "login_file", statement.path())
-        elif key == "Shards":
-            config.shards = statement.whole(1, 1_024)
-        elif key == "Replicas":
-            config.replicas = statement.whole(0, 32)
-        else:
-            setattr(config, _SECONDS[key], statement.number(0.1, 86_400))
+    if others := [statement for statement in statements if statement.key == "Backend"][1:]:
+        raise others[0].error("there is a second Backend", "name all nodes on one line")
+    apply_settings(config, statements, KEYS)
     if config.nodes and not re.fullmatch(NAME, config.alias):
         raise ConfigError(
             f"{folder.storage_cnf}: the cluster allows no name like {config.alias!r}",
@@ -105,3 +84,24 @@ def _nodes(statement: Statement) -> list[str]:
         port = parts[3] or ("443" if scheme == "https" else "80")
         nodes.append(f"{scheme}://{parts[2].lower()}:{port}{parts[4]}")
     return nodes
+
+
+def _name(statement: Statement) -> str:
+    if not re.fullmatch(NAME, name := statement.values[0].lower()):
+        cause = f"{statement.key} takes only the letters a to z, digits, - and _"
+        raise statement.error(cause, "choose another name")
+    return name
+
+
+KEYS = {
+    "Backend": Key("opensearch https://node1:9200 …, or: sqlite", 1, MANY).sets("nodes", _nodes),
+    "Alias": Key("searchkit-default").sets("alias", _name),
+    "Publisher": Key("crawler1").sets("publisher", _name),
+    "LoginFile": Key("opensearch.login").sets("login_file", Statement.path),
+    "CAFile": Key("company-ca.pem").sets("ca_file", Statement.path),
+    "Shards": count("shards", 1, 1_024),
+    "Replicas": count("replicas", 0, 32),
+    "Timeout": amount("timeout", 0.1),
+    "BulkTimeout": amount("bulk_timeout", 0.1),
+    "RetryFor": amount("retry_for", 0.1),
+}

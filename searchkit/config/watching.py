@@ -7,7 +7,8 @@ import time
 from contextvars import ContextVar
 from functools import wraps
 
-TYPE_CHECKING = False
+from searchkit.lazy import TYPE_CHECKING
+
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import ParamSpec, TypeVar

@@ -25,6 +25,7 @@ from searchkit.crawl.policy.protecting import Protector
 from searchkit.crawl.policy.robots import Robots
 from searchkit.crawl.policy.scope import Folder, Source
 from searchkit.crawl.policy.url_filter import is_download
+from searchkit.crawl.recording import is_current
 from searchkit.crawl.render.renderer import Renderer, wants_rendering
 from searchkit.crawl.render.script_requests import ScriptRequests
 from searchkit.crawl.revalidation import Revalidation
@@ -181,7 +182,7 @@ class Crawler:
 
     def _start(self, entry: FrontierEntry) -> None:
         source = self.scheduler.sources[entry.source]
-        host = None if isinstance(source, Folder) else self.hosts[entry.queue]
+        host = None if entry.queue == FOLDER_QUEUE else self.hosts[entry.queue]
         if host and not self._may_visit(host, entry):
             return
         if refusal := self.scheduler.late_refusal(entry):
@@ -190,7 +191,7 @@ class Crawler:
         page = self.pages.get(entry.page)
         if page.id in self._in_flight:
             self._in_flight[page.id].append(entry)
-        elif page.round >= entry.round or page.etag == GIVEN_ETAG:
+        elif not source.files and (page.round >= entry.round or page.etag == GIVEN_ETAG):
             self._known -= 1
             self._expand(entry, page)
         else:
@@ -199,6 +200,8 @@ class Crawler:
                 self._fetch(host, entry, page)
             elif isinstance(source, Folder):
                 self._read_file(source, page)
+            else:
+                self._read_given(source.files[page.url], page)
 
     def _finish_lookup(
         self, host: Host, entry: FrontierEntry, robots: Robots, address: str
@@ -234,6 +237,12 @@ class Crawler:
             self.revalidation.stored_digest(folder, page),
         )
         self.tasks.extract(job, partial(self._finish, page), size)
+
+    def _read_given(self, file: Original, page: Page) -> None:
+        response = Response("ok", original=file, etag=GIVEN_ETAG)
+        mark_if_unchanged(response, page.digest if is_current(self.config, page) else None)
+        job = partial(extract, self.config, response)
+        self.tasks.extract(job, partial(self._finish, page), len(file.body))
 
     def _fetch(self, host: Host, entry: FrontierEntry, page: Page) -> None:
         robots, source = host.robots or Robots(), self.scheduler.sources[entry.source]
@@ -309,7 +318,13 @@ class Crawler:
         """Record a page's response, queue what it leads to, and report the progress."""
         entries = self._end_flight(page)
         is_sitemap = entries[0].role == SITEMAP
-        if self.pages.is_given(page.id):  # it was pushed while it was in flight
+        if self.scheduler.sources[entries[0].source].files:
+            page = self.pages.get(page.id)
+            if response.outcome not in ("ok", "unchanged"):  # the page stays as it was
+                recording.log_response(self.log, page.url, response)
+                self._refuse(entries[0], response.outcome, response.location or response.detail)
+                return
+        elif self.pages.is_given(page.id):  # it was pushed while it was in flight
             page, response, asked = self.pages.get(page.id), Response("unchanged"), False
         # Most sites have no sitemap at the usual address, and that is no fault of theirs.
         exists = page.content or response.version or response.outcome == "too_large"

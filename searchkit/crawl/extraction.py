@@ -48,7 +48,7 @@ def reader_of(config: SpiderConfig, kind: str, is_cut: bool) -> int:
     """Return a number that changes whenever the same bytes would be read differently."""
     found = extractor_of(config).format_of(kind)
     limits = (config.max_doc_size, config.max_sitemap_urls)
-    way = (found.version if found else 1, config.converters.get(kind), is_cut and limits)
+    way = (found.revision if found else 1, config.converters.get(kind), is_cut and limits)
     settings: object = ""
     if found and found.types == media_types.HTML_TYPES:
         settings = config.pages.signature()
@@ -57,7 +57,7 @@ def reader_of(config: SpiderConfig, kind: str, is_cut: bool) -> int:
             config.ocr_languages,
             config.max_cells,
             config.converters,
-            [each.version for each in registry.FORMATS],
+            [each.revision for each in registry.FORMATS],
         )
     elif found and found.types == (media_types.PDF_TYPE,):
         settings = config.ocr_languages

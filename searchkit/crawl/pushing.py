@@ -1,4 +1,4 @@
-"""Stores pushed pages: those given as files, and those that are fetched for it.
+"""Leads pushed pages through the crawler: those given as files, and those to be fetched.
 
 This takes no crawl lock, so it works beside a running crawl.
 """
@@ -6,26 +6,23 @@ This takes no crawl lock, so it works beside a running crawl.
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
+from itertools import chain
 
 from searchkit import urls
-from searchkit.crawl import extraction, recording, start_points
+from searchkit.crawl import extraction, start_points
 from searchkit.crawl.db import crawl_status, protections, pushes, removals, sources
-from searchkit.crawl.db.pages import GIVEN_ETAG, Page, Pages
-from searchkit.crawl.fetch.fetcher import Response
-from searchkit.crawl.policy.protecting import Protector
+from searchkit.crawl.db.pages import Page, Pages
 from searchkit.crawl.policy.scope import Decision, Folder, Source
 from searchkit.crawl.policy.url_filter import screen
 from searchkit.crawl.run import Crawl, Options, Report
-from searchkit.crawl.tasks import Tasks
 from searchkit.extract.format import Original
 from searchkit.extract.registry import type_of
 from searchkit.readers import protection_in
 from searchkit.storage import locks
-from searchkit.workers import Workers, default_count
 
 # When more pages would leave, the guard against mass loss decides.
 MOST_LEAVING = 4
+BATCH_FILES, BATCH_BYTES = 2_000, 64 << 20  # so much is held in memory at once
 Outcome = tuple[str, str]  # a key of `reasons.REASONS`, and its detail
 
 
@@ -33,7 +30,6 @@ class Pushing:
     def __init__(self, crawl: Crawl) -> None:
         self.crawl, self.db, self.config = crawl, crawl.db, crawl.config
         self.pages = Pages(crawl.db)
-        self._protector = Protector(crawl.db, crawl.config)
         kinds = (sources.START, sources.ROBOT, sources.FOLDER)
         records = [each for each in sources.stored(self.db) if each.kind.startswith(kinds)]
         records += [start_points.sets_record(crawl.sets)] * bool(crawl.sets.servers)
@@ -63,32 +59,19 @@ class Pushing:
             return "url_too_long", f"MaxUrlLength {self.config.max_url_length}"
         return ("blocked", "") if removals.is_blocked(self.db, url) else None
 
-    def store(self, files: Iterable[Original], jobs: int = 0) -> dict[str, Outcome]:
-        """Read and store files. One that cannot be read leaves its page as it was."""
+    def store(self, files: Iterable[Original]) -> dict[str, Outcome]:
+        """Take in files. One that cannot be read leaves its page as it was."""
         outcomes: dict[str, Outcome] = {}
-        latest: dict[str, int] = {}  # a batch may give an address twice
-
-        def keep(number: int, url: str, response: Response) -> None:
-            if latest[url] == number:
-                outcomes[url] = self._keep(url, response)
-
-        with Workers(jobs or default_count()) as workers:
-            tasks = Tasks(1, workers)
-            for number, file in enumerate(files):
-                latest[file.url] = number
-                if refusal := self._refusal(file.url) or self._fit_to_limits(file):
-                    outcomes[file.url] = refusal
-                    continue
-                outcomes[file.url] = ("waiting", "")
-                file.readers = self._header_readers(file.url)
-                job = partial(extraction.extract, self.config, Response("ok", original=file))
-                tasks.extract(job, partial(keep, number, file.url), len(file.body))
-                while tasks.full and (finish := tasks.next_result(3_600)):
-                    finish()
-            while not tasks.idle and (finish := tasks.next_result(3_600)):
-                finish()
-            tasks.close()
-        self.crawl.show_closings()
+        batch: dict[str, Original] = {}
+        for file in chain(files, [None]):
+            if file and (refusal := self._refusal(file.url) or self._fit_to_limits(file)):
+                outcomes[file.url] = refusal
+                batch.pop(file.url, None)  # of an address that is given twice, the last counts
+            elif file:
+                file.readers, batch[file.url] = self._header_readers(file.url), file
+            if batch and (file is None or _is_full(batch)):
+                outcomes |= self._take_in(list(batch), "never", Options(), batch)
+                batch = {}
         return outcomes
 
     def _header_readers(self, url: str) -> str:
@@ -109,24 +92,6 @@ class Pushing:
         )
         return None
 
-    def _keep(self, url: str, response: Response) -> Outcome:
-        recording.log_response(self.crawl.log, url, response)
-        if response.version is None:
-            return response.outcome, response.location or response.detail
-        with locks.publish_lock(self.db.folder):
-            removals.erase_removed(self.db)  # a `remove` was cut off, and must not hit this page
-            self.pages.begin()
-            with self.db.writing():
-                page = self.pages.get(self.pages.id_of(url))
-                if page.digest != response.version.digest:
-                    recording.record(self.pages, self.config, page, response)
-                page.etag, page.outcome, page.failing_since = GIVEN_ETAG, "ok", None
-                self.pages.save(page)
-                protections.note_reading(self.db, page.id, self._protector.protection_of(url))
-                pushes.hold(self.db, page.id, sources.GIVEN, self._docsets(url))
-                pushes.accept(self.db, page, self._docsets(url))
-        return response.version.unfit or "indexed", response.detail
-
     def fetch(self, addresses: Sequence[str], options: Options) -> dict[str, Outcome]:
         """Fetch pages as a crawl would. One that fails for the moment stays as it was."""
         outcomes = {url: refusal for url in addresses if (refusal := self._refusal(url))}
@@ -134,54 +99,59 @@ class Pushing:
         for url in dict.fromkeys(each for each in addresses if each not in outcomes):
             own = self.source_of(url)
             by_mode.setdefault(own[0].render if own else "auto", []).append(url)
-        with locks.held(self.db.folder.file("push.lock")):
-            for mode, wanted in by_mode.items():
-                outcomes |= self._fetch(wanted, mode, options)
+        for mode, wanted in by_mode.items():
+            outcomes |= self._take_in(wanted, mode, options, {})
         return outcomes
 
-    def _fetch(self, addresses: list[str], render: str, options: Options) -> dict[str, Outcome]:
-        db, wanted = (
-            self.db,
-            sources.SourceRecord(sources.PUSH, sources.FETCHING, {"render": render}),
-        )
-        self.pages.begin()
-        with db.writing():
-            record = replace(sources.remember(db, wanted), pushed=addresses, unfinished=False)
-            for url in addresses:
-                pushes.release_given(db, self.pages.id_of(url))
-        try:
-            source = start_points.source_of(record, self.crawl.sets)
-            self.crawl.fetch([source], options, Report([record.id]), self.crawl.begin_rounds)
-            with locks.publish_lock(db.folder), db.writing():
-                is_accepted = self._accept(
-                    list(map(self.pages.get, pushes.fetched_by(db, record.id)))
-                )
-                found = {url: crawl_status.final_status(db, url) for url in addresses}
-        finally:
+    def _take_in(
+        self, addresses: list[str], render: str, options: Options, files: dict[str, Original]
+    ) -> dict[str, Outcome]:
+        """Crawl these pages under a source that lasts only so long, and accept them at once."""
+        db = self.db
+        wanted = sources.SourceRecord(sources.PUSH, sources.FETCHING, {"render": render})
+        with locks.held(db.folder.file("push.lock")):
+            self.pages.begin()
             with db.writing():
-                sources.forget(db, record)
-            self.crawl.show_closings()
+                record = replace(sources.remember(db, wanted), pushed=addresses, unfinished=False)
+                for url in () if files else addresses:
+                    pushes.release_given(db, self.pages.id_of(url))
+            try:
+                source = start_points.source_of(record, self.crawl.sets)
+                source.files = files
+                self.crawl.fetch([source], options, Report([record.id]), self.crawl.begin_rounds)
+                with locks.publish_lock(db.folder), db.writing():
+                    pages = list(map(self.pages.get, pushes.fetched_by(db, record.id)))
+                    is_accepted = self._accept(pages, are_given=bool(files))
+                    found = {url: self._outcome(url, record.id, bool(files)) for url in addresses}
+            finally:
+                with db.writing():
+                    sources.forget(db, record)
+                self.crawl.show_closings()
         if not is_accepted:
             self.crawl.reconcile(Report([]), [], force=False)
-        return {
-            url: (each.reason, each.detail) if each else ("waiting", "")
-            for url, each in found.items()
-        }
+        return found
 
-    def _accept(self, pages: list[Page]) -> bool:
+    def _outcome(self, url: str, source: int, is_given: bool) -> Outcome:
+        if is_given:
+            return pushes.outcome_of_file(self.db, url, source)
+        status = crawl_status.final_status(self.db, url)
+        return (status.reason, status.detail) if status else ("waiting", "")
+
+    def _accept(self, pages: list[Page], are_given: bool) -> bool:
         """Return False if so many would leave that they were left to reconciling."""
         db = self.db
-        protections.note_redirects(db, [each.id for each in pages])
-        leaving = [
-            each
-            for each in pages
-            if not pushes.is_fit(db, each) and pushes.is_document(db, each.id)
-        ]
+        protections.note_redirects(db, [page.id for page in pages])
+        unfit = (page for page in pages if not pushes.is_fit(db, page))
+        may_leave = are_given or sum(pushes.is_document(db, p.id) for p in unfit) <= MOST_LEAVING
         for page in pages:
             docsets = self._docsets(page.url)
             is_known = pushes.is_fit(db, page) or pushes.is_document(db, page.id)
-            if is_known and not pushes.is_crawled(db, page.id):
-                pushes.hold(db, page.id, sources.FETCHED, docsets)
-            if len(leaving) <= MOST_LEAVING or pushes.is_fit(db, page):
+            if are_given or (is_known and not pushes.is_crawled(db, page.id)):
+                pushes.hold(db, page.id, sources.GIVEN if are_given else sources.FETCHED, docsets)
+            if may_leave or pushes.is_fit(db, page):
                 pushes.accept(db, page, docsets)
-        return len(leaving) <= MOST_LEAVING
+        return may_leave
+
+
+def _is_full(batch: dict[str, Original]) -> bool:
+    return len(batch) >= BATCH_FILES or sum(len(file.body) for file in batch.values()) > BATCH_BYTES

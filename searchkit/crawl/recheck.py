@@ -13,7 +13,7 @@ from searchkit.crawl.db import rechecks, sources
 from searchkit.crawl.db.frontier import FrontierEntry
 from searchkit.crawl.db.pages import Page
 from searchkit.crawl.db.sources import SourceRecord
-from searchkit.crawl.policy import folder_walk
+from searchkit.crawl.policy import scope
 from searchkit.crawl.policy.scope import WANTED, Decision, Folder, Source
 from searchkit.crawl.policy.server_sets import ServerSets
 from searchkit.crawl.policy.url_filter import screen
@@ -127,7 +127,7 @@ class RecheckScheduler(Scheduler):
         if isinstance(source, Folder):
             path = source.file_of(url)
             exists = not decision.refusal and os.path.isfile(path)
-            inside = exists and folder_walk.is_inside(path, os.path.realpath(source.path))
+            inside = exists and scope.is_inside(path, os.path.realpath(source.path))
             return source, decision if inside else Decision("no_file")
         # Rejecting a proposal must remove all that it led to.
         if by_daemon.refusal == "rule" or source.record.kind == sources.PROPOSAL:

@@ -1,18 +1,14 @@
-"""Decides when a stored page needs fetching, and records what a fetch changes about it."""
+"""Records what a fetch changes about a page, and tells whether a stored version is current."""
 
 import time
-from dataclasses import replace
 
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl.db.pages import Page, Pages
 from searchkit.crawl.extraction import reader_of
-from searchkit.crawl.fetch.fetcher import FetchRequest, Response
+from searchkit.crawl.fetch.fetcher import Response
 from searchkit.crawl.reasons import PASSING
 from searchkit.extract.dates import DAY
 from searchkit.logs import CODES, Log
-
-# A sitemap's lastmod can be stale, so it spares a page its fetch only for so long.
-TRUST_LASTMOD = 7 * DAY
 
 
 def is_current_reader(config: SpiderConfig, kind: str, reader: int | None) -> bool:
@@ -23,26 +19,6 @@ def is_current_reader(config: SpiderConfig, kind: str, reader: int | None) -> bo
 def is_current(config: SpiderConfig, page: Page) -> bool:
     """Return True if the stored version can stand for the page, as long as that is unchanged."""
     return page.type is not None and is_current_reader(config, page.type, page.reader)
-
-
-def conditional(request: FetchRequest, page: Page, listed_date: int | None) -> FetchRequest:
-    """Return the request with the stored version's validators, unless a sitemap says it changed."""
-    if listed_date is not None and page.listed_date not in (None, listed_date):
-        return request
-    return replace(request, etag=page.etag, last_modified=page.last_modified)
-
-
-def sitemap_vouches_for(page: Page, listed_date: int | None) -> bool:
-    """Return True if the sitemap's lastmod shows that the page needs no fetch.
-
-    This applies only to pages whose server cannot answer a conditional request.
-    """
-    if page.etag or page.last_modified or page.failing_since:
-        return False
-    recent = 0 <= time.time() - (page.checked or 0) < TRUST_LASTMOD
-    # A lastmod that is only a day cannot show a second change on that day.
-    is_conclusive = listed_date is not None and listed_date + DAY < (page.checked or 0)
-    return recent and is_conclusive and page.listed_date == listed_date
 
 
 def record(pages: Pages, config: SpiderConfig, page: Page, response: Response) -> str:

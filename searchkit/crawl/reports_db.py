@@ -13,7 +13,7 @@ from sqlite_utils import Database, Migrations
 
 from searchkit.errors import IndexUnavailable
 from searchkit.layout import IndexFolder
-from searchkit.storage import databases, small_databases, versions
+from searchkit.storage import databases, formats, small_databases
 
 reports = Migrations("reports")
 
@@ -52,7 +52,7 @@ def _rows(folder: IndexFolder, query: str) -> list[dict[str, Any]]:
             return []
         raise folder.missing()
     try:
-        with closing(databases.open_published(folder.reports_db, versions.REPORTS)) as connection:
+        with closing(databases.open_published(folder.reports_db, formats.REPORTS)) as connection:
             connection.row_factory = sqlite3.Row
             return list(map(dict, connection.execute(query)))
     except databases.DAMAGE as error:
@@ -83,7 +83,7 @@ def write(
         "links": [tuple(vars(each).values()) for each in links],
         "sites": [tuple(vars(each).values()) for each in sites],
     }
-    small_databases.replace(folder.reports_db, reports, versions.REPORTS, tables)
+    small_databases.replace(folder.reports_db, reports, formats.REPORTS, tables)
     os.utime(folder.reports_db, (crawled, crawled))
 
 

@@ -1,5 +1,8 @@
 """Decides whether a page's stored version can stand for it, and so how the page is asked for."""
 
+import time
+from dataclasses import replace
+
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import recording
 from searchkit.crawl.db import originals, protections
@@ -9,7 +12,11 @@ from searchkit.crawl.extraction import extractor_of
 from searchkit.crawl.fetch.fetcher import FetchRequest, Response
 from searchkit.crawl.policy.scope import Source
 from searchkit.crawl.render.renderer import wants_rendering
+from searchkit.extract.dates import DAY
 from searchkit.readers import protection_in
+
+# A sitemap's lastmod can be stale, so it spares a page its fetch only for so long.
+TRUST_LASTMOD = 7 * DAY
 
 
 class Revalidation:
@@ -35,9 +42,7 @@ class Revalidation:
 
     def needs_no_fetch(self, source: Source, page: Page, listed_date: int | None) -> bool:
         """Return True if a sitemap vouches for a version that was fetched with today's rights."""
-        if not (
-            recording.sitemap_vouches_for(page, listed_date) and self.is_reusable(source, page)
-        ):
+        if not (sitemap_vouches_for(page, listed_date) and self.is_reusable(source, page)):
             return False
         stored = protection_in(protections.of_page(self.db, page.url))
         return stored.credentials == self.config.signs_in_to(page.url)
@@ -45,7 +50,7 @@ class Revalidation:
     def request(self, source: Source, page: Page, listed_date: int | None = None) -> FetchRequest:
         request = FetchRequest(page.url, self._size_rule, ignores_robots=self._ignores_robots(page))
         is_reusable = self.is_reusable(source, page)
-        return recording.conditional(request, page, listed_date) if is_reusable else request
+        return conditional(request, page, listed_date) if is_reusable else request
 
     def stored_digest(self, source: Source, page: Page) -> str | None:
         return page.digest if self.is_reusable(source, page) else None
@@ -56,3 +61,23 @@ class Revalidation:
             return False
         stored = originals.headers_of(self.db, page.content)
         return any(stored.get(name) != value for name, value in response.restated.items())
+
+
+def conditional(request: FetchRequest, page: Page, listed_date: int | None) -> FetchRequest:
+    """Return the request with the stored version's validators, unless a sitemap says it changed."""
+    if listed_date is not None and page.listed_date not in (None, listed_date):
+        return request
+    return replace(request, etag=page.etag, last_modified=page.last_modified)
+
+
+def sitemap_vouches_for(page: Page, listed_date: int | None) -> bool:
+    """Return True if the sitemap's lastmod shows that the page needs no fetch.
+
+    This applies only to pages whose server cannot answer a conditional request.
+    """
+    if page.etag or page.last_modified or page.failing_since:
+        return False
+    recent = 0 <= time.time() - (page.checked or 0) < TRUST_LASTMOD
+    # A lastmod that is only a day cannot show a second change on that day.
+    is_conclusive = listed_date is not None and listed_date + DAY < (page.checked or 0)
+    return recent and is_conclusive and page.listed_date == listed_date

@@ -16,15 +16,15 @@ from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.frontier import PAGE, SITEMAP, START, Frontier, FrontierEntry
 from searchkit.crawl.db.pages import Page, Pages
 from searchkit.crawl.novelty import Novelty
-from searchkit.crawl.policy import folder_walk, traps
+from searchkit.crawl.policy import scope, traps
 from searchkit.crawl.policy.scope import Decision, Folder, Source, without_www
 from searchkit.crawl.policy.url_filter import is_download, screen
-from searchkit.crawl.verdicts import Verdicts
 from searchkit.crawl.version import NESTED_SITEMAP
 from searchkit.extract import sitemap
 from searchkit.logs import Log
+from searchkit.visitors.verdicts import Verdicts
 
-FOLDER_QUEUE = "folder"
+FOLDER_QUEUE = "folder"  # for files, which need no host
 MOST_SITEMAP_NESTING = 3
 _LINKS_ONLY = Decision(index=False)
 
@@ -77,11 +77,13 @@ class Scheduler:
     def seed(self, source: Source) -> None:
         """Queue a source's start URLs, or the files of its folder."""
         if isinstance(source, Folder):
-            for url, decision in folder_walk.walk(source):
+            for url, decision in scope.walk(source):
                 decision = screen(self.config, url, linked=False) or decision
                 self._offer(source, url, decision, queue=FOLDER_QUEUE)
         for url in source.seeds():
-            if sitemap.is_named_like_one(url):
+            if url in source.files:
+                self._offer(source, url, source.judge_start(url), role=START, queue=FOLDER_QUEUE)
+            elif sitemap.is_named_like_one(url):
                 self._offer(source, url, _LINKS_ONLY, role=SITEMAP)
             else:
                 self._offer(source, url, source.judge_start(url), role=START)
@@ -131,7 +133,7 @@ class Scheduler:
         self.frontier.finish(entry)
         if page.target is not None or page.outcome == "robots":
             self.uncount(entry)
-        if isinstance(source, Folder):
+        if entry.queue == FOLDER_QUEUE:
             return
         if page.target is not None:
             self._follow_redirect(source, entry, page, page.target)

@@ -61,7 +61,7 @@ class Format:
     types: tuple[str, ...]
     read: Callable[[Original, ReadOptions], Document]  # it may raise Unreadable
     # Raise this when the reader gives something new. `index` then reads the stored originals again.
-    version: int
+    revision: int
     can_be_cut: bool = False  # the start of a file that is too long can still be read
     is_packed: bool = False  # a small file may unpack to fill the memory
     has_parts: bool = False  # it may hold files of any other format

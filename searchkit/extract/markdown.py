@@ -1,6 +1,7 @@
 """Reads Markdown: its front matter, and the HTML that the rest is rendered to."""
 
 import re
+import tomllib
 from contextlib import suppress
 from dataclasses import replace
 from html import escape
@@ -66,7 +67,7 @@ def read_markdown(original: Original, options: ReadOptions) -> Document:
     return document
 
 
-FORMAT = Format((MARKDOWN_TYPE, "text/x-markdown"), read_markdown, version=3, can_be_cut=True)
+FORMAT = Format((MARKDOWN_TYPE, "text/x-markdown"), read_markdown, revision=3, can_be_cut=True)
 
 
 def _is_draft(said: dict[str, str]) -> bool:
@@ -82,8 +83,6 @@ def _is_draft(said: dict[str, str]) -> bool:
 
 def _front_matter(fence: str, text: str) -> dict[str, str]:
     """Return the plain values of YAML or TOML. There are none if it is only text between rules."""
-    import tomllib
-
     import yaml
 
     parsed: Any = None

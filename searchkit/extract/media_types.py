@@ -4,6 +4,7 @@ import mimetypes
 import posixpath
 
 from searchkit import urls
+from searchkit.text.file_types import NAMES, short_name
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 PDF_TYPE = "application/pdf"
@@ -21,32 +22,15 @@ VAGUE_TYPES = (
     "application/x-zip-compressed",
     "application/vnd.ms-office",
 )
-_OFFICE = "application/vnd.openxmlformats-officedocument."
-_OPEN_DOCUMENT = "application/vnd.oasis.opendocument."
 # Python's own table, not the host's, so that a folder reads the same on every machine.
 _TYPES = mimetypes.MimeTypes().types_map[True] | {
-    ".xhtml": "application/xhtml+xml",
     ".shtml": "text/html",
-    ".md": MARKDOWN_TYPE,
     ".markdown": MARKDOWN_TYPE,
     ".rst": "text/plain",
-    ".rtf": "application/rtf",
-    ".epub": "application/epub+zip",
-    ".docx": _OFFICE + "wordprocessingml.document",
-    ".xlsx": _OFFICE + "spreadsheetml.sheet",
-    ".pptx": _OFFICE + "presentationml.presentation",
-    ".docm": "application/vnd.ms-word.document.macroenabled.12",
-    ".xlsm": "application/vnd.ms-excel.sheet.macroenabled.12",
-    ".pptm": "application/vnd.ms-powerpoint.presentation.macroenabled.12",
-    ".ppsx": _OFFICE + "presentationml.slideshow",
-    ".odt": _OPEN_DOCUMENT + "text",
-    ".ods": _OPEN_DOCUMENT + "spreadsheet",
-    ".odp": _OPEN_DOCUMENT + "presentation",
+    **{f".{name}": kind for kind, names in reversed(NAMES.items()) for name in names.split()},
 }
 _SUFFIXES = {kind: suffix for suffix, kind in reversed(_TYPES.items())} | {
-    "text/html": ".html",
-    "text/plain": ".txt",
-    **{_TYPES[suffix]: suffix for suffix in (".doc", ".xls", ".ppt", ".eml")},
+    _TYPES[f".{short_name(kind)}"]: f".{short_name(kind)}" for kind in NAMES
 }
 MICROSOFT_TYPES = tuple(
     _TYPES[f".{each}"] for each in "docx xlsx pptx doc xls ppt docm xlsm pptm ppsx".split()

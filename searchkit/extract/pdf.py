@@ -32,7 +32,7 @@ def read_pdf(original: Original, options: ReadOptions) -> Document:
         raise Unreadable(f"the PDF is damaged or needs a password: {error}") from None
 
 
-FORMAT = Format((PDF_TYPE,), read_pdf, version=2)
+FORMAT = Format((PDF_TYPE,), read_pdf, revision=2)
 
 
 def _read(pdf: Any, original: Original, options: ReadOptions) -> Document:

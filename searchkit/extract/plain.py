@@ -20,7 +20,7 @@ def read_plain(original: Original, _: ReadOptions) -> Document:
     )
 
 
-FORMAT = Format(("text/plain",), read_plain, version=2, can_be_cut=True)
+FORMAT = Format(("text/plain",), read_plain, revision=2, can_be_cut=True)
 
 
 def title_line(text: str) -> str:

@@ -6,17 +6,17 @@ Each part is imported when it is opened, since a CGI search needs only the SQLit
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from searchkit.config.storage import read_storage
+from searchkit.index.interfaces import IndexReader, IndexStore
 from searchkit.index.sqlite.reader import SqliteReader
 from searchkit.layout import IndexFolder
+from searchkit.lazy import TYPE_CHECKING
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from searchkit.index.interfaces import IndexReader, IndexStore, IndexWriter
+    from searchkit.index.feed import IndexWriter
 
 
 def open_reader(folder: IndexFolder) -> IndexReader:
@@ -32,7 +32,7 @@ def open_reader(folder: IndexFolder) -> IndexReader:
 def open_store(folder: IndexFolder) -> Iterator[IndexStore]:
     config = read_storage(folder)
     if not config.nodes:
-        from searchkit.index.sqlite.store import SqliteStore
+        from searchkit.index.sqlite.generations import SqliteStore
 
         yield SqliteStore(folder)
         return

@@ -7,16 +7,12 @@ of addresses that access.cnf marks out. The others have their own address in it,
 
 from __future__ import annotations
 
-from searchkit.config.access import SIGNED_IN
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from searchkit.config.access import SIGNED_IN, Access, Rule
 from searchkit.index import schema
 from searchkit.index.conditions import AllOf, AnyOf, At, Condition, Keyword, Under
 from searchkit.readers import Protection, limits_on, protection_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping, Sequence
-
-    from searchkit.config.access import Access, Rule
 
 CLOSING, PLAIN = "!", "="
 LONGEST_VALUE = 8_000  # OpenSearch drops a longer keyword

@@ -7,18 +7,15 @@ follow with their offsets, compressed a few together.
 from __future__ import annotations
 
 import json
+from collections.abc import Callable, Iterator, Sequence
 
 from searchkit.core.buffers import pack_pieces, pack_rising, unpack_pieces, unpack_rising
 from searchkit.index import schema
 from searchkit.index.passages import Passage, joined
 from searchkit.index.quotes import Quote, Redaction
+from searchkit.lazy import Any
 from searchkit.storage import packing
 from searchkit.text.languages import stemmer_language
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
-    from typing import Any
 
 COLUMNS = (
     "id url version host title type language size modified fetched "

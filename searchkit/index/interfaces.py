@@ -1,17 +1,12 @@
-"""What a backend implements: reading, writing and administering a published index.
-
-Only annotations name these, so a CGI search never imports this file.
-"""
+"""What a backend implements: reading and administering. Writing is in `feed.py`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, Protocol
 
-from searchkit.crawl.db.accepted import AcceptedDocuments, Differences
-from searchkit.index.build.job import Job
 from searchkit.index.conditions import Condition, Matches, Term
 from searchkit.index.documents import StoredDocument
 from searchkit.index.overlay import Overlay
 from searchkit.index.scoring import Formula, Measured
+from searchkit.lazy import Any, Protocol
 
 
 class PostingList(Protocol):
@@ -111,20 +106,3 @@ class IndexStore(Protocol):
 
     def show_overlay(self) -> bool:
         """Copy overlay.db to where searches read it. Return True if that changed anything."""
-
-
-class IndexWriter(Protocol):
-    """Publishes documents to a backend, by a full build or incrementally."""
-
-    summary: dict[str, Any] | None  # of what is published, if that is sound
-    is_amending: bool  # a run was cut off, and left its changes half made
-    is_building: bool
-
-    def differences(self, accepted: AcceptedDocuments) -> Differences:
-        """Compare what is published, if `summary` is set, with what is to be."""
-
-    def build(self, job: Job) -> None:
-        """Build a whole new index beside the published one, then switch to it."""
-
-    def amend(self, job: Job, differences: Differences) -> None:
-        """Apply only the differences. Raise Unsound if a full build is needed instead."""

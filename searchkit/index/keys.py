@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from struct import pack
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from searchkit.core.dictionary import Dictionary
-    from searchkit.core.postings import PostingList
+from searchkit.core.dictionary import Dictionary
+from searchkit.core.postings import PostingList
 
 TERMS = b"t"
 ADDRESS = "address"  # a keyword field that only the SQLite backend needs

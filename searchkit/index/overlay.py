@@ -5,15 +5,12 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
 
 from searchkit.errors import IndexUnavailable
 from searchkit.layout import IndexFolder
-from searchkit.storage import databases, versions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Mapping
-    from typing import Any
+from searchkit.lazy import Any
+from searchkit.storage import databases, formats
 
 
 def _removals_in(connection: sqlite3.Connection, erased: int) -> Iterator[tuple[str, bool]]:
@@ -65,7 +62,7 @@ class Overlay:
         if not os.path.exists(folder.overlay_db):
             return cls({}, {})
         try:
-            connection = databases.open_published(folder.overlay_db, versions.OVERLAY)
+            connection = databases.open_published(folder.overlay_db, formats.OVERLAY)
             return cls({"": connection}, {"": summary})
         except databases.DAMAGE as error:
             # Going on without it would show pages that were removed.

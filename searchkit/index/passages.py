@@ -6,12 +6,10 @@ does not grow with the page.
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+
 from searchkit.core.blocks import BLOCK_END, HEADINGS, TERM
 from searchkit.core.passages import first_blocks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
 
 USUAL_LENGTH = 800
 LONGEST_BLOCK = 1_600

@@ -3,8 +3,7 @@
 import os
 from pathlib import Path
 
-from searchkit.layout import IndexFolder
-from searchkit.ownership import write_text
+from searchkit.layout import IndexFolder, write_text
 
 _PAUSED = "publishing-paused"
 

@@ -7,12 +7,9 @@ than it shows that page's other readers.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from searchkit.index.passages import Passage
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 
 class Quote:

@@ -81,11 +81,11 @@ NUMBERS = tuple(each.name for each in FIELDS if each.kind in (NUMBER, DATE))
 MAX_IMPACT = 255
 READER_LISTS = ("header", "meta")
 QUOTES, COPIES = "quotes", "copies"
-LISTING, OLD_VERSION = "listing", "old_version"
+LISTING, OLD_EDITION = "listing", "old_version"
 
 
 def demotion_term(cause: str) -> str:
-    """Return the term for LISTING, OLD_VERSION, or the name of an old page's version."""
+    """Return the term for LISTING, OLD_EDITION, or the name of an old page's edition."""
     return f"!{cause}"
 
 

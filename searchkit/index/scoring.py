@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+from searchkit.core.postings import Impacts
 from searchkit.core.scoring import Scorer
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
-
-    from searchkit.core.postings import Impacts
+from searchkit.lazy import Any
 
 Measured = tuple[float, int, list[float]]  # a negated score, a document, and its slots
 

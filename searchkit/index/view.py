@@ -7,11 +7,12 @@ other page, and what other pages quote from it is withheld.
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from zlib import crc32
 
 from searchkit.index import schema
 from searchkit.index.backends import open_reader
-from searchkit.index.clearance import CLOSING
+from searchkit.index.clearance import CLOSING, Clearance
 from searchkit.index.conditions import (
     AllOf,
     Among,
@@ -22,41 +23,49 @@ from searchkit.index.conditions import (
     Linked,
     Matches,
     PublishedBy,
+    Term,
     Under,
 )
 from searchkit.index.documents import StoredDocument
+from searchkit.index.interfaces import IndexReader
+from searchkit.index.quotes import Quote
 from searchkit.layout import IndexFolder
+from searchkit.text.analysis import Analyser
 from searchkit.text.fields import is_name, number_key
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator, Sequence
-
-    from searchkit.index.clearance import Clearance
-    from searchkit.index.conditions import Term
-    from searchkit.index.quotes import Quote
+from searchkit.text.languages import stemmer_language
 
 MOST_NAMES = 200
 
 
 class IndexView:
-    def __init__(self, folder: IndexFolder) -> None:
+    def __init__(self, folder: IndexFolder, whole: IndexView | None = None) -> None:
+        """A user's view shares the open files of the operator's, which is the `whole`."""
         self.folder = folder
-        self._reader = reader = open_reader(folder)
+        self._reader: IndexReader = whole._reader if whole else open_reader(folder)
+        reader = self._reader
         self.summary, self.stamp, self.overlay = reader.summary, reader.stamp, reader.overlay
         self.is_current, self.end_search = reader.is_current, reader.end_search
-        self.close = reader.close
+        languages = dict.fromkeys(map(stemmer_language, self.summary["languages"] or [""]))
+        self.analysers: dict[str, Analyser] = (
+            whole.analysers if whole else {language: Analyser(language) for language in languages}
+        )
         # These take only matches and ids that came from `select`, so they can show nothing hidden.
         self.postings, self.scored, self.hits = reader.postings, reader.scored, reader.hits
         self.ordered, self.counts = reader.ordered, reader.counts
         self._clearance: Clearance | None = None  # None for the operator
         self._withholds_quotes = False
         self._stand_ins: dict[int, str] = {}  # closed documents, each with an open copy's address
-        self._marks: dict[str, bool] = {}  # these two are shared with the users' views
+        self._marks: dict[str, bool] = {}
         self._protections: dict[str, list[str]] = {}
         self._page_fields: dict[str, bool] | None = None
-        self._hidden = self._removed()
+        self._hidden: Matches | None = whole._hidden if whole else self._removed()
+        self.bonuses: dict[int, int] = whole.bonuses if whole else self._bonuses()
         self.count: int = self.summary["documents"] - len(self._hidden or ())
+
+    def close(self) -> None:
+        self._reader.close()
+        for analyser in self.analysers.values():
+            analyser.close()
 
     @property
     def hides_any(self) -> bool:
@@ -94,8 +103,8 @@ class IndexView:
         withholds_quotes = self._has("bears", schema.QUOTES)
         if is_admitted and not (forbidden or withholds_quotes):
             return self
-        view = object.__new__(IndexView)
-        vars(view).update(vars(self), _clearance=clearance, _page_fields=None)
+        view = IndexView(self.folder, self)
+        view._clearance = clearance
         closed: Condition = AnyOf(forbidden) if is_admitted else AllOf()
         if is_admitted and forbidden and (stand_ins := view._open_copies(closed)):
             view._stand_ins, closed = stand_ins, AllOf([closed], [Among(stand_ins)])
@@ -228,7 +237,7 @@ class IndexView:
     def is_own(self, document: StoredDocument) -> bool:
         return document.publisher == self._reader.publisher
 
-    def bonuses(self) -> dict[int, int]:
+    def _bonuses(self) -> dict[int, int]:
         """Return the bonuses by document. A publisher's act on its own pages only."""
         given = self.overlay.bonuses
         return {

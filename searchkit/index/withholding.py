@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
+
 from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Holding, Keyword, Matches
+from searchkit.lazy import TYPE_CHECKING
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
-
     from searchkit.index.view import IndexView
+
 
 MANY_TERMS = 8  # more are mostly the completions of one prefix, and are looked up together
 

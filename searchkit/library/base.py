@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import sys
 import threading
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
-from searchkit import layout
-from searchkit.admin import upgrading
-from searchkit.config.searchd import read_search_config
-from searchkit.errors import Error, UsageError
+from searchkit import admin, layout
+from searchkit.errors import Error
+from searchkit.layout import IndexFolder
 from searchkit.logs import printable
-from searchkit.search.searcher import Searcher, refreshed
+from searchkit.search.searcher import Searcher, SearchService
+from searchkit.storage import databases, formats
 
 if TYPE_CHECKING:
     from searchkit.crawl.db.database import CrawlDb
@@ -34,7 +35,7 @@ class IndexBase:
         """
         folder = layout.data_folder(os.fspath(data) if data else None)
         self._folder = layout.IndexFolder(folder, name or layout.default_index())
-        self._searcher: Searcher | None = None
+        self._service = SearchService(self._folder)
         self._searcher_lock = threading.RLock()
         self._is_upgraded = False
 
@@ -59,17 +60,13 @@ class IndexBase:
     def close(self) -> None:
         """Close the files that searches keep open. A later call opens them again."""
         with self._searcher_lock:
-            if self._searcher:
-                self._searcher.close()
-            self._searcher = None
+            self._service.close()
 
     @contextmanager
     def _searching(self, user: str | None = None) -> Iterator[Searcher]:
         """Lend the searcher of what is published now. It serves one thread at a time."""
         with self._searcher_lock:
-            config = read_search_config(self._folder)
-            self._searcher = refreshed(self._searcher, self._folder, config)
-            yield self._searcher if user is None else self._searcher.for_user(user)
+            yield self._service.searcher().for_user(user)
 
     def _upgrade(self) -> None:
         """Upgrade what an earlier release has left, and say so on stderr, before all else."""
@@ -78,9 +75,11 @@ class IndexBase:
             print(f"searchkit: {printable(line)}", file=sys.stderr)
 
         with self._searcher_lock:
-            if not self._is_upgraded and upgrading.is_due(self._folder):
+            if not self._is_upgraded and _needs_upgrade(self._folder):
+                from searchkit.update.upgrading import upgrade
+
                 try:
-                    upgrading.upgrade(self._folder, tell)
+                    upgrade(self._folder, tell)
                 except Error as error:  # the operation may be the one that mends it
                     tell(f"the upgrade is not finished: {error}")
             self._is_upgraded = True
@@ -99,9 +98,7 @@ class IndexBase:
         except (Error, BrokenPipeError):
             raise
         except Exception as error:
-            from searchkit.admin.diagnosis import storage_fault
-
-            if fault := storage_fault(error, self._folder):
+            if fault := admin.damage.storage_fault(error, self._folder):
                 raise fault from error
             raise
 
@@ -119,13 +116,13 @@ def operation(
     return explained
 
 
-def check_choice(name: str, value: str, choices: Collection[str]) -> None:
-    if value not in choices:
-        raise UsageError(f"{name} cannot be {value!r}", f"give one of: {', '.join(choices)}")
-
-
-def check_whole(name: str, value: int | None, least: int, most: int = 10**9) -> None:
-    if value is not None and not (isinstance(value, int) and least <= value <= most):
-        raise UsageError(
-            f"{name} cannot be {value!r}", f"give a whole number from {least} to {most}"
-        )
+def _needs_upgrade(folder: IndexFolder) -> bool:
+    """Return True if this user can upgrade the index. A search asks too, so this imports little."""
+    if not os.access(folder.crawl_db, os.W_OK):
+        return False
+    uri = databases.file_uri(folder.crawl_db, "mode=rw")
+    with suppress(*databases.DAMAGE), closing(sqlite3.connect(uri, uri=True)) as connection:
+        query = "SELECT 1 FROM meta WHERE key IN ('unprotected', 'outdated') AND value != ''"
+        is_older = 0 < formats.of(connection) < formats.CRAWL
+        return is_older or bool(connection.execute(query).fetchone())
+    return False

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from searchkit.config.grammar import read_text
 from searchkit.errors import QueryError, UsageError
-from searchkit.search.params import SearchParams
+from searchkit.search.options import SearchOptions
 from searchkit.search.results import Result
 from searchkit.search.searcher import Searcher
 
@@ -86,9 +86,9 @@ class Evaluator:
         return url or page
 
     def outcome(self, judged: Judged) -> Outcome:
-        params = SearchParams(judged.query, self.mode, DEPTH, rank=self.rank)
+        options = SearchOptions(judged.query, mode=self.mode, limit=DEPTH, rank=self.rank)
         try:
-            results = self.searcher.search(params).results
+            results = self.searcher.search(options).results
         except QueryError:
             results = []
         grades = {self._address(page): grade for page, grade in judged.pages.items()}

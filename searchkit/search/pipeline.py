@@ -2,32 +2,38 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from searchkit.errors import QueryError
 from searchkit.index import schema
-from searchkit.index.conditions import AllOf, Among, AnyOf
-from searchkit.search import commercials, filters
-from searchkit.search.collect.page import Collected, Order, page_of, with_pins
+from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Matches
+from searchkit.lazy import TYPE_CHECKING
+from searchkit.search import commercials, matching
+from searchkit.search.collecting import (
+    Collected,
+    Order,
+    best_of_each_site,
+    facet,
+    order_by,
+    page_of,
+    with_pins,
+)
 from searchkit.search.excerpt.presenting import Presenter
 from searchkit.search.matching import Matcher
-from searchkit.search.params import MOST_FACETS, SearchParams
+from searchkit.search.options import MOST_FACETS, SearchOptions
 from searchkit.search.query import spelling
+from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.other_spellings import with_other_spellings
 from searchkit.search.query.parser import parse
-from searchkit.search.query.synonyms import Synonyms
+from searchkit.search.query.stand_ins import Synonyms, with_open_end
 from searchkit.search.query.terms import QueryTerms
 from searchkit.search.query.tree import Clause, Words, optional_words, wanted_words
 from searchkit.search.reading import Reader, Readings
 from searchkit.search.results import Answer, FacetValue
-from searchkit.search.score.ranking import Ranking
-from searchkit.search.score.tuned import TunedRanking
+from searchkit.search.score.tuned import Ranking, TunedRanking
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from searchkit.index.conditions import Condition, Matches
     from searchkit.index.vectors import Vectors
-    from searchkit.search.query.lexicon import Lexicon
     from searchkit.search.score.meaning import Meaning
 
 
@@ -36,20 +42,18 @@ class Search:
         self,
         lexicon: Lexicon,
         synonyms: Synonyms,
-        bonuses: dict[int, int],
         open_vectors: Callable[[], Vectors | None],
-        params: SearchParams,
+        options: SearchOptions,
     ) -> None:
         self.index, self.config = lexicon.index, lexicon.config
         self.lexicon = lexicon
         self.synonyms = synonyms
-        self.bonuses = bonuses
         self.open_vectors = open_vectors
-        self.params = params
+        self.options = options
         self.earlier: list[Clause] = []  # the queries whose results this one narrows
 
     def run(self) -> Answer:
-        params, answer = self.params, Answer(self.params.query, self.params.page)
+        options, answer = self.options, Answer(self.options.query, self.options.page)
         query, by_words = self._understand(answer)
         meaning = self._meaning(query, by_words)
         matches = meaning.matches if meaning else by_words
@@ -57,11 +61,11 @@ class Search:
         reader = Reader(QueryTerms(self.lexicon, wanted_words(ranked_by)))
         readings = Readings(reader)
         ranking = self._score(ranked_by, matches, readings, meaning)
-        pinned = self._pinned(params.query, answer.suggestion if answer.has_suggested else None)
+        pinned = self._pinned(options.query, answer.suggestion if answer.has_suggested else None)
         collected = self._collect(ranking, matches, pinned)
         answer.total, answer.matches = collected.total, collected.matches
         answer.by_meaning = len(meaning.added.difference(pinned)) if meaning else 0
-        if params.facets:
+        if options.facets:
             counted = with_pins(self.index, matches, pinned)
             answer.facets = self._facets(query, counted, meaning.addable if meaning else [])
         presenter = Presenter(readings)
@@ -71,7 +75,7 @@ class Search:
             result = presenter.result(scored.document, scored.score, passage)
             result.pinned, result.by_meaning = scored.document in pinned, is_added
             result.more_from_site = collected.more_from_site.get(scored.document, 0)
-            result.explain = scored.parts if params.explain else None
+            result.explain = scored.parts if options.explain else None
             answer.results.append(result)
         return answer
 
@@ -81,22 +85,20 @@ class Search:
         return wanted_words(query) or wanted_words(Clause([*self.earlier]))
 
     def _understand(self, answer: Answer) -> tuple[Clause, Matches]:
-        params = self.params
-        for text in params.within[len(self.earlier) :]:
+        options = self.options
+        for text in options.within[len(self.earlier) :]:
             self.earlier.append(self._parse(text))
-        query = self._parse(params.query, params.partial)
+        query = self._parse(options.query, options.partial)
         matches = self._match(query)
-        if slips := spelling.slips_in(self.lexicon, params.query, query):
+        if slips := spelling.slips_in(self.lexicon, options.query, query):
             return self._correct(answer, query, matches, slips)
         return query, matches
 
     def _parse(self, text: str, is_partial: bool = False) -> Clause:
-        params = self.params
+        options = self.options
         names = self.index.page_fields() if ":" in text else ()
-        query = parse(text, params.mode, self.config, params.fields, bool(self.earlier), names)
+        query = parse(text, options.mode, self.config, options.fields, bool(self.earlier), names)
         if is_partial:
-            from searchkit.search.query.partial import with_open_end
-
             query = with_open_end(self.lexicon, query, text)
         return with_other_spellings(self.lexicon, self.synonyms.expand(query))
 
@@ -104,14 +106,14 @@ class Search:
         self, answer: Answer, query: Clause, matches: Matches, slips: list[spelling.Slip]
     ) -> tuple[Clause, Matches]:
         """Give the answer its suggestion, and return the query to search, with its matches."""
-        suggestion = spelling.respelt(self.params.query, slips)
+        suggestion = spelling.respelt(self.options.query, slips)
         try:
-            if not self._match(self._parse(suggestion, self.params.partial)):
+            if not self._match(self._parse(suggestion, self.options.partial)):
                 return query, matches
         except QueryError:
             return query, matches
         answer.suggestion = suggestion
-        optional = optional_words(query) if self.params.correct else []
+        optional = optional_words(query) if self.options.correct else []
         if not (
             slips := [each for each in slips if each.words in optional and not each.finds_pages]
         ):
@@ -123,22 +125,22 @@ class Search:
 
     def _meaning(self, query: Clause, by_words: Matches) -> Meaning | None:
         """Return the pages that are close in meaning, if the index has vectors."""
-        params, typed = self.params, [each for each in wanted_words(query) if not each.stands_for]
-        if params.rank != "tuned" or not typed or not (vectors := self.open_vectors()):
+        options, typed = self.options, [each for each in wanted_words(query) if not each.stands_for]
+        if options.rank != "tuned" or not typed or not (vectors := self.open_vectors()):
             return None
         from searchkit.search.score.meaning import Limits, meaning_of
 
-        is_plain = not (params.fields or any(map(wanted_words, query.required))) and all(
+        is_plain = not (options.fields or any(map(wanted_words, query.required))) and all(
             isinstance(each, Words)
             and (each.stands_for or not (each.phrase or each.fields or each.prefix))
             for each in query.optional
         )
         limits = None
         if is_plain:
-            required = [*params.filters, *self.earlier, *query.required]
-            chosen = self._condition(Clause([*filters.any_value_of_each(params.chosen)]))
+            required = [*options.required, *self.earlier, *query.required]
+            chosen = self._condition(Clause([*matching.any_value_of_each(options.chosen)]))
             allowed = self._condition(Clause(required, [], query.forbidden))
-            limits = Limits(allowed, chosen if params.chosen else None)
+            limits = Limits(allowed, chosen if options.chosen else None)
         text = " ".join(each.text for each in typed)
         return meaning_of(vectors, self.index, text, by_words, limits)
 
@@ -148,55 +150,49 @@ class Search:
 
     def _narrowing(self, but: str = "") -> Clause:
         """Return all that limits the query, except the values chosen for the field `but`."""
-        chosen = [each for each in self.params.chosen if each[0] != but]
-        return Clause([*self.params.filters, *filters.any_value_of_each(chosen), *self.earlier])
+        chosen = [each for each in self.options.chosen if each[0] != but]
+        return Clause([*self.options.required, *matching.any_value_of_each(chosen), *self.earlier])
 
     def _match(self, query: Clause, but: str = "") -> Matches:
         clause = self._narrowing(but)
-        if self.params.query.strip() or not (clause.required or but):
+        if self.options.query.strip() or not (clause.required or but):
             clause.required.append(query)
         elif not clause.required:
             return self.index.select(AllOf())
-        fields = schema.DEFAULT + ("host",) * (self.params.rank == "classic")
+        fields = schema.DEFAULT + ("host",) * (self.options.rank == "classic")
         return self.index.select(Matcher(self.lexicon, fields).condition(clause))
 
     def _score(
         self, query: Clause, matches: Matches, readings: Readings, meaning: Meaning | None
     ) -> Ranking:
-        tuned = TunedRanking(readings, self.config.shares, self.bonuses, meaning)
-        if self.params.rank == "tuned":
+        tuned = TunedRanking(readings, self.config.shares, self.index.bonuses, meaning)
+        if self.options.rank == "tuned":
             return tuned
         from searchkit.search.score import counting
 
-        if self.params.rank == "classic":
-            scores = counting.classic(self.lexicon, query, matches, self.bonuses)
+        if self.options.rank == "classic":
+            scores = counting.classic(self.lexicon, query, matches, self.index.bonuses)
         else:
             scores = counting.frequency(self.lexicon, query, matches)
         return counting.Counted(scores, tuned)
 
     def _collect(self, ranking: Ranking, matches: Matches, pinned: list[int]) -> Collected:
         order: Order = ranking.ranked
-        if self.params.sort != "rate":
-            from searchkit.search.collect.sorting import order_by
-
-            order = order_by(self.index, self.params.sort)
-        collector = page_of
-        if self.params.group:
-            from searchkit.search.collect.by_site import best_of_each_site as collector
-        end = self.params.page * self.params.limit
-        return collector(self.index, matches, pinned, order, slice(end - self.params.limit, end))
+        if self.options.sort != "rate":
+            order = order_by(self.index, self.options.sort)
+        collector = best_of_each_site if self.options.group else page_of
+        end = self.options.page * self.options.limit
+        return collector(self.index, matches, pinned, order, slice(end - self.options.limit, end))
 
     def _facets(
         self, query: Clause, matches: Matches, by_meaning: list[int]
     ) -> dict[str, list[FacetValue]]:
-        from searchkit.search.collect.facets import facet
-
-        params, found = self.params, {}
-        if len(params.facets) > MOST_FACETS:
+        options, found = self.options, {}
+        if len(options.facets) > MOST_FACETS:
             raise QueryError(f"The limit is {MOST_FACETS} facets.", code="limit")
-        for name in params.facets:
+        for name in options.facets:
             among = matches
-            if params.open_facets and name in dict(params.chosen):
+            if options.open_facets and name in dict(options.chosen):
                 close = AllOf([Among(by_meaning), self._condition(self._narrowing(but=name))])
                 among = self.index.select(AnyOf([matches, self._match(query, but=name), close]))
             found[name] = facet(self.index, among, name)
@@ -204,7 +200,7 @@ class Search:
 
     def finds_words(self) -> bool:
         """Return True if the query matches some page once its filters are left out."""
-        query = self._parse(self.params.query)
+        query = self._parse(self.options.query)
         query.required = [each for each in query.required if wanted_words(each)]
         matches = self.index.select(Matcher(self.lexicon).condition(query))
         return bool(matches) or not wanted_words(query)
@@ -215,7 +211,7 @@ class Search:
             return []
         keys = map(commercials.pin_key, filter(None, texts))
         urls = [url for key in keys for url in self.index.overlay.pinned(key)]
-        found = (filters.find_document(self.index, url) for url in urls)
+        found = (matching.find_document(self.index, url) for url in urls)
         pinned = list(dict.fromkeys(document.id for document in found if document))
         if pinned and (narrowing := self._narrowing()).required:
             passing = AllOf([Among(pinned), Matcher(self.lexicon).condition(narrowing)])

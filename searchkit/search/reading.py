@@ -6,6 +6,7 @@ Scoring and excerpts share this. Only the few passages that they ask for are rea
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Callable, Iterable
 from itertools import repeat
 
 from searchkit.core.hits import Hits, blocks_at
@@ -14,10 +15,6 @@ from searchkit.index import schema
 from searchkit.index.documents import StoredDocument
 from searchkit.index.passages import Passage
 from searchkit.search.query.terms import QueryTerm, QueryTerms
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
 
 Placed = dict[int, tuple[list[int], set[QueryTerm]]]
 

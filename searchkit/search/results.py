@@ -5,11 +5,8 @@ from __future__ import annotations
 from datetime import datetime
 
 from searchkit.index.documents import DocumentHeader
+from searchkit.lazy import Any
 from searchkit.logs import as_datetime, iso_time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 # A start and an end, in characters. The end is exclusive.
 Range = tuple[int, int]

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
 from searchkit.config.access import read_access
 from searchkit.config.searchd import SearchConfig, read_search_config
 from searchkit.errors import QueryError, Vanished
@@ -11,59 +14,61 @@ from searchkit.index.documents import StoredDocument
 from searchkit.index.sqlite.reader import damaged, stamp_of
 from searchkit.index.view import IndexView
 from searchkit.layout import IndexFolder
-from searchkit.search import commercials, filters
-from searchkit.search.params import SearchParams, page_too_large
+from searchkit.lazy import TYPE_CHECKING
+from searchkit.search import commercials, matching
+from searchkit.search.options import SearchOptions, page_too_large
 from searchkit.search.pipeline import Search
 from searchkit.search.query.lexicon import Lexicon
-from searchkit.search.query.synonyms import Synonyms
+from searchkit.search.query.stand_ins import Synonyms
 from searchkit.search.query.terms import QueryTerms
 from searchkit.search.query.tree import Node
 from searchkit.search.results import Answer
 from searchkit.storage import databases, packing
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-
     from searchkit.index.vectors import Vectors
+
 
 MOST_CLEARANCES = 64
 
 
 class Searcher:
-    """An open index that answers queries. Not for use by two threads at once."""
+    """One publication of an index, as one user sees it. Not for use by two threads at once."""
 
-    def __init__(self, folder: IndexFolder, config: SearchConfig | None = None) -> None:
+    def __init__(
+        self,
+        folder: IndexFolder,
+        config: SearchConfig | None = None,
+        index: IndexView | None = None,
+    ) -> None:
         self.config = config or read_search_config(folder)
         self.folder = folder
-        self.index = IndexView(folder)
+        self.index = index or IndexView(folder)
         self.overlay, self.summary = self.index.overlay, self.index.summary
         self.count = self.index.count  # of the pages that a search can find
         self.lexicon = Lexicon(self.index, self.config)
         self.synonyms = Synonyms(self.lexicon)
-        self.bonuses = self.index.bonuses()
         self._by_clearance: dict[object, Searcher] = {}
 
-    def for_user(self, user: str, groups: Iterable[str] = ()) -> Searcher:
+    def for_user(self, user: str | None, groups: Iterable[str] = ()) -> Searcher:
         """Return a searcher of what a user may read now; "" is a visitor with no login.
 
         It shares this one's files, and is not to be closed.
         """
+        if user is None:
+            return self
         clearance = Clearance(read_access(self.folder), user, groups)
         is_admitted = clearance.is_signed_in or not self.config.require_user
         key = (is_admitted, self.index.key_of(clearance))
-        own = self._by_clearance.pop(key, None)
-        if own is None:
+        searcher = self._by_clearance.pop(key, None)
+        if searcher is None:
             if (view := self.index.seen_with(clearance, is_admitted)) is self.index:
                 return self
-            own = object.__new__(Searcher)
-            vars(own).update(vars(self), index=view, count=view.count, _by_clearance={})
-            own.lexicon = Lexicon(view, self.config, self.lexicon.analysers)
-            own.synonyms = Synonyms(own.lexicon)
-        self._by_clearance[key] = own
+            searcher = Searcher(self.folder, self.config, view)
+        self._by_clearance[key] = searcher
         if len(self._by_clearance) > MOST_CLEARANCES:
             del self._by_clearance[next(iter(self._by_clearance))]
-        return own
+        return searcher
 
     def __enter__(self) -> Searcher:
         return self
@@ -72,7 +77,6 @@ class Searcher:
         self.close()
 
     def close(self) -> None:
-        self.lexicon.close()
         self.index.close()
 
     def stamp(self) -> str:
@@ -89,35 +93,29 @@ class Searcher:
 
     def find(self, typed: str) -> StoredDocument | None:
         """Return the document at a URL, however that is typed."""
-        return filters.find_document(self.index, typed)
+        return matching.find_document(self.index, typed)
 
-    def commercial(self, params: SearchParams) -> str | None:
-        return commercials.draw(self.overlay, self.config, params.query, params.mode)
+    def commercial(self, options: SearchOptions) -> str | None:
+        return commercials.draw(self.overlay, self.config, options.query, options.mode)
 
-    def query_terms(self, params: SearchParams) -> QueryTerms:
-        search = Search(self.lexicon, self.synonyms, {}, self._vectors, params)
-        try:
+    def query_terms(self, options: SearchOptions) -> QueryTerms:
+        with self._search_for(options) as search:
             return QueryTerms(self.lexicon, search.wanted())
-        finally:
-            self.lexicon.end_search()
 
-    def complete(self, typed: str, narrowing: Sequence[Node]) -> dict[str, str]:
+    def complete(self, options: SearchOptions) -> dict[str, str]:
         """Return the completions, each with the address of the page whose title it is, if any."""
         from searchkit.search.completions import complete
 
-        try:
-            return complete(self.lexicon, typed, narrowing)
-        finally:
-            self.lexicon.end_search()
+        with self._search_for(options):
+            narrowing: list[Node] = [*options.required, *matching.any_value_of_each(options.chosen)]
+            return complete(self.lexicon, options.query, narrowing)
 
-    def finds_words(self, query: str, mode: str) -> bool:
-        params = SearchParams(query, mode)
-        try:
-            return Search(self.lexicon, self.synonyms, {}, self._vectors, params).finds_words()
-        except QueryError:  # it only forbids, within other results
-            return True
-        finally:
-            self.lexicon.end_search()
+    def finds_words(self, options: SearchOptions) -> bool:
+        with self._search_for(SearchOptions(options.query, mode=options.mode)) as search:
+            try:
+                return search.finds_words()
+            except QueryError:  # it only forbids, within other results
+                return True
 
     def _vectors(self) -> Vectors | None:
         if not (self.config.meaning_share and (stamp := stamp_of(self.folder.vectors))):
@@ -128,25 +126,45 @@ class Searcher:
             return None
         return usable_vectors(self.folder.vectors, self.folder.models, stamp)
 
-    def search(self, params: SearchParams) -> Answer:
-        if params.limit > self.config.max_page_size:
+    def search(self, options: SearchOptions) -> Answer:
+        """Answer a query. The shell, the web, the library and assistants all come here."""
+        if options.limit > self.config.max_page_size:
             raise page_too_large(self.config.max_page_size)
-        search = Search(self.lexicon, self.synonyms, self.bonuses, self._vectors, params)
+        with self.for_user(options.as_user)._search_for(options) as search:
+            try:
+                answer = search.run()
+            except Vanished:
+                answer = search.run()
+        answer.commercial = self.commercial(options)
+        return answer
+
+    @contextmanager
+    def _search_for(self, options: SearchOptions) -> Iterator[Search]:
         try:
-            return search.run()
-        except Vanished:
-            return search.run()
+            yield Search(self.lexicon, self.synonyms, self._vectors, options)
         except (*databases.DAMAGE, packing.Damaged) as error:
             raise damaged(self.folder, error) from None
         finally:
             self.lexicon.end_search()
 
 
-def refreshed(searcher: Searcher | None, folder: IndexFolder, config: SearchConfig) -> Searcher:
-    """Return `searcher`, or a new one if anything has been published or configured since."""
-    if searcher and vars(searcher.config) == vars(config) and searcher.index.is_current():
-        return searcher
-    newer = Searcher(folder, config)
-    if searcher:
-        searcher.close()
-    return newer
+class SearchService:
+    """Keeps an index open from search to search, until it is published or configured anew."""
+
+    def __init__(self, folder: IndexFolder) -> None:
+        self.folder = folder
+        self._open: Searcher | None = None
+
+    def searcher(self) -> Searcher:
+        config, old = read_search_config(self.folder), self._open
+        if old and vars(old.config) == vars(config) and old.index.is_current():
+            return old
+        newer = Searcher(self.folder, config)
+        self.close()
+        self._open = newer
+        return newer
+
+    def close(self) -> None:
+        if self._open:
+            self._open.close()
+        self._open = None

@@ -7,8 +7,8 @@ from contextlib import closing, suppress
 from urllib.parse import quote
 
 from searchkit.core.buffers import Damaged
-from searchkit.ownership import adopt
-from searchkit.storage.versions import check_version
+from searchkit.layout import adopt
+from searchkit.storage.formats import check_version
 
 # What a damaged database raises. SQLite's message may quote the damage, and is then no UTF-8.
 DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError, Damaged)

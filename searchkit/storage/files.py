@@ -1,14 +1,19 @@
-"""Provides the steps of replacing a file safely: check for room, set permissions, sync."""
+"""Provides the steps of replacing a file safely: room, scratch folders, permissions and sync."""
 
+import fcntl
 import os
 import shutil
-from contextlib import suppress
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from searchkit.errors import StorageError
-from searchkit.ownership import adopt
+from searchkit.layout import adopt
 
 SPARE_BYTES = 1 << 20
+_PREFIXES = (".backup-", ".restore-")
+_SUFFIX = ".tmp"
 
 
 def check_room(path: str, needed: int) -> None:
@@ -47,3 +52,42 @@ def size_of(path: str) -> int:
     """Return the bytes in a file or under a folder, or 0 if it is not there."""
     files = Path(path).rglob("*") if os.path.isdir(path) else [Path(path)]
     return sum(each.stat().st_size for each in files if each.is_file())
+
+
+@contextmanager
+def _locked(folder: str | Path) -> Iterator[None]:
+    """Lock a folder for the block, or raise BlockingIOError if it is in use."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def sweep(parent: str | Path) -> int:
+    """Delete the scratch folders that killed runs have left here, and return how many."""
+    count = 0
+    for path in (each for prefix in _PREFIXES for each in Path(parent).glob(f"{prefix}*{_SUFFIX}")):
+        with suppress(OSError):
+            if any(path.iterdir()):  # an empty one may be about to be locked
+                with _locked(path):
+                    shutil.rmtree(path)
+                count += 1
+    return count
+
+
+@contextmanager
+def scratch_folder(parent: str | Path, purpose: str, adopted: bool) -> Iterator[Path]:
+    """Yield a temporary folder in `parent`, locked so that `sweep` leaves it alone.
+
+    `purpose` is "backup" or "restore". With `adopted`, root gives it to the owner of `parent`.
+    """
+    sweep(parent)
+    with ExitStack() as stack:
+        path = stack.enter_context(tempfile.TemporaryDirectory(_SUFFIX, f".{purpose}-", parent))
+        with suppress(OSError):  # some network file systems lock no folder; nor can `sweep` there
+            stack.enter_context(_locked(path))
+        if adopted:
+            adopt(path)
+        yield Path(path)

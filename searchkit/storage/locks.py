@@ -8,9 +8,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from searchkit.errors import Busy
-from searchkit.layout import IndexFolder
+from searchkit.layout import IndexFolder, adopt
 from searchkit.logs import iso_time
-from searchkit.ownership import adopt
 
 CRAWL_LOCK = "crawl.lock"
 DAEMON_LOCK = "daemon.lock"

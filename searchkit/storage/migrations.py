@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlite_utils import Database, Migrations
 
-from searchkit.storage import versions
+from searchkit.storage import formats
 
 
 def migrate(connection: sqlite3.Connection, path: str, schema: Migrations, newest: int) -> Database:
@@ -17,7 +17,7 @@ def migrate(connection: sqlite3.Connection, path: str, schema: Migrations, newes
     Each migration commits together with its record and its format version.
     """
     database = Database(connection, execute_plugins=False)
-    if versions.check_version(connection, path, newest) < newest:
+    if formats.check_version(connection, path, newest) < newest:
         connection.execute("BEGIN IMMEDIATE")  # two first runs must not both create the tables
         with connection:
             schema.apply(database)

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlite_utils import Migrations
 
-from searchkit.storage import databases, files, migrations, versions
+from searchkit.storage import databases, files, formats, migrations
 
 Tables = Mapping[str, Sequence[tuple[Any, ...]]]
 
@@ -17,7 +17,7 @@ Tables = Mapping[str, Sequence[tuple[Any, ...]]]
 def _holds(path: str, newest: int, tables: Tables) -> bool:
     """Return True if the file has the newest format and exactly these rows."""
     with suppress(*databases.DAMAGE), closing(databases.open_published(path, newest)) as stored:
-        return versions.check_version(stored, path, newest) == newest and all(
+        return formats.check_version(stored, path, newest) == newest and all(
             stored.execute(f"SELECT * FROM {name}").fetchall() == rows
             for name, rows in tables.items()
         )

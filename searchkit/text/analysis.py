@@ -10,6 +10,7 @@ The core splits and folds. This file says what each word gives, once for each di
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 import Stemmer
@@ -23,11 +24,7 @@ from searchkit.core.words import emoji_in as emoji_in
 from searchkit.core.words import humps as humps
 from searchkit.text.languages import COMPOUNDING, STEMMERS
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    Variant = tuple[int, list[str]]  # the place of its compound among a word's terms, and its run
+Variant = tuple[int, list[str]]  # the place of its compound among a word's terms, and its run
 
 LONGEST_TERM = 64
 REMEMBERED_PARTS = 20_000

@@ -6,10 +6,7 @@ A query that is exactly such a name most likely asks for that page or section.
 from __future__ import annotations
 
 import re
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Set
+from collections.abc import Iterable, Set
 
 MOST_TERMS = 8
 LONGEST_LABEL = 400

@@ -87,7 +87,7 @@ class Visitor:
             return self.user.encode("latin-1", "replace").decode(errors="replace")
         from base64 import b64decode
 
-        from searchkit.admin.visitors.logins import verifies
+        from searchkit.visitors.logins import verifies
 
         try:
             name, _, password = b64decode(encoded).decode().partition(":")
@@ -111,7 +111,7 @@ class Visitor:
         """Raise a RequestError unless the visitor passes both AllowFrom and RequireUser."""
         self.check_address()
         if self.config.require_user and not self.login_for(folder):
-            from searchkit.admin.visitors.logins import read_logins
+            from searchkit.visitors.logins import read_logins
 
             raise login_needed(not self.request.under_cgi and bool(read_logins(folder)))
 

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from _thread import _local
+from collections.abc import Callable
 from urllib.parse import quote
 
 from searchkit import layout
 from searchkit.config.frontend import front_end_file, read_front_end
 from searchkit.config.searchd import read_search_config
 from searchkit.errors import IndexUnavailable, RequestError
+from searchkit.lazy import Any
 from searchkit.programs import CGI_PROGRAMS, REPORTS
 from searchkit.web.access import FORWARDED
 from searchkit.web.exchange import STATUSES, Request, Response, fields_of, json_response, redirect
 from searchkit.web.render import assets
 from searchkit.web.visit import Visit
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from wsgiref.types import StartResponse, WSGIEnvironment
 
 VIEWS = ("search", "advanced", "help", "suggest", "instant", "addurl", "checkurl")
 
@@ -29,9 +27,11 @@ class Application:
         self.folder = folder
         self._threads = _local()  # `threading` itself is slow to import
 
-    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
+    def __call__(
+        self, environ: dict[str, Any], start_response: Callable[..., object]
+    ) -> list[bytes]:
         folder = self.folder or layout.IndexFolder(layout.data_folder(), layout.default_index())
-        visit = Visit(Request(environ), folder, vars(self._threads).setdefault("searchers", {}))
+        visit = Visit(Request(environ), folder, vars(self._threads).setdefault("services", {}))
         try:
             response = _respond(visit)
         except Exception as error:
@@ -97,7 +97,7 @@ def _respond(visit: Visit) -> Response:
 
 def _indexnow(visit: Visit) -> Response:
     """The key stands in for a login."""
-    from searchkit.admin.visitors.indexnow import LARGEST_POST
+    from searchkit.visitors.indexnow import LARGEST_POST
     from searchkit.web.forwarding import forward
     from searchkit.web.pages.indexnow import submission
 
@@ -180,11 +180,8 @@ def _view(visit: Visit) -> Response:
 
 
 def _completions(visit: Visit) -> Response:
-    from searchkit.search.filters import any_value_of_each
-
-    typed, params = visit.options["q"], visit.options.params()
-    found = visit.searcher().complete(typed, [*params.filters, *any_value_of_each(params.chosen)])
-    answer: list[object] = [typed, list(found)]
+    found = visit.searcher().complete(visit.options.for_search())
+    answer: list[object] = [visit.options["q"], list(found)]
     if visit.request.fields.get("urls") == "on":
         pages = [url * url.startswith(("http://", "https://")) for url in found.values()]
         answer += [[""] * len(found), pages]

@@ -7,8 +7,8 @@ from searchkit.config.grammar import nearest
 from searchkit.config.searchd import read_search_config
 from searchkit.errors import ConfigError, Error, RequestError
 from searchkit.layout import IndexFolder
-from searchkit.search.filters import period_of
-from searchkit.search.params import page_too_large
+from searchkit.search.matching import period_of
+from searchkit.search.options import page_too_large
 from searchkit.web.render.page import built_in_templates, includes_of, templates_of
 from searchkit.web.render.template_language import Templates
 

@@ -7,10 +7,7 @@ from urllib.parse import parse_qsl
 
 from searchkit.config.frontend import LIST_OPTIONS
 from searchkit.errors import RequestError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from wsgiref.types import WSGIEnvironment
+from searchkit.lazy import Any
 
 LONGEST_QUERY_STRING = 128 << 10
 MOST_FIELDS = 100
@@ -57,7 +54,7 @@ def fields_of(encoded: str) -> dict[str, str]:
 class Request:
     """An HTTP request. `fields` is empty until the query string and the body are read."""
 
-    def __init__(self, environ: WSGIEnvironment) -> None:
+    def __init__(self, environ: dict[str, Any]) -> None:
         self.environ = environ
         self.method: str = environ.get("REQUEST_METHOD", "GET").upper()
         self.under_cgi = "searchkit.program" in environ

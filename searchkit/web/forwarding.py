@@ -2,7 +2,7 @@
 
 from urllib.parse import quote, urlencode
 
-from searchkit.admin.services import searchd_client
+from searchkit import searchd_client
 from searchkit.errors import IndexUnavailable
 from searchkit.web.access import FORWARDED
 from searchkit.web.exchange import Response

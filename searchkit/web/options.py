@@ -16,7 +16,7 @@ from searchkit.config.frontend import (
     SWITCH_OPTIONS,
 )
 from searchkit.errors import RequestError
-from searchkit.search.params import SearchParams, page_too_large
+from searchkit.search.options import SearchOptions, page_too_large
 from searchkit.search.query.tree import SINCE, UNDER, UNTIL, Filter
 from searchkit.text.fields import NAME, number_in
 from searchkit.web.exchange import Request, fields_of
@@ -166,26 +166,23 @@ class Options:
     def has_query(self) -> bool:
         return bool(self["q"] or self["ln"] or self["r"] or self["f"])
 
-    def params(self) -> SearchParams:
-        return SearchParams(
+    def for_search(self) -> SearchOptions:
+        options = SearchOptions(
             self["q"],
             mode=self["m"],
             limit=int(self["ps"]),
             page=int(self["page"] or 1),
             sort=self["s"],
             group=bool(self["gr"]),
-            within=tuple(self.all("r")),
-            chosen=tuple(
-                (name, value) for name, _, value in (e.partition(":") for e in self.all("f"))
-            ),
-            facets=tuple(map(str.lower, self.all("facet"))),
+            facets=self.all("facet"),
             correct=self["correct"] == "on",
             partial=bool(self["partial"]),
-            fields=tuple(field for option, field in _FIELDS.items() if self[option]),
-            filters=[
-                Filter(name, self[option]) for option, name in _FILTERS.items() if self[option]
-            ],
         )
+        options.chosen = [pair.partition(":")[::2] for pair in self.all("f")]
+        options.within = self.all("r")
+        options.fields = tuple(field for key, field in _FIELDS.items() if self[key])
+        options.required = [Filter(name, self[key]) for key, name in _FILTERS.items() if self[key]]
+        return options
 
     def changed(self, **changes: str) -> list[tuple[str, str]]:
         """Return the fields that a link needs to keep these options, with `changes` applied.

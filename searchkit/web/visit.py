@@ -7,16 +7,14 @@ from urllib.parse import quote
 from searchkit.config.frontend import FrontEnd
 from searchkit.config.searchd import SearchConfig
 from searchkit.layout import IndexFolder
+from searchkit.lazy import TYPE_CHECKING, Any
 from searchkit.programs import CGI_PROGRAMS, MONITOR_AGENT
 from searchkit.web.access import Visitor
 from searchkit.web.exchange import Request
 from searchkit.web.options import Options
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from searchkit.search.searcher import Searcher
+    from searchkit.search.searcher import Searcher, SearchService
 
 
 class Visit:
@@ -26,7 +24,7 @@ class Visit:
     """
 
     def __init__(
-        self, request: Request, folder: IndexFolder, searchers: dict[str, Searcher]
+        self, request: Request, folder: IndexFolder, services: dict[IndexFolder, SearchService]
     ) -> None:
         self.request = request
         self.folder = folder
@@ -35,7 +33,7 @@ class Visit:
         self.view, self._format = CGI_PROGRAMS.get(request.program, ("search", ""))
         self.program = request.program if self.view == "search" else "search.cgi"
         self.asset_program = request.program
-        self._searchers = searchers
+        self._services = services
         self._searcher: Searcher | None = None  # one visit sees one publication
         self.read_options()
 
@@ -54,16 +52,11 @@ class Visit:
         )
 
     def searcher(self) -> Searcher:
-        """Return a Searcher of the pages that this visitor may read.
+        """Return a Searcher of the pages that this visitor may read."""
+        from searchkit.search.searcher import SearchService
 
-        It is reused from request to request, until a publish or a change of configuration.
-        """
-        from searchkit.search.searcher import refreshed
-
-        path = self.folder.path
-        if self._searcher is None or self._searcher.folder.path != path:
-            whole = refreshed(self._searchers.get(path), self.folder, self.config)
-            self._searchers[path] = whole
+        if self._searcher is None or self._searcher.folder != self.folder:
+            whole = self._services.setdefault(self.folder, SearchService(self.folder)).searcher()
             self._searcher = whole.for_user(
                 self.visitor.login_for(self.folder), self.visitor.groups
             )
@@ -71,17 +64,17 @@ class Visit:
 
     def answer(self, facets: tuple[str, ...] = ()) -> dict[str, Any]:
         """Search, and return the answer as JSON. `facets` are those to offer on a page."""
-        from searchkit.admin.visitors.answers import answer
+        from searchkit.web.answers import answer
 
         is_monitor = self.request.header("User-Agent").startswith(MONITOR_AGENT)
         is_head = "HEAD" in (self.request.method, self.request.header("X-Searchkit-Method"))
         is_counted = self.options.count_search() and not (
             is_head or is_monitor or self.format == "atom"
         )
-        params = self.options.params()
+        options = self.options.for_search()
         if facets:
-            params.facets, params.open_facets = facets, True
-        return answer(self.searcher(), params, not is_monitor, is_counted)
+            options.facets, options.open_facets = list(facets), True
+        return answer(self.searcher(), options, not is_monitor, is_counted)
 
     def link(self, **changes: str) -> str:
         return self.options.link(self.program, **changes)

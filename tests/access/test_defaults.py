@@ -6,7 +6,7 @@ import time
 import pytest
 import requests
 
-from searchkit.admin.visitors.query_log import day_of
+from searchkit.visitors.query_log import day_of
 from tests.support.kit import BASE
 from tests.support.site import Reply, links, moved, numbered, page
 

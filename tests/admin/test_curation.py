@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from searchkit.search.params import SearchParams
+from searchkit.search.options import SearchOptions
 from searchkit.search.searcher import Searcher
 from tests.support.kit import BASE
 from tests.support.site import links, numbered, page, word
@@ -109,8 +109,8 @@ def test_the_draw_follows_price_and_is_outside_the_cache(files):
     files.run("add_commercials", stdin=ROWS)
     random.seed(7)
     with Searcher(files.folder) as searcher:
-        drawn = Counter(searcher.commercial(SearchParams("otter CAFE")) for _ in range(2000))
-        assert searcher.commercial(SearchParams("otter -cafe")) is None
+        drawn = Counter(searcher.commercial(SearchOptions("otter CAFE")) for _ in range(2000))
+        assert searcher.commercial(SearchOptions("otter -cafe")) is None
     assert drawn["B"] / 2000 == pytest.approx(0.25, abs=0.04)
     files.configure("searchd.cnf", "CacheFiles 1")
     assert "<b>Sharp</b>" in files.cgi(q="otter c#").text

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from searchkit.admin.services.daemon import pause_after
+from searchkit.admin.daemon import pause_after
 from tests.support.kit import wait_until
 from tests.support.site import Reply, links, numbered, page
 

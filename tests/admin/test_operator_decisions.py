@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from searchkit.admin.visitors.query_log import day_of
 from searchkit.storage import locks
+from searchkit.visitors.query_log import day_of
 from tests.support.kit import BASE, wait_until
 from tests.support.site import Reply, links, moved, numbered, page, word
 

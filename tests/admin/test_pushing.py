@@ -6,8 +6,8 @@ import pytest
 import requests
 
 from searchkit import Index
-from searchkit.admin.visitors import indexnow
 from searchkit.errors import RequestError
+from searchkit.visitors import indexnow
 from tests.support.kit import BASE, wait_until
 from tests.support.site import Reply, moved, numbered, page, word
 

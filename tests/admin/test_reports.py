@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 
-from searchkit.admin.visitors.query_log import day_of
+from searchkit.visitors.query_log import day_of
 from tests.support.kit import BASE, ROOT
 from tests.support.site import Reply, links, moved, page
 

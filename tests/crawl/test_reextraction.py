@@ -22,7 +22,7 @@ def newer(old):
         document = old.read(original, most)
         document.keywords += " upgraded"
         return document
-    return replace(old, read=read, version=old.version + 1)
+    return replace(old, read=read, revision=old.revision + 1)
 
 registry._BY_TYPE.update({kind: newer(old) for kind, old in registry._BY_TYPE.items()})
 """)

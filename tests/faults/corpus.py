@@ -1,6 +1,6 @@
 """Makes random pages, and collects an index's answers so that two indexes can be compared."""
 
-from searchkit.search.params import SearchParams
+from searchkit.search.options import SearchOptions
 from searchkit.search.searcher import Searcher
 from tests.support.site import page, word
 
@@ -21,7 +21,7 @@ def random_page(rng, pages, words=4):
 def _hits(kit, further):
     with Searcher(kit.folder) as searcher:
         return {
-            each: searcher.search(SearchParams(each, limit=100)).results
+            each: searcher.search(SearchOptions(each, limit=100)).results
             for each in (*QUERIES, *further)
         }
 

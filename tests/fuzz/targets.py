@@ -6,12 +6,11 @@ from pathlib import Path
 from searchkit.config import categories, frontend, locwatch, searchd, sets, spider, storage
 from searchkit.errors import ConfigError, RequestError
 from searchkit.layout import PACKAGE, IndexFolder
-from searchkit.search.params import RANKINGS, SearchParams
-from searchkit.search.query import parser, tree
+from searchkit.search.options import MODES, RANKINGS, SearchOptions
+from searchkit.search.query import tree
 from searchkit.search.searcher import Searcher
-from searchkit.web.render.page import built_in_templates
+from searchkit.web.render.page import VARIABLES, built_in_templates
 from searchkit.web.render.template_language import Templates
-from searchkit.web.render.variables import VARIABLES
 from tests.fuzz import core
 
 MARKUP = "<script>"
@@ -28,12 +27,12 @@ class Requests:
 
     def __call__(self, given):
         text, choice = given[1:].decode(errors="replace"), sum(given[:1])
-        params = SearchParams(text, parser.MODES[choice % 3], limit=2)
+        params = SearchOptions(text, mode=MODES[choice % 3], limit=2)
         params.rank = RANKINGS[choice // 3 % 3]
         with suppress(RequestError):
             self.searcher.search(params).to_json()
         with suppress(RequestError):
-            self.searcher.complete(text, [])
+            self.searcher.complete(params)
 
 
 class Configuration:

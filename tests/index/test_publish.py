@@ -10,7 +10,7 @@ import lxml.etree
 import pytest
 
 from searchkit.index.build.popularity import LinkGraph
-from searchkit.search.params import SearchParams
+from searchkit.search.options import SearchOptions
 from searchkit.search.searcher import Searcher
 from tests.support.kit import ROOT
 from tests.support.site import links, page, word
@@ -34,7 +34,7 @@ def test_an_open_search_keeps_its_generation(kit):
     with Searcher(kit.folder) as searcher:
         for text in ("heron", "vole"):
             kit.crawl_files({"a.html": text})
-        assert searcher.search(SearchParams("otter")).total == 1
+        assert searcher.search(SearchOptions("otter")).total == 1
 
 
 def test_blocks_that_a_site_repeats_do_not_match(kit):

@@ -7,7 +7,7 @@ import pytest
 from searchkit.errors import RequestError
 from searchkit.index.conditions import Holding
 from searchkit.index.schema import POSITIONAL
-from searchkit.search.params import SearchParams
+from searchkit.search.options import SearchOptions
 from searchkit.search.searcher import Searcher
 from tests.support import opensearch
 from tests.support.kit import BASE, Kit
@@ -47,7 +47,7 @@ def both(tmp_path_factory, cluster):
 
 
 def query(text, **options):
-    made = SearchParams(text, limit=100)
+    made = SearchOptions(text, limit=100)
     vars(made).update(options)
     return made
 

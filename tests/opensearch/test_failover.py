@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 import requests
 
-from searchkit.index.build.batching import BATCH_DOCUMENTS
+from searchkit.index.build.site import BATCH_DOCUMENTS
 from tests.opensearch.relay import Relay
 from tests.opensearch.test_publishing import otters
 from tests.support import opensearch

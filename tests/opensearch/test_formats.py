@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from searchkit.storage import versions
+from searchkit.storage import formats
 from tests.opensearch.relay import Call, Relay
 from tests.storage.test_formats import PAGES, unpack
 from tests.support import opensearch
@@ -65,7 +65,7 @@ def test_a_published_index_answers_and_is_converted(kit, cluster, sample):
         Call(cluster, method, path, {"content-type": kind} if kind else {}, body.encode()).forward()
     number = int(sample.name.partition(".")[0])
     opensearch.choose(kit, cluster, f"sample{number}", "Publisher sample")
-    is_older = number < versions.CLUSTER
+    is_older = number < formats.CLUSTER
     assert kit.cgi(q="river").status == (503 if is_older else 200)
     assert ("being built anew" in kit.run("search", "river").stderr) == is_older
     check_whole(kit)
@@ -75,7 +75,7 @@ def test_a_published_index_answers_and_is_converted(kit, cluster, sample):
 
 
 def test_the_newest_format_has_a_sample():
-    assert (SAMPLES / f"{versions.CLUSTER}.tar.xz").exists()
+    assert (SAMPLES / f"{formats.CLUSTER}.tar.xz").exists()
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import pytest
 import requests
 import trustme
 
-from searchkit.index.build.batching import BATCH_DOCUMENTS
+from searchkit.index.build.site import BATCH_DOCUMENTS
 from tests.opensearch.relay import Relay, refusal
 from tests.opensearch.test_publishing import otters, total
 from tests.support import opensearch

@@ -7,7 +7,7 @@ import pytest
 
 from searchkit import Index
 from searchkit.index.documents import StoredDocument
-from searchkit.search.params import SearchParams
+from searchkit.search.options import SearchOptions
 from searchkit.search.searcher import Searcher
 from tests.bench.ours import QUERIES
 from tests.support import oracle
@@ -121,6 +121,6 @@ def test_a_search_reads_a_few_passages_of_a_long_page(kit, monkeypatch):
     monkeypatch.setattr(StoredDocument, "passage", lambda it, n: read.add(n) or passage(it, n))
     with Searcher(kit.folder) as searcher:
         for query in (f"otter {word(19_000)}", f'"swims {word(19_000)}"', "part 19000"):
-            (hit,) = searcher.search(SearchParams(query)).results
+            (hit,) = searcher.search(SearchOptions(query)).results
             assert hit.section.url.endswith("#s19000") and word(19_000) in hit.snippet
     assert len(read) < 10

@@ -5,8 +5,7 @@ import random
 import pytest
 
 from searchkit.errors import RequestError
-from searchkit.search.params import RANKINGS, SearchParams
-from searchkit.search.query.parser import MODES
+from searchkit.search.options import MODES, RANKINGS, SearchOptions
 from searchkit.search.searcher import Searcher
 from tests.support.kit import BASE, path_of
 from tests.support.site import page
@@ -17,7 +16,7 @@ WORDS = "fox owl red barn vole newt toad".split()
 
 
 def found(searcher, query, mode="any", rank="tuned"):
-    params = SearchParams(query, mode, limit=100)
+    params = SearchOptions(query, mode=mode, limit=100)
     params.correct, params.rank = False, rank
     return [path_of(hit.url) for hit in searcher.search(params).results]
 
@@ -175,9 +174,11 @@ def test_no_query_breaks_a_search(searcher):
     ]
     answered = 0
     for _ in range(1200):
-        params = SearchParams("".join(rng.choices(pieces, k=rng.randint(1, 9))), rng.choice(MODES))
+        params = SearchOptions(
+            "".join(rng.choices(pieces, k=rng.randint(1, 9))), mode=rng.choice(MODES)
+        )
         params.rank = rng.choice(RANKINGS)
-        searcher.complete(params.query, [])
+        searcher.complete(params)
         try:
             answered += bool(searcher.search(params).results)
         except RequestError as refusal:

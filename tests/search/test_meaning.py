@@ -10,8 +10,8 @@ from contextlib import closing
 
 import pytest
 
-from searchkit.admin.semantic import models
-from searchkit.admin.semantic.setting import DEFAULT_MODEL
+from searchkit.embedding import models
+from searchkit.embedding.setting import DEFAULT_MODEL
 from searchkit.layout import IndexFolder
 from tests.support.kit import BASE, ROOT, needs, wait_until
 from tests.support.site import page, word

@@ -6,7 +6,8 @@ import pytest
 
 from searchkit.config.searchd import SearchConfig
 from searchkit.errors import RequestError
-from searchkit.search.query.parser import MODES, parse
+from searchkit.search.options import MODES
+from searchkit.search.query.parser import parse
 
 CONFIG = SearchConfig()
 TABLE = """

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from searchkit.search.options import SearchOptions
 from searchkit.search.searcher import Searcher
 from tests.support.kit import BASE
 from tests.support.site import page
@@ -103,10 +104,10 @@ def test_spelling(kit, typed, suggestion, corrected):
 
 def test_completions(kit):
     with Searcher(kit.folder) as searcher:
-        assert list(searcher.complete("checkp", [])) == ["checkpoint", "checkpoints"]
-        assert list(searcher.complete("zoo.f", [])) == ["zoo.feed"]
-        assert next(iter(searcher.complete("road r", []))) == "Road tax rules"
-        assert searcher.complete("walrus riv", []) == {}
+        assert list(searcher.complete(SearchOptions("checkp"))) == ["checkpoint", "checkpoints"]
+        assert list(searcher.complete(SearchOptions("zoo.f"))) == ["zoo.feed"]
+        assert next(iter(searcher.complete(SearchOptions("road r")))) == "Road tax rules"
+        assert searcher.complete(SearchOptions("walrus riv")) == {}
 
 
 def test_stdin_gets_an_answer_a_line_and_goes_on_after_an_error(kit):

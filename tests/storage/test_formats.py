@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from searchkit.storage import versions
+from searchkit.storage import formats
 from tests.support.kit import CgiReply, Kit, needs
 from tests.support.pdf import pdf
 from tests.support.site import Reply, Site, links, moved, page
@@ -72,7 +72,7 @@ def check_whole(kit):
 @pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.tar.xz")), ids=lambda path: path.name)
 def test_a_stored_index_and_its_backup_open_whole(kit, sample):
     unpack(sample, kit)
-    is_older = not sample.name.startswith(f"{versions.SEARCH}.")
+    is_older = not sample.name.startswith(f"{formats.SEARCH}.")
     assert ("being built anew" in kit.run("search", "river").stderr) == is_older
     assert kit.run("search", "river").stderr == ""
     check_whole(kit)
@@ -97,7 +97,7 @@ def test_a_stored_index_answers_a_web_user_who_cannot_write(public_kit, checkout
     def ask():
         return CgiReply(subprocess.run(command, env=variables, user="nobody", capture_output=True))
 
-    if not sample.name.startswith(f"{versions.SEARCH}."):
+    if not sample.name.startswith(f"{formats.SEARCH}."):
         assert (ask().status, "`searchkit index`" in ask().text) == (503, True)
         public_kit.run("index")
     assert ask().json()["results"][0]["snippet"] == "They eat river fish."
@@ -118,7 +118,7 @@ def test_the_first_command_closes_what_an_earlier_release_left_open(kit, number)
 
 
 def test_the_newest_format_has_a_sample():
-    newest = max(number for name, number in vars(versions).items() if name.isupper())
+    newest = max(number for name, number in vars(formats).items() if name.isupper())
     assert (SAMPLES / f"{newest}.tar.xz").exists()
 
 

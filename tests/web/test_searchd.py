@@ -99,7 +99,8 @@ def test_it_comes_back_after_a_crash_and_status_starts_it(kit):
     kit.configure("searchd.cnf", f"Port {port}")
     kit.run("searchd", "-D", "-R", "--allow-root")
     pid = kit.json("status")["running"]["searchd"]["pid"]
-    os.kill(int(Path(f"/proc/{pid}/task/{pid}/children").read_text()), signal.SIGKILL)
+    for worker in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+        os.kill(int(worker), signal.SIGKILL)
     wait_until(lambda: "Crashed" in (kit.data / "log" / "default_searchd.log").read_text())
     assert total(url) == 2
     os.kill(pid, signal.SIGKILL)

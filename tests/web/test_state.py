@@ -1,14 +1,16 @@
 """Every link and form keeps the options in force, shows them, and counts a search once."""
 
+import json
 import re
+import subprocess
+from pathlib import Path
 from urllib.parse import parse_qs, urlencode
 
 import pytest
 
 from searchkit.config.frontend import LANGUAGES
-from searchkit.web.render.page import FOLDER, built_in_templates
-from searchkit.web.render.translation import phrases_in
-from tests.support.kit import BASE
+from searchkit.web.render.page import FOLDER, LOCALES, built_in_templates
+from tests.support.kit import BASE, program
 from tests.support.site import Reply, links, numbered, page
 
 TABLE = """<table><tr><th><th>Mon<th>Tue<tr><td>Eva<td><td><a href=0.html>late</a>
@@ -188,9 +190,11 @@ def test_mistakes_that_would_pass_in_silence(kit):
 @pytest.mark.parametrize("language", LANGUAGES[1:])
 def test_every_phrase_is_translated_and_keeps_its_variables(language):
     english, own = built_in_templates(), built_in_templates(language)
-    phrases = phrases_in(f"{FOLDER}/translations.txt", language)
-    whole = "\n".join(own.values())
-    assert [each for each, text in phrases.items() if text not in whole] == []
+    source = Path(LOCALES, language, "LC_MESSAGES", "searchkit.po")
+    compiled = subprocess.check_output([program("msgfmt"), "--no-hash", "-o-", source])
+    assert compiled == source.with_suffix(".mo").read_bytes(), "run `make translations`"
+    marked = re.findall(r"\$_\[(.*?)\]", "".join(map(Path.read_text, Path(FOLDER).iterdir())))
+    assert set(marked) == set(map(json.loads, re.findall('msgid (".+")', source.read_text())))
     for name, text in english.items():
         for pattern in (r"\$[A-Za-z_]+", r"</?\w+", r'(?:type|name|class|value)="[^"]*"'):
             assert sorted(re.findall(pattern, text)) == sorted(re.findall(pattern, own[name])), name

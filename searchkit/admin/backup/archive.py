@@ -14,9 +14,7 @@ from itertools import chain
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
-from searchkit.admin.services import permissions
-from searchkit.admin.visitors import query_log, web_folder
-from searchkit.admin.visitors.proposals_db import Visitors
+from searchkit.admin import permissions
 from searchkit.config.access import access_files, read_access
 from searchkit.config.grammar import files_of
 from searchkit.config.searchd import KEYS as SEARCHD_KEYS
@@ -25,10 +23,11 @@ from searchkit.config.storage import read_storage
 from searchkit.crawl.db import maintenance
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import ConfigError, Error, UsageError
-from searchkit.layout import IndexFolder, make_folder
-from searchkit.ownership import adopt
+from searchkit.layout import IndexFolder, adopt, make_folder
 from searchkit.storage import databases, files
-from searchkit.storage.scratch import scratch_folder
+from searchkit.storage.files import scratch_folder
+from searchkit.visitors import query_log, web_folder
+from searchkit.visitors.proposals_db import Visitors
 
 FORMAT = 1
 SET_ASIDE = ".from-backup"

@@ -9,10 +9,10 @@ from typing import Any
 
 from searchkit.crawl.db import maintenance, protections, rejections, removals
 from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.verdicts import REJECTED
 from searchkit.layout import IndexFolder
 from searchkit.storage import databases
 from searchkit.storage.migrations import rows_of
+from searchkit.visitors.verdicts import REJECTED
 
 
 @dataclass

@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from searchkit.admin import closing
 from searchkit.admin.backup import archive
 from searchkit.admin.backup.carry_over import Carried, carry_over
 from searchkit.admin.lifecycle import exclusive_use
-from searchkit.admin.semantic.setting import publish_stored
 from searchkit.crawl.db.database import CrawlDb
+from searchkit.embedding.setting import publish_stored
 from searchkit.errors import ClusterUnavailable
 from searchkit.index import pause
-from searchkit.index.publish import Publication, publish
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.storage import locks
-from searchkit.storage.scratch import scratch_folder
+from searchkit.storage.files import scratch_folder
+from searchkit.update import closing
+from searchkit.update.publishing import Publication, publish
 
 
 @dataclass(frozen=True)

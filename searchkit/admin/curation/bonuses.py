@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from searchkit.admin import lookup
-from searchkit.admin.curation.changes import changing
 from searchkit.crawl.db.database import CrawlDb
+from searchkit.reports import lookup
 from searchkit.search.searcher import Searcher
+from searchkit.update.overlay import changing
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ def bonuses(searcher: Searcher) -> list[Bonus]:
 
 def bonus_of(searcher: Searcher, typed: str) -> Bonus:
     header = lookup.document(searcher, typed)
-    return Bonus(header.url, searcher.bonuses.get(header.id, 0))
+    return Bonus(header.url, searcher.index.bonuses.get(header.id, 0))
 
 
 def set_bonus(db: CrawlDb, typed: str, bonus: int) -> Bonus:

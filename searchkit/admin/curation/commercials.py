@@ -9,11 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from searchkit.admin.curation.changes import changing
 from searchkit.config.grammar import read_text
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import UsageError
 from searchkit.search.commercials import MOST_WORDS, key_of
+from searchkit.update.overlay import changing
 
 LONGEST_HTML = 16 << 10
 HIGHEST_PRICE = 1e12

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from searchkit.admin import lookup
-from searchkit.admin.curation.changes import changing
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import NotFound, UsageError
+from searchkit.reports import lookup
 from searchkit.search.commercials import pin_key
 from searchkit.search.searcher import Searcher
+from searchkit.update.overlay import changing
 
 
 @dataclass(frozen=True)

@@ -6,18 +6,19 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from searchkit import urls
-from searchkit.admin import lookup
-from searchkit.admin.curation import changes, removal
-from searchkit.admin.visitors.proposals_db import Visitors
+from searchkit.admin.curation import removal
 from searchkit.crawl.db import crawl_status, rejections, removals, sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.sources import SourceRecord
 from searchkit.crawl.run import Crawl, Options, Report
-from searchkit.crawl.verdicts import CONFIRMED, REJECTED, UNCONFIRMED, place_of
 from searchkit.errors import IndexUnavailable, NotFound
 from searchkit.extract.dates import DAY
 from searchkit.logs import as_datetime
+from searchkit.reports import lookup
 from searchkit.search.searcher import Searcher
+from searchkit.update import overlay
+from searchkit.visitors.proposals_db import Visitors
+from searchkit.visitors.verdicts import CONFIRMED, REJECTED, UNCONFIRMED, place_of
 
 MOST_UNCONFIRMED_PAGES = 10_000
 
@@ -111,7 +112,7 @@ def _is_under(url: str, folder: str) -> bool:
 def judge(db: CrawlDb, typed: str, verdict: str) -> list[str]:
     """Confirm or reject, and return the addresses. Rejected pages leave the search at once."""
     chosen = _select(db, typed, verdict)
-    with changes.changing(db):
+    with overlay.changing(db):
         for proposal in chosen:
             rejections.set_verdict(db, proposal.url, verdict)
         if verdict == REJECTED:

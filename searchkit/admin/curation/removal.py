@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from searchkit import urls
-from searchkit.admin import lookup
-from searchkit.admin.curation import changes
-from searchkit.admin.visitors import response_cache
 from searchkit.crawl.db import inventory, removals, sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.link_check import refresh_reports
 from searchkit.errors import IndexUnavailable, NotFound
 from searchkit.index.conditions import AllOf, Under
+from searchkit.reports import lookup
 from searchkit.search.searcher import Searcher
 from searchkit.storage import locks
+from searchkit.update import overlay
+from searchkit.visitors import response_cache
 
 
 @dataclass(frozen=True)
@@ -76,12 +76,12 @@ def remove(db: CrawlDb, removal: Removal, prefix: bool) -> None:
     """Carry out a removal that `covered` returned."""
     url, block = removal.url, removal.blocked
     try:
-        with changes.changing(db):
+        with overlay.changing(db):
             removals.note_removal(db, url, prefix, block)
             for copy in removal.removed:
                 if not (copy == url or (prefix and copy.startswith(url))):
                     removals.note_removal(db, copy, False, block)
-    except changes.NotShown:
+    except overlay.NotShown:
         erase(db)
         raise
     erase(db)
@@ -100,7 +100,7 @@ def erase(db: CrawlDb) -> None:
 def unblock(db: CrawlDb, typed: str) -> str:
     """Lift the block on a typed address, and return its URL."""
     meanings = lookup.meanings_in(db, typed)
-    with changes.changing(db):
+    with overlay.changing(db):
         for url in meanings:
             if removals.unblock(db, url):
                 return url

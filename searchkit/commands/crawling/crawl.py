@@ -13,52 +13,34 @@ import os
 from argparse import Namespace
 
 from searchkit import Index
-from searchkit.admin.updating import PAUSED
 from searchkit.commands import console
 from searchkit.commands.crawling import running
-from searchkit.commands.indexing.publishing import add_semantic_option, describe
+from searchkit.commands.indexing.index import add_semantic_option, describe
 from searchkit.commands.options import Parser, amount, whole
 from searchkit.crawl import RENDER_MODES
 from searchkit.logs import counted
+from searchkit.update.crawling import PAUSED
 
 
 def configure(parser: Parser) -> None:
-    add = parser.add_argument
-    add("starts", nargs="*", metavar="URL|DIR", help="where to start")
-    add(
-        "--depth",
-        type=whole(),
-        metavar="N",
-        help="links to follow from the start (0: that page only)",
-    )
-    add(
-        "--max-pages",
+    parser.add_argument("starts", nargs="*", metavar="URL|DIR", help="where to start")
+    parser.option("--depth N", "links to follow from the start (0: that page only)", type=whole())
+    parser.option(
+        "--max-pages N",
+        "pages to fetch for each start point; in a bare crawl, pause after so many",
         type=whole(1),
-        metavar="N",
-        help="pages to fetch for each start point; in a bare crawl, pause after so many",
     )
-    add("--delay", type=amount, metavar="SECONDS", help="between requests to a host (default: 0.1)")
+    parser.option("--delay SECONDS", "between requests to a host (default: 0.1)", type=amount)
     parser.flag("--subdomains", help="take in the subdomains of the start URL's host")
-    add("--base-url", metavar="URL", help="the public address of a DIR")
-    add(
+    parser.option("--base-url URL", "the public address of a DIR")
+    parser.add_argument(
         "--render",
         choices=RENDER_MODES,
         help="which pages a browser runs (default: auto, those whose text scripts make)",
     )
     parser.flag("--ignore-noindex", help="on your own site: let no robots tag or header hold")
-    add(
-        "--publish-every",
-        type=whole(1),
-        metavar="N",
-        help="publish after each N new or changed pages",
-    )
-    add(
-        "--forget",
-        action="append",
-        default=[],
-        metavar="URL",
-        help="drop a start point with its pages",
-    )
+    parser.option("--publish-every N", "publish after each N new or changed pages", type=whole(1))
+    parser.option("--forget URL", "drop a start point with its pages", action="append", default=[])
     parser.flag(
         "--dry-run", help="check the configuration, and list the stored pages it would drop"
     )

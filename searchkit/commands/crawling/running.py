@@ -6,23 +6,22 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from searchkit import CrawlReport
-from searchkit.admin.services.processes import stop_requests
 from searchkit.commands import console
-from searchkit.commands.indexing.publishing import describe
+from searchkit.commands.indexing.index import describe
 from searchkit.commands.options import Parser, whole
 from searchkit.crawl import DEFAULT_THREADS
 from searchkit.crawl.reasons import REASONS
 from searchkit.logs import printable
+from searchkit.processes import stop_requests
 
 
 def add_run_options(parser: Parser) -> None:
-    parser.add_argument(
-        "-N",
+    parser.option(
+        "-N THREADS",
+        f"fetches at once, over all hosts (default: {DEFAULT_THREADS})",
         dest="threads",
         type=whole(1, 256),
         default=DEFAULT_THREADS,
-        metavar="THREADS",
-        help=f"fetches at once, over all hosts (default: {DEFAULT_THREADS})",
     )
     parser.flag("--force", help="drop pages even if they are a large share of their site")
     parser.add_json("print the closing report as JSON")

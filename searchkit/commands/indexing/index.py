@@ -6,18 +6,15 @@ no page, and is safe to run again after any failure.
 
 from argparse import Namespace
 
-from searchkit import Index, UsageError
+from searchkit import Index, Publication, UsageError
 from searchkit.commands import console
-from searchkit.commands.indexing.publishing import add_semantic_option, describe
 from searchkit.commands.options import Parser, whole
 from searchkit.logs import counted
 
 
 def configure(parser: Parser) -> None:
     parser.add_index_name()
-    parser.add_argument(
-        "-j", dest="jobs", type=whole(1, 64), metavar="N", help="processes (default: one a core)"
-    )
+    parser.option("-j N", "processes (default: one a core)", dest="jobs", type=whole(1, 64))
     parser.flag("--rebuild", help="index every stored page anew, and refresh link popularity")
     parser.flag(
         "--rollback",
@@ -49,3 +46,23 @@ def run(index: Index, args: Namespace) -> int:
             rebuild=args.rebuild, jobs=args.jobs, semantic=args.semantic, progress=progress
         )
     return console.done(args, describe(publication), **vars(publication))
+
+
+def add_semantic_option(parser: Parser) -> None:
+    parser.option(
+        "--semantic MODEL",
+        "from now on, also search by meaning; MODEL is a name on huggingface.co, or a folder",
+        nargs="?",
+        const=True,
+    )
+
+
+def describe(publication: Publication) -> str:
+    pages = counted(publication.documents, "page")
+    embedded = f" Embedded {counted(publication.embedded, 'passage')}." * bool(publication.embedded)
+    if not publication.published:
+        return f"The index is up to date, with {pages}.{embedded}"
+    return (
+        f"Published {pages}: {publication.added:,} added, {publication.changed:,} changed, "
+        f"{publication.removed:,} removed.{embedded}"
+    )

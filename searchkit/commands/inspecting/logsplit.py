@@ -7,14 +7,14 @@ from argparse import Namespace
 from pathlib import Path
 
 from searchkit import Index
-from searchkit.admin.log_split import split_log
 from searchkit.commands import console
 from searchkit.commands.options import Parser
+from searchkit.reports.log_split import split_log
 
 
 def configure(parser: Parser) -> None:
     parser.add_argument("log", metavar="LOG")
-    parser.add_argument("--out", metavar="DIR", help="where to write (default: beside LOG)")
+    parser.option("--out DIR", "where to write (default: beside LOG)")
     parser.add_json()
 
 

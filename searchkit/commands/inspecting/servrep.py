@@ -3,10 +3,10 @@
 from argparse import Namespace
 
 from searchkit import Index
-from searchkit.admin.reports.crawls import SITE_COLUMNS
-from searchkit.admin.reports.spreadsheet import as_csv
 from searchkit.commands import console
 from searchkit.commands.options import Parser
+from searchkit.reports.crawls import SITE_COLUMNS
+from searchkit.reports.spreadsheet import as_csv
 
 
 def configure(parser: Parser) -> None:

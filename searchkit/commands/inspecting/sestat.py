@@ -6,10 +6,10 @@ Only searches through the web count. Days are in UTC.
 from argparse import Namespace
 
 from searchkit import Index
-from searchkit.admin.reports import queries
-from searchkit.admin.reports.spreadsheet import as_csv
 from searchkit.commands import console
 from searchkit.commands.options import Parser, whole
+from searchkit.reports import queries
+from searchkit.reports.spreadsheet import as_csv
 
 WIDEST = 60
 ROWS = 20
@@ -24,22 +24,10 @@ _LISTS = {
 
 def configure(parser: Parser) -> None:
     parser.add_index_name()
-    add = parser.add_argument
-    add(
-        "--days",
-        type=whole(1),
-        default=30,
-        metavar="N",
-        help="the period's length (default: 30)",
-    )
-    add("--from", dest="first", metavar="DATE", help="its first day, like 2026-01-01")
-    add("--to", dest="last", metavar="DATE", help="its last day (default: today)")
-    add(
-        "--limit",
-        type=whole(1),
-        metavar="N",
-        help="rows in each list (default: 20, and all in CSV)",
-    )
+    parser.option("--days N", "the period's length (default: 30)", type=whole(1), default=30)
+    parser.option("--from DATE", "its first day, like 2026-01-01", dest="first")
+    parser.option("--to DATE", "its last day (default: today)", dest="last")
+    parser.option("--limit N", "rows in each list (default: 20, and all in CSV)", type=whole(1))
     parser.flag("--csv", help="print CSV")
     parser.add_json("print one JSON object")
 

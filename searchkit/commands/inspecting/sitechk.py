@@ -8,12 +8,12 @@ from argparse import Namespace
 from itertools import groupby
 
 from searchkit import Index
-from searchkit.admin.reports.crawls import LINK_COLUMNS
-from searchkit.admin.reports.spreadsheet import as_csv
 from searchkit.commands import console
 from searchkit.commands.inspecting.servrep import as_of
 from searchkit.commands.options import Parser
 from searchkit.logs import counted
+from searchkit.reports.crawls import LINK_COLUMNS
+from searchkit.reports.spreadsheet import as_csv
 
 
 def configure(parser: Parser) -> None:

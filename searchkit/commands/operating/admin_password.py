@@ -9,9 +9,9 @@ import sys
 from argparse import Namespace
 
 from searchkit import Index, UsageError
-from searchkit.admin.visitors import logins
 from searchkit.commands import console
 from searchkit.commands.options import Parser
+from searchkit.visitors import logins
 
 
 def configure(parser: Parser) -> None:

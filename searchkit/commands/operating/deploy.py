@@ -10,32 +10,23 @@ from argparse import Namespace
 from pathlib import Path
 
 from searchkit import Index, UsageError
-from searchkit.admin.services.deployment import RECIPES, Deployment
+from searchkit.admin.deployment import RECIPES, Deployment
 from searchkit.commands import console
 from searchkit.commands.options import Parser
 
 
 def configure(parser: Parser) -> None:
-    add = parser.add_argument
-    add("--bin", metavar="DIR", help="for the script and the commands")
-    add("--cgi", metavar="DIR", help="for the CGI programs")
-    add(
-        "--web-group",
-        metavar="G",
-        help="the web server's group, which gets each index's web folder",
+    parser.option("--bin DIR", "for the script and the commands")
+    parser.option("--cgi DIR", "for the CGI programs")
+    parser.option("--web-group G", "the web server's group, which gets each index's web folder")
+    parser.option(
+        "--url-path PATH", "where the site shows the search (default: /search)", default="/search"
     )
-    add(
-        "--url-path",
-        default="/search",
-        metavar="PATH",
-        help="where the site shows the search (default: /search)",
-    )
-    add(
-        "--print",
+    parser.option(
+        "--print WHAT",
+        f"write nothing, and print one of: {', '.join(RECIPES)}",
         dest="recipe",
         choices=RECIPES,
-        metavar="WHAT",
-        help=f"write nothing, and print one of: {', '.join(RECIPES)}",
     )
 
 

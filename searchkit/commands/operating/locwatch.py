@@ -14,7 +14,7 @@ Exits 1 while a search fails.
 from argparse import Namespace
 
 from searchkit import Index
-from searchkit.admin.services.locwatch import watch_once
+from searchkit.admin.locwatch import watch_once
 from searchkit.commands import console
 from searchkit.commands.options import Parser
 from searchkit.config.locwatch import read_watch

@@ -2,8 +2,7 @@
 
 from argparse import Namespace
 
-from searchkit import Index
-from searchkit.admin.services import processes
+from searchkit import Index, processes
 from searchkit.commands import console
 from searchkit.commands.options import Parser
 

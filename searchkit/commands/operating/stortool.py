@@ -3,8 +3,7 @@
 import os
 from argparse import Namespace
 
-from searchkit import Index
-from searchkit.admin.services import processes
+from searchkit import Index, processes
 from searchkit.commands import console
 from searchkit.commands.options import Parser
 from searchkit.logs import counted

@@ -14,7 +14,7 @@ from argparse import Namespace
 from functools import partial
 
 from searchkit import Index, UsageError
-from searchkit.admin.services.daemon import QUEUE_PERIOD, Settings, run_daemon
+from searchkit.admin.daemon import QUEUE_PERIOD, Settings, run_daemon
 from searchkit.commands import console
 from searchkit.commands.options import Parser, amount, whole
 from searchkit.crawl.recheck import Reach
@@ -31,23 +31,17 @@ _COUNTS = {
 
 def configure(parser: Parser) -> None:
     parser.add_index_name()
-    add = parser.add_argument
     for job, seconds in _PERIODS.items():
-        add(f"-{job}_period", type=amount, default=seconds, metavar="S", help=f"default: {seconds}")
-    add(
-        "-publish_period",
+        parser.option(f"-{job}_period S", f"default: {seconds}", type=amount, default=seconds)
+    parser.option(
+        "-publish_period S",
+        "the least time between publishes (default: 600)",
         type=amount,
         default=600,
-        metavar="S",
-        help="the least time between publishes (default: 600)",
     )
     for name, (default, meaning) in _COUNTS.items():
-        add(
-            f"-{name}",
-            type=whole(),
-            default=default,
-            metavar="N",
-            help=f"{meaning} (default: {default})",
+        parser.option(
+            f"-{name} N", f"{meaning} (default: {default})", type=whole(), default=default
         )
     parser.flag("-l", "-local", dest="local", help="follow no link to another host (the default)")
     parser.flag("-outside", help="follow links to other hosts too")

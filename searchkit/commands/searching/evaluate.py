@@ -17,13 +17,9 @@ from searchkit.logs import counted
 def configure(parser: Parser) -> None:
     parser.add_argument("file", metavar="FILE")
     add_ranking_options(parser)
-    parser.add_argument("--save", metavar="RUN", help="write each query's result to this file")
-    parser.add_argument(
-        "--compare", metavar="RUN", help="list the queries that did better in a saved run"
-    )
-    parser.add_argument(
-        "--min", type=amount, metavar="X", help="exit 1 if MRR@10 over all is below X"
-    )
+    parser.option("--save RUN", "write each query's result to this file")
+    parser.option("--compare RUN", "list the queries that did better in a saved run")
+    parser.option("--min X", "exit 1 if MRR@10 over all is below X", type=amount)
     parser.add_json("print the scores as JSON")
 
 

@@ -17,6 +17,7 @@ import textwrap
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import suppress
+from inspect import signature
 from shutil import get_terminal_size
 
 from searchkit import Answer, Index, QueryError, Result
@@ -24,8 +25,7 @@ from searchkit.commands import console
 from searchkit.commands.options import Parser, whole
 from searchkit.config.searchd import LONGEST_QUERY
 from searchkit.logs import counted, printable
-from searchkit.search.params import RANKINGS
-from searchkit.search.query.parser import MODES
+from searchkit.search.options import MODES, RANKINGS, SearchOptions
 
 WIDEST = 100
 INDENT = "    "
@@ -45,38 +45,27 @@ def configure(parser: Parser) -> None:
     parser.dashed_words = True
     parser.add_argument("query", nargs="*", metavar="QUERY")
     add_ranking_options(parser)
-    parser.add_argument(
-        "--sort",
+    parser.option(
+        "--sort ORDER",
+        "rate (default), date, or a field such as price or price:desc",
         default="rate",
-        metavar="ORDER",
-        help="rate (default), date, or a field such as price or price:desc",
     )
-    parser.add_argument(
-        "--facet",
+    parser.option(
+        "--facet FIELD",
+        "count its values among the matches; also site, lang, filetype",
         dest="facets",
         action="append",
         default=[],
-        metavar="FIELD",
-        help="count its values among the matches; also site, lang, filetype",
     )
-    parser.add_argument(
-        "--limit", type=whole(1), default=10, metavar="N", help="results a page (default: 10)"
-    )
-    parser.add_argument(
-        "--page", type=whole(1), default=1, metavar="N", help="which page of results"
-    )
+    parser.option("--limit N", "results a page (default: 10)", type=whole(1), default=10)
+    parser.option("--page N", "which page of results", type=whole(1), default=1)
     parser.flag("--group", help="only the best result of each site")
     parser.add_argument(
         "--no-correct", dest="correct", action="store_false", help="take the query as typed"
     )
     parser.flag("--partial", help="the last word may be unfinished")
     parser.flag("--explain", help="show what each signal adds to each score")
-    parser.add_argument(
-        "--as",
-        dest="as_user",
-        metavar="USER",
-        help='find only what that user may read; "" has no login',
-    )
+    parser.option("--as USER", 'find only what that user may read; "" has no login', dest="as_user")
     parser.add_json("print JSON, one object for each query")
 
 
@@ -116,20 +105,8 @@ def _queries(longest: int) -> Iterator[str]:
 
 def _answer(index: Index, args: Namespace, query: str) -> bool:
     """Search, print the answer, and return True if it has results."""
-    options = (
-        "mode",
-        "rank",
-        "sort",
-        "limit",
-        "page",
-        "group",
-        "explain",
-        "facets",
-        "correct",
-        "partial",
-        "as_user",
-    )
-    answer = index.search(query, **{name: getattr(args, name) for name in options})
+    names = vars(args).keys() & signature(SearchOptions).parameters.keys() - {"query"}
+    answer = index.search(query, **{name: getattr(args, name) for name in names})
     if args.json:
         console.print_json(answer.to_json())
     elif not args.quiet:

@@ -16,15 +16,16 @@ from searchkit.web.searchd import service
 
 def configure(parser: Parser) -> None:
     parser.add_index_name()
-    parser.add_argument(
-        "--listen",
-        metavar="ADDRESS",
-        help="HOST:PORT or unix:PATH (default: 127.0.0.1:8080, or the Port of searchd.cnf)",
+    parser.option(
+        "--listen ADDRESS",
+        "HOST:PORT or unix:PATH (default: 127.0.0.1:8080, or the Port of searchd.cnf)",
     )
     parser.flag("-D", dest="detach", help="run in the background")
-    parser.flag("-R", dest="restart", help="start again after a crash")
+    parser.flag(
+        "-R", dest="restart", help="start crashed workers again, however often all of them crash"
+    )
     parser.flag("-E", dest="end", help="stop the running searchd of this index")
-    parser.add_argument("--user", metavar="NAME", help="as root: serve as this user")
+    parser.option("--user NAME", "as root: serve as this user")
     parser.flag("--allow-root", help="as root: serve as root")
 
 

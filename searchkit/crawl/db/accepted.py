@@ -4,68 +4,23 @@ import os
 import sqlite3
 from array import array
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from searchkit.config.access import read_access
-from searchkit.crawl.db import sources
+from searchkit.crawl.db import protections, sources
 from searchkit.crawl.db.database import CrawlDb
-from searchkit.readers import audience_of, protection_in
+from searchkit.index.feed import Differences, LinkedPage, Listed, NewDocument
+from searchkit.readers import Protection, audience_of, protection_in
 from searchkit.storage import databases
 
 _VERSION = "substr(c.digest, 1, 16) || ' ' || c.id || ' ' || d.docsets || ' ' || d.relinked"
 MOST_COPIES = 20
+MOST_COMPARED_BYTES = 2 << 20  # of the documents that one page may quote
 _DOCUMENTS = "documents d JOIN pages p ON p.id = d.page JOIN contents c ON c.id = d.content"
 
 
-class Differences(NamedTuple):
-    """What a publish must delete and add. A changed document is both gone and coming."""
-
-    gone: Sequence[int]  # published ids
-    coming: Sequence[int]  # pages
-    changed: int  # how many addresses are in both
-
-
-@dataclass
-class AcceptedDocument:
-    """A document as crawl.db holds it, with the links that lead to it."""
-
-    page: int
-    url: str
-    host: str
-    version: str  # changes whenever the document has to be indexed anew
-    docsets: str
-    type: str
-    size: int
-    fetched: float
-    language: str
-    packed: bytes  # a `Document`
-    targets: str  # the addresses that it links to, with spaces between
-    linking_pages: str  # with commas between
-    link_texts: str  # of each one's links in its main content: a line each, and a tab between pages
-    menu_texts: str  # of links in their navigation
-    aliases: str  # the addresses that stand for it, with spaces between
-    protection: str  # under which this version was read, without the readers that it names
-    latest_protection: str
-
-    def links_by_page(self) -> Iterator[tuple[int, str]]:
-        pairs = zip(self.linking_pages.split(","), self.link_texts.split("\t"), strict=True)
-        return ((int(page), texts) for page, texts in pairs if texts)
-
-
-class LinkedPage(NamedTuple):
-    """The target of a link in a page's text. `page` is None if that is no document."""
-
-    url: str
-    page: int | None
-    title: str
-    headline: str
-    texts: str  # of the links, a line each
-    entry: str
-
-
 class AcceptedDocuments:
-    """The documents that the search index is to hold, by page id."""
+    """The `Feed` of the documents that the search index is to hold, by page id."""
 
     def __init__(self, db: CrawlDb) -> None:
         self.db = db
@@ -108,7 +63,7 @@ class AcceptedDocuments:
         query = f"SELECT d.page, p.url, c.language, c.length FROM {_DOCUMENTS} ORDER BY p.url"
         return self.db.execute(query)
 
-    def document(self, page: int) -> AcceptedDocument:
+    def document(self, page: int) -> NewDocument:
         row = self.db.execute(
             f"""
             SELECT d.page, p.url, p.host, {_VERSION} AS version, d.docsets,
@@ -125,10 +80,18 @@ class AcceptedDocuments:
             """,
             [page],
         ).fetchone()
-        return AcceptedDocument(**row, **self._inbound(page))
+        return NewDocument(
+            **row,
+            **self._inbound(page),
+            listed=list(self._listed_by(page)),
+            quotable=self._linked_from(page)
+            if protection_in(row["protection"]).credentials
+            else [],
+            copies=self._copies_of(page) if row["aliases"] else [],
+        )
 
-    def entries_of(self, page: int) -> Iterator[tuple[str, str, str, bytes | None]]:
-        """Yield (name, title, headline, sketch if it has a teaser) for each document a page lists.
+    def _listed_by(self, page: int) -> Iterator[Listed]:
+        """Yield each document that a page lists.
 
         A listing that its site gives to all keeps the teasers of pages that some may not find.
         """
@@ -158,7 +121,7 @@ class AcceptedDocuments:
                 ):
                     yield row[:4]
 
-    def linked_from(self, page: int) -> list[LinkedPage]:
+    def _linked_from(self, page: int) -> list[LinkedPage]:
         """Return the documents, and the other pages of its host, that a page's text links to."""
         rows = self.db.execute(
             """
@@ -172,9 +135,16 @@ class AcceptedDocuments:
             """,
             [page],
         )
-        return [LinkedPage(*row) for row in rows]
+        found, room = [], MOST_COMPARED_BYTES
+        for url, target, title, headline, texts, entry in rows.fetchall():
+            packed = self.packed_document(target) if target and room > 0 else None
+            room -= len(packed or b"")
+            guards = protections.guarding(self.db, url)
+            guards += [Protection(credentials=True).dumps()] * (target is None)
+            found.append(LinkedPage(url, title, headline, texts, entry, guards, packed))
+        return found
 
-    def copies_of(self, page: int) -> list[tuple[str, str, bytes]]:
+    def _copies_of(self, page: int) -> list[tuple[str, str, bytes]]:
         """Return (address, protection, document) for the aliases with a page's very text."""
         rows = self.db.execute(
             """

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
-from searchkit.crawl.db.conditions import LIVE_ENTRY
-from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl import reasons
+from searchkit.crawl.db.database import LIVE_ENTRY, CrawlDb
 
 LONGEST_PATH = 10_000
 
@@ -195,3 +195,18 @@ def live_sources(db: CrawlDb, page: int) -> list[sqlite3.Row]:
         f"WHERE k.page = ? AND {LIVE_ENTRY}",
         [page],
     ).fetchall()
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """An address that is not in the index, or not in its latest version."""
+
+    url: str
+    reason: str
+    why: str
+
+    @classmethod
+    def of(cls, status: CrawlStatus, remark: str = "") -> "LeftOut":
+        return cls(
+            status.url, status.reason, reasons.explain(status.reason, status.detail) + remark
+        )

@@ -12,13 +12,18 @@ from sqlite_utils import Database
 from searchkit.crawl.db import schema
 from searchkit.errors import StorageError
 from searchkit.layout import IndexFolder, make_folder
-from searchkit.storage import databases, locks, migrations, versions
+from searchkit.storage import databases, formats, locks, migrations
 from searchkit.storage.migrations import rows_of
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 LONGEST_WAIT = 600
 # The tables that overlay.db repeats.
 CURATED = ("removals", "bonuses", "pins", "commercials", "verdicts", "protections")
+# Whether the frontier entry `k` of the source `s` still keeps its page. While a round is
+# unfinished, the entries that it has not reached yet stay live.
+LIVE_ENTRY = "k.state != 'refused' AND (k.round = s.round OR s.unfinished)"
+# Whether the removal `r` covers the page `p`.
+COVERS = "(p.url = r.url OR r.prefix AND substr(p.url, 1, length(r.url)) = r.url)"
 
 
 def damaged_crawl(folder: IndexFolder, fault: str) -> StorageError:
@@ -63,14 +68,14 @@ class CrawlDb:
     def _prepare(self) -> None:
         path = self.folder.crawl_db
         try:
-            version = versions.check_version(self.connection, path, versions.CRAWL)
+            version = formats.check_version(self.connection, path, formats.CRAWL)
             self.execute("PRAGMA synchronous = NORMAL")
             self.execute("PRAGMA secure_delete = ON")
             self.execute("PRAGMA cache_size = -48000")
-            if version < versions.CRAWL or self.value("PRAGMA journal_mode") != "wal":
+            if version < formats.CRAWL or self.value("PRAGMA journal_mode") != "wal":
                 with self.sole_writer():
                     self.execute("PRAGMA journal_mode = WAL")
-                    migrations.migrate(self.connection, path, schema.crawl, versions.CRAWL)
+                    migrations.migrate(self.connection, path, schema.crawl, formats.CRAWL)
         except sqlite3.OperationalError:
             raise
         except databases.DAMAGE as error:
@@ -83,7 +88,7 @@ class CrawlDb:
 
         The earlier crawl.db was lost, and a page that it blocked must not come back.
         """
-        overlay = databases.open_published(self.folder.overlay_db, versions.OVERLAY)
+        overlay = databases.open_published(self.folder.overlay_db, formats.OVERLAY)
         with closing(overlay), self.writing():
             for name in CURATED:
                 self.tables.table(name).insert_all(rows_of(overlay, name), ignore=True)

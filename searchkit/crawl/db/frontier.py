@@ -5,8 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
-from searchkit.crawl.db.conditions import COVERS
-from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.database import COVERS, CrawlDb
 from searchkit.crawl.db.pages import Page
 
 START, PAGE, SITEMAP = "start", "page", "sitemap"

@@ -7,7 +7,7 @@ from contextlib import closing
 from itertools import chain
 
 from searchkit.crawl.db.database import CrawlDb
-from searchkit.storage import databases, files, packing, versions
+from searchkit.storage import databases, files, formats, packing
 from searchkit.storage.databases import fault_of
 
 # For so many seconds `why` still knows a page that nothing links to any more.
@@ -49,7 +49,7 @@ def fault_of_crawl(path: str) -> str:
 
     It also unpacks every stored page, because SQLite's check does not look inside a value.
     """
-    if fault := fault_of(path, versions.CRAWL):
+    if fault := fault_of(path, formats.CRAWL):
         return fault
     query = "SELECT document, original FROM bodies WHERE document IS NOT NULL"
     with closing(sqlite3.connect(databases.file_uri(path, "mode=rw"), uri=True)) as connection:

@@ -12,8 +12,7 @@ from collections.abc import Iterator, Mapping
 from operator import itemgetter
 from typing import Any
 
-from searchkit.crawl.db.conditions import LIVE_ENTRY
-from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.database import LIVE_ENTRY, CrawlDb
 from searchkit.readers import Protection, protection_in
 
 LONGEST_CHAIN = 12

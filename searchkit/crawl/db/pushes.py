@@ -3,8 +3,7 @@
 import time
 
 from searchkit.crawl.db import sources
-from searchkit.crawl.db.conditions import LIVE_ENTRY
-from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.database import LIVE_ENTRY, CrawlDb
 from searchkit.crawl.db.frontier import START, Frontier, FrontierEntry
 from searchkit.crawl.db.pages import GIVEN_ETAG, Page
 
@@ -107,3 +106,13 @@ def _unfold_a_copy(db: CrawlDb, page: int, docsets: str) -> None:
             [copy["id"], page],
         )
         db.execute("INSERT INTO documents VALUES (?, ?, ?, 0)", [*copy, docsets])
+
+
+def outcome_of_file(db: CrawlDb, url: str, source: int) -> tuple[str, str]:
+    """Return the reason and its detail for a file that this source has just brought."""
+    row = db.execute(
+        "SELECT k.reason, k.detail, c.unfit, p.detail FROM pages p JOIN claims k ON k.page = p.id "
+        "LEFT JOIN contents c ON c.id = p.content WHERE p.url = ? AND k.source = ?",
+        [url, source],
+    ).fetchone()
+    return (row[0], row[1]) if row[0] else (row[2] or "indexed", row[3])

@@ -3,8 +3,7 @@
 import sqlite3
 import time
 
-from searchkit.crawl.db.conditions import LIVE_ENTRY
-from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.database import LIVE_ENTRY, CrawlDb
 from searchkit.crawl.db.pages import GIVEN_ETAG
 
 

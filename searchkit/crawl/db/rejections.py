@@ -5,7 +5,7 @@ import time
 from searchkit.crawl.db import sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.removals import note_removal
-from searchkit.crawl.verdicts import Verdicts
+from searchkit.visitors.verdicts import Verdicts
 
 
 def verdicts(db: CrawlDb) -> dict[str, tuple[str, float]]:

@@ -4,8 +4,7 @@ import sqlite3
 import time
 from collections.abc import Collection
 
-from searchkit.crawl.db.conditions import COVERS
-from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.database import COVERS, CrawlDb
 
 # Each removal `r` with the pages `p` that it covers, and their stored versions `c`.
 _COVERED_VERSIONS = """

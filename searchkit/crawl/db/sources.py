@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from searchkit import urls
-from searchkit.crawl.db.conditions import LIVE_ENTRY
-from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.database import LIVE_ENTRY, CrawlDb
 
 START, ROBOT, FOLDER, SETS = "start", "robot", "folder", "sets"
 PROPOSAL, DAEMON, PUSH = "proposal", "daemon", "push"

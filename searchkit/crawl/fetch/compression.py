@@ -7,6 +7,7 @@ import re
 import zlib
 from collections.abc import Iterator
 
+import brotli
 from requests.exceptions import ContentDecodingError
 
 CHUNK = 64 << 10
@@ -31,8 +32,6 @@ def decoded(chunks: Iterator[bytes], content_encoding: str) -> Iterator[bytes]:
 
 
 def _unbrotlied(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    import brotli
-
     decoder, packed = brotli.Decompressor(), next(chunks, None)
     while packed is not None and not decoder.is_finished():
         try:

@@ -1,4 +1,4 @@
-"""Makes HTTP connections that obey the address rule and can be cut at a deadline.
+"""Makes HTTP connections that obey the address rule and a deadline, and keeps their cookies.
 
 The `timeout` of requests holds for each read, so a server that drips never trips it.
 """
@@ -14,13 +14,16 @@ from typing import Any
 
 import requests
 from requests.adapters import HTTPAdapter
+from requests.cookies import RequestsCookieJar, extract_cookies_to_jar
 from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
-from searchkit import network
+from searchkit import network, urls
 from searchkit.crawl.fetch.addresses import Permit, PrivateAddress
 
 OPEN_HOSTS = 64
+# In characters, for each host. Servers refuse a Cookie header of some 8 kB.
+MOST_KEPT = 6_000
 
 
 class Attempt:
@@ -162,3 +165,24 @@ class Session(requests.Session):
         Otherwise requests reads a redirect's body without bound, and trips over its Location.
         """
         return iter(())
+
+
+class Cookies:
+    """A jar for each host and port, so that no host can set or see another's. Threads share it."""
+
+    def __init__(self) -> None:
+        self._jars: dict[str, RequestsCookieJar] = {}
+        self._lock = threading.Lock()
+
+    def of(self, url: str) -> RequestsCookieJar | None:
+        """Return the host's jar. A jar is replaced and never changed, so it needs no lock."""
+        return self._jars.get(urls.host_of(url))
+
+    def take(self, url: str, answer: requests.Response) -> None:
+        if "Set-Cookie" not in answer.headers:
+            return
+        with self._lock:
+            jar = (self.of(url) or RequestsCookieJar()).copy()
+            extract_cookies_to_jar(jar, answer.request, answer.raw)  # type: ignore[no-untyped-call]
+            if sum(len(each.name) + len(each.value or "") + 3 for each in jar) <= MOST_KEPT:
+                self._jars[urls.host_of(url)] = jar

@@ -23,8 +23,7 @@ from searchkit.config.spider import DEFAULT_DELAY, SpiderConfig
 from searchkit.crawl.fetch import addresses, compression
 from searchkit.crawl.fetch.addresses import Permit, PrivateAddress
 from searchkit.crawl.fetch.compression import CHUNK
-from searchkit.crawl.fetch.connections import GuardedAdapter, Session, Watchdog
-from searchkit.crawl.fetch.cookies import Cookies
+from searchkit.crawl.fetch.connections import Cookies, GuardedAdapter, Session, Watchdog
 from searchkit.crawl.fetch.fetcher import FetchRequest, Response, ScriptRequest
 from searchkit.crawl.fetch.signing_in import Visit
 from searchkit.extract import media_types

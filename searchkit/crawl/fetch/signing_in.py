@@ -8,7 +8,7 @@ from dataclasses import replace
 from urllib.parse import unquote, urlencode
 
 from searchkit import urls
-from searchkit.config.logins import Login
+from searchkit.config.spider import Login
 from searchkit.crawl.fetch import forms
 from searchkit.crawl.fetch.addresses import Permit
 from searchkit.crawl.fetch.fetcher import FetchRequest, Response, ScriptRequest

@@ -10,10 +10,9 @@ import time
 
 from searchkit.config.access import read_access
 from searchkit.crawl.db import protections
-from searchkit.crawl.db.conditions import COVERS, LIVE_ENTRY
-from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.database import COVERS, LIVE_ENTRY, CrawlDb
 from searchkit.readers import audience_of
-from searchkit.text import versions
+from searchkit.text import editions
 
 LONGEST_CHAIN = 12
 # A canonical link that this many differently titled pages share is a template's mistake.
@@ -32,10 +31,10 @@ _TEMPORARY = """
 """
 
 
-def _version_age(url: str) -> str:
-    """Return a text that sorts an address with no version first, and then the current version."""
-    names = (versions.name_of(folder) for _, folder, _ in versions.folders_in(url))
-    ages = (versions.age_of(name) for name in names if not name.isdigit())
+def _edition_age(url: str) -> str:
+    """Return a text that sorts an address with no edition first, and then the current one."""
+    names = (editions.name_of(folder) for _, folder, _ in editions.folders_in(url))
+    ages = (editions.age_of(name) for name in names if not name.isdigit())
     return "".join(f"{10_000 + number:05}" for age in ages for number in age)
 
 
@@ -132,13 +131,13 @@ class Reconciliation:
 
     def _fold_copies(self) -> None:
         """Keep one of each group of pages with the same text, and fold the others into it."""
-        self.db.connection.create_function("version_age", 1, _version_age, deterministic=True)
+        self.db.connection.create_function("edition_age", 1, _edition_age, deterministic=True)
         self.db.execute(
             """
             INSERT INTO folded SELECT page, best, 'duplicate' FROM (
                 SELECT w.page, first_value(w.page) OVER (
                     PARTITION BY w.fingerprint, w.audience ORDER BY w.canonical IS NOT w.page,
-                    version_age(p.url),
+                    edition_age(p.url),
                     p.url LIKE '%?%', p.url NOT LIKE 'https:%', length(p.url), p.url
                 ) AS best
                 FROM wanted w JOIN pages p ON p.id = w.page WHERE w.fingerprint IN (

@@ -2,59 +2,80 @@
 
 import re
 import time
+from collections.abc import Iterator
 from dataclasses import replace
+from fnmatch import fnmatchcase
+from urllib.parse import unquote_to_bytes
 
-from protego import Protego
-
+from searchkit import urls
 from searchkit.crawl.fetch.addresses import Permit
 from searchkit.crawl.fetch.fetcher import FetchRequest, Response
 from searchkit.crawl.fetch.http import HttpFetcher
 from searchkit.crawl.reasons import PASSING
 from searchkit.extract.html.metadata import PRODUCT_TOKEN
+from searchkit.text.fields import plain_number
 
 MOST_REDIRECTS = 5
 LIFETIME = 86_400
 
-_AGENT_LINE = re.compile(r"^([ \t]*user[- ]?agent[ \t]*:[ \t]*)([a-z_-]+)[^#\n]*", re.I | re.M)
-_ESCAPED_SIGN = re.compile("%(?:2[14-9A-C]|3[ABDF]|40|5[BD])")
+_LINE = re.compile(r"\s*(user[- ]?agent|crawl[- ]?delay|site-?map|[a-z]+)\s*[:\s]\s*(.*)", re.I)
+_DISALLOW = ("disallow", "dissallow", "dissalow", "disalow", "diasllow", "disallaw")
 
 
 class Robots:
     """The rules of one origin. With a `failure`, nothing may be fetched."""
 
     def __init__(self, body: bytes = b"", token: str = PRODUCT_TOKEN) -> None:
-        self.token = token.lower()
         self.failure: Response | None = None
         self.expires = time.monotonic() + LIFETIME
-        text = body.decode("utf-8-sig", errors="replace").replace("\r", "\n")
-        self._rules = Protego.parse(_AGENT_LINE.sub(self._whole_token, text))
-        _rank_by_octets(self._rules)
-
-    def _whole_token(self, line: re.Match[str]) -> str:
-        """Rewrite a User-agent line so that it matches our whole token or nothing.
-
-        Protego matches prefixes, so a group for `search` would otherwise capture `searchkit`.
-        """
-        return line[1] + (self.token if line[2].lower() == self.token else "\x7f")
+        lines = list(_lines(body.decode("utf-8-sig", errors="replace")))
+        self.sitemaps = [value for key, value in lines if key == "sitemap" and value]
+        group = _group_of(token.lower(), lines)
+        group = (_group_of("*", lines) or []) if group is None else group
+        delays = (plain_number(value) for key, value in group if key == "crawldelay")
+        self.delay = max([0, *filter(None, delays)])
+        rules = [(_plain(value), key == "allow") for key, value in group if key != "crawldelay"]
+        # The longest rule decides, and of two as long the one that allows.
+        self._rules = sorted(rules, key=lambda rule: (len(rule[0]), rule[1]), reverse=True)
 
     def allows(self, url: str) -> bool:
-        return self._rules.can_fetch(url, self.token)
-
-    @property
-    def delay(self) -> float:
-        return self._rules.crawl_delay(self.token) or 0
-
-    @property
-    def sitemaps(self) -> list[str]:
-        return list(self._rules.sitemaps)
+        path = urls.path_of(urls.without_route(url))
+        path = _plain(path.replace("*", "%2A").replace("$", "%24"))
+        verdicts = (allows for pattern, allows in self._rules if pattern and _fits(pattern, path))
+        return path == "/robots.txt" or next(verdicts, True)
 
 
-def _rank_by_octets(parsed: Protego) -> None:
-    """Protego escapes signs such as `?`, which makes their rules seem longer than they are."""
-    for group in parsed._user_agents.values():
-        for rule in group._rules:
-            rule.value.priority = len(_ESCAPED_SIGN.sub("_", rule.value._pattern))
-        group.finalize_rules()
+def _lines(text: str) -> Iterator[tuple[str, str]]:
+    for line in re.split("[\r\n]", text):
+        if found := _LINE.match(line.partition("#")[0]):
+            key = re.sub("[- ]", "", found[1].lower())
+            yield "disallow" if key in _DISALLOW else key, found[2].strip()
+
+
+def _group_of(token: str, lines: list[tuple[str, str]]) -> list[tuple[str, str]] | None:
+    """Return the rules of all groups that name this very token; None if none does."""
+    rules, is_named, is_ours, in_heading = [], False, False, False
+    for key, value in lines:
+        if key == "useragent":
+            agent = re.match(r"[a-z_-]+|\*(?!\S)|", value.lower())
+            is_ours = (in_heading and is_ours) or bool(agent and agent[0] == token)
+            is_named, in_heading = is_named or is_ours, True
+        elif key in ("allow", "disallow", "crawldelay"):
+            rules += [(key, value)] * is_ours
+            in_heading = False
+    return rules if is_named else None
+
+
+def _plain(path: str) -> str:
+    """Return a path or a pattern with a letter for each octet. `/`, `*` and `$` stay escaped."""
+    kept = re.sub("(?i)%(2[fa4])", lambda escape: "%25" + escape[1].upper(), path)
+    return unquote_to_bytes(kept.encode(errors="replace")).decode("latin-1")
+
+
+def _fits(pattern: str, path: str) -> bool:
+    """`fnmatch` does not backtrack, however many stars a pattern has."""
+    whole = pattern[:-1] if pattern.endswith("$") else pattern + "*"
+    return fnmatchcase(path, whole.replace("$", "%24").replace("[", "[[]").replace("?", "[?]"))
 
 
 def load_robots(fetcher: HttpFetcher, origin: str, permit: Permit) -> Robots:

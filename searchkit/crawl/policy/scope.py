@@ -1,9 +1,12 @@
 """Decides which addresses are within a source's scope."""
 
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from searchkit import urls
 from searchkit.crawl.db.sources import SourceRecord
+from searchkit.extract.format import Original
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Source:
         self.delay: float | None = record.options.get("delay")
         self.render: str = record.options.get("render", "auto")
         self.ignores_robots = bool(record.options.get("ignore_noindex"))
+        self.files: dict[str, Original] = {}  # by address: pages that are handed over, not fetched
         self.trusted = not record.options.get("untrusted")
 
     def seeds(self) -> list[str]:
@@ -178,3 +182,37 @@ class Pushed(Source):
 
     def named_host(self, url: str) -> str:
         return urls.name_of(url) * (without_www(urls.host_of(url)) in self._hosts)
+
+
+def walk(folder: Folder) -> Iterator[tuple[str, Decision]]:
+    """Yield each file's address with a decision. Skip dot-files, and refuse links that lead out."""
+    root = os.path.realpath(folder.path)
+    waiting = [(root, folder.base, 0)]
+    while waiting:
+        path, address, depth = waiting.pop()
+        try:
+            entries = sorted(os.scandir(path), key=lambda entry: entry.name)
+        except OSError as error:
+            yield address, Decision("unreadable_file", str(error.strerror))
+            continue
+        for entry in entries:
+            if entry.name.startswith((".", "~$")):  # the latter is Office's mark of an open file
+                continue
+            url = urls.of_file(address, os.fsencode(entry.name))
+            if entry.is_symlink() and not is_inside(entry.path, root):
+                yield (
+                    url,
+                    Decision(
+                        "leaves_folder", os.readlink(entry.path).encode(errors="replace").decode()
+                    ),
+                )
+            elif entry.is_dir(follow_symlinks=False):
+                # A link to a folder inside is left alone: its files are found where they are.
+                waiting.append((entry.path, url + "/", depth + 1))
+            elif os.path.isfile(entry.path):
+                too_deep = folder.depth is not None and depth > folder.depth
+                yield url, Decision("depth", f"--depth {folder.depth}") if too_deep else WANTED
+
+
+def is_inside(path: str, root: str) -> bool:
+    return os.path.commonpath([os.path.realpath(path), root]) == root

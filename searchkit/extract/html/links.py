@@ -1,18 +1,24 @@
-"""Gathers a page's links by the address that they lead to."""
+"""Gathers a page's links by where they lead, and notes those that may be entries of a list.
 
+Whether they are is told at indexing, from the pages that they lead to.
+"""
+
+import re
+from collections import Counter
 from functools import lru_cache
 from urllib.parse import unquote
 
 from searchkit import urls
 from searchkit.core.blocks import HEADINGS
 from searchkit.core.links import gather
-from searchkit.extract.document import Document, Link
+from searchkit.core.outline import Outline
+from searchkit.extract.document import LONGEST_TITLE, Document, Link
 from searchkit.extract.format import Original
-from searchkit.extract.html.entries import Entry
 
 LONGEST_BAD_LINK = 120
 
 MOST_KNOWN = 5_000
+Entry = tuple[int, str, str]  # a block's number, the link's href, and the name
 
 
 @lru_cache(16)
@@ -89,3 +95,15 @@ class Links:
                     link.entry = name
                 link.entry = link.entry or name
                 self.document.entries.append((places[block], name))
+
+
+def entries_of(outline: Outline) -> list[Entry]:
+    """A link stands for its heading if it has a word of it, or its text serves other links."""
+    uses = Counter(text for _, text in {each[1:] for each in outline.links_after_heading})
+    found = [each for each in outline.entries if uses.get(each[2], 0) < 2]
+    for at, href, text in outline.links_after_heading:
+        heading, kind, _, _ = outline.blocks[at]
+        word = re.search(r"\w{4,}", heading[:LONGEST_TITLE].lower())
+        if kind != "1" and (uses[text] > 1 or (word and word[0] in href)):
+            found.append((at, href, heading[:LONGEST_TITLE]))
+    return sorted(found)

@@ -4,6 +4,7 @@ import re
 from typing import Any, cast
 
 from lxml import etree
+from lxml.cssselect import CSSSelector
 
 from searchkit.core.walker import Walker, walk_tree
 from searchkit.extract.format import ReadOptions
@@ -41,6 +42,4 @@ def walk(markup: bytes, options: ReadOptions, walker: Walker) -> Any:
 
 
 def selected(root: Any, selector: str) -> list[Any]:
-    from lxml.cssselect import CSSSelector
-
     return [] if root is None else cast(list[Any], CSSSelector(selector, translator="html")(root))

@@ -6,9 +6,8 @@ from searchkit.core.walker import Walker
 from searchkit.extract.document import Cut, Document
 from searchkit.extract.format import Format, Original, ReadOptions
 from searchkit.extract.html import dating, parsing, shell, zones
-from searchkit.extract.html.entries import entries_of
 from searchkit.extract.html.fields import add_fields
-from searchkit.extract.html.links import Links
+from searchkit.extract.html.links import Links, entries_of
 from searchkit.extract.html.notes import Notes
 from searchkit.extract.html.rules import Rules
 from searchkit.extract.media_types import HTML_TYPES
@@ -33,7 +32,7 @@ def read_html(original: Original, options: ReadOptions) -> Document:
     return document
 
 
-FORMAT = Format(HTML_TYPES, read_html, version=4, can_be_cut=True)
+FORMAT = Format(HTML_TYPES, read_html, revision=4, can_be_cut=True)
 
 
 def _says_more(noscript: Walker) -> bool:

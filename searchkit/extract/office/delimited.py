@@ -22,6 +22,6 @@ def read_csv(original: Original, options: ReadOptions) -> Document:
 FORMAT = Format(
     ("text/csv", "application/csv", "text/tab-separated-values"),
     read_csv,
-    version=1,
+    revision=1,
     can_be_cut=True,
 )

@@ -38,7 +38,7 @@ def read_mail(original: Original, options: ReadOptions) -> Document:
     return builder.document
 
 
-FORMAT = Format((MAIL_TYPE,), read_mail, version=1, is_packed=True, has_parts=True)
+FORMAT = Format((MAIL_TYPE,), read_mail, revision=1, is_packed=True, has_parts=True)
 
 
 def _attachments(message: EmailMessage, body: object) -> Iterator[EmailMessage]:

@@ -55,7 +55,7 @@ def read_microsoft(original: Original, options: ReadOptions) -> Document:
     return builder.document
 
 
-FORMAT = Format(media_types.MICROSOFT_TYPES, read_microsoft, version=2, is_packed=True)
+FORMAT = Format(media_types.MICROSOFT_TYPES, read_microsoft, revision=2, is_packed=True)
 
 
 def _read_export(original: Original, options: ReadOptions) -> Document:

@@ -9,12 +9,12 @@ from searchkit import urls
 from searchkit.core import blocks
 from searchkit.core.blocks import BLOCK_END
 from searchkit.core.inverter import Inverter
-from searchkit.crawl.db.accepted import AcceptedDocument
 from searchkit.index import keys, passages, schema
 from searchkit.index.build import impacts
-from searchkit.index.build.entries import IndexEntry, NewDocument, new_entry
+from searchkit.index.build.entries import IndexEntry, new_entry
 from searchkit.index.build.impacts import ImpactScorer
 from searchkit.index.documents import DocumentHeader, parts_of
+from searchkit.index.feed import NewDocument
 from searchkit.index.quotes import Redaction
 from searchkit.text import vocabulary
 from searchkit.text.analysis import MOST_REMEMBERED, Analyser
@@ -22,14 +22,6 @@ from searchkit.text.analysis import MOST_REMEMBERED, Analyser
 # The rank of a hit, by the kind of block that it stands in: see search/reading.py.
 _RANKS = {blocks.LINK: 0} | dict.fromkeys(passages.LABELS, 2)
 _IN_TEXT, _UNSEARCHED = 1, -1
-
-
-@dataclass
-class Work:
-    """Some documents for one worker, with the average length of the site's."""
-
-    average_length: float
-    new: list[NewDocument]
 
 
 @dataclass
@@ -57,7 +49,7 @@ def _scorer(language: str) -> ImpactScorer:
     return ImpactScorer(language, worker_inverter())
 
 
-def analyse(new: NewDocument, average_length: float) -> Analysed:
+def analyse(new: NewDocument) -> Analysed:
     """Give the inverter a document's terms and words. The caller ends the document there."""
     entry, inverter = new_entry(new), worker_inverter()
     header, scorer = entry.header, _scorer(entry.header.stemmer)
@@ -88,11 +80,11 @@ def analyse(new: NewDocument, average_length: float) -> Analysed:
     inverter.offer_words(f"{header.title} {entry.keywords} {header.description}")
     if entry.quotes:
         inverter.offer_words(_without_quotes(entry, scorer.analyser, labels))
-    linked = scorer.weigh(entry, average_length)
+    linked = scorer.weigh(entry, new.average_length)
 
     guarded = {schema.QUOTES: list(map(vars, entry.quotes)), schema.COPIES: entry.copies}
     entry.values["bears"] = {name for name, own in guarded.items() if own}
-    referrers = _referrers(scorer.analyser, new.accepted, linked)
+    referrers = _referrers(scorer.analyser, new, linked)
     extras = [sorted(entry.values["aliases"]), referrers, entry.columns]
     parts = parts_of(extras + [guarded] * bool(entry.values["bears"]), starts, cut, offsets)
     numbers = [
@@ -115,12 +107,10 @@ def _without_quotes(entry: IndexEntry, analyser: Analyser, labels: dict[str, lis
     return own
 
 
-def _referrers(
-    analyser: Analyser, accepted: AcceptedDocument, linked: list[str]
-) -> dict[str, list[int]]:
+def _referrers(analyser: Analyser, new: NewDocument, linked: list[str]) -> dict[str, list[int]]:
     """Return the pages that each term comes from which only links give the document."""
     found: dict[str, set[int]] = {term: set() for term in sorted(linked)}
-    for page, texts in accepted.links_by_page() if linked else ():
+    for page, texts in new.links_by_page() if linked else ():
         for term in filter(found.__contains__, analyser.held_by(texts)):
             found[term].add(page)
     return {term: sorted(pages) for term, pages in found.items()}

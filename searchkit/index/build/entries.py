@@ -10,40 +10,19 @@ from urllib.parse import unquote
 
 from searchkit import urls
 from searchkit.core.lines import without_controls
-from searchkit.crawl.db.accepted import AcceptedDocument
 from searchkit.extract.document import Document
 from searchkit.extract.media_types import HTML_TYPES, usual_suffix
 from searchkit.index import clearance, schema
-from searchkit.index.build import boilerplate, listings, quoting, versions
+from searchkit.index.build import boilerplate, listings, old_editions, quoting
 from searchkit.index.documents import DocumentHeader
+from searchkit.index.feed import NewDocument, Twin
 from searchkit.index.quotes import Quote
 from searchkit.readers import protection_in
 from searchkit.text import fields
-from searchkit.text.file_types import short_name
+from searchkit.text.file_types import NAMES, short_name
 
 MOST_INBOUND_TEXTS = 400
 MOST_LABELS = 2_000
-_TYPE_NAMES = {
-    "text/html": "html htm",
-    "application/xhtml+xml": "html htm xhtml",
-    "application/pdf": "pdf",
-    "text/plain": "txt text",
-}
-
-
-@dataclass
-class NewDocument:
-    """A document to index, with its id there and what is known of its site."""
-
-    id: int
-    accepted: AcceptedDocument
-    root: str
-    repeated: frozenset[int]  # the hashes of its site's boilerplate
-    host_size: int
-    listed: list[listings.Listed]
-    twin: versions.Twin | None
-    sources: list[quoting.Source]  # that it may quote
-    copies: list[tuple[str, str, bytes]]  # each one's address, protection and `Document`
 
 
 @dataclass
@@ -75,27 +54,26 @@ class IndexEntry:
 
 
 def new_entry(new: NewDocument) -> IndexEntry:
-    accepted = new.accepted
-    document = Document.unpack(accepted.packed)
+    document = Document.unpack(new.packed)
     # Only a web page has a template around it. Letters that are alike keep all their words.
-    kept = boilerplate.own_blocks(document, new.repeated if accepted.type in HTML_TYPES else set())
+    kept = boilerplate.own_blocks(document, new.repeated if new.type in HTML_TYPES else set())
     own_fields = boilerplate.own_fields(document, new.repeated)
     numbers, columns = _numbers(own_fields), dict(document.columns)
-    quotes = quoting.quotes_in(document, new.sources)
+    quotes = quoting.quotes_in(document, new.quotable)
     if quotes and quoting.repeats_any(document.description, quotes):
         document.description = ""
     header = DocumentHeader(
         id=new.id,
-        url=accepted.url,
-        version=accepted.version,
-        host=accepted.host,
+        url=new.url,
+        version=new.version,
+        host=new.host,
         title=document.title,
-        type=accepted.type,
+        type=new.type,
         language=document.language,
-        size=accepted.size,
+        size=new.size,
         modified=document.modified,
-        fetched=accepted.fetched,
-        page=accepted.page,
+        fetched=new.fetched,
+        page=new.page,
         description=document.description,
         noarchive="noarchive" in document.robots,
         fields=json.dumps(own_fields, ensure_ascii=False) if own_fields else "",
@@ -123,7 +101,7 @@ def new_entry(new: NewDocument) -> IndexEntry:
         defined=list(dict.fromkeys(document.defined))[:MOST_LABELS],
         inbound=inbound,
         menu_texts=menu_texts,
-        values=_keyword_values(header, accepted, document) | _field_values(own_fields),
+        values=_keyword_values(header, new, document) | _field_values(own_fields),
         numbers=numbers,
         columns=[(at, columns[n]) for at, n in enumerate(kept) if n in columns] if columns else [],
         demotions=_demotions(document, repeats, new.twin),
@@ -131,7 +109,7 @@ def new_entry(new: NewDocument) -> IndexEntry:
         copies=[
             (url, protection)
             for url, protection, packed in new.copies
-            if packed == accepted.packed or _says_the_same(Document.unpack(packed), document)
+            if packed == new.packed or _says_the_same(Document.unpack(packed), document)
         ],
     )
 
@@ -177,13 +155,13 @@ def _field_values(own: dict[str, fields.Values]) -> dict[str, set[str]]:
 
 
 def _demotions(
-    document: Document, repeats: listings.Repeats, twin: versions.Twin | None
+    document: Document, repeats: listings.Repeats, twin: Twin | None
 ) -> dict[str, float]:
     found = {}
     if repeats.is_listing and (share := listings.demotion_of(repeats)):
         found[schema.LISTING] = share
-    if twin and versions.is_superseded(document, twin):
-        found[schema.OLD_VERSION] = found[twin.own_version] = versions.DEMOTION
+    if twin and old_editions.is_superseded(document, twin):
+        found[schema.OLD_EDITION] = found[twin.old_edition] = old_editions.DEMOTION
     return found
 
 
@@ -193,8 +171,8 @@ def _inbound(new: NewDocument) -> tuple[dict[str, int], list[str]]:
     A link that the whole site repeats counts as a menu item, whatever its markup.
     """
     most = max(boilerplate.LEAST_PAGES, new.host_size * boilerplate.LEAST_SHARE)
-    counts = Counter(new.accepted.link_texts.replace("\t", "\n").split("\n"))
-    menus = Counter(new.accepted.menu_texts.split("\n"))
+    counts = Counter(new.link_texts.replace("\t", "\n").split("\n"))
+    menus = Counter(new.menu_texts.split("\n"))
     for text, count in list(counts.items()):
         if count >= most or boilerplate.hash_of(text) in new.repeated:
             menus[text] += counts.pop(text)
@@ -216,7 +194,7 @@ def _path_words(url: str, root: str) -> str:
 
 
 def _keyword_values(
-    header: DocumentHeader, accepted: AcceptedDocument, document: Document
+    header: DocumentHeader, new: NewDocument, document: Document
 ) -> dict[str, set[str]]:
     labels = urls.name_of(header.url).split(".")
     suffix = posixpath.splitext(urls.path_of(header.url).partition("?")[0])[1][1:].lower()
@@ -229,16 +207,16 @@ def _keyword_values(
             suffix,
             short_name(header.type),
             usual_suffix(header.type)[1:],
-            *_TYPE_NAMES.get(header.type, "").split(),
+            *NAMES.get(header.type, "").split(),
         ],
-        "docset": accepted.docsets.split(),
-        "link": accepted.targets.split(),
-        "aliases": accepted.aliases.split(),
-        "page": [str(accepted.page)],
+        "docset": new.docsets.split(),
+        "link": new.targets.split(),
+        "aliases": new.aliases.split(),
+        "page": [str(new.page)],
         "protection": clearance.protection_values(
             header.url,
-            protection_in(accepted.protection),
-            protection_in(accepted.latest_protection),
+            protection_in(new.protection),
+            protection_in(new.latest_protection),
             document.readers,
         ),
         "readers": [

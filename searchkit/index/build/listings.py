@@ -14,6 +14,7 @@ from searchkit.core import blocks
 from searchkit.core.hashes import has_any, known_blocks, share_in
 from searchkit.extract.document import Document
 from searchkit.extract.sketches import Sketch
+from searchkit.index.feed import Listed
 from searchkit.text import names
 
 LEAST_CUT_NAME = 12  # letters
@@ -26,9 +27,6 @@ FULL_PROSE = 300  # letters
 
 _NO_LETTERS = re.compile(r"[\W_]+")
 _ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
-
-
-Listed = tuple[str, str, str, bytes | None]  # see `AcceptedDocuments.entries_of`
 
 
 @dataclass

@@ -10,48 +10,25 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate, islice
-from typing import NamedTuple
 
 from searchkit.core import blocks
-from searchkit.crawl.db import protections
-from searchkit.crawl.db.accepted import AcceptedDocument, AcceptedDocuments, LinkedPage
 from searchkit.extract.document import Document
 from searchkit.extract.sketches import Sketch, packed_sketch
 from searchkit.index import passages
 from searchkit.index.build import listings
 from searchkit.index.build.listings import letters_of, names_of
+from searchkit.index.feed import LinkedPage
 from searchkit.index.quotes import Quote
-from searchkit.readers import Protection, protection_in
 
 LEAST_LETTERS = 20  # of a text that two pages are unlikely to share by chance
 TEASED_LETTERS = 3_000  # a teaser within a longer block comes from so far into its page at most
-MOST_COMPARED_BYTES = 2 << 20  # of the documents that one page is compared with
 COMPARED_LETTERS = 30_000
 PIECE = 12  # texts are compared in pieces of so many letters, which needs no spaces between words
 BEFORE, AFTER = 2, 3  # the blocks around a link that may belong to it
 MOST_PLACES = 20  # of one link's text
 
 
-class Source(NamedTuple):
-    link: LinkedPage
-    protections: list[str]
-    packed: bytes | None  # its `Document`, if there is one to compare with
-
-
-def sources_of(accepted: AcceptedDocuments, document: AcceptedDocument) -> list[Source]:
-    if not protection_in(document.protection).credentials:
-        return []
-    found, room = [], MOST_COMPARED_BYTES
-    for link in accepted.linked_from(document.page):
-        packed = accepted.packed_document(link.page) if link.page and room > 0 else None
-        room -= len(packed or b"")
-        guards = protections.guarding(accepted.db, link.url)
-        guards += [Protection(credentials=True).dumps()] * (link.page is None)
-        found.append(Source(link, guards, packed))
-    return found
-
-
-def quotes_in(document: Document, sources: list[Source]) -> list[Quote]:
+def quotes_in(document: Document, sources: list[LinkedPage]) -> list[Quote]:
     finder = _Finder(document) if sources else None
     found = (finder.quote_of(each) for each in sources if finder)
     return [each for each in found if each.blocks or each.runs]
@@ -85,8 +62,8 @@ class _Finder:
             yield block
             at = self.text.find(text, self.ends[block])
 
-    def quote_of(self, source: Source) -> Quote:
-        link, texts = source.link, self.document.blocks
+    def quote_of(self, link: LinkedPage) -> Quote:
+        texts = self.document.blocks
         labels = list(filter(None, link.texts.split("\n")))
         places = {at for each in labels for at in islice(self._blocks_with(each), MOST_PLACES)}
         items = self.items_named.get(link.entry) or [
@@ -97,7 +74,7 @@ class _Finder:
         places.update(item.start for item in items)
         names = names_of(link.title, link.headline)
         runs = {each for each in labels if names.include(each, letters_of(each))}
-        known = self._text_of(source, items)
+        known = self._text_of(link, items)
         within = {at for item in items for at in item}
         near = {at for place in places for at in range(place - BEFORE, place + AFTER + 1)}
         whole = set()
@@ -116,14 +93,14 @@ class _Finder:
         for item in items:
             whole.update(self._surely_of(item, whole, is_compared=bool(known)))
         pieces = (piece for at in whole for piece in (texts[at], *passages.pieces_of(texts[at])))
-        return Quote(link.url, source.protections, sorted(set(pieces)), sorted(runs), [])
+        return Quote(link.url, link.protections, sorted(set(pieces)), sorted(runs), [])
 
-    def _text_of(self, source: Source, items: list[range]) -> str:
+    def _text_of(self, link: LinkedPage, items: list[range]) -> str:
         """Return the source's letters; none if it is the one that repeats this page."""
-        if not source.packed:
+        if not link.packed:
             return ""
-        document, link = self.document, source.link
-        letters, other = _outline_of(source.packed)
+        document = self.document
+        letters, other = _outline_of(link.packed)
         entry = min((item.start for item in items), default=None)
         if listings.is_listed_by(document, listings.names_in(document), entry, other):
             return ""

@@ -9,18 +9,19 @@ import Stemmer
 
 from searchkit.layout import PACKAGE
 
+_TEXT = "analysis editions fields file_types languages names vocabulary"
 # The source is its own version number, which nobody can forget to raise.
 _SHAPING = (
     "core/*.pyx",
     "core/*.pxd",
     "core/blocks.py",
-    "crawl/db/accepted.py",
+    "crawl/db/feed.py",
     "index/build/*.py",
     "index/*/writer.py",
     "index/opensearch/mapping.py",
     "index/sqlite/draft.py",
     *(f"index/{name}.py" for name in "clearance documents keys passages quotes schema".split()),
-    *(f"text/{name}.py" for name in "analysis fields languages names versions vocabulary".split()),
+    *(f"text/{name}.py" for name in _TEXT.split()),
 )
 
 

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from sqlite_utils import Database, Migrations
 
 from searchkit.layout import IndexFolder
-from searchkit.storage import databases, migrations, versions
+from searchkit.storage import databases, formats, migrations
 from searchkit.storage.migrations import run_script
 from searchkit.storage.packing import unpack
 
@@ -49,7 +49,7 @@ class Manifest:
         try:
             self.connection.execute("PRAGMA cache_size = -48000")
             self.connection.execute("PRAGMA secure_delete = ON")
-            migrations.migrate(self.connection, str(self.path), manifest, versions.MANIFEST)
+            migrations.migrate(self.connection, str(self.path), manifest, formats.MANIFEST)
         except BaseException:
             self.close()
             raise

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from searchkit.config.storage import NAME, StorageConfig
 from searchkit.errors import ConfigError
-from searchkit.layout import IndexFolder
-from searchkit.ownership import write_text
+from searchkit.layout import IndexFolder, write_text
 from searchkit.storage import files, locks
 
 

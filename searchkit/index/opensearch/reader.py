@@ -23,7 +23,7 @@ from searchkit.index.opensearch.selection import MOST_HITS, ONLY_IDS, Selection,
 from searchkit.index.opensearch.words import Words
 from searchkit.index.scoring import Formula, Measured
 from searchkit.layout import IndexFolder
-from searchkit.storage import versions
+from searchkit.storage import formats
 
 Item = TypeVar("Item")
 FIRST_CANDIDATES = 400
@@ -46,8 +46,8 @@ class ClusterReader:
                 f"nothing is published as {config.alias} in {self.cluster.name}",
                 "run `index --rebuild` on the machine that crawls",
             )
-        versions.check_is_current(
-            summary["format"], f"{config.alias} in {self.cluster.name}", versions.CLUSTER
+        formats.check_is_current(
+            summary["format"], f"{config.alias} in {self.cluster.name}", formats.CLUSTER
         )
         self.summary = summary
         self.stamp = state.stamp_of(notes)

@@ -10,7 +10,7 @@ from searchkit.errors import IndexUnavailable
 from searchkit.index.opensearch.cluster import Cluster, Json, Refused
 from searchkit.index.opensearch.mapping import OVERLAY, SUMMARY
 from searchkit.index.overlay import Overlay
-from searchkit.storage import databases, versions
+from searchkit.storage import databases, formats
 
 MOST_NOTES = 10_000
 
@@ -34,7 +34,7 @@ def notes_in(cluster: Cluster, index: str, whole: bool = True) -> list[Json]:
         raise
     notes = [hit["_source"] for hit in hits]
     for note in notes if whole else ():
-        versions.check_number(note["format"], f"{index} in {cluster.name}", versions.CLUSTER)
+        formats.check_number(note["format"], f"{index} in {cluster.name}", formats.CLUSTER)
     return notes
 
 
@@ -70,7 +70,7 @@ def merged_overlay(notes: list[Json]) -> Overlay:
             publisher = note["publisher"]
             connection = sqlite3.connect(":memory:", check_same_thread=False)
             connection.deserialize(b64decode(note["file"]))
-            versions.check_version(connection, f"{publisher}'s overlay", versions.OVERLAY)
+            formats.check_version(connection, f"{publisher}'s overlay", formats.OVERLAY)
             connections[publisher] = connection
         summaries = (note for note in notes if note["kind"] == SUMMARY)
         return Overlay(connections, {note["publisher"]: note["summary"] for note in summaries})

@@ -14,7 +14,7 @@ from searchkit.index.opensearch.cluster import Cluster, Json, Refused
 from searchkit.index.opensearch.mapping import DELIVERIES, OVERLAY, SUMMARY
 from searchkit.index.opensearch.publisher import folder_id, known_publisher, own_publisher
 from searchkit.layout import IndexFolder
-from searchkit.storage import versions
+from searchkit.storage import formats
 
 REPLICA_PATIENCE = 60
 
@@ -132,7 +132,7 @@ class ClusterStore:
         self.cluster.call("POST", f"/{index}/_refresh")
 
     def put_note(self, index: str, kind: str, stamp: str, **contents: object) -> None:
-        heading = {"kind": kind, "publisher": self.publisher, "format": versions.CLUSTER}
+        heading = {"kind": kind, "publisher": self.publisher, "format": formats.CLUSTER}
         note = bulk.putting(kind, heading | {"stamp": stamp, **contents})
         bulk.send(self.cluster, index, [note])
         self.refresh(index)
@@ -163,7 +163,7 @@ class ClusterStore:
         live = self.live()
         if not (note := live and self.summary_of(live)):
             return "damaged" if live else "missing"
-        return "outdated" if note["format"] < versions.CLUSTER else ""
+        return "outdated" if note["format"] < formats.CLUSTER else ""
 
     def roll_back(self) -> None:
         self.check_is_own()
@@ -181,7 +181,7 @@ class ClusterStore:
 
     def _is_readable(self, build: str) -> bool:
         note = self.summary_of(build)
-        return bool(note and note["format"] == versions.CLUSTER)
+        return bool(note and note["format"] == formats.CLUSTER)
 
     def relink_paused(self) -> None:
         self.check_is_own()

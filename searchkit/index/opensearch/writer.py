@@ -1,45 +1,36 @@
 """Publishes to the cluster. An interrupted run resumes where its manifest ends."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from searchkit.crawl.db.accepted import AcceptedDocuments, Differences
 from searchkit.errors import Error
 from searchkit.index.build import site as sites
-from searchkit.index.build.analysing import Work, analyse, take_run, worker_inverter
-from searchkit.index.build.batching import works
-from searchkit.index.build.job import REFRESH_SHARE, Job, Unsound
+from searchkit.index.build.analysing import analyse, take_run, worker_inverter
 from searchkit.index.build.popularity import PageGraph
 from searchkit.index.build.revision import revision
+from searchkit.index.feed import REFRESH_SHARE, Differences, Feed, Job, NewDocument, Unsound
 from searchkit.index.opensearch import bulk, mapping
 from searchkit.index.opensearch.manifest import Manifest, ManifestRow, path_of
 from searchkit.index.opensearch.pages import page_source
 from searchkit.index.opensearch.store import ClusterStore
 from searchkit.layout import make_folder
-from searchkit.storage import databases, versions
+from searchkit.storage import databases, formats
 from searchkit.storage.packing import pack
 
 
-@dataclass
-class _Order:
-    """A batch for a worker, with the popularity of each of its pages."""
-
-    work: Work
-    publisher: str
-    popularity: list[int]
-
-
-def _parcel(order: _Order) -> tuple[list[bytes], list[ManifestRow], Counter[str]]:
+def _parcel(
+    publisher: str, batch: list[tuple[NewDocument, int]]
+) -> tuple[list[bytes], list[ManifestRow], Counter[str]]:
     """Return a batch's bulk actions, manifest rows and word counts. This runs in a worker."""
     changes, rows, words = [], [], Counter[str]()
-    for new, popularity in zip(order.work.new, order.popularity, strict=True):
+    for new, popularity in batch:
         new.id = 0  # each page is inverted alone
-        page = analyse(new, order.work.average_length)
+        page = analyse(new)
         worker_inverter().end()
-        source = page_source(page, take_run(), order.publisher, popularity)
+        source = page_source(page, take_run(), publisher, popularity)
         header = page.header
         changes.append(bulk.putting(source["id"], source))
         rows.append(
@@ -80,7 +71,7 @@ class ClusterWriter:
     def _manifest_of(self, build: str | None) -> Manifest | None:
         """Return the build's manifest if it is sound, compatible and still accurate."""
         path = path_of(self.store.folder, build or "")
-        if not build or not path.exists() or databases.fault_of(str(path), versions.MANIFEST):
+        if not build or not path.exists() or databases.fault_of(str(path), formats.MANIFEST):
             return None
         manifest = self.stack.enter_context(closing(Manifest(self.store.folder, build)))
         return manifest if manifest.get("basis") == revision() and self._is_true(manifest) else None
@@ -97,22 +88,22 @@ class ClusterWriter:
             )
         return store.deliveries(build) >= (manifest.get("deliveries") or 0)
 
-    def differences(self, accepted: AcceptedDocuments) -> Differences:
+    def differences(self, feed: Feed) -> Differences:
         if self.manifest is None:
             raise Unsound
-        return accepted.differences(str(self.manifest.path))
+        return feed.differences(str(self.manifest.path))
 
     def build(self, job: Job) -> None:
-        accepted, manifest = job.accepted, self.draft
-        due = accepted.differences(str(manifest.path)) if manifest else None
+        feed, manifest = job.feed, self.draft
+        due = feed.differences(str(manifest.path)) if manifest else None
         # An unfinished build is resumed only if its survey of the site still holds.
-        if not manifest or not due or _has_drifted(manifest, due, accepted.count):
+        if not manifest or not due or _has_drifted(manifest, due, feed.count):
             manifest = self._begin(job)
-            due = Differences([], accepted.pages(), 0)
+            due = Differences([], feed.pages(), 0)
         self.store.await_replicas(manifest.build)
-        graph = PageGraph(accepted.pages())
+        graph = PageGraph(feed.pages())
         for page in graph.pages:
-            graph.add_listed(accepted.linking_pages(page))
+            graph.add_listed(feed.linking_pages(page))
         popularity = graph.popularity()
         try:
             self._send(job, manifest, due, lambda page, _: popularity[graph.numbers[page]])
@@ -127,13 +118,13 @@ class ClusterWriter:
         self.store.keep_only(manifest.build, self.live)
 
     def _begin(self, job: Job) -> Manifest:
-        site = sites.survey(job.accepted, job.workers)
+        site = sites.survey(job.feed, job.workers)
         # The build before the live one goes first, so that the cluster needs room for only two.
         self.store.keep_only(self.live)
         make_folder(self.store.folder.manifests, self.store.folder.data)
         manifest = Manifest(self.store.folder, self.store.begin_build())
         self.stack.enter_context(closing(manifest))
-        manifest.set(basis=revision(), site=site.dumps(), size=job.accepted.count)
+        manifest.set(basis=revision(), site=site.dumps(), size=job.feed.count)
         return manifest
 
     def amend(self, job: Job, differences: Differences) -> None:
@@ -152,8 +143,9 @@ class ClusterWriter:
         manifest.set(stamp=None)
         manifest.doubt(due.gone)
         done = 0
-        orders = self._orders(job, manifest, due.coming, popularity_of)
-        for changes, rows, words in job.workers.map(_parcel, orders):
+        batches = sites.batches(job.feed, sites.Site.loads(manifest.get("site")), due.coming, 0)
+        orders = ([(new, popularity_of(new.page, new.url)) for new in batch] for batch in batches)
+        for changes, rows, words in job.workers.map(partial(_parcel, store.publisher), orders):
             manifest.enter(rows, words)
             self._deliver(manifest, changes)
             manifest.confirm(rows)
@@ -167,10 +159,10 @@ class ClusterWriter:
             self._deliver(manifest, (_word_change(*each) for each in counts))
             manifest.confirm_words(counts)
         store.refresh(build)
-        if store.count_pages(build) != job.accepted.count:
+        if store.count_pages(build) != job.feed.count:
             raise Unsound
         # Only now, or a response from before the refresh could be cached as new.
-        manifest.set(stamp=store.put_summary(build, job.summarise(manifest)))
+        manifest.set(stamp=store.put_summary(build, job.summarise(manifest.counts_by)))
 
     def _deliver(self, manifest: Manifest, changes: Iterable[bytes]) -> None:
         """Send changes, and count the delivery both in the build and in its manifest.
@@ -181,17 +173,6 @@ class ClusterWriter:
         count = (manifest.get("deliveries") or 0) + 1
         self.store.note_deliveries(manifest.build, count)
         manifest.set(deliveries=count)
-
-    def _orders(
-        self,
-        job: Job,
-        manifest: Manifest,
-        pages: Sequence[int],
-        popularity_of: Callable[[int, str], int],
-    ) -> Iterator[_Order]:
-        for work in works(job.accepted, sites.Site.loads(manifest.get("site")), pages, 0):
-            named = [(pages[each.id], each.accepted.url) for each in work.new]
-            yield _Order(work, self.store.publisher, [popularity_of(*e) for e in named])
 
 
 def _has_drifted(draft: Manifest, due: Differences, size: int) -> bool:

@@ -13,9 +13,10 @@ from typing import Any
 from searchkit.core.buffers import pack_rising, sealed
 from searchkit.core.merging import Merger
 from searchkit.index import keys
-from searchkit.index.build.analysing import Work, analyse, take_run, worker_inverter
+from searchkit.index.build.analysing import analyse, take_run, worker_inverter
+from searchkit.index.feed import NewDocument
 from searchkit.index.sqlite import segment
-from searchkit.storage import versions
+from searchkit.storage import formats
 
 # The columns whose values are counted, for the summary.
 TALLIED = ("language", "type", "host")
@@ -30,10 +31,10 @@ class Batch:
     run: list[bytes] = field(default_factory=list)
 
 
-def batch_of(work: Work) -> Batch:
+def batch_of(documents: list[NewDocument]) -> Batch:
     batch, inverter = Batch(), worker_inverter()
-    for new in work.new:
-        page = analyse(new, work.average_length)
+    for new in documents:
+        page = analyse(new)
         header = page.header
         for name, values in (*page.keywords.items(), (keys.ADDRESS, [header.url])):
             if values:
@@ -68,7 +69,7 @@ class Draft:
                 PRAGMA page_size = 16384;
                 PRAGMA journal_mode = OFF;
                 PRAGMA synchronous = OFF;
-                PRAGMA user_version = {versions.SEARCH};
+                PRAGMA user_version = {formats.SEARCH};
                 CREATE TABLE blocks (id INTEGER PRIMARY KEY, data BLOB NOT NULL);
                 """
             )

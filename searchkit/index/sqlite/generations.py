@@ -12,12 +12,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from searchkit.errors import Error
+from searchkit.errors import Error, IndexUnavailable, OlderFormat
 from searchkit.index.pause import pause, paused_at
-from searchkit.index.sqlite.reader import open_segment
-from searchkit.layout import IndexFolder, make_folder
-from searchkit.ownership import adopt
-from searchkit.storage import databases
+from searchkit.index.sqlite.reader import SqliteReader, open_segment
+from searchkit.layout import IndexFolder, adopt, make_folder
+from searchkit.storage import databases, formats
 from searchkit.storage.files import check_room, share_like, sync
 
 _NAME = re.compile(r"[0-9]+-([0-9a-f]{8})\.db")
@@ -125,11 +124,6 @@ def _point_at(folder: IndexFolder, generation: Path) -> None:
     sync(folder.path)
 
 
-def drop_earlier(folder: IndexFolder) -> None:
-    for path in set(_numbered(folder)) - set(_files_of(folder, _live(folder))):
-        path.unlink()
-
-
 def drop_all(folder: IndexFolder) -> None:
     """Delete all generations after a move to OpenSearch, since no removal would reach them."""
     Path(folder.search_db).unlink(missing_ok=True)
@@ -137,26 +131,60 @@ def drop_all(folder: IndexFolder) -> None:
         shutil.rmtree(folder.generations)
 
 
-def roll_back(folder: IndexFolder) -> None:
-    live = _live(folder)
-    numbered = _numbered(folder)
-    earlier = numbered[: numbered.index(live)] if live in numbered else numbered
-    if not (earlier and _is_readable(earlier[-1])):
-        raise Error(
-            f"index '{folder.name}' has no earlier generation", "`index --rebuild` makes a new one"
-        )
-    pause(folder, earlier[-1].name)
-    _point_at(folder, earlier[-1])
+class SqliteStore:
+    """The `IndexStore` of the SQLite backend: see index/interfaces.py."""
 
+    backend, name, publisher = "sqlite", "search.db", ""
 
-def relink_paused(folder: IndexFolder) -> None:
-    """Point search.db again at the generation that was rolled back to.
+    def __init__(self, folder: IndexFolder) -> None:
+        self.folder = folder
 
-    Publishing anew would bring back what the operator rolled back from.
-    """
-    generation = Path(folder.generations, paused_at(folder))
-    if not all(e.is_file() and _checksum(e) in e.name for e in _files_of(folder, generation)):
-        raise Error(
-            "the index that was rolled back to is damaged", "`index` publishes the newest pages"
-        )
-    _point_at(folder, generation)
+    def fault(self, quickly: bool = False) -> str:
+        try:
+            with SqliteReader(self.folder):
+                return "" if is_intact(self.folder, quickly) else "damaged"
+        except formats.NewerFormat:
+            raise
+        except OlderFormat:
+            return "outdated"
+        except IndexUnavailable:
+            return "damaged" if os.path.exists(self.folder.search_db) else "missing"
+
+    def check_is_own(self) -> None:
+        """Do nothing: no other folder can have published here."""
+
+    def roll_back(self) -> None:
+        live = _live(self.folder)
+        numbered = _numbered(self.folder)
+        earlier = numbered[: numbered.index(live)] if live in numbered else numbered
+        if not (earlier and _is_readable(earlier[-1])):
+            raise Error(
+                f"index '{self.folder.name}' has no earlier generation",
+                "`index --rebuild` makes a new one",
+            )
+        pause(self.folder, earlier[-1].name)
+        _point_at(self.folder, earlier[-1])
+
+    def relink_paused(self) -> None:
+        """Point search.db again at the generation that was rolled back to.
+
+        Publishing anew would bring back what the operator rolled back from.
+        """
+        generation = Path(self.folder.generations, paused_at(self.folder))
+        if not all(
+            e.is_file() and _checksum(e) in e.name for e in _files_of(self.folder, generation)
+        ):
+            raise Error(
+                "the index that was rolled back to is damaged", "`index` publishes the newest pages"
+            )
+        _point_at(self.folder, generation)
+
+    def drop_earlier(self) -> None:
+        for path in set(_numbered(self.folder)) - set(_files_of(self.folder, _live(self.folder))):
+            path.unlink()
+
+    def delete(self) -> None:
+        """Do nothing: this backend stores nothing outside the index's folder."""
+
+    def show_overlay(self) -> bool:
+        return False

@@ -3,29 +3,22 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from heapq import merge
 
 from searchkit.core.docsets import DocSet
-from searchkit.core.postings import greatest, hits_in
+from searchkit.core.postings import Impacts, greatest, hits_in
 from searchkit.errors import IndexUnavailable
 from searchkit.index import keys, schema
-from searchkit.index.conditions import Condition
+from searchkit.index.conditions import Condition, Term
 from searchkit.index.documents import StoredDocument
 from searchkit.index.overlay import Overlay
-from searchkit.index.scoring import Formula
+from searchkit.index.scoring import Formula, Measured
 from searchkit.index.sqlite.segment import Segment
 from searchkit.index.sqlite.selecting import Selection, Selector
 from searchkit.layout import IndexFolder
-from searchkit.storage import databases, versions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
-
-    from searchkit.core.postings import Impacts
-    from searchkit.index.conditions import Term
-    from searchkit.index.scoring import Measured
+from searchkit.storage import databases, formats
 
 FIRST_SCORED = 101  # matches, which is what the ranking takes for a first page
 
@@ -48,9 +41,9 @@ def damaged(folder: IndexFolder, error: object) -> IndexUnavailable:
 def open_segment(path: str) -> Segment:
     # SQLite would not say why it cannot open the file. It holds no lock that this could drop.
     with open(path, "rb"):
-        connection = databases.open_published(path, versions.SEARCH)
+        connection = databases.open_published(path, formats.SEARCH)
     try:
-        versions.check_is_current(versions.of(connection), path, versions.SEARCH)
+        formats.check_is_current(formats.of(connection), path, formats.SEARCH)
         return Segment(connection)
     except BaseException:
         connection.close()

@@ -9,16 +9,13 @@ from __future__ import annotations
 
 import json
 import sqlite3
+from collections.abc import Iterator
 from functools import partial
 
 from searchkit.core.buffers import unpack_rising, unsealed
 from searchkit.core.dictionary import Dictionary
 from searchkit.index.documents import StoredDocument
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
+from searchkit.lazy import Any
 
 OUTLINE, ROOT, POPULARITY, REPLACED, TALLIES, SITE = range(6)
 PART_BITS = 20  # a document's header is in the block of its id, shifted left by so many

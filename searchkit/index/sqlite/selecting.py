@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator, Sequence
+
 from searchkit.core.docsets import DocSet
 from searchkit.core.phrases import add_phrase
+from searchkit.core.postings import PostingList
 from searchkit.index import conditions, keys, schema
 from searchkit.index.conditions import Condition, Holding, Matches
 from searchkit.index.sqlite.segment import Segment
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-
-    from searchkit.core.postings import PostingList
 
 MOST_KEPT = 300  # lists, which matching, scoring and reading all need
 

@@ -8,22 +8,20 @@ import json
 import sqlite3
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import chain
 from typing import Any
 
-from searchkit.crawl.db.accepted import AcceptedDocuments, Differences
 from searchkit.index import keys
 from searchkit.index.build import site as sites
-from searchkit.index.build.batching import works
-from searchkit.index.build.job import Job, Unsound
 from searchkit.index.build.popularity import PageGraph
 from searchkit.index.conditions import AllOf, At
+from searchkit.index.feed import Differences, Feed, Job, NewDocument, Unsound
 from searchkit.index.sqlite import generations, segment
 from searchkit.index.sqlite.draft import TALLIED, Draft, batch_of
+from searchkit.index.sqlite.generations import SqliteStore
 from searchkit.index.sqlite.reader import SqliteReader
-from searchkit.index.sqlite.store import SqliteStore
 from searchkit.layout import IndexFolder
 from searchkit.storage import databases
 
@@ -48,15 +46,15 @@ class SqliteWriter:
         except databases.DAMAGE as error:
             raise Unsound from error  # damage that no checksum was asked about
 
-    def differences(self, accepted: AcceptedDocuments) -> Differences:
+    def differences(self, feed: Feed) -> Differences:
         gone, coming, changed = array("q"), array("q"), 0
         with self._live() as live:
-            urls = accepted.changed_since(live.summary.get("journal"))
+            urls = feed.changed_since(live.summary.get("journal"))
             if urls is None:
-                dropped = (url for url in _addresses(live) if not accepted.version_at(url))
-                urls = chain(accepted.addresses(), dropped)
+                dropped = (url for url in _addresses(live) if not feed.version_at(url))
+                urls = chain(feed.addresses(), dropped)
             for url in urls:
-                old, new = _version_at(live, url), accepted.version_at(url)
+                old, new = _version_at(live, url), feed.version_at(url)
                 if (old and old[1]) != (new and new[1]):
                     gone.extend(old[:1] if old else ())
                     coming.extend(new[:1] if new else ())
@@ -68,10 +66,11 @@ class SqliteWriter:
             generations.draft(self.folder, [], keep_live=bool(self.summary)) as path,
             closing(Draft(path, 0, {})) as draft,
         ):
-            site, pages = sites.survey(job.accepted, job.workers), job.accepted.pages()
+            site, pages = sites.survey(job.feed, job.workers), job.feed.pages()
             graph = PageGraph(pages)
-            _add(job, draft, site, pages, 1, graph.add_listed)
-            draft.finish(job.summarise(draft), graph.popularity(), site.dumps())
+            batches = sites.batches(job.feed, site, pages, 1)
+            _add(job, draft, map(graph.add_batch, batches), len(pages))
+            draft.finish(job.summarise(draft.counts_by), graph.popularity(), site.dumps())
 
     def amend(self, job: Job, differences: Differences) -> None:
         with self._live() as live:
@@ -90,7 +89,7 @@ class SqliteWriter:
                 tallies[column].subtract(vars(each)[column] for each in leaving)
             popularity = {each.url: live.popularity[each.id] for each in leaving}
             pages = [*(each.page for each in leaving if each.id in moving), *differences.coming]
-            pages.sort(key=job.accepted.url_of)
+            pages.sort(key=job.feed.url_of)
             site = sites.Site.loads(kept[0].block(segment.SITE).decode())
             earlier = generations.live_names(self.folder)[: len(kept)]
         if not earlier:  # a plain copy of a file, which no other can name
@@ -99,10 +98,10 @@ class SqliteWriter:
             generations.draft(self.folder, earlier, keep_live=True) as path,
             closing(Draft(path, first, dict(tallies))) as draft,
         ):
-            _add(job, draft, site, pages, first, lambda _: None)
+            _add(job, draft, sites.batches(job.feed, site, pages, first), len(pages))
             draft.finish(
-                job.summarise(draft),
-                bytes(popularity.get(job.accepted.url_of(page), 0) for page in pages),
+                job.summarise(draft.counts_by),
+                bytes(popularity.get(job.feed.url_of(page), 0) for page in pages),
                 earlier=earlier,
                 replaced=(each for each in dead if each < first),
             )
@@ -118,18 +117,9 @@ def _addresses(live: SqliteReader) -> Iterable[str]:
     return live.counts(live.select(AllOf()), keys.ADDRESS)
 
 
-def _add(
-    job: Job,
-    draft: Draft,
-    site: sites.Site,
-    pages: Sequence[int],
-    first_id: int,
-    note_sources: Callable[[str], None],
-) -> None:
+def _add(job: Job, draft: Draft, batches: Iterable[list[NewDocument]], total: int) -> None:
     done = 0
-    for batch in job.workers.map(
-        batch_of, works(job.accepted, site, pages, first_id, note_sources)
-    ):
+    for batch in job.workers.map(batch_of, batches):
         draft.add(batch)
         done += len(batch.tallied)
-        job.progress(done, len(pages))
+        job.progress(done, total)

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from searchkit.core.excerpts import marks_at, marks_in
 from searchkit.search.query.terms import QueryTerm, QueryTerms
 from searchkit.text import analysis
 from searchkit.text.analysis import Part
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    Highlight = tuple[int, int, QueryTerm]
+Highlight = tuple[int, int, QueryTerm]
 
 
 class Highlighter:

@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile, islice, takewhile
 
 from searchkit.core import blocks as kinds
 from searchkit.core.excerpts import best_start, on_one_line
 from searchkit.index.passages import CONTINUES
-from searchkit.search.excerpt.highlights import Highlighter
+from searchkit.search.excerpt.highlights import Highlight, Highlighter
 from searchkit.search.reading import Reading
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from searchkit.search.excerpt.highlights import Highlight
-
-    Block = tuple[str, str, list[int] | None]  # its kind, its text, and its hits' offsets if known
-    Marked = tuple[str, list[Highlight]]
+Block = tuple[str, str, list[int] | None]  # its kind, its text, and its hits' offsets if known
+Marked = tuple[str, list[Highlight]]
 
 LENGTH = 230
 LEAD = 60

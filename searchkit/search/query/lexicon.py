@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from searchkit.config.searchd import SearchConfig
 from searchkit.index import schema
 from searchkit.index.conditions import Holding
@@ -9,14 +11,10 @@ from searchkit.index.view import IndexView
 from searchkit.search.query.tree import Words
 from searchkit.text import analysis
 from searchkit.text.analysis import Analyser, Part
-from searchkit.text.languages import FILLER, stemmer_language, stop_words
+from searchkit.text.languages import FILLER, stop_words
 from searchkit.text.vocabulary import written_key
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    Runs = dict[str, list[list[str]]]  # by language
+Runs = dict[str, list[list[str]]]  # by language
 
 # Stop words are taken from the languages with this share of the pages: `die` is English too.
 STOP_LANGUAGE_SHARE = 0.2
@@ -28,14 +26,10 @@ ENDING = 12  # no stemmer cuts off so many letters
 class Lexicon:
     """The analysers and stop words for an index."""
 
-    def __init__(
-        self, index: IndexView, config: SearchConfig, analysers: dict[str, Analyser] | None = None
-    ) -> None:
+    def __init__(self, index: IndexView, config: SearchConfig) -> None:
         self.index = index
         self.config = config
-        counts: dict[str, int] = index.summary["languages"]
-        languages = dict.fromkeys(map(stemmer_language, counts or [""]))
-        self.analysers = analysers or {language: Analyser(language) for language in languages}
+        self.analysers = index.analysers
         by_code = index.languages()
         by_code["en"] = by_code.get("en", 0) + by_code.pop("", 0)
         least = min(STOP_LANGUAGE_SHARE * index.count, max(by_code.values()))
@@ -49,10 +43,6 @@ class Lexicon:
         # These two last for one search.
         self._expansions: dict[str, list[str]] = {}
         self._divided: dict[str, list[str]] = {}
-
-    def close(self) -> None:
-        for analyser in self.analysers.values():
-            analyser.close()
 
     def end_search(self) -> None:
         self._expansions.clear()

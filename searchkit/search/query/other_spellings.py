@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Container, Iterator
 from itertools import islice
 
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.stand_ins import runs_in, stand_in, with_stand_ins
 from searchkit.search.query.tree import Clause, Words
 from searchkit.text import analysis, vocabulary
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Iterator
 
 JOINED_WEIGHT = 0.5
 SPLIT_WEIGHT = 0.1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 
 from searchkit.config.searchd import SearchConfig
 from searchkit.errors import QueryError
@@ -18,11 +19,6 @@ from searchkit.search.query.tree import (
 )
 from searchkit.text.analysis import emoji_in
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-MODES = ("any", "all", "phrase")
 _OPERATORS = ("AND", "OR", "NOT")
 _QUOTES = str.maketrans(dict.fromkeys("“”„‟«»＂", '"'))
 _TOKEN = (

@@ -1,16 +1,18 @@
-"""Adds stand-ins to a query: other words that match where the typed ones do not."""
+"""Adds stand-ins to a query: synonyms and completions, which match where typed words do not."""
 
 from __future__ import annotations
 
-from searchkit.search.query.tree import Clause, Node, Words
+from collections.abc import Callable, Iterator
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+from searchkit.search.query.lexicon import Lexicon, groups_of
+from searchkit.search.query.tree import Clause, Node, Words, wanted_words
 
-    Finder = Callable[[list[Words]], list[Words]]
+Finder = Callable[[list[Words]], list[Words]]
 
 LONGEST_RUN = 6
+SYNONYM_WEIGHT = 0.7
+SHORTEST_FINISHED = 3
+COMPLETION_WEIGHT = 0.5
 
 
 def stand_in(text: str, run: list[Words], weight: float) -> Words:
@@ -58,3 +60,42 @@ def _expanded(nodes: list[Node], find: Finder, required: bool) -> list[Node]:
             expanded += [*run, *others]
         at += max(len(run), 1)
     return expanded
+
+
+class Synonyms:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._terms_in = next(iter(lexicon.analysers.values())).terms_in
+        self._others: dict[tuple[str, ...], list[str]] = {}
+        for group in lexicon.config.synonyms:
+            for name in group:
+                others = [other for other in group if other != name]
+                self._others.setdefault(tuple(self._terms_in(name)), []).extend(others)
+
+    def expand(self, clause: Clause) -> Clause:
+        return with_stand_ins(clause, self._of) if self._others else clause
+
+    def _of(self, run: list[Words]) -> list[Words]:
+        others = self._others.get(tuple(self._terms_in(" ".join(words.text for words in run))), ())
+        return [stand_in(other, run, SYNONYM_WEIGHT) for other in others]
+
+
+def with_open_end(lexicon: Lexicon, clause: Clause, text: str) -> Clause:
+    """A word of the site's stays first, and its completions stand in for it."""
+    last = next(reversed(wanted_words(clause)), None)
+    if last is None or last.phrase or last.prefix or not text.endswith(last.text):
+        return clause
+    part = groups_of(last.text)[-1][-1] if text[-1].isalnum() and groups_of(last.text) else None
+    if part is None or part.unspaced or not (completions := lexicon.expansions(part.text)):
+        return clause
+    is_finished = len(part.text) >= SHORTEST_FINISHED and lexicon.is_held(last)
+    if not is_finished or lexicon.is_stop(last):
+        last.prefix = True
+        return clause
+
+    def longer(run: list[Words]) -> list[Words]:
+        other = stand_in(last.text, run, COMPLETION_WEIGHT)
+        other.phrase, other.prefix = False, True
+        other.any_of = [*filter(str.isalnum, completions), part.text]
+        return [other] * (run == [last])
+
+    return with_stand_ins(clause, longer)

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from math import log, prod
 
 from searchkit.index import schema
 from searchkit.index.conditions import AnyOf, Holding
+from searchkit.index.interfaces import PostingList
 from searchkit.search.query.lexicon import Lexicon, groups_of
 from searchkit.search.query.tree import Words
 from searchkit.text import analysis
 from searchkit.text.analysis import Part
 from searchkit.text.names import MOST_TERMS, name_key
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from searchkit.index.interfaces import PostingList
 
 MOST_QUERY_TERMS = 32
 STOP_WEIGHT = 0.1

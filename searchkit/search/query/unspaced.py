@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import re
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator
 
 LONGEST_DIVIDED = 80  # each letter may cost a look-up
 _KATAKANA, _HIRAGANA = "[\u30a1-\u30ff]", "[\u3041-\u309f]"

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+
 from searchkit.core.phrases import phrase_positions
 from searchkit.index import schema
-from searchkit.index.conditions import AllOf, Holding
+from searchkit.index.conditions import AllOf, Holding, Matches
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.tree import Clause, Node, Words, wanted_words
-from searchkit.search.score.ranking import Ranking, Scored, place_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from searchkit.index.conditions import Matches
+from searchkit.search.score.tuned import Ranking, Scored, place_of
 
 MATCHED_TERM = 1_000
 PLACES = {"text": 1, "keywords": 10, "title": 100, "path": 1_000, "host": 2_000}

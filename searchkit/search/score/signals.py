@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from math import prod
 
 from searchkit.index import schema
-from searchkit.index.conditions import Among
+from searchkit.index.conditions import Among, Matches
+from searchkit.index.interfaces import PostingList
 from searchkit.index.scoring import BUILT_IN, Formula
 from searchkit.search.query.terms import QueryTerms
-from searchkit.text import versions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from searchkit.index.conditions import Matches
-    from searchkit.index.interfaces import PostingList
+from searchkit.text import editions
 
 # A name that is only part of the query counts for this much of its share.
 PART_NAME = 0.55
 # This part of the text signal is for how early the words stand, which takes their positions.
 EARLY_PART = 0.12
 # The causes for which a page loses a share of its score.
-LOSSES = (schema.LISTING, schema.OLD_VERSION)
-MOST_NAMED_VERSIONS = 4
+LOSSES = (schema.LISTING, schema.OLD_EDITION)
+MOST_NAMED_EDITIONS = 4
 
 
 def _sources(query_terms: QueryTerms) -> Iterator[tuple[PostingList, str, float]]:
@@ -35,14 +30,14 @@ def _sources(query_terms: QueryTerms) -> Iterator[tuple[PostingList, str, float]
         if name.postings:
             yield name.postings, "name", PART_NAME * name.weight if at else 1
 
-    # The version that a query names is not too old for it.
-    lexicon, named = query_terms.lexicon, map(versions.name_of, query_terms.text.split())
-    causes = [*([each] for each in LOSSES), list(filter(None, named))[:MOST_NAMED_VERSIONS]]
+    # The edition that a query names is not too old for it.
+    lexicon, named = query_terms.lexicon, map(editions.name_of, query_terms.text.split())
+    causes = [*([each] for each in LOSSES), list(filter(None, named))[:MOST_NAMED_EDITIONS]]
     groups = [
         [(language, schema.demotion_term(cause)) for language in lexicon.analysers for cause in own]
         for own in causes
     ]
-    effects = [*((each, 1) for each in LOSSES), (schema.OLD_VERSION, -1)]
+    effects = [*((each, 1) for each in LOSSES), (schema.OLD_EDITION, -1)]
     for lists, effect in zip(lexicon.index.postings(groups, ["demotion"]), effects, strict=True):
         if lists:
             yield lists["demotion"], *effect

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from searchkit.core.excerpts import stands_in
 from searchkit.search.query.terms import QueryTerm
 from searchkit.search.reading import Reading, Readings
 from searchkit.search.score.signals import EARLY_PART
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 LEAST_SHARE = 0.85  # of what the best passage holds, for another to be read
 FARTHEST = 10  # terms between two that can still be near

@@ -8,28 +8,50 @@ order holds from one page of results to the next.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
 from itertools import islice
 from operator import mul
 
-from searchkit.index.conditions import AllOf, Among
+from searchkit.index.conditions import AllOf, Among, Matches
+from searchkit.lazy import TYPE_CHECKING
 from searchkit.search.reading import Readings
-from searchkit.search.score.ranking import Ranking, Scored, place_of
 from searchkit.search.score.signals import Signals
 from searchkit.search.score.text_signals import TextSignals
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from searchkit.index.conditions import Matches
     from searchkit.search.score.meaning import Meaning
+
 
 CONTENDERS = 100
 FINALISTS, MOST_FINALISTS = 20, 30
 Place = tuple[float, int]
 BONUS_UNIT = 1_000
 ROUNDING = 1e-8
+
+
+class Scored:
+    """A document's score, with what each signal adds to it in `parts`."""
+
+    def __init__(self, document: int, parts: dict[str, float]) -> None:
+        self.document = document
+        self.parts = parts
+        self.score = sum(parts.values())
+
+
+def place_of(document: int, score: float) -> tuple[float, int]:
+    """Return the key that sorts the best first."""
+    return -round(score * 1e9) / 1e9, document
+
+
+class Ranking:
+    def ranked(self, matches: Matches) -> Iterator[int]:
+        """Yield the matches, best first. Later calls are for some of the same matches."""
+        raise NotImplementedError
+
+    def scored(self, documents: list[int]) -> list[Scored]:
+        """Return the documents' scores. A pinned one may be no match."""
+        raise NotImplementedError
 
 
 def finalists_among(contenders: list[Place]) -> list[int]:

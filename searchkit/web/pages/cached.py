@@ -46,7 +46,7 @@ def cached_copy(visit: Visit) -> Response:
             {"url": record.url, "title": record.title, "text": "\n\n".join(filter(None, blocks))},
         )
 
-    query_terms = searcher.query_terms(options.params())
+    query_terms = searcher.query_terms(options.for_search())
     labels = dict.fromkeys(
         each.label for each in query_terms.typed if each.documents and not each.stop
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from traceback import format_exception
 
 from searchkit.errors import ConfigError, Error, IndexUnavailable, OlderFormat, RequestError
 from searchkit.logs import Log, line
@@ -39,8 +40,6 @@ def _logged(visit: Visit, error: Exception) -> RequestError:
             "The search is not set up correctly. Its log tells why.", code=error.code, status=500
         )
     else:
-        from traceback import format_exception
-
         event, details = "internal", "".join(format_exception(error))
         shown = RequestError("The search failed. Its log tells why.", code="internal", status=500)
     written = Log(visit.folder.logs, f"{visit.folder.name}_searchd").write(event, details)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+from searchkit.config.categories import read_categories
 from searchkit.search.searcher import Searcher
 from searchkit.text.file_types import short_name
 from searchkit.web.exchange import Response
@@ -9,10 +12,6 @@ from searchkit.web.options import PREFERENCES
 from searchkit.web.pages.refining import offer_chips, offer_sorts
 from searchkit.web.render.page import Page
 from searchkit.web.visit import Visit
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 PAGE_SIZES = (10, 20, 50, 100)
 
@@ -38,8 +37,6 @@ def offer_filters(page: Page, searcher: Searcher) -> list[str]:
 
     A menu is shown only if it has something to choose between, or is in use.
     """
-    from searchkit.config.categories import read_categories
-
     codes, names = searcher.index.languages(), page.table("language_names")
     languages = [(code, names.get(code, code)) for code in codes if code]
     kinds = {

@@ -2,8 +2,8 @@
 
 import json
 
-from searchkit.admin.visitors import indexnow
 from searchkit.errors import RequestError
+from searchkit.visitors import indexnow
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.visit import Visit
 

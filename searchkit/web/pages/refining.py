@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from searchkit.lazy import Any
 from searchkit.text.fields import value_key
 from searchkit.text.file_types import short_name
 from searchkit.web.render.page import Page
 from searchkit.web.render.template_language import Html
 from searchkit.web.visit import Visit
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
 
 MOST_FACETS = 5
 SHOWN_VALUES = 8

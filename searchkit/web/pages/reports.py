@@ -11,11 +11,11 @@ from itertools import groupby
 from typing import Any
 from urllib.parse import unquote, urlencode
 
-from searchkit.admin.reports import crawls, queries, spreadsheet
 from searchkit.config.searchd import read_search_config
 from searchkit.crawl.reasons import REASONS
 from searchkit.errors import RequestError
 from searchkit.logs import iso_time, printable
+from searchkit.reports import crawls, queries, spreadsheet
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.render.page import Page
 from searchkit.web.render.template_language import Html

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from urllib.parse import unquote
 
+from searchkit.lazy import Any
 from searchkit.logs import printable
 from searchkit.search.query.parser import parse
 from searchkit.search.query.tree import asks_for_something
@@ -15,10 +16,6 @@ from searchkit.web.render.page import Page, direction_of, highlighted
 from searchkit.web.render.security import contained
 from searchkit.web.render.template_language import Html
 from searchkit.web.visit import Visit
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 MOST_STEPS = 4
 LONGEST_STEP = 48

@@ -19,14 +19,14 @@ _THEMES = {
 
 
 @cache
-def _version(name: str) -> str:
+def _stamp(name: str) -> str:
     status = os.stat(os.path.join(FOLDER, name))
     return f"{int(status.st_mtime):x}{status.st_size:x}"
 
 
 def link(program: str, name: str) -> str:
     """Return an asset's URL, which changes with the file so that browsers can cache it for long."""
-    return f"{program}?asset={name}&v={_version(name)}"
+    return f"{program}?asset={name}&v={_stamp(name)}"
 
 
 def serve(request: Request) -> Response:
@@ -36,8 +36,8 @@ def serve(request: Request) -> Response:
     with open(os.path.join(FOLDER, name), "rb") as file:
         theme = _THEMES.get(request.fields.get("theme", ""), b"") * (name == "style.css")
         response = Response(file.read() + theme, TYPES[name])
-    # A site's own pages name the script without a version, and must get a new one in time.
-    lasting = request.fields.get("v") == _version(name)
+    # A site's own pages name the script without a stamp, and must get a new one in time.
+    lasting = request.fields.get("v") == _stamp(name)
     response.headers["Cache-Control"] = f"public, max-age={365 * 86_400 if lasting else 3_600}"
     del response.headers["Vary"]
     return response

@@ -3,36 +3,61 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 
-from searchkit.config.frontend import FrontEnd
+from searchkit.config.frontend import OPTIONS, FrontEnd
 from searchkit.config.grammar import read_text
 from searchkit.config.watching import until_changed, watch
 from searchkit.layout import PACKAGE
 from searchkit.web.exchange import Response
 from searchkit.web.render import assets, security
 from searchkit.web.render.template_language import Html, Templates, escape
-from searchkit.web.render.variables import CHOSEN, VARIABLES
 from searchkit.web.visit import Visit
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
-
 FOLDER = os.path.join(PACKAGE, "web", "templates")
+LOCALES = os.path.join(PACKAGE, "web", "locale")
 INCLUDES = ("head", "top", "bottom")
-_NONE_CHOSEN = {"T" + name: Html() for name in CHOSEN}
 # All but the bytes that start the letters of right-to-left scripts, in UTF-8.
 _OTHER_BYTES = bytes([*range(0xD6), *range(0xE1, 256)])
+# The names that templates may use. docs/templates.md tells what each holds.
+VARIABLES = frozenset(OPTIONS) | frozenset(
+    """
+    head_incl top_incl bottom_incl program style_url script_url opensearch_url advanced_url help_url
+    addurl_url checkurl_url feed_url documents earlier name value label selected
+    total first last seconds suggestion link number commercial
+    url href address title plain_title excerpt score size date language kind section_url
+    section_title more cached_url links_url text colour status code message
+    index site problem detail pages indexed broken anchors redirected searches misses before
+    x width y height series csv_url title_dir excerpt_dir image_url typed_url
+    """.split()
+)
+
+# Templates that show only where the program chooses them.
+CHOSEN = frozenset(
+    """
+    kept filters catfilter langfilter typefilter within withinnote clearfilters bydate byrate
+    group ungroup suggestion corrected commercial navtop navigator navprev navnext navpage
+    option section pinned date kind cached textversion moreurls backlinks proposelink feedlink
+    widen cachedword focus truncated alsosearched chips chip facets facet facetvalue facetmore
+    sortmenu sortoption thumbnail fields field crawled shortened
+    """.split()
+)
+_NONE_CHOSEN = {"T" + name: Html() for name in CHOSEN}
+
+
+@cache
+def _translator(language: str) -> Callable[[str], str]:
+    if language == "en":
+        return str
+    import gettext
+
+    return gettext.translation("searchkit", LOCALES, [language]).gettext
 
 
 @cache
 def built_in_templates(language: str = "en") -> Mapping[str, str]:
-    if language != "en":
-        from searchkit.web.render.translation import translated
-
-        return translated(built_in_templates(), os.path.join(FOLDER, "translations.txt"), language)
-    templates = Templates()
+    templates = Templates(translate=_translator(language))
     templates.read(os.path.join(FOLDER, "default.tmpl"))
     return templates.texts
 
@@ -40,7 +65,7 @@ def built_in_templates(language: str = "en") -> Mapping[str, str]:
 @until_changed
 def templates_of(front_end: FrontEnd) -> Templates:
     """Return the built-in templates, overridden by the front end's TemplateFile."""
-    templates = Templates(built_in_templates(front_end.language))
+    templates = Templates(built_in_templates(front_end.language), _translator(front_end.language))
     if front_end.template_file:
         templates.read(front_end.template_file)
         templates.check(VARIABLES)

@@ -7,17 +7,15 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import lru_cache
 from urllib.parse import quote_plus
 
 from searchkit.config.grammar import DEEPEST, nearest, read_text
 from searchkit.errors import ConfigError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Mapping
-
 LONGEST_PAGE = 64 << 20
+_PHRASE = re.compile(r"\$(?:\$|_\[([^]]+)\])")
 _PLACE = re.compile(
     r"\$(?:\$|\{(\w+)\}|([A-Za-z_]\w*))(?:(?<=[\w}]):(?:([aAuU])\b|([cCsS])\(([^)\n]*)\)))?",
     re.ASCII,
@@ -36,7 +34,11 @@ def escape(text: str) -> str:
 class Templates:
     """A set of named templates, in which those read later override earlier ones."""
 
-    def __init__(self, texts: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, texts: Mapping[str, str] | None = None, translate: Callable[[str], str] = str
+    ) -> None:
+        """`translate` takes each phrase that is written as `$_[phrase]`."""
+        self.translate = translate
         self.texts = dict(texts or {})
         self.own: dict[str, tuple[str, int]] = {}  # the file and line of each that was read
 
@@ -47,6 +49,7 @@ class Templates:
             key = words[0].lower() if words else "#"
             if key in ("template", "itemplate") and words[2:] == ["{"]:
                 body = _body(lines, _indent(line), place)
+                body = _PHRASE.sub(lambda found: self.translate(found[1] or found[0]), body)
                 self.texts[words[1]] = body.removesuffix("\n") if key == "itemplate" else body
                 self.own[words[1]] = (path, number + 1)
             elif key == "include" and len(words) > 1 and words[1] != "{":

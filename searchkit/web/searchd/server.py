@@ -1,35 +1,22 @@
-"""Opens searchd's socket, and supervises the processes that keep its workers running."""
+"""Prepares what searchd's workers share: the socket, the imported modules and their user."""
 
-import fcntl
-import multiprocessing
 import os
 import pkgutil
 import pwd
-import signal
 import socket
 import stat
-import sys
-import time
-from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from importlib import import_module
-from multiprocessing.connection import wait
 
 from searchkit import search, web
-from searchkit.admin.services.searchd_client import answers
 from searchkit.errors import Error, UsageError
 from searchkit.layout import IndexFolder
-from searchkit.logs import Log
 from searchkit.web.render.page import built_in_templates
 from searchkit.web.searchd import worker
-from searchkit.workers import default_count
 
-RESTART_PAUSE = 0.5
-GRACE = 3  # seconds for a worker to finish its requests
 # Modules that a request imports only when it needs them.
 _IMPORTED_LATE = (
-    "searchkit.admin.visitors.schema searchkit.config.categories "
-    "searchkit.admin.visitors.answers searchkit.admin.visitors.logins searchkit.admin.damage "
+    "searchkit.config.categories searchkit.visitors.logins searchkit.admin.damage "
     "rapidfuzz.process rapidfuzz.distance multiprocessing.popen_fork "
     "encodings.idna encodings.utf_8_sig encodings.latin_1 difflib html random "
     "traceback datetime csv tempfile unicodedata"
@@ -113,109 +100,3 @@ def become(account: pwd.struct_passwd) -> None:
         os.initgroups(account.pw_name, account.pw_gid)
         os.setgid(account.pw_gid)
         os.setuid(account.pw_uid)
-
-
-def _run_workers(folder: IndexFolder, listener: socket.socket) -> None:
-    """Keep a worker running for each core, until SIGTERM."""
-    context = multiprocessing.get_context("fork")
-    workers: list[multiprocessing.process.BaseProcess] = []
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    try:
-        while True:
-            while len(workers) < default_count():
-                process = context.Process(target=worker.serve, args=(folder, listener))
-                process.start()
-                workers.append(process)
-            wait([each.sentinel for each in workers])
-            time.sleep(RESTART_PAUSE)
-            for dead in [each for each in workers if not each.is_alive()]:
-                log = Log(folder.logs, f"{folder.name}_searchd")
-                log.write("crashed", f"a worker ended with {dead.exitcode}")
-                workers.remove(dead)
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        for each in workers:
-            each.terminate()
-        for each in workers:
-            each.join(GRACE)
-
-
-def supervise(
-    folder: IndexFolder,
-    listener: socket.socket,
-    prepare: Callable[[], None],
-    restart: bool,
-    should_stop: Callable[[], bool],
-    started: Callable[[], None],
-) -> bool:
-    """Run the workers under a child process until stopped. Return False if it crashed for good.
-
-    The child first calls `prepare`. `started` is called each time the server begins to answer.
-    """
-    log = Log(folder.logs, f"{folder.name}_searchd")
-    while True:
-        # Our end of this pipe closes however we die, and the child then stops too.
-        reader, writer = os.pipe()
-        child = _start(folder, listener, prepare, reader, writer)
-        if answers(address_of(listener)):
-            started()
-        else:
-            restart = False  # it would only fail again
-        status = _wait_for(child, should_stop)
-        os.close(writer)
-        if status == 0 or should_stop():
-            return True
-        log.write("crashed", f"searchd ended with {status}")
-        if not restart:
-            return False
-        time.sleep(RESTART_PAUSE)
-
-
-def _start(
-    folder: IndexFolder,
-    listener: socket.socket,
-    prepare: Callable[[], None],
-    reader: int,
-    writer: int,
-) -> int:
-    """Fork the child that runs the workers, and return its process id."""
-    if child := os.fork():
-        os.close(reader)
-        return child
-    status = 1
-    try:
-        os.close(writer)
-        os.setsid()
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        prepare()
-        os.chdir("/")
-        _stop_when_closed(reader)
-        _run_workers(folder, listener)
-    except SystemExit as ending:
-        status = ending.code if isinstance(ending.code, int) else int(bool(ending.code))
-    except Exception as error:
-        print(f"searchd: {error!r}", file=sys.stderr)
-    finally:
-        os._exit(status)
-
-
-def _stop_when_closed(reader: int) -> None:
-    """Stop this process group when the other end of the pipe closes.
-
-    The kernel sends SIGIO then, so no thread has to watch the pipe.
-    """
-    signal.signal(signal.SIGIO, lambda *_: os.killpg(0, signal.SIGTERM))
-    fcntl.fcntl(reader, fcntl.F_SETOWN, os.getpid())
-    fcntl.fcntl(reader, fcntl.F_SETFL, os.O_ASYNC)
-
-
-def _wait_for(child: int, should_stop: Callable[[], bool]) -> int:
-    asked = False
-    while not (ended := os.waitpid(child, os.WNOHANG))[0]:
-        if should_stop() and not asked:
-            os.kill(child, signal.SIGTERM)
-            asked = True
-        time.sleep(0.05)
-    with suppress(ProcessLookupError):
-        os.killpg(child, signal.SIGKILL)  # the workers of a master that crashed
-    return os.waitstatus_to_exitcode(ended[1])

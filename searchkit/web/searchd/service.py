@@ -1,22 +1,27 @@
 """Starts and stops searchd: its user, its lock, its logs, and detaching from the terminal."""
 
+import math
 import os
+import signal
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
-from searchkit.admin.services import processes, searchd_record
-from searchkit.admin.visitors import web_folder
+from searchkit import processes
 from searchkit.config.frontend import front_end_file, read_front_end
 from searchkit.config.searchd import read_search_config
 from searchkit.errors import Busy, Error, UsageError
 from searchkit.index import backends
 from searchkit.layout import IndexFolder
 from searchkit.logs import Log
+from searchkit.searchd_client import answers
 from searchkit.storage import locks
-from searchkit.web.searchd import server
+from searchkit.visitors import web_folder
+from searchkit.web.searchd import server, worker
+from searchkit.workers import default_count, leave_with_parent
 
 DEFAULT_PORT = 8080
+MOST_COLLAPSES = 5  # without -R, it gives up when all workers keep dying
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,7 @@ class Settings:
 
 
 def stop(folder: IndexFolder) -> locks.Holder:
-    searchd_record.forget(folder)
+    processes.forget_searchd(folder)
     return processes.stop(folder, "searchd")
 
 
@@ -63,29 +68,37 @@ def serve(
             os.chown(path, -1, account.pw_gid)
     let_go = processes.detach(own_log.path) if settings.detach else lambda: None
 
-    def prepare() -> None:
+    def work() -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the supervisor decides when to stop
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        leave_with_parent()
+        os.chdir("/")
         if settings.detach:
             processes.leave_terminal(own_log.path)
         if account:
             server.become(account)
+        worker.serve(folder, listener)
 
-    def started() -> None:
-        on_start(address if address.startswith("unix:") else f"http://{address}/")
-        let_go()
+    def has_started() -> bool:
+        if does_answer := answers(address):
+            on_start(address if address.startswith("unix:") else f"http://{address}/")
+            let_go()
+        return does_answer
 
     remembered = False
     with ExitStack() as stack, processes.stop_requests() as should_stop:
         # A second server of one index, or one that may not write there, does without the lock.
         with suppress(OSError):
             if locks.take(stack, folder.file(locks.SEARCHD_LOCK), "searchd") and settings.detach:
-                searchd_record.remember(folder, address, settings.arguments(address))
+                processes.remember_searchd(folder, address, settings.arguments(address))
                 remembered = True
         log.write("started", f"searchd {folder.name} {address}")
-        restart = settings.restart
-        ended_well = server.supervise(folder, listener, prepare, restart, should_stop, started)
+        workers = {f"worker {number + 1}": work for number in range(default_count())}
+        most = math.inf if settings.restart else MOST_COLLAPSES
+        ended_well = processes.supervise(workers, own_log, should_stop, has_started, most)
         listener.close()
         if remembered and ended_well:
-            searchd_record.forget(folder)
+            processes.forget_searchd(folder)
         if address.startswith("unix:"):
             with suppress(OSError):
                 os.unlink(address.removeprefix("unix:"))

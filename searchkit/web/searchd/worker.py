@@ -19,11 +19,11 @@ from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
 
-from searchkit.admin.visitors.indexnow import LARGEST_POST
 from searchkit.config.searchd import read_search_config
 from searchkit.config.storage import read_storage
 from searchkit.errors import ConfigError
 from searchkit.layout import IndexFolder, all_indexes
+from searchkit.visitors.indexnow import LARGEST_POST
 from searchkit.web.access import UNIX_PEER
 from searchkit.web.application import Application
 from searchkit.web.exchange import LONGEST_QUERY_STRING

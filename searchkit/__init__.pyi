@@ -1,0 +1,53 @@
+# All that the package offers, for type checkers and for `__init__.py`.
+
+from searchkit.admin.backup.carry_over import Carried as Carried
+from searchkit.admin.backup.restoring import Restoration as Restoration
+from searchkit.admin.curation.bonuses import Bonus as Bonus
+from searchkit.admin.curation.commercials import Commercial as Commercial
+from searchkit.admin.curation.pins import Pin as Pin
+from searchkit.admin.curation.proposals import Proposal as Proposal
+from searchkit.admin.curation.removal import Block as Block
+from searchkit.admin.curation.removal import Removal as Removal
+from searchkit.admin.damage import FileCheck as FileCheck
+from searchkit.admin.health import Health as Health
+from searchkit.crawl.crawler import FetchedPage as FetchedPage
+from searchkit.crawl.db.crawl_status import LeftOut as LeftOut
+from searchkit.crawl.policy.losses import Hold as Hold
+from searchkit.crawl.reports_db import BrokenLink as BrokenLink
+from searchkit.crawl.reports_db import SiteOutcome as SiteOutcome
+from searchkit.crawl.single_page import PageLink as PageLink
+from searchkit.errors import Busy as Busy
+from searchkit.errors import ConfigError as ConfigError
+from searchkit.errors import CrawlError as CrawlError
+from searchkit.errors import Error as Error
+from searchkit.errors import IndexUnavailable as IndexUnavailable
+from searchkit.errors import NotFound as NotFound
+from searchkit.errors import QueryError as QueryError
+from searchkit.errors import StorageError as StorageError
+from searchkit.errors import UsageError as UsageError
+from searchkit.library.index import Index as Index
+from searchkit.reports.crawls import SiteReport as SiteReport
+from searchkit.reports.export import DumpedPage as DumpedPage
+from searchkit.reports.page_text import TextBlock as TextBlock
+from searchkit.reports.pages import PageDetails as PageDetails
+from searchkit.reports.pages import PageInfo as PageInfo
+from searchkit.reports.queries import QueryReport as QueryReport
+from searchkit.reports.queries import Tally as Tally
+from searchkit.reports.queries import Trend as Trend
+from searchkit.reports.storage import Statistics as Statistics
+from searchkit.reports.why import Explanation as Explanation
+from searchkit.search.evaluation import Evaluation as Evaluation
+from searchkit.search.evaluation import Regression as Regression
+from searchkit.search.evaluation import Scores as Scores
+from searchkit.search.page_reading import PageText as PageText
+from searchkit.search.results import Answer as Answer
+from searchkit.search.results import FacetValue as FacetValue
+from searchkit.search.results import Result as Result
+from searchkit.search.results import Section as Section
+from searchkit.storage.locks import Holder as Holder
+from searchkit.update.closing import Closed as Closed
+from searchkit.update.crawling import CrawlReport as CrawlReport
+from searchkit.update.publishing import Publication as Publication
+from searchkit.update.pushing import Pushed as Pushed
+
+__version__: str

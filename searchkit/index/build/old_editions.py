@@ -1,0 +1,57 @@
+"""Finds a site's edition folders, and the pages that a more current edition has too."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from searchkit.extract.document import Document
+from searchkit.index.feed import Feed, NewDocument, Twin
+from searchkit.text import editions
+
+# Plain numbers also name years, pages and products. Editions have so many paths in common.
+LEAST_SHARED_PATHS = 3
+MOST_EDITIONS = 500
+LEAST_LIKENESS = 0.5
+COMPARED_BLOCKS = 300
+DEMOTION = 0.35  # the share of its score that a page of an older edition loses
+
+Folders = dict[str, list[str]]  # by the address above them, the most current first
+
+
+def folders_of(addresses: Iterable[str]) -> Folders:
+    paths: defaultdict[str, defaultdict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for url in addresses:
+        for above, folder, below in editions.folders_in(url):
+            if len(paths[above]) <= MOST_EDITIONS:
+                paths[above][folder].add(hash(below))
+    found: Folders = {}
+    for above, own in paths.items():
+        if not 1 < len(own) <= MOST_EDITIONS:
+            continue
+        ordered = sorted(own, key=lambda folder: editions.age_of(editions.name_of(folder)))
+        least = LEAST_SHARED_PATHS if all(map(str.isdigit, ordered)) else 1
+        holders = Counter(path for each in own.values() for path in each)
+        if sum(count > 1 for count in holders.values()) >= least:
+            found[above] = ordered
+    return found
+
+
+def twin_of(feed: Feed, document: NewDocument, folders: Folders) -> Twin | None:
+    """Return the page at the same path in the most current edition that has one."""
+    for above, folder, below in editions.folders_in(document.url) if folders else ():
+        ordered = folders.get(above, [])
+        for other in ordered[: ordered.index(folder)] if folder in ordered else ():
+            packed = feed.packed_at(url := above + other + below)
+            if packed and packed != document.packed:
+                return Twin(editions.name_of(folder), url, packed)
+    return None
+
+
+def is_superseded(document: Document, twin: Twin) -> bool:
+    first, second = _words(document), _words(Document.unpack(twin.packed))
+    return len(first & second) >= LEAST_LIKENESS * len(first | second)
+
+
+def _words(document: Document) -> set[str]:
+    text = " ".join([document.title, *document.blocks[:COMPARED_BLOCKS]])
+    return set(re.findall(r"[^\W\d]+", text.lower()))

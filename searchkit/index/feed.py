@@ -1,0 +1,130 @@
+"""Defines what a backend's writer is handed: the documents to publish, and the job to do."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from searchkit.workers import Workers
+
+# Site-wide signals are learned anew once this share of the documents has changed.
+REFRESH_SHARE = 0.1
+
+Progress = Callable[[int, int], None]
+# A document that a page lists: the entry's name, its title, its headline, and a teaser's sketch.
+Listed = tuple[str, str, str, bytes | None]
+
+
+class LinkedPage(NamedTuple):
+    """The target of a link in a page's text, which the page may quote."""
+
+    url: str
+    title: str
+    headline: str
+    texts: str  # of the links, a line each
+    entry: str
+    protections: list[str]
+    packed: bytes | None  # its `Document`, if there is one to compare with
+
+
+class Twin(NamedTuple):
+    """The page at the same path in a more current edition."""
+
+    old_edition: str  # of the page whose twin this is
+    url: str
+    packed: bytes
+
+
+@dataclass
+class NewDocument:
+    """A document to index, with what other pages say of it."""
+
+    page: int
+    url: str
+    host: str
+    version: str  # changes whenever the document has to be indexed anew
+    docsets: str
+    type: str
+    size: int
+    fetched: float
+    language: str
+    packed: bytes  # a `Document`
+    targets: str  # the addresses that it links to, with spaces between
+    linking_pages: str  # with commas between
+    link_texts: str  # of each one's links in its main content: a line each, and a tab between pages
+    menu_texts: str  # of links in their navigation
+    aliases: str  # the addresses that stand for it, with spaces between
+    protection: str  # under which this version was read, without the readers that it names
+    latest_protection: str
+    listed: list[Listed]
+    quotable: list[LinkedPage]
+    copies: list[tuple[str, str, bytes]]  # each one's address, protection and `Document`
+    # The writer adds its id, and what the survey of its site has found:
+    id: int = 0
+    root: str = ""
+    repeated: frozenset[int] = frozenset()  # the hashes of its site's boilerplate
+    host_size: int = 0
+    average_length: float = 1
+    twin: Twin | None = None
+
+    def links_by_page(self) -> Iterator[tuple[int, str]]:
+        pairs = zip(self.linking_pages.split(","), self.link_texts.split("\t"), strict=True)
+        return ((int(page), texts) for page, texts in pairs if texts)
+
+
+class Differences(NamedTuple):
+    """What a publish must delete and add. A changed document is both gone and coming."""
+
+    gone: Sequence[int]  # published ids
+    coming: Sequence[int]  # pages
+    changed: int  # how many addresses are in both
+
+
+class Feed(Protocol):
+    """The documents that the index is to hold, by page. See crawl/db/accepted.py."""
+
+    count: int
+    roots: list[str]
+
+    def pages(self) -> Sequence[int]: ...
+    def outlines(self) -> Iterable[Any]: ...
+    def document(self, page: int) -> NewDocument: ...
+    def packed_document(self, page: int) -> bytes: ...
+    def packed_at(self, url: str) -> bytes | None: ...
+    def linking_pages(self, page: int) -> str: ...
+    def url_of(self, page: int) -> str: ...
+    def version_at(self, url: str) -> tuple[int, str] | None: ...
+    def addresses(self) -> Iterator[str]: ...
+    def addresses_with_copies(self) -> Iterator[str]: ...
+    def changed_since(self, position: list[Any] | None) -> Iterator[str] | None: ...
+    def differences(self, published: str) -> Differences: ...
+
+
+class Unsound(Exception):
+    """The published index proved damaged or incomplete, so it has to be rebuilt."""
+
+
+@dataclass
+class Job:
+    """`summarise` takes what counts the written documents by language, type or host."""
+
+    feed: Feed
+    workers: Workers
+    progress: Progress
+    summarise: Callable[[Callable[[str], dict[str, int]]], dict[str, Any]]
+
+
+class IndexWriter(Protocol):
+    """Publishes documents to a backend, by a full build or incrementally."""
+
+    summary: dict[str, Any] | None  # of what is published, if that is sound
+    is_amending: bool  # a run was cut off, and left its changes half made
+    is_building: bool
+
+    def differences(self, feed: Feed) -> Differences:
+        """Compare what is published, if `summary` is set, with what is to be."""
+
+    def build(self, job: Job) -> None:
+        """Build a whole new index beside the published one, then switch to it."""
+
+    def amend(self, job: Job, differences: Differences) -> None:
+        """Apply only the differences. Raise Unsound if a full build is needed instead."""

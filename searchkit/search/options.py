@@ -1,0 +1,66 @@
+"""Declares the options of a search, for the shell, the web, the library and assistants alike."""
+
+from collections.abc import Mapping, Sequence
+
+from searchkit.errors import QueryError, check_choice, check_whole
+from searchkit.search.query.tree import Filter
+
+MODES = ("any", "all", "phrase")
+RANKINGS = ("tuned", "classic", "frequency")
+MOST_FACETS = 20
+
+
+class SearchOptions:
+    """A query with its options. `Index.search` takes these very arguments."""
+
+    def __init__(
+        self,
+        query: str,
+        *,
+        mode: str = "any",
+        rank: str = "tuned",
+        sort: str = "rate",
+        limit: int = 10,
+        page: int = 1,
+        group: bool = False,
+        explain: bool = False,
+        facets: str | Sequence[str] = (),
+        filters: Mapping[str, str | Sequence[str]] | None = None,
+        correct: bool = True,
+        partial: bool = False,
+        as_user: str | None = None,
+    ) -> None:
+        check_choice("mode", mode, MODES)
+        check_choice("rank", rank, RANKINGS)
+        check_whole("limit", limit, 1)
+        check_whole("page", page, 1)
+        self.query = query.encode(errors="replace").decode()  # half a surrogate is no text
+        self.mode, self.rank, self.sort = mode, rank, sort
+        self.limit, self.page = limit, page
+        self.group, self.explain = group, explain
+        self.facets = [name.lower() for name in _several(facets)]
+        # Fields with values. A page needs one value of each field.
+        pairs = (filters or {}).items()
+        self.chosen = [(name.lower(), one) for name, values in pairs for one in _several(values)]
+        self.correct = correct  # also search for what a slip likely means
+        self.partial = partial  # the last word may be unfinished
+        self.as_user = as_user  # None leaves the searcher's user as it is
+        # Only the web's forms set these:
+        self.within: list[str] = []  # earlier queries, whose results this one narrows
+        self.fields: tuple[str, ...] = ()  # where to look for words that name no field themselves
+        self.required: list[Filter] = []
+        self.open_facets = False  # count a field as if none of its values were chosen
+
+
+def _several(given: str | Sequence[str]) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given
+
+
+def page_too_large(limit: int) -> QueryError:
+    return QueryError(
+        f"A page holds at most {limit} results (MaxPageSize)",
+        "ask for fewer.",
+        code="limit",
+        unit="results",
+        number=limit,
+    )

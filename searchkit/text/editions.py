@@ -1,0 +1,41 @@
+"""Tells the names of a site's editions, such as `2.1` and `latest`, and which is current."""
+
+from __future__ import annotations
+
+import re
+
+_CURRENT = ("latest", "stable", "current")
+_UNRELEASED = ("dev", "devel", "next", "nightly", "main", "master", "beta", "unstable")
+_NUMBERED = r"(?:v|version-?|release-?)?(\d{1,4}(?:\.(?:\d{1,4}|x)){0,3})"
+_NUMBERED += r"([-.]?(?:rc|a|b|alpha|beta|dev)[.\d]*)?"
+
+
+def name_of(word: str) -> str:
+    """Return an edition's name without any `v` before it; nothing if the word is none."""
+    word = word.lower()
+    if word in _CURRENT + _UNRELEASED:
+        return word
+    numbered = re.fullmatch(_NUMBERED, word) if word[-1:].isdigit() or word[-1:] == "x" else None
+    return numbered[1] + (numbered[2] or "") if numbered else ""
+
+
+def age_of(name: str) -> tuple[int, ...]:
+    """Return a key that sorts the current edition first, and those not released yet last."""
+    if name in _CURRENT:
+        return 0, _CURRENT.index(name)
+    numbered = re.fullmatch(_NUMBERED, name)
+    if numbered is None:
+        return (3,)
+    numbers = [-int(each.replace("x", "9999")) for each in numbered[1].split(".")]
+    return 2 if numbered[2] else 1, *numbers, *[0] * (4 - len(numbers))
+
+
+def folders_in(url: str) -> list[tuple[str, str, str]]:
+    """Return (before it, the folder, after it) for each folder that may name an edition."""
+    path, mark, query = url.partition("?")
+    parts = path.split("/")
+    return [
+        ("/".join(parts[:at]) + "/", parts[at], "/".join(["", *parts[at + 1 :]]) + mark + query)
+        for at in range(3, len(parts) - 1)
+        if name_of(parts[at])
+    ]

@@ -1,0 +1,68 @@
+"""Writes overlay.db, a copy for searches of the curated tables of crawl.db."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlite_utils import Database, Migrations
+
+from searchkit.crawl.db.database import CURATED, CrawlDb
+from searchkit.errors import IndexUnavailable
+from searchkit.index import backends
+from searchkit.storage import formats, locks, small_databases
+
+overlay = Migrations("overlay")
+
+
+@overlay()
+def overlay_1(database: Database) -> None:
+    database.table("removals").create({"url": str, "prefix": int, "time": float, "blocked": int})
+    database.table("bonuses").create({"url": str, "bonus": int})
+    # The column `request` holds the query.
+    database.table("pins").create({"key": str, "request": str, "url": str}).create_index(["key"])
+    columns = {"key": str, "word": str, "html": str, "price": float, "owner": str}
+    database.table("commercials").create(columns).create_index(["key"])
+
+
+@overlay()
+def overlay_2(database: Database) -> None:
+    database.table("removals").add_column("serial", int)
+    database.table("verdicts").create({"url": str, "verdict": str, "time": float})
+
+
+@overlay()
+def overlay_3(database: Database) -> None:
+    columns = {"url": str, "protection": str, "serial": int}
+    database.table("protections").create(columns).create_index(["serial"])
+
+
+def sync_overlay(db: CrawlDb) -> bool:
+    """Bring the overlay up to date. Return True if this changed what searches see."""
+    folder = db.folder
+    with locks.held(folder.file("overlay.lock")):
+        tables = {
+            name: list(map(tuple, db.execute(f"SELECT * FROM {name} ORDER BY rowid")))
+            for name in CURATED
+        }
+        needed = any(tables.values()) or os.path.exists(folder.overlay_db)
+        written = needed and small_databases.replace(
+            folder.overlay_db, overlay, formats.OVERLAY, tables
+        )
+        with backends.open_store(folder) as store:
+            return store.show_overlay() or written
+
+
+class NotShown(IndexUnavailable):
+    """A change is stored, but has not reached the searches."""
+
+
+@contextmanager
+def changing(db: CrawlDb) -> Iterator[None]:
+    """Run the block as one transaction, then update the overlay, so that searches see it."""
+    with db.writing():
+        yield
+    try:
+        sync_overlay(db)
+    except IndexUnavailable as error:
+        cure = "searches will see it only after `index` or `status`"
+        raise NotShown(f"the change is saved, but {error.cause}", cure) from None

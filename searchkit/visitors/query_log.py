@@ -1,0 +1,91 @@
+"""Keeps the query log: a file a day, a line a search, and nothing about who asked.
+
+Appending takes no lock, where a database would make searches wait for each other.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from datetime import date
+
+from searchkit.layout import IndexFolder
+from searchkit.logs import iso_time, printable
+from searchkit.visitors import web_folder
+
+NAME = web_folder.QUERY_LOG
+DAY = 86_400
+LONGEST_QUERY = 200
+LARGEST_DAY = 64 << 20
+
+
+def day_of(seconds: float) -> str:
+    """Return the day in UTC, as YYYY-MM-DD."""
+    return iso_time(seconds)[:10]
+
+
+def note(folder: IndexFolder, query: str, found: int, keep_days: int) -> None:
+    """Append a query and its number of matches to today's log. A failure to write is ignored."""
+    if not keep_days:
+        return
+    line = f"{found}\t{' '.join(printable(query[:LONGEST_QUERY]).split())}\n"
+    try:
+        path = os.path.join(web_folder.part(folder, NAME), day_of(time.time()) + ".log")
+        with open(path, "ab", 0, opener=web_folder.open_shared) as file:
+            size = file.tell()
+            if size < LARGEST_DAY:
+                file.write(line.encode())
+        if not size:
+            expire(folder, keep_days)
+    except OSError:
+        pass
+
+
+def expire(folder: IndexFolder, keep_days: int, trusts_clock: bool = False) -> None:
+    """Delete the logs that are older than `keep_days`.
+
+    The clock may have jumped ahead. Unless it is trusted, age is counted from the newest log that
+    is at least a few days old, plus those few days. A jump thus deletes nothing until there have
+    been logs under the new date for that long.
+    """
+    logs = {entry.name: entry.path for entry in web_folder.files_in(folder, NAME)}
+    grace_days = 0 if trusts_clock else max(keep_days // 30, 1)
+    cutoff = day_of(time.time() - grace_days * DAY) + ".log"
+    newest = max((name for name in logs if name <= cutoff and _date_of(name)), default="")
+    reference = _date_of(cutoff if trusts_clock else newest)
+    for name, path in logs.items():
+        day = _date_of(name)
+        if not keep_days or (
+            day and reference and (reference - day).days + grace_days >= keep_days
+        ):
+            web_folder.discard(path)
+
+
+def keep_time(folder: IndexFolder, keep_days: int) -> None:
+    """Expire logs, and start today's though nobody searches, so that a dormant site's age too."""
+    if keep_days and web_folder.files_in(folder, NAME):
+        today = os.path.join(web_folder.part(folder, NAME), day_of(time.time()) + ".log")
+        open(today, "ab", opener=web_folder.open_shared).close()
+    expire(folder, keep_days)
+
+
+def _date_of(name: str) -> date | None:
+    try:
+        return date.fromisoformat(name.removesuffix(".log"))
+    except ValueError:
+        return None
+
+
+def searches(folder: IndexFolder, first_day: str, last_day: str) -> Iterator[tuple[str, str, int]]:
+    """Yield (day, query, number of matches) for each search in these days."""
+    for entry in sorted(web_folder.files_in(folder, NAME), key=lambda entry: entry.name):
+        day = entry.name.removesuffix(".log")
+        if first_day <= day <= last_day:
+            with open(
+                entry.path, encoding="utf-8", errors="replace", opener=web_folder.open_shared
+            ) as file:
+                for line in file:
+                    found, tab, query = line.rstrip("\n").partition("\t")
+                    if tab and found.isdecimal() and len(found) < 12:
+                        yield day, printable(query), int(found)
