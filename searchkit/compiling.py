@@ -46,8 +46,14 @@ def rebuild() -> bool:
             return True
         check_tools()
         print("searchkit: compiling the core", file=sys.stderr)
-        own = root / ".venv" / "bin" / "python"
-        command = [own if own.exists() else sys.executable, "setup.py", "-q", "build_ext", "-i"]
+        in_venv = root / ".venv" / "bin" / "python"
+        command = [
+            in_venv if in_venv.exists() else sys.executable,
+            "setup.py",
+            "-q",
+            "build_ext",
+            "-i",
+        ]
         return not subprocess.run(command, cwd=root, stdout=sys.stderr).returncode
 
 

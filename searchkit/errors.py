@@ -1,12 +1,6 @@
 """Defines the errors meant for people. Each has a code for programs, a cause and a cure."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    pass
 
 
 class Error(Exception):

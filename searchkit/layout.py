@@ -135,9 +135,13 @@ def adopt(path: str | os.PathLike[str]) -> None:
     """Give a file or folder that root has made to the owner of the folder that it is in."""
     if os.geteuid():
         return
-    parent, own = os.stat(os.path.dirname(path)), os.lstat(path)
+    parent, status = os.stat(os.path.dirname(path)), os.lstat(path)
     # The owner could have put a hard link to one of root's own files there.
-    if parent.st_uid and not own.st_uid and (own.st_nlink == 1 or stat.S_ISDIR(own.st_mode)):
+    if (
+        parent.st_uid
+        and not status.st_uid
+        and (status.st_nlink == 1 or stat.S_ISDIR(status.st_mode))
+    ):
         os.chown(path, parent.st_uid, parent.st_gid, follow_symlinks=False)
 
 

@@ -138,12 +138,15 @@ def stop_requests() -> Iterator[Callable[[], bool]]:
     """
     received: list[int] = []
     signals = (signal.SIGINT, signal.SIGTERM)
-    before = [signal.signal(each, lambda number, _: received.append(number)) for each in signals]
+    before = [
+        signal.signal(signal_number, lambda number, _: received.append(number))
+        for signal_number in signals
+    ]
     try:
         yield lambda: bool(received)
     finally:
-        for each, handler in zip(signals, before, strict=True):
-            signal.signal(each, handler)
+        for signal_number, handler in zip(signals, before, strict=True):
+            signal.signal(signal_number, handler)
 
 
 @contextmanager
@@ -157,12 +160,12 @@ def cleaning_up_when_stopped() -> Iterator[None]:
 
     signals = [s for s in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(s) == signal.SIG_DFL]
     try:
-        for each in signals:
-            signal.signal(each, unwind)
+        for signal_number in signals:
+            signal.signal(signal_number, unwind)
         yield
     finally:
-        for each in signals:
-            signal.signal(each, signal.SIG_DFL)
+        for signal_number in signals:
+            signal.signal(signal_number, signal.SIG_DFL)
         if received:
             signal.raise_signal(received[0])
 

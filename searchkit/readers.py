@@ -112,7 +112,7 @@ def limits_on(url: str, protection: Protection, access: Access) -> list[Limit]:
     if protection.credentials or all(ways):
         limits += [limit for way in ways for limit in way]
     named = (Limit(names, f"its {place}") for place, names in protection.readers.items())
-    return limits + [each for each in named if EVERYONE not in each.readers]
+    return limits + [reader for reader in named if EVERYONE not in reader.readers]
 
 
 def _rules_for(addresses: list[str], access: Access) -> list[Rule]:
@@ -120,11 +120,15 @@ def _rules_for(addresses: list[str], access: Access) -> list[Rule]:
 
 
 def _limits_of(rules: list[Rule], default: list[Limit]) -> list[Limit]:
-    closing = (each for each in rules if EVERYONE not in each.readers)
-    return [Limit(each.readers, each.statement.place) for each in closing] if rules else [*default]
+    closing = (rule for rule in rules if EVERYONE not in rule.readers)
+    return (
+        [Limit(demand.readers, demand.statement.place) for demand in closing]
+        if rules
+        else [*default]
+    )
 
 
 def audience_of(url: str, protections: Iterable[str], access: Access) -> frozenset[Set[str]]:
     """Return what is the same for pages with the same readers. It is empty for an open page."""
     stored = map(protection_in, protections)
-    return frozenset(limit.readers for each in stored for limit in limits_on(url, each, access))
+    return frozenset(limit.readers for demand in stored for limit in limits_on(url, demand, access))

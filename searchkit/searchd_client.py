@@ -32,7 +32,7 @@ def request(
         connection.close()
     received, _, body = reply.partition(b"\r\n\r\n")
     first, *lines = received.decode("latin-1").split("\r\n")
-    headers = {name: value.strip() for name, _, value in (each.partition(":") for each in lines)}
+    headers = {name: value.strip() for name, _, value in (line.partition(":") for line in lines)}
     is_whole = headers.get("Content-Length", str(len(body))) == str(len(body))
     if not (first.startswith("HTTP/1.") and first[9:12].isdecimal() and is_whole):
         raise OSError("its reply was cut off, or is not HTTP")
@@ -44,7 +44,7 @@ def _connect(address: str, timeout: float) -> socket:
     if not address.startswith("unix:"):
         host, _, port = address.rpartition(":")
         name = host.strip("[]").encode()  # as bytes, it needs no IDNA codec
-        places = [(each[0], each[4]) for each in getaddrinfo(name, int(port), 0, SOCK_STREAM)]
+        places = [(found[0], found[4]) for found in getaddrinfo(name, int(port), 0, SOCK_STREAM)]
     for family, place in places:
         connection = socket(family)
         connection.settimeout(timeout)

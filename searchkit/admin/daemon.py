@@ -153,7 +153,7 @@ class Daemon:
         results = [
             f"{count} {result}" for report in reports for result, count in report.results.items()
         ]
-        results += [str(each.error()) for report in reports for each in report.unread]
+        results += [str(unread.error()) for report in reports for unread in report.unread]
         return ", ".join(results) or "nothing to do"
 
     def _publish(self) -> str:

@@ -70,8 +70,8 @@ class Deployment:
 
     def serves_another(self) -> bool:
         """Return True if the script that is there has another data folder or index built in."""
-        own = (f'_DATA", {self.folder.data!r})', f'_INDEX", {self.folder.name!r})')
-        return self.script.exists() and not all(each in self.script.read_text() for each in own)
+        marks = (f'_DATA", {self.folder.data!r})', f'_INDEX", {self.folder.name!r})')
+        return self.script.exists() and not all(line in self.script.read_text() for line in marks)
 
     def write(self) -> None:
         """Write the entry script and its links."""
@@ -98,7 +98,9 @@ class Deployment:
 
     def share_with(self, group: str) -> list[Path]:
         """Give each index's web folder to a group, and return the folders that keep it out."""
-        indexes = {each.name: each for each in (self.folder, *layout.all_indexes(self.folder.data))}
+        indexes = {
+            served.name: served for served in (self.folder, *layout.all_indexes(self.folder.data))
+        }
         for folder in indexes.values():
             permissions.share(folder, group)
         needed = [str(self.script), str(self.cgi or "/"), self.folder.path, sys.executable]

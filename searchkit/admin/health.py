@@ -110,7 +110,9 @@ def examine(
             unexplained = StorageError(str(error), "look for damage with `stortool --check`")
             health.problems.append(storage_error(error, folder.path) or unexplained)
     health.problems += further_problems
-    health.problems = list({(each.cause, each.cure): each for each in health.problems}.values())
+    health.problems = list(
+        {(problem.cause, problem.cure): problem for problem in health.problems}.values()
+    )
     health.running = {name: locks.holder_of(folder.file(lock)) for name, lock in _LOCKS.items()}
     return health
 

@@ -53,9 +53,9 @@ def _permits(path: Path, group: int, right: int) -> bool:
 def closed_folders(paths: list[str], group: int) -> list[Path]:
     """Return, for each path, the first folder on the way that the group cannot enter."""
     closed = []
-    for path in (way for each in paths for way in (Path(each).absolute(), Path(each).resolve())):
-        ways = [each for each in (*reversed(path.parents), path) if each.is_dir()]
-        closed += [each for each in ways if not _permits(each, group, ENTER)][:1]
+    for path in (way for given in paths for way in (Path(given).absolute(), Path(given).resolve())):
+        ways = [step for step in (*reversed(path.parents), path) if step.is_dir()]
+        closed += [way for way in ways if not _permits(way, group, ENTER)][:1]
     return list(dict.fromkeys(closed))
 
 
@@ -140,11 +140,13 @@ def share(folder: IndexFolder, group_name: str) -> None:
             if file.name == "logins" or not _permits(file, group, READ):
                 _grant(file, group, READ)
         web = Path(folder.web)
-        for each in (web, *web.rglob("*")):
-            if not each.is_symlink() and os.geteuid() in (0, each.stat().st_uid):
-                os.chown(each, -1, group)
-                is_folder = each.is_dir()
-                each.chmod(web_folder.FOLDER_MODE if is_folder else web_folder.file_mode(str(each)))
+        for inner in (web, *web.rglob("*")):
+            if not inner.is_symlink() and os.geteuid() in (0, inner.stat().st_uid):
+                os.chown(inner, -1, group)
+                is_folder = inner.is_dir()
+                inner.chmod(
+                    web_folder.FOLDER_MODE if is_folder else web_folder.file_mode(str(inner))
+                )
     except PermissionError as error:
         raise Error(
             f"cannot give {error.filename} to the group {group_name}",

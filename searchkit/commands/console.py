@@ -58,7 +58,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, Error):
         return str(value)
     if is_dataclass(value):
-        return {name: plain(each) for name, each in vars(value).items()}
+        return {name: plain(member) for name, member in vars(value).items()}
     return value
 
 

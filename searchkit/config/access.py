@@ -60,15 +60,15 @@ class Access:
         if not user or user.startswith("@"):
             return frozenset([EVERYONE])
         groups = (*self.groups.get(_composed(user), ()), *groups)
-        names = [EVERYONE, SIGNED_IN, user, *(f"@{each}" for each in groups)]
+        names = [EVERYONE, SIGNED_IN, user, *(f"@{group}" for group in groups)]
         return frozenset(map(_composed, names))
 
     def rule_for(self, address: str) -> Rule | None:
-        return next((each for each in self.rules if address.startswith(each.prefixes)), None)
+        return next((rule for rule in self.rules if address.startswith(rule.prefixes)), None)
 
     def signature(self) -> str:
         """Return a text that changes whenever the readers of some address do."""
-        return "\n".join("\t".join([*each.prefixes, *sorted(each.readers)]) for each in self.rules)
+        return "\n".join("\t".join([*rule.prefixes, *sorted(rule.readers)]) for rule in self.rules)
 
 
 @until_changed
@@ -147,7 +147,7 @@ def _prefixes(statement: Statement) -> tuple[str, ...]:
         path + mark + quote(query, "%&=+"),
     )
     schemes = [scheme] if scheme == "file:" else [scheme, "http:", "https:"]
-    return tuple(dict.fromkeys(f"{each}//{host}/{own}" for each in schemes for own in paths))
+    return tuple(dict.fromkeys(f"{scheme}//{host}/{path}" for scheme in schemes for path in paths))
 
 
 def _of_path(path: str) -> str:

@@ -48,7 +48,9 @@ def _tree(statement: Statement, prefix: str, depth: int) -> list[Category]:
 def docsets_named(categories: list[Category], name: str) -> set[int]:
     """Return the docsets that `name` means: a category's path or name, or a docset's number."""
     wanted = fold(name).strip("/")
-    named = [each for each in categories if wanted in (fold(each.path), fold(each.name))]
+    named = [
+        category for category in categories if wanted in (fold(category.path), fold(category.name))
+    ]
     if not named and wanted.isascii() and wanted.isdigit() and len(wanted) < 16:
         return {int(wanted)}
     return {docset for category in named for docset in category.docsets}

@@ -55,8 +55,8 @@ class FrontEnd:
 
     def forwarded(self) -> dict[str, str]:
         """Return what a searchd needs in order to answer for this front end."""
-        own = {"facets": self.facets, "language": self.language, "theme": self.theme}
-        changed = {key: value for key, value in own.items() if value not in ("", "en", "both")}
+        given = {"facets": self.facets, "language": self.language, "theme": self.theme}
+        changed = {key: value for key, value in given.items() if value not in ("", "en", "both")}
         return {"index": self.index, **changed, **self.defaults}
 
     def with_forwarded(self, forwarded: dict[str, str]) -> FrontEnd:
@@ -105,7 +105,7 @@ def read_front_end(data: str, path: str | None) -> FrontEnd:
             front_end.navigator_length = statement.whole(1, 100)
         elif key == "Facets":
             front_end.facets = " ".join(statement.values).replace(",", " ").lower()
-            if not all(re.fullmatch(NAME, each) for each in front_end.facets.split()):
+            if not all(re.fullmatch(NAME, facet) for facet in front_end.facets.split()):
                 raise statement.error("these are no fields", "write it like: Facets brand price")
         elif key == "Language":
             front_end.language = statement.choice(LANGUAGES)

@@ -150,8 +150,8 @@ def files_of(path: str, keys: Mapping[str, Key], naming_key: str = "") -> list[s
         statements = read_config(path, keys)
     except ConfigError:
         statements = []
-    named = [each.place.rpartition(":")[0] for each in statements]
-    named += [each.path() for each in statements if each.key == naming_key]
+    named = [statement.place.rpartition(":")[0] for statement in statements]
+    named += [statement.path() for statement in statements if statement.key == naming_key]
     return list(filter(os.path.exists, {path, *named}))
 
 
@@ -263,7 +263,7 @@ class _Parser:
                 name is None
                 and found
                 and usable[found[-1].key].is_secret
-                and token.text[:4].lower() not in {each[:4] for each in names}
+                and token.text[:4].lower() not in {name[:4] for name in names}
             ):
                 raise ConfigError(
                     f"{place}: this is no key", "write a secret on its key's line, in quotes"

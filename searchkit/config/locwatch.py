@@ -54,7 +54,7 @@ def read_watch(path: str) -> Watch:
 def _mailboxes(statement: Statement) -> list[str]:
     found = " ".join(statement.values).replace(",", " ").replace(";", " ").split()
     if not found or not all(
-        re.fullmatch(r"[\w.+=-]+(@[\w.-]+)?", each, re.ASCII) for each in found
+        re.fullmatch(r"[\w.+=-]+(@[\w.-]+)?", statement, re.ASCII) for statement in found
     ):
         raise statement.error(
             f"{statement.key} takes plain addresses", "write them like oncall@example.org"
@@ -75,8 +75,8 @@ def _probes(server: Statement) -> list[Probe]:
         origin = urls.origin_of(urls.from_typed(name if "://" in name else "http://" + name))
     except UsageError as error:
         raise server.error(error.cause, error.cure) from None
-    addresses = [_address(each) for each in server.block if each.key == "IP"] or [""]
-    paths = [each for each in server.block if each.key == "Path"]
+    addresses = [_address(statement) for statement in server.block if statement.key == "IP"] or [""]
+    paths = [statement for statement in server.block if statement.key == "Path"]
     if not paths:
         raise server.error("this Server has no Path", 'add one like "/search/search.cgi?q=word" 1')
     return [

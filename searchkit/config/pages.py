@@ -47,22 +47,31 @@ class PagesConfig:
 
     def rules_for(self, url: str) -> PageRules:
         rules, path = self.general, urls.path_of(url)
-        for pattern, own in self.blocks:
+        for pattern, block_rules in self.blocks:
             if any(map(pattern.match, (path, unquote(path), url))):
-                rules = rules.updated(own)
+                rules = rules.updated(block_rules)
         return rules
 
     def has_fields(self) -> bool:
-        return any(own.fields for own in (self.general, *(own for _, own in self.blocks)))
+        return any(
+            block_rules.fields
+            for block_rules in (self.general, *(block_rules for _, block_rules in self.blocks))
+        )
 
     def signature(self) -> str:
         """Return a text that changes whenever the rules do."""
-        return repr((self.general, [(pattern.pattern, own) for pattern, own in self.blocks]))
+        return repr(
+            (self.general, [(pattern.pattern, block_rules) for pattern, block_rules in self.blocks])
+        )
 
 
 def read_pages_config(folder: IndexFolder) -> PagesConfig:
     statements = read_config(folder.file("pages.cnf"), KEYS)
-    blocks = [(each.pattern(), _rules(each.block)) for each in statements if each.key == "Pages"]
+    blocks = [
+        (statement.pattern(), _rules(statement.block))
+        for statement in statements
+        if statement.key == "Pages"
+    ]
     return PagesConfig(_rules(statements), blocks)
 
 

@@ -79,7 +79,7 @@ def read_search_config(folder: IndexFolder) -> SearchConfig:
             _allow_source(config, statement)
         elif statement.key == "Stopwords":
             _add_stop_words(config, statement)
-    if named := [each for each in statements if each.key in _SIGNAL_OF]:
+    if named := [statement for statement in statements if statement.key in _SIGNAL_OF]:
         config.shares = _shares(named)
     return config
 
@@ -137,7 +137,7 @@ def _shares(named: list[Statement]) -> dict[str, float]:
 
     Signals that the file does not name divide the remainder in their default proportions.
     """
-    given = {_SIGNAL_OF[each.key]: each.number(0, 100) for each in named}
+    given = {_SIGNAL_OF[pair.key]: pair.number(0, 100) for pair in named}
     rest = {signal: share for signal, (_, share) in SIGNALS.items() if signal not in given}
     remainder = round(100 - sum(given.values()), 6)
     if remainder < 0 or (remainder and not rest):

@@ -80,7 +80,10 @@ def read_sets(folder: IndexFolder) -> Sets:
 
 
 def _signature(statements: list[Statement]) -> str:
-    return " ".join(f"{each.key} {each.values} {{{_signature(each.block)}}}" for each in statements)
+    return " ".join(
+        f"{statement.key} {statement.values} {{{_signature(statement.block)}}}"
+        for statement in statements
+    )
 
 
 def _server(statement: Statement, docset: int | None) -> ServerSet:

@@ -373,7 +373,7 @@ class Crawler:
         return robots.sitemaps if robots else []
 
     def _is_named_sitemap(self, entry: FrontierEntry, page: Page) -> bool:
-        named = (urls.resolve(page.url, each) for each in self._named_sitemaps(entry))
+        named = (urls.resolve(page.url, sitemap) for sitemap in self._named_sitemaps(entry))
         return entry.parent is not None or page.url in named
 
     def _expand(self, entry: FrontierEntry, page: Page) -> None:

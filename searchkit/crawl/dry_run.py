@@ -24,7 +24,7 @@ def dry_run(
     try:
         for record in forgotten:
             sources.forget(db, record)
-        chosen = [start_points.source_of(sources.remember(db, each), sets) for each in wanted]
+        chosen = [start_points.source_of(sources.remember(db, source), sets) for source in wanted]
         queues: set[str] = set()
         scheduler = Scheduler(db, config, chosen, None, lambda queue, _: queues.add(queue))
         sitemaps = scheduler.frontier.first_sitemaps()

@@ -57,7 +57,7 @@ def reader_of(config: SpiderConfig, kind: str, is_cut: bool) -> int:
             config.ocr_languages,
             config.max_cells,
             config.converters,
-            [each.revision for each in registry.FORMATS],
+            [known_format.revision for known_format in registry.FORMATS],
         )
     elif found and found.types == (media_types.PDF_TYPE,):
         settings = config.ocr_languages
@@ -78,7 +78,7 @@ def read(config: SpiderConfig, original: Original, lists_cuts: bool = False) -> 
         lists_cuts,
         config.max_cells,
         ocr if ocr.languages else None,
-        tuple(FieldRule(*each) for each in rules.fields),
+        tuple(FieldRule(*field) for field in rules.fields),
     )
     document = extractor_of(config).read(original, options)
     document.is_listing = rules.is_listing
@@ -172,8 +172,8 @@ def _add_sitemap(config: SpiderConfig, original: Original, response: Response) -
     response.version = version = _blank_version(config, original, len(entries) > most)
     version.unfit = "sitemap"
     version.links = [
-        bare_link(each.url, NESTED_SITEMAP * each.is_sitemap, each.modified)
-        for each in entries[:most]
+        bare_link(entry.url, NESTED_SITEMAP * entry.is_sitemap, entry.modified)
+        for entry in entries[:most]
     ]
     if len(entries) > most:
         _note_cut(response, "MaxSitemapUrls", f"{most:,}")

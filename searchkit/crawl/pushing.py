@@ -31,13 +31,13 @@ class Pushing:
         self.crawl, self.db, self.config = crawl, crawl.db, crawl.config
         self.pages = Pages(crawl.db)
         kinds = (sources.START, sources.ROBOT, sources.FOLDER)
-        records = [each for each in sources.stored(self.db) if each.kind.startswith(kinds)]
+        records = [source for source in sources.stored(self.db) if source.kind.startswith(kinds)]
         records += [start_points.sets_record(crawl.sets)] * bool(crawl.sets.servers)
-        self._own = [start_points.source_of(each, crawl.sets) for each in records]
+        self._sources = [start_points.source_of(record, crawl.sets) for record in records]
 
     def source_of(self, url: str) -> tuple[Source, Decision] | None:
         """Return a source of the operator's that would index this address, if there is one."""
-        for source in self._own:
+        for source in self._sources:
             decision = source.judge(url)
             is_named = isinstance(source, Folder) or source.named_host(url)
             is_within = source.depth != 0 or url in source.seeds()
@@ -52,7 +52,7 @@ class Pushing:
         return bool(is_wanted and not is_given and not screen(self.config, url))
 
     def _docsets(self, url: str) -> str:
-        return max((source.judge(url).docsets for source in self._own), default="")
+        return max((source.judge(url).docsets for source in self._sources), default="")
 
     def _refusal(self, url: str) -> Outcome | None:
         if len(url) > self.config.max_url_length:
@@ -96,9 +96,9 @@ class Pushing:
         """Fetch pages as a crawl would. One that fails for the moment stays as it was."""
         outcomes = {url: refusal for url in addresses if (refusal := self._refusal(url))}
         by_mode: dict[str, list[str]] = {}
-        for url in dict.fromkeys(each for each in addresses if each not in outcomes):
-            own = self.source_of(url)
-            by_mode.setdefault(own[0].render if own else "auto", []).append(url)
+        for url in dict.fromkeys(address for address in addresses if address not in outcomes):
+            source = self.source_of(url)
+            by_mode.setdefault(source[0].render if source else "auto", []).append(url)
         for mode, wanted in by_mode.items():
             outcomes |= self._take_in(wanted, mode, options, {})
         return outcomes

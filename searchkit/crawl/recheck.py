@@ -151,14 +151,18 @@ def recheck(crawl: Crawl, reach: Reach, options: Options) -> Report:
         if not record.round:  # its one round never ends, so its frontier entries never expire
             sources.begin_round(db, record, sources.next_round(db))
             sources.finish_round(db, record)
-    stored = [each for each in sources.stored(db) if each.id != record.id and not each.unfinished]
-    others = [start_points.source_of(each, crawl.sets) for each in stored]
-    others = [each for each in others if not isinstance(each, Folder) or os.path.isdir(each.path)]
+    stored = [
+        source for source in sources.stored(db) if source.id != record.id and not source.unfinished
+    ]
+    others = [start_points.source_of(source, crawl.sets) for source in stored]
+    others = [
+        other for other in others if not isinstance(other, Folder) or os.path.isdir(other.path)
+    ]
     rules = (
         ServerSets(start_points.sets_record(crawl.sets), crawl.sets) if crawl.sets.servers else None
     )
     daemon = DaemonSource(record, others, rules, reach.local)
-    report = Report([each.record.id for each in (*others, daemon)])
+    report = Report([source.record.id for source in (*others, daemon)])
     crawl.fetch([*others, daemon], options, report, _fill, partial(RecheckScheduler, reach, daemon))
     if report.results.keys() - {"unchanged"} or not was_reconciled:
         crawl.reconcile(report, report.source_ids, force=False)

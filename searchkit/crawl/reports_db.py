@@ -80,8 +80,8 @@ def write(
 ) -> None:
     """The crawl's time is the file's own, which a copy by `rsync -a` keeps."""
     tables = {
-        "links": [tuple(vars(each).values()) for each in links],
-        "sites": [tuple(vars(each).values()) for each in sites],
+        "links": [tuple(vars(link).values()) for link in links],
+        "sites": [tuple(vars(site).values()) for site in sites],
     }
     small_databases.replace(folder.reports_db, reports, formats.REPORTS, tables)
     os.utime(folder.reports_db, (crawled, crawled))

@@ -112,12 +112,12 @@ class Crawl:
         """Return the sources of a crawl that names none: remembered start points and sets.cnf."""
         stored = sources.stored(self.db)
         kinds = (sources.START, sources.ROBOT, sources.FOLDER)
-        own = [
-            each
-            for each in stored
-            if each.kind.startswith(kinds) or each.address == sources.FETCHED
+        named = [
+            source
+            for source in stored
+            if source.kind.startswith(kinds) or source.address == sources.FETCHED
         ]
-        return own + self.server_sets()
+        return named + self.server_sets()
 
     def server_sets(self) -> list[SourceRecord]:
         """Return the source for sets.cnf, if there is one.
@@ -130,11 +130,11 @@ class Crawl:
     def start_points(self, typed: list[str]) -> list[SourceRecord]:
         """Return the remembered sources that these addresses or paths name, or raise UsageError."""
         stored = [record for record in sources.stored(self.db) if record.kind != sources.SETS]
-        named = {each: start_points.named_by(each, stored) for each in typed}
-        for each in typed:
-            if not named[each]:
+        named = {start: start_points.named_by(start, stored) for start in typed}
+        for start in typed:
+            if not named[start]:
                 known = ", ".join(record.address for record in stored) or "none"
-                raise UsageError(f"{each} is not a start point", f"those remembered are: {known}")
+                raise UsageError(f"{start} is not a start point", f"those remembered are: {known}")
         return [record for records in named.values() for record in records]
 
     def forget(self, typed: list[str]) -> None:
@@ -146,14 +146,16 @@ class Crawl:
 
     def run(self, wanted: list[SourceRecord], options: Options) -> Report:
         """Remember and crawl these sources, then reconcile unless the crawl was stopped."""
-        wanted = [start_points.with_limits(each, self.config) for each in wanted]
-        known = {(each.kind, each.address): each.options for each in sources.stored(self.db)}
+        wanted = [start_points.with_limits(source, self.config) for source in wanted]
+        known = {
+            (source.kind, source.address): source.options for source in sources.stored(self.db)
+        }
         changed = [r for r in wanted if known.get((r.kind, r.address), r.options) != r.options]
         # Only what the changed options drop is excused, so they cannot hide a site's outage.
         dropped = dry_run(self.db, self.config, self.sets, changed, []) if changed else []
         with self.db.writing():
             sources.release(self.db, [status.url for status in dropped])
-            records = {(r := sources.remember(self.db, each)).id: r for each in wanted}
+            records = {(r := sources.remember(self.db, source)).id: r for source in wanted}
         chosen = [start_points.source_of(record, self.sets) for record in records.values()]
         report = Report(list(records), resumed=any(r.unfinished for r in records.values()))
         chosen = [source for source in chosen if self._is_available(source, report)]
@@ -162,10 +164,10 @@ class Crawl:
             with self.db.writing():
                 for source in chosen:
                     sources.finish_round(self.db, source.record)
-                Protector(self.db, self.config).note_unwalked([each.record for each in chosen])
+                Protector(self.db, self.config).note_unwalked([source.record for source in chosen])
             reconciled = report.source_ids
             if options.force and options.is_whole:
-                reconciled = [each.id for each in sources.stored(self.db)]
+                reconciled = [source.id for source in sources.stored(self.db)]
             self.reconcile(report, reconciled, options.force)
             undo = (start_points.undo_of(new, known[new.kind, new.address]) for new in changed)
             report.undo = list(dict.fromkeys(undo))
@@ -210,12 +212,14 @@ class Crawl:
     def _own_sites(self, chosen: list[Source]) -> list[Source]:
         """Return the sources with --ignore-noindex. Those being crawled know where they moved."""
         known = {
-            each.id: start_points.source_of(each, self.sets)
-            for each in sources.stored(self.db)
-            if each.options.get("ignore_noindex")
+            source.id: start_points.source_of(source, self.sets)
+            for source in sources.stored(self.db)
+            if source.options.get("ignore_noindex")
         }
         return list(
-            (known | {each.record.id: each for each in chosen if each.ignores_robots}).values()
+            (
+                known | {source.record.id: source for source in chosen if source.ignores_robots}
+            ).values()
         )
 
     def begin_rounds(self, crawler: Crawler) -> None:
@@ -281,7 +285,7 @@ class Crawl:
 
     def _forget_mistakes(self, records: list[SourceRecord], report: Report) -> None:
         """Forget new start points that gave no page, as likely typos, and an emptied sets.cnf."""
-        unread = {each.address for each in report.unread}
+        unread = {unread.address for unread in report.unread}
         with self.db.writing():
             for record in records:
                 useless = record.address in unread and not sources.holds_documents(self.db, record)

@@ -93,7 +93,7 @@ def _file_of(name: str, file: str, cache: Path) -> Path | None:
 
 def _fetch(name: str, cache: Path, draft: Path) -> None:
     tokenizer = _file_of(name, TOKENIZER, cache)
-    networks = (_file_of(name, each, cache) for each in _NETWORKS)
+    networks = (_file_of(name, network, cache) for network in _NETWORKS)
     if not tokenizer or not (network := next(filter(None, networks), None)):
         raise Error(
             f"cannot get {_NETWORKS[2] if tokenizer else TOKENIZER} of the model {name}",

@@ -24,7 +24,11 @@ def _texts_of(document: StoredDocument, most: int) -> list[str]:
     texts = []
     document.is_withheld = lambda _: True  # a quote must not find its page for every user
     for passage in islice(document.all_passages(), most):
-        labels = [each for each in (title, passage.title) if each and each != passage.blocks[0]]
+        labels = [
+            heading
+            for heading in (title, passage.title)
+            if heading and heading != passage.blocks[0]
+        ]
         texts.append(". ".join([*labels, " ".join(passage.blocks)]))
     return texts
 
@@ -40,7 +44,7 @@ class Embedding:
         self.count = 0  # of the passages that this run embedded
         finished = stored.finished_pages(db)
         self._pages, self.due = [], []
-        for document in index.documents(index.select(AllOf([index.own()]))):
+        for document in index.documents(index.select(AllOf([index.published_here()]))):
             self._pages.append(document.page)
             if finished.pop(document.page, None) != text_stamp(document):
                 self.due.append(document.id)
@@ -70,7 +74,7 @@ class Embedding:
         return True
 
     def _store(self, batch: dict[tuple[int, int], list[str]], is_finished: bool) -> None:
-        texts = {_digest_of(text): text for own in batch.values() for text in own}
+        texts = {_digest_of(text): text for passages in batch.values() for text in passages}
         new = {
             digest: text for digest, text in texts.items() if not stored.has_vector(self.db, digest)
         }
@@ -79,12 +83,12 @@ class Embedding:
             folder = os.path.join(self.db.folder.models, self.choice.identity)
             self._model = self._model or Model(folder)
             vectors = quantised(self._model.passages(list(new.values())))
-        pages = ((*key, list(map(_digest_of, own))) for key, own in batch.items())
+        pages = ((*key, list(map(_digest_of, of_page))) for key, of_page in batch.items())
         stored.store(self.db, zip(new, vectors, strict=True), pages, is_finished)
         self.count += len(new)
 
     def write(self) -> None:
         """Publish the vectors that there are."""
-        publisher = self.index.own().publisher
+        publisher = self.index.published_here().publisher
         pages = stored.by_page(self.db)
         write_vectors(self.db.folder, pages, model=self.choice.identity, publisher=publisher)

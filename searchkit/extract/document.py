@@ -96,8 +96,8 @@ class Document:
 
     def words_beyond_title(self, most: int) -> list[str]:
         """Return up to `most` words of the text, passing over any block that the title holds."""
-        own = (block for block in self.blocks if block not in self.title)
-        words = (word for block in own for word in block.split(maxsplit=most)[:most])
+        body = (block for block in self.blocks if block not in self.title)
+        words = (word for block in body for word in block.split(maxsplit=most)[:most])
         return list(islice(words, most))
 
     def pack(self) -> bytes:

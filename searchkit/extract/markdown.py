@@ -49,7 +49,7 @@ def read_markdown(original: Original, options: ReadOptions) -> Document:
     for key in said.keys() & _FIELDS:
         values = said[key].split(", ") if key in ("tags", "categories", "authors") else [said[key]]
         head += "".join(
-            f'<meta name="searchkit:{_FIELDS[key]}" content="{escape(each)}">' for each in values
+            f'<meta name="searchkit:{_FIELDS[key]}" content="{escape(value)}">' for value in values
         )
     if _is_draft(said):
         head += '<meta name="robots" content="noindex">'
@@ -97,4 +97,4 @@ def _front_matter(fence: str, text: str) -> dict[str, str]:
 
 def _as_text(value: object) -> str:
     values = value if isinstance(value, list) else [value]
-    return ", ".join(str(each) for each in values if not isinstance(each, list | dict))
+    return ", ".join(str(value) for value in values if not isinstance(value, list | dict))

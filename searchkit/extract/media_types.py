@@ -33,9 +33,9 @@ _SUFFIXES = {kind: suffix for suffix, kind in reversed(_TYPES.items())} | {
     _TYPES[f".{short_name(kind)}"]: f".{short_name(kind)}" for kind in NAMES
 }
 MICROSOFT_TYPES = tuple(
-    _TYPES[f".{each}"] for each in "docx xlsx pptx doc xls ppt docm xlsm pptm ppsx".split()
+    _TYPES[f".{suffix}"] for suffix in "docx xlsx pptx doc xls ppt docm xlsm pptm ppsx".split()
 )
-OPENDOCUMENT_TYPES = tuple(_TYPES[f".{each}"] for each in ("odt", "ods", "odp"))
+OPENDOCUMENT_TYPES = tuple(_TYPES[f".{suffix}"] for suffix in ("odt", "ods", "odp"))
 
 
 def media_type(content_type: str) -> str:

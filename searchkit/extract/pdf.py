@@ -56,7 +56,7 @@ def _read(pdf: Any, original: Original, options: ReadOptions) -> Document:
                 if ocr and _is_picture(page, text):
                     text = _recognised(ocr, page, f"{key} {number}", original.recognised) or text
                 text += "".join(f"\n\n{value}" for value in _filled_in(page))
-                for target in filter(None, (urls.resolve(url, each) for each in _links(pdf, page))):
+                for target in filter(None, (urls.resolve(url, link) for link in _links(pdf, page))):
                     document.links.setdefault(target, Link(follow=True))
         except PdfiumError:
             document.damaged_pages.append(number + 1)
@@ -84,7 +84,7 @@ def _is_picture(page: Any, text: str) -> bool:
     if len(text.strip()) > LONGEST_STAMP:
         return False
     width, height = page.get_size()
-    pictures = (each.get_bounds() for each in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+    pictures = (image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
     is_covered = any(
         2 * (right - left) * (top - bottom) > width * height
         for left, bottom, right, top in pictures

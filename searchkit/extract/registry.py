@@ -25,11 +25,11 @@ from searchkit.extract.media_types import (
 from searchkit.extract.office import delimited, epub, mail, microsoft, opendocument
 
 FORMATS: tuple[Format, ...] = tuple(
-    each.FORMAT
-    for each in (html, plain, markdown, pdf, microsoft, opendocument, delimited, epub, mail)
+    module.FORMAT
+    for module in (html, plain, markdown, pdf, microsoft, opendocument, delimited, epub, mail)
 )
 DEEPEST_PART = 3
-_BY_TYPE = {kind: each for each in FORMATS for kind in each.types}
+_BY_TYPE = {kind: known_format for known_format in FORMATS for kind in known_format.types}
 
 
 def type_of(original: Original) -> str:
@@ -86,7 +86,7 @@ class Extractor:
             ):
                 if name not in document.fields:
                     set_field(document, name, texts)
-        for rule in (each for each in options.field_rules if each.source == "url"):
+        for rule in (rule for rule in options.field_rules if rule.source == "url"):
             if found := re.search(rule.argument, unquote(original.url), re.I):
                 set_field(document, rule.name, [found[1] or ""], rule.is_number)
         if original.file_name:

@@ -78,9 +78,9 @@ def _entries(body: bytes) -> Iterator[tuple[str, str, bool]]:
 
 
 def _feed_link(item: etree._Element) -> str:
-    links = (each for each in item if _name(each) == "link")
-    own = (each for each in links if each.get("rel", "alternate") == "alternate")
-    return next((each.get("href") or each.text or "" for each in own), "")
+    links = (child for child in item if _name(child) == "link")
+    alternates = (link for link in links if link.get("rel", "alternate") == "alternate")
+    return next((child.get("href") or child.text or "" for child in alternates), "")
 
 
 def _name(element: etree._Element) -> str:

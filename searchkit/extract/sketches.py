@@ -31,5 +31,5 @@ def packed_sketch(document: Document) -> bytes:
     for at, name in document.entries[:MOST_ENTRIES]:
         names[document.kinds[at] in HEADINGS].append(name + "。")  # so that none runs on
     text = sketch_of([document.title, document.description, *document.blocks], MOST_SENTENCES)
-    of_names = (sketch_of(own, MOST_SENTENCES) for own in names.values())
+    of_names = (sketch_of(name, MOST_SENTENCES) for name in names.values())
     return pack_pieces([text, *of_names, b"%d" % len(document.entries)])

@@ -25,9 +25,15 @@ def protection_values(
     if latest.readers == readers and readers:
         latest = latest.changed(readers={})
     values = []
-    for stored, each in {own.dumps(): own for own in (read_under, latest)}.items():
-        is_own = each.target or each.redirects or each.readers
-        value = (CLOSING if each.closes_by_itself() else PLAIN) + stored + f"\t{url}" * bool(is_own)
+    for stored, protection in {
+        protections.dumps(): protections for protections in (read_under, latest)
+    }.items():
+        is_own = protection.target or protection.redirects or protection.readers
+        value = (
+            (CLOSING if protection.closes_by_itself() else PLAIN)
+            + stored
+            + f"\t{url}" * bool(is_own)
+        )
         is_too_long = len(value) > LONGEST_VALUE
         values += [CLOSING + Protection(private=True).dumps() if is_too_long else value] * bool(
             stored
@@ -45,15 +51,15 @@ class Clearance:
 
     def key(self, pages_close_themselves: bool) -> tuple[object, ...]:
         """Return what is the same for all users who may read the same pages."""
-        rules = ((each.prefixes, self.names.isdisjoint(each.readers)) for each in self.access.rules)
+        rules = ((rule.prefixes, self.names.isdisjoint(rule.readers)) for rule in self.access.rules)
         return (*rules, *sorted(self.names) * pages_close_themselves)
 
     def allows(self, url: str, protections: Iterable[str] = ("",)) -> bool:
-        return all(self._allows(url, protection_in(each)) for each in protections)
+        return all(self._allows(url, protection_in(protection)) for protection in protections)
 
     def _allows(self, url: str, protection: Protection) -> bool:
         limits = limits_on(url, protection, self.access)
-        return not any(self.names.isdisjoint(each.readers) for each in limits)
+        return not any(self.names.isdisjoint(limit.readers) for limit in limits)
 
     def forbidden(
         self, values: Iterable[str], changed: Mapping[str, list[str]], pages_name_readers: bool
@@ -69,7 +75,7 @@ class Clearance:
                 found.append(AllOf([Keyword("protection", [value]), AnyOf(ranges)]))
         if denied:
             found.append(Keyword("protection", denied))
-        if closed := [url for url, own in changed.items() if not self.allows(url, own)]:
+        if closed := [url for url, readers in changed.items() if not self.allows(url, readers)]:
             found.append(At(closed))
         for place in schema.READER_LISTS if pages_name_readers else ():
             named = Keyword("readers", (f"{place} {name}" for name in self.names))
@@ -103,15 +109,18 @@ class Clearance:
         """Raise for a rule whose path fits no page, if this machine cannot follow that path."""
         for rule in self.access.rules:
             if rule.prefixes[0].startswith("file:") and rule.is_absent_path():
-                folders = (protection_in(each[1:]) for each in values if "\t" not in each)
-                starts = {*rule.prefixes, *(e for own in folders for e in _starts_of(rule, own))}
+                folders = (protection_in(value[1:]) for value in values if "\t" not in value)
+                starts = {
+                    *rule.prefixes,
+                    *(start for folder in folders for start in _starts_of(rule, folder)),
+                }
                 if not has_pages(AnyOf(map(Under, starts))):
                     raise rule.not_an_address()
 
 
 def _starts_of(rule: Rule, protection: Protection) -> list[str]:
     """Return where a rule's prefixes start, among the addresses of pages with this protection."""
-    starts = [each for each in rule.prefixes if each.startswith(protection.base)]
+    starts = [prefix for prefix in rule.prefixes if prefix.startswith(protection.base)]
     return starts + [
         protection.base + prefix[len(folder) :]
         for prefix in rule.prefixes

@@ -83,9 +83,9 @@ def parts_of(
     parts = [json.dumps(extras, ensure_ascii=False, separators=(",", ":")).encode()]
     parts.append(pack_rising(starts))
     for at in range(0, len(passages), PASSAGES_A_PART):
-        own = slice(at, at + PASSAGES_A_PART)
-        texts = [passage.dumps().encode() for passage in passages[own]]
-        parts.append(packing.pack(pack_pieces(texts + offsets[own])))
+        of_part = slice(at, at + PASSAGES_A_PART)
+        texts = [passage.dumps().encode() for passage in passages[of_part]]
+        parts.append(packing.pack(pack_pieces(texts + offsets[of_part])))
     return parts
 
 
@@ -116,7 +116,7 @@ class StoredDocument(DocumentHeader):
         return list(extras[3][name]) if len(extras) > 3 else []
 
     def quotes(self) -> list[Quote]:
-        return [Quote(**each) for each in self._guarded(schema.QUOTES)]
+        return [Quote(**quote) for quote in self._guarded(schema.QUOTES)]
 
     def copies(self) -> list[tuple[str, str]]:
         """Return the address and the protection of each alias that says just the same."""

@@ -75,15 +75,17 @@ class Overlay:
             connection.close()
 
     def _rows(self, query: str, *parameters: object) -> list[Any]:
-        return [row for each in self.connections for row in each.execute(query, parameters)]
+        return [
+            row for connection in self.connections for row in connection.execute(query, parameters)
+        ]
 
     def verdicts(self) -> dict[str, str]:
         """Return what the operator said of each proposal. Format 1 does not hold that."""
         return {
             url: verdict
-            for each in self.connections
-            if each.execute("PRAGMA user_version").fetchone()[0] > 1
-            for url, verdict in each.execute("SELECT url, verdict FROM verdicts")
+            for connection in self.connections
+            if connection.execute("PRAGMA user_version").fetchone()[0] > 1
+            for url, verdict in connection.execute("SELECT url, verdict FROM verdicts")
         }
 
     def pinned(self, key: str) -> list[str]:

@@ -51,18 +51,18 @@ def cut(
     firsts = first_blocks(kinds, blocks, anchors, USUAL_LENGTH, LONGEST_BLOCK)
     top = len(kinds) - len(kinds.lstrip(_NO_HEADINGS))  # the first heading
     for first, end in zip(firsts, [*firsts[1:], len(blocks)], strict=False):
-        anchor, own, start = anchors[first], blocks[first:end], OPENS_BLOCK
+        anchor, texts, start = anchors[first], blocks[first:end], OPENS_BLOCK
         if anchor not in titles:
-            is_page_title = first <= top and own[0] in page_title
+            is_page_title = first <= top and texts[0] in page_title
             start, titles[anchor] = (
                 OPENS_SECTION,
-                _title(anchor, kinds[first], own[0], is_page_title),
+                _title(anchor, kinds[first], texts[0], is_page_title),
             )
-        if len(own[0]) <= LONGEST_BLOCK:
-            passages.append(Passage(start, anchor, titles[anchor], kinds[first:end], own))
-            lengths.append(sum(map(len, own)) + len(own))
+        if len(texts[0]) <= LONGEST_BLOCK:
+            passages.append(Passage(start, anchor, titles[anchor], kinds[first:end], texts))
+            lengths.append(sum(map(len, texts)) + len(texts))
             continue
-        for piece in pieces_of(own[0]):
+        for piece in pieces_of(texts[0]):
             passages.append(Passage(start, anchor, titles[anchor], kinds[first], [piece]))
             lengths.append(len(piece))
             start = CONTINUES

@@ -45,7 +45,7 @@ class Redaction:
     def of_passage(self, passage: Passage) -> Passage:
         """A section that is named by a quote loses its title, and the anchor that is made of it."""
         title = passage.title.removesuffix(" …")
-        is_cut = title != passage.title and any(each.startswith(title) for each in self._blocks)
+        is_cut = title != passage.title and any(block.startswith(title) for block in self._blocks)
         if is_cut or self.of(title) != title:
             passage.title = passage.anchor = ""
         if (blocks := list(map(self.of, passage.blocks))) != passage.blocks:

@@ -72,12 +72,12 @@ FIELDS = (
     Field("modified", DATE),
 )
 
-NUMBER_OF = {each.name: at for at, each in enumerate(FIELDS) if each.kind == TEXT}
-POSITIONAL = tuple(each.name for each in FIELDS if each.positions)
-DEFAULT = tuple(each.name for each in FIELDS if each.default)
-SIGNALS = {each.name: each.signal for each in FIELDS if each.signal}
-KEYWORDS = tuple(each.name for each in FIELDS if each.kind == KEYWORD)
-NUMBERS = tuple(each.name for each in FIELDS if each.kind in (NUMBER, DATE))
+NUMBER_OF = {field.name: at for at, field in enumerate(FIELDS) if field.kind == TEXT}
+POSITIONAL = tuple(field.name for field in FIELDS if field.positions)
+DEFAULT = tuple(field.name for field in FIELDS if field.default)
+SIGNALS = {field.name: field.signal for field in FIELDS if field.signal}
+KEYWORDS = tuple(field.name for field in FIELDS if field.kind == KEYWORD)
+NUMBERS = tuple(field.name for field in FIELDS if field.kind in (NUMBER, DATE))
 MAX_IMPACT = 255
 READER_LISTS = ("header", "meta")
 QUOTES, COPIES = "quotes", "copies"
@@ -90,7 +90,7 @@ def demotion_term(cause: str) -> str:
 
 
 def operators(kind: str) -> tuple[str, ...]:
-    return tuple(each.name for each in FIELDS if each.operator and each.kind == kind)
+    return tuple(field.name for field in FIELDS if field.operator and field.kind == kind)
 
 
 def impact_bits(*names: str) -> int:

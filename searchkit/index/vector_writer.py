@@ -31,19 +31,19 @@ def write_vectors(
 ) -> None:
     """`pages` has each one's id, its `text_stamp` and its vectors, in the order of the ids."""
     ids, stamps, starts, data = array("q"), array("I"), array("q", [0]), bytearray()
-    for page, stamp, own in pages:
+    for page, stamp, digests in pages:
         ids.append(page)
         stamps.append(stamp)
-        starts.append(starts[-1] + len(own))
-        data += b"".join(own)
+        starts.append(starts[-1] + len(digests))
+        data += b"".join(digests)
     if not data:
         Path(folder.vectors).unlink(missing_ok=True)
         return
     vectors = np.frombuffer(data, np.int8).reshape(starts[-1], -1)
     centres = _centres(vectors)
     chunks = [slice(at, at + AT_ONCE) for at in range(0, len(vectors), AT_ONCE)]
-    groups = np.concatenate([_nearest(vectors[each], centres) for each in chunks])
-    lengths = np.concatenate([_lengths(vectors[each]) for each in chunks])
+    groups = np.concatenate([_nearest(vectors[chunk], centres) for chunk in chunks])
+    lengths = np.concatenate([_lengths(vectors[chunk]) for chunk in chunks])
     order = np.argsort(groups, kind="stable")
     arrays = {
         "pages": np.asarray(ids),
@@ -81,11 +81,11 @@ def _centres(vectors: NDArray[np.int8]) -> Matrix:
 
 def _write(folder: IndexFolder, arrays: dict[str, Any], header: dict[str, object]) -> None:
     checksum = 0
-    for each in arrays.values():
-        checksum = zlib.crc32(each, checksum)
-    listed = [(name, each.dtype.str, each.shape) for name, each in arrays.items()]
+    for numbers in arrays.values():
+        checksum = zlib.crc32(numbers, checksum)
+    listed = [(name, numbers.dtype.str, numbers.shape) for name, numbers in arrays.items()]
     line = json.dumps(header | {"format": FORMAT, "arrays": listed, "checksum": checksum})
-    files.check_room(folder.path, sum(each.nbytes for each in arrays.values()))
+    files.check_room(folder.path, sum(numbers.nbytes for numbers in arrays.values()))
     draft = Path(folder.vectors + ".tmp")
     with draft.open("wb") as file:
         file.write(line.ljust(len(line) | 63).encode() + b"\n")  # so that the arrays are aligned

@@ -59,8 +59,8 @@ class Vectors:
             count += starts[group + 1] - starts[group]
             if count >= max(COMPARED, starts[-1] // 25):
                 break
-        cosines = np.concatenate([self._cosines(each, query) for each in groups])
-        owners = np.concatenate([self._arrays["owners"][each] for each in groups])
+        cosines = np.concatenate([self._cosines(group, query) for group in groups])
+        owners = np.concatenate([self._arrays["owners"][group] for group in groups])
         order = np.argsort(-cosines)[: int((cosines >= least).sum())]
         return list(dict.fromkeys(self._arrays["pages"][owners[order]].tolist()))
 

@@ -97,7 +97,7 @@ class IndexView:
     def seen_with(self, clearance: Clearance, is_admitted: bool) -> IndexView:
         """Return a view of the same open index for one user; this one if it would hide no more."""
         values = self._protection_values("" if clearance.access.rules else CLOSING)
-        clearance.check_paths(values, lambda each: bool(self._reader.select(each)))
+        clearance.check_paths(values, lambda condition: bool(self._reader.select(condition)))
         names_readers = self._has("readers", *schema.READER_LISTS)
         forbidden = clearance.forbidden(values, self.overlay.protections, names_readers)
         withholds_quotes = self._has("bears", schema.QUOTES)
@@ -224,7 +224,7 @@ class IndexView:
     def _but(self) -> list[Condition]:
         return [] if self._hidden is None else [self._hidden]
 
-    def own(self) -> PublishedBy:
+    def published_here(self) -> PublishedBy:
         """Return the condition that a document was published by this machine."""
         return PublishedBy(self._reader.publisher)
 
@@ -253,14 +253,19 @@ class IndexView:
             return condition
         referrers: dict[int, set[tuple[str, int]]] = {}
         for document in self.documents(self.select(condition)):
-            own = (term for language, term in terms if language == document.stemmer)
+            in_language = (term for language, term in terms if language == document.stemmer)
             referrers[document.id] = {
-                (document.publisher, page) for term in own for page in document.referrers(term)
+                (document.publisher, page)
+                for term in in_language
+                for page in document.referrers(term)
             }
-        pages = {str(page) for each in referrers.values() for _, page in each}
+        pages = {str(page) for of_target in referrers.values() for _, page in of_target}
         hidden = self._reader.select(AllOf([Keyword("page", pages), self._hidden])) if pages else ()
-        gone = {(each.publisher, each.page) for each in self.documents(hidden)}
-        return AllOf([condition], [Among([each for each, own in referrers.items() if own <= gone])])
+        gone = {(document.publisher, document.page) for document in self.documents(hidden)}
+        return AllOf(
+            [condition],
+            [Among([target for target, of_target in referrers.items() if of_target <= gone])],
+        )
 
     def word_counts(self, words: Iterable[str]) -> dict[str, int]:
         """Return how many documents hold each word, for those that any does."""

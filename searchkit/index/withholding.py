@@ -16,7 +16,7 @@ MANY_TERMS = 8  # more are mostly the completions of one prefix, and are looked 
 
 def without_withheld_quotes(index: IndexView, condition: Condition) -> Condition:
     def inner(conditions: list[Condition]) -> list[Condition]:
-        return [without_withheld_quotes(index, each) for each in conditions]
+        return [without_withheld_quotes(index, condition) for condition in conditions]
 
     if isinstance(condition, AllOf):
         return AllOf(inner(condition.conditions), inner(condition.but))
@@ -33,8 +33,8 @@ def _holding(index: IndexView, holding: Holding) -> Condition:
     for language, runs in holding.runs.items():
         for run in runs:
             if ids := set[int]().union(*(quoting[term] for term in run)):
-                own = {other: [run] * (other == language) for other in plain}
-                quoted.append(AllOf([Holding(own, holding.fields)], [Among(ids)]))
+                by_language = {other: [run] * (other == language) for other in plain}
+                quoted.append(AllOf([Holding(by_language, holding.fields)], [Among(ids)]))
             else:
                 plain[language].append(run)
     return AnyOf([Holding(plain, holding.fields), *quoted]) if quoted else holding
@@ -44,19 +44,19 @@ def _quoting(index: IndexView, terms: Collection[str], among: Matches) -> dict[s
     """Return the documents that have each term, or prefix, only in quotes that are withheld."""
     starts = {term: term[:-1] if term.endswith("*") else term + " " for term in terms}
     wanted = tuple(starts.values())
-    asked = {each[:2] for each in wanted} if len(wanted) > MANY_TERMS else wanted
+    asked = {document[:2] for document in wanted} if len(wanted) > MANY_TERMS else wanted
     values = [value for start in asked for value in index.counts(among, "quoted", start)]
     sources = {value: value.partition(" ")[2] for value in values if value.startswith(wanted)}
-    shown = {each.url for each in index.find(sources.values()).values()}
+    shown = {document.url for document in index.find(sources.values()).values()}
     doubtful = [value for value, url in sources.items() if url not in shown]
     found: dict[str, set[int]] = {term: set() for term in terms}
     suspects = index.select(AllOf([among, Keyword("quoted", doubtful)])) if doubtful else ()
     for document in index.documents(suspects):
         by_verdict: dict[bool, set[str]] = {False: set(), True: set()}
         for quote in document.quotes():
-            by_verdict[index.is_withheld(quote)].update(f"{each} " for each in quote.terms)
+            by_verdict[index.is_withheld(quote)].update(f"{term} " for term in quote.terms)
         withheld = by_verdict[True] - by_verdict[False]
         for term, start in starts.items():
-            if any(each.startswith(start) for each in withheld):
+            if any(document.startswith(start) for document in withheld):
                 found[term].add(document.id)
     return found

@@ -199,4 +199,4 @@ def _as_texts(paths: Path | Sequence[Path]) -> list[str]:
     """Return the paths as strings. A lone one is one item, and not a sequence of characters."""
     if isinstance(paths, str | os.PathLike):
         return [os.fspath(paths)]
-    return [os.fspath(each) for each in paths]
+    return [os.fspath(path) for path in paths]

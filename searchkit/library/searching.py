@@ -103,7 +103,7 @@ class Searching(IndexBase):
 
         check_choice("mode", mode, MODES)
         check_choice("rank", rank, RANKINGS)
-        runs = [os.fspath(each) if each else None for each in (save, compare)]
+        runs = [os.fspath(file) if file else None for file in (save, compare)]
         with self._searching() as searcher:
             evaluation = evaluate(Evaluator(searcher, mode, rank), os.fspath(file), *runs)
         if save:

@@ -34,10 +34,10 @@ def crawl_time(folder: IndexFolder) -> float:
 def broken_links(folder: IndexFolder, redirects: bool) -> list[BrokenLink]:
     """Return the broken links, with each reason in words, and the redirected ones if asked."""
     return [
-        each
-        if each.problem == "redirect"
-        else replace(each, detail=REASONS.get(each.detail, "the page has no such anchor"))
-        for each in reports_db.links(folder, redirects)
+        link
+        if link.problem == "redirect"
+        else replace(link, detail=REASONS.get(link.detail, "the page has no such anchor"))
+        for link in reports_db.links(folder, redirects)
     ]
 
 

@@ -31,9 +31,9 @@ def meanings(typed: str, folders: Sequence[SourceRecord] = ()) -> list[str]:
     path = Path(os.path.abspath(typed))
     crawled = [
         url
-        for each in folders
-        if (names := _names_within(path, Path(each.address))) is not None
-        for url in _of_path(typed, each.base, names)
+        for folder in folders
+        if (names := _names_within(path, Path(folder.address))) is not None
+        for url in _of_path(typed, folder.base, names)
     ]
     return crawled + as_web + _of_path(typed, "file:///", path.parts[1:])
 
@@ -81,7 +81,7 @@ def document(searcher: Searcher, typed: str) -> StoredDocument:
     for url in meant:
         if header := searcher.find(url):
             return header
-    nearest = nearest_of(meant[0], (each.url for each in searcher.headers()))
+    nearest = nearest_of(meant[0], (header.url for header in searcher.headers()))
     hint = f"the nearest is {nearest}" if nearest else "the index is empty"
     raise NotFound(f"{typed} is not in the index", f"{hint}; `why` tells why")
 

@@ -48,7 +48,7 @@ def text_of(db: CrawlDb, published: StoredDocument) -> list[TextBlock]:
     for at, text in enumerate(document.blocks):
         why = BOILERPLATE if text in boilerplate else REPEATED if at in repeats.blocks else ""
         blocks.append((at, 1, TextBlock(text, why)))
-    return [block for *_, block in sorted(blocks, key=lambda each: each[:2])]
+    return [block for *_, block in sorted(blocks, key=lambda placed: placed[:2])]
 
 
 def standing_of(db: CrawlDb, url: str) -> str:
@@ -57,9 +57,9 @@ def standing_of(db: CrawlDb, url: str) -> str:
     found = accepted.version_at(url)
     if found is None:
         return ""
-    own = accepted.document(found[0])
-    document, remarks = Document.unpack(own.packed), []
-    repeats = listings.repeats_in(document, range(len(document.blocks)), own.listed)
+    stored = accepted.document(found[0])
+    document, remarks = Document.unpack(stored.packed), []
+    repeats = listings.repeats_in(document, range(len(document.blocks)), stored.listed)
     if repeats.is_listing:
         remarks.append(
             f"it is a listing of {counted(repeats.pages, 'page')}, "
@@ -67,7 +67,7 @@ def standing_of(db: CrawlDb, url: str) -> str:
         )
     has_edition = bool(editions.folders_in(url))
     folders = old_editions.folders_of(accepted.addresses_with_copies()) if has_edition else {}
-    twin = old_editions.twin_of(accepted, own, folders)
+    twin = old_editions.twin_of(accepted, stored, folders)
     if twin and old_editions.is_superseded(document, twin):
         remarks.append(f"it is of an old version, and ranks below {twin.url}")
     return "; ".join(remarks)

@@ -86,7 +86,7 @@ def details_of(searcher: Searcher, typed: str) -> PageDetails:
         bonus=searcher.index.bonuses.get(document.id, 0),
         popularity=round(slots[POPULARITY], 3),
         also_at=document.aliases(),
-        links_in=[each.url for each in index.documents(linking)],
+        links_in=[document.url for document in index.documents(linking)],
         links_out=links_out,
         text=text,
     )

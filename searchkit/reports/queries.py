@@ -98,7 +98,7 @@ def _words(queries: Mapping[str, int], searcher: Searcher) -> Counter[str]:
     for query, times in queries.items():
         with suppress(QueryError):
             wanted = wanted_words(parse(query, "any", searcher.config, (), True, names))
-            pieces = {lower(p.strip(".,;:!?")) for each in wanted for p in each.text.split()}
+            pieces = {lower(p.strip(".,;:!?")) for row in wanted for p in row.text.split()}
             counts.update(dict.fromkeys(pieces - lexicon.stop_words - {""}, times))
     return counts
 

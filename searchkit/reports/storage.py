@@ -31,7 +31,7 @@ class Statistics:
 
 def statistics(db: CrawlDb) -> Statistics:
     folder = db.folder
-    named = (each for each in sources.stored(db) if each.kind != sources.DAEMON)
+    named = (source for source in sources.stored(db) if source.kind != sources.DAEMON)
     return Statistics(
         **maintenance.counts(db),
         crawl_db_bytes=size_of(folder.crawl_db),
@@ -39,5 +39,5 @@ def statistics(db: CrawlDb) -> Statistics:
         generations_bytes=size_of(folder.generations),
         ledgers_bytes=size_of(folder.manifests),
         web_bytes=size_of(folder.web),
-        sources=[f"{each.kind} {each.address}" for each in named],
+        sources=[f"{source.kind} {source.address}" for source in named],
     )

@@ -93,7 +93,7 @@ def path_to(folder: IndexFolder, typed: str) -> list[str]:
 def _readers(db: CrawlDb, url: str) -> list[str]:
     access, guards = read_access(db.folder), map(protection_in, protections.guarding(db, url))
     return list(
-        dict.fromkeys(str(limit) for each in guards for limit in limits_on(url, each, access))
+        dict.fromkeys(str(limit) for guard in guards for limit in limits_on(url, guard, access))
     )
 
 
@@ -188,7 +188,9 @@ def _judge_by_rules(db: CrawlDb, explanation: Explanation) -> None:
         record for record in sources.stored(db) if record.kind not in (sources.SETS, sources.DAEMON)
     ]
     records += [start_points.sets_record(sets)] * bool(sets.servers)
-    judged = [(source := start_points.source_of(each, sets), source.judge(url)) for each in records]
+    judged = [
+        (source := start_points.source_of(record, sets), source.judge(url)) for record in records
+    ]
     wanting = [source for source, decision in judged if not decision.refusal]
     if wanting:
         decision = screen(read_spider_config(db.folder), url)

@@ -56,7 +56,7 @@ def best_of_each_site(
     ranked, is_fresh = pins_first(pinned, order(matches)), False
     while len(best) < min(wanted.stop, len(sizes)):
         documents = list(islice(ranked, AT_ONCE + len(pinned) if best else 1))
-        hosts = {each.id: each.host for each in index.documents(documents)}
+        hosts = {document.id: document.host for document in index.documents(documents)}
         known = len(best)
         for document in filter(hosts.__contains__, documents):
             best.setdefault(hosts[document], document)
@@ -90,19 +90,20 @@ def order_by(index: IndexView, sort: str) -> Order:
 
 def _by_text(index: IndexView, matches: Matches, name: str, descending: bool) -> Iterator[int]:
     values, seen = labels(index, matches, name), set[int]()
-    numbers = {each: fields.plain_number(each) for each in values}
+    numbers = {value: fields.plain_number(value) for value in values}
     keys = [
-        (numbers[each] is None, numbers[each] or 0, fields.value_key(name, each)) for each in values
+        (numbers[value] is None, numbers[value] or 0, fields.value_key(name, value))
+        for value in values
     ]
     for *_, key in sorted(keys, reverse=descending):
-        own = [
-            each
-            for each in index.select(AllOf([matches, Keyword("value", [key])]))
-            if each not in seen
+        of_field = [
+            number
+            for number in index.select(AllOf([matches, Keyword("value", [key])]))
+            if number not in seen
         ]
-        seen.update(own)
-        yield from own
-    yield from (each for each in matches if each not in seen)
+        seen.update(of_field)
+        yield from of_field
+    yield from (match for match in matches if match not in seen)
 
 
 def facet(index: IndexView, matches: Matches, name: str) -> list[FacetValue]:

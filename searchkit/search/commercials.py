@@ -30,7 +30,7 @@ def draw(overlay: Overlay, config: SearchConfig, text: str, mode: str) -> str | 
         wanted = wanted_words(parse(text, mode, config))
     except QueryError:
         return None
-    words = key_of(" ".join(each.text for each in wanted)).split()
+    words = key_of(" ".join(term.text for term in wanted)).split()
     spans = ((start, start + n) for start in range(len(words)) for n in range(1, MOST_WORDS + 1))
     offers = overlay.commercials({" ".join(words[start:end]) for start, end in spans})
     if not offers:

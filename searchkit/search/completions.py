@@ -26,19 +26,21 @@ def complete(lexicon: Lexicon, typed: str, narrowing: Sequence[Node]) -> dict[st
     if not words or len(typed) > LONGEST_QUERY or not analysis.compounds(words[-1]):
         return {}
     *before, last = words
-    telling: list[Node] = [
-        each
-        for each in map(Words, before)
-        if analysis.compounds(each.text) and not lexicon.is_stop(each)
+    content_words: list[Node] = [
+        words
+        for words in map(Words, before)
+        if analysis.compounds(words.text) and not lexicon.is_stop(words)
     ]
-    required = [*narrowing, *telling]
+    required = [*narrowing, *content_words]
     among = Matcher(lexicon).condition(Clause(required=required)) if required else None
-    titles = _titles(lexicon, telling, last, narrowing)
+    titles = _titles(lexicon, content_words, last, narrowing)
     written = map(lexicon.as_written, _endings(lexicon, before, last, among)[:MOST])
     endings = [" ".join([*before, word]) for word in written]
     ordered = [*titles, *endings] if before else [*endings[: MOST - len(titles)], *titles]
-    distinct = list({analysis.fold(each): each for each in ordered}.values())[:MOST]
-    return {each: titles.get(each, "") for each in distinct}
+    distinct = list({analysis.fold(completion): completion for completion in ordered}.values())[
+        :MOST
+    ]
+    return {completion: titles.get(completion, "") for completion in distinct}
 
 
 def _endings(lexicon: Lexicon, before: list[str], last: str, among: Condition | None) -> list[str]:
@@ -58,27 +60,29 @@ def _endings(lexicon: Lexicon, before: list[str], last: str, among: Condition | 
 
 
 def _titles(
-    lexicon: Lexicon, telling: list[Node], last: str, narrowing: Sequence[Node]
+    lexicon: Lexicon, content_words: list[Node], last: str, narrowing: Sequence[Node]
 ) -> dict[str, str]:
     """Return the best-linked of the shortest titles that hold the query so far.
 
     Popularity would let the links of hidden pages choose among them.
     """
-    if len(last) < 2 and not telling:
+    if len(last) < 2 and not content_words:
         return {}
-    wanted = [Words(each.text, ("title",)) for each in telling if isinstance(each, Words)]
+    wanted = [Words(word.text, ("title",)) for word in content_words if isinstance(word, Words)]
     wanted.append(Words(last, ("title",), prefix=True))
     index = lexicon.index
     found = index.select(Matcher(lexicon).condition(Clause([*narrowing, *wanted])))
     shares = dict.fromkeys(lexicon.config.shares, 0.0) | {"title": 1.0}
     shortest = islice(Signals(QueryTerms(lexicon, wanted), shares).in_order(found), TRIED)
     headers = list(index.documents([document for _, document in shortest]))
-    links = index.held("link", [each.url for each in headers])
+    links = index.held("link", [header.url for header in headers])
     start = analysis.fold(last)
     titles: dict[str, str] = {}
-    for header in sorted(headers, key=lambda each: (-links.get(each.url, 0), len(each.title))):
+    for header in sorted(
+        headers, key=lambda titled: (-links.get(titled.url, 0), len(titled.title))
+    ):
         parts = sorted(names.names_in_heading(header.title), key=len)
-        fitting = (part for part in parts if _holds(part, [*map(repr, telling), start]))
+        fitting = (part for part in parts if _holds(part, [*map(repr, content_words), start]))
         for part in [part for part in fitting if len(part) <= LONGEST_TITLE][:1]:
             titles.setdefault(part, header.url)
     return dict(islice(titles.items(), MOST_TITLES))

@@ -72,7 +72,7 @@ class Evaluator:
         self.unknown: set[str] = set()
         # Every tail of every address, with the shortest address that has it.
         self._by_tail: dict[str, str] = {}
-        for header in sorted(searcher.headers(), key=lambda each: -len(each.url)):
+        for header in sorted(searcher.headers(), key=lambda page: -len(page.url)):
             parts = unquote(header.url).split("/")
             self._by_tail.update(("/".join(parts[at:]), header.url) for at in range(3, len(parts)))
 
@@ -133,12 +133,14 @@ class Scores:
     @classmethod
     def of(cls, outcomes: list[Outcome]) -> "Scores":
         count = len(outcomes)
-        sections = [each.right_section for each in outcomes if each.right_section is not None]
+        sections = [
+            outcome.right_section for outcome in outcomes if outcome.right_section is not None
+        ]
         return cls(
             queries=count,
-            mrr=round(sum(reciprocal(each.rank) for each in outcomes) / count, 4),
-            ndcg=round(sum(each.ndcg for each in outcomes) / count, 4),
-            success=round(sum(each.rank == 1 for each in outcomes) / count, 4),
+            mrr=round(sum(reciprocal(outcome.rank) for outcome in outcomes) / count, 4),
+            ndcg=round(sum(outcome.ndcg for outcome in outcomes) / count, 4),
+            success=round(sum(outcome.rank == 1 for outcome in outcomes) / count, 4),
             section=round(sum(sections) / len(sections), 4) if sections else None,
         )
 
@@ -176,17 +178,21 @@ def evaluate(
 ) -> Evaluation:
     judged = read_judged(path)
     earlier = _saved_ranks(compare) if compare else {}
-    outcomes = [evaluator.outcome(each) for each in judged]
+    outcomes = [evaluator.outcome(judgement) for judgement in judged]
     if save:
         _save(outcomes, save)
-    kinds = sorted({each.kind for each in outcomes})
+    kinds = sorted({outcome.kind for outcome in outcomes})
     return Evaluation(
         overall=Scores.of(outcomes),
-        kinds={kind: Scores.of([each for each in outcomes if each.kind == kind]) for kind in kinds},
+        kinds={
+            kind: Scores.of([outcome for outcome in outcomes if outcome.kind == kind])
+            for kind in kinds
+        },
         worse=[
-            Regression(each.kind, each.query, before, each.rank, each.first)
-            for each in outcomes
-            if reciprocal(before := earlier.get((each.kind, each.query))) > reciprocal(each.rank)
+            Regression(outcome.kind, outcome.query, before, outcome.rank, outcome.first)
+            for outcome in outcomes
+            if reciprocal(before := earlier.get((outcome.kind, outcome.query)))
+            > reciprocal(outcome.rank)
         ],
         unknown=sorted(evaluator.unknown),
     )
@@ -195,8 +201,8 @@ def evaluate(
 def _save(outcomes: list[Outcome], path: str) -> None:
     """Write a run for later comparison. Its stored key for a query is `request`."""
     rows = [
-        {name.replace("query", "request"): value for name, value in vars(each).items()}
-        for each in outcomes
+        {name.replace("query", "request"): value for name, value in vars(outcome).items()}
+        for outcome in outcomes
     ]
     Path(path).write_text(json.dumps(rows, indent=1) + "\n")
 

@@ -55,24 +55,29 @@ class Matcher:
     def _clause(self, clause: Clause, against: bool) -> Condition:
         needed = [self.condition(node, False, against) for node in clause.required]
         if clause.optional and not any(map(wanted_words, clause.required)):
-            telling = self._telling(clause.optional)
-            needed.append(AnyOf(self.condition(node, True, against) for node in telling))
+            content_words = self._content_words(clause.optional)
+            needed.append(AnyOf(self.condition(node, True, against) for node in content_words))
         forbidden = [self.condition(node, False, not against) for node in clause.forbidden]
         return AllOf(needed, forbidden) if needed or forbidden else AnyOf()
 
-    def _telling(self, nodes: list[Node]) -> list[Node]:
+    def _content_words(self, nodes: list[Node]) -> list[Node]:
         """Return the optional nodes without stop words, unless those are all there is."""
-        telling = [n for n in nodes if not (isinstance(n, Words) and self.lexicon.is_stop(n))]
-        return telling or nodes
+        content_words = [n for n in nodes if not (isinstance(n, Words) and self.lexicon.is_stop(n))]
+        return content_words or nodes
 
     def _holding(self, words: Words, loose: bool, against: bool) -> Condition:
         runs = self.lexicon.runs(words, loose and not words.fields)
-        own = Holding(runs, words.fields or self.fields)
+        holding = Holding(runs, words.fields or self.fields)
         # The text of links to a page finds it by a plain word, and never excludes it.
         if words.fields or words.prefix or words.phrase or against or self.fields != schema.DEFAULT:
-            return own
-        terms = [(key, run[0]) for key, each in runs.items() for run in each if len(run) == 1]
-        return AnyOf([own, self.lexicon.index.linked(terms)])
+            return holding
+        terms = [
+            (key, run[0])
+            for key, of_language in runs.items()
+            for run in of_language
+            if len(run) == 1
+        ]
+        return AnyOf([holding, self.lexicon.index.linked(terms)])
 
 
 def passing(index: IndexView, wanted: Filter) -> Condition:
@@ -105,14 +110,14 @@ def any_value_of_each(chosen: Sequence[tuple[str, str]]) -> list[Clause]:
     """Return the clauses for values chosen from facets: any within a field, all fields together."""
     names = dict.fromkeys(name for name, _ in chosen)
     return [
-        Clause(optional=[Filter(*each) for each in chosen if each[0] == name]) for name in names
+        Clause(optional=[Filter(*value) for value in chosen if value[0] == name]) for name in names
     ]
 
 
 def _having(name: str, value: str) -> Condition:
     """Return the condition that a field of the page's own has this value, or one in this range."""
     as_text = Keyword("value", [fields.value_key(name, value)])
-    low, dots, high = (each.strip() for each in value.partition(".."))
+    low, dots, high = (bound.strip() for bound in value.partition(".."))
     least = fields.plain_number(low) if low else -_EVER
     most = (fields.plain_number(high) if high else _EVER) if dots else least
     if least is None or most is None:
@@ -152,7 +157,7 @@ def find_document(index: IndexView, typed: str) -> StoredDocument | None:
         return found[typed]
     spellings = addresses(typed)
     found = index.find(spellings)
-    return next((found[each] for each in spellings if each in found), None)
+    return next((found[spelling] for spelling in spellings if spelling in found), None)
 
 
 def linking_to(index: IndexView, typed: str) -> Condition:
@@ -174,5 +179,7 @@ def _on_site(value: str) -> Condition:
 
 def _under(prefix: str) -> Condition:
     scheme = prefix.partition(":")[0].lower() if "://" in prefix else None
-    meant = [each for each in addresses(prefix) if scheme in (None, each.partition(":")[0])]
+    meant = [
+        address for address in addresses(prefix) if scheme in (None, address.partition(":")[0])
+    ]
     return AnyOf(map(Under, dict.fromkeys([prefix, *meant])))

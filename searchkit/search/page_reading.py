@@ -32,7 +32,7 @@ def read_page(searcher: Searcher, url: str, section: str | None, page: int) -> P
         raise NotFound(f"there is no stored text of {url[:200]}", "search for the page, or open it")
     if section is None and "#" not in document.url:
         section = url.partition("#")[2]
-    titles = {each.anchor: each.title for each in document.all_passages() if each.title}
+    titles = {passage.anchor: passage.title for passage in document.all_passages() if passage.title}
     kinds, texts, anchors = document.blocks()
     wanted = _span(kinds, texts, anchors, titles, section) if section else range(len(texts))
     pieces = (_as_text(kinds[at], texts[at]) for at in wanted if texts[at])
@@ -54,7 +54,7 @@ def _span(
     """Return the blocks of the section with this anchor or title, and of those within it."""
     names = (name, unquote(name.rpartition("#")[2]))
     titled = [anchor for anchor, title in titles.items() if title.casefold() == name.casefold()]
-    starts = [anchors.index(each) for each in (*names, *titled) if each in anchors]
+    starts = [anchors.index(name) for name in (*names, *titled) if name in anchors]
     starts += [
         at
         for at, text in enumerate(texts)

@@ -115,7 +115,7 @@ class Search:
         answer.suggestion = suggestion
         optional = optional_words(query) if self.options.correct else []
         if not (
-            slips := [each for each in slips if each.words in optional and not each.finds_pages]
+            slips := [slip for slip in slips if slip.words in optional and not slip.finds_pages]
         ):
             return query, matches
         query = spelling.mended(query, slips)
@@ -125,15 +125,18 @@ class Search:
 
     def _meaning(self, query: Clause, by_words: Matches) -> Meaning | None:
         """Return the pages that are close in meaning, if the index has vectors."""
-        options, typed = self.options, [each for each in wanted_words(query) if not each.stands_for]
+        options, typed = (
+            self.options,
+            [words for words in wanted_words(query) if not words.stands_for],
+        )
         if options.rank != "tuned" or not typed or not (vectors := self.open_vectors()):
             return None
         from searchkit.search.score.meaning import Limits, meaning_of
 
         is_plain = not (options.fields or any(map(wanted_words, query.required))) and all(
-            isinstance(each, Words)
-            and (each.stands_for or not (each.phrase or each.fields or each.prefix))
-            for each in query.optional
+            isinstance(part, Words)
+            and (part.stands_for or not (part.phrase or part.fields or part.prefix))
+            for part in query.optional
         )
         limits = None
         if is_plain:
@@ -141,7 +144,7 @@ class Search:
             chosen = self._condition(Clause([*matching.any_value_of_each(options.chosen)]))
             allowed = self._condition(Clause(required, [], query.forbidden))
             limits = Limits(allowed, chosen if options.chosen else None)
-        text = " ".join(each.text for each in typed)
+        text = " ".join(words.text for words in typed)
         return meaning_of(vectors, self.index, text, by_words, limits)
 
     def _condition(self, limits: Clause) -> Condition:
@@ -150,7 +153,7 @@ class Search:
 
     def _narrowing(self, but: str = "") -> Clause:
         """Return all that limits the query, except the values chosen for the field `but`."""
-        chosen = [each for each in self.options.chosen if each[0] != but]
+        chosen = [choice for choice in self.options.chosen if choice[0] != but]
         return Clause([*self.options.required, *matching.any_value_of_each(chosen), *self.earlier])
 
     def _match(self, query: Clause, but: str = "") -> Matches:
@@ -201,7 +204,7 @@ class Search:
     def finds_words(self) -> bool:
         """Return True if the query matches some page once its filters are left out."""
         query = self._parse(self.options.query)
-        query.required = [each for each in query.required if wanted_words(each)]
+        query.required = [part for part in query.required if wanted_words(part)]
         matches = self.index.select(Matcher(self.lexicon).condition(query))
         return bool(matches) or not wanted_words(query)
 

@@ -35,8 +35,10 @@ class Reader:
         self.query_terms = query_terms
         self.index = query_terms.lexicon.index
         # Stop words are placed only where they may be highlighted.
-        self.terms = [e for e in query_terms.all if e in query_terms.telling or e.in_phrase]
-        self.weights = [each.weight * (each in query_terms.telling) for each in self.terms]
+        self.terms = [
+            term for term in query_terms.all if term in query_terms.content_terms or term.in_phrase
+        ]
+        self.weights = [term.weight * (term in query_terms.content_terms) for term in self.terms]
         self.documents: dict[int, StoredDocument] = {}
         self._sources: dict[QueryTerm, Callable[[int], list[bytes]]] = {}
         names = query_terms.names[0].keys.items()
@@ -53,9 +55,11 @@ class Reader:
         In a cluster, a page can be removed between two steps of a search.
         """
         wanted = list(ids)
-        if unread := [each for each in wanted if each not in self.documents]:
-            self.documents.update((each.id, each) for each in self.index.documents(unread))
-        return [each for each in wanted if each in self.documents]
+        if unread := [document for document in wanted if document not in self.documents]:
+            self.documents.update(
+                (document.id, document) for document in self.index.documents(unread)
+            )
+        return [document for document in wanted if document in self.documents]
 
 
 class Readings(dict[int, "Reading"]):
@@ -74,7 +78,7 @@ class Reading:
     def __init__(self, reader: Reader, number: int) -> None:
         self.reader = reader
         self.number = number
-        self.hits = Hits([reader.hits_of(each, number) for each in reader.terms])
+        self.hits = Hits([reader.hits_of(term, number) for term in reader.terms])
         firsts = self.hits.first_positions().items()
         self.first = {reader.terms[term]: position for term, position in firsts}
         self._starts: list[int] | None = None
@@ -100,7 +104,7 @@ class Reading:
         """Return where the whole query stands as it was typed, if it has several terms."""
         if self._in_order is None:
             typed = self.reader.query_terms.typed
-            is_held = len(typed) > 1 and all(each in self.first or each.stop for each in typed)
+            is_held = len(typed) > 1 and all(term in self.first or term.stop for term in typed)
             self._in_order = self.positions_of(typed, _BODY_AS_WRITTEN) if is_held else []
         return self._in_order
 

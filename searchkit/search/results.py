@@ -72,7 +72,7 @@ class Result:
             "language": self.language,
             "fields": self.fields,
             # `marks` is the JSON key for highlights.
-            "marks": {name: list(map(list, each)) for name, each in self.highlights.items()},
+            "marks": {name: list(map(list, marks)) for name, marks in self.highlights.items()},
             "pinned": self.pinned,
             "by_meaning": self.by_meaning,
             "more_from_site": self.more_from_site,
@@ -115,6 +115,6 @@ class Answer:
             "corrected": self.corrected,
             "by_meaning": self.by_meaning,
             "results": [result.to_json() for result in self.results],
-            "facets": {name: list(map(vars, own)) for name, own in self.facets.items()},
+            "facets": {name: list(map(vars, counts)) for name, counts in self.facets.items()},
             "commercial": None if self.commercial is None else {"html": self.commercial},
         }

@@ -51,7 +51,7 @@ def share_like(folder: str, file: Path) -> None:
 def size_of(path: str) -> int:
     """Return the bytes in a file or under a folder, or 0 if it is not there."""
     files = Path(path).rglob("*") if os.path.isdir(path) else [Path(path)]
-    return sum(each.stat().st_size for each in files if each.is_file())
+    return sum(file.stat().st_size for file in files if file.is_file())
 
 
 @contextmanager
@@ -68,7 +68,9 @@ def _locked(folder: str | Path) -> Iterator[None]:
 def sweep(parent: str | Path) -> int:
     """Delete the scratch folders that killed runs have left here, and return how many."""
     count = 0
-    for path in (each for prefix in _PREFIXES for each in Path(parent).glob(f"{prefix}*{_SUFFIX}")):
+    for path in (
+        leftover for prefix in _PREFIXES for leftover in Path(parent).glob(f"{prefix}*{_SUFFIX}")
+    ):
         with suppress(OSError):
             if any(path.iterdir()):  # an empty one may be about to be locked
                 with _locked(path):

@@ -134,11 +134,13 @@ class Analyser:
         variants: list[Variant] = []
         is_signed = "--" in word or "__" in word
         for group in compounds(word):
-            own, first = self.terms(group), group[0]
+            group_terms, first = self.terms(group), group[0]
             if first.unspaced:  # each letter finds it too
                 letters = enumerate(fold(first.text) * (len(first.text) > 1))
-                variants += [(len(terms) + min(at, len(own) - 1), [each]) for at, each in letters]
-                starts += [min(first.start + at, first.end - 1) for at in range(len(own))]
+                variants += [
+                    (len(terms) + min(at, len(group_terms) - 1), [letter]) for at, letter in letters
+                ]
+                starts += [min(first.start + at, first.end - 1) for at in range(len(group_terms))]
             elif (
                 len(group) == 1 and first.text.isascii() and first.text.isalpha() and not is_signed
             ):
@@ -147,11 +149,13 @@ class Analyser:
                 starts.append(first.start)
             else:
                 variants += [(len(terms), run) for run in self._variants(word, group)]
-                starts += [part.start for part in group[: len(own)]]
-            terms += own
+                starts += [part.start for part in group[: len(group_terms)]]
+            terms += group_terms
         if not word.isascii():  # as a variant, an emoji breaks no phrase
             variants += [(0, self.terms(group)) for group in emoji_in(word)]
-        elif "." in word and all(e.isalpha() and len(e) <= 2 for e in word.split(".") if e):
+        elif "." in word and all(
+            part.isalpha() and len(part) <= 2 for part in word.split(".") if part
+        ):
             variants.append((0, [self.term(word.replace(".", ""))]))  # initials
         return terms, starts, variants
 

@@ -26,7 +26,7 @@ def age_of(name: str) -> tuple[int, ...]:
     numbered = re.fullmatch(_NUMBERED, name)
     if numbered is None:
         return (3,)
-    numbers = [-int(each.replace("x", "9999")) for each in numbered[1].split(".")]
+    numbers = [-int(number.replace("x", "9999")) for number in numbered[1].split(".")]
     return 2 if numbered[2] else 1, *numbers, *[0] * (4 - len(numbers))
 
 

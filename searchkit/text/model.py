@@ -40,7 +40,7 @@ class Model:
         return vector
 
     def passages(self, texts: Sequence[str]) -> Matrix:
-        return self.vectors([self.settings["passage_prompt"] + each for each in texts])
+        return self.vectors([self.settings["passage_prompt"] + text for text in texts])
 
     def pieces_of(self, word: str) -> int:
         """Return into how many tokens the model cuts a word. One that it knows is whole."""
@@ -60,7 +60,7 @@ class Model:
         for row, tokens in enumerate(batch):
             ids[row, : len(tokens)], mask[row, : len(tokens)] = tokens, 1
         given = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
-        inputs = {each.name: given[each.name] for each in self._session.get_inputs()}
+        inputs = {expected.name: given[expected.name] for expected in self._session.get_inputs()}
         states = self._session.run(None, inputs)[0]
         if states.ndim == 3:
             states = (

@@ -23,8 +23,8 @@ def name_key(terms: Iterable[str], stop_terms: Set[str]) -> str:
     Order and stop words do not count: `kinds of index` has the key of `Index kinds`.
     """
     distinct = set(terms)
-    telling = distinct - stop_terms or distinct
-    return " ".join(sorted(telling)) if len(telling) <= MOST_TERMS else ""
+    content_terms = distinct - stop_terms or distinct
+    return " ".join(sorted(content_terms)) if len(content_terms) <= MOST_TERMS else ""
 
 
 def segments(title: str) -> list[str]:

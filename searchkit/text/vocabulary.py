@@ -26,8 +26,8 @@ def written_key(folded: str) -> str:
 
 def entries_of(analyser: Analyser, word: str) -> list[str]:
     if word.isascii() and word.replace(".", "").isalpha() and not analyser.has_compounds:
-        own = {word.lower(), *word.lower().split(".")}  # the short way for most words
-        return [each for each in own if 0 < len(each) <= LONGEST_WORD]
+        spellings = {word.lower(), *word.lower().split(".")}  # the short way for most words
+        return [word for word in spellings if 0 < len(word) <= LONGEST_WORD]
     entries = []
     for written in _words_in(word):
         if len(folded := analysis.fold(written)) > LONGEST_WORD:

@@ -47,28 +47,28 @@ def closed_by_default(db: CrawlDb, only: Iterable[str] | None = None) -> list[Cl
     behind_login, private = by_default.values()
     hosts = sorted({urls.origin_of(url) + "/" for url in behind_login})
     found = [
-        Closed("credentials", len(behind_login), [f"Public {each}" for each in hosts]),
+        Closed("credentials", len(behind_login), [f"Public {host}" for host in hosts]),
         Closed(
             "private_file",
             len(private),
             [f"Public {url}" for url in sorted(private)[: MOST_LINES + 1]],
         ),
     ]
-    return [each for each in found if each.pages]
+    return [closed for closed in found if closed.pages]
 
 
 def idle_rules(db: CrawlDb) -> Iterator[Error]:
     """Yield an error for each `Restrict` that decides about no page. It protects nothing."""
     access = read_access(db.folder)
-    idle = [each for each in access.rules if each.statement.key == "Restrict"]
+    idle = [rule for rule in access.rules if rule.statement.key == "Restrict"]
     if not (idle and db.has_documents()):
         return
     earlier: dict[Rule, Rule | None] = {}  # for a rule that fits, one that comes before it
     for url, stored in protections.answering(db):
         for address in protection_in(stored).all_addresses(url):
             if first := access.rule_for(address):
-                idle = [each for each in idle if each is not first]
-                earlier |= {each: first for each in idle if address.startswith(each.prefixes)}
+                idle = [rule for rule in idle if rule is not first]
+                earlier |= {rule: first for rule in idle if address.startswith(rule.prefixes)}
         if not idle:
             return
     for rule in idle:

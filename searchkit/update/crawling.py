@@ -168,7 +168,7 @@ def _run(session: Crawl, wanted: list[SourceRecord], run: Run) -> CrawlReport:
 
     result = CrawlReport(report.finished, resumed=report.resumed, held=report.holds)
     result.stopped = not (report.finished or pacer.has_enough())
-    is_outage = bool(report.holds) and any(each.was_answered for each in report.unread)
+    is_outage = bool(report.holds) and any(unread.was_answered for unread in report.unread)
     failed = bool(report.unread) and len(report.unread) == report.start_count and not is_outage
     has_news = db.has_documents() or backends.is_published(folder)
     if run.publishes and not result.stopped and (has_news or not failed):
@@ -234,11 +234,11 @@ def _count(db: CrawlDb, report: Report, result: CrawlReport) -> None:
 
 
 def _problems(report: Report) -> Iterator[Error]:
-    yield from (each.error() for each in report.unread)
+    yield from (unread.error() for unread in report.unread)
     # A login that fails is one problem, however many pages it costs.
-    yield from (each.error() for each in report.holds if each.cause != "login_failed")
+    yield from (hold.error() for hold in report.holds if hold.cause != "login_failed")
     if report.results["login_failed"] and all(
-        each.reason != "login_failed" for each in report.unread
+        unread.reason != "login_failed" for unread in report.unread
     ):
         pages = counted(report.results["login_failed"], "page")
         yield CrawlError(
@@ -249,7 +249,7 @@ def _problems(report: Report) -> Iterator[Error]:
 
 
 def _advice(report: Report, result: CrawlReport) -> Iterator[str]:
-    is_said = any(each.code == "no_text" for each in result.problems)
+    is_said = any(problem.code == "no_text" for problem in result.problems)
     if report.no_browser and not is_said:
         yield f"some pages were read without their scripts: {report.no_browser}"
     # After a crawl that was stopped or did not publish, good pages are not yet "indexed".
@@ -310,7 +310,7 @@ def named_sources(
         raise UsageError("--render and --ignore-noindex belong to a start point", "name one")
     return [
         start_point(
-            os.fspath(each),
+            os.fspath(start),
             depth=depth,
             subdomains=subdomains or None,
             base_url=base_url,
@@ -319,5 +319,5 @@ def named_sources(
             max_pages=max_pages,
             delay=None if delay is None else float(delay),
         )
-        for each in starts
+        for start in starts
     ]

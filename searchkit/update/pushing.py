@@ -79,7 +79,8 @@ def push(folder: IndexFolder, pages: Iterable[tuple[str, Content, str | None]]) 
         ]
     held_back = ("unpublished", "publishing is paused after a rollback")
     return [
-        Pushed(each.url, *held_back) if is_paused and each.indexed else each for each in results
+        Pushed(result.url, *held_back) if is_paused and result.indexed else result
+        for result in results
     ]
 
 
@@ -102,7 +103,7 @@ def take_queued(crawl: Crawl, should_stop: Callable[[], bool], publishes: bool =
     if not batches:
         return 0
     pushing = Pushing(crawl)
-    named = {urls.resolve(each, each) for batch in batches.values() for each in batch}
+    named = {urls.resolve(push, push) for batch in batches.values() for push in batch}
     wanted = [url for url in sorted(filter(None, named)) if pushing.may_be_queued(url)]
     pushing.fetch(wanted, Options(should_stop=should_stop))
     if not should_stop():

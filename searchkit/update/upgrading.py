@@ -30,5 +30,5 @@ def upgrade(folder: IndexFolder, tell: Callable[[str], None]) -> None:
             if is_outdated:
                 protections.forget_taken_in(db)
         sync_overlay(db)
-        for each in closing.closed_by_default(db):
-            tell(f"The upgrade closed some pages. {each}")
+        for closed in closing.closed_by_default(db):
+            tell(f"The upgrade closed some pages. {closed}")

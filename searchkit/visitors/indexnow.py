@@ -30,17 +30,19 @@ def check_key(key: object, keys: Sequence[str]) -> None:
         raise _refusal(400, "The key is missing.")
     if keys and not re.fullmatch(INDEXNOW_KEY, key):
         raise _refusal(422, "A key is 8 to 128 letters, digits and dashes.")
-    if not any(secrets.compare_digest(key, each) for each in keys):
+    if not any(secrets.compare_digest(key, known) for known in keys):
         raise _refusal(403, "The key is not valid.")
 
 
 def submit(folder: IndexFolder, scopes: Sequence[str], listed: object, host: object = None) -> int:
     """Queue all the addresses, or none. Return how many there are."""
-    if not (isinstance(listed, list) and listed and all(isinstance(each, str) for each in listed)):
+    if not (
+        isinstance(listed, list) and listed and all(isinstance(address, str) for address in listed)
+    ):
         raise _refusal(400, "Give an address as url, or a list of them as urlList.")
     if len(listed) > MOST_ADDRESSES:
         raise _refusal(400, f"The limit is {MOST_ADDRESSES:,} addresses at once.")
-    addresses = list(dict.fromkeys(_checked(each, scopes, host) for each in listed))
+    addresses = list(dict.fromkeys(_checked(address, scopes, host) for address in listed))
     text = "\n".join(addresses).encode()
     try:
         sizes = [_size(entry) for entry in web_folder.files_in(folder, NAME)]
@@ -67,15 +69,17 @@ def _checked(typed: str, scopes: Sequence[str], host: object) -> str:
     is_address = len(typed) <= LONGEST_ADDRESS and typed.lower().startswith(urls.WEB_SCHEMES)
     if not (url := is_address and typed.isprintable() and urls.resolve(typed, typed)):
         raise _refusal(400, f"{typed[:100]!a} is no web address.")
-    own, path = urls.host_of(url), urls.path_of(url)
+    given_host, path = urls.host_of(url), urls.path_of(url)
     if host is not None and str(host).lower() not in (
-        own,
+        given_host,
         urls.name_of(url),
         typed.split("/")[2].lower(),
     ):
         raise _refusal(422, f"{url[:100]} does not belong to the host.")
     for name, _, folder in (scope.partition("/") for scope in scopes):
-        is_on_host = own == name or (name.startswith(".") and f".{own}".endswith(name))
+        is_on_host = given_host == name or (
+            name.startswith(".") and f".{given_host}".endswith(name)
+        )
         if is_on_host and path.startswith("/" + folder):
             return url
     raise _refusal(422, f"{url[:100]} is outside what this search covers.")

@@ -64,5 +64,5 @@ def _write_login(folder: IndexFolder, name: str, password: str | None) -> None:
         group = os.stat(folder.web if os.path.isdir(folder.web) else folder.path).st_gid
         if os.geteuid() == 0 or group in os.getgroups():
             os.fchown(file.fileno(), -1, group)
-        file.writelines(f"{each}:{secret}\n" for each, secret in logins.items())
+        file.writelines(f"{name}:{secret}\n" for name, secret in logins.items())
     os.replace(draft, folder.file(FILE))

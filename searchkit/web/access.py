@@ -38,7 +38,7 @@ def _addresses_of(name: str) -> list[str]:
         return (
             []
             if name == UNIX_PEER
-            else [str(each[4][0]) for each in socket.getaddrinfo(name, None)]
+            else [str(found[4][0]) for found in socket.getaddrinfo(name, None)]
         )
     except (OSError, UnicodeError):
         return []
@@ -64,7 +64,7 @@ class Visitor:
                 .encode("latin-1", "replace")
                 .decode(errors="replace")
             )
-            self.groups = [each.strip() for each in groups.split(",") if each.strip()]
+            self.groups = [group.strip() for group in groups.split(",") if group.strip()]
             self.user = self.user or request.header("X-Forwarded-User")
             # Each proxy appends its peer, so we can believe only the last that is not ours.
             for hop in reversed(self._hops):

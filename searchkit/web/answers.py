@@ -18,7 +18,9 @@ def _key(searcher: Searcher, options: SearchOptions) -> str:
 
     Pages are rendered anew from the answer, so no template is in it.
     """
-    categories = [(each.path, sorted(each.docsets)) for each in read_categories(searcher.folder)]
+    categories = [
+        (category.path, sorted(category.docsets)) for category in read_categories(searcher.folder)
+    ]
     settings = repr((vars(searcher.config), categories)).encode()
     checksum = f"{crc32(settings)}-{crc32(settings[::-1])}"
     return ascii((__version__, searcher.stamp(), checksum, vars(options)))

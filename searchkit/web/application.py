@@ -205,5 +205,5 @@ def _allow_origin(visit: Visit, response: Response) -> None:
         return
     if "*" in allowed:
         response.headers["Access-Control-Allow-Origin"] = "*"
-    elif origin in [each.lower().rstrip("/") for each in allowed]:
+    elif origin in [origin.lower().rstrip("/") for origin in allowed]:
         response.headers["Access-Control-Allow-Origin"] = origin

@@ -45,18 +45,18 @@ def _origin_mistakes(folder: IndexFolder) -> list[Error]:
         return []
     return [
         ConfigError(
-            f"{folder.file('searchd.cnf')}: the AllowOrigin {each} can never match",
+            f"{folder.file('searchd.cnf')}: the AllowOrigin {origin} can never match",
             "write a scheme and a host, with no path or usual port, like https://www.example.org",
         )
-        for each in origins
-        if each != "*" and not re.fullmatch(_ORIGIN, each.lower().rstrip("/"))
+        for origin in origins
+        if origin != "*" and not re.fullmatch(_ORIGIN, origin.lower().rstrip("/"))
     ]
 
 
 def _check_names(templates: Templates) -> None:
     """A template that nothing shows is most likely misspelt."""
     built_in, used = built_in_templates(), "".join(templates.texts.values()).replace("${T", "$T")
-    for name, (path, line) in templates.own.items():
+    for name, (path, line) in templates.origins.items():
         is_used = name in built_in or re.search(rf"\$T{re.escape(name)}\b", used)
         if not (is_used or name.startswith(("error_", "field_", "message_"))):
             raise ConfigError(

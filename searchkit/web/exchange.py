@@ -47,7 +47,9 @@ def fields_of(encoded: str) -> dict[str, str]:
     for name, value in pairs:
         earlier = fields.get(name, "") * (name in LIST_OPTIONS)
         lines = value.split("\n") if name in LIST_OPTIONS else [value]
-        fields[name] = "\n".join(filter(None, [earlier, *(e.translate(_CONTROLS) for e in lines)]))
+        fields[name] = "\n".join(
+            filter(None, [earlier, *(line.translate(_CONTROLS) for line in lines)])
+        )
     return fields
 
 

@@ -55,7 +55,7 @@ def _check(name: str, value: str) -> None:
         raise RequestError(f"The option {name} is one of: {choices}.", code="bad_option")
     if name == "s" and not re.fullmatch(SORT, value):
         raise RequestError("The option s is rate, date, or a field.", code="bad_option")
-    if name == "f" and not all(re.match(NAME + ":.", each) for each in value.splitlines()):
+    if name == "f" and not all(re.match(NAME + ":.", line) for line in value.splitlines()):
         raise RequestError("The option f is written like brand:sony.", code="bad_option")
     if name in NUMBER_OPTIONS:
         least = NUMBER_OPTIONS[name]
@@ -86,8 +86,10 @@ def _given(fields: dict[str, str]) -> dict[str, str]:
         elif name in CHOICE_OPTIONS or name in NUMBER_OPTIONS or name == "s":
             given |= {name: value.lower()} if value else {}
         elif name == "f":
-            pairs = (each.strip().partition(":") for each in value.split("\n"))
-            given[name] = "\n".join(f"{field.lower()}{colon}{own}" for field, colon, own in pairs)
+            pairs = (line.strip().partition(":") for line in value.split("\n"))
+            given[name] = "\n".join(
+                f"{field.lower()}{colon}{value}" for field, colon, value in pairs
+            )
         else:
             given[name] = value
     if "range" in fields:  # a form cannot join two inputs into one value
@@ -111,10 +113,10 @@ def _remembered(request: Request, most_results: int) -> dict[str, str]:
     """
     cookies = request.cookies()
     try:
-        own = fields_of(cookies.get(COOKIE, ""))
+        saved = fields_of(cookies.get(COOKIE, ""))
     except RequestError:
-        own = {}
-    found = _valid({name: cookies[name] for name in PREFERENCES if name in cookies} | own)
+        saved = {}
+    found = _valid({name: cookies[name] for name in PREFERENCES if name in cookies} | saved)
     if int(found.get("ps", 0)) > most_results:
         del found["ps"]
     if found.get("s") not in ("rate", "date"):  # another index may lack the field
@@ -135,7 +137,7 @@ class Options:
         self.defaults = self._own_defaults | _remembered(request, most_results)
         self.values = self.defaults | _valid(request.fields)
         # A form offers its own query to search within. Unless that has changed, it narrows nothing.
-        earlier = [each for each in self.all("r") if self["in"] and each.strip() != self["q"]]
+        earlier = [value for value in self.all("r") if self["in"] and value.strip() != self["q"]]
         self.values |= {"r": "\n".join(earlier), "in": "on" * bool(earlier)}
         self.encoded = cache(quote_plus)  # a page's many links share most of their values
         self._counted = request.fields.get(COUNTED, "")
@@ -149,7 +151,7 @@ class Options:
 
     def without(self, name: str, value: str) -> dict[str, str]:
         """Return the change that takes one value from such an option."""
-        return {name: "\n".join(each for each in self.all(name) if each != value)}
+        return {name: "\n".join(other for other in self.all(name) if other != value)}
 
     def count_search(self) -> bool:
         """Return True if the query is not the one whose page the visitor comes from."""

@@ -40,7 +40,9 @@ def visible_indexes(visit: Visit) -> list[IndexFolder]:
 
     A refusal does not tell whether an index exists.
     """
-    folders = {each.name: each for each in (visit.folder, *layout.all_indexes(visit.folder.data))}
+    folders = {
+        served.name: served for served in (visit.folder, *layout.all_indexes(visit.folder.data))
+    }
     verdicts = {name: _admits(visit, folder) for name, folder in folders.items()}
     visible = [name for name, admitted in verdicts.items() if admitted]
     if not visible and verdicts[visit.folder.name] is None:

@@ -71,4 +71,6 @@ def _write_stand_ins(folder):
         pages = sorted(
             (each.page, text_stamp(each), drawn(each.passages)) for each in index.documents(every)
         )
-        write_vectors(folder, pages, model=model.parent.name, publisher=index.own().publisher)
+        write_vectors(
+            folder, pages, model=model.parent.name, publisher=index.published_here().publisher
+        )

@@ -101,7 +101,7 @@ class TemplateFiles:
         with suppress(ConfigError):
             templates.read(str(self.file))
             templates.check(VARIABLES)
-            for name in templates.own:
+            for name in templates.origins:
                 made = templates.render(name, {"q": MARKUP})
                 assert MARKUP not in made or b"<" in given
 

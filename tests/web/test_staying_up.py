@@ -90,15 +90,14 @@ def test_raw_utf8_in_an_address_and_a_body_past_every_limit(kit):
 def test_it_outlives_sighup_and_a_killed_worker(kit):
     url = kit.searchd()
     searchd = kit.started[-1]
-    (master,) = children(searchd.pid)
-    workers = children(master)
-    for pid in (searchd.pid, master, *workers):  # as `systemctl kill` does
+    workers = children(searchd.pid)
+    for pid in (searchd.pid, *workers):  # as `systemctl kill` does
         os.kill(pid, signal.SIGHUP)
     time.sleep(0.5)
     assert searchd.poll() is None and is_well(url)
     for pid in workers:
         os.kill(pid, signal.SIGKILL)
-    wait_until(lambda: len(set(children(master)) - set(workers)) == len(workers))
+    wait_until(lambda: len(set(children(searchd.pid)) - set(workers)) == len(workers))
     assert is_well(url)
 
 

@@ -59,11 +59,11 @@ def _own_files(folder: IndexFolder) -> Iterator[Path]:
 
 def _members(folder: IndexFolder, target: Path) -> Iterator[tuple[Path, str]]:
     """Yield each plain file to back up, with its name in the archive."""
-    own = ((path, Path("index", path.relative_to(folder.path))) for path in _own_files(folder))
+    of_index = ((path, Path("index", path.relative_to(folder.path))) for path in _own_files(folder))
     front_ends = filter(Path.is_file, Path(folder.data, "frontend").rglob("*"))
     shared = ((path, path.relative_to(folder.data)) for path in front_ends)
     logs = (Path(entry) for entry in web_folder.files_in(folder, query_log.NAME))
-    for path, name in chain(own, shared, ((log, log.relative_to(folder.web)) for log in logs)):
+    for path, name in chain(of_index, shared, ((log, log.relative_to(folder.web)) for log in logs)):
         if not (target.exists() and path.samefile(target)) and not _is_live_database(folder, path):
             yield path, str(name)
 
@@ -74,7 +74,7 @@ def _is_live_database(folder: IndexFolder, path: Path) -> bool:
     Reading one as a plain file would drop this process's locks on it.
     """
     live = (folder.crawl_db + ending for ending in ("", "-wal", "-shm"))
-    return any(os.path.exists(each) and path.samefile(each) for each in live)
+    return any(os.path.exists(file) and path.samefile(file) for file in live)
 
 
 def back_up(db: CrawlDb, target: Path) -> None:
@@ -136,7 +136,7 @@ def unpack(source: Path, work: Path) -> tuple[str, dict[str, float]]:
                 raise Error(
                     f"{source} has the newer format {manifest['format']}", "upgrade searchkit"
                 )
-            files.check_room(str(work), sum(each.file_size for each in archive.infolist()))
+            files.check_room(str(work), sum(member.file_size for member in archive.infolist()))
             for member in archive.infolist():
                 if member.filename in manifest.get("escaped", ()):
                     member.filename = os.fsdecode(unquote_to_bytes(member.filename))
@@ -173,16 +173,16 @@ def keep_storage(work: Path, folder: IndexFolder, is_another: bool) -> bool:
     A restore must not take a folder off its cluster. Nor may the backup of another index
     (`is_another`) replace what that index has published in a cluster.
     """
-    own = IndexFolder(str(work), "index")
-    has_cluster = _may_name_cluster(own)
+    unpacked = IndexFolder(str(work), "index")
+    has_cluster = _may_name_cluster(unpacked)
     if has_cluster and not is_another:
         return False
     for name in ["publisher"] * is_another + ["storage.cnf"] * has_cluster:
         with suppress(FileNotFoundError):
-            os.replace(own.file(name), own.file(name + SET_ASIDE))
+            os.replace(unpacked.file(name), unpacked.file(name + SET_ASIDE))
     if _may_name_cluster(folder):
-        make_folder(own.path, folder.data)
-        shutil.copy(folder.storage_cnf, own.storage_cnf)
+        make_folder(unpacked.path, folder.data)
+        shutil.copy(folder.storage_cnf, unpacked.storage_cnf)
     return has_cluster
 
 
@@ -207,7 +207,7 @@ def withdraw_openings(work: Path, folder: IndexFolder) -> bool:
         return False
     with suppress(ConfigError):  # with which the restored search stays closed
         rules = read_access(IndexFolder(str(work), "index")).rules
-        places = {each.statement.place for each in rules if each.statement.key == "Public"}
+        places = {rule.statement.place for rule in rules if rule.statement.key == "Public"}
         for name, _, number in (place.rpartition(":") for place in places):
             if (path := Path(name)).is_relative_to(work):
                 lines = path.read_text("utf-8-sig").split("\n")
@@ -230,7 +230,7 @@ def put_in_place(work: Path, folder: IndexFolder, proposals: dict[str, float]) -
     adopt(folder.crawl_db)
     # Who may read what is today's decision, and no restore may open a page again.
     kept = [
-        Path(each) for each in _guarding_files(folder) if Path(each).is_relative_to(folder.path)
+        Path(guard) for guard in _guarding_files(folder) if Path(guard).is_relative_to(folder.path)
     ]
     for path in kept:
         (work / "index" / path.relative_to(folder.path)).unlink(missing_ok=True)

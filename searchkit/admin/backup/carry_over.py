@@ -64,13 +64,17 @@ def _carry_removals(folder: IndexFolder, backup: CrawlDb, carried: Carried) -> N
         maintenance.restart_journal(backup)
         removals.continue_serials(backup, max((r.get("serial", 0) for r in in_force), default=0))
         for row in in_force:
-            own = known.get((row["url"], row["prefix"]))
-            if own is None or row.get("serial", 0) > own["serial"] or _is_later(row, own):
+            restored = known.get((row["url"], row["prefix"]))
+            if (
+                restored is None
+                or row.get("serial", 0) > restored["serial"]
+                or _is_later(row, restored)
+            ):
                 removals.note_removal(
                     backup, row["url"], row["prefix"], row["blocked"], row["time"]
                 )
                 (carried.blocks if row["blocked"] else carried.removals).append(row["url"])
-            if own and not row["blocked"] and row.get("serial", 0) >= own["serial"]:
+            if restored and not row["blocked"] and row.get("serial", 0) >= restored["serial"]:
                 removals.unblock(backup, row["url"])
 
 
@@ -110,9 +114,9 @@ def _carry_protections(folder: IndexFolder, backup: CrawlDb) -> None:
         protections.continue_from(backup, changes, latest)
 
 
-def _is_later(row: dict[str, Any], own: dict[str, Any]) -> bool:
+def _is_later(row: dict[str, Any], restored: dict[str, Any]) -> bool:
     """Return True if a removal is later than the backup's own, where that is of format 1.
 
     Such removals have no serial number, and only their times tell two apart.
     """
-    return not own["serial"] and row["time"] != own["time"]
+    return not restored["serial"] and row["time"] != restored["time"]

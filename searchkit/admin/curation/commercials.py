@@ -80,15 +80,26 @@ def commercials(db: CrawlDb, word: str | None) -> list[Commercial]:
         by_key[row["key"]].append(Commercial(row["word"], row["html"], row["price"], row["owner"]))
     listed = []
     for rivals in by_key.values():
-        total = sum(each.price for each in rivals)
-        shares = [each.price / total if total else 1 / len(rivals) for each in rivals]
-        listed += [replace(e, odds=round(s, 4)) for e, s in zip(rivals, shares, strict=True)]
+        total = sum(rival.price for rival in rivals)
+        shares = [rival.price / total if total else 1 / len(rivals) for rival in rivals]
+        listed += [
+            replace(rival, odds=round(s, 4)) for rival, s in zip(rivals, shares, strict=True)
+        ]
     return listed
 
 
 def add(db: CrawlDb, added: Iterable[Commercial]) -> None:
     """Add commercials. One that is there already gets its new price."""
-    rows = [(key_of(each.word), each.word, each.html, each.price, each.owner) for each in added]
+    rows = [
+        (
+            key_of(commercial.word),
+            commercial.word,
+            commercial.html,
+            commercial.price,
+            commercial.owner,
+        )
+        for commercial in added
+    ]
     with changing(db):
         db.connection.executemany("INSERT OR REPLACE INTO commercials VALUES (?, ?, ?, ?, ?)", rows)
 
@@ -98,7 +109,9 @@ def remove(db: CrawlDb, removed: Iterable[Commercial]) -> list[Commercial]:
     statement = "DELETE FROM commercials WHERE key = ? AND html = ? AND owner = ?"
     with changing(db):
         return [
-            each
-            for each in removed
-            if not db.execute(statement, [key_of(each.word), each.html, each.owner]).rowcount
+            commercial
+            for commercial in removed
+            if not db.execute(
+                statement, [key_of(commercial.word), commercial.html, commercial.owner]
+            ).rowcount
         ]

@@ -62,20 +62,20 @@ def _all_proposals(db: CrawlDb) -> list[_ProposalState]:
     rejects = rejections.verdicts_in_force(db).rejects
     for url in filter(rejects, found):
         found[url].status = REJECTED
-    return sorted(found.values(), key=lambda each: each.time)
+    return sorted(found.values(), key=lambda proposal: proposal.time)
 
 
 def listed(db: CrawlDb, rejected: bool) -> list[Proposal]:
     """Return the rejected proposals, or all the others, the oldest first."""
     return [
         Proposal(
-            each.url,
-            each.status,
-            datetime.fromtimestamp(each.time, UTC),
-            as_datetime(each.source.crawled) if each.source else None,
+            proposal.url,
+            proposal.status,
+            datetime.fromtimestamp(proposal.time, UTC),
+            as_datetime(proposal.source.crawled) if proposal.source else None,
         )
-        for each in _all_proposals(db)
-        if (each.status == REJECTED) == rejected
+        for proposal in _all_proposals(db)
+        if (proposal.status == REJECTED) == rejected
     ]
 
 
@@ -87,17 +87,19 @@ def _select(db: CrawlDb, typed: str, verdict: str) -> list[_ProposalState]:
     """
     known = _all_proposals(db)
     if typed.lower() == "all":
-        return [each for each in known if each.status == UNCONFIRMED]
-    by_url = {each.url: each for each in known}
+        return [proposal for proposal in known if proposal.status == UNCONFIRMED]
+    by_url = {proposal.url: proposal for proposal in known}
     spellings = urls.spellings(typed)
     url = next(filter(by_url.__contains__, spellings), spellings[0])
-    own = by_url.get(url)
-    under = [each for each in known if each is not own and _is_under(each.url, url)]
+    earlier = by_url.get(url)
+    under = [
+        proposal for proposal in known if proposal is not earlier and _is_under(proposal.url, url)
+    ]
     if verdict == REJECTED and under:
-        return [own or _ProposalState(url, REJECTED, time.time(), None), *under]
-    chosen = [own] if own else []
+        return [earlier or _ProposalState(url, REJECTED, time.time(), None), *under]
+    chosen = [earlier] if earlier else []
     if verdict == CONFIRMED and rejections.verdicts_in_force(db).rejects(url):
-        chosen += [each for each in under if each.status == REJECTED]
+        chosen += [proposal for proposal in under if proposal.status == REJECTED]
     if chosen:
         return chosen
     nearest = lookup.nearest_of(lookup.meanings(typed)[0], by_url)
@@ -123,10 +125,12 @@ def judge(db: CrawlDb, typed: str, verdict: str) -> list[str]:
         if removals.has_unerased(db):
             removal.erase(db)
         withdraw_finished(db)
-    elif revived := {each.url: time.time() for each in chosen if each.status == REJECTED}:
+    elif revived := {
+        proposal.url: time.time() for proposal in chosen if proposal.status == REJECTED
+    }:
         with Visitors(db.folder, create=True) as visitors:
             visitors.restore(revived)
-    return [each.url for each in chosen]
+    return [proposal.url for proposal in chosen]
 
 
 def withdraw_finished(db: CrawlDb) -> None:
@@ -136,9 +140,11 @@ def withdraw_finished(db: CrawlDb) -> None:
     """
     with Visitors(db.folder) as visitors:
         waiting = visitors.proposals()
-    pending = [each for each in _all_proposals(db) if each.url in waiting]
-    finished = [each.url for each in pending if each.status == REJECTED]
-    if crawled := [each.url for each in pending if each.source and not each.source.unfinished]:
+    pending = [proposal for proposal in _all_proposals(db) if proposal.url in waiting]
+    finished = [proposal.url for proposal in pending if proposal.status == REJECTED]
+    if crawled := [
+        proposal.url for proposal in pending if proposal.source and not proposal.source.unfinished
+    ]:
         with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
             finished += [url for url in crawled if searcher.find(url) or _is_left_out(db, url)]
     _withdraw(db, finished)
@@ -182,7 +188,9 @@ def crawl_proposals(
         report = crawl.run([_source_for(proposal, depth)], options)
         reports.append(report)
         too_old = time.time() - proposal.time > crawl.config.keep_failing_days * DAY
-        if report.finished and any(too_old or each.reason == "rejected" for each in report.unread):
+        if report.finished and any(
+            too_old or unread.reason == "rejected" for unread in report.unread
+        ):
             _withdraw(crawl.db, [url])
     withdraw_finished(crawl.db)
     return reports

@@ -51,8 +51,10 @@ def covered(db: CrawlDb, typed: str, prefix: bool, block: bool) -> Removal:
         with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
             index = searcher.index
             if prefix:
-                own = index.documents(index.select(AllOf([Under(url), index.own()])))
-                pages |= {each.url for each in own}
+                published_here = index.documents(
+                    index.select(AllOf([Under(url), index.published_here()]))
+                )
+                pages |= {start.url for start in published_here}
                 if not pages and (header := next(index.documents(index.select(Under(url))), None)):
                     lookup.check_is_own(searcher, header)
             elif header := index.find([url]).get(url):
@@ -106,7 +108,7 @@ def unblock(db: CrawlDb, typed: str) -> str:
                 return url
     in_force = removals.blocks(db)
     for url, prefix, _ in in_force:
-        if prefix and any(each.startswith(url) for each in meanings):
+        if prefix and any(meaning.startswith(url) for meaning in meanings):
             raise NotFound(f"{typed} is blocked with all under {url}", "unblock that")
     nearest = lookup.nearest_of(meanings[0], [url for url, _, _ in in_force])
     cure = f"the nearest block is {nearest}" if nearest else "`remove --blocked` lists the blocks"

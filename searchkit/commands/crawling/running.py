@@ -66,7 +66,11 @@ def conclude(args: Namespace, report: CrawlReport) -> int:
             }
         )
     if report.left_out:
-        console.table(args, [(e.url, e.why) for e in report.left_out], ("left out", "why"))
+        console.table(
+            args,
+            [(omission.url, omission.why) for omission in report.left_out],
+            ("left out", "why"),
+        )
         console.say(args, "… and more: `why` lists them all.\n" * report.more_left_out)
     outcomes = [(count, reason, REASONS[reason]) for reason, count in report.outcomes.items()]
     console.table(args, outcomes, ("pages", "outcome", ""))

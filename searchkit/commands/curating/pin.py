@@ -24,7 +24,7 @@ def run(index: Index, args: Namespace) -> int:
         return console.done(args, f"Removed {counted(count, 'pin')}.", removed=count)
     if args.url is None:
         key = "request" if args.json else "query"
-        rows = ({key: each.query, "url": each.url} for each in index.pins(args.query))
+        rows = ({key: pin.query, "url": pin.url} for pin in index.pins(args.query))
         return console.print_rows(args, rows, key, "url")
     pin = index.pin(args.query, args.url)
     return console.done(args, f"Pinned {pin.url}.", request=pin.query, url=pin.url)

@@ -28,7 +28,7 @@ def run(index: Index, args: Namespace) -> int:
         message = f"{verdict.title()} {counted(len(urls), 'proposal')}."
         return console.done(args, message, status=verdict, urls=urls)
     rows = (
-        console.plain(each) | {"confirmed": each.status == "confirmed"}
-        for each in index.proposals(rejected=args.rejected)
+        console.plain(proposal) | {"confirmed": proposal.status == "confirmed"}
+        for proposal in index.proposals(rejected=args.rejected)
     )
     return console.print_rows(args, rows, "url", "status", "time", "crawled")

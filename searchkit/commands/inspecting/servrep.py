@@ -17,13 +17,13 @@ def configure(parser: Parser) -> None:
 
 def run(index: Index, args: Namespace) -> int:
     sites = index.sites()
-    outcomes = [each for site in sites for each in site.outcomes]
+    outcomes = [outcome for site in sites for outcome in site.outcomes]
     if args.csv:
         print(as_csv(map(vars, outcomes), SITE_COLUMNS), end="")
         return 0 if sites else 1
     status = console.print_rows(args, sites, "site", "documents", "left_out", "failed")
     console.say(args, "" if sites else "Nothing has been crawled.")
-    rows = [(each.site, each.outcome, each.status, each.pages) for each in outcomes]
+    rows = [(outcome.site, outcome.outcome, outcome.status, outcome.pages) for outcome in outcomes]
     console.table(args, rows, ("site", "outcome", "HTTP status", "pages"))
     if sites:
         console.say(args, f"\nThese are the counts{as_of(index)}.")

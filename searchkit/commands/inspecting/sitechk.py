@@ -25,16 +25,16 @@ def configure(parser: Parser) -> None:
 
 def run(index: Index, args: Namespace) -> int:
     links = index.broken_links(redirects=args.redirects)
-    broken = [each for each in links if each.problem != "redirect"]
+    broken = [link for link in links if link.problem != "redirect"]
     if args.csv:
         print(as_csv(map(vars, links), LINK_COLUMNS), end="")
     elif args.json:
         console.print_rows(args, links)
     else:
-        for page, own in groupby(links, key=lambda each: each.page):
+        for page, on_page in groupby(links, key=lambda link: link.page):
             console.say(args, page)
-            console.table(args, [("›", each.link, each.status, each.detail) for each in own])
+            console.table(args, [("›", link.link, link.status, link.detail) for link in on_page])
             console.say(args, "")
-        pages = counted(len({each.page for each in broken}), "page")
+        pages = counted(len({link.page for link in broken}), "page")
         console.say(args, f"{counted(len(broken), 'broken link')} on {pages}{as_of(index)}.")
     return 1 if broken else 0

@@ -22,7 +22,7 @@ def configure(parser: Parser) -> None:
 
 def run(index: Index, args: Namespace) -> int:
     data = args.folder.data
-    names = [each.name for each in layout.all_indexes(data)] if args.all else []
+    names = [named.name for named in layout.all_indexes(data)] if args.all else []
     healthy = True
     for number, name in enumerate(names or [index.name]):
         health = Index(data, name).status()
@@ -42,12 +42,12 @@ def _age(moment: datetime | None) -> str:
         return "never"
     seconds = max(time.time() - moment.timestamp(), 0)
     units = ((86_400, "day"), (3_600, "hour"), (60, "minute"))
-    size, unit = next((each for each in units if seconds >= 2 * each[0]), (1, "second"))
+    size, unit = next((unit for unit in units if seconds >= 2 * unit[0]), (1, "second"))
     return f"{counted(int(seconds // size), unit)} ago ({console.plain(moment)})"
 
 
 def _rows(health: Health) -> list[tuple[str, str]]:
-    running = [f"{each.command} (process {each.pid})" for each in health.running.values() if each]
+    running = [f"{run.command} (process {run.pid})" for run in health.running.values() if run]
     shared = not any(problem.code == "web_group" for problem in health.problems)
     web = (
         f"the group {health.web_group} {'can' if shared else 'cannot'} read and write what it must"
@@ -70,7 +70,7 @@ def _rows(health: Health) -> list[tuple[str, str]]:
         *[("meaning", health.meaning or "")] * bool(health.meaning),
         ("last crawl", _age(health.crawled)),
         *(("held back", hold) for hold in health.held),
-        *(("closed", str(each)) for each in health.closed),
+        *(("closed", str(closed)) for closed in health.closed),
         ("running", ", ".join(running) or "nothing"),
         (
             "web server",

@@ -56,10 +56,10 @@ def run(index: Index, args: Namespace) -> int:
 
 def _check(index: Index, args: Namespace) -> int:
     checks = index.check()
-    faults = {each.file: f"{each.fault}; {each.cure}" for each in checks if each.fault}
+    faults = {check.file: f"{check.fault}; {check.cure}" for check in checks if check.fault}
     rows = (
-        {"file": each.file, "sound": not each.fault, "state": faults.get(each.file, "sound")}
-        for each in checks
+        {"file": check.file, "sound": not check.fault, "state": faults.get(check.file, "sound")}
+        for check in checks
     )
     console.print_rows(args, rows, "file", "state")
     for name, fault in faults.items() if args.quiet else ():

@@ -27,17 +27,19 @@ def run(index: Index, args: Namespace) -> int:
     found = index.evaluate(
         args.file, mode=args.mode, rank=args.rank, save=args.save, compare=args.compare
     )
-    worse = [[each.kind, each.query, each.before, each.now, each.first] for each in found.worse]
+    worse = [
+        [query.kind, query.query, query.before, query.now, query.first] for query in found.worse
+    ]
     if args.json:
         keys = ("kind", "request", "before", "now", "first")
-        rows = [dict(zip(keys, each, strict=True)) for each in worse]
+        rows = [dict(zip(keys, query, strict=True)) for query in worse]
         console.print_json({"kinds": found.kinds, "all": found.overall, "worse": rows})
     scores = [*found.kinds.items(), ("all", found.overall)]
     headers = ("kind", "queries", "MRR@10", "nDCG@10", "success@1", "right section")
-    console.table(args, [(kind, *vars(each).values()) for kind, each in scores], headers)
+    console.table(args, [(kind, *vars(score).values()) for kind, score in scores], headers)
     if args.compare:
         console.say(args, f"\n{len(worse)} got worse.")
-        cells = [[value or "-" for value in each] for each in worse]
+        cells = [[value or "-" for value in query] for query in worse]
         console.table(args, cells, ("kind", "query", "before", "now", "first"))
     if found.unknown:
         pages = counted(len(found.unknown), "judged page")

@@ -129,7 +129,7 @@ def _print(args: Namespace, answer: Answer) -> None:
         console.say(args, "Nothing found.")
     for name, values in answer.facets.items():
         console.say(args, "" if values else f"\nNo match has the field {printable(name)}.")
-        console.table(args, [(each.count, each.value) for each in values], ("pages", name))
+        console.table(args, [(value.count, value.value) for value in values], ("pages", name))
     if answer.has_suggested and not answer.corrected:
         console.say(args, f"Also searched for: {answer.suggestion}")
     elif answer.suggestion and not answer.corrected:
@@ -144,7 +144,7 @@ def _print_result(number: int, result: Result) -> None:
     if result.section and result.section.title:
         print(INDENT + console.styled(f"§ {printable(result.section.title)}", "2"))
     if facts := [
-        f"{n}: {', '.join(map(str, own))}" for n, own in result.fields.items() if n != "image"
+        f"{n}: {', '.join(map(str, values))}" for n, values in result.fields.items() if n != "image"
     ]:
         print(INDENT + console.styled(textwrap.shorten(printable(" · ".join(facts)), WIDEST), "2"))
     width = max(min(get_terminal_size().columns, WIDEST) - len(INDENT), 20)

@@ -109,15 +109,15 @@ class AcceptedDocuments:
             [page],
         ).fetchall()
         if rows:
-            url, own = self.db.execute(
+            url, stored_text = self.db.execute(
                 "SELECT url, protection FROM pages WHERE id = ?", [page]
             ).fetchone()
-            audience = audience_of(url, [own], self.access)
+            audience = audience_of(url, [stored_text], self.access)
             for row in rows:
                 if (
-                    (row[4] == own and not self.access.rules)
+                    (row[4] == stored_text and not self.access.rules)
                     or audience_of(row[5], [row[4]], self.access) <= audience
-                    or protection_in(own).credentials
+                    or protection_in(stored_text).credentials
                 ):
                     yield row[:4]
 

@@ -139,7 +139,11 @@ class Frontier:
 
     def open_links(self, page: Page, entry: FrontierEntry, depth: int) -> list[sqlite3.Row]:
         """Return the links of a page that could give the source a new or better entry."""
-        own = {"content": page.content, "path": page.url.partition("?")[0] + "?", "depth": depth}
+        bindings = {
+            "content": page.content,
+            "path": page.url.partition("?")[0] + "?",
+            "depth": depth,
+        }
         return self.db.execute(
             """
             SELECT p.url, l.listed_date, l.menu_text, l.texts FROM links l
@@ -151,7 +155,7 @@ class Frontier:
                 OR c.reason = 'parameter' AND substr(p.url, 1, length(:path)) != :path
             )
             """,
-            own | {"source": entry.source, "round": entry.round},
+            bindings | {"source": entry.source, "round": entry.round},
         ).fetchall()
 
     def note_listed_dates(self, sitemap: int, entry: FrontierEntry) -> None:

@@ -60,8 +60,8 @@ def inverted(counts: Iterable[Mapping[str, int]]) -> Iterator[tuple[str, int, in
     connection = sqlite3.connect("", check_same_thread=False)  # any thread may continue this
     try:
         connection.execute("CREATE TABLE counts (word, document, count)")
-        for number, each in enumerate(counts, 1):
-            connection.executemany(f"INSERT INTO counts VALUES (?, {number}, ?)", each.items())
+        for number, count in enumerate(counts, 1):
+            connection.executemany(f"INSERT INTO counts VALUES (?, {number}, ?)", count.items())
         yield from connection.execute("SELECT * FROM counts ORDER BY word, document")
     finally:
         connection.close()

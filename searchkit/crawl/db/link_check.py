@@ -45,7 +45,7 @@ def refresh_reports(db: CrawlDb, anew: bool = False) -> None:
         if status.reason in _BROKEN or status.reason == "redirect":
             troubled.append(status)
     down = _hosts_down(outcomes)
-    troubled = [each for each in troubled if not (each.host in down and each.reason in PASSING)]
+    troubled = [link for link in troubled if not (link.host in down and link.reason in PASSING)]
     links = _first_links(
         _broken(db, troubled), _missing_files(db), _dead_anchors(db), _redirected(db, troubled)
     )
@@ -67,7 +67,9 @@ def _hosts_down(outcomes: Counter[tuple[str, str, int | None]]) -> set[str]:
 
 
 def _first_links(*kinds: Iterator[BrokenLink]) -> list[BrokenLink]:
-    return sorted(islice(chain(*kinds), MOST_LINKS), key=lambda e: (e.page, e.link, e.problem))
+    return sorted(
+        islice(chain(*kinds), MOST_LINKS), key=lambda link: (link.page, link.link, link.problem)
+    )
 
 
 def _referrers(db: CrawlDb, page: int) -> list[str]:
@@ -100,9 +102,9 @@ def _missing_files(db: CrawlDb) -> Iterator[BrokenLink]:
     A folder's links are not followed, so they are checked against the disk.
     """
     folders = [
-        each
-        for each in sources.stored(db)
-        if each.kind == sources.FOLDER and os.path.isdir(each.address)
+        source
+        for source in sources.stored(db)
+        if source.kind == sources.FOLDER and os.path.isdir(source.address)
     ]
     for base in {folder.base for folder in folders}:
         rows = db.execute(
@@ -117,8 +119,8 @@ def _missing_files(db: CrawlDb) -> Iterator[BrokenLink]:
             )
             if not any(map(os.path.exists, paths)):
                 yield from (
-                    BrokenLink(each, url, "broken", None, "no_file")
-                    for each in _referrers(db, page)
+                    BrokenLink(referrer, url, "broken", None, "no_file")
+                    for referrer in _referrers(db, page)
                 )
 
 

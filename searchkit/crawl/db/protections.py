@@ -49,10 +49,10 @@ def note_reading(db: CrawlDb, page: int, protection: Protection) -> None:
         "LEFT JOIN contents c ON c.id = p.content WHERE p.id = ?",
         [page],
     ).fetchone()
-    own = protection.dumps()
-    if content and stored != own:
-        db.execute("UPDATE contents SET protection = ? WHERE id = ?", [own, content])
-    if before or own or readers:
+    dumped = protection.dumps()
+    if content and stored != dumped:
+        db.execute("UPDATE contents SET protection = ? WHERE id = ?", [dumped, content])
+    if before or dumped or readers:
         earlier = protection_in(before)
         named = json.loads(readers or "{}") if content else earlier.readers
         change(db, page, before, protection.changed(readers=named, redirects=earlier.redirects))
@@ -132,14 +132,14 @@ def note_redirects(db: CrawlDb, only: list[int] | None = None) -> None:
         if is_direct and not protection.credentials:
             ways = []
         else:
-            ways = [_telling(way, url, protection) for way in _ways_to(db, page, [page])]
+            ways = [_described(way, url, protection) for way in _ways_to(db, page, [page])]
             # A pushed page outlasts the redirect that led to it.
             ways = ways if ways or is_direct else list(map(dict, protection.redirects))
             ways = list(filter(None, ways)) if protection.credentials or all(ways) else []
         change(db, page, before, protection.changed(redirects=sorted(ways, key=sorted)))
 
 
-def _telling(way: dict[str, bool], url: str, protection: Protection) -> dict[str, bool]:
+def _described(way: dict[str, bool], url: str, protection: Protection) -> dict[str, bool]:
     """Leave out an address that only lacks the page's last slash or has another scheme.
 
     Every rule that fits it fits the page too.

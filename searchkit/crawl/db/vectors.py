@@ -51,7 +51,10 @@ def store(
     is_finished: bool,
 ) -> None:
     """An unfinished page is stored with the complement of its stamp."""
-    rows = [(page, stamp if is_finished else ~stamp, b"".join(own)) for page, stamp, own in pages]
+    rows = [
+        (page, stamp if is_finished else ~stamp, b"".join(digests))
+        for page, stamp, digests in pages
+    ]
     with db.writing():
         db.connection.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", vectors)
         db.connection.executemany("INSERT OR REPLACE INTO passage_lists VALUES (?, ?, ?)", rows)
@@ -65,8 +68,8 @@ def by_page(db: CrawlDb) -> Iterator[tuple[int, int, list[bytes]]]:
     """Yield each page with its stamp, and the vectors that it has so far."""
     query = "SELECT vector FROM vectors WHERE digest = ?"
     for page, stamp, digests in db.execute("SELECT * FROM passage_lists ORDER BY page"):
-        own = takewhile(bool, (db.value(query, [each]) for each in _split(digests)))
-        yield page, max(stamp, ~stamp), list(own)
+        stored = takewhile(bool, (db.value(query, [digest]) for digest in _split(digests)))
+        yield page, max(stamp, ~stamp), list(stored)
 
 
 def keep_only(db: CrawlDb, pages: Iterable[int]) -> None:

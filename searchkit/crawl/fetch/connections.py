@@ -184,5 +184,5 @@ class Cookies:
         with self._lock:
             jar = (self.of(url) or RequestsCookieJar()).copy()
             extract_cookies_to_jar(jar, answer.request, answer.raw)  # type: ignore[no-untyped-call]
-            if sum(len(each.name) + len(each.value or "") + 3 for each in jar) <= MOST_KEPT:
+            if sum(len(cookie.name) + len(cookie.value or "") + 3 for cookie in jar) <= MOST_KEPT:
                 self._jars[urls.host_of(url)] = jar

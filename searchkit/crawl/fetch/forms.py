@@ -32,26 +32,30 @@ def login_forms(original: Original | None) -> list[Form]:
     if root is None:
         return []
     base = urls.resolve(original.url, "".join(root.xpath("(//base/@href)[1]"))) or original.url
-    forms = (_form(each, base, original.url) for each in root.iter("form"))
+    forms = (_form(form, base, original.url) for form in root.iter("form"))
     return [form for form in forms if len(form.passwords) == 1]
 
 
 def _form(element: Any, base: str, url: str) -> Form:
     fields = [
-        each for each in element.iter("input", "select", "textarea", "button") if each.get("name")
+        control
+        for control in element.iter("input", "select", "textarea", "button")
+        if control.get("name")
     ]
     kinds = [
-        (each, each.get("type", "submit" if each.tag == "button" else "text").lower())
-        for each in fields
+        (field, field.get("type", "submit" if field.tag == "button" else "text").lower())
+        for field in fields
     ]
     pressed = [
-        (each.get("name"), each.get("value", "")) for each, kind in kinds if kind == "submit"
+        (control.get("name"), control.get("value", ""))
+        for control, kind in kinds
+        if kind == "submit"
     ]
     action = element.get("action", "").strip()
     return Form(
         (urls.resolve(base, action) or "") if action else url,
         element.method,
         [*element.form_values(), *pressed[:1]],
-        {each.get("name") for each in fields},
-        {each.get("name") for each, kind in kinds if kind == "password"},
+        {field.get("name") for field in fields},
+        {control.get("name") for control, kind in kinds if kind == "password"},
     )

@@ -98,7 +98,7 @@ class Visit:
 
     def _has_form(self, response: Response) -> bool:
         return any(
-            each.passwords == self._passwords for each in forms.login_forms(response.original)
+            form.passwords == self._passwords for form in forms.login_forms(response.original)
         )
 
     def _fail(self, detail: str) -> _Failed:
@@ -118,7 +118,9 @@ class Visit:
             raise self._fail(
                 f"{url} has no login form" if page.outcome == "ok" else f"{url}: {page.detail}"
             )
-        form = max(found, key=lambda each: len(each.names.intersection(self.login.inputs)))
+        form = max(
+            found, key=lambda candidate: len(candidate.names.intersection(self.login.inputs))
+        )
         self._check(form)
         self._passwords = form.passwords
         headers = (

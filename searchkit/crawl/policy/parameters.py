@@ -187,9 +187,9 @@ class Parameters:
         if parent in self._fruitful and any(pair.partition("=")[2].isdigit() for pair in step):
             return ()
         owner, names = self._place(url, parent)[1]
-        own = self._forms.get((owner, names))
-        if own and (own.is_idle or own.has_texts):
-            return names if own.is_idle else ()
+        of_form = self._forms.get((owner, names))
+        if of_form and (of_form.is_idle or of_form.has_texts):
+            return names if of_form.is_idle else ()
         parts = (part for size in (2, 3) for part in combinations(names[:12], size))
         forms = ((part, self._forms.get((owner, part))) for part in parts if owner == origin)
         return next((part for part, form in forms if form and form.is_idle), ())

@@ -19,8 +19,8 @@ _READ, _ENTER = 0o044, 0o011  # of the group and of others
 class _StartFolder:
     def __init__(self, record: SourceRecord) -> None:
         self.base, self.path = record.base, os.path.realpath(record.address)
-        paths = dict.fromkeys(each.rstrip("/") + "/" for each in (record.address, self.path))
-        folders = [urls.of_file("file://", os.fsencode(each)) for each in paths]
+        paths = dict.fromkeys(address.rstrip("/") + "/" for address in (record.address, self.path))
+        folders = [urls.of_file("file://", os.fsencode(path)) for path in paths]
         self.plain = Protection(base=self.base, folders=folders)
         self._status: os.stat_result | None = None
         with suppress(OSError):  # it may be unmounted
@@ -34,7 +34,7 @@ class _StartFolder:
             if stat.S_ISLNK(status.st_mode):
                 status, real = os.stat(path), os.path.realpath(path)
             is_private = self._has_fewer_readers(status) or any(
-                self._is_private(os.path.dirname(each)) for each in (path, real)
+                self._is_private(os.path.dirname(spelling)) for spelling in (path, real)
             )
         except OSError as error:
             is_private, real = isinstance(error, PermissionError), path
@@ -72,14 +72,16 @@ class Protector:
     def __init__(self, db: CrawlDb, config: SpiderConfig) -> None:
         self.db = db
         self.config = config
-        records = sorted(sources.folders(db), key=lambda each: -len(each.base))
-        self._folders = {each.id: _StartFolder(each) for each in records}
+        records = sorted(sources.folders(db), key=lambda record: -len(record.base))
+        self._folders = {record.id: _StartFolder(record) for record in records}
 
     def protection_of(self, url: str, source: int | None = None) -> Protection:
         """A page under a folder's address has that folder's paths, however it came."""
         if source in self._folders:
             return self._folders[source].protection_of(url)
-        folder = next((each for each in self._folders.values() if url.startswith(each.base)), None)
+        folder = next(
+            (crawled for crawled in self._folders.values() if url.startswith(crawled.base)), None
+        )
         found = folder.protection_of(url) if folder else protection_in("")
         return found.changed(credentials=True) if self.config.signs_in_to(url) else found
 
@@ -91,7 +93,7 @@ class Protector:
 
     def note_unwalked(self, records: Sequence[SourceRecord]) -> None:
         """Do so for the files that a folder's round did not reach, which the guard may keep."""
-        for record in (each for each in records if each.id in self._folders):
+        for record in (record for record in records if record.id in self._folders):
             for page, url in sources.unreached_documents(self.db, record):
                 self.note_unread(page, url, record.id)
 

@@ -106,8 +106,8 @@ class StartPoint(Source):
         return urls.host_of(self.home) == host
 
     def _on_host(self, url: str, home: str) -> bool:
-        host, own = urls.host_of(url), urls.host_of(home)
-        return host == own or (self.subdomains and is_under(host, without_www(own)))
+        host, home_host = urls.host_of(url), urls.host_of(home)
+        return host == home_host or (self.subdomains and is_under(host, without_www(home_host)))
 
     def folder(self, home: str) -> str:
         """Return the path that bounds the scope.

@@ -66,17 +66,17 @@ def gist_of(document: Document, url: str) -> bytes | None:
     items = [item for name, item in document.items() if name in names]
     listed = {at for item in items for at in item}
     pairs = enumerate(zip(document.kinds, document.blocks, strict=True))
-    own = [
+    alike = [
         document.title,
         *(text for at, (kind, text) in pairs if kind != LINK and at not in listed),
     ]
-    if len(own) > LONGEST_GIST:
+    if len(alike) > LONGEST_GIST:
         return None
     in_address = set(_LETTERS.findall(unquote(url).lower()))
-    words = (set(_LETTERS.findall(text[:2_000].lower())) - in_address for text in own)
-    numbers = [] if len(items) > 1 else _NUMBERS.findall(" ".join(own))
+    words = (set(_LETTERS.findall(text[:2_000].lower())) - in_address for text in alike)
+    numbers = [] if len(items) > 1 else _NUMBERS.findall(" ".join(alike))
     digests = (
-        crc32(" ".join(each).encode(errors="replace")) for each in (numbers, *map(sorted, words))
+        crc32(" ".join(part).encode(errors="replace")) for part in (numbers, *map(sorted, words))
     )
     return array("I", digests).tobytes()
 
@@ -106,7 +106,7 @@ class Gists:
         family = _NUMBERS.sub("", url.partition("?")[0])
         digests = array("I", gist)
         numbers, *blocks = (
-            self._first.setdefault(hash((family, each)), url) == url for each in digests
+            self._first.setdefault(hash((family, digest)), url) == url for digest in digests
         )
         return any(blocks), numbers and bool(digests[0])
 

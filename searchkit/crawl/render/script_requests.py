@@ -46,7 +46,7 @@ class ScriptRequests:
 
     def ask(self, source: Source, url: str, script: ScriptRequest) -> Future[Response]:
         """Return the future answer. What several pages get is fetched once."""
-        asked_with = tuple(each for each in script.headers if each[0] != "referer")
+        asked_with = tuple(header for header in script.headers if header[0] != "referer")
         key = (source.record.id, url, script.method, asked_with)
         answer = self._shared.pop(key, None)
         if answer is None or (answer.done() and answer.result().outcome in PASSING):
@@ -71,14 +71,14 @@ class ScriptRequests:
     def dispatch(self) -> float:
         """Start the requests whose turn has come, and return when the next one's may."""
         waiting, self._waiting, soonest = self._waiting, [], math.inf
-        for each in waiting:
-            host = self.hosts[urls.origin_of(each.url)]
-            if refusal := self._refusal(host, each):
-                each.answer.set_result(refusal)
-            elif (ready := self._ready_at(host, each)) <= time.monotonic():
-                self._start(host, each)
+        for waiter in waiting:
+            host = self.hosts[urls.origin_of(waiter.url)]
+            if refusal := self._refusal(host, waiter):
+                waiter.answer.set_result(refusal)
+            elif (ready := self._ready_at(host, waiter)) <= time.monotonic():
+                self._start(host, waiter)
             else:
-                self._waiting.append(each)
+                self._waiting.append(waiter)
                 soonest = min(soonest, ready)
         return soonest
 

@@ -100,8 +100,8 @@ class Tab:
             asked = self._page.evaluate("window.searchkitCrawler?.state()")
             state = await asyncio.wait_for(asked, max(deadline - now, 1)) or {}
             before, now = now, time.monotonic()
-            pending = [each for each in self._requests if not each.done()]
-            is_paced = bool(pending) and not any(each.running() for each in pending)
+            pending = [request for request in self._requests if not request.done()]
+            is_paced = bool(pending) and not any(request.running() for request in pending)
             deadline += (now - before) * is_paced
             if state.get("text") != text or is_paced:
                 text, changed = state.get("text"), now

@@ -26,14 +26,22 @@ def own_date(
     `articles` are those with a first-level heading. The dates of comments, of listed pages and of
     events in the text are passed over.
     """
-    dated = [each for each in times if each.block < len(blocks) and parse_date(each.value)]
-    placed = [each for each in dated if each.in_margin or _is_date_line(blocks[each.block])]
-    own = [each for each in placed if each.article in articles] if len(articles) == 1 else []
-    own = [each for each in own if each.in_margin] or [each for each in own if not each.in_list]
-    if not own and not is_list:
-        own = [each for each in placed if not each.in_list and _is_in_content(each, blocks)]
+    dated = [moment for moment in times if moment.block < len(blocks) and parse_date(moment.value)]
+    placed = [moment for moment in dated if moment.in_margin or _is_date_line(blocks[moment.block])]
+    of_page = (
+        [moment for moment in placed if moment.article in articles] if len(articles) == 1 else []
+    )
+    of_page = [moment for moment in of_page if moment.in_margin] or [
+        moment for moment in of_page if not moment.in_list
+    ]
+    if not of_page and not is_list:
+        of_page = [
+            moment for moment in placed if not moment.in_list and _is_in_content(moment, blocks)
+        ]
     # A date of change stands beside that of publication.
-    beside = (parse_date(each.value) or 0 for each in own if each.block - own[0].block <= 1)
+    beside = (
+        parse_date(moment.value) or 0 for moment in of_page if moment.block - of_page[0].block <= 1
+    )
     return max(beside, default=None)
 
 
@@ -45,4 +53,4 @@ def _is_date_line(block: Block) -> bool:
 def _is_in_content(time: Time, blocks: list[Block]) -> bool:
     zone = blocks[time.block][3]
     near = blocks[max(time.block - NEAR_HEADLINE, 0) : time.block + NEAR_HEADLINE]
-    return zone >= BODY or (zone == FRAME and any(each[1::2] == ("1", FRAME) for each in near))
+    return zone >= BODY or (zone == FRAME and any(moment[1::2] == ("1", FRAME) for moment in near))

@@ -38,7 +38,7 @@ def add_fields(
 
     def give(name: str, texts: Iterable[str], is_number: bool = False) -> bool:
         if name == IMAGE:
-            texts = (urls.resolve(base, each) or "" for each in texts if each.strip())
+            texts = (urls.resolve(base, text) or "" for text in texts if text.strip())
         return set_field(document, name, texts, is_number)
 
     for rule in rules:
@@ -48,7 +48,7 @@ def add_fields(
         if name.startswith(OWN) and name.removeprefix(OWN) not in document.fields:
             give(name.removeprefix(OWN), values)
     for name in _SOURCES.keys() - document.fields.keys():
-        any(give(name, each) for each in page.built_in(name))
+        any(give(name, value) for value in page.built_in(name))
     document.fields = dict(sorted(document.fields.items()))
 
 
@@ -61,13 +61,13 @@ class _Page:
     def built_in(self, name: str) -> Iterator[list[str]]:
         """Yield the values that each source gives, the most telling first."""
         paths, tags = _SOURCES[name]
-        for own in self._objects:
+        for item in self._objects:
             for path in paths.split():
-                found = self._at(own, path.split("."), name == IMAGE)
+                found = self._at(item, path.split("."), name == IMAGE)
                 yield _split(found) if name == "tag" else found
         for tag in filter(self.metadata.lists.__contains__, tags.split()):
             found = self.metadata.lists[tag]
-            yield [each for each in found if name == IMAGE or "://" not in each]
+            yield [value for value in found if name == IMAGE or "://" not in value]
         keywords = self.metadata.lists.get("keywords", []) if name == "tag" else []
         if len(keywords) == 1 and 1 < len(_split(keywords)) <= MOST_KEYWORDS:
             yield _split(keywords)
@@ -78,17 +78,19 @@ class _Page:
         if rule.source == "jsonld":
             steps = rule.argument.split(".")
             return [
-                each for own in self._objects for each in self._at(own, steps, rule.name == IMAGE)
+                inner
+                for item in self._objects
+                for inner in self._at(item, steps, rule.name == IMAGE)
             ]
         return [
-            stated_value(each.tag, each.attrib) or "".join(each.itertext())
-            for each in selected(self.root, rule.argument)[:100]
+            stated_value(match.tag, match.attrib) or "".join(match.itertext())
+            for match in selected(self.root, rule.argument)[:100]
         ]
 
     def _at(self, node: object, steps: list[str], is_address: bool) -> list[str]:
         if isinstance(node, list):
-            flat = (each for each in node[:100] if not isinstance(each, list))
-            return [text for each in flat for text in self._at(each, steps, is_address)]
+            flat = (item for item in node[:100] if not isinstance(item, list))
+            return [text for item in flat for text in self._at(item, steps, is_address)]
         if isinstance(node, dict):
             node = self.metadata.nodes.get(str(node.get("@id")), {}) | node
             if steps:
@@ -101,4 +103,4 @@ class _Page:
 
 
 def _split(texts: list[str]) -> list[str]:
-    return [each for text in texts for each in text.split(",")]
+    return [part for text in texts for part in text.split(",")]

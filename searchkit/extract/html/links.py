@@ -47,11 +47,11 @@ class Links:
         document, has_routes = self.document, self.original.is_rendered
         if has_routes:
             ids = set(document.ids)
-            anchors = [each for each in anchors if not self._leads_to_section(each[0], ids)]
+            anchors = [anchor for anchor in anchors if not self._leads_to_section(anchor[0], ids)]
         self._by_reference = gather(anchors, content_zone, has_routes, self._target, document.links)
         document.bad_links = list(dict.fromkeys(document.bad_links))
         if self._section_routes or "#" in self.original.url:
-            document.anchors = [self._section_routes.get(each, "") for each in document.anchors]
+            document.anchors = [self._section_routes.get(anchor, "") for anchor in document.anchors]
 
     def _leads_to_section(self, href: str, ids: set[str]) -> bool:
         """Note a link such as `#/guide?id=setup` or `#/guide#setup` to a part of this page.
@@ -71,24 +71,28 @@ class Links:
     def _target(self, href: str) -> str | None:
         if known := self._known.get(href):
             return known
-        root, own = self.original.root, href
+        root, absolute = self.original.root, href
         if root and href.startswith("/") and not href.startswith("//"):
-            own = root + href[1:]
-        target = (urls.resolve_route if self.original.is_rendered else urls.resolve)(self.base, own)
+            absolute = root + href[1:]
+        target = (urls.resolve_route if self.original.is_rendered else urls.resolve)(
+            self.base, absolute
+        )
         if target is None:
             if href.strip().lower().startswith(("http", "//")):
                 self.document.bad_links.append(href[:LONGEST_BAD_LINK])
-        elif "#" not in href and not urls.depends_on_page(own) and len(self._known) < MOST_KNOWN:
+        elif (
+            "#" not in href and not urls.depends_on_page(absolute) and len(self._known) < MOST_KNOWN
+        ):
             self._known[href] = target
         return target
 
     def add_entries(self, entries: list[Entry], kept: list[int]) -> None:
         """Take the entries that stand in the blocks that were kept, and lead to another page."""
         places = dict(zip(kept, range(len(kept)), strict=True)) if entries else {}
-        own, headed = self.document.links.get(self.original.url), set()
+        to_itself, headed = self.document.links.get(self.original.url), set()
         for block, href, name in entries:
             link = self._by_reference.get(href)
-            if link and link is not own and block in places and any(map(str.isalpha, name)):
+            if link and link is not to_itself and block in places and any(map(str.isalpha, name)):
                 # The first heading names the page. Later ones are those of its teaser.
                 if id(link) not in headed and self.document.kinds[places[block]] in HEADINGS:
                     headed.add(id(link))
@@ -99,8 +103,8 @@ class Links:
 
 def entries_of(outline: Outline) -> list[Entry]:
     """A link stands for its heading if it has a word of it, or its text serves other links."""
-    uses = Counter(text for _, text in {each[1:] for each in outline.links_after_heading})
-    found = [each for each in outline.entries if uses.get(each[2], 0) < 2]
+    uses = Counter(text for _, text in {link[1:] for link in outline.links_after_heading})
+    found = [entry for entry in outline.entries if uses.get(entry[2], 0) < 2]
     for at, href, text in outline.links_after_heading:
         heading, kind, _, _ = outline.blocks[at]
         word = re.search(r"\w{4,}", heading[:LONGEST_TITLE].lower())

@@ -73,11 +73,11 @@ class Metadata:
 
     def _take_structured_data(self, addresses: set[str]) -> None:
         found = objects_in(self.scripts)
-        self.nodes = {str(each["@id"]): each for each in found if "@id" in each}
+        self.nodes = {str(value["@id"]): value for value in found if "@id" in value}
         self.objects = own_objects(found, addresses)
-        for own in self.objects:
+        for item in self.objects:
             for key in ("dateModified", "datePublished", "description"):
-                value = own.get(key)
+                value = item.get(key)
                 value = value.get("@value") if isinstance(value, dict) else value
                 if isinstance(value, str):
                     self.values.setdefault("ld:" + key.lower(), value)

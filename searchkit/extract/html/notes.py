@@ -72,11 +72,11 @@ class Notes:
         def end(text: str, headlines_now: int) -> None:
             value: object = stated or text
             if is_item:
-                value = own = self._open_items.pop()
+                value = item = self._open_items.pop()
                 # JSON-LD has one name and one address.
-                own |= {key: own[key][0] for key in ("name", "url", "contentUrl") if key in own}
+                item |= {key: item[key][0] for key in ("name", "url", "contentUrl") if key in item}
                 if names in ([], ["mainEntity"]):
-                    self.metadata.microdata.append(Microdata(kind, own, headlines_now > headlines))
+                    self.metadata.microdata.append(Microdata(kind, item, headlines_now > headlines))
             for name in names:
                 outer.setdefault(name, []).append(value)
 

@@ -30,7 +30,7 @@ def walk(markup: bytes, options: ReadOptions, walker: Walker) -> Any:
     if len(markup) <= LARGEST_TREE or is_selected or options.field_rules:
         parser: Any = etree.HTMLParser(**_OPTIONS)
         root = etree.fromstring(markup, parser)
-        is_too_deep = any("depth" in each.message for each in parser.error_log)
+        is_too_deep = any("depth" in problem.message for problem in parser.error_log)
     if root is None or (is_too_deep and not is_selected):
         etree.fromstring(markup, etree.HTMLParser(target=cast(Any, walker), **_OPTIONS))
         return root

@@ -53,7 +53,7 @@ def _content(
     if target := metadata.refresh_target():
         document.refresh = urls.resolve(base, target)
 
-    blocks = [block for each in walkers for block in each.outline.blocks]
+    blocks = [block for walker in walkers for block in walker.outline.blocks]
     zone = zones.content_zone(blocks)
     kept = zones.kept_blocks(blocks, zone)
     _take_blocks(document, blocks, kept, zone, options.lists_cuts)
@@ -67,7 +67,7 @@ def _content(
     document.defined = [text for text, tag in emphasis if tag == "dfn"]
 
     links = Links(document, original, base)
-    links.add([link for each in walkers for link in each.links], zone)
+    links.add([link for walker in walkers for link in walker.links], zone)
     links.add_entries(entries_of(first.outline), kept)
     if document.modified is None and notes.times:
         is_list = any(document.kinds[at] in HEADINGS for at, _ in document.entries)
@@ -85,5 +85,5 @@ def _take_blocks(
         document.kinds = "".join(kinds)
         document.marked_main = zone > BODY and set(own_zones) == {zone}
     for passed, at in enumerate(sorted(set(range(len(blocks))) - set(kept)) if lists_cuts else ()):
-        text, _, _, own = blocks[at]
-        document.cuts.append(Cut(at - passed, text, zones.why_cut(own, zone)))
+        text, _, _, letters = blocks[at]
+        document.cuts.append(Cut(at - passed, text, zones.why_cut(letters, zone)))

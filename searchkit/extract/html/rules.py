@@ -18,7 +18,10 @@ _FRAME = ("header", "footer", "aside", "banner", "contentinfo", "complementary")
 
 def _table(calls: Mapping[int, str]) -> dict[str, int]:
     names = " ".join(calls.values()).split()
-    return {name: sum(call for call, own in calls.items() if name in own.split()) for name in names}
+    return {
+        name: sum(call for call, arguments in calls.items() if name in arguments.split())
+        for name in names
+    }
 
 
 class Rules:

@@ -23,8 +23,12 @@ class Microdata(NamedTuple):
 def own_microdata(items: list[Microdata]) -> list[Json]:
     """Of several, as in a list or beside related products, the one with the headline counts."""
     surrounding = ("page", "bar", "header", "footer", "blog")
-    own = [e for e in items if e.kind not in SURROUNDINGS and not e.kind.endswith(surrounding)]
-    return [each.properties for each in own if len(own) == 1 or each.has_headline][:1]
+    of_page = [
+        item
+        for item in items
+        if item.kind not in SURROUNDINGS and not item.kind.endswith(surrounding)
+    ]
+    return [item.properties for item in of_page if len(of_page) == 1 or item.has_headline][:1]
 
 
 def objects_in(scripts: list[str]) -> list[Json]:
@@ -39,23 +43,23 @@ def objects_in(scripts: list[str]) -> list[Json]:
 
 def own_objects(found: list[Json], addresses: set[str]) -> list[Json]:
     """Return the page's subject first, and then the page. `addresses` are the page's own."""
-    found = [each for each in found if not _types(each) & SURROUNDINGS]
-    subjects = [each for each in found if not any(name.endswith("page") for name in _types(each))]
-    pages = [each for each in found if each not in subjects[:50]]
+    found = [item for item in found if not _types(item) & SURROUNDINGS]
+    subjects = [item for item in found if not any(name.endswith("page") for name in _types(item))]
+    pages = [item for item in found if item not in subjects[:50]]
     # A lone subject is the page's even if it gives another host's name, as on a staging site.
     if len(subjects) > 1:
-        here = [each for each in subjects if _address(each, addresses) in addresses]
-        subjects = here or [each for each in subjects if _address(each, addresses) is None]
+        here = [subject for subject in subjects if _address(subject, addresses) in addresses]
+        subjects = here or [subject for subject in subjects if _address(subject, addresses) is None]
     return subjects + pages
 
 
 def _top_objects(parsed: object) -> Iterator[Json]:
-    for each in parsed if isinstance(parsed, list) else [parsed]:
-        if isinstance(each, dict):
-            yield each
-            yield from _top_objects(each.get("@graph"))
-            if isinstance(each.get("mainEntity"), dict):
-                yield each["mainEntity"]
+    for item in parsed if isinstance(parsed, list) else [parsed]:
+        if isinstance(item, dict):
+            yield item
+            yield from _top_objects(item.get("@graph"))
+            if isinstance(item.get("mainEntity"), dict):
+                yield item["mainEntity"]
 
 
 def _types(found: Json) -> set[str]:

@@ -54,11 +54,11 @@ def _article_elsewhere(blocks: list[Block], zone: int, letters: int) -> list[int
         return body
     run: list[int] = []
     runs = []
-    for at, (_, kind, _, own) in enumerate(blocks):
-        if run and own == blocks[run[0]][3]:
+    for at, (_, kind, _, words) in enumerate(blocks):
+        if run and words == blocks[run[0]][3]:
             run.append(at)
         else:
-            run = [at] if kind == "1" and own not in (IGNORED, zone) else []
+            run = [at] if kind == "1" and words not in (IGNORED, zone) else []
             runs.append(run)
-    longest = max(runs, key=lambda each: _letters(blocks, each))
+    longest = max(runs, key=lambda stretch: _letters(blocks, stretch))
     return longest if _letters(blocks, longest[1:]) > max(2 * letters, PLACEHOLDER * 1.5) else []

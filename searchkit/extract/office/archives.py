@@ -24,14 +24,14 @@ def opened(body: bytes, options: ReadOptions) -> Iterator[zipfile.ZipFile]:
         with zipfile.ZipFile(io.BytesIO(body)) as archive:
             members = archive.infolist()
             markup = sum(
-                each.file_size for each in members if each.filename.lower().endswith(_MARKUP)
+                member.file_size for member in members if member.filename.lower().endswith(_MARKUP)
             )
-            others = sum(each.file_size for each in members) - markup
+            others = sum(member.file_size for member in members) - markup
             if markup > most or others > most + 20 * len(body):
                 raise Unreadable(
                     f"it unpacks to over {most:,} bytes, {MOST_UNPACKED} times MaxDocSize"
                 )
-            if any(each.flag_bits & 1 for each in members):
+            if any(member.flag_bits & 1 for member in members):
                 raise Unreadable(NEEDS_PASSWORD)
             yield archive
     except (
@@ -52,5 +52,5 @@ def parsed(archive: zipfile.ZipFile, name: str) -> etree._Element:
 
 def text_in(root: etree._Element, *names: str) -> str:
     """Return the text of the first element with the first of these local names that has any."""
-    texts = ((each.text or "").strip() for name in names for each in root.iter("{*}" + name))
+    texts = ((element.text or "").strip() for name in names for element in root.iter("{*}" + name))
     return next(filter(None, texts), "")

@@ -13,13 +13,13 @@ def read_epub(original: Original, options: ReadOptions) -> Document:
     with archives.opened(original.body, options) as archive, Builder(original, options) as builder:
         names = set(archive.namelist())
         roots = archives.parsed(archive, "META-INF/container.xml").iter("{*}rootfile")
-        path = next((each.get("full-path", "") for each in roots), "")
+        path = next((root.get("full-path", "") for root in roots), "")
         package = archives.parsed(archive, path)
         properties = ("title", "creator", "date", "description", "subject", "language")
         builder.describe(*(archives.text_in(package, name) for name in properties))
-        files = {each.get("id"): each.get("href", "") for each in package.iter("{*}item")}
+        files = {item.get("id"): item.get("href", "") for item in package.iter("{*}item")}
         order = dict.fromkeys(
-            files.get(each.get("idref"), "") for each in package.iter("{*}itemref")
+            files.get(reference.get("idref"), "") for reference in package.iter("{*}itemref")
         )
         # Fonts are often encrypted in a book whose text is not.
         locked = (

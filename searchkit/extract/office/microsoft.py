@@ -98,7 +98,7 @@ def _flattened(node: Json) -> Json | list[_Text]:
         link = node.get("hyperlink")
         return [_Text("", [node["text"]], (link,) if isinstance(link, str) else ())]
     children = (node.get(name) for name in ("content", "cells", "rows", "items"))
-    inner = [text for own in children for child in own or () for text in child]
+    inner = [text for group in children for child in group or () for text in child]
     inner += node.get("nested") or ()
     links = tuple(link for text in inner for link in text.links)
     if kind in ("paragraph", "heading"):
@@ -115,7 +115,7 @@ def _describe(builder: Builder, outline: Json, form: str) -> None:
     said = {name: value or "" for name, value in outline["metadata"].items()}
     title = said.get("title", "")
     # The library names a file that has no title after its first sheet or slide.
-    first: Json = next((each for each in outline["sections"] if each.get("title")), {})
+    first: Json = next((section for section in outline["sections"] if section.get("title")), {})
     if title == first.get("title") and (form.startswith("xls") or first.get("hidden")):
         title = ""
     builder.describe(

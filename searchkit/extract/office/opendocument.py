@@ -48,7 +48,7 @@ def read_opendocument(original: Original, options: ReadOptions) -> Document:
                 archives.text_in(meta, "initial-creator", "creator"),
                 archives.text_in(meta, "date", "creation-date"),
                 archives.text_in(meta, "description", "subject"),
-                ", ".join(each.text or "" for each in meta.iter("{*}keyword")),
+                ", ".join(keyword.text or "" for keyword in meta.iter("{*}keyword")),
             )
         reader = _Reader(builder)
         if "styles.xml" in names:
@@ -142,7 +142,7 @@ class _Reader:
     def _is_hidden(self, name: str, attributes: Mapping[str, str]) -> bool:
         if name in _CELLS:
             first, last = self._columns.start, self._columns.stop - 1
-            return any(first in each and last in each for each in self._hidden_columns)
+            return any(first in column and last in column for column in self._hidden_columns)
         return (
             attributes.get("style-name") in self._hidden_styles
             or attributes.get("display") == "none"

@@ -83,7 +83,7 @@ def analyse(new: NewDocument) -> Analysed:
     linked = scorer.weigh(entry, new.average_length)
 
     guarded = {schema.QUOTES: list(map(vars, entry.quotes)), schema.COPIES: entry.copies}
-    entry.values["bears"] = {name for name, own in guarded.items() if own}
+    entry.values["bears"] = {name for name, values in guarded.items() if values}
     referrers = _referrers(scorer.analyser, new, linked)
     extras = [sorted(entry.values["aliases"]), referrers, entry.columns]
     parts = parts_of(extras + [guarded] * bool(entry.values["bears"]), starts, cut, offsets)
@@ -95,16 +95,18 @@ def analyse(new: NewDocument) -> Analysed:
 
 def _without_quotes(entry: IndexEntry, analyser: Analyser, labels: dict[str, list[str]]) -> str:
     """Return the page's own text, and note the terms that it has only in quotes."""
-    own = BLOCK_END.join(map(Redaction(entry.quotes).of, entry.blocks))
+    unquoted = BLOCK_END.join(map(Redaction(entry.quotes).of, entry.blocks))
     beside = (text for name in schema.DEFAULT for text in labels.get(name, ()))
-    own_terms = set(analyser.held_by(" ".join([own, *beside])))
+    own_terms = set(analyser.held_by(" ".join([unquoted, *beside])))
     held = set(analyser.held_by(BLOCK_END.join(entry.blocks))) - own_terms
     for quote in entry.quotes:
         quote.terms = sorted(
             held.intersection(analyser.held_by(" ".join(quote.blocks + quote.runs)))
         )
-    entry.values["quoted"] = {f"{term} {each.url}" for each in entry.quotes for term in each.terms}
-    return own
+    entry.values["quoted"] = {
+        f"{term} {quote.url}" for quote in entry.quotes for term in quote.terms
+    }
+    return unquoted
 
 
 def _referrers(analyser: Analyser, new: NewDocument, linked: list[str]) -> dict[str, list[int]]:

@@ -42,7 +42,7 @@ def repeated_in(sample: Iterable[Document]) -> set[int]:
         pairs = zip(document.kinds, document.blocks, strict=True)
         links.update(hash_of(text) for kind, text in pairs if kind == blocks.LINK)
         counts.update(set(map(_title_hash, names.segments(document.title))))
-        pictures.update(_image_hash(each) for each in document.fields.get(IMAGE, ()))
+        pictures.update(_image_hash(image) for image in document.fields.get(IMAGE, ()))
     least = max(LEAST_PAGES_OF_A_LOGO, size * LEAST_TEXT_SHARE)
     return {digest for digest, count in pictures.items() if count >= least} | {
         digest
@@ -53,13 +53,15 @@ def repeated_in(sample: Iterable[Document]) -> set[int]:
 
 def own_title(title: str, repeated: Set[int]) -> str:
     """Return the title without its repeated segments, such as the site's name."""
-    own = [part for part in names.segments(title) if _title_hash(part) not in repeated]
-    return " — ".join(own) or title
+    unrepeated = [part for part in names.segments(title) if _title_hash(part) not in repeated]
+    return " — ".join(unrepeated) or title
 
 
 def own_fields(document: Document, repeated: Set[int]) -> dict[str, Values]:
     """Return the fields without an image that is only the site's logo."""
-    images = [each for each in document.fields.get(IMAGE, ()) if _image_hash(each) not in repeated]
+    images = [
+        image for image in document.fields.get(IMAGE, ()) if _image_hash(image) not in repeated
+    ]
     return {name: values for name, values in (document.fields | {IMAGE: images}).items() if values}
 
 

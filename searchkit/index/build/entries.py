@@ -81,16 +81,16 @@ def new_entry(new: NewDocument) -> IndexEntry:
     is_plain = "".join(document.anchors).isprintable()
     inbound, menu_texts = _inbound(new)
     repeats = listings.repeats_in(document, kept, new.listed)
-    own = shown = _only(kept, document.blocks)
+    unrepeated = shown = _only(kept, document.blocks)
     emphasis = list(dict.fromkeys(document.emphasis))[:MOST_LABELS]
     if repeats.blocks:
-        own = ["" if at in repeats.blocks else document.blocks[at] for at in kept]
-        emphasis = list(filter(" ".join(own).__contains__, emphasis))
+        unrepeated = ["" if at in repeats.blocks else document.blocks[at] for at in kept]
+        emphasis = list(filter(" ".join(unrepeated).__contains__, emphasis))
     return IndexEntry(
         header=header,
         kinds="".join(_only(kept, document.kinds)),
         shown=shown,
-        blocks=own,
+        blocks=unrepeated,
         anchors=_only(
             kept, document.anchors if is_plain else list(map(without_controls, document.anchors))
         ),
@@ -127,30 +127,35 @@ def _says_the_same(copy: Document, document: Document) -> bool:
 
 def _keywords(document: Document) -> str:
     """The words of a page's fields are searched as its keywords."""
-    own = (values for name, values in document.fields.items() if name != fields.IMAGE)
-    texts = [each for values in own for each in values if isinstance(each, str)]
-    others = (each for each in texts if each not in document.keywords)
+    searchable = (values for name, values in document.fields.items() if name != fields.IMAGE)
+    texts = [value for values in searchable for value in values if isinstance(value, str)]
+    others = (text for text in texts if text not in document.keywords)
     return ", ".join(filter(None, [document.keywords, *others]))
 
 
-def _numbers(own: dict[str, fields.Values]) -> list[tuple[str, float]]:
+def _numbers(page_fields: dict[str, fields.Values]) -> list[tuple[str, float]]:
     """A text that is only a number can be sorted and ranged as one too."""
     found = []
-    for name, values in own.items():
-        numbers = (fields.plain_number(e) if isinstance(e, str) else e for e in values)
-        found += [(fields.number_key(name), each) for each in numbers if each is not None]
+    for name, values in page_fields.items():
+        numbers = (
+            fields.plain_number(value) if isinstance(value, str) else value for value in values
+        )
+        found += [(fields.number_key(name), number) for number in numbers if number is not None]
     return found
 
 
-def _field_values(own: dict[str, fields.Values]) -> dict[str, set[str]]:
+def _field_values(page_fields: dict[str, fields.Values]) -> dict[str, set[str]]:
     pairs = [
-        (name, each) for name, values in own.items() if name != fields.IMAGE for each in values
+        (name, value)
+        for name, values in page_fields.items()
+        if name != fields.IMAGE
+        for value in values
     ]
-    are_numbers = (name for name, each in pairs if not isinstance(each, str))
+    are_numbers = (name for name, value in pairs if not isinstance(value, str))
     return {
         "has": {*(name for name, _ in pairs), *map(fields.number_key, are_numbers)},
-        "value": {fields.value_key(name, each) for name, each in pairs if isinstance(each, str)},
-        "label": {f"{name}={each}" for name, each in pairs},
+        "value": {fields.value_key(name, value) for name, value in pairs if isinstance(value, str)},
+        "label": {f"{name}={value}" for name, value in pairs},
     }
 
 
@@ -189,8 +194,8 @@ def _path_words(url: str, root: str) -> str:
     path = stem if suffix[1:].isalpha() else path
     folder, _, name = path.rpartition("/")
     path = folder if name == "index" else path.rstrip("/")
-    own = unquote(f"{path} {query}").replace("+", " ").strip()
-    return own or urls.name_of(url).removeprefix("www.")
+    readable = unquote(f"{path} {query}").replace("+", " ").strip()
+    return readable or urls.name_of(url).removeprefix("www.")
 
 
 def _keyword_values(
@@ -225,4 +230,4 @@ def _keyword_values(
             for name in ("", *names)
         ],
     }
-    return {"host": {header.host}} | {name: set(each) - {""} for name, each in values.items()}
+    return {"host": {header.host}} | {name: set(of_name) - {""} for name, of_name in values.items()}

@@ -74,9 +74,9 @@ class ImpactScorer:
         for cause, share in entry.demotions.items():
             inverter.weigh(NUMBER_OF["demotion"], [schema.demotion_term(cause)], share)
 
-        own, in_links = schema.hit_bits(*schema.DEFAULT), schema.impact_bits("link_text")
-        inverter.fill(NUMBER_OF["text"], own | in_links, schema.impact_bits("text"))
-        return inverter.fill(NUMBER_OF["linked"], in_links, own)
+        in_page, in_links = schema.hit_bits(*schema.DEFAULT), schema.impact_bits("link_text")
+        inverter.fill(NUMBER_OF["text"], in_page | in_links, schema.impact_bits("text"))
+        return inverter.fill(NUMBER_OF["linked"], in_links, in_page)
 
     def _in_text(self, entry: IndexEntry, average_length: float) -> None:
         """These impacts are the term frequency part of BM25."""

@@ -81,9 +81,9 @@ def repeats_in(document: Document, kept: Sequence[int], listed: list[Listed]) ->
         finder.take_items(_named_rightly(listed))
     if not (document.is_listing or finder.teasers or finder.pages >= LEAST_BARE_NAMES):
         return Repeats(set(), finder.pages)
-    own = list(filterfalse(finder.repeated.__contains__, kept))
+    unrepeated = list(filterfalse(finder.repeated.__contains__, kept))
     texts = document.blocks
-    weighed = [at for at in own if at not in finder.within or len(texts[at]) > SHORT_BLOCK]
+    weighed = [at for at in unrepeated if at not in finder.within or len(texts[at]) > SHORT_BLOCK]
     own_letters = sum(
         len(texts[at])
         for at in weighed
@@ -92,13 +92,15 @@ def repeats_in(document: Document, kept: Sequence[int], listed: list[Listed]) ->
     repeated_letters = sum(len(texts[at]) for at in finder.repeated.intersection(kept))
     if document.is_listing or repeated_letters > own_letters:
         prose = (
-            texts[at] for at in own if at not in finder.within and document.kinds[at] != blocks.LINK
+            texts[at]
+            for at in unrepeated
+            if at not in finder.within and document.kinds[at] != blocks.LINK
         )
         return Repeats(
             finder.repeated,
             finder.pages,
             True,
-            sum(len(each) for each in prose if len(each) > SHORT_BLOCK),
+            sum(len(block) for block in prose if len(block) > SHORT_BLOCK),
         )
     return Repeats(finder.teasers, finder.pages)
 
@@ -130,7 +132,7 @@ class _Finder:
             at
             for at, text in enumerate(document.blocks)
             if at not in self.within and text not in document.title
-            if any(share_in(text, each) >= LEAST_LIKENESS for each in sketches)
+            if any(share_in(text, sketch) >= LEAST_LIKENESS for sketch in sketches)
         }
         self.repeated, self.pages = self.within | found, len(listed)
 

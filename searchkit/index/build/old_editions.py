@@ -25,12 +25,12 @@ def folders_of(addresses: Iterable[str]) -> Folders:
             if len(paths[above]) <= MOST_EDITIONS:
                 paths[above][folder].add(hash(below))
     found: Folders = {}
-    for above, own in paths.items():
-        if not 1 < len(own) <= MOST_EDITIONS:
+    for above, by_edition in paths.items():
+        if not 1 < len(by_edition) <= MOST_EDITIONS:
             continue
-        ordered = sorted(own, key=lambda folder: editions.age_of(editions.name_of(folder)))
+        ordered = sorted(by_edition, key=lambda folder: editions.age_of(editions.name_of(folder)))
         least = LEAST_SHARED_PATHS if all(map(str.isdigit, ordered)) else 1
-        holders = Counter(path for each in own.values() for path in each)
+        holders = Counter(path for editions in by_edition.values() for path in editions)
         if sum(count > 1 for count in holders.values()) >= least:
             found[above] = ordered
     return found

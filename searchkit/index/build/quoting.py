@@ -30,16 +30,16 @@ MOST_PLACES = 20  # of one link's text
 
 def quotes_in(document: Document, sources: list[LinkedPage]) -> list[Quote]:
     finder = _Finder(document) if sources else None
-    found = (finder.quote_of(each) for each in sources if finder)
-    return [each for each in found if each.blocks or each.runs]
+    found = (finder.quote_of(source) for source in sources if finder)
+    return [quote for quote in found if quote.blocks or quote.runs]
 
 
 def repeats_any(text: str, quotes: list[Quote]) -> bool:
     """Return True if a text, such as a description that was cut from the page, holds a quote."""
     letters = letters_of(text)
-    quoted = [letters_of(each) for quote in quotes for each in quote.blocks + quote.runs]
+    quoted = [letters_of(place) for quote in quotes for place in quote.blocks + quote.runs]
     whole, starts = " ".join(quoted), range(max(len(letters) - LEAST_LETTERS, 0) + 1)
-    return any(each in letters for each in quoted) or any(
+    return any(quote in letters for quote in quoted) or any(
         letters[at : at + LEAST_LETTERS] in whole for at in starts
     )
 
@@ -48,7 +48,7 @@ class _Finder:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.text = "\n".join(document.blocks)
-        self.ends = list(accumulate(len(each) + 1 for each in document.blocks))
+        self.ends = list(accumulate(len(block) + 1 for block in document.blocks))
         self.items_named: dict[str, list[range]] = {}
         self.items_from: dict[int, range] = {}
         for name, item in document.items():
@@ -65,7 +65,7 @@ class _Finder:
     def quote_of(self, link: LinkedPage) -> Quote:
         texts = self.document.blocks
         labels = list(filter(None, link.texts.split("\n")))
-        places = {at for each in labels for at in islice(self._blocks_with(each), MOST_PLACES)}
+        places = {at for label in labels for at in islice(self._blocks_with(label), MOST_PLACES)}
         items = self.items_named.get(link.entry) or [
             self.items_from[at]
             for at in places
@@ -73,7 +73,7 @@ class _Finder:
         ]
         places.update(item.start for item in items)
         names = names_of(link.title, link.headline)
-        runs = {each for each in labels if names.include(each, letters_of(each))}
+        runs = {label for label in labels if names.include(label, letters_of(label))}
         known = self._text_of(link, items)
         within = {at for item in items for at in item}
         near = {at for place in places for at in range(place - BEFORE, place + AFTER + 1)}
@@ -83,9 +83,9 @@ class _Finder:
             for label in labels if at in places else ():
                 rest = rest.replace(label, " ")
             letters = letters_of(rest)
-            is_telling = len(letters) >= LEAST_LETTERS or (at in within and len(letters) > 3)
+            is_distinctive = len(letters) >= LEAST_LETTERS or (at in within and len(letters) > 3)
             if names.include(texts[at], letters_of(texts[at])) or (
-                is_telling and _is_in(rest, known)
+                is_distinctive and _is_in(rest, known)
             ):
                 whole.add(at)
             elif at in places or at - 1 in places:

@@ -28,6 +28,6 @@ _SHAPING = (
 @cache
 def revision() -> str:
     checksum = 0
-    for path in sorted(path for each in _SHAPING for path in Path(PACKAGE).glob(each)):
+    for path in sorted(path for pattern in _SHAPING for path in Path(PACKAGE).glob(pattern)):
         checksum = crc32(path.read_bytes(), checksum)
     return f"{checksum:08x} {Stemmer.version()} {unidata_version}"

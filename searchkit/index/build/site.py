@@ -39,7 +39,10 @@ class Site:
         """Return the hashes of the boilerplate that a page at this URL may have."""
         groups = tuple(groups_of(url, language, roots))
         if groups != self._last[0]:  # neighbours share one set, which is then handed over once
-            self._last = groups, frozenset().union(*(self.repeated.get(e, ()) for e in groups))
+            self._last = (
+                groups,
+                frozenset().union(*(self.repeated.get(group, ()) for group in groups)),
+            )
         return self._last[1]
 
     def dumps(self) -> str:
@@ -52,8 +55,8 @@ class Site:
 
 def root_of(url: str, roots: list[str]) -> str:
     """Return the longest crawled root that the URL lies under, or else its host's root."""
-    own = (root for root in roots if url.startswith(root))
-    return max(own, key=len, default=urls.origin_of(url) + "/")
+    above = (root for root in roots if url.startswith(root))
+    return max(above, key=len, default=urls.origin_of(url) + "/")
 
 
 def groups_of(url: str, language: str, roots: list[str]) -> list[str]:

@@ -55,7 +55,7 @@ def _deliver(cluster: Cluster, index: str, changes: list[bytes]) -> None:
         if not failed:
             return None
         changes = [change for change, _ in failed]
-        worst = min((trouble for _, trouble in failed), key=lambda each: each.may_pass)
+        worst = min((trouble for _, trouble in failed), key=lambda failure: failure.may_pass)
         if not worst.may_pass:
             break
     raise cluster.failure(worst)

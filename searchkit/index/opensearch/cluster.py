@@ -193,11 +193,11 @@ def _whole(reply: Json) -> Json:
 
     A search that failed on some shards is still a 200, and half an answer is worse than none.
     """
-    for each in reply.get("responses", [reply]):
-        if "error" in each:
-            raise Trouble.of(each.get("status", 500), each["error"])
-        shards = each.get("_shards", {})
-        if "hits" in each and (each["timed_out"] or shards["successful"] < shards["total"]):
+    for response in reply.get("responses", [reply]):
+        if "error" in response:
+            raise Trouble.of(response.get("status", 500), response["error"])
+        shards = response.get("_shards", {})
+        if "hits" in response and (response["timed_out"] or shards["successful"] < shards["total"]):
             failures = shards.get("failures") or [{"reason": "a shard has no copy that answers"}]
             raise Trouble.of(503, failures[0]["reason"])
     return reply

@@ -24,11 +24,11 @@ def page_source(page: Analysed, run: list[bytes], publisher: str, popularity: in
         keys.term_key(header.stemmer),
     )
     strength, placed = {}, defaultdict[int, list[tuple[int, str]]](list)
-    for own in dictionary.starting(prefix):
-        term = own.key.removeprefix(prefix).decode()
-        for field, impacts in own.impacts().items():
+    for key in dictionary.starting(prefix):
+        term = key.key.removeprefix(prefix).decode()
+        for field, impacts in key.impacts().items():
             strength[mapping.feature(header.stemmer, term, _FIELD_NAMES[field])] = max(impacts)[1]
-        for lane, coordinate in coordinates(hits_in([own], header.id)):
+        for lane, coordinate in coordinates(hits_in([key], header.id)):
             placed[lane].append((coordinate, term))
     words = keys.value_key("words")
     page.keywords["words"] = set(dictionary.counts(words, len(words)))
@@ -44,7 +44,7 @@ def page_source(page: Analysed, run: list[bytes], publisher: str, popularity: in
         "kind": mapping.PAGE,
         "publisher": publisher,
         "popularity": popularity,
-        "parts": [mapping.as_text(sealed(*each)) for each in enumerate(page.parts)],
+        "parts": [mapping.as_text(sealed(*part)) for part in enumerate(page.parts)],
         "hits": mapping.as_text(sealed(0, pack_pieces([merger.root(), *blocks]))),
         "holds": {name: _in_order(placed, schema.NUMBER_OF[name]) for name in schema.POSITIONAL},
         "linked": [name for name in strength if name.startswith("linked:")],

@@ -125,16 +125,18 @@ def _between(between: conditions.Between) -> Json:
     ends = {name: at for name, at in (("gte", between.low), ("lt", between.high)) if isfinite(at)}
     if between.field in NUMBERS:
         return {"range": {between.field: ends}}
-    own = all_of([{"term": {"numbers.name": between.field}}, {"range": {"numbers.value": ends}}])
-    return {"nested": {"path": "numbers", "query": own, "ignore_unmapped": True}}
+    in_range = all_of(
+        [{"term": {"numbers.name": between.field}}, {"range": {"numbers.value": ends}}]
+    )
+    return {"nested": {"path": "numbers", "query": in_range, "ignore_unmapped": True}}
 
 
 def order_by(field: str, descending: bool) -> Json:
     order = {"order": "desc" if descending else "asc", "unmapped_type": "double"}
     if field in NUMBERS:
         return {field: order}
-    own = {"path": "numbers", "filter": {"term": {"numbers.name": field}}}
-    return {"numbers.value": order | {"nested": own}}
+    nested = {"path": "numbers", "filter": {"term": {"numbers.name": field}}}
+    return {"numbers.value": order | {"nested": nested}}
 
 
 def _in_field(field: str, runs: Sequence[Sequence[str]]) -> list[Json]:

@@ -94,7 +94,7 @@ class ClusterReader:
             self._sizes.clear()
         unknown = list(terms - self._sizes.keys())
         lists = (features([term], "text") for term in unknown)
-        bodies = [selection.counting(each.query()) for each in lists]
+        bodies = [selection.counting(postings.query()) for postings in lists]
         replies = self.cluster.searches(self.config.alias, bodies)
         self._sizes.update(zip(unknown, map(selection.count_in, replies), strict=True))
 
@@ -112,8 +112,8 @@ class ClusterReader:
         yield from map(self._hits.expect, sorted(waiting))
 
     def _measured(self, documents: list[int], formula: Formula) -> list[Measured]:
-        *columns, popularity = self._impacts([each[0] for each in formula.sources], documents)
-        lists = (Impacts(pair for pair in enumerate(each) if pair[1]) for each in columns)
+        *columns, popularity = self._impacts([source[0] for source in formula.sources], documents)
+        lists = (Impacts(pair for pair in enumerate(column) if pair[1]) for column in columns)
         rows = DocSet(len(documents), range(len(documents)))
         best = formula.scorer(lists, bytes(popularity)).best(rows, len(documents))
         return [(negated, documents[row], slots) for negated, row, slots in best]
@@ -133,8 +133,8 @@ class ClusterReader:
         columns = [[0] * len(documents) for _ in range(len(lists) + 1)]
         named = [
             {"rank_feature": clause["rank_feature"] | {"_name": f"{column} {at}"}}
-            for column, each in enumerate(lists)
-            for at, clause in enumerate(each.clauses())
+            for column, in_column in enumerate(lists)
+            for at, clause in enumerate(in_column.clauses())
         ]
         for pages in _in_groups(list(documents), MOST_HITS):
             for clauses in _in_groups(named, queries.MOST_SCORING_CLAUSES) or [[]]:
@@ -169,9 +169,11 @@ class ClusterReader:
         body = {"query": matches.query, "size": 0, "aggs": {"values": {"composite": values}}}
         while True:
             found = self.cluster.search(self.config.alias, body)["aggregations"]["values"]
-            own = [each for each in found["buckets"] if each["key"]["value"].startswith(start)]
-            counts.update({each["key"]["value"]: each["doc_count"] for each in own})
-            if len(own) < MOST_HITS:
+            held = [
+                bucket for bucket in found["buckets"] if bucket["key"]["value"].startswith(start)
+            ]
+            counts.update({postings["key"]["value"]: postings["doc_count"] for postings in held})
+            if len(held) < MOST_HITS:
                 return counts
             values["after"] = found["after_key"]
 
@@ -207,10 +209,12 @@ class _Hits:
 
     def of(self, document: int, terms: Sequence[Term]) -> list[bytes]:
         if document not in self._known:
-            likely = [each for each in self._expected if each not in self._known]
+            likely = [term for term in self._expected if term not in self._known]
             self._fetch({document, *likely[:HITS_AT_ONCE]})
         dictionary = self._known[document]
-        return hits_in([own for term in terms for own in keys.term_lists(dictionary, *term)], 0)
+        return hits_in(
+            [postings for term in terms for postings in keys.term_lists(dictionary, *term)], 0
+        )
 
     def _fetch(self, documents: set[int]) -> None:
         self._known |= dict.fromkeys(documents, Dictionary(b"", bytes))  # one may have gone

@@ -33,12 +33,14 @@ def any_of(queries: Sequence[Json]) -> Json:
             ((field, listed),) = query["terms"].items()
             values.setdefault(field, set()).update(listed)
         elif len(parts.get("filter", ())) == 2 and not parts["must_not"]:
-            own, shared = parts["filter"]
-            limited.setdefault(encoded(shared), (shared, []))[1].append(own)
+            particular, shared = parts["filter"]
+            limited.setdefault(encoded(shared), (shared, []))[1].append(particular)
         elif "match_none" not in query:
             others.append(query)
     others += [among(field, listed) for field, listed in values.items()]
-    return _either(others + [all_of([any_of(own), shared]) for shared, own in limited.values()])
+    return _either(
+        others + [all_of([any_of(of_shared), shared]) for shared, of_shared in limited.values()]
+    )
 
 
 def _alternatives(queries: Sequence[Json]) -> Iterator[Json]:

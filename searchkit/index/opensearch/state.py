@@ -47,18 +47,18 @@ def merged_summary(notes: list[Json]) -> dict[str, Any] | None:
     if not summaries:
         return None
     merged: dict[str, Any] = {
-        "published": max(each["published"] for each in summaries.values()),
+        "published": max(summary["published"] for summary in summaries.values()),
         "format": min(note["format"] for note in notes if note["kind"] == SUMMARY),
-        "scopes": [scope for each in summaries.values() for scope in each.get("scopes", ())],
-        "publishers": {name: each["documents"] for name, each in summaries.items()},
+        "scopes": [scope for summary in summaries.values() for scope in summary.get("scopes", ())],
+        "publishers": {name: summary["documents"] for name, summary in summaries.items()},
     }
     merged["access"] = [
-        signature for each in summaries.values() for signature in each.get("access", ())
+        signature for summary in summaries.values() for signature in summary.get("access", ())
     ]
     for name in ("documents", "hosts"):
-        merged[name] = sum(each[name] for each in summaries.values())
+        merged[name] = sum(summary[name] for summary in summaries.values())
     for name in ("languages", "types"):
-        counts = sum((Counter(each[name]) for each in summaries.values()), Counter[str]())
+        counts = sum((Counter(summary[name]) for summary in summaries.values()), Counter[str]())
         merged[name] = dict(counts.most_common())
     return merged
 
@@ -66,7 +66,7 @@ def merged_summary(notes: list[Json]) -> dict[str, Any] | None:
 def merged_overlay(notes: list[Json]) -> Overlay:
     connections = {}
     try:
-        for note in (each for each in notes if each["kind"] == OVERLAY):
+        for note in (note for note in notes if note["kind"] == OVERLAY):
             publisher = note["publisher"]
             connection = sqlite3.connect(":memory:", check_same_thread=False)
             connection.deserialize(b64decode(note["file"]))

@@ -43,8 +43,8 @@ class ClusterStore:
     def builds(self) -> dict[str, bool]:
         """Return this publisher's builds, oldest first, each with True if it is live."""
         found = self.cluster.call("GET", f"/{self._prefix}*/_alias")
-        own = re.compile(re.escape(self._prefix) + r"[0-9]+-[0-9a-f]+")
-        names = sorted(filter(own.fullmatch, found))
+        our_names = re.compile(re.escape(self._prefix) + r"[0-9]+-[0-9a-f]+")
+        names = sorted(filter(our_names.fullmatch, found))
         return {name: self.config.alias in found[name]["aliases"] for name in names}
 
     def live(self) -> str | None:
@@ -169,7 +169,7 @@ class ClusterStore:
         self.check_is_own()
         live, builds = self.live(), list(self.builds())
         before = builds[: builds.index(live) if live else 0]
-        earlier = [each for each in before if self._is_own(each) and self._is_readable(each)]
+        earlier = [old for old in before if self._is_own(old) and self._is_readable(old)]
         if not earlier:
             raise Error(
                 f"index '{self.folder.name}' has no earlier build in {self.cluster.name}",

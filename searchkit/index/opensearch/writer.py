@@ -156,7 +156,7 @@ class ClusterWriter:
             self._deliver(manifest, map(bulk.deleting, ids))
             manifest.strike(addresses)
         while counts := manifest.unsent_words():
-            self._deliver(manifest, (_word_change(*each) for each in counts))
+            self._deliver(manifest, (_word_change(*count) for count in counts))
             manifest.confirm_words(counts)
         store.refresh(build)
         if store.count_pages(build) != job.feed.count:

@@ -91,7 +91,7 @@ def draft(folder: IndexFolder, earlier: list[str], keep_live: bool) -> Iterator[
     try:
         with suppress(FileNotFoundError):
             live = [] if earlier else _files_of(folder, Path(folder.search_db))
-            check_room(folder.generations, sum(each.stat().st_size for each in live))
+            check_room(folder.generations, sum(file.stat().st_size for file in live))
         yield str(path)
         _publish(folder, path, earlier, keep_live)
     finally:
@@ -172,7 +172,8 @@ class SqliteStore:
         """
         generation = Path(self.folder.generations, paused_at(self.folder))
         if not all(
-            e.is_file() and _checksum(e) in e.name for e in _files_of(self.folder, generation)
+            file.is_file() and _checksum(file) in file.name
+            for file in _files_of(self.folder, generation)
         ):
             raise Error(
                 "the index that was rolled back to is damaged", "`index` publishes the newest pages"

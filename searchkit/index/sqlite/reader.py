@@ -84,7 +84,7 @@ class SqliteReader:
             raise damaged(folder, error) from None
         self.summary = self.segments[-1].summary
         self.vocabulary = _Vocabulary(self.segments)
-        self.popularity = b"".join(each.popularity for each in self.segments)
+        self.popularity = b"".join(segment.popularity for segment in self.segments)
         self._selector = Selector(self.segments)
 
     def __enter__(self) -> SqliteReader:
@@ -125,8 +125,8 @@ class SqliteReader:
     def _postings(self, terms: Sequence[Term], names: dict[int, str]) -> dict[str, _Postings]:
         found: dict[str, _Postings] = {}
         for term in terms:
-            for own in self._selector.lists_of(*term):
-                for field, impacts in own.impacts().items():
+            for postings in self._selector.lists_of(*term):
+                for field, impacts in postings.impacts().items():
                     if field in names:
                         found.setdefault(names[field], _Postings()).add(term, impacts)
         return found
@@ -139,13 +139,15 @@ class SqliteReader:
             done, most = most, 10 * most
 
     def hits(self, terms: Sequence[Term]) -> Callable[[int], list[bytes]]:
-        return partial(hits_in, [own for term in terms for own in self._selector.lists_of(*term)])
+        return partial(
+            hits_in, [postings for term in terms for postings in self._selector.lists_of(*term)]
+        )
 
     def ordered(self, matches: Selection, field: str, descending: bool) -> Iterator[int]:
         prefix, seen = keys.value_key(field), set[int]()
-        by_segment = (each.dictionary.starting(prefix, descending) for each in self.segments)
-        for own in merge(*by_segment, key=lambda own: own.key, reverse=descending):
-            for document in own.documents(matches.documents):
+        by_segment = (segment.dictionary.starting(prefix, descending) for segment in self.segments)
+        for header in merge(*by_segment, key=lambda found: found.key, reverse=descending):
+            for document in header.documents(matches.documents):
                 if document not in seen:  # it may have several values
                     seen.add(document)
                     yield document
@@ -158,7 +160,10 @@ class SqliteReader:
         listed = sorted(set(ids))
         if len(self.segments) == 1:
             return self.segments[0].documents(listed)
-        return merge(*(each.documents(listed) for each in self.segments), key=lambda each: each.url)
+        return merge(
+            *(segment.documents(listed) for segment in self.segments),
+            key=lambda document: document.url,
+        )
 
 
 class _Postings:
@@ -180,8 +185,8 @@ class _Vocabulary:
         counts: dict[str, int] = {}
         for word in sorted(set(words)):
             for segment in self.segments:
-                if own := segment.dictionary.get(keys.value_key("words", word)):
-                    counts[word] = counts.get(word, 0) + own.count
+                if postings := segment.dictionary.get(keys.value_key("words", word)):
+                    counts[word] = counts.get(word, 0) + postings.count
         return counts
 
     def starting(self, prefix: str, most: int) -> dict[str, int]:
@@ -198,7 +203,7 @@ def _counts(
     segments: list[Segment], field: str, start: str, among: DocSet | None = None
 ) -> dict[str, int]:
     prefix, skipped = keys.value_key(field, start), len(keys.value_key(field))
-    counts, *later = (each.dictionary.counts(prefix, skipped, among) for each in segments)
-    for value, count in (pair for each in later for pair in each.items()):
+    counts, *later = (segment.dictionary.counts(prefix, skipped, among) for segment in segments)
+    for value, count in (pair for segment in later for pair in segment.items()):
         counts[value] = counts.get(value, 0) + count
     return counts

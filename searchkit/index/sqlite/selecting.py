@@ -45,15 +45,15 @@ class Selector:
         if not term.endswith("*"):
             return list(filter(None, self._by_segment(language, term)))
         return [
-            own
-            for each in self.segments
-            for own in keys.term_lists(each.dictionary, language, term)
+            postings
+            for segment in self.segments
+            for postings in keys.term_lists(segment.dictionary, language, term)
         ]
 
     def _by_segment(self, language: str, term: str) -> list[PostingList | None]:
         if (lists := self.kept.get((language, term))) is None:
             key = keys.term_key(language, term)
-            lists = [each.dictionary.get(key) for each in self.segments]
+            lists = [segment.dictionary.get(key) for segment in self.segments]
             if len(self.kept) < MOST_KEPT:
                 self.kept[language, term] = lists
         return lists
@@ -70,23 +70,25 @@ class Selector:
             case conditions.AllOf():
                 found.add_all(self._all_of(condition.conditions, condition.but))
             case conditions.AnyOf():
-                for each in condition.conditions:
-                    self._add(found, each)
+                for part in condition.conditions:
+                    self._add(found, part)
             case Holding():
                 for language, runs in condition.runs.items():
                     for run in runs:
                         self._add_run(found, language, run, condition.fields)
             case conditions.Linked():
-                for own in (own for term in condition.terms for own in self.lists_of(*term)):
-                    own.add_to(found, schema.impact_bits("linked"))
+                for postings in (
+                    postings for term in condition.terms for postings in self.lists_of(*term)
+                ):
+                    postings.add_to(found, schema.impact_bits("linked"))
             case conditions.Keyword():
                 self._add_values(found, condition.field, condition.values)
             case conditions.Between():
                 ends = map(keys.sortable, (condition.low, condition.high))
-                low, high = (keys.value_key(condition.field, each) for each in ends)
+                low, high = (keys.value_key(condition.field, end) for end in ends)
                 for segment in self.segments:
-                    for own in segment.dictionary.between(low, high):
-                        own.add_to(found)
+                    for entry in segment.dictionary.between(low, high):
+                        entry.add_to(found)
             case conditions.At():
                 self._add_values(found, keys.ADDRESS, condition.urls)
             case conditions.Under():
@@ -100,12 +102,12 @@ class Selector:
 
     def _all_of(self, needed: list[Condition], but: list[Condition]) -> DocSet:
         found = self._documents(needed[0] if needed else Selection(self.live))
-        for each in needed[1:]:
+        for other in needed[1:]:
             if found:
-                found.keep(self._documents(each))
-        for each in but:
+                found.keep(self._documents(other))
+        for unwanted in but:
             if found:
-                found.discard_all(self._documents(each))
+                found.discard_all(self._documents(unwanted))
         return found
 
     def _add_run(
@@ -113,8 +115,8 @@ class Selector:
     ) -> None:
         if len(run) == 1:
             bits = schema.hit_bits(*fields)
-            for own in self.lists_of(language, run[0]):
-                own.add_to(found, bits)
+            for postings in self.lists_of(language, run[0]):
+                postings.add_to(found, bits)
             return
         for at, segment in enumerate(self.segments):
             start = [self._by_segment(language, term)[at] for term in run[:-1]]
@@ -126,12 +128,12 @@ class Selector:
     def _add_values(self, found: DocSet, field: str, values: Iterable[str]) -> None:
         for value in sorted(values):
             for segment in self.segments:
-                if own := segment.dictionary.get(keys.value_key(field, value)):
-                    own.add_to(found)
+                if postings := segment.dictionary.get(keys.value_key(field, value)):
+                    postings.add_to(found)
 
     def _add_under(self, found: DocSet, prefix: bytes) -> None:
         """A file numbers its documents by address, so a prefix is one run of ids there."""
-        for dictionary in (each.dictionary for each in self.segments):
+        for dictionary in (segment.dictionary for segment in self.segments):
             if first := next(dictionary.starting(prefix), None):
                 last = next(dictionary.starting(prefix, backwards=True))
                 found.add_range(first.documents()[0], last.documents()[-1] + 1)

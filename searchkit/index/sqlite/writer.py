@@ -78,17 +78,20 @@ class SqliteWriter:
             while len(kept) > 1 and len(kept[-1].popularity) <= count:
                 count += len(kept.pop().popularity)
             first, gone = kept[-1].end, set(differences.gone)
-            dead = gone.union(*(each.replaced for each in live.segments[len(kept) :]))
+            dead = gone.union(*(segment.replaced for segment in live.segments[len(kept) :]))
             moving = set(range(first, live.segments[-1].end)) - dead
             leaving = list(live.documents(gone | moving))
             tallies = {
-                column: Counter(own)
-                for column, own in json.loads(live.segments[-1].block(segment.TALLIES)).items()
+                column: Counter(lengths)
+                for column, lengths in json.loads(live.segments[-1].block(segment.TALLIES)).items()
             }
             for column in TALLIED:
-                tallies[column].subtract(vars(each)[column] for each in leaving)
-            popularity = {each.url: live.popularity[each.id] for each in leaving}
-            pages = [*(each.page for each in leaving if each.id in moving), *differences.coming]
+                tallies[column].subtract(vars(document)[column] for document in leaving)
+            popularity = {document.url: live.popularity[document.id] for document in leaving}
+            pages = [
+                *(document.page for document in leaving if document.id in moving),
+                *differences.coming,
+            ]
             pages.sort(key=job.feed.url_of)
             site = sites.Site.loads(kept[0].block(segment.SITE).decode())
             earlier = generations.live_names(self.folder)[: len(kept)]
@@ -103,14 +106,14 @@ class SqliteWriter:
                 job.summarise(draft.counts_by),
                 bytes(popularity.get(job.feed.url_of(page), 0) for page in pages),
                 earlier=earlier,
-                replaced=(each for each in dead if each < first),
+                replaced=(number for number in dead if number < first),
             )
 
 
 def _version_at(live: SqliteReader, url: str) -> tuple[int, str] | None:
     """Look a document up by its address, at a cost that hardly grows with the index."""
     found = live.documents(live.select(At([url])))
-    return next(((each.id, each.version) for each in found), None)
+    return next(((document.id, document.version) for document in found), None)
 
 
 def _addresses(live: SqliteReader) -> Iterable[str]:

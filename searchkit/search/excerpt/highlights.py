@@ -15,7 +15,7 @@ Highlight = tuple[int, int, QueryTerm]
 class Highlighter:
     def __init__(self, query_terms: QueryTerms, language: str) -> None:
         self.analyser = query_terms.lexicon.analysers[language]
-        self.only_stop_words = all(each.stop for each in query_terms.all)
+        self.only_stop_words = all(term.stop for term in query_terms.all)
         self.wanted = {
             term: query_term
             for query_term in reversed(query_terms.all)
@@ -52,13 +52,13 @@ class Highlighter:
 
     def _without_strays(self, text: str, found: list[Highlight]) -> list[Highlight]:
         """Drop the words of a phrase where they stand apart."""
-        kept = {at for at, each in enumerate(found) if each[2] not in self._bound}
+        kept = {at for at, match in enumerate(found) if match[2] not in self._bound}
         for run in self._runs:
             for at in range(len(found) - len(run) + 1):
-                own = found[at : at + len(run)]
-                pairs = zip(own, run, strict=True)
-                if all(each[2] is wanted or not each[2].typed for each, wanted in pairs):
-                    gaps = "".join(text[a[1] : b[0]] for a, b in zip(own, own[1:], strict=False))
+                here = found[at : at + len(run)]
+                pairs = zip(here, run, strict=True)
+                if all(marked[2] is wanted or not marked[2].typed for marked, wanted in pairs):
+                    gaps = "".join(text[a[1] : b[0]] for a, b in zip(here, here[1:], strict=False))
                     is_whole = not any(map(str.isalnum, gaps.replace("'s", "").replace("’s", "")))
                     kept.update(range(at, at + len(run)) if is_whole else ())
         return [found[at] for at in sorted(kept)]
@@ -98,7 +98,7 @@ class Highlighter:
             if query_term := self.wanted.get(self.analyser.term(hump)):
                 highlights.append((start + at - len(hump), start + at, query_term))
         shorter = map(self.wanted.get, self.analyser.held_by(text))
-        return highlights or [(start, end, each) for each in shorter if each][:1]
+        return highlights or [(start, end, term) for term in shorter if term][:1]
 
     def _in_unspaced(self, part: Part) -> list[Highlight]:
         folded = analysis.fold(part.text)

@@ -40,5 +40,7 @@ class Presenter:
             "snippet": highlighter.sifted(result.snippet, marked),
             "section": highlighter.highlights(result.section.title) if result.section else [],
         }
-        result.highlights = {name: [each[:2] for each in own] for name, own in found.items()}
+        result.highlights = {
+            name: [value[:2] for value in values] for name, values in found.items()
+        }
         return result

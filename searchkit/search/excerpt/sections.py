@@ -31,11 +31,11 @@ class BlockFinder:
     def __init__(self, query_terms: QueryTerms, highlighter: Highlighter) -> None:
         self.highlighter = highlighter
         self.analyser = highlighter.analyser
-        language, self.telling = self.analyser.language, set(query_terms.telling)
+        language, self.content_terms = self.analyser.language, set(query_terms.content_terms)
         self.wanted = {
-            t: each for each in query_terms.telling for t in each.terms.get(language, ())
+            t: term for term in query_terms.content_terms for t in term.terms.get(language, ())
         }
-        self.typed = {each for each in self.telling if each.typed}
+        self.typed = {term for term in self.content_terms if term.typed}
         self.query = query_terms.text.removesuffix("()")
         self.phrases = query_terms.phrases()
         self.name_key = query_terms.names[0].keys[language]
@@ -44,7 +44,7 @@ class BlockFinder:
     def best_block(self, reading: Reading) -> tuple[int, int] | None:
         """Return a passage and a block of it; None if the text holds no word of the query."""
         runs = [(reading.in_order(), IN_ORDER)]
-        runs += [(reading.positions_of(each), QUOTED) for each in self.phrases]
+        runs += [(reading.positions_of(phrase), QUOTED) for phrase in self.phrases]
         candidates, best, most = sorted(reading.best(LEAST_SHARE)), None, 0.0
         for number in candidates:
             if not (held := self._held(reading, number)):
@@ -68,10 +68,10 @@ class BlockFinder:
         passage = reading.passage(number)
         if passage.offsets is None:  # its hits may lie in quotes that were taken out
             marked = enumerate(map(self.highlighter.unsifted, passage.blocks))
-            found = [(block, {each[2] for each in own}) for block, own in marked]
+            found = [(block, {term[2] for term in matches}) for block, matches in marked]
         else:
-            found = [(block, own) for block, (_, own) in reading.placed(number).items()]
-        return {block: held for block, own in found if (held := own & self.telling)}
+            found = [(block, terms) for block, (_, terms) in reading.placed(number).items()]
+        return {block: held for block, matches in found if (held := matches & self.content_terms)}
 
     def _best_of(self, passage: Passage, held: Held, gains: dict[int, float]) -> tuple[float, int]:
         best, most = 0, 0.0
@@ -100,12 +100,14 @@ class BlockFinder:
         kind, text = passage.kinds[block], passage.blocks[block]
         if kind == kinds.CODE:
             return 0.5 * (has_all and self.query in names.names_in_code(text))
-        own = []
+        named = []
         if has_all:
-            own = (names.names_in_heading if kind in kinds.HEADINGS else names.names_in_term)(text)
+            named = (names.names_in_heading if kind in kinds.HEADINGS else names.names_in_term)(
+                text
+            )
         if block == 0 and passage.start == OPENS_SECTION and passage.anchor:
-            own += names.qualified_names(passage.anchor)
-        if self.query in own:
+            named += names.qualified_names(passage.anchor)
+        if self.query in named:
             return 3
-        keys = (names.name_key(self.analyser.terms_in(name), self.stop_terms) for name in own)
+        keys = (names.name_key(self.analyser.terms_in(name), self.stop_terms) for name in named)
         return 2 * bool(self.name_key and self.name_key in keys)

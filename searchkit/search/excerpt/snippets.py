@@ -32,7 +32,7 @@ def excerpt(highlighter: Highlighter, reading: Reading, passage: int, block: int
     first = next(blocks, _NO_BLOCK)
     if first[0] and _is_heading(first):  # which the result shows already, as its title or section
         following = dropwhile(_is_heading, islice(blocks, 2 * BLOCKS_UNDER_A_HEADING))
-        under = takewhile(lambda each: not _is_heading(each), following)
+        under = takewhile(lambda later: not _is_heading(later), following)
         blocks = _from_prose(under, BLOCKS_UNDER_A_HEADING)
         first = next(blocks, first)
     text, marks = _marked(highlighter, first)
@@ -54,11 +54,11 @@ def _blocks_from(reading: Reading, first: int, skipped: int = 0) -> Iterator[Blo
     """Yield the blocks from a passage on. An empty one is a quote that is withheld."""
     for number in range(first, reading.document.passages):
         passage, placed = reading.passage(number), reading.placed(number)
-        own = _REST if passage.start == CONTINUES else passage.kinds
-        for at in range(skipped, len(own)):
+        first_kinds = _REST if passage.start == CONTINUES else passage.kinds
+        for at in range(skipped, len(first_kinds)):
             if text := passage.blocks[at]:
                 offsets = placed[at][0] if at in placed else []
-                yield own[at], text, None if passage.offsets is None else offsets
+                yield first_kinds[at], text, None if passage.offsets is None else offsets
         skipped = 0
 
 
@@ -95,8 +95,8 @@ def _extended(
         if not block[0] or block[0] in kinds.HEADINGS + kinds.ROW:
             break
         text += " " if block[0] == _REST or text[-1:] in ".:!?;,。" else " · "
-        line, own = _marked(highlighter, block)
-        text, marks = text + line, marks + _moved(own, len(text))
+        line, marked_terms = _marked(highlighter, block)
+        text, marks = text + line, marks + _moved(marked_terms, len(text))
     return text, marks
 
 
@@ -115,5 +115,5 @@ def _cut(text: str, marks: list[Highlight], start: int, is_torn: bool = False) -
     if len(shown) > LENGTH:
         space = shown.rfind(" ", LENGTH - LEAD, LENGTH + 1)
         shown, after = shown[: space if space > 0 else LENGTH].rstrip(" ·"), " …"
-    within = (each for each in marks if start <= each[0] and each[1] <= start + len(shown))
+    within = (mark for mark in marks if start <= mark[0] and mark[1] <= start + len(shown))
     return before + shown + after, _moved(within, len(before) - start)

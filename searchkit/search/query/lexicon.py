@@ -59,9 +59,11 @@ class Lexicon:
 
     def unchecked_terms(self, words: Collection[str]) -> set[str]:
         """Return the words that some page holds in some form. It may be a hidden one."""
-        groups = [[(key, each.term(w)) for key, each in self.analysers.items()] for w in words]
+        groups = [
+            [(key, analyser.term(w)) for key, analyser in self.analysers.items()] for w in words
+        ]
         lists = self.index.postings(groups, ["text"]) if words else ()
-        return {word for word, own in zip(words, lists, strict=True) if own}
+        return {word for word, postings in zip(words, lists, strict=True) if postings}
 
     def as_written(self, folded: str) -> str:
         """Return words with the accents that the site most often gives them."""
@@ -83,7 +85,9 @@ class Lexicon:
         return self._divided[run]
 
     def terms_of(self, words: Collection[str]) -> dict[str, list[str]]:
-        return {key: sorted(set(map(each.term, words))) for key, each in self.analysers.items()}
+        return {
+            key: sorted(set(map(analyser.term, words))) for key, analyser in self.analysers.items()
+        }
 
     def stop_terms(self, language: str) -> frozenset[str]:
         """Return the stop words, as terms, that names were indexed without."""
@@ -109,17 +113,17 @@ class Lexicon:
             return {language: self._prefix_runs(groups, language) for language in self.analysers}
         alternatives = self._parts(groups) if loose and not words.phrase else [groups]
         return {
-            language: [run for each in alternatives for run in _runs(analyser, each)]
+            language: [run for alternative in alternatives for run in _runs(analyser, alternative)]
             for language, analyser in self.analysers.items()
         }
 
     def _parts(self, groups: list[list[Part]]) -> list[list[list[Part]]]:
         """Return what may match alone of an optional word. A number or initials match whole."""
-        telling = [group for group in groups if len(group) > 1 or len(group[0].text) > 1]
-        if not telling or all(part.text.isdigit() for group in groups for part in group):
+        distinctive = [group for group in groups if len(group) > 1 or len(group[0].text) > 1]
+        if not distinctive or all(part.text.isdigit() for group in groups for part in group):
             return [groups]
         parts = []
-        for group in telling:
+        for group in distinctive:
             words = self.words_in(group[0].text) if group[0].unspaced else []
             parts += list(map(groups_of, words)) or [[group]]
         return parts
@@ -152,7 +156,11 @@ class Lexicon:
     def _harmless(self, prefix: str, words: list[str]) -> list[str]:
         """Drop the words of hidden pages whose stems would find more than the prefix does."""
         analysers = self.analysers.values() if len(prefix) > 2 else ()
-        wider = [w for w in words if not all(each.term(w).startswith(prefix) for each in analysers)]
+        wider = [
+            w
+            for w in words
+            if not all(analyser.term(w).startswith(prefix) for analyser in analysers)
+        ]
         hidden = set(wider).difference(self.index.held("words", wider[: 10 * MOST_EXPANSIONS]))
         return [word for word in words if word not in hidden]
 

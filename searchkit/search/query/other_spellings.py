@@ -83,9 +83,13 @@ class _Spellings:
     def _compounds(self, word: str, run: list[Words]) -> list[Words]:
         if len(word) < vocabulary.SHORTEST_TAIL or not word.isalpha():
             return []
-        stems = {each.term(word) for each in self.lexicon.analysers.values() if each.has_compounds}
+        stems = {
+            analyser.term(word)
+            for analyser in self.lexicon.analysers.values()
+            if analyser.has_compounds
+        }
         found = stand_in(word, run, COMPOUND_WEIGHT)
-        for stem in sorted(each for each in stems if len(each) >= vocabulary.SHORTEST_TAIL):
+        for stem in sorted(stem for stem in stems if len(stem) >= vocabulary.SHORTEST_TAIL):
             root = word[: max(len(stem), len(word) - 2)]  # unrelated words may end in the stem
             start = vocabulary.ending_key(stem)
             for entry in self.lexicon.index.words_starting(start, MOST_COMPOUNDS):
@@ -122,6 +126,11 @@ def _groupings(
             following = len(key[end:]) - len(key[end:].lstrip("0123456789"))
             is_phone_number = digits >= SHORTEST_PHONE_NUMBER and following > 1
             if following % 3 == 0 or (is_phone_number and (end - start > 1 or not start)):
-                yield from ([key[start:end], *e] for e in _groupings(key, known, end, room - 1))
+                yield from (
+                    [key[start:end], *grouping]
+                    for grouping in _groupings(key, known, end, room - 1)
+                )
         else:
-            yield from ([key[start:end], *e] for e in _groupings(key, known, end, room - 1))
+            yield from (
+                [key[start:end], *grouping] for grouping in _groupings(key, known, end, room - 1)
+            )

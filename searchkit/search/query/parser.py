@@ -181,7 +181,7 @@ class _Parser:
                 self.tokens.pop()
                 branches.append(self._conjunction(fields, depth))
             if len(branches) > 1:
-                self._place(clause, "", Clause(optional=[_joined(each) for each in branches]))
+                self._place(clause, "", Clause(optional=[_joined(branch) for branch in branches]))
                 continue
             operands = branches[0]
             wanted = [operand for operand in operands if operand[0] != "-"]

@@ -43,7 +43,7 @@ class Slip:
 def slips_in(lexicon: Lexicon, text: str, query: Clause) -> list[Slip]:
     """Return the slips of a parsed query, the last first."""
     wanted = wanted_words(query)
-    covered = {each for words in wanted for each in words.stands_for}
+    covered = {alternative for words in wanted for alternative in words.stands_for}
     spans, slips = [], []
     for words in wanted:
         if words.prefix or words.stands_for or words in covered:
@@ -51,7 +51,9 @@ def slips_in(lexicon: Lexicon, text: str, query: Clause) -> list[Slip]:
         if analysis.is_code(code := analysis.joined(words.text)) and not words.phrase:
             slips += _code_slips(lexicon, words, code)
         if not (slips and slips[-1].words is words):
-            groups = (each for each in analysis.compounds(words.text) if not each[0].unspaced)
+            groups = (
+                compound for compound in analysis.compounds(words.text) if not compound[0].unspaced
+            )
             spans += [(words, group[0].start, group[-1].end) for group in groups]
     typed = {span: analysis.fold(span[0].text[span[1] : span[2]]) for span in spans}
     known = lexicon.index.word_counts(typed.values())
@@ -66,8 +68,8 @@ def slips_in(lexicon: Lexicon, text: str, query: Clause) -> list[Slip]:
             written = _cased_like(words.text[start:end], lexicon.as_written(better))
             slips.append(Slip(words, start, end, written))
             slips[-1].finds_pages = finds_pages
-    found = [each for each in slips if text.find(each.words.text, each.words.position) >= 0]
-    return sorted(found, key=lambda each: (each.words.position, each.start), reverse=True)
+    found = [slip for slip in slips if text.find(slip.words.text, slip.words.position) >= 0]
+    return sorted(found, key=lambda slip: (slip.words.position, slip.start), reverse=True)
 
 
 def respelt(text: str, slips: list[Slip]) -> str:
@@ -102,7 +104,7 @@ def _code_slips(lexicon: Lexicon, words: Words, code: str) -> list[Slip]:
         return []
     for length in range(len(code), shortest - 1, -1):
         if found := lexicon.index.words_starting(vocabulary.CODE + code[:length], MOST_CODES):
-            codes = sorted((each[1:] for each in found), key=len)
+            codes = sorted((candidate[1:] for candidate in found), key=len)
             slip = Slip(words, 0, len(words.text), _cased_like(words.text, codes[0]))
             # Where the site's code is all of the shared start, the longer ones are other products.
             slip.codes = codes[:1] if len(codes[0]) == length else codes
@@ -143,7 +145,9 @@ def _is_plain_slip(lexicon: Lexicon, word: str, other: str) -> bool:
 
     Two words with one stem and one ending are two spellings, not two forms.
     """
-    same_stem = any(each.term(word) == each.term(other) for each in lexicon.analysers.values())
+    same_stem = any(
+        analyser.term(word) == analyser.term(other) for analyser in lexicon.analysers.values()
+    )
     return word[-2:] == other[-2:] and _cost(word, other) <= (
         1.2 * EDIT if same_stem else LIKELY_EDIT
     )

@@ -49,8 +49,8 @@ class QueryTerm:
         self.lists = lists
         sizes = lists["text"].sizes if "text" in lists else {}
         for language in self.terms:
-            own = [size for term, size in sizes.items() if term[0] == language]
-            self.documents = min(self.documents + _holding_any(own, count), count)
+            in_language = [size for term, size in sizes.items() if term[0] == language]
+            self.documents = min(self.documents + _holding_any(in_language, count), count)
         self.documents = self.documents if holders is None else holders
         self.rarity = log(1 + (count - self.documents + 0.5) / (self.documents + 0.5))
         self.weight = self.rarity * self.emphasis if self.documents and self.typed else 0.0
@@ -101,30 +101,32 @@ class QueryTerms:
         total = sum(query_term.weight for query_term in self.all)
         for query_term in held:
             query_term.weight /= total
-        self.telling = [each for each in self.all if not each.stop] or self.all
+        self.content_terms = [term for term in self.all if not term.stop] or self.all
         self.names = self._names()
 
     def phrases(self) -> list[list[QueryTerm]]:
         """Return the query's quoted phrases."""
-        return [own for words, own in self._of_words.items() if words.phrase and len(own) > 1]
+        return [terms for words, terms in self._of_words.items() if words.phrase and len(terms) > 1]
 
     def _weigh(self) -> None:
         index, known = self.lexicon.index, self._known.values()
-        groups = [each.pairs() for each in known]
+        groups = [term.pairs() for term in known]
         for query_term, lists in zip(known, index.postings(groups, _FIELDS), strict=True):
             is_hidden = index.hides_any and "text" in lists
             query_term.weigh(lists, index.count, self._holders(query_term) if is_hidden else None)
         for parts, originals, share in self._stand_ins:
             if all(part.documents for part in parts):
                 rarity = sum(part.rarity for part in parts)
-                weight = sum(each.rarity for each in originals if each.documents)
-                if all(each.documents for each in originals):
+                weight = sum(original.rarity for original in originals if original.documents)
+                if all(original.documents for original in originals):
                     weight = share * (weight or rarity)
                 else:  # it is the site's only way to write them
                     weight = max(share, RESPELLING_WEIGHT) * rarity + weight
-                if len(parts) == 1 < len(originals) and weight >= sum(e.weight for e in originals):
-                    for each in originals:
-                        each.weight = min(each.weight, each.rarity * PIECE_WEIGHT)
+                if len(parts) == 1 < len(originals) and weight >= sum(
+                    original.weight for original in originals
+                ):
+                    for original in originals:
+                        original.weight = min(original.weight, original.rarity * PIECE_WEIGHT)
                 for part in parts:
                     if not part.typed:
                         part.weight = max(part.weight, weight * part.rarity / rarity)
@@ -132,19 +134,21 @@ class QueryTerms:
     def _holders(self, query_term: QueryTerm) -> int:
         """Count the visible pages with a term. A score must not tell what hidden pages hold."""
         index, terms = self.lexicon.index, query_term.terms.items()
-        runs = {language: [[term] for term in own] for language, own in terms}
+        runs = {language: [[term] for term in stems] for language, stems in terms}
         linked = index.linked(query_term.pairs())
         return len(index.select(AnyOf([Holding(runs, schema.DEFAULT), linked])))
 
     def _weigh_question(self) -> None:
         """Play down the greetings of a long query, and play up what it is about."""
         typed = Counter(self.typed)
-        for each, count in (
+        for typed_word, count in (
             typed.items() if len(self._of_words) >= LEAST_WORDS_OF_A_QUESTION else ()
         ):
-            each.stop |= each.typed in self.lexicon.filler and not each.in_phrase
-            if len(self._of_words) >= LEAST_WORDS_OF_A_LETTER and not each.stop:
-                each.weight *= count**0.5 * (SUBJECT_WEIGHT if "title" in each.lists else 1)
+            typed_word.stop |= typed_word.typed in self.lexicon.filler and not typed_word.in_phrase
+            if len(self._of_words) >= LEAST_WORDS_OF_A_LETTER and not typed_word.stop:
+                typed_word.weight *= count**0.5 * (
+                    SUBJECT_WEIGHT if "title" in typed_word.lists else 1
+                )
 
     def _query_term(self, terms: dict[str, list[str]], typed: str = "") -> QueryTerm:
         key = repr(terms)
@@ -157,7 +161,7 @@ class QueryTerms:
         if words.stands_for:
             self._add_other_words(words)
             return
-        own = self._of_words[words] = []
+        of_word = self._of_words[words] = []
         self._completions = []
         for word in words.text.split():
             groups = groups_of(word) if word == words.text else analysis.compounds(word)
@@ -166,16 +170,16 @@ class QueryTerms:
                 added = self._add_prefix(group) if open_ended else self._add_group(word, group)
                 if group[0].unspaced:
                     self._note_unspaced(group[0].text, added, words.phrase)
-                own += added
-        for query_term in own:
-            query_term.in_phrase |= words.phrase or len(own) > 1
-            plain = len(own) == 1 or words.phrase
+                of_word += added
+        for query_term in of_word:
+            query_term.in_phrase |= words.phrase or len(of_word) > 1
+            plain = len(of_word) == 1 or words.phrase
             query_term.stop = plain and query_term.typed in self.lexicon.stop_words
             query_term.emphasis = words.weight
             query_term.label = query_term.label or words.text * words.phrase or query_term.typed
-        self.runs += [own] * words.phrase
-        self.loose.update(own * (not words.phrase))
-        self.typed += own
+        self.runs += [of_word] * words.phrase
+        self.loose.update(of_word * (not words.phrase))
+        self.typed += of_word
 
     def _note_unspaced(self, text: str, pairs: list[QueryTerm], is_whole: bool) -> None:
         run = analysis.fold(text)
@@ -186,41 +190,45 @@ class QueryTerms:
             pair.label = pair.label or pairs[0].label or next(reversed(self.unspaced))
 
     def _add_other_words(self, words: Words) -> None:
-        originals = [each for other in words.stands_for for each in self._of_words.get(other, ())]
+        originals = [term for other in words.stands_for for term in self._of_words.get(other, ())]
         if words.any_of:
             parts = [self._query_term(self.lexicon.terms_of(words.any_of))]
             self._stand_ins.append((parts, originals, words.weight))
         else:
             analysers = self.lexicon.analysers.items()
-            run = {language: each.terms_in(words.text) for language, each in analysers}
+            run = {language: analyser.terms_in(words.text) for language, analyser in analysers}
             parts = self._add_stand_in(run, originals, words.weight)
         self.runs.append(parts)
         for part in parts:
-            part.label = part.label or "".join(each.label for each in originals[:1])
+            part.label = part.label or "".join(original.label for original in originals[:1])
 
     def _add_group(self, word: str, group: list[Part]) -> list[QueryTerm]:
         analysers = self.lexicon.analysers
         runs = {language: analyser.terms(group) for language, analyser in analysers.items()}
         first = next(iter(runs.values()))
         typed = first if group[0].unspaced else [analysis.lower(part.text) for part in group]
-        own = [
+        named = [
             self._query_term({language: run[at : at + 1] for language, run in runs.items()}, text)
             for at, text in enumerate(typed)
         ]
-        others = {language: each.respellings(group) for language, each in analysers.items()}
+        others = {language: analyser.respellings(group) for language, analyser in analysers.items()}
         for at in range(max(map(len, others.values()))):
-            run = {language: each[at] for language, each in others.items() if at < len(each)}
-            self.loose.update(self._add_stand_in(run, own, RESPELLING_WEIGHT))
+            run = {
+                language: analyser[at]
+                for language, analyser in others.items()
+                if at < len(analyser)
+            }
+            self.loose.update(self._add_stand_in(run, named, RESPELLING_WEIGHT))
         if sign := analysis.sign_of(word, group):
-            self.loose.update(self._add_stand_in({key: [sign] for key in analysers}, own, 1))
-        return own
+            self.loose.update(self._add_stand_in({key: [sign] for key in analysers}, named, 1))
+        return named
 
     def _add_prefix(self, group: list[Part]) -> list[QueryTerm]:
         *before, last = group
-        own = self._add_group("", before) if before else []
+        leading = self._add_group("", before) if before else []
         self._completions = list(filter(str.isalnum, self.lexicon.expansions(last.text)))
         terms = self.lexicon.terms_of([*self._completions, last.text])
-        return [*own, self._query_term(terms, analysis.lower(last.text) + "*")]
+        return [*leading, self._query_term(terms, analysis.lower(last.text) + "*")]
 
     def _add_stand_in(
         self, run: dict[str, list[str]], originals: list[QueryTerm], share: float
@@ -234,13 +242,13 @@ class QueryTerms:
         return parts
 
     def _names(self) -> list[Name]:
-        telling = [each for each in self.typed if not each.stop][:MOST_QUERY_TERMS]
-        total = sum(each.weight for each in set(telling)) or 1
+        content_terms = [term for term in self.typed if not term.stop][:MOST_QUERY_TERMS]
+        total = sum(term.weight for term in set(content_terms)) or 1
         names = [self._name(self.typed, 1)]
-        for length in range(1, min(len(telling), MOST_TERMS, 4)):
-            for start in range(len(telling) - length + 1):
-                run = telling[start : start + length]
-                names.append(self._name(run, sum(each.weight for each in set(run)) / total))
+        for length in range(1, min(len(content_terms), MOST_TERMS, 4)):
+            for start in range(len(content_terms) - length + 1):
+                run = content_terms[start : start + length]
+                names.append(self._name(run, sum(stem.weight for stem in set(run)) / total))
         for word in self._completions[:MOST_COMPLETED_NAMES]:
             names.append(
                 self._name([*self.typed[:-1], QueryTerm(self.lexicon.terms_of([word]))], 1)

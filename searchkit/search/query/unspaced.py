@@ -21,9 +21,11 @@ def words_in(run: str, is_held: Callable[[str], bool]) -> list[str]:
         return [bare] * (len(bare) > 1 and bare != run) + _divided(run, is_held)
     # In Japanese a word ends where the script changes, and hiragana are mostly grammar.
     pieces = re.findall(f"{_KATAKANA}+|{_HIRAGANA}+|[^\u3041-\u30ff]+", run)
-    telling = [each for each in pieces if not re.match(_HIRAGANA, each)]
-    telling = [each for each in telling if len(each) > 1] or telling * (not is_held(run))
-    return [word for piece in telling or [run] for word in _divided(piece, is_held)]
+    distinctive = [piece for piece in pieces if not re.match(_HIRAGANA, piece)]
+    distinctive = [piece for piece in distinctive if len(piece) > 1] or distinctive * (
+        not is_held(run)
+    )
+    return [word for piece in distinctive or [run] for word in _divided(piece, is_held)]
 
 
 def _divided(piece: str, is_held: Callable[[str], bool]) -> list[str]:

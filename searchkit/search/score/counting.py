@@ -21,15 +21,18 @@ class Counted(Ranking):
     """A ranking by scores that every match has been given. `otherwise` scores the pins."""
 
     def __init__(self, scores: list[Scored], otherwise: Ranking) -> None:
-        self.scores = {each.document: each for each in scores}
+        self.scores = {score.document: score for score in scores}
         self.otherwise = otherwise
 
     def ranked(self, matches: Matches) -> Iterator[int]:
         known = filter(None, map(self.scores.get, matches))
-        return (place[1] for place in sorted(place_of(each.document, each.score) for each in known))
+        return (place[1] for place in sorted(place_of(term.document, term.score) for term in known))
 
     def scored(self, documents: list[int]) -> list[Scored]:
-        return [self.scores.get(each) or self.otherwise.scored([each])[0] for each in documents]
+        return [
+            self.scores.get(document) or self.otherwise.scored([document])[0]
+            for document in documents
+        ]
 
 
 def classic(
@@ -37,14 +40,16 @@ def classic(
 ) -> list[Scored]:
     """Rank matches by fixed points for each word and for each field that it occurs in."""
     index = lexicon.index
-    roots = {each.id for each in index.documents(matches) if each.url.split("/", 3)[3] == ""}
+    roots = {
+        document.id for document in index.documents(matches) if document.url.split("/", 3)[3] == ""
+    }
     parts: dict[int, dict[str, float]] = {
-        each: dict.fromkeys(("terms", *PLACES), 0) for each in matches
+        match: dict.fromkeys(("terms", *PLACES), 0) for match in matches
     }
     wanted = wanted_words(query)
-    for words in {repr(each).lower(): each for each in wanted if not each.stands_for}.values():
+    for words in {repr(term).lower(): term for term in wanted if not term.stands_for}.values():
         runs = lexicon.runs(words, loose=False)
-        for synonym in (each for each in wanted if each.stands_for[:1] == [words]):
+        for synonym in (term for term in wanted if term.stands_for[:1] == [words]):
             runs = {key: runs[key] + more for key, more in lexicon.runs(synonym, False).items()}
         fields = words.fields or (*schema.DEFAULT, "host")
         for document in filter(parts.get, index.select(AllOf([matches, Holding(runs, fields)]))):
@@ -61,7 +66,7 @@ def classic(
                     parts[document][place] += ROOT_HOST if place == "host" else points
     for document in parts.keys() & bonuses.keys():
         parts[document]["bonus"] = bonuses[document]
-    return [Scored(document, each) for document, each in parts.items()]
+    return [Scored(document, shares) for document, shares in parts.items()]
 
 
 def frequency(lexicon: Lexicon, query: Clause, matches: Matches) -> list[Scored]:
@@ -78,10 +83,10 @@ def _counter(lexicon: Lexicon, words: Words) -> Callable[[int], int]:
     """Return what counts the words in a document."""
     runs = [
         [lexicon.index.hits([(language, term)]) for term in run]
-        for language, own in lexicon.runs(words, loose=False).items()
-        for run in own
+        for language, of_language in lexicon.runs(words, loose=False).items()
+        for run in of_language
     ]
-    fields = [each for each in COUNTED if each in (words.fields or COUNTED[:2])]
+    fields = [field for field in COUNTED if field in (words.fields or COUNTED[:2])]
 
     def count_in(document: int) -> int:
         count, hits = 0, [[hits_in(document) for hits_in in run] for run in runs]
@@ -102,6 +107,6 @@ def _combined(node: Node, counts: dict[Words, int]) -> int:
     if not isinstance(node, Clause):
         return counts[node] if isinstance(node, Words) else 0
     least = min(
-        (_combined(each, counts) for each in node.required if wanted_words(each)), default=0
+        (_combined(part, counts) for part in node.required if wanted_words(part)), default=0
     )
-    return least + sum(_combined(each, counts) for each in node.optional)
+    return least + sum(_combined(part, counts) for part in node.optional)

@@ -66,7 +66,7 @@ class Meaning:
     ) -> None:
         self._vectors, self._index = vectors, index
         self._words = analysis.words_of(text)
-        self._has_code = any(analysis.is_code(analysis.joined(each)) for each in text.split())
+        self._has_code = any(analysis.is_code(analysis.joined(word)) for word in text.split())
         self._query = vectors.model.query(text)
         self._unrelated: float = vectors.model.settings["unrelated"]
         self._closeness: dict[int, float] = {}
@@ -77,7 +77,7 @@ class Meaning:
         if limits:
             close = self._close(limits.allowed)
             least = self._least_to_add()
-            self.addable = [each for each in close if self._reach[each] >= least]
+            self.addable = [neighbour for neighbour in close if self._reach[neighbour] >= least]
         self.added = set(self.addable)
         if limits and limits.chosen:
             self.added = set(index.select(AllOf([limits.chosen, Among(self.addable)])))
@@ -85,14 +85,16 @@ class Meaning:
             close = list(dict.fromkeys([*self._close(matches), *sorted(self.added)]))
         by_words = set(index.select(AllOf([matches, Among(close)])))
         self.added -= by_words
-        self.closest = [each for each in close if each in by_words or each in self.added]
+        self.closest = [
+            neighbour for neighbour in close if neighbour in by_words or neighbour in self.added
+        ]
         self.matches = index.select(AnyOf([matches, Among(self.added)])) if self.added else matches
 
     def _least_to_add(self) -> float:
         """The model keeps a word that it knows whole, and cuts random letters into crumbs."""
         pieces_of = self._vectors.model.pieces_of
         words = filter(str.isalpha, self._words)
-        letters = max((len(each) / max(pieces_of(each), 1) for each in words), default=0)
+        letters = max((len(word) / max(pieces_of(word), 1) for word in words), default=0)
         if letters >= KNOWN_PIECE:
             return _least_alone(self._index.count)
         is_noise = letters < CRUMB and all(map(str.isascii, self._words))
@@ -105,17 +107,17 @@ class Meaning:
         while start < len(pages) and len(found) < MOST_CLOSEST:
             places = {page: at for at, page in enumerate(pages[start : start + size])}
             some = self._index.select(AllOf([Keyword("page", map(str, places)), allowed]))
-            documents = sorted(self._index.documents(some), key=lambda each: places[each.page])
-            found += [each.id for each in documents[:AT_ONCE] if self.closeness(each)]
+            documents = sorted(self._index.documents(some), key=lambda close: places[close.page])
+            found += [document.id for document in documents[:AT_ONCE] if self.closeness(document)]
             start, size = start + size, 4 * size
-        return sorted(found, key=lambda each: -self._closeness[each])[:MOST_CLOSEST]
+        return sorted(found, key=lambda close: -self._closeness[close])[:MOST_CLOSEST]
 
     def closeness(self, document: DocumentHeader) -> float:
         if document.id not in self._closeness:
             unrelated = self._unrelated
             cosines = self._vectors.of(document, self._query)
             if not cosines:  # it is new, and must not be buried until it is embedded
-                known = [self._closeness[each] for each in self.closest]
+                known = [self._closeness[neighbour] for neighbour in self.closest]
                 return known[len(known) // 2] if known else 0
             best, second = (nlargest(2, cosines) * 2)[:2]
             cosine = OPENING_SHARE * cosines[0] + BEST_SHARE * best + SECOND_SHARE * second
@@ -128,7 +130,7 @@ class Meaning:
         """Return the weight of closeness. It gives way to a page's exact name, and to a code."""
         share = query_terms.lexicon.config.meaning_share * (CODE_SHARE if self._has_code else 1)
         # One word says little to the model, and many find their page by themselves.
-        length = max(len(query_terms.telling), 1)
+        length = max(len(query_terms.content_terms), 1)
         share *= min(length, 2, 5 / length)
         if (names := query_terms.names[0].postings) and finalists:
             by_name = Formula([(names, TEXT, 1)], [1, 0, 0])

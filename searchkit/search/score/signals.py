@@ -32,12 +32,16 @@ def _sources(query_terms: QueryTerms) -> Iterator[tuple[PostingList, str, float]
 
     # The edition that a query names is not too old for it.
     lexicon, named = query_terms.lexicon, map(editions.name_of, query_terms.text.split())
-    causes = [*([each] for each in LOSSES), list(filter(None, named))[:MOST_NAMED_EDITIONS]]
+    causes = [*([loss] for loss in LOSSES), list(filter(None, named))[:MOST_NAMED_EDITIONS]]
     groups = [
-        [(language, schema.demotion_term(cause)) for language in lexicon.analysers for cause in own]
-        for own in causes
+        [
+            (language, schema.demotion_term(cause))
+            for language in lexicon.analysers
+            for cause in group
+        ]
+        for group in causes
     ]
-    effects = [*((each, 1) for each in LOSSES), (schema.OLD_EDITION, -1)]
+    effects = [*((loss, 1) for loss in LOSSES), (schema.OLD_EDITION, -1)]
     for lists, effect in zip(lexicon.index.postings(groups, ["demotion"]), effects, strict=True):
         if lists:
             yield lists["demotion"], *effect
@@ -65,9 +69,10 @@ class Signals:
             yield negated, document
 
     def measure(self, documents: Iterable[int]) -> None:
-        if unknown := [each for each in documents if each not in self.sums]:
-            for each in unknown:  # in a cluster, one may have gone
-                self.sums[each], self._slots[each] = 0, [0] * (len(self._names) + len(LOSSES))
+        if unknown := [document for document in documents if document not in self.sums]:
+            for document in unknown:  # in a cluster, one may have gone
+                self.sums[document] = 0
+                self._slots[document] = [0] * (len(self._names) + len(LOSSES))
             list(self.in_order(self.index.select(Among(unknown))))
 
     def of(self, document: int) -> dict[str, float]:
@@ -79,7 +84,7 @@ class Signals:
     def kept_share(self, document: int) -> float:
         """Return the share of a score that its losses leave."""
         shares = self._slots[document][-len(LOSSES) :]
-        return prod([1 - each for each in shares]) if any(shares) else 1
+        return prod([1 - share for share in shares]) if any(shares) else 1
 
     def losses(self, document: int, score: float) -> dict[str, float]:
         """Return what each cause takes from a score, as negative parts of it."""

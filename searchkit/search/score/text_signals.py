@@ -21,9 +21,11 @@ class TextSignals:
         self.readings = readings
         self.reader = reader = readings.reader
         query_terms = reader.query_terms
-        self.telling = [each for each in query_terms.telling if each.typed]
-        self.total = sum(each.weight for each in self.telling)
-        self.weights = [e.weight / self.total if e in self.telling else 0 for e in reader.terms]
+        self.content_terms = [term for term in query_terms.content_terms if term.typed]
+        self.total = sum(term.weight for term in self.content_terms)
+        self.weights = [
+            term.weight / self.total if term in self.content_terms else 0 for term in reader.terms
+        ]
         self.query = query_terms.text.removesuffix("()")
         self.several = len(query_terms.typed) > 1
         # The most that positions can add to each signal.
@@ -34,8 +36,10 @@ class TextSignals:
         if not self.total:
             return {}
         reading = self.readings[document]
-        starts = [(each, reading.first[each]) for each in self.telling if each in reading.first]
-        early = sum([each.weight * EARLY / (EARLY + start) for each, start in starts]) / self.total
+        starts = [
+            (term, reading.first[term]) for term in self.content_terms if term in reading.first
+        ]
+        early = sum([term.weight * EARLY / (EARLY + start) for term, start in starts]) / self.total
         near, count = 0.0, len(reading.in_order())
         if len(starts) > 1:
             gains = zip(self.weights, reading.hits.pair_gains(self.weights, FARTHEST), strict=True)
@@ -58,22 +62,24 @@ class TextSignals:
         yield self.gains | {"form": _form(1, 1, name, in_title)}
 
         gains, reading = self.by_positions(document), self.readings[document]
-        held = [each for each in self.telling if each in reading.first or each.typed in lowered]
-        has_all = all(each in reading.first for each in self.telling)
+        held = [
+            term for term in self.content_terms if term in reading.first or term.typed in lowered
+        ]
+        has_all = all(term in reading.first for term in self.content_terms)
         may_be_literal = in_title or has_all or not self.several
         most = _form(self._share(held), may_be_literal, name, in_title)
         yield gains | {"form": most}
 
         for text in _growing(title, reading):
             lowered = text.lower()
-            as_typed = self._share([each for each in held if stands_in(each.typed, lowered)])
+            as_typed = self._share([term for term in held if stands_in(term.typed, lowered)])
             literal = _literal(self.query, text, lowered) if may_be_literal else 0
             if (form := _form(as_typed, literal, name, in_title)) >= most:
                 break
         yield gains | {"form": form}
 
     def _share(self, query_terms: list[QueryTerm]) -> float:
-        return sum([each.weight for each in query_terms]) / self.total
+        return sum([term.weight for term in query_terms]) / self.total
 
 
 def _growing(text: str, reading: Reading) -> Iterator[str]:

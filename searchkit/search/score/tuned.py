@@ -85,7 +85,9 @@ class TunedRanking(Ranking):
     def ranked(self, matches: Matches) -> Iterator[int]:
         """Score only as many as are consumed. A contender is read only while it might be next."""
         in_order = self.signals.in_order(matches)
-        early = [each for each, bonus in self.bonuses.items() if bonus > 0] + list(self._gains)
+        early = [document for document, bonus in self.bonuses.items() if bonus > 0] + list(
+            self._gains
+        )
         ahead = set(self.index.select(AllOf([matches, Among(early)])) if early else ())
         queue = [] if self._gains else self._choose(list(islice(in_order, CONTENDERS)), ahead)
         self.signals.measure(ahead)
@@ -109,7 +111,11 @@ class TunedRanking(Ranking):
         They are chosen without their bonuses, or a bonus would move a score by more than it says.
         """
         finalists = finalists_among(contenders)
-        finalists += [e for e in self.meaning.closest if e not in finalists] if self.meaning else []
+        finalists += (
+            [neighbour for neighbour in self.meaning.closest if neighbour not in finalists]
+            if self.meaning
+            else []
+        )
         self.signals.measure(finalists)
         ahead.update(self._admit(finalists))
         gains, by_positions = self.text_signals.gains, self.text_signals.by_positions
@@ -118,7 +124,9 @@ class TunedRanking(Ranking):
                 self._gains[document] = gains
                 self._narrowing[document] = map(by_positions, [document])
         most = self._sum_of(gains) + ROUNDING
-        return [(negated - most, each) for negated, each in contenders if each not in ahead]
+        return [
+            (negated - most, document) for negated, document in contenders if document not in ahead
+        ]
 
     def _admit(self, documents: list[int]) -> list[int]:
         """Make finalists of the documents, and return those that are still there."""
@@ -130,9 +138,9 @@ class TunedRanking(Ranking):
         if self.meaning:
             if self._meaning_share is None:
                 self._meaning_share = self.meaning.share(self.reader.query_terms, admitted)
-            for each in admitted:
-                closeness = self.meaning.closeness(self.reader.documents[each])
-                self._meanings[each] = self._meaning_share * closeness
+            for finalist in admitted:
+                closeness = self.meaning.closeness(self.reader.documents[finalist])
+                self._meanings[finalist] = self._meaning_share * closeness
         return admitted
 
     def _narrow(self, document: int) -> bool:
@@ -153,7 +161,7 @@ class TunedRanking(Ranking):
         return place_of(document, score)
 
     def scored(self, documents: list[int]) -> list[Scored]:
-        if unranked := [each for each in documents if each not in self.signals.sums]:
+        if unranked := [document for document in documents if document not in self.signals.sums]:
             self.signals.measure(unranked)
             self._admit(unranked)
         return list(map(self._scored, documents))

@@ -48,7 +48,7 @@ def cached_copy(visit: Visit) -> Response:
 
     query_terms = searcher.query_terms(options.for_search())
     labels = dict.fromkeys(
-        each.label for each in query_terms.typed if each.documents and not each.stop
+        term.label for term in query_terms.typed if term.documents and not term.stop
     )
     colours = {label: at % COLOURS for at, label in enumerate(labels)}
     copy = _Copy(Highlighter(query_terms, record.stemmer), colours)
@@ -101,15 +101,15 @@ class _Copy:
         starts = {anchor: at for at, anchor in reversed(list(enumerate(anchors)))}
         elements, column = [], 0
         for at, (kind, text, anchor) in enumerate(zip(block_kinds, blocks, anchors, strict=True)):
-            own = columns.get(at) or {kinds.ROW: -1, kinds.CELL: column + 1}.get(kind, 0)
-            if not (text or own):  # a quote that is withheld
+            placed = columns.get(at) or {kinds.ROW: -1, kinds.CELL: column + 1}.get(kind, 0)
+            if not (text or placed):  # a quote that is withheld
                 continue
-            tag, attributes = ("div", "") if own else self._tag_of(kind)
+            tag, attributes = ("div", "") if placed else self._tag_of(kind)
             if anchor and starts[anchor] == at and not anchor.startswith("sk-"):
                 attributes += f' id="{escape(anchor)}"'
             markup = f'<{tag}{attributes} dir="{direction_of(text)}">{self._marked(text)}</{tag}>'
-            elements.append(("td", _cells(column, own) + markup) if own else (tag, markup))
-            column = abs(own)
+            elements.append(("td", _cells(column, placed) + markup) if placed else (tag, markup))
+            column = abs(placed)
         pieces = []
         for tag, run in groupby(elements, key=lambda element: element[0]):
             opening, closing = _WRAPPERS.get(tag, ("", ""))
@@ -125,7 +125,7 @@ class _Copy:
         is_marked = self.highlighter.wanted and self.characters_seen < MOST_HIGHLIGHTED
         found = self.highlighter.highlights(text) if is_marked else []
         return highlighted(
-            text, [(*each[:2], self.colours.get(each[2].label, 0)) for each in found]
+            text, [(*match[:2], self.colours.get(match[2].label, 0)) for match in found]
         )
 
     def _heading(self, kind: str) -> str:

@@ -74,10 +74,10 @@ def _page(visit: Visit, error: RequestError) -> Response:
         page = Page(visit, plain=True)
     if error.code == "bad_option":  # or every search from this page would fail too
         visit.options.values["s"] = visit.options.defaults["s"]
-    own = f"error_{error.code}"
-    name = own if own in page.templates.texts else "error"
+    particular = f"error_{error.code}"
+    name = particular if particular in page.templates.texts else "error"
     # A visitor gets these, since the error's own words are English and name configuration keys.
-    names = (f"message_{each}" for each in (error.unit, error.code, "internal"))
+    names = (f"message_{subject}" for subject in (error.unit, error.code, "internal"))
     message = page.plain(
         next(filter(page.templates.texts.__contains__, names)), number=page.number(error.number)
     )

@@ -55,11 +55,11 @@ def _fill_fields(element: etree._Element, fields: Mapping[str, Any]) -> None:
     """A field's name is a page's or a visitor's text, so it cannot be an element's."""
     for name, values in fields.items():
         field = _add(element, "field", name=name)
-        for each in values:
-            if isinstance(each, dict):
-                _add(field, "value", each["value"], count=str(each["count"]))
+        for value in values:
+            if isinstance(value, dict):
+                _add(field, "value", value["value"], count=str(value["count"]))
             else:
-                _add(field, "value", each)
+                _add(field, "value", value)
 
 
 def record(name: str, values: Mapping[str, Any], status: int = 200) -> Response:
@@ -71,12 +71,12 @@ def record(name: str, values: Mapping[str, Any], status: int = 200) -> Response:
 
 def _feed(visit: Visit, title: str, updated: float) -> etree._Element:
     feed = etree.Element("feed", xmlns=ATOM, nsmap={"opensearch": OPENSEARCH})
-    own = visit.absolute(visit.link(format="atom", page=visit.options["page"]))
+    feed_address = visit.absolute(visit.link(format="atom", page=visit.options["page"]))
     _add(feed, "title", title)
-    _add(feed, "id", own)
+    _add(feed, "id", feed_address)
     _add(feed, "updated", iso_time(updated))
-    _add(_add(feed, "author"), "name", own.split("/")[2])
-    _add(feed, "link", rel="self", href=own)
+    _add(_add(feed, "author"), "name", feed_address.split("/")[2])
+    _add(feed, "link", rel="self", href=feed_address)
     return feed
 
 

@@ -40,12 +40,13 @@ def offer_filters(page: Page, searcher: Searcher) -> list[str]:
     codes, names = searcher.index.languages(), page.table("language_names")
     languages = [(code, names.get(code, code)) for code in codes if code]
     kinds = {
-        kind_of(each): "html" if kind_of(each) == "HTML" else each
-        for each in searcher.index.types()
+        kind_of(media_type): "html" if kind_of(media_type) == "HTML" else media_type
+        for media_type in searcher.index.types()
     }
     choices = {
         "cat": [
-            (each.path, "— " * each.depth + each.name) for each in read_categories(searcher.folder)
+            (category.path, "— " * category.depth + category.name)
+            for category in read_categories(searcher.folder)
         ],
         "lang": sorted(languages, key=lambda pair: pair[1].lower()) * (len(languages) > 1),
         "type": [(value, kind) for kind, value in kinds.items()] * (len(kinds) > 1),

@@ -19,8 +19,12 @@ _SWITCHES = ("tl", "kw", "ds", "bd", "gr", "partial")
 
 
 def field_label(page: Page, name: str) -> str:
-    own = f"field_{name}"
-    return page.plain(own) if own in page.templates.texts else name.replace("_", " ").capitalize()
+    label_name = f"field_{name}"
+    return (
+        page.plain(label_name)
+        if label_name in page.templates.texts
+        else name.replace("_", " ").capitalize()
+    )
 
 
 def _value_label(page: Page, name: str, value: str | float) -> str:
@@ -85,15 +89,17 @@ def offer_facets(page: Page, found: dict[str, Any]) -> None:
 
 def _facet(page: Page, name: str, values: list[dict[str, Any]], matches: int) -> str:
     options, rows = page.visit.options, []
-    chosen = {value_key(*each.split(":", 1)): each for each in options.all("f")}
-    for each in values[:MOST_VALUES]:
-        own = chosen.get(value_key(name, each["value"]))
-        added = {"f": "\n".join([*options.all("f"), f"{name}:{each['value']}"])}
+    chosen = {value_key(*choice.split(":", 1)): choice for choice in options.all("f")}
+    for value in values[:MOST_VALUES]:
+        choice_made = chosen.get(value_key(name, value["value"]))
+        added = {"f": "\n".join([*options.all("f"), f"{name}:{value['value']}"])}
         row = {
-            "label": _value_label(page, name, each["value"]),
-            "number": page.number(each["count"]),
-            "link": page.visit.link(**(options.without("f", own) if own else added)),
-            "selected": "true" if own else "false",
+            "label": _value_label(page, name, value["value"]),
+            "number": page.number(value["count"]),
+            "link": page.visit.link(
+                **(options.without("f", choice_made) if choice_made else added)
+            ),
+            "selected": "true" if choice_made else "false",
         }
         rows.append(row)
     if not rows or (
@@ -112,10 +118,11 @@ def _facet(page: Page, name: str, values: list[dict[str, Any]], matches: int) ->
 
 def _range(page: Page, name: str) -> str:
     options = page.visit.options
-    own = next((each for each in options.all("f") if each.startswith(f"{name}:")), "")
-    low, _, high = own.partition(":")[2].partition("..")
+    of_field = next((choice for choice in options.all("f") if choice.startswith(f"{name}:")), "")
+    low, _, high = of_field.partition(":")[2].partition("..")
     kept = (
-        {"name": key, "value": value} for key, value in options.changed(**options.without("f", own))
+        {"name": key, "value": value}
+        for key, value in options.changed(**options.without("f", of_field))
     )
     return page.render(
         "range",
@@ -132,7 +139,7 @@ def offer_sorts(page: Page) -> bool:
     order, known = page.visit.options["s"], page.visit.searcher().index.page_fields()
     labels = {
         name + ending: page.render(template, name=field_label(page, name))
-        for name in [each for each in facet_names(page.visit) if known.get(each)]
+        for name in [facet for facet in facet_names(page.visit) if known.get(facet)]
         for ending, template in (("", "sort_up"), (":desc", "sort_down"))
     }
     if order not in ("rate", "date"):
@@ -144,8 +151,8 @@ def offer_sorts(page: Page) -> bool:
             ),
         )
     rows = (
-        {"value": e, "label": label, "selected": "selected" * (e == order)}
-        for e, label in labels.items()
+        {"value": key, "label": label, "selected": "selected" * (key == order)}
+        for key, label in labels.items()
     )
     page.values["Tsortoption"] = page.repeat("option", rows)
     return bool(labels)
@@ -156,7 +163,7 @@ def facts_of(page: Page, fields: dict[str, list[str | float]]) -> Html:
     rows = [
         {
             "name": field_label(page, name),
-            "value": ", ".join(_value_label(page, name, e) for e in values[:4]),
+            "value": ", ".join(_value_label(page, name, value) for value in values[:4]),
         }
         for name, values in fields.items()
         if name != "image"

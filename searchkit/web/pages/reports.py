@@ -62,7 +62,8 @@ def report_page(visit: Visit) -> Response:
 
 def _choices(values: Sequence[object], chosen: object) -> list[dict[str, object]]:
     return [
-        {"value": each, "label": each, "selected": "selected" * (each == chosen)} for each in values
+        {"value": value, "label": value, "selected": "selected" * (value == chosen)}
+        for value in values
     ]
 
 
@@ -92,8 +93,8 @@ def _percent(part: float, whole: float) -> str:
 def _links(page: Page, links: list[dict[str, Any]]) -> None:
     counts = Counter(link["problem"] for link in links)
     pages = []
-    for url, own in groupby(links[:MOST_LINKS], key=lambda link: link["page"]):
-        rows = (row | {"url": row["link"], "status": row["status"] or ""} for row in own)
+    for url, of_page in groupby(links[:MOST_LINKS], key=lambda link: link["page"]):
+        rows = (row | {"url": row["link"], "status": row["status"] or ""} for row in of_page)
         pages.append(
             {
                 "url": url,

@@ -103,7 +103,7 @@ class Page:
         self._operator_html = "".join(
             [
                 *includes.values(),
-                *(self.templates.texts[name].replace("$$", "$") for name in self.templates.own),
+                *(self.templates.texts[name].replace("$$", "$") for name in self.templates.origins),
             ]
         )
         program, theme = visit.program, visit.front_end.theme
@@ -174,7 +174,7 @@ def direction_of(text: str) -> str:
     start = text[:400]
     if not start.encode(errors="ignore").translate(None, _OTHER_BYTES):
         return "auto"
-    leftward = sum("\u0590" <= each <= "\u08ff" for each in start)
+    leftward = sum("\u0590" <= part <= "\u08ff" for part in start)
     return "rtl" if 3 * leftward > sum(map(str.isalpha, start)) else "auto"
 
 

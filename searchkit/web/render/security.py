@@ -45,21 +45,21 @@ def policy(
         for directive in ("img-src", "font-src", "media-src"):
             sources[directive] = ["'self'", "data:", "https:", "http:"]
         named = re.findall(_SOURCE, operator_html + commercial)
-        named += [("link", each) for each in re.findall(_IMPORT, operator_html)]
+        named += [("link", imported) for imported in re.findall(_IMPORT, operator_html)]
         scripts = re.findall(r"(?is)<script\b[^>]*>(.*?)</script", operator_html)
         # A snippet loads its script from a host that it names, and that reports to any.
-        quoted = (re.finditer(f"""(?i)(?<=["'`]){_ORIGIN}""", each) for each in scripts)
-        named += [("script", each[0]) for found in quoted for each in found]
+        quoted = (re.finditer(f"""(?i)(?<=["'`]){_ORIGIN}""", script) for script in scripts)
+        named += [("script", script[0]) for found in quoted for script in found]
         for tag, origin in named:
             for directive in _DIRECTIVES[tag.lower()]:
                 sources[directive].append(origin.removeprefix("//"))
         sources["script-src"] += map(_hash_of, filter(None, scripts))
         sources["connect-src"] += ["https:", "http:"] * bool(scripts)
     for directive, values in allowed.items():
-        own = sources.get(directive, [])
+        listed = sources.get(directive, [])
         if "'unsafe-inline'" in values:  # which a hash would cancel
-            own = [each for each in own if not each.startswith("'sha256-")]
-        sources[directive] = [each for each in own if each != "'none'"] + values
+            listed = [source for source in listed if not source.startswith("'sha256-")]
+        sources[directive] = [source for source in listed if source != "'none'"] + values
     return "; ".join(
         f"{name} {' '.join(dict.fromkeys(values))}" for name, values in sources.items()
     )
@@ -74,12 +74,14 @@ def contained(commercial: str) -> str:
     )
     etree.strip_elements(root, *_ACTIVE.split(), etree.Comment, with_tail=False)
     for element in root.iter("*"):
-        for name in [each for each in element.attrib if str(each).startswith(("on", "srcdoc"))]:
+        for name in [
+            attribute for attribute in element.attrib if str(attribute).startswith(("on", "srcdoc"))
+        ]:
             del element.attrib[name]
         if element.tag == "iframe":
             element.set("sandbox", "allow-popups allow-popups-to-escape-sandbox")
-    parts = (each for body in root.iter("body") for each in body)
-    return "".join(etree.tostring(each, encoding="unicode", method="html") for each in parts)
+    parts = (element for body in root.iter("body") for element in body)
+    return "".join(etree.tostring(part, encoding="unicode", method="html") for part in parts)
 
 
 def _hash_of(script: str) -> str:

@@ -40,7 +40,7 @@ class Templates:
         """`translate` takes each phrase that is written as `$_[phrase]`."""
         self.translate = translate
         self.texts = dict(texts or {})
-        self.own: dict[str, tuple[str, int]] = {}  # the file and line of each that was read
+        self.origins: dict[str, tuple[str, int]] = {}  # the file and line of each that was read
 
     def read(self, path: str, named_at: str = "", depth: int = 0) -> None:
         lines = enumerate(read_text(path, named_at).split("\n"), 1)
@@ -51,7 +51,7 @@ class Templates:
                 body = _body(lines, _indent(line), place)
                 body = _PHRASE.sub(lambda found: self.translate(found[1] or found[0]), body)
                 self.texts[words[1]] = body.removesuffix("\n") if key == "itemplate" else body
-                self.own[words[1]] = (path, number + 1)
+                self.origins[words[1]] = (path, number + 1)
             elif key == "include" and len(words) > 1 and words[1] != "{":
                 if depth >= DEEPEST // 4:
                     raise ConfigError(f"{place}: this file includes itself", "remove the Include")
@@ -65,12 +65,12 @@ class Templates:
 
     def check(self, variables: Collection[str]) -> None:
         """Raise a ConfigError for a mistake in a template that was read, before it is rendered."""
-        for name, (path, first_line) in self.own.items():
+        for name, (path, first_line) in self.origins.items():
             text = self.texts[name]
             for match in _PLACE.finditer(text):
                 used = match[1] or match[2]
                 known = (
-                    ["T" + each for each in self.texts] if used and used[0] == "T" else variables
+                    ["T" + text for text in self.texts] if used and used[0] == "T" else variables
                 )
                 if used and used not in known:
                     line = first_line + text.count("\n", 0, match.start())
@@ -79,13 +79,13 @@ class Templates:
                         f"the nearest is ${nearest(used, known)}, and $$ writes a dollar sign",
                     )
         sizes: dict[str, int] = {}
-        for name in self.own:
+        for name in self.origins:
             self._size(name, (), sizes)
 
     def _size(self, name: str, outer: tuple[str, ...], sizes: dict[str, int]) -> int:
         """Return a template's length with those nested in it; raise if it loops or is too long."""
         if name not in sizes:
-            places = [self.own[each] for each in (name, *outer) if each in self.own]
+            places = [self.origins[part] for part in (name, *outer) if part in self.origins]
             where = "{}:{}".format(*places[0])
             if name in outer or len(outer) > DEEPEST:
                 raise ConfigError(
@@ -93,9 +93,9 @@ class Templates:
                     "remove a $T from it",
                 )
             used = (match[1] or match[2] or "" for match in _PLACE.finditer(self.texts[name]))
-            inner = [each[1:] for each in used if each[:1] == "T" and each[1:] in self.texts]
+            inner = [name[1:] for name in used if name[:1] == "T" and name[1:] in self.texts]
             sizes[name] = len(self.texts[name]) + sum(
-                self._size(each, (*outer, name), sizes) for each in inner
+                self._size(part, (*outer, name), sizes) for part in inner
             )
             if sizes[name] > LONGEST_PAGE:
                 raise ConfigError(

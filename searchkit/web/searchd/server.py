@@ -71,12 +71,12 @@ def preload(folder: IndexFolder) -> None:
 
     No visitor then waits for an import, and --user works with a Python that only root can read.
     """
-    own = [
+    listening = [
         module.name
         for package in (web, search)
         for module in pkgutil.walk_packages(package.__path__, package.__name__ + ".")
     ]
-    for name in (*own, *_IMPORTED_LATE):
+    for name in (*listening, *_IMPORTED_LATE):
         with suppress(ImportError) if name in _NEEDING_AN_EXTRA else nullcontext():
             import_module(name)
     built_in_templates()

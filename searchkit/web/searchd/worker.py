@@ -93,9 +93,9 @@ def _return_large_blocks() -> None:
 
 def uses_cluster(folder: IndexFolder) -> bool:
     """Return True if any index in the data folder is kept in OpenSearch."""
-    for each in all_indexes(folder.data):
+    for named in all_indexes(folder.data):
         with suppress(ConfigError):  # which a search of that index will report
-            if read_storage(each).nodes:
+            if read_storage(named).nodes:
                 return True
     return False
 
@@ -112,8 +112,8 @@ def _connection_limit() -> int:
 
 def _largest_body(folder: IndexFolder) -> int:
     largest = READABLE_BODY
-    for each in all_indexes(folder.data):
+    for named in all_indexes(folder.data):
         with suppress(ConfigError):
-            config = read_search_config(each)
+            config = read_search_config(named)
             largest = max(largest, config.max_post_size, LARGEST_POST * bool(config.indexnow_keys))
     return largest
