@@ -1,7 +1,6 @@
-"""How is an index looked after? Updating, explaining, curating, reporting and keeping it alive.
+"""How is an index looked after? Curating, backing up, checking, deploying and the daemon.
 
-The library and the commands call these modules. Read `updating.py` first, which runs a crawl and
-publishes it, then `health.py` (the command `status`) and `why.py`.
+Read `health.py` first, which is the command `status`. No search imports this package.
 """
 
 from searchkit.lazy import submodules_of

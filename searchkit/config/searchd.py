@@ -18,7 +18,8 @@ from searchkit.config.watching import until_changed
 from searchkit.layout import IndexFolder
 from searchkit.text.languages import language_code
 
-# signal: (its key in searchd.cnf, its default share of 100)
+# signal: (its key in searchd.cnf, its default share). A field of index/schema.py feeds it, or else
+# the file of its name in search/score/ measures it.
 SIGNALS = {
     "text": ("DistWeight", 18),
     "coverage": ("CoverageWeight", 7),
@@ -33,6 +34,7 @@ SIGNALS = {
     "form": ("FormWeight", 17),
     "popularity": ("RankWeight", 13),
 }
+_ALL_SHARES = sum(share for _, share in SIGNALS.values())
 _SIGNAL_OF = {key: signal for signal, (key, _) in SIGNALS.items()}
 INDEXNOW_KEY = "[a-zA-Z0-9-]{8,128}"
 LONGEST_QUERY = 65_536  # the greatest value of MaxRequestLength
@@ -42,7 +44,7 @@ class SearchConfig:
     """The settings of searchd.cnf. They hold for searchd, CGI and the command line alike."""
 
     def __init__(self) -> None:
-        self.shares = {signal: share / 100 for signal, (_, share) in SIGNALS.items()}
+        self.shares = {signal: share / _ALL_SHARES for signal, (_, share) in SIGNALS.items()}
         self.meaning_share = 1.0  # on top of the others
         self.shortest_prefix = 3
         self.max_query_length = 4_096

@@ -1,4 +1,4 @@
-"""This package prepares searching by meaning. Read `embedding.py` first.
+"""This package prepares searching by meaning. Read `passages.py` first.
 
 Only `setting.py` can be imported without the extra `semantic`.
 """

@@ -1,7 +1,7 @@
 """What do the reports say? Their figures, for the commands and the web pages alike.
 
 `crawls.py` serves `sitechk` and `servrep`, `queries.py` serves `sestat`, and `storage.py` serves
-`stortool`. Each stands alone; `crawls.py` is a short one to read first.
+`stortool`. `why.py` explains an address, and `pages.py` serves `view`. Read `crawls.py` first.
 """
 
 from searchkit.lazy import submodules_of

@@ -1,4 +1,4 @@
 """This package extracts the main text, links and metadata of an HTML page.
 
-Read `reader.py` first. It feeds the parser's events to the other files.
+Read `reader.py` first. It walks the page's tree once, and the other files read that outline.
 """

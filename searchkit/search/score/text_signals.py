@@ -1,45 +1,76 @@
-"""Measures the signals that need the positions of a document's terms, or its text."""
+"""Measures the signals that need the positions of a document's terms, or the document itself.
+
+Nearness and earliness are measured here, for every contender. Each other signal has a file of its
+name, such as `form.py`, and is measured for the finalists. Its function `measure` takes a
+`Finalist` and yields a value from 0 to 1. If that is costly, it may first yield upper bounds, each
+tighter than the last: the rest is run only for a page that may still be shown.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from searchkit.core.excerpts import stands_in
-from searchkit.search.query.terms import QueryTerm
+from searchkit.index import schema
+from searchkit.index.scoring import BUILT_IN
+from searchkit.lazy import Any, submodules_of
+from searchkit.search.query.terms import QueryTerms
 from searchkit.search.reading import Reading, Readings
 from searchkit.search.score.signals import EARLY_PART
 
-LEAST_SHARE = 0.85  # of what the best passage holds, for another to be read
 FARTHEST = 10  # terms between two that can still be near
 WINDOW = 40  # terms of a sentence or two
 EARLY = 50  # terms within which half of the reward for an early place is gone
 PAIRS = 1.0  # the gain from neighbours for which a term gets half of its reward
+_WITHOUT_FILE = {*BUILT_IN, *schema.SIGNALS.values(), "nearness"}
+_file_of: Any = submodules_of("searchkit.search.score")
+
+
+class TypedQuery:
+    """What the visitor typed, without what stands in for it."""
+
+    def __init__(self, query_terms: QueryTerms) -> None:
+        self.text = query_terms.text.removesuffix("()")
+        self.terms = [term for term in query_terms.content_terms if term.typed]
+        self.weight = sum(term.weight for term in self.terms)
+        self.has_several_words = len(query_terms.typed) > 1
+
+
+class Finalist:
+    def __init__(
+        self, query: TypedQuery, readings: Readings, number: int, signals: dict[str, float]
+    ) -> None:
+        self.query = query
+        self.document = readings.reader.documents[number]  # its address, title, date and so on
+        self.signals = signals  # those that the postings gave
+        self._readings, self._number = readings, number
+
+    def reading(self) -> Reading:
+        """Read where the terms stand in it, and which passages are best."""
+        return self._readings[self._number]
 
 
 class TextSignals:
-    def __init__(self, readings: Readings) -> None:
+    def __init__(self, readings: Readings, names: Iterable[str]) -> None:
         self.readings = readings
-        self.reader = reader = readings.reader
-        query_terms = reader.query_terms
-        self.content_terms = [term for term in query_terms.content_terms if term.typed]
-        self.total = sum(term.weight for term in self.content_terms)
+        self.query = query = TypedQuery(readings.reader.query_terms)
         self.weights = [
-            term.weight / self.total if term in self.content_terms else 0 for term in reader.terms
+            term.weight / query.weight if term in query.terms else 0
+            for term in readings.reader.terms
         ]
-        self.query = query_terms.text.removesuffix("()")
-        self.several = len(query_terms.typed) > 1
         # The most that positions can add to each signal.
-        self.gains = {"text": EARLY_PART, "nearness": float(self.several)}
+        self.gains = {"text": EARLY_PART, "nearness": float(query.has_several_words)}
+        self._files = {name: _file_of(name) for name in names if name not in _WITHOUT_FILE}
 
     def by_positions(self, document: int) -> dict[str, float]:
         """Return what the positions of the terms add to each signal."""
-        if not self.total:
+        if not self.query.weight:
             return {}
         reading = self.readings[document]
-        starts = [
-            (term, reading.first[term]) for term in self.content_terms if term in reading.first
-        ]
-        early = sum([term.weight * EARLY / (EARLY + start) for term, start in starts]) / self.total
+        starts = [(term, reading.first[term]) for term in self.query.terms if term in reading.first]
+        early = (
+            sum([term.weight * EARLY / (EARLY + start) for term, start in starts])
+            / self.query.weight
+        )
         near, count = 0.0, len(reading.in_order())
         if len(starts) > 1:
             gains = zip(self.weights, reading.hits.pair_gains(self.weights, FARTHEST), strict=True)
@@ -47,57 +78,22 @@ class TextSignals:
             near += 0.25 * reading.hits.best_window(self.weights, WINDOW)
         return {"text": EARLY_PART * early, "nearness": near + 0.1 * count / (count + 0.5)}
 
-    def narrowing(self, document: int, name: float) -> Iterator[dict[str, float]]:
-        """Yield ever tighter upper bounds on what a finalist's positions and its text add.
-
-        The first reads only the title, the second also the positions, and the last, which is exact,
-        also the best passages. `name` is its signal of that name.
-        """
-        if not self.total:
+    def narrowing(self, document: int, signals: dict[str, float]) -> Iterator[dict[str, float]]:
+        """Yield ever tighter upper bounds on what is added to a finalist's signals."""
+        if not self.query.weight:
             yield {}
             return
-        title = self.reader.documents[document].title
-        lowered = title.lower()
-        in_title = stands_in(self.query.lower(), lowered)
-        yield self.gains | {"form": _form(1, 1, name, in_title)}
-
-        gains, reading = self.by_positions(document), self.readings[document]
-        held = [
-            term for term in self.content_terms if term in reading.first or term.typed in lowered
-        ]
-        has_all = all(term in reading.first for term in self.content_terms)
-        may_be_literal = in_title or has_all or not self.several
-        most = _form(self._share(held), may_be_literal, name, in_title)
-        yield gains | {"form": most}
-
-        for text in _growing(title, reading):
-            lowered = text.lower()
-            as_typed = self._share([term for term in held if stands_in(term.typed, lowered)])
-            literal = _literal(self.query, text, lowered) if may_be_literal else 0
-            if (form := _form(as_typed, literal, name, in_title)) >= most:
-                break
-        yield gains | {"form": form}
-
-    def _share(self, query_terms: list[QueryTerm]) -> float:
-        return sum([term.weight for term in query_terms]) / self.total
-
-
-def _growing(text: str, reading: Reading) -> Iterator[str]:
-    """Yield a text, and then that with more and more of the document's best passages."""
-    yield text
-    for number in reading.best(LEAST_SHARE):
-        text = "\n".join([text, *reading.passage(number).blocks])
-        yield text
-
-
-def _form(words: float, literal: float, name: float, in_title: bool) -> float:
-    """Return the `form` signal, for words with the endings typed and for the query verbatim."""
-    return 0.15 * words + literal * (0.35 + 0.4 * name) + 0.1 * in_title
-
-
-def _literal(query: str, text: str, lowered: str) -> float:
-    """Return 1 if the query occurs verbatim, and less if it does so only ignoring case.
-
-    Case is ignored only for a visitor who typed no capitals.
-    """
-    return stands_in(query, text) or 0.7 * (query.islower() and stands_in(query, lowered))
+        finalist = Finalist(self.query, self.readings, document, signals)
+        bounds = {name: file.measure(finalist) for name, file in self._files.items()}
+        values = {name: next(bound) for name, bound in bounds.items()}
+        yield self.gains | values
+        gains, before = self.by_positions(document), None
+        while bounds:
+            for name in list(bounds):
+                if (value := next(bounds[name], None)) is None:
+                    del bounds[name]
+                else:
+                    values[name] = value
+            if values != before:
+                before = dict(values)
+                yield gains | values

@@ -76,7 +76,7 @@ class TunedRanking(Ranking):
         self._meaning_share: float | None = None
         self._meanings: dict[int, float] = {}  # what it adds to each finalist's score
         self.signals = Signals(self.reader.query_terms, shares)
-        self.text_signals = TextSignals(readings)
+        self.text_signals = TextSignals(readings, shares)
         # What is added to the signals of the contenders, at most; and what narrows that down.
         # Nothing in here may refer back to this object: a cycle would keep its pages in memory.
         self._gains: dict[int, dict[str, float]] = {}
@@ -132,8 +132,8 @@ class TunedRanking(Ranking):
         """Make finalists of the documents, and return those that are still there."""
         admitted = self.reader.load(documents)
         for document in admitted:
-            name = self.signals.of(document)["name"]
-            self._narrowing[document] = self.text_signals.narrowing(document, name)
+            known = self.signals.of(document)
+            self._narrowing[document] = self.text_signals.narrowing(document, known)
             self._narrow(document)
         if self.meaning:
             if self._meaning_share is None:
