@@ -15,6 +15,7 @@ from searchkit.config.frontend import front_end_names
 from searchkit.config.searchd import read_search_config
 from searchkit.errors import UsageError
 from searchkit.layout import IndexFolder
+from searchkit.visitors.indexnow import LARGEST_POST
 
 TEMPLATES = Path(__file__).with_name("templates")
 RECIPES = ("apache", "lighttpd", "nginx", "crontab", "systemd", "systemd-searchd", "init")
@@ -118,6 +119,8 @@ class Deployment:
             index=self.folder.name,
             path=self.url_path,
             port=str(config.port or 8080),
+            largest_post=str(LARGEST_POST),
+            off="" if config.admin_users else "# ",
             user=getpass.getuser(),
             user_options="--user nobody" if os.geteuid() == 0 else "",
         )

@@ -34,7 +34,12 @@ from searchkit.update.publishing import publish
 from searchkit.visitors import proposals_db
 
 MOST_NAMED = 20
-_LOCKS = {"crawl": locks.CRAWL_LOCK, "daemon": locks.DAEMON_LOCK, "searchd": locks.SEARCHD_LOCK}
+_LOCKS = {
+    "crawl": locks.CRAWL_LOCK,
+    "daemon": locks.DAEMON_LOCK,
+    "searchd": locks.SEARCHD_LOCK,
+    "embedding": locks.EMBED_LOCK,
+}
 
 
 @dataclass

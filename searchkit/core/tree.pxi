@@ -41,9 +41,10 @@ cdef dict attributes_of(tree.xmlNode* element):
     cdef tree.xmlAttr* attribute = element.properties
     cdef dict found = NO_ATTRIBUTES
     while attribute:
-        # The commonest two, which mean nothing to a walker.
+        # The commonest two, which tell a walker nothing but a date.
         name = <const char*>attribute.name
-        if strcmp(name, "class") and strcmp(name, "title"):
+        is_common = not (strcmp(name, "class") and strcmp(name, "title"))
+        if not is_common or not strcmp(<const char*>element.name, "abbr"):
             found = {} if found is NO_ATTRIBUTES else found
             found[name_of(attribute.name)] = text_of(attribute.children)
         attribute = attribute.next

@@ -87,11 +87,13 @@ cdef class Walker:
     cdef object rules, notes
     cdef dict meanings, attributes
     cdef list endings
-    cdef Py_ssize_t depth, last_link_end, after_number, articles
+    cdef Py_ssize_t depth, last_link_end, after_number, articles, opened_at, line_number
     cdef readonly Py_ssize_t headlines
     cdef str hidden_by
     cdef bint in_noscript
-    cdef Py_ssize_t hidden_depth, templates  # of the hiding element, and within it
+    cdef Py_ssize_t numbered_block
+    cdef bint is_one_line  # only a style sheet breaks the lines of its code
+    cdef Py_ssize_t hidden_depth, hidden_alike  # of the hiding element; open ones of its name in it
 
     def __cinit__(self, rules, notes):
         self.rules, self.notes, self.meanings, self.attributes = rules, notes, {}, rules.ATTRIBUTES
@@ -122,6 +124,7 @@ cdef class Walker:
             element = self.meanings[tag] = meaning_of(self.rules, tag)
         cdef int calls = element.calls
         self.depth += 1
+        self.opened_at = len(self.outline.pieces)
         if element.tag != SPAN:
             self.after_number = -1
         if self.hidden_by is not None:
@@ -169,6 +172,24 @@ cdef class Walker:
             self.noscript.end(tag)
         self.close_from(self.depth)
         self.depth -= 1
+        if self.outline.kind == CODE and len(pieces) == self.opened_at + 1 and len(last) < 9:
+            self.set_number_apart(pieces)
+
+    cdef int set_number_apart(self, list pieces) except -1:
+        """An element of only digits numbers a line of code if it opens one, or counts on."""
+        cdef str digits = pieces[-1].strip().rstrip(".:")
+        cdef Py_ssize_t at = len(pieces) - 1
+        if at < self.outline.taken or not (digits.isascii() and digits.isdigit()):
+            return 0
+        opens_line = at == self.outline.taken or pieces[at - 1].rstrip(" ").endswith("\n")
+        counts_on = self.numbered_block == len(self.outline.blocks) and self.is_one_line
+        counts_on = counts_on and not pieces[at - 1].endswith(" ")
+        if opens_line or (counts_on and int(digits) == self.line_number + 1):
+            pieces[at] = "\n" * (not opens_line) + pieces[at].rstrip() + " "
+            self.is_one_line = at == self.outline.taken or not opens_line
+            self.line_number, self.numbered_block = int(digits), len(self.outline.blocks)
+        self.opened_at = -2
+        return 0
 
     cpdef close(self):
         self.outline.end_block()
@@ -244,8 +265,8 @@ cdef class Walker:
             self.within.pop()
         elif ending.element.tag == ASIDE and ending.zone == names.MAIN:
             if self.outline.end_aside(ending.block):
-                own = self.links[ending.link:]
-                self.links[ending.link:] = [(*each[:3], NAVIGATION) for each in own]
+                menu = self.links[ending.link:]
+                self.links[ending.link:] = [(*link[:3], NAVIGATION) for link in menu]
         return 0
 
     cdef bint note_names(self, Meaning element, dict attributes) except -1:
@@ -347,14 +368,14 @@ cdef class Walker:
     cdef int start_hidden(self, Meaning element, dict attributes) except -1:
         if "id" in attributes:
             self.ids.append(attributes["id"])
-        if self.hidden_by != "template":
-            self.add_bare_link(attributes.get("href") if element.tag == LINK else None)
-        elif element.name == "template":
-            self.templates += 1
-        elif element.tag == MARK and attributes.get("of", "").lower() == "template":
-            self.templates -= 1
-            if self.templates < 0:
-                self.close_up_to("template")
+        if element.name == self.hidden_by:
+            self.hidden_alike += 1
+        elif element.tag == MARK and attributes.get("of", "").lower() == self.hidden_by:
+            self.hidden_alike -= 1
+            if self.hidden_alike < 0:
+                self.close_up_to(self.hidden_by)
+        elif element.tag == LINK and self.hidden_by != "template":
+            self.add_bare_link(attributes.get("href"))
         return 0
 
     cdef int unhide(self, Ending ending) except -1:
@@ -364,7 +385,7 @@ cdef class Walker:
             self.noscript.close()
         elif ending.note and self.notes is not None:
             self.notes.script(ending.note, "".join(self.outline.pieces[ending.piece:]))
-        self.hidden_by, self.in_noscript, self.templates = None, False, 0
+        self.hidden_by, self.in_noscript, self.hidden_alike = None, False, 0
         return self.outline.drop_since(ending.piece)
 
 

@@ -13,7 +13,7 @@ from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import recording
 from searchkit.crawl.db import protections
 from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.db.frontier import SITEMAP, FrontierEntry
+from searchkit.crawl.db.frontier import SITEMAP, START, FrontierEntry
 from searchkit.crawl.db.pages import GIVEN_ETAG, Page
 from searchkit.crawl.extraction import extract, fetch_and_extract, mark_if_unchanged
 from searchkit.crawl.fetch.addresses import Permit
@@ -31,6 +31,7 @@ from searchkit.crawl.render.script_requests import ScriptRequests
 from searchkit.crawl.revalidation import Revalidation
 from searchkit.crawl.scheduler import FOLDER_QUEUE, Scheduler
 from searchkit.crawl.tasks import Tasks
+from searchkit.extract import sitemap
 from searchkit.extract.format import Original
 from searchkit.logs import Log
 
@@ -189,6 +190,9 @@ class Crawler:
             self._refuse(entry, refusal.refusal, refusal.detail)
             return
         page = self.pages.get(entry.page)
+        if host and page.content and self._is_feed(entry, page.type):
+            self.scheduler.uncount(entry)
+            self.frontier.make_sitemap(entry)
         if page.id in self._in_flight:
             self._in_flight[page.id].append(entry)
         elif not source.files and (page.round >= entry.round or page.etag == GIVEN_ETAG):
@@ -199,9 +203,14 @@ class Crawler:
             if host:
                 self._fetch(host, entry, page)
             elif isinstance(source, Folder):
-                self._read_file(source, page)
+                self._read_file(source, page, entry.listed_date)
             else:
                 self._read_given(source.files[page.url], page)
+
+    def _is_feed(self, entry: FrontierEntry, kind: str | None) -> bool:
+        """Return True for a start address that is a feed or a sitemap, though not named so."""
+        is_page = (kind or "") in self.config.converters
+        return entry.role == START and sitemap.is_typed_like_one(kind) and not is_page
 
     def _finish_lookup(
         self, host: Host, entry: FrontierEntry, robots: Robots, address: str
@@ -222,11 +231,12 @@ class Crawler:
             delay = self.scheduler.sources[entry.source].delay if self.delay is None else self.delay
             self.hosts.introduce(host, robots, address, delay)
 
-    def _read_file(self, folder: Folder, page: Page) -> None:
-        fetcher = FolderFetcher(folder.path, folder.base)
+    def _read_file(self, folder: Folder, page: Page, listed_date: int | None) -> None:
+        fetcher = FolderFetcher(folder.path, folder.base, listed_date)
         request = self.revalidation.request(folder, page)
         etag, size = fetcher.look_at(request)
-        if etag and etag == request.etag:
+        is_redated = listed_date != page.listed_date
+        if etag and etag == request.etag and not is_redated:
             self._finish(page, Response("unchanged"))
             return
         job = partial(
@@ -234,7 +244,7 @@ class Crawler:
             self.config,
             fetcher,
             request,
-            self.revalidation.stored_digest(folder, page),
+            None if is_redated else self.revalidation.stored_digest(folder, page),
         )
         self.tasks.extract(job, partial(self._finish, page), size)
 
@@ -277,9 +287,12 @@ class Crawler:
             page.etag = page.last_modified = None
             self.pages.save(page)
             self._tries[page.id] = 0
-        if self._tries[page.id] < host.pace.tries_for(response):
+        is_feed = response.outcome == "type" and self._is_feed(entry, response.detail)
+        if is_feed or self._tries[page.id] < host.pace.tries_for(response):
             for waiting in self._end_flight(page):
                 self.scheduler.uncount(waiting)
+                if is_feed and waiting is entry:
+                    self.frontier.make_sitemap(entry)
                 self.frontier.set_state(waiting, "queued")
                 self._note_queued(waiting.queue, 0)
             return

@@ -15,7 +15,14 @@ from searchkit.core.blocks import CODE, HEADINGS, LINK
 from searchkit.core.links import rows_of
 from searchkit.crawl.fetch.fetcher import Fetcher, FetchRequest, Response
 from searchkit.crawl.policy import traps
-from searchkit.crawl.version import ANY_NAME, NESTED_SITEMAP, StoredLink, Version, bare_link
+from searchkit.crawl.version import (
+    ANY_NAME,
+    FEED_ENTRY,
+    NESTED_SITEMAP,
+    StoredLink,
+    Version,
+    bare_link,
+)
 from searchkit.extract import media_types, registry, sitemap
 from searchkit.extract.converter import Converter
 from searchkit.extract.document import Document, Unreadable
@@ -48,7 +55,11 @@ def reader_of(config: SpiderConfig, kind: str, is_cut: bool) -> int:
     """Return a number that changes whenever the same bytes would be read differently."""
     found = extractor_of(config).format_of(kind)
     limits = (config.max_doc_size, config.max_sitemap_urls)
-    way = (found.revision if found else 1, config.converters.get(kind), is_cut and limits)
+    way = (
+        found.revision if found else sitemap.REVISION,
+        config.converters.get(kind),
+        is_cut and limits,
+    )
     settings: object = ""
     if found and found.types == media_types.HTML_TYPES:
         settings = config.pages.signature()
@@ -172,7 +183,11 @@ def _add_sitemap(config: SpiderConfig, original: Original, response: Response) -
     response.version = version = _blank_version(config, original, len(entries) > most)
     version.unfit = "sitemap"
     version.links = [
-        bare_link(entry.url, NESTED_SITEMAP * entry.is_sitemap, entry.modified)
+        bare_link(
+            entry.url,
+            NESTED_SITEMAP * entry.is_sitemap + FEED_ENTRY * entry.is_of_feed,
+            entry.modified,
+        )
         for entry in entries[:most]
     ]
     if len(entries) > most:

@@ -24,6 +24,7 @@ class Revalidation:
         self.db = db
         self.config = config
         self.own_sites: list[Source] = []  # those with --ignore-noindex, crawled now or not
+        self.trusts_sitemaps = True
         self._size_rule = extractor_of(config).size_rule
 
     def _ignores_robots(self, page: Page) -> bool:
@@ -42,7 +43,8 @@ class Revalidation:
 
     def needs_no_fetch(self, source: Source, page: Page, listed_date: int | None) -> bool:
         """Return True if a sitemap vouches for a version that was fetched with today's rights."""
-        if not (sitemap_vouches_for(page, listed_date) and self.is_reusable(source, page)):
+        is_vouched = self.trusts_sitemaps and sitemap_vouches_for(page, listed_date)
+        if not (is_vouched and self.is_reusable(source, page)):
             return False
         stored = protection_in(protections.of_page(self.db, page.url))
         return stored.credentials == self.config.signs_in_to(page.url)

@@ -194,6 +194,7 @@ class Crawl:
             tasks = Tasks(options.threads, workers)
             crawler = Crawler(self.db, self.config, chosen, tasks, self.log, make_scheduler)
             crawler.delay, crawler.on_page = options.delay, options.on_page
+            crawler.revalidation.trusts_sitemaps = not options.force
             crawler.revalidation.own_sites = self._own_sites(chosen)
             with self.db.writing():
                 crawler.round = sources.next_round(self.db)

@@ -16,10 +16,10 @@ from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.frontier import PAGE, SITEMAP, START, Frontier, FrontierEntry
 from searchkit.crawl.db.pages import Page, Pages
 from searchkit.crawl.novelty import Novelty
-from searchkit.crawl.policy import scope, traps
+from searchkit.crawl.policy import built_site, scope, traps
 from searchkit.crawl.policy.scope import Decision, Folder, Source, without_www
 from searchkit.crawl.policy.url_filter import is_download, screen
-from searchkit.crawl.version import NESTED_SITEMAP
+from searchkit.crawl.version import FEED_ENTRY, NESTED_SITEMAP
 from searchkit.extract import sitemap
 from searchkit.logs import Log
 from searchkit.visitors.verdicts import Verdicts
@@ -77,9 +77,7 @@ class Scheduler:
     def seed(self, source: Source) -> None:
         """Queue a source's start URLs, or the files of its folder."""
         if isinstance(source, Folder):
-            for url, decision in scope.walk(source):
-                decision = screen(self.config, url, linked=False) or decision
-                self._offer(source, url, decision, queue=FOLDER_QUEUE)
+            self._seed_folder(source)
         for url in source.seeds():
             if url in source.files:
                 self._offer(source, url, source.judge_start(url), role=START, queue=FOLDER_QUEUE)
@@ -87,6 +85,18 @@ class Scheduler:
                 self._offer(source, url, _LINKS_ONLY, role=SITEMAP)
             else:
                 self._offer(source, url, source.judge_start(url), role=START)
+
+    def _seed_folder(self, folder: Folder) -> None:
+        dates = dict(built_site.listed_files(self.config, folder.path, folder.base))
+        for url, decision in scope.walk(folder):
+            above = url.removesuffix("index.html")
+            listed = next(filter(dates.__contains__, (url, above, above.rstrip("/"))), "")
+            if listed and listed != url:
+                self.pages.id_of(above)  # so the site is known to call the file by its folder
+            if listed and decision.refusal == "error_page":
+                decision = scope.WANTED
+            decision = screen(self.config, url, linked=False) or decision
+            self._offer(folder, url, decision, queue=FOLDER_QUEUE, listed_date=dates.get(listed))
 
     def late_refusal(self, entry: FrontierEntry) -> Decision | None:
         """Return a refusal that can only be known once the entry is taken, or None.
@@ -199,6 +209,8 @@ class Scheduler:
         for url, date, menu_text, _ in self.frontier.open_links(page, entry, 1):
             if menu_text != NESTED_SITEMAP:
                 decision = self._judge(source, url, page.url)
+                if menu_text == FEED_ENTRY and source.takes_entry(page.url, url):
+                    decision = screen(self.config, url) or scope.WANTED
                 self._offer(source, url, decision, depth=1, parent=page.id, listed_date=date)
             elif entry.hops < MOST_SITEMAP_NESTING:
                 decision = self._judge_sitemap(url, page.url)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 # In the place of a link's menu text, this marks an entry of a sitemap index.
 NESTED_SITEMAP = "\tsitemap"
+FEED_ENTRY = "\tentry"
 # In the place of an entry's name, this marks a link on a page that pages.cnf calls a listing.
 ANY_NAME = "\tlisted"
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import shutil
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +44,9 @@ def identity_of(place: Path) -> str:
 
 def is_sound(folder: IndexFolder, identity: str) -> bool:
     place = Path(folder.models, identity)
-    return identity_of(place) == identity and "unrelated" in _json(place / SETTINGS)
+    return identity_of(place) == identity.partition("-")[0] and "unrelated" in _json(
+        place / SETTINGS
+    )
 
 
 def install(folder: IndexFolder, name: str) -> str:
@@ -58,11 +61,18 @@ def install(folder: IndexFolder, name: str) -> str:
         with scratch_folder(folder.data, "model", adopted=True) as work:
             draft = work / "model"
             _fetch(name, work / "download", draft)
-            place = Path(folder.models, identity_of(draft))
+            place = Path(folder.models, identity_of(draft) + _mark_of_settings(draft))
             for path in (draft, *draft.iterdir()):
                 files.share_like(folder.data, path)
             shutil.rmtree(place, ignore_errors=True)
             return draft.rename(place).name
+
+
+def _mark_of_settings(place: Path) -> str:
+    """The same files give other vectors with other prompts or another pooling."""
+    settings = _json(place / SETTINGS)
+    chosen = [settings[name] for name in ("query_prompt", "passage_prompt", "pools_first")]
+    return f"-{zlib.crc32(json.dumps(chosen).encode()):08x}" * any(chosen)
 
 
 def _json(path: Path | None) -> dict[str, Any]:
@@ -87,8 +97,26 @@ def _file_of(name: str, file: str, cache: Path) -> Path | None:
         raise UsageError(
             f"{name!r} is neither a folder nor a model's name", "write it like OWNER/MODEL"
         ) from None
-    except (EntryNotFoundError, HfHubHTTPError):
-        return None
+    except (EntryNotFoundError, HfHubHTTPError) as error:
+        if getattr(getattr(error, "response", None), "status_code", None) in (401, 404):
+            return None
+        raise Error(
+            f"cannot get {file} of the model {name}, as the hub does not answer or refuses",
+            "check the way to huggingface.co and try again, or name a folder with the model",
+        ) from None
+
+
+def _pools_first(name: str, pooling: dict[str, Any]) -> bool:
+    """Return True if the first token stands for a text, and False if the mean of all does."""
+    given = pooling.get("pooling_mode") or [
+        key.removeprefix("pooling_mode_").removesuffix("_tokens").removesuffix("_token")
+        for key, is_on in pooling.items()
+        if key.startswith("pooling_mode_") and is_on
+    ]
+    mode = given if isinstance(given, str) else "+".join(map(str, given)) or "mean"
+    if mode not in ("cls", "mean", "mean_sqrt_len"):
+        raise Error(f"the model {name} pools by {mode}", "name one that pools by mean or cls")
+    return mode == "cls"
 
 
 def _fetch(name: str, cache: Path, draft: Path) -> None:
@@ -108,7 +136,7 @@ def _fetch(name: str, cache: Path, draft: Path) -> None:
         "name": name,
         "query_prompt": prompts.get("query", ""),
         "passage_prompt": prompts.get("passage") or prompts.get("document", ""),
-        "pools_first": bool(pooling.get("pooling_mode_cls_token")),
+        "pools_first": _pools_first(name, pooling),
     }
     (draft / SETTINGS).write_text(json.dumps(settings))
     try:

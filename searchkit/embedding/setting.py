@@ -15,7 +15,6 @@ from searchkit.layout import IndexFolder
 from searchkit.storage import locks
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-_LOCK = "embed.lock"
 _BY_WORDS = "so searches go by words alone"
 
 
@@ -37,7 +36,7 @@ def choose(db: CrawlDb, model: str | bool | None) -> None:
         name = os.path.abspath(name) if os.path.isdir(name) else name
         choice = stored.Choice(name, models.install(db.folder, name))
     if choice != before:
-        with locks.held(db.folder.file(_LOCK)):
+        with locks.held(db.folder.file(locks.EMBED_LOCK)):
             stored.choose_model(db, choice)
             Path(db.folder.vectors).unlink(missing_ok=True)
 
@@ -59,7 +58,7 @@ def embed(
         choice = stored.chosen_model(db) or choice
     count = 0
     with ExitStack() as stack:
-        is_due = locks.take(stack, db.folder.file(_LOCK), "embedding")
+        is_due = locks.take(stack, db.folder.file(locks.EMBED_LOCK), "embedding")
         while is_due:  # what others publish meanwhile is left to this run
             with closing(IndexView(db.folder)) as index:
                 run = passages.Embedding(db, index, choice)
@@ -85,7 +84,7 @@ def publish_stored(db: CrawlDb) -> None:
         if (
             choice
             and find_spec("onnxruntime")
-            and locks.take(stack, db.folder.file(_LOCK), "embedding")
+            and locks.take(stack, db.folder.file(locks.EMBED_LOCK), "embedding")
         ):
             from searchkit.embedding.passages import Embedding
 
@@ -102,7 +101,11 @@ def examine(folder: IndexFolder) -> tuple[str | None, list[str]]:
         _check_model(folder, choice.identity, f"`index` fetches {choice.name} again")
         done, pages = stored.count_finished(db)
         repairs = []
-        if done and not _model_in_file(folder) and not locks.holder_of(folder.file(_LOCK)):
+        if (
+            done
+            and not _model_in_file(folder)
+            and not locks.holder_of(folder.file(locks.EMBED_LOCK))
+        ):
             publish_stored(db)
             repairs.append("the vectors were missing or damaged, and were published anew")
     return f"{choice.name}, for {done:,} of {pages:,} pages", repairs

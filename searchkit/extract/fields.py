@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from searchkit.extract.document import Document, one_line
-from searchkit.text import fields
+from searchkit.text import fields, money
 
 
 class FieldRule(NamedTuple):
@@ -25,6 +25,8 @@ def set_field(document: Document, name: str, texts: Iterable[str], is_number: bo
         if is_number or name == fields.PRICE:
             if (number := fields.number_in(line)) is not None:
                 values[number] = number
+                if name == fields.PRICE and fields.CURRENCY not in document.fields:
+                    set_field(document, fields.CURRENCY, [money.currency_in(line)])
         elif name == fields.IMAGE:
             if line.startswith(("http://", "https://")) and len(line) <= fields.LONGEST_ADDRESS:
                 values[line] = line
@@ -35,3 +37,13 @@ def set_field(document: Document, name: str, texts: Iterable[str], is_number: bo
     if values:
         document.fields[name] = list(values.values())
     return bool(values)
+
+
+def set_prices(document: Document, offers: list[tuple[str, str]]) -> bool:
+    """Take the prices that are in the first one's currency. Others could not be compared."""
+    currency = next((currency for _, currency in offers if currency), "")
+    prices = [price for price, stated in offers if stated in ("", currency)]
+    had_currency = fields.CURRENCY in document.fields
+    if (is_set := set_field(document, fields.PRICE, prices)) and not had_currency:
+        set_field(document, fields.CURRENCY, [currency.upper()])
+    return is_set

@@ -1,6 +1,7 @@
 """Defines what a format's reader is given, and how a format declares itself."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -38,6 +39,11 @@ class Original:
 
     def text(self) -> str:
         return html_to_unicode(self.content_type, self.body, url=self.url)[1]
+
+    def plain_text(self) -> str:
+        """Return the text of a file that is no markup, and so cannot declare its own charset."""
+        disarmed = re.sub(rb"(?i)<(?=meta|\?xml)", b"<\x7f", self.body)
+        return html_to_unicode(self.content_type, disarmed, url=self.url)[1].replace("<\x7f", "<")
 
 
 @dataclass(frozen=True)

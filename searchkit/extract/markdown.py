@@ -16,7 +16,7 @@ from searchkit.extract.plain import title_line
 # Parsing takes seconds for each megabyte, so the rest of a longer file is plain paragraphs.
 MOST_RENDERED = 1_000_000
 _FRONT_MATTER = re.compile(
-    r"\s*(---|\+\+\+)[ \t]*\n(.{0,20000}?)\n(?:\1|\.\.\.)[ \t]*(?:\n|$)", re.S
+    r"\s*(---|\+\+\+)[ \t]*\n(?:(.{0,20000}?)\n)??(?:\1|\.\.\.)[ \t]*(?:\n|$)", re.S
 )
 # The keys of the front matter become meta tags, and these get other names.
 _META_NAMES = {
@@ -29,18 +29,22 @@ _META_NAMES = {
     "modified": "datemodified",
     "last_modified_at": "datemodified",
 }
-_FIELDS = {name: name for name in "author tag category brand sku price image".split()}
+# As in `image: false`. YAML is read as text, so that `sku: 0517` and `lang: no` stay as they are.
+_NO_VALUES = ("", "~", "null", "false")
+_FIELDS = {name: name for name in "author tag category brand sku price currency image".split()}
 _FIELDS |= {"tags": "tag", "categories": "category", "authors": "author", "cover": "image"}
 
 
 def read_markdown(original: Original, options: ReadOptions) -> Document:
     from markdown_it import MarkdownIt
 
-    text = original.text().replace("\r\n", "\n").replace("\r", "\n")
+    text = original.plain_text().replace("\r\n", "\n").replace("\r", "\n")
     said: dict[str, str] = {}
     if front := _FRONT_MATTER.match(text):
-        said = _front_matter(front[1], front[2])
-        text = text[front.end() :] if said else text
+        said = _front_matter(front[1], front[2] or "")
+        text = text[front.end() :] if said or not (front[2] or "").strip() else text
+    is_draft = _is_draft(said)
+    said = {key: value for key, value in said.items() if not _is_unset(key, value)}
     head = "".join(
         f'<meta name="{_META_NAMES.get(key, key)}" content="{escape(value)}">'
         for key, value in said.items()
@@ -51,7 +55,7 @@ def read_markdown(original: Original, options: ReadOptions) -> Document:
         head += "".join(
             f'<meta name="searchkit:{_FIELDS[key]}" content="{escape(value)}">' for value in values
         )
-    if _is_draft(said):
+    if is_draft:
         head += '<meta name="robots" content="noindex">'
     if title := said.get("title"):
         head += f"<title>{escape(title)}</title>"
@@ -67,7 +71,12 @@ def read_markdown(original: Original, options: ReadOptions) -> Document:
     return document
 
 
-FORMAT = Format((MARKDOWN_TYPE, "text/x-markdown"), read_markdown, revision=3, can_be_cut=True)
+FORMAT = Format((MARKDOWN_TYPE, "text/x-markdown"), read_markdown, revision=4, can_be_cut=True)
+
+
+def _is_unset(key: str, value: str) -> bool:
+    is_name = key == "title" and value.istitle()  # a page about Null
+    return (value.lower() in _NO_VALUES or value == "true") and not is_name
 
 
 def _is_draft(said: dict[str, str]) -> bool:
@@ -97,4 +106,5 @@ def _front_matter(fence: str, text: str) -> dict[str, str]:
 
 def _as_text(value: object) -> str:
     values = value if isinstance(value, list) else [value]
-    return ", ".join(str(value) for value in values if not isinstance(value, list | dict))
+    texts = [str(value) for value in values if not isinstance(value, list | dict)]
+    return ", ".join(text for text in texts if len(texts) == 1 or text.lower() not in _NO_VALUES)

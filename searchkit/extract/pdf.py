@@ -27,12 +27,13 @@ def read_pdf(original: Original, options: ReadOptions) -> Document:
 
     try:
         with pypdfium2.PdfDocument(original.body) as pdf:
+            pdf.init_forms()
             return _read(pdf, original, options)
     except pypdfium2.PdfiumError as error:
         raise Unreadable(f"the PDF is damaged or needs a password: {error}") from None
 
 
-FORMAT = Format((PDF_TYPE,), read_pdf, revision=2)
+FORMAT = Format((PDF_TYPE,), read_pdf, revision=3)
 
 
 def _read(pdf: Any, original: Original, options: ReadOptions) -> Document:
@@ -55,7 +56,7 @@ def _read(pdf: Any, original: Original, options: ReadOptions) -> Document:
                 text = pdf_text.text_of(page.get_textpage(), most_letters)
                 if ocr and _is_picture(page, text):
                     text = _recognised(ocr, page, f"{key} {number}", original.recognised) or text
-                text += "".join(f"\n\n{value}" for value in _filled_in(page))
+                text += "".join(f"\n\n{value}" for value in _filled_in(pdf, page))
                 for target in filter(None, (urls.resolve(url, link) for link in _links(pdf, page))):
                     document.links.setdefault(target, Link(follow=True))
         except PdfiumError:
@@ -108,21 +109,26 @@ def _links(pdf: Any, page: Any) -> Iterator[str]:
             yield address.rstrip(b"\0").decode(errors="replace")
 
 
-def _filled_in(page: Any) -> Iterator[str]:
+def _filled_in(pdf: Any, page: Any) -> Iterator[str]:
     """Yield what a form's fields show. They are no part of the page's text."""
     from pypdfium2 import raw
 
-    for number in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, number)
-        is_shown = not raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN
-        # The value of a button is a name, and no string.
-        is_text = raw.FPDFAnnot_GetValueType(annotation, b"V") == raw.FPDF_OBJECT_STRING
-        flags = ctypes.c_float()
-        raw.FPDFAnnot_GetNumberValue(annotation, b"Ff", flags)
-        if is_shown and is_text and not int(flags.value) & _PASSWORD_FIELD:
-            value = _string(raw.FPDFAnnot_GetStringValue, annotation, b"V", unit=ctypes.c_ushort)
+    form = pdf.formenv
+    written = (
+        raw.FPDF_FORMFIELD_TEXTFIELD,
+        raw.FPDF_FORMFIELD_COMBOBOX,
+        raw.FPDF_FORMFIELD_LISTBOX,
+    )
+    for number in range(raw.FPDFPage_GetAnnotCount(page) if form else 0):
+        widget = raw.FPDFPage_GetAnnot(page, number)
+        if (
+            raw.FPDFAnnot_GetFormFieldType(form, widget) in written
+            and not raw.FPDFAnnot_GetFlags(widget) & raw.FPDF_ANNOT_FLAG_HIDDEN
+            and not raw.FPDFAnnot_GetFormFieldFlags(form, widget) & _PASSWORD_FIELD
+        ):
+            value = _string(raw.FPDFAnnot_GetFormFieldValue, form, widget, unit=ctypes.c_ushort)
             yield value.decode("utf-16-le", "ignore")
-        raw.FPDFPage_CloseAnnot(annotation)
+        raw.FPDFPage_CloseAnnot(widget)
 
 
 def _string(function: Callable[..., int], *arguments: object, unit: Any = ctypes.c_char) -> bytes:

@@ -10,7 +10,7 @@ LONGEST_TITLE_LINE = 120
 
 
 def read_plain(original: Original, _: ReadOptions) -> Document:
-    text = original.text().replace("\r\n", "\n").replace("\r", "\n")
+    text = original.plain_text().replace("\r\n", "\n").replace("\r", "\n")
     paragraphs = [line for part in re.split(r"\n[ \t]*\n", text) if (line := one_line(part))]
     return Document(
         title=title_line(text),
@@ -20,7 +20,7 @@ def read_plain(original: Original, _: ReadOptions) -> Document:
     )
 
 
-FORMAT = Format(("text/plain",), read_plain, revision=2, can_be_cut=True)
+FORMAT = Format(("text/plain",), read_plain, revision=3, can_be_cut=True)
 
 
 def title_line(text: str) -> str:

@@ -13,6 +13,7 @@ from searchkit import urls
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import Unreadable
 
+REVISION = 2
 _BARE_AMPERSAND = re.compile(rb"&(?!(?:#\w+|amp|lt|gt|quot|apos);)")
 
 
@@ -20,6 +21,7 @@ class SitemapEntry(NamedTuple):
     url: str
     modified: int | None
     is_sitemap: bool  # a sitemap index lists other sitemaps
+    is_of_feed: bool = False
 
 
 class SitemapTooLarge(Unreadable):
@@ -29,6 +31,12 @@ class SitemapTooLarge(Unreadable):
 def is_named_like_one(url: str) -> bool:
     """Return True if the address looks like that of a sitemap."""
     return url.lower().endswith((".xml", ".xml.gz", ".rss", ".atom"))
+
+
+def is_typed_like_one(media_type: str | None) -> bool:
+    return bool(
+        re.fullmatch(r"(?:application|text)/(?:(?:x-)?(?:rss|atom|rdf)\+)?xml", media_type or "")
+    )
 
 
 def read_sitemap(body: bytes, url: str, most_bytes: int, most_urls: int) -> list[SitemapEntry]:
@@ -41,20 +49,20 @@ def read_sitemap(body: bytes, url: str, most_bytes: int, most_urls: int) -> list
     if len(body) > most_bytes:
         raise SitemapTooLarge(f"the sitemap is larger than MaxSitemapSize, {most_bytes:,} bytes")
     links: list[SitemapEntry] = []
-    for location, date, nested in _entries(body):
+    for location, date, kind in _entries(body):
         if target := urls.resolve_route(url, location) if location.strip() else None:
-            links.append(SitemapEntry(target, parse_date(date), nested))
+            links.append(SitemapEntry(target, parse_date(date), kind == "sitemap", kind == "feed"))
         if len(links) > most_urls:
             break
     return links
 
 
-def _entries(body: bytes) -> Iterator[tuple[str, str, bool]]:
-    """Yield (location, lastmod, is a sitemap) for each entry, as written."""
+def _entries(body: bytes) -> Iterator[tuple[str, str, str]]:
+    """Yield (location, lastmod, kind) for each entry, as written."""
     # Templates often leave blank lines before the XML declaration, which XML forbids.
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     if body[:4].lower() == b"http":
-        yield from ((line, "", False) for line in body.decode(errors="replace").splitlines())
+        yield from ((line, "", "url") for line in body.decode(errors="replace").splitlines())
         return
     # After a bare & or an entity of HTML's, a lenient parser drops every later entity.
     if not body.startswith((b"\xff\xfe", b"\xfe\xff")) and b"<![CDATA[" not in body:
@@ -66,10 +74,10 @@ def _entries(body: bytes) -> Iterator[tuple[str, str, bool]]:
             root_name = _name(element)
             if root_name in ("url", "sitemap"):
                 values = {_name(child): child.text or "" for child in reversed(element)}
-                yield values.get("loc", ""), values.get("lastmod", ""), root_name == "sitemap"
+                yield values.get("loc", ""), values.get("lastmod", ""), root_name
                 element.clear()
             elif root_name in ("item", "entry"):
-                yield _feed_link(element), "", False
+                yield _feed_link(element), "", "feed"
                 element.clear()
     except etree.XMLSyntaxError as error:
         raise Unreadable(f"the sitemap is not XML: {error}") from None

@@ -19,7 +19,7 @@ from searchkit.text.languages import stemmer_language
 
 COLUMNS = (
     "id url version host title type language size modified fetched "
-    "page description noarchive passages fields"
+    "page description noarchive passages fields goes_by_folder"
 ).split()
 PASSAGES_A_PART = 5
 _EXTRAS, _STARTS, _PASSAGES = range(3)
@@ -47,6 +47,7 @@ class DocumentHeader:
         noarchive: bool = False,
         passages: int = 0,
         fields: str = "",
+        goes_by_folder: bool = False,
     ) -> None:
         self.id = id
         self.url = url
@@ -63,7 +64,13 @@ class DocumentHeader:
         self.noarchive = noarchive
         self.passages = passages  # how many it has
         self.fields = fields  # as JSON
+        self.goes_by_folder = goes_by_folder  # it is an index.html that its site calls `folder/`
         self.stemmer = stemmer_language(language)
+
+    @property
+    def address(self) -> str:
+        """The address to show. Rules, pins and removals know it by both."""
+        return self.url.removesuffix("index.html") if self.goes_by_folder else self.url
 
     @property
     def main_language(self) -> str:

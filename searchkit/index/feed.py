@@ -53,6 +53,7 @@ class NewDocument:
     link_texts: str  # of each one's links in its main content: a line each, and a tab between pages
     menu_texts: str  # of links in their navigation
     aliases: str  # the addresses that stand for it, with spaces between
+    goes_by_folder: bool
     protection: str  # under which this version was read, without the readers that it names
     latest_protection: str
     listed: list[Listed]

@@ -52,7 +52,7 @@ class PageDetails(PageInfo):
 
 def info_of(header: DocumentHeader) -> PageInfo:
     return PageInfo(
-        url=header.url,
+        url=header.address,
         title=header.title,
         type=header.type,
         language=header.main_language or None,
@@ -86,7 +86,7 @@ def details_of(searcher: Searcher, typed: str) -> PageDetails:
         bonus=searcher.index.bonuses.get(document.id, 0),
         popularity=round(slots[POPULARITY], 3),
         also_at=document.aliases(),
-        links_in=[document.url for document in index.documents(linking)],
+        links_in=[document.address for document in index.documents(linking)],
         links_out=links_out,
         text=text,
     )

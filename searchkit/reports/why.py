@@ -12,8 +12,10 @@ from searchkit.crawl import reasons, start_points
 from searchkit.crawl.db import crawl_status, inventory, protections, rejections, removals, sources
 from searchkit.crawl.db.crawl_status import LeftOut
 from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.pages import Pages
 from searchkit.crawl.policy.scope import Folder
 from searchkit.crawl.policy.url_filter import screen
+from searchkit.crawl.revalidation import sitemap_vouches_for
 from searchkit.errors import ClusterUnavailable, IndexUnavailable, NotFound
 from searchkit.layout import IndexFolder
 from searchkit.logs import as_datetime
@@ -70,7 +72,11 @@ def explain(folder: IndexFolder, typed: str) -> Explanation:
         explanation = _from_crawl(db, typed)
         explanation.readers = _readers(db, explanation.url)
         if explanation.reason == "indexed":
-            remarks = (explanation.detail, page_text.standing_of(db, explanation.url))
+            remarks = (
+                explanation.detail,
+                page_text.standing_of(db, explanation.url),
+                _spared(db, explanation.url),
+            )
             explanation.detail = "; ".join(filter(None, remarks))
     _note_publication(folder, explanation)
     return explanation
@@ -90,6 +96,15 @@ def path_to(folder: IndexFolder, typed: str) -> list[str]:
     return explanation.path
 
 
+def _spared(db: CrawlDb, url: str) -> str:
+    pages = Pages(db)
+    page = pages.get(pages.id_of(url))
+    return (
+        "crawls do not fetch it while its date in the sitemap stays the same, "
+        "for up to 7 days; `crawl --force` does"
+    ) * sitemap_vouches_for(page, page.listed_date)
+
+
 def _readers(db: CrawlDb, url: str) -> list[str]:
     access, guards = read_access(db.folder), map(protection_in, protections.guarding(db, url))
     return list(
@@ -102,6 +117,9 @@ def _from_crawl(db: CrawlDb, typed: str) -> Explanation:
     addresses = lookup.meanings_in(db, typed)
     known = (crawl_status.status_of(db, url) for url in addresses)
     status = next(filter(None, known), None)
+    is_folder = status and status.reason == "duplicate" and status.checked is None
+    if status and is_folder:  # which stands for its index.html
+        status = crawl_status.status_of(db, status.detail)
     explanation = _of_known(db, status) if status else Explanation(addresses[0], "never_linked")
     if explanation.reason in ("never_linked", "unlinked", "nofollow"):
         _judge_by_rules(db, explanation)

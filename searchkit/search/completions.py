@@ -84,7 +84,7 @@ def _titles(
         parts = sorted(names.names_in_heading(header.title), key=len)
         fitting = (part for part in parts if _holds(part, [*map(repr, content_words), start]))
         for part in [part for part in fitting if len(part) <= LONGEST_TITLE][:1]:
-            titles.setdefault(part, header.url)
+            titles.setdefault(part, header.address)
     return dict(islice(titles.items(), MOST_TITLES))
 
 

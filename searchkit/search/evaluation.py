@@ -73,13 +73,17 @@ class Evaluator:
         # Every tail of every address, with the shortest address that has it.
         self._by_tail: dict[str, str] = {}
         for header in sorted(searcher.headers(), key=lambda page: -len(page.url)):
-            parts = unquote(header.url).split("/")
-            self._by_tail.update(("/".join(parts[at:]), header.url) for at in range(3, len(parts)))
+            for url in (header.url, header.address):
+                parts = unquote(url).split("/")
+                tails = ("/".join(parts[at:]) for at in range(3, len(parts)))
+                self._by_tail.update(dict.fromkeys(tails, header.address))
 
     def _address(self, page: str) -> str:
         found = self.searcher.find(page) if "://" in page else None
         url = (
-            found.url if found else self._by_tail.get(unquote(page).removeprefix("./").lstrip("/"))
+            found.address
+            if found
+            else self._by_tail.get(unquote(page).removeprefix("./").lstrip("/"))
         )
         if url is None:
             self.unknown.add(page)

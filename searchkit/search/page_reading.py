@@ -39,12 +39,17 @@ def read_page(searcher: Searcher, url: str, section: str | None, page: int) -> P
     pages = _in_pages("".join(pieces).strip("\n"))
     if page > len(pages):
         raise NotFound(f"the text ends with page {len(pages)}")
-    address = document.url.partition("#")[0]
+    address = document.address.partition("#")[0]
     sections = [
         Section(title, f"{address}#{quote(name, FRAGMENT_SAFE)}") for name, title in titles.items()
     ]
     return PageText(
-        document.url, document.title, pages[page - 1], page, len(pages), sections[:MOST_SECTIONS]
+        document.address,
+        document.title,
+        pages[page - 1],
+        page,
+        len(pages),
+        sections[:MOST_SECTIONS],
     )
 
 

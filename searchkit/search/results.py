@@ -39,7 +39,7 @@ class Result:
     """
 
     def __init__(self, header: DocumentHeader, score: float) -> None:
-        self.url: str = header.url
+        self.url: str = header.address
         self.title: str = header.title
         self.snippet: str = ""
         self.score: float = score

@@ -12,6 +12,7 @@ from searchkit.layout import IndexFolder, adopt
 from searchkit.logs import iso_time
 
 CRAWL_LOCK = "crawl.lock"
+EMBED_LOCK = "embed.lock"
 DAEMON_LOCK = "daemon.lock"
 SEARCHD_LOCK = "searchd.lock"
 # Shared by all who have crawl.db open, and taken exclusively to replace that file.

@@ -174,6 +174,8 @@ class Analyser:
             word = fold(text)
             most = min(len(word) - len(word.lstrip(_HEBREW_PREFIXES)), len(word) - 3, 3)
             return [self.term(word[at:]) for at in range(1, most + 1)]
+        if text[0] == "0" and text.isdigit():  # a padded number
+            return [text.lstrip("0")[:LONGEST_TERM]] * bool(text.strip("0"))
         if "." not in text or len(text) > LONGEST_TERM:
             return []
         forms = [".".join(fold(text).lstrip("v").split(".")[:2])] * (text.count(".") >= 2)

@@ -8,7 +8,7 @@ from searchkit.core.letters import fold
 
 Values = list[str | float]
 NAME = r"[a-z][a-z0-9_-]{0,31}"
-IMAGE, PRICE = "image", "price"
+IMAGE, PRICE, CURRENCY = "image", "price", "currency"
 # Queries and sort orders have these names already.
 RESERVED = frozenset(
     "title text heading keywords description url site lang filetype link cat after before under "

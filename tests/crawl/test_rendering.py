@@ -1,5 +1,7 @@
 """Pages whose text is made by scripts are run in a real browser, which has no way out."""
 
+import base64
+import hashlib
 import json
 import socket
 
@@ -190,3 +192,40 @@ def test_nothing_leaves_the_browser_but_through_the_crawler(kit, serve):
             each.setblocking(False)
             with pytest.raises(BlockingIOError):
                 receive()
+
+
+def test_a_page_reads_and_sets_its_own_cookies(kit, serve):
+    def api(handler):
+        sent = set(handler.headers["Cookie"].split("; "))
+        is_sound = handler.headers["X-Seen"] == "token=7; own=1" and sent == {
+            "token=7",
+            "own=1",
+            "id=9",
+        }
+        return plain("Otters eat eels") if is_sound else plain("Forbidden", 403)
+
+    code = """document.cookie = "own=1";
+        fetch("/api", {headers: {"X-Seen": document.cookie}}).then((answer) => answer.text())
+        .then((text) => { document.getElementById("app").innerText = text; })"""
+    home = Reply(shell(code), headers={"Set-Cookie": "token=7"})
+    robots = Reply("", 200, "text/plain", {"Set-Cookie": "id=9; HttpOnly"})
+    kit.run("crawl", serve({"/": home, "/api": api, "/robots.txt": robots}).url)
+    assert kit.found("eels") == ["/"]
+
+
+def test_a_redirected_module_and_a_checked_style_sheet(kit, serve):
+    digest = base64.b64encode(hashlib.sha256(b"p{}").digest()).decode()
+    code = f"""import {{text}} from "./text.js";
+        const link = Object.assign(document.createElement("link"),
+            {{rel: "stylesheet", href: "/a.css", integrity: "sha256-{digest}"}});
+        link.onload = () => {{ document.getElementById("app").innerText = text; }};
+        document.head.append(link);"""
+    pages = {
+        "/": page('<div id="app"></div><script type="module" src="/latest.js"></script>', "App"),
+        "/latest.js": moved("/v2/app.js"),
+        "/v2/app.js": script(code),
+        "/v2/text.js": script('export const text = "Otters eat eels";'),
+        "/a.css": Reply("p{}", type="text/css"),
+    }
+    kit.run("crawl", serve(pages).url)
+    assert kit.found("eels") == ["/"]

@@ -6,15 +6,16 @@ import signal
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 
 from searchkit.embedding import models
 from searchkit.embedding.setting import DEFAULT_MODEL
 from searchkit.layout import IndexFolder
+from searchkit.storage import locks
 from tests.support.kit import BASE, ROOT, needs, wait_until
-from tests.support.site import page, word
+from tests.support.site import Reply, page, word
 
 pytestmark = pytest.mark.each_backend
 PAGES = {
@@ -154,3 +155,23 @@ def test_the_models_runtime_starts_no_telemetry(tmp_path):
     command = [sys.executable, "-c", "import searchkit.text.model"]
     subprocess.run(command, cwd=ROOT, env={"HOME": str(tmp_path)}, check=True)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_models_settings_are_part_of_it(site, model):
+    own = site.home / "model"
+    shutil.copytree(model, own)
+    (own / "1_Pooling").mkdir()
+    (own / "1_Pooling" / "config.json").write_text('{"pooling_mode": "cls"}')
+    before = (site.index / "vectors.bin").read_bytes().partition(b"\n")[2]
+    site.run("index", "--semantic", own)
+    assert (site.index / "vectors.bin").read_bytes().partition(b"\n")[2] != before
+    (own / "1_Pooling" / "config.json").write_text('{"pooling_mode": "max"}')
+    assert "pools by max" in site.error("index", "--semantic", own)
+    with ExitStack() as stack:
+        locks.take(stack, str(site.index / locks.EMBED_LOCK), "embedding")
+        assert "embedding (process" in site.run("status").stdout
+
+
+def test_a_hub_that_is_down_is_not_a_missing_file(kit, serve):
+    kit.crawl_files(PAGES).environment["HF_ENDPOINT"] = serve({"*": Reply("", 503)}).origin
+    assert "does not answer" in kit.error("index", "--semantic", "some/model")

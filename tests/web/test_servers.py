@@ -94,7 +94,7 @@ def test_deploys_own_lines_with_two_users(public_kit, operator, server):
 @pytest.mark.parametrize("server", ["lighttpd", "apache", "nginx"])
 def test_deploys_own_lines_ask_for_a_login(public_kit, operator, server):
     kit, address = public_kit, f"127.0.0.1:{free_port()}"
-    kit.configure("searchd.cnf", "RequireUser yes\nTrustedProxy 127.0.0.1")
+    kit.configure("searchd.cnf", "RequireUser yes\nTrustedProxy 127.0.0.1\nIndexNowKey 12345678")
     kit.configure("access.cnf", f"Restrict {kit.files} clerk @hr")
     for flags, user in (("-bc", "clerk"), ("-b", "porter")):
         command = [program("htpasswd"), flags, kit.data / "htpasswd", user, "pw"]
@@ -104,10 +104,22 @@ def test_deploys_own_lines_ask_for_a_login(public_kit, operator, server):
         subprocess.run(command, check=True, env={})
     lines = operator.recipe(server).replace("127.0.0.1:8080", address)
     with web_server(server, kit.home, lines) as url:
+        told = {"host": "site.test", "key": "wrong-key", "urlList": ["x" * 200] * 6_000}
+        assert requests.post(url + "indexnow.cgi", json=told, timeout=60).status_code == 403
         url += "search.cgi?q=otter&format=json"
         assert "Basic" in get(url).headers["WWW-Authenticate"]
         for user, total in (("clerk", 1), ("porter", 0)):
             assert requests.get(url, auth=(user, "pw"), timeout=60).json()["total"] == total
+
+
+@pytest.mark.parametrize("server", ["lighttpd", "apache"])
+def test_deploys_own_lines_ask_for_the_reports_login(public_kit, operator, server):
+    public_kit.configure("searchd.cnf", "AdminUser ops")
+    command = [program("htpasswd"), "-bc", public_kit.data / "htpasswd", "ops", "pw"]
+    subprocess.run(command, check=True, capture_output=True)
+    with web_server(server, public_kit.home, operator.recipe(server)) as url:
+        assert (get(url, q="otter").status_code, get(url + "sestat.cgi").status_code) == (200, 401)
+        assert "By day" in requests.get(url + "sestat.cgi", auth=("ops", "pw"), timeout=60).text
 
 
 def test_report_pages_need_no_access_to_crawl_db(public_kit, operator):

@@ -23,7 +23,11 @@ def add_run_options(parser: Parser) -> None:
         type=whole(1, 256),
         default=DEFAULT_THREADS,
     )
-    parser.flag("--force", help="drop pages even if they are a large share of their site")
+    parser.flag(
+        "--force",
+        help="drop pages even if they are a large share of their site, "
+        "and fetch those that a sitemap calls unchanged",
+    )
     parser.add_json("print the closing report as JSON")
 
 

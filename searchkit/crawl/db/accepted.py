@@ -75,7 +75,10 @@ class AcceptedDocuments:
                 ) AS targets, (
                     SELECT coalesce(group_concat(t.url, ' '), '') FROM aliases a
                     JOIN pages t ON t.id = a.page WHERE a.document = d.page
-                ) AS aliases
+                ) AS aliases,
+                p.url LIKE 'http%/index.html' AND c.canonical IS NOT p.id AND EXISTS (
+                    SELECT 1 FROM aliases WHERE document = d.page AND reason = 'folder_index'
+                ) AS goes_by_folder
             FROM {_DOCUMENTS} JOIN bodies b ON b.content = d.content WHERE d.page = ?
             """,
             [page],

@@ -83,6 +83,11 @@ class Frontier:
         statement = "UPDATE claims SET state = ? WHERE page = ? AND source = ?"
         self.db.execute(statement, [state, entry.page, entry.source])
 
+    def make_sitemap(self, entry: FrontierEntry) -> None:
+        entry.role, entry.indexable = SITEMAP, False
+        statement = "UPDATE claims SET role = ?, indexable = 0 WHERE page = ? AND source = ?"
+        self.db.execute(statement, [SITEMAP, entry.page, entry.source])
+
     def finish(self, entry: FrontierEntry) -> None:
         """Set an entry to done, unless a better route requeued it during the fetch."""
         self.db.execute(

@@ -23,6 +23,14 @@ LEAST_OUTAGE, OUTAGE_SHARE = 3, 0.3
 _LANDING = """coalesce((
     SELECT document FROM aliases WHERE page = l.target AND reason IN ('redirect', 'folder_index')
 ), l.target)"""
+# The other addresses of a page within its folder, such as `/index.html` for `/`.
+_SAME_BYTES = """
+    SELECT p.url FROM aliases a JOIN pages p ON p.id = a.page JOIN contents c ON c.id = p.content
+    JOIN pages kept ON kept.id = a.document JOIN contents k ON k.id = kept.content
+    WHERE c.digest = k.digest AND rtrim(p.url, replace(p.url, '/', '')) IN (
+        kept.url || '/', rtrim(kept.url, replace(kept.url, '/', ''))
+    )
+"""
 
 
 def refresh_reports(db: CrawlDb, anew: bool = False) -> None:
@@ -47,7 +55,7 @@ def refresh_reports(db: CrawlDb, anew: bool = False) -> None:
     down = _hosts_down(outcomes)
     troubled = [link for link in troubled if not (link.host in down and link.reason in PASSING)]
     links = _first_links(
-        _broken(db, troubled), _missing_files(db), _dead_anchors(db), _redirected(db, troubled)
+        db, _broken(db, troubled), _missing_files(db), _dead_anchors(db), _redirected(db, troubled)
     )
     keys = sorted(outcomes, key=repr)
     sites = [SiteOutcome(*key, outcomes[key], indexed[key]) for key in keys]
@@ -66,10 +74,11 @@ def _hosts_down(outcomes: Counter[tuple[str, str, int | None]]) -> set[str]:
     }
 
 
-def _first_links(*kinds: Iterator[BrokenLink]) -> list[BrokenLink]:
-    return sorted(
-        islice(chain(*kinds), MOST_LINKS), key=lambda link: (link.page, link.link, link.problem)
-    )
+def _first_links(db: CrawlDb, *kinds: Iterator[BrokenLink]) -> list[BrokenLink]:
+    """A page that is served under several addresses counts once."""
+    copies = {url for (url,) in db.execute(_SAME_BYTES)}
+    links = (link for link in chain(*kinds) if link.page not in copies)
+    return sorted(islice(links, MOST_LINKS), key=lambda link: (link.page, link.link, link.problem))
 
 
 def _referrers(db: CrawlDb, page: int) -> list[str]:

@@ -32,6 +32,7 @@ class ScriptRequest:
     method: str = "GET"
     headers: tuple[tuple[str, str], ...] = ()
     body: bytes | None = None
+    cookies: tuple[tuple[str, str], ...] = ()  # those that the page itself has set
 
 
 @dataclass

@@ -17,6 +17,7 @@ class FolderFetcher:
 
     path: str
     base: str  # the folder's own address
+    listed_date: int | None = None  # the sitemap's, which goes before the time of the build
 
     def look_at(self, request: FetchRequest) -> tuple[str, int]:
         """Return a file's ETag and its size, unless it cannot be found."""
@@ -55,5 +56,6 @@ class FolderFetcher:
         original.is_cut = status.st_size > limit
         original.root = self.base if self.base.startswith("file:") else ""
         # Reproducible builds set every file's time to zero.
-        original.modified = int(status.st_mtime) if status.st_mtime > 86_400 else None
+        written = int(status.st_mtime) if status.st_mtime > 86_400 else None
+        original.modified = self.listed_date or written
         return Response("ok", original=original, etag=_ETAG.format(status))

@@ -117,6 +117,10 @@ class HttpFetcher:
             prepared = requests.PreparedRequest()
             cookies = self.cookies.of(url)
             prepared.prepare(script.method, address, headers, data=script.body, cookies=cookies)
+            if script.cookies:
+                sent = re.findall(r"([^=; ]+)=([^;]*)", prepared.headers.get("Cookie", ""))
+                pairs = (dict(sent) | dict(script.cookies)).items()
+                prepared.headers["Cookie"] = "; ".join(map("=".join, pairs))
             # requests would change the escapes, and after one lone % urllib3 would double them all.
             prepared.url = _LONE_PERCENT.sub("%25", address)
             with session.send(

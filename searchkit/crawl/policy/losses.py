@@ -1,4 +1,4 @@
-"""Accepts a crawl's results, unless they would empty a site."""
+"""Holds back a crawl that would lose a large share of a host's pages."""
 
 import time
 from dataclasses import dataclass

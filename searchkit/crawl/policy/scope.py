@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from searchkit import urls
-from searchkit.crawl.db.sources import SourceRecord
+from searchkit.crawl.db.sources import PROPOSAL, SourceRecord
+from searchkit.crawl.policy import built_site
 from searchkit.extract.format import Original
 
 
@@ -69,6 +70,10 @@ class Source:
         """Note that a start URL redirects. Return False if the target is just another link."""
         return False
 
+    def takes_entry(self, feed: str, url: str) -> bool:
+        """Return True if a feed's entry is wanted wherever it stands."""
+        return False
+
     def named_host(self, url: str) -> str:
         """Return the host, named by the operator, whose private addresses this URL may reach."""
         return ""
@@ -108,6 +113,10 @@ class StartPoint(Source):
     def _on_host(self, url: str, home: str) -> bool:
         host, home_host = urls.host_of(url), urls.host_of(home)
         return host == home_host or (self.subdomains and is_under(host, without_www(home_host)))
+
+    def takes_entry(self, feed: str, url: str) -> bool:
+        is_start = feed == self.home and self.record.kind != PROPOSAL
+        return is_start and self._on_host(url, self.home)
 
     def folder(self, home: str) -> str:
         """Return the path that bounds the scope.
@@ -195,6 +204,7 @@ def walk(folder: Folder) -> Iterator[tuple[str, Decision]]:
         except OSError as error:
             yield address, Decision("unreadable_file", str(error.strerror))
             continue
+        errors = built_site.error_pages([entry.name for entry in entries])
         for entry in entries:
             if entry.name.startswith((".", "~$")):  # the latter is Office's mark of an open file
                 continue
@@ -206,12 +216,18 @@ def walk(folder: Folder) -> Iterator[tuple[str, Decision]]:
                         "leaves_folder", os.readlink(entry.path).encode(errors="replace").decode()
                     ),
                 )
+            elif entry.name in errors and (entry.is_file() or _holds_one_page(entry.path)):
+                yield url + "/index.html" * entry.is_dir(), Decision("error_page")
             elif entry.is_dir(follow_symlinks=False):
                 # A link to a folder inside is left alone: its files are found where they are.
                 waiting.append((entry.path, url + "/", depth + 1))
             elif os.path.isfile(entry.path):
                 too_deep = folder.depth is not None and depth > folder.depth
                 yield url, Decision("depth", f"--depth {folder.depth}") if too_deep else WANTED
+
+
+def _holds_one_page(path: str) -> bool:
+    return os.access(path, os.R_OK) and os.path.isdir(path) and os.listdir(path) == ["index.html"]
 
 
 def is_inside(path: str, root: str) -> bool:

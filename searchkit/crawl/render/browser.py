@@ -15,6 +15,7 @@ from pathlib import Path
 from playwright import async_api as playwright
 
 from searchkit.config.spider import SpiderConfig
+from searchkit.crawl.fetch.connections import Cookies
 from searchkit.crawl.fetch.fetcher import Response
 from searchkit.crawl.render import chromium
 from searchkit.crawl.render.tab import Broker, Tab, first_line
@@ -43,9 +44,9 @@ class Browser:
         self._watcher: asyncio.Task[None] | None = None
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
 
-    def render(self, original: Original, broker: Broker) -> Future[Response]:
+    def render(self, original: Original, broker: Broker, jars: Cookies) -> Future[Response]:
         """The future raises CrawlError if there is no browser that starts."""
-        return asyncio.run_coroutine_threadsafe(self._render(original, broker), self._loop)
+        return asyncio.run_coroutine_threadsafe(self._render(original, broker, jars), self._loop)
 
     def close(self) -> None:
         with suppress(TimeoutError, playwright.Error):
@@ -63,13 +64,13 @@ class Browser:
             if self._driver:
                 await self._driver.stop()
 
-    async def _render(self, original: Original, broker: Broker) -> Response:
+    async def _render(self, original: Original, broker: Broker, jars: Cookies) -> Response:
         if task := asyncio.current_task():
             task.set_name("searchkit page")
         async with self._tabs:
             for _ in range(2):  # the browser may have died of another page
                 browser = await self._running()
-                response = await Tab(self.config, original, broker).render(browser)
+                response = await Tab(self.config, original, broker, jars).render(browser)
                 if response.outcome != "render_failed" or browser.is_connected():
                     break
             return response

@@ -59,7 +59,8 @@ class Renderer:
             from searchkit.crawl.render.browser import Browser
 
             self._browser = Browser(self.config)
-        future = self._browser.render(original, partial(self.requests.ask, source))
+        broker = partial(self.requests.ask, source)
+        future = self._browser.render(original, broker, self.requests.fetcher.cookies)
         self.tasks.render(future, lambda: finish(self._result_of(future)))
 
     def _result_of(self, future: Future[Response]) -> Response:

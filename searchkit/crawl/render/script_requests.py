@@ -47,7 +47,7 @@ class ScriptRequests:
     def ask(self, source: Source, url: str, script: ScriptRequest) -> Future[Response]:
         """Return the future answer. What several pages get is fetched once."""
         asked_with = tuple(header for header in script.headers if header[0] != "referer")
-        key = (source.record.id, url, script.method, asked_with)
+        key = (source.record.id, url, script.method, asked_with, script.cookies)
         answer = self._shared.pop(key, None)
         if answer is None or (answer.done() and answer.result().outcome in PASSING):
             answer = Future()

@@ -3,16 +3,19 @@
 import asyncio
 import html
 import time
+from base64 import b64encode
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from playwright import async_api as playwright
 
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
+from searchkit.crawl.fetch.connections import Cookies
 from searchkit.crawl.fetch.fetcher import Response, ScriptRequest
 from searchkit.crawl.reasons import explain
 from searchkit.extract.format import Original
@@ -28,7 +31,7 @@ QUIET_WITH_TIMERS = 3.5
 # Waiting for a host's Delay is not the page's fault, but even that ends at this many timeouts.
 MOST_TIMEOUTS = 15
 _UTF_8 = "text/html; charset=utf-8"
-_FETCHED = ("script", "xhr", "fetch", "other")
+_FETCHED = ("script", "xhr", "fetch", "other", "stylesheet")
 _OWN_HEADERS = frozenset(
     "accept-encoding accept-language connection content-length cookie host user-agent".split()
 )
@@ -42,10 +45,16 @@ def first_line(error: playwright.Error) -> str:
 
 
 class Tab:
-    def __init__(self, config: SpiderConfig, original: Original, broker: Broker) -> None:
+    def __init__(
+        self, config: SpiderConfig, original: Original, broker: Broker, jars: Cookies
+    ) -> None:
         self.config = config
         self.original = original
         self.broker = broker
+        self.jars = jars
+        self._lent: dict[str, str] = {}  # the crawl's cookies that the page can read
+        self._redirected: dict[str, Response] = {}  # scripts, by the address that they led to
+        self._checks_integrity = b"integrity" in original.body
         self._requests: list[Future[Response]] = []
         self._trouble = ""  # the first request that failed
         self._is_served = self._took_credentials = False
@@ -77,6 +86,11 @@ class Tab:
         await context.add_init_script(path=Path(__file__).with_name("settling.js"))
         await context.route("**/*", self._route)
         self._page = page = await context.new_page()
+        await self._lend_cookies()
+        # Playwright lets a request that it has redirected pass, so that is caught here.
+        self._session = await context.new_cdp_session(page)
+        self._session.on("Fetch.requestPaused", self._follow_script)
+        await self._session.send("Fetch.enable", {"patterns": [{"resourceType": "Script"}]})
         await page.goto(self.original.url, wait_until="commit")
         await self._settle()
         if self._moved_to:
@@ -89,6 +103,42 @@ class Tab:
         shown = replace(self.original, body=body[:most], content_type=_UTF_8, is_rendered=True)
         shown.is_cut = len(body) > most
         return Response("ok", self._trouble, 200, shown)
+
+    async def _lend_cookies(self) -> None:
+        """Let the page read what its own host has set, as an app reads its token against CSRF."""
+        origin = urls.origin_of(self.original.url)
+        for cookie in self.jars.of(origin) or ():
+            is_hidden = any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly", "Httponly")))
+            value = cookie.value or ""
+            if not is_hidden and self._lent.get(cookie.name) != value:
+                self._lent[cookie.name] = value
+                with suppress(playwright.Error):  # one that no browser would take
+                    await self._page.context.add_cookies(
+                        [{"name": cookie.name, "value": value, "url": origin + "/"}]
+                    )
+
+    async def _cookies_set_for(self, url: str) -> tuple[tuple[str, str], ...]:
+        if urls.origin_of(url) != urls.origin_of(self.original.url):
+            return ()
+        pairs = ((held["name"], held["value"]) for held in await self._page.context.cookies(url))
+        return tuple(pair for pair in pairs if self._lent.get(pair[0]) != pair[1])
+
+    async def _follow_script(self, paused: dict[str, Any]) -> None:
+        answer, named = (
+            self._redirected.get(paused["request"]["url"]),
+            {"requestId": paused["requestId"]},
+        )
+        with suppress(playwright.Error):  # the page has been closed
+            if not (answer and answer.original):
+                await self._session.send("Fetch.continueRequest", named)
+                return
+            headers = _headers_of(answer, answer.original.url).items()
+            given = {
+                "responseCode": answer.status,
+                "responseHeaders": [{"name": name, "value": value} for name, value in headers],
+                "body": b64encode(answer.original.body).decode(),
+            }
+            await self._session.send("Fetch.fulfillRequest", named | given)
 
     async def _settle(self) -> None:
         """Wait until the text stands still, or time is up. Raise TimeoutError if the page hangs."""
@@ -118,8 +168,8 @@ class Tab:
             request = route.request
             if request.is_navigation_request():
                 await self._navigate(route)
-            elif request.resource_type == "stylesheet":  # an app may wait for it, but text does not
-                await route.fulfill(content_type="text/css", body="")
+            elif request.resource_type == "stylesheet" and not self._checks_integrity:
+                await route.fulfill(content_type="text/css", body="")  # text does not need it
             elif self._may_fetch(request):
                 await self._fetch(route)
             else:
@@ -154,11 +204,15 @@ class Tab:
             for name, value in sorted(request.headers.items())
             if name not in _OWN_HEADERS and not name.startswith("sec-")
         )
-        asked = self.broker(
-            request.url, ScriptRequest(request.method, headers, request.post_data_buffer)
-        )
+        is_data = request.resource_type in ("xhr", "fetch")
+        cookies = await self._cookies_set_for(request.url) if is_data else ()
+        script = ScriptRequest(request.method, headers, request.post_data_buffer, cookies)
+        asked = self.broker(request.url, script)
         self._requests.append(asked)
         response = await asyncio.shield(asyncio.wrap_future(asked))  # other pages may share it
+        if response.outcome != "ok" and request.resource_type == "stylesheet":
+            await route.fulfill(content_type="text/css", body="")
+            return
         if response.outcome != "ok":
             self._trouble = (
                 self._trouble
@@ -170,9 +224,20 @@ class Tab:
         self._took_credentials |= any(
             map(self.config.signs_in_to, (request.url, response.original.url))
         )
-        given = {
-            name: value for name, value in response.headers.items() if name not in _HOP_HEADERS
-        }
-        # Playwright would otherwise open every other host's answer to the page.
-        given.setdefault("access-control-allow-origin", urls.origin_of(request.url))
-        await route.fulfill(status=response.status, headers=given, body=response.original.body)
+        await self._lend_cookies()
+        given, body = _headers_of(response, request.url), response.original.body
+        if request.resource_type == "script":
+            self._checks_integrity |= b"integrity" in body
+            # A module's imports count from where it was found.
+            if (moved := response.original.url) != request.url.partition("#")[0]:
+                self._redirected[moved] = response
+                headers_of_move = {"location": moved, "access-control-allow-origin": "*"}
+                await route.fulfill(status=307, headers=headers_of_move)
+                return
+        await route.fulfill(status=response.status, headers=given, body=body)
+
+
+def _headers_of(response: Response, url: str) -> dict[str, str]:
+    given = {name: value for name, value in response.headers.items() if name not in _HOP_HEADERS}
+    # Playwright would otherwise open every other host's answer to the page.
+    return {"access-control-allow-origin": urls.origin_of(url)} | given

@@ -1,20 +1,24 @@
 """Finds a page's fields in its JSON-LD, microdata and meta tags, and by the operator's rules."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from html import unescape
+from itertools import islice
 from typing import Any
 
 from searchkit import urls
 from searchkit.extract.document import Document
-from searchkit.extract.fields import FieldRule, set_field
+from searchkit.extract.fields import FieldRule, set_field, set_prices
 from searchkit.extract.html.metadata import Metadata
 from searchkit.extract.html.notes import stated_value
 from searchkit.extract.html.parsing import selected
 from searchkit.extract.html.structured import own_microdata
-from searchkit.text.fields import IMAGE
+from searchkit.text.fields import CURRENCY, IMAGE, PRICE
 
 OWN = "searchkit:"
 MOST_KEYWORDS = 10  # more are no tags, but bait for search engines
+MOST_OFFERS, DEEPEST_OFFER = 30, 4
+_NOT_ASKED = re.compile("List|Strikethrough|MSRP|SRP|Invoice|Advertised", re.I)  # types of price
 # By field: its paths in schema.org's terms, and its meta tags.
 _SOURCES = {
     "author": ("author creator", "author article:author dc.creator citation_author"),
@@ -22,11 +26,6 @@ _SOURCES = {
     "category": ("category articleSection", "article:section product:category category"),
     "brand": ("brand manufacturer", "product:brand og:brand brand"),
     "sku": ("sku offers.sku hasVariant.sku", "product:retailer_item_id product:sku sku"),
-    "price": (
-        "offers.price offers.lowPrice offers.priceSpecification.price offers.offers.price "
-        "hasVariant.offers.price price",
-        "product:price:amount og:price:amount price",
-    ),
     IMAGE: ("image thumbnailUrl", "og:image og:image:url twitter:image"),
 }
 
@@ -49,6 +48,11 @@ def add_fields(
             give(name.removeprefix(OWN), values)
     for name in _SOURCES.keys() - document.fields.keys():
         any(give(name, value) for value in page.built_in(name))
+    if PRICE not in document.fields:
+        any(set_prices(document, offers) for offers in page.offers())
+    if PRICE in document.fields and CURRENCY not in document.fields:
+        stated = (currency for offers in page.offers() for _, currency in offers)
+        give(CURRENCY, [next(filter(None, stated), "").upper()])
     document.fields = dict(sorted(document.fields.items()))
 
 
@@ -72,6 +76,34 @@ class _Page:
         if len(keywords) == 1 and 1 < len(_split(keywords)) <= MOST_KEYWORDS:
             yield _split(keywords)
 
+    def offers(self) -> Iterator[list[tuple[str, str]]]:
+        """Yield the prices that each source gives, each with its currency."""
+        for item in self._objects:
+            yield list(islice(self._offers_in(item, "", DEEPEST_OFFER), MOST_OFFERS))
+        for prefix in ("product:sale_price:", "product:price:", "og:price:"):
+            currency = self.metadata.first(prefix + "currency", "product:price:currency")
+            yield [(price, currency) for price in self.metadata.lists.get(prefix + "amount", ())]
+        currency = self.metadata.first("currency", "pricecurrency")
+        yield [(price, currency) for price in self.metadata.lists.get(PRICE, ())]
+
+    def _offers_in(self, node: object, currency: str, depth: int) -> Iterator[tuple[str, str]]:
+        for item in node[:MOST_OFFERS] if isinstance(node, list) else [node]:
+            if not isinstance(item, dict) or not depth:
+                continue
+            item = self.metadata.nodes.get(str(item.get("@id")), {}) | item
+            if _NOT_ASKED.search(str(item.get("priceType"))) or "validForMemberTier" in item:
+                continue
+            stated = next(iter(self._at(item, ["priceCurrency"], False)), currency)
+            prices = self._at(item, ["price"], False) or self._at(item, ["lowPrice"], False)
+            inner = (
+                offer
+                for name in ("offers", "priceSpecification", "hasVariant")
+                for offer in self._offers_in(item.get(name), stated, depth - 1)
+            )
+            if prices and not stated:
+                stated = next(inner, ("", ""))[1]
+            yield from [(price, stated) for price in prices] or inner
+
     def by_rule(self, rule: FieldRule) -> list[str]:
         if rule.source == "meta":
             return self.metadata.lists.get(rule.argument.lower(), [])
@@ -83,7 +115,7 @@ class _Page:
                 for inner in self._at(item, steps, rule.name == IMAGE)
             ]
         return [
-            stated_value(match.tag, match.attrib) or "".join(match.itertext())
+            stated_value(match.tag, match.attrib, rule.name == IMAGE) or "".join(match.itertext())
             for match in selected(self.root, rule.argument)[:100]
         ]
 

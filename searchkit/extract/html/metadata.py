@@ -71,10 +71,10 @@ class Metadata:
         refresh = _REFRESH.match(self.values.get("refresh", ""))
         return refresh[2] if refresh and int(refresh[1]) <= LONGEST_REFRESH else None
 
-    def _take_structured_data(self, addresses: set[str]) -> None:
+    def _take_structured_data(self, addresses: set[str], headline: str) -> None:
         found = objects_in(self.scripts)
         self.nodes = {str(value["@id"]): value for value in found if "@id" in value}
-        self.objects = own_objects(found, addresses)
+        self.objects = own_objects(found, addresses, headline)
         for item in self.objects:
             for key in ("dateModified", "datePublished", "description"):
                 value = item.get(key)
@@ -83,7 +83,7 @@ class Metadata:
                     self.values.setdefault("ld:" + key.lower(), value)
 
     def fill(self, document: Document, url: str) -> None:
-        self._take_structured_data({url, document.canonical or url})
+        self._take_structured_data({url, document.canonical or url}, document.headline())
         document.description = self.first(
             "description", "og:description", "dc.description", "ld:description"
         )

@@ -8,16 +8,21 @@ from searchkit.extract.html import dating
 from searchkit.extract.html.metadata import Metadata
 from searchkit.extract.html.structured import Json, Microdata
 
-DEEPEST_ITEM = 3
+DEEPEST_ITEM = 4
 MOST_NAMES = 3  # of one property
 
 _EMBEDDING = {"frame": "src", "embed": "src", "object": "data"}
-_ADDRESSES = {"img": "src", "link": "href", "source": "src"}
+_DATE_CLASSES = {"published", "modified", "updated"}  # of the microformat hAtom
+_VALUES = {"link": "href", "object": "data", "data": "value", "meter": "value"}
+_VALUES |= dict.fromkeys(("img", "source", "audio", "video", "embed", "iframe"), "src")
+# For any other property, such as `brand`, a link's text is what a visitor would call it.
+_ADDRESS_NAMES = {"url", "image", "contentUrl", "thumbnailUrl", "priceType"}
 
 
-def stated_value(tag: str, attributes: Mapping[str, str]) -> str | None:
+def stated_value(tag: str, attributes: Mapping[str, str], is_address: bool) -> str | None:
     """Return the value that an element has in the place of its text, if any."""
-    return attributes.get(_ADDRESSES.get(tag, "content")) or attributes.get("datetime")
+    name = "href" if tag == "a" and is_address else _VALUES.get(tag, "content")
+    return attributes.get(name) or attributes.get("content") or attributes.get("datetime")
 
 
 class Notes:
@@ -31,6 +36,8 @@ class Notes:
         values = self.metadata.values
         if tag == "time" and "datetime" in attributes:
             self._note_time(walker, attributes)
+        elif tag == "abbr" and _DATE_CLASSES.intersection(attributes.get("class", "").split()):
+            self._note_time(walker, {"datetime": attributes.get("title", "")})
         elif tag == "meta":
             self.metadata.add_meta(attributes)
         elif tag == "html":
@@ -65,7 +72,8 @@ class Notes:
         """Gather microdata into objects, as JSON-LD would give them."""
         names, headlines = attributes.get("itemprop", "").split()[:MOST_NAMES], walker.headlines
         outer = self._open_items[-1] if 0 < len(self._open_items) <= DEEPEST_ITEM + 1 else {}
-        stated, is_item = stated_value(tag, attributes), "itemscope" in attributes
+        stated = stated_value(tag, attributes, not _ADDRESS_NAMES.isdisjoint(names))
+        is_item = "itemscope" in attributes
         kind = attributes.get("itemtype", "").rpartition("/")[2].lower()
         self._open_items += [{}] * is_item
 

@@ -10,10 +10,16 @@ from searchkit.core.walker import Walker, walk_tree
 from searchkit.extract.format import ReadOptions
 from searchkit.extract.html.rules import CHOSEN_BY_RULE, OPT_OUT, Rules
 
-# lxml ignores `</nav>` while a div or a cell inside is open, where a browser closes both. So a mark
-# is put before such an end tag, and the walker closes them itself.
-_END_TAG = re.compile(rb"</(nav|template|header|footer|aside|main|dialog|svg)\s*>", re.I)
-_MARKED_END = f"<{Rules.END_MARK} of=\\1></{Rules.END_MARK}>\\g<0>".encode()
+# lxml ignores `</nav>` while a div or a cell inside is open, where a browser closes both. So such a
+# page is parsed again with a mark before each of those end tags, and the walker closes them itself.
+_CLOSING = (
+    b"article|aside|audio|blockquote|button|canvas|datalist|details|dialog|d[dl]|fieldset|figure|"
+    b"footer|form|h[1-6]|header|li|main|menu|nav|noscript|[ou]l|search|section|select|summary|svg|"
+    b"template|video"
+)
+_END_TAG = re.compile(rb"<script\b.*?(?:</script|\Z)|</(%s)\s*>" % _CLOSING, re.I | re.S)
+_TROUBLE = re.compile(r"tag mismatch|depth")
+MOST_PROBLEMS = 100  # that libxml2 reports
 _OPTIONS: dict[str, Any] = {"encoding": "utf-8", "huge_tree": True, "collect_ids": False}
 LARGEST_TREE = 8 << 20  # bytes of markup
 
@@ -24,13 +30,14 @@ def walk(markup: bytes, options: ReadOptions, walker: Walker) -> Any:
     A tree is quickest, and selectors need one. But unclosed tags can reach its limit of depth, and
     it takes ten times a page's size in memory. Such pages are read as a stream of events.
     """
-    markup = _END_TAG.sub(_MARKED_END, markup) or b" "
     selectors = {CHOSEN_BY_RULE: options.content, OPT_OUT: options.ignore}
-    is_selected, root, is_too_deep = any(selectors.values()), None, False
+    is_selected, root, problems = any(selectors.values()), None, list[str]()
     if len(markup) <= LARGEST_TREE or is_selected or options.field_rules:
-        parser: Any = etree.HTMLParser(**_OPTIONS)
-        root = etree.fromstring(markup, parser)
-        is_too_deep = any("depth" in problem.message for problem in parser.error_log)
+        root, problems = _parsed(markup)
+    if root is None or len(problems) >= MOST_PROBLEMS or any(map(_TROUBLE.search, problems)):
+        markup = _END_TAG.sub(_marked, markup) or b" "
+        root, problems = (None, []) if root is None else _parsed(markup)
+    is_too_deep = any("depth" in problem for problem in problems)
     if root is None or (is_too_deep and not is_selected):
         etree.fromstring(markup, etree.HTMLParser(target=cast(Any, walker), **_OPTIONS))
         return root
@@ -39,6 +46,17 @@ def walk(markup: bytes, options: ReadOptions, walker: Walker) -> Any:
             element.set(attribute, "")
     walk_tree(root, walker)
     return root
+
+
+def _parsed(markup: bytes) -> tuple[Any, list[str]]:
+    parser: Any = etree.HTMLParser(**_OPTIONS)
+    root = etree.fromstring(markup or b" ", parser)
+    return root, [problem.message for problem in parser.error_log]
+
+
+def _marked(found: re.Match[bytes]) -> bytes:
+    mark = Rules.END_MARK.encode()
+    return b"<%s of=%s></%s>%s" % (mark, found[1], mark, found[0]) if found[1] else found[0]
 
 
 def selected(root: Any, selector: str) -> list[Any]:

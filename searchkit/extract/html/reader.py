@@ -12,7 +12,7 @@ from searchkit.extract.html.notes import Notes
 from searchkit.extract.html.rules import Rules
 from searchkit.extract.media_types import HTML_TYPES
 
-# A shell's `noscript` stands for the page if it has more words than a plea to allow scripts.
+# A `noscript` counts if it has more words than a plea to allow scripts, and most of the page's.
 LEAST_NOSCRIPT_WORDS = 12
 
 
@@ -25,19 +25,21 @@ def read_html(original: Original, options: ReadOptions) -> Document:
     document = _content(original, options, base, notes, [walker])
     if not original.is_rendered:
         is_shell = shell.is_shell(document, markup)
-        if (is_shell or not document.blocks) and walker.noscript and _says_more(walker.noscript):
+        if walker.noscript and _says_more(walker.noscript, document, is_shell):
             document = _content(original, options, base, notes, [walker.noscript, walker])
         document.is_shell = is_shell
     add_fields(document, notes.metadata, root, base, options.field_rules)
     return document
 
 
-FORMAT = Format(HTML_TYPES, read_html, revision=4, can_be_cut=True)
+FORMAT = Format(HTML_TYPES, read_html, revision=5, can_be_cut=True)
 
 
-def _says_more(noscript: Walker) -> bool:
+def _says_more(noscript: Walker, document: Document, is_shell: bool) -> bool:
     texts = (text for text, *_ in noscript.outline.blocks if "javascript" not in text.lower())
-    return len(" ".join(texts).split()) >= LEAST_NOSCRIPT_WORDS
+    words = len(" ".join(texts).split())
+    beside = 0 if is_shell else len(document.words_beyond_title(words))
+    return words >= max(LEAST_NOSCRIPT_WORDS, 2 * beside)
 
 
 def _content(
@@ -55,6 +57,10 @@ def _content(
 
     blocks = [block for walker in walkers for block in walker.outline.blocks]
     zone = zones.content_zone(blocks)
+    if first is not page and zones.content_zone(first.outline.blocks) < zone:
+        # It stands beside the page's main content, and takes its place.
+        for at, block in enumerate(first.outline.blocks):
+            blocks[at] = (*block[:3], zone) if block[3] == BODY else block
     kept = zones.kept_blocks(blocks, zone)
     _take_blocks(document, blocks, kept, zone, options.lists_cuts)
     if columns := first.outline.columns:

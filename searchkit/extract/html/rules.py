@@ -46,7 +46,7 @@ class Rules:
             walker.EMPHASIS: "b strong em i mark dfn",
             walker.CONTROL: "input button label",
             walker.SPACED: "input button label br img text tspan",
-            walker.NOTED: "time meta html base link frame embed object",
+            walker.NOTED: "abbr time meta html base link frame embed object",
         }
     )
     ATTRIBUTES = _table(

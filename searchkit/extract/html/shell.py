@@ -13,7 +13,7 @@ _MOUNT = re.compile(
     rb"(?:\s[^<>]{0,300})?>(?:\s|<!--[^<>]{0,200}-->|</?(?:div|span)[^<>]{0,200}>){0,40}?</\1>",
     re.I,
 )
-_WAITING = re.compile(r"\bjavascript\b|\bloading\b|please wait|(?:\.\.\.|…)$", re.I)
+WAITING = re.compile(r"\bjavascript\b|\bloading\b|please wait|(?:\.\.\.|…)$", re.I)
 _MEDIA = re.compile(rb"<(?:img|video|audio|iframe|frame|embed|object|form)\b", re.I)
 
 
@@ -22,7 +22,7 @@ def is_shell(document: Document, markup: bytes) -> bool:
     is_all_links = not document.kinds.strip(LINK)
     if (len(words) > MOST_WORDS and not is_all_links) or not _SCRIPT.search(markup):
         return False
-    if not is_all_links and _WAITING.search(" ".join(words)):
+    if not is_all_links and WAITING.search(" ".join(words)):
         return True
     return bool(_MOUNT.search(markup)) or not (words or _MEDIA.search(markup))
 
@@ -30,10 +30,10 @@ def is_shell(document: Document, markup: bytes) -> bool:
 def is_bare(shell: Document) -> bool:
     """Return True if a shell has nothing of its own to find: at most a menu, or a plea to wait."""
     words = shell.words_beyond_title(MOST_WORDS + 1)
-    is_plea = len(words) <= MOST_WORDS and bool(_WAITING.search(" ".join(words)))
+    is_plea = len(words) <= MOST_WORDS and bool(WAITING.search(" ".join(words)))
     return is_plea or not words or not shell.kinds.strip(LINK)
 
 
 def is_still_loading(rendered: Document) -> bool:
     words = rendered.words_beyond_title(5)
-    return len(words) < 5 and bool(_WAITING.search(" ".join(words)) or not words)
+    return len(words) < 5 and bool(WAITING.search(" ".join(words)) or not words)

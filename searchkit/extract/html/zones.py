@@ -3,11 +3,13 @@
 from itertools import compress, count
 from operator import itemgetter
 
-from searchkit.core.blocks import BODY, CHOSEN, FRAME, IGNORED, LINK, NAVIGATION, Block
+from searchkit.core.blocks import BODY, CHOSEN, FRAME, HEADINGS, IGNORED, LINK, NAVIGATION, Block
+from searchkit.extract.html.shell import WAITING
 
 # In letters. Content this short may be only a greeting or a placeholder.
 LITTLE_TEXT = 200
 PLACEHOLDER = 40
+MOST_PLACEHOLDERS = 8
 _WHY_CUT = {
     IGNORED: "Ignore in pages.cnf, or data-searchkit-ignore",
     NAVIGATION: "navigation",
@@ -29,7 +31,11 @@ def kept_blocks(blocks: list[Block], zone: int) -> list[int]:
     kept = list(compress(count(), map(zone.__eq__, map(itemgetter(3), blocks))))
     if not kept:  # an unclosed header or nav has swallowed the page
         return [at for at, block in enumerate(blocks) if block[3] > IGNORED and block[1] != LINK]
-    if zone == CHOSEN or any(blocks[at][1] == "1" for at in kept):
+    if zone == CHOSEN:
+        return kept
+    if zone > BODY and (streamed := _streamed_in(blocks, kept)):
+        return kept + streamed
+    if any(blocks[at][1] == "1" for at in kept):
         return kept
     if elsewhere := _article_elsewhere(blocks, zone, _letters(blocks, kept)):
         return sorted(kept + elsewhere)
@@ -40,6 +46,20 @@ def kept_blocks(blocks: list[Block], zone: int) -> list[int]:
 
 def _letters(blocks: list[Block], some: list[int]) -> int:
     return sum([len(blocks[at][0]) for at in some if blocks[at][1] != LINK])
+
+
+def _streamed_in(blocks: list[Block], main: list[int]) -> list[int]:
+    """Find the text that comes after a main content of only headings and a placeholder."""
+    if len(main) > MOST_PLACEHOLDERS:
+        return []
+    held = " ".join(blocks[at][0] for at in main if blocks[at][1] not in HEADINGS)
+    is_waiting = len(held) < LITTLE_TEXT and WAITING.search(held)
+    later = [at for at in range(main[-1], len(blocks)) if blocks[at][3] == BODY]
+    if is_waiting or not held:
+        return (
+            later if _letters(blocks, later) >= (PLACEHOLDER if is_waiting else LITTLE_TEXT) else []
+        )
+    return later if len(held) < PLACEHOLDER and _letters(blocks, later) >= 2 * LITTLE_TEXT else []
 
 
 def _article_elsewhere(blocks: list[Block], zone: int, letters: int) -> list[int]:

@@ -10,7 +10,7 @@ from searchkit.extract.office.building import Builder
 
 
 def read_csv(original: Original, options: ReadOptions) -> Document:
-    text = re.sub(r"\Asep=.\r?\n", "", original.text())  # Excel's hint
+    text = re.sub(r"\Asep=.\r?\n", "", original.plain_text())  # Excel's hint
     delimiter = max("\t;,|", key=re.sub(r'"[^"]*"', "", text[:4_000]).count)
     csv.field_size_limit(max(len(text), csv.field_size_limit()))  # a stray quote takes in the rest
     with Builder(original, options) as builder:
@@ -22,6 +22,6 @@ def read_csv(original: Original, options: ReadOptions) -> Document:
 FORMAT = Format(
     ("text/csv", "application/csv", "text/tab-separated-values"),
     read_csv,
-    revision=1,
+    revision=2,
     can_be_cut=True,
 )

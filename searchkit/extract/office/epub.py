@@ -34,4 +34,4 @@ def read_epub(original: Original, options: ReadOptions) -> Document:
     return builder.document
 
 
-FORMAT = Format(("application/epub+zip",), read_epub, revision=1, is_packed=True)
+FORMAT = Format(("application/epub+zip",), read_epub, revision=2, is_packed=True)

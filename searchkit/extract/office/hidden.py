@@ -8,7 +8,7 @@ from string import digits
 from lxml import etree
 
 from searchkit.extract.format import ReadOptions
-from searchkit.extract.office import archives
+from searchkit.extract.office import archives, padding
 
 Edit = Callable[[zipfile.ZipFile, str], etree._Element | None]
 _TRUE = ("1", "true")
@@ -28,7 +28,7 @@ def visible_cells(body: bytes, options: ReadOptions, mark: str) -> tuple[bytes, 
 
     def edit(archive: zipfile.ZipFile, member: str) -> etree._Element | None:
         if not member.lower().endswith("/workbook.xml"):
-            return _without_hidden_cells(archive, member)
+            return padding.applied(archive, member, _without_hidden_cells(archive, member))
         workbook = archives.parsed(archive, member)
         for sheet in workbook.findall("{*}sheets/{*}sheet"):
             if sheet.get("state", "visible") == "visible":

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from email import message_from_bytes, policy
+from email.errors import HeaderParseError
+from email.header import decode_header
 from email.message import EmailMessage, MIMEPart
 from urllib.parse import quote
 
@@ -23,14 +25,16 @@ def read_mail(original: Original, options: ReadOptions) -> Document:
     if not message.keys():
         raise Unreadable("it is no mail message")
     with Builder(original, options) as builder:
-        builder.describe("", str(message.get("From", "")), str(message.get("Date", "")))
-        builder.document.title = one_line(str(message.get("Subject", "")))
+        builder.describe("", _header(message, "From"), _header(message, "Date"))
+        builder.document.title = one_line(_header(message, "Subject"))
         body = message.get_body(("html", "plain"))
         if body is not None:
             _add_part(builder, body, "")
         for name in filter(message.__contains__, ("From", "To", "Cc")):
-            builder.add(f"{name}: {message[name]}")
-        for number, part in enumerate(list(_attachments(message, body))[:MOST_ATTACHMENTS], 1):
+            builder.add(f"{name}: {_header(message, name)}")
+        is_one_file = body is None and message.get_content_maintype() != "multipart"
+        attached = [message] if is_one_file else list(_attachments(message, body))
+        for number, part in enumerate(attached[:MOST_ATTACHMENTS], 1):
             name = one_line(part.get_filename() or f"Attachment {number}")
             builder.part = f"attachment={number}"
             builder.add(name, PART_HEADING)
@@ -38,7 +42,34 @@ def read_mail(original: Original, options: ReadOptions) -> Document:
     return builder.document
 
 
-FORMAT = Format((MAIL_TYPE,), read_mail, revision=1, is_packed=True, has_parts=True)
+FORMAT = Format((MAIL_TYPE,), read_mail, revision=2, is_packed=True, has_parts=True)
+
+
+def page_in(archive: Original) -> Original:
+    """Return the page in a web archive, an MHT file, which has the form of a mail."""
+    parts = message_from_bytes(archive.body.lstrip(b"\xef\xbb\xbf\r\n ")).walk()
+    page = next((part for part in parts if part.get_content_type() == "text/html"), None)
+    body = page.get_payload(decode=True) if page else b""
+    kind = f"text/html; charset={page.get_content_charset() if page else ''}"
+    return replace(archive, body=body if isinstance(body, bytes) else b"", content_type=kind)
+
+
+def _header(message: EmailMessage, name: str) -> str:
+    """Return a header as text. Python's own reading fails on odd names and some charsets."""
+    given = (value for key, value in message.raw_items() if key.lower() == name.lower())
+    raw = " ".join(next(given, "").splitlines()).encode(errors="surrogateescape")
+    try:
+        parts = decode_header(raw.decode("latin-1"))
+    except HeaderParseError:
+        parts = [(raw, None)]
+    return "".join(
+        Original(
+            "",
+            part.encode("latin-1") if isinstance(part, str) else part,
+            f"text/plain; charset={charset}" * bool(charset),
+        ).plain_text()
+        for part, charset in parts
+    )
 
 
 def _attachments(message: EmailMessage, body: object) -> Iterator[EmailMessage]:

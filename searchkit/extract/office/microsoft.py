@@ -8,7 +8,7 @@ from searchkit.core import blocks
 from searchkit.extract import media_types
 from searchkit.extract.document import Document, Unreadable
 from searchkit.extract.format import Format, Original, ReadOptions
-from searchkit.extract.office import archives, hidden
+from searchkit.extract.office import archives, embedded, hidden
 from searchkit.extract.office.building import Builder
 from searchkit.extract.office.delimited import read_csv
 
@@ -50,12 +50,14 @@ def read_microsoft(original: Original, options: ReadOptions) -> Document:
                 _add_sections(builder, outline["sections"], are_sheets=form == "xls")
             else:
                 builder.add_html(file.to_html())
+            for chunk in embedded.chunks_of(original, options) if form == "docx" else ():
+                builder.add_document(chunk)
     except OfficeOxideError as error:
         raise Unreadable(f"the file is damaged or needs a password: {error}"[:200]) from None
     return builder.document
 
 
-FORMAT = Format(media_types.MICROSOFT_TYPES, read_microsoft, revision=2, is_packed=True)
+FORMAT = Format(media_types.MICROSOFT_TYPES, read_microsoft, revision=3, is_packed=True)
 
 
 def _read_export(original: Original, options: ReadOptions) -> Document:

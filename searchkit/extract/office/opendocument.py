@@ -61,7 +61,7 @@ def read_opendocument(original: Original, options: ReadOptions) -> Document:
     return builder.document
 
 
-FORMAT = Format(media_types.OPENDOCUMENT_TYPES, read_opendocument, revision=2, is_packed=True)
+FORMAT = Format(media_types.OPENDOCUMENT_TYPES, read_opendocument, revision=3, is_packed=True)
 
 
 def _local(name: str) -> str:

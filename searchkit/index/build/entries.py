@@ -23,6 +23,7 @@ from searchkit.text.file_types import NAMES, short_name
 
 MOST_INBOUND_TEXTS = 400
 MOST_LABELS = 2_000
+_NOT_WORDS = (fields.IMAGE, fields.CURRENCY)
 
 
 @dataclass
@@ -74,6 +75,7 @@ def new_entry(new: NewDocument) -> IndexEntry:
         modified=document.modified,
         fetched=new.fetched,
         page=new.page,
+        goes_by_folder=bool(new.goes_by_folder),
         description=document.description,
         noarchive="noarchive" in document.robots,
         fields=json.dumps(own_fields, ensure_ascii=False) if own_fields else "",
@@ -127,7 +129,7 @@ def _says_the_same(copy: Document, document: Document) -> bool:
 
 def _keywords(document: Document) -> str:
     """The words of a page's fields are searched as its keywords."""
-    searchable = (values for name, values in document.fields.items() if name != fields.IMAGE)
+    searchable = (values for name, values in document.fields.items() if name not in _NOT_WORDS)
     texts = [value for values in searchable for value in values if isinstance(value, str)]
     others = (text for text in texts if text not in document.keywords)
     return ", ".join(filter(None, [document.keywords, *others]))

@@ -258,7 +258,7 @@ class _ClusterDocument(StoredDocument):
 
 
 def _document(source: Json, parts: _Parts) -> StoredDocument:
-    columns = (source[name] for name in COLUMNS[1:])
+    columns = map(source.get, COLUMNS[1:])
     document = _ClusterDocument(parts.read, int(source["id"], 16), *columns)
     document.listed_aliases, document.publisher = source["aliases"], source["publisher"]
     return document

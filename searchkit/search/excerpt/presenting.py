@@ -32,7 +32,9 @@ class Presenter:
             result.snippet, marked = excerpt(highlighter, reading, *best)
             if (shown := reading.passage(best[0])).title:
                 anchor = quote(shown.anchor, safe=_FRAGMENT_SAFE)
-                result.section = Section(shown.title, f"{document.url.partition('#')[0]}#{anchor}")
+                result.section = Section(
+                    shown.title, f"{document.address.partition('#')[0]}#{anchor}"
+                )
         else:
             result.snippet, marked = summary(highlighter, reading)
         found = {

@@ -1,4 +1,4 @@
-"""Finds how else the site writes a query's words: joined, split, or at the end of a compound."""
+"""Finds how else the site writes a query's words: joined, split, respelt, or in a compound."""
 
 from __future__ import annotations
 
@@ -8,11 +8,12 @@ from itertools import islice
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.stand_ins import runs_in, stand_in, with_stand_ins
 from searchkit.search.query.tree import Clause, Words
-from searchkit.text import analysis, vocabulary
+from searchkit.text import analysis, english, vocabulary
 
 JOINED_WEIGHT = 0.5
 SPLIT_WEIGHT = 0.1
 COMPOUND_WEIGHT = 0.5
+VARIANT_WEIGHT = 0.8
 MOST_RUNS = 200
 MOST_TRIED = 40  # ways to split words, in one query
 MOST_COMPOUNDS = 100
@@ -40,6 +41,9 @@ class _Spellings:
         whole = (key for run, key in self._keys.items() if len(run) == 1 or _has_digit(key))
         self._pieces = lexicon.index.word_counts({p for key in whole for p in _pieces_of(key)})
         self._tries = MOST_TRIED
+        self._variants = self._held_variants(
+            {key for run, key in self._keys.items() if len(run) == 1}
+        )
 
     def _key_of(self, run: list[Words]) -> str:
         """Return the run as one word, if it may be one."""
@@ -64,7 +68,26 @@ class _Spellings:
         if not (key := self._keys.get(tuple(run)) if len(run) == 1 else ""):
             return []
         joined = [stand_in(key, run, JOINED_WEIGHT)] * (key in self._held and _is_apart(run[0]))
-        return joined + self._split(key, run) + self._compounds(key, run)
+        found = joined + self._split(key, run) + self._compounds(key, run)
+        return found + [stand_in(word, run, VARIANT_WEIGHT) for word in self._variants.get(key, ())]
+
+    def _held_variants(self, words: set[str]) -> dict[str, list[str]]:
+        """Find `color` for `colour`, and `517` for `0517`, where the site has those."""
+        analysers = self.lexicon.analysers
+        stem = next((analysers[code].term for code in analysers if "en" in code.split("+")), None)
+        others = {
+            word: [word.lstrip("0")] * (word.isdigit() and word[0] == "0" and len(word) > 3)
+            + [
+                other
+                for other in english.other_spellings(word)
+                if stem and stem(other) != stem(word)
+            ]
+            for word in words
+        }
+        held = self.lexicon.unchecked_terms(
+            {word for found in others.values() for word in found} - {""}
+        )
+        return {word: list(filter(held.__contains__, found)) for word, found in others.items()}
 
     def _split(self, key: str, run: list[Words]) -> list[Words]:
         """Return the phrases of the site that make up this word."""

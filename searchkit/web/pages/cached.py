@@ -43,7 +43,11 @@ def cached_copy(visit: Visit) -> Response:
     if visit.format != "html":
         return _as_data(
             visit,
-            {"url": record.url, "title": record.title, "text": "\n\n".join(filter(None, blocks))},
+            {
+                "url": record.address,
+                "title": record.title,
+                "text": "\n\n".join(filter(None, blocks)),
+            },
         )
 
     query_terms = searcher.query_terms(options.for_search())
@@ -58,14 +62,14 @@ def cached_copy(visit: Visit) -> Response:
     words = ({"label": label, "colour": colour} for label, colour in colours.items())
     page.add(
         "cachedcopy",
-        url=record.url,
-        address=readable(record.url),
+        url=record.address,
+        address=readable(record.address),
         plain_title=record.title,
         title_dir=direction_of(record.title),
         language=record.main_language,
         kind=forms.kind_of(record.type),
         date=iso_time(record.fetched)[:10],
-        links_url=f"{visit.program}?{urlencode({'ln': record.url})}",
+        links_url=f"{visit.program}?{urlencode({'ln': record.address})}",
         link=visit.link(page=options["page"]),
         Tcachedword=page.repeat("cachedword", words),
         text=text,

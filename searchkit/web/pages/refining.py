@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from searchkit.lazy import Any
-from searchkit.text.fields import value_key
+from searchkit.text.fields import CURRENCY, IMAGE, PRICE, value_key
 from searchkit.text.file_types import short_name
 from searchkit.web.render.page import Page
 from searchkit.web.render.template_language import Html
@@ -27,9 +27,14 @@ def field_label(page: Page, name: str) -> str:
     )
 
 
-def _value_label(page: Page, name: str, value: str | float) -> str:
+def _value_label(page: Page, name: str, value: str | float, currency: str = "") -> str:
     if not isinstance(value, str):
-        return page.number(value, ",.2f" if name == "price" else ",.12g")
+        if name != PRICE:
+            return page.number(value, ",.12g")
+        from searchkit.text import money
+
+        amount = page.number(value, f",.{money.decimals_of(value, currency)}f")
+        return money.with_sign(amount, currency, page.visit.front_end.language)
     if name == "lang":
         return page.table("language_names").get(value, value)
     return short_name(value).upper() if name in ("type", "filetype") else value
@@ -66,7 +71,8 @@ def offer_chips(page: Page) -> None:
 
 def facet_names(visit: Visit) -> list[str]:
     known = visit.searcher().index.page_fields()
-    usual = [name for name in known if name not in _IDENTIFYING][:MOST_FACETS]
+    usual = [name for name in known if name not in (*_IDENTIFYING, CURRENCY)][:MOST_FACETS]
+    usual += [CURRENCY] * (CURRENCY in known)  # which is shown only if there are several
     named = visit.options.all("facet") or visit.front_end.facets.split() or usual
     return [name for name in named if name in (*known, "site", "lang", "filetype")]
 
@@ -160,13 +166,14 @@ def offer_sorts(page: Page) -> bool:
 
 def facts_of(page: Page, fields: dict[str, list[str | float]]) -> Html:
     """Return the line that shows a result's fields."""
+    currency = str(fields.get(CURRENCY, [""])[0])
     rows = [
         {
             "name": field_label(page, name),
-            "value": ", ".join(_value_label(page, name, value) for value in values[:4]),
+            "value": ", ".join(_value_label(page, name, value, currency) for value in values[:4]),
         }
         for name, values in fields.items()
-        if name != "image"
+        if name != IMAGE and not (name == CURRENCY and PRICE in fields)
     ]
     return (
         page.render("fields", Tfield=page.repeat("field", rows[:MOST_FACETS])) if rows else Html()

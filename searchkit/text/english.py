@@ -1,0 +1,33 @@
+"""Turns a British spelling into the American one, and back."""
+
+
+def _pairs(starts: str, british: str, american: str) -> list[tuple[str, str]]:
+    return [(start + british, start + american) for start in starts.split()]
+
+
+# The British and the American form of a part of a word.
+_PARTS = [
+    *_pairs("arm behavi cand clam col endeav fav flav harb hon hum lab neighb", "our", "or"),
+    *_pairs("od parl rig rum sav splend tum val vap vig", "our", "or"),
+    *_pairs("calib cent fib lit lust meag met somb spect theat", "re", "er"),
+    *_pairs("cancel channel counsel fuel label level marvel model signal travel", "l", ""),
+    *_pairs("anal catal dial", "ogue", "og"),
+    *_pairs("def lic off pret", "ence", "ense"),
+    *(
+        (pair.partition("/")[0], pair.partition("/")[2])
+        for pair in """haem/hem aemi/emi paed/ped anaesth/anesth gynaec/gynec oedem/edem
+        oesoph/esoph oestr/estr rrhoe/rrhe foet/fet coeliac/celiac grey/gray tyre/tire mould/mold
+        plough/plow
+        sceptic/skeptic cosy/cozy aluminium/aluminum jewellery/jewelry sulph/sulf pyjama/pajama
+        programme/program manoeuvre/maneuver aeroplane/airplane lyse/lyze lysing/lyzing ise/ize
+        ising/izing isation/ization isable/izable""".split()
+    ),
+]
+_OTHER_WORDS = ("prise", "prize", "tired")
+
+
+def other_spellings(word: str) -> list[str]:
+    """Return what a word in small letters may be across the Atlantic. Some are no words."""
+    both_ways = (way for pair in _PARTS for way in (pair, pair[::-1]))
+    found = (word.replace(old, new, 1) for old, new in both_ways if old in word)
+    return [] if word.startswith(_OTHER_WORDS) else list(found)
