@@ -149,7 +149,7 @@ cdef class Walker:
         if calls & ITEM and self.notes is not None:
             self.at_end(END_ITEM, element).note = self.notes.item(self, element.name, attributes)
         if not (calls & NAMING and self.note_names(element, attributes)):
-            if self.outline.named_place:
+            if self.outline.named_place or self.outline.late_place is not None:
                 self.note_label(element.name, attributes)
         if element.tag == LINK or element.tag == AREA:
             self.start_link(element, attributes)
@@ -293,7 +293,11 @@ cdef class Walker:
     cdef int note_label(self, str tag, dict attributes) except -1:
         """Note that a block opens in bold, or with a label that only programs are meant to see."""
         is_hidden = "display:none" in attributes.get("style", "").replace(" ", "")
-        if (tag in ("b", "strong") or is_hidden) and self.outline.is_blank_from(self.outline.taken):
+        late = self.outline.late_place
+        if is_hidden and late is not None and self.outline.is_blank_from(late[1]):
+            self.outline.end_block()  # a paragraph left unclosed ends before the anchor's label
+        is_label = self.outline.named_place and (tag in ("b", "strong") or is_hidden)
+        if is_label and self.outline.is_blank_from(self.outline.taken):
             self.outline.opens_bold = True
         return 0
 

@@ -69,10 +69,12 @@ def test_line_numbers_stand_apart(code, text):
     assert block == text
 
 
-def test_an_anchor_at_the_end_of_an_unclosed_paragraph_names_what_follows():
-    items = (f'<a name="{n}"></a><hr><p><b>PRAGMA {n};</b></p><p>About {n}.\n' for n in "ab")
+@pytest.mark.parametrize("label", ["", '<h style="display:none">Pragma</h>'])
+def test_an_anchor_at_the_end_of_an_unclosed_paragraph_names_what_follows(label):
+    items = (f'<a name="{n}"></a>{label}<hr><p><b>PRAGMA {n};</b></p><p>About {n}.\n' for n in "ab")
     document = read("<p>Start " + "".join(items))
-    assert document.anchors == ["", "a", "a", "b", "b"]
+    anchors = dict(zip(document.blocks, document.anchors, strict=True))
+    assert [anchors[text] for text in ("Start", "About a.", "About b.")] == ["", "a", "b"]
 
 
 @pytest.mark.parametrize(
