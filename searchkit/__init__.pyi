@@ -44,6 +44,7 @@ from searchkit.search.results import Answer as Answer
 from searchkit.search.results import FacetValue as FacetValue
 from searchkit.search.results import Result as Result
 from searchkit.search.results import Section as Section
+from searchkit.search.results import Translation as Translation
 from searchkit.storage.locks import Holder as Holder
 from searchkit.update.closing import Closed as Closed
 from searchkit.update.crawling import CrawlReport as CrawlReport

@@ -11,8 +11,8 @@ from searchkit.layout import RESERVED_NAMES, is_plain_name
 from searchkit.text.fields import NAME
 
 FORMATS = ("html", "json", "xml", "atom", "opensearch")
-SWITCH_OPTIONS = ("gr", "tl", "kw", "ds", "bd", "in", "partial")
-TEXT_OPTIONS = ("q", "s", "ul", "cat", "lang", "type", "db", "de", "ch", "ln")
+SWITCH_OPTIONS = ("gr", "tl", "kw", "ds", "bd", "in", "partial", "some")
+TEXT_OPTIONS = ("q", "s", "ul", "cat", "lang", "type", "db", "de", "ch", "ln", "pl")
 LIST_OPTIONS = ("r", "f", "facet")  # these may be repeated, and hold a value on each line
 CHOICE_OPTIONS = {"m": ("any", "all", "phrase"), "correct": ("on", "off"), "format": FORMATS}
 SORT = NAME + "(?::asc|:desc)?"
@@ -44,7 +44,7 @@ class FrontEnd:
         self.navigator_length = 7
         self.facets = ""  # with spaces between; by default, the commonest fields
         self.language = LANGUAGES[0]
-        self.theme = THEMES[0]
+        self.theme = ""  # both; but light between a site's own includes
         self.defaults: dict[str, str] = {}
 
     def __eq__(self, other: object) -> bool:

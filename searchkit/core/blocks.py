@@ -17,3 +17,7 @@ LINK = "a"  # nothing but a link, as in a table of contents
 # content; CHOSEN is what `Content` in pages.cnf selects.
 IGNORED, NAVIGATION, FRAME, BODY, MAIN, CHOSEN = range(6)
 Block = tuple[str, str, str, int]  # its text, kind, anchor and zone
+
+# A cell's column, which is negative for a row's first. With it, the columns and rows that it spans.
+# Or else the number of a list's item, as text.
+Place = int | list[int] | str

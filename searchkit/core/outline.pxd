@@ -11,7 +11,11 @@ cdef class Outline:
     cdef Py_UCS4 kind
     cdef int zone, list_depth
     cdef bint row_begins
-    cdef int column, next_column, last_column
+    cdef int column, next_column, last_column, across, down
+    cdef Py_ssize_t row
+    cdef dict spanned_until  # by column, the row in which a cell from above ends
+    cdef list item_numbers  # the next of each open list; None in one with bullets
+    cdef str item_number  # of the next block
     cdef Py_ssize_t link_letters, unlinked_heading
     cdef tuple first_link  # of the open block: href and text
     cdef str control  # the text of a link in it that may act on the page, as "edit" does
@@ -27,7 +31,8 @@ cdef class Outline:
     cdef bint is_blank_from(self, Py_ssize_t start) except -1
     cdef int note_place(self, str name) except -1
     cdef int enter_row(self) except -1
-    cdef int enter_cell(self, str span) except -1
+    cdef int enter_cell(self, str across, str down) except -1
+    cdef int enter_item(self, str value) except -1
     cdef int note_cell(self, Py_UCS4 kind) except -1
     cdef int forget_ids(self) except -1
     cdef int drop_since(self, Py_ssize_t start) except -1

@@ -27,7 +27,7 @@ cdef enum:
 cdef class Outline:
     def __cinit__(self):
         self.blocks, self.entries, self.links_after_heading, self.columns = [], [], [], {}
-        self.pieces, self.sections = [], []
+        self.pieces, self.sections, self.item_numbers, self.spanned_until = [], [], [], {}
         self.kind, self.zone = names.PARAGRAPH, names.BODY
         self.first_heading = self.control = ""
         self.unlinked_heading = -FARTHEST_FROM_HEADING - 1
@@ -53,17 +53,34 @@ cdef class Outline:
 
     cdef int enter_row(self) except -1:
         self.row_begins, self.next_column, self.last_column = True, 1, 0
+        self.row += 1
         return 0
 
-    cdef int enter_cell(self, str span) except -1:
+    cdef int enter_cell(self, str across, str down) except -1:
+        while self.spanned_until and self.spanned_until.get(self.next_column, 0) > self.row:
+            self.next_column += 1
         self.column = min(max(self.next_column, 1), WIDEST_TABLE)
-        self.next_column = self.column + (int(span[:3]) if span.isdecimal() else 1)
+        self.across = min(max(int(across[:3]), 1), WIDEST_TABLE) if across.isdecimal() else 1
+        self.down = max(int(down[:3]), 1) if down.isdecimal() else 1
+        self.next_column = self.column + self.across
+        if self.down > 1:
+            for column in range(self.column, self.next_column):
+                self.spanned_until[column] = self.row + self.down
+        return 0
+
+    cdef int enter_item(self, str value) except -1:
+        if self.item_numbers and self.item_numbers[-1] is not None:
+            number = int(value[:9]) if value.isdecimal() else self.item_numbers[-1]
+            self.item_number, self.item_numbers[-1] = str(number), number + 1
         return 0
 
     cdef int note_cell(self, Py_UCS4 kind) except -1:
         cdef bint starts_row = not self.last_column
-        if self.column != self.last_column + 1 or kind != (ROW if starts_row else CELL):
-            self.columns[len(self.blocks)] = -self.column if starts_row else self.column
+        cdef int place = -self.column if starts_row else self.column
+        if self.across > 1 or self.down > 1:
+            self.columns[len(self.blocks)] = [place, self.across, self.down]
+        elif self.column != self.last_column + 1 or kind != (ROW if starts_row else CELL):
+            self.columns[len(self.blocks)] = place
         self.last_column = self.column
         return 0
 
@@ -121,6 +138,9 @@ cdef class Outline:
             kind = TERM if len(text) <= LONGEST_TERM else kind
         if self.kind == CELL and kind != TERM:
             self.note_cell(kind)
+        elif self.item_number is not None and self.kind == ITEM:
+            self.columns[len(self.blocks)] = self.item_number
+        self.item_number = None
         self.blocks.append((text, kind, self.sections[-1][1] if self.sections else "", self.zone))
         if self.first_link is not None:
             self.note_link(text, kind)

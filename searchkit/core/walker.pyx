@@ -33,12 +33,13 @@ cdef enum:
 # The tags that have a part of their own in the walk. Numbers compare quicker than names.
 cdef enum Tag:
     OTHER, LINK, AREA, ARTICLE, ASIDE, BUTTON, CELL, CONTEXT, DEFINITIONS, DRAWING, HEADLINE, MARK
-    ROW, SPAN
+    ROW, SPAN, TABLE, BULLETS, NUMBERS, LIST_ITEM
 
 cdef dict TAGS = {
     "a": LINK, "area": AREA, "article": ARTICLE, "aside": ASIDE, "button": BUTTON, "td": CELL,
     "th": CELL, "section": CONTEXT, "header": CONTEXT, "footer": CONTEXT, "dl": DEFINITIONS,
-    "svg": DRAWING, "h1": HEADLINE, "tr": ROW, "span": SPAN,
+    "svg": DRAWING, "h1": HEADLINE, "tr": ROW, "span": SPAN, "table": TABLE, "ul": BULLETS,
+    "ol": NUMBERS, "li": LIST_ITEM,
 }
 
 cdef enum Action:
@@ -243,7 +244,16 @@ cdef class Walker:
         if element.tag == ROW:
             outline.enter_row()
         elif element.tag == CELL:
-            outline.enter_cell(attributes.get("colspan", ""))
+            outline.enter_cell(attributes.get("colspan", ""), attributes.get("rowspan", ""))
+        elif element.tag == TABLE:
+            outline.spanned_until = {}
+        elif element.tag == LIST_ITEM:
+            outline.enter_item(attributes.get("value", ""))
+        elif element.tag == BULLETS:
+            outline.item_numbers.append(None)
+        elif element.tag == NUMBERS:
+            start = attributes.get("start", "")
+            outline.item_numbers.append(int(start[:9]) if start.isdecimal() else 1)
         elif element.tag == DEFINITIONS:
             outline.list_depth += 1
         elif element.tag == HEADLINE:
@@ -261,6 +271,8 @@ cdef class Walker:
         self.outline.zone = ending.zone
         if ending.element.tag == DEFINITIONS:
             self.outline.end_list()
+        elif ending.element.tag in (BULLETS, NUMBERS):
+            self.outline.item_numbers.pop()
         elif ending.element.tag in (ARTICLE, CONTEXT):
             self.within.pop()
         elif ending.element.tag == ASIDE and ending.zone == names.MAIN:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable
-from itertools import islice
+from itertools import islice, takewhile
 
 from searchkit.crawl.db import vectors as stored
 from searchkit.crawl.db.database import CrawlDb
@@ -19,9 +19,13 @@ MOST_PASSAGES = 400  # of one page
 AT_ONCE = 256  # passages, which is all that a kill can cost
 
 
+_HEADINGS = "\0"
+
+
 def _texts_of(document: StoredDocument, most: int) -> list[str]:
+    """Return the texts of the first passages. A mark and the heading of each may follow them."""
     title = " ".join(segments(document.title)[:2]) if len(document.title) > 80 else document.title
-    texts = []
+    texts, headings = [], []
     document.is_withheld = lambda _: True  # a quote must not find its page for every user
     for passage in islice(document.all_passages(), most):
         labels = [
@@ -30,10 +34,13 @@ def _texts_of(document: StoredDocument, most: int) -> list[str]:
             if heading and heading != passage.blocks[0]
         ]
         texts.append(". ".join([*labels, " ".join(passage.blocks)]))
-    return texts
+        headings.append(passage.title or title or texts[0])
+    return texts + [_HEADINGS] * (most > 1) + headings * (len(set(headings)) > 1)
 
 
 def _digest_of(text: str) -> bytes:
+    if text == _HEADINGS:
+        return stored.HEADINGS
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=stored.DIGEST_SIZE).digest()
 
 
@@ -61,7 +68,7 @@ class Embedding:
             before, batch = self.count, {}
             for done, document in enumerate(self.index.documents(self.due), 1):
                 batch[document.page, text_stamp(document)] = _texts_of(document, most)
-                if sum(map(len, batch.values())) >= AT_ONCE or done == len(self.due):
+                if sum(map(len, map(set, batch.values()))) >= AT_ONCE or done == len(self.due):
                     self._store(batch, is_finished=most > 1)
                     batch = {}
                     progress(stage, done, len(self.due))
@@ -75,6 +82,7 @@ class Embedding:
 
     def _store(self, batch: dict[tuple[int, int], list[str]], is_finished: bool) -> None:
         texts = {_digest_of(text): text for passages in batch.values() for text in passages}
+        texts.pop(stored.HEADINGS, None)
         new = {
             digest: text for digest, text in texts.items() if not stored.has_vector(self.db, digest)
         }
@@ -85,7 +93,10 @@ class Embedding:
             vectors = quantised(self._model.passages(list(new.values())))
         pages = ((*key, list(map(_digest_of, of_page))) for key, of_page in batch.items())
         stored.store(self.db, zip(new, vectors, strict=True), pages, is_finished)
-        self.count += len(new)
+        passages = (
+            text for of_page in batch.values() for text in takewhile(_HEADINGS.__ne__, of_page)
+        )
+        self.count += len(set(passages).intersection(new.values()))
 
     def write(self) -> None:
         """Publish the vectors that there are."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from searchkit.core.blocks import BLOCK_END, HEADINGS
+from searchkit.core.blocks import BLOCK_END, HEADINGS, Place
 from searchkit.core.lines import one_line as one_line
 from searchkit.core.links import Link as Link
 from searchkit.storage import packing
@@ -52,8 +52,8 @@ class Document:
     blocks: list[str] = field(default_factory=list)
     kinds: str = ""
     anchors: list[str] = field(default_factory=list)
-    # (block, column) for a table's cell that is not simply the next. A row's first is negative.
-    columns: list[tuple[int, int]] = field(default_factory=list)
+    # By block, for each numbered item, and each table cell that is not simply the next.
+    columns: list[tuple[int, Place]] = field(default_factory=list)
     marked_main: bool = False  # the author said where the main content is
     # The blocks that may open an item of a list, each with the name that its link gives.
     entries: list[tuple[int, str]] = field(default_factory=list)
@@ -64,6 +64,7 @@ class Document:
     robots: list[str] = field(default_factory=list)
     # Who may find it: the users and @groups of its header, and of its meta tag. Each must allow.
     readers: dict[str, list[str]] = field(default_factory=dict)
+    alternates: dict[str, str] = field(default_factory=dict)  # its translations, by `hreflang`
     canonical: str | None = None
     refresh: str | None = None  # where the page at once sends its visitor
     links: dict[str, Link] = field(default_factory=dict)

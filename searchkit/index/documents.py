@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator, Sequence
 
+from searchkit.core.blocks import Place
 from searchkit.core.buffers import pack_pieces, pack_rising, unpack_pieces, unpack_rising
 from searchkit.index import schema
 from searchkit.index.passages import Passage, joined
@@ -19,7 +20,7 @@ from searchkit.text.languages import stemmer_language
 
 COLUMNS = (
     "id url version host title type language size modified fetched "
-    "page description noarchive passages fields goes_by_folder"
+    "page description noarchive passages fields goes_by_folder filing"
 ).split()
 PASSAGES_A_PART = 5
 _EXTRAS, _STARTS, _PASSAGES = range(3)
@@ -48,6 +49,7 @@ class DocumentHeader:
         passages: int = 0,
         fields: str = "",
         goes_by_folder: bool = False,
+        filing: str = "",
     ) -> None:
         self.id = id
         self.url = url
@@ -65,6 +67,8 @@ class DocumentHeader:
         self.passages = passages  # how many it has
         self.fields = fields  # as JSON
         self.goes_by_folder = goes_by_folder  # it is an index.html that its site calls `folder/`
+        self.filing = filing  # see build/translations.py
+        self.filed_under, _, self.translation_key = (filing or "").partition(" ")
         self.stemmer = stemmer_language(language)
 
     @property
@@ -114,8 +118,8 @@ class StoredDocument(DocumentHeader):
         """Return the pages whose links give it a `linked` term."""
         return list(json.loads(self._read_part(self.id, _EXTRAS))[1].get(term, ()))
 
-    def columns(self) -> dict[int, int]:
-        """Return the columns of table cells by block: see `extract.document.Document`."""
+    def columns(self) -> dict[int, Place]:
+        """Return the places of cells and numbered items, by block."""
         return dict(json.loads(self._read_part(self.id, _EXTRAS))[2])
 
     def _guarded(self, name: str) -> list[Any]:

@@ -1,7 +1,7 @@
 """Defines what a backend's writer is handed: the documents to publish, and the job to do."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from searchkit.workers import Workers
@@ -66,6 +66,7 @@ class NewDocument:
     host_size: int = 0
     average_length: float = 1
     twin: Twin | None = None
+    language_folders: dict[str, list[str]] = field(default_factory=dict)
 
     def links_by_page(self) -> Iterator[tuple[int, str]]:
         pairs = zip(self.linking_pages.split(","), self.link_texts.split("\t"), strict=True)

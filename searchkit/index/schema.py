@@ -52,6 +52,7 @@ FIELDS = (
     Field("host", KEYWORD),
     Field("site", KEYWORD, operator=True),  # the host, and each domain above it
     Field("lang", KEYWORD, operator=True),
+    Field("translates", KEYWORD),  # the key that all translations of a page share
     Field("stemmer", KEYWORD),
     Field("filetype", KEYWORD, operator=True),
     Field("docset", KEYWORD),
@@ -61,7 +62,7 @@ FIELDS = (
     # Where a page names its readers, such as `meta`; and each of those, such as `meta @hr`.
     Field("readers", KEYWORD),
     Field("protection", KEYWORD),  # how its source guards it: see clearance.py
-    Field("bears", KEYWORD),  # QUOTES and COPIES, if it has any
+    Field("bears", KEYWORD),  # QUOTES, COPIES and a TRANSLATION key, if it has any
     Field("quoted", KEYWORD),  # each term that it has only in a quote, a space, and the source
     # The page's own fields, such as `brand`: see text/fields.py. Each number is a number field too.
     Field("has", KEYWORD),  # their names, and their `number_key`s
@@ -80,7 +81,7 @@ KEYWORDS = tuple(field.name for field in FIELDS if field.kind == KEYWORD)
 NUMBERS = tuple(field.name for field in FIELDS if field.kind in (NUMBER, DATE))
 MAX_IMPACT = 255
 READER_LISTS = ("header", "meta")
-QUOTES, COPIES = "quotes", "copies"
+QUOTES, COPIES, TRANSLATION = "quotes", "copies", "translation"
 LISTING, OLD_EDITION = "listing", "old_version"
 
 

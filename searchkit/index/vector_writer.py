@@ -27,15 +27,23 @@ def quantised(vectors: Matrix) -> list[bytes]:
 
 
 def write_vectors(
-    folder: IndexFolder, pages: Iterable[tuple[int, int, list[bytes]]], **header: object
+    folder: IndexFolder,
+    pages: Iterable[tuple[int, int, list[bytes], list[bytes]]],
+    **header: object,
 ) -> None:
-    """`pages` has each one's id, its `text_stamp` and its vectors, in the order of the ids."""
+    """`pages` has each one's id, its `text_stamp` the vectors of its passages and of their
+    headings, in the order of the ids.
+    """
     ids, stamps, starts, data = array("q"), array("I"), array("q", [0]), bytearray()
-    for page, stamp, digests in pages:
+    headings: dict[bytes, int] = {}  # many pages share theirs
+    heading_rows, heading_starts = array("i"), array("q", [0])
+    for page, stamp, passages, of_headings in pages:
+        heading_rows.extend(headings.setdefault(vector, len(headings)) for vector in of_headings)
+        heading_starts.append(len(heading_rows))
         ids.append(page)
         stamps.append(stamp)
-        starts.append(starts[-1] + len(digests))
-        data += b"".join(digests)
+        starts.append(starts[-1] + len(passages))
+        data += b"".join(passages)
     if not data:
         Path(folder.vectors).unlink(missing_ok=True)
         return
@@ -49,12 +57,15 @@ def write_vectors(
         "pages": np.asarray(ids),
         "page_starts": np.asarray(starts),
         "group_starts": np.searchsorted(groups[order], np.arange(len(centres) + 1)),
+        "heading_starts": np.asarray(heading_starts),
+        "heading_rows": np.asarray(heading_rows),
         "stamps": np.asarray(stamps),
         "rows": np.argsort(order).astype(np.int32),  # where each page's passages are
         "owners": np.repeat(np.arange(len(ids), dtype=np.int32), np.diff(starts))[order],
         "scales": 1 / lengths[order],
         "centres": centres,
         "vectors": vectors[order],
+        "headings": np.frombuffer(b"".join(headings), np.int8).reshape(-1, vectors.shape[1]),
     }
     _write(folder, arrays, header)
 

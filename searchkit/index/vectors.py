@@ -64,21 +64,27 @@ class Vectors:
         order = np.argsort(-cosines)[: int((cosines >= least).sum())]
         return list(dict.fromkeys(self._arrays["pages"][owners[order]].tolist()))
 
+    def _place_of(self, document: DocumentHeader) -> int | None:
+        pages = self._arrays["pages"]
+        at = int(np.searchsorted(pages, document.page))
+        is_there = at < len(pages) and pages[at] == document.page
+        is_ours = is_there and document.publisher == self.header["publisher"]
+        return at if is_ours and self._arrays["stamps"][at] == text_stamp(document) else None
+
     def of(self, document: DocumentHeader, query: Matrix) -> list[float]:
         """Return the cosines of a document's first passages; none if it has changed since."""
-        pages, starts = self._arrays["pages"], self._arrays["page_starts"]
-        at = int(np.searchsorted(pages, document.page))
-        if (
-            at == len(pages)
-            or pages[at] != document.page
-            or document.publisher != self.header["publisher"]
-        ):
+        if (at := self._place_of(document)) is None:
             return []
-        if self._arrays["stamps"][at] != text_stamp(document):
+        rows = self._arrays["rows"][slice(*self._arrays["page_starts"][at : at + 2])]
+        return list(self._cosines(rows, query).tolist())
+
+    def of_headings(self, document: DocumentHeader, query: Matrix) -> list[float]:
+        """Return the cosine of each of those passages' headings; none if all have the same."""
+        if (at := self._place_of(document)) is None or "headings" not in self._arrays:
             return []
-        return list(
-            self._cosines(self._arrays["rows"][starts[at] : starts[at + 1]], query).tolist()
-        )
+        rows = self._arrays["heading_rows"][slice(*self._arrays["heading_starts"][at : at + 2])]
+        headings = self._arrays["headings"][rows].astype(np.float32)
+        return list((headings @ query / np.linalg.norm(headings, axis=1).clip(1e-9)).tolist())
 
 
 def usable_vectors(path: str, models: str, stamp: str) -> Vectors | None:

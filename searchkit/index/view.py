@@ -177,6 +177,9 @@ class IndexView:
         unknown = self.count - len(self.select(Keyword("lang", known))) if "" in counts else 0
         return known | ({"": unknown} if unknown else {})
 
+    def has_translations(self) -> bool:
+        return self._has("bears", schema.TRANSLATION)
+
     def types(self) -> list[str]:
         types = self.summary["types"]
         return list(types if self._hidden is None else self.held("filetype", types))

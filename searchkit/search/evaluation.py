@@ -14,6 +14,7 @@ from searchkit.search.results import Result
 from searchkit.search.searcher import Searcher
 
 DEPTH = 10
+SECTION_DEPTH = 3
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Outcome:
     rank: int | None  # of the first right page
     ndcg: float
     first: str | None
-    right_section: bool | None  # None unless the first hit is right and a section was judged
+    right_section: bool | None  # among the first three; None if no section was judged
 
 
 def read_judged(path: str) -> list[Judged]:
@@ -99,17 +100,18 @@ class Evaluator:
         gains = [grades.get(result.url, 0) for result in results]
         rank = next((at for at, gain in enumerate(gains, 1) if gain), None)
         ideal = _discounted(sorted(grades.values(), reverse=True)[:DEPTH])
-        section = self._right_section(judged, results[0]) if rank == 1 else None
+        linked = (self._links_to_section(judged, result) for result in results[:SECTION_DEPTH])
+        section = any(linked) if judged.sections else None
         first = results[0].url if results else None
         return Outcome(
             judged.kind, judged.query, rank, _discounted(gains) / (ideal or 1), first, section
         )
 
-    def _right_section(self, judged: Judged, result: Result) -> bool | None:
+    def _links_to_section(self, judged: Judged, result: Result) -> bool:
         pairs = (section.split("#", 1) for section in judged.sections)
         anchors = {anchor for page, anchor in pairs if self._address(page) == result.url}
         anchor = result.section.url.partition("#")[2] if result.section else ""
-        return unquote(anchor) in anchors if anchors else None
+        return unquote(anchor) in anchors
 
 
 def _discounted(gains: Iterable[int]) -> float:
@@ -132,7 +134,7 @@ class Scores:
     mrr: float
     ndcg: float
     success: float
-    section: float | None  # the share of right first results that also link to the judged section
+    section: float | None  # how often one of the first three results links to a judged section
 
     @classmethod
     def of(cls, outcomes: list[Outcome]) -> "Scores":

@@ -183,3 +183,14 @@ def _under(prefix: str) -> Condition:
         address for address in addresses(prefix) if scheme in (None, address.partition(":")[0])
     ]
     return AnyOf(map(Under, dict.fromkeys([prefix, *meant])))
+
+
+def holding_all(lexicon: Lexicon, query: Clause) -> Condition:
+    """Return the condition that a page holds each optional word, or what stands in for it."""
+    matcher, needed = Matcher(lexicon), list[Condition]()
+    stand_ins = [node for node in query.optional if isinstance(node, Words) and node.stands_for]
+    for node in query.optional:
+        if node not in stand_ins and not (isinstance(node, Words) and lexicon.is_stop(node)):
+            others = [other for other in stand_ins if node in other.stands_for]
+            needed.append(AnyOf(map(matcher.condition, [node, *others])))
+    return AllOf(needed)

@@ -8,6 +8,7 @@ from searchkit.search.query.tree import Filter
 MODES = ("any", "all", "phrase")
 RANKINGS = ("tuned", "classic", "frequency")
 MOST_FACETS = 20
+MOST_LANGUAGES = 8
 
 
 class SearchOptions:
@@ -28,6 +29,8 @@ class SearchOptions:
         filters: Mapping[str, str | Sequence[str]] | None = None,
         correct: bool = True,
         partial: bool = False,
+        prefer_lang: str = "",
+        some_words: bool = False,
         as_user: str | None = None,
     ) -> None:
         check_choice("mode", mode, MODES)
@@ -44,6 +47,11 @@ class SearchOptions:
         self.chosen = [(name.lower(), one) for name, values in pairs for one in _several(values)]
         self.correct = correct  # also search for what a slip likely means
         self.partial = partial  # the last word may be unfinished
+        # The reader's languages, the dearest first, which choose among translations.
+        self.prefer_lang = (
+            prefer_lang.lower().replace("_", "-").replace(",", " ").split()[:MOST_LANGUAGES]
+        )
+        self.some_words = some_words  # when sorting, also list pages that lack a word
         self.as_user = as_user  # None leaves the searcher's user as it is
         # Only the web's forms set these:
         self.within: list[str] = []  # earlier queries, whose results this one narrows

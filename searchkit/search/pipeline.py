@@ -24,17 +24,21 @@ from searchkit.search.options import MOST_FACETS, SearchOptions
 from searchkit.search.query import spelling
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.other_spellings import with_other_spellings
-from searchkit.search.query.parser import parse
+from searchkit.search.query.parser import around_operators, parse
 from searchkit.search.query.stand_ins import Synonyms, with_open_end
 from searchkit.search.query.terms import QueryTerms
 from searchkit.search.query.tree import Clause, Words, optional_words, wanted_words
 from searchkit.search.reading import Reader, Readings
 from searchkit.search.results import Answer, FacetValue
+from searchkit.search.score.signals import Signals
 from searchkit.search.score.tuned import Ranking, TunedRanking
 
 if TYPE_CHECKING:
     from searchkit.index.vectors import Vectors
     from searchkit.search.score.meaning import Meaning
+    from searchkit.search.translations import Folding
+
+MOST_CAPITALS = 4  # with more operators than this, a query is no phrase
 
 
 class Search:
@@ -56,26 +60,36 @@ class Search:
         options, answer = self.options, Answer(self.options.query, self.options.page)
         query, by_words = self._understand(answer)
         meaning = self._meaning(query, by_words)
-        matches = meaning.matches if meaning else by_words
+        matches = self._for_sorting(answer, query, meaning.matches if meaning else by_words)
+        answer.excluded = [words.text for node in query.forbidden for words in wanted_words(node)]
+
         ranked_by = query if wanted_words(query) else Clause([*self.earlier])
         reader = Reader(QueryTerms(self.lexicon, wanted_words(ranked_by)))
         readings = Readings(reader)
         ranking = self._score(ranked_by, matches, readings, meaning)
         pinned = self._pinned(options.query, answer.suggestion if answer.has_suggested else None)
-        collected = self._collect(ranking, matches, pinned)
+        folding = self._folding(matches, pinned, reader.query_terms)
+        collected = self._collect(ranking, matches, pinned, folding)
         answer.total, answer.matches = collected.total, collected.matches
-        answer.by_meaning = len(meaning.added.difference(pinned)) if meaning else 0
+        is_added = meaning and not answer.with_some_words
+        answer.by_meaning = len(meaning.added.difference(pinned)) if meaning and is_added else 0
         if options.facets:
             counted = with_pins(self.index, matches, pinned)
-            answer.facets = self._facets(query, counted, meaning.addable if meaning else [])
-        presenter = Presenter(readings)
-        for scored in ranking.scored(reader.load(collected.shown)):
-            is_added = meaning is not None and scored.document in meaning.added
-            passage = meaning.passages[scored.document] if meaning and is_added else None
-            result = presenter.result(scored.document, scored.score, passage)
-            result.pinned, result.by_meaning = scored.document in pinned, is_added
+            answer.facets = self._facets(query, counted, meaning.addable if meaning else [], answer)
+
+        ranked = ranking.scored(reader.load(collected.shown))
+        numbers = [scored.document for scored in ranked]
+        if folding:
+            reader.load(numbers := folding.for_reader(numbers))
+            answer.preferred_language = folding.language
+        presenter = Presenter(readings, meaning)
+        for scored, number in zip(ranked, numbers, strict=True):
+            passage = meaning.passages[number] if meaning and number in meaning.added else None
+            result = presenter.result(number, scored.score, passage)
+            result.pinned, result.by_meaning = number in pinned, passage is not None
             result.more_from_site = collected.more_from_site.get(scored.document, 0)
             result.explain = scored.parts if options.explain else None
+            result.translations = folding.others(reader.documents[number]) if folding else []
             answer.results.append(result)
         return answer
 
@@ -97,7 +111,14 @@ class Search:
     def _parse(self, text: str, is_partial: bool = False) -> Clause:
         options = self.options
         names = self.index.page_fields() if ":" in text else ()
-        query = parse(text, options.mode, self.config, options.fields, bool(self.earlier), names)
+        mode, phrases = options.mode, around_operators(text[: self.config.max_query_length])
+        are_words = 0 < len(phrases) <= MOST_CAPITALS and all(
+            self.lexicon.is_held(Words(phrase, phrase=True)) for phrase in phrases
+        )
+        if are_words and mode == "any" and {"OR", "NOT"}.isdisjoint(text.split()):
+            mode = "all"  # which suits either reading of AND
+        narrows = bool(self.earlier)
+        query = parse(text, mode, self.config, options.fields, narrows, names, not are_words)
         if is_partial:
             query = with_open_end(self.lexicon, query, text)
         return with_other_spellings(self.lexicon, self.synonyms.expand(query))
@@ -118,7 +139,8 @@ class Search:
             slips := [slip for slip in slips if slip.words in optional and not slip.finds_pages]
         ):
             return query, matches
-        query = spelling.mended(query, slips)
+        as_meant = spelling.respelt(self.options.query, [slip for slip in slips if not slip.codes])
+        query = spelling.mended(query, self._parse(as_meant, self.options.partial), slips)
         widened = self._match(query)
         answer.has_suggested, answer.corrected = bool(widened), bool(widened) and not matches
         return query, widened
@@ -158,12 +180,29 @@ class Search:
 
     def _match(self, query: Clause, but: str = "") -> Matches:
         clause = self._narrowing(but)
-        if self.options.query.strip() or not (clause.required or but):
+        is_everything = self.options.query.strip() == "*"
+        if not is_everything and (self.options.query.strip() or not (clause.required or but)):
             clause.required.append(query)
         elif not clause.required:
             return self.index.select(AllOf())
         fields = schema.DEFAULT + ("host",) * (self.options.rank == "classic")
         return self.index.select(Matcher(self.lexicon, fields).condition(clause))
+
+    def _for_sorting(self, answer: Answer, query: Clause, matches: Matches) -> Matches:
+        """An order by date or field would put first a page that has only one of the words."""
+        if self.options.sort == "rate" or self.options.some_words or not query.optional:
+            return matches
+        whole = self.index.select(AllOf([matches, matching.holding_all(self.lexicon, query)]))
+        answer.with_some_words = len(matches) - len(whole) if whole else 0
+        return whole or matches
+
+    def _folding(self, matches: Matches, pinned: list[int], terms: QueryTerms) -> Folding | None:
+        if not self.index.has_translations():
+            return None
+        from searchkit.search.translations import Folding
+
+        signals = Signals(terms, self.config.shares)
+        return Folding(self.index, matches, pinned, signals, self.options.prefer_lang)
 
     def _score(
         self, query: Clause, matches: Matches, readings: Readings, meaning: Meaning | None
@@ -179,16 +218,22 @@ class Search:
             scores = counting.frequency(self.lexicon, query, matches)
         return counting.Counted(scores, tuned)
 
-    def _collect(self, ranking: Ranking, matches: Matches, pinned: list[int]) -> Collected:
+    def _collect(
+        self, ranking: Ranking, matches: Matches, pinned: list[int], folding: Folding | None
+    ) -> Collected:
         order: Order = ranking.ranked
         if self.options.sort != "rate":
             order = order_by(self.index, self.options.sort)
         collector = best_of_each_site if self.options.group else page_of
         end = self.options.page * self.options.limit
-        return collector(self.index, matches, pinned, order, slice(end - self.options.limit, end))
+        if folding:
+            order = folding.folded_order(order, is_by_score=self.options.sort == "rate")
+        found = collector(self.index, matches, pinned, order, slice(end - self.options.limit, end))
+        found.total -= folding.folded if folding and not self.options.group else 0
+        return found
 
     def _facets(
-        self, query: Clause, matches: Matches, by_meaning: list[int]
+        self, query: Clause, matches: Matches, by_meaning: list[int], answer: Answer
     ) -> dict[str, list[FacetValue]]:
         options, found = self.options, {}
         if len(options.facets) > MOST_FACETS:
@@ -198,6 +243,9 @@ class Search:
             if options.open_facets and name in dict(options.chosen):
                 close = AllOf([Among(by_meaning), self._condition(self._narrowing(but=name))])
                 among = self.index.select(AnyOf([matches, self._match(query, but=name), close]))
+                if answer.with_some_words:
+                    whole = matching.holding_all(self.lexicon, query)
+                    among = self.index.select(AllOf([among, whole]))
             found[name] = facet(self.index, among, name)
         return found
 

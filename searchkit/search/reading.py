@@ -111,14 +111,21 @@ class Reading:
     def best(self, least_share: float) -> list[int]:
         """Return the passages that stand for the document. Each has so much of the best's score."""
         if self._best is None:
-            gains = dict.fromkeys(self._passages_with([self.reader.name], _NAMES), NAMED)
+            gains = dict.fromkeys(self.passages_with([self.reader.name], _NAMES), NAMED)
             for phrase in self.reader.query_terms.phrases():
-                gains |= {n: gains.get(n, 0) + QUOTED for n in self._passages_with(phrase, _BODY)}
+                gains |= {n: gains.get(n, 0) + QUOTED for n in self.passages_with(phrase, _BODY)}
             weights = self.reader.weights
             self._best = self.hits.best_passages(weights, self.starts, WORTH, gains, BEST_PASSAGES)
         return [number for number, score in self._best if score >= least_share * self._best[0][1]]
 
-    def _passages_with(self, run: list[QueryTerm], lanes: int) -> set[int]:
+    def is_named(self) -> bool:
+        """Return True if the text holds the query as a name, or its quoted phrase."""
+        phrases = self.reader.query_terms.phrases()
+        return bool(
+            self.positions_of([self.reader.name], _NAMES) or any(map(self.positions_of, phrases))
+        )
+
+    def passages_with(self, run: list[QueryTerm], lanes: int = _BODY) -> set[int]:
         starts, found = self.starts, self.positions_of(run, lanes)
         return {bisect_right(starts, at) - 1 for at in found if at < starts[-1]}
 

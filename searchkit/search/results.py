@@ -20,6 +20,14 @@ class Section:
         self.url = url
 
 
+class Translation:
+    """The same page in another language: a code such as `de`, or `zh-tw` beside `zh-cn`."""
+
+    def __init__(self, lang: str, url: str) -> None:
+        self.lang = lang
+        self.url = url
+
+
 class FacetValue:
     """One value of a field, with the number of matches that have it."""
 
@@ -54,6 +62,7 @@ class Result:
         self.by_meaning: bool = False  # it holds no word of the query
         self.more_from_site: int = 0
         self.section: Section | None = None
+        self.translations: list[Translation] = []
         self.cached: bool = True
         self.explain: dict[str, float] | None = None  # what each signal adds to the score
 
@@ -77,6 +86,7 @@ class Result:
             "by_meaning": self.by_meaning,
             "more_from_site": self.more_from_site,
             "section": self.section and {"title": self.section.title, "url": self.section.url},
+            "translations": list(map(vars, self.translations)),
             "cached": self.cached,
         }
         if self.explain is not None:
@@ -90,14 +100,17 @@ class Answer:
     def __init__(self, query: str, page: int) -> None:
         self.query = query
         self.page = page
-        self.total: int = 0  # what can be paged through: pages, or sites when grouped
-        self.matches: int = 0  # pages
+        self.total: int = 0  # what can be paged through: results, or sites when grouped
+        self.matches: int = 0  # pages, with each translation
         self.results: list[Result] = []
         self.facets: dict[str, list[FacetValue]] = {}
         self.suggestion: str | None = None
         self.has_suggested: bool = False  # the suggestion's words were searched too
         self.corrected: bool = False  # and nothing matched as typed
         self.by_meaning: int = 0  # how many of the matches hold no word of the query
+        self.excluded: list[str] = []  # the words and phrases whose pages were left out
+        self.with_some_words: int = 0  # matches that an order other than `rate` leaves out
+        self.preferred_language: str | None = None  # the reader's, if translations were in it
         self.commercial: str | None = None  # HTML
 
     def __repr__(self) -> str:
@@ -114,6 +127,9 @@ class Answer:
             "has_suggested": self.has_suggested,
             "corrected": self.corrected,
             "by_meaning": self.by_meaning,
+            "excluded": self.excluded,
+            "with_some_words": self.with_some_words,
+            "preferred_language": self.preferred_language,
             "results": [result.to_json() for result in self.results],
             "facets": {name: list(map(vars, counts)) for name, counts in self.facets.items()},
             "commercial": None if self.commercial is None else {"html": self.commercial},

@@ -1,4 +1,4 @@
-"""Turns a British spelling into the American one, and back."""
+"""Knows the forms of an English word that its stemmer does not: spellings, and derived nouns."""
 
 
 def _pairs(starts: str, british: str, american: str) -> list[tuple[str, str]]:
@@ -23,6 +23,7 @@ _PARTS = [
         ising/izing isation/ization isable/izable""".split()
     ),
 ]
+_ENDINGS = ("ment", "i", "at", "ur")  # as stemmed: treatment, diagnosis, creation, failure
 _OTHER_WORDS = ("prise", "prize", "tired")
 
 
@@ -31,3 +32,10 @@ def other_spellings(word: str) -> list[str]:
     both_ways = (way for pair in _PARTS for way in (pair, pair[::-1]))
     found = (word.replace(old, new, 1) for old, new in both_ways if old in word)
     return [] if word.startswith(_OTHER_WORDS) else list(found)
+
+
+def kin_of(stem: str) -> list[str]:
+    """Return stems that the stemmer keeps apart from this one, as `treatment` from `treat`."""
+    shorter = [stem.removesuffix(ending) for ending in _ENDINGS if stem.endswith(ending)]
+    found = [*shorter, *(stem + ending for ending in _ENDINGS)] if len(stem) > 3 else []
+    return [other for other in found if len(other) > 3]

@@ -195,7 +195,9 @@ def _dialog_settings(visit: Visit) -> Response:
     names = (name for name in page.templates.texts if name.startswith("instant_"))
     words = {name.removeprefix("instant_"): page.plain(name) for name in names}
     front_end = visit.front_end
-    return json_response({"words": words, "language": front_end.language, "theme": front_end.theme})
+    return json_response(
+        {"words": words, "language": front_end.language, "theme": front_end.theme or "both"}
+    )
 
 
 def _allow_origin(visit: Visit, response: Response) -> None:

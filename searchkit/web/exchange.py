@@ -115,7 +115,7 @@ class Response:
         self.headers = {
             "Content-Type": f"{media_type}; charset=utf-8",
             "Cache-Control": "private, no-cache",
-            "Vary": "Cookie, Origin",
+            "Vary": "Accept-Language, Cookie, Origin",
             "Content-Security-Policy": "default-src 'none'; frame-ancestors 'self'",
             "X-Content-Type-Options": "nosniff",
             "X-Robots-Tag": "noindex, nofollow",

@@ -141,6 +141,9 @@ class Options:
         self.values |= {"r": "\n".join(earlier), "in": "on" * bool(earlier)}
         self.encoded = cache(quote_plus)  # a page's many links share most of their values
         self._counted = request.fields.get(COUNTED, "")
+        self._accepted = request.header("Accept-Language")
+        if self._counted not in ("", self._hash()):  # these were meant for the query before
+            self.values |= {name: self.defaults[name] for name in ("correct", "partial", "some")}
 
     def __getitem__(self, name: str) -> str:
         return self.values[name]
@@ -155,8 +158,19 @@ class Options:
 
     def count_search(self) -> bool:
         """Return True if the query is not the one whose page the visitor comes from."""
-        before, self._counted = self._counted, f"{crc32(self['q'].encode()) >> 12:x}"
+        before, self._counted = self._counted, self._hash()
         return before != self._counted
+
+    def _hash(self) -> str:
+        return f"{crc32(self['q'].encode(errors='replace')) >> 12:x}"
+
+    def languages(self) -> str:
+        """Return the reader's languages, the dearest first."""
+        if self["pl"] or not self._accepted:
+            return self["pl"]
+        named = re.findall(r"([a-zA-Z][\w-]*)\s*(?:;\s*q=([01](?:\.\d*)?))?", self._accepted[:500])
+        named.sort(key=lambda pair: -float(pair[1] or 1))
+        return ",".join(tag for tag, weight in named if float(weight or 1))
 
     def check(self) -> None:
         for name, value in sorted(self._requested.items()):
@@ -178,6 +192,7 @@ class Options:
             group=bool(self["gr"]),
             facets=self.all("facet"),
             correct=self["correct"] == "on",
+            some_words=bool(self["some"]),
             partial=bool(self["partial"]),
         )
         options.chosen = [pair.partition(":")[::2] for pair in self.all("f")]

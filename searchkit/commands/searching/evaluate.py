@@ -2,6 +2,7 @@
 
 A row of FILE is a kind, a query and the right pages, separated by tabs. The pages are whole or
 relative URLs, separated by spaces. Any one of them counts; a #fragment names the right section,
+which one of the first three results should link to,
 and ^3 after a page gives it a grade for nDCG.
 """
 

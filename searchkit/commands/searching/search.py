@@ -7,7 +7,7 @@
   title:fox          also text: url: keywords: description: heading:
   site:example.org   also filetype: lang: cat: link: after: before:
   price:100..250     a page's own field, as also brand:sony
-  someth*            a prefix
+  someth*            a prefix; * alone is every page
 
 With no query it reads one a line from stdin. Exits 1 if nothing is found.
 """
@@ -64,6 +64,8 @@ def configure(parser: Parser) -> None:
         "--no-correct", dest="correct", action="store_false", help="take the query as typed"
     )
     parser.flag("--partial", help="the last word may be unfinished")
+    parser.flag("--some-words", help="with --sort, also list the pages that lack a word")
+    parser.option("--prefer-lang CODE", "show this translation of a page, such as de", default="")
     parser.flag("--explain", help="show what each signal adds to each score")
     parser.option("--as USER", 'find only what that user may read; "" has no login', dest="as_user")
     parser.add_json("print JSON, one object for each query")
@@ -127,6 +129,10 @@ def _print(args: Namespace, answer: Answer) -> None:
         console.say(args, f"Page {args.page} is past the end of {found}.")
     else:
         console.say(args, "Nothing found.")
+    if answer.excluded:
+        console.say(args, f"Pages with these are left out: {printable(', '.join(answer.excluded))}")
+    if answer.with_some_words:
+        console.say(args, f"{answer.with_some_words:,} more lack a word; --some-words lists them.")
     for name, values in answer.facets.items():
         console.say(args, "" if values else f"\nNo match has the field {printable(name)}.")
         console.table(args, [(value.count, value.value) for value in values], ("pages", name))
@@ -151,6 +157,9 @@ def _print_result(number: int, result: Result) -> None:
     snippet = _with_delimiters(result.snippet, result.highlights["snippet"])
     for line in textwrap.wrap(snippet, width, break_on_hyphens=False):
         print(INDENT + _coloured(line))
+    if result.translations:
+        also = f"also in: {' '.join(other.lang for other in result.translations)}"
+        print(INDENT + console.styled(also, "2"))
     if result.more_from_site:
         site = result.url.split("/")[2] or "this folder"
         print(f"{INDENT}{result.more_from_site:,} more from {site}")

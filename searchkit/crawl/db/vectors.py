@@ -7,6 +7,8 @@ from typing import NamedTuple
 from searchkit.crawl.db.database import CrawlDb
 
 DIGEST_SIZE = 12
+# In a finished page's list, this ends the passages. The heading of each may follow.
+HEADINGS = bytes(DIGEST_SIZE)
 
 
 class Choice(NamedTuple):
@@ -30,8 +32,8 @@ def choose_model(db: CrawlDb, choice: Choice | None) -> None:
 
 def finished_pages(db: CrawlDb) -> dict[int, int]:
     """Return the stamps of the pages that have all their vectors."""
-    query = "SELECT page, stamp FROM passage_lists WHERE stamp >= 0"
-    return dict(db.execute(query))
+    query = "SELECT page, stamp FROM passage_lists WHERE stamp >= 0 AND instr(digests, ?)"
+    return dict(db.execute(query, [HEADINGS]))
 
 
 def count_finished(db: CrawlDb) -> tuple[int, int]:
@@ -64,12 +66,17 @@ def _split(digests: bytes) -> list[bytes]:
     return [digests[at : at + DIGEST_SIZE] for at in range(0, len(digests), DIGEST_SIZE)]
 
 
-def by_page(db: CrawlDb) -> Iterator[tuple[int, int, list[bytes]]]:
-    """Yield each page with its stamp, and the vectors that it has so far."""
-    query = "SELECT vector FROM vectors WHERE digest = ?"
-    for page, stamp, digests in db.execute("SELECT * FROM passage_lists ORDER BY page"):
-        stored = takewhile(bool, (db.value(query, [digest]) for digest in _split(digests)))
-        yield page, max(stamp, ~stamp), list(stored)
+def by_page(db: CrawlDb) -> Iterator[tuple[int, int, list[bytes], list[bytes]]]:
+    """Yield each page with its stamp, and the vectors so far of its passages and its headings."""
+
+    def vectors(digests: list[bytes]) -> list[bytes]:
+        query = "SELECT vector FROM vectors WHERE digest = ?"
+        return list(takewhile(bool, (db.value(query, [digest]) for digest in digests)))
+
+    for page, stamp, joined in db.execute("SELECT * FROM passage_lists ORDER BY page"):
+        digests = _split(joined)
+        end = [*digests, HEADINGS].index(HEADINGS)
+        yield page, max(stamp, ~stamp), vectors(digests[:end]), vectors(digests[end + 1 :])
 
 
 def keep_only(db: CrawlDb, pages: Iterable[int]) -> None:

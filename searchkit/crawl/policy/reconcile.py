@@ -13,6 +13,7 @@ from searchkit.crawl.db import protections
 from searchkit.crawl.db.database import COVERS, LIVE_ENTRY, CrawlDb
 from searchkit.readers import audience_of
 from searchkit.text import editions
+from searchkit.text.language_tags import language_folder
 
 LONGEST_CHAIN = 12
 # A canonical link that this many differently titled pages share is a template's mistake.
@@ -36,6 +37,12 @@ def _edition_age(url: str) -> str:
     names = (editions.name_of(folder) for _, folder, _ in editions.folders_in(url))
     ages = (editions.age_of(name) for name in names if not name.isdigit())
     return "".join(f"{10_000 + number:05}" for age in ages for number in age)
+
+
+def _is_untranslated(url: str, language: str) -> bool:
+    """Return True for a copy that is filed under, or declares, another language than its text's."""
+    folder = language_folder(url)
+    return "+" in language or bool(folder and language and not folder[1].startswith(language))
 
 
 class Reconciliation:
@@ -131,6 +138,7 @@ class Reconciliation:
 
     def _fold_copies(self) -> None:
         """Keep one of each group of pages with the same text, and fold the others into it."""
+        self.db.connection.create_function("is_untranslated", 2, _is_untranslated)
         self.db.connection.create_function("edition_age", 1, _edition_age, deterministic=True)
         self.db.execute(
             """
@@ -138,6 +146,7 @@ class Reconciliation:
                 SELECT w.page, first_value(w.page) OVER (
                     PARTITION BY w.fingerprint, w.audience ORDER BY w.canonical IS NOT w.page,
                     edition_age(p.url),
+                    is_untranslated(p.url, (SELECT language FROM contents WHERE id = w.content)),
                     p.url LIKE '%?%', p.url NOT LIKE 'https:%', length(p.url), p.url
                 ) AS best
                 FROM wanted w JOIN pages p ON p.id = w.page WHERE w.fingerprint IN (

@@ -7,8 +7,10 @@ from searchkit.core.walker import Walker
 from searchkit.extract.html import dating
 from searchkit.extract.html.metadata import Metadata
 from searchkit.extract.html.structured import Json, Microdata
+from searchkit.text.language_tags import tag_of
 
 DEEPEST_ITEM = 4
+MOST_ALTERNATES = 200
 MOST_NAMES = 3  # of one property
 
 _EMBEDDING = {"frame": "src", "embed": "src", "object": "data"}
@@ -29,6 +31,7 @@ class Notes:
     def __init__(self) -> None:
         self.metadata = Metadata()
         self.base: str | None = None
+        self.alternates: dict[str, str] = {}
         self.times: list[dating.Time] = []
         self._open_items: list[Json] = []
 
@@ -50,7 +53,11 @@ class Notes:
             relations = attributes.get("rel", "").lower().split()
             if "canonical" in relations:
                 values.setdefault("canonical", attributes.get("href", ""))
-            elif "next" in relations or ("alternate" in relations and "hreflang" in attributes):
+            elif "alternate" in relations and "hreflang" in attributes:
+                if len(self.alternates) < MOST_ALTERNATES and "href" in attributes:
+                    self.alternates[tag_of(attributes["hreflang"])] = attributes["href"]
+                return attributes.get("href")
+            elif "next" in relations:
                 return attributes.get("href")
         return None
 

@@ -1,5 +1,7 @@
 """Reads HTML and XHTML."""
 
+import re
+
 from searchkit import urls
 from searchkit.core.blocks import BODY, HEADINGS, Block
 from searchkit.core.walker import Walker
@@ -52,6 +54,11 @@ def _content(
     canonical = metadata.values.get("canonical")
     if canonical and ("#" not in url or urls.route_of(canonical)):
         document.canonical = (urls.resolve_route if "#" in url else urls.resolve)(base, canonical)
+    for tag, href in notes.alternates.items():
+        if re.fullmatch(r"[a-z0-9-]{2,20}", tag) and (address := urls.resolve(base, href)):
+            # In a folder, the page is the file that such an address leads to.
+            is_file = url.endswith("/index.html") and address.endswith("/")
+            document.alternates[tag] = address + "index.html" * is_file
     if target := metadata.refresh_target():
         document.refresh = urls.resolve(base, target)
 

@@ -83,10 +83,11 @@ def analyse(new: NewDocument) -> Analysed:
     linked = scorer.weigh(entry, new.average_length)
 
     guarded = {schema.QUOTES: list(map(vars, entry.quotes)), schema.COPIES: entry.copies}
-    entry.values["bears"] = {name for name, values in guarded.items() if values}
+    borne = {name for name, values in guarded.items() if values}
+    entry.values["bears"] |= borne
     referrers = _referrers(scorer.analyser, new, linked)
     extras = [sorted(entry.values["aliases"]), referrers, entry.columns]
-    parts = parts_of(extras + [guarded] * bool(entry.values["bears"]), starts, cut, offsets)
+    parts = parts_of(extras + [guarded] * bool(borne), starts, cut, offsets)
     numbers = [
         (name, value) for name in schema.NUMBERS if (value := vars(header)[name]) is not None
     ]

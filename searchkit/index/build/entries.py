@@ -9,17 +9,19 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from searchkit import urls
+from searchkit.core.blocks import Place
 from searchkit.core.lines import without_controls
 from searchkit.extract.document import Document
 from searchkit.extract.media_types import HTML_TYPES, usual_suffix
 from searchkit.index import clearance, schema
-from searchkit.index.build import boilerplate, listings, old_editions, quoting
+from searchkit.index.build import boilerplate, listings, old_editions, quoting, translations
 from searchkit.index.documents import DocumentHeader
 from searchkit.index.feed import NewDocument, Twin
 from searchkit.index.quotes import Quote
 from searchkit.readers import protection_in
 from searchkit.text import fields
 from searchkit.text.file_types import NAMES, short_name
+from searchkit.text.languages import language_code
 
 MOST_INBOUND_TEXTS = 400
 MOST_LABELS = 2_000
@@ -43,7 +45,7 @@ class IndexEntry:
     menu_texts: list[str]
     values: dict[str, set[str]]  # by keyword field
     numbers: list[tuple[str, float]]  # of the page's own fields
-    columns: list[tuple[int, int]]
+    columns: list[tuple[int, Place]]
     demotions: dict[str, float]  # the share of its score that it loses, by cause: see schema.py
     quotes: list[Quote]
     copies: list[tuple[str, str]]  # each one's address and protection
@@ -75,6 +77,9 @@ def new_entry(new: NewDocument) -> IndexEntry:
         modified=document.modified,
         fetched=new.fetched,
         page=new.page,
+        filing=translations.filing_of(
+            new.url, document.language, document.alternates, new.language_folders
+        ),
         goes_by_folder=bool(new.goes_by_folder),
         description=document.description,
         noarchive="noarchive" in document.robots,
@@ -207,7 +212,9 @@ def _keyword_values(
     suffix = posixpath.splitext(urls.path_of(header.url).partition("?")[0])[1][1:].lower()
     values = {
         "site": [header.host, *(".".join(labels[at:]) for at in range(len(labels)))],
-        "lang": header.language.split("+"),
+        "lang": [*header.language.split("+"), language_code(header.filed_under)],
+        "translates": [header.translation_key],
+        "bears": [schema.TRANSLATION * bool(header.translation_key)],
         "stemmer": [header.stemmer],
         "filetype": [
             header.type,

@@ -9,7 +9,7 @@ import Stemmer
 
 from searchkit.layout import PACKAGE
 
-_TEXT = "analysis editions fields file_types languages names vocabulary"
+_TEXT = "analysis editions fields file_types language_tags languages names vocabulary"
 # The source is its own version number, which nobody can forget to raise.
 _SHAPING = (
     "core/*.pyx",

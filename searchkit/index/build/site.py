@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field
 
 from searchkit import urls
 from searchkit.extract.document import Document
-from searchkit.index.build import boilerplate, old_editions
+from searchkit.index.build import boilerplate, old_editions, translations
 from searchkit.index.feed import Feed, NewDocument
 from searchkit.text.languages import stemmer_language
 from searchkit.workers import Workers
@@ -31,6 +31,7 @@ class Site:
     host_sizes: dict[str, int] = field(default_factory=dict)
     repeated: dict[str, list[int]] = field(default_factory=dict)  # by group
     edition_folders: old_editions.Folders = field(default_factory=dict)
+    language_folders: translations.Folders = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._last: tuple[tuple[str, ...], frozenset[int]] = (), frozenset()
@@ -89,7 +90,8 @@ def survey(feed: Feed, workers: Workers) -> Site:
     repeated = dict(zip(samples, workers.map(_repeated, packed), strict=True))
     average_length = max(total_length / max(feed.count, 1), 1)
     folders = old_editions.folders_of(feed.addresses_with_copies())
-    return Site(average_length, dict(hosts), repeated, folders)
+    languages = translations.folders_of((url, language) for _, url, language, _ in feed.outlines())
+    return Site(average_length, dict(hosts), repeated, folders, languages)
 
 
 def _is_folder(group: str, roots: list[str]) -> bool:
@@ -111,6 +113,7 @@ def batches(
         new.repeated = site.repeated_at(new.url, new.language, feed.roots)
         new.host_size, new.average_length = site.host_sizes.get(new.host, 0), site.average_length
         new.twin = old_editions.twin_of(feed, new, site.edition_folders)
+        new.language_folders = site.language_folders
         batch.append(new)
         compared = (other[-1] or b"" for other in (*new.listed, *new.quotable, *new.copies))
         size += len(new.packed) + LISTED_SHARE * sum(map(len, compared))

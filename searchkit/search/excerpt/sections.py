@@ -47,7 +47,7 @@ class BlockFinder:
         runs += [(reading.positions_of(phrase), QUOTED) for phrase in self.phrases]
         candidates, best, most = sorted(reading.best(LEAST_SHARE)), None, 0.0
         for number in candidates:
-            if not (held := self._held(reading, number)):
+            if not (held := self.held(reading, number)):
                 continue
             if len(held) == len(candidates) == 1:
                 return number, next(iter(held))
@@ -63,7 +63,7 @@ class BlockFinder:
                 best, most = (number, block), score
         return best
 
-    def _held(self, reading: Reading, number: int) -> Held:
+    def held(self, reading: Reading, number: int) -> Held:
         """Return the terms of each block that has any."""
         passage = reading.passage(number)
         if passage.offsets is None:  # its hits may lie in quotes that were taken out

@@ -5,18 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile, islice, takewhile
+from operator import itemgetter
 
 from searchkit.core import blocks as kinds
 from searchkit.core.excerpts import best_start, on_one_line
 from searchkit.index.passages import CONTINUES
 from searchkit.search.excerpt.highlights import Highlight, Highlighter
+from searchkit.search.query.terms import QueryTerm
 from searchkit.search.reading import Reading
 
 Block = tuple[str, str, list[int] | None]  # its kind, its text, and its hits' offsets if known
 Marked = tuple[str, list[Highlight]]
+Place = tuple[int, int, int]  # a passage, a block and an offset
 
 LENGTH = 230
 LEAD = 60
+FRAGMENT, MOST_OTHERS = 80, 2
 LEAST_PROSE = 60
 OPENING_BLOCKS = 60
 BLOCKS_UNDER_A_HEADING = 6
@@ -26,8 +30,13 @@ _SENTENCE_ENDS = (". ", "? ", "! ", "。")
 _CLAUSE_END = re.compile(r"(?<!\.\w)[.?!;:] |。")  # but not that of e.g.
 
 
-def excerpt(highlighter: Highlighter, reading: Reading, passage: int, block: int) -> Marked:
-    """Return an excerpt that starts in this block, or under it if it is a heading."""
+def excerpt(
+    highlighter: Highlighter, reading: Reading, passage: int, block: int, wanted: set[QueryTerm]
+) -> Marked:
+    """Return an excerpt that starts in this block, or under it if it is a heading.
+
+    The `wanted` terms that stand far from there in its section get fragments of their own.
+    """
     blocks = _blocks_from(reading, passage, block)
     first = next(blocks, _NO_BLOCK)
     if first[0] and _is_heading(first):  # which the result shows already, as its title or section
@@ -38,7 +47,59 @@ def excerpt(highlighter: Highlighter, reading: Reading, passage: int, block: int
     text, marks = _marked(highlighter, first)
     start = _start(text, highlighter.sifted(text, marks)) if len(text) > LENGTH else 0
     is_torn = first[0] == _REST and not start and not text[:1].isupper()
-    return _cut(*_extended(highlighter, (text, marks), start, blocks), start, is_torn)
+    extended = _extended(highlighter, (text, marks), start, blocks)
+    whole = _cut(*extended, start, is_torn)
+    missing = (wanted & reading.first.keys()) - {mark[2] for mark in whole[1]}
+    if len(wanted) < 2 or not missing:
+        return whole
+    labels = f"{reading.document.title} {reading.passage(passage).title}"
+    missing -= {mark[2] for mark in highlighter.unsifted(labels)}
+    if not (others := _fragments(highlighter, reading, passage, missing)):
+        return whole
+    needed = max(
+        (mark[1] for mark in whole[1] if mark[0] == _first_of(whole[1], mark[2])), default=0
+    )
+    main = _cut(*extended, start, is_torn, max(LENGTH - FRAGMENT * len(others), needed + 20))
+    return _joined(sorted([((passage, block, start), main), *others], key=itemgetter(0)))
+
+
+def _first_of(marks: list[Highlight], term: QueryTerm) -> int:
+    return next(mark[0] for mark in marks if mark[2] is term)
+
+
+def _fragments(
+    highlighter: Highlighter, reading: Reading, shown: int, missing: set[QueryTerm]
+) -> list[tuple[Place, Marked]]:
+    found: list[tuple[Place, Marked]] = []
+    for term in sorted(missing, key=lambda term: (-term.weight, term.typed))[:MOST_OTHERS]:
+        numbers = reading.passages_with([term])
+        number = min(numbers, key=lambda other: (abs(other - shown), -other), default=None)
+        is_shown = any(mark[2] is term for _, (_, marks) in found for mark in marks)
+        if is_shown or number is None:
+            continue
+        passage = reading.passage(number)
+        if passage.anchor != reading.passage(shown).anchor:
+            continue
+        for block, (offsets, terms) in reading.placed(number).items():
+            if term in terms:
+                text, marks = _marked(highlighter, ("", passage.blocks[block], offsets))
+                if any(mark[2] is term for mark in marks):
+                    at = _first_of(marks, term)
+                    start = text.find(" ", at - FRAGMENT // 2, at) + 1 if at > FRAGMENT // 2 else 0
+                    start = start or max(at - FRAGMENT // 3, 0) * (at > FRAGMENT // 2)
+                    found.append(
+                        ((number, block, start), _cut(text, marks, start, length=FRAGMENT))
+                    )
+                    break
+    return found
+
+
+def _joined(fragments: list[tuple[Place, Marked]]) -> Marked:
+    text, marks = fragments[0][1]
+    for _, (piece, of_piece) in fragments[1:]:
+        text = text.removesuffix(" …") + " " + "… " * (not piece.startswith("… "))
+        text, marks = text + piece, marks + _moved(of_piece, len(text))
+    return text, marks
 
 
 def summary(highlighter: Highlighter, reading: Reading) -> Marked:
@@ -109,11 +170,13 @@ def _start(text: str, marks: list[Highlight]) -> int:
     return max(ends, default=text.find(" ", best - LEAD, best) + 1 or best - LEAD // 2)
 
 
-def _cut(text: str, marks: list[Highlight], start: int, is_torn: bool = False) -> Marked:
+def _cut(
+    text: str, marks: list[Highlight], start: int, is_torn: bool = False, length: int = LENGTH
+) -> Marked:
     opens_sentence = not is_torn and (start == 0 or text[:start].endswith(_SENTENCE_ENDS))
     before, shown, after = "" if opens_sentence else "… ", text[start:], ""
-    if len(shown) > LENGTH:
-        space = shown.rfind(" ", LENGTH - LEAD, LENGTH + 1)
-        shown, after = shown[: space if space > 0 else LENGTH].rstrip(" ·"), " …"
+    if len(shown) > length:
+        space = shown.rfind(" ", length - LEAD * length // LENGTH, length + 1)
+        shown, after = shown[: space if space > 0 else length].rstrip(" ·"), " …"
     within = (mark for mark in marks if start <= mark[0] and mark[1] <= start + len(shown))
     return before + shown + after, _moved(within, len(before) - start)

@@ -46,6 +46,7 @@ def parse(
     fields: tuple[str, ...] = (),
     narrows: bool = False,
     page_fields: Collection[str] = (),
+    has_operators: bool = True,
 ) -> Clause:
     """Return the tree of a query, or raise QueryError.
 
@@ -60,17 +61,27 @@ def parse(
     if mode == "phrase":
         tokens = [_Token("", "+", Words(text.strip(), phrase=True))] * _has_letters(text)
     else:
-        tokens = _with_operators(
-            _balanced(_tokens(text.translate(_QUOTES), config, (*FILTERS, *page_fields))), mode
-        )
+        tokens = _balanced(_tokens(text.translate(_QUOTES), config, (*FILTERS, *page_fields)))
+        tokens = _with_operators(tokens, mode) if has_operators else tokens
     leaves = [token.node for token in tokens if token.node]
     size = sum(len(leaf.text.split()) if isinstance(leaf, Words) else 1 for leaf in leaves)
     if size > config.max_terms:
         raise _too("long", config.max_terms, "terms", "MaxTerms")
     clause = _Parser(tokens, mode, config.max_nesting).sequence(fields, 0)
     if (clause.forbidden or clause.required) and not (narrows or asks_for_something(clause)):
+        if any(token.kind == "NOT" for token in tokens):  # as in NOT NULL
+            return parse(text, mode, config, fields, narrows, page_fields, has_operators=False)
         raise QueryError("The query only forbids", "add a word to look for.", code="only_forbidden")
     return clause
+
+
+def around_operators(text: str) -> list[str]:
+    """Return each AND, OR and NOT with its neighbours, if the query has no other syntax."""
+    words = text.split()
+    if set(words).isdisjoint(_OPERATORS) or re.search(r'["“”()]|(?:^| )[-+]\w', text):
+        return []
+    places = [at for at, word in enumerate(words) if word in _OPERATORS]
+    return [" ".join(words[max(at - 1, 0) : at + 2]) for at in places]
 
 
 def _too(what: str, limit: int, unit: str, key: str) -> QueryError:

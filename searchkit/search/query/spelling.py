@@ -80,18 +80,22 @@ def respelt(text: str, slips: list[Slip]) -> str:
     return corrected
 
 
-def mended(query: Clause, slips: list[Slip]) -> Clause:
-    """Return the query with its slips corrected. The words are changed in place."""
-    others: dict[tuple[Words, ...], list[Words]] = {}
-    for slip in slips:
-        words = slip.words
-        if slip.codes:
-            others[words,] = [stand_in(slip.better, [words], WEIGHT)]
-            others[words,][0].any_of = slip.codes
-        else:
-            words.text = words.text[: slip.start] + slip.better + words.text[slip.end :]
+def mended(typed: Clause, as_meant: Clause, slips: list[Slip]) -> Clause:
+    """Return the query `as_meant`, with less weight for corrected words, and codes matched."""
+    as_typed = {words.text for words in wanted_words(typed) if not words.stands_for}
+    for words in wanted_words(as_meant):
+        if words.text not in as_typed and not words.stands_for:
             words.weight = WEIGHT
-    return with_stand_ins(query, lambda run: others.get(tuple(run), []))
+    codes = {slip.words.text: slip for slip in slips if slip.codes}
+
+    def longer_codes(run: list[Words]) -> list[Words]:
+        if len(run) > 1 or not (slip := codes.get(run[0].text)):
+            return []
+        other = stand_in(slip.better, run, WEIGHT)
+        other.any_of = slip.codes
+        return [other]
+
+    return with_stand_ins(as_meant, longer_codes)
 
 
 def _code_slips(lexicon: Lexicon, words: Words, code: str) -> list[Slip]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from searchkit.search.query.lexicon import Lexicon, groups_of
 from searchkit.search.query.tree import Clause, Node, Words, wanted_words
+from searchkit.text import analysis, vocabulary
 
 Finder = Callable[[list[Words]], list[Words]]
 
@@ -13,6 +14,7 @@ LONGEST_RUN = 6
 SYNONYM_WEIGHT = 0.7
 SHORTEST_FINISHED = 3
 COMPLETION_WEIGHT = 0.5
+MOST_CODES = 20
 
 
 def stand_in(text: str, run: list[Words], weight: float) -> Words:
@@ -85,6 +87,10 @@ def with_open_end(lexicon: Lexicon, clause: Clause, text: str) -> Clause:
     if last is None or last.phrase or last.prefix or not text.endswith(last.text):
         return clause
     part = groups_of(last.text)[-1][-1] if text[-1].isalnum() and groups_of(last.text) else None
+    if analysis.is_code(code := analysis.joined(last.text)) and not (
+        last.text.isalnum() or lexicon.is_held(Words(last.text, last.fields, prefix=True))
+    ):
+        return _with_longer_codes(lexicon, clause, last, code)
     if part is None or part.unspaced or not (completions := lexicon.expansions(part.text)):
         return clause
     is_finished = len(part.text) >= SHORTEST_FINISHED and lexicon.is_held(last)
@@ -99,3 +105,13 @@ def with_open_end(lexicon: Lexicon, clause: Clause, text: str) -> Clause:
         return [other] * (run == [last])
 
     return with_stand_ins(clause, longer)
+
+
+def _with_longer_codes(lexicon: Lexicon, clause: Clause, last: Words, code: str) -> Clause:
+    """The site may write a product's code with other signs than the visitor, or with none."""
+    found = lexicon.index.words_starting(vocabulary.CODE + code, MOST_CODES)
+    if not found or vocabulary.CODE + code in found:
+        return clause
+    other = stand_in(last.text, [last], 1)
+    other.any_of = [entry.removeprefix(vocabulary.CODE) for entry in found]
+    return with_stand_ins(clause, lambda run: [other] * (run == [last]))

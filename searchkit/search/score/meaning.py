@@ -28,6 +28,7 @@ CHANCE_SPREAD = 0.08  # the standard deviation of the closeness of unrelated tex
 NAME_GIVES_WAY = 0.95
 SURE_NAME = 0.3  # as of a table's row
 CODE_SHARE = 0.2
+HEADING_SHARE = 0.75  # of a section's closeness; the rest is that of its text
 
 
 def meaning_of(
@@ -68,6 +69,7 @@ class Meaning:
         self._words = analysis.words_of(text)
         self._has_code = any(analysis.is_code(analysis.joined(word)) for word in text.split())
         self._query = vectors.model.query(text)
+        self._rests = {text: self._query}
         self._unrelated: float = vectors.model.settings["unrelated"]
         self._closeness: dict[int, float] = {}
         self.passages: dict[int, int] = {}  # each document's closest
@@ -125,6 +127,22 @@ class Meaning:
             self._reach[document.id] = (best - unrelated) / (1 - unrelated)
             self._closeness[document.id] = max((cosine - unrelated) / (1 - unrelated), 0)
         return self._closeness[document.id]
+
+    def of_sections(self, document: DocumentHeader, rest: str) -> list[float]:
+        """Return how close each passage's section is. `rest` is the query less the title's words.
+
+        A page's every passage is about its subject, so the rest tells them apart.
+        """
+        if not (to_whole := self._vectors.of_headings(document, self._query)):
+            return []
+        if rest not in self._rests:
+            self._rests[rest] = self._vectors.model.query(rest)
+        to_rest = self._vectors.of_headings(document, self._rests[rest])
+        texts = self._vectors.of(document, self._rests[rest])
+        closeness = zip(to_whole, to_rest, texts, strict=False)
+        return [
+            HEADING_SHARE * (a + b) / 2 + (1 - HEADING_SHARE) * text for a, b, text in closeness
+        ]
 
     def share(self, query_terms: QueryTerms, finalists: list[int]) -> float:
         """Return the weight of closeness. It gives way to a page's exact name, and to a code."""

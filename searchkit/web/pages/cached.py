@@ -9,12 +9,13 @@ from itertools import groupby
 from urllib.parse import urlencode
 
 from searchkit.core import blocks as kinds
+from searchkit.core.blocks import Place
 from searchkit.errors import RequestError
 from searchkit.logs import iso_time
 from searchkit.search.excerpt.highlights import Highlighter
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.pages import forms
-from searchkit.web.pages.results import readable
+from searchkit.web.pages.results import MATCH, readable
 from searchkit.web.render.page import Page, direction_of, highlighted
 from searchkit.web.render.template_language import Html, escape
 from searchkit.web.visit import Visit
@@ -29,7 +30,11 @@ _TAGS = {
     kinds.DEFINITION: ("p", ' class="sk-definition"'),
     kinds.QUOTE: ("blockquote", ""),
 }
-_WRAPPERS = {"li": ("<ul>", "</ul>"), "td": ("<table><tr>", "</td></tr></table>")}
+_WRAPPERS = {
+    "li": ("<ul>", "</ul>"),
+    "ol": ("<ol>", "</ol>"),
+    "td": ('<div class="sk-scroll" tabindex="0"><table>', "</td></tr></table></div>"),
+}
 
 
 def cached_copy(visit: Visit) -> Response:
@@ -83,11 +88,44 @@ def _as_data(visit: Visit, copy: dict[str, str]) -> Response:
     return json_response(copy) if visit.format == "json" else feeds.record("copy", copy)
 
 
-def _cells(before: int, column: int) -> str:
-    """Return the markup from one column to another, with the empty cells between."""
-    if not before or column < before:
-        return "</td></tr><tr>" + "<td></td>" * (abs(column) - 1) + "<td>"
-    return "</td><td>" * (column - before)
+def _best_match(texts: list[Html], block_kinds: str) -> int | None:
+    """Return the first block with the most of the query's words, the page's headline apart."""
+    counts = [
+        sum(f'<mark class="sk-w{colour}">' in text for colour in range(COLOURS))
+        if "<mark" in text and kind != "1"
+        else 0
+        for text, kind in zip(texts, block_kinds, strict=True)
+    ]
+    return counts.index(max(counts)) if any(counts) else None
+
+
+class _Table:
+    """Gives the markup that leads from one cell to the next, with the empty ones between."""
+
+    def __init__(self) -> None:
+        self.column = self._next = self._row = 0
+        self._spanned_until: dict[int, int] = {}  # by column
+
+    def to(self, place: int, across: int = 1, down: int = 1) -> str:
+        column, markup = abs(place), "</td>" * bool(self.column)
+        if place == self.column:
+            return ""
+        if not self.column or place < self.column:
+            markup += "</tr>" * bool(self.column) + "<tr>"
+            self._row, self._next = self._row + 1, 1
+        gaps = (
+            at for at in range(self._next, column) if self._spanned_until.get(at, 0) <= self._row
+        )
+        markup += "<td></td>" * len(list(gaps))
+        self.column, self._next = column, column + across
+        self._spanned_until |= dict.fromkeys(range(column, self._next), self._row + down)
+        return (
+            markup
+            + "<td"
+            + f' colspan="{across}"' * (across > 1)
+            + f' rowspan="{down}"' * (down > 1)
+            + ">"
+        )
 
 
 class _Copy:
@@ -100,25 +138,35 @@ class _Copy:
         self.levels: list[str] = []
 
     def html(
-        self, block_kinds: str, blocks: list[str], anchors: list[str], columns: dict[int, int]
+        self, block_kinds: str, blocks: list[str], anchors: list[str], places: dict[int, Place]
     ) -> Html:
         starts = {anchor: at for at, anchor in reversed(list(enumerate(anchors)))}
-        elements, column = [], 0
+        elements, table, texts = [], _Table(), list(map(self._marked, blocks))
+        best = _best_match(texts, block_kinds)
         for at, (kind, text, anchor) in enumerate(zip(block_kinds, blocks, anchors, strict=True)):
-            placed = columns.get(at) or {kinds.ROW: -1, kinds.CELL: column + 1}.get(kind, 0)
-            if not (text or placed):  # a quote that is withheld
+            place = places.get(at) or {kinds.ROW: -1, kinds.CELL: table.column + 1}.get(kind, 0)
+            if not (text or place):  # a quote that is withheld
                 continue
-            tag, attributes = ("div", "") if placed else self._tag_of(kind)
+            tag, attributes = ("div", "") if place else self._tag_of(kind)
+            group = tag
+            if isinstance(place, str):
+                group, tag, attributes, place = "ol", "li", f' value="{escape(place)}"', 0
             if anchor and starts[anchor] == at and not anchor.startswith("sk-"):
                 attributes += f' id="{escape(anchor)}"'
-            markup = f'<{tag}{attributes} dir="{direction_of(text)}">{self._marked(text)}</{tag}>'
-            elements.append(("td", _cells(column, placed) + markup) if placed else (tag, markup))
-            column = abs(placed)
+            inside = f'<span id="{MATCH}">{texts[at]}</span>' if at == best else texts[at]
+            markup = f'<{tag}{attributes} dir="{direction_of(text)}">{inside}</{tag}>'
+            if place:
+                group, markup = (
+                    "td",
+                    table.to(*(place if isinstance(place, list) else [place])) + markup,
+                )
+            elif table.column:
+                table = _Table()
+            elements.append((group, markup))
         pieces = []
-        for tag, run in groupby(elements, key=lambda element: element[0]):
-            opening, closing = _WRAPPERS.get(tag, ("", ""))
-            inside = "\n".join(markup for _, markup in run).removeprefix("</td></tr><tr>")
-            pieces.append(f"{opening}{inside}{closing}\n")
+        for group, run in groupby(elements, key=lambda element: element[0]):
+            opening, closing = _WRAPPERS.get(group, ("", ""))
+            pieces += [opening, "\n".join(markup for _, markup in run), closing, "\n"]
         return Html("".join(pieces))
 
     def _tag_of(self, kind: str) -> tuple[str, str]:

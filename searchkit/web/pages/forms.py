@@ -58,6 +58,18 @@ def offer_filters(page: Page, searcher: Searcher) -> list[str]:
     return shown
 
 
+def offer_preference(page: Page, searcher: Searcher, in_force: str | None) -> None:
+    """Offer the menu that says, and changes, which translation of a page is shown."""
+    names = page.table("language_names")
+    labels = {code: names.get(code, code) for code in searcher.index.languages() if code}
+    labels |= {in_force: names.get(in_force, in_force)} if in_force else {}
+    rows = (
+        {"value": code, "label": label, "selected": "selected" * (code == in_force)}
+        for code, label in sorted(labels.items(), key=lambda pair: pair[1].lower())
+    )
+    page.choose("preference", Toption=page.repeat("option", rows))
+
+
 def carry(page: Page, shown: Iterable[str], name: str = "Tkept") -> None:
     """Add hidden fields for the options in force that a form does not show."""
     pairs = page.visit.options.changed()

@@ -15,7 +15,7 @@ MOST_FACETS = 5
 SHOWN_VALUES = 8
 MOST_VALUES = 100
 _IDENTIFYING = ("sku",)  # each page has its own value, so there is nothing to choose
-_SWITCHES = ("tl", "kw", "ds", "bd", "gr", "partial")
+_SWITCHES = ("tl", "kw", "ds", "bd", "gr", "partial", "some")
 
 
 def field_label(page: Page, name: str) -> str:
@@ -88,7 +88,9 @@ def offer_facets(page: Page, found: dict[str, Any]) -> None:
     for name in facet_names(page.visit):
         if name in counts:
             parts.append(_facet(page, name, counts[name], found["matches"]))
-        elif found["matches"] > 1:
+        elif found["matches"] > 1 or any(
+            choice.startswith(f"{name}:") for choice in page.visit.options.all("f")
+        ):
             parts.append(_range(page, name))
     page.choose("facets", any(parts), Tfacet=Html("".join(parts)))
 
@@ -96,7 +98,12 @@ def offer_facets(page: Page, found: dict[str, Any]) -> None:
 def _facet(page: Page, name: str, values: list[dict[str, Any]], matches: int) -> str:
     options, rows = page.visit.options, []
     chosen = {value_key(*choice.split(":", 1)): choice for choice in options.all("f")}
-    for value in values[:MOST_VALUES]:
+    counted = {value_key(name, value["value"]) for value in values}
+    emptied = (choice.partition(":") for key, choice in chosen.items() if key not in counted)
+    values = values[:MOST_VALUES] + [
+        {"value": value, "count": 0} for field, _, value in emptied if field == name
+    ]
+    for value in values:
         choice_made = chosen.get(value_key(name, value["value"]))
         added = {"f": "\n".join([*options.all("f"), f"{name}:{value['value']}"])}
         row = {
@@ -164,16 +171,22 @@ def offer_sorts(page: Page) -> bool:
     return bool(labels)
 
 
+def price_of(page: Page, fields: dict[str, list[str | float]]) -> str:
+    """Return a result's price, or the range of its prices."""
+    prices, currency = sorted(fields.get(PRICE, ())), str(fields.get(CURRENCY, [""])[0])
+    ends = dict.fromkeys(prices[:1] + prices[-1:])
+    return " – ".join(_value_label(page, PRICE, price, currency) for price in ends)
+
+
 def facts_of(page: Page, fields: dict[str, list[str | float]]) -> Html:
-    """Return the line that shows a result's fields."""
-    currency = str(fields.get(CURRENCY, [""])[0])
+    """Return the line that shows a result's other fields."""
     rows = [
         {
             "name": field_label(page, name),
-            "value": ", ".join(_value_label(page, name, value, currency) for value in values[:4]),
+            "value": ", ".join(_value_label(page, name, value) for value in values[:4]),
         }
         for name, values in fields.items()
-        if name != IMAGE and not (name == CURRENCY and PRICE in fields)
+        if name not in (IMAGE, PRICE, CURRENCY)
     ]
     return (
         page.render("fields", Tfield=page.repeat("field", rows[:MOST_FACETS])) if rows else Html()

@@ -17,6 +17,7 @@ from searchkit.web.render.security import contained
 from searchkit.web.render.template_language import Html
 from searchkit.web.visit import Visit
 
+MATCH = "sk-match"  # the id of the best match in a cached copy
 MOST_STEPS = 4
 LONGEST_STEP = 48
 
@@ -46,12 +47,24 @@ def results_page(visit: Visit) -> Response:
         count = (
             "count_sites" if options["gr"] else "count" if found["total"] > size else "count_few"
         )
-        page.add("restop", Tcount=page.render("count_one" if found["matches"] == 1 else count))
+        page.add(
+            "restop",
+            Tcount=page.render(
+                "count_one"
+                if found["total"] == 1 and not (options["gr"] and found["matches"] > 1)
+                else count
+            ),
+        )
+        # One day for all is that of the site's last build.
+        days = {(result["modified"] or "")[:10] for result in results}
+        are_dated = len(days) > 1 or len(results) == 1 or options["s"].startswith("date")
         for number, result in enumerate(results, first):
-            page.add("res0", **_result(page, result), number=number)
+            page.add("res0", **_result(page, result, are_dated), number=number)
         page.add("resbot")
     elif found["total"]:
         page.add("pastend", link=visit.link())
+    elif page.values["Tclearfilters"] and visit.searcher().finds_words(options.for_search()):
+        page.add("filteredout")
     else:
         page.add("notfound")
     return page.response(
@@ -65,14 +78,22 @@ def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
     shown = forms.offer_filters(page, searcher)
     has_menu = refining.offer_sorts(page)
     page.choose("sortmenu", has_menu)
-    page.choose("filters", shown or has_menu)
+    has_translations = any(result["translations"] for result in found["results"])
+    if has_translations:
+        forms.offer_preference(page, searcher, found["preferred_language"])
+    page.choose("filters", shown or has_menu or has_translations)
+    page.choose("excluded", found["excluded"], value=", ".join(found["excluded"]))
+    more = found["with_some_words"]
+    page.choose("somewords", more, more=page.number(more), link=visit.link(some="on"))
     refining.offer_chips(page)
     refining.offer_facets(page, found)
     searched = found["suggestion"] if found["has_suggested"] else options["q"]
     # Apply sends the query again, which must not then narrow itself by its correction.
     earlier = searched if not options["r"] else options["q"]
     can_narrow = bool(options["r"] or (earlier and found["total"] > 1))
-    forms.carry(page, ["q", *shown, *["s"] * has_menu, *["in"] * can_narrow])
+    forms.carry(
+        page, ["q", *shown, *["s"] * has_menu, *["in"] * can_narrow, *["pl"] * has_translations]
+    )
     page.choose("within", can_narrow, earlier=earlier)
     page.choose(
         "withinnote", options["r"], link=visit.link(q=_standalone_query(visit, searched), r="")
@@ -122,7 +143,7 @@ def _navigate(page: Page, current: int, last: int) -> None:
         page.choose(name, last > 1)
 
 
-def _result(page: Page, result: dict[str, Any]) -> dict[str, object]:
+def _result(page: Page, result: dict[str, Any], is_dated: bool) -> dict[str, object]:
     """Return the template variables of one result."""
     visit, url, section = page.visit, result["url"], result["section"]
     encoded = visit.options.encoded(url)
@@ -132,7 +153,7 @@ def _result(page: Page, result: dict[str, Any]) -> dict[str, object]:
     highlights = result["marks"]
     values: dict[str, object] = {
         "url": url,
-        "href": href,
+        "href": f"{href}#{MATCH}" if href != url else href,
         "address": readable(url),
         "title": highlighted(result["title"], highlights["title"]),
         "plain_title": result["title"],
@@ -149,7 +170,9 @@ def _result(page: Page, result: dict[str, Any]) -> dict[str, object]:
         "section_url": f"{href}#{section['url'].partition('#')[2]}" if section else "",
         "section_title": highlighted(section["title"], highlights["section"]) if section else "",
         "more": page.number(result["more_from_site"]),
-        "cached_url": cached_url,
+        "cached_url": f"{cached_url}#{MATCH}",
+        "price": refining.price_of(page, result["fields"]),
+        "Ttranslation": _translations(page, result["translations"]),
         "links_url": f"{visit.program}?ln={encoded}",
         "link": visit.link(ul="/".join(url.split("/")[:3]) + "/", gr="")
         if result["more_from_site"]
@@ -161,8 +184,11 @@ def _result(page: Page, result: dict[str, Any]) -> dict[str, object]:
         "section": section,
         "thumbnail": values["image_url"],
         "pinned": result["pinned"],
-        "date": result["modified"],
+        "date": result["modified"] and is_dated,
+        "price": values["price"],
+        "translations": result["translations"],
         "kind": True,
+        "filekind": not is_html,
         "cached": result["cached"] and is_html,
         "textversion": result["cached"] and not is_html,
         "moreurls": result["more_from_site"],
@@ -170,6 +196,22 @@ def _result(page: Page, result: dict[str, Any]) -> dict[str, object]:
     }
     render, known = page.templates.render, page.values | values
     return values | {"T" + name: render(name, known) for name, wanted in chosen.items() if wanted}
+
+
+def _translations(page: Page, translations: list[dict[str, str]]) -> Html:
+    names = page.table("language_names") if translations else {}
+    rows = (
+        {
+            "language": other["lang"],
+            "label": " ".join([names.get(code, code), region.upper()]).strip(),
+            "link": other["url"]
+            if other["url"].startswith("http")
+            else page.visit.link(ch=other["url"]),
+        }
+        for other in translations
+        for code, _, region in [other["lang"].partition("-")]
+    )
+    return page.repeat("translation", rows)
 
 
 def readable(url: str) -> str:

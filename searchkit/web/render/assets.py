@@ -12,9 +12,9 @@ from searchkit.web.exchange import Request, Response
 FOLDER = os.path.join(PACKAGE, "web", "static")
 TYPES = {"style.css": "text/css", "suggest.js": "text/javascript", "instant.js": "text/javascript"}
 _THEMES = {
-    "light": b":root { color-scheme: light; --sk-paper: #fff; }\n",
+    "light": b":root { --_scheme: light; --sk-paper: #fff; }\n",
     "dark": b"@supports (color: oklab(from red l a b)) {"
-    b" :root { color-scheme: dark; --sk-paper: #14171c; } }\n",
+    b" :root { --_scheme: dark; --sk-paper: #14171c; } }\n",
 }
 
 

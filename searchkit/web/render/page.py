@@ -29,7 +29,7 @@ VARIABLES = frozenset(OPTIONS) | frozenset(
     url href address title plain_title excerpt score size date language kind section_url
     section_title more cached_url links_url text colour status code message
     index site problem detail pages indexed broken anchors redirected searches misses before
-    x width y height series csv_url title_dir excerpt_dir image_url typed_url
+    x width y height series csv_url title_dir excerpt_dir image_url typed_url price body_class
     """.split()
 )
 
@@ -41,6 +41,7 @@ CHOSEN = frozenset(
     option section pinned date kind cached textversion moreurls backlinks proposelink feedlink
     widen cachedword focus truncated alsosearched chips chip facets facet facetvalue facetmore
     sortmenu sortoption thumbnail fields field crawled shortened
+    price filekind translations translation preference excluded somewords
     """.split()
 )
 _NONE_CHOSEN = {"T" + name: Html() for name in CHOSEN}
@@ -106,7 +107,9 @@ class Page:
                 *(self.templates.texts[name].replace("$$", "$") for name in self.templates.origins),
             ]
         )
-        program, theme = visit.program, visit.front_end.theme
+        # A site's own header and footer keep their colours, which are most likely light.
+        is_framed = "top_incl" in includes or "bottom_incl" in includes
+        program, theme = visit.program, visit.front_end.theme or ("light" if is_framed else "both")
         self.values: dict[str, object] = {
             **_NONE_CHOSEN,
             **visit.options.values,
@@ -114,6 +117,7 @@ class Page:
             **{f"{view}_url": f"{program}?view={view}" for view in ("addurl", "checkurl")},
             "help_url": visit.link(view="help"),
             "program": program,
+            "body_class": "sk-framed" if is_framed else "sk-page",
             "style_url": assets.link(visit.asset_program, "style.css")
             + f"&theme={theme}" * (theme != "both"),
             "script_url": assets.link(program, "suggest.js"),

@@ -20,6 +20,9 @@ _SOURCE = (
     r"""\s*=\s*["']?((?:https?:)?//[a-z0-9.:-]+)"""
 )
 _IMPORT = r"""(?i)@import\s*(?:url\()?\s*["']?((?:https?:)?//[a-z0-9.:-]+)"""
+_HANDLER = (
+    r"""(?i)\s(?:on[a-z]+\s*=\s*|href\s*=\s*(?=["']javascript:))(?:"([^"]*)"|'([^']*)'|([^\s>]+))"""
+)
 _ACTIVE = "script object embed base meta plaintext xmp noscript noembed noframes template"
 _DIRECTIVES = {
     "script": ("script-src",),
@@ -54,6 +57,11 @@ def policy(
             for directive in _DIRECTIVES[tag.lower()]:
                 sources[directive].append(origin.removeprefix("//"))
         sources["script-src"] += map(_hash_of, filter(None, scripts))
+        if handlers := re.findall(_HANDLER, operator_html):
+            from html import unescape
+
+            hashes = (_hash_of(unescape("".join(quoted))) for quoted in handlers)
+            sources["script-src"] += ["'unsafe-hashes'", *hashes]
         sources["connect-src"] += ["https:", "http:"] * bool(scripts)
     for directive, values in allowed.items():
         listed = sources.get(directive, [])

@@ -3,12 +3,15 @@
  *   <script src="/cgi-bin/search.cgi?asset=instant.js" defer></script>
  *
  * It opens with / and Ctrl-K, from any element marked data-searchkit, and from the box of a form
- * that goes to the search. If the search does not answer, that form works as it would without it.
+ * that goes to the search. If the search does not answer, it says so and tries again.
  */
 (() => {
   "use strict";
 
   const PAUSE = 80; // milliseconds after a key
+  const PATIENCE = 1500; // for an answer, before newer text is sent beside it
+  const TIMEOUT = 8000;
+  const RETRIES = [1000, 2000, 4000, 8000];
   const SETTLED = 1500; // for which a visitor must look at an answer before closing, for it to count
   const SHOWN = 8;
   const own = new URL(document.currentScript.src);
@@ -41,6 +44,7 @@
     #list img { flex: none; width: 56px; height: 56px; border-radius: 7px; object-fit: cover; }
     .text { flex: 1; min-width: 0; overflow-wrap: anywhere; }
     .title { color: var(--accent); font-weight: 500; }
+    .price { flex: none; font-weight: 600; }
     .section { font-size: 14px; }
     .section::before { content: "§ " / ""; color: var(--quiet); }
     .excerpt { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; color: var(--quiet); font-size: 14px; }
@@ -54,8 +58,17 @@
       dialog { width: 100vw; height: 100dvh; max-height: none; margin: 0; border: 0; border-radius: 0; }
     }`;
 
-  let settings; // a promise of the words, the language and the theme
-  let isBroken = false;
+  // Until the search has given its own.
+  const SETTINGS = {
+    language: "en",
+    theme: "both",
+    words: {
+      label: "Search", placeholder: "Search…", close: "Close", all: "All results", count: "{n} results", one: "1 result",
+      none: "Nothing was found", corrected: "Results for", also: "also for", failed: "Press Enter to search.",
+      down: "The search does not answer. Trying again…",
+    },
+  };
+
   let dialog;
 
   function element(tag, attributes = {}, ...children) {
@@ -73,8 +86,25 @@
     return target;
   }
 
+  // Gives nothing if the search is down, and an empty object if only its own page can say more,
+  // as when it wants a login, or does not answer this origin.
   async function json(address) {
-    return (await fetch(withOptions(address, { format: "json" }))).json();
+    const signal = AbortSignal.timeout(TIMEOUT);
+    try {
+      const response = await fetch(withOptions(address, { format: "json" }), { signal });
+      return response.status >= 500 ? null : response.ok ? await response.json() : {};
+    } catch {
+      if (own.origin === location.origin) return null;
+      const probe = fetch(withOptions(own, { view: "instant" }), { mode: "no-cors", signal });
+      return probe.then(() => ({}), () => null);
+    }
+  }
+
+  function priceOf({ price, currency: [currency = ""] = [] }, language) {
+    const isCode = /^[A-Z]{3}$/.test(currency);
+    const form = isCode ? { style: "currency", currency } : { minimumFractionDigits: /[¥￥]/.test(currency) ? 0 : 2 };
+    const ends = new Set([Math.min(...price), Math.max(...price)]);
+    return [...ends].map((amount) => (isCode ? "" : currency) + amount.toLocaleString(language, form)).join(" – ");
   }
 
   // The marks count characters, where a string's own indexes count UTF-16 units.
@@ -100,7 +130,7 @@
       element("path", { d: "M4 10.5a6.5 6.5 0 1 0 13 0a6.5 6.5 0 1 0-13 0m11.5 5 5 5" }));
     const closer = element("button", { type: "button" }, "×");
     const form = element("form", { role: "search" }, icon, input, closer);
-    const list = element("div", { id: "list", role: "listbox", hidden: "" });
+    const list = element("div", { id: "list", role: "listbox", tabindex: -1, hidden: "" });
     const status = element("p", { role: "status" });
     const all = element("a", { hidden: "" });
     const box = element("dialog", {}, form, list, element("div", { class: "foot" }, status, all));
@@ -109,20 +139,20 @@
     sheet.replaceSync(STYLE);
     host.attachShadow({ mode: "open" }).adoptedStyleSheets = [sheet];
     host.shadowRoot.append(box);
-    box.style.colorScheme = "light dark";
     document.body.append(host);
 
-    let program, timer;
-    let words = {};
-    let language = "en";
-    let active = 0;
-    let isAsking = false;
+    let program, plain, timer, settings, pageOverflow;
+    let { words, language } = SETTINGS;
+    let active = -1;
+    let isChosen = false; // by the arrow keys, since the text last changed
     let wantsFirst = false; // Enter came before the answer
-    let shown = { address: "", query: "", since: 0 };
+    let latest = { address: "", isOpen: false, since: 0, number: 0 }; // the last request
+    let shown = { address: "", query: "", since: 0, number: 0 };
+    let failures = 0;
     let counted = "";
 
-    const resultsPage = () => withOptions(program, { q: input.value.trim() });
-    const asked = () => withOptions(program, { q: input.value.trimStart(), partial: "on", ps: SHOWN, page: 1 }).href;
+    const resultsPage = () => withOptions(program, { q: input.value.trim(), partial: "on" });
+    const asked = () => withOptions(resultsPage(), { ps: SHOWN, page: 1 }).href;
 
     // Unfinished queries are not logged, so the one that the visitor settles on is sent once more.
     function count() {
@@ -147,56 +177,80 @@
       const [src] = result.fields.image || [];
       const picture = src ? [element("img", { src, alt: "", referrerpolicy: "no-referrer" })] : [];
       picture[0]?.addEventListener("error", () => picture[0].remove());
-      return element("a", { id: `result-${at}`, role: "option", href, tabindex: at ? -1 : 0 }, ...picture,
+      return element("a", { id: `result-${at}`, role: "option", href, tabindex: -1 }, ...picture,
         element("div", { class: "text", lang: result.language || "" },
           marked("title", result.title, marks.title),
           section ? marked("section", section.title, marks.section) : "",
-          marked("excerpt", result.snippet, marks.snippet)));
+          marked("excerpt", result.snippet, marks.snippet)),
+        result.fields.price ? element("div", { class: "price" }, priceOf(result.fields, language)) : "");
     }
 
-    function show(answer, message = "") {
-      const results = answer?.results || [];
-      list.replaceChildren(...results.map(optionFor));
-      list.hidden = all.hidden = !results.length;
-      all.href = resultsPage();
-      input.setAttribute("aria-expanded", String(results.length > 0));
+    // Only an answer to the present text has a result that Enter opens, unless one was chosen.
+    function show(answer, message, request) {
+      const chosen = isChosen && list.children[active];
+      const options = (answer?.results || []).map(optionFor);
+      const isCurrent = request.address === asked();
+      if (chosen && !options.some((option) => option.href === chosen.href)) options.splice(active, 0, chosen);
+      options.forEach((option, at) => (option.id = `result-${at}`));
+      list.replaceChildren(...options);
+      list.hidden = all.hidden = !options.length;
+      input.setAttribute("aria-expanded", String(options.length > 0));
       status.textContent = message;
-      shown = { address: asked(), query: answer ? input.value.trim() : "", since: Date.now() };
-      activate(0);
+      const query = answer?.results ? new URL(request.address).searchParams.get("q") : "";
+      shown = { address: answer ? request.address : "", query, since: Date.now(), number: request.number };
+      activate(chosen ? options.findIndex((option) => option.href === chosen.href) : isCurrent ? 0 : -1);
     }
 
-    function summary({ total, corrected, suggestion }) {
+    function summary({ total, corrected, suggestion, has_suggested: hasSuggested }) {
       if (corrected) return `${words.corrected} ${suggestion}`;
-      return total > 1 ? words.count.replace("{n}", total.toLocaleString(language)) : total ? words.one : words.none;
+      const count = total > 1 ? words.count.replace("{n}", total.toLocaleString(language)) : total ? words.one : words.none;
+      return hasSuggested ? `${count}, ${words.also} ${suggestion}` : count;
     }
 
-    // One request at a time spares a CGI server, and an answer to an earlier text is dropped.
+    function searchIn(milliseconds) {
+      timer ??= setTimeout(search, milliseconds);
+    }
+
+    // One request at a time spares a CGI server. Each answer is shown, so the list follows the typing.
     async function search() {
-      if (!input.value.trim()) return show(null);
-      if (isAsking) return;
-      const address = asked();
-      isAsking = true;
-      const [answer] = await Promise.all([json(address).catch(() => ({})), settings]);
-      isAsking = false;
-      if (address !== asked()) return search();
-      if (answer.results && !isBroken) show(answer, summary(answer));
-      else show(null, words.failed);
-      if (wantsFirst && box.open) submit();
+      clearTimeout(timer);
+      timer = null;
+      if (!box.open || shown.address === asked()) return;
+      if (!input.value.trim()) return show({}, "", (latest = { address: asked(), number: latest.number + 1 }));
+      const wait = latest.isOpen ? latest.since + PATIENCE - Date.now() : 0;
+      if (wait > 0) return searchIn(wait);
+      if (latest.isOpen && latest.address === asked()) return;
+      const request = (latest = { address: asked(), isOpen: true, since: Date.now(), number: latest.number + 1 });
+      const labelled = Promise.race([askForSettings(), new Promise((done) => setTimeout(done, PATIENCE))]);
+      const [answer] = await Promise.all([json(request.address), labelled]);
+      request.isOpen = false;
+      if (request.number < shown.number || (!answer && request !== latest)) return;
+      show(answer, answer ? (answer.results ? summary(answer) : words.failed) : words.down, request);
+      failures = answer ? 0 : failures + 1;
+      if (!answer) searchIn(RETRIES[Math.min(failures, RETRIES.length) - 1]);
+      else if (request.address !== asked()) search();
+      else if (wantsFirst && box.open) submit();
+      wantsFirst &&= Boolean(answer);
     }
 
     function submit() {
       if (!input.value.trim()) return;
-      wantsFirst = shown.address !== asked();
+      wantsFirst = !list.children[active] && shown.address !== asked();
       if (wantsFirst) search();
       else if (list.children[active]) list.children[active].click();
       else location.assign(resultsPage());
     }
 
     function changed(event) {
-      clearTimeout(timer);
-      wantsFirst = false;
+      wantsFirst = isChosen = false;
+      activate(shown.address === asked() ? 0 : -1);
       all.href = resultsPage(); // it may be followed before the answer comes
-      if (!event.isComposing) timer = setTimeout(search, PAUSE);
+      if (plain) plain.value = input.value;
+      if (failures) {
+        clearTimeout(timer);
+        timer = null;
+      }
+      if (!event.isComposing) searchIn(PAUSE);
     }
 
     input.addEventListener("input", changed);
@@ -208,7 +262,8 @@
         if (event.key === "Enter") event.preventDefault();
       } else if (step && count) {
         event.preventDefault();
-        activate((active + step + count) % count);
+        isChosen = true;
+        activate(active < 0 ? (step > 0 ? 0 : count - 1) : (active + step + count) % count);
       }
     });
     // The page sees only the host element, so its own shortcuts would take these keys.
@@ -223,20 +278,35 @@
       count();
       if (!(event.ctrlKey || event.metaKey || event.shiftKey)) box.close();
     });
-    all.addEventListener("click", () => (counted = input.value.trim())); // the results page counts it
+    all.addEventListener("click", count);
     closer.addEventListener("click", () => box.close());
     box.addEventListener("mousedown", (event) => event.target === box && box.close());
-    box.addEventListener("close", () => Date.now() - shown.since > SETTLED && count());
+    box.addEventListener("close", () => {
+      document.documentElement.style.overflow = pageOverflow;
+      if (Date.now() - shown.since > SETTLED) count();
+    });
 
-    function open(target, text) {
+    function open(target, plainBox, text) {
       if (box.open) return;
-      program = target;
+      [program, plain] = [target, plainBox];
       input.value = text || input.value;
+      pageOverflow = document.documentElement.style.overflow;
+      document.documentElement.style.overflow = "hidden";
       box.showModal();
       input.focus();
       if (!text) input.select();
       all.href = resultsPage();
-      if (shown.address !== asked()) search();
+      askForSettings();
+      search();
+    }
+
+    function askForSettings() {
+      settings ??= json(withOptions(program, { view: "instant" })).then((given) => {
+        if (given?.words) return label(given);
+        settings = null;
+        if (!given && !input.value.trim()) status.textContent = words.down;
+      });
+      return settings;
     }
 
     function label(given) {
@@ -249,16 +319,8 @@
       all.textContent = words.all;
     }
 
-    function giveUp(plain) {
-      isBroken = true;
-      if (!box.open) return;
-      box.close();
-      if (!plain) return location.assign(resultsPage());
-      plain.value = input.value;
-      plain.focus();
-    }
-
-    return { open, label, giveUp };
+    label(SETTINGS);
+    return { open };
   }
 
   function actionOf(form) {
@@ -282,9 +344,10 @@
     for (const [name, value] of form && goesToSearch(form) ? new FormData(form) : []) {
       if (name !== "q" && value) program.searchParams.append(name, value);
     }
+    const { lang } = document.documentElement;
+    if (lang && !program.searchParams.has("pl")) program.searchParams.set("pl", lang);
     dialog ??= createDialog();
-    settings ??= json(withOptions(program, { view: "instant" })).then(dialog.label).catch(() => dialog.giveUp(plain));
-    dialog.open(program, text);
+    dialog.open(program, plain, text);
   }
 
   if (!window.HTMLDialogElement || !document.adoptedStyleSheets || !CSS.supports("color", "light-dark(red, red)")) return;
@@ -293,16 +356,15 @@
 
   document.addEventListener("click", (event) => {
     const target = isBox(event.target) ? event.target : event.target.closest?.("[data-searchkit]:not(input)");
-    if (!target || (isBroken && target.matches("input, a[href]"))) return;
+    if (!target) return;
     event.preventDefault();
-    if (isBroken) location.assign(own);
-    else if (isBox(target)) open(target, target.value);
+    if (isBox(target)) open(target, target.value);
     else open(null);
   });
   // Tabbing through the box does not open the dialog, and typing in it does.
   for (const kind of ["input", "compositionend"]) {
     document.addEventListener(kind, ({ target, isComposing }) => {
-      if (!isBroken && !isComposing && isBox(target) && target.value) open(target, target.value);
+      if (!isComposing && isBox(target) && target.value) open(target, target.value);
     });
   }
   document.addEventListener("keydown", (event) => {
@@ -310,7 +372,7 @@
     const isTyping = target.isContentEditable || target.matches?.("input, textarea, select");
     const isCommand = event.ctrlKey || event.metaKey;
     const isWanted = isCommand ? event.key?.toLowerCase() === "k" && !event.shiftKey : event.key === "/" && !isTyping;
-    if (!isWanted || event.altKey || event.defaultPrevented || isBroken) return;
+    if (!isWanted || event.altKey || event.defaultPrevented) return;
     event.preventDefault();
     open(firstBox());
   });

@@ -157,12 +157,28 @@
     return isProgram && new URL(".", action).href === here.href;
   }
 
+  // On the results page, a menu acts at once, and a picture that fails leaves no gap.
+  function enhanceResults() {
+    const menus = [...document.querySelectorAll(".sk-head select")];
+    menus.forEach((menu) => menu.addEventListener("change", () => menu.form.requestSubmit()));
+    document.querySelector(".sk-head .sk-refine button")?.remove();
+    // After Back, a browser would show what was last chosen, beside the list from before that.
+    addEventListener("pageshow", () => setTimeout(() => {
+      for (const menu of menus) menu.selectedIndex = Math.max([...menu.options].findIndex((option) => option.defaultSelected), 0);
+    }));
+    for (const picture of document.querySelectorAll("img.sk-thumbnail")) {
+      if (picture.complete && !picture.naturalWidth) picture.remove();
+      picture.addEventListener("error", () => picture.remove());
+    }
+  }
+
   function start() {
     [...document.querySelectorAll("input[data-searchkit], input[name=q]")]
       .filter((input) => "searchkit" in input.dataset || (input.form && goesToSearch(input.form)))
       .filter((input) => input.type !== "hidden" && !input.hasAttribute("aria-controls"))
       .filter((input) => !input.closest(".sk-advanced")) // the list would cover the options
       .forEach(attach);
+    enhanceResults();
   }
 
   if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", start);

@@ -1,0 +1,22 @@
+"""Finds the language that an address is filed under, such as `pt-br` in `/pt_BR/guide.html`."""
+
+import re
+
+_CODES = """aa af am ar as az be bg bn bo br bs ca cs cy da de el en eo es et eu fa fi fo fr fy ga
+gd gl gu ha he hi hr hu hy id ig is it ja jv ka kk km kn ko ku ky la lb lo lt lv mg mi mk ml mn mr
+ms mt my nb ne nl nn no oc or pa pl ps pt ro ru rw sd si sk sl so sq sr sv sw ta te tg th tk tl tr
+tt ug uk ur uz vi xh yi yo zh zu"""
+_FOLDER = re.compile(
+    rf"/((?:{'|'.join(_CODES.split())})(?:[-_](?:[a-z]{{2}}|han[st]|latn|419))?)(?=/)", re.I
+)
+
+
+def language_folder(url: str) -> tuple[str, str, str] | None:
+    """Return the address above the first such folder, its tag, and the rest."""
+    path, start = url.partition("?")[0], url.find("/", url.find("//") + 2)
+    found = _FOLDER.search(path, start)
+    return (url[: found.start() + 1], tag_of(found[1]), url[found.end() + 1 :]) if found else None
+
+
+def tag_of(written: str) -> str:
+    return written.strip().lower().replace("_", "-")
