@@ -22,5 +22,5 @@ def on_one_line(text: str, marks: list[_Mark[_Term]]) -> tuple[str, list[_Mark[_
 def best_start(marks: Sequence[_Mark[_Term]], width: int) -> int:
     """Return the start of the window whose terms weigh most, more so if they adjoin."""
 
-def stands_in(word: str, text: str) -> bool:
+def stands_in(word: str, text: str, may_go_on: bool = False) -> bool:
     """Return True if the word occurs in the text as a whole word."""

@@ -65,10 +65,11 @@ def best_start(list marks not None, Py_ssize_t width):
     return best
 
 
-def stands_in(str word not None, str text not None):
+def stands_in(str word not None, str text not None, bint may_go_on=False):
     cdef Py_ssize_t at = text.find(word) if word else -1
     while at >= 0:
-        if not (letter_at(text, at - 1).isalnum() or letter_at(text, at + len(word)).isalnum()):
+        goes_on = letter_at(text, at + len(word)).isalnum()
+        if not letter_at(text, at - 1).isalnum() and (may_go_on or not goes_on):
             return True
         at = text.find(word, at + len(word))
     return False

@@ -26,6 +26,8 @@ cdef class Outline:
     cdef bint opens_bold
     cdef tuple late_place  # one after text, and the piece after it
     cdef list sections  # the open ones, each as its level and its anchor
+    cdef list interrupted  # those that a heading with no anchor has closed
+    cdef Py_ssize_t interrupted_at  # that heading's block
 
     cdef str raw_since(self, Py_ssize_t start, Py_ssize_t most_pieces)
     cdef bint is_blank_from(self, Py_ssize_t start) except -1
@@ -45,6 +47,7 @@ cdef class Outline:
     cdef int open_section(self, int level, str anchor) except -1
     cdef int close_sections(self, int level) except -1
     cdef int end_container(self, str name) except -1
+    cdef int end_box(self, Py_ssize_t first) except -1
     cdef int end_list(self) except -1
     cdef bint end_aside(self, Py_ssize_t first) except -1
 

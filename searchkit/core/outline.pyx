@@ -191,6 +191,10 @@ cdef class Outline:
         anchor = anchor or self.own_id or self.container_id or self.loose_id
         if not anchor and level > TERM_LEVEL and self.blocks and self.blocks[-1][1] == names.TERM:
             return 0  # a second name for the same definition
+        if anchor:
+            self.interrupted = None
+        elif level < TERM_LEVEL:
+            self.interrupted, self.interrupted_at = self.sections[:], len(self.blocks)
         self.close_sections(level)
         if anchor and self.zone >= FRAME:
             self.sections.append((level, anchor))
@@ -211,6 +215,12 @@ cdef class Outline:
                 if not (is_heading(kind) or kind == names.LINK):
                     return 0
             self.sections.pop()
+        return 0
+
+    cdef int end_box(self, Py_ssize_t first) except -1:
+        """After a box with a heading of its own, such as a note, its section goes on."""
+        if self.interrupted is not None and first == self.interrupted_at < len(self.blocks) - 1:
+            self.sections, self.interrupted = self.interrupted, None
         return 0
 
     cdef int end_list(self) except -1:

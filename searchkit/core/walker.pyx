@@ -269,6 +269,7 @@ cdef class Walker:
     cdef int end_block(self, Ending ending) except -1:
         self.outline.leave_block(ending.kind)
         self.outline.zone = ending.zone
+        self.outline.end_box(ending.block)
         if ending.element.tag == DEFINITIONS:
             self.outline.end_list()
         elif ending.element.tag in (BULLETS, NUMBERS):

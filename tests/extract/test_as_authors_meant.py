@@ -273,3 +273,8 @@ def test_japanese_as_tesseract_writes_it():
         without_spaces_in_words("図 書 館 は\n休 み で す 。 Open at 9")
         == "図書館は休みです。 Open at 9"
     )
+
+
+def test_a_section_goes_on_after_a_note():
+    markup = "<h3 id=a>Vacuum</h3><p>Before<div><h3>Tip</h3><p>Aside</div><p>After"
+    assert read(markup).anchors == ["a", "a", "", "", "a"]

@@ -175,3 +175,13 @@ def test_a_models_settings_are_part_of_it(site, model):
 def test_a_hub_that_is_down_is_not_a_missing_file(kit, serve):
     kit.crawl_files(PAGES).environment["HF_ENDPOINT"] = serve({"*": Reply("", 503)}).origin
     assert "does not answer" in kit.error("index", "--semantic", "some/model")
+
+
+def test_meaning_chooses_the_section(site):
+    sections = (
+        "<h2 id=a>What is gout?</h2><p>Gout is a disease."
+        "<h2 id=b>Treatments</h2><p>Rest and ice.<h2 id=c>Causes</h2><p>Uric acid."
+    )
+    site.crawl_files({"gout.html": page(sections, "Gout")})
+    for query, anchor in (("can gout be cured", "#b"), ("why do people get gout", "#c")):
+        assert site.json("search", query)["results"][0]["section"]["url"].endswith(anchor)

@@ -135,11 +135,12 @@ def test_the_dialog(tab, url, site, shared_kit, faults_of, width, scheme):
 
     view.goto(site.url + "instant")
     view.get_by_label("Find").press_sequentially("boat", delay=50)
+    expect(view.get_by_label("Find")).to_have_value("boat")
     dialog.get_by_role("link", name="All results").click()
-    expect(view).to_have_url(url + "?q=boat")
+    expect(view).to_have_url(url + "?pl=en&q=boat&partial=on")
 
 
-def test_the_dialog_drops_stale_answers_and_waits_for_an_input_method(tab, url, site):
+def test_the_dialog_opens_no_stale_answer_and_waits_for_an_input_method(tab, url, site):
     view, held = tab(), []
     view.route("**/*partial=on*", lambda route: held.append(route))
     view.goto(site.url + "instant")
@@ -158,24 +159,96 @@ def test_the_dialog_drops_stale_answers_and_waits_for_an_input_method(tab, url, 
     view.get_by_role("combobox").fill("garden")
     answer()
     wait_until(lambda: view.wait_for_timeout(20) or held)
-    expect(view.get_by_role("option")).to_have_count(0)
+    expect(view.get_by_role("option", selected=True)).to_have_count(0)
     answer()
     expect(view.get_by_role("option")).to_contain_text(["Garden radio"])
     view.get_by_role("combobox").fill("desk")
-    expect(view.get_by_role("link", name="All results")).to_have_attribute("href", url + "?q=desk")
+    expect(view.get_by_role("link", name="All results")).to_have_attribute(
+        "href", url + "?pl=en&q=desk&partial=on"
+    )
 
 
-def test_the_plain_form_works_when_the_dialog_gets_no_answer(tab, url, site):
+def test_enter_leads_to_the_results_page_when_the_dialog_cannot_read_the_answer(tab, url, site):
     view = tab()
     allowed = {"Access-Control-Allow-Origin": "*"}
     view.route("**/*format=json*", lambda route: route.fulfill(body="<p>no", headers=allowed))
     view.goto(site.url + "instant")
     with view.expect_response("**/*view=instant*"):
         view.get_by_label("Find").click()
-    expect(view.get_by_role("dialog")).to_be_hidden()
-    view.get_by_label("Find").fill("car")
+    view.keyboard.type("car")
     view.keyboard.press("Enter")
-    expect(view).to_have_url(url + "?q=car")
+    expect(view).to_have_url(url + "?pl=en&q=car&partial=on")
+
+
+def test_the_dialog_on_a_slow_link(tab, url, site):
+    view = tab(viewport={"width": 360, "height": 700})
+    view.goto(site.url + "instant")
+    link = view.context.new_cdp_session(view)
+    slow = {"offline": False, "latency": 200, "downloadThroughput": -1, "uploadThroughput": -1}
+    link.send("Network.enable")
+    link.send("Network.emulateNetworkConditions", slow)
+    view.keyboard.press("/")
+    options, typed = view.get_by_role("option"), 0
+    while not options.count():  # it answers though the keys never pause
+        view.keyboard.type("radio "[typed % 6], delay=30)
+        typed += 1
+        assert typed < 1_000
+    assert view.evaluate("getComputedStyle(document.documentElement).overflow") == "hidden"
+    view.get_by_role("combobox").fill("radio")
+    expect(view.get_by_role("status")).to_contain_text("6 results")
+    expect(options.first.locator(".price")).to_contain_text(".")
+
+    view.get_by_role("combobox").fill("radio garden")
+    view.keyboard.press("ArrowUp")
+    chosen = view.get_by_role("option", selected=True).get_attribute("href")
+    expect(options.first).to_contain_text("Garden")
+    view.keyboard.press("Enter")
+    expect(view).to_have_url(chosen)
+
+
+@pytest.mark.parametrize("trouble", ["refused", "502", "hangs"])
+def test_the_dialog_outlasts_an_outage(browser, url, site, trouble):
+    def fail(route):
+        if trouble == "502":
+            route.fulfill(status=502, headers={"Access-Control-Allow-Origin": "*"})
+        elif trouble == "refused":
+            route.abort()
+
+    with browser.new_context() as context:
+        view = context.new_page()
+        view.goto(site.url + "instant")
+        is_down = [True]
+        view.route(url + "*", lambda route: fail(route) if is_down else route.continue_())
+        view.keyboard.press("/")
+        with view.expect_request("**/*q=boa*"):
+            view.keyboard.type("boa")
+        if trouble != "hangs":
+            expect(view.get_by_role("status")).to_contain_text("does not answer")
+        is_down.clear()
+        view.keyboard.type("t" * (trouble == "hangs"))
+        expect(view.get_by_role("option").first).to_contain_text("Boat", timeout=20_000)
+
+
+def test_the_sort_menu_acts_at_once_and_agrees_after_back(tab, url):
+    view = tab()
+    view.goto(url + "?q=radio")
+    view.get_by_label("Order").select_option("price")
+    view.wait_for_url("**s=price*")
+    view.go_back()
+    expect(view.get_by_label("Order")).to_have_value("rate")
+    expect(view.get_by_text("Cached copy").first).to_be_hidden()
+
+
+@pytest.mark.parametrize("theme", ["", "Theme both"])
+def test_a_sites_includes_keep_their_colours(tab, url, shared_kit, faults_of, theme):
+    header = '<header style="background: #eee">Our <a href="/">shop</a></header>'
+    files = [shared_kit.configure("frontend/top.incl", header)]
+    files.append(shared_kit.configure("frontend/search.cnf", theme))
+    view = tab(color_scheme="dark")
+    view.goto(url + "?q=radio")
+    for file in files:
+        file.unlink()
+    assert faults_of(view) == []
 
 
 def test_the_dialog_and_the_policy_in_firefox(url, site, shared_kit, tmp_path):
@@ -194,7 +267,7 @@ def test_the_dialog_and_the_policy_in_firefox(url, site, shared_kit, tmp_path):
         finally:
             os.killpg(firefox.pid, signal.SIGKILL)
             include.unlink()
-    assert told() == ["dialog=true/kitchen.html", "style=none&clicked=false"]
+    assert told() == ["dialog=true/kitchen.html", "style=none&clicked=true"]
 
 
 def test_the_dialog_is_small():

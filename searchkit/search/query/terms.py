@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import pairwise
 from math import log, prod
 
 from searchkit.index import schema
@@ -23,7 +24,9 @@ LEAST_WORDS_OF_A_QUESTION = 6
 LEAST_WORDS_OF_A_LETTER = 12
 # In a query so long, a word that some page has in its title is likelier to be the subject.
 SUBJECT_WEIGHT = 1.5
-MOST_COMPLETED_NAMES = 8
+MOST_COMPLETED_NAMES = 24
+RARER_COMPLETION = 0.03  # what each loses against the one before it
+_AFTER_HOW = ("long", "much", "many", "often", "far", "old", "soon")  # they only ask
 _FIELDS = [field for field in schema.SIGNALS if field != "name"]
 
 
@@ -70,6 +73,7 @@ class Name:
         self.keys = keys
         self.postings: PostingList | None = None
         self.weight = weight  # 1 for the whole query
+        self.is_completed = False  # it is the whole query, with its last word finished
 
 
 class QueryTerms:
@@ -102,6 +106,7 @@ class QueryTerms:
         for query_term in held:
             query_term.weight /= total
         self.content_terms = [term for term in self.all if not term.stop] or self.all
+        self.is_unfinished = any(words.prefix for words in wanted[-1:]) or bool(self._completions)
         self.names = self._names()
 
     def phrases(self) -> list[list[QueryTerm]]:
@@ -141,6 +146,10 @@ class QueryTerms:
     def _weigh_question(self) -> None:
         """Play down the greetings of a long query, and play up what it is about."""
         typed = Counter(self.typed)
+        for first, second in pairwise(self.typed if len(typed) > 3 and self.lexicon.filler else ()):
+            second.stop |= (
+                first.typed == "how" and second.typed in _AFTER_HOW and not second.in_phrase
+            )
         for typed_word, count in (
             typed.items() if len(self._of_words) >= LEAST_WORDS_OF_A_QUESTION else ()
         ):
@@ -167,7 +176,9 @@ class QueryTerms:
             groups = groups_of(word) if word == words.text else analysis.compounds(word)
             for group in groups:
                 open_ended = words.prefix and group is groups[-1] and not group[0].unspaced
-                added = self._add_prefix(group) if open_ended else self._add_group(word, group)
+                added = (
+                    self._add_prefix(word, group) if open_ended else self._add_group(word, group)
+                )
                 if group[0].unspaced:
                     self._note_unspaced(group[0].text, added, words.phrase)
                 of_word += added
@@ -191,6 +202,8 @@ class QueryTerms:
 
     def _add_other_words(self, words: Words) -> None:
         originals = [term for other in words.stands_for for term in self._of_words.get(other, ())]
+        if words.prefix:
+            self._completions = words.any_of[:-1]
         if words.any_of:
             parts = [self._query_term(self.lexicon.terms_of(words.any_of))]
             self._stand_ins.append((parts, originals, words.weight))
@@ -223,10 +236,16 @@ class QueryTerms:
             self.loose.update(self._add_stand_in({key: [sign] for key in analysers}, named, 1))
         return named
 
-    def _add_prefix(self, group: list[Part]) -> list[QueryTerm]:
+    def _add_prefix(self, word: str, group: list[Part]) -> list[QueryTerm]:
         *before, last = group
         leading = self._add_group("", before) if before else []
-        self._completions = list(filter(str.isalnum, self.lexicon.expansions(last.text)))
+        # Of `to_ch`, the site's `to_char` tells more than all its words that start with `ch`.
+        wholes = map(analysis.words_of, self.lexicon.expansions(word) if word != last.text else ())
+        at = len(analysis.words_of(word)) - 1
+        self._completions = list(dict.fromkeys(parts[at] for parts in wholes if len(parts) > at))
+        self._completions = self._completions or list(
+            filter(str.isalnum, self.lexicon.expansions(last.text))
+        )
         terms = self.lexicon.terms_of([*self._completions, last.text])
         return [*leading, self._query_term(terms, analysis.lower(last.text) + "*")]
 
@@ -249,10 +268,11 @@ class QueryTerms:
             for start in range(len(content_terms) - length + 1):
                 run = content_terms[start : start + length]
                 names.append(self._name(run, sum(stem.weight for stem in set(run)) / total))
-        for word in self._completions[:MOST_COMPLETED_NAMES]:
-            names.append(
-                self._name([*self.typed[:-1], QueryTerm(self.lexicon.terms_of([word]))], 1)
-            )
+        for place, word in enumerate(self._completions[:MOST_COMPLETED_NAMES]):
+            completed = [*self.typed[:-1], QueryTerm(self.lexicon.terms_of([word]))]
+            name = self._name(completed, 1 / (1 + RARER_COMPLETION * place))
+            name.is_completed = True
+            names += [name] * all(name.keys != other.keys for other in names)
         groups = [[pair for pair in name.keys.items() if pair[1]] for name in names]
         for name, lists in zip(names, self.lexicon.index.postings(groups, ["name"]), strict=True):
             name.postings = lists.get("name")

@@ -14,6 +14,7 @@ from searchkit.text import editions
 
 # A name that is only part of the query counts for this much of its share.
 PART_NAME = 0.55
+COMPLETED_NAME = 0.9
 # This part of the text signal is for how early the words stand, which takes their positions.
 EARLY_PART = 0.12
 # The causes for which a page loses a share of its score.
@@ -28,7 +29,8 @@ def _sources(query_terms: QueryTerms) -> Iterator[tuple[PostingList, str, float]
             yield postings, schema.SIGNALS[field], query_term.weight
     for at, name in enumerate(query_terms.names):
         if name.postings:
-            yield name.postings, "name", PART_NAME * name.weight if at else 1
+            share = name.weight * (COMPLETED_NAME if name.is_completed else PART_NAME)
+            yield name.postings, "name", share if at else 1
 
     # The edition that a query names is not too old for it.
     lexicon, named = query_terms.lexicon, map(editions.name_of, query_terms.text.split())

@@ -32,6 +32,7 @@ class TypedQuery:
         self.text = query_terms.text.removesuffix("()")
         self.terms = [term for term in query_terms.content_terms if term.typed]
         self.weight = sum(term.weight for term in self.terms)
+        self.is_unfinished = query_terms.is_unfinished
         self.has_several_words = len(query_terms.typed) > 1
 
 
