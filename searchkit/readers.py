@@ -121,14 +121,10 @@ def _rules_for(addresses: list[str], access: Access) -> list[Rule]:
 
 def _limits_of(rules: list[Rule], default: list[Limit]) -> list[Limit]:
     closing = (rule for rule in rules if EVERYONE not in rule.readers)
-    return (
-        [Limit(demand.readers, demand.statement.place) for demand in closing]
-        if rules
-        else [*default]
-    )
+    return [Limit(rule.readers, rule.statement.place) for rule in closing] if rules else [*default]
 
 
 def audience_of(url: str, protections: Iterable[str], access: Access) -> frozenset[Set[str]]:
     """Return what is the same for pages with the same readers. It is empty for an open page."""
     stored = map(protection_in, protections)
-    return frozenset(limit.readers for demand in stored for limit in limits_on(url, demand, access))
+    return frozenset(limit.readers for known in stored for limit in limits_on(url, known, access))

@@ -25,7 +25,7 @@ def test_the_words_beyond_the_title_choose_the_section(kit):
     assert first(kit, "gout diagnosed")["section"]["title"] == "Diagnosis"
     judged = kit.home / "judged.tsv"
     judged.write_text("s\tgout treated\tgout.html#care\ns\tgout needle\tgout.html#what\n")
-    assert kit.rows("evaluate", judged)[0]["section"] == 0.5
+    assert kit.json("evaluate", judged)["all"]["section"] == 0.5
 
 
 def test_words_far_apart_each_get_a_fragment(kit):

@@ -37,8 +37,13 @@ def test_fields_need_no_configuration(radios):
             "sku": ["KR-100"],
         },
         "/garden.html": {"brand": ["Sony"], "category": ["Outdoors"], "price": [100]},
-        "/car.html": {"brand": ["Acme"], "price": [180]},
-        "/boat.html": {"brand": ["SÖNY"], "image": [BASE + "boat.svg"], "price": [1299]},
+        "/car.html": {"brand": ["Acme"], "currency": ["$"], "price": [180]},
+        "/boat.html": {
+            "brand": ["SÖNY"],
+            "image": [BASE + "boat.svg"],
+            "currency": ["EUR"],
+            "price": [1299],
+        },
         "/desk.html": {
             "brand": ["Bang & Olufsen"],
             "colour": ["teal", "<b>red</b>"],

@@ -139,6 +139,7 @@ def searcher(shared_kit):
 )
 def test_words(searcher, query, names):
     expected = [f"/{list(PAGES).index(name)}/index.html" for name in names.split()]
+    expected = [path.replace("/0/index.html", "/0/") for path in expected]  # as a link calls it
     got = found(searcher, query)
     assert (sorted(got) == sorted(expected)) if "*" in query else got == expected
 

@@ -18,6 +18,7 @@ any | +"a b" -"c d" | (+"a b" -"c d")
 any | a OR b AND c | ((a (+b +c)))
 any | (a OR b) AND c | ((+(a b) +c))
 any | (a OR b)AND c NOT(d) | ((+(a b) +c) -d)
+any | NOT fox | (NOT fox)
 any | a b NOT c | (a b -c)
 any | a AND NOT b | (a -b)
 any | a OR b NOT c | ((a (+b -c)))
@@ -60,7 +61,6 @@ def test_query(row):
     ("query", "named"),
     [
         ("-fox", "only forbids"),
-        ("NOT fox", "only forbids"),
         ("-(a b) -site:x", "only forbids"),
         ("(-fox)", "only forbids"),
         ("ab*", "MinFixedPatternLength"),

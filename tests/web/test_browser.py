@@ -72,6 +72,7 @@ def test_a_visit(tab, url, site, javascript):
     view.get_by_role("link", name="Yellow leaves").click()
     expect(view).to_have_url(site.origin + "/growing/tomatoes.html#yellow-leaves")
     view.go_back()
+    view.get_by_text("Details").first.click()
     view.get_by_role("link", name="Cached copy").first.click()
     expect(view.get_by_role("article").get_by_role("heading", name="Yellow leaves")).to_be_visible()
 

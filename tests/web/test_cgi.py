@@ -141,7 +141,7 @@ def test_the_cached_copy_keeps_structure_and_nothing_active(kit):
     copy = reply.select("//article")[0]
     assert [each.tag for each in copy][:5] == ["h2", "h3", "ul", "pre", "p"]
     assert copy.xpath("pre/text()") == ["a\n  b"] and copy.xpath("h3/@id") == ["part"]
-    assert copy.xpath("p/mark/@class") == ["sk-w0", "sk-w1"]
+    assert copy.xpath("p//mark/@class") == ["sk-w0", "sk-w1"]
     assert "other.test" not in reply.text and "go()" not in reply.text
     assert kit.cgi(ch=BASE + "secret.html").status == 404
     assert "Cached copy" not in kit.cgi(q="toad").text

@@ -53,7 +53,8 @@ def test_saved_options_show_and_each_can_be_taken_away(site):
     assert chips(site.cgi(**cookie)) == ["In titles", "The exact phrase"]
     for _ in range(3):
         reply = follow(site, reply, '//*[@class="sk-chips"]//a', **cookie)
-    assert (chips(reply), len(titles(reply))) == ([], 4)
+    assert (chips(reply), len(titles(reply))) == ([], 1)
+    assert len(titles(follow(site, reply, '//a[contains(@href, "some=on")]', **cookie))) == 4
 
 
 def test_narrowing_adds_up_and_follows_a_correction(site):
@@ -116,10 +117,11 @@ def test_broken_links_are_the_sites_own_faults(kit, serve):
 
 def test_a_copy_keeps_its_columns_and_arabic_its_direction(site):
     rows = site.cgi(ch=BASE + "rota.html").select("//tr")
+    assert rows[2][0].get("colspan") == "2"
     assert [["".join(cell.text_content().split()) for cell in row] for row in rows] == [
         ["", "Mon", "Tue"],
         ["Eva", "", "late"],
-        ["Max", "", "ab"],
+        ["Max", "ab"],
     ]
     assert site.cgi(q="linux").select('//h2/@dir | //*[@class="sk-excerpt"]/@dir') == ["rtl"] * 2
     assert site.cgi(ch=BASE + "ar.html").select("//article/p/@dir") == ["rtl"]

@@ -133,16 +133,12 @@ class Meaning:
 
         A page's every passage is about its subject, so the rest tells them apart.
         """
-        if not (to_whole := self._vectors.of_headings(document, self._query)):
-            return []
         if rest not in self._rests:
             self._rests[rest] = self._vectors.model.query(rest)
-        to_rest = self._vectors.of_headings(document, self._rests[rest])
-        texts = self._vectors.of(document, self._rests[rest])
-        closeness = zip(to_whole, to_rest, texts, strict=False)
-        return [
-            HEADING_SHARE * (a + b) / 2 + (1 - HEADING_SHARE) * text for a, b, text in closeness
-        ]
+        headings = self._vectors.of_headings(document, self._rests[rest])
+        texts = self._vectors.of(document, self._rests[rest]) if headings else []
+        pairs = zip(headings, texts, strict=False)
+        return [HEADING_SHARE * heading + (1 - HEADING_SHARE) * text for heading, text in pairs]
 
     def share(self, query_terms: QueryTerms, finalists: list[int]) -> float:
         """Return the weight of closeness. It gives way to a page's exact name, and to a code."""
