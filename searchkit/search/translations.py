@@ -102,15 +102,16 @@ class Folding:
         return chosen
 
     def _order(self, document: StoredDocument, commonest: str) -> tuple[object, ...]:
-        """Next comes the original: outside the folders, or in the site's language."""
+        """After the reader's comes the original, and then the best match."""
         tag = language_of(document)
         codes = [*map(language_code, self.preferred), language_code(tag)]
         return (
             codes.index(codes[-1]),
             tag not in self.preferred,
-            bool(document.filed_under),
-            codes[-1] != commonest,
-            document.language != codes[-1],
+            bool(document.filed_under),  # the original is outside the folders,
+            codes[-1] != commonest,  # or in the language of most pages
+            "+" in document.language,
+            -self.signals.sums[document.id],
             document.url,
         )
 
