@@ -1,6 +1,7 @@
 """Serves the sample site at /site/, with the search dialog, and the search pages beside it."""
 
 import os
+import secrets
 import socket
 import subprocess
 import sys
@@ -12,12 +13,16 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 import waitress
 
 from searchkit import Index
-from searchkit.wsgi import application
+from searchkit.console.routing import Console
+from searchkit.layout import IndexFolder
+from searchkit.visitors.logins import set_login
+from searchkit.web.application import Application
 
 SITE = Path(__file__).with_name("sample-site")
 DIALOG = b""" <button data-searchkit>Search (/)</button></nav>
 <script src="/search.cgi?asset=instant.js" defer></script>"""
 PAGES = {f"/site/{path.relative_to(SITE)}": path for path in SITE.rglob("*.*")}
+application = Application(Console(is_writable=True))
 
 
 def with_site(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
@@ -40,10 +45,15 @@ def main(listen: str) -> None:
     is_semantic = bool(os.environ.get("SEMANTIC"))
     with Index() as index:
         index.crawl(SITE, base_url=home + "site/", semantic=is_semantic, force=True)
+    folder, password = IndexFolder(os.environ["SEARCHKIT_DATA"], "demo"), secrets.token_urlsafe(9)
+    set_login(folder, "editor", password)
+    if not (settings := Path(folder.file("searchd.cnf"))).exists():
+        settings.write_text("AdminUser editor\n")
     query = "hungry molluscs" if is_semantic else "why are my tomato leaves yellow"
     print(f'$ bin/search --index demo "{query}"', flush=True)
     subprocess.run([sys.executable, "-m", "searchkit", "search", "--limit", "3", query])
     print(f"\nOpen {home}site/ and press / to search as you type. Ctrl-C stops the server.")
+    print(f"The console is at {home}console.cgi, for the login editor with {password}")
     print(f"Serving {home}", flush=True)
     waitress.serve(with_site, sockets=[listener], threads=1, _quiet=True)
 

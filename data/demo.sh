@@ -13,5 +13,10 @@ request=$("$@" view --json --index "$index" | sed -n '1s/.*"title": "\([^"\\]*\)
 
 printf '\n$ bin/search --index %s "%s"\n' "$index" "$request"
 "$@" search --index "$index" --limit 3 -- "$request" || true
-printf '\nCtrl-C stops the server.\n'
-exec "$@" searchd --index "$index" --listen "$LISTEN" --allow-root
+password=$(od -An -N9 -tx1 /dev/urandom | tr -d ' \n')
+echo "$password" | "$@" admin_password --quiet --index "$index" editor
+settings="${SEARCHKIT_DATA:-data}/$index/searchd.cnf"
+[ -e "$settings" ] || echo 'AdminUser editor' >"$settings"
+printf '\nThe console is at http://%s/console.cgi, for the login editor with %s\n' "$LISTEN" "$password"
+printf 'Ctrl-C stops the server.\n'
+exec "$@" searchd --index "$index" --listen "$LISTEN" --allow-root --console

@@ -4,6 +4,7 @@ from searchkit.admin.backup.carry_over import Carried as Carried
 from searchkit.admin.backup.restoring import Restoration as Restoration
 from searchkit.admin.curation.bonuses import Bonus as Bonus
 from searchkit.admin.curation.commercials import Commercial as Commercial
+from searchkit.admin.curation.edits import Edit as Edit
 from searchkit.admin.curation.pins import Pin as Pin
 from searchkit.admin.curation.proposals import Proposal as Proposal
 from searchkit.admin.curation.removal import Block as Block
@@ -28,6 +29,9 @@ from searchkit.errors import UsageError as UsageError
 from searchkit.library.index import Index as Index
 from searchkit.reports.crawls import SiteReport as SiteReport
 from searchkit.reports.export import DumpedPage as DumpedPage
+from searchkit.reports.mending import Effect as Effect
+from searchkit.reports.mending import Failure as Failure
+from searchkit.reports.mending import Remedy as Remedy
 from searchkit.reports.page_text import TextBlock as TextBlock
 from searchkit.reports.pages import PageDetails as PageDetails
 from searchkit.reports.pages import PageInfo as PageInfo

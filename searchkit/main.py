@@ -59,11 +59,12 @@ def _serve_once(name: str) -> int:
     gc.disable()
     from wsgiref.handlers import CGIHandler
 
+    from searchkit.console import read_only
     from searchkit.web.application import Application
 
     handler = CGIHandler()
     handler.base_env["searchkit.program"] = name
-    handler.run(Application())
+    handler.run(Application(read_only))
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(0)

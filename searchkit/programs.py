@@ -29,6 +29,8 @@ COMMANDS = {
         "why": "inspecting.why",
         "remove": "curating.remove",
         "pin": "curating.pin",
+        "synonyms": "curating.synonyms",
+        "mend": "curating.mend",
         "bonus": "curating.bonus",
         "change_bonus": "curating.change_bonus",
         "add_commercials": "curating.add_commercials",
@@ -61,6 +63,7 @@ CGI_PROGRAMS = {
     "addurl.cgi": ("addurl", ""),
     "checkurl.cgi": ("checkurl", ""),
     "indexnow.cgi": ("indexnow", "json"),
+    "console.cgi": ("console", "html"),
     **{f"{report}.cgi": (report, "") for report in REPORTS},
 }
 

@@ -3,6 +3,7 @@
 It serves the data folder and the index that SEARCHKIT_DATA and SEARCHKIT_INDEX name.
 """
 
+from searchkit.console import read_only
 from searchkit.web.application import Application
 
-application = Application()
+application = Application(read_only)

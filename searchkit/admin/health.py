@@ -10,6 +10,7 @@ from datetime import datetime
 
 from searchkit import processes, searchd_client
 from searchkit.admin import permissions
+from searchkit.admin.curation import proposals
 from searchkit.admin.damage import storage_error
 from searchkit.admin.deployment import import_paths
 from searchkit.config.access import read_access
@@ -59,6 +60,7 @@ class Health:
     crawled: datetime | None = None
     waiting: int | None = None  # frontier entries not fetched yet
     failing: int | None = None  # documents whose last fetch failed
+    proposals: int | None = None  # that wait for a verdict
     held: list[str] = field(default_factory=list)  # by the guard against mass loss
     closed: list[closing.Closed] = field(default_factory=list)  # by default
     running: dict[str, locks.Holder | None] = field(default_factory=dict)
@@ -86,26 +88,34 @@ def check_configuration(folder: IndexFolder) -> None:
 
 
 def examine(
-    folder: IndexFolder, further_problems: Iterable[Error] = (), is_unattended: bool = False
+    folder: IndexFolder,
+    further_problems: Iterable[Error] = (),
+    is_unattended: bool = False,
+    is_quick: bool = False,
 ) -> Health:
     """Run every check, mend what can be mended, and return the findings.
 
     `further_problems` are those that the caller has found itself. The daemon, which
-    `is_unattended`, has a job of its own for the query log.
+    `is_unattended`, has a job of its own for the query log. A check that `is_quick` mends nothing.
     """
     if not folder.exists():
         raise folder.missing()
     health = Health(folder.name, paused=pause.is_paused(folder))
     for check in (
-        _check_owners,
-        _check_leftovers,
-        _check_stores,
-        _check_published,
-        _check_meaning,
-        _check_searchd,
-        _check_web_user,
-        _check_configuration_files,
-        *[_check_query_log] * (not is_unattended),
+        (_check_progress, _check_published, _check_proposals, _check_configuration_files)
+        if is_quick
+        else (
+            _check_owners,
+            _check_leftovers,
+            _check_stores,
+            _check_published,
+            _check_proposals,
+            _check_meaning,
+            _check_searchd,
+            _check_web_user,
+            _check_configuration_files,
+            *[_check_query_log] * (not is_unattended),
+        )
     ):
         try:
             check(folder, health)
@@ -124,6 +134,23 @@ def examine(
 
 def _check_configuration_files(folder: IndexFolder, _: Health) -> None:
     check_configuration(folder)
+
+
+def _check_progress(folder: IndexFolder, health: Health) -> None:
+    if os.access(folder.crawl_db, os.W_OK):
+        with CrawlDb(folder) as db:
+            _note_progress(db, health)
+
+
+def _note_progress(db: CrawlDb, health: Health) -> None:
+    crawled, health.waiting, health.failing = maintenance.progress(db)
+    health.crawled = as_datetime(crawled)
+    health.held = losses.last_holds(db)
+
+
+def _check_proposals(folder: IndexFolder, health: Health) -> None:
+    if not health.problems:  # which may be what keeps them from being read
+        health.proposals = len(proposals.waiting(folder))
 
 
 def _check_query_log(folder: IndexFolder, _: Health) -> None:
@@ -170,9 +197,7 @@ def _is_first_crawl(folder: IndexFolder) -> bool:
 def _mend(folder: IndexFolder, store: interfaces.IndexStore, health: Health) -> None:
     """Note the crawl's progress, and rebuild whatever is derived from crawl.db and is faulty."""
     with CrawlDb(folder) as db:
-        crawled, health.waiting, health.failing = maintenance.progress(db)
-        health.crawled = as_datetime(crawled)
-        health.held = losses.last_holds(db)
+        _note_progress(db, health)
         health.problems += textless.problems(db)
         if overlay.sync_overlay(db):
             health.repairs.append("the overlay was out of step, and was written anew")

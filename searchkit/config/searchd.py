@@ -64,6 +64,7 @@ class SearchConfig:
         self.indexnow_keys: list[str] = []
         self.require_user = False
         self.cached_copies = True
+        self.click_log = True
         self.proposals = True
         self.content_security_policy: str | None = None
         self.allowed_sources: dict[str, list[str]] = {}  # by the policy's directive
@@ -190,6 +191,7 @@ KEYS = {key: Key("10") for key in _SIGNAL_OF} | {
     "CacheFiles": count("cache_files", 0),
     "RequestLogDays": count("query_log_days", 0, 36_500),
     "RequireUser": Key("yes", 0, 1).sets("require_user", _switch),
+    "ClickLog": Key("yes").sets("click_log", _switch),
     "CachedCopies": Key("yes").sets("cached_copies", _switch),
     "Proposals": Key("yes").sets("proposals", _switch),
     "AllowFrom": Key("10.1.0.0/16", 1, MANY).sets("allow_from", _networks),

@@ -88,10 +88,17 @@ class Overlay:
             for url, verdict in connection.execute("SELECT url, verdict FROM verdicts")
         }
 
-    def pinned(self, key: str) -> list[str]:
-        """Return the URLs that are pinned to the query with this key."""
+    def pins(self) -> list[tuple[str, str, bool, str, str]]:
+        """Return each pin's key and address, `contains`, title and text."""
+        rows = self._rows("SELECT * FROM pins ORDER BY rowid")
+        return [(key, url, *(rest or (False, "", ""))) for key, _, url, *rest in rows]
+
+    def synonyms(self) -> list[list[str]]:
         return [
-            url for (url,) in self._rows("SELECT url FROM pins WHERE key = ? ORDER BY rowid", key)
+            words.split("\n")
+            for connection in self.connections
+            if connection.execute("PRAGMA user_version").fetchone()[0] > 2
+            for (words,) in connection.execute("SELECT words FROM synonyms")
         ]
 
     def commercials(self, keys: Iterable[str]) -> list[tuple[str, float]]:

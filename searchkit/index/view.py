@@ -53,7 +53,7 @@ class IndexView:
         self.postings, self.scored, self.hits = reader.postings, reader.scored, reader.hits
         self.ordered, self.counts = reader.ordered, reader.counts
         self._clearance: Clearance | None = None  # None for the operator
-        self._withholds_quotes = False
+        self._withholds_quotes, self._is_admitted = False, True
         self._stand_ins: dict[int, str] = {}  # closed documents, each with an open copy's address
         self._marks: dict[str, bool] = {}
         self._protections: dict[str, list[str]] = {}
@@ -104,7 +104,7 @@ class IndexView:
         if is_admitted and not (forbidden or withholds_quotes):
             return self
         view = IndexView(self.folder, self)
-        view._clearance = clearance
+        view._clearance, view._is_admitted = clearance, is_admitted
         closed: Condition = AnyOf(forbidden) if is_admitted else AllOf()
         if is_admitted and forbidden and (stand_ins := view._open_copies(closed)):
             view._stand_ins, closed = stand_ins, AllOf([closed], [Among(stand_ins)])
@@ -145,6 +145,15 @@ class IndexView:
             if self._withholds_quotes:
                 document.is_withheld = self.is_withheld
             yield document
+
+    def may_lead_to(self, url: str) -> bool:
+        """Return True if an address that this view does not find may be shown all the same."""
+        is_removed = any(
+            url == start or (is_prefix and url.startswith(start))
+            for _, start, is_prefix in self.overlay.removals
+        )
+        is_hidden = is_removed or next(self._at([url], ()), None) is not None
+        return self._is_admitted and self._may_read(url) and not is_hidden
 
     def is_withheld(self, quote: Quote) -> bool:
         return not self._may_read(quote.url, quote.protections)

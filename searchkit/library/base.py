@@ -7,7 +7,7 @@ import sqlite3
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
@@ -88,6 +88,11 @@ class IndexBase:
         from searchkit.crawl.db.database import CrawlDb
 
         return CrawlDb(self._folder)
+
+    def _curated_tables(self) -> AbstractContextManager[sqlite3.Connection]:
+        from searchkit.update.overlay import curated_tables
+
+        return curated_tables(self._folder)
 
     @contextmanager
     def _explaining_errors(self) -> Iterator[None]:

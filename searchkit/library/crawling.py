@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import searchkit
 from searchkit import admin, reports, update
+from searchkit.admin import curation
 from searchkit.crawl import DEFAULT_THREADS
 from searchkit.errors import Error, check_whole
 from searchkit.library.base import IndexBase, Path, operation
@@ -44,7 +45,12 @@ class Crawling(IndexBase):
         run.options.delay, run.publish_every = delay, publish_every
         run.model = semantic
         run.pause_after = None if named else max_pages
-        return update.crawling.crawl(self._folder, named, run)
+        run.more_sources = curation.proposals.confirmed_sources
+        report = update.crawling.crawl(self._folder, named, run)
+        if not named:
+            with self._crawl_db() as db:
+                curation.proposals.withdraw_finished(db)
+        return report
 
     @operation
     def dry_run(

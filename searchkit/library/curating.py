@@ -4,11 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import searchkit
+from searchkit import reports
 from searchkit.admin import curation
 from searchkit.errors import check_whole
 from searchkit.library.base import IndexBase, Path, operation
+
+if TYPE_CHECKING:
+    import searchkit.admin.curation.dismissals
+    import searchkit.admin.curation.synonyms
 
 
 class Curating(IndexBase):
@@ -40,10 +46,17 @@ class Curating(IndexBase):
             return curation.removal.blocks(db)
 
     @operation
-    def pin(self, query: str, url: Path) -> searchkit.Pin:
-        """Put a page first for a query."""
+    def pin(
+        self, query: str, url: Path, *, contains: bool = False, title: str = "", text: str = ""
+    ) -> searchkit.Pin:
+        """Put a page first for a query; with `contains`, for every query that holds its words.
+
+        With a `title`, the address may be one that is not indexed.
+        """
         with self._crawl_db() as db:
-            return curation.pins.pin(db, query, os.fspath(url))
+            return curation.pins.pin(
+                db, searchkit.Pin(query, os.fspath(url), contains, title, text)
+            )
 
     @operation
     def unpin(self, query: str, url: Path | None = None) -> int:
@@ -54,8 +67,61 @@ class Curating(IndexBase):
     @operation
     def pins(self, query: str | None = None) -> list[searchkit.Pin]:
         """Return all pins, or those of one query."""
+        with self._curated_tables() as tables:
+            return curation.pins.pins(tables, query)
+
+    @operation
+    def synonyms(self) -> list[list[str]]:
+        """Return the groups of synonyms that are stored. Those of searchd.cnf are apart."""
+        with self._curated_tables() as tables:
+            return curation.synonyms.groups(tables)
+
+    @operation
+    def add_synonyms(self, *names: str) -> list[str]:
+        """Let these words or phrases find each other."""
         with self._crawl_db() as db:
-            return curation.pins.pins(db, query)
+            return curation.synonyms.add(db, names)
+
+    @operation
+    def remove_synonyms(self, *names: str) -> None:
+        """Drop the group of just these words or phrases."""
+        with self._crawl_db() as db:
+            curation.synonyms.remove(db, names)
+
+    @operation
+    def try_synonyms(self, *names: str, days: int = 30) -> list[searchkit.Effect]:
+        """Return how such a group would change the commonest queries. Nothing is stored."""
+        group, common = curation.synonyms.group_of(names), reports.queries.period(days, None, None)
+        with self._searching() as searcher:
+            log = reports.queries.Log(searcher.folder, *common)
+            return reports.mending.effects_of(searcher, log, group)
+
+    @operation
+    def failures(self, *, days: int = 30, limit: int = 20) -> list[searchkit.Failure]:
+        """Return the commonest queries that failed, and what might mend each."""
+        check_whole("limit", limit, 1)
+        dismissed, period = self.dismissed(), reports.queries.period(days, None, None)
+        with self._searching() as searcher:
+            log = reports.queries.Log(searcher.folder, *period)
+            return reports.mending.failures(searcher, log, dismissed, limit)
+
+    @operation
+    def dismiss(self, query: str, *, undo: bool = False) -> None:
+        """Keep a query out of `failures`; with `undo`, list it again."""
+        with self._crawl_db() as db:
+            curation.dismissals.set_dismissed(db, query, not undo)
+
+    @operation
+    def dismissed(self) -> list[str]:
+        """Return the queries that are kept out of `failures`."""
+        with self._curated_tables() as tables:
+            return curation.dismissals.dismissed(tables)
+
+    @operation
+    def edits(self) -> list[searchkit.Edit]:
+        """Return what was changed in the console, the newest first."""
+        with self._crawl_db() as db:
+            return curation.edits.edits(db)
 
     @operation
     def set_bonus(self, url: Path, bonus: int) -> searchkit.Bonus:
@@ -93,8 +159,8 @@ class Curating(IndexBase):
     @operation
     def commercials(self, word: str | None = None) -> list[searchkit.Commercial]:
         """Return all sponsored results, or those of one word, each with its odds."""
-        with self._crawl_db() as db:
-            return curation.commercials.commercials(db, word)
+        with self._curated_tables() as tables:
+            return curation.commercials.commercials(tables, word)
 
     @operation
     def proposals(self, *, rejected: bool = False) -> list[searchkit.Proposal]:
@@ -113,3 +179,9 @@ class Curating(IndexBase):
         """Reject a proposed site, or with `all` those that wait. Return their addresses."""
         with self._crawl_db() as db:
             return curation.proposals.judge(db, url, "rejected")
+
+    @operation
+    def reopen(self, url: str) -> list[str]:
+        """Take back the verdict on a proposed site. Return the addresses that wait again."""
+        with self._crawl_db() as db:
+            return curation.proposals.reopen(db, url)

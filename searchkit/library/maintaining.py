@@ -22,11 +22,14 @@ class Maintaining(IndexBase):
         admin.lifecycle.create(self._folder)
 
     @operation
-    def status(self) -> searchkit.Health:
-        """Check the index, and mend what can be mended, as the command `status` does."""
+    def status(self, *, quick: bool = False) -> searchkit.Health:
+        """Check the index, and mend what can be mended, as the command `status` does.
+
+        With `quick`, it only reads the counts and the configuration, and changes nothing.
+        """
         from searchkit.web.checking import front_end_mistakes
 
-        return admin.health.examine(self._folder, front_end_mistakes(self._folder))
+        return admin.health.examine(self._folder, front_end_mistakes(self._folder), is_quick=quick)
 
     @operation
     def check(self) -> list[searchkit.FileCheck]:

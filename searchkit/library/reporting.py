@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 import searchkit
 from searchkit import reports
+from searchkit.admin import curation
 from searchkit.errors import check_whole
 from searchkit.library.base import IndexBase, Path, operation
 from searchkit.logs import as_datetime
@@ -44,6 +45,17 @@ class Reporting(IndexBase):
         start, end = reports.queries.period(days, first, last)
         with self._searching() as searcher:
             return reports.queries.query_report(searcher, start, end, limit)
+
+    @operation
+    def judged(
+        self, *, days: int = 30, first: date | str | None = None, last: date | str | None = None
+    ) -> str:
+        """Return the pins and the clicks as the text of a file for `evaluate`."""
+        log = reports.queries.Log(self._folder, *reports.queries.period(days, first, last))
+        with self._curated_tables() as tables:
+            pinned = [(pin.query, pin.url) for pin in curation.pins.pins(tables, None)]
+        with self._searching() as searcher:
+            return reports.mending.judged(searcher, log, pinned)
 
     @operation
     def statistics(self) -> searchkit.Statistics:

@@ -9,6 +9,8 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from searchkit.errors import QueryError
+from searchkit.layout import IndexFolder
+from searchkit.logs import printable
 from searchkit.search.query.parser import parse
 from searchkit.search.query.tree import wanted_words
 from searchkit.search.searcher import Searcher
@@ -39,7 +41,8 @@ class QueryReport:
     """What visitors searched for from the day `first` to the day `last`.
 
     `searches_before`, `risers` and `fallers` compare with the period of the same length before it.
-    `misses` counts the searches that found nothing, and `not_found` lists their queries.
+    `misses` counts the searches that found nothing, and `not_found` lists their queries. The
+    best result of a `weak` one lacked a word. Both are failures.
     """
 
     first: date
@@ -47,12 +50,18 @@ class QueryReport:
     searches: int
     searches_before: int
     misses: int
+    clicks: int
     days: dict[str, int]
+    failures_by_day: dict[str, int]
+    clicks_by_day: dict[str, int]
     queries: list[Tally]
     words: list[Tally]
     risers: list[Trend]
     fallers: list[Trend]
     not_found: list[Tally]
+    weak: list[Tally]
+    clicked: list[Tally]
+    unclicked: list[Tally]
 
     def to_json(self) -> dict[str, Any]:
         """Return the object that `sestat --json` prints."""
@@ -76,7 +85,8 @@ def period(days: int, first: date | str | None, last: date | str | None) -> tupl
     """
     days = min(max(days, 0), LONGEST_PERIOD)
     try:
-        end = _day(last or query_log.day_of(time.time()))
+        today = _day(query_log.day_of(time.time()))
+        end = _day(last) if last else max(today, _day(first or today))
         start = _day(first) if first else end - timedelta(days - 1)
         start - (end - start) - timedelta(1)  # the period before it has to exist too
     except (ValueError, OverflowError):
@@ -86,7 +96,7 @@ def period(days: int, first: date | str | None, last: date | str | None) -> tupl
     if not 0 <= (end - start).days < LONGEST_PERIOD:
         raise QueryError(
             f"A period is 1 to {LONGEST_PERIOD:,} days, from its first to its last.",
-            code="bad_date",
+            code="bad_period",
         )
     return start, end
 
@@ -98,8 +108,11 @@ def _words(queries: Mapping[str, int], searcher: Searcher) -> Counter[str]:
     for query, times in queries.items():
         with suppress(QueryError):
             wanted = wanted_words(parse(query, "any", searcher.config, (), True, names))
-            pieces = {lower(p.strip(".,;:!?")) for row in wanted for p in row.text.split()}
-            counts.update(dict.fromkeys(pieces - lexicon.stop_words - {""}, times))
+            pieces = {piece.strip(".,;:!?").lower() for row in wanted for piece in row.text.split()}
+            content_words = (
+                word for word in pieces if word and lower(word) not in lexicon.stop_words
+            )
+            counts.update(dict.fromkeys(content_words, times))
     return counts
 
 
@@ -107,48 +120,95 @@ def _top(counts: Mapping[str, int], most: int) -> list[tuple[str, int]]:
     return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:most]
 
 
+def key_of(query: str) -> str:
+    """Return what is the same for the ways to type one query."""
+    return " ".join(lower(query).split())
+
+
+class Log:
+    """The searches and clicks of a period, counted by day and by each query's key."""
+
+    def __init__(self, folder: IndexFolder, start: date, end: date) -> None:
+        self.typed = Counter[str]()
+        self.searches, self.misses, self.weak = Counter[str](), Counter[str](), Counter[str]()
+        self.clicks = Counter[tuple[str, str]]()  # by key and address
+        days = [str(start + timedelta(at)) for at in range((end - start).days + 1)]
+        self.days = {name: dict.fromkeys(days, 0) for name in ("searches", "failures", "clicks")}
+        for (day, line), times in Counter(query_log.lines(folder, str(start), str(end))).items():
+            found, *cells = map(printable, line.rstrip("\n").split("\t"))
+            if cells and day in self.days["searches"]:
+                self._count(day, found, cells, times)
+        # Of two spellings that are as common, that in small letters.
+        by_rarity = sorted(self.typed, key=lambda text: (self.typed[text], text))
+        self._spellings = {key_of(text): text for text in by_rarity}
+
+    def _count(self, day: str, found: str, cells: list[str], times: int) -> None:
+        key = key_of(cells[0])
+        if found == query_log.CLICK and len(cells) > 1:
+            self.clicks[key, cells[1]] += times
+            self.days["clicks"][day] += times
+        elif found.isdecimal() and len(found) < 12:
+            is_miss, is_weak = not int(found), query_log.WEAK in cells[1:]
+            self.typed[cells[0]] += times
+            self.searches[key] += times
+            self.misses[key] += times * is_miss
+            self.weak[key] += times * (is_weak and not is_miss)
+            self.days["searches"][day] += times
+            self.days["failures"][day] += times * (is_miss or is_weak)
+
+    def spelt(self, key: str) -> str:
+        """Return a query as it was most often typed."""
+        return self._spellings.get(key, key)
+
+    def clicks_by_query(self) -> Counter[str]:
+        counts = Counter[str]()
+        for (key, _), times in self.clicks.items():
+            counts[key] += times
+        return counts
+
+    def unclicked(self) -> Counter[str]:
+        """Return the queries that found something, and never led to a click."""
+        clicked = self.clicks_by_query()
+        found = self.searches - self.misses
+        return Counter({key: times for key, times in found.items() if key not in clicked})
+
+
 def query_report(searcher: Searcher, start: date, end: date, most: int) -> QueryReport:
     """Return the report for a period, with up to `most` entries in each list."""
-    folder = searcher.folder
-    length = (end - start).days + 1
-    days = {str(start + timedelta(at)): 0 for at in range(length)}
-    queries: Counter[str] = Counter()
-    typed, earlier, misses = queries.copy(), queries.copy(), queries.copy()
-    for day, text, found in query_log.searches(folder, str(start - timedelta(length)), str(end)):
-        query = lower(text)
-        if day in days:
-            days[day] += 1
-            queries[query] += 1
-            typed[text] += 1
-            misses[query] += not found
-        else:
-            earlier[text] += 1
-    words, before = _words(typed, searcher), _words(earlier, searcher)
+    log, day = Log(searcher.folder, start, end), timedelta(1)
+    earlier = Log(searcher.folder, start - (end - start) - day, start - day)
+    words, before = _words(log.typed, searcher), _words(earlier.typed, searcher)
 
     def trends(differences: Counter[str]) -> list[Trend]:
         return [Trend(word, words[word], before[word]) for word, _ in _top(differences, most)]
 
     def tallies(counts: Counter[str]) -> list[Tally]:
-        return [Tally(text, count) for text, count in _top(+counts, most)]
+        return [Tally(log.spelt(key), count) for key, count in _top(+counts, most)]
 
     return QueryReport(
         first=start,
         last=end,
-        searches=queries.total(),
-        searches_before=earlier.total(),
-        misses=misses.total(),
-        days=days,
-        queries=tallies(queries),
-        words=tallies(words),
+        searches=log.searches.total(),
+        searches_before=earlier.searches.total(),
+        misses=log.misses.total(),
+        clicks=log.clicks.total(),
+        days=log.days["searches"],
+        failures_by_day=log.days["failures"],
+        clicks_by_day=log.days["clicks"],
+        queries=tallies(log.searches),
+        words=[Tally(*pair) for pair in _top(words, most)],
         risers=trends(words - before),
         fallers=trends(before - words),
-        not_found=tallies(misses),
+        not_found=tallies(log.misses),
+        weak=tallies(log.weak),
+        clicked=tallies(log.clicks_by_query()),
+        unclicked=tallies(log.unclicked()) if searcher.config.click_log else [],
     )
 
 
 def query_rows(report: QueryReport) -> list[dict[str, Any]]:
     """Return all of the report's lists as the rows of one table."""
     found = report.to_json()
-    lists = ("requests", "words", "risers", "fallers", "not_found")
+    lists = ("requests", "words", "risers", "fallers", "not_found", "weak", "clicked", "unclicked")
     days = [{"list": "days", "text": day, "count": count} for day, count in report.days.items()]
     return [{"list": name, **row} for name in lists for row in found[name]] + days

@@ -1,4 +1,4 @@
-"""Picks the commercial (a sponsored result) for a query, and makes the keys for it and for pins."""
+"""Picks the commercial (a sponsored result) for a query."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from searchkit.errors import QueryError
 from searchkit.index.overlay import Overlay
 from searchkit.search.query.parser import parse
 from searchkit.search.query.tree import wanted_words
-from searchkit.text.analysis import fold, words_of
+from searchkit.text.analysis import words_of
 
 MOST_WORDS = 4
 
@@ -15,11 +15,6 @@ MOST_WORDS = 4
 def key_of(text: str) -> str:
     """Return the key of a commercial's word: the text without case, accents or punctuation."""
     return " ".join(word for piece in text.split() for word in words_of(piece))
-
-
-def pin_key(query: str) -> str:
-    """Return the key of a pinned query. Signs stay, since `red -fox` is not `red fox`."""
-    return " ".join(fold(query).split()).rstrip("?!.")
 
 
 def draw(overlay: Overlay, config: SearchConfig, text: str, mode: str) -> str | None:

@@ -8,7 +8,7 @@ from searchkit.errors import QueryError
 from searchkit.index import schema
 from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Matches
 from searchkit.lazy import TYPE_CHECKING
-from searchkit.search import commercials, matching
+from searchkit.search import matching
 from searchkit.search.collecting import (
     Collected,
     Order,
@@ -28,13 +28,14 @@ from searchkit.search.query.parser import around_operators, parse
 from searchkit.search.query.stand_ins import Synonyms, with_open_end
 from searchkit.search.query.terms import QueryTerms
 from searchkit.search.query.tree import Clause, Words, optional_words, wanted_words
-from searchkit.search.reading import Reader, Readings
+from searchkit.search.reading import Reader, Reading, Readings
 from searchkit.search.results import Answer, FacetValue
 from searchkit.search.score.signals import Signals
 from searchkit.search.score.tuned import Ranking, TunedRanking
 
 if TYPE_CHECKING:
     from searchkit.index.vectors import Vectors
+    from searchkit.search.pins import Pinned
     from searchkit.search.score.meaning import Meaning
     from searchkit.search.translations import Folding
 
@@ -67,10 +68,15 @@ class Search:
         reader = Reader(QueryTerms(self.lexicon, wanted_words(ranked_by)))
         readings = Readings(reader)
         ranking = self._score(ranked_by, matches, readings, meaning)
-        pinned = self._pinned(options.query, answer.suggestion if answer.has_suggested else None)
+        pins = self._pins(answer)
+        pinned, outside = (pins.documents, pins.outside) if pins else ([], [])
+        start, end = (options.page - 1) * options.limit, options.page * options.limit
+        answer.results = outside[start:end]
+        wanted = slice(max(start - len(outside), 0), max(end - len(outside), 0))
         folding = self._folding(matches, pinned, reader.query_terms)
-        collected = self._collect(ranking, matches, pinned, folding)
-        answer.total, answer.matches = collected.total, collected.matches
+        collected = self._collect(ranking, matches, pinned, folding, wanted)
+        answer.total = collected.total + len(outside)
+        answer.matches = collected.matches + len(outside)
         is_added = meaning and not answer.with_some_words
         answer.by_meaning = len(meaning.added.difference(pinned)) if meaning and is_added else 0
         if options.facets:
@@ -90,7 +96,11 @@ class Search:
             result.more_from_site = collected.more_from_site.get(scored.document, 0)
             result.explain = scored.parts if options.explain else None
             result.translations = folding.others(reader.documents[number]) if folding else []
+            if pins:
+                pins.relabel(number, result)
             answer.results.append(result)
+        if numbers and not (start or pinned or outside):
+            answer.lacks_words = self._lacks_words(query, readings[numbers[0]])
         return answer
 
     def wanted(self) -> list[Words]:
@@ -219,16 +229,20 @@ class Search:
         return counting.Counted(scores, tuned)
 
     def _collect(
-        self, ranking: Ranking, matches: Matches, pinned: list[int], folding: Folding | None
+        self,
+        ranking: Ranking,
+        matches: Matches,
+        pinned: list[int],
+        folding: Folding | None,
+        wanted: slice,
     ) -> Collected:
         order: Order = ranking.ranked
         if self.options.sort != "rate":
             order = order_by(self.index, self.options.sort)
         collector = best_of_each_site if self.options.group else page_of
-        end = self.options.page * self.options.limit
         if folding:
             order = folding.folded_order(order, is_by_score=self.options.sort == "rate")
-        found = collector(self.index, matches, pinned, order, slice(end - self.options.limit, end))
+        found = collector(self.index, matches, pinned, order, wanted)
         found.total -= folding.folded if folding and not self.options.group else 0
         return found
 
@@ -251,20 +265,29 @@ class Search:
 
     def finds_words(self) -> bool:
         """Return True if the query matches some page once its filters are left out."""
-        query = self._parse(self.options.query)
+        query = self._parse(self.options.query, self.options.partial)
         query.required = [part for part in query.required if wanted_words(part)]
         matches = self.index.select(Matcher(self.lexicon).condition(query))
         return bool(matches) or not wanted_words(query)
 
-    def _pinned(self, *texts: str | None) -> list[int]:
-        """Return the pinned documents. They need not hold the words, but must pass the filters."""
+    def _pins(self, answer: Answer) -> Pinned | None:
+        """Pinned pages need not hold the words, but must pass the filters."""
         if not self.index.overlay.connections:
-            return []
-        keys = map(commercials.pin_key, filter(None, texts))
-        urls = [url for key in keys for url in self.index.overlay.pinned(key)]
-        found = (matching.find_document(self.index, url) for url in urls)
-        pinned = list(dict.fromkeys(document.id for document in found if document))
-        if pinned and (narrowing := self._narrowing()).required:
-            passing = AllOf([Among(pinned), Matcher(self.lexicon).condition(narrowing)])
-            return sorted(self.index.select(passing), key=pinned.index)
-        return pinned
+            return None
+        from searchkit.search.pins import Pinned
+
+        corrected = [answer.suggestion] if answer.has_suggested and answer.suggestion else []
+        pins = Pinned(self.lexicon, [self.options.query, *corrected])
+        if (narrowing := self._narrowing()).required:
+            passing = AllOf([Among(pins.documents), Matcher(self.lexicon).condition(narrowing)])
+            pins.documents = sorted(self.index.select(passing), key=pins.documents.index)
+            pins.outside = []
+        return pins
+
+    def _lacks_words(self, query: Clause, reading: Reading) -> bool:
+        """Return True if a page lacks a word of the query, and all that stands in for that."""
+        typed = reading.reader.query_terms.typed
+        if len(typed) < 2 or all(term.stop or term in reading.first for term in typed):
+            return False
+        whole = matching.holding_all(self.lexicon, query)
+        return not self.index.select(AllOf([Among([reading.number]), whole]))

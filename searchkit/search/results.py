@@ -108,6 +108,7 @@ class Answer:
         self.has_suggested: bool = False  # the suggestion's words were searched too
         self.corrected: bool = False  # and nothing matched as typed
         self.by_meaning: int = 0  # how many of the matches hold no word of the query
+        self.lacks_words: bool = False  # the first result lacks a word of the query
         self.excluded: list[str] = []  # the words and phrases whose pages were left out
         self.with_some_words: int = 0  # matches that an order other than `rate` leaves out
         self.preferred_language: str | None = None  # the reader's, if translations were in it
@@ -127,6 +128,7 @@ class Answer:
             "has_suggested": self.has_suggested,
             "corrected": self.corrected,
             "by_meaning": self.by_meaning,
+            "lacks_words": self.lacks_words,
             "excluded": self.excluded,
             "with_some_words": self.with_some_words,
             "preferred_language": self.preferred_language,

@@ -95,6 +95,19 @@ class Searcher:
         """Return the document at a URL, however that is typed."""
         return matching.find_document(self.index, typed)
 
+    def could_show(self, query: str, url: str) -> str | None:
+        """Return the address, if the user may find it or it is pinned. It runs no search."""
+        from searchkit.search.pins import Pinned
+
+        url = url.encode(errors="replace").decode()
+        try:
+            if found := self.index.find([url]) or self.index.find([url.partition("#")[0]]):
+                return next(iter(found.values())).address
+            outside = Pinned(self.lexicon, [query]).outside if self.overlay.connections else []
+            return url if any(result.url == url for result in outside) else None
+        finally:
+            self.lexicon.end_search()
+
     def commercial(self, options: SearchOptions) -> str | None:
         return commercials.draw(self.overlay, self.config, options.query, options.mode)
 
@@ -111,7 +124,9 @@ class Searcher:
             return complete(self.lexicon, options.query, narrowing)
 
     def finds_words(self, options: SearchOptions) -> bool:
-        with self._search_for(SearchOptions(options.query, mode=options.mode)) as search:
+        with self._search_for(
+            SearchOptions(options.query, mode=options.mode, partial=options.partial)
+        ) as search:
             try:
                 return search.finds_words()
             except QueryError:  # it only forbids, within other results

@@ -87,6 +87,7 @@ class Run:
     publish_every: int | None = None
     pause_after: int | None = None  # pages
     model: str | bool | None = None  # see `semantic.choose`
+    more_sources: Callable[[CrawlDb], list[SourceRecord]] = lambda _: []  # if none is named
 
 
 @contextmanager
@@ -99,7 +100,7 @@ def crawl(folder: IndexFolder, named: list[SourceRecord], run: Run) -> CrawlRepo
     """Crawl these start points; with none, all that are remembered, and sets.cnf."""
     has_sets = os.path.exists(folder.file("sets.cnf"))
     with _crawling(folder, run.command, create=bool(named) or has_sets) as session:
-        wanted = named or session.everything()
+        wanted = named or session.everything() + run.more_sources(session.db)
         if not wanted and not (run.options.force and session.db.has_documents()):
             raise UsageError(
                 "there is nothing to crawl", "give a URL or a folder, or write sets.cnf"

@@ -1,15 +1,17 @@
 """Writes overlay.db, a copy for searches of the curated tables of crawl.db."""
 
 import os
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from sqlite_utils import Database, Migrations
 
 from searchkit.crawl.db.database import CURATED, CrawlDb
 from searchkit.errors import IndexUnavailable
 from searchkit.index import backends
-from searchkit.storage import formats, locks, small_databases
+from searchkit.layout import IndexFolder
+from searchkit.storage import databases, formats, locks, migrations, small_databases
 
 overlay = Migrations("overlay")
 
@@ -34,6 +36,11 @@ def overlay_2(database: Database) -> None:
 def overlay_3(database: Database) -> None:
     columns = {"url": str, "protection": str, "serial": int}
     database.table("protections").create(columns).create_index(["serial"])
+    database.execute("ALTER TABLE pins ADD COLUMN contains INTEGER NOT NULL DEFAULT 0")
+    for name in ("title", "text"):
+        database.execute(f"ALTER TABLE pins ADD COLUMN {name} TEXT NOT NULL DEFAULT ''")
+    database.table("synonyms").create({"key": str, "words": str})
+    database.table("dismissals").create({"key": str, "query": str})
 
 
 def sync_overlay(db: CrawlDb) -> bool:
@@ -50,6 +57,22 @@ def sync_overlay(db: CrawlDb) -> bool:
         )
         with backends.open_store(folder) as store:
             return store.show_overlay() or written
+
+
+@contextmanager
+def curated_tables(folder: IndexFolder) -> Iterator[sqlite3.Connection]:
+    """Open the curated tables to read them: in crawl.db, or for the web's user in the overlay."""
+    if os.access(folder.crawl_db, os.W_OK) or not folder.exists():
+        with CrawlDb(folder) as db:
+            yield db.connection
+        return
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
+        if os.path.exists(folder.overlay_db):
+            with closing(databases.open_published(folder.overlay_db, formats.OVERLAY)) as published:
+                published.backup(copy)
+        migrations.migrate(copy, folder.overlay_db, overlay, formats.OVERLAY)
+        copy.row_factory = sqlite3.Row
+        yield copy
 
 
 class NotShown(IndexUnavailable):

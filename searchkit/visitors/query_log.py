@@ -1,4 +1,4 @@
-"""Keeps the query log: a file a day, a line a search, and nothing about who asked.
+"""Keeps the query log: a file a day, a line a search or a click, and nothing about who asked.
 
 Appending takes no lock, where a database would make searches wait for each other.
 """
@@ -18,6 +18,7 @@ NAME = web_folder.QUERY_LOG
 DAY = 86_400
 LONGEST_QUERY = 200
 LARGEST_DAY = 64 << 20
+CLICK, WEAK = "click", "weak"
 
 
 def day_of(seconds: float) -> str:
@@ -25,17 +26,32 @@ def day_of(seconds: float) -> str:
     return iso_time(seconds)[:10]
 
 
-def note(folder: IndexFolder, query: str, found: int, keep_days: int) -> None:
-    """Append a query and its number of matches to today's log. A failure to write is ignored."""
+def _line(text: str) -> str:
+    return " ".join(printable(text[:LONGEST_QUERY]).split())
+
+
+def note(
+    folder: IndexFolder, query: str, found: int, keep_days: int, is_weak: bool = False
+) -> None:
+    """Append a query and its number of matches. It `is_weak` if its best result lacks a word."""
+    _append(folder, [str(found), _line(query), *[WEAK] * is_weak], keep_days, LARGEST_DAY)
+
+
+def note_click(folder: IndexFolder, query: str, url: str, position: int, keep_days: int) -> None:
+    """Clicks stop at half of a day's room, so that they cannot crowd out the queries."""
+    _append(folder, [CLICK, _line(query), url, str(position)], keep_days, LARGEST_DAY // 2)
+
+
+def _append(folder: IndexFolder, cells: list[str], keep_days: int, most: int) -> None:
+    """A failure to write is ignored."""
     if not keep_days:
         return
-    line = f"{found}\t{' '.join(printable(query[:LONGEST_QUERY]).split())}\n"
     try:
         path = os.path.join(web_folder.part(folder, NAME), day_of(time.time()) + ".log")
         with open(path, "ab", 0, opener=web_folder.open_shared) as file:
             size = file.tell()
-            if size < LARGEST_DAY:
-                file.write(line.encode())
+            if size < most:
+                file.write("\t".join(cells).encode(errors="replace") + b"\n")
         if not size:
             expire(folder, keep_days)
     except OSError:
@@ -77,15 +93,12 @@ def _date_of(name: str) -> date | None:
         return None
 
 
-def searches(folder: IndexFolder, first_day: str, last_day: str) -> Iterator[tuple[str, str, int]]:
-    """Yield (day, query, number of matches) for each search in these days."""
+def lines(folder: IndexFolder, first_day: str, last_day: str) -> Iterator[tuple[str, str]]:
+    """Yield each line of these days with its day. Its cells are those of `note` or `note_click`."""
     for entry in sorted(web_folder.files_in(folder, NAME), key=lambda entry: entry.name):
         day = entry.name.removesuffix(".log")
         if first_day <= day <= last_day:
             with open(
                 entry.path, encoding="utf-8", errors="replace", opener=web_folder.open_shared
             ) as file:
-                for line in file:
-                    found, tab, query = line.rstrip("\n").partition("\t")
-                    if tab and found.isdecimal() and len(found) < 12:
-                        yield day, printable(query), int(found)
+                yield from ((day, line) for line in file)

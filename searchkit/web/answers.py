@@ -39,9 +39,11 @@ def answer(
         cache.put(key, found | {"commercial": None})
     elif commercial := searcher.commercial(options):  # which is drawn for each visitor
         found["commercial"] = {"html": commercial}
-    if logged and options.query and options.page == 1 and not options.partial:
+    if logged and options.query and options.page == 1:
         # A miss is a query that the site has no words for, and not one that a filter emptied.
         matches = found["matches"] - found["by_meaning"]
         matches = matches or int(searcher.finds_words(options))
-        query_log.note(searcher.folder, options.query, matches, config.query_log_days)
+        query_log.note(
+            searcher.folder, options.query, matches, config.query_log_days, found["lacks_words"]
+        )
     return found

@@ -17,14 +17,19 @@ from searchkit.web.exchange import STATUSES, Request, Response, fields_of, json_
 from searchkit.web.render import assets
 from searchkit.web.visit import Visit
 
-VIEWS = ("search", "advanced", "help", "suggest", "instant", "addurl", "checkurl")
+VIEWS = ("search", "advanced", "help", "suggest", "instant", "addurl", "checkurl", "click")
+LARGEST_EDIT = 256 << 10
+View = Callable[[Visit], Response]
 
 
 class Application:
-    """The WSGI application. `folder` is the index to search where a front end names none."""
+    """The WSGI application. `folder` is the index to search where a front end names none.
 
-    def __init__(self, folder: layout.IndexFolder | None = None) -> None:
-        self.folder = folder
+    The `console` is handed in, since it stands on the library, above the web.
+    """
+
+    def __init__(self, console: View, folder: layout.IndexFolder | None = None) -> None:
+        self.console, self.folder = console, folder
         self._threads = _local()  # `threading` itself is slow to import
 
     def __call__(
@@ -33,7 +38,7 @@ class Application:
         folder = self.folder or layout.IndexFolder(layout.data_folder(), layout.default_index())
         visit = Visit(Request(environ), folder, vars(self._threads).setdefault("services", {}))
         try:
-            response = _respond(visit)
+            response = _respond(visit, self.console)
         except Exception as error:
             from searchkit.web.pages.failures import failure
 
@@ -45,7 +50,7 @@ class Application:
         return [] if visit.request.method == "HEAD" else [response.body]
 
 
-def _respond(visit: Visit) -> Response:
+def _respond(visit: Visit, console: View) -> Response:
     request = visit.request
     request.read_query_string()
     visit.read_options()
@@ -67,10 +72,12 @@ def _respond(visit: Visit) -> Response:
     visit.config = read_search_config(visit.folder)
     if visit.view == "indexnow":
         return _indexnow(visit)
-    request.read_form(visit.config.max_post_size)
+    request.read_form(LARGEST_EDIT if visit.view == "console" else visit.config.max_post_size)
     visit.read_options()
     if request.method == "OPTIONS":
         return _preflight(request)
+    if visit.view == "console":
+        return console(visit)
     if visit.view in REPORTS:
         from searchkit.web.pages.reports import report_page
 
@@ -159,6 +166,10 @@ def _view(visit: Visit) -> Response:
         return proposing.addurl(visit) if visit.view == "addurl" else proposing.checkurl(visit)
     if visit.view == "suggest":
         return _completions(visit)
+    if visit.view == "click":
+        from searchkit.web.pages.clicks import click
+
+        return click(visit)
     if visit.view == "instant":
         return _dialog_settings(visit)
     if visit.view != "search":
@@ -196,14 +207,22 @@ def _dialog_settings(visit: Visit) -> Response:
     words = {name.removeprefix("instant_"): page.plain(name) for name in names}
     front_end = visit.front_end
     return json_response(
-        {"words": words, "language": front_end.language, "theme": front_end.theme or "both"}
+        {
+            "words": words,
+            "clicks": visit.config.click_log,
+            "language": front_end.language,
+            "theme": front_end.theme or "both",
+        }
     )
 
 
 def _allow_origin(visit: Visit, response: Response) -> None:
     """Add the CORS header that AllowOrigin permits. HTML pages and reports never get one."""
     origin, allowed = visit.request.header("Origin"), visit.config.allow_origins
-    if (visit.format == "html" and visit.request.method != "OPTIONS") or visit.view in REPORTS:
+    if (visit.format == "html" and visit.request.method != "OPTIONS") or visit.view in (
+        *REPORTS,
+        "console",
+    ):
         return
     if "*" in allowed:
         response.headers["Access-Control-Allow-Origin"] = "*"

@@ -13,6 +13,7 @@ LONGEST_QUERY_STRING = 128 << 10
 MOST_FIELDS = 100
 STATUSES = {
     200: "OK",
+    204: "No Content",
     301: "Moved Permanently",
     303: "See Other",
     304: "Not Modified",
@@ -21,6 +22,7 @@ STATUSES = {
     403: "Forbidden",
     404: "Not Found",
     405: "Method Not Allowed",
+    409: "Conflict",
     413: "Content Too Large",
     414: "URI Too Long",
     422: "Unprocessable Content",

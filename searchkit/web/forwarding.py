@@ -8,7 +8,7 @@ from searchkit.web.access import FORWARDED
 from searchkit.web.exchange import Response
 from searchkit.web.visit import Visit
 
-_PASSED_ON = ("Accept-Language", "Cookie", "Origin", "User-Agent")
+_PASSED_ON = ("Accept-Language", "Cache-Control", "Cookie", "Origin", "User-Agent")
 _NOT_PASSED_BACK = (
     "connection",
     "content-length",

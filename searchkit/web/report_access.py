@@ -10,7 +10,7 @@ from searchkit.web.access import Visitor, login_needed
 from searchkit.web.visit import Visit
 
 
-def _admits(visit: Visit, folder: IndexFolder) -> bool | None:
+def _admits(visit: Visit, folder: IndexFolder, needs_naming: bool) -> bool | None:
     """Return whether the visitor may see this index's reports; None if they have no login there."""
     try:
         config = read_search_config(folder)
@@ -21,7 +21,7 @@ def _admits(visit: Visit, folder: IndexFolder) -> bool | None:
         return False
     if not name:
         return None
-    if config.admin_users or visitor.user:
+    if needs_naming or config.admin_users or visitor.user:
         return name in config.admin_users
     # A login from `admin_password` is enough, as long as no mere visitor has a use for one.
     return not (config.require_user or _closes_pages(folder))
@@ -35,15 +35,15 @@ def _closes_pages(folder: IndexFolder) -> bool:
         return folder.exists()
 
 
-def visible_indexes(visit: Visit) -> list[IndexFolder]:
+def visible_indexes(visit: Visit, needs_naming: bool = False) -> list[IndexFolder]:
     """Return the indexes whose reports the visitor may see, the requested one first.
 
-    A refusal does not tell whether an index exists.
+    A refusal does not tell whether an index exists. With `needs_naming`, only an AdminUser will do.
     """
     folders = {
         served.name: served for served in (visit.folder, *layout.all_indexes(visit.folder.data))
     }
-    verdicts = {name: _admits(visit, folder) for name, folder in folders.items()}
+    verdicts = {name: _admits(visit, folder, needs_naming) for name, folder in folders.items()}
     visible = [name for name, admitted in verdicts.items() if admitted]
     if not visible and verdicts[visit.folder.name] is None:
         raise login_needed(can_ask=not visit.request.under_cgi)

@@ -48,7 +48,7 @@ class Visit:
     def format(self) -> str:
         return (
             "json"
-            if self.view in ("suggest", "instant", "indexnow", "health")
+            if self.view in ("suggest", "instant", "indexnow", "health", "click")
             else self.options["format"]
         )
 
@@ -69,8 +69,12 @@ class Visit:
 
         is_monitor = self.request.header("User-Agent").startswith(MONITOR_AGENT)
         is_head = "HEAD" in (self.request.method, self.request.header("X-Searchkit-Method"))
+        # A browser says so when a page is reloaded, and also when a form is posted.
+        is_fresh = self.request.header("Cache-Control") in ("max-age=0", "no-cache")
+        is_reload = is_fresh and self.format == "html" and self.request.method == "GET"
+        is_typing = self.options["partial"] and self.request.fields.get("settled") != "on"
         is_counted = self.options.count_search() and not (
-            is_head or is_monitor or self.format == "atom"
+            is_head or is_monitor or is_reload or is_typing or self.format == "atom"
         )
         options = self.options.for_search()
         if self.searcher().index.has_translations():  # or readers could not share the cache

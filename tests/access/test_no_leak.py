@@ -10,6 +10,7 @@ from wsgiref.util import setup_testing_defaults
 import pytest
 
 from searchkit import Error, Index
+from searchkit.console import read_only
 from searchkit.web.application import Application
 from tests.support.kit import BASE
 from tests.support.site import Reply, links, moved, page, word
@@ -220,7 +221,7 @@ class World:
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 2))))
 def test_no_step_shows_a_closed_word(kit, serve, seed):
     world = World(kit, serve, random.Random(seed))
-    application, steps = Application(kit.folder), []
+    application, steps = Application(read_only, kit.folder), []
     actions = [world.crawl, world.crawl_under_the_guard, world.push, world.change_rules]
     actions += [world.publish, world.roll_back, *[world.back_up_or_restore] * 2]
     world.check(application, steps)

@@ -12,6 +12,7 @@ import pytest
 import requests
 
 from searchkit import Index
+from searchkit.console import read_only
 from searchkit.web.application import Application
 from tests.support.kit import BASE, Kit, path_of
 from tests.support.site import Reply, links, page, word
@@ -94,7 +95,7 @@ def test_a_user_sees_what_an_index_of_only_their_pages_shows(kit, seed):
     lines = [f"Restrict {BASE}{folder} {' '.join(readers)}" for folder, readers in rules]
     kit.configure("access.cnf", "\n".join(["Group hr ann bob", "Group ops bob", *lines]))
     (kit.index / "web").mkdir()  # so that one user's answers are cached for the next
-    application = Application(kit.folder)
+    application = Application(read_only, kit.folder)
     for user in GROUPS:
         allowed = [name for name, (_, own) in site.items() if may_read(user, name, own, rules)]
         with closing(Kit(kit.home / f"only-{user}")) as only:
@@ -102,7 +103,9 @@ def test_a_user_sees_what_an_index_of_only_their_pages_shows(kit, seed):
             with Index(only.data) as index:
                 for name in filter(allowed.__contains__, pins):
                     index.pin("pinned", BASE + name)
-            assert seen(application, user, site) == seen(Application(only.folder), user, site), user
+            assert seen(application, user, site) == seen(
+                Application(read_only, only.folder), user, site
+            ), user
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 import requests
 
+from searchkit.console import read_only
 from searchkit.web.application import Application
 from tests.support.kit import BASE, wait_until
 from tests.support.site import page, word
@@ -112,7 +113,7 @@ def test_the_daemon_outlives_sighup(kit):
 @pytest.mark.each_backend
 def test_a_search_leaves_no_cyclic_garbage(kit):
     kit.configure("searchd.cnf", "CacheFiles 0")
-    application = Application(kit.folder)
+    application = Application(read_only, kit.folder)
     asked = [
         {"q": "otter swims"},
         {"q": "ottr", "format": "json"},

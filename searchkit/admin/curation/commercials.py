@@ -4,6 +4,7 @@ A file describes each in a row `word#html#price#owner`.
 """
 
 import re
+import sqlite3
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
@@ -69,9 +70,9 @@ def _parse(line: str, priced: bool) -> Commercial:
     return Commercial(word, html, float(price) if priced else 0, owner)
 
 
-def commercials(db: CrawlDb, word: str | None) -> list[Commercial]:
+def commercials(tables: sqlite3.Connection, word: str | None) -> list[Commercial]:
     """Return all commercials, or those of one word, each with its odds of being drawn."""
-    rows = db.execute(
+    rows = tables.execute(
         "SELECT * FROM commercials WHERE key = coalesce(?, key) ORDER BY key, price DESC, rowid",
         [None if word is None else key_of(word)],
     )

@@ -1,21 +1,34 @@
 """Lists, adds and removes pins: pages that come first for one query."""
 
+import sqlite3
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from searchkit import urls
 from searchkit.crawl.db.database import CrawlDb
-from searchkit.errors import NotFound, UsageError
+from searchkit.errors import IndexUnavailable, NotFound, UsageError
+from searchkit.logs import printable
 from searchkit.reports import lookup
-from searchkit.search.commercials import pin_key
+from searchkit.search.pins import pin_key
 from searchkit.search.searcher import Searcher
 from searchkit.update.overlay import changing
+
+LONGEST_TITLE, LONGEST_TEXT, LONGEST_QUERY = 300, 1_000, 200
 
 
 @dataclass(frozen=True)
 class Pin:
-    """A page that comes first for one query."""
+    """A page that comes first for one query; with `contains`, for all that hold its words.
+
+    A `title` and a `text` are shown in the place of the page's own.
+    """
 
     query: str
     url: str
+    contains: bool = False
+    title: str = ""
+    text: str = ""
 
 
 def _key(query: str) -> str:
@@ -26,27 +39,49 @@ def _key(query: str) -> str:
     )
 
 
-def pins(db: CrawlDb, query: str | None) -> list[Pin]:
+def pins(tables: sqlite3.Connection, query: str | None) -> list[Pin]:
     """Return all pins, or those of one query."""
     # The column `request` holds the query as it was typed.
-    statement = "SELECT request, url FROM pins WHERE key = coalesce(?, key) ORDER BY key, rowid"
-    return [Pin(*row) for row in db.execute(statement, [None if query is None else _key(query)])]
+    rows = tables.execute(
+        "SELECT request, url, contains, title, text FROM pins "
+        "WHERE key = coalesce(?, key) ORDER BY key, rowid",
+        [None if query is None else _key(query)],
+    )
+    return [Pin(query, url, bool(contains), *label) for query, url, contains, *label in rows]
 
 
-def pin(db: CrawlDb, query: str, typed: str) -> Pin:
-    key = _key(query)
-    with Searcher(db.folder) as searcher:
-        url = lookup.document(searcher, typed).url
+def pin(db: CrawlDb, typed: Pin) -> Pin:
+    """Add a pin, or change the one that its query has for that page."""
+    key = _key(typed.query)
+    title, text = (" ".join(printable(part).split()) for part in (typed.title, typed.text))
+    if len(key) > LONGEST_QUERY or len(title) > LONGEST_TITLE or len(text) > LONGEST_TEXT:
+        limits = f"{LONGEST_QUERY}, its title {LONGEST_TITLE} and its text {LONGEST_TEXT:,}"
+        raise UsageError("the pin is too long", f"its query may have {limits} characters")
+    try:
+        with Searcher(db.folder) as searcher:
+            url = lookup.document(searcher, typed.url).url
+    except NotFound as error:
+        url = urls.from_typed(typed.url) if title else ""
+        if not url.startswith(urls.WEB_SCHEMES):
+            cure = f"{error.cure}. Another site's address needs a title"
+            raise NotFound(error.cause, cure) from None
     with changing(db):
-        db.execute("INSERT OR IGNORE INTO pins VALUES (?, ?, ?)", [key, query, url])
-    return Pin(query, url)
+        db.execute(
+            "INSERT INTO pins VALUES (?1, ?2, ?3, ?4, ?5, ?6) "
+            "ON CONFLICT DO UPDATE SET contains = ?4, title = ?5, text = ?6",
+            [key, typed.query, url, typed.contains, title, text],
+        )
+    return Pin(typed.query, url, typed.contains, title, text)
 
 
 def unpin(db: CrawlDb, query: str, typed: str | None) -> int:
     """Drop one pin, or all of a query's, and return how many were dropped."""
     key, statement = _key(query), "DELETE FROM pins WHERE key = ? AND url = coalesce(?, url)"
     with changing(db):
-        meant = lookup.meanings_in(db, typed) if typed else [None]
+        meant: Sequence[str | None] = lookup.meanings_in(db, typed) if typed else [None]
+        with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
+            found = searcher.find(typed) if typed else None  # as `a/` stands for `a/index.html`
+            meant = [*meant, found.url] if found else meant
         count = sum(db.execute(statement, [key, url]).rowcount for url in meant)
     if not count:
         raise NotFound("there is no such pin", "`pin` lists them")

@@ -13,6 +13,7 @@ from searchkit.crawl.db.sources import SourceRecord
 from searchkit.crawl.run import Crawl, Options, Report
 from searchkit.errors import IndexUnavailable, NotFound
 from searchkit.extract.dates import DAY
+from searchkit.layout import IndexFolder
 from searchkit.logs import as_datetime
 from searchkit.reports import lookup
 from searchkit.search.searcher import Searcher
@@ -21,6 +22,7 @@ from searchkit.visitors.proposals_db import Visitors
 from searchkit.visitors.verdicts import CONFIRMED, REJECTED, UNCONFIRMED, place_of
 
 MOST_UNCONFIRMED_PAGES = 10_000
+DEPTH = 5
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,35 @@ def judge(db: CrawlDb, typed: str, verdict: str) -> list[str]:
         with Visitors(db.folder, create=True) as visitors:
             visitors.restore(revived)
     return [proposal.url for proposal in chosen]
+
+
+def reopen(db: CrawlDb, typed: str) -> list[str]:
+    """Take back the verdict on a proposal, which then waits again."""
+    chosen = _select(db, typed, CONFIRMED)
+    with overlay.changing(db):
+        statement = "DELETE FROM verdicts WHERE url = ?"
+        db.connection.executemany(statement, ([proposal.url] for proposal in chosen))
+        rejections.drop_lifted_refusals(db)
+    with Visitors(db.folder, create=True) as visitors:
+        visitors.restore({proposal.url: proposal.time for proposal in chosen})
+    return [proposal.url for proposal in chosen]
+
+
+def waiting(folder: IndexFolder) -> list[str]:
+    """Return the proposals that have no verdict. The web's user can read that too."""
+    with Visitors(folder) as visitors, overlay.curated_tables(folder) as tables:
+        judged = {url for (url,) in tables.execute("SELECT url FROM verdicts")}
+        return [url for url in visitors.proposals() if url and url not in judged]
+
+
+def confirmed_sources(db: CrawlDb) -> list[SourceRecord]:
+    """Return a source for each confirmed proposal that has not been crawled as such."""
+    return [
+        _source_for(proposal, proposal.source.options["depth"] if proposal.source else DEPTH)
+        for proposal in _all_proposals(db)
+        if proposal.status == CONFIRMED
+        if not (source := proposal.source) or source.unfinished or source.options.get("untrusted")
+    ]
 
 
 def withdraw_finished(db: CrawlDb) -> None:

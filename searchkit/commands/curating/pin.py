@@ -1,6 +1,7 @@
 """Put a page first for a query. With no arguments, list the pins.
 
-The query has to be typed with the same words in the same order; case and accents do not count.
+A pin matches its query in any case, order and word ending. With --title, the address may be one
+that is not indexed.
 """
 
 from argparse import Namespace
@@ -14,6 +15,9 @@ from searchkit.logs import counted
 def configure(parser: Parser) -> None:
     parser.add_argument("query", nargs="?", metavar="QUERY")
     parser.add_argument("url", nargs="?", metavar="URL")
+    parser.flag("--contains", help="match every query that holds these words")
+    parser.option("--title TEXT", "the result's title", default="")
+    parser.option("--text TEXT", "its excerpt", default="")
     parser.flag("--remove", help="drop this pin, or with no URL all of the query's")
     parser.add_json()
 
@@ -24,7 +28,16 @@ def run(index: Index, args: Namespace) -> int:
         return console.done(args, f"Removed {counted(count, 'pin')}.", removed=count)
     if args.url is None:
         key = "request" if args.json else "query"
-        rows = ({key: pin.query, "url": pin.url} for pin in index.pins(args.query))
-        return console.print_rows(args, rows, key, "url")
-    pin = index.pin(args.query, args.url)
+        rows = (
+            {
+                key: pin.query,
+                "url": pin.url,
+                "contains": pin.contains,
+                "title": pin.title,
+                "text": pin.text,
+            }
+            for pin in index.pins(args.query)
+        )
+        return console.print_rows(args, rows, key, "url", "contains", "title")
+    pin = index.pin(args.query, args.url, contains=args.contains, title=args.title, text=args.text)
     return console.done(args, f"Pinned {pin.url}.", request=pin.query, url=pin.url)

@@ -1,8 +1,8 @@
 """List the sites that visitors have proposed, and confirm or reject them.
 
-`vagabond_daemon` crawls them. Only a confirmed site may be on a private address. A rejection covers
-the address's host and folder: no visitor or daemon can bring those pages, and any that they have
-brought are removed.
+The next bare `crawl`, or the daemon, fetches a confirmed site, which may be on a private address.
+A rejection covers the address's host and folder: no visitor or daemon can bring those pages, and
+any that they have brought are removed.
 """
 
 from argparse import Namespace
@@ -17,11 +17,15 @@ def configure(parser: Parser) -> None:
     verdicts = parser.add_mutually_exclusive_group()
     verdicts.add_argument("--confirm", metavar="URL|all")
     verdicts.add_argument("--reject", metavar="URL|all")
+    verdicts.add_argument("--reopen", metavar="URL", help="take a verdict back")
     parser.flag("--rejected", help="list the rejected ones; they cannot be proposed again")
     parser.add_json()
 
 
 def run(index: Index, args: Namespace) -> int:
+    if args.reopen:
+        urls = index.reopen(args.reopen)
+        return console.done(args, f"Reopened {counted(len(urls), 'proposal')}.", urls=urls)
     if args.confirm or args.reject:
         verdict = "confirmed" if args.confirm else "rejected"
         urls = index.confirm(args.confirm) if args.confirm else index.reject(args.reject)

@@ -19,6 +19,9 @@ _LISTS = {
     "risers": "words that gained",
     "fallers": "words that lost",
     "not_found": "queries that found nothing",
+    "weak": "queries whose best result lacked a word",
+    "clicked": "queries with the most clicks",
+    "unclicked": "queries with no click",
 }
 
 
@@ -29,10 +32,14 @@ def configure(parser: Parser) -> None:
     parser.option("--to DATE", "its last day (default: today)", dest="last")
     parser.option("--limit N", "rows in each list (default: 20, and all in CSV)", type=whole(1))
     parser.flag("--csv", help="print CSV")
+    parser.flag("--judged", help="print the pins and the clicks as a file for `evaluate`")
     parser.add_json("print one JSON object")
 
 
 def run(index: Index, args: Namespace) -> int:
+    if args.judged:
+        print(judged := index.judged(days=args.days, first=args.first, last=args.last), end="")
+        return 0 if judged else 1
     limit = args.limit or (10**9 if args.csv else ROWS)
     report = index.queries(days=args.days, first=args.first, last=args.last, limit=limit)
     if args.csv:
@@ -43,7 +50,8 @@ def run(index: Index, args: Namespace) -> int:
         console.say(
             args,
             f"Searches from {report.first} to {report.last}: {report.searches:,}, of which "
-            f"{report.misses:,} found nothing. In the period before: {report.searches_before:,}.",
+            f"{report.misses:,} found nothing. Clicks: {report.clicks:,}. "
+            f"Searches in the period before: {report.searches_before:,}.",
         )
         for name, title in _LISTS.items():
             if rows := list(map(vars, getattr(report, name))):

@@ -16,6 +16,7 @@ from searchkit.logs import counted
 
 def configure(parser: Parser) -> None:
     parser.add_index_name()
+    parser.flag("--quick", help="only read the counts and the configuration; mend nothing")
     parser.flag("--all", help="every index in the data folder")
     parser.add_json("print JSON, one object for each index")
 
@@ -25,7 +26,7 @@ def run(index: Index, args: Namespace) -> int:
     names = [named.name for named in layout.all_indexes(data)] if args.all else []
     healthy = True
     for number, name in enumerate(names or [index.name]):
-        health = Index(data, name).status()
+        health = Index(data, name).status(quick=args.quick)
         healthy &= health.healthy
         if args.json:
             console.print_json(console.plain(health) | {"healthy": health.healthy})
@@ -57,6 +58,7 @@ def _rows(health: Health) -> list[tuple[str, str]]:
         "documents": health.documents,
         "waiting to be fetched": health.waiting,
         "failing": health.failing,
+        "proposals that wait": health.proposals or None,
     }
     return [
         ("index", health.index),

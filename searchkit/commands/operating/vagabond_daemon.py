@@ -14,6 +14,7 @@ from argparse import Namespace
 from functools import partial
 
 from searchkit import Index, UsageError
+from searchkit.admin.curation.proposals import DEPTH
 from searchkit.admin.daemon import QUEUE_PERIOD, Settings, run_daemon
 from searchkit.commands import console
 from searchkit.commands.options import Parser, amount, whole
@@ -24,7 +25,7 @@ _PERIODS = {"db": 60, "check": 60, "search": 3_600, "cache": 3_600}
 _COUNTS = {
     "check_nb": (100, "documents to check in a round"),
     "growth_depth": (1, "links to follow from a checked document"),
-    "search_depth": (5, "links to follow from a proposed address"),
+    "search_depth": (DEPTH, "links to follow from a proposed address"),
     "cache_max": (100, "cached responses to keep"),
 }
 

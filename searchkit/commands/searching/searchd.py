@@ -11,6 +11,7 @@ from argparse import Namespace
 from searchkit import Index
 from searchkit.commands import console
 from searchkit.commands.options import Parser
+from searchkit.console.routing import Console
 from searchkit.web.searchd import service
 
 
@@ -25,6 +26,7 @@ def configure(parser: Parser) -> None:
         "-R", dest="restart", help="start crashed workers again, however often all of them crash"
     )
     parser.flag("-E", dest="end", help="stop the running searchd of this index")
+    parser.flag("--console", help="let an AdminUser make changes at /console.cgi")
     parser.option("--user NAME", "as root: serve as this user")
     parser.flag("--allow-root", help="as root: serve as root")
 
@@ -38,6 +40,11 @@ def run(index: Index, args: Namespace) -> int:
         console.say(args, f"Serving index '{index.name}' at {address}")
         sys.stdout.flush()
 
-    settings = service.Settings(args.listen, args.detach, args.restart, args.user, args.allow_root)
-    service.serve(args.folder, settings, on_start, lambda text: console.warnings(args, [text]))
+    settings = service.Settings(
+        args.listen, args.detach, args.restart, args.user, args.allow_root, args.console
+    )
+    editing = Console(is_writable=args.console)
+    service.serve(
+        args.folder, settings, editing, on_start, lambda text: console.warnings(args, [text])
+    )
     return 0

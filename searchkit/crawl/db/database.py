@@ -18,7 +18,16 @@ from searchkit.storage.migrations import rows_of
 Parameters = Sequence[Any] | Mapping[str, Any]
 LONGEST_WAIT = 600
 # The tables that overlay.db repeats.
-CURATED = ("removals", "bonuses", "pins", "commercials", "verdicts", "protections")
+CURATED = (
+    "removals",
+    "bonuses",
+    "pins",
+    "commercials",
+    "verdicts",
+    "protections",
+    "synonyms",
+    "dismissals",
+)
 # Whether the frontier entry `k` of the source `s` still keeps its page. While a round is
 # unfinished, the entries that it has not reached yet stay live.
 LIVE_ENTRY = "k.state != 'refused' AND (k.round = s.round OR s.unfinished)"

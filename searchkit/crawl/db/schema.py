@@ -234,6 +234,18 @@ def crawl_3(database: Database) -> None:
         INSERT INTO meta SELECT 'unprotected', 1 WHERE EXISTS (SELECT 1 FROM contents);
         -- Nor can what they published be read.
         INSERT INTO meta SELECT 'outdated', 1 WHERE EXISTS (SELECT 1 FROM sources);
+        -- A pin may act on every query that holds its words, and may have its own title and text.
+        ALTER TABLE pins ADD COLUMN contains INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE pins ADD COLUMN title TEXT NOT NULL DEFAULT '';
+        ALTER TABLE pins ADD COLUMN text TEXT NOT NULL DEFAULT '';
+        -- Groups of synonyms, a line each, and the failing queries that are not to be listed.
+        CREATE TABLE synonyms (key TEXT PRIMARY KEY, words TEXT NOT NULL);
+        CREATE TABLE dismissals (key TEXT PRIMARY KEY, query TEXT NOT NULL);
+        -- What was changed in the console. The last three are JSON.
+        CREATE TABLE edits (
+            id INTEGER PRIMARY KEY, time REAL NOT NULL, author TEXT NOT NULL, kind TEXT NOT NULL,
+            subject TEXT NOT NULL, before TEXT NOT NULL, after TEXT NOT NULL
+        );
         CREATE TABLE sketches (content INTEGER PRIMARY KEY, sketch BLOB);
         INSERT INTO sketches SELECT content, sketch_of(document) FROM bodies WHERE document NOTNULL
         """,

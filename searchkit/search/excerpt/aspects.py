@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 CANDIDATES = 3
 TITLE_WORTH = 0.15  # of a word that the title holds
 WORTH = (0.3, 1.0, 2.0)  # of a word in a link, in text and in a label
-IN_HEADING = 2.0
-WORDS_AGAINST_MEANING = 0.05
+IN_HEADING = 8.0
+WORDS_AGAINST_MEANING = 0.01
 
 
 class AspectFinder:
@@ -44,10 +44,10 @@ class AspectFinder:
         """Return a passage and a block of it; None if all the query's words should choose."""
         titled = self.terms_in(reading.document.title)
         is_partly_titled = bool(titled) and not self.blocks.typed <= titled
-        if not (is_partly_titled or (self.meaning and not titled)) or reading.is_named():
+        if not (is_partly_titled or self.meaning) or reading.is_named():
             return None
         closeness = self._closeness(reading, titled)
-        if not (titled or closeness):
+        if not (is_partly_titled or closeness):
             return None
         terms = reading.reader.terms
         weights = [
@@ -83,7 +83,7 @@ class AspectFinder:
         rest = [
             word for word in words if not (titled and set(self.analyser.terms_in(word)) <= in_title)
         ]
-        return self.meaning.of_sections(reading.document, " ".join(rest or words))
+        return self.meaning.of_sections(reading.document, " ".join(rest)) if rest else []
 
     def _hits(self, reading: Reading, titled: set[QueryTerm]) -> Hits:
         reader, number = reading.reader, reading.number

@@ -65,10 +65,11 @@ def _expanded(nodes: list[Node], find: Finder, required: bool) -> list[Node]:
 
 
 class Synonyms:
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: Lexicon, *tried: list[str]) -> None:
+        """Take those of searchd.cnf and of the overlay, and any groups that are being `tried`."""
         self._terms_in = next(iter(lexicon.analysers.values())).terms_in
         self._others: dict[tuple[str, ...], list[str]] = {}
-        for group in lexicon.config.synonyms:
+        for group in (*lexicon.config.synonyms, *lexicon.index.overlay.synonyms(), *tried):
             for name in group:
                 others = [other for other in group if other != name]
                 self._others.setdefault(tuple(self._terms_in(name)), []).extend(others)

@@ -28,7 +28,7 @@ CHANCE_SPREAD = 0.08  # the standard deviation of the closeness of unrelated tex
 NAME_GIVES_WAY = 0.95
 SURE_NAME = 0.3  # as of a table's row
 CODE_SHARE = 0.2
-HEADING_SHARE = 0.75  # of a section's closeness; the rest is that of its text
+HEADING_SHARE = 0.4  # of a section's closeness; the rest is that of its text
 
 
 def meaning_of(

@@ -11,6 +11,7 @@ from itertools import groupby
 from typing import Any
 from urllib.parse import unquote, urlencode
 
+from searchkit.admin.curation import proposals
 from searchkit.config.searchd import read_search_config
 from searchkit.crawl.reasons import REASONS
 from searchkit.errors import RequestError
@@ -51,6 +52,8 @@ def report_page(visit: Visit) -> Response:
             "csv_url": f"{visit.view}.cgi?{query}",
         }
         names = sorted(folder.name for folder in folders)
+        waiting = len(proposals.waiting(visit.folder))
+        page.choose("waiting", waiting, number=page.number(waiting))
         page.add("reporthead", Toption=page.repeat("option", _choices(names, visit.folder.name)))
         crawled = crawls.crawl_time(visit.folder)
         page.choose("crawled", crawled, date=iso_time(crawled)[:16].replace("T", " ") + " UTC")
@@ -94,7 +97,15 @@ def _links(page: Page, links: list[dict[str, Any]]) -> None:
     counts = Counter(link["problem"] for link in links)
     pages = []
     for url, of_page in groupby(links[:MOST_LINKS], key=lambda link: link["page"]):
-        rows = (row | {"url": row["link"], "status": row["status"] or ""} for row in of_page)
+        rows = (
+            row
+            | {
+                "url": printable(unquote(row["link"])),
+                "detail": printable(unquote(row["detail"])),
+                "status": row["status"] or "",
+            }
+            for row in of_page
+        )
         pages.append(
             {
                 "url": url,
@@ -188,6 +199,9 @@ def _queries(page: Page, found: Mapping[str, Any]) -> None:
         "risers": "indexed",
         "fallers": "left_out",
         "not_found": "failed",
+        "weak": "left_out",
+        "clicked": "indexed",
+        "unclicked": "left_out",
     }
     page.choose(
         "shortened", any(len(found[name]) > LIST_LENGTH for name in series), number=LIST_LENGTH
@@ -199,6 +213,7 @@ def _queries(page: Page, found: Mapping[str, Any]) -> None:
         number=page.number(most),
         searches=page.number(found["searches"]),
         before=page.number(found["searches_before"]),
+        clicks=page.number(found["clicks"]),
         misses=page.number(found["misses"]),
         Toption=page.repeat("option", _choices(sorted({*PERIODS, len(days)}), len(days))),
         Tsestat_day=page.repeat("sestat_day", columns),

@@ -36,6 +36,7 @@ def results_page(visit: Visit) -> Response:
         "feed_url": visit.link(format="atom", s="date"),
         "commercial": Html(contained(found["commercial"]["html"])) if found["commercial"] else "",
     }
+    page.values["click_url"] = f"{visit.program}?view=click" * visit.config.click_log
     page.choose("feedlink")
     page.choose("commercial", found["commercial"])
     _offer_refinements(page, found)
@@ -192,7 +193,7 @@ def _result(page: Page, result: dict[str, Any], is_dated: bool) -> dict[str, obj
         "cached": result["cached"] and is_html,
         "textversion": result["cached"] and not is_html,
         "moreurls": result["more_from_site"],
-        "backlinks": True,
+        "backlinks": result["size"],
     }
     render, known = page.templates.render, page.values | values
     return values | {"T" + name: render(name, known) for name, wanted in chosen.items() if wanted}

@@ -29,7 +29,8 @@ VARIABLES = frozenset(OPTIONS) | frozenset(
     url href address title plain_title excerpt score size date language kind section_url
     section_title more cached_url links_url text colour status code message
     index site problem detail pages indexed broken anchors redirected searches misses before
-    x width y height series csv_url title_dir excerpt_dir image_url typed_url price body_class
+    x width y height series csv_url title_dir excerpt_dir image_url typed_url
+    price body_class click_url clicks
     """.split()
 )
 
@@ -41,7 +42,7 @@ CHOSEN = frozenset(
     option section pinned date kind cached textversion moreurls backlinks proposelink feedlink
     widen cachedword focus truncated alsosearched chips chip facets facet facetvalue facetmore
     sortmenu sortoption thumbnail fields field crawled shortened
-    price filekind translations translation preference excluded somewords
+    price filekind translations translation preference excluded somewords waiting
     """.split()
 )
 _NONE_CHOSEN = {"T" + name: Html() for name in CHOSEN}

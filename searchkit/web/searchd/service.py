@@ -17,6 +17,7 @@ from searchkit.logs import Log
 from searchkit.searchd_client import answers
 from searchkit.storage import locks
 from searchkit.visitors import web_folder
+from searchkit.web.application import View
 from searchkit.web.searchd import server, worker
 from searchkit.workers import default_count, leave_with_parent
 
@@ -33,10 +34,12 @@ class Settings:
     restart: bool
     user: str | None
     allow_root: bool
+    has_console: bool = False
 
     def arguments(self, address: str) -> list[str]:
         """Return the options with which `status` starts the same server again."""
         flags = ["-R"] * self.restart + ["--allow-root"] * self.allow_root
+        flags += ["--console"] * self.has_console
         return ["--listen", address, *flags, *(["--user", self.user] if self.user else [])]
 
 
@@ -48,6 +51,7 @@ def stop(folder: IndexFolder) -> locks.Holder:
 def serve(
     folder: IndexFolder,
     settings: Settings,
+    console: View,
     on_start: Callable[[str], None],
     warn: Callable[[str], None],
 ) -> None:
@@ -55,6 +59,8 @@ def serve(
     if os.geteuid() == 0 and not (settings.user or settings.allow_root):
         raise UsageError("a server should not run as root", "give --user NAME, or --allow-root")
     account = server.account_of(settings.user) if settings.user else None
+    if settings.has_console and account and account.pw_uid != os.stat(folder.data).st_uid:
+        raise UsageError("the console has to run as the owner of the data", "change --user")
     port = read_search_config(folder).port or DEFAULT_PORT
     _check(folder, settings, warn)
     processes.outlive_hangups()
@@ -77,7 +83,7 @@ def serve(
             processes.leave_terminal(own_log.path)
         if account:
             server.become(account)
-        worker.serve(folder, listener)
+        worker.serve(folder, listener, console)
 
     def has_started() -> bool:
         if does_answer := answers(address):
@@ -112,6 +118,8 @@ def _check(folder: IndexFolder, settings: Settings, warn: Callable[[str], None])
         warn(str(folder.missing()))
     if settings.detach and (holder := locks.holder_of(folder.file(locks.SEARCHD_LOCK))):
         raise Busy(f"{holder} serves this index already", "`searchd -E` stops it")
+    if settings.has_console and not read_search_config(folder).admin_users:
+        warn("nobody can open the console; run `admin_password NAME`, and name an AdminUser")
     shown = read_front_end(folder.data, front_end_file(folder.data, "search")).index
     if shown not in ("", folder.name):
         warn(f"search.cgi searches '{shown}', as frontend/search.cnf says")

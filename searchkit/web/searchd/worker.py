@@ -25,7 +25,7 @@ from searchkit.errors import ConfigError
 from searchkit.layout import IndexFolder, all_indexes
 from searchkit.visitors.indexnow import LARGEST_POST
 from searchkit.web.access import UNIX_PEER
-from searchkit.web.application import Application
+from searchkit.web.application import Application, View
 from searchkit.web.exchange import LONGEST_QUERY_STRING
 
 # Threads help only while searches wait for a cluster. Otherwise they just multiply the memory.
@@ -50,9 +50,9 @@ class _Channel(HTTPChannel):
     parser_class = _Parser
 
 
-def serve(folder: IndexFolder, listener: socket.socket) -> None:
+def serve(folder: IndexFolder, listener: socket.socket, console: View) -> None:
     """Answer requests until SIGTERM, and then finish those in hand."""
-    application = Application(folder)
+    application = Application(console, folder)
 
     def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if listener.family == socket.AF_UNIX:

@@ -150,6 +150,7 @@
     let shown = { address: "", query: "", since: 0, number: 0 };
     let failures = 0;
     let counted = "";
+    let takesClicks = true;
 
     const resultsPage = () => withOptions(program, { q: input.value.trim(), partial: "on" });
     const asked = () => withOptions(resultsPage(), { ps: SHOWN, page: 1 }).href;
@@ -158,7 +159,19 @@
     function count() {
       if (!shown.query || counted === shown.query) return;
       counted = shown.query;
-      fetch(withOptions(program, { q: counted, ps: 1, format: "json" }), { keepalive: true }).catch(() => {});
+      fetch(withOptions(program, { q: counted, partial: "on", settled: "on", ps: 1, format: "json" }), { keepalive: true }).catch(() => {});
+    }
+
+    function leave() {
+      if (Date.now() - shown.since > SETTLED || (list.hidden && shown.address === asked())) count();
+    }
+
+    function noteClick({ target, button }) {
+      const option = target.closest("a");
+      if (!option || button > 1) return;
+      count();
+      const told = new URLSearchParams({ q: shown.query, url: option.dataset.url, position: [...list.children].indexOf(option) + 1 });
+      if (takesClicks) navigator.sendBeacon(withOptions(program, { view: "click" }), told);
     }
 
     function activate(index) {
@@ -177,7 +190,7 @@
       const [src] = result.fields.image || [];
       const picture = src ? [element("img", { src, alt: "", referrerpolicy: "no-referrer" })] : [];
       picture[0]?.addEventListener("error", () => picture[0].remove());
-      return element("a", { id: `result-${at}`, role: "option", href, tabindex: -1 }, ...picture,
+      return element("a", { id: `result-${at}`, role: "option", href, "data-url": result.url, tabindex: -1 }, ...picture,
         element("div", { class: "text", lang: result.language || "" },
           marked("title", result.title, marks.title),
           section ? marked("section", section.title, marks.section) : "",
@@ -198,6 +211,9 @@
       status.textContent = message;
       const query = answer?.results ? new URL(request.address).searchParams.get("q") : "";
       shown = { address: answer ? request.address : "", query, since: Date.now(), number: request.number };
+      // A visitor who finds nothing types on, or leaves, and never settles.
+      const missed = answer?.total === 0 && shown;
+      if (missed) setTimeout(() => shown === missed && missed.address === asked() && count(), SETTLED);
       activate(chosen ? options.findIndex((option) => option.href === chosen.href) : isCurrent ? 0 : -1);
     }
 
@@ -238,7 +254,10 @@
       wantsFirst = !list.children[active] && shown.address !== asked();
       if (wantsFirst) search();
       else if (list.children[active]) list.children[active].click();
-      else location.assign(resultsPage());
+      else {
+        count();
+        location.assign(resultsPage());
+      }
     }
 
     function changed(event) {
@@ -272,10 +291,10 @@
       event.preventDefault();
       submit();
     });
-    list.addEventListener("auxclick", count);
+    list.addEventListener("auxclick", noteClick);
     list.addEventListener("click", (event) => {
       if (!event.target.closest("a")) return;
-      count();
+      noteClick(event);
       if (!(event.ctrlKey || event.metaKey || event.shiftKey)) box.close();
     });
     all.addEventListener("click", count);
@@ -283,8 +302,9 @@
     box.addEventListener("mousedown", (event) => event.target === box && box.close());
     box.addEventListener("close", () => {
       document.documentElement.style.overflow = pageOverflow;
-      if (Date.now() - shown.since > SETTLED) count();
+      leave();
     });
+    addEventListener("pagehide", () => box.open && leave());
 
     function open(target, plainBox, text) {
       if (box.open) return;
@@ -310,7 +330,7 @@
     }
 
     function label(given) {
-      ({ words, language } = given);
+      ({ words, language, clicks: takesClicks = true } = given);
       box.lang = language;
       box.style.colorScheme = given.theme === "both" ? "light dark" : given.theme;
       for (const each of [box, input, list]) each.setAttribute("aria-label", words.label);

@@ -166,6 +166,14 @@
     addEventListener("pageshow", () => setTimeout(() => {
       for (const menu of menus) menu.selectedIndex = Math.max([...menu.options].findIndex((option) => option.defaultSelected), 0);
     }));
+    const results = document.querySelector(".sk-results[data-clicks]:not([data-clicks=''])");
+    for (const kind of ["click", "auxclick"]) {
+      results?.addEventListener(kind, ({ target, button }) => {
+        const result = target.closest("h2 a, .sk-section a")?.closest("[data-url]");
+        if (!result || button > 1) return;
+        navigator.sendBeacon(results.dataset.clicks, new URLSearchParams({ q: results.dataset.query, ...result.dataset }));
+      });
+    }
     for (const picture of document.querySelectorAll("img.sk-thumbnail")) {
       if (picture.complete && !picture.naturalWidth) picture.remove();
       picture.addEventListener("error", () => picture.remove());

@@ -1,0 +1,24 @@
+"""Keeps the failing queries that an editor does not want to be told of again."""
+
+import sqlite3
+
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.errors import UsageError
+from searchkit.logs import printable
+from searchkit.reports.queries import key_of
+from searchkit.update.overlay import changing
+from searchkit.visitors.query_log import LONGEST_QUERY
+
+
+def dismissed(tables: sqlite3.Connection) -> list[str]:
+    return [query for (query,) in tables.execute("SELECT query FROM dismissals ORDER BY key")]
+
+
+def set_dismissed(db: CrawlDb, query: str, is_dismissed: bool) -> None:
+    query = printable(query[:LONGEST_QUERY])
+    if not key_of(query):
+        raise UsageError("the query is empty", "name one")
+    with changing(db):
+        db.execute("DELETE FROM dismissals WHERE key = ?", [key_of(query)])
+        if is_dismissed:
+            db.execute("INSERT INTO dismissals VALUES (?, ?)", [key_of(query), query])

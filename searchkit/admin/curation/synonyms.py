@@ -1,0 +1,49 @@
+"""Lists, adds and removes the groups of synonyms that are stored with the pins."""
+
+import sqlite3
+from collections.abc import Iterable
+
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.errors import NotFound, UsageError
+from searchkit.logs import printable
+from searchkit.search.commercials import key_of
+from searchkit.search.query.stand_ins import LONGEST_RUN
+from searchkit.update.overlay import changing
+
+MOST_NAMES, LONGEST_NAME = 20, 200
+
+
+def group_of(names: Iterable[str]) -> list[str]:
+    """Return the distinct names of a group, or raise UsageError."""
+    lines = (" ".join(printable(name).split()) for name in names)
+    group = list({key_of(line): line for line in lines if key_of(line)}.values())
+    if not 1 < len(group) <= MOST_NAMES:
+        cause = f"a group has 2 to {MOST_NAMES} different words or phrases"
+        raise UsageError(cause, 'such as "bin day" and "waste collection"')
+    if any(len(name) > LONGEST_NAME or len(name.split()) > LONGEST_RUN for name in group):
+        raise UsageError("a synonym is too long", f"keep each within {LONGEST_RUN} words")
+    return group
+
+
+def key_of_group(names: Iterable[str]) -> str:
+    return "\n".join(sorted(map(key_of, group_of(names))))
+
+
+def groups(tables: sqlite3.Connection) -> list[list[str]]:
+    return [
+        words.split("\n") for (words,) in tables.execute("SELECT words FROM synonyms ORDER BY key")
+    ]
+
+
+def add(db: CrawlDb, names: Iterable[str]) -> list[str]:
+    group = group_of(names)
+    with changing(db):
+        row = [key_of_group(group), "\n".join(group)]
+        db.execute("INSERT OR REPLACE INTO synonyms VALUES (?, ?)", row)
+    return group
+
+
+def remove(db: CrawlDb, names: Iterable[str]) -> None:
+    with changing(db):
+        if not db.execute("DELETE FROM synonyms WHERE key = ?", [key_of_group(names)]).rowcount:
+            raise NotFound("there is no such group", "`synonyms` lists them")

@@ -1,0 +1,170 @@
+"""Draws the pages that list what editors have set, each with its forms."""
+
+import json
+
+from searchkit import Commercial, Edit, Pin
+from searchkit.admin.curation.proposals import waiting
+from searchkit.admin.curation.synonyms import group_of
+from searchkit.console.changes import KINDS, Pins, folder_of
+from searchkit.console.markup import (
+    Child,
+    Desk,
+    Element,
+    actions,
+    field,
+    items,
+    page_link,
+    quiet,
+    switch,
+    tag,
+    typed,
+)
+from searchkit.console.reviewing import effects, moment
+
+MOST_SHOWN = 200
+_PINNING = ["pin", "QUERY", "URL"]
+
+
+def _adding(title: str, *form: Child) -> list[Child]:
+    return [tag("h2", title, class_="sk-subject"), *form]
+
+
+def _changing(form: Element) -> Element:
+    return tag("details", tag("summary", "Change"), form)
+
+
+def _pin_fields(pin: Pin) -> list[Child]:
+    return [
+        field("Title (needed for another site)", "title", pin.title),
+        field("Text", "text", pin.text),
+        switch("For every query that holds these words", "contains", pin.contains),
+    ]
+
+
+def pins(desk: Desk) -> list[Child]:
+    rows: list[list[Child]] = []
+    for pin in desk.index.pins():
+        state = Pins.state_of(pin)
+        subject = {"query": pin.query, "url": pin.url, "seen": json.dumps(state)}
+        rows.append(
+            [
+                tag(
+                    "p",
+                    tag("a", typed(pin.query), href=desk.link("try", q=pin.query)),
+                    " and any query that holds it" * pin.contains,
+                ),
+                quiet(page_link(pin.url, pin.title)),
+                actions(desk.button("Delete", "pin", [pin.query, pin.url], state, None)),
+                _changing(desk.posting("Save", _PINNING, *_pin_fields(pin), do="pin", **subject)),
+            ]
+        )
+    inputs = [field("Query", "query", required=""), field("Address", "url", required="")]
+    form = desk.posting("Add", _PINNING, *inputs, *_pin_fields(Pin("", "")), do="pin")
+    return [items(rows, "No page is pinned."), *_adding("Add a pin", form)]
+
+
+def synonyms(desk: Desk) -> list[Child]:
+    rows: list[list[Child]] = [
+        [
+            tag("p", tag("bdi", " = ".join(group))),
+            actions(desk.button("Delete", "synonyms", group, True, None)),
+        ]
+        for group in desk.index.synonyms()
+    ]
+    words = desk.fields.get("q", "")
+    box = field("Words or phrases, with commas between", "q", words, required="")
+    parts = _adding("Add synonyms", desk.asking("Preview", box))
+    if words and "done" not in desk.fields:
+        group = group_of(words.split(","))
+        parts += [
+            effects(desk.index.try_synonyms(*group)),
+            desk.button("Save", "synonyms", group, None, True),
+        ]
+    return [items(rows, "There are none, apart from any in searchd.cnf."), *parts]
+
+
+def _commercial_fields(ad: Commercial | None) -> list[Child]:
+    return [
+        field("HTML", "html", ad.html if ad else "", required=""),
+        field("Price", "price", f"{ad.price:.12g}" if ad else "", type="number", step="any", min=0),
+    ]
+
+
+def commercials(desk: Desk) -> list[Child]:
+    kind, adding = KINDS["commercial"], ["add_commercials", "FILE"]
+    rows: list[list[Child]] = []
+    for ad in desk.index.commercials():
+        seen = kind.read(desk.index, [ad.word, ad.owner])
+        left = [other for other in seen if other[0] != ad.html] or None
+        subject = {
+            "word": ad.word,
+            "owner": ad.owner,
+            "old": json.dumps(ad.html),
+            "seen": json.dumps(seen),
+        }
+        rows.append(
+            [
+                tag(
+                    "p", typed(ad.word), f", price {ad.price:.12g}, shown {ad.odds:.0%} of the time"
+                ),
+                quiet(tag("bdi", ad.owner), " ", tag("code", ad.html)),
+                actions(desk.button("Delete", "commercial", [ad.word, ad.owner], seen, left)),
+                _changing(
+                    desk.posting(
+                        "Save", adding, *_commercial_fields(ad), do="commercial", **subject
+                    )
+                ),
+            ]
+        )
+    inputs = [
+        field("Word", "word", required=""),
+        field("Owner", "owner"),
+        *_commercial_fields(None),
+    ]
+    return [
+        items(rows, "There are none."),
+        *_adding("Add a commercial", desk.posting("Add", adding, *inputs, do="commercial")),
+    ]
+
+
+def proposals(desk: Desk) -> list[Child]:
+    index = desk.index
+    known: dict[str, str | None] = dict.fromkeys(waiting(folder_of(index)))
+    if desk.token:
+        listed = [*index.proposals(), *index.proposals(rejected=True)]
+        known = {proposal.url: None for proposal in listed if proposal.status == "unconfirmed"}
+        known |= {proposal.url: proposal.status for proposal in listed if proposal.url not in known}
+    labels = {"confirmed": "Confirm", "rejected": "Reject"}
+    rows: list[list[Child]] = [
+        [
+            tag("p", page_link(url)),
+            quiet(status or "waits"),
+            actions(
+                *(
+                    desk.button(label, "verdict", [url], status, verdict)
+                    for verdict, label in labels.items()
+                    if verdict != status
+                )
+            ),
+        ]
+        for url, status in list(known.items())[:MOST_SHOWN]
+    ]
+    return [
+        quiet("The next crawl fetches a site that is confirmed."),
+        items(rows, "No site was proposed."),
+    ]
+
+
+def edit_with_undo(desk: Desk, edit: Edit) -> list[Child]:
+    return [
+        tag("p", tag("bdi", KINDS[edit.kind].told(edit.subject, edit.after))),
+        quiet(tag("bdi", edit.author), f", {moment(edit.time)}"),
+        actions(desk.posting("Undo", [], do="undo", edit=str(edit.id))),
+    ]
+
+
+def changes(desk: Desk) -> list[Child]:
+    if not desk.token:
+        return [desk.posting("List them", ["mend", "--edits"])]
+    rows = [edit_with_undo(desk, edit) for edit in desk.index.edits()[:MOST_SHOWN]]
+    return [items(rows, "Nothing has been changed here yet.")]

@@ -1,0 +1,117 @@
+"""Gives the console's pages their parts. They are trees, so all that is put in stays text."""
+
+import json
+import shlex
+from typing import Any
+from urllib.parse import unquote, urlencode
+
+from lxml import etree
+from lxml.html import builder
+
+from searchkit import Index
+from searchkit.console.changes import KINDS, Fields, Subject
+from searchkit.logs import printable
+
+Element = etree._Element
+Child = Element | str | None
+
+
+def tag(name: str, /, *children: Child, **attributes: object) -> Element:
+    """Return an element. `class_` is `class`, and `aria_label` is `aria-label`."""
+    named = {
+        key.rstrip("_").replace("_", "-"): printable(str(value))
+        for key, value in attributes.items()
+        if value is not None
+    }
+    parts = [
+        "\n".join(map(printable, child.split("\n"))) if isinstance(child, str) else child
+        for child in children
+        if child is not None
+    ]
+    made: Element = builder.E(name, named, *parts)
+    return made
+
+
+def quiet(*children: Child) -> Element:
+    return tag("p", *children, class_="sk-quiet")
+
+
+def typed(text: str) -> Element:
+    return tag("bdi", f"“{text}”")
+
+
+def page_link(url: str, title: str = "") -> Element:
+    """A stranger's address is a link only if it is a web address."""
+    text = tag("bdi", title or unquote(url))
+    return (
+        tag("a", text, href=url, rel="noreferrer")
+        if url.startswith(("http://", "https://"))
+        else text
+    )
+
+
+def items(rows: list[list[Child]], if_none: str) -> Element:
+    return (
+        tag("ul", *(tag("li", *row) for row in rows), class_="sk-items") if rows else quiet(if_none)
+    )
+
+
+def actions(*children: Child) -> Element:
+    return tag("div", *children, class_="sk-actions")
+
+
+def field(label: str, name: str, value: object = "", **attributes: object) -> Element:
+    return tag(
+        "label",
+        label,
+        tag("input", name=name, value=value, dir="auto", **attributes),
+        class_="sk-field",
+    )
+
+
+def switch(label: str, name: str, is_on: bool = False) -> Element:
+    return tag(
+        "label", tag("input", type="checkbox", name=name, checked="" if is_on else None), label
+    )
+
+
+class Desk:
+    """What one request's page is drawn from. It has no `token` if it may change nothing."""
+
+    def __init__(self, index: Index, fields: Fields, token: str) -> None:
+        self.index, self.fields, self.token = index, fields, token
+        self.tab = fields.get("tab", "overview")
+        self.refreshes = False
+
+    def link(self, tab: str, **fields: str) -> str:
+        given = {"index": self.index.name, "tab": tab, **fields}
+        return "console.cgi?" + urlencode({name: value for name, value in given.items() if value})
+
+    def here(self, **fields: str) -> str:
+        return self.link(
+            self.tab, **{name: self.fields.get(name, "") for name in ("q", "as", "for")} | fields
+        )
+
+    def asking(self, button: str, *inputs: Child, **hidden: str) -> Element:
+        """Return a form that only asks for a page."""
+        kept = _hidden({"index": self.index.name, "tab": self.tab} | hidden)
+        return tag("form", *kept, *inputs, tag("button", button), action="console.cgi")
+
+    def posting(self, button: str, command: list[str], *inputs: Child, **hidden: str) -> Element:
+        """Return a form that changes something, or else the command that would."""
+        if not self.token:
+            words = ["searchkit", command[0], f"--index={self.index.name}", *command[1:]]
+            return tag("p", f"{button}: ", tag("code", shlex.join(words), class_="sk-command"))
+        submit = tag("button", button, class_="sk-plain")
+        fields = _hidden(hidden | {"token": self.token})
+        return tag("form", *fields, *inputs, submit, action=self.here(), method="post")
+
+    def button(self, label: str, kind: str, subject: Subject, seen: Any, state: Any) -> Element:
+        """Return a button that gives a subject another state."""
+        told = {"subject": subject, "seen": seen, "state": state}
+        hidden = {name: json.dumps(value) for name, value in told.items()}
+        return self.posting(label, KINDS[kind].command(subject, state), do=kind, **hidden)
+
+
+def _hidden(fields: Fields) -> list[Element]:
+    return [tag("input", type="hidden", name=name, value=value) for name, value in fields.items()]

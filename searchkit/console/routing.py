@@ -1,0 +1,144 @@
+"""Admits an editor to the console, carries out a posted change, and frames each page."""
+
+import hmac
+import secrets
+from collections.abc import Callable
+
+from lxml import etree
+
+from searchkit import Index
+from searchkit.config.searchd import read_search_config
+from searchkit.console import changes, jobs, lists, reviewing
+from searchkit.console.markup import Child, Desk, quiet, tag
+from searchkit.errors import Busy, Error, NotFound, RequestError, UsageError
+from searchkit.web.access import Visitor
+from searchkit.web.exchange import Response, fields_of, redirect
+from searchkit.web.render.page import Page
+from searchkit.web.report_access import visible_indexes
+from searchkit.web.visit import Visit
+
+TABS: dict[str, tuple[str, Callable[[Desk], list[Child]]]] = {
+    "overview": ("Overview", reviewing.overview),
+    "mend": ("To mend", reviewing.to_mend),
+    "try": ("Try", reviewing.trial),
+    "pins": ("Pins", lists.pins),
+    "synonyms": ("Synonyms", lists.synonyms),
+    "commercials": ("Commercials", lists.commercials),
+    "proposals": ("Proposals", lists.proposals),
+    "reports": ("Reports", reviewing.reports),
+    "changes": ("Changes", lists.changes),
+}
+REFRESH_SECONDS = 3
+_POLICY = (
+    "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; form-action 'self'; "
+    "base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+class Console:
+    """Make it before searchd's workers are forked, so that they share its secret."""
+
+    def __init__(self, is_writable: bool) -> None:
+        self._secret = secrets.token_bytes(32) if is_writable else b""
+
+    def __call__(self, visit: Visit) -> Response:
+        folders = visible_indexes(visit, needs_naming=True)
+        request, visit.folder = visit.request, folders[0]
+        visit.config = read_search_config(visit.folder)
+        editor = Visitor(request, visit.config).login_for(visit.folder)
+        signed = hmac.new(self._secret, f"{visit.folder.name} {editor}".encode(), "sha256")
+        with Index(visit.folder.data, visit.folder.name) as index:
+            desk = Desk(index, request.fields, signed.hexdigest() * bool(self._secret))
+            if desk.tab not in TABS:
+                raise RequestError("There is no such page.", code="not_found", status=404)
+            trouble = None
+            if request.method == "POST":
+                _check_sender(visit, desk.token)
+                try:
+                    return redirect(_carry_out(desk, editor))
+                except Error as error:
+                    trouble = error
+            return _page(visit, desk, editor, trouble, [folder.name for folder in folders])
+
+
+def _check_sender(visit: Visit, token: str) -> None:
+    """A browser adds the login to any site's request. Only our own pages know the token."""
+    given = fields_of(visit.request.body.decode("latin-1")).get("token", "")
+    is_ours = visit.request.header("Sec-Fetch-Site") in ("", "same-origin")
+    if not (token and is_ours and hmac.compare_digest(given.encode(), token.encode())):
+        raise RequestError("Load the console's page again.", code="bad_token", status=403)
+
+
+def _carry_out(desk: Desk, editor: str) -> str:
+    """Make a posted change, and return the address of the page to show next."""
+    index, fields, name = desk.index, desk.fields, desk.fields.get("do", "")
+    if name in ("crawl", "fetch"):
+        pushed = ["push", "--", index.page(fields.get("url", "")).url] if name == "fetch" else []
+        jobs.start(changes.folder_of(index), pushed or ["crawl"])
+        return desk.link("overview")
+    if name == "undo":
+        found = (edit for edit in index.edits() if str(edit.id) == fields.get("edit"))
+        if (edit := next(found, None)) is None:
+            raise NotFound("there is no such change")
+        changes.undo(index, editor, edit)
+    elif name in changes.KINDS:
+        changes.post(index, editor, name, fields)
+    else:
+        raise UsageError("the form is damaged", "load the page again")
+    last = next((edit for edit in index.edits() if edit.author == editor), None)
+    return desk.here(done=str(last.id) if last else "")
+
+
+def _page(
+    visit: Visit, desk: Desk, editor: str, trouble: Error | None, names: list[str]
+) -> Response:
+    label, draw = TABS[desk.tab]
+    body: list[Child] = []
+    try:
+        body = draw(desk)
+    except Error as error:
+        trouble = trouble or error
+    done = desk.token and desk.fields.get("done")
+    notices = [
+        tag("div", *lists.edit_with_undo(desk, edit), class_="sk-notice", role="status")
+        for edit in (desk.index.edits() if done else ())
+        if str(edit.id) == done
+    ]
+    if trouble:
+        notices = [
+            tag(
+                "p",
+                str(trouble)[:1].upper() + str(trouble)[1:],
+                class_="sk-notice sk-error",
+                role="alert",
+            )
+        ]
+    tabs = (
+        tag("a", text, href=desk.link(tab), aria_current="page" if tab == desk.tab else None)
+        for tab, (text, _) in TABS.items()
+    )
+    others = (tag("a", f" {name}", href=f"console.cgi?index={name}") for name in names[1:])
+    mode = "" if desk.token else " Read-only: `searchd --console` allows changes."
+    tree = tag(
+        "div",
+        tag("nav", *tabs, class_="sk-tabs", aria_label="Console"),
+        quiet(
+            tag("bdi", editor),
+            f" at the index {names[0]}.{mode}",
+            " Others:" * bool(names[1:]),
+            *others,
+        ),
+        tag("h1", label),
+        *notices,
+        *body,
+        class_="sk-console",
+        lang="en",
+    )
+    page = Page(visit, plain=True)  # the site's own scripts have no business here
+    page.parts.append(etree.tostring(tree, encoding="unicode", method="html"))
+    status = 409 if isinstance(trouble, Busy) else 400 if trouble else 200
+    response = page.response("title_console", status, label=label, index=names[0])
+    response.headers |= {"Content-Security-Policy": _POLICY, "Cache-Control": "no-store"}
+    if desk.refreshes:
+        response.headers["Refresh"] = f"{REFRESH_SECONDS}; url={desk.link('overview')}"
+    return response

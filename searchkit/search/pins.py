@@ -1,0 +1,61 @@
+"""Finds the pins for a query. They match it in any case, order and word ending."""
+
+from __future__ import annotations
+
+from searchkit.index.documents import DocumentHeader
+from searchkit.search import matching
+from searchkit.search.query.lexicon import Lexicon
+from searchkit.search.results import Result
+from searchkit.text.analysis import Analyser, fold
+
+
+def pin_key(query: str) -> str:
+    """Return the key of a pinned query. Signs stay, since `red -fox` is not `red fox`."""
+    return " ".join(fold(query).split()).rstrip("?!.")
+
+
+def _terms(analyser: Analyser, key: str) -> set[str]:
+    return {
+        "-" * word.startswith("-") + term
+        for word in key.split()
+        for term in analyser.terms_in(word)
+    }
+
+
+def _fits(lexicon: Lexicon, pinned: str, contains: bool, typed: str) -> bool:
+    if pinned == typed:
+        return True
+    # Most pins share no word with the query, and are not worth stemming.
+    if not all(word.lstrip('+-"')[:1] in typed for word in pinned.split()):
+        return False
+    pairs = ((_terms(known, pinned), _terms(known, typed)) for known in lexicon.analysers.values())
+    return any(held and (held <= asked if contains else held == asked) for held, asked in pairs)
+
+
+class Pinned:
+    """What is pinned for a query, as far as the user may see it."""
+
+    def __init__(self, lexicon: Lexicon, queries: list[str]) -> None:
+        self.documents: list[int] = []
+        self.labels: dict[int, tuple[str, str]] = {}  # the title and text that a pin gives one
+        self.outside: list[Result] = []  # addresses that are not indexed
+        index, keys = lexicon.index, list(map(pin_key, queries))
+        for key, url, contains, title, text in sorted(index.overlay.pins(), key=lambda pin: pin[2]):
+            if not any(_fits(lexicon, key, contains, typed) for typed in keys):
+                continue
+            if document := matching.find_document(index, url):
+                self.documents += [document.id] * (document.id not in self.documents)
+                self.labels.setdefault(document.id, (title, text))
+            elif (
+                title and index.may_lead_to(url) and all(url != other.url for other in self.outside)
+            ):
+                header = DocumentHeader(0, url, "", "", title, "text/html", "", 0, None, 0)
+                self.outside.append(result := Result(header, 0))
+                result.snippet, result.pinned, result.cached = text, True, False
+
+    def relabel(self, document: int, result: Result) -> None:
+        title, text = self.labels.get(document, ("", ""))
+        if title:
+            result.title, result.highlights["title"] = title, []
+        if text:
+            result.snippet, result.highlights["snippet"] = text, []

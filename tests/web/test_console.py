@@ -1,0 +1,211 @@
+"""An editor sees which searches fail and mends them, and nobody else can."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import requests
+from lxml import html
+from playwright.sync_api import expect
+
+from searchkit.console.routing import TABS
+from tests.support.kit import wait_until
+from tests.support.site import page
+
+EDITOR = ("ed", "pw")
+PAGES = {
+    "/": page(
+        "<p>Welcome <a href=waste>one</a> <a href=tomato>two</a> <a href=hr>three</a>", "Town"
+    ),
+    "/waste": page("<p>Put your rubbish out on a Tuesday.", "Waste collection"),
+    "/tomato": page("<p>A tomato takes a day to ripen.", "Tomatoes"),
+    "/hr": page("<p>Salaries are secret.", "Pay"),
+}
+HOSTILE = '<script>alert(1)</script> "x'
+
+
+@pytest.fixture
+def site(serve):
+    return serve(PAGES)
+
+
+@pytest.fixture
+def url(kit, site):
+    kit.run("crawl", site.url)
+    kit.configure("searchd.cnf", f"AdminUser ed\nAdminUser other\nAllowOrigin {site.origin}")
+    for name in ("ed", "other", "visitor"):
+        kit.run("admin_password", name, stdin="pw\n")
+    return kit.searchd("--console")
+
+
+class Editor:
+    """Fills in the console's own forms, as a browser with no JavaScript does."""
+
+    def __init__(self, url, login=EDITOR):
+        self.url, self.login = url, login
+
+    def open(self, tab, **fields):
+        got = requests.get(
+            self.url + "console.cgi", {"tab": tab, **fields}, auth=self.login, timeout=60
+        )
+        assert got.status_code == 200, got.text
+        return html.fromstring(got.text, base_url=got.url)
+
+    def send(self, shown, button, status=200, headers=None, **filled):
+        form = shown.xpath("//form[@method='post'][starts-with(button, $text)]", text=button)[0]
+        given = dict(form.form_values()) | filled
+        got = requests.post(form.action, given, auth=self.login, headers=headers, timeout=60)
+        assert got.status_code == status, got.text
+        return html.fromstring(got.text, base_url=got.url)
+
+
+def test_the_whole_job(tab, kit, site, url, faults_of):
+    visitor = tab()
+    for query in ("rubbish bin", "bin day", "bin day", HOSTILE):
+        visitor.goto(url + "?q=" + requests.utils.quote(query))
+        if query == "rubbish bin":
+            visitor.get_by_role("link", name="Waste collection").click()
+            wait_until(lambda: kit.json("sestat")["clicks"] == 1)
+    visitor.reload()
+    assert kit.json("sestat")["searches"] == 4
+
+    login = {"username": "ed", "password": "pw"}
+    view = tab(http_credentials=login, java_script_enabled=False)
+    view.goto(url + "console.cgi")
+    view.get_by_role("link", name="See what to mend").click()
+    first = view.locator(".sk-console > ul > li").first
+    expect(first).to_contain_text("“bin day”2 searches, 0 clicks; its best result lacks a word")
+    expect(first.locator("li").first).to_contain_text("Waste collectionclicked for “rubbish bin”")
+    first.get_by_role("button", name="Pin").first.press("Enter")
+    expect(view.get_by_role("status")).to_contain_text("Pinned")
+    view.get_by_role("link", name="bin day").click()
+    expect(view.get_by_role("heading", level=2).first).to_have_text("Pinned Waste collection")
+
+    visitor.goto(url + "?q=Bin+days")
+    visitor.goto(url + "?q=bin+day")
+    visitor.get_by_role("link", name="Waste collection").click()
+    wait_until(lambda: kit.json("sestat")["clicks"] == 2)
+    view.get_by_role("link", name="To mend").click()
+    expect(view.locator("h2:text('Mended') + ul")).to_contain_text("“bin day”3 searches, 1 click")
+    assert f"click\tbin day\t{site.url}waste\n" in kit.run("sestat", "--judged").stdout
+
+    for width, scheme in ((360, "dark"), (1200, "light")):
+        looks = tab(
+            http_credentials=login, viewport={"width": width, "height": 800}, color_scheme=scheme
+        )
+        for name in TABS:
+            looks.goto(url + f"console.cgi?tab={name}&q={'day,bin' * (name in 'try synonyms')}")
+            assert faults_of(looks) == [], name
+
+    view.get_by_role("link", name="Changes").click()
+    view.get_by_role("button", name="Undo").click()
+    expect(view.get_by_role("status")).to_contain_text("Unpinned")
+    assert kit.rows("pin") == []
+
+
+def test_the_dialog_logs_what_the_visitor_settled_on(tab, kit, site, url):
+    site.pages["/find"] = page(f'<script src="{url}search.cgi?asset=instant.js"></script>Hello')
+    view = tab()
+    view.goto(site.url + "find")
+    view.keyboard.press("/")
+    view.get_by_role("combobox").fill("Gießen")
+    wait_until(lambda: view.wait_for_timeout(50) or kit.json("sestat")["misses"])
+    view.get_by_role("combobox").fill("tom")
+    view.get_by_role("option", name="Tomatoes").click()
+    wait_until(lambda: (found := kit.json("sestat"))["clicks"] and found["searches"] == 2)
+    report = kit.json("sestat")
+    assert (report["not_found"], report["clicked"]) == (
+        [{"text": "Gießen", "count": 1}],
+        [{"text": "tom", "count": 1}],
+    )
+
+
+def test_every_change_acts_at_once_and_can_be_undone(kit, site, url):
+    def state():
+        names = ("pin", "synonyms", "bonus", "commercials", "proposals")
+        lists = [[row | {"time": 0} for row in kit.rows(name)] for name in names]
+        return lists, kit.rows("remove", "--blocked"), [row["query"] for row in kit.rows("mend")]
+
+    requests.get(url, {"q": "garbage"}, timeout=60)
+    requests.post(url + "addurl.cgi", {"url": "https://other.test/"}, timeout=60)
+    editor, before = Editor(url), state()
+    assert "It changes none" not in editor.open("synonyms", q="garbage, rubbish").text_content()
+    for tab, query, button, filled in (
+        ("synonyms", "garbage, rubbish", "Save", {}),
+        ("mend", "", "Dismiss", {}),
+        ("try", "tomato", "Set", {"bonus": "50"}),
+        ("try", "tomato", "Remove", {}),
+        ("pins", "", "Add", {"query": "pay", "url": "pay.test/a", "title": HOSTILE}),
+        ("commercials", "", "Add", {"word": "bin", "html": "<b>Bins</b>", "price": "2"}),
+        ("proposals", "", "Reject", {}),
+        ("proposals", "", "Confirm", {}),
+    ):
+        done = editor.send(editor.open(tab, q=query), button, **filled)
+        assert state() != before and not done.xpath("//main//script | //main//b"), button
+        editor.send(done, "Undo")
+        assert state() == before, button
+    wait_until(lambda: "ended well" in editor.open("overview").text_content())
+    assert kit.found("ripen") == ["/tomato"]
+    assert {row["author"] for row in kit.rows("mend", "--edits")} == {"ed"}
+
+
+def test_two_editors_lose_nothing(kit, site, url):
+    one, other = Editor(url), Editor(url, ("other", "pw"))
+    pages = [editor.open("try", q="tomato") for editor in (one, other)]
+    done = one.send(pages[0], "Set", bonus="10")
+    assert "has been changed" in other.send(pages[1], "Set", 409, bonus="20").text_content()
+    other.send(other.open("try", q="tomato"), "Set", bonus="20")
+    one.send(done, "Undo", 409)
+    form = one.open("pins")
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda n: one.send(form, "Add", query=f"q{n}", url=site.url), range(8)))
+    assert (kit.json("bonus", site.url + "tomato")["bonus"], len(kit.rows("pin"))) == (20, 8)
+
+
+def test_nobody_else_reads_or_changes_anything(kit, site, url):
+    for login, status in ((None, 401), (("ed", "wrong"), 401), (("visitor", "pw"), 403)):
+        assert requests.get(url + "console.cgi", auth=login, timeout=60).status_code == status
+    editor, pin = Editor(url), {"query": "a", "url": site.url}
+    form = editor.open("pins")
+    editor.send(form, "Add", 403, token="", **pin)
+    editor.send(form, "Add", 403, {"Sec-Fetch-Site": "same-site"}, **pin)
+    Editor(url, ("other", "pw")).send(form, "Add", 403, **pin)
+    editor.open("pins", **dict(form.forms[-1].form_values()) | pin)
+    assert kit.rows("pin") == []
+    kit.configure("searchd.cnf", "")
+    assert requests.get(url + "console.cgi", auth=EDITOR, timeout=60).status_code == 403
+
+
+def test_under_cgi_it_shows_the_commands(kit, site):
+    kit.run("crawl", site.url)
+    kit.configure("searchd.cnf", "AdminUser ed")
+    kit.run("synonyms", "bin day", "waste")
+    reply = kit.cgi("console.cgi", tab="synonyms", environment={"REMOTE_USER": "ed"})
+    assert not reply.select("//form[@method='post']")
+    assert reply.select("//code/text()") == [
+        "searchkit synonyms --index=default --remove -- 'bin day' waste"
+    ]
+
+
+def test_a_recrawl_outlives_the_request_and_fetches_confirmed_sites(kit, site, serve, url):
+    other = serve({"/": page("Herons nest here")})
+    requests.post(url + "addurl.cgi", {"url": other.url}, timeout=60)
+    assert kit.json("status")["proposals"] == 1
+    assert "wait: 1" in requests.get(url + "servrep.cgi", auth=EDITOR, timeout=60).text
+    editor = Editor(url)
+    editor.send(editor.open("proposals"), "Confirm")
+    site.pages["/waste"] = page("Otters now", "Waste collection")
+    assert "Running" in editor.send(editor.open("overview"), "Crawl again").text_content()
+    wait_until(lambda: "crawl ended well" in editor.open("overview").text_content())
+    assert (kit.found("otters"), kit.found("herons")) == (["/waste"], ["/"])
+
+
+def test_only_clicks_that_could_have_happened_count(kit, site, url):
+    def click(path, position=1):
+        told = {"q": "bin", "url": site.url + path, "position": position}
+        assert requests.post(url + "search.cgi?view=click", told, timeout=60).status_code == 204
+        return kit.json("sestat")["clicks"]
+
+    kit.configure("access.cnf", f"Restrict {site.url}hr ed")
+    assert [click("hr"), click("made-up"), click("waste", "0"), click("waste#top")] == [0, 0, 0, 1]
+    kit.configure("searchd.cnf", "ClickLog no")
+    assert click("waste") == 1
