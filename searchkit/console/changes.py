@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from searchkit import Commercial, Edit, Index, Pin, urls
-from searchkit.admin.curation import edits, synonyms
+from searchkit import Commercial, Edit, Index, Pin
+from searchkit.admin.curation import edits, pins, synonyms
 from searchkit.console import jobs
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import Busy, NotFound, UsageError
@@ -68,7 +68,8 @@ class Pins(Kind):
     parts = ("query", "url")
 
     def stored_as(self, index: Index, subject: Subject) -> Subject:
-        return [subject[0], _stored_address(index, subject[1])]
+        is_known = self.read(index, subject)  # its page may have moved since
+        return subject if is_known else [subject[0], _stored_address(index, subject[1])]
 
     def state_in(self, fields: Fields) -> Any:
         label = (" ".join(fields.get(name, "").split()) for name in ("title", "text"))
@@ -107,7 +108,7 @@ def _stored_address(index: Index, typed: str) -> str:
     """Return the address by which pins and blocks know a page."""
     with Searcher(folder_of(index)) as searcher:
         found = searcher.find(typed)
-    return found.url if found else typed if typed.startswith("file:") else urls.from_typed(typed)
+    return found.url if found else typed if typed.startswith("file:") else pins.outside(typed)
 
 
 class Synonyms(Kind):
@@ -259,21 +260,27 @@ def folder_of(index: Index) -> IndexFolder:
     return IndexFolder(os.path.dirname(index.path), index.name)
 
 
-def change(index: Index, author: str, name: str, subject: Subject, seen: Any, state: Any) -> None:
-    """Give a subject a state, unless it is no longer as the editor has `seen` it."""
+def change(index: Index, author: str, name: str, subject: Subject, seen: Any, state: Any) -> bool:
+    """Give a subject a state, unless it is no longer as the editor has `seen` it.
+
+    Return False if it had that state already.
+    """
     kind, folder = KINDS[name], folder_of(index)
     with locks.held(folder.file("console.lock")):
         before = kind.read(index, subject)
         if before == state:
-            return
+            return False
+        if before and not seen:
+            raise Busy("that has been set meanwhile, or was there already", "change it in its list")
         if before != seen:
             raise Busy("that has been changed since your page was drawn", "look at it again")
         kind.write(index, subject, state)
         with CrawlDb(folder) as db:
             edits.note(db, author, name, subject, before, kind.read(index, subject))
+    return True
 
 
-def post(index: Index, author: str, name: str, fields: Fields) -> None:
+def post(index: Index, author: str, name: str, fields: Fields) -> bool:
     """Take a button's subject and state, or those of a form that was filled in."""
     kind, is_button = KINDS[name], "subject" in fields
     typed = [fields.get(part, "").strip() for part in kind.parts]
@@ -281,8 +288,8 @@ def post(index: Index, author: str, name: str, fields: Fields) -> None:
     if name == "commercial" and "seen" not in fields:  # it joins any that are there
         fields = {**fields, "seen": json.dumps(kind.read(index, subject))}
     state = _json(fields, "state") if is_button else kind.state_in(fields)
-    change(index, author, name, subject, _json(fields, "seen"), state)
+    return change(index, author, name, subject, _json(fields, "seen"), state)
 
 
-def undo(index: Index, author: str, edit: Edit) -> None:
-    change(index, author, edit.kind, edit.subject, edit.after, edit.before)
+def undo(index: Index, author: str, edit: Edit) -> bool:
+    return change(index, author, edit.kind, edit.subject, edit.after, edit.before)

@@ -1,6 +1,7 @@
 """Draws the pages that list what editors have set, each with its forms."""
 
 import json
+import re
 
 from searchkit import Commercial, Edit, Pin
 from searchkit.admin.curation.proposals import waiting
@@ -75,7 +76,7 @@ def synonyms(desk: Desk) -> list[Child]:
     box = field("Words or phrases, with commas between", "q", words, required="")
     parts = _adding("Add synonyms", desk.asking("Preview", box))
     if words and "done" not in desk.fields:
-        group = group_of(words.split(","))
+        group = group_of(re.split("[,，、،;]", words))
         parts += [
             effects(desk.index.try_synonyms(*group)),
             desk.button("Save", "synonyms", group, None, True),

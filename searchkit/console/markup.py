@@ -1,6 +1,7 @@
 """Gives the console's pages their parts. They are trees, so all that is put in stays text."""
 
 import json
+import re
 import shlex
 from typing import Any
 from urllib.parse import unquote, urlencode
@@ -10,23 +11,25 @@ from lxml.html import builder
 
 from searchkit import Index
 from searchkit.console.changes import KINDS, Fields, Subject
-from searchkit.logs import printable
 
 Element = etree._Element
 Child = Element | str | None
 
 
+def clean(text: str) -> str:
+    """Replace what no markup can hold."""
+    return re.sub("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text)
+
+
 def tag(name: str, /, *children: Child, **attributes: object) -> Element:
     """Return an element. `class_` is `class`, and `aria_label` is `aria-label`."""
     named = {
-        key.rstrip("_").replace("_", "-"): printable(str(value))
+        key.rstrip("_").replace("_", "-"): clean(str(value))
         for key, value in attributes.items()
         if value is not None
     }
     parts = [
-        "\n".join(map(printable, child.split("\n"))) if isinstance(child, str) else child
-        for child in children
-        if child is not None
+        clean(child) if isinstance(child, str) else child for child in children if child is not None
     ]
     made: Element = builder.E(name, named, *parts)
     return made

@@ -24,6 +24,7 @@ DAYS = 30
 _FAULTS = {
     "not_found": "finds nothing",
     "weak": "its best result lacks a word",
+    "closed": "finds only pages that need a login",
     "unclicked": "nobody clicked a result",
 }
 _PLAIN_PIN = [False, "", ""]

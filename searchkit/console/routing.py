@@ -3,13 +3,14 @@
 import hmac
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 
 from lxml import etree
 
 from searchkit import Index
 from searchkit.config.searchd import read_search_config
 from searchkit.console import changes, jobs, lists, reviewing
-from searchkit.console.markup import Child, Desk, quiet, tag
+from searchkit.console.markup import Child, Desk, Element, clean, quiet, tag
 from searchkit.errors import Busy, Error, NotFound, RequestError, UsageError
 from searchkit.web.access import Visitor
 from searchkit.web.exchange import Response, fields_of, redirect
@@ -80,13 +81,13 @@ def _carry_out(desk: Desk, editor: str) -> str:
         found = (edit for edit in index.edits() if str(edit.id) == fields.get("edit"))
         if (edit := next(found, None)) is None:
             raise NotFound("there is no such change")
-        changes.undo(index, editor, edit)
+        has_changed = changes.undo(index, editor, edit)
     elif name in changes.KINDS:
-        changes.post(index, editor, name, fields)
+        has_changed = changes.post(index, editor, name, fields)
     else:
         raise UsageError("the form is damaged", "load the page again")
-    last = next((edit for edit in index.edits() if edit.author == editor), None)
-    return desk.here(done=str(last.id) if last else "")
+    by_editor = (str(edit.id) for edit in index.edits() if edit.author == editor)
+    return desk.here(done=next(by_editor) if has_changed else "nothing")
 
 
 def _page(
@@ -98,17 +99,21 @@ def _page(
         body = draw(desk)
     except Error as error:
         trouble = trouble or error
+        with suppress(Error):  # most likely its form was filled in wrongly, and is needed again
+            body = draw(Desk(desk.index, {**desk.fields, "q": ""}, desk.token))
     done = desk.token and desk.fields.get("done")
     notices = [
         tag("div", *lists.edit_with_undo(desk, edit), class_="sk-notice", role="status")
         for edit in (desk.index.edits() if done else ())
         if str(edit.id) == done
     ]
+    if done == "nothing":
+        notices = [tag("p", "It was so already.", class_="sk-notice", role="status")]
     if trouble:
         notices = [
             tag(
                 "p",
-                str(trouble)[:1].upper() + str(trouble)[1:],
+                f"That did not work: {trouble}",
                 class_="sk-notice sk-error",
                 role="alert",
             )
@@ -134,6 +139,8 @@ def _page(
         class_="sk-console",
         lang="en",
     )
+    if trouble:
+        _refill(tree, desk.fields)
     page = Page(visit, plain=True)  # the site's own scripts have no business here
     page.parts.append(etree.tostring(tree, encoding="unicode", method="html"))
     status = 409 if isinstance(trouble, Busy) else 400 if trouble else 200
@@ -142,3 +149,18 @@ def _page(
     if desk.refreshes:
         response.headers["Refresh"] = f"{REFRESH_SECONDS}; url={desk.link('overview')}"
     return response
+
+
+def _refill(tree: Element, sent: changes.Fields) -> None:
+    """Put what was typed back into the form that was refused."""
+    for form in tree.iter("form"):
+        inputs = {str(box.get("name")): box for box in form.iter("input")}
+        hidden = {
+            name: box.get("value") for name, box in inputs.items() if box.get("type") == "hidden"
+        }
+        is_same = all(sent.get(name) == value for name, value in hidden.items() if name != "seen")
+        for name in (inputs.keys() - hidden.keys()) & sent.keys() if is_same else ():
+            is_switch = inputs[name].get("type") == "checkbox"
+            inputs[name].set("checked" if is_switch else "value", clean(sent[name]))
+            for folded in form.iterancestors("details"):
+                folded.set("open", "")

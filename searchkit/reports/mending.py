@@ -13,6 +13,8 @@ from searchkit.search.searcher import Searcher
 from searchkit.text import names
 
 NOT_FOUND, WEAK, UNCLICKED, MENDED = "not_found", "weak", "unclicked", "mended"
+CLOSED = "closed"  # it finds pages, but none that a visitor with no login may
+_BY_WORDS = "found by its words"
 MOST_REMEDIES = 3
 COMMONEST, MOST_EFFECTS = 500, 10  # queries that a synonym is tried on, and that it is shown with
 
@@ -45,7 +47,7 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Failure:
-    """A query that failed. Its `fault` is "not_found", "weak" or "unclicked"; or now "mended"."""
+    """A query. Its `fault` is "not_found", "weak", "closed", "unclicked" or "mended"."""
 
     query: str
     searches: int
@@ -83,7 +85,10 @@ def failures(searcher: Searcher, log: Log, dismissed: list[str], most: int) -> l
         fault = _fault_of(
             answer, is_unclicked=key in unclicked and not (log.misses[key] or log.weak[key])
         )
-        remedies = [] if fault == MENDED else _remedies(searcher, log, answer, clicked)
+        is_public = not searcher.config.require_user and searcher.for_user("").count
+        if fault == MENDED and is_public and not _answer(searcher.for_user(""), key).total:
+            fault = CLOSED
+        remedies = [] if fault in (MENDED, CLOSED) else _remedies(searcher, log, answer, clicked)
         found.append(Failure(answer.query, log.searches[key], clicks[key], fault, remedies))
         if sum(failure.fault != MENDED for failure in found) == most:
             break
@@ -107,7 +112,7 @@ def _remedies(
         if document := searcher.find(url):
             pages.setdefault(document.address, (document.title, f"clicked for “{log.spelt(key)}”"))
     results = [
-        (result, "close in meaning" if result.by_meaning else "found by its words")
+        (result, "close in meaning" if result.by_meaning else _BY_WORDS)
         for result in answer.results
     ]
     if answer.suggestion:
@@ -115,11 +120,14 @@ def _remedies(
         results = [(result, f"found for “{answer.suggestion}”") for result in corrected] + results
     for result, reason in results:
         pages.setdefault(result.url, (result.title, reason))
-    remedies = []
+    remedies: list[Remedy] = []
     for url, (title, reason) in islice(pages.items(), MOST_REMEDIES):
         name = next(iter(names.segments(title)), "")
         is_short = max(len(name.split()), len(answer.query.split())) <= LONGEST_RUN
-        synonym = name * (is_short and bool(terms) and not terms <= _content_terms(searcher, name))
+        is_likely = not remedies or reason != _BY_WORDS  # one word in common makes no synonym
+        synonym = name * (
+            is_short and is_likely and bool(terms) and not terms <= _content_terms(searcher, name)
+        )
         effects = effects_of(searcher, log, [answer.query, synonym]) if synonym else []
         remedies.append(Remedy(url, title, reason, synonym, effects))
     return remedies

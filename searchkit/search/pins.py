@@ -26,7 +26,7 @@ def _fits(lexicon: Lexicon, pinned: str, contains: bool, typed: str) -> bool:
     if pinned == typed:
         return True
     # Most pins share no word with the query, and are not worth stemming.
-    if not all(word.lstrip('+-"')[:1] in typed for word in pinned.split()):
+    if not all(next(filter(str.isalnum, word), "") in typed for word in pinned.split()):
         return False
     pairs = ((_terms(known, pinned), _terms(known, typed)) for known in lexicon.analysers.values())
     return any(held and (held <= asked if contains else held == asked) for held, asked in pairs)

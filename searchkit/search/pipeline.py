@@ -92,7 +92,7 @@ class Search:
         for scored, number in zip(ranked, numbers, strict=True):
             passage = meaning.passages[number] if meaning and number in meaning.added else None
             result = presenter.result(number, scored.score, passage)
-            result.pinned, result.by_meaning = number in pinned, passage is not None
+            result.pinned, result.by_meaning = scored.document in pinned, passage is not None
             result.more_from_site = collected.more_from_site.get(scored.document, 0)
             result.explain = scored.parts if options.explain else None
             result.translations = folding.others(reader.documents[number]) if folding else []

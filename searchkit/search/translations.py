@@ -79,7 +79,7 @@ class Folding:
         for document in self.index.documents(kin):
             self._families.setdefault(document.translation_key, []).append(document)
         matching = set(self.index.select(AllOf([kin, self.matches])))
-        self.signals.measure(matching)
+        self.signals.measure(kin)
         counts = self.index.languages()
         commonest = max(
             counts, key=lambda code: (counts[code], code == DEFAULT_LANGUAGE), default=""
@@ -95,7 +95,16 @@ class Folding:
             least = LEAST_COVERAGE * max(held.values(), default=0)
             fit = [other for other in held if held[other] >= least]
             best = min(fit, key=lambda other: self._order(other, commonest), default=None)
-            chosen.append(best.id if best and number not in self.pinned else number)
+            if (
+                number in self.pinned
+            ):  # only the reader's own language goes before an editor's choice
+                codes = list(map(language_code, self.preferred))
+                fit = [other for other in family if language_code(language_of(other)) in codes]
+                is_alone = sum(other.id in self.pinned for other in family) == 1
+                best = min(
+                    fit * is_alone, key=lambda other: self._order(other, commonest), default=None
+                )
+            chosen.append(best.id if best else number)
         families = [family for family in self._families.values() if len(family) > 1]
         offered = {language_code(language_of(other)) for family in families for other in family}
         self.language = next(filter(offered.__contains__, map(language_code, self.preferred)), None)

@@ -70,7 +70,7 @@ class Visit:
         is_monitor = self.request.header("User-Agent").startswith(MONITOR_AGENT)
         is_head = "HEAD" in (self.request.method, self.request.header("X-Searchkit-Method"))
         # A browser says so when a page is reloaded, and also when a form is posted.
-        is_fresh = self.request.header("Cache-Control") in ("max-age=0", "no-cache")
+        is_fresh = self.request.header("Cache-Control") == "max-age=0"
         is_reload = is_fresh and self.format == "html" and self.request.method == "GET"
         is_typing = self.options["partial"] and self.request.fields.get("settled") != "on"
         is_counted = self.options.count_search() and not (

@@ -73,6 +73,9 @@ def test_translations_are_one_result(kit):
     assert [hit for one in pages for hit in one["results"]] == answer["results"]
     assert len(kit.found("otter")) == 2 and kit.found("otter lang:it") == []
 
+    kit.run("pin", "“tool”", BASE + "en/apt.html")
+    assert kit.found("tools", "--prefer-lang", "de") == ["/de/apt.html"]
+
     kit.configure("access.cnf", f"Restrict {BASE}fr/ clerk")
     assert "/fr/" not in kit.run("search", "apt-get", "--as", "", "--json").stdout
 

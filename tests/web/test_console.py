@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from searchkit.console.routing import TABS
 from tests.support.kit import wait_until
-from tests.support.site import page
+from tests.support.site import moved, page
 
 EDITOR = ("ed", "pw")
 PAGES = {
@@ -209,3 +209,30 @@ def test_only_clicks_that_could_have_happened_count(kit, site, url):
     assert [click("hr"), click("made-up"), click("waste", "0"), click("waste#top")] == [0, 0, 0, 1]
     kit.configure("searchd.cnf", "ClickLog no")
     assert click("waste") == 1
+
+
+def test_a_refused_form_keeps_what_was_typed(kit, site, url):
+    editor = Editor(url)
+    typed = {"query": "a", "url": "news/a.html", "title": "News", "text": "Kept"}
+    refused = editor.send(editor.open("pins"), "Add", 400, **typed)
+    assert typed.items() <= dict(refused.forms[-1].form_values()).items()
+    alone = requests.get(url + "console.cgi?tab=synonyms&q=shovel", auth=EDITOR, timeout=60)
+    assert (alone.status_code, 'value="shovel"' in alone.text) == (400, True)
+
+
+def test_a_pin_can_be_changed_after_its_page_has_moved(kit, site, url):
+    editor, pin = Editor(url), {"query": "می\u200cخواهم", "url": site.url + "waste"}
+    editor.send(editor.open("pins"), "Add", **pin)
+    assert "so already" in editor.send(editor.open("pins"), "Add", **pin).text_content()
+    site.pages |= {"/waste": moved("/bins"), "/bins": PAGES["/waste"]}
+    kit.run("crawl")
+    editor.send(editor.open("pins"), "Save", title="Bins")
+    assert [row["title"] for row in kit.rows("pin")] == ["Bins"]
+    editor.send(editor.open("pins"), "Delete")
+    assert kit.rows("pin") == []
+
+
+def test_a_query_that_finds_only_closed_pages_is_not_mended(kit, site, url):
+    kit.configure("access.cnf", f"Restrict {site.url}hr ed")
+    requests.get(url, {"q": "salaries"}, timeout=60)
+    assert kit.json("mend")["fault"] == "closed"

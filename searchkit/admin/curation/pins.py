@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from searchkit import urls
 from searchkit.crawl.db.database import CrawlDb
@@ -57,14 +58,8 @@ def pin(db: CrawlDb, typed: Pin) -> Pin:
     if len(key) > LONGEST_QUERY or len(title) > LONGEST_TITLE or len(text) > LONGEST_TEXT:
         limits = f"{LONGEST_QUERY}, its title {LONGEST_TITLE} and its text {LONGEST_TEXT:,}"
         raise UsageError("the pin is too long", f"its query may have {limits} characters")
-    try:
-        with Searcher(db.folder) as searcher:
-            url = lookup.document(searcher, typed.url).url
-    except NotFound as error:
-        url = urls.from_typed(typed.url) if title else ""
-        if not url.startswith(urls.WEB_SCHEMES):
-            cure = f"{error.cure}. Another site's address needs a title"
-            raise NotFound(error.cause, cure) from None
+    is_known = db.value("SELECT 1 FROM pins WHERE key = ? AND url = ?", [key, typed.url])
+    url = typed.url if is_known else _address(db, typed.url, is_titled=bool(title))
     with changing(db):
         db.execute(
             "INSERT INTO pins VALUES (?1, ?2, ?3, ?4, ?5, ?6) "
@@ -72,6 +67,25 @@ def pin(db: CrawlDb, typed: Pin) -> Pin:
             [key, typed.query, url, typed.contains, title, text],
         )
     return Pin(typed.query, url, typed.contains, title, text)
+
+
+def _address(db: CrawlDb, typed: str, is_titled: bool) -> str:
+    try:
+        with Searcher(db.folder) as searcher:
+            return lookup.document(searcher, typed).url
+    except NotFound as error:
+        if is_titled:
+            return outside(typed)
+        raise NotFound(error.cause, f"{error.cure}. Another site's address needs a title") from None
+
+
+def outside(typed: str) -> str:
+    """Return the web address that is meant, with any anchor. A path alone is none."""
+    url, anchor = urls.from_typed(typed), typed.strip().partition("#")[2]
+    names_host = "://" in typed or "." in urls.name_of(url)
+    if not (url.startswith(urls.WEB_SCHEMES) and names_host):
+        raise UsageError(f"{typed!r} is no web address", "write it like https://example.org/page")
+    return url + f"#{quote(anchor, urls.FRAGMENT_SAFE + '%')}" * bool(anchor and "#" not in url)
 
 
 def unpin(db: CrawlDb, query: str, typed: str | None) -> int:
@@ -82,6 +96,7 @@ def unpin(db: CrawlDb, query: str, typed: str | None) -> int:
         with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
             found = searcher.find(typed) if typed else None  # as `a/` stands for `a/index.html`
             meant = [*meant, found.url] if found else meant
+        meant = [*meant, typed] if typed else meant
         count = sum(db.execute(statement, [key, url]).rowcount for url in meant)
     if not count:
         raise NotFound("there is no such pin", "`pin` lists them")

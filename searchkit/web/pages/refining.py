@@ -116,7 +116,9 @@ def _facet(page: Page, name: str, values: list[dict[str, Any]], matches: int) ->
         }
         rows.append(row)
     if not rows or (
-        len(rows) == 1 and values[0]["count"] == matches and rows[0]["selected"] == "false"
+        len(rows) == 1
+        and (values[0]["count"] == matches or name == CURRENCY)
+        and rows[0]["selected"] == "false"
     ):
         return ""
     shown = [row for at, row in enumerate(rows) if at < SHOWN_VALUES or row["selected"] == "true"]
