@@ -158,7 +158,9 @@ def _refill(tree: Element, sent: changes.Fields) -> None:
         hidden = {
             name: box.get("value") for name, box in inputs.items() if box.get("type") == "hidden"
         }
-        is_same = all(sent.get(name) == value for name, value in hidden.items() if name != "seen")
+        is_same = hidden.get("do") == sent.get("do") and all(
+            sent.get(name, value) == value for name, value in hidden.items() if name != "seen"
+        )
         for name in (inputs.keys() - hidden.keys()) & sent.keys() if is_same else ():
             is_switch = inputs[name].get("type") == "checkbox"
             inputs[name].set("checked" if is_switch else "value", clean(sent[name]))

@@ -98,7 +98,8 @@ def _file_of(name: str, file: str, cache: Path) -> Path | None:
             f"{name!r} is neither a folder nor a model's name", "write it like OWNER/MODEL"
         ) from None
     except (EntryNotFoundError, HfHubHTTPError) as error:
-        if getattr(getattr(error, "response", None), "status_code", None) in (401, 404):
+        answers = (getattr(link, "response", None) for link in (error, error.__cause__))
+        if any(getattr(answer, "status_code", None) in (401, 404) for answer in answers):
             return None
         raise Error(
             f"cannot get {file} of the model {name}, as the hub does not answer or refuses",

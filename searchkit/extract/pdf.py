@@ -121,12 +121,20 @@ def _filled_in(pdf: Any, page: Any) -> Iterator[str]:
     )
     for number in range(raw.FPDFPage_GetAnnotCount(page) if form else 0):
         widget = raw.FPDFPage_GetAnnot(page, number)
+        flags = ctypes.c_float()  # the widget's own count too: PDFium merges unnamed fields
+        raw.FPDFAnnot_GetNumberValue(widget, b"Ff", flags)
         if (
             raw.FPDFAnnot_GetFormFieldType(form, widget) in written
             and not raw.FPDFAnnot_GetFlags(widget) & raw.FPDF_ANNOT_FLAG_HIDDEN
-            and not raw.FPDFAnnot_GetFormFieldFlags(form, widget) & _PASSWORD_FIELD
+            and not (int(flags.value) | raw.FPDFAnnot_GetFormFieldFlags(form, widget))
+            & _PASSWORD_FIELD
         ):
-            value = _string(raw.FPDFAnnot_GetFormFieldValue, form, widget, unit=ctypes.c_ushort)
+            has_value = raw.FPDFAnnot_GetValueType(widget, b"V") == raw.FPDF_OBJECT_STRING
+            of_widget = (raw.FPDFAnnot_GetStringValue, widget, b"V")
+            function, *arguments = (
+                of_widget if has_value else (raw.FPDFAnnot_GetFormFieldValue, form, widget)
+            )
+            value = _string(function, *arguments, unit=ctypes.c_ushort)
             yield value.decode("utf-16-le", "ignore")
         raw.FPDFPage_CloseAnnot(widget)
 

@@ -80,7 +80,9 @@ def test_a_pin_comes_first_even_without_the_words(files):
         [True, False, False],
     )
     assert files.found("otter -heron") == ["/a.html", "/d/b.html"]
-    assert files.rows("pin") == [{"request": "Ötter", "url": BASE + "d/c.html"}]
+    assert files.rows("pin") == [
+        {"request": "Ötter", "url": BASE + "d/c.html", "contains": False, "title": "", "text": ""}
+    ]
     files.run("pin", "--remove", "otter")
     assert len(files.found("otter")) == 2
 

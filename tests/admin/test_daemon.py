@@ -124,7 +124,7 @@ def test_a_slow_job_stops_no_other_and_the_daemon_gives_way(kit, serve):
     site.pages["/p1"] = page("heron " * 50)
     wait_until(lambda: kit.found("heron"))
     site.pages["/p2"] = page("vole " * 50)
-    kit.run("crawl")
+    kit.run("crawl", site.url)
     assert kit.found("vole") == ["/p2"]
     daemon.terminate()
     assert daemon.wait(60) == 0

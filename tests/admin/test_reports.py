@@ -88,11 +88,11 @@ def test_sestat_counts_queries_words_and_trends(kit):
     for query in ("the Otter", "THE OTTER", "heron", "=SUM(A1)"):
         kit.cgi(q=query)
     found = kit.json("sestat")
-    assert found["requests"][0] == {"text": "the otter", "count": 2}
+    assert found["requests"][0] == {"text": "the Otter", "count": 2}
     assert found["words"][0] == {"text": "otter", "count": 2}
     assert found["risers"][0] == {"text": "otter", "count": 2, "before": 0}
     assert found["fallers"] == [{"text": "heron", "count": 1, "before": 3}]
-    assert ["not_found", "'=sum(a1)", "1", ""] in csv.reader(
+    assert ["not_found", "'=SUM(A1)", "1", ""] in csv.reader(
         kit.run("sestat", "--csv").stdout.splitlines()
     )
     assert not days_ago[500].exists()

@@ -75,6 +75,7 @@ def test_blocks_outlive_a_lost_crawl_db(kit):
 def test_a_backup_holds_no_backup_and_needs_no_sound_visitors_db(kit):
     kit.configure("default/web/visitors.db", "junk" * 100)
     assert "visitors.db is damaged" in kit.error("status", status=1)
+    kit.run("crawl")
     for day in ("mon", "tue"):
         kit.run("stortool", "--backup", kit.index / "backups" / f"{day}.zip")
     assert zipfile.ZipFile(kit.index / "backups" / "tue.zip").namelist() == [
@@ -116,7 +117,7 @@ def test_a_backup_restores_everything(kit):
     assert state(kit) == before
     assert (kit.data / "frontend" / "site.cnf").read_text() == "ps 5"
     assert {path.stat().st_mode & 0o777 for path in (backup, kit.index / "secrets.cnf")} == {0o600}
-    kit.run("crawl")
+    kit.run("crawl", kit.files, "--base-url", BASE)
 
 
 def test_a_bad_backup_changes_nothing_and_a_good_one_replaces_a_damaged_database(kit):

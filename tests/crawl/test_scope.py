@@ -123,9 +123,9 @@ def test_a_folder_is_walked_whole_but_for_dot_files_and_links_out(kit, tmp_path)
         "/a%20b/%C3%A9%231%25.html",
         "/caf%E9.html",
         "/home.html",
-        "/sub/index.html",
+        "/sub/",
     ]
-    assert "/sub/index.html" in kit.found("vole")
+    assert "/sub/" in kit.found("vole")
     reasons = [kit.reason(BASE + path) for path in ("out.html", ".git/x.html", "none.html")]
     assert reasons == ["leaves_folder", "hidden_file", "no_file"]
 

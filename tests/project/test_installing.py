@@ -106,6 +106,7 @@ def test_make_demo(clone, serve, own_site):
         stdout=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's & ignores it
     ) as demo:
         try:
             printed = ""
@@ -114,6 +115,9 @@ def test_make_demo(clone, serve, own_site):
                 printed += line
             assert (url or "tomatoes.html#yellow-leaves") in printed.partition("$ bin/search")[2]
             assert "<mark>" in requests.get(line.split()[-1], {"q": "tomato"}, timeout=30).text
+            login = ("editor", printed.partition("editor with ")[2].split()[0])
+            console = requests.get(line.split()[-1] + "console.cgi", auth=login, timeout=30)
+            assert "Crawl again" in console.text
         finally:
             os.killpg(demo.pid, signal.SIGINT)
 

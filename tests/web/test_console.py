@@ -152,7 +152,7 @@ def test_two_editors_lose_nothing(kit, site, url):
     one, other = Editor(url), Editor(url, ("other", "pw"))
     pages = [editor.open("try", q="tomato") for editor in (one, other)]
     done = one.send(pages[0], "Set", bonus="10")
-    assert "has been changed" in other.send(pages[1], "Set", 409, bonus="20").text_content()
+    assert "set meanwhile" in other.send(pages[1], "Set", 409, bonus="20").text_content()
     other.send(other.open("try", q="tomato"), "Set", bonus="20")
     one.send(done, "Undo", 409)
     form = one.open("pins")

@@ -112,7 +112,7 @@ def test_a_search_works_without_its_web_folder(kit):
 def test_queries_are_logged_without_their_visitors(kit):
     kit.cgi(q="otter\r\nforged", environment={"REMOTE_ADDR": "127.0.0.9", "HTTP_COOKIE": "id=abc"})
     (log,) = (kit.index / "web" / "requests").iterdir()
-    assert log.read_text() == "8\totter forged\n"
+    assert log.read_text() == "8\totter forged\tweak\n"
 
 
 @pytest.mark.parametrize(

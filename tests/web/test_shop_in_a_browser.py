@@ -131,7 +131,9 @@ def test_the_dialog(tab, url, site, shared_kit, faults_of, width, scheme):
     view.keyboard.type("hen")
     view.keyboard.press("Enter")
     expect(view).to_have_url(site.url + "kitchen.html")
-    assert wait_until(lambda: logged()[before:]) == ["6\tradio kitchen"]
+    wait_until(lambda: len(logged()) >= before + 2)
+    clicked = f"click\tradio kitchen\t{site.url}kitchen.html\t1"
+    assert sorted(logged()[before:]) == ["6\tradio kitchen", clicked]
 
     view.goto(site.url + "instant")
     view.get_by_label("Find").press_sequentially("boat", delay=50)

@@ -17,6 +17,7 @@ from searchkit.layout import IndexFolder
 from searchkit.logs import as_datetime
 from searchkit.reports import lookup
 from searchkit.search.searcher import Searcher
+from searchkit.storage import databases
 from searchkit.update import overlay
 from searchkit.visitors.proposals_db import Visitors
 from searchkit.visitors.verdicts import CONFIRMED, REJECTED, UNCONFIRMED, place_of
@@ -45,10 +46,16 @@ class _ProposalState:
     source: SourceRecord | None
 
 
+def _proposed(folder: IndexFolder) -> dict[str, float]:
+    """The web's user can spoil that file, which `status` reports. It must stop no crawl."""
+    with suppress(*databases.DAMAGE, PermissionError), Visitors(folder) as visitors:
+        return visitors.proposals()
+    return {}
+
+
 def _all_proposals(db: CrawlDb) -> list[_ProposalState]:
     """Merge visitors.db, the verdicts and the crawled sources into one list, the oldest first."""
-    with Visitors(db.folder) as visitors:
-        proposed = visitors.proposals()
+    proposed = _proposed(db.folder)
     # The web server's user writes that file, so nothing in it is taken on trust.
     found = {
         url: _ProposalState(url, UNCONFIRMED, min(max(at or 0, 0), time.time()), None)
@@ -149,9 +156,9 @@ def reopen(db: CrawlDb, typed: str) -> list[str]:
 
 def waiting(folder: IndexFolder) -> list[str]:
     """Return the proposals that have no verdict. The web's user can read that too."""
-    with Visitors(folder) as visitors, overlay.curated_tables(folder) as tables:
+    with overlay.curated_tables(folder) as tables:
         judged = {url for (url,) in tables.execute("SELECT url FROM verdicts")}
-        return [url for url in visitors.proposals() if url and url not in judged]
+    return [url for url in _proposed(folder) if url and url not in judged]
 
 
 def confirmed_sources(db: CrawlDb) -> list[SourceRecord]:
@@ -169,9 +176,9 @@ def withdraw_finished(db: CrawlDb) -> None:
 
     Those are the rejected ones, and the crawled ones that searches show or never will.
     """
-    with Visitors(db.folder) as visitors:
-        waiting = visitors.proposals()
-    pending = [proposal for proposal in _all_proposals(db) if proposal.url in waiting]
+    if not (proposed := _proposed(db.folder)):
+        return
+    pending = [proposal for proposal in _all_proposals(db) if proposal.url in proposed]
     finished = [proposal.url for proposal in pending if proposal.status == REJECTED]
     if crawled := [
         proposal.url for proposal in pending if proposal.source and not proposal.source.unfinished
