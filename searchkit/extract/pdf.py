@@ -113,30 +113,33 @@ def _filled_in(pdf: Any, page: Any) -> Iterator[str]:
     """Yield what a form's fields show. They are no part of the page's text."""
     from pypdfium2 import raw
 
-    form = pdf.formenv
+    for number in range(raw.FPDFPage_GetAnnotCount(page)):
+        widget = raw.FPDFPage_GetAnnot(page, number)
+        if not raw.FPDFAnnot_GetFlags(widget) & raw.FPDF_ANNOT_FLAG_HIDDEN:
+            yield from filter(None, [_value_of(pdf.formenv, widget).decode("utf-16-le", "ignore")])
+        raw.FPDFPage_CloseAnnot(widget)
+
+
+def _value_of(form: Any, widget: Any) -> bytes:
+    """Return a widget's own text, or else that of its field, unless it is a password."""
+    from pypdfium2 import raw
+
+    flags = ctypes.c_float()
+    raw.FPDFAnnot_GetNumberValue(widget, b"Ff", flags)
+    inherited = raw.FPDFAnnot_GetFormFieldFlags(form, widget) if form else 0
+    if (int(flags.value) | inherited) & _PASSWORD_FIELD:
+        return b""
+    # The value of a button is a name, and no string.
+    if raw.FPDFAnnot_GetValueType(widget, b"V") == raw.FPDF_OBJECT_STRING:
+        return _string(raw.FPDFAnnot_GetStringValue, widget, b"V", unit=ctypes.c_ushort)
     written = (
         raw.FPDF_FORMFIELD_TEXTFIELD,
         raw.FPDF_FORMFIELD_COMBOBOX,
         raw.FPDF_FORMFIELD_LISTBOX,
     )
-    for number in range(raw.FPDFPage_GetAnnotCount(page) if form else 0):
-        widget = raw.FPDFPage_GetAnnot(page, number)
-        flags = ctypes.c_float()  # the widget's own count too: PDFium merges unnamed fields
-        raw.FPDFAnnot_GetNumberValue(widget, b"Ff", flags)
-        if (
-            raw.FPDFAnnot_GetFormFieldType(form, widget) in written
-            and not raw.FPDFAnnot_GetFlags(widget) & raw.FPDF_ANNOT_FLAG_HIDDEN
-            and not (int(flags.value) | raw.FPDFAnnot_GetFormFieldFlags(form, widget))
-            & _PASSWORD_FIELD
-        ):
-            has_value = raw.FPDFAnnot_GetValueType(widget, b"V") == raw.FPDF_OBJECT_STRING
-            of_widget = (raw.FPDFAnnot_GetStringValue, widget, b"V")
-            function, *arguments = (
-                of_widget if has_value else (raw.FPDFAnnot_GetFormFieldValue, form, widget)
-            )
-            value = _string(function, *arguments, unit=ctypes.c_ushort)
-            yield value.decode("utf-16-le", "ignore")
-        raw.FPDFPage_CloseAnnot(widget)
+    if form and raw.FPDFAnnot_GetFormFieldType(form, widget) in written:
+        return _string(raw.FPDFAnnot_GetFormFieldValue, form, widget, unit=ctypes.c_ushort)
+    return b""
 
 
 def _string(function: Callable[..., int], *arguments: object, unit: Any = ctypes.c_char) -> bytes:
