@@ -49,6 +49,7 @@ from searchkit.search.results import FacetValue as FacetValue
 from searchkit.search.results import Result as Result
 from searchkit.search.results import Section as Section
 from searchkit.search.results import Translation as Translation
+from searchkit.static.exporting import StaticSearch as StaticSearch
 from searchkit.storage.locks import Holder as Holder
 from searchkit.update.closing import Closed as Closed
 from searchkit.update.crawling import CrawlReport as CrawlReport

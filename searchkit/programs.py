@@ -15,6 +15,7 @@ COMMANDS = {
     "Index": {
         "index": "indexing.index",
         "deltamerge": "indexing.index",
+        "static": "indexing.static",
         "dump": "indexing.dump",
     },
     "Search": {

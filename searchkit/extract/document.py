@@ -55,6 +55,7 @@ class Document:
     # By block, for each numbered item, and each table cell that is not simply the next.
     columns: list[tuple[int, Place]] = field(default_factory=list)
     marked_main: bool = False  # the author said where the main content is
+    opts_in: bool = False  # it has data-pagefind-body, so a static search drops those without
     # The blocks that may open an item of a list, each with the name that its link gives.
     entries: list[tuple[int, str]] = field(default_factory=list)
     is_listing: bool | None = None  # as pages.cnf says

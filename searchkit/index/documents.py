@@ -114,9 +114,9 @@ class StoredDocument(DocumentHeader):
     def aliases(self) -> list[str]:
         return list(json.loads(self._read_part(self.id, _EXTRAS))[0])
 
-    def referrers(self, term: str) -> list[int]:
-        """Return the pages whose links give it a `linked` term."""
-        return list(json.loads(self._read_part(self.id, _EXTRAS))[1].get(term, ()))
+    def referrers(self) -> dict[str, list[int]]:
+        """Return, for each of its `linked` terms, the pages whose links give it that."""
+        return dict(json.loads(self._read_part(self.id, _EXTRAS))[1])
 
     def columns(self) -> dict[int, Place]:
         """Return the places of cells and numbered items, by block."""

@@ -41,8 +41,8 @@ class IndexView:
     def __init__(self, folder: IndexFolder, whole: IndexView | None = None) -> None:
         """A user's view shares the open files of the operator's, which is the `whole`."""
         self.folder = folder
-        self._reader: IndexReader = whole._reader if whole else open_reader(folder)
-        reader = self._reader
+        self.reader: IndexReader = whole.reader if whole else open_reader(folder)
+        reader = self.reader
         self.summary, self.stamp, self.overlay = reader.summary, reader.stamp, reader.overlay
         self.is_current, self.end_search = reader.is_current, reader.end_search
         languages = dict.fromkeys(map(stemmer_language, self.summary["languages"] or [""]))
@@ -63,7 +63,7 @@ class IndexView:
         self.count: int = self.summary["documents"] - len(self._hidden or ())
 
     def close(self) -> None:
-        self._reader.close()
+        self.reader.close()
         for analyser in self.analysers.values():
             analyser.close()
 
@@ -74,13 +74,13 @@ class IndexView:
     def _has(self, field: str, *values: str) -> bool:
         """Return True if any page, hidden or not, has one of these values in a keyword field."""
         if (key := f"{field} {values}") not in self._marks:
-            self._marks[key] = bool(self._reader.select(Keyword(field, values)))
+            self._marks[key] = bool(self.reader.select(Keyword(field, values)))
         return self._marks[key]
 
     def _protection_values(self, start: str) -> list[str]:
         if start not in self._protections:
-            every = self._reader.select(AllOf())
-            self._protections[start] = list(self._reader.counts(every, "protection", start))
+            every = self.reader.select(AllOf())
+            self._protections[start] = list(self.reader.counts(every, "protection", start))
         return self._protections[start]
 
     def _pages_close_themselves(self) -> bool:
@@ -97,7 +97,7 @@ class IndexView:
     def seen_with(self, clearance: Clearance, is_admitted: bool) -> IndexView:
         """Return a view of the same open index for one user; this one if it would hide no more."""
         values = self._protection_values("" if clearance.access.rules else CLOSING)
-        clearance.check_paths(values, lambda condition: bool(self._reader.select(condition)))
+        clearance.check_paths(values, lambda condition: bool(self.reader.select(condition)))
         names_readers = self._has("readers", *schema.READER_LISTS)
         forbidden = clearance.forbidden(values, self.overlay.protections, names_readers)
         withholds_quotes = self._has("bears", schema.QUOTES)
@@ -108,7 +108,7 @@ class IndexView:
         closed: Condition = AnyOf(forbidden) if is_admitted else AllOf()
         if is_admitted and forbidden and (stand_ins := view._open_copies(closed)):
             view._stand_ins, closed = stand_ins, AllOf([closed], [Among(stand_ins)])
-        view._hidden = self._reader.select(AnyOf([closed, *self._but()])) or None
+        view._hidden = self.reader.select(AnyOf([closed, *self._but()])) or None
         view._withholds_quotes = withholds_quotes
         view.count = self.summary["documents"] - len(view._hidden or ())
         view.stamp = f"{self.stamp} {is_admitted} {self.key_of(clearance)}"
@@ -139,7 +139,7 @@ class IndexView:
 
     def documents(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
         """Yield documents as this user may see them. The ids must have come from `select`."""
-        for document in self._reader.documents(ids):
+        for document in self.reader.documents(ids):
             if url := self._stand_ins.get(document.id):
                 document.url, document.host = url, url.split("/")[2]
             if self._withholds_quotes:
@@ -208,9 +208,7 @@ class IndexView:
                 single.add((publisher, url))
         found = self._at({url for _, url in single}, ())
         ids = [document.id for url, document in found if (document.publisher, url) in single]
-        return (
-            (self._reader.select(AnyOf([*hiding, Among(ids)])) or None) if hiding or ids else None
-        )
+        return (self.reader.select(AnyOf([*hiding, Among(ids)])) or None) if hiding or ids else None
 
     def _at(
         self, urls: Collection[str], but: Sequence[Condition]
@@ -219,7 +217,7 @@ class IndexView:
         if not urls:
             return
         known = AllOf([AnyOf([At(urls), Keyword("aliases", urls)])], but)
-        for document in self.documents(self._reader.select(known)):
+        for document in self.documents(self.reader.select(known)):
             names = [document.url, *document.aliases()]
             yield from ((url, document) for url in names if url in urls)
 
@@ -231,14 +229,14 @@ class IndexView:
         return self.select_with_quotes(condition)
 
     def select_with_quotes(self, condition: Condition) -> Matches:
-        return self._reader.select(AllOf([condition], self._but()))
+        return self.reader.select(AllOf([condition], self._but()))
 
     def _but(self) -> list[Condition]:
         return [] if self._hidden is None else [self._hidden]
 
     def published_here(self) -> PublishedBy:
         """Return the condition that a document was published by this machine."""
-        return PublishedBy(self._reader.publisher)
+        return PublishedBy(self.reader.publisher)
 
     def find(self, urls: Iterable[str]) -> dict[str, StoredDocument]:
         """Return the document at each address. Of two publishers', this machine's is meant."""
@@ -247,7 +245,7 @@ class IndexView:
         return dict(sorted(found, key=lambda pair: self.is_own(pair[1])))
 
     def is_own(self, document: StoredDocument) -> bool:
-        return document.publisher == self._reader.publisher
+        return document.publisher == self.reader.publisher
 
     def _bonuses(self) -> dict[int, int]:
         """Return the bonuses by document. A publisher's act on its own pages only."""
@@ -269,10 +267,10 @@ class IndexView:
             referrers[document.id] = {
                 (document.publisher, page)
                 for term in in_language
-                for page in document.referrers(term)
+                for page in document.referrers().get(term, ())
             }
         pages = {str(page) for of_target in referrers.values() for _, page in of_target}
-        hidden = self._reader.select(AllOf([Keyword("page", pages), self._hidden])) if pages else ()
+        hidden = self.reader.select(AllOf([Keyword("page", pages), self._hidden])) if pages else ()
         gone = {(document.publisher, document.page) for document in self.documents(hidden)}
         return AllOf(
             [condition],
@@ -281,15 +279,15 @@ class IndexView:
 
     def word_counts(self, words: Iterable[str]) -> dict[str, int]:
         """Return how many documents hold each word, for those that any does."""
-        return self.only_visible(self._reader.vocabulary.counts(words))
+        return self.only_visible(self.reader.vocabulary.counts(words))
 
     def words_starting(self, prefix: str, most: int) -> dict[str, int]:
         """Return the commonest words that start so, the commonest first."""
-        if self._hidden is None and self._reader.vocabulary.is_exact:
-            return self._reader.vocabulary.starting(prefix, most)
+        if self._hidden is None and self.reader.vocabulary.is_exact:
+            return self.reader.vocabulary.starting(prefix, most)
         wanted = 2 * most
         while True:
-            found = self._reader.vocabulary.starting(prefix, wanted)
+            found = self.reader.vocabulary.starting(prefix, wanted)
             visible = sorted(self.only_visible(found).items(), key=lambda pair: (-pair[1], pair[0]))
             if len(visible) >= most or len(found) < wanted:
                 return dict(visible[:most])
@@ -297,15 +295,15 @@ class IndexView:
 
     def unchecked_words_starting(self, prefix: str, most: int) -> list[str]:
         """Return words to search for, never to show: some may be of hidden pages."""
-        return list(self._reader.vocabulary.starting(prefix, most))
+        return list(self.reader.vocabulary.starting(prefix, most))
 
     def unchecked_words_near(self, word: str, edits: int) -> dict[str, int]:
         """Return words to choose among. Pass those that are chosen through `only_visible`."""
-        return self._reader.vocabulary.near(word, edits)
+        return self.reader.vocabulary.near(word, edits)
 
     def only_visible(self, counts: dict[str, int]) -> dict[str, int]:
         """Return the counts of words, less the documents that are hidden or replaced."""
-        if self._hidden is None and self._reader.vocabulary.is_exact:
+        if self._hidden is None and self.reader.vocabulary.is_exact:
             return counts
         return {
             word: min(count, counts[word]) for word, count in self.held("words", counts).items()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import pathlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import searchkit
@@ -171,6 +172,25 @@ class Crawling(IndexBase):
         return update.indexing.publish_now(
             self._folder, rebuild, jobs, semantic, progress or update.crawling.unshown
         )
+
+    @operation
+    def static(
+        self,
+        site: Path | None = None,
+        *,
+        output: Path | None = None,
+        keep: bool = False,
+        progress: update.crawling.Progress | None = None,
+    ) -> searchkit.StaticSearch:
+        """Write a search that needs only a file server, of a built site or else of this index.
+
+        With `keep`, the site is crawled into this index, whose configuration and pins then count.
+        """
+        from searchkit.static.building import build
+
+        run = update.crawling.run_of("static", DEFAULT_THREADS, False, progress, None)
+        paths = [pathlib.Path(os.path.abspath(path)) if path else None for path in (site, output)]
+        return build(self._folder if keep or not site else None, paths[0], paths[1], run)
 
     @operation
     def roll_back(self) -> None:

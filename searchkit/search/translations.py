@@ -80,10 +80,7 @@ class Folding:
             self._families.setdefault(document.translation_key, []).append(document)
         matching = set(self.index.select(AllOf([kin, self.matches])))
         self.signals.measure(kin)
-        counts = self.index.languages()
-        commonest = max(
-            counts, key=lambda code: (counts[code], code == DEFAULT_LANGUAGE), default=""
-        )
+        commonest = commonest_language(self.index)
         chosen = []
         for number, key in zip(shown, keys, strict=True):
             family = self._families.get(key, [])
@@ -117,18 +114,30 @@ class Folding:
         return (
             codes.index(codes[-1]),
             tag not in self.preferred,
-            bool(document.filed_under),  # the original is outside the folders,
-            codes[-1] != commonest,  # or in the language of most pages
-            "+" in document.language,
+            derivedness(document, commonest),
             -self.signals.sums[document.id],
             document.url,
         )
 
     def others(self, shown: StoredDocument) -> list[Translation]:
-        family = self._families.get(shown.translation_key, [])
-        codes = [language_code(language_of(other)) for other in family]
-        return [
-            Translation(language_of(other) if codes.count(code) > 1 else code, other.address)
-            for other, code in zip(family, codes, strict=True)
-            if other.id != shown.id
-        ]
+        return others_in(self._families.get(shown.translation_key, []), shown)
+
+
+def others_in(family: list[StoredDocument], shown: StoredDocument) -> list[Translation]:
+    codes = [language_code(language_of(other)) for other in family]
+    return [
+        Translation(language_of(other) if codes.count(code) > 1 else code, other.address)
+        for other, code in zip(family, codes, strict=True)
+        if other.id != shown.id
+    ]
+
+
+def commonest_language(index: IndexView) -> str:
+    counts = index.languages()
+    return max(counts, key=lambda code: (counts[code], code == DEFAULT_LANGUAGE), default="")
+
+
+def derivedness(document: StoredDocument, commonest: str) -> tuple[bool, ...]:
+    """Return what sorts the original first: outside the folders, or in most pages' language."""
+    is_rarer = language_code(language_of(document)) != commonest
+    return bool(document.filed_under), is_rarer, "+" in document.language

@@ -55,11 +55,11 @@ def size_of(path: str) -> int:
 
 
 @contextmanager
-def _locked(folder: str | Path) -> Iterator[None]:
-    """Lock a folder for the block, or raise BlockingIOError if it is in use."""
+def locked(folder: str | Path, wait: bool = False) -> Iterator[None]:
+    """Lock a folder for the block. Without `wait`, raise BlockingIOError if it is in use."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB * (not wait))
         yield
     finally:
         os.close(descriptor)
@@ -73,7 +73,7 @@ def sweep(parent: str | Path) -> int:
     ):
         with suppress(OSError):
             if any(path.iterdir()):  # an empty one may be about to be locked
-                with _locked(path):
+                with locked(path):
                     shutil.rmtree(path)
                 count += 1
     return count
@@ -89,7 +89,7 @@ def scratch_folder(parent: str | Path, purpose: str, adopted: bool) -> Iterator[
     with ExitStack() as stack:
         path = stack.enter_context(tempfile.TemporaryDirectory(_SUFFIX, f".{purpose}-", parent))
         with suppress(OSError):  # some network file systems lock no folder; nor can `sweep` there
-            stack.enter_context(_locked(path))
+            stack.enter_context(locked(path))
         if adopted:
             adopt(path)
         yield Path(path)

@@ -102,7 +102,7 @@ class Analyser:
         run = fold(group[0].text)
         return [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
 
-    def _term_as_written(self, text: str) -> str:
+    def term_as_written(self, text: str) -> str:
         """Stem before folding, since stemmers know endings by their accents: `développée`."""
         return fold(self._stem(lower(text)[:LONGEST_TERM])).translate(_UNFOLDED_SIGNS)
 
@@ -117,7 +117,7 @@ class Analyser:
         if len(pieces) > len(group):
             runs.append([self.term(piece) for piece in pieces])
         if not all(part.text.isascii() for part in group):
-            run = [self._term_as_written(part.text) for part in group]
+            run = [self.term_as_written(part.text) for part in group]
             if run != self.terms(group):
                 runs.append(run)
             if len(group) == 1 and group[0].text[0] == "ה" and len(fold(group[0].text)) > 3:

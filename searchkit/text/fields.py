@@ -24,6 +24,11 @@ def is_name(name: str) -> bool:
     return bool(re.fullmatch(NAME, name)) and name not in RESERVED
 
 
+def name_for(label: str) -> str:
+    """Return `unit_price` for `Unit Price (€)`. It may still be no name."""
+    return "_".join(re.findall(r"[a-z0-9-]+", fold(label))).strip("-_")[:32]
+
+
 def number_in(text: str) -> float | None:
     """Return the first number in a text, such as `$1,299.00` or `1.299,00 €`."""
     found = re.search(

@@ -12,7 +12,7 @@ from tabulate import tabulate
 from tests.bench import peers
 from tests.bench.parts import Bench
 
-USUAL = ("crawl", "folder", "search", "long", "growth", "sizes")
+USUAL = ("crawl", "folder", "search", "long", "growth", "sizes", "static", "static_growth")
 # `meaning` needs the extra `semantic`, `opensearch` what `make test-opensearch` installs, and
 # `million` an hour and 15 GB.
 PARTS = (*USUAL, "meaning", "opensearch", "million")
@@ -25,6 +25,10 @@ def main():
     parser.add_argument("--rounds", type=int, default=3)
     usual = Path(tempfile.gettempdir(), f"searchkit-bench-{os.getuid()}")
     parser.add_argument("--work", type=Path, default=usual, help="keeps the sites between runs")
+    parser.add_argument(
+        "--judged", type=Path, help="has NAME.tsv, judged queries for the site WORK/sites/NAME"
+    )
+    parser.add_argument("--site", action="append", default=[], help="for `static`: only this one")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"{min(unknown)} is no part; choose from {', '.join(PARTS)}")
@@ -34,7 +38,7 @@ def main():
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, "
         f"SQLite {sqlite3.sqlite_version}; rounds: {args.rounds}"
     )
-    bench = Bench(args.work.resolve(), args.rounds)
+    bench = Bench(args.work.resolve(), args.rounds, args.judged, args.site)
     for part in args.parts or USUAL:
         if rows := [row.cells() for row in getattr(bench, part)()]:
             print("\n" + tabulate(rows, HEADERS, "github", disable_numparse=True), flush=True)

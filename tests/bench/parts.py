@@ -4,7 +4,7 @@ import shutil
 from functools import partial
 from statistics import median
 
-from tests.bench import backends, features, peers, sites, sizes
+from tests.bench import backends, features, peers, sites, sizes, static
 from tests.bench.ours import CGI_PYTHON, QUERIES, SEARCH_ROUNDS, Installation, means
 from tests.bench.timing import Row, in_turn, megabytes, percentile, timed
 
@@ -12,10 +12,11 @@ from tests.bench.timing import Row, in_turn, megabytes, percentile, timed
 class Bench:
     """The benchmark. Each public method is one part, and yields the rows of its table."""
 
-    def __init__(self, work, rounds):
+    def __init__(self, work, rounds, judged=None, only=()):
         self.work = work
         self.rounds = rounds
         self.sites = work / "sites"
+        self.judged, self.only = judged, only
         self.java = self.large = None
 
     def crawl(self):
@@ -107,6 +108,21 @@ class Bench:
         yield Row("CGI that forwards to searchd", "ms", forwarded, "`import sqlite3`", bare, 2)
         yield from features.as_one_types(self.java)
         yield features.push(self.java, self.rounds)
+
+    def _judged_sites(self):
+        """Yield each site's name and folder, and its judged queries if there are any."""
+        files = {path.stem: path for path in self.judged.glob("*.tsv")} if self.judged else {}
+        own = [name for name in files if (self.sites / name).is_dir()]
+        for name in self.only or dict.fromkeys(["python", "postgres", *sorted(own), "java"]):
+            yield name, sites.unpacked(name, self.sites), files.get(name)
+
+    def static(self):
+        for name, site, judged in self._judged_sites():
+            yield from static.beside_pagefind(name, site, judged, self.work, self.rounds)
+
+    def static_growth(self):
+        java, large = sites.unpacked("java", self.sites), sites.made(100_000, self.sites)
+        yield from static.growth(java, large, self.work)
 
     def meaning(self):
         from tests.bench import meaning  # needs the extra

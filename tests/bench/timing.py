@@ -65,10 +65,13 @@ class Row:
     against: str
     theirs: float
     goal: float | None = None  # the greatest ratio that meets it
+    least: float | None = None  # or, of a score, the least value
 
     def cells(self):
-        ratio = self.ours / self.theirs
+        ratio = self.ours / self.theirs if self.theirs else float("inf")
         verdict = "" if self.goal is None else "met" if ratio <= self.goal else "missed"
+        if self.least is not None:
+            verdict = "met" if self.ours >= self.least else "missed"
         ours, theirs = (f"{_rounded(each)} {self.unit}" for each in (self.ours, self.theirs))
         return self.work, ours, self.against, theirs, f"{ratio:.2f}", self.goal, verdict
 

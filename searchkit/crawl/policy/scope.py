@@ -204,8 +204,9 @@ def walk(folder: Folder) -> Iterator[tuple[str, Decision]]:
         except OSError as error:
             yield address, Decision("unreadable_file", str(error.strerror))
             continue
-        errors = built_site.error_pages([entry.name for entry in entries])
-        for entry in entries:
+        names = [entry.name for entry in entries]
+        errors, own_search = built_site.error_pages(names), built_site.own_search(path, names)
+        for entry in (entry for entry in entries if entry.name not in own_search):
             if entry.name.startswith((".", "~$")):  # the latter is Office's mark of an open file
                 continue
             url = urls.of_file(address, os.fsencode(entry.name))

@@ -31,7 +31,12 @@ _SOURCES = {
 
 
 def add_fields(
-    document: Document, metadata: Metadata, root: Any, base: str, rules: Sequence[FieldRule]
+    document: Document,
+    metadata: Metadata,
+    root: Any,
+    base: str,
+    rules: Sequence[FieldRule],
+    marked: dict[str, list[str]],
 ) -> None:
     page = _Page(metadata, root)
 
@@ -46,6 +51,9 @@ def add_fields(
     for name, values in metadata.lists.items():
         if name.startswith(OWN) and name.removeprefix(OWN) not in document.fields:
             give(name.removeprefix(OWN), values)
+    for name, values in marked.items():
+        if name not in document.fields:
+            give(name, values)
     for name in _SOURCES.keys() - document.fields.keys():
         any(give(name, value) for value in page.built_in(name))
     if PRICE not in document.fields:

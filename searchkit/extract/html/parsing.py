@@ -24,7 +24,7 @@ _OPTIONS: dict[str, Any] = {"encoding": "utf-8", "huge_tree": True, "collect_ids
 LARGEST_TREE = 8 << 20  # bytes of markup
 
 
-def walk(markup: bytes, options: ReadOptions, walker: Walker) -> Any:
+def walk(markup: bytes, options: ReadOptions, walker: Walker, is_marked: bool) -> Any:
     """Return the root of the page's tree, if one was made. `markup` is UTF-8.
 
     A tree is quickest, and selectors need one. But unclosed tags can reach its limit of depth, and
@@ -32,7 +32,7 @@ def walk(markup: bytes, options: ReadOptions, walker: Walker) -> Any:
     """
     selectors = {CHOSEN_BY_RULE: options.content, OPT_OUT: options.ignore}
     is_selected, root, problems = any(selectors.values()), None, list[str]()
-    if len(markup) <= LARGEST_TREE or is_selected or options.field_rules:
+    if len(markup) <= LARGEST_TREE or is_selected or options.field_rules or is_marked:
         root, problems = _parsed(markup)
     if root is None or len(problems) >= MOST_PROBLEMS or any(map(_TROUBLE.search, problems)):
         markup = _END_TAG.sub(_marked, markup) or b" "

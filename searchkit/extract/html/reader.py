@@ -7,7 +7,7 @@ from searchkit.core.blocks import BODY, HEADINGS, Block
 from searchkit.core.walker import Walker
 from searchkit.extract.document import Cut, Document
 from searchkit.extract.format import Format, Original, ReadOptions
-from searchkit.extract.html import dating, parsing, shell, zones
+from searchkit.extract.html import dating, pagefind, parsing, shell, zones
 from searchkit.extract.html.fields import add_fields
 from searchkit.extract.html.links import Links, entries_of
 from searchkit.extract.html.notes import Notes
@@ -21,7 +21,8 @@ LEAST_NOSCRIPT_WORDS = 12
 def read_html(original: Original, options: ReadOptions) -> Document:
     markup, notes = original.text().encode(errors="replace"), Notes()
     walker = Walker(Rules(), notes)
-    root = parsing.walk(markup, options, walker)
+    is_marked = pagefind.PREFIX.encode() in markup
+    root = parsing.walk(markup, options, walker, is_marked)
     url = original.url
     base = (notes.base and urls.resolve(url, notes.base)) or urls.without_route(url)
     document = _content(original, options, base, notes, [walker])
@@ -30,11 +31,15 @@ def read_html(original: Original, options: ReadOptions) -> Document:
         if walker.noscript and _says_more(walker.noscript, document, is_shell):
             document = _content(original, options, base, notes, [walker.noscript, walker])
         document.is_shell = is_shell
-    add_fields(document, notes.metadata, root, base, options.field_rules)
+    marked = {}
+    if is_marked and root is not None:
+        pagefind.describe(document, marked := pagefind.marked_values(root))
+        document.opts_in = root.xpath(f"boolean(//*[@{pagefind.BODY}])")
+    add_fields(document, notes.metadata, root, base, options.field_rules, marked)
     return document
 
 
-FORMAT = Format(HTML_TYPES, read_html, revision=5, can_be_cut=True)
+FORMAT = Format(HTML_TYPES, read_html, revision=6, can_be_cut=True)
 
 
 def _says_more(noscript: Walker, document: Document, is_shell: bool) -> bool:

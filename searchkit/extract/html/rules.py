@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from searchkit import urls
 from searchkit.core import blocks, walker
 from searchkit.core.blocks import BODY, CHOSEN, FRAME, IGNORED, MAIN, NAVIGATION
+from searchkit.extract.html import pagefind
 
 OPT_OUT = "data-searchkit-ignore"
 OPT_IN = "data-searchkit-body"
@@ -51,7 +52,8 @@ class Rules:
     )
     ATTRIBUTES = _table(
         {
-            walker.ZONING: f"role {OPT_OUT} {OPT_IN} {CHOSEN_BY_RULE}",
+            walker.ZONING: f"role {OPT_OUT} {OPT_IN} {CHOSEN_BY_RULE} "
+            f"{pagefind.BODY} {pagefind.IGNORE}",
             walker.NAMING: "id name",
             walker.ITEM: "itemscope itemprop",
         }
@@ -64,10 +66,13 @@ class Rules:
         self, tag: str, attributes: Mapping[str, str], zone: int, within: list[tuple[str, int]]
     ) -> int:
         role = attributes.get("role", "").lower()
-        if CHOSEN_BY_RULE in attributes and OPT_OUT not in attributes:
+        is_ignored = OPT_OUT in attributes or pagefind.IGNORE in attributes
+        if CHOSEN_BY_RULE in attributes and not is_ignored:
             return CHOSEN
-        if OPT_OUT in attributes or (zone == IGNORED and OPT_IN not in attributes):
+        if is_ignored or (zone == IGNORED and OPT_IN not in attributes):
             return IGNORED
+        if pagefind.BODY in attributes:
+            return CHOSEN
         if tag in _NAVIGATION_TAGS or role in _NAVIGATION_ROLES:
             return NAVIGATION
         # Also inside a frame: an unclosed header must not swallow the page.

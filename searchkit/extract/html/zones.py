@@ -11,7 +11,7 @@ LITTLE_TEXT = 200
 PLACEHOLDER = 40
 MOST_PLACEHOLDERS = 8
 _WHY_CUT = {
-    IGNORED: "Ignore in pages.cnf, or data-searchkit-ignore",
+    IGNORED: "Ignore in pages.cnf, or data-searchkit-ignore or data-pagefind-ignore",
     NAVIGATION: "navigation",
     FRAME: "header, footer or aside",
 }
@@ -22,7 +22,8 @@ def content_zone(blocks: list[Block]) -> int:
 
 
 def why_cut(zone: int, content: int) -> str:
-    outside = "outside Content in pages.cnf" if content == CHOSEN else "outside the main content"
+    chosen = "outside Content in pages.cnf, or data-pagefind-body"
+    outside = chosen if content == CHOSEN else "outside the main content"
     return _WHY_CUT.get(zone, outside)
 
 

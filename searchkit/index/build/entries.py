@@ -214,7 +214,10 @@ def _keyword_values(
         "site": [header.host, *(".".join(labels[at:]) for at in range(len(labels)))],
         "lang": [*header.language.split("+"), language_code(header.filed_under)],
         "translates": [header.translation_key],
-        "bears": [schema.TRANSLATION * bool(header.translation_key)],
+        "bears": [
+            schema.TRANSLATION * bool(header.translation_key),
+            schema.OPT_IN * document.opts_in,
+        ],
         "stemmer": [header.stemmer],
         "filetype": [
             header.type,

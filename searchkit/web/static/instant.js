@@ -14,7 +14,9 @@
   const RETRIES = [1000, 2000, 4000, 8000];
   const SETTLED = 1500; // for which a visitor must look at an answer before closing, for it to count
   const SHOWN = 8;
-  const own = new URL(document.currentScript.src);
+  // `static` puts its words here, by language. The answers then come from searchkit.js beside this.
+  const STATIC_WORDS = null;
+  const own = new URL(STATIC_WORDS ? "index.html" : "", /** @type {HTMLScriptElement} */ (document.currentScript).src);
   own.searchParams.delete("asset");
   own.searchParams.delete("v");
 
@@ -100,6 +102,36 @@
     }
   }
 
+  let engine;
+  function loadEngine() {
+    // A browser remembers a module that failed, so a later try has another address.
+    engine ??= import(new URL("searchkit.js", own) + (engine === null ? `?at=${Date.now()}` : ""));
+    return engine.catch((error) => {
+      engine = null;
+      throw error;
+    });
+  }
+
+  async function staticAnswer(address) {
+    const asked = new URL(address).searchParams;
+    const options = { limit: SHOWN, partial: true, filters: asked.getAll("f"), prefer_lang: asked.get("pl") ?? navigator.languages.join() };
+    try {
+      return await (await loadEngine()).search(asked.get("q"), options);
+    } catch (error) {
+      return error.name === "QueryError" ? {} : null;
+    }
+  }
+
+  async function staticSettings() {
+    loadEngine().then(({ prepare }) => prepare()).catch(() => {});
+    const language = [document.documentElement.lang.split("-")[0], ...Object.keys(STATIC_WORDS)].find((code) => STATIC_WORDS[code]);
+    return { language, words: STATIC_WORDS[language], theme: "both", clicks: false };
+  }
+
+  const source = STATIC_WORDS
+    ? { answer: staticAnswer, settings: staticSettings }
+    : { answer: json, settings: (program) => json(withOptions(program, { view: "instant" })) };
+
   function priceOf({ price, currency: [currency = ""] = [] }, language) {
     const isCode = /^[A-Z]{3}$/.test(currency);
     const form = isCode ? { style: "currency", currency } : { minimumFractionDigits: /[¥￥]/.test(currency) ? 0 : 2 };
@@ -150,14 +182,14 @@
     let shown = { address: "", query: "", since: 0, number: 0 };
     let failures = 0;
     let counted = "";
-    let takesClicks = true;
+    let takesClicks = !STATIC_WORDS;
 
     const resultsPage = () => withOptions(program, { q: input.value.trim(), partial: "on" });
     const asked = () => withOptions(resultsPage(), { ps: SHOWN, page: 1 }).href;
 
     // Unfinished queries are not logged, so the one that the visitor settles on is sent once more.
     function count() {
-      if (!shown.query || counted === shown.query) return;
+      if (STATIC_WORDS || !shown.query || counted === shown.query) return;
       counted = shown.query;
       fetch(withOptions(program, { q: counted, partial: "on", settled: "on", ps: 1, format: "json" }), { keepalive: true }).catch(() => {});
     }
@@ -238,7 +270,7 @@
       if (latest.isOpen && latest.address === asked()) return;
       const request = (latest = { address: asked(), isOpen: true, since: Date.now(), number: latest.number + 1 });
       const labelled = Promise.race([askForSettings(), new Promise((done) => setTimeout(done, PATIENCE))]);
-      const [answer] = await Promise.all([json(request.address), labelled]);
+      const [answer] = await Promise.all([source.answer(request.address), labelled]);
       request.isOpen = false;
       if (request.number < shown.number || (!answer && request !== latest)) return;
       show(answer, answer ? (answer.results ? summary(answer) : words.failed) : words.down, request);
@@ -321,7 +353,7 @@
     }
 
     function askForSettings() {
-      settings ??= json(withOptions(program, { view: "instant" })).then((given) => {
+      settings ??= source.settings(program).then((given) => {
         if (given?.words) return label(given);
         settings = null;
         if (!given && !input.value.trim()) status.textContent = words.down;
@@ -350,7 +382,7 @@
   function goesToSearch(form) {
     const action = actionOf(form);
     const here = new URL(".", own);
-    return (action.pathname.endsWith(".cgi") || action.pathname === here.pathname) && new URL(".", action).href === here.href;
+    return (action.pathname.endsWith(".cgi") || [here.pathname, own.pathname].includes(action.pathname)) && new URL(".", action).href === here.href;
   }
 
   function isBox(input) {

@@ -1,0 +1,159 @@
+"""Writes the dictionary: the site's words and the terms' lists, sorted, in pieces.
+
+A piece is JSON rows, each starting with its key; a zero byte; and the short lists of those rows.
+A word's term mostly starts as the word does, so one piece answers for both.
+"""
+
+import os
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from heapq import merge, nlargest
+from itertools import groupby
+from operator import attrgetter, itemgetter
+from typing import Any
+
+from searchkit.core.postings import PostingList
+from searchkit.core.recoding import Recoder
+from searchkit.index import keys, schema
+from searchkit.index.schema import NUMBER_OF
+from searchkit.index.sqlite.segment import Segment
+from searchkit.static.output import Output, as_json
+from searchkit.static.selection import Selection
+from searchkit.static.stemming import Stemming
+from searchkit.text import analysis, vocabulary
+
+# After a term or a name, and before its language's number:
+TERM, NAME = "\1", "\2"
+# Before the keys of lists of words. Those up to \4 are the vocabulary's own.
+BY_START, BY_END, COMPLETIONS = "\5", "\6", "\7"
+MOST_COMPLETIONS = 12
+MOST_SCANNED = 3  # pieces, for the words with one prefix
+SCORE_UNIT = 4_000  # the sum of a term's lesser signals is stored in so many parts of 1
+# In units of the size of a piece of text:
+PIECE, LONGEST_INLINE, LONGEST_HITS, HITS_PIECE = 2, 0.7, 8, 1.5
+
+Row = list[Any]
+
+
+class Dictionary:
+    def __init__(self, selection: Selection, segments: list[Segment], output: Output, size: int):
+        self.selection, self.segments, self.output, self.size = selection, segments, output, size
+        self.stemming = Stemming(selection.index.analysers, selection.headers)
+        self._rows: list[Row] = []  # the last item of each is its short list
+        self._counts: dict[str, int] = {}
+
+    def write(self, shares: dict[str, float]) -> list[tuple[str, str]]:
+        """Return each piece's first key and name."""
+        self._add_words()
+        for number, language in enumerate(self.stemming.languages):
+            self._add_terms(number, language, shares)
+        self._rows.sort(key=itemgetter(0))
+        first_word = bisect_left(self._rows, " ", key=itemgetter(0))
+        pieces = list(self._pieces(self._rows[first_word:]))
+        others = self._rows[:first_word] + self._completions([first for first, _ in pieces])
+        return [*self._pieces(others), *pieces]
+
+    def _lists(self, prefix: bytes) -> Iterator[tuple[str, list[PostingList]]]:
+        by_segment = (segment.dictionary.starting(prefix) for segment in self.segments)
+        for key, lists in groupby(merge(*by_segment, key=attrgetter("key")), attrgetter("key")):
+            yield key[len(prefix) :].decode(), list(lists)
+
+    def _add_words(self) -> None:
+        by_key: dict[str, list[Any]] = defaultdict(list)
+        written: dict[str, tuple[int, str]] = {}
+        numbers = self.selection.numbers
+        for entry, lists in self._lists(keys.value_key("words")):
+            holders = [at for own in lists for at in own.documents() if at in numbers]
+            if not holders or (not entry.isascii() and _is_unspaced(entry)):
+                continue
+            count = len(holders)
+            if entry.startswith(vocabulary.WRITTEN):  # these sort before the words
+                _, folded, accented = entry.split(vocabulary.WRITTEN)
+                written[folded] = max(written.get(folded, (0, "")), (count, accented))
+                terms = self.stemming.as_written(accented, holders)
+                self._rows += [[accented, 0, terms, "", b""]] * bool(terms)
+            elif entry < " ":
+                self._rows.append([entry, count, b""])
+            else:
+                often, accented = written.get(entry, (0, ""))
+                terms = self.stemming.terms_of(entry, holders)
+                self._rows.append([entry, count, terms, accented * (2 * often >= count), b""])
+                self._counts[entry] = count
+                if "." not in entry and not entry.isdigit():
+                    by_key[f"{BY_START}{entry[0]}{len(entry):02}"] += (entry, count)
+                    by_key[BY_END + entry[-3:]] += (entry, count) * (len(entry) > 3)
+        self._rows += ([key, words, b""] for key, words in by_key.items() if words)
+
+    def _add_terms(self, number: int, language: str, shares: dict[str, float]) -> None:
+        selection, unsaid = self.selection, self.selection.unsaid
+        weights = {
+            NUMBER_OF[field]: shares[signal] * SCORE_UNIT / schema.MAX_IMPACT
+            for field, signal in schema.SIGNALS.items()
+            if signal not in ("text", "name")
+        }
+        known = (selection.numbers, selection.gaps)
+        terms = Recoder(*known, NUMBER_OF["text"], weights, schema.lanes(*schema.DEFAULT))
+        names = Recoder(*known, NUMBER_OF["name"], {}, schema.lanes("name"))
+        # A menu names a page without giving it the words, so nothing tells whose menu it was.
+        is_whole = len(selection.numbers) == selection.whole.summary["documents"]
+        piece_size = int(HITS_PIECE * self.size)
+        for term, lists in self._lists(keys.term_key(language)):
+            parts = term.split(" ")
+            dropped = (
+                set[int]().union(*(unsaid.get((language, part), ()) for part in parts))
+                if unsaid
+                else ()
+            )
+            if len(parts) == 1:
+                self._add_list(f"{term}{TERM}{number}", *terms.recode(lists, dropped, piece_size))
+            named = names.recode(lists, dropped, piece_size)
+            if named[0] and (is_whole or all(selection.is_said(language, own) for own in parts)):
+                self._add_list(f"{term}{NAME}{number}", *named)
+
+    def _add_list(
+        self, key: str, count: int, postings: bytes, hits: list[tuple[int, bytes]]
+    ) -> None:
+        """A short list stands in its row's piece. Of a long one, only the needed hits are read."""
+        if len(hits) > LONGEST_HITS / HITS_PIECE:
+            pieces = [(first, self.output.piece(own)) for first, own in hits]
+            content = as_json(pieces) + b"\0" + postings
+            self._rows.append([key, count, self.output.piece(content), 1, b""])
+        elif count:
+            content = b"".join([postings, *map(itemgetter(1), hits)])
+            is_short = len(content) <= LONGEST_INLINE * self.size
+            place = len(content) if is_short else self.output.piece(content)
+            self._rows.append([key, count, place, content * is_short])
+
+    def _pieces(self, rows: list[Row]) -> Iterator[tuple[str, str]]:
+        first = used = 0
+        for end, row in enumerate(rows, 1):
+            used += len(row[0]) + len(row[-1]) + (6 * len(row[1]) if type(row[1]) is list else 6)
+            following = rows[end][0] if end < len(rows) else ""
+            # A word and its term are seldom parted where the first letters change.
+            room = PIECE * self.size * (1.5 if following[:4] == row[0][:4] else 1)
+            if used >= room or not following:
+                own = rows[first:end]
+                content = b"\0".join(
+                    [as_json([row[:-1] for row in own]), b"".join(map(itemgetter(-1), own))]
+                )
+                before = rows[first - 1][0] if first else ""
+                shared = len(os.path.commonprefix([before, own[0][0]]))
+                yield own[0][0][: shared + 1], self.output.piece(content)
+                first, used = end, 0
+
+    def _completions(self, firsts: list[str]) -> list[Row]:
+        """List the commonest words for each prefix that has too many to read."""
+        pairs = zip(firsts, firsts[MOST_SCANNED - 1 :], strict=False)
+        shared = map(os.path.commonprefix, pairs)
+        words, rows = list(self._counts), []
+        for prefix in sorted({own[: at + 1] for own in shared for at in range(len(own))}):
+            within = words[bisect_left(words, prefix) : bisect_left(words, prefix + "\U0010ffff")]
+            commonest = nlargest(MOST_COMPLETIONS, within, key=self._counts.__getitem__)
+            rows.append([COMPLETIONS + prefix, commonest, b""])
+        return rows
+
+
+def _is_unspaced(entry: str) -> bool:
+    """Such an entry is a whole clause, which nothing completes or corrects."""
+    return any(group[0].unspaced for group in analysis.compounds(entry)[:1])

@@ -1,0 +1,146 @@
+"""Writes a search that needs only a file server, from a published index."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from searchkit import urls
+from searchkit.crawl.db.sources import SourceRecord
+from searchkit.index import keys, schema
+from searchkit.index.documents import StoredDocument
+from searchkit.index.sqlite.reader import SqliteReader
+from searchkit.search.query.lexicon import Lexicon
+from searchkit.search.score.signals import LOSSES
+from searchkit.search.score.tuned import BONUS_UNIT
+from searchkit.search.searcher import Searcher
+from searchkit.static import columns, curation, output, pages, texts
+from searchkit.static.dictionary import Dictionary
+from searchkit.static.selection import Selection
+from searchkit.static.stemming import Stemming
+from searchkit.text import english
+from searchkit.text.languages import stop_words
+from searchkit.update.crawling import CrawlReport
+
+MOST_FILES = 20_000  # of a whole site, on Cloudflare Pages
+SPARE_FILES = 1_000
+SMALLEST_PIECE = 8_192
+BYTES_A_POSITION = 13  # of text, lists and dictionary together
+
+
+@dataclass
+class StaticSearch:
+    """What `static` wrote: how many pages can be found, in how many files and bytes."""
+
+    folder: str
+    pages: int
+    files: int
+    size: int
+    closed: int  # pages that are left out because a visitor may not find them,
+    unmarked: int  # because only others have data-pagefind-body,
+    unreachable: int  # or because they are files outside the site
+    crawl: CrawlReport | None = field(default=None, repr=False)
+
+
+def export(searcher: Searcher, site: SourceRecord | None, folder: Path) -> StaticSearch:
+    """`site` is the crawled folder that is to be served, if there is one."""
+    public = searcher.for_user("")
+    selection = Selection(searcher.index, public.index, site.base if site else "")
+    size = _piece_size(selection, site, folder)
+
+    def date_of(document: StoredDocument) -> int | None:
+        """The time of a build is no page's date, and would change every piece."""
+        is_local = site and document.url.startswith(site.base)
+        file = (
+            Path(urls.file_of(site.address, site.base, document.url)) if site and is_local else None
+        )
+        is_build_time = file and file.exists() and int(file.stat().st_mtime) == document.modified
+        return None if is_build_time else document.modified
+
+    reader = searcher.index.reader
+    assert isinstance(reader, SqliteReader)
+    with output.writing(folder) as files:
+        dictionary = Dictionary(selection, reader.segments, files, size)
+        manifest = {
+            "root": _way_to(site, folder),
+            "code": files.code(pages.modules()),
+            "modules": pages.MODULES.split(),
+            "pages": len(selection.numbers),
+            "texts": texts.write(selection, files, size, date_of),
+            "dictionary": dictionary.write(searcher.config.shares),
+            "fields": columns.write(selection, files, date_of),
+            "families": columns.write_families(selection, files),
+            "stopWords": sorted(public.lexicon.stop_words),
+            "shortestPrefix": searcher.config.shortest_prefix,
+        }
+        facts = output.as_json(_facts(selection, public.lexicon, dictionary.stemming))
+        manifest["site"] = files.piece(facts + b"\0" + _by_page(selection, reader))
+        spoken = Counter(document.main_language for document in selection.headers)
+        files.switch(pages.own_files(manifest, [code for code, _ in spoken.most_common()]))
+    counts = len(selection.numbers), len(files.sizes), sum(files.sizes.values())
+    closed = searcher.count - public.count
+    return StaticSearch(str(folder), *counts, closed, selection.unmarked, selection.unreachable)
+
+
+def _way_to(site: SourceRecord | None, folder: Path) -> str:
+    """Return the site's top as a relative address. A search outside it is to be put right below."""
+    top = Path(site.address).resolve() if site else None
+    is_inside = top and folder.resolve().is_relative_to(top)
+    return (
+        "../" * (len(folder.resolve().relative_to(top).parts) if top and is_inside else 1) or "./"
+    )
+
+
+def _piece_size(selection: Selection, site: SourceRecord | None, folder: Path) -> int:
+    """Pieces grow only so far that the site stays within the limit, if it can at all."""
+    walk = os.walk(site.address) if site else ()
+    taken = sum(
+        len(names)
+        for path, _, names in walk
+        if not Path(path).resolve().is_relative_to(folder.resolve())
+    )
+    room = MOST_FILES - SPARE_FILES - taken
+    room = room if room > SPARE_FILES else MOST_FILES - SPARE_FILES
+    positions = sum(document.passage_starts()[-1] + 40 for document in selection.headers)
+    return max(SMALLEST_PIECE, -(-BYTES_A_POSITION * positions // room // 2_048) * 2_048)
+
+
+def _facts(selection: Selection, lexicon: Lexicon, stemming: Stemming) -> dict[str, Any]:
+    bonuses = selection.index.bonuses.items()
+    return {
+        "shares": lexicon.config.shares,
+        "languages": [
+            {
+                "name": language,
+                "endings": stemming.endings(number),
+                "stopTerms": sorted({*lexicon.stop_terms(language), *stop_words(language)}),
+                "hasCompounds": lexicon.analysers[language].has_compounds,
+            }
+            for number, language in enumerate(stemming.languages)
+        ],
+        "filler": sorted(lexicon.filler),
+        "spellings": english.SPELLINGS * any("en" in own.split("+") for own in stemming.languages),
+        "synonyms": curation.synonyms(selection, lexicon),
+        "pins": curation.pins(selection, lexicon),
+        "bonuses": {
+            selection.numbers[document]: bonus / BONUS_UNIT
+            for document, bonus in sorted(bonuses)
+            if document in selection.numbers
+        },
+    }
+
+
+def _by_page(selection: Selection, reader: SqliteReader) -> bytes:
+    """Return each page's popularity, and then the share of its score that it keeps, as bytes."""
+    kept = dict.fromkeys(selection.numbers, float(schema.MAX_IMPACT))
+    languages = selection.index.analysers
+    losses = [
+        keys.term_key(own, schema.demotion_term(loss)) for own in languages for loss in LOSSES
+    ]
+    for segment in reader.segments:
+        for postings in filter(None, map(segment.dictionary.get, losses)):
+            for document, impact in postings.impacts()[schema.NUMBER_OF["demotion"]]:
+                if document in kept:
+                    kept[document] *= 1 - impact / schema.MAX_IMPACT
+    return bytes([*map(reader.popularity.__getitem__, kept), *map(round, kept.values())])

@@ -1,0 +1,228 @@
+/* Turns a query's words into terms, and finds the pages that hold them. */
+
+import { hitsIn } from "./store.js";
+import { fold, gather, groupsOf, humps, isAscii, isPlain, lower, pairsOf } from "./words.js";
+
+/** @import { List, Store } from "./store.js" */
+
+// The marks in the dictionary's keys.
+export const [TERM, NAME, ENDING, CODE, BY_START, BY_END, COMPLETIONS] = "\x01\x02\x02\x04\x05\x06\x07";
+export const VARIANT_ROOM = 16;
+const LONGEST_TERM = 64;
+const MOST_EXPANSIONS = 40;
+const MOST_FOR_SHORT_PREFIX = 5; // each is a fetch, and the next key brings other ones
+
+/** @type {(sets: Iterable<number>[]) => Set<number>} */
+export const union = (sets) => new Set(sets.flatMap((set) => [...set]));
+
+/** @type {(sets: Set<number>[]) => Set<number>} */
+export const common = ([first, ...others]) => new Set([...first].filter((page) => others.every((set) => set.has(page))));
+
+/** Gives the lane and the coordinate at which the terms follow one another. Null is any term.
+ * @type {(run: Lanes[]) => number[][]} */
+export function phraseStarts(run) {
+  const lead = run.findIndex(Boolean);
+  return [...(run[lead] ?? [])].flatMap(([lane, hits]) => {
+    const held = run.map((lanes) => lanes && new Set(lanes.get(lane)?.map((hit) => hit >>> 2)));
+    const starts = hits.map((hit) => (hit >>> 2) - lead);
+    return starts.filter((start) => held.every((own, at) => !own || own.has(start + at))).map((start) => [lane, start]);
+  });
+}
+
+/** @type {(row: Row) => Map<number, string>} */
+function termsIn([word, , pairs = []]) {
+  const terms = new Map();
+  for (let at = 0; at < pairs.length; at += 2) {
+    terms.set(pairs[at], typeof pairs[at + 1] === "number" ? [...word].slice(0, pairs[at + 1]).join("") : pairs[at + 1]);
+  }
+  return terms;
+}
+
+/** Gives the terms that a word may have by its ending, the longest first.
+ * @type {(word: string, language: Language) => string[]} */
+function guesses(word, { endings }) {
+  const found = endings.flatMap(([ending, left, shortest]) => {
+    const term = word.slice(0, word.length - ending.length) + left;
+    return word.endsWith(ending) && term.length >= shortest ? [term] : [];
+  });
+  return [word, ...found.sort((one, other) => other.length - one.length)];
+}
+
+export class Lexicon {
+  /** @type {Site} It is there once any word has been looked up. */
+  site = null;
+
+  /** @param {Store} store */
+  constructor(store) {
+    this.store = store;
+    this.stopWords = new Set(store.manifest.stopWords);
+  }
+
+  async ready() {
+    return (this.site = await this.store.site());
+  }
+
+  /** @param {Words} words */
+  isStop({ text, phrase, prefix }) {
+    return !phrase && !prefix && this.stopWords.has(lower(text.replace(/^[.,;:!?]+|[.,;:!?]+$/g, "")));
+  }
+
+  /** @type {(term: string) => Stem} */
+  verbatim(term) {
+    return this.site.languages.map(() => term);
+  }
+
+  /** @type {(text: string) => Promise<Stem>} */
+  async stemOf(text) {
+    const word = fold(text).slice(0, LONGEST_TERM);
+    const [row, { languages }] = await Promise.all([this.store.row(word), this.ready()]);
+    const known = termsIn(row ?? [word]);
+    return gather(languages, async (language, at) => {
+      const terms = known.has(at) ? [] : guesses(word, language);
+      const rows = await gather(terms, (term) => this.store.row(term + TERM + at));
+      return known.get(at) ?? terms[rows.findIndex(Boolean)] ?? word;
+    });
+  }
+
+  /** Tells without a fetch whether a folded word has this term.
+   * @type {(word: string, term: string, language: number) => boolean} */
+  isForm(word, term, language) {
+    if (word === term || word[0] !== term[0]) return word === term;
+    const known = termsIn(this.store.rows.get(word) ?? [word]).get(language);
+    return known ? known === term : guesses(word, this.site.languages[language]).includes(term);
+  }
+
+  /** @type {(group: Part[]) => Promise<Stem[]>} */
+  async stemsOf(group) {
+    if (!group[0].unspaced) return gather(group, (part) => this.stemOf(part.text));
+    await this.ready();
+    return pairsOf(group[0].text).map((pair) => this.verbatim(pair));
+  }
+
+  /** Gives other runs that mean the whole compound: joined, split at its humps, or by its accents.
+   * @type {(group: Part[]) => Promise<Stem[][]>} */
+  async respellings(group) {
+    if (group[0].unspaced) return [];
+    const texts = group.map((part) => part.text);
+    const pieces = texts.flatMap(humps);
+    const ways = [...(texts.length > 1 ? [[texts.join("")]] : []), ...(pieces.length > texts.length ? [pieces] : [])];
+    if (texts.length === 1 && /^ה.{3}/.test(fold(texts[0]))) ways.push([fold(texts[0]).slice(1)]);
+    const runs = await gather(ways, (way) => gather(way, (text) => this.stemOf(text)));
+    if (texts.length > 1 || isAscii(texts[0]) || lower(texts[0]) === fold(texts[0])) return runs;
+    const [row, stem] = await Promise.all([this.store.row(lower(texts[0])), this.stemOf(texts[0])]);
+    return row ? [...runs, [stem.map((term, at) => termsIn(row).get(at) ?? term)]] : runs;
+  }
+
+  /** @type {(stems: Stem[], mark?: string) => Promise<Row[]>} */
+  async rowsOf(stems, mark = TERM) {
+    const keys = new Set(stems.flatMap((stem) => stem.flatMap((term, at) => (term ? [term + mark + at] : []))));
+    return (await gather(keys, (key) => this.store.row(key))).filter(Boolean);
+  }
+
+  /** @type {(stems: Stem[], mark?: string) => Promise<List[]>} */
+  async listsOf(stems, mark = TERM) {
+    return gather(await this.rowsOf(stems, mark), (row) => this.store.list(row));
+  }
+
+  /** @param {string} word */
+  async hasTerm(word) {
+    return (await this.rowsOf([await this.stemOf(word)])).length > 0;
+  }
+
+  /** Gives the rows of the site's words that start so, the commonest first.
+   * @param {string} prefix */
+  async wordsStarting(prefix) {
+    const rows = await this.store.starting(prefix);
+    return rows.filter(([key, count, terms]) => count && (key < " " || Array.isArray(terms))).sort((one, other) => other[1] - one[1]);
+  }
+
+  /** @type {(text: string) => Promise<string[]>} */
+  async expansions(text) {
+    const prefix = fold(text);
+    if (!this.store.isCrowded(prefix)) return (await this.wordsStarting(prefix)).slice(0, MOST_EXPANSIONS).map(([word]) => word);
+    const commonest = (await this.store.row(COMPLETIONS + prefix))?.[1] ?? [];
+    return prefix.length > 2 ? commonest : commonest.slice(0, MOST_FOR_SHORT_PREFIX);
+  }
+
+  /** @type {(text: string) => Promise<Stem[]>} */
+  async stemsStarting(text) {
+    const prefix = fold(text);
+    if (this.store.isCrowded(prefix)) {
+      return gather([prefix, ...(await this.expansions(prefix)).filter(isPlain)], (word) => this.stemOf(word));
+    }
+    const [rows, { languages }] = await Promise.all([this.store.starting(prefix), this.ready()]);
+    return rows.map((row) => {
+      const [term, language] = row[0].split(TERM);
+      const terms = Array.isArray(row[2]) ? termsIn(row) : new Map([[Number(language), term]]);
+      return languages.map((_, at) => terms.get(at));
+    });
+  }
+
+  /** Divides a run without spaces into the words of which a page must hold one.
+   * @type {(text: string) => Promise<string[]>} */
+  async wordsIn(text) {
+    const run = fold(text);
+    if ([...run].length < 3) return [run];
+    // In Japanese a word ends where the script changes, and hiragana are mostly grammar.
+    const pieces = run.match(/[\u30a1-\u30ff]{2,}|[^\u3041-\u30ff]{2,}/gu) ?? [run];
+    const divided = await gather(pieces, async (piece) => {
+      const bare = piece.replace(/(?<=..)(?:에서|으로|에게|부터|까지|[은는이가을를의에와과도로])$/, "");
+      if (bare !== piece) return [bare, piece];
+      if (piece.length < 4 || (await this.isHeld({ text: piece, phrase: true, start: 0, sign: "" }))) return [piece];
+      const words = Intl.Segmenter ? [...new Intl.Segmenter(undefined, { granularity: "word" }).segment(piece)] : [];
+      const longer = words.map(({ segment }) => segment).filter((word) => word.length > 1);
+      return longer.length > 1 || /^[\u30a1-\u30ff]/.test(piece) ? (longer.length ? longer : [piece]) : pairsOf(piece);
+    });
+    return divided.flat();
+  }
+
+  /** Gives the runs of which any one matches. `isLoose` lets `os.path` ask for `os` or `path`.
+   * @type {(words: Words, isLoose: boolean) => Promise<Run[]>} */
+  async runsOf(words, isLoose) {
+    if (words.anyOf && !words.prefix) return [[await gather(words.anyOf, (word) => this.stemOf(word))]];
+    const groups = groupsOf(words.text);
+    const parts = groups.flat();
+    const asRun = (/** @type {Stem[]} */ stems) => stems.map((stem) => [stem]);
+    if (words.prefix && !parts.at(-1).unspaced) {
+      const before = gather(parts.slice(0, -1), (part) => this.stemsOf([part]));
+      const [start, last] = await Promise.all([before, this.stemsStarting(parts.at(-1).text)]);
+      return [[...asRun(start.flat()), last]];
+    }
+    const telling = groups.filter((group) => group.length > 1 || group[0].text.length > 1);
+    const isParted = isLoose && !words.phrase && telling.length && !parts.every((part) => /^\d+$/.test(part.text));
+    const divided = await gather(isParted ? telling : [], async (group) =>
+      group[0].unspaced ? (await this.wordsIn(group[0].text)).map(groupsOf) : [[group]],
+    );
+    const runs = await gather(isParted ? divided.flat() : [groups], async (own) => {
+      const [stems, others] = await Promise.all([gather(own, (group) => this.stemsOf(group)), own.length === 1 ? this.respellings(own[0]) : []]);
+      return [stems.flat(), ...others].map(asRun);
+    });
+    return runs.flat().filter((run) => run.length);
+  }
+
+  /** @type {(run: Run, takesLinks?: boolean) => Promise<Set<number>>} */
+  async holdingRun(run, takesLinks = false) {
+    const rows = await gather(run, (stems) => this.rowsOf(stems));
+    if (!rows.every((own) => own.length)) return new Set();
+    const places = await gather(run, (stems) => this.listsOf(stems));
+    const holders = places.map((lists) =>
+      union(lists.map(({ pages, postings }) => (takesLinks && run.length === 1 ? pages : pages.filter((page) => !postings.get(page).isLinked)))),
+    );
+    if (run.length === 1) return holders[0];
+    const pages = [...common(holders)];
+    await gather(places.flat(), (list) => list.loadHits(pages));
+    return new Set(pages.filter((page) => phraseStarts(places.map((lists) => hitsIn(lists, page))).length));
+  }
+
+  /** The text of links to a page finds it by a plain word, and never excludes it.
+   * @type {(words: Words, isLoose?: boolean) => Promise<Set<number>>} */
+  async holding(words, isLoose = false) {
+    const takesLinks = !words.prefix && !words.phrase && words.sign !== "-";
+    return union(await gather(await this.runsOf(words, isLoose), (run) => this.holdingRun(run, takesLinks)));
+  }
+
+  /** @param {Words} words */
+  async isHeld(words) {
+    return (await this.holding({ ...words, sign: "-" })).size > 0;
+  }
+}

@@ -1,0 +1,113 @@
+/* Orders the matches by the server's signals, as search/score/ does.
+ *
+ * Every match gets those that its postings give. The contenders also get those that need positions,
+ * and the finalists, whose text is fetched, get `form`. Each step only adds, so the order holds
+ * from one page of results to the next.
+ */
+
+import { Reading } from "./reading.js";
+import { gather, standsIn, sum } from "./words.js";
+
+/** @import { List } from "./store.js" */
+/** @import { QueryTerms } from "./terms.js" */
+
+const CONTENDERS = 100;
+const FINALISTS = 12; // a browser fetches six at a time
+const EARLY_PART = 0.12;
+const SCORE_UNIT = 4_000;
+
+/** Gives each page's greatest impacts in any of the lists.
+ * @param {List[]} lists */
+function greatest(lists) {
+  if (lists.length === 1) return lists[0].postings;
+  /** @type {List["postings"]} */
+  const merged = new Map();
+  for (const [page, posting] of lists.flatMap(({ postings }) => [...postings])) {
+    const { impact, others } = merged.get(page) ?? posting;
+    merged.set(page, { ...posting, impact: Math.max(impact, posting.impact), others: Math.max(others, posting.others) });
+  }
+  return merged;
+}
+
+export class Ranking {
+  /** @type {Map<number, Reading>} */
+  readings = new Map();
+
+  /** @param {QueryTerms} query */
+  constructor(query) {
+    const { site, store } = query.lexicon;
+    const { shares, popularity, kept } = site;
+    const [text, coverage, others, name] = Array.from({ length: 4 }, () => new Float64Array(store.manifest.pages));
+    for (const { lists, weight } of query.all) {
+      for (const [page, posting] of greatest(lists)) {
+        text[page] += weight * posting.impact;
+        coverage[page] += weight;
+        others[page] += (weight * posting.others) / SCORE_UNIT;
+      }
+    }
+    for (const { lists, weight } of query.names) {
+      for (const [page, { impact }] of greatest(lists)) name[page] = Math.min(name[page] + weight * impact, 1);
+    }
+    this.query = query;
+    this.coverage = coverage;
+    this.name = name;
+    this.sums = text.map((own, page) => {
+      const popular = (popularity[page] / 255) * (query.all.length ? Math.sqrt(own) : 1);
+      const signals = shares.text * (1 - EARLY_PART) * own + shares.coverage * coverage[page] ** 2 + shares.name * name[page];
+      return ((signals + others[page] + shares.popularity * popular) * kept[page]) / 255;
+    });
+  }
+
+  /** @param {number} page */
+  score(page) {
+    return this.sums[page] + (this.query.lexicon.site.bonuses[page] ?? 0);
+  }
+
+  /** @type {(pages: Iterable<number>) => number[]} */
+  inOrder(pages) {
+    return [...pages].sort((one, other) => Math.round(1e9 * (this.score(other) - this.score(one))) || one - other);
+  }
+
+  /** @param {number[]} pages */
+  async read(pages) {
+    const { query, readings } = this;
+    const lists = [...query.known.values(), query.names[0]].flatMap((own) => own.lists);
+    await gather(lists, (list) => list.loadHits(pages));
+    return pages.map((page) => readings.get(page) ?? readings.set(page, new Reading(query, page)).get(page));
+  }
+
+  /** @type {(matches: Iterable<number>) => Promise<number[]>} */
+  async ranked(matches) {
+    const { query, sums } = this;
+    const { shares, kept } = query.lexicon.site;
+    const inOrder = this.inOrder(matches);
+    if (!query.content.some((term) => term.typed)) return inOrder;
+    // The positions of a very common term come in pieces, each for a few pages.
+    const isCostly = [...query.known.values()].some(({ lists }) => lists.some(({ pieces }) => pieces.length));
+    const contenders = inOrder.slice(0, isCostly ? FINALISTS : CONTENDERS);
+    for (const reading of await this.read(contenders)) {
+      const { early, nearness } = reading.byPositions();
+      sums[reading.number] += ((shares.text * EARLY_PART * early + shares.nearness * nearness) * kept[reading.number]) / 255;
+    }
+    await gather(this.inOrder(contenders).slice(0, FINALISTS), async (page) => {
+      const reading = await this.readings.get(page).load();
+      sums[page] += (shares.form * form(reading, this.name[page]) * kept[page]) / 255;
+    });
+    return this.inOrder(inOrder);
+  }
+}
+
+/** Measures whether the words have the endings that were typed, and the query stands verbatim.
+ * @type {(reading: Reading, name: number) => number} */
+function form(reading, name) {
+  const { query, page, first } = reading;
+  const [typed, mayGoOn] = [query.text.replace(/\(\)$/, ""), query.isUnfinished];
+  const best = reading.best(false).slice(0, 2).filter(({ worth }, _, [top]) => worth >= 0.85 * top.worth);
+  const text = [page.title, ...best.flatMap(({ at }) => page.passages[at].slice(5))].join("\n");
+  const [lowered, title] = [text.toLowerCase(), page.title.toLowerCase()];
+  const terms = query.content.filter((term) => term.typed);
+  const held = terms.filter((term) => (first.has(term) || title.includes(term.typed)) && standsIn(term.typed.replace("*", ""), lowered, mayGoOn));
+  const literal = standsIn(typed, text, mayGoOn) ? 1 : 0.7 * Number(typed === typed.toLowerCase() && standsIn(typed, lowered, mayGoOn));
+  const words = sum(held, (term) => term.weight) / sum(terms, (term) => term.weight);
+  return 0.15 * words + literal * (0.35 + 0.4 * name) + 0.1 * Number(standsIn(typed.toLowerCase(), title, mayGoOn));
+}

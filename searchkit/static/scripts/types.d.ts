@@ -1,0 +1,150 @@
+// The shapes that the scripts share. Python writes those that are stored: see ../exporting.py.
+
+interface Manifest {
+  root: string; // the site's top, from here
+  code: string;
+  modules: string[];
+  pages: number;
+  site: string;
+  texts: [page: number, position: number, piece: string][];
+  dictionary: [firstKey: string, piece: string][];
+  fields: Record<string, { piece: string; isNumber: boolean }>;
+  families: string | null;
+  stopWords: string[];
+  shortestPrefix: number;
+}
+
+interface Language {
+  name: string;
+  endings: [ofWord: string, ofTerm: string, shortestTerm: number][];
+  stopTerms: string[];
+  hasCompounds: boolean;
+}
+
+interface Pin {
+  query: string;
+  terms: string[][];
+  contains: boolean;
+  title: string;
+  text: string;
+  page?: number;
+  url?: string;
+}
+
+interface Site {
+  shares: Record<string, number>;
+  languages: Language[];
+  filler: string[];
+  spellings: [string, string][];
+  synonyms: { text: string; terms: string[][] }[][];
+  pins: Pin[];
+  bonuses: Record<number, number>;
+  popularity: Uint8Array;
+  kept: Uint8Array;
+}
+
+type Value = string | number;
+type Row = [key: string, ...rest: any[]];
+type Stem = string[]; // a word's term in each language
+type Run = Stem[][]; // for each place, the stems that may stand there
+type Lanes = Map<number, number[]>; // hits by lane: 4 times the coordinate, plus the rank
+type Passage = [position: number, start: string, anchor: string, title: string, kinds: string, ...blocks: string[]];
+
+interface Header {
+  url: string;
+  title: string;
+  size: number;
+  modified: string | null;
+  type: string;
+  language: string | null;
+  fields: Record<string, Value[]>;
+  translations: { lang: string; url: string }[];
+}
+
+interface Page extends Header {
+  description: string;
+  stemmer: string;
+  passages: Passage[]; // those of one piece
+}
+
+interface Part {
+  text: string;
+  start: number;
+  end: number;
+  unspaced: boolean;
+}
+
+// A word or a phrase of a query, or what stands in for some.
+interface Words {
+  text: string;
+  start: number;
+  sign: string;
+  phrase?: boolean;
+  prefix?: boolean;
+  weight?: number;
+  standsFor?: Words[];
+  anyOf?: string[];
+}
+
+interface Filter {
+  name: string;
+  value: string;
+  sign: string;
+}
+
+interface Query {
+  words: Words[];
+  filters: Filter[];
+}
+
+interface Slip {
+  words: Words;
+  start: number;
+  end: number;
+  better: string;
+  codes?: string[];
+  findsPages?: boolean;
+}
+
+interface Options {
+  limit?: number;
+  page?: number;
+  partial?: boolean;
+  mode?: string;
+  filters?: string | string[];
+  facets?: string | string[];
+  sort?: string;
+  correct?: boolean;
+  prefer_lang?: string;
+  some_words?: boolean;
+  open_facets?: boolean;
+}
+
+interface Result extends Header {
+  snippet: string;
+  score: number;
+  marks: Record<string, number[][]>;
+  section: { title: string; url: string } | null;
+  pinned: boolean;
+  by_meaning: boolean;
+  more_from_site: number;
+  cached: boolean;
+}
+
+interface Answer {
+  query: string;
+  total: number;
+  matches: number;
+  page: number;
+  suggestion: string | null;
+  has_suggested: boolean;
+  corrected: boolean;
+  by_meaning: number;
+  lacks_words: boolean;
+  excluded: string[];
+  with_some_words: number;
+  preferred_language: string | null;
+  results: Result[];
+  facets: Record<string, { value: Value; count: number }[]>;
+  commercial: null;
+}
