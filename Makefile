@@ -62,12 +62,19 @@ sanitize: .venv/test ## Run the core's fuzz tests at length, under AddressSaniti
 bench: core .venv/bench ## Time searchkit beside its peers; ONLY="crawl search" picks parts
 	$(BIN)/python -m tests.bench $$ONLY
 
-lint: .venv/lint ## Check style, types and imports
+node_modules: package.json
+	npm install --silent --no-audit --no-fund
+	@touch $@
+
+lint: .venv/lint node_modules ## Check style, types and imports
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	PATH="$(BIN):$$PATH" cython-lint --max-line-length 100 searchkit/core/*.px[di] searchkit/core/*.pyx
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/eslint searchkit/static/scripts searchkit/web/static
+	node_modules/.bin/tsc --project searchkit/static
+	node_modules/.bin/tsc --project searchkit/web
 
 format: .venv/lint ## Format the code
 	$(BIN)/ruff check --select I --fix --quiet

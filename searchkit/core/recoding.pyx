@@ -45,7 +45,8 @@ cdef class Recoder:
                     pieces.append((first, contents(self.hits)))
                     first, self.hits.size = count, 0
                 self.add_posting(&scan, number - last)
-                self.add_hits(own.hits_at(&scan) if scan.hits_end > scan.hits_start else b"", number)
+                stored = own.hits_at(&scan) if scan.hits_end > scan.hits_start else b""
+                self.add_hits(stored, number)
                 count, last = count + 1, number
         return count, contents(self.postings), [*pieces, (first, contents(self.hits))]
 

@@ -64,8 +64,6 @@ def export(searcher: Searcher, site: SourceRecord | None, folder: Path) -> Stati
         dictionary = Dictionary(selection, reader.segments, files, size)
         manifest = {
             "root": _way_to(site, folder),
-            "code": files.code(pages.modules()),
-            "modules": pages.MODULES.split(),
             "pages": len(selection.numbers),
             "texts": texts.write(selection, files, size, date_of),
             "dictionary": dictionary.write(searcher.config.shares),

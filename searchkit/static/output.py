@@ -23,7 +23,6 @@ NAME_BYTES = 6
 MOST_WAITING = 64
 _DRAFT = ".searchkit.tmp"
 _PIECE = re.compile(r"[0-9a-f]{12}\.bin")
-_CODE = re.compile(r"[0-9a-f]{12}")
 
 
 def as_json(value: object) -> bytes:
@@ -62,16 +61,6 @@ class Output:
     def _write_piece(self, name: str, content: bytes) -> None:
         self._write(self.pieces / f"{name}.bin", zlib.compress(content))
 
-    def code(self, scripts: dict[str, bytes]) -> str:
-        """Write modules, which name each other, into one folder, and return its name."""
-        name = _name_of(b"".join(scripts.values()))
-        (self.pieces / name).mkdir(exist_ok=True)
-        for script, content in scripts.items():
-            self._waiting.append(
-                self._writer.submit(self._write, self.pieces / name / script, content)
-            )
-        return name
-
     def _write(self, path: Path, content: bytes) -> None:
         self.sizes[path] = len(content)
         with suppress(FileNotFoundError):
@@ -90,12 +79,6 @@ class Output:
         for path in list(self.pieces.iterdir()):
             if _PIECE.fullmatch(path.name) and path not in self.sizes and _is_piece(path):
                 path.unlink()
-            elif _CODE.fullmatch(path.name) and path.is_dir():
-                for script in list(path.iterdir()):
-                    if script not in self.sizes and is_written_by_us(script):
-                        script.unlink()
-                with suppress(OSError):
-                    path.rmdir()
         (self.folder / _DRAFT).unlink(missing_ok=True)
 
 

@@ -11,7 +11,7 @@ from searchkit.web.render import assets
 from searchkit.web.render.page import LOCALES, built_in_templates
 
 SCRIPTS = Path(__file__).with_name("scripts")
-MODULES = "curation engine excerpts fields lexicon query ranking reading spelling store terms words"
+MODULES = "words store lexicon curation query spelling terms reading ranking excerpts fields engine"
 # The results page's words, each with the template and the pattern that find it there.
 _WORDS = {
     "previous": ("navprev", "<span>(.*?)<"),
@@ -33,17 +33,23 @@ _WORDS = {
 }
 
 
-def _script(path: Path, **constants: object) -> bytes:
+def _script(text: str, **constants: object) -> bytes:
     """Return a script with values in the place of its constants that are null."""
-    text = f"/* {MARK} */\n".encode() + path.read_bytes()
     for name, value in constants.items():
-        start = f"const {name} = ".encode()
-        text = text.replace(start + b"null;", start + as_json(value) + b";", 1)
-    return text
+        start = f"const {name} = "
+        text = text.replace(f"{start}null;", f"{start}{as_json(value).decode()};", 1)
+    return f"/* {MARK} */\n{text}".encode()
 
 
-def modules() -> dict[str, bytes]:
-    return {f"{name}.js": _script(SCRIPTS / f"{name}.js") for name in MODULES.split()}
+def _read(folder: str | Path, name: str) -> str:
+    return Path(folder, name).read_text(encoding="utf-8")
+
+
+def _module() -> str:
+    """Return the modules one after the other, which spares a visitor two round trips."""
+    names = [*(f"{name}.js" for name in MODULES.split()), ENTRY]
+    text = "\n".join(_read(SCRIPTS, name) for name in names)
+    return re.sub(r"(?m)^(?:import |/\*\* @import ).*\n|^export (?!{)", "", text)
 
 
 def _words(language: str, *starts: str) -> dict[str, str]:
@@ -66,13 +72,14 @@ def own_files(manifest: dict[str, Any], languages: list[str]) -> dict[str, bytes
     known = ["en", *(path.name for path in Path(LOCALES).iterdir())]
     spoken = [language for language in languages if language in known] or ["en"]
     words = {language: _words(language, "instant_") for language in spoken}
-    page = (SCRIPTS / "index.html").read_text(encoding="utf-8")
-    page = page.format(mark=MARK, language=spoken[0], title=escape(words[spoken[0]]["label"]))
+    page = _read(SCRIPTS, "index.html").format(
+        mark=MARK, language=spoken[0], title=escape(words[spoken[0]]["label"])
+    )
     page_words = {language: _page_words(language) for language in spoken}
     return {
-        ENTRY: _script(SCRIPTS / ENTRY, MANIFEST=manifest),
-        "instant.js": _script(Path(assets.FOLDER, "instant.js"), STATIC_WORDS=words),
-        "results.js": _script(SCRIPTS / "results.js", WORDS=page_words),
-        "style.css": _script(Path(assets.FOLDER, "style.css")),
+        ENTRY: _script(_module(), MANIFEST=manifest),
+        "instant.js": _script(_read(assets.FOLDER, "instant.js"), STATIC_WORDS=words),
+        "results.js": _script(_read(SCRIPTS, "results.js"), WORDS=page_words),
+        "style.css": _script(_read(assets.FOLDER, "style.css")),
         "index.html": page.encode(),
     }

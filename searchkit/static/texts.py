@@ -13,7 +13,7 @@ from searchkit.static.selection import Selection
 from searchkit.text.fields import IMAGE
 
 LEAST_FULL = 0.7  # of a piece, for it to end with a section
-LONGEST_TABLE, TABLE_PART = 6_000, 256  # rows
+LONGEST_TABLE, TABLE_PART = 10_000, 256  # rows
 
 Dating = Callable[[StoredDocument], int | None]
 

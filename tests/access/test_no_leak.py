@@ -4,6 +4,7 @@ import json
 import os
 import random
 from dataclasses import dataclass, field
+from pathlib import Path
 from urllib.parse import urlencode
 from wsgiref.util import setup_testing_defaults
 
@@ -14,6 +15,7 @@ from searchkit.console import read_only
 from searchkit.web.application import Application
 from tests.support.kit import BASE
 from tests.support.site import Reply, links, moved, page, word
+from tests.support.static import text_of
 
 pytestmark = pytest.mark.each_backend
 USERS = {"": {"*"}, "ann": {"*", "in", "ann", "@hr"}, "bob": {"*", "in", "bob"}}
@@ -210,6 +212,8 @@ class World:
         for user in USERS:
             closed = [text for text in self.read_under if not self.may_read(user, text)]
             output = self.output_for(user, application, closed)
+            if not user:
+                output += text_of(Path(self.index.static(output=self.kit.home / "static").folder))
             assert [text for text in closed if text in output] == [], (user, steps)
 
     def check_nothing_is_lost(self):

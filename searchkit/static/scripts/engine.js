@@ -3,30 +3,19 @@
 import { pinsFor } from "./curation.js";
 import { present } from "./excerpts.js";
 import { Translations, choices, facet, having, sorted } from "./fields.js";
-import { Lexicon, common, union } from "./lexicon.js";
+import { common, union } from "./lexicon.js";
 import { QueryError, holdingEach, matching, optionalOf, parse, standIn, wantedOf, withStandIns } from "./query.js";
 import { Ranking } from "./ranking.js";
 import { respelt, slipsIn } from "./spelling.js";
-import { Store } from "./store.js";
 import { QueryTerms } from "./terms.js";
 import { gather } from "./words.js";
+
+/** @import { Lexicon } from "./lexicon.js" */
 
 const MOST_RESULTS = 100;
 const CORRECTED_WEIGHT = 0.6;
 
-export class Engine {
-  /** @param {Manifest} manifest @param {string} base */
-  constructor(manifest, base) {
-    this.lexicon = new Lexicon(new Store(manifest, base));
-  }
-
-  /** @type {(query: string, options: Options) => Promise<Answer>} */
-  search(query, options) {
-    return new Search(this.lexicon, String(query ?? ""), options ?? {}).run();
-  }
-}
-
-class Search {
+export class Search {
   /** @param {Lexicon} lexicon @param {string} text @param {Options} options */
   constructor(lexicon, text, { limit = 10, page = 1, mode = "any", sort = "rate", filters = [], facets = [], correct = true, ...others }) {
     if (!Number.isInteger(limit) || !Number.isInteger(page) || limit < 1 || page < 1 || !/^(any|all|phrase)$/.test(mode)) {
@@ -63,6 +52,7 @@ class Search {
     const pages = wanted.filter((page) => typeof page === "number");
     const coverage = (/** @type {number} */ page) => (matches.has(page) ? ranking.coverage[page] : undefined);
     const shown = pages.map((page) => translations.forReader(page, coverage, pinned.includes(page)));
+    if (options.sort !== "rate") await ranking.refine(pages, pages.length);
     const readings = await gather(await ranking.read(shown), (reading) => reading.load());
     answer.results = [
       ...wanted.filter((pin) => typeof pin !== "number").map((pin) => this.result(pin, pin, 0, null)),
@@ -73,14 +63,15 @@ class Search {
     answer.matches = union([matches, pinned]).size + outside.length;
     answer.excluded = words.filter(({ sign }) => sign === "-").map(({ text }) => text);
     answer.preferred_language = translations.offered(pages);
-    if (shown.length && options.page === 1 && !pins.length && ranking.query.typed.length > 1) {
+    const { typed } = ranking.query;
+    if (shown.length && options.page === 1 && !pins.length && typed.length > 1 && typed.some((term) => !term.isStop && !readings[0].first.has(term))) {
       answer.lacks_words = !(await holdingEach(lexicon, optionalOf(lexicon, words), words)).every((holders) => holders.has(shown[0]));
     }
     return answer;
   }
 
   /** Gives a query's words with their stand-ins, and the pages that match before any value is chosen.
-   * @type {(text: string, amend?: (words: Words[]) => Words[]) => Promise<{words: Words[], found: Set<number>}>} */
+   * @param {string} text @param {(words: Words[]) => Words[]} amend */
   async match(text, amend = (words) => words) {
     const { lexicon, options, store } = this;
     const { words: typed, filters } = parse(text, options.mode, store.manifest);

@@ -11,7 +11,7 @@ import { compounds, emojiIn, fold, humps, standsIn, sum } from "./words.js";
 const [LENGTH, LEAD, FRAGMENT, LEAST_PROSE] = [230, 60, 80, 60];
 const IN_HEADING = 8;
 /** @type {Record<string, number>} */
-const WORTH = { a: 0.4, c: 0.8 }; // of a block that is a link, or code
+const KIND_WORTH = { a: 0.4, c: 0.8 }; // of a block that is a link, or code
 const isHeading = (/** @type {Block} */ block) => /\d/.test(block.kind);
 const weightOf = (/** @type {Iterable<Term>} */ terms) => sum(new Set(terms), (term) => term.weight);
 
@@ -84,8 +84,10 @@ const blocksOf = ([, start, , , kinds, ...texts]) => texts.map((text, at) => ({ 
 function bestBlock(reading, highlighter) {
   const { page, query, titled, asksForAspect } = reading;
   const worthOf = (/** @type {Term[]} */ terms) => sum(new Set(terms), (term) => term.weight * (asksForAspect && titled.has(term) ? TITLE_WORTH : 1));
-  const passages = reading.best(asksForAspect).slice(0, 3).filter(({ worth }, _, [top]) => worth >= (asksForAspect ? 0.5 : 0.8) * top.worth);
-  let [best, most] = [null, 0];
+  const passages = reading.best(asksForAspect).slice(0, asksForAspect ? 3 : 2).filter(({ worth }, _, [top]) => worth >= (asksForAspect ? 0.5 : 0.8) * top.worth);
+  /** @type {number[]} */
+  let best = null;
+  let most = 0;
   for (const { at, start, end } of passages.sort((one, other) => one.at - other.at)) {
     const passage = page.passages[at];
     const headed = highlighter.termsIn(passage[3]).filter((term) => !asksForAspect || !titled.has(term));
@@ -95,12 +97,14 @@ function bestBlock(reading, highlighter) {
       [best, most] = [[opening, 0], IN_HEADING * weightOf(headed) + 1];
     }
     const blocks = blocksOf(passage).map((block) => ({ ...block, terms: highlighter.termsIn(block.text) }));
-    const around = 0.6 * weightOf(headed) + 0.5 * worthOf([...headed, ...blocks.flatMap(({ terms }) => terms)]);
+    const above = !passage[3] && !asksForAspect && isHeading(blocks[0]) ? blocks[0].terms : headed;
+    const holding = blocks.filter(({ terms }) => terms.length).length;
+    const around = 0.6 * weightOf(above) + 0.5 * worthOf([...above, ...blocks.flatMap(({ terms }) => terms)]) + (0.2 * holding) / (holding + 4);
     blocks.forEach(({ kind, text, terms }, block) => {
       const isLiteral = standsIn(query.text.toLowerCase(), text.toLowerCase(), query.isUnfinished);
       const names = isNamed && /[\dtr]/.test(kind) && (isLiteral || (!block && reading.named.includes(start)));
       const gain = query.typed.length > 1 && isLiteral ? (query.phrases.length ? 4 : 0.5) : 0;
-      const score = (worthOf(terms) + gain) * (WORTH[kind] ?? 1) + around + (names ? 2 + Number(standsIn(query.text, text, false)) : 0);
+      const score = (worthOf(terms) + gain) * (KIND_WORTH[kind] ?? 1) + around + (names ? 2 + Number(standsIn(query.text, `${text} ${passage[2]}`, false)) : 0);
       if (terms.length && score > most + 1e-6) [best, most] = [[at, block], score];
     });
   }

@@ -144,6 +144,14 @@ export class Lexicon {
     return prefix.length > 2 ? commonest : commonest.slice(0, MOST_FOR_SHORT_PREFIX);
   }
 
+  /** Gives `char` for `to_ch`: the site's `to_char` tells more than all its words that start with `ch`.
+   * @param {string} text */
+  async endsOf(text) {
+    const place = groupsOf(text).flat().length - 1;
+    const wholes = place ? await this.expansions(text) : [];
+    return [...new Set(wholes.map((whole) => groupsOf(whole).flat()[place]?.text).filter(Boolean))];
+  }
+
   /** @type {(text: string) => Promise<Stem[]>} */
   async stemsStarting(text) {
     const prefix = fold(text);
@@ -185,8 +193,9 @@ export class Lexicon {
     const asRun = (/** @type {Stem[]} */ stems) => stems.map((stem) => [stem]);
     if (words.prefix && !parts.at(-1).unspaced) {
       const before = gather(parts.slice(0, -1), (part) => this.stemsOf([part]));
-      const [start, last] = await Promise.all([before, this.stemsStarting(parts.at(-1).text)]);
-      return [[...asRun(start.flat()), last]];
+      const ends = this.endsOf(words.text).then((own) => gather(own, (word) => this.stemOf(word)));
+      const [start, ...last] = await Promise.all([before, ends, this.stemsStarting(parts.at(-1).text)]);
+      return [[...asRun(start.flat()), last.flat()]];
     }
     const telling = groups.filter((group) => group.length > 1 || group[0].text.length > 1);
     const isParted = isLoose && !words.phrase && telling.length && !parts.every((part) => /^\d+$/.test(part.text));

@@ -78,22 +78,26 @@ export class Ranking {
 
   /** @type {(matches: Iterable<number>) => Promise<number[]>} */
   async ranked(matches) {
+    const inOrder = this.inOrder(matches);
+    // The positions of a very common term come in pieces, each for a few pages.
+    const isCostly = [...this.query.known.values()].some(({ lists }) => lists.some(({ pieces }) => pieces.length));
+    await this.refine(inOrder.slice(0, isCostly ? FINALISTS : CONTENDERS), FINALISTS);
+    return this.inOrder(inOrder);
+  }
+
+  /** @param {number[]} contenders @param {number} finalists */
+  async refine(contenders, finalists) {
     const { query, sums } = this;
     const { shares, kept } = query.lexicon.site;
-    const inOrder = this.inOrder(matches);
-    if (!query.content.some((term) => term.typed)) return inOrder;
-    // The positions of a very common term come in pieces, each for a few pages.
-    const isCostly = [...query.known.values()].some(({ lists }) => lists.some(({ pieces }) => pieces.length));
-    const contenders = inOrder.slice(0, isCostly ? FINALISTS : CONTENDERS);
+    if (!query.content.some((term) => term.typed)) return;
     for (const reading of await this.read(contenders)) {
       const { early, nearness } = reading.byPositions();
       sums[reading.number] += ((shares.text * EARLY_PART * early + shares.nearness * nearness) * kept[reading.number]) / 255;
     }
-    await gather(this.inOrder(contenders).slice(0, FINALISTS), async (page) => {
+    await gather(this.inOrder(contenders).slice(0, finalists), async (page) => {
       const reading = await this.readings.get(page).load();
       sums[page] += (shares.form * form(reading, this.name[page]) * kept[page]) / 255;
     });
-    return this.inOrder(inOrder);
   }
 }
 

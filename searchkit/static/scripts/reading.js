@@ -88,6 +88,10 @@ export class Reading {
       const worth = this.worthOf(start, start + PASSAGE, this.asksForAspect);
       if (worth > most + 1e-9) [best, most] = [start, worth];
     }
+    // The stretch may cross into the next piece, and then its weightiest word decides.
+    const within = this.quoted.length || this.named.length ? [] : this.hits.filter(({ position }) => best <= position && position < best + PASSAGE);
+    const worthAt = (/** @type {Hit} */ { position }) => this.worthOf(position, position + 1, this.asksForAspect);
+    best = within.sort((one, other) => worthAt(other) - worthAt(one))[0]?.position ?? best;
     this.page ??= await this.query.lexicon.store.page(this.number, best);
     return this;
   }

@@ -4,37 +4,33 @@
  *   const answer = await search("opening hours", { limit: 5 });
  */
 
+import { Search } from "./engine.js";
+import { Lexicon } from "./lexicon.js";
+import { QueryError } from "./query.js";
+import { Store } from "./store.js";
+
 /** @type {Manifest} It names every piece of one build, so no answer mixes two. */
 const MANIFEST = null;
 
-export { MANIFEST as manifest };
+const thisBuild = new Lexicon(new Store(MANIFEST, import.meta.url));
+/** @type {typeof search} */
+let laterSearch = null;
 
-let live = MANIFEST;
-/** @type {Promise<import("./engine.js").Engine>} */
-let engine = null;
-
-/** Fetch the code ahead of the first search. */
-export function prepare() {
-  const manifest = live;
-  // All at once, since finding them by their imports would take a round trip for each step.
-  const load = (/** @type {string} */ name) => import(`./pieces/${manifest.code}/${name}.js`);
-  engine ??= Promise.all(["engine", ...manifest.modules].map(load)).then(
-    ([{ Engine }]) => new Engine(manifest, import.meta.url),
-  );
-  return engine;
-}
+/** Fetches what every search needs, ahead of the first. */
+const prepare = () => thisBuild.ready();
 
 /** @type {(query: string, options?: Options) => Promise<Answer>} */
-export async function search(query, options = {}) {
-  const used = live;
+async function search(query, options) {
+  if (laterSearch) return laterSearch(query, options);
   try {
-    return await (await prepare()).search(query, options);
+    return await new Search(thisBuild, String(query ?? ""), options ?? {}).run();
   } catch (error) {
-    if (error.name === "QueryError") throw error;
+    if (error instanceof QueryError) throw error;
     // A new deploy may have taken the pieces away.
-    const { manifest } = await import(`./searchkit.js?at=${Date.now()}`);
-    if (JSON.stringify(manifest) === JSON.stringify(used)) throw error;
-    if (live === used) [live, engine] = [manifest, null];
-    return (await prepare()).search(query, options);
+    const later = await import(`./searchkit.js?at=${Date.now()}`);
+    if (JSON.stringify(later.manifest) === JSON.stringify(MANIFEST)) throw error;
+    return (laterSearch = later.search)(query, options);
   }
 }
+
+export { MANIFEST as manifest, prepare, search };

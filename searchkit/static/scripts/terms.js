@@ -1,7 +1,7 @@
 /* Breaks a query into terms, and weighs each by its rarity, as search/query/terms.py does. */
 
 import { NAME } from "./lexicon.js";
-import { compounds, fold, gather, groupsOf, isPlain, lower, pairsOf, sum } from "./words.js";
+import { fold, gather, groupsOf, isPlain, lower, pairsOf, sum } from "./words.js";
 
 /** @import { Lexicon } from "./lexicon.js" */
 /** @import { List } from "./store.js" */
@@ -118,13 +118,11 @@ export class QueryTerms {
     return terms;
   }
 
-  /** Of `to_ch`, the site's `to_char` tells more than all its words that start with `ch`.
-   * @param {string} text @param {Part[]} group */
+  /** @param {string} text @param {Part[]} group */
   async addPrefix(text, group) {
-    const [{ lexicon }, last, place] = [this, group.at(-1).text, compounds(text).flat().length - 1];
+    const [{ lexicon }, last] = [this, group.at(-1).text];
     const leading = group.length > 1 ? await this.addGroup({ text: "", start: 0, sign: "" }, group.slice(0, -1)) : [];
-    const wholes = text === last ? [] : await lexicon.expansions(text);
-    const own = [...new Set(wholes.map((whole) => compounds(whole).flat()[place]?.text).filter(Boolean))];
+    const own = await lexicon.endsOf(text);
     this.completions = own.length ? own : (await lexicon.expansions(last)).filter(isPlain);
     return [...leading, this.term(await gather([...this.completions, last], (word) => lexicon.stemOf(word)), `${lower(last)}*`)];
   }

@@ -2,8 +2,6 @@
 
 interface Manifest {
   root: string; // the site's top, from here
-  code: string;
-  modules: string[];
   pages: number;
   site: string;
   texts: [page: number, position: number, piece: string][];

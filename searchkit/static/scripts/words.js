@@ -4,7 +4,7 @@ const UNSPACED =
   "[\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1100-\u11ff\u1780-\u17d3\u3005-\u3007\u3041-\u309a" +
   "\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u3131-\u318e\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\u{20000}-\u{3134f}]";
 const LETTER = `(?!${UNSPACED})[\\p{L}\\p{N}]`;
-const CLINGING = `(?!${UNSPACED})[\\p{M}\xad\u200c\u200d\u2060\ufeff]`;
+const CLINGING = `(?!${UNSPACED})(?:\\p{M}|\u200d|[\xad\u200c\u2060\ufeff])`;
 const PART = new RegExp(
   `(${UNSPACED}+)|(?<![\\p{L}\\p{N}_])[A-Za-z]#(?![A-Za-z])|` +
     `${LETTER}(?:${LETTER}|${CLINGING}|(?<=\\p{Nd})\\.(?=\\p{Nd}))*(?:\\+\\+(?![A-Za-z]))?`,

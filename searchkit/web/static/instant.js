@@ -134,6 +134,7 @@
 
   function priceOf({ price, currency: [currency = ""] = [] }, language) {
     const isCode = /^[A-Z]{3}$/.test(currency);
+    /** @type {Intl.NumberFormatOptions} */
     const form = isCode ? { style: "currency", currency } : { minimumFractionDigits: /[¥￥]/.test(currency) ? 0 : 2 };
     const ends = new Set([Math.min(...price), Math.max(...price)]);
     return [...ends].map((amount) => (isCode ? "" : currency) + amount.toLocaleString(language, form)).join(" – ");
@@ -202,7 +203,7 @@
       const option = target.closest("a");
       if (!option || button > 1) return;
       count();
-      const told = new URLSearchParams({ q: shown.query, url: option.dataset.url, position: [...list.children].indexOf(option) + 1 });
+      const told = new URLSearchParams({ q: shown.query, url: option.dataset.url, position: String([...list.children].indexOf(option) + 1) });
       if (takesClicks) navigator.sendBeacon(withOptions(program, { view: "click" }), told);
     }
 
@@ -264,11 +265,12 @@
       clearTimeout(timer);
       timer = null;
       if (!box.open || shown.address === asked()) return;
-      if (!input.value.trim()) return show({}, "", (latest = { address: asked(), number: latest.number + 1 }));
+      if (!input.value.trim()) return show({}, "", (latest = { address: asked(), isOpen: false, since: 0, number: latest.number + 1 }));
       const wait = latest.isOpen ? latest.since + PATIENCE - Date.now() : 0;
       if (wait > 0) return searchIn(wait);
       if (latest.isOpen && latest.address === asked()) return;
-      const request = (latest = { address: asked(), isOpen: true, since: Date.now(), number: latest.number + 1 });
+      latest = { address: asked(), isOpen: true, since: Date.now(), number: latest.number + 1 };
+      const request = latest;
       const labelled = Promise.race([askForSettings(), new Promise((done) => setTimeout(done, PATIENCE))]);
       const [answer] = await Promise.all([source.answer(request.address), labelled]);
       request.isOpen = false;
@@ -394,7 +396,7 @@
     const form = plain?.form;
     const program = form && goesToSearch(form) ? actionOf(form) : new URL(own);
     for (const [name, value] of form && goesToSearch(form) ? new FormData(form) : []) {
-      if (name !== "q" && value) program.searchParams.append(name, value);
+      if (name !== "q" && value) program.searchParams.append(name, String(value));
     }
     const { lang } = document.documentElement;
     if (lang && !program.searchParams.has("pl")) program.searchParams.set("pl", lang);
@@ -407,20 +409,22 @@
   const firstBox = () => [...document.querySelectorAll("input")].find(isBox);
 
   document.addEventListener("click", (event) => {
-    const target = isBox(event.target) ? event.target : event.target.closest?.("[data-searchkit]:not(input)");
+    const clicked = /** @type {HTMLInputElement} */ (event.target);
+    const target = isBox(clicked) ? clicked : clicked.closest?.("[data-searchkit]:not(input)");
     if (!target) return;
     event.preventDefault();
-    if (isBox(target)) open(target, target.value);
+    if (isBox(target)) open(target, clicked.value);
     else open(null);
   });
   // Tabbing through the box does not open the dialog, and typing in it does.
   for (const kind of ["input", "compositionend"]) {
-    document.addEventListener(kind, ({ target, isComposing }) => {
-      if (!isComposing && isBox(target) && target.value) open(target, target.value);
+    document.addEventListener(kind, (/** @type {InputEvent} */ { target, isComposing }) => {
+      const box = /** @type {HTMLInputElement} */ (target);
+      if (!isComposing && isBox(box) && box.value) open(box, box.value);
     });
   }
   document.addEventListener("keydown", (event) => {
-    const [target] = event.composedPath();
+    const target = /** @type {HTMLElement} */ (event.composedPath()[0]);
     const isTyping = target.isContentEditable || target.matches?.("input, textarea, select");
     const isCommand = event.ctrlKey || event.metaKey;
     const isWanted = isCommand ? event.key?.toLowerCase() === "k" && !event.shiftKey : event.key === "/" && !isTyping;

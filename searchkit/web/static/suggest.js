@@ -9,7 +9,9 @@
 (() => {
   "use strict";
   const PAUSE = 90;
-  const program = new URL(document.currentScript.src);
+  const program = new URL(/** @type {HTMLScriptElement} */ (document.currentScript).src);
+  /** @type {(selector: string) => any[]} */
+  const all = (selector) => [...document.querySelectorAll(selector)];
   program.search = "";
 
   function attach(input, number) {
@@ -37,7 +39,7 @@
 
     function activate(index) {
       active = index;
-      [...list.children].forEach((option, at) => {
+      [...list.children].forEach((/** @type {HTMLElement} */ option, at) => {
         option.setAttribute("aria-selected", String(at === index));
         option.style.background = at === index ? "var(--_accent,Highlight)" : "";
         option.style.color = at === index ? "var(--sk-on-accent,var(--sk-paper,HighlightText))" : "";
@@ -100,7 +102,7 @@
     function address() {
       const { form } = input;
       const target = form && goesToSearch(form) ? actionOf(form) : new URL(program);
-      target.search = new URLSearchParams(form ? new FormData(form) : "");
+      target.search = String(new URLSearchParams(form ? [...new FormData(form)].map((pair) => pair.map(String)) : ""));
       ["format", "save", "in"].forEach((name) => target.searchParams.delete(name));
       Object.entries({ view: "suggest", urls: "on", q: input.value }).forEach((pair) => target.searchParams.set(...pair));
       return target;
@@ -159,14 +161,14 @@
 
   // On the results page, a menu acts at once, and a picture that fails leaves no gap.
   function enhanceResults() {
-    const menus = [...document.querySelectorAll(".sk-head select")];
+    const menus = all(".sk-head select");
     menus.forEach((menu) => menu.addEventListener("change", () => menu.form.requestSubmit()));
     document.querySelector(".sk-head .sk-refine button")?.remove();
     // After Back, a browser would show what was last chosen, beside the list from before that.
     addEventListener("pageshow", () => setTimeout(() => {
       for (const menu of menus) menu.selectedIndex = Math.max([...menu.options].findIndex((option) => option.defaultSelected), 0);
     }));
-    const results = document.querySelector(".sk-results[data-clicks]:not([data-clicks=''])");
+    const [results] = all(".sk-results[data-clicks]:not([data-clicks=''])");
     for (const kind of ["click", "auxclick"]) {
       results?.addEventListener(kind, ({ target, button }) => {
         const result = target.closest("h2 a, .sk-section a")?.closest("[data-url]");
@@ -174,14 +176,14 @@
         navigator.sendBeacon(results.dataset.clicks, new URLSearchParams({ q: results.dataset.query, ...result.dataset }));
       });
     }
-    for (const picture of document.querySelectorAll("img.sk-thumbnail")) {
+    for (const picture of all("img.sk-thumbnail")) {
       if (picture.complete && !picture.naturalWidth) picture.remove();
       picture.addEventListener("error", () => picture.remove());
     }
   }
 
   function start() {
-    [...document.querySelectorAll("input[data-searchkit], input[name=q]")]
+    all("input[data-searchkit], input[name=q]")
       .filter((input) => "searchkit" in input.dataset || (input.form && goesToSearch(input.form)))
       .filter((input) => input.type !== "hidden" && !input.hasAttribute("aria-controls"))
       .filter((input) => !input.closest(".sk-advanced")) // the list would cover the options

@@ -1,0 +1,365 @@
+"""The static search: what `static` writes, and what a browser makes of it on a file server."""
+
+import os
+import re
+import shutil
+import signal
+from contextlib import contextmanager
+
+import pytest
+
+from searchkit import Index
+from searchkit.static import exporting, texts
+from searchkit.text.languages import stop_words
+from tests.search.test_judged import JUDGED, NOTES
+from tests.support import shop
+from tests.support.file_server import serving
+from tests.support.kit import BASE, SAMPLE_SITE, wait_until
+from tests.support.site import page, word
+from tests.support.static import files_of, text_of
+
+STRICT = (
+    "default-src 'self'; base-uri 'none'; object-src 'none'; require-trusted-types-for 'script'"
+)
+TAG = '<script src="searchkit/instant.js" defer></script><link rel="icon" href="icon.svg">'
+SEARCH = """async ([query, options]) => {
+  const { search } = await import("./searchkit/searchkit.js");
+  return search(query, options).catch(({ code, message }) => ({ code, message }));
+}"""
+FOREIGN = {
+    "ja.html": page("<p>ファイアウォールの設定を変更します。東京の天気。", "設定", lang="ja"),
+    "zh.html": page("<p>这是关于防火墙配置的说明文档。", "防火墙", lang="zh"),
+    "ko.html": page("<p>방화벽 설정을 변경합니다.", "방화벽", lang="ko"),
+    "hi.html": page("<p>यह हिन्दी की किताब है।", "किताब", lang="hi"),
+    "fr.html": page("<p>Une méthode développée pour le café et l’œuf.", "Méthode", lang="fr"),
+    "de.html": page("<p>Der Gartenschlauch liegt an der Straße beim Haus.", "Straße", lang="de"),
+    "ru.html": page("<p>Новый чайник и зелёные книги.", "Чайник", lang="ru"),
+    "code.html": page(
+        "<p>🌱 Use C++ or C#, <code>os.path_name</code>, FileReader and Wi-Fi.", "Code"
+    ),
+}
+
+
+@contextmanager
+def visiting(kit, tab, **options):
+    """Yield a tab on the site, which is served under a path, and the server."""
+    kit.write({"icon.svg": '<svg xmlns="http://www.w3.org/2000/svg"/>'})
+    with serving({"/docs/v1/": kit.files}, STRICT) as server:
+        view = tab(**options)
+        view.top = f"{server.url}/docs/v1/"
+        view.goto(view.top + "start.html")
+        view.search = lambda query, **options: view.evaluate(SEARCH, [query, options])
+        view.found = lambda query, **options: [
+            result["url"].removeprefix(view.top)
+            for result in view.search(query, **options)["results"]
+        ]
+        yield view, server
+
+
+def build(kit, pages, *options, status=0):
+    start = page("<button data-searchkit>Search</button>", "Start", TAG + NOINDEX)
+    kit.write({"start.html": start} | pages)
+    return kit.run("static", kit.files, *options, status=status)
+
+
+NOINDEX = '<meta name="robots" content="noindex">'
+
+
+@pytest.fixture(scope="module")
+def garden(shared_kit):
+    pages = {
+        str(own.relative_to(SAMPLE_SITE)): own.read_bytes() for own in SAMPLE_SITE.rglob("*.html")
+    }
+    pages |= {f"notes/{name}.html": text for name, text in NOTES.items()}
+    shared_kit.crawl_files(pages | shop.PAGES | FOREIGN)
+    shared_kit.configure("searchd.cnf", "Synonyms spuds potatoes")
+    shared_kit.run("pin", "bin day", BASE + "growing/compost.html")
+    shared_kit.run("change_bonus", BASE + "growing/seeds.html", "50")
+    build(shared_kit, {}, "--data", shared_kit.data)
+    return shared_kit
+
+
+def outline(answer, top, depth):
+    """Return what both searches must agree on."""
+    results = answer["results"][:depth]
+    return {
+        "results": [(own["url"].removeprefix(top), own["title"], own["pinned"]) for own in results],
+        "marks": [own["marks"]["title"] for own in results],
+        **{key: value for key, value in answer.items() if key not in ("results", "commercial")},
+    }
+
+
+ALIKE = [
+    *((query, {}) for query in ("spuds", "bin days", "day bin", "compsot", "tomatos", "seeds")),
+    *((query, {}) for query in ('"slug pellets"', "slugs -tomatoes", "+bees honey", "prun*", "*")),
+    *((query, {}) for query in ("radio brand:sony", "price:100..200", "lang:de", "nothingness")),
+    *(
+        (query, {})
+        for query in "ファイアウォール 設定 東京 天 防火墙 방화벽을 किताब чайники книга".split()
+    ),
+    *((query, {}) for query in "cafe CAFÉ oeuf développé strasse Schlauch c++ C# 🌱".split()),
+    *((query, {}) for query in "os.path_name pathname reader FileReader wifi Wi-Fi KR100".split()),
+    *((query, {}) for query in ("composted", "pruned", "grafted", "rhubarbs", "Häuser")),
+    *((query, {"partial": True}) for query in ("tom", "yellow toma", "compost", "os.pa", "KR-1")),
+    ("slug pellets", {"mode": "phrase"}),
+    ("tomato water", {"mode": "all"}),
+    ("water", {"limit": 3, "page": 2}),
+    ("radio", {"facets": ["brand", "price", "filetype"], "sort": "price:desc"}),
+    ("kitchen radio", {"sort": "price"}),
+    ("radio", {"filters": ["brand:sony", "brand:Acme", "price:..180"], "facets": ["brand"]}),
+]
+
+
+def test_it_answers_as_the_server_does(garden, tab):
+    judged = [line.split("\t")[1] for line in JUDGED.read_text().splitlines() if "\t" in line]
+    with visiting(garden, tab) as (view, _), Index(garden.data) as index:
+        for query, options in [*ALIKE, *((query, {}) for query in judged)]:
+            chosen = {}
+            for name, _, value in (own.partition(":") for own in options.get("filters", ())):
+                chosen.setdefault(name, []).append(value)
+            served = index.search(query, **options | {"filters": chosen}).to_json()
+            static = view.search(query, **options)
+            assert static.keys() == served.keys()
+            # The browser fetches no list for a stop word, which has a little weight on the server.
+            is_exact = set(stop_words("en")).isdisjoint(query.lower().split())
+            depth = 3 if is_exact else 1
+            assert outline(static, view.top, depth) == outline(served, BASE, depth), query
+            for ours, theirs in zip(static["results"][:is_exact], served["results"], strict=False):
+                assert ours.keys() == theirs.keys()
+                sections = {(own["section"] or {}).get("title") for own in (ours, theirs)}
+                assert len(sections) == 1, query
+                assert ours["score"] == pytest.approx(theirs["score"], abs=0.03), query
+                assert ours["fields"].keys() == theirs["fields"].keys()
+
+
+def test_marks_count_characters_and_bad_queries_are_refused(garden, tab):
+    with visiting(garden, tab) as (view, _):
+        (result,) = view.search("wifi")["results"]
+        assert [result["snippet"][start:end] for start, end in result["marks"]["snippet"]] == [
+            "Wi-Fi"
+        ]
+        assert view.search("-tomatoes")["code"] == "only_forbidden"
+        assert view.search("a*")["code"] == "short_prefix"
+        assert view.search("soil " * 300)["code"] == "limit"
+        for options in ({"limit": 0}, {"sort": "constructor"}, {"filters": ["x"]}, {"mode": "or"}):
+            assert view.search("soil", **options)["code"] == "bad_option"
+        for query in ("", " ", '"', "()", "__proto__", "constructor:x", "\x01\x05", "\\", "[a-"):
+            assert "total" in view.search(query, partial=True), query
+
+
+def test_the_dialog_and_the_results_page(garden, tab, faults_of):
+    with visiting(garden, tab, viewport={"width": 360, "height": 700}) as (view, server):
+        view.click("button")
+        view.keyboard.type("radi")
+        view.get_by_text("6 results").wait_for()
+        assert view.get_by_role("option").count() == 6
+        view.get_by_text("All results").click()
+        view.get_by_role("link", name="Sony 3").click()
+        view.get_by_text("3 results").wait_for()
+        view.get_by_label("Order").select_option("price:desc")
+        view.wait_for_url(re.compile("s=price"))
+        assert view.locator(".sk-result h2").first.text_content() == "Boat radio"
+        assert faults_of(view) == []
+        view.go_back()
+        view.go_back()
+        view.get_by_text("6 results").wait_for()
+        view.get_by_role("searchbox").fill("<b>garden")
+        view.keyboard.press("Enter")
+        view.get_by_role("link", name="Next").click()
+        view.locator("[aria-current=page]", has_text="2").wait_for()
+        view.goto(view.top + "start.html")
+        view.keyboard.press("/")
+        view.keyboard.type("yellow tomato leaves\n")
+        view.wait_for_url(re.compile(f"^{view.top}growing/tomatoes.html"))
+        assert not [path for path in server.asked if "view=" in path or "settled" in path]
+
+
+def test_long_pages_and_common_words_come_in_pieces(kit, tab, monkeypatch):
+    monkeypatch.setattr(exporting, "SMALLEST_PIECE", 64)
+    monkeypatch.setattr(exporting, "BYTES_A_POSITION", 0)
+    monkeypatch.setattr(texts, "LONGEST_TABLE", 20)
+    monkeypatch.setattr(texts, "TABLE_PART", 8)
+
+    def sections(number):
+        text = "<h2 id=s{0}>Part {1}</h2><p>" + "Plain green beans grow {1} here. " * 4
+        return "".join(text.format(at, word(100 * number + at)) for at in range(12))
+
+    pages = {f"{number}.html": page(sections(number), f"Bed {number}") for number in range(20)}
+    build(kit, pages | {"odd.html": page("<p>Beans green, and not plain.", "Odd")})
+    with Index(kit.data) as index:
+        assert index.static(kit.files).files > 200
+    with visiting(kit, tab) as (view, server):
+        (result,) = view.search(f"+{word(1309)} beans")["results"]
+        assert result["section"]["url"] == view.top + "13.html#s9"
+        assert len(server.asked) < 20
+        assert view.search('"green beans"')["total"] == 20
+        assert view.found('"beans green"') == ["odd.html"]
+        pages = [url for at in (1, 2, 3) for url in view.found("green beans", page=at)]
+        assert len(pages) == len(set(pages)) == 21
+        assert view.found(word(1309)[:3], partial=True)
+
+
+def test_translations_are_one_result_for_their_reader(kit, tab):
+    head = '<link rel="alternate" hreflang="en" href="/a.html">'
+    head += '<link rel="alternate" hreflang="de" href="/de/a.html">'
+    build(
+        kit,
+        {
+            "a.html": page("<p>Install it with the apt tool.", "Installing", head),
+            "de/a.html": page(
+                "<p>Man installiert es mit dem Werkzeug apt.", "Einrichten", head, "de"
+            ),
+        },
+    )
+    with visiting(kit, tab) as (view, _):
+        assert (view.found("apt"), view.found("apt", prefer_lang="de-AT")) == (
+            ["a.html"],
+            ["de/a.html"],
+        )
+        answer = view.search("apt")
+        assert (answer["total"], answer["matches"]) == (1, 2)
+        assert answer["results"][0]["translations"] == [
+            {"lang": "de", "url": view.top + "de/a.html"}
+        ]
+
+
+def test_a_tab_outlives_a_deploy_and_an_outage(kit, tab):
+    filler = {
+        f"{at}.html": page(" ".join(word(at * 900 + own) for own in range(900))) for at in range(4)
+    }
+    build(kit, filler | {"old.html": page("<p>An aardvark and a zebra.", "Old")})
+    with visiting(kit, tab) as (view, server):
+        assert view.found("aardvark") == ["old.html"]
+        (kit.files / "old.html").unlink()
+        build(kit, {"a-new.html": page("<p>A zzyzx road.", "New")})
+        server.is_down = True
+        assert (
+            "404" in view.search("zzyzx")["message"] or "fetch" in view.search("zzyzx")["message"]
+        )
+        server.is_down = False
+        assert view.found("zzyzx") == ["a-new.html"]
+        assert view.found("aardvark") == []
+
+
+def test_the_same_input_gives_the_same_bytes_and_keeps_nothing(kit):
+    first = shutil.copytree(SAMPLE_SITE, kit.home / "one")
+    second = shutil.copytree(SAMPLE_SITE, kit.home / "two" / "deeper")
+    for path in second.rglob("*.html"):
+        os.utime(path, (2e9, 2e9))
+    counts = {kit.json("static", site)["pages"] for site in (first, second, second)}
+    assert counts == {16} and not kit.data.exists()
+    assert files_of(first / "searchkit") == files_of(second / "searchkit")
+    assert str(kit.home).lower() not in text_of(first / "searchkit")
+
+
+def test_it_leaves_other_files_alone_and_never_indexes_its_own(kit):
+    own = {
+        "searchkit/notes.html": page("<p>Mine.", "Mine"),
+        "searchkit/pieces/0123456789ab.bin": "mine",
+    }
+    build(kit, own | {"a.html": page("<p>First wording.", "A")})
+    build(kit, {"a.html": page("<p>Second wording.", "A")})
+    assert {name: (kit.files / name).read_text() for name in own} == own
+    (kit.files / "searchkit/pieces/0123456789ab.bin").unlink()
+    assert "first wording" not in text_of(kit.files / "searchkit")
+    kit.run("crawl", kit.files, "--base-url", BASE, "--ignore-noindex")
+    assert kit.indexed() == ["/a.html", "/searchkit/notes.html", "/start.html"]
+    kit.write({"search/index.html": page("<p>My own page.")})
+    assert "was not written by" in kit.error("static", kit.files, "--output", kit.files / "search")
+    assert os.listdir(kit.files / "search") == ["index.html"]
+    assert "folder of its own" in kit.error("static", kit.files, "--output", kit.files)
+    assert "is no folder" in kit.error("static", kit.files / "none")
+
+
+def test_a_killed_run_leaves_the_old_search_working(kit, tab):
+    build(kit, {"old.html": page("<p>An aardvark.", "Old")})
+    pieces = kit.files / "searchkit" / "pieces"
+    before = len(os.listdir(pieces))
+    text = " ".join(map(word, range(3000)))
+    kit.write({f"{at}.html": page(f"<p>{word(at)} {text[at:]}", f"N {at}") for at in range(150)})
+    process = kit.start("static", kit.files)
+    wait_until(lambda: len(os.listdir(pieces)) > before)
+    process.send_signal(signal.SIGKILL)
+    assert process.wait() == -signal.SIGKILL
+    with visiting(kit, tab) as (view, _):
+        assert view.found("*") == view.found("aardvark") == ["old.html"]
+    written = kit.json("static", kit.files)
+    assert (written["pages"], written["files"]) == (151, len(files_of(pieces.parent)))
+
+
+@pytest.mark.each_backend
+def test_no_word_of_a_page_that_is_not_for_all_is_exported(kit):
+    def linking(text, head=""):
+        return page(
+            f'<p>{text}body <a href="/open.html">{text}link</a>'
+            f'<nav><a href="/open.html">{text}menu</a></nav>',
+            f"{text}title",
+            head,
+        )
+
+    pages = {f"hr/{at}.html": linking("salary") + f"<p>{word(at)}" for at in range(4)}
+    pages |= {name + ".html": linking(name) for name in ("removed", "blocked")}
+    pages |= {
+        "unlisted.html": linking("unlisted", NOINDEX),
+        "open.html": page("<p>Common.", "Open"),
+    }
+    pages["member.html"] = linking(
+        "member",
+        '<meta name="searchkit:readers" content="ann"><meta name="brand" content="memberbrand">',
+    )
+    kit.crawl_files(pages)
+    kit.configure("access.cnf", f"Restrict {BASE}hr/ @hr")
+    kit.configure("searchd.cnf", "Synonyms common salarybody")
+    kit.run("pin", "salarypin", BASE + "hr/0.html")
+    kit.run("remove", BASE + "removed.html", "-w")
+    kit.run("remove", BASE + "blocked.html", "--block", "-w")
+    output = kit.home / "out"
+    assert kit.json("static", "--output", output)["pages"] == 1
+    text = text_of(output)
+    assert BASE + "open.html" in text
+    assert re.findall("salary.*|(?:removed|blocked|unlisted|member)[bltm.].*", text) == []
+    kit.configure("searchd.cnf", "RequireUser yes")
+    assert "holds no page" in kit.error("static", "--output", output, status=1)
+    assert "open.html" not in text_of(output)
+
+
+def test_markup_for_pagefind_is_honoured(kit, tab):
+    post = """<header><span data-pagefind-meta="title">Own title</span></header>
+    <main><p>Outside quince.<div data-pagefind-body><h1>Post</h1><p>Inside medlar.
+    <p data-pagefind-ignore>Ignored sloe. <span data-pagefind-filter="Fruit Kind">Pome</span></p>
+    <p data-pagefind-ignore="all"><span data-pagefind-filter="secret">Damson</span></p></div></main>
+    <a title="Ann" data-pagefind-filter="author[title], tag:a, b"></a>
+    <i data-pagefind-meta="date:2024-05-06"></i>
+    <img src="/icon.svg" alt="" data-pagefind-meta="image[src], image_alt[alt]">"""
+    ran = build(kit, {"post.html": page(post, "Post"), "about.html": page("<p>A medlar.", "About")})
+    assert "Left out 1 page without data-pagefind-body" in ran.stdout
+    assert re.findall("quince|sloe|damson|about.html", text_of(kit.files / "searchkit")) == []
+    with visiting(kit, tab) as (view, _):
+        (result,) = view.search("medlar", filters=["fruit_kind:pome"])["results"]
+        assert (result["title"], result["modified"]) == ("Own title", "2024-05-06T00:00:00Z")
+        image = [view.top + "icon.svg"]
+        assert result["fields"] == {
+            "author": ["Ann"],
+            "fruit_kind": ["Pome"],
+            "image": image,
+            "tag": ["a, b"],
+        }
+
+
+def test_a_site_that_was_built_for_one_address_follows_to_another(kit, tab):
+    base = "https://someone.example/project/"
+    urls = "".join(f"<url><loc>{base}{path}</loc></url>" for path in ("", "a%20b/"))
+    build(
+        kit,
+        {
+            "sitemap.xml": f"<urlset>{urls}</urlset>",
+            "index.html": page(
+                f'<p>Home, and <a href="{base}a%20b/">the loganberry</a> page.', "Home"
+            ),
+            "a b/index.html": page(
+                "<p>Canes.", "Fruit", f'<link rel="canonical" href="{base}a%20b/">'
+            ),
+        },
+    )
+    with visiting(kit, tab) as (view, _):
+        assert sorted(view.found("loganberry")) == ["", "a%20b/"]
