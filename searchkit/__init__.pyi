@@ -27,6 +27,7 @@ from searchkit.errors import QueryError as QueryError
 from searchkit.errors import StorageError as StorageError
 from searchkit.errors import UsageError as UsageError
 from searchkit.library.index import Index as Index
+from searchkit.records.columns import Column as Column
 from searchkit.reports.crawls import SiteReport as SiteReport
 from searchkit.reports.export import DumpedPage as DumpedPage
 from searchkit.reports.mending import Effect as Effect
@@ -55,5 +56,6 @@ from searchkit.update.closing import Closed as Closed
 from searchkit.update.crawling import CrawlReport as CrawlReport
 from searchkit.update.publishing import Publication as Publication
 from searchkit.update.pushing import Pushed as Pushed
+from searchkit.update.records import RecordsReport as RecordsReport
 
 __version__: str

@@ -9,6 +9,7 @@ COMMANDS = {
         "crawl": "crawling.crawl",
         "robot": "crawling.robot",
         "push": "crawling.push",
+        "records": "crawling.records",
         "spider": "crawling.spider",
         "list_links": "crawling.list_links",
     },

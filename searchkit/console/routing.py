@@ -9,13 +9,15 @@ from lxml import etree
 
 from searchkit import Index
 from searchkit.config.searchd import read_search_config
-from searchkit.console import changes, jobs, lists, reviewing
+from searchkit.console import changes, jobs, lists, pages_api, reviewing
 from searchkit.console.markup import Child, Desk, Element, clean, quiet, tag
+from searchkit.console.metrics import metrics
 from searchkit.errors import Busy, Error, NotFound, RequestError, UsageError
 from searchkit.web.access import Visitor
 from searchkit.web.exchange import Response, fields_of, redirect
 from searchkit.web.render.page import Page
 from searchkit.web.report_access import visible_indexes
+from searchkit.web.searchd.counting import Counts
 from searchkit.web.visit import Visit
 
 TABS: dict[str, tuple[str, Callable[[Desk], list[Child]]]] = {
@@ -39,16 +41,25 @@ _POLICY = (
 class Console:
     """Make it before searchd's workers are forked, so that they share its secret."""
 
-    def __init__(self, is_writable: bool) -> None:
+    def __init__(self, is_writable: bool, counts: Counts | None = None) -> None:
+        self._counts = counts
         self._secret = secrets.token_bytes(32) if is_writable else b""
 
     def __call__(self, visit: Visit) -> Response:
         folders = visible_indexes(visit, needs_naming=True)
+        if visit.view == "pages" and folders[0].name != visit.request.fields.get(
+            "index", visit.folder.name
+        ):
+            raise RequestError("This index is not open to you.", code="forbidden", status=403)
         request, visit.folder = visit.request, folders[0]
         visit.config = read_search_config(visit.folder)
         editor = Visitor(request, visit.config).login_for(visit.folder)
         signed = hmac.new(self._secret, f"{visit.folder.name} {editor}".encode(), "sha256")
         with Index(visit.folder.data, visit.folder.name) as index:
+            if visit.view == "pages":
+                return pages_api.write(request, index, is_writable=bool(self._secret))
+            if visit.view == "metrics":
+                return metrics(index, self._counts)
             desk = Desk(index, request.fields, signed.hexdigest() * bool(self._secret))
             if desk.tab not in TABS:
                 raise RequestError("There is no such page.", code="not_found", status=404)

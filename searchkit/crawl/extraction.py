@@ -34,6 +34,7 @@ from searchkit.extract.ocr import Ocr
 from searchkit.extract.office import delimited
 from searchkit.extract.sketches import packed_sketch
 from searchkit.storage import packing
+from searchkit.text.file_types import RECORD_TYPE
 from searchkit.text.guess import languages_of
 from searchkit.text.languages import language_code
 from searchkit.workers import memory_limit
@@ -219,6 +220,7 @@ def _add_page(config: SpiderConfig, original: Original, response: Response) -> N
 def _describe(version: Version, document: Document, original: Original) -> None:
     """Complete the document from the headers, and fill in the version from the document."""
     text = "\n".join(document.blocks)
+    document.has_file_time = original.has_file_time and not document.modified
     document.modified = document.modified or original.modified
     document.robots = [] if original.ignores_robots else document.robots + original.robots
     if header := readers_in(original.readers):
@@ -235,6 +237,8 @@ def _describe(version: Version, document: Document, original: Original) -> None:
         own_words += document.description
     if own_words and (codes := document.fields.get("sku")):  # so may products
         own_words += str(codes)
+    if version.type == RECORD_TYPE:  # a row is wanted at its address, however little it says
+        own_words, version.textless = original.url, ""
     if "noindex" in document.robots:
         version.unfit = "noindex"
     elif not own_words and version.type != media_types.PDF_TYPE:  # a scan is found by its name

@@ -4,17 +4,18 @@ This takes no crawl lock, so it works beside a running crawl.
 """
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
-from itertools import chain
 
 from searchkit import urls
 from searchkit.crawl import extraction, start_points
-from searchkit.crawl.db import crawl_status, protections, pushes, removals, sources
-from searchkit.crawl.db.pages import Page, Pages
+from searchkit.crawl.db import crawl_status, maintenance, protections, pushes, removals, sources
+from searchkit.crawl.db.pages import Pages
 from searchkit.crawl.policy.scope import Decision, Folder, Source
 from searchkit.crawl.policy.url_filter import screen
 from searchkit.crawl.run import Crawl, Options, Report
+from searchkit.crawl.spool import Spool
 from searchkit.extract.format import Original
 from searchkit.extract.registry import type_of
 from searchkit.readers import protection_in
@@ -22,7 +23,6 @@ from searchkit.storage import locks
 
 # When more pages would leave, the guard against mass loss decides.
 MOST_LEAVING = 4
-BATCH_FILES, BATCH_BYTES = 2_000, 64 << 20  # so much is held in memory at once
 Outcome = tuple[str, str]  # a key of `reasons.REASONS`, and its detail
 
 
@@ -30,6 +30,7 @@ class Pushing:
     def __init__(self, crawl: Crawl) -> None:
         self.crawl, self.db, self.config = crawl, crawl.db, crawl.config
         self.pages = Pages(crawl.db)
+        self.db.execute("PRAGMA synchronous = FULL")  # no crawl could bring a given page back
         kinds = (sources.START, sources.ROBOT, sources.FOLDER)
         records = [source for source in sources.stored(self.db) if source.kind.startswith(kinds)]
         records += [start_points.sets_record(crawl.sets)] * bool(crawl.sets.servers)
@@ -59,25 +60,30 @@ class Pushing:
             return "url_too_long", f"MaxUrlLength {self.config.max_url_length}"
         return ("blocked", "") if removals.is_blocked(self.db, url) else None
 
-    def store(self, files: Iterable[Original]) -> dict[str, Outcome]:
-        """Take in files. One that cannot be read leaves its page as it was."""
+    def store(
+        self, files: Iterable[Original], holder: str = sources.GIVEN, options: Options | None = None
+    ) -> dict[str, Outcome]:
+        """Take in files as one change. One that cannot be read leaves its page as it was.
+
+        `holder` is the address of the source that is to keep them.
+        """
         outcomes: dict[str, Outcome] = {}
-        batch: dict[str, Original] = {}
-        for file in chain(files, [None]):
-            if file and (refusal := self._refusal(file.url) or self._fit_to_limits(file)):
-                outcomes[file.url] = refusal
-                batch.pop(file.url, None)  # of an address that is given twice, the last counts
-            elif file:
-                file.readers, batch[file.url] = self._header_readers(file.url), file
-            if batch and (file is None or _is_full(batch)):
-                outcomes |= self._take_in(list(batch), "never", Options(), batch)
-                batch = {}
+        with closing(Spool()) as spool:
+            for file in files:
+                if refusal := self._refusal(file.url) or self._fit_to_limits(file):
+                    outcomes[file.url] = refusal
+                    spool.discard(file.url)
+                else:
+                    self.complete(file)
+                    spool.add(file)
+            if spool:
+                outcomes |= self._take_in(list(spool), "never", options or Options(), spool, holder)
         return outcomes
 
-    def _header_readers(self, url: str) -> str:
+    def complete(self, file: Original) -> None:
         """A file has no headers, so it keeps the readers that its server last named."""
-        named = protection_in(protections.of_page(self.db, url)).readers.get("header", ())
-        return ", ".join(f'"{name}"' for name in named)
+        named = protection_in(protections.of_page(self.db, file.url)).readers.get("header", ())
+        file.readers = ", ".join(f'"{name}"' for name in named)
 
     def _fit_to_limits(self, file: Original) -> Outcome | None:
         limit, can_cut = extraction.extractor_of(self.config).size_rule(type_of(file))
@@ -100,11 +106,16 @@ class Pushing:
             source = self.source_of(url)
             by_mode.setdefault(source[0].render if source else "auto", []).append(url)
         for mode, wanted in by_mode.items():
-            outcomes |= self._take_in(wanted, mode, options, {})
+            outcomes |= self._take_in(wanted, mode, options, {}, sources.FETCHED)
         return outcomes
 
     def _take_in(
-        self, addresses: list[str], render: str, options: Options, files: dict[str, Original]
+        self,
+        addresses: list[str],
+        render: str,
+        options: Options,
+        files: Mapping[str, Original],
+        holder: str,
     ) -> dict[str, Outcome]:
         """Crawl these pages under a source that lasts only so long, and accept them at once."""
         db = self.db
@@ -120,8 +131,7 @@ class Pushing:
                 source.files = files
                 self.crawl.fetch([source], options, Report([record.id]), self.crawl.begin_rounds)
                 with locks.publish_lock(db.folder), db.writing():
-                    pages = list(map(self.pages.get, pushes.fetched_by(db, record.id)))
-                    is_accepted = self._accept(pages, are_given=bool(files))
+                    is_accepted = self._accept(pushes.fetched_by(db, record.id), holder)
                     found = {url: self._outcome(url, record.id, bool(files)) for url in addresses}
             finally:
                 with db.writing():
@@ -137,21 +147,21 @@ class Pushing:
         status = crawl_status.final_status(self.db, url)
         return (status.reason, status.detail) if status else ("waiting", "")
 
-    def _accept(self, pages: list[Page], are_given: bool) -> bool:
+    def _accept(self, fetched: list[int], holder: str) -> bool:
         """Return False if so many would leave that they were left to reconciling."""
-        db = self.db
-        protections.note_redirects(db, [page.id for page in pages])
-        unfit = (page for page in pages if not pushes.is_fit(db, page))
+        db, are_given = self.db, holder != sources.FETCHED
+        protections.note_redirects(db, fetched)
+        unfit = (page for page in map(self.pages.get, fetched) if not pushes.is_fit(db, page))
         may_leave = are_given or sum(pushes.is_document(db, p.id) for p in unfit) <= MOST_LEAVING
-        for page in pages:
-            docsets = self._docsets(page.url)
-            is_known = pushes.is_fit(db, page) or pushes.is_document(db, page.id)
-            if are_given or (is_known and not pushes.is_crawled(db, page.id)):
-                pushes.hold(db, page.id, sources.GIVEN if are_given else sources.FETCHED, docsets)
-            if may_leave or pushes.is_fit(db, page):
+        for page in map(self.pages.get, fetched):
+            docsets, is_fit = self._docsets(page.url), pushes.is_fit(db, page)
+            if are_given or (
+                (is_fit or pushes.is_document(db, page.id)) and not pushes.is_crawled(db, page.id)
+            ):
+                pushes.hold(db, page.id, holder, docsets)
+            if may_leave or is_fit:
                 pushes.accept(db, page, docsets)
+        if are_given:  # no crawl may ever come to tidy up
+            maintenance.discard_versions(db, fetched)
+            maintenance.trim_journal(db)
         return may_leave
-
-
-def _is_full(batch: dict[str, Original]) -> bool:
-    return len(batch) >= BATCH_FILES or sum(len(file.body) for file in batch.values()) > BATCH_BYTES

@@ -22,6 +22,7 @@ REASONS = {
     "ignored": "its address is ignored",
     "blocked": "it was blocked with `remove --block`",
     "removed": "it was taken out with `remove`",
+    "row_gone": "its row is no longer among the records",
     "depth": "it lies deeper than the limit",
     "page_limit": "the limit on pages was reached",
     "url_too_long": "its address is longer than the limit",

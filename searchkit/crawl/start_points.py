@@ -138,8 +138,10 @@ def named_by(typed: str, records: list[SourceRecord]) -> list[SourceRecord]:
     """Return the records that a typed address or path refers to."""
     path = os.path.abspath(typed)
     if typed == sources.PUSH:
-        return [record for record in records if record.kind == typed]
-    if found := [record for record in records if record.address in (path, typed)]:
+        pushing = (record for record in records if record.kind == typed)
+        return [record for record in pushing if not record.address.startswith(sources.RECORDS)]
+    names = (path, typed, sources.RECORDS + typed)
+    if found := [record for record in records if record.address in names]:
         return found
     spellings = [] if typed.startswith(("/", ".")) else urls.spellings(typed)
     for url in spellings:

@@ -48,6 +48,7 @@ class Document:
     fields: dict[str, list[str | float]] = field(default_factory=dict)
     language: str = ""  # a code; or two, as in `ar+en`
     modified: int | None = None
+    has_file_time: bool = False  # `modified` is only when its file was written
     # The main content, block by block: text, kind and the anchor of the section it stands in.
     blocks: list[str] = field(default_factory=list)
     kinds: str = ""

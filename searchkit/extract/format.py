@@ -23,6 +23,7 @@ class Original:
     canonical: str | None = None
     language: str = ""
     modified: int | None = None
+    has_file_time: bool = False  # `modified` is only when its file was written
     root: str = ""  # stands for `/` in the links of a file that has no web address
     is_cut: bool = False  # the body ends at MaxDocSize
     file_name: str = ""  # of Content-Disposition

@@ -8,7 +8,7 @@ from functools import partial
 from urllib.parse import unquote
 
 from searchkit import urls
-from searchkit.extract import markdown, pdf, plain
+from searchkit.extract import markdown, pdf, plain, record
 from searchkit.extract.converter import Converter, convert
 from searchkit.extract.document import LONGEST_TITLE, Document, one_line
 from searchkit.extract.fields import set_field
@@ -26,7 +26,18 @@ from searchkit.extract.office import delimited, epub, mail, microsoft, opendocum
 
 FORMATS: tuple[Format, ...] = tuple(
     module.FORMAT
-    for module in (html, plain, markdown, pdf, microsoft, opendocument, delimited, epub, mail)
+    for module in (
+        html,
+        plain,
+        markdown,
+        pdf,
+        microsoft,
+        opendocument,
+        delimited,
+        epub,
+        mail,
+        record,
+    )
 )
 DEEPEST_PART = 3
 _BY_TYPE = {kind: known_format for known_format in FORMATS for kind in known_format.types}
@@ -79,7 +90,7 @@ class Extractor:
         if converter and document.title == "in":
             document.title = ""  # the program named it after our temporary file
         document.title = (document.title or document.headline())[:LONGEST_TITLE]
-        if kind not in HTML_TYPES:
+        if kind not in (*HTML_TYPES, record.RECORD_TYPE):
             for name, texts in (
                 ("author", document.authors),
                 ("tag", document.keywords.split(",")),

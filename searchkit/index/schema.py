@@ -62,7 +62,7 @@ FIELDS = (
     # Where a page names its readers, such as `meta`; and each of those, such as `meta @hr`.
     Field("readers", KEYWORD),
     Field("protection", KEYWORD),  # how its source guards it: see clearance.py
-    Field("bears", KEYWORD),  # QUOTES, COPIES, a TRANSLATION key and an OPT_IN, if it has any
+    Field("bears", KEYWORD),  # QUOTES, COPIES, a TRANSLATION key, an OPT_IN and a FILE_TIME
     Field("quoted", KEYWORD),  # each term that it has only in a quote, a space, and the source
     # The page's own fields, such as `brand`: see text/fields.py. Each number is a number field too.
     Field("has", KEYWORD),  # their names, and their `number_key`s
@@ -82,6 +82,7 @@ NUMBERS = tuple(field.name for field in FIELDS if field.kind in (NUMBER, DATE))
 MAX_IMPACT = 255
 READER_LISTS = ("header", "meta")
 QUOTES, COPIES, TRANSLATION, OPT_IN = "quotes", "copies", "translation", "opt_in"
+FILE_TIME = "file_time"
 LISTING, OLD_EDITION = "listing", "old_version"
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import pathlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 
 import searchkit
 from searchkit import admin, reports, update
@@ -147,6 +148,49 @@ class Crawling(IndexBase):
         return update.pushing.push(self._folder, ((url, content, type) for url, content in pages))
 
     @operation
+    def records(
+        self,
+        rows: Path | update.records.Rows,
+        *,
+        url: str | None = None,
+        name: str | None = None,
+        title: str | None = None,
+        text: str | Sequence[str] = (),
+        skip: str | Sequence[str] = (),
+        encoding: str | None = None,
+        decimal: str | None = None,
+        dates: str | None = None,
+        force: bool = False,
+        progress: update.crawling.Progress | None = None,
+    ) -> searchkit.RecordsReport:
+        """Publish rows as pages, in the place of the earlier rows of this `name`.
+
+        `rows` are mappings, or a path or a binary file. A bad row raises UsageError, and changes
+        nothing. If the guard against mass loss keeps rows, the report is not `ok`.
+        """
+        layout = update.records.Layout(
+            url, title, _as_texts(text), _as_texts(skip), encoding, decimal, dates
+        )
+        with ExitStack() as stack:
+            if isinstance(rows, str | os.PathLike):
+                name, rows = name or os.path.basename(rows), stack.enter_context(open(rows, "rb"))
+            return update.records.replace_table(
+                self._folder,
+                rows,
+                name or "records",
+                layout,
+                force,
+                progress or update.crawling.unshown,
+            )
+
+    @operation
+    def push_records(
+        self, rows: update.records.Rows, *, url: str | None = None
+    ) -> list[searchkit.Pushed]:
+        """Publish some rows as one change, and remove none. `url` may be one row's own address."""
+        return update.records.push_rows(self._folder, rows, url)
+
+    @operation
     def forget(
         self, *starts: Path, progress: update.crawling.Progress | None = None
     ) -> searchkit.Publication | None:
@@ -190,7 +234,7 @@ class Crawling(IndexBase):
 
         run = update.crawling.run_of("static", DEFAULT_THREADS, False, progress, None)
         paths = [pathlib.Path(os.path.abspath(path)) if path else None for path in (site, output)]
-        return build(self._folder if keep or not site else None, paths[0], paths[1], run)
+        return build(self._folder, paths[0], paths[1], keep, run)
 
     @operation
     def roll_back(self) -> None:

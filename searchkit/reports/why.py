@@ -167,7 +167,8 @@ def _of_known(db: CrawlDb, status: crawl_status.CrawlStatus) -> Explanation:
     )
     explanation.failing_since = as_datetime(status.failing_since)
     for kind, address, rule in crawl_status.live_sources(db, status.page):
-        explanation.sources.append(rule if kind == sources.SETS else f"{kind} {address}")
+        named = address.replace(":", " ", 1) if address.startswith(sources.RECORDS) else ""
+        explanation.sources.append(rule if kind == sources.SETS else named or f"{kind} {address}")
     referrers = crawl_status.referrers(db, status.page, MOST_REFERRERS)
     explanation.linked_from = [url for url, _ in referrers]
     explanation.path = crawl_status.path_to(db, status) if status.source else []

@@ -123,7 +123,9 @@ def _having(name: str, value: str) -> Condition:
     if least is None or most is None:
         return as_text
     within = Between(fields.number_key(name), least, nextafter(most, _EVER))
-    return AnyOf([as_text, within])
+    # The text `1.10` lies in a range, and yet is not `1.1`.
+    is_number = Keyword("has", [fields.number_key(name)])
+    return AnyOf([as_text, within if dots else AllOf([within, is_number])])
 
 
 def period_of(date: str) -> tuple[float, float]:

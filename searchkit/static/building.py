@@ -1,5 +1,6 @@
 """Runs `static`: crawls a built site if one is given, and exports the index."""
 
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -8,7 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from searchkit.config.searchd import read_search_config
-from searchkit.config.spider import read_spider_config
+from searchkit.config.spider import SpiderConfig
 from searchkit.config.storage import read_storage
 from searchkit.crawl.db import sources
 from searchkit.crawl.db.database import CrawlDb
@@ -19,6 +20,7 @@ from searchkit.layout import IndexFolder
 from searchkit.search.searcher import Searcher
 from searchkit.static import output
 from searchkit.static.exporting import StaticSearch, export
+from searchkit.update.closing import idle_rules
 from searchkit.update.crawling import Run, crawl
 from searchkit.update.publishing import publish
 
@@ -28,9 +30,9 @@ NOWHERE = "http://localhost/"
 
 
 def build(
-    index: IndexFolder | None, site: Path | None, folder: Path | None, run: Run
+    index: IndexFolder, site: Path | None, folder: Path | None, keep: bool, run: Run
 ) -> StaticSearch:
-    """With no `index`, the site is indexed into one that is not kept."""
+    """Without `keep`, a site is indexed apart, and only the rules of access.cnf count."""
     if site and not site.is_dir():
         raise UsageError(f"{site} is no folder", "give the one that your site was built into")
     folder = folder or (site or Path()) / DEFAULT_FOLDER
@@ -38,29 +40,52 @@ def build(
         raise UsageError("the search needs a folder of its own", f"try {site / DEFAULT_FOLDER}")
     output.check(folder)
     with tempfile.TemporaryDirectory(prefix="searchkit-") as scratch:
-        is_kept, index = bool(index), index or IndexFolder(scratch)
-        known, report = _folders(index), None
+        report, record = None, None if site else _folder_around(index, folder)
         if site:
-            record = next((own for own in known if Path(own.address) == site.absolute()), None)
-            base = built_site.public_address(read_spider_config(index), str(site))
-            options = record.options if record else {"base_url": base or NOWHERE * (not is_kept)}
-            record = start_point(str(site), **options)
+            record = _record_of(index, site, keep)
+            if not keep:
+                index, rules = IndexFolder(scratch), Path(index.file("access.cnf"))
+                Path(index.path).mkdir()
+                if rules.exists():
+                    shutil.copy(rules, index.path)
             run.options.force = True  # a page that has left the site must leave its search
             report = crawl(index, [record], run)
-        else:
-            around = (
-                own for own in known if folder.resolve().is_relative_to(Path(own.address).resolve())
-            )
-            without_address = [own for own in known if own.base.startswith("file:")]
-            record = next(around, without_address[0] if len(without_address) == 1 else None)
+            with CrawlDb(index) as db:
+                if keep and (idle := next(iter(idle_rules(db)), None)):
+                    raise idle  # it may be meant for this site, and an export cannot be taken back
         with _searcher(index, scratch) as searcher:
             written = export(searcher, record, folder)
     written.crawl = report
     return written
 
 
+def _record_of(index: IndexFolder, site: Path, keep: bool) -> sources.SourceRecord:
+    """A folder that the index knows keeps its addresses, for the rules and pins that name them."""
+    known = _folders(index)
+    if same := next((own for own in known if Path(own.address).resolve() == site.resolve()), None):
+        return start_point(same.address, **same.options)
+    base = built_site.public_address(SpiderConfig(), str(site)) or NOWHERE * (not keep)
+    record = start_point(str(site), base_url=base)
+    for other in known if keep else ():
+        if other.base == record.base or other.base.startswith("file:"):
+            raise UsageError(
+                f"the index '{index.name}' holds another folder, {other.address}",
+                "choose another --index; or if the site has moved, drop that with "
+                "`crawl --forget`, and correct any rules and blocks that name it",
+            )
+    return record
+
+
+def _folder_around(index: IndexFolder, output: Path) -> sources.SourceRecord | None:
+    """Return the crawled folder that the search is to be served with, if that is clear."""
+    known = _folders(index)
+    around = (own for own in known if output.resolve().is_relative_to(Path(own.address).resolve()))
+    without_address = [own for own in known if own.base.startswith("file:")]
+    return next(around, without_address[0] if len(without_address) == 1 else None)
+
+
 def _folders(index: IndexFolder) -> list[sources.SourceRecord]:
-    if not Path(index.crawl_db).exists():
+    if not os.access(index.crawl_db, os.W_OK):
         return []
     with CrawlDb(index) as db:
         return sources.folders(db)

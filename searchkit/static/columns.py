@@ -8,7 +8,6 @@ from searchkit.index.documents import StoredDocument
 from searchkit.search import translations
 from searchkit.static.output import Output, as_json
 from searchkit.static.selection import Selection
-from searchkit.static.texts import Dating
 from searchkit.text import fields
 from searchkit.text.file_types import short_name
 from searchkit.text.languages import language_code
@@ -16,7 +15,7 @@ from searchkit.text.languages import language_code
 MOST_FIELDS = 200
 
 
-def write(selection: Selection, output: Output, date_of: Dating) -> dict[str, dict[str, Any]]:
+def write(selection: Selection, output: Output) -> dict[str, dict[str, Any]]:
     """Return each field's piece, and whether it is a number. The commonest come first."""
     pages: dict[str, dict[str | float, list[int]]] = defaultdict(lambda: defaultdict(list))
     having, numeric = Counter[str](), Counter[str]()
@@ -25,7 +24,7 @@ def write(selection: Selection, output: Output, date_of: Dating) -> dict[str, di
         own.pop(fields.IMAGE, None)
         having.update(list(own))
         numeric.update(name for name, values in own.items() if not isinstance(values[0], str))
-        for name, values in (*own.items(), *_built_in(document, date_of).items()):
+        for name, values in (*own.items(), *_built_in(selection, document).items()):
             for value in values:
                 pages[name][value].append(number)
     names = sorted(having, key=lambda name: (-having[name], name))[:MOST_FIELDS]
@@ -33,17 +32,20 @@ def write(selection: Selection, output: Output, date_of: Dating) -> dict[str, di
         name: {
             "piece": output.piece(as_json(_rows(pages[name]))),
             "isNumber": 2 * numeric[name] > having[name],
+            "isFacet": name in having
+            and name != fields.CURRENCY
+            and not fields.is_identifier(name),
         }
         for name in (*names, "lang", "filetype", "date")
     }
 
 
-def _built_in(document: StoredDocument, date_of: Dating) -> dict[str, Iterable[str | float]]:
+def _built_in(selection: Selection, document: StoredDocument) -> dict[str, Iterable[str | float]]:
     languages = {*document.language.split("+"), language_code(document.filed_under)}
     return {
         "lang": sorted(languages - {""}),
         "filetype": [short_name(document.type)],
-        "date": filter(None, [date_of(document)]),
+        "date": filter(None, [selection.date_of(document)]),
     }
 
 

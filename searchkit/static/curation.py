@@ -24,8 +24,8 @@ def pins(selection: Selection, lexicon: Lexicon) -> list[dict[str, Any]]:
         if document := matching.find_document(index, url):
             if document.id in selection.numbers:
                 found.append(pin | {"page": selection.numbers[document.id]})
-        elif title and index.may_lead_to(url):
-            found.append(pin | {"url": selection.address(url)})
+        elif title and index.may_lead_to(url) and selection.address(url) == url:  # off the site
+            found.append(pin | {"url": url})
     return found
 
 

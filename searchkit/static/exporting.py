@@ -6,10 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from searchkit import urls
 from searchkit.crawl.db.sources import SourceRecord
 from searchkit.index import keys, schema
-from searchkit.index.documents import StoredDocument
 from searchkit.index.sqlite.reader import SqliteReader
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.score.signals import LOSSES
@@ -49,15 +47,6 @@ def export(searcher: Searcher, site: SourceRecord | None, folder: Path) -> Stati
     selection = Selection(searcher.index, public.index, site.base if site else "")
     size = _piece_size(selection, site, folder)
 
-    def date_of(document: StoredDocument) -> int | None:
-        """The time of a build is no page's date, and would change every piece."""
-        is_local = site and document.url.startswith(site.base)
-        file = (
-            Path(urls.file_of(site.address, site.base, document.url)) if site and is_local else None
-        )
-        is_build_time = file and file.exists() and int(file.stat().st_mtime) == document.modified
-        return None if is_build_time else document.modified
-
     reader = searcher.index.reader
     assert isinstance(reader, SqliteReader)
     with output.writing(folder) as files:
@@ -65,9 +54,9 @@ def export(searcher: Searcher, site: SourceRecord | None, folder: Path) -> Stati
         manifest = {
             "root": _way_to(site, folder),
             "pages": len(selection.numbers),
-            "texts": texts.write(selection, files, size, date_of),
+            "texts": texts.write(selection, files, size),
             "dictionary": dictionary.write(searcher.config.shares),
-            "fields": columns.write(selection, files, date_of),
+            "fields": columns.write(selection, files),
             "families": columns.write_families(selection, files),
             "stopWords": sorted(public.lexicon.stop_words),
             "shortestPrefix": searcher.config.shortest_prefix,

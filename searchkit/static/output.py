@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 
-from searchkit.crawl.policy.built_site import ENTRY, OWN_FILES, PIECES, is_written_by_us
+from searchkit.crawl.policy.built_site import BUILD, ENTRY, OWN_FILES, PIECES, is_written_by_us
 from searchkit.errors import UsageError
 from searchkit.storage import files
 
@@ -29,7 +29,7 @@ def as_json(value: object) -> bytes:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
 
 
-def _name_of(content: bytes) -> str:
+def name_of(content: bytes) -> str:
     return sha256(content).hexdigest()[: 2 * NAME_BYTES]
 
 
@@ -52,7 +52,7 @@ class Output:
 
     def piece(self, content: bytes) -> str:
         """Write a piece, compressed since a file server may not do so, and return its name."""
-        name = _name_of(content)
+        name = name_of(content)
         self._waiting.append(self._writer.submit(self._write_piece, name, content))
         if len(self._waiting) > MOST_WAITING:
             self._waiting.popleft().result()
@@ -74,7 +74,7 @@ class Output:
         """Make the pieces the live ones, and delete the earlier ones."""
         while self._waiting:
             self._waiting.popleft().result()
-        for name in sorted(own_files, key=lambda name: name == ENTRY):
+        for name in sorted(own_files, key=lambda name: (name == BUILD, name == ENTRY)):
             self._write(self.folder / name, own_files[name])
         for path in list(self.pieces.iterdir()):
             if _PIECE.fullmatch(path.name) and path not in self.sizes and _is_piece(path):
@@ -84,7 +84,7 @@ class Output:
 
 def _is_piece(path: Path) -> bool:
     try:
-        return _name_of(zlib.decompress(path.read_bytes())) == path.stem
+        return name_of(zlib.decompress(path.read_bytes())) == path.stem
     except (OSError, zlib.error):
         return False
 

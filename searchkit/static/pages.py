@@ -5,8 +5,8 @@ from html import escape, unescape
 from pathlib import Path
 from typing import Any
 
-from searchkit.crawl.policy.built_site import ENTRY, MARK
-from searchkit.static.output import as_json
+from searchkit.crawl.policy.built_site import BUILD, ENTRY, MARK
+from searchkit.static.output import as_json, name_of
 from searchkit.web.render import assets
 from searchkit.web.render.page import LOCALES, built_in_templates
 
@@ -76,8 +76,11 @@ def own_files(manifest: dict[str, Any], languages: list[str]) -> dict[str, bytes
         mark=MARK, language=spoken[0], title=escape(words[spoken[0]]["label"])
     )
     page_words = {language: _page_words(language) for language in spoken}
+    module = _module()
+    build = name_of(as_json([manifest, module]))
     return {
-        ENTRY: _script(_module(), MANIFEST=manifest),
+        ENTRY: _script(module, MANIFEST=manifest | {"build": build}),
+        BUILD: f"{MARK}\n{build}\n".encode(),
         "instant.js": _script(_read(assets.FOLDER, "instant.js"), STATIC_WORDS=words),
         "results.js": _script(_read(SCRIPTS, "results.js"), WORDS=page_words),
         "style.css": _script(_read(assets.FOLDER, "style.css")),

@@ -31,6 +31,12 @@ class Selection:
             for term in (*terms, *self._withheld(document), *self._of_closed_twin(document)):
                 self.unsaid[document.stemmer, term].add(document.id)
         self.is_said = cache(self._is_said)
+        built = AllOf([Keyword("bears", [schema.FILE_TIME]), Under(base)])
+        self._undated = set(public.select(built) if base else ())
+
+    def date_of(self, document: StoredDocument) -> int | None:
+        """The time of a build is no page's date, and would change every piece."""
+        return None if document.id in self._undated else document.modified
 
     def _keep_marked(self) -> int:
         """Once a site marks some pages for its search, it wants no others. Return their count."""

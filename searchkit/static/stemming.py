@@ -13,6 +13,8 @@ SHORTEST_STEM = 3
 LONGEST_ENDING = 9
 TRIED_STEMS, TRIED_LETTERS, TRIED_LENGTH = 200, 26, 3
 
+_ALPHABETS = (ascii_lowercase, "абвгдежзийклмнопрстуфхцчшщыьюя", "αβγδεζηθικλμνξοπρστυφχψω")
+
 Terms = list[int | str]  # pairs of a language's number, and a term or the length of its start
 
 
@@ -67,7 +69,7 @@ class Stemming:
         term_of, endings = self._analysers[number].term, self._endings[number]
         stems = [stem for stem, _ in self._stems[number].most_common(TRIED_STEMS) if stem.isalpha()]
         letters = "".join(own for own, _ in Counter("".join(stems)).most_common(TRIED_LETTERS))
-        letters = ascii_lowercase if letters[:9].isascii() else letters
+        letters = next((own for own in _ALPHABETS if letters[:1] in own), letters)
         short = (own for n in range(TRIED_LENGTH) for own in product(letters, repeat=n + 1))
         longest = max(stems, key=len, default="")
         tried = [own for own in map("".join, short) if _leaves(term_of(longest + own), longest)]

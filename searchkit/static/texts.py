@@ -1,7 +1,7 @@
 """Writes the pages' texts, for excerpts. Short pages share a piece, and a long one has several."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from searchkit.index.documents import StoredDocument
@@ -15,18 +15,14 @@ from searchkit.text.fields import IMAGE
 LEAST_FULL = 0.7  # of a piece, for it to end with a section
 LONGEST_TABLE, TABLE_PART = 10_000, 256  # rows
 
-Dating = Callable[[StoredDocument], int | None]
 
-
-def write(selection: Selection, output: Output, size: int, date_of: Dating) -> list[list[Any]]:
+def write(selection: Selection, output: Output, size: int) -> list[list[Any]]:
     """Return the parts of the table of pieces.
 
     A row has a piece's first page, less that of the row before; its first position there; and its
     name. A part is listed by its first row.
     """
-    rows = [
-        (*start, output.piece(as_json(parts))) for start, parts in _cut(selection, size, date_of)
-    ]
+    rows = [(*start, output.piece(as_json(parts))) for start, parts in _cut(selection, size)]
     step = TABLE_PART if len(rows) > LONGEST_TABLE else LONGEST_TABLE
     table = []
     for at in range(0, len(rows), step):
@@ -37,9 +33,7 @@ def write(selection: Selection, output: Output, size: int, date_of: Dating) -> l
     return table
 
 
-def _cut(
-    selection: Selection, size: int, date_of: Dating
-) -> Iterator[tuple[tuple[int, int], list[dict[str, Any]]]]:
+def _cut(selection: Selection, size: int) -> Iterator[tuple[tuple[int, int], list[dict[str, Any]]]]:
     families: dict[str, list[StoredDocument]] = defaultdict(list)
     for document in selection.headers:
         families[document.translation_key] += [document] * bool(document.translation_key)
@@ -47,7 +41,7 @@ def _cut(
     start, used = (0, 0), 0
     for number, known in enumerate(selection.headers):
         (document,) = selection.index.documents([known.id])  # whose text is not kept afterwards
-        header = _header(selection, document, families[document.translation_key], date_of)
+        header = _header(selection, document, families[document.translation_key])
         passages = _passages(selection, document)
         header_size, lengths = len(as_json(header)), [sum(map(len, own[1:])) for own in passages]
         if parts and used + header_size + sum(lengths) > size:
@@ -74,9 +68,9 @@ def _passages(selection: Selection, document: StoredDocument) -> list[list[Any]]
 
 
 def _header(
-    selection: Selection, document: StoredDocument, family: list[StoredDocument], date_of: Dating
+    selection: Selection, document: StoredDocument, family: list[StoredDocument]
 ) -> dict[str, Any]:
-    fields, date = document.field_values(), date_of(document)
+    fields, date = document.field_values(), selection.date_of(document)
     if IMAGE in fields:
         fields[IMAGE] = [selection.address(str(url)) for url in fields[IMAGE]]
     return {

@@ -24,6 +24,11 @@ def is_name(name: str) -> bool:
     return bool(re.fullmatch(NAME, name)) and name not in RESERVED
 
 
+def is_identifier(name: str) -> bool:
+    """Return True for a field such as `sku`, whose values are codes, and one for each page."""
+    return bool(re.search(r"(?:^|_)(?:id|sku|ean|gtin|isbn|upc|mpn|barcode|phone|slug)$", name))
+
+
 def name_for(label: str) -> str:
     """Return `unit_price` for `Unit Price (€)`. It may still be no name."""
     return "_".join(re.findall(r"[a-z0-9-]+", fold(label))).strip("-_")[:32]

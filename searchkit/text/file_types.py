@@ -4,6 +4,7 @@ _OFFICE = "application/vnd.openxmlformats-officedocument."
 _OPEN_DOCUMENT = "application/vnd.oasis.opendocument."
 
 # By media type: the name that results show, and any others that `filetype:` takes.
+RECORD_TYPE = "application/vnd.searchkit.record+json"
 NAMES = {
     "text/html": "html htm",
     "application/xhtml+xml": "html xhtml htm",
@@ -32,4 +33,6 @@ NAMES = {
 
 def short_name(media_type: str) -> str:
     """Return a name such as `pdf`, which `filetype:` takes."""
+    if media_type == RECORD_TYPE:
+        return "record"
     return NAMES.get(media_type, media_type.rpartition("/")[2]).partition(" ")[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from searchkit import urls
 from searchkit.crawl import reasons, start_points
@@ -72,7 +73,7 @@ def push(folder: IndexFolder, pages: Iterable[tuple[str, Content, str | None]]) 
         pushing = Pushing(Crawl(db, sync_overlay))
         outcomes.update(pushing.store(files()))
         outcomes.update(pushing.fetch(to_fetch, Options()) if to_fetch else {})
-        is_paused = not _publish(db)
+        is_paused = not publish_pushed(db)
         results = [
             Pushed(url, *outcome, closed=_closed(db, url) if outcome[0] == "indexed" else None)
             for url, outcome in outcomes.items()
@@ -89,10 +90,13 @@ def _closed(db: CrawlDb, url: str) -> closing.Closed | None:
     return next(iter(closing.closed_by_default(db, [status.url if status else url])), None)
 
 
-def _publish(db: CrawlDb) -> bool:
+def publish_pushed(
+    db: CrawlDb, progress: Callable[[str, int, int], None] = lambda *_: None
+) -> bool:
+    """Return False if publishing is paused."""
     if pause.is_paused(db.folder):
         return False
-    if publish(db, quickly=True).published:
+    if publish(db, progress=partial(progress, "indexing"), quickly=True).published:
         semantic.embed(db)
     return True
 
@@ -110,5 +114,5 @@ def take_queued(crawl: Crawl, should_stop: Callable[[], bool], publishes: bool =
         for path in batches:
             web_folder.discard(path)
     if publishes:
-        _publish(crawl.db)
+        publish_pushed(crawl.db)
     return len(wanted)

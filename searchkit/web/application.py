@@ -19,6 +19,7 @@ from searchkit.web.visit import Visit
 
 VIEWS = ("search", "advanced", "help", "suggest", "instant", "addurl", "checkurl", "click")
 LARGEST_EDIT = 256 << 10
+PAGES, LARGEST_PAGES = "pages.cgi", 16 << 20
 View = Callable[[Visit], Response]
 
 
@@ -54,6 +55,9 @@ def _respond(visit: Visit, console: View) -> Response:
     request = visit.request
     request.read_query_string()
     visit.read_options()
+    if not request.under_cgi and request.path in (PAGES, "metrics") and not _is_front_end(visit):
+        visit.view = request.path.removesuffix(".cgi")
+        return console(visit)
     if request.method not in ("GET", "HEAD", "POST", "OPTIONS"):
         raise RequestError("Only GET and POST are served.", code="bad_method", status=405)
     if not request.under_cgi and request.path == "health":
@@ -100,6 +104,13 @@ def _respond(visit: Visit, console: View) -> Response:
     response = redirect(visit.link(page=visit.options["page"])) if is_page else _view(visit)
     response.headers["Set-Cookie"] = cookie
     return response
+
+
+def _is_front_end(visit: Visit) -> bool:
+    """A site may have given one of its searches the name `pages`."""
+    request = visit.request
+    is_search = request.path == PAGES and request.method in ("GET", "HEAD")
+    return is_search and bool(front_end_file(visit.folder.data, "pages"))
 
 
 def _indexnow(visit: Visit) -> Response:
@@ -222,6 +233,8 @@ def _allow_origin(visit: Visit, response: Response) -> None:
     if (visit.format == "html" and visit.request.method != "OPTIONS") or visit.view in (
         *REPORTS,
         "console",
+        "pages",
+        "metrics",
     ):
         return
     if "*" in allowed:

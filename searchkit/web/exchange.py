@@ -83,7 +83,7 @@ class Request:
         self.fields |= fields_of(self.body.decode("latin-1"))
 
     def read_body(self, limit: int, name: str) -> None:
-        if self.method != "POST":
+        if self.method not in ("POST", "PUT"):
             return
         length = self.environ.get("CONTENT_LENGTH") or ""
         if length and not (length.isascii() and length.isdigit() and len(length) < 20):
@@ -96,7 +96,7 @@ class Request:
             self.body = self.environ["wsgi.input"].read(size)
         if len(self.body) > limit or (length and size > limit):
             raise RequestError(
-                f"The limit for a form is {limit:,} bytes ({name}).",
+                f"The limit for a body is {limit:,} bytes ({name}).",
                 code="limit",
                 status=413,
                 unit="bytes",

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from searchkit.search.searcher import Searcher, SearchService
 
 
+# Under this key of the environment a search leaves how it ended, for searchd to count.
+OUTCOME = "searchkit.outcome"
+
+
 class Visit:
     """A request with its front end, index, configuration, options and visitor.
 
@@ -48,7 +52,8 @@ class Visit:
     def format(self) -> str:
         return (
             "json"
-            if self.view in ("suggest", "instant", "indexnow", "health", "click")
+            if self.view
+            in ("suggest", "instant", "indexnow", "health", "click", "pages", "metrics")
             else self.options["format"]
         )
 
@@ -83,7 +88,9 @@ class Visit:
             ).prefer_lang
         if facets:
             options.facets, options.open_facets = list(facets), True
-        return answer(self.searcher(), options, not is_monitor, is_counted)
+        found = answer(self.searcher(), options, not is_monitor, is_counted)
+        self.request.environ[OUTCOME] = "found" if found["total"] else "nothing"
+        return found
 
     def link(self, **changes: str) -> str:
         return self.options.link(self.program, **changes)

@@ -13,9 +13,9 @@ from tests.bench import peers
 from tests.bench.parts import Bench
 
 USUAL = ("crawl", "folder", "search", "long", "growth", "sizes", "static", "static_growth")
-# `meaning` needs the extra `semantic`, `opensearch` what `make test-opensearch` installs, and
-# `million` an hour and 15 GB.
-PARTS = (*USUAL, "meaning", "opensearch", "million")
+# `meaning` needs the extra `semantic`, `opensearch` what `make test-opensearch` installs,
+# `records` Meilisearch, and `million` an hour and 15 GB.
+PARTS = (*USUAL, "meaning", "opensearch", "records", "million")
 HEADERS = ("work", "searchkit", "against", "", "ratio", "goal", "")
 
 

@@ -4,7 +4,7 @@ import shutil
 from functools import partial
 from statistics import median
 
-from tests.bench import backends, features, peers, sites, sizes, static
+from tests.bench import backends, features, peers, records, sites, sizes, static
 from tests.bench.ours import CGI_PYTHON, QUERIES, SEARCH_ROUNDS, Installation, means
 from tests.bench.timing import Row, in_turn, megabytes, percentile, timed
 
@@ -123,6 +123,11 @@ class Bench:
     def static_growth(self):
         java, large = sites.unpacked("java", self.sites), sites.made(100_000, self.sites)
         yield from static.growth(java, large, self.work)
+
+    def records(self):
+        yield from records.at_size(self.sites, self.work)
+        for name, site, judged in self._judged_sites():
+            yield from records.quality(name, site, judged, self.work) if name == "shop" else ()
 
     def meaning(self):
         from tests.bench import meaning  # needs the extra

@@ -71,7 +71,7 @@ def _cold(server, tab, script, queries):
     return median(sizes), median(times)
 
 
-def _mrr(judged, paths_for):
+def mrr(judged, paths_for):
     by_kind = defaultdict(list)
     for one in judged:
         right = {"/" + page.removesuffix("index.html") for page in one.pages}
@@ -83,12 +83,12 @@ def _mrr(judged, paths_for):
 def _quality(name, site, judged, work, tab):
     with Index(peers.emptied(work / "served")) as index:
         index.crawl(site, base_url=BASE)
-        served = _mrr(
+        served = mrr(
             judged,
             lambda query: [own.url[len(BASE) - 1 :] for own in index.search(query).results],
         )
     with tab() as page:
-        ours, theirs = (_mrr(judged, partial(page.evaluate, own)) for own in (OURS, PAGEFIND))
+        ours, theirs = (mrr(judged, partial(page.evaluate, own)) for own in (OURS, PAGEFIND))
     for kind, score in ours.items():
         work = f"MRR@10, `{name}` {kind}"
         yield Row(work, "", score, "our server", served[kind], least=served[kind] - 0.03)

@@ -24,6 +24,8 @@ class _Handler(SimpleHTTPRequestHandler):
             self.server.sizes.append(int(value))
         if keyword == "Date" and self.server.policy:
             super().send_header("Content-Security-Policy", self.server.policy)
+        if keyword == "Date" and self.server.max_age:
+            super().send_header("Cache-Control", f"max-age={self.server.max_age}")
         if keyword != "Last-Modified":
             super().send_header(keyword, value)
 
@@ -39,7 +41,7 @@ class FileServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.folders, self.policy = folders, policy
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.delay, self.is_down = 0, False
+        self.delay, self.is_down, self.max_age = 0, False, 0
         self.asked, self.sizes = [], []
 
     def handle_error(self, *_):

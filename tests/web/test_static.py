@@ -92,7 +92,7 @@ def outline(answer, top, depth):
 ALIKE = [
     *((query, {}) for query in ("spuds", "bin days", "day bin", "compsot", "tomatos", "seeds")),
     *((query, {}) for query in ('"slug pellets"', "slugs -tomatoes", "+bees honey", "prun*", "*")),
-    *((query, {}) for query in ("radio brand:sony", "price:100..200", "lang:de", "nothingness")),
+    *((query, {}) for query in ("radio brand:sony", "price:100..200", "lang:de", "xylophone")),
     *(
         (query, {})
         for query in "ファイアウォール 設定 東京 天 防火墙 방화벽을 किताब чайники книга".split()
@@ -100,6 +100,7 @@ ALIKE = [
     *((query, {}) for query in "cafe CAFÉ oeuf développé strasse Schlauch c++ C# 🌱".split()),
     *((query, {}) for query in "os.path_name pathname reader FileReader wifi Wi-Fi KR100".split()),
     *((query, {}) for query in ("composted", "pruned", "grafted", "rhubarbs", "Häuser")),
+    *((query, {}) for query in ("книгу", "новая", "Haeuser", "développaient", "+Strassen")),
     *((query, {"partial": True}) for query in ("tom", "yellow toma", "compost", "os.pa", "KR-1")),
     ("slug pellets", {"mode": "phrase"}),
     ("tomato water", {"mode": "all"}),
@@ -241,6 +242,36 @@ def test_a_tab_outlives_a_deploy_and_an_outage(kit, tab):
         assert view.found("aardvark") == []
 
 
+def test_a_returning_visitor_gets_the_new_search(kit, tab):
+    build(kit, {"old.html": page("<p>An aardvark.", "Old")})
+    with visiting(kit, tab) as (view, server):
+        server.max_age = 3_600
+        assert view.found("aardvark") == ["old.html"]
+        (kit.files / "old.html").unlink()
+        build(kit, {"new.html": page("<p>A zebra.", "New")})
+        view.reload()
+        assert (view.found("aardvark"), view.found("zebra")) == ([], ["new.html"])
+
+
+def test_rules_and_blocks_hold_however_the_site_is_named(kit):
+    pages = {f"{name}.html": page(f"<p>On {name}word.", name) for name in ("a", "hr", "blocked")}
+    kit.configure("access.cnf", f"Restrict {kit.files}/hr.html @hr")
+    build(kit, pages)
+    assert "hrword" not in text_of(kit.files / "searchkit")
+    build(kit, {}, "--data", kit.data)
+    kit.run("remove", kit.files / "blocked.html", "--block", "-w")
+    build(kit, {}, "--data", kit.data)
+    before = files_of(kit.files / "searchkit")
+    os.utime(kit.files / "a.html", (1e9, 1e9))
+    (kit.home / "link").symlink_to(kit.files)
+    assert kit.json("static", kit.home / "link", "--data", kit.data)["pages"] == 1
+    assert files_of(kit.files / "searchkit") == before
+    moved = kit.files.rename(kit.home / "moved")
+    assert "holds another folder" in kit.error("static", moved, "--data", kit.data)
+    kit.run("crawl", "--forget", kit.files)
+    assert "access.cnf" in kit.error("static", moved, "--data", kit.data)
+
+
 def test_the_same_input_gives_the_same_bytes_and_keeps_nothing(kit):
     first = shutil.copytree(SAMPLE_SITE, kit.home / "one")
     second = shutil.copytree(SAMPLE_SITE, kit.home / "two" / "deeper")
@@ -329,6 +360,7 @@ def test_markup_for_pagefind_is_honoured(kit, tab):
     <p data-pagefind-ignore>Ignored sloe. <span data-pagefind-filter="Fruit Kind">Pome</span></p>
     <p data-pagefind-ignore="all"><span data-pagefind-filter="secret">Damson</span></p></div></main>
     <a title="Ann" data-pagefind-filter="author[title], tag:a, b"></a>
+    <i data-pagefind-filter="lang:C"></i>
     <i data-pagefind-meta="date:2024-05-06"></i>
     <img src="/icon.svg" alt="" data-pagefind-meta="image[src], image_alt[alt]">"""
     ran = build(kit, {"post.html": page(post, "Post"), "about.html": page("<p>A medlar.", "About")})
@@ -342,6 +374,7 @@ def test_markup_for_pagefind_is_honoured(kit, tab):
             "author": ["Ann"],
             "fruit_kind": ["Pome"],
             "image": image,
+            "lang_1": ["C"],
             "tag": ["a, b"],
         }
 

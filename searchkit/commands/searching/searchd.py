@@ -1,8 +1,8 @@
 """Serve the whole web interface: this index by default, and every named front end.
 
 It picks up a newly published index and changed configuration by itself. /health answers 200 while
-the index can be searched. `status` starts it again if it was detached and has died, and
-whenever it is down while searchd.cnf has a Port.
+the index can be searched, and /metrics is for Prometheus. `status` starts it again if it was
+detached and has died, and whenever it is down while searchd.cnf has a Port.
 """
 
 import sys
@@ -13,6 +13,8 @@ from searchkit.commands import console
 from searchkit.commands.options import Parser
 from searchkit.console.routing import Console
 from searchkit.web.searchd import service
+from searchkit.web.searchd.counting import Counts
+from searchkit.workers import default_count
 
 
 def configure(parser: Parser) -> None:
@@ -26,7 +28,7 @@ def configure(parser: Parser) -> None:
         "-R", dest="restart", help="start crashed workers again, however often all of them crash"
     )
     parser.flag("-E", dest="end", help="stop the running searchd of this index")
-    parser.flag("--console", help="let an AdminUser make changes at /console.cgi")
+    parser.flag("--console", help="let an AdminUser make changes at /console.cgi and /pages.cgi")
     parser.option("--user NAME", "as root: serve as this user")
     parser.flag("--allow-root", help="as root: serve as root")
 
@@ -43,8 +45,14 @@ def run(index: Index, args: Namespace) -> int:
     settings = service.Settings(
         args.listen, args.detach, args.restart, args.user, args.allow_root, args.console
     )
-    editing = Console(is_writable=args.console)
+    counts = Counts(default_count())
+    editing = Console(args.console, counts)
     service.serve(
-        args.folder, settings, editing, on_start, lambda text: console.warnings(args, [text])
+        args.folder,
+        settings,
+        editing,
+        counts,
+        on_start,
+        lambda text: console.warnings(args, [text]),
     )
     return 0

@@ -94,22 +94,30 @@ def discard_unused(db: CrawlDb) -> None:
         """UPDATE pages SET content = NULL, etag = NULL, last_modified = NULL
            WHERE content IS NOT NULL AND NOT EXISTS (
                SELECT 1 FROM claims WHERE page = pages.id AND state != 'refused')""",
-        "DROP TABLE IF EXISTS temp.unused",
-        """CREATE TEMP TABLE unused AS SELECT c.id FROM contents c JOIN pages p ON p.id = c.page
-           WHERE p.content IS NOT c.id AND c.id NOT IN (SELECT content FROM documents)""",
-        "DELETE FROM links WHERE content IN unused",
-        "DELETE FROM bodies WHERE content IN unused",
-        "DELETE FROM sketches WHERE content IN unused",
-        "DELETE FROM contents WHERE id IN unused",
-        "DELETE FROM anchors_checked WHERE content IN unused",
+    ):
+        db.execute(statement)
+    discard_versions(db)
+    db.execute(
         f"""DELETE FROM pages WHERE coalesce(checked, 0) < {time.time() - REMEMBERED}
            AND NOT EXISTS (SELECT 1 FROM claims WHERE page = pages.id)
            AND NOT EXISTS (SELECT 1 FROM links WHERE target = pages.id)
            AND id NOT IN (SELECT page FROM contents UNION SELECT page FROM aliases)
            AND id NOT IN (SELECT target FROM pages WHERE target IS NOT NULL)
-           AND id NOT IN (SELECT canonical FROM contents WHERE canonical IS NOT NULL)""",
-    ):
-        db.execute(statement)
+           AND id NOT IN (SELECT canonical FROM contents WHERE canonical IS NOT NULL)"""
+    )
+
+
+def discard_versions(db: CrawlDb, pages: list[int] | None = None) -> None:
+    """Delete the versions, of these pages or of all, that are neither the latest nor indexed."""
+    chosen = "" if pages is None else f"AND c.page IN ({', '.join(map(str, pages))})"
+    db.execute("DROP TABLE IF EXISTS temp.unused")
+    db.execute(
+        f"""CREATE TEMP TABLE unused AS SELECT c.id FROM contents c JOIN pages p ON p.id = c.page
+        WHERE p.content IS NOT c.id AND c.id NOT IN (SELECT content FROM documents) {chosen}"""
+    )
+    for table in ("links", "bodies", "sketches", "anchors_checked"):
+        db.execute(f"DELETE FROM {table} WHERE content IN unused")
+    db.execute("DELETE FROM contents WHERE id IN unused")
 
 
 def trim_journal(db: CrawlDb) -> None:

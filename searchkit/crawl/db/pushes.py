@@ -2,23 +2,54 @@
 
 import time
 
-from searchkit.crawl.db import sources
+from searchkit.crawl.db import removals, sources
 from searchkit.crawl.db.database import LIVE_ENTRY, CrawlDb
 from searchkit.crawl.db.frontier import START, Frontier, FrontierEntry
 from searchkit.crawl.db.pages import GIVEN_ETAG, Page
 
 
 def hold(db: CrawlDb, page: int, address: str, docsets: str) -> None:
-    """Give a page an entry of the source GIVEN or FETCHED, which keeps it in the index."""
+    """Give a page an entry of the pushing source at this address, which keeps it in the index.
+
+    A table takes its rows' pages over from all other such sources.
+    """
     query = "SELECT id, round FROM sources WHERE kind = ? AND address = ?"
     if not db.row(query, [sources.PUSH, address]):
         record = sources.remember(db, sources.SourceRecord(sources.PUSH, address, {}))
         sources.begin_round(db, record, sources.next_round(db))
         sources.finish_round(db, record)
     source, number = db.execute(query, [sources.PUSH, address]).fetchone()
-    db.execute("DELETE FROM claims WHERE page = ? AND source = ?", [page, source])
+    db.execute(
+        "DELETE FROM claims WHERE page = ?1 AND (source = ?2 OR ?3 AND source IN ("
+        "SELECT id FROM sources WHERE kind = 'push' AND address != ?4))",
+        [page, source, address.startswith(sources.RECORDS), sources.FETCHING],
+    )
     entry = FrontierEntry(page, source, number, "", START, "done", docsets=docsets)
     Frontier(db, [source]).offer(entry)
+
+
+def held_digests(db: CrawlDb, address: str) -> dict[str, str | None]:
+    """Return each page that a pushing source keeps, with its document's digest if it has one."""
+    rows = db.execute(
+        """
+        SELECT p.url, iif(p.content = c.id AND p.etag = ?, c.digest, NULL) FROM sources s
+        JOIN claims k ON k.source = s.id JOIN pages p ON p.id = k.page
+        LEFT JOIN documents d ON d.page = p.id LEFT JOIN contents c ON c.id = d.content
+        WHERE s.kind = ? AND s.address = ?
+        """,
+        [GIVEN_ETAG, sources.PUSH, address],
+    )
+    return {row[0]: row[1] for row in rows}
+
+
+def drop(db: CrawlDb, addresses: list[str]) -> None:
+    """Erase the pages of rows that are gone. A crawl that reaches one may fetch it again."""
+    removals.erase(db, addresses, "row_gone")
+    db.connection.executemany(
+        "DELETE FROM claims WHERE page = (SELECT id FROM pages WHERE url = ?) "
+        "AND source IN (SELECT id FROM sources WHERE kind = 'push')",
+        zip(addresses),
+    )
 
 
 def is_crawled(db: CrawlDb, page: int) -> bool:

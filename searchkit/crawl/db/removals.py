@@ -69,7 +69,7 @@ def erase_removed(db: CrawlDb, spared: Collection[str] = ()) -> bool:
             [int(db.setting("erased") or -1)],
         )
         addresses = [row[0] for row in rows if row[0] not in spared]
-        _erase(db, addresses)
+        erase(db, addresses, "removed")
         db.set("erased", last_serial(db))
     return bool(addresses)
 
@@ -138,7 +138,7 @@ def stored_under(db: CrawlDb, url: str, prefix: bool) -> list[str]:
     return [row[0] for row in rows]
 
 
-def _erase(db: CrawlDb, addresses: list[str]) -> None:
+def erase(db: CrawlDb, addresses: list[str], reason: str) -> None:
     """Delete every stored version of these pages."""
     page = "(SELECT id FROM pages WHERE url = ?1)"
     versions_of_page = f"(SELECT id FROM contents WHERE page = {page})"
@@ -155,7 +155,7 @@ def _erase(db: CrawlDb, addresses: list[str]) -> None:
         f"DELETE FROM bodies WHERE content IN {versions_of_page}",
         f"DELETE FROM sketches WHERE content IN {versions_of_page}",
         f"DELETE FROM contents WHERE page = {page}",
-        """UPDATE pages SET content = NULL, etag = NULL, last_modified = NULL,
-            failing_since = NULL, outcome = 'removed', detail = '' WHERE url = ?1""",
+        f"""UPDATE pages SET content = NULL, etag = NULL, last_modified = NULL,
+            failing_since = NULL, outcome = '{reason}', detail = '' WHERE url = ?1""",
     ):
         db.connection.executemany(statement, zip(addresses))

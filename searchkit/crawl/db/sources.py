@@ -14,6 +14,7 @@ START, ROBOT, FOLDER, SETS = "start", "robot", "folder", "sets"
 PROPOSAL, DAEMON, PUSH = "proposal", "daemon", "push"
 # The addresses of the sources of pushed pages. One push at a time has the last while it fetches.
 GIVEN, FETCHED, FETCHING = "given", "fetched", "fetching"
+RECORDS = "records:"  # and then the name of a table, whose rows that source keeps
 # The kinds that bring pages which the operator never named.
 UNINVITED = (PROPOSAL, DAEMON)
 

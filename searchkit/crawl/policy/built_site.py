@@ -14,8 +14,8 @@ from searchkit.extract.sitemap import SitemapEntry, read_sitemap
 
 MOST_SITEMAPS, MOST_VOTES = 200, 50
 # What `static` writes.
-ENTRY, PIECES = "searchkit.js", "pieces"
-OWN_FILES = (ENTRY, "instant.js", "index.html", "results.js", "style.css")
+ENTRY, BUILD, PIECES = "searchkit.js", "build.txt", "pieces"
+OWN_FILES = (ENTRY, BUILD, "instant.js", "index.html", "results.js", "style.css")
 MARK = "Written by `searchkit static`, which replaces it."
 _SITEMAPS = ("sitemap.xml", "sitemap.xml.gz", "sitemap_index.xml", "sitemap-index.xml")
 _ERRORS = re.compile(r"(?:40[0134]|410|50[0234x])(?:\.html?)?")

@@ -1,7 +1,7 @@
 """Decides which addresses are within a source's scope."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from searchkit import urls
@@ -43,7 +43,7 @@ class Source:
         self.delay: float | None = record.options.get("delay")
         self.render: str = record.options.get("render", "auto")
         self.ignores_robots = bool(record.options.get("ignore_noindex"))
-        self.files: dict[str, Original] = {}  # by address: pages that are handed over, not fetched
+        self.files: Mapping[str, Original] = {}  # by address: those handed over, not fetched
         self.trusted = not record.options.get("untrusted")
 
     def seeds(self) -> list[str]:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from typing import Any
+from zlib import crc32
 
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import LONGEST_DESCRIPTION, Document, one_line
-from searchkit.text.fields import name_for
+from searchkit.text.fields import is_name, name_for
 
 PREFIX = "data-pagefind-"
 BODY, IGNORE = PREFIX + "body", PREFIX + "ignore"
@@ -33,7 +34,15 @@ def _captures(root: Any, attribute: str) -> Iterator[tuple[str, str]]:
         for name, source, stated in _CAPTURE.findall(element.get(attribute)):
             text = element.get(source, "") if source else stated or "".join(element.itertext())
             if value := one_line(text):
-                yield name_for(name), value
+                yield _field_for(name), value
+
+
+def _field_for(label: str) -> str:
+    """A label that cannot be a field's name, such as `Цвет` or `lang`, gets one that can."""
+    name = name_for(label)
+    if is_name(name) or name in ("title", "description", "date", "url"):
+        return name
+    return f"{name}_1" if is_name(f"{name}_1") else f"field_{crc32(label.strip().encode()) >> 16:x}"
 
 
 def describe(document: Document, values: dict[str, list[str]]) -> None:

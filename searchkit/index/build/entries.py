@@ -217,6 +217,7 @@ def _keyword_values(
         "bears": [
             schema.TRANSLATION * bool(header.translation_key),
             schema.OPT_IN * document.opts_in,
+            schema.FILE_TIME * document.has_file_time,
         ],
         "stemmer": [header.stemmer],
         "filetype": [

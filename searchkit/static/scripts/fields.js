@@ -33,7 +33,9 @@ export async function having(store, { name, value }) {
   const [low, high = low] = value.split("..").map((end) => end.trim());
   const [least, most] = [low ? numberIn(low) : -Infinity, high ? numberIn(high) : Infinity];
   const wanted = name === "lang" ? codeOf(value) : keyOf(value);
-  const entries = (await column(store, name)).filter(({ key, number }) => key === wanted || (least <= number && number <= most));
+  // The text `1.10` lies in a range, and yet is not `1.1`.
+  const isWithin = (/** @type {Entry} */ entry) => (value.includes("..") || typeof entry.value === "number") && least <= entry.number && entry.number <= most;
+  const entries = (await column(store, name)).filter((entry) => entry.key === wanted || isWithin(entry));
   return union(entries.map(({ pages }) => pages));
 }
 

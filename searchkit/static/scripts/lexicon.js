@@ -8,7 +8,7 @@ import { fold, gather, groupsOf, humps, isAscii, isPlain, lower, pairsOf } from 
 // The marks in the dictionary's keys.
 export const [TERM, NAME, ENDING, CODE, BY_START, BY_END, COMPLETIONS] = "\x01\x02\x02\x04\x05\x06\x07";
 export const VARIANT_ROOM = 16;
-const LONGEST_TERM = 64;
+const [LONGEST_TERM, LONGEST_ENDING] = [64, 7];
 const MOST_EXPANSIONS = 40;
 const MOST_FOR_SHORT_PREFIX = 5; // each is a fetch, and the next key brings other ones
 
@@ -40,17 +40,21 @@ function termsIn([word, , pairs = []]) {
 
 /** Gives the terms that a word may have by its ending, the longest first.
  * @type {(word: string, language: Language) => string[]} */
-function guesses(word, { endings }) {
+function guesses(word, language) {
+  const { name, endings } = language;
+  const plain = name.startsWith("de") ? word.replace(/(?<!q)([aou])e/g, "$1") : word; // ue is ü
   const found = endings.flatMap(([ending, left, shortest]) => {
     const term = word.slice(0, word.length - ending.length) + left;
     return word.endsWith(ending) && term.length >= shortest ? [term] : [];
   });
-  return [word, ...found.sort((one, other) => other.length - one.length)];
+  return [word, ...found.sort((one, other) => other.length - one.length), ...(plain === word ? [] : guesses(plain, language))];
 }
 
 export class Lexicon {
   /** @type {Site} It is there once any word has been looked up. */
   site = null;
+  /** @type {Set<string>} Words whose terms were guessed from their starts, and which may be slips. */
+  doubtful = new Set();
 
   /** @param {Store} store */
   constructor(store) {
@@ -77,11 +81,34 @@ export class Lexicon {
     const word = fold(text).slice(0, LONGEST_TERM);
     const [row, { languages }] = await Promise.all([this.store.row(word), this.ready()]);
     const known = termsIn(row ?? [word]);
-    return gather(languages, async (language, at) => {
-      const terms = known.has(at) ? [] : guesses(word, language);
-      const rows = await gather(terms, (term) => this.store.row(term + TERM + at));
-      return known.get(at) ?? terms[rows.findIndex(Boolean)] ?? word;
+    let terms = await gather(languages, (_, at) => known.get(at) ?? this.termByEnding(word, at));
+    if (!row && !terms.some(Boolean)) {
+      terms = await gather(languages, ({ name }, at) => (name === "en" ? undefined : this.termByStart(word, at)));
+      if (terms.some(Boolean)) this.doubtful.add(word);
+    }
+    return terms.map((term) => term ?? word);
+  }
+
+  /** @param {string} word @param {number} language */
+  async termByEnding(word, language) {
+    const found = await gather(guesses(word, this.site.languages[language]), async (guess) => {
+      const [asWord, asTerm] = await Promise.all([this.store.row(guess), this.store.row(guess + TERM + language)]);
+      return (asWord && termsIn(asWord).get(language)) ?? (asTerm && guess);
     });
+    return found.find(Boolean);
+  }
+
+  /** Only English has all its endings listed. In another language a word's start has to do.
+   * @param {string} word @param {number} language */
+  async termByStart(word, language) {
+    const shortest = Math.max(word.length - LONGEST_ENDING, Math.floor(word.length / 2) - 1, word.length > 5 ? 4 : 3);
+    if (word.length <= shortest || !/^\p{L}+$/u.test(word)) return undefined;
+    const starts = [...word.slice(shortest)].map((_, at) => word.slice(0, word.length - 1 - at));
+    const rows = await gather(starts, (start) => this.store.row(start + TERM + language));
+    // A stem may also end otherwise than its word, as `cheval` does for `chevaux`.
+    const near = word.length > 5 && !this.store.isCrowded(starts[1]) ? await this.store.starting(starts[1]) : [];
+    const [key] = rows.find(Boolean) ?? near.find(([own]) => own.slice(starts[1].length + 1) === TERM + language) ?? [];
+    return key?.split(TERM)[0];
   }
 
   /** Tells without a fetch whether a folded word has this term.

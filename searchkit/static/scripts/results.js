@@ -14,7 +14,7 @@ const asked = () => new URLSearchParams(location.search);
 const wanted = asked().get("pl")?.split("-")[0];
 const language = Object.hasOwn(WORDS, wanted) ? wanted : document.documentElement.lang;
 const words = WORDS[language];
-const facets = Object.keys(manifest.fields).filter((name) => !/^(sku|currency|lang|filetype|date)$/.test(name)).slice(0, MOST_FACETS);
+const facets = Object.keys(manifest.fields).filter((name) => manifest.fields[name].isFacet).slice(0, MOST_FACETS);
 const bar = element("div", { class: "sk-bar" }, status);
 
 /** @type {(tag: string, attributes?: Record<string, Value>, ...children: any[]) => HTMLElement} */
@@ -154,25 +154,26 @@ function show(answer) {
 
 async function run() {
   const options = asked();
-  input.value = options.get("q") ?? "";
-  document.title = [input.value, words.label].filter(Boolean).join(" – ");
-  if (!input.value.trim() && !options.has("f")) input.focus();
-  if (!input.value.trim() && !options.has("f") && !facets.length) return;
-  status.textContent = "…";
+  const query = options.get("q")?.trim();
+  if (!query && !options.has("f") && !facets.length) return;
+  status.textContent ||= "…";
   try {
-    show(await search(input.value.trim() || "*", {
+    show(await search(query || "*", {
       limit: SHOWN, page: Math.max(parseInt(options.get("page")) || 1, 1), mode: options.get("m") || "any", sort: options.get("s") || "rate",
       partial: options.get("partial") === "on", some_words: options.get("some") === "on", prefer_lang: options.get("pl") ?? navigator.languages.join(),
       filters: options.getAll("f"), facets: facets.filter((name) => !manifest.fields[name].isNumber), open_facets: true,
     }));
   } catch (error) {
     status.textContent = error.name === "QueryError" ? error.message : words.down;
-    if (error.name !== "QueryError") setTimeout(() => navigator.onLine ? location.reload() : run(), 4_000);
+    if (error.name !== "QueryError") setTimeout(run, 4_000);
   }
 }
 
 document.documentElement.lang = language;
 form.querySelector("button span").textContent = input.ariaLabel = words.label;
+input.value = asked().get("q") ?? "";
+document.title = [input.value, words.label].filter(Boolean).join(" – ");
+if (!location.search) input.focus();
 form.after(bar);
 form.addEventListener("submit", (event) => {
   event.preventDefault();

@@ -12,25 +12,43 @@ import { Store } from "./store.js";
 /** @type {Manifest} It names every piece of one build, so no answer mixes two. */
 const MANIFEST = null;
 
+const [TRUSTED, PATIENCE] = [30_000, 3_000]; // milliseconds after a look for a later build, and for it
+
 const thisBuild = new Lexicon(new Store(MANIFEST, import.meta.url));
 /** @type {typeof search} */
 let laterSearch = null;
+/** @type {Promise<void>} */
+let looking = null;
+let lookedAt = 0;
 
 /** Fetches what every search needs, ahead of the first. */
-const prepare = () => thisBuild.ready();
+const prepare = () => Promise.all([thisBuild.ready(), look()]);
+
+/** A cache may keep this file long after a deploy, so the small one beside it is asked. */
+function look() {
+  if (Date.now() - lookedAt < TRUSTED) return looking;
+  lookedAt = Date.now();
+  return (looking = fetch(new URL("build.txt", import.meta.url), { cache: "no-cache", signal: AbortSignal.timeout(PATIENCE) })
+    .then(async (response) => (!response.ok || (await response.text()).includes(MANIFEST.build) ? undefined : takeUpLaterBuild()))
+    .catch(() => {}));
+}
+
+async function takeUpLaterBuild() {
+  const later = await import(`./searchkit.js?at=${Date.now()}`);
+  if (later.manifest.build === MANIFEST.build) return;
+  laterSearch = later.search;
+  fetch(new URL("searchkit.js", import.meta.url), { cache: "reload" }).then((response) => response.blob()).catch(() => {});
+}
 
 /** @type {(query: string, options?: Options) => Promise<Answer>} */
 async function search(query, options) {
   if (laterSearch) return laterSearch(query, options);
-  try {
-    return await new Search(thisBuild, String(query ?? ""), options ?? {}).run();
-  } catch (error) {
-    if (error instanceof QueryError) throw error;
-    // A new deploy may have taken the pieces away.
-    const later = await import(`./searchkit.js?at=${Date.now()}`);
-    if (JSON.stringify(later.manifest) === JSON.stringify(MANIFEST)) throw error;
-    return (laterSearch = later.search)(query, options);
-  }
+  const [own] = await Promise.allSettled([(async () => new Search(thisBuild, String(query ?? ""), options ?? {}).run())(), look()]);
+  // A deploy may have taken the pieces away since the last look.
+  if (own.status === "rejected" && !(own.reason instanceof QueryError) && !laterSearch) await takeUpLaterBuild();
+  if (laterSearch) return laterSearch(query, options);
+  if (own.status === "rejected") throw own.reason;
+  return own.value;
 }
 
 export { MANIFEST as manifest, prepare, search };

@@ -24,7 +24,7 @@ export async function slipsIn(lexicon, wanted) {
       const isSpelled = word.length > 2 && word.length <= 40 && 4 * word.replace(/\D/g, "").length < word.length;
       const isCommon = lexicon.stopWords.has(word) || lexicon.site.filler.includes(word);
       if (!isSpelled || isCommon || /^:./.test(words.text.slice(end)) || (await lexicon.store.row(word)) || tries-- <= 0) return null;
-      const findsPages = (await lexicon.holding({ text: word, start, sign: "" })).size > 0;
+      const findsPages = (await lexicon.holding({ text: word, start, sign: "" })).size > 0 && !lexicon.doubtful.has(word);
       const better = await betterThan(lexicon, word, findsPages);
       const written = better && ((await lexicon.store.row(better))?.[3] || better);
       return written && { words, start, end, findsPages, better: casedLike(words.text.slice(start, end), written) };

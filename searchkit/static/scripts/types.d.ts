@@ -1,12 +1,13 @@
 // The shapes that the scripts share. Python writes those that are stored: see ../exporting.py.
 
 interface Manifest {
+  build: string;
   root: string; // the site's top, from here
   pages: number;
   site: string;
   texts: [page: number, position: number, piece: string][];
   dictionary: [firstKey: string, piece: string][];
-  fields: Record<string, { piece: string; isNumber: boolean }>;
+  fields: Record<string, { piece: string; isNumber: boolean; isFacet: boolean }>;
   families: string | null;
   stopWords: string[];
   shortestPrefix: number;

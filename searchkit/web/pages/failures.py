@@ -10,7 +10,7 @@ from searchkit.logs import Log, line
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.pages import forms, refining
 from searchkit.web.render.page import Page
-from searchkit.web.visit import Visit
+from searchkit.web.visit import OUTCOME, Visit
 
 _HEADERS = {
     401: {"WWW-Authenticate": 'Basic realm="searchkit", charset="UTF-8"'},
@@ -51,6 +51,8 @@ def _logged(visit: Visit, error: Exception) -> RequestError:
 def failure(visit: Visit, cause: Exception) -> Response:
     error = cause if isinstance(cause, RequestError) else _logged(visit, cause)
     code, message, status = error.code, str(error), error.status
+    if visit.view == "search" and visit.options.has_query and status != 404:
+        visit.request.environ[OUTCOME] = "failed" if status >= 500 else "refused"
     if visit.format == "json":
         response = json_response(error.to_json(), status)
     elif visit.format == "html":

@@ -9,7 +9,7 @@ from searchkit.search.searcher import Searcher
 from searchkit.text.file_types import short_name
 from searchkit.web.exchange import Response
 from searchkit.web.options import PREFERENCES
-from searchkit.web.pages.refining import offer_chips, offer_sorts
+from searchkit.web.pages.refining import facet_names, offer_chips, offer_sorts
 from searchkit.web.render.page import Page
 from searchkit.web.visit import Visit
 
@@ -83,6 +83,7 @@ def home(visit: Visit) -> Response:
     carry(page, ["q"])
     offer_chips(page)
     page.choose("focus")
+    page.choose("browse", facet_names(visit), link=visit.link(q="*"))
     page.add("home")
     return page.response("title")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from searchkit.lazy import Any
-from searchkit.text.fields import CURRENCY, IMAGE, PRICE, value_key
+from searchkit.text.fields import CURRENCY, IMAGE, PRICE, is_identifier, value_key
 from searchkit.text.file_types import short_name
 from searchkit.web.render.page import Page
 from searchkit.web.render.template_language import Html
@@ -14,7 +14,6 @@ from searchkit.web.visit import Visit
 MOST_FACETS = 5
 SHOWN_VALUES = 8
 MOST_VALUES = 100
-_IDENTIFYING = ("sku",)  # each page has its own value, so there is nothing to choose
 _SWITCHES = ("tl", "kw", "ds", "bd", "gr", "partial", "some")
 
 
@@ -71,7 +70,7 @@ def offer_chips(page: Page) -> None:
 
 def facet_names(visit: Visit) -> list[str]:
     known = visit.searcher().index.page_fields()
-    usual = [name for name in known if name not in (*_IDENTIFYING, CURRENCY)][:MOST_FACETS]
+    usual = [name for name in known if not is_identifier(name) and name != CURRENCY][:MOST_FACETS]
     usual += [CURRENCY] * (CURRENCY in known)  # which is shown only if there are several
     named = visit.options.all("facet") or visit.front_end.facets.split() or usual
     return [name for name in named if name in (*known, "site", "lang", "filetype")]

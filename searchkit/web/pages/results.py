@@ -180,7 +180,7 @@ def _result(page: Page, result: dict[str, Any], is_dated: bool) -> dict[str, obj
         else "",
     }
     page.pictures += result["fields"].get("image", [])[:1]
-    is_html = values["kind"] == "HTML"
+    is_html = values["kind"] in ("HTML", "RECORD")
     chosen = {
         "section": section,
         "thumbnail": values["image_url"],

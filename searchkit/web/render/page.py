@@ -42,7 +42,7 @@ CHOSEN = frozenset(
     option section pinned date kind cached textversion moreurls backlinks proposelink feedlink
     widen cachedword focus truncated alsosearched chips chip facets facet facetvalue facetmore
     sortmenu sortoption thumbnail fields field crawled shortened
-    price filekind translations translation preference excluded somewords waiting
+    price filekind translations translation preference excluded somewords waiting browse
     """.split()
 )
 _NONE_CHOSEN = {"T" + name: Html() for name in CHOSEN}

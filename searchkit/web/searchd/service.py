@@ -6,6 +6,7 @@ import signal
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from searchkit import processes
 from searchkit.config.frontend import front_end_file, read_front_end
@@ -19,7 +20,8 @@ from searchkit.storage import locks
 from searchkit.visitors import web_folder
 from searchkit.web.application import View
 from searchkit.web.searchd import server, worker
-from searchkit.workers import default_count, leave_with_parent
+from searchkit.web.searchd.counting import Counts
+from searchkit.workers import leave_with_parent
 
 DEFAULT_PORT = 8080
 MOST_COLLAPSES = 5  # without -R, it gives up when all workers keep dying
@@ -52,6 +54,7 @@ def serve(
     folder: IndexFolder,
     settings: Settings,
     console: View,
+    counts: Counts,
     on_start: Callable[[str], None],
     warn: Callable[[str], None],
 ) -> None:
@@ -74,7 +77,7 @@ def serve(
             os.chown(path, -1, account.pw_gid)
     let_go = processes.detach(own_log.path) if settings.detach else lambda: None
 
-    def work() -> None:
+    def work(number: int) -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the supervisor decides when to stop
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         leave_with_parent()
@@ -83,7 +86,7 @@ def serve(
             processes.leave_terminal(own_log.path)
         if account:
             server.become(account)
-        worker.serve(folder, listener, console)
+        worker.serve(folder, listener, console, settings.has_console, partial(counts.note, number))
 
     def has_started() -> bool:
         if does_answer := answers(address):
@@ -99,7 +102,9 @@ def serve(
                 processes.remember_searchd(folder, address, settings.arguments(address))
                 remembered = True
         log.write("started", f"searchd {folder.name} {address}")
-        workers = {f"worker {number + 1}": work for number in range(default_count())}
+        workers = {
+            f"worker {number + 1}": partial(work, number) for number in range(counts.workers)
+        }
         most = math.inf if settings.restart else MOST_COLLAPSES
         ended_well = processes.supervise(workers, own_log, should_stop, has_started, most)
         listener.close()

@@ -10,14 +10,17 @@ import resource
 import signal
 import socket
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import Any
 from urllib.parse import quote_from_bytes
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
+from waitress.task import ThreadedTaskDispatcher
 
 from searchkit.config.searchd import read_search_config
 from searchkit.config.storage import read_storage
@@ -25,8 +28,9 @@ from searchkit.errors import ConfigError
 from searchkit.layout import IndexFolder, all_indexes
 from searchkit.visitors.indexnow import LARGEST_POST
 from searchkit.web.access import UNIX_PEER
-from searchkit.web.application import Application, View
+from searchkit.web.application import LARGEST_PAGES, PAGES, Application, View
 from searchkit.web.exchange import LONGEST_QUERY_STRING
+from searchkit.web.visit import OUTCOME
 
 # Threads help only while searches wait for a cluster. Otherwise they just multiply the memory.
 CLUSTER_THREADS = 4
@@ -50,14 +54,24 @@ class _Channel(HTTPChannel):
     parser_class = _Parser
 
 
-def serve(folder: IndexFolder, listener: socket.socket, console: View) -> None:
+def serve(
+    folder: IndexFolder,
+    listener: socket.socket,
+    console: View,
+    takes_pages: bool,
+    count: Callable[[str, float], None],
+) -> None:
     """Answer requests until SIGTERM, and then finish those in hand."""
     application = Application(console, folder)
 
     def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if listener.family == socket.AF_UNIX:
             environ["REMOTE_ADDR"] = UNIX_PEER
-        return application(environ, start_response)
+        began = time.perf_counter()
+        body = application(environ, start_response)
+        if outcome := environ.get(OUTCOME):
+            count(outcome, time.perf_counter() - began)
+        return body
 
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of any busy moment
     server = create_server(
@@ -70,16 +84,30 @@ def serve(folder: IndexFolder, listener: socket.socket, console: View) -> None:
         channel_timeout=IDLE_SECONDS,
         cleanup_interval=IDLE_SECONDS // 4,
         max_request_header_size=2 * LONGEST_QUERY_STRING,
-        max_request_body_size=_largest_body(folder) + 1,
+        max_request_body_size=max(_largest_body(folder), LARGEST_PAGES * takes_pages) + 1,
         clear_untrusted_proxy_headers=False,  # searchd.cnf says which proxies to believe
         log_socket_errors=False,
         ident="searchd",
     )
     server.channel_class = _Channel  # type: ignore[union-attr]
+    if takes_pages:
+        _give_writes_a_thread(server)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     _return_large_blocks()
     gc.freeze()
     server.run()
+
+
+def _give_writes_a_thread(server: Any) -> None:
+    """A write may wait long for a crawl, and no search must wait behind it."""
+    writes, others = ThreadedTaskDispatcher(), server.task_dispatcher
+    writes.set_thread_count(1)
+
+    def add_task(channel: Any) -> None:
+        is_write = getattr(channel.requests[0], "path", "") == f"/{PAGES}"
+        (writes if is_write else others).add_task(channel)
+
+    server.add_task = add_task
 
 
 def _return_large_blocks() -> None:

@@ -10,6 +10,7 @@
 
   const PAUSE = 80; // milliseconds after a key
   const PATIENCE = 1500; // for an answer, before newer text is sent beside it
+  const SLOW = 400; // after which a first answer is said to be on its way
   const TIMEOUT = 8000;
   const RETRIES = [1000, 2000, 4000, 8000];
   const SETTLED = 1500; // for which a visitor must look at an answer before closing, for it to count
@@ -271,6 +272,7 @@
       if (latest.isOpen && latest.address === asked()) return;
       latest = { address: asked(), isOpen: true, since: Date.now(), number: latest.number + 1 };
       const request = latest;
+      setTimeout(() => request.isOpen && (status.textContent ||= "…"), SLOW);
       const labelled = Promise.race([askForSettings(), new Promise((done) => setTimeout(done, PATIENCE))]);
       const [answer] = await Promise.all([source.answer(request.address), labelled]);
       request.isOpen = false;

@@ -1,0 +1,135 @@
+"""Pages and records over HTTP, /metrics, and a catalogue in a browser."""
+
+import json
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import requests
+from prometheus_client.parser import text_string_to_metric_families
+
+from searchkit.storage import locks
+from tests.support.kit import BASE, wait_until
+from tests.support.site import page, word
+
+LOGIN = ("cms", "pw")
+SHOP = "id,name,brand,cost,price,details\n" + "".join(
+    f"{at},Radio {word(at)},{'Acme' if at % 3 else 'Sony'},3,{10 + at},Plays.\n" for at in range(12)
+)
+
+
+def prepare(kit):
+    options = ("--url", BASE + "p/{id}", "--skip", "cost", "--text", "details")
+    kit.run("records", "-", *options, stdin=SHOP)
+    kit.configure("searchd.cnf", "AdminUser cms")
+    for name in ("cms", "visitor"):
+        kit.run("admin_password", name, stdin="pw\n")
+
+
+@pytest.fixture
+def url(kit):
+    prepare(kit)
+    return kit.searchd("--console")
+
+
+def send(url, method, address=None, auth=LOGIN, **given):
+    return requests.request(
+        method, url + "pages.cgi", params={"url": address}, auth=auth, timeout=120, **given
+    )
+
+
+def found(url, query):
+    return requests.get(url, {"q": query, "format": "json", "correct": "off"}, timeout=60).json()[
+        "results"
+    ]
+
+
+@pytest.mark.each_backend
+def test_each_change_is_found_once_it_is_answered(url):
+    assert send(url, "PUT", BASE + "a", data=page("<p>Quince jelly.", "Jam")).json()["indexed"]
+    assert [own["title"] for own in found(url, "quince")] == ["Jam"]
+    record = {"name": "Medlar radio", "price": "7.50", "cost": 2, "details": "Rots."}
+    assert send(url, "PUT", BASE + "p/1", json=record).status_code == 200
+    (result,) = found(url, "medlar")
+    assert (result["fields"], result["snippet"]) == ({"price": [7.5]}, "Rots.")
+    lines = "".join(json.dumps({"url": BASE + own, "title": "Sloe"}) + "\n" for own in "bc")
+    refused = send(url, "POST", data=lines + '{"title": "Sloe"}')
+    assert (refused.status_code, found(url, "sloe")) == (400, [])
+    assert "line 3" in refused.json()["error"]["message"]
+    assert len(send(url, "POST", data=lines).json()["pages"]) == len(found(url, "sloe")) == 2
+    assert send(url, "DELETE", BASE + "a").json()["removed"] == [BASE + "a"]
+    assert (found(url, "quince"), send(url, "DELETE", BASE + "a").status_code) == ([], 404)
+    assert send(url, "PUT", BASE + "a", data=page("<p>Quince again.")).status_code == 200
+    assert len(found(url, "quince")) == 1
+
+
+def test_what_is_refused(kit, url):
+    def status(method="PUT", address=BASE + "a", at=url, **given):
+        return send(at, method, address, **{"data": page("<p>Quince.")} | given).status_code
+
+    assert [status(auth=own) for own in (None, ("cms", "no"), ("visitor", "pw"))] == [401, 401, 403]
+    assert status("POST", headers={"Origin": "https://other.test"}) == 403
+    assert status(headers={"Sec-Fetch-Site": "same-site"}) == 403
+    assert status(at=kit.searchd()) == 403
+    assert (status("GET"), status("OPTIONS")) == (405, 405)
+    assert status(address=None) == status(address="file:///etc/passwd") == status(data="") == 400
+    assert status(data="[1]", headers={"Content-Type": "application/json"}) == 400
+    assert status(headers={"Content-Type": "image/png"}) == 422
+    assert status("POST", data="{}\n" * 10_001) == 413
+    assert found(url, "quince") == []
+    assert kit.cgi("pages.cgi", environment={"REMOTE_USER": "cms"}).status == 404
+
+
+def test_writes_wait_their_turn_hold_up_no_search_and_outlive_a_kill(kit, url):
+    with ThreadPoolExecutor() as pool:
+        with locks.publish_lock(kit.folder):
+            writes = [
+                pool.submit(send, url, "PUT", f"{BASE}n/{at}", json={"name": "Damson"})
+                for at in range(4)
+            ]
+            wait_until(lambda: (kit.index / "push.lock").exists())
+            assert [len(found(url, "sony")) for _ in range(12)] == [4] * 12
+            assert not any(write.done() for write in writes)
+        assert [write.result().status_code for write in writes] == [200] * 4
+    os.kill(kit.started[-1].pid, signal.SIGKILL)
+    kit.run("index", "--rebuild")
+    assert len(kit.found("damson")) == 4
+
+
+def test_metrics_count_over_all_workers(url):
+    def ask(query):
+        return requests.get(url, {"q": query}, timeout=60).status_code
+
+    with ThreadPoolExecutor(8) as pool:
+        statuses = list(pool.map(ask, ["radio"] * 30 + ["zzzzqq"] * 5 + ["-radio"] * 2))
+    assert statuses.count(400) == 2
+    assert requests.get(url + "metrics", timeout=60).status_code == 401
+    assert requests.get(url + "metrics", auth=("visitor", "pw"), timeout=60).status_code == 403
+    text = requests.get(url + "metrics", auth=LOGIN, timeout=60).text
+    values = {
+        (sample.name.removeprefix("searchkit_"), *sample.labels.values()): sample.value
+        for family in text_string_to_metric_families(text)
+        for sample in family.samples
+    }
+    counts = [values["searches_total", own] for own in ("found", "nothing", "refused", "failed")]
+    assert counts == [30, 5, 2, 0]
+    assert values["search_duration_seconds_bucket", "+Inf"] == 37
+    assert values["search_duration_seconds_count",] == 37 and values["search_duration_seconds_sum",]
+    assert (values["pages",], values["healthy",]) == (12, 1)
+    assert values["last_crawl_age_seconds",] >= 0
+
+
+def test_a_catalogue_is_browsed_without_typing(url, tab, faults_of):
+    view = tab()
+    view.goto(url)
+    view.get_by_role("link", name="All results").click()
+    assert view.locator(".sk-facet h2").all_text_contents() == ["Brand", "Price"]
+    view.get_by_role("link", name="Sony 4").click()
+    view.get_by_label("Order").select_option("price:desc")
+    view.wait_for_url("**s=price*")
+    assert view.locator(".sk-price").all_text_contents() == ["19.00", "16.00", "13.00", "10.00"]
+    assert faults_of(view) == []
+    view.go_back()
+    view.go_back()
+    assert view.locator(".sk-result").count() == 10
