@@ -74,16 +74,16 @@ class Pushing:
                     outcomes[file.url] = refusal
                     spool.discard(file.url)
                 else:
-                    self.complete(file)
-                    spool.add(file)
+                    spool.add(self.complete(file))
             if spool:
                 outcomes |= self._take_in(list(spool), "never", options or Options(), spool, holder)
         return outcomes
 
-    def complete(self, file: Original) -> None:
+    def complete(self, file: Original) -> Original:
         """A file has no headers, so it keeps the readers that its server last named."""
         named = protection_in(protections.of_page(self.db, file.url)).readers.get("header", ())
         file.readers = ", ".join(f'"{name}"' for name in named)
+        return file
 
     def _fit_to_limits(self, file: Original) -> Outcome | None:
         limit, can_cut = extraction.extractor_of(self.config).size_rule(type_of(file))

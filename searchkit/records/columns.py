@@ -65,6 +65,8 @@ def _leaves(node: object, name: str, depth: int) -> Iterator[tuple[str, str | fl
             yield from ((name, part.strip()) for part in re.split("[,;|]", text))
         else:
             yield name, text
+    elif type(node) is int:
+        yield name, str(node)
     elif isinstance(node, Mapping | list | tuple | set):
         if not depth or (isinstance(node, Mapping) and key_of(name) == READERS):
             raise ValueError(f"the column {name!r} is nested too deeply")

@@ -17,6 +17,7 @@ from searchkit.records.columns import Cells, Choices, Column, Survey, as_text, k
 from searchkit.records.files import Row, bad_row, lacks_column
 from searchkit.text import fields, money
 
+_as_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, check_circular=False).encode
 _COLUMN = re.compile(r"\{([^{}]+)\}")
 
 
@@ -46,7 +47,8 @@ class Addresses:
         written = self.pattern or value_of("url")
         if self.pattern and not self.is_literal:
             written = _COLUMN.sub(lambda found: quote(value_of(found[1]), safe=""), written)
-        is_whole = written.lower().startswith(urls.WEB_SCHEMES) and not urls.has_login(written)
+        has_login = "@" in written and urls.has_login(written)
+        is_whole = written.lower().startswith(urls.WEB_SCHEMES) and not has_login
         if not (is_whole and (url := urls.resolve_route(written, written))):
             raise ValueError(f"{written[:200]!r} is no web address, such as https://example.org/a")
         return url
@@ -80,7 +82,7 @@ class Table:
                 raise bad_row(place, str(error)) from None
 
     def _add(self, place: str, cells: Cells) -> None:
-        size = len(json.dumps(cells, ensure_ascii=False).encode())
+        size = sum([len(str(value).encode()) for own in cells.values() for value in own])
         url, (longest_url, largest_row) = self.addresses.of(cells), self._limits
         if url in self.places:
             raise bad_row(
@@ -127,8 +129,7 @@ class Table:
         self._waiting.seek(0)
         for url in self.places:
             cells = marshal.loads(self._waiting.read(int.from_bytes(self._waiting.read(4))))
-            body = json.dumps(self._record_of(cells), ensure_ascii=False, sort_keys=True)
-            yield Original(url, body.encode(), record.RECORD_TYPE)
+            yield Original(url, _as_json(self._record_of(cells)).encode(), record.RECORD_TYPE)
 
     def _record_of(self, cells: Cells) -> dict[str, Any]:
         """Return what `extract/record.py` reads."""
@@ -137,8 +138,8 @@ class Table:
             column = self.columns[key]
             if column.role == columns.NUMBER:
                 found["fields"][column.field] = _numbers(own, column.way)
-                if column.field == fields.PRICE and (currency := money.currency_in(str(own[0]))):
-                    found[fields.CURRENCY] = currency
+                if column.field == fields.PRICE and (sign := str(own[0]).strip("0123456789.,")):
+                    found[fields.CURRENCY] = money.currency_in(sign)
             elif column.role in (columns.DATE, columns.DATES):
                 dates = filter(None, (values.dates_in(str(one)).get(column.way) for one in own))
                 (found["fields"] if column.field else found)[column.field or column.role] = [*dates]

@@ -49,6 +49,8 @@ def numbers_in(text: str) -> dict[str, float]:
     """Return what a text means with each decimal mark. With a leading zero it is a code."""
     if len(text) > 40:
         return {}
+    if text.isascii() and text.isdigit() and text[0] != "0" and len(text) <= LONGEST_NUMBER:
+        return dict.fromkeys((POINT, COMMA), float(text))  # the short way for most
     text = normalize("NFKC", text)
     if power := _POWER.fullmatch(text):
         return dict.fromkeys(power[1] or (POINT, COMMA), float(text.replace(COMMA, POINT)))

@@ -137,8 +137,11 @@ def _replace(
 
     def changed() -> Iterator[Original]:
         for file in table.files():
-            pusher.complete(file)
-            if held.get(file.url) != digest_of(file) and file.url != torn:
+            known = held.get(file.url)
+            is_same = known and (
+                known == digest_of(file) or known == digest_of(pusher.complete(file))
+            )
+            if not is_same and file.url != torn:
                 yield file
 
     options = Options(on_page=lambda page: progress("reading", page.done, page.known))

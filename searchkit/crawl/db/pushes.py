@@ -101,7 +101,8 @@ def accept(db: CrawlDb, page: Page, docsets: str) -> None:
     )
     if before == now or is_copy:
         return
-    _unfold_a_copy(db, page.id, docsets)
+    if before:
+        _unfold_a_copy(db, page.id, docsets)
     db.execute(
         """
         UPDATE documents SET relinked = ? WHERE page IN (
