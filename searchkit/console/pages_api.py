@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from dataclasses import asdict
 
 from searchkit import Index, Pushed
@@ -14,6 +15,7 @@ from searchkit.web.exchange import Request, Response, json_response
 METHODS = ("PUT", "POST", "DELETE")
 MOST_RECORDS = 10_000
 _UNSTATED = (*VAGUE_TYPES, "application/x-www-form-urlencoded")  # the last is curl's default
+_OF_ENCODINGS = b"\0\xef\xbb\xbf\xfe\xff"
 _STATUSES = {"too_large": 413, "unpublished": 409, "blocked": 409}
 
 
@@ -41,6 +43,9 @@ def _refusal(error: Error, status: int) -> Response:
 
 def _carry_out(request: Request, index: Index) -> Response:
     url, body = request.fields.get("url"), request.body
+    if request.header("X-Searchkit-Readers"):
+        cure = "name them in the page's meta tag, or in a record's `readers`"
+        raise UsageError("a request's header cannot name readers", cure)
     if request.method == "POST":
         if sum(map(bool, map(bytes.strip, body.splitlines()))) > MOST_RECORDS:
             cause = f"The limit is {MOST_RECORDS:,} lines; send the rest in another request."
@@ -56,7 +61,9 @@ def _carry_out(request: Request, index: Index) -> Response:
         raise UsageError("the body is empty", "send the page, or DELETE it")
     stated = request.environ.get("CONTENT_TYPE", "")
     is_unstated = media_type(stated) in _UNSTATED
-    if media_type(stated).endswith("json") or (is_unstated and body.lstrip()[:1] == b"{"):
+    # As text, a record would show its skipped columns, and to anyone.
+    looks_like_json = re.match(rb'\s*(?:\[\s*)?\{\s*"', body[:200].translate(None, _OF_ENCODINGS))
+    if media_type(stated).endswith("json") or looks_like_json:
         (one,) = index.push_records([_record_in(body)], url=url)
     else:
         (one,) = index.push_many([(url, body)], type=None if is_unstated else stated)

@@ -123,6 +123,8 @@ class Pushing:
         with locks.held(db.folder.file("push.lock")):
             self.pages.begin()
             with db.writing():
+                if any(own.address == sources.FETCHING for own in sources.stored(db)):
+                    pushes.take_back(db)
                 record = replace(sources.remember(db, wanted), pushed=addresses, unfinished=False)
                 for url in () if files else addresses:
                     pushes.release_given(db, self.pages.id_of(url))
@@ -133,9 +135,13 @@ class Pushing:
                 with locks.publish_lock(db.folder), db.writing():
                     is_accepted = self._accept(pushes.fetched_by(db, record.id), holder)
                     found = {url: self._outcome(url, record.id, bool(files)) for url in addresses}
-            finally:
-                with db.writing():
                     sources.forget(db, record)
+            except BaseException:
+                with db.writing():
+                    pushes.take_back(db)
+                    sources.forget(db, record)
+                raise
+            finally:
                 self.crawl.show_closings()
         if not is_accepted:
             self.crawl.reconcile(Report([]), [], force=False)

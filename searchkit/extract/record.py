@@ -3,6 +3,7 @@
 import json
 import re
 from datetime import UTC, datetime
+from html import unescape
 
 from searchkit import urls
 from searchkit.extract.document import Document, one_line
@@ -15,13 +16,16 @@ from searchkit.text.file_types import RECORD_TYPE as RECORD_TYPE
 from searchkit.text.languages import language_code
 
 LEAST_CODE = 10_000  # a whole number from here on may be what a visitor types
-_MARKUP = re.compile(
-    r"</[a-z]+\d?>|<(?:br|hr|img|li|p)\b[^<>]*>|&(?:#x?[\da-f]+|[a-z]{2,8});", re.I
-)
+_MARKUP = re.compile(r"</[a-z]+\d?>|<(?:br|hr|img|li|p)(?:[\s/][^<>]*)?>", re.I)
+_ENTITY = re.compile(r"&(?:#x?[\da-f]{1,6}|[a-z]{2,8});", re.I)
 
 
 def is_markup(text: str) -> bool:
     return bool(_MARKUP.search(text))
+
+
+def _unescaped(text: str) -> str:
+    return _ENTITY.sub(lambda entity: unescape(entity[0]), text)
 
 
 def read_record(original: Original, options: ReadOptions) -> Document:
@@ -32,10 +36,10 @@ def read_record(original: Original, options: ReadOptions) -> Document:
                 builder.add_html(text, has_links=False)
             else:
                 for paragraph in re.split(r"\n\s*\n", text):
-                    builder.add(paragraph)
+                    builder.add(_unescaped(paragraph))
     document = builder.document
     document.anchors = [""] * len(document.blocks)  # its page need not have this text's sections
-    document.title = one_line(" ".join(record.get("title", ())))
+    document.title = one_line(_unescaped(" ".join(record.get("title", ()))))
     document.language = language_code("".join(record.get("language", ())[:1]))
     for written in record.get("date", ())[:1]:
         document.modified = int(datetime.fromisoformat(written).replace(tzinfo=UTC).timestamp())

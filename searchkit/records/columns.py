@@ -1,5 +1,6 @@
 """Learns what the values of a column are like, and decides from that what each column becomes."""
 
+import dataclasses
 import json
 import math
 import re
@@ -13,7 +14,7 @@ from searchkit.errors import UsageError
 from searchkit.extract.record import is_markup
 from searchkit.records import values
 from searchkit.text import fields
-from searchkit.text.analysis import fold
+from searchkit.text.analysis import lower
 
 Cells = dict[str, list[str | float]]  # a row's values, by its columns' keys
 
@@ -30,11 +31,12 @@ ADDRESS, TEXT, NUMBER, DATES, FIELD, SKIPPED = (
     "skipped",
 )
 _NAMED = {
-    READERS: "readers",
     LANGUAGE: "lang",
     DATE: "date modified updated updated_at lastmod",
     IMAGE: "image image_url image_link images thumbnail picture photo",
 }
+_IMAGES = _NAMED[IMAGE].split()
+_FIRST = "price brand category sku tag tags author".split()  # to get a field, of too many
 _TEXTS = "text body content description summary body_html".split()
 _LISTS = "tag tags keywords categories".split()
 
@@ -42,7 +44,13 @@ _LISTS = "tag tags keywords categories".split()
 @lru_cache(4 * MOST_COLUMNS)
 def key_of(name: str) -> str:
     """Return what a column is known by, however its name is spelled."""
-    return "_".join(re.findall(r"[^\W_]+(?:-[^\W_]+)*", fold(name))) or name.strip()
+    return re.sub(r"[\s._]+", "_", lower(name).strip())
+
+
+@lru_cache(4 * MOST_COLUMNS)
+def plain_name(name: str) -> str:
+    """Return `readers` for `Readers:` too."""
+    return fields.name_for(name)
 
 
 def cells_of(row: Mapping[str, Any], names: dict[str, str]) -> Cells:
@@ -61,14 +69,16 @@ def _leaves(node: object, name: str, depth: int) -> Iterator[tuple[str, str | fl
         text = node.strip()
         if text[:1] == "[" and depth and (listed := _list_in(text)) is not None:
             yield from _leaves(listed, name, depth - 1)
-        elif key_of(name) in _LISTS:
+        elif plain_name(name) in _LISTS:
             yield from ((name, part.strip()) for part in re.split("[,;|]", text))
+        elif plain_name(name) in _IMAGES:
+            yield from ((name, part) for part in re.split(r"[,;|\s]+(?=https?://)", text))
         else:
             yield name, text
     elif type(node) is int:
         yield name, str(node)
     elif isinstance(node, Mapping | list | tuple | set):
-        if not depth or (isinstance(node, Mapping) and key_of(name) == READERS):
+        if not depth or (isinstance(node, Mapping) and plain_name(name) == READERS):
             raise ValueError(f"the column {name!r} is nested too deeply")
         if isinstance(node, Mapping):
             for key, value in node.items():
@@ -76,7 +86,7 @@ def _leaves(node: object, name: str, depth: int) -> Iterator[tuple[str, str | fl
         else:
             for value in sorted(node) if isinstance(node, set) else node:
                 yield from _leaves(
-                    _quoted(value) if key_of(name) == READERS else value, name, depth - 1
+                    _quoted(value) if plain_name(name) == READERS else value, name, depth - 1
                 )
     elif isinstance(node, bool) or node is None:
         yield name, "" if node is None else str(node).lower()
@@ -107,10 +117,13 @@ class Ways:
     def __init__(self, *ways: str) -> None:
         self.left = set(ways)
         self.doubt = ""
+        self.stray = ""  # the value that could not be read, after some that could
         self.has_values = False
 
     def note(self, readings: Mapping[str, object], text: str, place: str) -> None:
-        if readings or text.lower() not in values.BLANKS:
+        if readings or not values.is_blank(text):
+            if not readings and self.fit():
+                self.stray = f"{place} has {text[:40]!r}"
             self.left.intersection_update(readings)
             self.has_values = True
             if not self.doubt and len(set(readings.values())) > 1:
@@ -139,7 +152,9 @@ class Survey:
         self.has_markup = self.has_markup or ("<" in value and is_markup(value))
         self.has_only_addresses = self.has_only_addresses and value.startswith("http")
         # A price may be "on request".
-        if self.numbers.left and (self.key != fields.PRICE or any(map(str.isdigit, value))):
+        if self.numbers.left and (
+            plain_name(self.key) != fields.PRICE or any(map(str.isdigit, value))
+        ):
             self.numbers.note(values.numbers_in(value), value, place)
         if self.dates.left:
             self.dates.note(values.dates_in(value), value, place)
@@ -159,7 +174,8 @@ class Column:
     name: str
     role: str
     field: str = ""
-    way: str = ""  # the decimal mark of its numbers, or the order of its dates
+    way: str = ""  # the decimal mark of its numbers, or the order of its dates, if that shows
+    note: str = ""  # why it is no number, if it began as one
 
 
 @dataclass
@@ -171,46 +187,63 @@ class Choices:
     skip: Collection[str] = ()
     decimal: str = ""
     dates: str = ""
+    known: Mapping[str, Column] = dataclasses.field(default_factory=dict)  # from earlier rows
 
 
 def decide(
     surveys: dict[str, Survey], names: dict[str, str], choices: Choices, usual_mark: str
 ) -> dict[str, Column]:
     """Return each column by its key. `usual_mark` is the decimal one, if the file's kind tells."""
-    free = [key for key in names if key not in (*choices.skip, "url")]
-    roles = {key: SKIPPED for key in names if key not in free} | {"url": ADDRESS}
-    roles |= {key: TEXT for key in free if key in choices.text}
-    for role, keys in _NAMED.items():
-        fit = (key for key in keys.split() if key in free and key not in roles)
-        if key := next((own for own in fit if role != DATE or surveys[own].dates.fit()), ""):
-            roles[key] = role
-    roles[choices.title or _title_among([key for key in free if key not in roles], surveys)] = TITLE
-    columns: dict[str, Column] = {}
-    taken = {fields.IMAGE}
-    for key, name in names.items():
-        survey = surveys[key]
-        column = columns[key] = Column(name, roles.get(key) or _role_of(survey, choices))
-        if column.role in (NUMBER, DATES, FIELD) and len(taken) == fields.MOST_FIELDS - 1:
-            column.role = TEXT  # one is kept for the currency
+    roles = _roles_of_a_page(surveys, choices)
+    columns = {key: Column(name, roles.get(key, "")) for key, name in names.items()}
+    taken = {fields.IMAGE, *(column.field for column in choices.known.values())} - {""}
+    for key in sorted(names, key=lambda key: (key not in _FIRST, key != plain_name(key))):
+        column, survey, known = columns[key], surveys[key], choices.known.get(key)
+        column.role = column.role or _role_of(survey, choices)
+        if known and known.role == FIELD and column.role in (NUMBER, DATES):
+            column.role = FIELD
         if column.role in (NUMBER, DATES, FIELD):
-            is_no_price = column.role != NUMBER  # that field holds only numbers
-            taken.add(field := _field_name(key, taken | {fields.PRICE} if is_no_price else taken))
-            column.field = field
+            _give_field(column, key, known, taken)
+        column.note = survey.numbers.stray * (column.role == FIELD)
+        earlier = known.way if known else ""
         if column.role == NUMBER:
-            ways = (other.numbers for other in surveys.values())
-            column.way = _way(name, survey.numbers, choices.decimal, ways, usual_mark, "--decimal")
+            ways, chosen = (other.numbers for other in surveys.values()), choices.decimal or earlier
+            column.way = _way(column.name, survey.numbers, chosen, ways, usual_mark, "--decimal")
         elif column.role in (DATE, DATES):
-            ways = (other.dates for other in surveys.values())
-            column.way = _way(name, survey.dates, choices.dates, ways, "", "--dates")
+            ways, chosen = (other.dates for other in surveys.values()), choices.dates or earlier
+            column.way = _way(column.name, survey.dates, chosen, ways, "", "--dates")
     return columns
 
 
-def _title_among(keys: list[str], surveys: dict[str, Survey]) -> str:
+def _roles_of_a_page(surveys: dict[str, Survey], choices: Choices) -> dict[str, str]:
+    roles = dict.fromkeys(choices.text, TEXT) | dict.fromkeys(choices.skip, SKIPPED)
+    roles |= {key: READERS for key in surveys if plain_name(key) == READERS} | {"url": ADDRESS}
+    for role, keys in _NAMED.items():
+        fit = (key for key in keys.split() if key in surveys and key not in roles)
+        if key := next((own for own in fit if role != DATE or surveys[own].dates.fit()), ""):
+            roles[key] = role
+    free = [key for key in surveys if key not in roles]
+    return roles | {choices.title or _title_among(free, surveys, bool(choices.known)): TITLE}
+
+
+def _title_among(keys: list[str], surveys: dict[str, Survey], is_named_only: bool) -> str:
     worded = [key for key in keys if surveys[key].count and not surveys[key].numbers.fit()]
     named = [key for key in ("title", "name") if key in keys]
-    alike = [key for key in worded if key.endswith(("title", "name"))]
+    alike = [key for key in worded if key.startswith("title_")]
+    alike += [key for key in worded if key.endswith(("title", "name"))]
     short = [key for key in worded if not (surveys[key].is_text() or fields.is_identifier(key))]
-    return next(iter(named + alike + short), "")
+    return next(iter(named + alike + short * (not is_named_only)), "")
+
+
+def _give_field(column: Column, key: str, known: Column | None, taken: set[str]) -> None:
+    unfit = {fields.PRICE} if column.role != NUMBER else set()  # that field holds only numbers
+    if known and known.field and known.field not in unfit:
+        column.field = known.field
+    elif len(taken) >= fields.MOST_FIELDS - 1:  # one is kept for the currency
+        column.role = TEXT
+    else:
+        column.field = _field_name(key, taken | unfit)
+        taken.add(column.field)
 
 
 def _role_of(survey: Survey, choices: Choices) -> str:
@@ -232,12 +265,14 @@ def _field_name(key: str, taken: set[str]) -> str:
 
 def _way(name: str, own: Ways, chosen: str, others: Iterable[Ways], usual: str, option: str) -> str:
     """Where a column's values fit both ways, the file's other columns may tell."""
-    if len(own.left) == 1 or not own.doubt:
+    if len(own.left) == 1:
         return min(own.left)
+    if not own.doubt:
+        return chosen * (chosen in own.left)
     shown = {min(other.left) for other in others if other.fit() and len(other.left) == 1}
-    if way := chosen or (shown.pop() if len(shown) == 1 else usual):
+    if way := chosen * (chosen in own.left) or (shown.pop() if len(shown) == 1 else usual):
         return way
-    cure = " or ".join(f"{option} {way}" for way in sorted(own.left))
+    cure = " or ".join(f"{option} {way}" for way in sorted(own.left)) + ", or write it unmistakably"
     raise UsageError(
         f"{own.doubt}, in the column {name!r}, can be read in two ways", f"give {cure}"
     )

@@ -127,6 +127,7 @@ class RowFile:
             if own and isinstance(own, list) and isinstance(own[0], dict)
         ]
         is_row = set(map(key_of, self._needed)) <= set(map(key_of, first))
+        is_row = is_row or not {"name", "title"}.isdisjoint(map(key_of, first))
         if len(lists) == 1 and not (is_row or stream.peek()):  # as in {"products": […]}
             yield from ((f"row {number}", row) for number, row in enumerate(lists[0], 1))
             return

@@ -110,7 +110,7 @@ class Table:
 
     def keys_under(self, names: Iterable[str]) -> list[str]:
         """Return the keys of these columns, and of those that are nested in them."""
-        wanted = set(map(key_of, names))
+        wanted = set(map(key_of, names)) - {""}
         return [
             key
             for key, name in self.names.items()
@@ -118,7 +118,9 @@ class Table:
         ]
 
     def decide(self, choices: Choices, usual_mark: str) -> None:
-        if columns.READERS in (*choices.skip, *choices.text, choices.title):
+        if columns.READERS in map(
+            columns.plain_name, (*choices.skip, *choices.text, choices.title)
+        ):
             raise UsageError("the column `readers` says who may find a row", "leave it at that")
         surveys = {key: self._surveys.get(key) or Survey(key) for key in self.names}
         self.columns = columns.decide(surveys, self.names, choices, usual_mark)
@@ -141,7 +143,9 @@ class Table:
                 if column.field == fields.PRICE and (sign := str(own[0]).strip("0123456789.,")):
                     found[fields.CURRENCY] = money.currency_in(sign)
             elif column.role in (columns.DATE, columns.DATES):
-                dates = filter(None, (values.dates_in(str(one)).get(column.way) for one in own))
+                dates = filter(
+                    None, (values.reading(values.dates_in(str(one)), column.way) for one in own)
+                )
                 (found["fields"] if column.field else found)[column.field or column.role] = [*dates]
             elif column.role == columns.FIELD:
                 found["fields"][column.field] = list(map(as_text, own))
@@ -151,5 +155,8 @@ class Table:
 
 
 def _numbers(cells: list[str | float], mark: str) -> list[float]:
-    read = (values.numbers_in(own).get(mark) if isinstance(own, str) else own for own in cells)
+    read = (
+        values.reading(values.numbers_in(own), mark) if isinstance(own, str) else own
+        for own in cells
+    )
     return [number for number in read if number is not None]

@@ -13,12 +13,13 @@ _OF_MANY_COUNTRIES = ("$", "¥", "￥")
 _DECIMALS = dict.fromkeys("JPY KRW VND ISK CLP PYG UGX XAF XOF XPF ¥ ￥".split(), 0)
 _DECIMALS |= dict.fromkeys("BHD IQD JOD KWD LYD OMR TND".split(), 3)
 _WRITTEN_AS_CODES = "CHF SEK NOK DKK PLN CZK HUF RON ZAR SGD AED"
+CODES = [*_SIGNS, *_WRITTEN_AS_CODES.split()]
 _SIGN_LAST = ("de", "fr", "es")
 
 
 def currency_in(price: str) -> str:
     """Return the code for a text such as `12,50 €`. A sign of many countries stays a sign."""
-    names = [*sorted(_CODES, key=len, reverse=True), *_SIGNS, *_WRITTEN_AS_CODES.split(), "￥"]
+    names = [*sorted(_CODES, key=len, reverse=True), *CODES, "￥"]
     found = [name for name in names if name in price]
     return next((_CODES.get(n, n) for n in found if n not in _OF_MANY_COUNTRIES), "".join(found))
 

@@ -29,7 +29,7 @@ def test_view_shows_what_a_selector_will_do_and_index_applies_it(kit):
     kit.configure("pages.cnf", '\ufeffignore ".edit"\r\nPages "/news/.*" { Content "#story" }\r\n')
     assert "Ignore" in cuts(kit, "a.html")["Amend"]
     shown = kit.run("view", BASE + "news/b.html").stdout
-    assert "cut (outside Content in pages.cnf):\n    What a heron!" in shown
+    assert "cut (outside Content in pages.cnf, or data-pagefind-body):\n    What a heron!" in shown
     (kit.files / "a.html").unlink()
     kit.run("index")
     assert kit.found("amend") == [] and kit.found("heron") == ["/a.html"]

@@ -2,13 +2,15 @@
 
 import codecs
 import json
+import sqlite3
+from contextlib import closing
 from decimal import Decimal
 
 import pytest
 
 from searchkit import Index, UsageError
 from searchkit.records import files
-from tests.support.kit import BASE
+from tests.support.kit import BASE, wait_until
 from tests.support.site import links, page, word
 from tests.support.static import text_of
 
@@ -212,7 +214,8 @@ def test_a_rerun_updates_and_removes_under_the_guard(kit):
     assert (kit.found("quince"), kit.found(f'"{word(19)}"')) == (["/p/3"], [])
     assert kit.reason(BASE + "p/19") == "row_gone"
     assert kit.json("why", BASE + "p/3")["sources"] == ["records rows.csv"]
-    assert run(numbered(19)[:-4], status=1) == (0, 1, 0)  # cut off in its last cell
+    assert run(edited[:-2], status=1) == (0, 0, 0)  # cut off in its last cell
+    assert run(numbered(19)[:-4], status=1) == (0, 1, 0)
     assert run(numbered(4), status=1) == (0, 0, 0)
     kit.run("index", "--rebuild")
     assert len(kit.found("thing")) == 19 and len(kit.indexed()) == 20
@@ -250,7 +253,14 @@ def test_a_record_is_a_page_like_any(kit):
 
 
 def test_a_crawl_leaves_a_record_alone_until_its_row_is_gone(kit, serve):
-    site = serve({"/": links("/p/0", "/p/1"), "/p/0": page("Crawled medlar"), "/p/1": page("Sloe")})
+    site = serve(
+        {
+            "/": links("/p/0", "/p/1"),
+            "/p/0": page("Crawled medlar"),
+            "/p/1": links("/far", text="Sloe "),
+            "/far": page("Damson"),
+        }
+    )
     kit.run("crawl", site.url)
     load(kit, numbered(2), url=site.url + "p/{id}")
     kit.run("crawl")
@@ -258,4 +268,77 @@ def test_a_crawl_leaves_a_record_alone_until_its_row_is_gone(kit, serve):
     load(kit, numbered(2).replace(f"0,{word(0)},Plain thing\n", ""), url=site.url + "p/{id}")
     assert kit.found("thing") == ["/p/1"]
     kit.run("crawl")
-    assert kit.found("medlar") == ["/p/0"]
+    assert (kit.found("medlar"), kit.found("damson")) == (["/p/0"], ["/far"])
+    kit.run("crawl", "--forget", "rows.csv")
+    kit.run("crawl")
+    assert (kit.found("thing"), kit.found("sloe")) == ([], ["/p/1"])
+
+
+def test_no_mishap_opens_a_closed_row(kit):
+    closed = "id,name,Readers:\n1,Kettle,\n2,Merger,@board\n"
+    load(kit, closed)
+    assert "cut off" in load(kit, closed[:-7], status=1).stderr
+    assert "would open 1 closed row" in load(kit, "id,name\n1,Pot\n2,Merger\n", status=1).stderr
+    assert "would open" in load(kit, "id,name\n2,Other\n", "--name", "other", status=1).stderr
+    assert kit.found("*", "--as", "") == kit.found("pot") == ["/p/1"]
+    load(kit, closed.replace("@board", ""))
+    assert kit.found("merger", "--as", "") == ["/p/2"]
+
+
+def test_losses_add_up(kit):
+    assert [load(kit, numbered(count), status=None).returncode for count in (40, 31, 24)] == [
+        0,
+        0,
+        1,
+    ]
+
+
+def test_a_killed_run_changes_nothing(kit):
+    load(kit, numbered(5))
+    kit.write({"rows.csv": numbered(6_000, "Quince")})
+    process = kit.start("records", kit.files / "rows.csv", "--url", URL)
+    with closing(sqlite3.connect(kit.index / "crawl.db")) as stored:
+        wait_until(lambda: stored.execute("SELECT count(*) FROM contents").fetchone()[0] > 20)
+    process.kill()
+    process.wait()
+    for command in (["index"], ["push", BASE + "a", "-"], ["index", "--rebuild"]):
+        kit.run(*command, stdin=page("A page."))
+        assert (kit.found("quince"), len(kit.found("plain"))) == ([], 5)
+    assert "no change" in load(kit, numbered(5)).stdout
+
+
+def test_exports_as_they_come(kit):
+    header = "id,_id,title.rendered,मूल,माल,_price,price,images,updated,sizes,text"
+    rows = [
+        '1,a,AT&amp;T,x,y,4,"₹1,25,000","https://a.test/1.jpg, https://a.test/2.jpg",'
+        "0000-00-00 00:00:00,10-12-14,Mail <bob@a.test> &amp; 1<2 zebra",
+        "2,b,B,x,y,4,24.50 CAD,,2024-05-06 07:08:09,20-10-12,",
+    ]
+    load(kit, "\n".join([header, *rows]), "--skip", "_price", "--skip", "_id")
+    (_, title, text, first), (*_, second) = shown(kit)
+    assert (title, text) == ("AT&T", "Mail <bob@a.test> & 1<2 zebra")
+    assert (first["price"], second["price"], second["currency"]) == ([125_000], [24.5], ["CAD"])
+    assert (len(first["image"]), first["sizes"], first["field_2"]) == (2, ["10-12-14"], ["y"])
+    told = load(kit, "id,name,weight\n1,A,5\n2,B,heavy\n").stdout
+    assert "field weight (line 3 has 'heavy')" in told
+
+
+def test_pushed_rows_are_read_as_the_file_was(kit):
+    load(
+        kit,
+        "id;Имя;Цвет;Город;weight;zip;updated\n1;А;белый;Уфа;1.299,50;01234;13/02/2024\n",
+        "--title",
+        "имя",
+    )
+    row = {
+        "Имя": "Нож",
+        "Город": "Казань",
+        "weight": "1.250",
+        "zip": 10115,
+        "updated": "03/02/2024",
+    }
+    with Index(kit.data) as index:
+        index.push_records([row], url=BASE + "p/2")
+        (result,) = index.search("нож").results
+    assert result.fields == {"field_2": ["Казань"], "weight": [1250], "zip": ["10115"]}
+    assert (result.title, result.modified.month) == ("Нож", 2)

@@ -29,6 +29,7 @@ PAGES = {
     "/blocked": page("secret"),
     "/removed": page("another secret"),
 }
+ROWS, TABLE = ("-", "--url", "https://shop.test/{id}"), "id,name,price\n1,Canoe,450\n"
 
 
 def make_sample(number):
@@ -45,6 +46,7 @@ def make_sample(number):
             kit.cgi("addurl.cgi", post={"url": host})
         kit.run("proposals", "--confirm", "one.test")
         kit.cgi(q="river")
+        kit.run("records", *ROWS, stdin=TABLE)
         kit.run("stortool", "--backup", kit.home / "backup.zip")
         with tarfile.open(SAMPLES / f"{number}.tar.xz", "w:xz") as archive:
             archive.add(kit.index, "data/default")
@@ -115,6 +117,13 @@ def test_the_first_command_closes_what_an_earlier_release_left_open(kit, number)
     assert "no earlier" in kit.error("index", "--rollback")
     kit.configure("access.cnf", f"Public {start}")
     assert kit.found("river", "--as", "") == ["/report.pdf", "/otter"]
+
+
+def test_stored_records_are_read_again_and_known_as_unchanged(kit):
+    unpack(SAMPLES / "3.tar.xz", kit)
+    kit.run("index", "--rebuild")
+    assert kit.found("canoe price:450") == ["/1"]
+    assert "no change" in kit.run("records", *ROWS, stdin=TABLE).stdout
 
 
 def test_the_newest_format_has_a_sample():

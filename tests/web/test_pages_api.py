@@ -53,6 +53,9 @@ def test_each_change_is_found_once_it_is_answered(url):
     assert send(url, "PUT", BASE + "p/1", json=record).status_code == 200
     (result,) = found(url, "medlar")
     assert (result["fields"], result["snippet"]) == ({"price": [7.5]}, "Rots.")
+    closed = json.dumps({"name": "Hush", "readers": "@hr"}).encode("utf-8-sig")
+    send(url, "PUT", BASE + "p/2", data=closed, headers={"Content-Type": "text/plain"})
+    assert found(url, "hush") == []
     lines = "".join(json.dumps({"url": BASE + own, "title": "Sloe"}) + "\n" for own in "bc")
     refused = send(url, "POST", data=lines + '{"title": "Sloe"}')
     assert (refused.status_code, found(url, "sloe")) == (400, [])
@@ -71,6 +74,10 @@ def test_what_is_refused(kit, url):
     assert [status(auth=own) for own in (None, ("cms", "no"), ("visitor", "pw"))] == [401, 401, 403]
     assert status("POST", headers={"Origin": "https://other.test"}) == 403
     assert status(headers={"Sec-Fetch-Site": "same-site"}) == 403
+    assert status(headers={"X-Searchkit-Readers": "@hr"}) == 400
+    assert (
+        status("POST", None, data='{"name": "A", "related": [{"url": "https://a.test/"}]}') == 400
+    )
     assert status(at=kit.searchd()) == 403
     assert (status("GET"), status("OPTIONS")) == (405, 405)
     assert status(address=None) == status(address="file:///etc/passwd") == status(data="") == 400

@@ -2,7 +2,7 @@
 
 Long text becomes a row's text, and other columns its fields. The column `readers` says who may find
 it. Run again, it updates the rows that have changed, and removes those that are gone. A bad row is
-named, and nothing is changed. Exits 1 if the guard against mass loss has kept rows.
+named, and nothing is changed. Exits 1 if it has kept rows that may be lost by mistake.
 """
 
 import sys
@@ -38,7 +38,9 @@ def configure(parser: Parser) -> None:
 
 
 def _told(column: Column) -> str:
-    return _ROLES.get(column.role, column.role).format(column.field)
+    return _ROLES.get(column.role, column.role).format(column.field) + f" ({column.note})" * bool(
+        column.note
+    )
 
 
 def run(index: Index, args: Namespace) -> int:
@@ -52,4 +54,5 @@ def run(index: Index, args: Namespace) -> int:
     console.done(args, "\n".join([*lines, *map(str, report.closed)]), **vars(report))
     for problem in report.problems:
         console.warn(args, problem)
+    console.warnings(args, report.warnings)
     return int(not report.ok)

@@ -6,6 +6,14 @@ from searchkit.crawl.db import removals, sources
 from searchkit.crawl.db.database import LIVE_ENTRY, CrawlDb
 from searchkit.crawl.db.frontier import START, Frontier, FrontierEntry
 from searchkit.crawl.db.pages import GIVEN_ETAG, Page
+from searchkit.text.file_types import RECORD_TYPE
+
+# Whether the page `p` has a file that its push has not accepted yet.
+BEING_GIVEN = f"""(p.id IN (
+    SELECT page FROM claims WHERE source = (
+        SELECT id FROM sources WHERE kind = '{sources.PUSH}' AND address = '{sources.FETCHING}'
+    )
+) AND p.etag = '{GIVEN_ETAG}')"""
 
 
 def hold(db: CrawlDb, page: int, address: str, docsets: str) -> None:
@@ -40,6 +48,35 @@ def held_digests(db: CrawlDb, address: str) -> dict[str, str | None]:
         [GIVEN_ETAG, sources.PUSH, address],
     )
     return {row[0]: row[1] for row in rows}
+
+
+def naming_readers(db: CrawlDb) -> set[str]:
+    """Return the addresses of the records that name their readers."""
+    rows = db.execute(
+        "SELECT url FROM documents d JOIN contents c ON c.id = d.content "
+        "JOIN pages p ON p.id = d.page WHERE c.type = ? AND c.readers != ''",
+        [RECORD_TYPE],
+    )
+    return {row[0] for row in rows}
+
+
+def take_back(db: CrawlDb) -> None:
+    """Undo what a push of files had stored when it was cut off."""
+    db.execute(
+        f"""
+        UPDATE pages AS p SET content = (SELECT content FROM documents WHERE page = p.id),
+            etag = iif(EXISTS (
+                SELECT 1 FROM claims k JOIN sources s ON s.id = k.source
+                WHERE k.page = p.id AND s.kind = 'push' AND s.address NOT IN (?, ?)
+            ), etag, NULL)
+        WHERE {BEING_GIVEN}
+        """,
+        [sources.FETCHING, sources.FETCHED],
+    )
+    query = (
+        "DELETE FROM claims WHERE source = (SELECT id FROM sources WHERE kind = ? AND address = ?)"
+    )
+    db.execute(query, [sources.PUSH, sources.FETCHING])
 
 
 def drop(db: CrawlDb, addresses: list[str]) -> None:
@@ -103,6 +140,12 @@ def accept(db: CrawlDb, page: Page, docsets: str) -> None:
         return
     if before:
         _unfold_a_copy(db, page.id, docsets)
+    if before and now and page.type == RECORD_TYPE:  # a crawl still has to get past its page
+        db.execute(
+            "INSERT OR IGNORE INTO links (content, target, follow, texts, menu_text, fragments) "
+            "SELECT ?, target, follow, '', '', '' FROM links WHERE content = ?",
+            [now, before],
+        )
     db.execute(
         """
         UPDATE documents SET relinked = ? WHERE page IN (

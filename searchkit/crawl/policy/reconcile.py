@@ -11,6 +11,7 @@ import time
 from searchkit.config.access import read_access
 from searchkit.crawl.db import protections
 from searchkit.crawl.db.database import COVERS, LIVE_ENTRY, CrawlDb
+from searchkit.crawl.db.pushes import BEING_GIVEN
 from searchkit.readers import audience_of
 from searchkit.text import editions
 from searchkit.text.language_tags import language_folder
@@ -80,7 +81,9 @@ class Reconciliation:
             SELECT p.id, c.id, max(k.docsets), c.fingerprint, c.length, c.canonical, c.title,
                 c.shape, audience(p.url, p.protection)
             FROM claims k JOIN sources s ON s.id = k.source
-            JOIN pages p ON p.id = k.page JOIN contents c ON c.id = p.content
+            JOIN pages p ON p.id = k.page JOIN contents c ON c.id = iif(
+                {BEING_GIVEN}, (SELECT content FROM documents WHERE page = p.id), p.content
+            )
             WHERE {LIVE_ENTRY} AND k.indexable AND c.unfit = ''
             AND NOT EXISTS (SELECT 1 FROM removals r WHERE r.blocked AND {COVERS})
             GROUP BY k.page
