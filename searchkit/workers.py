@@ -66,7 +66,9 @@ class Workers:
         return self
 
     def __exit__(self, error_type: object, *_: object) -> None:
-        self._pool.shutdown(wait=error_type is None, cancel_futures=True)
+        # A child process closes its queues as it ends, and workers not yet told to stop would hang.
+        must_wait = error_type is None or multiprocessing.parent_process() is not None
+        self._pool.shutdown(wait=must_wait, cancel_futures=True)
 
     def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
         try:
