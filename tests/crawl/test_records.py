@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 import sqlite3
 from contextlib import closing
 from decimal import Decimal
@@ -237,6 +238,7 @@ def test_a_record_is_a_page_like_any(kit):
     answer = kit.json("search", "mug", "--as", "", "--facet", "colour")
     assert [own["value"] for own in answer["facets"]["colour"]] == ["blue", "red"]
     assert kit.found("secret", "--as", "ann") == ["/p/3"]
+    assert re.search(r"id: 3(?!\.)", kit.run("search", "secret").stdout)
     assert (kit.found("code:042"), sorted(kit.found("code:40..50"))) == (["/p/1"], ["/p/1", "/p/2"])
     kit.run("static", "--output", kit.home / "out")
     assert "gold" not in text_of(kit.home / "out") and "p/2" in text_of(kit.home / "out")

@@ -150,7 +150,9 @@ def _print_result(number: int, result: Result) -> None:
     if result.section and result.section.title:
         print(INDENT + console.styled(f"§ {printable(result.section.title)}", "2"))
     if facts := [
-        f"{n}: {', '.join(map(str, values))}" for n, values in result.fields.items() if n != "image"
+        f"{n}: {', '.join(map(_as_text, values))}"
+        for n, values in result.fields.items()
+        if n != "image"
     ]:
         print(INDENT + console.styled(textwrap.shorten(printable(" · ".join(facts)), WIDEST), "2"))
     width = max(min(get_terminal_size().columns, WIDEST) - len(INDENT), 20)
@@ -186,3 +188,7 @@ def _with_delimiters(text: str, highlights: list[tuple[int, int]]) -> str:
 def _coloured(text: str) -> str:
     on, _, off = console.styled("|", "1;33").partition("|")
     return text.replace(_ON, on).replace(_OFF, off)
+
+
+def _as_text(value: str | float) -> str:
+    return value if isinstance(value, str) else f"{value:.15g}"
