@@ -89,9 +89,10 @@ class Overlay:
         }
 
     def pins(self) -> list[tuple[str, str, bool, str, str]]:
-        """Return each pin's key and address, `contains`, title and text."""
+        """Return each pin's key and address, `contains`, title and text. Exact ones come first."""
         rows = self._rows("SELECT * FROM pins ORDER BY rowid")
-        return [(key, url, *(rest or (False, "", ""))) for key, _, url, *rest in rows]
+        pins = [(key, url, *(rest or (False, "", ""))) for key, _, url, *rest in rows]
+        return sorted(pins, key=lambda pin: pin[2])
 
     def synonyms(self) -> list[list[str]]:
         return [

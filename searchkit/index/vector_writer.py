@@ -31,7 +31,7 @@ def write_vectors(
     pages: Iterable[tuple[int, int, list[bytes], list[bytes]]],
     **header: object,
 ) -> None:
-    """`pages` has each one's id, its `text_stamp` the vectors of its passages and of their
+    """`pages` has each one's id, its `text_stamp`, and the vectors of its passages and of their
     headings, in the order of the ids.
     """
     ids, stamps, starts, data = array("q"), array("I"), array("q", [0]), bytearray()

@@ -8,6 +8,7 @@ from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Holding, 
 from searchkit.lazy import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from searchkit.index.quotes import Quote
     from searchkit.index.view import IndexView
 
 
@@ -40,6 +41,14 @@ def _holding(index: IndexView, holding: Holding) -> Condition:
     return AnyOf([Holding(plain, holding.fields), *quoted]) if quoted else holding
 
 
+def withheld_terms(index: IndexView, quotes: list[Quote]) -> set[str]:
+    """Return the terms of one page's quotes that only the withheld ones have."""
+    by_verdict: dict[bool, set[str]] = {False: set(), True: set()}
+    for quote in quotes:
+        by_verdict[index.is_withheld(quote)].update(quote.terms)
+    return by_verdict[True] - by_verdict[False]
+
+
 def _quoting(index: IndexView, terms: Collection[str], among: Matches) -> dict[str, set[int]]:
     """Return the documents that have each term, or prefix, only in quotes that are withheld."""
     starts = {term: term[:-1] if term.endswith("*") else term + " " for term in terms}
@@ -52,11 +61,8 @@ def _quoting(index: IndexView, terms: Collection[str], among: Matches) -> dict[s
     found: dict[str, set[int]] = {term: set() for term in terms}
     suspects = index.select(AllOf([among, Keyword("quoted", doubtful)])) if doubtful else ()
     for document in index.documents(suspects):
-        by_verdict: dict[bool, set[str]] = {False: set(), True: set()}
-        for quote in document.quotes():
-            by_verdict[index.is_withheld(quote)].update(f"{term} " for term in quote.terms)
-        withheld = by_verdict[True] - by_verdict[False]
+        withheld = withheld_terms(index, document.quotes())
         for term, start in starts.items():
-            if any(document.startswith(start) for document in withheld):
+            if any(f"{held} ".startswith(start) for held in withheld):
                 found[term].add(document.id)
     return found

@@ -14,12 +14,13 @@ def pin_key(query: str) -> str:
     return " ".join(fold(query).split()).rstrip("?!.")
 
 
-def _terms(analyser: Analyser, key: str) -> set[str]:
-    return {
+def signed_terms(analyser: Analyser, text: str) -> list[str]:
+    """Return a text's terms, with a minus before those of a forbidden word."""
+    return [
         "-" * word.startswith("-") + term
-        for word in key.split()
+        for word in text.split()
         for term in analyser.terms_in(word)
-    }
+    ]
 
 
 def _fits(lexicon: Lexicon, pinned: str, contains: bool, typed: str) -> bool:
@@ -28,7 +29,10 @@ def _fits(lexicon: Lexicon, pinned: str, contains: bool, typed: str) -> bool:
     # Most pins share no word with the query, and are not worth stemming.
     if not all(next(filter(str.isalnum, word), "") in typed for word in pinned.split()):
         return False
-    pairs = ((_terms(known, pinned), _terms(known, typed)) for known in lexicon.analysers.values())
+    pairs = (
+        (set(signed_terms(known, pinned)), set(signed_terms(known, typed)))
+        for known in lexicon.analysers.values()
+    )
     return any(held and (held <= asked if contains else held == asked) for held, asked in pairs)
 
 
@@ -40,7 +44,7 @@ class Pinned:
         self.labels: dict[int, tuple[str, str]] = {}  # the title and text that a pin gives one
         self.outside: list[Result] = []  # addresses that are not indexed
         index, keys = lexicon.index, list(map(pin_key, queries))
-        for key, url, contains, title, text in sorted(index.overlay.pins(), key=lambda pin: pin[2]):
+        for key, url, contains, title, text in index.overlay.pins():
             if not any(_fits(lexicon, key, contains, typed) for typed in keys):
                 continue
             if document := matching.find_document(index, url):

@@ -278,7 +278,7 @@ class Search:
 
         corrected = [answer.suggestion] if answer.has_suggested and answer.suggestion else []
         pins = Pinned(self.lexicon, [self.options.query, *corrected])
-        if (narrowing := self._narrowing()).required:
+        if (pins.documents or pins.outside) and (narrowing := self._narrowing()).required:
             passing = AllOf([Among(pins.documents), Matcher(self.lexicon).condition(narrowing)])
             pins.documents = sorted(self.index.select(passing), key=pins.documents.index)
             pins.outside = []

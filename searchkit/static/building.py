@@ -2,16 +2,15 @@
 
 import os
 import shutil
-import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from searchkit.config.searchd import read_search_config
 from searchkit.config.spider import SpiderConfig
 from searchkit.config.storage import read_storage
-from searchkit.crawl.db import sources
+from searchkit.crawl.db import maintenance, sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.policy import built_site
 from searchkit.crawl.start_points import start_point
@@ -44,19 +43,31 @@ def build(
         if site:
             record = _record_of(index, site, keep)
             if not keep:
-                index, rules = IndexFolder(scratch), Path(index.file("access.cnf"))
-                Path(index.path).mkdir()
-                if rules.exists():
-                    shutil.copy(rules, index.path)
+                index = _scratch_index(index, scratch)
             run.options.force = True  # a page that has left the site must leave its search
             report = crawl(index, [record], run)
-            with CrawlDb(index) as db:
-                if keep and (idle := next(iter(idle_rules(db)), None)):
-                    raise idle  # it may be meant for this site, and an export cannot be taken back
+            if keep:
+                _refuse_idle_rules(index)
         with _searcher(index, scratch) as searcher:
             written = export(searcher, record, folder)
     written.crawl = report
     return written
+
+
+def _scratch_index(index: IndexFolder, scratch: str) -> IndexFolder:
+    """Return an empty index under the same access rules."""
+    made, rules = IndexFolder(scratch), Path(index.file("access.cnf"))
+    Path(made.path).mkdir()
+    if rules.exists():
+        shutil.copy(rules, made.path)
+    return made
+
+
+def _refuse_idle_rules(index: IndexFolder) -> None:
+    """Such a rule may be meant for this site, and an export cannot be taken back."""
+    with CrawlDb(index) as db:
+        if idle := next(iter(idle_rules(db)), None):
+            raise idle
 
 
 def _record_of(index: IndexFolder, site: Path, keep: bool) -> sources.SourceRecord:
@@ -95,13 +106,10 @@ def _folders(index: IndexFolder) -> list[sources.SourceRecord]:
 def _searcher(index: IndexFolder, scratch: str) -> Iterator[Searcher]:
     """A cluster cannot hand out its lists, so this machine's pages are indexed once more."""
     if read_storage(index).nodes:
-        copy = IndexFolder(scratch)
-        Path(copy.path).mkdir()
-        with CrawlDb(index) as db, closing(sqlite3.connect(copy.crawl_db)) as connection:
-            db.connection.backup(connection)
+        copy = _scratch_index(index, scratch)
+        with CrawlDb(index) as db:
+            maintenance.copy_to(db, copy.crawl_db)
         with CrawlDb(copy) as db:
-            for rules in Path(index.path).glob("access.cnf"):
-                shutil.copy(rules, copy.path)
             publish(db)
         with Searcher(copy, read_search_config(index)) as searcher:
             yield searcher

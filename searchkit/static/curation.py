@@ -3,22 +3,19 @@
 from typing import Any
 
 from searchkit.search import matching
+from searchkit.search.pins import signed_terms
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.tree import Words
 from searchkit.static.selection import Selection
 
 
 def _terms(lexicon: Lexicon, text: str) -> list[list[str]]:
-    """Return a text's terms in each language, with a minus before those of a forbidden word."""
-    return [
-        ["-" * word.startswith("-") + term for word in text.split() for term in own.terms_in(word)]
-        for own in lexicon.analysers.values()
-    ]
+    return [signed_terms(analyser, text) for analyser in lexicon.analysers.values()]
 
 
 def pins(selection: Selection, lexicon: Lexicon) -> list[dict[str, Any]]:
     index, found = selection.index, []
-    for key, url, contains, title, text in sorted(index.overlay.pins(), key=lambda pin: pin[2]):
+    for key, url, contains, title, text in index.overlay.pins():
         pin = {"query": key, "terms": _terms(lexicon, key), "contains": bool(contains)}
         pin |= {"title": title, "text": text}
         if document := matching.find_document(index, url):

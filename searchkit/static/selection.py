@@ -8,6 +8,7 @@ from searchkit.index import schema
 from searchkit.index.conditions import AllOf, AnyOf, Holding, Keyword, Matches, Term, Under
 from searchkit.index.documents import StoredDocument
 from searchkit.index.view import IndexView
+from searchkit.index.withholding import withheld_terms
 
 
 class Selection:
@@ -48,14 +49,11 @@ class Selection:
 
     def _withheld(self, document: StoredDocument) -> set[str]:
         quotes = document.quotes() if document.is_withheld else []
-        terms: dict[bool, set[str]] = {False: set(), True: set()}
-        for quote in quotes:
-            terms[self.index.is_withheld(quote)].update(quote.terms)
         if any(map(self.index.is_withheld, quotes)):
             starts, passages = document.passage_starts(), enumerate(document.all_passages())
             gaps = [(starts[at], starts[at + 1]) for at, own in passages if own.offsets is None]
             self.gaps[self.numbers[document.id]] = gaps
-        return terms[True] - terms[False]
+        return withheld_terms(self.index, quotes)
 
     def _of_closed_twin(self, document: StoredDocument) -> set[str]:
         """An open copy that stands in for a closed page is indexed under that page's path."""

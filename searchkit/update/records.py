@@ -184,18 +184,20 @@ class _Change:
             known == digest_of(file) or known == digest_of(self.pusher.complete(file))
         )
 
-    def carry_out(self, progress: Progress) -> None:
-        db, report, held = self.db, self.report, self.held
-        for other in _tables(db):
-            is_other = other.address != self.source.address
-            if is_other and (
-                shared := self.table.places.keys()
-                & pushes.held_digests(db, other.address).keys() - self.spared
-            ):
+    def _warn_of_takeovers(self) -> None:
+        for other in _tables(self.db):
+            if other.address == self.source.address:
+                continue
+            theirs = pushes.held_digests(self.db, other.address).keys() - self.spared
+            if shared := self.table.places.keys() & theirs:
                 name = other.address.removeprefix(sources.RECORDS)
-                report.warnings.append(
+                self.report.warnings.append(
                     f"it takes over {counted(len(shared), 'row')} of {name}, such as {min(shared)}"
                 )
+
+    def carry_out(self, progress: Progress) -> None:
+        db, report, held = self.db, self.report, self.held
+        self._warn_of_takeovers()
         files = (
             own
             for own in self.table.files()

@@ -51,9 +51,8 @@ def public_address(config: SpiderConfig, path: str) -> str | None:
         for entry in _entries(config, Path(path, name), "file:///")[:MOST_VOTES]:
             own = _in_folder(entry.url, path, "file:///").removeprefix("file:///")
             if entry.url.startswith(urls.WEB_SCHEMES) and entry.url.endswith("/" + own):
-                votes[entry.url.removesuffix(own)] += (
-                    10 if own else 1
-                )  # any address ends as the top does
+                # Any address ends as the top does, so that says little.
+                votes[entry.url.removesuffix(own)] += 10 if own else 1
     return max(votes, key=lambda base: (votes[base], -len(base)), default=None)
 
 
