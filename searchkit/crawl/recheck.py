@@ -151,8 +151,12 @@ def recheck(crawl: Crawl, reach: Reach, options: Options) -> Report:
         if not record.round:  # its one round never ends, so its frontier entries never expire
             sources.begin_round(db, record, sources.next_round(db))
             sources.finish_round(db, record)
+    # A proposal that has never been crawled is about to be, by the daemon's other job.
     stored = [
-        source for source in sources.stored(db) if source.id != record.id and not source.unfinished
+        source
+        for source in sources.stored(db)
+        if source.id != record.id and not source.unfinished
+        if source.crawled or source.kind != sources.PROPOSAL
     ]
     others = [start_points.source_of(source, crawl.sets) for source in stored]
     others = [
