@@ -56,6 +56,6 @@ from searchkit.update.closing import Closed as Closed
 from searchkit.update.crawling import CrawlReport as CrawlReport
 from searchkit.update.publishing import Publication as Publication
 from searchkit.update.pushing import Pushed as Pushed
-from searchkit.update.records import RecordsReport as RecordsReport
+from searchkit.update.rows.loading import RecordsReport as RecordsReport
 
 __version__: str

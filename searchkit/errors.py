@@ -61,6 +61,12 @@ class StorageError(Error):
     """A file cannot be read or written, or is damaged."""
 
 
+class DiskFull(StorageError):
+    """There is no room to write."""
+
+    status = 507
+
+
 class IndexUnavailable(Error):
     """There is no published index, or it cannot be read."""
 

@@ -85,6 +85,7 @@ class IndexFolder:
         self.manifests = self.file("ledgers")  # the stored name is an older word
         self.storage_cnf = self.file("storage.cnf")
         self.web = self.file("web")
+        self.web_group_file = self.file("web-group")
         self.logs = os.path.join(data, "log")
 
     def __eq__(self, other: object) -> bool:
@@ -110,6 +111,11 @@ class IndexFolder:
     def missing(self) -> IndexUnavailable:
         """Return the error to raise when the index, or its crawl.db, is not there."""
         option = "" if self.name == DEFAULT_INDEX else f" --index {self.name}"
+        if os.path.isdir(self.path) and not os.access(self.path, os.X_OK):
+            return IndexUnavailable(
+                f"this user cannot enter {self.path}",
+                "for a web server, run `deploy` with its group as --web-group",
+            )
         if self.exists() and not os.path.lexists(self.crawl_db):
             return IndexUnavailable(
                 f"{self.path} has no crawl.db",

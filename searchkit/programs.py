@@ -71,3 +71,6 @@ CGI_PROGRAMS = {
 
 # locwatch's User-Agent. Its searches bypass the response cache and the query log.
 MONITOR_AGENT = "searchkit-locwatch"
+
+# The program that takes pages over HTTP, which only searchd has, and its limit on a body.
+PAGES, LARGEST_PAGES = "pages.cgi", 16 << 20

@@ -12,7 +12,7 @@ from traceback import format_exception
 
 from searchkit.crawl.db import maintenance
 from searchkit.crawl.db.database import damaged_crawl
-from searchkit.errors import Error, StorageError
+from searchkit.errors import DiskFull, Error, StorageError
 from searchkit.index import backends
 from searchkit.index.sqlite import generations
 from searchkit.index.sqlite.reader import damaged
@@ -95,12 +95,13 @@ def diagnose(error: Exception, folder: IndexFolder | None) -> Error:
 def storage_error(error: Exception, where: str) -> StorageError | None:
     """Translate an OSError or a SQLite error about files in `where`. Return None for others."""
     if isinstance(error, OSError):
-        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        cure = "free some space" if is_full else "check the path and its permissions"
-        return StorageError(f"{error.filename or where}: {error.strerror or error}", cure)
+        cause = f"{error.filename or where}: {error.strerror or error}"
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            return DiskFull(cause, "free some space")
+        return StorageError(cause, "check the path and its permissions")
     if _code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
         cure = "free some space and run this again"
-        return StorageError(f"cannot write in {where} ({error})", cure)
+        return DiskFull(f"cannot write in {where} ({error})", cure)
     if _code(error) in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
         cure = "run this as the user who owns them"
         return StorageError(f"cannot use the files in {where} ({error})", cure)

@@ -120,6 +120,7 @@ class Deployment:
             path=self.url_path,
             port=str(config.port or 8080),
             largest_post=str(LARGEST_POST),
+            largest_pages=str(programs.LARGEST_PAGES),
             off="" if config.admin_users else "# ",
             user=getpass.getuser(),
             user_options="--user nobody" if os.geteuid() == 0 else "",

@@ -19,7 +19,7 @@ from searchkit.config.searchd import read_search_config
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
 from searchkit.config.storage import read_storage
-from searchkit.crawl.db import maintenance, removals
+from searchkit.crawl.db import maintenance, removals, tables
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.link_check import refresh_reports
 from searchkit.crawl.policy import losses
@@ -30,7 +30,7 @@ from searchkit.layout import IndexFolder
 from searchkit.logs import as_datetime, printable
 from searchkit.search.searcher import Searcher
 from searchkit.storage import databases, files, formats, locks
-from searchkit.update import closing, indexing, overlay, textless
+from searchkit.update import closing, indexing, local_users, overlay, textless
 from searchkit.update.publishing import publish
 from searchkit.visitors import proposals_db
 
@@ -65,6 +65,7 @@ class Health:
     closed: list[closing.Closed] = field(default_factory=list)  # by default
     running: dict[str, locks.Holder | None] = field(default_factory=dict)
     web_group: str | None = None
+    is_private: bool = False  # no other user of the machine can read its folder
     meaning: str | None = None  # the model, and how far embedding has come
     repairs: list[str] = field(default_factory=list)
     problems: list[Error] = field(default_factory=list)
@@ -145,7 +146,7 @@ def _check_progress(folder: IndexFolder, health: Health) -> None:
 def _note_progress(db: CrawlDb, health: Health) -> None:
     crawled, health.waiting, health.failing = maintenance.progress(db)
     health.crawled = as_datetime(crawled)
-    health.held = losses.last_holds(db)
+    health.held = losses.last_holds(db) + tables.last_holds(db)
 
 
 def _check_proposals(folder: IndexFolder, health: Health) -> None:
@@ -224,8 +225,7 @@ def _purge(db: CrawlDb, health: Health) -> None:
         cause = "the index that was rolled back to still holds removed text, which no search shows"
         health.held.append(f"{cause}; `index` erases it")
     else:
-        indexing.rebuild_alone(db)
-        semantic.forget_removed(db)
+        indexing.purge(db)
         health.repairs.append("the text of removed pages was erased from the search index")
 
 
@@ -300,7 +300,8 @@ def _check_web_user(folder: IndexFolder, health: Health) -> None:
         health.problems.append(
             Error(f"{path} is damaged", "remove it, as it holds only waiting proposals")
         )
-    health.web_group = group = permissions.web_group(folder)
+    health.web_group = group = local_users.web_group(folder)
+    health.is_private = local_users.is_for_owner_alone(folder)
     if group:
         health.problems += [
             Error(

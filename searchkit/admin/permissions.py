@@ -9,13 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from searchkit.config.storage import read_storage
+from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import Error, UsageError
 from searchkit.layout import IndexFolder, make_folder, write_text
+from searchkit.update import local_users
 from searchkit.visitors import web_folder
 
 READ, WRITE, ENTER = 4, 2, 1
-_GROUP_FILE = "web-group"
-_OWN_ENDINGS = (".db", "-wal", "-shm", ".lock", ".log", "searchd.json", "-paused", _GROUP_FILE)
+_OWN_ENDINGS = (".db", "-wal", "-shm", ".lock", ".log", "searchd.json", "-paused", "web-group")
 _LOG_PART = re.compile(r"\.log\.(\d{4}|other)$")  # what `logsplit` writes
 _READ_BY_SEARCHES = (
     "search.db",
@@ -37,12 +38,6 @@ def group_id(name: str) -> int:
         raise UsageError(
             f"there is no group {name!r}", "on Debian the web server's is www-data"
         ) from None
-
-
-def web_group(folder: IndexFolder) -> str | None:
-    """Return the group that `deploy --web-group` last named, or None."""
-    record = Path(folder.file(_GROUP_FILE))
-    return record.read_text().strip() if record.exists() else None
 
 
 def _permits(path: Path, group: int, right: int) -> bool:
@@ -153,7 +148,28 @@ def share(folder: IndexFolder, group_name: str) -> None:
             f"join that group (usermod -aG {group_name} USER) and log in again, "
             "or run this as root",
         ) from None
-    write_text(folder.file(_GROUP_FILE), group_name + "\n")
+    write_text(folder.web_group_file, group_name + "\n")
+
+
+def admit_server(folder: IndexFolder, account: pwd.struct_passwd | None) -> None:
+    """Share the index with the user of `searchd --user`, unless another group has it."""
+    if not folder.exists():
+        return
+    is_guest = account and os.geteuid() == 0 and account.pw_uid != os.stat(folder.path).st_uid
+    is_unshared = is_guest and local_users.server_group(folder) is None
+    if account and (is_unshared or not os.path.lexists(folder.web)):
+        for path in web_folder.make(folder):
+            os.chown(path, -1, account.pw_gid)
+    if os.access(folder.crawl_db, os.W_OK):
+        with suppress(Error), CrawlDb(folder) as db:  # searches do not need that file
+            local_users.keep_out(db)
+    if is_unshared and local_users.is_for_owner_alone(folder):
+        local_users.close(folder)
+    if account and is_guest and not _may_read(account.pw_uid, os.stat(folder.path)):
+        raise Error(
+            f"the user {account.pw_name} cannot enter {folder.path}",
+            "run `deploy` with one of that user's groups as --web-group",
+        )
 
 
 def _grant(path: Path, group: int, rights: int) -> None:

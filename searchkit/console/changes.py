@@ -21,6 +21,7 @@ from searchkit.reports.queries import key_of
 from searchkit.search.searcher import Searcher
 from searchkit.storage import locks
 
+LOCK = "console.lock"
 Fields = Mapping[str, str]
 Subject = list[str]
 
@@ -266,7 +267,7 @@ def change(index: Index, author: str, name: str, subject: Subject, seen: Any, st
     Return False if it had that state already.
     """
     kind, folder = KINDS[name], folder_of(index)
-    with locks.held(folder.file("console.lock")):
+    with locks.held(folder.file(LOCK)):
         before = kind.read(index, subject)
         if before == state:
             return False

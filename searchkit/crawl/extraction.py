@@ -33,6 +33,7 @@ from searchkit.extract.html.metadata import readers_in
 from searchkit.extract.ocr import Ocr
 from searchkit.extract.office import delimited
 from searchkit.extract.sketches import packed_sketch
+from searchkit.index.schema import ROW_READERS
 from searchkit.storage import packing
 from searchkit.text.file_types import RECORD_TYPE
 from searchkit.text.guess import languages_of
@@ -103,6 +104,7 @@ def digest_of(original: Original) -> str:
     headers += (
         original.file_name
         + original.readers
+        + "".join(f"\t{name}" for name in readers_in(original.row_readers or ""))
         + "r" * original.is_rendered
         + "i" * original.ignores_robots
     )
@@ -195,15 +197,20 @@ def _add_sitemap(config: SpiderConfig, original: Original, response: Response) -
         _note_cut(response, "MaxSitemapUrls", f"{most:,}")
 
 
+def version_of(config: SpiderConfig, original: Original, document: Document) -> Version:
+    version = _blank_version(config, original, original.is_cut)
+    _describe(version, document, original)
+    version.original = packing.pack(original.body)
+    version.headers = original.packed_headers()
+    return version
+
+
 def _add_page(config: SpiderConfig, original: Original, response: Response) -> None:
     document = read(config, original)
     if document.refresh and document.refresh != urls.without_route(original.url):
         response.outcome, response.location = "redirect", document.refresh
         return
-    response.version = version = _blank_version(config, original, original.is_cut)
-    _describe(version, document, original)
-    version.original = packing.pack(original.body)
-    version.headers = original.packed_headers()
+    response.version = version_of(config, original, document)
     response.warnings += [("bad_link", link) for link in document.bad_links[:MOST_BAD_LINKS]]
     if "\ufffd" in "".join(document.blocks):
         response.warnings.append(("charset", original.content_type))
@@ -225,6 +232,8 @@ def _describe(version: Version, document: Document, original: Original) -> None:
     document.robots = [] if original.ignores_robots else document.robots + original.robots
     if header := readers_in(original.readers):
         document.readers["header"] = header
+    if "meta" not in document.readers and (of_row := readers_in(original.row_readers or "")):
+        document.readers[ROW_READERS] = of_row
     version.readers = json.dumps(document.readers, sort_keys=True) if document.readers else ""
     prose = list(compress(document.blocks, map(CODE.__ne__, document.kinds)))
     document.language = languages_of(prose, document.language or language_code(original.language))

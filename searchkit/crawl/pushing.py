@@ -3,7 +3,6 @@
 This takes no crawl lock, so it works beside a running crawl.
 """
 
-import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -18,12 +17,17 @@ from searchkit.crawl.run import Crawl, Options, Report
 from searchkit.crawl.spool import Spool
 from searchkit.extract.format import Original
 from searchkit.extract.registry import type_of
+from searchkit.index.schema import ROW_READERS
 from searchkit.readers import protection_in
 from searchkit.storage import locks
 
 # When more pages would leave, the guard against mass loss decides.
 MOST_LEAVING = 4
 Outcome = tuple[str, str]  # a key of `reasons.REASONS`, and its detail
+
+
+def _listed(readers: Iterable[str]) -> str:
+    return ", ".join(f'"{name}"' for name in readers)
 
 
 class Pushing:
@@ -80,9 +84,11 @@ class Pushing:
         return outcomes
 
     def complete(self, file: Original) -> Original:
-        """A file has no headers, so it keeps the readers that its server last named."""
-        named = protection_in(protections.of_page(self.db, file.url)).readers.get("header", ())
-        file.readers = ", ".join(f'"{name}"' for name in named)
+        """A file keeps the readers that its server last named, and its row's unless it has some."""
+        named = protection_in(protections.of_page(self.db, file.url)).readers
+        file.readers = _listed(named.get("header", ()))
+        if file.row_readers is None:
+            file.row_readers = _listed(named.get(ROW_READERS, ()))
         return file
 
     def _fit_to_limits(self, file: Original) -> Outcome | None:
@@ -91,11 +97,7 @@ class Pushing:
             return "type", type_of(file) or "unknown"
         if len(file.body) > limit and not can_cut:
             return "too_large", f"over {limit:,} bytes"
-        file.is_cut, file.body, file.modified = (
-            len(file.body) > limit,
-            file.body[:limit],
-            int(time.time()),
-        )
+        file.is_cut, file.body = len(file.body) > limit, file.body[:limit]
         return None
 
     def fetch(self, addresses: Sequence[str], options: Options) -> dict[str, Outcome]:

@@ -23,6 +23,7 @@ REASONS = {
     "blocked": "it was blocked with `remove --block`",
     "removed": "it was taken out with `remove`",
     "row_gone": "its row is no longer among the records",
+    "not_public": "its row says that it is not public",
     "depth": "it lies deeper than the limit",
     "page_limit": "the limit on pages was reached",
     "url_too_long": "its address is longer than the limit",
@@ -123,7 +124,8 @@ CURES = {
     "not_found": "check the address",
     "blocked": "run `remove --unblock`",
     "rejected": "confirm what `proposals --rejected` lists for it, or crawl it by its address",
-    "removed": "the next crawl fetches it again",
+    "removed": "the next crawl fetches it again; a row needs a change, or `records --overwrite`",
+    "not_public": "run `records` with --all-rows",
 }
 
 

@@ -13,7 +13,7 @@ from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
 from searchkit.crawl import DEFAULT_THREADS, reasons, start_points
 from searchkit.crawl.crawler import Crawler, FetchedPage, SchedulerFactory
-from searchkit.crawl.db import crawl_status, maintenance, protections, pushes, removals, sources
+from searchkit.crawl.db import crawl_status, maintenance, protections, removals, sources, tables
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.link_check import refresh_reports
 from searchkit.crawl.db.sources import SourceRecord
@@ -142,7 +142,10 @@ class Crawl:
         with locks.publish_lock(self.db.folder), self.db.writing():
             for record in self.start_points(typed):
                 if record.address.startswith(sources.RECORDS):  # also where a crawl reaches them
-                    pushes.drop(self.db, list(pushes.held_digests(self.db, record.address)))
+                    tables.drop(self.db, list(tables.held_digests(self.db, record.address)))
+                    tables.forget(self.db, record.address.removeprefix(sources.RECORDS))
+                elif record.address == sources.GIVEN:
+                    tables.forget(self.db, tables.PUSHED)
                 sources.forget(self.db, record)
         self.reconcile(Report([]), [], force=False)
 

@@ -29,6 +29,7 @@ class Original:
     file_name: str = ""  # of Content-Disposition
     is_rendered: bool = False  # the body is what a browser made of the page
     readers: str = ""  # of X-Searchkit-Readers
+    row_readers: str | None = None  # of its row; None if this write does not mention them
     # The text of its scanned pages. Reading adds to it, and it is stored, so OCR is done once.
     recognised: dict[str, str] = field(default_factory=dict)
     ignores_robots: bool = False  # it is under a start point with --ignore-noindex
@@ -40,6 +41,9 @@ class Original:
 
     def text(self) -> str:
         return html_to_unicode(self.content_type, self.body, url=self.url)[1]
+
+    def charset(self) -> str:
+        return html_to_unicode(self.content_type, self.body, url=self.url)[0]
 
     def plain_text(self) -> str:
         """Return the text of a file that is no markup, and so cannot declare its own charset."""

@@ -23,6 +23,7 @@ from searchkit.extract.media_types import (
     usual_suffix,
 )
 from searchkit.extract.office import delimited, epub, mail, microsoft, opendocument
+from searchkit.text.file_types import RECORD_TYPE
 
 FORMATS: tuple[Format, ...] = tuple(
     module.FORMAT
@@ -90,7 +91,7 @@ class Extractor:
         if converter and document.title == "in":
             document.title = ""  # the program named it after our temporary file
         document.title = (document.title or document.headline())[:LONGEST_TITLE]
-        if kind not in (*HTML_TYPES, record.RECORD_TYPE):
+        if kind not in (*HTML_TYPES, RECORD_TYPE):
             for name, texts in (
                 ("author", document.authors),
                 ("tag", document.keywords.split(",")),

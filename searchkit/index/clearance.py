@@ -3,6 +3,7 @@
 A page's keyword `protection` holds its `Protection`, after a sign that tells whether that closes
 the page by itself. Most pages share theirs with many others, and are judged together, by the ranges
 of addresses that access.cnf marks out. The others have their own address in it, after a tab.
+A page that is another in a different form also has the keywords of that one, with its address.
 """
 
 from __future__ import annotations
@@ -24,21 +25,18 @@ def protection_values(
     """Return a page's keywords. The `readers` that its indexed version names have their own."""
     if latest.readers == readers and readers:
         latest = latest.changed(readers={})
-    values = []
-    for stored, protection in {
-        protections.dumps(): protections for protections in (read_under, latest)
-    }.items():
-        is_own = protection.target or protection.redirects or protection.readers
-        value = (
-            (CLOSING if protection.closes_by_itself() else PLAIN)
-            + stored
-            + f"\t{url}" * bool(is_own)
-        )
-        is_too_long = len(value) > LONGEST_VALUE
-        values += [CLOSING + Protection(private=True).dumps() if is_too_long else value] * bool(
-            stored
-        )
-    return values
+    protections = {own.dumps(): own for own in (read_under, latest) if own.dumps()}.values()
+    return [
+        value_of(own, url if own.target or own.redirects or own.readers else "")
+        for own in protections
+    ]
+
+
+def value_of(protection: Protection, url: str) -> str:
+    """Return the keyword for a protection, which is judged at `url` if that is given."""
+    value = (CLOSING if protection.closes_by_itself() else PLAIN) + protection.dumps()
+    value += f"\t{url}" if url else ""
+    return value if len(value) <= LONGEST_VALUE else CLOSING + Protection(private=True).dumps()
 
 
 class Clearance:
@@ -70,7 +68,8 @@ class Clearance:
         for value in values:
             stored, _, url = value[1:].partition("\t")
             if url:
-                denied += [value] * (not self.allows(url, [stored]))
+                if not self.allows(url, [stored, *changed.get(url, ())]):
+                    denied.append(value)
             elif ranges := self._closed_ranges(protection_in(stored)):
                 found.append(AllOf([Keyword("protection", [value]), AnyOf(ranges)]))
         if denied:

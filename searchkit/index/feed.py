@@ -26,6 +26,15 @@ class LinkedPage(NamedTuple):
     packed: bytes | None  # its `Document`, if there is one to compare with
 
 
+class SentenceSource(NamedTuple):
+    """A page whose sentences another repeats."""
+
+    url: str
+    protections: list[str]
+    hashes: set[int]  # of those sentences
+    is_whole: bool  # the other is this page in another form, and as closed as it is
+
+
 class Twin(NamedTuple):
     """The page at the same path in a more current edition."""
 
@@ -58,6 +67,7 @@ class NewDocument:
     latest_protection: str
     listed: list[Listed]
     quotable: list[LinkedPage]
+    repeated_from: list[SentenceSource]
     copies: list[tuple[str, str, bytes]]  # each one's address, protection and `Document`
     # The writer adds its id, and what the survey of its site has found:
     id: int = 0

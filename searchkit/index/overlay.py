@@ -12,6 +12,9 @@ from searchkit.layout import IndexFolder
 from searchkit.lazy import Any
 from searchkit.storage import databases, formats
 
+# A removal of this, and then a prefix, hides the rows there: they had a column that is withheld.
+ROWS_UNDER = "rows under "
+
 
 def _removals_in(connection: sqlite3.Connection, erased: int) -> Iterator[tuple[str, bool]]:
     """Yield the removals that still hide something, each with whether it is of a prefix.

@@ -24,6 +24,9 @@ class Quote:
         self.runs = runs  # of words, within blocks that also have text of their own
         self.terms = terms  # those that the page has nowhere but in quotes
 
+    def texts(self) -> list[str]:
+        return self.blocks + self.runs
+
 
 class Redaction:
     """Takes some quotes out of a page's text. A block that is all quote becomes empty."""
@@ -35,12 +38,17 @@ class Redaction:
             self._blocks.update(quote.blocks)
             runs.update(quote.runs)
         either = "|".join(map(re.escape, sorted(runs, key=len, reverse=True)))
-        self._runs = re.compile(rf"(?<![a-zA-Z])(?:{either})(?![a-zA-Z])") if runs else None
+        self._runs = re.compile(rf"(?<![a-zA-Z])(?=({either})(?![a-zA-Z]))") if runs else None
 
     def of(self, text: str) -> str:
         if text in self._blocks:
             return ""
-        return self._runs.sub("…", text) if self._runs else text
+        kept, end = list[str](), 0
+        for run in self._runs.finditer(text) if self._runs else ():  # which may overlap
+            if run.start() >= end:
+                kept += text[end : run.start()], "…"
+            end = max(end, run.end(1))
+        return "".join(kept) + text[end:]
 
     def of_passage(self, passage: Passage) -> Passage:
         """A section that is named by a quote loses its title, and the anchor that is made of it."""

@@ -80,7 +80,8 @@ SIGNALS = {field.name: field.signal for field in FIELDS if field.signal}
 KEYWORDS = tuple(field.name for field in FIELDS if field.kind == KEYWORD)
 NUMBERS = tuple(field.name for field in FIELDS if field.kind in (NUMBER, DATE))
 MAX_IMPACT = 255
-READER_LISTS = ("header", "meta")
+ROW_READERS = "row"
+READER_LISTS = ("header", "meta", ROW_READERS)
 QUOTES, COPIES, TRANSLATION, OPT_IN = "quotes", "copies", "translation", "opt_in"
 FILE_TIME = "file_time"
 LISTING, OLD_EDITION = "listing", "old_version"

@@ -28,10 +28,12 @@ from searchkit.index.conditions import (
 )
 from searchkit.index.documents import StoredDocument
 from searchkit.index.interfaces import IndexReader
+from searchkit.index.overlay import ROWS_UNDER
 from searchkit.index.quotes import Quote
 from searchkit.layout import IndexFolder
 from searchkit.text.analysis import Analyser
 from searchkit.text.fields import is_name, number_key
+from searchkit.text.file_types import RECORD_TYPE
 from searchkit.text.languages import stemmer_language
 
 MOST_NAMES = 200
@@ -96,7 +98,8 @@ class IndexView:
 
     def seen_with(self, clearance: Clearance, is_admitted: bool) -> IndexView:
         """Return a view of the same open index for one user; this one if it would hide no more."""
-        values = self._protection_values("" if clearance.access.rules else CLOSING)
+        may_all_close = clearance.access.rules or self.overlay.protections
+        values = self._protection_values("" if may_all_close else CLOSING)
         clearance.check_paths(values, lambda condition: bool(self.reader.select(condition)))
         names_readers = self._has("readers", *schema.READER_LISTS)
         forbidden = clearance.forbidden(values, self.overlay.protections, names_readers)
@@ -202,7 +205,10 @@ class IndexView:
         """A publisher's removals hide its own pages only."""
         single, hiding = set(), list[Condition]()
         for publisher, url, is_prefix in self.overlay.removals:
-            if is_prefix:
+            if url.startswith(ROWS_UNDER):
+                rows = [Under(url.removeprefix(ROWS_UNDER)), Keyword("filetype", [RECORD_TYPE])]
+                hiding.append(AllOf([*rows, PublishedBy(publisher)]))
+            elif is_prefix:
                 hiding.append(AllOf([Under(url), PublishedBy(publisher)]))
             else:
                 single.add((publisher, url))

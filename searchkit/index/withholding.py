@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Holding, Keyword, Matches
+from searchkit.index.quotes import Redaction
 from searchkit.lazy import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from searchkit.index.quotes import Quote
+    from searchkit.index.documents import StoredDocument
     from searchkit.index.view import IndexView
 
 
@@ -41,12 +42,23 @@ def _holding(index: IndexView, holding: Holding) -> Condition:
     return AnyOf([Holding(plain, holding.fields), *quoted]) if quoted else holding
 
 
-def withheld_terms(index: IndexView, quotes: list[Quote]) -> set[str]:
-    """Return the terms of one page's quotes that only the withheld ones have."""
-    by_verdict: dict[bool, set[str]] = {False: set(), True: set()}
-    for quote in quotes:
-        by_verdict[index.is_withheld(quote)].update(quote.terms)
-    return by_verdict[True] - by_verdict[False]
+def withheld_terms(index: IndexView, document: StoredDocument) -> set[str]:
+    """Return the terms that a page has only in the quotes that are withheld.
+
+    An open quote may cover the very words of a withheld one, as where two pages have a sentence.
+    """
+    quotes = document.quotes()
+    withheld = list(filter(index.is_withheld, quotes))
+    terms = {term for quote in withheld for term in quote.terms}
+    others = [own for own in quotes if own not in withheld and not terms.isdisjoint(own.terms)]
+    if not others:
+        return terms
+    gone, redaction = (
+        "\n".join(text for own in withheld for text in own.texts()),
+        Redaction(withheld),
+    )
+    left = (redaction.of(text) for own in others for text in own.texts() if text not in gone)
+    return terms.difference(index.analysers[document.stemmer].held_by(" ".join(left)))
 
 
 def _quoting(index: IndexView, terms: Collection[str], among: Matches) -> dict[str, set[int]]:
@@ -61,7 +73,7 @@ def _quoting(index: IndexView, terms: Collection[str], among: Matches) -> dict[s
     found: dict[str, set[int]] = {term: set() for term in terms}
     suspects = index.select(AllOf([among, Keyword("quoted", doubtful)])) if doubtful else ()
     for document in index.documents(suspects):
-        withheld = withheld_terms(index, document.quotes())
+        withheld = withheld_terms(index, document)
         for term, start in starts.items():
             if any(f"{held} ".startswith(start) for held in withheld):
                 found[term].add(document.id)

@@ -38,6 +38,7 @@ class IndexBase:
         self._service = SearchService(self._folder)
         self._searcher_lock = threading.RLock()
         self._is_upgraded = False
+        self._rules_changed = 0
 
     @property
     def name(self) -> str:
@@ -84,6 +85,19 @@ class IndexBase:
                     tell(f"the upgrade is not finished: {error}")
             self._is_upgraded = True
 
+    def _keep_local_users_out(self) -> None:
+        """A rule acts with no command, so the next operation of any kind closes the files."""
+        folder = self._folder
+        if not (os.path.exists(folder.file("access.cnf")) and os.access(folder.crawl_db, os.W_OK)):
+            return
+        changed = os.stat(folder.file("access.cnf")).st_mtime_ns
+        if changed != self._rules_changed and os.stat(folder.path).st_mode & 0o007:
+            from searchkit.update.local_users import keep_out
+
+            self._rules_changed = changed
+            with suppress(Error), self._crawl_db() as db:  # the operation may be what mends it
+                keep_out(db)
+
     def _crawl_db(self) -> CrawlDb:
         from searchkit.crawl.db.database import CrawlDb
 
@@ -99,6 +113,7 @@ class IndexBase:
         """Raise a failure of the disk or of a database as a `StorageError`."""
         try:
             self._upgrade()
+            self._keep_local_users_out()
             yield
         except (Error, BrokenPipeError):
             raise
@@ -127,7 +142,8 @@ def _needs_upgrade(folder: IndexFolder) -> bool:
         return False
     uri = databases.file_uri(folder.crawl_db, "mode=rw")
     with suppress(*databases.DAMAGE), closing(sqlite3.connect(uri, uri=True)) as connection:
-        query = "SELECT 1 FROM meta WHERE key IN ('unprotected', 'outdated') AND value != ''"
+        query = "SELECT 1 FROM meta WHERE key IN ('unprotected', 'outdated', 'old_rows')"
+        query += " AND value != ''"
         is_older = 0 < formats.of(connection) < formats.CRAWL
         return is_older or bool(connection.execute(query).fetchone())
     return False

@@ -6,6 +6,7 @@ import os
 import pathlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from datetime import datetime
 
 import searchkit
 from searchkit import admin, reports, update
@@ -150,16 +151,19 @@ class Crawling(IndexBase):
     @operation
     def records(
         self,
-        rows: Path | update.records.Rows,
+        rows: Path | update.rows.memory.Rows,
         *,
         url: str | None = None,
         name: str | None = None,
         title: str | None = None,
         text: str | Sequence[str] = (),
+        field: str | Sequence[str] = (),
         skip: str | Sequence[str] = (),
         encoding: str | None = None,
         decimal: str | None = None,
         dates: str | None = None,
+        all_rows: bool = False,
+        overwrite: bool = False,
         force: bool = False,
         progress: update.crawling.Progress | None = None,
     ) -> searchkit.RecordsReport:
@@ -168,27 +172,37 @@ class Crawling(IndexBase):
         `rows` are mappings, or a path or a binary file. A bad row raises UsageError, and changes
         nothing. If the guard against mass loss keeps rows, the report is not `ok`.
         """
-        layout = update.records.Layout(
-            url, title, _as_texts(text), _as_texts(skip), encoding, decimal, dates
+        columns = _as_texts(text), _as_texts(field), _as_texts(skip)
+        settings = update.rows.loading.Settings(
+            url, title, *columns, encoding, decimal, dates, all_rows, overwrite, force
         )
         with ExitStack() as stack:
             if isinstance(rows, str | os.PathLike):
                 name, rows = name or os.path.basename(rows), stack.enter_context(open(rows, "rb"))
-            return update.records.replace_table(
+            return update.rows.loading.replace_table(
                 self._folder,
                 rows,
                 name or "records",
-                layout,
-                force,
+                settings,
                 progress or update.crawling.unshown,
             )
 
     @operation
     def push_records(
-        self, rows: update.records.Rows, *, url: str | None = None
+        self,
+        rows: update.rows.memory.Rows,
+        *,
+        url: str | None = None,
+        field: str | Sequence[str] = (),
+        all_rows: bool = False,
     ) -> list[searchkit.Pushed]:
-        """Publish some rows as one change, and remove none. `url` may be one row's own address."""
-        return update.records.push_rows(self._folder, rows, url)
+        """Publish some rows as one change. `url` may be one row's own address.
+
+        The choices of `records` hold for them. One that is not public leaves the index.
+        """
+        from searchkit.update.rows.pushing import push_rows
+
+        return push_rows(self._folder, rows, url, _as_texts(field), all_rows)
 
     @operation
     def forget(
@@ -245,6 +259,11 @@ class Crawling(IndexBase):
     def why(self, url: Path) -> searchkit.Explanation:
         """Tell why an address, or a crawled folder's file, is or is not in the index."""
         return reports.why.explain(self._folder, os.fspath(url))
+
+    @operation
+    def stored_at(self, url: str) -> datetime | None:
+        """Return when the page at an address last changed in this index; None if there is none."""
+        return reports.why.stored_at(self._folder, url)
 
     def left_out(self) -> Iterator[searchkit.LeftOut]:
         """Yield every address within the crawl's scope that is not in the index."""

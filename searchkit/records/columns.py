@@ -1,170 +1,28 @@
-"""Learns what the values of a column are like, and decides from that what each column becomes."""
+"""Decides what each column becomes, from its values, the options, and what it became before."""
 
 import dataclasses
-import json
-import math
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 
 from searchkit.errors import UsageError
-from searchkit.extract.record import is_markup
-from searchkit.records import values
+from searchkit.records import privacy
+from searchkit.records.cells import IMAGES, READERS, TEXTS, TITLES, key_of, plain_name, words_of
+from searchkit.records.shops import Shop
+from searchkit.records.survey import Readings, Survey
 from searchkit.text import fields
-from searchkit.text.analysis import lower
 
-Cells = dict[str, list[str | float]]  # a row's values, by its columns' keys
-
-MOST_COLUMNS, DEEPEST = 1_000, 8
-LONG_TEXT = 80  # characters, on average
-# What a column may become. The first few are those of a page, and only one column gets each.
-TITLE, READERS, LANGUAGE, DATE, IMAGE = "title", "readers", "language", "date", "image"
-ADDRESS, TEXT, NUMBER, DATES, FIELD, SKIPPED = (
-    "address",
-    "text",
-    "number",
-    "dates",
-    "field",
-    "skipped",
-)
+# What a column may become. Only one column gets each role of a page.
+TITLE, LANGUAGE, DATE, IMAGE = "title", "language", "date", "image"
+ADDRESS, TEXT, NUMBER, DATES, FIELD = "address", "text", "number", "dates", "field"
+UNUSED, SKIPPED, WITHHELD = "unused", "skipped", "withheld"
+KEPT_OUT = (SKIPPED, WITHHELD)
 _NAMED = {
-    LANGUAGE: "lang",
-    DATE: "date modified updated updated_at lastmod",
-    IMAGE: "image image_url image_link images thumbnail picture photo",
+    LANGUAGE: ("lang",),
+    DATE: ("date", "modified", "updated", "updated_at", "lastmod"),
+    IMAGE: IMAGES,
 }
-_IMAGES = _NAMED[IMAGE].split()
 _FIRST = "price brand category sku tag tags author".split()  # to get a field, of too many
-_TEXTS = "text body content description summary body_html".split()
-_LISTS = "tag tags keywords categories".split()
-
-
-@lru_cache(4 * MOST_COLUMNS)
-def key_of(name: str) -> str:
-    """Return what a column is known by, however its name is spelled."""
-    return re.sub(r"[\s._]+", "_", lower(name).strip())
-
-
-@lru_cache(4 * MOST_COLUMNS)
-def plain_name(name: str) -> str:
-    """Return `readers` for `Readers:` too."""
-    return fields.name_for(name)
-
-
-def cells_of(row: Mapping[str, Any], names: dict[str, str]) -> Cells:
-    """Return a row flat: `{"size": {"cm": 3}}` has the column `size.cm`. Note new `names`."""
-    cells: Cells = {}
-    for name, value in _leaves(row, "", DEEPEST):
-        key = key_of(name)
-        names.setdefault(key, name)
-        if value != "":
-            cells.setdefault(key, []).append(value)
-    return cells
-
-
-def _leaves(node: object, name: str, depth: int) -> Iterator[tuple[str, str | float]]:
-    if isinstance(node, str):
-        text = node.strip()
-        if text[:1] == "[" and depth and (listed := _list_in(text)) is not None:
-            yield from _leaves(listed, name, depth - 1)
-        elif plain_name(name) in _LISTS:
-            yield from ((name, part.strip()) for part in re.split("[,;|]", text))
-        elif plain_name(name) in _IMAGES:
-            yield from ((name, part) for part in re.split(r"[,;|\s]+(?=https?://)", text))
-        else:
-            yield name, text
-    elif type(node) is int:
-        yield name, str(node)
-    elif isinstance(node, Mapping | list | tuple | set):
-        if not depth or (isinstance(node, Mapping) and plain_name(name) == READERS):
-            raise ValueError(f"the column {name!r} is nested too deeply")
-        if isinstance(node, Mapping):
-            for key, value in node.items():
-                yield from _leaves(value, f"{name}.{key}" if name else str(key), depth - 1)
-        else:
-            for value in sorted(node) if isinstance(node, set) else node:
-                yield from _leaves(
-                    _quoted(value) if plain_name(name) == READERS else value, name, depth - 1
-                )
-    elif isinstance(node, bool) or node is None:
-        yield name, "" if node is None else str(node).lower()
-    elif isinstance(node, float):
-        yield name, node if math.isfinite(node) else ""
-    else:
-        yield name, str(node)
-
-
-def _quoted(reader: object) -> object:
-    """In a list, a name with a space is one name."""
-    return f'"{reader}"' if isinstance(reader, str) and " " in reader.strip() else reader
-
-
-def _list_in(text: str) -> list[object] | None:
-    with suppress(ValueError, RecursionError):
-        return list(json.loads(text))
-    return None
-
-
-def as_text(value: str | float) -> str:
-    return value if isinstance(value, str) else repr(value).removesuffix(".0")
-
-
-class Ways:
-    """The ways in which every value of a column can be read, and the first on which they differ."""
-
-    def __init__(self, *ways: str) -> None:
-        self.left = set(ways)
-        self.doubt = ""
-        self.stray = ""  # the value that could not be read, after some that could
-        self.has_values = False
-
-    def note(self, readings: Mapping[str, object], text: str, place: str) -> None:
-        if readings or not values.is_blank(text):
-            if not readings and self.fit():
-                self.stray = f"{place} has {text[:40]!r}"
-            self.left.intersection_update(readings)
-            self.has_values = True
-            if not self.doubt and len(set(readings.values())) > 1:
-                self.doubt = f"{place}: {text!r}"
-
-    def fit(self) -> bool:
-        return self.has_values and bool(self.left)
-
-
-class Survey:
-    """What the values of one column are like."""
-
-    def __init__(self, key: str) -> None:
-        self.key = key
-        self.count = self.letters = self.longest = 0
-        self.has_markup, self.has_only_addresses = False, True
-        self.numbers = Ways(values.POINT, values.COMMA)
-        self.dates = Ways(values.DAY_FIRST, values.MONTH_FIRST)
-
-    def note(self, value: str | float, place: str) -> None:
-        self.count += 1
-        if not isinstance(value, str):
-            self.numbers.has_values, self.dates.left, self.has_only_addresses = True, set(), False
-            return
-        self.letters, self.longest = self.letters + len(value), max(self.longest, len(value))
-        self.has_markup = self.has_markup or ("<" in value and is_markup(value))
-        self.has_only_addresses = self.has_only_addresses and value.startswith("http")
-        # A price may be "on request".
-        if self.numbers.left and (
-            plain_name(self.key) != fields.PRICE or any(map(str.isdigit, value))
-        ):
-            self.numbers.note(values.numbers_in(value), value, place)
-        if self.dates.left:
-            self.dates.note(values.dates_in(value), value, place)
-
-    def is_too_long(self) -> bool:
-        return self.longest > fields.LONGEST_VALUE
-
-    def is_text(self) -> bool:
-        is_long = self.letters > LONG_TEXT * self.count and not self.has_only_addresses
-        return self.key in _TEXTS or self.has_markup or is_long
 
 
 @dataclass
@@ -175,104 +33,220 @@ class Column:
     role: str
     field: str = ""
     way: str = ""  # the decimal mark of its numbers, or the order of its dates, if that shows
-    note: str = ""  # why it is no number, if it began as one
+    note: str = ""  # why it is withheld, or which of its cells could not be read
+    is_chosen: bool = False  # an option has published it
 
 
 @dataclass
 class Choices:
-    """What the user has said of the columns, by their keys."""
+    """What the user has said of the columns, by their keys, and what is known of the rows."""
 
     title: str = ""
     text: Collection[str] = ()
+    field: Collection[str] = ()
     skip: Collection[str] = ()
     decimal: str = ""
     dates: str = ""
     known: Mapping[str, Column] = dataclasses.field(default_factory=dict)  # from earlier rows
+    is_rerun: bool = False
+    is_push: bool = False  # so these few rows say little about a whole column
+    usual_mark: str = ""  # the decimal one, if the file's kind tells
+    shop: Shop | None = None
+
+    def publishes(self, key: str) -> bool:
+        return key == self.title or key in self.text or key in self.field
 
 
-def decide(
-    surveys: dict[str, Survey], names: dict[str, str], choices: Choices, usual_mark: str
-) -> dict[str, Column]:
-    """Return each column by its key. `usual_mark` is the decimal one, if the file's kind tells."""
-    roles = _roles_of_a_page(surveys, choices)
-    columns = {key: Column(name, roles.get(key, "")) for key, name in names.items()}
+def outer_names(name: str) -> list[str]:
+    """Return `cost.net` and then `cost`, in which it is nested."""
+    return [name[: dot.start()] for dot in re.finditer(r"\.|$", name)][::-1]
+
+
+def keeping_out(name: str, known: Mapping[str, Column]) -> Column | None:
+    """Return the known column that keeps this one out: itself, in any spelling, or an outer one."""
+    if own := known.get(key_of(name)):
+        return own if own.role in KEPT_OUT else None
+    spellings = {words_of(outer).replace(" ", "") for outer in outer_names(name)}
+    kept_out = (column for column in known.values() if column.role in KEPT_OUT)
+    return next((c for c in kept_out if words_of(c.name).replace(" ", "") in spellings), None)
+
+
+def decide(surveys: Mapping[str, Survey], choices: Choices) -> dict[str, Column]:
+    """Return each column by its key."""
+    columns = {key: _admitted(survey, choices) for key, survey in surveys.items()}
+    _give_roles_of_a_page(columns, surveys, choices)
     taken = {fields.IMAGE, *(column.field for column in choices.known.values())} - {""}
-    for key in sorted(names, key=lambda key: (key not in _FIRST, key != plain_name(key))):
+    for key in sorted(columns, key=lambda key: (key not in _FIRST, key != plain_name(key))):
         column, survey, known = columns[key], surveys[key], choices.known.get(key)
-        column.role = column.role or _role_of(survey, choices)
-        if known and known.role == FIELD and column.role in (NUMBER, DATES):
-            column.role = FIELD
+        column.role = column.role or _earlier_role(survey, choices) or _role_of(survey, choices)
         if column.role in (NUMBER, DATES, FIELD):
-            _give_field(column, key, known, taken)
-        column.note = survey.numbers.stray * (column.role == FIELD)
+            _give_field(column, known, taken)
         earlier = known.way if known else ""
         if column.role == NUMBER:
-            ways, chosen = (other.numbers for other in surveys.values()), choices.decimal or earlier
-            column.way = _way(column.name, survey.numbers, chosen, ways, usual_mark, "--decimal")
+            others, chosen = (other.numbers for other in surveys.values()), choices.decimal
+            _read_as(column, survey.numbers, chosen or earlier, others, choices.usual_mark)
         elif column.role in (DATE, DATES):
-            ways, chosen = (other.dates for other in surveys.values()), choices.dates or earlier
-            column.way = _way(column.name, survey.dates, chosen, ways, "", "--dates")
+            others, chosen = (other.dates for other in surveys.values()), choices.dates
+            _read_as(column, survey.dates, chosen or earlier, others, "")
+        elif column.role == FIELD and survey.numbers.read > survey.numbers.odd > 0 and not known:
+            column.note = survey.numbers.first_odd  # which is why it is no number
     return columns
 
 
-def _roles_of_a_page(surveys: dict[str, Survey], choices: Choices) -> dict[str, str]:
-    roles = dict.fromkeys(choices.text, TEXT) | dict.fromkeys(choices.skip, SKIPPED)
-    roles |= {key: READERS for key in surveys if plain_name(key) == READERS} | {"url": ADDRESS}
+def _admitted(survey: Survey, choices: Choices) -> Column:
+    """Return a column that has a role if it is not to be shown, and otherwise none yet."""
+    key, known = survey.key, choices.known.get(survey.key)
+    name = known.name if known else survey.name  # so that another spelling changes no row
+    if key == READERS:
+        if key in choices.skip or choices.publishes(key):
+            raise UsageError("the column `readers` says who may find a row", "leave it at that")
+        return Column(name, READERS)
+    if key in choices.skip:
+        return Column(name, SKIPPED)
+    earlier = keeping_out(name, choices.known)
+    if choices.publishes(key) or (known and known.is_chosen):
+        return Column(name, "", is_chosen=True)
+    if privacy.is_like_readers(name) and not (earlier and earlier.role == SKIPPED):
+        raise UsageError(
+            f"the column {name!r} may be meant to close rows, which only one named `readers` does",
+            f"rename it to `readers`, or give --field or --skip {name!r}; nothing was changed",
+        )
+    if key == "url" and not earlier:
+        return Column(name, ADDRESS)
+    if earlier:
+        return replace(earlier, name=name)
+    why = _why_withheld(survey, choices)
+    return Column(name, WITHHELD if why else "", note=why)
+
+
+def withheld_by_name(name: str, shop: Shop | None) -> str:
+    if what := privacy.internal_by_name(name):
+        return f"its name suggests {what}"
+    return f"not among what {shop.name} shows" if shop and not shop.shows(name) else ""
+
+
+def _why_withheld(survey: Survey, choices: Choices) -> str:
+    is_known = survey.key in choices.known
+    if why := withheld_by_name(survey.name, choices.shop):
+        return why
+    if what := survey.internal_by_values(not (choices.is_push and is_known)):
+        return f"its values suggest {what}"
+    return "it is new" if choices.is_rerun and not is_known else ""
+
+
+def _give_roles_of_a_page(
+    columns: dict[str, Column], surveys: Mapping[str, Survey], choices: Choices
+) -> None:
+    def free(role: str) -> list[str]:
+        """Return the columns that had this role before, and then those that have had none."""
+        roles = {key: known.role for key, known in choices.known.items()}
+        keys = [key for key in columns if not columns[key].role]
+        had_it = [key for key in keys if roles.get(key) == role]
+        return had_it + [key for key in keys if roles.get(key, UNUSED) in (UNUSED, *KEPT_OUT)]
+
+    for key in choices.text:
+        columns[key].role = columns[key].role or TEXT
+    if choices.title:
+        columns[choices.title].role = TITLE
     for role, keys in _NAMED.items():
-        fit = (key for key in keys.split() if key in surveys and key not in roles)
-        if key := next((own for own in fit if role != DATE or surveys[own].dates.fit()), ""):
-            roles[key] = role
-    free = [key for key in surveys if key not in roles]
-    return roles | {choices.title or _title_among(free, surveys, bool(choices.known)): TITLE}
+        for key in sorted(set(free(role)) & set(keys), key=keys.index):
+            was_so = key in choices.known and choices.known[key].role == role
+            if role != DATE or was_so or surveys[key].dates.fit():
+                columns[key].role = role
+                break
+    if not choices.title and (key := _title_among(free(TITLE), surveys, choices)):
+        columns[key].role = TITLE
 
 
-def _title_among(keys: list[str], surveys: dict[str, Survey], is_named_only: bool) -> str:
+def _title_among(keys: list[str], surveys: Mapping[str, Survey], choices: Choices) -> str:
+    had_it = [key for key, known in choices.known.items() if known.role == TITLE]
+    named = [key for key in (*had_it, *TITLES) if key in keys]
+    if had_it and not choices.is_push:  # a table that loses its titles is the guard's to hold
+        return next((key for key in had_it if key in keys), "")
     worded = [key for key in keys if surveys[key].count and not surveys[key].numbers.fit()]
-    named = [key for key in ("title", "name") if key in keys]
     alike = [key for key in worded if key.startswith("title_")]
-    alike += [key for key in worded if key.endswith(("title", "name"))]
-    short = [key for key in worded if not (surveys[key].is_text() or fields.is_identifier(key))]
-    return next(iter(named + alike + short * (not is_named_only)), "")
+    alike += [key for key in worded if key.endswith(TITLES)]
+    short = [key for key in worded if not (surveys[key].is_text() or surveys[key].is_code())]
+    return next(iter(named + alike + ([] if had_it else short)), "")
 
 
-def _give_field(column: Column, key: str, known: Column | None, taken: set[str]) -> None:
-    unfit = {fields.PRICE} if column.role != NUMBER else set()  # that field holds only numbers
-    if known and known.field and known.field not in unfit:
-        column.field = known.field
-    elif len(taken) >= fields.MOST_FIELDS - 1:  # one is kept for the currency
-        column.role = TEXT
-    else:
-        column.field = _field_name(key, taken | unfit)
-        taken.add(column.field)
+def _earlier_role(survey: Survey, choices: Choices) -> str:
+    """A field keeps its type, unless --field names it for the first time."""
+    known = choices.known.get(survey.key)
+    if not known or known.role not in (TEXT, NUMBER, DATES, FIELD):
+        return ""
+    if survey.key in choices.field and (known.role == TEXT or not known.is_chosen):
+        return ""
+    return "" if known.role == FIELD and plain_name(survey.key) == fields.PRICE else known.role
 
 
 def _role_of(survey: Survey, choices: Choices) -> str:
-    if survey.is_too_long() or (survey.is_text() if not choices.text else survey.key in _TEXTS):
+    is_named_text = survey.key in TEXTS
+    names_texts = choices.text or any(
+        c.role == TEXT and c.is_chosen for c in choices.known.values()
+    )
+    if survey.is_too_long() or is_named_text:
+        return TEXT
+    if survey.has_markup if survey.key in choices.field else survey.is_text() and not names_texts:
         return TEXT
     if not survey.count:
-        return SKIPPED
-    if survey.numbers.fit() and (survey.key == "id" or not fields.is_identifier(survey.key)):
+        return UNUSED
+    if survey.is_time and survey.dates.fit():
+        return DATES
+    if _is_number(survey, choices):
         return NUMBER
     return DATES if survey.dates.fit() else FIELD
 
 
-def _field_name(key: str, taken: set[str]) -> str:
-    name = fields.name_for(key)
+def _is_number(survey: Survey, choices: Choices) -> bool:
+    numbers = survey.numbers
+    if plain_name(survey.key) == fields.PRICE:
+        return bool(numbers.read) or survey.key not in choices.field  # it may be "on request"
+    if survey.is_money:
+        return numbers.read >= max(numbers.odd, 1) and not survey.is_code()
+    if choices.is_push and survey.has_strings:  # "1.10" may be followed by "1.10.2"
+        return False
+    return numbers.fit() and (not numbers.odd if survey.key == "id" else not survey.is_code())
+
+
+def _give_field(column: Column, known: Column | None, taken: set[str]) -> None:
+    unfit = {fields.PRICE} if column.role != NUMBER else set()  # that field holds only numbers
+    if known and known.field and known.role == column.role:
+        column.field = known.field
+        return
+    taken.discard(known.field if known else "")
+    if len(taken) >= fields.MOST_FIELDS - 1:  # one is kept for the currency
+        column.role = TEXT
+    else:
+        column.field = _field_name(column.name, taken | unfit)
+        taken.add(column.field)
+
+
+def _field_name(column: str, taken: set[str]) -> str:
+    name = fields.name_for(column)
     start = name[:28] if name[:1].isalpha() else f"field_{name}"[:28].rstrip("_")
     tried = [name, *(f"{start}_{number}" for number in range(1, fields.MOST_FIELDS + 1))]
     return next(own for own in tried if fields.is_name(own) and own not in taken)
 
 
-def _way(name: str, own: Ways, chosen: str, others: Iterable[Ways], usual: str, option: str) -> str:
-    """Where a column's values fit both ways, the file's other columns may tell."""
-    if len(own.left) == 1:
-        return min(own.left)
-    if not own.doubt:
-        return chosen * (chosen in own.left)
-    shown = {min(other.left) for other in others if other.fit() and len(other.left) == 1}
-    if way := chosen * (chosen in own.left) or (shown.pop() if len(shown) == 1 else usual):
-        return way
-    cure = " or ".join(f"{option} {way}" for way in sorted(own.left)) + ", or write it unmistakably"
-    raise UsageError(
-        f"{own.doubt}, in the column {name!r}, can be read in two ways", f"give {cure}"
-    )
+def _read_as(
+    column: Column, own: Readings, chosen: str, others: Iterable[Readings], usual: str
+) -> None:
+    """Set the way to read a column. Where its values fit both, the other columns may tell."""
+    what, option = ("number", "--decimal") if column.role == NUMBER else ("date", "--dates")
+    if own.odd:
+        more = f", and {own.odd - 1:,} more" if own.odd > 1 else ""
+        column.note = f"{own.first_odd}, which is no {what}{more}"
+    if len(own.ways) == 1:
+        column.way = min(own.ways)
+    elif chosen or not own.doubt:
+        column.way = chosen
+    else:
+        shown = {min(other.ways) for other in others if other.fit() and len(other.ways) == 1}
+        column.way = shown.pop() if len(shown) == 1 else usual
+        if not column.way:
+            cure = " or ".join(f"{option} {way}" for way in own.possible)
+            raise UsageError(
+                f"{own.doubt}, in the column {column.name!r}, can be read in two ways",
+                f"give {cure}, or write it unmistakably",
+            )

@@ -1,35 +1,32 @@
 """Reads the rows of a CSV, JSON Lines or JSON file, one at a time."""
 
-import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
 from typing import IO, Any
 
 from w3lib.encoding import read_bom
 
 from searchkit.errors import UsageError
-from searchkit.records.columns import key_of
+from searchkit.records.cells import key_of
+from searchkit.records.delimited import Delimited, Needed, has_address
+from searchkit.records.errors import bad_row
 
 Row = tuple[str, Any]  # where it stands, such as `line 7`, and its values by column
 
-LINES_TO_HEADER = 30
-CHUNK, LONGEST_ROW = 1 << 20, 32 << 20  # characters
-_DELIMITERS = ",;\t|"
-_TOTAL = re.compile(r"(?i)(?:(?:grand |sub)?totale?s?|sum(?:me)?|gesamt):?")
+CHUNK, LONGEST_VALUE = 1 << 20, 32 << 20  # characters
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 
 
-def bad_row(place: str, cause: str, cure: str = "correct it") -> UsageError:
-    return UsageError(f"{place}: {cause}", f"{cure}; nothing was changed")
-
-
 class RowFile:
-    def __init__(self, file: IO[bytes], needed: Sequence[str], encoding: str | None = None) -> None:
-        """`needed` are the columns that make an address, by which a header is known."""
+    def __init__(
+        self, file: IO[bytes], needed: Needed, largest_row: int, encoding: str | None
+    ) -> None:
+        """`needed` are the sets of columns that can make an address, by which a row is known."""
         start = file.read(4)
         if start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
             raise UsageError("the file is a workbook or an archive", "save it as CSV, or unpack it")
@@ -41,74 +38,30 @@ class RowFile:
             )
         except LookupError:
             raise UsageError(f"{encoding!r} is no encoding", "try cp1252") from None
-        self._needed = needed
-        self.delimiter = ""  # none for JSON
+        self._needed, self._largest_row = needed, largest_row
         self.ends_with_newline = True
+        with _naming_damage():
+            self._start = self._text.read(CHUNK)
+            if "\0" in self._start[:4]:
+                raise UsageError("the file is not UTF-8 text", "give --encoding, such as utf-16-le")
+            is_json = re.match(r'\s*(?:\{\s*["}]|\[\s*[\[{\]])', self._start)
+            self.delimited: Delimited | None = None
+            if self._start.strip() and not is_json:
+                self.delimited = Delimited(self._lines(), needed, largest_row)
 
     def __iter__(self) -> Iterator[Row]:
-        try:
-            start = self._text.read(CHUNK)
-            if "\0" in start[:4]:
-                raise UsageError("the file is not UTF-8 text", "give --encoding, such as utf-16-le")
-            is_json = re.match(r'\s*(?:\{\s*["}]|\[\s*[\[{\]])', start)
-            yield from self._json_rows(start) if is_json else self._csv_rows(start)
-        except UnicodeError as error:
-            raise UsageError(f"the file is cut off or damaged ({error})", "save it again") from None
+        with _naming_damage():
+            if self._start.strip():
+                yield from self.delimited or self._json_rows(self._start)
 
-    def _lines(self, start: str) -> Iterator[str]:
-        first = io.StringIO(start + self._text.readline(LONGEST_ROW), newline="")
-        for line in chain(first, iter(lambda: self._text.readline(LONGEST_ROW), "")):
+    def _lines(self) -> Iterator[str]:
+        """A line that is cut short here is refused for its length."""
+        most = self._largest_row + CHUNK
+        first = re.findall(r"[^\r\n]*+(?:\r\n?|\n|\Z)", self._start + self._text.readline(most))
+        following = iter(lambda: self._text.readline(most), "")
+        for line in chain(filter(None, first), following):
             self.ends_with_newline = line.endswith(("\n", "\r"))
             yield line
-
-    def _csv_rows(self, start: str) -> Iterator[Row]:
-        if not start.strip():
-            return
-        csv.field_size_limit(max(LONGEST_ROW, csv.field_size_limit()))
-        lines = self._lines(start)
-        top = list(islice(lines, LINES_TO_HEADER))
-        above, self.delimiter = self._find_header(top)
-        reader = _reader(chain(top[above:], lines), self.delimiter, strict=True)
-        header: list[str] = []
-        while True:
-            place = f"line {above + reader.line_num + 1}"
-            try:
-                cells = [cell.strip() for cell in next(reader)]
-            except StopIteration:
-                return
-            except csv.Error as error:
-                raise bad_row(place, f"a quote is not closed as it should be ({error})") from None
-            if not header:
-                header, width = cells, max(at for at, name in enumerate(cells, 1) if name)
-                _check_names(place, header)
-            elif any(cells) and cells != header:
-                if len(cells) < width or any(cells[len(header) :]):
-                    cause = f"the row has {len(cells)} cells, and the header {width}"
-                    cure = f"see that the file is whole, and a cell with {self.delimiter!r} quoted"
-                    raise bad_row(place, cause, cure)
-                if _TOTAL.fullmatch(cells[0]) and not all(cells[:width]):
-                    raise bad_row(place, "the row seems to be a total", "take it out")
-                yield place, {name: cell for name, cell in zip(header, cells, strict=False) if name}
-
-    def _find_header(self, lines: list[str]) -> tuple[int, str]:
-        """Return how many lines stand above the header, such as a title, and its delimiter."""
-        found = [
-            (list(filter(str.strip, next(_reader([line], delimiter), []))), at, delimiter)
-            for at, line in enumerate(lines)
-            for delimiter in _DELIMITERS
-        ]
-        needed = set(map(key_of, self._needed))
-        fit = [own for own in found if needed <= set(map(key_of, own[0]))]
-        names, above, delimiter = max(fit or found, key=lambda own: len(own[0]))
-        if not fit and any(
-            line.lstrip().startswith(('{"', "[{", '"')) and '": ' in line for line in lines
-        ):
-            raise bad_row("line 1", "there is something before the JSON", "take it out")
-        if not fit:
-            raise lacks_column(
-                min(self._needed, key=lambda own: key_of(own) in map(key_of, names)), names
-            )
-        return above, delimiter
 
     def _json_rows(self, start: str) -> Iterator[Row]:
         stream = _JsonStream(start, self._text)
@@ -126,7 +79,7 @@ class RowFile:
             for own in first.values()
             if own and isinstance(own, list) and isinstance(own[0], dict)
         ]
-        is_row = set(map(key_of, self._needed)) <= set(map(key_of, first))
+        is_row = has_address(first, self._needed)
         is_row = is_row or not {"name", "title"}.isdisjoint(map(key_of, first))
         if len(lists) == 1 and not (is_row or stream.peek()):  # as in {"products": […]}
             yield from ((f"row {number}", row) for number, row in enumerate(lists[0], 1))
@@ -136,21 +89,12 @@ class RowFile:
             yield stream.value()
 
 
-def lacks_column(name: str, names: Iterable[str]) -> UsageError:
-    cure = f"the columns are: {', '.join(own[:40] for own in islice(names, 40))}"
-    if name == "url":
-        cure = f'give the addresses with --url, as in "https://example.org/p/{{id}}"; {cure}'
-    return UsageError(f"there is no column {name!r}", cure)
-
-
-def _reader(lines: Iterable[str], delimiter: str, strict: bool = False) -> Any:
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-
-
-def _check_names(place: str, header: list[str]) -> None:
-    keys = [key_of(name) for name in header if name]
-    if twice := [name for name in header if name and keys.count(key_of(name)) > 1]:
-        raise bad_row(place, f"two columns are named {twice[0]!r}", "rename one")
+@contextmanager
+def _naming_damage() -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise UsageError(f"the file is cut off or damaged ({error})", "save it again") from None
 
 
 class _Rejoined(io.RawIOBase):
@@ -208,8 +152,8 @@ class _JsonStream:
                 # Only a value that runs to the end of what has been read may be whole after all.
                 stopped = getattr(error, "pos", 0)
                 may_go_on = stopped and "\n" not in self._text[stopped:]
-                if may_go_on and len(self._text) - self._at > LONGEST_ROW:
-                    cause = f"the value is longer than {LONGEST_ROW:,} characters"
+                if may_go_on and len(self._text) - self._at > LONGEST_VALUE:
+                    cause = f"the value is longer than {LONGEST_VALUE:,} characters"
                     raise bad_row(
                         self.place, cause, "give an array of rows, or a row a line"
                     ) from None

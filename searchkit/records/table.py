@@ -1,162 +1,201 @@
-"""Checks all the rows that are handed over, and then gives each as a file with its address."""
+"""Checks all the rows that are handed over, and sets aside those that are not public."""
 
-import json
 import marshal
-import re
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
-from urllib.parse import quote
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
-from searchkit import urls
-from searchkit.errors import UsageError
-from searchkit.extract import record
 from searchkit.extract.format import Original
-from searchkit.records import columns, values
-from searchkit.records.columns import Cells, Choices, Column, Survey, as_text, key_of
-from searchkit.records.files import Row, bad_row, lacks_column
-from searchkit.text import fields, money
+from searchkit.extract.record import KEYWORDS, Entry
+from searchkit.records import privacy, record, shops
+from searchkit.records.addresses import Pattern, pattern_for
+from searchkit.records.cells import MOST_COLUMNS, READERS, Cells, as_text, cells_of, key_of
+from searchkit.records.columns import KEPT_OUT, Column, outer_names
+from searchkit.records.errors import bad_row, too_large
+from searchkit.records.files import Row
+from searchkit.records.survey import Survey
+from searchkit.text.file_types import RECORD_TYPE
 
-_as_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True, check_circular=False).encode
-_COLUMN = re.compile(r"\{([^{}]+)\}")
+
+class Limits(NamedTuple):
+    longest_url: int
+    largest_row: int
 
 
-class Addresses:
-    """Makes a row's address, from a pattern with columns in braces or else from its `url`."""
+class _Waiting(NamedTuple):
+    """A row whose address and state depend on the rows that follow."""
 
-    def __init__(self, pattern: str | None, is_literal: bool = False) -> None:
-        self.pattern, self.is_literal = pattern, is_literal
-        self.columns: list[str] = [] if is_literal else _COLUMN.findall(pattern or "{url}")
-        example = "https://example.org/p/{id}"
-        if pattern and not is_literal:
-            if not self.columns:
-                raise UsageError("--url names no column", f"put one in braces, as in {example}")
-            if not re.match(r"(?i)https?://[^/\\?#{}\s]+[/?]", pattern):
-                cure = f"write it like {example}, or name the column of whole addresses `url`"
-                raise UsageError("--url must have its scheme and host before any column", cure)
-
-    def of(self, cells: Cells) -> str:
-        """Raise ValueError if the row has none."""
-
-        def value_of(name: str) -> str:
-            found = cells.get(key_of(name), ())
-            if len(found) != 1 or not (text := as_text(found[0])).strip("."):
-                raise ValueError(f"the column {name!r} must hold one value, for the address")
-            return text
-
-        written = self.pattern or value_of("url")
-        if self.pattern and not self.is_literal:
-            written = _COLUMN.sub(lambda found: quote(value_of(found[1]), safe=""), written)
-        has_login = "@" in written and urls.has_login(written)
-        is_whole = written.lower().startswith(urls.WEB_SCHEMES) and not has_login
-        if not (is_whole and (url := urls.resolve_route(written, written))):
-            raise ValueError(f"{written[:200]!r} is no web address, such as https://example.org/a")
-        return url
+    place: str
+    pattern: Pattern
+    parts: list[str] | None  # of its address
+    hidden: str  # why it is not public, if it says so
+    parent: str
+    start: int  # in the file where it waits
 
 
 class Table:
     """Rows that wait on the disk, since what a column is shows only at their end."""
 
-    def __init__(self, addresses: Addresses, longest_url: int, largest_row: int) -> None:
-        self.addresses, self._limits = addresses, (longest_url, largest_row)
-        self.places: dict[str, str] = {}  # of the rows, by address
+    def __init__(
+        self, patterns: Sequence[Pattern], limits: Limits, typed: Collection[str], all_rows: bool
+    ) -> None:
+        """`typed` are the keys of the columns that have been numbers or dates."""
+        self._patterns, self._limits, self._typed, self._all_rows = (
+            patterns,
+            limits,
+            typed,
+            all_rows,
+        )
+        self.places: dict[str, str] = {}  # of the public rows, by address
+        self.left_out: dict[str, str] = {}  # why each other address is not public
+        self.causes: Counter[str] = Counter()  # how many rows each of these reasons leaves out
+        self.last = ""  # the address of the last row that has one
         self.names: dict[str, str] = {}  # of the columns, by key
-        self.columns: dict[str, Column] = {}
-        self._surveys: dict[str, Survey] = {}
-        self._waiting = tempfile.TemporaryFile()  # noqa: SIM115
+        self.surveys: dict[str, Survey] = {}
+        self.shop: shops.Shop | None = None
+        self._starts: dict[str, int] = {}
+        self._hidden_products: dict[str, str] = {}
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
 
     def close(self) -> None:
-        self._waiting.close()
+        self._file.close()
 
-    def read(self, rows: Iterable[Row]) -> None:
+    def read(self, rows: Iterable[Row], is_delimited: bool) -> None:
+        waiting = []
         for place, row in rows:
-            try:
+            with _naming(place):
                 if not isinstance(row, Mapping):
                     raise ValueError("the row is no object with columns")
-                if cells := columns.cells_of(row, self.names):
-                    self._add(place, cells)
-            except UnicodeEncodeError:
-                cure = "save the file as UTF-8, or give --encoding, such as cp1252"
-                raise bad_row(place, "the text is not UTF-8", cure) from None
-            except ValueError as error:
-                raise bad_row(place, str(error)) from None
+                cells = cells_of(row, self.names, is_delimited)
+                self._note_columns()
+                if any(cells.values()):
+                    waiting.append(self._take(place, cells))
+        for found in waiting:
+            with _naming(found.place):
+                self._give_address(found)
+        for url in self.places:  # an earlier draft may have the address of a public row
+            self.left_out.pop(url, None)
 
-    def _add(self, place: str, cells: Cells) -> None:
+    def _note_columns(self) -> None:
+        if len(self.names) > MOST_COLUMNS:
+            raise ValueError(f"there are more than {MOST_COLUMNS:,} columns")
+        if len(self.names) > len(self.surveys):
+            for key in [key for key in self.names if key not in self.surveys]:
+                self.surveys[key] = Survey(self.names[key], key in self._typed)
+            self.shop = shops.shop_of(self.names.values())
+
+    def _take(self, place: str, cells: Cells) -> _Waiting:
         size = sum([len(str(value).encode()) for own in cells.values() for value in own])
-        url, (longest_url, largest_row) = self.addresses.of(cells), self._limits
-        if url in self.places:
-            raise bad_row(
-                f"{self.places[url]} and {place}", f"both have the address {url}", "keep one"
-            )
-        if len(url) > longest_url:
-            raise ValueError(f"the address is longer than MaxUrlLength, {longest_url:,}")
-        if size > largest_row:
-            raise ValueError(f"the row is larger than MaxDocSize, {largest_row:,} bytes")
-        if len(self.names) > columns.MOST_COLUMNS:
-            raise ValueError(f"there are more than {columns.MOST_COLUMNS:,} columns")
-        self.places[url] = place
-        for key, own in cells.items():
-            survey = self._surveys.get(key) or self._surveys.setdefault(key, Survey(key))
-            for value in own:
-                survey.note(value, place)
-        packed = marshal.dumps(cells)
-        self._waiting.write(len(packed).to_bytes(4) + packed)
+        if size > self._limits.largest_row:
+            raise too_large(place, self._limits.largest_row)
+        pattern, parts, parent = pattern_for(cells, self._patterns), None, ""
+        hidden = "" if self._all_rows else why_not_public(cells, self.names, self.shop)
+        if self.shop:
+            self.shop.hide_cells(cells)
+            parent = as_text(cells.get(self.shop.parent, [""])[0])
+            for key, prefix in self.shop.identities.items() if hidden else ():
+                self._hidden_products |= {prefix + as_text(v): hidden for v in cells.get(key, ())}
+        try:
+            parts = pattern.parts_in(cells)
+        except ValueError:  # a draft need not have an address yet
+            if not (hidden or parent in self._hidden_products):
+                raise
+        start = self._file.tell()
+        if not hidden:
+            for key, own in cells.items():
+                for value in own:
+                    self.surveys[key].note(value, place)
+            packed = marshal.dumps(cells)
+            self._file.write(len(packed).to_bytes(4) + packed)
+        return _Waiting(place, pattern, parts, hidden, parent, start)
 
-    def check_named(self, names: Iterable[str]) -> None:
-        """A column that is misspelt in --skip would be published."""
-        for name in names:
-            if self.places and not self.keys_under([name]):
-                raise lacks_column(name, self.names.values())
+    def _give_address(self, row: _Waiting) -> None:
+        if hidden := row.hidden or self._hidden_products.get(row.parent):
+            self.causes[hidden] += 1
+            with suppress(ValueError):
+                self.last = self._address_of(row)
+                self.left_out[self.last] = hidden
+            return
+        self.last = url = self._address_of(row)
+        if url in self.places:
+            places = f"{self.places[url]} and {row.place}"
+            raise bad_row(places, f"both have the address {url}", "keep one")
+        self.places[url], self._starts[url] = row.place, row.start
+
+    def _address_of(self, row: _Waiting) -> str:
+        if row.parts is None:
+            raise ValueError("the row has no address")
+        named = zip(row.pattern.columns, row.parts, strict=True)
+        url = row.pattern.filled({n: self.surveys[key_of(n)].text_of(part) for n, part in named})
+        if len(url) > self._limits.longest_url:
+            raise ValueError(f"the address is longer than MaxUrlLength, {self._limits[0]:,}")
+        return url
 
     def keys_under(self, names: Iterable[str]) -> list[str]:
         """Return the keys of these columns, and of those that are nested in them."""
-        wanted = set(map(key_of, names)) - {""}
-        return [
-            key
-            for key, name in self.names.items()
-            if any(key_of(name[: dot.start()]) in wanted for dot in re.finditer(r"\.|$", name))
-        ]
+        return keys_under(names, self.names)
 
-    def decide(self, choices: Choices, usual_mark: str) -> None:
-        if columns.READERS in map(
-            columns.plain_name, (*choices.skip, *choices.text, choices.title)
-        ):
-            raise UsageError("the column `readers` says who may find a row", "leave it at that")
-        surveys = {key: self._surveys.get(key) or Survey(key) for key in self.names}
-        self.columns = columns.decide(surveys, self.names, choices, usual_mark)
-        if "url" in self.columns and self.addresses.pattern:
-            self.columns["url"].role = columns.SKIPPED
+    def cells_at(self, url: str) -> Cells:
+        self._file.seek(self._starts[url])
+        cells: Cells = marshal.loads(self._file.read(int.from_bytes(self._file.read(4))))
+        return cells
 
-    def files(self) -> Iterator[Original]:
-        self._waiting.seek(0)
-        for url in self.places:
-            cells = marshal.loads(self._waiting.read(int.from_bytes(self._waiting.read(4))))
-            yield Original(url, _as_json(self._record_of(cells)).encode(), record.RECORD_TYPE)
+    def forget_rows(self) -> None:
+        self.places.clear()
+        self._starts.clear()
 
-    def _record_of(self, cells: Cells) -> dict[str, Any]:
-        """Return what `extract/record.py` reads."""
-        found: dict[str, Any] = {"fields": {}, columns.TEXT: []}
-        for key, own in cells.items():
-            column = self.columns[key]
-            if column.role == columns.NUMBER:
-                found["fields"][column.field] = _numbers(own, column.way)
-                if column.field == fields.PRICE and (sign := str(own[0]).strip("0123456789.,")):
-                    found[fields.CURRENCY] = money.currency_in(sign)
-            elif column.role in (columns.DATE, columns.DATES):
-                dates = filter(
-                    None, (values.reading(values.dates_in(str(one)), column.way) for one in own)
-                )
-                (found["fields"] if column.field else found)[column.field or column.role] = [*dates]
-            elif column.role == columns.FIELD:
-                found["fields"][column.field] = list(map(as_text, own))
-            elif column.role not in (columns.SKIPPED, columns.ADDRESS):
-                found.setdefault(column.role, []).extend(map(as_text, own))
-        return found
+    def readers_of(self, cells: Cells) -> str | None:
+        """Return the list of a row's readers, or None if it does not mention them."""
+        return " ".join(map(as_text, cells[READERS])) if READERS in cells else None
+
+    def why_not_public(self, url: str) -> str:
+        return why_not_public(self.cells_at(url), self.names, self.shop)
+
+    def entries_of(self, cells: Cells, decided: Mapping[str, Column]) -> list[Entry]:
+        return record.entries_of(cells, decided, self.surveys)
+
+    def file_of(self, url: str, cells: Cells, decided: Mapping[str, Column]) -> Original:
+        body = record.dumps(self.entries_of(cells, decided))
+        return Original(url, body, RECORD_TYPE, row_readers=self.readers_of(cells))
+
+    def file_at(self, url: str, decided: Mapping[str, Column]) -> Original:
+        return self.file_of(url, self.cells_at(url), decided)
+
+    def columns_without_value(
+        self, url: str, decided: Mapping[str, Column]
+    ) -> tuple[list[str], list[str]]:
+        """Return the names of a row's columns that are kept out, and of those that are unread."""
+        cells = self.cells_at(url)
+        odd = (entry.column for entry in self.entries_of(cells, decided) if entry.place == KEYWORDS)
+        return [self.names[key] for key in cells if decided[key].role in KEPT_OUT], list(odd)
 
 
-def _numbers(cells: list[str | float], mark: str) -> list[float]:
-    read = (
-        values.reading(values.numbers_in(own), mark) if isinstance(own, str) else own
-        for own in cells
-    )
-    return [number for number in read if number is not None]
+def keys_under(wanted: Iterable[str], names: Mapping[str, str]) -> list[str]:
+    """Return the keys of those `names` that are wanted, or are nested in one that is."""
+    keys = set(map(key_of, wanted)) - {""}
+    return [key for key, name in names.items() if keys & set(map(key_of, outer_names(name)))]
+
+
+def why_not_public(cells: Cells, names: Mapping[str, str], shop: shops.Shop | None) -> str:
+    """Return the cell by which a row says that it is not public, such as `status is draft`."""
+    for key, own in cells.items():
+        hides, public = privacy.hiding_test(names[key]), shop.public.get(key) if shop else None
+        for value in map(as_text, own) if hides or public else ():
+            if value.lower() not in public if public else hides and hides(value.lower()):
+                is_word = len(value) < 30 and not privacy.internal_by_name(names[key])
+                is_date = value[:1].isdigit() and len(value) > 3
+                return f"{names[key]} is {value if is_word and not is_date else 'set'}"
+    return ""
+
+
+@contextmanager
+def _naming(place: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeEncodeError:
+        cure = "save the file as UTF-8, or give --encoding, such as cp1252"
+        raise bad_row(place, "the text is not UTF-8", cure) from None
+    except ValueError as error:
+        raise bad_row(place, str(error)) from None

@@ -3,41 +3,25 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from typing import TypeVar
-from unicodedata import normalize
+from unicodedata import category, normalize
 
+from searchkit.extract.record import without_entities
 from searchkit.text import money
 
 # What stands in a column of numbers or dates where a row has none.
-BLANKS = frozenset(
-    [
-        "-",
-        "–",
-        "—",
-        "n/a",
-        "na",
-        "#n/a",
-        "null",
-        "none",
-        "nan",
-        "\\n",
-        "?",
-        "#div/0!",
-        "#value!",
-        "#ref!",
-        "#name?",
-        "#num!",
-    ]
-)
-Value = TypeVar("Value")
+BLANKS = frozenset(r"- – — n/a na #n/a null none nan nat \n ? #div/0! #value! #ref!".split())
+Reading = TypeVar("Reading")
 POINT, COMMA = ".", ","
 DAY_FIRST, MONTH_FIRST = "dmy", "mdy"
 LONGEST_NUMBER = 15  # digits. A longer one would be rounded, and is a code.
+LAST_DAY, LAST_SECOND = 73_051, 4_102_444_800  # the year 2100, to a spreadsheet and to Unix
 
-_CURRENCY = rf"(?:[A-Z]{{0,2}}[$€£¥￥₹₩₪₫₴₽₺฿₱]|円|zł|kr\.?|{'|'.join(money.CODES)})"
-_AMOUNT = re.compile(rf"([-−]?)(?:{_CURRENCY}\s?)?([-−]?[\d.,'’\s]+?)(?:\s?{_CURRENCY})?")
+_AMOUNT = re.compile(
+    r"([-−]?)(\D{0,6}?)\s?([-−]?(?:\d|(?<![^\W\d])[.,])[\d.,'’\s]*?)\s?([^\d\s]{0,6})"
+)
 _DIGITS = {
     mark: re.compile(
         rf"([-−]?)(0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[{other}'’\s][0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}|)(?:[{mark}]([0-9]+))?"
@@ -54,32 +38,68 @@ def is_blank(text: str) -> bool:
     return text.lower() in BLANKS or text.startswith(("0000-00-00", "0001-01-01", "9999-12-31"))
 
 
-def reading(readings: Mapping[str, Value], way: str) -> Value | None:
-    """With no `way`, all readings agree."""
-    return readings.get(way) if way else next(iter(readings.values()), None)
+def reading(readings: Mapping[str, Reading], way: str) -> Reading | None:
+    """Return the reading in this way, or else the only one that there is."""
+    return readings[way] if way in readings else next(iter(readings.values()), None)
 
 
 @lru_cache(4_096)
-def numbers_in(text: str) -> dict[str, float]:
+def numbers_in(text: str, is_money: bool) -> dict[str, float]:
     """Return what a text means with each decimal mark. With a leading zero it is a code."""
     if len(text) > 40:
         return {}
     if text.isascii() and text.isdigit() and text[0] != "0" and len(text) <= LONGEST_NUMBER:
         return dict.fromkeys((POINT, COMMA), float(text))  # the short way for most
-    text = re.sub(r"(?<=\d[.,])[-–]+(?!\d)", "00", normalize("NFKC", text))  # as in 12,-
     if power := _POWER.fullmatch(text):
         return dict.fromkeys(power[1] or (POINT, COMMA), float(text.replace(COMMA, POINT)))
-    amount, found = _AMOUNT.fullmatch(text), {}
-    for mark, pattern in _DIGITS.items() if amount else ():
-        if (
-            amount
-            and (parts := pattern.fullmatch(amount[1] + amount[2]))
-            and (parts[2] or parts[3])
-        ):
+    amount, found = _amount_in(text), {}
+    if not amount or not all(_is_currency(amount, side, is_money) for side in (2, 4)):
+        return {}
+    for mark, pattern in _DIGITS.items():
+        if (parts := pattern.fullmatch(amount[1] + amount[3])) and (parts[2] or parts[3]):
             whole = re.sub(r"\D", "", parts[2])
             if len(whole) <= LONGEST_NUMBER:
-                found[mark] = float(f"{'-' * len(parts[1])}{whole}.{parts[3] or 0}")
+                found[mark] = float(f"{'-' if parts[1] else ''}{whole}.{parts[3] or 0}")
     return found
+
+
+def _amount_in(text: str) -> re.Match[str] | None:
+    plain = normalize("NFKC", without_entities(text)).strip()
+    return _AMOUNT.fullmatch(re.sub(r"(?<=\d[.,])[-–]+(?!\d)", "00", plain))  # as in 12,-
+
+
+def _is_currency(amount: re.Match[str], side: int, is_money: bool) -> bool:
+    """`PHP 8` and `TOP 10` are no sums, so letters count only where more speaks for one."""
+    sign = amount[side].strip()
+    if not sign:
+        return True
+    has_cents = re.search(r"[.,]\d\d$", amount[3]) and len(sign) == 3 and sign.isupper()
+    has_symbol = any(category(letter) == "Sc" for letter in sign)
+    return bool((is_money or has_cents or has_symbol) and money.currency_of(sign))
+
+
+@lru_cache(4_096)
+def currency_of(text: str) -> str:
+    amount = None if text.isdigit() else _amount_in(text)
+    return money.likeliest_currency(amount.group(2, 4)) if amount else ""
+
+
+def dates_or_counts_in(text: str) -> dict[str, str]:
+    """In a column that is named like a date, a number may count time: see `_counted`."""
+    moment = _counted(text) if re.fullmatch(r"[0-9]{5,16}(?:[.,][0-9]+)?", text) else None
+    return dict.fromkeys((DAY_FIRST, MONTH_FIRST), _in_iso(moment)) if moment else dates_in(text)
+
+
+def _counted(text: str) -> datetime | None:
+    """Read a spreadsheet's days, 20240325, or the seconds since 1970 and their thousandths."""
+    count = float(text.replace(COMMA, POINT))
+    if count < LAST_DAY:
+        return datetime(1899, 12, 30) + timedelta(seconds=round(count * 86_400))
+    if count < 1e8:
+        with suppress(ValueError):
+            return datetime.strptime(text, "%Y%m%d") if re.match(r"(?:19|20)\d{6}$", text) else None
+    seconds = [count / unit for unit in (1, 1e3, 1e6) if 1e8 <= count / unit < LAST_SECOND]
+    return datetime.fromtimestamp(seconds[0], UTC) if seconds else None
 
 
 @lru_cache(4_096)
@@ -113,5 +133,8 @@ def _with_time(day: date, time: str) -> str:
         time = f"{int(clock[1]) % 12 + 12 * (clock[4] in 'Pp')}:{clock[2]}:{clock[3] or '00'}"
     padded = re.sub(r"^(?=\d:)", "0", time.removesuffix(" UTC")) or "00:00"
     moment = datetime.fromisoformat(f"{day}T{padded.replace(' ', '')}")
-    moment = moment.astimezone(UTC) if moment.tzinfo else moment
+    return _in_iso(moment.astimezone(UTC) if moment.tzinfo else moment)
+
+
+def _in_iso(moment: datetime) -> str:
     return f"{moment:%Y-%m-%dT%H:%M:%SZ}".removesuffix("T00:00:00Z")

@@ -80,9 +80,11 @@ def write_pages(db: CrawlDb, folder: Path) -> int:
     make_folder_in(db.folder.data, os.path.abspath(folder))
     if any(path.name.isdigit() for path in folder.iterdir()):
         raise UsageError(f"{folder} already holds numbered files", "name an empty folder")
-    number = 0
+    # The copies are to be no more open to other users than the index is.
+    number, mode = 0, 0o666 if os.stat(db.folder.path).st_mode & 0o007 else 0o600
     for number, row in enumerate(inventory.documents(db), 1):
         heading = f"{row['url']}\n{row['depth'] or 0}\n".encode()
+        (folder / str(number)).touch(mode)
         (folder / str(number)).write_bytes(heading + packing.unpack(row["original"]))
         adopt_in(db.folder.data, folder / str(number))
     return number

@@ -13,6 +13,7 @@ from searchkit.crawl.db import crawl_status, inventory, protections, rejections,
 from searchkit.crawl.db.crawl_status import LeftOut
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.pages import Pages
+from searchkit.crawl.db.repeats import Repeats
 from searchkit.crawl.policy.scope import Folder
 from searchkit.crawl.policy.url_filter import screen
 from searchkit.crawl.revalidation import sitemap_vouches_for
@@ -82,6 +83,12 @@ def explain(folder: IndexFolder, typed: str) -> Explanation:
     return explanation
 
 
+def stored_at(folder: IndexFolder, typed: str) -> datetime | None:
+    with CrawlDb(folder) as db:
+        times = (inventory.fetched_at(db, url) for url in lookup.meanings_in(db, typed))
+        return as_datetime(next(filter(None, times), None))
+
+
 def path_to(folder: IndexFolder, typed: str) -> list[str]:
     """Return the chain of links from a start point to an address."""
     with CrawlDb(folder) as db:
@@ -106,10 +113,21 @@ def _spared(db: CrawlDb, url: str) -> str:
 
 
 def _readers(db: CrawlDb, url: str) -> list[str]:
-    access, guards = read_access(db.folder), map(protection_in, protections.guarding(db, url))
-    return list(
-        dict.fromkeys(str(limit) for guard in guards for limit in limits_on(url, guard, access))
-    )
+    access, guards = read_access(db.folder), protections.guarding(db, url)
+
+    def limits(address: str, stored: list[str]) -> Iterator[str]:
+        return (
+            str(limit) for own in stored for limit in limits_on(address, protection_in(own), access)
+        )
+
+    found = dict.fromkeys(limits(url, guards), "")
+    status = crawl_status.status_of(db, url)
+    if status and status.indexed and protection_in(guards[-1]).credentials:
+        for source in Repeats(db, access).sources_of(status.page):
+            part = "as it is a form of" if source.is_whole else "for what it repeats from"
+            for limit in limits(source.url, source.protections):
+                found.setdefault(limit, f", {part} {source.url}")
+    return [limit + cause for limit, cause in found.items()]
 
 
 def _from_crawl(db: CrawlDb, typed: str) -> Explanation:

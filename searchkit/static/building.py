@@ -1,7 +1,6 @@
 """Runs `static`: crawls a built site if one is given, and exports the index."""
 
 import os
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +16,7 @@ from searchkit.crawl.start_points import start_point
 from searchkit.errors import UsageError
 from searchkit.layout import IndexFolder
 from searchkit.search.searcher import Searcher
-from searchkit.static import output
+from searchkit.static import output, rules
 from searchkit.static.exporting import StaticSearch, export
 from searchkit.update.closing import idle_rules
 from searchkit.update.crawling import Run, crawl
@@ -31,7 +30,7 @@ NOWHERE = "http://localhost/"
 def build(
     index: IndexFolder, site: Path | None, folder: Path | None, keep: bool, run: Run
 ) -> StaticSearch:
-    """Without `keep`, a site is indexed apart, and only the rules of access.cnf count."""
+    """Without `keep`, a site is indexed apart, and only access.cnf and the blocks count."""
     if site and not site.is_dir():
         raise UsageError(f"{site} is no folder", "give the one that your site was built into")
     folder = folder or (site or Path()) / DEFAULT_FOLDER
@@ -43,7 +42,10 @@ def build(
         if site:
             record = _record_of(index, site, keep)
             if not keep:
-                index = _scratch_index(index, scratch)
+                apart = rules.scratch_index(index, scratch)
+                stand_in = NOWHERE if record.base == NOWHERE else None
+                rules.copy_blocks(index, apart, _sources(index), stand_in)
+                index = apart
             run.options.force = True  # a page that has left the site must leave its search
             report = crawl(index, [record], run)
             if keep:
@@ -52,15 +54,6 @@ def build(
             written = export(searcher, record, folder)
     written.crawl = report
     return written
-
-
-def _scratch_index(index: IndexFolder, scratch: str) -> IndexFolder:
-    """Return an empty index under the same access rules."""
-    made, rules = IndexFolder(scratch), Path(index.file("access.cnf"))
-    Path(made.path).mkdir()
-    if rules.exists():
-        shutil.copy(rules, made.path)
-    return made
 
 
 def _refuse_idle_rules(index: IndexFolder) -> None:
@@ -96,17 +89,21 @@ def _folder_around(index: IndexFolder, output: Path) -> sources.SourceRecord | N
 
 
 def _folders(index: IndexFolder) -> list[sources.SourceRecord]:
+    return [record for record in _sources(index) if record.kind == sources.FOLDER]
+
+
+def _sources(index: IndexFolder) -> list[sources.SourceRecord]:
     if not os.access(index.crawl_db, os.W_OK):
         return []
     with CrawlDb(index) as db:
-        return sources.folders(db)
+        return sources.stored(db)
 
 
 @contextmanager
 def _searcher(index: IndexFolder, scratch: str) -> Iterator[Searcher]:
     """A cluster cannot hand out its lists, so this machine's pages are indexed once more."""
     if read_storage(index).nodes:
-        copy = _scratch_index(index, scratch)
+        copy = rules.scratch_index(index, scratch)
         with CrawlDb(index) as db:
             maintenance.copy_to(db, copy.crawl_db)
         with CrawlDb(copy) as db:

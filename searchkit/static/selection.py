@@ -53,7 +53,7 @@ class Selection:
             starts, passages = document.passage_starts(), enumerate(document.all_passages())
             gaps = [(starts[at], starts[at + 1]) for at, own in passages if own.offsets is None]
             self.gaps[self.numbers[document.id]] = gaps
-        return withheld_terms(self.index, quotes)
+        return withheld_terms(self.index, document) if quotes else set()
 
     def _of_closed_twin(self, document: StoredDocument) -> set[str]:
         """An open copy that stands in for a closed page is indexed under that page's path."""

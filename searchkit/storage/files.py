@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from searchkit.errors import StorageError
+from searchkit.errors import DiskFull
 from searchkit.layout import adopt
 
 SPARE_BYTES = 1 << 20
@@ -17,10 +17,10 @@ _SUFFIX = ".tmp"
 
 
 def check_room(path: str, needed: int) -> None:
-    """Raise StorageError unless the disk of `path` has `needed` bytes free, and some to spare."""
+    """Raise DiskFull unless the disk of `path` has `needed` bytes free, and some to spare."""
     free = shutil.disk_usage(path).free
     if free < needed + SPARE_BYTES:
-        raise StorageError(
+        raise DiskFull(
             f"the disk of {path} has {free >> 20} MiB free, and {(needed >> 20) + 1} MiB are "
             "needed",
             "free some space and run this again",

@@ -9,9 +9,9 @@ import sqlite3
 
 from searchkit.errors import IndexUnavailable, OlderFormat
 
-CRAWL = 3
+CRAWL = 4
 SEARCH = 3
-OVERLAY = 3
+OVERLAY = 4
 REPORTS = 1
 VISITORS = 1
 MANIFEST = 1

@@ -13,6 +13,7 @@ from searchkit.logs import iso_time
 
 CRAWL_LOCK = "crawl.lock"
 EMBED_LOCK = "embed.lock"
+RECORDS_LOCK = "records.lock"
 DAEMON_LOCK = "daemon.lock"
 SEARCHD_LOCK = "searchd.lock"
 # Shared by all who have crawl.db open, and taken exclusively to replace that file.

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from unicodedata import category, normalize
 
 from searchkit.core.letters import fold
 
 Values = list[str | float]
-NAME = r"[a-z][a-z0-9_-]{0,31}"
+# What a name may look like. Beyond ASCII, `is_name` says which characters count.
+NAME = r"[^\s\x00-\x60{-\x9f][^\s\x00-,./:-^`{-\x9f]{0,31}"
 IMAGE, PRICE, CURRENCY = "image", "price", "currency"
 # Queries and sort orders have these names already.
 RESERVED = frozenset(
@@ -18,10 +20,13 @@ MOST_FIELDS = 20
 MOST_VALUES = 30
 LONGEST_VALUE = 200
 LONGEST_ADDRESS = 2_000
+# As Python and JSON write a very small or large number.
+_POWER = re.compile(r"-?[0-9](?:\.[0-9]{1,17})?[eE][-+][0-9]{1,2}")
 
 
 def is_name(name: str) -> bool:
-    return bool(re.fullmatch(NAME, name)) and name not in RESERVED
+    is_plain = name.isascii() or (name[0].isalpha() and name == name_for(name))
+    return is_plain and bool(re.fullmatch(NAME, name)) and name not in RESERVED
 
 
 def is_identifier(name: str) -> bool:
@@ -30,12 +35,23 @@ def is_identifier(name: str) -> bool:
 
 
 def name_for(label: str) -> str:
-    """Return `unit_price` for `Unit Price (€)`. It may still be no name."""
-    return "_".join(re.findall(r"[a-z0-9-]+", fold(label))).strip("-_")[:32]
+    """Return `unit_price` for `Unit Price (€)`, and `цвет` for `Цвет`. It may still be no name."""
+    return "_".join(words_in(label)).strip("-_")[:32]
+
+
+def words_in(label: str) -> list[str]:
+    """Latin letters lose their accents. Other scripts keep theirs, as a name is also shown."""
+    letters = (
+        letter if category(letter)[0] in "LMN" or letter == "-" else " "
+        for letter in normalize("NFKC", label).lower()
+    )
+    return [fold(word) if fold(word).isascii() else word for word in "".join(letters).split()]
 
 
 def number_in(text: str) -> float | None:
     """Return the first number in a text, such as `$1,299.00` or `1.299,00 €`."""
+    if _POWER.fullmatch(text):
+        return float(text)
     found = re.search(
         r"-?\d{1,3}(?:([,. '’\xa0\u202f])\d{3})(?:\1\d{3})*(?:[.,]\d+)?(?!\d)|-?\d*[.,]?\d+",
         text[:LONGEST_VALUE],
@@ -54,11 +70,8 @@ def number_in(text: str) -> float | None:
 
 
 def plain_number(text: str) -> float | None:
-    return (
-        float(text)
-        if re.fullmatch(r"-?(?:[0-9]{1,18}(?:\.[0-9]{1,18})?|\.[0-9]{1,18})", text)
-        else None
-    )
+    is_plain = re.fullmatch(r"-?(?:[0-9]{1,18}(?:\.[0-9]{1,18})?|\.[0-9]{1,18})", text)
+    return float(text) if is_plain or _POWER.fullmatch(text) else None
 
 
 def value_key(name: str, value: str) -> str:

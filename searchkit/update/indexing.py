@@ -72,6 +72,13 @@ def rebuild_alone(
     return publication
 
 
+def purge(db: CrawlDb, progress: Progress = lambda *_: None) -> None:
+    """Take what has been removed or withheld off the disk. After a rollback, only `index` does."""
+    if backends.is_published(db.folder) and not pause.is_paused(db.folder):
+        rebuild_alone(db, progress=partial(progress, "indexing"))
+        semantic.forget_removed(db)
+
+
 def expire_queries(folder: IndexFolder) -> None:
     """Delete the queries that are past RequestLogDays, from the log and from the cache."""
     days = read_search_config(folder).query_log_days

@@ -12,6 +12,7 @@ from searchkit.errors import IndexUnavailable
 from searchkit.index import backends
 from searchkit.layout import IndexFolder
 from searchkit.storage import databases, formats, locks, migrations, small_databases
+from searchkit.update import local_users
 
 overlay = Migrations("overlay")
 
@@ -43,9 +44,15 @@ def overlay_3(database: Database) -> None:
     database.table("dismissals").create({"key": str, "query": str})
 
 
+@overlay()
+def overlay_4(database: Database) -> None:
+    database.table("columns").create({"records": str, "key": str, "facts": str})
+
+
 def sync_overlay(db: CrawlDb) -> bool:
     """Bring the overlay up to date. Return True if this changed what searches see."""
     folder = db.folder
+    local_users.keep_out(db)
     with locks.held(folder.file("overlay.lock")):
         tables = {
             name: list(map(tuple, db.execute(f"SELECT * FROM {name} ORDER BY rowid")))

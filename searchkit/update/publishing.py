@@ -21,7 +21,9 @@ from searchkit.index.build.revision import revision
 from searchkit.index.feed import REFRESH_SHARE, Differences, IndexWriter, Job, Progress, Unsound
 from searchkit.logs import Log
 from searchkit.storage import databases, formats, locks
+from searchkit.text import money
 from searchkit.update.overlay import sync_overlay
+from searchkit.update.rows import upgrading, withholding
 from searchkit.workers import Workers, default_count
 
 PUSHED_SHARE = 0.5
@@ -53,14 +55,17 @@ def publish(
     progress: Progress = lambda *_: None,
     take_over: bool = False,
     quickly: bool = False,
+    always: bool = False,
 ) -> Publication:
-    """Publish the accepted documents, unless nothing has changed.
+    """Publish the accepted documents. Without `always`, that takes a change.
 
     `take_over` lets it replace what another folder has published under the same name. `quickly` is
     for a push: it leaves fetched pages to their crawl, and puts off learning the site anew.
     """
     with locks.publish_lock(db.folder):
         protect_earlier_pages(db)
+        upgrading.convert(db)
+        withholding.enforce(db)
         with suppress(NotOwn):  # that folder's removals hold for as long as its pages are shown
             sync_overlay(db)
         erased = removals.erase_removed(db)
@@ -76,13 +81,14 @@ def publish(
                 sync_overlay(db)
         protections.take_in(db)
         accepted, jobs = AcceptedDocuments(db), jobs or default_count()
+        accepted.repeats.refresh()
         share = PUSHED_SHARE if quickly and accepted.count > QUICKLY_BUILT else REFRESH_SHARE
         with open_writer(db.folder, take_over) as writer:
             try:
-                publication = _publish(accepted, writer, rebuild, share, jobs, progress)
+                publication = _publish(accepted, writer, rebuild, always, share, jobs, progress)
             except Unsound:
                 writer.summary = None
-                publication = _publish(accepted, writer, True, share, jobs, progress)
+                publication = _publish(accepted, writer, True, always, share, jobs, progress)
         if publication.refreshed:
             sync_overlay(db)
     if publication.published:
@@ -95,6 +101,7 @@ def _publish(
     accepted: AcceptedDocuments,
     writer: IndexWriter,
     rebuild: bool,
+    always: bool,
     share: float,
     jobs: int,
     progress: Progress,
@@ -111,7 +118,7 @@ def _publish(
     scopes = scopes_of(accepted.db)
     folded_under = crc32(accepted.db.setting("access").encode())
     is_current = live and live.get("scopes") == scopes and not (due.gone or due.coming)
-    if is_current and not (rebuild or writer.is_amending):
+    if is_current and not (rebuild or always or writer.is_amending):
         return result
     drift = (live["drift"] if live else 0) + len(due.coming) + removed
     result.refreshed = rebuild or drift > share * accepted.count
@@ -133,6 +140,7 @@ def _publish(
             "languages": counts_by("language"),
             "types": counts_by("type"),
             "hosts": len(counts_by("host")),
+            "currencies": live["currencies"] if live and not rebuild else money.unusual_forms(),
         }
 
     with Workers(jobs) as workers:

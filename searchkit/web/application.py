@@ -11,7 +11,7 @@ from searchkit.config.frontend import front_end_file, read_front_end
 from searchkit.config.searchd import read_search_config
 from searchkit.errors import IndexUnavailable, RequestError
 from searchkit.lazy import Any
-from searchkit.programs import CGI_PROGRAMS, REPORTS
+from searchkit.programs import CGI_PROGRAMS, PAGES, REPORTS
 from searchkit.web.access import FORWARDED
 from searchkit.web.exchange import STATUSES, Request, Response, fields_of, json_response, redirect
 from searchkit.web.render import assets
@@ -19,7 +19,6 @@ from searchkit.web.visit import Visit
 
 VIEWS = ("search", "advanced", "help", "suggest", "instant", "addurl", "checkurl", "click")
 LARGEST_EDIT = 256 << 10
-PAGES, LARGEST_PAGES = "pages.cgi", 16 << 20
 View = Callable[[Visit], Response]
 
 

@@ -1,12 +1,9 @@
 """A property: whatever is done to an index, no route shows a user a word that they may not read."""
 
-import json
 import os
 import random
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import urlencode
-from wsgiref.util import setup_testing_defaults
 
 import pytest
 
@@ -14,11 +11,11 @@ from searchkit import Error, Index
 from searchkit.console import read_only
 from searchkit.web.application import Application
 from tests.support.kit import BASE
+from tests.support.routes import USERS, output_for
 from tests.support.site import Reply, links, moved, page, word
 from tests.support.static import text_of
 
 pytestmark = pytest.mark.each_backend
-USERS = {"": {"*"}, "ann": {"*", "in", "ann", "@hr"}, "bob": {"*", "in", "bob"}}
 ITEMS = (
     '<h2 id="{title}"><a href="{url}">{title} news</a></h2><p>{teaser}',
     '<li>3 May: <a href="{url}">{title} news</a> {teaser} (posted today)',
@@ -95,6 +92,9 @@ class World:
                 )
                 text = f"<p>common {word(number)}</p>{''.join(items)}"
                 pages[f"/a/list{number}.html"] = page(text, f"List {word(number)}")
+            if place == "wiki":  # which repeats every page, and links to none
+                teasers = "".join(f"<p>{each.teaser()}" for each in own)
+                pages["/a/list-of-changes"] = page(f"<p>common {word(9)}{teasers}", "Changes")
             site.pages = pages | {"/": links(*starts, *(e for e in pages if "list" in e))}
         for each in (each for each in self.pages if each.place == "share"):
             self.kit.write({each.path: each.html()})
@@ -188,30 +188,11 @@ class World:
             ways.append(self.lists_for(self.copy, [], False))
         return any(all(USERS[user] & set(names) for names in way) for way in ways)
 
-    def output_for(self, user, application, closed):
-        """Return what every route shows a user. No request has a closed word whole."""
-
-        def get(program, **options):
-            environ = {"PATH_INFO": f"/{program}.cgi", "QUERY_STRING": urlencode(options)}
-            setup_testing_defaults(environ := environ | {"REMOTE_USER": user})
-            return b"".join(application(environ, lambda *_: None)).decode()
-
-        shown = [get("search", q="common news", format=f, ps=100) for f in ("html", "xml", "atom")]
-        listed = json.loads(get("search", q="zqk* common", format="json", ps=100, facet="site"))
-        for url in (each["url"] for each in listed["results"]):
-            shown.append(get("search", ch=url, q="common"))
-            shown.append(repr(self.index.read(url, as_user=user)))
-        for text in self.rng.sample(closed, min(len(closed), 4)):
-            found = json.loads(get("search", q=f'"{text}"', format="json"))
-            assert found["total"] == 0, (user, text, found["results"])
-            shown += [get("suggest", q=text[:-1]), get("search", q=text[:-1] + "x", format="json")]
-            shown.append(get("search", q=text[:-1], partial="on", format="json"))
-        return json.dumps(listed) + " ".join(shown) + get("suggest", q="zq")
-
     def check(self, application, steps):
         for user in USERS:
             closed = [text for text in self.read_under if not self.may_read(user, text)]
-            output = self.output_for(user, application, closed)
+            tried = self.rng.sample(closed, min(len(closed), 4))
+            output = output_for(self.index, application, user, tried)
             if not user:
                 output += text_of(Path(self.index.static(output=self.kit.home / "static").folder))
             assert [text for text in closed if text in output] == [], (user, steps)

@@ -11,12 +11,12 @@ import pytest
 
 from searchkit.extract.dates import parse_date
 from searchkit.extract.ocr import without_spaces_in_words
-from searchkit.text.money import decimals_of, with_sign
+from searchkit.text.money import decimals_of, forms, with_sign
 from tests.extract.test_html import URL, read
 from tests.extract.test_office import made_by_pandoc
 from tests.support.kit import program
 from tests.support.pdf import pdf, scanned
-from tests.support.site import page
+from tests.support.site import Reply, page
 
 ARTICLE = "Otters swim up the river in spring, and eat the eels that they find on their way there."
 WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
@@ -96,6 +96,9 @@ def product(**offer):
 
 
 YEN = {"price": "12000", "priceCurrency": "JPY"}
+FEE = {"price": 500, "priceCurrency": "JPY"}
+GRAMS = {"value": 100, "unitCode": "GRM"}
+PACKAGE = {"value": 250, "unitCode": "GRM", "valueReference": GRAMS}
 LISTED = {"priceType": "https://schema.org/ListPrice", "price": 20000}
 OWNER = {"@type": "OnlineStore", "name": "Acme", "image": "/logo.png", "brand": "Acme"}
 SCOPE = 'itemscope itemtype="https://schema.org/Product"'
@@ -111,6 +114,12 @@ SCOPE = 'itemscope itemtype="https://schema.org/Product"'
         stating(OWNER | {"@type": "Dentist", "telephone": "1"}, product(**YEN)),
         stating(product(priceSpecification=[LISTED, YEN])),
         stating(product(price=12000, priceSpecification=[LISTED, YEN])),
+        stating(product(priceSpecification=[{"@type": "DeliveryChargeSpecification", **FEE}, YEN])),
+        stating(product(priceSpecification=[{"priceComponentType": "Installment", **FEE}, YEN])),
+        stating(product(priceSpecification=[FEE | {"referenceQuantity": GRAMS}, YEN])),
+        stating(product(priceSpecification=[FEE | {"unitCode": "KGM"}, YEN])),
+        stating(product(priceSpecification=YEN | {"unitCode": "MON"})),
+        stating(product(priceSpecification=YEN | {"referenceQuantity": PACKAGE})),
         stating({"@type": "Product", "offers": [YEN, {"price": 80, "priceCurrency": "USD"}]}),
         stating({"@type": "ProductGroup", "hasVariant": [product(priceSpecification=YEN)]}),
         stating(
@@ -150,7 +159,19 @@ def test_a_directorys_page_is_about_its_business():
     ],
 )
 def test_a_price_in_its_usual_form(currency, language, shown):
-    assert with_sign(f"{12:.{decimals_of(12, currency)}f}", currency, language) == shown
+    sign, decimals = forms().get(currency, (currency, 2))
+    assert with_sign(f"{12:.{decimals_of(12, decimals)}f}", sign, language) == shown
+
+
+def test_a_tiny_price():
+    assert read(stating(product(price=0.00005))).fields["price"] == [0.00005]
+
+
+def test_a_query_string_is_sent_in_its_pages_charset(kit, serve):
+    home = '<meta charset="windows-1252"><a href="/é?q=é">Café</a>'.encode("cp1252")
+    site = serve({"/": Reply(home, type="text/html"), "/%C3%A9?q=%E9": page("otter")})
+    kit.run("crawl", site.url)
+    assert kit.found("otter") == ["/%C3%A9?q=%E9"]
 
 
 def test_the_results_page_shows_the_currency(kit):

@@ -13,6 +13,7 @@ from email.message import EmailMessage
 from pathlib import Path
 
 import pytest
+import xlwt
 
 from tests.support.kit import BASE, program
 from tests.support.pdf import pdf, scanned
@@ -248,6 +249,23 @@ def test_what_a_presentation_hides_is_left_out_and_slides_keep_their_numbers(kit
     assert kit.found("bicycles") == kit.found("secret") == kit.found("shape") == []
     found = hits(kit, "sabbatical")
     assert [found[name]["section"]["url"][-8:] for name in ("a.pptx", "a.odp")] == ["#slide=3"] * 2
+
+
+def test_hidden_rows_and_columns_of_an_xls_file_are_left_out(kit):
+    book = xlwt.Workbook()
+    first, second = book.add_sheet("Staff"), book.add_sheet("Rooms")
+    for number, cells in enumerate(
+        [["otter", "salary", 7], ["bonus"], [51, 48213, 52], ["folded"]]
+    ):
+        for column, cell in enumerate(cells):
+            first.write(number, column, cell)
+    first.col(1).hidden = first.row(1).hidden = first.row(3).hidden = True
+    first.row(3).level = 1
+    second.write(1, 1, "heron")
+    book.save(file := io.BytesIO())
+    kit.crawl_files({"a.xls": file.getvalue()})
+    assert kit.found("salary") == kit.found("bonus") == kit.found("48213") == []
+    assert kit.found("+otter +51 +52 +folded +heron") == ["/a.xls"]
 
 
 def workbook(sheets):

@@ -7,6 +7,7 @@ import subprocess
 from contextlib import closing
 
 import pytest
+import requests
 
 from searchkit import Index, IndexUnavailable
 from tests.faults import amount
@@ -51,6 +52,18 @@ def test_a_full_disk_is_named_and_loses_nothing(kit, small_disk, seed):
     kit.run("crawl")
     assert len(kit.indexed()) == 100
     kit.run("stortool", "--check")
+
+
+def test_a_write_over_http_names_a_full_disk(kit, small_disk):
+    fill(kit, random.Random(0))
+    kit.configure("searchd.cnf", "AdminUser cms")
+    kit.run("admin_password", "cms", stdin="pw\n")
+    url, disk = kit.searchd("--console") + f"pages.cgi?url={BASE}new", os.statvfs(small_disk)
+    (small_disk / "filler").write_bytes(bytes(disk.f_bavail * disk.f_frsize))
+    refused = requests.put(url, json={"name": "Kettle"}, auth=("cms", "pw"), timeout=60)
+    assert refused.status_code == 507 and "free some space" in refused.json()["error"]["message"]
+    (small_disk / "filler").unlink()
+    assert requests.put(url, json={"name": "Kettle"}, auth=("cms", "pw"), timeout=60).ok
 
 
 @pytest.mark.parametrize("seed", range(amount(3, 24)))

@@ -3,7 +3,9 @@
 Before a new format is released, add its sample: `python -m tests.storage.test_formats NUMBER`.
 """
 
+import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -17,6 +19,7 @@ import pytest
 from searchkit.storage import formats
 from tests.support.kit import CgiReply, Kit, needs
 from tests.support.pdf import pdf
+from tests.support.rows import on_disk
 from tests.support.site import Reply, Site, links, moved, page
 
 SAMPLES = Path(__file__).with_name("formats")
@@ -30,6 +33,14 @@ PAGES = {
     "/removed": page("another secret"),
 }
 ROWS, TABLE = ("-", "--url", "https://shop.test/{id}"), "id,name,price\n1,Canoe,450\n"
+
+OLD_TABLE = f"""id,name,description,Цвет,cost,internal_notes,trade,status,readers
+1,Canoe,It floats,red,7,{"okapi " * 40},tapir,live,
+2,Quagga,It floats,blue,7,,tapir,draft,
+3,Raft,It floats,blue,7,,tapir,live,ann
+4,Skiff,It floats,blue,7,,tapir,live,
+5,Barge,It floats,blue,7,,tapir,live,
+"""
 
 
 def make_sample(number):
@@ -59,6 +70,10 @@ def unpack(sample, kit):
         archive.extractall(kit.home)
 
 
+def has_an_older_search(sample):
+    return int(sample.name.partition(".")[0]) < formats.SEARCH
+
+
 def check_whole(kit):
     assert kit.found("river") == ["/report.pdf", "/otter"]
     assert kit.found("haus") == ["/otter", "/de"]
@@ -74,7 +89,7 @@ def check_whole(kit):
 @pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.tar.xz")), ids=lambda path: path.name)
 def test_a_stored_index_and_its_backup_open_whole(kit, sample):
     unpack(sample, kit)
-    is_older = not sample.name.startswith(f"{formats.SEARCH}.")
+    is_older = has_an_older_search(sample)
     assert ("being built anew" in kit.run("search", "river").stderr) == is_older
     assert kit.run("search", "river").stderr == ""
     check_whole(kit)
@@ -99,7 +114,7 @@ def test_a_stored_index_answers_a_web_user_who_cannot_write(public_kit, checkout
     def ask():
         return CgiReply(subprocess.run(command, env=variables, user="nobody", capture_output=True))
 
-    if not sample.name.startswith(f"{formats.SEARCH}."):
+    if has_an_older_search(sample):
         assert (ask().status, "`searchkit index`" in ask().text) == (503, True)
         public_kit.run("index")
     assert ask().json()["results"][0]["snippet"] == "They eat river fish."
@@ -124,6 +139,28 @@ def test_stored_records_are_read_again_and_known_as_unchanged(kit):
     kit.run("index", "--rebuild")
     assert kit.found("canoe price:450") == ["/1"]
     assert "no change" in kit.run("records", *ROWS, stdin=TABLE).stdout
+
+
+@pytest.mark.parametrize("is_restored", [False, True])
+def test_an_upgrade_keeps_rows_whole_but_for_what_is_not_public(kit, is_restored):
+    """The sample is `OLD_TABLE` as format 3 stored it, after a PUT of row 4 and a removal of 5."""
+    unpack(Path(__file__).with_name("rows-3.tar.xz"), kit)
+    if is_restored:
+        shutil.rmtree(kit.data)
+        kit.run("stortool", "--restore", kit.home / "backup.zip")
+    else:
+        said = kit.run("search", "canoe").stderr
+        assert "withholds these columns: cost, internal_notes" in said and "1 row that" in said
+    assert kit.found("quagga okapi tapir") == kit.found("cost:7") == []
+    assert sorted(kit.found("floats", "--as", "")) == ["/1"]
+    assert (kit.found("цвет:red"), kit.found("kayak")) == (["/1"], ["/4"])
+    assert kit.json("search", "canoe")["results"][0]["modified"] is None
+    kit.run("push", "https://shop.test/3", "-", stdin="<title>Punt</title>")
+    assert (kit.found("punt", "--as", ""), kit.found("punt", "--as", "ann")) == ([], ["/3"])
+    report = json.loads(kit.run("records", *ROWS, "--json", stdin=OLD_TABLE).stdout)
+    assert [report[name] for name in ("added", "changed", "removed", "kept")] == [0, 0, 0, 3]
+    kit.run("status")
+    assert "okapi" not in on_disk(kit.index)
 
 
 def test_the_newest_format_has_a_sample():

@@ -1,5 +1,6 @@
 """Pages and records over HTTP, /metrics, and a catalogue in a browser."""
 
+import gzip
 import json
 import os
 import signal
@@ -86,6 +87,43 @@ def test_what_is_refused(kit, url):
     assert status("POST", data="{}\n" * 10_001) == 413
     assert found(url, "quince") == []
     assert kit.cgi("pages.cgi", environment={"REMOTE_USER": "cms"}).status == 404
+
+
+def test_a_packed_body_is_unpacked_or_refused(url):
+    def put(data, coding=None):
+        return send(url, "PUT", BASE + "a", data=data, headers={"Content-Encoding": coding})
+
+    packed = gzip.compress(page("<p>Quince jelly.").encode())
+    unknown = put(packed, "zstd")
+    assert (unknown.status_code, unknown.headers["Accept-Encoding"]) == (415, "gzip, deflate, br")
+    refused = [put(packed), put(packed[:-12], "gzip"), put(gzip.compress(bytes(20 << 20)), "gzip")]
+    assert [reply.status_code for reply in refused] == [422, 400, 413]
+    assert found(url, "quince") == []
+    assert put(packed, "gzip").json()["indexed"] and len(found(url, "quince")) == 1
+
+
+def test_a_condition_is_met_or_nothing_changes(url):
+    def status(name, value, address=BASE + "p/1", method="PUT"):
+        row = {"url": address, "name": "Medlar"}
+        return send(url, method, address, json=row, headers={name: value}).status_code
+
+    assert status("Content-Range", "bytes 0-9/100") == 400
+    assert status("If-None-Match", "*") == status("If-None-Match", "*", method="POST") == 412
+    assert status("If-Match", '"1"') == status("If-Match", "*", BASE + "new") == 412
+    long_ago = "Sat, 01 Jan 2000 00:00:00 GMT"
+    assert status("If-Unmodified-Since", long_ago) == 412
+    assert status("If-Unmodified-Since", long_ago, method="DELETE") == 412
+    assert (found(url, "medlar"), len(found(url, "id:1"))) == ([], 1)
+    assert status("If-Match", "*") == status("If-None-Match", "*", BASE + "new") == 200
+    assert len(found(url, "medlar")) == 2
+
+
+def test_the_answer_says_what_was_kept_out(url):
+    told = send(url, "PUT", BASE + "p/1", json={"name": "Medlar", "cost": 2, "price": "Ask"}).json()
+    assert (told["withheld"], told["unread"]) == (["cost"], ["price"])
+    draft = send(url, "POST", json={"id": 1, "name": "Medlar", "draft": True})
+    assert (draft.status_code, draft.json()["pages"][0]["reason"]) == (200, "not_public")
+    assert found(url, "medlar") == []
 
 
 def test_writes_wait_their_turn_hold_up_no_search_and_outlive_a_kill(kit, url):

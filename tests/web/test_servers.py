@@ -153,6 +153,18 @@ def test_the_nginx_lines_in_front_of_searchd(public_kit, operator):
     assert {path.owner() for path in (public_kit.index / "web" / "cache").iterdir()} == {"www-data"}
 
 
+def test_the_nginx_lines_let_a_large_page_through(public_kit, operator):
+    address = f"127.0.0.1:{free_port()}"
+    public_kit.configure("searchd.cnf", "TrustedProxy 127.0.0.1\nAdminUser cms")
+    public_kit.run("admin_password", "cms", stdin="pw\n")
+    operator(operator.bin / "searchd", "-D", "--console", "--listen", address)
+    lines = operator.recipe("nginx").replace("127.0.0.1:8080", address)
+    with web_server("nginx", public_kit.home, lines) as url:
+        given = {"params": {"url": "https://site.test/long"}, "auth": ("cms", "pw"), "timeout": 120}
+        sent = requests.put(url + "pages.cgi", page("<p>A heron stands." * 120_000), **given)
+        assert sent.json()["indexed"] and public_kit.found("heron") == ["/long"]
+
+
 def test_the_crontab_runs_silently_in_an_empty_environment(public_kit, operator):
     public_kit.write({"b.html": page("heron")})
     for line in operator.recipe("crontab").splitlines()[1:]:

@@ -272,6 +272,21 @@ def test_rules_and_blocks_hold_however_the_site_is_named(kit):
     assert "access.cnf" in kit.error("static", moved, "--data", kit.data)
 
 
+@pytest.mark.parametrize("source", ["folder", "address", "site"])
+def test_the_blocks_of_the_data_folder_hold_without_data(kit, serve, source):
+    pages = {"a.html": page("otter"), "hr/pay.html": page("severance")}
+    kit.write(pages)
+    if source == "site":  # the folder does not say that it is this site
+        base = serve({"/": '<a href="hr/pay.html">a</a>', "/hr/pay.html": pages["hr/pay.html"]}).url
+        kit.run("crawl", base)
+    else:
+        base = BASE if source == "address" else f"{kit.files}/"
+        kit.run("crawl", kit.files, *(["--base-url", BASE] if source == "address" else []))
+    kit.run("remove", "--block", base + "hr/pay.html")
+    kit.run("static", kit.files, "--output", kit.home / "out")
+    assert "otter" in text_of(kit.home / "out") and "severance" not in text_of(kit.home / "out")
+
+
 def test_the_same_input_gives_the_same_bytes_and_keeps_nothing(kit):
     first = shutil.copytree(SAMPLE_SITE, kit.home / "one")
     second = shutil.copytree(SAMPLE_SITE, kit.home / "two" / "deeper")

@@ -26,6 +26,7 @@ from searchkit.errors import ConfigError, Error, UsageError
 from searchkit.layout import IndexFolder, adopt, make_folder
 from searchkit.storage import databases, files
 from searchkit.storage.files import scratch_folder
+from searchkit.update import local_users
 from searchkit.visitors import query_log, web_folder
 from searchkit.visitors.proposals_db import Visitors
 
@@ -245,7 +246,7 @@ def put_in_place(work: Path, folder: IndexFolder, proposals: dict[str, float]) -
     if proposals:
         with Visitors(folder, create=True) as visitors:
             visitors.restore(proposals)
-    if group := permissions.web_group(folder):
+    if group := local_users.web_group(folder):
         permissions.share(folder, group)
 
 

@@ -1,5 +1,6 @@
 """Keeps what was removed, blocked, rejected or closed since a backup so after its restore."""
 
+import json
 import math
 import os
 import sqlite3
@@ -7,11 +8,14 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from searchkit.crawl.db import maintenance, protections, rejections, removals
+from searchkit.crawl.db import maintenance, protections, rejections, removals, tables
 from searchkit.crawl.db.database import CrawlDb
+from searchkit.index.overlay import ROWS_UNDER
 from searchkit.layout import IndexFolder
+from searchkit.records.columns import Column
 from searchkit.storage import databases
 from searchkit.storage.migrations import rows_of
+from searchkit.update.rows import withholding
 from searchkit.visitors.verdicts import REJECTED
 
 
@@ -54,6 +58,7 @@ def carry_over(folder: IndexFolder, backup: CrawlDb) -> Carried:
     _spare_returned_pages(folder, backup, carried)
     _carry_rejections(folder, backup, carried)
     _carry_protections(folder, backup)
+    _carry_tables(folder, backup)
     return carried
 
 
@@ -73,7 +78,8 @@ def _carry_removals(folder: IndexFolder, backup: CrawlDb, carried: Carried) -> N
                 removals.note_removal(
                     backup, row["url"], row["prefix"], row["blocked"], row["time"]
                 )
-                (carried.blocks if row["blocked"] else carried.removals).append(row["url"])
+                if not row["url"].startswith(ROWS_UNDER):
+                    (carried.blocks if row["blocked"] else carried.removals).append(row["url"])
             if restored and not row["blocked"] and row.get("serial", 0) >= restored["serial"]:
                 removals.unblock(backup, row["url"])
 
@@ -112,6 +118,19 @@ def _carry_protections(folder: IndexFolder, backup: CrawlDb) -> None:
         latest.update(db.execute("SELECT url, protection FROM pages WHERE protection != ''"))
     with backup.writing():
         protections.continue_from(backup, changes, latest)
+
+
+def _carry_tables(folder: IndexFolder, backup: CrawlDb) -> None:
+    """Today's columns hold. A row counts as unchanged only if it has been so since the backup."""
+    with backup.writing():
+        for row in _rows_in_force(folder, "columns"):
+            column = Column(**json.loads(row["facts"]))
+            tables.remember_columns(backup, row["records"], {row["key"]: column})
+            withholding.make_due(backup)
+        for row in _rows_in_force(folder, "fingerprints"):
+            if then := tables.fingerprints(backup, row["records"]):
+                now = tables.fingerprints_in(row["packed"])
+                tables.remember_fingerprints(backup, row["records"], then & now)
 
 
 def _is_later(row: dict[str, Any], restored: dict[str, Any]) -> bool:

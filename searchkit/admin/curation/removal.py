@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from searchkit import urls
-from searchkit.crawl.db import inventory, removals, sources
+from searchkit.crawl.db import inventory, removals, sources, tables
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.link_check import refresh_reports
 from searchkit.errors import IndexUnavailable, NotFound
@@ -104,7 +104,9 @@ def unblock(db: CrawlDb, typed: str) -> str:
     meanings = lookup.meanings_in(db, typed)
     with overlay.changing(db):
         for url in meanings:
+            is_prefix = any(prefix for start, prefix, _ in removals.blocks(db) if start == url)
             if removals.unblock(db, url):
+                tables.release_removed(db, url, is_prefix)
                 return url
     in_force = removals.blocks(db)
     for url, prefix, _ in in_force:

@@ -1,26 +1,33 @@
 """Index each row of a CSV, JSON Lines or JSON file as a page.
 
 Long text becomes a row's text, and other columns its fields. The column `readers` says who may find
-it. Run again, it updates the rows that have changed, and removes those that are gone. A bad row is
-named, and nothing is changed. Exits 1 if it has kept rows that may be lost by mistake.
+it. Rows that are not public, such as drafts, and columns that seem internal, such as costs, are
+kept out. --url, --title, --text, --field and --skip are remembered.
+
+Run again, it updates the rows that have changed, and removes those that are gone. A bad row is
+named, and nothing is changed. Exits 1 if the guard has held back a change that may be a mistake.
 """
 
+import shlex
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 
-from searchkit import Column, Index
+from searchkit import Column, Index, RecordsReport
 from searchkit.commands import console
 from searchkit.commands.options import Parser
 from searchkit.logs import counted
 
+MOST_NAMED = 10
 _ROLES = {
     "number": "field {}, a number",
     "dates": "field {}, a date",
     "field": "field {}",
     "readers": "who may find it",
-    "skipped": "left out",
+    "skipped": "left out by --skip",
+    "unused": "nothing, as it is empty",
 }
-_LAYOUT = ("url", "name", "title", "text", "skip", "encoding", "decimal", "dates", "force")
+_OPTIONS = "url name title text field skip encoding decimal dates all_rows overwrite force".split()
 
 
 def configure(parser: Parser) -> None:
@@ -28,30 +35,57 @@ def configure(parser: Parser) -> None:
     parser.option("--url PATTERN", "a row's address, with columns in braces (default: column url)")
     parser.option("--title COLUMN", "its title (default: title or name)")
     parser.option("--text COLUMN", "its text, which may be HTML", action="append", default=[])
+    parser.option("--field COLUMN", "publish this as a field", action="append", default=[])
     parser.option("--skip COLUMN", "leave this out", action="append", default=[])
     parser.option("--name NAME", "the rows to replace (default: the file's name)")
     parser.option("--encoding NAME", "of a file that is neither UTF-8 nor has a BOM")
     parser.option("--decimal MARK", ". or , where the numbers leave it open")
     parser.option("--dates ORDER", "dmy or mdy, where the dates leave it open")
-    parser.flag("--force", help="remove rows even if they are a large share")
+    parser.flag("--all-rows", help="also take the rows that say that they are not public")
+    parser.flag("--overwrite", help="let unchanged rows undo a later PUT, push or removal")
+    parser.flag("--force", help="remove, blank or open rows even if they are a large share")
     parser.add_json("print the result as JSON")
 
 
 def _told(column: Column) -> str:
-    return _ROLES.get(column.role, column.role).format(column.field) + f" ({column.note})" * bool(
-        column.note
-    )
+    role = _ROLES.get(column.role, column.role).format(column.field)
+    return f"{role} ({column.note})" if column.note else role
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+    return ", ".join(names[:MOST_NAMED]) + more
+
+
+def _summary(report: RecordsReport) -> Iterator[str]:
+    counts = {name: vars(report)[name] for name in ("added", "changed", "removed", "blocked")}
+    told = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+    yield f"\n{report.name} has {counted(report.rows, 'row')}: {told or 'no change'}."
+    if report.left_out:
+        rows = counted(sum(report.left_out.values()), "row")
+        causes = _some([f"{cause} ({count:,})" for cause, count in report.left_out.items()])
+        yield f"Left out {rows} as not public: {causes}. --all-rows takes them too."
+    if withheld := [column.name for column in report.columns if column.role == "withheld"]:
+        yield (
+            f"Withheld {counted(len(withheld), 'column')}: {_some(withheld)}. "
+            f"To publish one, give --field or --text, as in --field {shlex.quote(withheld[0])}."
+        )
+    if report.kept:
+        yield (
+            f"Kept what a PUT, a push or a removal did to {counted(report.kept, 'unchanged row')}. "
+            "--overwrite undoes that."
+        )
+    yield from map(str, report.closed)
 
 
 def run(index: Index, args: Namespace) -> int:
     with console.progress_bar(args) as progress:
         rows = sys.stdin.buffer if args.file == "-" else args.file
-        report = index.records(rows, progress=progress, **{own: vars(args)[own] for own in _LAYOUT})
+        report = index.records(
+            rows, progress=progress, **{own: vars(args)[own] for own in _OPTIONS}
+        )
     console.table(args, [(own.name, _told(own)) for own in report.columns], ("column", "became"))
-    counts = {name: vars(report)[name] for name in ("added", "changed", "removed", "blocked")}
-    told = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
-    lines = [f"\n{report.name} has {counted(report.rows, 'row')}: {told or 'no change'}."]
-    console.done(args, "\n".join([*lines, *map(str, report.closed)]), **vars(report))
+    console.done(args, "\n".join(_summary(report)), **vars(report))
     for problem in report.problems:
         console.warn(args, problem)
     console.warnings(args, report.warnings)

@@ -1,8 +1,8 @@
 """Take a page out of the search at once, and erase its stored original.
 
-It leaves results, cached copies and cached responses, and so do its copies at other addresses. Its
-words leave the suggestions with the next `index`. The next crawl fetches it again, unless it is
-blocked.
+It leaves results, suggestions, cached copies and cached responses, and so do its copies at other
+addresses. The next crawl fetches it again, unless it is blocked. A row stays out until it changes
+in its file.
 """
 
 import sys

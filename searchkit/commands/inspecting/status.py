@@ -53,6 +53,9 @@ def _rows(health: Health) -> list[tuple[str, str]]:
     web = (
         f"the group {health.web_group} {'can' if shared else 'cannot'} read and write what it must"
     )
+    if not health.web_group:
+        state = "only the index's owner can read it" if health.is_private else "not checked"
+        web = f"{state}; `deploy --web-group` names the server's group"
     published = "unknown" if health.problems and not health.published else _age(health.published)
     counts = {
         "documents": health.documents,
@@ -74,9 +77,6 @@ def _rows(health: Health) -> list[tuple[str, str]]:
         *(("held back", hold) for hold in health.held),
         *(("closed", str(closed)) for closed in health.closed),
         ("running", ", ".join(running) or "nothing"),
-        (
-            "web server",
-            web if health.web_group else "not checked; `deploy --web-group` names its group",
-        ),
+        ("web server", web),
         *(("mended", repair) for repair in health.repairs),
     ]

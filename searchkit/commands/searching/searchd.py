@@ -9,6 +9,7 @@ import sys
 from argparse import Namespace
 
 from searchkit import Index
+from searchkit.admin.permissions import admit_server
 from searchkit.commands import console
 from searchkit.commands.options import Parser
 from searchkit.console.routing import Console
@@ -52,6 +53,7 @@ def run(index: Index, args: Namespace) -> int:
         settings,
         editing,
         counts,
+        admit_server,
         on_start,
         lambda text: console.warnings(args, [text]),
     )

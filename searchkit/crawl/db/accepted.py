@@ -9,6 +9,7 @@ from typing import Any
 from searchkit.config.access import read_access
 from searchkit.crawl.db import protections, sources
 from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.repeats import Repeats
 from searchkit.index.feed import Differences, LinkedPage, Listed, NewDocument
 from searchkit.readers import Protection, audience_of, protection_in
 from searchkit.storage import databases
@@ -27,6 +28,7 @@ class AcceptedDocuments:
         self.count: int = db.value("SELECT count(*) FROM documents")
         self.roots = sources.file_roots(db)
         self.access = read_access(db.folder)
+        self.repeats = Repeats(db, self.access)
 
     def _numbers(self, query: str) -> Sequence[int]:
         return array("q", (row[0] for row in self.db.execute(query)))
@@ -83,13 +85,13 @@ class AcceptedDocuments:
             """,
             [page],
         ).fetchone()
+        has_credentials = protection_in(row["protection"]).credentials
         return NewDocument(
             **row,
             **self._inbound(page),
             listed=list(self._listed_by(page)),
-            quotable=self._linked_from(page)
-            if protection_in(row["protection"]).credentials
-            else [],
+            quotable=self._linked_from(page) if has_credentials else [],
+            repeated_from=self.repeats.sources_of(page) if has_credentials else [],
             copies=self._copies_of(page) if row["aliases"] else [],
         )
 
@@ -148,7 +150,10 @@ class AcceptedDocuments:
         return found
 
     def _copies_of(self, page: int) -> list[tuple[str, str, bytes]]:
-        """Return (address, protection, document) for the aliases with a page's very text."""
+        """Return (address, protection, document) for the aliases with a page's very text.
+
+        One that took credentials cannot stand in for the page, since it closes with that.
+        """
         rows = self.db.execute(
             """
             SELECT p.url, p.protection, b.document FROM aliases a JOIN pages p ON p.id = a.page
@@ -160,7 +165,7 @@ class AcceptedDocuments:
             """,
             [page, MOST_COPIES],
         )
-        return list(map(tuple, rows))
+        return [tuple(row) for row in rows if not protection_in(row[1]).credentials]
 
     def packed_at(self, url: str) -> bytes | None:
         """Return the document at an address, or the one that the address stands for."""

@@ -53,7 +53,8 @@ def _reason(row: sqlite3.Row) -> tuple[str, str]:
     if row["folded"] == "folder_index":
         return "duplicate", row["document"]
     if row["state"] is None or not row["current"]:
-        return "row_gone" if row["outcome"] == "row_gone" else "unlinked", ""
+        is_of_row = row["outcome"] in ("row_gone", "not_public")
+        return (row["outcome"], row["detail"]) if is_of_row else ("unlinked", "")
     if row["state"] == "refused":
         return row["refusal"], row["rule"]
     if row["outcome"] is None:

@@ -27,6 +27,7 @@ CURATED = (
     "protections",
     "synonyms",
     "dismissals",
+    "columns",
 )
 # Whether the frontier entry `k` of the source `s` still keeps its page. While a round is
 # unfinished, the entries that it has not reached yet stay live.

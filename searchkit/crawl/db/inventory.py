@@ -65,3 +65,10 @@ def inverted(counts: Iterable[Mapping[str, int]]) -> Iterator[tuple[str, int, in
         yield from connection.execute("SELECT * FROM counts ORDER BY word, document")
     finally:
         connection.close()
+
+
+def fetched_at(db: CrawlDb, url: str) -> float | None:
+    """Return when the latest version at an address was stored, if it has one."""
+    query = "SELECT fetched FROM pages p JOIN contents c ON c.id = p.content WHERE url = ?"
+    fetched: float | None = db.value(query, [url])
+    return fetched

@@ -6,6 +6,7 @@ import time
 from contextlib import closing
 from itertools import chain
 
+from searchkit.crawl.db import tables
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.storage import databases, files, formats, packing
 from searchkit.storage.databases import fault_of
@@ -15,7 +16,7 @@ REMEMBERED = 30 * 86_400
 
 _CRAWLED = (
     "sources pages contents bodies sketches links claims documents aliases losses "
-    "dead_anchors anchors_checked vectors passage_lists"
+    "dead_anchors anchors_checked vectors passage_lists sentences hashed"
 )
 _COUNTS = {
     "documents": "documents",
@@ -79,6 +80,7 @@ def clear(db: CrawlDb) -> None:
         for table in _CRAWLED.split():
             db.execute(f"DELETE FROM {table}")
         db.execute("DELETE FROM verdicts WHERE verdict = 'confirmed'")
+        tables.forget(db)
         db.set("holds", "")
         restart_journal(db)
 

@@ -10,6 +10,7 @@ from searchkit.crawl.db import protections
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.version import Version
 from searchkit.readers import protection_in
+from searchkit.text.file_types import RECORD_TYPE
 
 KNOWN_IDS = 50_000
 LINKS_AT_ONCE = 40
@@ -137,7 +138,9 @@ class Pages:
             self._values_of(version) | {"id": content},
         )
         self._outdate_documents(content)
-        for table in ("bodies", "sketches", "links", "dead_anchors", "anchors_checked"):
+        # A row has the links of the crawled page whose place it took: see `pushes.accept`.
+        links = () if version.type == RECORD_TYPE else ("links",)
+        for table in ("bodies", "sketches", "dead_anchors", "anchors_checked", *links):
             self.db.execute(f"DELETE FROM {table} WHERE content = ?", [content])
         self._add_body(content, version)
         self._outdate_documents(content)

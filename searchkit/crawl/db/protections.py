@@ -13,6 +13,7 @@ from operator import itemgetter
 from typing import Any
 
 from searchkit.crawl.db.database import LIVE_ENTRY, CrawlDb
+from searchkit.crawl.db.schema import GUARDED
 from searchkit.readers import Protection, protection_in
 
 LONGEST_CHAIN = 12
@@ -181,6 +182,11 @@ def closable(db: CrawlDb) -> Iterator[tuple[str, str]]:
     return db.execute(
         f"SELECT url, protection FROM pages JOIN documents ON page = id WHERE {_HAS_DEFAULT}"
     )
+
+
+def guarded(db: CrawlDb) -> Iterator[tuple[str, str]]:
+    """Yield each address, with its protection, that a default may close or that names readers."""
+    return db.execute(f"SELECT url, protection FROM pages WHERE {GUARDED}")
 
 
 def answering(db: CrawlDb) -> Iterator[tuple[str, str]]:

@@ -2,7 +2,7 @@
 
 import time
 
-from searchkit.crawl.db import removals, sources
+from searchkit.crawl.db import sources
 from searchkit.crawl.db.database import LIVE_ENTRY, CrawlDb
 from searchkit.crawl.db.frontier import START, Frontier, FrontierEntry
 from searchkit.crawl.db.pages import GIVEN_ETAG, Page
@@ -36,30 +36,6 @@ def hold(db: CrawlDb, page: int, address: str, docsets: str) -> None:
     Frontier(db, [source]).offer(entry)
 
 
-def held_digests(db: CrawlDb, address: str) -> dict[str, str | None]:
-    """Return each page that a pushing source keeps, with its document's digest if it has one."""
-    rows = db.execute(
-        """
-        SELECT p.url, iif(p.content = c.id AND p.etag = ?, c.digest, NULL) FROM sources s
-        JOIN claims k ON k.source = s.id JOIN pages p ON p.id = k.page
-        LEFT JOIN documents d ON d.page = p.id LEFT JOIN contents c ON c.id = d.content
-        WHERE s.kind = ? AND s.address = ?
-        """,
-        [GIVEN_ETAG, sources.PUSH, address],
-    )
-    return {row[0]: row[1] for row in rows}
-
-
-def naming_readers(db: CrawlDb) -> set[str]:
-    """Return the addresses of the records that name their readers."""
-    rows = db.execute(
-        "SELECT url FROM documents d JOIN contents c ON c.id = d.content "
-        "JOIN pages p ON p.id = d.page WHERE c.type = ? AND c.readers != ''",
-        [RECORD_TYPE],
-    )
-    return {row[0] for row in rows}
-
-
 def take_back(db: CrawlDb) -> None:
     """Undo what a push of files had stored when it was cut off."""
     db.execute(
@@ -77,16 +53,6 @@ def take_back(db: CrawlDb) -> None:
         "DELETE FROM claims WHERE source = (SELECT id FROM sources WHERE kind = ? AND address = ?)"
     )
     db.execute(query, [sources.PUSH, sources.FETCHING])
-
-
-def drop(db: CrawlDb, addresses: list[str]) -> None:
-    """Erase the pages of rows that are gone. A crawl that reaches one may fetch it again."""
-    removals.erase(db, addresses, "row_gone")
-    db.connection.executemany(
-        "DELETE FROM claims WHERE page = (SELECT id FROM pages WHERE url = ?) "
-        "AND source IN (SELECT id FROM sources WHERE kind = 'push')",
-        zip(addresses),
-    )
 
 
 def is_crawled(db: CrawlDb, page: int) -> bool:

@@ -70,8 +70,12 @@ def erase_removed(db: CrawlDb, spared: Collection[str] = ()) -> bool:
         )
         addresses = [row[0] for row in rows if row[0] not in spared]
         erase(db, addresses, "removed")
-        db.set("erased", last_serial(db))
+        note_erased(db)
     return bool(addresses)
+
+
+def note_erased(db: CrawlDb) -> None:
+    db.set("erased", last_serial(db))
 
 
 def returned_pages(connection: sqlite3.Connection) -> dict[str, str]:

@@ -9,8 +9,11 @@ from sqlite_utils import Database, Migrations
 from searchkit.extract.document import Document
 from searchkit.extract.sketches import packed_sketch
 from searchkit.storage.migrations import run_script
+from searchkit.text.file_types import RECORD_TYPE
 
 crawl = Migrations("crawl")
+# Whether a page has credentials, a private file or readers. Queries spell it as its index does.
+GUARDED = """instr(protection, ':true') + instr(protection, '"readers":') > 0"""
 
 
 @crawl()
@@ -248,5 +251,38 @@ def crawl_3(database: Database) -> None:
         );
         CREATE TABLE sketches (content INTEGER PRIMARY KEY, sketch BLOB);
         INSERT INTO sketches SELECT content, sketch_of(document) FROM bodies WHERE document NOTNULL
+        """,
+    )
+
+
+@crawl()
+def crawl_4(database: Database) -> None:
+    run_script(
+        database,
+        f"""
+        -- What each column of a table of records has become, as JSON. overlay.db repeats them.
+        CREATE TABLE columns (
+            records TEXT NOT NULL, key TEXT NOT NULL, facts TEXT NOT NULL, UNIQUE (records, key)
+        );
+        -- A hash of each row of a table's last file, one after the other.
+        CREATE TABLE fingerprints (records TEXT PRIMARY KEY, packed BLOB NOT NULL);
+        CREATE INDEX guarded ON pages (id) WHERE {GUARDED};
+        -- Which documents have each sentence, and the state in which each one was hashed.
+        CREATE TABLE sentences (
+            hash INTEGER NOT NULL, page INTEGER NOT NULL, PRIMARY KEY (hash, page)
+        ) WITHOUT ROWID;
+        CREATE TABLE hashed (page INTEGER PRIMARY KEY, state TEXT NOT NULL, hashes BLOB NOT NULL);
+        -- A row's readers were those of a meta tag.
+        UPDATE pages SET protection = replace(protection, '"meta":', '"row":')
+        WHERE instr(protection, '"meta":') AND (
+            id IN (SELECT page FROM contents WHERE type = '{RECORD_TYPE}')
+            OR outcome = 'row_gone' OR content IS NULL AND id IN (
+                SELECT page FROM claims JOIN sources s ON s.id = source
+                WHERE address GLOB 'records:*'
+            )
+        );
+        INSERT INTO meta SELECT 'old_rows', 1 WHERE EXISTS (
+            SELECT 1 FROM contents WHERE type = '{RECORD_TYPE}'
+        ) OR EXISTS (SELECT 1 FROM sources WHERE address GLOB 'records:*')
         """,
     )

@@ -13,7 +13,7 @@ from requests.exceptions import ContentDecodingError
 CHUNK = 64 << 10
 # Servers send these, and the names of charsets, for a body that is not encoded at all.
 _PLAIN = re.compile(r"identity|none|binary|[78]bit|chunked|utf-?8|iso-8859-\d+|windows-\d+")
-_GZIP_START = b"\x1f\x8b"
+GZIP_START = b"\x1f\x8b"
 
 
 class UnknownCoding(Exception):
@@ -61,7 +61,7 @@ def _inflated(chunks: Iterator[bytes]) -> Iterator[bytes]:
             elif not inflater.eof and not (packed := next(chunks, b"")):
                 raise ContentDecodingError("the compressed body is cut off")
         packed = _at_least_two(inflater.unused_data, chunks)
-        if not packed.startswith(_GZIP_START):  # gzip may have several members, or trailing junk
+        if not packed.startswith(GZIP_START):  # gzip may have several members, or trailing junk
             return
 
 
@@ -74,4 +74,4 @@ def _at_least_two(start: bytes, chunks: Iterator[bytes]) -> bytes:
 def _window_bits(start: bytes) -> int:
     """Return zlib's `wbits` for the stream's wrapper. Some servers send `deflate` with none."""
     is_zlib = start[0] & 0x0F == zlib.DEFLATED and int.from_bytes(start[:2]) % 31 == 0
-    return 32 + zlib.MAX_WBITS if is_zlib or start.startswith(_GZIP_START) else -zlib.MAX_WBITS
+    return 32 + zlib.MAX_WBITS if is_zlib or start.startswith(GZIP_START) else -zlib.MAX_WBITS

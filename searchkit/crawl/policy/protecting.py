@@ -1,4 +1,4 @@
-"""Finds out how a page's source guards it: by credentials, or by the modes of its file."""
+"""Finds out how a page's source guards it: by credentials, or by the rights on its file."""
 
 import os
 import stat
@@ -11,9 +11,8 @@ from searchkit.config.spider import SpiderConfig, read_spider_config
 from searchkit.crawl.db import protections, sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.sources import SourceRecord
+from searchkit.crawl.policy.file_rights import Rights, has_fewer_readers, rights_of
 from searchkit.readers import Protection, protection_in
-
-_READ, _ENTER = 0o044, 0o011  # of the group and of others
 
 
 class _StartFolder:
@@ -22,9 +21,9 @@ class _StartFolder:
         paths = dict.fromkeys(address.rstrip("/") + "/" for address in (record.address, self.path))
         folders = [urls.of_file("file://", os.fsencode(path)) for path in paths]
         self.plain = Protection(base=self.base, folders=folders)
-        self._status: os.stat_result | None = None
+        self._rights: Rights | None = None
         with suppress(OSError):  # it may be unmounted
-            self._status = os.stat(self.path)
+            self._rights = rights_of(self.path, os.stat(self.path))
         self._private = {self.path: False}  # by folder
 
     def protection_of(self, url: str) -> Protection:
@@ -33,7 +32,7 @@ class _StartFolder:
             status, real = os.lstat(path), path
             if stat.S_ISLNK(status.st_mode):
                 status, real = os.stat(path), os.path.realpath(path)
-            is_private = self._has_fewer_readers(status) or any(
+            is_private = self._has_fewer_readers(real, status) or any(
                 self._is_private(os.path.dirname(spelling)) for spelling in (path, real)
             )
         except OSError as error:
@@ -48,22 +47,12 @@ class _StartFolder:
             self._private[folder] = (
                 not folder.startswith(self.path)
                 or self._is_private(os.path.dirname(folder))
-                or self._has_fewer_readers(os.stat(folder))
+                or self._has_fewer_readers(folder, os.stat(folder))
             )
         return self._private[folder]
 
-    def _has_fewer_readers(self, status: os.stat_result) -> bool:
-        """Return True if someone who may enter the start folder may not read this."""
-        start = self._status
-        if start is None:
-            return True
-        entering = start.st_mode & _ENTER
-        needed = start.st_mode & (_READ | _ENTER) if stat.S_ISDIR(status.st_mode) else entering << 2
-        if status.st_mode & needed != needed:
-            return True
-        if status.st_mode & stat.S_IROTH:
-            return False
-        return status.st_gid != start.st_gid if entering else status.st_uid != start.st_uid
+    def _has_fewer_readers(self, path: str, status: os.stat_result) -> bool:
+        return not self._rights or has_fewer_readers(rights_of(path, status), self._rights)
 
 
 class Protector:

@@ -12,13 +12,27 @@ from searchkit.extract.fields import FieldRule, set_field, set_prices
 from searchkit.extract.html.metadata import Metadata
 from searchkit.extract.html.notes import stated_value
 from searchkit.extract.html.parsing import selected
-from searchkit.extract.html.structured import own_microdata
-from searchkit.text.fields import CURRENCY, IMAGE, PRICE
+from searchkit.extract.html.structured import Json, own_microdata
+from searchkit.text.fields import CURRENCY, IMAGE, PRICE, number_in
 
 OWN = "searchkit:"
 MOST_KEYWORDS = 10  # more are no tags, but bait for search engines
 MOST_OFFERS, DEEPEST_OFFER = 30, 4
-_NOT_ASKED = re.compile("List|Strikethrough|MSRP|SRP|Invoice|Advertised", re.I)  # types of price
+# The types of a price, or of a part of one, that is not what the thing itself is sold for.
+_NOT_ASKED = re.compile(
+    "List(?!Item)|Strikethrough|MSRP|SRP|Invoice|Advertised|Charge|Fee|Installment|Downpayment",
+    re.I,
+)
+_TYPES = ("@type", "priceType", "priceComponentType")
+_PIECES = (
+    "",
+    "c62",
+    "h87",
+    "ea",
+    "each",
+    "piece",
+    "item",
+)  # units, by UN/CEFACT's code or in words
 # By field: its paths in schema.org's terms, and its meta tags.
 _SOURCES = {
     "author": ("author creator", "author article:author dc.creator citation_author"),
@@ -95,12 +109,15 @@ class _Page:
         yield [(price, currency) for price in self.metadata.lists.get(PRICE, ())]
 
     def _offers_in(self, node: object, currency: str, depth: int) -> Iterator[tuple[str, str]]:
-        for item in node[:MOST_OFFERS] if isinstance(node, list) else [node]:
-            if not isinstance(item, dict) or not depth:
-                continue
-            item = self.metadata.nodes.get(str(item.get("@id")), {}) | item
-            if _NOT_ASKED.search(str(item.get("priceType"))) or "validForMemberTier" in item:
-                continue
+        listed = node[:MOST_OFFERS] if isinstance(node, list) else [node]
+        items = [
+            self.metadata.nodes.get(str(item.get("@id")), {}) | item
+            for item in listed
+            if isinstance(item, dict) and depth
+        ]
+        asked = [item for item in items if depth == DEEPEST_OFFER or self._is_asked(item)]
+        # A rent or a price by the kilo counts only where the thing has no other.
+        for item in [item for item in asked if not self._is_by_measure(item)] or asked:
             stated = next(iter(self._at(item, ["priceCurrency"], False)), currency)
             prices = self._at(item, ["price"], False) or self._at(item, ["lowPrice"], False)
             inner = (
@@ -111,6 +128,28 @@ class _Page:
             if prices and not stated:
                 stated = next(inner, ("", ""))[1]
             yield from [(price, stated) for price in prices] or inner
+
+    def _is_asked(self, price: Json) -> bool:
+        """Return False for a list price, a delivery charge, a price per 100 g and the like."""
+        types = " ".join(str(price.get(key, "")) for key in _TYPES)
+        is_for_comparing = self._is_by_measure(price) and self._amount(price) != 1
+        return not (_NOT_ASKED.search(types) or "validForMemberTier" in price or is_for_comparing)
+
+    def _amount(self, price: Json) -> float:
+        stated = self._at(price, ["referenceQuantity", "value"], False)
+        return number_in("".join(stated[:1])) or 1
+
+    def _is_by_measure(self, price: Json) -> bool:
+        """With a `valueReference`, the quantity is the package's, and this is its price."""
+        if self._at(price, ["referenceQuantity", "valueReference"], False):
+            return False
+        units = (
+            unit
+            for path in (["referenceQuantity"], [])
+            for key in ("unitCode", "unitText")
+            for unit in self._at(price, [*path, key], False)
+        )
+        return any(unit.lower() not in _PIECES for unit in units)
 
     def by_rule(self, rule: FieldRule) -> list[str]:
         if rule.source == "meta":

@@ -5,8 +5,8 @@ Whether they are is told at indexing, from the pages that they lead to.
 
 import re
 from collections import Counter
-from functools import lru_cache
-from urllib.parse import unquote
+from functools import cached_property, lru_cache
+from urllib.parse import quote, unquote
 
 from searchkit import urls
 from searchkit.core.blocks import HEADINGS
@@ -18,6 +18,7 @@ from searchkit.extract.format import Original
 LONGEST_BAD_LINK = 120
 
 MOST_KNOWN = 5_000
+_ASCII = bytes(range(128))
 Entry = tuple[int, str, str]  # a block's number, the link's href, and the name
 
 
@@ -68,7 +69,21 @@ class Links:
             self._section_routes[section] = unquote(fragment)
         return is_own and section in ids
 
+    @cached_property
+    def _charset(self) -> str:
+        charset = self.original.charset()
+        return "utf-8" if charset.startswith("utf") else charset
+
+    def _with_encoded_query(self, href: str) -> str:
+        """A browser sends a query string in its page's charset, and a path in UTF-8."""
+        address, hash_sign, fragment = href.partition("#")
+        path, mark, query = address.partition("?")
+        if not query.isascii():
+            query = quote(query, _ASCII, self._charset, "replace")
+        return path + mark + query + hash_sign + fragment
+
     def _target(self, href: str) -> str | None:
+        href = href if href.isascii() else self._with_encoded_query(href)
         if known := self._known.get(href):
             return known
         root, absolute = self.original.root, href

@@ -18,7 +18,7 @@ _DATE_CLASSES = {"published", "modified", "updated"}  # of the microformat hAtom
 _VALUES = {"link": "href", "object": "data", "data": "value", "meter": "value"}
 _VALUES |= dict.fromkeys(("img", "source", "audio", "video", "embed", "iframe"), "src")
 # For any other property, such as `brand`, a link's text is what a visitor would call it.
-_ADDRESS_NAMES = {"url", "image", "contentUrl", "thumbnailUrl", "priceType"}
+_ADDRESS_NAMES = {"url", "image", "contentUrl", "thumbnailUrl", "priceType", "priceComponentType"}
 
 
 def stated_value(tag: str, attributes: Mapping[str, str], is_address: bool) -> str | None:
@@ -90,6 +90,8 @@ class Notes:
                 value = item = self._open_items.pop()
                 # JSON-LD has one name and one address.
                 item |= {key: item[key][0] for key in ("name", "url", "contentUrl") if key in item}
+                if "priceSpecification" in names:
+                    item["@type"] = kind
                 if names in ([], ["mainEntity"]):
                     self.metadata.microdata.append(Microdata(kind, item, headlines_now > headlines))
             for name in names:

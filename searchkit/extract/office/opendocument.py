@@ -145,7 +145,7 @@ class _Reader:
             return any(first in column and last in column for column in self._hidden_columns)
         return (
             attributes.get("style-name") in self._hidden_styles
-            or attributes.get("display") == "none"
+            or attributes.get("display") in ("none", "printer")
             or attributes.get("is-hidden") == "true"
             or (name == "table-row" and self._is_collapsed(attributes))
         )

@@ -101,9 +101,7 @@ def _without_quotes(entry: IndexEntry, analyser: Analyser, labels: dict[str, lis
     own_terms = set(analyser.held_by(" ".join([unquoted, *beside])))
     held = set(analyser.held_by(BLOCK_END.join(entry.blocks))) - own_terms
     for quote in entry.quotes:
-        quote.terms = sorted(
-            held.intersection(analyser.held_by(" ".join(quote.blocks + quote.runs)))
-        )
+        quote.terms = sorted(held.intersection(analyser.held_by(" ".join(quote.texts()))))
     entry.values["quoted"] = {
         f"{term} {quote.url}" for quote in entry.quotes for term in quote.terms
     }

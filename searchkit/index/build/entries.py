@@ -14,7 +14,14 @@ from searchkit.core.lines import without_controls
 from searchkit.extract.document import Document
 from searchkit.extract.media_types import HTML_TYPES, usual_suffix
 from searchkit.index import clearance, schema
-from searchkit.index.build import boilerplate, listings, old_editions, quoting, translations
+from searchkit.index.build import (
+    boilerplate,
+    listings,
+    old_editions,
+    quoting,
+    sentences,
+    translations,
+)
 from searchkit.index.documents import DocumentHeader
 from searchkit.index.feed import NewDocument, Twin
 from searchkit.index.quotes import Quote
@@ -63,6 +70,8 @@ def new_entry(new: NewDocument) -> IndexEntry:
     own_fields = boilerplate.own_fields(document, new.repeated)
     numbers, columns = _numbers(own_fields), dict(document.columns)
     quotes = quoting.quotes_in(document, new.quotable)
+    in_part = [source for source in new.repeated_from if not source.is_whole]
+    quotes += sentences.quotes_in(document, set(kept), in_part)
     if quotes and quoting.repeats_any(document.description, quotes):
         document.description = ""
     header = DocumentHeader(
@@ -236,7 +245,13 @@ def _keyword_values(
             protection_in(new.protection),
             protection_in(new.latest_protection),
             document.readers,
-        ),
+        )
+        + [
+            clearance.value_of(protection_in(stored), source.url)
+            for source in new.repeated_from
+            if source.is_whole
+            for stored in source.protections
+        ],
         "readers": [
             f"{place} {name}".strip()
             for place, names in document.readers.items()

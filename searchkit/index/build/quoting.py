@@ -31,13 +31,13 @@ MOST_PLACES = 20  # of one link's text
 def quotes_in(document: Document, sources: list[LinkedPage]) -> list[Quote]:
     finder = _Finder(document) if sources else None
     found = (finder.quote_of(source) for source in sources if finder)
-    return [quote for quote in found if quote.blocks or quote.runs]
+    return [quote for quote in found if quote.texts()]
 
 
 def repeats_any(text: str, quotes: list[Quote]) -> bool:
     """Return True if a text, such as a description that was cut from the page, holds a quote."""
     letters = letters_of(text)
-    quoted = [letters_of(place) for quote in quotes for place in quote.blocks + quote.runs]
+    quoted = [letters_of(place) for quote in quotes for place in quote.texts()]
     whole, starts = " ".join(quoted), range(max(len(letters) - LEAST_LETTERS, 0) + 1)
     return any(quote in letters for quote in quoted) or any(
         letters[at : at + LEAST_LETTERS] in whole for at in starts

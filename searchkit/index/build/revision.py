@@ -9,13 +9,14 @@ import Stemmer
 
 from searchkit.layout import PACKAGE
 
-_TEXT = "analysis editions fields file_types language_tags languages names vocabulary"
+_TEXT = "analysis editions fields file_types language_tags languages names views vocabulary"
 # The source is its own version number, which nobody can forget to raise.
 _SHAPING = (
     "core/*.pyx",
     "core/*.pxd",
     "core/blocks.py",
-    "crawl/db/feed.py",
+    "crawl/db/accepted.py",
+    "crawl/db/repeats.py",
     "index/build/*.py",
     "index/*/writer.py",
     "index/opensearch/mapping.py",

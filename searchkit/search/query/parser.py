@@ -22,7 +22,7 @@ from searchkit.text.analysis import emoji_in
 _OPERATORS = ("AND", "OR", "NOT")
 _QUOTES = str.maketrans(dict.fromkeys("“”„‟«»＂", '"'))
 _TOKEN = (
-    r'([+-](?=[\w"(]))?(?:((?i:%s)):(?=[^\s:)]))?'
+    r'([+-](?=[\w"(]))?(?:((?iu:%s)):(?=[^\s:)]))?'
     r'(?:"([^"]*)"|(\()|((?:AND|OR|NOT)(?=\()|[^\s"]*?\)(?=(?:AND|OR|NOT)\b)|[^\s"]+))'
 )
 

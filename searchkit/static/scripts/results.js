@@ -52,7 +52,8 @@ function priceOf({ price, currency: [unit = ""] = [] }) {
   const isCode = /^[A-Z]{3}$/.test(currency);
   const style = isCode ? { style: /** @type {const} */ ("currency"), currency } : { minimumFractionDigits: /[¥￥]/.test(currency) ? 0 : 2 };
   const ends = new Set([Math.min(...price.map(Number)), Math.max(...price.map(Number))]);
-  return [...ends].map((amount) => (isCode ? "" : currency) + amount.toLocaleString(language, style)).join(" – ");
+  const styleOf = (/** @type {number} */ amount) => (amount && Math.abs(amount) < 1 ? { ...style, maximumFractionDigits: 8 } : style);
+  return [...ends].map((amount) => (isCode ? "" : currency) + amount.toLocaleString(language, styleOf(amount))).join(" – ");
 }
 
 /** @param {Result} result */

@@ -32,8 +32,10 @@ def _value_label(page: Page, name: str, value: str | float, currency: str = "") 
             return page.number(value, ",.12g")
         from searchkit.text import money
 
-        amount = page.number(value, f",.{money.decimals_of(value, currency)}f")
-        return money.with_sign(amount, currency, page.visit.front_end.language)
+        forms = page.visit.searcher().summary.get("currencies", {})
+        sign, decimals = forms.get(currency, (currency, money.USUAL_DECIMALS))
+        amount = page.number(value, f",.{money.decimals_of(value, decimals)}f")
+        return money.with_sign(amount, sign, page.visit.front_end.language)
     if name == "lang":
         return page.table("language_names").get(value, value)
     return short_name(value).upper() if name in ("type", "filetype") else value

@@ -2,6 +2,7 @@
 
 import math
 import os
+import pwd
 import signal
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -17,7 +18,6 @@ from searchkit.layout import IndexFolder
 from searchkit.logs import Log
 from searchkit.searchd_client import answers
 from searchkit.storage import locks
-from searchkit.visitors import web_folder
 from searchkit.web.application import View
 from searchkit.web.searchd import server, worker
 from searchkit.web.searchd.counting import Counts
@@ -55,10 +55,14 @@ def serve(
     settings: Settings,
     console: View,
     counts: Counts,
+    admit: Callable[[IndexFolder, pwd.struct_passwd | None], None],
     on_start: Callable[[str], None],
     warn: Callable[[str], None],
 ) -> None:
-    """Serve until a signal comes. `on_start` is told the address once the server answers."""
+    """Serve until a signal comes. `on_start` is told the address once the server answers.
+
+    `admit` gives the server's user the rights that it needs.
+    """
     if os.geteuid() == 0 and not (settings.user or settings.allow_root):
         raise UsageError("a server should not run as root", "give --user NAME, or --allow-root")
     account = server.account_of(settings.user) if settings.user else None
@@ -66,15 +70,13 @@ def serve(
         raise UsageError("the console has to run as the owner of the data", "change --user")
     port = read_search_config(folder).port or DEFAULT_PORT
     _check(folder, settings, warn)
+    admit(folder, account)
     processes.outlive_hangups()
     server.preload(folder)
     listener = server.listen_on(settings.listen or f"127.0.0.1:{port}")
     address = server.address_of(listener)
     log, own_log = Log(folder.logs, "searchkit"), Log(folder.logs, f"{folder.name}_searchd")
     own_log.write("started", f"searchd {address}")
-    if account and folder.exists() and not os.path.lexists(folder.web):
-        for path in web_folder.make(folder):
-            os.chown(path, -1, account.pw_gid)
     let_go = processes.detach(own_log.path) if settings.detach else lambda: None
 
     def work(number: int) -> None:

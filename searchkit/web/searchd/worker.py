@@ -26,9 +26,10 @@ from searchkit.config.searchd import read_search_config
 from searchkit.config.storage import read_storage
 from searchkit.errors import ConfigError
 from searchkit.layout import IndexFolder, all_indexes
+from searchkit.programs import LARGEST_PAGES, PAGES
 from searchkit.visitors.indexnow import LARGEST_POST
 from searchkit.web.access import UNIX_PEER
-from searchkit.web.application import LARGEST_PAGES, PAGES, Application, View
+from searchkit.web.application import Application, View
 from searchkit.web.exchange import LONGEST_QUERY_STRING
 from searchkit.web.visit import OUTCOME
 

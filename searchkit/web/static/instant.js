@@ -138,7 +138,8 @@
     /** @type {Intl.NumberFormatOptions} */
     const form = isCode ? { style: "currency", currency } : { minimumFractionDigits: /[¥￥]/.test(currency) ? 0 : 2 };
     const ends = new Set([Math.min(...price), Math.max(...price)]);
-    return [...ends].map((amount) => (isCode ? "" : currency) + amount.toLocaleString(language, form)).join(" – ");
+    const formOf = (amount) => (amount && Math.abs(amount) < 1 ? { ...form, maximumFractionDigits: 8 } : form);
+    return [...ends].map((amount) => (isCode ? "" : currency) + amount.toLocaleString(language, formOf(amount))).join(" – ");
   }
 
   // The marks count characters, where a string's own indexes count UTF-16 units.

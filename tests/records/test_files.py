@@ -1,4 +1,4 @@
-"""Records: rows as pages."""
+"""Files of rows, as people save them, become pages."""
 
 import codecs
 import json
@@ -120,8 +120,12 @@ def test_a_file_as_people_save_it_gives_the_same(kit, form, monkeypatch):
         (CLEAN, ("--skip", "cots"), "there is no column 'cots'"),
         ("id,name,Name\n1,a,b\n", (), "two columns are named"),
         ("sku,name\n1,a\n", (), "there is no column 'id'; the columns are: sku, name"),
-        ("id;weight\n1;1,250\n", (), "line 2: '1,250', in the column 'weight', can be read in two"),
-        ("id,date\n1,01/02/2024\n", (), "give --dates dmy or --dates mdy"),
+        (
+            "id;weight\n1;1,250\n",
+            ("--field", "weight"),
+            "line 2: '1,250', in the column 'weight', can be read in two",
+        ),
+        ("id,date\n1,01/02/2024\n", ("--field", "date"), "give --dates dmy or --dates mdy"),
         ("id,readers\n1,ann\n", ("--skip", "readers"), "who may find a row"),
         ('{"id": 1, "readers": {"a": "b"}}', (), "nested too deeply"),
         ('{"id": 1}\n{"id": 2}\n{"id": \n{"id": 4}\n', (), "line 3: the row is cut off"),
@@ -189,7 +193,7 @@ def test_what_columns_become(kit):
         assert index.search("boiling").results[0].fields == {
             "article": [884213],
             "currency": ["EUR"],
-            "field_1": ["赤"],
+            "色": ["赤"],
             "image": [BASE + "a.jpg"],
             "in_stock": ["true"],
             "price": [12.5],
@@ -280,8 +284,8 @@ def test_no_mishap_opens_a_closed_row(kit):
     closed = "id,name,Readers:\n1,Kettle,\n2,Merger,@board\n"
     load(kit, closed)
     assert "cut off" in load(kit, closed[:-7], status=1).stderr
-    assert "would open 1 closed row" in load(kit, "id,name\n1,Pot\n2,Merger\n", status=1).stderr
-    assert "would open" in load(kit, "id,name\n2,Other\n", "--name", "other", status=1).stderr
+    assert "readers of 1 closed row stay" in load(kit, "id,name\n1,Pot\n2,Merger\n").stderr
+    assert "closed row stay" in load(kit, "id,name\n2,Other\n", "--name", "other").stderr
     assert kit.found("*", "--as", "") == kit.found("pot") == ["/p/1"]
     load(kit, closed.replace("@board", ""))
     assert kit.found("merger", "--as", "") == ["/p/2"]
@@ -320,9 +324,9 @@ def test_exports_as_they_come(kit):
     (_, title, text, first), (*_, second) = shown(kit)
     assert (title, text) == ("AT&T", "Mail <bob@a.test> & 1<2 zebra")
     assert (first["price"], second["price"], second["currency"]) == ([125_000], [24.5], ["CAD"])
-    assert (len(first["image"]), first["sizes"], first["field_2"]) == (2, ["10-12-14"], ["y"])
-    told = load(kit, "id,name,weight\n1,A,5\n2,B,heavy\n").stdout
-    assert "field weight (line 3 has 'heavy')" in told
+    assert (len(first["image"]), first["sizes"], first["माल"]) == (2, ["10-12-14"], ["y"])
+    told = load(kit, "id,name,weight\n1,A,5\n2,B,6\n3,C,5-7\n", "--name", "other").stdout
+    assert "field weight (line 4 has '5-7')" in told
 
 
 def test_pushed_rows_are_read_as_the_file_was(kit):
@@ -342,5 +346,5 @@ def test_pushed_rows_are_read_as_the_file_was(kit):
     with Index(kit.data) as index:
         index.push_records([row], url=BASE + "p/2")
         (result,) = index.search("нож").results
-    assert result.fields == {"field_2": ["Казань"], "weight": [1250], "zip": ["10115"]}
+    assert result.fields == {"город": ["Казань"], "weight": [1250], "zip": ["10115"]}
     assert (result.title, result.modified.month) == ("Нож", 2)

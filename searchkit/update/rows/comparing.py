@@ -1,0 +1,129 @@
+"""Compares a table's file with its stored rows, and with what has been written over them since."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from searchkit.config.access import EVERYONE
+from searchkit.crawl.db import originals, sources, tables
+from searchkit.crawl.extraction import digest_of
+from searchkit.crawl.pushing import Pushing
+from searchkit.extract import record
+from searchkit.extract.format import Original
+from searchkit.extract.html.metadata import readers_in
+from searchkit.records import columns
+from searchkit.records.cells import Cells, as_text
+from searchkit.records.columns import Column
+from searchkit.records.table import Table
+
+
+@dataclass
+class Difference:
+    """What a file would do, by the rows' addresses."""
+
+    added: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+    rejoined: list[str] = field(default_factory=list)  # a PUT and the file now say the same
+    gone: list[str] = field(default_factory=list)
+    unpublished: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)  # as a later write has left them
+    # Among those above:
+    blanked: set[str] = field(default_factory=set)
+    opened: set[str] = field(default_factory=set)
+    open_additions: set[str] = field(default_factory=set)
+    fingerprints: dict[str, bytes] = field(default_factory=dict)  # of all the file's rows
+
+
+def _fingerprint(url: str, cells: Cells, keys: Iterable[str]) -> bytes:
+    """Only the columns that are shown count, so that a new or a withheld one undoes no PUT."""
+    shown = [(key, *map(as_text, cells[key])) for key in keys if key in cells]
+    return hashlib.blake2b(
+        ascii([url, shown]).encode(), digest_size=tables.FINGERPRINT_SIZE
+    ).digest()
+
+
+def shown_keys(decided: Mapping[str, Column]) -> list[str]:
+    return sorted(key for key, column in decided.items() if column.role not in columns.KEPT_OUT)
+
+
+class Comparison:
+    def __init__(
+        self,
+        pusher: Pushing,
+        source: sources.SourceRecord,
+        table: Table,
+        decided: dict[str, Column],
+    ) -> None:
+        db = self.db = pusher.db
+        self.pusher, self.table, self.decided = pusher, table, decided
+        self.name = source.address.removeprefix(sources.RECORDS)
+        self.held = tables.held_digests(db, source.address)
+        self.closed = tables.closed_rows(db)
+        self.earlier = tables.fingerprints(db, self.name)
+        self._earlier_keys = source.options.get("shown", [])
+        self._pushed = tables.held_digests(db, sources.GIVEN)
+        # The rows that a PUT, a push or a removal has written over.
+        self.overridden = {url for url, digest in self.held.items() if not digest}
+        self.overridden.update(self._pushed)
+
+    def file_at(self, url: str) -> Original:
+        return self.table.file_at(url, self.decided)
+
+    def has_page(self, url: str) -> bool:
+        return bool(self.held.get(url) or self._pushed.get(url))
+
+    def difference(self, overwrite: bool) -> Difference:
+        found, keys = Difference(), shown_keys(self.decided)
+        for url in self.table.places:
+            cells = self.table.cells_at(url)
+            found.fingerprints[url] = _fingerprint(url, cells, keys)
+            if self.has_page(url) and self._is_stored(self.table.file_of(url, cells, self.decided)):
+                if url in self._pushed:
+                    found.rejoined.append(url)
+            elif url in self.overridden and not overwrite and self._is_as_before(url, cells):
+                found.kept.append(url)
+            else:
+                (found.changed if self.has_page(url) else found.added).append(url)
+                self._note_risks(found, url, cells)
+        known = self.overridden | tables.with_outcome(self.db, "row_gone")
+        for url in self.table.left_out:
+            found.fingerprints[url] = _fingerprint(f"{url} is not public", {}, ())
+            is_news = overwrite or found.fingerprints[url] not in (self.earlier or ())
+            if is_news if url in known else url in self.held:
+                found.unpublished.append(url)
+        found.gone = [url for url in self.held if url not in found.fingerprints]
+        return found
+
+    def _is_as_before(self, url: str, cells: Cells) -> bool:
+        if self.earlier is None:
+            return url in self.held
+        return _fingerprint(url, cells, self._earlier_keys) in self.earlier
+
+    def _is_stored(self, file: Original) -> bool:
+        """After a restore, a row may have other readers than its stored version names."""
+        readers = self.closed.get(file.url, [])
+        if file.row_readers is not None and readers_in(file.row_readers) != readers:
+            return False
+        stored = self.held.get(file.url) or self._pushed[file.url]
+        return stored == digest_of(file) or stored == digest_of(self.pusher.complete(file))
+
+    def _note_risks(self, found: Difference, url: str, cells: Cells) -> None:
+        written, before = self.table.readers_of(cells), self.closed.get(url, [])
+        readers = before if written is None else readers_in(written)
+        if not readers or EVERYONE in readers:
+            if before and EVERYONE not in before:
+                found.opened.add(url)
+            elif not self.has_page(url):
+                found.open_additions.add(url)
+        # New readers must act, whatever else has happened to the row.
+        may_wait = readers == before or url in found.opened
+        if may_wait and self.held.get(url) and self._is_blanked(url, cells):
+            found.blanked.add(url)
+
+    def _is_blanked(self, url: str, cells: Cells) -> bool:
+        """Return True if the row would lose its title, or all its text."""
+        places = {entry.place for entry in self.table.entries_of(cells, self.decided)}
+        lacking = {record.TITLE, record.TEXT} - places
+        content = tables.stored_row(self.db, url) if lacking else None
+        stored = originals.original_of(self.db, content) if content else None
+        return bool(stored and any(e.place in lacking for e in record.entries_in(stored[0].body)))

@@ -1,0 +1,88 @@
+"""Tells which table a row belongs to, and which choices hold for its columns."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import IO, Any
+
+from searchkit.config.spider import read_spider_config
+from searchkit.crawl.db import tables
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.layout import IndexFolder
+from searchkit.records import columns, values
+from searchkit.records.addresses import OWN_URL, Pattern
+from searchkit.records.columns import Column
+from searchkit.records.files import RowFile
+from searchkit.records.table import Limits, Table
+
+Rows = IO[bytes] | Iterable[Mapping[str, Any]]
+Known = dict[str, Column]  # by key
+
+
+class Memory:
+    """What earlier runs and pushes have left. An index that is not made yet has none."""
+
+    def __init__(self, db: CrawlDb | None) -> None:
+        self.sources = tables.stored(db) if db else {}
+        self.columns = tables.columns(db) if db else {}
+        urls = {name: source.options.get("url", OWN_URL) for name, source in self.sources.items()}
+        self.patterns = {name: Pattern(url) for name, url in urls.items() if url != OWN_URL}
+
+    @classmethod
+    def of(cls, folder: IndexFolder) -> "Memory":
+        if not os.path.exists(folder.crawl_db):
+            return cls(None)
+        with CrawlDb(folder) as db:
+            return cls(db)
+
+    def table_of(self, db: CrawlDb, url: str) -> str:
+        """Return the table that has this address, or whose --url would make it."""
+        fitting = (name for name, pattern in self.patterns.items() if pattern.fits(url))
+        return tables.table_holding(db, url) or next(fitting, tables.PUSHED)
+
+    def for_pushed(self, name: str) -> Known:
+        """Return the columns for a row that is sent by itself.
+
+        Its own table's choices go first, and then what any table skips. A column that pushed rows
+        have always shown is not withheld for another table's sake.
+        """
+        pushed = self.columns.get(tables.PUSHED, {})
+        of_tables = [pair for table, own in self.columns.items() if table for pair in own.items()]
+        known = pushed | {key: c for key, c in of_tables if c.role not in _SILENT}
+        known |= {k: c for k, c in of_tables if c.role == columns.WITHHELD and k not in pushed}
+        known |= {key: column for key, column in of_tables if column.role == columns.SKIPPED}
+        return known | (self.columns.get(name, {}) if name else {})
+
+    def typed(self) -> set[str]:
+        """Return the keys of the columns that have held numbers or dates."""
+        every = (pair for own in self.columns.values() for pair in own.items())
+        return {key for key, column in every if column.role in _TYPED}
+
+
+_SILENT = (columns.UNUSED, *columns.KEPT_OUT)
+_TYPED = (columns.NUMBER, columns.DATE, columns.DATES)
+
+
+@contextmanager
+def read_table(
+    folder: IndexFolder,
+    rows: Rows,
+    patterns: list[Pattern],
+    memory: Memory,
+    all_rows: bool,
+    encoding: str | None = None,
+) -> Iterator[tuple[Table, RowFile | None]]:
+    config, file = read_spider_config(folder), None
+    limits = Limits(config.max_url_length, config.max_doc_size)
+    with closing(Table(patterns, limits, memory.typed(), all_rows)) as table:
+        if hasattr(rows, "read"):
+            needed = [pattern.columns for pattern in patterns]
+            file = RowFile(rows, needed, limits.largest_row, encoding)  # type: ignore[arg-type]
+        numbered = ((f"row {number}", row) for number, row in enumerate(rows, 1))
+        table.read(file or numbered, is_delimited=bool(file and file.delimited))
+        yield table, file
+
+
+def usual_mark(file: RowFile | None) -> str:
+    """Where cells are parted by anything but commas, either decimal mark is usual."""
+    return "" if file and file.delimited and file.delimited.delimiter != "," else values.POINT

@@ -1,0 +1,127 @@
+"""Converts the rows of format 3, and applies today's defaults to them.
+
+That format stored a row's values by what they had become, and a table's columns with its source.
+"""
+
+import json
+from typing import Any
+
+from searchkit.crawl.db import removals, sources, tables
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.extract import record as places
+from searchkit.extract.format import Original
+from searchkit.extract.record import Entry
+from searchkit.records import columns, record, shops
+from searchkit.records.cells import READERS, Cells, key_of
+from searchkit.records.columns import Column
+from searchkit.records.survey import Survey
+from searchkit.records.table import why_not_public
+from searchkit.text import fields
+from searchkit.update.rows import withholding
+from searchkit.update.rows.memory import Known, Memory
+
+
+def convert(db: CrawlDb) -> None:
+    """The caller must hold the publish lock."""
+    if not db.setting("old_rows"):
+        return
+    removals.erase_removed(db)
+    with db.writing():
+        conversion = _Conversion(db)
+        converted = withholding.rewrite_rows(db, conversion.convert)
+        if converted and conversion.has_skipped:  # which an earlier generation may still hold
+            withholding.hide_published(db, converted)
+        tables.unpublish(db, conversion.hidden)
+        tables.drop(db, list(conversion.hidden), "not_public")
+        tables.note_left_out(db, conversion.hidden)
+        conversion.remember_columns()
+        withholding.make_due(db)
+        db.set("old_rows", "")
+
+
+def _judged(column: Column, shop: shops.Shop | None) -> Column:
+    """Return a column as it would be decided today, as far as its name tells."""
+    if column.role in (columns.TITLE, columns.ADDRESS, READERS, columns.SKIPPED):
+        return column
+    if why := columns.withheld_by_name(column.name, shop):
+        return Column(column.name, columns.WITHHELD, note=why)
+    survey, name = Survey(column.name), fields.name_for(column.name)
+    if column.role == columns.NUMBER and (survey.is_code() or survey.is_time):
+        return Column(column.name, columns.UNUSED)  # so that the next write decides anew
+    is_renamed = column.field.startswith("field_") and not name.isascii() and fields.is_name(name)
+    return Column(column.name, column.role, name if is_renamed else column.field, column.way)
+
+
+class _Conversion:
+    def __init__(self, db: CrawlDb) -> None:
+        self.db, self.memory = db, Memory(db)
+        self.hidden: dict[str, str] = {}  # the rows that are not public, each with the cause
+        self.has_skipped = False
+        self.before: dict[str, Known] = {}  # by table
+        self.after: dict[str, Known] = {tables.PUSHED: {}}
+        self.shops: dict[str, shops.Shop | None] = {}
+        for name, source in self.memory.sources.items():
+            self._take_columns(name, source)
+        self.before[tables.PUSHED] = {k: c for own in self.before.values() for k, c in own.items()}
+
+    def _take_columns(self, name: str, source: sources.SourceRecord) -> None:
+        before = {key_of(own["name"]): Column(**own) for own in source.options.pop("columns", ())}
+        shop = self.shops[name] = shops.shop_of(column.name for column in before.values())
+        skipped = {
+            key_of(own): Column(own, columns.SKIPPED) for own in source.options.pop("skip", ())
+        }
+        for column in before.values():
+            if column.role == columns.SKIPPED:  # which an empty one was too
+                column.role = columns.UNUSED
+        self.before[name] = before
+        self.after[name] = dict(skipped)
+        for key, column in before.items():
+            is_skipped = columns.keeping_out(column.name, skipped)
+            judged = Column(column.name, columns.SKIPPED) if is_skipped else _judged(column, shop)
+            self.after[name][key] = judged
+        self.has_skipped = self.has_skipped or bool(skipped)
+        sources.remember(self.db, source)
+
+    def remember_columns(self) -> None:
+        """The choices of the index that a backup replaces are there already, and go first."""
+        for name, converted in self.after.items():
+            tables.remember_columns(self.db, name, converted | self.memory.columns.get(name, {}))
+
+    def convert(self, row: Original) -> bool:
+        old, table = json.loads(row.body), self.memory.table_of(self.db, row.url)
+        entries = [*self._fields(old, table), *self._texts(old[columns.TEXT], table)]
+        for role, place in record.PLACES.items():
+            if role != columns.TEXT and old.get(role):
+                entries.append(Entry(self._names(table, role)[0], place, old[role]))
+        if currency := old.get(fields.CURRENCY):
+            entries.append(Entry(fields.PRICE, places.PRICE_CURRENCY, [currency]))
+        cells: Cells = {key_of(entry.column): [*entry.values] for entry in entries}
+        names = {key_of(entry.column): entry.column for entry in entries}
+        if cause := why_not_public(cells, names, self.shops.get(table)):
+            self.hidden[row.url] = cause
+        row.body, row.modified = record.dumps(entries), None
+        row.row_readers = " ".join(old.get(READERS, ()))
+        return True
+
+    def _names(self, table: str, role: str) -> list[str]:
+        return [own.name for own in self.before[table].values() if own.role == role] or [role]
+
+    def _fields(self, old: dict[str, Any], table: str) -> list[Entry]:
+        """A pushed row may have fields that no table knows."""
+        by_field = {column.field: key for key, column in self.before[table].items()}
+        entries = []
+        for name, values in old["fields"].items():
+            key = by_field.get(name, name)
+            column = self.after[table].get(key) or self.after[tables.PUSHED].get(key)
+            if not column:
+                role = columns.NUMBER if values and isinstance(values[0], float) else columns.FIELD
+                column = self.before[table].get(key) or Column(name, role, name)
+                column = self.after[tables.PUSHED][key] = _judged(column, None)
+            entries.append(Entry(column.name, column.field or name, values))
+        return [entry for entry in entries if entry.values]
+
+    def _texts(self, texts: list[str], table: str) -> list[Entry]:
+        """Where a row lacks some of its texts, the others may be from any of their columns."""
+        names = self._names(table, columns.TEXT)
+        origins = names if len(names) == len(texts) else ["\t".join(names)] * len(texts)
+        return [Entry(name, places.TEXT, [text]) for name, text in zip(origins, texts, strict=True)]

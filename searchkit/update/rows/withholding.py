@@ -1,0 +1,66 @@
+"""Takes the columns that are skipped or withheld out of the rows that are stored already."""
+
+import os
+from collections.abc import Callable
+from functools import cache
+
+from searchkit.config.spider import read_spider_config
+from searchkit.crawl import extraction
+from searchkit.crawl.db import originals, removals, tables
+from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.pages import Pages
+from searchkit.extract.format import Original
+from searchkit.index.overlay import ROWS_UNDER
+from searchkit.records import record
+from searchkit.records.columns import keeping_out
+from searchkit.update.rows.memory import Memory
+
+
+def make_due(db: CrawlDb) -> None:
+    """Have the next publish enforce the choices, should this run end before it does."""
+    db.set("withholding", 1)
+
+
+def enforce(db: CrawlDb) -> bool:
+    """Return True if any stored row had such a column. The caller must hold the publish lock.
+
+    A removal then hides those rows in all that was published before, and has that erased.
+    """
+    if not db.setting("withholding"):
+        return False
+    memory = Memory(db)
+    known_to = cache(memory.for_pushed)
+
+    @cache
+    def is_kept_out(table: str, name: str) -> bool:
+        return bool(keeping_out(name, known_to(table)))
+
+    def without_columns(row: Original) -> bool:
+        table, before = memory.table_of(db, row.url), row.body
+        row.body = record.without(before, lambda name: is_kept_out(table, name))
+        return row.body != before
+
+    removals.erase_removed(db)
+    with db.writing():
+        if changed := rewrite_rows(db, without_columns):
+            hide_published(db, changed)
+        db.set("withholding", "")
+    return bool(changed)
+
+
+def hide_published(db: CrawlDb, addresses: list[str]) -> None:
+    removals.note_removal(
+        db, ROWS_UNDER + os.path.commonprefix(addresses), prefix=True, block=False
+    )
+    removals.note_erased(db)
+
+
+def rewrite_rows(db: CrawlDb, edit: Callable[[Original], bool]) -> list[str]:
+    """Store anew each row for which `edit` returns True, and return their addresses."""
+    config, pages, changed = read_spider_config(db.folder), Pages(db), []
+    for content, url in tables.stored_rows(db):
+        if (stored := originals.original_of(db, content)) and edit(stored[0]):
+            document = extraction.read(config, stored[0])
+            pages.replace_version(content, extraction.version_of(config, stored[0], document))
+            changed.append(url)
+    return changed

@@ -1,0 +1,9 @@
+import pytest
+
+from searchkit import Index
+
+
+@pytest.fixture
+def index(kit):
+    with Index(kit.data) as opened:
+        yield opened

@@ -1,0 +1,116 @@
+"""A rerun loses nothing, opens nothing, and undoes no later write."""
+
+import pytest
+
+from tests.support.kit import BASE
+from tests.support.rows import URL, found, load, put, result_at
+
+pytestmark = pytest.mark.each_backend
+
+
+def table(count=10, row="{at},Kettle {at},It boils,", header="id,name,description,readers"):
+    return header + "\n" + "".join(row.format(at=at) + "\n" for at in range(count))
+
+
+CLOSED = table(row="{at},Kettle {at},It boils,ann")
+
+
+@pytest.mark.parametrize("row", ["{at},,,", "{at},,It boils,", "{at},Kettle {at},NULL,"])
+def test_blanked_rows_count_as_lost_and_status_says_so(kit, index, row):
+    load(index, table())
+    (problem,) = load(index, table(row=row)).problems
+    assert problem.code == "mass_loss" and len(found(index, "+kettle +boils")) == 10
+    assert "the title or all the text of 10 of its 10 rows" in kit.run("status").stdout
+    assert load(index, table()).ok and index.status().held == []
+    assert load(index, table(row=row), force=True).changed == 10
+
+
+def test_a_blanked_row_still_closes(index):
+    load(index, table())
+    assert not load(index, table(row="{at},,,").replace("3,,,", "3,,,ann")).ok
+    assert "3" not in found(index, user="") and len(found(index, "kettle", "")) == 9
+
+
+@pytest.mark.parametrize("opening", ["", "{{}}", "*"])
+def test_a_failed_join_opens_no_row(index, opening):
+    load(index, CLOSED)
+    joined = table(11, "{at},Kettle {at},It boils," + opening)
+    (problem,) = load(index, joined).problems
+    assert "would open 10 of its 10 closed rows" in problem.cause
+    assert found(index, user="") == [] and len(index.status().held) == 1
+    assert load(index, joined, force=True).ok and len(found(index, user="")) == 11
+
+
+def test_a_few_rows_may_open_but_openings_add_up(index):
+    load(index, CLOSED)
+    assert load(index, CLOSED.replace(",ann", ",", 3)).ok
+    assert not load(index, CLOSED.replace(",ann", ",", 6)).ok
+    assert found(index, user="") == ["0", "1", "2"]
+
+
+def test_a_write_that_does_not_mention_readers_keeps_them(index):
+    load(index, CLOSED)
+    put(index, 0, name="Quagga")
+    put(index, 1, name="Quagga", readers=None)
+    index.push(BASE + "p/2", "<title>Quagga</title>")
+    index.remove(BASE + "p/3")
+    put(index, 3, name="Quagga")
+    assert load(index, CLOSED.replace("Kettle 4,It boils,ann", "Quagga,It boils,\\N")).ok
+    assert (found(index, "quagga", ""), found(index, "quagga", "ann")) == ([], [*"01234"])
+    without = table(11, "{at},Okapi,It boils", "id,name,description")
+    report = load(index, without)
+    assert "1 new row must wait" in report.problems[0].cause
+    load(index, without, force=True)
+    assert (found(index, user=""), len(found(index, "okapi", "ann"))) == (["10"], 11)
+    put(index, 0, name="Quagga", readers=[])
+    assert found(index, "quagga", "") == ["0"]
+
+
+def test_an_unchanged_row_undoes_no_write(kit, index):
+    load(index, table())
+    put(index, 0, name="Quagga")
+    index.push(BASE + "p/1", "<title>Quagga</title>")
+    index.remove(BASE + "p/2")
+    put(index, 3, name="Kettle 3", status="draft")
+    with_cost = table(row="{at},Kettle {at},It boils,,4", header="id,name,description,readers,cost")
+    for rows, options in ((table(), {}), (with_cost, {"skip": "description", "force": True})):
+        report = load(index, rows, **options)
+        assert (report.kept, report.warnings) == (4, [])
+        assert (found(index, "quagga"), found(index, "kettle")) == (["0", "1"], [*"456789"])
+    changed = with_cost.replace("Kettle 0", "Okapi").replace("Kettle 2", "Okapi")
+    ran = kit.run("records", "-", "--name", "shop", stdin=changed)
+    assert "undoes what a PUT, a push or a removal did to 2 rows" in ran.stderr
+    assert "did to 2 unchanged rows. --overwrite" in ran.stdout
+    assert found(index, "okapi") == ["0", "2"]
+    assert load(index, changed, overwrite=True).kept == 0 and len(found(index)) == 10
+
+
+def test_a_write_outlasts_a_run_that_the_guard_held(index):
+    load(index, table())
+    put(index, 9, name="Quagga")
+    assert not load(index, table(2)).ok
+    assert load(index, table()).kept == 1 and found(index, "quagga") == ["9"]
+
+
+def test_a_file_that_catches_up_with_a_write_has_the_row_again(index):
+    load(index, table())
+    put(index, 0, id=0, name="Quagga", description="It boils")
+    for name, changed in (("Quagga", 0), ("Okapi", 1)):
+        report = load(index, table().replace("Kettle 0", name))
+        assert (report.changed, report.kept, report.warnings) == (changed, 0, [])
+
+
+def test_an_unchanged_draft_undoes_no_write(index):
+    rows = [{"id": 1, "name": "Kettle"}, {"id": 2, "name": "Mug", "status": "draft"}]
+    load(index, rows, url=URL)
+    put(index, 2, name="Mug", status="published")
+    load(index, rows)
+    assert result_at(index, 2).title == "Mug"
+
+
+def test_a_row_returns_once_it_is_unblocked(index):
+    load(index, table())
+    index.remove(BASE + "p/1", block=True)
+    assert load(index, table()).blocked == 1
+    index.unblock(BASE + "p/1")
+    assert load(index, table()).added == 1
