@@ -175,7 +175,7 @@ class Repeats:
             for holder in sample:
                 shared.setdefault(holder, set()).add(digest)
                 rare[holder] += is_rare
-        found = []
+        found: list[SentenceSource] = []
         for other in map(self._page, sorted(shared.keys() - {page})):
             theirs, common = subject_of(other.url), shared[other.id]
             is_same_subject = not subject.names.isdisjoint(theirs.names)
