@@ -21,6 +21,7 @@ LEAST_CODE = 10_000  # a whole number from here on may be what a visitor types
 TITLE, TEXT, DATE, LANGUAGE, KEYWORDS = "title", "text", "date", "lang", "keywords"
 IMAGE, PRICE_CURRENCY = "#image", "#currency"
 _MARKUP = re.compile(r"</[a-z]+\d?>|<(?:br|hr|img|li|p)(?:[\s/][^<>]*)?>", re.I)
+_INLINE_TAG = re.compile(r"</?(?:b|i|u|em|strong|sup|sub|small|span)(?:\s[^<>]*)?>")
 _ENTITY = re.compile(r"&(?:#[xX]?[\da-fA-F]{1,7};|([a-zA-Z][a-zA-Z\d]{1,30};))")
 
 
@@ -64,7 +65,9 @@ def read_record(original: Original, options: ReadOptions) -> Document:
                     builder.add(without_entities(paragraph))
     document = builder.document
     document.anchors = [""] * len(document.blocks)  # its page need not have this text's sections
-    document.title = one_line(" ".join(take(TITLE)))
+    title = " ".join(map(str, given.pop(TITLE, ())))
+    title = _INLINE_TAG.sub("", title) if is_markup(title) else title
+    document.title = one_line(without_entities(title))
     document.language = language_code("".join(take(LANGUAGE)[:1]))
     for written in take(DATE)[:1]:
         document.modified = int(datetime.fromisoformat(written).replace(tzinfo=UTC).timestamp())

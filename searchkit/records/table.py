@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
+from unicodedata import normalize
 
 from searchkit.extract.format import Original
 from searchkit.extract.record import KEYWORDS, Entry
@@ -183,7 +184,8 @@ def why_not_public(cells: Cells, names: Mapping[str, str], shop: shops.Shop | No
     for key, own in cells.items():
         hides, public = privacy.hiding_test(names[key]), shop.public.get(key) if shop else None
         for value in map(as_text, own) if hides or public else ():
-            if value.lower() not in public if public else hides and hides(value.lower()):
+            said = normalize("NFKC", value).lower().strip(".!'\" ") or value
+            if said not in public if public else hides and hides(said):
                 is_word = len(value) < 30 and not privacy.internal_by_name(names[key])
                 is_date = value[:1].isdigit() and len(value) > 3
                 return f"{names[key]} is {value if is_word and not is_date else 'set'}"

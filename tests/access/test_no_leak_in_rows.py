@@ -139,7 +139,7 @@ class Shop:
             output = output_for(self.index, application, user, self.rng.sample(hidden, 4))
             if not user:
                 output += text_of(Path(self.index.static(output=self.kit.home / "static").folder))
-            assert [text for text in hidden if text in output] == [], (user, steps)
+            assert [text for text in hidden if text in output] == [], f"{user!r} after {steps}"
 
     def check_nothing_is_lost(self):
         self.file = {n: replace(self.edited(n), is_draft=False) for n in self.file}

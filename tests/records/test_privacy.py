@@ -181,6 +181,10 @@ def test_withholding_reaches_every_stored_row_and_outlives_a_restore(kit, index)
         assert (found(index, "quagga okapi"), len(found(index))) == ([], 9)
         load(index, SHOP)
         assert found(index, "quagga okapi") == []
+    index.restore(kit.home / "backup.zip")
+    index.roll_back()
+    assert (found(index, "quagga okapi"), len(found(index))) == ([], 9)
+    index.publish()
     assert index.status().healthy and "okapi" not in on_disk(kit.index)
 
 

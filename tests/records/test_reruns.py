@@ -85,6 +85,21 @@ def test_an_unchanged_row_undoes_no_write(kit, index):
     assert load(index, changed, overwrite=True).kept == 0 and len(found(index)) == 10
 
 
+def test_a_row_that_a_write_has_closed_stays_so_after_a_restore_and_a_rerun(kit, index):
+    load(index, table())
+    index.back_up(kit.home / "backup.zip")
+    put(index, 0, name="Kettle", readers=["ann"])
+    load(index, table(), skip="description")
+    index.restore(kit.home / "backup.zip")
+    assert load(index, table()).kept == 1 and "0" not in found(index, user="")
+
+
+def test_a_search_works_when_every_row_has_been_removed(index):
+    load(index, table())
+    index.remove(BASE + "p/", prefix=True)
+    assert found(index, "kettle boils") == []
+
+
 def test_a_write_outlasts_a_run_that_the_guard_held(index):
     load(index, table())
     put(index, 9, name="Quagga")

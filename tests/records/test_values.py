@@ -89,6 +89,11 @@ def test_cells(index, name, cells, values):
     assert loaded(index, name, *cells) == values
 
 
+def test_a_title_loses_its_formatting_but_not_a_tag_that_it_names(index):
+    load(index, "id,name\n1,<b>Kettle</b> 2<sup>nd</sup>\n2,The <b> element\n")
+    assert titles(index) == ["Kettle 2nd", "The <b> element"]
+
+
 def test_an_odd_cell_is_reported_and_its_words_are_found(index):
     report = load(index, "id,name,price\n1,Stool,20\n2,Kitchen,Call us\n")
     assert report.columns[2].note == "line 3 has 'Call us', which is no number"

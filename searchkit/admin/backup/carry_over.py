@@ -70,7 +70,9 @@ def _carry_removals(folder: IndexFolder, backup: CrawlDb, carried: Carried) -> N
         removals.continue_serials(backup, max((r.get("serial", 0) for r in in_force), default=0))
         for row in in_force:
             restored = known.get((row["url"], row["prefix"]))
-            if (
+            if row["url"].startswith(ROWS_UNDER):  # which is to hide no later generation
+                backup.tables.table("removals").insert(row, replace=True)
+            elif (
                 restored is None
                 or row.get("serial", 0) > restored["serial"]
                 or _is_later(row, restored)
@@ -78,8 +80,7 @@ def _carry_removals(folder: IndexFolder, backup: CrawlDb, carried: Carried) -> N
                 removals.note_removal(
                     backup, row["url"], row["prefix"], row["blocked"], row["time"]
                 )
-                if not row["url"].startswith(ROWS_UNDER):
-                    (carried.blocks if row["blocked"] else carried.removals).append(row["url"])
+                (carried.blocks if row["blocked"] else carried.removals).append(row["url"])
             if restored and not row["blocked"] and row.get("serial", 0) >= restored["serial"]:
                 removals.unblock(backup, row["url"])
 
@@ -121,16 +122,15 @@ def _carry_protections(folder: IndexFolder, backup: CrawlDb) -> None:
 
 
 def _carry_tables(folder: IndexFolder, backup: CrawlDb) -> None:
-    """Today's columns hold. A row counts as unchanged only if it has been so since the backup."""
+    """Today's columns hold. So does today's last file, whose rows undo no removal or closing."""
     with backup.writing():
         for row in _rows_in_force(folder, "columns"):
             column = Column(**json.loads(row["facts"]))
             tables.remember_columns(backup, row["records"], {row["key"]: column})
-            withholding.make_due(backup)
-        for row in _rows_in_force(folder, "fingerprints"):
-            if then := tables.fingerprints(backup, row["records"]):
-                now = tables.fingerprints_in(row["packed"])
-                tables.remember_fingerprints(backup, row["records"], then & now)
+            withholding.make_due(backup, are_published=False)
+        backup.tables.table("fingerprints").insert_all(
+            _rows_in_force(folder, "fingerprints"), replace=True
+        )
 
 
 def _is_later(row: dict[str, Any], restored: dict[str, Any]) -> bool:

@@ -133,6 +133,7 @@ class Pages:
 
     def replace_version(self, content: int, version: Version) -> None:
         """Replace a stored version with a new extraction of the same original."""
+        readers = self.db.value("SELECT readers FROM contents WHERE id = ?", [content])
         self.db.execute(
             f"UPDATE contents SET ({_COLUMNS}) = ({_VALUES}) WHERE id = :id",
             self._values_of(version) | {"id": content},
@@ -145,6 +146,8 @@ class Pages:
         self._add_body(content, version)
         self._outdate_documents(content)
         self.db.note_changes()
+        if version.readers == readers:  # after a restore, the page may have later ones
+            return
         query = (
             "SELECT p.id, c.protection FROM contents c JOIN pages p ON p.id = c.page "
             "WHERE c.id = ? AND p.content = c.id AND c.readers != ''"

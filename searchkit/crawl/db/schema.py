@@ -264,8 +264,10 @@ def crawl_4(database: Database) -> None:
         CREATE TABLE columns (
             records TEXT NOT NULL, key TEXT NOT NULL, facts TEXT NOT NULL, UNIQUE (records, key)
         );
-        -- A hash of each row of a table's last file, one after the other.
-        CREATE TABLE fingerprints (records TEXT PRIMARY KEY, packed BLOB NOT NULL);
+        -- A hash of each row of a table's last file, of the columns with these keys.
+        CREATE TABLE fingerprints (
+            records TEXT PRIMARY KEY, keys TEXT NOT NULL, packed BLOB NOT NULL
+        );
         CREATE INDEX guarded ON pages (id) WHERE {GUARDED};
         -- Which documents have each sentence, and the state in which each one was hashed.
         CREATE TABLE sentences (
@@ -273,6 +275,8 @@ def crawl_4(database: Database) -> None:
         ) WITHOUT ROWID;
         CREATE TABLE hashed (page INTEGER PRIMARY KEY, state TEXT NOT NULL, hashes BLOB NOT NULL);
         -- A row's readers were those of a meta tag.
+        UPDATE contents SET readers = replace(readers, '"meta":', '"row":')
+        WHERE type = '{RECORD_TYPE}' AND readers != '';
         UPDATE pages SET protection = replace(protection, '"meta":', '"row":')
         WHERE instr(protection, '"meta":') AND (
             id IN (SELECT page FROM contents WHERE type = '{RECORD_TYPE}')

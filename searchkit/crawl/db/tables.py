@@ -2,7 +2,8 @@
 
 import json
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 from searchkit import urls
 from searchkit.crawl.db import protections, removals, sources
@@ -62,18 +63,26 @@ def forget(db: CrawlDb, name: str | None = None) -> None:
     db.execute(statement, {"name": name, "skipped": SKIPPED})
 
 
-def fingerprints_in(packed: bytes) -> set[bytes]:
-    return {packed[at : at + FINGERPRINT_SIZE] for at in range(0, len(packed), FINGERPRINT_SIZE)}
+class Fingerprints(NamedTuple):
+    """What the rows of a table's last file said, in the columns with these keys."""
+
+    keys: list[str]
+    of_rows: set[bytes]
 
 
-def fingerprints(db: CrawlDb, name: str) -> set[bytes] | None:
-    """Return those of the rows of a table's last file, unless an earlier release read that."""
-    packed = db.value("SELECT packed FROM fingerprints WHERE records = ?", [name])
-    return None if packed is None else fingerprints_in(packed)
+def fingerprints(db: CrawlDb, name: str) -> Fingerprints | None:
+    """Return None for a new table, and for one that an earlier release read last."""
+    row = db.row("SELECT keys, packed FROM fingerprints WHERE records = ?", [name])
+    if row is None:
+        return None
+    keys, packed = row
+    of_rows = {packed[at : at + FINGERPRINT_SIZE] for at in range(0, len(packed), FINGERPRINT_SIZE)}
+    return Fingerprints(json.loads(keys), of_rows)
 
 
-def remember_fingerprints(db: CrawlDb, name: str, of_rows: Iterable[bytes]) -> None:
-    db.execute("INSERT OR REPLACE INTO fingerprints VALUES (?, ?)", [name, b"".join(of_rows)])
+def remember_fingerprints(db: CrawlDb, name: str, known: Fingerprints) -> None:
+    row = [name, json.dumps(known.keys), b"".join(known.of_rows)]
+    db.execute("INSERT OR REPLACE INTO fingerprints VALUES (?, ?, ?)", row)
 
 
 def held_digests(db: CrawlDb, address: str) -> dict[str, str | None]:

@@ -63,7 +63,7 @@ def _holding_any(sizes: list[int], count: int) -> int:
     """Estimate the size of the union of independent lists, among `count` documents."""
     if len(sizes) < 2:
         return sum(sizes)
-    return round(count * (1 - prod(max(1 - size / count, 0) for size in sizes)))
+    return round(count * (1 - prod(max(1 - size / max(count, 1), 0) for size in sizes)))
 
 
 class Name:

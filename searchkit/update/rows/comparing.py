@@ -60,11 +60,13 @@ class Comparison:
         self.held = tables.held_digests(db, source.address)
         self.closed = tables.closed_rows(db)
         self.earlier = tables.fingerprints(db, self.name)
-        self._earlier_keys = source.options.get("shown", [])
         self._pushed = tables.held_digests(db, sources.GIVEN)
         # The rows that a PUT, a push or a removal has written over.
         self.overridden = {url for url, digest in self.held.items() if not digest}
         self.overridden.update(self._pushed)
+
+    def earlier_rows(self) -> set[bytes]:
+        return self.earlier.of_rows if self.earlier else set()
 
     def file_at(self, url: str) -> Original:
         return self.table.file_at(url, self.decided)
@@ -77,10 +79,12 @@ class Comparison:
         for url in self.table.places:
             cells = self.table.cells_at(url)
             found.fingerprints[url] = _fingerprint(url, cells, keys)
-            if self.has_page(url) and self._is_stored(self.table.file_of(url, cells, self.decided)):
+            has_other_readers = self.has_page(url) and self._has_other_readers(url, cells)
+            is_overridden = url in self.overridden or (has_other_readers and self.earlier)
+            if self.has_page(url) and not has_other_readers and self._is_stored(url, cells):
                 if url in self._pushed:
                     found.rejoined.append(url)
-            elif url in self.overridden and not overwrite and self._is_as_before(url, cells):
+            elif is_overridden and not overwrite and self._is_as_before(url, cells):
                 found.kept.append(url)
             else:
                 (found.changed if self.has_page(url) else found.added).append(url)
@@ -88,7 +92,7 @@ class Comparison:
         known = self.overridden | tables.with_outcome(self.db, "row_gone")
         for url in self.table.left_out:
             found.fingerprints[url] = _fingerprint(f"{url} is not public", {}, ())
-            is_news = overwrite or found.fingerprints[url] not in (self.earlier or ())
+            is_news = overwrite or found.fingerprints[url] not in self.earlier_rows()
             if is_news if url in known else url in self.held:
                 found.unpublished.append(url)
         found.gone = [url for url in self.held if url not in found.fingerprints]
@@ -97,15 +101,17 @@ class Comparison:
     def _is_as_before(self, url: str, cells: Cells) -> bool:
         if self.earlier is None:
             return url in self.held
-        return _fingerprint(url, cells, self._earlier_keys) in self.earlier
+        return _fingerprint(url, cells, self.earlier.keys) in self.earlier.of_rows
 
-    def _is_stored(self, file: Original) -> bool:
-        """After a restore, a row may have other readers than its stored version names."""
-        readers = self.closed.get(file.url, [])
-        if file.row_readers is not None and readers_in(file.row_readers) != readers:
-            return False
-        stored = self.held.get(file.url) or self._pushed[file.url]
+    def _is_stored(self, url: str, cells: Cells) -> bool:
+        file, stored = self.table.file_of(url, cells, self.decided), self.held.get(url)
+        stored = stored or self._pushed[url]
         return stored == digest_of(file) or stored == digest_of(self.pusher.complete(file))
+
+    def _has_other_readers(self, url: str, cells: Cells) -> bool:
+        """A restore brings back a row's text, and leaves it the readers of a later write."""
+        written = self.table.readers_of(cells)
+        return written is not None and readers_in(written) != self.closed.get(url, [])
 
     def _note_risks(self, found: Difference, url: str, cells: Cells) -> None:
         written, before = self.table.readers_of(cells), self.closed.get(url, [])

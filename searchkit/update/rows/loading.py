@@ -238,10 +238,8 @@ class _Run:
     def _remember_run(self, rows: Comparison, change: Difference, guard: Guard) -> None:
         """A row that was held back is still to be known by what it said before."""
         taken = {own for url, own in change.fingerprints.items() if url not in guard.spared}
-        earlier = rows.earlier if guard.spared else None
-        tables.remember_fingerprints(self.db, self.name, taken.union(earlier or ()))
-        self.source.options |= {
-            "shown": shown_keys(self.decided),
-            "holds": [*map(str, guard.holds)],
-        }
+        taken.update(rows.earlier_rows() if guard.spared else ())
+        known = tables.Fingerprints(shown_keys(self.decided), taken)
+        tables.remember_fingerprints(self.db, self.name, known)
+        self.source.options["holds"] = list(map(str, guard.holds))
         sources.finish_round(self.db, sources.remember(self.db, self.source))

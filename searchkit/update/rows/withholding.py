@@ -16,9 +16,12 @@ from searchkit.records.columns import keeping_out
 from searchkit.update.rows.memory import Memory
 
 
-def make_due(db: CrawlDb) -> None:
-    """Have the next publish enforce the choices, should this run end before it does."""
-    db.set("withholding", 1)
+def make_due(db: CrawlDb, are_published: bool = True) -> None:
+    """Have the next publish enforce the choices, should this run end before it does.
+
+    The rows of a backup are in no generation yet.
+    """
+    db.set("withholding", "published" if are_published else db.setting("withholding") or "stored")
 
 
 def enforce(db: CrawlDb) -> bool:
@@ -42,7 +45,8 @@ def enforce(db: CrawlDb) -> bool:
 
     removals.erase_removed(db)
     with db.writing():
-        if changed := rewrite_rows(db, without_columns):
+        changed = rewrite_rows(db, without_columns)
+        if changed and db.setting("withholding") == "published":
             hide_published(db, changed)
         db.set("withholding", "")
     return bool(changed)
