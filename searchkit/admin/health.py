@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from searchkit import processes, searchd_client
+from searchkit import local_users, processes, searchd_client
 from searchkit.admin import permissions
 from searchkit.admin.curation import proposals
 from searchkit.admin.damage import storage_error
@@ -30,7 +30,7 @@ from searchkit.layout import IndexFolder
 from searchkit.logs import as_datetime, printable
 from searchkit.search.searcher import Searcher
 from searchkit.storage import databases, files, formats, locks
-from searchkit.update import closing, indexing, local_users, overlay, textless
+from searchkit.update import closing, indexing, overlay, textless
 from searchkit.update.publishing import publish
 from searchkit.visitors import proposals_db
 

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from searchkit import local_users
 from searchkit.config.storage import read_storage
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import Error, UsageError
 from searchkit.layout import IndexFolder, make_folder, write_text
-from searchkit.update import local_users
+from searchkit.update.overlay import keep_local_users_out
 from searchkit.visitors import web_folder
 
 READ, WRITE, ENTER = 4, 2, 1
@@ -160,9 +161,10 @@ def admit_server(folder: IndexFolder, account: pwd.struct_passwd | None) -> None
     if account and (is_unshared or not os.path.lexists(folder.web)):
         for path in web_folder.make(folder):
             os.chown(path, -1, account.pw_gid)
+    local_users.keep_out(folder)
     if os.access(folder.crawl_db, os.W_OK):
         with suppress(Error), CrawlDb(folder) as db:  # searches do not need that file
-            local_users.keep_out(db)
+            keep_local_users_out(db)
     if is_unshared and local_users.is_for_owner_alone(folder):
         local_users.close(folder)
     if account and is_guest and not _may_read(account.pw_uid, os.stat(folder.path)):

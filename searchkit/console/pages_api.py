@@ -7,6 +7,7 @@ import io
 import json
 import re
 from dataclasses import asdict
+from decimal import Decimal
 from itertools import islice
 
 from requests.exceptions import ContentDecodingError
@@ -145,8 +146,8 @@ def _push_records(
 
 def _record_in(body: bytes) -> dict[str, object]:
     try:
-        return dict(json.loads(body).items())
-    except (ValueError, AttributeError, RecursionError):
+        return dict(json.loads(body, parse_float=Decimal).items())
+    except (ValueError, AttributeError, ArithmeticError, RecursionError):
         raise UsageError("the body is no JSON object", "send one, or POST several") from None
 
 

@@ -71,7 +71,7 @@ def read_markdown(original: Original, options: ReadOptions) -> Document:
     return document
 
 
-FORMAT = Format((MARKDOWN_TYPE, "text/x-markdown"), read_markdown, revision=4, can_be_cut=True)
+FORMAT = Format((MARKDOWN_TYPE, "text/x-markdown"), read_markdown, revision=5, can_be_cut=True)
 
 
 def _is_unset(key: str, value: str) -> bool:
@@ -81,13 +81,12 @@ def _is_unset(key: str, value: str) -> bool:
 
 def _is_draft(said: dict[str, str]) -> bool:
     """Each of these is how some site generator holds a page back."""
-    draft, published, status = (
+    draft, private, published, status = (
         said.get(key, "").partition("#")[0].strip(" \"'").lower()
-        for key in ("draft", "published", "status")
+        for key in ("draft", "private", "published", "status")
     )
-    return (
-        draft in ("true", "yes", "on") or published in ("false", "no", "off") or status == "draft"
-    )
+    is_marked = not {draft, private}.isdisjoint(("true", "yes", "on"))
+    return is_marked or published in ("false", "no", "off") or status == "draft"
 
 
 def _front_matter(fence: str, text: str) -> dict[str, str]:

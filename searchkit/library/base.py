@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
-from searchkit import admin, layout
+from searchkit import admin, layout, local_users
 from searchkit.errors import Error
 from searchkit.layout import IndexFolder
 from searchkit.logs import printable
@@ -38,7 +38,6 @@ class IndexBase:
         self._service = SearchService(self._folder)
         self._searcher_lock = threading.RLock()
         self._is_upgraded = False
-        self._rules_changed = 0
 
     @property
     def name(self) -> str:
@@ -85,19 +84,6 @@ class IndexBase:
                     tell(f"the upgrade is not finished: {error}")
             self._is_upgraded = True
 
-    def _keep_local_users_out(self) -> None:
-        """A rule acts with no command, so the next operation of any kind closes the files."""
-        folder = self._folder
-        if not (os.path.exists(folder.file("access.cnf")) and os.access(folder.crawl_db, os.W_OK)):
-            return
-        changed = os.stat(folder.file("access.cnf")).st_mtime_ns
-        if changed != self._rules_changed and os.stat(folder.path).st_mode & 0o007:
-            from searchkit.update.local_users import keep_out
-
-            self._rules_changed = changed
-            with suppress(Error), self._crawl_db() as db:  # the operation may be what mends it
-                keep_out(db)
-
     def _crawl_db(self) -> CrawlDb:
         from searchkit.crawl.db.database import CrawlDb
 
@@ -113,7 +99,7 @@ class IndexBase:
         """Raise a failure of the disk or of a database as a `StorageError`."""
         try:
             self._upgrade()
-            self._keep_local_users_out()
+            local_users.keep_out(self._folder)  # a new rule acts with no command of its own
             yield
         except (Error, BrokenPipeError):
             raise

@@ -4,7 +4,7 @@ import ast
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
@@ -17,6 +17,7 @@ from searchkit.text.analysis import lower
 Value = str | int | float
 # A row's values, by its columns' keys. Only `readers` may be there with none, which opens the row.
 Cells = dict[str, list[Value]]
+Leaves = Iterator[tuple[str, Value | None]]  # each with its column's name
 
 MOST_COLUMNS, MOST_VALUES, DEEPEST = 1_000, 100_000, 8
 READERS = "readers"
@@ -25,13 +26,15 @@ TEXTS = ("text", "body", "content", "description", "summary", "body_html")
 IMAGES = ("image", "image_url", "image_link", "images", "thumbnail", "picture", "photo")
 _LISTS = re.compile(r"tags?|keywords|categories|brands|attribute_\d+_value_s")
 # What databases and spreadsheets write for no value. JSON has a null of its own.
-_NULLS = frozenset(r"\N NULL null (null) #N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL!".split())
-_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", ",": ","}
-_WINDOWS_PATH = re.compile(r"(?<!\w)[A-Za-z]:\\(?!\\)|^\\\\[\w.-]+\\(?!\\)")
+_NULLS = frozenset(r"\N NULL null (null) #N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! <NA>".split())
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "v": "\n", "\\": "\\", ",": ","}
+_WINDOWS_PATH = re.compile(r"(?<!\w)[A-Za-z]:\\(?!\\)|(?<!\S)\\\\[\w.-]+\\(?!\\)")
 _ELEMENT = r'"(?:[^"\\]|\\.)*+"|[^\s"{},\\]++'
+_PYTHON_TEXT = r"""'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)\""""
+_PYTHON_LIST = re.compile(rf"[\[(]\s*(?:(?:{_PYTHON_TEXT})[,\s]*+)++[\])]")  # numpy has no commas
 _ARRAY = re.compile(rf"\{{++(?:(?:{_ELEMENT})(?:\}}*+, ?\{{*+(?:{_ELEMENT}))*+)?\}}++", re.S)
 # A sign that keeps a spreadsheet from taking the cell for a number or a formula.
-_GUARDED = re.compile(r"""'([-+=@\d][^']*)|="([^"]*)\"""")
+_GUARDED = re.compile(r"""'([-+=@][^']*|\d[\d ./-]*)|="([^"]*)\"""")
 
 
 @lru_cache(4 * MOST_COLUMNS)
@@ -53,61 +56,72 @@ def words_of(name: str) -> str:
     return " ".join(fields.words_in(parted))
 
 
+def is_version(name: str) -> bool:
+    return bool(re.search(r"\b(?:version|ver|release|revision|firmware)$", words_of(name)))
+
+
 def as_text(value: Value) -> str:
     return value if isinstance(value, str) else repr(value).removesuffix(".0")
 
 
-def cells_of(row: Mapping[str, Any], names: dict[str, str], is_delimited: bool) -> Cells:
-    """Return a row flat: `{"size": {"cm": 3}}` has the column `size.cm`. Note new `names`."""
-    cells: Cells = {}
-    for count, (name, value) in enumerate(_leaves(row, "", DEEPEST, is_delimited)):
-        key = key_of(name)
-        names.setdefault(key, name)
-        if value is not None and value != "":
-            cells.setdefault(key, []).append(value)
-        elif value is not None and key == READERS:
-            cells.setdefault(key, [])
-        if count == MOST_VALUES:
-            raise ValueError(f"the row has more than {MOST_VALUES:,} values")
-    return cells
+class Flattener:
+    """Makes rows flat: `{"size": {"cm": 3}}` has the column `size.cm`."""
 
+    def __init__(self, is_hidden: Callable[[Mapping[Any, Any]], bool]) -> None:
+        """An object in a list, such as a review or a variant, is left out if it `is_hidden`."""
+        self.names: dict[str, str] = {}  # of the columns so far, by key
+        self._is_hidden = is_hidden
 
-def _leaves(
-    node: object, name: str, depth: int, is_delimited: bool
-) -> Iterator[tuple[str, Value | None]]:
-    if isinstance(node, str):
-        text = node.strip()
-        if is_delimited and text in _NULLS:
+    def cells_of(self, row: Mapping[str, Any], is_delimited: bool) -> Cells:
+        cells: Cells = {}
+        for count, (name, value) in enumerate(self._leaves(row, "", DEEPEST, is_delimited)):
+            key = key_of(name)
+            self.names.setdefault(key, name)
+            if value is not None and value != "":
+                cells.setdefault(key, []).append(value)
+            elif value is not None and key == READERS:
+                cells.setdefault(key, [])
+            if count == MOST_VALUES:
+                raise ValueError(f"the row has more than {MOST_VALUES:,} values")
+        return cells
+
+    def _leaves(self, node: object, name: str, depth: int, is_delimited: bool) -> Leaves:
+        if isinstance(node, str):
+            yield from self._of_text(node.strip(), name, depth, is_delimited)
+        elif not isinstance(node, Mapping | list | tuple | set):
+            yield name, _scalar(node, name)
+        elif not depth or (isinstance(node, Mapping) and key_of(name) == READERS):
+            raise ValueError(f"the column {name!r} is nested too deeply")
+        elif isinstance(node, Mapping):
+            for key, value in node.items():
+                inner = f"{name}.{key}" if name else str(key)
+                yield from self._leaves(value, inner, depth - 1, is_delimited)
+        else:
+            values = sorted(node, key=str) if isinstance(node, set) else node
+            yield from self._of_list(values or [""], name, depth)
+
+    def _of_text(self, text: str, name: str, depth: int, is_delimited: bool) -> Leaves:
+        if text in _NULLS and (is_delimited or key_of(name) == READERS):
             yield name, None
-        elif text[:1] in ("[", "{") and depth and (inner := _parsed(text, name)) is not None:
-            yield from _leaves(inner, name, depth - 1, False)
+        elif text[:1] in ("[", "{", "(") and depth and (inner := _parsed(text, name)) is not None:
+            yield from self._leaves(inner, name, depth - 1, False)
         else:
             for part in _parts(text, name):
                 yield name, _unescaped(part, name) if is_delimited else part
-    elif isinstance(node, Mapping):
-        if not depth or key_of(name) == READERS:
-            raise ValueError(f"the column {name!r} is nested too deeply")
-        for key, value in node.items():
-            yield from _leaves(
-                value, f"{name}.{key}" if name else str(key), depth - 1, is_delimited
-            )
-    elif isinstance(node, list | tuple | set):
-        if not depth:
-            raise ValueError(f"the column {name!r} is nested too deeply")
-        if not node:
-            yield name, ""
-        for value in sorted(node) if isinstance(node, set) else node:
+
+    def _of_list(self, values: Iterable[object], name: str, depth: int) -> Leaves:
+        for value in values:
             if isinstance(value, str):
                 yield name, _quoted(value.strip()) if key_of(name) == READERS else value.strip()
-            else:
-                yield from _leaves(value, name, depth - 1, False)
-    else:
-        yield name, _scalar(node)
+            elif not (isinstance(value, Mapping) and self._is_hidden(value)):
+                yield from self._leaves(value, name, depth - 1, False)
 
 
-def _scalar(node: object) -> Value | None:
+def _scalar(node: object, name: str) -> Value | None:
     if isinstance(node, bool):
         return str(node).lower()
+    if isinstance(node, Decimal) and is_version(name):  # 1.10 is not 1.1
+        return str(node)
     if isinstance(node, float | Decimal):
         if not math.isfinite(node):
             return None
@@ -116,7 +130,8 @@ def _scalar(node: object) -> Value | None:
 
 
 def _quoted(reader: str) -> str:
-    """In a list, a name with a space is one name."""
+    """In a list, a name with a space is one name. COPY doubles the backslash of `CORP\\nina`."""
+    reader = reader.replace("\\\\", "\\")
     return f'"{reader}"' if " " in reader and '"' not in reader else reader
 
 
@@ -153,7 +168,10 @@ def _parsed(text: str, name: str) -> object:
             return list(map(_element, re.findall(_ELEMENT, spelling, re.S)))
         with suppress(ValueError, RecursionError):
             return json.loads(spelling)
-    if text.startswith(("['", "{'")) and len(text) < MOST_VALUES:  # as pandas writes one
+    if "'" in text and _PYTHON_LIST.fullmatch(text):  # as pandas writes one
+        quoted = map("".join, re.findall(_PYTHON_TEXT, text))
+        return [_element(f'"{value}"') for value in quoted]
+    if text.startswith(("[{'", "['", "{'")) and len(text) < MOST_VALUES:
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return ast.literal_eval(text)
     return None

@@ -90,6 +90,8 @@ def decide(surveys: Mapping[str, Survey], choices: Choices) -> dict[str, Column]
             _read_as(column, survey.dates, chosen or earlier, others, "")
         elif column.role == FIELD and survey.numbers.read > survey.numbers.odd > 0 and not known:
             column.note = survey.numbers.first_odd  # which is why it is no number
+        if survey.secret and column.role in (FIELD, TEXT) and not column.is_chosen:
+            column.note = f"without the cells that suggest {survey.secret}"
     return columns
 
 
@@ -129,7 +131,7 @@ def _why_withheld(survey: Survey, choices: Choices) -> str:
     is_known = survey.key in choices.known
     if why := withheld_by_name(survey.name, choices.shop):
         return why
-    if what := survey.internal_by_values(not (choices.is_push and is_known)):
+    if what := survey.internal_by_values(is_known, choices.is_push):
         return f"its values suggest {what}"
     return "it is new" if choices.is_rerun and not is_known else ""
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from searchkit.records.cells import key_of
 from searchkit.records.errors import bad_row, lacks_column, too_large
+from searchkit.records.values import is_blank, numbers_in
 
 LINES_TO_HEADER = 30
 LONGEST_HEADER = 100_000  # characters
@@ -87,7 +88,8 @@ class Delimited:
         needed = (key_of(name) for names in self._needed for name in names)
         if not _TOTAL.fullmatch(cells[0]) or key_of(first_column) not in needed:
             return False
-        return not all(cells) and not re.search(r"[^\W\d]{4}", " ".join(cells[1:]))
+        sums = (numbers_in(cell, True) or is_blank(cell) for cell in cells[1:] if cell)
+        return not all(cells) and all(sums)
 
     def _cells(self, width: int) -> list[str]:
         lines = self._lines
@@ -98,9 +100,16 @@ class Delimited:
             cells: list[str] = next(self._reader)
         except csv.Error as error:
             raise bad_row(lines.place, f"a quote is not closed as it should be ({error})") from None
-        if self.delimiter in "\t|" and not self._has_quoting:
-            self._has_quoting = any("\n" in cell or self.delimiter in cell for cell in cells)
+        for cell in cells if self.delimiter in "\t|" else ():
+            if "\n" in cell or self.delimiter in cell:
+                self._check_swallows_no_row(cell, width)
+                self._has_quoting = True
         return [cell.strip() for cell in cells]
+
+    def _check_swallows_no_row(self, cell: str, width: int) -> None:
+        if any(line.count(self.delimiter) == width - 1 > 0 for line in cell.splitlines()[1:]):
+            cure = "export the table with quoting, as CSV"
+            raise bad_row(self._lines.place, "a quote seems to take in the rows that follow", cure)
 
     def _is_whole_line(self, width: int) -> bool:
         """Databases write tabs and bars with no quoting, so there a quote may be a mere letter.

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from itertools import chain
 from typing import IO, Any
 
@@ -19,7 +20,7 @@ Row = tuple[str, Any]  # where it stands, such as `line 7`, and its values by co
 
 CHUNK, LONGEST_VALUE = 1 << 20, 32 << 20  # characters
 _SPACE = re.compile(r"\s*")
-_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
+_DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None)
 
 
 class RowFile:
@@ -148,7 +149,9 @@ class _JsonStream:
         while True:
             try:
                 place, (value, end) = self.place, _DECODER.raw_decode(self._text, self._at)
-            except (ValueError, RecursionError) as error:
+            except MemoryError:
+                raise bad_row(self.place, "the row has too many values") from None
+            except (ValueError, RecursionError, ArithmeticError) as error:
                 # Only a value that runs to the end of what has been read may be whole after all.
                 stopped = getattr(error, "pos", 0)
                 may_go_on = stopped and "\n" not in self._text[stopped:]

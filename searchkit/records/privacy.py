@@ -4,14 +4,16 @@ The rules err towards hiding. What they hide is reported, and an option publishe
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
+from typing import Any
+from unicodedata import normalize
 
 from searchkit.records import values
 from searchkit.records.cells import MOST_COLUMNS, READERS, words_of
 
 _HIDDEN_STATES = frozenset(
-    "draft auto-draft private hidden unpublished trash trashed deleted".split()
+    "draft auto-draft private hidden unpublished trash trashed deleted inactive disabled".split()
 )
 _NO = frozenset("false f 0 0.0 -1 no n off nein falsch non faux falso ложь нет".split())
 _YES = frozenset("true t 1 1.0 -1 yes y x on ja wahr oui vrai sí verdadero истина да".split())
@@ -21,9 +23,7 @@ _WRAPPED = re.compile(r"(?:attributes|fields|data|meta|properties) ")
 
 def _is_set(value: str) -> bool:
     """A time of deletion says yes too."""
-    return value in _YES or (
-        value[:1].isdigit() and value not in _NO and not values.is_blank(value)
-    )
+    return value not in _NO and not values.is_blank(value)
 
 
 def _is_hidden_state(value: str) -> bool:
@@ -42,7 +42,7 @@ _HIDING: dict[str, Callable[[str], bool]] = {
     "(?:is ?)?(?:published|publish|visible|active|public|enabled)"
     "|veroffentlicht|publie|publicado|pubblicato|gepubliceerd": (_NO | _HIDDEN_STATES).__contains__,
     "(?:is ?)?(?:draft|hidden|private|unpublished)": _YES.__contains__,
-    "(?:is ?)?(?:deleted|trashed)(?: at| on| date)?": _is_set,
+    "(?:is ?)?(?:deleted|trashed)(?: at| on| date)*": _is_set,
 }
 
 
@@ -53,12 +53,27 @@ def hiding_test(name: str) -> Callable[[str], bool] | None:
     return next((test for names, test in _HIDING.items() if re.fullmatch(names, words)), None)
 
 
+def as_said(value: str) -> str:
+    return normalize("NFKC", value).lower().strip(".!'\" ") or value
+
+
+def is_hidden(item: Mapping[Any, Any]) -> bool:
+    """Return True for an object within a row that says that it is not public."""
+    stated = ((hiding_test(str(name)), value) for name, value in item.items())
+    return any(
+        hides(as_said(str(value)))
+        for hides, value in stated
+        if hides and isinstance(value, str | int) and value != ""
+    )
+
+
 _NOTES = "(?:notes?|comments?|remarks?|memos?)"
 _NUMBER = "(?:number|num|no|nr|id|code)"
 # By what a column seems to hold: words of its name.
 _INTERNAL_NAMES = {
     "a cost or a margin": (
-        r"(?<!shipping )(?<!delivery )(?:unit|avg|total)?costs?(?:price)?|cogs|margins?|mark ?up"
+        r"(?<!shipping )(?<!delivery )(?!shipping|delivery)\w*costs?(?:price)?"
+        r"(?! per (?:night|day|person))|cogs|\w*margins?|mark ?up"
         r"|(?<!non )(?<!for )profits?|commission|wholesale\w*|ek|einkauf\w*|marge|cost[eo]|cout"
         r"|(?:purchase|purchasing|buy|buying|trade|dealer|vendor) ?price|prix d achat"
         r"|себестоимость|закуп\w+|\w*(?:原価|仕入|成本)\w*"
@@ -68,29 +83,32 @@ _INTERNAL_NAMES = {
     ),
     "a password or a key": (
         r"\w*passw(?:or[dt]s?|d)\w*|pwd|pw|^pass$|(?:user|db|admin) pass|pass ?(?:phrase|code|hash)"
-        r"|^pin$|secrets?|\w*tokens?|t?otp|session id|kennwort|mot de passe|contrasena|пароль"
+        r"|^pin$|secrets?|(?<!max )\w*tokens?|t?otp|session id"
+        r"|kennwort|mot de passe|contrasena|пароль"
         r"|(?:api|access|auth|app|secret|private|licen[cs]e|activation|product|serial|ssh|signing"
         r"|encryption|session|reset) ?keys?|\w*(?:パスワード|密码)\w*"
     ),
     "a private note": (
         r"interne?[nrs]?|internal(?! (?:memory|storage|battery|diameter|width|height|length|depth"
-        r"|dimensions|volume|capacity))|internalnotes?|confidential|vertraulich"
-        r"|private(?! (?:bath|bathroom|pool|parking|garden|beach|room|balcony|entrance))"
+        r"|dimensions|volume|capacity|thread))|(?:internal|private)notes?|confidential|vertraulich"
+        r"|private(?! (?:bath|bathroom|pool|parking|garden|beach|room|entrance|label))"
         rf"|(?:purchase|order|admin|staff|buyer|hr|editor|manager|office) ?{_NOTES}"
+        rf"|{_NOTES} (?:for )?(?:admin|staff|hr)"
         r"|hinweis zum kauf|note de commande|nota de compra"
     ),
     "a download": r"download\w*(?! (?:count|size|speed))|telechargement|descarga",
     "a salary": (
-        r"salar(?:y|ies)|wages?|^pay$|(?:base|annual|monthly|hourly|gross|net) pay|payroll"
-        r"|pay (?:rate|grade)|compensation|gehalt|lohn|salaire|salario|зарплата|оклад"
+        r"\w*salar(?:y|ies)|wages?|^pay$|(?:base|annual|monthly|hourly|gross|net) pay|payroll"
+        r"|pay (?:rate|grade)|(?<!exposure )compensation|gehalt|lohn|salaire|salario|зарплата|оклад"
     ),
     "a date of birth": (
         r"birth(?! ?place)(?:day|date)?|d ?o ?b|dateofbirth|geburts(?:datum|tag)|naissance"
         r"|nacimiento|рождения|生年月日"
     ),
     "a bank or identity number": (
-        rf"iban|bic|^bank$|bank ?(?:account|acct|details|name|{_NUMBER})|(?:sort|swift) code|cv[vc]"
-        rf"|(?:account|routing|card|ni|nhs|id|identity|insurance) ?(?:number|no)|credit card|ssn"
+        rf"iban|bic|^bank$|bank ?(?:account|acct|details|name|{_NUMBER})"
+        r"|(?:sort|swift) ?code|cv[vc]"
+        rf"|(?:account|routing|card|ni|nhs|id|identity|insurance) ?(?:number|no)|^credit card|ssn"
         rf"|social (?:security|insurance)|national (?:id|insurance)|nino|tax ?{_NUMBER}(?<!code)"
         rf"|passport(?: {_NUMBER}|$)|driv\w+ (?:s )?licen[cs]e|aadhaa?r|kontonummer|steuer id"
     ),
@@ -159,7 +177,8 @@ def _passes_luhn(number: str) -> bool:
 
 
 _LIKE_READERS = re.compile(
-    r".*\breaders\b.*|readers?(?:list|ids?|names?|groups?)|raeders|reders|readrs|readres"
+    r"readers .*|(?:allowed|permitted|authori[sz]ed|access|acl|row|page|doc\w*|extra) readers.*"
+    r"|readers?(?:list|ids?|names?|groups?)|raeders|reders|readrs|readres"
     r"|(?:(?:allowed|permitted|authori[sz]ed) )?reader"
     r"(?: (?:s|\d+|list|ids?|names?|groups?|users?))?"
     r"|acl|(?:allowed|permitted|access|read) (?:users|groups|roles|list)|read access"
@@ -169,6 +188,7 @@ _LIKE_READERS = re.compile(
 
 def is_like_readers(name: str) -> bool:
     """Return True for a column that may be meant to close rows, and would not."""
+    last = words_of(name.rpartition(".")[2])
+    is_nested = "." in name and last in (READERS, "reader")
     words = words_of(name)
-    is_device = re.search(r"\b(?:card|e|screen|barcode) readers\b", words)
-    return words != READERS and bool(_LIKE_READERS.fullmatch(words)) and not is_device
+    return words != READERS and (is_nested or bool(_LIKE_READERS.fullmatch(words)))

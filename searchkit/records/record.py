@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from searchkit.extract import record
 from searchkit.extract.record import Entry
-from searchkit.records import columns, values
+from searchkit.records import columns, privacy, values
 from searchkit.records.cells import Cells, Value, as_text
 from searchkit.records.columns import Column
 from searchkit.records.survey import Survey
@@ -35,6 +35,10 @@ def entries_of(
 def _entries(own: list[Value], column: Column, survey: Survey) -> Iterator[Entry]:
     """A cell that is not of its column's type has no value, but its words are still found."""
     name, role = column.name, column.role
+    if survey.secret and not column.is_chosen:
+        own = [value for value in own if not privacy.secret_in(as_text(value))]
+    if not own:
+        return
     if role in (columns.NUMBER, columns.DATE, columns.DATES):
         read: list[str | float | None] = [
             values.reading(survey.numbers_in(value), column.way)

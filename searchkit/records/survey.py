@@ -5,27 +5,23 @@ from collections.abc import Mapping
 
 from searchkit.extract.record import is_markup
 from searchkit.records import privacy, values
-from searchkit.records.cells import IMAGES, TEXTS, Value, as_text, key_of, words_of
+from searchkit.records.cells import IMAGES, TEXTS, Value, as_text, is_version, key_of, words_of
 from searchkit.text import fields
 
 LONG_TEXT = 80  # characters, on average
 PATIENCE = 20  # odd cells, after which a column that is mostly such is no longer tried
 _MONEY = re.compile(r"\b(?:\w*(?:price|preis)|prix|precio|цена|cost|fee|amount|rent|msrp|rrp)\b")
-_VERSION = re.compile(r"\b(?:version|ver|release|revision|firmware)$")
 _CODE = re.compile(r"\b(?:zip|zipcode|postcode|post(?:al)? code|plz|tel|telephone|mobile|fax)$")
 _TIME = re.compile(
-    r"\b(?:date|datum|datetime|timestamp|created|updated|modified|lastmod|published|released"
-    r"|starts|ends|expires|expiry|deadline)\b|\w (?:at|on)$"
+    r".*\b(?:date|datum|datetime|timestamp)\b.*|.+ (?:at|on)|(?:(?:last|first|post|time) )?"
+    r"(?:created|updated|modified|lastmod|published|released|starts?|ends?|expires|expiry|deadline)"
+    r"(?: time| gmt| utc)?"
 )
 _WHOLE = re.compile(r"-?[0-9]+(?:[.,]0)?")
 
 
 def is_money(name: str) -> bool:
     return bool(_MONEY.search(words_of(name)))
-
-
-def is_version(name: str) -> bool:
-    return bool(_VERSION.search(words_of(name)))
 
 
 class Readings:
@@ -68,12 +64,12 @@ class Survey:
         self.has_only_addresses = True
         self.is_whole = not is_version(name)  # so `1.0` is how some program writes `1`
         self.secret = self.doubtful = ""  # see privacy.py
-        self._doubts = 0
+        self._secrets = self._doubts = 0
         self.is_money = is_money(name)
         self._is_patient = is_typed or self.is_money
         self.numbers = Readings(values.POINT, values.COMMA)
         self.dates = Readings(values.DAY_FIRST, values.MONTH_FIRST)
-        self.is_time = bool(_TIME.search(words_of(name)))
+        self.is_time = bool(_TIME.fullmatch(words_of(name)))
         self.dates_in = values.dates_or_counts_in if self.is_time else values.dates_in
 
     def note(self, value: Value, place: str) -> None:
@@ -85,7 +81,8 @@ class Survey:
         self.has_only_addresses = self.has_only_addresses and text.startswith("http")
         self.is_whole = self.is_whole and bool(_WHOLE.fullmatch(text))
         if privacy.SHORTEST_SECRET <= len(text) <= privacy.LONGEST_SECRET:
-            self.secret = self.secret or privacy.secret_in(text)
+            if self.key not in IMAGES and (secret := privacy.secret_in(text)):  # those are signed
+                self.secret, self._secrets = secret, self._secrets + 1
             if doubtful := privacy.doubtful_in(text):
                 self.doubtful, self._doubts = doubtful, self._doubts + 1
         if self._is_patient or not self.numbers.is_hopeless():
@@ -105,7 +102,7 @@ class Survey:
     def is_code(self) -> bool:
         """Return True if the name says that its digits are no quantity."""
         words = words_of(self.name)
-        is_named_so = _CODE.search(words) or _VERSION.search(words)
+        is_named_so = _CODE.search(words) or is_version(self.name)
         return bool(is_named_so) or fields.is_identifier(words.replace(" ", "_"))
 
     def is_too_long(self) -> bool:
@@ -115,9 +112,12 @@ class Survey:
         is_long = self.letters > LONG_TEXT * self.count and not self.has_only_addresses
         return self.key in TEXTS or self.has_markup or is_long
 
-    def internal_by_values(self, is_whole_column: bool) -> str:
-        """Return what the values suggest that the column holds, if that is internal."""
-        if self.key in IMAGES:  # whose addresses are often signed
-            return ""
-        is_mostly_so = is_whole_column and 2 * self._doubts > self.count and not self.is_code()
-        return self.secret or (self.doubtful if is_mostly_so else "")
+    def internal_by_values(self, is_known: bool, is_push: bool) -> str:
+        """Return what the values suggest that the column holds, if that is internal.
+
+        A column that was published before loses only such cells, unless most are alike.
+        """
+        if self.secret and (not is_known or 2 * self._secrets > self.count):
+            return self.secret
+        is_mostly_so = 2 * self._doubts > self.count and not (is_known and is_push)
+        return self.doubtful if is_mostly_so and not self.is_code() else ""

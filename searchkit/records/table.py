@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
-from unicodedata import normalize
 
 from searchkit.extract.format import Original
+from searchkit.extract.html.metadata import readers_in
 from searchkit.extract.record import KEYWORDS, Entry
 from searchkit.records import privacy, record, shops
 from searchkit.records.addresses import Pattern, pattern_for
-from searchkit.records.cells import MOST_COLUMNS, READERS, Cells, as_text, cells_of, key_of
+from searchkit.records.cells import MOST_COLUMNS, READERS, Cells, Flattener, as_text, key_of
 from searchkit.records.columns import KEPT_OUT, Column, outer_names
 from searchkit.records.errors import bad_row, too_large
 from searchkit.records.files import Row
@@ -25,6 +25,13 @@ class Limits(NamedTuple):
     largest_row: int
 
 
+class LeftOut(NamedTuple):
+    """A row that is not public. Its readers are to hold once it is."""
+
+    cause: str
+    readers: list[str]
+
+
 class _Waiting(NamedTuple):
     """A row whose address and state depend on the rows that follow."""
 
@@ -32,6 +39,7 @@ class _Waiting(NamedTuple):
     pattern: Pattern
     parts: list[str] | None  # of its address
     hidden: str  # why it is not public, if it says so
+    readers: str | None
     parent: str
     start: int  # in the file where it waits
 
@@ -50,10 +58,12 @@ class Table:
             all_rows,
         )
         self.places: dict[str, str] = {}  # of the public rows, by address
-        self.left_out: dict[str, str] = {}  # why each other address is not public
+        self.left_out: dict[str, LeftOut] = {}  # the other rows, by address
         self.causes: Counter[str] = Counter()  # how many rows each of these reasons leaves out
+        self.naming_readers = 0  # how many public rows do
         self.last = ""  # the address of the last row that has one
-        self.names: dict[str, str] = {}  # of the columns, by key
+        self._flattener = Flattener(privacy.is_hidden)
+        self.names = self._flattener.names  # of the columns, by key
         self.surveys: dict[str, Survey] = {}
         self.shop: shops.Shop | None = None
         self._starts: dict[str, int] = {}
@@ -69,7 +79,7 @@ class Table:
             with _naming(place):
                 if not isinstance(row, Mapping):
                     raise ValueError("the row is no object with columns")
-                cells = cells_of(row, self.names, is_delimited)
+                cells = self._flattener.cells_of(row, is_delimited)
                 self._note_columns()
                 if any(cells.values()):
                     waiting.append(self._take(place, cells))
@@ -110,16 +120,17 @@ class Table:
                     self.surveys[key].note(value, place)
             packed = marshal.dumps(cells)
             self._file.write(len(packed).to_bytes(4) + packed)
-        return _Waiting(place, pattern, parts, hidden, parent, start)
+        return _Waiting(place, pattern, parts, hidden, self.readers_of(cells), parent, start)
 
     def _give_address(self, row: _Waiting) -> None:
         if hidden := row.hidden or self._hidden_products.get(row.parent):
             self.causes[hidden] += 1
             with suppress(ValueError):
                 self.last = self._address_of(row)
-                self.left_out[self.last] = hidden
+                self.left_out[self.last] = LeftOut(hidden, readers_in(row.readers or ""))
             return
         self.last = url = self._address_of(row)
+        self.naming_readers += bool(row.readers)
         if url in self.places:
             places = f"{self.places[url]} and {row.place}"
             raise bad_row(places, f"both have the address {url}", "keep one")
@@ -151,8 +162,18 @@ class Table:
         """Return the list of a row's readers, or None if it does not mention them."""
         return " ".join(map(as_text, cells[READERS])) if READERS in cells else None
 
-    def why_not_public(self, url: str) -> str:
-        return why_not_public(self.cells_at(url), self.names, self.shop)
+    def as_left_out(self, url: str) -> LeftOut | None:
+        """Judge a row that was taken with `all_rows`."""
+        cells = self.cells_at(url)
+        cause = why_not_public(cells, self.names, self.shop)
+        return LeftOut(cause, readers_in(self.readers_of(cells) or "")) if cause else None
+
+    def state_keys(self) -> set[str]:
+        """Return the keys of the columns that can say that a row is not public."""
+        public = self.shop.public if self.shop else {}
+        return {
+            key for key, name in self.names.items() if key in public or privacy.hiding_test(name)
+        }
 
     def entries_of(self, cells: Cells, decided: Mapping[str, Column]) -> list[Entry]:
         return record.entries_of(cells, decided, self.surveys)
@@ -184,7 +205,7 @@ def why_not_public(cells: Cells, names: Mapping[str, str], shop: shops.Shop | No
     for key, own in cells.items():
         hides, public = privacy.hiding_test(names[key]), shop.public.get(key) if shop else None
         for value in map(as_text, own) if hides or public else ():
-            said = normalize("NFKC", value).lower().strip(".!'\" ") or value
+            said = privacy.as_said(value)
             if said not in public if public else hides and hides(said):
                 is_word = len(value) < 30 and not privacy.internal_by_name(names[key])
                 is_date = value[:1].isdigit() and len(value) > 3

@@ -60,6 +60,8 @@ def numbers_in(text: str, is_money: bool) -> dict[str, float]:
             whole = re.sub(r"\D", "", parts[2])
             if len(whole) <= LONGEST_NUMBER:
                 found[mark] = float(f"{'-' if parts[1] else ''}{whole}.{parts[3] or 0}")
+    if len(set(found.values())) > 1 and money.has_thousandths(currency_of(text)):
+        return dict.fromkeys(found, min(found.values(), key=abs))
     return found
 
 

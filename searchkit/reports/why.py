@@ -1,6 +1,7 @@
 """Explains why an address is, or is not, in the index."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -113,20 +114,22 @@ def _spared(db: CrawlDb, url: str) -> str:
 
 
 def _readers(db: CrawlDb, url: str) -> list[str]:
+    """Return the page's own limits, and then those of the pages whose text it has."""
     access, guards = read_access(db.folder), protections.guarding(db, url)
-
-    def limits(address: str, stored: list[str]) -> Iterator[str]:
-        return (
-            str(limit) for own in stored for limit in limits_on(address, protection_in(own), access)
-        )
-
-    found = dict.fromkeys(limits(url, guards), "")
+    places = [(url, guards, "")]
     status = crawl_status.status_of(db, url)
     if status and status.indexed and protection_in(guards[-1]).credentials:
-        for source in Repeats(db, access).sources_of(status.page):
-            part = "as it is a form of" if source.is_whole else "for what it repeats from"
-            for limit in limits(source.url, source.protections):
-                found.setdefault(limit, f", {part} {source.url}")
+        wholes = (own for own in Repeats(db, access).sources_of(status.page) if own.is_whole)
+        places += ((own.url, own.protections, f", as it is a form of {own.url}") for own in wholes)
+        with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
+            for quote in document.quotes() if (document := searcher.find(url)) else ():
+                cause = f", for what it repeats from {quote.url}"
+                places.append((quote.url, quote.protections, cause))
+    found: dict[str, str] = {}
+    for address, stored, cause in places:
+        for protection in map(protection_in, stored):
+            for limit in limits_on(address, protection, access):
+                found.setdefault(str(limit), cause)
     return [limit + cause for limit, cause in found.items()]
 
 

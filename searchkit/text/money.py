@@ -89,6 +89,10 @@ def _is_letter(sign: str) -> bool:
     return len(sign) == 1 and sign.isascii() and sign.isalpha()
 
 
+def has_thousandths(currency: str) -> bool:
+    return bool(currency) and forms().get(currency, ("", USUAL_DECIMALS))[1] == 3
+
+
 def decimals_of(amount: float, usual: int) -> int:
     """Return how many decimals to show. A resistor may cost 0.00005."""
     if round(amount, usual) == amount:

@@ -13,6 +13,7 @@ _NAMING = ("id", "title", "page", "pageid", "page_id", "p", "name", "topic", "do
 _FOLDERS = re.compile(
     r"_?(?:history|revisions?|versions|diff|compare|blame|log|export|raw|source|edit|print|xhtml)"
 )
+_OTHER_WORDS = "old version editing changes differences difference printable copy".split()
 MOST_SUFFIXES = 5
 
 
@@ -36,12 +37,23 @@ def subject_of(url: str) -> Subject:
     named = next((value for key in _NAMING for own, value in others if own == key), "")
     if named and not named.isdigit():
         names = ["/".join(_steps(named))]
+    elif not others and kept[-1:] == ["index.php"] and _has_revision(pairs):
+        names = []  # MediaWiki needs no more than the number
     elif others:  # a number means something only to its own program
         names = ["/".join(kept) + repr([("", named)] if named else others)]
     else:
         starts = [0] if is_view else [0, *range(max(len(kept) - MOST_SUFFIXES, 1), len(kept))]
         names = ["/".join(kept[start:]) for start in starts]
     return Subject(frozenset(f"{parts.netloc} {name}" for name in names), is_view, is_certain)
+
+
+def names_a_view(word: str) -> bool:
+    """Return True for a word of a title such as `history`, in small letters."""
+    return bool(_FOLDERS.fullmatch(word)) or word in _OTHER_WORDS
+
+
+def _has_revision(pairs: list[tuple[str, str]]) -> bool:
+    return any(key in ("oldid", "diff") for key, _ in pairs)
 
 
 def _steps(name: str) -> list[str]:

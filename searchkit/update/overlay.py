@@ -7,12 +7,15 @@ from contextlib import closing, contextmanager
 
 from sqlite_utils import Database, Migrations
 
+from searchkit import local_users
+from searchkit.config.access import read_access
+from searchkit.crawl.db import protections
 from searchkit.crawl.db.database import CURATED, CrawlDb
 from searchkit.errors import IndexUnavailable
 from searchkit.index import backends
 from searchkit.layout import IndexFolder
+from searchkit.readers import limits_on, protection_in
 from searchkit.storage import databases, formats, locks, migrations, small_databases
-from searchkit.update import local_users
 
 overlay = Migrations("overlay")
 
@@ -49,10 +52,18 @@ def overlay_4(database: Database) -> None:
     database.table("columns").create({"records": str, "key": str, "facts": str})
 
 
+def keep_local_users_out(db: CrawlDb) -> None:
+    def has_closed_pages() -> bool:
+        access, pages = read_access(db.folder), protections.guarded(db)
+        return any(limits_on(url, protection_in(stored), access) for url, stored in pages)
+
+    local_users.keep_out(db.folder, has_closed_pages)
+
+
 def sync_overlay(db: CrawlDb) -> bool:
     """Bring the overlay up to date. Return True if this changed what searches see."""
     folder = db.folder
-    local_users.keep_out(db)
+    keep_local_users_out(db)
     with locks.held(folder.file("overlay.lock")):
         tables = {
             name: list(map(tuple, db.execute(f"SELECT * FROM {name} ORDER BY rowid")))

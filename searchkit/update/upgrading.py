@@ -11,6 +11,7 @@ from searchkit.index import backends, pause
 from searchkit.layout import IndexFolder
 from searchkit.logs import counted
 from searchkit.records.columns import WITHHELD
+from searchkit.records.privacy import is_like_readers
 from searchkit.storage import locks
 from searchkit.update import closing, indexing, pushing
 from searchkit.update.overlay import sync_overlay
@@ -49,7 +50,9 @@ def _publish_rows(db: CrawlDb, tell: Callable[[str], None]) -> None:
         indexing.purge(db)
     if not pushing.publish_pushed(db):
         tell("After the rollback, searches show the upgraded rows only once you run `index`.")
-    every = (column for own in tables.columns(db).values() for column in own.values())
+    every = [column for own in tables.columns(db).values() for column in own.values()]
+    for name in sorted(filter(is_like_readers, {column.name for column in every})):
+        tell(f"The column {name!r} closes no row. If it is meant to, rename it to `readers`.")
     if withheld := sorted({column.name for column in every if column.role == WITHHELD}):
         names = ", ".join(withheld)
         tell(f"The upgrade withholds these columns: {names}. `records --field` publishes one.")

@@ -95,7 +95,12 @@ def test_private_files_are_for_the_shell_until_a_rule_says_otherwise(kit):
 
 @pytest.mark.parametrize(
     "front",
-    ["---\ndraft: true\n---", "+++\ndraft = true\n+++", "---\r\nPublished: False\r\n---"],
+    [
+        "---\ndraft: true\n---",
+        "---\nprivate: yes\n---",
+        "+++\ndraft = true\n+++",
+        "---\r\nPublished: False\r\n---",
+    ],
 )
 def test_a_draft_is_not_indexed(kit, front):
     kit.crawl_files({"a.md": f"{front}\notter", "b.md": "---\ndraft: false\n---\notters"})

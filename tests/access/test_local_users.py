@@ -76,3 +76,11 @@ def test_an_access_control_list_counts_as_a_mode_does(kit):
     subprocess.run(["setfacl", "-m", "u:daemon:---,g:daemon:---", kit.files], check=True)
     kit.run("crawl")
     assert len(kit.found("otter", "--as", "ann")) == 5
+
+
+def test_an_access_control_list_does_not_keep_the_folder_open(public_kit):
+    kit = public_kit.crawl_files({"a.html": page("severance")})
+    subprocess.run([program("setfacl"), "-R", "-m", "u:nobody:rX", kit.index], check=True)
+    kit.configure("access.cnf", f"Restrict {BASE}a ann")
+    kit.run("deploy", "--bin", kit.home / "bin", "--web-group", "www-data", status=None)
+    assert readable_by("nobody", kit.index) == []

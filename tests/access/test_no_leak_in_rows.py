@@ -66,7 +66,7 @@ class Shop:
 
     def note(self, row):
         (self.drafts.add if row.is_draft else self.drafts.discard)(row.number)
-        if row.readers is not None and not row.is_draft:
+        if row.readers is not None:
             self.readers[row.number] = row.readers
         self.written.append((row, self.readers.get(row.number, ())))
 

@@ -10,6 +10,7 @@ pytestmark = pytest.mark.each_backend
 SECRET = "The Leeds office closes in May, as the quagga report advises. Pay is okapi."
 PLAN = page(f"<h1>Tapir plan</h1><p>{SECRET}", "Tapir plan")
 OWN = "Our canteen opens at noon on every working day."
+FILLER = {f"/p{at}": page(f"<p>Nothing but page number {at}.", f"P{at}") for at in range(30)}
 
 
 @pytest.fixture
@@ -90,11 +91,43 @@ def test_closing_a_history_or_a_listing_does_not_close_the_page(kit, wiki):
 
 
 def test_a_push_that_closes_the_source_withholds_what_was_published_before(wiki):
-    filler = {f"/p{at}": page(f"<p>Nothing but page number {at}.", f"P{at}") for at in range(30)}
-    crawl(wiki, {"/minutes": page(f"<p>{OWN} {SECRET}", "Minutes")} | filler)
+    crawl(wiki, {"/minutes": page(f"<p>{OWN} {SECRET}", "Minutes")} | FILLER)
     closed = page(f"<p>{SECRET}", "Plan", '<meta name="searchkit:readers" content="ann">')
     assert found(wiki, "quagga", "bob") == ["/minutes"]
     wiki.index.push(wiki.url + "plan", closed)
     assert (found(wiki, "quagga", "bob"), found(wiki, "canteen", "bob")) == ([], ["/minutes"])
     wiki.index.push(wiki.url + "plan", page(f"<p>{SECRET}", "Plan"))
     assert found(wiki, "quagga", "bob") == ["/minutes", "/plan"]
+
+
+def test_a_short_sentence_is_withheld_too(kit, wiki):
+    kit.configure("access.cnf", f"Restrict {wiki.url}hr/ ann")
+    plan = page(f"<p>{SECRET} Quentin is fired. We tell him on Monday, after lunch.", "Plan")
+    crawl(wiki, {"/hr/plan": plan, "/minutes": page(f"<p>{OWN} Quentin is fired. {OWN}", "Log")})
+    assert (found(wiki, "quentin", "bob"), found(wiki, "canteen", "bob")) == ([], ["/minutes"])
+
+
+def test_a_page_is_no_view_for_having_another_in_its_title(kit, wiki):
+    kit.configure("access.cnf", f"Restrict {wiki.url}hr/ ann")
+    referral = page(f"<p>{OWN} {SECRET}", "Referral pay")
+    crawl(wiki, {"/hr/pay": page(f"<p>{SECRET}", "Pay"), "/referral": referral})
+    assert (found(wiki, "quagga", "bob"), found(wiki, "canteen", "bob")) == ([], ["/referral"])
+
+
+def test_a_revision_that_has_only_a_number_goes_by_its_title(kit, wiki):
+    old = {"/index.php?oldid=3": page("<p>An earlier wording, about the numbat.", "Tapir plan")}
+    crawl(wiki, {"/wiki/Tapir_plan": PLAN, "/index.php?oldid=4": page(OWN, "Lunch")} | old)
+    kit.configure("access.cnf", f"Restrict {wiki.url}wiki/Tapir ann")
+    assert (found(wiki, "numbat", "bob"), len(found(wiki, "canteen", "bob"))) == ([], 1)
+
+
+@pytest.mark.parametrize("is_rule_later", [False, True])
+def test_a_view_closes_with_a_page_that_no_crawl_has_read(kit, wiki, is_rule_later):
+    rule = f"Restrict {wiki.url}wiki/Tapir ann"
+    kit.configure("access.cnf", "# no rules" if is_rule_later else rule)
+    views = {"Tapir_plan": PLAN, "Lunch": page(OWN, "Lunch")}
+    crawl(wiki, FILLER | {f"/w?action=edit&title={name}": view for name, view in views.items()})
+    kit.configure("access.cnf", rule)
+    wiki.index.publish()
+    assert (found(wiki, "quagga", "bob"), len(found(wiki, "canteen", "bob"))) == ([], 1)
+    assert len(found(wiki, "quagga", "ann")) == 1

@@ -118,6 +118,8 @@ SCOPE = 'itemscope itemtype="https://schema.org/Product"'
         stating(product(priceSpecification=[{"priceComponentType": "Installment", **FEE}, YEN])),
         stating(product(priceSpecification=[FEE | {"referenceQuantity": GRAMS}, YEN])),
         stating(product(priceSpecification=[FEE | {"unitCode": "KGM"}, YEN])),
+        stating(product(priceSpecification=[FEE | {"name": "Shipping cost"}, YEN])),
+        stating(product(priceSpecification=[FEE | {"referenceQuantity": "100 g"}, YEN])),
         stating(product(priceSpecification=YEN | {"unitCode": "MON"})),
         stating(product(priceSpecification=YEN | {"referenceQuantity": PACKAGE})),
         stating({"@type": "Product", "offers": [YEN, {"price": 80, "priceCurrency": "USD"}]}),

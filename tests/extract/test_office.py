@@ -329,6 +329,21 @@ def test_what_a_workbook_hides_is_left_out(kit, saved):
     assert hits(kit, "badger")["a.xlsx"]["section"]["title"] == "Three"
 
 
+def test_a_filter_or_a_group_excuses_only_the_rows_that_it_hides(kit):
+    def row(number, text, more):
+        cell = f'<c r="A{number}" t="inlineStr"><is><t>{text}</t></is></c>'
+        return f'<row r="{number}" {more}>{cell}</row>'
+
+    hidden, grouped = 'hidden="1" ', 'outlineLevel="1"'
+    rows = row(1, "otter", "") + row(2, "filtered", hidden) + row(4, "salary", hidden)
+    rows += row(6, "heron", grouped) + row(7, "bonus", hidden + grouped)
+    rows += row(9, "folded", hidden + grouped)
+    chosen = '<filterColumn colId="0"><filters><filter val="x"/></filters></filterColumn>'
+    sheet = f'<sheetData>{rows}</sheetData><autoFilter ref="A1:A2">{chosen}</autoFilter>'
+    kit.crawl_files({"a.xlsx": workbook([("One", "visible", sheet)])})
+    assert (kit.found("salary bonus"), kit.found("+filtered +folded +heron")) == ([], ["/a.xlsx"])
+
+
 def test_hidden_and_deleted_text_is_left_out(kit):
     runs = (
         '<w:p><w:del w:id="1" w:author="a"><w:r><w:delText>severance</w:delText></w:r></w:del>'

@@ -11,11 +11,13 @@ INTERNAL = (
     "supplier_sku, password, user_pass, PasswordHash, api_key, APIKey, access-token, secret, "
     "Internal notes, private_note, Purchase note, admin comments, Download URL, download_link, "
     "Salary, hourly wage, DOB, date_of_birth, Birthday, IBAN, bank account, SSN, passport_no, "
-    "National ID, tax_id, Einkaufspreis, Пароль"
+    "National ID, tax_id, Einkaufspreis, Пароль, landedcost, grossmargin, basesalary, "
+    "notes_for_staff, sortcode"
 ).split(", ")
 HARMLESS = (
     "costume, shipping_cost, keywords, keyboard, key, internal_memory, private_bathroom, notes, "
-    "birthplace, salt, vendor, pincode, tax_code, bypass, power bank"
+    "birthplace, salt, vendor, pincode, tax_code, bypass, power bank, max_tokens, "
+    "exposure_compensation, private_label, cost_per_night, accepts_credit_card, card_readers"
 ).split(", ")
 SHOP = "id,name,brand,trade,blurb\n" + "".join(
     f"{at},Kettle {at},Acme,quagga,{'It boils. ' * 25}okapi\n" for at in range(8)
@@ -69,6 +71,7 @@ def test_rows_that_are_not_public_are_left_out(index):
     ]
     hiding += [{"published": False}, {"visible": "no"}, {"is_active": 0}, {"isPublished": "f"}]
     hiding += [{"draft": True}, {"Hidden": "TRUE"}, {"deleted": 1}, {"deleted_at": "2024-05-06"}]
+    hiding += [{"state": "inactive"}, {"status": "Disabled"}, {"deleted_at": "May 6, 2024"}]
     hiding += [{"post_status": "pending"}, {"post_password": "quagga"}]
     hiding += [{"Veröffentlicht": -1}, {"Visibilité dans le catalogue": "hidden"}]
     showing = [{}, {"Status": "sold"}, {"published": "2024-05-06"}, {"draft": False}]
@@ -218,3 +221,17 @@ def test_a_row_that_becomes_a_draft_stays_out(kit, index):
     assert found(index) == ["1"]
     load(index, public)
     assert found(index) == ["1", "2"]
+
+
+def test_one_secret_does_not_cost_a_published_column(index):
+    rows = [{"id": at, "name": "Kettle", "code": f"okapi {at}"} for at in range(5)]
+    load(index, rows)
+    rows[0]["code"] = "postgres://shop:quagga@db.site.test/shop"
+    assert roles(load(index, rows))["code"] == "field"
+    assert (found(index, "quagga"), found(index, "okapi")) == ([], [*"1234"])
+
+
+def test_an_object_in_a_list_that_is_not_public_is_left_out(index):
+    reviews = [{"says": "okapi", "status": "approved"}, {"says": "quagga", "status": "hidden"}]
+    load(index, [{"id": 1, "name": "Kettle", "reviews": reviews}])
+    assert (found(index, "quagga"), found(index, "okapi")) == ([], ["1"])

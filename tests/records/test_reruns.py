@@ -15,7 +15,9 @@ def table(count=10, row="{at},Kettle {at},It boils,", header="id,name,descriptio
 CLOSED = table(row="{at},Kettle {at},It boils,ann")
 
 
-@pytest.mark.parametrize("row", ["{at},,,", "{at},,It boils,", "{at},Kettle {at},NULL,"])
+@pytest.mark.parametrize(
+    "row", ["{at},,,", "{at},,It boils,", "{at},Kettle {at},NULL,", "{at},Kettle,<p></p>,"]
+)
 def test_blanked_rows_count_as_lost_and_status_says_so(kit, index, row):
     load(index, table())
     (problem,) = load(index, table(row=row)).problems
@@ -43,7 +45,8 @@ def test_a_failed_join_opens_no_row(index, opening):
 
 def test_a_few_rows_may_open_but_openings_add_up(index):
     load(index, CLOSED)
-    assert load(index, CLOSED.replace(",ann", ",", 3)).ok
+    report = load(index, CLOSED.replace(",ann", ",", 3))
+    assert report.ok and "opens 3 closed rows to all" in report.warnings[0]
     assert not load(index, CLOSED.replace(",ann", ",", 6)).ok
     assert found(index, user="") == ["0", "1", "2"]
 
@@ -129,3 +132,45 @@ def test_a_row_returns_once_it_is_unblocked(index):
     assert load(index, table()).blocked == 1
     index.unblock(BASE + "p/1")
     assert load(index, table()).added == 1
+
+
+@pytest.mark.parametrize("is_pushed", [False, True])
+def test_the_readers_of_a_draft_hold_once_it_is_published(index, is_pushed):
+    load(index, [{"id": 1, "name": "Kettle"}])
+    draft = {"id": 2, "name": "Merger", "status": "draft", "readers": ["ann"]}
+    if is_pushed:
+        index.push_records([draft])
+    else:
+        load(index, [{"id": 1, "name": "Kettle"}, draft])
+    put(index, 2, name="Merger", status="live")
+    assert (found(index, user=""), found(index, user="ann")) == (["1"], ["1", "2"])
+
+
+def test_a_join_that_gives_nulls_lets_no_new_row_in(index):
+    load(index, CLOSED)
+    for _ in range(2):
+        report = load(index, table(11, "{at},Kettle {at},It boils,NULL"))
+        assert "1 new row must wait" in report.problems[0].cause and found(index, user="") == []
+
+
+def test_an_export_that_loses_its_status_publishes_no_draft(index):
+    rows = table(3, "{at},Kettle {at},live", "id,name,status") + "3,Quagga,draft\n"
+    load(index, rows)
+    for _ in range(2):
+        report = load(index, table(5, "{at},Kettle {at}", "id,name"))
+        assert "whether they are public" in report.problems[0].cause
+        assert found(index) == [*"012"]
+    assert load(index, rows.replace("draft", "")).ok and found(index, "quagga") == ["3"]
+
+
+def test_a_file_under_a_new_name_keeps_out_what_the_old_one_did(index):
+    rows = table(3, "{at},Kettle,quagga", "id,name,trade")
+    load(index, rows, skip="trade", name="shop-may.csv")
+    load(index, rows, name="shop-june.csv")
+    assert (found(index, "quagga"), len(found(index))) == ([], 3)
+
+
+def test_a_draft_in_a_later_file_takes_the_row_out(index):
+    load(index, "id,name\n1,Kettle\n2,Quagga\n", name="shop-may.csv")
+    load(index, "id,name,status\n1,Kettle,\n2,Quagga,draft\n", name="shop-june.csv")
+    assert found(index) == ["1"]

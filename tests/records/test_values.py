@@ -165,3 +165,26 @@ def test_a_huge_row_is_refused_in_little_memory(kit, form):
     kit.write({"rows": rows[form]()})
     kit.ulimits = {"v": 400_000}
     assert "line " in kit.error("records", kit.files / "rows", "--url", URL)
+
+
+def test_a_stray_quote_that_would_take_in_rows_is_refused(index):
+    with pytest.raises(UsageError, match="seems to take in the rows"):
+        load(index, 'id\tname\tsize\n1\t"Big\n2\tMug\tsmall\n3"\t12\n')
+
+
+def test_lists_as_python_prints_them(index):
+    cells = ["('s', 'm')", "['s' 'm']", "[\"s\", 'm']"]
+    assert loaded(index, "sizes", *cells) == [["s", "m"]] * 3
+
+
+def test_a_count_is_no_date_for_a_word_in_its_name(index):
+    assert loaded(index, "units_released", "45000", "44000") == [[45_000], [44_000]]
+
+
+def test_a_price_in_thousandths_is_not_ambiguous(index):
+    assert loaded(index, "price", "KWD 1.250", "KWD 12,500") == [[1.25], [12.5]]
+
+
+def test_a_version_that_json_has_as_a_number_keeps_its_zero(index):
+    load(index, '{"id": 1, "name": "Tool", "version": 1.10}\n')
+    assert column(index, "version") == [["1.10"]]

@@ -14,6 +14,7 @@ from itertools import chain
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
+from searchkit import local_users
 from searchkit.admin import permissions
 from searchkit.config.access import access_files, read_access
 from searchkit.config.grammar import files_of
@@ -26,7 +27,6 @@ from searchkit.errors import ConfigError, Error, UsageError
 from searchkit.layout import IndexFolder, adopt, make_folder
 from searchkit.storage import databases, files
 from searchkit.storage.files import scratch_folder
-from searchkit.update import local_users
 from searchkit.visitors import query_log, web_folder
 from searchkit.visitors.proposals_db import Visitors
 

@@ -9,7 +9,7 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from searchkit import Index, UsageError
+from searchkit import Index, UsageError, local_users
 from searchkit.admin.deployment import RECIPES, Deployment
 from searchkit.commands import console
 from searchkit.commands.options import Parser
@@ -37,6 +37,7 @@ def run(index: Index, args: Namespace) -> int:
     folders = [Path(os.path.abspath(path)) if path else None for path in (args.bin, args.cgi)]
     deployment = Deployment(args.folder, folders[0], folders[1], "/" + args.url_path.strip("/"))
     deployment.check(args.web_group)
+    local_users.keep_out(args.folder)
     if args.recipe:
         print(deployment.recipe(args.recipe), end="")
         return 0

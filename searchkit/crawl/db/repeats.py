@@ -13,7 +13,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from searchkit.config.access import Access
+from searchkit import urls
+from searchkit.config.access import EVERYONE, Access
 from searchkit.crawl.db import protections
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.extract.document import Document
@@ -23,7 +24,7 @@ from searchkit.index.build.revision import revision
 from searchkit.index.feed import SentenceSource
 from searchkit.readers import audience_of, protection_in
 from searchkit.text import names
-from searchkit.text.views import subject_of
+from searchkit.text.views import names_a_view, subject_of
 
 FEW = 12  # pages. A sentence that more have is a template's, and a sample of them stands for all.
 _STATE = "c.id || ' ' || c.reader || ' ' || p.protection"
@@ -40,6 +41,12 @@ class _Page(NamedTuple):
 
 def _name_hashes(url: str) -> set[int]:
     return {sentences.hash_of(f"\t{name}".encode()) for name in subject_of(url).names}
+
+
+def _title_hash(page: _Page) -> int:
+    """A view whose address has only the number of a revision goes by its title."""
+    name = f"\t{urls.host_of(page.url)}\t{page.title}"
+    return sentences.hash_of(name.encode(errors="replace"))
 
 
 class Repeats:
@@ -88,6 +95,7 @@ class Repeats:
         )
         after = _name_hashes(row["url"]) if row else set()
         if row and row["document"]:
+            after.add(_title_hash(self._read_page(page)))
             after.update(*(own.hashes for own in sentences.sentences_of(Document.unpack(row[1]))))
         for statement, hashes in (
             ("DELETE FROM sentences WHERE hash = ? AND page = ?", before - after),
@@ -166,9 +174,9 @@ class Repeats:
         """Return the pages that share sentences with this one, or of which it is a view."""
         own = self._page(page)
         subject, of_name = subject_of(own.url), _name_hashes(own.url)
-        hashes, rare = self._hashes(page) - of_name, Counter[int]()
+        hashes, rare = self._hashes(page) - of_name - {_title_hash(own)}, Counter[int]()
         shared: dict[int, set[int]] = {}
-        for digest in of_name if subject.is_view else ():
+        for digest in (of_name or {_title_hash(own)}) if subject.is_view else ():
             shared |= {holder: set() for holder in self._holders(digest)}
         for digest in self._shared(page, hashes):
             sample, is_rare = self._sample(digest)
@@ -178,7 +186,10 @@ class Repeats:
         found: list[SentenceSource] = []
         for other in map(self._page, sorted(shared.keys() - {page})):
             theirs, common = subject_of(other.url), shared[other.id]
-            is_same_subject = not subject.names.isdisjoint(theirs.names)
+            if subject.names and theirs.names:
+                is_same_subject = not subject.names.isdisjoint(theirs.names)
+            else:
+                is_same_subject = own.title == other.title
             if theirs.is_view and is_same_subject:  # closing a page's history does not close it
                 continue
             if is_same_subject and subject.is_view:
@@ -190,7 +201,17 @@ class Repeats:
                 guards = protections.guarding(self.db, other.url)
                 places = [(other.url, guards), *self._copies_of(other)]
                 found += (SentenceSource(*place, common, is_whole) for place in places)
+        if subject.is_certain and not any(source.is_whole for source in found):
+            found += (SentenceSource(rule, [""], set(), True) for rule in self._rules_naming(own))
         return found + [SentenceSource(*place, set(), True) for place in self._copies_of(own)]
+
+    def _rules_naming(self, view: _Page) -> Iterator[str]:
+        """Yield the prefixes that would close the page of a view, which no crawl has read."""
+        closing = (rule for rule in self.access.rules if EVERYONE not in rule.readers)
+        for prefix in (rule.prefixes[0] for rule in closing):
+            starts = tuple(name for name in subject_of(prefix).names if name[-1] != " ")
+            if any(name.startswith(starts) for name in subject_of(view.url).names):
+                yield prefix
 
     def _has_teaser(self, listing: _Page, page: _Page) -> bool:
         """What a listing repeats under a page's own name came from that page."""
@@ -211,16 +232,20 @@ class Repeats:
         return [(url, [protection]) for url, protection in rows if not subject_of(url).is_view]
 
 
-def _holds(title: str, name: str) -> bool:
-    return bool(name and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", title, re.I))
-
-
 def _is_named_after(page: _Page, source: _Page) -> bool:
+    """Return True for `Pay: revision 7` and `Pay`, but not for `Referral pay`."""
     parts = names.segments(source.title)
-    is_own_headline = source.headline == parts[0] or page.type not in HTML_TYPES
-    return all(_holds(page.title, part) for part in parts) or (
-        is_own_headline and _holds(page.title, source.headline)
-    )
+    spellings = [parts]
+    if source.headline == parts[0] or page.type not in HTML_TYPES:
+        spellings.append([source.headline])
+    title = page.title.lower()
+    for wanted in spellings:
+        patterns = [rf"(?<!\w){re.escape(part.lower())}(?!\w)" for part in wanted if part]
+        if patterns and all(re.search(pattern, title) for pattern in patterns):
+            rest = re.findall(r"[^\W\d_]+", re.sub("|".join(patterns), " ", title))
+            if not rest or any(map(names_a_view, rest)):
+                return True
+    return False
 
 
 def _is_another_form(page: _Page, source: _Page, share: float, common: set[int]) -> bool:

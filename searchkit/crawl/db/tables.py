@@ -13,6 +13,7 @@ from searchkit.crawl.db.sources import SourceRecord
 from searchkit.index.schema import ROW_READERS
 from searchkit.readers import protection_in
 from searchkit.records.columns import SKIPPED, WITHHELD, Column
+from searchkit.records.table import LeftOut
 from searchkit.text.file_types import RECORD_TYPE
 
 PUSHED = ""  # in the place of a table's name, for the rows that belong to none
@@ -49,10 +50,6 @@ def remember_columns(db: CrawlDb, name: str, decided: Mapping[str, Column]) -> N
             "INSERT INTO columns VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET facts = excluded.facts",
             [name, key, json.dumps(facts)],
         )
-
-
-def forget_column(db: CrawlDb, name: str, key: str) -> None:
-    db.execute("DELETE FROM columns WHERE records = ? AND key = ?", [name, key])
 
 
 def forget(db: CrawlDb, name: str | None = None) -> None:
@@ -154,16 +151,22 @@ def unpublish(db: CrawlDb, addresses: Collection[str]) -> None:
     removals.note_erased(db)
 
 
-def note_left_out(db: CrawlDb, causes: Mapping[str, str]) -> None:
-    """Record why rows are not public, for `why`. An address that a crawl has met is left alone."""
+def note_left_out(db: CrawlDb, rows: Mapping[str, LeftOut]) -> None:
+    """Record why rows are not public, and their readers. A crawled page is left alone."""
     db.connection.executemany(
         """
         INSERT INTO pages (url, host, outcome, detail, checked) VALUES (?, ?, 'not_public', ?, ?)
         ON CONFLICT DO UPDATE SET detail = excluded.detail, checked = excluded.checked
         WHERE outcome = 'not_public'
         """,
-        ((url, urls.host_of(url), cause, time.time()) for url, cause in causes.items()),
+        ((url, urls.host_of(url), row.cause, time.time()) for url, row in rows.items()),
     )
+    query = "SELECT id, protection FROM pages WHERE url = ? AND outcome = 'not_public'"
+    for url, row in rows.items():
+        if row.readers and (page := db.row(query, [url])):
+            before = protection_in(page["protection"])
+            after = before.changed(readers={**before.readers, ROW_READERS: row.readers})
+            protections.change(db, page["id"], page["protection"], after)
 
 
 def release_removed(db: CrawlDb, url: str, prefix: bool) -> None:

@@ -6,6 +6,8 @@ import struct
 from contextlib import suppress
 from typing import NamedTuple
 
+from searchkit.storage.files import ACCESS_LIST
+
 READ, ENTER = 4, 1
 _USER, _OWN_GROUP, _GROUP = 2, 4, 8  # the tags of an access control list's entries, on Linux
 
@@ -25,7 +27,7 @@ def rights_of(path: str, status: os.stat_result) -> Rights:
     mask = status.st_mode >> 3 & 7
     users, groups = {}, {status.st_gid: mask}
     with suppress(OSError, AttributeError):  # it has no list, or the system has none
-        entries = struct.iter_unpack("<HHI", os.getxattr(path, "system.posix_acl_access")[4:])
+        entries = struct.iter_unpack("<HHI", os.getxattr(path, ACCESS_LIST)[4:])
         groups = {}
         for tag, allowed, number in entries:
             if tag == _USER:

@@ -24,15 +24,9 @@ _NOT_ASKED = re.compile(
     re.I,
 )
 _TYPES = ("@type", "priceType", "priceComponentType")
-_PIECES = (
-    "",
-    "c62",
-    "h87",
-    "ea",
-    "each",
-    "piece",
-    "item",
-)  # units, by UN/CEFACT's code or in words
+_DELIVERY = re.compile(r"(?:shipping|delivery|postage|versand)\w*(?: (?:cost|fee|charge)s?)?", re.I)
+_UNITS = ("unitCode", "unitText")
+_PIECES = ("1", "1.0", "c62", "h87", "ea", "each", "piece", "item")  # with UN/CEFACT's codes
 # By field: its paths in schema.org's terms, and its meta tags.
 _SOURCES = {
     "author": ("author creator", "author article:author dc.creator citation_author"),
@@ -117,7 +111,7 @@ class _Page:
         ]
         asked = [item for item in items if depth == DEEPEST_OFFER or self._is_asked(item)]
         # A rent or a price by the kilo counts only where the thing has no other.
-        for item in [item for item in asked if not self._is_by_measure(item)] or asked:
+        for item in [item for item in asked if not self._measure(item)] or asked:
             stated = next(iter(self._at(item, ["priceCurrency"], False)), currency)
             prices = self._at(item, ["price"], False) or self._at(item, ["lowPrice"], False)
             inner = (
@@ -132,24 +126,25 @@ class _Page:
     def _is_asked(self, price: Json) -> bool:
         """Return False for a list price, a delivery charge, a price per 100 g and the like."""
         types = " ".join(str(price.get(key, "")) for key in _TYPES)
-        is_for_comparing = self._is_by_measure(price) and self._amount(price) != 1
-        return not (_NOT_ASKED.search(types) or "validForMemberTier" in price or is_for_comparing)
+        is_delivery = _DELIVERY.fullmatch("".join(self._at(price, ["name"], False)))
+        is_special = "validForMemberTier" in price or "appliesToDeliveryMethod" in price
+        is_for_comparing = number_in(self._measure(price)) == 100
+        return not (_NOT_ASKED.search(types) or is_delivery or is_special or is_for_comparing)
 
-    def _amount(self, price: Json) -> float:
-        stated = self._at(price, ["referenceQuantity", "value"], False)
-        return number_in("".join(stated[:1])) or 1
+    def _measure(self, price: Json) -> str:
+        """Return the quantity that a price is for, such as `100 GRM`, unless that is one piece.
 
-    def _is_by_measure(self, price: Json) -> bool:
-        """With a `valueReference`, the quantity is the package's, and this is its price."""
+        With a `valueReference`, the quantity is the package's, and this is its price.
+        """
         if self._at(price, ["referenceQuantity", "valueReference"], False):
-            return False
-        units = (
-            unit
-            for path in (["referenceQuantity"], [])
-            for key in ("unitCode", "unitText")
-            for unit in self._at(price, [*path, key], False)
+            return ""
+        paths = [["referenceQuantity", key] for key in _UNITS] + [[key] for key in _UNITS]
+        parts = (
+            part
+            for path in (["referenceQuantity"], *paths)
+            for part in self._at(price, path, False)
         )
-        return any(unit.lower() not in _PIECES for unit in units)
+        return " ".join(part for part in parts if part.lower() not in _PIECES)
 
     def by_rule(self, rule: FieldRule) -> list[str]:
         if rule.source == "meta":

@@ -1,14 +1,17 @@
 """Takes what an Excel or PowerPoint file hides out of it, before its text is read."""
 
 import io
+import posixpath
+import re
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from string import digits
 
 from lxml import etree
 
 from searchkit.extract.format import ReadOptions
 from searchkit.extract.office import archives, padding
+from searchkit.extract.office.outlines import hidden_by_hand
 
 Edit = Callable[[zipfile.ZipFile, str], etree._Element | None]
 _TRUE = ("1", "true")
@@ -27,6 +30,8 @@ def visible_cells(body: bytes, options: ReadOptions, mark: str) -> tuple[bytes, 
     names: list[str] = []
 
     def edit(archive: zipfile.ZipFile, member: str) -> etree._Element | None:
+        if "comment" in posixpath.basename(member).lower():
+            return _without_hidden_comments(archive, member)
         if not member.lower().endswith("/workbook.xml"):
             return padding.applied(archive, member, _without_hidden_cells(archive, member))
         workbook = archives.parsed(archive, member)
@@ -72,28 +77,57 @@ def _without_hidden_shapes(archive: zipfile.ZipFile, member: str) -> etree._Elem
     return slide
 
 
+def _hidden_lines(sheet: etree._Element) -> tuple[set[int], set[int]]:
+    """Return the numbers of a sheet's hidden rows, and of its hidden columns."""
+
+    def state(line: etree._Element) -> tuple[int, bool]:
+        return int(line.get("outlineLevel", 0)), line.get("hidden") in _TRUE
+
+    columns = {
+        number: state(column)
+        for column in sheet.iter("{*}col")
+        for number in range(int(column.get("min", 0)), min(int(column.get("max", 0)), 1 << 14) + 1)
+    }
+    active = sheet.find("{*}autoFilter[{*}filterColumn]")
+    ends = list(map(int, re.findall(r"\d+", "" if active is None else active.get("ref", ""))))
+    rows = {number: state(row) for number, row in _rows_of(sheet)}
+    filtered = range(ends[0], ends[-1] + 1) if ends else range(0)
+    return hidden_by_hand(rows, filtered), hidden_by_hand(columns)
+
+
+def _rows_of(sheet: etree._Element) -> Iterator[tuple[int, etree._Element]]:
+    number = 0
+    for row in sheet.findall("{*}sheetData/{*}row"):
+        yield (number := int(row.get("r", number + 1))), row
+
+
 def _without_hidden_cells(archive: zipfile.ZipFile, member: str) -> etree._Element | None:
-    """Rows and columns that are only filtered out or folded away stay."""
     if not _may_hide(archive, member, "worksheets/"):
         return None
     sheet = archives.parsed(archive, member)
-    is_filtered = sheet.find(".//{*}filterColumn") is not None
-    spans = [
-        range(int(column.get("min", 0)), int(column.get("max", 0)) + 1)
-        for column in filter(_is_hidden, sheet.iter("{*}col"))
-    ]
-    for row in sheet.findall("{*}sheetData/{*}row"):
-        is_row_hidden, column = _is_hidden(row) and not is_filtered, 0
-        for cell in row if is_row_hidden or spans else ():
+    rows, columns = _hidden_lines(sheet)
+    for number, row in _rows_of(sheet):
+        column = 0
+        for cell in row if number in rows or columns else ():
             column = _column_number(cell.get("r", "")) or column + 1
-            if is_row_hidden or any(column in span for span in spans):
+            if number in rows or column in columns:
                 del cell[:]
                 cell.attrib.pop("t", "")
     return sheet
 
 
-def _is_hidden(element: etree._Element) -> bool:
-    return element.get("hidden") in _TRUE and element.get("outlineLevel", "0") == "0"
+def _without_hidden_comments(archive: zipfile.ZipFile, member: str) -> etree._Element:
+    """The sheet of a part with comments is the one whose relations name it."""
+    comments, target = archives.parsed(archive, member), f'/{posixpath.basename(member)}"'.encode()
+    for relations in (name for name in archive.namelist() if "worksheets/_rels/" in name):
+        sheet = relations.replace("_rels/", "").removesuffix(".rels")
+        if target in archive.read(relations) and sheet in archive.namelist():
+            rows, columns = _hidden_lines(archives.parsed(archive, sheet))
+            for comment in comments.findall(".//*[@ref]"):
+                cell = comment.get("ref", "").partition(":")[0]
+                if _column_number(cell) in columns or int(re.sub(r"\D", "", cell) or 0) in rows:
+                    _remove(comment)
+    return comments
 
 
 def _column_number(reference: str) -> int:

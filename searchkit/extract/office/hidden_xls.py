@@ -9,11 +9,15 @@ import struct
 from collections.abc import Iterator
 
 from searchkit.extract.document import Unreadable
+from searchkit.extract.office.outlines import hidden_by_hand
 
-BOF, FILTER_MODE, ROW, COLUMN_INFO, STRING, MUL_RK = 0x809, 0x9B, 0x208, 0x7D, 0x207, 0xBD
-EOF, HYPERLINK, UNKNOWN = 0xA, 0x1B8, 0xFFFF
+BOF, EOF, NAME, FILTER_MODE, ROW, COLUMN_INFO = 0x809, 0xA, 0x18, 0x9B, 0x208, 0x7D
+STRING, MUL_RK, HYPERLINK, UNKNOWN = 0x207, 0xBD, 0x1B8, 0xFFFF
 # Formula, Note, RString, LabelSst, Number, Label, BoolErr and RK start with a row and a column.
 _OF_A_CELL = (0x6, 0x1C, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E)
+_FILTER_RANGE = b"\x00\x0d\x3b"  # the built-in name _FilterDatabase, and then an area
+
+Record = tuple[int, int, int]  # its type, and where its data starts and ends
 
 
 def visible_cells(body: bytes) -> bytes:
@@ -24,50 +28,72 @@ def visible_cells(body: bytes) -> bytes:
         with OleFileIO(edited, write_mode=True) as container:
             for name in filter(container.exists, ("Workbook", "Book")):
                 stream = bytearray(container.openstream(name).read())
-                _blank_hidden(stream)
+                _edit_sheets(stream)
                 container.write_stream(name, bytes(stream))
             return edited.getvalue()
     except (OSError, ValueError, struct.error) as error:
         raise Unreadable(f"the file is damaged: {error}"[:200]) from None
 
 
-def _records(stream: bytearray) -> Iterator[tuple[int, int, int]]:
-    """Yield each record's type, and where its data starts and ends."""
-    end = 0
+def _substreams(stream: bytearray) -> Iterator[list[Record]]:
+    """Yield the workbook's own records, and then each sheet's. A chart's lie within its sheet's."""
+    records, depth, end = list[Record](), 0, 0
     while end + 4 <= len(stream):
         kind, size = struct.unpack_from("<HH", stream, end)
-        start, end = end + 4, end + 4 + size
-        yield kind, start, end
-
-
-def _blank_hidden(stream: bytearray) -> None:
-    """Rows and columns that are only filtered out or folded away stay, as in an .xlsx file."""
-    rows, columns = set[int](), set[int]()
-    is_filtered = is_hidden = False
-    depth = 0  # a chart has a stream of its own within its sheet's
-    for kind, start, end in _records(stream):
+        records.append((kind, end + 4, end := end + 4 + size))
         if kind == BOF:
             depth += 1
         elif kind == EOF and (depth := depth - 1) == 0:
-            rows, columns, is_filtered = set(), set(), False
-        elif kind == FILTER_MODE:
-            is_filtered = True
-        elif kind == ROW:
-            row, flags = struct.unpack_from("<H10xH", stream, start)
-            if flags & 0x27 == 0x20 and not is_filtered:  # hidden, and at no outline level
-                rows.add(row)
-        elif kind == COLUMN_INFO:
-            first, last, flags = struct.unpack_from("<HH4xH", stream, start)
-            if flags & 0x701 == 1:  # likewise
-                columns.update(range(first, min(last, 255) + 1))
-        elif kind in (*_OF_A_CELL, MUL_RK, HYPERLINK, STRING):
-            if kind != STRING:  # which is the result of the formula before it
-                layout = "<H2xH" if kind == HYPERLINK else "<HH"
-                row, column = struct.unpack_from(layout, stream, start)
-                is_hidden = row in rows or (column in columns and kind != MUL_RK)
-            if is_hidden:
-                struct.pack_into("<H", stream, start - 4, UNKNOWN)
-            elif kind == MUL_RK:  # neighbouring numbers, which can only be set to zero
-                for place, at in enumerate(range(start + 6, end - 2, 6), column):
-                    if place in columns:
-                        stream[at : at + 4] = bytes(4)
+            yield records
+            records = []
+    yield records
+
+
+def _edit_sheets(stream: bytearray) -> None:
+    filters: dict[int, range] = {}  # the rows that each sheet's filter covers
+    for sheet, records in enumerate(_substreams(stream)):
+        rows: dict[int, tuple[int, bool]] = {}
+        columns: dict[int, tuple[int, bool]] = {}
+        filtered = range(0)
+        for kind, start, _ in records:
+            if kind == NAME and stream[start + 14 : start + 17] == _FILTER_RANGE:
+                number, first, last = struct.unpack_from("<8xH9xHH", stream, start)
+                filters[number] = range(first, last + 1)
+            elif kind == FILTER_MODE:
+                filtered = filters.get(sheet, filtered)
+            elif kind == ROW:
+                row, flags = struct.unpack_from("<H10xH", stream, start)
+                rows[row] = flags & 7, bool(flags & 0x20)
+            elif kind == COLUMN_INFO:
+                first, last, flags = struct.unpack_from("<HH4xH", stream, start)
+                span = range(first, min(last, 255) + 1)
+                columns |= dict.fromkeys(span, (flags >> 8 & 7, bool(flags & 1)))
+        _blank(stream, records, hidden_by_hand(rows, filtered), hidden_by_hand(columns))
+
+
+def _blank(stream: bytearray, records: list[Record], rows: set[int], columns: set[int]) -> None:
+    is_hidden = False
+    for kind, start, end in records if rows or columns else ():
+        if kind in (*_OF_A_CELL, MUL_RK, HYPERLINK):
+            row, column = struct.unpack_from("<H2xH" if kind == HYPERLINK else "<HH", stream, start)
+            is_hidden = row in rows or (column in columns and kind != MUL_RK)
+        elif kind != STRING:  # which is the result of the formula before it
+            continue
+        if is_hidden:
+            struct.pack_into("<H", stream, start - 4, UNKNOWN)
+        elif kind == MUL_RK:
+            _drop_numbers(stream, start, end, columns)
+
+
+def _drop_numbers(stream: bytearray, start: int, end: int, columns: set[int]) -> None:
+    """One record holds neighbouring numbers. Those that are left move together."""
+    row, first = struct.unpack_from("<HH", stream, start)
+    starts = enumerate(range(start + 4, end - 2, 6), first)
+    kept = [stream[at : at + 6] for column, at in starts if column not in columns]
+    data = struct.pack("<HH", row, first) + b"".join(kept)
+    data += struct.pack("<H", max(first + len(kept) - 1, 0))
+    if spare := end - start - len(data):
+        shorter = struct.pack("<HH", MUL_RK if kept else UNKNOWN, len(data)) + data
+        stream[start - 4 : end] = (
+            shorter + struct.pack("<HH", UNKNOWN, spare - 4) + bytes(spare - 4)
+        )

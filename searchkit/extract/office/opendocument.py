@@ -25,6 +25,7 @@ _NOT_TEXT = (
 )
 _SLIDE_FRAME = ("page-number", "date-time", "footer", "header")
 _CELLS = ("table-cell", "covered-table-cell")
+_GROUPS = ("table-row-group", "table-column-group")
 # The properties by which a style hides a sheet, a slide or some text.
 _HIDING = {
     "table-properties": ("display", "false"),
@@ -61,7 +62,7 @@ def read_opendocument(original: Original, options: ReadOptions) -> Document:
     return builder.document
 
 
-FORMAT = Format(media_types.OPENDOCUMENT_TYPES, read_opendocument, revision=3, is_packed=True)
+FORMAT = Format(media_types.OPENDOCUMENT_TYPES, read_opendocument, revision=4, is_packed=True)
 
 
 def _local(name: str) -> str:
@@ -82,7 +83,8 @@ class _Reader:
         self._notes: list[str] = []
         self._skipped = 0  # how deep inside something that is no text
         self._is_spreadsheet = self._is_slide_title = False
-        self._slides = self._groups = 0
+        self._slides = 0
+        self._folded: list[bool] = []  # for each open group of rows or columns
         self._columns = range(0)  # those of the last column or cell
         self._hidden_columns: list[range] = []
         self._style = ""
@@ -122,8 +124,8 @@ class _Reader:
         """Keep track of slides and columns, hidden ones too."""
         if name == "page":
             self._slides += 1
-        elif name in ("table-row-group", "table-column-group"):
-            self._groups += 1
+        elif name in _GROUPS:
+            self._folded.append(attributes.get("display") == "false")
         elif name in ("table", "table-row"):
             self._columns = range(0)
             if name == "table":
@@ -137,7 +139,7 @@ class _Reader:
 
     def _is_collapsed(self, attributes: Mapping[str, str]) -> bool:
         """A row or a column that is only filtered out, or folded away in a group, is not hidden."""
-        return attributes.get("visibility") == "collapse" and not self._groups
+        return attributes.get("visibility") == "collapse" and not any(self._folded)
 
     def _is_hidden(self, name: str, attributes: Mapping[str, str]) -> bool:
         if name in _CELLS:
@@ -178,7 +180,8 @@ class _Reader:
 
     def end(self, tag: str) -> None:
         name = _local(tag)
-        self._groups -= name in ("table-row-group", "table-column-group")
+        if name in _GROUPS:
+            self._folded.pop()
         if self._skipped:
             self._skipped -= 1
         elif name in ("p", "h"):

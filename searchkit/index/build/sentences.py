@@ -1,7 +1,7 @@
 """Hashes a page's sentences, so that the pages which share one can be found without reading them.
 
 A sentence is known by its start and by its end, since a history or an export puts marks beside it.
-A short one is too common by itself, and is known together with the text around it.
+A short heading or cell is too common by itself, and is known together with the text around it.
 """
 
 import re
@@ -17,7 +17,7 @@ from searchkit.index.build.listings import letters_of
 from searchkit.index.feed import SentenceSource
 from searchkit.index.quotes import Quote
 
-WINDOW, LEAST_ALONE = 40, 20  # bytes of letters
+WINDOW, LEAST_ALONE, LEAST_WITH_STOP = 40, 20, 10  # bytes of letters
 _END = re.compile(r"(?<=[.!?])\s+|(?<=[…。！？])|\n|\Z")
 _CLAUSE_END = re.compile(r"==+|[|·]|\s[-–—>*+#]+\s|:\s")
 
@@ -46,7 +46,8 @@ def _spans(document: Document) -> Iterator[tuple[int, int, int]]:
 def hashes_of(text: str) -> set[int]:
     """Return the hashes that a sentence has wherever it stands."""
     parts = (letters_of(part).encode() for part in {text, *_CLAUSE_END.split(text)})
-    ends = ((part[:WINDOW], part[-WINDOW:]) for part in parts if len(part) >= LEAST_ALONE)
+    least = LEAST_WITH_STOP if text.endswith((".", "!", "。")) and " " in text else LEAST_ALONE
+    ends = ((part[:WINDOW], part[-WINDOW:]) for part in parts if len(part) >= least)
     return {hash_of(end) for pair in ends for end in pair}
 
 

@@ -1,6 +1,7 @@
 """Compares a table's file with its stored rows, and with what has been written over them since."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -16,6 +17,8 @@ from searchkit.records.cells import Cells, as_text
 from searchkit.records.columns import Column
 from searchkit.records.table import Table
 
+_WORDED = re.compile(r"(?:<[^<>]*>|&(?:nbsp|#160);|\W)*+\w")
+
 
 @dataclass
 class Difference:
@@ -30,6 +33,7 @@ class Difference:
     # Among those above:
     blanked: set[str] = field(default_factory=set)
     opened: set[str] = field(default_factory=set)
+    revealed: set[str] = field(default_factory=set)  # they were not public, and now say nothing
     open_additions: set[str] = field(default_factory=set)
     fingerprints: dict[str, bytes] = field(default_factory=dict)  # of all the file's rows
 
@@ -58,6 +62,13 @@ class Comparison:
         self.pusher, self.table, self.decided = pusher, table, decided
         self.name = source.address.removeprefix(sources.RECORDS)
         self.held = tables.held_digests(db, source.address)
+        self.others = {  # the addresses of each other table
+            name: set(tables.held_digests(db, other.address))
+            for name, other in tables.stored(db).items()
+            if name != self.name
+        }
+        self.were_left_out = tables.with_outcome(db, "not_public")
+        self._state_keys = table.state_keys()
         self.closed = tables.closed_rows(db)
         self.earlier = tables.fingerprints(db, self.name)
         self._pushed = tables.held_digests(db, sources.GIVEN)
@@ -89,7 +100,9 @@ class Comparison:
             else:
                 (found.changed if self.has_page(url) else found.added).append(url)
                 self._note_risks(found, url, cells)
-        known = self.overridden | tables.with_outcome(self.db, "row_gone")
+        known = self.overridden.union(
+            tables.with_outcome(self.db, "row_gone"), *self.others.values()
+        )
         for url in self.table.left_out:
             found.fingerprints[url] = _fingerprint(f"{url} is not public", {}, ())
             is_news = overwrite or found.fingerprints[url] not in self.earlier_rows()
@@ -121,6 +134,8 @@ class Comparison:
                 found.opened.add(url)
             elif not self.has_page(url):
                 found.open_additions.add(url)
+        if url in self.were_left_out and self._state_keys.isdisjoint(cells):
+            found.revealed.add(url)
         # New readers must act, whatever else has happened to the row.
         may_wait = readers == before or url in found.opened
         if may_wait and self.held.get(url) and self._is_blanked(url, cells):
@@ -128,8 +143,12 @@ class Comparison:
 
     def _is_blanked(self, url: str, cells: Cells) -> bool:
         """Return True if the row would lose its title, or all its text."""
-        places = {entry.place for entry in self.table.entries_of(cells, self.decided)}
-        lacking = {record.TITLE, record.TEXT} - places
+        lacking = {record.TITLE, record.TEXT} - _worded(self.table.entries_of(cells, self.decided))
         content = tables.stored_row(self.db, url) if lacking else None
         stored = originals.original_of(self.db, content) if content else None
-        return bool(stored and any(e.place in lacking for e in record.entries_in(stored[0].body)))
+        return bool(stored and lacking & _worded(record.entries_in(stored[0].body)))
+
+
+def _worded(entries: list[record.Entry]) -> set[str]:
+    """Return the places that hold more than empty markup."""
+    return {own.place for own in entries if any(map(_WORDED.match, map(str, own.values)))}

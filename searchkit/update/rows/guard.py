@@ -11,7 +11,6 @@ from searchkit.crawl.policy import losses
 from searchkit.errors import Error
 from searchkit.extract.dates import DAY
 from searchkit.logs import counted
-from searchkit.records import privacy
 from searchkit.records.cells import READERS
 from searchkit.update.rows.comparing import Comparison, Difference
 
@@ -27,7 +26,7 @@ class Guard:
         self.spared: set[str] = set()  # the addresses that are to stay as they are
         self.holds: list[Error] = []
 
-    def check(self, ends_with_newline: bool, has_lost_readers: bool) -> None:
+    def check(self, ends_with_newline: bool, has_header: bool) -> None:
         if self._seems_cut_off(ends_with_newline):
             last = {self.rows.table.last}.difference(self.change.unpublished)
             cause = "seems to be cut off; its last row, and any missing ones, stay as they were"
@@ -35,11 +34,17 @@ class Guard:
         else:
             self.memory |= {"last": self.rows.table.last, "ends_with_newline": ends_with_newline}
         self._check_losses()
-        self._check_openings(has_lost_readers)
+        self._check_openings()
+        self._check_states(has_header)
 
     def accept(self, ends_with_newline: bool) -> None:
         self.memory |= {"last": self.rows.table.last, "ends_with_newline": ends_with_newline}
-        self.memory |= {"losses": [], "openings": []}
+        self.memory |= {
+            "losses": [],
+            "openings": [],
+            "states": sorted(self.rows.table.state_keys()),
+        }
+        self.memory["naming_readers"] = self.rows.table.naming_readers
 
     def _hold(self, cause: str, addresses: set[str], code: str = "mass_loss") -> None:
         self.holds.append(Error(f"{self.rows.name} {cause}", FORCE, code=code))
@@ -50,7 +55,7 @@ class Guard:
         if ends_with_newline or not self.memory.get("ends_with_newline"):
             return False
         table, change = self.rows.table, self.change
-        may_hide = READERS in table.names or any(map(privacy.hiding_test, table.names.values()))
+        may_hide = READERS in table.names or table.state_keys()
         is_torn = table.last in change.changed or (may_hide and table.last in change.added)
         return is_torn or self.memory["last"] in change.gone
 
@@ -76,7 +81,7 @@ class Guard:
             cause = f"lacks {', and '.join(lacks)} of its {total:,} rows{lately}; those stay"
             self._hold(cause, gone | blanked)
 
-    def _check_openings(self, has_lost_readers: bool) -> None:
+    def _check_openings(self) -> None:
         """A join that has failed leaves a new row without its readers too."""
         rows, opened, new = self.rows, self.change.opened - self.spared, self.change.open_additions
         total = sum(url in rows.held or url in rows.table.places for url in rows.closed)
@@ -87,6 +92,28 @@ class Guard:
                 f", and {counted(len(new), 'new row')} with no readers must wait" if new else ""
             )
             self._hold(f"{cause}; those stay closed{waiting}", opened | new, "opens")
-        elif has_lost_readers and new:
-            cause = f"has lost its column `readers`, so {counted(len(new), 'new row')} must wait"
+        elif not self._has_lost_readers(total):
+            self.memory["naming_readers"] = rows.table.naming_readers
+        elif new:
+            cause = f"has lost its `readers`, so {counted(len(new), 'new row')} must wait"
             self._hold(cause, new, "opens")
+
+    def _has_lost_readers(self, closed: int) -> bool:
+        """Return True if the closed rows have stopped naming theirs: nulls, or no column."""
+        before, now = self.memory.get("naming_readers", 0), self.rows.table.naming_readers
+        silent = min(before, closed - len(self.change.opened)) - now
+        return silent > 0 and (not now or losses.is_large(silent, before, self.config.max_loss))
+
+    def _check_states(self, has_header: bool) -> None:
+        """A draft may be published by emptying its cell. Many at once are a mishap."""
+        table, revealed = self.rows.table, self.change.revealed
+        total = sum(url in table.places or url in table.left_out for url in self.rows.were_left_out)
+        is_gone = has_header and not table.state_keys().issuperset(self.memory.get("states", ()))
+        if revealed and (is_gone or losses.is_large(len(revealed), total, self.config.max_loss)):
+            rows = counted(len(revealed), "row")
+            cause = (
+                f"no longer says of {rows} whether they are public; those and new ones must wait"
+            )
+            self._hold(cause, revealed.union(self.change.added), "opens")
+        else:
+            self.memory["states"] = sorted(table.state_keys())

@@ -16,6 +16,7 @@ from searchkit.records.addresses import OWN_URL, Pattern
 from searchkit.records.cells import READERS, key_of
 from searchkit.records.columns import Choices, Column
 from searchkit.records.errors import lacks_column
+from searchkit.records.files import RowFile
 from searchkit.records.table import Table, keys_under
 from searchkit.storage import locks
 from searchkit.update import closing, indexing, pushing
@@ -86,12 +87,12 @@ def replace_table(
         known = memory.columns.get(name, {})
         decided = _decide(table, given, known, usual_mark(file))  # before an index is made
         with CrawlDb(folder, create=True) as db, locks.held(folder.file(locks.RECORDS_LOCK)):
-            if (latest := tables.columns(db).get(name, {})) != known:  # another run came first
-                known, decided = latest, _decide(table, given, latest, usual_mark(file))
+            if (latest := Memory(db).for_table(db, name, table.places)) != known:
+                decided = _decide(table, given, latest, usual_mark(file))
             run = _Run(db, name, table, decided, given, progress)
             run.source.options |= {"url": pattern.text, "all_rows": given.all_rows}
-            run.remember_columns(known)
-            run.replace_rows(READERS in known, not file or file.ends_with_newline)
+            run.remember_columns()
+            run.replace_rows(file)
     return run.report
 
 
@@ -114,7 +115,7 @@ def _decide(table: Table, given: Settings, known: Known, mark: str) -> Known:
         given.decimal or "",
         given.dates or "",
         known,
-        is_rerun=any(column.role != columns.SKIPPED for column in known.values()),
+        is_rerun=any(column.role not in columns.KEPT_OUT for column in known.values()),
         usual_mark=mark,
         shop=table.shop,
     )
@@ -146,8 +147,9 @@ class _Run:
         )
         self._has_withheld = False
 
-    def remember_columns(self, known: Known) -> None:
+    def remember_columns(self) -> None:
         """A column that is newly kept out leaves the stored rows first, and so every generation."""
+        known = tables.columns(self.db).get(self.name, {})
         kept_out = (key for key, own in self.decided.items() if own.role in columns.KEPT_OUT)
         with self.db.writing():
             tables.remember_columns(self.db, self.name, self.decided)
@@ -161,32 +163,32 @@ class _Run:
         if self._has_withheld:
             indexing.purge(self.db, self.progress)
 
-    def replace_rows(self, had_readers: bool, ends_with_newline: bool) -> None:
+    def replace_rows(self, file: RowFile | None) -> None:
         db, report = self.db, self.report
         rows = Comparison(self.pusher, self.source, self.table, self.decided)
         change = rows.difference(self.given.overwrite)
         guard = Guard(self.pusher.config, rows, change, self.source.options)
         closed = rows.closed.keys() & self.table.places.keys()
-        has_lost_readers = had_readers and READERS not in self.table.names and bool(closed)
+        ends_with_newline = not file or file.ends_with_newline
+        if self.given.all_rows:
+            change.revealed.clear()
         if self.given.force:
             guard.accept(ends_with_newline)
         else:
-            guard.check(ends_with_newline, has_lost_readers)
+            guard.check(ends_with_newline, has_header=bool(file and file.delimited))
         if closed and READERS not in self.table.names:
             keeping = f"the readers of {counted(len(closed), 'closed row')} stay as they were"
             report.warnings.append(f"{self.name} has no column `readers`, so {keeping}")
         report.problems = [*guard.holds]
         report.blocked = sum(removals.is_blocked(db, url) for url in change.kept)
         report.kept = len(change.kept) - report.blocked
-        self._warn_of_undoing(rows, change, guard.spared)
+        self._warn(rows, change, guard.spared)
         self._store(rows, change, guard.spared)
         with locks.publish_lock(db.folder):
             removals.erase_removed(db)
             with db.writing():
                 self._drop(rows, change, guard.spared)
                 self._remember_run(rows, change, guard)
-                if has_lost_readers and self.given.force:
-                    tables.forget_column(db, self.name, READERS)
         del rows, change, guard  # publishing needs the memory
         self.table.forget_rows()
         # A rollback is to find the rows of before this run, without any newly withheld column.
@@ -194,7 +196,7 @@ class _Run:
             report.problems.append(Error(PAUSED))
         report.closed = closing.closed_by_default(db)
 
-    def _warn_of_undoing(self, rows: Comparison, change: Difference, spared: set[str]) -> None:
+    def _warn(self, rows: Comparison, change: Difference, spared: set[str]) -> None:
         written = {*change.added, *change.changed} - spared
         leaving = filter(rows.has_page, {*change.gone, *change.unpublished} - spared)
         overridden = rows.overridden | tables.with_outcome(self.db, "removed")
@@ -203,9 +205,11 @@ class _Run:
                 f"the file undoes what a PUT, a push or a removal did to "
                 f"{counted(len(undone), 'row')}, such as {min(undone)}"
             )
-        for name, other in tables.stored(self.db).items():
-            theirs = tables.held_digests(self.db, other.address) if name != self.name else {}
-            if shared := written & theirs.keys():
+        if opened := change.opened - spared:
+            rows_opened = counted(len(opened), "closed row")
+            self.report.warnings.append(f"it opens {rows_opened} to all, such as {min(opened)}")
+        for name, theirs in rows.others.items():
+            if shared := written & theirs:
                 self.report.warnings.append(
                     f"it takes over {counted(len(shared), 'row')} of {name}, such as {min(shared)}"
                 )

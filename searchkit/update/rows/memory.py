@@ -36,9 +36,18 @@ class Memory:
             return cls(db)
 
     def table_of(self, db: CrawlDb, url: str) -> str:
-        """Return the table that has this address, or whose --url would make it."""
-        fitting = (name for name, pattern in self.patterns.items() if pattern.fits(url))
-        return tables.table_holding(db, url) or next(fitting, tables.PUSHED)
+        """Return the table that has this address, or the only one whose --url would make it."""
+        fitting = [name for name, pattern in self.patterns.items() if pattern.fits(url)]
+        return tables.table_holding(db, url) or (fitting[0] if len(fitting) == 1 else tables.PUSHED)
+
+    def for_table(self, db: CrawlDb, name: str, addresses: Iterable[str]) -> Known:
+        """A new table keeps out what those did whose rows it takes over, as under a dated name."""
+        own, inherited = self.columns.get(name, {}), Known()
+        for other, source in self.sources.items() if name not in self.sources else ():
+            if not tables.held_digests(db, source.address).keys().isdisjoint(addresses):
+                theirs = self.columns.get(other, {}).items()
+                inherited |= {key: c for key, c in theirs if c.role in columns.KEPT_OUT}
+        return inherited | own
 
     def for_pushed(self, name: str) -> Known:
         """Return the columns for a row that is sent by itself.

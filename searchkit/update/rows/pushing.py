@@ -13,7 +13,7 @@ from searchkit.records import columns
 from searchkit.records.addresses import OWN_URL, Pattern
 from searchkit.records.columns import Choices
 from searchkit.records.errors import lacks_column
-from searchkit.records.table import Table
+from searchkit.records.table import LeftOut, Table
 from searchkit.storage import locks
 from searchkit.update.overlay import sync_overlay
 from searchkit.update.pushing import Pushed, published
@@ -45,9 +45,9 @@ def _push(db: CrawlDb, table: Table, choices: Choices, all_rows: bool) -> list[P
     decided = {name: _decide(table, choices, memory, name) for name in set(names.values())}
     takes_all = {name for name, own in memory.sources.items() if own.options.get("all_rows")}
     hidden = {
-        url: cause
+        url: row
         for url, name in names.items()
-        if not (all_rows or name in takes_all) and (cause := table.why_not_public(url))
+        if not (all_rows or name in takes_all) and (row := table.as_left_out(url))
     }
     with db.writing():
         for name, own in decided.items():
@@ -58,7 +58,7 @@ def _push(db: CrawlDb, table: Table, choices: Choices, all_rows: bool) -> list[P
     files = (table.file_at(url, decided[names[url]]) for url in public)
     outcomes = Pushing(Crawl(db, sync_overlay)).store(files)
     results = {pushed.url: pushed for pushed in published(db, outcomes)}
-    results |= {url: Pushed(url, "not_public", cause) for url, cause in hidden.items()}
+    results |= {url: Pushed(url, "not_public", row.cause) for url, row in hidden.items()}
     for url in public:
         withheld, unread = table.columns_without_value(url, decided[names[url]])
         results[url] = replace(results[url], withheld=withheld, unread=unread)
@@ -94,11 +94,11 @@ def _news(decided: Known, memory: Memory, name: str) -> Known:
     return {key: column for key, column in valued.items() if is_new(key, column)}
 
 
-def _unpublish(db: CrawlDb, causes: Mapping[str, str]) -> None:
+def _unpublish(db: CrawlDb, hidden: Mapping[str, LeftOut]) -> None:
     """The rows stay their table's, which takes that for a later write."""
     with locks.publish_lock(db.folder):
         removals.erase_removed(db)
         with db.writing():
-            tables.unpublish(db, [url for url in causes if tables.was_stored(db, url)])
-            tables.note_left_out(db, causes)
+            tables.unpublish(db, [url for url in hidden if tables.was_stored(db, url)])
+            tables.note_left_out(db, hidden)
     sync_overlay(db)

@@ -11,11 +11,11 @@ from searchkit.crawl.db.database import CrawlDb
 from searchkit.extract import record as places
 from searchkit.extract.format import Original
 from searchkit.extract.record import Entry
-from searchkit.records import columns, record, shops
+from searchkit.records import columns, privacy, record, shops
 from searchkit.records.cells import READERS, Cells, key_of
 from searchkit.records.columns import Column
 from searchkit.records.survey import Survey
-from searchkit.records.table import why_not_public
+from searchkit.records.table import LeftOut, why_not_public
 from searchkit.text import fields
 from searchkit.update.rows import withholding
 from searchkit.update.rows.memory import Known, Memory
@@ -55,7 +55,7 @@ def _judged(column: Column, shop: shops.Shop | None) -> Column:
 class _Conversion:
     def __init__(self, db: CrawlDb) -> None:
         self.db, self.memory = db, Memory(db)
-        self.hidden: dict[str, str] = {}  # the rows that are not public, each with the cause
+        self.hidden: dict[str, LeftOut] = {}  # the rows that are not public
         self.has_skipped = False
         self.before: dict[str, Known] = {}  # by table
         self.after: dict[str, Known] = {tables.PUSHED: {}}
@@ -80,6 +80,7 @@ class _Conversion:
             judged = Column(column.name, columns.SKIPPED) if is_skipped else _judged(column, shop)
             self.after[name][key] = judged
         self.has_skipped = self.has_skipped or bool(skipped)
+        source.options["naming_readers"] = int(READERS in before)
         sources.remember(self.db, source)
 
     def remember_columns(self) -> None:
@@ -95,13 +96,24 @@ class _Conversion:
                 entries.append(Entry(self._names(table, role)[0], place, old[role]))
         if currency := old.get(fields.CURRENCY):
             entries.append(Entry(fields.PRICE, places.PRICE_CURRENCY, [currency]))
+        for entry in entries:
+            self._withhold_secrets(entry, table)
         cells: Cells = {key_of(entry.column): [*entry.values] for entry in entries}
         names = {key_of(entry.column): entry.column for entry in entries}
         if cause := why_not_public(cells, names, self.shops.get(table)):
-            self.hidden[row.url] = cause
+            self.hidden[row.url] = LeftOut(cause, [])
         row.body, row.modified = record.dumps(entries), None
-        row.row_readers = " ".join(old.get(READERS, ()))
+        row.row_readers = " ".join(
+            name for name in old.get(READERS, ()) if name not in ("NULL", "\\N")
+        )
         return True
+
+    def _withhold_secrets(self, entry: Entry, table: str) -> None:
+        texts = (value for value in entry.values if isinstance(value, str))
+        what = next(filter(None, map(privacy.secret_in, texts)), "")
+        if what and entry.place != places.IMAGE and "\t" not in entry.column:
+            column = Column(entry.column, columns.WITHHELD, note=f"its values suggest {what}")
+            self.after[table][key_of(entry.column)] = column
 
     def _names(self, table: str, role: str) -> list[str]:
         return [own.name for own in self.before[table].values() if own.role == role] or [role]
