@@ -118,8 +118,8 @@ class Table:
             for key, own in cells.items():
                 for value in own:
                     self.surveys[key].note(value, place)
-            packed = marshal.dumps(cells)
-            self._file.write(len(packed).to_bytes(4) + packed)
+        packed = marshal.dumps(cells)
+        self._file.write(len(packed).to_bytes(4) + packed)
         return _Waiting(place, pattern, parts, hidden, self.readers_of(cells), parent, start)
 
     def _give_address(self, row: _Waiting) -> None:
@@ -128,6 +128,7 @@ class Table:
             with suppress(ValueError):
                 self.last = self._address_of(row)
                 self.left_out[self.last] = LeftOut(hidden, readers_in(row.readers or ""))
+                self._starts.setdefault(self.last, row.start)
             return
         self.last = url = self._address_of(row)
         self.naming_readers += bool(row.readers)

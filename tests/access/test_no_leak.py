@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from searchkit import Error, Index
+from searchkit import Index
 from searchkit.console import read_only
 from searchkit.web.application import Application
 from tests.support.kit import BASE
+from tests.support.operator import Operator
 from tests.support.routes import USERS, output_for
 from tests.support.site import Reply, links, moved, page, word
 from tests.support.static import text_of
@@ -50,7 +51,7 @@ class Page:
         )
 
 
-class World:
+class World(Operator):
     """Three sources, and a model of who may read each word that shares no code with searchkit."""
 
     def __init__(self, kit, serve, rng):
@@ -149,15 +150,6 @@ class World:
             for prefix, names in self.rules
         )
         self.kit.configure("access.cnf", "\n".join(["Group hr ann", *lines]))
-
-    def publish(self):
-        self.index.publish(rebuild=self.rng.random() < 0.5)
-
-    def roll_back(self):
-        try:
-            self.index.roll_back()
-        except Error as error:
-            assert "no earlier" in str(error)
 
     def back_up_or_restore(self):
         if self.backup:

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from searchkit import Error, Index
+from searchkit import Index
 from searchkit.console import read_only
 from searchkit.console.routing import Console
 from searchkit.web.application import Application
 from tests.support.kit import BASE
+from tests.support.operator import Operator
 from tests.support.routes import USERS, call, output_for
 from tests.support.rows import load
 from tests.support.site import word
@@ -39,7 +40,7 @@ class Row:
         return cells if self.readers is None else cells | {"readers": list(self.readers)}
 
 
-class Shop:
+class Shop(Operator):
     """A table, and a model of what must be hidden that shares no code with searchkit."""
 
     def __init__(self, kit, rng):
@@ -55,7 +56,7 @@ class Shop:
         self.readers = {}  # by row, as last written
         self.drafts = set()  # the rows that the last write has unpublished
         self.written = []  # each version, with the readers that it had
-        self.editions, self.backup = 0, None
+        self.editions, self.backup, self.is_restored = 0, None, False
         self.rerun()
         (kit.index / "web").mkdir(exist_ok=True)  # so that answers are cached
 
@@ -75,6 +76,9 @@ class Shop:
         for number, row in self.file.items():
             if row != self.loaded.get(number):
                 self.note(row)
+            elif self.is_restored and row.readers is None:  # written again, for today's readers
+                self.written.append((row, self.readers.get(number, ())))
+        self.is_restored = False
         self.loaded = dict(self.file)
 
     def edit_the_file(self):
@@ -102,18 +106,10 @@ class Shop:
             call(self.writer, "pages", "cms", method=method, body=body, **address)
             self.note(row)
 
-    def publish(self):
-        self.index.publish(rebuild=self.rng.random() < 0.5)
-
-    def roll_back(self):
-        try:
-            self.index.roll_back()
-        except Error as error:
-            assert "no earlier" in str(error)
-
     def back_up_or_restore(self):
         if self.backup:
             self.index.restore(self.backup)
+            self.is_restored = True
         else:
             self.backup = self.kit.home / "backup.zip"
             self.index.back_up(self.backup)

@@ -97,6 +97,25 @@ def test_a_row_that_a_write_has_closed_stays_so_after_a_restore_and_a_rerun(kit,
     assert load(index, table()).kept == 1 and "0" not in found(index, user="")
 
 
+def test_a_row_that_a_restore_has_dropped_keeps_its_readers(kit, index):
+    load(index, table(1))
+    index.back_up(kit.home / "backup.zip")
+    put(index, 7, name="Merger", readers=["ann"])
+    index.restore(kit.home / "backup.zip")
+    put(index, 7, name="Merger")
+    assert (found(index, user=""), found(index, user="ann")) == (["0"], ["0", "7"])
+
+
+def test_rows_that_came_and_went_since_a_backup_stay_out(kit, index):
+    load(index, table(1))
+    index.back_up(kit.home / "backup.zip")
+    load(index, table(4))
+    index.remove(BASE + "p/1")
+    put(index, 2, name="Kettle", status="draft")
+    index.restore(kit.home / "backup.zip")
+    assert (load(index, table(4)).kept, found(index)) == (2, ["0", "3"])
+
+
 def test_a_search_works_when_every_row_has_been_removed(index):
     load(index, table())
     index.remove(BASE + "p/", prefix=True)
@@ -124,6 +143,8 @@ def test_an_unchanged_draft_undoes_no_write(index):
     put(index, 2, name="Mug", status="published")
     load(index, rows)
     assert result_at(index, 2).title == "Mug"
+    rows[1]["name"] = "Recalled mug"
+    assert "undoes what a PUT" in load(index, rows).warnings[0] and found(index) == ["1"]
 
 
 def test_a_row_returns_once_it_is_unblocked(index):

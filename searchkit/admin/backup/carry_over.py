@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from searchkit.crawl.db import maintenance, protections, rejections, removals, tables
+from searchkit.crawl.db import later_rows, maintenance, protections, rejections, removals, tables
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.index.overlay import ROWS_UNDER
 from searchkit.layout import IndexFolder
@@ -118,6 +118,7 @@ def _carry_protections(folder: IndexFolder, backup: CrawlDb) -> None:
     with suppress(*databases.DAMAGE), closing(sqlite3.connect(uri, uri=True)) as db:
         latest.update(db.execute("SELECT url, protection FROM pages WHERE protection != ''"))
     with backup.writing():
+        later_rows.note_closed(backup, latest)
         protections.continue_from(backup, changes, latest)
 
 
@@ -131,6 +132,9 @@ def _carry_tables(folder: IndexFolder, backup: CrawlDb) -> None:
         backup.tables.table("fingerprints").insert_all(
             _rows_in_force(folder, "fingerprints"), replace=True
         )
+        uri = databases.file_uri(folder.crawl_db, "mode=rw")
+        with suppress(*databases.DAMAGE), closing(sqlite3.connect(uri, uri=True)) as db:
+            later_rows.note_taken_out(backup, db)
 
 
 def _is_later(row: dict[str, Any], restored: dict[str, Any]) -> bool:

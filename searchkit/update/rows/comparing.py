@@ -104,8 +104,9 @@ class Comparison:
             tables.with_outcome(self.db, "row_gone"), *self.others.values()
         )
         for url in self.table.left_out:
-            found.fingerprints[url] = _fingerprint(f"{url} is not public", {}, ())
-            is_news = overwrite or found.fingerprints[url] not in self.earlier_rows()
+            cells, name = self.table.cells_at(url), f"{url} is not public"
+            found.fingerprints[url] = _fingerprint(name, cells, keys)
+            is_news = overwrite or not self._is_as_before(name, cells)
             if is_news if url in known else url in self.held:
                 found.unpublished.append(url)
         found.gone = [url for url in self.held if url not in found.fingerprints]
