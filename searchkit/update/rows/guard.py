@@ -84,7 +84,7 @@ class Guard:
     def _check_openings(self) -> None:
         """A join that has failed leaves a new row without its readers too."""
         rows, opened, new = self.rows, self.change.opened - self.spared, self.change.open_additions
-        total = sum(url in rows.held or url in rows.table.places for url in rows.closed)
+        total = sum(bool(rows.held.get(url)) or url in rows.table.places for url in rows.closed)
         is_large, lately = self._is_too_many("openings", len(opened), total)
         if is_large:
             cause = f"would open {len(opened):,} of its {counted(total, 'closed row')}{lately}"
