@@ -9,6 +9,7 @@ import stat
 from searchkit.errors import IndexUnavailable, StorageError, UsageError
 
 PACKAGE = os.path.dirname(os.path.abspath(__file__))
+ACCESS_LIST = "system.posix_acl_access"  # the attribute in which Linux keeps one
 DEFAULT_INDEX = "default"
 # The data folder's other entries, which no index may be named after.
 RESERVED_NAMES = (

@@ -10,11 +10,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from searchkit.config.access import EVERYONE, read_access
+from searchkit.config.access import read_access
 from searchkit.config.searchd import read_search_config
 from searchkit.errors import ConfigError
-from searchkit.layout import IndexFolder
-from searchkit.storage.files import ACCESS_LIST, share_like
+from searchkit.layout import ACCESS_LIST, IndexFolder
 
 
 def web_group(folder: IndexFolder) -> str | None:
@@ -53,6 +52,8 @@ def keep_out(folder: IndexFolder, has_closed_pages: Callable[[], bool] = lambda:
 
 def close(folder: IndexFolder) -> None:
     """Leave the index to its owner and to the server's group. New files follow their folder."""
+    from searchkit.storage.files import share_like  # which would slow the start of every search
+
     group = server_group(folder)
     if group is not None:
         with suppress(PermissionError):  # the owner is not in that group, as `status` reports
@@ -77,8 +78,9 @@ def _has_access_list(folder: IndexFolder) -> bool:
 
 def _admits_others(folder: IndexFolder) -> bool:
     status = os.stat(folder.path)
-    is_for_group = status.st_mode & 0o070 and status.st_gid != server_group(folder)
-    return bool(status.st_mode & 0o007 or is_for_group or _has_access_list(folder))
+    if status.st_mode & 0o007 or _has_access_list(folder):
+        return True
+    return bool(status.st_mode & 0o070) and status.st_gid != server_group(folder)
 
 
 def _has_closing_rules(folder: IndexFolder) -> bool:
@@ -86,6 +88,6 @@ def _has_closing_rules(folder: IndexFolder) -> bool:
         if read_search_config(folder).require_user:
             return True
     try:
-        return any(EVERYONE not in rule.readers for rule in read_access(folder).rules)
+        return any(rule.closes for rule in read_access(folder).rules)
     except ConfigError:  # which closes every page
         return True

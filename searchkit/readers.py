@@ -120,7 +120,7 @@ def _rules_for(addresses: list[str], access: Access) -> list[Rule]:
 
 
 def _limits_of(rules: list[Rule], default: list[Limit]) -> list[Limit]:
-    closing = (rule for rule in rules if EVERYONE not in rule.readers)
+    closing = (rule for rule in rules if rule.closes)
     return [Limit(rule.readers, rule.statement.place) for rule in closing] if rules else [*default]
 
 

@@ -37,6 +37,7 @@ class Rule:
         self.statement = statement
         self.prefixes = _prefixes(statement)  # the spellings of one
         self.readers = frozenset(readers)  # users, @groups, or EVERYONE
+        self.closes = EVERYONE not in self.readers
 
     def __str__(self) -> str:
         return f"{self.statement.key} {self.statement.values[0]}"

@@ -90,6 +90,8 @@ def _check_conditions(request: Request, index: Index, url: str) -> None:
     match, none_match, since = (request.header(name).strip() for name in _CONDITIONS)
     if not (match or none_match or since):
         return
+    if request.method == "DELETE":
+        index.remove(url, dry_run=True)  # a 404 goes before a condition
     stored = index.stored_at(url)
     if match and not (stored and match == "*"):
         raise _unmet(f"If-Match does not hold for {url}")
@@ -115,8 +117,6 @@ def _carry_out(request: Request, index: Index) -> Response:
             pushed = _push_records(request, index, io.BytesIO(request.body), url)
             return json_response({"pages": list(map(_told, pushed))}, max(map(_status_of, pushed)))
         url = web_address(url or "")
-        if request.method == "DELETE":
-            index.remove(url, dry_run=True)  # a 404 goes before a condition
         _check_conditions(request, index, url)
         if request.method == "DELETE":
             return json_response(asdict(index.remove(url)))

@@ -53,10 +53,8 @@ def withheld_terms(index: IndexView, document: StoredDocument) -> set[str]:
     others = [own for own in quotes if own not in withheld and not terms.isdisjoint(own.terms)]
     if not others:
         return terms
-    gone, redaction = (
-        "\n".join(text for own in withheld for text in own.texts()),
-        Redaction(withheld),
-    )
+    gone = "\n".join(text for own in withheld for text in own.texts())
+    redaction = Redaction(withheld)
     left = (redaction.of(text) for own in others for text in own.texts() if text not in gone)
     return terms.difference(index.analysers[document.stemmer].held_by(" ".join(left)))
 

@@ -20,10 +20,6 @@ _TIME = re.compile(
 _WHOLE = re.compile(r"-?[0-9]+(?:[.,]0)?")
 
 
-def is_money(name: str) -> bool:
-    return bool(_MONEY.search(words_of(name)))
-
-
 class Readings:
     """The ways in which a column's values can be read as numbers, or as dates."""
 
@@ -65,7 +61,7 @@ class Survey:
         self.is_whole = not is_version(name)  # so `1.0` is how some program writes `1`
         self.secret = self.doubtful = ""  # see privacy.py
         self._secrets = self._doubts = 0
-        self.is_money = is_money(name)
+        self.is_money = bool(_MONEY.search(words_of(name)))
         self._is_patient = is_typed or self.is_money
         self.numbers = Readings(values.POINT, values.COMMA)
         self.dates = Readings(values.DAY_FIRST, values.MONTH_FIRST)

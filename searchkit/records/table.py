@@ -51,12 +51,8 @@ class Table:
         self, patterns: Sequence[Pattern], limits: Limits, typed: Collection[str], all_rows: bool
     ) -> None:
         """`typed` are the keys of the columns that have been numbers or dates."""
-        self._patterns, self._limits, self._typed, self._all_rows = (
-            patterns,
-            limits,
-            typed,
-            all_rows,
-        )
+        self._patterns, self._limits = patterns, limits
+        self._typed, self._all_rows = typed, all_rows
         self.places: dict[str, str] = {}  # of the public rows, by address
         self.left_out: dict[str, LeftOut] = {}  # the other rows, by address
         self.causes: Counter[str] = Counter()  # how many rows each of these reasons leaves out
@@ -142,8 +138,8 @@ class Table:
             raise ValueError("the row has no address")
         named = zip(row.pattern.columns, row.parts, strict=True)
         url = row.pattern.filled({n: self.surveys[key_of(n)].text_of(part) for n, part in named})
-        if len(url) > self._limits.longest_url:
-            raise ValueError(f"the address is longer than MaxUrlLength, {self._limits[0]:,}")
+        if len(url) > (longest := self._limits.longest_url):
+            raise ValueError(f"the address is longer than MaxUrlLength, {longest:,}")
         return url
 
     def keys_under(self, names: Iterable[str]) -> list[str]:

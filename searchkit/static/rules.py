@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from searchkit import urls
-from searchkit.config.access import EVERYONE, read_access
+from searchkit.config.access import read_access
 from searchkit.crawl.db import removals, sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.layout import IndexFolder
@@ -33,7 +33,7 @@ def copy_blocks(
         with curated_tables(index) as tables:
             blocks += map(tuple, tables.execute("SELECT url, prefix FROM removals WHERE blocked"))
     if base:
-        closing = (rule for rule in read_access(index).rules if EVERYONE not in rule.readers)
+        closing = (rule for rule in read_access(index).rules if rule.closes)
         closed = [*blocks, *((prefix, True) for rule in closing for prefix in rule.prefixes)]
         blocks += [(base + path, prefix) for url, prefix in closed for path in _paths(url, known)]
     if blocks:

@@ -11,7 +11,6 @@ from pathlib import Path
 from searchkit.errors import DiskFull
 from searchkit.layout import adopt
 
-ACCESS_LIST = "system.posix_acl_access"  # the attribute in which Linux keeps one
 SPARE_BYTES = 1 << 20
 _PREFIXES = (".backup-", ".restore-")
 _SUFFIX = ".tmp"

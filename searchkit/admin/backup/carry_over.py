@@ -124,10 +124,12 @@ def _carry_protections(folder: IndexFolder, backup: CrawlDb) -> None:
 
 def _carry_tables(folder: IndexFolder, backup: CrawlDb) -> None:
     """Today's columns hold. So does today's last file, whose rows undo no removal or closing."""
+    columns = _rows_in_force(folder, "columns")
     with backup.writing():
-        for row in _rows_in_force(folder, "columns"):
+        for row in columns:
             column = Column(**json.loads(row["facts"]))
             tables.remember_columns(backup, row["records"], {row["key"]: column})
+        if columns:
             withholding.make_due(backup, are_published=False)
         backup.tables.table("fingerprints").insert_all(
             _rows_in_force(folder, "fingerprints"), replace=True

@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from searchkit import urls
-from searchkit.config.access import EVERYONE, Access
+from searchkit.config.access import Access
 from searchkit.crawl.db import protections
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.extract.document import Document
@@ -207,8 +207,7 @@ class Repeats:
 
     def _rules_naming(self, view: _Page) -> Iterator[str]:
         """Yield the prefixes that would close the page of a view, which no crawl has read."""
-        closing = (rule for rule in self.access.rules if EVERYONE not in rule.readers)
-        for prefix in (rule.prefixes[0] for rule in closing):
+        for prefix in (rule.prefixes[0] for rule in self.access.rules if rule.closes):
             starts = tuple(name for name in subject_of(prefix).names if name[-1] != " ")
             if any(name.startswith(starts) for name in subject_of(view.url).names):
                 yield prefix

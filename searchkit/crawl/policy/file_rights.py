@@ -6,7 +6,7 @@ import struct
 from contextlib import suppress
 from typing import NamedTuple
 
-from searchkit.storage.files import ACCESS_LIST
+from searchkit.layout import ACCESS_LIST
 
 READ, ENTER = 4, 1
 _USER, _OWN_GROUP, _GROUP = 2, 4, 8  # the tags of an access control list's entries, on Linux

@@ -121,7 +121,8 @@ def _without_hidden_comments(archive: zipfile.ZipFile, member: str) -> etree._El
     comments, target = archives.parsed(archive, member), f'/{posixpath.basename(member)}"'.encode()
     for relations in (name for name in archive.namelist() if "worksheets/_rels/" in name):
         sheet = relations.replace("_rels/", "").removesuffix(".rels")
-        if target in archive.read(relations) and sheet in archive.namelist():
+        is_own = target in archive.read(relations) and sheet in archive.namelist()
+        if is_own and _may_hide(archive, sheet, "worksheets/"):
             rows, columns = _hidden_lines(archives.parsed(archive, sheet))
             for comment in comments.findall(".//*[@ref]"):
                 cell = comment.get("ref", "").partition(":")[0]

@@ -38,13 +38,15 @@ class Guard:
         self._check_states(has_header)
 
     def accept(self, ends_with_newline: bool) -> None:
-        self.memory |= {"last": self.rows.table.last, "ends_with_newline": ends_with_newline}
+        table = self.rows.table
         self.memory |= {
+            "last": table.last,
+            "ends_with_newline": ends_with_newline,
             "losses": [],
             "openings": [],
-            "states": sorted(self.rows.table.state_keys()),
+            "states": sorted(table.state_keys()),
+            "naming_readers": table.naming_readers,
         }
-        self.memory["naming_readers"] = self.rows.table.naming_readers
 
     def _hold(self, cause: str, addresses: set[str], code: str = "mass_loss") -> None:
         self.holds.append(Error(f"{self.rows.name} {cause}", FORCE, code=code))

@@ -120,10 +120,11 @@ def _decide(table: Table, given: Settings, known: Known, mark: str) -> Known:
         shop=table.shop,
     )
     absent = {key: column for key, column in known.items() if key not in table.names}
+    chosen = keys_under(published, names)
     changed = {
-        key: Column(column.name, columns.UNUSED, is_chosen=key in keys_under(published, names))
+        key: Column(column.name, columns.UNUSED, is_chosen=key in chosen)
         for key, column in absent.items()
-        if key in keys_under(published, names) or (choices.title and column.role == columns.TITLE)
+        if key in chosen or (choices.title and column.role == columns.TITLE)
     }
     skipped = [*given.skip, *(names[key] for key in keys_under(given.skip, names))]
     changed |= {key_of(name): Column(name, columns.SKIPPED) for name in skipped}
