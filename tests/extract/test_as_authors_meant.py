@@ -139,6 +139,13 @@ def test_the_price_that_is_asked(markup):
     assert read(markup).fields == {"currency": ["JPY"], "price": [12000]}
 
 
+def test_a_price_per_100_g_in_microdata_is_no_price():
+    quantity = "<p itemprop=referenceQuantity itemscope><meta itemprop=value content={}></p>"
+    offer = f"<div {SCOPE}><div itemprop=priceSpecification itemscope><b itemprop=price>2</b>"
+    prices = [read(offer + quantity.format(count)).fields.get("price") for count in (100, 1)]
+    assert prices == [None, [2]]
+
+
 def test_links_in_microdata():
     markup = (
         f"<div {SCOPE}><a itemprop=image href=/a.png>Zoom</a><a itemprop=brand href=/b>Acme</a>"

@@ -1,11 +1,13 @@
 """Office files, mail and scans are read after a plain install, and a bad one costs one page.
 
-`office.tar.xz` holds files as LibreOffice 7.4 saves them; msoffcrypto-tool then locked
-`locked.docx`. Pandoc makes the others here.
+`office.tar.xz` and `hidden-shapes.ppt.xz` hold files as LibreOffice 7.4 saves them;
+msoffcrypto-tool then locked `locked.docx`. Pandoc makes the others here.
 """
 
 import io
+import lzma
 import re
+import struct
 import subprocess
 import tarfile
 import zipfile
@@ -249,6 +251,23 @@ def test_what_a_presentation_hides_is_left_out_and_slides_keep_their_numbers(kit
     assert kit.found("bicycles") == kit.found("secret") == kit.found("shape") == []
     found = hits(kit, "sabbatical")
     assert [found[name]["section"]["url"][-8:] for name in ("a.pptx", "a.odp")] == ["#slide=3"] * 2
+
+
+def test_hidden_shapes_and_layers_are_left_out(kit, saved):
+    with lzma.open(Path(__file__).with_name("hidden-shapes.ppt.xz")) as file:
+        deck = file.read()
+    # LibreOffice marks no group as hidden, so the mark takes the place of the group's bounds.
+    bounds = deck.rindex(b"\x01\x00\x09\xf0", 0, deck.index("hidgroup".encode("utf-16-le")))
+    mark = struct.pack("<HHIHI", 0x13, 0xF00B, 16, 0x3BF, 0x20002)
+    kit.crawl_files({"a.ppt": deck, "b.ppt": deck[:bounds] + mark + deck[bounds + len(mark) :]})
+    assert kit.found("hidshape hidshapeb hidprintonly") == []
+    assert sorted(kit.found("+visone +vistwo")) == ["/a.ppt", "/b.ppt"]
+    assert kit.found("hidgroup hidgroupb") == ["/a.ppt"]
+    layered = edited(
+        saved["slides.odp"], "styles.xml", ('name="layout"', r'\g<0> draw:display="none"')
+    )
+    kit.crawl_files({"b.odp": layered, "c.odp": saved["slides.odp"]})
+    assert kit.found("sabbatical") == ["/c.odp"]
 
 
 def test_hidden_rows_and_columns_of_an_xls_file_are_left_out(kit):

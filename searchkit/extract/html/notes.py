@@ -19,6 +19,7 @@ _VALUES = {"link": "href", "object": "data", "data": "value", "meter": "value"}
 _VALUES |= dict.fromkeys(("img", "source", "audio", "video", "embed", "iframe"), "src")
 # For any other property, such as `brand`, a link's text is what a visitor would call it.
 _ADDRESS_NAMES = {"url", "image", "contentUrl", "thumbnailUrl", "priceType", "priceComponentType"}
+_SINGLE = ("name", "url", "contentUrl", "value")
 
 
 def stated_value(tag: str, attributes: Mapping[str, str], is_address: bool) -> str | None:
@@ -88,8 +89,8 @@ class Notes:
             value: object = stated or text
             if is_item:
                 value = item = self._open_items.pop()
-                # JSON-LD has one name and one address.
-                item |= {key: item[key][0] for key in ("name", "url", "contentUrl") if key in item}
+                # JSON-LD has one name, one address and one value.
+                item |= {key: item[key][0] for key in _SINGLE if key in item}
                 if "priceSpecification" in names:
                     item["@type"] = kind
                 if names in ([], ["mainEntity"]):

@@ -39,7 +39,7 @@ def read_html(original: Original, options: ReadOptions) -> Document:
     return document
 
 
-FORMAT = Format(HTML_TYPES, read_html, revision=7, can_be_cut=True)
+FORMAT = Format(HTML_TYPES, read_html, revision=8, can_be_cut=True)
 
 
 def _says_more(noscript: Walker, document: Document, is_shell: bool) -> bool:

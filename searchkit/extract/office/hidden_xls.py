@@ -4,15 +4,14 @@ The workbook is a stream of records, which [MS-XLS] describes. Those of hidden c
 no reader knows, so that nothing else has to move.
 """
 
-import io
 import struct
 from collections.abc import Iterator
 
-from searchkit.extract.document import Unreadable
+from searchkit.extract.office.compound import UNKNOWN, edited
 from searchkit.extract.office.outlines import hidden_by_hand
 
 BOF, EOF, NAME, FILTER_MODE, ROW, COLUMN_INFO = 0x809, 0xA, 0x18, 0x9B, 0x208, 0x7D
-STRING, MUL_RK, HYPERLINK, UNKNOWN = 0x207, 0xBD, 0x1B8, 0xFFFF
+STRING, MUL_RK, HYPERLINK = 0x207, 0xBD, 0x1B8
 # Formula, Note, RString, LabelSst, Number, Label, BoolErr and RK start with a row and a column.
 _OF_A_CELL = (0x6, 0x1C, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E)
 _FILTER_RANGE = b"\x00\x0d\x3b"  # the built-in name _FilterDatabase, and then an area
@@ -21,18 +20,7 @@ Record = tuple[int, int, int]  # its type, and where its data starts and ends
 
 
 def visible_cells(body: bytes) -> bytes:
-    from olefile import OleFileIO
-
-    edited = io.BytesIO(body)
-    try:
-        with OleFileIO(edited, write_mode=True) as container:
-            for name in filter(container.exists, ("Workbook", "Book")):
-                stream = bytearray(container.openstream(name).read())
-                _edit_sheets(stream)
-                container.write_stream(name, bytes(stream))
-            return edited.getvalue()
-    except (OSError, ValueError, struct.error) as error:
-        raise Unreadable(f"the file is damaged: {error}"[:200]) from None
+    return edited(body, ("Workbook", "Book"), _edit_sheets)
 
 
 def _substreams(stream: bytearray) -> Iterator[list[Record]]:

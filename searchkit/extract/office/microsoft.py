@@ -8,7 +8,7 @@ from searchkit.core import blocks
 from searchkit.extract import media_types
 from searchkit.extract.document import Document, Unreadable
 from searchkit.extract.format import Format, Original, ReadOptions
-from searchkit.extract.office import archives, embedded, hidden, hidden_xls
+from searchkit.extract.office import archives, embedded, hidden, hidden_ppt, hidden_xls
 from searchkit.extract.office.building import Builder
 from searchkit.extract.office.delimited import read_csv
 
@@ -42,6 +42,8 @@ def read_microsoft(original: Original, options: ReadOptions) -> Document:
         body = hidden.visible_slides(body, options)
     elif form == "xls":
         body = hidden_xls.visible_cells(body)
+    elif form == "ppt":
+        body = hidden_ppt.visible_shapes(body)
     try:
         with OfficeFile.from_bytes(body, form) as file, Builder(original, options) as builder:
             outline = json.loads(file.to_ir_json(), object_hook=_flattened)
@@ -59,7 +61,7 @@ def read_microsoft(original: Original, options: ReadOptions) -> Document:
     return builder.document
 
 
-FORMAT = Format(media_types.MICROSOFT_TYPES, read_microsoft, revision=4, is_packed=True)
+FORMAT = Format(media_types.MICROSOFT_TYPES, read_microsoft, revision=5, is_packed=True)
 
 
 def _read_export(original: Original, options: ReadOptions) -> Document:

@@ -26,6 +26,7 @@ _NOT_TEXT = (
 _SLIDE_FRAME = ("page-number", "date-time", "footer", "header")
 _CELLS = ("table-cell", "covered-table-cell")
 _GROUPS = ("table-row-group", "table-column-group")
+_UNSHOWN = ("none", "printer")
 # The properties by which a style hides a sheet, a slide or some text.
 _HIDING = {
     "table-properties": ("display", "false"),
@@ -62,7 +63,7 @@ def read_opendocument(original: Original, options: ReadOptions) -> Document:
     return builder.document
 
 
-FORMAT = Format(media_types.OPENDOCUMENT_TYPES, read_opendocument, revision=4, is_packed=True)
+FORMAT = Format(media_types.OPENDOCUMENT_TYPES, read_opendocument, revision=5, is_packed=True)
 
 
 def _local(name: str) -> str:
@@ -89,13 +90,18 @@ class _Reader:
         self._hidden_columns: list[range] = []
         self._style = ""
         self._hidden_styles: set[str] = set()
+        self._hidden_layers: set[str] = set()
         self._sheet: str | None = None  # whose name is yet to be added
 
     def note_hiding_styles(self, styles: etree._Element) -> None:
-        """Take the named styles that hide, which are kept apart from the content."""
+        """Take the named styles and the layers that hide, which are kept apart from the content."""
         for style in styles.iterfind("{*}styles/{*}style"):
             for element in style.iter("{*}*"):
                 self._start_structure(_local(element.tag), _by_local_name(dict(element.items())))
+        for layer in styles.iter("{*}layer"):
+            attributes = _by_local_name(dict(layer.items()))
+            if attributes.get("display") in _UNSHOWN:
+                self._hidden_layers.add(attributes.get("name", ""))
 
     def start(self, tag: str, given: Mapping[str, str]) -> None:
         name = _local(tag)
@@ -147,7 +153,8 @@ class _Reader:
             return any(first in column and last in column for column in self._hidden_columns)
         return (
             attributes.get("style-name") in self._hidden_styles
-            or attributes.get("display") in ("none", "printer")
+            or attributes.get("display") in _UNSHOWN
+            or attributes.get("layer") in self._hidden_layers
             or attributes.get("is-hidden") == "true"
             or (name == "table-row" and self._is_collapsed(attributes))
         )
