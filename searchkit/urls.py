@@ -10,6 +10,8 @@ from ada_url import join_url
 from searchkit.errors import UsageError
 
 WEB_SCHEMES = ("http://", "https://")
+# A site whose address is not known gets this one while it is indexed. No visitor sees it.
+NOWHERE = "http://localhost/"
 FRAGMENT_SAFE = "!$&'()*+,;=:@/?"
 
 _SPACES = " \t\r\n\f"

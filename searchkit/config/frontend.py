@@ -44,7 +44,8 @@ class FrontEnd:
         self.navigator_length = 7
         self.facets = ""  # with spaces between; by default, the commonest fields
         self.language = LANGUAGES[0]
-        self.theme = ""  # both; but light between a site's own includes
+        self.names_language = False  # if not, the dialog speaks the reader's
+        self.theme = ""  # both; but the site's own between its includes
         self.defaults: dict[str, str] = {}
 
     def __eq__(self, other: object) -> bool:
@@ -55,8 +56,9 @@ class FrontEnd:
 
     def forwarded(self) -> dict[str, str]:
         """Return what a searchd needs in order to answer for this front end."""
-        given = {"facets": self.facets, "language": self.language, "theme": self.theme}
-        changed = {key: value for key, value in given.items() if value not in ("", "en", "both")}
+        language = self.language if self.names_language else ""
+        given = {"facets": self.facets, "language": language, "theme": self.theme}
+        changed = {key: value for key, value in given.items() if value}
         return {"index": self.index, **changed, **self.defaults}
 
     def with_forwarded(self, forwarded: dict[str, str]) -> FrontEnd:
@@ -65,7 +67,7 @@ class FrontEnd:
         vars(front_end).update(vars(self), defaults=self.defaults | forwarded)
         front_end.facets = forwarded.get("facets", self.facets)
         if forwarded.get("language") in LANGUAGES:
-            front_end.language = forwarded["language"]
+            front_end.language, front_end.names_language = forwarded["language"], True
         if forwarded.get("theme") in THEMES:
             front_end.theme = forwarded["theme"]
         return front_end
@@ -108,7 +110,7 @@ def read_front_end(data: str, path: str | None) -> FrontEnd:
             if not all(re.fullmatch(NAME, facet) for facet in front_end.facets.split()):
                 raise statement.error("these are no fields", "write it like: Facets brand price")
         elif key == "Language":
-            front_end.language = statement.choice(LANGUAGES)
+            front_end.language, front_end.names_language = statement.choice(LANGUAGES), True
         elif key == "Theme":
             front_end.theme = statement.choice(THEMES)
         else:

@@ -7,21 +7,21 @@ is still what its editor saw, so no editor overwrites another.
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from searchkit import Commercial, Edit, Index, Pin
+from searchkit import Block, Commercial, Edit, Index, Pin
 from searchkit.admin.curation import edits, pins, synonyms
-from searchkit.console import jobs
 from searchkit.crawl.db.database import CrawlDb
-from searchkit.errors import Busy, NotFound, UsageError
+from searchkit.errors import Busy, Error, IndexUnavailable, NotFound, QueryError, UsageError
 from searchkit.layout import IndexFolder
 from searchkit.reports.queries import key_of
 from searchkit.search.searcher import Searcher
 from searchkit.storage import locks
 
 LOCK = "console.lock"
+PREFIX = "prefix"
 Fields = Mapping[str, str]
 Subject = list[str]
 
@@ -35,6 +35,17 @@ class Kind(ABC):
 
     def state_in(self, fields: Fields) -> Any:
         return True
+
+    def is_in(self, actual: Any, wanted: Any) -> bool:
+        """Return True if there is nothing to change."""
+        return bool(actual == wanted)
+
+    def is_as_seen(self, actual: Any, seen: Any) -> bool:
+        return bool(actual == seen)
+
+    def outcome(self, index: Index, subject: Subject, state: Any) -> str:
+        """Return what an editor should know of a change's effect, beyond what `told` says."""
+        return ""
 
     @abstractmethod
     def read(self, index: Index, subject: Subject) -> Any: ...
@@ -66,6 +77,8 @@ def _number(fields: Fields, name: str, kind: type) -> Any:
 
 
 class Pins(Kind):
+    """The state is `contains`, a title and a text; and perhaps the place among its query's pins."""
+
     parts = ("query", "url")
 
     def stored_as(self, index: Index, subject: Subject) -> Subject:
@@ -81,28 +94,46 @@ class Pins(Kind):
         return [pin.contains, pin.title, pin.text]
 
     def read(self, index: Index, subject: Subject) -> Any:
+        placed = enumerate(index.pins(subject[0]), 1)
         return next(
-            (self.state_of(pin) for pin in index.pins(subject[0]) if pin.url == subject[1]), None
+            ([*self.state_of(pin), at] for at, pin in placed if pin.url == subject[1]), None
         )
 
+    def is_in(self, actual: Any, wanted: Any) -> bool:
+        return bool(actual[: len(wanted)] == wanted if actual and wanted else actual == wanted)
+
+    def is_as_seen(self, actual: Any, seen: Any) -> bool:
+        """Any later pin for the query moves this one, and that is no change to it."""
+        return self.is_in(actual, seen and seen[:3])
+
+    def outcome(self, index: Index, subject: Subject, state: Any) -> str:
+        if not state:
+            return ""
+        with suppress(QueryError):
+            results = index.search(subject[0]).results
+            shown = [result.title for result in results if result.pinned]
+            if len(shown) > 1:
+                return f"This query now has {len(shown)} pins, in this order: {'; '.join(shown)}."
+        return ""
+
     def write(self, index: Index, subject: Subject, state: Any) -> None:
-        if state:
-            index.pin(*subject, contains=state[0], title=state[1], text=state[2])
-        else:
+        if not state:
             index.unpin(*subject)
+            return
+        contains, title, text, *place = state
+        position = place[0] if place else None if self.read(index, subject) else 1
+        index.pin(*subject, contains=contains, title=title, text=text, position=position)
 
     def command(self, subject: Subject, state: Any) -> list[str]:
         if not state:
             return ["pin", "--remove", "--", *subject]
-        labels = [
-            f"--{name}={text}"
-            for name, text in zip(("title", "text"), state[1:], strict=True)
-            if text
-        ]
-        return ["pin", *["--contains"] * state[0], *labels, "--", *subject]
+        values = zip(("title", "text", "position"), [*state[1:], 1], strict=False)
+        options = [f"--{name}={value}" for name, value in values if value]
+        return ["pin", *(["--contains"] if state[0] else []), *options, "--", *subject]
 
     def told(self, subject: Subject, state: Any) -> str:
-        return f"{'Pinned' if state else 'Unpinned'} {subject[1]} for “{subject[0]}”"
+        place = f", in place {state[3]}" if state and state[3:] not in ([], [1]) else ""
+        return f"{'Pinned' if state else 'Unpinned'} {subject[1]} for “{subject[0]}”{place}"
 
 
 def _stored_address(index: Index, typed: str) -> str:
@@ -110,6 +141,13 @@ def _stored_address(index: Index, typed: str) -> str:
     with Searcher(folder_of(index)) as searcher:
         found = searcher.find(typed)
     return found.url if found else typed if typed.startswith("file:") else pins.outside(typed)
+
+
+def titles_of(index: Index, urls: Iterable[str]) -> dict[str, str]:
+    """Return the titles of the pages that are in the search, of those at these addresses."""
+    with suppress(IndexUnavailable), Searcher(folder_of(index)) as searcher:
+        return {url: document.title for url, document in searcher.index.find(urls).items()}
+    return {}
 
 
 class Synonyms(Kind):
@@ -150,27 +188,45 @@ class Bonuses(Kind):
 
 
 class Blocks(Kind):
+    """The state is True for one page, and PREFIX for all whose addresses start so."""
+
     parts = ("url",)
 
     def stored_as(self, index: Index, subject: Subject) -> Subject:
-        return [_stored_address(index, subject[0])]
+        return subject if self.read(index, subject) else [_stored_address(index, subject[0])]
+
+    @staticmethod
+    def state_of(block: Block) -> Any:
+        return PREFIX if block.prefix else True
 
     def read(self, index: Index, subject: Subject) -> Any:
-        return any(block.url == subject[0] and not block.prefix for block in index.blocks()) or None
+        blocks = (block for block in index.blocks() if block.url == subject[0])
+        return next(map(self.state_of, blocks), None)
 
     def write(self, index: Index, subject: Subject, state: Any) -> None:
         if state:
-            index.remove(subject[0], block=True)
+            index.remove(subject[0], prefix=state == PREFIX, block=True)
             return
+        was_one_page = self.read(index, subject) != PREFIX
         index.unblock(subject[0])
-        with suppress(Busy):  # the next crawl fetches it
-            jobs.start(folder_of(index), ["push", "--", subject[0]])
+        if was_one_page:
+            with suppress(Error):  # `outcome` tells that it is not back
+                index.fetch_again(subject[0])
+
+    def outcome(self, index: Index, subject: Subject, state: Any) -> str:
+        if state:
+            return ""
+        if titles_of(index, subject):
+            return "It is back in the search."
+        return "It is not in the search until a crawl can fetch it, or its table is loaded again."
 
     def command(self, subject: Subject, state: Any) -> list[str]:
-        return ["remove", "--block" if state else "--unblock", "--", subject[0]]
+        options = {None: ["--unblock"], True: ["--block"], PREFIX: ["--block", "--prefix"]}
+        return ["remove", *options[state], "--", subject[0]]
 
     def told(self, subject: Subject, state: Any) -> str:
-        return f"{'Removed and blocked' if state else 'Let back in'} {subject[0]}"
+        everything = "all under " if state == PREFIX else ""
+        return f"{'Removed and blocked' if state else 'Unblocked'} {everything}{subject[0]}"
 
 
 class Commercials(Kind):
@@ -223,6 +279,10 @@ class Verdicts(Kind):
             subject[0]
         )
 
+    def outcome(self, index: Index, subject: Subject, state: Any) -> str:
+        is_due = state == "confirmed" and not titles_of(index, subject)
+        return "Its pages come with the next crawl." if is_due else ""
+
     def command(self, subject: Subject, state: Any) -> list[str]:
         return ["proposals", f"--{(state or 'reopen').removesuffix('ed')}={subject[0]}"]
 
@@ -269,11 +329,11 @@ def change(index: Index, author: str, name: str, subject: Subject, seen: Any, st
     kind, folder = KINDS[name], folder_of(index)
     with locks.held(folder.file(LOCK)):
         before = kind.read(index, subject)
-        if before == state:
+        if kind.is_in(before, state):
             return False
         if before and not seen:
             raise Busy("that has been set meanwhile, or was there already", "change it in its list")
-        if before != seen:
+        if not kind.is_as_seen(before, seen):
             raise Busy("that has been changed since your page was drawn", "look at it again")
         kind.write(index, subject, state)
         with CrawlDb(folder) as db:

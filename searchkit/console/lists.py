@@ -2,11 +2,12 @@
 
 import json
 import re
+from collections import Counter
 
 from searchkit import Commercial, Edit, Pin
 from searchkit.admin.curation.proposals import waiting
 from searchkit.admin.curation.synonyms import group_of
-from searchkit.console.changes import KINDS, Pins, folder_of
+from searchkit.console.changes import KINDS, Blocks, Pins, folder_of, titles_of
 from searchkit.console.markup import (
     Child,
     Desk,
@@ -14,13 +15,14 @@ from searchkit.console.markup import (
     actions,
     field,
     items,
-    page_link,
+    page_lines,
     quiet,
     switch,
     tag,
     typed,
 )
 from searchkit.console.reviewing import effects, moment
+from searchkit.search.pins import pin_key
 
 MOST_SHOWN = 200
 _PINNING = ["pin", "QUERY", "URL"]
@@ -44,21 +46,23 @@ def _pin_fields(pin: Pin) -> list[Child]:
 
 def pins(desk: Desk) -> list[Child]:
     rows: list[list[Child]] = []
-    for pin in desk.index.pins():
-        state = Pins.state_of(pin)
-        subject = {"query": pin.query, "url": pin.url, "seen": json.dumps(state)}
-        rows.append(
-            [
-                tag(
-                    "p",
-                    tag("a", typed(pin.query), href=desk.link("try", q=pin.query)),
-                    " and any query that holds it" * pin.contains,
-                ),
-                quiet(page_link(pin.url, pin.title)),
-                actions(desk.button("Delete", "pin", [pin.query, pin.url], state, None)),
-                _changing(desk.posting("Save", _PINNING, *_pin_fields(pin), do="pin", **subject)),
-            ]
-        )
+    listed, above = desk.index.pins(), Counter[str]()
+    titles = titles_of(desk.index, [pin.url for pin in listed])
+    for pin in listed:
+        state, subject = Pins.state_of(pin), [pin.query, pin.url]
+        hidden = {"query": pin.query, "url": pin.url, "seen": json.dumps(state)}
+        heading = tag("p", tag("a", typed(pin.query), href=desk.link("try", q=pin.query)))
+        if pin.contains:
+            heading.append(tag("span", " and any query that holds it"))
+        buttons = [desk.button("Delete", "pin", subject, state, None)]
+        if earlier := above[pin_key(pin.query)]:
+            heading.append(tag("span", f", in place {earlier + 1}"))
+            buttons.append(desk.button("Put first", "pin", subject, state, [*state, 1]))
+        above[pin_key(pin.query)] += 1
+        about = ", ".join(subject)
+        form = desk.posting("Save", _PINNING, *_pin_fields(pin), about=about, do="pin", **hidden)
+        title = pin.title or titles.get(pin.url, "")
+        rows.append([heading, *page_lines(pin.url, title), actions(*buttons), _changing(form)])
     inputs = [field("Query", "query", required=""), field("Address", "url", required="")]
     form = desk.posting("Add", _PINNING, *inputs, *_pin_fields(Pin("", "")), do="pin")
     return [items(rows, "No page is pinned."), *_adding("Add a pin", form)]
@@ -73,7 +77,8 @@ def synonyms(desk: Desk) -> list[Child]:
         for group in desk.index.synonyms()
     ]
     words = desk.fields.get("q", "")
-    box = field("Words or phrases, with commas between", "q", words, required="")
+    start = f"{meant}, " if (meant := desk.fields.get("for")) else ""
+    box = field("Words or phrases, with commas between", "q", words or start, required="")
     parts = _adding("Add synonyms", desk.asking("Preview", box))
     if words and "done" not in desk.fields:
         group = group_of(re.split("[,，、،;]", words))
@@ -112,7 +117,12 @@ def commercials(desk: Desk) -> list[Child]:
                 actions(desk.button("Delete", "commercial", [ad.word, ad.owner], seen, left)),
                 _changing(
                     desk.posting(
-                        "Save", adding, *_commercial_fields(ad), do="commercial", **subject
+                        "Save",
+                        adding,
+                        *_commercial_fields(ad),
+                        about=ad.word,
+                        do="commercial",
+                        **subject,
                     )
                 ),
             ]
@@ -135,10 +145,11 @@ def proposals(desk: Desk) -> list[Child]:
         listed = [*index.proposals(), *index.proposals(rejected=True)]
         known = {proposal.url: None for proposal in listed if proposal.status == "unconfirmed"}
         known |= {proposal.url: proposal.status for proposal in listed if proposal.url not in known}
+    titles = titles_of(index, list(known)[:MOST_SHOWN])
     labels = {"confirmed": "Confirm", "rejected": "Reject"}
     rows: list[list[Child]] = [
         [
-            tag("p", page_link(url)),
+            *page_lines(url, titles.get(url, "")),
             quiet(status or "waits"),
             actions(
                 *(
@@ -151,16 +162,32 @@ def proposals(desk: Desk) -> list[Child]:
         for url, status in list(known.items())[:MOST_SHOWN]
     ]
     return [
-        quiet("The next crawl fetches a site that is confirmed."),
+        quiet("Each crawl fetches the sites that are confirmed."),
         items(rows, "No site was proposed."),
     ]
 
 
+def blocks(desk: Desk) -> list[Child]:
+    found = sorted(desk.index.blocks(), key=lambda block: block.since, reverse=True)
+    rows: list[list[Child]] = [
+        [
+            *page_lines(block.url, ""),
+            quiet("With all under it. " if block.prefix else "", f"Since {moment(block.since)}"),
+            actions(desk.button("Unblock", "block", [block.url], Blocks.state_of(block), None)),
+        ]
+        for block in found
+    ]
+    box = field("Address", "url", required="")
+    form = desk.posting("Remove and block", ["remove", "--block", "URL"], box, do="block")
+    return [items(rows, "No address is blocked."), *_adding("Block a page", form)]
+
+
 def edit_with_undo(desk: Desk, edit: Edit) -> list[Child]:
+    told = KINDS[edit.kind].told(edit.subject, edit.after)
     return [
-        tag("p", tag("bdi", KINDS[edit.kind].told(edit.subject, edit.after))),
+        tag("p", tag("bdi", told)),
         quiet(tag("bdi", edit.author), f", {moment(edit.time)}"),
-        actions(desk.posting("Undo", [], do="undo", edit=str(edit.id))),
+        actions(desk.posting("Undo", [], about=told, do="undo", edit=str(edit.id))),
     ]
 
 

@@ -53,6 +53,15 @@ def page_link(url: str, title: str = "") -> Element:
     )
 
 
+def address_line(url: str) -> Element:
+    """Two pages may have one title, so the address stands beside it."""
+    return tag("p", tag("bdi", unquote(url), dir="ltr"), class_="sk-address")
+
+
+def page_lines(url: str, title: str) -> list[Child]:
+    return [tag("p", page_link(url, title)), address_line(url) if title else None]
+
+
 def items(rows: list[list[Child]], if_none: str) -> Element:
     return (
         tag("ul", *(tag("li", *row) for row in rows), class_="sk-items") if rows else quiet(if_none)
@@ -100,12 +109,18 @@ class Desk:
         kept = _hidden({"index": self.index.name, "tab": self.tab} | hidden)
         return tag("form", *kept, *inputs, tag("button", button), action="console.cgi")
 
-    def posting(self, button: str, command: list[str], *inputs: Child, **hidden: str) -> Element:
-        """Return a form that changes something, or else the command that would."""
+    def posting(
+        self, button: str, command: list[str], *inputs: Child, about: str = "", **hidden: str
+    ) -> Element:
+        """Return a form that changes something, or else the command that would.
+
+        What it is `about` tells its button from its like, for one who does not see the row.
+        """
         if not self.token:
             words = ["searchkit", command[0], f"--index={self.index.name}", *command[1:]]
             return tag("p", f"{button}: ", tag("code", shlex.join(words), class_="sk-command"))
-        submit = tag("button", button, class_="sk-plain")
+        name = f"{button}: {about}" if about else None
+        submit = tag("button", button, class_="sk-plain", aria_label=name)
         fields = _hidden(hidden | {"token": self.token})
         return tag("form", *fields, *inputs, submit, action=self.here(), method="post")
 
@@ -113,7 +128,8 @@ class Desk:
         """Return a button that gives a subject another state."""
         told = {"subject": subject, "seen": seen, "state": state}
         hidden = {name: json.dumps(value) for name, value in told.items()}
-        return self.posting(label, KINDS[kind].command(subject, state), do=kind, **hidden)
+        command, about = KINDS[kind].command(subject, state), ", ".join(map(unquote, subject))
+        return self.posting(label, command, about=about, do=kind, **hidden)
 
 
 def _hidden(fields: Fields) -> list[Element]:

@@ -2,23 +2,28 @@
 
 import os
 from datetime import datetime
+from urllib.parse import unquote
 
-from searchkit import Effect, Failure, QueryReport, Remedy, Result
+from searchkit import Effect, Failure, Remedy, Result
 from searchkit.console import jobs
-from searchkit.console.changes import folder_of
+from searchkit.console.changes import KINDS, folder_of, titles_of
 from searchkit.console.markup import (
     Child,
     Desk,
     Element,
     actions,
+    address_line,
     field,
     items,
+    page_lines,
     page_link,
     quiet,
     tag,
     typed,
 )
 from searchkit.logs import counted
+from searchkit.reports.queries import period, totals_by_day
+from searchkit.visitors.daily_totals import Totals
 
 DAYS = 30
 _FAULTS = {
@@ -39,13 +44,13 @@ def _searches(count: int) -> str:
 
 
 def overview(desk: Desk) -> list[Child]:
-    health, report = desk.index.status(quick=True), desk.index.queries(days=DAYS, limit=1)
-    failures = sum(report.failures_by_day.values())
+    health = desk.index.status(quick=True)
+    days = totals_by_day(folder_of(desk.index), *period(DAYS, None, None))
     figures = {
         "pages": health.documents or 0,
-        "searches": report.searches,
-        "clicks": report.clicks,
-        "failures": failures,
+        "searches": sum(totals.searches for totals in days.values()),
+        "clicks": sum(totals.clicks for totals in days.values()),
+        "failures": sum(totals.failures for totals in days.values()),
     }
     troubles = [*map(str, health.problems), *health.held]
     state = counted(len(troubles), "problem") if troubles else "good"
@@ -58,24 +63,26 @@ def overview(desk: Desk) -> list[Child]:
             *(tag("li", name, tag("strong", f"{count:,}")) for name, count in figures.items()),
             class_="sk-figures",
         ),
-        tag("p", tag("a", "See what to mend", href=desk.link("mend"))) if report.searches else None,
+        tag("p", tag("a", "See what to mend", href=desk.link("mend")))
+        if figures["searches"]
+        else None,
         tag("p", tag("a", waiting, href=desk.link("proposals"))) if health.proposals else None,
         tag("h2", f"The last {DAYS} days", class_="sk-subject"),
-        *_chart(report),
+        *_chart(days),
         tag("h2", "Crawling", class_="sk-subject"),
         *_crawling(desk, health.crawled, health.waiting or 0, bool(health.running["crawl"])),
     ]
 
 
-def _chart(report: QueryReport) -> list[Child]:
+def _chart(by_day: dict[str, Totals]) -> list[Child]:
     series = {
-        "plain": ("Searches", report.days),
-        "indexed": ("Clicks", report.clicks_by_day),
-        "failed": ("Failures", report.failures_by_day),
+        "plain": ("Searches", {day: totals.searches for day, totals in by_day.items()}),
+        "indexed": ("Clicks", {day: totals.clicks for day, totals in by_day.items()}),
+        "failed": ("Failures", {day: totals.failures for day, totals in by_day.items()}),
     }
     most, width = (
         max(max(days.values()) for _, days in series.values()) or 1,
-        100 / len(report.days),
+        100 / len(by_day),
     )
     bars = [
         tag(
@@ -96,15 +103,18 @@ def _chart(report: QueryReport) -> list[Child]:
     return [
         tag("p", *keys, f"at most {most:,} a day", class_="sk-refine"),
         tag("svg", *bars, class_="sk-columns", role="img", aria_label=described),
-        tag("p", tag("span", str(report.first)), tag("span", str(report.last)), class_="sk-axis"),
+        tag("p", tag("span", min(by_day)), tag("span", max(by_day)), class_="sk-axis"),
     ]
 
 
 def _crawling(desk: Desk, crawled: datetime | None, waiting: int, is_crawling: bool) -> list[Child]:
     job = jobs.last(folder_of(desk.index)) if desk.token else None
+    # The page is loaded again and again while an editor watches a crawl.
+    focus = {"tabindex": -1, "autofocus": ""} if desk.fields.get("watch") else {}
     if is_crawling or (job and job.is_running):
         desk.refreshes = True
-        return [tag("p", f"Running: {counted(waiting, 'page')} still to fetch.", role="status")]
+        running = f"Running: {counted(waiting, 'page')} still to fetch."
+        return [tag("p", running, role="status", **focus)]
     parts: list[Child] = [
         quiet(f"The last crawl: {moment(crawled)}.") if crawled else None,
         desk.posting("Crawl again", ["crawl"], do="crawl"),
@@ -113,7 +123,7 @@ def _crawling(desk: Desk, crawled: datetime | None, waiting: int, is_crawling: b
         endings = {"0": "ended well", "": "was cut off"}
         ending = endings.get(job.status, f"ended with a problem (exit status {job.status})")
         parts += [
-            tag("p", tag("code", job.command), f" {ending}.", role="status"),
+            tag("p", tag("code", job.command), f" {ending}.", role="status", **focus),
             tag("pre", job.output),
         ]
     return parts
@@ -132,6 +142,7 @@ def to_mend(desk: Desk) -> list[Child]:
         items(failing, "There are none."),
         tag("h2", "Mended", class_="sk-subject"),
         items(mended, "None yet."),
+        quiet("Their clicks are counted from the pin or the synonym on.") if mended else None,
         tag("details", tag("summary", "Dismissed"), items(dismissed, "")) if dismissed else None,
     ]
 
@@ -155,10 +166,15 @@ def _failure(desk: Desk, failure: Failure) -> list[Child]:
             [_remedy(desk, query, remedy) for remedy in failure.remedies], "No page seems to fit."
         ),
         actions(
-            tag("a", "Look for its page", href=desk.link("try", **{"for": query})),
+            _link_for(desk, "Look for its page", "try", query),
+            _link_for(desk, "Add a synonym", "synonyms", query),
             desk.button("Dismiss", "dismissal", [query], None, True),
         ),
     ]
+
+
+def _link_for(desk: Desk, label: str, tab: str, query: str) -> Element:
+    return tag("a", label, href=desk.link(tab, **{"for": query}), aria_label=f"{label}: {query}")
 
 
 def _remedy(desk: Desk, query: str, remedy: Remedy) -> list[Child]:
@@ -172,21 +188,23 @@ def _remedy(desk: Desk, query: str, remedy: Remedy) -> list[Child]:
     return [
         tag("p", page_link(remedy.url, remedy.title)),
         quiet(tag("bdi", remedy.reason)),
+        address_line(remedy.url),
         actions(*buttons),
         note,
     ]
+
+
+def _first_result(label: str, title: str, url: str) -> Element:
+    return quiet(f"{label}: ", tag("bdi", f"{title} ({unquote(url)})" if url else "none"))
 
 
 def effects(found: list[Effect]) -> Element:
     rows: list[list[Child]] = [
         [
             tag("p", typed(effect.query), f", {_searches(effect.searches)}"),
-            quiet(
-                f"Results: {effect.total_before:,} → {effect.total:,}. First: ",
-                tag("bdi", effect.first_before or "none"),
-                " → ",
-                tag("bdi", effect.first or "none"),
-            ),
+            quiet(f"Results: {effect.total_before:,} → {effect.total:,}"),
+            _first_result("First now", effect.first_before, effect.url_before),
+            _first_result("First with the synonyms", effect.first, effect.url),
         ]
         for effect in found
     ]
@@ -224,6 +242,7 @@ def _result(desk: Desk, query: str, result: Result) -> list[Child]:
             tag("span", "Pinned ", class_="sk-tag") if result.pinned else None,
             page_link(url, result.title),
         ),
+        address_line(url),
         tag("p", result.snippet, dir="auto"),
     ]
     if not is_indexed:
@@ -236,22 +255,23 @@ def _result(desk: Desk, query: str, result: Result) -> list[Child]:
             "Set",
             ["change_bonus", "--", url, "BONUS"],
             field("Bonus for all queries, in thousandths", "bonus", bonus, type="number"),
+            about=f"the bonus of {url}",
             do="bonus",
             url=url,
             seen=str(bonus or "null"),
         ),
         actions(
-            desk.posting("Fetch again", ["push", "--", url], do="fetch", url=url),
+            desk.posting("Fetch again", ["push", "--", url], about=url, do="fetch", url=url),
             desk.button("Remove and block", "block", [url], None, True),
             tag("a", "Why is it indexed?", href=desk.link("reports", q=url)),
         ),
     )
-    is_pinned = result.pinned and query == desk.fields["q"].strip()
-    pin = (
-        None
-        if is_pinned
-        else desk.button(f"Pin for “{query}”", "pin", [query, url], None, _PLAIN_PIN)
-    )
+    pins = KINDS["pin"]
+    state, pin = pins.read(desk.index, pins.stored_as(desk.index, [query, url])), None
+    if not state:
+        pin = desk.button(f"Pin for “{query}”", "pin", [query, url], None, _PLAIN_PIN)
+    elif state[3] > 1:
+        pin = desk.button("Put first", "pin", [query, url], state, [*state[:3], 1])
     return [*head, quiet(f"Score {result.score:.3f} = {score or 0}"), actions(pin), more]
 
 
@@ -279,6 +299,7 @@ def reports(desk: Desk) -> list[Child]:
             "Reached by": " → ".join(found.path),
             "The nearest known address": found.nearest,
         }
-        parts.append(tag("p", page_link(found.url), f": {found.why}.", role="status"))
+        parts += page_lines(found.url, titles_of(desk.index, [found.url]).get(found.url, ""))
+        parts.append(tag("p", f"{found.why[:1].upper()}{found.why[1:]}.", role="status"))
         parts += [quiet(f"{name}: {text}") for name, text in facts.items() if text]
     return parts

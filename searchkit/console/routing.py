@@ -9,8 +9,8 @@ from lxml import etree
 
 from searchkit import Index
 from searchkit.config.searchd import read_search_config
-from searchkit.console import changes, jobs, lists, pages_api, reviewing
-from searchkit.console.markup import Child, Desk, Element, clean, quiet, tag
+from searchkit.console import changes, jobs, lists, pages_api, placing, reviewing
+from searchkit.console.markup import Child, Desk, Element, quiet, tag
 from searchkit.console.metrics import metrics
 from searchkit.errors import Busy, Error, NotFound, RequestError, UsageError
 from searchkit.web.access import Visitor
@@ -26,12 +26,14 @@ TABS: dict[str, tuple[str, Callable[[Desk], list[Child]]]] = {
     "try": ("Try", reviewing.trial),
     "pins": ("Pins", lists.pins),
     "synonyms": ("Synonyms", lists.synonyms),
+    "blocks": ("Blocks", lists.blocks),
     "commercials": ("Commercials", lists.commercials),
     "proposals": ("Proposals", lists.proposals),
     "reports": ("Reports", reviewing.reports),
     "changes": ("Changes", lists.changes),
 }
 REFRESH_SECONDS = 3
+_TOLD = {"nothing": "It was so already.", "fetched": "The page was fetched again."}
 _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; form-action 'self'; "
     "base-uri 'none'; frame-ancestors 'none'"
@@ -84,10 +86,13 @@ def _check_sender(visit: Visit, token: str) -> None:
 def _carry_out(desk: Desk, editor: str) -> str:
     """Make a posted change, and return the address of the page to show next."""
     index, fields, name = desk.index, desk.fields, desk.fields.get("do", "")
-    if name in ("crawl", "fetch"):
-        pushed = ["push", "--", index.page(fields.get("url", "")).url] if name == "fetch" else []
-        jobs.start(changes.folder_of(index), pushed or ["crawl"])
-        return desk.link("overview")
+    place = {placing.PLACE: fields.get(placing.PLACE, "")}
+    if name == "crawl":
+        jobs.start(changes.folder_of(index), ["crawl"])
+        return desk.link("overview", watch="on")
+    if name == "fetch":
+        index.fetch_again(index.page(fields.get("url", "")).url)
+        return desk.here(done="fetched", **place)
     if name == "undo":
         found = (edit for edit in index.edits() if str(edit.id) == fields.get("edit"))
         if (edit := next(found, None)) is None:
@@ -98,7 +103,23 @@ def _carry_out(desk: Desk, editor: str) -> str:
     else:
         raise UsageError("the form is damaged", "load the page again")
     by_editor = (str(edit.id) for edit in index.edits() if edit.author == editor)
-    return desk.here(done=next(by_editor) if has_changed else "nothing")
+    return desk.here(done=next(by_editor) if has_changed else "nothing", **place)
+
+
+def _notice(desk: Desk, trouble: Error | None) -> Element | None:
+    """Return what tells the editor how their last change went."""
+    if trouble:
+        return tag("p", f"That did not work: {trouble}", class_="sk-notice sk-error", role="alert")
+    if not (done := desk.token and desk.fields.get("done")):
+        return None
+    if done in _TOLD:
+        return tag("p", _TOLD[done], class_="sk-notice", role="status")
+    for edit in (edit for edit in desk.index.edits() if str(edit.id) == done):
+        told, *others = lists.edit_with_undo(desk, edit)
+        outcome = changes.KINDS[edit.kind].outcome(desk.index, edit.subject, edit.after)
+        remark = tag("p", tag("bdi", outcome)) if outcome else None
+        return tag("div", told, remark, *others, class_="sk-notice", role="status")
+    return None
 
 
 def _page(
@@ -112,23 +133,6 @@ def _page(
         trouble = trouble or error
         with suppress(Error):  # most likely its form was filled in wrongly, and is needed again
             body = draw(Desk(desk.index, {**desk.fields, "q": ""}, desk.token))
-    done = desk.token and desk.fields.get("done")
-    notices = [
-        tag("div", *lists.edit_with_undo(desk, edit), class_="sk-notice", role="status")
-        for edit in (desk.index.edits() if done else ())
-        if str(edit.id) == done
-    ]
-    if done == "nothing":
-        notices = [tag("p", "It was so already.", class_="sk-notice", role="status")]
-    if trouble:
-        notices = [
-            tag(
-                "p",
-                f"That did not work: {trouble}",
-                class_="sk-notice sk-error",
-                role="alert",
-            )
-        ]
     tabs = (
         tag("a", text, href=desk.link(tab), aria_current="page" if tab == desk.tab else None)
         for tab, (text, _) in TABS.items()
@@ -145,35 +149,21 @@ def _page(
             *others,
         ),
         tag("h1", label),
-        *notices,
         *body,
         class_="sk-console",
         lang="en",
     )
+    placing.number_forms(tree)
     if trouble:
-        _refill(tree, desk.fields)
+        placing.refill(tree, desk.fields)
+    if (notice := _notice(desk, trouble)) is not None:
+        placing.add_notice(tree, notice, desk.fields)
     page = Page(visit, plain=True)  # the site's own scripts have no business here
     page.parts.append(etree.tostring(tree, encoding="unicode", method="html"))
     status = 409 if isinstance(trouble, Busy) else 400 if trouble else 200
     response = page.response("title_console", status, label=label, index=names[0])
     response.headers |= {"Content-Security-Policy": _POLICY, "Cache-Control": "no-store"}
     if desk.refreshes:
-        response.headers["Refresh"] = f"{REFRESH_SECONDS}; url={desk.link('overview')}"
+        again = desk.link("overview", watch=desk.fields.get("watch", ""))
+        response.headers["Refresh"] = f"{REFRESH_SECONDS}; url={again}"
     return response
-
-
-def _refill(tree: Element, sent: changes.Fields) -> None:
-    """Put what was typed back into the form that was refused."""
-    for form in tree.iter("form"):
-        inputs = {str(box.get("name")): box for box in form.iter("input")}
-        hidden = {
-            name: box.get("value") for name, box in inputs.items() if box.get("type") == "hidden"
-        }
-        is_same = hidden.get("do") == sent.get("do") and all(
-            sent.get(name, value) == value for name, value in hidden.items() if name != "seen"
-        )
-        for name in (inputs.keys() - hidden.keys()) & sent.keys() if is_same else ():
-            is_switch = inputs[name].get("type") == "checkbox"
-            inputs[name].set("checked" if is_switch else "value", clean(sent[name]))
-            for folded in form.iterancestors("details"):
-                folded.set("open", "")

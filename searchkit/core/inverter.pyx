@@ -163,6 +163,7 @@ cdef class Inverter:
         cdef Term term
         self.check(field)
         for term in self.tallied:
+            term.amount = max(term.amount, 0)  # a tally may take away
             self.give(term, field, ceiling * term.amount / (term.amount + half))
             term.amount = 0
         self.tallied = []

@@ -90,6 +90,8 @@ cdef class Recoder:
 
 cdef bint is_in_gap(int64_t lane, int64_t coordinate, list gaps) except -1:
     cdef int64_t position = coordinate // (VARIANT_ROOM if lane & 1 else 1)
+    if lane >> 1 == 2:  # a heading's hits do not tell whether it stood in a gap
+        return True
     for start, end in gaps if lane < 4 else ():  # the body's and the names'
         if start <= position < end:
             return True

@@ -104,6 +104,7 @@ def digest_of(original: Original) -> str:
     headers += (
         original.file_name
         + original.readers
+        + "".join(map("".join, original.alternates.items()))
         + "".join(f"\t{name}" for name in readers_in(original.row_readers or ""))
         + "r" * original.is_rendered
         + "i" * original.ignores_robots
@@ -190,6 +191,7 @@ def _add_sitemap(config: SpiderConfig, original: Original, response: Response) -
             entry.url,
             NESTED_SITEMAP * entry.is_sitemap + FEED_ENTRY * entry.is_of_feed,
             entry.modified,
+            entry.alternates,
         )
         for entry in entries[:most]
     ]
@@ -230,13 +232,15 @@ def _describe(version: Version, document: Document, original: Original) -> None:
     document.has_file_time = original.has_file_time and not document.modified
     document.modified = document.modified or original.modified
     document.robots = [] if original.ignores_robots else document.robots + original.robots
+    document.alternates = document.alternates or original.alternates
     if header := readers_in(original.readers):
         document.readers["header"] = header
     if "meta" not in document.readers and (of_row := readers_in(original.row_readers or "")):
         document.readers[ROW_READERS] = of_row
     version.readers = json.dumps(document.readers, sort_keys=True) if document.readers else ""
     prose = list(compress(document.blocks, map(CODE.__ne__, document.kinds)))
-    document.language = languages_of(prose, document.language or language_code(original.language))
+    declared = document.language or language_code(original.language)
+    document.language = languages_of(prose, declared, document.title)
     version.textless, version.is_shell = (
         _textless(document, original, version.type),
         document.is_shell,
@@ -265,6 +269,8 @@ def _describe(version: Version, document: Document, original: Original) -> None:
     version.links = _stored_links(document)
     if version.canonical and version.canonical not in document.links:
         version.links.append(bare_link(version.canonical))
+    linked = {*document.links, version.canonical}
+    version.links += map(bare_link, sorted(set(original.alternates.values()) - linked))
 
 
 def _textless(document: Document, original: Original, kind: str) -> str:

@@ -33,6 +33,7 @@ REASONS = {
     "no_file": "its folder had no such file at the last crawl",
     "hidden_file": "its name, or a folder's on the way, starts with a dot",
     "error_page": "it is named like a server's error page, and no sitemap lists it",
+    "site_file": "it is a file for programs, a licence or a page's source, and no sitemap lists it",
     "leaves_folder": "it is a link that leads out of the folder",
     "robots": "robots.txt disallows it",
     "private_address": "its host has a private address, and the operator did not name it",

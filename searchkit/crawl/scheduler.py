@@ -87,16 +87,19 @@ class Scheduler:
                 self._offer(source, url, source.judge_start(url), role=START)
 
     def _seed_folder(self, folder: Folder) -> None:
-        dates = dict(built_site.listed_files(self.config, folder.path, folder.base))
+        listings = dict(built_site.listed_files(self.config, folder.path, folder.base))
         for url, decision in scope.walk(folder):
             above = url.removesuffix("index.html")
-            listed = next(filter(dates.__contains__, (url, above, above.rstrip("/"))), "")
+            listed = next(filter(listings.__contains__, (url, above, above.rstrip("/"))), "")
             if listed and listed != url:
                 self.pages.id_of(above)  # so the site is known to call the file by its folder
-            if listed and decision.refusal == "error_page":
+            if listed and decision.refusal in ("error_page", "site_file"):
                 decision = scope.WANTED
             decision = screen(self.config, url, linked=False) or decision
-            self._offer(folder, url, decision, queue=FOLDER_QUEUE, listed_date=dates.get(listed))
+            route: dict[str, Any] = {"queue": FOLDER_QUEUE}
+            if listing := listings.get(listed):
+                route |= {"listed_date": listing.modified, "alternates": listing.alternates}
+            self._offer(folder, url, decision, **route)
 
     def late_refusal(self, entry: FrontierEntry) -> Decision | None:
         """Return a refusal that can only be known once the entry is taken, or None.
@@ -217,6 +220,7 @@ class Scheduler:
                 self._offer(
                     source, url, decision, role=SITEMAP, parent=page.id, hops=entry.hops + 1
                 )
+        self.frontier.note_alternates(content, entry)
 
     def _follow_links(self, source: Source, entry: FrontierEntry, page: Page) -> None:
         barren = self.novelty.is_barren(page)

@@ -14,8 +14,10 @@ ANY_NAME = "\tlisted"
 StoredLink = tuple[str, bool, str, str, str, int | None, str, bool]
 
 
-def bare_link(target: str, menu_text: str = "", listed_date: int | None = None) -> StoredLink:
-    return target, True, "", menu_text, "", listed_date, "", False
+def bare_link(
+    target: str, menu_text: str = "", listed_date: int | None = None, alternates: str = ""
+) -> StoredLink:
+    return target, True, "", menu_text, "", listed_date, alternates, False
 
 
 @dataclass

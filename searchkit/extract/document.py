@@ -62,6 +62,7 @@ class Document:
     is_listing: bool | None = None  # as pages.cnf says
     emphasis: list[str] = field(default_factory=list)
     defined: list[str] = field(default_factory=list)
+    weights: list[tuple[str, float]] = field(default_factory=list)  # texts, with 1 for the usual
     ids: list[str] = field(default_factory=list)
     robots: list[str] = field(default_factory=list)
     # Who may find it: the users and @groups of its header, and of its meta tag. Each must allow.

@@ -21,6 +21,7 @@ class Original:
     content_type: str = ""
     robots: list[str] = field(default_factory=list)  # the directives of X-Robots-Tag
     canonical: str | None = None
+    alternates: dict[str, str] = field(default_factory=dict)  # its translations, by `Link` header
     language: str = ""
     modified: int | None = None
     has_file_time: bool = False  # `modified` is only when its file was written

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import re
 import zlib
 from collections.abc import Iterator
@@ -10,10 +11,11 @@ from typing import NamedTuple
 from lxml import etree
 
 from searchkit import urls
+from searchkit.extract.alternates import alternates_in
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import Unreadable
 
-REVISION = 2
+REVISION = 3
 _BARE_AMPERSAND = re.compile(rb"&(?!(?:#\w+|amp|lt|gt|quot|apos);)")
 
 
@@ -22,6 +24,7 @@ class SitemapEntry(NamedTuple):
     modified: int | None
     is_sitemap: bool  # a sitemap index lists other sitemaps
     is_of_feed: bool = False
+    alternates: str = ""  # the page's translations, as JSON
 
 
 class SitemapTooLarge(Unreadable):
@@ -49,20 +52,22 @@ def read_sitemap(body: bytes, url: str, most_bytes: int, most_urls: int) -> list
     if len(body) > most_bytes:
         raise SitemapTooLarge(f"the sitemap is larger than MaxSitemapSize, {most_bytes:,} bytes")
     links: list[SitemapEntry] = []
-    for location, date, kind in _entries(body):
+    for location, date, kind, translations in _entries(body):
         if target := urls.resolve_route(url, location) if location.strip() else None:
-            links.append(SitemapEntry(target, parse_date(date), kind == "sitemap", kind == "feed"))
+            alternates = json.dumps(alternates_in(url, translations)) if translations else ""
+            is_sitemap, is_of_feed = kind == "sitemap", kind == "feed"
+            links.append(SitemapEntry(target, parse_date(date), is_sitemap, is_of_feed, alternates))
         if len(links) > most_urls:
             break
     return links
 
 
-def _entries(body: bytes) -> Iterator[tuple[str, str, str]]:
-    """Yield (location, lastmod, kind) for each entry, as written."""
+def _entries(body: bytes) -> Iterator[tuple[str, str, str, list[tuple[str, str]]]]:
+    """Yield (location, lastmod, kind, `hreflang` links) for each entry, as written."""
     # Templates often leave blank lines before the XML declaration, which XML forbids.
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     if body[:4].lower() == b"http":
-        yield from ((line, "", "url") for line in body.decode(errors="replace").splitlines())
+        yield from ((line, "", "url", []) for line in body.decode(errors="replace").splitlines())
         return
     # After a bare & or an entity of HTML's, a lenient parser drops every later entity.
     if not body.startswith((b"\xff\xfe", b"\xfe\xff")) and b"<![CDATA[" not in body:
@@ -74,10 +79,15 @@ def _entries(body: bytes) -> Iterator[tuple[str, str, str]]:
             root_name = _name(element)
             if root_name in ("url", "sitemap"):
                 values = {_name(child): child.text or "" for child in reversed(element)}
-                yield values.get("loc", ""), values.get("lastmod", ""), root_name
+                translations = [
+                    (link.attrib["hreflang"], link.attrib["href"])
+                    for link in element
+                    if link.get("hreflang") and link.get("href")
+                ]
+                yield values.get("loc", ""), values.get("lastmod", ""), root_name, translations
                 element.clear()
             elif root_name in ("item", "entry"):
-                yield _feed_link(element), "", "feed"
+                yield _feed_link(element), "", "feed", []
                 element.clear()
     except etree.XMLSyntaxError as error:
         raise Unreadable(f"the sitemap is not XML: {error}") from None

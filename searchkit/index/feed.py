@@ -52,6 +52,7 @@ class NewDocument:
     host: str
     version: str  # changes whenever the document has to be indexed anew
     docsets: str
+    alternates: str  # the translations that a sitemap gives it, as JSON
     type: str
     size: int
     fetched: float

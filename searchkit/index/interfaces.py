@@ -63,6 +63,14 @@ class IndexReader(Protocol):
     def counts(self, matches: Any, field: str, start: str = "") -> dict[str, int]:
         """Return how many of the matches have each value of a keyword field that starts so."""
 
+    def counts_by(
+        self, matches: Any, field: str, start: str, by: str
+    ) -> Mapping[str, Mapping[Any, int]]:
+        """Split each of those counts by a keyword field that has one value for a document.
+
+        Matches with no value there are left out. The inner keys serve only to tell values apart.
+        """
+
     def documents(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
         """Yield documents in the order of their addresses."""
 

@@ -98,6 +98,19 @@ def pieces_of(text: str) -> Iterator[str]:
     yield text[start:]
 
 
+def start_of(passages: Iterable[Passage]) -> tuple[int, int]:
+    """Take a text's first passages, and return the block and the offset where the last starts."""
+    block = offset = blocks = length = 0
+    for passage in passages:
+        if passage.start == CONTINUES:
+            offset += length
+        else:
+            block, offset = blocks, 0
+            blocks += len(passage.kinds)
+        length = len(passage.blocks[0])
+    return block, offset
+
+
 def joined(passages: Iterable[Passage]) -> tuple[str, list[str], list[str]]:
     """Return the kinds, the blocks and the anchors that `cut` was given."""
     kinds: list[str] = []

@@ -149,6 +149,17 @@ class Crawling(IndexBase):
         return update.pushing.push(self._folder, ((url, content, type) for url, content in pages))
 
     @operation
+    def fetch_again(self, url: str) -> None:
+        """Publish a page anew from where it came: its server, or its folder, which is crawled."""
+        with self._crawl_db() as db:
+            folders = update.crawling.folders_with(db, url)
+        if folders:
+            run = update.crawling.run_of("crawl", DEFAULT_THREADS, False, None, None)
+            update.crawling.crawl(self._folder, folders, run)
+        else:
+            self.push(url)
+
+    @operation
     def records(
         self,
         rows: Path | update.rows.memory.Rows,

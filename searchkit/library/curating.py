@@ -35,28 +35,36 @@ class Curating(IndexBase):
 
     @operation
     def unblock(self, url: Path) -> str:
-        """Let later crawls fetch a blocked address again, and return that address."""
+        """Let later crawls fetch a blocked address again, with its copies. Return the address."""
         with self._crawl_db() as db:
             return curation.removal.unblock(db, os.fspath(url))
 
     @operation
     def blocks(self) -> list[searchkit.Block]:
         """Return the addresses that are kept out of crawls."""
-        with self._crawl_db() as db:
-            return curation.removal.blocks(db)
+        with self._curated_tables() as tables:
+            return curation.removal.blocks(tables)
 
     @operation
     def pin(
-        self, query: str, url: Path, *, contains: bool = False, title: str = "", text: str = ""
+        self,
+        query: str,
+        url: Path,
+        *,
+        contains: bool = False,
+        title: str = "",
+        text: str = "",
+        position: int | None = None,
     ) -> searchkit.Pin:
         """Put a page first for a query; with `contains`, for every query that holds its words.
 
-        With a `title`, the address may be one that is not indexed.
+        With a `title`, the address may be one that is not indexed. `position` is its place among
+        the query's pins, from 1. By default a new one goes after the others.
         """
+        check_whole("position", position, 1)
         with self._crawl_db() as db:
-            return curation.pins.pin(
-                db, searchkit.Pin(query, os.fspath(url), contains, title, text)
-            )
+            wanted = searchkit.Pin(query, os.fspath(url), contains, title, text)
+            return curation.pins.pin(db, wanted, position)
 
     @operation
     def unpin(self, query: str, url: Path | None = None) -> int:
@@ -101,9 +109,10 @@ class Curating(IndexBase):
         """Return the commonest queries that failed, and what might mend each."""
         check_whole("limit", limit, 1)
         dismissed, period = self.dismissed(), reports.queries.period(days, None, None)
+        pinned = [pin.query for pin in self.pins()]
         with self._searching() as searcher:
             log = reports.queries.Log(searcher.folder, *period)
-            return reports.mending.failures(searcher, log, dismissed, limit)
+            return reports.mending.failures(searcher, log, dismissed, pinned, limit)
 
     @operation
     def dismiss(self, query: str, *, undo: bool = False) -> None:
@@ -182,6 +191,6 @@ class Curating(IndexBase):
 
     @operation
     def reopen(self, url: str) -> list[str]:
-        """Take back the verdict on a proposed site. Return the addresses that wait again."""
+        """Take back a verdict, and the pages that it let in. Return those that wait again."""
         with self._crawl_db() as db:
             return curation.proposals.reopen(db, url)

@@ -1,12 +1,15 @@
 """Finds the queries that fail, the pages that they may mean, and what a synonym would do."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from heapq import nsmallest
 from itertools import islice
 
 from searchkit.errors import QueryError
 from searchkit.reports.queries import Log, key_of
 from searchkit.search.options import SearchOptions
+from searchkit.search.pins import pin_key
 from searchkit.search.query.stand_ins import LONGEST_RUN, Synonyms
 from searchkit.search.results import Answer
 from searchkit.search.searcher import Searcher
@@ -14,14 +17,14 @@ from searchkit.text import names
 
 NOT_FOUND, WEAK, UNCLICKED, MENDED = "not_found", "weak", "unclicked", "mended"
 CLOSED = "closed"  # it finds pages, but none that a visitor with no login may
-_BY_WORDS = "found by its words"
 MOST_REMEDIES = 3
+LEAST_CLICKS, LEAST_SHARE = 3, 0.75  # on one page, of those for a query, to offer a synonym
 COMMONEST, MOST_EFFECTS = 500, 10  # queries that a synonym is tried on, and that it is shown with
 
 
 @dataclass(frozen=True)
 class Effect:
-    """What synonyms do to a query: its number of results, and its first one's title."""
+    """What synonyms do to a query: its number of results, and its first one's title and address."""
 
     query: str
     searches: int
@@ -29,13 +32,15 @@ class Effect:
     total: int
     first_before: str
     first: str
+    url_before: str = ""
+    url: str = ""
 
 
 @dataclass(frozen=True)
 class Remedy:
     """A page that a failing query may mean, with the reason for thinking so.
 
-    `synonym` is a name of the page that could stand for the query, if it has a short one.
+    `synonym` is a name of the page that could stand for the query, if the clicks say so.
     """
 
     url: str
@@ -47,7 +52,10 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Failure:
-    """A query. Its `fault` is "not_found", "weak", "closed", "unclicked" or "mended"."""
+    """A query. Its `fault` is "not_found", "weak", "closed", "unclicked" or "mended".
+
+    Of one that a pin or a synonym has mended, only the `clicks` since then are counted.
+    """
 
     query: str
     searches: int
@@ -71,16 +79,31 @@ def _content_terms(searcher: Searcher, text: str) -> set[str]:
     return set(next(iter(lexicon.analysers.values())).terms_in(words))
 
 
-def failures(searcher: Searcher, log: Log, dismissed: list[str], most: int) -> list[Failure]:
-    """Return up to `most` that still fail, the commonest first, with the mended ones between."""
+def failures(
+    searcher: Searcher, log: Log, dismissed: list[str], pinned: list[str], most: int
+) -> list[Failure]:
+    """Return up to `most` that still fail, the commonest first, with all mended ones between."""
     unclicked = log.unclicked() if searcher.config.click_log else Counter[str]()
-    failing = set(+log.misses + log.weak + unclicked) - set(map(key_of, dismissed))
-    clicks, found = log.clicks_by_query(), list[Failure]()
+    failed = {*log.misses, *log.weak, *unclicked}
+    clicks, history = log.clicks_by_query(), _History(searcher, log)
+    pins = set(map(pin_key, pinned))
+    mended = {key for key in log.searches if pin_key(key) in pins} if pins else set()
+    for key in _commonest(log, log.searches) if log.mendings else ():
+        # A click since the mending must not hide that there was none before it.
+        if (since := history.clicks_since(key)) is not None and (
+            key in failed or since == clicks[key]
+        ):
+            mended.add(key)
+    left_out = set(map(key_of, dismissed))
     clicked = [
         (_content_terms(searcher, key), key, url)
         for (key, url), _ in log.clicks.most_common(COMMONEST)
     ]
-    for key in sorted(failing, key=lambda key: (-log.searches[key], key))[:COMMONEST]:
+    found, room = list[Failure](), most
+    candidates = {*_commonest(log, failed - left_out), *_commonest(log, mended - left_out)}
+    for key in _commonest(log, candidates, len(candidates)):
+        if not (room or key in mended):
+            continue
         answer = _answer(searcher, log.spelt(key))
         fault = _fault_of(
             answer, is_unclicked=key in unclicked and not (log.misses[key] or log.weak[key])
@@ -88,11 +111,37 @@ def failures(searcher: Searcher, log: Log, dismissed: list[str], most: int) -> l
         is_public = not searcher.config.require_user and searcher.for_user("").count
         if fault == MENDED and is_public and not _answer(searcher.for_user(""), key).total:
             fault = CLOSED
-        remedies = [] if fault in (MENDED, CLOSED) else _remedies(searcher, log, answer, clicked)
-        found.append(Failure(answer.query, log.searches[key], clicks[key], fault, remedies))
-        if sum(failure.fault != MENDED for failure in found) == most:
-            break
+        if fault == MENDED:
+            since = history.clicks_since(key)
+            count = clicks[key] if since is None else since
+            found.append(Failure(answer.query, log.searches[key], count, fault, []))
+        elif room:
+            remedies = [] if fault == CLOSED else _remedies(searcher, log, answer, clicked)
+            found.append(Failure(answer.query, log.searches[key], clicks[key], fault, remedies))
+            room -= 1
     return found
+
+
+def _commonest(log: Log, keys: Iterable[str], most: int = COMMONEST) -> list[str]:
+    return nsmallest(most, keys, key=lambda key: (-log.searches[key], key))
+
+
+class _History:
+    """The pins and the synonyms that were made in a log's period."""
+
+    def __init__(self, searcher: Searcher, log: Log) -> None:
+        self.searcher, self.mendings = searcher, log.mendings
+        self.terms = [_content_terms(searcher, mending.key) for mending in log.mendings]
+
+    def clicks_since(self, key: str) -> int | None:
+        """Return a query's clicks since the last that acts on it; None if there is none."""
+        asked, count = _content_terms(self.searcher, key), 0
+        for mending, terms in zip(reversed(self.mendings), reversed(self.terms), strict=True):
+            count += mending.clicks[key]
+            fits = terms <= asked if mending.contains else terms == asked
+            if mending.key == key or (terms and fits):
+                return count
+        return None
 
 
 def _fault_of(answer: Answer, is_unclicked: bool) -> str:
@@ -112,7 +161,7 @@ def _remedies(
         if document := searcher.find(url):
             pages.setdefault(document.address, (document.title, f"clicked for “{log.spelt(key)}”"))
     results = [
-        (result, "close in meaning" if result.by_meaning else _BY_WORDS)
+        (result, "close in meaning" if result.by_meaning else "found by its words")
         for result in answer.results
     ]
     if answer.suggestion:
@@ -122,15 +171,24 @@ def _remedies(
         pages.setdefault(result.url, (result.title, reason))
     remedies: list[Remedy] = []
     for url, (title, reason) in islice(pages.items(), MOST_REMEDIES):
-        name = next(iter(names.segments(title)), "")
-        is_short = max(len(name.split()), len(answer.query.split())) <= LONGEST_RUN
-        is_likely = not remedies or reason != _BY_WORDS  # one word in common makes no synonym
-        synonym = name * (
-            is_short and is_likely and bool(terms) and not terms <= _content_terms(searcher, name)
-        )
+        synonym = _synonym(searcher, log, answer.query, url, title)
         effects = effects_of(searcher, log, [answer.query, synonym]) if synonym else []
         remedies.append(Remedy(url, title, reason, synonym, effects))
     return remedies
+
+
+def _synonym(searcher: Searcher, log: Log, query: str, url: str, title: str) -> str:
+    """Return a page's name, if visitors have shown that the query means that page.
+
+    A word in common, or a likeness of meaning, is no evidence for a rule on every query.
+    """
+    key, name = key_of(query), next(iter(names.segments(title)), "")
+    chosen = log.clicks[key, url]
+    if chosen < LEAST_CLICKS or chosen < LEAST_SHARE * log.clicks_by_query()[key]:
+        return ""
+    terms = _content_terms(searcher, query)
+    is_short = max(len(name.split()), len(query.split())) <= LONGEST_RUN
+    return name if is_short and not terms <= _content_terms(searcher, name) else ""
 
 
 def effects_of(searcher: Searcher, log: Log, group: list[str]) -> list[Effect]:
@@ -148,7 +206,8 @@ def effects_of(searcher: Searcher, log: Log, group: list[str]) -> list[Effect]:
         old, new = _answer(searcher, query), _answer(trial, query)
         if old.total != new.total or [r.url for r in old.results] != [r.url for r in new.results]:
             firsts = ("".join(result.title for result in one.results[:1]) for one in (old, new))
-            effects.append(Effect(query, times, old.total, new.total, *firsts))
+            urls = ("".join(result.url for result in one.results[:1]) for one in (old, new))
+            effects.append(Effect(query, times, old.total, new.total, *firsts, *urls))
     return effects
 
 

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, date, datetime, timedelta
+from itertools import groupby
+from operator import methodcaller
 from typing import Any
 
 from searchkit.errors import QueryError
@@ -15,7 +17,8 @@ from searchkit.search.query.parser import parse
 from searchkit.search.query.tree import wanted_words
 from searchkit.search.searcher import Searcher
 from searchkit.text.analysis import lower
-from searchkit.visitors import query_log
+from searchkit.visitors import daily_totals, query_log
+from searchkit.visitors.daily_totals import Totals
 
 QUERY_COLUMNS = ("list", "text", "count", "before")
 LONGEST_PERIOD = 3_660  # days
@@ -125,36 +128,53 @@ def key_of(query: str) -> str:
     return " ".join(lower(query).split())
 
 
+@dataclass(frozen=True)
+class Mending:
+    """A pin or a synonym, with the clicks on each query's key from then until the next one."""
+
+    key: str
+    contains: bool  # it acts on every query that holds its words
+    clicks: Counter[str]
+
+
 class Log:
-    """The searches and clicks of a period, counted by day and by each query's key."""
+    """The searches and clicks of a period, counted by each query's key."""
 
     def __init__(self, folder: IndexFolder, start: date, end: date) -> None:
         self.typed = Counter[str]()
         self.searches, self.misses, self.weak = Counter[str](), Counter[str](), Counter[str]()
+        self.filtered = Counter[str]()  # those whose filters left no result
         self.clicks = Counter[tuple[str, str]]()  # by key and address
-        days = [str(start + timedelta(at)) for at in range((end - start).days + 1)]
-        self.days = {name: dict.fromkeys(days, 0) for name in ("searches", "failures", "clicks")}
-        for (day, line), times in Counter(query_log.lines(folder, str(start), str(end))).items():
-            found, *cells = map(printable, line.rstrip("\n").split("\t"))
-            if cells and day in self.days["searches"]:
-                self._count(day, found, cells, times)
-        # Of two spellings that are as common, that in small letters.
-        by_rarity = sorted(self.typed, key=lambda text: (self.typed[text], text))
-        self._spellings = {key_of(text): text for text in by_rarity}
+        self.mendings: list[Mending] = []
+        self._spellings: dict[str, str] = {}
+        lines = query_log.lines(folder, str(start), str(end))
+        for _, run in groupby(lines, methodcaller("startswith", query_log.MENDED)):
+            for line, times in Counter(run).items():
+                found, *cells = line.rstrip("\n").split("\t")
+                if cells:
+                    self._count(found, printable(cells[0]), cells[1:], times)
 
-    def _count(self, day: str, found: str, cells: list[str], times: int) -> None:
-        key = key_of(cells[0])
-        if found == query_log.CLICK and len(cells) > 1:
-            self.clicks[key, cells[1]] += times
-            self.days["clicks"][day] += times
+    def _count(self, found: str, query: str, remarks: list[str], times: int) -> None:
+        key = key_of(query)
+        if found == query_log.MENDED:
+            self.mendings.append(Mending(key, query_log.CONTAINS in remarks, Counter()))
+        elif found == query_log.CLICK and remarks:
+            self.clicks[key, printable(remarks[0])] += times
+            if self.mendings:
+                self.mendings[-1].clicks[key] += times
         elif found.isdecimal() and len(found) < 12:
-            is_miss, is_weak = not int(found), query_log.WEAK in cells[1:]
-            self.typed[cells[0]] += times
+            self.typed[query] += times
             self.searches[key] += times
-            self.misses[key] += times * is_miss
-            self.weak[key] += times * (is_weak and not is_miss)
-            self.days["searches"][day] += times
-            self.days["failures"][day] += times * (is_miss or is_weak)
+            if not int(found):
+                self.misses[key] += times
+            elif query_log.WEAK in remarks:
+                self.weak[key] += times
+            elif query_log.FILTERED in remarks:
+                self.filtered[key] += times
+            # Of two spellings that are as common, that in small letters.
+            other = self._spellings.setdefault(key, query)
+            if (self.typed[query], query) > (self.typed[other], other):
+                self._spellings[key] = query
 
     def spelt(self, key: str) -> str:
         """Return a query as it was most often typed."""
@@ -167,10 +187,15 @@ class Log:
         return counts
 
     def unclicked(self) -> Counter[str]:
-        """Return the queries that found something, and never led to a click."""
+        """Return the queries that showed something, and never led to a click."""
         clicked = self.clicks_by_query()
-        found = self.searches - self.misses
-        return Counter({key: times for key, times in found.items() if key not in clicked})
+        shown = self.searches - (self.misses + self.filtered)
+        return Counter({key: times for key, times in shown.items() if key not in clicked})
+
+
+def totals_by_day(folder: IndexFolder, start: date, end: date) -> dict[str, Totals]:
+    days = [str(start + timedelta(at)) for at in range((end - start).days + 1)]
+    return daily_totals.by_day(folder, days)
 
 
 def query_report(searcher: Searcher, start: date, end: date, most: int) -> QueryReport:
@@ -178,6 +203,7 @@ def query_report(searcher: Searcher, start: date, end: date, most: int) -> Query
     log, day = Log(searcher.folder, start, end), timedelta(1)
     earlier = Log(searcher.folder, start - (end - start) - day, start - day)
     words, before = _words(log.typed, searcher), _words(earlier.typed, searcher)
+    days = totals_by_day(searcher.folder, start, end)
 
     def trends(differences: Counter[str]) -> list[Trend]:
         return [Trend(word, words[word], before[word]) for word, _ in _top(differences, most)]
@@ -192,9 +218,9 @@ def query_report(searcher: Searcher, start: date, end: date, most: int) -> Query
         searches_before=earlier.searches.total(),
         misses=log.misses.total(),
         clicks=log.clicks.total(),
-        days=log.days["searches"],
-        failures_by_day=log.days["failures"],
-        clicks_by_day=log.days["clicks"],
+        days={name: totals.searches for name, totals in days.items()},
+        failures_by_day={name: totals.failures for name, totals in days.items()},
+        clicks_by_day={name: totals.clicks for name, totals in days.items()},
         queries=tallies(log.searches),
         words=[Tally(*pair) for pair in _top(words, most)],
         risers=trends(words - before),

@@ -95,7 +95,7 @@ def passing(index: IndexView, wanted: Filter) -> Condition:
     if name == "link":
         return linking_to(index, value)
     if name not in ("after", "before", SINCE, UNTIL):
-        return _having(name, value)
+        return _having(index, name, value)
     first, end = period_of(value)
     bounds = {
         "after": (first, _EVER),
@@ -114,18 +114,18 @@ def any_value_of_each(chosen: Sequence[tuple[str, str]]) -> list[Clause]:
     ]
 
 
-def _having(name: str, value: str) -> Condition:
+def _having(index: IndexView, name: str, value: str) -> Condition:
     """Return the condition that a field of the page's own has this value, or one in this range."""
     as_text = Keyword("value", [fields.value_key(name, value)])
     low, dots, high = (bound.strip() for bound in value.partition(".."))
     least = fields.plain_number(low) if low else -_EVER
     most = (fields.plain_number(high) if high else _EVER) if dots else least
-    if least is None or most is None:
+    if least is None or most is None or (dots and index.select(as_text)):  # as in `age:3..5`
         return as_text
     within = Between(fields.number_key(name), least, nextafter(most, _EVER))
     # The text `1.10` lies in a range, and yet is not `1.1`.
     is_number = Keyword("has", [fields.number_key(name)])
-    return AnyOf([as_text, within if dots else AllOf([within, is_number])])
+    return within if dots else AnyOf([as_text, AllOf([within, is_number])])
 
 
 def period_of(date: str) -> tuple[float, float]:

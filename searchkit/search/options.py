@@ -9,6 +9,7 @@ MODES = ("any", "all", "phrase")
 RANKINGS = ("tuned", "classic", "frequency")
 MOST_FACETS = 20
 MOST_LANGUAGES = 8
+EVERYTHING = "*"  # the query that matches every page
 
 
 class SearchOptions:
@@ -48,16 +49,20 @@ class SearchOptions:
         self.correct = correct  # also search for what a slip likely means
         self.partial = partial  # the last word may be unfinished
         # The reader's languages, the dearest first, which choose among translations.
-        self.prefer_lang = (
-            prefer_lang.lower().replace("_", "-").replace(",", " ").split()[:MOST_LANGUAGES]
-        )
+        self.prefer_lang = tags_in(prefer_lang)
         self.some_words = some_words  # when sorting, also list pages that lack a word
         self.as_user = as_user  # None leaves the searcher's user as it is
         # Only the web's forms set these:
         self.within: list[str] = []  # earlier queries, whose results this one narrows
         self.fields: tuple[str, ...] = ()  # where to look for words that name no field themselves
-        self.required: list[Filter] = []
-        self.open_facets = False  # count a field as if none of its values were chosen
+        self.scope: list[Filter] = []  # the front end's own filters, which make the site
+        self.required: list[Filter] = []  # and those of the visitor's menus
+        # Count what each value would list if it took the place of those chosen in its field.
+        self.open_facets = False
+
+
+def tags_in(languages: str) -> list[str]:
+    return languages.lower().replace("_", "-").replace(",", " ").split()[:MOST_LANGUAGES]
 
 
 def _several(given: str | Sequence[str]) -> Sequence[str]:

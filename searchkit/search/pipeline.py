@@ -9,29 +9,23 @@ from searchkit.index import schema
 from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Matches
 from searchkit.lazy import TYPE_CHECKING
 from searchkit.search import matching
-from searchkit.search.collecting import (
-    Collected,
-    Order,
-    best_of_each_site,
-    facet,
-    order_by,
-    page_of,
-    with_pins,
-)
-from searchkit.search.excerpt.presenting import Presenter
+from searchkit.search.collecting import best_of_each_site, order_by, page_of, with_pins
+from searchkit.search.excerpt.presenting import Position, Presenter
+from searchkit.search.facets import ResultCounter
 from searchkit.search.matching import Matcher
-from searchkit.search.options import MOST_FACETS, SearchOptions
+from searchkit.search.options import EVERYTHING, MOST_FACETS, SearchOptions
 from searchkit.search.query import spelling
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.other_spellings import with_other_spellings
 from searchkit.search.query.parser import around_operators, parse
-from searchkit.search.query.stand_ins import Synonyms, with_open_end
+from searchkit.search.query.stand_ins import Synonyms, last_word_of, with_open_end
 from searchkit.search.query.terms import QueryTerms
-from searchkit.search.query.tree import Clause, Words, optional_words, wanted_words
+from searchkit.search.query.tree import Clause, Words, optional_words, wanted_values, wanted_words
 from searchkit.search.reading import Reader, Reading, Readings
-from searchkit.search.results import Answer, FacetValue
+from searchkit.search.results import Answer, FacetValue, Result
 from searchkit.search.score.signals import Signals
 from searchkit.search.score.tuned import Ranking, TunedRanking
+from searchkit.text.language_tags import tag_of
 
 if TYPE_CHECKING:
     from searchkit.index.vectors import Vectors
@@ -56,65 +50,109 @@ class Search:
         self.open_vectors = open_vectors
         self.options = options
         self.earlier: list[Clause] = []  # the queries whose results this one narrows
+        self.as_corrected: list[str] = []  # the query's text, if its corrections are searched
 
     def run(self) -> Answer:
         options, answer = self.options, Answer(self.options.query, self.options.page)
-        query, by_words = self._understand(answer)
+        query, unfiltered = self._understand(answer)
+        by_words = self._filtered(unfiltered)
         meaning = self._meaning(query, by_words)
-        matches = self._for_sorting(answer, query, meaning.matches if meaning else by_words)
+        matches = with_any_word = meaning.matches if meaning else by_words
+        if all_words := self._needed_for_sorting(query, unfiltered):
+            matches = self.index.select(AllOf([matches, all_words]))
         answer.excluded = [words.text for node in query.forbidden for words in wanted_words(node)]
 
-        ranked_by = query if wanted_words(query) else Clause([*self.earlier])
+        pins = self._pins()
+        pinned, outside = self._within(self._filters(), pins) if pins else ([], [])
+        counter = self._counter(is_grouped=options.group)
+        listed = with_pins(self.index, matches, pinned)
+        total = counter.total(listed)
+        answer.total, answer.matches = total + len(outside), len(listed) + len(outside)
+        if all_words:
+            with_some = counter.total(with_pins(self.index, with_any_word, pinned))
+            answer.with_some_words = with_some - total
+        if meaning and (added := meaning.added.difference(pinned)):
+            answer.by_meaning = len(self.index.select(AllOf([matches, Among(added)])))
+        if options.facets:
+            close = Among(meaning.addable if meaning else [])
+            offered = AllOf([AnyOf([unfiltered, close]), all_words or AllOf()])
+            answer.facets = self._facets(listed, offered, pins.documents if pins else [])
+
+        start, end = (options.page - 1) * options.limit, options.page * options.limit
+        answer.results = outside[start:end]
+        wanted = slice(max(start - len(outside), 0), min(max(end - len(outside), 0), total))
+        self._list(answer, query, matches, meaning, pinned, pins, wanted)
+        return answer
+
+    def _list(
+        self,
+        answer: Answer,
+        query: Clause,
+        matches: Matches,
+        meaning: Meaning | None,
+        pinned: list[int],
+        pins: Pinned | None,
+        wanted: slice,
+    ) -> None:
+        """Add the results of one page to the answer."""
+        options, ranked_by = self.options, self._ranked_by(query)
         reader = Reader(QueryTerms(self.lexicon, wanted_words(ranked_by)))
         readings = Readings(reader)
         ranking = self._score(ranked_by, matches, readings, meaning)
-        pins = self._pins(answer)
-        pinned, outside = (pins.documents, pins.outside) if pins else ([], [])
-        start, end = (options.page - 1) * options.limit, options.page * options.limit
-        answer.results = outside[start:end]
-        wanted = slice(max(start - len(outside), 0), max(end - len(outside), 0))
-        folding = self._folding(matches, pinned, reader.query_terms)
-        collected = self._collect(ranking, matches, pinned, folding, wanted)
-        answer.total = collected.total + len(outside)
-        answer.matches = collected.matches + len(outside)
-        is_added = meaning and not answer.with_some_words
-        answer.by_meaning = len(meaning.added.difference(pinned)) if meaning and is_added else 0
-        if options.facets:
-            counted = with_pins(self.index, matches, pinned)
-            answer.facets = self._facets(query, counted, meaning.addable if meaning else [], answer)
+        order = ranking.ranked if options.sort == "rate" else order_by(self.index, options.sort)
+        if wanted.start >= wanted.stop:
+            return
+        if folding := self._folding(matches, pinned, reader.query_terms):
+            pinned = folding.pinned
+            if answer.total < answer.matches:
+                order = folding.folded_order(order, is_by_score=options.sort == "rate")
+        if options.group:
+            shown = best_of_each_site(self._counter(), matches, pinned, order, wanted)
+        else:
+            shown = dict.fromkeys(page_of(matches, pinned, order, wanted), 0)
 
-        ranked = ranking.scored(reader.load(collected.shown))
+        ranked = ranking.scored(reader.load(shown))
         numbers = [scored.document for scored in ranked]
         if folding:
-            reader.load(numbers := folding.for_reader(numbers))
+            filters = Clause([query, *self._scope().required, *self._filters().required])
+            chosen = list(map(tag_of, wanted_values(filters, "lang")))
+            numbers = folding.for_reader(numbers, options.prefer_lang, chosen, options.group)
+            reader.load(numbers)
             answer.preferred_language = folding.language
         presenter = Presenter(readings, meaning)
         for scored, number in zip(ranked, numbers, strict=True):
-            passage = meaning.passages[number] if meaning and number in meaning.added else None
-            result = presenter.result(number, scored.score, passage)
-            result.pinned, result.by_meaning = scored.document in pinned, passage is not None
-            result.more_from_site = collected.more_from_site.get(scored.document, 0)
+            result = presenter.result(number, scored.score)
+            result.pinned = scored.document in pinned
+            result.more_from_site = shown[scored.document]
             result.explain = scored.parts if options.explain else None
             result.translations = folding.others(reader.documents[number]) if folding else []
             if pins:
                 pins.relabel(number, result)
             answer.results.append(result)
-        if numbers and not (start or pinned or outside):
+        if numbers and options.page == 1 and not answer.results[0].pinned:
             answer.lacks_words = self._lacks_words(query, readings[numbers[0]])
-        return answer
 
-    def wanted(self) -> list[Words]:
-        """Return the words that the search looks for."""
-        query, _ = self._understand(Answer("", 1))
-        return wanted_words(query) or wanted_words(Clause([*self.earlier]))
+    def locate(self, document: int) -> tuple[QueryTerms, Position | None]:
+        """Return the query's terms, and where the excerpt that a document gets starts."""
+        query, matches = self._understand(Answer("", 1))
+        reader = Reader(QueryTerms(self.lexicon, wanted_words(self._ranked_by(query))))
+        presenter = Presenter(Readings(reader), self._meaning(query, self._filtered(matches)))
+        return reader.query_terms, presenter.position(document) if reader.load([document]) else None
+
+    def _ranked_by(self, query: Clause) -> Clause:
+        return query if wanted_words(query) else Clause([*self.earlier])
 
     def _understand(self, answer: Answer) -> tuple[Clause, Matches]:
+        """Return the query to search, and its matches before the visitor's filters.
+
+        No filter changes how a query is read, or a facet would not give what its count said.
+        """
         options = self.options
         for text in options.within[len(self.earlier) :]:
             self.earlier.append(self._parse(text))
         query = self._parse(options.query, options.partial)
         matches = self._match(query)
-        if slips := spelling.slips_in(self.lexicon, options.query, query):
+        if slips := spelling.slips_in(self.lexicon, self.synonyms, options.query, query):
             return self._correct(answer, query, matches, slips)
         return query, matches
 
@@ -129,30 +167,33 @@ class Search:
             mode = "all"  # which suits either reading of AND
         narrows = bool(self.earlier)
         query = parse(text, mode, self.config, options.fields, narrows, names, not are_words)
-        if is_partial:
-            query = with_open_end(self.lexicon, query, text)
-        return with_other_spellings(self.lexicon, self.synonyms.expand(query))
+        unfinished = last_word_of(query, text) if is_partial else None
+        query = self.synonyms.expand(query, unfinished)
+        if unfinished:
+            query = with_open_end(self.lexicon, query, unfinished)
+        return with_other_spellings(self.lexicon, query)
 
     def _correct(
         self, answer: Answer, query: Clause, matches: Matches, slips: list[spelling.Slip]
     ) -> tuple[Clause, Matches]:
         """Give the answer its suggestion, and return the query to search, with its matches."""
-        suggestion = spelling.respelt(self.options.query, slips)
+        options, suggestion = self.options, spelling.respelt(self.options.query, slips)
         try:
-            if not self._match(self._parse(suggestion, self.options.partial)):
-                return query, matches
+            suggested = self._match(self._parse(suggestion, options.partial))
         except QueryError:
             return query, matches
-        answer.suggestion = suggestion
-        optional = optional_words(query) if self.options.correct else []
-        if not (
-            slips := [slip for slip in slips if slip.words in optional and not slip.finds_pages]
-        ):
+        if self._filtered(suggested):
+            answer.suggestion = suggestion
+        optional = optional_words(query) if options.correct else []
+        slips = [slip for slip in slips if slip.words in optional and not slip.finds_pages]
+        if not (slips and suggested):
             return query, matches
-        as_meant = spelling.respelt(self.options.query, [slip for slip in slips if not slip.codes])
-        query = spelling.mended(query, self._parse(as_meant, self.options.partial), slips)
-        widened = self._match(query)
-        answer.has_suggested, answer.corrected = bool(widened), bool(widened) and not matches
+        as_meant = spelling.respelt(options.query, [slip for slip in slips if not slip.codes])
+        query = spelling.mended(query, self._parse(as_meant, options.partial), slips)
+        widened, self.as_corrected = self._match(query), [suggestion]
+        if self._filtered(widened):
+            answer.suggestion, answer.has_suggested = suggestion, True
+            answer.corrected = not self._filtered(matches)
         return query, widened
 
     def _meaning(self, query: Clause, by_words: Matches) -> Meaning | None:
@@ -172,7 +213,7 @@ class Search:
         )
         limits = None
         if is_plain:
-            required = [*options.required, *self.earlier, *query.required]
+            required = [*self._scope().required, *options.required, *query.required]
             chosen = self._condition(Clause([*matching.any_value_of_each(options.chosen)]))
             allowed = self._condition(Clause(required, [], query.forbidden))
             limits = Limits(allowed, chosen if options.chosen else None)
@@ -183,28 +224,40 @@ class Search:
         is_empty = not (limits.required or limits.forbidden)
         return AllOf() if is_empty else Matcher(self.lexicon).condition(limits)
 
-    def _narrowing(self, but: str = "") -> Clause:
-        """Return all that limits the query, except the values chosen for the field `but`."""
-        chosen = [choice for choice in self.options.chosen if choice[0] != but]
-        return Clause([*self.options.required, *matching.any_value_of_each(chosen), *self.earlier])
+    def _scope(self) -> Clause:
+        return Clause([*self.options.scope, *self.earlier])
 
-    def _match(self, query: Clause, but: str = "") -> Matches:
-        clause = self._narrowing(but)
-        is_everything = self.options.query.strip() == "*"
-        if not is_everything and (self.options.query.strip() or not (clause.required or but)):
+    def _filters(self, but: str = "") -> Clause:
+        """Return the visitor's filters, except the values chosen for the field `but`."""
+        chosen = [choice for choice in self.options.chosen if choice[0] != but]
+        return Clause([*self.options.required, *matching.any_value_of_each(chosen)])
+
+    def _filtered(self, matches: Matches, but: str = "") -> Matches:
+        if not (filters := self._filters(but)).required:
+            return matches
+        return self.index.select(AllOf([matches, self._condition(filters)]))
+
+    def _match(self, query: Clause) -> Matches:
+        clause, text = self._scope(), self.options.query.strip()
+        is_only_filters = not text and (clause.required or self._filters().required)
+        if not (text == EVERYTHING or is_only_filters):
             clause.required.append(query)
         elif not clause.required:
             return self.index.select(AllOf())
-        fields = schema.DEFAULT + ("host",) * (self.options.rank == "classic")
+        fields = (*schema.DEFAULT, "host") if self.options.rank == "classic" else schema.DEFAULT
         return self.index.select(Matcher(self.lexicon, fields).condition(clause))
 
-    def _for_sorting(self, answer: Answer, query: Clause, matches: Matches) -> Matches:
+    def _needed_for_sorting(self, query: Clause, unfiltered: Matches) -> Condition | None:
         """An order by date or field would put first a page that has only one of the words."""
         if self.options.sort == "rate" or self.options.some_words or not query.optional:
-            return matches
-        whole = self.index.select(AllOf([matches, matching.holding_all(self.lexicon, query)]))
-        answer.with_some_words = len(matches) - len(whole) if whole else 0
-        return whole or matches
+            return None
+        all_words = matching.holding_all(self.lexicon, query)
+        return all_words if self.index.select(AllOf([unfiltered, all_words])) else None
+
+    def _counter(self, is_grouped: bool = False) -> ResultCounter:
+        if is_grouped:
+            return ResultCounter(self.index, "host")
+        return ResultCounter(self.index, "translates" if self.index.has_translations() else "")
 
     def _folding(self, matches: Matches, pinned: list[int], terms: QueryTerms) -> Folding | None:
         if not self.index.has_translations():
@@ -212,7 +265,7 @@ class Search:
         from searchkit.search.translations import Folding
 
         signals = Signals(terms, self.config.shares)
-        return Folding(self.index, matches, pinned, signals, self.options.prefer_lang)
+        return Folding(self.index, matches, pinned, signals)
 
     def _score(
         self, query: Clause, matches: Matches, readings: Readings, meaning: Meaning | None
@@ -228,39 +281,18 @@ class Search:
             scores = counting.frequency(self.lexicon, query, matches)
         return counting.Counted(scores, tuned)
 
-    def _collect(
-        self,
-        ranking: Ranking,
-        matches: Matches,
-        pinned: list[int],
-        folding: Folding | None,
-        wanted: slice,
-    ) -> Collected:
-        order: Order = ranking.ranked
-        if self.options.sort != "rate":
-            order = order_by(self.index, self.options.sort)
-        collector = best_of_each_site if self.options.group else page_of
-        if folding:
-            order = folding.folded_order(order, is_by_score=self.options.sort == "rate")
-        found = collector(self.index, matches, pinned, order, wanted)
-        found.total -= folding.folded if folding and not self.options.group else 0
-        return found
-
     def _facets(
-        self, query: Clause, matches: Matches, by_meaning: list[int], answer: Answer
+        self, listed: Matches, unfiltered: Condition, pinned: list[int]
     ) -> dict[str, list[FacetValue]]:
         options, found = self.options, {}
         if len(options.facets) > MOST_FACETS:
             raise QueryError(f"The limit is {MOST_FACETS} facets.", code="limit")
+        counter = self._counter(is_grouped=options.group and options.open_facets)
         for name in options.facets:
-            among = matches
+            among = listed
             if options.open_facets and name in dict(options.chosen):
-                close = AllOf([Among(by_meaning), self._condition(self._narrowing(but=name))])
-                among = self.index.select(AnyOf([matches, self._match(query, but=name), close]))
-                if answer.with_some_words:
-                    whole = matching.holding_all(self.lexicon, query)
-                    among = self.index.select(AllOf([among, whole]))
-            found[name] = facet(self.index, among, name)
+                among = self._filtered(self.index.select(AnyOf([unfiltered, Among(pinned)])), name)
+            found[name] = counter.facet(among, name)
         return found
 
     def finds_words(self) -> bool:
@@ -270,19 +302,21 @@ class Search:
         matches = self.index.select(Matcher(self.lexicon).condition(query))
         return bool(matches) or not wanted_words(query)
 
-    def _pins(self, answer: Answer) -> Pinned | None:
-        """Pinned pages need not hold the words, but must pass the filters."""
+    def _pins(self) -> Pinned | None:
         if not self.index.overlay.connections:
             return None
         from searchkit.search.pins import Pinned
 
-        corrected = [answer.suggestion] if answer.has_suggested and answer.suggestion else []
-        pins = Pinned(self.lexicon, [self.options.query, *corrected])
-        if (pins.documents or pins.outside) and (narrowing := self._narrowing()).required:
-            passing = AllOf([Among(pins.documents), Matcher(self.lexicon).condition(narrowing)])
-            pins.documents = sorted(self.index.select(passing), key=pins.documents.index)
-            pins.outside = []
+        pins = Pinned(self.lexicon, [self.options.query, *self.as_corrected])
+        pins.documents, pins.outside = self._within(self._scope(), pins)
         return pins
+
+    def _within(self, limits: Clause, pins: Pinned) -> tuple[list[int], list[Result]]:
+        """Pinned pages need not hold the words, but must pass the filters."""
+        if not (limits.required and (pins.documents or pins.outside)):
+            return pins.documents, pins.outside
+        passing = self.index.select(AllOf([Among(pins.documents), self._condition(limits)]))
+        return sorted(passing, key=pins.documents.index), []
 
     def _lacks_words(self, query: Clause, reading: Reading) -> bool:
         """Return True if a page lacks a word of the query, and all that stands in for that."""

@@ -27,6 +27,7 @@ from searchkit.storage import databases, packing
 
 if TYPE_CHECKING:
     from searchkit.index.vectors import Vectors
+    from searchkit.search.excerpt.presenting import Position
 
 
 MOST_CLEARANCES = 64
@@ -111,16 +112,18 @@ class Searcher:
     def commercial(self, options: SearchOptions) -> str | None:
         return commercials.draw(self.overlay, self.config, options.query, options.mode)
 
-    def query_terms(self, options: SearchOptions) -> QueryTerms:
+    def locate(self, options: SearchOptions, document: int) -> tuple[QueryTerms, Position | None]:
+        """Return a query's terms, and where the excerpt that a document gets for it starts."""
         with self._search_for(options) as search:
-            return QueryTerms(self.lexicon, search.wanted())
+            return search.locate(document)
 
     def complete(self, options: SearchOptions) -> dict[str, str]:
         """Return the completions, each with the address of the page whose title it is, if any."""
         from searchkit.search.completions import complete
 
         with self._search_for(options):
-            narrowing: list[Node] = [*options.required, *matching.any_value_of_each(options.chosen)]
+            narrowing: list[Node] = [*options.scope, *options.required]
+            narrowing += matching.any_value_of_each(options.chosen)
             return complete(self.lexicon, options.query, narrowing)
 
     def finds_words(self, options: SearchOptions) -> bool:

@@ -8,9 +8,10 @@ from itertools import islice
 from searchkit.index.conditions import AllOf, Among, Keyword, Matches
 from searchkit.index.documents import StoredDocument
 from searchkit.index.view import IndexView
-from searchkit.search.collecting import Order, with_pins
+from searchkit.search.collecting import Order
 from searchkit.search.results import Translation
 from searchkit.search.score.signals import Signals
+from searchkit.text.language_matching import closest
 from searchkit.text.languages import DEFAULT_LANGUAGE, language_code
 
 FIELD = "translates"
@@ -31,17 +32,12 @@ class Folding:
         matches: Matches,
         pinned: list[int],
         signals: Signals,
-        preferred: list[str],
     ) -> None:
-        self.index, self.matches, self.pinned = index, matches, pinned
-        self.signals, self.preferred = signals, preferred
+        self.index, self.matches, self.signals = index, matches, signals
         self.language: str | None = None  # the reader's, if a result has a translation in it
         self._keys: dict[int, str] = {}
         self._families: dict[str, list[StoredDocument]] = {}
-        sizes = index.counts(with_pins(index, matches, pinned), FIELD)
-        pinned_keys = list(filter(None, self._key_of_each(pinned)))
-        # How many matches are no result of their own. Each pin is one.
-        self.folded = sum(sizes.values()) - len(sizes) - len(pinned_keys) + len(set(pinned_keys))
+        self.pinned = list(self._firsts(iter(pinned)))
 
     def folded_order(self, order: Order, is_by_score: bool) -> Order:
         def folded(matches: Matches) -> Iterator[int]:
@@ -49,7 +45,7 @@ class Folding:
                 order(self._thinned(matches) if is_by_score else matches), self.pinned
             )
 
-        return folded if self.folded else order
+        return folded
 
     def _key_of_each(self, documents: list[int]) -> list[str]:
         unread = self.index.documents([number for number in documents if number not in self._keys])
@@ -72,55 +68,60 @@ class Folding:
         others = AllOf([Keyword(FIELD, filter(None, self._key_of_each(best)))], [Among(best)])
         return self.index.select(AllOf([matches], [others]))
 
-    def for_reader(self, shown: list[int]) -> list[int]:
-        """Return, for each result, the translation to show. It holds the query about as well."""
+    def for_reader(
+        self, shown: list[int], preferred: list[str], chosen: list[str], keeps_host: bool
+    ) -> list[int]:
+        """Return, for each result, the translation to show.
+
+        The languages that were `chosen` in a filter beat those that the reader has `preferred`.
+        """
         keys = self._key_of_each(shown)
         kin = self.index.select(Keyword(FIELD, filter(None, keys)))
+        hosts = {}
         for document in self.index.documents(kin):
             self._families.setdefault(document.translation_key, []).append(document)
+            hosts[document.id] = document.host
         matching = set(self.index.select(AllOf([kin, self.matches])))
         self.signals.measure(kin)
-        commonest = commonest_language(self.index)
-        chosen = []
+        codes, commonest = set(map(language_code, chosen)), commonest_language(self.index)
+        if chosen:  # the browser still tells which of a language's forms is meant
+            forms = [tag for tag in (*chosen, *preferred) if "-" in tag]
+            preferred = [tag for tag in forms if language_code(tag) in codes] + chosen
+        picked = []
         for number, key in zip(shown, keys, strict=True):
             family = self._families.get(key, [])
-            held = {
-                other: self.signals.of(other.id)["coverage"]
-                for other in family
-                if other.id in matching
-            }
-            least = LEAST_COVERAGE * max(held.values(), default=0)
-            fit = [other for other in held if held[other] >= least]
+            if keeps_host:
+                family = [other for other in family if other.host == hosts.get(number)]
+            if number in self.pinned:  # only the reader's language goes before an editor's choice
+                fit = _in_closest(preferred, family)
+            else:
+                fit = self._fitting([other for other in family if other.id in matching], codes)
+                fit = _in_closest(preferred, fit) or fit
             best = min(fit, key=lambda other: self._order(other, commonest), default=None)
-            if (
-                number in self.pinned
-            ):  # only the reader's own language goes before an editor's choice
-                codes = list(map(language_code, self.preferred))
-                fit = [other for other in family if language_code(language_of(other)) in codes]
-                is_alone = sum(other.id in self.pinned for other in family) == 1
-                best = min(
-                    fit * is_alone, key=lambda other: self._order(other, commonest), default=None
-                )
-            chosen.append(best.id if best else number)
-        families = [family for family in self._families.values() if len(family) > 1]
-        offered = {language_code(language_of(other)) for family in families for other in family}
-        self.language = next(filter(offered.__contains__, map(language_code, self.preferred)), None)
-        return chosen
+            picked.append(best.id if best else number)
+        translated = [other for kin in self._families.values() if len(kin) > 1 for other in kin]
+        suited = _in_closest(preferred, translated)
+        self.language = language_code(language_of(suited[0])) if suited else None
+        return picked
+
+    def _fitting(self, family: list[StoredDocument], codes: set[str]) -> list[StoredDocument]:
+        """Return those that hold the query about as well as the best in the chosen languages."""
+        family = [other for other in family if language_code(language_of(other)) in codes] or family
+        held = {other: self.signals.of(other.id)["coverage"] for other in family}
+        least = LEAST_COVERAGE * max(held.values(), default=0)
+        return [other for other in family if held[other] >= least]
 
     def _order(self, document: StoredDocument, commonest: str) -> tuple[object, ...]:
-        """After the reader's comes the original, and then the best match."""
-        tag = language_of(document)
-        codes = [*map(language_code, self.preferred), language_code(tag)]
-        return (
-            codes.index(codes[-1]),
-            tag not in self.preferred,
-            derivedness(document, commonest),
-            -self.signals.sums[document.id],
-            document.url,
-        )
+        """The original comes first, and then the best match."""
+        return derivedness(document, commonest), -self.signals.sums[document.id], document.url
 
     def others(self, shown: StoredDocument) -> list[Translation]:
         return others_in(self._families.get(shown.translation_key, []), shown)
+
+
+def _in_closest(preferred: list[str], family: list[StoredDocument]) -> list[StoredDocument]:
+    tags = closest(preferred, set(map(language_of, family)))
+    return [other for other in family if language_of(other) in tags]
 
 
 def others_in(family: list[StoredDocument], shown: StoredDocument) -> list[Translation]:

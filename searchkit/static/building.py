@@ -21,10 +21,9 @@ from searchkit.static.exporting import StaticSearch, export
 from searchkit.update.closing import idle_rules
 from searchkit.update.crawling import Run, crawl
 from searchkit.update.publishing import publish
+from searchkit.urls import NOWHERE
 
 DEFAULT_FOLDER = "searchkit"
-# A site whose address is not known gets this one while it is indexed. No visitor sees it.
-NOWHERE = "http://localhost/"
 
 
 def build(

@@ -2,10 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from operator import sub
 from typing import Any
 
+from searchkit.config.categories import read_categories
+from searchkit.index.conditions import AllOf
 from searchkit.index.documents import StoredDocument
-from searchkit.search import translations
+from searchkit.search.matching import passing
+from searchkit.search.query.tree import Filter
 from searchkit.static.output import Output, as_json
 from searchkit.static.selection import Selection
 from searchkit.text import fields
@@ -27,6 +31,7 @@ def write(selection: Selection, output: Output) -> dict[str, dict[str, Any]]:
         for name, values in (*own.items(), *_built_in(selection, document).items()):
             for value in values:
                 pages[name][value].append(number)
+    pages["cat"] = _categories(selection)
     names = sorted(having, key=lambda name: (-having[name], name))[:MOST_FIELDS]
     return {
         name: {
@@ -36,7 +41,7 @@ def write(selection: Selection, output: Output) -> dict[str, dict[str, Any]]:
             and name != fields.CURRENCY
             and not fields.is_identifier(name),
         }
-        for name in (*names, "lang", "filetype", "date")
+        for name in (*names, "lang", "filetype", "cat", "date")
     }
 
 
@@ -49,22 +54,22 @@ def _built_in(selection: Selection, document: StoredDocument) -> dict[str, Itera
     }
 
 
+def _categories(selection: Selection) -> dict[str | float, list[int]]:
+    """Return the pages by each name that `cat:` takes: a category's or a docset's."""
+    index, categories = selection.index, read_categories(selection.index.folder)
+    names = [name for category in categories for name in (category.path, category.name)]
+    found: dict[str | float, list[int]] = {}
+    for name in (*names, *index.counts(selection.matches, "docset")):
+        within = AllOf([selection.matches, passing(index, Filter("cat", name))])
+        if pages := [selection.numbers[document] for document in index.select(within)]:
+            found[name] = pages
+    return found
+
+
 def _rows(pages: dict[str | float, list[int]]) -> list[list[Any]]:
-    """A row is a value and its pages, each less the one before it."""
-    return [
-        [value, *(page - before for before, page in zip((0, *own), own, strict=False))]
-        for value, own in pages.items()
-    ]
+    return [[value, *gaps_between(numbers)] for value, numbers in pages.items()]
 
 
-def write_families(selection: Selection, output: Output) -> str | None:
-    """Write the pages that translate each other, the original first, with their languages."""
-    commonest, families = translations.commonest_language(selection.index), defaultdict(list)
-    for document in sorted(
-        (document for document in selection.headers if document.translation_key),
-        key=lambda document: translations.derivedness(document, commonest),
-    ):
-        member = selection.numbers[document.id], translations.language_of(document)
-        families[document.translation_key].append(member)
-    found = [family for family in families.values() if len(family) > 1]
-    return output.piece(as_json(found)) if found else None
+def gaps_between(pages: list[int]) -> list[int]:
+    """Return each number less the one before it."""
+    return list(map(sub, pages, [0, *pages]))

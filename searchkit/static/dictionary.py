@@ -32,6 +32,7 @@ MOST_SCANNED = 3  # pieces, for the words with one prefix
 SCORE_UNIT = 4_000  # the sum of a term's lesser signals is stored in so many parts of 1
 # In units of the size of a piece of text:
 PIECE, LONGEST_INLINE, LONGEST_HITS, HITS_PIECE = 2, 0.7, 8, 1.5
+FIELDS = (*schema.DEFAULT, "heading")  # whose hits are exported
 
 Row = list[Any]
 
@@ -93,7 +94,7 @@ class Dictionary:
             if signal not in ("text", "name")
         }
         known = (selection.numbers, selection.gaps)
-        terms = Recoder(*known, NUMBER_OF["text"], weights, schema.lanes(*schema.DEFAULT))
+        terms = Recoder(*known, NUMBER_OF["text"], weights, schema.lanes(*FIELDS))
         names = Recoder(*known, NUMBER_OF["name"], {}, schema.lanes("name"))
         # A menu names a page without giving it the words, so nothing tells whose menu it was.
         is_whole = len(selection.numbers) == selection.whole.summary["documents"]

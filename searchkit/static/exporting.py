@@ -13,12 +13,12 @@ from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.score.signals import LOSSES
 from searchkit.search.score.tuned import BONUS_UNIT
 from searchkit.search.searcher import Searcher
-from searchkit.static import columns, curation, output, pages, texts
-from searchkit.static.dictionary import Dictionary
+from searchkit.static import addresses, columns, curation, languages, output, pages, texts
+from searchkit.static.dictionary import FIELDS, Dictionary
 from searchkit.static.selection import Selection
 from searchkit.static.stemming import Stemming
 from searchkit.text import english
-from searchkit.text.languages import stop_words
+from searchkit.text.languages import ALIASES, stop_words
 from searchkit.update.crawling import CrawlReport
 
 MOST_FILES = 20_000  # of a whole site, on Cloudflare Pages
@@ -49,6 +49,7 @@ def export(searcher: Searcher, site: SourceRecord | None, folder: Path) -> Stati
 
     reader = searcher.index.reader
     assert isinstance(reader, SqliteReader)
+    spoken = Counter(code for page in selection.headers for code in page.language.split("+"))
     with output.writing(folder) as files:
         dictionary = Dictionary(selection, reader.segments, files, size)
         manifest = {
@@ -57,14 +58,17 @@ def export(searcher: Searcher, site: SourceRecord | None, folder: Path) -> Stati
             "texts": texts.write(selection, files, size),
             "dictionary": dictionary.write(searcher.config.shares),
             "fields": columns.write(selection, files),
-            "families": columns.write_families(selection, files),
+            "families": languages.write(selection, files),
+            "addresses": addresses.write(selection, files),
+            "languages": [code for code, _ in spoken.most_common() if code],
+            "languageAliases": ALIASES,
+            "lanes": {name: 2 * schema.NUMBER_OF[name] for name in FIELDS},
             "stopWords": sorted(public.lexicon.stop_words),
             "shortestPrefix": searcher.config.shortest_prefix,
         }
         facts = output.as_json(_facts(selection, public.lexicon, dictionary.stemming))
         manifest["site"] = files.piece(facts + b"\0" + _by_page(selection, reader))
-        spoken = Counter(document.main_language for document in selection.headers)
-        files.switch(pages.own_files(manifest, [code for code, _ in spoken.most_common()]))
+        files.switch(pages.own_files(manifest))
     counts = len(selection.numbers), len(files.sizes), sum(files.sizes.values())
     closed = searcher.count - public.count
     return StaticSearch(str(folder), *counts, closed, selection.unmarked, selection.unreachable)

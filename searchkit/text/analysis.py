@@ -52,6 +52,11 @@ def words_of(text: str) -> list[str]:
     return [fold(part.text) for group in compounds(text) for part in group]
 
 
+def without_long_vowels(folded: str) -> str:
+    """Japanese writes a loanword with or without a last long vowel: `ユーザー` or `ユーザ`."""
+    return re.sub("(?<=[ァ-ヺー]{3})ー(?![ァ-ヺー])", "", folded)
+
+
 def sign_of(word: str, group: list[Part]) -> str:
     """Return `--force` or `__init__` as a term with its prefix; empty for other compounds."""
     start = group[0].start
@@ -109,7 +114,8 @@ class Analyser:
     def respellings(self, group: list[Part]) -> list[list[str]]:
         """Return other runs of terms that mean the whole compound, in a query or a page."""
         if group[0].unspaced:
-            return []
+            short = without_long_vowels(folded := fold(group[0].text))
+            return [] if short == folded else [self.terms(compounds(short)[0])]
         runs = []
         if len(group) > 1:
             runs.append([self.term("".join(part.text for part in group))])

@@ -1,5 +1,6 @@
 """Tells which languages a page is in, with fastText's small model."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -14,10 +15,25 @@ LEAST_CERTAINTY = 0.7
 LEAST_CERTAINTY_BEYOND_ASCII = 0.4  # such letters are prose, and close languages share the rest
 LEAST_SHARE = 0.25  # of the text, for a second language
 LEAST_LETTERS = 12
+_IN_OTHER_SCRIPTS = frozenset("ar el fa hi hy ne ru sr ta yi".split())  # of those with a stemmer
+_WORD = r"[\u0370-\u06ff\u0900-\u0bff]{2,40}"
+_TWO_WORDS = re.compile(rf"{_WORD}(?: {_WORD})+")
+_FOUR_WORDS = re.compile(rf"{_WORD}(?:,?(?: \w)? {_WORD}){{3,}}")
 
 
-def languages_of(blocks: Sequence[str], declared: str = "") -> str:
+def languages_of(blocks: Sequence[str], declared: str = "", title: str = "") -> str:
     """Return a code, two as in `ar+en`, or nothing. A declared language always comes first."""
+    found = _main_languages(blocks, declared)
+    if not found or "+" in found or found in _IN_OTHER_SCRIPTS:
+        return found
+    # However little of a page is translated, its words in another script need their own stemmer.
+    texts = (text for text in blocks if not text.isascii())
+    runs = [*_TWO_WORDS.findall(title), *_FOUR_WORDS.findall("\n".join(texts))]
+    other = _language(" ".join(runs)[:SAMPLE_LENGTH]) if runs else ""
+    return f"{found}+{other}" if other in _IN_OTHER_SCRIPTS else found
+
+
+def _main_languages(blocks: Sequence[str], declared: str) -> str:
     sentences = [block for block in blocks if len(block) >= SHORTEST_SENTENCE]
     if not sentences:
         return declared or _language(" ".join(blocks[:50])[: 2 * SAMPLE_LENGTH])

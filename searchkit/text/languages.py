@@ -38,6 +38,8 @@ STEMMERS = {
     "yi": "yiddish",
 }
 _SAME_STEMMER = {"nb": "no", "nn": "no", "hr": "sr", "bs": "sr"}
+# Codes that name no language, and second codes of one.
+ALIASES = {"und": "", "mul": "", "zxx": "", "nb": "no", "iw": "he", "in": "id"}
 
 STOP_WORDS = {
     "ar": "في من على إلى عن مع هذا هذه ذلك التي الذي أن إن أو ما لا هو هي كان قد كل كيف ثم عند",
@@ -137,4 +139,4 @@ def language_code(tag: str) -> str:
     """Return `pt` for `pt-BR` or `PT_br`, and an empty string for an invalid tag."""
     code = tag.strip().lower().replace("_", "-").replace(",", "-").partition("-")[0]
     valid = code.isascii() and code.isalpha() and len(code) in (2, 3)
-    return code if valid and code not in ("und", "mul", "zxx") else ""
+    return ALIASES.get(code, code) if valid else ""

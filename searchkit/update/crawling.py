@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from searchkit import urls
 from searchkit.config.sets import read_sets
 from searchkit.crawl import RENDER_MODES, reasons
 from searchkit.crawl.crawler import FetchedPage
-from searchkit.crawl.db import crawl_status
+from searchkit.crawl.db import crawl_status, sources
 from searchkit.crawl.db.crawl_status import LeftOut
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.sources import SourceRecord
@@ -117,6 +118,16 @@ def crawl(folder: IndexFolder, named: list[SourceRecord], run: Run) -> CrawlRepo
         except Error as error:
             report.problems.append(error)
     return report
+
+
+def folders_with(db: CrawlDb, url: str) -> list[SourceRecord]:
+    """Return the crawled folders that have a file at this address."""
+    return [
+        record
+        for record in sources.folders(db)
+        if url.startswith(record.base)
+        and os.path.isfile(urls.file_of(record.address, record.base, url))
+    ]
 
 
 def crawl_server_sets(folder: IndexFolder, run: Run) -> CrawlReport:

@@ -18,7 +18,10 @@ NAME = web_folder.QUERY_LOG
 DAY = 86_400
 LONGEST_QUERY = 200
 LARGEST_DAY = 64 << 20
-CLICK, WEAK = "click", "weak"
+CLICK, MENDED = "click", "mended"  # in the place of a number of matches
+# After a query: its best result lacks a word; or its filters left nothing to click.
+WEAK, FILTERED = "weak", "filtered"
+CONTAINS = "contains"
 
 
 def day_of(seconds: float) -> str:
@@ -30,11 +33,16 @@ def _line(text: str) -> str:
     return " ".join(printable(text[:LONGEST_QUERY]).split())
 
 
-def note(
-    folder: IndexFolder, query: str, found: int, keep_days: int, is_weak: bool = False
-) -> None:
-    """Append a query and its number of matches. It `is_weak` if its best result lacks a word."""
-    _append(folder, [str(found), _line(query), *[WEAK] * is_weak], keep_days, LARGEST_DAY)
+def note(folder: IndexFolder, query: str, found: int, keep_days: int, remark: str = "") -> None:
+    """Append a query and its number of matches. A `remark` is WEAK or FILTERED."""
+    _append(folder, [str(found), _line(query), *filter(None, [remark])], keep_days, LARGEST_DAY)
+
+
+def note_mending(folder: IndexFolder, query: str, contains: bool, keep_days: int) -> None:
+    """Mark the moment of a pin or a synonym, since no line has a time of day."""
+    if files(folder):
+        cells = [MENDED, _line(query), CONTAINS if contains else ""]
+        _append(folder, cells, keep_days, 2 * LARGEST_DAY)
 
 
 def note_click(folder: IndexFolder, query: str, url: str, position: int, keep_days: int) -> None:
@@ -93,12 +101,17 @@ def _date_of(name: str) -> date | None:
         return None
 
 
-def lines(folder: IndexFolder, first_day: str, last_day: str) -> Iterator[tuple[str, str]]:
-    """Yield each line of these days with its day. Its cells are those of `note` or `note_click`."""
-    for entry in sorted(web_folder.files_in(folder, NAME), key=lambda entry: entry.name):
-        day = entry.name.removesuffix(".log")
+def files(folder: IndexFolder) -> dict[str, os.DirEntry[str]]:
+    """Return the logs by their days, the oldest first."""
+    entries = sorted(web_folder.files_in(folder, NAME), key=lambda entry: entry.name)
+    return {entry.name.removesuffix(".log"): entry for entry in entries if _date_of(entry.name)}
+
+
+def lines(folder: IndexFolder, first_day: str, last_day: str) -> Iterator[str]:
+    """Yield the lines of these days in their order. Their cells are those that were noted."""
+    for day, entry in files(folder).items():
         if first_day <= day <= last_day:
             with open(
                 entry.path, encoding="utf-8", errors="replace", opener=web_folder.open_shared
             ) as file:
-                yield from ((day, line) for line in file)
+                yield from file

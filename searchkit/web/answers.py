@@ -42,8 +42,8 @@ def answer(
     if logged and options.query and options.page == 1:
         # A miss is a query that the site has no words for, and not one that a filter emptied.
         matches = found["matches"] - found["by_meaning"]
-        matches = matches or int(searcher.finds_words(options))
-        query_log.note(
-            searcher.folder, options.query, matches, config.query_log_days, found["lacks_words"]
-        )
+        remark = query_log.WEAK if found["lacks_words"] else ""
+        if not matches and searcher.finds_words(options):
+            matches, remark = 1, remark if found["total"] else query_log.FILTERED
+        query_log.note(searcher.folder, options.query, matches, config.query_log_days, remark)
     return found

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from urllib.parse import quote
 
 from searchkit import layout
-from searchkit.config.frontend import front_end_file, read_front_end
+from searchkit.config.frontend import LANGUAGES, front_end_file, read_front_end
 from searchkit.config.searchd import read_search_config
 from searchkit.errors import IndexUnavailable, RequestError
 from searchkit.lazy import Any
@@ -210,8 +210,12 @@ def _completions(visit: Visit) -> Response:
 
 
 def _dialog_settings(visit: Visit) -> Response:
+    from searchkit.text.language_matching import closest
     from searchkit.web.render.page import Page
 
+    if not visit.front_end.names_language:
+        spoken = closest([*visit.options.languages(), *visit.options.accepted()], LANGUAGES)
+        visit.front_end = visit.front_end.with_forwarded({"language": min(spoken, default="")})
     page = Page(visit)
     names = (name for name in page.templates.texts if name.startswith("instant_"))
     words = {name.removeprefix("instant_"): page.plain(name) for name in names}

@@ -16,7 +16,7 @@ from searchkit.config.frontend import (
     SWITCH_OPTIONS,
 )
 from searchkit.errors import RequestError
-from searchkit.search.options import SearchOptions, page_too_large
+from searchkit.search.options import EVERYTHING, SearchOptions, page_too_large, tags_in
 from searchkit.search.query.tree import SINCE, UNDER, UNTIL, Filter
 from searchkit.text.fields import NAME, number_in
 from searchkit.web.exchange import Request, fields_of
@@ -47,6 +47,8 @@ _FILTERS = {
 NARROWING = ("ul", "cat", "lang", "type", "db", "de", "f", *_FIELDS)
 # Links and forms carry a hash of the query that was counted, so that one search counts once.
 COUNTED = "was"
+# A form has this while its box is empty in the place of `*`.
+BROWSING = "browse"
 
 
 def _check(name: str, value: str) -> None:
@@ -97,6 +99,8 @@ def _given(fields: dict[str, str]) -> dict[str, str]:
         span = "..".join("" if end is None else f"{end:f}".rstrip("0").rstrip(".") for end in ends)
         added = f"{fields['range']}:{span}" * (span != "..")
         given["f"] = f"{given.get('f', '')}\n{added}".strip("\n")
+    if fields.get(BROWSING) == "on" and not given.get("q"):
+        given["q"] = EVERYTHING
     if "page" not in given and "np" in given and _is_valid("np", given["np"]):
         given["page"] = str(int(given["np"]) + 1)
     return given
@@ -164,13 +168,15 @@ class Options:
     def _hash(self) -> str:
         return f"{crc32(self['q'].encode(errors='replace')) >> 12:x}"
 
-    def languages(self) -> str:
+    def languages(self) -> list[str]:
         """Return the reader's languages, the dearest first."""
-        if self["pl"] or not self._accepted:
-            return self["pl"]
+        return tags_in(self["pl"]) or self.accepted()
+
+    def accepted(self) -> list[str]:
+        """Return those that the browser names."""
         named = re.findall(r"([a-zA-Z][\w-]*)\s*(?:;\s*q=([01](?:\.\d*)?))?", self._accepted[:500])
         named.sort(key=lambda pair: -float(pair[1] or 1))
-        return ",".join(tag for tag, weight in named if float(weight or 1))
+        return tags_in(" ".join(tag for tag, weight in named if float(weight or 1)))
 
     def check(self) -> None:
         for name, value in sorted(self._requested.items()):
@@ -198,7 +204,10 @@ class Options:
         options.chosen = [pair.partition(":")[::2] for pair in self.all("f")]
         options.within = self.all("r")
         options.fields = tuple(field for key, field in _FIELDS.items() if self[key])
-        options.required = [Filter(name, self[key]) for key, name in _FILTERS.items() if self[key]]
+        for key, name in _FILTERS.items():
+            if self[key]:
+                is_scope = key == "ln" or self[key] == self._own_defaults[key]
+                (options.scope if is_scope else options.required).append(Filter(name, self[key]))
         return options
 
     def changed(self, **changes: str) -> list[tuple[str, str]]:

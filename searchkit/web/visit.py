@@ -9,7 +9,6 @@ from searchkit.config.searchd import SearchConfig
 from searchkit.layout import IndexFolder
 from searchkit.lazy import TYPE_CHECKING, Any
 from searchkit.programs import CGI_PROGRAMS, MONITOR_AGENT
-from searchkit.search.options import SearchOptions
 from searchkit.web.access import Visitor
 from searchkit.web.exchange import Request
 from searchkit.web.options import Options
@@ -83,9 +82,7 @@ class Visit:
         )
         options = self.options.for_search()
         if self.searcher().index.has_translations():  # or readers could not share the cache
-            options.prefer_lang = SearchOptions(
-                "", prefer_lang=self.options.languages()
-            ).prefer_lang
+            options.prefer_lang = self.options.languages()
         if facets:
             options.facets, options.open_facets = list(facets), True
         found = answer(self.searcher(), options, not is_monitor, is_counted)

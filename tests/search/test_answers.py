@@ -99,7 +99,8 @@ def test_the_web_keeps_readers_apart(kit):
     for header, given, code in (("fr;q=0.5, de", "", "de"), ("fr", "", "fr"), ("fr", "de", "de")):
         reply = kit.cgi(q="apt-get", pl=given, environment={"HTTP_ACCEPT_LANGUAGE": header})
         assert f"{BASE}{code}/apt.html" in reply.select("//h2/a/@href")
-        assert reply.select("//select[@name='pl']/option[@selected]/@value") == [code]
+        name = {"de": "Deutsch", "fr": "Français"}[code]
+        assert reply.select("//select[@name='lang']/option/text()")[0].endswith(f"{name} first")
 
 
 def test_capitals_are_words_where_the_site_has_the_phrase(kit):
@@ -132,6 +133,62 @@ def test_unfinished_codes_and_names(kit):
     kit.crawl_files({f"{n}.html": priced(name, 1) for n, name in enumerate(names)})
     for query, number in (("MB276LL/A", 0), ("mb-276l", 0), ("create tab", 1), ("to_ch", 2)):
         assert kit.found(query, "--partial")[0] == f"/{number}.html", query
+
+
+def test_half_a_code_finds_it_however_the_site_writes_it(kit):
+    names = ("Camera DSCW150", "Camera DSC-T700", "Camcorder HDRSR11", "Sold with a strap")
+    kit.crawl_files({f"{n}.html": priced(name, 1) for n, name in enumerate(names)})
+    for code, number in (("DSC-W150", 0), ("DSCT700", 1), ("HDR-SR11", 2)):
+        for length in range(2, len(code) + 1):
+            assert f"/{number}.html" in kit.found(code[:length], "--partial"), code[:length]
+    assert kit.found("HDR-S", "--partial")[0] == "/2.html"
+
+
+def test_a_slip_in_a_synonym_or_half_of_one_finds_its_pages(kit):
+    groups = ["slacks trousers", 'bom "bill of materials"', "linen bluejay"]
+    kit.configure("searchd.cnf", "".join(f"Synonyms {group}\n" for group in groups))
+    kit.configure("access.cnf", f"Restrict {BASE}c.txt clerk")
+    kit.crawl_files({"a.txt": "Linen trousers", "b.txt": "The BOM", "c.txt": "Project bluejay"})
+    assert kit.json("search", "slakcs")["suggestion"] == "slacks"
+    assert kit.json("search", "bill of materails")["results"][0]["url"] == BASE + "b.txt"
+    assert kit.found("slac", "--partial") == ["/a.txt"]
+    assert kit.found("bill of mat", "--partial", "--mode", "all") == ["/b.txt"]
+    for typed in (["bluejya"], ["bluej", "--partial"]):
+        assert "bluejay" not in kit.run("search", *typed, "--as", "", "--json", status=1).stdout
+
+
+def test_a_last_long_vowel_may_be_left_out(kit):
+    texts = ("新しいユーザを追加します。", "サーバーを再起動します。", "コピペ")
+    kit.crawl_files({f"{n}.html": page(f"<p>{text}", lang="ja") for n, text in enumerate(texts)})
+    hit = first(kit, "ユーザー")
+    assert [hit["snippet"][slice(*mark)] for mark in hit["marks"]["snippet"]] == ["ユーザ"]
+    assert kit.found("+ユーザー") == kit.found("ユーザーの名前") == ["/0.html"]
+    assert (kit.found("サーバ"), kit.found("コピー")) == (["/1.html"], [])
+
+
+def test_an_excerpt_says_more_than_the_title(kit):
+    about = '<meta name="description" content="How to lift water.">'
+    kit.crawl_files(
+        {
+            "a.html": page("<div>Otter pump</div><h2>Fitting</h2><p>Under the sink.", "Otter pump"),
+            "b.html": page("<h1>Heron pump</h1>", "Heron pump", about),
+            "c.html": page("<h1>Vole pump</h1>", "Vole pump | Shop"),
+        }
+    )
+    snippets = [first(kit, word)["snippet"] for word in ("otter", "heron", "vole")]
+    assert snippets == ["Under the sink.", "How to lift water.", ""]
+
+
+def test_the_title_and_the_cached_copy_lead_to_the_excerpt(kit):
+    long = "<p>" + "Nothing of note happens here, day after day. " * 90 + "A needle is drawn."
+    kit.crawl_files({"gout.html": GOUT, "long.html": page(f"<h1>Long</h1>{FILLER}{long}", "Long")})
+    assert kit.cgi(q="how is gout treated").select("//h2/a/@href") == [BASE + "gout.html#care"]
+    for name, query, start in (
+        ("gout", "how is gout treated", "Treatments"),
+        ("long", "drawn", "A needle"),
+    ):
+        (landing,) = kit.cgi(q=query, ch=f"{BASE}{name}.html").select("//*[@id='sk-match']")
+        assert landing.text_content().startswith(start)
 
 
 def test_a_corrected_search_finds_what_the_right_spelling_does(kit):

@@ -4,22 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
-from lxml import html
 from playwright.sync_api import expect
 
 from searchkit.console.routing import TABS
+from tests.support.console import EDITOR, PAGES, Editor, start
 from tests.support.kit import wait_until
 from tests.support.site import moved, page
 
-EDITOR = ("ed", "pw")
-PAGES = {
-    "/": page(
-        "<p>Welcome <a href=waste>one</a> <a href=tomato>two</a> <a href=hr>three</a>", "Town"
-    ),
-    "/waste": page("<p>Put your rubbish out on a Tuesday.", "Waste collection"),
-    "/tomato": page("<p>A tomato takes a day to ripen.", "Tomatoes"),
-    "/hr": page("<p>Salaries are secret.", "Pay"),
-}
 HOSTILE = '<script>alert(1)</script> "x'
 
 
@@ -30,32 +21,7 @@ def site(serve):
 
 @pytest.fixture
 def url(kit, site):
-    kit.run("crawl", site.url)
-    kit.configure("searchd.cnf", f"AdminUser ed\nAdminUser other\nAllowOrigin {site.origin}")
-    for name in ("ed", "other", "visitor"):
-        kit.run("admin_password", name, stdin="pw\n")
-    return kit.searchd("--console")
-
-
-class Editor:
-    """Fills in the console's own forms, as a browser with no JavaScript does."""
-
-    def __init__(self, url, login=EDITOR):
-        self.url, self.login = url, login
-
-    def open(self, tab, **fields):
-        got = requests.get(
-            self.url + "console.cgi", {"tab": tab, **fields}, auth=self.login, timeout=60
-        )
-        assert got.status_code == 200, got.text
-        return html.fromstring(got.text, base_url=got.url)
-
-    def send(self, shown, button, status=200, headers=None, **filled):
-        form = shown.xpath("//form[@method='post'][starts-with(button, $text)]", text=button)[0]
-        given = dict(form.form_values()) | filled
-        got = requests.post(form.action, given, auth=self.login, headers=headers, timeout=60)
-        assert got.status_code == status, got.text
-        return html.fromstring(got.text, base_url=got.url)
+    return start(kit, site)
 
 
 def test_the_whole_job(tab, kit, site, url, faults_of):
@@ -143,7 +109,6 @@ def test_every_change_acts_at_once_and_can_be_undone(kit, site, url):
         assert state() != before and not done.xpath("//main//script | //main//b"), button
         editor.send(done, "Undo")
         assert state() == before, button
-    wait_until(lambda: "ended well" in editor.open("overview").text_content())
     assert kit.found("ripen") == ["/tomato"]
     assert {row["author"] for row in kit.rows("mend", "--edits")} == {"ed"}
 

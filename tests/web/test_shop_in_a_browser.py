@@ -11,7 +11,7 @@ import trustme
 from playwright.sync_api import expect
 
 from tests.support import shop
-from tests.support.kit import ROOT, free_port, program, wait_until
+from tests.support.kit import free_port, program, wait_until
 from tests.support.servers import web_server
 from tests.support.site import Reply, Site, page
 
@@ -63,12 +63,21 @@ def url(shared_kit, site):
     return address
 
 
+@pytest.fixture
+def frontend(shared_kit):
+    """Yield what writes a file in `frontend/`. No later test sees it, however this one ends."""
+    files = []
+    yield lambda name, text: files.append(shared_kit.configure(f"frontend/{name}", text))
+    for file in files:
+        file.unlink()
+
+
 def test_facets_need_no_javascript(tab, url):
     view = tab(java_script_enabled=False)
     view.goto(url + "?q=radio")
     titles = view.locator(".sk-result h2")
     view.get_by_role("link", name="Sony 3").click()
-    view.get_by_role("link", name="Acme 1").click()
+    view.get_by_role("link", name="Add Acme").click()
     view.get_by_label("From").fill("100")
     view.get_by_role("button", name="Set").click()
     view.get_by_label("Order").select_option(label="Price, highest first")
@@ -90,11 +99,10 @@ def test_facets_need_no_javascript(tab, url):
         (1200, "light", "--sk-paper: #111; --sk-accent: #fc0"),
     ],
 )
-def test_any_colours_stay_readable(tab, url, shared_kit, faults_of, width, scheme, colours):
-    include = shared_kit.configure("frontend/head.incl", f"<style>:root {{ {colours} }}</style>")
+def test_any_colours_stay_readable(tab, url, frontend, faults_of, width, scheme, colours):
+    frontend("head.incl", f"<style>:root {{ {colours} }}</style>")
     view = tab(viewport={"width": width, "height": 800}, color_scheme=scheme)
     view.goto(url + "?q=radio&f=brand:sony")
-    include.unlink()
     assert faults_of(view) == []
 
 
@@ -242,38 +250,35 @@ def test_the_sort_menu_acts_at_once_and_agrees_after_back(tab, url):
 
 
 @pytest.mark.parametrize("theme", ["", "Theme both"])
-def test_a_sites_includes_keep_their_colours(tab, url, shared_kit, faults_of, theme):
+def test_a_sites_includes_keep_their_colours(tab, url, frontend, faults_of, theme):
     header = '<header style="background: #eee">Our <a href="/">shop</a></header>'
-    files = [shared_kit.configure("frontend/top.incl", header)]
-    files.append(shared_kit.configure("frontend/search.cnf", theme))
+    frontend("top.incl", header)
+    frontend("search.cnf", theme)
     view = tab(color_scheme="dark")
     view.goto(url + "?q=radio")
-    for file in files:
-        file.unlink()
     assert faults_of(view) == []
 
 
-def test_the_dialog_and_the_policy_in_firefox(url, site, shared_kit, tmp_path):
+def test_the_dialog_and_the_policy_in_firefox(url, site, frontend, tmp_path):
     def told():
         return [each.partition("?")[2] for each in site.paths if each.startswith("/told")]
 
     script = f'<script src="{url}?asset=instant.js" defer></script>'
     site.pages["/firefox"] = page(script + DRIVE_THE_DIALOG)
-    include = shared_kit.configure("frontend/bottom.incl", TRY_THE_POLICY.replace("SITE", site.url))
     (tmp_path / "user.js").write_text('user_pref("network.dns.disabled", true);')
     command = [program("firefox-esr"), "--headless", "--profile", tmp_path, site.url + "firefox"]
+    frontend("bottom.incl", TRY_THE_POLICY.replace("SITE", site.url))
     environment = os.environ | {"HOME": str(tmp_path)}
     with subprocess.Popen(command, env=environment, start_new_session=True) as firefox:
         try:
             wait_until(lambda: len(told()) == 2, 120)
         finally:
             os.killpg(firefox.pid, signal.SIGKILL)
-            include.unlink()
     assert told() == ["dialog=true/kitchen.html", "style=none&clicked=true"]
 
 
-def test_the_dialog_is_small():
-    assert len(gzip.compress((ROOT / "searchkit/web/static/instant.js").read_bytes())) < 15_000
+def test_the_dialog_is_small(url):
+    assert len(gzip.compress(requests.get(url + "?asset=instant.js", timeout=60).content)) < 15_000
 
 
 def test_completions_under_a_sites_own_styles(tab, url, site):

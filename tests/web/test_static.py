@@ -1,6 +1,7 @@
 """The static search: what `static` writes, and what a browser makes of it on a file server."""
 
 import os
+import random
 import re
 import shutil
 import signal
@@ -9,10 +10,12 @@ from contextlib import contextmanager
 import pytest
 
 from searchkit import Index
+from searchkit.errors import QueryError
 from searchkit.static import exporting, texts
 from searchkit.text.languages import stop_words
 from tests.search.test_judged import JUDGED, NOTES
-from tests.support import shop
+from tests.search.test_languages import FOLDERS, READERS
+from tests.support import catalogue, shop
 from tests.support.file_server import serving
 from tests.support.kit import BASE, SAMPLE_SITE, wait_until
 from tests.support.site import page, word
@@ -27,7 +30,9 @@ SEARCH = """async ([query, options]) => {
   return search(query, options).catch(({ code, message }) => ({ code, message }));
 }"""
 FOREIGN = {
-    "ja.html": page("<p>ファイアウォールの設定を変更します。東京の天気。", "設定", lang="ja"),
+    "ja.html": page(
+        "<p>ファイアウォールの設定を変更します。東京のユーザ。東京の天気。", "設定", lang="ja"
+    ),
     "zh.html": page("<p>这是关于防火墙配置的说明文档。", "防火墙", lang="zh"),
     "ko.html": page("<p>방화벽 설정을 변경합니다.", "방화벽", lang="ko"),
     "hi.html": page("<p>यह हिन्दी की किताब है।", "किताब", lang="hi"),
@@ -102,6 +107,13 @@ ALIKE = [
     *((query, {}) for query in ("composted", "pruned", "grafted", "rhubarbs", "Häuser")),
     *((query, {}) for query in ("книгу", "новая", "Haeuser", "développaient", "+Strassen")),
     *((query, {"partial": True}) for query in ("tom", "yellow toma", "compost", "os.pa", "KR-1")),
+    *((query, {}) for query in ("tomatoes NOT slugs", "title:compost", "bees OR (slugs AND beer)")),
+    *(
+        (query, {})
+        for query in ("heading:(yellow leaves)", "url:tomatoes", "C++ OR C#", "NOT rain")
+    ),
+    *((query, {}) for query in ("ユーザー", "spdus", "spud", 'radio colour:27"', "price:-5..100")),
+    *((query, {"partial": True}) for query in ("spu", "KR", "KR-", "kr1")),
     ("slug pellets", {"mode": "phrase"}),
     ("tomato water", {"mode": "all"}),
     ("water", {"limit": 3, "page": 2}),
@@ -133,6 +145,45 @@ def test_it_answers_as_the_server_does(garden, tab):
                 assert ours["fields"].keys() == theirs["fields"].keys()
 
 
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 1))))
+def test_its_operators_are_the_servers(kit, tab, seed):
+    rng = random.Random(seed)
+    kit.crawl_files(catalogue.pages(rng))
+    build(kit, {}, "--data", kit.data)
+    with visiting(kit, tab) as (view, _), Index(kit.data) as index:
+
+        def compare(query, on_server, **options):
+            static = view.search(query, limit=100, facets=["tag"], **options)
+            try:
+                served = index.search(on_server, limit=100, facets=["tag"], **options).to_json()
+            except QueryError as error:
+                assert static.get("code") == error.code, query
+                return 0
+            keys = ("total", "matches", "excluded", "suggestion", "with_some_words", "facets")
+            assert [static.get(key) for key in keys] == [served[key] for key in keys], query
+            return served["total"]
+
+        totals = set()
+        for query in (catalogue.query_with_operators(rng) for _ in range(300)):
+            options = {"mode": rng.choice(["any", "all"]), "sort": rng.choice(["rate", "price"])}
+            totals.add(compare(query, query, **options))
+        assert len(totals) > 15
+        linked = [f"link:{{}}en/{path.name}" for path in (kit.files / "en").iterdir()]
+        for query in ("site:{}de/", *linked, "after:x"):
+            totals.add(compare(query.format(view.top), query.format(BASE)))
+        assert compare("site:127.0.0.1", "site:site.test") == 24
+
+
+def test_readers_get_the_translation_that_the_server_gives(kit, tab):
+    build(kit, FOLDERS)
+    with visiting(kit, tab) as (view, _):
+        for reader, tag in READERS.items():
+            assert view.found("otterpump", prefer_lang=reader) == [f"{tag}/a.html"], reader
+        assert view.found("otterpump", prefer_lang="en,zh-TW", filters="lang:zh") == [
+            "zh-Hant/a.html"
+        ]
+
+
 def test_marks_count_characters_and_bad_queries_are_refused(garden, tab):
     with visiting(garden, tab) as (view, _):
         (result,) = view.search("wifi")["results"]
@@ -155,6 +206,7 @@ def test_the_dialog_and_the_results_page(garden, tab, faults_of):
         view.get_by_text("6 results").wait_for()
         assert view.get_by_role("option").count() == 6
         view.get_by_text("All results").click()
+        view.get_by_text("Filters").click()
         view.get_by_role("link", name="Sony 3").click()
         view.get_by_text("3 results").wait_for()
         view.get_by_label("Order").select_option("price:desc")
@@ -392,6 +444,37 @@ def test_markup_for_pagefind_is_honoured(kit, tab):
             "lang_1": ["C"],
             "tag": ["a, b"],
         }
+
+
+def test_more_markup_for_pagefind(kit):
+    text = "<h1>Orchard</h1><p>Some trees. <span {}>A quince</span> grows here. Number {}."
+    weights = ("", "data-pagefind-weight=0.2", "data-pagefind-weight=5")
+    pages = {f"{at}.html": page(text.format(weight, at)) for at, weight in enumerate(weights)}
+    pages["post.html"] = page(
+        '<p>Look: <img alt="Medlar" title="Rosaceae" src="a.png" data-pagefind-index-attrs="alt">'
+        '<i data-pagefind-default-meta="title:Site, author:Staff"></i>'
+        '<i data-pagefind-default-meta="section:Blog"></i>'
+        '<b data-pagefind-filter="kind">Pome<script>var x</script><style>b {}</style></b>',
+        "Own title",
+    )
+    kit.crawl_files(pages)
+    assert kit.found("quince") == ["/2.html", "/0.html", "/1.html"]
+    (result,) = kit.json("search", "medlar")["results"]
+    assert (result["title"], result["fields"]) == (
+        "Own title",
+        {"kind": ["Pome"], "section": ["Blog"]},
+    )
+    assert kit.found("rosaceae") == []
+
+
+def test_files_for_programs_are_no_pages(kit):
+    names = "robots.txt llms.txt llms-full.txt LICENSE js/app.js.LICENSE.txt a/index.txt b.html.md"
+    files = {name: f"Words of {name}" for name in (*names.split(), "notes.txt", "b.txt")}
+    files |= {name: page(f"<p>Page {name}", name) for name in ("a/index.html", "b.html", "c.html")}
+    build(kit, files | {"c.txt": '1:"$Sreact.fragment"\n2:I[39756,[]]'}, "--data", kit.data)
+    found = [url.rpartition("/files/")[2] for url in kit.indexed()]
+    assert found == ["a/index.html", "b.html", "b.txt", "c.html", "notes.txt"]
+    assert kit.reason(kit.files / "robots.txt") == "site_file"
 
 
 def test_a_site_that_was_built_for_one_address_follows_to_another(kit, tab):

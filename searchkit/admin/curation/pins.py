@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from searchkit import urls
+from searchkit.config.searchd import read_search_config
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import IndexUnavailable, NotFound, UsageError
 from searchkit.logs import printable
@@ -14,6 +15,7 @@ from searchkit.reports import lookup
 from searchkit.search.pins import pin_key
 from searchkit.search.searcher import Searcher
 from searchkit.update.overlay import changing
+from searchkit.visitors import query_log
 
 LONGEST_TITLE, LONGEST_TEXT, LONGEST_QUERY = 300, 1_000, 200
 
@@ -51,7 +53,7 @@ def pins(tables: sqlite3.Connection, query: str | None) -> list[Pin]:
     return [Pin(query, url, bool(contains), *label) for query, url, contains, *label in rows]
 
 
-def pin(db: CrawlDb, typed: Pin) -> Pin:
+def pin(db: CrawlDb, typed: Pin, position: int | None) -> Pin:
     """Add a pin, or change the one that its query has for that page."""
     key = _key(typed.query)
     title, text = (" ".join(printable(part).split()) for part in (typed.title, typed.text))
@@ -60,13 +62,30 @@ def pin(db: CrawlDb, typed: Pin) -> Pin:
         raise UsageError("the pin is too long", f"its query may have {limits} characters")
     is_known = db.value("SELECT 1 FROM pins WHERE key = ? AND url = ?", [key, typed.url])
     url = typed.url if is_known else _address(db, typed.url, is_titled=bool(title))
+    is_new = not db.value("SELECT 1 FROM pins WHERE key = ? AND url = ?", [key, url])
     with changing(db):
         db.execute(
             "INSERT INTO pins VALUES (?1, ?2, ?3, ?4, ?5, ?6) "
             "ON CONFLICT DO UPDATE SET contains = ?4, title = ?5, text = ?6",
             [key, typed.query, url, typed.contains, title, text],
         )
+        if position:
+            _move(db, key, url, position)
+    if is_new:
+        days = read_search_config(db.folder).query_log_days
+        query_log.note_mending(db.folder, typed.query, typed.contains, days)
     return Pin(typed.query, url, typed.contains, title, text)
+
+
+def _move(db: CrawlDb, key: str, url: str, position: int) -> None:
+    """Pins show in the order of their rows. These go before those of the query's other forms."""
+    rows = db.execute("SELECT url FROM pins WHERE key = ? AND url != ? ORDER BY rowid", [key, url])
+    order = [row[0] for row in rows]
+    order.insert(position - 1, url)
+    statement = (
+        "UPDATE pins SET rowid = (SELECT min(rowid) - 1 FROM pins) WHERE key = ? AND url = ?"
+    )
+    db.connection.executemany(statement, [(key, pinned) for pinned in reversed(order)])
 
 
 def _address(db: CrawlDb, typed: str, is_titled: bool) -> str:

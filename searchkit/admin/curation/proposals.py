@@ -143,12 +143,17 @@ def judge(db: CrawlDb, typed: str, verdict: str) -> list[str]:
 
 
 def reopen(db: CrawlDb, typed: str) -> list[str]:
-    """Take back the verdict on a proposal, which then waits again."""
+    """Take back the verdict on a proposal, which then waits again. What it let in leaves."""
     chosen = _select(db, typed, CONFIRMED)
     with overlay.changing(db):
         statement = "DELETE FROM verdicts WHERE url = ?"
         db.connection.executemany(statement, ([proposal.url] for proposal in chosen))
         rejections.drop_lifted_refusals(db)
+        for source in (proposal.source for proposal in chosen):
+            if source and not source.options.get("untrusted"):
+                rejections.take_out(db, source)
+    if removals.has_unerased(db):
+        removal.erase(db)
     with Visitors(db.folder, create=True) as visitors:
         visitors.restore({proposal.url: proposal.time for proposal in chosen})
     return [proposal.url for proposal in chosen]
@@ -162,12 +167,11 @@ def waiting(folder: IndexFolder) -> list[str]:
 
 
 def confirmed_sources(db: CrawlDb) -> list[SourceRecord]:
-    """Return a source for each confirmed proposal that has not been crawled as such."""
+    """Return a source for each confirmed proposal."""
     return [
         _source_for(proposal, proposal.source.options["depth"] if proposal.source else DEPTH)
         for proposal in _all_proposals(db)
         if proposal.status == CONFIRMED
-        if not (source := proposal.source) or source.unfinished or source.options.get("untrusted")
     ]
 
 

@@ -1,5 +1,7 @@
 """Takes pages out of the search at once, and out of storage."""
 
+import sqlite3
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -35,8 +37,8 @@ class Block:
     since: datetime
 
 
-def blocks(db: CrawlDb) -> list[Block]:
-    rows = removals.blocks(db)
+def blocks(tables: sqlite3.Connection) -> list[Block]:
+    rows = removals.blocks(tables)
     return [Block(url, prefix, datetime.fromtimestamp(at, UTC)) for url, prefix, at in rows]
 
 
@@ -76,13 +78,13 @@ def covered(db: CrawlDb, typed: str, prefix: bool, block: bool) -> Removal:
 
 def remove(db: CrawlDb, removal: Removal, prefix: bool) -> None:
     """Carry out a removal that `covered` returned."""
-    url, block = removal.url, removal.blocked
+    url, block, now = removal.url, removal.blocked, time.time()
     try:
         with overlay.changing(db):
-            removals.note_removal(db, url, prefix, block)
+            removals.note_removal(db, url, prefix, block, now)
             for copy in removal.removed:
                 if not (copy == url or (prefix and copy.startswith(url))):
-                    removals.note_removal(db, copy, False, block)
+                    removals.note_removal(db, copy, False, block, now)
     except overlay.NotShown:
         erase(db)
         raise
@@ -104,11 +106,11 @@ def unblock(db: CrawlDb, typed: str) -> str:
     meanings = lookup.meanings_in(db, typed)
     with overlay.changing(db):
         for url in meanings:
-            is_prefix = any(prefix for start, prefix, _ in removals.blocks(db) if start == url)
-            if removals.unblock(db, url):
-                tables.release_removed(db, url, is_prefix)
+            if lifted := removals.unblock(db, url):
+                for address, is_prefix in lifted:
+                    tables.release_removed(db, address, is_prefix)
                 return url
-    in_force = removals.blocks(db)
+    in_force = removals.blocks(db.connection)
     for url, prefix, _ in in_force:
         if prefix and any(meaning.startswith(url) for meaning in meanings):
             raise NotFound(f"{typed} is blocked with all under {url}", "unblock that")

@@ -3,12 +3,14 @@
 import sqlite3
 from collections.abc import Iterable
 
+from searchkit.config.searchd import read_search_config
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import NotFound, UsageError
 from searchkit.logs import printable
 from searchkit.search.commercials import key_of
 from searchkit.search.query.stand_ins import LONGEST_RUN
 from searchkit.update.overlay import changing
+from searchkit.visitors import query_log
 
 MOST_NAMES, LONGEST_NAME = 20, 200
 
@@ -40,6 +42,8 @@ def add(db: CrawlDb, names: Iterable[str]) -> list[str]:
     with changing(db):
         row = [key_of_group(group), "\n".join(group)]
         db.execute("INSERT OR REPLACE INTO synonyms VALUES (?, ?)", row)
+    for name in group:
+        query_log.note_mending(db.folder, name, True, read_search_config(db.folder).query_log_days)
     return group
 
 

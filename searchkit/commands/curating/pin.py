@@ -8,7 +8,7 @@ from argparse import Namespace
 
 from searchkit import Index
 from searchkit.commands import console
-from searchkit.commands.options import Parser
+from searchkit.commands.options import Parser, whole
 from searchkit.logs import counted
 
 
@@ -18,6 +18,7 @@ def configure(parser: Parser) -> None:
     parser.flag("--contains", help="match every query that holds these words")
     parser.option("--title TEXT", "the result's title", default="")
     parser.option("--text TEXT", "its excerpt", default="")
+    parser.option("--position N", "its place among the query's pins (default: last)", type=whole(1))
     parser.flag("--remove", help="drop this pin, or with no URL all of the query's")
     parser.add_json()
 
@@ -39,5 +40,12 @@ def run(index: Index, args: Namespace) -> int:
             for pin in index.pins(args.query)
         )
         return console.print_rows(args, rows, key, "url", "contains", "title")
-    pin = index.pin(args.query, args.url, contains=args.contains, title=args.title, text=args.text)
-    return console.done(args, f"Pinned {pin.url}.", request=pin.query, url=pin.url)
+    label = {"title": args.title, "text": args.text}
+    pin = index.pin(args.query, args.url, contains=args.contains, position=args.position, **label)
+    position = [other.url for other in index.pins(pin.query)].index(pin.url) + 1
+    message = f"Pinned {pin.url}."
+    if position > 1:
+        message += (
+            f" It follows {counted(position - 1, 'other pin')}; `--position 1` puts it first."
+        )
+    return console.done(args, message, request=pin.query, url=pin.url, position=position)

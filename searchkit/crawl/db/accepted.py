@@ -68,7 +68,7 @@ class AcceptedDocuments:
     def document(self, page: int) -> NewDocument:
         row = self.db.execute(
             f"""
-            SELECT d.page, p.url, p.host, {_VERSION} AS version, d.docsets,
+            SELECT d.page, p.url, p.host, {_VERSION} AS version, d.docsets, d.alternates,
                 c.type, c.size, c.fetched, c.protection, p.protection AS latest_protection,
                 c.language, b.document AS packed, (
                     SELECT coalesce(group_concat(t.url, ' '), '') FROM links l

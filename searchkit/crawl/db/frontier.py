@@ -29,6 +29,7 @@ class FrontierEntry:
     hops: int = 0
     barren: bool = False
     listed_date: int | None = None
+    alternates: str = ""  # the translations that a sitemap gives its page, as JSON
     indexable: bool = True
     follow: bool = True
     docsets: str = ""
@@ -168,6 +169,14 @@ class Frontier:
         self.db.execute(
             "UPDATE claims SET listed_date = l.listed_date FROM links l WHERE l.content = ? "
             "AND page = l.target AND source = ? AND round = ? AND l.listed_date IS NOT NULL",
+            [sitemap, entry.source, entry.round],
+        )
+
+    def note_alternates(self, sitemap: int, entry: FrontierEntry) -> None:
+        """Give the entries of a sitemap's pages the translations that it lists."""
+        self.db.execute(
+            "UPDATE claims SET alternates = l.entry FROM links l WHERE l.content = ? "
+            "AND page = l.target AND source = ? AND round = ? AND l.entry != ''",
             [sitemap, entry.source, entry.round],
         )
 

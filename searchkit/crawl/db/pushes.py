@@ -128,8 +128,16 @@ def accept(db: CrawlDb, page: Page, docsets: str) -> None:
     )
     db.execute("DELETE FROM documents WHERE page = ?", [page.id])
     if now:
-        db.execute("INSERT INTO documents VALUES (?, ?, ?, 0)", [page.id, now, docsets])
+        _add_document(db, page.id, now, docsets)
     db.note_changes()
+
+
+def _add_document(db: CrawlDb, page: int, content: int, docsets: str) -> None:
+    db.execute(
+        "INSERT INTO documents SELECT ?1, ?2, ?3, 0, coalesce(max(alternates), '') FROM claims "
+        "WHERE page = ?1",
+        [page, content, docsets],
+    )
 
 
 def _unfold_a_copy(db: CrawlDb, page: int, docsets: str) -> None:
@@ -146,7 +154,7 @@ def _unfold_a_copy(db: CrawlDb, page: int, docsets: str) -> None:
             "UPDATE aliases SET document = ? WHERE document = ? AND reason = 'duplicate'",
             [copy["id"], page],
         )
-        db.execute("INSERT INTO documents VALUES (?, ?, ?, 0)", [*copy, docsets])
+        _add_document(db, copy["id"], copy["content"], docsets)
 
 
 def outcome_of_file(db: CrawlDb, url: str, source: int) -> tuple[str, str]:

@@ -37,6 +37,17 @@ def take_out_rejected(db: CrawlDb) -> None:
             sources.forget(db, source)
         else:
             sources.refuse(db, source, pages, "rejected")
+    _remove_orphans(db, brought)
+
+
+def take_out(db: CrawlDb, source: sources.SourceRecord) -> None:
+    """Forget a proposal's source, and remove the pages that nothing else has brought."""
+    brought = set(sources.addresses_of(db, source))
+    sources.forget(db, source)
+    _remove_orphans(db, brought)
+
+
+def _remove_orphans(db: CrawlDb, brought: set[str]) -> None:
     for url in sorted(brought.intersection(sources.orphaned_documents(db))):
         note_removal(db, url, prefix=False, block=False)
 

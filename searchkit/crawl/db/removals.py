@@ -105,9 +105,9 @@ def stored_by_removal(db: CrawlDb) -> dict[str, set[str]]:
     return found
 
 
-def blocks(db: CrawlDb) -> list[tuple[str, bool, float]]:
+def blocks(tables: sqlite3.Connection) -> list[tuple[str, bool, float]]:
     """Return (address, is a prefix, time) for each block."""
-    rows = db.execute("SELECT url, prefix, time FROM removals WHERE blocked ORDER BY url")
+    rows = tables.execute("SELECT url, prefix, time FROM removals WHERE blocked ORDER BY url")
     return [(url, bool(prefix), since) for url, prefix, since in rows]
 
 
@@ -116,14 +116,20 @@ def is_blocked(db: CrawlDb, url: str) -> bool:
     return bool(db.value(query, [url]))
 
 
-def unblock(db: CrawlDb, url: str) -> bool:
-    """Lift a block, and return True if there was one.
+def unblock(db: CrawlDb, url: str) -> list[tuple[str, bool]]:
+    """Lift a block with those of its copies, which have the same time. Return each that there was.
 
     What was removed stays hidden until a crawl fetches it again.
     """
-    return (
-        db.execute("UPDATE removals SET blocked = 0 WHERE url = ? AND blocked", [url]).rowcount > 0
+    rows = db.execute(
+        """
+        UPDATE removals SET blocked = 0 WHERE blocked AND (url = ?1 OR NOT prefix AND time IN (
+            SELECT time FROM removals WHERE url = ?1 AND blocked
+        )) RETURNING url, prefix
+        """,
+        [url],
     )
+    return [(lifted, bool(prefix)) for lifted, prefix in rows]
 
 
 def stored_under(db: CrawlDb, url: str, prefix: bool) -> list[str]:

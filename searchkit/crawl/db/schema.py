@@ -274,6 +274,9 @@ def crawl_4(database: Database) -> None:
             hash INTEGER NOT NULL, page INTEGER NOT NULL, PRIMARY KEY (hash, page)
         ) WITHOUT ROWID;
         CREATE TABLE hashed (page INTEGER PRIMARY KEY, state TEXT NOT NULL, hashes BLOB NOT NULL);
+        -- The translations that a sitemap gives a page, as JSON. Its links have them as `entry`.
+        ALTER TABLE claims ADD COLUMN alternates TEXT NOT NULL DEFAULT '';
+        ALTER TABLE documents ADD COLUMN alternates TEXT NOT NULL DEFAULT '';
         -- A row's readers were those of a meta tag.
         UPDATE contents SET readers = replace(readers, '"meta":', '"row":')
         WHERE type = '{RECORD_TYPE}' AND readers != '';

@@ -27,6 +27,7 @@ from searchkit.crawl.fetch.connections import Cookies, GuardedAdapter, Session, 
 from searchkit.crawl.fetch.fetcher import FetchRequest, Response, ScriptRequest
 from searchkit.crawl.fetch.signing_in import Visit
 from searchkit.extract import media_types
+from searchkit.extract.alternates import alternates_in
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import one_line
 from searchkit.extract.format import Original
@@ -284,6 +285,7 @@ def _read_body(answer: requests.Response, response: Response, request: FetchRequ
         content_type,
         robots=_robots_of(answer),
         canonical=urls.resolve(url, canonical["url"]) if canonical else None,
+        alternates=_alternates_of(answer, url),
         language=answer.headers.get("Content-Language", ""),
         modified=parse_date(response.last_modified),
         is_cut=is_cut,
@@ -291,6 +293,16 @@ def _read_body(answer: requests.Response, response: Response, request: FetchRequ
         readers=_readers_of(answer),
         ignores_robots=request.ignores_robots,
     )
+
+
+def _alternates_of(answer: requests.Response, url: str) -> dict[str, str]:
+    links = requests.utils.parse_header_links(answer.headers.get("Link", ""))
+    translations = (
+        (link["hreflang"], link["url"])
+        for link in links
+        if "hreflang" in link and "alternate" in link.get("rel", "").lower().split()
+    )
+    return alternates_in(url, translations)
 
 
 def _body_of(answer: requests.Response) -> Iterator[bytes]:

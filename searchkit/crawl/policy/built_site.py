@@ -15,11 +15,43 @@ from searchkit.extract.sitemap import SitemapEntry, read_sitemap
 MOST_SITEMAPS, MOST_VOTES = 200, 50
 # What `static` writes.
 ENTRY, BUILD, PIECES = "searchkit.js", "build.txt", "pieces"
-OWN_FILES = (ENTRY, BUILD, "instant.js", "index.html", "results.js", "style.css")
+OWN_FILES = (ENTRY, BUILD, "instant.js", "index.html", "results.js", "retry.js", "style.css")
 MARK = "Written by `searchkit static`, which replaces it."
 _SITEMAPS = ("sitemap.xml", "sitemap.xml.gz", "sitemap_index.xml", "sitemap-index.xml")
 _ERRORS = re.compile(r"(?:40[0134]|410|50[0234x])(?:\.html?)?")
 _NUMBERED = re.compile(r"(?!200\.)(?:\d{1,3}|\d+\.html?)")
+# Files for robots, hosts and lawyers.
+_SITE_FILES = re.compile(
+    r"(?:robots|llms(?:-\w+)?|humans|(?:app-)?ads|security|3rdpartylicenses|.+\.licen[cs]e)\.txt"
+    r"|(?:licen[cs]e|copying|notice|ofl)(?:-\w+)?(?:\.txt|\.md)?|cname|_headers|_redirects",
+    re.I,
+)
+_TEXTS = (".txt", ".md")
+_PAYLOAD = re.compile(rb'[0-9a-f]*:(?:["\[{]|[A-Z]+["\[{])')  # of a framework's router
+
+
+def is_top_of_site(names: list[str]) -> bool:
+    return any(name.endswith(".html") or name in ("robots.txt", *_SITEMAPS) for name in names)
+
+
+def site_files(path: str, names: list[str]) -> set[str]:
+    """Return those of a built site's names that are for programs, or are a page over again."""
+    found, all_names = set(filter(_SITE_FILES.fullmatch, names)), set(names)
+    for name in (name for name in names if name.endswith(_TEXTS)):
+        stem = name.rpartition(".")[0]
+        is_twin = stem in all_names and stem.endswith(".html")
+        is_twin |= stem == "index" and "index.html" in all_names
+        if is_twin or _PAYLOAD.match(_start_of(Path(path, name))):
+            found.add(name)
+    return found
+
+
+def _start_of(path: Path) -> bytes:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(200)
+    return b""
 
 
 def error_pages(names: list[str]) -> set[str]:
@@ -31,9 +63,7 @@ def error_pages(names: list[str]) -> set[str]:
 
 
 def is_written_by_us(path: Path) -> bool:
-    with suppress(OSError), path.open("rb") as file:
-        return MARK.encode() in file.read(200)
-    return False
+    return MARK.encode() in _start_of(path)
 
 
 def own_search(path: str, names: list[str]) -> set[str]:
@@ -64,14 +94,14 @@ def _entries(config: SpiderConfig, file: Path, url: str) -> list[SitemapEntry]:
     return []
 
 
-def listed_files(config: SpiderConfig, path: str, base: str) -> Iterator[tuple[str, int | None]]:
-    """Yield the address under `base` of each file or folder that a sitemap lists, with its date."""
+def listed_files(config: SpiderConfig, path: str, base: str) -> Iterator[tuple[str, SitemapEntry]]:
+    """Yield the address under `base` of each file or folder in a sitemap, with its entry."""
     waiting = [base + name for name in _SITEMAPS]
     for sitemap in waiting:
         for entry in _entries(config, Path(urls.file_of(path, base, sitemap)), sitemap):
             url = _in_folder(entry.url, path, base)
             if url and not entry.is_sitemap:
-                yield url, entry.modified
+                yield url, entry
             elif url and url not in waiting and len(waiting) < MOST_SITEMAPS:
                 waiting.append(url)
 

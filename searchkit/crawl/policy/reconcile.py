@@ -15,6 +15,7 @@ from searchkit.crawl.db.pushes import BEING_GIVEN
 from searchkit.readers import audience_of
 from searchkit.text import editions
 from searchkit.text.language_tags import language_folder
+from searchkit.text.languages import language_code
 
 LONGEST_CHAIN = 12
 # A canonical link that this many differently titled pages share is a template's mistake.
@@ -25,7 +26,7 @@ SHORT_TEXT = 200
 
 _TEMPORARY = """
     wanted (page INTEGER PRIMARY KEY,
-        content, docsets, fingerprint, length, canonical, title, shape, audience);
+        content, docsets, fingerprint, length, canonical, title, shape, audience, alternates);
     folded (page INTEGER PRIMARY KEY, document INTEGER, reason);
     heirs (page INTEGER PRIMARY KEY, host, old_shape, old_length, heir, shape, length);
     lost (page INTEGER PRIMARY KEY, url, host, length, cause, excused);
@@ -43,7 +44,8 @@ def _edition_age(url: str) -> str:
 def _is_untranslated(url: str, language: str) -> bool:
     """Return True for a copy that is filed under, or declares, another language than its text's."""
     folder = language_folder(url)
-    return "+" in language or bool(folder and language and not folder[1].startswith(language))
+    is_misfiled = folder and language and language_code(folder[1]) != language_code(language)
+    return "+" in language or bool(is_misfiled)
 
 
 class Reconciliation:
@@ -79,7 +81,7 @@ class Reconciliation:
             f"""
             INSERT INTO wanted
             SELECT p.id, c.id, max(k.docsets), c.fingerprint, c.length, c.canonical, c.title,
-                c.shape, audience(p.url, p.protection)
+                c.shape, audience(p.url, p.protection), max(k.alternates)
             FROM claims k JOIN sources s ON s.id = k.source
             JOIN pages p ON p.id = k.page JOIN contents c ON c.id = iif(
                 {BEING_GIVEN}, (SELECT content FROM documents WHERE page = p.id), p.content
@@ -270,8 +272,8 @@ class Reconciliation:
         )
         db.execute(
             f"""
-            INSERT OR REPLACE INTO wanted (page, content, docsets)
-            SELECT page, content, docsets FROM documents WHERE page IN ({kept})
+            INSERT OR REPLACE INTO wanted (page, content, docsets, alternates)
+            SELECT page, content, docsets, alternates FROM documents WHERE page IN ({kept})
             """,
             {"defer": defer_losses},
         )
@@ -283,11 +285,14 @@ class Reconciliation:
         db.execute("DELETE FROM documents WHERE page NOT IN (SELECT page FROM wanted)")
         db.execute(
             """
-            INSERT INTO documents (page, content, docsets)
-            SELECT page, content, docsets FROM wanted
-            EXCEPT SELECT page, content, docsets FROM documents WHERE true
-            ON CONFLICT (page) DO UPDATE SET content = excluded.content, docsets = excluded.docsets
-            """
+            INSERT INTO documents (page, content, docsets, alternates)
+            SELECT page, content, docsets, alternates FROM wanted
+            EXCEPT SELECT page, content, docsets, alternates FROM documents WHERE true
+            ON CONFLICT (page) DO UPDATE SET content = excluded.content, docsets = excluded.docsets,
+                alternates = excluded.alternates,
+                relinked = iif(alternates = excluded.alternates, relinked, ?)
+            """,
+            [time.time()],
         )
         db.execute("DELETE FROM aliases")
         db.execute("INSERT INTO aliases SELECT * FROM folded")

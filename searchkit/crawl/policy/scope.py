@@ -196,7 +196,7 @@ class Pushed(Source):
 def walk(folder: Folder) -> Iterator[tuple[str, Decision]]:
     """Yield each file's address with a decision. Skip dot-files, and refuse links that lead out."""
     root = os.path.realpath(folder.path)
-    waiting = [(root, folder.base, 0)]
+    waiting, is_site = [(root, folder.base, 0)], False
     while waiting:
         path, address, depth = waiting.pop()
         try:
@@ -206,6 +206,8 @@ def walk(folder: Folder) -> Iterator[tuple[str, Decision]]:
             continue
         names = [entry.name for entry in entries]
         errors, own_search = built_site.error_pages(names), built_site.own_search(path, names)
+        is_site = is_site if depth else built_site.is_top_of_site(names)
+        site_files = built_site.site_files(path, names) if is_site else set()
         for entry in (entry for entry in entries if entry.name not in own_search):
             if entry.name.startswith((".", "~$")):  # the latter is Office's mark of an open file
                 continue
@@ -222,6 +224,8 @@ def walk(folder: Folder) -> Iterator[tuple[str, Decision]]:
             elif entry.is_dir(follow_symlinks=False):
                 # A link to a folder inside is left alone: its files are found where they are.
                 waiting.append((entry.path, url + "/", depth + 1))
+            elif entry.name in site_files:
+                yield url, Decision("site_file")
             elif os.path.isfile(entry.path):
                 too_deep = folder.depth is not None and depth > folder.depth
                 yield url, Decision("depth", f"--depth {folder.depth}") if too_deep else WANTED

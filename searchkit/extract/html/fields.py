@@ -11,6 +11,7 @@ from searchkit.extract.document import Document
 from searchkit.extract.fields import FieldRule, set_field, set_prices
 from searchkit.extract.html.metadata import Metadata
 from searchkit.extract.html.notes import stated_value
+from searchkit.extract.html.pagefind import seen_text
 from searchkit.extract.html.parsing import selected
 from searchkit.extract.html.structured import Json, own_microdata
 from searchkit.text.fields import CURRENCY, IMAGE, PRICE, number_in
@@ -45,6 +46,7 @@ def add_fields(
     base: str,
     rules: Sequence[FieldRule],
     marked: dict[str, list[str]],
+    defaults: dict[str, list[str]],
 ) -> None:
     page = _Page(metadata, root)
 
@@ -66,6 +68,9 @@ def add_fields(
         any(give(name, value) for value in page.built_in(name))
     if PRICE not in document.fields:
         any(set_prices(document, offers) for offers in page.offers())
+    for name, values in defaults.items():
+        if name not in document.fields:
+            give(name, values)
     if PRICE in document.fields and CURRENCY not in document.fields:
         stated = (currency for offers in page.offers() for _, currency in offers)
         give(CURRENCY, [next(filter(None, stated), "").upper()])
@@ -157,7 +162,7 @@ class _Page:
                 for inner in self._at(item, steps, rule.name == IMAGE)
             ]
         return [
-            stated_value(match.tag, match.attrib, rule.name == IMAGE) or "".join(match.itertext())
+            stated_value(match.tag, match.attrib, rule.name == IMAGE) or seen_text(match)
             for match in selected(self.root, rule.argument)[:100]
         ]
 

@@ -7,10 +7,8 @@ from searchkit.core.walker import Walker
 from searchkit.extract.html import dating
 from searchkit.extract.html.metadata import Metadata
 from searchkit.extract.html.structured import Json, Microdata
-from searchkit.text.language_tags import tag_of
 
 DEEPEST_ITEM = 4
-MOST_ALTERNATES = 200
 MOST_NAMES = 3  # of one property
 
 _EMBEDDING = {"frame": "src", "embed": "src", "object": "data"}
@@ -32,7 +30,7 @@ class Notes:
     def __init__(self) -> None:
         self.metadata = Metadata()
         self.base: str | None = None
-        self.alternates: dict[str, str] = {}
+        self.alternates: list[tuple[str, str]] = []  # each `hreflang` with its link
         self.times: list[dating.Time] = []
         self._open_items: list[Json] = []
 
@@ -55,8 +53,8 @@ class Notes:
             if "canonical" in relations:
                 values.setdefault("canonical", attributes.get("href", ""))
             elif "alternate" in relations and "hreflang" in attributes:
-                if len(self.alternates) < MOST_ALTERNATES and "href" in attributes:
-                    self.alternates[tag_of(attributes["hreflang"])] = attributes["href"]
+                if "href" in attributes:
+                    self.alternates.append((attributes["hreflang"], attributes["href"]))
                 return attributes.get("href")
             elif "next" in relations:
                 return attributes.get("href")

@@ -8,6 +8,7 @@ from lxml.cssselect import CSSSelector
 
 from searchkit.core.walker import Walker, walk_tree
 from searchkit.extract.format import ReadOptions
+from searchkit.extract.html import pagefind
 from searchkit.extract.html.rules import CHOSEN_BY_RULE, OPT_OUT, Rules
 
 # lxml ignores `</nav>` while a div or a cell inside is open, where a browser closes both. So such a
@@ -44,6 +45,8 @@ def walk(markup: bytes, options: ReadOptions, walker: Walker, is_marked: bool) -
     for attribute, selector in selectors.items():
         for element in selected(root, selector) if selector else ():
             element.set(attribute, "")
+    if is_marked:
+        pagefind.show_attributes(root)
     walk_tree(root, walker)
     return root
 

@@ -1,10 +1,9 @@
 """Reads HTML and XHTML."""
 
-import re
-
 from searchkit import urls
 from searchkit.core.blocks import BODY, HEADINGS, Block
 from searchkit.core.walker import Walker
+from searchkit.extract.alternates import alternates_in
 from searchkit.extract.document import Cut, Document
 from searchkit.extract.format import Format, Original, ReadOptions
 from searchkit.extract.html import dating, pagefind, parsing, shell, zones
@@ -31,15 +30,18 @@ def read_html(original: Original, options: ReadOptions) -> Document:
         if walker.noscript and _says_more(walker.noscript, document, is_shell):
             document = _content(original, options, base, notes, [walker.noscript, walker])
         document.is_shell = is_shell
-    marked = {}
+    marked, defaults = {}, {}
     if is_marked and root is not None:
-        pagefind.describe(document, marked := pagefind.marked_values(root))
+        marked = pagefind.marked_values(root, "meta", "sort", "filter")
+        defaults = pagefind.marked_values(root, "default-meta")
+        pagefind.describe(document, marked, defaults)
+        document.weights = pagefind.weighted_texts(root)
         document.opts_in = root.xpath(f"boolean(//*[@{pagefind.BODY}])")
-    add_fields(document, notes.metadata, root, base, options.field_rules, marked)
+    add_fields(document, notes.metadata, root, base, options.field_rules, marked, defaults)
     return document
 
 
-FORMAT = Format(HTML_TYPES, read_html, revision=8, can_be_cut=True)
+FORMAT = Format(HTML_TYPES, read_html, revision=9, can_be_cut=True)
 
 
 def _says_more(noscript: Walker, document: Document, is_shell: bool) -> bool:
@@ -59,11 +61,7 @@ def _content(
     canonical = metadata.values.get("canonical")
     if canonical and ("#" not in url or urls.route_of(canonical)):
         document.canonical = (urls.resolve_route if "#" in url else urls.resolve)(base, canonical)
-    for tag, href in notes.alternates.items():
-        if re.fullmatch(r"[a-z0-9-]{2,20}", tag) and (address := urls.resolve(base, href)):
-            # In a folder, the page is the file that such an address leads to.
-            is_file = url.endswith("/index.html") and address.endswith("/")
-            document.alternates[tag] = address + "index.html" * is_file
+    document.alternates = alternates_in(base, notes.alternates)
     if target := metadata.refresh_target():
         document.refresh = urls.resolve(base, target)
 

@@ -48,6 +48,7 @@ class IndexEntry:
     path: str
     emphasis: list[str]
     defined: list[str]
+    weights: list[tuple[str, float]]  # that the author gave to some of its text
     inbound: dict[str, int]  # the text of links to it, and how many pages use each
     menu_texts: list[str]
     values: dict[str, set[str]]  # by keyword field
@@ -74,6 +75,11 @@ def new_entry(new: NewDocument) -> IndexEntry:
     quotes += sentences.quotes_in(document, set(kept), in_part)
     if quotes and quoting.repeats_any(document.description, quotes):
         document.description = ""
+    listed = json.loads(new.alternates) if new.alternates else {}
+    alternates = translations.as_crawled(
+        new.url, new.root, document.language, document.alternates or listed
+    )
+    filing = translations.filing_of(new.url, document.language, alternates, new.language_folders)
     header = DocumentHeader(
         id=new.id,
         url=new.url,
@@ -81,14 +87,12 @@ def new_entry(new: NewDocument) -> IndexEntry:
         host=new.host,
         title=document.title,
         type=new.type,
-        language=document.language,
+        language=translations.languages_with(document.language, filing.partition(" ")[0]),
         size=new.size,
         modified=document.modified,
         fetched=new.fetched,
         page=new.page,
-        filing=translations.filing_of(
-            new.url, document.language, document.alternates, new.language_folders
-        ),
+        filing=filing,
         goes_by_folder=bool(new.goes_by_folder),
         description=document.description,
         noarchive="noarchive" in document.robots,
@@ -115,6 +119,7 @@ def new_entry(new: NewDocument) -> IndexEntry:
         path=_path_words(header.url, new.root),
         emphasis=emphasis,
         defined=list(dict.fromkeys(document.defined))[:MOST_LABELS],
+        weights=_within(unrepeated, document.weights),
         inbound=inbound,
         menu_texts=menu_texts,
         values=_keyword_values(header, new, document) | _field_values(own_fields),
@@ -132,6 +137,11 @@ def new_entry(new: NewDocument) -> IndexEntry:
 
 def _only(kept: list[int], items: Sequence[str]) -> list[str]:
     return list(items if len(kept) == len(items) else map(items.__getitem__, kept))
+
+
+def _within(blocks: list[str], weights: list[tuple[str, float]]) -> list[tuple[str, float]]:
+    text = " ".join(blocks) if weights else ""
+    return [pair for pair in weights if pair[0] in text]
 
 
 def _says_the_same(copy: Document, document: Document) -> bool:

@@ -20,11 +20,13 @@ SATURATION = 1.6
 LENGTH_EFFECT = 0.7
 TITLE_REPEATS = 2  # a word in the title counts as this many in the text
 OPENING_TERMS = 40  # a word among the first of the text counts once more
+LEAST_WEIGHT = 0.05
 LIST_DISCOUNT = 0.6  # for a page of nothing but links, which points at answers and holds none
 
 # How much a word counts in each kind of block, and in emphasis or a definition.
 _PROMINENCE = {"1": 1.5, "2": 1.0, "3": 0.8, "4": 0.6, "5": 0.5, "6": 0.5, blocks.TERM: 0.6}
 _EMPHASIS, _DEFINED = 0.3, 0.8
+_BY_WEIGHT = 0.25  # so that a weight of 7 makes a headline
 
 # How surely a page is the one meant by a query that is exactly its title, a heading, and so on.
 _TITLE_NAME = 0.8
@@ -81,6 +83,9 @@ class ImpactScorer:
     def _in_text(self, entry: IndexEntry, average_length: float) -> None:
         """These impacts are the term frequency part of BM25."""
         self.inverter.tally(entry.own_title, TITLE_REPEATS, repeats=True)
+        for text, weight in entry.weights:  # which counts squared, as it does in Pagefind
+            extra = max(weight**2, LEAST_WEIGHT) - 1
+            self.inverter.tally(text, extra, repeats=True, only_held=True)
         relative_length = sum(map(len, entry.blocks)) / average_length
         half = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * relative_length)
         worth = 1 - LIST_DISCOUNT * entry.kinds.count(blocks.LINK) / max(len(entry.kinds), 1)
@@ -89,6 +94,11 @@ class ImpactScorer:
     def _in_headings(self, entry: IndexEntry) -> None:
         labels = [(text, _EMPHASIS) for text in entry.emphasis]
         labels += [(text, _DEFINED) for text in entry.defined]
+        labels += [
+            (text, (weight - 1) * _BY_WEIGHT)
+            for text, weight in entry.weights
+            if weight > 1 and len(text) <= names.LONGEST_LABEL
+        ]
         prominent = entry.blocks_of("".join(_PROMINENCE))
         for kind, text in dict.fromkeys((entry.kinds[at], entry.blocks[at]) for at in prominent):
             label = text.partition("(")[0] if kind == blocks.TERM else text

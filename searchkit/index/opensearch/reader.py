@@ -1,7 +1,6 @@
 """Answers a search from the cluster: the OpenSearch backend's `IndexReader`."""
 
 from base64 import b64decode
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from heapq import heapify, heappop
 from typing import TypeVar
@@ -163,18 +162,32 @@ class ClusterReader:
         return (id_of(hit) for hits in groups for hit in hits)
 
     def counts(self, matches: Selection, field: str, start: str = "") -> dict[str, int]:
-        counts: Counter[str] = Counter()
-        values: Json = {"size": MOST_HITS, "sources": [{"value": {"terms": {"field": field}}}]}
-        values |= {"after": {"value": start}} if start else {}
+        buckets = self._buckets(matches, {"value": field}, start)
+        return {bucket["key"]["value"]: bucket["doc_count"] for bucket in buckets}
+
+    def counts_by(
+        self, matches: Selection, field: str, start: str, by: str
+    ) -> dict[str, dict[str, int]]:
+        found: dict[str, dict[str, int]] = {}
+        for bucket in self._buckets(matches, {"value": field, "by": by}, start):
+            found.setdefault(bucket["key"]["value"], {})[bucket["key"]["by"]] = bucket["doc_count"]
+        return found
+
+    def _buckets(self, matches: Selection, fields: dict[str, str], start: str) -> Iterator[Json]:
+        """Yield each combination of the fields' values in which `value` starts so."""
+        sources = [{name: {"terms": {"field": field}}} for name, field in fields.items()]
+        values: Json = {"size": MOST_HITS, "sources": sources}
+        if start:
+            values["after"] = dict.fromkeys(fields, "") | {"value": start}
         body = {"query": matches.query, "size": 0, "aggs": {"values": {"composite": values}}}
         while True:
             found = self.cluster.search(self.config.alias, body)["aggregations"]["values"]
             held = [
                 bucket for bucket in found["buckets"] if bucket["key"]["value"].startswith(start)
             ]
-            counts.update({postings["key"]["value"]: postings["doc_count"] for postings in held})
+            yield from held
             if len(held) < MOST_HITS:
-                return counts
+                return
             values["after"] = found["after_key"]
 
     def documents(self, ids: Iterable[int]) -> Iterator[StoredDocument]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from heapq import merge
 
 from searchkit.core.docsets import DocSet
-from searchkit.core.postings import Impacts, greatest, hits_in
+from searchkit.core.postings import Impacts, PostingList, greatest, hits_in
 from searchkit.errors import IndexUnavailable
 from searchkit.index import keys, schema
 from searchkit.index.conditions import Condition, Term
@@ -86,6 +87,7 @@ class SqliteReader:
         self.vocabulary = _Vocabulary(self.segments)
         self.popularity = b"".join(segment.popularity for segment in self.segments)
         self._selector = Selector(self.segments)
+        self._columns: dict[str, Sequence[int]] = {}
 
     def __enter__(self) -> SqliteReader:
         return self
@@ -155,6 +157,34 @@ class SqliteReader:
 
     def counts(self, matches: Selection, field: str, start: str = "") -> dict[str, int]:
         return _counts(self.segments, field, start, matches.documents)
+
+    def counts_by(
+        self, matches: Selection, field: str, start: str, by: str
+    ) -> dict[str, Counter[int]]:
+        number_of, found = self._column(by).__getitem__, dict[str, Counter[int]]()
+        skipped = len(keys.value_key(field))
+        for postings in self._lists_starting(keys.value_key(field, start)):
+            if documents := postings.documents(matches.documents):
+                value = postings.key[skipped:].decode(errors="replace")
+                found.setdefault(value, Counter()).update(filter(None, map(number_of, documents)))
+        return found
+
+    def _column(self, field: str) -> Sequence[int]:
+        """Return the number of each document's value in a keyword field; 0 if it has none."""
+        from array import array
+
+        if field not in self._columns:
+            column, numbers = array("I", bytes(4 * self._selector.size)), dict[bytes, int]()
+            for postings in self._lists_starting(keys.value_key(field)):
+                number = numbers.setdefault(postings.key, len(numbers) + 1)
+                for document in postings.documents(self._selector.live):
+                    column[document] = number
+            self._columns[field] = column
+        return self._columns[field]
+
+    def _lists_starting(self, prefix: bytes) -> Iterator[PostingList]:
+        for segment in self.segments:
+            yield from segment.dictionary.starting(prefix)
 
     def documents(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
         listed = sorted(set(ids))

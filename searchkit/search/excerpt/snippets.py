@@ -37,23 +37,25 @@ def excerpt(
 
     The `wanted` terms that stand far from there in its section get fragments of their own.
     """
-    blocks = _blocks_from(reading, passage, block)
+    title, section = reading.document.title, reading.passage(passage).title
+    blocks = _as_headings(title, _blocks_from(reading, passage, block))
     first = next(blocks, _NO_BLOCK)
-    if first[0] and _is_heading(first):  # which the result shows already, as its title or section
+    if _is_heading(first):  # which the result shows already, as its title or section
         following = dropwhile(_is_heading, islice(blocks, 2 * BLOCKS_UNDER_A_HEADING))
         under = takewhile(lambda later: not _is_heading(later), following)
         blocks = _from_prose(under, BLOCKS_UNDER_A_HEADING)
         first = next(blocks, first)
     text, marks = _marked(highlighter, first)
-    start = _start(text, highlighter.sifted(text, marks)) if len(text) > LENGTH else 0
+    start = first_shown(text, highlighter.sifted(text, marks))
     is_torn = first[0] == _REST and not start and not text[:1].isupper()
     extended = _extended(highlighter, (text, marks), start, blocks)
     whole = _cut(*extended, start, is_torn)
+    if _repeats(title, whole[0]) or _repeats(section, whole[0]):
+        return summary(highlighter, reading)
     missing = (wanted & reading.first.keys()) - {mark[2] for mark in whole[1]}
     if len(wanted) < 2 or not missing:
         return whole
-    labels = f"{reading.document.title} {reading.passage(passage).title}"
-    missing -= {mark[2] for mark in highlighter.unsifted(labels)}
+    missing -= {mark[2] for mark in highlighter.unsifted(f"{title} {section}")}
     if not (others := _fragments(highlighter, reading, passage, missing)):
         return whole
     needed = max(
@@ -104,9 +106,11 @@ def _joined(fragments: list[tuple[Place, Marked]]) -> Marked:
 
 def summary(highlighter: Highlighter, reading: Reading) -> Marked:
     """Return what stands for a page whose text holds no word of the query."""
-    if description := reading.document.description:
+    description, title = reading.document.description, reading.document.title
+    if not _repeats(title, description):
         return _cut(description, highlighter.unsifted(description), 0)
-    blocks = _from_prose(islice(_blocks_from(reading, 0), OPENING_BLOCKS), OPENING_BLOCKS)
+    opening = islice(_blocks_from(reading, 0), OPENING_BLOCKS)
+    blocks = _from_prose(_as_headings(title, opening), OPENING_BLOCKS)
     first = _marked(highlighter, next(blocks, _NO_BLOCK))
     return _cut(*_extended(highlighter, first, 0, blocks), 0)
 
@@ -133,7 +137,22 @@ def _moved(marks: Iterable[Highlight], by: int) -> list[Highlight]:
 
 
 def _is_heading(block: Block) -> bool:
-    return block[0] in kinds.HEADINGS
+    return bool(block[0]) and block[0] in kinds.HEADINGS
+
+
+def _repeats(title: str, text: str) -> bool:
+    """Return True if a text is a title, or a part of it."""
+    return len(text) <= len(title) and text.lower() in title.lower()
+
+
+def _as_headings(title: str, blocks: Iterator[Block]) -> Iterator[Block]:
+    """Take the first blocks for headings, whatever their markup, while they repeat the title."""
+    for block in blocks:
+        if not (_is_heading(block) or _repeats(title, block[1])):
+            yield block
+            break
+        yield kinds.HEADINGS[0], *block[1:]
+    yield from blocks
 
 
 def _from_prose(blocks: Iterable[Block], most: int) -> Iterator[Block]:
@@ -161,9 +180,9 @@ def _extended(
     return text, marks
 
 
-def _start(text: str, marks: list[Highlight]) -> int:
+def first_shown(text: str, marks: list[Highlight]) -> int:
     """Return where to begin, so as to show the most of the query and to open a sentence."""
-    best = best_start(marks, LENGTH - LEAD)
+    best = best_start(marks, LENGTH - LEAD) if len(text) > LENGTH else 0
     if best <= LEAD:
         return 0
     ends = [end.end() for end in _CLAUSE_END.finditer(text, best - LEAD, best)]

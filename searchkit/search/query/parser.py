@@ -23,7 +23,8 @@ _OPERATORS = ("AND", "OR", "NOT")
 _QUOTES = str.maketrans(dict.fromkeys("“”„‟«»＂", '"'))
 _TOKEN = (
     r'([+-](?=[\w"(]))?(?:((?iu:%s)):(?=[^\s:)]))?'
-    r'(?:"([^"]*)"|(\()|((?:AND|OR|NOT)(?=\()|[^\s"]*?\)(?=(?:AND|OR|NOT)\b)|[^\s"]+))'
+    r'(?:"([^"]*)"|(\()|((?:AND|OR|NOT)(?=\()|[^\s"]*?\)(?=(?:AND|OR|NOT)\b)'
+    r'|(?(2)(?:[^\s"]|(?<=[0-9])")+|[^\s"]+)))'  # a value may have an inch mark
 )
 
 
@@ -102,7 +103,7 @@ def _tokens(text: str, config: SearchConfig, filters: tuple[str, ...]) -> list[_
             tokens.append(_Token("(", sign, field=name if name in FIELDS else ""))
             continue
         word, closings = _without_closings(word)
-        if not sign and word[:1] in ("+", "-") and word[1:2].isalnum():
+        if not sign and name not in filters and word[:1] in ("+", "-") and word[1:2].isalnum():
             sign, word = word[0], word[1:]  # before a letter beyond ASCII
         if name in filters and (word or phrase):
             tokens.append(_Token("", sign, Filter(name, word or phrase.strip())))

@@ -8,7 +8,7 @@ from searchkit.index import schema
 from searchkit.index.conditions import Holding
 from searchkit.search.matching import Matcher
 from searchkit.search.query.lexicon import Lexicon
-from searchkit.search.query.stand_ins import stand_in, with_stand_ins
+from searchkit.search.query.stand_ins import Synonyms, stand_in, with_stand_ins
 from searchkit.search.query.tree import Clause, Words, wanted_words
 from searchkit.text import analysis, vocabulary
 
@@ -40,7 +40,7 @@ class Slip:
         self.finds_pages = False  # by its stem, so it is only worth a suggestion
 
 
-def slips_in(lexicon: Lexicon, text: str, query: Clause) -> list[Slip]:
+def slips_in(lexicon: Lexicon, synonyms: Synonyms, text: str, query: Clause) -> list[Slip]:
     """Return the slips of a parsed query, the last first."""
     wanted = wanted_words(query)
     covered = {alternative for words in wanted for alternative in words.stands_for}
@@ -64,7 +64,7 @@ def slips_in(lexicon: Lexicon, text: str, query: Clause) -> list[Slip]:
         if is_label or word in lexicon.stop_words or word in lexicon.filler:
             continue
         finds_pages = bool(lexicon.index.select(Matcher(lexicon).condition(Words(word))))
-        if better := _better(lexicon, word, finds_pages):
+        if better := _better(lexicon, synonyms, word, finds_pages):
             written = _cased_like(words.text[start:end], lexicon.as_written(better))
             slips.append(Slip(words, start, end, written))
             slips[-1].finds_pages = finds_pages
@@ -130,15 +130,20 @@ def _cased_like(typed: str, word: str) -> str:
     return word.upper() if typed.isupper() else word.capitalize() if typed.istitle() else word
 
 
-def _better(lexicon: Lexicon, word: str, finds_pages: bool) -> str | None:
-    counts = _candidates(lexicon, word)
+def _better(lexicon: Lexicon, synonyms: Synonyms, word: str, finds_pages: bool) -> str | None:
+    from rapidfuzz.distance import OSA
+
+    near = synonyms.words_like(lambda other: 0 < OSA.distance(word, other) <= _most_edits(word))
+    counts = dict.fromkeys(near, 1) | _candidates(lexicon, word)
     # With no vowel it is no word, however short.
     dearest = max(DEAREST.get(len(word), 3 * EDIT), EDIT * set(word).isdisjoint(_VOWELS))
     costs = {other: cost for other in counts if (cost := _cost(word, other)) <= dearest}
     if finds_pages:  # it is most likely another form of a word, unless the slip is plain
         costs = {other: c for other, c in costs.items() if _is_plain_slip(lexicon, word, other)}
     elif len(word) >= SHORTEST_UNFINISHED:
-        for other, count in lexicon.index.words_starting(word, MOST_CORRECTED).items():
+        longer = synonyms.words_like(lambda other: other.startswith(word) and other != word)
+        of_site = lexicon.index.words_starting(word, MOST_CORRECTED)
+        for other, count in (dict.fromkeys(longer, 1) | of_site).items():
             cost = UNFINISHED + MISSING_LETTER * (len(other) - len(word))
             counts[other], costs[other] = count, min(cost, costs.get(other, cost))
     return min(sorted(costs), key=lambda other: costs[other] - log(counts[other]), default=None)
@@ -157,6 +162,10 @@ def _is_plain_slip(lexicon: Lexicon, word: str, other: str) -> bool:
     )
 
 
+def _most_edits(word: str) -> int:
+    return 1 if len(word) <= 4 else 2
+
+
 def _candidates(lexicon: Lexicon, word: str) -> dict[str, int]:
     """Return the site's words that may be meant, with their document counts.
 
@@ -167,7 +176,7 @@ def _candidates(lexicon: Lexicon, word: str) -> dict[str, int]:
     from rapidfuzz.process import extract
 
     index = lexicon.index
-    most = 1 if len(word) <= 4 else 2
+    most = _most_edits(word)
     near = index.unchecked_words_near(word, most)
     close = extract(word, list(near), scorer=OSA.distance, score_cutoff=most, limit=None)
     found: dict[str, int] = {}

@@ -196,6 +196,7 @@ class QueryTerms:
         run = analysis.fold(text)
         for word in [run] if is_whole else self.lexicon.words_in(text):
             first = pairs[min(run.find(word), len(pairs) - 1)]
+            self.unspaced[analysis.without_long_vowels(word)] = first
             self.unspaced[word], first.label = first, word
         for pair in pairs:
             pair.label = pair.label or pairs[0].label or next(reversed(self.unspaced))

@@ -82,6 +82,14 @@ def optional_words(clause: Clause) -> list[Words]:
     ]
 
 
+def wanted_values(node: Node, name: str) -> list[str]:
+    """Return the values of the filters of one name that are not forbidden."""
+    if isinstance(node, Clause):
+        wanted = node.required + node.optional
+        return [value for inner in wanted for value in wanted_values(inner, name)]
+    return [node.value] if isinstance(node, Filter) and node.name == name else []
+
+
 def only_filters(node: Node) -> bool:
     if isinstance(node, Clause):
         return all(map(only_filters, node.required + node.optional + node.forbidden))

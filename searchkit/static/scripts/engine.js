@@ -2,18 +2,24 @@
 
 import { pinsFor } from "./curation.js";
 import { present } from "./excerpts.js";
-import { Translations, choices, facet, having, sorted } from "./fields.js";
+import { facet, filterOf, sorted } from "./fields.js";
 import { common, union } from "./lexicon.js";
-import { QueryError, holdingEach, matching, optionalOf, parse, standIn, wantedOf, withStandIns } from "./query.js";
+import { Matcher, everything, passing } from "./matching.js";
+import { QueryError, aroundOperators, isWords, parse, wantedLeaves } from "./parser.js";
 import { Ranking } from "./ranking.js";
 import { respelt, slipsIn } from "./spelling.js";
+import { standIn, wantedOf, withStandIns } from "./stand_ins.js";
 import { QueryTerms } from "./terms.js";
+import { Translations } from "./translations.js";
 import { gather } from "./words.js";
 
 /** @import { Lexicon } from "./lexicon.js" */
 
 const MOST_RESULTS = 100;
 const CORRECTED_WEIGHT = 0.6;
+const MOST_CAPITALS = 4; // with more operators than this, a query is no phrase
+
+/** @typedef {{clause: Clause, words: Words[], found: Set<number>}} Understood */
 
 export class Search {
   /** @param {Lexicon} lexicon @param {string} text @param {Options} options */
@@ -35,17 +41,23 @@ export class Search {
   async run() {
     const { answer, lexicon, options, store } = this;
     const { families } = store.manifest;
-    const [understood, chosen, [kin]] = await Promise.all([this.understand(), choices(store, options.filters), families ? store.read(families) : [[]]]);
-    const { words } = understood;
-    const found = await this.forSorting(words, understood.found, chosen);
-    const pins = pinsFor(lexicon, [answer.query, ...(answer.has_suggested ? [answer.suggestion] : [])])
-      .filter(({ page }) => [...chosen.values()].every((pages) => pages.has(page)));
-    const pinned = pins.map(({ page }) => page).filter((page) => page !== undefined);
+    const filters = options.filters.map(filterOf);
+    const [typed, chosen, [kin]] = await Promise.all([this.match(answer.query), this.choices(filters), families ? store.read(families) : [{ families: [] }]]);
+    const filtered = (/** @type {Set<number>} */ pages) => common([pages, ...chosen.values()]);
+    const { clause, words, found: withAnyWord, texts } = await this.corrected(typed, filtered);
+    const matcher = new Matcher(lexicon, words);
+    const found = await this.forSorting(matcher, clause, withAnyWord);
+    const languages = [...filters, ...wantedLeaves(clause)].flatMap((leaf) => (!isWords(leaf) && leaf.name === "lang" ? [leaf.value] : []));
+    const translations = new Translations(store.manifest, kin, options.prefer_lang ?? "", languages);
+    const allPins = pinsFor(lexicon, texts);
+    const pins = allPins.filter(({ page }) => [...chosen.values()].every((pages) => pages.has(page)));
+    const pagesOf = (/** @type {Pin[]} */ some) => some.map(({ page }) => page).filter((page) => page !== undefined);
+    const pinned = translations.firsts(pagesOf(pins));
     const outside = pins.filter(({ url }) => url);
-    const matches = common([found, ...chosen.values()]);
-    const translations = new Translations(kin, options.prefer_lang ?? "");
+    const matches = filtered(found);
     const ranking = new Ranking(await new QueryTerms(lexicon, wantedOf(words)).weigh());
-    const [ordered] = await Promise.all([this.ordered(ranking, matches, translations, pinned), this.count(found, chosen, pinned)]);
+    const [ordered] = await Promise.all([this.ordered(ranking, matches, translations, pinned), this.count(union([found, pagesOf(allPins)]), chosen, translations)]);
+    if (found !== withAnyWord) answer.with_some_words = translations.firsts(filtered(withAnyWord), pinned).length - ordered.length;
 
     const all = [...outside, ...pinned, ...ordered];
     const wanted = all.slice((options.page - 1) * options.limit, options.page * options.limit);
@@ -60,37 +72,55 @@ export class Search {
     ];
     answer.results.slice(wanted.length - pages.length).forEach((result, at) => (result.pinned = pinned.includes(pages[at])));
     answer.total = all.length;
-    answer.matches = union([matches, pinned]).size + outside.length;
-    answer.excluded = words.filter(({ sign }) => sign === "-").map(({ text }) => text);
+    answer.matches = union([matches, pagesOf(pins)]).size + outside.length;
+    answer.excluded = clause.forbidden.flatMap(wantedLeaves).filter(isWords).map(({ text }) => text);
     answer.preferred_language = translations.offered(pages);
-    const { typed } = ranking.query;
-    if (shown.length && options.page === 1 && !pins.length && typed.length > 1 && typed.some((term) => !term.isStop && !readings[0].first.has(term))) {
-      answer.lacks_words = !(await holdingEach(lexicon, optionalOf(lexicon, words), words)).every((holders) => holders.has(shown[0]));
+    const terms = ranking.query.typed;
+    if (shown.length && options.page === 1 && !pins.length && terms.length > 1 && terms.some((term) => !term.isStop && !readings[0].first.has(term))) {
+      answer.lacks_words = !(await matcher.holdingEach(clause)).every((holders) => holders.has(shown[0]));
     }
     return answer;
+  }
+
+  /** Gives, for each field that has values chosen, the pages with any of them.
+   * @param {Filter[]} filters */
+  async choices(filters) {
+    const found = await gather(filters, (filter) => passing(this.store, filter));
+    return new Map(filters.map(({ name }) => [name, union(found.filter((_, at) => filters[at].name === name))]));
+  }
+
+  /** AND, OR and NOT are words where the site has them between their neighbours.
+   * @param {string} text */
+  async parsed(text) {
+    const { lexicon, options, store } = this;
+    const phrases = aroundOperators(text);
+    const areHeld = phrases.length <= MOST_CAPITALS ? await gather(phrases, (phrase) => lexicon.isHeld({ text: phrase, start: 0, sign: "", phrase: true })) : [];
+    const areWords = areHeld.length > 0 && areHeld.every(Boolean);
+    // Mode `all` suits either reading of AND.
+    const mode = areWords && options.mode === "any" && !/(^|\s)(OR|NOT)(\s|$)/.test(text) ? "all" : options.mode;
+    return parse(text, mode, store.manifest, !areWords);
   }
 
   /** Gives a query's words with their stand-ins, and the pages that match before any value is chosen.
    * @param {string} text @param {(words: Words[]) => Words[]} amend */
   async match(text, amend = (words) => words) {
     const { lexicon, options, store } = this;
-    const { words: typed, filters } = parse(text, options.mode, store.manifest);
-    const [expanded, ...passing] = await Promise.all([withStandIns(lexicon, typed, options.partial ? text : ""), ...filters.map((filter) => having(store, filter))]);
-    const wantsAll = text.trim() === "*" || filters.length > 0 || (!text.trim() && options.filters.length > 0);
-    const words = amend(expanded);
-    const pages = await matching(lexicon, words, () => new Set(Array(wantsAll ? store.manifest.pages : 0).keys()));
-    return { words, found: new Set([...pages].filter((page) => filters.every(({ sign }, at) => passing[at].has(page) === (sign !== "-")))) };
+    const clause = await this.parsed(text);
+    const words = amend(await withStandIns(lexicon, clause, options.partial ? text : ""));
+    const wantsAll = text.trim() === "*" || (!text.trim() && options.filters.length > 0);
+    return { clause, words, found: wantsAll ? everything(store) : await new Matcher(lexicon, words).pages(clause) };
   }
 
-  /** Gives the answer its suggestion, and searches for what was meant too. */
-  async understand() {
+  /** Gives the answer its suggestion, and searches for what was meant too. No filter changes that.
+   * @type {(typed: Understood, filtered: (pages: Set<number>) => Set<number>) => Promise<Understood & {texts: string[]}>} */
+  async corrected(typed, filtered) {
     const { answer, lexicon, options } = this;
-    const typed = await this.match(answer.query);
     const slips = await slipsIn(lexicon, wantedOf(typed.words));
-    if (!slips.length || !(await this.match(respelt(answer.query, slips))).found.size) return typed;
-    answer.suggestion = respelt(answer.query, slips);
+    const suggestion = respelt(answer.query, slips);
+    const suggested = slips.length ? (await this.match(suggestion)).found : new Set();
+    if (filtered(suggested).size) answer.suggestion = suggestion;
     const mended = slips.filter(({ words, findsPages }) => options.correct && !words.sign && !words.phrase && !findsPages);
-    if (!mended.length) return typed;
+    if (!mended.length || !suggested.size) return { ...typed, texts: [answer.query] };
     const meant = await this.match(respelt(answer.query, mended.filter(({ codes }) => !codes)), (words) =>
       words.flatMap((own) => {
         if (own.standsFor) return [own];
@@ -99,20 +129,16 @@ export class Search {
         return slip ? [own, standIn(slip.better, [own], CORRECTED_WEIGHT, slip.codes)] : [own];
       }),
     );
-    answer.has_suggested = meant.found.size > 0;
-    answer.corrected = answer.has_suggested && !typed.found.size;
-    return meant;
+    if (filtered(meant.found).size) Object.assign(answer, { suggestion, has_suggested: true, corrected: !filtered(typed.found).size });
+    return { ...meant, texts: [answer.query, suggestion] };
   }
 
   /** An order by date or field would put first a page that has only one of the words.
-   * @type {(words: Words[], found: Set<number>, chosen: Map<string, Set<number>>) => Promise<Set<number>>} */
-  async forSorting(words, found, chosen) {
-    const { answer, lexicon, options } = this;
-    if (options.sort === "rate" || options.some_words) return found;
-    const whole = common([found, ...(await holdingEach(lexicon, optionalOf(lexicon, words), words))]);
-    const [some, all] = [found, whole].map((pages) => common([pages, ...chosen.values()]).size);
-    answer.with_some_words = all && some - all;
-    return all ? whole : found;
+   * @type {(matcher: Matcher, clause: Clause, found: Set<number>) => Promise<Set<number>>} */
+  async forSorting(matcher, clause, found) {
+    if (this.options.sort === "rate" || this.options.some_words) return found;
+    const whole = common([found, ...(await matcher.holdingEach(clause))]);
+    return whole.size ? whole : found;
   }
 
   /** @type {(ranking: Ranking, matches: Set<number>, translations: Translations, pinned: number[]) => Promise<number[]>} */
@@ -121,20 +147,19 @@ export class Search {
     return translations.firsts(await sorted(this.store, this.options.sort, matches), pinned);
   }
 
-  /** @type {(found: Set<number>, chosen: Map<string, Set<number>>, pinned: number[]) => Promise<void>} */
-  async count(found, chosen, pinned) {
+  /** @type {(found: Set<number>, chosen: Map<string, Set<number>>, translations: Translations) => Promise<void>} */
+  async count(found, chosen, translations) {
     const names = this.options.facets.map((name) => name.toLowerCase());
     const counts = await gather(names, (name) => {
       const limits = [...chosen].filter(([field]) => field !== name || !this.options.open_facets).map(([, pages]) => pages);
-      return facet(this.store, name, union([common([found, ...limits]), pinned]));
+      return facet(this.store, name, common([found, ...limits]), (pages) => translations.firsts(pages).length);
     });
     this.answer.facets = Object.fromEntries(names.map((name, at) => [name, counts[at]]));
   }
 
   /** @type {(page: Partial<Page>, pin: Pin, score: number, shown: ReturnType<typeof present>) => Result} */
   result({ url: address, title, size = 0, modified = null, type = "text/html", language = null, fields = {}, translations = [] }, pin, score, shown) {
-    const { manifest, base } = this.store;
-    const absolute = (/** @type {Value} */ own) => (String(own).startsWith("./") ? new URL(manifest.root + own, base).href : String(own));
+    const absolute = (/** @type {Value} */ own) => this.store.absolute(String(own));
     const { snippet = "", section = null, marks = { title: [], snippet: [], section: [] } } = shown ?? {};
     const url = absolute(address);
     return {

@@ -114,7 +114,25 @@ function bestBlock(reading, highlighter) {
 /** @type {(blocks: Block[]) => Block[]} */
 function fromProse(blocks) {
   const prose = blocks.findIndex((block) => block.text.length >= LEAST_PROSE && !/[\da]/.test(block.kind));
-  return blocks.slice(Math.max(prose >= 0 ? prose : blocks.findIndex((block) => !isHeading(block)), 0));
+  const first = prose >= 0 ? prose : blocks.findIndex((block) => !isHeading(block));
+  return first >= 0 ? blocks.slice(first) : [];
+}
+
+/** @type {(title: string, text: string) => boolean} */
+const repeats = (title, text) => title.toLowerCase().includes(text.toLowerCase());
+
+/** Takes the first blocks for headings, whatever their markup, while they repeat the title.
+ * @type {(title: string, blocks: Block[]) => Block[]} */
+function asHeadings(title, blocks) {
+  const end = blocks.findIndex((block) => !isHeading(block) && !repeats(title, block.text));
+  return blocks.map((block, at) => (at < end || end < 0 ? { ...block, kind: "1" } : block));
+}
+
+/** Gives what stands for a page whose text says nothing more of the query.
+ * @type {(page: Page) => Block[]} */
+function summaryOf({ title, description, passages }) {
+  if (!repeats(title, description)) return [{ kind: "p", text: description }];
+  return fromProse(asHeadings(title, passages.flatMap(blocksOf).filter(({ text }) => text).slice(0, 60)));
 }
 
 /** @type {(text: string, start: number, length: number) => string} */
@@ -154,15 +172,15 @@ export function present(reading) {
   const highlighter = new Highlighter(query, page.stemmer);
   const best = bestBlock(reading, highlighter);
   const [, , anchor, title] = best ? page.passages[best[0]] : [];
-  let blocks = page.passages.slice(best?.[0]).flatMap(blocksOf).slice(best?.[1]).filter(({ text }) => text);
-  if (!best) blocks = page.description ? [{ kind: "p", text: page.description }] : fromProse(blocks.slice(0, 60));
-  else if (blocks.length && isHeading(blocks[0])) {
+  let blocks = asHeadings(page.title, page.passages.slice(best?.[0]).flatMap(blocksOf).slice(best?.[1]).filter(({ text }) => text));
+  if (best && blocks.length && isHeading(blocks[0])) {
     // The result shows that already, as its title or its section.
     const under = blocks.slice(Math.max(blocks.findIndex((block) => !isHeading(block)), 0));
     const end = under.findIndex(isHeading);
-    blocks = end === 0 ? blocks : fromProse(under.slice(0, Math.min(end < 0 ? 6 : end, 6)));
+    blocks = end === 0 ? blocks.slice(0, 1) : fromProse(under.slice(0, Math.min(end < 0 ? 6 : end, 6)));
   }
-  let snippet = excerptOf(highlighter, blocks);
+  let snippet = best ? excerptOf(highlighter, blocks) : "";
+  if (repeats(page.title, snippet) || repeats(title ?? "", snippet)) snippet = excerptOf(highlighter, (blocks = summaryOf(page)));
   // A word that stands far from the others in the section gets a fragment of its own.
   const shown = highlighter.termsIn(`${snippet} ${page.title} ${title ?? ""}`);
   const missing = best && query.content.find((term) => term.typed && reading.first.has(term) && !shown.includes(term));

@@ -1,7 +1,7 @@
 /* Turns a query's words into terms, and finds the pages that hold them. */
 
 import { hitsIn } from "./store.js";
-import { fold, gather, groupsOf, humps, isAscii, isPlain, lower, pairsOf } from "./words.js";
+import { fold, gather, groupsOf, humps, isAscii, isPlain, lower, pairsOf, withoutLongVowels } from "./words.js";
 
 /** @import { List, Store } from "./store.js" */
 
@@ -67,8 +67,8 @@ export class Lexicon {
   }
 
   /** @param {Words} words */
-  isStop({ text, phrase, prefix }) {
-    return !phrase && !prefix && this.stopWords.has(lower(text.replace(/^[.,;:!?]+|[.,;:!?]+$/g, "")));
+  isStop({ text, phrase, prefix, field }) {
+    return !phrase && !prefix && !field && this.stopWords.has(lower(text.replace(/^[.,;:!?]+|[.,;:!?]+$/g, "")));
   }
 
   /** @type {(term: string) => Stem} */
@@ -129,7 +129,10 @@ export class Lexicon {
   /** Gives other runs that mean the whole compound: joined, split at its humps, or by its accents.
    * @type {(group: Part[]) => Promise<Stem[][]>} */
   async respellings(group) {
-    if (group[0].unspaced) return [];
+    if (group[0].unspaced) {
+      const short = withoutLongVowels(fold(group[0].text));
+      return short === fold(group[0].text) ? [] : [await this.stemsOf([{ ...group[0], text: short }])];
+    }
     const texts = group.map((part) => part.text);
     const pieces = texts.flatMap(humps);
     const ways = [...(texts.length > 1 ? [[texts.join("")]] : []), ...(pieces.length > texts.length ? [pieces] : [])];
@@ -225,7 +228,7 @@ export class Lexicon {
       return [[...asRun(start.flat()), last.flat()]];
     }
     const telling = groups.filter((group) => group.length > 1 || group[0].text.length > 1);
-    const isParted = isLoose && !words.phrase && telling.length && !parts.every((part) => /^\d+$/.test(part.text));
+    const isParted = isLoose && !words.phrase && !words.field && telling.length && !parts.every((part) => /^\d+$/.test(part.text));
     const divided = await gather(isParted ? telling : [], async (group) =>
       group[0].unspaced ? (await this.wordsIn(group[0].text)).map(groupsOf) : [[group]],
     );
@@ -236,25 +239,26 @@ export class Lexicon {
     return runs.flat().filter((run) => run.length);
   }
 
-  /** @type {(run: Run, takesLinks?: boolean) => Promise<Set<number>>} */
-  async holdingRun(run, takesLinks = false) {
+  /** @type {(run: Run, takesLinks?: boolean, field?: string) => Promise<Set<number>>} */
+  async holdingRun(run, takesLinks = false, field = "") {
     const rows = await gather(run, (stems) => this.rowsOf(stems));
     if (!rows.every((own) => own.length)) return new Set();
     const places = await gather(run, (stems) => this.listsOf(stems));
     const holders = places.map((lists) =>
       union(lists.map(({ pages, postings }) => (takesLinks && run.length === 1 ? pages : pages.filter((page) => !postings.get(page).isLinked)))),
     );
-    if (run.length === 1) return holders[0];
+    if (run.length === 1 && !field) return holders[0];
     const pages = [...common(holders)];
     await gather(places.flat(), (list) => list.loadHits(pages));
-    return new Set(pages.filter((page) => phraseStarts(places.map((lists) => hitsIn(lists, page))).length));
+    const isInField = (/** @type {number[]} */ [lane]) => !field || lane - (lane % 2) === this.store.manifest.lanes[field];
+    return new Set(pages.filter((page) => phraseStarts(places.map((lists) => hitsIn(lists, page))).some(isInField)));
   }
 
   /** The text of links to a page finds it by a plain word, and never excludes it.
    * @type {(words: Words, isLoose?: boolean) => Promise<Set<number>>} */
   async holding(words, isLoose = false) {
-    const takesLinks = !words.prefix && !words.phrase && words.sign !== "-";
-    return union(await gather(await this.runsOf(words, isLoose), (run) => this.holdingRun(run, takesLinks)));
+    const takesLinks = !words.prefix && !words.phrase && !words.field && words.sign !== "-";
+    return union(await gather(await this.runsOf(words, isLoose), (run) => this.holdingRun(run, takesLinks, words.field)));
   }
 
   /** @param {Words} words */

@@ -6,7 +6,7 @@
 
 import { Search } from "./engine.js";
 import { Lexicon } from "./lexicon.js";
-import { QueryError } from "./query.js";
+import { QueryError } from "./parser.js";
 import { Store } from "./store.js";
 
 /** @type {Manifest} It names every piece of one build, so no answer mixes two. */
@@ -15,14 +15,19 @@ const MANIFEST = null;
 const [TRUSTED, PATIENCE] = [30_000, 3_000]; // milliseconds after a look for a later build, and for it
 
 const thisBuild = new Lexicon(new Store(MANIFEST, import.meta.url));
-/** @type {typeof search} */
-let laterSearch = null;
+/** @type {{search: typeof search, prepare: typeof prepare}} The module of a later build. */
+let later = null;
 /** @type {Promise<void>} */
 let looking = null;
 let lookedAt = 0;
 
-/** Fetches what every search needs, ahead of the first. */
-const prepare = () => Promise.all([thisBuild.ready(), look()]);
+/** Looks for a later build at once, and fetches what every search needs.
+ * @type {() => Promise<unknown>} */
+function prepare() {
+  if (later) return later.prepare();
+  lookedAt = 0;
+  return Promise.all([thisBuild.ready(), look()]);
+}
 
 /** A cache may keep this file long after a deploy, so the small one beside it is asked. */
 function look() {
@@ -34,19 +39,19 @@ function look() {
 }
 
 async function takeUpLaterBuild() {
-  const later = await import(`./searchkit.js?at=${Date.now()}`);
-  if (later.manifest.build === MANIFEST.build) return;
-  laterSearch = later.search;
+  const module = await import(`./searchkit.js?at=${Date.now()}`);
+  if (module.manifest.build === MANIFEST.build) return;
+  later = module;
   fetch(new URL("searchkit.js", import.meta.url), { cache: "reload" }).then((response) => response.blob()).catch(() => {});
 }
 
 /** @type {(query: string, options?: Options) => Promise<Answer>} */
 async function search(query, options) {
-  if (laterSearch) return laterSearch(query, options);
+  if (later) return later.search(query, options);
   const [own] = await Promise.allSettled([(async () => new Search(thisBuild, String(query ?? ""), options ?? {}).run())(), look()]);
   // A deploy may have taken the pieces away since the last look.
-  if (own.status === "rejected" && !(own.reason instanceof QueryError) && !laterSearch) await takeUpLaterBuild();
-  if (laterSearch) return laterSearch(query, options);
+  if (own.status === "rejected" && !(own.reason instanceof QueryError) && !later) await takeUpLaterBuild();
+  if (later) return later.search(query, options);
   if (own.status === "rejected") throw own.reason;
   return own.value;
 }

@@ -1,5 +1,6 @@
 /* Finds the words of a query that the site lacks, and what was likely meant by them. */
 
+import { synonymWords } from "./curation.js";
 import { BY_END, BY_START, CODE } from "./lexicon.js";
 import { compounds, fold, gather, isCode, isPlain, joined } from "./words.js";
 
@@ -64,13 +65,15 @@ async function codeSlip(lexicon, words) {
 
 /** @type {(lexicon: Lexicon, word: string, findsPages: boolean) => Promise<string>} */
 async function betterThan(lexicon, word, findsPages) {
-  const counts = await candidates(lexicon, word, findsPages);
+  const near = await synonymWords(lexicon, (other) => other !== word && distance(word, other, false) <= (word.length > 4 ? 2 : 1));
+  const counts = new Map([...near, ...(await candidates(lexicon, word, findsPages))]);
   const dearest = Math.max(DEAREST[word.length] ?? 3 * EDIT, VOWEL.test(word) ? 0 : EDIT);
   // One that finds pages is most likely another form of a word, unless the slip is plain.
   const fits = (/** @type {[string, number]} */ [other, cost]) => (findsPages ? cost <= LIKELY_EDIT && other.endsWith(word.slice(-2)) : cost <= dearest);
   const costs = new Map([...counts.keys()].map((other) => /** @type {[string, number]} */ ([other, distance(word, other, true)])).filter(fits));
   const mayBeUnfinished = !findsPages && word.length > 3 && !lexicon.store.isCrowded(word);
-  for (const [other, count] of mayBeUnfinished ? (await lexicon.wordsStarting(word)).slice(0, MOST_CORRECTED) : []) {
+  const longer = mayBeUnfinished ? await synonymWords(lexicon, (other) => other !== word && other.startsWith(word)) : [];
+  for (const [other, count] of mayBeUnfinished ? [...longer, ...(await lexicon.wordsStarting(word)).slice(0, MOST_CORRECTED)] : []) {
     counts.set(other, count);
     costs.set(other, Math.min(UNFINISHED + MISSING_LETTER * (other.length - word.length), costs.get(other) ?? Infinity));
   }

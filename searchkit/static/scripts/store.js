@@ -114,6 +114,12 @@ export class Store {
     this.base = base;
   }
 
+  /** An address in the site's folder is relative, so that it follows the site.
+   * @param {string} address */
+  absolute(address) {
+    return address.startsWith("./") ? new URL(this.manifest.root + address, this.base).href : address;
+  }
+
   /** Remembers all but a failure.
    * @type {<T>(key: string, make: () => Promise<T>) => Promise<T>} */
   once(key, make) {

@@ -1,7 +1,7 @@
 /* Breaks a query into terms, and weighs each by its rarity, as search/query/terms.py does. */
 
 import { NAME } from "./lexicon.js";
-import { fold, gather, groupsOf, isPlain, lower, pairsOf, sum } from "./words.js";
+import { fold, gather, groupsOf, isPlain, lower, pairsOf, sum, withoutLongVowels } from "./words.js";
 
 /** @import { Lexicon } from "./lexicon.js" */
 /** @import { List } from "./store.js" */
@@ -113,7 +113,8 @@ export class QueryTerms {
     if (sign) parts.push(...this.addStandIn([lexicon.verbatim(sign + fold(group.map((part) => part.text).join("")))], terms, 1));
     for (const part of parts) part.isLoose = true;
     for (const word of unspaced ? (phrase ? [fold(run)] : await lexicon.wordsIn(run)) : []) {
-      this.unspaced.set(word, terms[Math.min(fold(run).indexOf(word), terms.length - 1)]);
+      const first = terms[Math.min(fold(run).indexOf(word), terms.length - 1)];
+      this.unspaced.set(withoutLongVowels(word), first).set(word, first);
     }
     return terms;
   }

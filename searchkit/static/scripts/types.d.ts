@@ -9,8 +9,18 @@ interface Manifest {
   dictionary: [firstKey: string, piece: string][];
   fields: Record<string, { piece: string; isNumber: boolean; isFacet: boolean }>;
   families: string | null;
+  addresses: string;
+  languages: string[]; // of the pages, the commonest first
+  languageAliases: Record<string, string>;
+  lanes: Record<string, number>; // by field
   stopWords: string[];
   shortestPrefix: number;
+}
+
+interface Families {
+  families: [page: number, language: string][][]; // the original is first in each
+  distances: Record<string, Record<string, number>>; // by a reader's tag, and then by a page's
+  same: number; // the greatest distance within one language
 }
 
 interface Language {
@@ -78,6 +88,7 @@ interface Words {
   text: string;
   start: number;
   sign: string;
+  field?: string;
   phrase?: boolean;
   prefix?: boolean;
   weight?: number;
@@ -88,13 +99,15 @@ interface Words {
 interface Filter {
   name: string;
   value: string;
-  sign: string;
 }
 
-interface Query {
-  words: Words[];
-  filters: Filter[];
+interface Clause {
+  required: Branch[];
+  optional: Branch[];
+  forbidden: Branch[];
 }
+
+type Branch = Words | Filter | Clause;
 
 interface Slip {
   words: Words;

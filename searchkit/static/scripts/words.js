@@ -23,6 +23,9 @@ export const isAscii = (/** @type {string} */ text) => /^[ -~]*$/.test(text);
 export const hasLetters = (/** @type {string} */ text) => groupsOf(text).length > 0;
 export const isPlain = (/** @type {string} */ text) => /^[\p{L}\p{N}]+$/u.test(text);
 export const joined = (/** @type {string} */ text) => fold(text).replace(/[^\p{L}\p{N}]/gu, "");
+export const keyOf = (/** @type {Value} */ value) => fold(String(value)).trim().replace(/\s+/g, " ");
+// Japanese writes a loanword with or without a last long vowel.
+export const withoutLongVowels = (/** @type {string} */ folded) => folded.replace(/(?<=[ァ-ヺー]{3})ー(?![ァ-ヺー])/g, "");
 export const isCode = (/** @type {string} */ word) => /^(?=.*\d)(?=.*[a-z])[a-z\d]{5,}$/.test(word);
 
 /** @param {string} text */

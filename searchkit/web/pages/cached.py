@@ -13,6 +13,7 @@ from searchkit.core.blocks import Place
 from searchkit.errors import RequestError
 from searchkit.logs import iso_time
 from searchkit.search.excerpt.highlights import Highlighter
+from searchkit.search.excerpt.presenting import Position
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.pages import forms
 from searchkit.web.pages.results import MATCH, readable
@@ -55,12 +56,12 @@ def cached_copy(visit: Visit) -> Response:
             },
         )
 
-    query_terms = searcher.query_terms(options.for_search())
+    query_terms, position = searcher.locate(options.for_search(), record.id)
     labels = dict.fromkeys(
         term.label for term in query_terms.typed if term.documents and not term.stop
     )
     colours = {label: at % COLOURS for at, label in enumerate(labels)}
-    copy = _Copy(Highlighter(query_terms, record.stemmer), colours)
+    copy = _Copy(Highlighter(query_terms, record.stemmer), colours, position)
     text = copy.html(block_kinds, blocks, anchors, record.columns())
 
     page = Page(visit)
@@ -86,17 +87,6 @@ def _as_data(visit: Visit, copy: dict[str, str]) -> Response:
     from searchkit.web.pages import feeds
 
     return json_response(copy) if visit.format == "json" else feeds.record("copy", copy)
-
-
-def _best_match(texts: list[Html], block_kinds: str) -> int | None:
-    """Return the first block with the most of the query's words, the page's headline apart."""
-    counts = [
-        sum(f'<mark class="sk-w{colour}">' in text for colour in range(COLOURS))
-        if "<mark" in text and kind != "1"
-        else 0
-        for text, kind in zip(texts, block_kinds, strict=True)
-    ]
-    return counts.index(max(counts)) if any(counts) else None
 
 
 class _Table:
@@ -131,7 +121,11 @@ class _Table:
 class _Copy:
     """A renderer of one page's text blocks as HTML, with the query terms highlighted."""
 
-    def __init__(self, highlighter: Highlighter, colours: dict[str, int]) -> None:
+    def __init__(
+        self, highlighter: Highlighter, colours: dict[str, int], position: Position | None
+    ) -> None:
+        """A link to the copy lands at `position`."""
+        self.position = position
         self.highlighter = highlighter
         self.colours = colours
         self.characters_seen = 0
@@ -142,7 +136,10 @@ class _Copy:
     ) -> Html:
         starts = {anchor: at for at, anchor in reversed(list(enumerate(anchors)))}
         elements, table, texts = [], _Table(), list(map(self._marked, blocks))
-        best = _best_match(texts, block_kinds)
+        if self.position:
+            at, offset = self.position
+            before, rest = self._marked(blocks[at][:offset]), self._marked(blocks[at][offset:])
+            texts[at] = Html(f'{before}<span id="{MATCH}">{rest}</span>')
         for at, (kind, text, anchor) in enumerate(zip(block_kinds, blocks, anchors, strict=True)):
             place = places.get(at) or {kinds.ROW: -1, kinds.CELL: table.column + 1}.get(kind, 0)
             if not (text or place):  # a quote that is withheld
@@ -153,8 +150,7 @@ class _Copy:
                 group, tag, attributes, place = "ol", "li", f' value="{escape(place)}"', 0
             if anchor and starts[anchor] == at and not anchor.startswith("sk-"):
                 attributes += f' id="{escape(anchor)}"'
-            inside = f'<span id="{MATCH}">{texts[at]}</span>' if at == best else texts[at]
-            markup = f'<{tag}{attributes} dir="{direction_of(text)}">{inside}</{tag}>'
+            markup = f'<{tag}{attributes} dir="{direction_of(text)}">{texts[at]}</{tag}>'
             if place:
                 group, markup = (
                     "td",

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from searchkit.config.categories import read_categories
+from searchkit.search.options import EVERYTHING
 from searchkit.search.searcher import Searcher
 from searchkit.text.file_types import short_name
+from searchkit.text.languages import language_code
 from searchkit.web.exchange import Response
-from searchkit.web.options import PREFERENCES
+from searchkit.web.options import BROWSING, PREFERENCES
 from searchkit.web.pages.refining import facet_names, offer_chips, offer_sorts
 from searchkit.web.render.page import Page
 from searchkit.web.visit import Visit
@@ -32,13 +34,14 @@ def _options(page: Page, name: str, labels: Iterable[tuple[str, str]]) -> str:
     return page.repeat("option", rows)
 
 
-def offer_filters(page: Page, searcher: Searcher) -> list[str]:
+def offer_filters(page: Page, searcher: Searcher, preferred: str | None = None) -> list[str]:
     """Put the filter menus on the page, and return the names of their options.
 
-    A menu is shown only if it has something to choose between, or is in use.
+    A menu is shown only if it has something to choose between, or is in use. With no language
+    chosen, that menu names the `preferred` one, in which translations are shown.
     """
     codes, names = searcher.index.languages(), page.table("language_names")
-    languages = [(code, names.get(code, code)) for code in codes if code]
+    languages = [(code, names.get(code, code)) for code in set(map(language_code, codes)) if code]
     kinds = {
         kind_of(media_type): "html" if kind_of(media_type) == "HTML" else media_type
         for media_type in searcher.index.types()
@@ -52,27 +55,22 @@ def offer_filters(page: Page, searcher: Searcher) -> list[str]:
         "type": [(value, kind) for kind, value in kinds.items()] * (len(kinds) > 1),
     }
     shown = [name for name, labels in choices.items() if labels or page.visit.options[name]]
+    preference = ""
+    if preferred and not page.visit.options["lang"]:
+        preference = page.render("preference", label=names.get(preferred, preferred))
     for name in shown:
-        page.choose(f"{name}filter", Toption=_options(page, name, choices[name]))
+        options = _options(page, name, choices[name])
+        page.choose(f"{name}filter", Toption=options, Tpreference=preference)
     page.values["documents"] = page.number(searcher.count)
     return shown
-
-
-def offer_preference(page: Page, searcher: Searcher, in_force: str | None) -> None:
-    """Offer the menu that says, and changes, which translation of a page is shown."""
-    names = page.table("language_names")
-    labels = {code: names.get(code, code) for code in searcher.index.languages() if code}
-    labels |= {in_force: names.get(in_force, in_force)} if in_force else {}
-    rows = (
-        {"value": code, "label": label, "selected": "selected" * (code == in_force)}
-        for code, label in sorted(labels.items(), key=lambda pair: pair[1].lower())
-    )
-    page.choose("preference", Toption=page.repeat("option", rows))
 
 
 def carry(page: Page, shown: Iterable[str], name: str = "Tkept") -> None:
     """Add hidden fields for the options in force that a form does not show."""
     pairs = page.visit.options.changed()
+    if page.visit.options["q"] == EVERYTHING:
+        pairs.append((BROWSING, "on"))
+        page.choose("searchbox", q="")
     rows = ({"name": key, "value": value} for key, value in pairs if key not in shown)
     page.values[name] = page.repeat("kept", rows)
 
@@ -83,7 +81,7 @@ def home(visit: Visit) -> Response:
     carry(page, ["q"])
     offer_chips(page)
     page.choose("focus")
-    page.choose("browse", facet_names(visit), link=visit.link(q="*"))
+    page.choose("browse", facet_names(visit), link=visit.link(q=EVERYTHING))
     page.add("home")
     return page.response("title")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from searchkit.lazy import Any
-from searchkit.text.fields import CURRENCY, IMAGE, PRICE, is_identifier, value_key
+from searchkit.text.fields import CURRENCY, IMAGE, PRICE, is_identifier, plain_number, value_key
 from searchkit.text.file_types import short_name
 from searchkit.web.render.page import Page
 from searchkit.web.render.template_language import Html
@@ -41,17 +41,25 @@ def _value_label(page: Page, name: str, value: str | float, currency: str = "") 
     return short_name(value).upper() if name in ("type", "filetype") else value
 
 
+def _range_label(page: Page, value: str) -> tuple[str, str] | None:
+    """Return the template and the value for a range's chip, if the value is a range."""
+    low, dots, high = value.partition("..")
+    ends = [plain_number(end.strip()) for end in (low, high) if end]
+    labels = [page.number(end, ",.12g") for end in ends if end is not None]
+    if not (dots and labels) or None in ends:
+        return None
+    return "chip_f" if low and high else "chip_least" if low else "chip_most", " – ".join(labels)
+
+
 def _chips(page: Page) -> Iterator[tuple[Html, dict[str, str]]]:
     options = page.visit.options
     for query in options.all("r"):
         yield page.render("chip_r", value=query), options.without("r", query)
     for chosen in options.all("f"):
         name, _, value = chosen.partition(":")
-        value = _value_label(page, name, value).replace("..", " – ")
-        yield (
-            page.render("chip_f", name=field_label(page, name), value=value),
-            options.without("f", chosen),
-        )
+        template, value = _range_label(page, value) or ("chip_f", _value_label(page, name, value))
+        label = page.render(template, name=field_label(page, name), value=value)
+        yield label, options.without("f", chosen)
     for name in filter(options.__getitem__, ("ul", "cat", "lang", "type", "db", "de", *_SWITCHES)):
         yield page.render(f"chip_{name}", value=_value_label(page, name, options[name])), {name: ""}
     if options["m"] != "any":
@@ -88,7 +96,7 @@ def offer_facets(page: Page, found: dict[str, Any]) -> None:
     counts, parts = found["facets"], []
     for name in facet_names(page.visit):
         if name in counts:
-            parts.append(_facet(page, name, counts[name], found["matches"]))
+            parts.append(_facet(page, name, counts[name], found["total"]))
         elif found["matches"] > 1 or any(
             choice.startswith(f"{name}:") for choice in page.visit.options.all("f")
         ):
@@ -96,46 +104,50 @@ def offer_facets(page: Page, found: dict[str, Any]) -> None:
     page.choose("facets", any(parts), Tfacet=Html("".join(parts)))
 
 
-def _facet(page: Page, name: str, values: list[dict[str, Any]], matches: int) -> str:
-    options, rows = page.visit.options, []
-    chosen = {value_key(*choice.split(":", 1)): choice for choice in options.all("f")}
-    counted = {value_key(name, value["value"]) for value in values}
-    emptied = (choice.partition(":") for key, choice in chosen.items() if key not in counted)
-    values = values[:MOST_VALUES] + [
-        {"value": value, "count": 0} for field, _, value in emptied if field == name
-    ]
-    for value in values:
-        choice_made = chosen.get(value_key(name, value["value"]))
-        added = {"f": "\n".join([*options.all("f"), f"{name}:{value['value']}"])}
-        row = {
-            "label": _value_label(page, name, value["value"]),
-            "number": page.number(value["count"]),
-            "link": page.visit.link(
-                **(options.without("f", choice_made) if choice_made else added)
-            ),
-            "selected": "true" if choice_made else "false",
-        }
-        rows.append(row)
-    if not rows or (
-        len(rows) == 1
-        and (values[0]["count"] == matches or name == CURRENCY)
-        and rows[0]["selected"] == "false"
-    ):
+def _facet(page: Page, name: str, values: list[dict[str, Any]], total: int) -> str:
+    """A value's link lists what its number says. A second link adds it to those that are chosen."""
+    visit, filters = page.visit, page.visit.options.all("f")
+    others = [choice for choice in filters if not choice.startswith(f"{name}:")]
+    chosen = {
+        value_key(*choice.split(":", 1)): choice for choice in filters if choice not in others
+    }
+    if not chosen and len(values) == 1 and (values[0]["count"] == total or name == CURRENCY):
         return ""
-    shown = [row for at, row in enumerate(rows) if at < SHOWN_VALUES or row["selected"] == "true"]
-    others = page.repeat("facetvalue", (row for row in rows if row not in shown))
+    counts = {value["value"]: value["count"] for value in values}
+    counted = {value_key(name, value) for value in counts} if chosen else set()
+    counts |= {chosen[key].partition(":")[2]: 0 for key in chosen if key not in counted}
+    shown, folded = list[Html](), list[Html]()
+    for at, (value, count) in enumerate(counts.items()):
+        choice, made = f"{name}:{value}", chosen and chosen.get(value_key(name, value))
+        if at >= MOST_VALUES and not made:
+            continue
+        label, add = _value_label(page, name, value), ""
+        if chosen and not made:
+            add = page.render(
+                "facetadd", label=label, link=visit.link(f="\n".join([*filters, choice]))
+            )
+        change = visit.options.without("f", made) if made else {"f": "\n".join([*others, choice])}
+        row = page.render(
+            "facetvalue",
+            label=label,
+            number=page.number(count),
+            link=visit.link(**change),
+            selected="true" if made else "false",
+            Tfacetadd=add,
+        )
+        (shown if made or at < SHOWN_VALUES else folded).append(row)
+    if not shown:
+        return ""
+    more = page.render("facetmore", Tfacetvalue=Html("".join(folded))) if folded else ""
     return page.render(
-        "facet",
-        label=field_label(page, name),
-        Tfacetvalue=page.repeat("facetvalue", shown),
-        Tfacetmore=others and page.render("facetmore", Tfacetvalue=others),
+        "facet", label=field_label(page, name), Tfacetvalue=Html("".join(shown)), Tfacetmore=more
     )
 
 
 def _range(page: Page, name: str) -> str:
     options = page.visit.options
     of_field = next((choice for choice in options.all("f") if choice.startswith(f"{name}:")), "")
-    low, _, high = of_field.partition(":")[2].partition("..")
+    low, dots, high = of_field.partition(":")[2].partition("..")
     kept = (
         {"name": key, "value": value}
         for key, value in options.changed(**options.without("f", of_field))
@@ -145,7 +157,7 @@ def _range(page: Page, name: str) -> str:
         name=name,
         label=field_label(page, name),
         first=low,
-        last=high,
+        last=high if dots else low,
         Tkept=page.repeat("kept", kept),
     )
 

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from searchkit.lazy import Any
 from searchkit.logs import printable
+from searchkit.search.options import EVERYTHING
 from searchkit.search.query.parser import parse
 from searchkit.search.query.tree import asks_for_something
 from searchkit.web.exchange import Response
@@ -68,21 +69,21 @@ def results_page(visit: Visit) -> Response:
         page.add("filteredout")
     else:
         page.add("notfound")
+    if options["ln"]:
+        return page.response("title_links", address=readable(options["ln"]))
+    is_browsing = options["q"] in ("", EVERYTHING)
     return page.response(
-        "title_links" if options["ln"] else "title_results", address=readable(options["ln"])
+        "title_results", q=page.render("instant_all") if is_browsing else options["q"]
     )
 
 
 def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
     visit, options = page.visit, page.visit.options
     searcher = visit.searcher()
-    shown = forms.offer_filters(page, searcher)
+    shown = forms.offer_filters(page, searcher, found["preferred_language"])
     has_menu = refining.offer_sorts(page)
     page.choose("sortmenu", has_menu)
-    has_translations = any(result["translations"] for result in found["results"])
-    if has_translations:
-        forms.offer_preference(page, searcher, found["preferred_language"])
-    page.choose("filters", shown or has_menu or has_translations)
+    page.choose("filters", shown or has_menu)
     page.choose("excluded", found["excluded"], value=", ".join(found["excluded"]))
     more = found["with_some_words"]
     page.choose("somewords", more, more=page.number(more), link=visit.link(some="on"))
@@ -91,10 +92,9 @@ def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
     searched = found["suggestion"] if found["has_suggested"] else options["q"]
     # Apply sends the query again, which must not then narrow itself by its correction.
     earlier = searched if not options["r"] else options["q"]
-    can_narrow = bool(options["r"] or (earlier and found["total"] > 1))
-    forms.carry(
-        page, ["q", *shown, *["s"] * has_menu, *["in"] * can_narrow, *["pl"] * has_translations]
-    )
+    can_narrow = bool(options["r"] or (earlier not in ("", EVERYTHING) and found["total"] > 1))
+    controls = {"q": True, "s": has_menu, "in": can_narrow}
+    forms.carry(page, [*shown, *filter(controls.get, controls)])
     page.choose("within", can_narrow, earlier=earlier)
     page.choose(
         "withinnote", options["r"], link=visit.link(q=_standalone_query(visit, searched), r="")
@@ -150,11 +150,13 @@ def _result(page: Page, result: dict[str, Any], is_dated: bool) -> dict[str, obj
     encoded = visit.options.encoded(url)
     cached_url = visit.link(ch=url, page=visit.options["page"])
     # A browser opens no file from a web page, so such a result leads to its cached copy.
-    href = url if url.startswith(("http://", "https://")) or not result["cached"] else cached_url
+    href = f"{cached_url}#{MATCH}"
+    if url.startswith(("http://", "https://")) or not result["cached"]:
+        href = section["url"] if section else url
     highlights = result["marks"]
     values: dict[str, object] = {
         "url": url,
-        "href": f"{href}#{MATCH}" if href != url else href,
+        "href": href,
         "address": readable(url),
         "title": highlighted(result["title"], highlights["title"]),
         "plain_title": result["title"],
@@ -168,7 +170,7 @@ def _result(page: Page, result: dict[str, Any], is_dated: bool) -> dict[str, obj
         "date": (result["modified"] or "")[:10],
         "language": result["language"] or "",
         "kind": forms.kind_of(result["type"]),
-        "section_url": f"{href}#{section['url'].partition('#')[2]}" if section else "",
+        "section_url": href if section else "",
         "section_title": highlighted(section["title"], highlights["section"]) if section else "",
         "more": page.number(result["more_from_site"]),
         "cached_url": f"{cached_url}#{MATCH}",

@@ -42,14 +42,14 @@ CHOSEN = frozenset(
     option section pinned date kind cached textversion moreurls backlinks proposelink feedlink
     widen cachedword focus truncated alsosearched chips chip facets facet facetvalue facetmore
     sortmenu sortoption thumbnail fields field crawled shortened
-    price filekind translations translation preference excluded somewords waiting browse
+    price filekind translations translation preference excluded somewords waiting browse facetadd
     """.split()
 )
 _NONE_CHOSEN = {"T" + name: Html() for name in CHOSEN}
 
 
 @cache
-def _translator(language: str) -> Callable[[str], str]:
+def translator(language: str) -> Callable[[str], str]:
     if language == "en":
         return str
     import gettext
@@ -59,7 +59,7 @@ def _translator(language: str) -> Callable[[str], str]:
 
 @cache
 def built_in_templates(language: str = "en") -> Mapping[str, str]:
-    templates = Templates(translate=_translator(language))
+    templates = Templates(translate=translator(language))
     templates.read(os.path.join(FOLDER, "default.tmpl"))
     return templates.texts
 
@@ -67,7 +67,7 @@ def built_in_templates(language: str = "en") -> Mapping[str, str]:
 @until_changed
 def templates_of(front_end: FrontEnd) -> Templates:
     """Return the built-in templates, overridden by the front end's TemplateFile."""
-    templates = Templates(built_in_templates(front_end.language), _translator(front_end.language))
+    templates = Templates(built_in_templates(front_end.language), translator(front_end.language))
     if front_end.template_file:
         templates.read(front_end.template_file)
         templates.check(VARIABLES)
@@ -108,9 +108,8 @@ class Page:
                 *(self.templates.texts[name].replace("$$", "$") for name in self.templates.origins),
             ]
         )
-        # A site's own header and footer keep their colours, which are most likely light.
         is_framed = "top_incl" in includes or "bottom_incl" in includes
-        program, theme = visit.program, visit.front_end.theme or ("light" if is_framed else "both")
+        program, theme = visit.program, visit.front_end.theme or ("site" if is_framed else "both")
         self.values: dict[str, object] = {
             **_NONE_CHOSEN,
             **visit.options.values,
