@@ -22,7 +22,7 @@ _SHARED = """
     suggestion corrected alsosearched excluded somewords count count_few count_one
     restop res0 resbot thumbnail section pinned date price fields field translations translation
     kind filekind kilobytes megabytes navtop navigator navprev navnext navpage navcurrent
-    filteredout notfound widen pastend error
+    sortedout filteredout notfound widen pastend error
 """.split()
 
 
@@ -68,7 +68,7 @@ def own_files(manifest: dict[str, Any]) -> dict[str, bytes]:
     spoken = [language for language in manifest["languages"] if language in LANGUAGES]
     languages = list(dict.fromkeys([*spoken, *LANGUAGES]))
     words = {language: _dialog_words(language) for language in languages}
-    templates = {language: _page_templates(language) for language in languages}
+    templates = {language: _page_templates(language) for language in [LANGUAGES[0], *spoken]}
     module = assets.joined_modules(str(SCRIPTS / ENTRY), set())
     build = name_of(as_json([manifest, module]))
     shared = Path(assets.FOLDER)
@@ -76,7 +76,9 @@ def own_files(manifest: dict[str, Any]) -> dict[str, bytes]:
         ENTRY: _marked(module, MANIFEST=manifest | {"build": build}),
         BUILD: f"{MARK}\n{build}\n".encode(),
         "instant.js": _script(shared / "instant.js", STATIC_WORDS=words),
-        "results.js": _script(SCRIPTS / "results.js", TEMPLATES=templates, SPOKEN=spoken),
+        "results.js": _script(
+            SCRIPTS / "results.js", TEMPLATES=templates, SPOKEN=spoken or languages[:1]
+        ),
         "retry.js": _script(SCRIPTS / "retry.js"),
         "style.css": _marked((shared / "style.css").read_text(encoding="utf-8")),
         "index.html": _page(languages[0]),

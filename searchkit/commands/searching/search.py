@@ -135,7 +135,7 @@ def _print(args: Namespace, answer: Answer) -> None:
         console.say(args, f"{answer.with_some_words:,} more lack a word; --some-words lists them.")
     for name, values in answer.facets.items():
         console.say(args, "" if values else f"\nNo match has the field {printable(name)}.")
-        console.table(args, [(value.count, value.value) for value in values], ("pages", name))
+        console.table(args, [(value.count, value.value) for value in values], ("results", name))
     if answer.has_suggested and not answer.corrected:
         console.say(args, f"Also searched for: {answer.suggestion}")
     elif answer.suggestion and not answer.corrected:

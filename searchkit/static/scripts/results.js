@@ -72,7 +72,7 @@ function listOf(manifest, answer) {
   const { page, total, results } = answer;
   if (total && !results.length) return render("pastend", { total: number(total), link: linkTo({}) });
   if (!total && (filters.length || asked.has("lang"))) {
-    return render("filteredout", { Tfacets: facets(manifest, answer), Tclearfilters: render("clearfilters", { link: linkTo({ f: "", lang: "" }) }) });
+    return render(answer.with_some_words ? "sortedout" : "filteredout", { Tfacets: facets(manifest, answer), Tclearfilters: render("clearfilters", { link: linkTo({ f: "", lang: "" }) }) });
   }
   if (!total) return render("notfound", { Twiden: asked.has("m") && render("widen", { link: linkTo({ m: "" }) }) });
   const first = (page - 1) * SHOWN + 1;

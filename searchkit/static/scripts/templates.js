@@ -9,7 +9,7 @@ const TEMPLATES = null;
 const SPOKEN = null;
 
 const preferred = new URLSearchParams(location.search).get("pl")?.split(",") ?? [];
-export const language = firstOffered(preferred, Object.keys(TEMPLATES)) ?? firstOffered(navigator.languages.slice(), SPOKEN) ?? document.documentElement.lang;
+export const language = firstOffered([...preferred, ...navigator.languages], SPOKEN) ?? SPOKEN[0];
 /** @type {Record<string, string>} */
 const texts = { ...TEMPLATES.en, ...TEMPLATES[language] };
 const policy = /** @type {any} */ (window).trustedTypes?.createPolicy("searchkit", { createHTML: String });

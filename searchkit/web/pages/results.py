@@ -65,6 +65,8 @@ def results_page(visit: Visit) -> Response:
         page.add("resbot")
     elif found["total"]:
         page.add("pastend", link=visit.link())
+    elif found["with_some_words"]:
+        page.add("sortedout")
     elif page.values["Tclearfilters"] and visit.searcher().finds_words(options.for_search()):
         page.add("filteredout")
     else:

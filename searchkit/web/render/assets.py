@@ -12,6 +12,8 @@ from searchkit.web.exchange import Request, Response
 
 FOLDER = os.path.join(PACKAGE, "web", "static")
 TYPES = {"style.css": "text/css", "suggest.js": "text/javascript", "instant.js": "text/javascript"}
+# Imports and exports, and to spare bytes the types and the indentation.
+_UNNEEDED = r"(?m)^import .*\n|^export (?!{)|(?s:/\*\*.*?\*/ ?)|^ +"
 _LIGHT = "{ --_scheme: light; --sk-paper: #fff; }"
 _THEMES = {
     "light": f":root {_LIGHT}\n",
@@ -40,9 +42,7 @@ def joined_modules(path: str, done: set[str]) -> str:
         text = file.read()
     imported = re.findall(r'(?m)^import .* from "(.*)";$', text)
     before = [joined_modules(os.path.join(os.path.dirname(path), name), done) for name in imported]
-    return "".join(
-        [*before, re.sub(r"(?m)^(?:import |/\*\* @import ).*\n|^export (?!{)", "", text)]
-    )
+    return "".join([*before, re.sub(_UNNEEDED, "", text)])
 
 
 def script(path: str) -> str:
