@@ -64,11 +64,9 @@ class Failure:
     remedies: list[Remedy]
 
 
-def _answer(searcher: Searcher, query: str) -> Answer:
+def _answer(searcher: Searcher, query: str, most: int = MOST_REMEDIES) -> Answer:
     try:
-        return searcher.search(
-            SearchOptions(query, limit=min(MOST_REMEDIES, searcher.config.max_page_size))
-        )
+        return searcher.search(SearchOptions(query, limit=min(most, searcher.config.max_page_size)))
     except QueryError:
         return Answer(query, 1)
 
@@ -99,24 +97,25 @@ def failures(
         (_content_terms(searcher, key), key, url)
         for (key, url), _ in log.clicks.most_common(COMMONEST)
     ]
+    public = searcher.for_user("")
+    is_partly_public = public is not searcher and not searcher.config.require_user and public.count
     found, room = list[Failure](), most
     candidates = {*_commonest(log, failed - left_out), *_commonest(log, mended - left_out)}
     for key in _commonest(log, candidates, len(candidates)):
         if not (room or key in mended):
             continue
-        answer = _answer(searcher, log.spelt(key))
+        answer = _answer(searcher, log.spelt(key), most=1)
         fault = _fault_of(
             answer, is_unclicked=key in unclicked and not (log.misses[key] or log.weak[key])
         )
-        is_public = not searcher.config.require_user and searcher.for_user("").count
-        if fault == MENDED and is_public and not _answer(searcher.for_user(""), key).total:
+        if fault == MENDED and is_partly_public and not _answer(public, key, most=1).total:
             fault = CLOSED
         if fault == MENDED:
             since = history.clicks_since(key)
             count = clicks[key] if since is None else since
             found.append(Failure(answer.query, log.searches[key], count, fault, []))
         elif room:
-            remedies = [] if fault == CLOSED else _remedies(searcher, log, answer, clicked)
+            remedies = [] if fault == CLOSED else _remedies(searcher, log, answer.query, clicked)
             found.append(Failure(answer.query, log.searches[key], clicks[key], fault, remedies))
             room -= 1
     return found
@@ -153,9 +152,10 @@ def _fault_of(answer: Answer, is_unclicked: bool) -> str:
 
 
 def _remedies(
-    searcher: Searcher, log: Log, answer: Answer, clicked: list[tuple[set[str], str, str]]
+    searcher: Searcher, log: Log, query: str, clicked: list[tuple[set[str], str, str]]
 ) -> list[Remedy]:
-    terms, pages = _content_terms(searcher, answer.query), dict[str, tuple[str, str]]()
+    answer = _answer(searcher, query)
+    terms, pages = _content_terms(searcher, query), dict[str, tuple[str, str]]()
     alike = sorted((row for row in clicked if row[0] & terms), key=lambda row: -len(row[0] & terms))
     for _, key, url in alike[: MOST_REMEDIES - 1]:
         if document := searcher.find(url):
@@ -171,8 +171,8 @@ def _remedies(
         pages.setdefault(result.url, (result.title, reason))
     remedies: list[Remedy] = []
     for url, (title, reason) in islice(pages.items(), MOST_REMEDIES):
-        synonym = _synonym(searcher, log, answer.query, url, title)
-        effects = effects_of(searcher, log, [answer.query, synonym]) if synonym else []
+        synonym = _synonym(searcher, log, query, url, title)
+        effects = effects_of(searcher, log, [query, synonym]) if synonym else []
         remedies.append(Remedy(url, title, reason, synonym, effects))
     return remedies
 
