@@ -9,16 +9,19 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from searchkit import Block, Commercial, Edit, Index, Pin
-from searchkit.admin.curation import edits, pins, synonyms
+from searchkit.admin.curation import edits, pins, removal, synonyms
 from searchkit.crawl.db.database import CrawlDb
+from searchkit.crawl.db.removals import had_fetched_page
 from searchkit.errors import Busy, Error, IndexUnavailable, NotFound, QueryError, UsageError
 from searchkit.layout import IndexFolder
 from searchkit.reports.queries import key_of
 from searchkit.search.searcher import Searcher
 from searchkit.storage import locks
+from searchkit.visitors.verdicts import site_of
 
 LOCK = "console.lock"
 PREFIX = "prefix"
@@ -58,7 +61,7 @@ class Kind(ABC):
         """Return the command that does the same."""
 
     @abstractmethod
-    def told(self, subject: Subject, state: Any) -> str:
+    def told(self, edit: Edit) -> str:
         """Return the change in words."""
 
 
@@ -111,7 +114,7 @@ class Pins(Kind):
             return ""
         with suppress(QueryError):
             results = index.search(subject[0]).results
-            shown = [result.title for result in results if result.pinned]
+            shown = [f"{result.title} ({result.url})" for result in results if result.pinned]
             if len(shown) > 1:
                 return f"This query now has {len(shown)} pins, in this order: {'; '.join(shown)}."
         return ""
@@ -131,9 +134,10 @@ class Pins(Kind):
         options = [f"--{name}={value}" for name, value in values if value]
         return ["pin", *(["--contains"] if state[0] else []), *options, "--", *subject]
 
-    def told(self, subject: Subject, state: Any) -> str:
+    def told(self, edit: Edit) -> str:
+        (query, url), state = edit.subject, edit.after
         place = f", in place {state[3]}" if state and state[3:] not in ([], [1]) else ""
-        return f"{'Pinned' if state else 'Unpinned'} {subject[1]} for “{subject[0]}”{place}"
+        return f"{'Pinned' if state else 'Unpinned'} {url} for “{query}”{place}"
 
 
 def _stored_address(index: Index, typed: str) -> str:
@@ -164,8 +168,8 @@ class Synonyms(Kind):
     def command(self, subject: Subject, state: Any) -> list[str]:
         return ["synonyms", *["--remove"] * (not state), "--", *subject]
 
-    def told(self, subject: Subject, state: Any) -> str:
-        return f"{'Added' if state else 'Removed'} the synonyms {' = '.join(subject)}"
+    def told(self, edit: Edit) -> str:
+        return f"{'Added' if edit.after else 'Removed'} the synonyms {' = '.join(edit.subject)}"
 
 
 class Bonuses(Kind):
@@ -183,17 +187,31 @@ class Bonuses(Kind):
     def command(self, subject: Subject, state: Any) -> list[str]:
         return ["change_bonus", "--", subject[0], str(state or 0)]
 
-    def told(self, subject: Subject, state: Any) -> str:
-        return f"Gave {subject[0]} a bonus of {state or 0}"
+    def told(self, edit: Edit) -> str:
+        return f"Gave {edit.subject[0]} a bonus of {edit.after or 0}"
 
 
 class Blocks(Kind):
-    """The state is True for one page, and PREFIX for all whose addresses start so."""
+    """The subject is an address, and then its copies.
+
+    The state is True for one page, and PREFIX for all whose addresses start so.
+    """
 
     parts = ("url",)
 
     def stored_as(self, index: Index, subject: Subject) -> Subject:
-        return subject if self.read(index, subject) else [_stored_address(index, subject[0])]
+        blocks = {block.url: block for block in index.blocks()}
+        url = subject[0] if subject[0] in blocks else _stored_address(index, subject[0])
+        if block := blocks.get(url):
+            url = block.copy_of or url
+            return [url, *(other.url for other in blocks.values() if other.copy_of == url)]
+        with suppress(NotFound):  # it may yet be the start of some addresses
+            covered = index.remove(url, dry_run=True)
+            return list(dict.fromkeys([url, *covered.removed]))
+        return [url]
+
+    def state_in(self, fields: Fields) -> Any:
+        return PREFIX if fields.get(PREFIX) == "on" else True
 
     @staticmethod
     def state_of(block: Block) -> Any:
@@ -204,29 +222,37 @@ class Blocks(Kind):
         return next(map(self.state_of, blocks), None)
 
     def write(self, index: Index, subject: Subject, state: Any) -> None:
-        if state:
-            index.remove(subject[0], prefix=state == PREFIX, block=True)
-            return
-        was_one_page = self.read(index, subject) != PREFIX
-        index.unblock(subject[0])
-        if was_one_page:
+        url, is_prefix = subject[0], state == PREFIX
+        with CrawlDb(folder_of(index)) as db:
+            if state:
+                covered = removal.covered(db, url, is_prefix, block=True)
+                with_copies = replace(covered, removed=sorted({*covered.removed, *subject[1:]}))
+                removal.remove(db, with_copies, is_prefix)
+                return
+            is_to_return = self.read(index, subject) != PREFIX and had_fetched_page(db, url)
+        index.unblock(url)
+        if is_to_return:
             with suppress(Error):  # `outcome` tells that it is not back
-                index.fetch_again(subject[0])
+                index.fetch_again(url)
 
     def outcome(self, index: Index, subject: Subject, state: Any) -> str:
+        if state is True and subject[0].endswith("/"):
+            return "That is one address. Any pages under it stay in the search."
         if state:
             return ""
         if titles_of(index, subject):
             return "It is back in the search."
-        return "It is not in the search until a crawl can fetch it, or its table is loaded again."
+        return "It is not in the search until a crawl reaches it, or its table is loaded again."
 
     def command(self, subject: Subject, state: Any) -> list[str]:
         options = {None: ["--unblock"], True: ["--block"], PREFIX: ["--block", "--prefix"]}
         return ["remove", *options[state], "--", subject[0]]
 
-    def told(self, subject: Subject, state: Any) -> str:
-        everything = "all under " if state == PREFIX else ""
-        return f"{'Removed and blocked' if state else 'Unblocked'} {everything}{subject[0]}"
+    def told(self, edit: Edit) -> str:
+        url, *copies = edit.subject
+        everything = "all under " if PREFIX in (edit.before, edit.after) else ""
+        also = f", with its copies: {', '.join(copies)}" if copies else ""
+        return f"{'Blocked' if edit.after else 'Unblocked'} {everything}{url}{also}"
 
 
 class Commercials(Kind):
@@ -260,8 +286,11 @@ class Commercials(Kind):
     def command(self, subject: Subject, state: Any) -> list[str]:
         return ["add_commercials" if state else "remove_commercials", "FILE"]
 
-    def told(self, subject: Subject, state: Any) -> str:
-        return f"{'Set' if state else 'Removed'} a commercial for “{subject[0]}”"
+    def told(self, edit: Edit) -> str:
+        before, after = edit.before or [], edit.after or []
+        new = [ad[0] for ad in after if ad not in before]
+        changed = ", ".join(new or [ad[0] for ad in before if ad not in after])
+        return f"{'Set' if new else 'Removed'} a commercial for “{edit.subject[0]}”: {changed}"
 
 
 class Verdicts(Kind):
@@ -280,14 +309,25 @@ class Verdicts(Kind):
         )
 
     def outcome(self, index: Index, subject: Subject, state: Any) -> str:
-        is_due = state == "confirmed" and not titles_of(index, subject)
-        return "Its pages come with the next crawl." if is_due else ""
+        if state == "confirmed":
+            return "" if titles_of(index, subject) else "Its pages come with the next crawl."
+        site = site_of(subject[0])
+        others = ", ".join(
+            proposal.url
+            for proposal in index.proposals(rejected=bool(state))
+            if proposal.status != "confirmed"
+            and proposal.url != subject[0]
+            and site_of(proposal.url).startswith(site)
+        )
+        if state:
+            return f"That covers all under {site}" + (f", such as {others}" if others else "")
+        return f"These wait too: {others}" if others else ""
 
     def command(self, subject: Subject, state: Any) -> list[str]:
         return ["proposals", f"--{(state or 'reopen').removesuffix('ed')}={subject[0]}"]
 
-    def told(self, subject: Subject, state: Any) -> str:
-        return f"{(state or 'reopened').title()} the proposal {subject[0]}"
+    def told(self, edit: Edit) -> str:
+        return f"{(edit.after or 'reopened').title()} the proposal {edit.subject[0]}"
 
 
 class Dismissals(Kind):
@@ -302,8 +342,8 @@ class Dismissals(Kind):
     def command(self, subject: Subject, state: Any) -> list[str]:
         return ["mend", f"--{'dismiss' if state else 'recall'}={subject[0]}"]
 
-    def told(self, subject: Subject, state: Any) -> str:
-        return f"{'Dismissed' if state else 'Recalled'} “{subject[0]}”"
+    def told(self, edit: Edit) -> str:
+        return f"{'Dismissed' if edit.after else 'Recalled'} “{edit.subject[0]}”"
 
 
 KINDS: dict[str, Kind] = {
@@ -321,27 +361,28 @@ def folder_of(index: Index) -> IndexFolder:
     return IndexFolder(os.path.dirname(index.path), index.name)
 
 
-def change(index: Index, author: str, name: str, subject: Subject, seen: Any, state: Any) -> bool:
+def change(
+    index: Index, author: str, name: str, subject: Subject, seen: Any, state: Any
+) -> int | None:
     """Give a subject a state, unless it is no longer as the editor has `seen` it.
 
-    Return False if it had that state already.
+    Return the edit's number, or None if it had that state already.
     """
     kind, folder = KINDS[name], folder_of(index)
     with locks.held(folder.file(LOCK)):
         before = kind.read(index, subject)
         if kind.is_in(before, state):
-            return False
+            return None
         if before and not seen:
             raise Busy("that has been set meanwhile, or was there already", "change it in its list")
         if not kind.is_as_seen(before, seen):
             raise Busy("that has been changed since your page was drawn", "look at it again")
         kind.write(index, subject, state)
         with CrawlDb(folder) as db:
-            edits.note(db, author, name, subject, before, kind.read(index, subject))
-    return True
+            return edits.note(db, author, name, subject, before, kind.read(index, subject))
 
 
-def post(index: Index, author: str, name: str, fields: Fields) -> bool:
+def post(index: Index, author: str, name: str, fields: Fields) -> int | None:
     """Take a button's subject and state, or those of a form that was filled in."""
     kind, is_button = KINDS[name], "subject" in fields
     typed = [fields.get(part, "").strip() for part in kind.parts]
@@ -349,8 +390,23 @@ def post(index: Index, author: str, name: str, fields: Fields) -> bool:
     if name == "commercial" and "seen" not in fields:  # it joins any that are there
         fields = {**fields, "seen": json.dumps(kind.read(index, subject))}
     state = _json(fields, "state") if is_button else kind.state_in(fields)
-    return change(index, author, name, subject, _json(fields, "seen"), state)
+    number = change(index, author, name, subject, _json(fields, "seen"), state)
+    return number or (_first_press(index, author, name, subject) if is_button else None)
 
 
-def undo(index: Index, author: str, edit: Edit) -> bool:
-    return change(index, author, edit.kind, edit.subject, edit.after, edit.before)
+def _first_press(index: Index, author: str, name: str, subject: Subject) -> int | None:
+    """A button that is pressed twice shows the second answer, which should tell of the change."""
+    for edit in index.edits()[:1]:
+        if (edit.author, edit.kind, edit.subject) == (author, name, subject):
+            return edit.id
+    return None
+
+
+def is_in_force(index: Index, edit: Edit) -> bool:
+    kind = KINDS[edit.kind]
+    return kind.is_as_seen(kind.read(index, edit.subject), edit.after)
+
+
+def undo(index: Index, author: str, edit: Edit) -> int | None:
+    number = change(index, author, edit.kind, edit.subject, edit.after, edit.before)
+    return number or _first_press(index, author, edit.kind, edit.subject)

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 
 from searchkit import Commercial, Edit, Pin
 from searchkit.admin.curation.proposals import waiting
 from searchkit.admin.curation.synonyms import group_of
-from searchkit.console.changes import KINDS, Blocks, Pins, folder_of, titles_of
+from searchkit.console.changes import KINDS, PREFIX, Blocks, Pins, folder_of, titles_of
 from searchkit.console.markup import (
     Child,
     Desk,
@@ -16,6 +16,7 @@ from searchkit.console.markup import (
     field,
     items,
     page_lines,
+    page_link,
     quiet,
     switch,
     tag,
@@ -62,7 +63,12 @@ def pins(desk: Desk) -> list[Child]:
         about = ", ".join(subject)
         form = desk.posting("Save", _PINNING, *_pin_fields(pin), about=about, do="pin", **hidden)
         title = pin.title or titles.get(pin.url, "")
-        rows.append([heading, *page_lines(pin.url, title), actions(*buttons), _changing(form)])
+        is_idle = not (pin.title or pin.url in titles)
+        idle = (
+            quiet("Its page is not in the search, so the pin shows nothing.") if is_idle else None
+        )
+        lines = [heading, *page_lines(pin.url, title), idle]
+        rows.append([*lines, actions(*buttons), _changing(form)])
     inputs = [field("Query", "query", required=""), field("Address", "url", required="")]
     form = desk.posting("Add", _PINNING, *inputs, *_pin_fields(Pin("", "")), do="pin")
     return [items(rows, "No page is pinned."), *_adding("Add a pin", form)]
@@ -83,7 +89,7 @@ def synonyms(desk: Desk) -> list[Child]:
     if words and "done" not in desk.fields:
         group = group_of(re.split("[,，、،;]", words))
         parts += [
-            effects(desk.index.try_synonyms(*group)),
+            tag("div", effects(desk.index.try_synonyms(*group)), tabindex=-1, autofocus=""),
             desk.button("Save", "synonyms", group, None, True),
         ]
     return [items(rows, "There are none, apart from any in searchd.cnf."), *parts]
@@ -101,6 +107,7 @@ def commercials(desk: Desk) -> list[Child]:
     rows: list[list[Child]] = []
     for ad in desk.index.commercials():
         seen = kind.read(desk.index, [ad.word, ad.owner])
+        about = f"{ad.word}, {ad.html}"
         left = [other for other in seen if other[0] != ad.html] or None
         subject = {
             "word": ad.word,
@@ -114,13 +121,15 @@ def commercials(desk: Desk) -> list[Child]:
                     "p", typed(ad.word), f", price {ad.price:.12g}, shown {ad.odds:.0%} of the time"
                 ),
                 quiet(tag("bdi", ad.owner), " ", tag("code", ad.html)),
-                actions(desk.button("Delete", "commercial", [ad.word, ad.owner], seen, left)),
+                actions(
+                    desk.button("Delete", "commercial", [ad.word, ad.owner], seen, left, about)
+                ),
                 _changing(
                     desk.posting(
                         "Save",
                         adding,
                         *_commercial_fields(ad),
-                        about=ad.word,
+                        about=about,
                         do="commercial",
                         **subject,
                     )
@@ -169,21 +178,26 @@ def proposals(desk: Desk) -> list[Child]:
 
 def blocks(desk: Desk) -> list[Child]:
     found = sorted(desk.index.blocks(), key=lambda block: block.since, reverse=True)
+    copies = defaultdict[str | None, list[str]](list)
+    for block in found:
+        copies[block.copy_of].append(block.url)
     rows: list[list[Child]] = [
         [
             *page_lines(block.url, ""),
+            *(quiet("With the copy ", page_link(copy)) for copy in copies[block.url]),
             quiet("With all under it. " if block.prefix else "", f"Since {moment(block.since)}"),
             actions(desk.button("Unblock", "block", [block.url], Blocks.state_of(block), None)),
         ]
         for block in found
+        if not block.copy_of
     ]
-    box = field("Address", "url", required="")
-    form = desk.posting("Remove and block", ["remove", "--block", "URL"], box, do="block")
+    inputs = [field("Address", "url", required=""), switch("With all under it", PREFIX)]
+    form = desk.posting("Remove and block", ["remove", "--block", "URL"], *inputs, do="block")
     return [items(rows, "No address is blocked."), *_adding("Block a page", form)]
 
 
 def edit_with_undo(desk: Desk, edit: Edit) -> list[Child]:
-    told = KINDS[edit.kind].told(edit.subject, edit.after)
+    told = KINDS[edit.kind].told(edit)
     return [
         tag("p", tag("bdi", told)),
         quiet(tag("bdi", edit.author), f", {moment(edit.time)}"),

@@ -114,7 +114,7 @@ class Desk:
     ) -> Element:
         """Return a form that changes something, or else the command that would.
 
-        What it is `about` tells its button from its like, for one who does not see the row.
+        What it is `about` tells its controls from their like, for one who does not see the row.
         """
         if not self.token:
             words = ["searchkit", command[0], f"--index={self.index.name}", *command[1:]]
@@ -122,13 +122,19 @@ class Desk:
         name = f"{button}: {about}" if about else None
         submit = tag("button", button, class_="sk-plain", aria_label=name)
         fields = _hidden(hidden | {"token": self.token})
-        return tag("form", *fields, *inputs, submit, action=self.here(), method="post")
+        form = tag("form", *fields, *inputs, submit, action=self.here(), method="post")
+        for label in form.iter("label") if about else ():
+            label[0].set("aria-label", clean(f"{label.text or label[0].tail}: {about}"))
+        return form
 
-    def button(self, label: str, kind: str, subject: Subject, seen: Any, state: Any) -> Element:
+    def button(
+        self, label: str, kind: str, subject: Subject, seen: Any, state: Any, about: str = ""
+    ) -> Element:
         """Return a button that gives a subject another state."""
         told = {"subject": subject, "seen": seen, "state": state}
         hidden = {name: json.dumps(value) for name, value in told.items()}
-        command, about = KINDS[kind].command(subject, state), ", ".join(map(unquote, subject))
+        command = KINDS[kind].command(subject, state)
+        about = about or ", ".join(map(unquote, subject))
         return self.posting(label, command, about=about, do=kind, **hidden)
 
 

@@ -23,6 +23,7 @@ from searchkit.console.markup import (
 )
 from searchkit.logs import counted
 from searchkit.reports.queries import period, totals_by_day
+from searchkit.text.file_types import RECORD_TYPE
 from searchkit.visitors.daily_totals import Totals
 
 DAYS = 30
@@ -32,6 +33,10 @@ _FAULTS = {
     "closed": "finds only pages that need a login",
     "unclicked": "nobody clicked a result",
 }
+_ON_MENDED = (
+    f"These find pages now. Searches are those of all {DAYS} days. "
+    "Where a pin or a synonym has mended a query, its clicks are counted from then on."
+)
 _PLAIN_PIN = [False, "", ""]
 
 
@@ -142,7 +147,7 @@ def to_mend(desk: Desk) -> list[Child]:
         items(failing, "There are none."),
         tag("h2", "Mended", class_="sk-subject"),
         items(mended, "None yet."),
-        quiet("Their clicks are counted from the pin or the synonym on.") if mended else None,
+        quiet(_ON_MENDED) if mended else None,
         tag("details", tag("summary", "Dismissed"), items(dismissed, "")) if dismissed else None,
     ]
 
@@ -248,9 +253,11 @@ def _result(desk: Desk, query: str, result: Result) -> list[Child]:
     if not is_indexed:
         return head
     bonus = desk.index.bonus(url).bonus
+    fetching = desk.posting("Fetch again", ["push", "--", url], about=url, do="fetch", url=url)
+    why = "Why is it indexed?"
     more = tag(
         "details",
-        tag("summary", "More"),
+        tag("summary", "More", aria_label=f"More: {url}"),
         desk.posting(
             "Set",
             ["change_bonus", "--", url, "BONUS"],
@@ -261,9 +268,9 @@ def _result(desk: Desk, query: str, result: Result) -> list[Child]:
             seen=str(bonus or "null"),
         ),
         actions(
-            desk.posting("Fetch again", ["push", "--", url], about=url, do="fetch", url=url),
+            None if result.type == RECORD_TYPE else fetching,
             desk.button("Remove and block", "block", [url], None, True),
-            tag("a", "Why is it indexed?", href=desk.link("reports", q=url)),
+            tag("a", why, href=desk.link("reports", q=url), aria_label=f"{why} {url}"),
         ),
     )
     pins = KINDS["pin"]

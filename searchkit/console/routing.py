@@ -33,7 +33,11 @@ TABS: dict[str, tuple[str, Callable[[Desk], list[Child]]]] = {
     "changes": ("Changes", lists.changes),
 }
 REFRESH_SECONDS = 3
-_TOLD = {"nothing": "It was so already.", "fetched": "The page was fetched again."}
+_TOLD = {
+    "nothing": "It was so already.",
+    "fetched": "The page was fetched again.",
+    "gone": "The page was fetched again, and has left the search. Reports can tell why.",
+}
 _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; form-action 'self'; "
     "base-uri 'none'; frame-ancestors 'none'"
@@ -91,19 +95,19 @@ def _carry_out(desk: Desk, editor: str) -> str:
         jobs.start(changes.folder_of(index), ["crawl"])
         return desk.link("overview", watch="on")
     if name == "fetch":
-        index.fetch_again(index.page(fields.get("url", "")).url)
-        return desk.here(done="fetched", **place)
+        url = index.page(fields.get("url", "")).url
+        index.fetch_again(url)
+        return desk.here(done="fetched" if changes.titles_of(index, [url]) else "gone", **place)
     if name == "undo":
         found = (edit for edit in index.edits() if str(edit.id) == fields.get("edit"))
         if (edit := next(found, None)) is None:
             raise NotFound("there is no such change")
-        has_changed = changes.undo(index, editor, edit)
+        number = changes.undo(index, editor, edit)
     elif name in changes.KINDS:
-        has_changed = changes.post(index, editor, name, fields)
+        number = changes.post(index, editor, name, fields)
     else:
         raise UsageError("the form is damaged", "load the page again")
-    by_editor = (str(edit.id) for edit in index.edits() if edit.author == editor)
-    return desk.here(done=next(by_editor) if has_changed else "nothing", **place)
+    return desk.here(done=str(number or "nothing"), **place)
 
 
 def _notice(desk: Desk, trouble: Error | None) -> Element | None:
@@ -115,6 +119,8 @@ def _notice(desk: Desk, trouble: Error | None) -> Element | None:
     if done in _TOLD:
         return tag("p", _TOLD[done], class_="sk-notice", role="status")
     for edit in (edit for edit in desk.index.edits() if str(edit.id) == done):
+        if not changes.is_in_force(desk.index, edit):  # as after an undo and the browser's Back
+            return None
         told, *others = lists.edit_with_undo(desk, edit)
         outcome = changes.KINDS[edit.kind].outcome(desk.index, edit.subject, edit.after)
         remark = tag("p", tag("bdi", outcome)) if outcome else None

@@ -12,7 +12,8 @@ import searchkit
 from searchkit import admin, reports, update
 from searchkit.admin import curation
 from searchkit.crawl import DEFAULT_THREADS
-from searchkit.errors import Error, check_whole
+from searchkit.crawl.db import pushes
+from searchkit.errors import Error, UsageError, check_whole
 from searchkit.library.base import IndexBase, Path, operation
 
 
@@ -150,8 +151,14 @@ class Crawling(IndexBase):
 
     @operation
     def fetch_again(self, url: str) -> None:
-        """Publish a page anew from where it came: its server, or its folder, which is crawled."""
+        """Publish a page anew from where it came: its server, or its folder, which is crawled.
+
+        Raises UsageError for a row, or for a page that was pushed with its content.
+        """
         with self._crawl_db() as db:
+            if pushes.is_given(db, url):
+                cause = f"{url} was handed over as a row or a file, and not fetched"
+                raise UsageError(cause, "load its table again, or push the file")
             folders = update.crawling.folders_with(db, url)
         if folders:
             run = update.crawling.run_of("crawl", DEFAULT_THREADS, False, None, None)

@@ -109,10 +109,11 @@ class Curating(IndexBase):
         """Return the commonest queries that failed, and what might mend each."""
         check_whole("limit", limit, 1)
         dismissed, period = self.dismissed(), reports.queries.period(days, None, None)
-        pinned = [pin.query for pin in self.pins()]
+        in_force = [(pin.query, pin.url) for pin in self.pins()]
+        in_force += [(name, "") for group in self.synonyms() for name in group]
         with self._searching() as searcher:
             log = reports.queries.Log(searcher.folder, *period)
-            return reports.mending.failures(searcher, log, dismissed, pinned, limit)
+            return reports.mending.failures(searcher, log, dismissed, in_force, limit)
 
     @operation
     def dismiss(self, query: str, *, undo: bool = False) -> None:

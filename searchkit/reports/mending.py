@@ -78,13 +78,16 @@ def _content_terms(searcher: Searcher, text: str) -> set[str]:
 
 
 def failures(
-    searcher: Searcher, log: Log, dismissed: list[str], pinned: list[str], most: int
+    searcher: Searcher, log: Log, dismissed: list[str], in_force: list[tuple[str, str]], most: int
 ) -> list[Failure]:
-    """Return up to `most` that still fail, the commonest first, with all mended ones between."""
+    """Return up to `most` that still fail, the commonest first, with all mended ones between.
+
+    `in_force` has each pin's query and address, and each synonym with no address.
+    """
     unclicked = log.unclicked() if searcher.config.click_log else Counter[str]()
     failed = {*log.misses, *log.weak, *unclicked}
-    clicks, history = log.clicks_by_query(), _History(searcher, log)
-    pins = set(map(pin_key, pinned))
+    clicks, history = log.clicks_by_query(), _History(searcher, log, in_force)
+    pins = {pin_key(query) for query, url in in_force if url}
     mended = {key for key in log.searches if pin_key(key) in pins} if pins else set()
     for key in _commonest(log, log.searches) if log.mendings else ():
         # A click since the mending must not hide that there was none before it.
@@ -92,7 +95,7 @@ def failures(
             key in failed or since == clicks[key]
         ):
             mended.add(key)
-    left_out = set(map(key_of, dismissed))
+    left_out = {*map(key_of, dismissed), "*"}  # which only browses
     clicked = [
         (_content_terms(searcher, key), key, url)
         for (key, url), _ in log.clicks.most_common(COMMONEST)
@@ -105,13 +108,12 @@ def failures(
         if not (room or key in mended):
             continue
         answer = _answer(searcher, log.spelt(key), most=1)
-        fault = _fault_of(
-            answer, is_unclicked=key in unclicked and not (log.misses[key] or log.weak[key])
-        )
+        since = history.clicks_since(key)
+        # A search that failed otherwise gave no fair chance of a click.
+        fault = _fault_of(answer, is_unclicked=since is None and unclicked[key] > log.weak[key])
         if fault == MENDED and is_partly_public and not _answer(public, key, most=1).total:
             fault = CLOSED
         if fault == MENDED:
-            since = history.clicks_since(key)
             count = clicks[key] if since is None else since
             found.append(Failure(answer.query, log.searches[key], count, fault, []))
         elif room:
@@ -126,20 +128,25 @@ def _commonest(log: Log, keys: Iterable[str], most: int = COMMONEST) -> list[str
 
 
 class _History:
-    """The pins and the synonyms that were made in a log's period."""
+    """The pins and the synonyms that were made in a log's period, and still hold."""
 
-    def __init__(self, searcher: Searcher, log: Log) -> None:
+    def __init__(self, searcher: Searcher, log: Log, in_force: list[tuple[str, str]]) -> None:
         self.searcher, self.mendings = searcher, log.mendings
-        self.terms = [_content_terms(searcher, mending.key) for mending in log.mendings]
+        held = {(pin_key(query), url) for query, url in in_force}
+        self.terms = {
+            place: _content_terms(searcher, mending.key)
+            for place, mending in enumerate(log.mendings)
+            if (pin_key(mending.key), mending.url) in held
+        }
 
     def clicks_since(self, key: str) -> int | None:
-        """Return a query's clicks since the last that acts on it; None if there is none."""
-        asked, count = _content_terms(self.searcher, key), 0
-        for mending, terms in zip(reversed(self.mendings), reversed(self.terms), strict=True):
-            count += mending.clicks[key]
+        """Return a query's clicks since the first that acts on it; None if there is none."""
+        asked = _content_terms(self.searcher, key)
+        for place, terms in self.terms.items():
+            mending = self.mendings[place]
             fits = terms <= asked if mending.contains else terms == asked
             if mending.key == key or (terms and fits):
-                return count
+                return sum(later.clicks[key] for later in self.mendings[place:])
         return None
 
 
@@ -186,6 +193,9 @@ def _synonym(searcher: Searcher, log: Log, query: str, url: str, title: str) -> 
     chosen = log.clicks[key, url]
     if chosen < LEAST_CLICKS or chosen < LEAST_SHARE * log.clicks_by_query()[key]:
         return ""
+    titles = (result.title for result in _answer(searcher, name).results if result.url != url)
+    if any(name in names.segments(other)[:1] for other in titles):
+        return ""  # it names other pages too
     terms = _content_terms(searcher, query)
     is_short = max(len(name.split()), len(query.split())) <= LONGEST_RUN
     return name if is_short and not terms <= _content_terms(searcher, name) else ""

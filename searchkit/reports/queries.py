@@ -134,6 +134,7 @@ class Mending:
 
     key: str
     contains: bool  # it acts on every query that holds its words
+    url: str  # of a pin
     clicks: Counter[str]
 
 
@@ -157,7 +158,8 @@ class Log:
     def _count(self, found: str, query: str, remarks: list[str], times: int) -> None:
         key = key_of(query)
         if found == query_log.MENDED:
-            self.mendings.append(Mending(key, query_log.CONTAINS in remarks, Counter()))
+            contains, url = query_log.CONTAINS in remarks, "".join(remarks[1:])
+            self.mendings.append(Mending(key, contains, url, Counter()))
         elif found == query_log.CLICK and remarks:
             self.clicks[key, printable(remarks[0])] += times
             if self.mendings:

@@ -38,10 +38,10 @@ def note(folder: IndexFolder, query: str, found: int, keep_days: int, remark: st
     _append(folder, [str(found), _line(query), *filter(None, [remark])], keep_days, LARGEST_DAY)
 
 
-def note_mending(folder: IndexFolder, query: str, contains: bool, keep_days: int) -> None:
-    """Mark the moment of a pin or a synonym, since no line has a time of day."""
+def note_mending(folder: IndexFolder, query: str, contains: bool, url: str, keep_days: int) -> None:
+    """Mark the moment of a pin, or with no `url` a synonym, since no line has a time of day."""
     if files(folder):
-        cells = [MENDED, _line(query), CONTAINS if contains else ""]
+        cells = [MENDED, _line(query), CONTAINS if contains else "", url]
         _append(folder, cells, keep_days, 2 * LARGEST_DAY)
 
 

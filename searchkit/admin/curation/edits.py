@@ -24,11 +24,13 @@ class Edit:
     after: Any
 
 
-def note(db: CrawlDb, author: str, kind: str, subject: list[str], before: Any, after: Any) -> None:
+def note(db: CrawlDb, author: str, kind: str, subject: list[str], before: Any, after: Any) -> int:
+    """Return the edit's number."""
     row = [time.time(), author, kind, *map(json.dumps, (subject, before, after))]
     with db.writing():
         number = db.execute("INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
         db.execute("DELETE FROM edits WHERE id <= ? - ?", [number, KEPT])
+    return number or 0
 
 
 def edits(db: CrawlDb) -> list[Edit]:

@@ -73,7 +73,7 @@ def pin(db: CrawlDb, typed: Pin, position: int | None) -> Pin:
             _move(db, key, url, position)
     if is_new:
         days = read_search_config(db.folder).query_log_days
-        query_log.note_mending(db.folder, typed.query, typed.contains, days)
+        query_log.note_mending(db.folder, typed.query, typed.contains, url, days)
     return Pin(typed.query, url, typed.contains, title, text)
 
 

@@ -11,7 +11,7 @@ from searchkit.crawl.db import crawl_status, rejections, removals, sources
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.sources import SourceRecord
 from searchkit.crawl.run import Crawl, Options, Report
-from searchkit.errors import IndexUnavailable, NotFound
+from searchkit.errors import IndexUnavailable, NotFound, UsageError
 from searchkit.extract.dates import DAY
 from searchkit.layout import IndexFolder
 from searchkit.logs import as_datetime
@@ -20,7 +20,7 @@ from searchkit.search.searcher import Searcher
 from searchkit.storage import databases
 from searchkit.update import overlay
 from searchkit.visitors.proposals_db import Visitors
-from searchkit.visitors.verdicts import CONFIRMED, REJECTED, UNCONFIRMED, place_of
+from searchkit.visitors.verdicts import CONFIRMED, REJECTED, UNCONFIRMED, Verdicts, place_of
 
 MOST_UNCONFIRMED_PAGES = 10_000
 DEPTH = 5
@@ -122,11 +122,18 @@ def _is_under(url: str, folder: str) -> bool:
 
 def judge(db: CrawlDb, typed: str, verdict: str) -> list[str]:
     """Confirm or reject, and return the addresses. Rejected pages leave the search at once."""
-    chosen = _select(db, typed, verdict)
+    chosen, now = _select(db, typed, verdict), time.time()
+    waited = [proposal for proposal in _all_proposals(db) if proposal.status == UNCONFIRMED]
     with overlay.changing(db):
         for proposal in chosen:
-            rejections.set_verdict(db, proposal.url, verdict)
+            rejections.set_verdict(db, proposal.url, verdict, now)
         if verdict == REJECTED:
+            # Others of the same site get a verdict too, or nothing would be left of them to reopen.
+            rejects = rejections.verdicts_in_force(db).rejects
+            for proposal in waited:
+                if rejects(proposal.url) and proposal not in chosen:
+                    rejections.set_verdict(db, proposal.url, verdict, now)
+                    chosen.append(proposal)
             rejections.take_out_rejected(db)
         else:
             rejections.drop_lifted_refusals(db)
@@ -144,7 +151,7 @@ def judge(db: CrawlDb, typed: str, verdict: str) -> list[str]:
 
 def reopen(db: CrawlDb, typed: str) -> list[str]:
     """Take back the verdict on a proposal, which then waits again. What it let in leaves."""
-    chosen = _select(db, typed, CONFIRMED)
+    chosen = _reopened_with(db, _select(db, typed, CONFIRMED))
     with overlay.changing(db):
         statement = "DELETE FROM verdicts WHERE url = ?"
         db.connection.executemany(statement, ([proposal.url] for proposal in chosen))
@@ -157,6 +164,22 @@ def reopen(db: CrawlDb, typed: str) -> list[str]:
     with Visitors(db.folder, create=True) as visitors:
         visitors.restore({proposal.url: proposal.time for proposal in chosen})
     return [proposal.url for proposal in chosen]
+
+
+def _reopened_with(db: CrawlDb, named: list[_ProposalState]) -> list[_ProposalState]:
+    """Add those of the same site that were rejected at the same moment."""
+    verdicts, chosen = rejections.verdicts(db), {proposal.url: proposal for proposal in named}
+    for first in named[:1]:
+        covers = Verdicts({first.url: REJECTED}).rejects
+        for proposal in _all_proposals(db) if first.url in verdicts else ():
+            is_alike = verdicts.get(proposal.url) == (REJECTED, verdicts[first.url][1])
+            if is_alike and covers(proposal.url):
+                chosen[proposal.url] = proposal
+        left = {url: verdict for url, (verdict, _) in verdicts.items() if url not in chosen}
+        if Verdicts(left).rejects(first.url):
+            cause = f"{first.url} cannot wait again, as a rejection covers its folder"
+            raise UsageError(cause, "reopen that one first, or reject this one too")
+    return list(chosen.values())
 
 
 def waiting(folder: IndexFolder) -> list[str]:

@@ -35,11 +35,15 @@ class Block:
     url: str
     prefix: bool
     since: datetime
+    copy_of: str | None = None  # the address with which it was blocked, and will be unblocked
 
 
 def blocks(tables: sqlite3.Connection) -> list[Block]:
-    rows = removals.blocks(tables)
-    return [Block(url, prefix, datetime.fromtimestamp(at, UTC)) for url, prefix, at in rows]
+    found, originals = [], dict[float, str]()
+    for url, prefix, at in removals.blocks(tables):
+        found.append(Block(url, prefix, datetime.fromtimestamp(at, UTC), originals.get(at)))
+        originals.setdefault(at, url)
+    return sorted(found, key=lambda block: block.url)
 
 
 def covered(db: CrawlDb, typed: str, prefix: bool, block: bool) -> Removal:

@@ -42,8 +42,9 @@ def add(db: CrawlDb, names: Iterable[str]) -> list[str]:
     with changing(db):
         row = [key_of_group(group), "\n".join(group)]
         db.execute("INSERT OR REPLACE INTO synonyms VALUES (?, ?)", row)
+    days = read_search_config(db.folder).query_log_days
     for name in group:
-        query_log.note_mending(db.folder, name, True, read_search_config(db.folder).query_log_days)
+        query_log.note_mending(db.folder, name, True, "", days)
     return group
 
 

@@ -4,6 +4,7 @@ import sqlite3
 import time
 from collections.abc import Collection
 
+from searchkit.crawl.db import sources
 from searchkit.crawl.db.database import COVERS, CrawlDb
 
 # Each removal `r` with the pages `p` that it covers, and their stored versions `c`.
@@ -106,9 +107,19 @@ def stored_by_removal(db: CrawlDb) -> dict[str, set[str]]:
 
 
 def blocks(tables: sqlite3.Connection) -> list[tuple[str, bool, float]]:
-    """Return (address, is a prefix, time) for each block."""
-    rows = tables.execute("SELECT url, prefix, time FROM removals WHERE blocked ORDER BY url")
+    """Return (address, is a prefix, time) for each block. A page comes before its copies."""
+    rows = tables.execute("SELECT url, prefix, time FROM removals WHERE blocked ORDER BY serial")
     return [(url, bool(prefix), since) for url, prefix, since in rows]
+
+
+def had_fetched_page(db: CrawlDb, url: str) -> bool:
+    """Return True if a removal erased a page here that came from a server or a folder."""
+    query = """
+        SELECT 1 FROM pages p JOIN claims k ON k.page = p.id JOIN sources s ON s.id = k.source
+        WHERE url = ? AND outcome = 'removed' GROUP BY p.id
+        HAVING NOT max(kind = ? AND address != ?)
+    """
+    return bool(db.value(query, [url, sources.PUSH, sources.FETCHED]))
 
 
 def is_blocked(db: CrawlDb, url: str) -> bool:
