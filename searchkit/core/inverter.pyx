@@ -150,7 +150,7 @@ cdef class Inverter:
                 if type(each) is not Term:
                     continue
                 term = <Term>each
-                is_held = term.serial == self.serial and term.fields & 1
+                is_held = term.serial == self.serial and term.fields & 3  # in the text
                 if (repeats or term.tally != tally) and (is_held or not only_held):
                     term.tally = tally
                     self.add_amount(term, amount)

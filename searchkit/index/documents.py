@@ -16,7 +16,7 @@ from searchkit.index.passages import Passage, joined
 from searchkit.index.quotes import Quote, Redaction
 from searchkit.lazy import Any
 from searchkit.storage import packing
-from searchkit.text.languages import stemmer_language
+from searchkit.text.languages import language_code, stemmer_language
 
 COLUMNS = (
     "id url version host title type language size modified fetched "
@@ -79,6 +79,12 @@ class DocumentHeader:
     @property
     def main_language(self) -> str:
         return self.language.partition("+")[0]
+
+    @property
+    def listed_languages(self) -> list[str]:
+        """Those that a filter finds it under. A translation may keep much of its original."""
+        codes = [language_code(self.filed_under)] if self.filed_under else self.language.split("+")
+        return list(filter(None, codes))
 
     def field_values(self) -> dict[str, list[str | float]]:
         return dict(json.loads(self.fields)) if self.fields else {}

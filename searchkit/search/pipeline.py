@@ -102,10 +102,12 @@ class Search:
         order = ranking.ranked if options.sort == "rate" else order_by(self.index, options.sort)
         if wanted.start >= wanted.stop:
             return
-        if folding := self._folding(matches, pinned, reader.query_terms):
+        if folding := self._folding(query, matches, pinned, reader.query_terms):
             pinned = folding.pinned
-            if answer.total < answer.matches:
-                order = folding.folded_order(order, is_by_score=options.sort == "rate")
+            if answer.total < answer.matches and options.sort == "rate":
+                order = folding.by_score(order)
+            elif answer.total < answer.matches:
+                order = folding.by_value(order, options.sort.lower().split(":")[0], options.group)
         if options.group:
             shown = best_of_each_site(self._counter(), matches, pinned, order, wanted)
         else:
@@ -114,11 +116,9 @@ class Search:
         ranked = ranking.scored(reader.load(shown))
         numbers = [scored.document for scored in ranked]
         if folding:
-            filters = Clause([query, *self._scope().required, *self._filters().required])
-            chosen = list(map(tag_of, wanted_values(filters, "lang")))
-            numbers = folding.for_reader(numbers, options.prefer_lang, chosen, options.group)
+            numbers = folding.for_reader(numbers, options.group)
             reader.load(numbers)
-            answer.preferred_language = folding.language
+            answer.preferred_language = folding.language(numbers)
         presenter = Presenter(readings, meaning)
         for scored, number in zip(ranked, numbers, strict=True):
             result = presenter.result(number, scored.score)
@@ -259,13 +259,17 @@ class Search:
             return ResultCounter(self.index, "host")
         return ResultCounter(self.index, "translates" if self.index.has_translations() else "")
 
-    def _folding(self, matches: Matches, pinned: list[int], terms: QueryTerms) -> Folding | None:
+    def _folding(
+        self, query: Clause, matches: Matches, pinned: list[int], terms: QueryTerms
+    ) -> Folding | None:
         if not self.index.has_translations():
             return None
         from searchkit.search.translations import Folding
 
         signals = Signals(terms, self.config.shares)
-        return Folding(self.index, matches, pinned, signals)
+        filters = Clause([query, *self._scope().required, *self._filters().required])
+        chosen = list(map(tag_of, wanted_values(filters, "lang")))
+        return Folding(self.index, matches, pinned, signals, self.options.prefer_lang, chosen)
 
     def _score(
         self, query: Clause, matches: Matches, readings: Readings, meaning: Meaning | None
@@ -297,7 +301,10 @@ class Search:
 
     def finds_words(self) -> bool:
         """Return True if the query matches some page once its filters are left out."""
-        query = self._parse(self.options.query, self.options.partial)
+        if self.options.correct:
+            query, _ = self._understand(Answer("", 1))
+        else:
+            query = self._parse(self.options.query, self.options.partial)
         query.required = [part for part in query.required if wanted_words(part)]
         matches = self.index.select(Matcher(self.lexicon).condition(query))
         return bool(matches) or not wanted_words(query)

@@ -127,8 +127,12 @@ class Searcher:
             return complete(self.lexicon, options.query, narrowing)
 
     def finds_words(self, options: SearchOptions) -> bool:
+        # With no filter to leave out, the search itself has tried the corrections.
+        correct = options.correct and bool(options.required or options.chosen)
         with self._search_for(
-            SearchOptions(options.query, mode=options.mode, partial=options.partial)
+            SearchOptions(
+                options.query, mode=options.mode, partial=options.partial, correct=correct
+            )
         ) as search:
             try:
                 return search.finds_words()

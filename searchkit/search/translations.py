@@ -16,6 +16,7 @@ from searchkit.text.languages import DEFAULT_LANGUAGE, language_code
 
 FIELD = "translates"
 THINNED, MOST_READ, AT_ONCE = 25, 1_000, 10
+DAY = 86_400
 LEAST_COVERAGE = 0.8  # of the best translation's, for another to be shown in its place
 
 
@@ -32,25 +33,49 @@ class Folding:
         matches: Matches,
         pinned: list[int],
         signals: Signals,
+        preferred: list[str],
+        chosen: list[str],
     ) -> None:
+        """Languages that were `chosen` in a filter beat those that the reader has `preferred`."""
         self.index, self.matches, self.signals = index, matches, signals
-        self.language: str | None = None  # the reader's, if a result has a translation in it
-        self._keys: dict[int, str] = {}
+        self._codes, self._commonest = set(map(language_code, chosen)), commonest_language(index)
+        self._preferred = preferred
+        if chosen:  # the browser still tells which of a language's forms is meant
+            forms = [tag for tag in (*chosen, *preferred) if "-" in tag]
+            self._preferred = [tag for tag in forms if language_code(tag) in self._codes] + chosen
+        self._documents: dict[int, StoredDocument] = {}
         self._families: dict[str, list[StoredDocument]] = {}
+        self._matching: set[int] = set()  # of those families
+        self._picked: dict[tuple[str, str | None, bool], StoredDocument | None] = {}
         self.pinned = list(self._firsts(iter(pinned)))
 
-    def folded_order(self, order: Order, is_by_score: bool) -> Order:
-        def folded(matches: Matches) -> Iterator[int]:
-            return self._firsts(
-                order(self._thinned(matches) if is_by_score else matches), self.pinned
-            )
+    def by_score(self, order: Order) -> Order:
+        return lambda matches: self._firsts(order(self._thinned(matches)), self.pinned)
 
-        return folded
+    def by_value(self, order: Order, name: str, keeps_host: bool) -> Order:
+        """A page stands where the translation that is shown does, whose price may be another."""
 
-    def _key_of_each(self, documents: list[int]) -> list[str]:
-        unread = self.index.documents([number for number in documents if number not in self._keys])
-        self._keys.update((document.id, document.translation_key) for document in unread)
-        return [self._keys.get(document, "") for document in documents]
+        def as_shown(matches: Matches) -> Iterator[int]:
+            ranked = order(matches)
+            while batch := list(islice(ranked, AT_ONCE)):
+                for number, shown in zip(batch, self.for_reader(batch, keeps_host), strict=True):
+                    if self._value(number, name) == self._value(shown, name):
+                        yield number
+
+        return lambda matches: self._firsts(as_shown(matches), self.pinned)
+
+    def _value(self, number: int, name: str) -> object:
+        if not (document := self._documents.get(number)):
+            return None
+        if name == "date":  # of which a result shows the day
+            return document.modified and document.modified // DAY
+        return document.field_values().get(name)
+
+    def _key_of_each(self, numbers: list[int]) -> list[str]:
+        known = self._documents
+        unread = self.index.documents([number for number in numbers if number not in known])
+        known.update((document.id, document) for document in unread)
+        return [known[number].translation_key if number in known else "" for number in numbers]
 
     def _firsts(self, ranked: Iterator[int], shown: Iterable[int] = ()) -> Iterator[int]:
         """Yield the first of each page's translations, unless one is `shown` already."""
@@ -68,52 +93,54 @@ class Folding:
         others = AllOf([Keyword(FIELD, filter(None, self._key_of_each(best)))], [Among(best)])
         return self.index.select(AllOf([matches], [others]))
 
-    def for_reader(
-        self, shown: list[int], preferred: list[str], chosen: list[str], keeps_host: bool
-    ) -> list[int]:
-        """Return, for each result, the translation to show.
-
-        The languages that were `chosen` in a filter beat those that the reader has `preferred`.
-        """
-        keys = self._key_of_each(shown)
-        kin = self.index.select(Keyword(FIELD, filter(None, keys)))
-        hosts = {}
+    def _read_families(self, keys: list[str]) -> None:
+        if not (unread := {key for key in keys if key and key not in self._families}):
+            return
+        kin = self.index.select(Keyword(FIELD, unread))
         for document in self.index.documents(kin):
             self._families.setdefault(document.translation_key, []).append(document)
-            hosts[document.id] = document.host
-        matching = set(self.index.select(AllOf([kin, self.matches])))
+            self._documents[document.id] = document
+        self._matching.update(self.index.select(AllOf([kin, self.matches])))
         self.signals.measure(kin)
-        codes, commonest = set(map(language_code, chosen)), commonest_language(self.index)
-        if chosen:  # the browser still tells which of a language's forms is meant
-            forms = [tag for tag in (*chosen, *preferred) if "-" in tag]
-            preferred = [tag for tag in forms if language_code(tag) in codes] + chosen
-        picked = []
-        for number, key in zip(shown, keys, strict=True):
-            family = self._families.get(key, [])
-            if keeps_host:
-                family = [other for other in family if other.host == hosts.get(number)]
-            if number in self.pinned:  # only the reader's language goes before an editor's choice
-                fit = _in_closest(preferred, family)
-            else:
-                fit = self._fitting([other for other in family if other.id in matching], codes)
-                fit = _in_closest(preferred, fit) or fit
-            best = min(fit, key=lambda other: self._order(other, commonest), default=None)
-            picked.append(best.id if best else number)
-        translated = [other for kin in self._families.values() if len(kin) > 1 for other in kin]
-        suited = _in_closest(preferred, translated)
-        self.language = language_code(language_of(suited[0])) if suited else None
+
+    def for_reader(self, results: list[int], keeps_host: bool) -> list[int]:
+        """Return, for each result, the translation to show."""
+        keys, picked = self._key_of_each(results), []
+        self._read_families(keys)
+        for number, key in zip(results, keys, strict=True):
+            host = self._documents[number].host if keeps_host and key else None
+            case = (key, host, number in self.pinned)
+            if case not in self._picked:
+                self._picked[case] = self._pick(*case)
+            picked.append(best.id if (best := self._picked[case]) else number)
         return picked
 
-    def _fitting(self, family: list[StoredDocument], codes: set[str]) -> list[StoredDocument]:
-        """Return those that hold the query about as well as the best in the chosen languages."""
-        family = [other for other in family if language_code(language_of(other)) in codes] or family
-        held = {other: self.signals.of(other.id)["coverage"] for other in family}
-        least = LEAST_COVERAGE * max(held.values(), default=0)
-        return [other for other in family if held[other] >= least]
+    def _pick(self, key: str, host: str | None, is_pinned: bool) -> StoredDocument | None:
+        family = [other for other in self._families.get(key, []) if host in (None, other.host)]
+        if is_pinned:  # only the reader's language goes before an editor's choice
+            fit = _in_closest(self._preferred, family)
+        else:
+            fit = self._fitting([other for other in family if other.id in self._matching])
+            fit = _in_closest(self._preferred, fit) or fit
+        return min(fit, key=self._order, default=None)
 
-    def _order(self, document: StoredDocument, commonest: str) -> tuple[object, ...]:
+    def language(self, results: list[int]) -> str | None:
+        """Return the reader's language, if one of these results has a translation in it."""
+        families = (self._families.get(key, []) for key in self._key_of_each(results))
+        translated = [other for family in families if len(family) > 1 for other in family]
+        suited = _in_closest(self._preferred, translated)
+        return language_code(language_of(suited[0])) if suited else None
+
+    def _fitting(self, family: list[StoredDocument]) -> list[StoredDocument]:
+        """Return those that hold the query about as well as the best in the chosen languages."""
+        chosen = [other for other in family if language_code(language_of(other)) in self._codes]
+        held = {other: self.signals.of(other.id)["coverage"] for other in chosen or family}
+        least = LEAST_COVERAGE * max(held.values(), default=0)
+        return [other for other in held if held[other] >= least]
+
+    def _order(self, document: StoredDocument) -> tuple[object, ...]:
         """The original comes first, and then the best match."""
-        return derivedness(document, commonest), -self.signals.sums[document.id], document.url
+        return derivedness(document, self._commonest), -self.signals.sums[document.id], document.url
 
     def others(self, shown: StoredDocument) -> list[Translation]:
         return others_in(self._families.get(shown.translation_key, []), shown)

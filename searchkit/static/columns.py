@@ -14,7 +14,6 @@ from searchkit.static.output import Output, as_json
 from searchkit.static.selection import Selection
 from searchkit.text import fields
 from searchkit.text.file_types import short_name
-from searchkit.text.languages import language_code
 
 MOST_FIELDS = 200
 
@@ -46,9 +45,8 @@ def write(selection: Selection, output: Output) -> dict[str, dict[str, Any]]:
 
 
 def _built_in(selection: Selection, document: StoredDocument) -> dict[str, Iterable[str | float]]:
-    languages = {*document.language.split("+"), language_code(document.filed_under)}
     return {
-        "lang": sorted(languages - {""}),
+        "lang": document.listed_languages,
         "filetype": [short_name(document.type)],
         "date": filter(None, [selection.date_of(document)]),
     }

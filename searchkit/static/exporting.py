@@ -49,7 +49,7 @@ def export(searcher: Searcher, site: SourceRecord | None, folder: Path) -> Stati
 
     reader = searcher.index.reader
     assert isinstance(reader, SqliteReader)
-    spoken = Counter(code for page in selection.headers for code in page.language.split("+"))
+    spoken = Counter(code for page in selection.headers for code in page.listed_languages)
     with output.writing(folder) as files:
         dictionary = Dictionary(selection, reader.segments, files, size)
         manifest = {
@@ -60,7 +60,7 @@ def export(searcher: Searcher, site: SourceRecord | None, folder: Path) -> Stati
             "fields": columns.write(selection, files),
             "families": languages.write(selection, files),
             "addresses": addresses.write(selection, files),
-            "languages": [code for code, _ in spoken.most_common() if code],
+            "languages": [code for code, _ in spoken.most_common()],
             "languageAliases": ALIASES,
             "lanes": {name: 2 * schema.NUMBER_OF[name] for name in FIELDS},
             "stopWords": sorted(public.lexicon.stop_words),

@@ -5,10 +5,9 @@ import re
 _CODES = """aa af am ar as az be bg bn bo br bs ca cs cy da de el en eo es et eu fa fi fo fr fy ga
 gd gl gu ha he hi hr hu hy id ig is it ja jv ka kk km kn ko ku ky la lb lo lt lv mg mi mk ml mn mr
 ms mt my nb ne nl nn no oc or pa pl ps pt ro ru rw sd si sk sl so sq sr sv sw ta te tg th tk tl tr
-tt ug uk ur uz vi xh yi yo zh zu"""
-_FOLDER = re.compile(
-    rf"/((?:{'|'.join(_CODES.split())})(?:[-_](?:[a-z]{{2}}|han[st]|latn|419))?)(?=/)", re.I
-)
+tt ug uk ur uz vi xh yi yo zh zu ceb ckb fil kab yue"""
+_SCRIPT, _REGION = "(?:[-_](?:han[st]|latn|cyrl|arab))?", "(?:[-_](?:[a-z]{2}|419))?"
+_FOLDER = re.compile(f"/((?:{'|'.join(_CODES.split())}){_SCRIPT}{_REGION})(?=/)", re.I)
 
 
 def language_folder(url: str) -> tuple[str, str, str] | None:

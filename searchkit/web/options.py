@@ -95,7 +95,7 @@ def _given(fields: dict[str, str]) -> dict[str, str]:
         else:
             given[name] = value
     if "range" in fields:  # a form cannot join two inputs into one value
-        ends = (number_in(fields.get(end, "")) for end in ("from", "to"))
+        ends = (_bound(fields.get(end, "")) for end in ("from", "to"))
         span = "..".join("" if end is None else f"{end:f}".rstrip("0").rstrip(".") for end in ends)
         added = f"{fields['range']}:{span}" * (span != "..")
         given["f"] = f"{given.get('f', '')}\n{added}".strip("\n")
@@ -104,6 +104,12 @@ def _given(fields: dict[str, str]) -> dict[str, str]:
     if "page" not in given and "np" in given and _is_valid("np", given["np"]):
         given["page"] = str(int(given["np"]) + 1)
     return given
+
+
+def _bound(typed: str) -> float | None:
+    """A browser's box for numbers also takes `1e2`."""
+    is_power = re.fullmatch(r"-?[0-9]{1,9}(\.[0-9]{1,9})?[eE][-+]?[0-9]", typed)
+    return float(typed) if is_power else number_in(typed)
 
 
 def _valid(fields: dict[str, str]) -> dict[str, str]:

@@ -48,6 +48,7 @@ def test_a_choice_beats_a_preference(kit):
         return [url.split("/")[3] for url in reply.select("//li/@data-url")]
 
     assert shown("de", q="otterpump") == ["de"]
+    assert shown("de", q="lake", lang="en") == []
     assert (
         shown("de", q="otterpump lake", lang="en") == shown("de", q="otterpump lang:en") == ["en"]
     )
@@ -57,6 +58,13 @@ def test_a_choice_beats_a_preference(kit):
     reply = kit.cgi(q="otterpump", environment={"HTTP_ACCEPT_LANGUAGE": "de"})
     (menu,) = reply.select("//form//select")
     assert menu[0].text == "All languages, Deutsch first"
+
+
+def test_folders_with_a_script_or_three_letters(kit):
+    tags = ("en", "sr-Latn", "sr-Cyrl", "fil", "zh-Hans-CN")
+    kit.crawl_files({f"{tag}/a.html": page(f"<p>Otterpump {tag}", lang=tag) for tag in tags})
+    assert kit.found("otterpump", "--prefer-lang", "sr-RS") == ["/sr-Cyrl/a.html"]
+    assert "Srpski" in kit.cgi(q="otterpump").text
 
 
 def alternates(tag, english, german):

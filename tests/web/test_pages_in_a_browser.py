@@ -75,6 +75,17 @@ def test_the_controls_show_what_is_in_force(tab, search):
     expect(view.get_by_role("heading", name="There are no more results")).to_be_visible()
 
 
+def test_an_empty_list_names_its_cause(tab, search):
+    view = tab()
+    for query, is_filtered_out in (("qqqqzz", False), ("radio", True), ("raido", True)):
+        view.goto(search.results + f"?q={query}&f=brand:Nobody")
+        expect(view.locator(".sk-notice")).to_contain_text("Nothing was found")
+        assert ("with these filters" in view.inner_text(".sk-notice")) == is_filtered_out, query
+    view.goto(search.results + "?q=radio&f=brand:3..5&range=price&from=1e2")
+    expect(view.locator(".sk-chips")).to_contain_text("Brand: 3..5")
+    expect(view.locator(".sk-chips")).to_contain_text("Price: 100 or more")
+
+
 def test_arrow_keys_walk_the_sort_menu_and_enter_applies_it(tab, search):
     view = tab()
     view.goto(search.results + "?q=radio")
@@ -175,7 +186,8 @@ def test_the_static_page_outlasts_a_script_that_fails(browser, servers, script):
         expect(view.locator(".sk-result")).to_have_count(10, timeout=20_000)
 
 
-def test_a_reopened_dialog_offers_no_deleted_page(kit, tab):
+@pytest.mark.parametrize("is_slow", [False, True])
+def test_a_reopened_dialog_offers_no_deleted_page(kit, tab, is_slow):
     home = page('<script src="searchkit/instant.js" defer></script><link rel=icon href=data:,>Home')
     kit.write({"index.html": home, "old.html": page("<p>An aardvark.", "Old")})
     kit.run("static", kit.files)
@@ -188,8 +200,14 @@ def test_a_reopened_dialog_offers_no_deleted_page(kit, tab):
         view.keyboard.press("Escape")
         (kit.files / "old.html").unlink()
         kit.run("static", kit.files)
+        held = []
+        if is_slow:
+            view.route("**/build.txt", lambda route: held.append(route))
         view.keyboard.press("/")
         assert view.get_by_role("option").count() == 0
+        if is_slow:
+            expect(view.get_by_role("option")).to_have_count(1, timeout=20_000)
+            view.unroute("**/build.txt")  # which lets the held request go on
         expect(view.get_by_role("status")).to_have_text("Nothing was found")
 
 
@@ -214,3 +232,18 @@ def test_a_static_dialog_takes_over_a_themes_box_or_adds_a_button(tab, servers, 
     view.set_viewport_size({"width": 360, "height": 640})
     button.click()
     expect(dialog).to_be_visible()
+
+
+def test_a_static_dialog_takes_the_place_of_a_themes_own(tab, servers, shared_kit):
+    body = (
+        '<a href="#" data-bs-toggle="modal" data-bs-target="#mkdocs_search_modal">Find</a>'
+        '<div role="main" style="background: white">Text</div>'
+        '<script>document.addEventListener("click", () => (document.title = "Own"), true)</script>'
+        '<script src="/searchkit/instant.js" defer></script>'
+    )
+    shared_kit.write({"theme/b.html": page(body, "Theme", DARK)})
+    view = tab()
+    view.goto(servers[0].url + "/theme/b.html")
+    view.get_by_text("Find").click()
+    expect(view.get_by_role("dialog")).to_have_css("color-scheme", "light")
+    expect(view).to_have_title("Theme")

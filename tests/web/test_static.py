@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 from contextlib import contextmanager
+from itertools import product
 
 import pytest
 
@@ -459,6 +460,9 @@ def test_more_markup_for_pagefind(kit):
     )
     kit.crawl_files(pages)
     assert kit.found("quince") == ["/2.html", "/0.html", "/1.html"]
+    results = kit.json("search", "quince", "--explain")["results"]
+    heavy, plain, light = (result["explain"]["text"] for result in results)
+    assert heavy > 1.2 * plain and plain > 1.2 * light
     (result,) = kit.json("search", "medlar")["results"]
     assert (result["title"], result["fields"]) == (
         "Own title",
@@ -467,8 +471,27 @@ def test_more_markup_for_pagefind(kit):
     assert kit.found("rosaceae") == []
 
 
+def test_an_order_goes_by_the_translation_that_is_shown(kit, tab):
+    prices = {"en": (10, 20, 30), "de": (40, 22, 33)}
+    files = {
+        f"{code}/{number}.html": page(
+            f"<p>Mug {code} {number}", "Mug", f'<meta name="searchkit:price" content={price}>', code
+        )
+        for code in prices
+        for number, price in enumerate(prices[code])
+    }
+    build(kit, files, "--data", kit.data)
+    with visiting(kit, tab) as (view, _), Index(kit.data) as index:
+        for code, sort in product(prices, ("price", "price:desc")):
+            wanted = sorted(prices[code], reverse=sort != "price")
+            served = index.search("mug", sort=sort, prefer_lang=code).to_json()
+            for answer in (served, view.search("mug", sort=sort, prefer_lang=code)):
+                assert [result["fields"]["price"][0] for result in answer["results"]] == wanted
+
+
 def test_files_for_programs_are_no_pages(kit):
     names = "robots.txt llms.txt llms-full.txt LICENSE js/app.js.LICENSE.txt a/index.txt b.html.md"
+    names += " THIRD-PARTY-NOTICES.txt google0123456789abcdef.html search.html searchindex.js"
     files = {name: f"Words of {name}" for name in (*names.split(), "notes.txt", "b.txt")}
     files |= {name: page(f"<p>Page {name}", name) for name in ("a/index.html", "b.html", "c.html")}
     build(kit, files | {"c.txt": '1:"$Sreact.fragment"\n2:I[39756,[]]'}, "--data", kit.data)

@@ -23,9 +23,11 @@ _NUMBERED = re.compile(r"(?!200\.)(?:\d{1,3}|\d+\.html?)")
 # Files for robots, hosts and lawyers.
 _SITE_FILES = re.compile(
     r"(?:robots|llms(?:-\w+)?|humans|(?:app-)?ads|security|3rdpartylicenses|.+\.licen[cs]e)\.txt"
-    r"|(?:licen[cs]e|copying|notice|ofl)(?:-\w+)?(?:\.txt|\.md)?|cname|_headers|_redirects",
+    r"|(?:licen[cs]e|copying|notice|ofl)(?:-\w+)?(?:\.txt|\.md)?|cname|_headers|_redirects"
+    r"|third[-_]?party[-_]?(?:notices|licen[cs]es)\.txt|(?:google|yandex_)[0-9a-f]{16}\.html",
     re.I,
 )
+_OTHER_INDEXES = ("searchindex.js", "search/search_index.json")  # of Sphinx and of MkDocs
 _TEXTS = (".txt", ".md")
 _PAYLOAD = re.compile(rb'[0-9a-f]*:(?:["\[{]|[A-Z]+["\[{])')  # of a framework's router
 
@@ -37,6 +39,8 @@ def is_top_of_site(names: list[str]) -> bool:
 def site_files(path: str, names: list[str]) -> set[str]:
     """Return those of a built site's names that are for programs, or are a page over again."""
     found, all_names = set(filter(_SITE_FILES.fullmatch, names)), set(names)
+    if "search.html" in all_names and any(Path(path, own).exists() for own in _OTHER_INDEXES):
+        found.add("search.html")
     for name in (name for name in names if name.endswith(_TEXTS)):
         stem = name.rpartition(".")[0]
         is_twin = stem in all_names and stem.endswith(".html")

@@ -28,7 +28,6 @@ from searchkit.index.quotes import Quote
 from searchkit.readers import protection_in
 from searchkit.text import fields
 from searchkit.text.file_types import NAMES, short_name
-from searchkit.text.languages import language_code
 
 MOST_INBOUND_TEXTS = 400
 MOST_LABELS = 2_000
@@ -231,7 +230,7 @@ def _keyword_values(
     suffix = posixpath.splitext(urls.path_of(header.url).partition("?")[0])[1][1:].lower()
     values = {
         "site": [header.host, *(".".join(labels[at:]) for at in range(len(labels)))],
-        "lang": [*header.language.split("+"), language_code(header.filed_under)],
+        "lang": header.listed_languages,
         "translates": [header.translation_key],
         "bears": [
             schema.TRANSLATION * bool(header.translation_key),

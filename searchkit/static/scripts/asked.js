@@ -3,7 +3,7 @@
 function fromAddress() {
   const options = new URLSearchParams(location.search);
   // A form cannot join two inputs into one value.
-  const span = `${options.get("from") ?? ""}..${options.get("to") ?? ""}`;
+  const span = ["from", "to"].map((end) => (options.get(end) ? Number(options.get(end)) : "")).join("..");
   if (options.get("range") && span !== "..") options.append("f", `${options.get("range")}:${span}`);
   if (options.get("browse") === "on" && !options.get("q")?.trim()) options.set("q", "*");
   const isOption = (/** @type {string[]} */ [name, value]) => value.trim() && !["range", "from", "to", "browse"].includes(name);

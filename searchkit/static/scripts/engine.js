@@ -21,6 +21,9 @@ const MOST_CAPITALS = 4; // with more operators than this, a query is no phrase
 
 /** @typedef {{clause: Clause, words: Words[], found: Set<number>}} Understood */
 
+/** @type {(ranking: Ranking, matches: Set<number>) => (page: number) => number} */
+const coverageIn = (ranking, matches) => (page) => (matches.has(page) ? ranking.coverage[page] : undefined);
+
 export class Search {
   /** @param {Lexicon} lexicon @param {string} text @param {Options} options */
   constructor(lexicon, text, { limit = 10, page = 1, mode = "any", sort = "rate", filters = [], facets = [], correct = true, ...others }) {
@@ -62,8 +65,7 @@ export class Search {
     const all = [...outside, ...pinned, ...ordered];
     const wanted = all.slice((options.page - 1) * options.limit, options.page * options.limit);
     const pages = wanted.filter((page) => typeof page === "number");
-    const coverage = (/** @type {number} */ page) => (matches.has(page) ? ranking.coverage[page] : undefined);
-    const shown = pages.map((page) => translations.forReader(page, coverage, pinned.includes(page)));
+    const shown = pages.map((page) => translations.forReader(page, coverageIn(ranking, matches), pinned.includes(page)));
     if (options.sort !== "rate") await ranking.refine(pages, pages.length);
     const readings = await gather(await ranking.read(shown), (reading) => reading.load());
     answer.results = [
@@ -144,7 +146,10 @@ export class Search {
   /** @type {(ranking: Ranking, matches: Set<number>, translations: Translations, pinned: number[]) => Promise<number[]>} */
   async ordered(ranking, matches, translations, pinned) {
     if (this.options.sort === "rate") return ranking.ranked(translations.firsts(ranking.inOrder(matches), pinned));
-    return translations.firsts(await sorted(this.store, this.options.sort, matches), pinned);
+    // A page stands where the translation that is shown does, whose price may be another.
+    const values = await sorted(this.store, this.options.sort, matches);
+    const shown = (/** @type {number} */ page) => translations.forReader(page, coverageIn(ranking, matches), false);
+    return translations.firsts([...values.keys()].filter((page) => values.get(page) === values.get(shown(page))), pinned);
   }
 
   /** @type {(found: Set<number>, chosen: Map<string, Set<number>>, translations: Translations) => Promise<void>} */

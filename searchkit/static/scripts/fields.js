@@ -1,6 +1,6 @@
 /* Filters, counts and sorts pages by their fields. */
 
-import { common, union } from "./lexicon.js";
+import { union } from "./lexicon.js";
 import { QueryError } from "./parser.js";
 import { languageCode } from "./translations.js";
 import { keyOf } from "./words.js";
@@ -70,8 +70,8 @@ export async function facet(store, name, among, count) {
   return [...merged.values()].map(({ value, pages }) => ({ value, count: count(pages) })).sort(byCount).slice(0, MOST_VALUES);
 }
 
-/** Those that have no value come last.
- * @type {(store: Store, sort: string, matches: Set<number>) => Promise<number[]>} */
+/** Gives the pages in order, each with its value. Those that have none come last.
+ * @type {(store: Store, sort: string, matches: Set<number>) => Promise<Map<number, Value>>} */
 export async function sorted(store, sort, matches) {
   const [name, direction = name === "date" ? "desc" : "asc"] = sort.toLowerCase().split(":");
   const { fields } = store.manifest;
@@ -80,6 +80,10 @@ export async function sorted(store, sort, matches) {
   }
   const entries = (await column(store, name)).filter(({ number }) => !fields[name].isNumber || !Number.isNaN(number));
   entries.sort((one, other) => Number(Number.isNaN(one.number)) - Number(Number.isNaN(other.number)) || one.number - other.number || (one.key < other.key ? -1 : 1));
-  const valued = (direction === "desc" ? entries.reverse() : entries).map(({ pages }) => pages);
-  return [...common([union([...valued, [...matches].sort((one, other) => one - other)]), matches])];
+  const others = { key: "", pages: [...matches].sort((one, other) => one - other) };
+  const values = new Map();
+  for (const { key, pages } of [...(direction === "desc" ? entries.reverse() : entries), others]) {
+    for (const page of pages) if (matches.has(page) && !values.has(page)) values.set(page, key);
+  }
+  return values;
 }

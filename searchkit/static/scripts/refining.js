@@ -15,16 +15,17 @@ export function facetNames({ fields }) {
 /** @param {URLSearchParams} options */
 const hiddenInputs = (options) => [...options].map(([name, value]) => render("kept", { name, value }));
 
-/** @param {string} choice */
-function chipOf(choice) {
+/** @type {(manifest: Manifest, choice: string) => unknown} */
+function chipOf({ fields }, choice) {
   const [, field, value] = choice.match(/^([^:]*):?(.*)$/s);
-  const [, low, high] = value.match(/^(-?[\d.]*\d)?\.\.(-?[\d.]*\d)?$/) ?? [];
+  const [, low, high] = (fields[field]?.isNumber && value.match(/^(-?[\d.]*\d)?\.\.(-?[\d.]*\d)?$/)) || [];
   const range = [low, high].filter(Boolean).map((end) => number(Number(end))).join(" – ");
   return render(low && !high ? "chip_least" : high && !low ? "chip_most" : "chip_f", { name: fieldLabel(field), value: range || value });
 }
 
-export function chips() {
-  const rows = filters.map((choice) => ({ label: chipOf(choice), link: linkTo({ f: filtersWithout([choice]) }) }));
+/** @param {Manifest} manifest */
+export function chips(manifest) {
+  const rows = filters.map((choice) => ({ label: chipOf(manifest, choice), link: linkTo({ f: filtersWithout([choice]) }) }));
   const mode = /^(all|phrase)$/.test(asked.get("m")) && asked.get("m");
   const others = { lang: "lang", some: "some", m: mode, correct: asked.get("correct") === "off" && "correct" };
   for (const [name, chip] of Object.entries(others)) {

@@ -67,11 +67,11 @@ function notesOn({ suggestion, corrected, has_suggested: hasSuggested, excluded,
   ];
 }
 
-/** @type {(manifest: Manifest, answer: Answer) => unknown} */
-function listOf(manifest, answer) {
+/** @type {(manifest: Manifest, answer: Answer, isFilteredOut: boolean) => unknown} */
+function listOf(manifest, answer, isFilteredOut) {
   const { page, total, results } = answer;
   if (total && !results.length) return render("pastend", { total: number(total), link: linkTo({}) });
-  if (!total && (filters.length || asked.has("lang"))) {
+  if (isFilteredOut) {
     return render(answer.with_some_words ? "sortedout" : "filteredout", { Tfacets: facets(manifest, answer), Tclearfilters: render("clearfilters", { link: linkTo({ f: "", lang: "" }) }) });
   }
   if (!total) return render("notfound", { Twiden: asked.has("m") && render("widen", { link: linkTo({ m: "" }) }) });
@@ -81,11 +81,11 @@ function listOf(manifest, answer) {
   return [render("restop", { Tcount: count, Tfacets: facets(manifest, answer) }), results.map(resultOf), render("resbot", { Tnavigator: navigatorOf(answer) })];
 }
 
-/** @type {(manifest: Manifest, answer: Answer) => void} */
-function show(manifest, answer) {
+/** @type {(manifest: Manifest, answer: Answer, isFilteredOut: boolean) => void} */
+function show(manifest, answer, isFilteredOut) {
   const [kept, choices] = menus(manifest, answer);
   form.append(nodesOf(kept), element("div", { class: "sk-refine" }, nodesOf(choices)));
-  const nodes = nodesOf([chips(), notesOn(answer), listOf(manifest, answer)]);
+  const nodes = nodesOf([chips(manifest), notesOn(answer), listOf(manifest, answer, isFilteredOut)]);
   // Only a server times its searches, and has a page of help.
   for (const lacking of nodes.querySelectorAll(".sk-time, p:has(> a[href=''])")) lacking.remove();
   status.replaceWith(nodes);
@@ -102,12 +102,15 @@ const optionsFor = (manifest) => ({
 });
 
 /** With no query, a site that has facets is browsed, and any other only shows its box.
- * @returns {Promise<[Manifest, Answer]>} */
+ * @returns {Promise<[Manifest, Answer?, boolean?]>} */
 async function answerOf() {
   const engine = await loadEngine(new URL(location.href));
   const { manifest } = engine;
-  const isWanted = query || filters.length || asked.has("lang") || facetNames(manifest).length;
-  return [manifest, isWanted ? await engine.search(query || "*", optionsFor(manifest)) : null];
+  const options = optionsFor(manifest);
+  if (!(query || options.filters.length || facetNames(manifest).length)) return [manifest];
+  const answer = await engine.search(query || "*", options);
+  const unfiltered = !answer.total && options.filters.length > 0 && (await engine.search(query || "*", { ...options, filters: [], facets: [], limit: 1 }));
+  return [manifest, answer, unfiltered?.total > 0];
 }
 
 async function run(failures = 0) {
@@ -118,9 +121,9 @@ async function run(failures = 0) {
     setTimeout(run, RETRIES[Math.min(failures, RETRIES.length - 1)], failures + 1);
     return;
   }
-  const [manifest, answer] = outcome;
+  const [manifest, answer, isFilteredOut] = outcome;
   document.querySelector(".sk-foot").append(element("a", { href: manifest.root }, location.host));
-  if (answer) show(manifest, answer);
+  if (answer) show(manifest, answer, isFilteredOut);
   else status.remove();
 }
 

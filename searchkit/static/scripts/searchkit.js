@@ -12,30 +12,36 @@ import { Store } from "./store.js";
 /** @type {Manifest} It names every piece of one build, so no answer mixes two. */
 const MANIFEST = null;
 
-const [TRUSTED, PATIENCE] = [30_000, 3_000]; // milliseconds after a look for a later build, and for it
+const TRUSTED = 30_000; // milliseconds after a look for a later build
+const PATIENCE = 3_000; // for which a search waits for that look, which then goes on
 
 const thisBuild = new Lexicon(new Store(MANIFEST, import.meta.url));
 /** @type {{search: typeof search, prepare: typeof prepare}} The module of a later build. */
 let later = null;
 /** @type {Promise<void>} */
 let looking = null;
+/** @type {Promise<unknown>} */
+let lookingInTime = null;
 let lookedAt = 0;
 
-/** Looks for a later build at once, and fetches what every search needs.
- * @type {() => Promise<unknown>} */
-function prepare() {
+/** Looks for a later build at once, and fetches what every search needs. Tells if there is one.
+ * @type {() => Promise<boolean>} */
+async function prepare() {
   if (later) return later.prepare();
   lookedAt = 0;
-  return Promise.all([thisBuild.ready(), look()]);
+  look();
+  await Promise.allSettled([thisBuild.ready(), looking]);
+  return later !== null;
 }
 
 /** A cache may keep this file long after a deploy, so the small one beside it is asked. */
 function look() {
-  if (Date.now() - lookedAt < TRUSTED) return looking;
+  if (Date.now() - lookedAt < TRUSTED) return lookingInTime;
   lookedAt = Date.now();
-  return (looking = fetch(new URL("build.txt", import.meta.url), { cache: "no-cache", signal: AbortSignal.timeout(PATIENCE) })
+  looking = fetch(new URL("build.txt", import.meta.url), { cache: "no-cache", signal: AbortSignal.timeout(TRUSTED) })
     .then(async (response) => (!response.ok || (await response.text()).includes(MANIFEST.build) ? undefined : takeUpLaterBuild()))
-    .catch(() => {}));
+    .catch(() => {});
+  return (lookingInTime = Promise.race([looking, new Promise((done) => setTimeout(done, PATIENCE))]));
 }
 
 async function takeUpLaterBuild() {

@@ -52,6 +52,6 @@ export const fieldLabel = (name) => (`field_${name}` in texts ? plain(`field_${n
 /** @param {string} tag */
 export function languageName(tag) {
   const [code, ...region] = tag.split("-");
-  const line = texts.language_names.split("\n").find((named) => named.startsWith(`${code} `));
-  return [line?.slice(code.length + 1) ?? code, ...region.map((part) => part.toUpperCase())].join(" ");
+  const named = (/** @type {string} */ own) => texts.language_names.split("\n").find((line) => line.startsWith(`${own} `))?.slice(own.length + 1);
+  return named(tag) ?? [named(code) ?? code, ...region.map((part) => part.toUpperCase())].join(" ");
 }

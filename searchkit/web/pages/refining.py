@@ -57,7 +57,8 @@ def _chips(page: Page) -> Iterator[tuple[Html, dict[str, str]]]:
         yield page.render("chip_r", value=query), options.without("r", query)
     for chosen in options.all("f"):
         name, _, value = chosen.partition(":")
-        template, value = _range_label(page, value) or ("chip_f", _value_label(page, name, value))
+        span = page.visit.searcher().index.page_fields().get(name) and _range_label(page, value)
+        template, value = span or ("chip_f", _value_label(page, name, value))
         label = page.render(template, name=field_label(page, name), value=value)
         yield label, options.without("f", chosen)
     for name in filter(options.__getitem__, ("ul", "cat", "lang", "type", "db", "de", *_SWITCHES)):

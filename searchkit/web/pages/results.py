@@ -208,7 +208,8 @@ def _translations(page: Page, translations: list[dict[str, str]]) -> Html:
     rows = (
         {
             "language": other["lang"],
-            "label": " ".join([names.get(code, code), region.upper()]).strip(),
+            "label": names.get(other["lang"])
+            or f"{names.get(code, code)} {region.upper()}".strip(),
             "link": other["url"]
             if other["url"].startswith("http")
             else page.visit.link(ch=other["url"]),

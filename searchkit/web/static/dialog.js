@@ -26,7 +26,7 @@ const SETTINGS = {
 export const magnifier = () =>
   element("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, element("path", { d: "M4 10.5a6.5 6.5 0 1 0 13 0a6.5 6.5 0 1 0-13 0m11.5 5 5 5" }));
 
-export const siteScheme = () => schemeAround(document.querySelector("main") ?? document.body) || "light";
+export const siteScheme = () => schemeAround(document.querySelector("main, [role=main]") ?? document.body) || "light";
 
 /** Adds an element to the page where the site's styles cannot reach it. */
 export function addApart(name, content) {
@@ -180,6 +180,12 @@ export function createDialog(source) {
     wantsFirst &&= Boolean(answer);
   }
 
+  function searchAgain() {
+    if (!box.open || !input.value.trim()) return;
+    startWaiting();
+    search();
+  }
+
   function submit() {
     if (!input.value.trim()) return;
     wantsFirst = !list.children[active] && shown.address !== asked();
@@ -256,10 +262,9 @@ export function createDialog(source) {
     if (!text) input.select();
     allResults.href = resultsPage();
     clear();
-    source.refresh();
+    source.refresh().then((isNew) => isNew && searchAgain());
     askForSettings();
-    if (input.value.trim()) startWaiting();
-    search();
+    searchAgain();
   }
 
   // With no text to search for, these are what tells whether the search is up.

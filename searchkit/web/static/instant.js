@@ -20,6 +20,8 @@ own.searchParams.delete("v");
 const source = STATIC_WORDS ? staticSource(own, STATIC_WORDS) : programSource(own);
 const keepsToMarked = !STATIC_WORDS || script.dataset.openers === "marked";
 const TEXT_BOX = "input:is(:not([type]), [type=text], [type=search])";
+// A Bootstrap theme keeps its box in a dialog of its own, as MkDocs's does.
+const THEMES_OPENER = "[data-bs-toggle=modal][data-bs-target*=search i]";
 let dialog;
 
 function isThemesBox(input) {
@@ -48,6 +50,12 @@ function openDialog(plain, text = "") {
 }
 
 function listen() {
+  addEventListener("click", (event) => {
+    if (keepsToMarked || !/** @type {Element} */ (event.target).closest?.(THEMES_OPENER)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    openDialog(null);
+  }, { capture: true });
   document.addEventListener("click", (event) => {
     const clicked = /** @type {HTMLInputElement} */ (event.target);
     const target = isBox(clicked) ? clicked : clicked.closest?.("[data-searchkit]:not(input)");
@@ -93,7 +101,7 @@ async function addButton() {
   button.addEventListener("click", () => openDialog(null));
   addApart("searchkit-button", button);
   function showIfNeeded() {
-    button.hidden = [...all("input").filter(isBox), ...all("[data-searchkit]")].some(isInSight);
+    button.hidden = [...all("input").filter(isBox), ...all(`[data-searchkit], ${THEMES_OPENER}`)].some(isInSight);
     button.style.colorScheme = siteScheme();
   }
   new ResizeObserver(showIfNeeded).observe(document.documentElement);

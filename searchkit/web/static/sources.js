@@ -1,7 +1,8 @@
 /* Where the dialog's answers come from: a search program, or the files of a static search.
  *
  * `answer` gives null if the search is down, and an empty object if only its own page can say more,
- * as when it wants a login. `settings` gives the dialog's words, and `refresh` comes at each opening.
+ * as when it wants a login. `settings` gives the dialog's words, and `refresh` comes at each opening,
+ * to tell whether the site has been built anew.
  */
 
 import { TIMEOUT, loadEngine, within } from "./loading.js";
@@ -26,7 +27,7 @@ export function programSource(own) {
       return probe.then(() => ({}), () => null);
     }
   }
-  return { answer, settings: (program) => answer(withOptions(program, { view: "instant" })), refresh() {}, hasLog: true };
+  return { answer, settings: (program) => answer(withOptions(program, { view: "instant" })), async refresh() {}, hasLog: true };
 }
 
 /** The first of the languages in `words` is the site's own. */
