@@ -12,8 +12,7 @@ import searchkit
 from searchkit import admin, reports, update
 from searchkit.admin import curation
 from searchkit.crawl import DEFAULT_THREADS
-from searchkit.crawl.db import pushes
-from searchkit.errors import Error, UsageError, check_whole
+from searchkit.errors import Error, check_whole
 from searchkit.library.base import IndexBase, Path, operation
 
 
@@ -156,9 +155,7 @@ class Crawling(IndexBase):
         Raises UsageError for a row, or for a page that was pushed with its content.
         """
         with self._crawl_db() as db:
-            if pushes.is_given(db, url):
-                cause = f"{url} was handed over as a row or a file, and not fetched"
-                raise UsageError(cause, "load its table again, or push the file")
+            update.crawling.check_was_fetched(db, url)
             folders = update.crawling.folders_with(db, url)
         if folders:
             run = update.crawling.run_of("crawl", DEFAULT_THREADS, False, None, None)

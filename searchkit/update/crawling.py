@@ -11,7 +11,7 @@ from searchkit import urls
 from searchkit.config.sets import read_sets
 from searchkit.crawl import RENDER_MODES, reasons
 from searchkit.crawl.crawler import FetchedPage
-from searchkit.crawl.db import crawl_status, sources
+from searchkit.crawl.db import crawl_status, pushes, sources
 from searchkit.crawl.db.crawl_status import LeftOut
 from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.db.sources import SourceRecord
@@ -118,6 +118,12 @@ def crawl(folder: IndexFolder, named: list[SourceRecord], run: Run) -> CrawlRepo
         except Error as error:
             report.problems.append(error)
     return report
+
+
+def check_was_fetched(db: CrawlDb, url: str) -> None:
+    if pushes.is_given(db, url):
+        cause = f"{url} was handed over as a row or a file, and not fetched"
+        raise UsageError(cause, "load its table again, or push the file")
 
 
 def folders_with(db: CrawlDb, url: str) -> list[SourceRecord]:
