@@ -82,9 +82,9 @@ class DocumentHeader:
 
     @property
     def listed_languages(self) -> list[str]:
-        """Those that a filter finds it under. A translation may keep much of its original."""
-        codes = [language_code(self.filed_under)] if self.filed_under else self.language.split("+")
-        return list(filter(None, codes))
+        """Those that a filter finds it under: of its text, and that which its site files it as."""
+        codes = [*self.language.split("+"), language_code(self.filed_under)]
+        return list(dict.fromkeys(filter(None, codes)))
 
     def field_values(self) -> dict[str, list[str | float]]:
         return dict(json.loads(self.fields)) if self.fields else {}

@@ -48,7 +48,6 @@ def test_a_choice_beats_a_preference(kit):
         return [url.split("/")[3] for url in reply.select("//li/@data-url")]
 
     assert shown("de", q="otterpump") == ["de"]
-    assert shown("de", q="lake", lang="en") == []
     assert (
         shown("de", q="otterpump lake", lang="en") == shown("de", q="otterpump lang:en") == ["en"]
     )
@@ -58,6 +57,15 @@ def test_a_choice_beats_a_preference(kit):
     reply = kit.cgi(q="otterpump", environment={"HTTP_ACCEPT_LANGUAGE": "de"})
     (menu,) = reply.select("//form//select")
     assert menu[0].text == "All languages, Deutsch first"
+
+
+@pytest.mark.each_backend
+@pytest.mark.parametrize("declared", ["", "de"])
+def test_a_filter_takes_the_language_of_the_text_and_that_of_the_folder(kit, declared):
+    untranslated = page(ENGLISH * 3, "Pump", lang=declared)
+    kit.crawl_files({"de/a.html": untranslated, "de/b.html": page(GERMAN, "Pumpe", lang="de")})
+    assert kit.found("pond lang:en") == kit.found("pond lang:de") == ["/de/a.html"]
+    assert kit.found("Teich lang:en") == []
 
 
 def test_folders_with_a_script_or_three_letters(kit):

@@ -41,8 +41,6 @@ def offer_filters(page: Page, searcher: Searcher, preferred: str | None = None) 
     chosen, that menu names the `preferred` one, in which translations are shown.
     """
     codes, names = searcher.index.languages(), page.table("language_names")
-    if searcher.index.has_translations():  # which are listed under one of their languages
-        codes = searcher.index.held("lang", filter(None, codes))
     languages = [(code, names.get(code, code)) for code in set(map(language_code, codes)) if code]
     kinds = {
         kind_of(media_type): "html" if kind_of(media_type) == "HTML" else media_type
