@@ -10,7 +10,7 @@ from lxml import etree
 from lxml.html import builder
 
 from searchkit import Index
-from searchkit.console.changes import KINDS, Fields, Subject
+from searchkit.console.kinds import KINDS, Fields, Subject
 
 Element = etree._Element
 Child = Element | str | None

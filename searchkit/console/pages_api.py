@@ -13,7 +13,8 @@ from itertools import islice
 from requests.exceptions import ContentDecodingError
 
 from searchkit import Index, Pushed
-from searchkit.console.changes import LOCK, folder_of
+from searchkit.console.changes import LOCK
+from searchkit.console.kinds import folder_of
 from searchkit.crawl.fetch import compression
 from searchkit.crawl.start_points import web_address
 from searchkit.errors import Busy, Error, RequestError, UsageError

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from searchkit.console.changes import Fields
+from searchkit.console.kinds import Fields
 from searchkit.console.markup import Element, clean, tag
 
 PLACE = "at"

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from searchkit import Effect, Failure, Remedy, Result
 from searchkit.console import jobs
-from searchkit.console.changes import KINDS, folder_of, titles_of
+from searchkit.console.kinds import KINDS, folder_of, titles_of
 from searchkit.console.markup import (
     Child,
     Desk,

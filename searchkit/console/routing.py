@@ -10,6 +10,7 @@ from lxml import etree
 from searchkit import Index
 from searchkit.config.searchd import read_search_config
 from searchkit.console import changes, jobs, lists, pages_api, placing, reviewing
+from searchkit.console.kinds import KINDS, folder_of, titles_of
 from searchkit.console.markup import Child, Desk, Element, quiet, tag
 from searchkit.console.metrics import metrics
 from searchkit.errors import Busy, Error, NotFound, RequestError, UsageError
@@ -92,18 +93,18 @@ def _carry_out(desk: Desk, editor: str) -> str:
     index, fields, name = desk.index, desk.fields, desk.fields.get("do", "")
     place = {placing.PLACE: fields.get(placing.PLACE, "")}
     if name == "crawl":
-        jobs.start(changes.folder_of(index), ["crawl"])
+        jobs.start(folder_of(index), ["crawl"])
         return desk.link("overview", watch="on")
     if name == "fetch":
         url = index.page(fields.get("url", "")).url
         index.fetch_again(url)
-        return desk.here(done="fetched" if changes.titles_of(index, [url]) else "gone", **place)
+        return desk.here(done="fetched" if titles_of(index, [url]) else "gone", **place)
     if name == "undo":
         found = (edit for edit in index.edits() if str(edit.id) == fields.get("edit"))
         if (edit := next(found, None)) is None:
             raise NotFound("there is no such change")
         number = changes.undo(index, editor, edit)
-    elif name in changes.KINDS:
+    elif name in KINDS:
         number = changes.post(index, editor, name, fields)
     else:
         raise UsageError("the form is damaged", "load the page again")
@@ -122,7 +123,7 @@ def _notice(desk: Desk, trouble: Error | None) -> Element | None:
         if not changes.is_in_force(desk.index, edit):  # as after an undo and the browser's Back
             return None
         told, *others = lists.edit_with_undo(desk, edit)
-        outcome = changes.KINDS[edit.kind].outcome(desk.index, edit.subject, edit.after)
+        outcome = KINDS[edit.kind].outcome(desk.index, edit.subject, edit.after)
         remark = tag("p", tag("bdi", outcome)) if outcome else None
         return tag("div", told, remark, *others, class_="sk-notice", role="status")
     return None

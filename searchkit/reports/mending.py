@@ -8,7 +8,7 @@ from itertools import islice
 
 from searchkit.errors import QueryError
 from searchkit.reports.queries import Log, key_of
-from searchkit.search.options import SearchOptions
+from searchkit.search.options import EVERYTHING, SearchOptions
 from searchkit.search.pins import pin_key
 from searchkit.search.query.stand_ins import LONGEST_RUN, Synonyms
 from searchkit.search.results import Answer
@@ -95,7 +95,7 @@ def failures(
             key in failed or since == clicks[key]
         ):
             mended.add(key)
-    left_out = {*map(key_of, dismissed), "*"}  # which only browses
+    left_out = {*map(key_of, dismissed), EVERYTHING}  # which only browses
     clicked = [
         (_content_terms(searcher, key), key, url)
         for (key, url), _ in log.clicks.most_common(COMMONEST)

@@ -5,7 +5,6 @@ import random
 import re
 import shutil
 import signal
-from contextlib import contextmanager
 from itertools import product
 
 import pytest
@@ -17,19 +16,11 @@ from searchkit.text.languages import stop_words
 from tests.search.test_judged import JUDGED, NOTES
 from tests.search.test_languages import FOLDERS, READERS
 from tests.support import catalogue, shop
-from tests.support.file_server import serving
 from tests.support.kit import BASE, SAMPLE_SITE, wait_until
 from tests.support.site import page, word
 from tests.support.static import files_of, text_of
+from tests.support.static_site import NOINDEX, build, visiting
 
-STRICT = (
-    "default-src 'self'; base-uri 'none'; object-src 'none'; require-trusted-types-for 'script'"
-)
-TAG = '<script src="searchkit/instant.js" defer></script><link rel="icon" href="icon.svg">'
-SEARCH = """async ([query, options]) => {
-  const { search } = await import("./searchkit/searchkit.js");
-  return search(query, options).catch(({ code, message }) => ({ code, message }));
-}"""
 FOREIGN = {
     "ja.html": page(
         "<p>ファイアウォールの設定を変更します。東京のユーザ。東京の天気。", "設定", lang="ja"
@@ -44,31 +35,6 @@ FOREIGN = {
         "<p>🌱 Use C++ or C#, <code>os.path_name</code>, FileReader and Wi-Fi.", "Code"
     ),
 }
-
-
-@contextmanager
-def visiting(kit, tab, **options):
-    """Yield a tab on the site, which is served under a path, and the server."""
-    kit.write({"icon.svg": '<svg xmlns="http://www.w3.org/2000/svg"/>'})
-    with serving({"/docs/v1/": kit.files}, STRICT) as server:
-        view = tab(**options)
-        view.top = f"{server.url}/docs/v1/"
-        view.goto(view.top + "start.html")
-        view.search = lambda query, **options: view.evaluate(SEARCH, [query, options])
-        view.found = lambda query, **options: [
-            result["url"].removeprefix(view.top)
-            for result in view.search(query, **options)["results"]
-        ]
-        yield view, server
-
-
-def build(kit, pages, *options, status=0):
-    start = page("<button data-searchkit>Search</button>", "Start", TAG + NOINDEX)
-    kit.write({"start.html": start} | pages)
-    return kit.run("static", kit.files, *options, status=status)
-
-
-NOINDEX = '<meta name="robots" content="noindex">'
 
 
 @pytest.fixture(scope="module")
@@ -422,55 +388,6 @@ def test_no_word_of_a_page_that_is_not_for_all_is_exported(kit):
     assert "open.html" not in text_of(output)
 
 
-def test_markup_for_pagefind_is_honoured(kit, tab):
-    post = """<header><span data-pagefind-meta="title">Own title</span></header>
-    <main><p>Outside quince.<div data-pagefind-body><h1>Post</h1><p>Inside medlar.
-    <p data-pagefind-ignore>Ignored sloe. <span data-pagefind-filter="Fruit Kind">Pome</span></p>
-    <p data-pagefind-ignore="all"><span data-pagefind-filter="secret">Damson</span></p></div></main>
-    <a title="Ann" data-pagefind-filter="author[title], tag:a, b"></a>
-    <i data-pagefind-filter="lang:C"></i>
-    <i data-pagefind-meta="date:2024-05-06"></i>
-    <img src="/icon.svg" alt="" data-pagefind-meta="image[src], image_alt[alt]">"""
-    ran = build(kit, {"post.html": page(post, "Post"), "about.html": page("<p>A medlar.", "About")})
-    assert "Left out 1 page without data-pagefind-body" in ran.stdout
-    assert re.findall("quince|sloe|damson|about.html", text_of(kit.files / "searchkit")) == []
-    with visiting(kit, tab) as (view, _):
-        (result,) = view.search("medlar", filters=["fruit_kind:pome"])["results"]
-        assert (result["title"], result["modified"]) == ("Own title", "2024-05-06T00:00:00Z")
-        image = [view.top + "icon.svg"]
-        assert result["fields"] == {
-            "author": ["Ann"],
-            "fruit_kind": ["Pome"],
-            "image": image,
-            "lang_1": ["C"],
-            "tag": ["a, b"],
-        }
-
-
-def test_more_markup_for_pagefind(kit):
-    text = "<h1>Orchard</h1><p>Some trees. <span {}>A quince</span> grows here. Number {}."
-    weights = ("", "data-pagefind-weight=0.2", "data-pagefind-weight=5")
-    pages = {f"{at}.html": page(text.format(weight, at)) for at, weight in enumerate(weights)}
-    pages["post.html"] = page(
-        '<p>Look: <img alt="Medlar" title="Rosaceae" src="a.png" data-pagefind-index-attrs="alt">'
-        '<i data-pagefind-default-meta="title:Site, author:Staff"></i>'
-        '<i data-pagefind-default-meta="section:Blog"></i>'
-        '<b data-pagefind-filter="kind">Pome<script>var x</script><style>b {}</style></b>',
-        "Own title",
-    )
-    kit.crawl_files(pages)
-    assert kit.found("quince") == ["/2.html", "/0.html", "/1.html"]
-    results = kit.json("search", "quince", "--explain")["results"]
-    heavy, plain, light = (result["explain"]["text"] for result in results)
-    assert heavy > 1.2 * plain and plain > 1.2 * light
-    (result,) = kit.json("search", "medlar")["results"]
-    assert (result["title"], result["fields"]) == (
-        "Own title",
-        {"kind": ["Pome"], "section": ["Blog"]},
-    )
-    assert kit.found("rosaceae") == []
-
-
 def test_an_order_goes_by_the_translation_that_is_shown(kit, tab):
     prices = {"en": (10, 20, 30), "de": (40, 22, 33)}
     files = {
@@ -487,17 +404,6 @@ def test_an_order_goes_by_the_translation_that_is_shown(kit, tab):
             served = index.search("mug", sort=sort, prefer_lang=code).to_json()
             for answer in (served, view.search("mug", sort=sort, prefer_lang=code)):
                 assert [result["fields"]["price"][0] for result in answer["results"]] == wanted
-
-
-def test_files_for_programs_are_no_pages(kit):
-    names = "robots.txt llms.txt llms-full.txt LICENSE js/app.js.LICENSE.txt a/index.txt b.html.md"
-    names += " THIRD-PARTY-NOTICES.txt google0123456789abcdef.html search.html searchindex.js"
-    files = {name: f"Words of {name}" for name in (*names.split(), "notes.txt", "b.txt")}
-    files |= {name: page(f"<p>Page {name}", name) for name in ("a/index.html", "b.html", "c.html")}
-    build(kit, files | {"c.txt": '1:"$Sreact.fragment"\n2:I[39756,[]]'}, "--data", kit.data)
-    found = [url.rpartition("/files/")[2] for url in kit.indexed()]
-    assert found == ["a/index.html", "b.html", "b.txt", "c.html", "notes.txt"]
-    assert kit.reason(kit.files / "robots.txt") == "site_file"
 
 
 def test_a_site_that_was_built_for_one_address_follows_to_another(kit, tab):

@@ -167,18 +167,20 @@ def reopen(db: CrawlDb, typed: str) -> list[str]:
 
 
 def _reopened_with(db: CrawlDb, named: list[_ProposalState]) -> list[_ProposalState]:
-    """Add those of the same site that were rejected at the same moment."""
-    verdicts, chosen = rejections.verdicts(db), {proposal.url: proposal for proposal in named}
-    for first in named[:1]:
-        covers = Verdicts({first.url: REJECTED}).rejects
-        for proposal in _all_proposals(db) if first.url in verdicts else ():
-            is_alike = verdicts.get(proposal.url) == (REJECTED, verdicts[first.url][1])
-            if is_alike and covers(proposal.url):
+    """Add those of the first one's site that were rejected at the same moment."""
+    if not named:
+        return []
+    first, verdicts = named[0].url, rejections.verdicts(db)
+    chosen = {proposal.url: proposal for proposal in named}
+    if first in verdicts:
+        alike, covers = (REJECTED, verdicts[first][1]), Verdicts({first: REJECTED}).rejects
+        for proposal in _all_proposals(db):
+            if verdicts.get(proposal.url) == alike and covers(proposal.url):
                 chosen[proposal.url] = proposal
-        left = {url: verdict for url, (verdict, _) in verdicts.items() if url not in chosen}
-        if Verdicts(left).rejects(first.url):
-            cause = f"{first.url} cannot wait again, as a rejection covers its folder"
-            raise UsageError(cause, "reopen that one first, or reject this one too")
+    left = {url: verdict for url, (verdict, _) in verdicts.items() if url not in chosen}
+    if Verdicts(left).rejects(first):
+        cause = f"{first} cannot wait again, as a rejection covers its folder"
+        raise UsageError(cause, "reopen that one first, or reject this one too")
     return list(chosen.values())
 
 

@@ -1,6 +1,6 @@
 /* Answers `site:`, `url:` and `link:`, from the list of the pages' addresses. Only they fetch that. */
 
-import { fold, groupsOf, humps } from "./words.js";
+import { fold, groupsOf, humps, unescaped } from "./words.js";
 
 /** @import { Lexicon } from "./lexicon.js" */
 /** @import { Store } from "./store.js" */
@@ -8,8 +8,7 @@ import { fold, groupsOf, humps } from "./words.js";
 /** Gives an address with no scheme, `www.` or `index.html`, which a visitor may leave out.
  * @param {string} address */
 function bare(address) {
-  const decoded = address.replace(/(%[0-9a-f]{2})+/gi, (escaped) => new URLSearchParams(`a=${escaped}`).get("a"));
-  return decoded.replace(/^([a-z]+:\/\/)?(www\.)?([^/]*)/i, (_, scheme, www, host) => host.toLowerCase()).replace(/\/(index\.html)?$/, "/");
+  return unescaped(address).replace(/^([a-z]+:\/\/)?(www\.)?([^/]*)/i, (_, scheme, www, host) => host.toLowerCase()).replace(/\/(index\.html)?$/, "/");
 }
 
 /** @type {(store: Store) => Promise<{urls: string[], links: string[], step: number}>} */

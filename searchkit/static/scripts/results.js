@@ -6,6 +6,7 @@ import { RETRIES, TIMEOUT, loadEngine, within } from "../../web/static/loading.j
 import { asked, filters, linkTo } from "./asked.js";
 import { chips, facetNames, facets, menus } from "./refining.js";
 import { fieldLabel, language, languageName, nodesOf, number, plain, render } from "./templates.js";
+import { unescaped } from "./words.js";
 
 const [SHOWN, NEARBY_PAGES, MOST_FIELDS] = [10, 3, 5];
 const form = document.querySelector("form");
@@ -16,8 +17,7 @@ const isBrowsing = query === "*" || !query;
 /** @param {string} url */
 function readable(url) {
   const { host, pathname } = new URL(url);
-  const path = pathname.replace(/(%[0-9a-f]{2})+/gi, (escaped) => new URLSearchParams(`a=${escaped}`).get("a"));
-  return [host === location.host ? "" : host, ...path.split("/")].filter(Boolean).join(" › ") || host;
+  return [host === location.host ? "" : host, ...unescaped(pathname).split("/")].filter(Boolean).join(" › ") || host;
 }
 
 /** @param {Result["fields"]} fields */

@@ -95,3 +95,7 @@ export const sum = (items, of) => [...items].reduce((total, item) => total + of(
 
 /** @type {<T, R>(items: Iterable<T>, make: (item: T, at: number) => R) => Promise<Awaited<R>[]>} */
 export const gather = (items, make) => Promise.all([...items].map(make));
+
+/** Undoes the `%` escapes of an address. Unlike `decodeURI`, it takes those that are no UTF-8.
+ * @param {string} address */
+export const unescaped = (address) => address.replace(/(%[0-9a-f]{2})+/gi, (escaped) => new URLSearchParams(`a=${escaped}`).get("a"));
