@@ -12,11 +12,9 @@ from searchkit.admin.curation.removal import Removal as Removal
 from searchkit.admin.damage import FileCheck as FileCheck
 from searchkit.admin.health import Health as Health
 from searchkit.crawl.crawler import FetchedPage as FetchedPage
-from searchkit.crawl.db.crawl_status import LeftOut as LeftOut
-from searchkit.crawl.policy.losses import Hold as Hold
-from searchkit.crawl.reports_db import BrokenLink as BrokenLink
-from searchkit.crawl.reports_db import SiteOutcome as SiteOutcome
-from searchkit.crawl.single_page import PageLink as PageLink
+from searchkit.crawl.pushing import Pushed as Pushed
+from searchkit.crawl.single_pages import PageLink as PageLink
+from searchkit.crawl.updating import CrawlReport as CrawlReport
 from searchkit.errors import Busy as Busy
 from searchkit.errors import ConfigError as ConfigError
 from searchkit.errors import CrawlError as CrawlError
@@ -26,8 +24,9 @@ from searchkit.errors import NotFound as NotFound
 from searchkit.errors import QueryError as QueryError
 from searchkit.errors import StorageError as StorageError
 from searchkit.errors import UsageError as UsageError
+from searchkit.extract.rows.columns import Column as Column
 from searchkit.library.index import Index as Index
-from searchkit.records.columns import Column as Column
+from searchkit.records.loading import RecordsReport as RecordsReport
 from searchkit.reports.crawls import SiteReport as SiteReport
 from searchkit.reports.export import DumpedPage as DumpedPage
 from searchkit.reports.mending import Effect as Effect
@@ -52,10 +51,11 @@ from searchkit.search.results import Section as Section
 from searchkit.search.results import Translation as Translation
 from searchkit.static.exporting import StaticSearch as StaticSearch
 from searchkit.storage.locks import Holder as Holder
-from searchkit.update.closing import Closed as Closed
-from searchkit.update.crawling import CrawlReport as CrawlReport
-from searchkit.update.publishing import Publication as Publication
-from searchkit.update.pushing import Pushed as Pushed
-from searchkit.update.rows.loading import RecordsReport as RecordsReport
+from searchkit.store.closing import Closed as Closed
+from searchkit.store.crawl_status import LeftOut as LeftOut
+from searchkit.store.losses import Hold as Hold
+from searchkit.store.publishing import Publication as Publication
+from searchkit.store.reports_db import BrokenLink as BrokenLink
+from searchkit.store.reports_db import SiteOutcome as SiteOutcome
 
 __version__: str

@@ -5,6 +5,7 @@ A log line is `<code> <level> [<time>] <message> <details>`.
 
 import os
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -79,6 +80,15 @@ class Log:
                 file.write(line(event, details, status))
             return True
         return False
+
+    def write_outcome(
+        self, url: str, outcome: str, detail: str, warnings: Iterable[tuple[str, str]]
+    ) -> None:
+        """Log what came of reading a page, if that is an event, and each warning."""
+        if outcome in CODES:
+            self.write(outcome, f"{url} {detail}".rstrip())
+        for event, details in warnings:
+            self.write(event, f"{url} {details}")
 
 
 def line(event: str, details: str, status: int = 0) -> str:

@@ -17,6 +17,7 @@ FRAGMENT_SAFE = "!$&'()*+,;=:@/?"
 _SPACES = " \t\r\n\f"
 _PARTS = re.compile(r"([a-z]+)://(?:[^/@]*@)?([^/]*)([^?#]*)(?:\?([^#]*))?")
 _PLAIN_PATH = re.compile(r"[^%;(]*")
+_PLAIN_ADDRESS = re.compile(r"(https?://[^/?#@\\]++/)(?:[\w~-][\w.~-]*+(?:/|\Z))*+", re.ASCII)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _SESSION_ID_IN_PATH = re.compile(
     r";(?:jsessionid|phpsessid|sessionid)=[^/;]*|/\(S\(\w{24}\)\)", re.I
@@ -63,6 +64,12 @@ def _resolve(base: str, reference: str) -> str | None:
     pairs = _ESCAPE.sub(_normal_escape, query).split("&")
     query = "&".join(pair for pair in pairs if pair and not _TRACKING.match(pair))
     return f"{scheme}://{host}{path}?{query}" if query else f"{scheme}://{host}{path}"
+
+
+def is_normal(url: str) -> bool:
+    """Return True if a web address is plainly in its normal form. That is far quicker to tell."""
+    found = _PLAIN_ADDRESS.fullmatch(url)
+    return bool(found and _resolve("about:blank", found[1]) == found[1])
 
 
 def route_of(reference: str) -> str:
@@ -162,3 +169,7 @@ def folder_of(url: str) -> str:
     """Return the URL up to and including the last slash of its path."""
     path = url.partition("#")[0].partition("?")[0]
     return path[: path.rindex("/") + 1]
+
+
+def without_www(host: str) -> str:
+    return host.removeprefix("www.")

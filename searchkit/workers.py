@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
@@ -42,50 +43,92 @@ def collect_garbage_rarely() -> None:
 
 
 @contextmanager
-def memory_limit(most: int | None) -> Iterator[None]:
+def memory_limit(most: int) -> Iterator[None]:
     """Let this process take only so many more bytes. Only Linux tells how many it has."""
     before = resource.getrlimit(resource.RLIMIT_DATA)
     with suppress(OSError, ValueError):
-        if most is not None:
-            used = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
-            resource.setrlimit(resource.RLIMIT_DATA, (used + most, before[1]))
+        used = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_DATA, (used + most, before[1]))
     try:
         yield
     finally:
         resource.setrlimit(resource.RLIMIT_DATA, before)
 
 
+class Crashed(Exception):
+    """A job has ended its worker."""
+
+
 class Workers:
-    """A process pool that starts anew when a worker has died."""
+    """A process pool that starts with its first job, and anew when a worker has died."""
 
     def __init__(self, count: int) -> None:
         self.count = count
-        self._pool = _start_pool(count)
+        self._pool: ProcessPoolExecutor | None = None
 
     def __enter__(self) -> "Workers":
         return self
 
     def __exit__(self, error_type: object, *_: object) -> None:
-        # A child process closes its queues as it ends, and workers not yet told to stop would hang.
-        must_wait = error_type is None or multiprocessing.parent_process() is not None
-        self._pool.shutdown(wait=must_wait, cancel_futures=True)
+        if self._pool:
+            # A child process closes its queues as it ends. Workers not yet told to stop would hang.
+            must_wait = error_type is None or multiprocessing.parent_process() is not None
+            self._pool.shutdown(wait=must_wait, cancel_futures=True)
+
+    def start(self) -> ProcessPoolExecutor:
+        """Call this before starting threads, after which workers are slow to start."""
+        self._pool = self._pool or _start_pool(self.count)
+        return self._pool
 
     def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
         try:
-            return self._pool.submit(function, *arguments)
+            return self.start().submit(function, *arguments)
         except BrokenProcessPool:
-            self._pool = _start_pool(self.count)
-            return self._pool.submit(function, *arguments)
+            self._pool = None
+            return self.start().submit(function, *arguments)
 
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """Yield the results in order. Unlike `Executor.map`, this reads only a few items ahead."""
-        waiting: deque[Future[Result]] = deque()
-        for item in items:
-            waiting.append(self.submit(function, item))
+    @classmethod
+    def alone(cls, job: Callable[[], Result]) -> Result:
+        """Run a job in a process of its own, or raise Crashed.
+
+        A worker's death fails every job in its pool. Alone, only its cause fails again.
+        """
+        try:
+            with cls(1) as worker:
+                return worker.submit(job).result()
+        except BrokenProcessPool:
+            raise Crashed from None
+
+    def map(
+        self,
+        function: Callable[[Item], Result],
+        items: Iterable[Item],
+        is_small: Callable[[Item], bool] = lambda _: False,
+        inline: Callable[[Item], Result] | None = None,
+        after_crash: Callable[[Item], Result] | None = None,
+    ) -> Iterator[Result]:
+        """Yield the results in order. Unlike `Executor.map`, this reads only a few items ahead.
+
+        An only item that `is_small` is done in this process, by `inline` if that is given.
+        """
+        items = iter(items)
+        first = list(islice(items, 2))
+        if len(first) == 1 and is_small(first[0]):
+            yield (inline or function)(first[0])
+            return
+
+        def result_of(item: Item, future: Future[Result]) -> Result:
+            if after_crash and isinstance(future.exception(), BrokenProcessPool):
+                return after_crash(item)
+            return future.result()
+
+        waiting: deque[tuple[Item, Future[Result]]] = deque()
+        for item in chain(first, items):
+            waiting.append((item, self.submit(function, item)))
             if len(waiting) > self.count + 1:
-                yield waiting.popleft().result()
+                yield result_of(*waiting.popleft())
         while waiting:
-            yield waiting.popleft().result()
+            yield result_of(*waiting.popleft())
 
 
 class _SpawnedWorker(multiprocessing.context.SpawnProcess):

@@ -16,19 +16,18 @@ from searchkit import processes
 from searchkit.admin import health
 from searchkit.admin.curation import proposals
 from searchkit.config.searchd import read_search_config
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.policy.losses import FORCE_A_CRAWL
+from searchkit.crawl import single_pages
 from searchkit.crawl.recheck import Reach, recheck
 from searchkit.crawl.run import Crawl, Options, Report
-from searchkit.embedding import setting as semantic
 from searchkit.errors import Busy, Error
 from searchkit.index import pause
 from searchkit.layout import IndexFolder
 from searchkit.logs import Log
 from searchkit.storage import locks
-from searchkit.update import pushing
-from searchkit.update.overlay import sync_overlay
-from searchkit.update.publishing import publish
+from searchkit.store.database import CrawlDb
+from searchkit.store.embedding import setting as semantic
+from searchkit.store.losses import FORCE_A_CRAWL
+from searchkit.store.publishing import publish
 from searchkit.visitors import indexnow, query_log, response_cache
 from searchkit.visitors.proposals_db import Visitors
 
@@ -147,7 +146,7 @@ class Daemon:
             if gives_way() or not locks.take(stack, locks.daemon_crawl_lock(self.folder, job), job):
                 return "gave way to another crawl"
             db = stack.enter_context(CrawlDb(self.folder))
-            reports = work(Crawl(db, sync_overlay), Options(should_stop=gives_way))
+            reports = work(Crawl(db), Options(should_stop=gives_way))
         if holds := [hold for report in reports for hold in report.holds]:
             raise holds[0].error(FORCE_A_CRAWL)
         results = [
@@ -178,7 +177,7 @@ class Daemon:
         if not indexnow.queued(self.folder):
             return ""
         with CrawlDb(self.folder) as db:
-            taken = pushing.take_queued(Crawl(db, sync_overlay), self.should_stop)
+            taken = single_pages.take_queued(Crawl(db), self.should_stop)
         return f"took {taken} from IndexNow"
 
     def _cache(self) -> str:

@@ -10,8 +10,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from traceback import format_exception
 
-from searchkit.crawl.db import maintenance
-from searchkit.crawl.db.database import damaged_crawl
 from searchkit.errors import DiskFull, Error, StorageError
 from searchkit.index import backends
 from searchkit.index.sqlite import generations
@@ -19,6 +17,8 @@ from searchkit.index.sqlite.reader import damaged
 from searchkit.layout import IndexFolder
 from searchkit.logs import Log
 from searchkit.storage import databases, formats
+from searchkit.store import maintenance
+from searchkit.store.database import damaged_crawl
 from searchkit.visitors import proposals_db
 
 

@@ -19,19 +19,18 @@ from searchkit.config.searchd import read_search_config
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
 from searchkit.config.storage import read_storage
-from searchkit.crawl.db import maintenance, removals, tables
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.db.link_check import refresh_reports
-from searchkit.crawl.policy import losses
-from searchkit.embedding import setting as semantic
+from searchkit.crawl import textless
 from searchkit.errors import Error, StorageError
 from searchkit.index import backends, interfaces, pause
 from searchkit.layout import IndexFolder
 from searchkit.logs import as_datetime, printable
 from searchkit.search.searcher import Searcher
 from searchkit.storage import databases, files, formats, locks
-from searchkit.update import closing, indexing, overlay, textless
-from searchkit.update.publishing import publish
+from searchkit.store import closing, indexing, losses, maintenance, overlay, removals, tables
+from searchkit.store.database import CrawlDb
+from searchkit.store.embedding import setting as semantic
+from searchkit.store.link_check import refresh_reports
+from searchkit.store.publishing import publish
 from searchkit.visitors import proposals_db
 
 MOST_NAMED = 20
@@ -214,19 +213,18 @@ def _mend(folder: IndexFolder, store: interfaces.IndexStore, health: Health) -> 
         elif fault and not _is_first_crawl(folder):
             publish(db, rebuild=True)
             health.repairs.append(f"the search index was {fault}, and was published anew")
-        if removals.has_unpurged(db) and backends.is_published(folder):
+        if removals.unpurged(db) and backends.is_published(folder):
             _purge(db, health)
         health.closed = closing.closed_by_default(db)
         health.problems += closing.idle_rules(db)
 
 
 def _purge(db: CrawlDb, health: Health) -> None:
-    if health.paused:
+    if indexing.purge(db):
+        health.repairs.append("the text of removed pages was erased from the search index")
+    else:
         cause = "the index that was rolled back to still holds removed text, which no search shows"
         health.held.append(f"{cause}; `index` erases it")
-    else:
-        indexing.purge(db)
-        health.repairs.append("the text of removed pages was erased from the search index")
 
 
 def _check_published(folder: IndexFolder, health: Health) -> None:

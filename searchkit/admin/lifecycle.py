@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from searchkit.crawl.db import maintenance
-from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import Busy, NotOwn, UsageError
 from searchkit.index import backends, pause
 from searchkit.layout import PACKAGE, IndexFolder, adopt
 from searchkit.storage import locks
 from searchkit.storage.files import size_of
-from searchkit.update.publishing import publish
+from searchkit.store import maintenance
+from searchkit.store.database import CrawlDb
+from searchkit.store.publishing import publish
 from searchkit.visitors import response_cache
 
 SAMPLES = Path(PACKAGE, "config", "samples")

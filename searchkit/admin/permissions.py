@@ -10,10 +10,10 @@ from pathlib import Path
 
 from searchkit import local_users
 from searchkit.config.storage import read_storage
-from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import Error, UsageError
 from searchkit.layout import IndexFolder, make_folder, write_text
-from searchkit.update.overlay import keep_local_users_out
+from searchkit.store.database import CrawlDb
+from searchkit.store.overlay import keep_local_users_out
 from searchkit.visitors import web_folder
 
 READ, WRITE, ENTER = 4, 2, 1

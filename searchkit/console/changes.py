@@ -10,9 +10,9 @@ from typing import Any
 from searchkit import Edit, Index
 from searchkit.admin.curation import edits
 from searchkit.console.kinds import KINDS, Fields, Subject, folder_of, json_in
-from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import Busy
 from searchkit.storage import locks
+from searchkit.store.database import CrawlDb
 
 LOCK = "console.lock"
 

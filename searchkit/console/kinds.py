@@ -10,12 +10,12 @@ from typing import Any
 
 from searchkit import Block, Commercial, Edit, Index, Pin
 from searchkit.admin.curation import pins, removal, synonyms
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.db.removals import had_fetched_page
 from searchkit.errors import Error, IndexUnavailable, NotFound, QueryError, UsageError
 from searchkit.layout import IndexFolder
 from searchkit.reports.queries import key_of
 from searchkit.search.searcher import Searcher
+from searchkit.store.database import CrawlDb
+from searchkit.store.removals import had_fetched_page
 from searchkit.visitors.verdicts import site_of
 
 PREFIX = "prefix"

@@ -4,7 +4,7 @@ Nothing here opens a file or chooses a weight: tables, numbers and functions are
 `.pyi` file is the interface of the `.pyx` file beside it, and a `.pxd` file is what other files of
 the core use of it.
 
-A page goes through `walker`, `words`, `inverter` and `merging`. A query goes through `dictionary`,
-`postings`, `scoring`, `hits` and `excerpts`. Stored bytes are read only through `buffers`, which
-checks every length.
+A page goes through `walker`, `links`, `passages`, `inverter`, `lists` and `merging`. A query goes
+through `dictionary`, `postings`, `scoring`, `hits` and `excerpts`. Stored bytes are read only
+through `buffers`, which checks every length.
 """

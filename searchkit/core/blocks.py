@@ -13,6 +13,9 @@ ROW = "r"  # the first text of a table row
 CELL = "e"  # any later text of the row
 LINK = "a"  # nothing but a link, as in a table of contents
 
+# Where a passage starts: at the top of its section, at another block, or inside a long block.
+OPENS_SECTION, OPENS_BLOCK, CONTINUES = "s", "b", "c"
+
 # The zones of a web page. FRAME is its header, footer and asides; MAIN is its declared main
 # content; CHOSEN is what `Content` in pages.cnf selects.
 IGNORED, NAVIGATION, FRAME, BODY, MAIN, CHOSEN = range(6)

@@ -17,6 +17,7 @@ cdef struct Cursor:
 
 cdef int grow(Buffer buffer, Py_ssize_t more) except -1
 cdef int fail() except -1
+cpdef str sortable(double number)
 
 
 cdef inline void* extend(Buffer buffer, Py_ssize_t size) except NULL:
@@ -33,16 +34,19 @@ cdef inline int put_bytes(Buffer buffer, const void* data, Py_ssize_t size) exce
     return 0
 
 
+cdef inline uint8_t* write_number(uint8_t* to, uint64_t number) noexcept:
+    """Write a varint: seven bits in each byte, the lowest first. Return its end."""
+    while number > 0x7F:
+        to[0] = number & 0x7F | 0x80
+        to, number = to + 1, number >> 7
+    to[0] = number
+    return to + 1
+
+
 cdef inline int put_number(Buffer buffer, uint64_t number) except -1:
-    """Write a varint: seven bits in each byte, the lowest first."""
     if buffer.capacity - buffer.size < 10:
         grow(buffer, 10)
-    while number > 0x7F:
-        buffer.data[buffer.size] = number & 0x7F | 0x80
-        buffer.size += 1
-        number >>= 7
-    buffer.data[buffer.size] = number
-    buffer.size += 1
+    buffer.size = write_number(buffer.data + buffer.size, number) - buffer.data
     return 0
 
 

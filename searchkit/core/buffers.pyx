@@ -2,6 +2,7 @@
 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from libc.stdio cimport snprintf
 
 from zlib import crc32
 
@@ -91,3 +92,13 @@ def unpack_pieces(bytes packed not None):
         size = take_number(&cursor)
         pieces.append(take_bytes(&cursor, size)[:size])
     return pieces
+
+
+cpdef str sortable(double number):
+    cdef uint64_t bits
+    cdef char[17] digits
+    number = number or 0.0  # and not -0
+    memcpy(&bits, &number, 8)
+    bits = ~bits if bits >> 63 else bits | <uint64_t>1 << 63
+    snprintf(digits, 17, "%016llx", <unsigned long long>bits)
+    return digits[:16].decode("ascii")

@@ -1,17 +1,47 @@
-"""Gathers the links of a page by the address that they lead to."""
+"""Gathers the links of a page by the address that they lead to, packs them, and inverts them.
+
+The numbers of the pages that they lead to are stored apart, in four bytes each. Of a link there is:
+
+    a number of flags, and then its sitemap's date, if it has one
+    its texts, its menu text, its fragments and its entry's name, each after its size
+"""
 
 cimport cython
+from libc.stdint cimport int64_t, uint32_t
+from libc.string cimport memcpy
 
+from searchkit.core.buffers cimport (
+    Buffer,
+    Cursor,
+    contents,
+    fail,
+    open_cursor,
+    put_bytes,
+    put_number,
+    take_bytes,
+    take_number,
+)
 from searchkit.core.letters cimport letter_at
 
 from urllib.parse import unquote
 
 cdef Py_ssize_t MOST_TEXTS = 30
+cdef int64_t EARLIEST = -(1 << 40)  # dates are stored as the seconds since then
+
+cdef enum:
+    FOLLOW = 1
+    HAS_TEASER = 2
+    HAS_DATE = 4
+
+cdef enum Part:
+    TEXTS, MENU_TEXT, FRAGMENTS, ENTRY, PARTS
 
 
 @cython.final
+@cython.no_gc
 cdef class Link:
-    cdef public bint follow
+    cdef public bint follow, has_teaser
+    cdef public object listed_date
     cdef public list texts, fragments
     cdef public str menu_text, entry
 
@@ -53,18 +83,159 @@ def gather(anchors, int content_zone, bint has_routes, targets, dict links not N
     return by_reference
 
 
-def rows_of(dict links not None, bint follow, teased, str listed_as not None):
+def mark_entries(links, teased, str listed_as not None):
     cdef Link link
-    return [
-        (
-            target,
-            follow and link.follow,
-            "\n".join(link.texts),
-            link.menu_text,
-            "\n".join(dict.fromkeys(link.fragments)) if link.fragments else "",
-            None,
-            listed_as if listed_as and (link.texts or not link.menu_text) else link.entry,
-            bool(listed_as) or link.entry in teased,
-        )
-        for target, link in links.items()
-    ]
+    for link in links:
+        link.has_teaser = bool(listed_as) or link.entry in teased
+        if listed_as and (link.texts or not link.menu_text):
+            link.entry = listed_as
+
+
+def pack_links(links, bint follow=True):
+    cdef Buffer packed = Buffer()
+    cdef Link link
+    cdef int flags
+    for link in links:
+        flags = FOLLOW if follow and link.follow else 0
+        if link.has_teaser:
+            flags |= HAS_TEASER
+        put_number(packed, flags if link.listed_date is None else flags | HAS_DATE)
+        if link.listed_date is not None:
+            put_number(packed, link.listed_date - EARLIEST)
+        put_text(packed, lines_of(link.texts))
+        put_text(packed, link.menu_text)
+        put_text(packed, lines_of(link.fragments))
+        put_text(packed, link.entry)
+    return contents(packed)
+
+
+cdef str lines_of(list texts):
+    """A tab is to part the links of one page from those of the next."""
+    if not texts:
+        return ""
+    cdef str lines = texts[0] if len(texts) == 1 else "\n".join(dict.fromkeys(texts))
+    return lines.replace("\t", " ")
+
+
+cdef int put_text(Buffer packed, str text) except -1:
+    cdef bytes data = text.encode("utf-8", "replace") if text else b""
+    put_number(packed, len(data))
+    return put_bytes(packed, <const char*>data, len(data))
+
+
+# Stands at one link.
+cdef struct Stored:
+    Cursor targets, rest
+    uint32_t target
+    int64_t flags, date
+    Cursor[<int>PARTS] parts
+
+
+cdef int open_links(Stored* link, bytes targets, bytes packed) except -1:
+    open_cursor(&link.targets, targets)
+    return open_cursor(&link.rest, packed)
+
+
+cdef inline bint advance(Stored* link) except -1:
+    cdef int part
+    if link.targets.at == link.targets.end:
+        if link.rest.at != link.rest.end:
+            fail()
+        return False
+    memcpy(&link.target, take_bytes(&link.targets, 4), 4)
+    link.flags = take_number(&link.rest)
+    link.date = take_number(&link.rest) + EARLIEST if link.flags & HAS_DATE else 0
+    for part in range(<int>PARTS):
+        link.parts[part].at = take_bytes(&link.rest, take_number(&link.rest))
+        link.parts[part].end = link.rest.at
+    return True
+
+
+cdef inline Py_ssize_t size_of(Stored* link, Part part) noexcept:
+    return link.parts[<int>part].end - link.parts[<int>part].at
+
+
+cdef str text_of(Stored* link, Part part):
+    return link.parts[<int>part].at[:size_of(link, part)].decode("utf-8", "replace")
+
+
+def unpack_links(bytes targets not None, bytes packed not None, wanted=None):
+    cdef Stored stored
+    cdef Link link
+    cdef dict links = {}
+    open_links(&stored, targets, packed)
+    while advance(&stored):
+        if wanted is not None and stored.target not in wanted:
+            continue
+        link = links[stored.target] = Link(stored.flags & FOLLOW)
+        link.has_teaser = stored.flags & HAS_TEASER != 0
+        link.listed_date = stored.date if stored.flags & HAS_DATE else None
+        link.menu_text, link.entry = text_of(&stored, MENU_TEXT), text_of(&stored, ENTRY)
+        if size_of(&stored, TEXTS):
+            link.texts = text_of(&stored, TEXTS).split("\n")
+        if size_of(&stored, FRAGMENTS):
+            link.fragments = text_of(&stored, FRAGMENTS).split("\n")
+    return links
+
+
+def entries_in(bytes targets not None, bytes packed not None):
+    cdef Stored link
+    cdef list entries = []
+    open_links(&link, targets, packed)
+    while advance(&link):
+        if size_of(&link, ENTRY):
+            entries.append((link.target, text_of(&link, ENTRY), link.flags & HAS_TEASER != 0))
+    return sorted(entries)
+
+
+@cython.final
+@cython.no_gc
+cdef class Gathered:
+    cdef Buffer sources, first, second
+
+    def __cinit__(self):
+        self.sources, self.first, self.second = Buffer(), Buffer(), Buffer()
+
+
+@cython.final
+cdef class LinkInverter:
+    cdef dict landings, gathered
+    cdef bint of_fragments
+
+    def __cinit__(self, dict landings not None, bint of_fragments=False):
+        self.landings, self.gathered, self.of_fragments = landings, {}, of_fragments
+
+    def add(self, uint32_t source, bytes targets not None, bytes packed not None):
+        cdef Stored link
+        cdef Gathered gathered
+        open_links(&link, targets, packed)
+        while advance(&link):
+            if not (size_of(&link, FRAGMENTS) if self.of_fragments else link.flags & FOLLOW):
+                continue
+            page = self.landings.get(link.target)
+            if page is None or (page == source and not self.of_fragments):
+                continue
+            gathered = self.gathered.get(page)
+            if gathered is None:
+                gathered = self.gathered[page] = Gathered()
+            put_bytes(gathered.sources, &source, 4)
+            if self.of_fragments:
+                put_part(gathered.first, &link, FRAGMENTS)
+            else:
+                put_part(gathered.first, &link, TEXTS)
+                put_part(gathered.second, &link, MENU_TEXT)
+
+    def take(self, page):
+        cdef Gathered gathered = self.gathered.pop(page, None)
+        if gathered is None:
+            return b"", "", ""
+        return contents(gathered.sources), texts_in(gathered.first), texts_in(gathered.second)
+
+
+cdef int put_part(Buffer texts, Stored* link, Part part) except -1:
+    put_bytes(texts, link.parts[<int>part].at, size_of(link, part))
+    return put_number(texts, ord("\t"))
+
+
+cdef str texts_in(Buffer texts):
+    return texts.data[:texts.size - 1].decode("utf-8", "replace") if texts.size else ""

@@ -1,4 +1,12 @@
-"""Merges the runs of all batches into the blocks of a dictionary: see `dictionary.pyx`."""
+"""Merges the runs of all batches into the blocks of a dictionary: see `dictionary.pyx`.
+
+A run holds lists in the order of their keys, each as:
+
+    the size and the bytes of its key
+    the number of its documents, and the last one's id
+    the size of the postings, and the size of the hits plus 1; 0 for a keyword
+    the postings, and the hits
+"""
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t
@@ -14,9 +22,9 @@ from searchkit.core.buffers cimport (
     take_bytes,
     take_number,
 )
-from searchkit.core.layout cimport LONGEST_INLINE, PIECE
-
-from heapq import heapify, heappop, heapreplace
+from searchkit.core.docsets cimport DocSet, holds
+from searchkit.core.layout cimport CHUNK, LONGEST_INLINE, PIECE
+from searchkit.core.postings cimport PostingList, Scan
 
 cdef Py_ssize_t LEAF = 3_200  # bytes, after which a leaf ends
 
@@ -59,13 +67,14 @@ cdef class Run:
     cdef int64_t compare(self, const uint8_t* key, int64_t size) noexcept:
         return memcmp(self.key, key, min(self.key_size, size)) or self.key_size - size
 
-    def __lt__(self, Run other not None):
+    cdef inline bint precedes(self, Run other) noexcept:
         return (self.compare(other.key, other.key_size) or self.number - other.number) < 0
 
 
 @cython.final
 cdef class Merger:
-    cdef list runs, blocks
+    cdef list runs  # a heap
+    cdef list blocks
     cdef int64_t next_block
     cdef Buffer postings, hits, leaf, directory
     cdef bytes last_key
@@ -73,7 +82,8 @@ cdef class Merger:
     def __cinit__(self, runs, int64_t first_block):
         self.runs = [Run(number, chunks) for number, chunks in enumerate(runs)]
         self.runs = [run for run in self.runs if (<Run>run).advance()]
-        heapify(self.runs)
+        for at in reversed(range(len(self.runs))):
+            self.sink(at)
         self.next_block, self.blocks, self.last_key = first_block, [], b""
         self.postings, self.hits, self.leaf, self.directory = Buffer(), Buffer(), Buffer(), Buffer()
 
@@ -88,6 +98,19 @@ cdef class Merger:
 
     def root(self):
         return contents(self.directory)
+
+    @cython.boundscheck(False)
+    @cython.wraparound(False)
+    cdef void sink(self, Py_ssize_t at) noexcept:
+        cdef list runs = self.runs
+        cdef Py_ssize_t child = 2 * at + 1
+        while child < len(runs):
+            if child + 1 < len(runs) and (<Run>runs[child + 1]).precedes(<Run>runs[child]):
+                child += 1
+            if (<Run>runs[at]).precedes(<Run>runs[child]):
+                return
+            runs[at], runs[child] = runs[child], runs[at]
+            at, child = child, 2 * child + 1
 
     cdef int64_t add_block(self, bytes data) except -1:
         self.blocks.append((self.next_block, data))
@@ -106,10 +129,10 @@ cdef class Merger:
             put_bytes(self.postings, run.postings.at, run.postings.end - run.postings.at)
             put_bytes(self.hits, run.hits.at, run.hits.end - run.hits.at)
             count, last_document = count + run.count, run.last_document
-            if run.advance():
-                heapreplace(self.runs, run)
-            else:
-                heappop(self.runs)
+            if not run.advance():
+                self.runs[0] = self.runs[-1]
+                self.runs.pop()
+            self.sink(0)
             run = self.runs[0] if self.runs else None
         self.put_key(key)
         put_number(self.leaf, count)
@@ -140,3 +163,59 @@ cdef class Merger:
             self.add_block(data.data[start:min(start + piece, data.size)])
             start += piece
         return 0
+
+
+def run_without(lists, DocSet erased not None, DocSet doubted not None, keeps):
+    cdef Buffer chunk = Buffer(), postings = Buffer(), hits = Buffer()
+    cdef PostingList source
+    for source in lists:
+        if source is None:
+            raise ValueError("there is no list")
+        copy_list(source, erased, doubted, keeps, postings, hits, chunk)
+        if chunk.size >= CHUNK:
+            yield contents(chunk)
+            chunk.size = 0
+    yield contents(chunk)
+
+
+cdef int copy_list(
+    PostingList source,
+    DocSet erased,
+    DocSet doubted,
+    keeps,
+    Buffer postings,
+    Buffer hits,
+    Buffer chunk,
+) except -1:
+    cdef Scan scan, before
+    cdef int64_t count = 0, last = 0, kept_from = 0
+    cdef bint is_hitless, is_plain
+    cdef bytes all_hits = source.all_hits()
+    cdef const char* stored_hits = all_hits
+    postings.size = hits.size = 0
+    source.start(&scan)
+    before = scan
+    while source.advance(&scan):
+        is_hitless = source.is_term and scan.hits_start == scan.hits_end
+        if holds(erased, scan.document) or (
+            is_hitless and holds(doubted, scan.document) and not keeps(source.key, scan.document)
+        ):
+            put_bytes(hits, stored_hits + kept_from, scan.hits_start - kept_from)
+            kept_from = scan.hits_end
+        else:
+            is_plain = take_number(&before.rest) & source.is_term
+            put_number(postings, scan.document - last << source.is_term | is_plain)
+            put_bytes(postings, before.rest.at, scan.rest.at - before.rest.at)
+            count, last = count + 1, scan.document
+        before.rest = scan.rest
+    put_bytes(hits, stored_hits + kept_from, scan.hits_end - kept_from)
+    if count:
+        put_number(chunk, len(source.key))
+        put_bytes(chunk, <const char*>source.key, len(source.key))
+        put_number(chunk, count)
+        put_number(chunk, last)
+        put_number(chunk, postings.size)
+        put_number(chunk, hits.size + source.is_term)
+        put_bytes(chunk, postings.data, postings.size)
+        put_bytes(chunk, hits.data, hits.size)
+    return 0

@@ -42,6 +42,7 @@ cdef class PostingList:
     cdef bint advance(self, Scan* scan) except -1
     cdef bint seek(self, int64_t document) except -1
     cdef bytes piece(self, int64_t number)
+    cdef bytes all_hits(self)
     cdef bytes hits_at(self, Scan* scan)
 
 

@@ -173,6 +173,15 @@ cdef class PostingList:
             piece = self.pieces[number] = self.read(self.hits_block + number)
         return piece
 
+    cdef bytes all_hits(self):
+        cdef bytes hits = self.hits
+        if hits is None:
+            blocks = range(self.hits_block, self.hits_block + (self.hits_size + PIECE - 1) // PIECE)
+            hits = b"".join(map(self.read, blocks))
+        if len(hits) != self.hits_size:
+            fail()
+        return hits
+
     cdef bytes hits_at(self, Scan* scan):
         cdef int64_t first = scan.hits_start // PIECE, last = (scan.hits_end - 1) // PIECE
         if self.hits is not None:

@@ -1,99 +1,172 @@
-"""Remembers what each word gives, so that the analyser runs once for each distinct word."""
+"""Numbers terms, and remembers what each word gives, so that it is analysed only once."""
 
 cimport cython
+from cpython.unicode cimport (
+    PyUnicode_AsUTF8AndSize,
+    PyUnicode_DATA,
+    PyUnicode_KIND,
+    PyUnicode_READ,
+)
+from libc.stdint cimport uint64_t
+from libc.string cimport memcmp, memset
 
-from searchkit.core.letters cimport letter_at
-from searchkit.core.words cimport next_word
+from searchkit.core.buffers cimport extend, put_bytes
 
 cdef enum:
     LONGEST_REMEMBERED = 256
-    RECENT = 8192
+    FIRST_SLOTS = 256
+
+# It differs from process to process, so no page can be made of words that share a slot.
+cdef uint64_t SEED = <uint64_t><Py_hash_t>hash("seed")
+
+
+cdef inline uint64_t mixed(uint64_t digest, uint32_t letter) noexcept:
+    return (digest ^ letter) * 0x9E3779B97F4A7C15ULL
 
 
 @cython.final
-@cython.no_gc
-cdef class Term:
-    """A term, with room for the inverter to gather its list."""
+cdef class Slots:
+    """A hash table's slots. What is not in its own slot is in one of the next."""
+
+    def __cinit__(self):
+        self.memory, self.mask = empty_slots(FIRST_SLOTS), FIRST_SLOTS - 1
+
+    cdef int fill(self, Slot* slot, uint32_t digest, uint32_t number) except -1:
+        cdef uint32_t at, place
+        slot[0], self.used = Slot(digest, number + 1), self.used + 1
+        if 2 * self.used <= self.mask:
+            return 0
+        cdef Buffer before = self.memory
+        cdef Slot* old = <Slot*>before.data
+        self.memory = empty_slots(2 * (<Py_ssize_t>self.mask + 1))
+        self.mask = 2 * self.mask + 1
+        for at in range(self.mask // 2 + 1):
+            place = old[at].digest
+            while old[at].number and slot_at(self, place).number:
+                place += 1
+            if old[at].number:
+                slot_at(self, place)[0] = old[at]
+        return 0
+
+
+cdef Buffer empty_slots(Py_ssize_t count):
+    cdef Buffer memory = Buffer.__new__(Buffer)
+    memset(extend(memory, count * sizeof(Slot)), 0, count * sizeof(Slot))
+    return memory
+
+
+cdef inline Slot* slot_at(Slots slots, uint32_t place) noexcept:
+    return <Slot*>slots.memory.data + (place & slots.mask)
 
 
 @cython.final
-@cython.no_gc
-cdef class Word:
-    """A word's terms, where each begins in it, and its variants."""
+cdef class Keys:
+    """The keys of lists that start with one prefix, each with a number."""
+
+    def __cinit__(self, bytes prefix not None):
+        self.prefix, self.text, self.keys, self.slots = prefix, Buffer(), Buffer(), Slots()
+
+    cdef int64_t number_of(self, str text) except -1:
+        cdef Py_ssize_t size, at
+        cdef const char* data = PyUnicode_AsUTF8AndSize(text, &size)
+        cdef uint64_t state = SEED
+        for at in range(size):
+            state = mixed(state, <uint8_t>data[at])
+        cdef uint32_t digest = state >> 32, place = digest
+        cdef Slot* slot = slot_at(self.slots, place)
+        cdef Key* key
+        while slot.number:
+            if slot.digest == digest:
+                key = key_at(self, slot.number - 1)
+                if key.size == size and (not size or not memcmp(start_of(self, key), data, size)):
+                    return slot.number - 1
+            place += 1
+            slot = slot_at(self.slots, place)
+        if self.text.size + size >= OPENS_RUN:
+            raise MemoryError()
+        key = <Key*>extend(self.keys, sizeof(Key))
+        key[0] = Key(self.text.size, size, 0, 0, 0, 0, False)
+        put_bytes(self.text, data, size)
+        self.slots.fill(slot, digest, self.slots.used)
+        return self.slots.used - 1
+
+    cdef str text_of(self, uint32_t number):
+        cdef Key* key = key_at(self, number)
+        return start_of(self, key)[:key.size].decode() if key.size else ""
 
 
 @cython.final
 cdef class WordTable:
-    def __cinit__(self, analyse):
-        self.analyse = analyse
-        self.clear()
+    """The words of one language that have been met, each known by its place in the table."""
 
-    def __len__(self):
-        return len(self.words) + len(self.terms)
+    def __cinit__(self, Keys terms not None, Keys vocabulary not None, analyse, entries_of):
+        self.terms, self.vocabulary = terms, vocabulary
+        self.analyse, self.entries_of = analyse, entries_of
+        self.memory, self.slots = Buffer(), Slots()
 
-    def clear(self):
-        self.words, self.terms, self.recent = {}, {}, [None] * RECENT
-
-    cdef Term term(self, str text):
-        cdef Term term = self.terms.get(text)
-        if term is None:
-            term = self.terms[text] = Term.__new__(Term)
-            term.text = text
-        return term
-
-    cdef Word word(self, str text):
-        cdef Word word = self.words.get(text)
-        if word is not None:
-            return word
-        terms, starts, runs = self.analyse(text)
-        word = Word.__new__(Word)
-        word.text, word.starts = text, tuple(starts)
-        word.terms = tuple([self.term(each) for each in terms])
-        variants = []
-        for place, run in runs:
-            variants.append(int(place))
-            variants += [self.term(each) for each in run]
-        word.variants = tuple(variants)
-        if len(text) <= LONGEST_REMEMBERED:
-            self.words[text] = word
-            for each in word.terms + word.variants:
-                if type(each) is Term:
-                    (<Term>each).is_of_a_word = True
-        return word
-
-    cdef Word word_at(self, str text, Span span):
+    cdef int64_t find(self, str text, Span span) except -1:
         cdef Py_ssize_t at, length = span.end - span.start
-        cdef uint32_t slot = 0
-        for at in range(span.start, span.end):
-            slot = slot * 31 + <uint32_t>letter_at(text, at)
-        cdef Word word = <Word>self.recent[slot % RECENT]
-        if word is not None and len(word.text) == length:
-            at = 0
-            while at < length and letter_at(word.text, at) == letter_at(text, span.start + at):
-                at += 1
-            if at == length:
-                return word
-        word = self.word(text[span.start:span.end])
-        if length <= LONGEST_REMEMBERED:
-            self.recent[slot % RECENT] = word
-        return word
+        if length > LONGEST_REMEMBERED:
+            return self.add(text[span.start:span.end], False)
+        cdef uint32_t[LONGEST_REMEMBERED] letters
+        cdef int kind = PyUnicode_KIND(text)
+        cdef void* data = PyUnicode_DATA(text)
+        cdef uint64_t state = SEED
+        for at in range(length):
+            letters[at] = PyUnicode_READ(kind, data, span.start + at)
+            state = mixed(state, letters[at])
+        cdef uint32_t digest = state >> 32, place = digest
+        cdef Slot* slot = slot_at(self.slots, place)
+        cdef Word* word
+        while slot.number:
+            if slot.digest == digest:
+                word = word_at(self, slot.number - 1)
+                if word.length == length and not memcmp(word + 1, letters, 4 * length):
+                    return slot.number - 1
+            place += 1
+            slot = slot_at(self.slots, place)
+        cdef int64_t added = self.add(text[span.start:span.end], True)
+        self.slots.fill(slot, digest, added)
+        return added
 
-    cdef list words_in(self, str text):
-        cdef Span span = Span(0, 0)
-        words = []
-        while next_word(text, &span):
-            words.append(self.word_at(text, span))
-        return words
+    cdef int64_t add(self, str text, bint is_remembered) except -1:
+        cdef int64_t place = self.memory.size >> 2
+        cdef Py_UCS4 letter
+        cdef list terms, starts, runs, run
+        cdef uint32_t variant_count = 0
+        terms, starts, runs = self.analyse(text)
+        if place >= OPENS_RUN or len(starts) < len(terms):
+            raise ValueError("the table is full, or a term has no start")
+        extend(self.memory, sizeof(Word))
+        if is_remembered:
+            for letter in text:
+                put(self.memory, letter)
+        for term in terms:
+            put(self.memory, self.terms.number_of(term))
+        for at in range(len(terms)):
+            put(self.memory, starts[at])
+        for compound, run in runs:
+            put(self.memory, OPENS_RUN | <uint32_t>compound)
+            for term in run:
+                put(self.memory, self.terms.number_of(term))
+            variant_count += 1 + len(run)
+        length = len(text) if is_remembered else 0
+        word_at(self, place)[0] = Word(length, len(terms), variant_count, 0, 0)
+        return place
 
-    def terms_in(self, str text not None):
-        cdef Word word
-        return [(<Term>term).text for word in self.words_in(text) for term in word.terms]
+    cdef int add_entries(self, int64_t word, str text) except -1:
+        cdef list entries = self.entries_of(text)
+        word_at(self, word).entries = self.memory.size >> 2
+        put(self.memory, len(entries))
+        for entry in entries:
+            put(self.memory, self.vocabulary.number_of(entry))
+        return 0
 
-    def held_by(self, str text not None):
-        cdef Word word
-        return [
-            (<Term>term).text
-            for word in self.words_in(text)
-            for term in word.terms + word.variants
-            if type(term) is Term
-        ]
+    cdef Py_ssize_t size(self) noexcept:
+        """Return roughly how many bytes it takes."""
+        return self.memory.size + self.terms.keys.size + self.terms.text.size
+
+
+cdef inline int put(Buffer memory, uint32_t number) except -1:
+    (<uint32_t*>extend(memory, 4))[0] = number
+    return 0

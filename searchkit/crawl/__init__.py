@@ -9,5 +9,9 @@ reaches, and the entry stays after the fetch. A fetch that brings new bytes stor
 the page. After the round, *reconciling* decides which versions become *documents* of the index.
 """
 
+from searchkit.lazy import submodules_of
+
+__getattr__ = submodules_of(__name__)
+
 RENDER_MODES = ("auto", "always", "never")
 DEFAULT_THREADS = 16  # fetches at once, over all hosts

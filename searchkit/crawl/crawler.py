@@ -7,25 +7,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import recording
-from searchkit.crawl.db import protections
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.db.frontier import SITEMAP, START, FrontierEntry
-from searchkit.crawl.db.pages import GIVEN_ETAG, Page
-from searchkit.crawl.extraction import extract, fetch_and_extract, mark_if_unchanged
 from searchkit.crawl.fetch.addresses import Permit
 from searchkit.crawl.fetch.fetcher import Response
 from searchkit.crawl.fetch.folder import FolderFetcher
 from searchkit.crawl.fetch.http import HttpFetcher
+from searchkit.crawl.frontier import SITEMAP, START, FrontierEntry
 from searchkit.crawl.hosts import Host, Hosts, look_up
-from searchkit.crawl.policy.protecting import Protector
 from searchkit.crawl.policy.robots import Robots
 from searchkit.crawl.policy.scope import Folder, Source
 from searchkit.crawl.policy.url_filter import is_download
-from searchkit.crawl.recording import is_current
+from searchkit.crawl.recording import extract, fetch_and_extract, mark_if_unchanged
 from searchkit.crawl.render.renderer import Renderer, wants_rendering
 from searchkit.crawl.render.script_requests import ScriptRequests
 from searchkit.crawl.revalidation import Revalidation
@@ -34,10 +30,16 @@ from searchkit.crawl.tasks import Tasks
 from searchkit.extract import sitemap
 from searchkit.extract.format import Original
 from searchkit.logs import Log
+from searchkit.readers import Protection
+from searchkit.store.database import CrawlDb
+from searchkit.store.extraction import Extraction
+from searchkit.store.pages import Page, Write
+from searchkit.store.protecting import Protector
 
 COMMIT_PERIOD = 0.5
 POLL_PERIOD = 0.1
 HOSTS_AT_ONCE = 256
+FILES_AT_ONCE = PUT_AT_ONCE = 32
 
 SchedulerFactory = Callable[..., Scheduler]
 
@@ -61,6 +63,15 @@ class FetchedPage:
     links: int = 0
 
 
+class _Finished(NamedTuple):
+    """A page whose response waits to be stored with others."""
+
+    page: Page
+    response: Response
+    is_logged: bool
+    was_asked: bool
+
+
 class Crawler:
     """The loop that empties the frontier. Only the thread that calls `run` uses the database."""
 
@@ -78,15 +89,18 @@ class Crawler:
         self.tasks = tasks
         self.log = log
         self.fetcher = HttpFetcher(config)
-        self.revalidation = Revalidation(db, config)
+        self.extraction = Extraction(config)
+        self._file_extraction = Extraction(config, makes_gists=False)
+        self.revalidation = Revalidation(db, self.extraction)
         self.hosts = Hosts(config)
         self.renderer = Renderer(
-            config, tasks, ScriptRequests(config, self.fetcher, self.hosts, tasks)
+            self.extraction, tasks, ScriptRequests(config, self.fetcher, self.hosts, tasks)
         )
         self.scheduler = make_scheduler(db, config, sources, log, self._note_queued)
         self.frontier, self.pages = self.scheduler.frontier, self.scheduler.pages
         self.round = 0
         self.delay: float | None = None  # for this run; it overrides each source's own
+        self.room: Callable[[], float] = lambda: math.inf  # for pages in the next batch
         self.on_page: Callable[[FetchedPage], None] = lambda _: None
         self.on_commit: Callable[[], None] = lambda: None
         self.protector = Protector(db, config)
@@ -95,6 +109,7 @@ class Crawler:
         self._queues: dict[str, None] = {}  # those that may hold entries, longest idle first
         self._in_flight: dict[int, list[FrontierEntry]] = {}
         self._tries: Counter[int] = Counter()
+        self._finished: list[_Finished] = []
 
     def run(self, should_stop: Callable[[], bool]) -> bool:
         """Crawl until the frontier is empty, and return False if stopped before that.
@@ -103,18 +118,22 @@ class Crawler:
         """
         committed = time.monotonic()
         try:
-            while self._queues or not self.tasks.idle:
+            while self._queues or self._finished or not self.tasks.idle:
                 if should_stop():
                     return False
-                self.pages.begin()
+                self._begin()
                 soonest = min(self.renderer.requests.dispatch(), self._dispatch())
                 wait = min(soonest - time.monotonic(), POLL_PERIOD)
-                finish = (
-                    self.tasks.next_result(wait) if self._queues or not self.tasks.idle else None
-                )
+                is_busy = self._finished or (self.tasks.idle and not self._queues)
+                finish = self.tasks.next_result(0 if is_busy else wait)
                 if finish:
                     finish()
-                if (not finish and wait > 0) or time.monotonic() - committed > COMMIT_PERIOD:
+                while len(self._finished) < PUT_AT_ONCE and (another := self.tasks.next_result(0)):
+                    another()
+                self._put_finished()
+                if (
+                    not (finish or is_busy) and wait > 0
+                ) or time.monotonic() - committed > COMMIT_PERIOD:
                     self.db.commit()
                     self.on_commit()
                     committed = time.monotonic()
@@ -123,6 +142,11 @@ class Crawler:
             self.fetcher.close()
             self.renderer.close()
             self.tasks.close()
+
+    def _begin(self) -> None:
+        if not self.db.connection.in_transaction:
+            self.pages.begin()
+            self.scheduler.look_for_changes()
 
     def _note_queued(self, queue: str, count: int) -> None:
         self._queues[queue] = None
@@ -141,9 +165,12 @@ class Crawler:
             ready = 0 if queue == FOLDER_QUEUE else self._ready_at(self.hosts[queue], share)
             if ready <= time.monotonic():
                 del self._queues[queue]
-                if entry := self.frontier.take(queue):
+                most = FILES_AT_ONCE if queue == FOLDER_QUEUE else 1
+                if entries := self.frontier.take(queue, most):
                     self._queues[queue] = None
-                    self._start(entry)
+                    pages = self.pages.get_all(entry.page for entry in entries)
+                    for entry in entries:
+                        self._start(entry, pages[entry.page])
             soonest = min(soonest, ready)
         return soonest
 
@@ -181,21 +208,20 @@ class Crawler:
             return False
         return True
 
-    def _start(self, entry: FrontierEntry) -> None:
+    def _start(self, entry: FrontierEntry, page: Page) -> None:
         source = self.scheduler.sources[entry.source]
         host = None if entry.queue == FOLDER_QUEUE else self.hosts[entry.queue]
         if host and not self._may_visit(host, entry):
             return
-        if refusal := self.scheduler.late_refusal(entry):
+        if refusal := self.scheduler.late_refusal(entry, page):
             self._refuse(entry, refusal.refusal, refusal.detail)
             return
-        page = self.pages.get(entry.page)
         if host and page.content and self._is_feed(entry, page.type):
             self.scheduler.uncount(entry)
             self.frontier.make_sitemap(entry)
         if page.id in self._in_flight:
             self._in_flight[page.id].append(entry)
-        elif not source.files and (page.round >= entry.round or page.etag == GIVEN_ETAG):
+        elif page.round >= entry.round or page.is_given:
             self._known -= 1
             self._expand(entry, page)
         else:
@@ -204,8 +230,6 @@ class Crawler:
                 self._fetch(host, entry, page)
             elif isinstance(source, Folder):
                 self._read_file(source, page, entry.listed_date)
-            else:
-                self._read_given(source.files[page.url], page)
 
     def _is_feed(self, entry: FrontierEntry, kind: str | None) -> bool:
         """Return True for a start address that is a feed or a sitemap, though not named so."""
@@ -241,27 +265,21 @@ class Crawler:
             return
         job = partial(
             fetch_and_extract,
-            self.config,
+            self._file_extraction,
             fetcher,
             request,
             None if is_redated else self.revalidation.stored_digest(folder, page),
         )
         self.tasks.extract(job, partial(self._finish, page), size)
 
-    def _read_given(self, file: Original, page: Page) -> None:
-        response = Response("ok", original=file, etag=GIVEN_ETAG)
-        mark_if_unchanged(response, page.digest if is_current(self.config, page) else None)
-        job = partial(extract, self.config, response)
-        self.tasks.extract(job, partial(self._finish, page), len(file.body))
-
     def _fetch(self, host: Host, entry: FrontierEntry, page: Page) -> None:
         robots, source = host.robots or Robots(), self.scheduler.sources[entry.source]
         if failure := robots.failure or host.pace.down:
-            self._finish(page, failure, quietly=bool(robots.failure))
+            self._finish(page, failure, is_logged=not robots.failure)
         elif not robots.allows(page.url):
             self._finish(page, Response("robots", host.origin + "/robots.txt"))
         elif self.revalidation.needs_no_fetch(source, page, entry.listed_date):
-            self._finish(page, Response("unchanged", status=200), asked=False)
+            self._finish(page, Response("unchanged", status=200), was_asked=False)
         else:
             host.pace.start()
             host.preparing = entry.role == SITEMAP
@@ -285,7 +303,7 @@ class Crawler:
         self._tries[page.id] += 1
         if self.revalidation.has_new_headers(page, response):
             page.etag = page.last_modified = None
-            self.pages.save(page)
+            self.pages.put([Write(page)])
             self._tries[page.id] = 0
         is_feed = response.outcome == "type" and self._is_feed(entry, response.detail)
         if is_feed or self._tries[page.id] < host.pace.tries_for(response):
@@ -302,7 +320,7 @@ class Crawler:
         )
         if original := response.original:
             original.modified = entry.listed_date or original.modified
-            job = partial(extract, self.config, response, entry.role == SITEMAP)
+            job = partial(extract, self.extraction, response, entry.role == SITEMAP)
             self.tasks.extract(
                 job, partial(self._extracted, entry, page, original), len(original.body)
             )
@@ -326,60 +344,74 @@ class Crawler:
         return entries
 
     def _finish(
-        self, page: Page, response: Response, quietly: bool = False, asked: bool = True
+        self, page: Page, response: Response, is_logged: bool = True, was_asked: bool = True
     ) -> None:
-        """Record a page's response, queue what it leads to, and report the progress."""
-        entries = self._end_flight(page)
-        is_sitemap = entries[0].role == SITEMAP
-        if self.scheduler.sources[entries[0].source].files:
-            page = self.pages.get(page.id)
-            if response.outcome not in ("ok", "unchanged"):  # the page stays as it was
-                recording.log_response(self.log, page.url, response)
-                self._refuse(entries[0], response.outcome, response.location or response.detail)
-                return
-        elif self.pages.is_given(page.id):  # it was pushed while it was in flight
-            page, response, asked = self.pages.get(page.id), Response("unchanged"), False
+        self._finished.append(_Finished(page, response, is_logged, was_asked))
+
+    def _put_finished(self) -> None:
+        """Store the responses that have come, queue what they lead to, and report the progress."""
+        room = int(min(self.room(), len(self._finished)))
+        batch, self._finished = self._finished[:room], self._finished[room:]
+        if not batch:
+            return
+        given = self.pages.given_among(finished.page.id for finished in batch)
+        for at, finished in enumerate(batch):
+            if finished.page.id in given:  # it was pushed while it was in flight
+                page = self.pages.get(finished.page.id)
+                batch[at] = _Finished(page, Response("unchanged"), False, False)
+        results, writes = zip(*map(self._record, batch), strict=True)
+        self.pages.put(writes)
+        if set(results) != {"unchanged"}:
+            self.db.note_changes()
+        for finished, result in zip(batch, results, strict=True):
+            self._begin()  # an observer may have published
+            self._follow_up(finished, result)
+
+    def _record(self, finished: _Finished) -> tuple[str, Write]:
+        """Return a response's result, and what it changes."""
+        page, response, is_logged, was_asked = finished
+        entry = self._in_flight[page.id][0]
         # Most sites have no sitemap at the usual address, and that is no fault of theirs.
         exists = page.content or response.version or response.outcome == "too_large"
-        if not quietly and (not is_sitemap or exists or self._is_named_sitemap(entries[0], page)):
+        if is_logged and (entry.role != SITEMAP or exists or self._is_named_sitemap(entry, page)):
             recording.log_response(self.log, page.url, response)
-        result = recording.record(self.pages, self.config, page, response) if asked else "unchanged"
         page.round = self.round
-        if result != "unchanged":
-            self.db.note_changes()
+        result, protection = "unchanged", None
+        if was_asked:
+            result = recording.record(self.pages, self.config, page, response)
+            protection = self._protection_of(entry, page, response)
         if page.outcome == "ok":
-            page.listed_date = entries[0].listed_date
-        self.pages.save(page)
-        if asked:
-            self._note_protection(entries[0], page, response)
+            page.listed_date = entry.listed_date
+        return result, Write(page, response.version, protection)
+
+    def _protection_of(
+        self, entry: FrontierEntry, page: Page, response: Response
+    ) -> Protection | None:
+        if page.outcome not in ("ok", "redirect"):
+            self.protector.note_unread(page.id, page.url, entry.source)
+            return None
+        protection = self.protector.protection_of(page.url, entry.source)
+        return protection.changed(credentials=True) if response.took_credentials else protection
+
+    def _follow_up(self, finished: _Finished, result: str) -> None:
+        page, version = finished.page, finished.response.version
+        entries = self._end_flight(page)
         for entry in entries:
             self._expand(entry, page)
         if page.target is not None and self.fetcher.cookies.of(page.url):
             self.scheduler.retry_after_detour(entries[0], page)
-        if is_sitemap:
+        if entries[0].role == SITEMAP:
             self._known -= 1
             return
         self.results[result] += 1
-        fetched = FetchedPage(page.url, result, self.results.total(), self._known)
-        if (version := response.version) and not version.unfit:
-            fetched = replace(
-                fetched,
-                title=version.title,
-                type=version.type,
-                size=version.size,
-                characters=version.length,
-                links=len(version.links),
+        told = (page.url, result, self.results.total(), self._known)
+        if version and not version.unfit:
+            links = version.targets.count("\n") + 1 if version.targets else 0
+            self.on_page(
+                FetchedPage(*told, version.title, version.type, version.size, version.length, links)
             )
-        self.on_page(fetched)
-
-    def _note_protection(self, entry: FrontierEntry, page: Page, response: Response) -> None:
-        if page.outcome not in ("ok", "redirect"):
-            self.protector.note_unread(page.id, page.url, entry.source)
-            return
-        protection = self.protector.protection_of(page.url, entry.source)
-        if response.took_credentials:
-            protection = protection.changed(credentials=True)
-        protections.note_reading(self.db, page.id, protection)
+        else:
+            self.on_page(FetchedPage(*told))
 
     def _named_sitemaps(self, entry: FrontierEntry) -> list[str]:
         robots = None if entry.queue == FOLDER_QUEUE else self.hosts[entry.queue].robots

@@ -3,10 +3,10 @@
 from searchkit.config.sets import Sets
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import start_points
-from searchkit.crawl.db import crawl_status, sources
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.db.sources import SourceRecord
 from searchkit.crawl.scheduler import Scheduler
+from searchkit.store import crawl_status, sources
+from searchkit.store.database import CrawlDb
+from searchkit.store.sources import SourceRecord
 
 
 def dry_run(
@@ -34,8 +34,9 @@ def dry_run(
             scheduler.seed(source)
         while queues:
             queue = queues.pop()
-            while entry := scheduler.frontier.take(queue):
-                if decision := scheduler.late_refusal(entry):
+            while taken := scheduler.frontier.take(queue):
+                entry, page = taken[0], scheduler.pages.get(taken[0].page)
+                if decision := scheduler.late_refusal(entry, page):
                     scheduler.frontier.refuse(entry, decision.refusal, decision.detail)
                 else:
                     scheduler.expand(entry, scheduler.pages.accepted(entry.page), sitemaps)

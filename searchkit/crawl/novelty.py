@@ -1,9 +1,14 @@
 """Tells the scheduler which fetched pages were new, and which waiting addresses will not be."""
 
-from searchkit.crawl.db.frontier import Frontier, FrontierEntry
-from searchkit.crawl.db.pages import Page, Pages
+from itertools import islice
+
+from searchkit.crawl.frontier import Frontier, FrontierEntry
 from searchkit.crawl.policy import parameters, traps
 from searchkit.crawl.policy.scope import Decision
+from searchkit.store import links
+from searchkit.store.pages import Page, Pages
+
+MOST_REFERRERS = 100
 
 
 class Novelty:
@@ -67,10 +72,11 @@ class Novelty:
 
     def _is_named_elsewhere(self, page: Page, parent: str) -> bool:
         """Return True if a sitemap lists the page, or if it is more than a variation."""
+        referrers = (row for row, link in links.leading_to(self.pages.db, page.id) if link.follow)
         return any(
-            is_sitemap
-            or (parameters.varies(page.url, parent) and not parameters.varies(page.url, url))
-            for url, is_sitemap in self.pages.referrers(page.id)
+            row["unfit"] == "sitemap"
+            or (parameters.varies(page.url, parent) and not parameters.varies(page.url, row["url"]))
+            for row in islice(referrers, MOST_REFERRERS)
         )
 
 

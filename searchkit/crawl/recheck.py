@@ -7,12 +7,9 @@ from functools import partial
 from typing import Any
 
 from searchkit import urls
-from searchkit.crawl import start_points
+from searchkit.crawl import rechecks, start_points
 from searchkit.crawl.crawler import Crawler
-from searchkit.crawl.db import rechecks, sources
-from searchkit.crawl.db.frontier import FrontierEntry
-from searchkit.crawl.db.pages import Page
-from searchkit.crawl.db.sources import SourceRecord
+from searchkit.crawl.frontier import FrontierEntry
 from searchkit.crawl.policy import scope
 from searchkit.crawl.policy.scope import WANTED, Decision, Folder, Source
 from searchkit.crawl.policy.server_sets import ServerSets
@@ -20,6 +17,9 @@ from searchkit.crawl.policy.url_filter import screen
 from searchkit.crawl.run import Crawl, Options, Report
 from searchkit.crawl.scheduler import FOLDER_QUEUE, Scheduler
 from searchkit.extract.dates import DAY
+from searchkit.store import sources
+from searchkit.store.pages import Page
+from searchkit.store.sources import SourceRecord
 
 
 @dataclass(frozen=True)

@@ -1,30 +1,49 @@
-"""Records what a fetch changes about a page, and tells whether a stored version is current."""
+"""Turns a response into a version, and into what it changes about its page."""
 
 import time
 
 from searchkit.config.spider import SpiderConfig
-from searchkit.crawl.db.pages import Page, Pages
-from searchkit.crawl.extraction import reader_of
-from searchkit.crawl.fetch.fetcher import Response
-from searchkit.crawl.reasons import PASSING
+from searchkit.crawl.fetch.fetcher import Fetcher, FetchRequest, Response
 from searchkit.extract.dates import DAY
 from searchkit.logs import CODES, Log
+from searchkit.store.extraction import Extraction, digest_of
+from searchkit.store.pages import Page, Pages
+from searchkit.store.reasons import PASSING
 
 
-def is_current_reader(config: SpiderConfig, kind: str, reader: int | None) -> bool:
-    """Return True if a version of this type was extracted as it would be today."""
-    return any(reader == reader_of(config, kind, is_cut) for is_cut in (False, True))
+def mark_if_unchanged(response: Response, stored_digest: str | None) -> None:
+    """Turn the response into "unchanged" if its bytes are stored already, to skip extraction."""
+    if response.original and stored_digest and digest_of(response.original) == stored_digest:
+        response.outcome, response.original = "unchanged", None
 
 
-def is_current(config: SpiderConfig, page: Page) -> bool:
-    """Return True if the stored version can stand for the page, as long as that is unchanged."""
-    return page.type is not None and is_current_reader(config, page.type, page.reader)
+def fetch_and_extract(
+    extraction: Extraction, fetcher: Fetcher, request: FetchRequest, stored_digest: str | None
+) -> Response:
+    """Read and extract a local file in one worker, so its bytes never pass between processes."""
+    response = fetcher.fetch(request)
+    mark_if_unchanged(response, stored_digest)
+    return extract(extraction, response)
+
+
+def extract(extraction: Extraction, response: Response, is_sitemap: bool = False) -> Response:
+    """Put a version in the place of the response's original. This runs in a worker."""
+    if response.original is None:
+        return response
+    found = extraction.extract_watched(response.original, is_sitemap)
+    if found.outcome == "unreadable":
+        response = Response(found.outcome)
+    response.original, response.version = None, found.version
+    response.outcome, response.location = found.outcome, found.location
+    response.detail = found.detail or response.detail
+    response.exceeded, response.warnings = found.exceeded or response.exceeded, [*found.warnings]
+    return response
 
 
 def record(pages: Pages, config: SpiderConfig, page: Page, response: Response) -> str:
     """Apply a response to `page`, and return "new", "changed", "unchanged" or a reason key.
 
-    The caller must save the page.
+    The caller must put the page, with any version.
     """
     now = time.time()
     if response.outcome == "unchanged" and page.digest is None:
@@ -54,14 +73,10 @@ def record(pages: Pages, config: SpiderConfig, page: Page, response: Response) -
     page.content, page.exceeded = None, response.exceeded
     if response.version is None:
         return response.outcome
-    pages.add_version(page, response.version)
     return "changed" if was_stored else "new"
 
 
 def log_response(log: Log, url: str, response: Response) -> None:
-    if response.outcome in CODES:
-        log.write(response.outcome, f"{url} {response.detail}".rstrip())
-    elif response.status and response.status >= 400:
+    if response.outcome not in CODES and response.status and response.status >= 400:
         log.write("http_status", url, response.status)
-    for event, details in response.warnings:
-        log.write(event, f"{url} {details}")
+    log.write_outcome(url, response.outcome, response.detail, response.warnings)

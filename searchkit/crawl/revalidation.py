@@ -3,29 +3,26 @@
 import time
 from dataclasses import replace
 
-from searchkit.config.spider import SpiderConfig
-from searchkit.crawl import recording
-from searchkit.crawl.db import originals, protections
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.db.pages import Page
-from searchkit.crawl.extraction import extractor_of
 from searchkit.crawl.fetch.fetcher import FetchRequest, Response
 from searchkit.crawl.policy.scope import Source
 from searchkit.crawl.render.renderer import wants_rendering
 from searchkit.extract.dates import DAY
 from searchkit.readers import protection_in
+from searchkit.store import originals, protections
+from searchkit.store.database import CrawlDb
+from searchkit.store.extraction import Extraction
+from searchkit.store.pages import Page
 
 # A sitemap's lastmod can be stale, so it spares a page its fetch only for so long.
 TRUST_LASTMOD = 7 * DAY
 
 
 class Revalidation:
-    def __init__(self, db: CrawlDb, config: SpiderConfig) -> None:
+    def __init__(self, db: CrawlDb, extraction: Extraction) -> None:
         self.db = db
-        self.config = config
+        self.extraction = extraction
         self.own_sites: list[Source] = []  # those with --ignore-noindex, crawled now or not
         self.trusts_sitemaps = True
-        self._size_rule = extractor_of(config).size_rule
 
     def _ignores_robots(self, page: Page) -> bool:
         return any(not source.judge(page.url).refusal for source in self.own_sites)
@@ -35,11 +32,15 @@ class Revalidation:
 
         The text of a rendered page can change while its shell does not.
         """
+        if page.type is None:
+            return False
         is_scripted = page.is_rendered or wants_rendering(
             source, page.url, page.type, page.is_shell
         )
         is_read_alike = bool(page.ignores_robots) == self._ignores_robots(page)
-        return is_read_alike and not is_scripted and recording.is_current(self.config, page)
+        return (
+            is_read_alike and not is_scripted and self.extraction.is_current(page.type, page.reader)
+        )
 
     def needs_no_fetch(self, source: Source, page: Page, listed_date: int | None) -> bool:
         """Return True if a sitemap vouches for a version that was fetched with today's rights."""
@@ -47,10 +48,12 @@ class Revalidation:
         if not (is_vouched and self.is_reusable(source, page)):
             return False
         stored = protection_in(protections.of_page(self.db, page.url))
-        return stored.credentials == self.config.signs_in_to(page.url)
+        return stored.credentials == self.extraction.config.signs_in_to(page.url)
 
     def request(self, source: Source, page: Page, listed_date: int | None = None) -> FetchRequest:
-        request = FetchRequest(page.url, self._size_rule, ignores_robots=self._ignores_robots(page))
+        request = FetchRequest(
+            page.url, self.extraction.size_rule, ignores_robots=self._ignores_robots(page)
+        )
         is_reusable = self.is_reusable(source, page)
         return conditional(request, page, listed_date) if is_reusable else request
 

@@ -1,5 +1,6 @@
 """Runs a whole crawl: it chooses the sources, crawls them, and reconciles the documents."""
 
+import math
 import os
 import time
 from collections import Counter
@@ -11,21 +12,30 @@ from functools import partial
 from searchkit import urls
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
-from searchkit.crawl import DEFAULT_THREADS, reasons, start_points
+from searchkit.crawl import DEFAULT_THREADS, start_points
 from searchkit.crawl.crawler import Crawler, FetchedPage, SchedulerFactory
-from searchkit.crawl.db import crawl_status, maintenance, protections, removals, sources, tables
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.db.link_check import refresh_reports
-from searchkit.crawl.db.sources import SourceRecord
 from searchkit.crawl.dry_run import dry_run
-from searchkit.crawl.policy import losses
-from searchkit.crawl.policy.protecting import Protector
 from searchkit.crawl.policy.scope import Folder, Source
 from searchkit.crawl.scheduler import Scheduler
 from searchkit.crawl.tasks import Tasks
 from searchkit.errors import CrawlError, IndexUnavailable, UsageError
 from searchkit.logs import Log
 from searchkit.storage import locks
+from searchkit.store import (
+    crawl_status,
+    losses,
+    maintenance,
+    protections,
+    reasons,
+    removals,
+    sources,
+    tables,
+)
+from searchkit.store.database import CrawlDb
+from searchkit.store.link_check import refresh_reports
+from searchkit.store.overlay import sync_overlay
+from searchkit.store.protecting import Protector
+from searchkit.store.sources import SourceRecord
 from searchkit.workers import Workers, default_count
 
 
@@ -39,6 +49,7 @@ class Options:
     is_whole: bool = False  # no start point was named, so `force` covers every source
     should_stop: Callable[[], bool] = lambda: False
     on_page: Callable[[FetchedPage], None] = lambda _: None
+    room: Callable[[], float] = lambda: math.inf  # for more pages, before `on_page` has to act
 
 
 @dataclass(frozen=True)
@@ -89,10 +100,8 @@ class Report:
 class Crawl:
     """The crawls of one index, under its configuration. The caller must hold the crawl lock."""
 
-    def __init__(self, db: CrawlDb, show_changes: Callable[[CrawlDb], object]) -> None:
-        """`show_changes` tells searches of the pages that a crawl has found to be closed."""
+    def __init__(self, db: CrawlDb) -> None:
         self.db = db
-        self._show_changes = show_changes
         self._shown = protections.last_serial(db)
         self._next_showing = 0.0
         self.sets = read_sets(db.folder)
@@ -100,11 +109,14 @@ class Crawl:
         self.log = Log(db.folder.logs, f"{db.folder.name}_spider")
 
     def show_closings(self, may_wait: bool = False) -> None:
-        """With `may_wait`, a long run of changes spends a tenth of its time on this at most."""
+        """Tell searches of the pages that have closed.
+
+        With `may_wait`, a long run of changes spends a tenth of its time on this at most.
+        """
         began, last = time.monotonic(), protections.last_serial(self.db)
         if last != self._shown and not (may_wait and began < self._next_showing):
             with suppress(IndexUnavailable):  # the next publish or `status` reports it
-                self._show_changes(self.db)
+                sync_overlay(self.db)
                 self._shown = last
             self._next_showing = began + 10 * (time.monotonic() - began)
 
@@ -199,6 +211,7 @@ class Crawl:
             tasks = Tasks(options.threads, workers)
             crawler = Crawler(self.db, self.config, chosen, tasks, self.log, make_scheduler)
             crawler.delay, crawler.on_page = options.delay, options.on_page
+            crawler.room = options.room
             crawler.revalidation.trusts_sitemaps = not options.force
             crawler.revalidation.own_sites = self._own_sites(chosen)
             with self.db.writing():

@@ -4,28 +4,31 @@ An address that is not to be fetched gets a refused entry, which keeps the reaso
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
-from searchkit.crawl.db import rejections
-from searchkit.crawl.db import sources as stored_sources
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.db.frontier import PAGE, SITEMAP, START, Frontier, FrontierEntry
-from searchkit.crawl.db.pages import Page, Pages
+from searchkit.crawl.frontier import PAGE, SITEMAP, START, Frontier, FrontierEntry
 from searchkit.crawl.novelty import Novelty
 from searchkit.crawl.policy import built_site, scope, traps
-from searchkit.crawl.policy.scope import Decision, Folder, Source, without_www
+from searchkit.crawl.policy.scope import Decision, Folder, Source
 from searchkit.crawl.policy.url_filter import is_download, screen
-from searchkit.crawl.version import FEED_ENTRY, NESTED_SITEMAP
 from searchkit.extract import sitemap
 from searchkit.logs import Log
-from searchkit.visitors.verdicts import Verdicts
+from searchkit.store import rejections
+from searchkit.store import sources as stored_sources
+from searchkit.store.database import CrawlDb
+from searchkit.store.extraction import FEED_ENTRY, NESTED_SITEMAP
+from searchkit.store.pages import Page, Pages
+from searchkit.store.removals import Blocks
+from searchkit.urls import without_www
 
 FOLDER_QUEUE = "folder"  # for files, which need no host
 MOST_SITEMAP_NESTING = 3
+SEEDED_AT_ONCE = 2_000
 _LINKS_ONLY = Decision(index=False)
 
 
@@ -54,18 +57,18 @@ class Scheduler:
         self._retried: set[int] = set()
         self._budgets: dict[str, traps.Budget] = {}
         self._page_counts: Counter[int | str] = Counter()  # by source id, and by queue
-        self._verdicts, self._verdicts_version = Verdicts({}), None
+        self._data_version = None
+        self.look_for_changes()
+
+    def look_for_changes(self) -> None:
+        """Blocks and rejections take effect at once, also in a running crawl."""
+        if (version := self.db.value("PRAGMA data_version")) != self._data_version:
+            self._data_version, self._blocks = version, Blocks(self.db)
+            self._verdicts = rejections.verdicts_in_force(self.db)
 
     def _is_rejected(self, source: Source, url: str) -> bool:
-        """Return True if a proposal or the daemon brings this URL, and the operator rejected it.
-
-        A rejection takes effect at once, also in a running crawl.
-        """
-        if source.record.kind not in stored_sources.UNINVITED:
-            return False
-        if (version := self.db.value("PRAGMA data_version")) != self._verdicts_version:
-            self._verdicts, self._verdicts_version = rejections.verdicts_in_force(self.db), version
-        return self._verdicts.rejects(url)
+        """Return True if a proposal or the daemon brings this URL, and the operator rejected it."""
+        return source.record.kind in stored_sources.UNINVITED and self._verdicts.rejects(url)
 
     def resume(self) -> None:
         """Take up the entries and page counts that an unfinished round left."""
@@ -79,37 +82,45 @@ class Scheduler:
         if isinstance(source, Folder):
             self._seed_folder(source)
         for url in source.seeds():
-            if url in source.files:
-                self._offer(source, url, source.judge_start(url), role=START, queue=FOLDER_QUEUE)
-            elif sitemap.is_named_like_one(url):
+            if sitemap.is_named_like_one(url):
                 self._offer(source, url, _LINKS_ONLY, role=SITEMAP)
             else:
                 self._offer(source, url, source.judge_start(url), role=START)
 
     def _seed_folder(self, folder: Folder) -> None:
+        files = self._files_of(folder)
+        while some := list(islice(files, SEEDED_AT_ONCE)):
+            ids = self.pages.ids_of([url for url, _, _ in some])
+            entries = [
+                _entry(folder, page, decision, queue=FOLDER_QUEUE, **route)
+                for page, (_, decision, route) in zip(ids, some, strict=True)
+            ]
+            self.frontier.offer_all([entry for entry in entries if entry.reason])
+            count = self.frontier.offer_all([entry for entry in entries if not entry.reason])
+            self.on_queued(FOLDER_QUEUE, count)
+
+    def _files_of(self, folder: Folder) -> Iterator[tuple[str, Decision, dict[str, Any]]]:
+        """Yield each file's address, with the decision on it and what a sitemap says of it."""
         listings = dict(built_site.listed_files(self.config, folder.path, folder.base))
         for url, decision in scope.walk(folder):
-            above = url.removesuffix("index.html")
-            listed = next(filter(listings.__contains__, (url, above, above.rstrip("/"))), "")
-            if listed and listed != url:
-                self.pages.id_of(above)  # so the site is known to call the file by its folder
-            if listed and decision.refusal in ("error_page", "site_file"):
-                decision = scope.WANTED
-            decision = screen(self.config, url, linked=False) or decision
-            route: dict[str, Any] = {"queue": FOLDER_QUEUE}
-            if listing := listings.get(listed):
-                route |= {"listed_date": listing.modified, "alternates": listing.alternates}
-            self._offer(folder, url, decision, **route)
+            above, route = url.removesuffix("index.html"), {}
+            if listed := next(filter(listings.__contains__, (url, above, above.rstrip("/"))), ""):
+                if listed != url:
+                    self.pages.id_of(above)  # so the site is known to call the file by its folder
+                if decision.refusal in ("error_page", "site_file"):
+                    decision = scope.WANTED
+                listing = listings[listed]
+                route = {"listed_date": listing.modified, "alternates": listing.alternates}
+            yield url, screen(self.config, url, linked=False) or decision, route
 
-    def late_refusal(self, entry: FrontierEntry) -> Decision | None:
+    def late_refusal(self, entry: FrontierEntry, page: Page) -> Decision | None:
         """Return a refusal that can only be known once the entry is taken, or None.
 
         An entry that passes is counted against the page limits.
         """
-        if self.frontier.is_blocked(entry):
+        if self._blocks.cover(page.url):
             return Decision("blocked")
         source = self.sources[entry.source]
-        page = self.pages.get(entry.page)
         if self._is_rejected(source, page.url):
             return Decision("rejected")
         if entry.role == PAGE and not entry.hops and (refusal := self.novelty.refusal(entry, page)):
@@ -129,7 +140,8 @@ class Scheduler:
         per_server = self.config.max_docs_per_server
         if entry.queue != FOLDER_QUEUE and self._page_counts[entry.queue] >= per_server:
             return f"MaxDocsPerServer {per_server}"
-        self._page_counts.update([entry.source, entry.queue])
+        self._page_counts[entry.source] += 1
+        self._page_counts[entry.queue] += 1
         return ""
 
     def uncount(self, entry: FrontierEntry) -> None:
@@ -193,10 +205,10 @@ class Scheduler:
             return
         self._sitemaps_offered.add((source.record.id, origin))
         if source.wants_sitemaps(url):
-            usual = [origin + "/sitemap.xml"] * (not named)
-            for reference in (
-                named + usual + ["sitemap.xml"] * (urls.folder_of(url) != origin + "/")
-            ):
+            references = list(named or [origin + "/sitemap.xml"])
+            if urls.folder_of(url) != origin + "/":
+                references.append("sitemap.xml")
+            for reference in references:
                 if target := urls.resolve(url, reference):
                     self._offer(source, target, self._judge_sitemap(target, url), role=SITEMAP)
 
@@ -208,19 +220,18 @@ class Scheduler:
     def _follow_sitemap(
         self, source: Source, entry: FrontierEntry, page: Page, content: int
     ) -> None:
-        self.frontier.note_listed_dates(content, entry)
-        for url, date, menu_text, _ in self.frontier.open_links(page, entry, 1):
-            if menu_text != NESTED_SITEMAP:
+        for url, link in self.frontier.open_links(page, entry, 1):
+            if link.menu_text != NESTED_SITEMAP:
                 decision = self._judge(source, url, page.url)
-                if menu_text == FEED_ENTRY and source.takes_entry(page.url, url):
+                if link.menu_text == FEED_ENTRY and source.takes_entry(page.url, url):
                     decision = screen(self.config, url) or scope.WANTED
-                self._offer(source, url, decision, depth=1, parent=page.id, listed_date=date)
+                self._offer(source, url, decision, depth=1, parent=page.id)
             elif entry.hops < MOST_SITEMAP_NESTING:
                 decision = self._judge_sitemap(url, page.url)
                 self._offer(
                     source, url, decision, role=SITEMAP, parent=page.id, hops=entry.hops + 1
                 )
-        self.frontier.note_alternates(content, entry)
+        self.frontier.note_listings(content, entry)
 
     def _follow_links(self, source: Source, entry: FrontierEntry, page: Page) -> None:
         barren = self.novelty.is_barren(page)
@@ -232,8 +243,8 @@ class Scheduler:
         fruitless = barren and entry.barren
         depth = entry.depth + 1
         queued = []
-        for url, _, menu_text, texts in self.frontier.open_links(page, entry, depth):
-            decision = self._judge(source, url, page.url, menu_text or texts)
+        for url, link in self.frontier.open_links(page, entry, depth):
+            decision = self._judge(source, url, page.url, link.menu_text or "\n".join(link.texts))
             too_deep = source.depth is not None and depth > source.depth
             if not decision.refusal and too_deep:
                 decision = Decision("depth", f"depth {source.depth}")
@@ -278,14 +289,7 @@ class Scheduler:
         if not decision.refusal and self._is_rejected(source, url):
             decision = Decision("rejected")
         route.setdefault("queue", urls.origin_of(url))
-        entry = FrontierEntry(self.pages.id_of(url), source.record.id, source.record.round, **route)
-        entry.indexable, entry.follow, entry.docsets = (
-            decision.index,
-            decision.follow,
-            decision.docsets,
-        )
-        entry.reason, entry.detail = decision.refusal, decision.detail
-        entry.state = "refused" if decision.refusal else "queued"
+        entry = _entry(source, self.pages.id_of(url), decision, **route)
         if not self.frontier.offer(entry) or decision.refusal:
             return False
         if decision.warning and self.log:
@@ -293,3 +297,18 @@ class Scheduler:
             self.log.write("two_server_sets", f"{url} {decision.warning}")
         self.on_queued(entry.queue, 1)
         return True
+
+
+def _entry(source: Source, page: int, decision: Decision, **route: Any) -> FrontierEntry:
+    return FrontierEntry(
+        page,
+        source.record.id,
+        source.record.round,
+        state="refused" if decision.refusal else "queued",
+        indexable=decision.index,
+        follow=decision.follow,
+        docsets=decision.docsets,
+        reason=decision.refusal,
+        detail=decision.detail,
+        **route,
+    )

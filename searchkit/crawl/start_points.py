@@ -3,19 +3,17 @@
 import hashlib
 import os
 import shlex
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from searchkit import urls
-from searchkit.config.sets import Sets, read_sets
+from searchkit.config.sets import Sets
 from searchkit.config.spider import SpiderConfig
-from searchkit.crawl.db import sources
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.db.sources import SourceRecord
 from searchkit.crawl.policy import scope
 from searchkit.crawl.policy.server_sets import Proposal, ServerSets
-from searchkit.errors import ConfigError, UsageError
+from searchkit.errors import UsageError
+from searchkit.store import sources
+from searchkit.store.sources import SourceRecord
 
 SETS_ADDRESS = "sets.cnf"
 _FLAGS = ("depth", "max_pages", "subdomains", "base_url", "delay", "render", "ignore_noindex")
@@ -111,27 +109,6 @@ def source_of(record: SourceRecord, sets: Sets) -> scope.Source:
     if record.kind == sources.DAEMON:
         return scope.Source(record)
     return scope.Folder(record) if record.kind == sources.FOLDER else scope.StartPoint(record)
-
-
-def scopes_of(db: CrawlDb) -> list[str]:
-    """Return roughly where the operator's sources reach, for those who cannot read crawl.db.
-
-    Each is a host, with a dot before it if its subdomains count, and then a path.
-    """
-    found = set()
-    for record in sources.stored(db):
-        if record.kind == sources.FOLDER:
-            found.add(record.base.partition("://")[2])
-        elif record.kind.startswith((sources.START, sources.ROBOT)):
-            start = scope.StartPoint(record)
-            path = "/" if start.any_folder else start.folder(start.home)
-            host = urls.host_of(start.home)
-            found.add(f".{scope.without_www(host)}{path}" if start.subdomains else host + path)
-            found |= {start.home.partition("://")[2]}
-    with suppress(ConfigError):  # which a crawl will report
-        for server in read_sets(db.folder).servers:
-            found.add("." * server.subdomains + urls.host_of(server.origin) + "/")
-    return sorted(found)
 
 
 def named_by(typed: str, records: list[SourceRecord]) -> list[SourceRecord]:

@@ -10,14 +10,15 @@ from functools import partial
 from typing import TypeVar
 
 from searchkit.crawl.fetch.fetcher import Response
-from searchkit.workers import Workers
+from searchkit.store.extraction import CRASHED
+from searchkit.workers import Crashed, Workers
 
 Result = TypeVar("Result")
-Job = tuple[Callable[[], Response], Callable[[Response], None], int]  # with its `then` and its size
+Job = tuple[Callable[[], Response], Callable[[Response], None]]  # with its `then`
 
 # Extractions go to the workers in batches, since handing one over costs as much as a small page.
 BATCHES_PER_WORKER = 2
-BATCH_JOBS, BATCH_BYTES = 24, 1 << 20
+BATCH_JOBS, BATCH_BYTES = 64, 2 << 20
 MOST_RENDERING = 8
 
 
@@ -34,7 +35,9 @@ class Tasks:
         self.extracting = 0
         self.rendering = 0
         self._workers = workers
+        workers.start()
         self._waiting: list[Job] = []
+        self._waiting_bytes = 0
         self._batches = 0  # that the workers have
         self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._results: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
@@ -86,12 +89,12 @@ class Tasks:
     ) -> None:
         """`size` is that of the file, in bytes."""
         self.extracting += 1
-        self._waiting.append((job, then, size))
+        self._waiting.append((job, then))
+        self._waiting_bytes += size
         self._hand_over()
 
     def _has_whole_batch(self) -> bool:
-        jobs = self._waiting
-        return len(jobs) >= BATCH_JOBS or sum([size for _, _, size in jobs]) >= BATCH_BYTES
+        return len(self._waiting) >= BATCH_JOBS or self._waiting_bytes >= BATCH_BYTES
 
     def _hand_over(self) -> None:
         """An idle worker gets what there is. Only a whole batch waits behind another."""
@@ -99,24 +102,21 @@ class Tasks:
         if jobs and self._batches < workers * (
             BATCHES_PER_WORKER if self._has_whole_batch() else 1
         ):
-            self._waiting, self._batches = [], self._batches + 1
-            future = self._workers.submit(_run_all, [job for job, _, _ in jobs])
+            self._waiting, self._waiting_bytes = [], 0
+            self._batches += 1
+            future = self._workers.submit(_run_all, [job for job, _ in jobs])
             future.add_done_callback(lambda done: self.call_soon(partial(self._take, jobs, done)))
 
     def _take(self, jobs: list[Job], future: Future[list[Response]]) -> None:
-        def finish(then: Callable[[Response], None], response: Response) -> None:
-            self.extracting -= 1
-            then(response)
-
         self._batches -= 1
         self._hand_over()
-        try:
-            for (_, then, _), response in zip(jobs, future.result(), strict=True):
-                self.call_soon(partial(finish, then, response))
-        except BrokenProcessPool:
-            self.extracting -= len(jobs)
-            for job, then, _ in jobs:
+        self.extracting -= len(jobs)
+        is_lost = isinstance(future.exception(), BrokenProcessPool)
+        for at, (job, then) in enumerate(jobs):
+            if is_lost:
                 self.fetch(partial(_extract_alone, job), then)
+            else:
+                then(future.result()[at])
 
     def render(self, future: Future[Response], then: Callable[[], None]) -> None:
         def finish() -> None:
@@ -148,12 +148,7 @@ def _run_all(jobs: list[Callable[[], Response]]) -> list[Response]:
 
 
 def _extract_alone(job: Callable[[], Response]) -> Response:
-    """Retry an extraction in a process of its own.
-
-    A worker's death fails every page in its pool. Alone, only the page that caused it fails again.
-    """
     try:
-        with Workers(1) as worker:
-            return worker.submit(job).result()
-    except BrokenProcessPool:
-        return Response("unreadable", "it crashed or hung the parser")
+        return Workers.alone(job)
+    except Crashed:
+        return Response(CRASHED.outcome, CRASHED.detail)

@@ -1,11 +1,12 @@
 """Defines the document that every reader returns and crawl.db stores."""
 
-import json
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
+
+import orjson
 
 from searchkit.core.blocks import BLOCK_END, HEADINGS, Place
 from searchkit.core.lines import one_line as one_line
@@ -106,14 +107,18 @@ class Document:
 
     def pack(self) -> bytes:
         """Return the document as compressed bytes, without the links and ids stored beside it."""
-        stored = {name: value for name, value in vars(self).items() if name not in _NOT_IN_JSON}
-        text = BLOCK_END.join([json.dumps(stored, ensure_ascii=False), *self.blocks])
+        stored = {name: value for name in _IN_JSON if (value := getattr(self, name))}
+        stored["modified"], stored["is_listing"] = self.modified, self.is_listing  # 0 is not None
+        text = BLOCK_END.join([orjson.dumps(stored).decode(), *self.blocks])
         return packing.pack(text.encode(errors="replace"))
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Document":
         stored, *blocks = packing.unpack(packed).decode().split(BLOCK_END)
-        return cls(**json.loads(stored), blocks=blocks)
+        return cls(**orjson.loads(stored), blocks=blocks)
+
+
+_IN_JSON = [name for name in Document.__dataclass_fields__ if name not in _NOT_IN_JSON]
 
 
 def is_title(text: str) -> bool:

@@ -4,12 +4,15 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from w3lib.encoding import html_to_unicode
 
 from searchkit.extract.document import Document
 from searchkit.extract.fields import FieldRule
 from searchkit.extract.ocr import Ocr
+
+_as_json = json.JSONEncoder(check_circular=False).encode
 
 
 @dataclass
@@ -37,8 +40,10 @@ class Original:
 
     def packed_headers(self) -> str:
         """Return all fields but the address and the body, as JSON that maps names to values."""
-        headers = vars(self).items()
-        return json.dumps({k: value for k, value in headers if value and k not in ("url", "body")})
+        headers = {name: value for name, value in vars(self).items() if value}
+        del headers["url"]
+        headers.pop("body", None)
+        return _as_json(headers)
 
     def text(self) -> str:
         return html_to_unicode(self.content_type, self.body, url=self.url)[1]
@@ -52,8 +57,7 @@ class Original:
         return html_to_unicode(self.content_type, disarmed, url=self.url)[1].replace("<\x7f", "<")
 
 
-@dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(NamedTuple):
     most_letters: int
     # CSS selectors, from pages.cnf:
     content: str = ""

@@ -64,7 +64,7 @@ def read_markdown(original: Original, options: ReadOptions) -> Document:
     body += "<p>" + escape(text[end:]).replace("\n\n", "<p>")
     markup = f"<head>{head}</head><body>{body}".encode(errors="replace")
     page = replace(original, body=markup, content_type="text/html; charset=utf-8")
-    document = read_html(page, replace(options, content="", ignore=""))
+    document = read_html(page, options._replace(content="", ignore=""))
     document.title = document.title or document.headline()
     document.title = document.title or title_line("\n".join(document.blocks[:3]))
     document.is_shell = False

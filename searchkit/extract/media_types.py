@@ -2,6 +2,7 @@
 
 import mimetypes
 import posixpath
+from functools import lru_cache
 
 from searchkit import urls
 from searchkit.text.file_types import NAMES, short_name
@@ -9,6 +10,7 @@ from searchkit.text.file_types import NAMES, short_name
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 PDF_TYPE = "application/pdf"
 MARKDOWN_TYPE = "text/markdown"
+GZIP_START = b"\x1f\x8b"
 VAGUE_TYPES = (
     "",
     "application/octet-stream",
@@ -38,6 +40,7 @@ MICROSOFT_TYPES = tuple(
 OPENDOCUMENT_TYPES = tuple(_TYPES[f".{suffix}"] for suffix in ("odt", "ods", "odp"))
 
 
+@lru_cache(256)
 def media_type(content_type: str) -> str:
     """Return a Content-Type in lower case, without its parameters. Of two, the last holds."""
     return content_type.partition(";")[0].strip(", ").rpartition(",")[2].strip().lower()

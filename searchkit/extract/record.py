@@ -1,11 +1,11 @@
-"""Reads a record: one row of a table, as `records/record.py` writes it."""
+"""Reads a record: one row of a table, as `extract/rows/record.py` writes it."""
 
-import json
 import re
 from datetime import UTC, datetime
 from html import unescape
 from html.entities import html5
-from typing import NamedTuple
+
+import orjson
 
 from searchkit import urls
 from searchkit.extract.document import Document, one_line
@@ -21,24 +21,24 @@ LEAST_CODE = 10_000  # a whole number from here on may be what a visitor types
 TITLE, TEXT, DATE, LANGUAGE, KEYWORDS = "title", "text", "date", "lang", "keywords"
 IMAGE, PRICE_CURRENCY = "#image", "#currency"
 _MARKUP = re.compile(r"</[a-z]+\d?>|<(?:br|hr|img|li|p)(?:[\s/][^<>]*)?>", re.I)
+_BLANK_LINE = re.compile(r"\n\s*\n")
 _INLINE_TAG = re.compile(r"</?(?:b|i|u|em|strong|sup|sub|small|span)(?:\s[^<>]*)?>")
 _ENTITY = re.compile(r"&(?:#[xX]?[\da-fA-F]{1,7};|([a-zA-Z][a-zA-Z\d]{1,30};))")
 
 
-class Entry(NamedTuple):
-    """What one column gives a record. It names its column, which may be withheld later."""
-
-    column: str  # its name; where an upgrade could not tell which, several with tabs between
-    place: str  # one of those above, or a field's name
-    values: fields.Values
+# What one column gives a record: the column's name, by which it may be withheld later; one of the
+# places above, or a field's name; and the values. Where an upgrade could not tell the column, there
+# are several names, with tabs between.
+Entry = tuple[str, str, fields.Values]
 
 
 def entries_in(body: bytes) -> list[Entry]:
-    return [Entry(*entry) for entry in json.loads(body)]
+    entries: list[Entry] = orjson.loads(body)
+    return entries
 
 
 def is_markup(text: str) -> bool:
-    return bool(_MARKUP.search(text))
+    return "<" in text and bool(_MARKUP.search(text))
 
 
 def without_entities(text: str) -> str:
@@ -50,40 +50,50 @@ def without_entities(text: str) -> str:
 
 def read_record(original: Original, options: ReadOptions) -> Document:
     given: dict[str, fields.Values] = {}
-    for entry in entries_in(original.body):
-        given.setdefault(entry.place, []).extend(entry.values)
-
-    def take(place: str) -> list[str]:
-        return [without_entities(str(value)) for value in given.pop(place, ())]
-
+    for _, place, values in entries_in(original.body):
+        given[place] = given[place] + values if place in given else values
     with Builder(original, options) as builder:
         for text in map(str, given.pop(TEXT, ())):
             if is_markup(text):
                 builder.add_html(text, has_links=False)
             else:
-                for paragraph in re.split(r"\n\s*\n", text):
+                for paragraph in _BLANK_LINE.split(text) if "\n" in text else [text]:
                     builder.add(without_entities(paragraph))
     document = builder.document
     document.anchors = [""] * len(document.blocks)  # its page need not have this text's sections
     title = " ".join(map(str, given.pop(TITLE, ())))
     title = _INLINE_TAG.sub("", title) if is_markup(title) else title
     document.title = one_line(without_entities(title))
-    document.language = language_code("".join(take(LANGUAGE)[:1]))
-    for written in take(DATE)[:1]:
+    if LANGUAGE in given:
+        document.language = language_code("".join(_texts(given.pop(LANGUAGE))[:1]))
+    for written in _texts(given.pop(DATE))[:1] if DATE in given else ():
         document.modified = int(datetime.fromisoformat(written).replace(tzinfo=UTC).timestamp())
-    images, currency, words = take(IMAGE), take(PRICE_CURRENCY), take(KEYWORDS)
-    for name in list(given):
-        if numbers := [value for value in given[name] if isinstance(value, float)]:
-            document.fields[name] = [*dict.fromkeys(numbers[: fields.MOST_VALUES])]
-            words += [f"{own:.0f}" for own in numbers if own >= LEAST_CODE and own.is_integer()]
-        else:
-            set_field(document, name, texts := take(name))
-            words += texts[fields.MOST_VALUES :]
+    images, currency = given.pop(IMAGE, None), given.pop(PRICE_CURRENCY, None)
+    words = _texts(given.pop(KEYWORDS)) if KEYWORDS in given else []
+    for name, values in given.items():
+        words += _set_field(document, name, values)
     document.keywords = one_line(" ".join(words))
-    if fields.CURRENCY not in document.fields:
-        set_field(document, fields.CURRENCY, currency)
-    set_field(document, fields.IMAGE, (urls.resolve(original.url, image) or "" for image in images))
+    if currency and fields.CURRENCY not in document.fields:
+        set_field(document, fields.CURRENCY, _texts(currency))
+    if images:
+        addresses = (urls.resolve(original.url, image) or "" for image in _texts(images))
+        set_field(document, fields.IMAGE, addresses)
     return document
+
+
+def _texts(values: fields.Values) -> list[str]:
+    return list(map(without_entities, map(str, values)))
+
+
+def _set_field(document: Document, name: str, values: fields.Values) -> list[str]:
+    """Return the words that the field does not make searchable by itself."""
+    if numbers := [value for value in values if isinstance(value, float)]:
+        document.fields[name] = [*dict.fromkeys(numbers[: fields.MOST_VALUES])]
+        return [
+            f"{number:.0f}" for number in numbers if number >= LEAST_CODE and number.is_integer()
+        ]
+    set_field(document, name, texts := _texts(values))
+    return texts[fields.MOST_VALUES :]
 
 
 FORMAT = Format((RECORD_TYPE,), read_record, revision=2)

@@ -41,6 +41,7 @@ FORMATS: tuple[Format, ...] = tuple(
     )
 )
 DEEPEST_PART = 3
+_WITHOUT_PARTS = (*HTML_TYPES, RECORD_TYPE)  # and with fields of their own
 _BY_TYPE = {kind: known_format for known_format in FORMATS for kind in known_format.types}
 
 
@@ -86,20 +87,24 @@ class Extractor:
             body = convert(converter, original.body, suffixes, self.size_rule(kind)[0])
             original = replace(original, body=body, content_type=converter.output_type)
         options = options or ReadOptions(self.max_doc_size)
-        read_part = partial(self._read_part, replace(options, content="", ignore=""), depth + 1)
-        document = _BY_TYPE[kind].read(original, replace(options, read_part=read_part))
+        if kind not in _WITHOUT_PARTS:
+            of_parts = options._replace(content="", ignore="")
+            options = options._replace(read_part=partial(self._read_part, of_parts, depth + 1))
+        document = _BY_TYPE[kind].read(original, options)
         if converter and document.title == "in":
             document.title = ""  # the program named it after our temporary file
         document.title = (document.title or document.headline())[:LONGEST_TITLE]
-        if kind not in (*HTML_TYPES, RECORD_TYPE):
+        if kind not in _WITHOUT_PARTS:
             for name, texts in (
                 ("author", document.authors),
                 ("tag", document.keywords.split(",")),
             ):
                 if name not in document.fields:
                     set_field(document, name, texts)
-        for rule in (rule for rule in options.field_rules if rule.source == "url"):
-            if found := re.search(rule.argument, unquote(original.url), re.I):
+        for rule in options.field_rules:
+            if found := rule.source == "url" and re.search(
+                rule.argument, unquote(original.url), re.I
+            ):
                 set_field(document, rule.name, [found[1] or ""], rule.is_number)
         if original.file_name:
             name = posixpath.splitext(original.file_name)[0].replace("_", " ")

@@ -32,7 +32,7 @@ def open_reader(folder: IndexFolder) -> IndexReader:
 def open_store(folder: IndexFolder) -> Iterator[IndexStore]:
     config = read_storage(folder)
     if not config.nodes:
-        from searchkit.index.sqlite.generations import SqliteStore
+        from searchkit.index.sqlite.store import SqliteStore
 
         yield SqliteStore(folder)
         return

@@ -7,10 +7,12 @@ follow with their offsets, compressed a few together.
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from operator import attrgetter
 
 from searchkit.core.blocks import Place
-from searchkit.core.buffers import pack_pieces, pack_rising, unpack_pieces, unpack_rising
+from searchkit.core.buffers import unpack_pieces, unpack_rising
 from searchkit.index import schema
 from searchkit.index.passages import Passage, joined
 from searchkit.index.quotes import Quote, Redaction
@@ -22,6 +24,7 @@ COLUMNS = (
     "id url version host title type language size modified fetched "
     "page description noarchive passages fields goes_by_folder filing"
 ).split()
+_ROW = attrgetter(*COLUMNS)
 PASSAGES_A_PART = 5
 _EXTRAS, _STARTS, _PASSAGES = range(3)
 
@@ -81,29 +84,21 @@ class DocumentHeader:
         return self.language.partition("+")[0]
 
     @property
-    def listed_languages(self) -> list[str]:
+    def listed_languages(self) -> tuple[str, ...]:
         """Those that a filter finds it under: of its text, and that which its site files it as."""
-        codes = [*self.language.split("+"), language_code(self.filed_under)]
-        return list(dict.fromkeys(filter(None, codes)))
+        return _listed_languages(self.language, self.filed_under)
 
     def field_values(self) -> dict[str, list[str | float]]:
         return dict(json.loads(self.fields)) if self.fields else {}
 
     def row(self) -> tuple[Any, ...]:
-        return tuple(map(vars(self).__getitem__, COLUMNS))
+        row: tuple[Any, ...] = _ROW(self)
+        return row
 
 
-def parts_of(
-    extras: list[Any], starts: list[int], passages: Sequence[Passage], offsets: list[bytes]
-) -> list[bytes]:
-    """Return a document's parts. `extras` are what `StoredDocument` reads from the first."""
-    parts = [json.dumps(extras, ensure_ascii=False, separators=(",", ":")).encode()]
-    parts.append(pack_rising(starts))
-    for at in range(0, len(passages), PASSAGES_A_PART):
-        of_part = slice(at, at + PASSAGES_A_PART)
-        texts = [passage.dumps().encode() for passage in passages[of_part]]
-        parts.append(packing.pack(pack_pieces(texts + offsets[of_part])))
-    return parts
+@lru_cache(1_024)
+def _listed_languages(of_text: str, filed_under: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, [*of_text.split("+"), language_code(filed_under)])))
 
 
 class StoredDocument(DocumentHeader):
@@ -121,8 +116,16 @@ class StoredDocument(DocumentHeader):
         return list(json.loads(self._read_part(self.id, _EXTRAS))[0])
 
     def referrers(self) -> dict[str, list[int]]:
-        """Return, for each of its `linked` terms, the pages whose links give it that."""
+        """Return, for each of its `linked` terms, the pages whose links give it that.
+
+        After a tab there are also the terms that only other pages' menus give its names.
+        """
         return dict(json.loads(self._read_part(self.id, _EXTRAS))[1])
+
+    def extras_with(self, referrers: dict[str, list[int]]) -> bytes:
+        """Return its first part with other referrers."""
+        aliases, _, *others = json.loads(self._read_part(self.id, _EXTRAS))
+        return json.dumps([aliases, referrers, *others]).encode()
 
     def columns(self) -> dict[int, Place]:
         """Return the places of cells and numbered items, by block."""

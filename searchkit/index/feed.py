@@ -1,7 +1,7 @@
 """Defines what a backend's writer is handed: the documents to publish, and the job to do."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from searchkit.workers import Workers
@@ -43,9 +43,19 @@ class Twin(NamedTuple):
     packed: bytes
 
 
-@dataclass
-class NewDocument:
-    """A document to index, with what other pages say of it."""
+class InboundLinks(NamedTuple):
+    """The links to a document that may be followed. A tab parts the texts of two pages."""
+
+    sources: bytes = b""
+    texts: str = ""  # of links in the main content, a line each
+    menu_texts: str = ""
+
+    def pages(self) -> Sequence[int]:
+        return memoryview(self.sources).cast("I")
+
+
+class Accepted(NamedTuple):
+    """A stored page that is to be indexed, with what other pages say of it."""
 
     page: int
     url: str
@@ -57,31 +67,17 @@ class NewDocument:
     size: int
     fetched: float
     language: str
-    packed: bytes  # a `Document`
-    targets: str  # the addresses that it links to, with spaces between
-    linking_pages: str  # with commas between
-    link_texts: str  # of each one's links in its main content: a line each, and a tab between pages
-    menu_texts: str  # of links in their navigation
-    aliases: str  # the addresses that stand for it, with spaces between
-    goes_by_folder: bool
     protection: str  # under which this version was read, without the readers that it names
     latest_protection: str
-    listed: list[Listed]
-    quotable: list[LinkedPage]
-    repeated_from: list[SentenceSource]
-    copies: list[tuple[str, str, bytes]]  # each one's address, protection and `Document`
-    # The writer adds its id, and what the survey of its site has found:
-    id: int = 0
-    root: str = ""
-    repeated: frozenset[int] = frozenset()  # the hashes of its site's boilerplate
-    host_size: int = 0
-    average_length: float = 1
-    twin: Twin | None = None
-    language_folders: dict[str, list[str]] = field(default_factory=dict)
-
-    def links_by_page(self) -> Iterator[tuple[int, str]]:
-        pairs = zip(self.linking_pages.split(","), self.link_texts.split("\t"), strict=True)
-        return ((int(page), texts) for page, texts in pairs if texts)
+    packed: bytes  # a `Document`
+    links: InboundLinks = InboundLinks()
+    targets: Sequence[str] = ()  # the addresses that it links to
+    listed: Sequence[Listed] = ()
+    aliases: Sequence[str] = ()  # the addresses that stand for it
+    goes_by_folder: bool = False
+    copies: Sequence[tuple[str, str, bytes]] = ()  # each one's address, protection and `Document`
+    quotable: Sequence[LinkedPage] = ()
+    repeated_from: Sequence[SentenceSource] = ()
 
 
 class Differences(NamedTuple):
@@ -93,17 +89,17 @@ class Differences(NamedTuple):
 
 
 class Feed(Protocol):
-    """The documents that the index is to hold, by page. See crawl/db/accepted.py."""
+    """The documents that the index is to hold, by page. See store/accepted.py."""
 
     count: int
     roots: list[str]
 
     def pages(self) -> Sequence[int]: ...
     def outlines(self) -> Iterable[Any]: ...
-    def document(self, page: int) -> NewDocument: ...
+    def documents(self, pages: Sequence[int]) -> Iterator[Accepted]: ...
     def packed_document(self, page: int) -> bytes: ...
     def packed_at(self, url: str) -> bytes | None: ...
-    def linking_pages(self, page: int) -> str: ...
+    def inbound(self, pages: Sequence[int]) -> Iterator[InboundLinks]: ...
     def url_of(self, page: int) -> str: ...
     def version_at(self, url: str) -> tuple[int, str] | None: ...
     def addresses(self) -> Iterator[str]: ...
@@ -116,9 +112,15 @@ class Unsound(Exception):
     """The published index proved damaged or incomplete, so it has to be rebuilt."""
 
 
+def counts_in_summary(counts_by: Callable[[str], dict[str, int]]) -> dict[str, Any]:
+    """`counts_by` counts the written documents by language, type or host."""
+    hosts = len(counts_by("host"))
+    return {"languages": counts_by("language"), "types": counts_by("type"), "hosts": hosts}
+
+
 @dataclass
 class Job:
-    """`summarise` takes what counts the written documents by language, type or host."""
+    """`summarise` takes what `counts_in_summary` does."""
 
     feed: Feed
     workers: Workers

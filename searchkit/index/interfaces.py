@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from searchkit.index.conditions import Condition, Matches, Term
 from searchkit.index.documents import StoredDocument
-from searchkit.index.overlay import Overlay
+from searchkit.index.overlay import Overlay, Removal
 from searchkit.index.scoring import Formula, Measured
 from searchkit.lazy import Any, Protocol
 
@@ -105,6 +105,9 @@ class IndexStore(Protocol):
 
     def relink_paused(self) -> None:
         """Publish again the generation that the last rollback chose."""
+
+    def erase(self, removals: Sequence[Removal]) -> bool:
+        """Take removed pages out of every kept generation. Return False if it takes a rebuild."""
 
     def drop_earlier(self) -> None:
         """Delete every generation but the live one."""

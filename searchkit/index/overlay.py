@@ -5,15 +5,34 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from searchkit.errors import IndexUnavailable
+from searchkit.index.conditions import AllOf, AnyOf, At, Condition, Keyword, Under
 from searchkit.layout import IndexFolder
 from searchkit.lazy import Any
 from searchkit.storage import databases, formats
+from searchkit.text.file_types import RECORD_TYPE
 
 # A removal of this, and then a prefix, hides the rows there: they had a column that is withheld.
 ROWS_UNDER = "rows under "
+
+
+class Removal:
+    def __init__(self, url: str, is_prefix: bool, serial: int = 0) -> None:
+        self.url, self.is_prefix, self.serial = url, is_prefix, serial
+
+
+def covered_by(removals: Sequence[Removal]) -> Condition:
+    """Return the condition that one of these removals covers a document's own address."""
+    covering: list[Condition] = [At(own.url for own in removals if not own.is_prefix)]
+    for prefix in (own.url for own in removals if own.is_prefix):
+        if prefix.startswith(ROWS_UNDER):
+            rows = Keyword("filetype", [RECORD_TYPE])
+            covering.append(AllOf([Under(prefix.removeprefix(ROWS_UNDER)), rows]))
+        else:
+            covering.append(Under(prefix))
+    return AnyOf(covering)
 
 
 def _removals_in(connection: sqlite3.Connection, erased: int) -> Iterator[tuple[str, bool]]:

@@ -24,16 +24,14 @@ from searchkit.index.conditions import (
     Matches,
     PublishedBy,
     Term,
-    Under,
 )
 from searchkit.index.documents import StoredDocument
 from searchkit.index.interfaces import IndexReader
-from searchkit.index.overlay import ROWS_UNDER
+from searchkit.index.overlay import Removal, covered_by
 from searchkit.index.quotes import Quote
 from searchkit.layout import IndexFolder
 from searchkit.text.analysis import Analyser
 from searchkit.text.fields import is_name, number_key
-from searchkit.text.file_types import RECORD_TYPE
 from searchkit.text.languages import stemmer_language
 
 MOST_NAMES = 200
@@ -205,11 +203,8 @@ class IndexView:
         """A publisher's removals hide its own pages only."""
         single, hiding = set(), list[Condition]()
         for publisher, url, is_prefix in self.overlay.removals:
-            if url.startswith(ROWS_UNDER):
-                rows = [Under(url.removeprefix(ROWS_UNDER)), Keyword("filetype", [RECORD_TYPE])]
-                hiding.append(AllOf([*rows, PublishedBy(publisher)]))
-            elif is_prefix:
-                hiding.append(AllOf([Under(url), PublishedBy(publisher)]))
+            if is_prefix:
+                hiding.append(AllOf([covered_by([Removal(url, True)]), PublishedBy(publisher)]))
             else:
                 single.add((publisher, url))
         found = self._at({url for _, url in single}, ())

@@ -19,7 +19,7 @@ from searchkit.search.searcher import Searcher, SearchService
 from searchkit.storage import databases, formats
 
 if TYPE_CHECKING:
-    from searchkit.crawl.db.database import CrawlDb
+    from searchkit.store.database import CrawlDb
 
 Path = str | os.PathLike[str]
 Part = TypeVar("Part", bound="IndexBase")
@@ -76,7 +76,7 @@ class IndexBase:
 
         with self._searcher_lock:
             if not self._is_upgraded and _needs_upgrade(self._folder):
-                from searchkit.update.upgrading import upgrade
+                from searchkit.store.indexing import upgrade
 
                 try:
                     upgrade(self._folder, tell)
@@ -85,12 +85,12 @@ class IndexBase:
             self._is_upgraded = True
 
     def _crawl_db(self) -> CrawlDb:
-        from searchkit.crawl.db.database import CrawlDb
+        from searchkit.store.database import CrawlDb
 
         return CrawlDb(self._folder)
 
     def _curated_tables(self) -> AbstractContextManager[sqlite3.Connection]:
-        from searchkit.update.overlay import curated_tables
+        from searchkit.store.overlay import curated_tables
 
         return curated_tables(self._folder)
 

@@ -7,13 +7,18 @@ import pathlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 import searchkit
-from searchkit import admin, reports, update
+from searchkit import admin, crawl, records, reports, store
 from searchkit.admin import curation
 from searchkit.crawl import DEFAULT_THREADS
 from searchkit.errors import Error, check_whole
 from searchkit.library.base import IndexBase, Path, operation
+
+if TYPE_CHECKING:
+    from searchkit.records.reading import Rows
+    from searchkit.store.indexing import Progress
 
 
 class Crawling(IndexBase):
@@ -32,7 +37,7 @@ class Crawling(IndexBase):
         semantic: str | bool | None = None,
         threads: int = DEFAULT_THREADS,
         force: bool = False,
-        progress: update.crawling.Progress | None = None,
+        progress: Progress | None = None,
         should_stop: Callable[[], bool] | None = None,
     ) -> searchkit.CrawlReport:
         """Fetch sites or folders, index them, and publish. With none, refresh all remembered ones.
@@ -41,15 +46,15 @@ class Crawling(IndexBase):
         read. Lesser troubles are in the report.
         """
         check_whole("publish_every", publish_every, 1)
-        named = update.crawling.named_sources(
+        named = crawl.updating.named_sources(
             starts, depth, max_pages, delay, subdomains, base_url, render, ignore_noindex
         )
-        run = update.crawling.run_of("crawl", threads, force, progress, should_stop)
+        run = crawl.updating.run_of("crawl", threads, force, progress, should_stop)
         run.options.delay, run.publish_every = delay, publish_every
         run.model = semantic
         run.pause_after = None if named else max_pages
         run.more_sources = curation.proposals.confirmed_sources
-        report = update.crawling.crawl(self._folder, named, run)
+        report = crawl.updating.crawl(self._folder, named, run)
         if not named:
             with self._crawl_db() as db:
                 curation.proposals.withdraw_finished(db)
@@ -71,13 +76,13 @@ class Crawling(IndexBase):
         """Check the configuration, and return the stored pages that such a crawl would drop."""
         from searchkit.web.checking import front_end_mistakes
 
-        named = update.crawling.named_sources(
+        named = crawl.updating.named_sources(
             starts, depth, max_pages, delay, subdomains, base_url, render, ignore_noindex
         )
         admin.health.check_configuration(self._folder)
         if mistakes := front_end_mistakes(self._folder):
             raise mistakes[0]
-        return update.crawling.would_drop(self._folder, named, _as_texts(forget))
+        return crawl.updating.would_drop(self._folder, named, _as_texts(forget))
 
     @operation
     def idle_rules(self) -> list[Error]:
@@ -85,7 +90,7 @@ class Crawling(IndexBase):
         if not os.path.exists(self._folder.crawl_db):
             return []
         with self._crawl_db() as db:
-            return list(update.closing.idle_rules(db))
+            return list(store.closing.idle_rules(db))
 
     @operation
     def robot(
@@ -97,7 +102,7 @@ class Crawling(IndexBase):
         below: bool = False,
         threads: int = DEFAULT_THREADS,
         force: bool = False,
-        progress: update.crawling.Progress | None = None,
+        progress: Progress | None = None,
         should_stop: Callable[[], bool] | None = None,
         on_page: Callable[[searchkit.FetchedPage], None] | None = None,
     ) -> searchkit.CrawlReport:
@@ -108,9 +113,9 @@ class Crawling(IndexBase):
         from searchkit.crawl.start_points import robot_run
 
         check_whole("recursion", recursion, 0)
-        run = update.crawling.run_of("robot", threads, force, progress, should_stop)
+        run = crawl.updating.run_of("robot", threads, force, progress, should_stop)
         run.options.on_page = on_page or run.options.on_page
-        return update.crawling.crawl(self._folder, [robot_run(url, recursion, local, below)], run)
+        return crawl.updating.crawl(self._folder, [robot_run(url, recursion, local, below)], run)
 
     @operation
     def spider(
@@ -118,13 +123,13 @@ class Crawling(IndexBase):
         *,
         threads: int = DEFAULT_THREADS,
         force: bool = False,
-        progress: update.crawling.Progress | None = None,
+        progress: Progress | None = None,
         should_stop: Callable[[], bool] | None = None,
     ) -> searchkit.CrawlReport:
         """Fetch what sets.cnf describes, and publish nothing."""
-        run = update.crawling.run_of("spider", threads, force, progress, should_stop)
+        run = crawl.updating.run_of("spider", threads, force, progress, should_stop)
         run.publishes = False
-        return update.crawling.crawl_server_sets(self._folder, run)
+        return crawl.updating.crawl_server_sets(self._folder, run)
 
     @operation
     def push(
@@ -134,7 +139,7 @@ class Crawling(IndexBase):
 
         Raises CrawlError if it is blocked or cannot be read. A page that is gone only leaves.
         """
-        from searchkit.crawl.reasons import cannot_read
+        from searchkit.store.reasons import cannot_read
 
         (pushed,) = self.push_many([(url, content)], type=type)
         if pushed.is_failure:
@@ -146,7 +151,7 @@ class Crawling(IndexBase):
         self, pages: Iterable[tuple[str, str | bytes | None]], *, type: str | None = None
     ) -> list[searchkit.Pushed]:
         """Publish many pages as one change. One that fails raises nothing: see its result."""
-        return update.pushing.push(self._folder, ((url, content, type) for url, content in pages))
+        return crawl.pushing.push(self._folder, ((url, content, type) for url, content in pages))
 
     @operation
     def fetch_again(self, url: str) -> None:
@@ -155,18 +160,18 @@ class Crawling(IndexBase):
         Raises UsageError for a row, or for a page that was pushed with its content.
         """
         with self._crawl_db() as db:
-            update.crawling.check_was_fetched(db, url)
-            folders = update.crawling.folders_with(db, url)
+            crawl.updating.check_was_fetched(db, url)
+            folders = crawl.updating.folders_with(db, url)
         if folders:
-            run = update.crawling.run_of("crawl", DEFAULT_THREADS, False, None, None)
-            update.crawling.crawl(self._folder, folders, run)
+            run = crawl.updating.run_of("crawl", DEFAULT_THREADS, False, None, None)
+            crawl.updating.crawl(self._folder, folders, run)
         else:
             self.push(url)
 
     @operation
     def records(
         self,
-        rows: Path | update.rows.memory.Rows,
+        rows: Path | Rows,
         *,
         url: str | None = None,
         name: str | None = None,
@@ -180,7 +185,7 @@ class Crawling(IndexBase):
         all_rows: bool = False,
         overwrite: bool = False,
         force: bool = False,
-        progress: update.crawling.Progress | None = None,
+        progress: Progress | None = None,
     ) -> searchkit.RecordsReport:
         """Publish rows as pages, in the place of the earlier rows of this `name`.
 
@@ -188,24 +193,24 @@ class Crawling(IndexBase):
         nothing. If the guard against mass loss keeps rows, the report is not `ok`.
         """
         columns = _as_texts(text), _as_texts(field), _as_texts(skip)
-        settings = update.rows.loading.Settings(
+        settings = records.loading.Settings(
             url, title, *columns, encoding, decimal, dates, all_rows, overwrite, force
         )
         with ExitStack() as stack:
             if isinstance(rows, str | os.PathLike):
                 name, rows = name or os.path.basename(rows), stack.enter_context(open(rows, "rb"))
-            return update.rows.loading.replace_table(
+            return records.loading.replace_table(
                 self._folder,
                 rows,
                 name or "records",
                 settings,
-                progress or update.crawling.unshown,
+                progress or store.indexing.unshown,
             )
 
     @operation
     def push_records(
         self,
-        rows: update.rows.memory.Rows,
+        rows: Rows,
         *,
         url: str | None = None,
         field: str | Sequence[str] = (),
@@ -215,17 +220,17 @@ class Crawling(IndexBase):
 
         The choices of `records` hold for them. One that is not public leaves the index.
         """
-        from searchkit.update.rows.pushing import push_rows
+        from searchkit.records.pushing import push_rows
 
         return push_rows(self._folder, rows, url, _as_texts(field), all_rows)
 
     @operation
     def forget(
-        self, *starts: Path, progress: update.crawling.Progress | None = None
+        self, *starts: Path, progress: Progress | None = None
     ) -> searchkit.Publication | None:
         """Drop start points with their pages, and publish. Returns None while that is paused."""
-        return update.crawling.forget(
-            self._folder, _as_texts(starts), progress or update.crawling.unshown
+        return crawl.updating.forget(
+            self._folder, _as_texts(starts), progress or store.indexing.unshown
         )
 
     @operation
@@ -235,15 +240,15 @@ class Crawling(IndexBase):
         rebuild: bool = False,
         jobs: int | None = None,
         semantic: str | bool | None = None,
-        progress: update.crawling.Progress | None = None,
+        progress: Progress | None = None,
     ) -> searchkit.Publication:
         """Publish what has been crawled, as the command `index` does.
 
         `semantic` names a model. True is the default one, and False turns it off.
         """
         check_whole("jobs", jobs, 1, 64)
-        return update.indexing.publish_now(
-            self._folder, rebuild, jobs, semantic, progress or update.crawling.unshown
+        return store.indexing.publish_now(
+            self._folder, rebuild, jobs, semantic, progress or store.indexing.unshown
         )
 
     @operation
@@ -253,7 +258,7 @@ class Crawling(IndexBase):
         *,
         output: Path | None = None,
         keep: bool = False,
-        progress: update.crawling.Progress | None = None,
+        progress: Progress | None = None,
     ) -> searchkit.StaticSearch:
         """Write a search that needs only a file server, of a built site or else of this index.
 
@@ -261,14 +266,14 @@ class Crawling(IndexBase):
         """
         from searchkit.static.building import build
 
-        run = update.crawling.run_of("static", DEFAULT_THREADS, False, progress, None)
+        run = crawl.updating.run_of("static", DEFAULT_THREADS, False, progress, None)
         paths = [pathlib.Path(os.path.abspath(path)) if path else None for path in (site, output)]
         return build(self._folder, paths[0], paths[1], keep, run)
 
     @operation
     def roll_back(self) -> None:
         """Go back to what was published before, and publish nothing until `publish` is called."""
-        update.indexing.roll_back(self._folder)
+        store.indexing.roll_back(self._folder)
 
     @operation
     def why(self, url: Path) -> searchkit.Explanation:
@@ -294,7 +299,7 @@ class Crawling(IndexBase):
     def list_links(self, url: Path) -> list[searchkit.PageLink]:
         """Fetch one page or file, and return its links. Nothing is stored."""
         from searchkit.config.spider import read_spider_config
-        from searchkit.crawl.single_page import links_on
+        from searchkit.crawl.single_pages import links_on
 
         return links_on(read_spider_config(self._folder), os.fspath(url))
 

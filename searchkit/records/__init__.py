@@ -1,6 +1,8 @@
-"""How do the rows of a catalogue or a database export become pages?
+"""How do rows get into the index, and how does what is not public stay out of it?
 
-Read `table.py` first. `files.py` reads rows, and `cells.py` their values. `privacy.py` and
-`shops.py` tell what is not public, and `columns.py` decides what each column becomes.
-`record.py` writes the result, which `extract/record.py` reads as it would any other file.
+Read `loading.py` first, which publishes a whole table, then `comparing.py` and `guard.py`.
 """
+
+from searchkit.lazy import submodules_of
+
+__getattr__ = submodules_of(__name__)

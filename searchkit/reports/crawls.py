@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-from searchkit.crawl import reports_db
-from searchkit.crawl.reasons import PASSING, REASONS, TEXTLESS
-from searchkit.crawl.reports_db import BrokenLink, SiteOutcome
 from searchkit.layout import IndexFolder
+from searchkit.store import reports_db
+from searchkit.store.reasons import PASSING, REASONS, TEXTLESS
+from searchkit.store.reports_db import BrokenLink, SiteOutcome
 
 LINK_COLUMNS = ("page", "link", "problem", "status", "detail")
 SITE_COLUMNS = ("site", "outcome", "status", "pages", "indexed")

@@ -10,12 +10,12 @@ from typing import BinaryIO
 
 from lxml import etree
 
-from searchkit.crawl.db import inventory
-from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import UsageError
 from searchkit.extract.document import Document
 from searchkit.layout import adopt_in, make_folder_in
 from searchkit.storage import packing
+from searchkit.store import inventory
+from searchkit.store.database import CrawlDb
 from searchkit.text.analysis import words_of
 
 

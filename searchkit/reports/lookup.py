@@ -8,13 +8,13 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from searchkit import urls
-from searchkit.crawl.db import sources
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.db.sources import SourceRecord
 from searchkit.errors import NotFound, UsageError
 from searchkit.index.documents import StoredDocument
 from searchkit.search import matching
 from searchkit.search.searcher import Searcher
+from searchkit.store import sources
+from searchkit.store.database import CrawlDb
+from searchkit.store.sources import SourceRecord
 
 
 def meanings(typed: str, folders: Sequence[SourceRecord] = ()) -> list[str]:

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 
 from searchkit.config.spider import read_spider_config
-from searchkit.crawl import extraction
-from searchkit.crawl.db import originals
-from searchkit.crawl.db.accepted import AcceptedDocuments
-from searchkit.crawl.db.database import CrawlDb
 from searchkit.extract.document import Document
 from searchkit.extract.media_types import HTML_TYPES
 from searchkit.index.build import listings, old_editions
 from searchkit.index.documents import StoredDocument
 from searchkit.logs import counted
+from searchkit.store import originals
+from searchkit.store.accepted import AcceptedDocuments
+from searchkit.store.database import CrawlDb
+from searchkit.store.extraction import Extraction
 from searchkit.text import editions
 
 BOILERPLATE = "repeated across the site"
@@ -40,13 +40,14 @@ def text_of(db: CrawlDb, published: StoredDocument) -> list[TextBlock]:
     document = stored = Document.unpack(accepted.packed_document(page))
     original = originals.original_of(db, accepted.content_of(page))
     if original and published.type in HTML_TYPES:
-        document = extraction.read(read_spider_config(db.folder), original[0], lists_cuts=True)
+        document = Extraction(read_spider_config(db.folder)).read(original[0], lists_cuts=True)
     boilerplate = set(stored.blocks).difference(published.blocks()[1])
     kept = [at for at, text in enumerate(document.blocks) if text not in boilerplate]
     repeats = listings.repeats_in(document, kept, accepted.document(page).listed)
+    repeated = repeats.blocks if repeats else set()
     blocks = [(cut.before, 0, TextBlock(cut.text, cut.why)) for cut in document.cuts]
     for at, text in enumerate(document.blocks):
-        why = BOILERPLATE if text in boilerplate else REPEATED if at in repeats.blocks else ""
+        why = BOILERPLATE if text in boilerplate else REPEATED if at in repeated else ""
         blocks.append((at, 1, TextBlock(text, why)))
     return [block for *_, block in sorted(blocks, key=lambda placed: placed[:2])]
 
@@ -60,7 +61,7 @@ def standing_of(db: CrawlDb, url: str) -> str:
     stored = accepted.document(found[0])
     document, remarks = Document.unpack(stored.packed), []
     repeats = listings.repeats_in(document, range(len(document.blocks)), stored.listed)
-    if repeats.is_listing:
+    if repeats and repeats.is_listing:
         remarks.append(
             f"it is a listing of {counted(repeats.pages, 'page')}, "
             "and the text that it repeats counts for those"

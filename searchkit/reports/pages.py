@@ -5,8 +5,6 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from searchkit.crawl.db import inventory
-from searchkit.crawl.db.database import CrawlDb
 from searchkit.index.conditions import Among
 from searchkit.index.documents import DocumentHeader
 from searchkit.index.scoring import POPULARITY, Formula
@@ -17,6 +15,8 @@ from searchkit.search.excerpt.presenting import Presenter
 from searchkit.search.query.terms import QueryTerms
 from searchkit.search.reading import Reader, Readings
 from searchkit.search.searcher import Searcher
+from searchkit.store import inventory
+from searchkit.store.database import CrawlDb
 from searchkit.text.analysis import words_of
 
 MOST_WORDS = 15

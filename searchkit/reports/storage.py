@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from searchkit.crawl.db import maintenance, sources
-from searchkit.crawl.db.database import CrawlDb
 from searchkit.storage.files import size_of
+from searchkit.store import maintenance, sources
+from searchkit.store.database import CrawlDb
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,7 @@ from searchkit import urls
 from searchkit.config.access import read_access
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
-from searchkit.crawl import reasons, start_points
-from searchkit.crawl.db import crawl_status, inventory, protections, rejections, removals, sources
-from searchkit.crawl.db.crawl_status import LeftOut
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.db.pages import Pages
-from searchkit.crawl.db.repeats import Repeats
+from searchkit.crawl import start_points
 from searchkit.crawl.policy.scope import Folder
 from searchkit.crawl.policy.url_filter import screen
 from searchkit.crawl.revalidation import sitemap_vouches_for
@@ -24,6 +19,19 @@ from searchkit.logs import as_datetime
 from searchkit.readers import limits_on, protection_in
 from searchkit.reports import lookup, page_text
 from searchkit.search.searcher import Searcher
+from searchkit.store import (
+    crawl_status,
+    inventory,
+    protections,
+    reasons,
+    rejections,
+    removals,
+    sources,
+)
+from searchkit.store.crawl_status import LeftOut
+from searchkit.store.database import CrawlDb
+from searchkit.store.pages import Pages
+from searchkit.store.repeats import Repeats
 
 MOST_REFERRERS = 10
 
@@ -148,7 +156,7 @@ def _from_crawl(db: CrawlDb, typed: str) -> Explanation:
         explanation.url
     ):
         explanation.reason, explanation.detail = "rejected", ""
-    if removals.is_blocked(db, explanation.url):
+    if removals.Blocks(db).cover(explanation.url):
         explanation.reason, explanation.detail = "blocked", ""
     if explanation.reason == "never_linked":
         explanation.nearest = lookup.nearest_of(explanation.url, inventory.known_addresses(db))

@@ -9,18 +9,18 @@ from pathlib import Path
 from searchkit.config.searchd import read_search_config
 from searchkit.config.spider import SpiderConfig
 from searchkit.config.storage import read_storage
-from searchkit.crawl.db import maintenance, sources
-from searchkit.crawl.db.database import CrawlDb
 from searchkit.crawl.policy import built_site
 from searchkit.crawl.start_points import start_point
+from searchkit.crawl.updating import Run, crawl
 from searchkit.errors import UsageError
 from searchkit.layout import IndexFolder
 from searchkit.search.searcher import Searcher
 from searchkit.static import output, rules
 from searchkit.static.exporting import StaticSearch, export
-from searchkit.update.closing import idle_rules
-from searchkit.update.crawling import Run, crawl
-from searchkit.update.publishing import publish
+from searchkit.store import maintenance, sources
+from searchkit.store.closing import idle_rules
+from searchkit.store.database import CrawlDb
+from searchkit.store.publishing import publish
 from searchkit.urls import NOWHERE
 
 DEFAULT_FOLDER = "searchkit"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from searchkit.crawl.db.sources import SourceRecord
+from searchkit.crawl.updating import CrawlReport
 from searchkit.index import keys, schema
 from searchkit.index.sqlite.reader import SqliteReader
 from searchkit.search.query.lexicon import Lexicon
@@ -17,9 +17,9 @@ from searchkit.static import addresses, columns, curation, languages, output, pa
 from searchkit.static.dictionary import FIELDS, Dictionary
 from searchkit.static.selection import Selection
 from searchkit.static.stemming import Stemming
+from searchkit.store.sources import SourceRecord
 from searchkit.text import english
 from searchkit.text.languages import ALIASES, stop_words
-from searchkit.update.crawling import CrawlReport
 
 MOST_FILES = 20_000  # of a whole site, on Cloudflare Pages
 SPARE_FILES = 1_000

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from searchkit import urls
 from searchkit.config.access import read_access
-from searchkit.crawl.db import removals, sources
-from searchkit.crawl.db.database import CrawlDb
 from searchkit.layout import IndexFolder
-from searchkit.update.overlay import changing, curated_tables
+from searchkit.store import removals, sources
+from searchkit.store.database import CrawlDb
+from searchkit.store.overlay import changing, curated_tables
 
 
 def scratch_index(index: IndexFolder, scratch: str) -> IndexFolder:

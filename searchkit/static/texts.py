@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from searchkit.core.blocks import OPENS_SECTION
 from searchkit.index.documents import StoredDocument
-from searchkit.index.passages import OPENS_SECTION
 from searchkit.logs import iso_time
 from searchkit.search import translations
 from searchkit.static.output import Output, as_json

@@ -1,28 +1,45 @@
 """Applies a database's migrations.
 
-A released migration never changes: add another, and raise the number in `versions.py`.
+A released migration never changes: add another, and raise the number in `formats.py`.
 """
 
-import sqlite3
-from typing import Any
+from __future__ import annotations
 
-from sqlite_utils import Database, Migrations
+import sqlite3
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from searchkit.storage import formats
 
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
-def migrate(connection: sqlite3.Connection, path: str, schema: Migrations, newest: int) -> Database:
-    """Bring a database up to the format `newest`, and return it.
 
-    Each migration commits together with its record and its format version.
-    """
-    database = Database(connection, execute_plugins=False)
-    if formats.check_version(connection, path, newest) < newest:
+class Schema:
+    """The migrations of one kind of database, in order. Their names are stored in it."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.migrations: list[Callable[[Database], None]] = []
+
+    def migration(self, function: Callable[[Database], None]) -> None:
+        self.migrations.append(function)
+
+    def migrate(self, connection: sqlite3.Connection, path: str) -> None:
+        """Bring a database up to date. Its migrations commit together with its format version."""
+        newest = len(self.migrations)
+        if formats.check_version(connection, path, newest) == newest:
+            return
+        from sqlite_utils import Database, Migrations  # which would add a third to a push's time
+
+        migrations = Migrations(self.name)
+        for function in self.migrations:
+            migrations()(function)
+        database = Database(connection, execute_plugins=False)
         connection.execute("BEGIN IMMEDIATE")  # two first runs must not both create the tables
         with connection:
-            schema.apply(database)
-            connection.execute(f"PRAGMA user_version = {len(schema.applied(database))}")
-    return database
+            migrations.apply(database)
+            connection.execute(f"PRAGMA user_version = {newest}")
 
 
 def run_script(database: Database, script: str) -> None:
@@ -32,8 +49,3 @@ def run_script(database: Database, script: str) -> None:
     """
     for statement in script.split(";"):
         database.execute(statement)
-
-
-def rows_of(connection: sqlite3.Connection, table: str) -> list[dict[str, Any]]:
-    """Return a table's rows by column name; none if the file's format has no such table."""
-    return list(Database(connection, execute_plugins=False).table(table).rows)

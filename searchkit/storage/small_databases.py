@@ -7,9 +7,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlite_utils import Migrations
-
-from searchkit.storage import databases, files, formats, migrations
+from searchkit.storage import databases, files, formats
+from searchkit.storage.migrations import Schema
 
 Tables = Mapping[str, Sequence[tuple[Any, ...]]]
 
@@ -24,12 +23,12 @@ def _holds(path: str, newest: int, tables: Tables) -> bool:
     return False
 
 
-def replace(path: str, schema: Migrations, newest: int, tables: Tables) -> bool:
+def replace(path: str, schema: Schema, tables: Tables) -> bool:
     """Replace the database with one that holds these rows. Return False if it held them already.
 
     The caller must hold a lock against other writers.
     """
-    if os.path.exists(path) and _holds(path, newest, tables):
+    if os.path.exists(path) and _holds(path, len(schema.migrations), tables):
         return False
     draft = Path(path + ".tmp")
     draft.unlink(missing_ok=True)
@@ -37,11 +36,13 @@ def replace(path: str, schema: Migrations, newest: int, tables: Tables) -> bool:
         with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
             connection.execute("PRAGMA journal_mode = OFF")
             connection.execute("PRAGMA synchronous = OFF")
-            database = migrations.migrate(connection, str(draft), schema, newest)
-            with database.atomic():
-                for name, rows in tables.items():
-                    places = ", ".join("?" * len(database.table(name).columns))
+            schema.migrate(connection, str(draft))
+            connection.execute("BEGIN")
+            for name, rows in tables.items():
+                if rows:
+                    places = ", ".join("?" * len(rows[0]))
                     connection.executemany(f"INSERT INTO {name} VALUES ({places})", rows)
+            connection.commit()
         files.share_like(str(draft.parent), draft)
         files.sync(draft)
         draft.replace(path)

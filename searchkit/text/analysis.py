@@ -10,25 +10,25 @@ The core splits and folds. This file says what each word gives, once for each di
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import Stemmer
 
 from searchkit.core.letters import fold as fold
 from searchkit.core.letters import lower as lower
-from searchkit.core.terms import WordTable
 from searchkit.core.words import Part as Part
 from searchkit.core.words import compounds as compounds
 from searchkit.core.words import emoji_in as emoji_in
 from searchkit.core.words import humps as humps
+from searchkit.core.words import split
 from searchkit.text.languages import COMPOUNDING, STEMMERS
 
 Variant = tuple[int, list[str]]  # the place of its compound among a word's terms, and its run
+Word = tuple[list[str], list[int], list[Variant]]  # its terms, where each begins, and its variants
 
 LONGEST_TERM = 64
-REMEMBERED_PARTS = 20_000
-MOST_REMEMBERED = 250_000  # words and terms
+REMEMBERED_WORDS, LONGEST_REMEMBERED = 20_000, 256
 
 # Some letters fold into several words or into punctuation, which no term may hold.
 _UNFOLDED_SIGNS = str.maketrans("", "", " ,()'")
@@ -80,15 +80,25 @@ class Analyser:
         self.language = language
         self.has_compounds = not COMPOUNDING.isdisjoint(language.split("+"))
         self._stem: Callable[[str], str] = _stemmer(language)
-        self.term = lru_cache(REMEMBERED_PARTS)(self._term)
-        self.table = WordTable(self._analyse)
-        self.terms_in, self.held_by = self.table.terms_in, self.table.held_by
+        self.term = lru_cache(REMEMBERED_WORDS)(self._term)
+        self._remembered = lru_cache(REMEMBERED_WORDS)(self.analyse)
 
-    def trim(self) -> None:
-        """Forget the words that have been met, if there are too many."""
-        if len(self.table) > MOST_REMEMBERED:
-            self.table.clear()
-            self.term.cache_clear()
+    def _words_in(self, text: str) -> Iterator[Word]:
+        for word in split(text):
+            yield self._remembered(word) if len(word) <= LONGEST_REMEMBERED else self.analyse(word)
+
+    def terms_in(self, text: str) -> list[str]:
+        """Return a text's terms in order."""
+        return [term for terms, _, _ in self._words_in(text) for term in terms]
+
+    def held_by(self, text: str) -> list[str]:
+        """Return all the terms of a text, including those of its variants."""
+        found = []
+        for terms, _, variants in self._words_in(text):
+            found += terms
+            for _, run in variants:
+                found += run
+        return found
 
     def close(self) -> None:
         """Free its words now. It refers to itself, and searchd seldom looks for such cycles."""
@@ -130,9 +140,8 @@ class Analyser:
                 runs.append([self.term(fold(group[0].text)[1:])])
         return [run for run in runs if all(run)]
 
-    def _analyse(self, word: str) -> tuple[list[str], list[int], list[Variant]]:
-        """Return a word's terms, where each begins in it, and its variants."""
-        if word.isascii() and word.isalpha():  # the short way for most words
+    def analyse(self, word: str) -> Word:
+        if word.isascii() and word.isalnum() and word[0] != "0":  # the short way for most words
             pieces = humps(word)
             return [self.term(word)], [0], [(0, list(map(self.term, pieces)))] if pieces else []
         terms: list[str] = []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from unicodedata import category, normalize
 
 from searchkit.core.letters import fold
@@ -24,6 +25,7 @@ LONGEST_ADDRESS = 2_000
 _POWER = re.compile(r"-?[0-9](?:\.[0-9]{1,17})?[eE][-+][0-9]{1,2}")
 
 
+@lru_cache(1_024)
 def is_name(name: str) -> bool:
     is_plain = name.isascii() or (name[0].isalpha() and name == name_for(name))
     return is_plain and bool(re.fullmatch(NAME, name)) and name not in RESERVED
@@ -74,6 +76,7 @@ def plain_number(text: str) -> float | None:
     return float(text) if is_plain or _POWER.fullmatch(text) else None
 
 
+@lru_cache(4_096)
 def value_key(name: str, value: str) -> str:
     """Return what a filter finds a value by."""
     return f"{name}={' '.join(fold(value).split())}"

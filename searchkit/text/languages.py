@@ -1,5 +1,7 @@
 """Lists the stemmer and the stop words of each language."""
 
+from functools import lru_cache
+
 DEFAULT_LANGUAGE = "en"
 
 STEMMERS = {
@@ -117,6 +119,7 @@ FILLER = """
 COMPOUNDING = frozenset(["de", "nl", "da", "no", "sv", "fi", "et"])
 
 
+@lru_cache(1_024)
 def stemmer_language(language: str) -> str:
     """Return the language whose stemmer a page gets; for two, both, with English last.
 

@@ -7,19 +7,21 @@ import os
 import sqlite3
 import stat
 import time
-
-from sqlite_utils import Database, Migrations
+from typing import TYPE_CHECKING
 
 from searchkit.errors import RequestError
 from searchkit.layout import IndexFolder
-from searchkit.storage import databases, formats, migrations
-from searchkit.storage.migrations import run_script
+from searchkit.storage import databases, formats
+from searchkit.storage.migrations import Schema, run_script
 from searchkit.visitors import web_folder
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 HOUR = 3_600
 MOST_PROPOSALS = 10_000
 LONGEST_WAIT = 5
-visitors = Migrations("visitors")
+visitors = Schema("visitors")
 
 
 def path_of(folder: IndexFolder) -> str:
@@ -43,7 +45,7 @@ def _connect(folder: IndexFolder, create: bool) -> sqlite3.Connection | None:
     connection.execute("PRAGMA trusted_schema = OFF")
     connection.execute("PRAGMA secure_delete = ON")
     if formats.check_version(connection, path, formats.VISITORS) < formats.VISITORS:
-        migrations.migrate(connection, path, visitors, formats.VISITORS)
+        visitors.migrate(connection, path)
     return connection
 
 
@@ -110,7 +112,7 @@ class Visitors:
             self.connection.execute(statement, [time.time(), HOUR])
 
 
-@visitors()
+@visitors.migration
 def visitors_1(database: Database) -> None:
     run_script(
         database,

@@ -11,8 +11,8 @@ import pytest
 import requests
 
 from searchkit.admin.backup import archive
-from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import UsageError
+from searchkit.store.database import CrawlDb
 from tests.support.kit import BASE, free_port, needs, wait_until
 from tests.support.servers import as_user
 from tests.support.site import page

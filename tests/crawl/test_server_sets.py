@@ -1,9 +1,9 @@
 """Tests the scope that sets.cnf describes."""
 
 from searchkit.config.sets import read_sets
-from searchkit.crawl.db.sources import SourceRecord
 from searchkit.crawl.policy.scope import StartPoint
 from searchkit.crawl.policy.server_sets import ServerSets
+from searchkit.store.sources import SourceRecord
 from tests.support.site import links, moved, numbered, page
 
 PAGES = {

@@ -2,11 +2,10 @@
 
 import signal
 import threading
-from pathlib import Path
 
 import pytest
 
-from tests.support.kit import is_gone, wait_until
+from tests.support.kit import children_of, is_gone, wait_until
 from tests.support.site import links, numbered, page
 
 
@@ -25,11 +24,6 @@ def stuck(kit, serve):
     wait_until(lambda: "/p18" in site.paths and kit.json("why", site.origin + "/p14")["checked"])
     yield site, process, release
     release.set()
-
-
-def children_of(pid):
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    return [Path("/proc", child) for path in lists for child in path.read_text().split()]
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL, "spider -E"])

@@ -1,36 +1,55 @@
 """Defines fuzz targets for the core. It may call bytes damaged, but never crash or mistake them."""
 
+from array import array
 from contextlib import suppress
 from itertools import islice
 from unittest.mock import Mock
 
-from searchkit.core import buffers, excerpts, hashes, letters, lines, phrases, words
+from searchkit.core import buffers, excerpts, hashes, letters, lines, links, phrases, words
+from searchkit.core import passages as cutting
+from searchkit.core.blocks import BLOCK_END
 from searchkit.core.dictionary import Dictionary
 from searchkit.core.docsets import DocSet
 from searchkit.core.hits import Hits, blocks_at
-from searchkit.core.inverter import Inverter
-from searchkit.core.merging import Merger
+from searchkit.core.merging import Merger, run_without
+from searchkit.core.pagerank import LinkGraph
 from searchkit.core.postings import greatest, hits_in
+from searchkit.core.recoding import Recoder
 from searchkit.core.scoring import Scorer
+from searchkit.extract.document import Document
 from searchkit.extract.format import Original, ReadOptions
 from searchkit.extract.registry import Extractor
 from searchkit.extract.sketches import packed_sketch
 from searchkit.index import passages
+from searchkit.index.build.analysing import invert
+from searchkit.index.build.entries import new_entry
+from searchkit.index.build.site import Surroundings
+from searchkit.index.feed import Accepted, InboundLinks
 from searchkit.text.analysis import Analyser
 
 PAGES = 300
+NO_LINKS = InboundLinks()
 ALL_LANES = 0xFFFFFFFF
 
 
+def entry_of(number, text, links=NO_LINKS):
+    """Return an entry that has the text in every place where a document can."""
+    document = Document(text[:20], text[:30], text[5:9], blocks=[text or "x", "y"], kinds="2p")
+    document.anchors, document.emphasis, document.defined = [text[:9], ""], [text[:5]], [text[:7]]
+    document.weights, document.fields = [(text[:5], 3.0)], {"brand": [text[:9] or "x"]}
+    described = (number, f"https://site.test/{number}", "site.test", "1", "", "", "text/html", 1, 0)
+    new = Accepted(*described, "en", "", "", document.pack(), links)
+    return new_entry(number, new, Surroundings("https://site.test/", frozenset(), 9, 9, {}), None)
+
+
 def run_of(texts):
-    inverter, analyser = Inverter(b"v"), Analyser("en")
-    for number, text in enumerate(texts):
-        inverter.begin(number, analyser.table, b"t", lambda word: [word[:9]])
-        inverter.add_body([text], [number % 3], [len(text) + 1], 40, True)
-        inverter.saturate(0, 1.6)
-        inverter.add_label(4, [text[:20]])
-        inverter.end()
-    return inverter.finish(0)
+    entries = (entry_of(number, text, links_with(text)) for number, text in enumerate(texts))
+    return invert(entries, lambda *_: None)
+
+
+def links_with(text):
+    line = lines.one_line(text[-20:])
+    return InboundLinks(bytes(12), f"{line}\t\tz", f"{line}\t{line}\t{line}")
 
 
 def merged(run):
@@ -85,12 +104,12 @@ class Text:
         marks = excerpts.marks_at(text, sorted(given[:9]), lambda word: [(0, len(word), self.term)])
         excerpts.best_start(excerpts.on_one_line(text, marks)[1], 50)
         excerpts.stands_in(text[:2], text)
+        text = text.replace(BLOCK_END, " ")
         blocks, root = merged(run_of([text]))
         dictionary = Dictionary(root, blocks.__getitem__)
         for at, term in enumerate(self.analyser.terms_in(text)):
-            hits = hits_in([dictionary.get(b"t" + term.encode())], 0)
+            hits = hits_in([dictionary.get(b"ten " + term.encode())], 0)
             assert at in phrases.phrase_positions([hits], 1)
-        self.analyser.trim()
 
 
 class Markup:
@@ -123,7 +142,16 @@ class Markup:
         document = self.extractor.read(original, ReadOptions(1 << 20))
         packed_sketch(document)
         own = (document.kinds, document.blocks, document.anchors)
-        assert passages.joined(passages.cut(document.title, *own)[0]) == own
+        stored = cutting.cut(document.title, *own)[0]
+        assert passages.joined(passages.Passage.loads(each.decode()) for each in stored) == own
+        links.mark_entries(document.links.values(), {"d"}, "")
+        targets = array("I", range(len(document.links))).tobytes()
+        unpacked = links.unpack_links(targets, links.pack_links(document.links.values()))
+        assert list(map(said_by, unpacked.values())) == list(map(said_by, document.links.values()))
+
+
+def said_by(link):
+    return link.follow, link.texts, link.menu_text, link.entry, link.has_teaser
 
 
 class Blocks:
@@ -135,6 +163,9 @@ class Blocks:
     def __init__(self, _data=None):
         self.run = run_of(f"red fox redFox w{n % 7} red {'x' * (n % 5)}" for n in range(PAGES))
         self.blocks, self.root = merged(self.run)
+        link = links.Link(True)
+        link.texts, link.fragments, link.entry, link.listed_date = ["a", "b"], ["c"], "d", 9
+        self.links = [array("I", [1, 2]).tobytes(), links.pack_links([link, link])]
 
     def __call__(self, given):
         *blocks, root = spoiled([*self.blocks, self.root], given)
@@ -148,6 +179,9 @@ class Blocks:
             lambda: buffers.unsealed(0, given),
             lambda: measure([[given], [given[1:]]]),
             lambda: merged(spoiled(self.run, given)),
+            lambda: follow(*spoiled(self.links, given)),
+            lambda: follow(given[:8], given[8:]),
+            lambda: copy(Dictionary(root, read)),
             lambda: search(Dictionary(given, read)),
             lambda: search(Dictionary(root, read)),
         )
@@ -178,11 +212,32 @@ def measure(hits):
     blocks_at([7, 1, 300], 1, offsets, blocks)
 
 
+def follow(targets, packed):
+    links.unpack_links(targets, packed)
+    links.entries_in(targets, packed)
+    for of_fragments in (False, True):
+        inverter = links.LinkInverter({1: 1, 2: 1}, of_fragments)
+        inverter.add(0, targets, packed)
+        graph = LinkGraph()
+        graph.add(array("I", inverter.take(1)[0]))
+        graph.ranks(0.85, 3, 0.1)
+
+
+def copy(dictionary):
+    """Erase some documents, and recode the lists for a static search."""
+    lists = list(islice(dictionary.starting(b"t", True), 30))
+    merged(run_without(lists, DocSet(PAGES, [0, 7]), DocSet(PAGES, range(99)), lambda *_: False))
+    numbers = {document: document for document in range(1, PAGES)}
+    recoder = Recoder(numbers, {5: [(0, 3)]}, 0, {2: 0.5, 4: 2.0}, ALL_LANES)
+    for own in lists:
+        recoder.recode([own], {9}, 50)
+
+
 def search(dictionary):
     matches = DocSet(PAGES)
-    run = [dictionary.get(b"tred"), dictionary.get(b"tfox")]
+    run = [dictionary.get(b"ten red"), dictionary.get(b"ten fox")]
     phrases.add_phrase(matches, run, ALL_LANES)
-    dictionary.counts(b"v", 1, matches)
+    dictionary.counts(b"vwords:", 1, matches)
     lists = list(islice(dictionary.starting(b"t", True), 30))
     for own in lists:
         own.add_to(matches, 2)

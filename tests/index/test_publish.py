@@ -10,6 +10,7 @@ import lxml.etree
 import pytest
 
 from searchkit.index.build.popularity import LinkGraph
+from searchkit.index.build.revision import SHAPING
 from searchkit.search.options import SearchOptions
 from searchkit.search.searcher import Searcher
 from tests.support.kit import ROOT
@@ -108,5 +109,17 @@ def test_a_change_to_how_pages_are_weighed_rebuilds_the_index(kit):
 
     assert not index()["published"]
     source = copy / "index" / "build" / "impacts.py"
-    source.write_text(source.read_text().replace("SATURATION = ", "SATURATION = 1 + "))
-    assert index()["refreshed"]
+    for written, edited, rebuilds in (
+        ("# The text's", "# A new line.\n    # A text's", False),
+        ("# a word in the title", "# a title's word", False),
+        ('"""A field that', '"""One field.\n\n    It', False),
+        ("saturation: float = ", "saturation: float = 1 + ", True),
+    ):
+        assert written in source.read_text()
+        source.write_text(source.read_text().replace(written, edited))
+        assert index()["refreshed"] == rebuilds
+
+
+@pytest.mark.parametrize("pattern", SHAPING)
+def test_the_revision_watches_files_that_exist(pattern):
+    assert list((ROOT / "searchkit").glob(pattern))

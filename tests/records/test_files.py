@@ -3,15 +3,13 @@
 import codecs
 import json
 import re
-import sqlite3
-from contextlib import closing
 from decimal import Decimal
 
 import pytest
 
 from searchkit import Index, UsageError
-from searchkit.records import files
-from tests.support.kit import BASE, wait_until
+from searchkit.extract.rows import files
+from tests.support.kit import BASE, children_of, wait_until
 from tests.support.site import links, page, word
 from tests.support.static import text_of
 
@@ -301,10 +299,10 @@ def test_losses_add_up(kit):
 
 def test_a_killed_run_changes_nothing(kit):
     load(kit, numbered(5))
-    kit.write({"rows.csv": numbered(6_000, "Quince")})
+    kit.write({"rows.csv": numbered(20_000, "Quince")})
     process = kit.start("records", kit.files / "rows.csv", "--url", URL)
-    with closing(sqlite3.connect(kit.index / "crawl.db")) as stored:
-        wait_until(lambda: stored.execute("SELECT count(*) FROM contents").fetchone()[0] > 20)
+    # Its workers start once it has stored the first rows.
+    wait_until(lambda: children_of(process.pid))
     process.kill()
     process.wait()
     for command in (["index"], ["push", BASE + "a", "-"], ["index", "--rebuild"]):

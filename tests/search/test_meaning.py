@@ -10,10 +10,10 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from searchkit.embedding import models
-from searchkit.embedding.setting import DEFAULT_MODEL
 from searchkit.layout import IndexFolder
 from searchkit.storage import locks
+from searchkit.store.embedding import models
+from searchkit.store.embedding.setting import DEFAULT_MODEL
 from tests.support.kit import BASE, ROOT, needs, wait_until
 from tests.support.site import Reply, page, word
 

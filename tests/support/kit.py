@@ -205,3 +205,8 @@ class Kit:
 
 def path_of(url):
     return "/" + url.split("/", 3)[3]
+
+
+def children_of(pid):
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    return [Path("/proc", child) for path in lists for child in path.read_text().split()]

@@ -49,7 +49,7 @@ def on_disk(folder):
 def _unpacked_values(path):
     with closing(sqlite3.connect(f"file:{path}?immutable=1", uri=True)) as db:
         for (table,) in db.execute(
-            "SELECT name FROM sqlite_schema WHERE type = 'table'"
+            "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0"
         ).fetchall():
             for row in db.execute(f"SELECT * FROM [{table}]"):
                 for value in (value for value in row if isinstance(value, bytes)):

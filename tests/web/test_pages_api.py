@@ -5,6 +5,7 @@ import json
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 import requests
@@ -126,6 +127,11 @@ def test_the_answer_says_what_was_kept_out(url):
     assert found(url, "medlar") == []
 
 
+def has_waiter(lock):
+    lines = Path("/proc/locks").read_text().splitlines()
+    return any("->" in line and f":{lock.stat().st_ino} " in line for line in lines)
+
+
 def test_writes_wait_their_turn_hold_up_no_search_and_outlive_a_kill(kit, url):
     with ThreadPoolExecutor() as pool:
         with locks.publish_lock(kit.folder):
@@ -133,7 +139,7 @@ def test_writes_wait_their_turn_hold_up_no_search_and_outlive_a_kill(kit, url):
                 pool.submit(send, url, "PUT", f"{BASE}n/{at}", json={"name": "Damson"})
                 for at in range(4)
             ]
-            wait_until(lambda: (kit.index / "push.lock").exists())
+            wait_until(lambda: has_waiter(kit.index / "publish.lock"))
             assert [len(found(url, "sony")) for _ in range(12)] == [4] * 12
             assert not any(write.done() for write in writes)
         assert [write.result().status_code for write in writes] == [200] * 4

@@ -21,12 +21,12 @@ from searchkit.config.grammar import files_of
 from searchkit.config.searchd import KEYS as SEARCHD_KEYS
 from searchkit.config.searchd import read_search_config
 from searchkit.config.storage import read_storage
-from searchkit.crawl.db import maintenance
-from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import ConfigError, Error, UsageError
 from searchkit.layout import IndexFolder, adopt, make_folder
 from searchkit.storage import databases, files
 from searchkit.storage.files import scratch_folder
+from searchkit.store import maintenance
+from searchkit.store.database import CrawlDb
 from searchkit.visitors import query_log, web_folder
 from searchkit.visitors.proposals_db import Visitors
 

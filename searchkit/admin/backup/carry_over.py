@@ -4,18 +4,30 @@ import json
 import math
 import os
 import sqlite3
+import time
+from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from searchkit.crawl.db import later_rows, maintenance, protections, rejections, removals, tables
-from searchkit.crawl.db.database import CrawlDb
+from searchkit import urls
+from searchkit.extract.rows.columns import Column
 from searchkit.index.overlay import ROWS_UNDER
+from searchkit.index.schema import ROW_READERS
 from searchkit.layout import IndexFolder
-from searchkit.records.columns import Column
+from searchkit.readers import protection_in
 from searchkit.storage import databases
-from searchkit.storage.migrations import rows_of
-from searchkit.update.rows import withholding
+from searchkit.storage.databases import rows_of
+from searchkit.store import (
+    maintenance,
+    protections,
+    rejections,
+    removals,
+    sources,
+    tables,
+    withholding,
+)
+from searchkit.store.database import CrawlDb
 from searchkit.visitors.verdicts import REJECTED
 
 
@@ -71,7 +83,7 @@ def _carry_removals(folder: IndexFolder, backup: CrawlDb, carried: Carried) -> N
         for row in in_force:
             restored = known.get((row["url"], row["prefix"]))
             if row["url"].startswith(ROWS_UNDER):  # which is to hide no later generation
-                backup.tables.table("removals").insert(row, replace=True)
+                backup.insert("removals", [row], "REPLACE")
             elif (
                 restored is None
                 or row.get("serial", 0) > restored["serial"]
@@ -118,7 +130,7 @@ def _carry_protections(folder: IndexFolder, backup: CrawlDb) -> None:
     with suppress(*databases.DAMAGE), closing(sqlite3.connect(uri, uri=True)) as db:
         latest.update(db.execute("SELECT url, protection FROM pages WHERE protection != ''"))
     with backup.writing():
-        later_rows.note_closed(backup, latest)
+        note_closed(backup, latest)
         protections.continue_from(backup, changes, latest)
 
 
@@ -131,12 +143,11 @@ def _carry_tables(folder: IndexFolder, backup: CrawlDb) -> None:
             tables.remember_columns(backup, row["records"], {row["key"]: column})
         if columns:
             withholding.make_due(backup, are_published=False)
-        backup.tables.table("fingerprints").insert_all(
-            _rows_in_force(folder, "fingerprints"), replace=True
-        )
+        backup.insert("fingerprints", _rows_in_force(folder, "fingerprints"), "REPLACE")
+        backup.execute("UPDATE fingerprints SET reading = ''")  # the stored rows are older
         uri = databases.file_uri(folder.crawl_db, "mode=rw")
         with suppress(*databases.DAMAGE), closing(sqlite3.connect(uri, uri=True)) as db:
-            later_rows.note_taken_out(backup, db)
+            note_taken_out(backup, db)
 
 
 def _is_later(row: dict[str, Any], restored: dict[str, Any]) -> bool:
@@ -145,3 +156,35 @@ def _is_later(row: dict[str, Any], restored: dict[str, Any]) -> bool:
     Such removals have no serial number, and only their times tell two apart.
     """
     return not restored["serial"] and row["time"] != restored["time"]
+
+
+def note_closed(backup: CrawlDb, protections: Mapping[str, str]) -> None:
+    """Readers are kept with an address, so the backup has to know it."""
+    for url, stored in protections.items():
+        if ROW_READERS in protection_in(stored).readers:
+            _add_address(backup, url, "row_gone")
+
+
+def note_taken_out(backup: CrawlDb, today: sqlite3.Connection) -> None:
+    """A row that a write took out stays its table's, so that an unchanged file leaves it out."""
+    source_ids = {source.address: source.id for source in sources.stored(backup)}
+    rows = today.execute(
+        "SELECT url, outcome, address, k.* FROM sources s JOIN claims k ON k.source = s.id "
+        "JOIN pages p ON p.id = k.page "
+        "WHERE address GLOB ? AND outcome IN ('removed', 'not_public')",
+        [sources.RECORDS + "*"],
+    )
+    columns = [column[0] for column in rows.description[3:]]
+    for url, outcome, address, *values in rows:
+        if address in source_ids:
+            ids = {"page": _add_address(backup, url, outcome), "source": source_ids[address]}
+            claim = dict(zip(columns, values, strict=True)) | ids
+            backup.insert("claims", [claim], "IGNORE")
+
+
+def _add_address(db: CrawlDb, url: str, outcome: str) -> int:
+    db.execute(
+        "INSERT OR IGNORE INTO pages (url, host, outcome, checked) VALUES (?, ?, ?, ?)",
+        [url, urls.host_of(url), outcome, time.time()],
+    )
+    return int(db.value("SELECT id FROM pages WHERE url = ?", [url]))

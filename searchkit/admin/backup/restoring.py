@@ -6,15 +6,15 @@ from pathlib import Path
 from searchkit.admin.backup import archive
 from searchkit.admin.backup.carry_over import Carried, carry_over
 from searchkit.admin.lifecycle import exclusive_use
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.embedding.setting import publish_stored
 from searchkit.errors import ClusterUnavailable
 from searchkit.index import pause
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.storage import locks
 from searchkit.storage.files import scratch_folder
-from searchkit.update import closing
-from searchkit.update.publishing import Publication, publish
+from searchkit.store import closing
+from searchkit.store.database import CrawlDb
+from searchkit.store.embedding.setting import publish_stored
+from searchkit.store.publishing import Publication, publish
 
 
 @dataclass(frozen=True)

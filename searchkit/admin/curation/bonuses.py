@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from searchkit.crawl.db.database import CrawlDb
 from searchkit.reports import lookup
 from searchkit.search.searcher import Searcher
-from searchkit.update.overlay import changing
+from searchkit.store.database import CrawlDb
+from searchkit.store.overlay import changing
 
 
 @dataclass(frozen=True)
@@ -35,5 +35,5 @@ def set_bonus(db: CrawlDb, typed: str, bonus: int) -> Bonus:
         statement = "DELETE FROM bonuses WHERE url = ?"
         db.connection.executemany(statement, zip([header.url, *earlier_names]))
         if bonus:
-            db.tables.table("bonuses").insert({"url": header.url, "bonus": bonus})
+            db.insert("bonuses", [{"url": header.url, "bonus": bonus}])
     return Bonus(header.url, bonus)

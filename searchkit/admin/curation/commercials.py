@@ -11,10 +11,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from searchkit.config.grammar import read_text
-from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import UsageError
 from searchkit.search.commercials import MOST_WORDS, key_of
-from searchkit.update.overlay import changing
+from searchkit.store.database import CrawlDb
+from searchkit.store.overlay import changing
 
 LONGEST_HTML = 16 << 10
 HIGHEST_PRICE = 1e12

@@ -2,11 +2,11 @@
 
 import sqlite3
 
-from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import UsageError
 from searchkit.logs import printable
 from searchkit.reports.queries import key_of
-from searchkit.update.overlay import changing
+from searchkit.store.database import CrawlDb
+from searchkit.store.overlay import changing
 from searchkit.visitors.query_log import LONGEST_QUERY
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from searchkit.crawl.db.database import CrawlDb
+from searchkit.store.database import CrawlDb
 
 KEPT = 10_000
 

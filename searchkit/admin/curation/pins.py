@@ -8,13 +8,13 @@ from urllib.parse import quote
 
 from searchkit import urls
 from searchkit.config.searchd import read_search_config
-from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import IndexUnavailable, NotFound, UsageError
 from searchkit.logs import printable
 from searchkit.reports import lookup
 from searchkit.search.pins import pin_key
 from searchkit.search.searcher import Searcher
-from searchkit.update.overlay import changing
+from searchkit.store.database import CrawlDb
+from searchkit.store.overlay import changing
 from searchkit.visitors import query_log
 
 LONGEST_TITLE, LONGEST_TEXT, LONGEST_QUERY = 300, 1_000, 200

@@ -7,9 +7,6 @@ from datetime import UTC, datetime
 
 from searchkit import urls
 from searchkit.admin.curation import removal
-from searchkit.crawl.db import crawl_status, rejections, removals, sources
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.db.sources import SourceRecord
 from searchkit.crawl.run import Crawl, Options, Report
 from searchkit.errors import IndexUnavailable, NotFound, UsageError
 from searchkit.extract.dates import DAY
@@ -18,7 +15,9 @@ from searchkit.logs import as_datetime
 from searchkit.reports import lookup
 from searchkit.search.searcher import Searcher
 from searchkit.storage import databases
-from searchkit.update import overlay
+from searchkit.store import crawl_status, overlay, rejections, removals, sources
+from searchkit.store.database import CrawlDb
+from searchkit.store.sources import SourceRecord
 from searchkit.visitors.proposals_db import Visitors
 from searchkit.visitors.verdicts import CONFIRMED, REJECTED, UNCONFIRMED, Verdicts, place_of
 

@@ -7,15 +7,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from searchkit import urls
-from searchkit.crawl.db import inventory, removals, sources, tables
-from searchkit.crawl.db.database import CrawlDb
-from searchkit.crawl.db.link_check import refresh_reports
 from searchkit.errors import IndexUnavailable, NotFound
 from searchkit.index.conditions import AllOf, Under
 from searchkit.reports import lookup
 from searchkit.search.searcher import Searcher
 from searchkit.storage import locks
-from searchkit.update import overlay
+from searchkit.store import inventory, overlay, removals, sources, tables
+from searchkit.store.database import CrawlDb
+from searchkit.store.link_check import refresh_reports
 from searchkit.visitors import response_cache
 
 

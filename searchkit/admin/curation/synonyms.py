@@ -4,12 +4,12 @@ import sqlite3
 from collections.abc import Iterable
 
 from searchkit.config.searchd import read_search_config
-from searchkit.crawl.db.database import CrawlDb
 from searchkit.errors import NotFound, UsageError
 from searchkit.logs import printable
 from searchkit.search.commercials import key_of
 from searchkit.search.query.stand_ins import LONGEST_RUN
-from searchkit.update.overlay import changing
+from searchkit.store.database import CrawlDb
+from searchkit.store.overlay import changing
 from searchkit.visitors import query_log
 
 MOST_NAMES, LONGEST_NAME = 20, 200

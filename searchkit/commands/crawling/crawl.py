@@ -19,7 +19,7 @@ from searchkit.commands.indexing.index import add_semantic_option, describe
 from searchkit.commands.options import Parser, amount, whole
 from searchkit.crawl import RENDER_MODES
 from searchkit.logs import counted
-from searchkit.update.crawling import PAUSED
+from searchkit.store.indexing import PAUSED
 
 
 def configure(parser: Parser) -> None:

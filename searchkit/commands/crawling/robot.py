@@ -11,8 +11,8 @@ from searchkit import FetchedPage, Index
 from searchkit.commands import console
 from searchkit.commands.crawling import running
 from searchkit.commands.options import Parser, whole
-from searchkit.crawl.reasons import REASONS
 from searchkit.logs import counted
+from searchkit.store.reasons import REASONS
 
 
 def configure(parser: Parser) -> None:

@@ -10,9 +10,9 @@ from searchkit.commands import console
 from searchkit.commands.indexing.index import describe
 from searchkit.commands.options import Parser, whole
 from searchkit.crawl import DEFAULT_THREADS
-from searchkit.crawl.reasons import REASONS
 from searchkit.logs import printable
 from searchkit.processes import stop_requests
+from searchkit.store.reasons import REASONS
 
 
 def add_run_options(parser: Parser) -> None:

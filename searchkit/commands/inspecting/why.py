@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from searchkit import Explanation, Index
 from searchkit.commands import console
 from searchkit.commands.options import Parser
-from searchkit.crawl.reasons import TEXTLESS
+from searchkit.store.reasons import TEXTLESS
 
 LONGEST_PATH = 24
 

@@ -10,10 +10,11 @@ from collections.abc import Iterator
 import brotli
 from requests.exceptions import ContentDecodingError
 
+from searchkit.extract.media_types import GZIP_START
+
 CHUNK = 64 << 10
 # Servers send these, and the names of charsets, for a body that is not encoded at all.
 _PLAIN = re.compile(r"identity|none|binary|[78]bit|chunked|utf-?8|iso-8859-\d+|windows-\d+")
-GZIP_START = b"\x1f\x8b"
 
 
 class UnknownCoding(Exception):

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from searchkit.crawl.fetch.addresses import Permit
-from searchkit.crawl.version import Version
 from searchkit.extract.format import Original
+from searchkit.store.extraction import Version
 
 # For a media type: how many bytes to take (0: none), and whether a longer body may be cut.
 SizeRule = Callable[[str], tuple[int, bool]]
 
 
-@dataclass(frozen=True)
+@dataclass
 class FetchRequest:
     url: str
     sizes: SizeRule

@@ -11,8 +11,8 @@ from searchkit import urls
 from searchkit.crawl.fetch.addresses import Permit
 from searchkit.crawl.fetch.fetcher import FetchRequest, Response
 from searchkit.crawl.fetch.http import HttpFetcher
-from searchkit.crawl.reasons import PASSING
 from searchkit.extract.html.metadata import PRODUCT_TOKEN
+from searchkit.store.reasons import PASSING
 from searchkit.text.fields import plain_number
 
 MOST_REDIRECTS = 5

@@ -1,13 +1,13 @@
 """Decides which addresses are within a source's scope."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from searchkit import urls
-from searchkit.crawl.db.sources import PROPOSAL, SourceRecord
 from searchkit.crawl.policy import built_site
-from searchkit.extract.format import Original
+from searchkit.store.sources import PROPOSAL, SourceRecord
+from searchkit.urls import without_www
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,6 @@ class Decision:
 WANTED = Decision()
 
 
-def without_www(host: str) -> str:
-    return host.removeprefix("www.")
-
-
 def is_under(host: str, domain: str) -> bool:
     return host == domain or host.endswith("." + domain)
 
@@ -43,7 +39,6 @@ class Source:
         self.delay: float | None = record.options.get("delay")
         self.render: str = record.options.get("render", "auto")
         self.ignores_robots = bool(record.options.get("ignore_noindex"))
-        self.files: Mapping[str, Original] = {}  # by address: those handed over, not fetched
         self.trusted = not record.options.get("untrusted")
 
     def seeds(self) -> list[str]:
@@ -95,11 +90,6 @@ class StartPoint(Source):
         self.any_host = bool(record.options.get("any_host"))
         self.any_folder = bool(record.options.get("any_folder"))
 
-    @property
-    def home(self) -> str:
-        """The start URL, or where it redirects to."""
-        return self.record.moves.get(self.record.address, self.record.address)
-
     def seeds(self) -> list[str]:
         return [self.record.address]
 
@@ -108,29 +98,19 @@ class StartPoint(Source):
         return True
 
     def is_at(self, host: str) -> bool:
-        return urls.host_of(self.home) == host
+        return urls.host_of(self.record.home) == host
 
     def _on_host(self, url: str, home: str) -> bool:
         host, home_host = urls.host_of(url), urls.host_of(home)
         return host == home_host or (self.subdomains and is_under(host, without_www(home_host)))
 
     def takes_entry(self, feed: str, url: str) -> bool:
-        is_start = feed == self.home and self.record.kind != PROPOSAL
-        return is_start and self._on_host(url, self.home)
-
-    def folder(self, home: str) -> str:
-        """Return the path that bounds the scope.
-
-        A start folder that only redirects to a page inside itself remains the scope.
-        """
-        given, path = urls.path_of(self.record.address), urls.path_of(home)
-        if given.endswith("/") and (path + "/").startswith(given):
-            return given
-        return urls.path_of(urls.folder_of(home))
+        is_start = feed == self.record.home and self.record.kind != PROPOSAL
+        return is_start and self._on_host(url, self.record.home)
 
     def judge(self, url: str, referrer: str = "") -> Decision:
-        home = self.home
-        folder = urls.origin_of(home) + self.folder(home)
+        home = self.record.home
+        folder = urls.origin_of(home) + self.record.bounding_path
         if not self._on_host(url, home):
             wanted = self.any_host
         else:
@@ -147,10 +127,10 @@ class StartPoint(Source):
             urls.host_of(given)
         ):
             return urls.name_of(url)
-        return urls.name_of(given) if self._on_host(url, self.home) else ""
+        return urls.name_of(given) if self._on_host(url, self.record.home) else ""
 
     def wants_sitemaps(self, url: str) -> bool:
-        return self.depth is None and self._on_host(url, self.home)
+        return self.depth is None and self._on_host(url, self.record.home)
 
 
 class Folder(Source):
@@ -190,7 +170,7 @@ class Pushed(Source):
         return WANTED if referrer and self.named_host(url) else Decision("out_of_scope")
 
     def named_host(self, url: str) -> str:
-        return urls.name_of(url) * (without_www(urls.host_of(url)) in self._hosts)
+        return urls.name_of(url) if without_www(urls.host_of(url)) in self._hosts else ""
 
 
 def walk(folder: Folder) -> Iterator[tuple[str, Decision]]:

@@ -5,8 +5,9 @@ from urllib.parse import unquote
 
 from searchkit import urls
 from searchkit.config.sets import ServerSet, Sets
-from searchkit.crawl.db.sources import SourceRecord
-from searchkit.crawl.policy.scope import Decision, Source, StartPoint, is_under, without_www
+from searchkit.crawl.policy.scope import Decision, Source, StartPoint, is_under
+from searchkit.store.sources import SourceRecord
+from searchkit.urls import without_www
 
 
 def judge_path(server: ServerSet, url: str) -> Decision:

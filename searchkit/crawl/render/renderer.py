@@ -6,18 +6,17 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from searchkit.config.spider import SpiderConfig
-from searchkit.crawl import recording
-from searchkit.crawl.db.pages import Page
-from searchkit.crawl.extraction import extract, mark_if_unchanged
 from searchkit.crawl.fetch.fetcher import Response
 from searchkit.crawl.policy.scope import Source
+from searchkit.crawl.recording import extract, mark_if_unchanged
 from searchkit.crawl.render import chromium
 from searchkit.crawl.render.script_requests import ScriptRequests
 from searchkit.crawl.tasks import Tasks
 from searchkit.errors import CrawlError
 from searchkit.extract.format import Original
 from searchkit.extract.media_types import HTML_TYPES
+from searchkit.store.extraction import Extraction
+from searchkit.store.pages import Page
 
 if TYPE_CHECKING:
     from searchkit.crawl.render.browser import Browser
@@ -35,8 +34,8 @@ def wants_rendering(source: Source, url: str, kind: str | None, is_shell: bool |
 class Renderer:
     """The browser of one crawl. It is started for the first page that needs it."""
 
-    def __init__(self, config: SpiderConfig, tasks: Tasks, requests: ScriptRequests) -> None:
-        self.config = config
+    def __init__(self, extraction: Extraction, tasks: Tasks, requests: ScriptRequests) -> None:
+        self.extraction = extraction
         self.tasks = tasks
         self.requests = requests
         self.lack: CrawlError | None = None  # why a page that needed the browser went without
@@ -58,7 +57,7 @@ class Renderer:
         if self._browser is None:
             from searchkit.crawl.render.browser import Browser
 
-            self._browser = Browser(self.config)
+            self._browser = Browser(self.extraction.config)
         broker = partial(self.requests.ask, source)
         future = self._browser.render(original, broker, self.requests.fetcher.cookies)
         self.tasks.render(future, lambda: finish(self._result_of(future)))
@@ -80,12 +79,12 @@ class Renderer:
         if shown.original is None:
             then(shown)
         else:
-            job = partial(extract, self.config, replace(shown, detail=""))
+            job = partial(extract, self.extraction, replace(shown, detail=""))
             extracted = partial(self._extracted, page, plain, then, shown.detail)
             self.tasks.extract(job, extracted, len(shown.original.body))
 
     def _stored_digest(self, page: Page) -> str | None:
-        return page.digest if recording.is_current(self.config, page) else None
+        return page.digest if self.extraction.is_current(page.type, page.reader) else None
 
     def _extracted(
         self, page: Page, plain: Response, then: Then, trouble: str, shown: Response

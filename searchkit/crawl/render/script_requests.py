@@ -15,8 +15,8 @@ from searchkit.crawl.fetch.http import HttpFetcher
 from searchkit.crawl.hosts import Host, Hosts, look_up
 from searchkit.crawl.policy.robots import Robots
 from searchkit.crawl.policy.scope import Source
-from searchkit.crawl.reasons import PASSING
 from searchkit.crawl.tasks import Tasks
+from searchkit.store.reasons import PASSING
 
 CACHE_BYTES = 64 << 20
 _NO_PAGE = 0  # so that a script's failures do not add up to a host that is down

@@ -17,8 +17,8 @@ from searchkit import urls
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl.fetch.connections import Cookies
 from searchkit.crawl.fetch.fetcher import Response, ScriptRequest
-from searchkit.crawl.reasons import explain
 from searchkit.extract.format import Original
+from searchkit.store.reasons import explain
 
 # Asks the crawler for an address. The future is running once the request is on its way.
 Broker = Callable[[str, ScriptRequest], Future[Response]]

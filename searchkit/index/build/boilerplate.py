@@ -53,15 +53,17 @@ def repeated_in(sample: Iterable[Document]) -> set[int]:
 
 def own_title(title: str, repeated: Set[int]) -> str:
     """Return the title without its repeated segments, such as the site's name."""
-    unrepeated = [part for part in names.segments(title) if _title_hash(part) not in repeated]
-    return " — ".join(unrepeated) or title
+    parts = names.segments(title)
+    if len(parts) == 1:
+        return title
+    return " — ".join(part for part in parts if _title_hash(part) not in repeated) or title
 
 
 def own_fields(document: Document, repeated: Set[int]) -> dict[str, Values]:
     """Return the fields without an image that is only the site's logo."""
-    images = [
-        image for image in document.fields.get(IMAGE, ()) if _image_hash(image) not in repeated
-    ]
+    if IMAGE not in document.fields:
+        return document.fields
+    images = [image for image in document.fields[IMAGE] if _image_hash(image) not in repeated]
     return {name: values for name, values in (document.fields | {IMAGE: images}).items() if values}
 
 

@@ -1,19 +1,21 @@
 """Gathers all that is indexed of one document: its own text, and what describes it."""
 
-import json
 import posixpath
-import re
+import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import unquote
 
+import orjson
+
 from searchkit import urls
-from searchkit.core.blocks import Place
+from searchkit.core.blocks import BLOCK_END, Place
 from searchkit.core.lines import without_controls
 from searchkit.extract.document import Document
 from searchkit.extract.media_types import HTML_TYPES, usual_suffix
-from searchkit.index import clearance, schema
+from searchkit.index import clearance, keys, schema
 from searchkit.index.build import (
     boilerplate,
     listings,
@@ -22,20 +24,27 @@ from searchkit.index.build import (
     sentences,
     translations,
 )
+from searchkit.index.build.site import Surroundings
 from searchkit.index.documents import DocumentHeader
-from searchkit.index.feed import NewDocument, Twin
-from searchkit.index.quotes import Quote
+from searchkit.index.feed import Accepted, InboundLinks, Twin
+from searchkit.index.quotes import Quote, Redaction
 from searchkit.readers import protection_in
 from searchkit.text import fields
+from searchkit.text.analysis import Analyser
 from searchkit.text.file_types import NAMES, short_name
 
 MOST_INBOUND_TEXTS = 400
 MOST_LABELS = 2_000
+REMEMBERED = 4_096
 _NOT_WORDS = (fields.IMAGE, fields.CURRENCY)
 
+Keywords = dict[str, Collection[str]]  # by field: see schema.py
 
-@dataclass
+
+@dataclass(slots=True)
 class IndexEntry:
+    """What the core's inverter takes."""
+
     header: DocumentHeader
     # Its text without boilerplate, block by block:
     kinds: str
@@ -43,44 +52,87 @@ class IndexEntry:
     blocks: list[str]  # empty where it only repeats another page
     anchors: list[str]
     own_title: str  # without the site's name
-    keywords: str
-    path: str
-    emphasis: list[str]
-    defined: list[str]
-    weights: list[tuple[str, float]]  # that the author gave to some of its text
-    inbound: dict[str, int]  # the text of links to it, and how many pages use each
-    menu_texts: list[str]
-    values: dict[str, set[str]]  # by keyword field
-    numbers: list[tuple[str, float]]  # of the page's own fields
-    columns: list[tuple[int, Place]]
-    demotions: dict[str, float]  # the share of its score that it loses, by cause: see schema.py
-    quotes: list[Quote]
-    copies: list[tuple[str, str]]  # each one's address and protection
-
-    def blocks_of(self, kinds: str) -> list[int]:
-        """Return the numbers of the blocks of these kinds, unless they only repeat other pages."""
-        found = map(re.Match.start, re.finditer(f"[{kinds}]", self.kinds))
-        return list(filter(self.blocks.__getitem__, found))
+    labels: dict[str, str]  # the text of each field that has one short text
+    average_length: float  # of its site's texts
+    keywords: Keywords
+    numbers: list[tuple[str, float]]  # by number field
+    links: InboundLinks
+    inbound: dict[str, int]  # the text of those links, and how many pages use each
+    menu_texts: Sequence[str]
+    demotions: dict[str, float]  # the share of its score that it loses, by the cause's term
+    emphasis: Sequence[str] = ()
+    defined: Sequence[str] = ()
+    weights: Sequence[tuple[str, float]] = ()  # that the author gave to some of its text
+    columns: Sequence[tuple[int, Place]] = ()
+    copies: Sequence[tuple[str, str]] = ()  # each one's address and protection
+    quotes: Sequence[Quote] = ()
+    unquoted: str | None = None  # its text without those quotes
 
 
-def new_entry(new: NewDocument) -> IndexEntry:
+def new_entry(number: int, new: Accepted, around: Surroundings, twin: Twin | None) -> IndexEntry:
     document = Document.unpack(new.packed)
+    kept: Sequence[int] = range(len(document.blocks))
     # Only a web page has a template around it. Letters that are alike keep all their words.
-    kept = boilerplate.own_blocks(document, new.repeated if new.type in HTML_TYPES else set())
-    own_fields = boilerplate.own_fields(document, new.repeated)
-    numbers, columns = _numbers(own_fields), dict(document.columns)
+    if around.repeated and new.type in HTML_TYPES:
+        kept = boilerplate.own_blocks(document, around.repeated)
+    quotes = _quotes(document, kept, new) if new.quotable or new.repeated_from else []
+    own_fields = boilerplate.own_fields(document, around.repeated)
+    header = _header(number, new, document, own_fields, around)
+    repeats = listings.repeats_in(document, kept, new.listed)
+    unrepeated = shown = _only(kept, document.blocks)
+    if repeats and repeats.blocks:
+        unrepeated = ["" if at in repeats.blocks else document.blocks[at] for at in kept]
+    anchors = _only(kept, document.anchors)
+    if not "".join(anchors).isprintable():
+        anchors = list(map(without_controls, anchors))
+    entry = IndexEntry(
+        header,
+        document.kinds
+        if len(kept) == len(document.kinds)
+        else "".join(_only(kept, document.kinds)),
+        shown,
+        unrepeated,
+        anchors,
+        boilerplate.own_title(document.title, around.repeated),
+        _labels(header, document, around.root),
+        around.average_length,
+        _keywords(header, new, document),
+        [(name, value) for name in schema.NUMBERS if (value := getattr(header, name)) is not None],
+        new.links,
+        *_inbound(new.links, around),
+        _demotions(document, repeats, twin),
+    )
+    _add_fields(entry, own_fields)
+    _add_markup(entry, document, kept)
+    if new.copies:
+        _add_copies(entry, new, document)
+    if quotes:
+        _add_quotes(entry, quotes)
+    return entry
+
+
+def _quotes(document: Document, kept: Sequence[int], new: Accepted) -> list[Quote]:
+    """Return what the page quotes, and drop a description that repeats any of that."""
     quotes = quoting.quotes_in(document, new.quotable)
     in_part = [source for source in new.repeated_from if not source.is_whole]
     quotes += sentences.quotes_in(document, set(kept), in_part)
     if quotes and quoting.repeats_any(document.description, quotes):
         document.description = ""
-    listed = json.loads(new.alternates) if new.alternates else {}
-    alternates = translations.as_crawled(
-        new.url, new.root, document.language, document.alternates or listed
-    )
-    filing = translations.filing_of(new.url, document.language, alternates, new.language_folders)
-    header = DocumentHeader(
-        id=new.id,
+    return quotes
+
+
+def _header(
+    number: int,
+    new: Accepted,
+    document: Document,
+    own_fields: dict[str, fields.Values],
+    around: Surroundings,
+) -> DocumentHeader:
+    alternates = document.alternates or orjson.loads(new.alternates or "{}")
+    alternates = translations.as_crawled(new.url, around.root, document.language, alternates)
+    filing = translations.filing_of(new.url, document.language, alternates, around.language_folders)
+    return DocumentHeader(
+        id=number,
         url=new.url,
         version=new.version,
         host=new.host,
@@ -92,55 +144,60 @@ def new_entry(new: NewDocument) -> IndexEntry:
         fetched=new.fetched,
         page=new.page,
         filing=filing,
-        goes_by_folder=bool(new.goes_by_folder),
+        goes_by_folder=new.goes_by_folder,
         description=document.description,
         noarchive="noarchive" in document.robots,
-        fields=json.dumps(own_fields, ensure_ascii=False) if own_fields else "",
-    )
-    is_plain = "".join(document.anchors).isprintable()
-    inbound, menu_texts = _inbound(new)
-    repeats = listings.repeats_in(document, kept, new.listed)
-    unrepeated = shown = _only(kept, document.blocks)
-    emphasis = list(dict.fromkeys(document.emphasis))[:MOST_LABELS]
-    if repeats.blocks:
-        unrepeated = ["" if at in repeats.blocks else document.blocks[at] for at in kept]
-        emphasis = list(filter(" ".join(unrepeated).__contains__, emphasis))
-    return IndexEntry(
-        header=header,
-        kinds="".join(_only(kept, document.kinds)),
-        shown=shown,
-        blocks=unrepeated,
-        anchors=_only(
-            kept, document.anchors if is_plain else list(map(without_controls, document.anchors))
-        ),
-        own_title=boilerplate.own_title(document.title, new.repeated),
-        keywords=_keywords(document),
-        path=_path_words(header.url, new.root),
-        emphasis=emphasis,
-        defined=list(dict.fromkeys(document.defined))[:MOST_LABELS],
-        weights=_within(unrepeated, document.weights),
-        inbound=inbound,
-        menu_texts=menu_texts,
-        values=_keyword_values(header, new, document) | _field_values(own_fields),
-        numbers=numbers,
-        columns=[(at, columns[n]) for at, n in enumerate(kept) if n in columns] if columns else [],
-        demotions=_demotions(document, repeats, new.twin),
-        quotes=quotes,
-        copies=[
-            (url, protection)
-            for url, protection, packed in new.copies
-            if packed == new.packed or _says_the_same(Document.unpack(packed), document)
-        ],
+        fields=orjson.dumps(own_fields).decode() if own_fields else "",
     )
 
 
-def _only(kept: list[int], items: Sequence[str]) -> list[str]:
+def _add_markup(entry: IndexEntry, document: Document, kept: Sequence[int]) -> None:
+    """Add what the author has marked in the text that is kept."""
+    if document.emphasis:
+        entry.emphasis = list(dict.fromkeys(document.emphasis))[:MOST_LABELS]
+        if entry.blocks is not entry.shown:
+            entry.emphasis = list(filter(" ".join(entry.blocks).__contains__, entry.emphasis))
+    if document.defined:
+        entry.defined = list(dict.fromkeys(document.defined))[:MOST_LABELS]
+    if document.weights:
+        text = " ".join(entry.blocks)
+        entry.weights = [pair for pair in document.weights if pair[0] in text]
+    if document.columns:
+        places = dict(document.columns)
+        entry.columns = [(at, places[block]) for at, block in enumerate(kept) if block in places]
+
+
+def _add_copies(entry: IndexEntry, new: Accepted, document: Document) -> None:
+    entry.copies = [
+        (url, protection)
+        for url, protection, packed in new.copies
+        if packed == new.packed or _says_the_same(Document.unpack(packed), document)
+    ]
+    if entry.copies:
+        entry.keywords["bears"] = [*entry.keywords["bears"], schema.COPIES]
+
+
+def _add_quotes(entry: IndexEntry, quotes: list[Quote]) -> None:
+    """Note the page's own text, and the terms that it has only in quotes."""
+    entry.quotes = quotes
+    entry.unquoted = BLOCK_END.join(map(Redaction(quotes).of, entry.blocks))
+    held_by = _analyser(entry.header.stemmer, threading.get_ident()).held_by
+    beside = (entry.labels.get(name, "") for name in schema.DEFAULT)
+    own_terms = set(held_by(" ".join([entry.unquoted, *beside])))
+    held = set(held_by(BLOCK_END.join(entry.blocks))) - own_terms
+    for quote in quotes:
+        quote.terms = sorted(held.intersection(held_by(" ".join(quote.texts()))))
+    entry.keywords["quoted"] = {f"{term} {quote.url}" for quote in quotes for term in quote.terms}
+    entry.keywords["bears"] = [*entry.keywords["bears"], schema.QUOTES]
+
+
+@lru_cache(16)
+def _analyser(language: str, _thread: int) -> Analyser:
+    return Analyser(language)
+
+
+def _only(kept: Sequence[int], items: Sequence[str]) -> list[str]:
     return list(items if len(kept) == len(items) else map(items.__getitem__, kept))
-
-
-def _within(blocks: list[str], weights: list[tuple[str, float]]) -> list[tuple[str, float]]:
-    text = " ".join(blocks) if weights else ""
-    return [pair for pair in weights if pair[0] in text]
 
 
 def _says_the_same(copy: Document, document: Document) -> bool:
@@ -150,72 +207,27 @@ def _says_the_same(copy: Document, document: Document) -> bool:
     )
 
 
-def _keywords(document: Document) -> str:
+def _labels(header: DocumentHeader, document: Document, root: str) -> dict[str, str]:
     """The words of a page's fields are searched as its keywords."""
-    searchable = (values for name, values in document.fields.items() if name not in _NOT_WORDS)
-    texts = [value for values in searchable for value in values if isinstance(value, str)]
-    others = (text for text in texts if text not in document.keywords)
-    return ", ".join(filter(None, [document.keywords, *others]))
-
-
-def _numbers(page_fields: dict[str, fields.Values]) -> list[tuple[str, float]]:
-    """A text that is only a number can be sorted and ranged as one too."""
-    found = []
-    for name, values in page_fields.items():
-        numbers = (
-            fields.plain_number(value) if isinstance(value, str) else value for value in values
-        )
-        found += [(fields.number_key(name), number) for number in numbers if number is not None]
-    return found
-
-
-def _field_values(page_fields: dict[str, fields.Values]) -> dict[str, set[str]]:
-    pairs = [
-        (name, value)
-        for name, values in page_fields.items()
-        if name != fields.IMAGE
-        for value in values
-    ]
-    are_numbers = (name for name, value in pairs if not isinstance(value, str))
+    keywords = [document.keywords] if document.keywords else []
+    for name, values in document.fields.items():
+        for value in () if name in _NOT_WORDS else values:
+            if isinstance(value, str) and value not in document.keywords:
+                keywords.append(value)
     return {
-        "has": {*(name for name, _ in pairs), *map(fields.number_key, are_numbers)},
-        "value": {fields.value_key(name, value) for name, value in pairs if isinstance(value, str)},
-        "label": {f"{name}={value}" for name, value in pairs},
+        "title": header.title,
+        "path": _path_words(header.url, root),
+        "url": unquote(header.url.partition("//")[2]),
+        "host": urls.name_of(header.url),
+        "keywords": ", ".join(keywords),
+        "description": header.description,
     }
-
-
-def _demotions(
-    document: Document, repeats: listings.Repeats, twin: Twin | None
-) -> dict[str, float]:
-    found = {}
-    if repeats.is_listing and (share := listings.demotion_of(repeats)):
-        found[schema.LISTING] = share
-    if twin and old_editions.is_superseded(document, twin):
-        found[schema.OLD_EDITION] = found[twin.old_edition] = old_editions.DEMOTION
-    return found
-
-
-def _inbound(new: NewDocument) -> tuple[dict[str, int], list[str]]:
-    """Return the texts of links to the page with their counts, and its menu texts.
-
-    A link that the whole site repeats counts as a menu item, whatever its markup.
-    """
-    most = max(boilerplate.LEAST_PAGES, new.host_size * boilerplate.LEAST_SHARE)
-    counts = Counter(new.link_texts.replace("\t", "\n").split("\n"))
-    menus = Counter(new.menu_texts.split("\n"))
-    for text, count in list(counts.items()):
-        if count >= most or boilerplate.hash_of(text) in new.repeated:
-            menus[text] += counts.pop(text)
-    commonest = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:MOST_INBOUND_TEXTS]
-    # A menu entry is on many pages; "next" leads to a page from only one.
-    entries = sorted(text for text, count in menus.items() if text and count > 2)
-    return {text: count for text, count in commonest if text}, entries[:MOST_INBOUND_TEXTS]
 
 
 def _path_words(url: str, root: str) -> str:
     """Return the part of a URL that is the page's own, or the host's name for a home page."""
     path, _, query = url[len(root) :].partition("?")
-    stem, suffix = posixpath.splitext(path)
+    stem, suffix = _split_suffix(path)
     path = stem if suffix[1:].isalpha() else path
     folder, _, name = path.rpartition("/")
     path = folder if name == "index" else path.rstrip("/")
@@ -223,48 +235,106 @@ def _path_words(url: str, root: str) -> str:
     return readable or urls.name_of(url).removeprefix("www.")
 
 
-def _keyword_values(
-    header: DocumentHeader, new: NewDocument, document: Document
-) -> dict[str, set[str]]:
-    labels = urls.name_of(header.url).split(".")
-    suffix = posixpath.splitext(urls.path_of(header.url).partition("?")[0])[1][1:].lower()
-    values = {
-        "site": [header.host, *(".".join(labels[at:]) for at in range(len(labels)))],
-        "lang": header.listed_languages,
-        "translates": [header.translation_key],
-        "bears": [
-            schema.TRANSLATION * bool(header.translation_key),
-            schema.OPT_IN * document.opts_in,
-            schema.FILE_TIME * document.has_file_time,
-        ],
-        "stemmer": [header.stemmer],
-        "filetype": [
-            header.type,
-            suffix,
-            short_name(header.type),
-            usual_suffix(header.type)[1:],
-            *NAMES.get(header.type, "").split(),
-        ],
-        "docset": new.docsets.split(),
-        "link": new.targets.split(),
-        "aliases": new.aliases.split(),
-        "page": [str(new.page)],
-        "protection": clearance.protection_values(
-            header.url,
-            protection_in(new.protection),
-            protection_in(new.latest_protection),
-            document.readers,
-        )
-        + [
-            clearance.value_of(protection_in(stored), source.url)
-            for source in new.repeated_from
-            if source.is_whole
-            for stored in source.protections
-        ],
-        "readers": [
+def _split_suffix(path: str) -> tuple[str, str]:
+    return posixpath.splitext(path) if "." in path else (path, "")
+
+
+def _add_fields(entry: IndexEntry, page_fields: dict[str, fields.Values]) -> None:
+    """A text that is only a number can be sorted and ranged as one too."""
+    names, filters, labels = [], [], []
+    for name, values in page_fields.items():
+        for value in () if name == fields.IMAGE else values:
+            labels.append(f"{name}={value}")
+            if isinstance(value, str):
+                key, number = _key_and_number(name, value)
+                names.append(name)
+                filters.append(key)
+            else:
+                number = value
+                names += name, fields.number_key(name)
+            if number is not None:
+                entry.numbers.append((fields.number_key(name), number))
+    if labels:
+        entry.keywords |= {"has": names, "value": filters, "label": labels}
+
+
+@lru_cache(REMEMBERED)
+def _key_and_number(name: str, value: str) -> tuple[str, float | None]:
+    return fields.value_key(name, value), fields.plain_number(value)
+
+
+def _demotions(
+    document: Document, repeats: listings.Repeats | None, twin: Twin | None
+) -> dict[str, float]:
+    found = {}
+    if repeats and repeats.is_listing and (share := listings.demotion_of(repeats)):
+        found[schema.demotion_term(schema.LISTING)] = share
+    if twin and old_editions.is_superseded(document, twin):
+        for cause in (schema.OLD_EDITION, twin.old_edition):
+            found[schema.demotion_term(cause)] = old_editions.DEMOTION
+    return found
+
+
+def _inbound(links: InboundLinks, around: Surroundings) -> tuple[dict[str, int], Sequence[str]]:
+    """Return the texts of links to the page with their counts, and its menu texts.
+
+    A link that the whole site repeats counts as a menu item, whatever its markup.
+    """
+    if not links.sources:
+        return {}, ()
+    most = max(boilerplate.LEAST_PAGES, around.host_size * boilerplate.LEAST_SHARE)
+    counts = Counter(links.texts.replace("\t", "\n").split("\n"))
+    menus = Counter(links.menu_texts.split("\t"))
+    for text, count in list(counts.items()):
+        if count >= most or boilerplate.hash_of(text) in around.repeated:
+            menus[text] += counts.pop(text)
+    commonest = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:MOST_INBOUND_TEXTS]
+    # A menu entry is on many pages; "next" leads to a page from only one.
+    entries = sorted(text for text, count in menus.items() if text and count > 2)
+    return {text: count for text, count in commonest if text}, entries[:MOST_INBOUND_TEXTS]
+
+
+def _keywords(header: DocumentHeader, new: Accepted, document: Document) -> Keywords:
+    url = header.url
+    suffix = _split_suffix(urls.path_of(url).partition("?")[0])[1][1:].lower()
+    keywords = _shared_keywords(header.host, header.type, suffix).copy()
+    keywords["lang"] = header.listed_languages
+    keywords["stemmer"], keywords["page"] = (header.stemmer,), (str(new.page),)
+    keywords[keys.ADDRESS], keywords["link"], keywords["aliases"] = (url,), new.targets, new.aliases
+    keywords["bears"] = marks = []
+    if header.translation_key:
+        keywords["translates"] = (header.translation_key,)
+        marks.append(schema.TRANSLATION)
+    if document.opts_in:
+        marks.append(schema.OPT_IN)
+    if document.has_file_time:
+        marks.append(schema.FILE_TIME)
+    if new.docsets:
+        keywords["docset"] = new.docsets.split()
+    if new.protection or new.latest_protection or new.repeated_from:
+        keywords["protection"] = _protections(new, document)
+    if document.readers:
+        keywords["readers"] = [
             f"{place} {name}".strip()
             for place, names in document.readers.items()
             for name in ("", *names)
-        ],
-    }
-    return {"host": {header.host}} | {name: set(of_name) - {""} for name, of_name in values.items()}
+        ]
+    return keywords
+
+
+@lru_cache(REMEMBERED)
+def _shared_keywords(host: str, kind: str, suffix: str) -> Keywords:
+    labels = urls.name_of(f"//{host}/").split(".")
+    domains = (".".join(labels[at:]) for at in range(len(labels)))
+    types = {kind, suffix, short_name(kind), usual_suffix(kind)[1:], *NAMES.get(kind, "").split()}
+    return {"host": (host,), "site": {host, *domains} - {""}, "filetype": types - {""}}
+
+
+def _protections(new: Accepted, document: Document) -> list[str]:
+    read_under, latest = protection_in(new.protection), protection_in(new.latest_protection)
+    return clearance.protection_values(new.url, read_under, latest, document.readers) + [
+        clearance.value_of(protection_in(stored), source.url)
+        for source in new.repeated_from
+        if source.is_whole
+        for stored in source.protections
+    ]

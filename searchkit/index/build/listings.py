@@ -61,7 +61,7 @@ class _Names:
 names_of = lru_cache(4096)(_Names)
 
 
-def _named_rightly(listed: list[Listed]) -> dict[str, Sketch]:
+def _named_rightly(listed: Sequence[Listed]) -> dict[str, Sketch]:
     """Return the sketches of the documents that a page lists under their own names."""
     return {
         name: Sketch.unpack(sketch)
@@ -70,10 +70,10 @@ def _named_rightly(listed: list[Listed]) -> dict[str, Sketch]:
     }
 
 
-def repeats_in(document: Document, kept: Sequence[int], listed: list[Listed]) -> Repeats:
-    """`kept` are the blocks that are no boilerplate."""
+def repeats_in(document: Document, kept: Sequence[int], listed: Sequence[Listed]) -> Repeats | None:
+    """Return None if it lists no page. `kept` are the blocks that are no boilerplate."""
     if document.is_listing is False or not (listed or document.is_listing):
-        return Repeats()
+        return None
     finder = _Finder(document)
     if document.is_listing:
         finder.take_all(listed)
@@ -123,7 +123,7 @@ class _Finder:
         self.within: set[int] = set()  # all blocks of the items
         self.pages = 0
 
-    def take_all(self, listed: list[Listed]) -> None:
+    def take_all(self, listed: Sequence[Listed]) -> None:
         """On a page that the operator calls a listing, every item is another page's."""
         document = self.document
         sketches = [Sketch.unpack(sketch).text for *_, sketch in listed]

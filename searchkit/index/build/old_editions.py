@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from searchkit.extract.document import Document
-from searchkit.index.feed import Feed, NewDocument, Twin
+from searchkit.index.feed import Accepted, Feed, Twin
 from searchkit.text import editions
 
 # Plain numbers also name years, pages and products. Editions have so many paths in common.
@@ -36,7 +36,7 @@ def folders_of(addresses: Iterable[str]) -> Folders:
     return found
 
 
-def twin_of(feed: Feed, document: NewDocument, folders: Folders) -> Twin | None:
+def twin_of(feed: Feed, document: Accepted, folders: Folders) -> Twin | None:
     """Return the page at the same path in the most current edition that has one."""
     for above, folder, below in editions.folders_in(document.url) if folders else ():
         ordered = folders.get(above, [])

@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Sequence
 
 from searchkit.core.pagerank import LinkGraph
-from searchkit.index.feed import NewDocument
+from searchkit.index.feed import InboundLinks
 
 DAMPING = 0.85
 MOST_ROUNDS = 30
@@ -25,16 +25,9 @@ class PageGraph:
         self._graph = LinkGraph()
         self._graph.add([])  # there is no document 0
 
-    def add_listed(self, sources: str) -> None:
-        """Add the next page, given the comma-separated ids of the pages that link to it."""
-        listed = map(int, sources.split(",") if sources else ())
-        self._graph.add(map(self.numbers.__getitem__, listed))
-
-    def add_batch(self, batch: list[NewDocument]) -> list[NewDocument]:
-        """Add the next pages on their way to the workers."""
-        for new in batch:
-            self.add_listed(new.linking_pages)
-        return batch
+    def add(self, links: InboundLinks) -> None:
+        """Add the next page."""
+        self._graph.add(map(self.numbers.__getitem__, links.pages()) if links.sources else ())
 
     def popularity(self) -> bytes:
         """Return a byte for each number: its rank on a logarithmic scale."""

@@ -7,14 +7,13 @@ not read its source.
 import math
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, islice
 
-from searchkit.core import blocks
+from searchkit.core import blocks, passages
 from searchkit.extract.document import Document
 from searchkit.extract.sketches import Sketch, packed_sketch
-from searchkit.index import passages
 from searchkit.index.build import listings
 from searchkit.index.build.listings import letters_of, names_of
 from searchkit.index.feed import LinkedPage
@@ -28,7 +27,7 @@ BEFORE, AFTER = 2, 3  # the blocks around a link that may belong to it
 MOST_PLACES = 20  # of one link's text
 
 
-def quotes_in(document: Document, sources: list[LinkedPage]) -> list[Quote]:
+def quotes_in(document: Document, sources: Sequence[LinkedPage]) -> list[Quote]:
     finder = _Finder(document) if sources else None
     found = (finder.quote_of(source) for source in sources if finder)
     return [quote for quote in found if quote.texts()]

@@ -10,9 +10,8 @@ from hashlib import blake2b
 from itertools import accumulate
 from typing import NamedTuple
 
-from searchkit.core import blocks
+from searchkit.core import blocks, passages
 from searchkit.extract.document import Document
-from searchkit.index import passages
 from searchkit.index.build.listings import letters_of
 from searchkit.index.feed import SentenceSource
 from searchkit.index.quotes import Quote

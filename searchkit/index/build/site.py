@@ -6,21 +6,38 @@ Each document goes to the workers with what the survey says of it.
 import json
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
 
 from searchkit import urls
 from searchkit.extract.document import Document
 from searchkit.index.build import boilerplate, old_editions, translations
-from searchkit.index.feed import Feed, NewDocument
+from searchkit.index.feed import Accepted, Feed, Twin
 from searchkit.text.languages import stemmer_language
 from searchkit.workers import Workers
 
 SAMPLE_SIZE = 80
 LEAST_FOLDER = 20
+FEW_GROUPS = 4  # which are not worth starting workers for
 BATCH_DOCUMENTS = 400
 BATCH_BYTES = 1 << 20
 LISTED_SHARE = 0.1  # a listed document is only compared, which is little work for its size
+
+
+class Surroundings(NamedTuple):
+    """What the survey says of the pages in one folder that are in one language."""
+
+    root: str
+    repeated: frozenset[int]  # the hashes of their boilerplate
+    host_size: int
+    average_length: float
+    language_folders: translations.Folders
+
+
+# A document as a worker gets it, after its id.
+Order = tuple[int, Accepted, Surroundings, Twin | None]
 
 
 @dataclass
@@ -33,18 +50,10 @@ class Site:
     edition_folders: old_editions.Folders = field(default_factory=dict)
     language_folders: translations.Folders = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        self._last: tuple[tuple[str, ...], frozenset[int]] = (), frozenset()
-
     def repeated_at(self, url: str, language: str, roots: list[str]) -> frozenset[int]:
         """Return the hashes of the boilerplate that a page at this URL may have."""
-        groups = tuple(groups_of(url, language, roots))
-        if groups != self._last[0]:  # neighbours share one set, which is then handed over once
-            self._last = (
-                groups,
-                frozenset().union(*(self.repeated.get(group, ()) for group in groups)),
-            )
-        return self._last[1]
+        groups = groups_of(url, language, roots)
+        return frozenset().union(*(self.repeated.get(group, ()) for group in groups))
 
     def dumps(self) -> str:
         return json.dumps(asdict(self))
@@ -67,7 +76,13 @@ def groups_of(url: str, language: str, roots: list[str]) -> list[str]:
     """
     root = root_of(url, roots)
     folder, slash, _ = url[len(root) :].partition("?")[0].partition("/")
-    return [root, f"{root} {stemmer_language(language)}", *[f"{root}{folder}/"] * len(slash)]
+    groups = [root, f"{root} {stemmer_language(language)}"]
+    return [*groups, f"{root}{folder}/"] if slash else groups
+
+
+def _folder_of(url: str) -> str:
+    """Return as much of an address as its groups depend on."""
+    return url[: url.rindex("/") + 1]
 
 
 def survey(feed: Feed, workers: Workers) -> Site:
@@ -75,22 +90,27 @@ def survey(feed: Feed, workers: Workers) -> Site:
     members: defaultdict[str, array[int]] = defaultdict(lambda: array("q"))
     hosts: defaultdict[str, int] = defaultdict(int)
     total_length = 0
-    for page, url, language, length in feed.outlines():
+
+    @lru_cache(64)
+    def lists_at(folder: str, language: str) -> list["array[int]"]:
+        return [members[group] for group in groups_of(folder, language, roots)]
+
+    for page, url, host, language, length in feed.outlines():
         total_length += length
-        hosts[urls.host_of(url)] += 1
-        groups = groups_of(url, language, roots)
-        for group in groups:
-            members[group].append(page)
+        hosts[host] += 1
+        for pages in lists_at(_folder_of(url), language):
+            pages.append(page)
     samples = {
         group: pages[:: -(-len(pages) // SAMPLE_SIZE)]
         for group, pages in members.items()
         if len(pages) >= (LEAST_FOLDER if _is_folder(group, roots) else boilerplate.LEAST_PAGES)
     }
     packed = ([feed.packed_document(page) for page in sample] for sample in samples.values())
-    repeated = dict(zip(samples, workers.map(_repeated, packed), strict=True))
+    found = map(_repeated, packed) if len(samples) <= FEW_GROUPS else workers.map(_repeated, packed)
+    repeated = dict(zip(samples, found, strict=True))
     average_length = max(total_length / max(feed.count, 1), 1)
     folders = old_editions.folders_of(feed.addresses_with_copies())
-    languages = translations.folders_of((url, language) for _, url, language, _ in feed.outlines())
+    languages = translations.folders_of((row[1], row[3]) for row in feed.outlines())
     return Site(average_length, dict(hosts), repeated, folders, languages)
 
 
@@ -103,22 +123,35 @@ def _repeated(sample: Iterable[bytes]) -> list[int]:
 
 
 def batches(
-    feed: Feed, site: Site, pages: Iterable[int], first_id: int
-) -> Iterator[list[NewDocument]]:
+    feed: Feed, site: Site, pages: Sequence[int], first_id: int, most: int = BATCH_DOCUMENTS
+) -> Iterator[list[Order]]:
     """Yield the pages' documents in batches for the workers, numbered from `first_id`."""
-    batch, size = [], 0.0
-    for number, page in enumerate(pages, first_id):
-        new = feed.document(page)
-        new.id, new.root = number, root_of(new.url, feed.roots)
-        new.repeated = site.repeated_at(new.url, new.language, feed.roots)
-        new.host_size, new.average_length = site.host_sizes.get(new.host, 0), site.average_length
-        new.twin = old_editions.twin_of(feed, new, site.edition_folders)
-        new.language_folders = site.language_folders
-        batch.append(new)
-        compared = (other[-1] or b"" for other in (*new.listed, *new.quotable, *new.copies))
-        size += len(new.packed) + LISTED_SHARE * sum(map(len, compared))
-        if len(batch) >= BATCH_DOCUMENTS or size >= BATCH_BYTES:
+
+    @lru_cache(64)  # neighbours share one, which is then handed over once
+    def surroundings(folder: str, language: str) -> Surroundings:
+        return Surroundings(
+            root_of(folder, feed.roots),
+            site.repeated_at(folder, language, feed.roots),
+            site.host_sizes.get(urls.host_of(folder), 0),
+            site.average_length,
+            site.language_folders,
+        )
+
+    batch: list[Order] = []
+    size = 0.0
+    for number, new in enumerate(feed.documents(pages), first_id):
+        twin = old_editions.twin_of(feed, new, site.edition_folders)
+        batch.append((number, new, surroundings(_folder_of(new.url), new.language), twin))
+        size += len(new.packed)
+        for other in (*new.listed, *new.quotable, *new.copies):
+            size += LISTED_SHARE * len(other[-1] or b"")
+        if len(batch) >= most or size >= BATCH_BYTES:
             yield batch
             batch, size = [], 0
     if batch:
         yield batch
+
+
+def is_small(batch: list[Order]) -> bool:
+    """Return True if a batch is not worth starting workers for."""
+    return sum(len(new.packed) for _, new, _, _ in batch) <= BATCH_BYTES // 4

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from hashlib import sha1
 
 from searchkit import urls
@@ -72,6 +73,7 @@ def _as_file(url: str, address: str, left_off: str) -> str:
     return address if address.endswith(".html") or left_off == "index.html" else address + left_off
 
 
+@lru_cache(1_024)
 def languages_with(language: str, tag: str) -> str:
     """Add the language that a page is filed under: its headings may be all that is translated."""
     codes = list(dict.fromkeys(filter(None, map(language_code, [*language.split("+"), tag]))))
@@ -85,7 +87,7 @@ def filing_of(url: str, language: str, alternates: dict[str, str], folders: Fold
     """
     tag, key = _by_folder(url, language, folders)
     others = {address for name, address in alternates.items() if name != "x-default"}
-    if others - {url}:
+    if others and others != {url}:
         named = (name for name, address in alternates.items() if address == url)
         tag = next((name for name in named if name != "x-default"), tag)
         addresses = sorted(others | {url})
@@ -94,7 +96,7 @@ def filing_of(url: str, language: str, alternates: dict[str, str], folders: Fold
         else:
             first = addresses[0]
             key = found[0] + found[2] if (found := language_folder(first)) else first
-    return f"{tag} {key}" * bool(key)
+    return f"{tag} {key}" if key else ""
 
 
 def _by_folder(url: str, language: str, folders: Folders) -> tuple[str, str]:
@@ -102,5 +104,4 @@ def _by_folder(url: str, language: str, folders: Folders) -> tuple[str, str]:
         above, tag, rest = found
         if tag in folders.get(above, ()) or _is_in(tag, language):
             return tag, above + rest
-    is_beside = any(url.startswith(above) for above in folders)
-    return "", url * is_beside
+    return "", url if url.startswith(tuple(folders)) else ""

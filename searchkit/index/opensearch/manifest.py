@@ -10,16 +10,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
-
-from sqlite_utils import Database, Migrations
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from searchkit.layout import IndexFolder
-from searchkit.storage import databases, formats, migrations
-from searchkit.storage.migrations import run_script
+from searchkit.storage import databases
+from searchkit.storage.migrations import Schema, run_script
 from searchkit.storage.packing import unpack
 
-manifest = Migrations("ledger")  # the stored name of a manifest, as in `ledger_1`
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
+manifest = Schema("ledger")  # the stored name of a manifest, as in `ledger_1`
 
 AT_ONCE = 10_000
 
@@ -49,7 +50,7 @@ class Manifest:
         try:
             self.connection.execute("PRAGMA cache_size = -48000")
             self.connection.execute("PRAGMA secure_delete = ON")
-            migrations.migrate(self.connection, str(self.path), manifest, formats.MANIFEST)
+            manifest.migrate(self.connection, str(self.path))
         except BaseException:
             self.close()
             raise
@@ -144,8 +145,8 @@ class Manifest:
             db.executemany("DELETE FROM words WHERE word = ?", [(w,) for w, n in words if n <= 0])
 
 
-@manifest()
-def ledger_1(database: Database) -> None:
+@manifest.migration
+def ledger_1(database: "Database") -> None:
     run_script(
         database,
         """

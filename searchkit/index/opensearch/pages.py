@@ -8,7 +8,8 @@ from searchkit.core.merging import Merger
 from searchkit.core.phrases import coordinates
 from searchkit.core.postings import hits_in
 from searchkit.index import keys, schema
-from searchkit.index.build.analysing import Analysed
+from searchkit.index.build.analysing import invert
+from searchkit.index.build.entries import IndexEntry
 from searchkit.index.documents import COLUMNS
 from searchkit.index.opensearch import mapping
 from searchkit.index.opensearch.cluster import Json
@@ -16,8 +17,9 @@ from searchkit.index.opensearch.cluster import Json
 _FIELD_NAMES = list(schema.NUMBER_OF)
 
 
-def page_source(page: Analysed, run: list[bytes], publisher: str, popularity: int) -> Json:
-    header, merger = page.header, Merger([run], 0)
+def page_source(page: IndexEntry, publisher: str, popularity: int) -> Json:
+    parts: list[bytes] = []
+    header, merger = page.header, Merger([invert([page], lambda _, own: parts.extend(own))], 0)
     blocks = [data for _, data in merger]
     dictionary, prefix = (
         Dictionary(merger.root(), blocks.__getitem__),
@@ -31,20 +33,20 @@ def page_source(page: Analysed, run: list[bytes], publisher: str, popularity: in
         for lane, coordinate in coordinates(hits_in([key], header.id)):
             placed[lane].append((coordinate, term))
     words = keys.value_key("words")
-    page.keywords["words"] = set(dictionary.counts(words, len(words)))
     return {
         **dict(zip(COLUMNS, header.row(), strict=True)),
         **{
-            name: sorted(values)
+            name: sorted(set(values))
             for name, values in page.keywords.items()
-            if name not in ("host", "page")
+            if name not in ("host", "page", keys.ADDRESS)
         },
+        "words": sorted(dictionary.counts(words, len(words))),
         "numbers": [{"name": n, "value": v} for n, v in page.numbers if n not in schema.NUMBERS],
         "id": mapping.page_id(publisher, header.url),
         "kind": mapping.PAGE,
         "publisher": publisher,
         "popularity": popularity,
-        "parts": [mapping.as_text(sealed(*part)) for part in enumerate(page.parts)],
+        "parts": [mapping.as_text(sealed(*part)) for part in enumerate(parts)],
         "hits": mapping.as_text(sealed(0, pack_pieces([merger.root(), *blocks]))),
         "holds": {name: _in_order(placed, schema.NUMBER_OF[name]) for name in schema.POSITIONAL},
         "linked": [name for name in strength if name.startswith("linked:")],

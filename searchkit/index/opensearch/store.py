@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections.abc import Sequence
 from functools import cached_property
 from hashlib import sha1
 from pathlib import Path
@@ -13,6 +14,7 @@ from searchkit.index.opensearch import bulk, mapping, selection, state
 from searchkit.index.opensearch.cluster import Cluster, Json, Refused
 from searchkit.index.opensearch.mapping import DELIVERIES, OVERLAY, SUMMARY
 from searchkit.index.opensearch.publisher import folder_id, known_publisher, own_publisher
+from searchkit.index.overlay import Removal
 from searchkit.layout import IndexFolder
 from searchkit.storage import formats
 
@@ -191,6 +193,10 @@ class ClusterStore:
                 "the index that was rolled back to is gone", "`index` publishes the newest pages"
             )
         self.switch_to(build)
+
+    def erase(self, removals: Sequence[Removal]) -> bool:
+        """A cluster keeps a deleted page on its disks for as long as it pleases."""
+        return False
 
     def drop_earlier(self) -> None:
         self.keep_only(self.live())

@@ -8,10 +8,10 @@ from typing import Any
 
 from searchkit.errors import Error
 from searchkit.index.build import site as sites
-from searchkit.index.build.analysing import analyse, take_run, worker_inverter
+from searchkit.index.build.entries import new_entry
 from searchkit.index.build.popularity import PageGraph
 from searchkit.index.build.revision import revision
-from searchkit.index.feed import REFRESH_SHARE, Differences, Feed, Job, NewDocument, Unsound
+from searchkit.index.feed import REFRESH_SHARE, Differences, Feed, Job, Unsound
 from searchkit.index.opensearch import bulk, mapping
 from searchkit.index.opensearch.manifest import Manifest, ManifestRow, path_of
 from searchkit.index.opensearch.pages import page_source
@@ -22,16 +22,13 @@ from searchkit.storage.packing import pack
 
 
 def _parcel(
-    publisher: str, batch: list[tuple[NewDocument, int]]
+    publisher: str, batch: list[tuple[sites.Order, int]]
 ) -> tuple[list[bytes], list[ManifestRow], Counter[str]]:
     """Return a batch's bulk actions, manifest rows and word counts. This runs in a worker."""
     changes, rows, words = [], [], Counter[str]()
-    for new, popularity in batch:
-        new.id = 0  # each page is inverted alone
-        page = analyse(new)
-        worker_inverter().end()
-        source = page_source(page, take_run(), publisher, popularity)
-        header = page.header
+    for (_, new, surroundings, twin), popularity in batch:
+        entry = new_entry(0, new, surroundings, twin)
+        source, header = page_source(entry, publisher, popularity), entry.header
         changes.append(bulk.putting(source["id"], source))
         rows.append(
             ManifestRow(
@@ -40,11 +37,11 @@ def _parcel(
                 language=header.language,
                 type=header.type,
                 popularity=popularity,
-                words=pack(" ".join(page.keywords["words"]).encode()),
+                words=pack(" ".join(source["words"]).encode()),
                 version=header.version,
             )
         )
-        words.update(page.keywords["words"])
+        words.update(source["words"])
     return changes, rows, words
 
 
@@ -102,8 +99,8 @@ class ClusterWriter:
             due = Differences([], feed.pages(), 0)
         self.store.await_replicas(manifest.build)
         graph = PageGraph(feed.pages())
-        for page in graph.pages:
-            graph.add_listed(feed.linking_pages(page))
+        for links in feed.inbound(graph.pages):
+            graph.add(links)
         popularity = graph.popularity()
         try:
             self._send(job, manifest, due, lambda page, _: popularity[graph.numbers[page]])
@@ -144,8 +141,12 @@ class ClusterWriter:
         manifest.doubt(due.gone)
         done = 0
         batches = sites.batches(job.feed, sites.Site.loads(manifest.get("site")), due.coming, 0)
-        orders = ([(new, popularity_of(new.page, new.url)) for new in batch] for batch in batches)
-        for changes, rows, words in job.workers.map(partial(_parcel, store.publisher), orders):
+        orders = (
+            [(order, popularity_of(order[1].page, order[1].url)) for order in batch]
+            for batch in batches
+        )
+        parcel = partial(_parcel, store.publisher)
+        for changes, rows, words in job.workers.map(parcel, orders):
             manifest.enter(rows, words)
             self._deliver(manifest, changes)
             manifest.confirm(rows)

@@ -8,15 +8,19 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from itertools import starmap
 from typing import Any
+
+import orjson
 
 from searchkit.core.buffers import pack_rising, sealed
 from searchkit.core.merging import Merger
-from searchkit.index import keys
-from searchkit.index.build.analysing import analyse, take_run, worker_inverter
-from searchkit.index.feed import NewDocument
+from searchkit.index.build.analysing import invert
+from searchkit.index.build.entries import IndexEntry, new_entry
+from searchkit.index.build.site import Order
+from searchkit.index.feed import counts_in_summary
 from searchkit.index.sqlite import segment
-from searchkit.storage import formats
+from searchkit.storage import databases, formats
 
 # The columns whose values are counted, for the summary.
 TALLIED = ("language", "type", "host")
@@ -27,26 +31,20 @@ class Batch:
     """What a worker makes of some documents."""
 
     blocks: list[tuple[int, bytes]] = field(default_factory=list)  # sealed
-    tallied: list[list[str]] = field(default_factory=list)  # for each document
+    tallied: Counter[tuple[str, ...]] = field(default_factory=Counter)  # by their columns' values
     run: list[bytes] = field(default_factory=list)
 
+    def add(self, entry: IndexEntry, parts: list[bytes]) -> None:
+        header = entry.header
+        self.blocks += _sealed(
+            enumerate([orjson.dumps(header.row()[1:]), *parts], header.id << segment.PART_BITS)
+        )
+        self.tallied[header.language, header.type, header.host] += 1
 
-def batch_of(documents: list[NewDocument]) -> Batch:
-    batch, inverter = Batch(), worker_inverter()
-    for new in documents:
-        page = analyse(new)
-        header = page.header
-        for name, values in (*page.keywords.items(), (keys.ADDRESS, [header.url])):
-            if values:
-                inverter.add_keywords(keys.value_key(name), values)
-        for name, number in page.numbers:
-            inverter.add_keywords(keys.value_key(name), [keys.sortable(number)])
-        inverter.end()
-        row = json.dumps(header.row()[1:], ensure_ascii=False, separators=(",", ":"))
-        parts = [row.encode(errors="replace"), *page.parts]
-        batch.blocks += _sealed(enumerate(parts, header.id << segment.PART_BITS))
-        batch.tallied.append([vars(header)[column] for column in TALLIED])
-    batch.run = take_run()
+
+def batch_of(orders: list[Order]) -> Batch:
+    batch = Batch()
+    batch.run = invert(starmap(new_entry, orders), batch.add)
     return batch
 
 
@@ -62,7 +60,9 @@ class Draft:
         self._runs: list[Iterator[bytes]] = []
         with ExitStack() as stack:
             self._spill = stack.enter_context(tempfile.TemporaryFile(dir=os.path.dirname(path)))
-            self.connection = stack.enter_context(closing(sqlite3.connect(path)))
+            self.connection = stack.enter_context(
+                closing(sqlite3.connect(databases.file_uri(path), uri=True))
+            )
             # The file is thrown away after any failure, and synced before it is published.
             self.connection.executescript(
                 f"""
@@ -81,12 +81,27 @@ class Draft:
     def add(self, batch: Batch) -> None:
         """Add documents whose ids follow those that it has. Their lists wait on the disk."""
         self._insert(batch.blocks)
-        for tally, values in zip(
-            self._tallies.values(), zip(*batch.tallied, strict=True), strict=True
-        ):
-            tally.update(values)
+        for values, count in batch.tallied.items():
+            for tally, value in zip(self._tallies.values(), values, strict=True):
+                tally[value] += count
         self._runs.append(self._spilled(self._spill.tell(), list(map(len, batch.run))))
         self._spill.writelines(batch.run)
+
+    def add_run(self, chunks: Iterator[bytes]) -> None:
+        self._runs.append(chunks)
+
+    def copy_documents(self, path: str, end: int, but: list[int], extras: dict[int, bytes]) -> None:
+        """Copy another file's documents, whose ids are below `end`. Some get another first part."""
+        replaced = {(own << segment.PART_BITS) + 1: data for own, data in extras.items()}
+        gaps = [(own << segment.PART_BITS, own + 1 << segment.PART_BITS) for own in (*but, end)]
+        start = max(self.first, 1) << segment.PART_BITS
+        self.connection.execute("ATTACH ? AS source", [databases.file_uri(path, "immutable=1")])
+        for stop, following in sorted([*gaps, *((number, number + 1) for number in replaced)]):
+            statement = "INSERT INTO blocks SELECT * FROM source.blocks WHERE id >= ? AND id < ?"
+            self.connection.execute(statement, (start, stop))
+            if stop in replaced:
+                self._insert(_sealed([(stop, replaced[stop])]))
+            start = following
 
     def _spilled(self, start: int, sizes: list[int]) -> Iterator[bytes]:
         for size in sizes:
@@ -95,6 +110,9 @@ class Draft:
 
     def counts_by(self, column: str) -> dict[str, int]:
         return dict(sorted((+self._tallies[column]).items(), key=lambda pair: (-pair[1], pair[0])))
+
+    def counts(self) -> dict[str, Any]:
+        return counts_in_summary(self.counts_by)
 
     def finish(
         self,

@@ -7,61 +7,62 @@ files of the live generation and of the one before it are kept.
 import os
 import re
 import shutil
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from searchkit.errors import Error, IndexUnavailable, OlderFormat
-from searchkit.index.pause import pause, paused_at
-from searchkit.index.sqlite.reader import SqliteReader, open_segment
+from isal.isal_zlib import crc32
+
+from searchkit.errors import Error
+from searchkit.index.pause import is_paused, pause, paused_at
+from searchkit.index.sqlite.reader import open_segment
 from searchkit.layout import IndexFolder, adopt, make_folder
-from searchkit.storage import databases, formats
+from searchkit.storage import databases
 from searchkit.storage.files import check_room, share_like, sync
 
 _NAME = re.compile(r"[0-9]+-([0-9a-f]{8})\.db")
 _DRAFT = "draft.tmp"
 
 
-def _numbered(folder: IndexFolder) -> list[Path]:
+def numbered(folder: IndexFolder) -> list[Path]:
     """Return the generations, oldest first. Each is named NUMBER-CHECKSUM.db."""
     found = Path(folder.generations).glob("*.db")
-    return sorted((path for path in found if _NAME.fullmatch(path.name)), key=_number)
+    return sorted((path for path in found if _NAME.fullmatch(path.name)), key=number_of)
 
 
-def _number(generation: Path) -> int:
+def number_of(generation: Path) -> int:
     return int(generation.name.partition("-")[0])
 
 
-def _checksum(path: Path) -> str:
-    checksum = 0
+def checksum(path: Path) -> str:
+    value = 0
     with path.open("rb") as file:
         while chunk := file.read(1 << 20):
-            checksum = zlib.crc32(chunk, checksum)
-    return f"{checksum:08x}"
+            value = crc32(chunk, value)
+    return f"{value:08x}"
 
 
-def _is_readable(path: Path) -> bool:
+def is_readable(path: Path) -> bool:
     with suppress(OSError, Error, *databases.DAMAGE):
         open_segment(str(path)).connection.close()
         return True
     return False
 
 
-def _files_of(folder: IndexFolder, newest: Path) -> list[Path]:
+def files_of(folder: IndexFolder, newest: Path) -> list[Path]:
     """Return the files of the generation that ends with this one, the oldest first."""
     try:
         segment = open_segment(str(newest))
     except (OSError, Error, *databases.DAMAGE):
         return [newest]
     segment.connection.close()
-    return [*(Path(folder.generations, name) for name in segment.earlier), newest]
+    return [*(Path(folder.generations, file) for file in segment.earlier), newest]
 
 
 def live_names(folder: IndexFolder) -> list[str]:
     """Return the names of the live generation's files; none if search.db is a plain copy."""
-    live = _live(folder)
-    return [path.name for path in _files_of(folder, live)] if _NAME.fullmatch(live.name) else []
+    live = live_file(folder)
+    return [path.name for path in files_of(folder, live)] if _NAME.fullmatch(live.name) else []
 
 
 def is_intact(folder: IndexFolder, quickly: bool = False) -> bool:
@@ -70,13 +71,34 @@ def is_intact(folder: IndexFolder, quickly: bool = False) -> bool:
     `quickly` reads only those that were written to after the link was made.
     """
     published = os.lstat(folder.search_db).st_mtime_ns
-    paths = (Path(folder.generations, name) for name in live_names(folder))
+    paths = (Path(folder.generations, file) for file in live_names(folder))
     suspects = (path for path in paths if not quickly or path.stat().st_mtime_ns > published)
-    return all(_checksum(path) in path.name for path in suspects)
+    return all(checksum(path) in path.name for path in suspects)
 
 
-def _live(folder: IndexFolder) -> Path:
+def live_file(folder: IndexFolder) -> Path:
     return Path(folder.generations, os.path.basename(os.path.realpath(folder.search_db)))
+
+
+@contextmanager
+def unpublished(folder: IndexFolder, like: list[Path]) -> Iterator[Path]:
+    """Yield a file to write, which will be as large as some others. Hold the publish lock."""
+    make_folder(folder.generations, folder.data)
+    path = Path(folder.generations, _DRAFT)
+    path.unlink(missing_ok=True)
+    try:
+        with suppress(FileNotFoundError):
+            check_room(folder.generations, sum(file.stat().st_size for file in like))
+        yield path
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def name(folder: IndexFolder, written: Path, number: int) -> Path:
+    """Make a written file one of a generation, and return its new path."""
+    share_like(folder.generations, written)
+    sync(written)
+    return written.rename(written.with_name(f"{number:06}-{checksum(written)}.db"))
 
 
 @contextmanager
@@ -85,36 +107,37 @@ def draft(folder: IndexFolder, earlier: list[str], keep_live: bool) -> Iterator[
 
     `earlier` names the files that it holds changes to.
     """
-    make_folder(folder.generations, folder.data)
-    path = Path(folder.generations, _DRAFT)
-    path.unlink(missing_ok=True)
-    try:
-        with suppress(FileNotFoundError):
-            live = [] if earlier else _files_of(folder, Path(folder.search_db))
-            check_room(folder.generations, sum(file.stat().st_size for file in live))
+    with unpublished(folder, [] if earlier else files_of(folder, Path(folder.search_db))) as path:
         yield str(path)
         _publish(folder, path, earlier, keep_live)
-    finally:
-        path.unlink(missing_ok=True)
+
+
+def keep_only(folder: IndexFolder, successors: dict[str, Path]) -> None:
+    """Put these files in the places of those that they are listed under, and drop all others."""
+    live = live_file(folder)
+    if is_paused(folder) and paused_at(folder) in successors:
+        pause(folder, successors[paused_at(folder)].name)
+    if successors[live.name] != live:
+        point_at(folder, successors[live.name])
+    for path in reversed(numbered(folder)):
+        if path not in successors.values():
+            path.unlink()
 
 
 def _publish(folder: IndexFolder, written: Path, earlier: list[str], keep_live: bool) -> None:
-    older, live = _numbered(folder), _live(folder)
-    share_like(folder.generations, written)
-    sync(written)
-    number = _number(older[-1]) + 1 if older else 1
-    _point_at(folder, written.rename(written.with_name(f"{number:06}-{_checksum(written)}.db")))
+    older, live = numbered(folder), live_file(folder)
+    point_at(folder, name(folder, written, number_of(older[-1]) + 1 if older else 1))
     # The files of a damaged generation are nothing to go back to.
-    spoiled = [] if keep_live else _files_of(folder, live)
-    sound = [path for path in older if not set(_files_of(folder, path)) & set(spoiled)]
+    spoiled = [] if keep_live else files_of(folder, live)
+    sound = [path for path in older if not set(files_of(folder, path)) & set(spoiled)]
     before = [live] if keep_live else sound[-1:]
-    kept = {path for newest in before for path in _files_of(folder, newest)}
+    kept = {path for newest in before for path in files_of(folder, newest)}
     for path in reversed(older):
         if path not in kept and path.name not in earlier:
             path.unlink()
 
 
-def _point_at(folder: IndexFolder, generation: Path) -> None:
+def point_at(folder: IndexFolder, generation: Path) -> None:
     sync(folder.generations)
     link = Path(folder.search_db + ".tmp")
     link.unlink(missing_ok=True)
@@ -129,63 +152,3 @@ def drop_all(folder: IndexFolder) -> None:
     Path(folder.search_db).unlink(missing_ok=True)
     with suppress(FileNotFoundError):
         shutil.rmtree(folder.generations)
-
-
-class SqliteStore:
-    """The `IndexStore` of the SQLite backend: see index/interfaces.py."""
-
-    backend, name, publisher = "sqlite", "search.db", ""
-
-    def __init__(self, folder: IndexFolder) -> None:
-        self.folder = folder
-
-    def fault(self, quickly: bool = False) -> str:
-        try:
-            with SqliteReader(self.folder):
-                return "" if is_intact(self.folder, quickly) else "damaged"
-        except formats.NewerFormat:
-            raise
-        except OlderFormat:
-            return "outdated"
-        except IndexUnavailable:
-            return "damaged" if os.path.exists(self.folder.search_db) else "missing"
-
-    def check_is_own(self) -> None:
-        """Do nothing: no other folder can have published here."""
-
-    def roll_back(self) -> None:
-        live = _live(self.folder)
-        numbered = _numbered(self.folder)
-        earlier = numbered[: numbered.index(live)] if live in numbered else numbered
-        if not (earlier and _is_readable(earlier[-1])):
-            raise Error(
-                f"index '{self.folder.name}' has no earlier generation",
-                "`index --rebuild` makes a new one",
-            )
-        pause(self.folder, earlier[-1].name)
-        _point_at(self.folder, earlier[-1])
-
-    def relink_paused(self) -> None:
-        """Point search.db again at the generation that was rolled back to.
-
-        Publishing anew would bring back what the operator rolled back from.
-        """
-        generation = Path(self.folder.generations, paused_at(self.folder))
-        if not all(
-            file.is_file() and _checksum(file) in file.name
-            for file in _files_of(self.folder, generation)
-        ):
-            raise Error(
-                "the index that was rolled back to is damaged", "`index` publishes the newest pages"
-            )
-        _point_at(self.folder, generation)
-
-    def drop_earlier(self) -> None:
-        for path in set(_numbered(self.folder)) - set(_files_of(self.folder, _live(self.folder))):
-            path.unlink()
-
-    def delete(self) -> None:
-        """Do nothing: this backend stores nothing outside the index's folder."""
-
-    def show_overlay(self) -> bool:
-        return False

@@ -52,11 +52,14 @@ def open_segment(path: str) -> Segment:
 
 
 def _open_generation(folder: IndexFolder) -> list[Segment]:
-    newest = open_segment(folder.search_db)
+    stamp, newest = stamp_of(folder.search_db), open_segment(folder.search_db)
     try:
         paths = (os.path.join(folder.generations, name) for name in newest.earlier)
         return [*map(open_segment, paths), newest]
     except FileNotFoundError as error:
+        newest.connection.close()
+        if stamp_of(folder.search_db) != stamp:  # removed pages have been erased meanwhile
+            return _open_generation(folder)
         raise IndexUnavailable(
             f"{folder.search_db} holds changes to {error.filename}, which is missing",
             "copy the folder `generations` too, or run `index --rebuild` where the crawl runs",

@@ -34,7 +34,7 @@ class Segment:
         outline = json.loads(self.block(OUTLINE))
         self.summary: dict[str, Any] = outline["summary"]
         self.earlier: list[str] = outline["earlier"]  # the names of their files
-        self.replaced = unpack_rising(self.block(REPLACED))  # the ids of their dead documents
+        self.replaced = unpack_rising(self.block(REPLACED))  # dead ids: theirs, and its own
         self.first: int = outline["first"]
         self.popularity = self.block(POPULARITY)  # a byte for each id from `first`
         self.end = self.first + len(self.popularity)

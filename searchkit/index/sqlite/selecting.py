@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from searchkit.core.buffers import sortable
 from searchkit.core.docsets import DocSet
 from searchkit.core.phrases import add_phrase
 from searchkit.core.postings import PostingList
@@ -31,12 +32,12 @@ class Selector:
         self.size = segments[-1].end
         self.live = DocSet(self.size)
         self.live.add_range(1, self.size)  # there is no document 0
-        for segment in segments[1:]:
+        for segment in segments:
             self.live.discard_all(DocSet(self.size, segment.replaced))
         self.kept: dict[tuple[str, str], list[PostingList | None]] = {}
 
     def select(self, condition: Condition) -> Selection:
-        found = self._documents(condition)
+        found = self.documents(condition)
         found.keep(self.live)
         return Selection(found)
 
@@ -58,7 +59,8 @@ class Selector:
                 self.kept[language, term] = lists
         return lists
 
-    def _documents(self, condition: Condition) -> DocSet:
+    def documents(self, condition: Condition) -> DocSet:
+        """Unlike `select`, this may also return documents that were replaced or erased."""
         found = DocSet(self.size)
         self._add(found, condition)
         return found
@@ -84,7 +86,7 @@ class Selector:
             case conditions.Keyword():
                 self._add_values(found, condition.field, condition.values)
             case conditions.Between():
-                ends = map(keys.sortable, (condition.low, condition.high))
+                ends = map(sortable, (condition.low, condition.high))
                 low, high = (keys.value_key(condition.field, end) for end in ends)
                 for segment in self.segments:
                     for entry in segment.dictionary.between(low, high):
@@ -101,13 +103,13 @@ class Selector:
                 raise TypeError(condition)
 
     def _all_of(self, needed: list[Condition], but: list[Condition]) -> DocSet:
-        found = self._documents(needed[0] if needed else Selection(self.live))
+        found = self.documents(needed[0] if needed else Selection(self.live))
         for other in needed[1:]:
             if found:
-                found.keep(self._documents(other))
+                found.keep(self.documents(other))
         for unwanted in but:
             if found:
-                found.discard_all(self._documents(unwanted))
+                found.discard_all(self.documents(unwanted))
         return found
 
     def _add_run(

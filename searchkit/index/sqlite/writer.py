@@ -17,13 +17,15 @@ from searchkit.index import keys
 from searchkit.index.build import site as sites
 from searchkit.index.build.popularity import PageGraph
 from searchkit.index.conditions import AllOf, At
-from searchkit.index.feed import Differences, Feed, Job, NewDocument, Unsound
+from searchkit.index.feed import Differences, Feed, Job, Unsound
 from searchkit.index.sqlite import generations, segment
 from searchkit.index.sqlite.draft import TALLIED, Draft, batch_of
-from searchkit.index.sqlite.generations import SqliteStore
 from searchkit.index.sqlite.reader import SqliteReader
+from searchkit.index.sqlite.store import SqliteStore
 from searchkit.layout import IndexFolder
 from searchkit.storage import databases
+
+RUN_DOCUMENTS = 2_000  # fewer runs are quicker to merge
 
 
 class SqliteWriter:
@@ -68,8 +70,12 @@ class SqliteWriter:
         ):
             site, pages = sites.survey(job.feed, job.workers), job.feed.pages()
             graph = PageGraph(pages)
-            batches = sites.batches(job.feed, site, pages, 1)
-            _add(job, draft, map(graph.add_batch, batches), len(pages))
+            _add(
+                job,
+                draft,
+                _graphed(graph, sites.batches(job.feed, site, pages, 1, RUN_DOCUMENTS)),
+                len(pages),
+            )
             draft.finish(job.summarise(draft.counts_by), graph.popularity(), site.dumps())
 
     def amend(self, job: Job, differences: Differences) -> None:
@@ -101,7 +107,7 @@ class SqliteWriter:
             generations.draft(self.folder, earlier, keep_live=True) as path,
             closing(Draft(path, first, dict(tallies))) as draft,
         ):
-            _add(job, draft, sites.batches(job.feed, site, pages, first), len(pages))
+            _add(job, draft, sites.batches(job.feed, site, pages, first, RUN_DOCUMENTS), len(pages))
             draft.finish(
                 job.summarise(draft.counts_by),
                 bytes(popularity.get(job.feed.url_of(page), 0) for page in pages),
@@ -120,9 +126,17 @@ def _addresses(live: SqliteReader) -> Iterable[str]:
     return live.counts(live.select(AllOf()), keys.ADDRESS)
 
 
-def _add(job: Job, draft: Draft, batches: Iterable[list[NewDocument]], total: int) -> None:
+def _graphed(graph: PageGraph, batches: Iterable[list[sites.Order]]) -> Iterator[list[sites.Order]]:
+    """Add each page to the graph on its way to the workers."""
+    for batch in batches:
+        for _, new, _, _ in batch:
+            graph.add(new.links)
+        yield batch
+
+
+def _add(job: Job, draft: Draft, batches: Iterable[list[sites.Order]], total: int) -> None:
     done = 0
-    for batch in job.workers.map(batch_of, batches):
+    for batch in job.workers.map(batch_of, batches, is_small=sites.is_small):
         draft.add(batch)
-        done += len(batch.tallied)
+        done += batch.tallied.total()
         job.progress(done, total)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from operator import attrgetter
 
 from searchkit.core import blocks as kinds
-from searchkit.index.passages import LABELS, OPENS_SECTION, Passage
+from searchkit.core.blocks import OPENS_SECTION
+from searchkit.index.passages import LABELS, Passage
 from searchkit.search.excerpt.highlights import Highlighter
 from searchkit.search.query.terms import QueryTerm, QueryTerms
 from searchkit.search.reading import Reading

@@ -8,8 +8,8 @@ from itertools import chain, dropwhile, islice, takewhile
 from operator import itemgetter
 
 from searchkit.core import blocks as kinds
+from searchkit.core.blocks import CONTINUES
 from searchkit.core.excerpts import best_start, on_one_line
-from searchkit.index.passages import CONTINUES
 from searchkit.search.excerpt.highlights import Highlight, Highlighter
 from searchkit.search.query.terms import QueryTerm
 from searchkit.search.reading import Reading

@@ -48,8 +48,6 @@ class Lexicon:
         self._expansions.clear()
         self._divided.clear()
         self.index.end_search()
-        for analyser in self.analysers.values():
-            analyser.trim()
 
     def is_held(self, words: Words) -> bool:
         """Return True if a page that is not hidden holds the words, whole."""

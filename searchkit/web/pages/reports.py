@@ -13,10 +13,10 @@ from urllib.parse import unquote, urlencode
 
 from searchkit.admin.curation import proposals
 from searchkit.config.searchd import read_search_config
-from searchkit.crawl.reasons import REASONS
 from searchkit.errors import RequestError
 from searchkit.logs import iso_time, printable
 from searchkit.reports import crawls, queries, spreadsheet
+from searchkit.store.reasons import REASONS
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.render.page import Page
 from searchkit.web.render.template_language import Html

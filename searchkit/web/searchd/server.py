@@ -19,7 +19,7 @@ _IMPORTED_LATE = (
     "searchkit.config.categories searchkit.visitors.logins searchkit.admin.damage "
     "rapidfuzz.process rapidfuzz.distance multiprocessing.popen_fork "
     "encodings.idna encodings.utf_8_sig encodings.latin_1 difflib html random "
-    "traceback datetime csv tempfile unicodedata"
+    "traceback datetime csv tempfile unicodedata sqlite_utils"
 ).split()
 _NEEDING_AN_EXTRA = ("searchkit.search.score.meaning",)
 

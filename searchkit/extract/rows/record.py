@@ -1,0 +1,108 @@
+"""Writes a row as the file that `extract/record.py` reads, and takes columns out of such a file."""
+
+from collections.abc import Callable, Iterable, Mapping
+from operator import itemgetter
+
+import orjson
+
+from searchkit.extract import record
+from searchkit.extract.format import Original
+from searchkit.extract.record import Entry
+from searchkit.extract.rows import columns, privacy, values
+from searchkit.extract.rows.cells import Cells, Value, as_text, readers_of
+from searchkit.extract.rows.columns import Column
+from searchkit.extract.rows.survey import Survey
+from searchkit.text import fields
+from searchkit.text.file_types import RECORD_TYPE
+
+PLACES = {
+    columns.TITLE: record.TITLE,
+    columns.TEXT: record.TEXT,
+    columns.DATE: record.DATE,
+    columns.LANGUAGE: record.LANGUAGE,
+    columns.IMAGE: record.IMAGE,
+}
+_TYPED = (columns.NUMBER, columns.DATE, columns.DATES)
+
+
+class RowWriter:
+    """Writes rows by what their columns have become, and by what those columns are like."""
+
+    def __init__(self, decided: Mapping[str, Column], surveys: Mapping[str, Survey]) -> None:
+        self.decided, self.surveys = decided, surveys
+
+    def signature(self) -> str:
+        """Return a text that changes whenever the same cells would be written differently."""
+        ways: list[tuple[object, ...]] = []
+        for key, survey in self.surveys.items():
+            column = self.decided[key]
+            ways.append((key, column.name, column.role, column.field, column.way, column.is_chosen))
+            ways.append((bool(survey.secret), survey.is_whole, survey.is_too_long()))
+        return repr(ways)
+
+    def file_of(self, url: str, cells: Cells) -> Original:
+        body = dumps(self.entries_of(cells))
+        return Original(url, body, RECORD_TYPE, row_readers=readers_of(cells))
+
+    def files_of(self, rows: list[tuple[str, Cells]]) -> list[Original]:
+        return [self.file_of(url, cells) for url, cells in rows]
+
+    def entries_of(self, cells: Cells) -> list[Entry]:
+        entries: list[Entry] = []
+        for key, own in cells.items():
+            column, survey = self.decided[key], self.surveys[key]
+            if survey.secret and not column.is_chosen:
+                own = [value for value in own if not privacy.secret_in(as_text(value))]
+            if not own:
+                continue
+            if column.role in PLACES and column.role not in _TYPED:
+                entries.append((column.name, PLACES[column.role], [*map(as_text, own)]))
+            elif column.role == columns.FIELD:
+                texts = list(map(survey.text_of, own))
+                is_too_long = survey.is_too_long() and max(map(len, texts)) > fields.LONGEST_VALUE
+                entries.append(
+                    (column.name, record.TEXT if is_too_long else column.field, [*texts])
+                )
+            elif column.role in _TYPED:
+                _add_typed(entries, own, column, survey)
+        return entries
+
+    def columns_without_value(self, cells: Cells) -> tuple[list[str], list[str]]:
+        """Return the names of a row's columns that are kept out, and of those that are unread."""
+        kept_out = (key for key in cells if self.decided[key].role in columns.KEPT_OUT)
+        odd = (name for name, place, _ in self.entries_of(cells) if place == record.KEYWORDS)
+        return [self.surveys[key].name for key in kept_out], list(odd)
+
+
+def _add_typed(entries: list[Entry], cell: list[Value], column: Column, survey: Survey) -> None:
+    """A value that is not of its column's type is left out, but its words are still found."""
+    read: fields.Values = []
+    odd = []
+    for value in cell:
+        found: str | float | None
+        if column.role == columns.NUMBER:
+            found = values.reading(survey.numbers_in(value), column.way)
+        else:
+            found = values.reading(survey.dates_in(as_text(value)), column.way)
+        if found is None:
+            odd.append(as_text(value))
+        else:
+            read.append(found)
+    if read:
+        entries.append((column.name, column.field or record.DATE, read))
+    if odd:
+        if words := [text for text in odd if not values.is_blank(text)]:
+            entries.append((column.name, record.KEYWORDS, [*words]))
+    elif column.field == fields.PRICE and (currency := values.currency_of(as_text(cell[0]))):
+        entries.append((column.name, record.PRICE_CURRENCY, [currency]))
+
+
+def dumps(entries: Iterable[Entry]) -> bytes:
+    """Only the order of its texts makes a row another one."""
+    return orjson.dumps(sorted(entries, key=itemgetter(1)))
+
+
+def without(body: bytes, is_kept_out: Callable[[str], bool]) -> bytes:
+    """Return a record without some columns, which go by their names."""
+    entries = record.entries_in(body)
+    return dumps(entry for entry in entries if not any(map(is_kept_out, entry[0].split("\t"))))

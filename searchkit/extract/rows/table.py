@@ -1,0 +1,294 @@
+"""Checks all the rows that are handed over, and sets aside those that are not public.
+
+It takes them a chunk at a time and column by column, since a step for each cell is too slow.
+"""
+
+import marshal
+import tempfile
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from hashlib import blake2b
+from itertools import compress, repeat
+from typing import NamedTuple
+
+from searchkit.extract.html.metadata import readers_in
+from searchkit.extract.rows import privacy, shops
+from searchkit.extract.rows.addresses import Pattern, pattern_for
+from searchkit.extract.rows.cells import (
+    READERS,
+    BadRow,
+    Cell,
+    Cells,
+    Columns,
+    Flattener,
+    as_text,
+    cells_in,
+    key_of,
+    readers_of,
+    texts_of,
+)
+from searchkit.extract.rows.columns import outer_names
+from searchkit.extract.rows.errors import bad_row, too_large
+from searchkit.extract.rows.files import CHUNK_ROWS, RawChunk
+from searchkit.extract.rows.survey import Survey
+
+FINGERPRINT_SIZE = 8
+
+
+class Limits(NamedTuple):
+    longest_url: int
+    largest_row: int
+
+
+class HiddenRow(NamedTuple):
+    """A row that is not public. Its readers are to hold once it is."""
+
+    cause: str
+    readers: list[str]
+
+
+class Chunk(NamedTuple):
+    places: list[str]  # where each row stands, such as `line 7`
+    columns: Columns
+
+    def cells_at(self, at: int) -> Cells:
+        return cells_in(self.columns, [column[at] for column in self.columns.values()])
+
+    def column(self, key: str) -> Iterable[Cell]:
+        return self.columns.get(key) or repeat("", len(self.places))
+
+
+class Table:
+    """Rows that wait on the disk, since what a column is shows only at their end.
+
+    A row's number is CHUNK_ROWS times that of its chunk, plus its place there.
+    """
+
+    def __init__(
+        self, patterns: Sequence[Pattern], limits: Limits, typed: Collection[str], all_rows: bool
+    ) -> None:
+        """`typed` are the keys of the columns that have been numbers or dates."""
+        self._patterns, self._limits = patterns, limits
+        self._typed, self._all_rows = typed, all_rows
+        self.public: dict[str, int] = {}  # those rows' numbers, by address
+        self.left_out: dict[str, HiddenRow] = {}  # the other rows, by address
+        self.causes: Counter[str] = Counter()  # how many rows each of these reasons leaves out
+        self.naming_readers = 0  # how many public rows do
+        self.last = ""  # the address of the last row that has one
+        self._flattener = Flattener(privacy.is_hidden)
+        self.names = self._flattener.names  # of the columns, by key
+        self.surveys: dict[str, Survey] = {}
+        self.shop: shops.Shop | None = None
+        self._hidden_numbers: dict[str, int] = {}
+        self._hidden_products: dict[str, str] = {}
+        self._addresses: list[list[str]] = []  # by chunk; empty for a row that has none
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._starts = [0]  # of the chunks in that file
+        self._loaded = (-1, Chunk([], {}))
+
+    def close(self) -> None:
+        self._file.close()
+
+    def read(self, chunks: Iterable[RawChunk], is_delimited: bool) -> None:
+        waiting = []
+        for places, raw in chunks:
+            try:
+                chunk = _without_blanks(Chunk(places, self._flattener.flatten(raw, is_delimited)))
+            except BadRow as error:
+                raise bad_row(places[error.at], error.cause) from None
+            self._note_columns()
+            if chunk.places:
+                waiting.append(self._take(chunk))
+        for number, (chunk, causes) in enumerate(waiting):
+            self._give_addresses(number, chunk, causes)
+        for url in self.left_out.keys() & self.public.keys():  # an earlier draft may have had it
+            del self.left_out[url]
+
+    def _note_columns(self) -> None:
+        if len(self.names) > len(self.surveys):
+            for key in [key for key in self.names if key not in self.surveys]:
+                self.surveys[key] = Survey(self.names[key], key in self._typed)
+            self.shop = shops.shop_of(self.names.values())
+
+    def _take(self, chunk: Chunk) -> tuple[Chunk, list[str]]:
+        """Survey and store a chunk. Return what its addresses need, and why rows are hidden."""
+        self._check_sizes(chunk)
+        causes = self._causes_in(chunk)
+        if self.shop:
+            self._follow_shop(self.shop, chunk, causes)
+        shown = [not cause for cause in causes]
+        places = list(compress(chunk.places, shown))
+        for key, column in chunk.columns.items():
+            self.surveys[key].note(list(compress(column, shown)), places)
+        self._starts.append(self._starts[-1] + self._file.write(marshal.dumps(tuple(chunk))))
+        needed = {key for pattern in self._patterns for key in pattern.keys}
+        needed |= {READERS, self.shop.parent if self.shop else ""}
+        return Chunk([], {key: chunk.columns[key] for key in needed & chunk.columns.keys()}), causes
+
+    def _check_sizes(self, chunk: Chunk) -> None:
+        texts = list(map(texts_of, chunk.columns.values()))
+        largest = self._limits.largest_row
+        try:
+            if sum(len("".join(column).encode()) for column in texts) <= largest:
+                return
+        except UnicodeEncodeError:
+            pass  # the row is found below
+        for place, row in zip(chunk.places, zip(*texts, strict=True), strict=True):
+            try:
+                if len("".join(row).encode()) > largest:
+                    raise too_large(place, largest)
+            except UnicodeEncodeError:
+                cure = "save the file as UTF-8, or give --encoding, such as cp1252"
+                raise bad_row(place, "the text is not UTF-8", cure) from None
+
+    def _causes_in(self, chunk: Chunk) -> list[str]:
+        """Return why each row is not public, or nothing if it does not say so."""
+        states = set() if self._all_rows else self.state_keys()
+        columns = {key: column for key, column in chunk.columns.items() if key in states}
+        if not columns:
+            return [""] * len(chunk.places)
+        said = list(zip(*map(texts_of, columns.values()), strict=True))
+        examples = dict(zip(said, zip(*columns.values(), strict=True), strict=True))
+        causes = {
+            texts: why_not_public(cells_in(columns, row), self.names, self.shop)
+            for texts, row in examples.items()
+        }
+        return list(map(causes.__getitem__, said))
+
+    def _follow_shop(self, shop: shops.Shop, chunk: Chunk, causes: list[str]) -> None:
+        """Empty the cells that a shop does not show, and note the products that it does not."""
+        for at, cause in enumerate(causes):
+            cells = chunk.cells_at(at)
+            for key in shop.hidden_keys(cells):
+                if key in cells:
+                    chunk.columns[key][at] = ""
+            for key, prefix in shop.identities.items() if cause else ():
+                self._hidden_products |= {prefix + as_text(v): cause for v in cells.get(key, ())}
+
+    def _give_addresses(self, number: int, chunk: Chunk, causes: list[str]) -> None:
+        """A row's address and its state may depend on the rows that follow it."""
+        first, addresses = number * CHUNK_ROWS, self._addresses_in(chunk, len(causes))
+        parents = chunk.columns.get(self.shop.parent) if self.shop else None
+        readers = chunk.columns.get(READERS)
+        self._addresses.append([url if isinstance(url, str) else "" for url in addresses])
+        for at, (url, cause) in enumerate(zip(addresses, causes, strict=True)):
+            if parents and parents[at] and not cause:
+                parent = parents[at] if isinstance(parents[at], str) else parents[at][0]
+                cause = self._hidden_products.get(as_text(parent), "")  # type: ignore[arg-type]
+            if cause:
+                self.causes[cause] += 1
+                if isinstance(url, str):  # a draft need not have an address yet
+                    named = readers_in(readers_of(chunk.cells_at(at)) or "")
+                    self.last, self.left_out[url] = url, HiddenRow(cause, named)
+                    self._hidden_numbers.setdefault(url, first + at)
+            elif not isinstance(url, str):
+                raise bad_row(self._place_of(first + at), str(url))
+            elif self.public.setdefault(url, first + at) != first + at:
+                places = f"{self.place_at(url)} and {self._place_of(first + at)}"
+                raise bad_row(places, f"both have the address {url}", "keep one")
+            else:
+                self.last = url
+                if readers and readers[at]:
+                    self.naming_readers += 1
+
+    def _addresses_in(self, chunk: Chunk, count: int) -> list[str | ValueError]:
+        longest, first = self._limits.longest_url, self._patterns[0]
+        if not any(set(pattern.keys) <= chunk.columns.keys() for pattern in self._patterns[1:]):
+            columns = [chunk.columns.get(key) or [""] * count for key in first.keys]
+            rows = zip(*columns, strict=True) if columns else repeat((), count)
+            return [first.address_of(row, self.surveys, longest) for row in rows]
+        addresses: list[str | ValueError] = []
+        for cells in map(chunk.cells_at, range(count)):
+            try:
+                pattern = pattern_for(cells, self._patterns)
+                row = [cells.get(key, "") for key in pattern.keys]
+                addresses.append(pattern.address_of(row, self.surveys, longest))
+            except ValueError as error:
+                addresses.append(error)
+        return addresses
+
+    def _chunk(self, number: int) -> Chunk:
+        if self._loaded[0] != number:
+            start, end = self._starts[number : number + 2]
+            self._file.seek(start)
+            self._loaded = (number, Chunk(*marshal.loads(self._file.read(end - start))))
+        return self._loaded[1]
+
+    def _place_of(self, number: int) -> str:
+        return self._chunk(number // CHUNK_ROWS).places[number % CHUNK_ROWS]
+
+    def place_at(self, url: str) -> str:
+        return self._place_of(self.public[url])
+
+    def cells_at(self, url: str) -> Cells:
+        """It is quickest to ask for rows in their order."""
+        number = self.public[url] if url in self.public else self._hidden_numbers[url]
+        return self._chunk(number // CHUNK_ROWS).cells_at(number % CHUNK_ROWS)
+
+    def fingerprints(self, keys: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+        """Yield each row's address, with a hash of that and of its cells in these columns.
+
+        Each chunk is at hand while its rows are yielded. A row that is not public has another hash.
+        """
+        for number, addresses in enumerate(self._addresses):
+            chunk = self._chunk(number)
+            texts = (texts_of(list(chunk.column(key))) for key in keys)
+            rows = map("\0".join, zip(addresses, *texts, strict=True))
+            for at, (url, row) in enumerate(zip(addresses, rows, strict=True), number * CHUNK_ROWS):
+                if self.public.get(url) == at:
+                    yield url, blake2b(row.encode(), digest_size=FINGERPRINT_SIZE).digest()
+                elif url in self.left_out and self._hidden_numbers[url] == at:
+                    yield url, blake2b(b"\0" + row.encode(), digest_size=FINGERPRINT_SIZE).digest()
+
+    @property
+    def usual_size(self) -> int:
+        """Roughly how many bytes a row has."""
+        return self._starts[-1] // max(len(self.public) + self.causes.total(), 1)
+
+    def forget_rows(self) -> None:
+        self.public.clear()
+        self._addresses.clear()
+
+    def keys_under(self, names: Iterable[str]) -> list[str]:
+        """Return the keys of these columns, and of those that are nested in them."""
+        return keys_under(names, self.names)
+
+    def as_left_out(self, url: str) -> HiddenRow | None:
+        """Judge a row that was taken with `all_rows`."""
+        cells = self.cells_at(url)
+        cause = why_not_public(cells, self.names, self.shop)
+        return HiddenRow(cause, readers_in(readers_of(cells) or "")) if cause else None
+
+    def state_keys(self) -> set[str]:
+        """Return the keys of the columns that can say that a row is not public."""
+        public = self.shop.public if self.shop else {}
+        return {
+            key for key, name in self.names.items() if key in public or privacy.hiding_test(name)
+        }
+
+
+def _without_blanks(chunk: Chunk) -> Chunk:
+    filled = list(map(any, zip(*chunk.columns.values(), strict=True)))
+    if filled and all(filled):
+        return chunk
+    columns = {key: list(compress(column, filled)) for key, column in chunk.columns.items()}
+    return Chunk(list(compress(chunk.places, filled)), columns)
+
+
+def keys_under(wanted: Iterable[str], names: Mapping[str, str]) -> list[str]:
+    """Return the keys of those `names` that are wanted, or are nested in one that is."""
+    keys = set(map(key_of, wanted)) - {""}
+    return [key for key, name in names.items() if keys & set(map(key_of, outer_names(name)))]
+
+
+def why_not_public(cells: Cells, names: Mapping[str, str], shop: shops.Shop | None) -> str:
+    """Return the cell by which a row says that it is not public, such as `status is draft`."""
+    for key, own in cells.items():
+        hides, public = privacy.hiding_test(names[key]), shop.public.get(key) if shop else None
+        for value in map(as_text, own) if hides or public else ():
+            said = privacy.as_said(value)
+            if said not in public if public else hides and hides(said):
+                is_word = len(value) < 30 and not privacy.internal_by_name(names[key])
+                is_date = value[:1].isdigit() and len(value) > 3
+                return f"{names[key]} is {value if is_word and not is_date else 'set'}"
+    return ""

@@ -1,0 +1,201 @@
+"""Opens crawl.db, and keeps its transactions short and fair."""
+
+import os
+import sqlite3
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from typing import Any
+
+import orjson
+
+from searchkit.errors import StorageError
+from searchkit.layout import IndexFolder, make_folder
+from searchkit.storage import databases, formats, locks
+from searchkit.store import schema
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+LONGEST_WAIT = 600
+# The tables that overlay.db repeats.
+CURATED = (
+    "removals",
+    "bonuses",
+    "pins",
+    "commercials",
+    "verdicts",
+    "protections",
+    "synonyms",
+    "dismissals",
+    "columns",
+)
+# Whether the frontier entry `k` of the source `s` still keeps its page. While a round is
+# unfinished, the entries that it has not reached yet stay live.
+LIVE_ENTRY = "k.state != 'refused' AND (k.round = s.round OR s.unfinished)"
+# Whether the removal `r` covers the page `p`.
+COVERS = "(p.url = r.url OR r.prefix AND substr(p.url, 1, length(r.url)) = r.url)"
+
+
+def as_json(values: list[Any]) -> str:
+    return orjson.dumps(values).decode()
+
+
+def damaged_crawl(folder: IndexFolder, fault: str) -> StorageError:
+    return StorageError(
+        f"{folder.crawl_db} is damaged ({fault})",
+        "restore it with `stortool --restore`, or move it away and crawl again",
+    )
+
+
+class CrawlDb:
+    """A connection to crawl.db. Write only between `begin` and `commit`, or inside `writing`.
+
+    It serves one thread at a time. That need not be the one that opened it, since any thread may
+    continue a generator that holds it.
+    """
+
+    def __init__(self, folder: IndexFolder, create: bool = False) -> None:
+        self.folder = folder
+        is_new = not os.path.exists(folder.crawl_db)
+        if is_new and not create:
+            raise folder.missing()
+        make_folder(folder.path, folder.data)
+        self._write_lock = ExitStack()
+        with ExitStack() as stack:
+            stack.enter_context(locks.held(folder.file(locks.OPEN_LOCK), shared=True))
+            # It holds pages from behind logins, which the web server's user has no need to read.
+            databases.create_empty(folder.crawl_db, 0o600)
+            uri = databases.file_uri(folder.crawl_db, "mode=rw")
+            self.connection = sqlite3.connect(
+                uri, LONGEST_WAIT, isolation_level=None, uri=True, check_same_thread=False
+            )
+            stack.push(self._write_lock)
+            stack.callback(self.connection.close)
+            self._prepare()
+            if is_new and os.path.exists(folder.overlay_db):
+                self._inherit_overlay()
+            if is_new and any(map(os.path.lexists, (folder.search_db, folder.manifests))):
+                with self.writing():  # any page may be in what a lost crawl.db had published
+                    self.set("published_pages", sys.maxsize)
+            self.close = stack.pop_all().close
+
+    def _prepare(self) -> None:
+        path = self.folder.crawl_db
+        try:
+            version = formats.check_version(self.connection, path, formats.CRAWL)
+            self.execute("PRAGMA synchronous = NORMAL")
+            self.execute("PRAGMA secure_delete = ON")
+            self.execute("PRAGMA cache_size = -48000")
+            if version < formats.CRAWL or self.value("PRAGMA journal_mode") != "wal":
+                with self.sole_writer():
+                    self.execute("PRAGMA journal_mode = WAL")
+                    schema.crawl.migrate(self.connection, path)
+        except sqlite3.OperationalError:
+            raise
+        except databases.DAMAGE as error:
+            raise damaged_crawl(self.folder, str(error)) from None
+        self.connection.row_factory = sqlite3.Row
+
+    def _inherit_overlay(self) -> None:
+        """Copy the curated tables from overlay.db into a new crawl.db.
+
+        The earlier crawl.db was lost, and a page that it blocked must not come back.
+        """
+        overlay = databases.open_published(self.folder.overlay_db, formats.OVERLAY)
+        with closing(overlay), self.writing():
+            for name in CURATED:
+                self.insert(name, databases.rows_of(overlay, name), "IGNORE")
+            self.set("erased", self.value("SELECT coalesce(max(serial), 0) FROM removals"))
+
+    def __enter__(self) -> "CrawlDb":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def execute(self, statement: str, parameters: Parameters = ()) -> sqlite3.Cursor:
+        return self.connection.execute(statement, parameters)
+
+    def among(self, statement: str, values: Iterable[object]) -> sqlite3.Cursor:
+        """Run a statement in which each `IN ?` stands for these values."""
+        statement = statement.replace("IN ?", "IN (SELECT value FROM json_each(?1))")
+        return self.connection.execute(statement, [as_json(list(values))])
+
+    def insert(
+        self, table: str, rows: Iterable[Mapping[str, Any]], on_conflict: str = "ABORT"
+    ) -> None:
+        for row in rows:
+            values = f"({', '.join(row)}) VALUES (:{', :'.join(row)})"
+            self.execute(f"INSERT OR {on_conflict} INTO {table} {values}", row)
+
+    def next_id(self, table: str) -> int:
+        """Return the first id that no row of a table has ever had."""
+        return 1 + int(self.value("SELECT seq FROM sqlite_sequence WHERE name = ?", [table]) or 0)
+
+    def row(self, query: str, parameters: Parameters = ()) -> sqlite3.Row | None:
+        found: sqlite3.Row | None = self.connection.execute(query, parameters).fetchone()
+        return found
+
+    def value(self, query: str, parameters: Parameters = ()) -> Any:
+        """Return the first column of the first row, or None."""
+        found = self.row(query, parameters)
+        return found[0] if found else None
+
+    @contextmanager
+    def sole_writer(self) -> Iterator[None]:
+        """Keep other writers and checkpoints out, also those that follow a commit.
+
+        In SQLite up to 3.51.2 a checkpoint beside another connection's commit can lose that commit.
+        """
+        with ExitStack() as stack:
+            # flock is not fair: without this queue a busy crawl would starve the others.
+            with locks.held(self.folder.file("write.lock")):
+                stack.enter_context(locks.held(self.folder.file("transaction.lock")))
+            yield
+
+    def begin(self) -> None:
+        if not self.connection.in_transaction:
+            self._write_lock.close()  # SQLite itself may have rolled back, as on a full disk
+            self._write_lock.enter_context(self.sole_writer())
+            self.execute("BEGIN IMMEDIATE")
+
+    def commit(self) -> None:
+        self.connection.commit()
+        self._write_lock.close()
+
+    def rollback(self) -> None:
+        self.connection.rollback()
+        self._write_lock.close()
+
+    def checkpoint(self) -> None:
+        """Empty the write-ahead log, which may hold erased text, unless a reader is using it."""
+        with self.sole_writer():
+            self.execute("PRAGMA busy_timeout = 1000")
+            self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            self.execute(f"PRAGMA busy_timeout = {LONGEST_WAIT * 1000}")
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        try:
+            self.begin()
+            yield
+            self.commit()
+        finally:
+            self.rollback()
+
+    def has_documents(self) -> bool:
+        return bool(self.value("SELECT 1 FROM documents"))
+
+    def note_changes(self, pending: bool = True) -> None:
+        """Record whether fetches or sources have changed since the documents were reconciled."""
+        if pending != self.needs_reconciling():
+            self.set("unsettled", "1" if pending else "")  # the stored key is an older word
+
+    def needs_reconciling(self) -> bool:
+        return bool(self.setting("unsettled"))
+
+    def setting(self, key: str) -> str:
+        """Return a value from the table `meta`, or the empty string."""
+        return str(self.value("SELECT value FROM meta WHERE key = ?", [key]) or "")
+
+    def set(self, key: str, value: object) -> None:
+        self.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [key, str(value)])

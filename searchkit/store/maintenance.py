@@ -1,0 +1,136 @@
+"""Counts, checks, compacts, copies and clears crawl.db."""
+
+import os
+import sqlite3
+import time
+from contextlib import closing
+from itertools import chain
+
+from searchkit.storage import databases, files, formats, packing
+from searchkit.storage.databases import fault_of
+from searchkit.store import removals, tables
+from searchkit.store.database import CrawlDb
+
+# For so many seconds `why` still knows a page that nothing links to any more.
+REMEMBERED = 30 * 86_400
+
+_CRAWLED = (
+    "sources pages contents bodies sketches links claims documents aliases losses "
+    "dead_anchors anchors_checked vectors passage_lists sentences hashed"
+)
+_COUNTS = {
+    "documents": "documents",
+    "addresses": "pages",
+    "stored_versions": "contents",
+    "aliases": "aliases",
+    "bonuses": "bonuses",
+    "pins": "pins",
+    "commercials": "commercials",
+    "blocks": "removals WHERE blocked",
+}
+
+
+def progress(db: CrawlDb) -> tuple[float | None, int, int]:
+    """Return when a crawl last ended, how many entries are queued, and how many documents fail."""
+    return (
+        db.value("SELECT max(crawled) FROM sources WHERE kind != 'daemon'"),
+        db.value("SELECT count(*) FROM claims WHERE state = 'queued'"),
+        db.value("SELECT count(failing_since) FROM documents JOIN pages ON id = page"),
+    )
+
+
+def counts(db: CrawlDb) -> dict[str, int]:
+    found = {name: db.value(f"SELECT count(*) FROM {rows}") for name, rows in _COUNTS.items()}
+    found["links"] = db.value("SELECT coalesce(sum(length(targets)), 0) / 4 FROM links")
+    found["fetched_bytes"] = db.value("SELECT coalesce(sum(size), 0) FROM contents")
+    return found
+
+
+def fault_of_crawl(path: str) -> str:
+    """Return what is damaged in a crawl.db, or the empty string.
+
+    It also unpacks every stored page, because SQLite's check does not look inside a value.
+    """
+    if fault := fault_of(path, formats.CRAWL):
+        return fault
+    query = "SELECT document, original FROM bodies WHERE document IS NOT NULL"
+    with closing(sqlite3.connect(databases.file_uri(path, "mode=rw"), uri=True)) as connection:
+        try:
+            for packed in chain.from_iterable(connection.execute(query)):
+                packing.unpack(packed)
+        except (packing.Damaged, *databases.DAMAGE, TypeError):
+            return "a stored page cannot be read"
+    return ""
+
+
+def compact(db: CrawlDb) -> None:
+    files.check_room(db.folder.path, 2 * os.path.getsize(db.folder.crawl_db))
+    with db.sole_writer():
+        db.execute("VACUUM")
+    db.checkpoint()
+
+
+def copy_to(db: CrawlDb, path: str) -> None:
+    """Write a consistent snapshot of crawl.db to `path`, even while a crawl is writing."""
+    db.execute("VACUUM INTO ?", [databases.file_uri(path)])
+
+
+def clear(db: CrawlDb) -> None:
+    """Delete all that crawls stored. Bonuses, pins, commercials, blocks and rejections stay."""
+    with db.writing():
+        for table in _CRAWLED.split():
+            db.execute(f"DELETE FROM {table}")
+        db.execute("INSERT INTO backlinks (backlinks) VALUES ('delete-all')")
+        db.execute("DELETE FROM verdicts WHERE verdict = 'confirmed'")
+        tables.forget(db)
+        db.set("holds", "")
+        restart_journal(db)
+
+
+def discard_unused(db: CrawlDb) -> None:
+    """Delete the frontier entries, versions and addresses that nothing needs any more."""
+    for statement in (
+        "DELETE FROM claims WHERE source NOT IN (SELECT id FROM sources)",
+        """DELETE FROM claims WHERE page NOT IN (SELECT page FROM documents)
+           AND round < (SELECT round FROM sources WHERE id = source AND NOT unfinished)""",
+        """UPDATE claims SET released = 0 WHERE released
+           AND round = (SELECT round FROM sources WHERE id = source AND NOT unfinished)""",
+        """UPDATE pages SET content = NULL, etag = NULL, last_modified = NULL
+           WHERE content IS NOT NULL AND NOT EXISTS (
+               SELECT 1 FROM claims WHERE page = pages.id AND state != 'refused')""",
+    ):
+        db.execute(statement)
+    discard_versions(db)
+    db.execute(
+        f"""DELETE FROM pages WHERE coalesce(checked, 0) < {time.time() - REMEMBERED}
+           AND NOT EXISTS (SELECT 1 FROM claims WHERE page = pages.id)
+           AND NOT EXISTS (SELECT 1 FROM backlinks WHERE backlinks MATCH pages.id)
+           AND id NOT IN (SELECT page FROM contents UNION SELECT page FROM aliases)
+           AND id NOT IN (SELECT target FROM pages WHERE target IS NOT NULL)
+           AND id NOT IN (SELECT canonical FROM contents WHERE canonical IS NOT NULL)"""
+    )
+
+
+def discard_versions(db: CrawlDb, pages: list[int] | None = None) -> None:
+    """Delete the versions, of these pages or of all, that are neither the latest nor indexed."""
+    query = """
+        SELECT c.id FROM contents c JOIN pages p ON p.id = c.page
+        WHERE p.content IS NOT c.id AND c.id NOT IN (SELECT content FROM documents)
+    """
+    rows = db.execute(query) if pages is None else db.among(query + "AND c.page IN ?", pages)
+    removals.delete_versions(db, [row[0] for row in rows])
+
+
+def trim_journal(db: CrawlDb) -> None:
+    """Keep more of the journal than any publish would take one page at a time."""
+    kept = max(db.value("SELECT count(*) FROM documents") // 5, 1_000)
+    query = "SELECT serial FROM changes ORDER BY serial DESC LIMIT 1 OFFSET ?"
+    if start := db.value(query, [kept]):
+        db.execute("DELETE FROM changes WHERE serial <= ?", [start])
+        db.set("journal_start", start)
+
+
+def restart_journal(db: CrawlDb) -> None:
+    """Make the journal of a cleared or restored database no guide to any earlier publication."""
+    db.execute("DELETE FROM changes")
+    db.set("journal", os.urandom(8).hex())

@@ -1,0 +1,183 @@
+"""Stores what is known of the tables of records: their columns, and the state of their rows."""
+
+import json
+import time
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from searchkit import urls
+from searchkit.extract.rows.columns import SKIPPED, WITHHELD, Column
+from searchkit.extract.rows.table import FINGERPRINT_SIZE, HiddenRow
+from searchkit.index.schema import ROW_READERS
+from searchkit.readers import protection_in
+from searchkit.store import protections, removals, sources
+from searchkit.store.database import CrawlDb
+from searchkit.store.sources import SourceRecord
+from searchkit.text.file_types import RECORD_TYPE
+
+PUSHED = ""  # in the place of a table's name, for the rows that belong to none
+
+
+def stored(db: CrawlDb) -> dict[str, SourceRecord]:
+    """Return each table's source, by the table's name."""
+    return {
+        source.address.removeprefix(sources.RECORDS): source
+        for source in sources.stored(db)
+        if source.address.startswith(sources.RECORDS)
+    }
+
+
+def last_holds(db: CrawlDb) -> list[str]:
+    """Return a message, with its cure, for each hold of each table's last run."""
+    return [hold for source in stored(db).values() for hold in source.options.get("holds", ())]
+
+
+def columns(db: CrawlDb) -> dict[str, dict[str, Column]]:
+    """Return each table's columns by their keys, also those that its file no longer has."""
+    found: dict[str, dict[str, Column]] = {}
+    for name, key, facts in db.execute("SELECT records, key, facts FROM columns ORDER BY rowid"):
+        found.setdefault(name, {})[key] = Column(**json.loads(facts))
+    return found
+
+
+def remember_columns(db: CrawlDb, name: str, decided: Mapping[str, Column]) -> None:
+    """Only the reason for withholding is kept. Any other note quotes a cell."""
+    for key, column in decided.items():
+        facts = vars(column) | {"note": column.note if column.role == WITHHELD else ""}
+        db.execute(
+            "INSERT INTO columns VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET facts = excluded.facts",
+            [name, key, json.dumps(facts)],
+        )
+
+
+def forget(db: CrawlDb, name: str | None = None) -> None:
+    """Forget one table, or all. What --skip has named stays, as a block does."""
+    chosen = "coalesce(:name, records) = records"
+    db.execute(f"DELETE FROM fingerprints WHERE {chosen}", {"name": name})
+    statement = f"DELETE FROM columns WHERE {chosen} AND facts ->> 'role' != :skipped"
+    db.execute(statement, {"name": name, "skipped": SKIPPED})
+
+
+class Fingerprints(NamedTuple):
+    """What the rows of a table's last file said, in the columns with these keys."""
+
+    keys: list[str]
+    of_rows: set[bytes]
+    reading: str  # the signature of how they were written, if each of them is stored so
+
+
+def fingerprints(db: CrawlDb, name: str) -> Fingerprints | None:
+    """Return None for a new table, and for one that an earlier release read last."""
+    row = db.row("SELECT keys, packed, reading FROM fingerprints WHERE records = ?", [name])
+    if row is None:
+        return None
+    keys, packed, reading = row
+    of_rows = {packed[at : at + FINGERPRINT_SIZE] for at in range(0, len(packed), FINGERPRINT_SIZE)}
+    return Fingerprints(json.loads(keys), of_rows, reading)
+
+
+def remember_fingerprints(db: CrawlDb, name: str, known: Fingerprints) -> None:
+    row = [name, json.dumps(known.keys), b"".join(known.of_rows), known.reading]
+    db.execute("INSERT OR REPLACE INTO fingerprints VALUES (?, ?, ?, ?)", row)
+
+
+def held_digests(db: CrawlDb, address: str) -> dict[str, str | None]:
+    """Return each page that a pushing source keeps, with its document's digest if it has one."""
+    rows = db.execute(
+        """
+        SELECT p.url, iif(p.content = c.id AND c.is_given, c.digest, NULL) FROM sources s
+        JOIN claims k ON k.source = s.id JOIN pages p ON p.id = k.page
+        LEFT JOIN documents d ON d.page = p.id LEFT JOIN contents c ON c.id = d.content
+        WHERE s.kind = ? AND s.address = ?
+        """,
+        [sources.PUSH, address],
+    )
+    return dict(rows)
+
+
+def table_holding(db: CrawlDb, url: str) -> str | None:
+    address = db.value(
+        "SELECT address FROM pages p JOIN claims k ON k.page = p.id "
+        "JOIN sources s ON s.id = k.source WHERE url = ? AND kind = ? AND address GLOB ?",
+        [url, sources.PUSH, sources.RECORDS + "*"],
+    )
+    return None if address is None else str(address).removeprefix(sources.RECORDS)
+
+
+def with_outcome(db: CrawlDb, outcome: str) -> set[str]:
+    return {row[0] for row in db.execute("SELECT url FROM pages WHERE outcome = ?", [outcome])}
+
+
+def closed_rows(db: CrawlDb) -> dict[str, list[str]]:
+    """Return the readers of each row that names some, as they were last seen."""
+    named = ((url, protection_in(stored).readers) for url, stored in protections.guarded(db))
+    return {url: list(readers[ROW_READERS]) for url, readers in named if ROW_READERS in readers}
+
+
+def stored_rows(db: CrawlDb) -> list[tuple[int, str]]:
+    """Return each stored version of a row, with its address."""
+    query = "SELECT c.id, url FROM contents c JOIN pages p ON p.id = c.page WHERE type = ?"
+    return list(map(tuple, db.execute(query, [RECORD_TYPE])))
+
+
+def stored_row(db: CrawlDb, url: str) -> int | None:
+    """Return the version at an address, if that is a row."""
+    query = (
+        "SELECT c.id FROM pages p JOIN contents c ON c.id = p.content WHERE url = ? AND type = ?"
+    )
+    content: int | None = db.value(query, [url, RECORD_TYPE])
+    return content
+
+
+def drop(db: CrawlDb, addresses: list[str], reason: str = "row_gone") -> None:
+    """Erase the pages of rows that are gone. A crawl that reaches one may fetch it again."""
+    removals.erase(db, addresses, reason)
+    db.connection.executemany(
+        "DELETE FROM claims WHERE page = (SELECT id FROM pages WHERE url = ?) "
+        "AND source IN (SELECT id FROM sources WHERE kind = 'push')",
+        zip(addresses),
+    )
+
+
+def unpublish(db: CrawlDb, addresses: Collection[str]) -> None:
+    """Remove rows that are no longer public, so that no rollback or restore brings them back.
+
+    The caller must hold the publish lock, and have erased what was removed before.
+    """
+    for url in addresses:
+        removals.note_removal(db, url, prefix=False, block=False)
+    removals.erase(db, list(addresses), "not_public")
+    removals.note_erased(db)
+
+
+def note_left_out(db: CrawlDb, rows: Mapping[str, HiddenRow]) -> None:
+    """Record why rows are not public, and their readers. A crawled page is left alone."""
+    db.connection.executemany(
+        """
+        INSERT INTO pages (url, host, outcome, detail, checked) VALUES (?, ?, 'not_public', ?, ?)
+        ON CONFLICT DO UPDATE SET detail = excluded.detail, checked = excluded.checked
+        WHERE outcome = 'not_public'
+        """,
+        ((url, urls.host_of(url), row.cause, time.time()) for url, row in rows.items()),
+    )
+    query = "SELECT id, protection FROM pages WHERE url = ? AND outcome = 'not_public'"
+    for url, row in rows.items():
+        if row.readers and (page := db.row(query, [url])):
+            before = protection_in(page["protection"])
+            after = before.changed(readers={**before.readers, ROW_READERS: row.readers})
+            protections.change(db, page["id"], page["protection"], after)
+
+
+def release_removed(db: CrawlDb, url: str, prefix: bool) -> None:
+    """Let removed rows come back with their table's next run, changed or not."""
+    db.execute(
+        "DELETE FROM claims WHERE source IN (SELECT id FROM sources WHERE kind = 'push') "
+        "AND page IN (SELECT id FROM pages WHERE outcome = 'removed' AND url BETWEEN ? AND ?)",
+        [url, url + chr(127) if prefix else url],
+    )
+
+
+def was_stored(db: CrawlDb, url: str) -> bool:
+    """Return True if an address has a page, or had one that a rollback could bring back."""
+    query = "SELECT content OR outcome = 'row_gone' FROM pages WHERE url = ?"
+    return bool(db.value(query, [url]))

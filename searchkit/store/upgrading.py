@@ -1,0 +1,164 @@
+"""Converts the rows of format 3, and applies today's defaults to them.
+
+That format stored a row's values by what they had become, and a table's columns with its source.
+"""
+
+import json
+from typing import Any
+
+from searchkit.config.access import read_access
+from searchkit.config.spider import read_spider_config
+from searchkit.extract import record as places
+from searchkit.extract.format import Original
+from searchkit.extract.record import Entry
+from searchkit.extract.rows import columns, privacy, record, shops
+from searchkit.extract.rows.cells import READERS, Cells, key_of
+from searchkit.extract.rows.columns import Column
+from searchkit.extract.rows.survey import Survey
+from searchkit.extract.rows.table import HiddenRow, why_not_public
+from searchkit.readers import protection_in
+from searchkit.store import protections, removals, sources, tables, withholding
+from searchkit.store.database import CrawlDb
+from searchkit.store.pages import Pages, Write
+from searchkit.store.protecting import Protector
+from searchkit.store.table_memory import Known, Memory
+from searchkit.text import fields
+
+
+def convert(db: CrawlDb) -> None:
+    """The caller must hold the publish lock."""
+    if not db.setting("old_rows"):
+        return
+    removals.erase_removed(db)
+    with db.writing():
+        conversion = _Conversion(db)
+        converted = withholding.rewrite_rows(db, conversion.convert)
+        if converted and conversion.has_skipped:  # which an earlier generation may still hold
+            withholding.hide_published(db, converted)
+        tables.unpublish(db, conversion.hidden)
+        tables.drop(db, list(conversion.hidden), "not_public")
+        tables.note_left_out(db, conversion.hidden)
+        conversion.remember_columns()
+        withholding.make_due(db)
+        db.set("old_rows", "")
+
+
+def _judged(column: Column, shop: shops.Shop | None) -> Column:
+    """Return a column as it would be decided today, as far as its name tells."""
+    if column.role in (columns.TITLE, columns.ADDRESS, READERS, columns.SKIPPED):
+        return column
+    if why := columns.withheld_by_name(column.name, shop):
+        return Column(column.name, columns.WITHHELD, note=why)
+    survey, name = Survey(column.name), fields.name_for(column.name)
+    if column.role == columns.NUMBER and (survey.is_code() or survey.is_time):
+        return Column(column.name, columns.UNUSED)  # so that the next write decides anew
+    is_renamed = column.field.startswith("field_") and not name.isascii() and fields.is_name(name)
+    return Column(column.name, column.role, name if is_renamed else column.field, column.way)
+
+
+class _Conversion:
+    def __init__(self, db: CrawlDb) -> None:
+        self.db, self.memory = db, Memory(db)
+        self.hidden: dict[str, HiddenRow] = {}  # the rows that are not public
+        self.has_skipped = False
+        self.before: dict[str, Known] = {}  # by table
+        self.after: dict[str, Known] = {tables.PUSHED: {}}
+        self.shops: dict[str, shops.Shop | None] = {}
+        for name, source in self.memory.sources.items():
+            self._take_columns(name, source)
+        self.before[tables.PUSHED] = {k: c for own in self.before.values() for k, c in own.items()}
+
+    def _take_columns(self, name: str, source: sources.SourceRecord) -> None:
+        before = {key_of(own["name"]): Column(**own) for own in source.options.pop("columns", ())}
+        shop = self.shops[name] = shops.shop_of(column.name for column in before.values())
+        skipped = {
+            key_of(own): Column(own, columns.SKIPPED) for own in source.options.pop("skip", ())
+        }
+        for column in before.values():
+            if column.role == columns.SKIPPED:  # which an empty one was too
+                column.role = columns.UNUSED
+        self.before[name] = before
+        self.after[name] = dict(skipped)
+        for key, column in before.items():
+            is_skipped = columns.keeping_out(column.name, skipped)
+            judged = Column(column.name, columns.SKIPPED) if is_skipped else _judged(column, shop)
+            self.after[name][key] = judged
+        self.has_skipped = self.has_skipped or bool(skipped)
+        source.options["naming_readers"] = int(READERS in before)
+        sources.remember(self.db, source)
+
+    def remember_columns(self) -> None:
+        """The choices of the index that a backup replaces are there already, and go first."""
+        for name, converted in self.after.items():
+            tables.remember_columns(self.db, name, converted | self.memory.columns.get(name, {}))
+
+    def convert(self, row: Original) -> bool:
+        old, table = json.loads(row.body), self.memory.table_of(self.db, row.url)
+        entries = [*self._fields(old, table), *self._texts(old[columns.TEXT], table)]
+        for role, place in record.PLACES.items():
+            if role != columns.TEXT and old.get(role):
+                entries.append((self._names(table, role)[0], place, old[role]))
+        if currency := old.get(fields.CURRENCY):
+            entries.append((fields.PRICE, places.PRICE_CURRENCY, [currency]))
+        for entry in entries:
+            self._withhold_secrets(entry, table)
+        cells: Cells = {key_of(name): [*values] for name, _, values in entries}
+        names = {key_of(name): name for name, _, _ in entries}
+        if cause := why_not_public(cells, names, self.shops.get(table)):
+            self.hidden[row.url] = HiddenRow(cause, [])
+        row.body, row.modified = record.dumps(entries), None
+        row.row_readers = " ".join(
+            name for name in old.get(READERS, ()) if name not in ("NULL", "\\N")
+        )
+        return True
+
+    def _withhold_secrets(self, entry: Entry, table: str) -> None:
+        name, place, values = entry
+        texts = (value for value in values if isinstance(value, str))
+        what = next(filter(None, map(privacy.secret_in, texts)), "")
+        if what and place != places.IMAGE and "\t" not in name:
+            column = Column(name, columns.WITHHELD, note=f"its values suggest {what}")
+            self.after[table][key_of(name)] = column
+
+    def _names(self, table: str, role: str) -> list[str]:
+        return [own.name for own in self.before[table].values() if own.role == role] or [role]
+
+    def _fields(self, old: dict[str, Any], table: str) -> list[Entry]:
+        """A pushed row may have fields that no table knows."""
+        by_field = {column.field: key for key, column in self.before[table].items()}
+        entries = []
+        for name, values in old["fields"].items():
+            key = by_field.get(name, name)
+            column = self.after[table].get(key) or self.after[tables.PUSHED].get(key)
+            if not column:
+                role = columns.NUMBER if values and isinstance(values[0], float) else columns.FIELD
+                column = self.before[table].get(key) or Column(name, role, name)
+                column = self.after[tables.PUSHED][key] = _judged(column, None)
+            entries.append((column.name, column.field or name, values))
+        return [entry for entry in entries if entry[2]]
+
+    def _texts(self, texts: list[str], table: str) -> list[Entry]:
+        """Where a row lacks some of its texts, the others may be from any of their columns."""
+        names = self._names(table, columns.TEXT)
+        origins = names if len(names) == len(texts) else ["\t".join(names)] * len(texts)
+        return [(name, places.TEXT, [text]) for name, text in zip(origins, texts, strict=True)]
+
+
+def protect_earlier_pages(db: CrawlDb) -> bool:
+    """Give a protection to the pages of a format that recorded none. Return False if they have one.
+
+    Today's credentials and modes are the best that is known of how they were read.
+    """
+    if not db.setting("unprotected"):
+        return False
+    protector, pages = Protector(db, read_spider_config(db.folder)), Pages(db)
+    with db.writing():
+        has_carried = bool(protections.last_serial(db))  # from the index that a backup replaces
+        for page, url, source in protections.stored_pages(db):
+            carried = protections.of_page(db, url)
+            pages.put([Write(pages.get(page), None, protector.protection_of(url, source))])
+            if carried:
+                protections.change(db, page, protections.of_page(db, url), protection_in(carried))
+        protections.note_redirects(db)
+        protections.finish_upgrade(db, keeps_all=has_carried or bool(read_access(db.folder).rules))
+    return True

@@ -1,8 +1,0 @@
-"""How do rows get into the index, and how does what is not public stay out of it?
-
-Read `loading.py` first, which publishes a whole table, then `comparing.py` and `guard.py`.
-"""
-
-from searchkit.lazy import submodules_of
-
-__getattr__ = submodules_of(__name__)
