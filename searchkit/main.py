@@ -17,6 +17,7 @@ def main(argv: list[str] | None = None) -> int:
             return _serve_once(name) if name.endswith(".cgi") else _refuse_command(name)
         if layout.checkout() and not _has_current_core():
             return _fail("the core cannot be compiled", "run `make venv`")
+        gc.set_threshold(10_000)  # imports and batches make many objects, and few cycles
         from searchkit.commands.dispatch import dispatch
 
         return dispatch(name, arguments)

@@ -74,10 +74,14 @@ def _check(link: socket.socket, code: int) -> None:
         raise OSError(code, os.strerror(code))
 
 
-def tls_context(ca_file: str | None) -> ssl.SSLContext:
+def tls_context(ca_file: str | None, loads_system: bool = True) -> ssl.SSLContext:
     """Return a context that trusts `ca_file`, or else the system's authorities, as curl does."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     try:
-        context = ssl.create_default_context(cafile=ca_file or None)
+        if ca_file:
+            context.load_verify_locations(ca_file)
+        elif loads_system:
+            context.load_default_certs()
     except OSError:
         raise ConfigError(f"CAFile {ca_file} holds no certificate", "name a PEM file") from None
     # Python 3.13 turns STRICT on, which refuses what a plain `openssl req -x509` makes.

@@ -93,7 +93,9 @@ PRIVATE_FILE = Limit([], "fewer may read its file than the start folder")
 
 def limits_on(url: str, protection: Protection, access: Access) -> list[Limit]:
     """Return the lists that a user must be in, all of them, to find a page. None if it is open."""
-    default = [PRIVATE_FILE] if protection.private else [BEHIND_LOGIN] * protection.credentials
+    default = [BEHIND_LOGIN] if protection.credentials else []
+    if protection.private:
+        default = [PRIVATE_FILE]
     own_rules = _rules_for(protection.addresses(url), access)
     limits = _limits_of(own_rules, default)
     if protection.target:
@@ -103,7 +105,7 @@ def limits_on(url: str, protection: Protection, access: Access) -> list[Limit]:
             limit
             for hop, has_login in way.items()
             for limit in _limits_of(
-                _rules_for([hop], access), [BEHIND_LOGIN] * (has_login and not own_rules)
+                _rules_for([hop], access), [BEHIND_LOGIN] if has_login and not own_rules else []
             )
         ]
         for way in protection.redirects

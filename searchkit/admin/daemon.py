@@ -33,6 +33,7 @@ from searchkit.visitors.proposals_db import Visitors
 
 JOBS = ("db", "check", "search", "cache", "queue")
 QUEUE_PERIOD = 2
+CRAWLING_JOBS = ("check", "search")
 COMMAND = "vagabond_daemon"
 
 
@@ -94,7 +95,7 @@ class Daemon:
                 continue
             self._due[job].value = began + period / 2  # in case the job kills its process
             self._attempt(job)
-            if job in locks.DAEMON_CRAWLS and not self.should_stop():
+            if job in CRAWLING_JOBS and not self.should_stop():
                 self._attempt("publish")
             self._due[job].value = time.monotonic() + pause_after(period, time.monotonic() - began)
 
@@ -138,15 +139,15 @@ class Daemon:
 
     def _crawl(self, job: str, work: Callable[[Crawl, Options], list[Report]]) -> str:
         """Run a crawling job that gives way to any other crawl, and return its result in words."""
+        with locks.shared_crawl_lock(self.folder) as is_wanted:
 
-        def gives_way() -> bool:
-            return self.should_stop() or bool(locks.holder_of(self.folder.file(locks.CRAWL_LOCK)))
+            def gives_way() -> bool:
+                return self.should_stop() or is_wanted()
 
-        with ExitStack() as stack:
-            if gives_way() or not locks.take(stack, locks.daemon_crawl_lock(self.folder, job), job):
+            if gives_way():
                 return "gave way to another crawl"
-            db = stack.enter_context(CrawlDb(self.folder))
-            reports = work(Crawl(db), Options(should_stop=gives_way))
+            with CrawlDb(self.folder) as db:
+                reports = work(Crawl(db), Options(should_stop=gives_way))
         if holds := [hold for report in reports for hold in report.holds]:
             raise holds[0].error(FORCE_A_CRAWL)
         results = [
@@ -160,7 +161,7 @@ class Daemon:
             return "paused after a rollback"
         if locks.holder_of(self.folder.file(locks.CRAWL_LOCK)):
             return "left to the running crawl"
-        with locks.held(self.folder.file("daemon-publish.lock")):
+        with locks.publish_lock(self.folder):
             if time.monotonic() - self._last_publish.value < self.settings.publish_period:
                 return "not due yet"
             with CrawlDb(self.folder) as db:

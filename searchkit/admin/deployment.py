@@ -112,7 +112,7 @@ class Deployment:
         config = read_search_config(self.folder)
         asks_login = config.require_user and (TEMPLATES / f"{name}-login").exists()
         return _filled(
-            name + "-login" * asks_login,
+            name + ("-login" if asks_login else ""),
             script=str(self.script),
             cgi=str(self.cgi or "CGI_FOLDER"),
             data=self.folder.data,

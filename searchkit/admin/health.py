@@ -114,7 +114,7 @@ def examine(
             _check_searchd,
             _check_web_user,
             _check_configuration_files,
-            *[_check_query_log] * (not is_unattended),
+            *([_check_query_log] if not is_unattended else []),
         )
     ):
         try:
@@ -160,7 +160,7 @@ def _check_query_log(folder: IndexFolder, _: Health) -> None:
 def _check_owners(folder: IndexFolder, health: Health) -> None:
     owner, strays = permissions.strays(folder)
     if strays:
-        more = f" and {len(strays) - MOST_NAMED:,} more" * (len(strays) > MOST_NAMED)
+        more = f" and {len(strays) - MOST_NAMED:,} more" if len(strays) > MOST_NAMED else ""
         health.problems.append(
             Error(
                 f"{owner} owns the index, but not {', '.join(strays[:MOST_NAMED])}{more}",

@@ -76,7 +76,7 @@ def problems(folder: IndexFolder, group: int) -> list[str]:
     web = Path(folder.web)
     writable = [web, *web.glob("*")] if web.is_dir() else []
     found += [f"cannot write {path}" for path in writable if not _permits(path, group, WRITE)]
-    return found + [f"has no folder {web}"] * (not writable)
+    return found if writable else [*found, f"has no folder {web}"]
 
 
 def strays(folder: IndexFolder) -> tuple[str, list[str]]:

@@ -94,7 +94,7 @@ def print_rows(args: Namespace, rows: Iterable[object], *columns: str) -> int:
 def print_facts(args: Namespace, facts: Mapping[str, Sequence[object]]) -> None:
     """Print each name once, beside its values."""
     rows = [
-        (name.replace("_", " ") * (not at), str(value))
+        (name.replace("_", " ") if not at else "", str(value))
         for name, values in facts.items()
         for at, value in enumerate(values)
     ]

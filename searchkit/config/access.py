@@ -137,7 +137,9 @@ def _prefixes(statement: Statement) -> tuple[str, ...]:
     if url.startswith("/"):
         watch(url, os.path.realpath)  # it means another folder once a link has changed
         meant = (path.rstrip("/") for path in (os.path.normpath(url), os.path.realpath(url)))
-        return tuple(dict.fromkeys(_of_path(path + "/" * url.endswith("/")) for path in meant))
+        return tuple(
+            dict.fromkeys(_of_path(path + ("/" if url.endswith("/") else "")) for path in meant)
+        )
     if not re.fullmatch(_PLAIN_URL, url, re.ASCII):
         url = _normal(statement)
     scheme, _, host, path = url.split("/", 3)

@@ -114,7 +114,7 @@ def read_front_end(data: str, path: str | None) -> FrontEnd:
         elif key == "Theme":
             front_end.theme = statement.choice(THEMES)
         else:
-            earlier = front_end.defaults.get(key, "") * (key in LIST_OPTIONS)
+            earlier = front_end.defaults.get(key, "") if key in LIST_OPTIONS else ""
             front_end.defaults[key.lower()] = (
                 f"{earlier}\n{_default(statement, key.lower())}".strip("\n")
             )

@@ -227,8 +227,12 @@ def _split_braces(word: str) -> list[str]:
     opens_after = core.endswith("{")
     core = core.removesuffix("{")
     closing = min(len(core) - len(core.rstrip("}")), max(core.count("}") - core.count("{"), 0))
-    pieces = ["{"] * word.startswith("{") + [core[: len(core) - closing]] + ["}"] * closing
-    return [piece for piece in pieces + ["{"] * opens_after if piece]
+    pieces = [core[: len(core) - closing], *["}"] * closing]
+    if word.startswith("{"):
+        pieces.insert(0, "{")
+    if opens_after:
+        pieces.append("{")
+    return list(filter(None, pieces))
 
 
 def _unescape(escape: re.Match[str]) -> str:

@@ -77,5 +77,5 @@ def last(folder: IndexFolder) -> Job | None:
         )
     before, ended, status = output.rpartition(_ENDED)
     return Job(
-        command.strip(), before if ended else output, is_running, status.strip() * bool(ended)
+        command.strip(), before if ended else output, is_running, status.strip() if ended else ""
     )

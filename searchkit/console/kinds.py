@@ -160,7 +160,7 @@ class Synonyms(Kind):
         (index.add_synonyms if state else index.remove_synonyms)(*subject)
 
     def command(self, subject: Subject, state: Any) -> list[str]:
-        return ["synonyms", *["--remove"] * (not state), "--", *subject]
+        return ["synonyms", "--", *subject] if state else ["synonyms", "--remove", "--", *subject]
 
     def told(self, edit: Edit) -> str:
         return f"{'Added' if edit.after else 'Removed'} the synonyms {' = '.join(edit.subject)}"
@@ -264,7 +264,9 @@ class Commercials(Kind):
             for ad in json_in(fields, "seen") or ()
             if ad[0] not in (html, json_in(fields, "old"))
         ]
-        return sorted(others + [[html, _number(fields, "price", float)]] * bool(html)) or None
+        if html:
+            others.append([html, _number(fields, "price", float)])
+        return sorted(others) or None
 
     def read(self, index: Index, subject: Subject) -> Any:
         offers = index.commercials(subject[0])

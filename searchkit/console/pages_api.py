@@ -6,6 +6,7 @@ What RFC 9110 lets a request ask for is done or refused, and never passed over.
 import io
 import json
 import re
+from contextlib import nullcontext
 from dataclasses import asdict
 from decimal import Decimal
 from itertools import islice
@@ -13,7 +14,6 @@ from itertools import islice
 from requests.exceptions import ContentDecodingError
 
 from searchkit import Index, Pushed
-from searchkit.console.changes import LOCK
 from searchkit.console.kinds import folder_of
 from searchkit.crawl.fetch import compression
 from searchkit.crawl.start_points import web_address
@@ -113,7 +113,8 @@ def _carry_out(request: Request, index: Index) -> Response:
     elif not url:
         raise UsageError("the page has no address", "give it as ?url=, percent-encoded")
     # No other worker may write between a condition and its write.
-    with locks.held(folder_of(index).file(LOCK)):
+    has_condition = any(map(request.header, _CONDITIONS))
+    with locks.publish_lock(folder_of(index)) if has_condition else nullcontext():
         if request.method == "POST":
             pushed = _push_records(request, index, io.BytesIO(request.body), url)
             return json_response({"pages": list(map(_told, pushed))}, max(map(_status_of, pushed)))

@@ -45,7 +45,7 @@ def moment(time: datetime | None) -> str:
 
 
 def _searches(count: int) -> str:
-    return f"{count:,} search" + "es" * (count != 1)
+    return "1 search" if count == 1 else f"{count:,} searches"
 
 
 def overview(desk: Desk) -> list[Child]:
@@ -232,7 +232,7 @@ def trial(desk: Desk) -> list[Child]:
     if not query:
         return parts
     answer = desk.index.search(query, explain=True, as_user=None if user == "*" else user)
-    also = f" Also searched for: {answer.suggestion}" * answer.has_suggested
+    also = f" Also searched for: {answer.suggestion}" if answer.has_suggested else ""
     rows = [_result(desk, meant or query, result) for result in answer.results]
     return [*parts, quiet(counted(answer.total, "result") + "." + also), items(rows, "")]
 

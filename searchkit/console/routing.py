@@ -67,7 +67,7 @@ class Console:
                 return pages_api.write(request, index, is_writable=bool(self._secret))
             if visit.view == "metrics":
                 return metrics(index, self._counts)
-            desk = Desk(index, request.fields, signed.hexdigest() * bool(self._secret))
+            desk = Desk(index, request.fields, signed.hexdigest() if self._secret else "")
             if desk.tab not in TABS:
                 raise RequestError("There is no such page.", code="not_found", status=404)
             trouble = None
@@ -152,7 +152,7 @@ def _page(
         quiet(
             tag("bdi", editor),
             f" at the index {names[0]}.{mode}",
-            " Others:" * bool(names[1:]),
+            " Others:" if names[1:] else "",
             *others,
         ),
         tag("h1", label),

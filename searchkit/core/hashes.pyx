@@ -5,17 +5,20 @@ from libc.stdlib cimport qsort
 from libc.string cimport memset
 
 from searchkit.core.buffers cimport Buffer, contents, extend
-from searchkit.core.letters cimport is_alnum, letter_at
+from searchkit.core.letters cimport Letters, is_alnum, letter_in, letters_of
 
 # A sentence is known by its first letters, so that one which a teaser cuts short is known too.
 cdef Py_ssize_t OPENING = 32
 cdef uint64_t START = 14695981039346656037ULL, PRIME = 1099511628211ULL
 
 
+cdef uint32_t lowered(Py_UCS4 letter) noexcept:
+    return <Py_UCS4>letter.lower()[0]
+
+
 cdef inline uint64_t mixed(uint64_t digest, Py_UCS4 letter) noexcept:
     """Take a letter into an FNV-1a hash, without its case."""
-    cdef Py_UCS4 lowered = <uint32_t>letter | 32 if letter < 128 else letter.lower()[0]
-    return (digest ^ <uint32_t>lowered) * PRIME
+    return (digest ^ (<uint32_t>letter | 32 if letter < 128 else lowered(letter))) * PRIME
 
 
 cdef inline uint32_t folded(uint64_t digest) noexcept:
@@ -38,16 +41,20 @@ cdef struct Sentence:
 
 cdef int read_on(Sentence* sentence, str text) except -1:
     """Read a text from the sentence's `end` up to the next stop."""
+    cdef Letters letters = letters_of(text)
+    cdef Sentence read = sentence[0]  # which can stay in registers
     cdef Py_UCS4 letter
-    while sentence.end < len(text) and not sentence.is_ended:
-        letter = letter_at(text, sentence.end)
-        sentence.end += 1
-        if is_alnum(letter):
-            if sentence.letters < OPENING:
-                sentence.digest = mixed(sentence.digest, letter)
-            sentence.letters += 1
-        elif sentence.letters and letter in ".!?…。！？":
-            sentence.is_ended = letter > 127 or letter_at(text, sentence.end).isspace()
+    cdef bint counts
+    while read.end < letters.length and not read.is_ended:
+        letter = letter_in(letters, read.end)
+        counts = is_alnum(letter)
+        if read.letters < OPENING and counts:
+            read.digest = mixed(read.digest, letter)
+        read.end += 1
+        read.letters += counts
+        if letter in ".!?…。！？" and read.letters:
+            read.is_ended = letter > 127 or letter_in(letters, read.end).isspace()
+    sentence[0] = read
     return 0
 
 
@@ -138,8 +145,9 @@ cdef uint64_t add_new_words(str text, uint64_t* table, Py_ssize_t slots, Py_ssiz
     cdef bint has_digit = False
     cdef Py_ssize_t at, slot
     cdef Py_UCS4 letter
-    for at in range(len(text) + 1):
-        letter = letter_at(text, at)
+    cdef Letters letters = letters_of(text)
+    for at in range(letters.length + 1):
+        letter = letter_in(letters, at)
         if is_alnum(letter):
             digest = mixed(digest, letter)
             has_digit |= letter <= "9" or (letter > 127 and letter.isdigit())

@@ -9,17 +9,33 @@ cpdef str fold(str text)
 
 
 cdef inline bint is_ascii_letter(Py_UCS4 letter) noexcept:
-    return "a" <= letter <= "z" or "A" <= letter <= "Z"
+    return <unsigned int>((<unsigned int>letter | 32) - 97) < 26
 
 
 cdef inline bint is_alnum(Py_UCS4 letter) noexcept:
     if letter < 128:
-        return is_ascii_letter(letter) or "0" <= letter <= "9"
+        return is_ascii_letter(letter) | (<unsigned int>(<unsigned int>letter - 48) < 10)
     return letter.isalnum()
 
 
-cdef inline Py_UCS4 letter_at(str text, Py_ssize_t at):
+# A text's memory, which a loop reads without looking at the object again.
+cdef struct Letters:
+    const void* data
+    Py_ssize_t length
+    int kind
+
+
+cdef inline Letters letters_of(str text) except *:
+    cdef Py_ssize_t length = len(text)
+    return Letters(PyUnicode_DATA(text), length, PyUnicode_KIND(text))
+
+
+cdef inline Py_UCS4 letter_in(Letters text, Py_ssize_t at) noexcept:
     """Return a space for a place outside the text."""
-    if 0 <= at < len(text):
-        return PyUnicode_READ(PyUnicode_KIND(text), PyUnicode_DATA(text), at)
+    if <size_t>at < <size_t>text.length:
+        return PyUnicode_READ(text.kind, <void*>text.data, at)
     return " "
+
+
+cdef inline Py_UCS4 letter_at(str text, Py_ssize_t at):
+    return letter_in(letters_of(text), at)

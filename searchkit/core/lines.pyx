@@ -32,10 +32,10 @@ cpdef str without_controls(str text):
 cpdef str one_line(str text):
     cdef Py_UCS4 letter, before = " "
     for letter in text:
-        if " " < letter < 0x7F:
-            pass
-        elif before == " " if letter == " " else letter.isspace() or is_control(letter):
-            return collapsed(text)
+        # One test for the usual letters and single spaces, since a branch on each space is slow.
+        if (letter < " ") | (letter >= 0x7F) | ((letter == " ") & (before == " ")):
+            if letter.isspace() or is_control(letter):
+                return collapsed(text)
         before = letter
     return text[:-1] if before == " " else text
 

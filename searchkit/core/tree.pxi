@@ -1,8 +1,9 @@
 # Part of walker.pyx: leads a walker through lxml's tree, without a Python object for each node.
 
-from libc.string cimport strcmp
 from lxml.includes cimport tree
 from lxml.includes.etreepublic cimport _Element
+
+from sys import intern
 
 from lxml import etree
 
@@ -28,9 +29,16 @@ cdef str name_of(const unsigned char* name):
     cdef unsigned int slot = 0, at = 0
     while name[at]:
         slot, at = (slot * 31 + name[at]) % NAME_SLOTS, at + 1
-    if strcmp(<bytes>raw_names[slot], <const char*>name):
-        raw_names[slot], known_names[slot] = <bytes>name, name.decode("utf-8", "replace")
+    if not is_named(name, <bytes>raw_names[slot]):
+        raw_names[slot], known_names[slot] = <bytes>name, intern(name.decode("utf-8", "replace"))
     return known_names[slot]
+
+
+cdef inline bint is_named(const unsigned char* name, const unsigned char* other) noexcept:
+    """Names are so short that a call of strcmp would cost more."""
+    while name[0] and name[0] == other[0]:
+        name, other = name + 1, other + 1
+    return name[0] == other[0]
 
 
 cdef str text_of(tree.xmlNode* node):
@@ -42,9 +50,8 @@ cdef dict attributes_of(tree.xmlNode* element):
     cdef dict found = NO_ATTRIBUTES
     while attribute:
         # The commonest two, which tell a walker nothing but a date.
-        name = <const char*>attribute.name
-        is_common = not (strcmp(name, "class") and strcmp(name, "title"))
-        if not is_common or not strcmp(<const char*>element.name, "abbr"):
+        is_common = is_named(attribute.name, b"class") or is_named(attribute.name, b"title")
+        if not is_common or is_named(element.name, b"abbr"):
             found = {} if found is NO_ATTRIBUTES else found
             found[name_of(attribute.name)] = text_of(attribute.children)
         attribute = attribute.next

@@ -186,7 +186,7 @@ cdef class Walker:
         counts_on = self.numbered_block == len(self.outline.blocks) and self.is_one_line
         counts_on = counts_on and not pieces[at - 1].endswith(" ")
         if opens_line or (counts_on and int(digits) == self.line_number + 1):
-            pieces[at] = "\n" * (not opens_line) + pieces[at].rstrip() + " "
+            pieces[at] = ("" if opens_line else "\n") + pieces[at].rstrip() + " "
             self.is_one_line = at == self.outline.taken or not opens_line
             self.line_number, self.numbered_block = int(digits), len(self.outline.blocks)
         self.opened_at = -2

@@ -7,12 +7,15 @@ and the parts of the second are `path` and `name`.
 cimport cython
 
 from searchkit.core.letters cimport (
+    Letters,
     clings,
     is_alnum,
     is_ascii_letter,
     is_emoji,
     is_unspaced,
     letter_at,
+    letter_in,
+    letters_of,
 )
 
 cdef Py_ssize_t LONGEST_WITH_HUMPS = 64  # a longer part is no name
@@ -21,6 +24,8 @@ cdef tuple JOINTS = ("-", "_", "__", "\u2010", "\u2011") + APOSTROPHES
 
 
 cdef inline bint divides(Py_UCS4 letter) noexcept:
+    if is_ascii_letter(letter):
+        return False
     if letter > 127:
         return letter.isspace()
     return letter <= 32 or letter in '(),;=[]{}<>"/'
@@ -31,15 +36,22 @@ cdef inline bint is_punctuation(Py_UCS4 letter) noexcept:
     return letter in ".:!?'*“”‘’«»…·–—→¶"
 
 
+cdef inline bint is_between_words(Py_UCS4 letter) noexcept:
+    return letter == " " or not is_ascii_letter(letter) and (
+        divides(letter) or is_punctuation(letter)
+    )
+
+
 cdef bint next_word(str text, Span* word) except -1:
     """Move on to the next word, or return False. Begin with a span that ends at 0."""
-    cdef Py_ssize_t at = word.end, length = len(text)
-    while at < length and (divides(letter_at(text, at)) or is_punctuation(letter_at(text, at))):
+    cdef Letters letters = letters_of(text)
+    cdef Py_ssize_t at = word.end
+    while at < letters.length and is_between_words(letter_in(letters, at)):
         at += 1
     word.start = at
-    while not divides(letter_at(text, at)):
+    while not divides(letter_in(letters, at)):
         at += 1
-    while at > word.start and is_punctuation(letter_at(text, at - 1)):
+    while at > word.start and is_punctuation(letter_in(letters, at - 1)):
         at -= 1
     word.end = at
     return at > word.start

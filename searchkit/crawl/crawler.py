@@ -31,12 +31,15 @@ from searchkit.extract import sitemap
 from searchkit.extract.format import Original
 from searchkit.logs import Log
 from searchkit.readers import Protection
+from searchkit.store import changes
 from searchkit.store.database import CrawlDb
 from searchkit.store.extraction import Extraction
 from searchkit.store.pages import Page, Write
 from searchkit.store.protecting import Protector
 
 COMMIT_PERIOD = 0.5
+# flock is not fair: without this pause, in seconds, a busy crawl would starve other writers.
+TURN_OF_OTHERS = 0.002
 POLL_PERIOD = 0.1
 HOSTS_AT_ONCE = 256
 FILES_AT_ONCE = PUT_AT_ONCE = 32
@@ -131,10 +134,10 @@ class Crawler:
                 while len(self._finished) < PUT_AT_ONCE and (another := self.tasks.next_result(0)):
                     another()
                 self._put_finished()
-                if (
-                    not (finish or is_busy) and wait > 0
-                ) or time.monotonic() - committed > COMMIT_PERIOD:
+                is_idle = not (finish or is_busy) and wait > 0
+                if is_idle or time.monotonic() - committed > COMMIT_PERIOD:
                     self.db.commit()
+                    time.sleep(TURN_OF_OTHERS)
                     self.on_commit()
                     committed = time.monotonic()
             return True
@@ -362,7 +365,7 @@ class Crawler:
         results, writes = zip(*map(self._record, batch), strict=True)
         self.pages.put(writes)
         if set(results) != {"unchanged"}:
-            self.db.note_changes()
+            changes.note_fetches(self.db)
         for finished, result in zip(batch, results, strict=True):
             self._begin()  # an observer may have published
             self._follow_up(finished, result)

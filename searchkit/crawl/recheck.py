@@ -17,7 +17,7 @@ from searchkit.crawl.policy.url_filter import screen
 from searchkit.crawl.run import Crawl, Options, Report
 from searchkit.crawl.scheduler import FOLDER_QUEUE, Scheduler
 from searchkit.extract.dates import DAY
-from searchkit.store import sources
+from searchkit.store import changes, sources
 from searchkit.store.pages import Page
 from searchkit.store.sources import SourceRecord
 
@@ -145,7 +145,7 @@ class RecheckScheduler(Scheduler):
 def recheck(crawl: Crawl, reach: Reach, options: Options) -> Report:
     """Run one round of the daemon, and reconcile if anything changed."""
     db = crawl.db
-    was_reconciled = not db.needs_reconciling()
+    was_reconciled = not changes.is_due(db, changes.RECONCILE)
     with db.writing():
         record = sources.remember(db, SourceRecord(sources.DAEMON, sources.DAEMON, {}))
         if not record.round:  # its one round never ends, so its frontier entries never expire

@@ -21,11 +21,12 @@ from searchkit.crawl.tasks import Tasks
 from searchkit.errors import CrawlError, IndexUnavailable, UsageError
 from searchkit.logs import Log
 from searchkit.storage import locks
+from searchkit.storage.overlays import PROTECTED
 from searchkit.store import (
+    changes,
     crawl_status,
     losses,
     maintenance,
-    protections,
     reasons,
     removals,
     sources,
@@ -102,7 +103,7 @@ class Crawl:
 
     def __init__(self, db: CrawlDb) -> None:
         self.db = db
-        self._shown = protections.last_serial(db)
+        self._shown = changes.last_serial(db, PROTECTED)
         self._next_showing = 0.0
         self.sets = read_sets(db.folder)
         self.config = read_spider_config(db.folder)
@@ -113,7 +114,7 @@ class Crawl:
 
         With `may_wait`, a long run of changes spends a tenth of its time on this at most.
         """
-        began, last = time.monotonic(), protections.last_serial(self.db)
+        began, last = time.monotonic(), changes.last_serial(self.db, PROTECTED)
         if last != self._shown and not (may_wait and began < self._next_showing):
             with suppress(IndexUnavailable):  # the next publish or `status` reports it
                 sync_overlay(self.db)
@@ -204,7 +205,9 @@ class Crawl:
         make_scheduler: SchedulerFactory = Scheduler,
     ) -> None:
         """Run the crawl loop over the entries that `fill_frontier` queues, and fill the report."""
-        if removals.has_unerased(self.db):  # a `remove` was cut off, and must not hit new fetches
+        if changes.is_due(
+            self.db, changes.ERASE
+        ):  # a `remove` was cut off, and must not hit new fetches
             with locks.publish_lock(self.db.folder):
                 removals.erase_removed(self.db)
         with Workers(default_count()) as workers:
@@ -261,7 +264,6 @@ class Crawl:
                 forced = hosts if force else set()
                 holds, report.dropped = losses.accept_or_hold(self.db, self.config, forced)
                 maintenance.discard_unused(self.db)
-                maintenance.trim_journal(self.db)
             self.show_closings()
             refresh_reports(self.db)
         report.holds = [hold for hold in holds if hold.host in hosts]

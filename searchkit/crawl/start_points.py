@@ -39,7 +39,7 @@ def robot_run(typed: str, depth: int, local: bool, below: bool) -> SourceRecord:
 
     Each set of options is its own source, so that no run drops the pages of another.
     """
-    kind = f"{sources.ROBOT}{' -l' * local}{' -L' * below} {depth}"
+    kind = f"{sources.ROBOT}{' -l' if local else ''}{' -L' if below else ''} {depth}"
     options = {"depth": depth, "any_host": not local, "any_folder": not below}
     return SourceRecord(kind, web_address(typed), options)
 
@@ -94,7 +94,9 @@ def undo_of(record: SourceRecord, earlier: dict[str, Any]) -> str:
         words.append(record.address)
         for name in filter(earlier.__contains__, _FLAGS):
             value = earlier[name]
-            words += ["--" + name.replace("_", "-"), *[str(value)] * (value is not True)]
+            words.append("--" + name.replace("_", "-"))
+            if value is not True:
+                words.append(str(value))
     return " and ".join([*steps, f"run `{shlex.join(words)}`"])
 
 

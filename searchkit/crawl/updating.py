@@ -244,7 +244,7 @@ def _count(db: CrawlDb, report: Report, result: CrawlReport) -> None:
         if status.reason in _UNSURPRISING:
             continue
         if len(result.left_out) < MOST_LEFT_OUT:
-            result.left_out.append(LeftOut.of(status, "; kept as it was" * status.indexed))
+            result.left_out.append(LeftOut.of(status, "; kept as it was" if status.indexed else ""))
         else:
             result.more_left_out = True
     result.outcomes = dict(outcomes.most_common())

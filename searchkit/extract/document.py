@@ -3,7 +3,8 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import compress, islice
+from operator import attrgetter
 from typing import NamedTuple
 
 import orjson
@@ -79,8 +80,8 @@ class Document:
     is_shell: bool = False  # its text is yet to be made by its scripts
 
     def headline(self) -> str:
-        pairs = zip(self.kinds, self.blocks, strict=True)
-        return next((text for kind, text in pairs if kind in "12"), "")[:LONGEST_TITLE]
+        at = self.kinds.replace("2", "1").find("1")
+        return self.blocks[at][:LONGEST_TITLE] if at >= 0 else ""
 
     def items(self, names: Container[str] | None = None) -> Iterator[tuple[str, range]]:
         """Yield each entry's name with its blocks, which run up to the next entry of its rank.
@@ -107,7 +108,8 @@ class Document:
 
     def pack(self) -> bytes:
         """Return the document as compressed bytes, without the links and ids stored beside it."""
-        stored = {name: value for name in _IN_JSON if (value := getattr(self, name))}
+        values = _IN_JSON_OF(self)
+        stored = dict(compress(zip(_IN_JSON, values, strict=True), values))
         stored["modified"], stored["is_listing"] = self.modified, self.is_listing  # 0 is not None
         text = BLOCK_END.join([orjson.dumps(stored).decode(), *self.blocks])
         return packing.pack(text.encode(errors="replace"))
@@ -119,6 +121,7 @@ class Document:
 
 
 _IN_JSON = [name for name in Document.__dataclass_fields__ if name not in _NOT_IN_JSON]
+_IN_JSON_OF = attrgetter(*_IN_JSON)
 
 
 def is_title(text: str) -> bool:

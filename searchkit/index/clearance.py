@@ -50,7 +50,7 @@ class Clearance:
     def key(self, pages_close_themselves: bool) -> tuple[object, ...]:
         """Return what is the same for all users who may read the same pages."""
         rules = ((rule.prefixes, self.names.isdisjoint(rule.readers)) for rule in self.access.rules)
-        return (*rules, *sorted(self.names) * pages_close_themselves)
+        return (*rules, *sorted(self.names)) if pages_close_themselves else tuple(rules)
 
     def allows(self, url: str, protections: Iterable[str] = ("",)) -> bool:
         return all(self._allows(url, protection_in(protection)) for protection in protections)

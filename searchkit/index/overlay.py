@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from searchkit.errors import IndexUnavailable
 from searchkit.index.conditions import AllOf, AnyOf, At, Condition, Keyword, Under
 from searchkit.layout import IndexFolder
 from searchkit.lazy import Any
-from searchkit.storage import databases, formats
+from searchkit.storage import curation, databases
+from searchkit.storage.overlays import BLOCKED, PROTECTED, REMOVED, REMOVED_UNDER, open_overlay
 from searchkit.text.file_types import RECORD_TYPE
 
 # A removal of this, and then a prefix, hides the rows there: they had a column that is withheld.
@@ -35,16 +35,14 @@ def covered_by(removals: Sequence[Removal]) -> Condition:
     return AnyOf(covering)
 
 
-def _removals_in(connection: sqlite3.Connection, erased: int) -> Iterator[tuple[str, bool]]:
-    """Yield the removals that still hide something, each with whether it is of a prefix.
+def applied_by(summary: Mapping[str, Any], kind: str) -> int:
+    """Return the number of the last change of a kind that a generation's pages have already.
 
-    Removals are numbered, and a publication records the last one whose pages had been erased from
-    crawl.db before it was made. So no clock decides what came first.
+    So no clock decides what came first. Earlier releases numbered the two kinds apart.
     """
-    for url, prefix, _, blocked, *serial in connection.execute("SELECT * FROM removals"):
-        # A block also hides what a running crawl had already asked for.
-        if blocked or max(serial, default=0) > erased:
-            yield url, prefix
+    return int(
+        summary.get("applied", summary.get("protected" if kind == PROTECTED else "erased", 0))
+    )
 
 
 class Overlay:
@@ -60,31 +58,30 @@ class Overlay:
     ) -> None:
         """Each publisher's summary tells which removals and protections its pages have already."""
         self.connections = list(by_publisher.values())
-        # (publisher, address, whether it is a prefix)
-        self.removals: list[tuple[str, str, bool]] = [
-            (publisher, *removal)
-            for publisher, connection in by_publisher.items()
-            for removal in _removals_in(connection, summaries.get(publisher, {}).get("erased", 0))
-        ]
+        self.removals: list[tuple[str, str, bool]] = []  # publisher, address, if it is a prefix
         self.protections: dict[str, list[str]] = {}  # by address
+        self.bonuses: dict[tuple[str, str], int] = {}
         for publisher, connection in by_publisher.items():
-            if connection.execute("PRAGMA user_version").fetchone()[0] > 2:
-                taken_in = summaries.get(publisher, {}).get("protected", 0)
-                query = "SELECT url, protection FROM protections WHERE serial > ?"
-                for url, protection in connection.execute(query, [taken_in]):
-                    self.protections.setdefault(url, []).append(protection)
-        self.bonuses: dict[tuple[str, str], int] = {
-            (publisher, url): bonus
-            for publisher, connection in by_publisher.items()
-            for url, bonus in connection.execute("SELECT url, bonus FROM bonuses")
-        }
+            self._read(publisher, connection, summaries.get(publisher, {}))
+
+    def _read(self, publisher: str, db: sqlite3.Connection, summary: Mapping[str, Any]) -> None:
+        # A block also hides what a running crawl had already asked for.
+        query = "SELECT url FROM changes WHERE kind = ? AND (serial > ? OR detail = ?)"
+        for kind in (REMOVED, REMOVED_UNDER):
+            rows = db.execute(query, [kind, applied_by(summary, kind), BLOCKED])
+            self.removals += [(publisher, url, kind == REMOVED_UNDER) for (url,) in rows]
+        query = "SELECT url, detail FROM changes WHERE kind = ? AND serial > ?"
+        for url, protection in db.execute(query, [PROTECTED, applied_by(summary, PROTECTED)]):
+            self.protections.setdefault(url, []).append(protection)
+        for url, _, bonus in curation.entries(db, curation.BONUS):
+            self.bonuses[publisher, url] = bonus
 
     @classmethod
     def of(cls, folder: IndexFolder, summary: Mapping[str, Any]) -> Overlay:
         if not os.path.exists(folder.overlay_db):
             return cls({}, {})
         try:
-            connection = databases.open_published(folder.overlay_db, formats.OVERLAY)
+            connection = open_overlay(folder.overlay_db)
             return cls({"": connection}, {"": summary})
         except databases.DAMAGE as error:
             # Going on without it would show pages that were removed.
@@ -96,35 +93,23 @@ class Overlay:
         for connection in self.connections:
             connection.close()
 
-    def _rows(self, query: str, *parameters: object) -> list[Any]:
-        return [
-            row for connection in self.connections for row in connection.execute(query, parameters)
-        ]
+    def _entries(self, kind: str, keys: Collection[str] | None = None) -> list[curation.Entry]:
+        return [entry for db in self.connections for entry in curation.entries(db, kind, keys)]
 
     def verdicts(self) -> dict[str, str]:
-        """Return what the operator said of each proposal. Format 1 does not hold that."""
-        return {
-            url: verdict
-            for connection in self.connections
-            if connection.execute("PRAGMA user_version").fetchone()[0] > 1
-            for url, verdict in connection.execute("SELECT url, verdict FROM verdicts")
-        }
+        """Return what the operator said of each proposal."""
+        return {url: verdict for url, _, (verdict, _) in self._entries(curation.VERDICT)}
 
     def pins(self) -> list[tuple[str, str, bool, str, str]]:
         """Return each pin's key and address, `contains`, title and text. Exact ones come first."""
-        rows = self._rows("SELECT * FROM pins ORDER BY rowid")
-        pins = [(key, url, *(rest or (False, "", ""))) for key, _, url, *rest in rows]
+        found = self._entries(curation.PIN)
+        pins = [(key, url, contains, title, text) for key, url, (_, contains, title, text) in found]
         return sorted(pins, key=lambda pin: pin[2])
 
     def synonyms(self) -> list[list[str]]:
-        return [
-            words.split("\n")
-            for connection in self.connections
-            if connection.execute("PRAGMA user_version").fetchone()[0] > 2
-            for (words,) in connection.execute("SELECT words FROM synonyms")
-        ]
+        return [names for _, _, names in self._entries(curation.SYNONYMS)]
 
-    def commercials(self, keys: Iterable[str]) -> list[tuple[str, float]]:
+    def commercials(self, keys: Collection[str]) -> list[tuple[str, float]]:
         """Return the HTML and the price of each commercial that has one of these keys."""
-        query = "SELECT html, price FROM commercials WHERE key IN (SELECT value FROM json_each(?))"
-        return self._rows(query, json.dumps(list(keys)))
+        found = self._entries(curation.COMMERCIAL, keys)
+        return [(html, price) for _, _, (_, html, price, _) in found]

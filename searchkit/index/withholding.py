@@ -35,7 +35,7 @@ def _holding(index: IndexView, holding: Holding) -> Condition:
     for language, runs in holding.runs.items():
         for run in runs:
             if ids := set[int]().union(*(quoting[term] for term in run)):
-                by_language = {other: [run] * (other == language) for other in plain}
+                by_language = {other: [run] if other == language else [] for other in plain}
                 quoted.append(AllOf([Holding(by_language, holding.fields)], [Among(ids)]))
             else:
                 plain[language].append(run)

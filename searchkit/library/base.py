@@ -76,7 +76,7 @@ class IndexBase:
 
         with self._searcher_lock:
             if not self._is_upgraded and _needs_upgrade(self._folder):
-                from searchkit.store.indexing import upgrade
+                from searchkit.store.upgrading import upgrade
 
                 try:
                     upgrade(self._folder, tell)

@@ -84,13 +84,15 @@ def replace_table(
             raise UsageError(f"{name} has no rows", cure)
         known = memory.columns.get(name, {})
         decided = _decide(table, given, known, usual_mark(file))  # before an index is made
-        with CrawlDb(folder, create=True) as db, locks.held(folder.file(locks.RECORDS_LOCK)):
-            if (latest := Memory(db).for_table(db, name, table.public)) != known:
-                decided = _decide(table, given, latest, usual_mark(file))
-            run = _Run(db, name, table, decided, given, progress)
-            run.source.options |= {"url": pattern.text, "all_rows": given.all_rows}
-            run.remember_columns()
-            run.replace_rows(file)
+        with CrawlDb(folder, create=True) as db:
+            with locks.publish_lock(folder):
+                if (latest := Memory(db).for_table(db, name, table.public)) != known:
+                    decided = _decide(table, given, latest, usual_mark(file))
+                run = _Run(db, name, table, decided, given, progress)
+                run.source.options |= {"url": pattern.text, "all_rows": given.all_rows}
+                run.remember_columns()
+                run.replace_rows(file)
+            run.publish()
     return run.report
 
 
@@ -157,8 +159,7 @@ class _Run:
                 key not in known or known[key].role != self.decided[key].role for key in kept_out
             ):
                 withholding.make_due(self.db)
-        with locks.publish_lock(self.db.folder):
-            self._has_withheld = withholding.enforce(self.db)
+        self._has_withheld = withholding.enforce(self.db)
         sync_overlay(self.db)
         if self._has_withheld:
             indexing.purge(self.db, self.progress)
@@ -187,8 +188,10 @@ class _Run:
             self._store(change, guard.spared)
             self._drop(rows, change, guard.spared)
             self._remember_run(rows, change, guard)
-        del rows, change, guard  # publishing needs the memory
-        self.table.forget_rows()
+
+    def publish(self) -> None:
+        db, report = self.db, self.report
+        self.table.forget_rows()  # publishing needs the memory
         # A rollback is to find the rows of before this run, without any newly withheld column.
         if not indexing.publish_pushed(db, self.progress, always=self._has_withheld):
             report.problems.append(Error(PAUSED))

@@ -13,7 +13,6 @@ from searchkit.extract.rows.record import RowWriter
 from searchkit.extract.rows.table import Table
 from searchkit.layout import IndexFolder
 from searchkit.records.reading import Rows, batches_of, read_table, usual_mark
-from searchkit.storage import locks
 from searchkit.store import tables
 from searchkit.store.database import CrawlDb
 from searchkit.store.table_memory import Known, Memory
@@ -34,29 +33,29 @@ def push_rows(
                 raise lacks_column(name, table.names.values())
         choices = Choices(is_push=True, usual_mark=usual_mark(file), shop=table.shop)
         choices.field = table.keys_under(field)
-        with CrawlDb(folder, create=True) as db, locks.held(folder.file(locks.RECORDS_LOCK)):
+        with CrawlDb(folder, create=True) as db:
             return _push(db, table, choices, all_rows)
 
 
 def _push(db: CrawlDb, table: Table, choices: Choices, all_rows: bool) -> list[Pushed]:
-    memory = Memory(db)
-    names = {url: memory.table_of(db, url) for url in table.public}
-    decided = {name: _decide(table, choices, memory, name) for name in set(names.values())}
-    takes_all = {name for name, own in memory.sources.items() if own.options.get("all_rows")}
-    hidden = {
-        url: row
-        for url, name in names.items()
-        if not (all_rows or name in takes_all) and (row := table.as_left_out(url))
-    }
-    writers = {name: RowWriter(own, table.surveys) for name, own in decided.items()}
-    public = [url for url in names if url not in hidden]
-    batches = (
-        batch
-        for name, writer in writers.items()
-        for batch in batches_of(table, (url for url in public if names[url] == name), writer)
-    )
     pusher = Pusher(db)
     with pusher.changing():
+        memory = Memory(db)
+        names = {url: memory.table_of(db, url) for url in table.public}
+        decided = {name: _decide(table, choices, memory, name) for name in set(names.values())}
+        takes_all = {name for name, own in memory.sources.items() if own.options.get("all_rows")}
+        hidden = {
+            url: row
+            for url, name in names.items()
+            if not (all_rows or name in takes_all) and (row := table.as_left_out(url))
+        }
+        writers = {name: RowWriter(own, table.surveys) for name, own in decided.items()}
+        public = [url for url in names if url not in hidden]
+        batches = (
+            batch
+            for name, writer in writers.items()
+            for batch in batches_of(table, (url for url in public if names[url] == name), writer)
+        )
         for name, own in decided.items():
             tables.remember_columns(db, tables.PUSHED, _news(own, memory, name))
         if hidden:  # these stay their table's, which takes this for a later write

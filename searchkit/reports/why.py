@@ -116,9 +116,13 @@ def _spared(db: CrawlDb, url: str) -> str:
     pages = Pages(db)
     page = pages.get(pages.id_of(url))
     return (
-        "crawls do not fetch it while its date in the sitemap stays the same, "
-        "for up to 7 days; `crawl --force` does"
-    ) * sitemap_vouches_for(page, page.listed_date)
+        (
+            "crawls do not fetch it while its date in the sitemap stays the same, "
+            "for up to 7 days; `crawl --force` does"
+        )
+        if sitemap_vouches_for(page, page.listed_date)
+        else ""
+    )
 
 
 def _readers(db: CrawlDb, url: str) -> list[str]:
@@ -235,7 +239,8 @@ def _judge_by_rules(db: CrawlDb, explanation: Explanation) -> None:
     records = [
         record for record in sources.stored(db) if record.kind not in (sources.SETS, sources.DAEMON)
     ]
-    records += [start_points.sets_record(sets)] * bool(sets.servers)
+    if sets.servers:
+        records.append(start_points.sets_record(sets))
     judged = [
         (source := start_points.source_of(record, sets), source.judge(url)) for record in records
     ]

@@ -17,7 +17,7 @@ def pin_key(query: str) -> str:
 def signed_terms(analyser: Analyser, text: str) -> list[str]:
     """Return a text's terms, with a minus before those of a forbidden word."""
     return [
-        "-" * word.startswith("-") + term
+        ("-" if word.startswith("-") else "") + term
         for word in text.split()
         for term in analyser.terms_in(word)
     ]
@@ -48,7 +48,8 @@ class Pinned:
             if not any(_fits(lexicon, key, contains, typed) for typed in keys):
                 continue
             if document := matching.find_document(index, url):
-                self.documents += [document.id] * (document.id not in self.documents)
+                if document.id not in self.documents:
+                    self.documents.append(document.id)
                 self.labels.setdefault(document.id, (title, text))
             elif (
                 title and index.may_lead_to(url) and all(url != other.url for other in self.outside)

@@ -38,7 +38,9 @@ class Reader:
         self.terms = [
             term for term in query_terms.all if term in query_terms.content_terms or term.in_phrase
         ]
-        self.weights = [term.weight * (term in query_terms.content_terms) for term in self.terms]
+        self.weights = [
+            term.weight if term in query_terms.content_terms else 0 for term in self.terms
+        ]
         self.documents: dict[int, StoredDocument] = {}
         self._sources: dict[QueryTerm, Callable[[int], list[bytes]]] = {}
         names = query_terms.names[0].keys.items()

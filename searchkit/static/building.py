@@ -67,7 +67,7 @@ def _record_of(index: IndexFolder, site: Path, keep: bool) -> sources.SourceReco
     known = _folders(index)
     if same := next((own for own in known if Path(own.address).resolve() == site.resolve()), None):
         return start_point(same.address, **same.options)
-    base = built_site.public_address(SpiderConfig(), str(site)) or NOWHERE * (not keep)
+    base = built_site.public_address(SpiderConfig(), str(site)) or (NOWHERE if not keep else "")
     record = start_point(str(site), base_url=base)
     for other in known if keep else ():
         if other.base == record.base or other.base.startswith("file:"):

@@ -73,17 +73,21 @@ class Dictionary:
                 _, folded, accented = entry.split(vocabulary.WRITTEN)
                 written[folded] = max(written.get(folded, (0, "")), (count, accented))
                 terms = self.stemming.as_written(accented, holders)
-                self._rows += [[accented, 0, terms, "", b""]] * bool(terms)
+                if terms:
+                    self._rows.append([accented, 0, terms, "", b""])
             elif entry < " ":
                 self._rows.append([entry, count, b""])
             else:
                 often, accented = written.get(entry, (0, ""))
                 terms = self.stemming.terms_of(entry, holders)
-                self._rows.append([entry, count, terms, accented * (2 * often >= count), b""])
+                self._rows.append(
+                    [entry, count, terms, accented if 2 * often >= count else "", b""]
+                )
                 self._counts[entry] = count
                 if "." not in entry and not entry.isdigit():
                     by_key[f"{BY_START}{entry[0]}{len(entry):02}"] += (entry, count)
-                    by_key[BY_END + entry[-3:]] += (entry, count) * (len(entry) > 3)
+                    if len(entry) > 3:
+                        by_key[BY_END + entry[-3:]] += (entry, count)
         self._rows += ([key, words, b""] for key, words in by_key.items() if words)
 
     def _add_terms(self, number: int, language: str, shares: dict[str, float]) -> None:
@@ -124,7 +128,7 @@ class Dictionary:
             content = b"".join([postings, *map(itemgetter(1), hits)])
             is_short = len(content) <= LONGEST_INLINE * self.size
             place = len(content) if is_short else self.output.piece(content)
-            self._rows.append([key, count, place, content * is_short])
+            self._rows.append([key, count, place, content if is_short else b""])
 
     def _pieces(self, rows: list[Row]) -> Iterator[tuple[str, str]]:
         first = used = 0

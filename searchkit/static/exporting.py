@@ -111,7 +111,9 @@ def _facts(selection: Selection, lexicon: Lexicon, stemming: Stemming) -> dict[s
             for number, language in enumerate(stemming.languages)
         ],
         "filler": sorted(lexicon.filler),
-        "spellings": english.SPELLINGS * any("en" in own.split("+") for own in stemming.languages),
+        "spellings": english.SPELLINGS
+        if any("en" in own.split("+") for own in stemming.languages)
+        else [],
         "synonyms": curation.synonyms(selection, lexicon),
         "pins": curation.pins(selection, lexicon),
         "bonuses": {

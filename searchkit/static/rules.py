@@ -31,7 +31,7 @@ def copy_blocks(
     blocks: list[tuple[str, bool]] = []
     if index.exists():
         with curated_tables(index) as tables:
-            blocks += map(tuple, tables.execute("SELECT url, prefix FROM removals WHERE blocked"))
+            blocks += [(url, prefix) for url, prefix, _ in removals.blocks(tables)]
     if base:
         closing = (rule for rule in read_access(index).rules if rule.closes)
         closed = [*blocks, *((prefix, True) for rule in closing for prefix in rule.prefixes)]

@@ -36,7 +36,8 @@ def write(selection: Selection, output: Output, size: int) -> list[list[Any]]:
 def _cut(selection: Selection, size: int) -> Iterator[tuple[tuple[int, int], list[dict[str, Any]]]]:
     families: dict[str, list[StoredDocument]] = defaultdict(list)
     for document in selection.headers:
-        families[document.translation_key] += [document] * bool(document.translation_key)
+        if document.translation_key:
+            families[document.translation_key].append(document)
     parts: list[dict[str, Any]] = []
     start, used = (0, 0), 0
     for number, known in enumerate(selection.headers):

@@ -10,7 +10,6 @@ from urllib.parse import quote
 
 from searchkit.core.buffers import Damaged
 from searchkit.layout import adopt
-from searchkit.lazy import Any
 from searchkit.storage.formats import check_version
 
 # What a damaged database raises. SQLite's message may quote the damage, and is then no UTF-8.
@@ -70,12 +69,3 @@ def fault_of(path: str, newest: int) -> str:
     except DAMAGE as error:
         return str(error)
     return "" if verdict == "ok" else " ".join(verdict.split())
-
-
-def rows_of(connection: sqlite3.Connection, table: str) -> list[dict[str, Any]]:
-    """Return a table's rows by column name; none if the file's format has no such table."""
-    if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [table]).fetchone():
-        return []
-    rows = connection.execute(f"SELECT * FROM {table}")
-    names = [column[0] for column in rows.description]
-    return [dict(zip(names, row, strict=True)) for row in rows]

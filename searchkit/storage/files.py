@@ -59,7 +59,7 @@ def locked(folder: str | Path, wait: bool = False) -> Iterator[None]:
     """Lock a folder for the block. Without `wait`, raise BlockingIOError if it is in use."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB * (not wait))
+        fcntl.flock(descriptor, fcntl.LOCK_EX | (fcntl.LOCK_NB if not wait else 0))
         yield
     finally:
         os.close(descriptor)

@@ -3,10 +3,11 @@
 from isal import isal_zlib
 
 Damaged: type[Exception] = isal_zlib.error  # type: ignore[assignment]  # its stub is wrong
+SHORT = 1_500  # bytes, for which a Huffman code of their own would triple the time
 
 
 def pack(data: bytes) -> bytes:
-    return isal_zlib.compress(data, 1)
+    return isal_zlib.compress(data, 1 if len(data) > SHORT else 0)
 
 
 def unpack(packed: bytes) -> bytes:

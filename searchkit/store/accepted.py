@@ -13,11 +13,14 @@ from searchkit.extract.sketches import packed_sketch
 from searchkit.index.feed import Accepted, Differences, InboundLinks, LinkedPage, Listed
 from searchkit.readers import Protection, audience_of, protection_in
 from searchkit.storage import databases
-from searchkit.store import links, protections, sources
+from searchkit.store import changes, links, protections, sources
 from searchkit.store.database import CrawlDb
 from searchkit.store.repeats import Repeats
 
-_VERSION = "substr(c.digest, 1, 16) || ' ' || c.id || ' ' || d.docsets || ' ' || d.relinked"
+_VERSION = f"""
+    substr(c.digest, 1, 16) || ' ' || c.id || ' ' || d.docsets || ' ' ||
+    coalesce((SELECT serial FROM changes WHERE kind = '{changes.DOCUMENT}' AND url = p.url), 0)
+"""
 READ_AT_ONCE = 500
 _NOTHING_ELSE = tuple(Accepted._field_defaults.values())[1:]
 MOST_COPIES = 20
@@ -254,19 +257,8 @@ class AcceptedDocuments:
         query = "SELECT document FROM documents JOIN bodies USING (content) WHERE page = ?"
         return bytes(self.db.value(query, [page]))
 
-    def journal_position(self) -> list[Any]:
-        """Return a mark of this moment, for `changed_since`."""
-        last = self.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'changes'")
-        return [self.db.setting("journal"), last or 0]
-
     def changed_since(self, position: list[Any] | None) -> Iterator[str] | None:
-        """Return the addresses whose document may have changed; None if the journal cannot tell."""
-        journal, last = self.journal_position()
-        first = int(self.db.setting("journal_start") or 0)
-        if position is None or position[0] != journal or not first <= position[1] <= last:
-            return None
-        query = "SELECT url FROM changes WHERE serial > ? ORDER BY +url"
-        return (row[0] for row in self.db.execute(query, [position[1]]))
+        return changes.documents_since(self.db, position)
 
     def addresses(self) -> Iterator[str]:
         query = "SELECT url FROM pages p CROSS JOIN documents d ON d.page = p.id ORDER BY url"

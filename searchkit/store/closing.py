@@ -29,7 +29,7 @@ class Closed:
         else:
             cause = f"Only the shell can find {pages} whose file fewer may read than its folder"
         lines = ", ".join(f"`{line}`" for line in self.lines[:MOST_LINES])
-        more = " and the like" * (len(self.lines) > MOST_LINES)
+        more = " and the like" if len(self.lines) > MOST_LINES else ""
         return f"{cause}. To open that to all, write in access.cnf: {lines}{more}"
 
 

@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
@@ -12,27 +11,14 @@ import orjson
 from searchkit.errors import StorageError
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.storage import databases, formats, locks
-from searchkit.store import schema
+from searchkit.storage.overlays import PROTECTED, open_overlay
+from searchkit.store import changes, schema
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 LONGEST_WAIT = 600
-# The tables that overlay.db repeats.
-CURATED = (
-    "removals",
-    "bonuses",
-    "pins",
-    "commercials",
-    "verdicts",
-    "protections",
-    "synonyms",
-    "dismissals",
-    "columns",
-)
 # Whether the frontier entry `k` of the source `s` still keeps its page. While a round is
 # unfinished, the entries that it has not reached yet stay live.
 LIVE_ENTRY = "k.state != 'refused' AND (k.round = s.round OR s.unfinished)"
-# Whether the removal `r` covers the page `p`.
-COVERS = "(p.url = r.url OR r.prefix AND substr(p.url, 1, length(r.url)) = r.url)"
 
 
 def as_json(values: list[Any]) -> str:
@@ -75,7 +61,7 @@ class CrawlDb:
                 self._inherit_overlay()
             if is_new and any(map(os.path.lexists, (folder.search_db, folder.manifests))):
                 with self.writing():  # any page may be in what a lost crawl.db had published
-                    self.set("published_pages", sys.maxsize)
+                    changes.restart(self)
             self.close = stack.pop_all().close
 
     def _prepare(self) -> None:
@@ -96,15 +82,22 @@ class CrawlDb:
         self.connection.row_factory = sqlite3.Row
 
     def _inherit_overlay(self) -> None:
-        """Copy the curated tables from overlay.db into a new crawl.db.
+        """Copy what overlay.db has into a new crawl.db.
 
         The earlier crawl.db was lost, and a page that it blocked must not come back.
         """
-        overlay = databases.open_published(self.folder.overlay_db, formats.OVERLAY)
-        with closing(overlay), self.writing():
-            for name in CURATED:
-                self.insert(name, databases.rows_of(overlay, name), "IGNORE")
-            self.set("erased", self.value("SELECT coalesce(max(serial), 0) FROM removals"))
+        with closing(open_overlay(self.folder.overlay_db)) as overlay, self.writing():
+            self.connection.executemany(
+                "INSERT OR IGNORE INTO curation VALUES (?, ?, ?, ?)",
+                overlay.execute("SELECT * FROM curation ORDER BY rowid"),
+            )
+            self.connection.executemany(
+                "INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?, ?)",
+                overlay.execute(
+                    "SELECT *, iif(kind = ?, ?, ?) FROM changes",
+                    [PROTECTED, changes.REINDEX, changes.PURGE],
+                ),
+            )
 
     def __enter__(self) -> "CrawlDb":
         return self
@@ -119,13 +112,6 @@ class CrawlDb:
         """Run a statement in which each `IN ?` stands for these values."""
         statement = statement.replace("IN ?", "IN (SELECT value FROM json_each(?1))")
         return self.connection.execute(statement, [as_json(list(values))])
-
-    def insert(
-        self, table: str, rows: Iterable[Mapping[str, Any]], on_conflict: str = "ABORT"
-    ) -> None:
-        for row in rows:
-            values = f"({', '.join(row)}) VALUES (:{', :'.join(row)})"
-            self.execute(f"INSERT OR {on_conflict} INTO {table} {values}", row)
 
     def next_id(self, table: str) -> int:
         """Return the first id that no row of a table has ever had."""
@@ -146,10 +132,7 @@ class CrawlDb:
 
         In SQLite up to 3.51.2 a checkpoint beside another connection's commit can lose that commit.
         """
-        with ExitStack() as stack:
-            # flock is not fair: without this queue a busy crawl would starve the others.
-            with locks.held(self.folder.file("write.lock")):
-                stack.enter_context(locks.held(self.folder.file("transaction.lock")))
+        with locks.held(self.folder.file(locks.WRITE_LOCK)):
             yield
 
     def begin(self) -> None:
@@ -184,14 +167,6 @@ class CrawlDb:
 
     def has_documents(self) -> bool:
         return bool(self.value("SELECT 1 FROM documents"))
-
-    def note_changes(self, pending: bool = True) -> None:
-        """Record whether fetches or sources have changed since the documents were reconciled."""
-        if pending != self.needs_reconciling():
-            self.set("unsettled", "1" if pending else "")  # the stored key is an older word
-
-    def needs_reconciling(self) -> bool:
-        return bool(self.setting("unsettled"))
 
     def setting(self, key: str) -> str:
         """Return a value from the table `meta`, or the empty string."""

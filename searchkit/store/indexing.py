@@ -8,14 +8,15 @@ from searchkit.config.pages import read_pages_config
 from searchkit.config.searchd import read_search_config
 from searchkit.config.spider import read_spider_config
 from searchkit.errors import ConfigError
-from searchkit.extract.rows.columns import WITHHELD
-from searchkit.extract.rows.privacy import is_like_readers
 from searchkit.index import backends, pause
 from searchkit.index.overlay import ROWS_UNDER
 from searchkit.layout import IndexFolder
-from searchkit.logs import Log, counted
+from searchkit.logs import Log
 from searchkit.storage import locks
-from searchkit.store import closing, indexing, protections, removals, tables, upgrading, withholding
+from searchkit.store import (
+    changes,
+    removals,
+)
 from searchkit.store.database import CrawlDb
 from searchkit.store.embedding import setting as semantic
 from searchkit.store.overlay import sync_overlay
@@ -92,7 +93,7 @@ def purge(db: CrawlDb, progress: Progress = unshown) -> bool:
         rebuild_alone(db, progress)
     response_cache.trim(folder, 0)
     with db.writing():
-        db.set("purged", max(removal.serial for removal in due))
+        changes.advance(db, changes.PURGE, through=max(removal.serial for removal in due))
     db.checkpoint()
     semantic.forget_removed(db)
     return True
@@ -103,48 +104,6 @@ def expire_queries(folder: IndexFolder) -> None:
     days = read_search_config(folder).query_log_days
     query_log.expire(folder, days, trusts_clock=True)
     response_cache.expire(folder, days * query_log.DAY)
-
-
-def upgrade(folder: IndexFolder, tell: Callable[[str], None]) -> None:
-    """Protect the stored pages, and build the search index anew."""
-    with CrawlDb(folder) as db:
-        was_unprotected = upgrading.protect_earlier_pages(db)
-        has_rows = bool(db.setting("old_rows"))
-        with locks.publish_lock(folder):
-            upgrading.convert(db)
-            withholding.enforce(db)
-        with backends.open_store(folder) as store:
-            is_outdated = store.fault() == "outdated"
-        if is_outdated:
-            tell("An earlier release made the search index. It is being built anew from crawl.db.")
-            indexing.rebuild_alone(db)
-            if pause.is_paused(folder):
-                pause.resume(folder)
-                tell("That publishes the newest pages, and ends the pause after the rollback.")
-        with db.writing():
-            db.set("outdated", "")
-            if is_outdated:
-                protections.forget_taken_in(db)
-        sync_overlay(db)
-        if has_rows:
-            _publish_rows(db, tell)
-        for closed in closing.closed_by_default(db) if was_unprotected else ():
-            tell(f"The upgrade closed some pages. {closed}")
-
-
-def _publish_rows(db: CrawlDb, tell: Callable[[str], None]) -> None:
-    purge(db)
-    if not publish_pushed(db):
-        tell("After the rollback, searches show the upgraded rows only once you run `index`.")
-    every = [column for own in tables.columns(db).values() for column in own.values()]
-    for name in sorted(filter(is_like_readers, {column.name for column in every})):
-        tell(f"The column {name!r} closes no row. If it is meant to, rename it to `readers`.")
-    if withheld := sorted({column.name for column in every if column.role == WITHHELD}):
-        names = ", ".join(withheld)
-        tell(f"The upgrade withholds these columns: {names}. `records --field` publishes one.")
-    if hidden := len(tables.with_outcome(db, "not_public")):
-        left_out = f"{counted(hidden, 'row')} that are not public"
-        tell(f"The upgrade left out {left_out}. `records --all-rows` takes them.")
 
 
 def publish_pushed(db: CrawlDb, progress: Progress = unshown, always: bool = False) -> bool:

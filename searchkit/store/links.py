@@ -4,12 +4,12 @@
 """
 
 import sqlite3
-import time
 from array import array
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 
 from searchkit.core.links import Link, LinkInverter, unpack_links
+from searchkit.store import changes
 from searchkit.store.database import CrawlDb, as_json
 
 LOOKED_UP = 500  # pages. For more, it is quicker to read all links.
@@ -127,8 +127,6 @@ def outdate_described(db: CrawlDb, changes: Iterable[tuple[int | None, int | Non
 def outdate(db: CrawlDb, pages: Collection[int]) -> None:
     """Have the next publish index these pages anew, or the documents that they stand for."""
     if pages:
-        db.among(
-            f"UPDATE documents SET relinked = {time.time()} WHERE page IN ? "
-            "OR page IN (SELECT document FROM aliases WHERE page IN ?)",
-            pages,
-        )
+        query = "SELECT page FROM documents WHERE page IN ? OR page IN "
+        rows = db.among(query + "(SELECT document FROM aliases WHERE page IN ?)", pages)
+        changes.note_documents(db, [row[0] for row in rows])

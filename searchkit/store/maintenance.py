@@ -8,7 +8,7 @@ from itertools import chain
 
 from searchkit.storage import databases, files, formats, packing
 from searchkit.storage.databases import fault_of
-from searchkit.store import removals, tables
+from searchkit.store import changes, removals, tables
 from searchkit.store.database import CrawlDb
 
 # For so many seconds `why` still knows a page that nothing links to any more.
@@ -23,10 +23,10 @@ _COUNTS = {
     "addresses": "pages",
     "stored_versions": "contents",
     "aliases": "aliases",
-    "bonuses": "bonuses",
-    "pins": "pins",
-    "commercials": "commercials",
-    "blocks": "removals WHERE blocked",
+    "bonuses": "curation WHERE kind = 'bonus'",
+    "pins": "curation WHERE kind = 'pin'",
+    "commercials": "curation WHERE kind = 'commercial'",
+    "blocks": "changes WHERE detail = 'blocked'",
 }
 
 
@@ -81,10 +81,10 @@ def clear(db: CrawlDb) -> None:
         for table in _CRAWLED.split():
             db.execute(f"DELETE FROM {table}")
         db.execute("INSERT INTO backlinks (backlinks) VALUES ('delete-all')")
-        db.execute("DELETE FROM verdicts WHERE verdict = 'confirmed'")
+        db.execute("DELETE FROM curation WHERE kind = 'verdict' AND value ->> 0 = 'confirmed'")
         tables.forget(db)
         db.set("holds", "")
-        restart_journal(db)
+        changes.restart(db)
 
 
 def discard_unused(db: CrawlDb) -> None:
@@ -100,7 +100,8 @@ def discard_unused(db: CrawlDb) -> None:
                SELECT 1 FROM claims WHERE page = pages.id AND state != 'refused')""",
     ):
         db.execute(statement)
-    discard_versions(db)
+    removals.discard_versions(db)
+    changes.trim(db, REMEMBERED)
     db.execute(
         f"""DELETE FROM pages WHERE coalesce(checked, 0) < {time.time() - REMEMBERED}
            AND NOT EXISTS (SELECT 1 FROM claims WHERE page = pages.id)
@@ -109,28 +110,3 @@ def discard_unused(db: CrawlDb) -> None:
            AND id NOT IN (SELECT target FROM pages WHERE target IS NOT NULL)
            AND id NOT IN (SELECT canonical FROM contents WHERE canonical IS NOT NULL)"""
     )
-
-
-def discard_versions(db: CrawlDb, pages: list[int] | None = None) -> None:
-    """Delete the versions, of these pages or of all, that are neither the latest nor indexed."""
-    query = """
-        SELECT c.id FROM contents c JOIN pages p ON p.id = c.page
-        WHERE p.content IS NOT c.id AND c.id NOT IN (SELECT content FROM documents)
-    """
-    rows = db.execute(query) if pages is None else db.among(query + "AND c.page IN ?", pages)
-    removals.delete_versions(db, [row[0] for row in rows])
-
-
-def trim_journal(db: CrawlDb) -> None:
-    """Keep more of the journal than any publish would take one page at a time."""
-    kept = max(db.value("SELECT count(*) FROM documents") // 5, 1_000)
-    query = "SELECT serial FROM changes ORDER BY serial DESC LIMIT 1 OFFSET ?"
-    if start := db.value(query, [kept]):
-        db.execute("DELETE FROM changes WHERE serial <= ?", [start])
-        db.set("journal_start", start)
-
-
-def restart_journal(db: CrawlDb) -> None:
-    """Make the journal of a cleared or restored database no guide to any earlier publication."""
-    db.execute("DELETE FROM changes")
-    db.set("journal", os.urandom(8).hex())

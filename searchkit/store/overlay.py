@@ -1,10 +1,9 @@
-"""Writes overlay.db, a copy for searches of the curated tables of crawl.db."""
+"""Writes overlay.db, from which searches read the curation and the changes that hide pages."""
 
 import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING
 
 from searchkit import local_users
 from searchkit.config.access import read_access
@@ -12,47 +11,10 @@ from searchkit.errors import IndexUnavailable
 from searchkit.index import backends
 from searchkit.layout import IndexFolder
 from searchkit.readers import limits_on, protection_in
-from searchkit.storage import databases, formats, locks, small_databases
-from searchkit.storage.migrations import Schema
+from searchkit.storage import small_databases
+from searchkit.storage.overlays import HIDING, in_newest_format, open_overlay, overlay
 from searchkit.store import protections
-from searchkit.store.database import CURATED, CrawlDb
-
-if TYPE_CHECKING:
-    from sqlite_utils import Database
-
-overlay = Schema("overlay")
-
-
-@overlay.migration
-def overlay_1(database: "Database") -> None:
-    database.table("removals").create({"url": str, "prefix": int, "time": float, "blocked": int})
-    database.table("bonuses").create({"url": str, "bonus": int})
-    # The column `request` holds the query.
-    database.table("pins").create({"key": str, "request": str, "url": str}).create_index(["key"])
-    columns = {"key": str, "word": str, "html": str, "price": float, "owner": str}
-    database.table("commercials").create(columns).create_index(["key"])
-
-
-@overlay.migration
-def overlay_2(database: "Database") -> None:
-    database.table("removals").add_column("serial", int)
-    database.table("verdicts").create({"url": str, "verdict": str, "time": float})
-
-
-@overlay.migration
-def overlay_3(database: "Database") -> None:
-    columns = {"url": str, "protection": str, "serial": int}
-    database.table("protections").create(columns).create_index(["serial"])
-    database.execute("ALTER TABLE pins ADD COLUMN contains INTEGER NOT NULL DEFAULT 0")
-    for name in ("title", "text"):
-        database.execute(f"ALTER TABLE pins ADD COLUMN {name} TEXT NOT NULL DEFAULT ''")
-    database.table("synonyms").create({"key": str, "words": str})
-    database.table("dismissals").create({"key": str, "query": str})
-
-
-@overlay.migration
-def overlay_4(database: "Database") -> None:
-    database.table("columns").create({"records": str, "key": str, "facts": str})
+from searchkit.store.database import CrawlDb
 
 
 def keep_local_users_out(db: CrawlDb) -> None:
@@ -67,11 +29,11 @@ def sync_overlay(db: CrawlDb) -> bool:
     """Bring the overlay up to date. Return True if this changed what searches see."""
     folder = db.folder
     keep_local_users_out(db)
-    with locks.held(folder.file("overlay.lock")):
-        tables = {
-            name: list(map(tuple, db.execute(f"SELECT * FROM {name} ORDER BY rowid")))
-            for name in CURATED
-        }
+    with db.sole_writer():
+        curated = db.execute("SELECT * FROM curation ORDER BY rowid")
+        query = "SELECT kind, url, serial, detail, time FROM changes WHERE kind IN ?"
+        hiding = db.among(query + " ORDER BY kind, url", HIDING)
+        tables = {"curation": list(map(tuple, curated)), "changes": list(map(tuple, hiding))}
         needed = any(tables.values()) or os.path.exists(folder.overlay_db)
         written = needed and small_databases.replace(folder.overlay_db, overlay, tables)
         with backends.open_store(folder) as store:
@@ -80,18 +42,17 @@ def sync_overlay(db: CrawlDb) -> bool:
 
 @contextmanager
 def curated_tables(folder: IndexFolder) -> Iterator[sqlite3.Connection]:
-    """Open the curated tables to read them: in crawl.db, or for the web's user in the overlay."""
+    """Open the curation and the log to read: in crawl.db, or for the web's user in the overlay."""
     if os.access(folder.crawl_db, os.W_OK) or not folder.exists():
         with CrawlDb(folder) as db:
             yield db.connection
         return
-    with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
-        if os.path.exists(folder.overlay_db):
-            with closing(databases.open_published(folder.overlay_db, formats.OVERLAY)) as published:
-                published.backup(copy)
-        overlay.migrate(copy, folder.overlay_db)
-        copy.row_factory = sqlite3.Row
-        yield copy
+    if os.path.exists(folder.overlay_db):
+        published = open_overlay(folder.overlay_db)
+    else:
+        published = in_newest_format(sqlite3.connect(":memory:"), "an empty overlay")
+    with closing(published):
+        yield published
 
 
 class NotShown(IndexUnavailable):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from searchkit import urls
 from searchkit.readers import Protection, protection_in
-from searchkit.store import links, protections
+from searchkit.store import changes, links, protections
 from searchkit.store.database import CrawlDb
 from searchkit.store.extraction import Version
 from searchkit.text.file_types import RECORD_TYPE
@@ -246,7 +246,7 @@ class Pages:
         self._add_bodies([(content, version)])
         described |= links.described(links.of(db, content))
         links.outdate(db, {page_id, *(target for target, _ in described)})
-        db.note_changes()
+        changes.note_fetches(db)
         # After a restore, the page may have later readers than its version.
         has_other_readers = version.readers and version.readers != readers
         if has_other_readers and (page := self.get(page_id)).content == content:
@@ -261,8 +261,8 @@ class Pages:
     def is_copy(self, page: Page) -> bool:
         """Return True if an earlier page has the very same text."""
         query = (
-            "SELECT 1 FROM (SELECT fingerprint FROM contents WHERE shape = ? AND page < ? "
-            "LIMIT 50) WHERE fingerprint = ?"
+            "SELECT 1 FROM (SELECT fingerprint FROM contents WHERE shape = ? AND shape != '' "
+            "AND page < ? LIMIT 50) WHERE fingerprint = ?"
         )
         return bool(self.db.value(query, [page.shape, page.id, page.fingerprint]))
 
@@ -270,11 +270,9 @@ class Pages:
         """Return True if an earlier page of the same host has the same words. A row has none."""
         query = """
             SELECT 1 FROM contents c CROSS JOIN pages p ON p.id = c.page AND p.content = c.id
-            WHERE c.shape = ? AND c.page < ? AND p.host = ? LIMIT 1
+            WHERE c.shape = ? AND c.shape != '' AND c.page < ? AND p.host = ? LIMIT 1
         """
-        return bool(
-            page.shape and self.db.value(query, [page.shape, page.id, urls.host_of(page.url)])
-        )
+        return bool(self.db.value(query, [page.shape, page.id, urls.host_of(page.url)]))
 
 
 def give_up_on_failing(db: CrawlDb, host: str) -> None:

@@ -1,20 +1,14 @@
-"""Stores how each page's source guards it, and numbers the changes.
-
-A publication records the number of the last change that it took in. Searches apply the later ones
-from overlay.db, so a page closes before anything is published, and stays closed after a rollback.
-"""
+"""Stores how each page's source guards it, and logs the changes."""
 
 import json
 import sqlite3
-import sys
-import time
-from collections.abc import Iterator, Mapping
-from operator import itemgetter
-from typing import Any
+from collections.abc import Iterator
 
 from searchkit.core.links import unpack_links
 from searchkit.readers import Protection, protection_in
-from searchkit.store import links
+from searchkit.storage.overlays import PROTECTED
+from searchkit.store import changes, links
+from searchkit.store.changes import REINDEX
 from searchkit.store.database import LIVE_ENTRY, CrawlDb
 from searchkit.store.schema import GUARDED
 
@@ -53,54 +47,39 @@ def change(db: CrawlDb, page: int, before: str, protection: Protection) -> None:
 
 
 def announce_changed(db: CrawlDb, pages: list[int]) -> None:
-    """Number the new protections of those pages that anything published may show.
-
-    The clock only sets a floor for the numbers, for a crawl.db that has lost its history.
-    """
+    """Log the new protections of those pages that anything published may show."""
     if not pages:
         return
-    db.note_changes()
+    changes.note_fetches(db)
     db.among(
         f"""
-        INSERT OR REPLACE INTO protections
-        SELECT url, protection, {max(last_serial(db) + 1, int(time.time()))} FROM pages
-        WHERE id IN ? AND (
-            id <= {int(db.setting("published_pages") or 0)} OR url IN (SELECT url FROM protections)
-        )
+        INSERT OR REPLACE INTO changes
+        SELECT '{PROTECTED}', url, {changes.next_serial(db)}, protection, 0, '{REINDEX}' FROM pages
+        WHERE id IN ? AND (id <= {changes.last_published_page(db)} OR EXISTS (
+            SELECT 1 FROM changes WHERE kind = '{PROTECTED}' AND url = pages.url
+        ))
         """,
         pages,
     )
 
 
-def last_serial(db: CrawlDb) -> int:
-    query = "SELECT max(serial) FROM protections"
-    return max(db.value(query) or 0, taken_in(db))
-
-
-def taken_in(db: CrawlDb) -> int:
-    """Return the number of the last change that the next publish will hold."""
-    return int(db.setting("protected") or 0)
-
-
-def take_in(db: CrawlDb) -> None:
+def reindex_changed(db: CrawlDb) -> None:
     """Have the documents indexed anew that the latest changes bear on. Hold the publish lock.
 
     Those are the pages themselves, their copies' originals, and the pages that may quote them.
     """
-    with db.writing():
-        db.set("published_pages", db.value("SELECT coalesce(max(id), 0) FROM pages"))
-        if last_serial(db) == taken_in(db):
-            return
-        query = "SELECT id FROM protections JOIN pages USING (url) WHERE serial > ?"
-        changed = {row[0] for row in db.execute(query, [taken_in(db)])}
-        aliases = db.among("SELECT page FROM aliases WHERE document IN ?", changed)
-        known_as = changed.union(row[0] for row in aliases)
-        for page, targets, packed in links.of_documents(db, known_as):
-            found = unpack_links(targets, packed, known_as).values()
-            if any(link.texts or link.entry for link in found):
-                changed.add(page)
-        links.outdate(db, changed)
-        db.set("protected", last_serial(db))
+    if not changes.is_due(db, REINDEX):
+        return
+    query = "SELECT id FROM changes JOIN pages USING (url) WHERE todo = ?"
+    changed = {row[0] for row in db.execute(query, [REINDEX])}
+    aliases = db.among("SELECT page FROM aliases WHERE document IN ?", changed)
+    known_as = changed.union(row[0] for row in aliases)
+    for page, targets, packed in links.of_documents(db, known_as):
+        found = unpack_links(targets, packed, known_as).values()
+        if any(link.texts or link.entry for link in found):
+            changed.add(page)
+    links.outdate(db, changed)
+    changes.advance(db, REINDEX)
 
 
 def note_redirects(db: CrawlDb, only: list[int] | None = None) -> None:
@@ -147,7 +126,7 @@ def _ways_to(db: CrawlDb, page: int, passed: list[int]) -> Iterator[dict[str, bo
     for hop, url, stored in rows if len(passed) <= LONGEST_CHAIN else ():
         if hop not in passed:
             longer = list(_ways_to(db, hop, [*passed, hop]))
-            starts = [dict[str, bool]()] * (not longer or _is_reached_directly(db, hop))
+            starts = [dict[str, bool]()] if not longer or _is_reached_directly(db, hop) else []
             yield from (way | {url: protection_in(stored).credentials} for way in starts + longer)
 
 
@@ -199,21 +178,10 @@ def finish_upgrade(db: CrawlDb, keeps_all: bool) -> None:
         "FROM pages p WHERE p.id = page AND p.content IS NOT contents.id AND p.protection != ''"
     )
     if not keeps_all:
-        db.execute(f"DELETE FROM protections WHERE NOT {_HAS_DEFAULT}")
+        db.execute("DELETE FROM changes WHERE kind = ? AND NOT instr(detail, ':true')", [PROTECTED])
     db.set("unprotected", "")
 
 
 def forget_taken_in(db: CrawlDb) -> None:
     """Drop the changes that every kept generation has, if no older backup can lack them."""
-    db.execute("DELETE FROM protections WHERE serial <= ?", [taken_in(db)])
-
-
-def continue_from(db: CrawlDb, changes: list[dict[str, Any]], latest: Mapping[str, str]) -> None:
-    """Take over the numbered changes and the latest protections of the index that this replaces."""
-    statement = "INSERT OR REPLACE INTO protections VALUES (:url, :protection, :serial)"
-    db.connection.executemany(statement, changes)
-    db.set("published_pages", sys.maxsize)  # the replaced index is kept for a rollback
-    db.set("protected", max(last_serial(db), int(time.time())))
-    for url, stored in filter(itemgetter(1), latest.items()):
-        if row := db.row("SELECT id, protection FROM pages WHERE url = ?", [url]):
-            change(db, row["id"], row["protection"], protection_in(stored))
+    db.execute("DELETE FROM changes WHERE kind = ? AND todo IS NULL", [PROTECTED])

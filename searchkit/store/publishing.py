@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from zlib import crc32
 
@@ -22,7 +23,8 @@ from searchkit.index.feed import (
 )
 from searchkit.logs import Log
 from searchkit.storage import databases, formats, locks
-from searchkit.store import protections, reconcile, removals, upgrading, withholding
+from searchkit.storage.overlays import HIDING
+from searchkit.store import changes, protections, reconcile, removals
 from searchkit.store.accepted import AcceptedDocuments
 from searchkit.store.database import CrawlDb, damaged_crawl
 from searchkit.store.link_check import refresh_reports
@@ -68,31 +70,29 @@ def publish(
     for a push: it leaves fetched pages to their crawl, and puts off learning the site anew.
     """
     with locks.publish_lock(db.folder):
-        upgrading.protect_earlier_pages(db)
-        upgrading.convert(db)
-        withholding.enforce(db)
+        _finish_conversions(db)
         with suppress(NotOwn):  # that folder's removals hold for as long as its pages are shown
             sync_overlay(db)
-        erased = removals.erase_removed(db)
-        access = read_access(db.folder)
-        if not quickly and (db.needs_reconciling() or db.setting("access") != access.signature()):
+        shown, erased = changes.last_serial(db, *HIDING), removals.erase_removed(db)
+        if not quickly and _needs_reconciling(db):
             with db.writing():
                 reconcile.Reconciliation(db).apply(defer_losses=True)
             refresh_reports(db)
         elif rebuild or erased:
             refresh_reports(db, anew=rebuild)
-        if protections.last_serial(db) != protections.taken_in(db):
+        applied = _apply_hiding(db)
+        if applied != shown:
             with suppress(NotOwn):
                 sync_overlay(db)
-        protections.take_in(db)
         accepted, jobs = AcceptedDocuments(db), jobs or default_count()
         accepted.repeats.refresh()
         with open_writer(db.folder, take_over) as writer:
+            attempt = partial(_publish, accepted, applied, writer, always, quickly, jobs, progress)
             try:
-                publication = _publish(accepted, writer, rebuild, always, quickly, jobs, progress)
+                publication = attempt(rebuild)
             except Unsound:
                 writer.summary = None
-                publication = _publish(accepted, writer, True, always, quickly, jobs, progress)
+                publication = attempt(True)
         if publication.refreshed:
             sync_overlay(db)
     if publication.published:
@@ -101,14 +101,44 @@ def publish(
     return publication
 
 
+def _finish_conversions(db: CrawlDb) -> None:
+    """An upgrade, a restore or a table's run may have left stored pages to be rewritten."""
+    if any(map(db.setting, ("unprotected", "old_rows", "withholding"))):
+        from searchkit.store import upgrading, withholding  # which load all that reads tables
+
+        upgrading.protect_earlier_pages(db)
+        upgrading.convert(db)
+        withholding.enforce(db)
+
+
+def _needs_reconciling(db: CrawlDb) -> bool:
+    has_other_rules = db.setting("access") != read_access(db.folder).signature()
+    return has_other_rules or changes.is_due(db, changes.RECONCILE)
+
+
+def _apply_hiding(db: CrawlDb) -> int:
+    """Bring the documents in line with all removals and protections. Return the last one's number.
+
+    Those are logged without the publish lock, so more may come at any moment.
+    """
+    while True:
+        removals.erase_removed(db)
+        with db.writing():
+            if not changes.is_due(db, changes.ERASE):
+                protections.reindex_changed(db)
+                changes.note_published(db, db.next_id("pages") - 1)
+                return changes.last_serial(db, *HIDING)
+
+
 def _publish(
     accepted: AcceptedDocuments,
+    applied: int,
     writer: IndexWriter,
-    rebuild: bool,
     always: bool,
     quickly: bool,
     jobs: int,
     progress: Progress,
+    rebuild: bool,
 ) -> Publication:
     live, folder = writer.summary, accepted.db.folder
     due = writer.differences(accepted) if live else Differences([], accepted.pages(), 0)
@@ -141,12 +171,11 @@ def _publish(
             "published": time.time(),
             "basis": basis,
             "scopes": scopes,
-            "erased": removals.erased_through(accepted.db),
-            "protected": protections.taken_in(accepted.db),
+            "applied": applied,
             "access": [folded_under],
             "listed_under": listed_under,
             "drift": 0 if result.refreshed else drift,
-            "journal": accepted.journal_position(),
+            "position": changes.position(accepted.db),
             **counts_in_summary(counts_by),
             "currencies": live["currencies"] if live and not rebuild else money.unusual_forms(),
         }

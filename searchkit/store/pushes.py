@@ -12,7 +12,7 @@ from searchkit.extract.format import Original
 from searchkit.index.schema import ROW_READERS
 from searchkit.logs import Log
 from searchkit.readers import protection_in
-from searchkit.store import links, maintenance, protections, removals, sources
+from searchkit.store import changes, links, protections, removals, sources
 from searchkit.store.database import LIVE_ENTRY, CrawlDb
 from searchkit.store.extraction import Batch, Extracted, Extraction
 from searchkit.store.pages import Page, Pages, Write
@@ -37,7 +37,6 @@ def put_given(
     with Workers(default_count()) as workers:
         for addresses, results in extraction.extract_all(map(given.with_readers, batches), workers):
             yield from given.put(addresses, results)
-    maintenance.trim_journal(db)
 
 
 def refusal_of(url: str, blocks: removals.Blocks, longest: int) -> Outcome | None:
@@ -112,7 +111,7 @@ class _Given:
         protections.note_redirects(db, known)
         hold(db, pages, self.owner, self.docsets)
         accept(db, pages, self.docsets)
-        maintenance.discard_versions(db, known)  # no crawl may ever come to tidy up
+        removals.discard_versions(db, known)  # no crawl may ever come to tidy up
 
 
 def hold(db: CrawlDb, pages: Sequence[Page], address: str, docsets: Docsets) -> None:
@@ -179,15 +178,15 @@ def accept(db: CrawlDb, pages: Sequence[Page], docsets: Docsets) -> None:
     ids, indexed = [page.id for page in pages], documents_among(db, pages)
     query = "SELECT page, document FROM aliases WHERE page IN ? OR document IN ?"
     aliased = {page for pair in db.among(query, ids) for page in pair}
-    changes = []
+    updates = []
     for page in pages:
         before, now = indexed.get(page.id), page.content if is_fit(page) else None
         if page.id not in aliased:
             if before != now:
-                changes.append((page, before, now))
+                updates.append((page, before, now))
         else:
             _accept_aliased(db, page, docsets)
-    _change_documents(db, changes, docsets)
+    _change_documents(db, updates, docsets)
 
 
 def _accept_aliased(db: CrawlDb, page: Page, docsets: Docsets) -> None:
@@ -212,21 +211,22 @@ def _accept_aliased(db: CrawlDb, page: Page, docsets: Docsets) -> None:
 
 
 def _change_documents(
-    db: CrawlDb, changes: Sequence[tuple[Page, int | None, int | None]], docsets: Docsets
+    db: CrawlDb, updates: Sequence[tuple[Page, int | None, int | None]], docsets: Docsets
 ) -> None:
-    """Each change is a page, with its indexed version before and after."""
-    if not changes:
+    """Each update is a page, with its indexed version before and after."""
+    if not updates:
         return
-    versions = (content for _, *both in changes for content in both if content)
+    versions = (content for _, *both in updates for content in both if content)
     linking = {row[0] for row in db.among("SELECT content FROM links WHERE content IN ?", versions)}
-    relinked = [change for change in changes if change[1] in linking or change[2] in linking]
+    relinked = [change for change in updates if change[1] in linking or change[2] in linking]
     for page, before, now in relinked:
         if before and now and page.type == RECORD_TYPE and now not in linking:
             _inherit_links(db, before, now)
     links.outdate_described(db, ((before, now) for _, before, now in relinked))
-    db.among("DELETE FROM documents WHERE page IN ?", (page.id for page, old, _ in changes if old))
-    _add_documents(db, ((page.id, now, docsets(page.url)) for page, _, now in changes if now))
-    db.note_changes()
+    db.among("DELETE FROM documents WHERE page IN ?", (page.id for page, old, _ in updates if old))
+    changes.note_documents(db, (page.id for page, _, now in updates if not now))
+    _add_documents(db, [(page.id, now, docsets(page.url)) for page, _, now in updates if now])
+    changes.note_fetches(db)
 
 
 def _inherit_links(db: CrawlDb, crawled: int, row: int) -> None:
@@ -235,12 +235,13 @@ def _inherit_links(db: CrawlDb, crawled: int, row: int) -> None:
     links.add(db.connection, [(row, links.packed_of(db, crawled)[0], pack_links(bare))])
 
 
-def _add_documents(db: CrawlDb, rows: Iterable[tuple[int, int, str]]) -> None:
+def _add_documents(db: CrawlDb, rows: list[tuple[int, int, str]]) -> None:
     db.connection.executemany(
         "INSERT INTO documents VALUES "
-        "(?1, ?2, ?3, 0, (SELECT coalesce(max(alternates), '') FROM claims WHERE page = ?1))",
+        "(?1, ?2, ?3, (SELECT coalesce(max(alternates), '') FROM claims WHERE page = ?1))",
         rows,
     )
+    changes.note_documents(db, (page for page, _, _ in rows))
 
 
 def _unfold_a_copy(db: CrawlDb, page: int, docsets: str) -> None:

@@ -10,8 +10,8 @@ import time
 
 from searchkit.config.access import read_access
 from searchkit.readers import audience_of
-from searchkit.store import links, protections
-from searchkit.store.database import COVERS, LIVE_ENTRY, CrawlDb
+from searchkit.store import changes, links, protections, removals
+from searchkit.store.database import LIVE_ENTRY, CrawlDb
 from searchkit.text import editions
 from searchkit.text.language_tags import language_folder
 from searchkit.text.languages import language_code
@@ -84,7 +84,7 @@ class Reconciliation:
             FROM claims k JOIN sources s ON s.id = k.source
             JOIN pages p ON p.id = k.page JOIN contents c ON c.id = p.content
             WHERE {LIVE_ENTRY} AND k.indexable AND c.unfit = ''
-            AND NOT EXISTS (SELECT 1 FROM removals r WHERE r.blocked AND {COVERS})
+            AND p.id NOT IN ({removals.BLOCKED_PAGES})
             GROUP BY k.page
             """
         )
@@ -278,19 +278,14 @@ class Reconciliation:
             "DELETE FROM folded WHERE page IN (SELECT page FROM wanted) "
             "OR document NOT IN (SELECT page FROM wanted)"
         )
-        self._mark_relinked()
-        db.execute("DELETE FROM documents WHERE page NOT IN (SELECT page FROM wanted)")
-        db.execute(
-            """
-            INSERT INTO documents (page, content, docsets, alternates)
-            SELECT page, content, docsets, alternates FROM wanted
-            EXCEPT SELECT page, content, docsets, alternates FROM documents WHERE true
-            ON CONFLICT (page) DO UPDATE SET content = excluded.content, docsets = excluded.docsets,
-                alternates = excluded.alternates,
-                relinked = iif(alternates = excluded.alternates, relinked, ?)
-            """,
-            [time.time()],
-        )
+        self._outdate_linked()
+        gone = "DELETE FROM documents WHERE page NOT IN (SELECT page FROM wanted) RETURNING page"
+        changed = """
+            INSERT OR REPLACE INTO documents SELECT page, content, docsets, alternates FROM wanted
+            EXCEPT SELECT * FROM documents RETURNING page
+        """
+        for statement in (gone, changed):
+            changes.note_documents(db, [row[0] for row in db.execute(statement)])
         db.execute("DELETE FROM aliases")
         db.execute("INSERT INTO aliases SELECT * FROM folded")
         db.execute(
@@ -307,21 +302,21 @@ class Reconciliation:
                 "WHERE NOT excused AND host NOT IN held",
                 [time.time()],
             )
-        db.note_changes(pending=False)
+        changes.advance(db, changes.RECONCILE)
         db.set("access", self._access.signature())
 
-    def _mark_relinked(self) -> None:
+    def _outdate_linked(self) -> None:
         """Flag for reindexing the documents whose inbound link texts or aliases change."""
         if not self.db.has_documents():
             return
-        changes = self.db.execute(
+        versions = self.db.execute(
             """
             SELECT d.content, w.content FROM documents d LEFT JOIN wanted w USING (page)
             WHERE d.content IS NOT w.content UNION ALL
             SELECT NULL, content FROM wanted WHERE page NOT IN (SELECT page FROM documents)
             """
         )
-        links.outdate_described(self.db, changes.fetchall())
+        links.outdate_described(self.db, versions.fetchall())
         repointed = self.db.execute(
             """
             SELECT document FROM (

@@ -2,6 +2,7 @@
 
 import time
 
+from searchkit.storage import curation
 from searchkit.store import sources
 from searchkit.store.database import CrawlDb
 from searchkit.store.removals import note_removal
@@ -10,7 +11,8 @@ from searchkit.visitors.verdicts import Verdicts
 
 def verdicts(db: CrawlDb) -> dict[str, tuple[str, float]]:
     """Return the verdict on each address, with the time when it was given."""
-    return {url: (verdict, since) for url, verdict, since in db.execute("SELECT * FROM verdicts")}
+    found = curation.entries(db.connection, curation.VERDICT)
+    return {url: (verdict, since) for url, _, (verdict, since) in found}
 
 
 def verdicts_in_force(db: CrawlDb) -> Verdicts:
@@ -18,9 +20,7 @@ def verdicts_in_force(db: CrawlDb) -> Verdicts:
 
 
 def set_verdict(db: CrawlDb, url: str, verdict: str, when: float = 0) -> None:
-    db.execute(
-        "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?)", [url, verdict, when or time.time()]
-    )
+    curation.put(db.connection, curation.VERDICT, url, [verdict, when or time.time()])
 
 
 def take_out_rejected(db: CrawlDb) -> None:

@@ -5,53 +5,37 @@ import time
 from collections.abc import Collection
 
 from searchkit.index.overlay import Removal
-from searchkit.store import links, sources
+from searchkit.storage.overlays import BLOCKED, REMOVED, REMOVED_UNDER
+from searchkit.store import changes, links, sources
+from searchkit.store.changes import ERASE, PURGE
 from searchkit.store.database import CrawlDb
 
-# Each removal `r` with the pages `p` that it covers, and their stored versions `c`.
-_COVERED_VERSIONS = """
-    removals r
-    CROSS JOIN pages p ON p.url BETWEEN r.url AND iif(r.prefix, r.url || char(127), r.url)
-    JOIN contents c ON c.page = p.id
+# Each removal `r` with the pages `p` that it covers.
+_COVERED = f"""
+    changes r CROSS JOIN pages p ON r.kind IN ('{REMOVED}', '{REMOVED_UNDER}')
+    AND p.url BETWEEN r.url AND iif(r.kind = '{REMOVED}', r.url, r.url || char(127))
 """
+_COVERED_VERSIONS = _COVERED + "JOIN contents c ON c.page = p.id"
+_IS_BLOCK = f"kind IN ('{REMOVED}', '{REMOVED_UNDER}') AND detail = '{BLOCKED}'"
+BLOCKED_PAGES = f"SELECT p.id FROM {_COVERED} WHERE r.detail = '{BLOCKED}'"
 
 
-def note_removal(db: CrawlDb, url: str, prefix: bool, block: bool, when: float = 0) -> None:
-    """Record a removal under the next serial number.
-
-    The clock only sets a floor for the numbers, for a crawl.db that has lost its history.
-    """
-    serial = max(last_serial(db) + 1, int(time.time()))
-    db.set("last_removal", serial)
+def note_removal(
+    db: CrawlDb, url: str, prefix: bool, block: bool, when: float = 0, todo: str = ERASE
+) -> None:
+    """Log a removal. A block stays until it is lifted."""
+    kind, detail = REMOVED_UNDER if prefix else REMOVED, BLOCKED if block else ""
     db.execute(
-        "INSERT INTO removals VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
-        "time = excluded.time, serial = excluded.serial, blocked = blocked OR excluded.blocked",
-        [url, prefix, when or time.time(), block, serial],
+        "INSERT INTO changes VALUES (?1, ?2, ?3, ?4, ?5, ?6) "
+        "ON CONFLICT DO UPDATE SET serial = ?3, detail = max(detail, ?4), time = ?5, todo = ?6",
+        [kind, url, changes.next_serial(db), detail, when or time.time(), todo],
     )
-
-
-def continue_serials(db: CrawlDb, after: int) -> None:
-    """Number later removals above those of the index whose place this database takes."""
-    db.set("last_removal", max(last_serial(db), after))
-
-
-def last_serial(db: CrawlDb) -> int:
-    return int(db.setting("last_removal") or db.setting("erased") or 0)
-
-
-def erased_through(db: CrawlDb) -> int:
-    """Return the serial number of the last removal whose pages are erased."""
-    return int(db.setting("erased") or 0)
-
-
-def has_unerased(db: CrawlDb) -> bool:
-    return db.setting("erased") != str(last_serial(db))
 
 
 def unpurged(db: CrawlDb) -> list[Removal]:
     """Return the removals whose text a search index, live or kept, may still hold."""
-    query = "SELECT url, prefix, serial FROM removals WHERE serial > ?"
-    return [Removal(*row) for row in db.execute(query, [int(db.setting("purged") or -1)])]
+    rows = db.among("SELECT url, kind, serial FROM changes WHERE todo IN ?", [ERASE, PURGE])
+    return [Removal(url, kind == REMOVED_UNDER, serial) for url, kind, serial in rows]
 
 
 def erase_removed(db: CrawlDb, spared: Collection[str] = ()) -> bool:
@@ -60,24 +44,15 @@ def erase_removed(db: CrawlDb, spared: Collection[str] = ()) -> bool:
     The caller must hold the publish lock. A removal of format 1 has the number 0, and covers what
     is older than it.
     """
-    if not has_unerased(db):
+    if not changes.is_due(db, ERASE):
         return False
     with db.writing():
-        rows = db.execute(
-            f"""
-            SELECT DISTINCT p.url FROM {_COVERED_VERSIONS}
-            WHERE r.serial > ? AND (r.serial OR c.fetched <= r.time)
-            """,
-            [int(db.setting("erased") or -1)],
-        )
+        query = f"SELECT DISTINCT p.url FROM {_COVERED_VERSIONS} WHERE r.todo = ? "
+        rows = db.execute(query + "AND (r.serial OR c.fetched <= r.time)", [ERASE])
         addresses = [row[0] for row in rows if row[0] not in spared]
         erase(db, addresses, "removed")
-        note_erased(db)
+        changes.advance(db, ERASE, PURGE)
     return bool(addresses)
-
-
-def note_erased(db: CrawlDb) -> None:
-    db.set("erased", last_serial(db))
 
 
 def returned_pages(connection: sqlite3.Connection) -> dict[str, str]:
@@ -86,8 +61,7 @@ def returned_pages(connection: sqlite3.Connection) -> dict[str, str]:
         f"""
         SELECT p.url, max(c.digest) FROM {_COVERED_VERSIONS}
         WHERE p.id IN (SELECT page FROM documents UNION SELECT page FROM aliases)
-        GROUP BY p.id HAVING NOT max(r.blocked)
-        AND max(r.serial) <= (SELECT CAST(value AS INTEGER) FROM meta WHERE key = 'erased')
+        GROUP BY p.id HAVING NOT max(r.detail = '{BLOCKED}' OR r.todo IS '{ERASE}')
         """
     )
     return {row[0]: row[1] for row in rows}
@@ -109,8 +83,8 @@ def stored_by_removal(db: CrawlDb) -> dict[str, set[str]]:
 
 def blocks(tables: sqlite3.Connection) -> list[tuple[str, bool, float]]:
     """Return (address, is a prefix, time) for each block. A page comes before its copies."""
-    rows = tables.execute("SELECT url, prefix, time FROM removals WHERE blocked ORDER BY serial")
-    return [(url, bool(prefix), since) for url, prefix, since in rows]
+    rows = tables.execute(f"SELECT url, kind, time FROM changes WHERE {_IS_BLOCK} ORDER BY serial")
+    return [(url, kind == REMOVED_UNDER, since) for url, kind, since in rows]
 
 
 def had_fetched_page(db: CrawlDb, url: str) -> bool:
@@ -141,14 +115,15 @@ def unblock(db: CrawlDb, url: str) -> list[tuple[str, bool]]:
     What was removed stays hidden until a crawl fetches it again.
     """
     rows = db.execute(
-        """
-        UPDATE removals SET blocked = 0 WHERE blocked AND (url = ?1 OR NOT prefix AND time IN (
-            SELECT time FROM removals WHERE url = ?1 AND blocked
-        )) RETURNING url, prefix
+        f"""
+        UPDATE changes SET detail = '' WHERE {_IS_BLOCK} AND (
+            url = ?1 OR kind = '{REMOVED}'
+            AND time IN (SELECT time FROM changes WHERE {_IS_BLOCK} AND url = ?1)
+        ) RETURNING url, kind
         """,
         [url],
     )
-    return [(lifted, bool(prefix)) for lifted, prefix in rows]
+    return [(lifted, kind == REMOVED_UNDER) for lifted, kind in rows]
 
 
 def stored_under(db: CrawlDb, url: str, prefix: bool) -> list[str]:
@@ -171,7 +146,7 @@ def erase(db: CrawlDb, addresses: list[str], reason: str) -> None:
     versions = [row[0] for row in db.among("SELECT id FROM contents WHERE page IN ?", pages)]
     linking = db.among("SELECT content FROM links WHERE content IN ?", versions).fetchall()
     links.outdate_described(db, ((row[0], None) for row in linking))
-    links.outdate(db, pages)  # of a copy, the original
+    links.outdate(db, pages)  # and of a copy, the original
     db.among("DELETE FROM documents WHERE page IN ?", pages)
     db.among("DELETE FROM aliases WHERE page IN ? OR document IN ?", pages)
     delete_versions(db, versions)
@@ -188,3 +163,13 @@ def delete_versions(db: CrawlDb, versions: list[int]) -> None:
         for table in ("bodies", "sketches", "anchors_checked"):
             db.among(f"DELETE FROM {table} WHERE content IN ?", versions)
         db.among("DELETE FROM contents WHERE id IN ?", versions)
+
+
+def discard_versions(db: CrawlDb, pages: list[int] | None = None) -> None:
+    """Delete the versions, of these pages or of all, that are neither the latest nor indexed."""
+    query = """
+        SELECT c.id FROM contents c JOIN pages p ON p.id = c.page
+        WHERE p.content IS NOT c.id AND c.id NOT IN (SELECT content FROM documents)
+    """
+    rows = db.execute(query) if pages is None else db.among(query + "AND c.page IN ?", pages)
+    delete_versions(db, [row[0] for row in rows])

@@ -1,7 +1,7 @@
 """Creates and migrates the tables of crawl.db.
 
-Some stored names differ from the code's: `claims` holds the frontier entries, `contents` the
-versions, and `pins.request` a query.
+Two stored names differ from the code's: `claims` holds the frontier entries, and `contents` the
+versions.
 """
 
 from array import array
@@ -13,6 +13,7 @@ from searchkit.core.links import Link, pack_links
 from searchkit.extract.document import Document
 from searchkit.extract.sketches import packed_sketch
 from searchkit.storage.migrations import Schema, run_script
+from searchkit.storage.overlays import join_tables
 from searchkit.text.file_types import RECORD_TYPE
 
 if TYPE_CHECKING:
@@ -265,13 +266,10 @@ def crawl_3(database: "Database") -> None:
 @crawl.migration
 def crawl_4(database: "Database") -> None:
     _pack_links(database)
+    _start_log(database)
     run_script(
         database,
         f"""
-        -- What each column of a table of records has become, as JSON. overlay.db repeats them.
-        CREATE TABLE columns (
-            records TEXT NOT NULL, key TEXT NOT NULL, facts TEXT NOT NULL, UNIQUE (records, key)
-        );
         -- A hash of each row of a table's last file, of the columns with these keys.
         CREATE TABLE fingerprints (
             records TEXT PRIMARY KEY, keys TEXT NOT NULL, packed BLOB NOT NULL,
@@ -283,6 +281,9 @@ def crawl_4(database: "Database") -> None:
         WHERE id IN (SELECT content FROM pages WHERE etag = char(9) || 'given');
         UPDATE pages SET etag = NULL WHERE etag = char(9) || 'given';
         CREATE INDEX guarded ON pages (id) WHERE {GUARDED};
+        -- A row has no shape.
+        DROP INDEX contents_by_shape;
+        CREATE INDEX contents_by_shape ON contents (shape, page) WHERE shape != '';
         -- Which documents have each sentence, and the state in which each one was hashed.
         CREATE TABLE sentences (
             hash INTEGER NOT NULL, page INTEGER NOT NULL, PRIMARY KEY (hash, page)
@@ -305,6 +306,41 @@ def crawl_4(database: "Database") -> None:
         INSERT INTO meta SELECT 'old_rows', 1 WHERE EXISTS (
             SELECT 1 FROM contents WHERE type = '{RECORD_TYPE}'
         ) OR EXISTS (SELECT 1 FROM sources WHERE address GLOB 'records:*')
+        """,
+    )
+
+
+def _start_log(database: "Database") -> None:
+    """Earlier formats had a journal that triggers wrote, and marks in `meta` of what was done."""
+
+    def mark(key: str, default: int) -> str:
+        return f"coalesce((SELECT CAST(value AS INTEGER) FROM meta WHERE key = '{key}'), {default})"
+
+    for event in ("insert", "update", "delete"):
+        database.execute(f"DROP TRIGGER journal_{event}")
+    database.execute("DROP TABLE changes")
+    join_tables(database)
+    run_script(
+        database,
+        f"""
+        ALTER TABLE documents DROP COLUMN relinked;
+        ALTER TABLE changes ADD COLUMN todo TEXT;
+        CREATE INDEX changes_by_todo ON changes (todo) WHERE todo IS NOT NULL;
+        UPDATE changes SET todo = CASE
+            WHEN kind = 'protected' THEN iif(serial > {mark("protected", 0)}, 'reindex', NULL)
+            WHEN serial > {mark("erased", -1)} THEN 'erase'
+            WHEN serial > {mark("purged", -1)} THEN 'purge' END;
+        INSERT INTO changes (kind, url, serial, detail) VALUES (
+            'start', '', max({mark("last_removal", 0)}, {mark("protected", 0)}), hex(randomblob(8))
+        );
+        INSERT INTO changes (kind, url, serial, detail) SELECT 'published', '', 0, value FROM meta
+        WHERE key = 'published_pages' AND value != '0';
+        INSERT INTO changes (kind, url, serial, todo) SELECT 'fetched', '', 0, 'reconcile' FROM meta
+        WHERE key = 'unsettled' AND value != '';
+        DELETE FROM meta WHERE key IN (
+            'erased', 'purged', 'last_removal', 'protected', 'published_pages', 'unsettled',
+            'journal', 'journal_start'
+        )
         """,
     )
 

@@ -11,6 +11,7 @@ from typing import Any
 from searchkit import urls
 from searchkit.config.sets import read_sets
 from searchkit.errors import ConfigError
+from searchkit.store import changes
 from searchkit.store.database import LIVE_ENTRY, CrawlDb
 
 START, ROBOT, FOLDER, SETS = "start", "robot", "folder", "sets"
@@ -125,7 +126,8 @@ def remember(db: CrawlDb, wanted: SourceRecord) -> SourceRecord:
     where = "kind = :kind AND address = :address"
     old = db.row(f"SELECT id, options FROM sources WHERE {where}", key)
     if old is None:
-        db.insert("sources", [key | {"options": options}])
+        statement = "INSERT INTO sources (kind, address, options) VALUES (?, ?, ?)"
+        db.execute(statement, [wanted.kind, wanted.address, options])
     elif old["options"] != options:
         statement = "UPDATE sources SET options = ?, unfinished = 0 WHERE id = ?"
         db.execute(statement, [options, old["id"]])
@@ -147,7 +149,7 @@ def forget(db: CrawlDb, source: SourceRecord) -> None:
     )
     db.execute("DELETE FROM claims WHERE source = ?", [source.id])
     db.execute("DELETE FROM sources WHERE id = ?", [source.id])
-    db.note_changes()
+    changes.note_fetches(db)
 
 
 def next_round(db: CrawlDb) -> int:
@@ -158,7 +160,7 @@ def next_round(db: CrawlDb) -> int:
 
 def begin_round(db: CrawlDb, source: SourceRecord, number: int) -> None:
     source.round, source.unfinished, source.moves = number, True, {}
-    db.note_changes()
+    changes.note_fetches(db)
     statement = "UPDATE sources SET round = ?, unfinished = 1, moves = '{}' WHERE id = ?"
     db.execute(statement, [number, source.id])
     db.execute(
@@ -190,7 +192,7 @@ def refuse(db: CrawlDb, source: SourceRecord, addresses: list[str], reason: str)
         "WHERE source = ? AND page = (SELECT id FROM pages WHERE url = ?)",
         [(reason, source.id, url) for url in addresses],
     )
-    db.note_changes()
+    changes.note_fetches(db)
 
 
 def holds_documents(db: CrawlDb, source: SourceRecord) -> bool:

@@ -10,7 +10,9 @@ from searchkit.extract.rows.columns import SKIPPED, WITHHELD, Column
 from searchkit.extract.rows.table import FINGERPRINT_SIZE, HiddenRow
 from searchkit.index.schema import ROW_READERS
 from searchkit.readers import protection_in
+from searchkit.storage import curation
 from searchkit.store import protections, removals, sources
+from searchkit.store.changes import PURGE
 from searchkit.store.database import CrawlDb
 from searchkit.store.sources import SourceRecord
 from searchkit.text.file_types import RECORD_TYPE
@@ -35,8 +37,8 @@ def last_holds(db: CrawlDb) -> list[str]:
 def columns(db: CrawlDb) -> dict[str, dict[str, Column]]:
     """Return each table's columns by their keys, also those that its file no longer has."""
     found: dict[str, dict[str, Column]] = {}
-    for name, key, facts in db.execute("SELECT records, key, facts FROM columns ORDER BY rowid"):
-        found.setdefault(name, {})[key] = Column(**json.loads(facts))
+    for name, key, facts in curation.entries(db.connection, curation.COLUMN):
+        found.setdefault(name, {})[key] = Column(**facts)
     return found
 
 
@@ -44,18 +46,15 @@ def remember_columns(db: CrawlDb, name: str, decided: Mapping[str, Column]) -> N
     """Only the reason for withholding is kept. Any other note quotes a cell."""
     for key, column in decided.items():
         facts = vars(column) | {"note": column.note if column.role == WITHHELD else ""}
-        db.execute(
-            "INSERT INTO columns VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET facts = excluded.facts",
-            [name, key, json.dumps(facts)],
-        )
+        curation.put(db.connection, curation.COLUMN, name, facts, key)
 
 
 def forget(db: CrawlDb, name: str | None = None) -> None:
     """Forget one table, or all. What --skip has named stays, as a block does."""
-    chosen = "coalesce(:name, records) = records"
-    db.execute(f"DELETE FROM fingerprints WHERE {chosen}", {"name": name})
-    statement = f"DELETE FROM columns WHERE {chosen} AND facts ->> 'role' != :skipped"
-    db.execute(statement, {"name": name, "skipped": SKIPPED})
+    db.execute("DELETE FROM fingerprints WHERE records = coalesce(?, records)", [name])
+    for table, key, facts in curation.entries(db.connection, curation.COLUMN):
+        if name in (None, table) and facts["role"] != SKIPPED:
+            curation.delete(db.connection, curation.COLUMN, table, key)
 
 
 class Fingerprints(NamedTuple):
@@ -142,12 +141,11 @@ def drop(db: CrawlDb, addresses: list[str], reason: str = "row_gone") -> None:
 def unpublish(db: CrawlDb, addresses: Collection[str]) -> None:
     """Remove rows that are no longer public, so that no rollback or restore brings them back.
 
-    The caller must hold the publish lock, and have erased what was removed before.
+    The caller must hold the publish lock.
     """
     for url in addresses:
-        removals.note_removal(db, url, prefix=False, block=False)
+        removals.note_removal(db, url, prefix=False, block=False, todo=PURGE)
     removals.erase(db, list(addresses), "not_public")
-    removals.note_erased(db)
 
 
 def note_left_out(db: CrawlDb, rows: Mapping[str, HiddenRow]) -> None:

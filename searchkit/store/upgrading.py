@@ -1,9 +1,11 @@
-"""Converts the rows of format 3, and applies today's defaults to them.
+"""Converts what earlier formats stored, where that takes more than the migrations of `schema.py`.
 
-That format stored a row's values by what they had become, and a table's columns with its source.
+Formats 1 and 2 recorded no protections. Format 3 stored a row's values by what they had become, and
+a table's columns with its source.
 """
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from searchkit.config.access import read_access
@@ -13,16 +15,73 @@ from searchkit.extract.format import Original
 from searchkit.extract.record import Entry
 from searchkit.extract.rows import columns, privacy, record, shops
 from searchkit.extract.rows.cells import READERS, Cells, key_of
-from searchkit.extract.rows.columns import Column
+from searchkit.extract.rows.columns import WITHHELD, Column
+from searchkit.extract.rows.privacy import is_like_readers
 from searchkit.extract.rows.survey import Survey
 from searchkit.extract.rows.table import HiddenRow, why_not_public
+from searchkit.index import backends, pause
+from searchkit.layout import IndexFolder
+from searchkit.logs import counted
 from searchkit.readers import protection_in
-from searchkit.store import protections, removals, sources, tables, withholding
+from searchkit.storage import locks
+from searchkit.store import (
+    changes,
+    closing,
+    indexing,
+    protections,
+    removals,
+    sources,
+    tables,
+    withholding,
+)
 from searchkit.store.database import CrawlDb
+from searchkit.store.overlay import sync_overlay
 from searchkit.store.pages import Pages, Write
 from searchkit.store.protecting import Protector
 from searchkit.store.table_memory import Known, Memory
 from searchkit.text import fields
+
+
+def upgrade(folder: IndexFolder, tell: Callable[[str], None]) -> None:
+    """Protect the stored pages, and build the search index anew."""
+    with CrawlDb(folder) as db:
+        was_unprotected = protect_earlier_pages(db)
+        has_rows = bool(db.setting("old_rows"))
+        with locks.publish_lock(folder):
+            convert(db)
+            withholding.enforce(db)
+        with backends.open_store(folder) as store:
+            is_outdated = store.fault() == "outdated"
+        if is_outdated:
+            tell("An earlier release made the search index. It is being built anew from crawl.db.")
+            indexing.rebuild_alone(db)
+            if pause.is_paused(folder):
+                pause.resume(folder)
+                tell("That publishes the newest pages, and ends the pause after the rollback.")
+        with db.writing():
+            db.set("outdated", "")
+            if is_outdated:
+                protections.forget_taken_in(db)
+        sync_overlay(db)
+        if has_rows:
+            _publish_rows(db, tell)
+        for closed in closing.closed_by_default(db) if was_unprotected else ():
+            tell(f"The upgrade closed some pages. {closed}")
+
+
+def _publish_rows(db: CrawlDb, tell: Callable[[str], None]) -> None:
+    indexing.purge(db)
+    if not indexing.publish_pushed(db):
+        tell("After the rollback, searches show the upgraded rows only once you run `index`.")
+    every = [column for own in tables.columns(db).values() for column in own.values()]
+    for name in sorted(filter(is_like_readers, {column.name for column in every})):
+        tell(f"The column {name!r} closes no row. If it is meant to, rename it to `readers`.")
+    if withheld := sorted({column.name for column in every if column.role == WITHHELD}):
+        names = ", ".join(withheld)
+        tell(f"The upgrade withholds these columns: {names}. `records --field` publishes one.")
+    if hidden := len(tables.with_outcome(db, "not_public")):
+        left_out = f"{counted(hidden, 'row')} that are not public"
+        tell(f"The upgrade left out {left_out}. `records --all-rows` takes them.")
 
 
 def convert(db: CrawlDb) -> None:
@@ -153,12 +212,12 @@ def protect_earlier_pages(db: CrawlDb) -> bool:
         return False
     protector, pages = Protector(db, read_spider_config(db.folder)), Pages(db)
     with db.writing():
-        has_carried = bool(protections.last_serial(db))  # from the index that a backup replaces
+        is_restored = changes.last_published_page(db) == changes.ANY_PAGE
         for page, url, source in protections.stored_pages(db):
             carried = protections.of_page(db, url)
             pages.put([Write(pages.get(page), None, protector.protection_of(url, source))])
             if carried:
                 protections.change(db, page, protections.of_page(db, url), protection_in(carried))
         protections.note_redirects(db)
-        protections.finish_upgrade(db, keeps_all=has_carried or bool(read_access(db.folder).rules))
+        protections.finish_upgrade(db, keeps_all=is_restored or bool(read_access(db.folder).rules))
     return True

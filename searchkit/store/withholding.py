@@ -10,6 +10,7 @@ from searchkit.extract.rows import record
 from searchkit.extract.rows.columns import keeping_out
 from searchkit.index.overlay import ROWS_UNDER
 from searchkit.store import originals, removals, tables
+from searchkit.store.changes import PURGE
 from searchkit.store.database import CrawlDb
 from searchkit.store.extraction import Extraction
 from searchkit.store.pages import Pages
@@ -53,10 +54,8 @@ def enforce(db: CrawlDb) -> bool:
 
 
 def hide_published(db: CrawlDb, addresses: list[str]) -> None:
-    removals.note_removal(
-        db, ROWS_UNDER + os.path.commonprefix(addresses), prefix=True, block=False
-    )
-    removals.note_erased(db)
+    rows = ROWS_UNDER + os.path.commonprefix(addresses)
+    removals.note_removal(db, rows, prefix=True, block=False, todo=PURGE)
 
 
 def rewrite_rows(db: CrawlDb, edit: Callable[[Original], bool]) -> list[str]:

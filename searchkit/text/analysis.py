@@ -151,7 +151,7 @@ class Analyser:
         for group in compounds(word):
             group_terms, first = self.terms(group), group[0]
             if first.unspaced:  # each letter finds it too
-                letters = enumerate(fold(first.text) * (len(first.text) > 1))
+                letters = enumerate(fold(first.text) if len(first.text) > 1 else "")
                 variants += [
                     (len(terms) + min(at, len(group_terms) - 1), [letter]) for at, letter in letters
                 ]
@@ -190,8 +190,10 @@ class Analyser:
             most = min(len(word) - len(word.lstrip(_HEBREW_PREFIXES)), len(word) - 3, 3)
             return [self.term(word[at:]) for at in range(1, most + 1)]
         if text[0] == "0" and text.isdigit():  # a padded number
-            return [text.lstrip("0")[:LONGEST_TERM]] * bool(text.strip("0"))
+            return [text.lstrip("0")[:LONGEST_TERM]] if text.strip("0") else []
         if "." not in text or len(text) > LONGEST_TERM:
             return []
-        forms = [".".join(fold(text).lstrip("v").split(".")[:2])] * (text.count(".") >= 2)
-        return forms + [joined(text)] * bool(re.fullmatch(_DOTTED_NUMBER, text))
+        forms = [".".join(fold(text).lstrip("v").split(".")[:2])] if text.count(".") >= 2 else []
+        if re.fullmatch(_DOTTED_NUMBER, text):
+            forms.append(joined(text))
+        return forms

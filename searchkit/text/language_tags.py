@@ -7,14 +7,18 @@ gd gl gu ha he hi hr hu hy id ig is it ja jv ka kk km kn ko ku ky la lb lo lt lv
 ms mt my nb ne nl nn no oc or pa pl ps pt ro ru rw sd si sk sl so sq sr sv sw ta te tg th tk tl tr
 tt ug uk ur uz vi xh yi yo zh zu ceb ckb fil kab yue"""
 _SCRIPT, _REGION = "(?:[-_](?:han[st]|latn|cyrl|arab))?", "(?:[-_](?:[a-z]{2}|419))?"
-_FOLDER = re.compile(f"/((?:{'|'.join(_CODES.split())}){_SCRIPT}{_REGION})(?=/)", re.I)
+_FOLDER = re.compile(f"/(([a-z]{{2,3}}){_SCRIPT}{_REGION})(?=/)", re.I)
+_KNOWN = frozenset(_CODES.split())
 
 
 def language_folder(url: str) -> tuple[str, str, str] | None:
     """Return the address above the first such folder, its tag, and the rest."""
     path, start = url.partition("?")[0], url.find("/", url.find("//") + 2)
-    found = _FOLDER.search(path, start)
-    return (url[: found.start() + 1], tag_of(found[1]), url[found.end() + 1 :]) if found else None
+    while found := _FOLDER.search(path, start):
+        if found[2].lower() in _KNOWN:
+            return url[: found.start() + 1], tag_of(found[1]), url[found.end() + 1 :]
+        start = found.end()
+    return None
 
 
 def tag_of(written: str) -> str:

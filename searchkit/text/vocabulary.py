@@ -37,7 +37,8 @@ def entries_of(analyser: Analyser, word: str) -> list[str]:
             entries.append(written_key(folded) + lowered)
         if not folded.isalpha():
             code = analysis.joined(folded)
-            entries += [CODE + code] * analysis.is_code(code)
+            if analysis.is_code(code):
+                entries.append(CODE + code)
         elif analyser.has_compounds and len(folded) >= SHORTEST_HEAD + SHORTEST_TAIL:
             entries.append(ending_key(analyser.term(folded)) + ENDING + folded)
     return entries if word.isascii() else " ".join(entries).split()  # a letter may fold into words
@@ -51,4 +52,4 @@ def _words_in(word: str) -> list[str]:
     found = [part.text for group in groups for part in group]
     found += [word[group[0].start : group[-1].end] for group in groups if len(group) > 1]
     is_name = len(groups) > 1 and word.replace(".", "").replace("::", "").isidentifier()
-    return found + [word] * is_name
+    return [*found, word] if is_name else found

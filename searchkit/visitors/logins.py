@@ -11,6 +11,9 @@ from searchkit.layout import IndexFolder, adopt
 from searchkit.storage import locks
 
 FILE = "logins"
+# scrypt takes longer than a write. So a process remembers the passwords that were right, hashed.
+_SECRET = os.urandom(32)
+_proven: set[bytes] = set()
 
 
 def _hash(password: str, salt: str) -> str:
@@ -31,7 +34,12 @@ def read_logins(folder: IndexFolder) -> dict[str, str]:
 def verifies(folder: IndexFolder, name: str, password: str) -> bool:
     """Return True if the password is right. An unknown name takes as long as a wrong password."""
     salt, _, hashed = read_logins(folder).get(name, ":").partition(":")
-    return hmac.compare_digest(_hash(password, salt).encode(), hashed.encode())
+    proof = hmac.digest(_SECRET, f"{salt}:{hashed}:{password}".encode(errors="replace"), "sha256")
+    if proof not in _proven and hmac.compare_digest(
+        _hash(password, salt).encode(), hashed.encode()
+    ):
+        _proven.add(proof)
+    return proof in _proven
 
 
 def check_name(folder: IndexFolder, name: str, must_exist: bool) -> None:
@@ -46,7 +54,7 @@ def check_name(folder: IndexFolder, name: str, must_exist: bool) -> None:
 
 def set_login(folder: IndexFolder, name: str, password: str | None) -> None:
     """Set a login's password, or remove the login if the password is None."""
-    with locks.held(folder.file("logins.lock")):
+    with locks.held(folder.file(locks.WRITE_LOCK)):
         _write_login(folder, name, password)
 
 

@@ -129,7 +129,7 @@ def _preflight(request: Request) -> Response:
     asked = request.header("Access-Control-Request-Headers")
     response.headers |= {
         "Access-Control-Allow-Methods": "GET, HEAD, POST",
-        "Access-Control-Allow-Headers": asked * (asked.isascii() and asked.isprintable()),
+        "Access-Control-Allow-Headers": asked if asked.isascii() and asked.isprintable() else "",
         "Access-Control-Max-Age": "3600",
     }
     return response
@@ -204,7 +204,7 @@ def _completions(visit: Visit) -> Response:
     found = visit.searcher().complete(visit.options.for_search())
     answer: list[object] = [visit.options["q"], list(found)]
     if visit.request.fields.get("urls") == "on":
-        pages = [url * url.startswith(("http://", "https://")) for url in found.values()]
+        pages = [url if url.startswith(("http://", "https://")) else "" for url in found.values()]
         answer += [[""] * len(found), pages]
     return json_response(answer, media_type="application/x-suggestions+json")
 

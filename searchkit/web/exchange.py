@@ -50,7 +50,7 @@ def fields_of(encoded: str) -> dict[str, str]:
         raise RequestError(cause, code="limit", unit="options", number=MOST_FIELDS) from None
     fields: dict[str, str] = {}
     for name, value in pairs:
-        earlier = fields.get(name, "") * (name in LIST_OPTIONS)
+        earlier = fields.get(name, "") if name in LIST_OPTIONS else ""
         lines = value.split("\n") if name in LIST_OPTIONS else [value]
         fields[name] = "\n".join(
             filter(None, [earlier, *(line.translate(_CONTROLS) for line in lines)])
@@ -93,7 +93,9 @@ class Request:
             raise RequestError("The Content-Length is not a number.", code="bad_request")
         # A chunked body has no length, and can be read only where the server marks its end.
         size = (
-            int(length) if length else (limit + 1) * bool(self.environ.get("wsgi.input_terminated"))
+            int(length)
+            if length
+            else (limit + 1 if self.environ.get("wsgi.input_terminated") else 0)
         )
         if not length or size <= limit:
             self.body = self.environ["wsgi.input"].read(size)

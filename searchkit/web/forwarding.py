@@ -25,7 +25,9 @@ def forward(visit: Visit) -> Response:
         FORWARDED: urlencode(front_end.forwarded()),
         "X-Forwarded-For": visit.visitor.address,
         "X-Forwarded-User": visit.visitor.user,
-        "X-Forwarded-Groups": request.header("X-Forwarded-Groups") * visit.visitor.proxied,
+        "X-Forwarded-Groups": (
+            request.header("X-Forwarded-Groups") if visit.visitor.proxied else ""
+        ),
         "X-Searchkit-Base": visit.absolute(""),
     }
     query = quote(request.query_string, safe="%&=+", encoding="latin-1", errors="replace")

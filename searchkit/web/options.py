@@ -84,7 +84,7 @@ def _given(fields: dict[str, str]) -> dict[str, str]:
     for name in fields.keys() & OPTIONS:
         value = fields[name].strip()
         if name in SWITCH_OPTIONS:
-            given[name] = "on" * (value.lower() == "on")
+            given[name] = "on" if value.lower() == "on" else ""
         elif name in CHOICE_OPTIONS or name in NUMBER_OPTIONS or name == "s":
             given |= {name: value.lower()} if value else {}
         elif name == "f":
@@ -97,7 +97,7 @@ def _given(fields: dict[str, str]) -> dict[str, str]:
     if "range" in fields:  # a form cannot join two inputs into one value
         ends = (_bound(fields.get(end, "")) for end in ("from", "to"))
         span = "..".join("" if end is None else f"{end:f}".rstrip("0").rstrip(".") for end in ends)
-        added = f"{fields['range']}:{span}" * (span != "..")
+        added = f"{fields['range']}:{span}" if span != ".." else ""
         given["f"] = f"{given.get('f', '')}\n{added}".strip("\n")
     if fields.get(BROWSING) == "on" and not given.get("q"):
         given["q"] = EVERYTHING
@@ -148,7 +148,7 @@ class Options:
         self.values = self.defaults | _valid(request.fields)
         # A form offers its own query to search within. Unless that has changed, it narrows nothing.
         earlier = [value for value in self.all("r") if self["in"] and value.strip() != self["q"]]
-        self.values |= {"r": "\n".join(earlier), "in": "on" * bool(earlier)}
+        self.values |= {"r": "\n".join(earlier), "in": "on" if earlier else ""}
         self.encoded = cache(quote_plus)  # a page's many links share most of their values
         self._counted = request.fields.get(COUNTED, "")
         self._accepted = request.header("Accept-Language")
@@ -222,13 +222,13 @@ class Options:
         Defaults are left out, and the link leads to the first page unless `changes` names one.
         """
         values = self.values | {"page": "", "np": "", "ch": ""} | changes
-        values["in"] = "on" * bool(values["r"])
+        values["in"] = "on" if values["r"] else ""
         fields = dict(values.items() - self.defaults.items())
         if self._counted and values["q"] and values["format"] == "html":
             fields[COUNTED] = self._counted
         return [
-            (name, value or "off" * (name in SWITCH_OPTIONS))
-            for name in ["q"] * ("q" in fields) + sorted(fields.keys() - {"q"})
+            (name, value or ("off" if name in SWITCH_OPTIONS else ""))
+            for name in sorted(fields, key=lambda name: (name != "q", name))
             for value in (fields[name].split("\n") if name in LIST_OPTIONS else [fields[name]])
         ]
 
@@ -247,4 +247,6 @@ class Options:
                 n: self._own_defaults[n] for n in PREFERENCES if n not in self._requested
             }
         self.defaults = self._own_defaults
-        return f"{COOKIE}={value}; Max-Age={365 * 86_400 * remember}; SameSite=Lax; HttpOnly"
+        return (
+            f"{COOKIE}={value}; Max-Age={365 * 86_400 if remember else 0}; SameSite=Lax; HttpOnly"
+        )

@@ -43,8 +43,8 @@ def entry_of(number, text, links=NO_LINKS):
 
 
 def run_of(texts):
-    entries = (entry_of(number, text, links_with(text)) for number, text in enumerate(texts))
-    return invert(entries, lambda *_: None)
+    entries = [entry_of(number, text, links_with(text)) for number, text in enumerate(texts)]
+    return invert(entries)[0]
 
 
 def links_with(text):

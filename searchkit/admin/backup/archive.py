@@ -178,7 +178,10 @@ def keep_storage(work: Path, folder: IndexFolder, is_another: bool) -> bool:
     has_cluster = _may_name_cluster(unpacked)
     if has_cluster and not is_another:
         return False
-    for name in ["publisher"] * is_another + ["storage.cnf"] * has_cluster:
+    names = ["storage.cnf"] if has_cluster else []
+    if is_another:
+        names.append("publisher")
+    for name in names:
         with suppress(FileNotFoundError):
             os.replace(unpacked.file(name), unpacked.file(name + SET_ASIDE))
     if _may_name_cluster(folder):

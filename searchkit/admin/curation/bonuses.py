@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from searchkit.reports import lookup
 from searchkit.search.searcher import Searcher
+from searchkit.storage import curation
 from searchkit.store.database import CrawlDb
 from searchkit.store.overlay import changing
 
@@ -32,8 +33,8 @@ def set_bonus(db: CrawlDb, typed: str, bonus: int) -> Bonus:
         lookup.check_is_own(searcher, header)
         earlier_names = header.aliases()
     with changing(db):
-        statement = "DELETE FROM bonuses WHERE url = ?"
-        db.connection.executemany(statement, zip([header.url, *earlier_names]))
+        for url in (header.url, *earlier_names):
+            curation.delete(db.connection, curation.BONUS, url)
         if bonus:
-            db.insert("bonuses", [{"url": header.url, "bonus": bonus}])
+            curation.put(db.connection, curation.BONUS, header.url, bonus)
     return Bonus(header.url, bonus)

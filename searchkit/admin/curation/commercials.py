@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, replace
 from searchkit.config.grammar import read_text
 from searchkit.errors import UsageError
 from searchkit.search.commercials import MOST_WORDS, key_of
+from searchkit.storage import curation
 from searchkit.store.database import CrawlDb
 from searchkit.store.overlay import changing
 
@@ -72,15 +73,13 @@ def _parse(line: str, priced: bool) -> Commercial:
 
 def commercials(tables: sqlite3.Connection, word: str | None) -> list[Commercial]:
     """Return all commercials, or those of one word, each with its odds of being drawn."""
-    rows = tables.execute(
-        "SELECT * FROM commercials WHERE key = coalesce(?, key) ORDER BY key, price DESC, rowid",
-        [None if word is None else key_of(word)],
-    )
+    found = curation.entries(tables, curation.COMMERCIAL, None if word is None else [key_of(word)])
     by_key: defaultdict[str, list[Commercial]] = defaultdict(list)
-    for row in rows:
-        by_key[row["key"]].append(Commercial(row["word"], row["html"], row["price"], row["owner"]))
+    for key, _, (typed, html, price, owner) in found:
+        by_key[key].append(Commercial(typed, html, float(price), owner))
     listed = []
-    for rivals in by_key.values():
+    for _, rivals in sorted(by_key.items()):
+        rivals.sort(key=lambda rival: -rival.price)
         total = sum(rival.price for rival in rivals)
         shares = [rival.price / total if total else 1 / len(rivals) for rival in rivals]
         listed += [
@@ -91,28 +90,21 @@ def commercials(tables: sqlite3.Connection, word: str | None) -> list[Commercial
 
 def add(db: CrawlDb, added: Iterable[Commercial]) -> None:
     """Add commercials. One that is there already gets its new price."""
-    rows = [
-        (
-            key_of(commercial.word),
-            commercial.word,
-            commercial.html,
-            commercial.price,
-            commercial.owner,
-        )
-        for commercial in added
-    ]
+    added = list(added)
     with changing(db):
-        db.connection.executemany("INSERT OR REPLACE INTO commercials VALUES (?, ?, ?, ?, ?)", rows)
+        for new in added:
+            _delete(db, new)
+            value = [new.word, new.html, new.price, new.owner]
+            item = curation.commercial_item(new.html, new.owner)
+            curation.put(db.connection, curation.COMMERCIAL, key_of(new.word), value, item)
 
 
 def remove(db: CrawlDb, removed: Iterable[Commercial]) -> list[Commercial]:
     """Remove these, whatever their price, and return those that were not there."""
-    statement = "DELETE FROM commercials WHERE key = ? AND html = ? AND owner = ?"
     with changing(db):
-        return [
-            commercial
-            for commercial in removed
-            if not db.execute(
-                statement, [key_of(commercial.word), commercial.html, commercial.owner]
-            ).rowcount
-        ]
+        return [commercial for commercial in removed if not _delete(db, commercial)]
+
+
+def _delete(db: CrawlDb, commercial: Commercial) -> int:
+    item = curation.commercial_item(commercial.html, commercial.owner)
+    return curation.delete(db.connection, curation.COMMERCIAL, key_of(commercial.word), item)

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from operator import itemgetter
 from urllib.parse import quote
 
 from searchkit import urls
@@ -13,6 +14,7 @@ from searchkit.logs import printable
 from searchkit.reports import lookup
 from searchkit.search.pins import pin_key
 from searchkit.search.searcher import Searcher
+from searchkit.storage import curation
 from searchkit.store.database import CrawlDb
 from searchkit.store.overlay import changing
 from searchkit.visitors import query_log
@@ -44,13 +46,9 @@ def _key(query: str) -> str:
 
 def pins(tables: sqlite3.Connection, query: str | None) -> list[Pin]:
     """Return all pins, or those of one query."""
-    # The column `request` holds the query as it was typed.
-    rows = tables.execute(
-        "SELECT request, url, contains, title, text FROM pins "
-        "WHERE key = coalesce(?, key) ORDER BY key, rowid",
-        [None if query is None else _key(query)],
-    )
-    return [Pin(query, url, bool(contains), *label) for query, url, contains, *label in rows]
+    found = curation.entries(tables, curation.PIN, None if query is None else [_key(query)])
+    found.sort(key=itemgetter(0))
+    return [Pin(typed, url, *shown) for _, url, (typed, *shown) in found]
 
 
 def pin(db: CrawlDb, typed: Pin, position: int | None) -> Pin:
@@ -60,18 +58,14 @@ def pin(db: CrawlDb, typed: Pin, position: int | None) -> Pin:
     if len(key) > LONGEST_QUERY or len(title) > LONGEST_TITLE or len(text) > LONGEST_TEXT:
         limits = f"{LONGEST_QUERY}, its title {LONGEST_TITLE} and its text {LONGEST_TEXT:,}"
         raise UsageError("the pin is too long", f"its query may have {limits} characters")
-    is_known = db.value("SELECT 1 FROM pins WHERE key = ? AND url = ?", [key, typed.url])
-    url = typed.url if is_known else _address(db, typed.url, is_titled=bool(title))
-    is_new = not db.value("SELECT 1 FROM pins WHERE key = ? AND url = ?", [key, url])
+    pinned = {known.url: known for known in pins(db.connection, typed.query)}
+    url = typed.url if typed.url in pinned else _address(db, typed.url, is_titled=bool(title))
     with changing(db):
-        db.execute(
-            "INSERT INTO pins VALUES (?1, ?2, ?3, ?4, ?5, ?6) "
-            "ON CONFLICT DO UPDATE SET contains = ?4, title = ?5, text = ?6",
-            [key, typed.query, url, typed.contains, title, text],
-        )
+        value = [pinned.get(url, typed).query, bool(typed.contains), title, text]
+        curation.put(db.connection, curation.PIN, key, value, url)
         if position:
             _move(db, key, url, position)
-    if is_new:
+    if url not in pinned:
         days = read_search_config(db.folder).query_log_days
         query_log.note_mending(db.folder, typed.query, typed.contains, url, days)
     return Pin(typed.query, url, typed.contains, title, text)
@@ -79,13 +73,11 @@ def pin(db: CrawlDb, typed: Pin, position: int | None) -> Pin:
 
 def _move(db: CrawlDb, key: str, url: str, position: int) -> None:
     """Pins show in the order of their rows. These go before those of the query's other forms."""
-    rows = db.execute("SELECT url FROM pins WHERE key = ? AND url != ? ORDER BY rowid", [key, url])
-    order = [row[0] for row in rows]
+    pinned = curation.entries(db.connection, curation.PIN, [key])
+    order = [other for _, other, _ in pinned if other != url]
     order.insert(position - 1, url)
-    statement = (
-        "UPDATE pins SET rowid = (SELECT min(rowid) - 1 FROM pins) WHERE key = ? AND url = ?"
-    )
-    db.connection.executemany(statement, [(key, pinned) for pinned in reversed(order)])
+    for address in reversed(order):
+        curation.put_first(db.connection, curation.PIN, key, address)
 
 
 def _address(db: CrawlDb, typed: str, is_titled: bool) -> str:
@@ -104,19 +96,21 @@ def outside(typed: str) -> str:
     names_host = "://" in typed or "." in urls.name_of(url)
     if not (url.startswith(urls.WEB_SCHEMES) and names_host):
         raise UsageError(f"{typed!r} is no web address", "write it like https://example.org/page")
-    return url + f"#{quote(anchor, urls.FRAGMENT_SAFE + '%')}" * bool(anchor and "#" not in url)
+    if not anchor or "#" in url:
+        return url
+    return f"{url}#{quote(anchor, urls.FRAGMENT_SAFE + '%')}"
 
 
 def unpin(db: CrawlDb, query: str, typed: str | None) -> int:
     """Drop one pin, or all of a query's, and return how many were dropped."""
-    key, statement = _key(query), "DELETE FROM pins WHERE key = ? AND url = coalesce(?, url)"
+    key = _key(query)
     with changing(db):
         meant: Sequence[str | None] = lookup.meanings_in(db, typed) if typed else [None]
         with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
             found = searcher.find(typed) if typed else None  # as `a/` stands for `a/index.html`
             meant = [*meant, found.url] if found else meant
         meant = [*meant, typed] if typed else meant
-        count = sum(db.execute(statement, [key, url]).rowcount for url in meant)
+        count = sum(curation.delete(db.connection, curation.PIN, key, url) for url in meant)
     if not count:
         raise NotFound("there is no such pin", "`pin` lists them")
     return count

@@ -14,8 +14,8 @@ from searchkit.layout import IndexFolder
 from searchkit.logs import as_datetime
 from searchkit.reports import lookup
 from searchkit.search.searcher import Searcher
-from searchkit.storage import databases
-from searchkit.store import crawl_status, overlay, rejections, removals, sources
+from searchkit.storage import curation, databases
+from searchkit.store import changes, crawl_status, overlay, rejections, sources
 from searchkit.store.database import CrawlDb
 from searchkit.store.sources import SourceRecord
 from searchkit.visitors.proposals_db import Visitors
@@ -137,7 +137,7 @@ def judge(db: CrawlDb, typed: str, verdict: str) -> list[str]:
         else:
             rejections.drop_lifted_refusals(db)
     if verdict == REJECTED:
-        if removals.has_unerased(db):
+        if changes.is_due(db, changes.ERASE):
             removal.erase(db)
         withdraw_finished(db)
     elif revived := {
@@ -152,13 +152,13 @@ def reopen(db: CrawlDb, typed: str) -> list[str]:
     """Take back the verdict on a proposal, which then waits again. What it let in leaves."""
     chosen = _reopened_with(db, _select(db, typed, CONFIRMED))
     with overlay.changing(db):
-        statement = "DELETE FROM verdicts WHERE url = ?"
-        db.connection.executemany(statement, ([proposal.url] for proposal in chosen))
+        for proposal in chosen:
+            curation.delete(db.connection, curation.VERDICT, proposal.url)
         rejections.drop_lifted_refusals(db)
         for source in (proposal.source for proposal in chosen):
             if source and not source.options.get("untrusted"):
                 rejections.take_out(db, source)
-    if removals.has_unerased(db):
+    if changes.is_due(db, changes.ERASE):
         removal.erase(db)
     with Visitors(db.folder, create=True) as visitors:
         visitors.restore({proposal.url: proposal.time for proposal in chosen})
@@ -186,7 +186,7 @@ def _reopened_with(db: CrawlDb, named: list[_ProposalState]) -> list[_ProposalSt
 def waiting(folder: IndexFolder) -> list[str]:
     """Return the proposals that have no verdict. The web's user can read that too."""
     with overlay.curated_tables(folder) as tables:
-        judged = {url for (url,) in tables.execute("SELECT url FROM verdicts")}
+        judged = {url for url, _, _ in curation.entries(tables, curation.VERDICT)}
     return [url for url in _proposed(folder) if url and url not in judged]
 
 

@@ -8,6 +8,7 @@ from searchkit.errors import NotFound, UsageError
 from searchkit.logs import printable
 from searchkit.search.commercials import key_of
 from searchkit.search.query.stand_ins import LONGEST_RUN
+from searchkit.storage import curation
 from searchkit.store.database import CrawlDb
 from searchkit.store.overlay import changing
 from searchkit.visitors import query_log
@@ -32,16 +33,13 @@ def key_of_group(names: Iterable[str]) -> str:
 
 
 def groups(tables: sqlite3.Connection) -> list[list[str]]:
-    return [
-        words.split("\n") for (words,) in tables.execute("SELECT words FROM synonyms ORDER BY key")
-    ]
+    return [names for _, _, names in sorted(curation.entries(tables, curation.SYNONYMS))]
 
 
 def add(db: CrawlDb, names: Iterable[str]) -> list[str]:
     group = group_of(names)
     with changing(db):
-        row = [key_of_group(group), "\n".join(group)]
-        db.execute("INSERT OR REPLACE INTO synonyms VALUES (?, ?)", row)
+        curation.put(db.connection, curation.SYNONYMS, key_of_group(group), group)
     days = read_search_config(db.folder).query_log_days
     for name in group:
         query_log.note_mending(db.folder, name, True, "", days)
@@ -50,5 +48,5 @@ def add(db: CrawlDb, names: Iterable[str]) -> list[str]:
 
 def remove(db: CrawlDb, names: Iterable[str]) -> None:
     with changing(db):
-        if not db.execute("DELETE FROM synonyms WHERE key = ?", [key_of_group(names)]).rowcount:
+        if not curation.delete(db.connection, curation.SYNONYMS, key_of_group(names)):
             raise NotFound("there is no such group", "`synonyms` lists them")

@@ -70,7 +70,8 @@ def run(index: Index, args: Namespace) -> int:
         pages = counted(len(dropped), "page")
         for rule in (idle := index.idle_rules()):
             console.warn(args, rule)
-        console.say(args, f"{'The configuration is sound. ' * (not idle)}It would drop {pages}.")
+        verdict = "" if idle else "The configuration is sound. "
+        console.say(args, f"{verdict}It would drop {pages}.")
         return int(bool(idle))
     if args.forget:
         with console.progress_bar(args) as progress:

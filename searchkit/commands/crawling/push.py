@@ -41,6 +41,7 @@ def run(index: Index, args: Namespace) -> int:
         if pushed.indexed
         else f"{pushed.url} is not in the index: {pushed.why}."
     )
-    message += f"\n{pushed.closed}" * bool(pushed.closed)
+    if pushed.closed:
+        message += f"\n{pushed.closed}"
     console.done(args, message, **vars(pushed), indexed=pushed.indexed)
     return 0 if pushed.indexed or pushed.reason == "not_found" else 1

@@ -75,7 +75,7 @@ def conclude(args: Namespace, report: CrawlReport) -> int:
             [(omission.url, omission.why) for omission in report.left_out],
             ("left out", "why"),
         )
-        console.say(args, "… and more: `why` lists them all.\n" * report.more_left_out)
+        console.say(args, "… and more: `why` lists them all.\n" if report.more_left_out else "")
     outcomes = [(count, reason, REASONS[reason]) for reason, count in report.outcomes.items()]
     console.table(args, outcomes, ("pages", "outcome", ""))
     if report.parameters:

@@ -40,6 +40,6 @@ def run(index: Index, args: Namespace) -> int:
         if pages and not console.confirm(args, f"Remove {counted(len(pages), 'page')}?"):
             return 1
     removal = index.remove(args.url, prefix=args.prefix, block=args.block)
-    blocked = f", and blocked {removal.url}{'…' * args.prefix}" * args.block
+    blocked = f", and blocked {removal.url}{'…' if args.prefix else ''}" if args.block else ""
     message = f"Removed {counted(len(removal.removed), 'page')}{blocked}."
     return console.done(args, message, **vars(removal))

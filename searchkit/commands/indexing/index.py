@@ -59,7 +59,9 @@ def add_semantic_option(parser: Parser) -> None:
 
 def describe(publication: Publication) -> str:
     pages = counted(publication.documents, "page")
-    embedded = f" Embedded {counted(publication.embedded, 'passage')}." * bool(publication.embedded)
+    embedded = (
+        f" Embedded {counted(publication.embedded, 'passage')}." if publication.embedded else ""
+    )
     if not publication.published:
         return f"The index is up to date, with {pages}.{embedded}"
     return (

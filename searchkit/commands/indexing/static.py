@@ -33,7 +33,8 @@ def run(index: Index, args: Namespace) -> int:
         (search.unmarked, "without data-pagefind-body, which others have"),
         (search.unreachable, "from folders that have no address on the web"),
     ):
-        lines += [f"Left out {counted(count, 'page')} {why}."] * bool(count)
+        if count:
+            lines.append(f"Left out {counted(count, 'page')} {why}.")
     way = os.path.relpath(search.folder, args.site) if args.site else ".."
     way = os.path.basename(search.folder) if way.startswith("..") else way
     lines.append(f'Your pages need: <script src="/{way}/instant.js" defer></script>')

@@ -68,11 +68,14 @@ def _rows(health: Health) -> list[tuple[str, str]]:
         ("health", counted(len(health.problems), "problem") if health.problems else "good"),
         *((name, f"{count:,}") for name, count in counts.items() if count is not None),
         *(
-            ("publisher", f"{name}{' (this machine)' * (name == health.publisher)}: {count:,}")
+            (
+                "publisher",
+                f"{name}{' (this machine)' if name == health.publisher else ''}: {count:,}",
+            )
             for name, count in health.publishers.items()
         ),
-        ("published", published + "; paused until the next `index`" * health.paused),
-        *[("meaning", health.meaning or "")] * bool(health.meaning),
+        ("published", published + ("; paused until the next `index`" if health.paused else "")),
+        *([("meaning", health.meaning or "")] if health.meaning else []),
         ("last crawl", _age(health.crawled)),
         *(("held back", hold) for hold in health.held),
         *(("closed", str(closed)) for closed in health.closed),

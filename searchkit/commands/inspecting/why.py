@@ -32,7 +32,7 @@ def run(index: Index, args: Namespace) -> int:
 
 def _print(args: Namespace, found: Explanation) -> None:
     if found.reason == "indexed":
-        verdict = f"is in the index{f' ({found.detail})' * bool(found.detail)}"
+        verdict = f"is in the index ({found.detail})" if found.detail else "is in the index"
     elif found.indexed and found.reason in TEXTLESS:
         verdict = f"is in the index by its title only: {found.why}"
     elif found.indexed:
@@ -52,7 +52,7 @@ def _print(args: Namespace, found: Explanation) -> None:
         "failing since": [console.plain(found.failing_since)],
         "readers": found.readers,
         "sources": found.sources,
-        "reached by": [f"{'→ ' * bool(at)}{url}" for at, url in enumerate(path)],
+        "reached by": [f"→ {url}" if at else url for at, url in enumerate(path)],
         "linked from": [] if found.indexed else found.linked_from,
     }
     console.print_facts(args, {name: list(filter(None, values)) for name, values in facts.items()})

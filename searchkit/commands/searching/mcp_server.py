@@ -77,6 +77,6 @@ def server_for(index: Index, user: str | None) -> MCPServer:
         """
         with _told_to_the_client():
             text = index.read(url, section=section, page=page, as_user=user)
-        return vars(text) | {"sections": list(map(vars, text.sections)) * (page == 1)}
+        return vars(text) | {"sections": list(map(vars, text.sections)) if page == 1 else []}
 
     return server

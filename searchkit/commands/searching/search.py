@@ -144,7 +144,9 @@ def _print(args: Namespace, answer: Answer) -> None:
 
 def _print_result(number: int, result: Result) -> None:
     title = _with_delimiters(result.title, result.highlights["title"])
-    remarks = " (pinned)" * result.pinned + " (by meaning)" * result.by_meaning
+    remarks = " (pinned)" if result.pinned else ""
+    if result.by_meaning:
+        remarks += " (by meaning)"
     print(f"{number:>2}. {_coloured(title)}{remarks}")
     print(INDENT + console.styled((result.section or result).url, "32"))
     if result.section and result.section.title:

@@ -134,9 +134,9 @@ class GuardedAdapter(HTTPAdapter):
     """
 
     def __init__(self, connections: int, ca_file: str) -> None:
-        self._tls = network.tls_context(ca_file)
-        self._tls.load_default_certs()
-        self._tls.load_verify_locations(requests.utils.DEFAULT_CA_BUNDLE_PATH)
+        self._tls = network.tls_context(ca_file, loads_system=False)
+        self._loading = threading.Lock()
+        self._has_authorities = False
         super().__init__(pool_connections=OPEN_HOSTS, pool_maxsize=connections)
 
     def init_poolmanager(self, *arguments: Any, **options: Any) -> None:
@@ -148,8 +148,17 @@ class GuardedAdapter(HTTPAdapter):
         manager.pool_classes_by_scheme = _POOLS
         return manager
 
-    def cert_verify(self, *_: Any, **__: Any) -> None:
-        """Do nothing: our TLS context verifies, and requests would reload it per connection."""
+    def cert_verify(self, conn: Any, url: str, *_: Any, **__: Any) -> None:
+        """Load the public authorities once, when they are needed. That takes a fifth of a second.
+
+        Our TLS context verifies. requests would load them again for each connection.
+        """
+        if url.startswith("https:") or conn.proxy:
+            with self._loading:
+                if not self._has_authorities:
+                    self._tls.load_default_certs()
+                    self._tls.load_verify_locations(requests.utils.DEFAULT_CA_BUNDLE_PATH)
+                    self._has_authorities = True
 
 
 class Session(requests.Session):

@@ -61,7 +61,8 @@ def _group_of(token: str, lines: list[tuple[str, str]]) -> list[tuple[str, str]]
             is_ours = (in_heading and is_ours) or bool(agent and agent[0] == token)
             is_named, in_heading = is_named or is_ours, True
         elif key in ("allow", "disallow", "crawldelay"):
-            rules += [(key, value)] * is_ours
+            if is_ours:
+                rules.append((key, value))
             in_heading = False
     return rules if is_named else None
 

@@ -200,7 +200,7 @@ def walk(folder: Folder) -> Iterator[tuple[str, Decision]]:
                     ),
                 )
             elif entry.name in errors and (entry.is_file() or _holds_one_page(entry.path)):
-                yield url + "/index.html" * entry.is_dir(), Decision("error_page")
+                yield url + ("/index.html" if entry.is_dir() else ""), Decision("error_page")
             elif entry.is_dir(follow_symlinks=False):
                 # A link to a folder inside is left alone: its files are found where they are.
                 waiting.append((entry.path, url + "/", depth + 1))

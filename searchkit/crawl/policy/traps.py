@@ -75,6 +75,7 @@ class Budget:
 
     def spend(self, url: str, new_links: int, echo: bool) -> None:
         if not new_links:
-            self.spent += LEAF_COST * bool(_DATED.search(urls.path_of(url)))
+            if _DATED.search(urls.path_of(url)):
+                self.spent += LEAF_COST
         else:
             self.spent += ECHO_COST * new_links if echo else 1

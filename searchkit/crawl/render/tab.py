@@ -152,7 +152,8 @@ class Tab:
             before, now = now, time.monotonic()
             pending = [request for request in self._requests if not request.done()]
             is_paced = bool(pending) and not any(request.running() for request in pending)
-            deadline += (now - before) * is_paced
+            if is_paced:
+                deadline += now - before
             if state.get("text") != text or is_paced:
                 text, changed = state.get("text"), now
             if pending:

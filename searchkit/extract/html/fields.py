@@ -178,7 +178,9 @@ class _Page:
             node = next(filter(None, map(node.get, keys)), None)
         if steps or isinstance(node, bool) or not isinstance(node, str | int | float):
             return []
-        return [str(node)] if is_address else [unescape(str(node))] * ("://" not in str(node))
+        if is_address:
+            return [str(node)]
+        return [] if "://" in str(node) else [unescape(str(node))]
 
 
 def _split(texts: list[str]) -> list[str]:

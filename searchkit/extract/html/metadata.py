@@ -100,7 +100,7 @@ def readers_in(text: str) -> list[str]:
     """Return the names in a list. One with a space is written in quotes."""
     names = re.findall(r'(@?)"([^"]*)"|([^\s,]+)', normalize("NFC", text))
     # A list that names nobody must not pass for no list.
-    return sorted(set(map("".join, names)) - {""}) or [","] * bool(text.strip())
+    return sorted(set(map("".join, names)) - {""}) or ([","] if text.strip() else [])
 
 
 def robots_directives(text: str) -> list[str]:

@@ -81,7 +81,8 @@ class Notes:
         stated = stated_value(tag, attributes, not _ADDRESS_NAMES.isdisjoint(names))
         is_item = "itemscope" in attributes
         kind = attributes.get("itemtype", "").rpartition("/")[2].lower()
-        self._open_items += [{}] * is_item
+        if is_item:
+            self._open_items.append({})
 
         def end(text: str, headlines_now: int) -> None:
             value: object = stated or text

@@ -7,6 +7,7 @@ from lxml import etree
 from lxml.cssselect import CSSSelector
 
 from searchkit.core.walker import Walker, walk_tree
+from searchkit.errors import Error
 from searchkit.extract.format import ReadOptions
 from searchkit.extract.html import pagefind
 from searchkit.extract.html.rules import CHOSEN_BY_RULE, OPT_OUT, Rules
@@ -23,6 +24,14 @@ _TROUBLE = re.compile(r"tag mismatch|depth")
 MOST_PROBLEMS = 100  # that libxml2 reports
 _OPTIONS: dict[str, Any] = {"encoding": "utf-8", "huge_tree": True, "collect_ids": False}
 LARGEST_TREE = 8 << 20  # bytes of markup
+
+OLDEST_LIBXML2 = (2, 14)  # before it, HTML5's entities stay undecoded
+
+if etree.LIBXML_VERSION < OLDEST_LIBXML2:
+    raise Error(
+        "this lxml has a libxml2 before 2.14, which cannot read HTML5",
+        "run `pip install --force-reinstall --only-binary lxml lxml`, for lxml's own wheel",
+    )
 
 
 def walk(markup: bytes, options: ReadOptions, walker: Walker, is_marked: bool) -> Any:

@@ -70,7 +70,8 @@ class Builder:
         target = urls.resolve(self.original.url, href)
         if target and target != self.original.url:
             link = self.document.links.setdefault(target, Link(follow=True))
-            link.texts = link.texts or [one_line(text)[:120]] * bool(text.strip())
+            if text.strip() and not link.texts:
+                link.texts = [one_line(text)[:120]]
 
     def add_document(self, part: Document) -> None:
         for text, kind in zip(part.blocks, part.kinds, strict=True):
@@ -81,7 +82,9 @@ class Builder:
         is_text = isinstance(markup, str)
         body = markup.encode(errors="replace") if isinstance(markup, str) else markup
         page = replace(
-            self.original, body=body, content_type="text/html" + "; charset=utf-8" * is_text
+            self.original,
+            body=body,
+            content_type="text/html; charset=utf-8" if is_text else "text/html",
         )
         part = read_html(page, ReadOptions(self.options.most_letters))
         for target, link in part.links.items() if has_links else ():
@@ -102,7 +105,7 @@ class Builder:
         """Take the file's properties."""
         document = self.document
         document.title = one_line(title) if is_title(one_line(title)) else ""
-        document.authors = [one_line(author)[:200]] * bool(author.strip())
+        document.authors = [one_line(author)[:200]] if author.strip() else []
         document.modified = parse_date(date)
         document.description = one_line(subject)[:LONGEST_DESCRIPTION]
         document.keywords = one_line(keywords)[:LONGEST_DESCRIPTION]

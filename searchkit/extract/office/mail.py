@@ -66,7 +66,7 @@ def _header(message: EmailMessage, name: str) -> str:
         Original(
             "",
             part.encode("latin-1") if isinstance(part, str) else part,
-            f"text/plain; charset={charset}" * bool(charset),
+            f"text/plain; charset={charset}" if charset else "",
         ).plain_text()
         for part, charset in parts
     )
@@ -97,7 +97,7 @@ def _add_part(builder: Builder, part: MIMEPart, name: str) -> None:
     )
     if not isinstance(body, bytes) or builder.options.read_part is None:
         return
-    charset = f"; charset={part.get_content_charset()}" * bool(part.get_content_charset())
+    charset = f"; charset={part.get_content_charset()}" if part.get_content_charset() else ""
     try:
         found = builder.options.read_part(
             replace(outer, url=address, body=body, content_type=kind + charset, file_name="")

@@ -112,6 +112,21 @@ def _with_value(cell: Cell, value: Value | None, key: str) -> Cell:
     return value if isinstance(value, str) else [value]
 
 
+def _special_among(cells: Sequence[Any], is_delimited: bool) -> list[int]:
+    """Return where the cells stand that are more than a plain text. CSV's are stripped texts."""
+    if is_delimited and _NULLS.isdisjoint(cells):
+        return [at for at, cell in enumerate(cells) if "\\" in cell or cell[:1] in _OPENINGS]
+    return [
+        at
+        for at, cell in enumerate(cells)
+        if type(cell) is not str
+        or cell[:1] in _OPENINGS
+        or cell in _NULLS
+        or "\\" in cell
+        or cell.strip() != cell
+    ]
+
+
 class Flattener:
     """Makes rows flat: `{"size": {"cm": 3}}` has the column `size.cm`."""
 
@@ -128,15 +143,7 @@ class Flattener:
             name = str(written)
             special: Sequence[int] = range(len(cells))
             if key_of(name) not in columns and not _has_parts(name):
-                special = [
-                    at
-                    for at, cell in enumerate(cells)
-                    if type(cell) is not str
-                    or cell[:1] in _OPENINGS
-                    or cell in _NULLS
-                    or "\\" in cell
-                    or cell.strip() != cell
-                ]
+                special = _special_among(cells, is_delimited)
             if len(special) < len(cells):
                 self._note_name(name, 0)
                 column = columns[key_of(name)] = list(cells)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
-from itertools import chain, compress
+from itertools import chain
 from operator import mul
 from typing import cast
 
@@ -30,6 +30,7 @@ _TIME = re.compile(
     r"(?:created|updated|modified|lastmod|published|released|starts?|ends?|expires|expiry|deadline)"
     r"(?: time| gmt| utc)?"
 )
+_PLAIN_NUMBER = re.compile(r"0|[1-9][0-9]{0,14}")
 _WHOLE = re.compile(r"-?[0-9]+(?:[.,]0)?")
 
 
@@ -111,9 +112,16 @@ class Survey:
         texts = cast(list[str], list(counts)) if is_all_text else list(map(as_text, counts))
         self.has_strings = self.has_strings or str in map(type, counts)
         self._note_texts(texts, list(counts.values()))
+        are_plain = is_all_text and all(map(_PLAIN_NUMBER.fullmatch, texts))  # as most ids are
         if self._is_patient or not self.numbers.is_hopeless():
-            self.numbers.note(counts, self.numbers_in, place_of)
-        if self._is_patient or not self.dates.is_hopeless():
+            if are_plain:
+                self.numbers.read += counts.total()
+            else:
+                self.numbers.note(counts, self.numbers_in, place_of)
+        if are_plain and self.dates.first_odd and not self.is_time:
+            self.dates.odd += counts.total() - counts["0"]
+            self.dates.has_codes = self.dates.has_codes or texts != ["0"]
+        elif self._is_patient or not self.dates.is_hopeless():
             del counts["0"], counts[0]
             self.dates.note(counts, lambda value: self.dates_in(as_text(value)), place_of)
 
@@ -128,13 +136,11 @@ class Survey:
         self.is_whole = self.is_whole and all(map(_WHOLE.fullmatch, texts))
         if max(lengths) < privacy.SHORTEST_SECRET:
             return
-        for text, count in compress(
-            zip(texts, counts, strict=True), map(privacy.may_be_internal, texts)
-        ):
-            if privacy.SHORTEST_SECRET <= len(text) <= privacy.LONGEST_SECRET:
-                if self.key not in IMAGES and (
-                    secret := privacy.secret_in(text)
-                ):  # those are signed
+        for text, count in zip(texts, counts, strict=True):
+            is_like_one = privacy.SHORTEST_SECRET <= len(text) <= privacy.LONGEST_SECRET
+            if is_like_one and privacy.may_be_internal(text):
+                secret = "" if self.key in IMAGES else privacy.secret_in(text)  # those are signed
+                if secret:
                     self.secret, self._secrets = secret, self._secrets + count
                 if doubtful := privacy.doubtful_in(text):
                     self.doubtful, self._doubts = doubtful, self._doubts + count

@@ -7,9 +7,10 @@ import marshal
 import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from hashlib import blake2b
-from itertools import compress, repeat
+from itertools import chain, compress, filterfalse, repeat
 from typing import NamedTuple
+
+from xxhash import xxh3_64_digest
 
 from searchkit.extract.html.metadata import readers_in
 from searchkit.extract.rows import privacy, shops
@@ -129,7 +130,8 @@ class Table:
         texts = list(map(texts_of, chunk.columns.values()))
         largest = self._limits.largest_row
         try:
-            if sum(len("".join(column).encode()) for column in texts) <= largest:
+            beyond_ascii = map(str.encode, filterfalse(str.isascii, chain.from_iterable(texts)))
+            if sum(map(len, chain(beyond_ascii, *texts))) <= largest:
                 return
         except UnicodeEncodeError:
             pass  # the row is found below
@@ -236,9 +238,9 @@ class Table:
             rows = map("\0".join, zip(addresses, *texts, strict=True))
             for at, (url, row) in enumerate(zip(addresses, rows, strict=True), number * CHUNK_ROWS):
                 if self.public.get(url) == at:
-                    yield url, blake2b(row.encode(), digest_size=FINGERPRINT_SIZE).digest()
+                    yield url, xxh3_64_digest(row.encode())
                 elif url in self.left_out and self._hidden_numbers[url] == at:
-                    yield url, blake2b(b"\0" + row.encode(), digest_size=FINGERPRINT_SIZE).digest()
+                    yield url, xxh3_64_digest(b"\0" + row.encode())
 
     @property
     def usual_size(self) -> int:

@@ -132,7 +132,8 @@ def dates_in(text: str) -> dict[str, str]:
 
 def _with_time(day: date, time: str) -> str:
     if clock := re.fullmatch(r"(\d+):(\d\d)(?::(\d\d))? ?([AP])M", time, re.I):
-        time = f"{int(clock[1]) % 12 + 12 * (clock[4] in 'Pp')}:{clock[2]}:{clock[3] or '00'}"
+        hour = int(clock[1]) % 12 + (12 if clock[4] in "Pp" else 0)
+        time = f"{hour}:{clock[2]}:{clock[3] or '00'}"
     padded = re.sub(r"^(?=\d:)", "0", time.removesuffix(" UTC")) or "00:00"
     moment = datetime.fromisoformat(f"{day}T{padded.replace(' ', '')}")
     return _in_iso(moment.astimezone(UTC) if moment.tzinfo else moment)

@@ -1,7 +1,8 @@
 """Hands a batch of documents to the inverter, and makes their stored parts."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
+from typing import Any
 
 import orjson
 
@@ -17,22 +18,21 @@ from searchkit.storage import packing
 _kept = threading.local()  # the inverter, which remembers words from one batch to the next
 
 
-def invert(
-    entries: Iterable[IndexEntry], take: Callable[[IndexEntry, list[bytes]], None]
-) -> list[bytes]:
-    """Return the entries' run. `take` gets each entry with its parts: see documents.py."""
+def invert(entries: Sequence[IndexEntry]) -> tuple[list[bytes], list[list[bytes]]]:
+    """Return the entries' run, and each one's parts: see documents.py.
+
+    Each step takes all entries before the next begins, so that its tables stay in the cache.
+    """
     inverter = vars(_kept).pop("inverter", None) or Inverter(Weights(), Language, keys.value_key)
-    for entry in entries:
-        take(entry, _parts(entry, inverter))
+    cuts = [cut(entry.header.title, entry.kinds, entry.shown, entry.anchors) for entry in entries]
+    found = list(map(inverter.add, entries, (lengths for _, lengths in cuts)))
     run = inverter.finish()
     _kept.inverter = inverter  # not after a failure, which leaves half a batch in it
-    return run
+    return run, list(map(_parts, entries, (passages for passages, _ in cuts), found))
 
 
-def _parts(entry: IndexEntry, inverter: Inverter) -> list[bytes]:
-    passages, lengths = cut(entry.header.title, entry.kinds, entry.shown, entry.anchors)
-    entry.header.passages = len(passages)
-    starts, offsets, referrers = inverter.add(entry, lengths)
+def _parts(entry: IndexEntry, passages: list[bytes], found: tuple[Any, ...]) -> list[bytes]:
+    entry.header.passages, (starts, offsets, referrers) = len(passages), found
     extras = [sorted(entry.keywords.get("aliases", ())), referrers, entry.columns]
     if entry.quotes or entry.copies:
         extras.append({schema.QUOTES: list(map(vars, entry.quotes)), schema.COPIES: entry.copies})

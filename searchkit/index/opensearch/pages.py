@@ -18,8 +18,8 @@ _FIELD_NAMES = list(schema.NUMBER_OF)
 
 
 def page_source(page: IndexEntry, publisher: str, popularity: int) -> Json:
-    parts: list[bytes] = []
-    header, merger = page.header, Merger([invert([page], lambda _, own: parts.extend(own))], 0)
+    run, (parts,) = invert([page])
+    header, merger = page.header, Merger([run], 0)
     blocks = [data for _, data in merger]
     dictionary, prefix = (
         Dictionary(merger.root(), blocks.__getitem__),

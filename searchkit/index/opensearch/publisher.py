@@ -1,14 +1,16 @@
 """Finds or makes the name under which this machine publishes, and its folder's id."""
 
+import os
 import re
 import secrets
+from contextlib import suppress
 from hashlib import sha1
 from pathlib import Path
 
 from searchkit.config.storage import NAME, StorageConfig
 from searchkit.errors import ConfigError
 from searchkit.layout import IndexFolder, write_text
-from searchkit.storage import files, locks
+from searchkit.storage import files
 
 
 def known_publisher(folder: IndexFolder, config: StorageConfig) -> str:
@@ -43,10 +45,11 @@ def folder_id(folder: IndexFolder) -> str:
 def _draw_once(folder: IndexFolder, name: str) -> Path:
     """Return the path of a file with a random token, creating it if it is missing."""
     path = Path(folder.file(name))
-    with locks.held(folder.file("publisher.lock")):
-        if not path.exists():
-            draft = path.with_suffix(".tmp")
-            write_text(str(draft), secrets.token_hex(6) + "\n")
-            files.sync(draft)
-            draft.replace(path)
+    if not path.exists():
+        draft = path.with_suffix(f".{secrets.token_hex(4)}.tmp")
+        write_text(str(draft), secrets.token_hex(6) + "\n")
+        files.sync(draft)
+        with suppress(FileExistsError):  # another was quicker
+            os.link(draft, path)
+        draft.unlink()
     return path

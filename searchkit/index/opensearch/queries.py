@@ -109,7 +109,8 @@ def _holding(holding: Holding) -> Json:
     for shared, names in languages.items():
         if shared:
             either = any_of(_in_fields(holding.fields, shared))
-            parts.append(all_of([either, *[among("stemmer", names)] * (len(languages) > 1)]))
+            in_languages = [among("stemmer", names)] if len(languages) > 1 else []
+            parts.append(all_of([either, *in_languages]))
     return any_of(parts)
 
 
@@ -154,7 +155,9 @@ def _in_field(field: str, runs: Sequence[Sequence[str]]) -> list[Json]:
             queries.append({"match_phrase_prefix": {field: open_ended}})
         else:
             queries.append({"prefix": {field: text[:-1]}})
-    return queries + [among(field, terms)] * bool(terms)
+    if terms:
+        queries.append(among(field, terms))
+    return queries
 
 
 def starting(field: str, prefix: str) -> Json:

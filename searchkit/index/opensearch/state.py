@@ -11,6 +11,7 @@ from searchkit.index.opensearch.cluster import Cluster, Json, Refused
 from searchkit.index.opensearch.mapping import OVERLAY, SUMMARY
 from searchkit.index.overlay import Overlay
 from searchkit.storage import databases, formats
+from searchkit.storage.overlays import in_newest_format
 
 MOST_NOTES = 10_000
 
@@ -71,8 +72,9 @@ def merged_overlay(notes: list[Json]) -> Overlay:
             publisher = note["publisher"]
             connection = sqlite3.connect(":memory:", check_same_thread=False)
             connection.deserialize(b64decode(note["file"]))
-            formats.check_version(connection, f"{publisher}'s overlay", formats.OVERLAY)
-            connections[publisher] = connection
+            if not formats.of(connection):
+                raise sqlite3.DatabaseError("it has no format version")
+            connections[publisher] = in_newest_format(connection, f"{publisher}'s overlay")
         summaries = (note for note in notes if note["kind"] == SUMMARY)
         return Overlay(connections, {note["publisher"]: note["summary"] for note in summaries})
     except databases.DAMAGE as error:

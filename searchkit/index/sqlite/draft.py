@@ -7,16 +7,16 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
 from itertools import starmap
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import orjson
 
 from searchkit.core.buffers import pack_rising, sealed
 from searchkit.core.merging import Merger
 from searchkit.index.build.analysing import invert
-from searchkit.index.build.entries import IndexEntry, new_entry
+from searchkit.index.build.entries import new_entry
 from searchkit.index.build.site import Order
 from searchkit.index.feed import counts_in_summary
 from searchkit.index.sqlite import segment
@@ -26,26 +26,23 @@ from searchkit.storage import databases, formats
 TALLIED = ("language", "type", "host")
 
 
-@dataclass
-class Batch:
+class Batch(NamedTuple):
     """What a worker makes of some documents."""
 
-    blocks: list[tuple[int, bytes]] = field(default_factory=list)  # sealed
-    tallied: Counter[tuple[str, ...]] = field(default_factory=Counter)  # by their columns' values
-    run: list[bytes] = field(default_factory=list)
-
-    def add(self, entry: IndexEntry, parts: list[bytes]) -> None:
-        header = entry.header
-        self.blocks += _sealed(
-            enumerate([orjson.dumps(header.row()[1:]), *parts], header.id << segment.PART_BITS)
-        )
-        self.tallied[header.language, header.type, header.host] += 1
+    blocks: list[tuple[int, bytes]]  # sealed
+    tallied: Counter[tuple[str, ...]]  # by their columns' values
+    run: list[bytes]
 
 
 def batch_of(orders: list[Order]) -> Batch:
-    batch = Batch()
-    batch.run = invert(starmap(new_entry, orders), batch.add)
-    return batch
+    entries = list(starmap(new_entry, orders))
+    run, parts = invert(entries)
+    headers, blocks = [entry.header for entry in entries], []
+    for header, stored in zip(headers, parts, strict=True):
+        stored.insert(0, orjson.dumps(header.row()[1:]))
+        for number, data in enumerate(stored, header.id << segment.PART_BITS):
+            blocks.append((number, sealed(number, data)))
+    return Batch(blocks, Counter(map(attrgetter(*TALLIED), headers)), run)
 
 
 def _sealed(blocks: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:

@@ -16,7 +16,7 @@ from searchkit.errors import OlderFormat
 from searchkit.index import keys
 from searchkit.index.conditions import Among, AnyOf, At, Keyword
 from searchkit.index.documents import DocumentHeader, StoredDocument
-from searchkit.index.overlay import Removal, covered_by
+from searchkit.index.overlay import Removal, applied_by, covered_by
 from searchkit.index.sqlite import generations, segment
 from searchkit.index.sqlite.draft import Draft
 from searchkit.index.sqlite.reader import open_segment
@@ -25,6 +25,7 @@ from searchkit.index.sqlite.selecting import Selector
 from searchkit.layout import IndexFolder
 from searchkit.storage import databases
 from searchkit.storage.formats import NewerFormat
+from searchkit.storage.overlays import REMOVED
 
 
 def erase(folder: IndexFolder, removals: Sequence[Removal]) -> bool:
@@ -66,7 +67,8 @@ class _File:
     def erase(self, folder: IndexFolder, removals: Sequence[Removal]) -> None:
         """Write a copy of the file, and take its path, if a later removal bears on it."""
         source = self.source
-        later = [removal for removal in removals if removal.serial > source.summary["erased"]]
+        applied = applied_by(source.summary, REMOVED)
+        later = [removal for removal in removals if removal.serial > applied]
         covered = self._documents(self.selector.documents(covered_by(later)))
         self.erased = [document for document in covered if document.id >= source.first]
         if self.erased or any(file.path.name != name for file, name in self._by_old_name()):

@@ -51,7 +51,7 @@ class SqliteWriter:
     def differences(self, feed: Feed) -> Differences:
         gone, coming, changed = array("q"), array("q"), 0
         with self._live() as live:
-            urls = feed.changed_since(live.summary.get("journal"))
+            urls = feed.changed_since(live.summary.get("position"))
             if urls is None:
                 dropped = (url for url in _addresses(live) if not feed.version_at(url))
                 urls = chain(feed.addresses(), dropped)

@@ -100,7 +100,7 @@ class BlockFinder:
         """Return a bonus for a block that opens a section or a row which the query names."""
         kind, text = passage.kinds[block], passage.blocks[block]
         if kind == kinds.CODE:
-            return 0.5 * (has_all and self.query in names.names_in_code(text))
+            return 0.5 if has_all and self.query in names.names_in_code(text) else 0
         named = []
         if has_all:
             named = (names.names_in_heading if kind in kinds.HEADINGS else names.names_in_term)(
@@ -111,4 +111,4 @@ class BlockFinder:
         if self.query in named:
             return 3
         keys = (names.name_key(self.analyser.terms_in(name), self.stop_terms) for name in named)
-        return 2 * bool(self.name_key and self.name_key in keys)
+        return 2 if self.name_key and self.name_key in keys else 0

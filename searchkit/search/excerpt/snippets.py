@@ -87,8 +87,9 @@ def _fragments(
                 text, marks = _marked(highlighter, ("", passage.blocks[block], offsets))
                 if any(mark[2] is term for mark in marks):
                     at = _first_of(marks, term)
-                    start = text.find(" ", at - FRAGMENT // 2, at) + 1 if at > FRAGMENT // 2 else 0
-                    start = start or max(at - FRAGMENT // 3, 0) * (at > FRAGMENT // 2)
+                    start = 0
+                    if at > FRAGMENT // 2:
+                        start = text.find(" ", at - FRAGMENT // 2, at) + 1 or at - FRAGMENT // 3
                     found.append(
                         ((number, block, start), _cut(text, marks, start, length=FRAGMENT))
                     )
@@ -99,7 +100,7 @@ def _fragments(
 def _joined(fragments: list[tuple[Place, Marked]]) -> Marked:
     text, marks = fragments[0][1]
     for _, (piece, of_piece) in fragments[1:]:
-        text = text.removesuffix(" …") + " " + "… " * (not piece.startswith("… "))
+        text = text.removesuffix(" …") + (" " if piece.startswith("… ") else " … ")
         text, marks = text + piece, marks + _moved(of_piece, len(text))
     return text, marks
 

@@ -39,7 +39,9 @@ class Lexicon:
             words += [word for language in main for word in stop_words(language)]
         self.stop_words = frozenset(map(analysis.lower, words))
         self._stop_terms: dict[str, frozenset[str]] = {}
-        self.filler = frozenset(map(analysis.lower, FILLER.split() * config.built_in_stop_words))
+        self.filler = frozenset(
+            map(analysis.lower, FILLER.split() if config.built_in_stop_words else [])
+        )
         # These two last for one search.
         self._expansions: dict[str, list[str]] = {}
         self._divided: dict[str, list[str]] = {}

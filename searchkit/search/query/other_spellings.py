@@ -60,14 +60,20 @@ class _Spellings:
 
     def of_several(self, run: list[Words]) -> list[Words]:
         key = self._keys.get(tuple(run), "") if len(run) > 1 else ""
-        joined = [stand_in(key, run, 1 if _has_digit(key) else JOINED_WEIGHT)] * (key in self._held)
+        joined = (
+            [stand_in(key, run, 1 if _has_digit(key) else JOINED_WEIGHT)]
+            if key in self._held
+            else []
+        )
         is_phone_number = key.isdigit() and len(key) >= SHORTEST_PHONE_NUMBER
         return joined + (self._split(key, run) if is_phone_number else [])
 
     def of_one(self, run: list[Words]) -> list[Words]:
         if not (key := self._keys.get(tuple(run)) if len(run) == 1 else ""):
             return []
-        joined = [stand_in(key, run, JOINED_WEIGHT)] * (key in self._held and _is_apart(run[0]))
+        joined = (
+            [stand_in(key, run, JOINED_WEIGHT)] if key in self._held and _is_apart(run[0]) else []
+        )
         found = joined + self._split(key, run) + self._compounds(key, run)
         return found + [stand_in(word, run, VARIANT_WEIGHT) for word in self._variants.get(key, ())]
 
@@ -76,7 +82,9 @@ class _Spellings:
         analysers = self.lexicon.analysers
         stem = next((analysers[code].term for code in analysers if "en" in code.split("+")), None)
         others = {
-            word: [word.lstrip("0")] * (word.isdigit() and word[0] == "0" and len(word) > 3)
+            word: (
+                [word.lstrip("0")] if word.isdigit() and word[0] == "0" and len(word) > 3 else []
+            )
             + [
                 other
                 for other in english.other_spellings(word)
@@ -117,8 +125,9 @@ class _Spellings:
             start = vocabulary.ending_key(stem)
             for entry in self.lexicon.index.words_starting(start, MOST_COMPOUNDS):
                 compound = entry.rpartition(vocabulary.ENDING)[2]
-                found.any_of += [compound] * (compound.rfind(root) >= vocabulary.SHORTEST_HEAD)
-        return [found] * bool(found.any_of)
+                if compound.rfind(root) >= vocabulary.SHORTEST_HEAD:
+                    found.any_of.append(compound)
+        return [found] if found.any_of else []
 
 
 def _is_apart(words: Words) -> bool:

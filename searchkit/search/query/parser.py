@@ -60,7 +60,7 @@ def parse(
         letter if letter.isprintable() or letter in "\xad\u200c\u200d" else " " for letter in text
     )
     if mode == "phrase":
-        tokens = [_Token("", "+", Words(text.strip(), phrase=True))] * _has_letters(text)
+        tokens = [_Token("", "+", Words(text.strip(), phrase=True))] if _has_letters(text) else []
     else:
         tokens = _balanced(_tokens(text.translate(_QUOTES), config, (*FILTERS, *page_fields)))
         tokens = _with_operators(tokens, mode) if has_operators else tokens
@@ -202,7 +202,7 @@ class _Parser:
                 for sign, node in wanted:
                     self._place(clause, sign, node)
             elif wanted:
-                self._place(clause, "+" * any(sign for sign, _ in wanted), _joined(wanted))
+                self._place(clause, "+" if any(sign for sign, _ in wanted) else "", _joined(wanted))
         self.tokens.pop()
         return clause
 

@@ -136,7 +136,7 @@ def _better(lexicon: Lexicon, synonyms: Synonyms, word: str, finds_pages: bool) 
     near = synonyms.words_like(lambda other: 0 < OSA.distance(word, other) <= _most_edits(word))
     counts = dict.fromkeys(near, 1) | _candidates(lexicon, word)
     # With no vowel it is no word, however short.
-    dearest = max(DEAREST.get(len(word), 3 * EDIT), EDIT * set(word).isdisjoint(_VOWELS))
+    dearest = max(DEAREST.get(len(word), 3 * EDIT), EDIT if set(word).isdisjoint(_VOWELS) else 0)
     costs = {other: cost for other in counts if (cost := _cost(word, other)) <= dearest}
     if finds_pages:  # it is most likely another form of a word, unless the slip is plain
         costs = {other: c for other, c in costs.items() if _is_plain_slip(lexicon, word, other)}
@@ -213,4 +213,4 @@ def _cost(word: str, other: str) -> float:
                 cost = min(cost, before[to - 2] + LIKELY_EDIT)
             row.append(cost)
         before = above
-    return row[-1] + LIKELY_EDIT * (word[0] != other[0])
+    return row[-1] + (LIKELY_EDIT if word[0] != other[0] else 0)

@@ -187,9 +187,12 @@ class QueryTerms:
             plain = len(of_word) == 1 or words.phrase
             query_term.stop = plain and query_term.typed in self.lexicon.stop_words
             query_term.emphasis = words.weight
-            query_term.label = query_term.label or words.text * words.phrase or query_term.typed
-        self.runs += [of_word] * words.phrase
-        self.loose.update(of_word * (not words.phrase))
+            query_term.label = (
+                query_term.label or (words.text if words.phrase else "") or query_term.typed
+            )
+        if words.phrase:
+            self.runs.append(of_word)
+        self.loose.update(of_word if not words.phrase else [])
         self.typed += of_word
 
     def _note_unspaced(self, text: str, pairs: list[QueryTerm], is_whole: bool) -> None:
@@ -273,7 +276,8 @@ class QueryTerms:
             completed = [*self.typed[:-1], QueryTerm(self.lexicon.terms_of([word]))]
             name = self._name(completed, 1 / (1 + RARER_COMPLETION * place))
             name.is_completed = True
-            names += [name] * all(name.keys != other.keys for other in names)
+            if all(name.keys != other.keys for other in names):
+                names.append(name)
         groups = [[pair for pair in name.keys.items() if pair[1]] for name in names]
         for name, lists in zip(names, self.lexicon.index.postings(groups, ["name"]), strict=True):
             name.postings = lists.get("name")

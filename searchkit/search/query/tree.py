@@ -27,7 +27,7 @@ class Words:
         self.weight = 1.0  # its share of what it would weigh as typed
 
     def __repr__(self) -> str:
-        text = f'"{self.text}"' if self.phrase else self.text + "*" * self.prefix
+        text = f'"{self.text}"' if self.phrase else self.text + ("*" if self.prefix else "")
         return f"{','.join(self.fields)}:{text}" if self.fields else text
 
 

@@ -18,13 +18,14 @@ def words_in(run: str, is_held: Callable[[str], bool]) -> list[str]:
         return [run]
     if "가" <= run[0] <= "힣":
         bare = re.sub(_PARTICLE, "", run)
-        return [bare] * (len(bare) > 1 and bare != run) + _divided(run, is_held)
+        words = _divided(run, is_held)
+        return [bare, *words] if len(bare) > 1 and bare != run else words
     # In Japanese a word ends where the script changes, and hiragana are mostly grammar.
     pieces = re.findall(f"{_KATAKANA}+|{_HIRAGANA}+|[^\u3041-\u30ff]+", run)
     distinctive = [piece for piece in pieces if not re.match(_HIRAGANA, piece)]
-    distinctive = [piece for piece in distinctive if len(piece) > 1] or distinctive * (
-        not is_held(run)
-    )
+    longer = [piece for piece in distinctive if len(piece) > 1]
+    if longer or is_held(run):
+        distinctive = longer
     return [word for piece in distinctive or [run] for word in _divided(piece, is_held)]
 
 

@@ -63,6 +63,6 @@ def _literal(query: TypedQuery, text: str, lowered: str) -> float:
     """
     typed, may_go_on = query.text, query.is_unfinished
     ignores_case = typed.islower()
-    return stands_in(typed, text, may_go_on) or 0.7 * (
-        ignores_case and stands_in(typed, lowered, may_go_on)
-    )
+    if stands_in(typed, text, may_go_on):
+        return 1
+    return 0.7 if ignores_case and stands_in(typed, lowered, may_go_on) else 0

@@ -72,7 +72,7 @@ def _mark_of_settings(place: Path) -> str:
     """The same files give other vectors with other prompts or another pooling."""
     settings = _json(place / SETTINGS)
     chosen = [settings[name] for name in ("query_prompt", "passage_prompt", "pools_first")]
-    return f"-{zlib.crc32(json.dumps(chosen).encode()):08x}" * any(chosen)
+    return f"-{zlib.crc32(json.dumps(chosen).encode()):08x}" if any(chosen) else ""
 
 
 def _json(path: Path | None) -> dict[str, Any]:

@@ -35,7 +35,9 @@ def _texts_of(document: StoredDocument, most: int) -> list[str]:
         ]
         texts.append(". ".join([*labels, " ".join(passage.blocks)]))
         headings.append(passage.title or title or texts[0])
-    return texts + [_HEADINGS] * (most > 1) + headings * (len(set(headings)) > 1)
+    if most > 1:
+        texts.append(_HEADINGS)
+    return texts + headings if len(set(headings)) > 1 else texts
 
 
 def _digest_of(text: str) -> bytes:

@@ -97,11 +97,11 @@ class _Table:
         self._spanned_until: dict[int, int] = {}  # by column
 
     def to(self, place: int, across: int = 1, down: int = 1) -> str:
-        column, markup = abs(place), "</td>" * bool(self.column)
+        column, markup = abs(place), "</td>" if self.column else ""
         if place == self.column:
             return ""
         if not self.column or place < self.column:
-            markup += "</tr>" * bool(self.column) + "<tr>"
+            markup += "</tr><tr>" if self.column else "<tr>"
             self._row, self._next = self._row + 1, 1
         gaps = (
             at for at in range(self._next, column) if self._spanned_until.get(at, 0) <= self._row
@@ -112,8 +112,8 @@ class _Table:
         return (
             markup
             + "<td"
-            + f' colspan="{across}"' * (across > 1)
-            + f' rowspan="{down}"' * (down > 1)
+            + (f' colspan="{across}"' if across > 1 else "")
+            + (f' rowspan="{down}"' if down > 1 else "")
             + ">"
         )
 

@@ -28,7 +28,7 @@ def _options(page: Page, name: str, labels: Iterable[tuple[str, str]]) -> str:
     if chosen:
         offered.setdefault(chosen, chosen)
     rows = (
-        {"value": value, "label": label, "selected": "selected" * (value == chosen)}
+        {"value": value, "label": label, "selected": "selected" if value == chosen else ""}
         for value, label in offered.items()
     )
     return page.repeat("option", rows)
@@ -51,8 +51,8 @@ def offer_filters(page: Page, searcher: Searcher, preferred: str | None = None) 
             (category.path, "— " * category.depth + category.name)
             for category in read_categories(searcher.folder)
         ],
-        "lang": sorted(languages, key=lambda pair: pair[1].lower()) * (len(languages) > 1),
-        "type": [(value, kind) for kind, value in kinds.items()] * (len(kinds) > 1),
+        "lang": sorted(languages, key=lambda pair: pair[1].lower()) if len(languages) > 1 else [],
+        "type": [(value, kind) for kind, value in kinds.items()] if len(kinds) > 1 else [],
     }
     shown = [name for name, labels in choices.items() if labels or page.visit.options[name]]
     preference = ""

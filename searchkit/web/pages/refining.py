@@ -82,7 +82,8 @@ def offer_chips(page: Page) -> None:
 def facet_names(visit: Visit) -> list[str]:
     known = visit.searcher().index.page_fields()
     usual = [name for name in known if not is_identifier(name) and name != CURRENCY][:MOST_FACETS]
-    usual += [CURRENCY] * (CURRENCY in known)  # which is shown only if there are several
+    if CURRENCY in known:
+        usual.append(CURRENCY)  # which is shown only if there are several
     named = visit.options.all("facet") or visit.front_end.facets.split() or usual
     return [name for name in named if name in (*known, "site", "lang", "filetype")]
 
@@ -180,7 +181,7 @@ def offer_sorts(page: Page) -> bool:
             ),
         )
     rows = (
-        {"value": key, "label": label, "selected": "selected" * (key == order)}
+        {"value": key, "label": label, "selected": "selected" if key == order else ""}
         for key, label in labels.items()
     )
     page.values["Tsortoption"] = page.repeat("option", rows)

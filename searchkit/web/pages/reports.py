@@ -65,7 +65,7 @@ def report_page(visit: Visit) -> Response:
 
 def _choices(values: Sequence[object], chosen: object) -> list[dict[str, object]]:
     return [
-        {"value": value, "label": value, "selected": "selected" * (value == chosen)}
+        {"value": value, "label": value, "selected": "selected" if value == chosen else ""}
         for value in values
     ]
 

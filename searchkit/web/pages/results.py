@@ -37,7 +37,7 @@ def results_page(visit: Visit) -> Response:
         "feed_url": visit.link(format="atom", s="date"),
         "commercial": Html(contained(found["commercial"]["html"])) if found["commercial"] else "",
     }
-    page.values["click_url"] = f"{visit.program}?view=click" * visit.config.click_log
+    page.values["click_url"] = f"{visit.program}?view=click" if visit.config.click_log else ""
     page.choose("feedlink")
     page.choose("commercial", found["commercial"])
     _offer_refinements(page, found)
@@ -130,7 +130,7 @@ def _navigate(page: Page, current: int, last: int) -> None:
     """Add the links to the other pages of results."""
 
     def link(number: int) -> str:
-        return page.visit.link(page=str(number) * (number > 1))
+        return page.visit.link(page=str(number) if number > 1 else "")
 
     length = page.visit.front_end.navigator_length
     start = max(min(current - length // 2, last - length + 1), 1)

@@ -119,7 +119,7 @@ class Page:
             "program": program,
             "body_class": "sk-framed" if is_framed else "sk-page",
             "style_url": assets.link(visit.asset_program, "style.css")
-            + f"&theme={theme}" * (theme != "both"),
+            + (f"&theme={theme}" if theme != "both" else ""),
             "script_url": assets.link(program, "suggest.js"),
             "opensearch_url": f"{program}?format=opensearch",
             "advanced_url": visit.link(view="advanced"),

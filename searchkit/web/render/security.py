@@ -40,7 +40,8 @@ def policy(
     """Return a strict policy, loosened only as far as the page needs, and by AllowSource."""
     sources = {directive: list(values) for directive, values in _STRICT.items()}
     # A picture may be redirected to any other host.
-    sources["img-src"] += ["https:", "http:"] * bool(pictures)
+    if pictures:
+        sources["img-src"] += ["https:", "http:"]
     if operator_html or commercial:
         sources["style-src"].append("'unsafe-inline'")
         for directive in ("frame-src", "object-src", "manifest-src"):
@@ -62,7 +63,8 @@ def policy(
 
             hashes = (_hash_of(unescape("".join(quoted))) for quoted in handlers)
             sources["script-src"] += ["'unsafe-hashes'", *hashes]
-        sources["connect-src"] += ["https:", "http:"] * bool(scripts)
+        if scripts:
+            sources["connect-src"] += ["https:", "http:"]
     for directive, values in allowed.items():
         listed = sources.get(directive, [])
         if "'unsafe-inline'" in values:  # which a hash would cancel

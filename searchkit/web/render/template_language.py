@@ -117,7 +117,9 @@ class Templates:
             value = values.get(used)
             if value is None:
                 is_template = used[0] == "T" and used not in values
-                value = self.render(used[1:], values) if is_template else "$" * (used == "$")
+                value = "$" if used == "$" else ""
+                if is_template:
+                    value = self.render(used[1:], values)
             if suffix:
                 value = _formatted(used, str(value), suffix, wanted)
             elif type(value) is not Html:
@@ -143,7 +145,7 @@ def _formatted(name: str, value: str, kind: str, wanted: str) -> str:
         return quote_plus(value, errors="replace")
     if kind == "a":
         return f"&amp;{name}={quote_plus(value, errors='replace')}" if value else ""
-    return ("checked" if kind == "c" else "selected") * (value == wanted)
+    return "checked" if kind == "c" else "selected" if value == wanted else ""
 
 
 def _indent(line: str) -> int:

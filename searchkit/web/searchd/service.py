@@ -40,9 +40,13 @@ class Settings:
 
     def arguments(self, address: str) -> list[str]:
         """Return the options with which `status` starts the same server again."""
-        flags = ["-R"] * self.restart + ["--allow-root"] * self.allow_root
-        flags += ["--console"] * self.has_console
-        return ["--listen", address, *flags, *(["--user", self.user] if self.user else [])]
+        switches = {
+            "-R": self.restart,
+            "--allow-root": self.allow_root,
+            "--console": self.has_console,
+        }
+        arguments = ["--listen", address, *(name for name, is_on in switches.items() if is_on)]
+        return [*arguments, "--user", self.user] if self.user else arguments
 
 
 def stop(folder: IndexFolder) -> locks.Holder:

@@ -85,7 +85,7 @@ def serve(
         channel_timeout=IDLE_SECONDS,
         cleanup_interval=IDLE_SECONDS // 4,
         max_request_header_size=2 * LONGEST_QUERY_STRING,
-        max_request_body_size=max(_largest_body(folder), LARGEST_PAGES * takes_pages) + 1,
+        max_request_body_size=max(_largest_body(folder), LARGEST_PAGES if takes_pages else 0) + 1,
         clear_untrusted_proxy_headers=False,  # searchd.cnf says which proxies to believe
         log_socket_errors=False,
         ident="searchd",
@@ -144,5 +144,7 @@ def _largest_body(folder: IndexFolder) -> int:
     for named in all_indexes(folder.data):
         with suppress(ConfigError):
             config = read_search_config(named)
-            largest = max(largest, config.max_post_size, LARGEST_POST * bool(config.indexnow_keys))
+            largest = max(
+                largest, config.max_post_size, LARGEST_POST if config.indexnow_keys else 0
+            )
     return largest
