@@ -20,7 +20,9 @@ def main(argv: list[str] | None = None) -> int:
         gc.set_threshold(10_000)  # imports and batches make many objects, and few cycles
         from searchkit.commands.dispatch import dispatch
 
-        return dispatch(name, arguments)
+        status = dispatch(name, arguments)
+        gc.freeze()  # which spares the exit a search for cycles
+        return status
     except ModuleNotFoundError as error:
         return _fail(
             f"the package {error.name} is missing",

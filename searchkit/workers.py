@@ -1,5 +1,6 @@
 """Runs work in a pool of processes that neither outlive their parent nor take a whole run down."""
 
+import fcntl
 import gc
 import multiprocessing
 import multiprocessing.context
@@ -19,6 +20,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 MOST_WORKERS = 8
+PIPE_BYTES = 1 << 20
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -39,7 +41,7 @@ def collect_garbage_rarely() -> None:
     time.
     """
     gc.freeze()
-    gc.set_threshold(100_000)
+    gc.set_threshold(250_000)
 
 
 @contextmanager
@@ -149,8 +151,16 @@ def _start_pool(count: int) -> ProcessPoolExecutor:
     # Forking saves each worker its imports, but is safe only while there is one thread.
     context = multiprocessing.get_context("fork") if threading.active_count() == 1 else _Spawning()
     pool = ProcessPoolExecutor(count, context, _prepare_worker)
+    _widen_pipes(pool)
     pool.submit(int).result()  # forks now, before the caller starts threads
     return pool
+
+
+def _widen_pipes(pool: Any) -> None:
+    """Let a batch pass in one piece. Else a worker waits, for each piece, on the busy parent."""
+    with suppress(AttributeError, OSError):  # only Linux can, and up to a limit for each user
+        for queue in (pool._call_queue, pool._result_queue):
+            fcntl.fcntl(queue._writer.fileno(), fcntl.F_SETPIPE_SZ, PIPE_BYTES)
 
 
 def _prepare_worker() -> None:

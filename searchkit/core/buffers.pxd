@@ -15,6 +15,10 @@ cdef struct Cursor:
     const uint8_t* end
 
 
+cdef extern from *:
+    void prefetch "__builtin_prefetch"(const void* address) noexcept
+
+
 cdef int grow(Buffer buffer, Py_ssize_t more) except -1
 cdef int fail() except -1
 cpdef str sortable(double number)

@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport log, pow
 from libc.stdint cimport int64_t, uint32_t
 
-from searchkit.core.buffers cimport Buffer, contents, extend, put_number, sortable
+from searchkit.core.buffers cimport Buffer, contents, extend, prefetch, put_number, sortable
 from searchkit.core.layout cimport MOST_FIELDS, NEW_LANE, VARIANT_ROOM
 from searchkit.core.lists cimport (
     Lists,
@@ -27,7 +27,7 @@ from searchkit.core.terms cimport (
     variants_of,
     word_at,
 )
-from searchkit.core.words cimport Span, next_word
+from searchkit.core.words cimport Span
 
 from searchkit.core import blocks as names
 

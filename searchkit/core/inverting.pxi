@@ -46,7 +46,7 @@ cdef class Tallier:
     cdef Lists lists
     cdef WordTable table
     cdef Keys terms
-    cdef Buffer placed, tallied, found, block_positions
+    cdef Buffer placed, tallied, found, offered, block_positions
     cdef uint32_t tally_number
     cdef int64_t position  # in a field other than the body
 
@@ -54,7 +54,7 @@ cdef class Tallier:
         self.lists, self.terms = lists, Keys(language.prefix)
         self.table = WordTable(self.terms, vocabulary, language.analyse, language.entries_of)
         self.placed, self.tallied, self.found = Buffer(), Buffer(), Buffer()
-        self.block_positions = Buffer()
+        self.offered, self.block_positions = Buffer(), Buffer()
         for text in language.stop_terms:
             number = self.terms.number_of(text)
             key_at(self.terms, number).is_stop_term = True
@@ -68,7 +68,7 @@ cdef class Tallier:
 
     @cython.final
     cdef inline int offer(self, int64_t place, str text, Span span) except -1:
-        """Enter a word in the vocabulary."""
+        """Note a word's entries in the vocabulary, for `add_offered`."""
         cdef Word* word = word_at(self.table, place)
         cdef uint32_t at
         if word.document == self.lists.serial:
@@ -78,14 +78,26 @@ cdef class Tallier:
             self.table.add_entries(place, text[span.start:span.end])
         cdef uint32_t* entries = <uint32_t*>word_at(self.table, word_at(self.table, place).entries)
         for at in range(entries[0]):
-            self.lists.add_keyword(self.table.vocabulary, entries[1 + at])
+            (<uint32_t*>extend(self.offered, 4))[0] = entries[1 + at]
+            prefetch(key_at(self.table.vocabulary, entries[1 + at]))
         return 0
 
     @cython.final
     cdef int offer_words(self, str text) except -1:
-        cdef Span span = Span(0, 0)
-        while next_word(text, &span):
-            self.offer(self.table.find(text, span), text, span)
+        cdef Py_ssize_t number
+        for number in range(self.table.find_words(text)):
+            self.offer(self.table.found[number].place, text, self.table.found[number].span)
+        return 0
+
+    @cython.final
+    cdef int add_offered(self) except -1:
+        cdef uint32_t* entries = <uint32_t*>self.offered.data
+        cdef Py_ssize_t at
+        for at in range(self.offered.size >> 2):
+            self.lists.expect(key_at(self.table.vocabulary, entries[at]))
+        for at in range(self.offered.size >> 2):
+            self.lists.add_keyword(self.table.vocabulary, entries[at])
+        self.offered.size = 0
         return 0
 
     @cython.final
@@ -93,13 +105,14 @@ cdef class Tallier:
         self, str block, int rank, Offsets offsets, int64_t start, int64_t* opening, bint offers
     ) except -1:
         """Add hits to the body. Each of the first `opening` counts once more, if it is new."""
-        cdef Span span = Span(0, 0)
+        cdef Py_ssize_t number
+        cdef Span span
         cdef Posting* posting
         cdef Word* word
         cdef int64_t place
         cdef uint32_t at
-        while next_word(block, &span):
-            place = self.table.find(block, span)
+        for number in range(self.table.find_words(block)):
+            place, span = self.table.found[number].place, self.table.found[number].span
             if offers:
                 self.offer(place, block, span)
             word = word_at(self.table, place)
@@ -118,12 +131,12 @@ cdef class Tallier:
     @cython.final
     cdef int add_label(self, int field, str text) except -1:
         """Add hits to another field, from `position` on."""
-        cdef Span span = Span(0, 0)
+        cdef Py_ssize_t number
         cdef Word* word
         cdef int64_t place
         cdef uint32_t at
-        while next_word(text, &span):
-            place = self.table.find(text, span)
+        for number in range(self.table.find_words(text)):
+            place = self.table.found[number].place
             word = word_at(self.table, place)
             if word.variant_count:
                 (<Placed*>extend(self.placed, sizeof(Placed)))[0] = Placed(place, self.position, 0)
@@ -160,11 +173,11 @@ cdef class Tallier:
     @cython.final
     cdef Py_ssize_t find_terms(self, str text, bint with_variants) except -1:
         """Put the numbers of a text's terms into `found`, and return how many there are."""
-        cdef Span span = Span(0, 0)
+        cdef Py_ssize_t number
         cdef uint32_t at
         self.found.size = 0
-        while next_word(text, &span):
-            place = self.table.find(text, span)
+        for number in range(self.table.find_words(text)):
+            place = self.table.found[number].place
             word = word_at(self.table, place)
             for at in range(word.term_count):
                 (<uint32_t*>extend(self.found, 4))[0] = terms_of(word)[at]

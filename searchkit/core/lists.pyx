@@ -8,7 +8,7 @@ cimport cython
 from libc.stdlib cimport qsort
 from libc.string cimport memcmp, memcpy, memset
 
-from searchkit.core.buffers cimport put_bytes, put_number, write_number
+from searchkit.core.buffers cimport prefetch, put_bytes, put_number, write_number
 from searchkit.core.layout cimport CHUNK, PLAIN
 from searchkit.core.terms cimport start_of
 
@@ -60,11 +60,17 @@ cdef class Lists:
     cdef int open_posting(self, Keys terms, uint32_t term) except -1:
         cdef Key* key = key_at(terms, term)
         cdef uint32_t list_number = self.list_of(terms, key, True)
+        self.expect(key)
         key.document, key.posting_number = self.serial, count_postings(self)
         cdef Posting* posting = <Posting*>extend(self.postings, sizeof(Posting))
         memset(posting, 0, sizeof(Posting))
         posting.term, posting.list_number, posting.doubt = term, list_number, 1
         return 0
+
+    cdef void expect(self, Key* key) noexcept:
+        """Ask for the memory of a list that is soon to grow."""
+        if key.batch == self.batch:
+            prefetch(<List*>self.lists.data + key.list_number)
 
     cdef int add_keyword(self, Keys values, uint32_t value) except -1:
         cdef Key* key = key_at(values, value)

@@ -45,14 +45,22 @@ cdef enum:
     OPENS_RUN = 1 << 30
 
 
+# A word of a text, and where the table has it.
+cdef struct Found:
+    Span span
+    uint32_t digest, place
+
+
 @cython.final
 cdef class WordTable:
     cdef Keys terms, vocabulary
     cdef object analyse, entries_of
-    cdef Buffer memory
+    cdef Buffer memory, found_memory
     cdef Slots slots
+    cdef Found* found  # the words of the last text
 
-    cdef int64_t find(self, str text, Span span) except -1
+    cdef Py_ssize_t find_words(self, str text) except -1
+    cdef int64_t find(self, str text, Found word) except -1
     cdef int64_t add(self, str text, bint is_remembered) except -1
     cdef int add_entries(self, int64_t word, str text) except -1
     cdef Py_ssize_t size(self) noexcept

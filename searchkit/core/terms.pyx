@@ -1,16 +1,13 @@
 """Numbers terms, and remembers what each word gives, so that it is analysed only once."""
 
 cimport cython
-from cpython.unicode cimport (
-    PyUnicode_AsUTF8AndSize,
-    PyUnicode_DATA,
-    PyUnicode_KIND,
-    PyUnicode_READ,
-)
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport uint64_t
 from libc.string cimport memcmp, memset
 
-from searchkit.core.buffers cimport extend, put_bytes
+from searchkit.core.buffers cimport extend, prefetch, put_bytes
+from searchkit.core.letters cimport Letters, letter_in, letters_of
+from searchkit.core.words cimport next_word
 
 cdef enum:
     LONGEST_REMEMBERED = 256
@@ -102,31 +99,49 @@ cdef class WordTable:
     def __cinit__(self, Keys terms not None, Keys vocabulary not None, analyse, entries_of):
         self.terms, self.vocabulary = terms, vocabulary
         self.analyse, self.entries_of = analyse, entries_of
-        self.memory, self.slots = Buffer(), Slots()
+        self.memory, self.found_memory, self.slots = Buffer(), Buffer(), Slots()
 
-    cdef int64_t find(self, str text, Span span) except -1:
-        cdef Py_ssize_t at, length = span.end - span.start
-        if length > LONGEST_REMEMBERED:
+    cdef Py_ssize_t find_words(self, str text) except -1:
+        """Fill `found`, and return how many words there are.
+
+        Each pass asks for the memory that the next will read, so that the waits overlap.
+        """
+        cdef Letters letters = letters_of(text)
+        cdef Span span = Span(0, 0)
+        cdef Py_ssize_t at, count = 0
+        cdef uint64_t state
+        self.found_memory.size = 0
+        while next_word(text, &span):
+            state = SEED
+            for at in range(span.start, span.end):
+                state = mixed(state, letter_in(letters, at))
+            (<Found*>extend(self.found_memory, sizeof(Found)))[0] = Found(span, state >> 32, 0)
+            prefetch(slot_at(self.slots, state >> 32))
+            count += 1
+        self.found = <Found*>self.found_memory.data
+        for at in range(count):
+            if slot_at(self.slots, self.found[at].digest).number:
+                prefetch(word_at(self, slot_at(self.slots, self.found[at].digest).number - 1))
+        for at in range(count):
+            self.found[at].place = self.find(text, self.found[at])
+            if word_at(self, self.found[at].place).term_count:
+                prefetch(key_at(self.terms, terms_of(word_at(self, self.found[at].place))[0]))
+        return count
+
+    cdef int64_t find(self, str text, Found word) except -1:
+        cdef Span span = word.span
+        if span.end - span.start > LONGEST_REMEMBERED:
             return self.add(text[span.start:span.end], False)
-        cdef uint32_t[LONGEST_REMEMBERED] letters
-        cdef int kind = PyUnicode_KIND(text)
-        cdef void* data = PyUnicode_DATA(text)
-        cdef uint64_t state = SEED
-        for at in range(length):
-            letters[at] = PyUnicode_READ(kind, data, span.start + at)
-            state = mixed(state, letters[at])
-        cdef uint32_t digest = state >> 32, place = digest
+        cdef uint32_t place = word.digest
         cdef Slot* slot = slot_at(self.slots, place)
-        cdef Word* word
         while slot.number:
-            if slot.digest == digest:
-                word = word_at(self, slot.number - 1)
-                if word.length == length and not memcmp(word + 1, letters, 4 * length):
+            if slot.digest == word.digest:
+                if is_spelled(word_at(self, slot.number - 1), letters_of(text), span):
                     return slot.number - 1
             place += 1
             slot = slot_at(self.slots, place)
         cdef int64_t added = self.add(text[span.start:span.end], True)
-        self.slots.fill(slot, digest, added)
+        self.slots.fill(slot, word.digest, added)
         return added
 
     cdef int64_t add(self, str text, bint is_remembered) except -1:
@@ -165,6 +180,15 @@ cdef class WordTable:
     cdef Py_ssize_t size(self) noexcept:
         """Return roughly how many bytes it takes."""
         return self.memory.size + self.terms.keys.size + self.terms.text.size
+
+
+cdef inline bint is_spelled(Word* word, Letters letters, Span span) noexcept:
+    cdef uint32_t at, differing = 0
+    if word.length != span.end - span.start:
+        return False
+    for at in range(word.length):
+        differing |= (<uint32_t*>(word + 1))[at] ^ <uint32_t>letter_in(letters, span.start + at)
+    return not differing
 
 
 cdef inline int put(Buffer memory, uint32_t number) except -1:

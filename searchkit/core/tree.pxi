@@ -41,6 +41,12 @@ cdef inline bint is_named(const unsigned char* name, const unsigned char* other)
     return name[0] == other[0]
 
 
+cdef inline bint is_telling(const unsigned char* tag, const unsigned char* attribute) noexcept:
+    """The commonest two attributes tell a walker nothing but a date."""
+    is_common = is_named(attribute, b"class") or is_named(attribute, b"title")
+    return not is_common or is_named(tag, b"abbr")
+
+
 cdef str text_of(tree.xmlNode* node):
     return node.content.decode("utf-8", "replace") if node and node.content else ""
 
@@ -49,9 +55,7 @@ cdef dict attributes_of(tree.xmlNode* element):
     cdef tree.xmlAttr* attribute = element.properties
     cdef dict found = NO_ATTRIBUTES
     while attribute:
-        # The commonest two, which tell a walker nothing but a date.
-        is_common = is_named(attribute.name, b"class") or is_named(attribute.name, b"title")
-        if not is_common or is_named(element.name, b"abbr"):
+        if is_telling(element.name, attribute.name):
             found = {} if found is NO_ATTRIBUTES else found
             found[name_of(attribute.name)] = text_of(attribute.children)
         attribute = attribute.next

@@ -41,7 +41,7 @@ class Notes(Protocol):
     def script(self, media_type: str, text: str) -> None: ...
 
 class Walker:
-    """Takes the events of `walk_tree`, or of lxml's parser as its target."""
+    """Takes the events of `walk_markup` or `walk_tree`, or of lxml's parser as its target."""
 
     outline: Outline
     title: str | None
@@ -62,3 +62,7 @@ class Walker:
     def close(self) -> None: ...
 
 def walk_tree(root: _Element, walker: Walker) -> None: ...
+def walk_markup(markup: bytes, walker: Walker) -> list[str]:
+    """Parse UTF-8 with no tree, if `CAN_STREAM`. Return the problems that the parser reports."""
+
+CAN_STREAM: bool

@@ -407,3 +407,4 @@ cdef class Walker:
 
 
 include "tree.pxi"
+include "stream.pxi"

@@ -44,7 +44,7 @@ cdef class Weigher(Tallier):
         cdef Py_ssize_t at
         cdef list shown = entry.shown
         cdef str unquoted = entry.unquoted
-        self.kinds, self.blocks = entry.kinds, entry.blocks
+        self.kinds, self.blocks, self.offered.size = entry.kinds, entry.blocks, 0
         self.placed.size = self.tallied.size = self.block_positions.size = self.position = 0
         for at in range(len(self.blocks)):
             (<int64_t*>extend(self.block_positions, 8))[0] = offsets.position
@@ -64,6 +64,7 @@ cdef class Weigher(Tallier):
             if label.is_offered:
                 self.offer_words(labels[label.name])
         self.offer_words(unquoted or "")
+        self.add_offered()
         return offsets.finish()
 
     cdef dict weigh(self, entry):

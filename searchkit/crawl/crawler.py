@@ -127,13 +127,14 @@ class Crawler:
                 self._begin()
                 soonest = min(self.renderer.requests.dispatch(), self._dispatch())
                 wait = min(soonest - time.monotonic(), POLL_PERIOD)
-                is_busy = self._finished or (self.tasks.idle and not self._queues)
+                is_busy = self._is_put_due() or (self.tasks.idle and not self._queues)
                 finish = self.tasks.next_result(0 if is_busy else wait)
                 if finish:
                     finish()
                 while len(self._finished) < PUT_AT_ONCE and (another := self.tasks.next_result(0)):
                     another()
-                self._put_finished()
+                if self._is_put_due() or not finish:
+                    self._put_finished()
                 is_idle = not (finish or is_busy) and wait > 0
                 if is_idle or time.monotonic() - committed > COMMIT_PERIOD:
                     self.db.commit()
@@ -266,6 +267,7 @@ class Crawler:
         if etag and etag == request.etag and not is_redated:
             self._finish(page, Response("unchanged"))
             return
+        fetcher.read_ahead(request)
         job = partial(
             fetch_and_extract,
             self._file_extraction,
@@ -350,6 +352,11 @@ class Crawler:
         self, page: Page, response: Response, is_logged: bool = True, was_asked: bool = True
     ) -> None:
         self._finished.append(_Finished(page, response, is_logged, was_asked))
+
+    def _is_put_due(self) -> bool:
+        """Storing a batch costs little more than storing a page, so wait while much is queued."""
+        waiting, queued = len(self._finished), self._known - self.results.total()
+        return waiting > 0 and (self.tasks.idle or waiting >= min(queued // 8, PUT_AT_ONCE // 8))
 
     def _put_finished(self) -> None:
         """Store the responses that have come, queue what they lead to, and report the progress."""

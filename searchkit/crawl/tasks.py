@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 Job = tuple[Callable[[], Response], Callable[[Response], None]]  # with its `then`
 
 # Extractions go to the workers in batches, since handing one over costs as much as a small page.
-BATCHES_PER_WORKER = 2
+BATCHES_PER_WORKER = 3
 BATCH_JOBS, BATCH_BYTES = 64, 2 << 20
 MOST_RENDERING = 8
 

@@ -6,13 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import orjson
 from w3lib.encoding import html_to_unicode
 
 from searchkit.extract.document import Document
 from searchkit.extract.fields import FieldRule
 from searchkit.extract.ocr import Ocr
-
-_as_json = json.JSONEncoder(check_circular=False).encode
 
 
 @dataclass
@@ -43,7 +42,10 @@ class Original:
         headers = {name: value for name, value in vars(self).items() if value}
         del headers["url"]
         headers.pop("body", None)
-        return _as_json(headers)
+        try:
+            return orjson.dumps(headers).decode()
+        except TypeError:  # half of a surrogate pair
+            return json.dumps(headers)
 
     def text(self) -> str:
         return html_to_unicode(self.content_type, self.body, url=self.url)[1]

@@ -87,8 +87,11 @@ def _texts(values: fields.Values) -> list[str]:
 
 def _set_field(document: Document, name: str, values: fields.Values) -> list[str]:
     """Return the words that the field does not make searchable by itself."""
-    if numbers := [value for value in values if isinstance(value, float)]:
+    if float in map(type, values):
+        numbers = [value for value in values if isinstance(value, float)]
         document.fields[name] = [*dict.fromkeys(numbers[: fields.MOST_VALUES])]
+        if max(numbers) < LEAST_CODE:
+            return []
         return [
             f"{number:.0f}" for number in numbers if number >= LEAST_CODE and number.is_integer()
         ]

@@ -8,7 +8,7 @@ from searchkit.config.access import EVERYONE
 from searchkit.extract import record
 from searchkit.extract.html.metadata import readers_in
 from searchkit.extract.rows import columns
-from searchkit.extract.rows.cells import Cells, readers_of
+from searchkit.extract.rows.cells import READERS, Cells, readers_of
 from searchkit.extract.rows.columns import Column
 from searchkit.extract.rows.record import RowWriter
 from searchkit.extract.rows.table import Table
@@ -89,7 +89,7 @@ class Comparison:
         )
         for url, fingerprint in self.table.fingerprints(keys):
             found.fingerprints[url] = fingerprint
-            if fingerprint in stored and url in self.held and url not in self.overridden:
+            if fingerprint in stored and self.held.get(url) and url not in self._pushed:
                 continue
             is_as_before = url in as_before
             if earlier and earlier.keys == keys:
@@ -102,7 +102,13 @@ class Comparison:
         return found
 
     def _compare(self, found: Difference, url: str, may_be_kept: bool) -> None:
-        cells, has_page = self.table.cells_at(url), self.has_page(url)
+        has_page = self.has_page(url)
+        is_new = not (has_page or url in self.overridden or url in self.were_left_out)
+        if is_new and url not in self.closed and READERS not in self.table.names:
+            found.added.append(url)  # the short way for a first run
+            found.open_additions.add(url)
+            return
+        cells = self.table.cells_at(url)
         has_other_readers = has_page and self._has_other_readers(url, cells)
         is_overridden = url in self.overridden or (has_other_readers and self.earlier)
         if has_page and not has_other_readers and self._is_stored(url, cells):

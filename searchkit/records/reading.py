@@ -6,8 +6,10 @@ from functools import partial
 from typing import IO, Any
 
 from searchkit.config.spider import read_spider_config
+from searchkit.extract.format import Original
 from searchkit.extract.rows import values
 from searchkit.extract.rows.addresses import Pattern
+from searchkit.extract.rows.cells import Columns, cells_in
 from searchkit.extract.rows.files import RowFile, chunks_of
 from searchkit.extract.rows.record import RowWriter
 from searchkit.extract.rows.table import Limits, Table
@@ -50,7 +52,10 @@ def batches_of(table: Table, addresses: Iterable[str], writer: RowWriter) -> Ite
     at_once = max(min(BATCH_FILES, BATCH_BYTES // max(table.usual_size, 1)), 1)
     for first in range(0, len(ordered), at_once):
         some = ordered[first : first + at_once]
-        rows = [(url, table.cells_at(url)) for url in some]
-        yield Batch(
-            some, partial(writer.files_of, rows), len(some) * table.usual_size <= SMALL_BATCH
-        )
+        make = partial(_files_of, writer, some, table.chunks_with(some))
+        yield Batch(some, make, len(some) * table.usual_size <= SMALL_BATCH)
+
+
+def _files_of(writer: RowWriter, addresses: list[str], chunks: list[Columns]) -> list[Original]:
+    rows = (cells_in(chunk, row) for chunk in chunks for row in zip(*chunk.values(), strict=True))
+    return list(map(writer.file_of, addresses, rows))

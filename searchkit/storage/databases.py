@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import sqlite3
 from _thread import get_ident
+from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
+from itertools import chain, islice
 from urllib.parse import quote
 
 from searchkit.core.buffers import Damaged
@@ -14,6 +16,7 @@ from searchkit.storage.formats import check_version
 
 # What a damaged database raises. SQLite's message may quote the damage, and is then no UTF-8.
 DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError, Damaged)
+ROWS_AT_ONCE = 50
 
 
 def file_uri(path: str, options: str = "") -> str:
@@ -69,3 +72,21 @@ def fault_of(path: str, newest: int) -> str:
     except DAMAGE as error:
         return str(error)
     return "" if verdict == "ok" else " ".join(verdict.split())
+
+
+def insert_rows(
+    connection: sqlite3.Connection, into: str, rows: Iterable[Sequence[object]]
+) -> None:
+    """Insert rows, many with each statement. `executemany` would give up the GIL for each row.
+
+    A conflict undoes the whole transaction, so SQLite need keep no journal for the statement.
+    """
+    rows = iter(rows)
+    while some := list(islice(rows, ROWS_AT_ONCE)):
+        places = f"({', '.join('?' * len(some[0]))})"
+        statement = f"INSERT OR ROLLBACK INTO {into} VALUES {places}"
+        if len(some) < ROWS_AT_ONCE:
+            connection.executemany(statement, some)
+        else:
+            more = f", {places}" * (ROWS_AT_ONCE - 1)
+            connection.execute(statement + more, list(chain.from_iterable(some)))

@@ -70,11 +70,13 @@ class CrawlDb:
             version = formats.check_version(self.connection, path, formats.CRAWL)
             self.execute("PRAGMA synchronous = NORMAL")
             self.execute("PRAGMA secure_delete = ON")
-            self.execute("PRAGMA cache_size = -48000")
+            self.execute("PRAGMA wal_autocheckpoint = 4000")
             if version < formats.CRAWL or self.value("PRAGMA journal_mode") != "wal":
                 with self.sole_writer():
+                    self.execute("PRAGMA page_size = 16384")  # which only a new file takes
                     self.execute("PRAGMA journal_mode = WAL")
                     schema.crawl.migrate(self.connection, path)
+            self.execute("PRAGMA cache_size = -48000")  # in kB, once the pages' size is known
         except sqlite3.OperationalError:
             raise
         except databases.DAMAGE as error:

@@ -198,7 +198,9 @@ class Extraction:
 
     def extract_watched(self, original: Original, is_sitemap: bool = False) -> Extracted:
         """A parser that hangs in C cannot be interrupted. An alarm ends this process instead."""
-        found = self._extractor.format_of(registry.type_of(original))
+        if (kind := registry.type_of(original)) == RECORD_TYPE and len(original.body) < SMALL_BATCH:
+            return self.extract(original)
+        found = self._extractor.format_of(kind)
         signal.alarm(self._seconds)
         try:
             if not (found and found.is_packed):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from searchkit import urls
 from searchkit.readers import Protection, protection_in
+from searchkit.storage.databases import insert_rows
 from searchkit.store import changes, links, protections
 from searchkit.store.database import CrawlDb
 from searchkit.store.extraction import Version
@@ -63,10 +64,9 @@ _SELECT = f"""
     SELECT p.{", p.".join(_OWN)}, c.{", c.".join(Page.__slots__[len(_OWN) :])}
     FROM pages p LEFT JOIN contents c ON c.id = p.content
 """
-_SAVE = f"""
-    INSERT INTO pages ({", ".join(_OWN)}, host) VALUES ({"?, " * len(_OWN)}?)
-    ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _OWN[2:])}
-"""
+_SAVE = (
+    f"UPDATE pages SET ({', '.join(_OWN[2:])}) = ({', '.join('?' * len(_OWN[2:]))}) WHERE id = ?"
+)
 
 
 class Write(NamedTuple):
@@ -109,9 +109,7 @@ class Pages:
                     (url for url in unknown if url not in ids), self.db.next_id("pages")
                 )
             ]
-            self.db.connection.executemany(
-                "INSERT INTO pages (id, url, host) VALUES (?, ?, ?)", rows
-            )
+            insert_rows(self.db.connection, "pages (id, url, host)", rows)
             ids.update((url, number) for number, url, _ in rows)
         return list(map(ids.__getitem__, addresses))
 
@@ -152,9 +150,9 @@ class Pages:
         for number, (page, _, _) in enumerate(added, db.next_id("contents")):
             page.content = number
         changed = self._protect(writes, stored)
-        db.connection.executemany(
-            _SAVE, ((*_ROW(page), urls.host_of(page.url)) for page, _, _ in writes)
-        )
+        db.connection.executemany(_SAVE, ((*_ROW(page)[2:], page.id) for page in stored))
+        hosted = ((*_ROW(page), urls.host_of(page.url)) for page in new)
+        insert_rows(db.connection, f"pages ({', '.join(_OWN)}, host)", hosted)
         protections.announce_changed(db, changed)
         now, rows, versions = time.time(), [], []
         for page, version, protection in added:
@@ -167,15 +165,11 @@ class Pages:
             )
             page.type, page.unfit = version.type, version.unfit
             read_under = protection.dumps() if protection else ""
-            rows.append(
-                (page.content, page.id, now, read_under, *version[:_OF_VERSION], page.canonical)
-            )
+            circumstances = (page.content, page.id, now, read_under, int(are_given))
+            rows.append((*circumstances, *version[:_OF_VERSION], page.canonical))
             versions.append((page.content, version))
-        db.connection.executemany(
-            f"INSERT INTO contents (id, page, fetched, protection, {_VERSION_COLUMNS}, is_given) "
-            f"VALUES (?, ?, ?, ?, {_VERSION_VALUES}, {are_given})",
-            rows,
-        )
+        columns = f"id, page, fetched, protection, is_given, {_VERSION_COLUMNS}"
+        insert_rows(db.connection, f"contents ({columns})", rows)
         self._add_bodies(versions)
 
     def _protect(self, writes: Sequence[Write], stored: list[Page]) -> list[int]:
@@ -210,14 +204,10 @@ class Pages:
 
     def _add_bodies(self, versions: list[tuple[int, Version]]) -> None:
         connection = self.db.connection
-        connection.executemany(
-            "INSERT INTO bodies VALUES (?, ?, ?, ?, ?)",
-            ((content, *_BODY(version)) for content, version in versions),
-        )
-        connection.executemany(
-            "INSERT INTO sketches VALUES (?, ?)",
-            ((content, version.sketch) for content, version in versions if version.sketch),
-        )
+        bodies = ((content, *_BODY(version)) for content, version in versions)
+        insert_rows(connection, "bodies", bodies)
+        sketches = ((content, version.sketch) for content, version in versions if version.sketch)
+        insert_rows(connection, "sketches", sketches)
         linking = [(content, version) for content, version in versions if version.targets]
         targets = "\n".join([version.targets for _, version in linking])
         ids, rows, end = array("I", self.ids_of(targets.split("\n")) if linking else ()), [], 0

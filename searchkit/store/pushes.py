@@ -3,6 +3,7 @@
 Reconciling, which looks at all pages, comes later.
 """
 
+import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -12,6 +13,7 @@ from searchkit.extract.format import Original
 from searchkit.index.schema import ROW_READERS
 from searchkit.logs import Log
 from searchkit.readers import protection_in
+from searchkit.storage.databases import insert_rows
 from searchkit.store import changes, links, protections, removals, sources
 from searchkit.store.database import LIVE_ENTRY, CrawlDb
 from searchkit.store.extraction import Batch, Extracted, Extraction
@@ -131,11 +133,11 @@ def hold(db: CrawlDb, pages: Sequence[Page], address: str, docsets: Docsets) -> 
             f"WHERE kind = '{sources.PUSH}' AND address != '{sources.FETCHING}')",
             (page.id for page in pages),
         )
-    db.connection.executemany(
+    db.execute(
         "INSERT OR REPLACE INTO claims (page, docsets, source, round, state, queue, role, depth, "
         "hops, barren, indexable, follow, reason, detail) "
-        f"VALUES (?, ?, {source}, {number}, 'done', '', 'start', 0, 0, 0, 1, 1, '', '')",
-        ((page.id, docsets(page.url)) for page in pages),
+        "SELECT key, value, ?, ?, 'done', '', 'start', 0, 0, 0, 1, 1, '', '' FROM json_each(?)",
+        [source, number, json.dumps({page.id: docsets(page.url) for page in pages})],
     )
 
 
@@ -236,11 +238,9 @@ def _inherit_links(db: CrawlDb, crawled: int, row: int) -> None:
 
 
 def _add_documents(db: CrawlDb, rows: list[tuple[int, int, str]]) -> None:
-    db.connection.executemany(
-        "INSERT INTO documents VALUES "
-        "(?1, ?2, ?3, (SELECT coalesce(max(alternates), '') FROM claims WHERE page = ?1))",
-        rows,
-    )
+    query = "SELECT page, max(alternates) FROM claims WHERE page IN ? AND alternates != ''"
+    alternates = dict(db.among(query + " GROUP BY page", (page for page, _, _ in rows)))
+    insert_rows(db.connection, "documents", ((*row, alternates.get(row[0], "")) for row in rows))
     changes.note_documents(db, (page for page, _, _ in rows))
 
 

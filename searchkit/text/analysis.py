@@ -143,7 +143,7 @@ class Analyser:
     def analyse(self, word: str) -> Word:
         if word.isascii() and word.isalnum() and word[0] != "0":  # the short way for most words
             pieces = humps(word)
-            return [self.term(word)], [0], [(0, list(map(self.term, pieces)))] if pieces else []
+            return [self._term(word)], [0], [(0, list(map(self.term, pieces)))] if pieces else []
         terms: list[str] = []
         starts: list[int] = []
         variants: list[Variant] = []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 _CURRENT = ("latest", "stable", "current")
 _UNRELEASED = ("dev", "devel", "next", "nightly", "main", "master", "beta", "unstable")
@@ -32,10 +33,13 @@ def age_of(name: str) -> tuple[int, ...]:
 
 def folders_in(url: str) -> list[tuple[str, str, str]]:
     """Return (before it, the folder, after it) for each folder that may name an edition."""
-    path, mark, query = url.partition("?")
+    path = url.partition("?")[0]
+    folders = _folders_of(path[: path.rfind("/") + 1])
+    return [(above, folder, url[len(above) + len(folder) :]) for above, folder in folders]
+
+
+@lru_cache(256)
+def _folders_of(path: str) -> list[tuple[str, str]]:
     parts = path.split("/")
-    return [
-        ("/".join(parts[:at]) + "/", parts[at], "/".join(["", *parts[at + 1 :]]) + mark + query)
-        for at in range(3, len(parts) - 1)
-        if name_of(parts[at])
-    ]
+    named = (at for at in range(3, len(parts) - 1) if name_of(parts[at]))
+    return [("/".join(parts[:at]) + "/", parts[at]) for at in named]

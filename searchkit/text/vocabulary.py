@@ -28,6 +28,9 @@ def entries_of(analyser: Analyser, word: str) -> list[str]:
     if word.isascii() and word.replace(".", "").isalpha() and not analyser.has_compounds:
         spellings = {word.lower(), *word.lower().split(".")}  # the short way for most words
         return [word for word in spellings if 0 < len(word) <= LONGEST_WORD]
+    if word.isascii() and word.isalnum() and not word.isalpha() and len(word) <= LONGEST_WORD:
+        code = word.lower()  # and for numbers and codes, of which each row has its own
+        return [code, CODE + code] if analysis.is_code(code) else [code]
     entries = []
     for written in _words_in(word):
         if len(folded := analysis.fold(written)) > LONGEST_WORD:

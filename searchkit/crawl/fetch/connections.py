@@ -161,21 +161,6 @@ class GuardedAdapter(HTTPAdapter):
                     self._has_authorities = True
 
 
-class Session(requests.Session):
-    def __init__(self, adapter: GuardedAdapter) -> None:
-        super().__init__()
-        self.trust_env = False  # a .netrc would override our credentials
-        self.mount("http://", adapter)
-        self.mount("https://", adapter)
-
-    def resolve_redirects(self, *_: Any, **__: Any) -> Any:
-        """Follow no redirect.
-
-        Otherwise requests reads a redirect's body without bound, and trips over its Location.
-        """
-        return iter(())
-
-
 class Cookies:
     """A jar for each host and port, so that no host can set or see another's. Threads share it."""
 

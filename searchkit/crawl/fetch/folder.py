@@ -1,6 +1,7 @@
 """Fetches the files of a folder."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 
 from searchkit import urls
@@ -8,6 +9,7 @@ from searchkit.crawl.fetch.fetcher import FetchRequest, Response
 from searchkit.extract import media_types
 from searchkit.extract.format import Original
 
+READ_AHEAD = 1 << 20  # bytes
 _ETAG = "file {0.st_mtime_ns} {0.st_size} {0.st_ctime_ns}"
 
 
@@ -26,6 +28,15 @@ class FolderFetcher:
         except OSError:
             return "", 0
         return _ETAG.format(status), status.st_size
+
+    def read_ahead(self, request: FetchRequest) -> None:
+        """Have the system fetch a file from the disk, while it waits for a worker."""
+        with suppress(OSError, AttributeError):  # not every system can
+            descriptor = os.open(self._file_of(request), os.O_RDONLY | os.O_NONBLOCK)
+            try:
+                os.posix_fadvise(descriptor, 0, READ_AHEAD, os.POSIX_FADV_WILLNEED)
+            finally:
+                os.close(descriptor)
 
     def fetch(self, request: FetchRequest) -> Response:
         try:

@@ -4,7 +4,6 @@ import http.client
 import re
 import socket
 import ssl
-import threading
 import time
 import urllib.request
 from collections.abc import Iterator
@@ -23,7 +22,7 @@ from searchkit.config.spider import DEFAULT_DELAY, SpiderConfig
 from searchkit.crawl.fetch import addresses, compression
 from searchkit.crawl.fetch.addresses import Permit, PrivateAddress
 from searchkit.crawl.fetch.compression import CHUNK
-from searchkit.crawl.fetch.connections import Cookies, GuardedAdapter, Session, Watchdog
+from searchkit.crawl.fetch.connections import Cookies, GuardedAdapter, Watchdog
 from searchkit.crawl.fetch.fetcher import FetchRequest, Response, ScriptRequest
 from searchkit.crawl.fetch.signing_in import Visit
 from searchkit.extract import media_types
@@ -50,7 +49,6 @@ class HttpFetcher:
     def __init__(self, config: SpiderConfig) -> None:
         self.config = config
         self._adapter = GuardedAdapter(config.connections, config.ca_file)
-        self._threads = threading.local()
         self._watchdog = Watchdog(config.timeout)
         # Plain `getproxies` asks macOS for its settings, which is unsafe after a fork.
         self._proxies = urllib.request.getproxies_environment()
@@ -74,16 +72,11 @@ class HttpFetcher:
         return visit.fetch(request) if visit and request.signs_in else self._fetch(request)
 
     def _fetch(self, request: FetchRequest) -> Response:
-        if not hasattr(self._threads, "session"):
-            self._threads.session = Session(self._adapter)
-        session: Session = self._threads.session
         with self._watchdog.attempting(request.permit) as attempt:
             try:
-                response = self._exchange(session, request)
+                response = self._exchange(request)
             except _FAILURES as error:
                 response = failure(error)
-            finally:
-                session.cookies.clear()
         if attempt.cut_off or response.outcome == "timeout":
             return Response("timeout", f"no whole answer in {self.config.timeout:g} s")
         return response
@@ -98,11 +91,9 @@ class HttpFetcher:
             response = self.fetch(request)
         return request.url, response
 
-    def _exchange(self, session: Session, request: FetchRequest) -> Response:
-        url, script = (
-            request.url,
-            request.script or ScriptRequest("HEAD" if request.only_checks else "GET"),
-        )
+    def _exchange(self, request: FetchRequest) -> Response:
+        url = request.url
+        script = request.script or ScriptRequest("HEAD" if request.only_checks else "GET")
         headers = {
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
             **dict(script.headers),
@@ -115,19 +106,10 @@ class HttpFetcher:
         address = plain = urls.without_route(url)
         # Some servers send a visitor back to the same page with a cookie or a visit id.
         for _ in range(3):
-            prepared = requests.PreparedRequest()
-            cookies = self.cookies.of(url)
-            prepared.prepare(script.method, address, headers, data=script.body, cookies=cookies)
-            if script.cookies:
-                sent = re.findall(r"([^=; ]+)=([^;]*)", prepared.headers.get("Cookie", ""))
-                pairs = (dict(sent) | dict(script.cookies)).items()
-                prepared.headers["Cookie"] = "; ".join(map("=".join, pairs))
-            # requests would change the escapes, and after one lone % urllib3 would double them all.
-            prepared.url = _LONE_PERCENT.sub("%25", address)
-            with session.send(
-                prepared,
+            # A session of requests would follow redirects, read .netrc and keep a second jar.
+            with self._adapter.send(
+                self._prepared(script, url, address, headers),
                 stream=True,
-                allow_redirects=False,
                 timeout=self.config.timeout,
                 proxies={"all": proxy} if proxy else {},
             ) as answer:
@@ -138,6 +120,23 @@ class HttpFetcher:
                 return response
             address = join_url(url, _location(answer))
         return Response("bad_redirect", "it redirects to itself", response.status)
+
+    def _prepared(
+        self, script: ScriptRequest, url: str, address: str, headers: dict[str, str]
+    ) -> requests.PreparedRequest:
+        prepared = requests.PreparedRequest()
+        prepared.prepare_method(script.method)
+        # requests would change the escapes, and after one lone % urllib3 would double them all.
+        prepared.url = _LONE_PERCENT.sub("%25", address)
+        prepared.prepare_headers(headers)
+        if cookies := self.cookies.of(url):
+            prepared.prepare_cookies(cookies)
+        prepared.prepare_body(script.body, None)
+        if script.cookies:
+            sent = re.findall(r"([^=; ]+)=([^;]*)", prepared.headers.get("Cookie", ""))
+            pairs = (dict(sent) | dict(script.cookies)).items()
+            prepared.headers["Cookie"] = "; ".join(map("=".join, pairs))
+        return prepared
 
     def _proxy_for(self, url: str, permit: Permit) -> str:
         name = urls.name_of(url)

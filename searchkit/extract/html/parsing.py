@@ -6,10 +6,11 @@ from typing import Any, cast
 from lxml import etree
 from lxml.cssselect import CSSSelector
 
-from searchkit.core.walker import Walker, walk_tree
+from searchkit.core.walker import CAN_STREAM, Walker, walk_markup, walk_tree
 from searchkit.errors import Error
 from searchkit.extract.format import ReadOptions
 from searchkit.extract.html import pagefind
+from searchkit.extract.html.notes import Notes
 from searchkit.extract.html.rules import CHOSEN_BY_RULE, OPT_OUT, Rules
 
 # lxml ignores `</nav>` while a div or a cell inside is open, where a browser closes both. So such a
@@ -23,7 +24,6 @@ _END_TAG = re.compile(rb"<script\b.*?(?:</script|\Z)|</(%s)\s*>" % _CLOSING, re.
 _TROUBLE = re.compile(r"tag mismatch|depth")
 MOST_PROBLEMS = 100  # that libxml2 reports
 _OPTIONS: dict[str, Any] = {"encoding": "utf-8", "huge_tree": True, "collect_ids": False}
-LARGEST_TREE = 8 << 20  # bytes of markup
 
 OLDEST_LIBXML2 = (2, 14)  # before it, HTML5's entities stay undecoded
 
@@ -34,30 +34,39 @@ if etree.LIBXML_VERSION < OLDEST_LIBXML2:
     )
 
 
-def walk(markup: bytes, options: ReadOptions, walker: Walker, is_marked: bool) -> Any:
-    """Return the root of the page's tree, if one was made. `markup` is UTF-8.
+def walk(markup: bytes, options: ReadOptions, is_marked: bool) -> tuple[Walker, Notes, Any]:
+    """Return what a walk of UTF-8 markup found, and the root of its tree if one was made.
 
-    A tree is quickest, and selectors need one. But unclosed tags can reach its limit of depth, and
-    it takes ten times a page's size in memory. Such pages are read as a stream of events.
+    Only selectors need a tree. It takes ten times a page's size in memory, and unclosed tags can
+    reach its limit of depth.
     """
     selectors = {CHOSEN_BY_RULE: options.content, OPT_OUT: options.ignore}
-    is_selected, root, problems = any(selectors.values()), None, list[str]()
-    if len(markup) <= LARGEST_TREE or is_selected or options.field_rules or is_marked:
-        root, problems = _parsed(markup)
-    if root is None or len(problems) >= MOST_PROBLEMS or any(map(_TROUBLE.search, problems)):
+    is_selected, notes = any(selectors.values()), Notes()
+    walker = Walker(Rules(), notes)
+    if CAN_STREAM and not (is_selected or options.field_rules or is_marked):
+        if _may_be_misread(walk_markup(markup, walker)):
+            walker = Walker(Rules(), notes := Notes())
+            walk_markup(_END_TAG.sub(_marked, markup), walker)
+        return walker, notes, None
+    root, problems = _parsed(markup)
+    if root is None or _may_be_misread(problems):
         markup = _END_TAG.sub(_marked, markup) or b" "
         root, problems = (None, []) if root is None else _parsed(markup)
     is_too_deep = any("depth" in problem for problem in problems)
     if root is None or (is_too_deep and not is_selected):
         etree.fromstring(markup, etree.HTMLParser(target=cast(Any, walker), **_OPTIONS))
-        return root
+        return walker, notes, root
     for attribute, selector in selectors.items():
         for element in selected(root, selector) if selector else ():
             element.set(attribute, "")
     if is_marked:
         pagefind.show_attributes(root)
     walk_tree(root, walker)
-    return root
+    return walker, notes, root
+
+
+def _may_be_misread(problems: list[str]) -> bool:
+    return len(problems) >= MOST_PROBLEMS or any(map(_TROUBLE.search, problems))
 
 
 def _parsed(markup: bytes) -> tuple[Any, list[str]]:

@@ -10,7 +10,6 @@ from searchkit.extract.html import dating, pagefind, parsing, shell, zones
 from searchkit.extract.html.fields import add_fields
 from searchkit.extract.html.links import Links, entries_of
 from searchkit.extract.html.notes import Notes
-from searchkit.extract.html.rules import Rules
 from searchkit.extract.media_types import HTML_TYPES
 
 # A `noscript` counts if it has more words than a plea to allow scripts, and most of the page's.
@@ -18,10 +17,9 @@ LEAST_NOSCRIPT_WORDS = 12
 
 
 def read_html(original: Original, options: ReadOptions) -> Document:
-    markup, notes = original.text().encode(errors="replace"), Notes()
-    walker = Walker(Rules(), notes)
+    markup = original.text().encode(errors="replace")
     is_marked = pagefind.PREFIX.encode() in markup
-    root = parsing.walk(markup, options, walker, is_marked)
+    walker, notes, root = parsing.walk(markup, options, is_marked)
     url = original.url
     base = (notes.base and urls.resolve(url, notes.base)) or urls.without_route(url)
     document = _content(original, options, base, notes, [walker])

@@ -8,8 +8,10 @@ from searchkit.extract.document import Document
 MOST_WORDS = 25
 _SCRIPT = re.compile(rb"<script(?![^<>]{0,300}json)", re.I)
 # An element that an app could fill: it is empty, and is main, has an id, or is a custom one.
+# One for a search's results waits for a visitor.
 _MOUNT = re.compile(
     rb"<(main|[a-z]+-[\w-]+|(?:div|section)(?=[^<>]{0,300}\bid=))"
+    rb"(?![^<>]{0,300}\bid=[^\s<>]{0,12}search[-_]?result)"
     rb"(?:\s[^<>]{0,300})?>(?:\s|<!--[^<>]{0,200}-->|</?(?:div|span)[^<>]{0,200}>){0,40}?</\1>",
     re.I,
 )

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from searchkit import urls
 from searchkit.errors import UsageError
 from searchkit.extract.record import without_entities
-from searchkit.extract.rows.cells import Cell, Cells, as_text, key_of
+from searchkit.extract.rows.cells import Cell, Cells, as_text, key_of, texts_of
 from searchkit.extract.rows.survey import Survey
 
 OWN_URL = "{url}"
@@ -38,6 +38,16 @@ class Pattern:
         return self.text != OWN_URL and bool(
             re.fullmatch("[^/?#]+".join(map(re.escape, fixed)), url)
         )
+
+    def plain_addresses(self, column: Sequence[Cell], longest: int) -> list[str] | None:
+        """Return the addresses at once if its one column has only letters and digits, as ids do."""
+        texts = texts_of(list(column))
+        joined, most = "".join(texts), max(map(len, texts))
+        if joined.isascii() and joined.isalnum() and list not in map(type, column) and all(texts):
+            example = self._template.format("x" * most)
+            if self.text != OWN_URL and urls.is_normal(example) and len(example) <= longest:
+                return list(map(self._template.format, texts))
+        return None
 
     def address_of(
         self, cells: Sequence[Cell], surveys: Mapping[str, Survey], longest: int

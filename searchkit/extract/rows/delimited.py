@@ -54,6 +54,21 @@ class _Lines:
             self._ahead.append(line)
         return self._ahead[at] if at < len(self._ahead) else ""
 
+    def upcoming(self, most: int, size: int) -> list[str]:
+        """Return so many of the lines that are yet to be taken, or some with so many letters."""
+        for line in islice(self._lines, max(most - len(self._ahead), 0)):
+            self._ahead.append(line)
+            if (size := size - len(line)) <= 0:
+                break
+        return list(self._ahead)
+
+    def take_upcoming(self) -> range:
+        """Take all the lines that were looked at, and return their numbers."""
+        first, self.last = self.number + 1, self._ahead[-1]
+        self.number += len(self._ahead)
+        self._ahead.clear()
+        return range(first, self.number + 1)
+
     def begin_row(self) -> None:
         self.first, self.size = self.number + 1, 0
 
@@ -77,6 +92,9 @@ class Delimited:
         """Yield the places and the columns of so many rows, or of some with so many letters."""
         header = self._cells(0) or []
         _check_names(self._lines.place, header)
+        while plain := self._plain_columns(header, most, size):
+            places = [f"line {number}" for number in self._lines.take_upcoming()]
+            yield places, {name: cells for name, cells in zip(header, plain, strict=True) if name}
         rows = self._rows(header)
         while True:
             places, chunk, taken = [], [], 0
@@ -90,6 +108,22 @@ class Delimited:
                 return
             columns = zip(header, zip(*chunk, strict=False), strict=False)
             yield places, {name: column for name, column in columns if name}
+
+    def _plain_columns(self, header: list[str], most: int, size: int) -> list[list[str]]:
+        """Return the next lines' columns if each is a whole and usual row. That is much quicker."""
+        lines = self._lines.upcoming(most, size)
+        if self.delimiter in "\t|" or not 0 < len(lines) <= most or max(map(len, lines)) > size:
+            return []
+        try:
+            rows = list(_reader(lines, self.delimiter, strict=True))
+        except csv.Error:
+            return []
+        if len(rows) != len(lines) or set(map(len, rows)) != {len(header)}:
+            return []
+        columns = [list(map(str.strip, column)) for column in zip(*rows, strict=True)]
+        first = columns[0]
+        is_usual = all(first) and header[0] not in first and not any(map(_TOTAL.fullmatch, first))
+        return columns if is_usual else []
 
     def _rows(self, header: list[str]) -> Iterator[list[str]]:
         width, total = max(at for at, name in enumerate(header, 1) if name), ""

@@ -42,6 +42,7 @@ class RowFile:
             )
         except LookupError:
             raise UsageError(f"{encoding!r} is no encoding", "try cp1252") from None
+        self._text._CHUNK_SIZE = 1 << 17  # type: ignore[attr-defined]  # for fewer calls of Python
         self._needed, self._largest_row = needed, largest_row
         with _naming_damage():
             self._start = self._text.read(CHUNK)

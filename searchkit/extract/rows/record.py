@@ -44,9 +44,6 @@ class RowWriter:
         body = dumps(self.entries_of(cells))
         return Original(url, body, RECORD_TYPE, row_readers=readers_of(cells))
 
-    def files_of(self, rows: list[tuple[str, Cells]]) -> list[Original]:
-        return [self.file_of(url, cells) for url, cells in rows]
-
     def entries_of(self, cells: Cells) -> list[Entry]:
         entries: list[Entry] = []
         for key, own in cells.items():

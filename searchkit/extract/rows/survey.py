@@ -111,8 +111,9 @@ class Survey:
         is_all_text = set(map(type, counts)) == {str}
         texts = cast(list[str], list(counts)) if is_all_text else list(map(as_text, counts))
         self.has_strings = self.has_strings or str in map(type, counts)
-        self._note_texts(texts, list(counts.values()))
         are_plain = is_all_text and all(map(_PLAIN_NUMBER.fullmatch, texts))  # as most ids are
+        self.is_whole = self.is_whole and (are_plain or all(map(_WHOLE.fullmatch, texts)))
+        self._note_texts(texts, list(counts.values()))
         if self._is_patient or not self.numbers.is_hopeless():
             if are_plain:
                 self.numbers.read += counts.total()
@@ -133,7 +134,6 @@ class Survey:
         self.has_markup = self.has_markup or any(is_markup(text) for text in texts if "<" in text)
         if self.has_only_addresses:
             self.has_only_addresses = all(text.startswith("http") for text in texts)
-        self.is_whole = self.is_whole and all(map(_WHOLE.fullmatch, texts))
         if max(lengths) < privacy.SHORTEST_SECRET:
             return
         for text, count in zip(texts, counts, strict=True):

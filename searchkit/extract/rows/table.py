@@ -7,7 +7,7 @@ import marshal
 import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, compress, filterfalse, repeat
+from itertools import chain, compress, filterfalse, groupby, repeat
 from typing import NamedTuple
 
 from xxhash import xxh3_64_digest
@@ -57,6 +57,10 @@ class Chunk(NamedTuple):
 
     def column(self, key: str) -> Iterable[Cell]:
         return self.columns.get(key) or repeat("", len(self.places))
+
+
+def _chunk_of(row: int) -> int:
+    return row // CHUNK_ROWS
 
 
 class Table:
@@ -121,7 +125,8 @@ class Table:
         places = list(compress(chunk.places, shown))
         for key, column in chunk.columns.items():
             self.surveys[key].note(list(compress(column, shown)), places)
-        self._starts.append(self._starts[-1] + self._file.write(marshal.dumps(tuple(chunk))))
+        packed = marshal.dumps(tuple(chunk), 2)  # a later version would look for equal texts
+        self._starts.append(self._starts[-1] + self._file.write(packed))
         needed = {key for pattern in self._patterns for key in pattern.keys}
         needed |= {READERS, self.shop.parent if self.shop else ""}
         return Chunk([], {key: chunk.columns[key] for key in needed & chunk.columns.keys()}), causes
@@ -197,6 +202,8 @@ class Table:
         longest, first = self._limits.longest_url, self._patterns[0]
         if not any(set(pattern.keys) <= chunk.columns.keys() for pattern in self._patterns[1:]):
             columns = [chunk.columns.get(key) or [""] * count for key in first.keys]
+            if len(columns) == 1 and (plain := first.plain_addresses(columns[0], longest)):
+                return [*plain]
             rows = zip(*columns, strict=True) if columns else repeat((), count)
             return [first.address_of(row, self.surveys, longest) for row in rows]
         addresses: list[str | ValueError] = []
@@ -226,6 +233,15 @@ class Table:
         """It is quickest to ask for rows in their order."""
         number = self.public[url] if url in self.public else self._hidden_numbers[url]
         return self._chunk(number // CHUNK_ROWS).cells_at(number % CHUNK_ROWS)
+
+    def chunks_with(self, addresses: list[str]) -> list[Columns]:
+        """Return some public rows, in order, as columns. That is the quickest form to hand over."""
+        found = []
+        for chunk, numbers in groupby(map(self.public.__getitem__, addresses), _chunk_of):
+            places = [number % CHUNK_ROWS for number in numbers]
+            columns = self._chunk(chunk).columns.items()
+            found.append({key: list(map(column.__getitem__, places)) for key, column in columns})
+        return found
 
     def fingerprints(self, keys: Sequence[str]) -> Iterator[tuple[str, bytes]]:
         """Yield each row's address, with a hash of that and of its cells in these columns.

@@ -5,7 +5,7 @@ Each document goes to the workers with what the survey says of it.
 
 import json
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
@@ -22,7 +22,7 @@ SAMPLE_SIZE = 80
 LEAST_FOLDER = 20
 FEW_GROUPS = 4  # which are not worth starting workers for
 BATCH_DOCUMENTS = 400
-BATCH_BYTES = 1 << 20
+BATCH_BYTES, SMALL_BATCH = 1 << 20, 1 << 18
 LISTED_SHARE = 0.1  # a listed document is only compared, which is little work for its size
 
 
@@ -89,6 +89,7 @@ def survey(feed: Feed, workers: Workers) -> Site:
     roots = feed.roots
     members: defaultdict[str, array[int]] = defaultdict(lambda: array("q"))
     hosts: defaultdict[str, int] = defaultdict(int)
+    by_folder: Counter[tuple[str, str]] = Counter()  # and by language
     total_length = 0
 
     @lru_cache(64)
@@ -98,19 +99,25 @@ def survey(feed: Feed, workers: Workers) -> Site:
     for page, url, host, language, length in feed.outlines():
         total_length += length
         hosts[host] += 1
-        for pages in lists_at(_folder_of(url), language):
+        place = _folder_of(url), language
+        by_folder[place] += 1
+        for pages in lists_at(*place):
             pages.append(page)
     samples = {
-        group: pages[:: -(-len(pages) // SAMPLE_SIZE)]
+        group: tuple(pages[:: -(-len(pages) // SAMPLE_SIZE)])
         for group, pages in members.items()
         if len(pages) >= (LEAST_FOLDER if _is_folder(group, roots) else boilerplate.LEAST_PAGES)
     }
-    packed = ([feed.packed_document(page) for page in sample] for sample in samples.values())
-    found = map(_repeated, packed) if len(samples) <= FEW_GROUPS else workers.map(_repeated, packed)
-    repeated = dict(zip(samples, found, strict=True))
+    distinct = list(dict.fromkeys(samples.values()))
+    packed = ([feed.packed_document(page) for page in sample] for sample in distinct)
+    found = (
+        map(_repeated, packed) if len(distinct) <= FEW_GROUPS else workers.map(_repeated, packed)
+    )
+    by_sample = dict(zip(distinct, found, strict=True))
+    repeated = {group: by_sample[sample] for group, sample in samples.items()}
     average_length = max(total_length / max(feed.count, 1), 1)
     folders = old_editions.folders_of(feed.addresses_with_copies())
-    languages = translations.folders_of((row[1], row[3]) for row in feed.outlines())
+    languages = translations.folders_of(by_folder)
     return Site(average_length, dict(hosts), repeated, folders, languages)
 
 
@@ -145,7 +152,9 @@ def batches(
         size += len(new.packed)
         for other in (*new.listed, *new.quotable, *new.copies):
             size += LISTED_SHARE * len(other[-1] or b"")
-        if len(batch) >= most or size >= BATCH_BYTES:
+        # The last batches are smaller, so that the workers finish together.
+        is_last = 4 * len(batch) > first_id + len(pages) - number and size > SMALL_BATCH
+        if len(batch) >= most or size >= BATCH_BYTES or is_last:
             yield batch
             batch, size = [], 0
     if batch:
@@ -154,4 +163,4 @@ def batches(
 
 def is_small(batch: list[Order]) -> bool:
     """Return True if a batch is not worth starting workers for."""
-    return sum(len(new.packed) for _, new, _, _ in batch) <= BATCH_BYTES // 4
+    return sum(len(new.packed) for _, new, _, _ in batch) <= SMALL_BATCH

@@ -1,7 +1,6 @@
 """Gives the translations of one page the same key, by their `hreflang` links or their folders."""
 
 from collections import Counter
-from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import sha1
 
@@ -18,13 +17,13 @@ def _is_in(tag: str, language: str) -> bool:
     return language_code(tag) in map(language_code, language.split("+"))
 
 
-def folders_of(pages: Iterable[tuple[str, str]]) -> Folders:
-    """Take each page's address and language. An intranet's `hr/` and `it/` are no languages."""
+def folders_of(pages: Counter[tuple[str, str]]) -> Folders:
+    """Take counts by folder and language. An intranet's `hr/` and `it/` are no languages."""
     sizes, written = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
-    for url, language in pages:
+    for (url, language), count in pages.items():
         if found := language_folder(url):
-            sizes[found[:2]] += 1
-            written[found[:2]] += _is_in(found[1], language)
+            sizes[found[:2]] += count
+            written[found[:2]] += count if _is_in(found[1], language) else 0
     folders: Folders = {}
     for (above, tag), size in sizes.items():
         has_kin = "-" in tag and any(other[0] == above for other in +written)

@@ -73,7 +73,7 @@ class Draft:
             self.close = stack.pop_all().close
 
     def _insert(self, blocks: Iterable[tuple[int, bytes]]) -> None:
-        self.connection.executemany("INSERT INTO blocks VALUES (?, ?)", blocks)
+        databases.insert_rows(self.connection, "blocks", blocks)
 
     def add(self, batch: Batch) -> None:
         """Add documents whose ids follow those that it has. Their lists wait on the disk."""
