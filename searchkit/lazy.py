@@ -2,14 +2,6 @@
 
 from collections.abc import Callable
 
-# `typing` would add a tenth to its time, and only type checkers look at these names.
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any as Any
-    from typing import Protocol as Protocol
-else:
-    Any = Protocol = object
-
 
 def submodules_of(package: str) -> Callable[[str], object]:
     """Return a `__getattr__` for a package, which imports a module when it is first named."""

@@ -64,7 +64,11 @@ def close(folder: IndexFolder) -> None:
     os.chmod(folder.path, status.st_mode & 0o7700 | (0o050 if status.st_gid == group else 0))
     inner = [Path(folder.generations), Path(folder.manifests)]
     published = map(Path, (folder.overlay_db, folder.reports_db, folder.vectors, folder.search_db))
-    for path in (*inner, *published, *(file for own in inner for file in own.glob("*"))):
+    for path in (
+        *inner,
+        *published,
+        *(file for inner_path in inner for file in inner_path.glob("*")),
+    ):
         with suppress(FileNotFoundError, PermissionError):  # `status` names another user's files
             if not path.is_symlink():
                 share_like(folder.path, path)

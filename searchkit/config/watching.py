@@ -6,8 +6,7 @@ import os
 import time
 from contextvars import ContextVar
 from functools import wraps
-
-from searchkit.lazy import TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from collections.abc import Callable

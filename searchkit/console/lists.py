@@ -10,8 +10,8 @@ from searchkit.admin.curation.synonyms import group_of
 from searchkit.console.kinds import KINDS, PREFIX, Blocks, Pins, folder_of, titles_of
 from searchkit.console.markup import (
     Child,
-    Desk,
     Element,
+    Session,
     actions,
     field,
     items,
@@ -45,23 +45,23 @@ def _pin_fields(pin: Pin) -> list[Child]:
     ]
 
 
-def pins(desk: Desk) -> list[Child]:
+def pins(session: Session) -> list[Child]:
     rows: list[list[Child]] = []
-    listed, above = desk.index.pins(), Counter[str]()
-    titles = titles_of(desk.index, [pin.url for pin in listed])
+    listed, above = session.index.pins(), Counter[str]()
+    titles = titles_of(session.index, [pin.url for pin in listed])
     for pin in listed:
         state, subject = Pins.state_of(pin), [pin.query, pin.url]
         hidden = {"query": pin.query, "url": pin.url, "seen": json.dumps(state)}
-        heading = tag("p", tag("a", typed(pin.query), href=desk.link("try", q=pin.query)))
+        heading = tag("p", tag("a", typed(pin.query), href=session.link("try", q=pin.query)))
         if pin.contains:
             heading.append(tag("span", " and any query that holds it"))
-        buttons = [desk.button("Delete", "pin", subject, state, None)]
+        buttons = [session.button("Delete", "pin", subject, state, None)]
         if earlier := above[pin_key(pin.query)]:
             heading.append(tag("span", f", in place {earlier + 1}"))
-            buttons.append(desk.button("Put first", "pin", subject, state, [*state, 1]))
+            buttons.append(session.button("Put first", "pin", subject, state, [*state, 1]))
         above[pin_key(pin.query)] += 1
         about = ", ".join(subject)
-        form = desk.posting("Save", _PINNING, *_pin_fields(pin), about=about, do="pin", **hidden)
+        form = session.posting("Save", _PINNING, *_pin_fields(pin), about=about, do="pin", **hidden)
         title = pin.title or titles.get(pin.url, "")
         is_idle = not (pin.title or pin.url in titles)
         idle = (
@@ -70,27 +70,27 @@ def pins(desk: Desk) -> list[Child]:
         lines = [heading, *page_lines(pin.url, title), idle]
         rows.append([*lines, actions(*buttons), _changing(form)])
     inputs = [field("Query", "query", required=""), field("Address", "url", required="")]
-    form = desk.posting("Add", _PINNING, *inputs, *_pin_fields(Pin("", "")), do="pin")
+    form = session.posting("Add", _PINNING, *inputs, *_pin_fields(Pin("", "")), do="pin")
     return [items(rows, "No page is pinned."), *_adding("Add a pin", form)]
 
 
-def synonyms(desk: Desk) -> list[Child]:
+def synonyms(session: Session) -> list[Child]:
     rows: list[list[Child]] = [
         [
             tag("p", tag("bdi", " = ".join(group))),
-            actions(desk.button("Delete", "synonyms", group, True, None)),
+            actions(session.button("Delete", "synonyms", group, True, None)),
         ]
-        for group in desk.index.synonyms()
+        for group in session.index.synonyms()
     ]
-    words = desk.fields.get("q", "")
-    start = f"{meant}, " if (meant := desk.fields.get("for")) else ""
+    words = session.fields.get("q", "")
+    start = f"{meant}, " if (meant := session.fields.get("for")) else ""
     box = field("Words or phrases, with commas between", "q", words or start, required="")
-    parts = _adding("Add synonyms", desk.asking("Preview", box))
-    if words and "done" not in desk.fields:
+    parts = _adding("Add synonyms", session.asking("Preview", box))
+    if words and "done" not in session.fields:
         group = group_of(re.split("[,，、،;]", words))
         parts += [
-            tag("div", effects(desk.index.try_synonyms(*group)), tabindex=-1, autofocus=""),
-            desk.button("Save", "synonyms", group, None, True),
+            tag("div", effects(session.index.try_synonyms(*group)), tabindex=-1, autofocus=""),
+            session.button("Save", "synonyms", group, None, True),
         ]
     return [items(rows, "There are none, apart from any in searchd.cnf."), *parts]
 
@@ -102,11 +102,11 @@ def _commercial_fields(ad: Commercial | None) -> list[Child]:
     ]
 
 
-def commercials(desk: Desk) -> list[Child]:
+def commercials(session: Session) -> list[Child]:
     kind, adding = KINDS["commercial"], ["add_commercials", "FILE"]
     rows: list[list[Child]] = []
-    for ad in desk.index.commercials():
-        seen = kind.read(desk.index, [ad.word, ad.owner])
+    for ad in session.index.commercials():
+        seen = kind.read(session.index, [ad.word, ad.owner])
         about = f"{ad.word}, {ad.html}"
         left = [other for other in seen if other[0] != ad.html] or None
         subject = {
@@ -122,10 +122,10 @@ def commercials(desk: Desk) -> list[Child]:
                 ),
                 quiet(tag("bdi", ad.owner), " ", tag("code", ad.html)),
                 actions(
-                    desk.button("Delete", "commercial", [ad.word, ad.owner], seen, left, about)
+                    session.button("Delete", "commercial", [ad.word, ad.owner], seen, left, about)
                 ),
                 _changing(
-                    desk.posting(
+                    session.posting(
                         "Save",
                         adding,
                         *_commercial_fields(ad),
@@ -143,14 +143,14 @@ def commercials(desk: Desk) -> list[Child]:
     ]
     return [
         items(rows, "There are none."),
-        *_adding("Add a commercial", desk.posting("Add", adding, *inputs, do="commercial")),
+        *_adding("Add a commercial", session.posting("Add", adding, *inputs, do="commercial")),
     ]
 
 
-def proposals(desk: Desk) -> list[Child]:
-    index = desk.index
+def proposals(session: Session) -> list[Child]:
+    index = session.index
     known: dict[str, str | None] = dict.fromkeys(waiting(folder_of(index)))
-    if desk.token:
+    if session.token:
         listed = [*index.proposals(), *index.proposals(rejected=True)]
         known = {proposal.url: None for proposal in listed if proposal.status == "unconfirmed"}
         known |= {proposal.url: proposal.status for proposal in listed if proposal.url not in known}
@@ -162,7 +162,7 @@ def proposals(desk: Desk) -> list[Child]:
             quiet(status or "waits"),
             actions(
                 *(
-                    desk.button(label, "verdict", [url], status, verdict)
+                    session.button(label, "verdict", [url], status, verdict)
                     for verdict, label in labels.items()
                     if verdict != status
                 )
@@ -176,8 +176,8 @@ def proposals(desk: Desk) -> list[Child]:
     ]
 
 
-def blocks(desk: Desk) -> list[Child]:
-    found = sorted(desk.index.blocks(), key=lambda block: block.since, reverse=True)
+def blocks(session: Session) -> list[Child]:
+    found = sorted(session.index.blocks(), key=lambda block: block.since, reverse=True)
     copies = defaultdict[str | None, list[str]](list)
     for block in found:
         copies[block.copy_of].append(block.url)
@@ -186,27 +186,27 @@ def blocks(desk: Desk) -> list[Child]:
             *page_lines(block.url, ""),
             *(quiet("With the copy ", page_link(copy)) for copy in copies[block.url]),
             quiet("With all under it. " if block.prefix else "", f"Since {moment(block.since)}"),
-            actions(desk.button("Unblock", "block", [block.url], Blocks.state_of(block), None)),
+            actions(session.button("Unblock", "block", [block.url], Blocks.state_of(block), None)),
         ]
         for block in found
         if not block.copy_of
     ]
     inputs = [field("Address", "url", required=""), switch("With all under it", PREFIX)]
-    form = desk.posting("Remove and block", ["remove", "--block", "URL"], *inputs, do="block")
+    form = session.posting("Remove and block", ["remove", "--block", "URL"], *inputs, do="block")
     return [items(rows, "No address is blocked."), *_adding("Block a page", form)]
 
 
-def edit_with_undo(desk: Desk, edit: Edit) -> list[Child]:
+def edit_with_undo(session: Session, edit: Edit) -> list[Child]:
     told = KINDS[edit.kind].told(edit)
     return [
         tag("p", tag("bdi", told)),
         quiet(tag("bdi", edit.author), f", {moment(edit.time)}"),
-        actions(desk.posting("Undo", [], about=told, do="undo", edit=str(edit.id))),
+        actions(session.posting("Undo", [], about=told, do="undo", edit=str(edit.id))),
     ]
 
 
-def changes(desk: Desk) -> list[Child]:
-    if not desk.token:
-        return [desk.posting("List them", ["mend", "--edits"])]
-    rows = [edit_with_undo(desk, edit) for edit in desk.index.edits()[:MOST_SHOWN]]
+def changes(session: Session) -> list[Child]:
+    if not session.token:
+        return [session.posting("List them", ["mend", "--edits"])]
+    rows = [edit_with_undo(session, edit) for edit in session.index.edits()[:MOST_SHOWN]]
     return [items(rows, "Nothing has been changed here yet.")]

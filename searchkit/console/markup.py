@@ -87,7 +87,7 @@ def switch(label: str, name: str, is_on: bool = False) -> Element:
     )
 
 
-class Desk:
+class Session:
     """What one request's page is drawn from. It has no `token` if it may change nothing."""
 
     def __init__(self, index: Index, fields: Fields, token: str) -> None:

@@ -9,8 +9,8 @@ from searchkit.console import jobs
 from searchkit.console.kinds import KINDS, folder_of, titles_of
 from searchkit.console.markup import (
     Child,
-    Desk,
     Element,
+    Session,
     actions,
     address_line,
     field,
@@ -48,9 +48,9 @@ def _searches(count: int) -> str:
     return "1 search" if count == 1 else f"{count:,} searches"
 
 
-def overview(desk: Desk) -> list[Child]:
-    health = desk.index.status(quick=True)
-    days = totals_by_day(folder_of(desk.index), *period(DAYS, None, None))
+def overview(session: Session) -> list[Child]:
+    health = session.index.status(quick=True)
+    days = totals_by_day(folder_of(session.index), *period(DAYS, None, None))
     figures = {
         "pages": health.documents or 0,
         "searches": sum(totals.searches for totals in days.values()),
@@ -68,14 +68,14 @@ def overview(desk: Desk) -> list[Child]:
             *(tag("li", name, tag("strong", f"{count:,}")) for name, count in figures.items()),
             class_="sk-figures",
         ),
-        tag("p", tag("a", "See what to mend", href=desk.link("mend")))
+        tag("p", tag("a", "See what to mend", href=session.link("mend")))
         if figures["searches"]
         else None,
-        tag("p", tag("a", waiting, href=desk.link("proposals"))) if health.proposals else None,
+        tag("p", tag("a", waiting, href=session.link("proposals"))) if health.proposals else None,
         tag("h2", f"The last {DAYS} days", class_="sk-subject"),
         *_chart(days),
         tag("h2", "Crawling", class_="sk-subject"),
-        *_crawling(desk, health.crawled, health.waiting or 0, bool(health.running["crawl"])),
+        *_crawling(session, health.crawled, health.waiting or 0, bool(health.running["crawl"])),
     ]
 
 
@@ -112,17 +112,19 @@ def _chart(by_day: dict[str, Totals]) -> list[Child]:
     ]
 
 
-def _crawling(desk: Desk, crawled: datetime | None, waiting: int, is_crawling: bool) -> list[Child]:
-    job = jobs.last(folder_of(desk.index)) if desk.token else None
+def _crawling(
+    session: Session, crawled: datetime | None, waiting: int, is_crawling: bool
+) -> list[Child]:
+    job = jobs.last(folder_of(session.index)) if session.token else None
     # The page is loaded again and again while an editor watches a crawl.
-    focus = {"tabindex": -1, "autofocus": ""} if desk.fields.get("watch") else {}
+    focus = {"tabindex": -1, "autofocus": ""} if session.fields.get("watch") else {}
     if is_crawling or (job and job.is_running):
-        desk.refreshes = True
+        session.refreshes = True
         running = f"Running: {counted(waiting, 'page')} still to fetch."
         return [tag("p", running, role="status", **focus)]
     parts: list[Child] = [
         quiet(f"The last crawl: {moment(crawled)}.") if crawled else None,
-        desk.posting("Crawl again", ["crawl"], do="crawl"),
+        session.posting("Crawl again", ["crawl"], do="crawl"),
     ]
     if job:
         endings = {"0": "ended well", "": "was cut off"}
@@ -134,13 +136,13 @@ def _crawling(desk: Desk, crawled: datetime | None, waiting: int, is_crawling: b
     return parts
 
 
-def to_mend(desk: Desk) -> list[Child]:
-    found = desk.index.failures(days=DAYS)
-    failing = [_failure(desk, failure) for failure in found if failure.fault in _FAULTS]
-    mended = [_counts(desk, failure, "") for failure in found if failure.fault not in _FAULTS]
+def to_mend(session: Session) -> list[Child]:
+    found = session.index.failures(days=DAYS)
+    failing = [_failure(session, failure) for failure in found if failure.fault in _FAULTS]
+    mended = [_counts(session, failure, "") for failure in found if failure.fault not in _FAULTS]
     dismissed: list[list[Child]] = [
-        [typed(query), actions(desk.button("List it again", "dismissal", [query], True, None))]
-        for query in desk.index.dismissed()
+        [typed(query), actions(session.button("List it again", "dismissal", [query], True, None))]
+        for query in session.index.dismissed()
     ]
     return [
         quiet(f"The commonest queries that failed in the last {DAYS} days."),
@@ -152,42 +154,43 @@ def to_mend(desk: Desk) -> list[Child]:
     ]
 
 
-def _counts(desk: Desk, failure: Failure, remark: str) -> list[Child]:
+def _counts(session: Session, failure: Failure, remark: str) -> list[Child]:
     counts = f"{_searches(failure.searches)}, {counted(failure.clicks, 'click')}"
     return [
         tag(
             "h2" if remark else "h3",
-            tag("a", typed(failure.query), href=desk.link("try", q=failure.query)),
+            tag("a", typed(failure.query), href=session.link("try", q=failure.query)),
         ),
         quiet("; ".join(filter(None, [counts, remark]))),
     ]
 
 
-def _failure(desk: Desk, failure: Failure) -> list[Child]:
+def _failure(session: Session, failure: Failure) -> list[Child]:
     query = failure.query
     return [
-        *_counts(desk, failure, _FAULTS[failure.fault]),
+        *_counts(session, failure, _FAULTS[failure.fault]),
         items(
-            [_remedy(desk, query, remedy) for remedy in failure.remedies], "No page seems to fit."
+            [_remedy(session, query, remedy) for remedy in failure.remedies],
+            "No page seems to fit.",
         ),
         actions(
-            _link_for(desk, "Look for its page", "try", query),
-            _link_for(desk, "Add a synonym", "synonyms", query),
-            desk.button("Dismiss", "dismissal", [query], None, True),
+            _link_for(session, "Look for its page", "try", query),
+            _link_for(session, "Add a synonym", "synonyms", query),
+            session.button("Dismiss", "dismissal", [query], None, True),
         ),
     ]
 
 
-def _link_for(desk: Desk, label: str, tab: str, query: str) -> Element:
-    return tag("a", label, href=desk.link(tab, **{"for": query}), aria_label=f"{label}: {query}")
+def _link_for(session: Session, label: str, tab: str, query: str) -> Element:
+    return tag("a", label, href=session.link(tab, **{"for": query}), aria_label=f"{label}: {query}")
 
 
-def _remedy(desk: Desk, query: str, remedy: Remedy) -> list[Child]:
-    buttons: list[Child] = [desk.button("Pin", "pin", [query, remedy.url], None, _PLAIN_PIN)]
+def _remedy(session: Session, query: str, remedy: Remedy) -> list[Child]:
+    buttons: list[Child] = [session.button("Pin", "pin", [query, remedy.url], None, _PLAIN_PIN)]
     note = None
     if remedy.synonym:
         label = f"Add the synonym “{remedy.synonym}”"
-        buttons.append(desk.button(label, "synonyms", [query, remedy.synonym], None, True))
+        buttons.append(session.button(label, "synonyms", [query, remedy.synonym], None, True))
         changed = ", ".join(f"“{effect.query}”" for effect in remedy.effects)
         note = quiet("The synonym changes: ", tag("bdi", changed or "no common query"))
     return [
@@ -216,13 +219,13 @@ def effects(found: list[Effect]) -> Element:
     return items(rows, "It changes none of the commonest queries.")
 
 
-def trial(desk: Desk) -> list[Child]:
-    query, user, meant = (desk.fields.get(name, "").strip() for name in ("q", "as", "for"))
+def trial(session: Session) -> list[Child]:
+    query, user, meant = (session.fields.get(name, "").strip() for name in ("q", "as", "for"))
     parts: list[Child] = [
         tag("p", "Search for the page that ", typed(meant), " should find, and pin it.")
         if meant
         else None,
-        desk.asking(
+        session.asking(
             "Search",
             field("Query", "q", query, type="search", required=""),
             field("As user (* for all pages)", "as", user, placeholder="A visitor with no login"),
@@ -231,13 +234,13 @@ def trial(desk: Desk) -> list[Child]:
     ]
     if not query:
         return parts
-    answer = desk.index.search(query, explain=True, as_user=None if user == "*" else user)
+    answer = session.index.search(query, explain=True, as_user=None if user == "*" else user)
     also = f" Also searched for: {answer.suggestion}" if answer.has_suggested else ""
-    rows = [_result(desk, meant or query, result) for result in answer.results]
+    rows = [_result(session, meant or query, result) for result in answer.results]
     return [*parts, quiet(counted(answer.total, "result") + "." + also), items(rows, "")]
 
 
-def _result(desk: Desk, query: str, result: Result) -> list[Child]:
+def _result(session: Session, query: str, result: Result) -> list[Child]:
     parts = sorted((result.explain or {}).items(), key=lambda part: -abs(part[1]))
     score = " + ".join(f"{name} {part:.3f}" for name, part in parts if round(part, 3))
     url, is_indexed = result.url, result.explain is not None
@@ -252,13 +255,13 @@ def _result(desk: Desk, query: str, result: Result) -> list[Child]:
     ]
     if not is_indexed:
         return head
-    bonus = desk.index.bonus(url).bonus
-    fetching = desk.posting("Fetch again", ["push", "--", url], about=url, do="fetch", url=url)
+    bonus = session.index.bonus(url).bonus
+    fetching = session.posting("Fetch again", ["push", "--", url], about=url, do="fetch", url=url)
     why = "Why is it indexed?"
     more = tag(
         "details",
         tag("summary", "More", aria_label=f"More: {url}"),
-        desk.posting(
+        session.posting(
             "Set",
             ["change_bonus", "--", url, "BONUS"],
             field("Bonus for all queries, in thousandths", "bonus", bonus, type="number"),
@@ -269,35 +272,35 @@ def _result(desk: Desk, query: str, result: Result) -> list[Child]:
         ),
         actions(
             None if result.type == RECORD_TYPE else fetching,
-            desk.button("Remove and block", "block", [url], None, True),
-            tag("a", why, href=desk.link("reports", q=url), aria_label=f"{why} {url}"),
+            session.button("Remove and block", "block", [url], None, True),
+            tag("a", why, href=session.link("reports", q=url), aria_label=f"{why} {url}"),
         ),
     )
     pins = KINDS["pin"]
-    state, pin = pins.read(desk.index, pins.stored_as(desk.index, [query, url])), None
+    state, pin = pins.read(session.index, pins.stored_as(session.index, [query, url])), None
     if not state:
-        pin = desk.button(f"Pin for “{query}”", "pin", [query, url], None, _PLAIN_PIN)
+        pin = session.button(f"Pin for “{query}”", "pin", [query, url], None, _PLAIN_PIN)
     elif state[3] > 1:
-        pin = desk.button("Put first", "pin", [query, url], state, [*state[:3], 1])
+        pin = session.button("Put first", "pin", [query, url], state, [*state[:3], 1])
     return [*head, quiet(f"Score {result.score:.3f} = {score or 0}"), actions(pin), more]
 
 
-def reports(desk: Desk) -> list[Child]:
+def reports(session: Session) -> list[Child]:
     names = {"sestat": "Searches", "servrep": "Sites", "sitechk": "Broken links"}
     links = (
-        tag("li", tag("a", label, href=f"{name}.cgi?index={desk.index.name}"))
+        tag("li", tag("a", label, href=f"{name}.cgi?index={session.index.name}"))
         for name, label in names.items()
     )
-    url = desk.fields.get("q", "").strip()
+    url = session.fields.get("q", "").strip()
     parts: list[Child] = [
         tag("ul", *links),
         tag("h2", "Why is a page in the search, or not?", class_="sk-subject"),
     ]
-    if not os.access(folder_of(desk.index).crawl_db, os.W_OK):
-        return [*parts, desk.posting("Ask", ["why", "URL"])]
-    parts.append(desk.asking("Ask", field("Address", "q", url, required="")))
+    if not os.access(folder_of(session.index).crawl_db, os.W_OK):
+        return [*parts, session.posting("Ask", ["why", "URL"])]
+    parts.append(session.asking("Ask", field("Address", "q", url, required="")))
     if url:
-        found = desk.index.why(url)
+        found = session.index.why(url)
         facts = {
             "Cure": found.cure,
             "Found as": found.found_as,
@@ -306,7 +309,7 @@ def reports(desk: Desk) -> list[Child]:
             "Reached by": " → ".join(found.path),
             "The nearest known address": found.nearest,
         }
-        parts += page_lines(found.url, titles_of(desk.index, [found.url]).get(found.url, ""))
+        parts += page_lines(found.url, titles_of(session.index, [found.url]).get(found.url, ""))
         parts.append(tag("p", f"{found.why[:1].upper()}{found.why[1:]}.", role="status"))
         parts += [quiet(f"{name}: {text}") for name, text in facts.items() if text]
     return parts

@@ -11,7 +11,7 @@ from searchkit import Index
 from searchkit.config.searchd import read_search_config
 from searchkit.console import changes, jobs, lists, pages_api, placing, reviewing
 from searchkit.console.kinds import KINDS, folder_of, titles_of
-from searchkit.console.markup import Child, Desk, Element, quiet, tag
+from searchkit.console.markup import Child, Element, Session, quiet, tag
 from searchkit.console.metrics import metrics
 from searchkit.errors import Busy, Error, NotFound, RequestError, UsageError
 from searchkit.web.access import Visitor
@@ -21,7 +21,7 @@ from searchkit.web.report_access import visible_indexes
 from searchkit.web.searchd.counting import Counts
 from searchkit.web.visit import Visit
 
-TABS: dict[str, tuple[str, Callable[[Desk], list[Child]]]] = {
+TABS: dict[str, tuple[str, Callable[[Session], list[Child]]]] = {
     "overview": ("Overview", reviewing.overview),
     "mend": ("To mend", reviewing.to_mend),
     "try": ("Try", reviewing.trial),
@@ -67,17 +67,17 @@ class Console:
                 return pages_api.write(request, index, is_writable=bool(self._secret))
             if visit.view == "metrics":
                 return metrics(index, self._counts)
-            desk = Desk(index, request.fields, signed.hexdigest() if self._secret else "")
-            if desk.tab not in TABS:
+            session = Session(index, request.fields, signed.hexdigest() if self._secret else "")
+            if session.tab not in TABS:
                 raise RequestError("There is no such page.", code="not_found", status=404)
             trouble = None
             if request.method == "POST":
-                _check_sender(visit, desk.token)
+                _check_sender(visit, session.token)
                 try:
-                    return redirect(_carry_out(desk, editor))
+                    return redirect(_carry_out(session, editor))
                 except Error as error:
                     trouble = error
-            return _page(visit, desk, editor, trouble, [folder.name for folder in folders])
+            return _page(visit, session, editor, trouble, [folder.name for folder in folders])
 
 
 def _check_sender(visit: Visit, token: str) -> None:
@@ -88,17 +88,17 @@ def _check_sender(visit: Visit, token: str) -> None:
         raise RequestError("Load the console's page again.", code="bad_token", status=403)
 
 
-def _carry_out(desk: Desk, editor: str) -> str:
+def _carry_out(session: Session, editor: str) -> str:
     """Make a posted change, and return the address of the page to show next."""
-    index, fields, name = desk.index, desk.fields, desk.fields.get("do", "")
+    index, fields, name = session.index, session.fields, session.fields.get("do", "")
     place = {placing.PLACE: fields.get(placing.PLACE, "")}
     if name == "crawl":
         jobs.start(folder_of(index), ["crawl"])
-        return desk.link("overview", watch="on")
+        return session.link("overview", watch="on")
     if name == "fetch":
         url = index.page(fields.get("url", "")).url
         index.fetch_again(url)
-        return desk.here(done="fetched" if titles_of(index, [url]) else "gone", **place)
+        return session.here(done="fetched" if titles_of(index, [url]) else "gone", **place)
     if name == "undo":
         found = (edit for edit in index.edits() if str(edit.id) == fields.get("edit"))
         if (edit := next(found, None)) is None:
@@ -108,44 +108,44 @@ def _carry_out(desk: Desk, editor: str) -> str:
         number = changes.post(index, editor, name, fields)
     else:
         raise UsageError("the form is damaged", "load the page again")
-    return desk.here(done=str(number or "nothing"), **place)
+    return session.here(done=str(number or "nothing"), **place)
 
 
-def _notice(desk: Desk, trouble: Error | None) -> Element | None:
+def _notice(session: Session, trouble: Error | None) -> Element | None:
     """Return what tells the editor how their last change went."""
     if trouble:
         return tag("p", f"That did not work: {trouble}", class_="sk-notice sk-error", role="alert")
-    if not (done := desk.token and desk.fields.get("done")):
+    if not (done := session.token and session.fields.get("done")):
         return None
     if done in _TOLD:
         return tag("p", _TOLD[done], class_="sk-notice", role="status")
-    for edit in (edit for edit in desk.index.edits() if str(edit.id) == done):
-        if not changes.is_in_force(desk.index, edit):  # as after an undo and the browser's Back
+    for edit in (edit for edit in session.index.edits() if str(edit.id) == done):
+        if not changes.is_in_force(session.index, edit):  # as after an undo and the browser's Back
             return None
-        told, *others = lists.edit_with_undo(desk, edit)
-        outcome = KINDS[edit.kind].outcome(desk.index, edit.subject, edit.after)
+        told, *others = lists.edit_with_undo(session, edit)
+        outcome = KINDS[edit.kind].outcome(session.index, edit.subject, edit.after)
         remark = tag("p", tag("bdi", outcome)) if outcome else None
         return tag("div", told, remark, *others, class_="sk-notice", role="status")
     return None
 
 
 def _page(
-    visit: Visit, desk: Desk, editor: str, trouble: Error | None, names: list[str]
+    visit: Visit, session: Session, editor: str, trouble: Error | None, names: list[str]
 ) -> Response:
-    label, draw = TABS[desk.tab]
+    label, draw = TABS[session.tab]
     body: list[Child] = []
     try:
-        body = draw(desk)
+        body = draw(session)
     except Error as error:
         trouble = trouble or error
         with suppress(Error):  # most likely its form was filled in wrongly, and is needed again
-            body = draw(Desk(desk.index, {**desk.fields, "q": ""}, desk.token))
+            body = draw(Session(session.index, {**session.fields, "q": ""}, session.token))
     tabs = (
-        tag("a", text, href=desk.link(tab), aria_current="page" if tab == desk.tab else None)
+        tag("a", text, href=session.link(tab), aria_current="page" if tab == session.tab else None)
         for tab, (text, _) in TABS.items()
     )
     others = (tag("a", f" {name}", href=f"console.cgi?index={name}") for name in names[1:])
-    mode = "" if desk.token else " Read-only: `searchd --console` allows changes."
+    mode = "" if session.token else " Read-only: `searchd --console` allows changes."
     tree = tag(
         "div",
         tag("nav", *tabs, class_="sk-tabs", aria_label="Console"),
@@ -162,15 +162,15 @@ def _page(
     )
     placing.number_forms(tree)
     if trouble:
-        placing.refill(tree, desk.fields)
-    if (notice := _notice(desk, trouble)) is not None:
-        placing.add_notice(tree, notice, desk.fields)
+        placing.refill(tree, session.fields)
+    if (notice := _notice(session, trouble)) is not None:
+        placing.add_notice(tree, notice, session.fields)
     page = Page(visit, plain=True)  # the site's own scripts have no business here
     page.parts.append(etree.tostring(tree, encoding="unicode", method="html"))
     status = 409 if isinstance(trouble, Busy) else 400 if trouble else 200
     response = page.response("title_console", status, label=label, index=names[0])
     response.headers |= {"Content-Security-Policy": _POLICY, "Cache-Control": "no-store"}
-    if desk.refreshes:
-        again = desk.link("overview", watch=desk.fields.get("watch", ""))
+    if session.refreshes:
+        again = session.link("overview", watch=session.fields.get("watch", ""))
         response.headers["Refresh"] = f"{REFRESH_SECONDS}; url={again}"
     return response

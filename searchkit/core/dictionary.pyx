@@ -31,7 +31,7 @@ from bisect import bisect_left, bisect_right
 
 cdef struct Data:
     int64_t size, block
-    const uint8_t* start  # NULL if it is in blocks of its own
+    const uint8_t* start  # NULL if it is in blocks of its posting_list
 
 
 cdef int take_data(Cursor* cursor, Data* data) except -1:
@@ -139,10 +139,10 @@ cdef class Dictionary:
         return self.between(prefix, prefix + b"\xff", backwards)  # which UTF-8 never has
 
     def counts(self, bytes prefix not None, Py_ssize_t skipped, DocSet among=None):
-        cdef PostingList own
+        cdef PostingList posting_list
         counts = {}
-        for own in self.starting(prefix):
-            count = own.count if among is None else own.count_in(among)
+        for posting_list in self.starting(prefix):
+            count = posting_list.count if among is None else posting_list.count_in(among)
             if count:
-                counts[own.key[skipped:].decode("utf-8", "replace")] = count
+                counts[posting_list.key[skipped:].decode("utf-8", "replace")] = count
         return counts

@@ -26,10 +26,10 @@ def marks_at(str text not None, offsets, in_word):
     for offset in offsets:
         if offset >= word.end:
             word = word_around(text, min(offset, len(text)))
-            own = marks_of_word(text, word, in_word)
-            if not own:  # an emoji has no position of its own
+            of_word = marks_of_word(text, word, in_word)
+            if not of_word:  # an emoji has no position of its own
                 return marks_in(text, in_word)
-            marks += own
+            marks += of_word
     return marks
 
 

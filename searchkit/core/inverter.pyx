@@ -90,6 +90,7 @@ cdef class Inverter:
 
     def finish(self):
         run, self.by_field = self.lists.finish(), {}
-        if sum([(<Weigher>own).table.size() for own in self.by_language.values()]) > MOST_BYTES:
+        sizes = [(<Weigher>weigher).table.size() for weigher in self.by_language.values()]
+        if sum(sizes) > MOST_BYTES:
             self.forget_words()
         return run

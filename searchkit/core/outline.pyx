@@ -177,15 +177,15 @@ cdef class Outline:
         is_bracketed = text.endswith("]") and bracket and 0 < len(inside) <= LONGEST_CONTROL
         is_mark = is_bracketed and "]" not in inside
         if is_mark and sum(map(str.isalnum, inside)) <= self.link_letters:
-            own = before.rstrip()
-            is_cut = is_heading(self.kind) if own else bool(control)
+            kept = before.rstrip()
+            is_cut = is_heading(self.kind) if kept else bool(control)
         else:
-            own = text.removesuffix(control).rstrip()
-            is_cut = is_heading(self.kind) and "" != own != text and control[0].isalpha()
+            kept = text.removesuffix(control).rstrip()
+            is_cut = is_heading(self.kind) and "" != kept != text and control[0].isalpha()
             is_cut = is_cut and "edit" in (self.first_link or ("", ""))[0].lower()
         if is_cut:
             self.link_letters, self.first_link = 0, None
-        return own if is_cut else text
+        return kept if is_cut else text
 
     cdef int open_section(self, int level, str anchor) except -1:
         anchor = anchor or self.own_id or self.container_id or self.loose_id

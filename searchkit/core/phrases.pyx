@@ -81,15 +81,15 @@ def phrase_positions(run, uint32_t lanes):
 
 
 def add_phrase(DocSet documents not None, list run not None, uint32_t lanes):
-    cdef PostingList rarest = None, own
+    cdef PostingList rarest = None, term
     cdef Buffer starts = Buffer(), hits = Buffer()
     cdef Scan scan
     cdef Py_ssize_t distance
-    for own in run:
-        if own is None:
+    for term in run:
+        if term is None:
             return
-        if rarest is None or own.count < rarest.count:
-            rarest = own
+        if rarest is None or term.count < rarest.count:
+            rarest = term
     if rarest is None:
         return
     rarest.start(&scan)
@@ -98,8 +98,8 @@ def add_phrase(DocSet documents not None, list run not None, uint32_t lanes):
             continue
         starts.size = 0
         for distance in range(len(run)):
-            own, hits.size = run[distance], 0
-            unpack(own.hits_at(&own.place), lanes, hits if distance else starts)
+            term, hits.size = run[distance], 0
+            unpack(term.hits_at(&term.place), lanes, hits if distance else starts)
             if distance:
                 keep_followed(starts, hits, distance)
             if not starts.size:
@@ -109,10 +109,10 @@ def add_phrase(DocSet documents not None, list run not None, uint32_t lanes):
 
 
 cdef bint all_hold(list run, int64_t document, uint32_t lanes) except -1:
-    cdef PostingList own
+    cdef PostingList term
     cdef uint32_t fields = (lanes | lanes << 1) & 0xAAAAAAAAU
-    for own in run:
-        if not (own.seek(document) and own.place.fields & fields):
+    for term in run:
+        if not (term.seek(document) and term.place.fields & fields):
             return False
     return True
 

@@ -138,7 +138,7 @@ cdef class PostingList:
                     (<Impacts>found[field]).append(scan.document, scan.impacts[0])
                     scan.impacts += 1
                 field, left = field + 1, left >> 2
-        self.fields = {field: own for field, own in enumerate(found) if own is not None}
+        self.fields = {at: impacts for at, impacts in enumerate(found) if impacts is not None}
         return self.fields
 
     cdef bint seek(self, int64_t document) except -1:
@@ -194,9 +194,11 @@ cdef class PostingList:
 
 
 def hits_in(list lists not None, int64_t document):
-    cdef PostingList own
+    cdef PostingList source
     found = []
-    for own in lists:
-        if own is not None and own.seek(document) and own.place.hits_end > own.place.hits_start:
-            found.append(own.hits_at(&own.place))
+    for source in lists:
+        if source is None or not source.seek(document):
+            continue
+        if source.place.hits_end > source.place.hits_start:
+            found.append(source.hits_at(&source.place))
     return found

@@ -28,16 +28,16 @@ cdef class Recoder:
         self.postings, self.hits = Buffer(), Buffer()
 
     def recode(self, lists, dropped, Py_ssize_t piece_size):
-        cdef PostingList own
+        cdef PostingList posting_list
         cdef Scan scan
         cdef int64_t count = 0, last = 0, number, first = 0
         self.postings.size = self.hits.size = 0
         pieces = []
-        for own in lists:
-            if own is None:
+        for posting_list in lists:
+            if posting_list is None:
                 raise ValueError("there is no list")
-            own.start(&scan)
-            while own.advance(&scan):
+            posting_list.start(&scan)
+            while posting_list.advance(&scan):
                 number = self.numbers.get(scan.document, -1)
                 if number < 0 or not scan.fields >> 2 * self.main & 1 or scan.document in dropped:
                     continue
@@ -45,7 +45,7 @@ cdef class Recoder:
                     pieces.append((first, contents(self.hits)))
                     first, self.hits.size = count, 0
                 self.add_posting(&scan, number - last)
-                stored = own.hits_at(&scan) if scan.hits_end > scan.hits_start else b""
+                stored = posting_list.hits_at(&scan) if scan.hits_end > scan.hits_start else b""
                 self.add_hits(stored, number)
                 count, last = count + 1, number
         return count, contents(self.postings), [*pieces, (first, contents(self.hits))]

@@ -109,7 +109,7 @@ cdef class Scorer:
     def best(self, DocSet matches not None, Py_ssize_t most):
         cdef Buffer window = Buffer(), kept = Buffer()
         cdef double* sums = <double*>extend(window, WINDOW * self.slots * sizeof(double))
-        cdef double* own
+        cdef double* row
         cdef double score, least = float("-inf")
         cdef int64_t first, document = matches.next_from(0)
         cdef Py_ssize_t at, count = 0
@@ -128,9 +128,9 @@ cdef class Scorer:
             first = document
             self.add_window(sums, first, matches)
             while document < min(first + WINDOW, matches.size):
-                own = sums + (document - first) * self.slots
-                score = self.total(own, document)
-                memset(own, 0, self.slots * sizeof(double))
+                row = sums + (document - first) * self.slots
+                score = self.total(row, document)
+                memset(row, 0, self.slots * sizeof(double))
                 if score > least:
                     # Sums that differ only by their order are a tie.
                     found[count] = Scored(rint(score * 1e9) / 1e9, document)

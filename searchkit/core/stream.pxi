@@ -53,7 +53,7 @@ cdef class Stream:
 cdef dict attributes_in(Text element, Text* pairs):
     cdef dict found = NO_ATTRIBUTES
     while pairs and pairs[0]:
-        if is_telling(element, pairs[0]):
+        if is_wanted(element, pairs[0]):
             found = {} if found is NO_ATTRIBUTES else found
             found[name_of(pairs[0])] = pairs[1].decode("utf-8", "replace") if pairs[1] else ""
         pairs += 2

@@ -41,7 +41,7 @@ cdef inline bint is_named(const unsigned char* name, const unsigned char* other)
     return name[0] == other[0]
 
 
-cdef inline bint is_telling(const unsigned char* tag, const unsigned char* attribute) noexcept:
+cdef inline bint is_wanted(const unsigned char* tag, const unsigned char* attribute) noexcept:
     """The commonest two attributes tell a walker nothing but a date."""
     is_common = is_named(attribute, b"class") or is_named(attribute, b"title")
     return not is_common or is_named(tag, b"abbr")
@@ -55,7 +55,7 @@ cdef dict attributes_of(tree.xmlNode* element):
     cdef tree.xmlAttr* attribute = element.properties
     cdef dict found = NO_ATTRIBUTES
     while attribute:
-        if is_telling(element.name, attribute.name):
+        if is_wanted(element.name, attribute.name):
             found = {} if found is NO_ATTRIBUTES else found
             found[name_of(attribute.name)] = text_of(attribute.children)
         attribute = attribute.next

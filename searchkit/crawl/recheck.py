@@ -1,13 +1,14 @@
 """Runs the daemon's round: it checks the longest-unchecked documents and follows new links."""
 
 import os
+import sqlite3
 import time
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from searchkit import urls
-from searchkit.crawl import rechecks, start_points
+from searchkit.crawl import start_points
 from searchkit.crawl.crawler import Crawler
 from searchkit.crawl.frontier import FrontierEntry
 from searchkit.crawl.policy import scope
@@ -17,7 +18,8 @@ from searchkit.crawl.policy.url_filter import screen
 from searchkit.crawl.run import Crawl, Options, Report
 from searchkit.crawl.scheduler import FOLDER_QUEUE, Scheduler
 from searchkit.extract.dates import DAY
-from searchkit.store import changes, sources
+from searchkit.store import changes, links, sources
+from searchkit.store.database import LIVE_ENTRY, CrawlDb, as_json
 from searchkit.store.pages import Page
 from searchkit.store.sources import SourceRecord
 
@@ -66,9 +68,7 @@ class RecheckScheduler(Scheduler):
 
     def fill(self) -> None:
         """Queue the documents that have gone unchecked for longest."""
-        for page, url, source in rechecks.requeue_oldest(
-            self.db, list(self.sources), self.reach.count
-        ):
+        for page, url, source in requeue_oldest(self.db, list(self.sources), self.reach.count):
             self.distances[page] = 0
             if source == self.daemon.record.id and (decision := self.daemon.judge(url)).refusal:
                 self.frontier.refuse(FrontierEntry(page, source, 0, ""), "rule", decision.detail)
@@ -93,12 +93,10 @@ class RecheckScheduler(Scheduler):
         self, entry: FrontierEntry, page: Page, content: int, distance: int, barren: bool
     ) -> None:
         """Queue a page's links that no source reaches, and those that are due another try."""
-        for absent, queue in rechecks.requeue_absent(
-            self.db, content, entry.source, time.time() - DAY
-        ):
+        for absent, queue in requeue_absent(self.db, content, entry.source, time.time() - DAY):
             self.distances[absent] = distance
             self.on_queued(queue, 1)
-        for url in rechecks.unreached_links(self.db, content):
+        for url in unreached_links(self.db, content):
             if self._within_reach(url, page.url) and not screen(self.config, url):
                 source, decision = self._source_for(entry, url, page.url)
                 route: dict[str, Any] = {
@@ -138,7 +136,7 @@ class RecheckScheduler(Scheduler):
     def _offer(self, source: Source, url: str, decision: Decision, **route: Any) -> bool:
         queued = super()._offer(source, url, decision, **route)
         if queued:
-            rechecks.mark_unfetched(self.db, self.pages.id_of(url))
+            mark_unfetched(self.db, self.pages.id_of(url))
         return queued
 
 
@@ -176,3 +174,72 @@ def recheck(crawl: Crawl, reach: Reach, options: Options) -> Report:
 def _fill(crawler: Crawler) -> None:
     assert isinstance(crawler.scheduler, RecheckScheduler)
     crawler.scheduler.fill()
+
+
+def requeue_oldest(db: CrawlDb, source_ids: list[int], count: int) -> list[sqlite3.Row]:
+    """Requeue the longest-unchecked documents, and return (page, address, source) for each.
+
+    A document is queued for only one of its sources.
+    """
+    rows = db.execute(
+        f"""
+        SELECT p.id, p.url, min(k.source) FROM documents d JOIN pages p ON p.id = d.page
+        JOIN claims k ON k.page = p.id JOIN sources s ON s.id = k.source
+        WHERE {LIVE_ENTRY} AND k.source IN ({", ".join(map(str, source_ids))})
+        AND NOT EXISTS (SELECT 1 FROM contents WHERE id = p.content AND is_given)
+        GROUP BY p.id ORDER BY p.round, p.checked LIMIT ?
+        """,
+        [count],
+    ).fetchall()
+    for page, _, source in rows:
+        db.execute(
+            "UPDATE claims SET state = 'queued' WHERE page = ? AND source = ?", [page, source]
+        )
+        mark_unfetched(db, page)
+    return rows
+
+
+def mark_unfetched(db: CrawlDb, page: int) -> None:
+    """Make a page count as not yet fetched in any round."""
+    db.execute("UPDATE pages SET round = 0 WHERE id = ?", [page])
+
+
+def _followed(db: CrawlDb, content: int) -> str:
+    return as_json(sorted(page for page, link in links.of(db, content).items() if link.follow))
+
+
+def unreached_links(db: CrawlDb, content: int) -> list[str]:
+    """Return the addresses that a version links to and that have no live frontier entry."""
+    rows = db.execute(
+        f"""
+        SELECT p.url FROM json_each(?) l CROSS JOIN pages p ON p.id = l.value
+        WHERE NOT EXISTS (
+            SELECT 1 FROM claims k JOIN sources s ON s.id = k.source
+            WHERE k.page = p.id AND {LIVE_ENTRY}
+        )
+        """,
+        [_followed(db, content)],
+    )
+    return [row[0] for row in rows]
+
+
+def requeue_absent(db: CrawlDb, content: int, source: int, before: float) -> list[tuple[int, str]]:
+    """Requeue a version's links that gave no page, and return (page, queue) for each.
+
+    Links that were tried since the time `before` are left alone.
+    """
+    rows = db.execute(
+        """
+        SELECT k.page, k.queue FROM json_each(?) l CROSS JOIN pages p ON p.id = l.value
+        JOIN claims k ON k.page = p.id AND k.source = ? AND k.state = 'done'
+        WHERE p.content IS NULL AND p.target IS NULL
+        AND p.outcome != 'type' AND p.checked NOT BETWEEN ? AND ?
+        """,
+        [_followed(db, content), source, before, time.time()],
+    ).fetchall()
+    for page, _ in rows:
+        db.execute(
+            "UPDATE claims SET state = 'queued' WHERE page = ? AND source = ?", [page, source]
+        )
+        mark_unfetched(db, page)
+    return list(map(tuple, rows))

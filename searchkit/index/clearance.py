@@ -25,10 +25,15 @@ def protection_values(
     """Return a page's keywords. The `readers` that its indexed version names have their own."""
     if latest.readers == readers and readers:
         latest = latest.changed(readers={})
-    protections = {own.dumps(): own for own in (read_under, latest) if own.dumps()}.values()
+    protections = {
+        protection.dumps(): protection for protection in (read_under, latest) if protection.dumps()
+    }.values()
     return [
-        value_of(own, url if own.target or own.redirects or own.readers else "")
-        for own in protections
+        value_of(
+            protection,
+            url if protection.target or protection.redirects or protection.readers else "",
+        )
+        for protection in protections
     ]
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 from searchkit.errors import IndexUnavailable
 from searchkit.index.conditions import AllOf, AnyOf, At, Condition, Keyword, Under
 from searchkit.layout import IndexFolder
-from searchkit.lazy import Any
 from searchkit.storage import curation, databases
 from searchkit.storage.overlays import BLOCKED, PROTECTED, REMOVED, REMOVED_UNDER, open_overlay
 from searchkit.text.file_types import RECORD_TYPE
@@ -25,8 +25,8 @@ class Removal:
 
 def covered_by(removals: Sequence[Removal]) -> Condition:
     """Return the condition that one of these removals covers a document's own address."""
-    covering: list[Condition] = [At(own.url for own in removals if not own.is_prefix)]
-    for prefix in (own.url for own in removals if own.is_prefix):
+    covering: list[Condition] = [At(removal.url for removal in removals if not removal.is_prefix)]
+    for prefix in (removal.url for removal in removals if removal.is_prefix):
         if prefix.startswith(ROWS_UNDER):
             rows = Keyword("filetype", [RECORD_TYPE])
             covering.append(AllOf([Under(prefix.removeprefix(ROWS_UNDER)), rows]))

@@ -11,6 +11,7 @@ date     A number of seconds since 1970.
 from __future__ import annotations
 
 TEXT, KEYWORD, NUMBER, DATE = "text", "keyword", "number", "date"
+FLAGS = "bears"  # the stored name is an older word
 
 
 class Field:
@@ -62,7 +63,7 @@ FIELDS = (
     # Where a page names its readers, such as `meta`; and each of those, such as `meta @hr`.
     Field("readers", KEYWORD),
     Field("protection", KEYWORD),  # how its source guards it: see clearance.py
-    Field("bears", KEYWORD),  # QUOTES, COPIES, a TRANSLATION key, an OPT_IN and a FILE_TIME
+    Field(FLAGS, KEYWORD),  # QUOTES, COPIES, a TRANSLATION key, an OPT_IN and a FILE_TIME
     Field("quoted", KEYWORD),  # each term that it has only in a quote, a space, and the source
     # The page's own fields, such as `brand`: see text/fields.py. Each number is a number field too.
     Field("has", KEYWORD),  # their names, and their `number_key`s

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
 from searchkit.core.postings import Impacts
 from searchkit.core.scoring import Scorer
-from searchkit.lazy import Any
 
 Measured = tuple[float, int, list[float]]  # a negated score, a document, and its slots
 

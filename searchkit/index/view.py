@@ -101,7 +101,7 @@ class IndexView:
         clearance.check_paths(values, lambda condition: bool(self.reader.select(condition)))
         names_readers = self._has("readers", *schema.READER_LISTS)
         forbidden = clearance.forbidden(values, self.overlay.protections, names_readers)
-        withholds_quotes = self._has("bears", schema.QUOTES)
+        withholds_quotes = self._has(schema.FLAGS, schema.QUOTES)
         if is_admitted and not (forbidden or withholds_quotes):
             return self
         view = IndexView(self.folder, self)
@@ -109,7 +109,7 @@ class IndexView:
         closed: Condition = AnyOf(forbidden) if is_admitted else AllOf()
         if is_admitted and forbidden and (stand_ins := view._open_copies(closed)):
             view._stand_ins, closed = stand_ins, AllOf([closed], [Among(stand_ins)])
-        view._hidden = self.reader.select(AnyOf([closed, *self._but()])) or None
+        view._hidden = self.reader.select(AnyOf([closed, *self._hidden_documents()])) or None
         view._withholds_quotes = withholds_quotes
         view.count = self.summary["documents"] - len(view._hidden or ())
         view.stamp = f"{self.stamp} {is_admitted} {self.key_of(clearance)}"
@@ -130,7 +130,9 @@ class IndexView:
             if not self.overlay.protections:
                 return {}
             closed = AllOf([closed, At(self.overlay.protections)])
-        documents = self.documents(self.select(AllOf([closed, Keyword("bears", [schema.COPIES])])))
+        documents = self.documents(
+            self.select(AllOf([closed, Keyword(schema.FLAGS, [schema.COPIES])]))
+        )
         return {
             document.id: url
             for document in documents
@@ -188,7 +190,7 @@ class IndexView:
         return known | ({"": unknown} if unknown else {})
 
     def has_translations(self) -> bool:
-        return self._has("bears", schema.TRANSLATION)
+        return self._has(schema.FLAGS, schema.TRANSLATION)
 
     def types(self) -> list[str]:
         types = self.summary["types"]
@@ -230,9 +232,9 @@ class IndexView:
         return self.select_with_quotes(condition)
 
     def select_with_quotes(self, condition: Condition) -> Matches:
-        return self.reader.select(AllOf([condition], self._but()))
+        return self.reader.select(AllOf([condition], self._hidden_documents()))
 
-    def _but(self) -> list[Condition]:
+    def _hidden_documents(self) -> list[Condition]:
         return [] if self._hidden is None else [self._hidden]
 
     def published_here(self) -> PublishedBy:
@@ -242,7 +244,7 @@ class IndexView:
     def find(self, urls: Iterable[str]) -> dict[str, StoredDocument]:
         """Return the document at each address. Of two publishers', this machine's is meant."""
         wanted = set(filter(self._may_read, urls))  # an open page may have an alias that is not
-        found = list(self._at(wanted, self._but()))
+        found = list(self._at(wanted, self._hidden_documents()))
         return dict(sorted(found, key=lambda pair: self.is_own(pair[1])))
 
     def is_own(self, document: StoredDocument) -> bool:
@@ -253,7 +255,7 @@ class IndexView:
         given = self.overlay.bonuses
         return {
             document.id: given[document.publisher, url]
-            for url, document in self._at({url for _, url in given}, self._but())
+            for url, document in self._at({url for _, url in given}, self._hidden_documents())
             if (document.publisher, url) in given
         }
 

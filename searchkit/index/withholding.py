@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Holding, Keyword, Matches
 from searchkit.index.quotes import Redaction
-from searchkit.lazy import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from searchkit.index.documents import StoredDocument
@@ -50,12 +50,14 @@ def withheld_terms(index: IndexView, document: StoredDocument) -> set[str]:
     quotes = document.quotes()
     withheld = list(filter(index.is_withheld, quotes))
     terms = {term for quote in withheld for term in quote.terms}
-    others = [own for own in quotes if own not in withheld and not terms.isdisjoint(own.terms)]
+    others = [
+        quote for quote in quotes if quote not in withheld and not terms.isdisjoint(quote.terms)
+    ]
     if not others:
         return terms
-    gone = "\n".join(text for own in withheld for text in own.texts())
+    gone = "\n".join(text for quote in withheld for text in quote.texts())
     redaction = Redaction(withheld)
-    left = (redaction.of(text) for own in others for text in own.texts() if text not in gone)
+    left = (redaction.of(text) for quote in others for text in quote.texts() if text not in gone)
     return terms.difference(index.analysers[document.stemmer].held_by(" ".join(left)))
 
 

@@ -80,7 +80,7 @@ class Comparison:
         )
         if earlier and earlier.keys != keys:
             hashes = self.table.fingerprints(earlier.keys)
-            as_before = {url for url, own in hashes if own in earlier.of_rows}
+            as_before = {url for url, hashed in hashes if hashed in earlier.of_rows}
         stored = (
             self.earlier_rows() if earlier and earlier.reading == self.writer.signature() else ()
         )

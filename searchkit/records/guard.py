@@ -64,7 +64,9 @@ class Guard:
     def _is_too_many(self, what: str, count: int, total: int) -> tuple[bool, str]:
         """Small changes add up. Return also the words for those that came before."""
         since = time.time() - self.config.loss_window_days * DAY
-        recent = self.memory[what] = [own for own in self.memory.get(what, ()) if own[0] > since]
+        recent = self.memory[what] = [
+            remembered for remembered in self.memory.get(what, ()) if remembered[0] > since
+        ]
         earlier = sum(count for _, count in recent)
         if count and losses.is_large(count + earlier, total + earlier, self.config.max_loss):
             return True, f", after {earlier:,} lately" if earlier else ""

@@ -152,7 +152,7 @@ class _Run:
     def remember_columns(self) -> None:
         """A column that is newly kept out leaves the stored rows first, and so every generation."""
         known = tables.columns(self.db).get(self.name, {})
-        kept_out = (key for key, own in self.decided.items() if own.role in columns.KEPT_OUT)
+        kept_out = (key for key, column in self.decided.items() if column.role in columns.KEPT_OUT)
         with self.db.writing():
             tables.remember_columns(self.db, self.name, self.decided)
             if any(

@@ -22,7 +22,10 @@ def push_rows(
     folder: IndexFolder, rows: Rows, url: str | None, field: Sequence[str], all_rows: bool
 ) -> list[Pushed]:
     memory = Memory.of(folder)
-    patterns = [Pattern(OWN_URL), *{own.text: own for own in memory.patterns.values()}.values()]
+    patterns = [
+        Pattern(OWN_URL),
+        *{pattern.text: pattern for pattern in memory.patterns.values()}.values(),
+    ]
     patterns = [Pattern(url, is_literal="{" not in url)] if url else patterns
     # Only its address tells whether a row's table takes those that are not public.
     with read_table(folder, rows, patterns, memory, all_rows=True) as (table, file):
@@ -43,21 +46,26 @@ def _push(db: CrawlDb, table: Table, choices: Choices, all_rows: bool) -> list[P
         memory = Memory(db)
         names = {url: memory.table_of(db, url) for url in table.public}
         decided = {name: _decide(table, choices, memory, name) for name in set(names.values())}
-        takes_all = {name for name, own in memory.sources.items() if own.options.get("all_rows")}
+        takes_all = {
+            name for name, source in memory.sources.items() if source.options.get("all_rows")
+        }
         hidden = {
             url: row
             for url, name in names.items()
             if not (all_rows or name in takes_all) and (row := table.as_left_out(url))
         }
-        writers = {name: RowWriter(own, table.surveys) for name, own in decided.items()}
+        writers = {
+            name: RowWriter(columns_of_table, table.surveys)
+            for name, columns_of_table in decided.items()
+        }
         public = [url for url in names if url not in hidden]
         batches = (
             batch
             for name, writer in writers.items()
             for batch in batches_of(table, (url for url in public if names[url] == name), writer)
         )
-        for name, own in decided.items():
-            tables.remember_columns(db, tables.PUSHED, _news(own, memory, name))
+        for name, chosen in decided.items():
+            tables.remember_columns(db, tables.PUSHED, _news(chosen, memory, name))
         if hidden:  # these stay their table's, which takes this for a later write
             tables.unpublish(db, [url for url in hidden if tables.was_stored(db, url)])
             tables.note_left_out(db, hidden)
@@ -95,5 +103,5 @@ def _news(decided: Known, memory: Memory, name: str) -> Known:
             return True
         return not name and key not in pushed and column.role not in columns.KEPT_OUT
 
-    valued = {key: own for key, own in decided.items() if own.role != columns.UNUSED}
+    valued = {key: column for key, column in decided.items() if column.role != columns.UNUSED}
     return {key: column for key, column in valued.items() if is_new(key, column)}

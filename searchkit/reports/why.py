@@ -131,8 +131,12 @@ def _readers(db: CrawlDb, url: str) -> list[str]:
     places = [(url, guards, "")]
     status = crawl_status.status_of(db, url)
     if status and status.indexed and protection_in(guards[-1]).credentials:
-        wholes = (own for own in Repeats(db, access).sources_of(status.page) if own.is_whole)
-        places += ((own.url, own.protections, f", as it is a form of {own.url}") for own in wholes)
+        wholes = (
+            source for source in Repeats(db, access).sources_of(status.page) if source.is_whole
+        )
+        places += (
+            (whole.url, whole.protections, f", as it is a form of {whole.url}") for whole in wholes
+        )
         with suppress(IndexUnavailable), Searcher(db.folder) as searcher:
             for quote in document.quotes() if (document := searcher.find(url)) else ():
                 cause = f", for what it repeats from {quote.url}"

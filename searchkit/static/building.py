@@ -65,7 +65,9 @@ def _refuse_idle_rules(index: IndexFolder) -> None:
 def _record_of(index: IndexFolder, site: Path, keep: bool) -> sources.SourceRecord:
     """A folder that the index knows keeps its addresses, for the rules and pins that name them."""
     known = _folders(index)
-    if same := next((own for own in known if Path(own.address).resolve() == site.resolve()), None):
+    if same := next(
+        (source for source in known if Path(source.address).resolve() == site.resolve()), None
+    ):
         return start_point(same.address, **same.options)
     base = built_site.public_address(SpiderConfig(), str(site)) or (NOWHERE if not keep else "")
     record = start_point(str(site), base_url=base)
@@ -82,8 +84,12 @@ def _record_of(index: IndexFolder, site: Path, keep: bool) -> sources.SourceReco
 def _folder_around(index: IndexFolder, output: Path) -> sources.SourceRecord | None:
     """Return the crawled folder that the search is to be served with, if that is clear."""
     known = _folders(index)
-    around = (own for own in known if output.resolve().is_relative_to(Path(own.address).resolve()))
-    without_address = [own for own in known if own.base.startswith("file:")]
+    around = (
+        source
+        for source in known
+        if output.resolve().is_relative_to(Path(source.address).resolve())
+    )
+    without_address = [source for source in known if source.base.startswith("file:")]
     return next(around, without_address[0] if len(without_address) == 1 else None)
 
 

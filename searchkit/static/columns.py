@@ -23,11 +23,11 @@ def write(selection: Selection, output: Output) -> dict[str, dict[str, Any]]:
     pages: dict[str, dict[str | float, list[int]]] = defaultdict(lambda: defaultdict(list))
     having, numeric = Counter[str](), Counter[str]()
     for number, document in enumerate(selection.headers):
-        own = document.field_values()
-        own.pop(fields.IMAGE, None)
-        having.update(list(own))
-        numeric.update(name for name, values in own.items() if not isinstance(values[0], str))
-        for name, values in (*own.items(), *_built_in(selection, document).items()):
+        stated = document.field_values()
+        stated.pop(fields.IMAGE, None)
+        having.update(list(stated))
+        numeric.update(name for name, values in stated.items() if not isinstance(values[0], str))
+        for name, values in (*stated.items(), *_built_in(selection, document).items()):
             for value in values:
                 pages[name][value].append(number)
     pages["cat"] = _categories(selection)

@@ -65,7 +65,9 @@ class Dictionary:
         written: dict[str, tuple[int, str]] = {}
         numbers = self.selection.numbers
         for entry, lists in self._lists(keys.value_key("words")):
-            holders = [at for own in lists for at in own.documents() if at in numbers]
+            holders = [
+                at for posting_list in lists for at in posting_list.documents() if at in numbers
+            ]
             if not holders or (not entry.isascii() and _is_unspaced(entry)):
                 continue
             count = len(holders)
@@ -113,7 +115,7 @@ class Dictionary:
             if len(parts) == 1:
                 self._add_list(f"{term}{TERM}{number}", *terms.recode(lists, dropped, piece_size))
             named = names.recode(lists, dropped, piece_size)
-            if named[0] and (is_whole or all(selection.is_said(language, own) for own in parts)):
+            if named[0] and (is_whole or all(selection.is_said(language, part) for part in parts)):
                 self._add_list(f"{term}{NAME}{number}", *named)
 
     def _add_list(
@@ -121,7 +123,7 @@ class Dictionary:
     ) -> None:
         """A short list stands in its row's piece. Of a long one, only the needed hits are read."""
         if len(hits) > LONGEST_HITS / HITS_PIECE:
-            pieces = [(first, self.output.piece(own)) for first, own in hits]
+            pieces = [(first, self.output.piece(positions)) for first, positions in hits]
             content = as_json(pieces) + b"\0" + postings
             self._rows.append([key, count, self.output.piece(content), 1, b""])
         elif count:
@@ -138,13 +140,16 @@ class Dictionary:
             # A word and its term are seldom parted where the first letters change.
             room = PIECE * self.size * (1.5 if following[:4] == row[0][:4] else 1)
             if used >= room or not following:
-                own = rows[first:end]
+                piece_rows = rows[first:end]
                 content = b"\0".join(
-                    [as_json([row[:-1] for row in own]), b"".join(map(itemgetter(-1), own))]
+                    [
+                        as_json([row[:-1] for row in piece_rows]),
+                        b"".join(map(itemgetter(-1), piece_rows)),
+                    ]
                 )
                 before = rows[first - 1][0] if first else ""
-                shared = len(os.path.commonprefix([before, own[0][0]]))
-                yield own[0][0][: shared + 1], self.output.piece(content)
+                shared = len(os.path.commonprefix([before, piece_rows[0][0]]))
+                yield piece_rows[0][0][: shared + 1], self.output.piece(content)
                 first, used = end, 0
 
     def _completions(self, firsts: list[str]) -> list[Row]:
@@ -152,7 +157,7 @@ class Dictionary:
         pairs = zip(firsts, firsts[MOST_SCANNED - 1 :], strict=False)
         shared = map(os.path.commonprefix, pairs)
         words, rows = list(self._counts), []
-        for prefix in sorted({own[: at + 1] for own in shared for at in range(len(own))}):
+        for prefix in sorted({row[: at + 1] for row in shared for at in range(len(row))}):
             within = words[bisect_left(words, prefix) : bisect_left(words, prefix + "\U0010ffff")]
             commonest = nlargest(MOST_COMPLETIONS, within, key=self._counts.__getitem__)
             rows.append([COMPLETIONS + prefix, commonest, b""])

@@ -112,7 +112,7 @@ def _facts(selection: Selection, lexicon: Lexicon, stemming: Stemming) -> dict[s
         ],
         "filler": sorted(lexicon.filler),
         "spellings": english.SPELLINGS
-        if any("en" in own.split("+") for own in stemming.languages)
+        if any("en" in language.split("+") for language in stemming.languages)
         else [],
         "synonyms": curation.synonyms(selection, lexicon),
         "pins": curation.pins(selection, lexicon),
@@ -129,7 +129,9 @@ def _by_page(selection: Selection, reader: SqliteReader) -> bytes:
     kept = dict.fromkeys(selection.numbers, float(schema.MAX_IMPACT))
     languages = selection.index.analysers
     losses = [
-        keys.term_key(own, schema.demotion_term(loss)) for own in languages for loss in LOSSES
+        keys.term_key(language, schema.demotion_term(loss))
+        for language in languages
+        for loss in LOSSES
     ]
     for segment in reader.segments:
         for postings in filter(None, map(segment.dictionary.get, losses)):

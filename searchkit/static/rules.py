@@ -46,8 +46,8 @@ def copy_blocks(
 
 def _paths(url: str, known: list[sources.SourceRecord]) -> Iterator[str]:
     """Yield where an address lies under its host, and under each start point above it."""
-    roots = {own.base for own in known if own.kind == sources.FOLDER}
-    roots |= {urls.folder_of(own.address) for own in known if own.kind == sources.START}
+    roots = {source.base for source in known if source.kind == sources.FOLDER}
+    roots |= {urls.folder_of(source.address) for source in known if source.kind == sources.START}
     if url.startswith(urls.WEB_SCHEMES):
         roots.add(urls.origin_of(url) + "/")
     yield from (url.removeprefix(root) for root in roots if url.startswith(root) and url != root)

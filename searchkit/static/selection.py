@@ -32,7 +32,7 @@ class Selection:
             for term in (*terms, *self._withheld(document), *self._of_closed_twin(document)):
                 self.unsaid[document.stemmer, term].add(document.id)
         self.is_said = cache(self._is_said)
-        built = AllOf([Keyword("bears", [schema.FILE_TIME]), Under(base)])
+        built = AllOf([Keyword(schema.FLAGS, [schema.FILE_TIME]), Under(base)])
         self._undated = set(public.select(built) if base else ())
 
     def date_of(self, document: StoredDocument) -> int | None:
@@ -41,7 +41,7 @@ class Selection:
 
     def _keep_marked(self) -> int:
         """Once a site marks some pages for its search, it wants no others. Return their count."""
-        marked = Keyword("bears", [schema.OPT_IN])
+        marked = Keyword(schema.FLAGS, [schema.OPT_IN])
         hosts = self.whole.counts(self.whole.select(marked), "host")
         others = self.index.select(AllOf([self.matches, Keyword("host", hosts)], [marked]))
         self.matches = self.index.select(AllOf([self.matches], [others]))
@@ -51,7 +51,9 @@ class Selection:
         quotes = document.quotes() if document.is_withheld else []
         if any(map(self.index.is_withheld, quotes)):
             starts, passages = document.passage_starts(), enumerate(document.all_passages())
-            gaps = [(starts[at], starts[at + 1]) for at, own in passages if own.offsets is None]
+            gaps = [
+                (starts[at], starts[at + 1]) for at, passage in passages if passage.offsets is None
+            ]
             self.gaps[self.numbers[document.id]] = gaps
         return withheld_terms(self.index, document) if quotes else set()
 
@@ -61,8 +63,8 @@ class Selection:
         if url in ("", document.url):
             return set()
         held_by = self.index.analysers[document.stemmer].held_by
-        own = " ".join([unquote(document.url), document.title, *document.blocks()[1]])
-        return set(held_by(unquote(url))) - set(held_by(own))
+        stored_text = " ".join([unquote(document.url), document.title, *document.blocks()[1]])
+        return set(held_by(unquote(url))) - set(held_by(stored_text))
 
     def _is_said(self, language: str, term: str) -> bool:
         """Return True if a page that is exported holds the term itself."""

@@ -68,11 +68,15 @@ class Stemming:
         """
         term_of, endings = self._analysers[number].term, self._endings[number]
         stems = [stem for stem, _ in self._stems[number].most_common(TRIED_STEMS) if stem.isalpha()]
-        letters = "".join(own for own, _ in Counter("".join(stems)).most_common(TRIED_LETTERS))
-        letters = next((own for own in _ALPHABETS if letters[:1] in own), letters)
-        short = (own for n in range(TRIED_LENGTH) for own in product(letters, repeat=n + 1))
+        letters = "".join(
+            letter for letter, _ in Counter("".join(stems)).most_common(TRIED_LETTERS)
+        )
+        letters = next((alphabet for alphabet in _ALPHABETS if letters[:1] in alphabet), letters)
+        short = (ending for n in range(TRIED_LENGTH) for ending in product(letters, repeat=n + 1))
         longest = max(stems, key=len, default="")
-        tried = [own for own in map("".join, short) if _leaves(term_of(longest + own), longest)]
+        tried = [
+            ending for ending in map("".join, short) if _leaves(term_of(longest + ending), longest)
+        ]
         if "en" in self.languages[number].split("+"):
             for pair in english.ENDINGS:
                 endings[pair] = min(endings.get(pair, SHORTEST_STEM), SHORTEST_STEM)

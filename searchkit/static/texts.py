@@ -44,7 +44,10 @@ def _cut(selection: Selection, size: int) -> Iterator[tuple[tuple[int, int], lis
         (document,) = selection.index.documents([known.id])  # whose text is not kept afterwards
         header = _header(selection, document, families[document.translation_key])
         passages = _passages(selection, document)
-        header_size, lengths = len(as_json(header)), [sum(map(len, own[1:])) for own in passages]
+        header_size, lengths = (
+            len(as_json(header)),
+            [sum(map(len, passage[1:])) for passage in passages],
+        )
         if parts and used + header_size + sum(lengths) > size:
             yield start, parts
             parts, start, used = [], (number, 0), 0
@@ -65,7 +68,10 @@ def _passages(selection: Selection, document: StoredDocument) -> list[list[Any]]
     if document.noarchive and selection.address(document.url) == document.url:
         return []  # this would be a copy of it, on another site
     pairs = zip(document.passage_starts(), document.all_passages(), strict=False)
-    return [[at, own.start, own.anchor, own.title, own.kinds, *own.blocks] for at, own in pairs]
+    return [
+        [at, passage.start, passage.anchor, passage.title, passage.kinds, *passage.blocks]
+        for at, passage in pairs
+    ]
 
 
 def _header(

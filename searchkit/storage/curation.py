@@ -16,8 +16,7 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Iterable
-
-from searchkit.lazy import Any
+from typing import Any
 
 BONUS, PIN, COMMERCIAL, SYNONYMS = "bonus", "pin", "commercial", "synonyms"
 DISMISSAL, VERDICT, COLUMN = "dismissal", "verdict", "column"

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from searchkit.lazy import TYPE_CHECKING
 from searchkit.storage import formats
 
 if TYPE_CHECKING:

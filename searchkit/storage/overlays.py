@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sqlite3
 from contextlib import closing
+from typing import TYPE_CHECKING, Any
 
-from searchkit.lazy import TYPE_CHECKING, Any
 from searchkit.storage import curation, databases, formats
 from searchkit.storage.migrations import Schema, run_script
 

@@ -123,7 +123,10 @@ class AcceptedDocuments:
 
     def inbound(self, pages: Sequence[int]) -> Iterator[InboundLinks]:
         none = InboundLinks()
-        return (InboundLinks(*own) if own[0] else none for own in links.inverted(self.db, pages))
+        return (
+            InboundLinks(*found_links) if found_links[0] else none
+            for found_links in links.inverted(self.db, pages)
+        )
 
     def _read(self, pages: Sequence[int], inbound: Iterator[InboundLinks]) -> Iterator[Accepted]:
         rows = self.db.among(
@@ -176,16 +179,16 @@ class AcceptedDocuments:
 
         A listing that its site gives to all keeps the teasers of pages that some may not find.
         """
-        found, own = [], new.latest_protection
+        found, page_protection = [], new.latest_protection
         for target, entry, has_teaser in entries:
             listed = targets.documents.get(target)
             if listed is None or listed.page == new.page:
                 continue
             if (
-                (listed.protection == own and not self.access.rules)
+                (listed.protection == page_protection and not self.access.rules)
                 or audience_of(listed.url, [listed.protection], self.access)
-                <= audience_of(new.url, [own], self.access)
-                or protection_in(own).credentials
+                <= audience_of(new.url, [page_protection], self.access)
+                or protection_in(page_protection).credentials
             ):
                 sketch = targets.sketch_of(listed.content) if has_teaser else None
                 found.append((entry, listed.title, listed.headline, sketch))
@@ -193,7 +196,7 @@ class AcceptedDocuments:
 
     def _linked_from(self, new: Accepted) -> list[LinkedPage]:
         """Return the documents, and the other pages of its host, that a page's text links to."""
-        own = links.of(self.db, self.content_of(new.page))
+        page_links = links.of(self.db, self.content_of(new.page))
         rows = self.db.among(
             """
             SELECT l.value, p.id, p.host, p.url, t.page, coalesce(c.title, ''),
@@ -202,11 +205,11 @@ class AcceptedDocuments:
             CROSS JOIN pages p ON p.id = coalesce(a.document, l.value)
             LEFT JOIN documents t ON t.page = p.id LEFT JOIN contents c ON c.id = t.content
             """,
-            sorted(target for target, link in own.items() if link.texts or link.entry),
+            sorted(target for target, link in page_links.items() if link.texts or link.entry),
         )
         found, room = [], MOST_COMPARED_BYTES
         for named, page, host, url, document, title, headline in sorted(
-            rows, key=lambda row: (not own[row[0]].entry, row["url"])
+            rows, key=lambda row: (not page_links[row[0]].entry, row["url"])
         ):
             if page == new.page or not (document or host == new.host):
                 continue
@@ -215,7 +218,7 @@ class AcceptedDocuments:
             guards = protections.guarding(self.db, url)
             if document is None:
                 guards.append(Protection(credentials=True).dumps())
-            texts, entry = "\n".join(own[named].texts), own[named].entry
+            texts, entry = "\n".join(page_links[named].texts), page_links[named].entry
             found.append(LinkedPage(url, title, headline, texts, entry, guards, packed))
         return found
 

@@ -25,9 +25,9 @@ def links_out(db: CrawlDb, url: str) -> list[str]:
 
 
 def links_in(db: CrawlDb, url: str) -> list[str]:
-    own = db.value("SELECT id FROM pages WHERE url = ?", [url])
-    aliases = db.execute("SELECT page FROM aliases WHERE document = ?", [own])
-    known_as = {own or 0, *(row[0] for row in aliases)}
+    page_id = db.value("SELECT id FROM pages WHERE url = ?", [url])
+    aliases = db.execute("SELECT page FROM aliases WHERE document = ?", [page_id])
+    known_as = {page_id or 0, *(row[0] for row in aliases)}
     linking = (
         page
         for page, targets, _ in links.of_documents(db, known_as)

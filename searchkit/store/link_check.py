@@ -174,8 +174,12 @@ def _missing_fragments(
     lines = db.value("SELECT ids FROM pages JOIN bodies USING (content) WHERE id = ?", [target])
     ids, named = set(lines.split("\n")), set(fragments.replace("\t", "\n").split("\n"))
     if missing := {fragment for fragment in named - ids if _needs_an_id(fragment, ids)}:
-        for content, own in zip(links.targets_in(versions), fragments.split("\t"), strict=True):
-            yield from ((content, fragment) for fragment in missing.intersection(own.split("\n")))
+        for content, of_version in zip(
+            links.targets_in(versions), fragments.split("\t"), strict=True
+        ):
+            yield from (
+                (content, fragment) for fragment in missing.intersection(of_version.split("\n"))
+            )
 
 
 def _needs_an_id(fragment: str, ids: set[str]) -> bool:

@@ -111,7 +111,9 @@ def inverted(
 
 def described(links: dict[int, Link]) -> set[tuple[int, str]]:
     """Return each page that these links give a text to, with that text."""
-    return {(page, "\n".join(own.texts)) for page, own in links.items() if own.texts and own.follow}
+    return {
+        (page, "\n".join(link.texts)) for page, link in links.items() if link.texts and link.follow
+    }
 
 
 def outdate_described(db: CrawlDb, changes: Iterable[tuple[int | None, int | None]]) -> None:

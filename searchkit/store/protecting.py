@@ -1,16 +1,18 @@
-"""Finds out how a page's source guards it: by credentials, or by the rights on its file."""
+"""Finds out how a page's source guards it: by credentials, or by its file's mode and POSIX ACL."""
 
 import os
 import stat
+import struct
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
+from searchkit.layout import ACCESS_LIST
 from searchkit.readers import Protection, protection_in
 from searchkit.store import protections, sources
 from searchkit.store.database import CrawlDb
-from searchkit.store.file_rights import Rights, has_fewer_readers, rights_of
 from searchkit.store.sources import SourceRecord
 
 
@@ -85,3 +87,59 @@ class Protector:
         for record in (record for record in records if record.id in self._folders):
             for page, url in sources.unreached_documents(self.db, record):
                 self.note_unread(page, url, record.id)
+
+
+READ, ENTER = 4, 1
+_USER, _OWN_GROUP, _GROUP = 2, 4, 8  # the tags of an access control list's entries, on Linux
+
+
+class Rights(NamedTuple):
+    """What a file or a folder allows, to all but its owner."""
+
+    owner: int
+    users: dict[int, int]
+    groups: dict[int, int]  # its own group too
+    others: int
+    is_folder: bool
+
+
+def rights_of(path: str, status: os.stat_result) -> Rights:
+    """With an access control list, the mode's group bits are only a mask on its entries."""
+    mask = status.st_mode >> 3 & 7
+    users, groups = {}, {status.st_gid: mask}
+    with suppress(OSError, AttributeError):  # it has no list, or the system has none
+        entries = struct.iter_unpack("<HHI", os.getxattr(path, ACCESS_LIST)[4:])
+        groups = {}
+        for tag, allowed, number in entries:
+            if tag == _USER:
+                users[number] = allowed & mask
+            elif tag in (_OWN_GROUP, _GROUP):
+                group = number if tag == _GROUP else status.st_gid
+                groups[group] = groups.get(group, 0) | allowed & mask
+    return Rights(status.st_uid, users, groups, status.st_mode & 7, stat.S_ISDIR(status.st_mode))
+
+
+def has_fewer_readers(rights: Rights, start: Rights) -> bool:
+    """Return True if someone who may enter the start folder may not read this.
+
+    Who is in which group is not looked up. Whoever is not named may be in any, or in none.
+    """
+
+    def is_denied(at_start: int, here: int) -> bool:
+        needed = at_start & (READ | ENTER) if rights.is_folder else READ
+        return bool(at_start & ENTER) and here & needed != needed
+
+    unnamed = max([start.others, *start.groups.values()], key=lambda allowed: allowed & ENTER)
+    pairs = [(start.others, rights.others)]
+    pairs += [
+        (start.groups.get(group, start.others), rights.groups.get(group, rights.others))
+        for group in start.groups.keys() | rights.groups.keys()
+    ]
+    pairs += [
+        (start.users.get(user, unnamed), rights.users.get(user, rights.others))
+        for user in (start.users.keys() | rights.users.keys()) - {rights.owner}
+    ]
+    if any(is_denied(*pair) for pair in pairs):
+        return True
+    is_for_owner_alone = not unnamed & ENTER and not rights.others & READ
+    return is_for_owner_alone and start.owner not in (rights.owner, *rights.users)

@@ -62,7 +62,10 @@ class Repeats:
         the publish lock.
         """
         db = self.db
-        is_needed = any(protection_in(own).credentials for _, own in protections.guarded(db))
+        is_needed = any(
+            protection_in(stored_protection).credentials
+            for _, stored_protection in protections.guarded(db)
+        )
         if db.setting("sentences") != (basis := revision() if is_needed else ""):
             with db.writing():
                 db.execute("DELETE FROM sentences")
@@ -96,7 +99,9 @@ class Repeats:
         after = _name_hashes(row["url"]) if row else set()
         if row and row["document"]:
             after.add(_title_hash(self._read_page(page)))
-            after.update(*(own.hashes for own in sentences.sentences_of(Document.unpack(row[1]))))
+            after.update(
+                *(sentence.hashes for sentence in sentences.sentences_of(Document.unpack(row[1])))
+            )
         for statement, hashes in (
             ("DELETE FROM sentences WHERE hash = ? AND page = ?", before - after),
             ("INSERT INTO sentences VALUES (?, ?)", after - before),
@@ -169,11 +174,11 @@ class Repeats:
 
     def sources_of(self, page: int) -> list[SentenceSource]:
         """Return the pages that share sentences with this one, or of which it is a view."""
-        own = self._page(page)
-        subject, of_name = subject_of(own.url), _name_hashes(own.url)
-        hashes, rare = self._hashes(page) - of_name - {_title_hash(own)}, Counter[int]()
+        repeating = self._page(page)
+        subject, of_name = subject_of(repeating.url), _name_hashes(repeating.url)
+        hashes, rare = self._hashes(page) - of_name - {_title_hash(repeating)}, Counter[int]()
         shared: dict[int, set[int]] = {}
-        for digest in (of_name or {_title_hash(own)}) if subject.is_view else ():
+        for digest in (of_name or {_title_hash(repeating)}) if subject.is_view else ():
             shared |= {holder: set() for holder in self._holders(digest)}
         for digest in self._shared(page, hashes):
             sample, is_rare = self._sample(digest)
@@ -186,21 +191,23 @@ class Repeats:
             if subject.names and theirs.names:
                 is_same_subject = not subject.names.isdisjoint(theirs.names)
             else:
-                is_same_subject = own.title == other.title
+                is_same_subject = repeating.title == other.title
             if theirs.is_view and is_same_subject:  # closing a page's history does not close it
                 continue
             if is_same_subject and subject.is_view:
-                is_whole = subject.is_certain or bool(common) or _is_named_after(own, other)
+                is_whole = subject.is_certain or bool(common) or _is_named_after(repeating, other)
             else:
                 share = rare[other.id] / max(len(hashes), 1)
-                is_whole = share > 0 and _is_another_form(own, other, share, common)
-            if is_whole or (common and not self._has_teaser(other, own)):
+                is_whole = share > 0 and _is_another_form(repeating, other, share, common)
+            if is_whole or (common and not self._has_teaser(other, repeating)):
                 guards = protections.guarding(self.db, other.url)
                 places = [(other.url, guards), *self._copies_of(other)]
                 found += (SentenceSource(*place, common, is_whole) for place in places)
         if subject.is_certain and not any(source.is_whole for source in found):
-            found += (SentenceSource(rule, [""], set(), True) for rule in self._rules_naming(own))
-        return found + [SentenceSource(*place, set(), True) for place in self._copies_of(own)]
+            found += (
+                SentenceSource(rule, [""], set(), True) for rule in self._rules_naming(repeating)
+            )
+        return found + [SentenceSource(*place, set(), True) for place in self._copies_of(repeating)]
 
     def _rules_naming(self, view: _Page) -> Iterator[str]:
         """Yield the prefixes that would close the page of a view, which no crawl has read."""

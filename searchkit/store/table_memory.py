@@ -36,12 +36,12 @@ class Memory:
 
     def for_table(self, db: CrawlDb, name: str, addresses: Iterable[str]) -> Known:
         """A new table keeps out what those did whose rows it takes over, as under a dated name."""
-        own, inherited = self.columns.get(name, {}), Known()
+        of_table, inherited = self.columns.get(name, {}), Known()
         for other, source in self.sources.items() if name not in self.sources else ():
             if not tables.held_digests(db, source.address).keys().isdisjoint(addresses):
                 theirs = self.columns.get(other, {}).items()
                 inherited |= {key: c for key, c in theirs if c.role in columns.KEPT_OUT}
-        return inherited | own
+        return inherited | of_table
 
     def for_pushed(self, name: str) -> Known:
         """Return the columns for a row that is sent by itself.
@@ -50,7 +50,9 @@ class Memory:
         have always shown is not withheld for another table's sake.
         """
         pushed = self.columns.get(tables.PUSHED, {})
-        of_tables = [pair for table, own in self.columns.items() if table for pair in own.items()]
+        of_tables = [
+            pair for table, of_table in self.columns.items() if table for pair in of_table.items()
+        ]
         known = pushed | {key: c for key, c in of_tables if c.role not in _SILENT}
         known |= {k: c for k, c in of_tables if c.role == columns.WITHHELD and k not in pushed}
         known |= {key: column for key, column in of_tables if column.role == columns.SKIPPED}
@@ -58,7 +60,7 @@ class Memory:
 
     def typed(self) -> set[str]:
         """Return the keys of the columns that have held numbers or dates."""
-        every = (pair for own in self.columns.values() for pair in own.items())
+        every = (pair for of_table in self.columns.values() for pair in of_table.items())
         return {key for key, column in every if column.role in _TYPED}
 
 

@@ -73,7 +73,7 @@ def _publish_rows(db: CrawlDb, tell: Callable[[str], None]) -> None:
     indexing.purge(db)
     if not indexing.publish_pushed(db):
         tell("After the rollback, searches show the upgraded rows only once you run `index`.")
-    every = [column for own in tables.columns(db).values() for column in own.values()]
+    every = [column for of_table in tables.columns(db).values() for column in of_table.values()]
     for name in sorted(filter(is_like_readers, {column.name for column in every})):
         tell(f"The column {name!r} closes no row. If it is meant to, rename it to `readers`.")
     if withheld := sorted({column.name for column in every if column.role == WITHHELD}):
@@ -125,13 +125,19 @@ class _Conversion:
         self.shops: dict[str, shops.Shop | None] = {}
         for name, source in self.memory.sources.items():
             self._take_columns(name, source)
-        self.before[tables.PUSHED] = {k: c for own in self.before.values() for k, c in own.items()}
+        self.before[tables.PUSHED] = {
+            k: c for of_table in self.before.values() for k, c in of_table.items()
+        }
 
     def _take_columns(self, name: str, source: sources.SourceRecord) -> None:
-        before = {key_of(own["name"]): Column(**own) for own in source.options.pop("columns", ())}
+        before = {
+            key_of(stored_column["name"]): Column(**stored_column)
+            for stored_column in source.options.pop("columns", ())
+        }
         shop = self.shops[name] = shops.shop_of(column.name for column in before.values())
         skipped = {
-            key_of(own): Column(own, columns.SKIPPED) for own in source.options.pop("skip", ())
+            key_of(column_name): Column(column_name, columns.SKIPPED)
+            for column_name in source.options.pop("skip", ())
         }
         for column in before.values():
             if column.role == columns.SKIPPED:  # which an empty one was too
@@ -180,7 +186,9 @@ class _Conversion:
             self.after[table][key_of(name)] = column
 
     def _names(self, table: str, role: str) -> list[str]:
-        return [own.name for own in self.before[table].values() if own.role == role] or [role]
+        return [column.name for column in self.before[table].values() if column.role == role] or [
+            role
+        ]
 
     def _fields(self, old: dict[str, Any], table: str) -> list[Entry]:
         """A pushed row may have fields that no table knows."""

@@ -34,7 +34,7 @@ def subject_of(url: str) -> Subject:
     kept = _without_view(folders)
     is_certain = len(others) < len(pairs)
     is_view = is_certain or kept != folders
-    named = next((value for key in _NAMING for own, value in others if own == key), "")
+    named = next((value for key in _NAMING for name, value in others if name == key), "")
     if named and not named.isdigit():
         names = ["/".join(_steps(named))]
     elif not others and kept[-1:] == ["index.php"] and _has_revision(pairs):

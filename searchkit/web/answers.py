@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Any
 from zlib import crc32
 
 from searchkit import __version__
 from searchkit.config.categories import read_categories
-from searchkit.lazy import Any
 from searchkit.search.options import SearchOptions
 from searchkit.search.searcher import Searcher
 from searchkit.visitors import query_log

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from searchkit.config.frontend import FrontEnd
 from searchkit.config.searchd import SearchConfig
 from searchkit.layout import IndexFolder
-from searchkit.lazy import TYPE_CHECKING, Any
 from searchkit.programs import CGI_PROGRAMS, MONITOR_AGENT
 from searchkit.web.access import Visitor
 from searchkit.web.exchange import Request

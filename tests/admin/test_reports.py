@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+from searchkit.visitors import logins
 from searchkit.visitors.query_log import day_of
 from tests.support.kit import BASE, ROOT
 from tests.support.site import Reply, links, moved, page
@@ -131,6 +132,18 @@ def test_logsplit_writes_a_file_for_each_code(kit):
         "other": 1,
     }
     assert log.with_name("x.log.5404").read_text() == "5404 warning [t] a\n5404 warning [t] c\n"
+
+
+def test_a_remembered_password_ends_with_its_login(kit):
+    kit.run("lcreatedb", "default")
+    logins.set_login(kit.folder, "ann", "first password")
+    tries = ["first password", "first password", "second password", ""]
+    assert [logins.verifies(kit.folder, "ann", typed) for typed in tries] == [1, 1, 0, 0]
+    assert not logins.verifies(kit.folder, "bob", "first password")
+    logins.set_login(kit.folder, "ann", "second password")
+    assert [logins.verifies(kit.folder, "ann", typed) for typed in tries] == [0, 0, 1, 0]
+    logins.set_login(kit.folder, "ann", None)
+    assert not any(logins.verifies(kit.folder, "ann", typed) for typed in tries)
 
 
 def test_no_password_at_the_prompt_changes_nothing(kit):

@@ -90,6 +90,8 @@ def test_the_date_is_the_pages_own(body, day):
         (f'{LONG}<div id="comments"></div><script src="a.js"></script>', False),
         ('<p>We open at nine.<script src="count.js"></script>', False),
         ('<div id="app"></div>', False),
+        ('<p>Type some words.<form></form><div id="search-results"></div><script>', False),
+        ('<p>Our vacancies.<div id="results"></div><script src="a.js"></script>', True),
     ],
 )
 def test_a_shell_is_told_by_its_structure(body, is_shell):

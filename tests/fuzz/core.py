@@ -140,6 +140,7 @@ class Markup:
     def __call__(self, given):
         original = Original("https://site.test/a", given, "text/html")
         document = self.extractor.read(original, ReadOptions(1 << 20))
+        self.extractor.read(original, ReadOptions(1 << 20, ignore="nav"))  # through a tree
         packed_sketch(document)
         own = (document.kinds, document.blocks, document.anchors)
         stored = cutting.cut(document.title, *own)[0]

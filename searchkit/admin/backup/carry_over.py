@@ -182,8 +182,8 @@ def _note_taken_out(backup: CrawlDb, today: sqlite3.Connection) -> None:
     for url, outcome, address, *values in rows:
         if address in source_ids:
             ids = {"page": _add_address(backup, url, outcome), "source": source_ids[address]}
-            claim = dict(zip(columns, values, strict=True)) | ids
-            backup.execute(f"INSERT OR IGNORE INTO claims VALUES (:{', :'.join(columns)})", claim)
+            entry = dict(zip(columns, values, strict=True)) | ids
+            backup.execute(f"INSERT OR IGNORE INTO claims VALUES (:{', :'.join(columns)})", entry)
 
 
 def _add_address(db: CrawlDb, url: str, outcome: str) -> int:

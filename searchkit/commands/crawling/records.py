@@ -82,9 +82,11 @@ def run(index: Index, args: Namespace) -> int:
     with console.progress_bar(args) as progress:
         rows = sys.stdin.buffer if args.file == "-" else args.file
         report = index.records(
-            rows, progress=progress, **{own: vars(args)[own] for own in _OPTIONS}
+            rows, progress=progress, **{option: vars(args)[option] for option in _OPTIONS}
         )
-    console.table(args, [(own.name, _told(own)) for own in report.columns], ("column", "became"))
+    console.table(
+        args, [(column.name, _told(column)) for column in report.columns], ("column", "became")
+    )
     console.done(args, "\n".join(_summary(report)), **vars(report))
     for problem in report.problems:
         console.warn(args, problem)

@@ -39,7 +39,7 @@ def is_top_of_site(names: list[str]) -> bool:
 def site_files(path: str, names: list[str]) -> set[str]:
     """Return those of a built site's names that are for programs, or are a page over again."""
     found, all_names = set(filter(_SITE_FILES.fullmatch, names)), set(names)
-    if "search.html" in all_names and any(Path(path, own).exists() for own in _OTHER_INDEXES):
+    if "search.html" in all_names and any(Path(path, file).exists() for file in _OTHER_INDEXES):
         found.add("search.html")
     for name in (name for name in names if name.endswith(_TEXTS)):
         stem = name.rpartition(".")[0]
@@ -74,8 +74,8 @@ def own_search(path: str, names: list[str]) -> set[str]:
     """Return those of a folder's names that `static` wrote."""
     if PIECES not in names:
         return set()
-    own = {name for name in OWN_FILES if is_written_by_us(Path(path, name))}
-    return own | {PIECES} if own else own
+    written = {name for name in OWN_FILES if is_written_by_us(Path(path, name))}
+    return written | {PIECES} if written else written
 
 
 def public_address(config: SpiderConfig, path: str) -> str | None:
@@ -83,10 +83,10 @@ def public_address(config: SpiderConfig, path: str) -> str | None:
     votes: Counter[str] = Counter()
     for name in _SITEMAPS:
         for entry in _entries(config, Path(path, name), "file:///")[:MOST_VOTES]:
-            own = _in_folder(entry.url, path, "file:///").removeprefix("file:///")
-            if entry.url.startswith(urls.WEB_SCHEMES) and entry.url.endswith("/" + own):
+            listed_path = _in_folder(entry.url, path, "file:///").removeprefix("file:///")
+            if entry.url.startswith(urls.WEB_SCHEMES) and entry.url.endswith("/" + listed_path):
                 # Any address ends as the top does, so that says little.
-                votes[entry.url.removesuffix(own)] += 10 if own else 1
+                votes[entry.url.removesuffix(listed_path)] += 10 if listed_path else 1
     return max(votes, key=lambda base: (votes[base], -len(base)), default=None)
 
 

@@ -88,7 +88,7 @@ def _normal(written: str) -> str:
 
 def pattern_for(cells: Cells, patterns: Sequence[Pattern]) -> Pattern:
     """Return the first pattern, unless the row has the columns of only one of the others."""
-    fitting = [own for own in patterns if all(key in cells for key in own.keys)]
+    fitting = [pattern for pattern in patterns if all(key in cells for key in pattern.keys)]
     if len(fitting) > 1 and fitting[0] is not patterns[0]:
         raise ValueError("the row has no `url`, and the --url of several tables would fit it")
     return (fitting or patterns)[0]

@@ -72,8 +72,8 @@ def outer_names(name: str) -> list[str]:
 
 def keeping_out(name: str, known: Mapping[str, Column]) -> Column | None:
     """Return the known column that keeps this one out: itself, in any spelling, or an outer one."""
-    if own := known.get(key_of(name)):
-        return own if own.role in KEPT_OUT else None
+    if earlier := known.get(key_of(name)):
+        return earlier if earlier.role in KEPT_OUT else None
     spellings = {words_of(outer).replace(" ", "") for outer in outer_names(name)}
     kept_out = (column for column in known.values() if column.role in KEPT_OUT)
     return next((c for c in kept_out if words_of(c.name).replace(" ", "") in spellings), None)
@@ -236,27 +236,27 @@ def _field_name(column: str, taken: set[str]) -> str:
     name = fields.name_for(column)
     start = name[:28] if name[:1].isalpha() else f"field_{name}"[:28].rstrip("_")
     tried = [name, *(f"{start}_{number}" for number in range(1, fields.MOST_FIELDS + 1))]
-    return next(own for own in tried if fields.is_name(own) and own not in taken)
+    return next(attempt for attempt in tried if fields.is_name(attempt) and attempt not in taken)
 
 
 def _read_as(
-    column: Column, own: Readings, chosen: str, others: Iterable[Readings], usual: str
+    column: Column, readings: Readings, chosen: str, others: Iterable[Readings], usual: str
 ) -> None:
     """Set the way to read a column. Where its values fit both, the other columns may tell."""
     what, option = ("number", "--decimal") if column.role == NUMBER else ("date", "--dates")
-    if own.odd:
-        more = f", and {own.odd - 1:,} more" if own.odd > 1 else ""
-        column.note = f"{own.first_odd}, which is no {what}{more}"
-    if len(own.ways) == 1:
-        column.way = min(own.ways)
-    elif chosen or not own.doubt:
+    if readings.odd:
+        more = f", and {readings.odd - 1:,} more" if readings.odd > 1 else ""
+        column.note = f"{readings.first_odd}, which is no {what}{more}"
+    if len(readings.ways) == 1:
+        column.way = min(readings.ways)
+    elif chosen or not readings.doubt:
         column.way = chosen
     else:
         shown = {min(other.ways) for other in others if other.fit() and len(other.ways) == 1}
         column.way = shown.pop() if len(shown) == 1 else usual
         if not column.way:
-            cure = " or ".join(f"{option} {way}" for way in own.possible)
+            cure = " or ".join(f"{option} {way}" for way in readings.possible)
             raise UsageError(
-                f"{own.doubt}, in the column {column.name!r}, can be read in two ways",
+                f"{readings.doubt}, in the column {column.name!r}, can be read in two ways",
                 f"give {cure}, or write it unmistakably",
             )

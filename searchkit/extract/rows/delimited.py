@@ -199,14 +199,14 @@ class Delimited:
             for at, line in enumerate(lines)
             for delimiter in _DELIMITERS
         ]
-        fit = [own for own in found if has_address(own[0], self._needed)]
-        names, above, delimiter = max(fit or found, key=lambda own: len(own[0]))
+        fit = [candidate for candidate in found if has_address(candidate[0], self._needed)]
+        names, above, delimiter = max(fit or found, key=lambda candidate: len(candidate[0]))
         if fit:
             return above, delimiter
         if any(line.lstrip().startswith(('{"', "[{", '"')) and '": ' in line for line in lines):
             raise bad_row("line 1", "there is something before the JSON", "take it out")
         raise lacks_column(
-            min(self._needed[0], key=lambda own: key_of(own) in map(key_of, names)), names
+            min(self._needed[0], key=lambda column: key_of(column) in map(key_of, names)), names
         )
 
 

@@ -15,7 +15,7 @@ def too_large(place: str, largest_row: int) -> UsageError:
 
 
 def lacks_column(name: str, names: Iterable[str]) -> UsageError:
-    cure = f"the columns are: {', '.join(own[:40] for own in islice(names, 40))}"
+    cure = f"the columns are: {', '.join(column[:40] for column in islice(names, 40))}"
     if name == "url":
         cure = f'give the addresses with --url, as in "https://example.org/p/{{id}}"; {cure}'
     return UsageError(f"there is no column {name!r}", cure)

@@ -82,9 +82,9 @@ class RowFile:
             return
         place, first = stream.value()
         lists = [
-            own
-            for own in first.values()
-            if own and isinstance(own, list) and isinstance(own[0], dict)
+            value
+            for value in first.values()
+            if value and isinstance(value, list) and isinstance(value[0], dict)
         ]
         is_row = has_address(first, self._needed)
         is_row = is_row or not {"name", "title"}.isdisjoint(map(key_of, first))
@@ -113,10 +113,10 @@ def chunks_of(rows: Iterable[Row]) -> Iterator[RawChunk]:
         chunk.append(dict(row))  # the caller may use its mapping again
         size += sum([len(cell) for cell in row.values() if isinstance(cell, str | list)])
         if len(chunk) == CHUNK_ROWS or size >= CHUNK:
-            yield places, {name: [own.get(name, ABSENT) for own in chunk] for name in names}
+            yield places, {name: [row.get(name, ABSENT) for row in chunk] for name in names}
             chunk, places, names, size = [], [], {}, 0
     if chunk:
-        yield places, {name: [own.get(name, ABSENT) for own in chunk] for name in names}
+        yield places, {name: [row.get(name, ABSENT) for row in chunk] for name in names}
 
 
 @contextmanager

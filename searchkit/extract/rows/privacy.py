@@ -174,7 +174,7 @@ def doubtful_in(value: str) -> str:
 
 def _passes_luhn(number: str) -> bool:
     digits = [int(sign) for sign in reversed(number) if sign.isdigit()]
-    return (sum(digits[::2]) + sum(sum(divmod(2 * own, 10)) for own in digits[1::2])) % 10 == 0
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
 
 
 _LIKE_READERS = re.compile(

@@ -46,22 +46,22 @@ class RowWriter:
 
     def entries_of(self, cells: Cells) -> list[Entry]:
         entries: list[Entry] = []
-        for key, own in cells.items():
+        for key, cell in cells.items():
             column, survey = self.decided[key], self.surveys[key]
             if survey.secret and not column.is_chosen:
-                own = [value for value in own if not privacy.secret_in(as_text(value))]
-            if not own:
+                cell = [value for value in cell if not privacy.secret_in(as_text(value))]
+            if not cell:
                 continue
             if column.role in PLACES and column.role not in _TYPED:
-                entries.append((column.name, PLACES[column.role], [*map(as_text, own)]))
+                entries.append((column.name, PLACES[column.role], [*map(as_text, cell)]))
             elif column.role == columns.FIELD:
-                texts = list(map(survey.text_of, own))
+                texts = list(map(survey.text_of, cell))
                 is_too_long = survey.is_too_long() and max(map(len, texts)) > fields.LONGEST_VALUE
                 entries.append(
                     (column.name, record.TEXT if is_too_long else column.field, [*texts])
                 )
             elif column.role in _TYPED:
-                _add_typed(entries, own, column, survey)
+                _add_typed(entries, cell, column, survey)
         return entries
 
     def columns_without_value(self, cells: Cells) -> tuple[list[str], list[str]]:

@@ -301,9 +301,9 @@ def keys_under(wanted: Iterable[str], names: Mapping[str, str]) -> list[str]:
 
 def why_not_public(cells: Cells, names: Mapping[str, str], shop: shops.Shop | None) -> str:
     """Return the cell by which a row says that it is not public, such as `status is draft`."""
-    for key, own in cells.items():
+    for key, cell in cells.items():
         hides, public = privacy.hiding_test(names[key]), shop.public.get(key) if shop else None
-        for value in map(as_text, own) if hides or public else ():
+        for value in map(as_text, cell) if hides or public else ():
             said = privacy.as_said(value)
             if said not in public if public else hides and hides(said):
                 is_word = len(value) < 30 and not privacy.internal_by_name(names[key])

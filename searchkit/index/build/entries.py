@@ -174,7 +174,7 @@ def _add_copies(entry: IndexEntry, new: Accepted, document: Document) -> None:
         if packed == new.packed or _says_the_same(Document.unpack(packed), document)
     ]
     if entry.copies:
-        entry.keywords["bears"] = [*entry.keywords["bears"], schema.COPIES]
+        entry.keywords[schema.FLAGS] = [*entry.keywords[schema.FLAGS], schema.COPIES]
 
 
 def _add_quotes(entry: IndexEntry, quotes: list[Quote]) -> None:
@@ -188,7 +188,7 @@ def _add_quotes(entry: IndexEntry, quotes: list[Quote]) -> None:
     for quote in quotes:
         quote.terms = sorted(held.intersection(held_by(" ".join(quote.texts()))))
     entry.keywords["quoted"] = {f"{term} {quote.url}" for quote in quotes for term in quote.terms}
-    entry.keywords["bears"] = [*entry.keywords["bears"], schema.QUOTES]
+    entry.keywords[schema.FLAGS] = [*entry.keywords[schema.FLAGS], schema.QUOTES]
 
 
 @lru_cache(16)
@@ -301,7 +301,7 @@ def _keywords(header: DocumentHeader, new: Accepted, document: Document) -> Keyw
     keywords["lang"] = header.listed_languages
     keywords["stemmer"], keywords["page"] = (header.stemmer,), (str(new.page),)
     keywords[keys.ADDRESS], keywords["link"], keywords["aliases"] = (url,), new.targets, new.aliases
-    keywords["bears"] = marks = []
+    keywords[schema.FLAGS] = marks = []
     if header.translation_key:
         keywords["translates"] = (header.translation_key,)
         marks.append(schema.TRANSLATION)

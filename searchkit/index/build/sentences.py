@@ -55,11 +55,11 @@ def sentences_of(document: Document) -> Iterator[Sentence]:
     texts = [document.blocks[at][start:end] for at, start, end in spans]
     letters = [letters_of(text).encode() for text in texts]
     whole = b"".join(letters)
-    for span, text, own, end in zip(
+    for span, text, sentence_terms, end in zip(
         spans, texts, letters, accumulate(map(len, letters)), strict=True
     ):
-        hashes, start = hashes_of(text), end - len(own)
-        if 0 < len(own) < WINDOW:
+        hashes, start = hashes_of(text), end - len(sentence_terms)
+        if 0 < len(sentence_terms) < WINDOW:
             windows = whole[start : start + WINDOW], whole[max(end - WINDOW, 0) : end]
             hashes.update(hash_of(window) for window in windows if len(window) >= LEAST_ALONE)
         yield Sentence(*span, hashes)

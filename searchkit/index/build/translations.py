@@ -42,7 +42,7 @@ def as_crawled(url: str, root: str, language: str, alternates: dict[str, str]) -
         return alternates
     has_no_address = root.startswith(("file:", urls.NOWHERE))
     filed = (language_folder(url) or ("", "", ""))[1]
-    own = [
+    own_addresses = [
         address
         for tag, address in alternates.items()
         if not language or tag == filed or _is_in(tag, language)
@@ -53,7 +53,11 @@ def as_crawled(url: str, root: str, language: str, alternates: dict[str, str]) -
         base = urls.origin_of(min(addresses)) + "/"
     for ending in filter(path.endswith, _FILE_ENDINGS):
         short = path.removesuffix(ending)
-        bases = [address.removesuffix(short) for address in own if address.endswith("/" + short)]
+        bases = [
+            address.removesuffix(short)
+            for address in own_addresses
+            if address.endswith("/" + short)
+        ]
         for found in sorted(bases, key=len)[:1]:
             is_shared = sum(address.startswith(found) for address in addresses) > 1
             if found == root or (is_shared and not found.startswith(root)):

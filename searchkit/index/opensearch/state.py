@@ -56,7 +56,9 @@ def merged_summary(notes: list[Json]) -> dict[str, Any] | None:
     merged["access"] = [
         signature for summary in summaries.values() for signature in summary.get("access", ())
     ]
-    merged["currencies"] = max((own.get("currencies", {}) for own in summaries.values()), key=len)
+    merged["currencies"] = max(
+        (summary.get("currencies", {}) for summary in summaries.values()), key=len
+    )
     for name in ("documents", "hosts"):
         merged[name] = sum(summary[name] for summary in summaries.values())
     for name in ("languages", "types"):

@@ -89,8 +89,10 @@ class Draft:
 
     def copy_documents(self, path: str, end: int, but: list[int], extras: dict[int, bytes]) -> None:
         """Copy another file's documents, whose ids are below `end`. Some get another first part."""
-        replaced = {(own << segment.PART_BITS) + 1: data for own, data in extras.items()}
-        gaps = [(own << segment.PART_BITS, own + 1 << segment.PART_BITS) for own in (*but, end)]
+        replaced = {(number << segment.PART_BITS) + 1: data for number, data in extras.items()}
+        gaps = [
+            (number << segment.PART_BITS, number + 1 << segment.PART_BITS) for number in (*but, end)
+        ]
         start = max(self.first, 1) << segment.PART_BITS
         self.connection.execute("ATTACH ? AS source", [databases.file_uri(path, "immutable=1")])
         for stop, following in sorted([*gaps, *((number, number + 1) for number in replaced)]):

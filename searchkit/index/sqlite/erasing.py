@@ -97,7 +97,7 @@ class _File:
     def _unlinked_by(self, covered: list[StoredDocument]) -> dict[int, "_Unlinked"]:
         """Return the documents of this file to which only the covered pages gave some terms."""
         ids, prefix = (
-            DocSet(self.selector.size, [own.id for own in covered]),
+            DocSet(self.selector.size, [document.id for document in covered]),
             keys.value_key("link"),
         )
         targets = [
@@ -106,17 +106,20 @@ class _File:
             for url in source.dictionary.counts(prefix, len(prefix), ids)
         ]
         linked = self.selector.documents(AnyOf([At(targets), Keyword("aliases", targets)]))
-        pages, gone = {own.page for own in covered}, {own.id for own in covered}
+        pages, gone = {document.page for document in covered}, {document.id for document in covered}
         own_ids = (
             number for number in linked if number >= self.source.first and number not in gone
         )
         found = (_Unlinked(document, pages) for document in self._documents(own_ids))
-        return {own.document.id: own for own in found if own.terms}
+        return {unlinked.document.id: unlinked for unlinked in found if unlinked.terms}
 
     def _copy(self, draft: Draft, unlinked: dict[int, "_Unlinked"]) -> None:
         source, size = self.source, self.selector.size
         erased = [document.id for document in self.erased]
-        extras = {at: own.document.extras_with(own.referrers) for at, own in unlinked.items()}
+        extras = {
+            at: unlinked_page.document.extras_with(unlinked_page.referrers)
+            for at, unlinked_page in unlinked.items()
+        }
         draft.copy_documents(str(self.path), source.end, erased, extras)
         draft.add_run(
             run_without(

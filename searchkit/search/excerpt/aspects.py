@@ -5,9 +5,10 @@ The words that the page's title holds found the page, and stand all over it. The
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from searchkit.core.blocks import OPENS_SECTION
 from searchkit.core.hits import Hits
-from searchkit.lazy import TYPE_CHECKING
 from searchkit.search.excerpt.sections import BlockFinder
 from searchkit.search.query.terms import QueryTerm
 from searchkit.search.reading import Reading

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from searchkit.index.passages import start_of
-from searchkit.lazy import TYPE_CHECKING
 from searchkit.search.excerpt.aspects import AspectFinder
 from searchkit.search.excerpt.highlights import Highlighter
 from searchkit.search.excerpt.sections import BlockFinder

@@ -192,7 +192,8 @@ class QueryTerms:
             )
         if words.phrase:
             self.runs.append(of_word)
-        self.loose.update(of_word if not words.phrase else [])
+        else:
+            self.loose.update(of_word)
         self.typed += of_word
 
     def _note_unspaced(self, text: str, pairs: list[QueryTerm], is_whole: bool) -> None:

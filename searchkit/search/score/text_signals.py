@@ -9,10 +9,11 @@ tighter than the last: the rest is run only for a page that may still be shown.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from searchkit.index import schema
 from searchkit.index.scoring import BUILT_IN
-from searchkit.lazy import Any, submodules_of
+from searchkit.lazy import submodules_of
 from searchkit.search.query.terms import QueryTerms
 from searchkit.search.reading import Reading, Readings
 from searchkit.search.score.signals import EARLY_PART

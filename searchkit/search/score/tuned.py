@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
 from itertools import islice
 from operator import mul
+from typing import TYPE_CHECKING
 
 from searchkit.index.conditions import AllOf, Among, Matches
-from searchkit.lazy import TYPE_CHECKING
 from searchkit.search.reading import Readings
 from searchkit.search.score.signals import Signals
 from searchkit.search.score.text_signals import TextSignals

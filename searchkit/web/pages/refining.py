@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
-from searchkit.lazy import Any
 from searchkit.text.fields import CURRENCY, IMAGE, PRICE, is_identifier, plain_number, value_key
 from searchkit.text.file_types import short_name
 from searchkit.web.render.page import Page

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import time
+from typing import Any
 from urllib.parse import unquote
 
-from searchkit.lazy import Any
 from searchkit.logs import printable
 from searchkit.search.options import EVERYTHING
 from searchkit.search.query.parser import parse

@@ -145,7 +145,9 @@ def _formatted(name: str, value: str, kind: str, wanted: str) -> str:
         return quote_plus(value, errors="replace")
     if kind == "a":
         return f"&amp;{name}={quote_plus(value, errors='replace')}" if value else ""
-    return "checked" if kind == "c" else "selected" if value == wanted else ""
+    if value != wanted:
+        return ""
+    return "checked" if kind == "c" else "selected"
 
 
 def _indent(line: str) -> int:

@@ -1,0 +1,1 @@
+"""Tests of the stored formats. `test_formats.py` opens the samples in `formats/`."""
