@@ -142,9 +142,12 @@ class Markup:
         document = self.extractor.read(original, ReadOptions(1 << 20))
         self.extractor.read(original, ReadOptions(1 << 20, ignore="nav"))  # through a tree
         packed_sketch(document)
-        own = (document.kinds, document.blocks, document.anchors)
-        stored = cutting.cut(document.title, *own)[0]
-        assert passages.joined(passages.Passage.loads(each.decode()) for each in stored) == own
+        anchors = list(map(lines.without_controls, document.anchors))  # as `new_entry` does
+        text = (document.kinds, document.blocks, anchors)
+        stored = cutting.cut(document.title, *text)[0]
+        assert (
+            passages.joined(passages.Passage.loads(passage.decode()) for passage in stored) == text
+        )
         links.mark_entries(document.links.values(), {"d"}, "")
         targets = array("I", range(len(document.links))).tobytes()
         unpacked = links.unpack_links(targets, links.pack_links(document.links.values()))

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import random
 import re
 from decimal import Decimal
 
@@ -9,6 +10,7 @@ import pytest
 
 from searchkit import Index, UsageError
 from searchkit.extract.rows import files
+from searchkit.extract.rows.delimited import Delimited
 from tests.support.kit import BASE, children_of, wait_until
 from tests.support.site import links, page, word
 from tests.support.static import text_of
@@ -346,3 +348,26 @@ def test_pushed_rows_are_read_as_the_file_was(kit):
         (result,) = index.search("нож").results
     assert result.fields == {"город": ["Казань"], "weight": [1250], "zip": ["10115"]}
     assert (result.title, result.modified.month) == ("Нож", 2)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_plain_chunks_read_as_single_rows_do(seed, monkeypatch):
+    dice = random.Random(seed)
+    cells = ["a", " b ", '"c, d"', "7", '"e ""f"""', "é"]
+    odd = ["", "id,name", '9,"two\nlines"', ",nameless", "Total,", "1,2,3", '1,"open']
+    lines = [f"{at},{dice.choice(cells)}" for at in range(30)]
+    lines.insert(dice.randrange(31), dice.choice(odd))
+    text = dice.choice(["\n", "\r\n"]).join(["id,name", *lines])
+
+    def read():
+        reader = Delimited(iter(text.splitlines(keepends=True)), [["id"]], 10_000)
+        try:
+            chunks = list(reader.chunks(4, 1_000))
+        except UsageError as error:
+            return str(error)
+        rows = (zip(places, *columns.values(), strict=True) for places, columns in chunks)
+        return [row for some in rows for row in some], reader.last_line
+
+    quickly = read()
+    monkeypatch.setattr(Delimited, "_plain_columns", lambda *_: [])
+    assert read() == quickly
