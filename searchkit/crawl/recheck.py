@@ -192,11 +192,13 @@ def requeue_oldest(db: CrawlDb, source_ids: list[int], count: int) -> list[sqlit
         [count],
     ).fetchall()
     for page, _, source in rows:
-        db.execute(
-            "UPDATE claims SET state = 'queued' WHERE page = ? AND source = ?", [page, source]
-        )
-        mark_unfetched(db, page)
+        _requeue(db, page, source)
     return rows
+
+
+def _requeue(db: CrawlDb, page: int, source: int) -> None:
+    db.execute("UPDATE claims SET state = 'queued' WHERE page = ? AND source = ?", [page, source])
+    mark_unfetched(db, page)
 
 
 def mark_unfetched(db: CrawlDb, page: int) -> None:
@@ -238,8 +240,5 @@ def requeue_absent(db: CrawlDb, content: int, source: int, before: float) -> lis
         [_followed(db, content), source, before, time.time()],
     ).fetchall()
     for page, _ in rows:
-        db.execute(
-            "UPDATE claims SET state = 'queued' WHERE page = ? AND source = ?", [page, source]
-        )
-        mark_unfetched(db, page)
+        _requeue(db, page, source)
     return list(map(tuple, rows))

@@ -1,4 +1,4 @@
-"""Opens crawl.db, and keeps its transactions short and fair."""
+"""Opens crawl.db, and lets one writer in at a time."""
 
 import os
 import sqlite3
