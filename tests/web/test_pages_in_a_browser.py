@@ -149,13 +149,14 @@ def test_the_dialog_speaks_the_pages_language_or_else_the_readers(tab, search, l
 
 @pytest.mark.parametrize("earlier", ["zzzz", "BrandA"])
 def test_a_stalled_dialog_shows_no_earlier_answer(tab, servers, search, earlier):
-    view, held = tab(), []
+    view, held, is_stalled = tab(), [], False
+    view.route(search.asking, lambda route: held.append(route) if is_stalled else route.continue_())
     view.goto(search.page_with("<p>Home"))
     view.keyboard.press("/")
     box, status = view.get_by_role("combobox"), view.get_by_role("status")
     box.fill(earlier)
     expect(status).to_contain_text(re.compile("Nothing|results"))
-    view.route(search.asking, lambda route: held.append(route))
+    is_stalled = True
     view.clock.set_system_time("2040-01-01")  # so that a static search looks for a later build
     box.fill("BrandL")
     expect(status).to_have_text("Searching…")
@@ -169,11 +170,12 @@ def test_an_empty_dialog_notices_the_end_of_an_outage(browser, servers, shared_k
     shared_kit.write({"out.html": page(f'<script src="{program}?asset=instant.js"></script>Home')})
     with browser.new_context() as context:
         view = context.new_page()
+        # A route that is set on a loaded page may miss that page's next request.
+        view.route("**/*view=instant*", lambda route: route.abort())
         view.goto(files.url + "/out.html")
-        view.route(program + "*", lambda route: route.abort())
         view.keyboard.press("/")
         expect(view.get_by_role("status")).to_contain_text("Trying again")
-        view.unroute(program + "*")
+        view.unroute("**/*view=instant*")
         expect(view.get_by_role("status")).to_be_empty()
 
 
@@ -192,7 +194,8 @@ def test_a_reopened_dialog_offers_no_deleted_page(kit, tab, is_slow):
     kit.write({"index.html": home, "old.html": page("<p>An aardvark.", "Old")})
     kit.run("static", kit.files)
     with serving({"/": kit.files}) as server:
-        view = tab()
+        view, is_stalled = tab(), False
+        view.route("**/build.txt", lambda route: None if is_stalled else route.continue_())
         view.goto(server.url)
         view.get_by_role("button", name="Search").click()
         view.get_by_role("combobox").fill("aardvark")
@@ -200,9 +203,7 @@ def test_a_reopened_dialog_offers_no_deleted_page(kit, tab, is_slow):
         view.keyboard.press("Escape")
         (kit.files / "old.html").unlink()
         kit.run("static", kit.files)
-        held = []
-        if is_slow:
-            view.route("**/build.txt", lambda route: held.append(route))
+        is_stalled = is_slow
         view.keyboard.press("/")
         assert view.get_by_role("option").count() == 0
         if is_slow:

@@ -226,15 +226,16 @@ def test_the_dialog_outlasts_an_outage(browser, url, site, trouble):
 
     with browser.new_context() as context:
         view = context.new_page()
-        view.goto(site.url + "instant")
-        is_down = [True]
+        is_down = False
         view.route(url + "*", lambda route: fail(route) if is_down else route.continue_())
+        view.goto(site.url + "instant")
+        is_down = True
         view.keyboard.press("/")
         with view.expect_request("**/*q=boa*"):
             view.keyboard.type("boa")
         if trouble != "hangs":
             expect(view.get_by_role("status")).to_contain_text("does not answer")
-        is_down.clear()
+        is_down = False
         view.keyboard.type("t" * (trouble == "hangs"))
         expect(view.get_by_role("option").first).to_contain_text("Boat", timeout=20_000)
 
