@@ -5,16 +5,15 @@ is still what its editor saw, so no editor overwrites another.
 """
 
 import json
+import os
 from typing import Any
 
 from searchkit import Edit, Index
 from searchkit.admin.curation import edits
 from searchkit.console.kinds import KINDS, Fields, Subject, folder_of, json_in
 from searchkit.errors import Busy
-from searchkit.storage import locks
+from searchkit.storage import files
 from searchkit.store.database import CrawlDb
-
-LOCK = "console.lock"
 
 
 def change(
@@ -25,7 +24,7 @@ def change(
     Return the edit's number, or None if it had that state already.
     """
     kind, folder = KINDS[name], folder_of(index)
-    with locks.held(folder.file(LOCK)):
+    with files.locked(os.path.realpath(folder.path), wait=True):
         before = kind.read(index, subject)
         if kind.is_in(before, state):
             return None

@@ -1,7 +1,7 @@
 """Stores the frontier: a queue for each origin of the pages that wait to be fetched."""
 
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
 from itertools import starmap
 from operator import attrgetter
@@ -197,3 +197,39 @@ class Frontier:
             f"WHERE c.round = s.round AND state = 'done' AND role != 'sitemap' AND {self._ours} "
             "GROUP BY source, queue"
         ).fetchall()
+
+
+class PushFrontier(Frontier):
+    """The entries of one push. They are never stored, so no other push or crawl can take them."""
+
+    def __init__(self, db: CrawlDb) -> None:
+        super().__init__(db, [])
+        self.entries: dict[int, FrontierEntry] = {}  # by page
+        self._queues: defaultdict[str, deque[FrontierEntry]] = defaultdict(deque)
+
+    def offer(self, entry: FrontierEntry) -> bool:
+        if (known := self.entries.get(entry.page)) and known.state != "refused":
+            return False
+        self.entries[entry.page] = entry
+        self.set_state(entry, entry.state)
+        return True
+
+    def take(self, queue: str, most: int = 1) -> list[FrontierEntry]:
+        return [self._queues[queue].popleft()] if self._queues[queue] else []
+
+    def set_state(self, entry: FrontierEntry, state: str) -> None:
+        entry.state = state
+        if state == "queued":
+            self._queues[entry.queue].append(entry)
+
+    def finish(self, entry: FrontierEntry) -> None:
+        entry.state = "done"
+
+    def refuse(self, entry: FrontierEntry, reason: str, detail: str) -> None:
+        entry.state, entry.reason, entry.detail = "refused", reason, detail
+
+    def requeue(self, page: int, like: FrontierEntry) -> bool:
+        super().requeue(page, like)
+        if is_done := page in self.entries and self.entries[page].state == "done":
+            self.set_state(self.entries[page], "queued")
+        return is_done

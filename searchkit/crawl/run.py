@@ -205,9 +205,7 @@ class Crawl:
         make_scheduler: SchedulerFactory = Scheduler,
     ) -> None:
         """Run the crawl loop over the entries that `fill_frontier` queues, and fill the report."""
-        if changes.is_due(
-            self.db, changes.ERASE
-        ):  # a `remove` was cut off, and must not hit new fetches
+        if changes.is_due(self.db, changes.ERASE):  # a cut-off `remove` must not hit new fetches
             with locks.publish_lock(self.db.folder):
                 removals.erase_removed(self.db)
         with Workers(default_count()) as workers:

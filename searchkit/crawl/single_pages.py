@@ -3,23 +3,29 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import start_points
+from searchkit.crawl.crawler import Crawler
 from searchkit.crawl.fetch.fetcher import FetchRequest, Response, SizeRule
 from searchkit.crawl.fetch.folder import FolderFetcher
 from searchkit.crawl.fetch.http import HttpFetcher
+from searchkit.crawl.frontier import SITEMAP, FrontierEntry, PushFrontier
 from searchkit.crawl.policy.scope import Folder, Source
 from searchkit.crawl.policy.url_filter import screen
 from searchkit.crawl.run import Crawl, Options, Report
+from searchkit.crawl.scheduler import Scheduler
 from searchkit.extract.document import Unreadable
 from searchkit.storage import locks
 from searchkit.store import crawl_status, indexing, protections, pushes, reasons, removals, sources
 from searchkit.store.extraction import Extraction
-from searchkit.store.pages import Pages
+from searchkit.store.pages import Page, Pages
 from searchkit.store.pushes import Outcome
+from searchkit.store.sources import SourceRecord
 from searchkit.visitors import indexnow, web_folder
 
 # When more pages would leave, the guard against mass loss decides.
@@ -74,47 +80,57 @@ class Fetching:
         return outcomes
 
     def _crawl(self, addresses: list[str], render: str, options: Options) -> dict[str, Outcome]:
-        """Crawl these pages under a source that lasts only so long."""
-        db = self.db
-        wanted = sources.SourceRecord(sources.PUSH, sources.FETCHING, {"render": render})
-        with locks.held(db.folder.file("push.lock")):
-            self.pages.begin()
-            with db.writing():
-                record = replace(sources.remember(db, wanted), pushed=addresses, unfinished=False)
-                pushes.release_given(db, self.pages.ids_of(addresses))
-            try:
-                source = start_points.source_of(record, self.crawl.sets)
-                self.crawl.fetch([source], options, Report([record.id]), self.crawl.begin_rounds)
-                with locks.publish_lock(db.folder), db.writing():
-                    is_accepted = self._accept(record)
-                    found = {url: self._outcome(url) for url in addresses}
-            finally:
-                with db.writing():
-                    sources.forget(db, record)
-                self.crawl.show_closings()
+        db, frontier = self.db, PushFrontier(self.db)
+        self.pages.begin()
+        with db.writing():
+            pushes.release_given(db, self.pages.ids_of(addresses))
+        record = SourceRecord(sources.PUSH, sources.FETCHED, {"render": render}, pushed=addresses)
+        source = start_points.source_of(record, self.crawl.sets)
+
+        def seed(crawler: Crawler) -> None:
+            record.round = crawler.round
+            crawler.scheduler.seed(source)
+
+        scheduler = partial(_PushScheduler, frontier, self._docsets)
+        self.crawl.fetch([source], options, Report([]), seed, scheduler)
+        with locks.publish_lock(db.folder), db.writing():
+            fetched = [page for page, entry in frontier.entries.items() if entry.state == "done"]
+            is_accepted = self._accept(fetched)
+            found = {url: self._outcome(url, frontier) for url in addresses}
+        self.crawl.show_closings()
         if not is_accepted:
             self.crawl.reconcile(Report([]), [], force=False)
         return found
 
-    def _outcome(self, url: str) -> Outcome:
-        status = crawl_status.final_status(self.db, url)
+    def _outcome(self, url: str, frontier: PushFrontier) -> Outcome:
+        status = crawl_status.final_status(self.db, url, frontier.entries)
         return (status.reason, status.detail) if status else ("waiting", "")
 
-    def _accept(self, record: sources.SourceRecord) -> bool:
+    def _accept(self, fetched: list[int]) -> bool:
         """Return False if so many would leave that they were left to reconciling."""
         db = self.db
-        query = "SELECT page FROM claims WHERE source = ? AND state = 'done'"
-        fetched = [row[0] for row in db.execute(query, [record.id])]
         protections.note_redirects(db, fetched)
         pages = list(self.pages.get_all(fetched).values())
         indexed, fit = pushes.documents_among(db, pages), list(filter(pushes.is_fit, pages))
         leaving = [page for page in pages if page.id in indexed and not pushes.is_fit(page)]
-        uncrawled = [page for page in fit + leaving if not pushes.is_crawled(db, page.id)]
-        if uncrawled:
-            pushes.hold(db, uncrawled, sources.FETCHED, self._docsets)
         may_leave = len(leaving) <= MOST_LEAVING
         pushes.accept(db, pages if may_leave else fit, self._docsets)
         return may_leave
+
+
+class _PushScheduler(Scheduler):
+    """Follows no links, and has each page kept as soon as it is stored."""
+
+    def __init__(self, frontier: PushFrontier, docsets: pushes.Docsets, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.frontier, self.docsets = frontier, docsets
+
+    def expand(self, entry: FrontierEntry, page: Page, named_sitemaps: list[str]) -> None:
+        entry.follow = entry.role == SITEMAP
+        super().expand(entry, page, named_sitemaps)
+        is_kept = pushes.is_fit(page) or pushes.documents_among(self.db, [page])
+        if is_kept and not pushes.is_crawled(self.db, page.id):
+            pushes.hold(self.db, [page], sources.FETCHED, self.docsets)
 
 
 def take_queued(crawl: Crawl, should_stop: Callable[[], bool], publishes: bool = True) -> int:

@@ -17,6 +17,7 @@ from searchkit.storage.formats import check_version
 # What a damaged database raises. SQLite's message may quote the damage, and is then no UTF-8.
 DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError, Damaged)
 ROWS_AT_ONCE = 50
+LONGEST_WAIT = 600  # seconds, for SQLite's own locks
 
 
 def file_uri(path: str, options: str = "") -> str:
@@ -65,7 +66,9 @@ def open_published(path: str, newest: int) -> sqlite3.Connection:
 def fault_of(path: str, newest: int) -> str:
     """Return what SQLite's integrity check finds wrong with a database, or "" if it is sound."""
     try:
-        with closing(sqlite3.connect(file_uri(path, "mode=rw"), uri=True)) as connection:
+        with closing(
+            sqlite3.connect(file_uri(path, "mode=rw"), LONGEST_WAIT, uri=True)
+        ) as connection:
             if not check_version(connection, path, newest):
                 return "it is empty, or no database of searchkit's"
             verdict: str = connection.execute("PRAGMA integrity_check(1)").fetchone()[0]

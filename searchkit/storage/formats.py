@@ -1,4 +1,4 @@
-"""Lists the format version of each database, and refuses files from a later release.
+"""Lists the format version of each database, and brings a file to the newest or refuses it.
 
 A SQLite file keeps its version in `user_version`.
 """
@@ -6,6 +6,7 @@ A SQLite file keeps its version in `user_version`.
 from __future__ import annotations
 
 import sqlite3
+from typing import NamedTuple
 
 from searchkit.errors import IndexUnavailable, OlderFormat
 
@@ -20,6 +21,30 @@ CLUSTER = 3  # of the indexes in OpenSearch, kept in their summaries
 
 class NewerFormat(IndexUnavailable):
     """A later release wrote the file. Nothing may replace or repair it."""
+
+
+class Schema(NamedTuple):
+    """The newest format of one kind of database."""
+
+    name: str
+    version: int
+    tables: str  # statements, which are split at every semicolon
+
+
+def prepare(connection: sqlite3.Connection, path: str, schema: Schema) -> None:
+    """Create a database's tables, or migrate them. That commits together with its version."""
+    if check_version(connection, path, schema.version) == schema.version:
+        return
+    connection.execute("BEGIN IMMEDIATE")  # two first runs must not both create the tables
+    with connection:
+        if not (version := of(connection)):
+            for statement in schema.tables.split(";"):
+                connection.execute(statement)
+        elif version < schema.version:
+            from searchkit.storage.migrations import migrate
+
+            migrate(connection, schema.name, version)
+        connection.execute(f"PRAGMA user_version = {schema.version}")
 
 
 def of(connection: sqlite3.Connection) -> int:

@@ -18,8 +18,6 @@ WRITE_LOCK = "write.lock"
 PUBLISH_LOCK = "publish.lock"
 DAEMON_LOCK = "daemon.lock"
 SEARCHD_LOCK = "searchd.lock"
-# Shared by all who have crawl.db open, and taken exclusively to replace that file.
-OPEN_LOCK = "open.lock"
 # Seconds to try before a lock counts as held. Asking who holds one takes it for an instant, and
 # a killed holder's last worker keeps it as briefly.
 _PATIENCE = 0.5

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from searchkit.storage import databases, files, formats
-from searchkit.storage.migrations import Schema
 
 Tables = Mapping[str, Sequence[tuple[Any, ...]]]
 
@@ -23,12 +22,12 @@ def _holds(path: str, newest: int, tables: Tables) -> bool:
     return False
 
 
-def replace(path: str, schema: Schema, tables: Tables) -> bool:
+def replace(path: str, schema: formats.Schema, tables: Tables) -> bool:
     """Replace the database with one that holds these rows. Return False if it held them already.
 
     The caller must hold a lock against other writers.
     """
-    if os.path.exists(path) and _holds(path, len(schema.migrations), tables):
+    if os.path.exists(path) and _holds(path, schema.version, tables):
         return False
     draft = Path(path + ".tmp")
     draft.unlink(missing_ok=True)
@@ -36,12 +35,10 @@ def replace(path: str, schema: Schema, tables: Tables) -> bool:
         with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
             connection.execute("PRAGMA journal_mode = OFF")
             connection.execute("PRAGMA synchronous = OFF")
-            schema.migrate(connection, str(draft))
+            formats.prepare(connection, str(draft), schema)
             connection.execute("BEGIN")
             for name, rows in tables.items():
-                if rows:
-                    places = ", ".join("?" * len(rows[0]))
-                    connection.executemany(f"INSERT INTO {name} VALUES ({places})", rows)
+                databases.insert_rows(connection, name, rows)
             connection.commit()
         files.share_like(str(draft.parent), draft)
         files.sync(draft)

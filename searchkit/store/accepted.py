@@ -56,7 +56,7 @@ class _Targets:
         self._sketches: dict[int, bytes] = {}
 
     def sketch_of(self, content: int) -> bytes:
-        """A row has none stored, as few are ever listed."""
+        """A row has none stored, as few are ever listed. Nor has a page of format 1 or 2."""
         if content not in self._sketches:
             sketch = self.db.value("SELECT sketch FROM sketches WHERE content = ?", [content])
             if sketch is None:

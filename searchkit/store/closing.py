@@ -10,8 +10,11 @@ from searchkit.logs import counted
 from searchkit.readers import BEHIND_LOGIN, PRIVATE_FILE, limits_on, protection_in
 from searchkit.store import protections
 from searchkit.store.database import CrawlDb
+from searchkit.store.schema import GUARDED
 
 MOST_LINES = 3
+# Credentials and a private file are a stored protection's only values that are true.
+_HAS_DEFAULT = "instr(protection, ':true')"
 
 
 @dataclass(frozen=True)
@@ -36,11 +39,12 @@ class Closed:
 def closed_by_default(db: CrawlDb, only: Iterable[str] | None = None) -> list[Closed]:
     """Return what each default closes, of all documents or of those at `only` these addresses."""
     access, by_default = read_access(db.folder), {BEHIND_LOGIN: list[str](), PRIVATE_FILE: []}
-    pages = (
-        protections.closable(db)
-        if only is None
-        else ((u, protections.of_page(db, u)) for u in only)
-    )
+    query = f"SELECT url, protection FROM pages JOIN documents ON page = id WHERE {_HAS_DEFAULT}"
+    pages: Iterable[tuple[str, str]]
+    if only is None:
+        pages = db.execute(query + f" AND {GUARDED}")
+    else:
+        pages = ((url, protections.of_page(db, url)) for url in only)
     for url, stored in pages:
         for limit in by_default.keys() & limits_on(url, protection_in(stored), access):
             by_default[limit].append(url)
@@ -64,7 +68,7 @@ def idle_rules(db: CrawlDb) -> Iterator[Error]:
     if not (idle and db.has_documents()):
         return
     earlier: dict[Rule, Rule | None] = {}  # for a rule that fits, one that comes before it
-    for url, stored in protections.answering(db):
+    for url, stored in db.execute("SELECT url, protection FROM pages WHERE outcome != 'not_found'"):
         for address in protection_in(stored).all_addresses(url):
             if first := access.rule_for(address):
                 idle = [rule for rule in idle if rule is not first]

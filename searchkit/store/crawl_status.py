@@ -1,15 +1,19 @@
 """Works out each address's crawl status, for `why` and a crawl's closing counts."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Any
 from urllib.parse import unquote
 
 from searchkit.store import links, reasons
 from searchkit.store.database import LIVE_ENTRY, CrawlDb
 
 LONGEST_PATH = 10_000
+
+Row = sqlite3.Row | dict[str, Any]
+Entries = Mapping[int, Any]  # frontier entries that are not stored, by page
 
 # A page's best frontier entry is a live one, and among those one that lets it be indexed.
 # Of refusals, that of a source which never wanted the page tells least.
@@ -51,7 +55,7 @@ class CrawlStatus:
     pages: int = 1  # that it stands for
 
 
-def _reason(row: sqlite3.Row) -> tuple[str, str]:
+def _reason(row: Row) -> tuple[str, str]:
     if row["folded"] == "folder_index":
         return "duplicate", row["document"]
     if row["state"] is None or not row["current"]:
@@ -76,7 +80,7 @@ def _reason(row: sqlite3.Row) -> tuple[str, str]:
     return "waiting", ""
 
 
-def _status(row: sqlite3.Row, pages: int = 1) -> CrawlStatus:
+def _status(row: Row, pages: int = 1) -> CrawlStatus:
     reason, detail = _reason(row)
     return CrawlStatus(
         page=row["id"],
@@ -97,20 +101,25 @@ def _status(row: sqlite3.Row, pages: int = 1) -> CrawlStatus:
     )
 
 
-def status_of(db: CrawlDb, url: str) -> CrawlStatus | None:
+def status_of(db: CrawlDb, url: str, pushed: Entries | None = None) -> CrawlStatus | None:
     row = db.row(_STATUSES.format(join="LEFT JOIN", where="p.url = ?"), [url])
+    if row and pushed and (entry := pushed.get(row["id"])):
+        is_live = row["current"] and row["state"] != "refused"
+        if not (is_live and entry.reason):
+            route = {"state": entry.state, "refusal": entry.reason, "rule": entry.detail}
+            return _status(dict(row) | route | {"current": True, "indexable": entry.indexable})
     return _status(row) if row else None
 
 
-def final_status(db: CrawlDb, url: str) -> CrawlStatus | None:
+def final_status(db: CrawlDb, url: str, pushed: Entries | None = None) -> CrawlStatus | None:
     """Return the crawl status of the page that an address leads to, through any redirects."""
     seen = {url}
-    status = status_of(db, url)
+    status = status_of(db, url, pushed)
     while status and status.reason == "redirect":
         if status.detail in seen:
             return replace(status, reason="bad_redirect", detail=f"a loop through {status.detail}")
         seen.add(status.detail)
-        status = status_of(db, status.detail) or replace(status, reason="bad_redirect")
+        status = status_of(db, status.detail, pushed) or replace(status, reason="bad_redirect")
     return status
 
 

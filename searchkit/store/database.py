@@ -11,11 +11,11 @@ import orjson
 from searchkit.errors import StorageError
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.storage import databases, formats, locks
+from searchkit.storage.databases import LONGEST_WAIT
 from searchkit.storage.overlays import PROTECTED, open_overlay
 from searchkit.store import changes, schema
 
 Parameters = Sequence[Any] | Mapping[str, Any]
-LONGEST_WAIT = 600
 # Whether the frontier entry `k` of the source `s` still keeps its page. While a round is
 # unfinished, the entries that it has not reached yet stay live.
 LIVE_ENTRY = "k.state != 'refused' AND (k.round = s.round OR s.unfinished)"
@@ -47,7 +47,6 @@ class CrawlDb:
         make_folder(folder.path, folder.data)
         self._write_lock = ExitStack()
         with ExitStack() as stack:
-            stack.enter_context(locks.held(folder.file(locks.OPEN_LOCK), shared=True))
             # It holds pages from behind logins, which the web server's user has no need to read.
             databases.create_empty(folder.crawl_db, 0o600)
             uri = databases.file_uri(folder.crawl_db, "mode=rw")
@@ -75,7 +74,7 @@ class CrawlDb:
                 with self.sole_writer():
                     self.execute("PRAGMA page_size = 16384")  # which only a new file takes
                     self.execute("PRAGMA journal_mode = WAL")
-                    schema.crawl.migrate(self.connection, path)
+                    formats.prepare(self.connection, path, schema.CRAWL)
             self.execute("PRAGMA cache_size = -48000")  # in kB, once the pages' size is known
         except sqlite3.OperationalError:
             raise

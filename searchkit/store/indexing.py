@@ -13,10 +13,7 @@ from searchkit.index.overlay import ROWS_UNDER
 from searchkit.layout import IndexFolder
 from searchkit.logs import Log
 from searchkit.storage import locks
-from searchkit.store import (
-    changes,
-    removals,
-)
+from searchkit.store import changes, removals
 from searchkit.store.database import CrawlDb
 from searchkit.store.embedding import setting as semantic
 from searchkit.store.overlay import sync_overlay

@@ -1,13 +1,17 @@
-"""Counts, checks, compacts, copies and clears crawl.db."""
+"""Counts, checks, compacts, copies, replaces and clears crawl.db."""
 
 import os
 import sqlite3
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
+from pathlib import Path
 
-from searchkit.storage import databases, files, formats, packing
+from searchkit.layout import IndexFolder, adopt
+from searchkit.storage import curation, databases, files, formats, packing
 from searchkit.storage.databases import fault_of
+from searchkit.storage.overlays import BLOCKED
 from searchkit.store import changes, removals, tables
 from searchkit.store.database import CrawlDb
 
@@ -23,10 +27,10 @@ _COUNTS = {
     "addresses": "pages",
     "stored_versions": "contents",
     "aliases": "aliases",
-    "bonuses": "curation WHERE kind = 'bonus'",
-    "pins": "curation WHERE kind = 'pin'",
-    "commercials": "curation WHERE kind = 'commercial'",
-    "blocks": "changes WHERE detail = 'blocked'",
+    "bonuses": f"curation WHERE kind = '{curation.BONUS}'",
+    "pins": f"curation WHERE kind = '{curation.PIN}'",
+    "commercials": f"curation WHERE kind = '{curation.COMMERCIAL}'",
+    "blocks": f"changes WHERE detail = '{BLOCKED}'",
 }
 
 
@@ -75,13 +79,54 @@ def copy_to(db: CrawlDb, path: str) -> None:
     db.execute("VACUUM INTO ?", [databases.file_uri(path)])
 
 
+@contextmanager
+def exclusive(folder: IndexFolder) -> Iterator[sqlite3.Connection | None]:
+    """Wait until no one has crawl.db open, and keep all out. Yield None if no one can open it.
+
+    SQLite's own lock does this, which every connection to a database in WAL mode shares.
+    """
+    uri = databases.file_uri(folder.crawl_db, "mode=rw")
+    while True:  # SQLite's own waiting would hold up a signal
+        with ExitStack() as stack:
+            try:
+                connection = sqlite3.connect(uri, 0.2, isolation_level=None, uri=True)
+                stack.callback(connection.close)
+                connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+                connection.execute("PRAGMA journal_mode = DELETE")  # so its page size may change
+                connection.executescript("BEGIN EXCLUSIVE; COMMIT")
+            except databases.DAMAGE as error:
+                code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+                if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+                    raise
+                if code != sqlite3.SQLITE_BUSY:
+                    break
+            else:
+                yield connection
+                return
+    yield None
+
+
+def replace(folder: IndexFolder, live: sqlite3.Connection | None, source: Path) -> None:
+    """Put another database in the place of crawl.db. `live` is what `exclusive` gave."""
+    if live:
+        with closing(sqlite3.connect(source)) as restored:
+            restored.backup(live)
+        return
+    for ending in ("-wal", "-shm", "-journal"):
+        Path(folder.crawl_db + ending).unlink(missing_ok=True)
+    source.chmod(0o600)
+    source.replace(folder.crawl_db)
+    adopt(folder.crawl_db)
+
+
 def clear(db: CrawlDb) -> None:
     """Delete all that crawls stored. Bonuses, pins, commercials, blocks and rejections stay."""
     with db.writing():
         for table in _CRAWLED.split():
             db.execute(f"DELETE FROM {table}")
         db.execute("INSERT INTO backlinks (backlinks) VALUES ('delete-all')")
-        db.execute("DELETE FROM curation WHERE kind = 'verdict' AND value ->> 0 = 'confirmed'")
+        statement = "DELETE FROM curation WHERE kind = ? AND value ->> 0 = 'confirmed'"
+        db.execute(statement, [curation.VERDICT])
         tables.forget(db)
         db.set("holds", "")
         changes.restart(db)

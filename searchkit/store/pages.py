@@ -144,10 +144,10 @@ class Pages:
         """Store a batch of different pages, with their new versions, in the open transaction."""
         db, stored = self.db, [page for page, _, _ in writes if page.id]
         new = [page for page, _, _ in writes if not page.id]
-        for number, page in enumerate(new, db.next_id("pages")):
+        for number, page in enumerate(new, db.next_id("pages") if new else 0):
             page.id = number
         added = [write for write in writes if write.version]
-        for number, (page, _, _) in enumerate(added, db.next_id("contents")):
+        for number, (page, _, _) in enumerate(added, db.next_id("contents") if added else 0):
             page.content = number
         changed = self._protect(writes, stored)
         db.connection.executemany(_SAVE, ((*_ROW(page)[2:], page.id) for page in stored))
@@ -158,11 +158,8 @@ class Pages:
         for page, version, protection in added:
             assert version and page.content
             page.canonical = self.id_of(version.canonical) if version.canonical else None
-            page.shape, page.gist, page.fingerprint = (
-                version.shape,
-                version.gist,
-                version.fingerprint,
-            )
+            page.shape, page.gist = version.shape, version.gist
+            page.fingerprint = version.fingerprint
             page.type, page.unfit = version.type, version.unfit
             read_under = protection.dumps() if protection else ""
             circumstances = (page.content, page.id, now, read_under, int(are_given))

@@ -1,7 +1,6 @@
 """Stores how each page's source guards it, and logs the changes."""
 
 import json
-import sqlite3
 from collections.abc import Iterator
 
 from searchkit.core.links import unpack_links
@@ -13,8 +12,6 @@ from searchkit.store.database import LIVE_ENTRY, CrawlDb
 from searchkit.store.schema import GUARDED
 
 LONGEST_CHAIN = 12
-# Credentials and a private file are a stored protection's only values that are true.
-_HAS_DEFAULT = "instr(protection, ':true')"
 
 
 def of_page(db: CrawlDb, url: str) -> str:
@@ -142,46 +139,6 @@ def _is_reached_directly(db: CrawlDb, page: int) -> bool:
     return bool(db.value(query, [page])) or any(linking)
 
 
-def closable(db: CrawlDb) -> Iterator[tuple[str, str]]:
-    """Yield the address and the protection of each document that a default may close."""
-    return db.execute(
-        f"SELECT url, protection FROM pages JOIN documents ON page = id WHERE {_HAS_DEFAULT}"
-    )
-
-
 def guarded(db: CrawlDb) -> Iterator[tuple[str, str]]:
     """Yield each address, with its protection, that a default may close or that names readers."""
     return db.execute(f"SELECT url, protection FROM pages WHERE {GUARDED}")
-
-
-def answering(db: CrawlDb) -> Iterator[tuple[str, str]]:
-    """Yield each address that a site or a folder has, with its protection."""
-    return db.execute("SELECT url, protection FROM pages WHERE outcome != 'not_found'")
-
-
-def stored_pages(db: CrawlDb) -> list[sqlite3.Row]:
-    """Return (page, address, its folder's source if it is a file) for all that has been read."""
-    return db.execute(
-        """
-        SELECT id, url, iif(etag LIKE 'file %', (
-            SELECT k.source FROM claims k JOIN sources s ON s.id = k.source
-            WHERE k.page = p.id AND s.kind = 'folder'
-        ), NULL) FROM pages p WHERE target IS NOT NULL OR id IN (SELECT page FROM contents)
-        """
-    ).fetchall()
-
-
-def finish_upgrade(db: CrawlDb, keeps_all: bool) -> None:
-    """With no rule that a path might fit, searches need only hear of the pages that closed."""
-    db.execute(  # the versions that a guard has kept
-        "UPDATE contents SET protection = json_remove(p.protection, '$.readers', '$.redirects') "
-        "FROM pages p WHERE p.id = page AND p.content IS NOT contents.id AND p.protection != ''"
-    )
-    if not keeps_all:
-        db.execute("DELETE FROM changes WHERE kind = ? AND NOT instr(detail, ':true')", [PROTECTED])
-    db.set("unprotected", "")
-
-
-def forget_taken_in(db: CrawlDb) -> None:
-    """Drop the changes that every kept generation has, if no older backup can lack them."""
-    db.execute("DELETE FROM changes WHERE kind = ? AND todo IS NULL", [PROTECTED])

@@ -129,8 +129,8 @@ def hold(db: CrawlDb, pages: Sequence[Page], address: str, docsets: Docsets) -> 
     source, number = db.execute(query, [sources.PUSH, address]).fetchone()
     if address.startswith(sources.RECORDS):
         db.among(
-            "DELETE FROM claims WHERE page IN ? AND +source IN (SELECT id FROM sources "
-            f"WHERE kind = '{sources.PUSH}' AND address != '{sources.FETCHING}')",
+            "DELETE FROM claims WHERE page IN ? "
+            f"AND +source IN (SELECT id FROM sources WHERE kind = '{sources.PUSH}')",
             (page.id for page in pages),
         )
     db.execute(

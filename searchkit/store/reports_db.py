@@ -7,17 +7,17 @@ import os
 import sqlite3
 from contextlib import closing
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from searchkit.errors import IndexUnavailable
 from searchkit.layout import IndexFolder
 from searchkit.storage import databases, formats, small_databases
-from searchkit.storage.migrations import Schema
 
-if TYPE_CHECKING:
-    from sqlite_utils import Database
-
-reports = Schema("reports")
+_TABLES = """
+    CREATE TABLE links (page TEXT, link TEXT, problem TEXT, status INTEGER, detail TEXT);
+    CREATE TABLE sites (site TEXT, outcome TEXT, status INTEGER, pages INTEGER, "indexed" INTEGER)
+"""
+_SCHEMA = formats.Schema("reports", formats.REPORTS, _TABLES)
 
 
 @dataclass(frozen=True)
@@ -85,14 +85,5 @@ def write(
         "links": [tuple(vars(link).values()) for link in links],
         "sites": [tuple(vars(site).values()) for site in sites],
     }
-    small_databases.replace(folder.reports_db, reports, tables)
+    small_databases.replace(folder.reports_db, _SCHEMA, tables)
     os.utime(folder.reports_db, (crawled, crawled))
-
-
-@reports.migration
-def reports_1(database: "Database") -> None:
-    columns = {"page": str, "link": str, "problem": str, "status": int, "detail": str}
-    database.table("links").create(columns)
-    database.table("sites").create(
-        {"site": str, "outcome": str, "status": int, "pages": int, "indexed": int}
-    )

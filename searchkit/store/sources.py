@@ -16,8 +16,7 @@ from searchkit.store.database import LIVE_ENTRY, CrawlDb
 
 START, ROBOT, FOLDER, SETS = "start", "robot", "folder", "sets"
 PROPOSAL, DAEMON, PUSH = "proposal", "daemon", "push"
-# The addresses of the sources of pushed pages. One push at a time has the last while it fetches.
-GIVEN, FETCHED, FETCHING = "given", "fetched", "fetching"
+GIVEN, FETCHED = "given", "fetched"  # the addresses of the sources of pushed pages
 RECORDS = "records:"  # and then the name of a table, whose rows that source keeps
 # The kinds that bring pages which the operator never named.
 UNINVITED = (PROPOSAL, DAEMON)
@@ -35,7 +34,7 @@ class SourceRecord:
     round: int = 0
     unfinished: bool = False
     crawled: float | None = None
-    pushed: list[str] = field(default_factory=list)  # for FETCHED and FETCHING, what to fetch
+    pushed: list[str] = field(default_factory=list)  # for FETCHED, what to fetch
 
     @property
     def base(self) -> str:

@@ -1,4 +1,4 @@
-"""Converts what earlier formats stored, where that takes more than the migrations of `schema.py`.
+"""Finishes an upgrade: it reads again the pages that storage/migrations.py has marked for that.
 
 Formats 1 and 2 recorded no protections. Format 3 stored a row's values by what they had become, and
 a table's columns with its source.
@@ -24,6 +24,7 @@ from searchkit.layout import IndexFolder
 from searchkit.logs import counted
 from searchkit.readers import protection_in
 from searchkit.storage import locks
+from searchkit.storage.overlays import PROTECTED
 from searchkit.store import (
     changes,
     closing,
@@ -40,6 +41,14 @@ from searchkit.store.pages import Pages, Write
 from searchkit.store.protecting import Protector
 from searchkit.store.table_memory import Known, Memory
 from searchkit.text import fields
+
+# Each address that has been read, with its folder's source if it is a file.
+_READ_PAGES = """
+    SELECT id, url, iif(etag LIKE 'file %', (
+        SELECT k.source FROM claims k JOIN sources s ON s.id = k.source
+        WHERE k.page = p.id AND s.kind = 'folder'
+    ), NULL) FROM pages p WHERE target IS NOT NULL OR id IN (SELECT page FROM contents)
+"""
 
 
 def upgrade(folder: IndexFolder, tell: Callable[[str], None]) -> None:
@@ -60,8 +69,8 @@ def upgrade(folder: IndexFolder, tell: Callable[[str], None]) -> None:
                 tell("That publishes the newest pages, and ends the pause after the rollback.")
         with db.writing():
             db.set("outdated", "")
-            if is_outdated:
-                protections.forget_taken_in(db)
+            if is_outdated:  # every kept generation has these, and no older backup can lack them
+                db.execute("DELETE FROM changes WHERE kind = ? AND todo IS NULL", [PROTECTED])
         sync_overlay(db)
         if has_rows:
             _publish_rows(db, tell)
@@ -221,11 +230,20 @@ def protect_earlier_pages(db: CrawlDb) -> bool:
     protector, pages = Protector(db, read_spider_config(db.folder)), Pages(db)
     with db.writing():
         is_restored = changes.last_published_page(db) == changes.ANY_PAGE
-        for page, url, source in protections.stored_pages(db):
+        for page, url, source in db.execute(_READ_PAGES).fetchall():
             carried = protections.of_page(db, url)
             pages.put([Write(pages.get(page), None, protector.protection_of(url, source))])
             if carried:
                 protections.change(db, page, protections.of_page(db, url), protection_in(carried))
         protections.note_redirects(db)
-        protections.finish_upgrade(db, keeps_all=is_restored or bool(read_access(db.folder).rules))
+        db.execute(  # the versions that a guard has kept
+            "UPDATE contents SET protection = json_remove(p.protection, '$.readers', '$.redirects')"
+            " FROM pages p WHERE p.id = page AND p.content IS NOT contents.id"
+            " AND p.protection != ''"
+        )
+        # With no rule that a path might fit, searches need only hear of the pages that closed.
+        if not (is_restored or read_access(db.folder).rules):
+            statement = "DELETE FROM changes WHERE kind = ? AND NOT instr(detail, ':true')"
+            db.execute(statement, [PROTECTED])
+        db.set("unprotected", "")
     return True

@@ -7,21 +7,23 @@ import os
 import sqlite3
 import stat
 import time
-from typing import TYPE_CHECKING
 
 from searchkit.errors import RequestError
 from searchkit.layout import IndexFolder
 from searchkit.storage import databases, formats
-from searchkit.storage.migrations import Schema, run_script
 from searchkit.visitors import web_folder
-
-if TYPE_CHECKING:
-    from sqlite_utils import Database
 
 HOUR = 3_600
 MOST_PROPOSALS = 10_000
 LONGEST_WAIT = 5
-visitors = Schema("visitors")
+_TABLES = """
+    CREATE TABLE proposals (url TEXT PRIMARY KEY, time REAL NOT NULL);
+    -- For the hourly limit. A visitor is a keyed hash, kept for that hour only.
+    CREATE TABLE proposers (visitor TEXT NOT NULL, time REAL NOT NULL);
+    CREATE TABLE secret (value BLOB NOT NULL);
+    INSERT INTO secret VALUES (randomblob(32))
+"""
+_SCHEMA = formats.Schema("visitors", formats.VISITORS, _TABLES)
 
 
 def path_of(folder: IndexFolder) -> str:
@@ -45,7 +47,7 @@ def _connect(folder: IndexFolder, create: bool) -> sqlite3.Connection | None:
     connection.execute("PRAGMA trusted_schema = OFF")
     connection.execute("PRAGMA secure_delete = ON")
     if formats.check_version(connection, path, formats.VISITORS) < formats.VISITORS:
-        visitors.migrate(connection, path)
+        formats.prepare(connection, path, _SCHEMA)
     return connection
 
 
@@ -110,17 +112,3 @@ class Visitors:
         if self.connection:
             statement = "DELETE FROM proposers WHERE abs(time - ?) > ?"
             self.connection.execute(statement, [time.time(), HOUR])
-
-
-@visitors.migration
-def visitors_1(database: Database) -> None:
-    run_script(
-        database,
-        """
-        CREATE TABLE proposals (url TEXT PRIMARY KEY, time REAL NOT NULL);
-        -- For the hourly limit. A visitor is a keyed hash, kept for that hour only.
-        CREATE TABLE proposers (visitor TEXT NOT NULL, time REAL NOT NULL);
-        CREATE TABLE secret (value BLOB NOT NULL);
-        INSERT INTO secret VALUES (randomblob(32))
-        """,
-    )

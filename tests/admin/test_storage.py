@@ -3,9 +3,11 @@
 import json
 import os
 import pty
+import sqlite3
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 
 import pytest
 
@@ -200,3 +202,20 @@ def test_a_rollback_counts_no_removed_page(kit):
     kit.crawl_files({"d.html": page("otter d")})
     kit.run("remove", BASE + "a.html")
     assert kit.json("index", "--rollback")["documents"] == len(kit.indexed()) == 2
+
+
+@pytest.mark.parametrize(
+    "garbled", ["pages SET protection", "changes SET detail", "curation SET value"]
+)
+def test_garbled_values_stop_no_restore_and_open_no_page(kit, garbled):
+    kit.crawl_files({"a.html": page("otter"), "b.html": page("otter two")})
+    kit.run("stortool", "--backup", kit.home / "backup.zip")
+    kit.crawl_files(
+        {"b.html": page("otter two", head='<meta name="searchkit-readers" content="ann">')}
+    )
+    kit.run("records", "-", "--url", "https://shop.test/{id}", stdin="id,name\n1,Canoe\n")
+    with closing(sqlite3.connect(kit.index / "crawl.db")) as crawled, crawled:
+        crawled.execute(f"UPDATE {garbled} = '{{\"x'")
+    kit.run("stortool", "--restore", kit.home / "backup.zip", "-w")
+    assert kit.found("otter", "--as", "") == ["/a.html"]
+    assert len(kit.found("otter", "--as", "ann")) == 2

@@ -163,6 +163,27 @@ def test_an_upgrade_keeps_rows_whole_but_for_what_is_not_public(kit, is_restored
     assert "okapi" not in on_disk(kit.index)
 
 
+def layout_of(path):
+    with closing(sqlite3.connect(path)) as db:
+        named = "SELECT type, name, sql FROM sqlite_master WHERE name NOT LIKE '%sqlite%'"
+        return {
+            name: db.execute(f"PRAGMA table_info({name})").fetchall()
+            if kind == "table"
+            else sql.split()
+            for kind, name, sql in db.execute(named).fetchall()
+        }
+
+
+@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.tar.xz")), ids=lambda path: path.name)
+def test_migrated_tables_are_laid_out_as_new_ones(kit, sample):
+    unpack(sample, kit)
+    kit.run("index")
+    kit.run("push", "https://site.test/", "-", "--index", "new", stdin="<title>Otters</title>")
+    kit.run("pin", "otter", "https://site.test/", "--index", "new")
+    for name in ("crawl.db", "overlay.db"):
+        assert layout_of(kit.index / name) == layout_of(kit.data / "new" / name)
+
+
 def test_the_newest_format_has_a_sample():
     newest = max(number for name, number in vars(formats).items() if name.isupper())
     assert (SAMPLES / f"{newest}.tar.xz").exists()

@@ -45,7 +45,7 @@ _LEFT_OUT = (
     "folder-mark",
     "vectors.bin",
 )
-_LEFT_OUT_ENDINGS = (".db", ".db-wal", ".db-shm", ".lock", ".tmp", ".zip")
+_LEFT_OUT_ENDINGS = (".db", ".db-wal", ".db-shm", ".db-journal", ".lock", ".tmp", ".zip")
 
 
 def _own_files(folder: IndexFolder) -> Iterator[Path]:
@@ -222,16 +222,11 @@ def withdraw_openings(work: Path, folder: IndexFolder) -> bool:
 
 
 def put_in_place(work: Path, folder: IndexFolder, proposals: dict[str, float]) -> None:
-    """Move an unpacked backup's files into the index.
+    """Move an unpacked backup's files, other than crawl.db, into the index.
 
-    The caller must hold the crawl, open and publish locks. Indexes share the front ends, so none of
-    those is overwritten.
+    The caller must hold the crawl and publish locks. Indexes share the front ends, so none of those
+    is overwritten.
     """
-    (work / "crawl.db").chmod(0o600)
-    for ending in ("-wal", "-shm"):
-        Path(folder.crawl_db + ending).unlink(missing_ok=True)
-    (work / "crawl.db").replace(folder.crawl_db)
-    adopt(folder.crawl_db)
     # Who may read what is today's decision, and no restore may open a page again.
     kept = [
         Path(guard) for guard in _guarding_files(folder) if Path(guard).is_relative_to(folder.path)

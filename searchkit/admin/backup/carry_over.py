@@ -8,13 +8,11 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 from searchkit import urls
 from searchkit.index.overlay import ROWS_UNDER
 from searchkit.index.schema import ROW_READERS
-from searchkit.layout import IndexFolder
 from searchkit.readers import protection_in
 from searchkit.storage import curation, databases
 from searchkit.storage.overlays import BLOCKED, HIDING, PROTECTED, REMOVED_UNDER, open_overlay
@@ -30,6 +28,7 @@ from searchkit.store.database import CrawlDb
 from searchkit.visitors.verdicts import REJECTED
 
 Found = TypeVar("Found")
+_GARBLED = (*databases.DAMAGE, ValueError, TypeError)  # SQLite finds no damage inside a value
 
 
 @dataclass
@@ -41,23 +40,24 @@ class Carried:
     rejections: list[str] = field(default_factory=list)
 
 
-def _from_crawl(folder: IndexFolder, read: Callable[[sqlite3.Connection], Found]) -> Found | None:
-    """Read today's crawl.db, if possible. A restore often follows its loss, or damage to it."""
-    uri = databases.file_uri(folder.crawl_db, "mode=rw")
-    with suppress(*databases.DAMAGE), closing(sqlite3.connect(uri, uri=True)) as db:
-        return read(db)
-    return None
+class Today(NamedTuple):
+    """The index that is replaced. A restore often follows loss of, or damage to, its crawl.db."""
 
+    crawl_db: sqlite3.Connection | None
+    overlay_db: str
 
-def _in_force(
-    folder: IndexFolder, read: Callable[[sqlite3.Connection], list[Found]]
-) -> list[Found]:
-    """Read some of the log or of the curation from crawl.db, or else from overlay.db."""
-    found = _from_crawl(folder, read)
-    if not found and os.path.exists(folder.overlay_db):
-        with suppress(*databases.DAMAGE), closing(open_overlay(folder.overlay_db)) as overlay:
-            found = read(overlay)
-    return found or []
+    def from_crawl(self, read: Callable[[sqlite3.Connection], Found]) -> Found | None:
+        with suppress(*_GARBLED):
+            return read(self.crawl_db) if self.crawl_db else None
+        return None
+
+    def in_force(self, read: Callable[[sqlite3.Connection], list[Found]]) -> list[Found]:
+        """Read some of the log or of the curation from crawl.db, or else from overlay.db."""
+        found = self.from_crawl(read)
+        if not found and os.path.exists(self.overlay_db):
+            with suppress(*databases.DAMAGE), closing(open_overlay(self.overlay_db)) as overlay:
+                found = read(overlay)
+        return found or []
 
 
 class _Change(NamedTuple):
@@ -70,24 +70,28 @@ class _Change(NamedTuple):
 
 def _hiding_in(db: sqlite3.Connection) -> list[_Change]:
     query = "SELECT kind, url, serial, detail, time FROM changes WHERE kind IN (?, ?, ?)"
-    return list(map(_Change._make, db.execute(query + " ORDER BY serial", HIDING)))
+    found = list(map(_Change._make, db.execute(query + " ORDER BY serial", HIDING)))
+    for change in found:
+        if change.kind == PROTECTED:
+            protection_in(change.detail)  # if that is garbled, the overlay is asked instead
+    return found
 
 
 def _keep(backup: CrawlDb, change: _Change, todo: str | None) -> None:
     backup.execute("INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?, ?, ?)", [*change, todo])
 
 
-def carry_over(folder: IndexFolder, backup: CrawlDb) -> Carried:
-    """Take out of a backup's database what has been taken out of the index in `folder` since."""
-    carried, hiding = Carried(), _in_force(folder, _hiding_in)
+def carry_over(today: Today, backup: CrawlDb) -> Carried:
+    """Take out of a backup's database what has been taken out of the index since."""
+    carried, hiding = Carried(), today.in_force(_hiding_in)
     removals.erase_removed(backup)  # the backup's own removals spare nothing
     with backup.writing():
         changes.restart(backup, after=max((change.serial for change in hiding), default=0))
         _carry_removals(backup, [change for change in hiding if change.kind != PROTECTED], carried)
-    _spare_returned_pages(folder, backup, carried)
-    _carry_rejections(folder, backup, carried)
-    _carry_protections(folder, backup, [change for change in hiding if change.kind == PROTECTED])
-    _carry_tables(folder, backup)
+    _spare_returned_pages(today, backup, carried)
+    _carry_rejections(today, backup, carried)
+    _carry_protections(today, backup, [change for change in hiding if change.kind == PROTECTED])
+    _carry_tables(today, backup)
     return carried
 
 
@@ -112,21 +116,21 @@ def _is_later(removal: _Change, restored: _Change) -> bool:
     )
 
 
-def _spare_returned_pages(folder: IndexFolder, backup: CrawlDb, carried: Carried) -> None:
+def _spare_returned_pages(today: Today, backup: CrawlDb, carried: Carried) -> None:
     """Erase what the carried removals cover, except the pages that have come back unchanged.
 
     One that came back changed may have been removed for what it said then.
     """
-    returned = removals.stored_as(backup, _from_crawl(folder, removals.returned_pages) or {})
+    returned = removals.stored_as(backup, today.from_crawl(removals.returned_pages) or {})
     undone = {url for url, pages in removals.stored_by_removal(backup).items() if pages <= returned}
     carried.removals = [url for url in carried.removals if url not in undone]
     removals.erase_removed(backup, spared=returned)
 
 
-def _carry_rejections(folder: IndexFolder, backup: CrawlDb, carried: Carried) -> None:
+def _carry_rejections(today: Today, backup: CrawlDb, carried: Carried) -> None:
     verdicts = rejections.verdicts(backup)
     with backup.writing():
-        in_force = _in_force(folder, partial(curation.entries, kind=curation.VERDICT))
+        in_force = today.in_force(partial(curation.entries, kind=curation.VERDICT))
         for url, _, (verdict, since) in in_force:
             if verdict == REJECTED and REJECTED not in verdicts.get(url, ()):
                 rejections.set_verdict(backup, url, REJECTED, since)
@@ -138,26 +142,27 @@ def _carry_rejections(folder: IndexFolder, backup: CrawlDb, carried: Carried) ->
             rejections.take_out_rejected(backup)
 
 
-def _carry_protections(folder: IndexFolder, backup: CrawlDb, in_force: list[_Change]) -> None:
+def _carry_protections(today: Today, backup: CrawlDb, in_force: list[_Change]) -> None:
     """Give each page the protection that it was last seen with, besides that of its version."""
-    latest = {change.url: change.detail for change in in_force}
+    latest = {change.url: protection_in(change.detail) for change in in_force if change.detail}
     query = "SELECT url, protection FROM pages WHERE protection != ''"
-    latest.update(_from_crawl(folder, lambda db: db.execute(query).fetchall()) or ())
+    for url, stored in today.from_crawl(lambda db: db.execute(query).fetchall()) or ():
+        with suppress(*_GARBLED):
+            latest[url] = protection_in(stored)
     with backup.writing():
         for change in in_force:  # the index that is replaced is kept for a rollback
             _keep(backup, change, None)
-        for url, stored in filter(itemgetter(1), latest.items()):
-            protection = protection_in(stored)
+        for url, protection in latest.items():
             if ROW_READERS in protection.readers:  # which are kept with an address
                 _add_address(backup, url, "row_gone")
             if page := backup.row("SELECT id, protection FROM pages WHERE url = ?", [url]):
                 protections.change(backup, page["id"], page["protection"], protection)
 
 
-def _carry_tables(folder: IndexFolder, backup: CrawlDb) -> None:
+def _carry_tables(today: Today, backup: CrawlDb) -> None:
     """Today's columns hold. So does today's last file, whose rows undo no removal or closing."""
-    columns = _in_force(folder, partial(curation.entries, kind=curation.COLUMN))
-    hashed = _from_crawl(folder, lambda db: db.execute("SELECT * FROM fingerprints").fetchall())
+    columns = today.in_force(partial(curation.entries, kind=curation.COLUMN))
+    hashed = today.from_crawl(lambda db: db.execute("SELECT * FROM fingerprints").fetchall())
     with backup.writing():
         for table, key, facts in columns:
             curation.put(backup.connection, curation.COLUMN, table, facts, key)
@@ -166,13 +171,13 @@ def _carry_tables(folder: IndexFolder, backup: CrawlDb) -> None:
         for row in hashed or ():
             backup.execute("INSERT OR REPLACE INTO fingerprints VALUES (?, ?, ?, ?)", row)
         backup.execute("UPDATE fingerprints SET reading = ''")  # the stored rows are older
-        _from_crawl(folder, partial(_note_taken_out, backup))
+        today.from_crawl(partial(_note_taken_out, backup))
 
 
-def _note_taken_out(backup: CrawlDb, today: sqlite3.Connection) -> None:
+def _note_taken_out(backup: CrawlDb, db: sqlite3.Connection) -> None:
     """A row that a write took out stays its table's, so that an unchanged file leaves it out."""
     source_ids = {source.address: source.id for source in sources.stored(backup)}
-    rows = today.execute(
+    rows = db.execute(
         "SELECT url, outcome, address, k.* FROM sources s JOIN claims k ON k.source = s.id "
         "JOIN pages p ON p.id = k.page "
         "WHERE address GLOB ? AND outcome IN ('removed', 'not_public')",

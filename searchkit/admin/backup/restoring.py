@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from searchkit.admin.backup import archive
-from searchkit.admin.backup.carry_over import Carried, carry_over
+from searchkit.admin.backup.carry_over import Carried, Today, carry_over
 from searchkit.admin.lifecycle import exclusive_use
 from searchkit.errors import ClusterUnavailable
 from searchkit.index import pause
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.storage import locks
 from searchkit.storage.files import scratch_folder
-from searchkit.store import closing
+from searchkit.store import closing, maintenance
 from searchkit.store.database import CrawlDb
 from searchkit.store.embedding.setting import publish_stored
 from searchkit.store.publishing import Publication, publish
@@ -42,9 +42,10 @@ def restore(folder: IndexFolder, source: Path) -> Restoration:
             warnings.append("the Public lines of the backup's access.cnf are now comments")
         make_folder(folder.path, folder.data)
         with exclusive_use(folder):
-            with locks.held(folder.file(locks.OPEN_LOCK)), locks.publish_lock(folder):
+            with maintenance.exclusive(folder) as live, locks.publish_lock(folder):
                 with CrawlDb(archive.unpacked(work)) as restored:
-                    carried = carry_over(folder, restored)
+                    carried = carry_over(Today(live, folder.overlay_db), restored)
+                maintenance.replace(folder, live, work / "crawl.db")
                 archive.put_in_place(work, folder, proposals)
             pause.resume(folder)
             try:

@@ -10,17 +10,31 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from searchkit.layout import IndexFolder
-from searchkit.storage import databases
-from searchkit.storage.migrations import Schema, run_script
+from searchkit.storage import databases, formats
 from searchkit.storage.packing import unpack
 
-if TYPE_CHECKING:
-    from sqlite_utils import Database
-
-manifest = Schema("ledger")  # the stored name of a manifest, as in `ledger_1`
+_TABLES = """
+    CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE documents (
+        id INTEGER PRIMARY KEY,
+        url TEXT NOT NULL UNIQUE,
+        version TEXT NOT NULL,  -- empty while it is in doubt what the cluster holds
+        host TEXT NOT NULL,
+        language TEXT NOT NULL,
+        type TEXT NOT NULL,
+        popularity INTEGER NOT NULL
+    );
+    CREATE INDEX doubted ON documents (id) WHERE version = '';
+    CREATE TABLE vocabularies (id INTEGER PRIMARY KEY, words BLOB NOT NULL);
+    CREATE TABLE words (
+        word TEXT PRIMARY KEY, documents INTEGER NOT NULL, unsent INTEGER NOT NULL
+    ) WITHOUT ROWID;
+    CREATE INDEX unsent ON words (word) WHERE unsent
+"""
+_SCHEMA = formats.Schema("manifest", formats.MANIFEST, _TABLES)
 
 AT_ONCE = 10_000
 
@@ -50,7 +64,7 @@ class Manifest:
         try:
             self.connection.execute("PRAGMA cache_size = -48000")
             self.connection.execute("PRAGMA secure_delete = ON")
-            manifest.migrate(self.connection, str(self.path))
+            formats.prepare(self.connection, str(self.path), _SCHEMA)
         except BaseException:
             self.close()
             raise
@@ -143,28 +157,3 @@ class Manifest:
         with self._writing() as db:
             db.executemany("UPDATE words SET unsent = 0 WHERE word = ? AND documents = ?", words)
             db.executemany("DELETE FROM words WHERE word = ?", [(w,) for w, n in words if n <= 0])
-
-
-@manifest.migration
-def ledger_1(database: "Database") -> None:
-    run_script(
-        database,
-        """
-        CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-        CREATE TABLE documents (
-            id INTEGER PRIMARY KEY,
-            url TEXT NOT NULL UNIQUE,
-            version TEXT NOT NULL,  -- empty while it is in doubt what the cluster holds
-            host TEXT NOT NULL,
-            language TEXT NOT NULL,
-            type TEXT NOT NULL,
-            popularity INTEGER NOT NULL
-        );
-        CREATE INDEX doubted ON documents (id) WHERE version = '';
-        CREATE TABLE vocabularies (id INTEGER PRIMARY KEY, words BLOB NOT NULL);
-        CREATE TABLE words (
-            word TEXT PRIMARY KEY, documents INTEGER NOT NULL, unsent INTEGER NOT NULL
-        ) WITHOUT ROWID;
-        CREATE INDEX unsent ON words (word) WHERE unsent
-        """,
-    )

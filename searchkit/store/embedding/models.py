@@ -12,7 +12,7 @@ import numpy as np
 
 from searchkit.errors import Error, UsageError
 from searchkit.layout import IndexFolder, make_folder
-from searchkit.storage import files, locks
+from searchkit.storage import files
 from searchkit.storage.files import scratch_folder
 from searchkit.text.model import NETWORK, SETTINGS, TOKENIZER, Model
 
@@ -53,7 +53,7 @@ def install(folder: IndexFolder, name: str) -> str:
     """Return the identity of the model with this name, or in this folder. Fetch it if need be."""
     make_folder(folder.models, folder.data)
     files.share_like(folder.data, Path(folder.models))
-    with locks.held(str(Path(folder.models, "fetch.lock"))):
+    with files.locked(Path(folder.models).resolve(), wait=True):
         for settings in sorted(Path(folder.models).glob(f"*/{SETTINGS}")):
             is_same = _json(settings).get("name") == name and not Path(name).is_dir()
             if is_same and is_sound(folder, settings.parent.name):
