@@ -23,7 +23,7 @@ from searchkit.console.markup import (
     typed,
 )
 from searchkit.console.reviewing import effects, moment
-from searchkit.search.pins import pin_key
+from searchkit.search.curation import pin_key
 
 MOST_SHOWN = 200
 _PINNING = ["pin", "QUERY", "URL"]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from searchkit import urls
-from searchkit.text.language_tags import tag_of
+from searchkit.text.languages import tag_of
 
 MOST_ALTERNATES = 200
 

@@ -15,8 +15,7 @@ from typing import Any
 from searchkit.core.blocks import Place
 from searchkit.core.buffers import unpack_pieces, unpack_rising
 from searchkit.index import schema
-from searchkit.index.passages import Passage, joined
-from searchkit.index.quotes import Quote, Redaction
+from searchkit.index.passages import Passage, Quote, Redaction, joined
 from searchkit.storage import packing
 from searchkit.text.languages import language_code, stemmer_language
 

@@ -28,7 +28,7 @@ from searchkit.index.conditions import (
 from searchkit.index.documents import StoredDocument
 from searchkit.index.interfaces import IndexReader
 from searchkit.index.overlay import Removal, covered_by
-from searchkit.index.quotes import Quote
+from searchkit.index.passages import Quote
 from searchkit.layout import IndexFolder
 from searchkit.text.analysis import Analyser
 from searchkit.text.fields import is_name, number_key
@@ -55,7 +55,7 @@ class IndexView:
         self._clearance: Clearance | None = None  # None for the operator
         self._withholds_quotes, self._is_admitted = False, True
         self._stand_ins: dict[int, str] = {}  # closed documents, each with an open copy's address
-        self._marks: dict[str, bool] = {}
+        self._known_keywords: dict[str, bool] = {}
         self._protections: dict[str, list[str]] = {}
         self._page_fields: dict[str, bool] | None = None
         self._hidden: Matches | None = whole._hidden if whole else self._removed()
@@ -73,9 +73,9 @@ class IndexView:
 
     def _has(self, field: str, *values: str) -> bool:
         """Return True if any page, hidden or not, has one of these values in a keyword field."""
-        if (key := f"{field} {values}") not in self._marks:
-            self._marks[key] = bool(self.reader.select(Keyword(field, values)))
-        return self._marks[key]
+        if (key := f"{field} {values}") not in self._known_keywords:
+            self._known_keywords[key] = bool(self.reader.select(Keyword(field, values)))
+        return self._known_keywords[key]
 
     def _protection_values(self, start: str) -> list[str]:
         if start not in self._protections:

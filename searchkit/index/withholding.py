@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Holding, Keyword, Matches
-from searchkit.index.quotes import Redaction
+from searchkit.index.passages import Redaction
 
 if TYPE_CHECKING:
     from searchkit.index.documents import StoredDocument
@@ -65,7 +65,7 @@ def _quoting(index: IndexView, terms: Collection[str], among: Matches) -> dict[s
     """Return the documents that have each term, or prefix, only in quotes that are withheld."""
     starts = {term: term[:-1] if term.endswith("*") else term + " " for term in terms}
     wanted = tuple(starts.values())
-    asked = {document[:2] for document in wanted} if len(wanted) > MANY_TERMS else wanted
+    asked = {start[:2] for start in wanted} if len(wanted) > MANY_TERMS else wanted
     values = [value for start in asked for value in index.counts(among, "quoted", start)]
     sources = {value: value.partition(" ")[2] for value in values if value.startswith(wanted)}
     shown = {document.url for document in index.find(sources.values()).values()}

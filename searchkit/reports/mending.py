@@ -8,8 +8,8 @@ from itertools import islice
 
 from searchkit.errors import QueryError
 from searchkit.reports.queries import Log, key_of
+from searchkit.search.curation import pin_key
 from searchkit.search.options import EVERYTHING, SearchOptions
-from searchkit.search.pins import pin_key
 from searchkit.search.query.stand_ins import LONGEST_RUN, Synonyms
 from searchkit.search.results import Answer
 from searchkit.search.searcher import Searcher

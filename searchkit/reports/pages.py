@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from searchkit.index.conditions import Among
 from searchkit.index.documents import DocumentHeader
-from searchkit.index.scoring import POPULARITY, Formula
+from searchkit.index.interfaces import POPULARITY, Formula
 from searchkit.logs import as_datetime
 from searchkit.reports import lookup, page_text
 from searchkit.search import matching

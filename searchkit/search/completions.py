@@ -37,10 +37,8 @@ def complete(lexicon: Lexicon, typed: str, narrowing: Sequence[Node]) -> dict[st
     written = map(lexicon.as_written, _endings(lexicon, before, last, among)[:MOST])
     endings = [" ".join([*before, word]) for word in written]
     ordered = [*titles, *endings] if before else [*endings[: MOST - len(titles)], *titles]
-    distinct = list({analysis.fold(completion): completion for completion in ordered}.values())[
-        :MOST
-    ]
-    return {completion: titles.get(completion, "") for completion in distinct}
+    distinct = {analysis.fold(completion): completion for completion in ordered}.values()
+    return {completion: titles.get(completion, "") for completion in islice(distinct, MOST)}
 
 
 def _endings(lexicon: Lexicon, before: list[str], last: str, among: Condition | None) -> list[str]:

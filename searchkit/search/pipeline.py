@@ -9,27 +9,36 @@ from searchkit.errors import QueryError
 from searchkit.index import schema
 from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Matches
 from searchkit.search import matching
-from searchkit.search.collecting import best_of_each_site, order_by, page_of, with_pins
+from searchkit.search.collecting import (
+    ResultCounter,
+    best_of_each_site,
+    order_by,
+    page_of,
+    with_pins,
+)
 from searchkit.search.excerpt.presenting import Position, Presenter
-from searchkit.search.facets import ResultCounter
 from searchkit.search.matching import Matcher
 from searchkit.search.options import EVERYTHING, MOST_FACETS, SearchOptions
 from searchkit.search.query import spelling
 from searchkit.search.query.lexicon import Lexicon
-from searchkit.search.query.other_spellings import with_other_spellings
 from searchkit.search.query.parser import around_operators, parse
-from searchkit.search.query.stand_ins import Synonyms, last_word_of, with_open_end
+from searchkit.search.query.stand_ins import (
+    Synonyms,
+    last_word_of,
+    with_open_end,
+    with_other_spellings,
+)
 from searchkit.search.query.terms import QueryTerms
 from searchkit.search.query.tree import Clause, Words, optional_words, wanted_values, wanted_words
 from searchkit.search.reading import Reader, Reading, Readings
 from searchkit.search.results import Answer, FacetValue, Result
 from searchkit.search.score.signals import Signals
 from searchkit.search.score.tuned import Ranking, TunedRanking
-from searchkit.text.language_tags import tag_of
+from searchkit.text.languages import tag_of
 
 if TYPE_CHECKING:
     from searchkit.index.vectors import Vectors
-    from searchkit.search.pins import Pinned
+    from searchkit.search.curation import Pinned
     from searchkit.search.score.meaning import Meaning
     from searchkit.search.translations import Folding
 
@@ -160,9 +169,7 @@ class Search:
         options = self.options
         names = self.index.page_fields() if ":" in text else ()
         mode, phrases = options.mode, around_operators(text[: self.config.max_query_length])
-        are_words = 0 < len(phrases) <= MOST_CAPITALS and all(
-            self.lexicon.is_held(Words(phrase, phrase=True)) for phrase in phrases
-        )
+        are_words = 0 < len(phrases) <= MOST_CAPITALS and all(map(self.lexicon.has_phrase, phrases))
         if are_words and mode == "any" and {"OR", "NOT"}.isdisjoint(text.split()):
             mode = "all"  # which suits either reading of AND
         narrows = bool(self.earlier)
@@ -198,10 +205,8 @@ class Search:
 
     def _meaning(self, query: Clause, by_words: Matches) -> Meaning | None:
         """Return the pages that are close in meaning, if the index has vectors."""
-        options, typed = (
-            self.options,
-            [words for words in wanted_words(query) if not words.stands_for],
-        )
+        options = self.options
+        typed = [words for words in wanted_words(query) if not words.stands_for]
         if options.rank != "tuned" or not typed or not (vectors := self.open_vectors()):
             return None
         from searchkit.search.score.meaning import Limits, meaning_of
@@ -312,7 +317,7 @@ class Search:
     def _pins(self) -> Pinned | None:
         if not self.index.overlay.connections:
             return None
-        from searchkit.search.pins import Pinned
+        from searchkit.search.curation import Pinned
 
         pins = Pinned(self.lexicon, [self.options.query, *self.as_corrected])
         pins.documents, pins.outside = self._within(self._scope(), pins)

@@ -15,7 +15,7 @@ from searchkit.index.documents import StoredDocument
 from searchkit.index.sqlite.reader import damaged, stamp_of
 from searchkit.index.view import IndexView
 from searchkit.layout import IndexFolder
-from searchkit.search import commercials, matching
+from searchkit.search import matching
 from searchkit.search.options import SearchOptions, page_too_large
 from searchkit.search.pipeline import Search
 from searchkit.search.query.lexicon import Lexicon
@@ -98,7 +98,7 @@ class Searcher:
 
     def could_show(self, query: str, url: str) -> str | None:
         """Return the address, if the user may find it or it is pinned. It runs no search."""
-        from searchkit.search.pins import Pinned
+        from searchkit.search.curation import Pinned
 
         url = url.encode(errors="replace").decode()
         try:
@@ -110,7 +110,11 @@ class Searcher:
             self.lexicon.end_search()
 
     def commercial(self, options: SearchOptions) -> str | None:
-        return commercials.draw(self.overlay, self.config, options.query, options.mode)
+        if not self.overlay.connections:
+            return None
+        from searchkit.search.curation import draw_commercial
+
+        return draw_commercial(self.overlay, self.config, options.query, options.mode)
 
     def locate(self, options: SearchOptions, document: int) -> tuple[QueryTerms, Position | None]:
         """Return a query's terms, and where the excerpt that a document gets for it starts."""

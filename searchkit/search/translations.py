@@ -11,8 +11,7 @@ from searchkit.index.view import IndexView
 from searchkit.search.collecting import Order
 from searchkit.search.results import Translation
 from searchkit.search.score.signals import Signals
-from searchkit.text.language_matching import closest
-from searchkit.text.languages import DEFAULT_LANGUAGE, language_code
+from searchkit.text.languages import DEFAULT_LANGUAGE, closest, language_code
 
 FIELD = "translates"
 THINNED, MOST_READ, AT_ONCE = 25, 1_000, 10

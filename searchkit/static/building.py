@@ -1,11 +1,13 @@
 """Runs `static`: crawls a built site if one is given, and exports the index."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+from searchkit import urls
+from searchkit.config.access import read_access
 from searchkit.config.searchd import read_search_config
 from searchkit.config.spider import SpiderConfig
 from searchkit.config.storage import read_storage
@@ -15,11 +17,12 @@ from searchkit.crawl.updating import Run, crawl
 from searchkit.errors import UsageError
 from searchkit.layout import IndexFolder
 from searchkit.search.searcher import Searcher
-from searchkit.static import output, rules
+from searchkit.static import output
 from searchkit.static.exporting import StaticSearch, export
-from searchkit.store import maintenance, sources
+from searchkit.store import maintenance, removals, sources
 from searchkit.store.closing import idle_rules
 from searchkit.store.database import CrawlDb
+from searchkit.store.overlay import changing, curated_tables
 from searchkit.store.publishing import publish
 from searchkit.urls import NOWHERE
 
@@ -41,9 +44,9 @@ def build(
         if site:
             record = _record_of(index, site, keep)
             if not keep:
-                apart = rules.scratch_index(index, scratch)
+                apart = _scratch_index(index, scratch)
                 stand_in = NOWHERE if record.base == NOWHERE else None
-                rules.copy_blocks(index, apart, _sources(index), stand_in)
+                _copy_blocks(index, apart, _sources(index), stand_in)
                 index = apart
             run.options.force = True  # a page that has left the site must leave its search
             report = crawl(index, [record], run)
@@ -65,10 +68,9 @@ def _refuse_idle_rules(index: IndexFolder) -> None:
 def _record_of(index: IndexFolder, site: Path, keep: bool) -> sources.SourceRecord:
     """A folder that the index knows keeps its addresses, for the rules and pins that name them."""
     known = _folders(index)
-    if same := next(
-        (source for source in known if Path(source.address).resolve() == site.resolve()), None
-    ):
-        return start_point(same.address, **same.options)
+    for source in known:
+        if Path(source.address).resolve() == site.resolve():
+            return start_point(source.address, **source.options)
     base = built_site.public_address(SpiderConfig(), str(site)) or (NOWHERE if not keep else "")
     record = start_point(str(site), base_url=base)
     for other in known if keep else ():
@@ -84,13 +86,11 @@ def _record_of(index: IndexFolder, site: Path, keep: bool) -> sources.SourceReco
 def _folder_around(index: IndexFolder, output: Path) -> sources.SourceRecord | None:
     """Return the crawled folder that the search is to be served with, if that is clear."""
     known = _folders(index)
-    around = (
-        source
-        for source in known
-        if output.resolve().is_relative_to(Path(source.address).resolve())
-    )
+    for source in known:
+        if output.resolve().is_relative_to(Path(source.address).resolve()):
+            return source
     without_address = [source for source in known if source.base.startswith("file:")]
-    return next(around, without_address[0] if len(without_address) == 1 else None)
+    return without_address[0] if len(without_address) == 1 else None
 
 
 def _folders(index: IndexFolder) -> list[sources.SourceRecord]:
@@ -104,17 +104,55 @@ def _sources(index: IndexFolder) -> list[sources.SourceRecord]:
         return sources.stored(db)
 
 
-@contextmanager
-def _searcher(index: IndexFolder, scratch: str) -> Iterator[Searcher]:
+def _searcher(index: IndexFolder, scratch: str) -> Searcher:
     """A cluster cannot hand out its lists, so this machine's pages are indexed once more."""
+    config = read_search_config(index)
     if read_storage(index).nodes:
-        copy = rules.scratch_index(index, scratch)
+        copy = _scratch_index(index, scratch)
         with CrawlDb(index) as db:
             maintenance.copy_to(db, copy.crawl_db)
         with CrawlDb(copy) as db:
             publish(db)
-        with Searcher(copy, read_search_config(index)) as searcher:
-            yield searcher
-    else:
-        with Searcher(index) as searcher:
-            yield searcher
+        index = copy
+    return Searcher(index, config)
+
+
+def _scratch_index(index: IndexFolder, scratch: str) -> IndexFolder:
+    """Return an empty index under the same access rules."""
+    made, rules = IndexFolder(scratch), Path(index.file("access.cnf"))
+    Path(made.path).mkdir()
+    if rules.exists():
+        shutil.copy(rules, made.path)
+    return made
+
+
+def _copy_blocks(
+    index: IndexFolder, scratch: IndexFolder, known: list[sources.SourceRecord], base: str | None
+) -> None:
+    """`base` stands in for the address of a site that names none, and may be any of the `known`.
+
+    A block or a `Restrict` then holds for its path, since an export cannot be taken back.
+    """
+    blocks: list[tuple[str, bool]] = []
+    if index.exists():
+        with curated_tables(index) as tables:
+            blocks += [(url, prefix) for url, prefix, _ in removals.blocks(tables)]
+    if base:
+        closing = (rule for rule in read_access(index).rules if rule.closes)
+        closed = [*blocks, *((prefix, True) for rule in closing for prefix in rule.prefixes)]
+        blocks += [(base + path, prefix) for url, prefix in closed for path in _paths(url, known)]
+    if blocks:
+        with CrawlDb(scratch, create=True) as db, changing(db):
+            for url, prefix in blocks:
+                removals.note_removal(db, url, prefix, block=True)
+                if url.endswith("/") and not prefix:  # as the site calls that file
+                    removals.note_removal(db, url + "index.html", prefix, block=True)
+
+
+def _paths(url: str, known: list[sources.SourceRecord]) -> Iterator[str]:
+    """Yield where an address lies under its host, and under each start point above it."""
+    roots = {source.base for source in known if source.kind == sources.FOLDER}
+    roots |= {urls.folder_of(source.address) for source in known if source.kind == sources.START}
+    if url.startswith(urls.WEB_SCHEMES):
+        roots.add(urls.origin_of(url) + "/")
+    yield from (url.removeprefix(root) for root in roots if url.startswith(root) and url != root)

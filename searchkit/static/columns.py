@@ -1,24 +1,28 @@
-"""Writes a piece for each field, with the pages that have each value, for filters and facets."""
+"""Writes what filters and facets need: the pages' fields, addresses, links and translations."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from operator import sub
 from typing import Any
 
 from searchkit.config.categories import read_categories
-from searchkit.index.conditions import AllOf
+from searchkit.index.conditions import AllOf, Keyword
 from searchkit.index.documents import StoredDocument
+from searchkit.search import translations
 from searchkit.search.matching import passing
 from searchkit.search.query.tree import Filter
 from searchkit.static.output import Output, as_json
 from searchkit.static.selection import Selection
 from searchkit.text import fields
 from searchkit.text.file_types import short_name
+from searchkit.text.languages import ALIASES, NEAR, SAME, distance
 
 MOST_FIELDS = 200
 
+PAGES_A_PIECE = 500
 
-def write(selection: Selection, output: Output) -> dict[str, dict[str, Any]]:
+
+def write_fields(selection: Selection, output: Output) -> dict[str, dict[str, Any]]:
     """Return each field's piece, and whether it is a number. The commonest come first."""
     pages: dict[str, dict[str | float, list[int]]] = defaultdict(lambda: defaultdict(list))
     having, numeric = Counter[str](), Counter[str]()
@@ -68,6 +72,66 @@ def _rows(pages: dict[str | float, list[int]]) -> list[list[Any]]:
     return [[value, *gaps_between(numbers)] for value, numbers in pages.items()]
 
 
-def gaps_between(pages: list[int]) -> list[int]:
+def gaps_between(pages: Sequence[int]) -> list[int]:
     """Return each number less the one before it."""
     return list(map(sub, pages, [0, *pages]))
+
+
+def write_addresses(selection: Selection, output: Output) -> str:
+    """Return the piece for `site:` and `url:`, which names those for `link:`."""
+    pieces, numbers = [], selection.numbers
+    for start in range(0, len(selection.headers), PAGES_A_PIECE):
+        lists = []
+        for document in selection.headers[start : start + PAGES_A_PIECE]:
+            linking = selection.index.select(Keyword("link", [document.url, *document.aliases()]))
+            others = (page for page in linking if page in numbers and page != document.id)
+            lists.append(gaps_between([numbers[page] for page in others]))
+        pieces.append(output.piece(as_json(lists)))
+    urls = [selection.address(document.address) for document in selection.headers]
+    return output.piece(as_json({"urls": urls, "links": pieces, "step": PAGES_A_PIECE}))
+
+
+def write_families(selection: Selection, output: Output) -> str | None:
+    """Return the piece with each page's translations, the original first, if there are any."""
+    commonest, families = translations.commonest_language(selection.index), defaultdict(list)
+    for document in sorted(
+        (document for document in selection.headers if document.translation_key),
+        key=lambda document: translations.derivedness(document, commonest),
+    ):
+        member = selection.numbers[document.id], translations.language_of(document)
+        families[document.translation_key].append(member)
+    if not (found := [family for family in families.values() if len(family) > 1]):
+        return None
+    offered = sorted({tag for family in found for _, tag in family if tag})
+    facts = {"families": found, "distances": _distances(offered), "same": SAME}
+    return output.piece(as_json(facts))
+
+
+def _distances(offered: list[str]) -> dict[str, dict[str, int]]:
+    """Return the languages that suit each reader's tag, where they differ from its start's."""
+    table: dict[str, dict[str, int]] = {}
+    starts = (start for tag in (*offered, *_known_tags()) for start in _starts_of(tag))
+    for tag in sorted(set(starts)):
+        *shorter, _ = _starts_of(tag)
+        inherited = next((table[start] for start in reversed(shorter) if start in table), {})
+        if inherited or not shorter:
+            near = {other: far for other in offered if (far := distance(tag, other)) <= NEAR}
+            if near != inherited:
+                table[tag] = near
+    return table
+
+
+def _known_tags() -> Iterator[str]:
+    """Yield CLDR's locales. A browser leaves out the script, as in `zh-TW`."""
+    from babel.localedata import locale_identifiers
+
+    yield from ALIASES
+    for identifier in locale_identifiers():
+        parts = identifier.lower().split("_")
+        yield "-".join(parts)
+        yield "-".join(part for part in parts if len(part) != 4)
+
+
+def _starts_of(tag: str) -> list[str]:
+    parts = tag.split("-")
+    return ["-".join(parts[: at + 1]) for at in range(len(parts))]

@@ -1,27 +1,31 @@
 """Writes the dictionary: the site's words and the terms' lists, sorted, in pieces.
 
 A piece is JSON rows, each starting with its key; a zero byte; and the short lists of those rows.
-A word's term mostly starts as the word does, so one piece answers for both.
+A word's term mostly starts as the word does, so one piece answers for both. The browser has no
+stemmer, so it is told each word's terms, and the endings of all other words.
 """
 
 import os
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from heapq import merge, nlargest
-from itertools import groupby
+from itertools import groupby, product
 from operator import attrgetter, itemgetter
+from string import ascii_lowercase
 from typing import Any
 
 from searchkit.core.postings import PostingList
 from searchkit.core.recoding import Recoder
 from searchkit.index import keys, schema
+from searchkit.index.documents import StoredDocument
 from searchkit.index.schema import NUMBER_OF
 from searchkit.index.sqlite.segment import Segment
 from searchkit.static.output import Output, as_json
 from searchkit.static.selection import Selection
-from searchkit.static.stemming import Stemming
 from searchkit.text import analysis, vocabulary
+from searchkit.text.analysis import Analyser
+from searchkit.text.languages import ENGLISH_ENDINGS, is_english
 
 # After a term or a name, and before its language's number:
 TERM, NAME = "\1", "\2"
@@ -35,6 +39,14 @@ PIECE, LONGEST_INLINE, LONGEST_HITS, HITS_PIECE = 2, 0.7, 8, 1.5
 FIELDS = (*schema.DEFAULT, "heading")  # whose hits are exported
 
 Row = list[Any]
+
+SHORTEST_STEM = 3
+LONGEST_ENDING = 9
+TRIED_STEMS, TRIED_LETTERS, TRIED_LENGTH = 200, 26, 3
+
+_ALPHABETS = (ascii_lowercase, "абвгдежзийклмнопрстуфхцчшщыьюя", "αβγδεζηθικλμνξοπρστυφχψω")
+
+Terms = list[int | str]  # pairs of a language's number, and a term or the length of its start
 
 
 class Dictionary:
@@ -141,12 +153,8 @@ class Dictionary:
             room = PIECE * self.size * (1.5 if following[:4] == row[0][:4] else 1)
             if used >= room or not following:
                 piece_rows = rows[first:end]
-                content = b"\0".join(
-                    [
-                        as_json([row[:-1] for row in piece_rows]),
-                        b"".join(map(itemgetter(-1), piece_rows)),
-                    ]
-                )
+                short_lists = b"".join(map(itemgetter(-1), piece_rows))
+                content = as_json([row[:-1] for row in piece_rows]) + b"\0" + short_lists
                 before = rows[first - 1][0] if first else ""
                 shared = len(os.path.commonprefix([before, piece_rows[0][0]]))
                 yield piece_rows[0][0][: shared + 1], self.output.piece(content)
@@ -157,7 +165,7 @@ class Dictionary:
         pairs = zip(firsts, firsts[MOST_SCANNED - 1 :], strict=False)
         shared = map(os.path.commonprefix, pairs)
         words, rows = list(self._counts), []
-        for prefix in sorted({row[: at + 1] for row in shared for at in range(len(row))}):
+        for prefix in sorted({start[: at + 1] for start in shared for at in range(len(start))}):
             within = words[bisect_left(words, prefix) : bisect_left(words, prefix + "\U0010ffff")]
             commonest = nlargest(MOST_COMPLETIONS, within, key=self._counts.__getitem__)
             rows.append([COMPLETIONS + prefix, commonest, b""])
@@ -167,3 +175,77 @@ class Dictionary:
 def _is_unspaced(entry: str) -> bool:
     """Such an entry is a whole clause, which nothing completes or corrects."""
     return any(group[0].unspaced for group in analysis.compounds(entry)[:1])
+
+
+class Stemming:
+    """Records what the stemmers do, for the browser."""
+
+    def __init__(self, analysers: dict[str, Analyser], documents: list[StoredDocument]) -> None:
+        self.languages = sorted({document.stemmer for document in documents})
+        self._analysers = [analysers[language] for language in self.languages]
+        numbers = {language: at for at, language in enumerate(self.languages)}
+        self._number_of = {document.id: numbers[document.stemmer] for document in documents}
+        # Pairs of endings, each with the shortest term that it was seen to leave.
+        self._endings = [dict[tuple[str, str], int]() for _ in self.languages]
+        self._stems = [Counter[str]() for _ in self.languages]
+
+    def _languages_of(self, holders: list[int]) -> list[int]:
+        is_one = len(self.languages) == 1
+        return [0] if is_one else sorted(set(map(self._number_of.__getitem__, holders)))
+
+    def terms_of(self, word: str, holders: list[int]) -> Terms:
+        """Return a folded word's term in each language that has the word. A compound has none."""
+        if not word.isalnum() and sum(map(len, analysis.compounds(word))) != 1:
+            return []
+        terms: Terms = []
+        for number in self._languages_of(holders):
+            term = self._analysers[number].term(word)
+            self._stems[number][term] += len(holders)
+            terms += self._pair(number, word, term)
+        return terms
+
+    def as_written(self, word: str, holders: list[int]) -> Terms:
+        """Return the other terms that a word has by its accents."""
+        terms: Terms = []
+        for number in self._languages_of(holders) if word.isalpha() else ():
+            term = self._analysers[number].term_as_written(word)
+            if term != self._analysers[number].term(word):
+                self._pair(number, analysis.fold(word), term)
+                terms += [number, term]
+        return terms
+
+    def _pair(self, number: int, word: str, term: str) -> Terms:
+        shared = len(term) if word.startswith(term) else len(os.path.commonprefix([word, term]))
+        if word != term and shared >= SHORTEST_STEM - 1 and len(word) - shared <= LONGEST_ENDING:
+            kept = shared - (term[shared - 1] == "e")  # `used` loses `d` only after its `e`
+            endings, pair = self._endings[number], (word[kept:], term[kept:])
+            endings[pair] = min(endings.get(pair, len(term)), len(term))
+        return [number, shared if shared == len(term) else term]
+
+    def endings(self, number: int) -> list[tuple[str, str, int]]:
+        """Return each ending of a word, that of its term, and the least length of such a term.
+
+        A small site shows few, so the stemmer is also tried on every short one.
+        """
+        term_of, endings = self._analysers[number].term, self._endings[number]
+        stems = [stem for stem, _ in self._stems[number].most_common(TRIED_STEMS) if stem.isalpha()]
+        letters = "".join(
+            letter for letter, _ in Counter("".join(stems)).most_common(TRIED_LETTERS)
+        )
+        letters = next((alphabet for alphabet in _ALPHABETS if letters[:1] in alphabet), letters)
+        short = (ending for n in range(TRIED_LENGTH) for ending in product(letters, repeat=n + 1))
+        longest = max(stems, key=len, default="")
+        tried = [
+            ending for ending in map("".join, short) if _leaves(term_of(longest + ending), longest)
+        ]
+        if is_english(self.languages[number]):
+            for pair in ENGLISH_ENDINGS:
+                endings[pair] = min(endings.get(pair, SHORTEST_STEM), SHORTEST_STEM)
+        for stem, ending in product(stems, tried):
+            if len(stem) >= SHORTEST_STEM and _leaves(term := term_of(stem + ending), stem):
+                self._pair(number, stem + ending, term)
+        return sorted((*pair, max(least, SHORTEST_STEM)) for pair, least in endings.items())
+
+
+def _leaves(term: str, stem: str) -> bool:
+    return term[:-1] in (stem, stem[:-1])

@@ -9,17 +9,18 @@ from typing import Any
 from searchkit.crawl.updating import CrawlReport
 from searchkit.index import keys, schema
 from searchkit.index.sqlite.reader import SqliteReader
+from searchkit.search import matching
+from searchkit.search.curation import signed_terms
 from searchkit.search.query.lexicon import Lexicon
+from searchkit.search.query.tree import Words
 from searchkit.search.score.signals import LOSSES
 from searchkit.search.score.tuned import BONUS_UNIT
 from searchkit.search.searcher import Searcher
-from searchkit.static import addresses, columns, curation, languages, output, pages, texts
-from searchkit.static.dictionary import FIELDS, Dictionary
+from searchkit.static import columns, output, pages, texts
+from searchkit.static.dictionary import FIELDS, Dictionary, Stemming
 from searchkit.static.selection import Selection
-from searchkit.static.stemming import Stemming
 from searchkit.store.sources import SourceRecord
-from searchkit.text import english
-from searchkit.text.languages import ALIASES, stop_words
+from searchkit.text.languages import ALIASES, ENGLISH_SPELLINGS, is_english, stop_words
 
 MOST_FILES = 20_000  # of a whole site, on Cloudflare Pages
 SPARE_FILES = 1_000
@@ -57,9 +58,9 @@ def export(searcher: Searcher, site: SourceRecord | None, folder: Path) -> Stati
             "pages": len(selection.numbers),
             "texts": texts.write(selection, files, size),
             "dictionary": dictionary.write(searcher.config.shares),
-            "fields": columns.write(selection, files),
-            "families": languages.write(selection, files),
-            "addresses": addresses.write(selection, files),
+            "fields": columns.write_fields(selection, files),
+            "families": columns.write_families(selection, files),
+            "addresses": columns.write_addresses(selection, files),
             "languages": [code for code, _ in spoken.most_common()],
             "languageAliases": ALIASES,
             "lanes": {name: 2 * schema.NUMBER_OF[name] for name in FIELDS},
@@ -111,11 +112,9 @@ def _facts(selection: Selection, lexicon: Lexicon, stemming: Stemming) -> dict[s
             for number, language in enumerate(stemming.languages)
         ],
         "filler": sorted(lexicon.filler),
-        "spellings": english.SPELLINGS
-        if any("en" in language.split("+") for language in stemming.languages)
-        else [],
-        "synonyms": curation.synonyms(selection, lexicon),
-        "pins": curation.pins(selection, lexicon),
+        "spellings": ENGLISH_SPELLINGS if any(map(is_english, stemming.languages)) else [],
+        "synonyms": _synonyms(selection, lexicon),
+        "pins": _pins(selection, lexicon),
         "bonuses": {
             selection.numbers[document]: bonus / BONUS_UNIT
             for document, bonus in sorted(bonuses)
@@ -139,3 +138,41 @@ def _by_page(selection: Selection, reader: SqliteReader) -> bytes:
                 if document in kept:
                     kept[document] *= 1 - impact / schema.MAX_IMPACT
     return bytes([*map(reader.popularity.__getitem__, kept), *map(round, kept.values())])
+
+
+def _signed_terms(lexicon: Lexicon, text: str) -> list[list[str]]:
+    return [signed_terms(analyser, text) for analyser in lexicon.analysers.values()]
+
+
+def _pins(selection: Selection, lexicon: Lexicon) -> list[dict[str, Any]]:
+    """Return the pins of the exported pages, and of open addresses off the site."""
+    index, found = selection.index, []
+    for key, url, contains, title, text in index.overlay.pins():
+        pin = {"query": key, "terms": _signed_terms(lexicon, key), "contains": bool(contains)}
+        pin |= {"title": title, "text": text}
+        if document := matching.find_document(index, url):
+            if document.id in selection.numbers:
+                found.append(pin | {"page": selection.numbers[document.id]})
+        elif title and index.may_lead_to(url) and selection.address(url) == url:
+            found.append(pin | {"url": url})
+    return found
+
+
+def _synonyms(selection: Selection, lexicon: Lexicon) -> list[list[dict[str, Any]]]:
+    whole, found = Lexicon(selection.whole, lexicon.config), []
+    for group in (*lexicon.config.synonyms, *selection.index.overlay.synonyms()):
+        said = [name for name in group if _is_said(selection, lexicon, name)]
+        # A name that only a closed page has may be what keeps it closed.
+        others = [name for name in group if name not in said and not whole.is_held(Words(name))]
+        if said:
+            found.append(
+                [{"text": name, "terms": _signed_terms(lexicon, name)} for name in said + others]
+            )
+    return found
+
+
+def _is_said(selection: Selection, lexicon: Lexicon, name: str) -> bool:
+    return any(
+        all(selection.is_said(language, term) for term in analyser.terms_in(name))
+        for language, analyser in lexicon.analysers.items()
+    )

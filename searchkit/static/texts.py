@@ -8,6 +8,7 @@ from searchkit.core.blocks import OPENS_SECTION
 from searchkit.index.documents import StoredDocument
 from searchkit.logs import iso_time
 from searchkit.search import translations
+from searchkit.static.columns import gaps_between
 from searchkit.static.output import Output, as_json
 from searchkit.static.selection import Selection
 from searchkit.text.fields import IMAGE
@@ -27,8 +28,7 @@ def write(selection: Selection, output: Output, size: int) -> list[list[Any]]:
     table = []
     for at in range(0, len(rows), step):
         pages, positions, names = zip(*rows[at : at + step], strict=True)
-        steps = [page - before for before, page in zip((0, *pages), pages, strict=False)]
-        part = as_json([steps, positions]) + b"\0" + bytes.fromhex("".join(names))
+        part = as_json([gaps_between(pages), positions]) + b"\0" + bytes.fromhex("".join(names))
         table.append([pages[0], positions[0], output.piece(part)])
     return table
 
@@ -44,10 +44,8 @@ def _cut(selection: Selection, size: int) -> Iterator[tuple[tuple[int, int], lis
         (document,) = selection.index.documents([known.id])  # whose text is not kept afterwards
         header = _header(selection, document, families[document.translation_key])
         passages = _passages(selection, document)
-        header_size, lengths = (
-            len(as_json(header)),
-            [sum(map(len, passage[1:])) for passage in passages],
-        )
+        header_size = len(as_json(header))
+        lengths = [sum(map(len, passage[1:])) for passage in passages]
         if parts and used + header_size + sum(lengths) > size:
             yield start, parts
             parts, start, used = [], (number, 0), 0

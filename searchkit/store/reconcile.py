@@ -13,8 +13,7 @@ from searchkit.readers import audience_of
 from searchkit.store import changes, links, protections, removals
 from searchkit.store.database import LIVE_ENTRY, CrawlDb
 from searchkit.text import editions
-from searchkit.text.language_tags import language_folder
-from searchkit.text.languages import language_code
+from searchkit.text.languages import language_code, language_folder
 
 LONGEST_CHAIN = 12
 # A canonical link that this many differently titled pages share is a template's mistake.

@@ -1,5 +1,7 @@
-"""Lists the stemmer and the stop words of each language."""
+"""Knows each language: its tags, its neighbours, its stemmer, its stop words and word forms."""
 
+import re
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 DEFAULT_LANGUAGE = "en"
@@ -118,6 +120,51 @@ FILLER = """
 # These languages write a compound as one word.
 COMPOUNDING = frozenset(["de", "nl", "da", "no", "sv", "fi", "et"])
 
+_FOLDER_CODES = frozenset(
+    """aa af am ar as az be bg bn bo br bs ca cs cy da de el en eo es et eu fa fi fo fr fy ga gd gl
+    gu ha he hi hr hu hy id ig is it ja jv ka kk km kn ko ku ky la lb lo lt lv mg mi mk ml mn mr ms
+    mt my nb ne nl nn no oc or pa pl ps pt ro ru rw sd si sk sl so sq sr sv sw ta te tg th tk tl tr
+    tt ug uk ur uz vi xh yi yo zh zu ceb ckb fil kab yue""".split()
+)
+_SCRIPT, _REGION = "(?:[-_](?:han[st]|latn|cyrl|arab))?", "(?:[-_](?:[a-z]{2}|419))?"
+_LANGUAGE_FOLDER = re.compile(f"/(([a-z]{{2,3}}){_SCRIPT}{_REGION})(?=/)", re.I)
+
+# Distances between tags:
+SAME = 9  # up to here it is the reader's language, perhaps of another region or script
+NEAR = 20  # and up to here a neighbour that they can read, as Norwegian is for a Dane
+
+
+def _pairs(starts: str, british: str, american: str) -> list[tuple[str, str]]:
+    return [(start + british, start + american) for start in starts.split()]
+
+
+# The British and the American form of a part of an English word.
+ENGLISH_SPELLINGS = [
+    *_pairs("arm behavi cand clam col endeav fav flav harb hon hum lab neighb", "our", "or"),
+    *_pairs("od parl rig rum sav splend tum val vap vig", "our", "or"),
+    *_pairs("calib cent fib lit lust meag met somb spect theat", "re", "er"),
+    *_pairs("cancel channel counsel fuel label level marvel model signal travel", "l", ""),
+    *_pairs("anal catal dial", "ogue", "og"),
+    *_pairs("def lic off pret", "ence", "ense"),
+    *(
+        (pair.partition("/")[0], pair.partition("/")[2])
+        for pair in """haem/hem aemi/emi paed/ped anaesth/anesth gynaec/gynec oedem/edem
+        oesoph/esoph oestr/estr rrhoe/rrhe foet/fet coeliac/celiac grey/gray tyre/tire mould/mold
+        plough/plow sceptic/skeptic cosy/cozy aluminium/aluminum jewellery/jewelry sulph/sulf
+        pyjama/pajama programme/program manoeuvre/maneuver aeroplane/airplane lyse/lyze
+        lysing/lyzing ise/ize ising/izing isation/ization isable/izable""".split()
+    ),
+]
+_DERIVING = ("ment", "i", "at", "ur")  # as stemmed: treatment, diagnosis, creation, failure
+# Endings that the English stemmer takes off only after certain letters, each with what it leaves.
+ENGLISH_ENDINGS = [
+    *((ending, "") for ending in "s es ed ing ings ly ment ments ness".split()),
+    *((ending, "") for ending in "ation ations ance ence ities ively ally".split()),
+    *((letter + ending, "") for letter in "bdfgmnprt" for ending in ("ed", "ing")),
+    *(("ed", "e"), ("ing", "e"), ("y", "i"), ("ying", "i")),
+]
+_NOT_RESPELT = ("prise", "prize", "tired")
+
 
 @lru_cache(1_024)
 def stemmer_language(language: str) -> str:
@@ -140,6 +187,70 @@ def stop_words(language: str) -> list[str]:
 
 def language_code(tag: str) -> str:
     """Return `pt` for `pt-BR` or `PT_br`, and an empty string for an invalid tag."""
-    code = tag.strip().lower().replace("_", "-").replace(",", "-").partition("-")[0]
+    code = tag_of(tag).replace(",", "-").partition("-")[0]
     valid = code.isascii() and code.isalpha() and len(code) in (2, 3)
     return ALIASES.get(code, code) if valid else ""
+
+
+def language_folder(url: str) -> tuple[str, str, str] | None:
+    """Return the address above a folder such as `/pt_BR/`, its tag, and the rest."""
+    path, start = url.partition("?")[0], url.find("/", url.find("//") + 2)
+    while found := _LANGUAGE_FOLDER.search(path, start):
+        if found[2].lower() in _FOLDER_CODES:
+            return url[: found.start() + 1], tag_of(found[1]), url[found.end() + 1 :]
+        start = found.end()
+    return None
+
+
+def tag_of(written: str) -> str:
+    return written.strip().lower().replace("_", "-")
+
+
+@lru_cache(4_096)
+def distance(wanted: str, offered: str) -> int:
+    """Return how far one tag is from another in Unicode's CLDR. Past NEAR it is of no use."""
+    from langcodes import tag_distance
+
+    try:
+        found = tag_distance(wanted, offered)
+    except ValueError:  # it is no tag
+        found = NEAR + 1
+    return min(found, SAME) if language_code(wanted) == language_code(offered) else found
+
+
+def closest(preferred: Sequence[str], offered: Collection[str]) -> set[str]:
+    """Return the offered tags that suit best. Any language that was named beats a neighbour."""
+    if not preferred:
+        return set()
+    same = {tag for tag in offered if language_code(tag) == language_code(preferred[0]) != ""}
+    if preferred[0] in same:
+        return {preferred[0]}
+    if len(same) == 1:  # which spares most searches the import of CLDR's tables
+        return same
+    ranks = {
+        (far > SAME, place, far, tag)
+        for tag in filter(None, offered)
+        for place, wanted in enumerate(preferred)
+        if (far := distance(wanted, tag)) <= NEAR
+    }
+    best = min(ranks, default=())[:-1]
+    return {rank[-1] for rank in ranks if rank[:-1] == best}
+
+
+def is_english(language: str) -> bool:
+    """Return True for `en`, and for a pair of languages such as `ar+en`."""
+    return "en" in language.split("+")
+
+
+def english_spellings(word: str) -> list[str]:
+    """Return what a word in small letters may be across the Atlantic. Some are no words."""
+    both_ways = (way for pair in ENGLISH_SPELLINGS for way in (pair, pair[::-1]))
+    found = (word.replace(old, new, 1) for old, new in both_ways if old in word)
+    return [] if word.startswith(_NOT_RESPELT) else list(found)
+
+
+def related_stems(stem: str) -> list[str]:
+    """Return English stems that the stemmer keeps apart, as `treatment` from `treat`."""
+    shorter = [stem.removesuffix(ending) for ending in _DERIVING if stem.endswith(ending)]
+    found = [*shorter, *(stem + ending for ending in _DERIVING)] if len(stem) > 3 else []
+    return [other for other in found if len(other) > 3]

@@ -210,7 +210,7 @@ def _completions(visit: Visit) -> Response:
 
 
 def _dialog_settings(visit: Visit) -> Response:
-    from searchkit.text.language_matching import closest
+    from searchkit.text.languages import closest
     from searchkit.web.render.page import Page
 
     if not visit.front_end.names_language:

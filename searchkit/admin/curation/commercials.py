@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 
 from searchkit.config.grammar import read_text
 from searchkit.errors import UsageError
-from searchkit.search.commercials import MOST_WORDS, key_of
+from searchkit.search.curation import MOST_WORDS, key_of
 from searchkit.storage import curation
 from searchkit.store.database import CrawlDb
 from searchkit.store.overlay import changing

@@ -12,7 +12,7 @@ from searchkit.config.searchd import read_search_config
 from searchkit.errors import IndexUnavailable, NotFound, UsageError
 from searchkit.logs import printable
 from searchkit.reports import lookup
-from searchkit.search.pins import pin_key
+from searchkit.search.curation import pin_key
 from searchkit.search.searcher import Searcher
 from searchkit.storage import curation
 from searchkit.store.database import CrawlDb

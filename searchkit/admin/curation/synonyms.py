@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from searchkit.config.searchd import read_search_config
 from searchkit.errors import NotFound, UsageError
 from searchkit.logs import printable
-from searchkit.search.commercials import key_of
+from searchkit.search.curation import key_of
 from searchkit.search.query.stand_ins import LONGEST_RUN
 from searchkit.storage import curation
 from searchkit.store.database import CrawlDb

@@ -27,7 +27,7 @@ from searchkit.index.build import (
 from searchkit.index.build.site import Surroundings
 from searchkit.index.documents import DocumentHeader
 from searchkit.index.feed import Accepted, InboundLinks, Twin
-from searchkit.index.quotes import Quote, Redaction
+from searchkit.index.passages import Quote, Redaction
 from searchkit.readers import protection_in
 from searchkit.text import fields
 from searchkit.text.analysis import Analyser

@@ -17,7 +17,7 @@ from searchkit.extract.sketches import Sketch, packed_sketch
 from searchkit.index.build import listings
 from searchkit.index.build.listings import letters_of, names_of
 from searchkit.index.feed import LinkedPage
-from searchkit.index.quotes import Quote
+from searchkit.index.passages import Quote
 
 LEAST_LETTERS = 20  # of a text that two pages are unlikely to share by chance
 TEASED_LETTERS = 3_000  # a teaser within a longer block comes from so far into its page at most

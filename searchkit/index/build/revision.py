@@ -10,7 +10,7 @@ import Stemmer
 
 from searchkit.layout import PACKAGE
 
-_TEXT = "analysis editions fields file_types language_tags languages names views vocabulary"
+_TEXT = "analysis editions fields file_types languages names views vocabulary"
 # The source is its own version number, which nobody can forget to raise.
 SHAPING = (
     "core/*.pyx",
@@ -23,7 +23,7 @@ SHAPING = (
     "index/*/writer.py",
     "index/opensearch/mapping.py",
     "index/sqlite/draft.py",
-    *(f"index/{name}.py" for name in "clearance documents keys passages quotes schema".split()),
+    *(f"index/{name}.py" for name in "clearance documents keys passages schema".split()),
     *(f"text/{name}.py" for name in _TEXT.split()),
 )
 # `tokenize` would take longer than a whole push, and cannot read Cython.

@@ -14,7 +14,7 @@ from searchkit.core import blocks, passages
 from searchkit.extract.document import Document
 from searchkit.index.build.listings import letters_of
 from searchkit.index.feed import SentenceSource
-from searchkit.index.quotes import Quote
+from searchkit.index.passages import Quote
 
 WINDOW, LEAST_ALONE, LEAST_WITH_STOP = 40, 20, 10  # bytes of letters
 _END = re.compile(r"(?<=[.!?])\s+|(?<=[…。！？])|\n|\Z")

@@ -5,8 +5,7 @@ from functools import lru_cache
 from hashlib import sha1
 
 from searchkit import urls
-from searchkit.text.language_tags import language_folder
-from searchkit.text.languages import language_code
+from searchkit.text.languages import language_code, language_folder
 
 LEAST_SHARE = 0.1
 _FILE_ENDINGS = (".html", "/index.html", "index.html", "")  # that an address may leave off

@@ -6,7 +6,7 @@ The client library tries each node. This module retries while the whole cluster 
 import json
 import os
 import time
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import Any
 
 from opensearchpy import OpenSearch, exceptions
@@ -25,6 +25,9 @@ SEARCH_PATIENCE = 1.5
 _TOO_COMPLEX = ("too_many_clauses", "too_many_nested_clauses")
 # What a reply holds, by the last part of its request's path.
 _ANSWERS = {"_search": "hits", "_msearch": "responses", "_bulk": "items", "_refresh": "_shards"}
+
+REQUEST_BYTES = 5 << 20
+_ONLY_VERDICTS = "filter_path=items.*.status,items.*.error"
 
 
 class Trouble(Exception):
@@ -82,6 +85,16 @@ def encoded(value: object) -> bytes:
     return json.dumps(value, separators=(",", ":")).encode()
 
 
+def putting(name: str, source: Json) -> bytes:
+    """Return the bulk action that stores a document under the id `name`."""
+    return b"%s\n%s\n" % (encoded({"index": {"_id": name}}), encoded(source))
+
+
+def deleting(name: str) -> bytes:
+    """Return the bulk action that deletes the document with the id `name`."""
+    return encoded({"delete": {"_id": name}}) + b"\n"
+
+
 class Cluster:
     def __init__(self, config: StorageConfig) -> None:
         self.config = config
@@ -103,7 +116,7 @@ class Cluster:
     def close(self) -> None:
         self._transport.close()
 
-    def attempts(self) -> Iterator[None]:
+    def _attempts(self) -> Iterator[None]:
         """Yield once for each try, with exponential backoff, until the time is up."""
         patience = self.config.retry_for if self.is_patient else SEARCH_PATIENCE
         deadline, pause = time.monotonic() + patience, FIRST_PAUSE
@@ -113,7 +126,7 @@ class Cluster:
             pause = min(2 * pause, LONGEST_PAUSE)
             yield
 
-    def once(self, method: str, path: str, body: Json | bytes | None = None) -> Any:
+    def _once(self, method: str, path: str, body: Json | bytes | None = None) -> Any:
         """Send a request and return its reply, or raise Trouble. A body of bytes is NDJSON."""
         kind = "x-ndjson" if isinstance(body, bytes) else "json"
         try:
@@ -140,14 +153,14 @@ class Cluster:
 
     def call(self, method: str, path: str, body: Json | bytes | None = None) -> Any:
         """Send an idempotent request, with retries, and return its reply."""
-        for _ in self.attempts():
+        for _ in self._attempts():
             try:
-                return _whole(self.once(method, path, body))
+                return _whole(self._once(method, path, body))
             except Trouble as trouble:
                 last = trouble
                 if not trouble.may_pass:
                     break
-        raise self.failure(last)
+        raise self._failure(last)
 
     def search(self, index: str, body: Json, options: str = "") -> Any:
         return self.call("POST", f"/{index}/_search?{options}", body)
@@ -158,7 +171,49 @@ class Cluster:
         lines = b"".join(b"{}\n" + encoded(body) + b"\n" for body in bodies)
         return list(self.call("POST", f"/{index}/_msearch", lines)["responses"])
 
-    def failure(self, trouble: Trouble) -> Exception:
+    def send(self, index: str, changes: Iterable[bytes]) -> None:
+        """Send changes in bulk, and return only when the cluster has taken every one."""
+        waiting: list[bytes] = []
+        size = 0
+        for change in changes:
+            if waiting and size + len(change) > REQUEST_BYTES:
+                self._deliver(index, waiting)
+                waiting, size = [], 0
+            waiting.append(change)
+            size += len(change)
+        if waiting:
+            self._deliver(index, waiting)
+
+    def _deliver(self, index: str, changes: list[bytes]) -> None:
+        """Send one bulk request, and retry the items that failed for a transient reason.
+
+        Each change names its document, so one that is sent twice does no harm.
+        """
+        for _ in self._attempts():
+            try:
+                reply = self._once("POST", f"/{index}/_bulk?{_ONLY_VERDICTS}", b"".join(changes))
+            except Trouble as trouble:
+                if trouble.status == 413 and len(changes) > 1:
+                    self._deliver(index, changes[::2])
+                    return self._deliver(index, changes[1::2])
+                failed = [(change, trouble) for change in changes]
+            else:
+                # A reply is 200 whatever became of its items. Deleting what is gone has no `error`.
+                verdicts = [verdict for item in reply["items"] for verdict in item.values()]
+                failed = [
+                    (change, Trouble.of(verdict["status"], verdict["error"]))
+                    for change, verdict in zip(changes, verdicts, strict=True)
+                    if "error" in verdict
+                ]
+            if not failed:
+                return None
+            changes = [change for change, _ in failed]
+            worst = min((trouble for _, trouble in failed), key=lambda failure: failure.may_pass)
+            if not worst.may_pass:
+                break
+        raise self._failure(worst)
+
+    def _failure(self, trouble: Trouble) -> Exception:
         """Return the error to raise for a request that is given up."""
         if trouble.is_too_complex:
             return QueryError("The query is too complex", "leave some of it out.", code="limit")

@@ -1,6 +1,7 @@
 """Answers a search from the cluster: the OpenSearch backend's `IndexReader`."""
 
 from base64 import b64decode
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from heapq import heapify, heappop
 from typing import TypeVar
@@ -12,15 +13,21 @@ from searchkit.core.docsets import DocSet
 from searchkit.core.postings import Impacts, hits_in
 from searchkit.errors import IndexUnavailable, Vanished
 from searchkit.index import keys
-from searchkit.index.conditions import Condition
+from searchkit.index.conditions import Condition, Term
 from searchkit.index.documents import COLUMNS, StoredDocument
-from searchkit.index.opensearch import queries, selection, state
+from searchkit.index.interfaces import Formula, Measured
+from searchkit.index.opensearch import queries, state
 from searchkit.index.opensearch.cluster import Cluster, Json, Refused
-from searchkit.index.opensearch.publisher import known_publisher
-from searchkit.index.opensearch.queries import Features, Term, features
-from searchkit.index.opensearch.selection import MOST_HITS, ONLY_IDS, Selection, id_of, query_of
-from searchkit.index.opensearch.words import Words
-from searchkit.index.scoring import Formula, Measured
+from searchkit.index.opensearch.queries import (
+    MOST_HITS,
+    ONLY_IDS,
+    Features,
+    Selection,
+    features,
+    id_of,
+    query_of,
+)
+from searchkit.index.opensearch.store import known_publisher
 from searchkit.layout import IndexFolder
 from searchkit.storage import formats
 
@@ -31,6 +38,9 @@ LATER_CANDIDATES = 1_000
 DOCUMENTS_AT_ONCE = 100
 HITS_AT_ONCE = 25
 REMEMBERED_TERMS = 50_000
+
+WORDS_AT_ONCE = 10_000
+MOST_NEAR = 500
 
 
 class ClusterReader:
@@ -52,7 +62,7 @@ class ClusterReader:
         self.stamp = state.stamp_of(notes)
         self.publisher = known_publisher(folder, config)
         self.overlay = state.merged_overlay(notes)
-        self.vocabulary = Words(self.cluster, len(summary["publishers"]))
+        self.vocabulary = _Vocabulary(self.cluster, len(summary["publishers"]))
         self._sizes: dict[Term, int] = {}  # how many pages hold each term
         self._hits = _Hits(self.cluster)
 
@@ -93,9 +103,9 @@ class ClusterReader:
             self._sizes.clear()
         unknown = list(terms - self._sizes.keys())
         lists = (features([term], "text") for term in unknown)
-        bodies = [selection.counting(postings.query()) for postings in lists]
+        bodies = [queries.counting(postings.query()) for postings in lists]
         replies = self.cluster.searches(self.config.alias, bodies)
-        self._sizes.update(zip(unknown, map(selection.count_in, replies), strict=True))
+        self._sizes.update(zip(unknown, map(queries.count_in, replies), strict=True))
 
     def scored(self, matches: Selection, formula: Formula) -> Iterator[Measured]:
         """The cluster gives the matches by an upper bound. Each is scored once it could be next."""
@@ -103,7 +113,7 @@ class ClusterReader:
         query = {"bool": {"filter": matches.query, "should": clauses}}
         body = {"query": query, "sort": ["_score", "id"], **ONLY_IDS}
         waiting: list[Measured] = []
-        for hits in selection.pages_of_hits(self.cluster, body, FIRST_CANDIDATES, LATER_CANDIDATES):
+        for hits in queries.pages_of_hits(self.cluster, body, FIRST_CANDIDATES, LATER_CANDIDATES):
             waiting += self._measured(list(map(id_of, hits)), formula) if hits else []
             heapify(waiting)
             while waiting and hits and -waiting[0][0] > hits[-1]["sort"][0] + rest:
@@ -158,7 +168,7 @@ class ClusterReader:
     def ordered(self, matches: Selection, field: str, descending: bool) -> Iterator[int]:
         by_field = queries.order_by(field, descending)
         body = {"query": matches.query, "sort": [by_field, "url", "id"], **ONLY_IDS}
-        groups = selection.pages_of_hits(self.cluster, body, FIRST_CANDIDATES, MOST_HITS)
+        groups = queries.pages_of_hits(self.cluster, body, FIRST_CANDIDATES, MOST_HITS)
         return (id_of(hit) for hits in groups for hit in hits)
 
     def counts(self, matches: Selection, field: str, start: str = "") -> dict[str, int]:
@@ -199,10 +209,45 @@ class ClusterReader:
             "sort": ["url", "id"],
             "_source": [*COLUMNS, "publisher", "aliases"],
         }
-        for hits in selection.pages_of_hits(self.cluster, body, MOST_HITS, MOST_HITS):
+        for hits in queries.pages_of_hits(self.cluster, body, MOST_HITS, MOST_HITS):
             for group in _in_groups([hit["_source"] for hit in hits], DOCUMENTS_AT_ONCE):
                 parts = _Parts(self.cluster, group)
                 yield from (_document(source, parts) for source in group)
+
+
+class _Vocabulary:
+    """The vocabulary of all publishers. Each counts its own words, and the counts are summed."""
+
+    is_exact = True
+
+    def __init__(self, cluster: Cluster, publishers: int) -> None:
+        self.cluster = cluster
+        self.publishers = publishers
+
+    def _counts(self, query: Json, most: int) -> dict[str, int]:
+        """Return word counts, commonest first. Using sort values avoids reading documents."""
+        body = {
+            "query": query,
+            "sort": [{"documents": "desc"}, "word"],
+            "size": min(most * self.publishers, WORDS_AT_ONCE),
+            "stored_fields": "_none_",
+            "track_total_hits": False,
+        }
+        counts: Counter[str] = Counter()
+        for hit in self.cluster.search(self.cluster.config.alias, body)["hits"]["hits"]:
+            counts[hit["sort"][1]] += hit["sort"][0]
+        return dict(counts.most_common(most))
+
+    def counts(self, words: Iterable[str]) -> dict[str, int]:
+        wanted = set(words)
+        return self._counts(queries.among("word", wanted), len(wanted)) if wanted else {}
+
+    def starting(self, prefix: str, most: int) -> dict[str, int]:
+        return self._counts(queries.starting("word", prefix), most)
+
+    def near(self, word: str, edits: int) -> dict[str, int]:
+        near = {"value": word, "fuzziness": edits, "prefix_length": 1, "max_expansions": MOST_NEAR}
+        return self._counts({"fuzzy": {"word": near}}, MOST_NEAR)
 
 
 class _Hits:
@@ -222,7 +267,7 @@ class _Hits:
 
     def of(self, document: int, terms: Sequence[Term]) -> list[bytes]:
         if document not in self._known:
-            likely = [term for term in self._expected if term not in self._known]
+            likely = [other for other in self._expected if other not in self._known]
             self._fetch({document, *likely[:HITS_AT_ONCE]})
         dictionary = self._known[document]
         return hits_in(
@@ -232,7 +277,7 @@ class _Hits:
     def _fetch(self, documents: set[int]) -> None:
         self._known |= dict.fromkeys(documents, Dictionary(b"", bytes))  # one may have gone
         body = {"query": query_of(documents), "sort": "id", **ONLY_IDS, "stored_fields": ["hits"]}
-        for hit in selection.all_hits(self.cluster, body | {"_source": False}):
+        for hit in queries.all_hits(self.cluster, body | {"_source": False}):
             for stored in hit["fields"].get("hits", ()):
                 root, *blocks = unpack_pieces(unsealed(0, b64decode(stored)))
                 self._known[id_of(hit)] = Dictionary(root, blocks.__getitem__)
@@ -256,7 +301,7 @@ class _Parts:
     def _fetch(self) -> Iterator[tuple[int, list[str]]]:
         stored = {"stored_fields": ["parts"], "_source": ["id", "version"]}
         body = {"query": query_of(self.versions), "sort": "id", **stored}
-        for hit in selection.all_hits(self.cluster, body):
+        for hit in queries.all_hits(self.cluster, body):
             document, fields = int(hit["_source"]["id"], 16), hit.get("fields")
             # An update or a reindex in the cluster keeps only the source.
             if fields and hit["_source"]["version"] == self.versions[document]:

@@ -50,12 +50,10 @@ def merged_summary(notes: list[Json]) -> dict[str, Any] | None:
     merged: dict[str, Any] = {
         "published": max(summary["published"] for summary in summaries.values()),
         "format": min(note["format"] for note in notes if note["kind"] == SUMMARY),
-        "scopes": [scope for summary in summaries.values() for scope in summary.get("scopes", ())],
         "publishers": {name: summary["documents"] for name, summary in summaries.items()},
     }
-    merged["access"] = [
-        signature for summary in summaries.values() for signature in summary.get("access", ())
-    ]
+    for name in ("scopes", "access"):
+        merged[name] = [item for summary in summaries.values() for item in summary.get(name, ())]
     merged["currencies"] = max(
         (summary.get("currencies", {}) for summary in summaries.values()), key=len
     )

@@ -1,22 +1,23 @@
 """Manages this publisher's indexes in the cluster. Nothing here can name another publisher's."""
 
+import os
 import re
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from hashlib import sha1
 from pathlib import Path
 
-from searchkit.config.storage import StorageConfig
-from searchkit.errors import Error, NotOwn
+from searchkit.config.storage import NAME, StorageConfig
+from searchkit.errors import ConfigError, Error, NotOwn
 from searchkit.index import pause
-from searchkit.index.opensearch import bulk, mapping, selection, state
-from searchkit.index.opensearch.cluster import Cluster, Json, Refused
+from searchkit.index.opensearch import mapping, queries, state
+from searchkit.index.opensearch.cluster import Cluster, Json, Refused, putting
 from searchkit.index.opensearch.mapping import DELIVERIES, OVERLAY, SUMMARY
-from searchkit.index.opensearch.publisher import folder_id, known_publisher, own_publisher
 from searchkit.index.overlay import Removal
-from searchkit.layout import IndexFolder
-from searchkit.storage import formats
+from searchkit.layout import IndexFolder, write_text
+from searchkit.storage import files, formats
 
 REPLICA_PATIENCE = 60
 
@@ -36,7 +37,10 @@ class ClusterStore:
 
     @cached_property
     def publisher(self) -> str:
-        return own_publisher(self.folder, self.config)
+        """The default is random: two machines with one host name would replace each other."""
+        if not self.config.publisher:
+            _draw_once(self.folder, "publisher")
+        return known_publisher(self.folder, self.config)
 
     @property
     def _prefix(self) -> str:
@@ -54,7 +58,11 @@ class ClusterStore:
 
     @cached_property
     def _folder_id(self) -> str:
-        return folder_id(self.folder)
+        """Tells this folder's builds from those of any other.
+
+        Another folder has the same publisher name if it has a copy of storage.cnf or of a backup.
+        """
+        return sha1(_draw_once(self.folder, "folder-mark").read_bytes().strip()).hexdigest()[:8]
 
     def _is_own(self, build: str) -> bool:
         return build.rpartition("-")[2].startswith(self._folder_id)
@@ -80,8 +88,8 @@ class ClusterStore:
         return str(note["stamp"]) if (note := self.summary_of(build)) else None
 
     def note_deliveries(self, build: str, count: int) -> None:
-        note = bulk.putting(DELIVERIES, {"kind": DELIVERIES, "count": count})
-        bulk.send(self.cluster, build, [note])
+        note = putting(DELIVERIES, {"kind": DELIVERIES, "count": count})
+        self.cluster.send(build, [note])
 
     def deliveries(self, build: str) -> int:
         """Return how many deliveries the build has taken. Reading by id needs no refresh."""
@@ -89,8 +97,8 @@ class ClusterStore:
         return int(note.get("_source", {}).get("count", 0))
 
     def count_pages(self, build: str) -> int:
-        body = selection.counting(selection.EVERY_PAGE)
-        return selection.count_in(self.cluster.search(build, body))
+        body = queries.counting(queries.EVERY_PAGE)
+        return queries.count_in(self.cluster.search(build, body))
 
     def _create(self, index: str, shards: int) -> None:
         try:
@@ -135,8 +143,8 @@ class ClusterStore:
 
     def put_note(self, index: str, kind: str, stamp: str, **contents: object) -> None:
         heading = {"kind": kind, "publisher": self.publisher, "format": formats.CLUSTER}
-        note = bulk.putting(kind, heading | {"stamp": stamp, **contents})
-        bulk.send(self.cluster, index, [note])
+        note = putting(kind, heading | {"stamp": stamp, **contents})
+        self.cluster.send(index, [note])
         self.refresh(index)
 
     def switch_to(self, build: str) -> None:
@@ -232,3 +240,27 @@ class ClusterStore:
         stamp = secrets.token_hex(8)
         self.put_note(build, SUMMARY, stamp, summary=summary)
         return stamp
+
+
+def known_publisher(folder: IndexFolder, config: StorageConfig) -> str:
+    """Return this machine's publisher name, or an empty string if it has none yet."""
+    path = Path(folder.file("publisher"))
+    if config.publisher or not path.exists():
+        return config.publisher
+    name = path.read_text("utf-8-sig", "replace").strip()
+    if not re.fullmatch(NAME, name):
+        raise ConfigError(f"{path} is damaged", "name this machine's Publisher in storage.cnf")
+    return name
+
+
+def _draw_once(folder: IndexFolder, name: str) -> Path:
+    """Return the path of a file with a random token, creating it if it is missing."""
+    path = Path(folder.file(name))
+    if not path.exists():
+        draft = path.with_suffix(f".{secrets.token_hex(4)}.tmp")
+        write_text(str(draft), secrets.token_hex(6) + "\n")
+        files.sync(draft)
+        with suppress(FileExistsError):  # another was quicker
+            os.link(draft, path)
+        draft.unlink()
+    return path

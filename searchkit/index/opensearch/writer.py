@@ -20,8 +20,8 @@ from searchkit.index.build.popularity import PageGraph
 from searchkit.index.build.revision import revision
 from searchkit.index.documents import COLUMNS
 from searchkit.index.feed import REFRESH_SHARE, Differences, Feed, Job, Unsound
-from searchkit.index.opensearch import bulk, mapping
-from searchkit.index.opensearch.cluster import Json
+from searchkit.index.opensearch import mapping
+from searchkit.index.opensearch.cluster import Json, deleting, putting
 from searchkit.index.opensearch.manifest import Manifest, ManifestRow, path_of
 from searchkit.index.opensearch.store import ClusterStore
 from searchkit.layout import make_folder
@@ -37,7 +37,7 @@ def _parcel(
     for (_, new, surroundings, twin), popularity in batch:
         entry = new_entry(0, new, surroundings, twin)
         source, header = page_source(entry, publisher, popularity), entry.header
-        changes.append(bulk.putting(source["id"], source))
+        changes.append(putting(source["id"], source))
         rows.append(
             ManifestRow(
                 url=header.url,
@@ -54,7 +54,7 @@ def _parcel(
 
 
 class ClusterWriter:
-    """The `IndexWriter` of the OpenSearch backend: see index/interfaces.py."""
+    """The `IndexWriter` of the OpenSearch backend: see index/feed.py."""
 
     def __init__(self, store: ClusterStore, stack: ExitStack, take_over: bool) -> None:
         self.store = store
@@ -162,7 +162,7 @@ class ClusterWriter:
             job.progress(done, len(due.coming))
         while addresses := manifest.doubted():
             ids = (mapping.page_id(store.publisher, url) for url in addresses)
-            self._deliver(manifest, map(bulk.deleting, ids))
+            self._deliver(manifest, map(deleting, ids))
             manifest.strike(addresses)
         while counts := manifest.unsent_words():
             self._deliver(manifest, (_word_change(*count) for count in counts))
@@ -178,7 +178,7 @@ class ClusterWriter:
 
         The counts reveal a build that has been restored to an earlier state.
         """
-        bulk.send(self.store.cluster, manifest.build, changes)
+        self.store.cluster.send(manifest.build, changes)
         count = (manifest.get("deliveries") or 0) + 1
         self.store.note_deliveries(manifest.build, count)
         manifest.set(deliveries=count)
@@ -192,9 +192,9 @@ def _has_drifted(draft: Manifest, due: Differences, size: int) -> bool:
 
 def _word_change(word: str, documents: int) -> bytes:
     if documents <= 0:
-        return bulk.deleting(mapping.word_id(word))
+        return deleting(mapping.word_id(word))
     source = {"kind": mapping.WORD, "word": word, "documents": documents}
-    return bulk.putting(mapping.word_id(word), source)
+    return putting(mapping.word_id(word), source)
 
 
 _FIELD_NAMES = list(schema.NUMBER_OF)

@@ -14,8 +14,8 @@ from searchkit.errors import IndexUnavailable
 from searchkit.index import keys, schema
 from searchkit.index.conditions import Condition, Term
 from searchkit.index.documents import StoredDocument
+from searchkit.index.interfaces import Formula, Measured
 from searchkit.index.overlay import Overlay
-from searchkit.index.scoring import Formula, Measured
 from searchkit.index.sqlite.segment import Segment
 from searchkit.index.sqlite.selecting import Selection, Selector
 from searchkit.layout import IndexFolder
@@ -151,8 +151,8 @@ class SqliteReader:
     def ordered(self, matches: Selection, field: str, descending: bool) -> Iterator[int]:
         prefix, seen = keys.value_key(field), set[int]()
         by_segment = (segment.dictionary.starting(prefix, descending) for segment in self.segments)
-        for header in merge(*by_segment, key=lambda found: found.key, reverse=descending):
-            for document in header.documents(matches.documents):
+        for postings in merge(*by_segment, key=lambda found: found.key, reverse=descending):
+            for document in postings.documents(matches.documents):
                 if document not in seen:  # it may have several values
                     seen.add(document)
                     yield document
@@ -237,6 +237,6 @@ def _counts(
 ) -> dict[str, int]:
     prefix, skipped = keys.value_key(field, start), len(keys.value_key(field))
     counts, *later = (segment.dictionary.counts(prefix, skipped, among) for segment in segments)
-    for value, count in (pair for segment in later for pair in segment.items()):
+    for value, count in (pair for of_segment in later for pair in of_segment.items()):
         counts[value] = counts.get(value, 0) + count
     return counts

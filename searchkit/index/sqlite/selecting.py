@@ -79,10 +79,9 @@ class Selector:
                     for run in runs:
                         self._add_run(found, language, run, condition.fields)
             case conditions.Linked():
-                for postings in (
-                    postings for term in condition.terms for postings in self.lists_of(*term)
-                ):
-                    postings.add_to(found, schema.impact_bits("linked"))
+                for term in condition.terms:
+                    for postings in self.lists_of(*term):
+                        postings.add_to(found, schema.impact_bits("linked"))
             case conditions.Keyword():
                 self._add_values(found, condition.field, condition.values)
             case conditions.Between():
@@ -122,10 +121,9 @@ class Selector:
             return
         for at, segment in enumerate(self.segments):
             start = [self._by_segment(language, term)[at] for term in run[:-1]]
-            for last in (
-                keys.term_lists(segment.dictionary, language, run[-1]) if all(start) else ()
-            ):
-                add_phrase(found, [*start, last], schema.lanes(*fields))
+            if all(start):
+                for last in keys.term_lists(segment.dictionary, language, run[-1]):
+                    add_phrase(found, [*start, last], schema.lanes(*fields))
 
     def _add_values(self, found: DocSet, field: str, values: Iterable[str]) -> None:
         for value in sorted(values):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from operator import itemgetter
 
 from searchkit.core.excerpts import marks_at, marks_in
 from searchkit.search.query.terms import QueryTerm, QueryTerms
@@ -78,11 +79,10 @@ class Highlighter:
                 highlights += [highlight for part in group for highlight in self._in_part(part)]
         for (part,) in analysis.emoji_in(word):
             highlights += self._in_part(part)
-        if groups and (whole := self.wanted.get(analyser.term(analysis.joined(word)))):
-            return sorted(highlights, key=_start) or [
-                (groups[0][0].start, groups[-1][-1].end, whole)
-            ]
-        return sorted(highlights, key=_start)
+        if groups and not highlights:
+            whole = self.wanted.get(analyser.term(analysis.joined(word)))
+            return [(groups[0][0].start, groups[-1][-1].end, whole)] if whole else []
+        return sorted(highlights, key=itemgetter(0))
 
     def _in_part(self, part: Part) -> list[Highlight]:
         if part.unspaced:
@@ -113,10 +113,6 @@ class Highlighter:
                 highlights.append((part.start + at, part.start + at + len(word), query_term))
             at += len(word) or 1
         return highlights
-
-
-def _start(highlight: Highlight) -> int:
-    return highlight[0]
 
 
 def _without_lone_stop_words(highlights: list[Highlight]) -> list[Highlight]:

@@ -3,23 +3,37 @@
 from __future__ import annotations
 
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from searchkit.core import blocks as kinds
 from searchkit.core.blocks import OPENS_SECTION
+from searchkit.core.hits import Hits
 from searchkit.index.passages import LABELS, Passage
 from searchkit.search.excerpt.highlights import Highlighter
 from searchkit.search.query.terms import QueryTerm, QueryTerms
 from searchkit.search.reading import Reading
 from searchkit.text import names
+from searchkit.text.languages import is_english, related_stems
 
-_WORTH = {kinds.LINK: 0.4, kinds.CODE: 0.8}
+if TYPE_CHECKING:
+    from searchkit.search.score.meaning import Meaning
+
+Held = dict[int, set[QueryTerm]]  # by block
+
+_weight_of = attrgetter("weight")
+_KIND_WORTH = {kinds.LINK: 0.4, kinds.CODE: 0.8}
 _NAMING = LABELS + kinds.ROW + kinds.CODE
 LEAST_SHARE = 0.8  # of what the best passage holds, for another to be read
 IN_ORDER = 0.5
 QUOTED = 4
 
-Held = dict[int, set[QueryTerm]]  # by block
-_weight_of = attrgetter("weight")
+
+# For a choice by aspect:
+CANDIDATES = 3
+TITLE_WORTH = 0.15  # of a word that the title holds
+PLACE_WORTH = (0.3, 1.0, 2.0)  # of a word in a link, in text and in a label
+IN_HEADING = 8.0
+WORDS_AGAINST_MEANING = 0.01
 
 
 def _weight(query_terms: set[QueryTerm]) -> float:
@@ -54,10 +68,9 @@ class BlockFinder:
                 return number, next(iter(held))
             gains = dict.fromkeys(held, 0.0)
             for positions, worth in runs:
-                for block in (
-                    reading.blocks_at(number, positions) & held.keys() if positions else ()
-                ):
-                    gains[block] += worth
+                if positions:
+                    for block in reading.blocks_at(number, positions) & held.keys():
+                        gains[block] += worth
             score, block = self._best_of(reading.passage(number), held, gains)
             score += self._surroundings(reading, number, held) if len(candidates) > 1 else 1
             if score > most + 1e-6:
@@ -69,7 +82,7 @@ class BlockFinder:
         passage = reading.passage(number)
         if passage.offsets is None:  # its hits may lie in quotes that were taken out
             marked = enumerate(map(self.highlighter.unsifted, passage.blocks))
-            found = [(block, {term[2] for term in matches}) for block, matches in marked]
+            found = [(block, {match[2] for match in matches}) for block, matches in marked]
         else:
             found = [(block, terms) for block, (_, terms) in reading.placed(number).items()]
         return {block: held for block, matches in found if (held := matches & self.content_terms)}
@@ -78,7 +91,7 @@ class BlockFinder:
         best, most = 0, 0.0
         for block, query_terms in held.items():
             kind = passage.kinds[block]
-            score = (_weight(query_terms) + gains[block]) * _WORTH.get(kind, 1)
+            score = (_weight(query_terms) + gains[block]) * _KIND_WORTH.get(kind, 1)
             if kind in _NAMING:
                 score += self._naming(passage, block, query_terms >= self.typed)
             if score > most + 1e-9:
@@ -101,14 +114,107 @@ class BlockFinder:
         kind, text = passage.kinds[block], passage.blocks[block]
         if kind == kinds.CODE:
             return 0.5 if has_all and self.query in names.names_in_code(text) else 0
-        named = []
-        if has_all:
-            named = (names.names_in_heading if kind in kinds.HEADINGS else names.names_in_term)(
-                text
-            )
+        names_in = names.names_in_heading if kind in kinds.HEADINGS else names.names_in_term
+        named = names_in(text) if has_all else []
         if block == 0 and passage.start == OPENS_SECTION and passage.anchor:
             named += names.qualified_names(passage.anchor)
         if self.query in named:
             return 3
         keys = (names.name_key(self.analyser.terms_in(name), self.stop_terms) for name in named)
         return 2 if self.name_key and self.name_key in keys else 0
+
+
+class AspectFinder:
+    """Chooses a section by what a query asks of a page's subject: `treated` in "how is it treated".
+
+    The words that the page's title holds found the page, and stand all over it. The others choose.
+    """
+
+    def __init__(self, blocks: BlockFinder, meaning: Meaning | None) -> None:
+        self.blocks, self.meaning = blocks, meaning
+        self.analyser = blocks.analyser
+        self._related: dict[QueryTerm, QueryTerm] = {}
+        self._wanted = dict(blocks.wanted)
+        for term in blocks.typed if is_english(self.analyser.language) else ():
+            stems = term.terms.get(self.analyser.language, [])
+            related = related_stems(stems[0]) if len(stems) == 1 else []
+            self._related[term] = QueryTerm({self.analyser.language: related})
+            self._wanted = dict.fromkeys(related, term) | self._wanted
+
+    def terms_in(self, text: str) -> set[QueryTerm]:
+        return set(filter(None, map(self._wanted.get, self.analyser.held_by(text))))
+
+    def best_block(self, reading: Reading) -> tuple[int, int] | None:
+        """Return a passage and a block of it; None if all the query's words should choose."""
+        titled = self.terms_in(reading.document.title)
+        is_partly_titled = bool(titled) and not self.blocks.typed <= titled
+        if not (is_partly_titled or self.meaning) or reading.is_named():
+            return None
+        closeness = self._closeness(reading, titled)
+        if not (is_partly_titled or closeness):
+            return None
+        terms = reading.reader.terms
+        weights = [
+            weight * (TITLE_WORTH if term in titled else 1)
+            for term, weight in zip(terms, reading.reader.weights, strict=True)
+        ]
+        found = self._hits(reading, titled).best_passages(
+            weights, reading.starts, PLACE_WORTH, {}, CANDIDATES
+        )
+        total = sum(weights) or 1
+        scores = {number: score / total for number, score in found if score >= found[0][1] / 2}
+        closest = sorted(range(len(closeness)), key=closeness.__getitem__)[-CANDIDATES:]
+        headed = set()
+        for number in sorted({*scores, *closest}):
+            if asked := self.terms_in(reading.passage(number).title) - titled:
+                headed.add(number)
+                weight = sum(term.weight for term in asked) / total
+                scores[number] = scores.get(number, 0) + IN_HEADING * weight
+        if closeness:
+            scores = {
+                number: WORDS_AGAINST_MEANING * scores.get(number, 0)
+                + closeness[min(number, len(closeness) - 1)]
+                for number in {*scores, *closest}
+            }
+        best = max(sorted(scores), key=lambda number: round(scores[number], 6), default=None)
+        return None if best is None else self._start_in(reading, best, titled, best in headed)
+
+    def _closeness(self, reading: Reading, titled: set[QueryTerm]) -> list[float]:
+        if not self.meaning:
+            return []
+        in_title = set(self.analyser.terms_in(reading.document.title))
+        words = self.blocks.query.split()
+        rest = [
+            word for word in words if not (titled and set(self.analyser.terms_in(word)) <= in_title)
+        ]
+        return self.meaning.of_sections(reading.document, " ".join(rest)) if rest else []
+
+    def _hits(self, reading: Reading, titled: set[QueryTerm]) -> Hits:
+        reader, by_term = reading.reader, []
+        for term in reader.terms:
+            hits = reader.hits_of(term, reading.number)
+            if term in self._related and term not in titled:
+                hits = hits + reader.hits_of(self._related[term], reading.number)
+            by_term.append(hits)
+        return Hits(by_term)
+
+    def _start_in(
+        self, reading: Reading, number: int, titled: set[QueryTerm], is_headed: bool
+    ) -> tuple[int, int] | None:
+        """A section that was chosen for its heading is shown from its start."""
+        worths = {
+            block: sum(term.weight * (TITLE_WORTH if term in titled else 1) for term in terms)
+            for block, terms in self.blocks.held(reading, number).items()
+            if terms - titled
+        }
+        if worths and not is_headed:
+            return number, max(worths, key=worths.__getitem__)
+        if not (is_headed or self.meaning):
+            return None
+        passage = reading.passage(number)
+        while number and passage.title and passage.start != OPENS_SECTION:
+            earlier = reading.passage(number - 1)
+            if earlier.anchor != passage.anchor:
+                break
+            number, passage = number - 1, earlier
+        return number, 0

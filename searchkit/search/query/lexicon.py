@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import re
+from collections.abc import Callable, Collection, Iterator
 
 from searchkit.config.searchd import SearchConfig
 from searchkit.index import schema
@@ -21,6 +22,10 @@ STOP_LANGUAGE_SHARE = 0.2
 MOST_EXPANSIONS = 40
 MOST_PREFIXED = 5_000
 ENDING = 12  # no stemmer cuts off so many letters
+
+LONGEST_DIVIDED = 80  # each letter may cost a look-up
+_KATAKANA, _HIRAGANA = "[\u30a1-\u30ff]", "[\u3041-\u309f]"
+_PARTICLE = "(?<=.)(?:에서|으로|에게|부터|까지|[은는이가을를의에와과도로])$"
 
 
 class Lexicon:
@@ -57,6 +62,9 @@ class Lexicon:
             self.index.select(Holding(self.runs(words, False), words.fields or schema.DEFAULT))
         )
 
+    def has_phrase(self, text: str) -> bool:
+        return self.is_held(Words(text, phrase=True))
+
     def unchecked_terms(self, words: Collection[str]) -> set[str]:
         """Return the words that some page holds in some form. It may be a hidden one."""
         groups = [
@@ -78,10 +86,8 @@ class Lexicon:
 
     def words_in(self, unspaced: str) -> list[str]:
         """Return the words of a run in a script without spaces."""
-        from searchkit.search.query.unspaced import words_in
-
         if (run := analysis.fold(unspaced)) not in self._divided:
-            self._divided[run] = words_in(run, lambda text: self.is_held(Words(text, phrase=True)))
+            self._divided[run] = _unspaced_words(run, self.has_phrase)
         return self._divided[run]
 
     def terms_of(self, words: Collection[str]) -> dict[str, list[str]]:
@@ -175,3 +181,47 @@ def _runs(analyser: Analyser, groups: list[list[Part]]) -> list[list[str]]:
     if len(groups) == 1:
         runs += analyser.respellings(groups[0])
     return [run for run in runs if run]
+
+
+def _unspaced_words(run: str, is_held: Callable[[str], bool]) -> list[str]:
+    """Divide a folded run into words, by what the site holds. A page with any of them matches."""
+    if len(run) > LONGEST_DIVIDED:
+        return [run[at : at + 3] for at in range(0, len(run) - 2, 2)]
+    if len(run) < 3:
+        return [run]
+    if "가" <= run[0] <= "힣":
+        bare = re.sub(_PARTICLE, "", run)
+        words = _divided(run, is_held)
+        return [bare, *words] if len(bare) > 1 and bare != run else words
+    # In Japanese a word ends where the script changes, and hiragana are mostly grammar.
+    pieces = re.findall(f"{_KATAKANA}+|{_HIRAGANA}+|[^\u3041-\u30ff]+", run)
+    distinctive = [piece for piece in pieces if not re.match(_HIRAGANA, piece)]
+    longer = [piece for piece in distinctive if len(piece) > 1]
+    if longer or is_held(run):
+        distinctive = longer
+    return [word for piece in distinctive or [run] for word in _divided(piece, is_held)]
+
+
+def _divided(piece: str, is_held: Callable[[str], bool]) -> list[str]:
+    # These letters are sounds, of which a word has more than of ideographs.
+    is_phonetic = not ("\u3400" <= piece[0] <= "\ud7a3")
+    shortest = 3 if is_phonetic else 2
+    if len(piece) < 2 * shortest or (len(piece) <= 4 * shortest - 3 and is_held(piece)):
+        return [piece]
+    words = list(_longest_held(piece, shortest, 5 * shortest - 6, is_held))
+    if re.match(_KATAKANA, piece) and ("".join(words) != piece or is_held(piece)):
+        return [piece]
+    return words or [piece]
+
+
+def _longest_held(
+    text: str, shortest: int, longest: int, is_held: Callable[[str], bool]
+) -> Iterator[str]:
+    start = 0
+    while start + shortest <= len(text):
+        end = start + shortest - 1
+        while end < min(len(text), start + longest) and is_held(text[start : end + 1]):
+            end += 1
+        if end - start >= shortest:
+            yield text[start:end]
+        start = end if end - start >= shortest else start + 1

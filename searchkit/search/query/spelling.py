@@ -51,9 +51,7 @@ def slips_in(lexicon: Lexicon, synonyms: Synonyms, text: str, query: Clause) -> 
         if analysis.is_code(code := analysis.joined(words.text)) and not words.phrase:
             slips += _code_slips(lexicon, words, code)
         if not (slips and slips[-1].words is words):
-            groups = (
-                compound for compound in analysis.compounds(words.text) if not compound[0].unspaced
-            )
+            groups = (group for group in analysis.compounds(words.text) if not group[0].unspaced)
             spans += [(words, group[0].start, group[-1].end) for group in groups]
     typed = {span: analysis.fold(span[0].text[span[1] : span[2]]) for span in spans}
     known = lexicon.index.word_counts(typed.values())

@@ -150,14 +150,12 @@ class QueryTerms:
             second.stop |= (
                 first.typed == "how" and second.typed in _AFTER_HOW and not second.in_phrase
             )
-        for typed_word, count in (
-            typed.items() if len(self._of_words) >= LEAST_WORDS_OF_A_QUESTION else ()
-        ):
-            typed_word.stop |= typed_word.typed in self.lexicon.filler and not typed_word.in_phrase
-            if len(self._of_words) >= LEAST_WORDS_OF_A_LETTER and not typed_word.stop:
-                typed_word.weight *= count**0.5 * (
-                    SUBJECT_WEIGHT if "title" in typed_word.lists else 1
-                )
+        if len(self._of_words) < LEAST_WORDS_OF_A_QUESTION:
+            return
+        for term, count in typed.items():
+            term.stop |= term.typed in self.lexicon.filler and not term.in_phrase
+            if len(self._of_words) >= LEAST_WORDS_OF_A_LETTER and not term.stop:
+                term.weight *= count**0.5 * (SUBJECT_WEIGHT if "title" in term.lists else 1)
 
     def _query_term(self, terms: dict[str, list[str]], typed: str = "") -> QueryTerm:
         key = repr(terms)
@@ -232,9 +230,9 @@ class QueryTerms:
         others = {language: analyser.respellings(group) for language, analyser in analysers.items()}
         for at in range(max(map(len, others.values()))):
             run = {
-                language: analyser[at]
-                for language, analyser in others.items()
-                if at < len(analyser)
+                language: spellings[at]
+                for language, spellings in others.items()
+                if at < len(spellings)
             }
             self.loose.update(self._add_stand_in(run, named, RESPELLING_WEIGHT))
         if sign := analysis.sign_of(word, group):
@@ -272,7 +270,7 @@ class QueryTerms:
         for length in range(1, min(len(content_terms), MOST_TERMS, 4)):
             for start in range(len(content_terms) - length + 1):
                 run = content_terms[start : start + length]
-                names.append(self._name(run, sum(stem.weight for stem in set(run)) / total))
+                names.append(self._name(run, sum(term.weight for term in set(run)) / total))
         for place, word in enumerate(self._completions[:MOST_COMPLETED_NAMES]):
             completed = [*self.typed[:-1], QueryTerm(self.lexicon.terms_of([word]))]
             name = self._name(completed, 1 / (1 + RARER_COMPLETION * place))

@@ -7,7 +7,7 @@ from math import inf, log, sqrt
 
 from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Keyword, Matches
 from searchkit.index.documents import DocumentHeader
-from searchkit.index.scoring import TEXT, Formula
+from searchkit.index.interfaces import TEXT, Formula
 from searchkit.index.vectors import Vectors
 from searchkit.index.view import IndexView
 from searchkit.search.query.terms import QueryTerms

@@ -7,8 +7,7 @@ from math import prod
 
 from searchkit.index import schema
 from searchkit.index.conditions import Among, Matches
-from searchkit.index.interfaces import PostingList
-from searchkit.index.scoring import BUILT_IN, Formula
+from searchkit.index.interfaces import BUILT_IN, Formula, PostingList
 from searchkit.search.query.terms import QueryTerms
 from searchkit.text import editions
 

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from searchkit.index import schema
-from searchkit.index.scoring import BUILT_IN
+from searchkit.index.interfaces import BUILT_IN
 from searchkit.lazy import submodules_of
 from searchkit.search.query.terms import QueryTerms
 from searchkit.search.reading import Reading, Readings

@@ -40,7 +40,7 @@ export class Translations {
     return wanted === offered ? 0 : distances[starts.find((start) => Object.hasOwn(distances, start))]?.[offered];
   }
 
-  /** Gives those that suit the reader best, as text/language_matching.py does.
+  /** Gives those that suit the reader best, as text/languages.py does.
    * @type {(members: Member[]) => Member[]} */
   closest(members) {
     const rankOf = (/** @type {Member} */ [, tag]) =>

@@ -17,8 +17,6 @@ from searchkit.text.names import segments
 
 MOST_PASSAGES = 400  # of one page
 AT_ONCE = 256  # passages, which is all that a kill can cost
-
-
 _HEADINGS = "\0"
 
 

@@ -1,12 +1,22 @@
-"""Finds the pins for a query. They match it in any case, order and word ending."""
+"""Finds what the operator has set for a query: its pins, and a commercial (a sponsored result).
+
+A pin matches a query in any case, order and word ending.
+"""
 
 from __future__ import annotations
 
+from searchkit.config.searchd import SearchConfig
+from searchkit.errors import QueryError
 from searchkit.index.documents import DocumentHeader
+from searchkit.index.overlay import Overlay
 from searchkit.search import matching
 from searchkit.search.query.lexicon import Lexicon
+from searchkit.search.query.parser import parse
+from searchkit.search.query.tree import wanted_words
 from searchkit.search.results import Result
-from searchkit.text.analysis import Analyser, fold
+from searchkit.text.analysis import Analyser, fold, words_of
+
+MOST_WORDS = 4  # in a commercial's key
 
 
 def pin_key(query: str) -> str:
@@ -30,8 +40,8 @@ def _fits(lexicon: Lexicon, pinned: str, contains: bool, typed: str) -> bool:
     if not all(next(filter(str.isalnum, word), "") in typed for word in pinned.split()):
         return False
     pairs = (
-        (set(signed_terms(known, pinned)), set(signed_terms(known, typed)))
-        for known in lexicon.analysers.values()
+        (set(signed_terms(analyser, pinned)), set(signed_terms(analyser, typed)))
+        for analyser in lexicon.analysers.values()
     )
     return any(held and (held <= asked if contains else held == asked) for held, asked in pairs)
 
@@ -64,3 +74,25 @@ class Pinned:
             result.title, result.highlights["title"] = title, []
         if text:
             result.snippet, result.highlights["snippet"] = text, []
+
+
+def key_of(text: str) -> str:
+    """Return the key of a commercial's word: the text without case, accents or punctuation."""
+    return " ".join(word for piece in text.split() for word in words_of(piece))
+
+
+def draw_commercial(overlay: Overlay, config: SearchConfig, text: str, mode: str) -> str | None:
+    """Return the HTML of one matching commercial, drawn with odds in proportion to price."""
+    try:
+        wanted = wanted_words(parse(text, mode, config))
+    except QueryError:
+        return None
+    words = key_of(" ".join(term.text for term in wanted)).split()
+    spans = ((start, start + n) for start in range(len(words)) for n in range(1, MOST_WORDS + 1))
+    offers = overlay.commercials({" ".join(words[start:end]) for start, end in spans})
+    if not offers:
+        return None
+    from random import choices
+
+    prices = [price for _, price in offers]
+    return choices(offers, prices if any(prices) else None)[0][0]
