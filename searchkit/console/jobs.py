@@ -41,19 +41,9 @@ def start(folder: IndexFolder, arguments: list[str]) -> None:
         log.flush()
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(import_paths())}
         environment |= {"SEARCHKIT_DATA": folder.data, "SEARCHKIT_INDEX": folder.name}
-        command = [
-            "/bin/sh",
-            "-c",
-            _SCRIPT,
-            "sh",
-            sys.executable,
-            "-P",
-            "-m",
-            "searchkit",
-            *arguments,
-        ]
+        command = [sys.executable, "-P", "-m", "searchkit", *arguments]
         subprocess.run(
-            command,
+            ["/bin/sh", "-c", _SCRIPT, "sh", *command],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -41,7 +41,7 @@ class Kind(ABC):
         return bool(actual == seen)
 
     def outcome(self, index: Index, subject: Subject, state: Any) -> str:
-        """Return what an editor should know of a change's effect, beyond what `told` says."""
+        """Return what an editor should know of a change's effect, beyond what `describe` says."""
         return ""
 
     @abstractmethod
@@ -55,7 +55,7 @@ class Kind(ABC):
         """Return the command that does the same."""
 
     @abstractmethod
-    def told(self, edit: Edit) -> str:
+    def describe(self, edit: Edit) -> str:
         """Return the change in words."""
 
 
@@ -128,7 +128,7 @@ class Pins(Kind):
         options = [f"--{name}={value}" for name, value in values if value]
         return ["pin", *(["--contains"] if state[0] else []), *options, "--", *subject]
 
-    def told(self, edit: Edit) -> str:
+    def describe(self, edit: Edit) -> str:
         (query, url), state = edit.subject, edit.after
         place = f", in place {state[3]}" if state and state[3:] not in ([], [1]) else ""
         return f"{'Pinned' if state else 'Unpinned'} {url} for “{query}”{place}"
@@ -162,7 +162,7 @@ class Synonyms(Kind):
     def command(self, subject: Subject, state: Any) -> list[str]:
         return ["synonyms", "--", *subject] if state else ["synonyms", "--remove", "--", *subject]
 
-    def told(self, edit: Edit) -> str:
+    def describe(self, edit: Edit) -> str:
         return f"{'Added' if edit.after else 'Removed'} the synonyms {' = '.join(edit.subject)}"
 
 
@@ -181,7 +181,7 @@ class Bonuses(Kind):
     def command(self, subject: Subject, state: Any) -> list[str]:
         return ["change_bonus", "--", subject[0], str(state or 0)]
 
-    def told(self, edit: Edit) -> str:
+    def describe(self, edit: Edit) -> str:
         return f"Gave {edit.subject[0]} a bonus of {edit.after or 0}"
 
 
@@ -242,7 +242,7 @@ class Blocks(Kind):
         options = {None: ["--unblock"], True: ["--block"], PREFIX: ["--block", "--prefix"]}
         return ["remove", *options[state], "--", subject[0]]
 
-    def told(self, edit: Edit) -> str:
+    def describe(self, edit: Edit) -> str:
         url, *copies = edit.subject
         everything = "all under " if PREFIX in (edit.before, edit.after) else ""
         also = f", with its copies: {', '.join(copies)}" if copies else ""
@@ -284,7 +284,7 @@ class Commercials(Kind):
     def command(self, subject: Subject, state: Any) -> list[str]:
         return ["add_commercials" if state else "remove_commercials", "FILE"]
 
-    def told(self, edit: Edit) -> str:
+    def describe(self, edit: Edit) -> str:
         before, after = edit.before or [], edit.after or []
         new = [ad[0] for ad in after if ad not in before]
         changed = ", ".join(new or [ad[0] for ad in before if ad not in after])
@@ -324,7 +324,7 @@ class Verdicts(Kind):
     def command(self, subject: Subject, state: Any) -> list[str]:
         return ["proposals", f"--{(state or 'reopen').removesuffix('ed')}={subject[0]}"]
 
-    def told(self, edit: Edit) -> str:
+    def describe(self, edit: Edit) -> str:
         return f"{(edit.after or 'reopened').title()} the proposal {edit.subject[0]}"
 
 
@@ -340,7 +340,7 @@ class Dismissals(Kind):
     def command(self, subject: Subject, state: Any) -> list[str]:
         return ["mend", f"--{'dismiss' if state else 'recall'}={subject[0]}"]
 
-    def told(self, edit: Edit) -> str:
+    def describe(self, edit: Edit) -> str:
         return f"{'Dismissed' if edit.after else 'Recalled'} “{edit.subject[0]}”"
 
 

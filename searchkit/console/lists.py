@@ -115,27 +115,15 @@ def commercials(session: Session) -> list[Child]:
             "old": json.dumps(ad.html),
             "seen": json.dumps(seen),
         }
-        rows.append(
-            [
-                tag(
-                    "p", typed(ad.word), f", price {ad.price:.12g}, shown {ad.odds:.0%} of the time"
-                ),
-                quiet(tag("bdi", ad.owner), " ", tag("code", ad.html)),
-                actions(
-                    session.button("Delete", "commercial", [ad.word, ad.owner], seen, left, about)
-                ),
-                _changing(
-                    session.posting(
-                        "Save",
-                        adding,
-                        *_commercial_fields(ad),
-                        about=about,
-                        do="commercial",
-                        **subject,
-                    )
-                ),
-            ]
-        )
+        odds = f", price {ad.price:.12g}, shown {ad.odds:.0%} of the time"
+        lines = [
+            tag("p", typed(ad.word), odds),
+            quiet(tag("bdi", ad.owner), " ", tag("code", ad.html)),
+        ]
+        delete = session.button("Delete", "commercial", [ad.word, ad.owner], seen, left, about)
+        inputs = _commercial_fields(ad)
+        form = session.posting("Save", adding, *inputs, about=about, do="commercial", **subject)
+        rows.append([*lines, actions(delete), _changing(form)])
     inputs = [
         field("Word", "word", required=""),
         field("Owner", "owner"),
@@ -197,11 +185,11 @@ def blocks(session: Session) -> list[Child]:
 
 
 def edit_with_undo(session: Session, edit: Edit) -> list[Child]:
-    told = KINDS[edit.kind].told(edit)
+    description = KINDS[edit.kind].describe(edit)
     return [
-        tag("p", tag("bdi", told)),
+        tag("p", tag("bdi", description)),
         quiet(tag("bdi", edit.author), f", {moment(edit.time)}"),
-        actions(session.posting("Undo", [], about=told, do="undo", edit=str(edit.id))),
+        actions(session.posting("Undo", [], about=description, do="undo", edit=str(edit.id))),
     ]
 
 

@@ -117,13 +117,15 @@ def _carry_out(request: Request, index: Index) -> Response:
     with locks.publish_lock(folder_of(index)) if has_condition else nullcontext():
         if request.method == "POST":
             pushed = _push_records(request, index, io.BytesIO(request.body), url)
-            return json_response({"pages": list(map(_told, pushed))}, max(map(_status_of, pushed)))
+            return json_response(
+                {"pages": list(map(_as_json, pushed))}, max(map(_status_of, pushed))
+            )
         url = web_address(url or "")
         _check_conditions(request, index, url)
         if request.method == "DELETE":
             return json_response(asdict(index.remove(url)))
         page = _put(request, index, url)
-        return json_response(_told(page), _status_of(page))
+        return json_response(_as_json(page), _status_of(page))
 
 
 def _put(request: Request, index: Index, url: str) -> Pushed:
@@ -153,10 +155,10 @@ def _record_in(body: bytes) -> dict[str, object]:
         raise UsageError("the body is no JSON object", "send one, or POST several") from None
 
 
-def _told(page: Pushed) -> dict[str, object]:
+def _as_json(page: Pushed) -> dict[str, object]:
     closed = page.closed and str(page.closed)
-    told = {"url": page.url, "indexed": page.indexed, "reason": page.reason, "why": page.why}
-    return told | {"closed": closed, "withheld": page.withheld, "unread": page.unread}
+    outcome = {"url": page.url, "indexed": page.indexed, "reason": page.reason, "why": page.why}
+    return outcome | {"closed": closed, "withheld": page.withheld, "unread": page.unread}
 
 
 def _status_of(page: Pushed) -> int:
