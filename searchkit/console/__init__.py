@@ -2,7 +2,7 @@
 
 Read `routing.py` first. `changes.py` has all that can be changed, each through a method of `Index`.
 `reviewing.py` and `lists.py` draw the pages, from the parts in `markup.py`.
-`pages_api.py` and `metrics.py` serve programs that have an editor's login.
+`pages_api.py` serves programs that have an editor's login.
 """
 
 from __future__ import annotations

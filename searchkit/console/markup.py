@@ -1,9 +1,12 @@
-"""Gives the console's pages their parts. They are trees, so all that is put in stays text."""
+"""Gives the console's pages their parts, and puts the answer to a change where it was made.
+
+The pages are trees, so all that is put in stays text.
+"""
 
 import json
 import re
 import shlex
-from typing import Any
+from typing import Any, cast
 from urllib.parse import unquote, urlencode
 
 from lxml import etree
@@ -14,6 +17,8 @@ from searchkit.console.kinds import KINDS, Fields, Subject
 
 Element = etree._Element
 Child = Element | str | None
+PLACE = "at"
+_PLACES = "./ul[@class='sk-items']/li | ./details/ul/li | ./form"
 
 
 def clean(text: str) -> str:
@@ -131,8 +136,8 @@ class Session:
         self, label: str, kind: str, subject: Subject, seen: Any, state: Any, about: str = ""
     ) -> Element:
         """Return a button that gives a subject another state."""
-        told = {"subject": subject, "seen": seen, "state": state}
-        hidden = {name: json.dumps(value) for name, value in told.items()}
+        change = {"subject": subject, "seen": seen, "state": state}
+        hidden = {name: json.dumps(value) for name, value in change.items()}
         command = KINDS[kind].command(subject, state)
         about = about or ", ".join(map(unquote, subject))
         return self.posting(label, command, about=about, do=kind, **hidden)
@@ -140,3 +145,55 @@ class Session:
 
 def _hidden(fields: Fields) -> list[Element]:
     return [tag("input", type="hidden", name=name, value=value) for name, value in fields.items()]
+
+
+def _select(tree: Element, path: str) -> list[Element]:
+    return cast(list[Element], tree.xpath(path))
+
+
+def number_forms(tree: Element) -> None:
+    """Let each form tell in which row of the page it stands."""
+    for number, place in enumerate(_select(tree, _PLACES)):
+        _set_place(place, str(number))
+
+
+def _set_place(around: Element, number: str) -> None:
+    for form in _select(around, "descendant-or-self::form[@method='post']"):
+        form.insert(0, tag("input", type="hidden", name=PLACE, value=number))
+
+
+def add_notice(tree: Element, notice: Element, fields: Fields) -> None:
+    """Put a notice, with the focus, before the row that was changed or that has taken its place."""
+    notice.attrib.update({"tabindex": "-1", "autofocus": ""})
+    places = dict(enumerate(_select(tree, _PLACES)))
+    number = fields.get(PLACE, "")[:6]
+    if not (places and number.isdecimal()):
+        _select(tree, "./h1")[0].addnext(notice)
+        return
+    _set_place(notice, number)
+    place = places.get(int(number), places[len(places) - 1])
+    place.addprevious(tag("li", notice) if place.tag == "li" else notice)
+    _unfold(place)
+
+
+def refill(tree: Element, sent: Fields) -> None:
+    """Put what was typed back into the form that was refused."""
+    for form in tree.iter("form"):
+        inputs = {str(box.get("name")): box for box in form.iter("input")}
+        hidden = {
+            name: box.get("value") for name, box in inputs.items() if box.get("type") == "hidden"
+        }
+        is_same = hidden.get("do") == sent.get("do") and all(
+            sent.get(name, value) == value
+            for name, value in hidden.items()
+            if name not in ("seen", PLACE)
+        )
+        for name in (inputs.keys() - hidden.keys()) & sent.keys() if is_same else ():
+            is_switch = inputs[name].get("type") == "checkbox"
+            inputs[name].set("checked" if is_switch else "value", clean(sent[name]))
+            _unfold(form)
+
+
+def _unfold(inner: Element) -> None:
+    for folded in inner.iterancestors("details"):
+        folded.set("open", "")

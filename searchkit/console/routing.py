@@ -9,16 +9,24 @@ from lxml import etree
 
 from searchkit import Index
 from searchkit.config.searchd import read_search_config
-from searchkit.console import changes, jobs, lists, pages_api, placing, reviewing
+from searchkit.console import changes, jobs, lists, pages_api, reviewing
 from searchkit.console.kinds import KINDS, folder_of, titles_of
-from searchkit.console.markup import Child, Element, Session, quiet, tag
-from searchkit.console.metrics import metrics
+from searchkit.console.markup import (
+    PLACE,
+    Child,
+    Element,
+    Session,
+    add_notice,
+    number_forms,
+    quiet,
+    refill,
+    tag,
+)
 from searchkit.errors import Busy, Error, NotFound, RequestError, UsageError
-from searchkit.web.access import Visitor
-from searchkit.web.exchange import Response, fields_of, redirect
-from searchkit.web.render.page import Page
-from searchkit.web.report_access import visible_indexes
-from searchkit.web.searchd.counting import Counts
+from searchkit.web.access import Visitor, visible_indexes
+from searchkit.web.exchange import Response, fields_of, no_such_page, redirect
+from searchkit.web.metrics import Counts, metrics
+from searchkit.web.rendering import Page
 from searchkit.web.visit import Visit
 
 TABS: dict[str, tuple[str, Callable[[Session], list[Child]]]] = {
@@ -34,7 +42,7 @@ TABS: dict[str, tuple[str, Callable[[Session], list[Child]]]] = {
     "changes": ("Changes", lists.changes),
 }
 REFRESH_SECONDS = 3
-_TOLD = {
+_NOTICES = {
     "nothing": "It was so already.",
     "fetched": "The page was fetched again.",
     "gone": "The page was fetched again, and has left the search. Reports can tell why.",
@@ -53,10 +61,9 @@ class Console:
         self._secret = secrets.token_bytes(32) if is_writable else b""
 
     def __call__(self, visit: Visit) -> Response:
-        folders = visible_indexes(visit, needs_naming=True)
-        if visit.view == "pages" and folders[0].name != visit.request.fields.get(
-            "index", visit.folder.name
-        ):
+        folders = visible_indexes(visit.request, visit.folder, needs_naming=True)
+        wanted = visit.request.fields.get("index", visit.folder.name)
+        if visit.view == "pages" and folders[0].name != wanted:
             raise RequestError("This index is not open to you.", code="forbidden", status=403)
         request, visit.folder = visit.request, folders[0]
         visit.config = read_search_config(visit.folder)
@@ -66,10 +73,10 @@ class Console:
             if visit.view == "pages":
                 return pages_api.write(request, index, is_writable=bool(self._secret))
             if visit.view == "metrics":
-                return metrics(index, self._counts)
+                return metrics(index.status(quick=True), self._counts)
             session = Session(index, request.fields, signed.hexdigest() if self._secret else "")
             if session.tab not in TABS:
-                raise RequestError("There is no such page.", code="not_found", status=404)
+                raise no_such_page()
             trouble = None
             if request.method == "POST":
                 _check_sender(visit, session.token)
@@ -91,7 +98,7 @@ def _check_sender(visit: Visit, token: str) -> None:
 def _carry_out(session: Session, editor: str) -> str:
     """Make a posted change, and return the address of the page to show next."""
     index, fields, name = session.index, session.fields, session.fields.get("do", "")
-    place = {placing.PLACE: fields.get(placing.PLACE, "")}
+    place = {PLACE: fields.get(PLACE, "")}
     if name == "crawl":
         jobs.start(folder_of(index), ["crawl"])
         return session.link("overview", watch="on")
@@ -117,15 +124,15 @@ def _notice(session: Session, trouble: Error | None) -> Element | None:
         return tag("p", f"That did not work: {trouble}", class_="sk-notice sk-error", role="alert")
     if not (done := session.token and session.fields.get("done")):
         return None
-    if done in _TOLD:
-        return tag("p", _TOLD[done], class_="sk-notice", role="status")
+    if done in _NOTICES:
+        return tag("p", _NOTICES[done], class_="sk-notice", role="status")
     for edit in (edit for edit in session.index.edits() if str(edit.id) == done):
         if not changes.is_in_force(session.index, edit):  # as after an undo and the browser's Back
             return None
-        told, *others = lists.edit_with_undo(session, edit)
+        description, *others = lists.edit_with_undo(session, edit)
         outcome = KINDS[edit.kind].outcome(session.index, edit.subject, edit.after)
         remark = tag("p", tag("bdi", outcome)) if outcome else None
-        return tag("div", told, remark, *others, class_="sk-notice", role="status")
+        return tag("div", description, remark, *others, class_="sk-notice", role="status")
     return None
 
 
@@ -160,11 +167,11 @@ def _page(
         class_="sk-console",
         lang="en",
     )
-    placing.number_forms(tree)
+    number_forms(tree)
     if trouble:
-        placing.refill(tree, session.fields)
+        refill(tree, session.fields)
     if (notice := _notice(session, trouble)) is not None:
-        placing.add_notice(tree, notice, session.fields)
+        add_notice(tree, notice, session.fields)
     page = Page(visit, plain=True)  # the site's own scripts have no business here
     page.parts.append(etree.tostring(tree, encoding="unicode", method="html"))
     status = 409 if isinstance(trouble, Busy) else 400 if trouble else 200

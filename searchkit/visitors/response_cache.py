@@ -1,4 +1,7 @@
-"""Caches answers in files. A key hashes to one slot, so the cache cannot outgrow its slots."""
+"""Caches answers in files. A key hashes to one slot, so the cache cannot outgrow its slots.
+
+Reading and storing never fail: without a usable web folder the cache holds nothing.
+"""
 
 from __future__ import annotations
 
@@ -17,52 +20,39 @@ NAME = web_folder.CACHE
 LARGEST = 256 << 10
 
 
-class ResponseCache:
-    """An index's cache of answers. It never fails: without a usable web folder it holds nothing."""
+def _slot(folder: IndexFolder, slots: int, key: str) -> str:
+    return os.path.join(folder.web, NAME, f"{crc32(key.encode()) % slots}.json")
 
-    def __init__(self, folder: IndexFolder, slots: int) -> None:
-        self.folder = folder
-        self.slots = slots
 
-    def _slot(self, key: str) -> str:
-        return os.path.join(self.folder.web, NAME, f"{crc32(key.encode()) % self.slots}.json")
+def get(folder: IndexFolder, slots: int, key: str) -> Any:
+    """Return the value stored for a key, or None."""
+    try:
+        with open(_slot(folder, slots, key), "rb", opener=web_folder.open_shared) as file:
+            stored_key, value = json.loads(file.read(LARGEST))
+    except (OSError, ValueError, TypeError):
+        return None
+    return value if stored_key == key else None
 
-    def get(self, key: str) -> Any:
-        """Return the value stored for a key, or None."""
-        if not self.slots:
-            return None
+
+def put(folder: IndexFolder, slots: int, key: str, value: object) -> None:
+    if len(text := json.dumps([key, value]).encode()) > LARGEST:
+        return
+    with suppress(OSError):
+        draft = os.path.join(web_folder.part(folder, NAME), f"{os.getpid()}-{get_ident()}.tmp")
         try:
-            with open(self._slot(key), "rb", opener=web_folder.open_shared) as file:
-                stored_key, value = json.loads(file.read(LARGEST))
-        except (OSError, ValueError, TypeError):
-            return None
-        return value if stored_key == key else None
-
-    def put(self, key: str, value: object) -> None:
-        if not self.slots or len(text := json.dumps([key, value]).encode()) > LARGEST:
-            return
-        try:
-            draft = os.path.join(
-                web_folder.part(self.folder, NAME), f"{os.getpid()}-{get_ident()}.tmp"
-            )
-            try:
-                with open(draft, "wb", opener=web_folder.open_shared) as file:
-                    file.write(text)
-                os.replace(draft, self._slot(key))
-            finally:
-                web_folder.discard(draft)
-        except OSError:
-            pass
+            with open(draft, "wb", opener=web_folder.open_shared) as file:
+                file.write(text)
+            os.replace(draft, _slot(folder, slots, key))
+        finally:
+            web_folder.discard(draft)
 
 
 def trim(folder: IndexFolder, keep: int) -> int:
     """Delete all but the newest `keep` files, and return how many were deleted."""
     dated = []
     for entry in web_folder.files_in(folder, NAME):
-        try:
+        with suppress(FileNotFoundError):
             dated.append((entry.stat().st_mtime_ns, entry.path))
-        except FileNotFoundError:
-            continue
     return sum(web_folder.discard(path) for _, path in sorted(dated, reverse=True)[keep:])
 
 

@@ -1,10 +1,10 @@
-"""Works out who a visitor is, and whether searchd.cnf lets them in."""
+"""Works out who a visitor is, and which searches and reports searchd.cnf opens to them."""
 
 from __future__ import annotations
 
-from searchkit.config.searchd import SearchConfig
-from searchkit.errors import RequestError
-from searchkit.layout import IndexFolder
+from searchkit.config.searchd import SearchConfig, read_search_config
+from searchkit.errors import ConfigError, Error, RequestError
+from searchkit.layout import IndexFolder, all_indexes
 from searchkit.web.exchange import Request
 
 UNIX_PEER = "unix"
@@ -34,12 +34,10 @@ def is_among(address: str, entries: list[str]) -> bool:
 def _addresses_of(name: str) -> list[str]:
     import socket
 
+    if name == UNIX_PEER:
+        return []
     try:
-        return (
-            []
-            if name == UNIX_PEER
-            else [str(found[4][0]) for found in socket.getaddrinfo(name, None)]
-        )
+        return [str(found[4][0]) for found in socket.getaddrinfo(name, None)]
     except (OSError, UnicodeError):
         return []
 
@@ -123,3 +121,51 @@ def login_needed(can_ask: bool) -> RequestError:
     """
     status = 401 if can_ask else 403
     return RequestError("This page needs a login.", code="login_needed", status=status)
+
+
+def visible_indexes(
+    request: Request, served: IndexFolder, needs_naming: bool = False
+) -> list[IndexFolder]:
+    """Return the indexes whose reports the visitor may see, the requested one first.
+
+    `served` is the front end's index. A refusal does not tell whether an index exists. With
+    `needs_naming`, only an AdminUser will do.
+    """
+    folders = {folder.name: folder for folder in (served, *all_indexes(served.data))}
+    verdicts = {name: _admits(request, folder, needs_naming) for name, folder in folders.items()}
+    visible = [name for name, admitted in verdicts.items() if admitted]
+    if not visible and verdicts[served.name] is None:
+        raise login_needed(can_ask=not request.under_cgi)
+    existing = [name for name in visible if folders[name].exists()] or visible
+    wanted = request.fields.get("index") or next(iter(existing), "")
+    if wanted not in visible:
+        raise RequestError("These reports are not open to you.", code="forbidden", status=403)
+    return [folders[name] for name in dict.fromkeys([wanted, *existing])]
+
+
+def _admits(request: Request, folder: IndexFolder, needs_naming: bool) -> bool | None:
+    """Return whether the visitor may see this index's reports; None if they have no login there."""
+    try:
+        config = read_search_config(folder)
+        visitor = Visitor(request, config)
+        visitor.check_address()
+        name = visitor.login_for(folder)
+    except (ConfigError, RequestError, PermissionError):
+        return False
+    if not name:
+        return None
+    if needs_naming or config.admin_users or visitor.user:
+        return name in config.admin_users
+    # A login from `admin_password` is enough, as long as no mere visitor has a use for one.
+    return not (config.require_user or _closes_pages(folder))
+
+
+def _closes_pages(folder: IndexFolder) -> bool:
+    from searchkit.config.access import read_access
+    from searchkit.search.searcher import Searcher
+
+    try:
+        with Searcher(folder) as searcher:
+            return searcher.for_user("").count < searcher.count or bool(read_access(folder).rules)
+    except Error:
+        return folder.exists()

@@ -1,24 +1,41 @@
-"""Defines the WSGI application, which routes each request to its view."""
+"""Defines the WSGI application, which routes each request to its view or on to searchd."""
 
 from __future__ import annotations
 
 from _thread import _local
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from searchkit import layout
 from searchkit.config.frontend import LANGUAGES, front_end_file, read_front_end
 from searchkit.config.searchd import read_search_config
 from searchkit.errors import IndexUnavailable, RequestError
 from searchkit.programs import CGI_PROGRAMS, PAGES, REPORTS
+from searchkit.web import assets
 from searchkit.web.access import FORWARDED
-from searchkit.web.exchange import STATUSES, Request, Response, fields_of, json_response, redirect
-from searchkit.web.render import assets
+from searchkit.web.exchange import (
+    STATUSES,
+    Request,
+    Response,
+    fields_of,
+    json_response,
+    no_such_page,
+    redirect,
+)
 from searchkit.web.visit import Visit
 
 VIEWS = ("search", "advanced", "help", "suggest", "instant", "addurl", "checkurl", "click")
 LARGEST_EDIT = 256 << 10
+_PASSED_ON = ("Accept-Language", "Cache-Control", "Cookie", "Origin", "User-Agent")
+_NOT_PASSED_BACK = (
+    "connection",
+    "content-length",
+    "date",
+    "keep-alive",
+    "server",
+    "transfer-encoding",
+)
 View = Callable[[Visit], Response]
 
 
@@ -66,9 +83,8 @@ def _respond(visit: Visit, console: View) -> Response:
     if request.program.endswith(".cgi/") or (
         request.under_cgi and request.environ.get("PATH_INFO") == "/"
     ):
-        query = quote(request.query_string, safe="%&=+", encoding="latin-1", errors="replace")
         program = quote(request.program.split("/")[-2 + request.under_cgi], errors="replace")
-        return redirect(f"../{program}?{query}".rstrip("?"), 301)
+        return redirect(f"../{program}?{request.quoted_query_string()}".rstrip("?"), 301)
     if "asset" in request.fields and request.program.endswith(".cgi"):
         return assets.serve(request)
     _find_front_end(visit)
@@ -87,13 +103,11 @@ def _respond(visit: Visit, console: View) -> Response:
         return report_page(visit)
     visit.visitor.check(visit.folder)
     if visit.front_end.searchd and request.under_cgi:
-        from searchkit.web.forwarding import forward
-
-        return forward(visit)
+        return _forward(visit)
     if visit.view == "search":
         visit.view = request.fields.get("view") or "search"
     if visit.view not in VIEWS:
-        raise _no_such_page()
+        raise no_such_page()
     visit.options.check()
     if request.fields.get("save") not in ("on", "off"):
         return _view(visit)
@@ -115,13 +129,14 @@ def _is_front_end(visit: Visit) -> bool:
 def _indexnow(visit: Visit) -> Response:
     """The key stands in for a login."""
     from searchkit.visitors.indexnow import LARGEST_POST
-    from searchkit.web.forwarding import forward
-    from searchkit.web.pages.indexnow import submission
 
     visit.visitor.check_address()
     visit.request.read_body(LARGEST_POST, "IndexNow")
-    is_forwarded = visit.front_end.searchd and visit.request.under_cgi
-    return forward(visit) if is_forwarded else submission(visit)
+    if visit.front_end.searchd and visit.request.under_cgi:
+        return _forward(visit)
+    from searchkit.web.pages import submissions
+
+    return submissions.changed_pages(visit)
 
 
 def _preflight(request: Request) -> Response:
@@ -135,8 +150,36 @@ def _preflight(request: Request) -> Response:
     return response
 
 
-def _no_such_page() -> RequestError:
-    return RequestError("There is no such page.", code="not_found", status=404)
+def _forward(visit: Visit) -> Response:
+    """Pass a CGI program's request on to the searchd that its front end names."""
+    from searchkit import searchd_client
+
+    request, front_end = visit.request, visit.front_end
+    headers = {name: request.header(name) for name in _PASSED_ON} | {
+        FORWARDED: urlencode(front_end.forwarded()),
+        "X-Forwarded-For": visit.visitor.address,
+        "X-Forwarded-User": visit.visitor.user,
+        "X-Forwarded-Groups": (
+            request.header("X-Forwarded-Groups") if visit.visitor.proxied else ""
+        ),
+        "X-Searchkit-Base": visit.absolute(""),
+    }
+    method = "GET" if request.method == "HEAD" else request.method
+    headers["X-Searchkit-Method"] = request.method
+    try:
+        line = f"{method} /{quote(request.program)}?{request.quoted_query_string()}"
+        status, replied, body = searchd_client.request(
+            front_end.searchd, line, headers, request.body
+        )
+    except OSError as error:
+        raise IndexUnavailable(
+            f"searchd at {front_end.searchd} does not answer ({error})", "start it"
+        ) from None
+    response = Response(body, "", status)
+    response.headers = {
+        name: value for name, value in replied.items() if name.lower() not in _NOT_PASSED_BACK
+    }
+    return response
 
 
 def _find_front_end(visit: Visit) -> None:
@@ -152,7 +195,7 @@ def _find_front_end(visit: Visit) -> None:
     if not known or name == request.program or (request.under_cgi and request.path):
         depth = request.environ.get("PATH_INFO", "").count("/") - (not request.under_cgi)
         visit.program = visit.asset_program = "../" * depth + "search.cgi"
-        raise _no_such_page()
+        raise no_such_page()
     visit.front_end = front_end = read_front_end(data, path or front_end_file(data, "search"))
     if front_end.index:
         visit.folder = layout.IndexFolder(data, front_end.index)
@@ -167,19 +210,16 @@ def _find_front_end(visit: Visit) -> None:
 
 def _view(visit: Visit) -> Response:
     """Each view is imported when it is needed: a request that is forwarded needs none."""
-    from searchkit.web.pages import forms
-    from searchkit.web.pages.results import results_page
+    from searchkit.web.pages import forms, results
 
     if visit.view in ("addurl", "checkurl"):
-        from searchkit.web.pages import proposing
+        from searchkit.web.pages import submissions
 
-        return proposing.addurl(visit) if visit.view == "addurl" else proposing.checkurl(visit)
+        return submissions.addurl(visit) if visit.view == "addurl" else submissions.checkurl(visit)
     if visit.view == "suggest":
         return _completions(visit)
     if visit.view == "click":
-        from searchkit.web.pages.clicks import click
-
-        return click(visit)
+        return results.click(visit)
     if visit.view == "instant":
         return _dialog_settings(visit)
     if visit.view != "search":
@@ -189,15 +229,12 @@ def _view(visit: Visit) -> Response:
 
         return cached_copy(visit)
     if visit.format == "html":
-        return results_page(visit) if visit.options.has_query else forms.home(visit)
-    if visit.format == "json":
-        return json_response(visit.answer())
+        return results.results_page(visit) if visit.options.has_query else forms.home(visit)
+    if visit.format not in ("atom", "opensearch"):
+        return results.as_data(visit, "search", visit.answer())
     from searchkit.web.pages import feeds
 
-    if visit.format == "opensearch":
-        return feeds.opensearch(visit)
-    found = visit.answer()
-    return feeds.atom(visit, found) if visit.format == "atom" else feeds.record("search", found)
+    return feeds.atom(visit, visit.answer()) if visit.format == "atom" else feeds.opensearch(visit)
 
 
 def _completions(visit: Visit) -> Response:
@@ -211,7 +248,7 @@ def _completions(visit: Visit) -> Response:
 
 def _dialog_settings(visit: Visit) -> Response:
     from searchkit.text.language_matching import closest
-    from searchkit.web.render.page import Page
+    from searchkit.web.rendering import Page
 
     if not visit.front_end.names_language:
         spoken = closest([*visit.options.languages(), *visit.options.accepted()], LANGUAGES)
@@ -233,12 +270,8 @@ def _dialog_settings(visit: Visit) -> Response:
 def _allow_origin(visit: Visit, response: Response) -> None:
     """Add the CORS header that AllowOrigin permits. HTML pages and reports never get one."""
     origin, allowed = visit.request.header("Origin"), visit.config.allow_origins
-    if (visit.format == "html" and visit.request.method != "OPTIONS") or visit.view in (
-        *REPORTS,
-        "console",
-        "pages",
-        "metrics",
-    ):
+    is_page = visit.format == "html" and visit.request.method != "OPTIONS"
+    if is_page or visit.view in (*REPORTS, "console", "pages", "metrics"):
         return
     if "*" in allowed:
         response.headers["Access-Control-Allow-Origin"] = "*"

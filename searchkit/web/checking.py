@@ -9,8 +9,8 @@ from searchkit.errors import ConfigError, Error, RequestError
 from searchkit.layout import IndexFolder
 from searchkit.search.matching import period_of
 from searchkit.search.options import page_too_large
-from searchkit.web.render.page import built_in_templates, includes_of, templates_of
-from searchkit.web.render.template_language import Templates
+from searchkit.web.rendering import built_in_templates, includes_of, templates_of
+from searchkit.web.template_language import Templates
 
 _ORIGIN = r"(?!http://.*:80$|https://.*:443$)[a-z+.-]+://(?:[a-z0-9_.-]+|\[[0-9a-f:]+\])(?::\d+)?"
 

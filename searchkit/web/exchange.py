@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from typing import Any
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, quote
 
 from searchkit.config.frontend import LIST_OPTIONS
 from searchkit.errors import RequestError
@@ -76,6 +76,10 @@ class Request:
     def header(self, name: str) -> str:
         return str(self.environ.get("HTTP_" + name.upper().replace("-", "_"), ""))
 
+    def quoted_query_string(self) -> str:
+        """Return the query string with its raw bytes escaped, so that it can be passed on."""
+        return quote(self.query_string, safe="%&=+", encoding="latin-1", errors="replace")
+
     def read_query_string(self) -> None:
         if len(self.query_string) > LONGEST_QUERY_STRING:
             raise RequestError("The address is too long.", code="limit", status=414)
@@ -139,3 +143,7 @@ def json_response(
     value: object, status: int = 200, media_type: str = "application/json"
 ) -> Response:
     return Response(json.dumps(value, ensure_ascii=False) + "\n", media_type, status)
+
+
+def no_such_page() -> RequestError:
+    return RequestError("There is no such page.", code="not_found", status=404)

@@ -143,8 +143,8 @@ class Options:
     def __init__(self, request: Request, defaults: dict[str, str], most_results: int) -> None:
         self._requested = _given(request.fields)
         self._most_results = most_results
-        self._own_defaults = _BUILT_IN | _valid(defaults)
-        self.defaults = self._own_defaults | _remembered(request, most_results)
+        self._site_defaults = _BUILT_IN | _valid(defaults)
+        self.defaults = self._site_defaults | _remembered(request, most_results)
         self.values = self.defaults | _valid(request.fields)
         # A form offers its own query to search within. Unless that has changed, it narrows nothing.
         earlier = [value for value in self.all("r") if self["in"] and value.strip() != self["q"]]
@@ -175,7 +175,7 @@ class Options:
         return f"{crc32(self['q'].encode(errors='replace')) >> 12:x}"
 
     def languages(self) -> list[str]:
-        """Return the reader's languages, the dearest first."""
+        """Return the reader's languages, the preferred one first."""
         return tags_in(self["pl"]) or self.accepted()
 
     def accepted(self) -> list[str]:
@@ -212,7 +212,7 @@ class Options:
         options.fields = tuple(field for key, field in _FIELDS.items() if self[key])
         for key, name in _FILTERS.items():
             if self[key]:
-                is_scope = key == "ln" or self[key] == self._own_defaults[key]
+                is_scope = key == "ln" or self[key] == self._site_defaults[key]
                 (options.scope if is_scope else options.required).append(Filter(name, self[key]))
         return options
 
@@ -244,9 +244,9 @@ class Options:
         value = urlencode({name: self[name] for name in PREFERENCES}) if remember else ""
         if not remember:
             self.values |= {
-                n: self._own_defaults[n] for n in PREFERENCES if n not in self._requested
+                n: self._site_defaults[n] for n in PREFERENCES if n not in self._requested
             }
-        self.defaults = self._own_defaults
+        self.defaults = self._site_defaults
         return (
             f"{COOKIE}={value}; Max-Age={365 * 86_400 if remember else 0}; SameSite=Lax; HttpOnly"
         )

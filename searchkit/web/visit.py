@@ -1,14 +1,20 @@
-"""Gathers what a view needs to answer one request."""
+"""Gathers what a view needs to answer one request, and searches through the cache and the log.
+
+A request that is forwarded to searchd searches nothing here, so those modules are imported late.
+"""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
+from zlib import crc32
 
+from searchkit import __version__
 from searchkit.config.frontend import FrontEnd
 from searchkit.config.searchd import SearchConfig
 from searchkit.layout import IndexFolder
 from searchkit.programs import CGI_PROGRAMS, MONITOR_AGENT
+from searchkit.search.options import SearchOptions
 from searchkit.web.access import Visitor
 from searchkit.web.exchange import Request
 from searchkit.web.options import Options
@@ -19,6 +25,7 @@ if TYPE_CHECKING:
 
 # Under this key of the environment a search leaves how it ended, for searchd to count.
 OUTCOME = "searchkit.outcome"
+_JSON_VIEWS = ("suggest", "instant", "indexnow", "health", "click", "pages", "metrics")
 
 
 class Visit:
@@ -49,12 +56,7 @@ class Visit:
 
     @property
     def format(self) -> str:
-        return (
-            "json"
-            if self.view
-            in ("suggest", "instant", "indexnow", "health", "click", "pages", "metrics")
-            else self.options["format"]
-        )
+        return "json" if self.view in _JSON_VIEWS else self.options["format"]
 
     def searcher(self) -> Searcher:
         """Return a Searcher of the pages that this visitor may read."""
@@ -69,8 +71,6 @@ class Visit:
 
     def answer(self, facets: tuple[str, ...] = ()) -> dict[str, Any]:
         """Search, and return the answer as JSON. `facets` are those to offer on a page."""
-        from searchkit.web.answers import answer
-
         is_monitor = self.request.header("User-Agent").startswith(MONITOR_AGENT)
         is_head = "HEAD" in (self.request.method, self.request.header("X-Searchkit-Method"))
         # A browser says so when a page is reloaded, and also when a form is posted.
@@ -85,7 +85,9 @@ class Visit:
             options.prefer_lang = self.options.languages()
         if facets:
             options.facets, options.open_facets = list(facets), True
-        found = answer(self.searcher(), options, not is_monitor, is_counted)
+        found = _cached_search(self.searcher(), options, refresh=is_monitor)
+        if is_counted and options.query and options.page == 1:
+            _log_query(self.searcher(), options, found)
         self.request.environ[OUTCOME] = "found" if found["total"] else "nothing"
         return found
 
@@ -115,3 +117,46 @@ class Visit:
             script.rpartition("/")[0] if request.under_cgi and not prefix else script.rstrip("/")
         )
         return f"{scheme}://{quote(host, safe=':[]')}{quote(folder, encoding='latin-1')}/{link}"
+
+
+def _cache_key(searcher: Searcher, options: SearchOptions) -> str:
+    """Return the cache key, which holds all that shapes an answer.
+
+    Pages are rendered anew from the answer, so no template is in it.
+    """
+    from searchkit.config.categories import read_categories
+
+    categories = [
+        (category.path, sorted(category.docsets)) for category in read_categories(searcher.folder)
+    ]
+    settings = repr((vars(searcher.config), categories)).encode()
+    checksum = f"{crc32(settings)}-{crc32(settings[::-1])}"
+    return ascii((__version__, searcher.stamp(), checksum, vars(options)))
+
+
+def _cached_search(searcher: Searcher, options: SearchOptions, refresh: bool) -> dict[str, Any]:
+    """Return the answer as JSON. With `refresh`, search even if the cache holds it."""
+    from searchkit.visitors import response_cache
+
+    folder, slots = searcher.folder, searcher.config.cache_files
+    if not slots:
+        return searcher.search(options).to_json()
+    key = _cache_key(searcher, options)
+    found: dict[str, Any] | None = None if refresh else response_cache.get(folder, slots, key)
+    if found is None:
+        found = searcher.search(options).to_json()
+        response_cache.put(folder, slots, key, found | {"commercial": None})
+    elif commercial := searcher.commercial(options):  # which is drawn for each visitor
+        found["commercial"] = {"html": commercial}
+    return found
+
+
+def _log_query(searcher: Searcher, options: SearchOptions, found: dict[str, Any]) -> None:
+    from searchkit.visitors import query_log
+
+    # A miss is a query that the site has no words for, and not one that a filter emptied.
+    matches = found["matches"] - found["by_meaning"]
+    remark = query_log.WEAK if found["lacks_words"] else ""
+    if not matches and searcher.finds_words(options):
+        matches, remark = 1, remark if found["total"] else query_log.FILTERED
+    query_log.note(searcher.folder, options.query, matches, searcher.config.query_log_days, remark)

@@ -9,8 +9,8 @@ from searchkit.layout import PACKAGE, IndexFolder
 from searchkit.search.options import MODES, RANKINGS, SearchOptions
 from searchkit.search.query import tree
 from searchkit.search.searcher import Searcher
-from searchkit.web.render.page import VARIABLES, built_in_templates
-from searchkit.web.render.template_language import Templates
+from searchkit.web.rendering import VARIABLES, built_in_templates
+from searchkit.web.template_language import Templates
 from tests.fuzz import core
 
 MARKUP = "<script>"

@@ -3,7 +3,7 @@
 import pytest
 
 from searchkit.errors import ConfigError
-from searchkit.web.render.template_language import Templates
+from searchkit.web.template_language import Templates
 
 
 @pytest.mark.parametrize(("text", "message"), [(b"include{\n", ":1: expected `Template NAME")])

@@ -9,8 +9,8 @@ import pytest
 from searchkit import logs, programs
 from searchkit.config import access, frontend, locwatch, pages, searchd, sets, spider, storage
 from searchkit.store import reasons
-from searchkit.web.render.page import CHOSEN, VARIABLES, built_in_templates
-from searchkit.web.render.template_language import Templates
+from searchkit.web.rendering import CHOSEN, VARIABLES, built_in_templates
+from searchkit.web.template_language import Templates
 from tests import generated
 from tests.support.kit import ROOT
 

@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urlencode
 import pytest
 
 from searchkit.config.frontend import LANGUAGES
-from searchkit.web.render.page import FOLDER, LOCALES, built_in_templates
+from searchkit.web.rendering import FOLDER, LOCALES, built_in_templates
 from tests.support.kit import BASE, program
 from tests.support.site import Reply, links, numbered, page
 

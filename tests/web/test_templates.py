@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 from searchkit.errors import ConfigError
-from searchkit.web.render.template_language import Html, Templates
+from searchkit.web.template_language import Html, Templates
 
 VALUES = {"q": '<a & "b">', "ps": "20", "gr": "on", "ul": "", "title": Html("<mark>x</mark>")}
 

@@ -9,12 +9,11 @@ import sys
 from argparse import Namespace
 
 from searchkit import Index
-from searchkit.admin.permissions import admit_server
 from searchkit.commands import console
 from searchkit.commands.options import Parser
 from searchkit.console.routing import Console
-from searchkit.web.searchd import service
-from searchkit.web.searchd.counting import Counts
+from searchkit.web import searchd
+from searchkit.web.metrics import Counts
 from searchkit.workers import default_count
 
 
@@ -36,24 +35,23 @@ def configure(parser: Parser) -> None:
 
 def run(index: Index, args: Namespace) -> int:
     if args.end:
-        console.say(args, f"Stopped {service.stop(args.folder)}.")
+        console.say(args, f"Stopped {searchd.stop(args.folder)}.")
         return 0
 
     def on_start(address: str) -> None:
         console.say(args, f"Serving index '{index.name}' at {address}")
         sys.stdout.flush()
 
-    settings = service.Settings(
+    settings = searchd.Settings(
         args.listen, args.detach, args.restart, args.user, args.allow_root, args.console
     )
     counts = Counts(default_count())
     editing = Console(args.console, counts)
-    service.serve(
+    searchd.serve(
         args.folder,
         settings,
         editing,
         counts,
-        admit_server,
         on_start,
         lambda text: console.warnings(args, [text]),
     )

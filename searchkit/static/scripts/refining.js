@@ -1,4 +1,4 @@
-/* Draws what narrows or orders the results, as web/pages/refining.py does: chips, facets and menus. */
+/* Draws what narrows or orders the results, as web/pages/forms.py does: chips, facets and menus. */
 
 import { asked, changed, chosenIn, filters, filtersWithout, linkTo } from "./asked.js";
 import { fieldLabel, languageName, number, render } from "./templates.js";

@@ -14,11 +14,11 @@ from searchkit.errors import RequestError
 from searchkit.logs import iso_time
 from searchkit.search.excerpt.highlights import Highlighter
 from searchkit.search.excerpt.presenting import Position
-from searchkit.web.exchange import Response, json_response
+from searchkit.web.exchange import Response
 from searchkit.web.pages import forms
-from searchkit.web.pages.results import MATCH, readable
-from searchkit.web.render.page import Page, direction_of, highlighted
-from searchkit.web.render.template_language import Html, escape
+from searchkit.web.pages.results import MATCH, as_data, readable
+from searchkit.web.rendering import Page, direction_of, highlighted
+from searchkit.web.template_language import Html, escape
 from searchkit.web.visit import Visit
 
 COLOURS = 6
@@ -47,14 +47,8 @@ def cached_copy(visit: Visit) -> Response:
         )
     block_kinds, blocks, anchors = record.blocks()
     if visit.format != "html":
-        return _as_data(
-            visit,
-            {
-                "url": record.address,
-                "title": record.title,
-                "text": "\n\n".join(filter(None, blocks)),
-            },
-        )
+        plain = "\n\n".join(filter(None, blocks))
+        return as_data(visit, "copy", {"url": record.address, "title": record.title, "text": plain})
 
     query_terms, position = searcher.locate(options.for_search(), record.id)
     labels = dict.fromkeys(
@@ -81,12 +75,6 @@ def cached_copy(visit: Visit) -> Response:
         text=text,
     )
     return page.response("title_cached", plain_title=record.title)
-
-
-def _as_data(visit: Visit, copy: dict[str, str]) -> Response:
-    from searchkit.web.pages import feeds
-
-    return json_response(copy) if visit.format == "json" else feeds.record("copy", copy)
 
 
 class _Table:
@@ -152,10 +140,8 @@ class _Copy:
                 attributes += f' id="{escape(anchor)}"'
             markup = f'<{tag}{attributes} dir="{direction_of(text)}">{texts[at]}</{tag}>'
             if place:
-                group, markup = (
-                    "td",
-                    table.to(*(place if isinstance(place, list) else [place])) + markup,
-                )
+                cell = table.to(*place) if isinstance(place, list) else table.to(place)
+                group, markup = "td", cell + markup
             elif table.column:
                 table = _Table()
             elements.append((group, markup))

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import time
 from traceback import format_exception
 
 from searchkit.errors import ConfigError, Error, IndexUnavailable, OlderFormat, RequestError
 from searchkit.logs import Log, line
 from searchkit.web.exchange import Response, json_response
-from searchkit.web.pages import forms, refining
-from searchkit.web.render.page import Page
+from searchkit.web.pages import forms
+from searchkit.web.rendering import Page
 from searchkit.web.visit import OUTCOME, Visit
 
 _HEADERS = {
@@ -61,7 +60,7 @@ def failure(visit: Visit, cause: Exception) -> Response:
         from searchkit.web.pages import feeds
 
         if visit.format == "atom":
-            response = feeds.atom_error(visit, code, message, status, time.time())
+            response = feeds.atom_error(visit, code, message, status)
         else:
             response = feeds.record("error", {"code": code, "message": message}, status)
     response.headers |= _HEADERS.get(status, {})
@@ -85,7 +84,7 @@ def _page(visit: Visit, error: RequestError) -> Response:
     )
     values = {"status": error.status, "code": error.code, "message": message}
     forms.carry(page, ["q"])
-    refining.offer_chips(page)
+    forms.offer_chips(page)
     if visit.view in ("addurl", "checkurl") and error.code == "bad_url":
         typed = visit.request.fields.get("url", "")
         page.add(visit.view, url=typed, Toutcome=page.render("url_refused", **values))

@@ -1,5 +1,6 @@
 """Renders results and errors as XML or Atom, and writes the OpenSearch description."""
 
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,7 +8,7 @@ from lxml import etree
 
 from searchkit.logs import iso_time
 from searchkit.web.exchange import Response
-from searchkit.web.render.page import Page
+from searchkit.web.rendering import Page
 from searchkit.web.visit import Visit
 
 ATOM = "http://www.w3.org/2005/Atom"
@@ -84,20 +85,11 @@ def atom(visit: Visit, found: Mapping[str, Any]) -> Response:
     published = visit.searcher().summary["published"]
     feed = _feed(visit, Page(visit).plain("title_results"), published)
     size, page = int(visit.options["ps"]), found["page"]
-    _add(
-        feed,
-        "link",
-        rel="alternate",
-        type="text/html",
-        href=visit.absolute(visit.link(format="html")),
-    )
+    as_html = visit.absolute(visit.link(format="html"))
+    _add(feed, "link", rel="alternate", type="text/html", href=as_html)
     if page * size < found["total"]:
-        _add(
-            feed,
-            "link",
-            rel="next",
-            href=visit.absolute(visit.link(format="atom", page=str(page + 1))),
-        )
+        following = visit.absolute(visit.link(format="atom", page=str(page + 1)))
+        _add(feed, "link", rel="next", href=following)
     counts = {
         "totalResults": found["total"],
         "startIndex": (page - 1) * size + 1,
@@ -115,8 +107,8 @@ def atom(visit: Visit, found: Mapping[str, Any]) -> Response:
     return _response(feed, "application/atom+xml")
 
 
-def atom_error(visit: Visit, code: str, message: str, status: int, now: float) -> Response:
-    feed = _feed(visit, message, now)
+def atom_error(visit: Visit, code: str, message: str, status: int) -> Response:
+    feed = _feed(visit, message, time.time())
     _add(feed, "category", term=code)
     return _response(feed, "application/atom+xml", status)
 

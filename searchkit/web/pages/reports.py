@@ -17,10 +17,10 @@ from searchkit.errors import RequestError
 from searchkit.logs import iso_time, printable
 from searchkit.reports import crawls, queries, spreadsheet
 from searchkit.store.reasons import REASONS
+from searchkit.web.access import visible_indexes
 from searchkit.web.exchange import Response, json_response
-from searchkit.web.render.page import Page
-from searchkit.web.render.template_language import Html
-from searchkit.web.report_access import visible_indexes
+from searchkit.web.rendering import Page
+from searchkit.web.template_language import Html
 from searchkit.web.visit import Visit
 
 MOST_LINKS = 1_000
@@ -30,7 +30,7 @@ PERIODS = (7, 30, 90, 365)
 
 
 def report_page(visit: Visit) -> Response:
-    folders = visible_indexes(visit)
+    folders = visible_indexes(visit.request, visit.folder)
     visit.folder, visit.config = folders[0], read_search_config(folders[0])
     fields = visit.request.fields
     data, rows, columns = _report(visit)
@@ -54,20 +54,13 @@ def report_page(visit: Visit) -> Response:
         names = sorted(folder.name for folder in folders)
         waiting = len(proposals.waiting(visit.folder))
         page.choose("waiting", waiting, number=page.number(waiting))
-        page.add("reporthead", Toption=page.repeat("option", _choices(names, visit.folder.name)))
+        page.add("reporthead", Toption=page.menu({name: name for name in names}, visit.folder.name))
         crawled = crawls.crawl_time(visit.folder)
         page.choose("crawled", crawled, date=iso_time(crawled)[:16].replace("T", " ") + " UTC")
         _BODIES[visit.view](page, data)
         response = page.response(f"title_{visit.view}")
     response.headers["Cache-Control"] = "no-store"
     return response
-
-
-def _choices(values: Sequence[object], chosen: object) -> list[dict[str, object]]:
-    return [
-        {"value": value, "label": value, "selected": "selected" if value == chosen else ""}
-        for value in values
-    ]
 
 
 def _report(visit: Visit) -> tuple[Any, list[dict[str, Any]], Sequence[str]]:
@@ -206,6 +199,7 @@ def _queries(page: Page, found: Mapping[str, Any]) -> None:
     page.choose(
         "shortened", any(len(found[name]) > LIST_LENGTH for name in series), number=LIST_LENGTH
     )
+    periods = {str(length): length for length in sorted({*PERIODS, len(days)})}
     page.add(
         "sestat",
         first=found["from"],
@@ -215,7 +209,7 @@ def _queries(page: Page, found: Mapping[str, Any]) -> None:
         before=page.number(found["searches_before"]),
         clicks=page.number(found["clicks"]),
         misses=page.number(found["misses"]),
-        Toption=page.repeat("option", _choices(sorted({*PERIODS, len(days)}), len(days))),
+        Toption=page.menu(periods, str(len(days))),
         Tsestat_day=page.repeat("sestat_day", columns),
         **{
             f"Tsestat_{name}": _list(page, found[name][:LIST_LENGTH], colour)

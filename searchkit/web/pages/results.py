@@ -1,4 +1,4 @@
-"""Renders the HTML page of search results."""
+"""Renders the page of search results, and takes the beacon that tells which one was clicked."""
 
 from __future__ import annotations
 
@@ -6,26 +6,29 @@ import time
 from typing import Any
 from urllib.parse import unquote
 
+from searchkit.errors import RequestError
 from searchkit.logs import printable
 from searchkit.search.options import EVERYTHING
 from searchkit.search.query.parser import parse
 from searchkit.search.query.tree import asks_for_something
-from searchkit.web.exchange import Response
+from searchkit.text.fields import CURRENCY, IMAGE, PRICE
+from searchkit.visitors import query_log
+from searchkit.web.exchange import Response, json_response
 from searchkit.web.options import NARROWING
-from searchkit.web.pages import forms, refining
-from searchkit.web.render.page import Page, direction_of, highlighted
-from searchkit.web.render.security import contained
-from searchkit.web.render.template_language import Html
+from searchkit.web.pages import forms
+from searchkit.web.rendering import Page, contained, direction_of, highlighted
+from searchkit.web.template_language import Html
 from searchkit.web.visit import Visit
 
 MATCH = "sk-match"  # the id of the best match in a cached copy
 MOST_STEPS = 4
 LONGEST_STEP = 48
+LAST_POSITION = 1_000
 
 
 def results_page(visit: Visit) -> Response:
     began = time.perf_counter()
-    found = visit.answer(refining.counted_facets(visit))
+    found = visit.answer(forms.counted_facets(visit))
     options, page = visit.options, Page(visit)
     size, results = int(options["ps"]), found["results"]
     first = (found["page"] - 1) * size + 1
@@ -46,17 +49,13 @@ def results_page(visit: Visit) -> Response:
         page.add("linkstop", url=options["ln"], address=readable(options["ln"]))
     if results:
         _navigate(page, found["page"], -(-found["total"] // size))
-        count = (
-            "count_sites" if options["gr"] else "count" if found["total"] > size else "count_few"
-        )
-        page.add(
-            "restop",
-            Tcount=page.render(
-                "count_one"
-                if found["total"] == 1 and not (options["gr"] and found["matches"] > 1)
-                else count
-            ),
-        )
+        if found["total"] == 1 and not (options["gr"] and found["matches"] > 1):
+            count = "count_one"
+        elif options["gr"]:
+            count = "count_sites"
+        else:
+            count = "count" if found["total"] > size else "count_few"
+        page.add("restop", Tcount=page.render(count))
         # One day for all is that of the site's last build.
         days = {(result["modified"] or "")[:10] for result in results}
         are_dated = len(days) > 1 or len(results) == 1 or options["s"].startswith("date")
@@ -79,18 +78,43 @@ def results_page(visit: Visit) -> Response:
     )
 
 
+def as_data(visit: Visit, root: str, values: dict[str, Any]) -> Response:
+    """Return values as JSON if the visitor asked for that, or else as XML in the element `root`."""
+    if visit.format == "json":
+        return json_response(values)
+    from searchkit.web.pages import feeds
+
+    return feeds.record(root, values)
+
+
+def click(visit: Visit) -> Response:
+    """Log a click, which holds nothing about the visitor.
+
+    The answer is the same whether it counts or not, so it tells nothing of closed pages.
+    """
+    if visit.request.method != "POST":
+        raise RequestError("A click is sent by POST.", code="bad_method", status=405)
+    fields, config, query = visit.request.fields, visit.config, visit.options["q"]
+    position = fields.get("position", "")
+    is_placed = position.isdecimal() and len(position) < 5 and 0 < int(position) <= LAST_POSITION
+    is_wanted = config.click_log and is_placed and 0 < len(query) <= config.max_query_length
+    if is_wanted and (url := visit.searcher().could_show(query, fields.get("url", ""))):
+        query_log.note_click(visit.folder, query, url, int(position), config.query_log_days)
+    return Response("", "text/plain", 204)
+
+
 def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
     visit, options = page.visit, page.visit.options
     searcher = visit.searcher()
     shown = forms.offer_filters(page, searcher, found["preferred_language"])
-    has_menu = refining.offer_sorts(page)
+    has_menu = forms.offer_sorts(page)
     page.choose("sortmenu", has_menu)
     page.choose("filters", shown or has_menu)
     page.choose("excluded", found["excluded"], value=", ".join(found["excluded"]))
     more = found["with_some_words"]
     page.choose("somewords", more, more=page.number(more), link=visit.link(some="on"))
-    refining.offer_chips(page)
-    refining.offer_facets(page, found)
+    forms.offer_chips(page)
+    forms.offer_facets(page, found)
     searched = found["suggestion"] if found["has_suggested"] else options["q"]
     # Apply sends the query again, which must not then narrow itself by its correction.
     earlier = searched if not options["r"] else options["q"]
@@ -114,13 +138,9 @@ def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
     page.choose("group", several_sites and not options["gr"], link=visit.link(gr="on"))
     page.choose("ungroup", options["gr"], link=visit.link(gr=""))
     if suggestion := found["suggestion"]:
-        name = (
-            "corrected"
-            if found["corrected"]
-            else "alsosearched"
-            if found["has_suggested"]
-            else "suggestion"
-        )
+        name = "alsosearched" if found["has_suggested"] else "suggestion"
+        if found["corrected"]:
+            name = "corrected"
         page.values["typed_url"] = visit.link(correct="off")
         page.choose(name, suggestion=suggestion, link=visit.link(q=suggestion))
         page.values["Tsuggestion"] = page.values["Talsosearched"] or page.values["Tsuggestion"]
@@ -165,10 +185,10 @@ def _result(page: Page, result: dict[str, Any], is_dated: bool) -> dict[str, obj
         "title_dir": direction_of(result["title"]),
         "excerpt_dir": direction_of(result["snippet"]),
         "image_url": next(iter(result["fields"].get("image", ())), ""),
-        "Tfields": refining.facts_of(page, result["fields"]),
+        "Tfields": _facts_of(page, result["fields"]),
         "excerpt": highlighted(result["snippet"], highlights["snippet"]),
         "score": f"{result['score']:.3f}",
-        "size": size_text(page, result["size"]),
+        "size": _size_text(page, result["size"]),
         "date": (result["modified"] or "")[:10],
         "language": result["language"] or "",
         "kind": forms.kind_of(result["type"]),
@@ -176,7 +196,7 @@ def _result(page: Page, result: dict[str, Any], is_dated: bool) -> dict[str, obj
         "section_title": highlighted(section["title"], highlights["section"]) if section else "",
         "more": page.number(result["more_from_site"]),
         "cached_url": f"{cached_url}#{MATCH}",
-        "price": refining.price_of(page, result["fields"]),
+        "price": _price_of(page, result["fields"]),
         "Ttranslation": _translations(page, result["translations"]),
         "links_url": f"{visit.program}?ln={encoded}",
         "link": visit.link(ul="/".join(url.split("/")[:3]) + "/", gr="")
@@ -220,6 +240,30 @@ def _translations(page: Page, translations: list[dict[str, str]]) -> Html:
     return page.repeat("translation", rows)
 
 
+def _price_of(page: Page, fields: dict[str, list[str | float]]) -> str:
+    """Return a result's price, or the range of its prices."""
+    prices, currency = sorted(fields.get(PRICE, ())), str(fields.get(CURRENCY, [""])[0])
+    ends = dict.fromkeys(prices[:1] + prices[-1:])
+    return " – ".join(forms.value_label(page, PRICE, price, currency) for price in ends)
+
+
+def _facts_of(page: Page, fields: dict[str, list[str | float]]) -> Html:
+    """Return the line that shows a result's other fields."""
+    rows = [
+        {
+            "name": forms.field_label(page, name),
+            "value": ", ".join(forms.value_label(page, name, value) for value in values[:4]),
+        }
+        for name, values in fields.items()
+        if name not in (IMAGE, PRICE, CURRENCY)
+    ]
+    return (
+        page.render("fields", Tfield=page.repeat("field", rows[: forms.MOST_FACETS]))
+        if rows
+        else Html()
+    )
+
+
 def readable(url: str) -> str:
     """Return a URL as breadcrumbs: example.org › docs › page.html.
 
@@ -240,7 +284,7 @@ def readable(url: str) -> str:
     )
 
 
-def size_text(page: Page, size: int) -> Html:
+def _size_text(page: Page, size: int) -> Html:
     if size >= 1_000_000:
         return page.render("megabytes", number=page.number(size / 1e6, ".1f"))
     return page.render("kilobytes", number=max(round(size / 1e3), 1))

@@ -1,8 +1,9 @@
-"""Puts an HTML page together from templates."""
+"""Puts an HTML page together from templates, with the Content-Security-Policy that it needs."""
 
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 
@@ -10,9 +11,9 @@ from searchkit.config.frontend import OPTIONS, FrontEnd
 from searchkit.config.grammar import read_text
 from searchkit.config.watching import until_changed, watch
 from searchkit.layout import PACKAGE
+from searchkit.web import assets
 from searchkit.web.exchange import Response
-from searchkit.web.render import assets, security
-from searchkit.web.render.template_language import Html, Templates, escape
+from searchkit.web.template_language import Html, Templates, escape
 from searchkit.web.visit import Visit
 
 FOLDER = os.path.join(PACKAGE, "web", "templates")
@@ -46,6 +47,35 @@ CHOSEN = frozenset(
     """.split()
 )
 _NONE_CHOSEN = {"T" + name: Html() for name in CHOSEN}
+
+_STRICT_POLICY = {
+    "default-src": ["'none'"],
+    "script-src": ["'self'"],
+    "style-src": ["'self'"],
+    "img-src": ["'self'", "data:"],
+    "connect-src": ["'self'"],
+    "form-action": ["'self'"],
+    "base-uri": ["'none'"],
+    "frame-ancestors": ["'self'"],
+}
+_ORIGIN = r"(?:https?:)?//[a-z0-9-]+(?:[.:][a-z0-9-]+)*"
+_SOURCE = (
+    r"(?is)<(script|link|iframe|object|embed|form)\b[^>]*?\b(?:src|href|data|action)"
+    r"""\s*=\s*["']?((?:https?:)?//[a-z0-9.:-]+)"""
+)
+_IMPORT = r"""(?i)@import\s*(?:url\()?\s*["']?((?:https?:)?//[a-z0-9.:-]+)"""
+_HANDLER = (
+    r"""(?i)\s(?:on[a-z]+\s*=\s*|href\s*=\s*(?=["']javascript:))(?:"([^"]*)"|'([^']*)'|([^\s>]+))"""
+)
+_ACTIVE_TAGS = "script object embed base meta plaintext xmp noscript noembed noframes template"
+_DIRECTIVES = {
+    "script": ("script-src",),
+    "link": ("style-src", "manifest-src"),
+    "iframe": ("frame-src",),
+    "object": ("object-src", "frame-src"),
+    "embed": ("object-src", "frame-src"),
+    "form": ("form-action",),
+}
 
 
 @cache
@@ -154,6 +184,14 @@ class Page:
         """Render a template once for each row."""
         return Html("".join(self.render(name, **row) for row in rows))
 
+    def menu(self, labels: Mapping[str, object], chosen: str) -> Html:
+        """Render the options of a menu from its labels by value."""
+        rows = (
+            {"value": value, "label": label, "selected": "selected" if value == chosen else ""}
+            for value, label in labels.items()
+        )
+        return self.repeat("option", rows)
+
     def add(self, name: str, /, **values: object) -> None:
         """Render a template at the end of the page's body."""
         self.parts.append(self.render(name, **values))
@@ -164,11 +202,9 @@ class Page:
         response = Response("".join([top, *self.parts, self.render("bottom")]), "text/html", status)
         policy = self.visit.config.content_security_policy
         if policy is None:
-            commercial, allowed = (
-                str(self.values.get("commercial", "")),
-                self.visit.config.allowed_sources,
-            )
-            policy = security.policy(self._operator_html, commercial, self.pictures, allowed)
+            commercial = str(self.values.get("commercial", ""))
+            allowed = self.visit.config.allowed_sources
+            policy = _security_policy(self._operator_html, commercial, self.pictures, allowed)
         response.headers["Content-Security-Policy"] = policy
         return response
 
@@ -193,3 +229,69 @@ def highlighted(text: str, highlights: Iterable[Sequence[int]]) -> Html:
         pieces += [escape(text[at:start]), opening, escape(text[start:end]), "</mark>"]
         at = end
     return Html("".join(pieces) + escape(text[at:]))
+
+
+def contained(commercial: str) -> str:
+    """Return a commercial's HTML with its tags closed, and with nothing that could run."""
+    from lxml import etree
+
+    root = etree.fromstring(
+        f"<body><div>{commercial}".encode(errors="replace"), etree.HTMLParser(encoding="utf-8")
+    )
+    etree.strip_elements(root, *_ACTIVE_TAGS.split(), etree.Comment, with_tail=False)
+    for element in root.iter("*"):
+        for name in list(element.attrib):
+            if str(name).startswith(("on", "srcdoc")):
+                del element.attrib[name]
+        if element.tag == "iframe":
+            element.set("sandbox", "allow-popups allow-popups-to-escape-sandbox")
+    parts = (element for body in root.iter("body") for element in body)
+    return "".join(etree.tostring(part, encoding="unicode", method="html") for part in parts)
+
+
+def _security_policy(
+    operator_html: str, commercial: str, pictures: list[str], allowed: dict[str, list[str]]
+) -> str:
+    """Return a strict policy, loosened only as far as the page needs, and by AllowSource."""
+    sources = {directive: list(values) for directive, values in _STRICT_POLICY.items()}
+    # A picture may be redirected to any other host.
+    if pictures:
+        sources["img-src"] += ["https:", "http:"]
+    if operator_html or commercial:
+        sources["style-src"].append("'unsafe-inline'")
+        for directive in ("frame-src", "object-src", "manifest-src"):
+            sources[directive] = ["'self'"]
+        for directive in ("img-src", "font-src", "media-src"):
+            sources[directive] = ["'self'", "data:", "https:", "http:"]
+        named = re.findall(_SOURCE, operator_html + commercial)
+        named += [("link", imported) for imported in re.findall(_IMPORT, operator_html)]
+        scripts = re.findall(r"(?is)<script\b[^>]*>(.*?)</script", operator_html)
+        # A snippet loads its script from a host that it names, and that reports to any.
+        quoted = (re.finditer(f"""(?i)(?<=["'`]){_ORIGIN}""", script) for script in scripts)
+        named += [("script", script[0]) for found in quoted for script in found]
+        for tag, origin in named:
+            for directive in _DIRECTIVES[tag.lower()]:
+                sources[directive].append(origin.removeprefix("//"))
+        sources["script-src"] += map(_hash_of, filter(None, scripts))
+        if handlers := re.findall(_HANDLER, operator_html):
+            from html import unescape
+
+            hashes = (_hash_of(unescape("".join(quoted))) for quoted in handlers)
+            sources["script-src"] += ["'unsafe-hashes'", *hashes]
+        if scripts:
+            sources["connect-src"] += ["https:", "http:"]
+    for directive, values in allowed.items():
+        listed = sources.get(directive, [])
+        if "'unsafe-inline'" in values:  # which a hash would cancel
+            listed = [source for source in listed if not source.startswith("'sha256-")]
+        sources[directive] = [source for source in listed if source != "'none'"] + values
+    return "; ".join(
+        f"{name} {' '.join(dict.fromkeys(values))}" for name, values in sources.items()
+    )
+
+
+def _hash_of(script: str) -> str:
+    from base64 import b64encode
+    from hashlib import sha256
+
+    return f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'"

@@ -6,9 +6,8 @@ import os
 import re
 from functools import cache
 
-from searchkit.errors import RequestError
 from searchkit.layout import PACKAGE
-from searchkit.web.exchange import Request, Response
+from searchkit.web.exchange import Request, Response, no_such_page
 
 FOLDER = os.path.join(PACKAGE, "web", "static")
 TYPES = {"style.css": "text/css", "suggest.js": "text/javascript", "instant.js": "text/javascript"}
@@ -58,7 +57,7 @@ def link(program: str, name: str) -> str:
 def serve(request: Request) -> Response:
     name = request.fields["asset"]
     if name not in TYPES:
-        raise RequestError("There is no such page.", code="not_found", status=404)
+        raise no_such_page()
     path = os.path.join(FOLDER, name)
     if name.endswith(".js"):
         response = Response(script(path), TYPES[name])

@@ -1,1 +1,0 @@
-"""Turns templates and values into HTML pages. Read `page.py` first."""

@@ -1,1 +1,0 @@
-"""searchd, the resident server for the web application. Read `service.py` first."""
