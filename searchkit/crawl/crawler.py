@@ -12,18 +12,16 @@ from typing import NamedTuple
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl import recording
-from searchkit.crawl.fetch.addresses import Permit
-from searchkit.crawl.fetch.fetcher import Response
+from searchkit.crawl.fetch.fetcher import Permit, Response
 from searchkit.crawl.fetch.folder import FolderFetcher
 from searchkit.crawl.fetch.http import HttpFetcher
 from searchkit.crawl.frontier import SITEMAP, START, FrontierEntry
 from searchkit.crawl.hosts import Host, Hosts, look_up
 from searchkit.crawl.policy.robots import Robots
 from searchkit.crawl.policy.scope import Folder, Source
-from searchkit.crawl.policy.url_filter import is_download
+from searchkit.crawl.policy.traps import is_download
 from searchkit.crawl.recording import extract, fetch_and_extract, mark_if_unchanged
-from searchkit.crawl.render.renderer import Renderer, wants_rendering
-from searchkit.crawl.render.script_requests import ScriptRequests
+from searchkit.crawl.render.renderer import Renderer, ScriptRequests, wants_rendering
 from searchkit.crawl.revalidation import Revalidation
 from searchkit.crawl.scheduler import FOLDER_QUEUE, Scheduler
 from searchkit.crawl.tasks import Tasks

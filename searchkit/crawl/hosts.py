@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 from searchkit import network, urls
 from searchkit.config.spider import DEFAULT_DELAY, SpiderConfig
-from searchkit.crawl.fetch import addresses
-from searchkit.crawl.fetch.addresses import Permit
+from searchkit.crawl.fetch.fetcher import Permit, is_loopback
 from searchkit.crawl.fetch.http import HttpFetcher
 from searchkit.crawl.policy.politeness import Gate, Pace
 from searchkit.crawl.policy.robots import Robots, load_robots
@@ -50,7 +49,7 @@ class Hosts(dict[str, Host]):
     def introduce(self, host: Host, robots: Robots, address: str, delay: float | None) -> None:
         """Give a host its robots.txt and its delay. Hosts at one IP address share a gate."""
         pace = host.pace
-        local = bool(address) and addresses.is_loopback(address)
+        local = bool(address) and is_loopback(address)
         if address and not local and not pace.server.connections:
             pace.server = self._gates.setdefault(address, Gate())
         if delay is None:

@@ -14,7 +14,7 @@ from searchkit.crawl.frontier import FrontierEntry
 from searchkit.crawl.policy import scope
 from searchkit.crawl.policy.scope import WANTED, Decision, Folder, Source
 from searchkit.crawl.policy.server_sets import ServerSets
-from searchkit.crawl.policy.url_filter import screen
+from searchkit.crawl.policy.traps import screen
 from searchkit.crawl.run import Crawl, Options, Report
 from searchkit.crawl.scheduler import FOLDER_QUEUE, Scheduler
 from searchkit.extract.dates import DAY

@@ -15,7 +15,7 @@ from searchkit.crawl.frontier import PAGE, SITEMAP, START, Frontier, FrontierEnt
 from searchkit.crawl.novelty import Novelty
 from searchkit.crawl.policy import built_site, scope, traps
 from searchkit.crawl.policy.scope import Decision, Folder, Source
-from searchkit.crawl.policy.url_filter import is_download, screen
+from searchkit.crawl.policy.traps import is_download, screen
 from searchkit.extract import sitemap
 from searchkit.logs import Log
 from searchkit.store import rejections

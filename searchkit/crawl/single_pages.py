@@ -12,7 +12,7 @@ from searchkit.crawl.fetch.fetcher import FetchRequest, Response, SizeRule
 from searchkit.crawl.fetch.folder import FolderFetcher
 from searchkit.crawl.fetch.http import HttpFetcher
 from searchkit.crawl.policy.scope import Folder, Source
-from searchkit.crawl.policy.url_filter import screen
+from searchkit.crawl.policy.traps import screen
 from searchkit.crawl.run import Crawl, Options, Report
 from searchkit.extract.document import Unreadable
 from searchkit.storage import locks

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import orjson
 from w3lib.encoding import html_to_unicode
 
+from searchkit.extract.converter import Ocr
 from searchkit.extract.document import Document
 from searchkit.extract.fields import FieldRule
-from searchkit.extract.ocr import Ocr
 
 
 @dataclass

@@ -1,25 +1,36 @@
-"""Reads PDF files, with one section for each page."""
+"""Reads PDF files, with one section for each page, and mends the text that PDFium gives."""
 
 import ctypes
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Any
 
 from searchkit import urls
 from searchkit.core.blocks import PARAGRAPH
-from searchkit.extract import pdf_text
+from searchkit.extract.converter import Ocr
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import Document, Link, Unreadable, is_title, one_line
 from searchkit.extract.format import Format, Original, ReadOptions
 from searchkit.extract.media_types import PDF_TYPE
-from searchkit.extract.ocr import Ocr
 from searchkit.extract.plain import title_line
 
 _PASSWORD_FIELD = 1 << 13
 _PARAGRAPH_END = re.compile(r"(?<=[.!?:。])\s*\n|\n\s*\n")
 # A scanner may stamp a page's number or a date on its picture.
 LONGEST_STAMP = 40
+
+# PDFium marks a hyphen at a line's end as U+FFFE or U+0002 when it is sure of one.
+_BROKEN_WORD = re.compile(r"[\ufffe\x02]\s*|(?<=[^\W\d_])[-\u00ad\u2010]\r?\n(?=[a-zß-ÿа-я])")
+# TeX's older fonts draw an accent as a sign of its own, before its letter.
+_MARKS = dict(
+    zip("¨´ˆ˜¸˚ˇ˘˝˙", "\u0308\u0301\u0302\u0303\u0327\u030a\u030c\u0306\u030b\u0307", strict=True)
+)
+_MARKS["`"] = "\u0300"
+# An acute before s is an apostrophe, and a grave that starts a word is a quotation mark.
+_LOOSE_ACCENT = re.compile(r"([¨ˆ˜¸˚ˇ˘˝˙]|´(?![st]\b)|(?<=[^\W\d_])`)([A-Za-zı])")
+_RIGHT_TO_LEFT = re.compile("[\u05d0-\u06ff]{2,}(?: [\u05d0-\u06ff]+)*")
 
 
 def read_pdf(original: Original, options: ReadOptions) -> Document:
@@ -53,7 +64,7 @@ def _read(pdf: Any, original: Original, options: ReadOptions) -> Document:
     for number in range(len(pdf)):
         try:
             with closing(pdf[number]) as page:
-                text = pdf_text.text_of(page.get_textpage(), most_letters)
+                text = _text_of(page.get_textpage(), most_letters)
                 if ocr and _is_picture(page, text):
                     text = _recognised(ocr, page, f"{key} {number}", original.recognised) or text
                 text += "".join(f"\n\n{value}" for value in _filled_in(pdf, page))
@@ -79,6 +90,39 @@ def _read(pdf: Any, original: Original, options: ReadOptions) -> Document:
     return document
 
 
+def _text_of(text_page: Any, most_letters: int) -> str:
+    text = text_page.get_text_range()[:most_letters]
+    if not text.isascii():
+        text = _RIGHT_TO_LEFT.sub(lambda run: _in_reading_order(text_page, run), text)
+    return _mended(text)
+
+
+def _mended(text: str) -> str:
+    """Join broken words, and put loose accents on their letters."""
+    return _LOOSE_ACCENT.sub(_composed, _BROKEN_WORD.sub("", text))
+
+
+def _composed(loose: re.Match[str]) -> str:
+    letter = unicodedata.normalize("NFC", loose[2].replace("ı", "i") + _MARKS[loose[1]])
+    return letter if len(letter) == 1 else loose[0]
+
+
+def _in_reading_order(text_page: Any, run: re.Match[str]) -> str:
+    """PDFium reverses every such run, also one that was drawn from the right to begin with."""
+    from pypdfium2 import PdfiumError, raw
+
+    ends = (run.start(), run.end() - 1)
+    try:
+        first, last = (
+            text_page.get_charbox(raw.FPDFText_GetCharIndexFromTextIndex(text_page, at))[0]
+            for at in ends
+        )
+    except PdfiumError:
+        return run[0]
+    is_number = any(map(str.isdigit, run[0]))  # digits run from the left in these scripts too
+    return run[0][::-1] if first < last and not is_number else run[0]
+
+
 def _is_picture(page: Any, text: str) -> bool:
     from pypdfium2 import raw
 
@@ -95,7 +139,7 @@ def _is_picture(page: Any, text: str) -> bool:
 
 def _recognised(ocr: Ocr, page: Any, key: str, known: dict[str, str]) -> str:
     if key not in known:
-        known[key] = pdf_text.mended(ocr.text_of(page))
+        known[key] = _mended(ocr.text_of(page))
     return known[key]
 
 

@@ -11,9 +11,10 @@ from typing import NamedTuple
 from lxml import etree
 
 from searchkit import urls
-from searchkit.extract.alternates import alternates_in
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import Unreadable
+from searchkit.extract.html.metadata import alternates_in
+from searchkit.extract.media_types import GZIP_START
 
 REVISION = 3
 _BARE_AMPERSAND = re.compile(rb"&(?!(?:#\w+|amp|lt|gt|quot|apos);)")
@@ -45,7 +46,7 @@ def is_typed_like_one(media_type: str | None) -> bool:
 def read_sitemap(body: bytes, url: str, most_bytes: int, most_urls: int) -> list[SitemapEntry]:
     """Return a sitemap's entries. It stops at one more than `most_urls`, to show an excess."""
     try:
-        if body.startswith(b"\x1f\x8b"):
+        if body.startswith(GZIP_START):
             body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(most_bytes + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise Unreadable(f"the sitemap's gzip is damaged: {error}") from None

@@ -7,9 +7,8 @@ from searchkit.crawl.pushing import Pusher
 from searchkit.errors import Error, UsageError, check_choice
 from searchkit.extract.rows import columns, values
 from searchkit.extract.rows.addresses import OWN_URL, Pattern
-from searchkit.extract.rows.cells import READERS, key_of
+from searchkit.extract.rows.cells import READERS, key_of, lacks_column
 from searchkit.extract.rows.columns import Choices, Column
-from searchkit.extract.rows.errors import lacks_column
 from searchkit.extract.rows.files import RowFile
 from searchkit.extract.rows.record import RowWriter
 from searchkit.extract.rows.table import Table, keys_under

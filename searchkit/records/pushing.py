@@ -7,8 +7,8 @@ from searchkit.crawl.pushing import Pushed, Pusher, published
 from searchkit.errors import UsageError
 from searchkit.extract.rows import columns
 from searchkit.extract.rows.addresses import OWN_URL, Pattern
+from searchkit.extract.rows.cells import lacks_column
 from searchkit.extract.rows.columns import Choices
-from searchkit.extract.rows.errors import lacks_column
 from searchkit.extract.rows.record import RowWriter
 from searchkit.extract.rows.table import Table
 from searchkit.layout import IndexFolder

@@ -11,7 +11,7 @@ from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
 from searchkit.crawl import start_points
 from searchkit.crawl.policy.scope import Folder
-from searchkit.crawl.policy.url_filter import screen
+from searchkit.crawl.policy.traps import screen
 from searchkit.crawl.revalidation import sitemap_vouches_for
 from searchkit.errors import ClusterUnavailable, IndexUnavailable, NotFound
 from searchkit.layout import IndexFolder

@@ -17,13 +17,12 @@ from searchkit.config.spider import SpiderConfig
 from searchkit.core.blocks import CODE, HEADINGS, LINK
 from searchkit.core.links import mark_entries, pack_links
 from searchkit.extract import media_types, registry, sitemap, sketches
-from searchkit.extract.converter import Converter
+from searchkit.extract.converter import Converter, Ocr
 from searchkit.extract.document import Document, Link, Unreadable
 from searchkit.extract.fields import FieldRule
 from searchkit.extract.format import Original, ReadOptions
-from searchkit.extract.html import shell
+from searchkit.extract.html import content
 from searchkit.extract.html.metadata import readers_in
-from searchkit.extract.ocr import Ocr
 from searchkit.extract.office import delimited
 from searchkit.index.schema import ROW_READERS
 from searchkit.storage import packing
@@ -411,11 +410,11 @@ def _own_words(document: Document, text: str) -> str:
 
 def _textless(document: Document, original: Original, kind: str) -> str:
     """Return the reason why a document has no words beyond its title, or nothing if it has."""
-    if document.is_shell and shell.is_bare(document):
+    if document.is_shell and content.is_bare(document):
         return "script_shell"
     if kind == media_types.PDF_TYPE and not document.blocks:
         return "scan"
-    if original.is_rendered and shell.is_still_loading(document):
+    if original.is_rendered and content.is_still_loading(document):
         return "no_text"
     has_text = document.description or document.kinds.strip(HEADINGS)
     return "" if has_text or document.words_beyond_title(1) else "no_text"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from searchkit.crawl.fetch.addresses import is_public
+from searchkit.crawl.fetch.fetcher import is_public
 from tests.support.site import links, moved, page
 
 

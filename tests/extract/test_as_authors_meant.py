@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from searchkit.extract.converter import without_spaces_in_words
 from searchkit.extract.dates import parse_date
-from searchkit.extract.ocr import without_spaces_in_words
 from searchkit.text.money import decimals_of, forms, with_sign
 from tests.extract.test_html import URL, read
 from tests.extract.test_office import made_by_pandoc

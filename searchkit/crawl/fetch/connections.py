@@ -19,7 +19,7 @@ from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
 from searchkit import network, urls
-from searchkit.crawl.fetch.addresses import Permit, PrivateAddress
+from searchkit.crawl.fetch.fetcher import Permit, PrivateAddress
 
 OPEN_HOSTS = 64
 # In characters, for each host. Servers refuse a Cookie header of some 8 kB.

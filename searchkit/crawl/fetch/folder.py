@@ -68,8 +68,6 @@ class FolderFetcher:
         original.root = self.base if self.base.startswith("file:") else ""
         # Reproducible builds set every file's time to zero.
         written = int(status.st_mtime) if status.st_mtime > 86_400 else None
-        original.modified, original.has_file_time = (
-            self.listed_date or written,
-            not self.listed_date,
-        )
+        original.modified = self.listed_date or written
+        original.has_file_time = not self.listed_date
         return Response("ok", original=original, etag=_ETAG.format(status))

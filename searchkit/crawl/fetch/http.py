@@ -19,18 +19,23 @@ from ada_url import join_url
 
 from searchkit import network, urls
 from searchkit.config.spider import DEFAULT_DELAY, SpiderConfig
-from searchkit.crawl.fetch import addresses, compression
-from searchkit.crawl.fetch.addresses import Permit, PrivateAddress
+from searchkit.crawl.fetch import compression
 from searchkit.crawl.fetch.compression import CHUNK
 from searchkit.crawl.fetch.connections import Cookies, GuardedAdapter, Watchdog
-from searchkit.crawl.fetch.fetcher import FetchRequest, Response, ScriptRequest
+from searchkit.crawl.fetch.fetcher import (
+    FetchRequest,
+    Permit,
+    PrivateAddress,
+    Response,
+    ScriptRequest,
+    is_loopback,
+)
 from searchkit.crawl.fetch.signing_in import Visit
 from searchkit.extract import media_types
-from searchkit.extract.alternates import alternates_in
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import one_line
 from searchkit.extract.format import Original
-from searchkit.extract.html.metadata import robots_directives
+from searchkit.extract.html.metadata import alternates_in, robots_directives
 
 REDIRECTS = (301, 302, 303, 307, 308)
 _PRINTABLE = "".join(map(chr, range(32, 127)))
@@ -153,7 +158,7 @@ class HttpFetcher:
         if not proxy or name == "localhost" or requests.utils.should_bypass_proxies(url, None):
             return ""
         with suppress(ValueError):
-            return "" if addresses.is_loopback(name) else proxy
+            return "" if is_loopback(name) else proxy
         return proxy
 
 

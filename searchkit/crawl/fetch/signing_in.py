@@ -4,14 +4,17 @@ import re
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 from urllib.parse import unquote, urlencode
+
+import lxml.html
+from lxml import etree
 
 from searchkit import urls
 from searchkit.config.spider import Login
-from searchkit.crawl.fetch import forms
-from searchkit.crawl.fetch.addresses import Permit
-from searchkit.crawl.fetch.fetcher import FetchRequest, Response, ScriptRequest
+from searchkit.crawl.fetch.fetcher import FetchRequest, Permit, Response, ScriptRequest
+from searchkit.extract.format import Original
 
 MOST_REDIRECTS = 10
 LARGEST_PAGE = 4 << 20
@@ -30,6 +33,48 @@ _SIGN_OUT_PATH = re.compile(
 def signs_out(url: str, text: str = "") -> bool:
     """Return True if a link would end the visit, by its address or by its text."""
     return bool(_SIGN_OUT_PATH.search(unquote(urls.path_of(url))) or _SIGN_OUT_TEXT.fullmatch(text))
+
+
+@dataclass
+class Form:
+    action: str
+    method: str
+    values: list[tuple[str, str]]  # those that it sends as it stands
+    names: set[str]
+    passwords: set[str]  # the names of its password fields
+
+    def filled(self, inputs: dict[str, str]) -> list[tuple[str, str]]:
+        return [*(pair for pair in self.values if pair[0] not in inputs), *inputs.items()]
+
+
+def _login_forms(original: Original | None) -> list[Form]:
+    """Return the page's forms that ask for one password. With two, one is being chosen."""
+    if original is None or b"password" not in original.body.lower():
+        return []
+    root: Any = etree.fromstring(
+        original.text().encode(errors="replace"), lxml.html.HTMLParser(encoding="utf-8")
+    )
+    if root is None:
+        return []
+    base = urls.resolve(original.url, "".join(root.xpath("(//base/@href)[1]"))) or original.url
+    forms = (_form(form, base, original.url) for form in root.iter("form"))
+    return [form for form in forms if len(form.passwords) == 1]
+
+
+def _form(element: Any, base: str, url: str) -> Form:
+    """Return a form as a browser would send it, with its first button pressed."""
+    names, passwords, buttons = set(), set(), []
+    for control in element.iter("input", "select", "textarea", "button"):
+        if name := control.get("name"):
+            names.add(name)
+            kind = control.get("type", "submit" if control.tag == "button" else "text").lower()
+            if kind == "submit":
+                buttons.append((name, control.get("value", "")))
+            elif kind == "password":
+                passwords.add(name)
+    action = element.get("action", "").strip()
+    target = (urls.resolve(base, action) or "") if action else url
+    return Form(target, element.method, [*element.form_values(), *buttons[:1]], names, passwords)
 
 
 class _Failed(Exception):
@@ -97,9 +142,7 @@ class Visit:
         return response.outcome == "denied" or self._has_form(response)
 
     def _has_form(self, response: Response) -> bool:
-        return any(
-            form.passwords == self._passwords for form in forms.login_forms(response.original)
-        )
+        return any(form.passwords == self._passwords for form in _login_forms(response.original))
 
     def _fail(self, detail: str) -> _Failed:
         self._failure = Response("login_failed", detail)
@@ -108,10 +151,9 @@ class Visit:
     def _sign_in(self, permit: Permit) -> bool:
         """Return False if the site shows no form, because the visit has not ended."""
         url = self.login.url
-        page = self._follow(
-            FetchRequest(url, lambda _: (LARGEST_PAGE, True), permit, script=ScriptRequest())
-        )
-        found = forms.login_forms(page.original)
+        request = FetchRequest(url, lambda _: (LARGEST_PAGE, True), permit, script=ScriptRequest())
+        page = self._follow(request)
+        found = _login_forms(page.original)
         if not found and self._count and page.outcome in ("ok", "denied"):
             return False
         if not found:
@@ -129,9 +171,7 @@ class Visit:
             ("referer", url),
         )
         post = ScriptRequest("POST", headers, urlencode(form.filled(self.login.inputs)).encode())
-        answer = self._follow(
-            FetchRequest(form.action, lambda _: (LARGEST_PAGE, True), permit, script=post)
-        )
+        answer = self._follow(replace(request, url=form.action, script=post))
         if self._has_form(answer) or (
             answer.original and answer.original.url == form.action and answer.outcome != "ok"
         ):
@@ -141,7 +181,7 @@ class Visit:
         self._count += 1
         return True
 
-    def _check(self, form: forms.Form) -> None:
+    def _check(self, form: Form) -> None:
         url = self.login.url
         if self.login.inputs.keys() - form.names or form.passwords - self.login.inputs.keys():
             names = ", ".join(sorted(form.names))[:300]

@@ -1,4 +1,4 @@
-"""These rules decide what a crawl fetches, how fast, and which of its results are accepted.
+"""These rules decide what a crawl fetches, and how fast.
 
-Each policy has a file. Read `scope.py` first, and `losses.py` for what happens after a crawl.
+Each policy has a file. Read `scope.py` first.
 """

@@ -64,13 +64,9 @@ class Pace:
             return
         self.failing.add(page)
         # One page that is out of service says little of its host; 429 speaks for all of it.
-        most = (
-            MOST_FAILURES
-            if not self._wait_is_too_long(response)
-            else 1
-            if response.status == 429
-            else MOST_LONG_WAITS
-        )
+        most = 1 if response.status == 429 else MOST_LONG_WAITS
+        if not self._wait_is_too_long(response):
+            most = MOST_FAILURES
         if len(self.failing) >= most:
             self.down = Response(
                 "host_down", f"{len(self.failing)} pages in a row: {response.detail}"

@@ -8,8 +8,7 @@ from fnmatch import fnmatchcase
 from urllib.parse import unquote_to_bytes
 
 from searchkit import urls
-from searchkit.crawl.fetch.addresses import Permit
-from searchkit.crawl.fetch.fetcher import FetchRequest, Response
+from searchkit.crawl.fetch.fetcher import FetchRequest, Permit, Response
 from searchkit.crawl.fetch.http import HttpFetcher
 from searchkit.extract.html.metadata import PRODUCT_TOKEN
 from searchkit.store.reasons import PASSING

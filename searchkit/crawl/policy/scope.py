@@ -193,12 +193,8 @@ def walk(folder: Folder) -> Iterator[tuple[str, Decision]]:
                 continue
             url = urls.of_file(address, os.fsencode(entry.name))
             if entry.is_symlink() and not is_inside(entry.path, root):
-                yield (
-                    url,
-                    Decision(
-                        "leaves_folder", os.readlink(entry.path).encode(errors="replace").decode()
-                    ),
-                )
+                target = os.readlink(entry.path).encode(errors="replace").decode()
+                yield url, Decision("leaves_folder", target)
             elif entry.name in errors and (entry.is_file() or _holds_one_page(entry.path)):
                 yield url + ("/index.html" if entry.is_dir() else ""), Decision("error_page")
             elif entry.is_dir(follow_symlinks=False):

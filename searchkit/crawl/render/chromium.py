@@ -8,6 +8,8 @@ from importlib.util import find_spec
 from searchkit.errors import CrawlError
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_PYTHON = shlex.quote(sys.executable)
+_INSTALL_BROWSER = f"{_PYTHON} -m playwright install --with-deps chromium"
 
 
 def system_chromium() -> str | None:
@@ -17,8 +19,8 @@ def system_chromium() -> str | None:
 def lacking_extra() -> CrawlError | None:
     if find_spec("playwright"):
         return None
-    steps = [f"{_python()} -m pip install playwright"]
-    steps += [] if system_chromium() else [_install_browser()]
+    steps = [f"{_PYTHON} -m pip install playwright"]
+    steps += [] if system_chromium() else [_INSTALL_BROWSER]
     return CrawlError(
         "rendering needs the extra `render`",
         f"run `{' && '.join(steps)}`, and crawl again",
@@ -29,14 +31,6 @@ def lacking_extra() -> CrawlError | None:
 def lacking_browser(detail: str) -> CrawlError:
     return CrawlError(
         f"Chromium does not start ({detail})",
-        f"run `{_install_browser()}`, and crawl again",
+        f"run `{_INSTALL_BROWSER}`, and crawl again",
         code="no_browser",
     )
-
-
-def _python() -> str:
-    return shlex.quote(sys.executable)
-
-
-def _install_browser() -> str:
-    return f"{_python()} -m playwright install --with-deps chromium"

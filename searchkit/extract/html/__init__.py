@@ -1,4 +1,4 @@
 """This package extracts the main text, links and metadata of an HTML page.
 
-Read `reader.py` first. It walks the page's tree once, and the other files read that outline.
+Read `reader.py` first. `parsing.py` walks the page once, and the other files read what it found.
 """

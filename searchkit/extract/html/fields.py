@@ -9,11 +9,10 @@ from typing import Any
 from searchkit import urls
 from searchkit.extract.document import Document
 from searchkit.extract.fields import FieldRule, set_field, set_prices
-from searchkit.extract.html.metadata import Metadata
+from searchkit.extract.html.metadata import Json, Metadata, own_microdata
 from searchkit.extract.html.notes import stated_value
 from searchkit.extract.html.pagefind import seen_text
 from searchkit.extract.html.parsing import selected
-from searchkit.extract.html.structured import Json, own_microdata
 from searchkit.text.fields import CURRENCY, IMAGE, PRICE, number_in
 
 OWN = "searchkit:"

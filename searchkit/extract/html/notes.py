@@ -1,12 +1,12 @@
-"""Notes what a page's elements say besides its text, as the walker meets them."""
+"""Notes what a page's elements say besides its text: addresses, dates and microdata."""
 
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
-from searchkit.core import blocks
+from searchkit.core.blocks import BODY, CELL, FRAME, ITEM, PARAGRAPH, Block
 from searchkit.core.walker import Walker
-from searchkit.extract.html import dating
-from searchkit.extract.html.metadata import Metadata
-from searchkit.extract.html.structured import Json, Microdata
+from searchkit.extract.dates import parse_date
+from searchkit.extract.html.metadata import Json, Metadata, Microdata
 
 DEEPEST_ITEM = 4
 MOST_NAMES = 3  # of one property
@@ -18,6 +18,18 @@ _VALUES |= dict.fromkeys(("img", "source", "audio", "video", "embed", "iframe"),
 # For any other property, such as `brand`, a link's text is what a visitor would call it.
 _ADDRESS_NAMES = {"url", "image", "contentUrl", "thumbnailUrl", "priceType", "priceComponentType"}
 _SINGLE = ("name", "url", "contentUrl", "value")
+
+MOST_TIMES = 200
+LONGEST_DATE_LINE = 45  # such as "Published on Wednesday, 24 September 2025"
+NEAR_HEADLINE = 3  # blocks
+
+
+class Time(NamedTuple):
+    value: str
+    block: int
+    article: int  # the number of the innermost article; 0 outside any
+    in_margin: bool  # in a header or a footer
+    in_list: bool
 
 
 def stated_value(tag: str, attributes: Mapping[str, str], is_address: bool) -> str | None:
@@ -31,7 +43,7 @@ class Notes:
         self.metadata = Metadata()
         self.base: str | None = None
         self.alternates: list[tuple[str, str]] = []  # each `hreflang` with its link
-        self.times: list[dating.Time] = []
+        self.times: list[Time] = []
         self._open_items: list[Json] = []
 
     def element(self, walker: Walker, tag: str, attributes: Mapping[str, str]) -> str | None:
@@ -63,10 +75,27 @@ class Notes:
     def _note_time(self, walker: Walker, attributes: Mapping[str, str]) -> None:
         context, article = walker.within[-1]
         self.metadata.add_meta(attributes)
-        if len(self.times) < dating.MOST_TIMES:
+        if len(self.times) < MOST_TIMES:
             place = (len(walker.outline.blocks), article, context in ("header", "footer"))
-            in_list = walker.kind in (blocks.ITEM, blocks.CELL)
-            self.times.append(dating.Time(attributes["datetime"], *place, in_list))
+            in_list = walker.kind in (ITEM, CELL)
+            self.times.append(Time(attributes["datetime"], *place, in_list))
+
+    def own_date(self, blocks: list[Block], articles: set[int], is_list: bool) -> int | None:
+        """Return the date in the article's header or footer, or on a line of its own.
+
+        `articles` are those with a first-level heading. The dates of comments, of listed pages and
+        of events in the text are passed over.
+        """
+        dated = [time for time in self.times if time.block < len(blocks) and parse_date(time.value)]
+        placed = [time for time in dated if time.in_margin or _is_date_line(blocks[time.block])]
+        in_article = [time for time in placed if articles == {time.article}]
+        found = [time for time in in_article if time.in_margin]
+        found = found or [time for time in in_article if not time.in_list]
+        if not found and not is_list:
+            found = [time for time in placed if not time.in_list and _is_in_content(time, blocks)]
+        # A date of change stands beside that of publication.
+        beside = (parse_date(time.value) or 0 for time in found if time.block - found[0].block <= 1)
+        return max(beside, default=None)
 
     def script(self, media_type: str, text: str) -> None:
         if media_type.lower() == "application/ld+json":
@@ -98,3 +127,14 @@ class Notes:
                 outer.setdefault(name, []).append(value)
 
         return end
+
+
+def _is_date_line(block: Block) -> bool:
+    text = block[0]
+    return len(text) <= LONGEST_DATE_LINE and not (block[1] == PARAGRAPH and text.endswith("."))
+
+
+def _is_in_content(time: Time, blocks: list[Block]) -> bool:
+    zone = blocks[time.block][3]
+    near = blocks[max(time.block - NEAR_HEADLINE, 0) : time.block + NEAR_HEADLINE]
+    return zone >= BODY or (zone == FRAME and any(block[1::2] == ("1", FRAME) for block in near))

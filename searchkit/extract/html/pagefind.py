@@ -1,4 +1,4 @@
-"""Reads what a page has marked up for Pagefind. Its zones are in `rules.py`."""
+"""Reads what a page has marked up for Pagefind. Its zones are in `parsing.py`."""
 
 import re
 from collections.abc import Iterator

@@ -3,12 +3,12 @@
 from searchkit import urls
 from searchkit.core.blocks import BODY, HEADINGS, Block
 from searchkit.core.walker import Walker
-from searchkit.extract.alternates import alternates_in
 from searchkit.extract.document import Cut, Document
 from searchkit.extract.format import Format, Original, ReadOptions
-from searchkit.extract.html import dating, pagefind, parsing, shell, zones
+from searchkit.extract.html import content, pagefind, parsing
 from searchkit.extract.html.fields import add_fields
 from searchkit.extract.html.links import Links, entries_of
+from searchkit.extract.html.metadata import alternates_in
 from searchkit.extract.html.notes import Notes
 from searchkit.extract.media_types import HTML_TYPES
 
@@ -22,11 +22,11 @@ def read_html(original: Original, options: ReadOptions) -> Document:
     walker, notes, root = parsing.walk(markup, options, is_marked)
     url = original.url
     base = (notes.base and urls.resolve(url, notes.base)) or urls.without_route(url)
-    document = _content(original, options, base, notes, [walker])
+    document = _document_of(original, options, base, notes, [walker])
     if not original.is_rendered:
-        is_shell = shell.is_shell(document, markup)
+        is_shell = content.is_shell(document, markup)
         if walker.noscript and _says_more(walker.noscript, document, is_shell):
-            document = _content(original, options, base, notes, [walker.noscript, walker])
+            document = _document_of(original, options, base, notes, [walker.noscript, walker])
         document.is_shell = is_shell
     marked, defaults = {}, {}
     if is_marked and root is not None:
@@ -49,7 +49,7 @@ def _says_more(noscript: Walker, document: Document, is_shell: bool) -> bool:
     return words >= max(LEAST_NOSCRIPT_WORDS, 2 * beside)
 
 
-def _content(
+def _document_of(
     original: Original, options: ReadOptions, base: str, notes: Notes, walkers: list[Walker]
 ) -> Document:
     """Return the document of the walkers' blocks, one after the other. The last is the page's."""
@@ -64,12 +64,12 @@ def _content(
         document.refresh = urls.resolve(base, target)
 
     blocks = [block for walker in walkers for block in walker.outline.blocks]
-    zone = zones.content_zone(blocks)
-    if first is not page and zones.content_zone(first.outline.blocks) < zone:
+    zone = content.content_zone(blocks)
+    if first is not page and content.content_zone(first.outline.blocks) < zone:
         # It stands beside the page's main content, and takes its place.
         for at, block in enumerate(first.outline.blocks):
             blocks[at] = (*block[:3], zone) if block[3] == BODY else block
-    kept = zones.kept_blocks(blocks, zone)
+    kept = content.kept_blocks(blocks, zone)
     _take_blocks(document, blocks, kept, zone, options.lists_cuts)
     if columns := first.outline.columns:
         document.columns = [(at, columns[n]) for at, n in enumerate(kept) if n in columns]
@@ -86,7 +86,7 @@ def _content(
     if document.modified is None and notes.times:
         is_list = any(document.kinds[at] in HEADINGS for at, _ in document.entries)
         articles = page.headline_articles
-        document.modified = dating.own_date(notes.times, page.outline.blocks, articles, is_list)
+        document.modified = notes.own_date(page.outline.blocks, articles, is_list)
     return document
 
 
@@ -94,10 +94,10 @@ def _take_blocks(
     document: Document, blocks: list[Block], kept: list[int], zone: int, lists_cuts: bool
 ) -> None:
     if kept:
-        texts, kinds, anchors, own_zones = zip(*map(blocks.__getitem__, kept), strict=True)
+        texts, kinds, anchors, kept_zones = zip(*map(blocks.__getitem__, kept), strict=True)
         document.blocks, document.anchors = list(texts), list(anchors)
         document.kinds = "".join(kinds)
-        document.marked_main = zone > BODY and set(own_zones) == {zone}
+        document.marked_main = zone > BODY and set(kept_zones) == {zone}
     for passed, at in enumerate(sorted(set(range(len(blocks))) - set(kept)) if lists_cuts else ()):
-        text, _, _, letters = blocks[at]
-        document.cuts.append(Cut(at - passed, text, zones.why_cut(letters, zone)))
+        text, _, _, block_zone = blocks[at]
+        document.cuts.append(Cut(at - passed, text, content.why_cut(block_zone, zone)))

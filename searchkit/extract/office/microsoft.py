@@ -1,18 +1,29 @@
 """Reads Word, Excel and PowerPoint files, of today's forms and of the older ones."""
 
 import json
+import posixpath
 import secrets
+from dataclasses import replace
 from typing import Any, NamedTuple
+
+from lxml import etree
 
 from searchkit.core import blocks
 from searchkit.extract import media_types
 from searchkit.extract.document import Document, Unreadable
 from searchkit.extract.format import Format, Original, ReadOptions
-from searchkit.extract.office import archives, embedded, hidden, hidden_ppt, hidden_xls
+from searchkit.extract.office import archives, compound, mail, ooxml
 from searchkit.extract.office.building import Builder
 from searchkit.extract.office.delimited import read_csv
 
 Json = dict[str, Any]
+
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_BY_FOLDER = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
+_BY_STREAM = {"WordDocument": "doc", "PowerPoint Document": "ppt", "Workbook": "xls", "Book": "xls"}
+
+_BODY, _RELATIONS = "word/document.xml", "word/_rels/document.xml.rels"
+MOST_CHUNKS = 200
 
 
 class _Text(NamedTuple):
@@ -21,11 +32,6 @@ class _Text(NamedTuple):
     kind: str
     cells: list[str]
     links: tuple[str, ...] = ()
-
-
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-_BY_FOLDER = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
-_BY_STREAM = {"WordDocument": "doc", "PowerPoint Document": "ppt", "Workbook": "xls", "Book": "xls"}
 
 
 def read_microsoft(original: Original, options: ReadOptions) -> Document:
@@ -37,13 +43,13 @@ def read_microsoft(original: Original, options: ReadOptions) -> Document:
     form: Any = _form_of(original, options)
     body, mark, sheet_names = original.body, secrets.token_hex(8), list[str]()
     if form == "xlsx":
-        body, sheet_names = hidden.visible_cells(body, options, mark)
+        body, sheet_names = ooxml.visible_cells(body, options, mark)
     elif form == "pptx":
-        body = hidden.visible_slides(body, options)
+        body = ooxml.visible_slides(body, options)
     elif form == "xls":
-        body = hidden_xls.visible_cells(body)
+        body = compound.visible_cells(body)
     elif form == "ppt":
-        body = hidden_ppt.visible_shapes(body)
+        body = compound.visible_shapes(body)
     try:
         with OfficeFile.from_bytes(body, form) as file, Builder(original, options) as builder:
             outline = json.loads(file.to_ir_json(), object_hook=_flattened)
@@ -54,7 +60,7 @@ def read_microsoft(original: Original, options: ReadOptions) -> Document:
                 _add_sections(builder, outline["sections"], are_sheets=form == "xls")
             else:
                 builder.add_html(file.to_html())
-            for chunk in embedded.chunks_of(original, options) if form == "docx" else ():
+            for chunk in _web_archives_in(original, options) if form == "docx" else ():
                 builder.add_document(chunk)
     except OfficeOxideError as error:
         raise Unreadable(f"the file is damaged or needs a password: {error}"[:200]) from None
@@ -160,3 +166,32 @@ def _add_sections(builder: Builder, sections: list[Json], are_sheets: bool) -> N
                 builder.add_row(text.cells)
             elif text.cells != [f"Slide {number}"]:  # the library's name for one with no title
                 builder.add(text.cells[0], text.kind or blocks.PARAGRAPH)
+
+
+def _web_archives_in(original: Original, options: ReadOptions) -> list[Document]:
+    """Return the MHT files that an application put into a Word file in the place of paragraphs.
+
+    Each is an `altChunk`. office-oxide reads only those of plain HTML.
+    """
+    with archives.opened(original.body, options) as archive:
+        has_parts = {_BODY, _RELATIONS} <= set(archive.namelist())
+        if not (has_parts and options.read_part and b"aFChunk" in archive.read(_RELATIONS)):
+            return []
+        relations = archives.parsed(archive, _RELATIONS)
+        targets = {relation.get("Id"): relation.get("Target", "") for relation in relations}
+        ids = dict.fromkeys(map(_id_of, archives.parsed(archive, _BODY).iter("{*}altChunk")))
+        names = (_member(targets.get(key, "")) for key in list(ids)[:MOST_CHUNKS])
+        pages = (
+            mail.page_in(replace(original, body=archive.read(name), file_name=""))
+            for name in names
+            if name.lower().endswith((".mht", ".mhtml"))
+        )
+        return list(filter(None, map(options.read_part, pages)))
+
+
+def _id_of(chunk: etree._Element) -> str:
+    return next((str(value) for name, value in chunk.items() if str(name).endswith("}id")), "")
+
+
+def _member(target: str) -> str:
+    return posixpath.normpath(posixpath.join("word", target)).lstrip("/")

@@ -1,4 +1,4 @@
-"""Turns a row into plain values, whichever way its database or spreadsheet wrote them."""
+"""Turns a row into plain values, however its database or spreadsheet wrote them, or refuses it."""
 
 import ast
 import json
@@ -12,6 +12,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
+from searchkit.errors import UsageError
 from searchkit.extract.record import without_entities
 from searchkit.text import fields
 from searchkit.text.analysis import lower
@@ -99,6 +100,21 @@ def readers_of(cells: Cells) -> str | None:
 class BadRow(Exception):
     def __init__(self, at: int, cause: str) -> None:
         self.at, self.cause = at, cause
+
+
+def bad_row(place: str, cause: str, cure: str = "correct it") -> UsageError:
+    return UsageError(f"{place}: {cause}", f"{cure}; nothing was changed")
+
+
+def too_large(place: str, largest_row: int) -> UsageError:
+    return bad_row(place, f"the row is larger than MaxDocSize, {largest_row:,} bytes")
+
+
+def lacks_column(name: str, names: Iterable[str]) -> UsageError:
+    cure = f"the columns are: {', '.join(column[:40] for column in islice(names, 40))}"
+    if name == "url":
+        cure = f'give the addresses with --url, as in "https://example.org/p/{{id}}"; {cure}'
+    return UsageError(f"there is no column {name!r}", cure)
 
 
 def _with_value(cell: Cell, value: Value | None, key: str) -> Cell:

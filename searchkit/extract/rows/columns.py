@@ -16,7 +16,7 @@ from searchkit.extract.rows.cells import (
     plain_name,
     words_of,
 )
-from searchkit.extract.rows.shops import Shop
+from searchkit.extract.rows.privacy import Shop
 from searchkit.extract.rows.survey import Readings, Survey
 from searchkit.text import fields
 

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from searchkit.extract.rows.cells import key_of
-from searchkit.extract.rows.errors import bad_row, lacks_column, too_large
+from searchkit.extract.rows.cells import bad_row, key_of, lacks_column, too_large
 from searchkit.extract.rows.values import is_blank, numbers_in
 
 LINES_TO_HEADER = 30

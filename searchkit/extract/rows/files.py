@@ -13,9 +13,8 @@ from typing import IO, Any
 from w3lib.encoding import read_bom
 
 from searchkit.errors import UsageError
-from searchkit.extract.rows.cells import ABSENT, MOST_COLUMNS, TOO_MANY_COLUMNS, key_of
+from searchkit.extract.rows.cells import ABSENT, MOST_COLUMNS, TOO_MANY_COLUMNS, bad_row, key_of
 from searchkit.extract.rows.delimited import Delimited, Needed, has_address
-from searchkit.extract.rows.errors import bad_row
 
 Row = tuple[str, Any]  # where it stands, such as `line 7`, and its values by column
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from xxhash import xxh3_64_digest
 
 from searchkit.extract.html.metadata import readers_in
-from searchkit.extract.rows import privacy, shops
+from searchkit.extract.rows import privacy
 from searchkit.extract.rows.addresses import Pattern, pattern_for
 from searchkit.extract.rows.cells import (
     READERS,
@@ -23,13 +23,14 @@ from searchkit.extract.rows.cells import (
     Columns,
     Flattener,
     as_text,
+    bad_row,
     cells_in,
     key_of,
     readers_of,
     texts_of,
+    too_large,
 )
 from searchkit.extract.rows.columns import outer_names
-from searchkit.extract.rows.errors import bad_row, too_large
 from searchkit.extract.rows.files import CHUNK_ROWS, RawChunk
 from searchkit.extract.rows.survey import Survey
 
@@ -83,7 +84,7 @@ class Table:
         self._flattener = Flattener(privacy.is_hidden)
         self.names = self._flattener.names  # of the columns, by key
         self.surveys: dict[str, Survey] = {}
-        self.shop: shops.Shop | None = None
+        self.shop: privacy.Shop | None = None
         self._hidden_numbers: dict[str, int] = {}
         self._hidden_products: dict[str, str] = {}
         self._addresses: list[list[str]] = []  # by chunk; empty for a row that has none
@@ -113,7 +114,7 @@ class Table:
         if len(self.names) > len(self.surveys):
             for key in [key for key in self.names if key not in self.surveys]:
                 self.surveys[key] = Survey(self.names[key], key in self._typed)
-            self.shop = shops.shop_of(self.names.values())
+            self.shop = privacy.shop_of(self.names.values())
 
     def _take(self, chunk: Chunk) -> tuple[Chunk, list[str]]:
         """Survey and store a chunk. Return what its addresses need, and why rows are hidden."""
@@ -162,7 +163,7 @@ class Table:
         }
         return list(map(causes.__getitem__, said))
 
-    def _follow_shop(self, shop: shops.Shop, chunk: Chunk, causes: list[str]) -> None:
+    def _follow_shop(self, shop: privacy.Shop, chunk: Chunk, causes: list[str]) -> None:
         """Empty the cells that a shop does not show, and note the products that it does not."""
         for at, cause in enumerate(causes):
             cells = chunk.cells_at(at)
@@ -299,7 +300,7 @@ def keys_under(wanted: Iterable[str], names: Mapping[str, str]) -> list[str]:
     return [key for key, name in names.items() if keys & set(map(key_of, outer_names(name)))]
 
 
-def why_not_public(cells: Cells, names: Mapping[str, str], shop: shops.Shop | None) -> str:
+def why_not_public(cells: Cells, names: Mapping[str, str], shop: privacy.Shop | None) -> str:
     """Return the cell by which a row says that it is not public, such as `status is draft`."""
     for key, cell in cells.items():
         hides, public = privacy.hiding_test(names[key]), shop.public.get(key) if shop else None

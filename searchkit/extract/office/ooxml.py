@@ -1,20 +1,30 @@
-"""Takes what an Excel or PowerPoint file hides out of it, before its text is read."""
+"""Rewrites an .xlsx or a .pptx file to hold only what it shows, before its text is read.
+
+What is hidden is taken out, and numbers that Excel pads, such as 4172 as `0004172`, become text.
+"""
 
 import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from itertools import groupby
 from string import digits
 
 from lxml import etree
 
 from searchkit.extract.format import ReadOptions
-from searchkit.extract.office import archives, padding
-from searchkit.extract.office.outlines import hidden_by_hand
+from searchkit.extract.office import archives
 
 Edit = Callable[[zipfile.ZipFile, str], etree._Element | None]
 _TRUE = ("1", "true")
+
+# By number: a row's or a column's level, and whether it is hidden.
+Lines = Mapping[int, tuple[int, bool]]
+
+_STYLES = "xl/styles.xml"
+_LITERAL = r'"([^"]*)"|\\(.)|([-/ ()])'
+_PADDING = re.compile(rf"(?=.*00)(?:0|{_LITERAL})+")
 
 
 def visible_slides(body: bytes, options: ReadOptions) -> bytes:
@@ -33,7 +43,7 @@ def visible_cells(body: bytes, options: ReadOptions, mark: str) -> tuple[bytes, 
         if "comment" in posixpath.basename(member).lower():
             return _without_hidden_comments(archive, member)
         if not member.lower().endswith("/workbook.xml"):
-            return padding.applied(archive, member, _without_hidden_cells(archive, member))
+            return _with_padding(archive, member, _without_hidden_cells(archive, member))
         workbook = archives.parsed(archive, member)
         for sheet in workbook.findall("{*}sheets/{*}sheet"):
             if sheet.get("state", "visible") == "visible":
@@ -95,6 +105,21 @@ def _hidden_lines(sheet: etree._Element) -> tuple[set[int], set[int]]:
     return hidden_by_hand(rows, filtered), hidden_by_hand(columns)
 
 
+def hidden_by_hand(lines: Lines, filtered: range = range(0)) -> set[int]:
+    """Return the hidden rows or columns, without those that are only filtered or folded away.
+
+    A group is folded if all its lines are hidden. A filter covers the rows `filtered`.
+    """
+    hidden = {number for number, (_, is_hidden) in lines.items() if is_hidden}
+    folded: set[int] = set()
+    for depth in {lines[number][0] for number in hidden} - {0}:
+        within = sorted(number for number, (level, _) in lines.items() if level >= depth)
+        for _, run in groupby(enumerate(within), lambda pair: pair[1] - pair[0]):
+            if hidden.issuperset(group := [number for _, number in run]):
+                folded.update(group)
+    return {number for number in hidden - folded if number not in filtered}
+
+
 def _rows_of(sheet: etree._Element) -> Iterator[tuple[int, etree._Element]]:
     number = 0
     for row in sheet.findall("{*}sheetData/{*}row"):
@@ -134,3 +159,43 @@ def _without_hidden_comments(archive: zipfile.ZipFile, member: str) -> etree._El
 def _column_number(reference: str) -> int:
     letters = reference.rstrip(digits).upper()
     return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _with_padding(
+    archive: zipfile.ZipFile, member: str, sheet: etree._Element | None
+) -> etree._Element | None:
+    """Return a sheet with its padded numbers as text. `sheet` is its root, if already parsed."""
+    if "worksheets/" not in member.lower() or not (formats := _padding_formats(archive)):
+        return sheet
+    sheet = archives.parsed(archive, member) if sheet is None else sheet
+    for cell in sheet.iterfind("{*}sheetData/{*}row/{*}c"):
+        code, number = formats.get(cell.get("s", "0")), cell.findtext("{*}v") or ""
+        if code and cell.get("t", "n") == "n" and re.fullmatch("[0-9]{1,15}", number):
+            namespace = str(cell.tag).removesuffix("c")
+            del cell[:]
+            cell.set("t", "inlineStr")
+            text = etree.SubElement(etree.SubElement(cell, namespace + "is"), namespace + "t")
+            text.text = _padded(number, code)
+    return sheet
+
+
+def _padding_formats(archive: zipfile.ZipFile) -> dict[str, str]:
+    """Return the format of each style of cell that pads, by the style's number."""
+    if _STYLES not in archive.NameToInfo:
+        return {}
+    styles = archives.parsed(archive, _STYLES)
+    codes = {
+        known.get("numFmtId"): known.get("formatCode", "") for known in styles.iter("{*}numFmt")
+    }
+    used = (codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {str(at): code for at, code in enumerate(used) if _PADDING.fullmatch(code[:255])}
+
+
+def _padded(number: str, code: str) -> str:
+    places = re.sub(_LITERAL, "", code).count("0")
+    digits = number.zfill(places)
+    excess = len(digits) - places + 1
+    pieces = iter([digits[:excess], *digits[excess:]])
+    return re.sub(
+        f"0|{_LITERAL}", lambda found: "".join(found.groups("")) or next(pieces, ""), code
+    )
