@@ -16,7 +16,7 @@ from searchkit.crawl.fetch.folder import FolderFetcher
 from searchkit.crawl.fetch.http import HttpFetcher
 from searchkit.crawl.frontier import SITEMAP, FrontierEntry, PushFrontier
 from searchkit.crawl.policy.scope import Folder, Source
-from searchkit.crawl.policy.url_filter import screen
+from searchkit.crawl.policy.traps import screen
 from searchkit.crawl.run import Crawl, Options, Report
 from searchkit.crawl.scheduler import Scheduler
 from searchkit.extract.document import Unreadable
