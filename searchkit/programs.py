@@ -3,57 +3,31 @@
 These tables drive dispatch, the links that `deploy` makes, the help and the command reference.
 """
 
-# group: {name: its module in `searchkit.commands`}. A module's docstring is its help.
+# By group, in the order of the help. Each has the module of its name in `searchkit.commands`.
 COMMANDS = {
-    "Crawl": {
-        "crawl": "crawling.crawl",
-        "robot": "crawling.robot",
-        "push": "crawling.push",
-        "records": "crawling.records",
-        "spider": "crawling.spider",
-        "list_links": "crawling.list_links",
-    },
-    "Index": {
-        "index": "indexing.index",
-        "deltamerge": "indexing.index",
-        "static": "indexing.static",
-        "dump": "indexing.dump",
-    },
-    "Search": {
-        "search": "searching.search",
-        "searchd": "searching.searchd",
-        "asearchd": "searching.searchd",
-        "mcp": "searching.mcp",
-        "evaluate": "searching.evaluate",
-    },
-    "Administer": {
-        "view": "inspecting.view",
-        "why": "inspecting.why",
-        "remove": "curating.remove",
-        "pin": "curating.pin",
-        "synonyms": "curating.synonyms",
-        "mend": "curating.mend",
-        "bonus": "curating.bonus",
-        "change_bonus": "curating.change_bonus",
-        "add_commercials": "curating.add_commercials",
-        "remove_commercials": "curating.remove_commercials",
-        "commercials": "curating.commercials",
-        "proposals": "curating.proposals",
-        "status": "inspecting.status",
-        "vagabond_daemon": "operating.vagabond_daemon",
-        "stop_daemon": "operating.stop_daemon",
-        "lcreatedb": "operating.lcreatedb",
-        "stortool": "operating.stortool",
-        "sitechk": "inspecting.sitechk",
-        "servrep": "inspecting.servrep",
-        "sestat": "inspecting.sestat",
-        "logsplit": "inspecting.logsplit",
-        "locwatch": "operating.locwatch",
-        "deploy": "operating.deploy",
-        "admin_password": "operating.admin_password",
-    },
+    "Crawl": "crawl robot push records spider list_links".split(),
+    "Index": "index deltamerge static dump".split(),
+    "Search": "search searchd asearchd mcp evaluate".split(),
+    "Administer": """
+        view why remove pin synonyms mend bonus change_bonus
+        add_commercials remove_commercials commercials proposals
+        status vagabond_daemon stop_daemon lcreatedb stortool
+        sitechk servrep sestat logsplit locwatch deploy admin_password
+    """.split(),
 }
-MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()}
+ALIASES = {"deltamerge": "index", "asearchd": "searchd"}
+# A command that shares another's module: the name of that other.
+TWINS = {
+    "robot": "crawl",
+    "spider": "crawl",
+    "bonus": "change_bonus",
+    "add_commercials": "commercials",
+    "remove_commercials": "commercials",
+    "stop_daemon": "vagabond_daemon",
+    "lcreatedb": "stortool",
+    "servrep": "sitechk",
+}
+MODULES = {name: (ALIASES | TWINS).get(name, name) for names in COMMANDS.values() for name in names}
 
 REPORTS = ("sitechk", "servrep", "sestat")
 # name: (its view, its format). Any front end also shows a visitor's views, by `view=`.

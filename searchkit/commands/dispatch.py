@@ -3,8 +3,10 @@
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from importlib import import_module
-from types import ModuleType
+from inspect import cleandoc
+from typing import NamedTuple
 
 from searchkit import Index, __version__, layout, programs
 from searchkit.commands import console
@@ -16,28 +18,33 @@ from searchkit.logs import Log
 INTERRUPTED = 130
 
 
-def command_module(name: str) -> ModuleType:
-    return import_module(f"searchkit.commands.{programs.MODULES[name]}")
+class _Command(NamedTuple):
+    help: str
+    configure: Callable[[Parser], None]
+    run: Callable[[Index, Namespace], int]
+
+
+def _command(name: str) -> _Command:
+    module = import_module(f"searchkit.commands.{programs.MODULES[name]}")
+    if name in programs.TWINS:
+        run = getattr(module, f"run_{name}")
+        return _Command(cleandoc(run.__doc__ or ""), getattr(module, f"configure_{name}"), run)
+    return _Command(module.__doc__ or "", module.configure, module.run)
 
 
 def parser_of(name: str) -> Parser:
-    module = command_module(name)
-    parser = Parser(name, module.__doc__ or "")
-    module.configure(parser)
+    command = _command(name)
+    parser = Parser(name, command.help)
+    command.configure(parser)
     parser.add_common_options()
     return parser
 
 
 def summary_of(name: str) -> str:
     """Return the first line of a command's help, or for an alias the command that it stands for."""
-    first = next(
-        other for other, module in programs.MODULES.items() if module == programs.MODULES[name]
-    )
-    return (
-        (command_module(name).__doc__ or "").partition("\n")[0]
-        if first == name
-        else f"The same as {first}."
-    )
+    if name in programs.ALIASES:
+        return f"The same as {programs.ALIASES[name]}."
+    return _command(name).help.partition("\n")[0]
 
 
 def overview() -> str:
@@ -104,14 +111,12 @@ def _run(name: str, arguments: list[str], args: Namespace) -> int:
             f"{name!r} is no command", f"the nearest is {nearest(name, programs.MODULES)}"
         )
     parser_of(name).parse_into(args, arguments)
-    data, index_name = (
-        layout.data_folder(args.data),
-        getattr(args, "index_name", None) or args.index,
-    )
+    data = layout.data_folder(args.data)
+    index_name = getattr(args, "index_name", None) or args.index
     args.command = name
     args.folder = layout.IndexFolder(data, index_name or layout.default_index())
     with Index(data, args.folder.name) as index:
-        return int(command_module(name).run(index, args))
+        return _command(name).run(index, args)
 
 
 def _explained(error: Exception, folder: layout.IndexFolder | None) -> Error:

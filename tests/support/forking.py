@@ -17,7 +17,6 @@ from searchkit.main import main
 _EXTRAS = (
     "opensearch",
     "render.",
-    "mcp_server",
     "embedding.models",
     "embedding.passages",
     "vector",

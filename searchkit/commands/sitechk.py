@@ -9,10 +9,9 @@ from itertools import groupby
 
 from searchkit import Index
 from searchkit.commands import console
-from searchkit.commands.inspecting.servrep import as_of
 from searchkit.commands.options import Parser
 from searchkit.logs import counted
-from searchkit.reports.crawls import LINK_COLUMNS
+from searchkit.reports.crawls import LINK_COLUMNS, SITE_COLUMNS
 from searchkit.reports.spreadsheet import as_csv
 
 
@@ -36,5 +35,32 @@ def run(index: Index, args: Namespace) -> int:
             console.table(args, [("›", link.link, link.status, link.detail) for link in on_page])
             console.say(args, "")
         pages = counted(len({link.page for link in broken}), "page")
-        console.say(args, f"{counted(len(broken), 'broken link')} on {pages}{as_of(index)}.")
+        console.say(args, f"{counted(len(broken), 'broken link')} on {pages}{_as_of(index)}.")
     return 1 if broken else 0
+
+
+def configure_servrep(parser: Parser) -> None:
+    parser.add_index_name()
+    parser.flag("--csv", help="print CSV")
+    parser.add_json("print JSON, one object for each site")
+
+
+def run_servrep(index: Index, args: Namespace) -> int:
+    """Show how many documents each site has, and how its downloads went."""
+    sites = index.sites()
+    outcomes = [outcome for site in sites for outcome in site.outcomes]
+    if args.csv:
+        print(as_csv(map(vars, outcomes), SITE_COLUMNS), end="")
+        return 0 if sites else 1
+    status = console.print_rows(args, sites, "site", "documents", "left_out", "failed")
+    console.say(args, "" if sites else "Nothing has been crawled.")
+    rows = [(outcome.site, outcome.outcome, outcome.status, outcome.pages) for outcome in outcomes]
+    console.table(args, rows, ("site", "outcome", "HTTP status", "pages"))
+    if sites:
+        console.say(args, f"\nThese are the counts{_as_of(index)}.")
+    return status
+
+
+def _as_of(index: Index) -> str:
+    crawled = index.crawl_time()
+    return f", as of the crawl at {console.plain(crawled)}" if crawled else ""

@@ -95,3 +95,18 @@ def _destroy(index: Index, args: Namespace) -> int:
         return 1
     console.warnings(args, index.delete())
     return console.done(args, f"Deleted {index.path}.", deleted=index.name)
+
+
+def configure_lcreatedb(parser: Parser) -> None:
+    parser.add_index_name()
+
+
+def run_lcreatedb(index: Index, args: Namespace) -> int:
+    """Make an empty index, with commented samples of its configuration files.
+
+    Files that are already there stay as they are.
+    """
+    index.create()
+    next_step = f"Name sites in its sets.cnf, then run: crawl --index {index.name}"
+    console.say(args, f"Made {index.path}.\n{next_step}")
+    return 0

@@ -11,7 +11,7 @@ from argparse import Namespace
 from searchkit import Index
 from searchkit.commands import console
 from searchkit.commands.options import Parser, amount
-from searchkit.commands.searching.search import add_ranking_options
+from searchkit.commands.search import add_ranking_options
 from searchkit.logs import counted
 
 

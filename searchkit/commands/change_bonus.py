@@ -20,3 +20,16 @@ def configure(parser: Parser) -> None:
 def run(index: Index, args: Namespace) -> int:
     given = index.set_bonus(args.url, args.bonus)
     return console.done(args, f"{given.url} has the bonus {given.bonus}.", **vars(given))
+
+
+def configure_bonus(parser: Parser) -> None:
+    parser.add_argument("url", nargs="?", metavar="URL")
+    parser.add_json()
+
+
+def run_bonus(index: Index, args: Namespace) -> int:
+    """Show a page's ranking bonus. With no URL, list the pages that have one."""
+    if args.url is None:
+        return console.print_rows(args, index.bonuses(), "url", "bonus")
+    found = index.bonus(args.url)
+    return console.done(args, str(found.bonus), **vars(found))

@@ -1,28 +1,35 @@
-"""Splits a log into one file for each code."""
+"""Split a log into one file for each code.
+
+They are named LOG.4002, LOG.5404 and so on. Lines with no code go to LOG.other.
+"""
 
 import os
+from argparse import Namespace
 from collections import Counter
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from searchkit import logs
+from searchkit import Index, logs
+from searchkit.commands import console
+from searchkit.commands.options import Parser
 from searchkit.layout import adopt, make_folder_in
 
 
-@dataclass(frozen=True)
-class LogPart:
-    """The file that holds a log's lines of one code."""
-
-    code: str
-    lines: int
-    meaning: str
-    file: str
+def configure(parser: Parser) -> None:
+    parser.add_argument("log", metavar="LOG")
+    parser.option("--out DIR", "where to write (default: beside LOG)")
+    parser.add_json()
 
 
-def split_log(log: Path, folder: Path) -> list[LogPart]:
-    """Write the files into `folder`, and return them. Lines with no code go to `LOG.other`.
+def run(index: Index, args: Namespace) -> int:
+    log = Path(args.log)
+    parts = _split(log, Path(args.out or log.parent))
+    return console.print_rows(args, parts, "code", "lines", "meaning", "file")
+
+
+def _split(log: Path, folder: Path) -> list[dict[str, object]]:
+    """Write the files into `folder`, and return a row for each.
 
     What root makes goes to the owner of the folder around it, wherever that is: a log is named by
     its path, so its data folder is not known.
@@ -41,6 +48,6 @@ def split_log(log: Path, folder: Path) -> list[LogPart]:
             parts[code].write(line + b"\n")
             counts[code] += 1
     return [
-        LogPart(code, counts[code], logs.meaning_of(code), parts[code].name)
-        for code in sorted(counts)
+        {"code": code, "lines": count, "meaning": logs.meaning_of(code), "file": parts[code].name}
+        for code, count in sorted(counts.items())
     ]

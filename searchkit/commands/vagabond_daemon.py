@@ -13,7 +13,7 @@ import sys
 from argparse import Namespace
 from functools import partial
 
-from searchkit import Index, UsageError
+from searchkit import Index, UsageError, processes
 from searchkit.admin.curation.proposals import DEPTH
 from searchkit.admin.daemon import QUEUE_PERIOD, Settings, run_daemon
 from searchkit.commands import console
@@ -94,3 +94,15 @@ def _tell(args: Namespace, text: str) -> None:
 def _complain(args: Namespace, text: str) -> None:
     if not args.detach:  # the log has it
         console.warn(args, text)
+
+
+def configure_stop_daemon(parser: Parser) -> None:
+    parser.add_index_name()
+
+
+def run_stop_daemon(index: Index, args: Namespace) -> int:
+    """
+    Stop the `vagabond_daemon` of this index, and wait until it has ended. Exits 1 if none runs.
+    """
+    console.say(args, f"Stopped {processes.stop(args.folder, 'daemon')}.")
+    return 0

@@ -1,1 +1,0 @@
-"""The commands that fetch pages. Read `crawl.py` first."""

@@ -1,1 +1,0 @@
-"""The commands that report on an index, its crawls and its logs. Read `status.py` first."""

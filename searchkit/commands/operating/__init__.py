@@ -1,1 +1,0 @@
-"""The commands that install, back up and watch over an index. Read `deploy.py` first."""

@@ -1,1 +1,0 @@
-"""The commands that answer queries and measure the ranking. Read `search.py` first."""
