@@ -13,8 +13,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from searchkit import processes
-from searchkit.admin import health
-from searchkit.admin.curation import proposals
+from searchkit.admin import health, proposals
 from searchkit.config.searchd import read_search_config
 from searchkit.crawl import single_pages
 from searchkit.crawl.recheck import Reach, recheck

@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from searchkit import local_users, processes, searchd_client
-from searchkit.admin import permissions
-from searchkit.admin.curation import proposals
+from searchkit.admin import permissions, proposals
 from searchkit.admin.damage import storage_error
 from searchkit.admin.deployment import import_paths
 from searchkit.config.access import read_access

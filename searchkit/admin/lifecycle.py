@@ -1,8 +1,9 @@
-"""Creates, compacts, clears and deletes a whole index."""
+"""Creates, measures, compacts, clears and deletes a whole index."""
 
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from searchkit.errors import Busy, NotOwn, UsageError
@@ -10,12 +11,34 @@ from searchkit.index import backends, pause
 from searchkit.layout import PACKAGE, IndexFolder, adopt
 from searchkit.storage import locks
 from searchkit.storage.files import size_of
-from searchkit.store import maintenance
+from searchkit.store import maintenance, sources
 from searchkit.store.database import CrawlDb
 from searchkit.store.publishing import publish
 from searchkit.visitors import response_cache
 
 SAMPLES = Path(PACKAGE, "config", "samples")
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """How many of each thing an index stores, the sizes of its files, and its start points."""
+
+    documents: int
+    addresses: int
+    stored_versions: int
+    links: int
+    aliases: int
+    bonuses: int
+    pins: int
+    commercials: int
+    blocks: int
+    fetched_bytes: int
+    crawl_db_bytes: int
+    search_db_bytes: int
+    generations_bytes: int
+    ledgers_bytes: int  # of the folder that holds OpenSearch's manifests
+    web_bytes: int
+    sources: list[str]
 
 
 @contextmanager
@@ -86,3 +109,17 @@ def delete(folder: IndexFolder) -> list[str]:
                 )
         shutil.rmtree(folder.path)
     return warnings
+
+
+def statistics(db: CrawlDb) -> Statistics:
+    folder = db.folder
+    named = (source for source in sources.stored(db) if source.kind != sources.DAEMON)
+    return Statistics(
+        **maintenance.counts(db),
+        crawl_db_bytes=size_of(folder.crawl_db),
+        search_db_bytes=size_of(folder.search_db),
+        generations_bytes=size_of(folder.generations),
+        ledgers_bytes=size_of(folder.manifests),
+        web_bytes=size_of(folder.web),
+        sources=[f"{source.kind} {source.address}" for source in named],
+    )

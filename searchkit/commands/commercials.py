@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from searchkit import Index
-from searchkit.admin.curation.commercials import read_rows
+from searchkit.admin.commercials import read_rows
 from searchkit.commands import console
 from searchkit.commands.options import Parser
 from searchkit.logs import counted

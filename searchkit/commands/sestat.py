@@ -9,7 +9,7 @@ from searchkit import Index
 from searchkit.commands import console
 from searchkit.commands.options import Parser, whole
 from searchkit.reports import queries
-from searchkit.reports.spreadsheet import as_csv
+from searchkit.reports.export import as_csv
 
 WIDEST = 60
 ROWS = 20

@@ -12,7 +12,7 @@ from searchkit.commands import console
 from searchkit.commands.options import Parser
 from searchkit.logs import counted
 from searchkit.reports.crawls import LINK_COLUMNS, SITE_COLUMNS
-from searchkit.reports.spreadsheet import as_csv
+from searchkit.reports.export import as_csv
 
 
 def configure(parser: Parser) -> None:

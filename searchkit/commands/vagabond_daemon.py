@@ -14,8 +14,8 @@ from argparse import Namespace
 from functools import partial
 
 from searchkit import Index, UsageError, processes
-from searchkit.admin.curation.proposals import DEPTH
 from searchkit.admin.daemon import QUEUE_PERIOD, Settings, run_daemon
+from searchkit.admin.proposals import DEPTH
 from searchkit.commands import console
 from searchkit.commands.options import Parser, amount, whole
 from searchkit.crawl.recheck import Reach

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from unicodedata import normalize
 from urllib.parse import quote
 
+from searchkit.config import until_changed, watch
 from searchkit.config.grammar import MANY, Key, Statement, files_of, parse_config, read_text
-from searchkit.config.watching import until_changed, watch
 from searchkit.errors import ConfigError, UsageError
 from searchkit.layout import IndexFolder
 

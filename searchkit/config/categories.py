@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from searchkit.config import until_changed
 from searchkit.config.grammar import Key, Statement, read_config
-from searchkit.config.watching import until_changed
 from searchkit.layout import IndexFolder
 from searchkit.text.analysis import fold
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 
+from searchkit.config import until_changed
 from searchkit.config.grammar import MANY, Key, Statement, read_config
-from searchkit.config.watching import until_changed
 from searchkit.layout import RESERVED_NAMES, is_plain_name
 from searchkit.text.fields import NAME
 

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from searchkit.config.watching import watch
+from searchkit.config import watch
 from searchkit.errors import ConfigError
 
 MANY = 10_000

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from searchkit.config import until_changed
 from searchkit.config.grammar import (
     MANY,
     Key,
@@ -14,7 +15,6 @@ from searchkit.config.grammar import (
     read_text,
     size,
 )
-from searchkit.config.watching import until_changed
 from searchkit.layout import IndexFolder
 from searchkit.text.languages import language_code
 

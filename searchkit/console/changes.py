@@ -8,7 +8,7 @@ import json
 from typing import Any
 
 from searchkit import Edit, Index
-from searchkit.admin.curation import edits
+from searchkit.admin import edits
 from searchkit.console.kinds import KINDS, Fields, Subject, folder_of, json_in
 from searchkit.errors import Busy
 from searchkit.storage import locks

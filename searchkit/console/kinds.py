@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from searchkit import Block, Commercial, Edit, Index, Pin
-from searchkit.admin.curation import pins, removal, synonyms
+from searchkit.admin import pins, removal
 from searchkit.errors import Error, IndexUnavailable, NotFound, QueryError, UsageError
 from searchkit.layout import IndexFolder
 from searchkit.reports.queries import key_of
@@ -150,11 +150,11 @@ def titles_of(index: Index, urls: Iterable[str]) -> dict[str, str]:
 
 class Synonyms(Kind):
     def stored_as(self, index: Index, subject: Subject) -> Subject:
-        return synonyms.group_of(subject)
+        return pins.group_of(subject)
 
     def read(self, index: Index, subject: Subject) -> Any:
-        stored = map(synonyms.key_of_group, index.synonyms())
-        return synonyms.key_of_group(subject) in stored or None
+        stored = map(pins.key_of_group, index.synonyms())
+        return pins.key_of_group(subject) in stored or None
 
     def write(self, index: Index, subject: Subject, state: Any) -> None:
         (index.add_synonyms if state else index.remove_synonyms)(*subject)

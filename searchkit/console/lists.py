@@ -5,8 +5,8 @@ import re
 from collections import Counter, defaultdict
 
 from searchkit import Commercial, Edit, Pin
-from searchkit.admin.curation.proposals import waiting
-from searchkit.admin.curation.synonyms import group_of
+from searchkit.admin.pins import group_of
+from searchkit.admin.proposals import waiting
 from searchkit.console.kinds import KINDS, PREFIX, Blocks, Pins, folder_of, titles_of
 from searchkit.console.markup import (
     Child,

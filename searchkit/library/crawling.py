@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 import searchkit
 from searchkit import admin, crawl, records, reports, store
-from searchkit.admin import curation
 from searchkit.crawl import DEFAULT_THREADS
 from searchkit.errors import Error, check_whole
 from searchkit.library.base import IndexBase, Path, operation
@@ -53,11 +52,11 @@ class Crawling(IndexBase):
         run.options.delay, run.publish_every = delay, publish_every
         run.model = semantic
         run.pause_after = None if named else max_pages
-        run.more_sources = curation.proposals.confirmed_sources
+        run.more_sources = admin.proposals.confirmed_sources
         report = crawl.updating.crawl(self._folder, named, run)
         if not named:
             with self._crawl_db() as db:
-                curation.proposals.withdraw_finished(db)
+                admin.proposals.withdraw_finished(db)
         return report
 
     @operation

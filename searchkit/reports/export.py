@@ -1,12 +1,17 @@
-"""Exports the crawled documents for `dump`, numbered from 1 in the order of their URLs."""
+"""Exports data for other programs: the crawled documents for `dump`, and reports as CSV.
 
+Documents are numbered from 1, in the order of their URLs.
+"""
+
+import csv
+import io
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from lxml import etree
 
@@ -88,3 +93,17 @@ def write_pages(db: CrawlDb, folder: Path) -> int:
         (folder / str(number)).write_bytes(heading + packing.unpack(row["original"]))
         adopt_in(db.folder.data, folder / str(number))
     return number
+
+
+def as_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> str:
+    output = io.StringIO()
+    writer = csv.writer(output)
+    writer.writerow(columns)
+    writer.writerows([_inert(row.get(column)) for column in columns] for row in rows)
+    return output.getvalue()
+
+
+def _inert(cell: object) -> object:
+    """Put an apostrophe before a cell that begins like a formula, which a spreadsheet would run."""
+    risky = isinstance(cell, str) and cell.lstrip(" ").startswith(tuple("=+-@\t\r\n＝＋－＠"))
+    return f"'{cell}" if risky else cell

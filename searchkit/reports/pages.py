@@ -1,25 +1,41 @@
-"""Describes the published pages."""
+"""Describes the published pages, with the text of each that is kept, and what is cut and why."""
 
 import os
 from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from searchkit.config.spider import read_spider_config
+from searchkit.extract.document import Document
+from searchkit.extract.media_types import HTML_TYPES
+from searchkit.index.build import listings
 from searchkit.index.conditions import Among
-from searchkit.index.documents import DocumentHeader
+from searchkit.index.documents import DocumentHeader, StoredDocument
 from searchkit.index.scoring import POPULARITY, Formula
 from searchkit.logs import as_datetime
-from searchkit.reports import lookup, page_text
+from searchkit.reports import lookup
 from searchkit.search import matching
 from searchkit.search.excerpt.presenting import Presenter
 from searchkit.search.query.terms import QueryTerms
 from searchkit.search.reading import Reader, Readings
 from searchkit.search.searcher import Searcher
-from searchkit.store import inventory
+from searchkit.store import inventory, originals
+from searchkit.store.accepted import AcceptedDocuments
 from searchkit.store.database import CrawlDb
+from searchkit.store.extraction import Extraction
 from searchkit.text.analysis import words_of
 
 MOST_WORDS = 15
+BOILERPLATE = "repeated across the site"
+REPEATED = "repeats a page that it links to"
+
+
+@dataclass(frozen=True)
+class TextBlock:
+    """A paragraph, a heading or the like. `cut` says why it is not searched, if it is not."""
+
+    text: str
+    cut: str = ""
 
 
 @dataclass(frozen=True)
@@ -47,7 +63,7 @@ class PageDetails(PageInfo):
     also_at: list[str]
     links_in: list[str]
     links_out: list[str] | None  # None on a host that has only the published index
-    text: list[page_text.TextBlock]  # on such a host, only what was kept
+    text: list[TextBlock]  # on such a host, only what was kept
 
 
 def info_of(header: DocumentHeader) -> PageInfo:
@@ -73,11 +89,11 @@ def details_of(searcher: Searcher, typed: str) -> PageDetails:
     reader.load([document.id])
     linking = index.select(matching.linking_to(index, document.url))
     [(_, _, slots)] = index.scored(index.select(Among([document.id])), Formula([], [0, 0, 1]))
-    links_out, text = None, page_text.published_text(document)
+    links_out, text = None, _published_text(document)
     if os.access(index.folder.crawl_db, os.R_OK):
         with CrawlDb(index.folder) as crawled:
             links_out = inventory.links_out(crawled, document.url)
-            text = page_text.text_of(crawled, document)
+            text = _text_of(crawled, document)
     return PageDetails(
         **vars(info_of(document)),
         summary=Presenter(Readings(reader)).result(document.id, 0).snippet,
@@ -90,3 +106,29 @@ def details_of(searcher: Searcher, typed: str) -> PageDetails:
         links_out=links_out,
         text=text,
     )
+
+
+def _published_text(published: StoredDocument) -> list[TextBlock]:
+    return list(map(TextBlock, published.blocks()[1]))
+
+
+def _text_of(db: CrawlDb, published: StoredDocument) -> list[TextBlock]:
+    """Read the stored original under today's pages.cnf, which `index` may not have applied yet."""
+    accepted = AcceptedDocuments(db)
+    found = accepted.version_at(published.url)
+    if found is None:
+        return _published_text(published)
+    page = found[0]
+    document = stored = Document.unpack(accepted.packed_document(page))
+    original = originals.original_of(db, accepted.content_of(page))
+    if original and published.type in HTML_TYPES:
+        document = Extraction(read_spider_config(db.folder)).read(original[0], lists_cuts=True)
+    boilerplate = set(stored.blocks).difference(published.blocks()[1])
+    kept = [at for at, text in enumerate(document.blocks) if text not in boilerplate]
+    repeats = listings.repeats_in(document, kept, accepted.document(page).listed)
+    repeated = repeats.blocks if repeats else set()
+    blocks = [(cut.before, 0, TextBlock(cut.text, cut.why)) for cut in document.cuts]
+    for at, text in enumerate(document.blocks):
+        why = BOILERPLATE if text in boilerplate else REPEATED if at in repeated else ""
+        blocks.append((at, 1, TextBlock(text, why)))
+    return [block for *_, block in sorted(blocks, key=lambda placed: placed[:2])]

@@ -14,10 +14,12 @@ from searchkit.crawl.policy.scope import Folder
 from searchkit.crawl.policy.url_filter import screen
 from searchkit.crawl.revalidation import sitemap_vouches_for
 from searchkit.errors import ClusterUnavailable, IndexUnavailable, NotFound
+from searchkit.extract.document import Document
+from searchkit.index.build import listings, old_editions
 from searchkit.layout import IndexFolder
-from searchkit.logs import as_datetime
+from searchkit.logs import as_datetime, counted
 from searchkit.readers import limits_on, protection_in
-from searchkit.reports import lookup, page_text
+from searchkit.reports import lookup
 from searchkit.search.searcher import Searcher
 from searchkit.store import (
     crawl_status,
@@ -28,10 +30,12 @@ from searchkit.store import (
     removals,
     sources,
 )
+from searchkit.store.accepted import AcceptedDocuments
 from searchkit.store.crawl_status import LeftOut
 from searchkit.store.database import CrawlDb
 from searchkit.store.pages import Pages
 from searchkit.store.repeats import Repeats
+from searchkit.text import editions
 
 MOST_REFERRERS = 10
 
@@ -84,7 +88,7 @@ def explain(folder: IndexFolder, typed: str) -> Explanation:
         if explanation.reason == "indexed":
             remarks = (
                 explanation.detail,
-                page_text.standing_of(db, explanation.url),
+                _standing(db, explanation.url),
                 _spared(db, explanation.url),
             )
             explanation.detail = "; ".join(filter(None, remarks))
@@ -259,3 +263,25 @@ def _judge_by_rules(db: CrawlDb, explanation: Explanation) -> None:
         decision = next(iter(specific + near + [decision for _, decision in judged]), None)
     if decision:
         explanation.reason, explanation.detail = decision.refusal, decision.detail
+
+
+def _standing(db: CrawlDb, url: str) -> str:
+    """Return, in words, whether an indexed page is a listing or of an old version."""
+    accepted = AcceptedDocuments(db)
+    found = accepted.version_at(url)
+    if found is None:
+        return ""
+    stored = accepted.document(found[0])
+    document, remarks = Document.unpack(stored.packed), []
+    repeats = listings.repeats_in(document, range(len(document.blocks)), stored.listed)
+    if repeats and repeats.is_listing:
+        remarks.append(
+            f"it is a listing of {counted(repeats.pages, 'page')}, "
+            "and the text that it repeats counts for those"
+        )
+    has_edition = bool(editions.folders_in(url))
+    folders = old_editions.folders_of(accepted.addresses_with_copies()) if has_edition else {}
+    twin = old_editions.twin_of(accepted, stored, folders)
+    if twin and old_editions.is_superseded(document, twin):
+        remarks.append(f"it is of an old version, and ranks below {twin.url}")
+    return "; ".join(remarks)

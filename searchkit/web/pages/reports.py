@@ -11,11 +11,11 @@ from itertools import groupby
 from typing import Any
 from urllib.parse import unquote, urlencode
 
-from searchkit.admin.curation import proposals
+from searchkit.admin import proposals
 from searchkit.config.searchd import read_search_config
 from searchkit.errors import RequestError
 from searchkit.logs import iso_time, printable
-from searchkit.reports import crawls, queries, spreadsheet
+from searchkit.reports import crawls, export, queries
 from searchkit.store.reasons import REASONS
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.render.page import Page
@@ -36,7 +36,7 @@ def report_page(visit: Visit) -> Response:
     data, rows, columns = _report(visit)
     if fields.get("format") == "csv":
         # Without a BOM, Excel takes it for the system's old charset.
-        response = Response("\ufeff" + spreadsheet.as_csv(rows, columns), "text/csv")
+        response = Response("\ufeff" + export.as_csv(rows, columns), "text/csv")
         response.headers["Content-Disposition"] = f'attachment; filename="{visit.view}.csv"'
     elif visit.format == "json":
         response = json_response(data)

@@ -6,9 +6,9 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 
+from searchkit.config import until_changed, watch
 from searchkit.config.frontend import OPTIONS, FrontEnd
 from searchkit.config.grammar import read_text
-from searchkit.config.watching import until_changed, watch
 from searchkit.layout import PACKAGE
 from searchkit.web.exchange import Response
 from searchkit.web.render import assets, security

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from searchkit import urls
-from searchkit.admin.curation import removal
+from searchkit.admin import removal
 from searchkit.crawl.run import Crawl, Options, Report
 from searchkit.errors import IndexUnavailable, NotFound, UsageError
 from searchkit.extract.dates import DAY

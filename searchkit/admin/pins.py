@@ -1,7 +1,7 @@
-"""Lists, adds and removes pins: pages that come first for one query."""
+"""Lists, adds and removes what steers the ranking by hand: pins, synonyms and bonuses."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from operator import itemgetter
@@ -12,7 +12,9 @@ from searchkit.config.searchd import read_search_config
 from searchkit.errors import IndexUnavailable, NotFound, UsageError
 from searchkit.logs import printable
 from searchkit.reports import lookup
+from searchkit.search.commercials import key_of
 from searchkit.search.pins import pin_key
+from searchkit.search.query.stand_ins import LONGEST_RUN
 from searchkit.search.searcher import Searcher
 from searchkit.storage import curation
 from searchkit.store.database import CrawlDb
@@ -20,6 +22,7 @@ from searchkit.store.overlay import changing
 from searchkit.visitors import query_log
 
 LONGEST_TITLE, LONGEST_TEXT, LONGEST_QUERY = 300, 1_000, 200
+MOST_NAMES, LONGEST_NAME = 20, 200  # in a group of synonyms
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,14 @@ class Pin:
     contains: bool = False
     title: str = ""
     text: str = ""
+
+
+@dataclass(frozen=True)
+class Bonus:
+    """A page's bonus, in thousandths that are added to its score for every query."""
+
+    url: str
+    bonus: int
 
 
 def _key(query: str) -> str:
@@ -114,3 +125,62 @@ def unpin(db: CrawlDb, query: str, typed: str | None) -> int:
     if not count:
         raise NotFound("there is no such pin", "`pin` lists them")
     return count
+
+
+def group_of(names: Iterable[str]) -> list[str]:
+    """Return the distinct names of a group, or raise UsageError."""
+    lines = (" ".join(printable(name).split()) for name in names)
+    group = list({key_of(line): line for line in lines if key_of(line)}.values())
+    if not 1 < len(group) <= MOST_NAMES:
+        cause = f"a group has 2 to {MOST_NAMES} different words or phrases"
+        raise UsageError(cause, 'such as "bin day" and "waste collection"')
+    if any(len(name) > LONGEST_NAME or len(name.split()) > LONGEST_RUN for name in group):
+        raise UsageError("a synonym is too long", f"keep each within {LONGEST_RUN} words")
+    return group
+
+
+def key_of_group(names: Iterable[str]) -> str:
+    return "\n".join(sorted(map(key_of, group_of(names))))
+
+
+def synonyms(tables: sqlite3.Connection) -> list[list[str]]:
+    return [names for _, _, names in sorted(curation.entries(tables, curation.SYNONYMS))]
+
+
+def add_synonyms(db: CrawlDb, names: Iterable[str]) -> list[str]:
+    group = group_of(names)
+    with changing(db):
+        curation.put(db.connection, curation.SYNONYMS, key_of_group(group), group)
+    days = read_search_config(db.folder).query_log_days
+    for name in group:
+        query_log.note_mending(db.folder, name, True, "", days)
+    return group
+
+
+def remove_synonyms(db: CrawlDb, names: Iterable[str]) -> None:
+    with changing(db):
+        if not curation.delete(db.connection, curation.SYNONYMS, key_of_group(names)):
+            raise NotFound("there is no such group", "`synonyms` lists them")
+
+
+def bonuses(searcher: Searcher) -> list[Bonus]:
+    return [Bonus(url, bonus) for (_, url), bonus in searcher.overlay.bonuses.items()]
+
+
+def bonus_of(searcher: Searcher, typed: str) -> Bonus:
+    header = lookup.document(searcher, typed)
+    return Bonus(header.url, searcher.index.bonuses.get(header.id, 0))
+
+
+def set_bonus(db: CrawlDb, typed: str, bonus: int) -> Bonus:
+    """Set the bonus of the page at a typed address. A bonus of 0 removes it."""
+    with Searcher(db.folder) as searcher:
+        header = lookup.document(searcher, typed)
+        lookup.check_is_own(searcher, header)
+        earlier_names = header.aliases()
+    with changing(db):
+        for url in (header.url, *earlier_names):
+            curation.delete(db.connection, curation.BONUS, url)
+        if bonus:
+            curation.put(db.connection, curation.BONUS, header.url, bonus)
+    return Bonus(header.url, bonus)
