@@ -47,13 +47,8 @@ def rebuild() -> bool:
         check_tools()
         print("searchkit: compiling the core", file=sys.stderr)
         in_venv = root / ".venv" / "bin" / "python"
-        command = [
-            in_venv if in_venv.exists() else sys.executable,
-            "setup.py",
-            "-q",
-            "build_ext",
-            "-i",
-        ]
+        python = in_venv if in_venv.exists() else sys.executable
+        command = [python, "setup.py", "-q", "build_ext", "-i"]
         return not subprocess.run(command, cwd=root, stdout=sys.stderr).returncode
 
 

@@ -257,20 +257,10 @@ def _check_searchd(folder: IndexFolder, health: Health) -> None:
             health.problems.append(Error(f"{holder} does not answer", "stop it with `searchd -E`"))
         return
     arguments = wanted["arguments"] or (["--user", "nobody"] if os.geteuid() == 0 else [])
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "searchkit",
-        "searchd",
-        "-D",
-        "--data",
-        folder.data,
-        folder.name,
-    ]
+    arguments = ["searchd", "-D", "--data", folder.data, folder.name, *arguments]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(import_paths())}
     ran = subprocess.run(
-        command + arguments,
+        [sys.executable, "-P", "-m", "searchkit", *arguments],
         env=environment,
         stdin=subprocess.DEVNULL,
         capture_output=True,

@@ -46,7 +46,7 @@ def run_remove_commercials(index: Index, args: Namespace) -> int:
     rows = read_rows(args.file, priced=False)
     unknown = index.remove_commercials(rows.values())
     for line, row in rows.items():
-        if any(row is unknown_id for unknown_id in unknown):
+        if any(row is missing for missing in unknown):
             console.warn(args, f"line {line} names no commercial; `commercials` lists them")
     count = len(rows) - len(unknown)
     console.done(args, f"Removed {counted(count, 'commercial')}.", removed=count)

@@ -22,9 +22,10 @@ from searchkit.commands.index import add_semantic_option, describe
 from searchkit.commands.options import Parser, amount, whole
 from searchkit.crawl import DEFAULT_THREADS, RENDER_MODES
 from searchkit.logs import counted, printable
-from searchkit.processes import stop_requests
 from searchkit.store.indexing import PAUSED
 from searchkit.store.reasons import REASONS
+
+_START_OPTIONS = "depth max_pages delay subdomains base_url render ignore_noindex".split()
 
 
 def configure(parser: Parser) -> None:
@@ -57,18 +58,7 @@ def run(index: Index, args: Namespace) -> int:
     # In `crawl --semantic URL`, the option has taken the start point for a model.
     if isinstance(args.semantic, str) and not args.starts and _is_start(args.semantic):
         args.starts, args.semantic = [args.semantic], True
-    options = {
-        name: getattr(args, name)
-        for name in (
-            "depth",
-            "max_pages",
-            "delay",
-            "subdomains",
-            "base_url",
-            "render",
-            "ignore_noindex",
-        )
-    }
+    options = {name: getattr(args, name) for name in _START_OPTIONS}
     if args.dry_run:
         dropped = index.dry_run(*args.starts, forget=args.forget, **options)
         console.print_rows(args, dropped, "url", "why")
@@ -183,7 +173,7 @@ def _run_options(args: Namespace) -> Iterator[dict[str, Any]]:
     While pages are being fetched, a signal stops the crawl between two pages.
     """
     with console.progress_bar(args) as show, ExitStack() as signals:
-        should_stop = signals.enter_context(stop_requests())
+        should_stop = signals.enter_context(processes.stop_requests())
 
         def progress(stage: str, done: int, total: int) -> None:
             if stage == "indexing":  # it is safe to interrupt anywhere

@@ -47,7 +47,7 @@ def configure(parser: Parser) -> None:
     parser.add_json("print the result as JSON")
 
 
-def _told(column: Column) -> str:
+def _role_in_words(column: Column) -> str:
     role = _ROLES.get(column.role, column.role).format(column.field)
     return f"{role} ({column.note})" if column.note else role
 
@@ -85,7 +85,9 @@ def run(index: Index, args: Namespace) -> int:
             rows, progress=progress, **{option: vars(args)[option] for option in _OPTIONS}
         )
     console.table(
-        args, [(column.name, _told(column)) for column in report.columns], ("column", "became")
+        args,
+        [(column.name, _role_in_words(column)) for column in report.columns],
+        ("column", "became"),
     )
     console.done(args, "\n".join(_summary(report)), **vars(report))
     for problem in report.problems:

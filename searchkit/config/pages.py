@@ -53,16 +53,11 @@ class PagesConfig:
         return rules
 
     def has_fields(self) -> bool:
-        return any(
-            block_rules.fields
-            for block_rules in (self.general, *(block_rules for _, block_rules in self.blocks))
-        )
+        return bool(self.general.fields) or any(rules.fields for _, rules in self.blocks)
 
     def signature(self) -> str:
         """Return a text that changes whenever the rules do."""
-        return repr(
-            (self.general, [(pattern.pattern, block_rules) for pattern, block_rules in self.blocks])
-        )
+        return repr((self.general, [(pattern.pattern, rules) for pattern, rules in self.blocks]))
 
 
 def read_pages_config(folder: IndexFolder) -> PagesConfig:

@@ -36,7 +36,7 @@ class Tally:
 class Trend(Tally):
     """A word whose count rose or fell, with its count in the period before."""
 
-    before: int  # the count in the period before
+    before: int
 
 
 @dataclass(frozen=True)

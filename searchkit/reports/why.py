@@ -88,8 +88,8 @@ def explain(folder: IndexFolder, typed: str) -> Explanation:
         if explanation.reason == "indexed":
             remarks = (
                 explanation.detail,
-                _standing(db, explanation.url),
-                _spared(db, explanation.url),
+                _ranking_remark(db, explanation.url),
+                _sitemap_remark(db, explanation.url),
             )
             explanation.detail = "; ".join(filter(None, remarks))
     _note_publication(folder, explanation)
@@ -116,16 +116,14 @@ def path_to(folder: IndexFolder, typed: str) -> list[str]:
     return explanation.path
 
 
-def _spared(db: CrawlDb, url: str) -> str:
+def _sitemap_remark(db: CrawlDb, url: str) -> str:
     pages = Pages(db)
     page = pages.get(pages.id_of(url))
+    if not sitemap_vouches_for(page, page.listed_date):
+        return ""
     return (
-        (
-            "crawls do not fetch it while its date in the sitemap stays the same, "
-            "for up to 7 days; `crawl --force` does"
-        )
-        if sitemap_vouches_for(page, page.listed_date)
-        else ""
+        "crawls do not fetch it while its date in the sitemap stays the same, "
+        "for up to 7 days; `crawl --force` does"
     )
 
 
@@ -265,7 +263,7 @@ def _judge_by_rules(db: CrawlDb, explanation: Explanation) -> None:
         explanation.reason, explanation.detail = decision.refusal, decision.detail
 
 
-def _standing(db: CrawlDb, url: str) -> str:
+def _ranking_remark(db: CrawlDb, url: str) -> str:
     """Return, in words, whether an indexed page is a listing or of an old version."""
     accepted = AcceptedDocuments(db)
     found = accepted.version_at(url)
