@@ -211,7 +211,7 @@ def test_garbled_values_stop_no_restore_and_open_no_page(kit, garbled):
     kit.crawl_files({"a.html": page("otter"), "b.html": page("otter two")})
     kit.run("stortool", "--backup", kit.home / "backup.zip")
     kit.crawl_files(
-        {"b.html": page("otter two", head='<meta name="searchkit-readers" content="ann">')}
+        {"b.html": page("otter two", head='<meta name="searchkit:readers" content="ann">')}
     )
     kit.run("records", "-", "--url", "https://shop.test/{id}", stdin="id,name\n1,Canoe\n")
     with closing(sqlite3.connect(kit.index / "crawl.db")) as crawled, crawled:
