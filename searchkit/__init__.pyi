@@ -1,7 +1,6 @@
 # All that the package offers, for type checkers and for `__init__.py`.
 
-from searchkit.admin.backup.carry_over import Carried as Carried
-from searchkit.admin.backup.restoring import Restoration as Restoration
+from searchkit.admin.carry_over import Carried as Carried
 from searchkit.admin.commercials import Commercial as Commercial
 from searchkit.admin.damage import FileCheck as FileCheck
 from searchkit.admin.edits import Edit as Edit
@@ -12,6 +11,7 @@ from searchkit.admin.pins import Pin as Pin
 from searchkit.admin.proposals import Proposal as Proposal
 from searchkit.admin.removal import Block as Block
 from searchkit.admin.removal import Removal as Removal
+from searchkit.admin.restoring import Restoration as Restoration
 from searchkit.crawl.crawler import FetchedPage as FetchedPage
 from searchkit.crawl.pushing import Pushed as Pushed
 from searchkit.crawl.single_pages import PageLink as PageLink

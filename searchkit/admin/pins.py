@@ -12,8 +12,7 @@ from searchkit.config.searchd import read_search_config
 from searchkit.errors import IndexUnavailable, NotFound, UsageError
 from searchkit.logs import printable
 from searchkit.reports import lookup
-from searchkit.search.curation import pin_key
-from searchkit.search.curation import key_of
+from searchkit.search.curation import key_of, pin_key
 from searchkit.search.query.stand_ins import LONGEST_RUN
 from searchkit.search.searcher import Searcher
 from searchkit.storage import curation

@@ -18,8 +18,14 @@ from searchkit.storage import curation, databases
 from searchkit.store import changes, crawl_status, overlay, rejections, sources
 from searchkit.store.database import CrawlDb
 from searchkit.store.sources import SourceRecord
-from searchkit.visitors.proposals_db import Visitors
-from searchkit.visitors.verdicts import CONFIRMED, REJECTED, UNCONFIRMED, Verdicts, place_of
+from searchkit.visitors.proposals_db import (
+    CONFIRMED,
+    REJECTED,
+    UNCONFIRMED,
+    Verdicts,
+    Visitors,
+    place_of,
+)
 
 MOST_UNCONFIRMED_PAGES = 10_000
 DEPTH = 5

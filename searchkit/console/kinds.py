@@ -16,7 +16,7 @@ from searchkit.reports.queries import key_of
 from searchkit.search.searcher import Searcher
 from searchkit.store.database import CrawlDb
 from searchkit.store.removals import had_fetched_page
-from searchkit.visitors.verdicts import site_of
+from searchkit.visitors.proposals_db import site_of
 
 PREFIX = "prefix"
 Fields = Mapping[str, str]

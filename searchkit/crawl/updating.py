@@ -27,8 +27,8 @@ from searchkit.store.database import CrawlDb
 from searchkit.store.embedding import setting as semantic
 from searchkit.store.indexing import PAUSED, Progress, unshown
 from searchkit.store.losses import Hold
+from searchkit.store.originals import reextract
 from searchkit.store.publishing import Publication, publish
-from searchkit.store.reextraction import reextract
 from searchkit.store.sources import SourceRecord
 from searchkit.workers import default_count
 

@@ -10,8 +10,7 @@ import orjson
 from w3lib.encoding import html_to_unicode
 
 from searchkit.extract.converter import Ocr
-from searchkit.extract.document import Document
-from searchkit.extract.fields import FieldRule
+from searchkit.extract.document import Document, FieldRule
 
 
 @dataclass

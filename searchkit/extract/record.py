@@ -8,8 +8,7 @@ from html.entities import html5
 import orjson
 
 from searchkit import urls
-from searchkit.extract.document import Document, one_line
-from searchkit.extract.fields import set_field
+from searchkit.extract.document import Document, one_line, set_field
 from searchkit.extract.format import Format, Original, ReadOptions
 from searchkit.extract.office.building import Builder
 from searchkit.text import fields

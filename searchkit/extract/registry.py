@@ -10,8 +10,7 @@ from urllib.parse import unquote
 from searchkit import urls
 from searchkit.extract import markdown, pdf, plain, record
 from searchkit.extract.converter import Converter, convert
-from searchkit.extract.document import LONGEST_TITLE, Document, one_line
-from searchkit.extract.fields import set_field
+from searchkit.extract.document import LONGEST_TITLE, Document, one_line, set_field
 from searchkit.extract.format import Format, Original, ReadOptions
 from searchkit.extract.html import reader as html
 from searchkit.extract.media_types import (

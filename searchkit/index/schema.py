@@ -10,8 +10,15 @@ date     A number of seconds since 1970.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+from searchkit.core.dictionary import Dictionary
+from searchkit.core.postings import PostingList
+
 TEXT, KEYWORD, NUMBER, DATE = "text", "keyword", "number", "date"
 FLAGS = "bears"  # the stored name is an older word
+TERMS = b"t"  # the start of each term's key
+ADDRESS = "address"  # a keyword field that only the SQLite backend stores
 
 
 class Field:
@@ -109,3 +116,19 @@ def hit_bits(*names: str) -> int:
 def lanes(*names: str, variants: bool = True) -> int:
     """Return the lanes of the hits in these fields: see core/layout.pxd."""
     return impact_bits(*names) * (3 if variants else 1)
+
+
+def term_key(language: str, term: str = "") -> bytes:
+    return TERMS + f"{language} {term}".encode(errors="replace")
+
+
+def value_key(field: str, value: str = "") -> bytes:
+    return f"v{field}:{value}".encode(errors="replace")
+
+
+def term_lists(dictionary: Dictionary, language: str, term: str) -> Iterable[PostingList]:
+    """Return a term's list, if it has one; for a term that ends in `*`, all that start so."""
+    if term.endswith("*"):
+        return dictionary.starting(term_key(language, term[:-1]))
+    found = dictionary.get(term_key(language, term))
+    return [found] if found else []

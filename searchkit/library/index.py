@@ -10,7 +10,6 @@ from typing import BinaryIO
 
 import searchkit
 from searchkit import admin, reports
-from searchkit.admin import backup
 from searchkit.errors import check_whole
 from searchkit.library.base import Path, operation
 from searchkit.library.crawling import Crawling
@@ -63,12 +62,12 @@ class Index(Searching, Crawling, Curating):
     def back_up(self, file: Path) -> None:
         """Write a backup. That is safe during a crawl."""
         with self._crawl_db() as db:
-            backup.archive.back_up(db, pathlib.Path(os.path.abspath(file)))
+            admin.archive.back_up(db, pathlib.Path(os.path.abspath(file)))
 
     @operation
     def restore(self, file: Path) -> searchkit.Restoration:
         """Replace the index with a backup, and publish it."""
-        return backup.restoring.restore(self._folder, pathlib.Path(file))
+        return admin.restoring.restore(self._folder, pathlib.Path(file))
 
     @operation
     def clear(self) -> None:

@@ -22,7 +22,7 @@ from searchkit.store import closing, indexing, reasons, removals, sources, table
 from searchkit.store.database import CrawlDb
 from searchkit.store.indexing import PAUSED, Progress
 from searchkit.store.overlay import sync_overlay
-from searchkit.store.table_memory import Known, Memory
+from searchkit.store.tables import Known, Memory
 
 MOST_PROBLEMS = 10
 
@@ -150,7 +150,7 @@ class _Run:
 
     def remember_columns(self) -> None:
         """A column that is newly kept out leaves the stored rows first, and so every generation."""
-        known = tables.columns(self.db).get(self.name, {})
+        known = tables.stored_columns(self.db).get(self.name, {})
         kept_out = (key for key, column in self.decided.items() if column.role in columns.KEPT_OUT)
         with self.db.writing():
             tables.remember_columns(self.db, self.name, self.decided)

@@ -15,7 +15,7 @@ from searchkit.layout import IndexFolder
 from searchkit.records.reading import Rows, batches_of, read_table, usual_mark
 from searchkit.store import tables
 from searchkit.store.database import CrawlDb
-from searchkit.store.table_memory import Known, Memory
+from searchkit.store.tables import Known, Memory
 
 
 def push_rows(

@@ -15,7 +15,7 @@ from searchkit.extract.rows.record import RowWriter
 from searchkit.extract.rows.table import Limits, Table
 from searchkit.layout import IndexFolder
 from searchkit.store.extraction import BATCH_BYTES, BATCH_FILES, SMALL_BATCH, Batch
-from searchkit.store.table_memory import Memory
+from searchkit.store.tables import Memory
 
 Rows = IO[bytes] | Iterable[Mapping[str, Any]]
 

@@ -10,8 +10,8 @@ from searchkit.extract.document import Document
 from searchkit.extract.media_types import HTML_TYPES
 from searchkit.index.build import listings
 from searchkit.index.conditions import Among
-from searchkit.index.interfaces import POPULARITY, Formula
 from searchkit.index.documents import DocumentHeader, StoredDocument
+from searchkit.index.interfaces import POPULARITY, Formula
 from searchkit.logs import as_datetime
 from searchkit.reports import lookup
 from searchkit.search import matching

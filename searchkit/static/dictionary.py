@@ -17,7 +17,7 @@ from typing import Any
 
 from searchkit.core.postings import PostingList
 from searchkit.core.recoding import Recoder
-from searchkit.index import keys, schema
+from searchkit.index import schema
 from searchkit.index.documents import StoredDocument
 from searchkit.index.schema import NUMBER_OF
 from searchkit.index.sqlite.segment import Segment
@@ -76,7 +76,7 @@ class Dictionary:
         by_key: dict[str, list[Any]] = defaultdict(list)
         written: dict[str, tuple[int, str]] = {}
         numbers = self.selection.numbers
-        for entry, lists in self._lists(keys.value_key("words")):
+        for entry, lists in self._lists(schema.value_key("words")):
             holders = [
                 at for posting_list in lists for at in posting_list.documents() if at in numbers
             ]
@@ -117,7 +117,7 @@ class Dictionary:
         # A menu names a page without giving it the words, so nothing tells whose menu it was.
         is_whole = len(selection.numbers) == selection.whole.summary["documents"]
         piece_size = int(HITS_PIECE * self.size)
-        for term, lists in self._lists(keys.term_key(language)):
+        for term, lists in self._lists(schema.term_key(language)):
             parts = term.split(" ")
             dropped = (
                 set[int]().union(*(unsaid.get((language, part), ()) for part in parts))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from searchkit.crawl.updating import CrawlReport
-from searchkit.index import keys, schema
+from searchkit.index import schema
 from searchkit.index.sqlite.reader import SqliteReader
 from searchkit.search import matching
 from searchkit.search.curation import signed_terms
@@ -128,7 +128,7 @@ def _by_page(selection: Selection, reader: SqliteReader) -> bytes:
     kept = dict.fromkeys(selection.numbers, float(schema.MAX_IMPACT))
     languages = selection.index.analysers
     losses = [
-        keys.term_key(language, schema.demotion_term(loss))
+        schema.term_key(language, schema.demotion_term(loss))
         for language in languages
         for loss in LOSSES
     ]

@@ -1,19 +1,24 @@
-"""Provides the steps of replacing a file safely: room, scratch folders, permissions and sync."""
+"""Replaces files safely, with care for room, scratch folders, permissions and sync."""
 
 import fcntl
 import os
 import shutil
+import sqlite3
 import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from searchkit.errors import DiskFull
 from searchkit.layout import adopt
+from searchkit.storage import databases, files, formats
 
 SPARE_BYTES = 1 << 20
 _PREFIXES = (".backup-", ".restore-")
 _SUFFIX = ".tmp"
+
+Tables = Mapping[str, Sequence[tuple[Any, ...]]]
 
 
 def check_room(path: str, needed: int) -> None:
@@ -93,3 +98,40 @@ def scratch_folder(parent: str | Path, purpose: str, adopted: bool) -> Iterator[
         if adopted:
             adopt(path)
         yield Path(path)
+
+
+def _holds(path: str, newest: int, tables: Tables) -> bool:
+    """Return True if the file has the newest format and exactly these rows."""
+    with suppress(*databases.DAMAGE), closing(databases.open_published(path, newest)) as stored:
+        return formats.check_version(stored, path, newest) == newest and all(
+            stored.execute(f"SELECT * FROM {name}").fetchall() == rows
+            for name, rows in tables.items()
+        )
+    return False
+
+
+def replace_database(path: str, schema: formats.Schema, tables: Tables) -> bool:
+    """Replace a small database with one that holds these rows. Return False if it held them already.
+
+    The caller must hold a lock against other writers.
+    """
+    if os.path.exists(path) and _holds(path, schema.version, tables):
+        return False
+    draft = Path(path + ".tmp")
+    draft.unlink(missing_ok=True)
+    try:
+        with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+            connection.execute("PRAGMA journal_mode = OFF")
+            connection.execute("PRAGMA synchronous = OFF")
+            formats.prepare(connection, str(draft), schema)
+            connection.execute("BEGIN")
+            for name, rows in tables.items():
+                databases.insert_rows(connection, name, rows)
+            connection.commit()
+        files.share_like(str(draft.parent), draft)
+        files.sync(draft)
+        draft.replace(path)
+        files.sync(draft.parent)
+    finally:
+        draft.unlink(missing_ok=True)
+    return True

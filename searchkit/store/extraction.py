@@ -18,8 +18,7 @@ from searchkit.core.blocks import CODE, HEADINGS, LINK
 from searchkit.core.links import mark_entries, pack_links
 from searchkit.extract import media_types, registry, sitemap, sketches
 from searchkit.extract.converter import Converter, Ocr
-from searchkit.extract.document import Document, Link, Unreadable
-from searchkit.extract.fields import FieldRule
+from searchkit.extract.document import Document, FieldRule, Link, Unreadable
 from searchkit.extract.format import Original, ReadOptions
 from searchkit.extract.html import content
 from searchkit.extract.html.metadata import readers_in

@@ -16,9 +16,9 @@ from searchkit.storage import locks
 from searchkit.store import changes, removals
 from searchkit.store.database import CrawlDb
 from searchkit.store.embedding import setting as semantic
+from searchkit.store.originals import reextract
 from searchkit.store.overlay import sync_overlay
 from searchkit.store.publishing import Publication, publish
-from searchkit.store.reextraction import reextract
 from searchkit.visitors import query_log, response_cache
 from searchkit.workers import default_count
 

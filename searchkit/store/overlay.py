@@ -11,7 +11,7 @@ from searchkit.errors import IndexUnavailable
 from searchkit.index import backends
 from searchkit.layout import IndexFolder
 from searchkit.readers import limits_on, protection_in
-from searchkit.storage import small_databases
+from searchkit.storage import files
 from searchkit.storage.overlays import HIDING, OVERLAY, in_newest_format, open_overlay
 from searchkit.store import protections
 from searchkit.store.database import CrawlDb
@@ -35,7 +35,7 @@ def sync_overlay(db: CrawlDb) -> bool:
         hiding = db.among(query + " ORDER BY kind, url", HIDING)
         tables = {"curation": list(map(tuple, curated)), "changes": list(map(tuple, hiding))}
         needed = any(tables.values()) or os.path.exists(folder.overlay_db)
-        written = needed and small_databases.replace(folder.overlay_db, OVERLAY, tables)
+        written = needed and files.replace_database(folder.overlay_db, OVERLAY, tables)
         with backends.open_store(folder) as store:
             return store.show_overlay() or written
 

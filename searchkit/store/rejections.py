@@ -6,7 +6,7 @@ from searchkit.storage import curation
 from searchkit.store import sources
 from searchkit.store.database import CrawlDb
 from searchkit.store.removals import note_removal
-from searchkit.visitors.verdicts import Verdicts
+from searchkit.visitors.proposals_db import Verdicts
 
 
 def verdicts(db: CrawlDb) -> dict[str, tuple[str, float]]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from searchkit.errors import IndexUnavailable
 from searchkit.layout import IndexFolder
-from searchkit.storage import databases, formats, small_databases
+from searchkit.storage import databases, files, formats
 
 _TABLES = """
     CREATE TABLE links (page TEXT, link TEXT, problem TEXT, status INTEGER, detail TEXT);
@@ -85,5 +85,5 @@ def write(
         "links": [tuple(vars(link).values()) for link in links],
         "sites": [tuple(vars(site).values()) for site in sites],
     }
-    small_databases.replace(folder.reports_db, _SCHEMA, tables)
+    files.replace_database(folder.reports_db, _SCHEMA, tables)
     os.utime(folder.reports_db, (crawled, crawled))

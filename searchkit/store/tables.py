@@ -1,23 +1,31 @@
 """Stores what is known of the tables of records: their columns, and the state of their rows."""
 
 import json
+import os
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from searchkit import urls
+from searchkit.extract.rows import columns
+from searchkit.extract.rows.addresses import OWN_URL, Pattern
 from searchkit.extract.rows.columns import SKIPPED, WITHHELD, Column
 from searchkit.extract.rows.table import FINGERPRINT_SIZE, HiddenRow
 from searchkit.index.schema import ROW_READERS
+from searchkit.layout import IndexFolder
 from searchkit.readers import protection_in
 from searchkit.storage import curation
-from searchkit.store import protections, removals, sources
+from searchkit.store import protections, removals, sources, tables
 from searchkit.store.changes import PURGE
 from searchkit.store.database import CrawlDb
 from searchkit.store.sources import SourceRecord
 from searchkit.text.file_types import RECORD_TYPE
 
 PUSHED = ""  # in the place of a table's name, for the rows that belong to none
+_SILENT = (columns.UNUSED, *columns.KEPT_OUT)
+_TYPED = (columns.NUMBER, columns.DATE, columns.DATES)
+
+Known = dict[str, Column]  # by key
 
 
 def stored(db: CrawlDb) -> dict[str, SourceRecord]:
@@ -34,7 +42,7 @@ def last_holds(db: CrawlDb) -> list[str]:
     return [hold for source in stored(db).values() for hold in source.options.get("holds", ())]
 
 
-def columns(db: CrawlDb) -> dict[str, dict[str, Column]]:
+def stored_columns(db: CrawlDb) -> dict[str, dict[str, Column]]:
     """Return each table's columns by their keys, also those that its file no longer has."""
     found: dict[str, dict[str, Column]] = {}
     for name, key, facts in curation.entries(db.connection, curation.COLUMN):
@@ -179,3 +187,54 @@ def was_stored(db: CrawlDb, url: str) -> bool:
     """Return True if an address has a page, or had one that a rollback could bring back."""
     query = "SELECT content OR outcome = 'row_gone' FROM pages WHERE url = ?"
     return bool(db.value(query, [url]))
+
+
+class Memory:
+    """What earlier runs and pushes have left. An index that is not made yet has none."""
+
+    def __init__(self, db: CrawlDb | None) -> None:
+        self.sources = tables.stored(db) if db else {}
+        self.columns = tables.stored_columns(db) if db else {}
+        urls = {name: source.options.get("url", OWN_URL) for name, source in self.sources.items()}
+        self.patterns = {name: Pattern(url) for name, url in urls.items() if url != OWN_URL}
+
+    @classmethod
+    def of(cls, folder: IndexFolder) -> "Memory":
+        if not os.path.exists(folder.crawl_db):
+            return cls(None)
+        with CrawlDb(folder) as db:
+            return cls(db)
+
+    def table_of(self, db: CrawlDb, url: str) -> str:
+        """Return the table that has this address, or the only one whose --url would make it."""
+        fitting = [name for name, pattern in self.patterns.items() if pattern.fits(url)]
+        return tables.table_holding(db, url) or (fitting[0] if len(fitting) == 1 else tables.PUSHED)
+
+    def for_table(self, db: CrawlDb, name: str, addresses: Iterable[str]) -> Known:
+        """A new table keeps out what those did whose rows it takes over, as under a dated name."""
+        of_table, inherited = self.columns.get(name, {}), Known()
+        for other, source in self.sources.items() if name not in self.sources else ():
+            if not tables.held_digests(db, source.address).keys().isdisjoint(addresses):
+                theirs = self.columns.get(other, {}).items()
+                inherited |= {key: c for key, c in theirs if c.role in columns.KEPT_OUT}
+        return inherited | of_table
+
+    def for_pushed(self, name: str) -> Known:
+        """Return the columns for a row that is sent by itself.
+
+        Its own table's choices go first, and then what any table skips. A column that pushed rows
+        have always shown is not withheld for another table's sake.
+        """
+        pushed = self.columns.get(tables.PUSHED, {})
+        of_tables = [
+            pair for table, of_table in self.columns.items() if table for pair in of_table.items()
+        ]
+        known = pushed | {key: c for key, c in of_tables if c.role not in _SILENT}
+        known |= {k: c for k, c in of_tables if c.role == columns.WITHHELD and k not in pushed}
+        known |= {key: column for key, column in of_tables if column.role == columns.SKIPPED}
+        return known | (self.columns.get(name, {}) if name else {})
+
+    def typed(self) -> set[str]:
+        """Return the keys of the columns that have held numbers or dates."""
+        every = (pair for of_table in self.columns.values() for pair in of_table.items())
+        return {key for key, column in every if column.role in _TYPED}

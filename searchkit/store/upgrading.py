@@ -39,7 +39,7 @@ from searchkit.store.database import CrawlDb
 from searchkit.store.overlay import sync_overlay
 from searchkit.store.pages import Pages, Write
 from searchkit.store.protecting import Protector
-from searchkit.store.table_memory import Known, Memory
+from searchkit.store.tables import Known, Memory
 from searchkit.text import fields
 
 # Each address that has been read, with its folder's source if it is a file.
@@ -82,7 +82,9 @@ def _publish_rows(db: CrawlDb, tell: Callable[[str], None]) -> None:
     indexing.purge(db)
     if not indexing.publish_pushed(db):
         tell("After the rollback, searches show the upgraded rows only once you run `index`.")
-    every = [column for of_table in tables.columns(db).values() for column in of_table.values()]
+    every = [
+        column for of_table in tables.stored_columns(db).values() for column in of_table.values()
+    ]
     for name in sorted(filter(is_like_readers, {column.name for column in every})):
         tell(f"The column {name!r} closes no row. If it is meant to, rename it to `readers`.")
     if withheld := sorted({column.name for column in every if column.role == WITHHELD}):

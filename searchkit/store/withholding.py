@@ -14,7 +14,7 @@ from searchkit.store.changes import PURGE
 from searchkit.store.database import CrawlDb
 from searchkit.store.extraction import Extraction
 from searchkit.store.pages import Pages
-from searchkit.store.table_memory import Memory
+from searchkit.store.tables import Memory
 
 
 def make_due(db: CrawlDb, are_published: bool = True) -> None:

@@ -36,7 +36,7 @@ _IMPORTED_LATE = (
     "searchkit.config.access searchkit.config.categories searchkit.admin.damage "
     "rapidfuzz.process rapidfuzz.distance multiprocessing.popen_fork "
     "encodings.idna encodings.utf_8_sig encodings.latin_1 difflib html random "
-    "traceback datetime csv tempfile unicodedata sqlite_utils"
+    "traceback datetime csv tempfile unicodedata searchkit.storage.migrations"
 ).split()
 _NEEDING_AN_EXTRA = ("searchkit.search.score.meaning",)
 

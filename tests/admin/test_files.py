@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from searchkit.admin.backup import archive
+from searchkit.admin import archive
 from searchkit.errors import UsageError
 from searchkit.store.database import CrawlDb
 from tests.support.kit import BASE, free_port, needs, wait_until

@@ -9,8 +9,8 @@ import sys
 import lxml.etree
 import pytest
 
-from searchkit.index.build.popularity import LinkGraph
 from searchkit.index.build.revision import SHAPING
+from searchkit.index.build.site import LinkGraph
 from searchkit.search.options import SearchOptions
 from searchkit.search.searcher import Searcher
 from tests.support.kit import ROOT

@@ -7,8 +7,7 @@ from itertools import islice
 from typing import Any
 
 from searchkit import urls
-from searchkit.extract.document import Document
-from searchkit.extract.fields import FieldRule, set_field, set_prices
+from searchkit.extract.document import Document, FieldRule, set_field, set_prices
 from searchkit.extract.html.metadata import Json, Metadata, own_microdata
 from searchkit.extract.html.notes import stated_value
 from searchkit.extract.html.pagefind import seen_text

@@ -13,8 +13,7 @@ from unicodedata import normalize
 from searchkit import urls
 from searchkit.extract.dates import parse_date
 from searchkit.extract.document import LONGEST_DESCRIPTION, Document, one_line
-from searchkit.text.languages import tag_of
-from searchkit.text.languages import language_code
+from searchkit.text.languages import language_code, tag_of
 
 PRODUCT_TOKEN = "searchkit"
 READERS = "searchkit:readers"

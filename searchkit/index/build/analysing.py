@@ -9,7 +9,7 @@ import orjson
 from searchkit.core.buffers import pack_pieces, pack_rising
 from searchkit.core.inverter import Inverter
 from searchkit.core.passages import cut
-from searchkit.index import keys, schema
+from searchkit.index import schema
 from searchkit.index.build.entries import IndexEntry
 from searchkit.index.build.impacts import Language, Weights
 from searchkit.index.documents import PASSAGES_A_PART
@@ -23,7 +23,7 @@ def invert(entries: Sequence[IndexEntry]) -> tuple[list[bytes], list[list[bytes]
 
     Each step takes all entries before the next begins, so that its tables stay in the cache.
     """
-    inverter = vars(_kept).pop("inverter", None) or Inverter(Weights(), Language, keys.value_key)
+    inverter = vars(_kept).pop("inverter", None) or Inverter(Weights(), Language, schema.value_key)
     cuts = [cut(entry.header.title, entry.kinds, entry.shown, entry.anchors) for entry in entries]
     found = list(map(inverter.add, entries, (lengths for _, lengths in cuts)))
     run = inverter.finish()

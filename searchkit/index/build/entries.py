@@ -15,7 +15,7 @@ from searchkit.core.blocks import BLOCK_END, Place
 from searchkit.core.lines import without_controls
 from searchkit.extract.document import Document
 from searchkit.extract.media_types import HTML_TYPES, usual_suffix
-from searchkit.index import clearance, keys, schema
+from searchkit.index import clearance, schema
 from searchkit.index.build import (
     boilerplate,
     listings,
@@ -300,7 +300,11 @@ def _keywords(header: DocumentHeader, new: Accepted, document: Document) -> Keyw
     keywords = _shared_keywords(header.host, header.type, suffix).copy()
     keywords["lang"] = header.listed_languages
     keywords["stemmer"], keywords["page"] = (header.stemmer,), (str(new.page),)
-    keywords[keys.ADDRESS], keywords["link"], keywords["aliases"] = (url,), new.targets, new.aliases
+    keywords[schema.ADDRESS], keywords["link"], keywords["aliases"] = (
+        (url,),
+        new.targets,
+        new.aliases,
+    )
     keywords[schema.FLAGS] = marks = []
     if header.translation_key:
         keywords["translates"] = (header.translation_key,)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from searchkit.core import blocks
-from searchkit.index import keys, passages, schema
+from searchkit.index import passages, schema
 from searchkit.index.schema import NUMBER_OF
 from searchkit.text import analysis, names, vocabulary
 from searchkit.text.languages import stop_words
@@ -111,7 +111,7 @@ class Language:
 
     def __init__(self, stemmer: str) -> None:
         analyser = analysis.Analyser(stemmer)
-        self.prefix = keys.term_key(stemmer)
+        self.prefix = schema.term_key(stemmer)
         self.analyse = analyser.analyse
         self.entries_of = partial(vocabulary.entries_of, analyser)
         self.stop_terms = frozenset(map(analyser.term, stop_words(stemmer)))

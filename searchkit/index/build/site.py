@@ -1,9 +1,10 @@
-"""Surveys the whole site for its average page length, host sizes and boilerplate.
+"""Surveys the whole site for its average page length, host sizes, boilerplate and popularity.
 
 Each document goes to the workers with what the survey says of it.
 """
 
 import json
+import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,9 +13,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from searchkit import urls
+from searchkit.core.pagerank import LinkGraph
 from searchkit.extract.document import Document
 from searchkit.index.build import boilerplate, old_editions, translations
-from searchkit.index.feed import Accepted, Feed, Twin
+from searchkit.index.feed import Accepted, Feed, InboundLinks, Twin
 from searchkit.text.languages import stemmer_language
 from searchkit.workers import Workers
 
@@ -164,3 +166,31 @@ def batches(
 def is_small(batch: list[Order]) -> bool:
     """Return True if a batch is not worth starting workers for."""
     return sum(len(new.packed) for _, new, _, _ in batch) <= SMALL_BATCH
+
+
+DAMPING = 0.85
+MOST_ROUNDS = 30
+CONVERGED = 0.002
+# A page with this many times the least rank gets the whole signal.
+FULL_RANK = 200
+
+
+class PageGraph:
+    """The links between pages of crawl.db, which it numbers from 1 in the order given."""
+
+    def __init__(self, pages: Sequence[int]) -> None:
+        self.pages = pages
+        self.numbers = array("I", [0]) * (max(pages, default=0) + 1)
+        for number, page in enumerate(pages, 1):
+            self.numbers[page] = number
+        self._graph = LinkGraph()
+        self._graph.add([])  # there is no document 0
+
+    def add(self, links: InboundLinks) -> None:
+        """Add the next page."""
+        self._graph.add(map(self.numbers.__getitem__, links.pages()) if links.sources else ())
+
+    def popularity(self) -> bytes:
+        """Return a byte for each number: its rank on a logarithmic scale."""
+        ranks = self._graph.ranks(DAMPING, MOST_ROUNDS, CONVERGED)
+        return bytes(round(255 * min(math.log(rank, FULL_RANK), 1)) for rank in ranks)

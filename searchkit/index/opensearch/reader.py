@@ -12,7 +12,7 @@ from searchkit.core.dictionary import Dictionary
 from searchkit.core.docsets import DocSet
 from searchkit.core.postings import Impacts, hits_in
 from searchkit.errors import IndexUnavailable, Vanished
-from searchkit.index import keys
+from searchkit.index import schema
 from searchkit.index.conditions import Condition, Term
 from searchkit.index.documents import COLUMNS, StoredDocument
 from searchkit.index.interfaces import Formula, Measured
@@ -271,7 +271,7 @@ class _Hits:
             self._fetch({document, *likely[:HITS_AT_ONCE]})
         dictionary = self._known[document]
         return hits_in(
-            [postings for term in terms for postings in keys.term_lists(dictionary, *term)], 0
+            [postings for term in terms for postings in schema.term_lists(dictionary, *term)], 0
         )
 
     def _fetch(self, documents: set[int]) -> None:

@@ -12,12 +12,12 @@ from searchkit.core.merging import Merger
 from searchkit.core.phrases import coordinates
 from searchkit.core.postings import hits_in
 from searchkit.errors import Error
-from searchkit.index import keys, schema
+from searchkit.index import schema
 from searchkit.index.build import site as sites
 from searchkit.index.build.analysing import invert
 from searchkit.index.build.entries import IndexEntry, new_entry
-from searchkit.index.build.popularity import PageGraph
 from searchkit.index.build.revision import revision
+from searchkit.index.build.site import PageGraph
 from searchkit.index.documents import COLUMNS
 from searchkit.index.feed import REFRESH_SHARE, Differences, Feed, Job, Unsound
 from searchkit.index.opensearch import mapping
@@ -206,7 +206,7 @@ def page_source(page: IndexEntry, publisher: str, popularity: int) -> Json:
     blocks = [data for _, data in merger]
     dictionary, prefix = (
         Dictionary(merger.root(), blocks.__getitem__),
-        keys.term_key(header.stemmer),
+        schema.term_key(header.stemmer),
     )
     features, placed = {}, defaultdict[int, list[tuple[int, str]]](list)
     for key in dictionary.starting(prefix):
@@ -215,13 +215,13 @@ def page_source(page: IndexEntry, publisher: str, popularity: int) -> Json:
             features[mapping.feature(header.stemmer, term, _FIELD_NAMES[field])] = max(impacts)[1]
         for lane, coordinate in coordinates(hits_in([key], header.id)):
             placed[lane].append((coordinate, term))
-    words = keys.value_key("words")
+    words = schema.value_key("words")
     return {
         **dict(zip(COLUMNS, header.row(), strict=True)),
         **{
             name: sorted(set(values))
             for name, values in page.keywords.items()
-            if name not in ("host", "page", keys.ADDRESS)
+            if name not in ("host", "page", schema.ADDRESS)
         },
         "words": sorted(dictionary.counts(words, len(words))),
         "numbers": [{"name": n, "value": v} for n, v in page.numbers if n not in schema.NUMBERS],

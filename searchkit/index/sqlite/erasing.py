@@ -13,7 +13,7 @@ from pathlib import Path
 from searchkit.core.docsets import DocSet
 from searchkit.core.merging import run_without
 from searchkit.errors import OlderFormat
-from searchkit.index import keys
+from searchkit.index import schema
 from searchkit.index.conditions import Among, AnyOf, At, Keyword
 from searchkit.index.documents import DocumentHeader, StoredDocument
 from searchkit.index.overlay import Removal, applied_by, covered_by
@@ -98,7 +98,7 @@ class _File:
         """Return the documents of this file to which only the covered pages gave some terms."""
         ids, prefix = (
             DocSet(self.selector.size, [document.id for document in covered]),
-            keys.value_key("link"),
+            schema.value_key("link"),
         )
         targets = [
             url

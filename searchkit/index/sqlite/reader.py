@@ -11,7 +11,7 @@ from heapq import merge
 from searchkit.core.docsets import DocSet
 from searchkit.core.postings import Impacts, PostingList, greatest, hits_in
 from searchkit.errors import IndexUnavailable
-from searchkit.index import keys, schema
+from searchkit.index import schema
 from searchkit.index.conditions import Condition, Term
 from searchkit.index.documents import StoredDocument
 from searchkit.index.interfaces import Formula, Measured
@@ -149,7 +149,7 @@ class SqliteReader:
         )
 
     def ordered(self, matches: Selection, field: str, descending: bool) -> Iterator[int]:
-        prefix, seen = keys.value_key(field), set[int]()
+        prefix, seen = schema.value_key(field), set[int]()
         by_segment = (segment.dictionary.starting(prefix, descending) for segment in self.segments)
         for postings in merge(*by_segment, key=lambda found: found.key, reverse=descending):
             for document in postings.documents(matches.documents):
@@ -165,8 +165,8 @@ class SqliteReader:
         self, matches: Selection, field: str, start: str, by: str
     ) -> dict[str, Counter[int]]:
         number_of, found = self._column(by).__getitem__, dict[str, Counter[int]]()
-        skipped = len(keys.value_key(field))
-        for postings in self._lists_starting(keys.value_key(field, start)):
+        skipped = len(schema.value_key(field))
+        for postings in self._lists_starting(schema.value_key(field, start)):
             if documents := postings.documents(matches.documents):
                 value = postings.key[skipped:].decode(errors="replace")
                 found.setdefault(value, Counter()).update(filter(None, map(number_of, documents)))
@@ -178,7 +178,7 @@ class SqliteReader:
 
         if field not in self._columns:
             column, numbers = array("I", bytes(4 * self._selector.size)), dict[bytes, int]()
-            for postings in self._lists_starting(keys.value_key(field)):
+            for postings in self._lists_starting(schema.value_key(field)):
                 number = numbers.setdefault(postings.key, len(numbers) + 1)
                 for document in postings.documents(self._selector.live):
                     column[document] = number
@@ -218,7 +218,7 @@ class _Vocabulary:
         counts: dict[str, int] = {}
         for word in sorted(set(words)):
             for segment in self.segments:
-                if postings := segment.dictionary.get(keys.value_key("words", word)):
+                if postings := segment.dictionary.get(schema.value_key("words", word)):
                     counts[word] = counts.get(word, 0) + postings.count
         return counts
 
@@ -235,7 +235,7 @@ class _Vocabulary:
 def _counts(
     segments: list[Segment], field: str, start: str, among: DocSet | None = None
 ) -> dict[str, int]:
-    prefix, skipped = keys.value_key(field, start), len(keys.value_key(field))
+    prefix, skipped = schema.value_key(field, start), len(schema.value_key(field))
     counts, *later = (segment.dictionary.counts(prefix, skipped, among) for segment in segments)
     for value, count in (pair for of_segment in later for pair in of_segment.items()):
         counts[value] = counts.get(value, 0) + count

@@ -8,7 +8,7 @@ from searchkit.core.buffers import sortable
 from searchkit.core.docsets import DocSet
 from searchkit.core.phrases import add_phrase
 from searchkit.core.postings import PostingList
-from searchkit.index import conditions, keys, schema
+from searchkit.index import conditions, schema
 from searchkit.index.conditions import Condition, Holding, Matches
 from searchkit.index.sqlite.segment import Segment
 
@@ -48,12 +48,12 @@ class Selector:
         return [
             postings
             for segment in self.segments
-            for postings in keys.term_lists(segment.dictionary, language, term)
+            for postings in schema.term_lists(segment.dictionary, language, term)
         ]
 
     def _by_segment(self, language: str, term: str) -> list[PostingList | None]:
         if (lists := self.kept.get((language, term))) is None:
-            key = keys.term_key(language, term)
+            key = schema.term_key(language, term)
             lists = [segment.dictionary.get(key) for segment in self.segments]
             if len(self.kept) < MOST_KEPT:
                 self.kept[language, term] = lists
@@ -86,14 +86,14 @@ class Selector:
                 self._add_values(found, condition.field, condition.values)
             case conditions.Between():
                 ends = map(sortable, (condition.low, condition.high))
-                low, high = (keys.value_key(condition.field, end) for end in ends)
+                low, high = (schema.value_key(condition.field, end) for end in ends)
                 for segment in self.segments:
                     for entry in segment.dictionary.between(low, high):
                         entry.add_to(found)
             case conditions.At():
-                self._add_values(found, keys.ADDRESS, condition.urls)
+                self._add_values(found, schema.ADDRESS, condition.urls)
             case conditions.Under():
-                self._add_under(found, keys.value_key(keys.ADDRESS, condition.prefix))
+                self._add_under(found, schema.value_key(schema.ADDRESS, condition.prefix))
             case conditions.Among():
                 found.add_all(DocSet(self.size, condition.ids))
             case conditions.PublishedBy():
@@ -122,13 +122,13 @@ class Selector:
         for at, segment in enumerate(self.segments):
             start = [self._by_segment(language, term)[at] for term in run[:-1]]
             if all(start):
-                for last in keys.term_lists(segment.dictionary, language, run[-1]):
+                for last in schema.term_lists(segment.dictionary, language, run[-1]):
                     add_phrase(found, [*start, last], schema.lanes(*fields))
 
     def _add_values(self, found: DocSet, field: str, values: Iterable[str]) -> None:
         for value in sorted(values):
             for segment in self.segments:
-                if postings := segment.dictionary.get(keys.value_key(field, value)):
+                if postings := segment.dictionary.get(schema.value_key(field, value)):
                     postings.add_to(found)
 
     def _add_under(self, found: DocSet, prefix: bytes) -> None:

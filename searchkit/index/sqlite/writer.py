@@ -13,9 +13,9 @@ from contextlib import closing, contextmanager
 from itertools import chain
 from typing import Any
 
-from searchkit.index import keys
+from searchkit.index import schema
 from searchkit.index.build import site as sites
-from searchkit.index.build.popularity import PageGraph
+from searchkit.index.build.site import PageGraph
 from searchkit.index.conditions import AllOf, At
 from searchkit.index.feed import Differences, Feed, Job, Unsound
 from searchkit.index.sqlite import generations, segment
@@ -123,7 +123,7 @@ def _version_at(live: SqliteReader, url: str) -> tuple[int, str] | None:
 
 
 def _addresses(live: SqliteReader) -> Iterable[str]:
-    return live.counts(live.select(AllOf()), keys.ADDRESS)
+    return live.counts(live.select(AllOf()), schema.ADDRESS)
 
 
 def _graphed(graph: PageGraph, batches: Iterable[list[sites.Order]]) -> Iterator[list[sites.Order]]:

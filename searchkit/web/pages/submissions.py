@@ -12,8 +12,7 @@ from searchkit import urls
 from searchkit.errors import IndexUnavailable, RequestError, UsageError
 from searchkit.search.searcher import Searcher
 from searchkit.visitors import indexnow
-from searchkit.visitors.proposals_db import Visitors
-from searchkit.visitors.verdicts import Verdicts
+from searchkit.visitors.proposals_db import Verdicts, Visitors
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.options import LONGEST_ADDRESS
 from searchkit.web.pages.results import as_data

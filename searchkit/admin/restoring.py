@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from searchkit.admin.backup import archive
-from searchkit.admin.backup.carry_over import Carried, Today, carry_over
+from searchkit.admin import archive
+from searchkit.admin.carry_over import Carried, Today, carry_over
 from searchkit.admin.lifecycle import exclusive_use
 from searchkit.errors import ClusterUnavailable
 from searchkit.index import pause

@@ -25,7 +25,7 @@ from searchkit.store import (
     withholding,
 )
 from searchkit.store.database import CrawlDb
-from searchkit.visitors.verdicts import REJECTED
+from searchkit.visitors.proposals_db import REJECTED
 
 Found = TypeVar("Found")
 _GARBLED = (*databases.DAMAGE, ValueError, TypeError)  # SQLite finds no damage inside a value
