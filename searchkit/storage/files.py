@@ -111,7 +111,7 @@ def _holds(path: str, newest: int, tables: Tables) -> bool:
 
 
 def replace_database(path: str, schema: formats.Schema, tables: Tables) -> bool:
-    """Replace a small database with one that holds these rows. Return False if it held them already.
+    """Replace a small database with one of these rows. Return False if it held them already.
 
     The caller must hold a lock against other writers.
     """

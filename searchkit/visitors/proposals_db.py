@@ -1,4 +1,4 @@
-"""Reads and writes visitors.db, which holds visitors' proposals, and tells what a verdict covers."""
+"""Reads and writes visitors.db, which holds the proposed sites, and tells what verdicts cover."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from searchkit.layout import IndexFolder
 from searchkit.storage import databases, formats
 from searchkit.visitors import web_folder
 
+UNCONFIRMED, CONFIRMED, REJECTED = "unconfirmed", "confirmed", "rejected"
 HOUR = 3_600
 MOST_PROPOSALS = 10_000
 LONGEST_WAIT = 5
@@ -115,7 +116,6 @@ class Visitors:
             self.connection.execute(statement, [time.time(), HOUR])
 
 
-UNCONFIRMED, CONFIRMED, REJECTED = "unconfirmed", "confirmed", "rejected"
 
 
 def place_of(url: str) -> str:

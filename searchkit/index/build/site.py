@@ -26,6 +26,12 @@ FEW_GROUPS = 4  # which are not worth starting workers for
 BATCH_DOCUMENTS = 400
 BATCH_BYTES, SMALL_BATCH = 1 << 20, 1 << 18
 LISTED_SHARE = 0.1  # a listed document is only compared, which is little work for its size
+# Of PageRank:
+DAMPING = 0.85
+MOST_ROUNDS = 30
+CONVERGED = 0.002
+# A page with this many times the least rank gets the whole signal.
+FULL_RANK = 200
 
 
 class Surroundings(NamedTuple):
@@ -168,11 +174,6 @@ def is_small(batch: list[Order]) -> bool:
     return sum(len(new.packed) for _, new, _, _ in batch) <= SMALL_BATCH
 
 
-DAMPING = 0.85
-MOST_ROUNDS = 30
-CONVERGED = 0.002
-# A page with this many times the least rank gets the whole signal.
-FULL_RANK = 200
 
 
 class PageGraph:
