@@ -20,7 +20,7 @@ from searchkit.crawl.hosts import Host, Hosts, look_up
 from searchkit.crawl.policy.robots import Robots
 from searchkit.crawl.policy.scope import Folder, Source
 from searchkit.crawl.policy.traps import is_download
-from searchkit.crawl.recording import extract, fetch_and_extract, mark_if_unchanged
+from searchkit.crawl.recording import Reading, mark_if_unchanged, read_file
 from searchkit.crawl.render.renderer import Renderer, ScriptRequests, wants_rendering
 from searchkit.crawl.revalidation import Revalidation
 from searchkit.crawl.scheduler import FOLDER_QUEUE, Scheduler
@@ -266,13 +266,8 @@ class Crawler:
             self._finish(page, Response("unchanged"))
             return
         fetcher.read_ahead(request)
-        job = partial(
-            fetch_and_extract,
-            self._file_extraction,
-            fetcher,
-            request,
-            None if is_redated else self.revalidation.stored_digest(folder, page),
-        )
+        digest = None if is_redated else self.revalidation.stored_digest(folder, page)
+        job = Reading(self._file_extraction, partial(read_file, fetcher, request, digest))
         self.tasks.extract(job, partial(self._finish, page), size)
 
     def _fetch(self, host: Host, entry: FrontierEntry, page: Page) -> None:
@@ -323,7 +318,7 @@ class Crawler:
         )
         if original := response.original:
             original.modified = entry.listed_date or original.modified
-            job = partial(extract, self.extraction, response, entry.role == SITEMAP)
+            job = Reading(self.extraction, response, entry.role == SITEMAP)
             self.tasks.extract(
                 job, partial(self._extracted, entry, page, original), len(original.body)
             )

@@ -1,14 +1,19 @@
 """Turns a response into a version, and into what it changes about its page."""
 
 import time
+from collections.abc import Callable
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
 
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl.fetch.fetcher import Fetcher, FetchRequest, Response
 from searchkit.extract.dates import DAY
 from searchkit.logs import CODES, Log
-from searchkit.store.extraction import Extraction, digest_of
+from searchkit.store.extraction import Extracted, Extraction
 from searchkit.store.pages import Page, Pages
 from searchkit.store.reasons import PASSING
+from searchkit.store.versions import digest_of
 
 
 def mark_if_unchanged(response: Response, stored_digest: str | None) -> None:
@@ -17,20 +22,35 @@ def mark_if_unchanged(response: Response, stored_digest: str | None) -> None:
         response.outcome, response.original = "unchanged", None
 
 
-def fetch_and_extract(
-    extraction: Extraction, fetcher: Fetcher, request: FetchRequest, stored_digest: str | None
-) -> Response:
-    """Read and extract a local file in one worker, so its bytes never pass between processes."""
+class Reading(NamedTuple):
+    """A response whose file a worker is to extract."""
+
+    extraction: Extraction
+    response: Response | Callable[[], Response]  # the worker itself reads a local file
+    is_sitemap: bool = False
+
+
+def read_file(fetcher: Fetcher, request: FetchRequest, stored_digest: str | None) -> Response:
     response = fetcher.fetch(request)
     mark_if_unchanged(response, stored_digest)
-    return extract(extraction, response)
+    return response
 
 
-def extract(extraction: Extraction, response: Response, is_sitemap: bool = False) -> Response:
-    """Put a version in the place of the response's original. This runs in a worker."""
-    if response.original is None:
-        return response
-    found = extraction.extract_watched(response.original, is_sitemap)
+def extract(readings: list[Reading]) -> list[Response]:
+    """Return each response with a version in the place of its original. This runs in a worker."""
+    responses = []
+    for (extraction, is_sitemap), alike in groupby(readings, itemgetter(0, 2)):
+        some = [made() if callable(made) else made for _, made, _ in alike]
+        originals = [response.original for response in some if response.original]
+        results = iter(extraction.extract(originals, is_sitemap))
+        responses += [
+            _with_result(response, next(results)) if response.original else response
+            for response in some
+        ]
+    return responses
+
+
+def _with_result(response: Response, found: Extracted) -> Response:
     if found.outcome == "unreadable":
         response = Response(found.outcome)
     response.original, response.version = None, found.version

@@ -21,9 +21,9 @@ from searchkit.logs import Log
 from searchkit.store import rejections
 from searchkit.store import sources as stored_sources
 from searchkit.store.database import CrawlDb
-from searchkit.store.extraction import FEED_ENTRY, NESTED_SITEMAP
 from searchkit.store.pages import Page, Pages
 from searchkit.store.removals import Blocks
+from searchkit.store.versions import FEED_ENTRY, NESTED_SITEMAP
 from searchkit.urls import without_www
 
 FOLDER_QUEUE = "folder"  # for files, which need no host

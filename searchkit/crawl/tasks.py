@@ -10,11 +10,12 @@ from functools import partial
 from typing import TypeVar
 
 from searchkit.crawl.fetch.fetcher import Response
+from searchkit.crawl.recording import Reading, extract
 from searchkit.store.extraction import CRASHED
 from searchkit.workers import Crashed, Workers
 
 Result = TypeVar("Result")
-Job = tuple[Callable[[], Response], Callable[[Response], None]]  # with its `then`
+Job = tuple[Reading, Callable[[Response], None]]  # with its `then`
 
 # Extractions go to the workers in batches, since handing one over costs as much as a small page.
 BATCHES_PER_WORKER = 3
@@ -84,9 +85,7 @@ class Tasks:
         while job := self._jobs.get():
             job()
 
-    def extract(
-        self, job: Callable[[], Response], then: Callable[[Response], None], size: int
-    ) -> None:
+    def extract(self, job: Reading, then: Callable[[Response], None], size: int) -> None:
         """`size` is that of the file, in bytes."""
         self.extracting += 1
         self._waiting.append((job, then))
@@ -104,7 +103,7 @@ class Tasks:
         ):
             self._waiting, self._waiting_bytes = [], 0
             self._batches += 1
-            future = self._workers.submit(_run_all, [job for job, _ in jobs])
+            future = self._workers.submit(extract, [job for job, _ in jobs])
             future.add_done_callback(lambda done: self.call_soon(partial(self._take, jobs, done)))
 
     def _take(self, jobs: list[Job], future: Future[list[Response]]) -> None:
@@ -143,12 +142,8 @@ class Tasks:
             thread.join(0.05)
 
 
-def _run_all(jobs: list[Callable[[], Response]]) -> list[Response]:
-    return [job() for job in jobs]
-
-
-def _extract_alone(job: Callable[[], Response]) -> Response:
+def _extract_alone(job: Reading) -> Response:
     try:
-        return Workers.alone(job)
+        return Workers.alone(partial(extract, [job]))[0]
     except Crashed:
         return Response(CRASHED.outcome, CRASHED.detail)

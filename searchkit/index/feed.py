@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from searchkit.workers import Workers
+from searchkit.workers import Workers, quickly_pickled
 
 # Site-wide signals are learned anew once this share of the documents has changed.
 REFRESH_SHARE = 0.1
@@ -54,6 +54,7 @@ class InboundLinks(NamedTuple):
         return memoryview(self.sources).cast("I")
 
 
+@quickly_pickled
 class Accepted(NamedTuple):
     """A stored page that is to be indexed, with what other pages say of it."""
 

@@ -14,7 +14,7 @@ from searchkit.extract.rows.record import RowWriter
 from searchkit.extract.rows.table import Table
 from searchkit.store import originals, protections, pushes, sources, tables
 from searchkit.store.database import CrawlDb
-from searchkit.store.extraction import digest_of
+from searchkit.store.versions import digest_of
 
 _WORDED = re.compile(r"(?:<[^<>]*>|&(?:nbsp|#160);|\W)*+\w")
 

@@ -7,7 +7,8 @@ import sqlite3
 from _thread import get_ident
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
-from itertools import chain, islice
+from functools import lru_cache
+from itertools import accumulate, chain, islice
 from urllib.parse import quote
 
 from searchkit.core.buffers import Damaged
@@ -82,14 +83,29 @@ def insert_rows(
 ) -> None:
     """Insert rows, many with each statement. `executemany` would give up the GIL for each row.
 
-    A conflict undoes the whole transaction, so SQLite need keep no journal for the statement.
+    A column that has one value in all of them is bound once. A conflict undoes the whole
+    transaction, so SQLite need keep no journal for the statement.
     """
     rows = iter(rows)
     while some := list(islice(rows, ROWS_AT_ONCE)):
-        places = f"({', '.join('?' * len(some[0]))})"
-        statement = f"INSERT OR ROLLBACK INTO {into} VALUES {places}"
         if len(some) < ROWS_AT_ONCE:
-            connection.executemany(statement, some)
-        else:
-            more = f", {places}" * (ROWS_AT_ONCE - 1)
-            connection.execute(statement + more, list(chain.from_iterable(some)))
+            places = ", ".join("?" * len(some[0]))
+            connection.executemany(f"INSERT OR ROLLBACK INTO {into} VALUES ({places})", some)
+            return
+        columns = [
+            column[:1] if column[0] == column[-1] and len(set(column)) == 1 else column
+            for column in zip(*some, strict=True)
+        ]
+        statement = _insertion(into, tuple(map(len, columns)))
+        connection.execute(statement, list(chain.from_iterable(columns)))
+
+
+@lru_cache(64)
+def _insertion(into: str, counts: tuple[int, ...]) -> str:
+    """Return a statement whose parameters go column by column, with so many in each."""
+    columns = list(zip(accumulate(counts, initial=1), counts, strict=False))
+    rows = (
+        ", ".join(f"?{first + row % count}" for first, count in columns)
+        for row in range(ROWS_AT_ONCE)
+    )
+    return f"INSERT OR ROLLBACK INTO {into} VALUES ({'), ('.join(rows)})"

@@ -1,79 +1,36 @@
-"""Turns a file into the version that crawl.db stores. This mostly runs in worker processes."""
+"""Reads batches of files into versions, within their limits. This mostly runs in workers."""
 
-import hashlib
-import json
 import math
 import signal
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from functools import partial
-from itertools import compress
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from searchkit import urls
 from searchkit.config.pages import PageRules
 from searchkit.config.spider import SpiderConfig
-from searchkit.core.blocks import CODE, HEADINGS, LINK
-from searchkit.core.links import mark_entries, pack_links
-from searchkit.extract import media_types, registry, sitemap, sketches
+from searchkit.extract import media_types, registry, sitemap
 from searchkit.extract.converter import Converter, Ocr
-from searchkit.extract.document import Document, FieldRule, Link, Unreadable
+from searchkit.extract.document import Document, FieldRule, Unreadable
 from searchkit.extract.format import Original, ReadOptions
-from searchkit.extract.html import content
-from searchkit.extract.html.metadata import readers_in
 from searchkit.extract.office import delimited
-from searchkit.index.schema import ROW_READERS
-from searchkit.storage import packing
+from searchkit.store import versions
+from searchkit.store.versions import Version
 from searchkit.text.file_types import RECORD_TYPE
-from searchkit.text.guess import languages_of
-from searchkit.text.languages import language_code
-from searchkit.workers import Crashed, Workers, memory_limit
+from searchkit.workers import Crashed, Workers, memory_limit, quickly_pickled
 
 MOST_BAD_LINKS = 20
-SHORT_TEXT = 200
 MOST_MEMORY = 1 << 30
 BATCH_FILES, BATCH_BYTES = 500, 1 << 20
 SMALL_BATCH = 200_000  # bytes
-# In the place of a link's menu text, these mark an entry of a sitemap index, and one of a feed.
-NESTED_SITEMAP, FEED_ENTRY = "\tsitemap", "\tentry"
-# In the place of an entry's name, this marks a link on a page that pages.cnf calls a listing.
-ANY_NAME = "\tlisted"
 # Their readers neither unpack anything nor call a library that might hang.
 _HARMLESS_TYPES = (*media_types.HTML_TYPES, "text/plain", RECORD_TYPE)
 
 
-class Version(NamedTuple):
-    """What one fetch of a page contained. The fields before `canonical` are its row's columns."""
-
-    reader: int  # changes whenever the same bytes would be read differently
-    digest: str  # of the bytes, and of the headers that change how they are read
-    type: str
-    size: int
-    is_rendered: bool
-    ignores_robots: bool
-    unfit: str = ""  # why it cannot be indexed, if so: a key of `reasons.REASONS`
-    textless: str = ""  # why it has no words beyond its title, if so: another such key
-    is_shell: bool = False
-    fingerprint: str = ""  # of the title and the main text
-    shape: str = ""  # of the set of words, without numbers
-    gist: bytes | None = None  # see extract/sketches.py
-    length: int = 0
-    title: str = ""
-    headline: str = ""
-    language: str = ""
-    modified: int | None = None
-    readers: str = ""  # those that the page names itself, as JSON
-    canonical: str | None = None
-    ids: str | None = None  # a line each; None where a link's #fragment cannot be checked
-    document: bytes | None = None  # packed
-    original: bytes | None = None  # packed
-    headers: str | None = None  # the rest of the `Original`, as JSON
-    sketch: bytes | None = None
-    targets: str = ""  # the addresses that it links to, a line each
-    links: bytes = b""  # packed
-
-
+@quickly_pickled
 class Extracted(NamedTuple):
     """A version, or why a file gave none."""
 
@@ -94,25 +51,6 @@ class Batch(NamedTuple):
     urls: list[str]
     make: Callable[[], list[Original]]
     is_small: bool  # so it is safe to read in any process, and not worth starting one
-
-
-def digest_of(original: Original) -> str:
-    """Return a hash of the bytes, and of the headers that change how they are read."""
-    headers = (
-        f"{original.content_type} {original.robots} {original.canonical} {original.language}"
-        f"{original.file_name}{original.readers}"
-    )
-    for tag, address in original.alternates.items():
-        headers += tag + address
-    if original.row_readers:
-        headers += "".join(f"\t{name}" for name in readers_in(original.row_readers))
-    if original.is_rendered:
-        headers += "r"
-    if original.ignores_robots:
-        headers += "i"
-    digest = hashlib.sha1(headers.encode(errors="replace"))
-    digest.update(original.body)
-    return digest.hexdigest()
 
 
 class Extraction:
@@ -194,34 +132,49 @@ class Extraction:
         if signal.alarm(0):
             signal.alarm(self._seconds)
 
-    def extract_watched(self, original: Original, is_sitemap: bool = False) -> Extracted:
-        """A parser that hangs in C cannot be interrupted. An alarm ends this process instead."""
-        if (kind := registry.type_of(original)) == RECORD_TYPE and len(original.body) < SMALL_BATCH:
-            return self.extract(original)
-        found = self._extractor.format_of(kind)
-        signal.alarm(self._seconds)
-        try:
-            if not (found and found.is_packed):
-                return self.extract(original, is_sitemap)
-            with memory_limit(MOST_MEMORY):
-                return self.extract(original, is_sitemap)
-        finally:
-            signal.alarm(0)
+    def extract(
+        self, originals: list[Original], are_sitemaps: bool = False, is_watched: bool = True
+    ) -> list[Extracted]:
+        """Return what each file gave. It never raises.
 
-    def extract(self, original: Original, is_sitemap: bool = False) -> Extracted:
-        """It never raises."""
+        Each step takes all files before the next. Its code then stays in the processor's cache,
+        which saves a quarter of the time.
+        """
+        read = partial(self._read, are_sitemaps, is_watched)
         try:
-            return self._sitemap(original) if is_sitemap else self._page(original)
-        except MemoryError:
-            cause = f"it takes over {MOST_MEMORY >> 20:,} MB of memory to read"
-            return Extracted(None, "unreadable", cause)
-        except sitemap.SitemapTooLarge as error:
-            return Extracted(None, "unreadable", str(error), exceeded="MaxSitemapSize")
-        except Unreadable as error:
-            return Extracted(None, "unreadable", str(error))
-        except Exception as error:  # one bad page never stops a crawl
-            problem = f"{type(error).__name__}: {error}"[:200]
-            return Extracted(None, "unreadable", problem, [("internal", problem)])
+            found = [_attempt(read, original) for original in originals]
+            if is_watched:
+                signal.alarm(self._seconds)
+            for step in (versions.complete, self._page):
+                found = [
+                    state if isinstance(state, Extracted) else _attempt(step, original, state)
+                    for original, state in zip(originals, found, strict=True)
+                ]
+        finally:
+            if is_watched:
+                signal.alarm(0)
+        return cast(list[Extracted], found)
+
+    def _read(self, is_sitemap: bool, is_watched: bool, original: Original) -> Document | Extracted:
+        """A parser that hangs in C cannot be interrupted. An alarm ends this process instead."""
+        kind = registry.type_of(original)
+        if is_watched and (kind != RECORD_TYPE or len(original.body) > SMALL_BATCH):
+            signal.alarm(self._seconds)
+        if is_sitemap:
+            return self._sitemap(original)
+        limit, can_cut = self.size_rule(kind)
+        if not limit:
+            return Extracted(None, "type", kind or "unknown")
+        if len(original.body) > limit:  # cut it as a fetch would
+            if not can_cut:
+                return Extracted(None, "too_large", f"over {limit:,} bytes")
+            original.is_cut, original.body = True, original.body[:limit]
+        if kind in _HARMLESS_TYPES:
+            return self.read(original)
+        # Its text may be far longer than the file, so it does not wait for the others.
+        found = self._extractor.format_of(kind)
+        with memory_limit(MOST_MEMORY) if found and found.is_packed else nullcontext():
+            return self._page(original, versions.complete(original, self.read(original)))
 
     def batches(self, files: Iterable[Original]) -> Iterator[Batch]:
         """Group files for `extract_all`. No address comes twice in one batch."""
@@ -247,78 +200,39 @@ class Extraction:
     ) -> Iterator[tuple[list[str], list[Extracted]]]:
         """Yield each batch's addresses, with what their files gave."""
         return workers.map(
-            partial(self._extract_batch, self.extract_watched),
+            self._extract_batch,
             batches,
             is_small=attrgetter("is_small"),
-            inline=partial(self._extract_batch, self.extract),
-            after_crash=partial(self._extract_batch, self._extract_alone),
+            inline=partial(self._extract_batch, is_watched=False),
+            after_crash=lambda batch: (batch.urls, list(map(self._extract_alone, batch.make()))),
         )
 
     def _extract_batch(
-        self, extract: Callable[[Original], Extracted], batch: Batch
+        self, batch: Batch, is_watched: bool = True
     ) -> tuple[list[str], list[Extracted]]:
-        return batch.urls, [self._refusal(file) or extract(file) for file in batch.make()]
-
-    def _refusal(self, file: Original) -> Extracted | None:
-        """Cut a file to its limit, as a fetch would, or else refuse it."""
-        kind = registry.type_of(file)
-        limit, can_cut = self.size_rule(kind)
-        if not limit:
-            return Extracted(None, "type", kind or "unknown")
-        if len(file.body) > limit:
-            if not can_cut:
-                return Extracted(None, "too_large", f"over {limit:,} bytes")
-            file.is_cut, file.body = True, file.body[:limit]
-        return None
+        return batch.urls, self.extract(batch.make(), is_watched=is_watched)
 
     def _extract_alone(self, original: Original) -> Extracted:
         try:
-            return Workers.alone(partial(self.extract_watched, original))
+            return Workers.alone(partial(self.extract, [original]))[0]
         except Crashed:
             return CRASHED
-
-    def _blank_version(
-        self, original: Original, is_cut: bool
-    ) -> tuple[int, str, str, int, bool, bool]:
-        kind = registry.type_of(original)
-        reader, size = self._reader_of(kind, is_cut), len(original.body)
-        return (
-            reader,
-            digest_of(original),
-            kind,
-            size,
-            original.is_rendered,
-            original.ignores_robots,
-        )
 
     def _sitemap(self, original: Original) -> Extracted:
         most, largest = self.config.max_sitemap_urls, self.config.max_sitemap_size
         entries = sitemap.read_sitemap(original.body, original.url, largest, most)
-        links: dict[str, Link] = {}
-        for entry in entries[:most]:
-            link = Link(follow=True)
-            link.listed_date, link.entry = entry.modified, entry.alternates
-            if entry.is_sitemap or entry.is_of_feed:
-                link.menu_text = NESTED_SITEMAP if entry.is_sitemap else FEED_ENTRY
-            links.setdefault(entry.url, link)
-        version = Version(
-            *self._blank_version(original, len(entries) > most),
-            unfit="sitemap",
-            targets="\n".join(links),
-            links=pack_links(links.values()),
-        )
+        reader = self._reader_of(registry.type_of(original), len(entries) > most)
+        version = versions.of_sitemap(original, entries[:most], reader)
         if len(entries) > most:
             return _cut(version, [], "MaxSitemapUrls", f"{most:,}")
         return Extracted(version)
 
-    def _page(self, original: Original) -> Extracted:
-        document = self.read(original)
+    def _page(self, original: Original, document: Document) -> Extracted:
         if document.refresh and document.refresh != urls.without_route(original.url):
             return Extracted(None, "redirect", location=document.refresh)
-        text = "\n".join(document.blocks)
-        version, detail = self._version_of(original, document, text), ""
+        version, detail = self._version_of(original, document), ""
         warnings = [("bad_link", link) for link in document.bad_links[:MOST_BAD_LINKS]]
-        if "\ufffd" in text:
+        if "\ufffd" in "".join(document.blocks):
             warnings.append(("charset", original.content_type))
         if damaged := document.damaged_pages:
             detail = f"without its damaged pages: {', '.join(map(str, damaged[:20]))}"
@@ -331,105 +245,28 @@ class Extraction:
         return Extracted(version, "ok", detail, warnings)
 
     def version_of(self, original: Original) -> Version:
-        document = self.read(original)
-        return self._version_of(original, document, "\n".join(document.blocks))
+        return self._version_of(original, versions.complete(original, self.read(original)))
 
-    def _version_of(self, original: Original, document: Document, text: str) -> Version:
-        blank = self._blank_version(original, original.is_cut)
-        digest, kind = blank[1:3]
-        _complete(document, original)
-        # A row is wanted at its address, however little it says. No crawl compares it with others.
-        is_row = kind == RECORD_TYPE
-        textless = "" if is_row else _textless(document, original, kind)
-        own_words = original.url if is_row else _own_words(document, text)
-        unfit = ""
-        if "noindex" in document.robots:
-            unfit = "noindex"
-        elif not own_words and kind != media_types.PDF_TYPE:  # a scan is found by its name
-            unfit = "empty"
-        document.title = document.title or registry.title_from_address(original)
-        canonical = document.canonical or original.canonical
-        has_ids = kind in media_types.HTML_TYPES and not original.is_cut
-        return Version(
-            *blank,
-            unfit,
-            textless,
-            document.is_shell,
-            hashlib.sha1((own_words or digest).encode()).hexdigest()[:24],
-            "" if is_row else sketches.shape_of(text or own_words, original.url),
-            sketches.gist_of(document, original.url) if self.makes_gists and not is_row else None,
-            len(text),
-            document.title,
-            document.headline(),
-            document.language,
-            document.modified,
-            json.dumps(document.readers, sort_keys=True) if document.readers else "",
-            canonical,
-            "\n".join(document.ids) if has_ids else None,
-            document.pack(),
-            packing.pack(original.body),
-            original.packed_headers(),
-            None if is_row else sketches.packed_sketch(document),
-            *_packed_links(document, [canonical, *sorted(original.alternates.values())]),
-        )
+    def _version_of(self, original: Original, document: Document) -> Version:
+        reader = self._reader_of(registry.type_of(original), original.is_cut)
+        return versions.of_page(original, document, reader, self.makes_gists)
+
+
+def _attempt(step: Callable[..., Document | Extracted], *arguments: object) -> Document | Extracted:
+    try:
+        return step(*arguments)
+    except MemoryError:
+        cause = f"it takes over {MOST_MEMORY >> 20:,} MB of memory to read"
+        return Extracted(None, "unreadable", cause)
+    except sitemap.SitemapTooLarge as error:
+        return Extracted(None, "unreadable", str(error), exceeded="MaxSitemapSize")
+    except Unreadable as error:
+        return Extracted(None, "unreadable", str(error))
+    except Exception as error:  # one bad page never stops a crawl
+        problem = f"{type(error).__name__}: {error}"[:200]
+        return Extracted(None, "unreadable", problem, [("internal", problem)])
 
 
 def _cut(version: Version, warnings: list[tuple[str, str]], limit: str, amount: str) -> Extracted:
     warnings.append(("cut", f"{limit}, {amount}"))
     return Extracted(version, "ok", f"cut at {limit}, {amount}", warnings, limit)
-
-
-def _complete(document: Document, original: Original) -> None:
-    """Give a document what its headers say, and its language."""
-    document.has_file_time = original.has_file_time and not document.modified
-    document.modified = document.modified or original.modified
-    document.robots = [] if original.ignores_robots else document.robots + original.robots
-    document.alternates = document.alternates or original.alternates
-    if original.readers and (header := readers_in(original.readers)):
-        document.readers["header"] = header
-    of_row = readers_in(original.row_readers) if original.row_readers else []
-    if of_row and "meta" not in document.readers:
-        document.readers[ROW_READERS] = of_row
-    prose = document.blocks
-    if CODE in document.kinds:
-        prose = list(compress(prose, map(CODE.__ne__, document.kinds)))
-    declared = document.language or (original.language and language_code(original.language))
-    document.language = languages_of(prose, declared, document.title)
-
-
-def _own_words(document: Document, text: str) -> str:
-    """Return what two pages must share to be copies."""
-    own_words = f"{document.title}\n{text}".strip()
-    if len(text) < SHORT_TEXT:  # pages of a gallery may differ in nothing else
-        own_words += document.description
-    if own_words and (codes := document.fields.get("sku")):  # so may products
-        own_words += str(codes)
-    return own_words
-
-
-def _textless(document: Document, original: Original, kind: str) -> str:
-    """Return the reason why a document has no words beyond its title, or nothing if it has."""
-    if document.is_shell and content.is_bare(document):
-        return "script_shell"
-    if kind == media_types.PDF_TYPE and not document.blocks:
-        return "scan"
-    if original.is_rendered and content.is_still_loading(document):
-        return "no_text"
-    has_text = document.description or document.kinds.strip(HEADINGS)
-    return "" if has_text or document.words_beyond_title(1) else "no_text"
-
-
-def _packed_links(document: Document, named: list[str | None]) -> tuple[str, bytes]:
-    """Return the targets and the links. The addresses that it has `named` are followed too."""
-    links, kinds = document.links, document.kinds
-    if not (links or any(named)):
-        return "", b""
-    teased = {
-        name
-        for name, item in document.items()
-        if kinds[item.start] != LINK or kinds[item.start : item.stop].strip(LINK)
-    }
-    mark_entries(links.values(), teased, ANY_NAME if document.is_listing else "")
-    others = {url: Link(follow=True) for url in named if url and url not in links}
-    packed = pack_links(links.values(), follow="nofollow" not in document.robots)
-    return "\n".join([*links, *others]), packed + pack_links(others.values())

@@ -14,7 +14,7 @@ from searchkit.readers import Protection, protection_in
 from searchkit.storage.databases import insert_rows
 from searchkit.store import changes, links, protections
 from searchkit.store.database import CrawlDb
-from searchkit.store.extraction import Version
+from searchkit.store.versions import Version
 from searchkit.text.file_types import RECORD_TYPE
 
 KNOWN_IDS = 100_000

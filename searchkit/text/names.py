@@ -13,7 +13,7 @@ LONGEST_LABEL = 400
 
 _NUMBERING = r"(?:[^\W\d]+ )?(?:[A-Z]|[IVX]+|\d+)(?:\.\d+)*\.\s+|(?:[A-Z]|\d+)(?:\.\d+)+\s+"
 _SEPARATOR = r"\s+[-–—|·»:/]+\s+|:\s+"
-_SEPARATING = frozenset("-–—|·»:/")
+_SEPARATING = re.compile("[-–—|·»:/]")
 _DECLARATION = r"\s*(?:\w+[ *]+){0,3}([\w.]+) ?\("
 _NAME_END = r"\s*[(\[<=→]"
 
@@ -30,7 +30,7 @@ def name_key(terms: Iterable[str], stop_terms: Set[str]) -> str:
 
 def segments(title: str) -> list[str]:
     """Split a title at separators such as ` | ` and ` — `."""
-    return [title] if _SEPARATING.isdisjoint(title) else re.split(_SEPARATOR, title)
+    return re.split(_SEPARATOR, title) if _SEPARATING.search(title) else [title]
 
 
 def names_in_heading(heading: str) -> list[str]:
@@ -42,6 +42,8 @@ def names_in_heading(heading: str) -> list[str]:
     if numbering := "." in heading and re.match(_NUMBERING, heading):
         heading = heading[numbering.end() :]
     parts = segments(heading)
+    if len(parts) == 1 and "(" not in heading:
+        return parts
     names = [heading, *parts] if len(parts) > 1 else [heading]
     return names + [name[: name.index("(")] for name in names if "(" in name[1:]]
 

@@ -116,8 +116,6 @@ class Visitors:
             self.connection.execute(statement, [time.time(), HOUR])
 
 
-
-
 def place_of(url: str) -> str:
     """Return an address without its scheme and `www.`, so that its variants compare equal."""
     return url.partition("://")[2].removeprefix("www.")

@@ -11,7 +11,7 @@ from typing import Protocol
 from searchkit.config.spider import Network
 from searchkit.extract.format import Original
 from searchkit.network import resolve
-from searchkit.store.extraction import Version
+from searchkit.store.versions import Version
 
 # For a media type: how many bytes to take (0: none), and whether a longer body may be cut.
 SizeRule = Callable[[str], tuple[int, bool]]

@@ -19,7 +19,7 @@ from searchkit.crawl.fetch.http import HttpFetcher
 from searchkit.crawl.hosts import Host, Hosts, look_up
 from searchkit.crawl.policy.robots import Robots
 from searchkit.crawl.policy.scope import Source
-from searchkit.crawl.recording import extract, mark_if_unchanged
+from searchkit.crawl.recording import Reading, mark_if_unchanged
 from searchkit.crawl.render import chromium
 from searchkit.crawl.tasks import Tasks
 from searchkit.errors import CrawlError
@@ -196,7 +196,7 @@ class Renderer:
         if shown.original is None:
             then(shown)
         else:
-            job = partial(extract, self.extraction, replace(shown, detail=""))
+            job = Reading(self.extraction, replace(shown, detail=""))
             extracted = partial(self._extracted, page, plain, then, shown.detail)
             self.tasks.extract(job, extracted, len(shown.original.body))
 

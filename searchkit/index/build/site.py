@@ -174,8 +174,6 @@ def is_small(batch: list[Order]) -> bool:
     return sum(len(new.packed) for _, new, _, _ in batch) <= SMALL_BATCH
 
 
-
-
 class PageGraph:
     """The links between pages of crawl.db, which it numbers from 1 in the order given."""
 
