@@ -117,7 +117,7 @@ cdef class Lists:
                 ends.append(run.size)
                 chunk_start = run.size
         move_records(self, run.data)
-        self.lists, self.keys, self.records = Buffer(), Buffer(), Buffer()
+        self.lists.size = self.keys.size = self.records.size = 0
         self.batch += 1
         return [run.data[ends[at]:ends[at + 1]] for at in range(len(ends) - 1)]
 

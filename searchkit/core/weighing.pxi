@@ -11,6 +11,7 @@ cdef int checked(int field) except -1:
 @cython.final
 cdef class Weigher(Tallier):
     cdef object weights, language
+    cdef list labels, naming_blocks  # as plain tuples, which are quicker to take apart
     cdef dict remembered  # by a way of finding names, the terms of each label's names
     cdef int[KINDS] ranks
     cdef double[KINDS] prominence
@@ -32,6 +33,11 @@ cdef class Weigher(Tallier):
         self.link_field = checked(weights.fields["link_text"])
         self.linked_field = checked(weights.fields["linked"])
         self.longest_label = weights.longest_label
+        self.labels = [tuple(label) for label in weights.labels]
+        self.naming_blocks = [
+            [(names_in, "".join(by_kind), by_kind, longest) for names_in, by_kind, longest in group]
+            for group in weights.naming.blocks
+        ]
 
     cdef inline int kind_at(self, Py_ssize_t at) except -1:
         """Return 0 for a block that only repeats another page."""
@@ -58,11 +64,11 @@ cdef class Weigher(Tallier):
                 self.add_label(self.heading_field, self.blocks[at])
         self.end_field(self.heading_field, 0)
         cdef dict labels = entry.labels
-        for label in self.weights.labels:
-            self.add_label(checked(label.field), labels[label.name])
-            self.end_field(label.field, 0)
-            if label.is_offered:
-                self.offer_words(labels[label.name])
+        for name, field, _, is_offered in self.labels:
+            self.add_label(checked(field), labels[name])
+            self.end_field(field, 0)
+            if is_offered:
+                self.offer_words(labels[name])
         self.offer_words(unquoted or "")
         self.add_offered()
         return offsets.finish()
@@ -73,11 +79,11 @@ cdef class Weigher(Tallier):
         weights = self.weights
         self.weigh_text(entry)
         self.weigh_headings(entry)
-        for label in weights.labels:
-            if label.name == "title":
-                self.weigh_label(label.field, entry.own_title, label.short, True)
-            elif label.short:
-                self.weigh_label(label.field, labels[label.name], label.short, False)
+        for name, field, short, _ in self.labels:
+            if name == "title":
+                self.weigh_label(field, entry.own_title, short, True)
+            elif short:
+                self.weigh_label(field, labels[name], short, False)
         for text, count in inbound.items():
             self.tally(text, 1 + log(count), False, False)
         self.saturate(self.link_field, grown(weights.link_saturation, len(inbound)), 1)
@@ -85,7 +91,8 @@ cdef class Weigher(Tallier):
         for text, share in (<dict?>entry.demotions).items():
             posting = posting_of(self.lists, self.terms, self.terms.number_of(text))
             give(posting, checked(weights.fields["demotion"]), share)
-        return self.referrers(entry, self.fill_in())
+        linked = self.fill_in()
+        return self.referrers(entry, linked) if linked or entry.menu_texts else linked
 
     cdef int weigh_text(self, entry) except -1:
         cdef Py_ssize_t length = 0
@@ -146,9 +153,9 @@ cdef class Weigher(Tallier):
         naming = self.weights.naming
         self.vote(naming.title, entry.own_title, -1)
         self.count_votes()
-        for group in naming.blocks:
-            for names_in, certainties, longest in group:
-                self.vote_for_blocks(names_in, certainties, longest)
+        for group in self.naming_blocks:
+            for names_in, kinds, certainties, longest in <list>group:
+                self.vote_for_blocks(names_in, kinds, certainties, longest)
             self.count_votes()
         for at in range(len(anchors) - 1, -1, -1):
             if anchors[at] and (not at or anchors[at] != anchors[at - 1]):
@@ -171,9 +178,10 @@ cdef class Weigher(Tallier):
             self.vote((names_in, certainty * count / (count + 1)), text, -1)
         return self.count_votes()
 
-    cdef int vote_for_blocks(self, names_in, dict certainties, Py_ssize_t longest) except -1:
+    cdef int vote_for_blocks(
+        self, names_in, str kinds, dict certainties, Py_ssize_t longest
+    ) except -1:
         cdef Py_ssize_t at
-        cdef str kinds = "".join(certainties)
         cdef Py_UCS4 kind
         for at in range(len(self.blocks)):
             kind = self.kind_at(at)

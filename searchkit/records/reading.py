@@ -9,7 +9,7 @@ from searchkit.config.spider import read_spider_config
 from searchkit.extract.format import Original
 from searchkit.extract.rows import values
 from searchkit.extract.rows.addresses import Pattern
-from searchkit.extract.rows.cells import Columns, cells_in
+from searchkit.extract.rows.cells import Columns
 from searchkit.extract.rows.files import RowFile, chunks_of
 from searchkit.extract.rows.record import RowWriter
 from searchkit.extract.rows.table import Limits, Table
@@ -57,5 +57,5 @@ def batches_of(table: Table, addresses: Iterable[str], writer: RowWriter) -> Ite
 
 
 def _files_of(writer: RowWriter, addresses: list[str], chunks: list[Columns]) -> list[Original]:
-    rows = (cells_in(chunk, row) for chunk in chunks for row in zip(*chunk.values(), strict=True))
-    return list(map(writer.file_of, addresses, rows))
+    waiting = iter(addresses)
+    return [file for chunk in chunks for file in writer.files_of(waiting, chunk)]

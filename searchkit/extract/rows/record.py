@@ -1,6 +1,7 @@
 """Writes a row as the file that `extract/record.py` reads, and takes columns out of such a file."""
 
 from collections.abc import Callable, Iterable, Mapping
+from itertools import chain, starmap
 from operator import itemgetter
 
 import orjson
@@ -9,7 +10,16 @@ from searchkit.extract import record
 from searchkit.extract.format import Original
 from searchkit.extract.record import Entry
 from searchkit.extract.rows import columns, privacy, values
-from searchkit.extract.rows.cells import Cells, Value, as_text, readers_of
+from searchkit.extract.rows.cells import (
+    READERS,
+    Cell,
+    Cells,
+    Columns,
+    Value,
+    as_text,
+    cells_in,
+    readers_of,
+)
 from searchkit.extract.rows.columns import Column
 from searchkit.extract.rows.survey import Survey
 from searchkit.text import fields
@@ -44,25 +54,43 @@ class RowWriter:
         body = dumps(self.entries_of(cells))
         return Original(url, body, RECORD_TYPE, row_readers=readers_of(cells))
 
+    def files_of(self, addresses: Iterable[str], chunk: Columns) -> list[Original]:
+        """Do as `file_of` does for many rows. Column by column, a repeated cell is read once."""
+        rows = zip(*starmap(self._column_entries, chunk.items()), strict=True)
+        files = [
+            Original(url, dumps(chain.from_iterable(row)), RECORD_TYPE)
+            for row, url in zip(rows, addresses, strict=False)
+        ]
+        for file, cell in zip(files, chunk.get(READERS, ()), strict=False):
+            file.row_readers = readers_of(cells_in([READERS], [cell]))
+        return files
+
+    def _column_entries(self, key: str, column: list[Cell]) -> list[list[Entry]]:
+        texts = {cell for cell in column if isinstance(cell, str)}
+        known = {text: self._cell_entries(key, [text]) if text else [] for text in texts}
+        return [
+            known[cell] if isinstance(cell, str) else self._cell_entries(key, cell)
+            for cell in column
+        ]
+
     def entries_of(self, cells: Cells) -> list[Entry]:
-        entries: list[Entry] = []
-        for key, cell in cells.items():
-            column, survey = self.decided[key], self.surveys[key]
-            if survey.secret and not column.is_chosen:
-                cell = [value for value in cell if not privacy.secret_in(as_text(value))]
-            if not cell:
-                continue
-            if column.role in PLACES and column.role not in _TYPED:
-                entries.append((column.name, PLACES[column.role], [*map(as_text, cell)]))
-            elif column.role == columns.FIELD:
-                texts = list(map(survey.text_of, cell))
-                is_too_long = survey.is_too_long() and max(map(len, texts)) > fields.LONGEST_VALUE
-                entries.append(
-                    (column.name, record.TEXT if is_too_long else column.field, [*texts])
-                )
-            elif column.role in _TYPED:
-                _add_typed(entries, cell, column, survey)
-        return entries
+        return list(chain.from_iterable(starmap(self._cell_entries, cells.items())))
+
+    def _cell_entries(self, key: str, cell: list[Value]) -> list[Entry]:
+        column, survey = self.decided[key], self.surveys[key]
+        if survey.secret and not column.is_chosen:
+            cell = [value for value in cell if not privacy.secret_in(as_text(value))]
+        if not cell:
+            return []
+        if column.role in _TYPED:
+            return _typed_entries(cell, column, survey)
+        if column.role in PLACES:
+            return [(column.name, PLACES[column.role], [*map(as_text, cell)])]
+        if column.role != columns.FIELD:
+            return []
+        texts = list(map(survey.text_of, cell))
+        is_too_long = survey.is_too_long() and max(map(len, texts)) > fields.LONGEST_VALUE
+        return [(column.name, record.TEXT if is_too_long else column.field, [*texts])]
 
     def columns_without_value(self, cells: Cells) -> tuple[list[str], list[str]]:
         """Return the names of a row's columns that are kept out, and of those that are unread."""
@@ -71,8 +99,9 @@ class RowWriter:
         return [self.surveys[key].name for key in kept_out], list(odd)
 
 
-def _add_typed(entries: list[Entry], cell: list[Value], column: Column, survey: Survey) -> None:
+def _typed_entries(cell: list[Value], column: Column, survey: Survey) -> list[Entry]:
     """A value that is not of its column's type is left out, but its words are still found."""
+    entries: list[Entry] = []
     read: fields.Values = []
     odd = []
     for value in cell:
@@ -92,6 +121,7 @@ def _add_typed(entries: list[Entry], cell: list[Value], column: Column, survey: 
             entries.append((column.name, record.KEYWORDS, [*words]))
     elif column.field == fields.PRICE and (currency := values.currency_of(as_text(cell[0]))):
         entries.append((column.name, record.PRICE_CURRENCY, [currency]))
+    return entries
 
 
 def dumps(entries: Iterable[Entry]) -> bytes:

@@ -128,8 +128,10 @@ def _header(
     own_fields: dict[str, fields.Values],
     around: Surroundings,
 ) -> DocumentHeader:
-    alternates = document.alternates or orjson.loads(new.alternates or "{}")
-    alternates = translations.as_crawled(new.url, around.root, document.language, alternates)
+    alternates = document.alternates
+    if alternates or new.alternates:
+        alternates = alternates or orjson.loads(new.alternates)
+        alternates = translations.as_crawled(new.url, around.root, document.language, alternates)
     filing = translations.filing_of(new.url, document.language, alternates, around.language_folders)
     return DocumentHeader(
         id=number,
