@@ -63,9 +63,13 @@ def add_fields(
         if name not in document.fields:
             give(name, values)
     for name in _SOURCES.keys() - document.fields.keys():
-        any(give(name, value) for value in page.built_in(name))
+        for values in page.built_in(name):
+            if give(name, values):
+                break
     if PRICE not in document.fields:
-        any(set_prices(document, offers) for offers in page.offers())
+        for offers in page.offers():
+            if set_prices(document, offers):
+                break
     for name, values in defaults.items():
         if name not in document.fields:
             give(name, values)
@@ -100,10 +104,12 @@ class _Page:
         for item in self._objects:
             yield list(islice(self._offers_in(item, "", DEEPEST_OFFER), MOST_OFFERS))
         for prefix in ("product:sale_price:", "product:price:", "og:price:"):
-            currency = self.metadata.first(prefix + "currency", "product:price:currency")
-            yield [(price, currency) for price in self.metadata.lists.get(prefix + "amount", ())]
-        currency = self.metadata.first("currency", "pricecurrency")
-        yield [(price, currency) for price in self.metadata.lists.get(PRICE, ())]
+            if prices := self.metadata.lists.get(prefix + "amount"):
+                currency = self.metadata.first(prefix + "currency", "product:price:currency")
+                yield [(price, currency) for price in prices]
+        if prices := self.metadata.lists.get(PRICE):
+            currency = self.metadata.first("currency", "pricecurrency")
+            yield [(price, currency) for price in prices]
 
     def _offers_in(self, node: object, currency: str, depth: int) -> Iterator[tuple[str, str]]:
         listed = node[:MOST_OFFERS] if isinstance(node, list) else [node]

@@ -76,8 +76,8 @@ class Metadata:
 
     def add_meta(self, attributes: Mapping[str, str]) -> None:
         content = attributes.get("content") or attributes.get("datetime") or ""
-        for key in ("name", "property", "itemprop", "http-equiv"):
-            name = attributes.get(key, "").strip().lower()
+        for key in filter(attributes.__contains__, ("name", "property", "itemprop", "http-equiv")):
+            name = attributes[key].strip().lower()
             if name in ("robots", PRODUCT_TOKEN):
                 self.robots += robots_directives(content)
             elif name == READERS and content.strip():
@@ -90,8 +90,10 @@ class Metadata:
 
     def first(self, *names: str) -> str:
         """Return the first of the named values that is not blank."""
-        texts = (one_line(self.values.get(name, "")) for name in names)
-        return next(filter(None, texts), "")[:LONGEST_DESCRIPTION]
+        for name in names:
+            if name in self.values and (text := one_line(self.values[name])):
+                return text[:LONGEST_DESCRIPTION]
+        return ""
 
     def refresh_target(self) -> str | None:
         refresh = _REFRESH.match(self.values.get("refresh", ""))
