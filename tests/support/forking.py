@@ -31,9 +31,8 @@ _MODULES = [
     if path.stem != "__init__"
 ]
 _forks = multiprocessing.get_context("forkserver")
-_forks.set_forkserver_preload(
-    [__name__, "tabulate", *(each for each in _MODULES if not any(e in each for e in _EXTRAS))]
-)
+_LIGHT = [name for name in _MODULES if not any(extra in name for extra in _EXTRAS)]
+_forks.set_forkserver_preload([__name__, "tabulate", *_LIGHT, "tests.support.warming"])
 
 
 def _call(argv, environment, folder, paths):
@@ -63,3 +62,21 @@ def run(argv, stdin, environment, timeout):
             process.kill()
             raise subprocess.TimeoutExpired(argv, timeout)
         return subprocess.CompletedProcess(argv, process.exitcode, files[1].read(), files[2].read())
+
+
+class Started:
+    """A call that goes on in the background, with the methods of `subprocess.Popen` that end it."""
+
+    def __init__(self, argv, environment, output):
+        output.touch()
+        paths = [os.devnull, str(output), str(output)]
+        self._process = _forks.Process(target=_call, args=(argv, environment, os.getcwd(), paths))
+        self._process.start()
+        self.pid, self.terminate = self._process.pid, self._process.terminate
+
+    def poll(self):
+        return self._process.exitcode
+
+    def communicate(self, timeout):
+        self._process.join(timeout)
+        assert not self._process.is_alive()

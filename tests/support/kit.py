@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -97,10 +98,13 @@ class Kit:
         limits = "".join(f"ulimit -{letter} {most}; " for letter, most in self.ulimits.items())
         return ["/bin/sh", "-ec", limits + 'exec "$@"', "sh"] if limits else []
 
+    def _needs_new_process(self):
+        return self.ulimits or any(self.environment.get(e) != os.environ.get(e) for e in _AT_START)
+
     def run(self, name, *arguments, status=0, stdin=""):
         given = stdin.encode() if isinstance(stdin, str) else stdin
         command = self._command(name, arguments)
-        if self.ulimits or any(self.environment.get(e) != os.environ.get(e) for e in _AT_START):
+        if self._needs_new_process():
             ran = subprocess.run(
                 command, input=given, env=self.environment, capture_output=True, timeout=150
             )
@@ -190,8 +194,16 @@ class Kit:
 
     def searchd(self, *arguments):
         """Start searchd, and return its URL once it answers."""
-        process = self.start("searchd", "--allow-root", "--listen", "127.0.0.1:0", *arguments)
-        return process.stdout.readline().split()[-1]
+        arguments = ("--allow-root", "--listen", "127.0.0.1:0", *arguments)
+        if self._needs_new_process():
+            return self.start("searchd", *arguments).stdout.readline().split()[-1]
+        output, command = (
+            self.home / f"searchd-{len(self.started)}",
+            self._command("searchd", arguments),
+        )
+        self.started.append(process := forking.Started(command[1:], self.environment, output))
+        wait_until(lambda: "http://" in output.read_text() or process.poll() is not None)
+        return re.search(r"http://\S+", output.read_text())[0]
 
     def close(self):
         for process in self.started:

@@ -23,7 +23,7 @@ SHAPING = (
     "index/*/writer.py",
     "index/opensearch/mapping.py",
     "index/sqlite/draft.py",
-    *(f"index/{name}.py" for name in "clearance documents keys passages schema".split()),
+    *(f"index/{name}.py" for name in "clearance documents passages schema".split()),
     *(f"text/{name}.py" for name in _TEXT.split()),
 )
 # `tokenize` would take longer than a whole push, and cannot read Cython.
