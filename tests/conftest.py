@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from searchkit.workers import core_count
 from tests.support import opensearch
 from tests.support.kit import Kit
 from tests.support.servers import public_checkout
@@ -12,6 +13,10 @@ from tests.support.site import Site
 
 def pytest_addoption(parser):
     parser.addoption("--opensearch", action="store_true", help="run the tests for that backend")
+
+
+def pytest_xdist_auto_num_workers():
+    return core_count() + 1  # some tests mostly wait
 
 
 def pytest_collection_modifyitems(config, items):

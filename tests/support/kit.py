@@ -89,6 +89,7 @@ class Kit:
         self.environment = {k: v for k, v in inherited.items() if not k.startswith("SEARCHKIT")}
         self.environment["SEARCHKIT_DATA"] = str(self.data)
         self.started = []
+        self.forks_cgi = True  # or else each request starts Python anew
         self.ulimits = {}  # by the letter of the shell's `ulimit`
 
     def _command(self, name, arguments):
@@ -187,6 +188,8 @@ class Kit:
             "REMOTE_ADDR": "127.0.0.1",
             **(environment or {}),
         }
+        if self.forks_cgi and not (self.ulimits or variables.keys() & _AT_START):
+            return CgiReply(forking.run([str(path), *arguments], body, variables, timeout=60))
         command = [*self._limited(), sys.executable, str(path), *arguments]
         return CgiReply(
             subprocess.run(command, input=body, env=variables, capture_output=True, timeout=60)

@@ -21,6 +21,12 @@ def as_user(name):
     return {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
 
 
+_NOT_NEEDED = """
+    *.pth pip playwright grpc* *mypy* cryptography pygments Cython onnxruntime numpy* tokenizers
+    hf_xet atheris* *fuzzer* pagefind* twisted scrapy opensearch* google setuptools
+"""
+
+
 def public_checkout(place):
     """Copy the checkout to where every user can run it, and return a Python for the copy.
 
@@ -32,9 +38,7 @@ def public_checkout(place):
     for name in ("bin", "cgi-bin", "searchkit"):
         shutil.copytree(ROOT / name, place / name, symlinks=True)
     shutil.copy(ROOT / "setup.cfg", place)
-    tools = shutil.ignore_patterns(
-        "playwright", "grpc*", "mypy*", "*.pth", "pip", "cryptography", "pygments"
-    )
+    tools = shutil.ignore_patterns(*_NOT_NEEDED.split())
     packages = place / ".venv" / "lib" / version / "site-packages"
     shutil.copytree(sysconfig.get_path("purelib"), packages, ignore=tools)
     subprocess.run(["chmod", "-R", "a+rX", place], check=True)

@@ -3,11 +3,16 @@
 import gc
 import multiprocessing.popen_fork
 import multiprocessing.synchronize  # noqa: F401
+import tempfile
 
-from searchkit.index.build.revision import revision
-from searchkit.text import guess, money
+from searchkit import Index
+from searchkit.web.rendering import built_in_templates
 
-revision()
-money.unusual_forms()
-guess.languages_of(["Die Häuser stehen am Fluss"])
+PAGE = "<title>Häuser am Fluss</title><h2 id=a>Die Häuser stehen am Fluss</h2><a href=b>os.path</a>"
+
+with tempfile.TemporaryDirectory() as data, Index(data, "default") as index:
+    index.push("https://site.test/a.html", PAGE)
+    index.records([{"id": 1, "name": "Canoe", "price": "$4"}], url="https://site.test/{id}")
+    index.search('"häuser am" canoo pat*')
+built_in_templates()
 gc.freeze()

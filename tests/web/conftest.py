@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from tests.support.kit import ROOT, needs, program
@@ -11,7 +13,7 @@ def browser():
     # Imported here, so that this folder's other tests run on a plain install.
     from playwright.sync_api import sync_playwright
 
-    path = program("chromium")
+    path = shutil.which("chromium-headless-shell") or program("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 

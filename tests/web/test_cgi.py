@@ -33,6 +33,7 @@ def kit(shared_kit):
         "de.html": page("Der Otter", "Otter", lang="de"),
         "report.pdf": pdf([["An otter report"]]),
     }
+    shared_kit.forks_cgi = False
     return shared_kit.crawl_files(files)
 
 

@@ -7,7 +7,13 @@ from importlib.util import find_spec
 
 from searchkit.errors import CrawlError
 
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_PROGRAMS = (
+    "chromium-headless-shell",  # which opens a page in a third of the time
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+)
 _PYTHON = shlex.quote(sys.executable)
 _INSTALL_BROWSER = f"{_PYTHON} -m playwright install --with-deps chromium"
 
