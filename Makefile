@@ -41,7 +41,7 @@ demo: core $(if $(SEMANTIC),.venv/semantic) ## Index the sample site, or URL=htt
 	@if [ -n "$$URL" ]; then sh data/demo.sh $(KIT); else $(BIN)/python data/demo.py; fi
 
 test: core .venv/test ## Run the tests
-	$(BIN)/python -m pytest --numprocesses auto --dist loadfile --quiet
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile --no-loadscope-reorder --quiet
 
 test-opensearch: core .venv/test .venv/opensearch $(OPENSEARCH)/libexec/opensearch ## Run the backend tests on a real OpenSearch
 	$(BIN)/python -m pytest --opensearch --numprocesses 2 --quiet

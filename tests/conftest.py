@@ -1,3 +1,4 @@
+import gc
 import tempfile
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -10,13 +11,16 @@ from tests.support.kit import Kit
 from tests.support.servers import public_checkout
 from tests.support.site import Site
 
+# These go first, so that the workers finish together.
+SLOW_FILES = ("test_installing", "test_meaning", "test_rendering", "test_counts", "test_static")
+
 
 def pytest_addoption(parser):
     parser.addoption("--opensearch", action="store_true", help="run the tests for that backend")
 
 
 def pytest_xdist_auto_num_workers():
-    return core_count() + 1  # some tests mostly wait
+    return core_count() + 2  # some tests mostly wait
 
 
 def pytest_collection_modifyitems(config, items):
@@ -26,7 +30,8 @@ def pytest_collection_modifyitems(config, items):
         return bool(item.get_closest_marker("opensearch")) == config.option.opensearch
 
     config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
-    items[:] = filter(is_wanted, items)
+    items[:] = sorted(filter(is_wanted, items), key=lambda item: item.path.stem not in SLOW_FILES)
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

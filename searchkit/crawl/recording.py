@@ -29,6 +29,15 @@ class Reading(NamedTuple):
     response: Response | Callable[[], Response]  # the worker itself reads a local file
     is_sitemap: bool = False
 
+    def at_hand(self) -> "Reading":
+        return self._replace(response=self.response()) if callable(self.response) else self
+
+    def is_harmless(self) -> bool:
+        """Return True if it is at hand, and safe to read in any process."""
+        if callable(self.response):
+            return False
+        return self.extraction.are_harmless(filter(None, [self.response.original]))
+
 
 def read_file(fetcher: Fetcher, request: FetchRequest, stored_digest: str | None) -> Response:
     response = fetcher.fetch(request)
@@ -36,13 +45,13 @@ def read_file(fetcher: Fetcher, request: FetchRequest, stored_digest: str | None
     return response
 
 
-def extract(readings: list[Reading]) -> list[Response]:
-    """Return each response with a version in the place of its original. This runs in a worker."""
+def extract(readings: list[Reading], is_watched: bool = True) -> list[Response]:
+    """Return each response with a version in the place of its original."""
     responses = []
     for (extraction, is_sitemap), alike in groupby(readings, itemgetter(0, 2)):
         some = [made() if callable(made) else made for _, made, _ in alike]
         originals = [response.original for response in some if response.original]
-        results = iter(extraction.extract(originals, is_sitemap))
+        results = iter(extraction.extract(originals, is_sitemap, is_watched))
         responses += [
             _with_result(response, next(results)) if response.original else response
             for response in some

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from searchkit.crawl.fetch.fetcher import Response
 from searchkit.crawl.recording import Reading, extract
-from searchkit.store.extraction import CRASHED
+from searchkit.store.extraction import CRASHED, SMALL_BATCH
 from searchkit.workers import Crashed, Workers
 
 Result = TypeVar("Result")
@@ -20,6 +20,7 @@ Job = tuple[Reading, Callable[[Response], None]]  # with its `then`
 # Extractions go to the workers in batches, since handing one over costs as much as a small page.
 BATCHES_PER_WORKER = 3
 BATCH_JOBS, BATCH_BYTES = 64, 2 << 20
+LEAST_SIZE = 2_000  # bytes, for the work that any file takes
 MOST_RENDERING = 8
 
 
@@ -36,7 +37,7 @@ class Tasks:
         self.extracting = 0
         self.rendering = 0
         self._workers = workers
-        workers.start()
+        self._inline_room = SMALL_BATCH  # bytes
         self._waiting: list[Job] = []
         self._waiting_bytes = 0
         self._batches = 0  # that the workers have
@@ -76,6 +77,8 @@ class Tasks:
 
         self.fetching += 1
         if self.fetching > len(self._started):
+            self._workers.start()
+            self._inline_room = 0
             # Daemon threads: a name lookup that hangs must not keep a stopped crawl alive.
             self._started.append(threading.Thread(target=self._serve, daemon=True))
             self._started[-1].start()
@@ -86,11 +89,19 @@ class Tasks:
             job()
 
     def extract(self, job: Reading, then: Callable[[Response], None], size: int) -> None:
-        """`size` is that of the file, in bytes."""
+        """`size` is that of the file, in bytes. A small folder is read with no workers."""
         self.extracting += 1
+        self._inline_room -= size + LEAST_SIZE
+        if self._inline_room >= 0 and (job := job.at_hand()).is_harmless():
+            self.call_soon(partial(self._take_inline, job, then))
+            return
         self._waiting.append((job, then))
         self._waiting_bytes += size
         self._hand_over()
+
+    def _take_inline(self, job: Reading, then: Callable[[Response], None]) -> None:
+        self.extracting -= 1
+        then(extract([job], is_watched=False)[0])
 
     def _has_whole_batch(self) -> bool:
         return len(self._waiting) >= BATCH_JOBS or self._waiting_bytes >= BATCH_BYTES

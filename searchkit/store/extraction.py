@@ -190,10 +190,12 @@ class Extraction:
             yield self._batch_of(waiting, size)
 
     def _batch_of(self, files: dict[str, Original], size: int) -> Batch:
-        types = set(map(registry.type_of, files.values()))
-        is_harmless = types.issubset(_HARMLESS_TYPES) and types.isdisjoint(self.config.converters)
-        make = list(files.values()).copy
-        return Batch(list(files), make, is_harmless and size <= SMALL_BATCH)
+        is_small = size <= SMALL_BATCH and self.are_harmless(files.values())
+        return Batch(list(files), list(files.values()).copy, is_small)
+
+    def are_harmless(self, files: Iterable[Original]) -> bool:
+        types = set(map(registry.type_of, files))
+        return types.issubset(_HARMLESS_TYPES) and types.isdisjoint(self.config.converters)
 
     def extract_all(
         self, batches: Iterable[Batch], workers: Workers

@@ -9,6 +9,7 @@ from searchkit import Index, workers
 from searchkit.errors import Busy
 from searchkit.index.sqlite.writer import SqliteWriter
 from tests.support.kit import BASE
+from tests.support.pdf import pdf
 from tests.support.site import page
 
 URL = BASE + "p/{id}"
@@ -65,6 +66,13 @@ def test_a_push_forks_nothing_and_rebuilds_nothing(kit, index, work, write, rule
     assert (work["pools"], work["builds"]) == (0, 0)
     assert work["statements"] < 130
     assert index.search("numbat").total == 1
+
+
+def test_a_small_folder_forks_nothing_unless_a_file_may_hang_its_reader(kit, work):
+    kit.write({f"{at}.html": page(f"A numbat, number {at}.") for at in range(20)})
+    assert Index(kit.data).crawl(kit.files).fetched["new"] == 20 and work["pools"] == 0
+    kit.write({"report.html": pdf([["A report"]])})
+    assert Index(kit.data).crawl(kit.files).fetched["new"] == 1 and work["pools"] == 1
 
 
 def test_a_table_takes_less_than_a_statement_for_each_row(kit, work):

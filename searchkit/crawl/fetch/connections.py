@@ -54,11 +54,14 @@ class Watchdog:
         self._deadlines: dict[Attempt, float] = {}
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
-        self._thread.start()
+        self._starting = threading.Lock()
 
     @contextmanager
     def attempting(self, permit: Permit) -> Iterator[Attempt]:
         """Put this thread's connections under a permit and a deadline."""
+        with self._starting:  # no sooner, since workers are slow to start beside a thread
+            if self._thread.ident is None:
+                self._thread.start()
         attempt = Attempt(permit, self.seconds)
         _attempt.set(attempt)
         self._deadlines[attempt] = time.monotonic() + self.seconds
@@ -81,7 +84,8 @@ class Watchdog:
     def close(self) -> None:
         """Cut off the attempts in progress, and any later one."""
         self._closed.set()
-        self._thread.join()
+        if self._thread.is_alive():
+            self._thread.join()
         self._cut_due(math.inf)
 
 
