@@ -20,7 +20,7 @@ def pytest_addoption(parser):
 
 
 def pytest_xdist_auto_num_workers():
-    return core_count() + 2  # some tests mostly wait
+    return core_count() + 1  # some tests mostly wait
 
 
 def pytest_collection_modifyitems(config, items):

@@ -42,7 +42,7 @@ class _Targets:
 
     def __init__(self, db: CrawlDb, outbound: Iterable[tuple[bytes, bytes]]) -> None:
         self.db = db
-        pages = set(links.targets_in(b"".join(targets for targets, _ in outbound)))
+        pages = sorted(set(links.targets_in(b"".join(targets for targets, _ in outbound))))
         self.urls: dict[int, str] = dict(db.among("SELECT id, url FROM pages WHERE id IN ?", pages))
         rows = db.among(
             f"""
