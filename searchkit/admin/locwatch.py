@@ -19,7 +19,7 @@ from searchkit.errors import Error
 from searchkit.layout import make_folder, write_text
 from searchkit.logs import printable
 from searchkit.programs import MONITOR_AGENT
-from searchkit.storage import files
+from searchkit.storage import locks
 
 LARGEST_ANSWER = 4 << 20
 
@@ -104,7 +104,7 @@ def watch_once(watch: Watch, config_path: str, data: str) -> dict[Probe, str]:
     name = hashlib.sha1(os.fsencode(os.path.realpath(config_path))).hexdigest()[:12]
     state = Path(watch.state_file or os.path.join(data, "locwatch", name))
     make_folder(str(state.parent), data)
-    with files.locked(state.parent.resolve(), wait=True):
+    with locks.held(f"{state}.lock"):
         faults = {probe: fault_of(probe, watch) for probe in watch.probes}
         reported = set(state.read_text().splitlines()) if state.exists() else set()
         failing = [probe for probe, fault in faults.items() if fault and str(probe) not in reported]

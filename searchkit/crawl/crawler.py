@@ -355,13 +355,8 @@ class Crawler:
         """Store the responses that have come, queue what they lead to, and report the progress."""
         room = int(min(self.room(), len(self._finished)))
         batch, self._finished = self._finished[:room], self._finished[room:]
-        if not batch:
+        if not (batch := batch and self._still_due(batch)):
             return
-        given = self.pages.given_among(finished.page.id for finished in batch)
-        for at, finished in enumerate(batch):
-            if finished.page.id in given:  # it was pushed while it was in flight
-                page = self.pages.get(finished.page.id)
-                batch[at] = _Finished(page, Response("unchanged"), False, False)
         results, writes = zip(*map(self._record, batch), strict=True)
         self.pages.put(writes)
         if set(results) != {"unchanged"}:
@@ -369,6 +364,23 @@ class Crawler:
         for finished, result in zip(batch, results, strict=True):
             self._begin()  # an observer may have published
             self._follow_up(finished, result)
+
+    def _still_due(self, batch: list[_Finished]) -> list[_Finished]:
+        """A page may have been pushed, removed or blocked while it was in flight."""
+        changed = self.pages.changed_in_flight([finished.page for finished in batch], self.round)
+        due = []
+        for finished in batch:
+            page = finished.page
+            if self.scheduler.blocks.cover(page.url):
+                for entry in self._end_flight(page):
+                    self._refuse(entry, "blocked", "")
+            elif page.id not in changed:
+                due.append(finished)
+            elif changed[page.id]:
+                due.append(_Finished(self.pages.get(page.id), Response("unchanged"), False, False))
+            else:
+                due.append(finished._replace(page=self.pages.get(page.id)))
+        return due
 
     def _record(self, finished: _Finished) -> tuple[str, Write]:
         """Return a response's result, and what it changes."""
@@ -378,7 +390,7 @@ class Crawler:
         exists = page.content or response.version or response.outcome == "too_large"
         if is_logged and (entry.role != SITEMAP or exists or self._is_named_sitemap(entry, page)):
             recording.log_response(self.log, page.url, response)
-        page.round = self.round
+        page.round = max(page.round, self.round)
         result, protection = "unchanged", None
         if was_asked:
             result = recording.record(self.pages, self.config, page, response)

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Literal
 
 from searchkit.core.links import Link, unpack_links
-from searchkit.store import links
+from searchkit.store import links, maintenance
 from searchkit.store.database import CrawlDb, as_json
 from searchkit.store.pages import Page
 
@@ -211,6 +211,8 @@ class PushFrontier(Frontier):
         if (known := self.entries.get(entry.page)) and known.state != "refused":
             return False
         self.entries[entry.page] = entry
+        if entry.state == "queued":
+            maintenance.spare_address(self.db, entry.page)
         self.set_state(entry, entry.state)
         return True
 

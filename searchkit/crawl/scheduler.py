@@ -63,7 +63,7 @@ class Scheduler:
     def look_for_changes(self) -> None:
         """Blocks and rejections take effect at once, also in a running crawl."""
         if (version := self.db.value("PRAGMA data_version")) != self._data_version:
-            self._data_version, self._blocks = version, Blocks(self.db)
+            self._data_version, self.blocks = version, Blocks(self.db)
             self._verdicts = rejections.verdicts_in_force(self.db)
 
     def _is_rejected(self, source: Source, url: str) -> bool:
@@ -118,7 +118,7 @@ class Scheduler:
 
         An entry that passes is counted against the page limits.
         """
-        if self._blocks.cover(page.url):
+        if self.blocks.cover(page.url):
             return Decision("blocked")
         source = self.sources[entry.source]
         if self._is_rejected(source, page.url):

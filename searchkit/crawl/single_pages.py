@@ -21,7 +21,16 @@ from searchkit.crawl.run import Crawl, Options, Report
 from searchkit.crawl.scheduler import Scheduler
 from searchkit.extract.document import Unreadable
 from searchkit.storage import locks
-from searchkit.store import crawl_status, indexing, protections, pushes, reasons, removals, sources
+from searchkit.store import (
+    crawl_status,
+    indexing,
+    maintenance,
+    protections,
+    pushes,
+    reasons,
+    removals,
+    sources,
+)
 from searchkit.store.extraction import Extraction
 from searchkit.store.pages import Page, Pages
 from searchkit.store.pushes import Outcome
@@ -83,7 +92,11 @@ class Fetching:
         db, frontier = self.db, PushFrontier(self.db)
         self.pages.begin()
         with db.writing():
-            pushes.release_given(db, self.pages.ids_of(addresses))
+            pages = self.pages.ids_of(addresses)
+            pushes.release_given(db, pages)
+            for page in self.pages.get_all(pages).values():
+                maintenance.spare_address(db, page.id)
+                self._keep(page)
         record = SourceRecord(sources.PUSH, sources.FETCHED, {"render": render}, pushed=addresses)
         source = start_points.source_of(record, self.crawl.sets)
 
@@ -91,7 +104,7 @@ class Fetching:
             record.round = crawler.round
             crawler.scheduler.seed(source)
 
-        scheduler = partial(_PushScheduler, frontier, self._docsets)
+        scheduler = partial(_PushScheduler, frontier, self._keep)
         self.crawl.fetch([source], options, Report([]), seed, scheduler)
         with locks.publish_lock(db.folder), db.writing():
             fetched = [page for page, entry in frontier.entries.items() if entry.state == "done"]
@@ -101,6 +114,12 @@ class Fetching:
         if not is_accepted:
             self.crawl.reconcile(Report([]), [], force=False)
         return found
+
+    def _keep(self, page: Page) -> None:
+        """A stored page needs a source, or a crawl that ends meanwhile would discard it."""
+        is_stored = pushes.is_fit(page) or pushes.documents_among(self.db, [page])
+        if is_stored and not pushes.is_crawled(self.db, page.id):
+            pushes.hold(self.db, [page], sources.FETCHED, self._docsets)
 
     def _outcome(self, url: str, frontier: PushFrontier) -> Outcome:
         status = crawl_status.final_status(self.db, url, frontier.entries)
@@ -121,16 +140,16 @@ class Fetching:
 class _PushScheduler(Scheduler):
     """Follows no links, and has each page kept as soon as it is stored."""
 
-    def __init__(self, frontier: PushFrontier, docsets: pushes.Docsets, *arguments: Any) -> None:
+    def __init__(
+        self, frontier: PushFrontier, keep: Callable[[Page], None], *arguments: Any
+    ) -> None:
         super().__init__(*arguments)
-        self.frontier, self.docsets = frontier, docsets
+        self.frontier, self.keep = frontier, keep
 
     def expand(self, entry: FrontierEntry, page: Page, named_sitemaps: list[str]) -> None:
         entry.follow = entry.role == SITEMAP
         super().expand(entry, page, named_sitemaps)
-        is_kept = pushes.is_fit(page) or pushes.documents_among(self.db, [page])
-        if is_kept and not pushes.is_crawled(self.db, page.id):
-            pushes.hold(self.db, [page], sources.FETCHED, self.docsets)
+        self.keep(page)
 
 
 def take_queued(crawl: Crawl, should_stop: Callable[[], bool], publishes: bool = True) -> int:

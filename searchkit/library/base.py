@@ -127,7 +127,7 @@ def _needs_upgrade(folder: IndexFolder) -> bool:
     if not os.access(folder.crawl_db, os.W_OK):
         return False
     uri = databases.file_uri(folder.crawl_db, "mode=rw")
-    with suppress(*databases.DAMAGE), closing(sqlite3.connect(uri, uri=True)) as connection:
+    with suppress(*databases.DAMAGE), closing(sqlite3.connect(uri, 0.1, uri=True)) as connection:
         query = "SELECT 1 FROM meta WHERE key IN ('unprotected', 'outdated', 'old_rows')"
         query += " AND value != ''"
         is_older = 0 < formats.of(connection) < formats.CRAWL

@@ -21,7 +21,7 @@ _VERSION = f"""
     substr(c.digest, 1, 16) || ' ' || c.id || ' ' || d.docsets || ' ' ||
     coalesce((SELECT serial FROM changes WHERE kind = '{changes.DOCUMENT}' AND url = p.url), 0)
 """
-READ_AT_ONCE = 500
+READ_AT_ONCE = 2_000
 _NOTHING_ELSE = tuple(Accepted._field_defaults.values())[1:]
 MOST_COPIES = 20
 MOST_COMPARED_BYTES = 2 << 20  # of the documents that one page may quote
@@ -43,16 +43,24 @@ class _Targets:
     def __init__(self, db: CrawlDb, outbound: Iterable[tuple[bytes, bytes]]) -> None:
         self.db = db
         pages = sorted(set(links.targets_in(b"".join(targets for targets, _ in outbound))))
-        self.urls: dict[int, str] = dict(db.among("SELECT id, url FROM pages WHERE id IN ?", pages))
         rows = db.among(
-            f"""
-            SELECT l.value, d.page, c.id, p.url, p.protection, c.title, c.headline
-            FROM json_each(?1) l LEFT JOIN aliases a ON a.page = l.value CROSS JOIN {_DOCUMENTS}
-            WHERE d.page = coalesce(a.document, l.value)
+            """
+            SELECT p.id, p.url, d.page, d.content, coalesce(original.url, p.url),
+                coalesce(original.protection, p.protection), c.title, c.headline
+            FROM json_each(?1) l CROSS JOIN pages p ON p.id = l.value
+            LEFT JOIN aliases a ON a.page = p.id
+            LEFT JOIN pages original ON original.id = a.document
+            LEFT JOIN documents d ON d.page = coalesce(a.document, p.id)
+            LEFT JOIN contents c ON c.id = d.content
             """,
             pages,
         )
-        self.documents = {row[0]: _Target._make(row[1:]) for row in rows}
+        self.urls: dict[int, str] = {}
+        self.documents: dict[int, _Target] = {}
+        for page, url, *document in rows:
+            self.urls[page] = url
+            if document[0]:
+                self.documents[page] = _Target._make(document)
         self._sketches: dict[int, bytes] = {}
 
     def sketch_of(self, content: int) -> bytes:

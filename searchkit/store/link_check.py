@@ -1,6 +1,7 @@
 """Finds broken links and counts each site's outcomes, and writes both to reports.db."""
 
 import os
+from array import array
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -150,16 +151,15 @@ def _check_anchors(db: CrawlDb) -> None:
     A version never changes, so only pages that are new, or newly linked to, need a look.
     """
     new = "content IS NOT NULL AND content NOT IN anchors_checked"
-    rows = db.execute(f"SELECT id, content FROM pages WHERE {new}").fetchall()
-    targets = {page for page, _ in rows}
+    linked: set[int] = set()
     if db.value("SELECT 1 FROM anchors_checked"):
-        linking = db.among("SELECT targets FROM links WHERE content IN ?", (row[1] for row in rows))
-        targets.update(*(links.targets_in(row[0]) for row in linking))
+        for row in db.execute(f"SELECT targets FROM pages JOIN links USING (content) WHERE {new}"):
+            linked.update(links.targets_in(row[0]))
         landings = "SELECT document FROM aliases WHERE page IN ?"
-        targets.update([row[0] for row in db.among(landings, targets)])
-    db.among("DELETE FROM dead_anchors WHERE target IN ?", targets)
-    query = "SELECT id FROM pages JOIN bodies USING (content) WHERE id IN ? AND ids NOTNULL"
-    ordered = [row[0] for row in db.among(query, targets)]
+        linked.update([row[0] for row in db.among(landings, linked)])
+    targets = f"SELECT id FROM pages WHERE {new} UNION SELECT value FROM json_each(?1)"
+    db.among(f"DELETE FROM dead_anchors WHERE target IN ({targets})", linked)
+    ordered = array("q", (row[0] for row in db.among(targets, linked)))
     for target, found in zip(ordered, links.inverted(db, ordered, of_fragments=True), strict=True):
         if found[0]:
             statement = f"INSERT OR IGNORE INTO dead_anchors VALUES ({target}, ?, ?)"
@@ -172,6 +172,8 @@ def _missing_fragments(
 ) -> Iterator[tuple[int, str]]:
     """Yield (version, fragment) for each link to a fragment that `target` lacks."""
     lines = db.value("SELECT ids FROM pages JOIN bodies USING (content) WHERE id = ?", [target])
+    if lines is None:  # it is not stored, or is no HTML
+        return
     ids, named = set(lines.split("\n")), set(fragments.replace("\t", "\n").split("\n"))
     if missing := {fragment for fragment in named - ids if _needs_an_id(fragment, ids)}:
         for content, of_version in zip(

@@ -13,7 +13,8 @@ from searchkit.store import changes
 from searchkit.store.database import CrawlDb, as_json
 
 LOOKED_UP = 500  # pages. For more, it is quicker to read all links.
-INVERTED_BYTES = 40 << 20  # at once
+INVERTED_BYTES = 60 << 20  # at once
+BYTES_FOR_A_PAGE = 300  # beside those of its links
 
 Packed = tuple[int, bytes, bytes]  # a version, its targets and its links
 
@@ -96,6 +97,7 @@ def inverted(
     size = 0
     if len(pages) > LOOKED_UP:
         size = db.value("SELECT total(length(packed) + length(targets)) FROM links")
+        size += BYTES_FOR_A_PAGE * len(pages)
     at_once, waiting = int(len(pages) / (1 + size // INVERTED_BYTES)) + 1, iter(pages)
     aliases = "SELECT page, document FROM aliases WHERE document IN ?"
     if of_fragments:

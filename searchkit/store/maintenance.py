@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
 from pathlib import Path
 
+from searchkit.extract.dates import DAY
 from searchkit.layout import IndexFolder, adopt
 from searchkit.storage import curation, databases, files, formats, packing
 from searchkit.storage.databases import fault_of
@@ -16,7 +17,7 @@ from searchkit.store import changes, removals, tables
 from searchkit.store.database import CrawlDb
 
 # For so many seconds `why` still knows a page that nothing links to any more.
-REMEMBERED = 30 * 86_400
+REMEMBERED = 30 * DAY
 
 _CRAWLED = (
     "sources pages contents bodies sketches links claims documents aliases losses "
@@ -108,14 +109,16 @@ def exclusive(folder: IndexFolder) -> Iterator[sqlite3.Connection | None]:
 
 def replace(folder: IndexFolder, live: sqlite3.Connection | None, source: Path) -> None:
     """Put another database in the place of crawl.db. `live` is what `exclusive` gave."""
-    if live:
+    source.chmod(0o600)
+    if live:  # its journal is as large as it is
+        files.check_room(folder.path, max(source.stat().st_size, os.path.getsize(folder.crawl_db)))
         with closing(sqlite3.connect(source)) as restored:
             restored.backup(live)
-        return
-    for ending in ("-wal", "-shm", "-journal"):
-        Path(folder.crawl_db + ending).unlink(missing_ok=True)
-    source.chmod(0o600)
-    source.replace(folder.crawl_db)
+    else:
+        for ending in ("-wal", "-shm", "-journal"):
+            Path(folder.crawl_db + ending).unlink(missing_ok=True)
+        source.replace(folder.crawl_db)
+    os.chmod(folder.crawl_db, 0o600)
     adopt(folder.crawl_db)
 
 
@@ -130,6 +133,12 @@ def clear(db: CrawlDb) -> None:
         tables.forget(db)
         db.set("holds", "")
         changes.restart(db)
+
+
+def spare_address(db: CrawlDb, page: int) -> None:
+    """Keep `discard_unused` for a day from an address that has no frontier entry."""
+    statement = "UPDATE pages SET checked = max(coalesce(checked, 0), ?) WHERE id = ?"
+    db.execute(statement, [time.time() - REMEMBERED + DAY, page])
 
 
 def discard_unused(db: CrawlDb) -> None:

@@ -129,9 +129,20 @@ class Pages:
         stored = {page.url: page for page in found}
         return [stored.get(url) or Page(0, url) for url in addresses]
 
-    def given_among(self, pages: Iterable[int]) -> set[int]:
-        query = "SELECT p.id FROM pages p JOIN contents c ON c.id = content AND is_given"
-        return {row[0] for row in self.db.among(query + " WHERE p.id IN ?", pages)}
+    def changed_in_flight(self, pages: Sequence[Page], round: int) -> dict[int, bool]:
+        """Return those that another writer has changed, each with whether its write goes first.
+
+        It does if the page was handed over, or fetched in a later round than this.
+        """
+        rows = self.db.among(
+            f"SELECT p.id, p.content, p.round > {round} OR coalesce(c.is_given, 0) FROM pages p "
+            "LEFT JOIN contents c ON c.id = p.content WHERE p.id IN ?",
+            (page.id for page in pages),
+        )
+        before = {page.id: page.content for page in pages}
+        return {
+            page: bool(first) for page, content, first in rows if first or content != before[page]
+        }
 
     def accepted(self, page: int) -> Page:
         """Return the page with its indexed version, an older one while its host is held."""

@@ -7,6 +7,7 @@ documents that would go or be blanked) and `held` (hosts that keep their old doc
 
 import sqlite3
 import time
+from array import array
 
 from searchkit.config.access import read_access
 from searchkit.readers import audience_of
@@ -70,9 +71,15 @@ class Reconciliation:
     def _find_wanted(self) -> None:
         """Only pages with one audience are folded together, or some would lose the page."""
         numbers: dict[object, int] = {}
+        by_protection: dict[str, int] = {}  # with no rules, the address does not matter
 
         def audience(url: str, protection: str) -> int:
-            return numbers.setdefault(audience_of(url, [protection], self._access), len(numbers))
+            if protection in by_protection:
+                return by_protection[protection]
+            number = numbers.setdefault(audience_of(url, [protection], self._access), len(numbers))
+            if not self._access.rules:
+                by_protection[protection] = number
+            return number
 
         self.db.connection.create_function("audience", 2, audience)
         self.db.execute(
@@ -284,7 +291,7 @@ class Reconciliation:
             EXCEPT SELECT * FROM documents RETURNING page
         """
         for statement in (gone, changed):
-            changes.note_documents(db, [row[0] for row in db.execute(statement)])
+            changes.note_documents(db, array("q", (row[0] for row in db.execute(statement))))
         db.execute("DELETE FROM aliases")
         db.execute("INSERT INTO aliases SELECT * FROM folded")
         db.execute(

@@ -9,6 +9,7 @@ from searchkit import Index
 from searchkit.errors import RequestError
 from searchkit.visitors import indexnow
 from tests.support.kit import BASE, wait_until
+from tests.support.rows import on_disk
 from tests.support.site import Reply, moved, numbered, page, word
 
 pytestmark = pytest.mark.each_backend
@@ -37,6 +38,32 @@ def test_a_push_works_while_a_crawl_runs(kit, site):
         assert (kit.found("heron"), kit.found("grüße")) == (["/new"], ["/p5"])
         release.set()
         assert crawl.wait(60) == 0
+
+
+def slow_push(kit, site, path, answer):
+    """Start a push, and return what lets its server answer and gives its exit status."""
+    release = threading.Event()
+    site.pages[path] = lambda _: release.wait(60) and answer
+    site.asked.clear()
+    push = kit.start("push", site.url + path[1:])
+    wait_until(lambda: path in site.paths)
+    return lambda: release.set() or push.wait(60)
+
+
+def test_a_push_outlasts_a_crawl_that_ends_while_it_fetches(kit, site):
+    finish = slow_push(kit, site, "/new", page("heron"))
+    kit.run("crawl")
+    assert finish() == 0 and kit.found("heron") == ["/new"]
+
+
+@pytest.mark.parametrize("later", ["push", "block"])
+def test_a_slow_push_undoes_no_later_write(kit, site, later):
+    finish = slow_push(kit, site, "/p2", page("heron"))
+    site.pages["/p2"] = Reply("", 404)
+    kit.run(*(["push"] if later == "push" else ["remove", "--block"]), site.url + "p2", status=None)
+    finish()
+    assert kit.found("heron") == [] and "/p2" not in kit.indexed()
+    assert "heron" not in on_disk(kit.index)
 
 
 def test_a_file_stays_until_it_is_removed(kit, site):
