@@ -1,7 +1,7 @@
 """The crawler finds a site's pages, fetches them, and stores them in crawl.db.
 
 Read `run.py` first, then `crawler.py` and `scheduler.py`. `policy/` holds the rules, `fetch/` gets
-the bytes, and `db/` holds the SQL.
+the bytes, and `recording.py` hands them to the store.
 
 A *source* is a reason to crawl pages: a start URL, a folder, sets.cnf, a proposal or the daemon. A
 *round* is one pass over a source. Each source has a *frontier entry* for every page that it

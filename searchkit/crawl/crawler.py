@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
 
 from searchkit import urls
 from searchkit.config.spider import SpiderConfig
@@ -20,7 +19,7 @@ from searchkit.crawl.hosts import Host, Hosts, look_up
 from searchkit.crawl.policy.robots import Robots
 from searchkit.crawl.policy.scope import Folder, Source
 from searchkit.crawl.policy.traps import is_download
-from searchkit.crawl.recording import Reading, mark_if_unchanged, read_file
+from searchkit.crawl.recording import Finished, Reading, Recorder, mark_if_unchanged, read_file
 from searchkit.crawl.render.renderer import Renderer, ScriptRequests, wants_rendering
 from searchkit.crawl.revalidation import Revalidation
 from searchkit.crawl.scheduler import FOLDER_QUEUE, Scheduler
@@ -28,12 +27,9 @@ from searchkit.crawl.tasks import Tasks
 from searchkit.extract import sitemap
 from searchkit.extract.format import Original
 from searchkit.logs import Log
-from searchkit.readers import Protection
-from searchkit.store import changes
 from searchkit.store.database import CrawlDb
 from searchkit.store.extraction import Extraction
 from searchkit.store.pages import Page, Write
-from searchkit.store.protecting import Protector
 
 COMMIT_PERIOD = 0.5
 # flock is not fair: without this pause, in seconds, a busy crawl would starve other writers.
@@ -62,15 +58,6 @@ class FetchedPage:
     size: int = 0
     characters: int = 0
     links: int = 0
-
-
-class _Finished(NamedTuple):
-    """A page whose response waits to be stored with others."""
-
-    page: Page
-    response: Response
-    is_logged: bool
-    was_asked: bool
 
 
 class Crawler:
@@ -104,13 +91,13 @@ class Crawler:
         self.room: Callable[[], float] = lambda: math.inf  # for pages in the next batch
         self.on_page: Callable[[FetchedPage], None] = lambda _: None
         self.on_commit: Callable[[], None] = lambda: None
-        self.protector = Protector(db, config)
+        self.recorder = Recorder(self.pages, config, log)
         self.results: Counter[str] = Counter()
         self._known = 0
         self._queues: dict[str, None] = {}  # those that may hold entries, longest idle first
         self._in_flight: dict[int, list[FrontierEntry]] = {}
         self._tries: Counter[int] = Counter()
-        self._finished: list[_Finished] = []
+        self._finished: list[Finished] = []
 
     def run(self, should_stop: Callable[[], bool]) -> bool:
         """Crawl until the frontier is empty, and return False if stopped before that.
@@ -344,7 +331,12 @@ class Crawler:
     def _finish(
         self, page: Page, response: Response, is_logged: bool = True, was_asked: bool = True
     ) -> None:
-        self._finished.append(_Finished(page, response, is_logged, was_asked))
+        entry = self._in_flight[page.id][0]
+        # Most sites have no sitemap at the usual address, and that is no fault of theirs.
+        exists = page.content or response.version or response.outcome == "too_large"
+        if entry.role == SITEMAP and not (exists or self._is_named_sitemap(entry, page)):
+            is_logged = False
+        self._finished.append(Finished(entry, page, response, is_logged, was_asked))
 
     def _is_put_due(self) -> bool:
         """Storing a batch costs little more than storing a page, so wait while much is queued."""
@@ -355,60 +347,16 @@ class Crawler:
         """Store the responses that have come, queue what they lead to, and report the progress."""
         room = int(min(self.room(), len(self._finished)))
         batch, self._finished = self._finished[:room], self._finished[room:]
-        if not (batch := batch and self._still_due(batch)):
-            return
-        results, writes = zip(*map(self._record, batch), strict=True)
-        self.pages.put(writes)
-        if set(results) != {"unchanged"}:
-            changes.note_fetches(self.db)
-        for finished, result in zip(batch, results, strict=True):
+        for finished in batch:
+            if self.scheduler.blocks.cover(finished.page.url):  # since its fetch began
+                for entry in self._end_flight(finished.page):
+                    self._refuse(entry, "blocked", "")
+        batch = [finished for finished in batch if finished.page.id in self._in_flight]
+        for finished, result in self.recorder.put(batch, self.round) if batch else ():
             self._begin()  # an observer may have published
             self._follow_up(finished, result)
 
-    def _still_due(self, batch: list[_Finished]) -> list[_Finished]:
-        """A page may have been pushed, removed or blocked while it was in flight."""
-        changed = self.pages.changed_in_flight([finished.page for finished in batch], self.round)
-        due = []
-        for finished in batch:
-            page = finished.page
-            if self.scheduler.blocks.cover(page.url):
-                for entry in self._end_flight(page):
-                    self._refuse(entry, "blocked", "")
-            elif page.id not in changed:
-                due.append(finished)
-            elif changed[page.id]:
-                due.append(_Finished(self.pages.get(page.id), Response("unchanged"), False, False))
-            else:
-                due.append(finished._replace(page=self.pages.get(page.id)))
-        return due
-
-    def _record(self, finished: _Finished) -> tuple[str, Write]:
-        """Return a response's result, and what it changes."""
-        page, response, is_logged, was_asked = finished
-        entry = self._in_flight[page.id][0]
-        # Most sites have no sitemap at the usual address, and that is no fault of theirs.
-        exists = page.content or response.version or response.outcome == "too_large"
-        if is_logged and (entry.role != SITEMAP or exists or self._is_named_sitemap(entry, page)):
-            recording.log_response(self.log, page.url, response)
-        page.round = max(page.round, self.round)
-        result, protection = "unchanged", None
-        if was_asked:
-            result = recording.record(self.pages, self.config, page, response)
-            protection = self._protection_of(entry, page, response)
-        if page.outcome == "ok":
-            page.listed_date = entry.listed_date
-        return result, Write(page, response.version, protection)
-
-    def _protection_of(
-        self, entry: FrontierEntry, page: Page, response: Response
-    ) -> Protection | None:
-        if page.outcome not in ("ok", "redirect"):
-            self.protector.note_unread(page.id, page.url, entry.source)
-            return None
-        protection = self.protector.protection_of(page.url, entry.source)
-        return protection.changed(credentials=True) if response.took_credentials else protection
-
-    def _follow_up(self, finished: _Finished, result: str) -> None:
+    def _follow_up(self, finished: Finished, result: str) -> None:
         page, version = finished.page, finished.response.version
         entries = self._end_flight(page)
         for entry in entries:

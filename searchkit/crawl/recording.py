@@ -1,17 +1,21 @@
-"""Turns a response into a version, and into what it changes about its page."""
+"""Turns a response into a version, and stores what that changes about its page."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
 from searchkit.config.spider import SpiderConfig
 from searchkit.crawl.fetch.fetcher import Fetcher, FetchRequest, Response
+from searchkit.crawl.frontier import FrontierEntry
 from searchkit.extract.dates import DAY
 from searchkit.logs import CODES, Log
+from searchkit.readers import Protection
+from searchkit.store import changes
 from searchkit.store.extraction import Extracted, Extraction
-from searchkit.store.pages import Page, Pages
+from searchkit.store.pages import Page, Pages, Write
+from searchkit.store.protecting import Protector
 from searchkit.store.reasons import PASSING
 from searchkit.store.versions import digest_of
 
@@ -69,11 +73,70 @@ def _with_result(response: Response, found: Extracted) -> Response:
     return response
 
 
-def record(pages: Pages, config: SpiderConfig, page: Page, response: Response) -> str:
-    """Apply a response to `page`, and return "new", "changed", "unchanged" or a reason key.
+class Finished(NamedTuple):
+    """A page whose response waits to be stored with others."""
 
-    The caller must put the page, with any version.
-    """
+    entry: FrontierEntry
+    page: Page
+    response: Response
+    is_logged: bool
+    was_asked: bool
+
+
+class Recorder:
+    """Stores a crawl's responses, a batch at a time."""
+
+    def __init__(self, pages: Pages, config: SpiderConfig, log: Log) -> None:
+        self.pages, self.config, self.log = pages, config, log
+        self._protector = Protector(pages.db, config)
+
+    def put(self, batch: list[Finished], round: int) -> list[tuple[Finished, str]]:
+        """Return each page as it was stored, with its result."""
+        batch = list(self._up_to_date(batch, round))
+        results, writes = zip(*(self._record(finished, round) for finished in batch), strict=True)
+        self.pages.put(writes)
+        if set(results) != {"unchanged"}:
+            changes.note_fetches(self.pages.db)
+        return list(zip(batch, results, strict=True))
+
+    def _up_to_date(self, batch: list[Finished], round: int) -> Iterator[Finished]:
+        """A page may have been pushed or removed while it was in flight."""
+        changed = self.pages.changed_in_flight([finished.page for finished in batch], round)
+        for finished in batch:
+            page = finished.page.id
+            if page not in changed:
+                yield finished
+            elif changed[page]:
+                unchanged = Response("unchanged")
+                yield Finished(finished.entry, self.pages.get(page), unchanged, False, False)
+            else:
+                yield finished._replace(page=self.pages.get(page))
+
+    def _record(self, finished: Finished, round: int) -> tuple[str, Write]:
+        entry, page, response, is_logged, was_asked = finished
+        if is_logged:
+            log_response(self.log, page.url, response)
+        page.round = max(page.round, round)
+        result, protection = "unchanged", None
+        if was_asked:
+            result = _apply(self.pages, self.config, page, response)
+            protection = self._protection_of(entry, page, response)
+        if page.outcome == "ok":
+            page.listed_date = entry.listed_date
+        return result, Write(page, response.version, protection)
+
+    def _protection_of(
+        self, entry: FrontierEntry, page: Page, response: Response
+    ) -> Protection | None:
+        if page.outcome not in ("ok", "redirect"):
+            self._protector.note_unread(page.id, page.url, entry.source)
+            return None
+        protection = self._protector.protection_of(page.url, entry.source)
+        return protection.changed(credentials=True) if response.took_credentials else protection
+
+
+def _apply(pages: Pages, config: SpiderConfig, page: Page, response: Response) -> str:
+    """Apply a response to `page`, and return "new", "changed", "unchanged" or a reason key."""
     now = time.time()
     if response.outcome == "unchanged" and page.digest is None:
         response = Response("server_error", "HTTP 304 to a request with no condition", 304)
