@@ -22,5 +22,5 @@ cdef enum:
     NEW_LANE = 3
     # In a dictionary, a longer list or longer hits are stored in blocks of their own.
     LONGEST_INLINE = 400
-    CHUNK = 32 << 10  # bytes of a run that are read at once
+    CHUNK = 16 << 10  # bytes of a run that are read at once
     PIECE = 4060  # bytes of hits in a block: four fill a page of SQLite's

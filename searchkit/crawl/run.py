@@ -256,7 +256,7 @@ class Crawl:
 
         The report gets the holds on these sources' hosts. `force` accepts those hosts' losses.
         """
-        with locks.publish_lock(self.db.folder):
+        with locks.publish_lock(self.db.folder), self.db.small_cache():
             with self.db.writing():
                 hosts = sources.hosts_of(self.db, source_ids)
                 forced = hosts if force else set()

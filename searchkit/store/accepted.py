@@ -21,7 +21,7 @@ _VERSION = f"""
     substr(c.digest, 1, 16) || ' ' || c.id || ' ' || d.docsets || ' ' ||
     coalesce((SELECT serial FROM changes WHERE kind = '{changes.DOCUMENT}' AND url = p.url), 0)
 """
-READ_AT_ONCE = 2_000
+READ_AT_ONCE = 1_000
 _NOTHING_ELSE = tuple(Accepted._field_defaults.values())[1:]
 MOST_COPIES = 20
 MOST_COMPARED_BYTES = 2 << 20  # of the documents that one page may quote

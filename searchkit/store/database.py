@@ -16,6 +16,7 @@ from searchkit.storage.overlays import PROTECTED, open_overlay
 from searchkit.store import changes, schema
 
 Parameters = Sequence[Any] | Mapping[str, Any]
+CACHE, SMALL_CACHE = 48_000, 12_000  # kB
 # Whether the frontier entry `k` of the source `s` still keeps its page. While a round is
 # unfinished, the entries that it has not reached yet stay live.
 LIVE_ENTRY = "k.state != 'refused' AND (k.round = s.round OR s.unfinished)"
@@ -75,7 +76,7 @@ class CrawlDb:
                     self.execute("PRAGMA page_size = 16384")  # which only a new file takes
                     self.execute("PRAGMA journal_mode = WAL")
                     formats.prepare(self.connection, path, schema.CRAWL)
-            self.execute("PRAGMA cache_size = -48000")  # in kB, once the pages' size is known
+            self.execute(f"PRAGMA cache_size = -{CACHE}")  # once the pages' size is known
         except sqlite3.OperationalError:
             raise
         except databases.DAMAGE as error:
@@ -165,6 +166,15 @@ class CrawlDb:
             self.commit()
         finally:
             self.rollback()
+
+    @contextmanager
+    def small_cache(self) -> Iterator[None]:
+        """Leave the memory to others for the block. This also bounds what a sort takes."""
+        self.execute(f"PRAGMA cache_size = -{SMALL_CACHE}")
+        try:
+            yield
+        finally:
+            self.execute(f"PRAGMA cache_size = -{CACHE}")
 
     def has_documents(self) -> bool:
         return bool(self.value("SELECT 1 FROM documents"))

@@ -13,7 +13,7 @@ from searchkit.store import changes
 from searchkit.store.database import CrawlDb, as_json
 
 LOOKED_UP = 500  # pages. For more, it is quicker to read all links.
-INVERTED_BYTES = 60 << 20  # at once
+INVERTED_BYTES = 44 << 20  # at once
 BYTES_FOR_A_PAGE = 300  # beside those of its links
 
 Packed = tuple[int, bytes, bytes]  # a version, its targets and its links

@@ -86,7 +86,7 @@ def publish(
                 sync_overlay(db)
         accepted, jobs = AcceptedDocuments(db), jobs or default_count()
         accepted.repeats.refresh()
-        with open_writer(db.folder, take_over) as writer:
+        with db.small_cache(), open_writer(db.folder, take_over) as writer:
             attempt = partial(_publish, accepted, applied, writer, always, quickly, jobs, progress)
             try:
                 publication = attempt(rebuild)
