@@ -32,15 +32,9 @@ cdef int fail() except -1:
     raise Damaged("a number in it is out of range")
 
 
-cdef bytes checksum(long long number, data):
+cdef bytes checksum(number, data):
     # With the number in it, a sound block in another's place is found out too.
-    cdef char[24] digits
-    cdef int length = snprintf(digits, 24, "%lld", number)
-    cdef uint64_t value = crc32(data, crc32(<bytes>digits[:length]))
-    cdef int at
-    for at in range(4):
-        digits[at] = <char>(value >> 8 * at & 0xFF)
-    return digits[:4]
+    return crc32(data, crc32(b"%d" % number)).to_bytes(4, "little")
 
 
 def sealed(number, bytes data not None):

@@ -200,10 +200,8 @@ class Kit:
         arguments = ("--allow-root", "--listen", "127.0.0.1:0", *arguments)
         if self._needs_new_process():
             return self.start("searchd", *arguments).stdout.readline().split()[-1]
-        output, command = (
-            self.home / f"searchd-{len(self.started)}",
-            self._command("searchd", arguments),
-        )
+        output = self.home / f"searchd-{len(self.started)}"
+        command = self._command("searchd", arguments)
         self.started.append(process := forking.Started(command[1:], self.environment, output))
         wait_until(lambda: "http://" in output.read_text() or process.poll() is not None)
         return re.search(r"http://\S+", output.read_text())[0]

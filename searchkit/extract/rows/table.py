@@ -241,10 +241,7 @@ class Table:
         for chunk, numbers in groupby(map(self.public.__getitem__, addresses), _chunk_of):
             places = [number % CHUNK_ROWS for number in numbers]
             columns = self._chunk(chunk).columns.items()
-            if places[-1] - places[0] + 1 == len(places):
-                found.append({key: column[places[0] : places[-1] + 1] for key, column in columns})
-            else:
-                found.append({key: [column[at] for at in places] for key, column in columns})
+            found.append({key: [column[at] for at in places] for key, column in columns})
         return found
 
     def fingerprints(self, keys: Sequence[str]) -> Iterator[tuple[str, bytes]]:

@@ -302,11 +302,8 @@ def _keywords(header: DocumentHeader, new: Accepted, document: Document) -> Keyw
     keywords = _shared_keywords(header.host, header.type, suffix).copy()
     keywords["lang"] = header.listed_languages
     keywords["stemmer"], keywords["page"] = (header.stemmer,), (str(new.page),)
-    keywords[schema.ADDRESS], keywords["link"], keywords["aliases"] = (
-        (url,),
-        new.targets,
-        new.aliases,
-    )
+    keywords[schema.ADDRESS] = (url,)
+    keywords["link"], keywords["aliases"] = new.targets, new.aliases
     keywords[schema.FLAGS] = marks = []
     if header.translation_key:
         keywords["translates"] = (header.translation_key,)
