@@ -170,11 +170,12 @@ class CrawlDb:
     @contextmanager
     def small_cache(self) -> Iterator[None]:
         """Leave the memory to others for the block. This also bounds what a sort takes."""
+        before = self.value("PRAGMA cache_size")
         self.execute(f"PRAGMA cache_size = -{SMALL_CACHE}")
         try:
             yield
         finally:
-            self.execute(f"PRAGMA cache_size = -{CACHE}")
+            self.execute(f"PRAGMA cache_size = {before}")
 
     def has_documents(self) -> bool:
         return bool(self.value("SELECT 1 FROM documents"))

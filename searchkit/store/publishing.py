@@ -69,7 +69,7 @@ def publish(
     `take_over` lets it replace what another folder has published under the same name. `quickly` is
     for a push: it leaves fetched pages to their crawl, and puts off learning the site anew.
     """
-    with locks.publish_lock(db.folder):
+    with locks.publish_lock(db.folder), db.small_cache():
         _finish_conversions(db)
         with suppress(NotOwn):  # that folder's removals hold for as long as its pages are shown
             sync_overlay(db)
@@ -86,7 +86,7 @@ def publish(
                 sync_overlay(db)
         accepted, jobs = AcceptedDocuments(db), jobs or default_count()
         accepted.repeats.refresh()
-        with db.small_cache(), open_writer(db.folder, take_over) as writer:
+        with open_writer(db.folder, take_over) as writer:
             attempt = partial(_publish, accepted, applied, writer, always, quickly, jobs, progress)
             try:
                 publication = attempt(rebuild)
