@@ -22,6 +22,7 @@ _STATUSES = f"""
         k.state, k.role, k.reason AS refusal, k.detail AS rule, k.indexable, k.follow, k.parent,
         k.source, k.round = s.round OR s.unfinished AS current, c.unfit, c.textless,
         a.reason AS folded,
+        p.round > (SELECT coalesce(max(round), 0) FROM sources WHERE kind != 'push') AS pushed,
         d.page IS NOT NULL AS indexed, d.content IS p.content AS fresh,
         (SELECT url FROM pages WHERE id = a.document) AS document,
         (SELECT url FROM pages WHERE id = p.target) AS target,
@@ -55,13 +56,20 @@ class CrawlStatus:
     pages: int = 1  # that it stands for
 
 
+def _needs_no_entry(row: Row) -> bool:
+    """Return True if a table, or a push since the last crawl, found the page not to be indexed."""
+    if row["outcome"] in ("row_gone", "not_public"):
+        return True
+    return bool(row["pushed"] and (row["unfit"] or row["outcome"] not in (None, "ok")))
+
+
 def _reason(row: Row) -> tuple[str, str]:
     if row["folded"] == "folder_index":
         return "duplicate", row["document"]
     if row["state"] is None or not row["current"]:
-        is_of_row = row["outcome"] in ("row_gone", "not_public")
-        return (row["outcome"], row["detail"]) if is_of_row else ("unlinked", "")
-    if row["state"] == "refused":
+        if not _needs_no_entry(row):
+            return "unlinked", ""
+    elif row["state"] == "refused":
         return row["refusal"], row["rule"]
     if row["outcome"] is None:
         return "waiting", ""

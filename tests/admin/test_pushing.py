@@ -104,6 +104,17 @@ def test_a_fetched_page_is_refreshed_and_leaves_when_it_is_gone(kit, site):
     assert kit.found("crane") == []
 
 
+def test_why_tells_what_a_push_has_found(kit, site):
+    hidden = '<meta name="robots" content="noindex"><title>Voles</title>'
+    site.pages |= {"/down": Reply("", 500), "/hidden": hidden, "/old": moved("/p1")}
+    reasons = {"gone": "not_found", "down": "server_error", "hidden": "noindex", "old": "redirect"}
+    for path in reasons:
+        kit.run("push", site.url + path, status=None)
+    assert {path: kit.reason(site.url + path) for path in reasons} == reasons
+    kit.run("crawl")
+    assert {kit.reason(site.url + path) for path in reasons} == {"unlinked"}
+
+
 def test_pushes_obey_blocks_access_and_limits(kit):
     kit.configure("spider.cnf", "MaxDocSize 1K\nMaxFileSize 2K")
     kit.configure("access.cnf", f"Restrict {BASE}hr/ @hr")
