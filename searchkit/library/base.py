@@ -128,8 +128,8 @@ def _needs_upgrade(folder: IndexFolder) -> bool:
         return False
     uri = databases.file_uri(folder.crawl_db, "mode=rw")
     with suppress(*databases.DAMAGE), closing(sqlite3.connect(uri, 0.1, uri=True)) as connection:
-        query = "SELECT 1 FROM meta WHERE key IN ('unprotected', 'outdated', 'old_rows')"
-        query += " AND value != ''"
-        is_older = 0 < formats.of(connection) < formats.CRAWL
-        return is_older or bool(connection.execute(query).fetchone())
+        if 0 < formats.of(connection) < formats.CRAWL:
+            return True
+        marks = {key for (key,) in connection.execute("SELECT key FROM meta WHERE value != ''")}
+        return not marks.isdisjoint(("outdated", *formats.UNCONVERTED))
     return False

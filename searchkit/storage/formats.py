@@ -17,6 +17,8 @@ REPORTS = 1
 VISITORS = 1
 MANIFEST = 1
 CLUSTER = 3  # of the indexes in OpenSearch, kept in their summaries
+# The keys in crawl.db's `meta` by which a migration leaves work for store/upgrading.py.
+UNCONVERTED = ("headerless", "unprotected", "old_rows")
 
 
 class NewerFormat(IndexUnavailable):

@@ -143,6 +143,9 @@ def _crawl_4(database: Database) -> None:
                 WHERE address GLOB 'records:*'
             )
         );
+        INSERT INTO meta SELECT 'headerless', 1 WHERE EXISTS (
+            SELECT 1 FROM bodies WHERE headers IS NULL AND original IS NOT NULL
+        );
         INSERT INTO meta SELECT 'old_rows', 1 WHERE EXISTS (
             SELECT 1 FROM contents WHERE type = '{_ROW_TYPE}'
         ) OR EXISTS (SELECT 1 FROM sources WHERE address GLOB 'records:*')

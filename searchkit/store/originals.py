@@ -1,24 +1,18 @@
 """Reads back the stored originals, and extracts them again when their reader has changed."""
 
 import json
-import zlib
 from collections import deque
 from collections.abc import Callable, Iterator
 
 from searchkit.config.spider import SpiderConfig
-from searchkit.extract.document import Document
 from searchkit.extract.format import Original
 from searchkit.extract.registry import type_of
 from searchkit.logs import Log
 from searchkit.storage import locks, packing
-from searchkit.store import originals, sources
 from searchkit.store.database import CrawlDb
 from searchkit.store.extraction import Extraction
 from searchkit.store.pages import Pages
 from searchkit.workers import Workers
-
-# The `reader` of a page in format 1 that was read whole, and with no converter.
-_FORMAT_1_WHOLE = zlib.crc32(b"(1, None, False)")
 
 
 def outdated_versions(db: CrawlDb, is_current: Callable[[str, int], bool]) -> list[int]:
@@ -46,39 +40,20 @@ def _kinds(db: CrawlDb) -> Iterator[tuple[str, int]]:
 def original_of(db: CrawlDb, content: int) -> tuple[Original, str] | None:
     """Return a version's original and its digest; None if it cannot be told how to read it."""
     row = db.row(
-        "SELECT url, type, reader, digest, original, headers, document FROM contents c "
-        "JOIN pages p ON p.id = c.page JOIN bodies b ON b.content = c.id WHERE c.id = ?",
+        "SELECT url, digest, original, headers FROM contents c JOIN pages p ON p.id = c.page "
+        "JOIN bodies b ON b.content = c.id WHERE c.id = ? AND headers IS NOT NULL",
         [content],
     )
     if row is None:
         return None
-    original = Original(row["url"], packing.unpack(row["original"]), row["type"])
-    if row["headers"]:
-        return Original(original.url, original.body, **json.loads(row["headers"])), row["digest"]
-    # Format 1 kept no headers. The document shows all that they said, but for the charset.
-    if original.content_type.startswith("text/") or original.content_type.endswith("+xml"):
-        if row["reader"] != _FORMAT_1_WHOLE or not _is_utf_8(original.body):
-            return None
-        original.content_type += "; charset=utf-8"
-    document = Document.unpack(row["document"])
-    original.robots, original.language = document.robots, document.language
-    original.modified = document.modified
-    original.canonical = db.value(
-        "SELECT url FROM contents c JOIN pages p ON p.id = c.canonical WHERE c.id = ?", [content]
-    )
-    roots = [root for root in sources.file_roots(db) if original.url.startswith(root)]
-    original.root = max(roots, key=len, default="")
-    return original, row["digest"]
+    body = packing.unpack(row["original"])
+    return Original(row["url"], body, **json.loads(row["headers"])), row["digest"]
 
 
 def headers_of(db: CrawlDb, content: int | None) -> dict[str, object]:
     """Return what a version's server said of it, as fields of `Original`."""
     headers = db.value("SELECT headers FROM bodies WHERE content = ?", [content])
     return dict(json.loads(headers or "{}"))
-
-
-def _is_utf_8(body: bytes) -> bool:
-    return body.decode(errors="ignore").encode() == body
 
 
 def reextract(
@@ -93,7 +68,7 @@ def reextract(
     A version that cannot be made anew from its original stays, and the next crawl fetches it.
     """
     extraction = Extraction(config)
-    outdated = originals.outdated_versions(db, extraction.is_current)
+    outdated = outdated_versions(db, extraction.is_current)
     if not outdated:
         return
     log, pages = Log(db.folder.logs, f"{db.folder.name}_spider"), Pages(db)
@@ -103,7 +78,7 @@ def reextract(
         for done, content in enumerate(outdated, 1):
             if should_stop():
                 return
-            stored = originals.original_of(db, content)
+            stored = original_of(db, content)
             if stored and _matches_limits(extraction, stored[0]):
                 on_their_way.append((content, stored[1]))
                 yield stored[0]

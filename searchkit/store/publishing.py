@@ -103,10 +103,9 @@ def publish(
 
 def _finish_conversions(db: CrawlDb) -> None:
     """An upgrade, a restore or a table's run may have left stored pages to be rewritten."""
-    if any(map(db.setting, ("unprotected", "old_rows", "withholding"))):
+    if any(map(db.setting, (*formats.UNCONVERTED, "withholding"))):
         from searchkit.store import upgrading, withholding  # which load all that reads tables
 
-        upgrading.protect_earlier_pages(db)
         upgrading.convert(db)
         withholding.enforce(db)
 

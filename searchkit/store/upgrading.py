@@ -1,16 +1,18 @@
 """Finishes an upgrade: it reads again the pages that storage/migrations.py has marked for that.
 
-Formats 1 and 2 recorded no protections. Format 3 stored a row's values by what they had become, and
-a table's columns with its source.
+Format 1 kept no headers, and formats 1 and 2 no protections. Format 3 stored a row's values by what
+they had become, and a table's columns with its source.
 """
 
 import json
+import zlib
 from collections.abc import Callable
 from typing import Any
 
 from searchkit.config.access import read_access
 from searchkit.config.spider import read_spider_config
 from searchkit.extract import record as places
+from searchkit.extract.document import Document
 from searchkit.extract.format import Original
 from searchkit.extract.record import Entry
 from searchkit.extract.rows import columns, privacy, record
@@ -23,7 +25,7 @@ from searchkit.index import backends, pause
 from searchkit.layout import IndexFolder
 from searchkit.logs import counted
 from searchkit.readers import protection_in
-from searchkit.storage import locks
+from searchkit.storage import locks, packing
 from searchkit.storage.overlays import PROTECTED
 from searchkit.store import (
     changes,
@@ -49,13 +51,19 @@ _READ_PAGES = """
         WHERE k.page = p.id AND s.kind = 'folder'
     ), NULL) FROM pages p WHERE target IS NOT NULL OR id IN (SELECT page FROM contents)
 """
+_VERSION = """
+    SELECT p.url, type, reader, original, document,
+        (SELECT url FROM pages WHERE id = c.canonical) AS canonical
+    FROM contents c JOIN pages p ON p.id = c.page JOIN bodies b ON b.content = c.id WHERE c.id = ?
+"""
+# The `reader` of a page in format 1 that was read whole, and with no converter.
+_READ_WHOLE = zlib.crc32(b"(1, None, False)")
 
 
 def upgrade(folder: IndexFolder, tell: Callable[[str], None]) -> None:
-    """Protect the stored pages, and build the search index anew."""
+    """Convert the stored pages, and build the search index anew."""
     with CrawlDb(folder) as db:
-        was_unprotected = protect_earlier_pages(db)
-        has_rows = bool(db.setting("old_rows"))
+        was_unprotected, has_rows = db.setting("unprotected"), db.setting("old_rows")
         with locks.publish_lock(folder):
             convert(db)
             withholding.enforce(db)
@@ -96,9 +104,41 @@ def _publish_rows(db: CrawlDb, tell: Callable[[str], None]) -> None:
 
 
 def convert(db: CrawlDb) -> None:
-    """The caller must hold the publish lock."""
-    if not db.setting("old_rows"):
-        return
+    """Do what the migrations have left to do. The caller must hold the publish lock."""
+    if db.setting("headerless"):
+        _add_headers(db)
+    if db.setting("unprotected"):
+        _protect_pages(db)
+    if db.setting("old_rows"):
+        _convert_rows(db)
+
+
+def _add_headers(db: CrawlDb) -> None:
+    """A document shows all that its headers said, but for the charset.
+
+    A text whose charset cannot be told gets none, so it is not read again until it is fetched.
+    """
+    roots = sources.file_roots(db)
+    query = "SELECT content FROM bodies WHERE headers IS NULL AND original IS NOT NULL"
+    with db.writing():
+        for (content,) in db.execute(query).fetchall():
+            row = db.execute(_VERSION, [content]).fetchone()
+            original = Original(row["url"], packing.unpack(row["original"]), row["type"])
+            if row["type"].startswith("text/") or row["type"].endswith("+xml"):
+                is_utf_8 = original.body.decode(errors="ignore").encode() == original.body
+                if row["reader"] != _READ_WHOLE or not is_utf_8:
+                    continue
+                original.content_type += "; charset=utf-8"
+            document = Document.unpack(row["document"])
+            original.robots, original.language = document.robots, document.language
+            original.modified, original.canonical = document.modified, row["canonical"]
+            original.root = max(filter(original.url.startswith, roots), key=len, default="")
+            statement = "UPDATE bodies SET headers = ? WHERE content = ?"
+            db.execute(statement, [original.packed_headers(), content])
+        db.set("headerless", "")
+
+
+def _convert_rows(db: CrawlDb) -> None:
     removals.erase_removed(db)
     with db.writing():
         conversion = _Conversion(db)
@@ -222,13 +262,11 @@ class _Conversion:
         return [(name, places.TEXT, [text]) for name, text in zip(origins, texts, strict=True)]
 
 
-def protect_earlier_pages(db: CrawlDb) -> bool:
-    """Give a protection to the pages of a format that recorded none. Return False if they have one.
+def _protect_pages(db: CrawlDb) -> None:
+    """Give a protection to the pages of a format that recorded none.
 
     Today's credentials and modes are the best that is known of how they were read.
     """
-    if not db.setting("unprotected"):
-        return False
     protector, pages = Protector(db, read_spider_config(db.folder)), Pages(db)
     with db.writing():
         is_restored = changes.last_published_page(db) == changes.ANY_PAGE
@@ -248,4 +286,3 @@ def protect_earlier_pages(db: CrawlDb) -> bool:
             statement = "DELETE FROM changes WHERE kind = ? AND NOT instr(detail, ':true')"
             db.execute(statement, [PROTECTED])
         db.set("unprotected", "")
-    return True

@@ -134,6 +134,13 @@ def test_the_first_command_closes_what_an_earlier_release_left_open(kit, number)
     assert kit.found("river", "--as", "") == ["/report.pdf", "/otter"]
 
 
+def test_pages_that_were_stored_without_headers_can_be_read_again(kit):
+    unpack(SAMPLES / "1.tar.xz", kit)
+    kit.configure("pages.cnf", "Ignore p")
+    kit.run("index")
+    assert (kit.found("fish"), kit.found("food"), kit.found("fluss")) == ([], ["/otter"], ["/de"])
+
+
 def test_stored_records_are_read_again_and_known_as_unchanged(kit):
     unpack(SAMPLES / "3.tar.xz", kit)
     kit.run("index", "--rebuild")
@@ -185,7 +192,7 @@ def test_migrated_tables_are_laid_out_as_new_ones(kit, sample):
 
 
 def test_the_newest_format_has_a_sample():
-    newest = max(number for name, number in vars(formats).items() if name.isupper())
+    newest = max(number for number in vars(formats).values() if isinstance(number, int))
     assert (SAMPLES / f"{newest}.tar.xz").exists()
 
 
