@@ -13,6 +13,8 @@ from tests.support.site import Site
 
 # These go first, so that the workers finish together.
 SLOW_FILES = ("test_installing", "test_meaning", "test_rendering", "test_counts", "test_static")
+# These check all the rest, so each of their calls has a process of its own.
+BY_COMMANDS_ALONE = ("access", "faults")
 
 
 def pytest_addoption(parser):
@@ -51,6 +53,7 @@ def cluster(public):
 @contextmanager
 def _kit(request, home):
     with closing(Kit(home)) as made:
+        made.uses_library = request.path.parent.name not in BY_COMMANDS_ALONE
         if request.config.option.opensearch and request.node.get_closest_marker("each_backend"):
             with opensearch.chosen(made, request.getfixturevalue("cluster")):
                 yield made
@@ -99,9 +102,9 @@ def checkout(public):
 
 
 @pytest.fixture
-def public_kit(public):
+def public_kit(request, public):
     home = Path(tempfile.mkdtemp(dir=public))
     home.chmod(0o755)
-    made = Kit(home)
-    yield made
-    made.close()
+    with closing(Kit(home)) as made:
+        made.uses_library = request.path.parent.name not in BY_COMMANDS_ALONE
+        yield made

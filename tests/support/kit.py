@@ -1,4 +1,4 @@
-"""Runs searchkit as a user does: as a process, with a data folder of the test's own."""
+"""Runs searchkit as a user does, as a process or a library, with a test's own data folder."""
 
 import json
 import os
@@ -15,6 +15,7 @@ from urllib.parse import urlencode
 import lxml.html
 import pytest
 
+from searchkit import Index
 from searchkit.layout import IndexFolder
 from tests.support import forking
 
@@ -88,7 +89,9 @@ class Kit:
         inherited = {k: v for k, v in os.environ.items() if not k.upper().endswith("_PROXY")}
         self.environment = {k: v for k, v in inherited.items() if not k.startswith("SEARCHKIT")}
         self.environment["SEARCHKIT_DATA"] = str(self.data)
+        self._usual_environment = dict(self.environment)
         self.started = []
+        self.uses_library = False  # for calls where the command line is not the subject
         self.forks_cgi = True  # or else each request starts Python anew
         self.ulimits = {}  # by the letter of the shell's `ulimit`
 
@@ -137,16 +140,32 @@ class Kit:
         (only,) = self.rows(name, *arguments, status=status)
         return only
 
+    def _needs_command(self):
+        return not self.uses_library or self.ulimits or self.environment != self._usual_environment
+
+    def library(self):
+        return Index(self.data, "default")
+
     def found(self, query, *options):
         """Return the paths that a query finds without spelling correction, the best first."""
-        answer = self.json("search", query, "--limit", 100, *options)
+        if options or self._needs_command():
+            answer = self.json("search", query, "--limit", 100, *options)
+        else:
+            with self.library() as index:
+                answer = index.search(query, limit=100).to_json()
         return [] if answer["corrected"] else [path_of(each["url"]) for each in answer["results"]]
 
     def indexed(self):
-        return sorted(path_of(row["url"]) for row in self.rows("view"))
+        if self._needs_command():
+            return sorted(path_of(row["url"]) for row in self.rows("view"))
+        with self.library() as index:
+            return sorted(path_of(page.url) for page in index.pages())
 
     def reason(self, url):
-        return self.json("why", url)["reason"]
+        if self._needs_command():
+            return self.json("why", url)["reason"]
+        with self.library() as index:
+            return index.why(url).reason
 
     def configure(self, name, text):
         """Write a file in the index's folder, or in the data folder if `name` has a slash."""
@@ -164,7 +183,12 @@ class Kit:
 
     def crawl_files(self, pages):
         self.write(pages)
-        self.run("crawl", self.files, "--base-url", BASE)
+        if self._needs_command():
+            self.run("crawl", self.files, "--base-url", BASE)
+        else:
+            with self.library() as index:
+                report = index.crawl(self.files, base_url=BASE)
+            assert report.ok, report
         return self
 
     def cgi(
