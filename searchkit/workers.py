@@ -22,6 +22,7 @@ from typing import Any, TypeVar
 
 MOST_WORKERS = 8
 PIPE_BYTES = 1 << 20
+TRIM_EVERY = 10  # jobs
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Record = TypeVar("Record", bound=tuple[Any, ...])
@@ -44,6 +45,14 @@ def collect_garbage_rarely() -> None:
     """
     gc.freeze()
     gc.set_threshold(250_000)
+
+
+def trim_heap() -> None:
+    """Give freed memory back. In a long run, glibc would keep as much again as is in use."""
+    import ctypes  # which a small job need not wait for
+
+    with suppress(AttributeError):  # only glibc has this
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 @contextmanager
@@ -133,8 +142,11 @@ class Workers:
             return future.result()
 
         waiting: deque[tuple[Item, Future[Result]]] = deque()
-        for item in chain(first, items):
+        for number, item in enumerate(chain(first, items), 1):
             waiting.append((item, self.submit(function, item)))
+            if number % TRIM_EVERY == 0:
+                trim_heap()
+                self.submit(trim_heap)
             if len(waiting) > self.count + 1:
                 yield result_of(*waiting.popleft())
         while waiting:
@@ -156,6 +168,7 @@ class _Spawning(multiprocessing.context.SpawnContext):
 
 
 def _start_pool(count: int) -> ProcessPoolExecutor:
+    trim_heap()
     # Forking saves each worker its imports, but is safe only while there is one thread.
     context = multiprocessing.get_context("fork") if threading.active_count() == 1 else _Spawning()
     pool = ProcessPoolExecutor(count, context, _prepare_worker)

@@ -189,25 +189,23 @@ def entries_in(bytes targets not None, bytes packed not None):
 
 
 @cython.final
-@cython.no_gc
-cdef class Gathered:
-    cdef Buffer sources, first, second
-
-    def __cinit__(self):
-        self.sources, self.first, self.second = Buffer(), Buffer(), Buffer()
-
-
-@cython.final
 cdef class LinkInverter:
-    cdef dict landings, gathered
+    """Keeps all links in one buffer, since objects for each page would take thrice the memory.
+
+    Of a link it has the place of the one before it to the same page, its source, and two texts.
+    """
+
+    cdef dict landings, last_places
+    cdef Buffer gathered
     cdef bint of_fragments
 
     def __cinit__(self, dict landings not None, bint of_fragments=False):
-        self.landings, self.gathered, self.of_fragments = landings, {}, of_fragments
+        self.landings, self.last_places, self.of_fragments = landings, {}, of_fragments
+        self.gathered = Buffer()
+        put_number(self.gathered, 0)  # so that no link has the place 0
 
     def add(self, uint32_t source, bytes targets not None, bytes packed not None):
         cdef Stored link
-        cdef Gathered gathered
         open_links(&link, targets, packed)
         while advance(&link):
             if not (size_of(&link, FRAGMENTS) if self.of_fragments else link.flags & FOLLOW):
@@ -215,25 +213,43 @@ cdef class LinkInverter:
             page = self.landings.get(link.target)
             if page is None or (page == source and not self.of_fragments):
                 continue
-            gathered = self.gathered.get(page)
-            if gathered is None:
-                gathered = self.gathered[page] = Gathered()
-            put_bytes(gathered.sources, &source, 4)
-            if self.of_fragments:
-                put_part(gathered.first, &link, FRAGMENTS)
-            else:
-                put_part(gathered.first, &link, TEXTS)
-                put_part(gathered.second, &link, MENU_TEXT)
+            before = self.last_places.get(page, 0)
+            self.last_places[page] = self.gathered.size
+            put_number(self.gathered, before)
+            put_bytes(self.gathered, &source, 4)
+            put_part(self.gathered, &link, FRAGMENTS if self.of_fragments else TEXTS)
+            if not self.of_fragments:
+                put_part(self.gathered, &link, MENU_TEXT)
 
     def take(self, page):
-        cdef Gathered gathered = self.gathered.pop(page, None)
-        if gathered is None:
+        cdef Cursor link
+        cdef Py_ssize_t place = self.last_places.pop(page, 0)
+        if not place:
             return b"", "", ""
-        return contents(gathered.sources), texts_in(gathered.first), texts_in(gathered.second)
+        cdef Buffer sources = Buffer(), texts = Buffer(), menu_texts = Buffer()
+        cdef list places = []
+        link.end = self.gathered.data + self.gathered.size
+        while place:
+            link.at = self.gathered.data + place
+            place = take_number(&link)
+            places.append(link.at - self.gathered.data)
+        for place in reversed(places):
+            link.at = self.gathered.data + place
+            put_bytes(sources, take_bytes(&link, 4), 4)
+            copy_text(&link, texts)
+            if not self.of_fragments:
+                copy_text(&link, menu_texts)
+        return contents(sources), texts_in(texts), texts_in(menu_texts)
 
 
-cdef int put_part(Buffer texts, Stored* link, Part part) except -1:
-    put_bytes(texts, link.parts[<int>part].at, size_of(link, part))
+cdef int put_part(Buffer buffer, Stored* link, Part part) except -1:
+    put_number(buffer, size_of(link, part))
+    return put_bytes(buffer, link.parts[<int>part].at, size_of(link, part))
+
+
+cdef int copy_text(Cursor* link, Buffer texts) except -1:
+    cdef Py_ssize_t size = take_number(link)
+    put_bytes(texts, take_bytes(link, size), size)
     return put_number(texts, ord("\t"))
 
 

@@ -74,7 +74,6 @@ cdef class Run:
 @cython.final
 cdef class Merger:
     cdef list runs  # a heap
-    cdef list blocks
     cdef int64_t next_block
     cdef Buffer postings, hits, leaf, directory
     cdef bytes last_key
@@ -84,17 +83,27 @@ cdef class Merger:
         self.runs = [run for run in self.runs if (<Run>run).advance()]
         for at in reversed(range(len(self.runs))):
             self.sink(at)
-        self.next_block, self.blocks, self.last_key = first_block, [], b""
+        self.next_block, self.last_key = first_block, b""
         self.postings, self.hits, self.leaf, self.directory = Buffer(), Buffer(), Buffer(), Buffer()
 
     def __iter__(self):
+        cdef Buffer data
+        cdef Py_ssize_t start, piece
         while self.runs:
             self.merge_list()
+            for data in (self.postings, self.hits):
+                if data.size <= LONGEST_INLINE:
+                    put_bytes(self.leaf, data.data, data.size)
+                    continue
+                put_number(self.leaf, self.next_block)
+                start, piece = 0, PIECE if data is self.hits else data.size
+                while start < data.size:
+                    yield self.numbered(data.data[start:min(start + piece, data.size)])
+                    start += piece
             if self.leaf.size >= LEAF or not self.runs:
-                put_number(self.directory, self.add_block(contents(self.leaf)))
+                put_number(self.directory, self.next_block)
+                yield self.numbered(contents(self.leaf))
                 self.leaf.size = 0
-                yield from self.blocks
-                self.blocks = []
 
     def root(self):
         return contents(self.directory)
@@ -112,10 +121,9 @@ cdef class Merger:
             runs[at], runs[child] = runs[child], runs[at]
             at, child = child, 2 * child + 1
 
-    cdef int64_t add_block(self, bytes data) except -1:
-        self.blocks.append((self.next_block, data))
+    cdef tuple numbered(self, bytes block):
         self.next_block += 1
-        return self.next_block - 1
+        return self.next_block - 1, block
 
     cdef int merge_list(self) except -1:
         cdef Run run = self.runs[0]
@@ -137,9 +145,7 @@ cdef class Merger:
         self.put_key(key)
         put_number(self.leaf, count)
         put_number(self.leaf, self.postings.size)
-        put_number(self.leaf, self.hits.size + is_term)
-        self.put_data(self.postings, self.postings.size)
-        return self.put_data(self.hits, PIECE)
+        return put_number(self.leaf, self.hits.size + is_term)
 
     cdef int put_key(self, bytes key) except -1:
         cdef Py_ssize_t shared = 0, most = min(len(key), len(self.last_key))
@@ -153,16 +159,6 @@ cdef class Merger:
         put_number(self.leaf, len(key) - shared)
         self.last_key = key
         return put_bytes(self.leaf, <const char*>key + shared, len(key) - shared)
-
-    cdef int put_data(self, Buffer data, Py_ssize_t piece) except -1:
-        cdef Py_ssize_t start = 0
-        if data.size <= LONGEST_INLINE:
-            return put_bytes(self.leaf, data.data, data.size)
-        put_number(self.leaf, self.next_block)
-        while start < data.size:
-            self.add_block(data.data[start:min(start + piece, data.size)])
-            start += piece
-        return 0
 
 
 def run_without(lists, DocSet erased not None, DocSet doubted not None, keeps):

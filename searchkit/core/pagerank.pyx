@@ -5,6 +5,8 @@ from libc.stdint cimport uint32_t
 
 from searchkit.core.buffers cimport Buffer, extend
 
+from array import array
+
 
 @cython.final
 cdef class LinkGraph:
@@ -47,4 +49,4 @@ cdef class LinkGraph:
                 total += rank
             if total - before < converged * before:
                 break
-        return [ranks[page] for page in range(self.size)]
+        return array("d", memory.data[:self.size * sizeof(double)] if self.size else b"")

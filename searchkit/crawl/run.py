@@ -208,7 +208,7 @@ class Crawl:
         if changes.is_due(self.db, changes.ERASE):  # a cut-off `remove` must not hit new fetches
             with locks.publish_lock(self.db.folder):
                 removals.erase_removed(self.db)
-        with Workers(default_count()) as workers:
+        with Workers(default_count()) as workers, self.db.large_cache():
             tasks = Tasks(options.threads, workers)
             crawler = Crawler(self.db, self.config, chosen, tasks, self.log, make_scheduler)
             crawler.delay, crawler.on_page = options.delay, options.on_page
@@ -256,7 +256,7 @@ class Crawl:
 
         The report gets the holds on these sources' hosts. `force` accepts those hosts' losses.
         """
-        with locks.publish_lock(self.db.folder), self.db.small_cache():
+        with locks.publish_lock(self.db.folder):
             with self.db.writing():
                 hosts = sources.hosts_of(self.db, source_ids)
                 forced = hosts if force else set()

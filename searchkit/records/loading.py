@@ -183,7 +183,7 @@ class _Run:
         report.blocked = sum(map(removals.Blocks(db).cover, change.kept))
         report.kept = len(change.kept) - report.blocked
         self._warn(rows, change, guard.spared)
-        with self.pusher.changing():
+        with db.large_cache(), self.pusher.changing():
             self._store(change, guard.spared)
             self._drop(rows, change, guard.spared)
             self._remember_run(rows, change, guard)

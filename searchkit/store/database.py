@@ -16,7 +16,7 @@ from searchkit.storage.overlays import PROTECTED, open_overlay
 from searchkit.store import changes, schema
 
 Parameters = Sequence[Any] | Mapping[str, Any]
-CACHE, SMALL_CACHE = 48_000, 12_000  # kB
+CACHE, LARGE_CACHE = 12_000, 48_000  # kB. A sort may take as much again.
 # Whether the frontier entry `k` of the source `s` still keeps its page. While a round is
 # unfinished, the entries that it has not reached yet stay live.
 LIVE_ENTRY = "k.state != 'refused' AND (k.round = s.round OR s.unfinished)"
@@ -168,14 +168,13 @@ class CrawlDb:
             self.rollback()
 
     @contextmanager
-    def small_cache(self) -> Iterator[None]:
-        """Leave the memory to others for the block. This also bounds what a sort takes."""
-        before = self.value("PRAGMA cache_size")
-        self.execute(f"PRAGMA cache_size = -{SMALL_CACHE}")
+    def large_cache(self) -> Iterator[None]:
+        """Give a block that stores many pages room for the indexes that it writes all over."""
+        self.execute(f"PRAGMA cache_size = -{LARGE_CACHE}")
         try:
             yield
         finally:
-            self.execute(f"PRAGMA cache_size = {before}")
+            self.execute(f"PRAGMA cache_size = -{CACHE}")
 
     def has_documents(self) -> bool:
         return bool(self.value("SELECT 1 FROM documents"))

@@ -69,7 +69,7 @@ def publish(
     `take_over` lets it replace what another folder has published under the same name. `quickly` is
     for a push: it leaves fetched pages to their crawl, and puts off learning the site anew.
     """
-    with locks.publish_lock(db.folder), db.small_cache():
+    with locks.publish_lock(db.folder):
         _finish_conversions(db)
         with suppress(NotOwn):  # that folder's removals hold for as long as its pages are shown
             sync_overlay(db)

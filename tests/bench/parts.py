@@ -54,7 +54,7 @@ class Bench:
         ours, pagefind, omindex = costs.values()
         yield Row("Index the `java` folder", "s", ours.seconds, "Pagefind", pagefind.seconds, 0.67)
         yield Row("", "s", ours.seconds, "omindex", omindex.seconds)
-        yield Row("Its largest process", "MB", ours.megabytes, "the limit", 400, 1)
+        yield Row("Its largest process", "MB", ours.megabytes, "the limit", 300, 1)
         yield Row("", "MB", ours.megabytes, "Pagefind", pagefind.megabytes)
         yield Row("", "MB", ours.megabytes, "omindex", omindex.megabytes)
         size, compacted = megabytes(kit.index / "search.db"), peers.compact_omega(self.work)

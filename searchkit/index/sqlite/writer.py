@@ -24,6 +24,7 @@ from searchkit.index.sqlite.reader import SqliteReader
 from searchkit.index.sqlite.store import SqliteStore
 from searchkit.layout import IndexFolder
 from searchkit.storage import databases
+from searchkit.workers import trim_heap
 
 RUN_DOCUMENTS = 2_000  # fewer runs are quicker to merge
 
@@ -68,15 +69,10 @@ class SqliteWriter:
             generations.draft(self.folder, [], keep_live=bool(self.summary)) as path,
             closing(Draft(path, 0, {})) as draft,
         ):
-            site, pages = sites.survey(job.feed, job.workers), job.feed.pages()
-            graph = PageGraph(pages)
-            _add(
-                job,
-                draft,
-                _graphed(graph, sites.batches(job.feed, site, pages, 1, RUN_DOCUMENTS)),
-                len(pages),
-            )
-            draft.finish(job.summarise(draft.counts_by), graph.popularity(), site.dumps())
+            site = sites.survey(job.feed, job.workers)
+            popularity = _add_all(job, draft, site)
+            trim_heap()
+            draft.finish(job.summarise(draft.counts_by), popularity, site.dumps())
 
     def amend(self, job: Job, differences: Differences) -> None:
         with self._live() as live:
@@ -126,15 +122,24 @@ def _addresses(live: SqliteReader) -> Iterable[str]:
     return live.counts(live.select(AllOf()), schema.ADDRESS)
 
 
-def _graphed(graph: PageGraph, batches: Iterable[list[sites.Order]]) -> Iterator[list[sites.Order]]:
-    """Add each page to the graph on its way to the workers."""
-    for batch in batches:
-        for _, new, _, _ in batch:
-            graph.add(new.links)
-        yield batch
+def _add_all(job: Job, draft: Draft, site: sites.Site) -> bytes:
+    """Add every page, and return their popularity."""
+    pages = job.feed.pages()
+    graph = PageGraph(pages)
+
+    def batches() -> Iterator[list[sites.Order]]:
+        for batch in sites.batches(job.feed, site, pages, 1, RUN_DOCUMENTS):
+            for _, new, _, _ in batch:
+                graph.add(new.links)
+            yield batch
+
+    _add(job, draft, batches(), len(pages))
+    return graph.popularity()
 
 
 def _add(job: Job, draft: Draft, batches: Iterable[list[sites.Order]], total: int) -> None:
+    if total > RUN_DOCUMENTS:
+        job.workers.start()  # before the links are read, of which each worker would keep a copy
     done = 0
     for batch in job.workers.map(batch_of, batches, is_small=sites.is_small):
         draft.add(batch)
