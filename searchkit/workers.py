@@ -23,6 +23,7 @@ from typing import Any, TypeVar
 MOST_WORKERS = 8
 PIPE_BYTES = 1 << 20
 TRIM_EVERY = 10  # jobs
+TRIM_FROM = 200_000  # kB that the process has had. Taking memory anew costs time.
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Record = TypeVar("Record", bound=tuple[Any, ...])
@@ -49,6 +50,8 @@ def collect_garbage_rarely() -> None:
 
 def trim_heap() -> None:
     """Give freed memory back. In a long run, glibc would keep as much again as is in use."""
+    if resource.getrusage(resource.RUSAGE_SELF).ru_maxrss < TRIM_FROM:
+        return
     import ctypes  # which a small job need not wait for
 
     with suppress(AttributeError):  # only glibc has this
@@ -168,7 +171,6 @@ class _Spawning(multiprocessing.context.SpawnContext):
 
 
 def _start_pool(count: int) -> ProcessPoolExecutor:
-    trim_heap()
     # Forking saves each worker its imports, but is safe only while there is one thread.
     context = multiprocessing.get_context("fork") if threading.active_count() == 1 else _Spawning()
     pool = ProcessPoolExecutor(count, context, _prepare_worker)
