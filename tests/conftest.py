@@ -21,6 +21,7 @@ def pytest_addoption(parser):
     parser.addoption("--opensearch", action="store_true", help="run the tests for that backend")
 
 
+@pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     return core_count() + 1  # some tests mostly wait
 
