@@ -127,7 +127,10 @@ def _needs_upgrade(folder: IndexFolder) -> bool:
     if not os.access(folder.crawl_db, os.W_OK):
         return False
     uri = databases.file_uri(folder.crawl_db, "mode=rw")
-    with suppress(*databases.DAMAGE), closing(sqlite3.connect(uri, 0.1, uri=True)) as connection:
+    with (
+        suppress(*databases.DAMAGE),
+        closing(sqlite3.connect(uri, timeout=0.1, uri=True)) as connection,
+    ):
         if 0 < formats.of(connection) < formats.CRAWL:
             return True
         marks = {key for (key,) in connection.execute("SELECT key FROM meta WHERE value != ''")}

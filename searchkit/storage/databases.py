@@ -68,7 +68,7 @@ def fault_of(path: str, newest: int) -> str:
     """Return what SQLite's integrity check finds wrong with a database, or "" if it is sound."""
     uri = file_uri(path, "mode=rw")
     try:
-        with closing(sqlite3.connect(uri, LONGEST_WAIT, uri=True)) as connection:
+        with closing(sqlite3.connect(uri, timeout=LONGEST_WAIT, uri=True)) as connection:
             if not check_version(connection, path, newest):
                 return "it is empty, or no database of searchkit's"
             verdict: str = connection.execute("PRAGMA integrity_check(1)").fetchone()[0]

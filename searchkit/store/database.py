@@ -52,7 +52,7 @@ class CrawlDb:
             databases.create_empty(folder.crawl_db, 0o600)
             uri = databases.file_uri(folder.crawl_db, "mode=rw")
             self.connection = sqlite3.connect(
-                uri, LONGEST_WAIT, isolation_level=None, uri=True, check_same_thread=False
+                uri, timeout=LONGEST_WAIT, isolation_level=None, uri=True, check_same_thread=False
             )
             stack.push(self._write_lock)
             stack.callback(self.connection.close)

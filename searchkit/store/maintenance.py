@@ -90,7 +90,7 @@ def exclusive(folder: IndexFolder) -> Iterator[sqlite3.Connection | None]:
     while True:  # SQLite's own waiting would hold up a signal
         with ExitStack() as stack:
             try:
-                connection = sqlite3.connect(uri, 0.2, isolation_level=None, uri=True)
+                connection = sqlite3.connect(uri, timeout=0.2, isolation_level=None, uri=True)
                 stack.callback(connection.close)
                 connection.execute("PRAGMA locking_mode = EXCLUSIVE")
                 connection.execute("PRAGMA journal_mode = DELETE")  # so its page size may change

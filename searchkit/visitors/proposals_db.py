@@ -45,7 +45,7 @@ def _connect(folder: IndexFolder, create: bool) -> sqlite3.Connection | None:
         databases.create_empty(path, web_folder.file_mode(path))
     if not stat.S_ISREG(os.lstat(path).st_mode):
         raise PermissionError(13, "It is not a plain file", path)
-    connection = sqlite3.connect(path, LONGEST_WAIT, isolation_level=None)
+    connection = sqlite3.connect(path, timeout=LONGEST_WAIT, isolation_level=None)
     connection.execute("PRAGMA trusted_schema = OFF")
     connection.execute("PRAGMA secure_delete = ON")
     if formats.check_version(connection, path, formats.VISITORS) < formats.VISITORS:
