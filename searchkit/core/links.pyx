@@ -190,7 +190,7 @@ def entries_in(bytes targets not None, bytes packed not None):
 
 @cython.final
 cdef class LinkInverter:
-    """Keeps all links in one buffer, since objects for each page would take thrice the memory.
+    """Keeps all links in one buffer, which takes less memory than objects for each page.
 
     Of a link it has the place of the one before it to the same page, its source, and two texts.
     """
