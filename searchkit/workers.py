@@ -77,6 +77,21 @@ def quickly_pickled(record: type[Record]) -> type[Record]:
     return record
 
 
+def in_groups(
+    items: Iterable[Item], size_of: Callable[[Item], int], least: int
+) -> Iterator[list[Item]]:
+    """Yield the items in order, in lists that end once their sizes add up to `least`."""
+    group, size = [], 0
+    for item in items:
+        group.append(item)
+        size += size_of(item)
+        if size >= least:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
 class Crashed(Exception):
     """A job has ended its worker."""
 

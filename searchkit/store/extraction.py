@@ -20,12 +20,13 @@ from searchkit.extract.office import delimited
 from searchkit.store import versions
 from searchkit.store.versions import Version
 from searchkit.text.file_types import RECORD_TYPE
-from searchkit.workers import Crashed, Workers, memory_limit, quickly_pickled
+from searchkit.workers import Crashed, Workers, in_groups, memory_limit, quickly_pickled
 
 MOST_BAD_LINKS = 20
 MOST_MEMORY = 1 << 30
 BATCH_FILES, BATCH_BYTES = 500, 1 << 20
 SMALL_BATCH = 200_000  # bytes
+GROUP_BYTES = 200_000
 # Their readers neither unpack anything nor call a library that might hang.
 _HARMLESS_TYPES = (*media_types.HTML_TYPES, "text/plain", RECORD_TYPE)
 
@@ -137,9 +138,15 @@ class Extraction:
     ) -> list[Extracted]:
         """Return what each file gave. It never raises.
 
-        Each step takes all files before the next. Its code then stays in the processor's cache,
-        which saves a quarter of the time.
+        Each step takes a group of files before the next. Both its code and their text then stay in
+        the processor's cache, which saves a quarter of the time.
         """
+        groups = in_groups(originals, lambda original: len(original.body), GROUP_BYTES)
+        return [found for some in groups for found in self._extract(some, are_sitemaps, is_watched)]
+
+    def _extract(
+        self, originals: list[Original], are_sitemaps: bool, is_watched: bool
+    ) -> list[Extracted]:
         read = partial(self._read, are_sitemaps, is_watched)
         try:
             found = [_attempt(read, original) for original in originals]

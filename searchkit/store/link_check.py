@@ -161,9 +161,9 @@ def _check_anchors(db: CrawlDb) -> None:
     db.among(f"DELETE FROM dead_anchors WHERE target IN ({targets})", linked)
     ordered = array("q", (row[0] for row in db.among(targets, linked)))
     for target, found in zip(ordered, links.inverted(db, ordered, of_fragments=True), strict=True):
-        if found[0]:
+        if found[0] and (missing := list(_missing_fragments(db, target, *found[:2]))):
             statement = f"INSERT OR IGNORE INTO dead_anchors VALUES ({target}, ?, ?)"
-            db.connection.executemany(statement, _missing_fragments(db, target, *found[:2]))
+            db.connection.executemany(statement, missing)
     db.execute(f"INSERT INTO anchors_checked SELECT content FROM pages WHERE {new}")
 
 

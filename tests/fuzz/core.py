@@ -44,7 +44,7 @@ def entry_of(number, text, links=NO_LINKS):
 
 def run_of(texts):
     entries = [entry_of(number, text, links_with(text)) for number, text in enumerate(texts)]
-    return invert(entries)[0]
+    return invert([entries])[0]
 
 
 def links_with(text):

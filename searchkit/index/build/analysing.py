@@ -1,7 +1,7 @@
 """Hands a batch of documents to the inverter, and makes their stored parts."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import orjson
@@ -12,26 +12,30 @@ from searchkit.core.passages import cut
 from searchkit.index import schema
 from searchkit.index.build.entries import IndexEntry
 from searchkit.index.build.impacts import Language, Weights
-from searchkit.index.documents import PASSAGES_A_PART
+from searchkit.index.documents import PASSAGES_A_PART, DocumentHeader
 from searchkit.storage import packing
 
+Stored = tuple[DocumentHeader, list[bytes]]
 _kept = threading.local()  # the inverter, which remembers words from one batch to the next
 
 
-def invert(entries: Sequence[IndexEntry]) -> tuple[list[bytes], list[list[bytes]]]:
-    """Return the entries' run, and each one's parts: see documents.py.
+def invert(groups: Iterable[Sequence[IndexEntry]]) -> tuple[list[bytes], list[Stored]]:
+    """Return the entries' run, and each one's header and parts: see documents.py.
 
-    Each step takes all entries before the next begins, so that its tables stay in the cache.
+    Each step takes a whole group before the next begins, so that its tables stay in the cache.
     """
     inverter = vars(_kept).pop("inverter", None) or Inverter(Weights(), Language, schema.value_key)
-    cuts = [cut(entry.header.title, entry.kinds, entry.shown, entry.anchors) for entry in entries]
-    found = list(map(inverter.add, entries, (lengths for _, lengths in cuts)))
+    stored: list[Stored] = []
+    for entries in groups:
+        cuts = [cut(each.header.title, each.kinds, each.shown, each.anchors) for each in entries]
+        found = list(map(inverter.add, entries, (lengths for _, lengths in cuts)))
+        stored += map(_stored, entries, (passages for passages, _ in cuts), found)
     run = inverter.finish()
     _kept.inverter = inverter  # not after a failure, which leaves half a batch in it
-    return run, list(map(_parts, entries, (passages for passages, _ in cuts), found))
+    return run, stored
 
 
-def _parts(entry: IndexEntry, passages: list[bytes], found: tuple[Any, ...]) -> list[bytes]:
+def _stored(entry: IndexEntry, passages: list[bytes], found: tuple[Any, ...]) -> Stored:
     entry.header.passages, (starts, offsets, referrers) = len(passages), found
     extras = [sorted(entry.keywords.get("aliases", ())), referrers, entry.columns]
     if entry.quotes or entry.copies:
@@ -40,4 +44,4 @@ def _parts(entry: IndexEntry, passages: list[bytes], found: tuple[Any, ...]) -> 
     for first in range(0, len(passages), PASSAGES_A_PART):
         end = first + PASSAGES_A_PART
         parts.append(packing.pack(pack_pieces(passages[first:end] + offsets[first:end])))
-    return parts
+    return entry.header, parts

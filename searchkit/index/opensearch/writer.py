@@ -201,7 +201,7 @@ _FIELD_NAMES = list(schema.NUMBER_OF)
 
 
 def page_source(page: IndexEntry, publisher: str, popularity: int) -> Json:
-    run, (parts,) = invert([page])
+    run, [(_, parts)] = invert([[page]])
     header, merger = page.header, Merger([run], 0)
     blocks = [data for _, data in merger]
     dictionary, prefix = (

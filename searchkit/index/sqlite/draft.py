@@ -21,9 +21,11 @@ from searchkit.index.build.site import Order
 from searchkit.index.feed import counts_in_summary
 from searchkit.index.sqlite import segment
 from searchkit.storage import databases, formats
+from searchkit.workers import in_groups
 
 # The columns whose values are counted, for the summary.
 TALLIED = ("language", "type", "host")
+GROUP_BYTES = 50_000  # of packed documents, whose text then fits in the processor's cache
 
 
 class Batch(NamedTuple):
@@ -35,14 +37,15 @@ class Batch(NamedTuple):
 
 
 def batch_of(orders: list[Order]) -> Batch:
-    entries = list(starmap(new_entry, orders))
-    run, parts = invert(entries)
-    headers, blocks = [entry.header for entry in entries], []
-    for header, stored in zip(headers, parts, strict=True):
-        stored.insert(0, orjson.dumps(header.row()[1:]))
-        for number, data in enumerate(stored, header.id << segment.PART_BITS):
+    groups = in_groups(orders, lambda order: len(order[1].packed), GROUP_BYTES)
+    run, stored = invert(list(starmap(new_entry, group)) for group in groups)
+    blocks = []
+    for header, parts in stored:
+        parts.insert(0, orjson.dumps(header.row()[1:]))
+        for number, data in enumerate(parts, header.id << segment.PART_BITS):
             blocks.append((number, sealed(number, data)))
-    return Batch(blocks, Counter(map(attrgetter(*TALLIED), headers)), run)
+    tallied = attrgetter(*TALLIED)
+    return Batch(blocks, Counter(tallied(header) for header, _ in stored), run)
 
 
 def _sealed(blocks: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:
