@@ -12,6 +12,7 @@ from functools import partial
 from searchkit import urls
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
+from searchkit.core.row_sets import AddressSet
 from searchkit.crawl import DEFAULT_THREADS, start_points
 from searchkit.crawl.crawler import Crawler, FetchedPage, SchedulerFactory
 from searchkit.crawl.dry_run import dry_run
@@ -155,7 +156,9 @@ class Crawl:
         with locks.publish_lock(self.db.folder), self.db.writing():
             for record in self.start_points(typed):
                 if record.address.startswith(sources.RECORDS):  # also where a crawl reaches them
-                    tables.drop(self.db, list(tables.held_digests(self.db, record.address)))
+                    # All are read first, since dropping them changes what the query finds.
+                    rows = AddressSet().relative(tables.addresses_of(self.db, record.address))
+                    tables.drop(self.db, rows)
                     tables.forget(self.db, record.address.removeprefix(sources.RECORDS))
                 elif record.address == sources.GIVEN:
                     tables.forget(self.db, tables.PUSHED)

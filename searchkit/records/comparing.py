@@ -1,10 +1,10 @@
 """Compares a table's file with its stored rows, and with what has been written over them since."""
 
 import re
-from collections.abc import Container, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 
 from searchkit.config.access import EVERYONE
+from searchkit.core.row_sets import AddressSet, HashSet
 from searchkit.extract import record
 from searchkit.extract.html.metadata import readers_in
 from searchkit.extract.rows import columns
@@ -19,22 +19,18 @@ from searchkit.store.versions import digest_of
 _WORDED = re.compile(r"(?:<[^<>]*>|&(?:nbsp|#160);|\W)*+\w")
 
 
-@dataclass
 class Difference:
     """What a file would do, by the rows' addresses."""
 
-    added: list[str] = field(default_factory=list)
-    changed: list[str] = field(default_factory=list)
-    rejoined: list[str] = field(default_factory=list)  # a PUT and the file now say the same
-    gone: list[str] = field(default_factory=list)
-    unpublished: list[str] = field(default_factory=list)
-    kept: list[str] = field(default_factory=list)  # as a later write has left them
-    # Among those above:
-    blanked: set[str] = field(default_factory=set)
-    opened: set[str] = field(default_factory=set)
-    revealed: set[str] = field(default_factory=set)  # they were not public, and now say nothing
-    open_additions: set[str] = field(default_factory=set)
-    fingerprints: dict[str, bytes] = field(default_factory=dict)  # of all the file's rows
+    def __init__(self, table: Table) -> None:
+        new = table.public.relative
+        self.added, self.changed, self.gone, self.unpublished = new(), new(), new(), new()
+        self.rejoined = new()  # a PUT and the file now say the same
+        self.kept = new()  # as a later write has left them
+        # Among those above:
+        self.blanked, self.opened, self.open_additions = new(), new(), new()
+        self.revealed = new()  # they were not public, and now say nothing
+        self.fingerprints = bytearray()  # of all the file's rows
 
 
 def shown_keys(decided: Mapping[str, Column]) -> list[str]:
@@ -51,61 +47,72 @@ class Comparison:
     ) -> None:
         self.db, self.table, self.writer = db, table, writer
         self.name = source.address.removeprefix(sources.RECORDS)
-        self.held = tables.held_digests(db, source.address)
+        self.set_of = set_of = table.public.relative
+        # The table's own pages that are stored as they were handed over, and all that it keeps.
+        self.stored, self.held = self._held_by(source.address)
         self.others = {  # the addresses of each other table
-            name: set(tables.held_digests(db, other.address))
+            name: set_of(tables.addresses_of(db, other.address))
             for name, other in tables.stored(db).items()
             if name != self.name
         }
-        self.were_left_out = tables.with_outcome(db, "not_public")
+        self.were_left_out = set_of(tables.with_outcome(db, "not_public"))
         self._state_keys = table.state_keys()
-        self.closed = tables.closed_rows(db)
+        self.closed = set_of(tables.closed_rows(db))
         self.earlier = tables.fingerprints(db, self.name)
-        self._pushed = tables.held_digests(db, sources.GIVEN)
+        stored_by_push, self._pushed = self._held_by(sources.GIVEN)
+        self.with_page = self.stored | stored_by_push
         # The rows that a PUT, a push or a removal has written over.
-        self.overridden = {url for url, digest in self.held.items() if not digest}
-        self.overridden.update(self._pushed)
+        self.overridden = (self.held - self.stored) | self._pushed
 
-    def earlier_rows(self) -> set[bytes]:
-        return self.earlier.of_rows if self.earlier else set()
-
-    def has_page(self, url: str) -> bool:
-        return bool(self.held.get(url) or self._pushed.get(url))
+    def _held_by(self, address: str) -> tuple[AddressSet, AddressSet]:
+        stored, others = self.set_of(), self.set_of()
+        for url, is_given in tables.held(self.db, address):
+            (stored if is_given else others).add(url)
+        return stored, stored | others
 
     def difference(self, overwrite: bool) -> Difference:
         """Only the columns that are shown count, so that a new or a withheld one undoes no PUT."""
-        found, keys, earlier = Difference(), shown_keys(self.writer.decided), self.earlier
-        as_before: Container[str] = (
-            self.held.keys() & self.table.public.keys() if not earlier else ()
-        )
+        table, earlier = self.table, self.earlier
+        found, keys = Difference(table), shown_keys(self.writer.decided)
+        earlier_rows = HashSet(earlier.packed if earlier else b"")
+        as_before = self.set_of() if earlier else self.held & table.public
         if earlier and earlier.keys != keys:
-            hashes = self.table.fingerprints(earlier.keys)
-            as_before = {url for url, hashed in hashes if hashed in earlier.of_rows}
-        stored = (
-            self.earlier_rows() if earlier and earlier.reading == self.writer.signature() else ()
-        )
-        known = self.overridden.union(
-            tables.with_outcome(self.db, "row_gone"), *self.others.values()
-        )
-        for url, fingerprint in self.table.fingerprints(keys):
-            found.fingerprints[url] = fingerprint
-            if fingerprint in stored and self.held.get(url) and url not in self._pushed:
+            hashes = table.fingerprints(earlier.keys)
+            as_before = self.set_of(url for url, hashed in hashes if hashed in earlier_rows)
+        untouched = self.set_of()
+        if earlier and earlier.reading == self.writer.signature():
+            untouched = self.stored - self._pushed
+        known = self.overridden | self.set_of(tables.with_outcome(self.db, "row_gone"))
+        for theirs in self.others.values():
+            known |= theirs
+        for url, fingerprint in table.fingerprints(keys):
+            found.fingerprints += fingerprint
+            if fingerprint in earlier_rows and url in untouched:
                 continue
             is_as_before = url in as_before
             if earlier and earlier.keys == keys:
-                is_as_before = fingerprint in earlier.of_rows
-            if url in self.table.public:
+                is_as_before = fingerprint in earlier_rows
+            if url in table.public:
                 self._compare(found, url, may_be_kept=is_as_before and not overwrite)
             elif overwrite or not is_as_before if url in known else url in self.held:
-                found.unpublished.append(url)
-        found.gone = [url for url in self.held if url not in found.fingerprints]
+                found.unpublished.add(url)
+        found.gone = self.held - table.public - table.left_out
+        return found
+
+    def fingerprints_without(self, spared: AddressSet) -> bytearray:
+        """Return those of the earlier file, and of this one's rows that are not held back."""
+        earlier = self.earlier.packed if self.earlier else b""
+        found, known = bytearray(earlier), HashSet(earlier)
+        for url, fingerprint in self.table.fingerprints(shown_keys(self.writer.decided)):
+            if url not in spared and fingerprint not in known:
+                found += fingerprint
         return found
 
     def _compare(self, found: Difference, url: str, may_be_kept: bool) -> None:
-        has_page = self.has_page(url)
+        has_page = url in self.with_page
         is_new = not (has_page or url in self.overridden or url in self.were_left_out)
         if is_new and url not in self.closed and READERS not in self.table.names:
-            found.added.append(url)  # the short way for a first run
+            found.added.add(url)  # the short way for a first run
             found.open_additions.add(url)
             return
         cells = self.table.cells_at(url)
@@ -113,15 +120,15 @@ class Comparison:
         is_overridden = url in self.overridden or (has_other_readers and self.earlier)
         if has_page and not has_other_readers and self._is_stored(url, cells):
             if url in self._pushed:
-                found.rejoined.append(url)
+                found.rejoined.add(url)
         elif is_overridden and may_be_kept:
-            found.kept.append(url)
+            found.kept.add(url)
         else:
-            (found.changed if has_page else found.added).append(url)
+            (found.changed if has_page else found.added).add(url)
             self._note_risks(found, url, cells)
 
     def _is_stored(self, url: str, cells: Cells) -> bool:
-        file, stored = self.writer.file_of(url, cells), self.held.get(url) or self._pushed[url]
+        file, stored = self.writer.file_of(url, cells), tables.digest_at(self.db, url)
         if stored == digest_of(file):
             return True
         protection = protections.of_page(self.db, url)
@@ -130,21 +137,24 @@ class Comparison:
     def _has_other_readers(self, url: str, cells: Cells) -> bool:
         """A restore brings back a row's text, and leaves it the readers of a later write."""
         written = readers_of(cells)
-        return written is not None and readers_in(written) != self.closed.get(url, [])
+        return written is not None and readers_in(written) != self._readers_at(url)
+
+    def _readers_at(self, url: str) -> list[str]:
+        return tables.readers_at(self.db, url) if url in self.closed else []
 
     def _note_risks(self, found: Difference, url: str, cells: Cells) -> None:
-        written, before = readers_of(cells), self.closed.get(url, [])
+        written, before = readers_of(cells), self._readers_at(url)
         readers = before if written is None else readers_in(written)
         if not readers or EVERYONE in readers:
             if before and EVERYONE not in before:
                 found.opened.add(url)
-            elif not self.has_page(url):
+            elif url not in self.with_page:
                 found.open_additions.add(url)
         if url in self.were_left_out and self._state_keys.isdisjoint(cells):
             found.revealed.add(url)
         # New readers must act, whatever else has happened to the row.
         may_wait = readers == before or url in found.opened
-        if may_wait and self.held.get(url) and self._is_blanked(url, cells):
+        if may_wait and url in self.stored and self._is_blanked(url, cells):
             found.blanked.add(url)
 
     def _is_blanked(self, url: str, cells: Cells) -> bool:

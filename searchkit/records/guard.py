@@ -7,6 +7,7 @@ import time
 from typing import Any
 
 from searchkit.config.spider import SpiderConfig
+from searchkit.core.row_sets import AddressSet
 from searchkit.errors import Error
 from searchkit.extract.dates import DAY
 from searchkit.extract.rows.cells import READERS
@@ -23,14 +24,14 @@ class Guard:
     ) -> None:
         """`memory` is what the table's source keeps from one run to the next."""
         self.config, self.rows, self.change, self.memory = config, rows, change, memory
-        self.spared: set[str] = set()  # the addresses that are to stay as they are
+        self.spared = rows.set_of()  # the addresses that are to stay as they are
         self.holds: list[Error] = []
 
     def check(self, ends_with_newline: bool, has_header: bool) -> None:
         if self._seems_cut_off(ends_with_newline):
-            last = {self.rows.table.last}.difference(self.change.unpublished)
+            last = self.rows.set_of([self.rows.table.last]) - self.change.unpublished
             cause = "seems to be cut off; its last row, and any missing ones, stay as they were"
-            self._hold(cause, last.union(self.change.gone))
+            self._hold(cause, last | self.change.gone)
         else:
             self.memory |= {"last": self.rows.table.last, "ends_with_newline": ends_with_newline}
         self._check_losses()
@@ -48,7 +49,7 @@ class Guard:
             "naming_readers": table.naming_readers,
         }
 
-    def _hold(self, cause: str, addresses: set[str], code: str = "mass_loss") -> None:
+    def _hold(self, cause: str, addresses: AddressSet, code: str = "mass_loss") -> None:
         self.holds.append(Error(f"{self.rows.name} {cause}", FORCE, code=code))
         self.spared |= addresses
 
@@ -75,9 +76,8 @@ class Guard:
         return False, ""
 
     def _check_losses(self) -> None:
-        held = self.rows.held
-        gone = {url for url in self.change.gone if held[url]} - self.spared
-        blanked, total = self.change.blanked - self.spared, sum(map(bool, held.values()))
+        gone = (self.change.gone & self.rows.stored) - self.spared
+        blanked, total = self.change.blanked - self.spared, len(self.rows.stored)
         is_large, lately = self._is_too_many("losses", len(gone) + len(blanked), total)
         if is_large:
             lacks = [f"{len(gone):,}"] if gone else []
@@ -88,7 +88,7 @@ class Guard:
     def _check_openings(self) -> None:
         """A join that has failed leaves a new row without its readers too."""
         rows, opened, new = self.rows, self.change.opened - self.spared, self.change.open_additions
-        total = sum(bool(rows.held.get(url)) or url in rows.table.public for url in rows.closed)
+        total = len(rows.closed & (rows.stored | rows.table.public))
         is_large, lately = self._is_too_many("openings", len(opened), total)
         if is_large:
             cause = f"would open {len(opened):,} of its {counted(total, 'closed row')}{lately}"
@@ -111,13 +111,13 @@ class Guard:
     def _check_states(self, has_header: bool) -> None:
         """A draft may be published by emptying its cell. Many at once are a mishap."""
         table, revealed = self.rows.table, self.change.revealed
-        total = sum(url in table.public or url in table.left_out for url in self.rows.were_left_out)
+        total = len(self.rows.were_left_out & (table.public | table.left_out))
         is_gone = has_header and not table.state_keys().issuperset(self.memory.get("states", ()))
         if revealed and (is_gone or losses.is_large(len(revealed), total, self.config.max_loss)):
             rows = counted(len(revealed), "row")
             cause = (
                 f"no longer says of {rows} whether they are public; those and new ones must wait"
             )
-            self._hold(cause, revealed.union(self.change.added), "opens")
+            self._hold(cause, revealed | self.change.added, "opens")
         else:
             self.memory["states"] = sorted(table.state_keys())

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from searchkit.core.row_sets import AddressSet
 from searchkit.crawl.pushing import Pusher
 from searchkit.errors import Error, UsageError, check_choice
 from searchkit.extract.rows import columns, values
@@ -168,10 +169,10 @@ class _Run:
         rows = Comparison(db, self.source, self.table, self.writer)
         change = rows.difference(self.given.overwrite)
         guard = Guard(self.pusher.config, rows, change, self.source.options)
-        closed = rows.closed.keys() & self.table.public.keys()
+        closed = rows.closed & self.table.public
         ends_with_newline = not file or file.ends_with_newline
         if self.given.all_rows:
-            change.revealed.clear()
+            change.revealed = rows.set_of()
         if self.given.force:
             guard.accept(ends_with_newline)
         else:
@@ -196,11 +197,11 @@ class _Run:
             report.problems.append(Error(PAUSED))
         report.closed = closing.closed_by_default(db)
 
-    def _warn(self, rows: Comparison, change: Difference, spared: set[str]) -> None:
-        written = {*change.added, *change.changed} - spared
-        leaving = filter(rows.has_page, {*change.gone, *change.unpublished} - spared)
-        overridden = rows.overridden | tables.with_outcome(self.db, "removed")
-        if undone := written.union(leaving) & overridden:
+    def _warn(self, rows: Comparison, change: Difference, spared: AddressSet) -> None:
+        written = (change.added | change.changed) - spared
+        leaving = ((change.gone | change.unpublished) - spared) & rows.with_page
+        overridden = rows.overridden | rows.set_of(tables.with_outcome(self.db, "removed"))
+        if undone := (written | leaving) & overridden:
             self.report.warnings.append(
                 f"the file undoes what a PUT, a push or a removal did to "
                 f"{counted(len(undone), 'row')}, such as {min(undone)}"
@@ -214,9 +215,8 @@ class _Run:
                     f"it takes over {counted(len(shared), 'row')} of {name}, such as {min(shared)}"
                 )
 
-    def _store(self, change: Difference, spared: set[str]) -> None:
-        report, changed, rejoined = self.report, set(change.changed), set(change.rejoined)
-        due = [url for url in (*change.added, *change.changed, *rejoined) if url not in spared]
+    def _store(self, change: Difference, spared: AddressSet) -> None:
+        report, due = self.report, (change.added | change.changed | change.rejoined) - spared
         outcomes = self.pusher.put(batches_of(self.table, due, self.writer), self.source.address)
         for done, (url, (reason, detail)) in enumerate(outcomes, 1):
             self.progress("reading", done, len(due))
@@ -226,27 +226,24 @@ class _Run:
                 if len(report.problems) < MOST_PROBLEMS:
                     place = self.table.place_at(url)
                     report.problems.append(reasons.cannot_read(place, reason, detail))
-            elif url in changed:
+            elif url in change.changed:
                 report.changed += 1
-            elif url not in rejoined:
+            elif url not in change.rejoined:
                 report.added += 1
 
-    def _drop(self, rows: Comparison, change: Difference, spared: set[str]) -> None:
-        gone = [url for url in change.gone if url not in spared]
+    def _drop(self, rows: Comparison, change: Difference, spared: AddressSet) -> None:
+        gone = change.gone - spared
         tables.drop(self.db, gone)
         tables.unpublish(self.db, change.unpublished)
         tables.drop(self.db, change.unpublished, "not_public")
-        tables.note_left_out(self.db, self.table.left_out)
-        self.report.removed = sum(map(rows.has_page, (*gone, *change.unpublished)))
+        tables.note_left_out(self.db, self.table.hidden_rows())
+        self.report.removed = len((gone | change.unpublished) & rows.with_page)
 
     def _remember_run(self, rows: Comparison, change: Difference, guard: Guard) -> None:
         """A row that was held back is still to be known by what it said before."""
-        taken = set(change.fingerprints.values())
-        if guard.spared:
-            taken.difference_update(map(change.fingerprints.get, guard.spared))
-            taken |= rows.earlier_rows()
+        taken = rows.fingerprints_without(guard.spared) if guard.spared else change.fingerprints
         reading = "" if self.report.problems else self.writer.signature()
-        known = tables.Fingerprints(shown_keys(self.decided), taken, reading)
+        known = tables.Fingerprints(shown_keys(self.decided), bytes(taken), reading)
         tables.remember_fingerprints(self.db, self.name, known)
         self.source.options["holds"] = list(map(str, guard.holds))
         sources.finish_round(self.db, sources.remember(self.db, self.source))

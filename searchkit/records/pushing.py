@@ -68,7 +68,7 @@ def _push(db: CrawlDb, table: Table, choices: Choices, all_rows: bool) -> list[P
             tables.remember_columns(db, tables.PUSHED, _news(chosen, memory, name))
         if hidden:  # these stay their table's, which takes this for a later write
             tables.unpublish(db, [url for url in hidden if tables.was_stored(db, url)])
-            tables.note_left_out(db, hidden)
+            tables.note_left_out(db, hidden.items())
         outcomes = dict(pusher.put(batches))
     results = {pushed.url: pushed for pushed in published(db, outcomes)}
     results |= {url: Pushed(url, "not_public", row.cause) for url, row in hidden.items()}

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import partial
+from itertools import islice
 from typing import IO, Any
 
 from searchkit.config.spider import read_spider_config
@@ -47,11 +48,10 @@ def usual_mark(file: RowFile | None) -> str:
 
 
 def batches_of(table: Table, addresses: Iterable[str], writer: RowWriter) -> Iterator[Batch]:
-    """Yield the rows at these addresses, for workers to write and read."""
-    ordered = sorted(addresses, key=table.public.__getitem__)
+    """Yield the rows at these addresses, for workers to write and read. Ask in their order."""
     at_once = max(min(BATCH_FILES, BATCH_BYTES // max(table.usual_size, 1)), 1)
-    for first in range(0, len(ordered), at_once):
-        some = ordered[first : first + at_once]
+    waiting = iter(addresses)
+    while some := list(islice(waiting, at_once)):
         make = partial(_files_of, writer, some, table.chunks_with(some))
         yield Batch(some, make, len(some) * table.usual_size <= SMALL_BATCH)
 

@@ -3,14 +3,14 @@
 import json
 import os
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from searchkit import urls
 from searchkit.extract.rows import columns
 from searchkit.extract.rows.addresses import OWN_URL, Pattern
 from searchkit.extract.rows.columns import SKIPPED, WITHHELD, Column
-from searchkit.extract.rows.table import FINGERPRINT_SIZE, HiddenRow
+from searchkit.extract.rows.table import HiddenRow
 from searchkit.index.schema import ROW_READERS
 from searchkit.layout import IndexFolder
 from searchkit.readers import protection_in
@@ -20,8 +20,10 @@ from searchkit.store.changes import PURGE
 from searchkit.store.database import CrawlDb
 from searchkit.store.sources import SourceRecord
 from searchkit.text.file_types import RECORD_TYPE
+from searchkit.workers import in_groups
 
 PUSHED = ""  # in the place of a table's name, for the rows that belong to none
+ROWS_AT_ONCE = 20_000
 _SILENT = (columns.UNUSED, *columns.KEPT_OUT)
 _TYPED = (columns.NUMBER, columns.DATE, columns.DATES)
 
@@ -69,7 +71,7 @@ class Fingerprints(NamedTuple):
     """What the rows of a table's last file said, in the columns with these keys."""
 
     keys: list[str]
-    of_rows: set[bytes]
+    packed: bytes  # a hash of each, in any order
     reading: str  # the signature of how they were written, if each of them is stored so
 
 
@@ -79,27 +81,34 @@ def fingerprints(db: CrawlDb, name: str) -> Fingerprints | None:
     if row is None:
         return None
     keys, packed, reading = row
-    of_rows = {packed[at : at + FINGERPRINT_SIZE] for at in range(0, len(packed), FINGERPRINT_SIZE)}
-    return Fingerprints(json.loads(keys), of_rows, reading)
+    return Fingerprints(json.loads(keys), packed, reading)
 
 
 def remember_fingerprints(db: CrawlDb, name: str, known: Fingerprints) -> None:
-    row = [name, json.dumps(known.keys), b"".join(known.of_rows), known.reading]
+    row = [name, json.dumps(known.keys), known.packed, known.reading]
     db.execute("INSERT OR REPLACE INTO fingerprints VALUES (?, ?, ?, ?)", row)
 
 
-def held_digests(db: CrawlDb, address: str) -> dict[str, str | None]:
-    """Return each page that a pushing source keeps, with its document's digest if it has one."""
-    rows = db.execute(
+def held(db: CrawlDb, address: str) -> Iterable[tuple[str, bool]]:
+    """Return each page that a pushing source keeps, and whether its document was handed over."""
+    return db.execute(
         """
-        SELECT p.url, iif(p.content = c.id AND c.is_given, c.digest, NULL) FROM sources s
+        SELECT p.url, p.content = c.id AND c.is_given FROM sources s
         JOIN claims k ON k.source = s.id JOIN pages p ON p.id = k.page
         LEFT JOIN documents d ON d.page = p.id LEFT JOIN contents c ON c.id = d.content
         WHERE s.kind = ? AND s.address = ?
         """,
         [sources.PUSH, address],
     )
-    return dict(rows)
+
+
+def addresses_of(db: CrawlDb, address: str) -> Iterator[str]:
+    return (url for url, _ in held(db, address))
+
+
+def digest_at(db: CrawlDb, url: str) -> str:
+    query = "SELECT digest FROM pages p JOIN contents c ON c.id = p.content WHERE url = ?"
+    return str(db.value(query, [url]))
 
 
 def table_holding(db: CrawlDb, url: str) -> str | None:
@@ -111,14 +120,18 @@ def table_holding(db: CrawlDb, url: str) -> str | None:
     return None if address is None else str(address).removeprefix(sources.RECORDS)
 
 
-def with_outcome(db: CrawlDb, outcome: str) -> set[str]:
-    return {row[0] for row in db.execute("SELECT url FROM pages WHERE outcome = ?", [outcome])}
+def with_outcome(db: CrawlDb, outcome: str) -> Iterator[str]:
+    return (row[0] for row in db.execute("SELECT url FROM pages WHERE outcome = ?", [outcome]))
 
 
-def closed_rows(db: CrawlDb) -> dict[str, list[str]]:
-    """Return the readers of each row that names some, as they were last seen."""
-    named = ((url, protection_in(stored).readers) for url, stored in protections.guarded(db))
-    return {url: list(readers[ROW_READERS]) for url, readers in named if ROW_READERS in readers}
+def closed_rows(db: CrawlDb) -> Iterator[str]:
+    """Yield the address of each row that named readers when it was last seen."""
+    guarded = protections.guarded(db)
+    return (url for url, stored in guarded if ROW_READERS in protection_in(stored).readers)
+
+
+def readers_at(db: CrawlDb, url: str) -> list[str]:
+    return list(protection_in(protections.of_page(db, url)).readers.get(ROW_READERS, ()))
 
 
 def stored_rows(db: CrawlDb) -> list[tuple[int, str]]:
@@ -136,38 +149,42 @@ def stored_row(db: CrawlDb, url: str) -> int | None:
     return content
 
 
-def drop(db: CrawlDb, addresses: list[str], reason: str = "row_gone") -> None:
+def drop(db: CrawlDb, addresses: Iterable[str], reason: str = "row_gone") -> None:
     """Erase the pages of rows that are gone. A crawl that reaches one may fetch it again."""
-    removals.erase(db, addresses, reason)
-    db.connection.executemany(
-        "DELETE FROM claims WHERE page = (SELECT id FROM pages WHERE url = ?) "
-        "AND source IN (SELECT id FROM sources WHERE kind = 'push')",
-        zip(addresses),
-    )
+    for some in _in_batches(addresses):
+        removals.erase(db, some, reason)
+        db.connection.executemany(
+            "DELETE FROM claims WHERE page = (SELECT id FROM pages WHERE url = ?) "
+            "AND source IN (SELECT id FROM sources WHERE kind = 'push')",
+            zip(some),
+        )
 
 
-def unpublish(db: CrawlDb, addresses: Collection[str]) -> None:
+def _in_batches(addresses: Iterable[str]) -> Iterator[list[str]]:
+    return in_groups(addresses, lambda _: 1, ROWS_AT_ONCE)
+
+
+def unpublish(db: CrawlDb, addresses: Iterable[str]) -> None:
     """Remove rows that are no longer public, so that no rollback or restore brings them back.
 
     The caller must hold the publish lock.
     """
-    for url in addresses:
-        removals.note_removal(db, url, prefix=False, block=False, todo=PURGE)
-    removals.erase(db, list(addresses), "not_public")
+    for some in _in_batches(addresses):
+        for url in some:
+            removals.note_removal(db, url, prefix=False, block=False, todo=PURGE)
+        removals.erase(db, some, "not_public")
 
 
-def note_left_out(db: CrawlDb, rows: Mapping[str, HiddenRow]) -> None:
+def note_left_out(db: CrawlDb, rows: Iterable[tuple[str, HiddenRow]]) -> None:
     """Record why rows are not public, and their readers. A crawled page is left alone."""
-    db.connection.executemany(
-        """
+    statement = """
         INSERT INTO pages (url, host, outcome, detail, checked) VALUES (?, ?, 'not_public', ?, ?)
         ON CONFLICT DO UPDATE SET detail = excluded.detail, checked = excluded.checked
         WHERE outcome = 'not_public'
-        """,
-        ((url, urls.host_of(url), row.cause, time.time()) for url, row in rows.items()),
-    )
+    """
     query = "SELECT id, protection FROM pages WHERE url = ? AND outcome = 'not_public'"
-    for url, row in rows.items():
+    for url, row in rows:
+        db.execute(statement, (url, urls.host_of(url), row.cause, time.time()))
         if row.readers and (page := db.row(query, [url])):
             before = protection_in(page["protection"])
             after = before.changed(readers={**before.readers, ROW_READERS: row.readers})
@@ -210,11 +227,11 @@ class Memory:
         fitting = [name for name, pattern in self.patterns.items() if pattern.fits(url)]
         return tables.table_holding(db, url) or (fitting[0] if len(fitting) == 1 else tables.PUSHED)
 
-    def for_table(self, db: CrawlDb, name: str, addresses: Iterable[str]) -> Known:
+    def for_table(self, db: CrawlDb, name: str, addresses: Container[str]) -> Known:
         """A new table keeps out what those did whose rows it takes over, as under a dated name."""
         of_table, inherited = self.columns.get(name, {}), Known()
         for other, source in self.sources.items() if name not in self.sources else ():
-            if not tables.held_digests(db, source.address).keys().isdisjoint(addresses):
+            if any(url in addresses for url in addresses_of(db, source.address)):
                 theirs = self.columns.get(other, {}).items()
                 inherited |= {key: c for key, c in theirs if c.role in columns.KEPT_OUT}
         return inherited | of_table

@@ -98,7 +98,7 @@ def _publish_rows(db: CrawlDb, tell: Callable[[str], None]) -> None:
     if withheld := sorted({column.name for column in every if column.role == WITHHELD}):
         names = ", ".join(withheld)
         tell(f"The upgrade withholds these columns: {names}. `records --field` publishes one.")
-    if hidden := len(tables.with_outcome(db, "not_public")):
+    if hidden := sum(1 for _ in tables.with_outcome(db, "not_public")):
         left_out = f"{counted(hidden, 'row')} that are not public"
         tell(f"The upgrade left out {left_out}. `records --all-rows` takes them.")
 
@@ -146,8 +146,8 @@ def _convert_rows(db: CrawlDb) -> None:
         if converted and conversion.has_skipped:  # which an earlier generation may still hold
             withholding.hide_published(db, converted)
         tables.unpublish(db, conversion.hidden)
-        tables.drop(db, list(conversion.hidden), "not_public")
-        tables.note_left_out(db, conversion.hidden)
+        tables.drop(db, conversion.hidden, "not_public")
+        tables.note_left_out(db, conversion.hidden.items())
         conversion.remember_columns()
         withholding.make_due(db)
         db.set("old_rows", "")

@@ -188,6 +188,9 @@ class Bench:
             f"Searches: median {median(took):.0f} ms, "
             f"95th percentile {percentile(took, 0.95):.0f} ms"
         )
+        kit.clear()
+        for run, cost in records.million(kit):
+            print(f"A million rows, {run}: {cost.seconds:,.0f} s, {cost.megabytes:,.0f} MB")
         return []
 
     def sizes(self):

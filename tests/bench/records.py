@@ -51,6 +51,21 @@ def _written(place):
     return file, folder
 
 
+def million(kit):
+    """Yield what each run of a large table costs. A third of its rows are closed."""
+    file = kit.place / "million.csv"
+    paragraphs = [f"Kettle {number} boils water in {number % 9} minutes." for number in range(999)]
+    for run, markup in (("first load", 0), ("unchanged", 0), ("all changed", 1)):
+        with open(file, "w") as rows:
+            rows.write("id,name,description,price,readers,status\n")
+            for at in range(1_000_000):
+                readers = "" if at % 3 else f"@group{at % 50}"
+                state = "published" if at % 10 else "draft"
+                price = at % 999 + markup
+                rows.write(f"{at},Item {at},{paragraphs[at % 999]},{price},{readers},{state}\n")
+        yield run, kit.run("records", file, "--url", BASE + "catalogue/products/item-{id}")
+
+
 class Meilisearch:
     def __init__(self, url, process):
         self.url, self.process, self.session = url, process, requests.Session()

@@ -3,6 +3,7 @@
 from array import array
 from contextlib import suppress
 from itertools import islice
+from operator import and_, or_, sub
 from unittest.mock import Mock
 
 from searchkit.core import buffers, excerpts, hashes, letters, lines, links, phrases, words
@@ -15,6 +16,7 @@ from searchkit.core.merging import Merger, run_without
 from searchkit.core.pagerank import LinkGraph
 from searchkit.core.postings import greatest, hits_in
 from searchkit.core.recoding import Recoder
+from searchkit.core.row_sets import AddressMap, AddressSet, HashSet
 from searchkit.core.scoring import Scorer
 from searchkit.extract.document import Document
 from searchkit.extract.format import Original, ReadOptions
@@ -97,7 +99,12 @@ class Text:
         for word in words.split(text):
             for group in words.compounds(word) + words.emoji_in(word):
                 assert all(0 <= part.start < part.end <= len(word) for part in group)
-        hashes.share_in(text, hashes.sketch_of([text], 100))
+        sketch = hashes.sketch_of([text], 100)
+        sentences = [
+            int.from_bytes(sketch[at : at + 4], "little") for at in range(0, len(sketch), 4)
+        ]
+        assert sentences == sorted(set(sentences))
+        hashes.share_in(text, sketch)
         hashes.known_blocks([text], 0, 1, given, 0.5)
         hashes.has_any(given, [text])
         hashes.shape_of(text, text[:9])
@@ -252,4 +259,32 @@ def search(dictionary):
         measure([hits_in([own], document) for own in run])
 
 
-TARGETS = {"text": Text, "markup": Markup, "blocks": Blocks}
+class RowSets:
+    """The sets of a table's rows agree with Python's."""
+
+    words = (" ", "a", "é", "\0" * 8, "abcdefgh")
+    samples = ("a b c a é b d abcdefghabcdefgh",)
+
+    def __init__(self, _data=None):
+        pass
+
+    def __call__(self, given):
+        texts = given.decode(errors="replace").split(" ")
+        one = AddressSet().relative(texts[::2])
+        other, places = one.relative(texts[1::3]), AddressMap(one, array("I"))
+        assert list(one) == list(dict.fromkeys(texts[::2]))
+        for combine in (or_, and_, sub):
+            found, wanted = combine(one, other), combine(set(texts[::2]), set(texts[1::3]))
+            assert set(found) == wanted and len(found) == len(wanted)
+            assert [text in found for text in texts] == [text in wanted for text in texts]
+        for at, text in enumerate(texts):
+            places[text] = at
+        last_places = {text: at for at, text in enumerate(texts)}
+        assert {text: places[text] for text in places.addresses} == last_places
+        pieces = [given[at : at + 8] for at in range(len(given))]
+        packed = HashSet(given)
+        taken = {piece for piece in pieces[::8] if len(piece) == 8 and any(piece)}
+        assert [piece in packed for piece in pieces] == [piece in taken for piece in pieces]
+
+
+TARGETS = {"text": Text, "markup": Markup, "blocks": Blocks, "row_sets": RowSets}

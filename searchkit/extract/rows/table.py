@@ -5,13 +5,16 @@ It takes them a chunk at a time and column by column, since a step for each cell
 
 import marshal
 import tempfile
+from array import array
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, compress, filterfalse, groupby, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_digest
 
+from searchkit.core.row_sets import AddressMap, AddressSet
 from searchkit.extract.html.metadata import readers_in
 from searchkit.extract.rows import privacy
 from searchkit.extract.rows.addresses import Pattern, pattern_for
@@ -34,8 +37,6 @@ from searchkit.extract.rows.columns import outer_names
 from searchkit.extract.rows.files import CHUNK_ROWS, RawChunk
 from searchkit.extract.rows.survey import Survey
 
-FINGERPRINT_SIZE = 8
-
 
 class Limits(NamedTuple):
     longest_url: int
@@ -47,6 +48,11 @@ class HiddenRow(NamedTuple):
 
     cause: str
     readers: list[str]
+
+
+@lru_cache(1024)  # so that like rows share one
+def _hidden_row(cause: str, readers: str | None) -> HiddenRow:
+    return HiddenRow(cause, readers_in(readers or ""))
 
 
 class Chunk(NamedTuple):
@@ -64,6 +70,27 @@ def _chunk_of(row: int) -> int:
     return row // CHUNK_ROWS
 
 
+class _Spill:
+    """A list of plain values that is kept in a temporary file."""
+
+    def __init__(self) -> None:
+        self.file = tempfile.TemporaryFile()  # noqa: SIM115
+        self.starts = [0]
+
+    def append(self, value: Any) -> None:
+        packed = marshal.dumps(value, 2)  # a later version would look for equal texts
+        self.starts.append(self.starts[-1] + self.file.write(packed))
+
+    def __getitem__(self, number: int) -> Any:
+        """Nothing may be appended after this."""
+        start, end = self.starts[number : number + 2]
+        self.file.seek(start)
+        return marshal.loads(self.file.read(end - start))
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.__getitem__, range(len(self.starts) - 1))
+
+
 class Table:
     """Rows that wait on the disk, since what a column is shows only at their end.
 
@@ -76,8 +103,7 @@ class Table:
         """`typed` are the keys of the columns that have been numbers or dates."""
         self._patterns, self._limits = patterns, limits
         self._typed, self._all_rows = typed, all_rows
-        self.public: dict[str, int] = {}  # those rows' numbers, by address
-        self.left_out: dict[str, HiddenRow] = {}  # the other rows, by address
+        self.forget_rows()
         self.causes: Counter[str] = Counter()  # how many rows each of these reasons leaves out
         self.naming_readers = 0  # how many public rows do
         self.last = ""  # the address of the last row that has one
@@ -85,18 +111,32 @@ class Table:
         self.names = self._flattener.names  # of the columns, by key
         self.surveys: dict[str, Survey] = {}
         self.shop: privacy.Shop | None = None
-        self._hidden_numbers: dict[str, int] = {}
         self._hidden_products: dict[str, str] = {}
-        self._addresses: list[list[str]] = []  # by chunk; empty for a row that has none
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115
-        self._starts = [0]  # of the chunks in that file
+        self._chunks = _Spill()
+        self._addresses = _Spill()  # by chunk; empty for a row that has none
         self._loaded = (-1, Chunk([], {}))
 
+    def forget_rows(self) -> None:
+        """Start with no rows, or give their memory back."""
+        self.public = AddressSet()
+        self.left_out = self.public.relative()  # the addresses of the other rows
+        self._numbers = AddressMap(self.public, array("I"))  # of their rows
+        self._hidden = AddressMap(self.public, list[HiddenRow]())
+
     def close(self) -> None:
-        self._file.close()
+        self._chunks.file.close()
+        self._addresses.file.close()
 
     def read(self, chunks: Iterable[RawChunk], is_delimited: bool) -> None:
-        waiting = []
+        waiting = _Spill()
+        with waiting.file:
+            for chunk in self._flattened(chunks, is_delimited):
+                waiting.append(self._take(chunk))
+            for number, (columns, causes) in enumerate(waiting):
+                self._give_addresses(number, Chunk([], columns), causes)
+        self.left_out = self._hidden.addresses - self.public  # an earlier draft may have had it
+
+    def _flattened(self, chunks: Iterable[RawChunk], is_delimited: bool) -> Iterator[Chunk]:
         for places, raw in chunks:
             try:
                 chunk = _without_blanks(Chunk(places, self._flattener.flatten(raw, is_delimited)))
@@ -104,11 +144,7 @@ class Table:
                 raise bad_row(places[error.at], error.cause) from None
             self._note_columns()
             if chunk.places:
-                waiting.append(self._take(chunk))
-        for number, (chunk, causes) in enumerate(waiting):
-            self._give_addresses(number, chunk, causes)
-        for url in self.left_out.keys() & self.public.keys():  # an earlier draft may have had it
-            del self.left_out[url]
+                yield chunk
 
     def _note_columns(self) -> None:
         if len(self.names) > len(self.surveys):
@@ -116,7 +152,7 @@ class Table:
                 self.surveys[key] = Survey(self.names[key], key in self._typed)
             self.shop = privacy.shop_of(self.names.values())
 
-    def _take(self, chunk: Chunk) -> tuple[Chunk, list[str]]:
+    def _take(self, chunk: Chunk) -> tuple[Columns, list[str]]:
         """Survey and store a chunk. Return what its addresses need, and why rows are hidden."""
         self._check_sizes(chunk)
         causes = self._causes_in(chunk)
@@ -126,11 +162,10 @@ class Table:
         places = list(compress(chunk.places, shown))
         for key, column in chunk.columns.items():
             self.surveys[key].note(list(compress(column, shown)), places)
-        packed = marshal.dumps(tuple(chunk), 2)  # a later version would look for equal texts
-        self._starts.append(self._starts[-1] + self._file.write(packed))
+        self._chunks.append(tuple(chunk))
         needed = {key for pattern in self._patterns for key in pattern.keys}
         needed |= {READERS, self.shop.parent if self.shop else ""}
-        return Chunk([], {key: chunk.columns[key] for key in needed & chunk.columns.keys()}), causes
+        return {key: chunk.columns[key] for key in needed & chunk.columns.keys()}, causes
 
     def _check_sizes(self, chunk: Chunk) -> None:
         texts = list(map(texts_of, chunk.columns.values()))
@@ -186,16 +221,18 @@ class Table:
             if cause:
                 self.causes[cause] += 1
                 if isinstance(url, str):  # a draft need not have an address yet
-                    named = readers_in(readers_of(chunk.cells_at(at)) or "")
-                    self.last, self.left_out[url] = url, HiddenRow(cause, named)
-                    self._hidden_numbers.setdefault(url, first + at)
+                    self.last = url
+                    self._hidden[url] = _hidden_row(cause, readers_of(chunk.cells_at(at)))
+                    if url not in self._numbers.addresses:
+                        self._numbers[url] = first + at
             elif not isinstance(url, str):
                 raise bad_row(self._place_of(first + at), str(url))
-            elif self.public.setdefault(url, first + at) != first + at:
+            elif url in self.public:
                 places = f"{self.place_at(url)} and {self._place_of(first + at)}"
                 raise bad_row(places, f"both have the address {url}", "keep one")
             else:
-                self.last = url
+                self.public.add(url)
+                self.last, self._numbers[url] = url, first + at
                 if readers and readers[at]:
                     self.naming_readers += 1
 
@@ -219,26 +256,24 @@ class Table:
 
     def _chunk(self, number: int) -> Chunk:
         if self._loaded[0] != number:
-            start, end = self._starts[number : number + 2]
-            self._file.seek(start)
-            self._loaded = (number, Chunk(*marshal.loads(self._file.read(end - start))))
+            self._loaded = (number, Chunk(*self._chunks[number]))
         return self._loaded[1]
 
     def _place_of(self, number: int) -> str:
         return self._chunk(number // CHUNK_ROWS).places[number % CHUNK_ROWS]
 
     def place_at(self, url: str) -> str:
-        return self._place_of(self.public[url])
+        return self._place_of(self._numbers[url])
 
     def cells_at(self, url: str) -> Cells:
         """It is quickest to ask for rows in their order."""
-        number = self.public[url] if url in self.public else self._hidden_numbers[url]
+        number = self._numbers[url]
         return self._chunk(number // CHUNK_ROWS).cells_at(number % CHUNK_ROWS)
 
     def chunks_with(self, addresses: list[str]) -> list[Columns]:
         """Return some public rows, in order, as columns. That is the quickest form to hand over."""
         found = []
-        for chunk, numbers in groupby(map(self.public.__getitem__, addresses), _chunk_of):
+        for chunk, numbers in groupby(map(self._numbers.__getitem__, addresses), _chunk_of):
             places = [number % CHUNK_ROWS for number in numbers]
             columns = self._chunk(chunk).columns.items()
             found.append({key: [column[at] for at in places] for key, column in columns})
@@ -254,19 +289,16 @@ class Table:
             texts = (texts_of(list(chunk.column(key))) for key in keys)
             rows = map("\0".join, zip(addresses, *texts, strict=True))
             for at, (url, row) in enumerate(zip(addresses, rows, strict=True), number * CHUNK_ROWS):
-                if self.public.get(url) == at:
-                    yield url, xxh3_64_digest(row.encode())
-                elif url in self.left_out and self._hidden_numbers[url] == at:
-                    yield url, xxh3_64_digest(b"\0" + row.encode())
+                if url and self._numbers[url] == at:
+                    yield url, xxh3_64_digest((row if url in self.public else "\0" + row).encode())
+
+    def hidden_rows(self) -> Iterator[tuple[str, HiddenRow]]:
+        return ((url, self._hidden[url]) for url in self.left_out)
 
     @property
     def usual_size(self) -> int:
         """Roughly how many bytes a row has."""
-        return self._starts[-1] // max(len(self.public) + self.causes.total(), 1)
-
-    def forget_rows(self) -> None:
-        self.public.clear()
-        self._addresses.clear()
+        return self._chunks.starts[-1] // max(len(self.public) + self.causes.total(), 1)
 
     def keys_under(self, names: Iterable[str]) -> list[str]:
         """Return the keys of these columns, and of those that are nested in them."""
@@ -276,7 +308,7 @@ class Table:
         """Judge a row that was taken with `all_rows`."""
         cells = self.cells_at(url)
         cause = why_not_public(cells, self.names, self.shop)
-        return HiddenRow(cause, readers_in(readers_of(cells) or "")) if cause else None
+        return _hidden_row(cause, readers_of(cells)) if cause else None
 
     def state_keys(self) -> set[str]:
         """Return the keys of the columns that can say that a row is not public."""

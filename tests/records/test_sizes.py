@@ -1,0 +1,37 @@
+"""A large table takes little memory for each row, and is written in batches."""
+
+import io
+import tracemalloc
+
+from searchkit.store import tables
+from tests.support.rows import URL, found, load
+
+
+def table(count, state="published"):
+    rows = (f"{at},Kettle,{'' if at % 3 else 'ann'},{state}\n" for at in range(count))
+    return "id,name,readers,status\n" + "".join(rows)
+
+
+def test_a_rerun_takes_little_memory_for_each_row(index):
+    def peak_of_rerun(count):
+        load(index, table(count))
+        file = io.BytesIO(table(count).encode())
+        tracemalloc.start()
+        try:
+            assert index.records(file, url=URL, name="shop").changed == 0
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    small, large = peak_of_rerun(5_000), peak_of_rerun(20_000)
+    # Room that is reserved and never touched counts too. Python's own sets would take 700.
+    assert (large - small) / 15_000 < 250
+
+
+def test_more_rows_can_leave_than_a_batch_holds(index, monkeypatch):
+    monkeypatch.setattr(tables, "ROWS_AT_ONCE", 3)
+    load(index, table(20))
+    assert load(index, table(10), force=True).removed == 10
+    assert found(index) == list("0123456789")
+    assert load(index, table(10, "draft")).removed == 10
+    assert found(index) == []
