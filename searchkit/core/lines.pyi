@@ -3,3 +3,6 @@ def one_line(text: str) -> str:
 
 def without_controls(text: str) -> str:
     """Return the text with no control characters but tabs and line ends."""
+
+def bare_letters(text: str) -> str:
+    """Return only the letters and digits, in lower case."""

@@ -1,9 +1,9 @@
-"""Cleans text of control characters, and of needless white space."""
+"""Cleans text of control characters, of needless white space, or of all but its letters."""
 
-cimport cython
 from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 
 from searchkit.core.buffers cimport Buffer, extend
+from searchkit.core.letters cimport Letters, is_alnum, letter_in, letters_of
 
 
 cdef inline bint is_control(Py_UCS4 letter) noexcept:
@@ -28,29 +28,50 @@ cpdef str without_controls(str text):
     return text
 
 
-@cython.boundscheck(False)
 cpdef str one_line(str text):
+    cdef Letters letters = letters_of(text)
+    cdef Py_ssize_t at
     cdef Py_UCS4 letter, before = " "
-    for letter in text:
+    for at in range(letters.length):
+        letter = letter_in(letters, at)
         # One test for the usual letters and single spaces, since a branch on each space is slow.
         if (letter < " ") | (letter >= 0x7F) | ((letter == " ") & (before == " ")):
             if letter.isspace() or is_control(letter):
-                return collapsed(text)
+                return collapsed(letters)
         before = letter
     return text[:-1] if before == " " else text
 
 
-cdef str collapsed(str text):
-    cdef Buffer memory = Buffer()
-    cdef Py_UCS4* line = <Py_UCS4*>extend(memory, len(text) * sizeof(Py_UCS4))
-    cdef Py_ssize_t length = 0
+cdef str collapsed(Letters letters):
+    cdef Buffer memory = Buffer.__new__(Buffer)
+    cdef Py_UCS4* line = <Py_UCS4*>extend(memory, letters.length * sizeof(Py_UCS4))
+    cdef Py_ssize_t at, length = 0
     cdef Py_UCS4 letter
-    cdef bint owes_space = False
-    for letter in text:
-        if letter.isspace():
-            owes_space = length > 0
-        elif not is_control(letter):
-            if owes_space:
-                line[length], length, owes_space = " ", length + 1, False
-            line[length], length = letter, length + 1
+    cdef bint is_space, follows_space = True
+    for at in range(letters.length):
+        letter = letter_in(letters, at)
+        if not " " <= letter < 0x7F:
+            if letter.isspace():
+                letter = " "
+            elif is_control(letter):
+                continue
+        # A needless space is written over, which takes no branch.
+        is_space = letter == " "
+        line[length] = letter
+        length += not (is_space & follows_space)
+        follows_space = is_space
+    if length and follows_space:
+        length -= 1
     return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, line, length)
+
+
+def bare_letters(str text not None):
+    cdef str lowered = text.lower()
+    cdef Letters letters = letters_of(lowered)
+    cdef Buffer memory = Buffer.__new__(Buffer)
+    cdef Py_UCS4* kept = <Py_UCS4*>extend(memory, letters.length * sizeof(Py_UCS4))
+    cdef Py_ssize_t at, length = 0
+    for at in range(letters.length):
+        kept[length] = letter_in(letters, at)
+        length += is_alnum(kept[length])
+    return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, kept, length)

@@ -26,6 +26,7 @@ class _StartFolder:
         with suppress(OSError):  # it may be unmounted
             self._rights = rights_of(self.path, os.stat(self.path))
         self._private = {self.path: False}  # by folder
+        self._last: tuple[Rights | None, bool] = (None, True)
 
     def protection_of(self, url: str) -> Protection:
         path = urls.file_of(self.path, self.base, url)
@@ -34,7 +35,7 @@ class _StartFolder:
             if stat.S_ISLNK(status.st_mode):
                 status, real = os.stat(path), os.path.realpath(path)
             is_private = self._has_fewer_readers(real, status) or any(
-                self._is_private(os.path.dirname(spelling)) for spelling in (path, real)
+                self._is_private(os.path.dirname(spelling)) for spelling in {path, real}
             )
         except OSError as error:
             is_private, real = isinstance(error, PermissionError), path
@@ -53,7 +54,10 @@ class _StartFolder:
         return self._private[folder]
 
     def _has_fewer_readers(self, path: str, status: os.stat_result) -> bool:
-        return not self._rights or has_fewer_readers(rights_of(path, status), self._rights)
+        rights = rights_of(path, status)
+        if rights != self._last[0]:  # as a rule, a file has those of the one before
+            self._last = rights, not self._rights or has_fewer_readers(rights, self._rights)
+        return self._last[1]
 
 
 class Protector:

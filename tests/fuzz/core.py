@@ -96,6 +96,7 @@ class Text:
             words.humps,
         ):
             function(text)
+        assert lines.bare_letters(text) == "".join(filter(str.isalnum, text.lower()))
         for word in words.split(text):
             for group in words.compounds(word) + words.emoji_in(word):
                 assert all(0 <= part.start < part.end <= len(word) for part in group)

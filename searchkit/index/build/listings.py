@@ -4,14 +4,13 @@ Each page's sentences were hashed once, when it was read. Nothing counts as repe
 other page has its hashes. So a glossary keeps its definitions, and a staff list its phone numbers.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import filterfalse
 
 from searchkit.core import blocks
 from searchkit.core.hashes import has_any, known_blocks, share_in
+from searchkit.core.lines import bare_letters
 from searchkit.extract.document import Document
 from searchkit.extract.sketches import Sketch
 from searchkit.index.feed import Listed
@@ -25,9 +24,6 @@ MOST_DEMOTION = 0.7
 FULL_LIST = 8  # pages
 FULL_PROSE = 300  # letters
 
-_NO_LETTERS = re.compile(r"[\W_]+")
-_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
-
 
 @dataclass
 class Repeats:
@@ -37,20 +33,14 @@ class Repeats:
     own_prose: int = 0  # in letters
 
 
-def letters_of(text: str) -> str:
-    """Return the letters and digits in lower case. Bytes are ten times as quick as the pattern."""
-    letters = text.lower().encode(errors="ignore").translate(None, _ASCII_SIGNS).decode()
-    return letters if letters.isascii() else _NO_LETTERS.sub("", letters)
-
-
 class _Names:
     """The names that an entry may give a page: its own, perhaps cut short."""
 
     def __init__(self, title: str, headline: str) -> None:
         self.as_written = (title, headline)
-        self.whole = f"{letters_of(title)} {letters_of(headline)}"
+        self.whole = f"{bare_letters(title)} {bare_letters(headline)}"
         parts = (*names.names_in_heading(title), *names.names_in_heading(headline))
-        self.parts = {letters_of(part): part for part in parts}
+        self.parts = {bare_letters(part): part for part in parts}
         self.parts.pop("", "")
 
     def include(self, name: str, letters: str) -> bool:
@@ -66,7 +56,7 @@ def _named_rightly(listed: Sequence[Listed]) -> dict[str, Sketch]:
     return {
         name: Sketch.unpack(sketch)
         for name, title, headline, sketch in listed
-        if name in (title, headline) or names_of(title, headline).include(name, letters_of(name))
+        if name in (title, headline) or names_of(title, headline).include(name, bare_letters(name))
     }
 
 
@@ -81,27 +71,17 @@ def repeats_in(document: Document, kept: Sequence[int], listed: Sequence[Listed]
         finder.take_items(_named_rightly(listed))
     if not (document.is_listing or finder.teasers or finder.pages >= LEAST_BARE_NAMES):
         return Repeats(set(), finder.pages)
-    unrepeated = list(filterfalse(finder.repeated.__contains__, kept))
-    texts = document.blocks
-    weighed = [at for at in unrepeated if at not in finder.within or len(texts[at]) > SHORT_BLOCK]
+    texts, kinds, within = document.blocks, document.kinds, finder.within
+    own = [at for at in kept if kinds[at] != blocks.LINK and at not in finder.repeated]
     own_letters = sum(
         len(texts[at])
-        for at in weighed
-        if document.kinds[at] != blocks.LINK and texts[at] not in document.title
+        for at in own
+        if (at not in within or len(texts[at]) > SHORT_BLOCK) and texts[at] not in document.title
     )
-    repeated_letters = sum(len(texts[at]) for at in finder.repeated.intersection(kept))
+    repeated_letters = sum(map(len, map(texts.__getitem__, finder.repeated.intersection(kept))))
     if document.is_listing or repeated_letters > own_letters:
-        prose = (
-            texts[at]
-            for at in unrepeated
-            if at not in finder.within and document.kinds[at] != blocks.LINK
-        )
-        return Repeats(
-            finder.repeated,
-            finder.pages,
-            True,
-            sum(len(block) for block in prose if len(block) > SHORT_BLOCK),
-        )
+        prose = (len(texts[at]) for at in own if at not in within and len(texts[at]) > SHORT_BLOCK)
+        return Repeats(finder.repeated, finder.pages, True, sum(prose))
     return Repeats(finder.teasers, finder.pages)
 
 
@@ -169,6 +149,8 @@ def is_listed_by(
 
     `entry` is the block in which the document names the other page, if it does.
     """
+    if not other.entry_count:
+        return False
     in_heading = has_any(other.heading_entries, own_names)
     elsewhere = has_any(other.other_entries, own_names)
     if not (in_heading or elsewhere) or entry is None:

@@ -12,10 +12,11 @@ from functools import lru_cache
 from itertools import accumulate, islice
 
 from searchkit.core import blocks, passages
+from searchkit.core.lines import bare_letters
 from searchkit.extract.document import Document
 from searchkit.extract.sketches import Sketch, packed_sketch
 from searchkit.index.build import listings
-from searchkit.index.build.listings import letters_of, names_of
+from searchkit.index.build.listings import names_of
 from searchkit.index.feed import LinkedPage
 from searchkit.index.passages import Quote
 
@@ -35,8 +36,8 @@ def quotes_in(document: Document, sources: Sequence[LinkedPage]) -> list[Quote]:
 
 def repeats_any(text: str, quotes: list[Quote]) -> bool:
     """Return True if a text, such as a description that was cut from the page, holds a quote."""
-    letters = letters_of(text)
-    quoted = [letters_of(place) for quote in quotes for place in quote.texts()]
+    letters = bare_letters(text)
+    quoted = [bare_letters(place) for quote in quotes for place in quote.texts()]
     whole, starts = " ".join(quoted), range(max(len(letters) - LEAST_LETTERS, 0) + 1)
     return any(quote in letters for quote in quoted) or any(
         letters[at : at + LEAST_LETTERS] in whole for at in starts
@@ -72,7 +73,7 @@ class _Finder:
         ]
         places.update(item.start for item in items)
         names = names_of(link.title, link.headline)
-        runs = {label for label in labels if names.include(label, letters_of(label))}
+        runs = {label for label in labels if names.include(label, bare_letters(label))}
         known = self._text_of(link, items)
         within = {at for item in items for at in item}
         near = {at for place in places for at in range(place - BEFORE, place + AFTER + 1)}
@@ -81,9 +82,9 @@ class _Finder:
             rest = texts[at]
             for label in labels if at in places else ():
                 rest = rest.replace(label, " ")
-            letters = letters_of(rest)
+            letters = bare_letters(rest)
             is_distinctive = len(letters) >= LEAST_LETTERS or (at in within and len(letters) > 3)
-            if names.include(texts[at], letters_of(texts[at])) or (
+            if names.include(texts[at], bare_letters(texts[at])) or (
                 is_distinctive and _is_in(rest, known)
             ):
                 whole.add(at)
@@ -103,7 +104,7 @@ class _Finder:
         entry = min((item.start for item in items), default=None)
         if listings.is_listed_by(document, listings.names_in(document), entry, other):
             return ""
-        return letters_of(link.title) + letters
+        return bare_letters(link.title) + letters
 
     def _surely_of(self, item: range, found: set[int], is_compared: bool) -> range:
         """Return the blocks of an item that tell of its page, even if that has other words now."""
@@ -122,11 +123,11 @@ def _outline_of(packed: bytes) -> tuple[str, Sketch]:
     """Neighbouring pages link to much the same documents, so the latest outlines are kept."""
     document = Document.unpack(packed)
     opening = " ".join([document.description, *document.blocks])[: COMPARED_LETTERS + 1_000]
-    return letters_of(opening), Sketch.unpack(packed_sketch(document))
+    return bare_letters(opening), Sketch.unpack(packed_sketch(document))
 
 
 def _is_in(text: str, known: str) -> bool:
-    letters = letters_of(text[:COMPARED_LETTERS])
+    letters = bare_letters(text[:COMPARED_LETTERS])
     if letters in known:
         return True
     if len(letters) < 3 * PIECE:
@@ -141,7 +142,7 @@ def _is_in(text: str, known: str) -> bool:
 def _runs_in(text: str, known: str) -> Iterator[str]:
     """Yield the longer runs of a text's words whose letters are among those known."""
     words = list(re.finditer(r"[\u3000-\ud7ff]|[^\W\u3000-\ud7ff]+", text[:TEASED_LETTERS]))
-    letters = [letters_of(word[0]) for word in words] if known else []
+    letters = [bare_letters(word[0]) for word in words] if known else []
     first = 0
     while first < len(letters):
         run, end = "", first

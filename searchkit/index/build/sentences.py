@@ -11,8 +11,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from searchkit.core import blocks, passages
+from searchkit.core.lines import bare_letters
 from searchkit.extract.document import Document
-from searchkit.index.build.listings import letters_of
 from searchkit.index.feed import SentenceSource
 from searchkit.index.passages import Quote
 
@@ -44,7 +44,7 @@ def _spans(document: Document) -> Iterator[tuple[int, int, int]]:
 
 def hashes_of(text: str) -> set[int]:
     """Return the hashes that a sentence has wherever it stands."""
-    parts = (letters_of(part).encode() for part in {text, *_CLAUSE_END.split(text)})
+    parts = (bare_letters(part).encode() for part in {text, *_CLAUSE_END.split(text)})
     least = LEAST_WITH_STOP if text.endswith((".", "!", "。")) and " " in text else LEAST_ALONE
     ends = ((part[:WINDOW], part[-WINDOW:]) for part in parts if len(part) >= least)
     return {hash_of(end) for pair in ends for end in pair}
@@ -53,7 +53,7 @@ def hashes_of(text: str) -> set[int]:
 def sentences_of(document: Document) -> Iterator[Sentence]:
     spans = list(_spans(document))
     texts = [document.blocks[at][start:end] for at, start, end in spans]
-    letters = [letters_of(text).encode() for text in texts]
+    letters = [bare_letters(text).encode() for text in texts]
     whole = b"".join(letters)
     for span, text, sentence_terms, end in zip(
         spans, texts, letters, accumulate(map(len, letters)), strict=True
