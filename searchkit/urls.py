@@ -17,7 +17,9 @@ FRAGMENT_SAFE = "!$&'()*+,;=:@/?"
 _SPACES = " \t\r\n\f"
 _PARTS = re.compile(r"([a-z]+)://(?:[^/@]*@)?([^/]*)([^?#]*)(?:\?([^#]*))?")
 _PLAIN_PATH = re.compile(r"[^%;(]*")
-_PLAIN_ADDRESS = re.compile(r"(https?://[^/?#@\\]++/)(?:[\w~-][\w.~-]*+(?:/|\Z))*+", re.ASCII)
+_PLAIN_NAME = r"(?:[\w~-][\w.~-]*+(?:/|\Z))"  # a segment that normalising leaves as it is
+_PLAIN_ADDRESS = re.compile(rf"(https?://[^/?#@\\]++/){_PLAIN_NAME}*+", re.ASCII)
+_PLAIN_REFERENCE = re.compile(rf"(/|(?:\.\./)*+)({_PLAIN_NAME}++)", re.ASCII)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _SESSION_ID_IN_PATH = re.compile(
     r";(?:jsessionid|phpsessid|sessionid)=[^/;]*|/\(S\(\w{24}\)\)", re.I
@@ -35,6 +37,9 @@ _TRACKING = re.compile(
 def resolve(base: str, reference: str) -> str | None:
     """Return the normal form of a link's target, without its fragment; None if it is no page."""
     reference = reference.strip(_SPACES).partition("#")[0]
+    if plain := _PLAIN_REFERENCE.fullmatch(reference):  # only its start needs resolving
+        folder = _resolve(folder_of(base), plain[1] or "./")
+        return folder and folder + plain[2]
     if not depends_on_page(reference):  # neighbouring pages then share a cache entry
         base = "about:blank" if reference.startswith(WEB_SCHEMES) else folder_of(base)
     return _resolve(base, reference + "#")  # which keeps a space before it, as browsers do

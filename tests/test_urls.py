@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from searchkit import urls
@@ -52,3 +54,14 @@ def test_a_typed_address_may_lack_its_scheme(typed, url):
 def test_what_is_no_address_is_refused(typed):
     with pytest.raises(UsageError):
         urls.from_typed(typed)
+
+
+def test_a_plain_link_leads_where_the_full_parser_says():
+    rng = random.Random(1)
+    names = ["a", "b.html", "~c", "-", "d.", "..", ".", "", ".e", "%7e", "é", "f:g", "C|", "h;i"]
+    bases = ["http://site.test/", "https://site.test:8443/x;jsessionid=1/y/z?q=/#/r", "file:///x/y"]
+    for _ in range(5_000):
+        base, start = rng.choice(bases), rng.choice(["", "/", "../", "../" * 5])
+        reference = start + "/".join(rng.choices(names, k=rng.randint(1, 3))) or "a"
+        # An empty query changes nothing, and leaves no short way.
+        assert urls.resolve(base, reference) == urls.resolve(base, reference + "?"), reference

@@ -48,11 +48,14 @@ def announce_changed(db: CrawlDb, pages: list[int]) -> None:
     if not pages:
         return
     changes.note_fetches(db)
+    published = changes.last_published_page(db)
+    if not (published or db.value("SELECT 1 FROM changes WHERE kind = ?", [PROTECTED])):
+        return  # a first crawl is spared the statement
     db.among(
         f"""
         INSERT OR REPLACE INTO changes
         SELECT '{PROTECTED}', url, {changes.next_serial(db)}, protection, 0, '{REINDEX}' FROM pages
-        WHERE id IN ? AND (id <= {changes.last_published_page(db)} OR EXISTS (
+        WHERE id IN ? AND (id <= {published} OR EXISTS (
             SELECT 1 FROM changes WHERE kind = '{PROTECTED}' AND url = pages.url
         ))
         """,

@@ -71,9 +71,11 @@ def is_download(config: SpiderConfig, url: str) -> bool:
 
 def _unread_type(config: SpiderConfig, url: str) -> str:
     kind, suffix = media_types.type_by_name(url), media_types.suffix_of(url)
+    if not (kind.startswith(_MEDIA) or suffix in _BINARY):
+        return ""
     # As /wiki/File:Cat.jpg is.
     is_page = ":" in urls.path_of(url).partition("?")[0] or kind in config.converters
-    return kind or suffix if (kind.startswith(_MEDIA) or suffix in _BINARY) and not is_page else ""
+    return "" if is_page else kind or suffix
 
 
 def repeats_itself(url: str) -> bool:

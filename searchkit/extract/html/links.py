@@ -6,6 +6,7 @@ Whether they are is told at indexing, from the pages that they lead to.
 import re
 from collections import Counter
 from functools import cached_property, lru_cache
+from itertools import filterfalse
 from urllib.parse import quote, unquote
 
 from searchkit import urls
@@ -51,6 +52,8 @@ class Links:
             anchors = [anchor for anchor in anchors if not self._leads_to_section(anchor[0], ids)]
         self._by_reference = gather(anchors, content_zone, has_routes, self._target, document.links)
         document.bad_links = list(dict.fromkeys(document.bad_links))
+        if own := document.links.get(self.original.url):  # the link check then has less to do
+            own.fragments = list(filterfalse(set(document.ids).__contains__, own.fragments))
         if self._section_routes or "#" in self.original.url:
             document.anchors = [self._section_routes.get(anchor, "") for anchor in document.anchors]
 

@@ -75,11 +75,13 @@ def own_blocks(document: Document, repeated: Set[int]) -> list[int]:
         return list(range(count))
     first = _frame_length(range(count), kinds, repeats)
     end = count - _frame_length(range(count - 1, first - 1, -1), kinds, repeats)
-    inner = [at for at in range(first, end) if not (repeats[at] and _is_stray(document, at))]
+    kept = [at for at in range(first, end) if not (repeats[at] and _is_stray(document, at))]
+    if _has_text(kinds, kept):
+        return kept
+    kept = [at for at in range(count) if not repeats[at]]
+    if _has_text(kinds, kept):
+        return kept
     # Pages may differ only in a table cell or a heading. What they share is then their text.
-    for kept in (inner, [at for at in range(count) if not repeats[at]]):
-        if any(kinds[at] not in blocks.HEADINGS for at in kept):
-            return kept
     return [at for at in range(count) if not (repeats[at] and kinds[at] == blocks.LINK)]
 
 
@@ -89,6 +91,10 @@ def _is_stray(document: Document, at: int) -> bool:
     if document.marked_main or kind == blocks.CODE:
         return False
     return kind == blocks.LINK or len(document.blocks[at]) > LONGEST_LABEL
+
+
+def _has_text(kinds: str, kept: list[int]) -> bool:
+    return any(kinds[at] not in blocks.HEADINGS for at in kept)
 
 
 def _frame_length(inwards: range, kinds: str, repeats: list[bool]) -> int:
