@@ -8,7 +8,9 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 from contextlib import ExitStack
+from multiprocessing.connection import wait
 from pathlib import Path
 
 import searchkit
@@ -33,6 +35,8 @@ _MODULES = [
 _forks = multiprocessing.get_context("forkserver")
 _LIGHT = [name for name in _MODULES if not any(extra in name for extra in _EXTRAS)]
 _forks.set_forkserver_preload([__name__, "tabulate", *_LIGHT, "tests.support.warming"])
+# Starting a process polls all others. Of two threads that poll one at once, the second gets 255.
+_polling = threading.Lock()
 
 
 def _call(argv, environment, folder, paths):
@@ -48,20 +52,31 @@ def _call(argv, environment, folder, paths):
     sys.exit(main(argv))
 
 
+def _start(argv, environment, paths):
+    process = _forks.Process(target=_call, args=(argv, environment, os.getcwd(), paths))
+    with _polling:
+        process.start()
+    return process
+
+
+def _status(process, timeout):
+    """Return the exit status, or None if it is still running after this time."""
+    wait([process.sentinel], timeout)
+    with _polling:
+        return process.exitcode
+
+
 def run(argv, stdin, environment, timeout):
     """Return what `subprocess.run` would, with the output captured."""
     with ExitStack() as stack:
         files = [stack.enter_context(tempfile.NamedTemporaryFile()) for _ in range(3)]
         files[0].write(stdin)
         files[0].flush()
-        paths = [each.name for each in files]
-        process = _forks.Process(target=_call, args=(argv, environment, os.getcwd(), paths))
-        process.start()
-        process.join(timeout)
-        if process.is_alive():
+        process = _start(argv, environment, [each.name for each in files])
+        if (status := _status(process, timeout)) is None:
             process.kill()
             raise subprocess.TimeoutExpired(argv, timeout)
-        return subprocess.CompletedProcess(argv, process.exitcode, files[1].read(), files[2].read())
+        return subprocess.CompletedProcess(argv, status, files[1].read(), files[2].read())
 
 
 class Started:
@@ -69,14 +84,11 @@ class Started:
 
     def __init__(self, argv, environment, output):
         output.touch()
-        paths = [os.devnull, str(output), str(output)]
-        self._process = _forks.Process(target=_call, args=(argv, environment, os.getcwd(), paths))
-        self._process.start()
+        self._process = _start(argv, environment, [os.devnull, str(output), str(output)])
         self.pid, self.terminate = self._process.pid, self._process.terminate
 
     def poll(self):
-        return self._process.exitcode
+        return _status(self._process, 0)
 
     def communicate(self, timeout):
-        self._process.join(timeout)
-        assert not self._process.is_alive()
+        assert _status(self._process, timeout) is not None

@@ -116,7 +116,8 @@ class Kit:
             ran = forking.run(command[1:], given, self.environment, timeout=150)
         ran.stdout, ran.stderr = ran.stdout.decode(), ran.stderr.decode()
         assert "Traceback" not in ran.stderr and "internal error" not in ran.stderr, ran.stderr
-        assert status is None or ran.returncode == status, ran.stdout + ran.stderr
+        said = f"exit {ran.returncode}: {ran.stdout}{ran.stderr}"
+        assert status is None or ran.returncode == status, said
         return ran
 
     def error(self, name, *arguments, status=2, stdin=""):
