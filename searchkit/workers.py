@@ -78,7 +78,7 @@ def quickly_pickled(record: type[Record]) -> type[Record]:
 
 
 def in_groups(
-    items: Iterable[Item], size_of: Callable[[Item], int], least: int
+    items: Iterable[Item], least: int, size_of: Callable[[Item], int] = lambda _: 1
 ) -> Iterator[list[Item]]:
     """Yield the items in order, in lists that end once their sizes add up to `least`."""
     group, size = [], 0

@@ -73,7 +73,7 @@ cdef int read_on(Sentence* sentence, str text) except -1:
 
 
 cdef int sort(uint32_t* hashes, Py_ssize_t count) except -1:
-    """Sort by each byte in turn. That takes a tenth of the time of qsort, which calls back."""
+    """Sort by each byte in turn. That is several times as quick as qsort, which calls back."""
     cdef Buffer memory = Buffer()
     cdef uint32_t* spare = <uint32_t*>extend(memory, 4 * count)
     cdef uint32_t[257] starts

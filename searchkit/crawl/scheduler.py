@@ -6,7 +6,6 @@ An address that is not to be fetched gets a refused entry, which keeps the reaso
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 from searchkit import urls
@@ -25,6 +24,7 @@ from searchkit.store.pages import Page, Pages
 from searchkit.store.removals import Blocks
 from searchkit.store.versions import FEED_ENTRY, NESTED_SITEMAP
 from searchkit.urls import without_www
+from searchkit.workers import in_groups
 
 FOLDER_QUEUE = "folder"  # for files, which need no host
 MOST_SITEMAP_NESTING = 3
@@ -88,8 +88,7 @@ class Scheduler:
                 self._offer(source, url, source.judge_start(url), role=START)
 
     def _seed_folder(self, folder: Folder) -> None:
-        files = self._files_of(folder)
-        while some := list(islice(files, SEEDED_AT_ONCE)):
+        for some in in_groups(self._files_of(folder), SEEDED_AT_ONCE):
             ids = self.pages.ids_of([url for url, _, _ in some])
             entries = [
                 _entry(folder, page, decision, queue=FOLDER_QUEUE, **route)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import partial
-from itertools import islice
 from typing import IO, Any
 
 from searchkit.config.spider import read_spider_config
@@ -17,6 +16,7 @@ from searchkit.extract.rows.table import Limits, Table
 from searchkit.layout import IndexFolder
 from searchkit.store.extraction import BATCH_BYTES, BATCH_FILES, SMALL_BATCH, Batch
 from searchkit.store.tables import Memory
+from searchkit.workers import in_groups
 
 Rows = IO[bytes] | Iterable[Mapping[str, Any]]
 
@@ -50,8 +50,7 @@ def usual_mark(file: RowFile | None) -> str:
 def batches_of(table: Table, addresses: Iterable[str], writer: RowWriter) -> Iterator[Batch]:
     """Yield the rows at these addresses, for workers to write and read. Ask in their order."""
     at_once = max(min(BATCH_FILES, BATCH_BYTES // max(table.usual_size, 1)), 1)
-    waiting = iter(addresses)
-    while some := list(islice(waiting, at_once)):
+    for some in in_groups(addresses, at_once):
         make = partial(_files_of, writer, some, table.chunks_with(some))
         yield Batch(some, make, len(some) * table.usual_size <= SMALL_BATCH)
 

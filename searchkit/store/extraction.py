@@ -141,7 +141,7 @@ class Extraction:
         Each step takes a group of files before the next. Both its code and their text then stay in
         the processor's cache, which saves a quarter of the time.
         """
-        groups = in_groups(originals, lambda original: len(original.body), GROUP_BYTES)
+        groups = in_groups(originals, GROUP_BYTES, lambda original: len(original.body))
         return [found for some in groups for found in self._extract(some, are_sitemaps, is_watched)]
 
     def _extract(

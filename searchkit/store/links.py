@@ -6,11 +6,11 @@
 import sqlite3
 from array import array
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice
 
 from searchkit.core.links import Link, LinkInverter, unpack_links
 from searchkit.store import changes
 from searchkit.store.database import CrawlDb, as_json
+from searchkit.workers import in_groups
 
 LOOKED_UP = 500  # pages. For more, it is quicker to read all links.
 INVERTED_BYTES = 44 << 20  # at once
@@ -98,11 +98,11 @@ def inverted(
     if len(pages) > LOOKED_UP:
         size = db.value("SELECT total(length(packed) + length(targets)) FROM links")
         size += BYTES_FOR_A_PAGE * len(pages)
-    at_once, waiting = int(len(pages) / (1 + size // INVERTED_BYTES)) + 1, iter(pages)
+    at_once = int(len(pages) / (1 + size // INVERTED_BYTES)) + 1
     aliases = "SELECT page, document FROM aliases WHERE document IN ?"
     if of_fragments:
         aliases += " AND reason IN ('redirect', 'folder_index')"
-    while some := list(islice(waiting, at_once)):
+    for some in in_groups(pages, at_once):
         landings = dict(zip(some, some, strict=True))
         landings.update(db.among(aliases, some))
         inverter = LinkInverter(landings, of_fragments)

@@ -35,7 +35,7 @@ class _StartFolder:
             if stat.S_ISLNK(status.st_mode):
                 status, real = os.stat(path), os.path.realpath(path)
             is_private = self._has_fewer_readers(real, status) or any(
-                self._is_private(os.path.dirname(spelling)) for spelling in {path, real}
+                self._is_private(os.path.dirname(spelling)) for spelling in (path, real)
             )
         except OSError as error:
             is_private, real = isinstance(error, PermissionError), path

@@ -151,7 +151,7 @@ def stored_row(db: CrawlDb, url: str) -> int | None:
 
 def drop(db: CrawlDb, addresses: Iterable[str], reason: str = "row_gone") -> None:
     """Erase the pages of rows that are gone. A crawl that reaches one may fetch it again."""
-    for some in _in_batches(addresses):
+    for some in in_groups(addresses, ROWS_AT_ONCE):
         removals.erase(db, some, reason)
         db.connection.executemany(
             "DELETE FROM claims WHERE page = (SELECT id FROM pages WHERE url = ?) "
@@ -160,16 +160,12 @@ def drop(db: CrawlDb, addresses: Iterable[str], reason: str = "row_gone") -> Non
         )
 
 
-def _in_batches(addresses: Iterable[str]) -> Iterator[list[str]]:
-    return in_groups(addresses, lambda _: 1, ROWS_AT_ONCE)
-
-
 def unpublish(db: CrawlDb, addresses: Iterable[str]) -> None:
     """Remove rows that are no longer public, so that no rollback or restore brings them back.
 
     The caller must hold the publish lock.
     """
-    for some in _in_batches(addresses):
+    for some in in_groups(addresses, ROWS_AT_ONCE):
         for url in some:
             removals.note_removal(db, url, prefix=False, block=False, todo=PURGE)
         removals.erase(db, some, "not_public")

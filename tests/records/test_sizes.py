@@ -24,7 +24,7 @@ def test_a_rerun_takes_little_memory_for_each_row(index):
             tracemalloc.stop()
 
     small, large = peak_of_rerun(5_000), peak_of_rerun(20_000)
-    # Room that is reserved and never touched counts too. Python's own sets would take 700.
+    # Room that is reserved and never touched counts too. Python's own sets take over 800.
     assert (large - small) / 15_000 < 250
 
 

@@ -202,6 +202,7 @@ def walk(folder: Folder) -> Iterator[tuple[str, Decision]]:
                 waiting.append((entry.path, url + "/", depth + 1))
             elif entry.name in site_files:
                 yield url, Decision("site_file")
+            # The listing tells a plain file, so only a link costs a look at the disk.
             elif entry.is_file(follow_symlinks=False) or os.path.isfile(entry.path):
                 too_deep = folder.depth is not None and depth > folder.depth
                 yield url, Decision("depth", f"--depth {folder.depth}") if too_deep else WANTED

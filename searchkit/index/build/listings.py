@@ -149,8 +149,6 @@ def is_listed_by(
 
     `entry` is the block in which the document names the other page, if it does.
     """
-    if not other.entry_count:
-        return False
     in_heading = has_any(other.heading_entries, own_names)
     elsewhere = has_any(other.other_entries, own_names)
     if not (in_heading or elsewhere) or entry is None:

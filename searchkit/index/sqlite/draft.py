@@ -37,7 +37,7 @@ class Batch(NamedTuple):
 
 
 def batch_of(orders: list[Order]) -> Batch:
-    groups = in_groups(orders, lambda order: len(order[1].packed), GROUP_BYTES)
+    groups = in_groups(orders, GROUP_BYTES, lambda order: len(order[1].packed))
     run, stored = invert(list(starmap(new_entry, group)) for group in groups)
     blocks = []
     for header, parts in stored:
