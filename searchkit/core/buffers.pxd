@@ -69,6 +69,9 @@ cdef inline int64_t take_number(Cursor* cursor) except -1:
     """Read a varint. It has 49 bits at most, so that a sum of two cannot overflow."""
     cdef int64_t number = 0
     cdef int shift = 0
+    if cursor.at < cursor.end and cursor.at[0] < 0x80:
+        cursor.at += 1
+        return cursor.at[-1]
     while cursor.at < cursor.end and shift < 49:
         number |= <int64_t>(cursor.at[0] & 0x7F) << shift
         cursor.at += 1

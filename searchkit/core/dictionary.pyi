@@ -8,9 +8,12 @@ class Dictionary:
         """`root` and the blocks that `read` gives by their numbers come from a `Merger`."""
 
     def get(self, key: bytes) -> PostingList | None: ...
-    def between(self, low: bytes, high: bytes, backwards: bool = False) -> Iterator[PostingList]:
-        """Yield the lists whose keys are at least `low`, and below `high`."""
+    def add_between(self, documents: DocSet, low: bytes, high: bytes, fields: int = 0) -> None:
+        """Add the documents of the keys from `low` and below `high`. `fields` are bits of hits."""
 
     def starting(self, prefix: bytes, backwards: bool = False) -> Iterator[PostingList]: ...
     def counts(self, prefix: bytes, skipped: int, among: DocSet | None = None) -> dict[str, int]:
         """Return how many documents have each key that starts so, less its first bytes."""
+
+def after(prefix: bytes) -> bytes:
+    """Return a key that comes after all that start so, and before all later ones."""

@@ -9,7 +9,7 @@ The root holds each leaf's first key and the number of its block. A leaf holds e
 """
 
 cimport cython
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t
 from libc.string cimport memcmp
 
 from searchkit.core.buffers cimport (
@@ -24,14 +24,14 @@ from searchkit.core.buffers cimport (
 )
 from searchkit.core.docsets cimport DocSet
 from searchkit.core.layout cimport LONGEST_INLINE
-from searchkit.core.postings cimport PostingList
+from searchkit.core.postings cimport PostingList, Scan, add_documents, count_documents
 
 from bisect import bisect_left, bisect_right
 
 
 cdef struct Data:
     int64_t size, block
-    const uint8_t* start  # NULL if it is in blocks of its posting_list
+    const uint8_t* start  # NULL if it is in blocks of its own
 
 
 cdef int take_data(Cursor* cursor, Data* data) except -1:
@@ -44,7 +44,7 @@ cdef int take_data(Cursor* cursor, Data* data) except -1:
 cdef class Leaf:
     """Stands at one entry of a leaf."""
 
-    cdef bytes block
+    cdef bytes block, long_postings
     cdef Cursor rest
     cdef Buffer key
     cdef int64_t count
@@ -79,6 +79,26 @@ cdef class Leaf:
             memcmp(self.key.data, <const char*>key, min(self.key.size, size))
             or self.key.size - size
         )
+
+    cdef bint advance_within(self, bytes low, bytes high) except -1:
+        """Move on to the next key that is at least `low`, and return False if it is `high`."""
+        while self.advance():
+            if self.compare(low) >= 0:
+                return self.compare(high) < 0
+        return False
+
+    cdef str text(self, Py_ssize_t skipped):
+        return self.key.data[min(skipped, self.key.size):self.key.size].decode("utf-8", "replace")
+
+    cdef int start(self, Scan* scan, read) except -1:
+        """Scan its postings, with no `PostingList`: a prefix may have thousands."""
+        scan.document = scan.hits_start = scan.hits_end = scan.fields = 0
+        scan.is_term = self.is_term
+        if self.postings.start:
+            scan.rest = Cursor(self.postings.start, self.postings.start + self.postings.size)
+            return 0
+        self.long_postings = read(self.postings.block)
+        return open_cursor(&scan.rest, self.long_postings)
 
     cdef PostingList posting_list(self, read):
         cdef PostingList found = PostingList.__new__(PostingList)
@@ -124,25 +144,47 @@ cdef class Dictionary:
             order = leaf.compare(key)
         return None if order else leaf.posting_list(self.read)
 
-    def between(self, bytes low not None, bytes high not None, bint backwards=False):
-        cdef Leaf leaf
+    cdef numbers_between(self, bytes low, bytes high):
         first = max(bisect_right(self.first_keys, low) - 1, 0)
-        numbers = range(first, bisect_left(self.first_keys, high))
-        for number in reversed(numbers) if backwards else numbers:
-            leaf, found = self.leaf(number), []
-            while leaf.advance() and leaf.compare(high) < 0:
-                if leaf.compare(low) >= 0:
-                    found.append(leaf.posting_list(self.read))
-            yield from reversed(found) if backwards else found
+        return range(first, bisect_left(self.first_keys, high))
 
     def starting(self, bytes prefix not None, bint backwards=False):
-        return self.between(prefix, prefix + b"\xff", backwards)  # which UTF-8 never has
+        cdef Leaf leaf
+        numbers = self.numbers_between(prefix, after(prefix))
+        for number in reversed(numbers) if backwards else numbers:
+            leaf, found = self.leaf(number), []
+            while leaf.advance_within(prefix, after(prefix)):
+                found.append(leaf.posting_list(self.read))
+            yield from reversed(found) if backwards else found
+
+    def add_between(
+        self, DocSet documents not None, bytes low not None, bytes high not None, uint32_t fields=0
+    ):
+        cdef Leaf leaf
+        cdef Scan scan
+        for number in self.numbers_between(low, high):
+            leaf = self.leaf(number)
+            while leaf.advance_within(low, high):
+                if leaf.hits.size or not fields:
+                    leaf.start(&scan, self.read)
+                    add_documents(&scan, documents, fields)
 
     def counts(self, bytes prefix not None, Py_ssize_t skipped, DocSet among=None):
-        cdef PostingList posting_list
-        counts = {}
-        for posting_list in self.starting(prefix):
-            count = posting_list.count if among is None else posting_list.count_in(among)
-            if count:
-                counts[posting_list.key[skipped:].decode("utf-8", "replace")] = count
+        cdef Leaf leaf
+        cdef Scan scan
+        cdef int64_t count
+        counts, end = {}, after(prefix)
+        for number in self.numbers_between(prefix, end):
+            leaf = self.leaf(number)
+            while leaf.advance_within(prefix, end):
+                count = leaf.count
+                if among is not None:
+                    leaf.start(&scan, self.read)
+                    count = count_documents(&scan, among)
+                if count:
+                    counts[leaf.text(max(skipped, 0))] = count
         return counts
+
+
+cpdef bytes after(bytes prefix):
+    return prefix + b"\xff"  # which UTF-8 never has

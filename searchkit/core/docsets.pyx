@@ -9,7 +9,6 @@ from searchkit.core.buffers cimport extend
 
 cdef extern from *:
     int __builtin_popcountll(unsigned long long) nogil
-    int __builtin_ctzll(unsigned long long) nogil
 
 
 cdef inline int64_t words_for(int64_t size) noexcept:
@@ -49,21 +48,11 @@ cdef class DocSet:
         for at in range(words_shared(self, other)):
             self.bits[at] &= ~other.bits[at]
 
-    cdef int64_t next_from(self, int64_t document) noexcept:
-        """Return the first document that is not below this one; `size` if there is none."""
-        cdef uint64_t rest
-        while document < self.size:
-            rest = self.bits[document >> 6] >> (document & 63)
-            if rest:
-                return document + __builtin_ctzll(rest)
-            document = (document | 63) + 1
-        return self.size
-
     def __contains__(self, int64_t document):
         return holds(self, document)
 
     def __bool__(self):
-        return self.next_from(0) < self.size
+        return next_from(self, 0) < self.size
 
     def __len__(self):
         cdef int64_t at, count = 0
@@ -72,10 +61,10 @@ cdef class DocSet:
         return count
 
     def __iter__(self):
-        cdef int64_t document = self.next_from(0)
+        cdef int64_t document = next_from(self, 0)
         while document < self.size:
             yield document
-            document = self.next_from(document + 1)
+            document = next_from(self, document + 1)
 
 
 cdef int64_t words_shared(DocSet one, DocSet other) except -1:

@@ -18,6 +18,7 @@
 cdef enum:
     MOST_FIELDS = 15
     PLAIN = 3
+    IMPACT_BITS = 0x15555555  # of `fields`
     VARIANT_ROOM = 16
     NEW_LANE = 3
     # In a dictionary, a longer list or longer hits are stored in blocks of their own.

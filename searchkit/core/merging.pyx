@@ -16,6 +16,7 @@ from searchkit.core.buffers cimport (
     Buffer,
     Cursor,
     contents,
+    fail,
     open_cursor,
     put_bytes,
     put_number,
@@ -24,7 +25,7 @@ from searchkit.core.buffers cimport (
 )
 from searchkit.core.docsets cimport DocSet, holds
 from searchkit.core.layout cimport CHUNK, LONGEST_INLINE, PIECE
-from searchkit.core.postings cimport PostingList, Scan
+from searchkit.core.postings cimport PostingList, Scan, advance
 
 cdef Py_ssize_t LEAF = 3_200  # bytes, after which a leaf ends
 
@@ -45,7 +46,7 @@ cdef class Run:
     def __cinit__(self, Py_ssize_t number, chunks):
         self.number, self.chunks = number, iter(chunks)
 
-    cdef bint advance(self) except -1:
+    cdef bint next_term(self) except -1:
         while self.rest.at == self.rest.end:
             self.chunk = next(self.chunks, None)
             if self.chunk is None:
@@ -80,7 +81,7 @@ cdef class Merger:
 
     def __cinit__(self, runs, int64_t first_block):
         self.runs = [Run(number, chunks) for number, chunks in enumerate(runs)]
-        self.runs = [run for run in self.runs if (<Run>run).advance()]
+        self.runs = [run for run in self.runs if (<Run>run).next_term()]
         for at in reversed(range(len(self.runs))):
             self.sink(at)
         self.next_block, self.last_key = first_block, b""
@@ -137,7 +138,7 @@ cdef class Merger:
             put_bytes(self.postings, run.postings.at, run.postings.end - run.postings.at)
             put_bytes(self.hits, run.hits.at, run.hits.end - run.hits.at)
             count, last_document = count + run.count, run.last_document
-            if not run.advance():
+            if not run.next_term():
                 self.runs[0] = self.runs[-1]
                 self.runs.pop()
             self.sink(0)
@@ -191,7 +192,9 @@ cdef int copy_list(
     postings.size = hits.size = 0
     source.start(&scan)
     before = scan
-    while source.advance(&scan):
+    while advance(&scan):
+        if scan.hits_end > len(all_hits):
+            fail()
         is_hitless = source.is_term and scan.hits_start == scan.hits_end
         if holds(erased, scan.document) or (
             is_hitless and holds(doubted, scan.document) and not keeps(source.key, scan.document)

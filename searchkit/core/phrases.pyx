@@ -1,90 +1,100 @@
 """Unpacks hits, and finds where terms follow one another."""
 
-from searchkit.core.buffers cimport Cursor, extend, fail, open_cursor, put_bytes, take_number
+from libc.string cimport memcpy
+
+from searchkit.core.buffers cimport extend, open_cursor
 from searchkit.core.docsets cimport DocSet, holds, put
-from searchkit.core.layout cimport MOST_FIELDS, NEW_LANE, VARIANT_ROOM
-from searchkit.core.postings cimport PostingList, Scan
+from searchkit.core.postings cimport PostingList, Scan, advance
+
+# A phrase's possible start has this in the place of a rank, once the next term is found after it.
+cdef enum:
+    FOLLOWED = 3
 
 
-cdef int unpack(bytes packed, uint32_t lanes, Buffer hits) except -1:
+cdef int unpack(Cursor packed, uint32_t lanes, Buffer hits) except -1:
     """Append the hits that lie in these lanes."""
-    cdef Cursor cursor
-    cdef int64_t number, lane = 0, coordinate = 0
-    open_cursor(&cursor, packed)
-    while cursor.at < cursor.end:
-        number = take_number(&cursor)
-        if number & 3 == NEW_LANE:
-            lane, coordinate = number >> 2, 0
-        else:
-            coordinate += number >> 2
-        if lane >= 2 * MOST_FIELDS or coordinate >> 40:
-            fail()
-        if number & 3 != NEW_LANE and lanes >> lane & 1:
-            (<int64_t*>extend(hits, 8))[0] = (
-                lane << LANE_SHIFT | coordinate << RANK_BITS | number & 3
-            )
+    cdef HitScan scan = HitScan(packed, 0, 0, 0)
+    cdef int64_t* to = <int64_t*>extend(hits, 8 * (packed.end - packed.at))
+    while next_hit(&scan):
+        if lanes >> scan.lane & 1:
+            to[0] = scan.lane << LANE_SHIFT | scan.coordinate << RANK_BITS | scan.rank
+            to += 1
+    hits.size = <char*>to - <char*>hits.data
     return 0
 
 
 cdef int merge_tail(Buffer numbers, Py_ssize_t tail) except -1:
     """Sort numbers that are sorted both before the place `tail` and from there on."""
     cdef Py_ssize_t left = tail, right = count_of(numbers) - tail
+    cdef bint is_left
     if not (left and right):
         return 0
-    cdef Buffer copy = Buffer()
-    put_bytes(copy, numbers.data + 8 * tail, 8 * right)
+    cdef int64_t* later = <int64_t*>extend(numbers, 8 * right)
     cdef int64_t* merged = <int64_t*>numbers.data
-    cdef int64_t* later = <int64_t*>copy.data
-    while right:
-        if left and merged[left - 1] > later[right - 1]:
-            left -= 1
-            merged[left + right] = merged[left]
-        else:
-            right -= 1
-            merged[left + right] = later[right]
+    memcpy(later, merged + tail, 8 * right)
+    numbers.size -= 8 * right
+    while left and right:  # with no branch, as none could be foreseen
+        is_left = merged[left - 1] > later[right - 1]
+        merged[left + right - 1] = max(merged[left - 1], later[right - 1])
+        left, right = left - is_left, right - (not is_left)
+    memcpy(merged, later, 8 * right)
     return 0
 
 
-cdef void keep_followed(Buffer starts, Buffer others, int64_t distance) noexcept:
-    cdef int64_t* ours = <int64_t*>starts.data
-    cdef int64_t* theirs = <int64_t*>others.data
-    cdef Py_ssize_t at, to = 0, kept = 0
+cdef int mark_followed(Buffer starts, Cursor packed, uint32_t lanes, int64_t distance) except -1:
+    cdef HitScan scan = HitScan(packed, 0, 0, 0)
+    cdef int64_t* start = <int64_t*>starts.data
+    cdef int64_t* end = start + count_of(starts)
     cdef int64_t wanted
+    while start < end and next_hit(&scan):
+        if not lanes >> scan.lane & 1:
+            continue
+        wanted = (scan.lane << LANE_SHIFT - RANK_BITS | scan.coordinate) - distance
+        while start < end and start[0] >> RANK_BITS <= wanted:
+            if start[0] >> RANK_BITS == wanted:
+                start[0] |= FOLLOWED
+            start += 1
+    return 0
+
+
+cdef void keep_followed(Buffer starts) noexcept:
+    cdef int64_t* found = <int64_t*>starts.data
+    cdef Py_ssize_t at, kept = 0
     for at in range(count_of(starts)):
-        wanted = (ours[at] >> RANK_BITS) + distance
-        while to < count_of(others) and theirs[to] >> RANK_BITS < wanted:
-            to += 1
-        if to < count_of(others) and theirs[to] >> RANK_BITS == wanted:
-            ours[kept] = ours[at]
+        if found[at] & FOLLOWED == FOLLOWED:
+            found[kept] = found[at] ^ FOLLOWED
             kept += 1
     starts.size = 8 * kept
 
 
-def phrase_positions(run, uint32_t lanes):
-    cdef Buffer starts = Buffer(), hits
-    cdef Py_ssize_t at
+cpdef list phrase_positions(run, uint32_t lanes):
+    cdef Buffer starts = Buffer.__new__(Buffer)
+    cdef Cursor hits
+    cdef Py_ssize_t at, distance
     for distance, alternatives in enumerate(run):
-        hits = Buffer() if distance else starts
         for packed in alternatives:
-            at = count_of(hits)
-            unpack(packed, lanes, hits)
-            merge_tail(hits, at)
+            open_cursor(&hits, packed)
+            if distance:
+                mark_followed(starts, hits, lanes, distance)
+            else:
+                at = count_of(starts)
+                unpack(hits, lanes, starts)
+                merge_tail(starts, at)
         if distance:
-            keep_followed(starts, hits, distance)
+            keep_followed(starts)
         if not starts.size:
             break
     cdef int64_t* found = <int64_t*>starts.data
     return [
-        coordinate_of(found[at]) // (VARIANT_ROOM if found[at] >> LANE_SHIFT & 1 else 1)
+        position_of(found[at] >> LANE_SHIFT, coordinate_of(found[at]))
         for at in range(count_of(starts))
     ]
 
 
 def add_phrase(DocSet documents not None, list run not None, uint32_t lanes):
     cdef PostingList rarest = None, term
-    cdef Buffer starts = Buffer(), hits = Buffer()
+    cdef Buffer starts = Buffer()
     cdef Scan scan
-    cdef Py_ssize_t distance
     for term in run:
         if term is None:
             return
@@ -93,18 +103,10 @@ def add_phrase(DocSet documents not None, list run not None, uint32_t lanes):
     if rarest is None:
         return
     rarest.start(&scan)
-    while rarest.advance(&scan):
+    while advance(&scan):
         if holds(documents, scan.document) or not all_hold(run, scan.document, lanes):
             continue
-        starts.size = 0
-        for distance in range(len(run)):
-            term, hits.size = run[distance], 0
-            unpack(term.hits_at(&term.place), lanes, hits if distance else starts)
-            if distance:
-                keep_followed(starts, hits, distance)
-            if not starts.size:
-                break
-        if starts.size:
+        if follow(run, lanes, starts):
             put(documents, scan.document)
 
 
@@ -117,10 +119,35 @@ cdef bint all_hold(list run, int64_t document, uint32_t lanes) except -1:
     return True
 
 
+cdef bint follow(list run, uint32_t lanes, Buffer starts) except -1:
+    """Return True if the terms follow one another in the document that their lists stand at."""
+    cdef PostingList term, lead = run[0]
+    cdef Py_ssize_t at, lead_at = 0
+    cdef Cursor hits
+    for at, term in enumerate(run):  # the fewest hits are unpacked, and the others only passed
+        if size_of(&term.place) < size_of(&lead.place):
+            lead, lead_at = term, at
+    starts.size = 0
+    lead.open_hits(&hits, lead.place.hits_start, lead.place.hits_end)
+    unpack(hits, lanes, starts)
+    for at, term in enumerate(run):
+        if at != lead_at and starts.size:
+            term.open_hits(&hits, term.place.hits_start, term.place.hits_end)
+            mark_followed(starts, hits, lanes, at - lead_at)
+            keep_followed(starts)
+    return starts.size > 0
+
+
+cdef inline int64_t size_of(Scan* place) noexcept:
+    return place.hits_end - place.hits_start
+
+
 def coordinates(packed_hits):
-    cdef Buffer hits = Buffer()
-    cdef Py_ssize_t at
+    cdef HitScan scan
+    found = []
     for packed in packed_hits:
-        unpack(packed, 0xFFFFFFFFU, hits)
-    cdef int64_t* found = <int64_t*>hits.data
-    return [(found[at] >> LANE_SHIFT, coordinate_of(found[at])) for at in range(count_of(hits))]
+        scan.lane = scan.coordinate = 0
+        open_cursor(&scan.rest, packed)
+        while next_hit(&scan):
+            found.append((scan.lane, scan.coordinate))
+    return found

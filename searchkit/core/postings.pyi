@@ -1,16 +1,6 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 
 from searchkit.core.docsets import DocSet
-
-class Impacts:
-    """Documents in rising order, each with an impact from 1 to 255."""
-
-    def __init__(self, pairs: Iterable[tuple[int, int]] = ()) -> None: ...
-    def __len__(self) -> int: ...
-    def __iter__(self) -> Iterator[tuple[int, int]]: ...
-
-def greatest(lists: list[Impacts]) -> Impacts:
-    """Return the union of one list or more. A document has its greatest impact of any."""
 
 class PostingList:
     """The list of a term or a keyword. Its blocks are read when they are needed."""
@@ -23,8 +13,14 @@ class PostingList:
 
     def count_in(self, documents: DocSet) -> int: ...
     def documents(self, among: DocSet | None = None) -> list[int]: ...
-    def impacts(self) -> dict[int, Impacts]:
-        """Return its impacts by field."""
+    def impacts(self) -> list[tuple[int, int, int]]:
+        """Return each of its impacts, after its document and its field."""
 
-def hits_in(lists: list[PostingList], document: int) -> list[bytes]:
-    """Return a document's packed hits in each of the lists that has any."""
+def list_of(impacts: Iterable[tuple[int, int]]) -> PostingList:
+    """Return a list of rising documents, each with an impact from 1 to 255 in field 0."""
+
+def summary_of(lists: Sequence[PostingList | None]) -> tuple[int, int]:
+    """Return the fields of any posting, as bits, and how many have an impact in the first."""
+
+def hits_in(lists: Sequence[PostingList | None], document: int, most: int) -> list[bytes]:
+    """Return a document's packed hits in each list that has any: `most` bytes, or for 0 all."""

@@ -2,71 +2,17 @@
 
 cimport cython
 
-from searchkit.core.buffers cimport extend, fail, open_cursor, take_bytes, take_number
-from searchkit.core.docsets cimport DocSet, holds, put
-from searchkit.core.layout cimport MOST_FIELDS, PIECE, PLAIN
-
-
-cdef extern from *:
-    int __builtin_popcount(unsigned int) nogil
+from searchkit.core.buffers cimport contents, extend, open_cursor, put_bytes, put_number
+from searchkit.core.layout cimport PIECE
 
 cdef enum:
-    LANDMARK_EVERY = 64  # postings
+    LANDMARK_EVERY = 16  # postings
     MOST_PIECES = 256  # of hits, that a list keeps at hand
-    IMPACT_BITS = 0x15555555
 
-
-@cython.final
-cdef class Impacts:
-    def __cinit__(self, pairs=()):
-        self.entries = Buffer.__new__(Buffer)
-        for document, impact in pairs:
-            self.append(<uint32_t>document, impact)
-
-    cdef int append(self, int64_t document, uint8_t impact) except -1:
-        cdef Impact* entry = <Impact*>extend(self.entries, sizeof(Impact))
-        entry.document, entry.impact = document, impact
-        return 0
-
-    cdef Py_ssize_t seek(self, int64_t document) noexcept:
-        """Return the place of the first entry that is not below this document."""
-        cdef Py_ssize_t low = 0, high = length_of(self), middle
-        while low < high:
-            middle = low + high >> 1
-            if (<Impact*>self.entries.data)[middle].document < document:
-                low = middle + 1
-            else:
-                high = middle
-        return low
-
-    def __len__(self):
-        return length_of(self)
-
-    def __iter__(self):
-        cdef Py_ssize_t at
-        for at in range(length_of(self)):
-            entry = (<Impact*>self.entries.data)[at]
-            yield entry.document, entry.impact
-
-
-def greatest(list lists not None):
-    if len(lists) < 2:
-        return lists[0]
-    cdef Impacts left = greatest(lists[::2]), right = greatest(lists[1::2]), merged = Impacts()
-    cdef Py_ssize_t at = 0, to = 0, left_end = len(left), right_end = len(right)
-    cdef Impact* ours = <Impact*>left.entries.data
-    cdef Impact* theirs = <Impact*>right.entries.data
-    while at < left_end or to < right_end:
-        if to == right_end or (at < left_end and ours[at].document < theirs[to].document):
-            merged.append(ours[at].document, ours[at].impact)
-            at += 1
-        elif at == left_end or theirs[to].document < ours[at].document:
-            merged.append(theirs[to].document, theirs[to].impact)
-            to += 1
-        else:
-            merged.append(ours[at].document, max(ours[at].impact, theirs[to].impact))
-            at, to = at + 1, to + 1
-    return merged
+# A place between two postings, from which a scan can go on.
+cdef struct Landmark:
+    uint32_t document, offset
+    int64_t hits_end
 
 
 @cython.final
@@ -78,92 +24,88 @@ cdef class PostingList:
         if self.postings is None:
             self.postings = self.read(self.postings_block)
         scan.document = scan.hits_start = scan.hits_end = scan.fields = 0
+        scan.is_term = self.is_term
         return open_cursor(&scan.rest, self.postings)
 
-    cdef inline bint advance(self, Scan* scan) except -1:
-        cdef int64_t step
-        if scan.rest.at == scan.rest.end:
-            return False
-        step = take_number(&scan.rest)
-        scan.document += step >> self.is_term
-        if self.is_term:
-            scan.fields = PLAIN if step & 1 else take_number(&scan.rest)
-            scan.impacts = take_bytes(
-                &scan.rest, 1 if step & 1 else __builtin_popcount(scan.fields & IMPACT_BITS)
-            )
-            scan.hits_start = scan.hits_end
-            scan.hits_end += take_number(&scan.rest)
-        if scan.document >> 32 or scan.hits_end > self.hits_size:
-            fail()
-        return True
+    cdef int survey(self, DocSet documents, uint32_t fields) except -1:
+        """Learn what scoring and seeking need. The same pass serves `add_to`."""
+        cdef Scan scan
+        cdef Buffer landmarks = Buffer.__new__(Buffer)
+        cdef int64_t passed = 0, in_first_field = 0
+        cdef uint32_t all_fields = 0
+        self.start(&scan)
+        cdef const uint8_t* first = scan.rest.at
+        while True:
+            if passed % LANDMARK_EVERY == 0:
+                (<Landmark*>extend(landmarks, sizeof(Landmark)))[0] = Landmark(
+                    scan.document, scan.rest.at - first, scan.hits_end
+                )
+            if not advance(&scan):
+                break
+            passed += 1
+            all_fields |= scan.fields
+            in_first_field += scan.fields & 1
+            if scan.fields & fields:
+                put(documents, scan.document)
+        self.landmarks, self.all_fields, self.in_first_field = landmarks, all_fields, in_first_field
+        return self.start(&self.place)
 
     def add_to(self, DocSet documents not None, uint32_t fields=0):
         cdef Scan scan
-        self.start(&scan)
-        while self.advance(&scan):
-            if scan.fields & fields or not fields:
-                put(documents, scan.document)
+        if not fields:
+            self.start(&scan)
+            add_documents(&scan, documents, fields)
+        elif self.landmarks is None:
+            self.survey(documents, fields)
+        elif self.all_fields & fields:
+            self.start(&scan)
+            add_documents(&scan, documents, fields)
 
     def count_in(self, DocSet documents not None):
         cdef Scan scan
-        cdef int64_t count = 0
         self.start(&scan)
-        while self.advance(&scan):
-            count += holds(documents, scan.document)
-        return count
+        return count_documents(&scan, documents)
 
     def documents(self, DocSet among=None):
         cdef Scan scan
         found = []
         self.start(&scan)
-        while self.advance(&scan):
+        while advance(&scan):
             if among is None or holds(among, scan.document):
                 found.append(scan.document)
         return found
 
     def impacts(self):
         cdef Scan scan
-        cdef int field
         cdef uint32_t left
-        if self.fields is not None:
-            return self.fields
-        cdef list found = [None] * MOST_FIELDS
+        found = []
         self.start(&scan)
-        while self.advance(&scan):
-            field, left = 0, scan.fields & IMPACT_BITS
+        while advance(&scan):
+            left = scan.fields & IMPACT_BITS
             while left:
-                if left & 1:
-                    if found[field] is None:
-                        found[field] = Impacts()
-                    (<Impacts>found[field]).append(scan.document, scan.impacts[0])
-                    scan.impacts += 1
-                field, left = field + 1, left >> 2
-        self.fields = {at: impacts for at, impacts in enumerate(found) if impacts is not None}
-        return self.fields
+                found.append((scan.document, lowest_field(left), scan.impacts[0]))
+                scan.impacts += 1
+                left &= left - 1
+        return found
 
     cdef bint seek(self, int64_t document) except -1:
         """Move `place` to a document, and return True if the list has it."""
-        cdef Py_ssize_t low = 0, high, middle, passed = 0
         if self.landmarks is None:
-            landmarks = Buffer()
-            self.start(&self.place)
-            while self.advance(&self.place):
-                if passed % LANDMARK_EVERY == 0:
-                    (<Scan*>extend(landmarks, sizeof(Scan)))[0] = self.place
-                passed += 1
-            self.landmarks = landmarks
-        cdef Scan* marks = <Scan*>self.landmarks.data
-        high = <size_t>self.landmarks.size // sizeof(Scan)
-        if not high:
-            return False
-        if not 0 <= document - self.place.document < LANDMARK_EVERY:
+            self.survey(None, 0)
+        cdef Scan* place = &self.place
+        cdef Landmark* marks = <Landmark*>self.landmarks.data
+        cdef Py_ssize_t low = 0, high = <size_t>self.landmarks.size // sizeof(Landmark), middle
+        if not (place.fields and 0 <= document - place.document < LANDMARK_EVERY):
             while high - low > 1:
                 middle = low + high >> 1
-                low, high = (middle, high) if marks[middle].document <= document else (low, middle)
-            self.place = marks[low]
-        while self.place.document < document and self.advance(&self.place):
+                low, high = (middle, high) if marks[middle].document < document else (low, middle)
+            if not (place.fields and marks[low].document <= place.document <= document):
+                place.rest.at = <const uint8_t*>self.postings + marks[low].offset
+                place.document, place.hits_end = marks[low].document, marks[low].hits_end
+                place.fields = 0  # it stands at no posting
+        while (place.document < document or not place.fields) and advance(place):
             pass
-        return self.place.document == document
+        return place.fields and place.document == document
 
     cdef bytes piece(self, int64_t number):
         if self.pieces is None or len(self.pieces) > MOST_PIECES:
@@ -182,23 +124,69 @@ cdef class PostingList:
             fail()
         return hits
 
-    cdef bytes hits_at(self, Scan* scan):
-        cdef int64_t first = scan.hits_start // PIECE, last = (scan.hits_end - 1) // PIECE
-        if self.hits is not None:
-            return self.hits[scan.hits_start:scan.hits_end]
-        if first == last:
-            around = self.piece(first)
-        else:
-            around = b"".join([self.piece(number) for number in range(first, last + 1)])
-        return around[scan.hits_start - first * PIECE:scan.hits_end - first * PIECE]
+    cdef int open_hits(self, Cursor* hits, int64_t start, int64_t end) except -1:
+        """Point at some of the list's hits. They stay there until the next call."""
+        cdef int64_t first = start // PIECE, last = (end - 1) // PIECE
+        if end > self.hits_size:
+            fail()
+        if self.window is None:
+            self.window = self.hits or b""
+        if start == end:
+            return open_cursor(hits, b"")
+        if self.hits is None and (
+            start < self.window_start or end > self.window_start + len(self.window)
+        ):
+            self.window = b"".join([self.piece(number) for number in range(first, last + 1)])
+            self.window_start = first * PIECE
+        open_cursor(hits, self.window)
+        take_bytes(hits, start - self.window_start)
+        hits.at = take_bytes(hits, end - start)
+        hits.end = hits.at + (end - start)
+        return 0
 
 
-def hits_in(list lists not None, int64_t document):
+def list_of(impacts):
+    cdef PostingList made = PostingList.__new__(PostingList)
+    cdef Buffer postings = Buffer()
+    cdef uint32_t document, last = 0
+    cdef uint8_t impact
+    for document, impact in impacts:
+        put_number(postings, <int64_t>(document - last) << 1 | 1)
+        put_bytes(postings, &impact, 1)
+        put_number(postings, 0)
+        last = document
+    made.is_term, made.postings, made.hits = True, contents(postings), b""
+    return made
+
+
+def summary_of(list lists not None):
     cdef PostingList source
+    cdef uint32_t fields = 0
+    cdef int64_t holders = 0
+    for source in lists:
+        if source is not None:
+            if source.landmarks is None:
+                source.survey(None, 0)
+            fields |= source.all_fields
+            holders += source.in_first_field
+    return fields, holders
+
+
+def hits_in(list lists not None, int64_t document, int64_t most):
+    cdef PostingList source
+    cdef Cursor hits
+    cdef int64_t start, end
     found = []
     for source in lists:
         if source is None or not source.seek(document):
             continue
-        if source.place.hits_end > source.place.hits_start:
-            found.append(source.hits_at(&source.place))
+        start, end = source.place.hits_start, source.place.hits_end
+        if 0 < most < end - start:
+            source.open_hits(&hits, start, start + most)
+            while hits.end > hits.at and hits.end[-1] & 0x80:  # no number is cut in two
+                hits.end -= 1
+        else:
+            source.open_hits(&hits, start, end)
+        if hits.end > hits.at:
+            found.append(hits.at[:hits.end - hits.at])
     return found

@@ -4,10 +4,10 @@ cimport cython
 from libc.math cimport rint
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
-from searchkit.core.buffers cimport Buffer, contents, put_bytes, put_number
-from searchkit.core.layout cimport MOST_FIELDS, NEW_LANE, VARIANT_ROOM
-from searchkit.core.phrases cimport LANE_SHIFT, coordinate_of, count_of, unpack
-from searchkit.core.postings cimport PostingList, Scan
+from searchkit.core.buffers cimport Buffer, Cursor, contents, put_bytes, put_number
+from searchkit.core.layout cimport MOST_FIELDS, NEW_LANE
+from searchkit.core.phrases cimport LANE_SHIFT, coordinate_of, count_of, position_of, unpack
+from searchkit.core.postings cimport PostingList, Scan, advance
 
 
 @cython.final
@@ -30,6 +30,7 @@ cdef class Recoder:
     def recode(self, lists, dropped, Py_ssize_t piece_size):
         cdef PostingList posting_list
         cdef Scan scan
+        cdef Cursor stored
         cdef int64_t count = 0, last = 0, number, first = 0
         self.postings.size = self.hits.size = 0
         pieces = []
@@ -37,7 +38,7 @@ cdef class Recoder:
             if posting_list is None:
                 raise ValueError("there is no list")
             posting_list.start(&scan)
-            while posting_list.advance(&scan):
+            while advance(&scan):
                 number = self.numbers.get(scan.document, -1)
                 if number < 0 or not scan.fields >> 2 * self.main & 1 or scan.document in dropped:
                     continue
@@ -45,7 +46,7 @@ cdef class Recoder:
                     pieces.append((first, contents(self.hits)))
                     first, self.hits.size = count, 0
                 self.add_posting(&scan, number - last)
-                stored = posting_list.hits_at(&scan) if scan.hits_end > scan.hits_start else b""
+                posting_list.open_hits(&stored, scan.hits_start, scan.hits_end)
                 self.add_hits(stored, number)
                 count, last = count + 1, number
         return count, contents(self.postings), [*pieces, (first, contents(self.hits))]
@@ -68,7 +69,7 @@ cdef class Recoder:
             put_number(self.postings, others)
         return 0
 
-    cdef int add_hits(self, bytes stored, int64_t number) except -1:
+    cdef int add_hits(self, Cursor stored, int64_t number) except -1:
         cdef Py_ssize_t at
         cdef int64_t hit, lane = 0, last = 0, coordinate
         gaps = self.gaps.get(number)
@@ -89,7 +90,7 @@ cdef class Recoder:
 
 
 cdef bint is_in_gap(int64_t lane, int64_t coordinate, list gaps) except -1:
-    cdef int64_t position = coordinate // (VARIANT_ROOM if lane & 1 else 1)
+    cdef int64_t position = position_of(lane, coordinate)
     if lane >> 1 == 2:  # a heading's hits do not tell whether it stood in a gap
         return True
     for start, end in gaps if lane < 4 else ():  # the body's and the names'

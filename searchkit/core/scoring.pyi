@@ -1,27 +1,28 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from searchkit.core.docsets import DocSet
-from searchkit.core.postings import Impacts
+from searchkit.core.postings import PostingList
 
 class Scorer:
     """A score is the sum of each signal times its share, less a part for each loss.
 
-    Signals and then losses are slots. A source adds its weight times a document's impact, from 0 to
-    1, to one slot. No signal goes above 1, and no loss below 0. The first three are:
+    Signals and then losses are slots. A source adds its weight times a document's impact in a
+    field, from 0 to 1, to that field's slot. Of several lists, the greatest impact counts. No
+    signal goes above 1, and no loss below 0. The first three are:
 
         0  text
         1  coverage: the square of the weight of the sources of `text` that hold the document
-        2  popularity: the document's own, times the root of `text` if there is any source
+        2  popularity: the document's own, times the root of `text` if that has any source
     """
 
     def __init__(
         self,
-        sources: Iterable[tuple[Impacts, int, float]],
+        sources: Iterable[tuple[Iterable[PostingList | None], Mapping[int, int], float]],
         shares: Sequence[float],
         losses: int,
         popularity: bytes,
     ) -> None:
-        """A source is a list, a slot and a weight. `popularity` has a byte for each id."""
+        """A source is lists, slots by field, and a weight. `popularity` has a byte for each id."""
 
     def best(self, matches: DocSet, most: int) -> list[tuple[float, int, list[float]]]:
         """Return the best matches in order, each as its negated score, its id and its slots."""

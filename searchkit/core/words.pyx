@@ -75,6 +75,34 @@ def split(str text not None):
 
 
 @cython.final
+cdef class Analysed:
+    def __cinit__(self, analyse, Py_ssize_t most, Py_ssize_t longest):
+        self.analyse, self.most, self.longest, self.known = analyse, most, longest, {}
+
+    cdef tuple word(self, str word):
+        """Return a word's terms, and those together with its variants'."""
+        cdef tuple found = self.known.get(word)
+        if found is None:
+            terms, _, variants = self.analyse(word)
+            others = [term for _, run in variants for term in run]
+            found = terms, terms + others if others else terms
+            if len(self.known) >= self.most:
+                self.known.clear()
+            if len(word) <= self.longest:
+                self.known[word] = found
+        return found
+
+    cdef list held_by_word(self, str word):
+        return self.word(word)[1]
+
+    def terms_in(self, str text not None):
+        return [term for word in split(text) for term in self.word(word)[0]]
+
+    def held_by(self, str text not None):
+        return [term for word in split(text) for term in self.held_by_word(word)]
+
+
+@cython.final
 @cython.no_gc
 cdef class Part:
     cdef readonly str text

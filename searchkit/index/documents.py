@@ -143,7 +143,10 @@ class StoredDocument(DocumentHeader):
 
     def passage_starts(self) -> list[int]:
         """Return each passage's first position, and the one after the last."""
-        return unpack_rising(self._read_part(self.id, _STARTS))
+        return unpack_rising(self.packed_starts())
+
+    def packed_starts(self) -> bytes:
+        return self._read_part(self.id, _STARTS)
 
     def passage(self, number: int) -> Passage:
         group, at = divmod(number, PASSAGES_A_PART)

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
-from searchkit.core.postings import Impacts
-from searchkit.core.scoring import Scorer
 from searchkit.index.conditions import Condition, Matches, Term
 from searchkit.index.documents import StoredDocument
 from searchkit.index.overlay import Overlay, Removal
@@ -16,33 +14,29 @@ BUILT_IN = ("text", "coverage", "popularity")
 TEXT, COVERAGE, POPULARITY = range(3)
 
 
+class Postings(Protocol):
+    """The postings of some terms. In each field a document has the greatest impact of any."""
+
+    fields: int  # the `impact_bits` of the fields in which one may have an impact
+    sizes: dict[Term, int]  # how many documents have each term in `text`, if any has
+
+
+# Postings that the backend gave, the slot that each of their fields feeds, and a weight.
+Source = tuple[Any, Mapping[int, int], float]
+# It takes a document, and how many bytes of each list's packed hits to give; 0 is all of them.
+HitReader = Callable[[int, int], list[bytes]]
+
+
 class Formula:
     """The part of a score that comes from the postings, in the form that a backend takes.
 
-    Each source is a list that the backend's `postings` gave, a slot and a weight. The slots are
-    those of the `shares`, and then so many `losses`.
+    The slots are those of the `shares`, and then so many `losses`: see core/scoring.pyi.
     """
 
-    def __init__(
-        self, sources: list[tuple[Any, int, float]], shares: list[float], losses: int = 0
-    ) -> None:
+    def __init__(self, sources: list[Source], shares: list[float], losses: int = 0) -> None:
         self.sources = sources
         self.shares = shares
         self.losses = losses
-
-    def scorer(self, lists: Iterable[Impacts], popularity: bytes) -> Scorer:
-        """`lists` hold the impacts of each source in turn."""
-        pairs = zip(lists, self.sources, strict=True)
-        sources = [(impacts, slot, weight) for impacts, (_, slot, weight) in pairs]
-        return Scorer(sources, self.shares, self.losses, popularity)
-
-
-class PostingList(Protocol):
-    """The postings of some terms in one field. A document has the greatest impact of any."""
-
-    @property
-    def sizes(self) -> Mapping[Term, int]:
-        """How many documents hold each term. It is needed only for the field `text`."""
 
 
 class Vocabulary(Protocol):
@@ -76,14 +70,14 @@ class IndexReader(Protocol):
 
     def postings(
         self, groups: Sequence[Sequence[Term]], fields: Sequence[str]
-    ) -> Sequence[Mapping[str, PostingList]]:
-        """Return each group's lists by field."""
+    ) -> Sequence[Postings | None]:
+        """Return each group's postings; None if it has no impact in any of these fields."""
 
     def scored(self, matches: Any, formula: Formula) -> Iterator[Measured]:
         """Yield every match, the best first."""
 
-    def hits(self, terms: Sequence[Term]) -> Callable[[int], list[bytes]]:
-        """Return what gives a document's packed hits of these terms. One may end in `*`."""
+    def hits(self, terms: Sequence[Term]) -> HitReader:
+        """Return what reads a document's hits of these terms. One may end in `*`."""
 
     def ordered(self, matches: Any, field: str, descending: bool) -> Iterator[int]:
         """Yield the matches by a number or a date. Those that have none come last."""

@@ -11,6 +11,7 @@ date     A number of seconds since 1970.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 
 from searchkit.core.dictionary import Dictionary
 from searchkit.core.postings import PostingList
@@ -104,15 +105,18 @@ def operators(kind: str) -> tuple[str, ...]:
     return tuple(field.name for field in FIELDS if field.operator and field.kind == kind)
 
 
+@cache
 def impact_bits(*names: str) -> int:
     """Return how a posting says that it has an impact in one of these fields."""
     return sum(1 << 2 * NUMBER_OF[name] for name in set(names))
 
 
+@cache
 def hit_bits(*names: str) -> int:
     return impact_bits(*names) << 1
 
 
+@cache
 def lanes(*names: str, variants: bool = True) -> int:
     """Return the lanes of the hits in these fields: see core/layout.pxd."""
     return impact_bits(*names) * (3 if variants else 1)

@@ -17,7 +17,7 @@ from searchkit.reports import lookup
 from searchkit.search import matching
 from searchkit.search.excerpt.presenting import Presenter
 from searchkit.search.query.terms import QueryTerms
-from searchkit.search.reading import Reader, Readings
+from searchkit.search.reading import Readings
 from searchkit.search.searcher import Searcher
 from searchkit.store import inventory, originals
 from searchkit.store.accepted import AcceptedDocuments
@@ -85,8 +85,8 @@ def details_of(searcher: Searcher, typed: str) -> PageDetails:
     content_words = Counter(
         {w: n for w, n in words.items() if w not in searcher.lexicon.stop_words}
     )
-    reader = Reader(QueryTerms(searcher.lexicon, []))
-    reader.load([document.id])
+    readings = Readings(QueryTerms(searcher.lexicon, []))
+    readings.load([document.id])
     linking = index.select(matching.linking_to(index, document.url))
     [(_, _, slots)] = index.scored(index.select(Among([document.id])), Formula([], [0, 0, 1]))
     links_out, text = None, _published_text(document)
@@ -96,7 +96,7 @@ def details_of(searcher: Searcher, typed: str) -> PageDetails:
             text = _text_of(crawled, document)
     return PageDetails(
         **vars(info_of(document)),
-        summary=Presenter(Readings(reader)).result(document.id, 0).snippet,
+        summary=Presenter(readings).result(document.id, 0).snippet,
         words=words.total(),
         top_words=dict(content_words.most_common(MOST_WORDS)),
         bonus=searcher.index.bonuses.get(document.id, 0),

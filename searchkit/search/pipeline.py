@@ -30,7 +30,7 @@ from searchkit.search.query.stand_ins import (
 )
 from searchkit.search.query.terms import QueryTerms
 from searchkit.search.query.tree import Clause, Words, optional_words, wanted_values, wanted_words
-from searchkit.search.reading import Reader, Reading, Readings
+from searchkit.search.reading import Readings
 from searchkit.search.results import Answer, FacetValue, Result
 from searchkit.search.score.signals import Signals
 from searchkit.search.score.tuned import Ranking, TunedRanking
@@ -105,13 +105,12 @@ class Search:
     ) -> None:
         """Add the results of one page to the answer."""
         options, ranked_by = self.options, self._ranked_by(query)
-        reader = Reader(QueryTerms(self.lexicon, wanted_words(ranked_by)))
-        readings = Readings(reader)
+        readings = Readings(QueryTerms(self.lexicon, wanted_words(ranked_by)))
         ranking = self._score(ranked_by, matches, readings, meaning)
         order = ranking.ranked if options.sort == "rate" else order_by(self.index, options.sort)
         if wanted.start >= wanted.stop:
             return
-        if folding := self._folding(query, matches, pinned, reader.query_terms):
+        if folding := self._folding(query, matches, pinned, readings.query_terms):
             pinned = folding.pinned
             if answer.total < answer.matches and options.sort == "rate":
                 order = folding.by_score(order)
@@ -122,11 +121,11 @@ class Search:
         else:
             shown = dict.fromkeys(page_of(matches, pinned, order, wanted), 0)
 
-        ranked = ranking.scored(reader.load(shown))
+        ranked = ranking.scored(readings.load(shown))
         numbers = [scored.document for scored in ranked]
         if folding:
             numbers = folding.for_reader(numbers, options.group)
-            reader.load(numbers)
+            readings.load(numbers)
             answer.preferred_language = folding.language(numbers)
         presenter = Presenter(readings, meaning)
         for scored, number in zip(ranked, numbers, strict=True):
@@ -134,19 +133,20 @@ class Search:
             result.pinned = scored.document in pinned
             result.more_from_site = shown[scored.document]
             result.explain = scored.parts if options.explain else None
-            result.translations = folding.others(reader.documents[number]) if folding else []
+            result.translations = folding.others(readings.documents[number]) if folding else []
             if pins:
                 pins.relabel(number, result)
             answer.results.append(result)
         if numbers and options.page == 1 and not answer.results[0].pinned:
-            answer.lacks_words = self._lacks_words(query, readings[numbers[0]])
+            answer.lacks_words = self._lacks_words(query, readings, numbers[0])
 
     def locate(self, document: int) -> tuple[QueryTerms, Position | None]:
         """Return the query's terms, and where the excerpt that a document gets starts."""
         query, matches = self._understand(Answer("", 1))
-        reader = Reader(QueryTerms(self.lexicon, wanted_words(self._ranked_by(query))))
-        presenter = Presenter(Readings(reader), self._meaning(query, self._filtered(matches)))
-        return reader.query_terms, presenter.position(document) if reader.load([document]) else None
+        readings = Readings(QueryTerms(self.lexicon, wanted_words(self._ranked_by(query))))
+        presenter = Presenter(readings, self._meaning(query, self._filtered(matches)))
+        position = presenter.position(document) if readings.load([document]) else None
+        return readings.query_terms, position
 
     def _ranked_by(self, query: Clause) -> Clause:
         return query if wanted_words(query) else Clause([*self.earlier])
@@ -330,10 +330,10 @@ class Search:
         passing = self.index.select(AllOf([Among(pins.documents), self._condition(limits)]))
         return sorted(passing, key=pins.documents.index), []
 
-    def _lacks_words(self, query: Clause, reading: Reading) -> bool:
+    def _lacks_words(self, query: Clause, readings: Readings, document: int) -> bool:
         """Return True if a page lacks a word of the query, and all that stands in for that."""
-        typed = reading.reader.query_terms.typed
-        if len(typed) < 2 or all(term.stop or term in reading.first for term in typed):
+        typed, held = readings.query_terms.typed, readings[document].held
+        if len(typed) < 2 or all(term.stop or term in held for term in typed):
             return False
         whole = matching.holding_all(self.lexicon, query)
-        return not self.index.select(AllOf([Among([reading.number]), whole]))
+        return not self.index.select(AllOf([Among([document]), whole]))

@@ -134,8 +134,8 @@ def _by_page(selection: Selection, reader: SqliteReader) -> bytes:
     ]
     for segment in reader.segments:
         for postings in filter(None, map(segment.dictionary.get, losses)):
-            for document, impact in postings.impacts()[schema.NUMBER_OF["demotion"]]:
-                if document in kept:
+            for document, number, impact in postings.impacts():
+                if document in kept and number == schema.NUMBER_OF["demotion"]:
                     kept[document] *= 1 - impact / schema.MAX_IMPACT
     return bytes([*map(reader.popularity.__getitem__, kept), *map(round, kept.values())])
 

@@ -10,18 +10,18 @@ The core splits and folds. This file says what each word gives, once for each di
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 
 import Stemmer
 
 from searchkit.core.letters import fold as fold
 from searchkit.core.letters import lower as lower
+from searchkit.core.words import Analysed
 from searchkit.core.words import Part as Part
 from searchkit.core.words import compounds as compounds
 from searchkit.core.words import emoji_in as emoji_in
 from searchkit.core.words import humps as humps
-from searchkit.core.words import split
 from searchkit.text.languages import COMPOUNDING, STEMMERS
 
 Variant = tuple[int, list[str]]  # the place of its compound among a word's terms, and its run
@@ -81,24 +81,8 @@ class Analyser:
         self.has_compounds = not COMPOUNDING.isdisjoint(language.split("+"))
         self._stem: Callable[[str], str] = _stemmer(language)
         self.term = lru_cache(REMEMBERED_WORDS)(self._term)
-        self._remembered = lru_cache(REMEMBERED_WORDS)(self.analyse)
-
-    def _words_in(self, text: str) -> Iterator[Word]:
-        for word in split(text):
-            yield self._remembered(word) if len(word) <= LONGEST_REMEMBERED else self.analyse(word)
-
-    def terms_in(self, text: str) -> list[str]:
-        """Return a text's terms in order."""
-        return [term for terms, _, _ in self._words_in(text) for term in terms]
-
-    def held_by(self, text: str) -> list[str]:
-        """Return all the terms of a text, including those of its variants."""
-        found = []
-        for terms, _, variants in self._words_in(text):
-            found += terms
-            for _, run in variants:
-                found += run
-        return found
+        self.analysed = Analysed(self.analyse, REMEMBERED_WORDS, LONGEST_REMEMBERED)
+        self.terms_in, self.held_by = self.analysed.terms_in, self.analysed.held_by
 
     def close(self) -> None:
         """Free its words now. It refers to itself, and searchd seldom looks for such cycles."""

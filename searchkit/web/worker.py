@@ -1,6 +1,6 @@
 """Runs one worker process of searchd, which serves the application through waitress.
 
-waitress reads each request whole before a thread gets it, so a slow client holds only a socket.
+waitress reads each request whole before it is answered, so a slow client holds only a socket.
 """
 
 import ctypes
@@ -13,6 +13,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from threading import current_thread, main_thread
 from typing import Any
 from urllib.parse import quote_from_bytes
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -54,6 +55,49 @@ class _Parser(HTTPRequestParser):
 class _Channel(HTTPChannel):
     parser_class = _Parser
 
+    def received(self, data: bytes) -> bool:
+        is_open = super().received(data)
+        self.server.dispatcher.answer_waiting()  # type: ignore[attr-defined]
+        return is_open
+
+
+class _Dispatcher:
+    """Answers a request in the thread that read it. Waking another takes a third of a search."""
+
+    def __init__(self, threads: ThreadedTaskDispatcher, has_cluster: bool, takes_pages: bool):
+        self.threads, self.has_cluster = threads, has_cluster
+        self.writes = ThreadedTaskDispatcher()
+        self.writes.set_thread_count(int(takes_pages))
+        self._waiting: Any = None  # a channel
+        self._is_stopping = False
+
+    def add_task(self, channel: Any) -> None:
+        """A write may wait long for a crawl, and no search must wait behind it."""
+        if self.writes.threads and getattr(channel.requests[0], "path", "") == f"/{PAGES}":
+            self.writes.add_task(channel)
+        elif self.has_cluster or current_thread() is not main_thread():
+            self.threads.add_task(channel)
+        else:
+            self._waiting = channel  # which holds a lock until it has read all that came
+
+    def answer_waiting(self) -> None:
+        try:
+            # The answers to requests that came together may have to wait for this thread to send.
+            if self._waiting and len(self._waiting.requests) > 1:
+                self.threads.add_task(self._waiting)
+            elif self._waiting:
+                self._waiting.service()
+        finally:
+            self._waiting = None
+        if self._is_stopping:
+            sys.exit()
+
+    def stop(self, *_: object) -> None:
+        """Exit, but finish the request in hand first. waitress waits for those of the threads."""
+        self._is_stopping = True
+        if not self._waiting:
+            sys.exit()
+
 
 def serve(
     folder: IndexFolder,
@@ -75,10 +119,11 @@ def serve(
         return body
 
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of any busy moment
-    server = create_server(
+    has_cluster = uses_cluster(folder)
+    server: Any = create_server(
         answer,
         sockets=[listener],
-        threads=CLUSTER_THREADS if uses_cluster(folder) else 1,
+        threads=CLUSTER_THREADS if has_cluster else 1,
         backlog=BACKLOG,
         connection_limit=_connection_limit(),
         asyncore_use_poll=True,  # `select` fails past 1,024 descriptors
@@ -90,25 +135,12 @@ def serve(
         log_socket_errors=False,
         ident="searchd",
     )
-    server.channel_class = _Channel  # type: ignore[union-attr]
-    if takes_pages:
-        _give_writes_a_thread(server)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    server.dispatcher = dispatcher = _Dispatcher(server.task_dispatcher, has_cluster, takes_pages)
+    server.channel_class, server.add_task = _Channel, dispatcher.add_task
+    signal.signal(signal.SIGTERM, dispatcher.stop)
     _return_large_blocks()
     gc.freeze()
     server.run()
-
-
-def _give_writes_a_thread(server: Any) -> None:
-    """A write may wait long for a crawl, and no search must wait behind it."""
-    writes, others = ThreadedTaskDispatcher(), server.task_dispatcher
-    writes.set_thread_count(1)
-
-    def add_task(channel: Any) -> None:
-        is_write = getattr(channel.requests[0], "path", "") == f"/{PAGES}"
-        (writes if is_write else others).add_task(channel)
-
-    server.add_task = add_task
 
 
 def _return_large_blocks() -> None:

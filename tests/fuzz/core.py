@@ -4,17 +4,17 @@ from array import array
 from contextlib import suppress
 from itertools import islice
 from operator import and_, or_, sub
-from unittest.mock import Mock
+from types import SimpleNamespace
 
 from searchkit.core import buffers, excerpts, hashes, letters, lines, links, phrases, words
 from searchkit.core import passages as cutting
 from searchkit.core.blocks import BLOCK_END
 from searchkit.core.dictionary import Dictionary
 from searchkit.core.docsets import DocSet
-from searchkit.core.hits import Hits, blocks_at
 from searchkit.core.merging import Merger, run_without
 from searchkit.core.pagerank import LinkGraph
-from searchkit.core.postings import greatest, hits_in
+from searchkit.core.postings import hits_in, list_of, summary_of
+from searchkit.core.reading import Plan, Reading
 from searchkit.core.recoding import Recoder
 from searchkit.core.row_sets import AddressMap, AddressSet, HashSet
 from searchkit.core.scoring import Scorer
@@ -27,10 +27,14 @@ from searchkit.index.build.analysing import invert
 from searchkit.index.build.entries import new_entry
 from searchkit.index.build.site import Surroundings
 from searchkit.index.feed import Accepted, InboundLinks
+from searchkit.search.excerpt.presenting import ExcerptRules
+from searchkit.search.query.terms import QueryTerm
+from searchkit.search.reading import ReadingRules
 from searchkit.text.analysis import Analyser
 
 PAGES = 300
 NO_LINKS = InboundLinks()
+ENGLISH = Analyser("en")
 ALL_LANES = 0xFFFFFFFF
 
 
@@ -84,7 +88,7 @@ class Text:
     )
 
     def __init__(self, _data=None):
-        self.analyser, self.term = Analyser("en"), Mock(weight=1.0)
+        self.analyser = Analyser("en")
 
     def __call__(self, given):
         text = given.decode(errors="replace")
@@ -109,14 +113,13 @@ class Text:
         hashes.known_blocks([text], 0, 1, given, 0.5)
         hashes.has_any(given, [text])
         hashes.shape_of(text, text[:9])
-        marks = excerpts.marks_at(text, sorted(given[:9]), lambda word: [(0, len(word), self.term)])
-        excerpts.best_start(excerpts.on_one_line(text, marks)[1], 50)
+        show(text, [[given[:9]], [given[9:20]]], given[20:40], self.analyser)
         excerpts.stands_in(text[:2], text)
         text = text.replace(BLOCK_END, " ")
         blocks, root = merged(run_of([text]))
         dictionary = Dictionary(root, blocks.__getitem__)
         for at, term in enumerate(self.analyser.terms_in(text)):
-            hits = hits_in([dictionary.get(b"ten " + term.encode())], 0)
+            hits = hits_in([dictionary.get(b"ten " + term.encode())], 0, 0)
             assert at in phrases.phrase_positions([hits], 1)
 
 
@@ -210,18 +213,43 @@ def spoiled(pieces, changes):
     return list(map(bytes, pieces))
 
 
+class EveryWord(excerpts.Marker):
+    def in_word(self, word):
+        return [(0, len(word), next(iter(self.wanted.values())))]
+
+
+def show(text, hits, offsets, analyser):
+    """Read and cut a document whose hits and offsets may not fit its text."""
+    terms = [QueryTerm({}) for _ in hits]
+    readers = {term: lambda *_, own=own: own for term, own in zip(terms, hits, strict=True)}
+    weights = [0.5] * len(terms)
+    plan = Plan(terms, weights, weights, terms, [terms], terms[0], readers, ReadingRules)
+    passage = passages.Passage("s", "a", text[:5], "2pp", [text[:9], "", text * 3])
+    passage.offsets = offsets
+    marker = EveryWord(dict.fromkeys(analyser.held_by(text), terms[0]), analyser.analysed, 0, 0)
+    excerpter = excerpts.Excerpter(marker, set(terms), ExcerptRules)
+    with suppress(buffers.Damaged):
+        reading = Reading(plan, 1)
+        reading.document = SimpleNamespace(
+            title=text[:3],
+            description="",
+            passages=2,
+            passage=lambda _: passage,
+            packed_starts=lambda: b"\1\3\x7f",
+        )
+        reading.by_positions()
+        reading.best(0.5)
+        reading.best_by(weights, (0.4, 1, 1.6), {terms[0]: terms[1]}, 3)
+        reading.has_hits(1)
+        reading.blocks_at(0, [7, 1, 300])
+        for shown, marks in (excerpter.excerpt(reading, 0, 0), excerpter.summary(reading)):
+            assert all(start <= end <= len(shown) for start, end, _ in marker.sifted(shown, marks))
+
+
 def measure(hits):
     phrases.phrase_positions(hits, ALL_LANES)
     phrases.coordinates(hits[0])
-    placed, weights = Hits(hits), [0.5] * len(hits)
-    placed.first_positions()
-    placed.pair_gains(weights, 10)
-    placed.best_window(weights, 40)
-    placed.best_passages(weights, [0, 3, 9], (0.4, 1, 1.6), {1: 2.0}, 2)
-    placed.count_between(0, 9)
-    offsets, blocks = b"".join(hits[0]), ["red fox", "", "red"]
-    placed.by_block(1, offsets, blocks, weights)
-    blocks_at([7, 1, 300], 1, offsets, blocks)
+    show("red fox", hits, b"".join(hits[0]), ENGLISH)
 
 
 def follow(targets, packed):
@@ -254,10 +282,15 @@ def search(dictionary):
     for own in lists:
         own.add_to(matches, 2)
         own.documents(matches)
-    if impacts := [each for own in lists for each in own.impacts().values()]:
-        Scorer([(greatest(impacts), 0, 1.0)], [1, 1, 1], 1, bytes(PAGES)).best(matches, 5)
-    for document in (0, PAGES - 1, 77):
-        measure([hits_in([own], document) for own in run])
+    dictionary.add_between(matches, b"t", b"u", 2)
+    summary_of(lists)
+    sources = [(lists, {0: 0, 1: 3, 4: 4}, 1.0), (run[:1], {0: 0}, 0.5)]
+    for own in lists[:2]:
+        impacts = [(document, impact) for document, field, impact in own.impacts() if not field]
+        sources.append(([list_of(impacts)], {0: 3}, 1.0))
+    Scorer(sources, [1, 1, 1, 1], 1, bytes(PAGES)).best(matches, 5)
+    for document, most in ((0, 0), (PAGES - 1, 1), (77, 0)):
+        measure([hits_in([own], document, most) for own in run])
 
 
 class RowSets:

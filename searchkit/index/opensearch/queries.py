@@ -13,7 +13,7 @@ from searchkit.index.interfaces import COVERAGE, POPULARITY, TEXT, Formula
 from searchkit.index.opensearch import mapping
 from searchkit.index.opensearch.cluster import Cluster, Json, encoded
 from searchkit.index.opensearch.mapping import PAGE, hex_id
-from searchkit.index.schema import DEFAULT, MAX_IMPACT, NUMBERS
+from searchkit.index.schema import DEFAULT, FIELDS, MAX_IMPACT, NUMBERS, impact_bits
 
 # The cluster allows a query 1,024 clauses. The rest are for saying which pages match.
 MOST_SCORING_CLAUSES = 500
@@ -45,12 +45,20 @@ class Selection(Matches):
         return map(id_of, all_hits(self.cluster, {"query": self.query, "sort": "id", **ONLY_IDS}))
 
 
+class ClusterPostings:
+    """Stands for postings that stay in the cluster."""
+
+    def __init__(
+        self, terms: Sequence[Term], fields: Sequence[str], sizes: dict[Term, int]
+    ) -> None:
+        self.terms, self.fields, self.sizes = terms, impact_bits(*fields), sizes
+
+
 class Features:
-    """Stands for lists of postings that stay in the cluster."""
+    """The impacts of some terms in one field."""
 
     def __init__(self, names: list[str]) -> None:
         self.names = names
-        self.sizes: dict[Term, int] = {}
 
     def clauses(self, boost: float = 1) -> list[Json]:
         return [
@@ -63,6 +71,15 @@ class Features:
         return {"dis_max": {"queries": self.clauses(boost)}}
 
 
+def by_field(formula: Formula) -> list[tuple[Features, int, float]]:
+    """Return the impacts in each field of each source, with their slot and their weight."""
+    return [
+        (features(postings.terms, FIELDS[field].name), slot, weight)
+        for postings, slots, weight in formula.sources
+        for field, slot in slots.items()
+    ]
+
+
 def upper_bound(formula: Formula) -> tuple[list[Json], float]:
     """Return scoring clauses and a number, whose sum no page's score exceeds.
 
@@ -73,7 +90,7 @@ def upper_bound(formula: Formula) -> tuple[list[Json], float]:
     popularity = {"field": "popularity", "factor": shares[POPULARITY] / MAX_IMPACT, "missing": 0}
     clauses: list[Json] = [{"function_score": {"field_value_factor": popularity}}]
     parts = []
-    for lists, slot, weight in formula.sources:
+    for lists, slot, weight in by_field(formula):
         parts += [(lists, weight * shares[slot], False)] if slot < len(shares) else []
         parts += [(lists, weight * shares[COVERAGE], True)] if slot == TEXT else []
     room, rest = MOST_SCORING_CLAUSES, 1e-5  # the cluster adds in single precision

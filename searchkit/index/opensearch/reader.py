@@ -2,7 +2,8 @@
 
 from base64 import b64decode
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from heapq import heapify, heappop
 from typing import TypeVar
 
@@ -10,17 +11,19 @@ from searchkit.config.storage import StorageConfig, read_storage
 from searchkit.core.buffers import unpack_pieces, unsealed
 from searchkit.core.dictionary import Dictionary
 from searchkit.core.docsets import DocSet
-from searchkit.core.postings import Impacts, hits_in
+from searchkit.core.postings import hits_in, list_of
+from searchkit.core.scoring import Scorer
 from searchkit.errors import IndexUnavailable, Vanished
 from searchkit.index import schema
 from searchkit.index.conditions import Condition, Term
 from searchkit.index.documents import COLUMNS, StoredDocument
-from searchkit.index.interfaces import Formula, Measured
+from searchkit.index.interfaces import Formula, HitReader, Measured
 from searchkit.index.opensearch import queries, state
 from searchkit.index.opensearch.cluster import Cluster, Json, Refused
 from searchkit.index.opensearch.queries import (
     MOST_HITS,
     ONLY_IDS,
+    ClusterPostings,
     Features,
     Selection,
     features,
@@ -86,17 +89,14 @@ class ClusterReader:
 
     def postings(
         self, groups: Sequence[Sequence[Term]], fields: Sequence[str]
-    ) -> list[dict[str, Features]]:
+    ) -> list[ClusterPostings | None]:
         if "text" not in fields:
-            return [{name: features(terms, name) for name in fields if terms} for terms in groups]
+            return [ClusterPostings(terms, fields, {}) if terms else None for terms in groups]
         self._count_holders({term for terms in groups for term in terms})
-        found = []
-        for terms in groups:
-            held = [term for term in terms if self._sizes[term]]
-            found.append({name: features(held, name) for name in fields if held})
-            if held:
-                found[-1]["text"].sizes = {term: self._sizes[term] for term in held}
-        return found
+        held = (
+            {term: self._sizes[term] for term in terms if self._sizes[term]} for terms in groups
+        )
+        return [ClusterPostings(list(sizes), fields, sizes) if sizes else None for sizes in held]
 
     def _count_holders(self, terms: set[Term]) -> None:
         if len(self._sizes) > REMEMBERED_TERMS:
@@ -121,14 +121,19 @@ class ClusterReader:
         yield from map(self._hits.expect, sorted(waiting))
 
     def _measured(self, documents: list[int], formula: Formula) -> list[Measured]:
-        *columns, popularity = self._impacts([source[0] for source in formula.sources], documents)
-        lists = (Impacts(pair for pair in enumerate(column) if pair[1]) for column in columns)
+        parts = queries.by_field(formula)
+        *columns, popularity = self._impacts([lists for lists, _, _ in parts], documents)
+        sources = [
+            ([list_of(pair for pair in enumerate(column) if pair[1])], {0: slot}, weight)
+            for column, (_, slot, weight) in zip(columns, parts, strict=True)
+        ]
+        scorer = Scorer(sources, formula.shares, formula.losses, bytes(popularity))
         rows = DocSet(len(documents), range(len(documents)))
-        best = formula.scorer(lists, bytes(popularity)).best(rows, len(documents))
+        best = scorer.best(rows, len(documents))
         return [(negated, documents[row], slots) for negated, row, slots in best]
 
-    def hits(self, terms: Sequence[Term]) -> Callable[[int], list[bytes]]:
-        return lambda document: self._hits.of(document, terms)
+    def hits(self, terms: Sequence[Term]) -> HitReader:
+        return partial(self._hits.of, terms)
 
     def end_search(self) -> None:
         self._hits.forget()
@@ -265,14 +270,13 @@ class _Hits:
         self._expected.append(measured[1])
         return measured
 
-    def of(self, document: int, terms: Sequence[Term]) -> list[bytes]:
+    def of(self, terms: Sequence[Term], document: int, most: int) -> list[bytes]:
         if document not in self._known:
             likely = [other for other in self._expected if other not in self._known]
             self._fetch({document, *likely[:HITS_AT_ONCE]})
         dictionary = self._known[document]
-        return hits_in(
-            [postings for term in terms for postings in schema.term_lists(dictionary, *term)], 0
-        )
+        lists = [postings for term in terms for postings in schema.term_lists(dictionary, *term)]
+        return hits_in(lists, 0, most)
 
     def _fetch(self, documents: set[int]) -> None:
         self._known |= dict.fromkeys(documents, Dictionary(b"", bytes))  # one may have gone

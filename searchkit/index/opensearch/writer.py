@@ -211,9 +211,9 @@ def page_source(page: IndexEntry, publisher: str, popularity: int) -> Json:
     features, placed = {}, defaultdict[int, list[tuple[int, str]]](list)
     for key in dictionary.starting(prefix):
         term = key.key.removeprefix(prefix).decode()
-        for field, impacts in key.impacts().items():
-            features[mapping.feature(header.stemmer, term, _FIELD_NAMES[field])] = max(impacts)[1]
-        for lane, coordinate in coordinates(hits_in([key], header.id)):
+        for _, field, impact in key.impacts():
+            features[mapping.feature(header.stemmer, term, _FIELD_NAMES[field])] = impact
+        for lane, coordinate in coordinates(hits_in([key], header.id, 0)):
             placed[lane].append((coordinate, term))
     words = schema.value_key("words")
     return {

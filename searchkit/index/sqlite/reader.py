@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from heapq import merge
 
 from searchkit.core.docsets import DocSet
-from searchkit.core.postings import Impacts, PostingList, greatest, hits_in
+from searchkit.core.postings import PostingList, hits_in, summary_of
+from searchkit.core.scoring import Scorer
 from searchkit.errors import IndexUnavailable
 from searchkit.index import schema
 from searchkit.index.conditions import Condition, Term
 from searchkit.index.documents import StoredDocument
-from searchkit.index.interfaces import Formula, Measured
+from searchkit.index.interfaces import Formula, HitReader, Measured
 from searchkit.index.overlay import Overlay
 from searchkit.index.sqlite.segment import Segment
 from searchkit.index.sqlite.selecting import Selection, Selector
@@ -123,29 +124,22 @@ class SqliteReader:
 
     def postings(
         self, groups: Sequence[Sequence[Term]], fields: Sequence[str]
-    ) -> list[dict[str, _Postings]]:
-        names = {schema.NUMBER_OF[name]: name for name in fields}
-        return [self._postings(terms, names) for terms in groups]
-
-    def _postings(self, terms: Sequence[Term], names: dict[int, str]) -> dict[str, _Postings]:
-        found: dict[str, _Postings] = {}
-        for term in terms:
-            for postings in self._selector.lists_of(*term):
-                for field, impacts in postings.impacts().items():
-                    if field in names:
-                        found.setdefault(names[field], _Postings()).add(term, impacts)
-        return found
+    ) -> list[_Postings | None]:
+        wanted = schema.impact_bits(*fields)
+        found = (_Postings(self._selector, terms) for terms in groups)
+        return [postings if postings.fields & wanted else None for postings in found]
 
     def scored(self, matches: Selection, formula: Formula) -> Iterator[Measured]:
-        lists = (greatest(postings.lists) for postings, _, _ in formula.sources)
-        scorer, done, most = formula.scorer(lists, self.popularity), 0, FIRST_SCORED
+        sources = [(postings.lists, slots, weight) for postings, slots, weight in formula.sources]
+        scorer = Scorer(sources, formula.shares, formula.losses, self.popularity)
+        done, most = 0, FIRST_SCORED
         while done < len(matches):
             yield from scorer.best(matches.documents, most)[done:]
             done, most = most, 10 * most
 
-    def hits(self, terms: Sequence[Term]) -> Callable[[int], list[bytes]]:
+    def hits(self, terms: Sequence[Term]) -> HitReader:
         return partial(
-            hits_in, [postings for term in terms for postings in self._selector.lists_of(*term)]
+            hits_in, [found for term in terms for found in self._selector.lists_of(term)]
         )
 
     def ordered(self, matches: Selection, field: str, descending: bool) -> Iterator[int]:
@@ -200,13 +194,17 @@ class SqliteReader:
 
 
 class _Postings:
-    def __init__(self) -> None:
-        self.lists: list[Impacts] = []
+    def __init__(self, selector: Selector, terms: Sequence[Term]) -> None:
+        self.lists: list[PostingList | None] = []
         self.sizes: dict[Term, int] = {}
-
-    def add(self, term: Term, impacts: Impacts) -> None:
-        self.lists.append(impacts)
-        self.sizes[term] = self.sizes.get(term, 0) + len(impacts)
+        self.fields = 0
+        for term in terms:
+            lists = selector.lists_of(term)
+            fields, holders = summary_of(lists)
+            self.lists += lists
+            self.fields |= fields
+            if holders:
+                self.sizes[term] = holders
 
 
 class _Vocabulary:

@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from searchkit.core.buffers import sortable
+from searchkit.core.dictionary import after
 from searchkit.core.docsets import DocSet
 from searchkit.core.phrases import add_phrase
 from searchkit.core.postings import PostingList
 from searchkit.index import conditions, schema
-from searchkit.index.conditions import Condition, Holding, Matches
+from searchkit.index.conditions import Condition, Holding, Matches, Term
 from searchkit.index.sqlite.segment import Segment
 
 MOST_KEPT = 300  # lists, which matching, scoring and reading all need
+MOST_PREFIXES = 100  # whose documents are kept from search to search
+_LINKED = schema.impact_bits("linked")
 
 
 class Selection(Matches):
@@ -34,29 +37,24 @@ class Selector:
         self.live.add_range(1, self.size)  # there is no document 0
         for segment in segments:
             self.live.discard_all(DocSet(self.size, segment.replaced))
-        self.kept: dict[tuple[str, str], list[PostingList | None]] = {}
+        self.kept: dict[Term, list[PostingList | None]] = {}
+        self._prefixes: dict[tuple[bytes, int], DocSet] = {}  # the last used comes last
 
     def select(self, condition: Condition) -> Selection:
         found = self.documents(condition)
         found.keep(self.live)
         return Selection(found)
 
-    def lists_of(self, language: str, term: str) -> list[PostingList]:
-        """Return a term's lists; for one that ends in `*`, those of all that start so."""
-        if not term.endswith("*"):
-            return list(filter(None, self._by_segment(language, term)))
-        return [
-            postings
-            for segment in self.segments
-            for postings in schema.term_lists(segment.dictionary, language, term)
-        ]
-
-    def _by_segment(self, language: str, term: str) -> list[PostingList | None]:
-        if (lists := self.kept.get((language, term))) is None:
-            key = schema.term_key(language, term)
+    def lists_of(self, term: Term) -> list[PostingList | None]:
+        """Return a term's list in each segment; for one that ends in `*`, all that start so."""
+        if (lists := self.kept.get(term)) is None:
+            if term[1].endswith("*"):
+                by_segment = (schema.term_lists(each.dictionary, *term) for each in self.segments)
+                return [postings for of_segment in by_segment for postings in of_segment]
+            key = schema.term_key(*term)
             lists = [segment.dictionary.get(key) for segment in self.segments]
             if len(self.kept) < MOST_KEPT:
-                self.kept[language, term] = lists
+                self.kept[term] = lists
         return lists
 
     def documents(self, condition: Condition) -> DocSet:
@@ -80,16 +78,14 @@ class Selector:
                         self._add_run(found, language, run, condition.fields)
             case conditions.Linked():
                 for term in condition.terms:
-                    for postings in self.lists_of(*term):
-                        postings.add_to(found, schema.impact_bits("linked"))
+                    self._add_term(found, term, _LINKED)
             case conditions.Keyword():
                 self._add_values(found, condition.field, condition.values)
             case conditions.Between():
                 ends = map(sortable, (condition.low, condition.high))
                 low, high = (schema.value_key(condition.field, end) for end in ends)
                 for segment in self.segments:
-                    for entry in segment.dictionary.between(low, high):
-                        entry.add_to(found)
+                    segment.dictionary.add_between(found, low, high)
             case conditions.At():
                 self._add_values(found, schema.ADDRESS, condition.urls)
             case conditions.Under():
@@ -111,19 +107,42 @@ class Selector:
                 found.discard_all(self.documents(unwanted))
         return found
 
+    def _add_term(self, found: DocSet, term: Term, fields: int) -> None:
+        if term[1].endswith("*"):
+            found.add_all(self._starting(schema.term_key(term[0], term[1][:-1]), fields))
+            return
+        for postings in self.lists_of(term):
+            if postings:
+                postings.add_to(found, fields)
+
+    def _starting(self, prefix: bytes, fields: int) -> DocSet:
+        """Visitors type the same few first letters, and those have thousands of lists."""
+        if (found := self._prefixes.pop((prefix, fields), None)) is None:
+            found = DocSet(self.size)
+            for segment in self.segments:
+                segment.dictionary.add_between(found, prefix, after(prefix), fields)
+        self._prefixes[prefix, fields] = found
+        if len(self._prefixes) > MOST_PREFIXES:
+            del self._prefixes[next(iter(self._prefixes))]
+        return found
+
     def _add_run(
         self, found: DocSet, language: str, run: Sequence[str], fields: Sequence[str]
     ) -> None:
         if len(run) == 1:
-            bits = schema.hit_bits(*fields)
-            for postings in self.lists_of(language, run[0]):
-                postings.add_to(found, bits)
+            self._add_term(found, (language, run[0]), schema.hit_bits(*fields))
             return
         for at, segment in enumerate(self.segments):
-            start = [self._by_segment(language, term)[at] for term in run[:-1]]
-            if all(start):
-                for last in schema.term_lists(segment.dictionary, language, run[-1]):
-                    add_phrase(found, [*start, last], schema.lanes(*fields))
+            start = [self.lists_of((language, term))[at] for term in run[:-1]]
+            if not all(start):
+                continue
+            endings: Iterable[PostingList | None]
+            if run[-1].endswith("*"):
+                endings = schema.term_lists(segment.dictionary, language, run[-1])
+            else:
+                endings = [self.lists_of((language, run[-1]))[at]]
+            for last in endings:
+                add_phrase(found, [*start, last], schema.lanes(*fields))
 
     def _add_values(self, found: DocSet, field: str, values: Iterable[str]) -> None:
         for value in sorted(values):

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from operator import itemgetter
 
-from searchkit.core.excerpts import marks_at, marks_in
+from searchkit.core.excerpts import Marker
 from searchkit.search.query.terms import QueryTerm, QueryTerms
 from searchkit.text import analysis
 from searchkit.text.analysis import Part
@@ -13,45 +12,32 @@ from searchkit.text.analysis import Part
 Highlight = tuple[int, int, QueryTerm]
 
 
-class Highlighter:
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    _Marker = Marker[QueryTerm]
+else:
+    _Marker = Marker
+
+
+class Highlighter(_Marker):
+    """Says what to mark in a word that holds a term of the query. The core finds those words."""
+
     def __init__(self, query_terms: QueryTerms, language: str) -> None:
         self.analyser = query_terms.lexicon.analysers[language]
-        self.only_stop_words = all(term.stop for term in query_terms.all)
-        self.wanted = {
+        only_stop_words = all(term.stop for term in query_terms.all)
+        wanted = {
             term: query_term
             for query_term in reversed(query_terms.all)
-            if self.only_stop_words or query_term.in_phrase or not query_term.stop
+            if only_stop_words or query_term.in_phrase or not query_term.stop
             for term in query_term.terms.get(language, ())
         }
         self._unspaced = sorted(query_terms.unspaced.items(), key=lambda pair: -len(pair[0]))
         self._runs = [run for run in query_terms.runs if len(run) > 1]
         alone = query_terms.loose.union(*(run for run in query_terms.runs if len(run) == 1))
         self._bound = set[QueryTerm]().union(*self._runs) - alone - {*query_terms.unspaced.values()}
-        self._known: dict[str, list[Highlight]] = {}
+        super().__init__(wanted, self.analyser.analysed, bool(self._bound), only_stop_words)
 
-    def highlights(self, text: str) -> list[Highlight]:
-        """Return (start, end, query term) for each match, in order and without overlaps."""
-        return self.sifted(text, self.unsifted(text))
-
-    def unsifted(self, text: str, offsets: Iterable[int] | None = None) -> list[Highlight]:
-        """Return the matches in all words of a text, or in those at the offsets of its hits."""
-        if offsets is None:
-            return marks_in(text, self._in_known_word)
-        return marks_at(text, offsets, self._in_known_word)
-
-    def _in_known_word(self, word: str) -> list[Highlight]:
-        if word not in self._known:
-            is_unwanted = self.wanted.keys().isdisjoint(self.analyser.held_by(word))
-            self._known[word] = [] if is_unwanted else self._in_word(word)
-        return self._known[word]
-
-    def sifted(self, text: str, found: list[Highlight]) -> list[Highlight]:
-        """Drop the matches that count only beside others, where they stand alone."""
-        if self._bound:
-            found = self._without_strays(text, found)
-        return found if self.only_stop_words else _without_lone_stop_words(found)
-
-    def _without_strays(self, text: str, found: list[Highlight]) -> list[Highlight]:
+    def without_strays(self, text: str, found: list[Highlight]) -> list[Highlight]:
         """Drop the words of a phrase where they stand apart."""
         kept = {at for at, match in enumerate(found) if match[2] not in self._bound}
         for run in self._runs:
@@ -64,7 +50,7 @@ class Highlighter:
                     kept.update(range(at, at + len(run)) if is_whole else ())
         return [found[at] for at in sorted(kept)]
 
-    def _in_word(self, word: str) -> list[Highlight]:
+    def in_word(self, word: str) -> list[Highlight]:
         analyser = self.analyser
         if word.isascii() and word.isalpha():  # the short way for most words
             return self._in_spaced(word, 0, len(word))
@@ -113,17 +99,3 @@ class Highlighter:
                 highlights.append((part.start + at, part.start + at + len(word), query_term))
             at += len(word) or 1
         return highlights
-
-
-def _without_lone_stop_words(highlights: list[Highlight]) -> list[Highlight]:
-    """Drop the highlights of stop words that touch no other highlight."""
-
-    def touching(left: int) -> bool:
-        has_pair = 0 <= left < len(highlights) - 1
-        return has_pair and highlights[left + 1][0] - highlights[left][1] <= 2
-
-    return [
-        highlight
-        for at, highlight in enumerate(highlights)
-        if not highlight[2].stop or touching(at - 1) or touching(at)
-    ]

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 
 from searchkit.core import blocks as kinds
 from searchkit.core.blocks import OPENS_SECTION
-from searchkit.core.hits import Hits
 from searchkit.index.passages import LABELS, Passage
 from searchkit.search.excerpt.highlights import Highlighter
 from searchkit.search.query.terms import QueryTerm, QueryTerms
-from searchkit.search.reading import Reading
+from searchkit.search.reading import Reading, Readings
 from searchkit.text import names
 from searchkit.text.languages import is_english, related_stems
 
@@ -50,16 +49,15 @@ class BlockFinder:
         self.wanted = {
             t: term for term in query_terms.content_terms for t in term.terms.get(language, ())
         }
-        self.typed = {term for term in self.content_terms if term.typed}
-        self.query = query_terms.text.removesuffix("()")
-        self.phrases = query_terms.phrases()
+        self.typed = set(query_terms.typed_content)
+        self.query = query_terms.verbatim
         self.name_key = query_terms.names[0].keys[language]
         self.stop_terms = query_terms.lexicon.stop_terms(language)
 
     def best_block(self, reading: Reading) -> tuple[int, int] | None:
         """Return a passage and a block of it; None if the text holds no word of the query."""
         runs = [(reading.in_order(), IN_ORDER)]
-        runs += [(reading.positions_of(phrase), QUOTED) for phrase in self.phrases]
+        runs += [(positions, QUOTED) for positions in reading.phrases()]
         candidates, best, most = sorted(reading.best(LEAST_SHARE)), None, 0.0
         for number in candidates:
             if not (held := self.held(reading, number)):
@@ -79,9 +77,8 @@ class BlockFinder:
 
     def held(self, reading: Reading, number: int) -> Held:
         """Return the terms of each block that has any."""
-        passage = reading.passage(number)
-        if passage.offsets is None:  # its hits may lie in quotes that were taken out
-            marked = enumerate(map(self.highlighter.unsifted, passage.blocks))
+        if not reading.is_placed(number):
+            marked = enumerate(map(self.highlighter.unsifted, reading.passage(number).blocks))
             found = [(block, {match[2] for match in matches}) for block, matches in marked]
         else:
             found = [(block, terms) for block, (_, terms) in reading.placed(number).items()]
@@ -130,8 +127,8 @@ class AspectFinder:
     The words that the page's title holds found the page, and stand all over it. The others choose.
     """
 
-    def __init__(self, blocks: BlockFinder, meaning: Meaning | None) -> None:
-        self.blocks, self.meaning = blocks, meaning
+    def __init__(self, readings: Readings, blocks: BlockFinder, meaning: Meaning | None) -> None:
+        self.readings, self.blocks, self.meaning = readings, blocks, meaning
         self.analyser = blocks.analyser
         self._related: dict[QueryTerm, QueryTerm] = {}
         self._wanted = dict(blocks.wanted)
@@ -153,14 +150,12 @@ class AspectFinder:
         closeness = self._closeness(reading, titled)
         if not (is_partly_titled or closeness):
             return None
-        terms = reading.reader.terms
         weights = [
             weight * (TITLE_WORTH if term in titled else 1)
-            for term, weight in zip(terms, reading.reader.weights, strict=True)
+            for term, weight in zip(self.readings.terms, self.readings.weights, strict=True)
         ]
-        found = self._hits(reading, titled).best_passages(
-            weights, reading.starts, PLACE_WORTH, {}, CANDIDATES
-        )
+        related = {term: other for term, other in self._related.items() if term not in titled}
+        found = reading.best_by(weights, PLACE_WORTH, related, CANDIDATES)
         total = sum(weights) or 1
         scores = {number: score / total for number, score in found if score >= found[0][1] / 2}
         closest = sorted(range(len(closeness)), key=closeness.__getitem__)[-CANDIDATES:]
@@ -188,15 +183,6 @@ class AspectFinder:
             word for word in words if not (titled and set(self.analyser.terms_in(word)) <= in_title)
         ]
         return self.meaning.of_sections(reading.document, " ".join(rest)) if rest else []
-
-    def _hits(self, reading: Reading, titled: set[QueryTerm]) -> Hits:
-        reader, by_term = reading.reader, []
-        for term in reader.terms:
-            hits = reader.hits_of(term, reading.number)
-            if term in self._related and term not in titled:
-                hits = hits + reader.hits_of(self._related[term], reading.number)
-            by_term.append(hits)
-        return Hits(by_term)
 
     def _start_in(
         self, reading: Reading, number: int, titled: set[QueryTerm], is_headed: bool

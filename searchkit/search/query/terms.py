@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
 from itertools import pairwise
 from math import log, prod
 
 from searchkit.index import schema
 from searchkit.index.conditions import AnyOf, Holding
-from searchkit.index.interfaces import PostingList
+from searchkit.index.interfaces import Postings
 from searchkit.search.query.lexicon import Lexicon, groups_of
 from searchkit.search.query.tree import Words
 from searchkit.text import analysis
@@ -27,7 +26,7 @@ SUBJECT_WEIGHT = 1.5
 MOST_COMPLETED_NAMES = 24
 RARER_COMPLETION = 0.03  # what each loses against the one before it
 _AFTER_HOW = ("long", "much", "many", "often", "far", "old", "soon")  # they only ask
-_FIELDS = [field for field in schema.SIGNALS if field != "name"]
+TERM_FIELDS = [field for field in schema.SIGNALS if field != "name"]
 
 
 class QueryTerm:
@@ -40,17 +39,17 @@ class QueryTerm:
         self.emphasis = 1.0  # less for a corrected word
         self.stop = False
         self.in_phrase = False
-        self.lists: Mapping[str, PostingList] = {}  # by field
+        self.postings: Postings | None = None
         self.documents = 0
         self.rarity = self.weight = 0.0
 
     def pairs(self) -> list[tuple[str, str]]:
         return [(language, term) for language, terms in self.terms.items() for term in terms]
 
-    def weigh(self, lists: Mapping[str, PostingList], count: int, holders: int | None) -> None:
+    def weigh(self, postings: Postings | None, count: int, holders: int | None) -> None:
         """Take its lists, in an index of `count` documents. They tell its `holders` by default."""
-        self.lists = lists
-        sizes = lists["text"].sizes if "text" in lists else {}
+        self.postings = postings
+        sizes = postings.sizes if postings else {}
         for language in self.terms:
             in_language = [size for term, size in sizes.items() if term[0] == language]
             self.documents = min(self.documents + _holding_any(in_language, count), count)
@@ -71,7 +70,7 @@ class Name:
 
     def __init__(self, keys: dict[str, str], weight: float) -> None:
         self.keys = keys
-        self.postings: PostingList | None = None
+        self.postings: Postings | None = None
         self.weight = weight  # 1 for the whole query
         self.is_completed = False  # it is the whole query, with its last word finished
 
@@ -106,6 +105,11 @@ class QueryTerms:
         for query_term in held:
             query_term.weight /= total
         self.content_terms = [term for term in self.all if not term.stop] or self.all
+        typed_content = [term for term in self.content_terms if term.typed]
+        total = sum(term.weight for term in typed_content)
+        # Those of them that the visitor typed, each with its share of their weight.
+        self.typed_content = {term: term.weight / total for term in typed_content}
+        self.verbatim = self.text.removesuffix("()")
         self.is_unfinished = any(words.prefix for words in wanted[-1:]) or bool(self._completions)
         self.names = self._names()
 
@@ -116,9 +120,10 @@ class QueryTerms:
     def _weigh(self) -> None:
         index, known = self.lexicon.index, self._known.values()
         groups = [term.pairs() for term in known]
-        for query_term, lists in zip(known, index.postings(groups, _FIELDS), strict=True):
-            is_hidden = index.hides_any and "text" in lists
-            query_term.weigh(lists, index.count, self._holders(query_term) if is_hidden else None)
+        for query_term, postings in zip(known, index.postings(groups, TERM_FIELDS), strict=True):
+            is_hidden = index.hides_any and postings and postings.sizes
+            holders = self._holders(query_term) if is_hidden else None
+            query_term.weigh(postings, index.count, holders)
         for parts, originals, share in self._stand_ins:
             if all(part.documents for part in parts):
                 rarity = sum(part.rarity for part in parts)
@@ -155,7 +160,8 @@ class QueryTerms:
         for term, count in typed.items():
             term.stop |= term.typed in self.lexicon.filler and not term.in_phrase
             if len(self._of_words) >= LEAST_WORDS_OF_A_LETTER and not term.stop:
-                term.weight *= count**0.5 * (SUBJECT_WEIGHT if "title" in term.lists else 1)
+                is_titled = term.postings and term.postings.fields & schema.impact_bits("title")
+                term.weight *= count**0.5 * (SUBJECT_WEIGHT if is_titled else 1)
 
     def _query_term(self, terms: dict[str, list[str]], typed: str = "") -> QueryTerm:
         key = repr(terms)
@@ -278,8 +284,8 @@ class QueryTerms:
             if all(name.keys != other.keys for other in names):
                 names.append(name)
         groups = [[pair for pair in name.keys.items() if pair[1]] for name in names]
-        for name, lists in zip(names, self.lexicon.index.postings(groups, ["name"]), strict=True):
-            name.postings = lists.get("name")
+        for name, found in zip(names, self.lexicon.index.postings(groups, ["name"]), strict=True):
+            name.postings = found
         return names[:1] + [name for name in names[1:] if name.postings]
 
     def _name(self, run: list[QueryTerm], weight: float) -> Name:

@@ -1,6 +1,6 @@
 """This package ranks the documents that match a query.
 
-Read `tuned.py` first, the default ranking. `signals.py` and `text_signals.py` measure its signals,
-with a file such as `form.py` for each that reads a finalist. `meaning.py` adds closeness in
-meaning, and `counting.py` has the other two rankings.
+Read `tuned.py` first, the default ranking. `signals.py` measures the signals that every match
+gets. Each that reads a finalist has a file, such as `form.py`: see `finalists.py`. `meaning.py`
+adds closeness in meaning, and `counting.py` has the other two rankings.
 """

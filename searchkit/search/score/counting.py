@@ -89,7 +89,7 @@ def _counter(lexicon: Lexicon, words: Words) -> Callable[[int], int]:
     fields = [field for field in COUNTED if field in (words.fields or COUNTED[:2])]
 
     def count_in(document: int) -> int:
-        count, hits = 0, [[hits_in(document) for hits_in in run] for run in runs]
+        count, hits = 0, [[hits_in(document, 0) for hits_in in run] for run in runs]
         for field in fields:
             written, with_variants = (
                 [len(phrase_positions(run, schema.lanes(field, variants=variants))) for run in hits]

@@ -2,67 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from searchkit.core.excerpts import stands_in
-from searchkit.search.query.terms import QueryTerm
-from searchkit.search.reading import Reading
-from searchkit.search.score.text_signals import Finalist, TypedQuery
+from searchkit.search.score.finalists import Finalist
 
 LEAST_SHARE = 0.85  # of what the best passage holds, for another to be read
+# The parts of the signal. The third is for a verbatim query, as far as it is the page's name.
+ENDINGS, VERBATIM, VERBATIM_NAME, IN_TITLE = 0.15, 0.35, 0.4, 0.1
+OTHER_CASE = 0.7  # of a verbatim query, for a visitor who typed no capitals
 
 
-def measure(finalist: Finalist) -> Iterator[float]:
-    """The first bound reads only the title, the second the positions, the last the passages."""
-    query, name, title = finalist.query, finalist.signals["name"], finalist.document.title
-    lowered = title.lower()
-    in_title = stands_in(query.text.lower(), lowered, query.is_unfinished)
-    yield _form(1, 1, name, in_title)
-
-    def share(terms: list[QueryTerm]) -> float:
-        return sum([term.weight for term in terms]) / query.weight
-
-    reading = finalist.reading()
-    held = [term for term in query.terms if term in reading.first or term.typed in lowered]
-    has_all = all(term in reading.first for term in query.terms)
-    may_be_literal = in_title or has_all or not query.has_several_words or query.is_unfinished
-    yield (most := _form(share(held), may_be_literal, name, in_title))
-
-    for text in _growing(title, reading):
-        lowered = text.lower()
-        as_typed = share(
-            [
-                term
-                for term in held
-                if stands_in(term.typed.rstrip("*"), lowered, query.is_unfinished)
-            ]
-        )
-        literal = _literal(query, text, lowered) if may_be_literal else 0
-        if (form := _form(as_typed, literal, name, in_title)) >= most:
+def measure(finalist: Finalist) -> float:
+    """Look in the title, and then in the best passages for as long as anything is missing."""
+    query, reading, text = finalist.query, finalist.reading, finalist.document.title
+    typed, shares, may_go_on = query.verbatim, query.typed_content, query.is_unfinished
+    lowered = text.lower()
+    in_title = stands_in(typed.lower(), lowered, may_go_on)
+    missing = [term for term in shares if term in reading.held or term.typed in lowered]
+    may_be_verbatim = in_title or may_go_on or len(query.typed) < 2 or shares.keys() <= reading.held
+    endings, verbatim, unread = 0.0, 0.0, None
+    while True:
+        for term in tuple(missing):
+            if stands_in(term.typed.rstrip("*"), lowered, may_go_on):
+                missing.remove(term)
+                endings += shares[term]
+        if may_be_verbatim and stands_in(typed, text, may_go_on):
+            verbatim, may_be_verbatim = 1, False
+        elif may_be_verbatim and typed.islower() and stands_in(typed, lowered, may_go_on):
+            verbatim = OTHER_CASE
+        if not (missing or may_be_verbatim):
             break
-    yield form
-
-
-def _growing(text: str, reading: Reading) -> Iterator[str]:
-    """Yield a text, and then that with more and more of the document's best passages."""
-    yield text
-    for number in reading.best(LEAST_SHARE):
-        text = "\n".join([text, *reading.passage(number).blocks])
-        yield text
-
-
-def _form(words: float, literal: float, name: float, in_title: bool) -> float:
-    """Return the `form` signal, for words with the endings typed and for the query verbatim."""
-    return 0.15 * words + literal * (0.35 + 0.4 * name) + 0.1 * in_title
-
-
-def _literal(query: TypedQuery, text: str, lowered: str) -> float:
-    """Return 1 if the query occurs verbatim, and less if it does so only ignoring case.
-
-    Case is ignored only for a visitor who typed no capitals.
-    """
-    typed, may_go_on = query.text, query.is_unfinished
-    ignores_case = typed.islower()
-    if stands_in(typed, text, may_go_on):
-        return 1
-    return 0.7 if ignores_case and stands_in(typed, lowered, may_go_on) else 0
+        if unread is None:
+            unread = reading.best(LEAST_SHARE)
+        if not unread:
+            break
+        text = "\n".join(reading.passage(unread.pop(0)).blocks)
+        lowered = text.lower()
+    named = VERBATIM + VERBATIM_NAME * finalist.signals["name"]
+    return ENDINGS * endings + named * verbatim + IN_TITLE * in_title

@@ -5,6 +5,7 @@ from __future__ import annotations
 from heapq import nlargest
 from math import inf, log, sqrt
 
+from searchkit.index import schema
 from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Keyword, Matches
 from searchkit.index.documents import DocumentHeader
 from searchkit.index.interfaces import TEXT, Formula
@@ -147,7 +148,7 @@ class Meaning:
         length = max(len(query_terms.content_terms), 1)
         share *= min(length, 2, 5 / length)
         if (names := query_terms.names[0].postings) and finalists:
-            by_name = Formula([(names, TEXT, 1)], [1, 0, 0])
+            by_name = Formula([(names, {schema.NUMBER_OF["name"]: TEXT}, 1)], [1, 0, 0])
             best = self._index.scored(self._index.select(Among(finalists)), by_name)
             surest = next((-negated for negated, _, _ in best), 0)
             share *= 1 - NAME_GIVES_WAY * min(surest / SURE_NAME, 1)

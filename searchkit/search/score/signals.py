@@ -7,8 +7,8 @@ from math import prod
 
 from searchkit.index import schema
 from searchkit.index.conditions import Among, Matches
-from searchkit.index.interfaces import BUILT_IN, Formula, PostingList
-from searchkit.search.query.terms import QueryTerms
+from searchkit.index.interfaces import BUILT_IN, Formula, Source
+from searchkit.search.query.terms import TERM_FIELDS, QueryTerms
 from searchkit.text import editions
 
 # A name that is only part of the query counts for this much of its share.
@@ -19,17 +19,19 @@ EARLY_PART = 0.12
 # The causes for which a page loses a share of its score.
 LOSSES = (schema.LISTING, schema.OLD_EDITION)
 MOST_NAMED_EDITIONS = 4
+_DEMOTION, _NAME = schema.NUMBER_OF["demotion"], schema.NUMBER_OF["name"]
 
 
-def _sources(query_terms: QueryTerms) -> Iterator[tuple[PostingList, str, float]]:
-    """Yield each list with its signal or loss, and what the highest impact in it adds to that."""
+def _sources(query_terms: QueryTerms, slots: dict[str, int]) -> Iterator[Source]:
+    """Yield each of the lists that feed a signal or a loss. They reach every match."""
+    by_field = {schema.NUMBER_OF[field]: slots[schema.SIGNALS[field]] for field in TERM_FIELDS}
     for query_term in query_terms.all:
-        for field, postings in query_term.lists.items():
-            yield postings, schema.SIGNALS[field], query_term.weight
+        if query_term.postings:
+            yield query_term.postings, by_field, query_term.weight
     for at, name in enumerate(query_terms.names):
         if name.postings:
             share = name.weight * (COMPLETED_NAME if name.is_completed else PART_NAME)
-            yield name.postings, "name", share if at else 1
+            yield name.postings, {_NAME: slots["name"]}, share if at else 1
 
     # The edition that a query names is not too old for it.
     lexicon, named = query_terms.lexicon, map(editions.name_of, query_terms.text.split())
@@ -43,9 +45,10 @@ def _sources(query_terms: QueryTerms) -> Iterator[tuple[PostingList, str, float]
         for group in causes
     ]
     effects = [*((loss, 1) for loss in LOSSES), (schema.OLD_EDITION, -1)]
-    for lists, effect in zip(lexicon.index.postings(groups, ["demotion"]), effects, strict=True):
-        if lists:
-            yield lists["demotion"], *effect
+    lists = lexicon.index.postings(groups, ["demotion"])
+    for postings, (loss, weight) in zip(lists, effects, strict=True):
+        if postings:
+            yield postings, {_DEMOTION: slots[loss]}, weight
 
 
 class Signals:
@@ -55,7 +58,7 @@ class Signals:
         slots = {name: slot for slot, name in enumerate([*self._names, *LOSSES])}
         shares = shares | {"text": shares["text"] * (1 - EARLY_PART)}
         self._formula = Formula(
-            [(postings, slots[name], weight) for postings, name, weight in _sources(query_terms)],
+            list(_sources(query_terms, slots)),
             [shares[name] for name in self._names],
             len(LOSSES),
         )

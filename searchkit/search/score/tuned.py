@@ -9,16 +9,15 @@ order holds from one page of results to the next.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from heapq import heapify, heappop, heappush
-from itertools import islice
-from operator import mul
-from typing import TYPE_CHECKING
+from heapq import heappop, heappush
+from itertools import chain, islice
 
 from searchkit.index.conditions import AllOf, Among, Matches
 from searchkit.search.reading import Readings
-from searchkit.search.score.signals import Signals
-from searchkit.search.score.text_signals import TextSignals
+from searchkit.search.score.finalists import Finalist, measures_of
+from searchkit.search.score.signals import EARLY_PART, Signals
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from searchkit.search.score.meaning import Meaning
 
@@ -68,113 +67,97 @@ class TunedRanking(Ranking):
         bonuses: dict[int, int],
         meaning: Meaning | None = None,
     ) -> None:
-        self.reader = readings.reader
-        self.index = self.reader.index
+        self.readings, self.query = readings, readings.query_terms
+        self.index = readings.index
         self.shares = shares
         self.bonuses = bonuses
         self.meaning = meaning
+        self.signals = Signals(self.query, shares)
+        self._measures = measures_of(shares)
         self._meaning_share: float | None = None
-        self._meanings: dict[int, float] = {}  # what it adds to each finalist's score
-        self.signals = Signals(self.reader.query_terms, shares)
-        self.text_signals = TextSignals(readings, shares)
-        # What is added to the signals of the contenders, at most; and what narrows that down.
-        # Nothing in here may refer back to this object: a cycle would keep its pages in memory.
+        self._contenders: set[int] | None = None
+        self._finalists: list[int] = []
+        # What each rescored document's score gains, by signal.
         self._gains: dict[int, dict[str, float]] = {}
-        self._narrowing: dict[int, Iterator[dict[str, float]]] = {}
 
     def ranked(self, matches: Matches) -> Iterator[int]:
-        """Score only as many as are consumed. A contender is read only while it might be next."""
+        """Read a contender only when it may be next: in a cluster, that takes a request."""
         in_order = self.signals.in_order(matches)
-        early = [document for document, bonus in self.bonuses.items() if bonus > 0] + list(
-            self._gains
-        )
+        early = [document for document, bonus in self.bonuses.items() if bonus > 0]
+        early += self._finalists
         ahead = set(self.index.select(AllOf([matches, Among(early)])) if early else ())
-        queue = [] if self._gains else self._choose(list(islice(in_order, CONTENDERS)), ahead)
+        if self._contenders is None:
+            best = list(islice(in_order, CONTENDERS))
+            self._contenders, in_order = {document for _, document in best}, chain(best, in_order)
+            ahead.update(self._choose_finalists(best))
         self.signals.measure(ahead)
-        queue += map(self._place, ahead)
-        heapify(queue)
-        ahead.update(document for _, document in queue)
-        upcoming = next(in_order, None)
-        while queue or upcoming:
-            if upcoming and (not queue or upcoming < queue[0]):
-                if upcoming[1] not in ahead:
-                    heappush(queue, self._place(upcoming[1]))
-                upcoming = next(in_order, None)
-            elif self._narrow(document := heappop(queue)[1]):
+        queue = sorted(map(self._place, ahead))
+        most = self.shares["text"] * EARLY_PART + ROUNDING
+        if len(self.query.typed) > 1:
+            most += self.shares["nearness"]
+        for negated, document in in_order:
+            at_best = (negated - most if document in self._contenders else negated, document)
+            while queue and queue[0] < at_best:
+                yield heappop(queue)[1]
+            if document not in ahead:
                 heappush(queue, self._place(document))
-            else:
-                yield document
+        yield from (document for _, document in sorted(queue))
 
-    def _choose(self, contenders: list[Place], ahead: set[int]) -> list[Place]:
-        """Add the finalists to `ahead`, and return the best places that the others may reach.
+    def _choose_finalists(self, contenders: list[Place]) -> list[int]:
+        """Bonuses have no say here, or one would move a score by more than it says."""
+        closest = self.meaning.closest if self.meaning else []
+        self._finalists = self._rescore([*dict.fromkeys(finalists_among(contenders) + closest)])
+        return self._finalists
 
-        They are chosen without their bonuses, or a bonus would move a score by more than it says.
-        """
-        finalists = finalists_among(contenders)
-        finalists += (
-            [neighbour for neighbour in self.meaning.closest if neighbour not in finalists]
-            if self.meaning
-            else []
-        )
+    def _rescore(self, finalists: list[int]) -> list[int]:
+        """Measure all the signals of some documents, and return those that are still there."""
         self.signals.measure(finalists)
-        ahead.update(self._admit(finalists))
-        gains, by_positions = self.text_signals.gains, self.text_signals.by_positions
-        for _, document in contenders:
-            if document not in self._gains:
-                self._gains[document] = gains
-                self._narrowing[document] = map(by_positions, [document])
-        most = self._sum_of(gains) + ROUNDING
-        return [
-            (negated - most, document) for negated, document in contenders if document not in ahead
-        ]
+        finalists = self.readings.load(finalists)
+        if self.meaning and self._meaning_share is None:
+            self._meaning_share = self.meaning.share(self.query, finalists)
+        for document in finalists:
+            gains = self._gains[document] = self._by_positions(document)
+            finalist = Finalist(self.query, self.readings[document], self.signals.of(document))
+            for name, measure in self._measures.items() if gains else ():
+                gains[name] = self.shares[name] * measure(finalist)
+            if self.meaning and self._meaning_share:
+                gains["meaning"] = self._meaning_share * self.meaning.closeness(finalist.document)
+        return finalists
 
-    def _admit(self, documents: list[int]) -> list[int]:
-        """Make finalists of the documents, and return those that are still there."""
-        admitted = self.reader.load(documents)
-        for document in admitted:
-            known = self.signals.of(document)
-            self._narrowing[document] = self.text_signals.narrowing(document, known)
-            self._narrow(document)
-        if self.meaning:
-            if self._meaning_share is None:
-                self._meaning_share = self.meaning.share(self.reader.query_terms, admitted)
-            for finalist in admitted:
-                closeness = self.meaning.closeness(self.reader.documents[finalist])
-                self._meanings[finalist] = self._meaning_share * closeness
-        return admitted
+    def _by_positions(self, document: int) -> dict[str, float]:
+        """Return a contender's gains; none if the query has no words."""
+        if not self.query.typed_content:
+            return {}
+        early, nearness = self.readings[document].by_positions()
+        shares = self.shares
+        return {
+            "text": shares["text"] * EARLY_PART * early,
+            "nearness": shares["nearness"] * nearness,
+        }
 
-    def _narrow(self, document: int) -> bool:
-        """Tighten the bounds on a contender's signals. Return False if they are exact already."""
-        gains = next(self._narrowing[document], None) if document in self._narrowing else None
-        if gains is not None:
-            self._gains[document] = gains
-        return gains is not None
-
-    def _sum_of(self, values: dict[str, float]) -> float:
-        return float(sum(map(mul, map(self.shares.__getitem__, values), values.values())))
+    def _gains_of(self, document: int) -> dict[str, float]:
+        if document not in self._gains and document in (self._contenders or ()):
+            self._gains[document] = self._by_positions(document)
+        return self._gains.get(document, {})
 
     def _place(self, document: int) -> Place:
         score = self.signals.sums[document] + self.bonuses.get(document, 0) / BONUS_UNIT
-        if document in self._gains:
-            added = self._sum_of(self._gains[document]) + self._meanings.get(document, 0)
-            score += added * self.signals.kept_share(document)
+        if gains := self._gains_of(document):
+            score += sum(gains.values()) * self.signals.kept_share(document)
         return place_of(document, score)
 
     def scored(self, documents: list[int]) -> list[Scored]:
         if unranked := [document for document in documents if document not in self.signals.sums]:
-            self.signals.measure(unranked)
-            self._admit(unranked)
+            self._rescore(unranked)
         return list(map(self._scored, documents))
 
     def _scored(self, document: int) -> Scored:
-        while self._narrow(document):
-            pass
-        values, gains = self.signals.of(document), self._gains.get(document, {})
-        parts = {
-            name: share * (values[name] + gains.get(name, 0)) for name, share in self.shares.items()
-        }
+        values = self.signals.of(document)
+        parts = {name: share * values[name] for name, share in self.shares.items()}
         if self.meaning:
-            parts["meaning"] = self._meanings.get(document, 0)
+            parts["meaning"] = 0
+        for name, gain in self._gains_of(document).items():
+            parts[name] += gain
         parts |= self.signals.losses(document, sum(parts.values()))
         if document in self.bonuses:
             parts["bonus"] = self.bonuses[document] / BONUS_UNIT

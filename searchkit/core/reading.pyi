@@ -1,0 +1,92 @@
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Generic, Protocol, TypeVar, type_check_only
+
+_Term = TypeVar("_Term")
+_Document = TypeVar("_Document")
+_Passage = TypeVar("_Passage")
+
+@type_check_only
+class _Rules(Protocol):
+    """See `ReadingRules` in search/reading.py."""
+
+    most_hits: int
+    early: float
+    farthest: int
+    pair: float
+    window: int
+    whole: float
+    parts: tuple[float, float, float]
+    best_passages: int
+    worth: tuple[float, float, float]
+    named: float
+    quoted: float
+    body: int
+    as_written: int
+    names: int
+
+class Plan(Generic[_Term]):
+    """What to look for in each document of one search."""
+
+    def __init__(
+        self,
+        terms: Sequence[_Term],
+        weights: Sequence[float],
+        typed_weights: Sequence[float],
+        typed: Iterable[_Term],
+        phrases: Iterable[Sequence[_Term]],
+        name: _Term,
+        hits_of: Mapping[_Term, Callable[[int, int], list[bytes]]],
+        rules: _Rules,
+    ) -> None:
+        """Up to 64 `terms` choose passages by their `weights`, and rank by their `typed_weights`.
+
+        `typed` is the query as a run of terms, and `name` the query as one. `hits_of` gives, for
+        any term, what reads its hits as `hits_in` does.
+        """
+
+class Reading(Generic[_Term, _Document, _Passage]):
+    """Where the query's terms stand in one document. Passages need the `document` to be set."""
+
+    number: int
+    document: _Document
+    held: set[_Term]  # in its body
+
+    def __init__(self, plan: Plan[_Term], number: int) -> None: ...
+    def by_positions(self) -> tuple[float, float]:
+        """Return how early the typed terms stand, and how near to each other, from 0 to 1."""
+
+    def in_order(self) -> list[int]:
+        """Return where the whole query stands as it was typed, if it has several terms."""
+
+    def phrases(self) -> list[list[int]]:
+        """Return where each quoted phrase stands."""
+
+    def is_named(self) -> bool:
+        """Return True if the text holds the query as a name, or its quoted phrase."""
+
+    def best(self, least_share: float) -> list[int]:
+        """Return the passages that stand for the document. Each has so much of the best's score."""
+
+    def best_by(
+        self,
+        weights: Sequence[float],
+        worth: Sequence[float],
+        others: dict[_Term, _Term],
+        most: int,
+    ) -> list[tuple[int, float]]:
+        """Return the best passages by other weights, with their scores.
+
+        A term adds its weight times the `worth` of its best rank there, or that of its other.
+        """
+
+    def passages_with(self, term: _Term) -> set[int]: ...
+    def has_hits(self, number: int) -> bool: ...
+    def passage(self, number: int) -> _Passage: ...
+    def placed(self, number: int) -> dict[int, tuple[list[int], set[_Term]]]:
+        """Return the hits of a passage by block: their offsets there, and their terms."""
+
+    def is_placed(self, number: int) -> bool:
+        """Return False if `placed` may lack some: quotes were taken out, or hits left unread."""
+
+    def blocks_at(self, number: int, positions: list[int]) -> set[int]:
+        """Return the blocks of a passage in which any of these positions lies."""

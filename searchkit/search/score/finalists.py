@@ -1,0 +1,36 @@
+"""Finds the signals that need the document itself, and so are measured only for the finalists.
+
+Each has a file of its name, such as `form.py`. Its function `measure` takes a `Finalist`, and
+returns a value from 0 to 1.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from searchkit.index import schema
+from searchkit.index.interfaces import BUILT_IN
+from searchkit.search.query.terms import QueryTerms
+from searchkit.search.reading import Reading
+
+_WITHOUT_FILE = {*BUILT_IN, *schema.SIGNALS.values(), "nearness"}
+
+
+class Finalist:
+    def __init__(self, query: QueryTerms, reading: Reading, signals: dict[str, float]) -> None:
+        self.query = query
+        self.document = reading.document  # its address, title, date and so on
+        self.reading = reading  # where the terms stand in it, and its best passages
+        self.signals = signals  # those that the postings gave
+
+
+def measures_of(signals: Iterable[str]) -> dict[str, Callable[[Finalist], float]]:
+    return {name: _measure_of(name) for name in signals if name not in _WITHOUT_FILE}
+
+
+@cache
+def _measure_of(name: str) -> Callable[[Finalist], float]:
+    module = __import__(f"searchkit.search.score.{name}", fromlist=["measure"])
+    measure: Callable[[Finalist], float] = module.measure
+    return measure
