@@ -194,10 +194,8 @@ cdef class Excerpter:
         """Return a piece of the same section for each of the heaviest terms, with its place."""
         found, met = [], set()
         for term in sorted(missing, key=heaviest_first)[:self.most_fragments]:
-            nearest = [(abs(other - shown), -other) for other in reading.passages_with(term)]
-            if term in met or not nearest:
+            if term in met or (number := reading.nearest_with(term, shown)) is None:
                 continue
-            number = -min(nearest)[1]
             if reading.passage(number).anchor == reading.passage(shown).anchor:
                 for place, (text, marks) in self.fragment_with(reading, number, term):
                     found.append((place, (text, marks)))

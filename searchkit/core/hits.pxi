@@ -33,15 +33,17 @@ cdef class Hits:
     cdef Buffer memory
     cdef int64_t* hits
     cdef Py_ssize_t count
+    cdef bint is_cut
+    cdef int64_t[MOST_TERMS] unread_from  # the position, for a term whose later hits are left out
 
     def __cinit__(self):
         self.memory = Buffer.__new__(Buffer)
 
-    cdef int64_t add(self, bytes packed, int64_t term) except -1:
+    cdef int64_t add(self, bytes packed, int64_t term, bint is_cut) except -1:
         """Add a term's hits in the body, which come first. Return the first one's position."""
         cdef HitScan scan
         cdef Py_ssize_t tail, lane
-        cdef int64_t position, first = NOWHERE
+        cdef int64_t position = 0, first = NOWHERE
         cdef int64_t* to
         scan.lane = scan.coordinate = 0
         open_cursor(&scan.rest, packed)
@@ -59,6 +61,9 @@ cdef class Hits:
             self.memory.size = <char*>to - <char*>self.memory.data
             merge_tail(self.memory, tail)
             self.hits, self.count = <int64_t*>self.memory.data, count_of(self.memory)
+            if is_cut and not has_next:
+                self.unread_from[term] = max(self.unread_from[term], position + 1)
+        self.is_cut |= is_cut
         return first
 
     cdef Py_ssize_t seek(self, int64_t position) noexcept:
@@ -113,12 +118,14 @@ cdef class Hits:
     ):
         """Return the best passages with their scores. `gains` are by passage, and are used up.
 
-        A term adds its weight times the `worth` of its best rank there.
+        A term adds its weight times the `worth` of its best rank there. One that is too common to
+        be read to the end is taken to stand in all later passages, with the least worth.
         """
         cdef int64_t* start = <int64_t*>starts.data
         cdef double[MOST_TERMS] held
         cdef double score, least = 0
         cdef Py_ssize_t at = 0, term, passage = -1
+        cdef int64_t position
         cdef list best = []
         while at < self.count:
             position = self.hits[at] >> POSITION_SHIFT
@@ -126,7 +133,7 @@ cdef class Hits:
             if not 0 <= passage < count_of(starts) - 1:
                 break
             for term in range(terms):
-                held[term] = 0
+                held[term] = worth[0] if 0 < self.unread_from[term] <= position else 0
             while True:
                 term = term_of(self.hits[at])
                 held[term] = max(held[term], worth[self.hits[at] & 3])

@@ -4,6 +4,7 @@ from libc.string cimport memcpy
 
 from searchkit.core.buffers cimport extend, open_cursor
 from searchkit.core.docsets cimport DocSet, holds, put
+from searchkit.core.layout cimport PIECE
 from searchkit.core.postings cimport PostingList, Scan, advance
 
 # A phrase's possible start has this in the place of a rank, once the next term is found after it.
@@ -124,18 +125,23 @@ cdef bint follow(list run, uint32_t lanes, Buffer starts) except -1:
     cdef PostingList term, lead = run[0]
     cdef Py_ssize_t at, lead_at = 0
     cdef Cursor hits
+    cdef int64_t most = PIECE
+    cdef bint has_more
     for at, term in enumerate(run):  # the fewest hits are unpacked, and the others only passed
         if size_of(&term.place) < size_of(&lead.place):
             lead, lead_at = term, at
-    starts.size = 0
-    lead.open_hits(&hits, lead.place.hits_start, lead.place.hits_end)
-    unpack(hits, lanes, starts)
-    for at, term in enumerate(run):
-        if at != lead_at and starts.size:
-            term.open_hits(&hits, term.place.hits_start, term.place.hits_end)
-            mark_followed(starts, hits, lanes, at - lead_at)
-            keep_followed(starts)
-    return starts.size > 0
+    # A huge page is read only as far as it takes to find the phrase.
+    while True:
+        starts.size, has_more = 0, lead.open_first(&hits, most)
+        unpack(hits, lanes, starts)
+        for at, term in enumerate(run):
+            if at != lead_at and starts.size:
+                has_more |= term.open_first(&hits, most)
+                mark_followed(starts, hits, lanes, at - lead_at)
+                keep_followed(starts)
+        if starts.size or not has_more:
+            return starts.size > 0
+        most *= 6
 
 
 cdef inline int64_t size_of(Scan* place) noexcept:

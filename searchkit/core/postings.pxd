@@ -44,6 +44,7 @@ cdef class PostingList:
     cdef bytes piece(self, int64_t number)
     cdef bytes all_hits(self)
     cdef int open_hits(self, Cursor* hits, int64_t start, int64_t end) except -1
+    cdef bint open_first(self, Cursor* hits, int64_t most) except -1
 
 
 cdef inline bint advance(Scan* scan) except -1:
@@ -74,6 +75,13 @@ cdef inline bint advance_over_any(Scan* scan) except -1:
     if scan.document >> 32 or scan.hits_end >> 49:
         fail()
     return True
+
+
+cdef inline void shorten(Cursor* hits, int64_t most) noexcept:
+    """Keep the whole numbers among the first `most` bytes."""
+    hits.end = hits.at + min(hits.end - hits.at, most)
+    while hits.end > hits.at and hits.end[-1] & 0x80:
+        hits.end -= 1
 
 
 cdef inline int lowest_field(uint32_t fields) noexcept:

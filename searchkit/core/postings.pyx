@@ -144,6 +144,15 @@ cdef class PostingList:
         hits.end = hits.at + (end - start)
         return 0
 
+    cdef bint open_first(self, Cursor* hits, int64_t most) except -1:
+        """Point at up to `most` bytes of the hits at `place`. Return True if there are more."""
+        cdef int64_t start = self.place.hits_start, size = self.place.hits_end - start
+        if not 0 < most < size:
+            return self.open_hits(hits, start, start + size)
+        self.open_hits(hits, start, start + most)
+        shorten(hits, most)
+        return True
+
 
 def list_of(impacts):
     cdef PostingList made = PostingList.__new__(PostingList)
@@ -175,18 +184,11 @@ def summary_of(list lists not None):
 def hits_in(list lists not None, int64_t document, int64_t most):
     cdef PostingList source
     cdef Cursor hits
-    cdef int64_t start, end
     found = []
     for source in lists:
         if source is None or not source.seek(document):
             continue
-        start, end = source.place.hits_start, source.place.hits_end
-        if 0 < most < end - start:
-            source.open_hits(&hits, start, start + most)
-            while hits.end > hits.at and hits.end[-1] & 0x80:  # no number is cut in two
-                hits.end -= 1
-        else:
-            source.open_hits(&hits, start, end)
+        source.open_first(&hits, most)
         if hits.end > hits.at:
             found.append(hits.at[:hits.end - hits.at])
     return found

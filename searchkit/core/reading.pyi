@@ -79,7 +79,9 @@ class Reading(Generic[_Term, _Document, _Passage]):
         A term adds its weight times the `worth` of its best rank there, or that of its other.
         """
 
-    def passages_with(self, term: _Term) -> set[int]: ...
+    def nearest_with(self, term: _Term, passage: int) -> int | None:
+        """Return the passage with a term that is nearest to this one; of two, the later."""
+
     def has_hits(self, number: int) -> bool: ...
     def passage(self, number: int) -> _Passage: ...
     def placed(self, number: int) -> dict[int, tuple[list[int], set[_Term]]]:

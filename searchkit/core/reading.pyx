@@ -13,8 +13,10 @@ from searchkit.core.phrases cimport (
     phrase_positions,
     position_of,
 )
+from searchkit.core.postings cimport shorten
 
 cdef int64_t NOWHERE = <int64_t>1 << 50
+cdef int64_t LONGEST_NUMBER = 8  # in bytes
 
 include "hits.pxi"
 
@@ -60,15 +62,14 @@ cdef class Reading:
     cdef readonly set held
     cdef Hits hits
     cdef int64_t[MOST_TERMS] first
-    cdef bint has_all_hits
     cdef Buffer starts
-    cdef list best_found, in_order_found, named_found
+    cdef list best_found, in_order_found, named_found, phrases_found
     cdef dict passages, placed_found
 
     def __cinit__(self, Plan plan not None, number):
         cdef int term
         self.plan, self.number, self.hits, self.held = plan, number, Hits.__new__(Hits), set()
-        self.passages, self.placed_found, self.has_all_hits = {}, {}, True
+        self.passages, self.placed_found = {}, {}
         for term in range(plan.count):
             self.first[term] = self.add_hits(self.hits, plan.terms[term], term)
             if self.first[term] != NOWHERE:
@@ -76,23 +77,46 @@ cdef class Reading:
 
     cdef int64_t add_hits(self, Hits hits, query_term, int term) except -1:
         cdef int64_t first = NOWHERE
-        cdef bytes packed
-        for packed in self.plan.hits_of[query_term](self.number, self.plan.most_hits):
-            first = min(first, hits.add(packed, term))
-            if len(packed) > self.plan.most_hits - 8:  # no number is longer
-                self.has_all_hits = False
+        lists, is_cut = self.first_hits(query_term, self.plan.most_hits)
+        for packed in lists:
+            first = min(first, hits.add(packed, term, is_cut))
         return first
 
-    cdef list positions(self, run, uint32_t lanes, int64_t most):
-        hits_of = self.plan.hits_of
-        return phrase_positions([hits_of[term](self.number, most) for term in run], lanes)
+    cdef tuple first_hits(self, query_term, int64_t most):
+        """Return about `most` bytes of a term's hits, from all its lists, and if it has more."""
+        cdef Cursor hits
+        cdef bytes packed
+        cdef int64_t size = 0
+        cdef list lists = self.plan.hits_of[query_term](self.number, most + LONGEST_NUMBER)
+        for packed in lists:
+            size += len(packed)
+        if size <= most:
+            return lists, False
+        for at, packed in enumerate(lists):
+            open_cursor(&hits, packed)
+            shorten(&hits, most * len(packed) // size + LONGEST_NUMBER)
+            lists[at] = packed[:hits.end - hits.at]
+        return lists, True
+
+    cdef list positions(self, run, uint32_t lanes, bint reads_on):
+        """Return where a run of terms stands. If it `reads_on`, that is until it is found."""
+        cdef int64_t most = self.plan.most_hits
+        while True:
+            steps = [self.first_hits(term, most) for term in run]
+            found = phrase_positions([lists for lists, _ in steps], lanes)
+            if found or not (reads_on and any([is_cut for _, is_cut in steps])):
+                return found
+            most *= 6
 
     def phrases(self):
-        return [self.positions(phrase, self.plan.body, 0) for phrase in self.plan.phrases]
+        cdef Plan plan = self.plan
+        if self.phrases_found is None:
+            self.phrases_found = [self.positions(run, plan.body, True) for run in plan.phrases]
+        return self.phrases_found
 
     cdef list named(self):
         if self.named_found is None:
-            self.named_found = self.positions([self.plan.name], self.plan.names, 0)
+            self.named_found = self.positions([self.plan.name], self.plan.names, True)
         return self.named_found
 
     def is_named(self):
@@ -106,7 +130,7 @@ cdef class Reading:
                 if not (term in self.held or term.stop):
                     return self.in_order_found
             if len(plan.typed) > 1:
-                self.in_order_found = self.positions(plan.typed, plan.as_written, plan.most_hits)
+                self.in_order_found = self.positions(plan.typed, plan.as_written, False)
         return self.in_order_found
 
     def by_positions(self):
@@ -159,8 +183,19 @@ cdef class Reading:
             if starts[0] <= position < starts[count - 1]
         }
 
-    def passages_with(self, term):
-        return self.passages_at(self.positions([term], self.plan.body, 0))
+    def nearest_with(self, query_term, Py_ssize_t passage):
+        cdef int term = self.plan.terms.index(query_term)
+        cdef Py_ssize_t after = self.hits.seek(self.start_of(passage)), before = after - 1
+        while after < self.hits.count and term_of(self.hits.hits[after]) != term:
+            after += 1
+        while before >= 0 and term_of(self.hits.hits[before]) != term:
+            before -= 1
+        found = self.passages_at([
+            self.hits.hits[at] >> POSITION_SHIFT
+            for at in (before, after)
+            if 0 <= at < self.hits.count
+        ])
+        return -min([(abs(other - passage), -other) for other in found])[1] if found else None
 
     def best(self, double least_share):
         cdef Plan plan = self.plan
@@ -204,7 +239,7 @@ cdef class Reading:
         return passage
 
     def is_placed(self, number):
-        return self.has_all_hits and self.passage(number).offsets is not None
+        return not self.hits.is_cut and self.passage(number).offsets is not None
 
     def placed(self, number):
         cdef Py_ssize_t at, block = -1

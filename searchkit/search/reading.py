@@ -28,7 +28,7 @@ class ReadingRules:
 
     # Of a term that a page has thousands of times, so many bytes of hits are read. That bounds what
     # a huge page costs. Names and quoted phrases are found all the same.
-    most_hits = 1 << 40
+    most_hits = 6_000
 
     early = 50.0  # within which half of the reward for an early place is gone
     # Nearness has three parts: neighbours, the best window, and the whole query as it was typed.
