@@ -2,6 +2,14 @@
 
 from collections.abc import Callable
 
+# These stand in for the names of `typing`, which takes a twentieth of a CGI search to import.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any as Any
+    from typing import Protocol as Protocol
+else:
+    Any = Protocol = object
+
 
 def submodules_of(package: str) -> Callable[[str], object]:
     """Return a `__getattr__` for a package, which imports a module when it is first named."""

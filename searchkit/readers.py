@@ -8,9 +8,9 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import lru_cache
-from typing import Any
 
 from searchkit.config.access import EVERYONE, SIGNED_IN, Access, Rule
+from searchkit.lazy import Any
 
 
 class Protection:

@@ -10,7 +10,8 @@ import os
 import time
 from contextvars import ContextVar
 from functools import wraps
-from typing import TYPE_CHECKING
+
+from searchkit.lazy import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from collections.abc import Callable

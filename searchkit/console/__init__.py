@@ -7,7 +7,7 @@ Read `routing.py` first. `changes.py` has all that can be changed, each through 
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from searchkit.lazy import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from searchkit.web.exchange import Response

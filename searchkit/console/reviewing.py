@@ -24,7 +24,7 @@ from searchkit.console.markup import (
 from searchkit.logs import counted
 from searchkit.reports.queries import period, totals_by_day
 from searchkit.text.file_types import RECORD_TYPE
-from searchkit.visitors.query_log import Totals
+from searchkit.visitors.daily_totals import Totals
 
 DAYS = 30
 _FAULTS = {

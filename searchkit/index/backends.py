@@ -8,12 +8,12 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from typing import TYPE_CHECKING
 
 from searchkit.config.storage import read_storage
 from searchkit.index.interfaces import IndexReader, IndexStore
 from searchkit.index.sqlite.reader import SqliteReader
 from searchkit.layout import IndexFolder
+from searchkit.lazy import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from searchkit.index.feed import IndexWriter

@@ -10,12 +10,12 @@ import json
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from operator import attrgetter
-from typing import Any
 
 from searchkit.core.blocks import Place
 from searchkit.core.buffers import unpack_pieces, unpack_rising
 from searchkit.index import schema
 from searchkit.index.passages import Passage, Quote, Redaction, joined
+from searchkit.lazy import Any
 from searchkit.storage import packing
 from searchkit.text.languages import language_code, stemmer_language
 

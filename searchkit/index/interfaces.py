@@ -1,11 +1,11 @@
 """What a backend implements: reading and administering. Writing is in `feed.py`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, Protocol
 
 from searchkit.index.conditions import Condition, Matches, Term
 from searchkit.index.documents import StoredDocument
 from searchkit.index.overlay import Overlay, Removal
+from searchkit.lazy import Any, Protocol
 
 Measured = tuple[float, int, list[float]]  # a negated score, a document, and its slots
 

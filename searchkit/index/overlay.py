@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
 
 from searchkit.errors import IndexUnavailable
 from searchkit.index.conditions import AllOf, AnyOf, At, Condition, Keyword, Under
 from searchkit.layout import IndexFolder
+from searchkit.lazy import Any
 from searchkit.storage import curation, databases
 from searchkit.storage.overlays import BLOCKED, PROTECTED, REMOVED, REMOVED_UNDER, open_overlay
 from searchkit.text.file_types import RECORD_TYPE

@@ -18,7 +18,7 @@ from searchkit.search.query.tree import wanted_words
 from searchkit.search.searcher import Searcher
 from searchkit.text.analysis import lower
 from searchkit.visitors import query_log
-from searchkit.visitors.query_log import Totals
+from searchkit.visitors.daily_totals import Totals, daily_totals
 
 QUERY_COLUMNS = ("list", "text", "count", "before")
 LONGEST_PERIOD = 3_660  # days
@@ -197,7 +197,7 @@ class Log:
 
 def totals_by_day(folder: IndexFolder, start: date, end: date) -> dict[str, Totals]:
     days = [str(start + timedelta(at)) for at in range((end - start).days + 1)]
-    return query_log.daily_totals(folder, days)
+    return daily_totals(folder, days)
 
 
 def query_report(searcher: Searcher, start: date, end: date, most: int) -> QueryReport:

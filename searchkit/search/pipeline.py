@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from searchkit.errors import QueryError
 from searchkit.index import schema
 from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Matches
+from searchkit.lazy import TYPE_CHECKING
 from searchkit.search import matching
 from searchkit.search.collecting import (
     ResultCounter,

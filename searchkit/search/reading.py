@@ -14,9 +14,9 @@ from searchkit.index.documents import StoredDocument
 from searchkit.index.interfaces import HitReader
 from searchkit.index.passages import Passage
 from searchkit.index.view import IndexView
+from searchkit.lazy import TYPE_CHECKING
 from searchkit.search.query.terms import QueryTerm, QueryTerms
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     Reading = core.Reading[QueryTerm, StoredDocument, Passage]
 else:

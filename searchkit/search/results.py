@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import Any
 
 from searchkit.index.documents import DocumentHeader
+from searchkit.lazy import Any
 from searchkit.logs import as_datetime, iso_time
 
 # A start and an end, in characters. The end is exclusive.

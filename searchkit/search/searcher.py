@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from searchkit.config.access import read_access
 from searchkit.config.searchd import SearchConfig, read_search_config
@@ -15,6 +14,7 @@ from searchkit.index.documents import StoredDocument
 from searchkit.index.sqlite.reader import damaged, stamp_of
 from searchkit.index.view import IndexView
 from searchkit.layout import IndexFolder
+from searchkit.lazy import TYPE_CHECKING
 from searchkit.search import matching
 from searchkit.search.options import SearchOptions, page_too_large
 from searchkit.search.pipeline import Search

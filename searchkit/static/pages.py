@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from searchkit.config.frontend import LANGUAGES
+from searchkit.core.markup import Html
 from searchkit.crawl.policy.built_site import BUILD, ENTRY, MARK
 from searchkit.static.output import as_json, name_of
 from searchkit.web import assets
 from searchkit.web.rendering import FOLDER, built_in_templates, translator
-from searchkit.web.template_language import Html, Templates
+from searchkit.web.template_language import Templates
 
 SCRIPTS = Path(__file__).with_name("scripts")
 # The server's templates that results.js draws with, beside those of fields, orders and the dialog.

@@ -16,7 +16,8 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Iterable
-from typing import Any
+
+from searchkit.lazy import Any
 
 BONUS, PIN, COMMERCIAL, SYNONYMS = "bonus", "pin", "commercial", "synonyms"
 DISMISSAL, VERDICT, COLUMN = "dismissal", "verdict", "column"

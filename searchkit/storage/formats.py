@@ -6,7 +6,6 @@ A SQLite file keeps its version in `user_version`.
 from __future__ import annotations
 
 import sqlite3
-from typing import NamedTuple
 
 from searchkit.errors import IndexUnavailable, OlderFormat
 
@@ -25,12 +24,13 @@ class NewerFormat(IndexUnavailable):
     """A later release wrote the file. Nothing may replace or repair it."""
 
 
-class Schema(NamedTuple):
+class Schema:
     """The newest format of one kind of database."""
 
-    name: str
-    version: int
-    tables: str  # statements, which are split at every semicolon
+    def __init__(self, name: str, version: int, tables: str) -> None:
+        self.name = name
+        self.version = version
+        self.tables = tables  # statements, which are split at every semicolon
 
 
 def prepare(connection: sqlite3.Connection, path: str, schema: Schema) -> None:

@@ -22,7 +22,7 @@ MOST_VALUES = 30
 LONGEST_VALUE = 200
 LONGEST_ADDRESS = 2_000
 # As Python and JSON write a very small or large number.
-_POWER = re.compile(r"-?[0-9](?:\.[0-9]{1,17})?[eE][-+][0-9]{1,2}")
+_POWER = r"-?[0-9](?:\.[0-9]{1,17})?[eE][-+][0-9]{1,2}"
 
 
 @lru_cache(1_024)
@@ -52,7 +52,7 @@ def words_in(label: str) -> list[str]:
 
 def number_in(text: str) -> float | None:
     """Return the first number in a text, such as `$1,299.00` or `1.299,00 €`."""
-    if _POWER.fullmatch(text):
+    if re.fullmatch(_POWER, text):
         return float(text)
     found = re.search(
         r"-?\d{1,3}(?:([,. '’\xa0\u202f])\d{3})(?:\1\d{3})*(?:[.,]\d+)?(?!\d)|-?\d*[.,]?\d+",
@@ -73,7 +73,7 @@ def number_in(text: str) -> float | None:
 
 def plain_number(text: str) -> float | None:
     is_plain = re.fullmatch(r"-?(?:[0-9]{1,18}(?:\.[0-9]{1,18})?|\.[0-9]{1,18})", text)
-    return float(text) if is_plain or _POWER.fullmatch(text) else None
+    return float(text) if is_plain or re.fullmatch(_POWER, text) else None
 
 
 @lru_cache(4_096)

@@ -127,7 +127,7 @@ _FOLDER_CODES = frozenset(
     tt ug uk ur uz vi xh yi yo zh zu ceb ckb fil kab yue""".split()
 )
 _SCRIPT, _REGION = "(?:[-_](?:han[st]|latn|cyrl|arab))?", "(?:[-_](?:[a-z]{2}|419))?"
-_LANGUAGE_FOLDER = re.compile(f"/(([a-z]{{2,3}}){_SCRIPT}{_REGION})(?=/)", re.I)
+_LANGUAGE_FOLDER = f"(?i)/(([a-z]{{2,3}}){_SCRIPT}{_REGION})(?=/)"
 
 # Distances between tags:
 SAME = 9  # up to here it is the reader's language, perhaps of another region or script
@@ -195,7 +195,7 @@ def language_code(tag: str) -> str:
 def language_folder(url: str) -> tuple[str, str, str] | None:
     """Return the address above a folder such as `/pt_BR/`, its tag, and the rest."""
     path, start = url.partition("?")[0], url.find("/", url.find("//") + 2)
-    while found := _LANGUAGE_FOLDER.search(path, start):
+    while found := re.compile(_LANGUAGE_FOLDER).search(path, start):
         if found[2].lower() in _FOLDER_CODES:
             return url[: found.start() + 1], tag_of(found[1]), url[found.end() + 1 :]
         start = found.end()

@@ -1,19 +1,14 @@
 """Keeps the query log: a file a day, a line a search or a click, and nothing about who asked.
 
 Appending takes no lock, where a database would make searches wait for each other.
-Each day's totals are kept beside the log, so that a chart need not read it.
 """
 
 from __future__ import annotations
 
-import json
 import os
-import re
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import date
-from typing import NamedTuple
 
 from searchkit.layout import IndexFolder
 from searchkit.logs import iso_time, printable
@@ -27,10 +22,6 @@ CLICK, MENDED = "click", "mended"  # in the place of a number of matches
 # After a query: its best result lacks a word; or its filters left nothing to click.
 WEAK, FILTERED = "weak", "filtered"
 CONTAINS = "contains"
-TOTALS_FILE = "totals.json"
-_SEARCH = rb"(?m)^\d{1,11}\t"
-_FAILURE = rb"(?m)^(?:0\t|\d{1,11}\t.*\t%s$)" % WEAK.encode()
-_CLICK = rb"(?m)^%s\t.*\t" % CLICK.encode()
 
 
 def day_of(seconds: float) -> str:
@@ -124,51 +115,3 @@ def lines(folder: IndexFolder, first_day: str, last_day: str) -> Iterator[str]:
                 entry.path, encoding="utf-8", errors="replace", opener=web_folder.open_shared
             ) as file:
                 yield from file
-
-
-class Totals(NamedTuple):
-    searches: int = 0
-    failures: int = 0
-    clicks: int = 0
-    size: int = 0  # of the log, as far as it has been counted
-    inode: int = 0
-
-
-def daily_totals(folder: IndexFolder, days: list[str]) -> dict[str, Totals]:
-    """Return the totals of these days. Only what was logged since the last call is read."""
-    path = os.path.join(folder.web, TOTALS_FILE)
-    logs = {day: entry.path for day, entry in files(folder).items()}
-    stored = _stored_totals(path)
-    known = {day: totals for day, totals in stored.items() if day in logs}
-    for day in filter(logs.__contains__, days):
-        known[day] = _counted(logs[day], known.get(day, Totals()))
-    if known != stored:
-        with suppress(OSError), open(path, "w", opener=web_folder.open_shared) as file:
-            json.dump(known, file)
-    return {day: known.get(day, Totals()) for day in days}
-
-
-def _stored_totals(path: str) -> dict[str, Totals]:
-    """The web's user may write anything there. What cannot be used is counted again."""
-    with suppress(OSError, ValueError, TypeError, AttributeError, OverflowError, RecursionError):
-        with open(path, "rb", opener=web_folder.open_shared) as file:
-            rows = json.loads(file.read(1 << 20))
-        return {day: Totals(*(abs(int(count)) for count in row)) for day, row in rows.items()}
-    return {}
-
-
-def _counted(path: str, before: Totals) -> Totals:
-    with open(path, "rb", opener=web_folder.open_shared) as file:
-        status = os.fstat(file.fileno())
-        if status.st_ino != before.inode or status.st_size < before.size:
-            before = Totals()
-        file.seek(before.size)
-        lines = file.read()
-    lines = lines[: lines.rfind(b"\n") + 1]
-    return Totals(
-        before.searches + len(re.findall(_SEARCH, lines)),
-        before.failures + len(re.findall(_FAILURE, lines)),
-        before.clicks + len(re.findall(_CLICK, lines)),
-        before.size + len(lines),
-        status.st_ino,
-    )

@@ -10,10 +10,10 @@ import os
 import time
 from _thread import get_ident
 from contextlib import suppress
-from typing import Any
 from zlib import crc32
 
 from searchkit.layout import IndexFolder
+from searchkit.lazy import Any
 from searchkit.visitors import web_folder
 
 NAME = web_folder.CACHE

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from _thread import _local
 from collections.abc import Callable
-from typing import Any
 from urllib.parse import quote, urlencode
 
 from searchkit import layout
 from searchkit.config.frontend import LANGUAGES, front_end_file, read_front_end
 from searchkit.config.searchd import read_search_config
 from searchkit.errors import IndexUnavailable, RequestError
+from searchkit.lazy import Any
 from searchkit.programs import CGI_PROGRAMS, PAGES, REPORTS
 from searchkit.web import assets
 from searchkit.web.access import FORWARDED

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-from typing import Any
 from urllib.parse import parse_qsl, quote
 
 from searchkit.config.frontend import LIST_OPTIONS
 from searchkit.errors import RequestError
+from searchkit.lazy import Any
 
 LONGEST_QUERY_STRING = 128 << 10
 MOST_FIELDS = 100

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, cached_property
 from urllib.parse import quote_plus, urlencode
 from zlib import crc32
 
@@ -134,6 +134,10 @@ def _remembered(request: Request, most_results: int) -> dict[str, str]:
     return found
 
 
+def _query_first(name: str) -> str:
+    return "" if name == "q" else name
+
+
 class Options:
     """The options in force for one request.
 
@@ -157,6 +161,10 @@ class Options:
 
     def __getitem__(self, name: str) -> str:
         return self.values[name]
+
+    def update(self, **values: str) -> None:
+        self.values |= values
+        vars(self).pop("_set", None)
 
     def all(self, name: str) -> list[str]:
         """Return the values of an option that may be repeated."""
@@ -221,16 +229,23 @@ class Options:
 
         Defaults are left out, and the link leads to the first page unless `changes` names one.
         """
-        values = self.values | {"page": "", "np": "", "ch": ""} | changes
-        values["in"] = "on" if values["r"] else ""
-        fields = dict(values.items() - self.defaults.items())
-        if self._counted and values["q"] and values["format"] == "html":
+        defaults, values = self.defaults, self._set | changes
+        values["in"] = "on" if values.get("r", defaults["r"]) else ""
+        fields = {name: value for name, value in values.items() if value != defaults.get(name)}
+        query = values.get("q", defaults["q"])
+        if self._counted and query and values.get("format", defaults["format"]) == "html":
             fields[COUNTED] = self._counted
         return [
             (name, value or ("off" if name in SWITCH_OPTIONS else ""))
-            for name in sorted(fields, key=lambda name: (name != "q", name))
+            for name in sorted(fields, key=_query_first)
             for value in (fields[name].split("\n") if name in LIST_OPTIONS else [fields[name]])
         ]
+
+    @cached_property
+    def _set(self) -> dict[str, str]:
+        """The options that links keep, as far as they are not defaults."""
+        kept = self.values | {"page": "", "np": "", "ch": ""}
+        return {name: value for name, value in kept.items() if value != self.defaults.get(name)}
 
     def link(self, program: str, **changes: str) -> str:
         fields = [f"{name}={self.encoded(value)}" for name, value in self.changed(**changes)]
@@ -242,11 +257,9 @@ class Options:
         Links from here on assume no cookie, since the browser may refuse it.
         """
         value = urlencode({name: self[name] for name in PREFERENCES}) if remember else ""
-        if not remember:
-            self.values |= {
-                n: self._site_defaults[n] for n in PREFERENCES if n not in self._requested
-            }
+        forgotten = [] if remember else [n for n in PREFERENCES if n not in self._requested]
         self.defaults = self._site_defaults
+        self.update(**{name: self.defaults[name] for name in forgotten})
         return (
             f"{COOKIE}={value}; Max-Age={365 * 86_400 if remember else 0}; SameSite=Lax; HttpOnly"
         )

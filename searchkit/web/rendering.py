@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, lru_cache
 
 from searchkit.config import until_changed, watch
 from searchkit.config.frontend import OPTIONS, FrontEnd
 from searchkit.config.grammar import read_text
+from searchkit.core.markup import Html
 from searchkit.layout import PACKAGE
+from searchkit.lazy import Any
 from searchkit.web import assets
 from searchkit.web.exchange import Response
-from searchkit.web.template_language import Html, Templates, escape
+from searchkit.web.template_language import Templates
 from searchkit.web.visit import Visit
 
 FOLDER = os.path.join(PACKAGE, "web", "templates")
@@ -159,7 +161,7 @@ class Page:
         self.choose("proposelink", visit.config.proposals)
 
     def render(self, name: str, /, **values: object) -> Html:
-        return self.templates.render(name, self.values | values if values else self.values)
+        return self.templates.render(name, values, self.values)
 
     def plain(self, name: str, /, **values: object) -> str:
         """Render a template as text."""
@@ -169,8 +171,7 @@ class Page:
 
     def table(self, name: str) -> dict[str, str]:
         """Return a template whose lines are each a key and its text."""
-        lines = (line.strip().partition(" ") for line in self.templates.texts[name].splitlines())
-        return {key: text.strip() for key, _, text in lines}
+        return _table(self.templates.texts[name])
 
     def number(self, value: float, form: str = ",") -> str:
         """Write a number with the separators of the template `number_format`."""
@@ -180,9 +181,9 @@ class Page:
         """Make `$Tname` show the template `name` with these values, or nothing if not `wanted`."""
         self.values["T" + name] = self.render(name, **values) if wanted else ""
 
-    def repeat(self, name: str, rows: Iterable[Mapping[str, object]]) -> Html:
+    def repeat(self, name: str, rows: Iterable[dict[str, Any]]) -> Html:
         """Render a template once for each row."""
-        return Html("".join(self.render(name, **row) for row in rows))
+        return Html("".join([self.templates.render(name, row, self.values) for row in rows]))
 
     def menu(self, labels: Mapping[str, object], chosen: str) -> Html:
         """Render the options of a menu from its labels by value."""
@@ -209,26 +210,19 @@ class Page:
         return response
 
 
+@lru_cache(100)
+def _table(text: str) -> dict[str, str]:
+    lines = (line.strip().partition(" ") for line in text.splitlines())
+    return {key: text.strip() for key, _, text in lines}
+
+
 def direction_of(text: str) -> str:
     """Return the value of `dir` for a text. A browser would go by its first letter alone."""
     start = text[:400]
-    if not start.encode(errors="ignore").translate(None, _OTHER_BYTES):
+    if start.isascii() or not start.encode(errors="ignore").translate(None, _OTHER_BYTES):
         return "auto"
     leftward = sum("\u0590" <= part <= "\u08ff" for part in start)
     return "rtl" if 3 * leftward > sum(map(str.isalpha, start)) else "auto"
-
-
-def highlighted(text: str, highlights: Iterable[Sequence[int]]) -> Html:
-    """Return the text as HTML, with each highlight in a <mark>.
-
-    A highlight is a start, an end and perhaps the number of a colour.
-    """
-    pieces, at = [], 0
-    for start, end, *colour in highlights:
-        opening = f'<mark class="sk-w{colour[0]}">' if colour else "<mark>"
-        pieces += [escape(text[at:start]), opening, escape(text[start:end]), "</mark>"]
-        at = end
-    return Html("".join(pieces) + escape(text[at:]))
 
 
 def contained(commercial: str) -> str:

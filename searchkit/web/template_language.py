@@ -12,6 +12,7 @@ from functools import lru_cache
 from urllib.parse import quote_plus
 
 from searchkit.config.grammar import DEEPEST, nearest, read_text
+from searchkit.core.markup import Filler
 from searchkit.errors import ConfigError
 
 LONGEST_PAGE = 64 << 20
@@ -22,34 +23,27 @@ _PLACE = re.compile(
 )
 
 
-class Html(str):
-    """Text that the program has already made safe."""
-
-
-def escape(text: str) -> str:
-    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return text.replace('"', "&quot;").replace("'", "&#39;")
-
-
-class Templates:
+class Templates(Filler):
     """A set of named templates, in which those read later override earlier ones."""
 
     def __init__(
         self, texts: Mapping[str, str] | None = None, translate: Callable[[str], str] = str
     ) -> None:
         """`translate` takes each phrase that is written as `$_[phrase]`."""
+        super().__init__(dict(texts or {}), _compiled, _formatted)
         self.translate = translate
-        self.texts = dict(texts or {})
         self.origins: dict[str, tuple[str, int]] = {}  # the file and line of each that was read
 
     def read(self, path: str, named_at: str = "", depth: int = 0) -> None:
         lines = enumerate(read_text(path, named_at).split("\n"), 1)
         for number, line in lines:
-            place, words = f"{path}:{number}", line.replace("{", " { ").split()
-            key = words[0].lower() if words else "#"
+            if not (words := line.replace("{", " { ").split()):
+                continue
+            place, key = f"{path}:{number}", words[0].lower()
             if key in ("template", "itemplate") and words[2:] == ["{"]:
                 body = _body(lines, _indent(line), place)
-                body = _PHRASE.sub(lambda found: self.translate(found[1] or found[0]), body)
+                if "$_[" in body:
+                    body = _PHRASE.sub(lambda found: self.translate(found[1] or found[0]), body)
                 self.texts[words[1]] = body.removesuffix("\n") if key == "itemplate" else body
                 self.origins[words[1]] = (path, number + 1)
             elif key == "include" and len(words) > 1 and words[1] != "{":
@@ -103,29 +97,6 @@ class Templates:
                     "nest fewer templates in it",
                 )
         return sizes[name]
-
-    def render(self, name: str, values: Mapping[str, object]) -> Html:
-        """Return a template with its variables filled in.
-
-        `$Tname` renders the template `name`, unless `values` has a `Tname` to stand in for it. That
-        is how the program chooses what shows.
-        """
-
-        first, places = _compiled(self.texts.get(name, ""))
-        pieces = [first]
-        for used, suffix, wanted, following in places:
-            value = values.get(used)
-            if value is None:
-                is_template = used[0] == "T" and used not in values
-                value = "$" if used == "$" else ""
-                if is_template:
-                    value = self.render(used[1:], values)
-            if suffix:
-                value = _formatted(used, str(value), suffix, wanted)
-            elif type(value) is not Html:
-                value = escape(str(value))
-            pieces += (value, following)
-        return Html("".join(pieces))
 
 
 @lru_cache(1_000)

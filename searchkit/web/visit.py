@@ -5,7 +5,6 @@ A request that is forwarded to searchd searches nothing here, so those modules a
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 from zlib import crc32
 
@@ -13,6 +12,7 @@ from searchkit import __version__
 from searchkit.config.frontend import FrontEnd
 from searchkit.config.searchd import SearchConfig
 from searchkit.layout import IndexFolder
+from searchkit.lazy import TYPE_CHECKING, Any
 from searchkit.programs import CGI_PROGRAMS, MONITOR_AGENT
 from searchkit.search.options import SearchOptions
 from searchkit.web.access import Visitor

@@ -194,7 +194,7 @@ def test_what_a_search_imports(kit):
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
     allowed = """searchkit gc Stemmer isal sqlite3 json re zlib urllib wsgiref array bisect heapq
         math enum functools collections itertools operator keyword reprlib types copyreg contextlib
-        datetime warnings ipaddress time encodings unicodedata struct contextvars typing""".split()
+        datetime warnings ipaddress time encodings unicodedata struct contextvars""".split()
     assert "sqlite3" in imported
     assert {name for name in imported if not name.startswith("_")} <= set(allowed)
 

@@ -7,7 +7,7 @@ import requests
 from playwright.sync_api import expect
 
 from searchkit import Index, UsageError
-from searchkit.visitors import query_log
+from searchkit.visitors import daily_totals, query_log
 from tests.support.console import EDITOR, PAGES, Editor, start
 from tests.support.kit import wait_until
 from tests.support.site import page
@@ -237,7 +237,7 @@ def test_the_focus_stays_at_the_row_and_buttons_have_their_own_names(tab, kit, s
 
 def test_daily_totals_read_only_what_is_new(kit, site):
     kit.run("crawl", site.url)
-    today, stored = query_log.day_of(time.time()), kit.index / "web" / query_log.TOTALS_FILE
+    today, stored = query_log.day_of(time.time()), kit.index / "web" / daily_totals.TOTALS_FILE
 
     def totals():
         with Index(kit.data) as index:

@@ -5,8 +5,9 @@ from contextlib import suppress
 
 import pytest
 
+from searchkit.core.markup import Html
 from searchkit.errors import ConfigError
-from searchkit.web.template_language import Html, Templates
+from searchkit.web.template_language import Templates
 
 VALUES = {"q": '<a & "b">', "ps": "20", "gr": "on", "ul": "", "title": Html("<mark>x</mark>")}
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from heapq import merge
 
 from searchkit.core.docsets import DocSet
@@ -18,7 +18,7 @@ from searchkit.index.documents import StoredDocument
 from searchkit.index.interfaces import Formula, HitReader, Measured
 from searchkit.index.overlay import Overlay
 from searchkit.index.sqlite.segment import Segment
-from searchkit.index.sqlite.selecting import Selection, Selector
+from searchkit.index.sqlite.selecting import MOST_PREFIXES, Selection, Selector
 from searchkit.layout import IndexFolder
 from searchkit.storage import databases, formats
 
@@ -211,6 +211,7 @@ class _Vocabulary:
     def __init__(self, segments: list[Segment]) -> None:
         self.segments = segments
         self.is_exact = len(segments) == 1
+        self._commonest = lru_cache(MOST_PREFIXES)(partial(_commonest, segments))
 
     def counts(self, words: Iterable[str]) -> dict[str, int]:
         counts: dict[str, int] = {}
@@ -221,13 +222,17 @@ class _Vocabulary:
         return counts
 
     def starting(self, prefix: str, most: int) -> dict[str, int]:
-        counts = _counts(self.segments, "words", prefix)
-        commonest = sorted(sorted(counts), key=counts.__getitem__, reverse=True)[:most]
-        return {word: counts[word] for word in commonest}
+        return self._commonest(prefix, most)
 
     def near(self, word: str, edits: int) -> dict[str, int]:
         counts = _counts(self.segments, "words", word[0]).items()
         return {other: count for other, count in counts if abs(len(other) - len(word)) <= edits}
+
+
+def _commonest(segments: list[Segment], prefix: str, most: int) -> dict[str, int]:
+    counts = _counts(segments, "words", prefix)
+    commonest = sorted(sorted(counts), key=counts.__getitem__, reverse=True)[:most]
+    return {word: counts[word] for word in commonest}
 
 
 def _counts(

@@ -11,11 +11,11 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 from searchkit.core.buffers import unpack_rising, unsealed
 from searchkit.core.dictionary import Dictionary
 from searchkit.index.documents import StoredDocument
+from searchkit.lazy import Any
 
 OUTLINE, ROOT, POPULARITY, REPLACED, TALLIES, SITE = range(6)
 PART_BITS = 20  # a document's header is in the block of its id, shifted left by so many

@@ -14,7 +14,7 @@ from searchkit.index.conditions import Condition, Holding, Matches, Term
 from searchkit.index.sqlite.segment import Segment
 
 MOST_KEPT = 300  # lists, which matching, scoring and reading all need
-MOST_PREFIXES = 100  # whose documents are kept from search to search
+MOST_PREFIXES = 100  # whose documents and words are kept from search to search
 _LINKED = schema.impact_bits("linked")
 
 

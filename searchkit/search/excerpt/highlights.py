@@ -5,6 +5,7 @@ from __future__ import annotations
 from operator import itemgetter
 
 from searchkit.core.excerpts import Marker
+from searchkit.lazy import TYPE_CHECKING
 from searchkit.search.query.terms import QueryTerm, QueryTerms
 from searchkit.text import analysis
 from searchkit.text.analysis import Part
@@ -12,7 +13,6 @@ from searchkit.text.analysis import Part
 Highlight = tuple[int, int, QueryTerm]
 
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     _Marker = Marker[QueryTerm]
 else:

@@ -6,13 +6,13 @@ from urllib.parse import quote
 
 from searchkit.core.excerpts import Excerpter
 from searchkit.index.passages import start_of
+from searchkit.lazy import TYPE_CHECKING
 from searchkit.search.excerpt.highlights import Highlighter
 from searchkit.search.excerpt.sections import AspectFinder, BlockFinder
 from searchkit.search.query.terms import QueryTerm
 from searchkit.search.reading import Reading, Readings
 from searchkit.search.results import Result, Section
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from searchkit.search.score.meaning import Meaning
 

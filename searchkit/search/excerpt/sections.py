@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
 from searchkit.core import blocks as kinds
 from searchkit.core.blocks import OPENS_SECTION
 from searchkit.index.passages import LABELS, Passage
+from searchkit.lazy import TYPE_CHECKING
 from searchkit.search.excerpt.highlights import Highlighter
 from searchkit.search.query.terms import QueryTerm, QueryTerms
 from searchkit.search.reading import Reading, Readings

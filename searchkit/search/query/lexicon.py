@@ -153,7 +153,8 @@ class Lexicon:
 
     def _words_from(self, prefix: str) -> list[str]:
         if prefix not in self._expansions:
-            words = self.index.unchecked_words_starting(prefix, MOST_PREFIXED)
+            most = MOST_PREFIXED if len(prefix) > 1 else MOST_EXPANSIONS
+            words = self.index.unchecked_words_starting(prefix, most)
             self._expansions[prefix] = (
                 self._harmless(prefix, words) if self.index.hides_any else words
             )

@@ -13,11 +13,11 @@ from heapq import heappop, heappush
 from itertools import chain, islice
 
 from searchkit.index.conditions import AllOf, Among, Matches
+from searchkit.lazy import TYPE_CHECKING
 from searchkit.search.reading import Readings
 from searchkit.search.score.finalists import Finalist, measures_of
 from searchkit.search.score.signals import EARLY_PART, Signals
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from searchkit.search.score.meaning import Meaning
 

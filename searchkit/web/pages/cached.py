@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 from searchkit.core import blocks as kinds
 from searchkit.core.blocks import Place
+from searchkit.core.markup import Html, escape, highlighted
 from searchkit.errors import RequestError
 from searchkit.logs import iso_time
 from searchkit.search.excerpt.highlights import Highlighter
@@ -17,8 +18,7 @@ from searchkit.search.excerpt.presenting import Position
 from searchkit.web.exchange import Response
 from searchkit.web.pages import forms
 from searchkit.web.pages.results import MATCH, as_data, readable
-from searchkit.web.rendering import Page, direction_of, highlighted
-from searchkit.web.template_language import Html, escape
+from searchkit.web.rendering import Page, direction_of
 from searchkit.web.visit import Visit
 
 COLOURS = 6

@@ -68,13 +68,13 @@ def failure(visit: Visit, cause: Exception) -> Response:
 
 
 def _page(visit: Visit, error: RequestError) -> Response:
-    visit.options.values["q"] = visit.options["q"][: visit.config.max_query_length]
+    visit.options.update(q=visit.options["q"][: visit.config.max_query_length])
     try:
         page = Page(visit)
     except Error:
         page = Page(visit, plain=True)
     if error.code == "bad_option":  # or every search from this page would fail too
-        visit.options.values["s"] = visit.options.defaults["s"]
+        visit.options.update(s=visit.options.defaults["s"])
     particular = f"error_{error.code}"
     name = particular if particular in page.templates.texts else "error"
     # A visitor gets these, since the error's own words are English and name configuration keys.

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from searchkit.config.categories import read_categories
+from searchkit.core.markup import Html
+from searchkit.lazy import Any
 from searchkit.search.options import EVERYTHING
 from searchkit.search.searcher import Searcher
 from searchkit.text.fields import CURRENCY, PRICE, is_identifier, plain_number, value_key
@@ -14,7 +15,6 @@ from searchkit.text.languages import language_code
 from searchkit.web.exchange import Response
 from searchkit.web.options import BROWSING, PREFERENCES
 from searchkit.web.rendering import Page
-from searchkit.web.template_language import Html
 from searchkit.web.visit import Visit
 
 PAGE_SIZES = (10, 20, 50, 100)

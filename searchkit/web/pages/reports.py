@@ -13,6 +13,7 @@ from urllib.parse import unquote, urlencode
 
 from searchkit.admin import proposals
 from searchkit.config.searchd import read_search_config
+from searchkit.core.markup import Html
 from searchkit.errors import RequestError
 from searchkit.logs import iso_time, printable
 from searchkit.reports import crawls, export, queries
@@ -20,7 +21,6 @@ from searchkit.store.reasons import REASONS
 from searchkit.web.access import visible_indexes
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.rendering import Page
-from searchkit.web.template_language import Html
 from searchkit.web.visit import Visit
 
 MOST_LINKS = 1_000

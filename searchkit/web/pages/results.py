@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import time
-from typing import Any
 from urllib.parse import unquote
 
+from searchkit.core.markup import Html, highlighted
 from searchkit.errors import RequestError
+from searchkit.lazy import Any
 from searchkit.logs import printable
 from searchkit.search.options import EVERYTHING
 from searchkit.search.query.parser import parse
@@ -16,8 +17,7 @@ from searchkit.visitors import query_log
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.options import NARROWING
 from searchkit.web.pages import forms
-from searchkit.web.rendering import Page, contained, direction_of, highlighted
-from searchkit.web.template_language import Html
+from searchkit.web.rendering import Page, contained, direction_of
 from searchkit.web.visit import Visit
 
 MATCH = "sk-match"  # the id of the best match in a cached copy
@@ -219,8 +219,8 @@ def _result(page: Page, result: dict[str, Any], is_dated: bool) -> dict[str, obj
         "moreurls": result["more_from_site"],
         "backlinks": result["size"],
     }
-    render, known = page.templates.render, page.values | values
-    return values | {"T" + name: render(name, known) for name, wanted in chosen.items() if wanted}
+    render, shared = page.templates.render, page.values
+    return values | {"T" + name: render(name, values, shared) for name in chosen if chosen[name]}
 
 
 def _translations(page: Page, translations: list[dict[str, str]]) -> Html:
