@@ -10,6 +10,7 @@ import os
 import time
 from contextvars import ContextVar
 from functools import wraps
+from zlib import crc32
 
 from searchkit.lazy import TYPE_CHECKING
 
@@ -27,6 +28,12 @@ MOST_KEPT = 64
 SETTLING_SECONDS = 2
 
 _findings: ContextVar[Findings] = ContextVar("findings")
+
+
+def checksum(settings: str) -> str:
+    """Return 64 bits that tell settings apart. `hashlib` would be slow to import."""
+    encoded = settings.encode(errors="replace")
+    return f"{crc32(encoded)}-{crc32(encoded[::-1])}"
 
 
 def _stamp(path: str) -> object:

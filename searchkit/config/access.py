@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+from bisect import bisect
 from collections.abc import Iterable
+from itertools import pairwise
 from unicodedata import normalize
 from urllib.parse import quote
 
-from searchkit.config import until_changed, watch
+from searchkit.config import checksum, until_changed, watch
 from searchkit.config.grammar import MANY, Key, Statement, files_of, parse_config, read_text
 from searchkit.errors import ConfigError, UsageError
 from searchkit.layout import IndexFolder
@@ -55,6 +57,20 @@ class Access:
     def __init__(self, rules: list[Rule], groups: dict[str, set[str]]) -> None:
         self.rules = rules
         self.groups = groups  # by user
+        self.readers = {name for rule in rules for name in rule.readers}
+        self._numbers: dict[str, list[int]] = {"": []}  # of the rules with each prefix
+        for number, rule in enumerate(rules):
+            for prefix in rule.prefixes:
+                self._numbers.setdefault(prefix, []).append(number)
+        self._prefixes = sorted(self._numbers)
+        self._outer: dict[str, str] = {}  # the longest other prefix that each starts with
+        for before, prefix in pairwise(self._prefixes):
+            self._outer[prefix] = self._outward(before, prefix)
+        # A text that changes whenever the readers of some address do.
+        self.signature = "\n".join(
+            "\t".join([*rule.prefixes, *sorted(rule.readers)]) for rule in rules
+        )
+        self.checksum = checksum(self.signature)
 
     def names_of(self, user: str, groups: Iterable[str] = ()) -> frozenset[str]:
         """Return all that a user goes by in a list of readers. `groups` come from a proxy."""
@@ -64,21 +80,33 @@ class Access:
         names = [EVERYONE, SIGNED_IN, user, *(f"@{group}" for group in groups)]
         return frozenset(map(_composed, names))
 
-    def rule_for(self, address: str) -> Rule | None:
-        return next((rule for rule in self.rules if address.startswith(rule.prefixes)), None)
+    def rules_fitting(self, address: str) -> list[Rule]:
+        """Return them in the order of the file. There may be thousands that do not fit."""
+        numbers = []
+        prefix = self._outward(self._prefixes[bisect(self._prefixes, address) - 1], address)
+        while prefix:
+            numbers += self._numbers[prefix]
+            prefix = self._outer[prefix]
+        return [self.rules[number] for number in sorted(numbers)]
 
-    def signature(self) -> str:
-        """Return a text that changes whenever the readers of some address do."""
-        return "\n".join("\t".join([*rule.prefixes, *sorted(rule.readers)]) for rule in self.rules)
+    def _outward(self, prefix: str, address: str) -> str:
+        """Take the last prefix that sorts before an address, and return the longest that fits."""
+        while not address.startswith(prefix):
+            prefix = self._outer[prefix]
+        return prefix
+
+    def rule_for(self, address: str) -> Rule | None:
+        return next(iter(self.rules_fitting(address)), None) if self.rules else None
 
 
 @until_changed
 def read_access(folder: IndexFolder) -> Access:
     path = folder.file("access.cnf")
     watch(path)
-    access = Access([], {})
+    rules: list[Rule] = []
+    groups: dict[str, set[str]] = {}
     if not os.path.lexists(path):
-        return access
+        return Access(rules, groups)
     for statement in parse_config(path, _whole_text(path), KEYS, _whole_text):
         first, *rest = statement.values
         names = [_composed(name.strip(",")) for name in rest if name.strip(",")]
@@ -87,15 +115,15 @@ def read_access(folder: IndexFolder) -> Access:
                 "a name has a quotation mark in it", 'write all of it in quotes: "@Domain Users"'
             )
         if statement.key in ("Restrict", "Public"):
-            access.rules.append(Rule(statement, names if rest else [EVERYONE]))
+            rules.append(Rule(statement, names if rest else [EVERYONE]))
         elif statement.key == "GroupFile":
-            _add_group_file(access, statement)
+            _add_group_file(groups, statement)
         elif any(name.startswith("@") for name in names):
             raise statement.error("a Group holds users, and no other group", "list them by name")
         else:
             for user in names:
-                access.groups.setdefault(user, set()).add(first.lstrip("@").rstrip(":"))
-    return access
+                groups.setdefault(user, set()).add(first.lstrip("@").rstrip(":"))
+    return Access(rules, groups)
 
 
 def _whole_text(path: str, named_at: str = "") -> str:
@@ -112,7 +140,7 @@ def access_files(folder: IndexFolder) -> list[str]:
     return files_of(folder.file("access.cnf"), KEYS, "GroupFile")
 
 
-def _add_group_file(access: Access, statement: Statement) -> None:
+def _add_group_file(groups: dict[str, set[str]], statement: Statement) -> None:
     lines = read_text(statement.path(), statement.place).split("\n")
     for number, line in enumerate(map(str.strip, lines), 1):
         group, colon, members = line.partition(":")
@@ -124,7 +152,7 @@ def _add_group_file(access: Access, statement: Statement) -> None:
                 "write it like: hr: clerk manager",
             )
         for quoted, plain in re.findall(r'"([^"]*)"|(\S+)', members):
-            access.groups.setdefault(_composed(quoted or plain), set()).add(group.strip())
+            groups.setdefault(_composed(quoted or plain), set()).add(group.strip())
 
 
 def _prefixes(statement: Statement) -> tuple[str, ...]:

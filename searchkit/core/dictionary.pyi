@@ -8,6 +8,12 @@ class Dictionary:
         """`root` and the blocks that `read` gives by their numbers come from a `Merger`."""
 
     def get(self, key: bytes) -> PostingList | None: ...
+    def first_documents(self, keys: list[bytes], high: bytes) -> list[int]:
+        """Take rising keys, and return the first document of the first list from each on.
+
+        The answer ends where there is no such list below `high`.
+        """
+
     def add_between(self, documents: DocSet, low: bytes, high: bytes, fields: int = 0) -> None:
         """Add the documents of the keys from `low` and below `high`. `fields` are bits of hits."""
 

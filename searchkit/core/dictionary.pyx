@@ -25,6 +25,7 @@ from searchkit.core.buffers cimport (
 from searchkit.core.docsets cimport DocSet
 from searchkit.core.layout cimport LONGEST_INLINE
 from searchkit.core.postings cimport PostingList, Scan, add_documents, count_documents
+from searchkit.core.postings cimport advance as next_posting
 
 from bisect import bisect_left, bisect_right
 
@@ -80,12 +81,15 @@ cdef class Leaf:
             or self.key.size - size
         )
 
-    cdef bint advance_within(self, bytes low, bytes high) except -1:
-        """Move on to the next key that is at least `low`, and return False if it is `high`."""
+    cdef bint advance_to(self, bytes low) except -1:
+        """Move on to the next key that is at least `low`, or return False."""
         while self.advance():
             if self.compare(low) >= 0:
-                return self.compare(high) < 0
+                return True
         return False
+
+    cdef bint advance_within(self, bytes low, bytes high) except -1:
+        return self.advance_to(low) and self.compare(high) < 0
 
     cdef str text(self, Py_ssize_t skipped):
         return self.key.data[min(skipped, self.key.size):self.key.size].decode("utf-8", "replace")
@@ -135,14 +139,12 @@ cdef class Dictionary:
         return Leaf(self.last_block)
 
     def get(self, bytes key not None):
-        cdef int64_t order = -1
         number = bisect_right(self.first_keys, key) - 1
         if number < 0:
             return None
         cdef Leaf leaf = self.leaf(number)
-        while order < 0 and leaf.advance():
-            order = leaf.compare(key)
-        return None if order else leaf.posting_list(self.read)
+        is_there = leaf.advance_to(key) and not leaf.compare(key)
+        return leaf.posting_list(self.read) if is_there else None
 
     cdef numbers_between(self, bytes low, bytes high):
         first = max(bisect_right(self.first_keys, low) - 1, 0)
@@ -156,6 +158,28 @@ cdef class Dictionary:
             while leaf.advance_within(prefix, after(prefix)):
                 found.append(leaf.posting_list(self.read))
             yield from reversed(found) if backwards else found
+
+    def first_documents(self, list keys not None, bytes high not None):
+        cdef Leaf leaf = Leaf(b"")
+        cdef Scan scan
+        cdef Py_ssize_t number = -1, nearest
+        found = []
+        for key in keys:
+            while not leaf.key.size or leaf.compare(key) < 0:
+                nearest = bisect_right(self.first_keys, key) - 1
+                if nearest <= number and leaf.advance_to(key):
+                    break
+                number = max(nearest, number + 1)
+                if number == len(self.blocks):
+                    return found
+                leaf = self.leaf(number)
+            if leaf.compare(high) >= 0:
+                break
+            leaf.start(&scan, self.read)
+            if not next_posting(&scan):
+                fail()
+            found.append(scan.document)
+        return found
 
     def add_between(
         self, DocSet documents not None, bytes low not None, bytes high not None, uint32_t fields=0

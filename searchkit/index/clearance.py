@@ -10,9 +10,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from searchkit.config.access import SIGNED_IN, Access, Rule
+from searchkit.config.access import SIGNED_IN, Access
 from searchkit.index import schema
 from searchkit.index.conditions import AllOf, AnyOf, At, Condition, Keyword, Under
+from searchkit.index.ranges import ranges_by_protection, starts_of
 from searchkit.readers import Protection, limits_on, protection_in
 
 CLOSING, PLAIN = "!", "="
@@ -52,10 +53,10 @@ class Clearance:
         self.names = access.names_of(user, groups)
         self.is_signed_in = SIGNED_IN in self.names
 
-    def key(self, pages_close_themselves: bool) -> tuple[object, ...]:
-        """Return what is the same for all users who may read the same pages."""
-        rules = ((rule.prefixes, self.names.isdisjoint(rule.readers)) for rule in self.access.rules)
-        return (*rules, *sorted(self.names)) if pages_close_themselves else tuple(rules)
+    def key(self, pages_close_themselves: bool) -> tuple[str, ...]:
+        """Return what is the same for users who may read the same pages."""
+        telling = self.names if pages_close_themselves else self.names & self.access.readers
+        return self.access.checksum, *sorted(telling)
 
     def allows(self, url: str, protections: Iterable[str] = ("",)) -> bool:
         return all(self._allows(url, protection_in(protection)) for protection in protections)
@@ -68,15 +69,17 @@ class Clearance:
         self, values: Iterable[str], changed: Mapping[str, list[str]], pages_name_readers: bool
     ) -> list[Condition]:
         """`values` are the index's protections, and `changed` those that are newer, by address."""
-        found = self._closed_ranges(protection_in(""))
+        ranges_of = ranges_by_protection(self.access)
+        closed_by_rules = ranges_of("").closed_to(self.names)
+        found: list[Condition] = [closed_by_rules] if closed_by_rules else []
         denied = []
         for value in values:
             stored, _, url = value[1:].partition("\t")
             if url:
                 if not self.allows(url, [stored, *changed.get(url, ())]):
                     denied.append(value)
-            elif ranges := self._closed_ranges(protection_in(stored)):
-                found.append(AllOf([Keyword("protection", [value]), AnyOf(ranges)]))
+            elif spans := ranges_of(stored).closed_to(self.names):
+                found.append(AllOf([Keyword("protection", [value]), spans]))
         if denied:
             found.append(Keyword("protection", denied))
         if closed := [url for url, readers in changed.items() if not self.allows(url, readers)]:
@@ -86,29 +89,6 @@ class Clearance:
             found.append(AllOf([Keyword("readers", [place])], [named]))
         return found
 
-    def _closed_ranges(self, protection: Protection) -> list[Condition]:
-        """Return where pages with this protection are closed.
-
-        Their readers change only where a rule's prefix starts, so each such start is asked about.
-        """
-        starts = (start for rule in self.access.rules for start in _starts_of(rule, protection))
-        ranges: list[tuple[str, bool, list[Condition]]] = []  # the start, if open, those within
-        around: list[int] = []
-        for start in sorted({protection.base, *starts}):
-            while around and not start.startswith(ranges[around[-1]][0]):
-                around.pop()
-            is_open = self._allows(start, protection)
-            if not around or is_open != ranges[around[-1]][1]:
-                if around:
-                    ranges[around[-1]][2].append(Under(start))
-                around.append(len(ranges))
-                ranges.append((start, is_open, []))
-        return [
-            AllOf([Under(start)], within) if within else Under(start)
-            for start, is_open, within in ranges
-            if not is_open
-        ]
-
     def check_paths(self, values: Iterable[str], has_pages: Callable[[Condition], bool]) -> None:
         """Raise for a rule whose path fits no page, if this machine cannot follow that path."""
         for rule in self.access.rules:
@@ -116,18 +96,7 @@ class Clearance:
                 folders = (protection_in(value[1:]) for value in values if "\t" not in value)
                 starts = {
                     *rule.prefixes,
-                    *(start for folder in folders for start in _starts_of(rule, folder)),
+                    *(start for folder in folders for start in starts_of(rule, folder)),
                 }
                 if not has_pages(AnyOf(map(Under, starts))):
                     raise rule.not_an_address()
-
-
-def _starts_of(rule: Rule, protection: Protection) -> list[str]:
-    """Return where a rule's prefixes start, among the addresses of pages with this protection."""
-    starts = [prefix for prefix in rule.prefixes if prefix.startswith(protection.base)]
-    return starts + [
-        protection.base + prefix[len(folder) :]
-        for prefix in rule.prefixes
-        for folder in protection.folders
-        if prefix.startswith(folder) or folder.startswith(prefix)
-    ]

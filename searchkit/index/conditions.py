@@ -72,6 +72,13 @@ class Under(Condition):
         self.prefix = prefix.encode(errors="replace").decode()
 
 
+class Spans(Condition):
+    """Has an address from the first of these to below the second, or from the third, and so on."""
+
+    def __init__(self, bounds: list[str]) -> None:
+        self.bounds = bounds
+
+
 class Among(Condition):
     def __init__(self, ids: Collection[int]) -> None:
         self.ids = ids

@@ -125,7 +125,7 @@ class IndexView:
         Copies are folded only if they have the same readers, so those must have changed since.
         """
         assert self._clearance
-        signature = crc32(self._clearance.access.signature().encode())
+        signature = crc32(self._clearance.access.signature.encode())
         if set(self.summary.get("access", ())) <= {signature}:
             if not self.overlay.protections:
                 return {}

@@ -64,15 +64,15 @@ def closed_by_default(db: CrawlDb, only: Iterable[str] | None = None) -> list[Cl
 def idle_rules(db: CrawlDb) -> Iterator[Error]:
     """Yield an error for each `Restrict` that decides about no page. It protects nothing."""
     access = read_access(db.folder)
-    idle = [rule for rule in access.rules if rule.statement.key == "Restrict"]
+    idle = dict.fromkeys(rule for rule in access.rules if rule.statement.key == "Restrict")
     if not (idle and db.has_documents()):
         return
-    earlier: dict[Rule, Rule | None] = {}  # for a rule that fits, one that comes before it
+    earlier: dict[Rule, Rule] = {}  # for a rule that fits, one that comes before it
     for url, stored in db.execute("SELECT url, protection FROM pages WHERE outcome != 'not_found'"):
         for address in protection_in(stored).all_addresses(url):
-            if first := access.rule_for(address):
-                idle = [rule for rule in idle if rule is not first]
-                earlier |= {rule: first for rule in idle if address.startswith(rule.prefixes)}
+            if fitting := access.rules_fitting(address):
+                idle.pop(fitting[0], None)
+                earlier |= dict.fromkeys(fitting[1:], fitting[0])
         if not idle:
             return
     for rule in idle:

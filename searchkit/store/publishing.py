@@ -111,7 +111,7 @@ def _finish_conversions(db: CrawlDb) -> None:
 
 
 def _needs_reconciling(db: CrawlDb) -> bool:
-    has_other_rules = db.setting("access") != read_access(db.folder).signature()
+    has_other_rules = db.setting("access") != read_access(db.folder).signature
     return has_other_rules or changes.is_due(db, changes.RECONCILE)
 
 
@@ -147,7 +147,7 @@ def _publish(
     rebuild = rebuild or writer.is_building or not live or live["basis"] != basis
     # What a listing keeps of its text depends on who may read the pages that it lists. That hides
     # nothing, so a push leaves it to the next crawl.
-    listed_under = crc32(accepted.access.signature().encode())
+    listed_under = crc32(accepted.access.signature.encode())
     if live and not rebuild and live.get("listed_under") != listed_under:
         rebuild = not quickly
         listed_under = listed_under if rebuild else live["listed_under"]

@@ -309,7 +309,7 @@ class Reconciliation:
                 [time.time()],
             )
         changes.advance(db, changes.RECONCILE)
-        db.set("access", self._access.signature())
+        db.set("access", self._access.signature)
 
     def _outdate_linked(self) -> None:
         """Flag for reindexing the documents whose inbound link texts or aliases change."""

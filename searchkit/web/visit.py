@@ -6,9 +6,9 @@ A request that is forwarded to searchd searches nothing here, so those modules a
 from __future__ import annotations
 
 from urllib.parse import quote
-from zlib import crc32
 
 from searchkit import __version__
+from searchkit.config import checksum
 from searchkit.config.frontend import FrontEnd
 from searchkit.config.searchd import SearchConfig
 from searchkit.layout import IndexFolder
@@ -129,9 +129,8 @@ def _cache_key(searcher: Searcher, options: SearchOptions) -> str:
     categories = [
         (category.path, sorted(category.docsets)) for category in read_categories(searcher.folder)
     ]
-    settings = repr((vars(searcher.config), categories)).encode()
-    checksum = f"{crc32(settings)}-{crc32(settings[::-1])}"
-    return ascii((__version__, searcher.stamp(), checksum, vars(options)))
+    settings = checksum(repr((vars(searcher.config), categories)))
+    return ascii((__version__, searcher.stamp(), settings, vars(options)))
 
 
 def _cached_search(searcher: Searcher, options: SearchOptions, refresh: bool) -> dict[str, Any]:

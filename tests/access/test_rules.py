@@ -212,3 +212,26 @@ def test_a_public_listing_keeps_its_text(kit):
     kit.crawl_files(posts | {"news.html": page("".join(items), "News")})
     (hit,) = kit.json("search", word(2), "--as", "")["results"]
     assert path_of(hit["url"]) == "/news.html"
+
+
+@pytest.mark.parametrize("count", [40, 3_000])
+def test_many_rules_close_just_their_pages(kit, count):
+    """Rules nest, touch and repeat. They are more than a cluster takes as clauses."""
+    rng = random.Random(count)
+
+    def path(least):
+        return "".join(rng.choices("ab0/", [3, 3, 1, 1], k=rng.randint(least, 9))).strip("/")
+
+    names = sorted({re.sub("/+", "/", f"{path(1)}x.html") for _ in range(300)})
+    folders = (re.sub("/+", "/", path(3 if count < 100 else 6)) for _ in range(count))
+    rules = [(folder, rng.sample(READERS[:-1], 1)) for folder in folders if folder]
+    kit.crawl_files({name: page(f"otter {word(n)}") for n, name in enumerate(names)})
+    lines = (f"Restrict {BASE}{folder} {readers[0]}" for folder, readers in rules)
+    kit.configure("access.cnf", "\n".join(["Group hr ann bob", "Group ops bob", *lines]))
+    kit.configure("searchd.cnf", "MaxPageSize 300")
+    with Index(kit.data) as index:
+        for user in GROUPS:
+            found = index.search("otter", as_user=user, limit=300).results
+            open_names = [name for name in names if may_read(user, name, [], rules)]
+            assert 0 < len(open_names) < len(names)
+            assert sorted(result.url.removeprefix(BASE) for result in found) == open_names

@@ -283,6 +283,7 @@ def search(dictionary):
         own.add_to(matches, 2)
         own.documents(matches)
     dictionary.add_between(matches, b"t", b"u", 2)
+    dictionary.first_documents([b"", b"ten fox", b"ten g", b"v", b"z"], b"y")
     summary_of(lists)
     sources = [(lists, {0: 0, 1: 3, 4: 4}, 1.0), (run[:1], {0: 0}, 0.5)]
     for own in lists[:2]:

@@ -18,6 +18,12 @@ from searchkit.index.schema import DEFAULT, FIELDS, MAX_IMPACT, NUMBERS, impact_
 # The cluster allows a query 1,024 clauses. The rest are for saying which pages match.
 MOST_SCORING_CLAUSES = 500
 MOST_PHRASE_ENDINGS = 10_000
+MOST_SPANS = 200  # of addresses, each a clause. More go to a script, which is one.
+_IN_SPANS = """
+if (doc.url.empty) return true;
+int at = Collections.binarySearch(params.bounds, doc.url.value);
+return (at < 0 ? -at - 1 : at + 1) % 2 == 1;
+"""
 LAST_LETTER = "\U0010ffff"
 
 # The cluster gives at most 10,000 hits at once, and takes at most 65,536 values in one clause.
@@ -130,11 +136,22 @@ def query_for(condition: Condition) -> Json:
             return among("url", condition.urls)
         case conditions.Under():
             return starting("url", condition.prefix)
+        case conditions.Spans():
+            return _spans(condition.bounds)
         case conditions.Among():
             return query_of(condition.ids)
         case conditions.PublishedBy():
             return all_of([EVERY_PAGE, {"term": {"publisher": condition.publisher}}])
     raise TypeError(condition)
+
+
+def _spans(bounds: list[str]) -> Json:
+    if len(bounds) > 2 * MOST_SPANS:
+        return {"script": {"script": {"source": _IN_SPANS, "params": {"bounds": bounds}}}}
+    ends = (bounds[at : at + 2] for at in range(0, len(bounds), 2))
+    return _either(
+        [{"range": {"url": dict(zip(("gte", "lt"), two, strict=False))}} for two in ends]
+    )
 
 
 def _holding(holding: Holding) -> Json:

@@ -89,7 +89,11 @@ class Selector:
             case conditions.At():
                 self._add_values(found, schema.ADDRESS, condition.urls)
             case conditions.Under():
-                self._add_under(found, schema.value_key(schema.ADDRESS, condition.prefix))
+                start = schema.value_key(schema.ADDRESS, condition.prefix)
+                self._add_spans(found, [start, after(start)])
+            case conditions.Spans():
+                field = schema.value_key(schema.ADDRESS)
+                self._add_spans(found, [field + bound.encode() for bound in condition.bounds])
             case conditions.Among():
                 found.add_all(DocSet(self.size, condition.ids))
             case conditions.PublishedBy():
@@ -150,9 +154,10 @@ class Selector:
                 if postings := segment.dictionary.get(schema.value_key(field, value)):
                     postings.add_to(found)
 
-    def _add_under(self, found: DocSet, prefix: bytes) -> None:
-        """A file numbers its documents by address, so a prefix is one run of ids there."""
-        for dictionary in (segment.dictionary for segment in self.segments):
-            if first := next(dictionary.starting(prefix), None):
-                last = next(dictionary.starting(prefix, backwards=True))
-                found.add_range(first.documents()[0], last.documents()[-1] + 1)
+    def _add_spans(self, found: DocSet, bounds: list[bytes]) -> None:
+        """A file numbers its documents by address, so a span is one run of ids there."""
+        last = after(schema.value_key(schema.ADDRESS))
+        for segment in self.segments:
+            ids = [*segment.dictionary.first_documents(bounds, last), segment.end]
+            for start, end in zip(ids[::2], ids[1::2], strict=False):
+                found.add_range(start, end)
