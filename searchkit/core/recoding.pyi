@@ -2,6 +2,12 @@ from collections.abc import Container, Iterable, Mapping
 
 from searchkit.core.postings import PostingList
 
+class Layout:
+    """The numbers of `layout.pxd` that a browser needs to read hits."""
+
+    new_lane: int
+    variant_room: int
+
 class Recoder:
     """Keeps the postings that have an impact in the field `main`, with their hits in `lanes`.
 

@@ -5,9 +5,13 @@ from libc.math cimport rint
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from searchkit.core.buffers cimport Buffer, Cursor, contents, put_bytes, put_number
-from searchkit.core.layout cimport MOST_FIELDS, NEW_LANE
+from searchkit.core.layout cimport MOST_FIELDS, NEW_LANE, VARIANT_ROOM
 from searchkit.core.phrases cimport LANE_SHIFT, coordinate_of, count_of, position_of, unpack
 from searchkit.core.postings cimport PostingList, Scan, advance
+
+
+class Layout:
+    new_lane, variant_room = NEW_LANE, VARIANT_ROOM
 
 
 @cython.final

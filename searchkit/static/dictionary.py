@@ -15,6 +15,7 @@ from operator import attrgetter, itemgetter
 from string import ascii_lowercase
 from typing import Any
 
+from searchkit.core.docsets import DocSet
 from searchkit.core.postings import PostingList
 from searchkit.core.recoding import Recoder
 from searchkit.index import schema
@@ -68,21 +69,20 @@ class Dictionary:
         return [*self._pieces(others), *pieces]
 
     def _lists(self, prefix: bytes) -> Iterator[tuple[str, list[PostingList]]]:
-        by_segment = (segment.dictionary.starting(prefix) for segment in self.segments)
-        for key, lists in groupby(merge(*by_segment, key=attrgetter("key")), attrgetter("key")):
-            yield key[len(prefix) :].decode(), list(lists)
+        by_segment = [segment.dictionary.starting(prefix) for segment in self.segments]
+        if len(by_segment) == 1:
+            return ((found.key[len(prefix) :].decode(), [found]) for found in by_segment[0])
+        groups = groupby(merge(*by_segment, key=attrgetter("key")), attrgetter("key"))
+        return ((key[len(prefix) :].decode(), list(lists)) for key, lists in groups)
 
     def _add_words(self) -> None:
         by_key: dict[str, list[Any]] = defaultdict(list)
         written: dict[str, tuple[int, str]] = {}
-        numbers = self.selection.numbers
         for entry, lists in self._lists(schema.value_key("words")):
-            holders = [
-                at for posting_list in lists for at in posting_list.documents() if at in numbers
-            ]
+            holders = self.stemming.holders(lists)
             if not holders or (not entry.isascii() and _is_unspaced(entry)):
                 continue
-            count = len(holders)
+            count = sum(holders.values())
             if entry.startswith(vocabulary.WRITTEN):  # these sort before the words
                 _, folded, accented = entry.split(vocabulary.WRITTEN)
                 written[folded] = max(written.get(folded, (0, "")), (count, accented))
@@ -134,11 +134,13 @@ class Dictionary:
         self, key: str, count: int, postings: bytes, hits: list[tuple[int, bytes]]
     ) -> None:
         """A short list stands in its row's piece. Of a long one, only the needed hits are read."""
+        if not count:
+            return
         if len(hits) > LONGEST_HITS / HITS_PIECE:
             pieces = [(first, self.output.piece(positions)) for first, positions in hits]
             content = as_json(pieces) + b"\0" + postings
             self._rows.append([key, count, self.output.piece(content), 1, b""])
-        elif count:
+        else:
             content = b"".join([postings, *map(itemgetter(1), hits)])
             is_short = len(content) <= LONGEST_INLINE * self.size
             place = len(content) if is_short else self.output.piece(content)
@@ -183,31 +185,39 @@ class Stemming:
     def __init__(self, analysers: dict[str, Analyser], documents: list[StoredDocument]) -> None:
         self.languages = sorted({document.stemmer for document in documents})
         self._analysers = [analysers[language] for language in self.languages]
-        numbers = {language: at for at, language in enumerate(self.languages)}
-        self._number_of = {document.id: numbers[document.stemmer] for document in documents}
+        size = documents[-1].id + 1 if documents else 0
+        self._documents = [
+            DocSet(size, [document.id for document in documents if document.stemmer == language])
+            for language in self.languages
+        ]
         # Pairs of endings, each with the shortest term that it was seen to leave.
         self._endings = [dict[tuple[str, str], int]() for _ in self.languages]
         self._stems = [Counter[str]() for _ in self.languages]
 
-    def _languages_of(self, holders: list[int]) -> list[int]:
-        is_one = len(self.languages) == 1
-        return [0] if is_one else sorted(set(map(self._number_of.__getitem__, holders)))
+    def holders(self, lists: list[PostingList]) -> dict[int, int]:
+        """Return how many pages of each language are in a word's lists, where any is."""
+        holders: dict[int, int] = {}
+        for number, documents in enumerate(self._documents):
+            for posting_list in lists:
+                if count := posting_list.count_in(documents):
+                    holders[number] = holders.get(number, 0) + count
+        return holders
 
-    def terms_of(self, word: str, holders: list[int]) -> Terms:
+    def terms_of(self, word: str, holders: dict[int, int]) -> Terms:
         """Return a folded word's term in each language that has the word. A compound has none."""
         if not word.isalnum() and sum(map(len, analysis.compounds(word))) != 1:
             return []
         terms: Terms = []
-        for number in self._languages_of(holders):
+        for number in holders:
             term = self._analysers[number].term(word)
-            self._stems[number][term] += len(holders)
+            self._stems[number][term] += sum(holders.values())
             terms += self._pair(number, word, term)
         return terms
 
-    def as_written(self, word: str, holders: list[int]) -> Terms:
+    def as_written(self, word: str, holders: dict[int, int]) -> Terms:
         """Return the other terms that a word has by its accents."""
         terms: Terms = []
-        for number in self._languages_of(holders) if word.isalpha() else ():
+        for number in holders if word.isalpha() else ():
             term = self._analysers[number].term_as_written(word)
             if term != self._analysers[number].term(word):
                 self._pair(number, analysis.fold(word), term)

@@ -2,13 +2,16 @@
 
 import os
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from searchkit.config.searchd import SearchConfig
 from searchkit.crawl.updating import CrawlReport
 from searchkit.index import schema
 from searchkit.index.sqlite.reader import SqliteReader
+from searchkit.layout import IndexFolder
 from searchkit.search import matching
 from searchkit.search.curation import signed_terms
 from searchkit.search.query.lexicon import Lexicon
@@ -21,11 +24,13 @@ from searchkit.static.dictionary import FIELDS, Dictionary, Stemming
 from searchkit.static.selection import Selection
 from searchkit.store.sources import SourceRecord
 from searchkit.text.languages import ALIASES, ENGLISH_SPELLINGS, is_english, stop_words
+from searchkit.workers import Workers, core_count
 
 MOST_FILES = 20_000  # of a whole site, on Cloudflare Pages
 SPARE_FILES = 1_000
 SMALLEST_PIECE = 8_192
 BYTES_A_POSITION = 13  # of text, lists and dictionary together
+LEAST_FOR_WORKER = 100_000  # positions, from which a second process writes the texts
 
 
 @dataclass
@@ -46,17 +51,21 @@ def export(searcher: Searcher, site: SourceRecord | None, folder: Path) -> Stati
     """`site` is the crawled folder that is to be served, if there is one."""
     public = searcher.for_user("")
     selection = Selection(searcher.index, public.index, site.base if site else "")
-    size = _piece_size(selection, site, folder)
+    positions = sum(document.passage_starts()[-1] + 40 for document in selection.headers)
+    size = _piece_size(positions, site, folder)
 
     reader = searcher.index.reader
     assert isinstance(reader, SqliteReader)
     spoken = Counter(code for page in selection.headers for code in page.listed_languages)
-    with output.writing(folder) as files:
+    with output.writing(folder) as files, Workers(1) as worker:
+        apart = None
+        if positions > LEAST_FOR_WORKER and core_count() > 1:
+            job = (searcher.folder, searcher.config, selection.base, public.index.stamp)
+            apart = worker.submit(_write_texts, *job, folder, size)
         dictionary = Dictionary(selection, reader.segments, files, size)
         manifest = {
             "root": _way_to(site, folder),
             "pages": len(selection.numbers),
-            "texts": texts.write(selection, files, size),
             "dictionary": dictionary.write(searcher.config.shares),
             "fields": columns.write_fields(selection, files),
             "families": columns.write_families(selection, files),
@@ -69,10 +78,29 @@ def export(searcher: Searcher, site: SourceRecord | None, folder: Path) -> Stati
         }
         facts = output.as_json(_facts(selection, public.lexicon, dictionary.stemming))
         manifest["site"] = files.piece(facts + b"\0" + _by_page(selection, reader))
+        if apart and (written := apart.result()):
+            manifest["texts"] = written[0]
+            files.sizes.update(written[1])
+        else:
+            manifest["texts"] = texts.write(selection, files, size)
         files.switch(pages.own_files(manifest))
     counts = len(selection.numbers), len(files.sizes), sum(files.sizes.values())
     closed = searcher.count - public.count
     return StaticSearch(str(folder), *counts, closed, selection.unmarked, selection.unreachable)
+
+
+def _write_texts(
+    index: IndexFolder, config: SearchConfig, base: str, stamp: str, folder: Path, size: int
+) -> tuple[list[list[Any]], dict[Path, int]] | None:
+    """Return their table and their files' sizes; None if the public view is no longer the same."""
+    with Searcher(index, config) as searcher, ThreadPoolExecutor(output.WRITERS) as writers:
+        public = searcher.for_user("").index
+        if public.stamp != stamp:
+            return None
+        files = output.Output(folder, writers)
+        table = texts.write(Selection(searcher.index, public, base), files, size)
+        files.finish()
+    return table, files.sizes
 
 
 def _way_to(site: SourceRecord | None, folder: Path) -> str:
@@ -84,7 +112,7 @@ def _way_to(site: SourceRecord | None, folder: Path) -> str:
     )
 
 
-def _piece_size(selection: Selection, site: SourceRecord | None, folder: Path) -> int:
+def _piece_size(positions: int, site: SourceRecord | None, folder: Path) -> int:
     """Pieces grow only so far that the site stays within the limit, if it can at all."""
     walk = os.walk(site.address) if site else ()
     taken = sum(
@@ -94,7 +122,6 @@ def _piece_size(selection: Selection, site: SourceRecord | None, folder: Path) -
     )
     room = MOST_FILES - SPARE_FILES - taken
     room = room if room > SPARE_FILES else MOST_FILES - SPARE_FILES
-    positions = sum(document.passage_starts()[-1] + 40 for document in selection.headers)
     return max(SMALLEST_PIECE, -(-BYTES_A_POSITION * positions // room // 2_048) * 2_048)
 
 

@@ -4,7 +4,6 @@ A piece is named by its content, and `searchkit.js` names the pieces. That file 
 whole, so the search is always the old one or the new one.
 """
 
-import json
 import os
 import re
 import zlib
@@ -14,19 +13,23 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
+from threading import get_native_id
+
+import deflate
+import orjson
 
 from searchkit.crawl.policy.built_site import BUILD, ENTRY, OWN_FILES, PIECES, is_written_by_us
 from searchkit.errors import UsageError
 from searchkit.storage import files
 
 NAME_BYTES = 6
-MOST_WAITING = 64
-_DRAFT = ".searchkit.tmp"
+WRITERS, MOST_WAITING = 2, 256
+_DRAFT = ".searchkit-{}.tmp"
 _PIECE = re.compile(r"[0-9a-f]{12}\.bin")
 
 
 def as_json(value: object) -> bytes:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    return orjson.dumps(value, option=orjson.OPT_NON_STR_KEYS)
 
 
 def name_of(content: bytes) -> str:
@@ -44,42 +47,46 @@ def check(folder: Path) -> None:
 
 
 class Output:
-    def __init__(self, folder: Path, writer: ThreadPoolExecutor) -> None:
+    def __init__(self, folder: Path, writers: ThreadPoolExecutor) -> None:
         self.folder, self.pieces = folder, folder / PIECES
         self.sizes: dict[Path, int] = {}
-        self._writer = writer
+        self._writers = writers
         self._waiting: deque[Future[None]] = deque()
 
     def piece(self, content: bytes) -> str:
         """Write a piece, compressed since a file server may not do so, and return its name."""
         name = name_of(content)
-        self._waiting.append(self._writer.submit(self._write_piece, name, content))
+        self._waiting.append(self._writers.submit(self._write_piece, name, content))
         if len(self._waiting) > MOST_WAITING:
             self._waiting.popleft().result()
         return name
 
     def _write_piece(self, name: str, content: bytes) -> None:
-        self._write(self.pieces / f"{name}.bin", zlib.compress(content))
+        self._write(self.pieces / f"{name}.bin", deflate.zlib_compress(content))
 
-    def _write(self, path: Path, content: bytes) -> None:
+    def _write(self, path: Path, content: bytes | bytearray) -> None:
         self.sizes[path] = len(content)
         with suppress(FileNotFoundError):
             if path.read_bytes() == content:  # its time stays, for rsync and caches
                 return
-        draft = self.folder / _DRAFT
+        draft = self.folder / _DRAFT.format(get_native_id())
         draft.write_bytes(content)
         draft.replace(path)
 
-    def switch(self, own_files: dict[str, bytes]) -> None:
-        """Make the pieces the live ones, and delete the earlier ones."""
+    def finish(self) -> None:
         while self._waiting:
             self._waiting.popleft().result()
+
+    def switch(self, own_files: dict[str, bytes]) -> None:
+        """Make the pieces the live ones, and delete the earlier ones."""
+        self.finish()
         for name in sorted(own_files, key=lambda name: (name == BUILD, name == ENTRY)):
             self._write(self.folder / name, own_files[name])
         for path in list(self.pieces.iterdir()):
             if _PIECE.fullmatch(path.name) and path not in self.sizes and _is_piece(path):
                 path.unlink()
-        (self.folder / _DRAFT).unlink(missing_ok=True)
+        for draft in self.folder.glob(_DRAFT.format("*")):
+            draft.unlink()
 
 
 def _is_piece(path: Path) -> bool:
@@ -92,6 +99,6 @@ def _is_piece(path: Path) -> bool:
 @contextmanager
 def writing(folder: Path) -> Iterator[Output]:
     (folder / PIECES).mkdir(parents=True, exist_ok=True)
-    with files.locked(folder / PIECES, wait=True), ThreadPoolExecutor(1) as writer:
+    with files.locked(folder / PIECES, wait=True), ThreadPoolExecutor(WRITERS) as writers:
         check(folder)
-        yield Output(folder, writer)
+        yield Output(folder, writers)

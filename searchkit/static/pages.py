@@ -4,6 +4,7 @@ import json
 import re
 from html import unescape
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from searchkit.config.frontend import LANGUAGES
@@ -27,6 +28,18 @@ _SHARED = """
 """.split()
 
 
+def _with_constants(script: str) -> str:
+    """Give each `const { A, B: C } = constantsOf("module")` the values that Python has there."""
+
+    def filled(call: re.Match[str]) -> str:
+        place = resolve_name(f"searchkit.{call[2]}")
+        names = (name.partition(":")[0].strip() for name in call[1].split(","))
+        values = as_json({name: getattr(place, name) for name in names})
+        return f"const {{{call[1]}}} = {values.decode()}"
+
+    return re.sub(r'const \{([^}]*)\} = constantsOf\("([^"]*)"\)', filled, script)
+
+
 def _marked(text: str, **constants: object) -> bytes:
     """Return a file as ours, with values in the place of its constants that are null."""
     for name, value in constants.items():
@@ -37,7 +50,7 @@ def _marked(text: str, **constants: object) -> bytes:
 
 def _script(path: Path, **constants: object) -> bytes:
     """Return a classic script. It is ASCII, or a browser would read it in its page's charset."""
-    text = _marked(assets.script(str(path)), **constants).decode()
+    text = _marked(_with_constants(assets.script(str(path))), **constants).decode()
     return re.sub(r"[^\0-\x7f]+", lambda found: json.dumps(found[0])[1:-1], text).encode()
 
 
@@ -70,7 +83,7 @@ def own_files(manifest: dict[str, Any]) -> dict[str, bytes]:
     languages = list(dict.fromkeys([*spoken, *LANGUAGES]))
     words = {language: _dialog_words(language) for language in languages}
     templates = {language: _page_templates(language) for language in [LANGUAGES[0], *spoken]}
-    module = assets.joined_modules(str(SCRIPTS / ENTRY), set())
+    module = _with_constants(assets.joined_modules(str(SCRIPTS / ENTRY), set()))
     build = name_of(as_json([manifest, module]))
     shared = Path(assets.FOLDER)
     return {

@@ -20,15 +20,18 @@ if TYPE_CHECKING:
 Held = dict[int, set[QueryTerm]]  # by block
 
 _weight_of = attrgetter("weight")
-_KIND_WORTH = {kinds.LINK: 0.4, kinds.CODE: 0.8}
+KIND_WORTH = {kinds.LINK: 0.4, kinds.CODE: 0.8}
 _NAMING = LABELS + kinds.ROW + kinds.CODE
 LEAST_SHARE = 0.8  # of what the best passage holds, for another to be read
 IN_ORDER = 0.5
 QUOTED = 4
-
+NAMED_AS_TYPED, NAMED_BY_TERMS = 3, 2
+# What a passage gains from the terms in its section's title, in all of it, and from hits around it.
+IN_SECTION_TITLE, IN_PASSAGE, AROUND = 0.6, 0.5, 0.2
+HALF_AROUND = 4  # blocks with hits, for which it gets half of that last gain
 
 # For a choice by aspect:
-CANDIDATES = 3
+CANDIDATES, LEAST_CANDIDATE_SHARE = 3, 0.5
 TITLE_WORTH = 0.15  # of a word that the title holds
 PLACE_WORTH = (0.3, 1.0, 2.0)  # of a word in a link, in text and in a label
 IN_HEADING = 8.0
@@ -88,7 +91,7 @@ class BlockFinder:
         best, most = 0, 0.0
         for block, query_terms in held.items():
             kind = passage.kinds[block]
-            score = (_weight(query_terms) + gains[block]) * _KIND_WORTH.get(kind, 1)
+            score = (_weight(query_terms) + gains[block]) * KIND_WORTH.get(kind, 1)
             if kind in _NAMING:
                 score += self._naming(passage, block, query_terms >= self.typed)
             if score > most + 1e-9:
@@ -103,8 +106,9 @@ class BlockFinder:
         in_title = {self.wanted[term] for term in terms if term in self.wanted}
         holding = len(held) + reading.has_hits(number + 1)
         holding += passage.start != OPENS_SECTION and reading.has_hits(number - 1)
-        around = 0.5 * _weight(in_title.union(*held.values())) + 0.2 * holding / (holding + 4)
-        return 0.6 * _weight(in_title) + around
+        around = AROUND * holding / (holding + HALF_AROUND)
+        in_passage = in_title.union(*held.values())
+        return IN_SECTION_TITLE * _weight(in_title) + IN_PASSAGE * _weight(in_passage) + around
 
     def _naming(self, passage: Passage, block: int, has_all: bool) -> float:
         """Return a bonus for a block that opens a section or a row which the query names."""
@@ -116,9 +120,9 @@ class BlockFinder:
         if block == 0 and passage.start == OPENS_SECTION and passage.anchor:
             named += names.qualified_names(passage.anchor)
         if self.query in named:
-            return 3
+            return NAMED_AS_TYPED
         keys = (names.name_key(self.analyser.terms_in(name), self.stop_terms) for name in named)
-        return 2 if self.name_key and self.name_key in keys else 0
+        return NAMED_BY_TERMS if self.name_key and self.name_key in keys else 0
 
 
 class AspectFinder:
@@ -157,7 +161,8 @@ class AspectFinder:
         related = {term: other for term, other in self._related.items() if term not in titled}
         found = reading.best_by(weights, PLACE_WORTH, related, CANDIDATES)
         total = sum(weights) or 1
-        scores = {number: score / total for number, score in found if score >= found[0][1] / 2}
+        least = LEAST_CANDIDATE_SHARE * found[0][1] if found else 0
+        scores = {number: score / total for number, score in found if score >= least}
         closest = sorted(range(len(closeness)), key=closeness.__getitem__)[-CANDIDATES:]
         headed = set()
         for number in sorted({*scores, *closest}):

@@ -19,7 +19,7 @@ from searchkit.search.query.tree import (
 )
 from searchkit.text.analysis import emoji_in
 
-_OPERATORS = ("AND", "OR", "NOT")
+OPERATORS = ("AND", "OR", "NOT")
 _QUOTES = str.maketrans(dict.fromkeys("“”„‟«»＂", '"'))
 _TOKEN = (
     r'([+-](?=[\w"(]))?(?:((?iu:%s)):(?=[^\s:)]))?'
@@ -79,9 +79,9 @@ def parse(
 def around_operators(text: str) -> list[str]:
     """Return each AND, OR and NOT with its neighbours, if the query has no other syntax."""
     words = text.split()
-    if set(words).isdisjoint(_OPERATORS) or re.search(r'["“”()]|(?:^| )[-+]\w', text):
+    if set(words).isdisjoint(OPERATORS) or re.search(r'["“”()]|(?:^| )[-+]\w', text):
         return []
-    places = [at for at, word in enumerate(words) if word in _OPERATORS]
+    places = [at for at, word in enumerate(words) if word in OPERATORS]
     return [" ".join(words[max(at - 1, 0) : at + 2]) for at in places]
 
 
@@ -173,7 +173,7 @@ def _operator_name(token: _Token, mode: str) -> str:
     if token.sign or not isinstance(words, Words) or words.phrase or words.fields or words.prefix:
         return ""
     any_case = mode == "all" and words.text.upper() in ("AND", "OR")
-    return words.text.upper() if any_case or words.text in _OPERATORS else ""
+    return words.text.upper() if any_case or words.text in OPERATORS else ""
 
 
 class _Parser:

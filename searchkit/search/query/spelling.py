@@ -20,6 +20,7 @@ WEIGHT = 0.6  # of a corrected word
 # Costs of the slips of the hand, in units of a word's commonness (its natural logarithm).
 EDIT = 5.0
 LIKELY_EDIT = 2.5
+LEFT_OUT, OTHER_VOWEL, OTHER_LETTER = 3.5, 3.5, 6.0
 UNFINISHED, MISSING_LETTER = 4.0, 0.4
 SHORTEST_UNFINISHED = 4
 # A word that the site lacks is often spelt right, and a short one is near to many others.
@@ -27,7 +28,7 @@ DEAREST = {3: 2.5, 4: 2.5, 5: 6.0, 6: 7.0, 7: 8.5, 8: 9.5}  # by its length
 SHORTEST_CODE = 5
 LEAST_SHARED = 0.6  # of a code
 MOST_CODES = 10
-_VOWELS = "aeiouy"
+VOWELS = "aeiouy"
 
 
 class Slip:
@@ -134,7 +135,7 @@ def _better(lexicon: Lexicon, synonyms: Synonyms, word: str, finds_pages: bool) 
     near = synonyms.words_like(lambda other: 0 < OSA.distance(word, other) <= _most_edits(word))
     counts = dict.fromkeys(near, 1) | _candidates(lexicon, word)
     # With no vowel it is no word, however short.
-    dearest = max(DEAREST.get(len(word), 3 * EDIT), EDIT if set(word).isdisjoint(_VOWELS) else 0)
+    dearest = max(DEAREST.get(len(word), 3 * EDIT), EDIT if set(word).isdisjoint(VOWELS) else 0)
     costs = {other: cost for other in counts if (cost := _cost(word, other)) <= dearest}
     if finds_pages:  # it is most likely another form of a word, unless the slip is plain
         costs = {other: c for other, c in costs.items() if _is_plain_slip(lexicon, word, other)}
@@ -156,7 +157,7 @@ def _is_plain_slip(lexicon: Lexicon, word: str, other: str) -> bool:
         analyser.term(word) == analyser.term(other) for analyser in lexicon.analysers.values()
     )
     return word[-2:] == other[-2:] and _cost(word, other) <= (
-        1.2 * EDIT if same_stem else LIKELY_EDIT
+        OTHER_LETTER if same_stem else LIKELY_EDIT
     )
 
 
@@ -203,9 +204,9 @@ def _cost(word: str, other: str) -> float:
         extra = LIKELY_EDIT if at > 1 and word[at - 2] == typed else EDIT
         for to, meant in enumerate(other, 1):
             doubled = to > 1 and other[to - 2] == meant
-            missing = LIKELY_EDIT if doubled else EDIT * 0.7
-            vowels = typed in _VOWELS and meant in _VOWELS
-            changed = 0 if typed == meant else EDIT * 0.7 if vowels else EDIT * 1.2
+            missing = LIKELY_EDIT if doubled else LEFT_OUT
+            vowels = typed in VOWELS and meant in VOWELS
+            changed = 0 if typed == meant else OTHER_VOWEL if vowels else OTHER_LETTER
             cost = min(above[to] + extra, row[-1] + missing, above[to - 1] + changed)
             if at > 1 and to > 1 and (word[at - 2], typed) == (meant, other[to - 2]):
                 cost = min(cost, before[to - 2] + LIKELY_EDIT)

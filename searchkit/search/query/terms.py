@@ -13,7 +13,7 @@ from searchkit.search.query.lexicon import Lexicon, groups_of
 from searchkit.search.query.tree import Words
 from searchkit.text import analysis
 from searchkit.text.analysis import Part
-from searchkit.text.names import MOST_TERMS, name_key
+from searchkit.text.names import name_key
 
 MOST_QUERY_TERMS = 32
 STOP_WEIGHT = 0.1
@@ -23,9 +23,10 @@ LEAST_WORDS_OF_A_QUESTION = 6
 LEAST_WORDS_OF_A_LETTER = 12
 # In a query so long, a word that some page has in its title is likelier to be the subject.
 SUBJECT_WEIGHT = 1.5
+LONGEST_PART_NAME = 3  # terms, of a name that is only a part of the query
 MOST_COMPLETED_NAMES = 24
 RARER_COMPLETION = 0.03  # what each loses against the one before it
-_AFTER_HOW = ("long", "much", "many", "often", "far", "old", "soon")  # they only ask
+AFTER_HOW = ("long", "much", "many", "often", "far", "old", "soon")  # they only ask
 TERM_FIELDS = [field for field in schema.SIGNALS if field != "name"]
 
 
@@ -153,7 +154,7 @@ class QueryTerms:
         typed = Counter(self.typed)
         for first, second in pairwise(self.typed if len(typed) > 3 and self.lexicon.filler else ()):
             second.stop |= (
-                first.typed == "how" and second.typed in _AFTER_HOW and not second.in_phrase
+                first.typed == "how" and second.typed in AFTER_HOW and not second.in_phrase
             )
         if len(self._of_words) < LEAST_WORDS_OF_A_QUESTION:
             return
@@ -273,7 +274,7 @@ class QueryTerms:
         content_terms = [term for term in self.typed if not term.stop][:MOST_QUERY_TERMS]
         total = sum(term.weight for term in set(content_terms)) or 1
         names = [self._name(self.typed, 1)]
-        for length in range(1, min(len(content_terms), MOST_TERMS, 4)):
+        for length in range(1, min(len(content_terms), LONGEST_PART_NAME + 1)):
             for start in range(len(content_terms) - length + 1):
                 run = content_terms[start : start + length]
                 names.append(self._name(run, sum(term.weight for term in set(run)) / total))

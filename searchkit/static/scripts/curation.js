@@ -4,7 +4,7 @@ import { fold, gather, groupsOf, pairsOf } from "./words.js";
 
 /** @import { Lexicon } from "./lexicon.js" */
 
-const MOST_NAMES = 8; // for one slip or unfinished word
+const { MOST_NAMES } = constantsOf("search.query.stand_ins");
 
 /** @type {(text: string) => string[]} */
 const partsOf = (text) =>

@@ -16,8 +16,8 @@ import { gather } from "./words.js";
 /** @import { Lexicon } from "./lexicon.js" */
 
 const MOST_RESULTS = 100;
-const CORRECTED_WEIGHT = 0.6;
-const MOST_CAPITALS = 4; // with more operators than this, a query is no phrase
+const { WEIGHT: CORRECTED_WEIGHT } = constantsOf("search.query.spelling");
+const { MOST_CAPITALS } = constantsOf("search.pipeline");
 
 /** @typedef {{clause: Clause, words: Words[], found: Set<number>}} Understood */
 

@@ -1,6 +1,6 @@
 /* Chooses a result's section, cuts its excerpt, and marks the query's words. */
 
-import { TITLE_WORTH } from "./reading.js";
+import { BEST_PASSAGES, TITLE_WORTH } from "./reading.js";
 import { compounds, emojiIn, fold, humps, standsIn, sum } from "./words.js";
 
 /** @import { Reading } from "./reading.js" */
@@ -8,10 +8,10 @@ import { compounds, emojiIn, fold, humps, standsIn, sum } from "./words.js";
 /** @typedef {{start: number, end: number, term: Term}} Mark */
 /** @typedef {{kind: string, text: string}} Block */
 
-const [LENGTH, LEAD, FRAGMENT, LEAST_PROSE] = [230, 60, 80, 60];
-const IN_HEADING = 8;
-/** @type {Record<string, number>} */
-const KIND_WORTH = { a: 0.4, c: 0.8 }; // of a block that is a link, or code
+const { length: LENGTH, lead: LEAD, fragment: FRAGMENT, least_prose: LEAST_PROSE } = constantsOf("search.excerpt.presenting:ExcerptRules");
+const { most_blocks: MOST_BLOCKS, opening_blocks: OPENING_BLOCKS, under_heading: UNDER_HEADING } = constantsOf("search.excerpt.presenting:ExcerptRules");
+const { KIND_WORTH, LEAST_SHARE, CANDIDATES, LEAST_CANDIDATE_SHARE, IN_HEADING, IN_ORDER: BLOCK_IN_ORDER, QUOTED: BLOCK_QUOTED } = constantsOf("search.excerpt.sections");
+const { NAMED_AS_TYPED, NAMED_BY_TERMS, IN_SECTION_TITLE, IN_PASSAGE, AROUND, HALF_AROUND } = constantsOf("search.excerpt.sections");
 const isHeading = (/** @type {Block} */ block) => /\d/.test(block.kind);
 const weightOf = (/** @type {Iterable<Term>} */ terms) => sum(new Set(terms), (term) => term.weight);
 
@@ -84,7 +84,8 @@ const blocksOf = ([, start, , , kinds, ...texts]) => texts.map((text, at) => ({ 
 function bestBlock(reading, highlighter) {
   const { page, query, titled, asksForAspect } = reading;
   const worthOf = (/** @type {Term[]} */ terms) => sum(new Set(terms), (term) => term.weight * (asksForAspect && titled.has(term) ? TITLE_WORTH : 1));
-  const passages = reading.best(asksForAspect).slice(0, asksForAspect ? 3 : 2).filter(({ worth }, _, [top]) => worth >= (asksForAspect ? 0.5 : 0.8) * top.worth);
+  const [count, least] = asksForAspect ? [CANDIDATES, LEAST_CANDIDATE_SHARE] : [BEST_PASSAGES, LEAST_SHARE];
+  const passages = reading.best(asksForAspect).slice(0, count).filter(({ worth }, _, [top]) => worth >= least * top.worth);
   /** @type {number[]} */
   let best = null;
   let most = 0;
@@ -99,12 +100,14 @@ function bestBlock(reading, highlighter) {
     const blocks = blocksOf(passage).map((block) => ({ ...block, terms: highlighter.termsIn(block.text) }));
     const above = !passage[3] && !asksForAspect && isHeading(blocks[0]) ? blocks[0].terms : headed;
     const holding = blocks.filter(({ terms }) => terms.length).length;
-    const around = 0.6 * weightOf(above) + 0.5 * worthOf([...above, ...blocks.flatMap(({ terms }) => terms)]) + (0.2 * holding) / (holding + 4);
+    const inPassage = worthOf([...above, ...blocks.flatMap(({ terms }) => terms)]);
+    const around = IN_SECTION_TITLE * weightOf(above) + IN_PASSAGE * inPassage + (AROUND * holding) / (holding + HALF_AROUND);
     blocks.forEach(({ kind, text, terms }, block) => {
       const isLiteral = standsIn(query.text.toLowerCase(), text.toLowerCase(), query.isUnfinished);
       const names = isNamed && /[\dtr]/.test(kind) && (isLiteral || (!block && reading.named.includes(start)));
-      const gain = query.typed.length > 1 && isLiteral ? (query.phrases.length ? 4 : 0.5) : 0;
-      const score = (worthOf(terms) + gain) * (KIND_WORTH[kind] ?? 1) + around + (names ? 2 + Number(standsIn(query.text, `${text} ${passage[2]}`, false)) : 0);
+      const gain = query.typed.length > 1 && isLiteral ? (query.phrases.length ? BLOCK_QUOTED : BLOCK_IN_ORDER) : 0;
+      const naming = names && standsIn(query.text, `${text} ${passage[2]}`, false) ? NAMED_AS_TYPED : NAMED_BY_TERMS;
+      const score = (worthOf(terms) + gain) * (KIND_WORTH[kind] ?? 1) + around + (names ? naming : 0);
       if (terms.length && score > most + 1e-6) [best, most] = [[at, block], score];
     });
   }
@@ -132,7 +135,7 @@ function asHeadings(title, blocks) {
  * @type {(page: Page) => Block[]} */
 function summaryOf({ title, description, passages }) {
   if (!repeats(title, description)) return [{ kind: "p", text: description }];
-  return fromProse(asHeadings(title, passages.flatMap(blocksOf).filter(({ text }) => text).slice(0, 60)));
+  return fromProse(asHeadings(title, passages.flatMap(blocksOf).filter(({ text }) => text).slice(0, OPENING_BLOCKS)));
 }
 
 /** @type {(text: string, start: number, length: number) => string} */
@@ -159,7 +162,7 @@ function startIn(text, marks, lead) {
 function excerptOf(highlighter, [first, ...following], length = LENGTH) {
   let text = first?.text ?? "";
   const start = text.length > length ? startIn(text, highlighter.marks(text), Math.min(LEAD, length / 2)) : 0;
-  for (const block of following.slice(0, 7)) {
+  for (const block of following.slice(0, MOST_BLOCKS - 1)) {
     if (text.length - start >= length || /[\dr]/.test(block.kind)) break;
     text += (block.kind === "+" || /[.:!?;,。]$/.test(text) ? " " : " · ") + block.text;
   }
@@ -177,7 +180,7 @@ export function present(reading) {
     // The result shows that already, as its title or its section.
     const under = blocks.slice(Math.max(blocks.findIndex((block) => !isHeading(block)), 0));
     const end = under.findIndex(isHeading);
-    blocks = end === 0 ? blocks.slice(0, 1) : fromProse(under.slice(0, Math.min(end < 0 ? 6 : end, 6)));
+    blocks = end === 0 ? blocks.slice(0, 1) : fromProse(under.slice(0, Math.min(end < 0 ? UNDER_HEADING : end, UNDER_HEADING)));
   }
   let snippet = best ? excerptOf(highlighter, blocks) : "";
   if (repeats(page.title, snippet) || repeats(title ?? "", snippet)) snippet = excerptOf(highlighter, (blocks = summaryOf(page)));

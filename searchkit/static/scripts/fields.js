@@ -8,7 +8,7 @@ import { keyOf } from "./words.js";
 /** @import { Store } from "./store.js" */
 /** @typedef {{value: Value, key: string, number: number, pages: number[]}} Entry */
 
-const MOST_VALUES = 1_000;
+const { MOST_VALUES } = constantsOf("search.collecting");
 
 const numberIn = (/** @type {Value} */ value) => (typeof value === "number" || /^-?(\d+(\.\d+)?|\.\d+)$/.test(value) ? Number(value) : NaN);
 

@@ -6,10 +6,13 @@ import { fold, gather, groupsOf, humps, isAscii, isPlain, lower, pairsOf, withou
 /** @import { List, Store } from "./store.js" */
 
 // The marks in the dictionary's keys.
-export const [TERM, NAME, ENDING, CODE, BY_START, BY_END, COMPLETIONS] = "\x01\x02\x02\x04\x05\x06\x07";
-export const VARIANT_ROOM = 16;
-const [LONGEST_TERM, LONGEST_ENDING] = [64, 7];
-const MOST_EXPANSIONS = 40;
+export const { TERM, NAME, BY_START, BY_END, COMPLETIONS } = constantsOf("static.dictionary");
+export const { ENDING, CODE } = constantsOf("text.vocabulary");
+
+export const { variant_room: VARIANT_ROOM } = constantsOf("core.recoding:Layout");
+const { LONGEST_TERM } = constantsOf("text.analysis");
+const { MOST_EXPANSIONS } = constantsOf("search.query.lexicon");
+const LONGEST_ENDING = 7;
 const MOST_FOR_SHORT_PREFIX = 5; // each is a fetch, and the next key brings other ones
 
 /** @type {(sets: Iterable<number>[]) => Set<number>} */

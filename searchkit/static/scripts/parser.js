@@ -6,9 +6,8 @@ import { compounds, hasLetters } from "./words.js";
 /** @typedef {[sign: string, node: Branch]} Operand */
 
 const [LONGEST_QUERY, MOST_WORDS, DEEPEST] = [1_000, 64, 32];
-const OPERATORS = ["AND", "OR", "NOT"];
-const TEXT_FIELDS = ["text", "heading", "title", "url", "keywords", "description"];
-const FILTERS = ["site", "lang", "filetype", "link", "cat", "after", "before"];
+const { OPERATORS } = constantsOf("search.query.parser");
+const { FIELDS: TEXT_FIELDS, FILTERS } = constantsOf("search.query.tree");
 
 export class QueryError extends Error {
   name = "QueryError";

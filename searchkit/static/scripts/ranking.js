@@ -5,16 +5,18 @@
  * from one page of results to the next.
  */
 
-import { Reading } from "./reading.js";
+import { BEST_PASSAGES, Reading } from "./reading.js";
+import { MAX_IMPACT } from "./store.js";
 import { gather, standsIn, sum } from "./words.js";
 
 /** @import { List } from "./store.js" */
 /** @import { QueryTerms } from "./terms.js" */
 
-const CONTENDERS = 100;
+const { CONTENDERS } = constantsOf("search.score.tuned");
+const { EARLY_PART } = constantsOf("search.score.signals");
+const { LEAST_SHARE: LEAST_FOR_FORM, ENDINGS, VERBATIM, VERBATIM_NAME, IN_TITLE, OTHER_CASE } = constantsOf("search.score.form");
+const { SCORE_UNIT } = constantsOf("static.dictionary");
 const FINALISTS = 12; // a browser fetches six at a time
-const EARLY_PART = 0.12;
-const SCORE_UNIT = 4_000;
 
 /** Gives each page's greatest impacts in any of the lists.
  * @param {List[]} lists */
@@ -52,9 +54,9 @@ export class Ranking {
     this.coverage = coverage;
     this.name = name;
     this.sums = text.map((own, page) => {
-      const popular = (popularity[page] / 255) * (query.all.length ? Math.sqrt(own) : 1);
+      const popular = (popularity[page] / MAX_IMPACT) * (query.all.length ? Math.sqrt(own) : 1);
       const signals = shares.text * (1 - EARLY_PART) * own + shares.coverage * coverage[page] ** 2 + shares.name * name[page];
-      return ((signals + others[page] + shares.popularity * popular) * kept[page]) / 255;
+      return ((signals + others[page] + shares.popularity * popular) * kept[page]) / MAX_IMPACT;
     });
   }
 
@@ -92,11 +94,11 @@ export class Ranking {
     if (!query.content.some((term) => term.typed)) return;
     for (const reading of await this.read(contenders)) {
       const { early, nearness } = reading.byPositions();
-      sums[reading.number] += ((shares.text * EARLY_PART * early + shares.nearness * nearness) * kept[reading.number]) / 255;
+      sums[reading.number] += ((shares.text * EARLY_PART * early + shares.nearness * nearness) * kept[reading.number]) / MAX_IMPACT;
     }
     await gather(this.inOrder(contenders).slice(0, finalists), async (page) => {
       const reading = await this.readings.get(page).load();
-      sums[page] += (shares.form * form(reading, this.name[page]) * kept[page]) / 255;
+      sums[page] += (shares.form * form(reading, this.name[page]) * kept[page]) / MAX_IMPACT;
     });
   }
 }
@@ -106,12 +108,12 @@ export class Ranking {
 function form(reading, name) {
   const { query, page, first } = reading;
   const [typed, mayGoOn] = [query.text.replace(/\(\)$/, ""), query.isUnfinished];
-  const best = reading.best(false).slice(0, 2).filter(({ worth }, _, [top]) => worth >= 0.85 * top.worth);
+  const best = reading.best(false).slice(0, BEST_PASSAGES).filter(({ worth }, _, [top]) => worth >= LEAST_FOR_FORM * top.worth);
   const text = [page.title, ...best.flatMap(({ at }) => page.passages[at].slice(5))].join("\n");
   const [lowered, title] = [text.toLowerCase(), page.title.toLowerCase()];
   const terms = query.content.filter((term) => term.typed);
   const held = terms.filter((term) => (first.has(term) || title.includes(term.typed)) && standsIn(term.typed.replace("*", ""), lowered, mayGoOn));
-  const literal = standsIn(typed, text, mayGoOn) ? 1 : 0.7 * Number(typed === typed.toLowerCase() && standsIn(typed, lowered, mayGoOn));
+  const literal = standsIn(typed, text, mayGoOn) ? 1 : OTHER_CASE * Number(typed === typed.toLowerCase() && standsIn(typed, lowered, mayGoOn));
   const words = sum(held, (term) => term.weight) / sum(terms, (term) => term.weight);
-  return 0.15 * words + literal * (0.35 + 0.4 * name) + 0.1 * Number(standsIn(typed.toLowerCase(), title, mayGoOn));
+  return ENDINGS * words + literal * (VERBATIM + VERBATIM_NAME * name) + IN_TITLE * Number(standsIn(typed.toLowerCase(), title, mayGoOn));
 }

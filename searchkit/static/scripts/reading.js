@@ -7,12 +7,15 @@ import { compounds, sum } from "./words.js";
 /** @import { QueryTerms, Term } from "./terms.js" */
 /** @typedef {{position: number, rank: number, term: Term}} Hit */
 
-const [BODY, NAMES, TITLE] = [0, 2, 8]; // lanes. Each has that of its variants after it.
-const [FARTHEST, WINDOW, EARLY, PASSAGE] = [10, 40, 50, 80]; // in terms
-// What a term is worth in a link, in text and in a label; what a place gains; and a word of the title.
-const WORTH = [0.4, 1, 1.6];
-const [NAMED, QUOTED, IN_ORDER] = [2, 4, 0.1];
-export const TITLE_WORTH = 0.15;
+const { NUMBER_OF } = constantsOf("index.schema");
+const { early: EARLY, farthest: FARTHEST, window: WINDOW, pair: PAIR, whole: WHOLE, parts: PARTS } = constantsOf("search.reading:ReadingRules");
+const { worth: WORTH, named: NAMED, quoted: QUOTED } = constantsOf("search.reading:ReadingRules");
+export const { best_passages: BEST_PASSAGES } = constantsOf("search.reading:ReadingRules");
+export const { TITLE_WORTH } = constantsOf("search.excerpt.sections");
+// Lanes. Each has that of its variants after it.
+const [BODY, NAMES, TITLE] = ["text", "name", "title"].map((field) => 2 * NUMBER_OF[field]);
+const PASSAGE = 80; // terms, which is about what one has
+const IN_ORDER = 0.1; // what a place gains from the whole query
 
 /** @type {(lane: number, coordinate: number) => number} */
 const positionOf = (lane, coordinate) => (lane % 2 ? Math.floor(coordinate / VARIANT_ROOM) : coordinate);
@@ -61,10 +64,10 @@ export class Reading {
       const within = [...latest.set(term, position).keys()].filter((other) => position - latest.get(other) <= WINDOW);
       if (within.length > 1) window = Math.max(window, sum(within, (other) => other.weight));
     }
-    const near = 0.65 * sum(gains, ([term, gain]) => (term.weight * gain) / (gain + 1)) + 0.25 * window;
+    const near = PARTS[0] * sum(gains, ([term, gain]) => (term.weight * gain) / (gain + PAIR)) + PARTS[1] * window;
     return {
       early: sum(held, (term) => (term.weight * EARLY) / (EARLY + this.first.get(term))) / total,
-      nearness: near / total + (0.1 * this.inOrder.length) / (this.inOrder.length + 0.5),
+      nearness: near / total + (PARTS[2] * this.inOrder.length) / (this.inOrder.length + WHOLE),
     };
   }
 

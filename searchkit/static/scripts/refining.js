@@ -4,7 +4,7 @@ import { asked, changed, chosenIn, filters, filtersWithout, linkTo } from "./ask
 import { fieldLabel, languageName, number, render } from "./templates.js";
 import { keyOf } from "./words.js";
 
-const [MOST_FACETS, SHOWN_VALUES, MOST_VALUES] = [5, 8, 100];
+export const { MOST_FACETS, SHOWN_VALUES, MOST_VALUES } = constantsOf("web.pages.forms");
 
 /** @param {Manifest} manifest */
 export function facetNames({ fields }) {

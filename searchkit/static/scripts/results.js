@@ -4,11 +4,11 @@ import { enhanceResults } from "../../web/static/controls.js";
 import { directionOf, element, marked, priceOf } from "../../web/static/drawing.js";
 import { RETRIES, TIMEOUT, loadEngine, within } from "../../web/static/loading.js";
 import { asked, filters, linkTo } from "./asked.js";
-import { chips, facetNames, facets, menus } from "./refining.js";
+import { MOST_FACETS, chips, facetNames, facets, menus } from "./refining.js";
 import { fieldLabel, language, languageName, nodesOf, number, plain, render } from "./templates.js";
 import { unescaped } from "./words.js";
 
-const [SHOWN, NEARBY_PAGES, MOST_FIELDS] = [10, 3, 5];
+const [SHOWN, NEARBY_PAGES] = [10, 3];
 const form = document.querySelector("form");
 const status = element("p", { class: "sk-hint", role: "status" });
 const query = asked.get("q")?.trim() ?? "";
@@ -22,7 +22,7 @@ function readable(url) {
 
 /** @param {Result["fields"]} fields */
 function factsOf(fields) {
-  const rows = Object.entries(fields).filter(([name]) => !["image", "price", "currency"].includes(name)).slice(0, MOST_FIELDS);
+  const rows = Object.entries(fields).filter(([name]) => !["image", "price", "currency"].includes(name)).slice(0, MOST_FACETS);
   const labelOf = (/** @type {Value} */ value) => (typeof value === "number" ? number(value) : value);
   const facts = rows.map(([name, values]) => render("field", { name: fieldLabel(name), value: values.slice(0, 4).map(labelOf).join(", ") }));
   return facts.length > 0 && render("fields", { Tfield: facts });

@@ -6,11 +6,10 @@ import { compounds, fold, gather, isCode, isPlain, joined } from "./words.js";
 
 /** @import { Lexicon } from "./lexicon.js" */
 
-const MOST_CORRECTED = 8;
-// Costs of the slips of the hand, in units of a word's commonness (its natural logarithm).
-const [EDIT, LIKELY_EDIT, UNFINISHED, MISSING_LETTER] = [5, 2.5, 4, 0.4];
-const DEAREST = [0, 0, 0, 2.5, 2.5, 6, 7, 8.5, 9.5]; // by a word's length
-const VOWEL = /[aeiouy]/;
+const { MOST_CORRECTED, SHORTEST, LONGEST, SHORTEST_UNFINISHED, VOWELS } = constantsOf("search.query.spelling");
+const { EDIT, LIKELY_EDIT, LEFT_OUT, OTHER_VOWEL, OTHER_LETTER, UNFINISHED, MISSING_LETTER, DEAREST } = constantsOf("search.query.spelling");
+const { SHORTEST_CODE: SHORTEST_SHARED, LEAST_SHARED, MOST_CODES: MOST_NEAR_CODES } = constantsOf("search.query.spelling");
+const VOWEL = new RegExp(`[${VOWELS}]`);
 
 /** Gives the slips, the last first.
  * @type {(lexicon: Lexicon, wanted: Words[]) => Promise<Slip[]>} */
@@ -22,7 +21,7 @@ export async function slipsIn(lexicon, wanted) {
     return ofCode ? [ofCode] : gather(compounds(words.text).filter((group) => !group[0].unspaced), async (group) => {
       const [start, end] = [group[0].start, group.at(-1).end];
       const word = fold(words.text.slice(start, end));
-      const isSpelled = word.length > 2 && word.length <= 40 && 4 * word.replace(/\D/g, "").length < word.length;
+      const isSpelled = word.length >= SHORTEST && word.length <= LONGEST && 4 * word.replace(/\D/g, "").length < word.length;
       const isCommon = lexicon.stopWords.has(word) || lexicon.site.filler.includes(word);
       if (!isSpelled || isCommon || /^:./.test(words.text.slice(end)) || (await lexicon.store.row(word)) || tries-- <= 0) return null;
       const findsPages = (await lexicon.holding({ text: word, start, sign: "" })).size > 0 && !lexicon.doubtful.has(word);
@@ -51,12 +50,12 @@ function casedLike(typed, word) {
  * @type {(lexicon: Lexicon, words: Words) => Promise<Slip>} */
 async function codeSlip(lexicon, words) {
   const code = joined(words.text);
-  if (!isCode(code) || code.length > 40) return null;
-  const shortest = Math.max(5, Math.round(0.6 * code.length), code.search(/\d/) + 1);
+  if (!isCode(code) || code.length > LONGEST) return null;
+  const shortest = Math.max(SHORTEST_SHARED, Math.round(LEAST_SHARED * code.length), code.search(/\d/) + 1);
   const known = (await lexicon.wordsStarting(CODE + code.slice(0, shortest))).map(([key]) => key.slice(1));
   if (known.includes(code) || (!isPlain(words.text) && (await lexicon.holdingRun((await lexicon.runsOf(words, false))[0])).size)) return null;
   for (let length = code.length; length >= shortest; length--) {
-    const codes = known.filter((other) => other.startsWith(code.slice(0, length))).slice(0, 10).sort((one, other) => one.length - other.length);
+    const codes = known.filter((other) => other.startsWith(code.slice(0, length))).slice(0, MOST_NEAR_CODES).sort((one, other) => one.length - other.length);
     if (!codes.length) continue;
     return { words, start: 0, end: words.text.length, better: casedLike(words.text, codes[0]), codes: codes[0].length === length ? [codes[0]] : codes };
   }
@@ -71,7 +70,7 @@ async function betterThan(lexicon, word, findsPages) {
   // One that finds pages is most likely another form of a word, unless the slip is plain.
   const fits = (/** @type {[string, number]} */ [other, cost]) => (findsPages ? cost <= LIKELY_EDIT && other.endsWith(word.slice(-2)) : cost <= dearest);
   const costs = new Map([...counts.keys()].map((other) => /** @type {[string, number]} */ ([other, distance(word, other, true)])).filter(fits));
-  const mayBeUnfinished = !findsPages && word.length > 3 && !lexicon.store.isCrowded(word);
+  const mayBeUnfinished = !findsPages && word.length >= SHORTEST_UNFINISHED && !lexicon.store.isCrowded(word);
   const longer = mayBeUnfinished ? await synonymWords(lexicon, (other) => other !== word && other.startsWith(word)) : [];
   for (const [other, count] of mayBeUnfinished ? [...longer, ...(await lexicon.wordsStarting(word)).slice(0, MOST_CORRECTED)] : []) {
     counts.set(other, count);
@@ -110,8 +109,8 @@ function distance(word, other, isWeighed) {
     for (let to = 1; to <= other.length; to++) {
       const meant = other[to - 1];
       const extra = above[to] + cost(word[at - 2] === typed ? LIKELY_EDIT : EDIT);
-      const missing = row[to - 1] + cost(other[to - 2] === meant ? LIKELY_EDIT : 0.7 * EDIT);
-      const changed = above[to - 1] + (typed === meant ? 0 : cost(EDIT * (VOWEL.test(typed) && VOWEL.test(meant) ? 0.7 : 1.2)));
+      const missing = row[to - 1] + cost(other[to - 2] === meant ? LIKELY_EDIT : LEFT_OUT);
+      const changed = above[to - 1] + (typed === meant ? 0 : cost(VOWEL.test(typed) && VOWEL.test(meant) ? OTHER_VOWEL : OTHER_LETTER));
       const isSwap = word[at - 2] === meant && other[to - 2] === typed;
       row.push(Math.min(extra, missing, changed, isSwap ? rows[at - 2][to - 2] + cost(LIKELY_EDIT) : Infinity));
     }

@@ -7,9 +7,8 @@ import { compounds, gather, groupsOf, isPlain, joined } from "./words.js";
 
 /** @import { Lexicon } from "./lexicon.js" */
 
-const [SHORTEST_CODE, MOST_CODES] = [2, 40];
-const LONGEST_RUN = 6;
-const WEIGHTS = { synonym: 0.7, completion: 0.5, joined: 0.5, split: 0.1, compound: 0.5, variant: 0.8 };
+const { SHORTEST_CODE, MOST_CODES, LONGEST_RUN, LONGEST_JOINED, SHORTEST_HALF } = constantsOf("search.query.stand_ins");
+const { SYNONYM_WEIGHT, COMPLETION_WEIGHT, JOINED_WEIGHT, SPLIT_WEIGHT, COMPOUND_WEIGHT, VARIANT_WEIGHT } = constantsOf("search.query.stand_ins");
 
 /** @type {(text: string, run: Words[], weight: number, anyOf?: string[]) => Words} */
 export const standIn = (text, run, weight, anyOf) => ({ text, start: run[0].start, sign: run[0].sign, field: run[0].field, phrase: true, standsFor: run, weight, anyOf });
@@ -43,8 +42,8 @@ export async function withStandIns(lexicon, clause, unfinished) {
   const [longer] = await Promise.all([isOpen ? openEnd(lexicon, last) : [], lexicon.ready()]);
   const synonyms = gather(typedRuns, async (run) => {
     const whole = synonymsOf(lexicon, run);
-    if (whole.length || !isOpen || run.at(-1) !== last) return whole.map((text) => standIn(text, run, WEIGHTS.synonym));
-    return (await synonymsStarting(lexicon, run)).map((text) => standIn(text, run, WEIGHTS.synonym * WEIGHTS.completion));
+    if (whole.length || !isOpen || run.at(-1) !== last) return whole.map((text) => standIn(text, run, SYNONYM_WEIGHT));
+    return (await synonymsStarting(lexicon, run)).map((text) => standIn(text, run, SYNONYM_WEIGHT * COMPLETION_WEIGHT));
   });
   const others = await Promise.all([synonyms, gather(runsIn(clause), (run) => otherSpellings(lexicon, run))]);
   return [...words, ...longer, ...others.flat(2)];
@@ -67,7 +66,7 @@ async function openEnd(lexicon, last) {
     if (codes.length) return completed(code, 1, [...codes, code]);
   }
   last.prefix = completions.length > 0 && !isFinished;
-  return completions.length && !last.prefix ? completed(last.text, WEIGHTS.completion, [...completions.filter(isPlain), part.text]) : [];
+  return completions.length && !last.prefix ? completed(last.text, COMPLETION_WEIGHT, [...completions.filter(isPlain), part.text]) : [];
 }
 
 /** @type {(lexicon: Lexicon, run: Words[]) => Promise<Words[]>} */
@@ -77,15 +76,15 @@ async function otherSpellings(lexicon, run) {
   const isNumber = /\d/.test(key) && texts.slice(1, -1).every((text) => /\d/.test(text));
   const isSpelledOut = run.length > 2 && texts.every((text) => /^.\.*$/u.test(text));
   if (!isSpelledOut && ((run.length > 2 && !isNumber) || run.some((words) => lexicon.isStop(words)))) return [];
-  if (key.length < 3 || key.length > 24 || compounds(key)[0][0].unspaced) return [];
+  if (key.length < 3 || key.length > LONGEST_JOINED || compounds(key)[0][0].unspaced) return [];
   const isApart = run.length > 1 || (!isPlain(texts[0]) && (compounds(texts[0]).length > 1 || isNumber));
   const variants = run.length > 1 ? [] : variantsOf(key, lexicon.site);
   const [isHeld, ...areHeld] = await gather([key, ...variants], (word) => lexicon.hasTerm(word));
-  const found = isHeld && isApart && !lexicon.doubtful.has(key) ? [standIn(key, run, isNumber && run.length > 1 ? 1 : WEIGHTS.joined)] : [];
+  const found = isHeld && isApart && !lexicon.doubtful.has(key) ? [standIn(key, run, isNumber && run.length > 1 ? 1 : JOINED_WEIGHT)] : [];
   if (run.length > 1) return found;
   const own = String(await lexicon.stemOf(key));
   for (const word of variants.filter((_, at) => areHeld[at])) {
-    if (String(await lexicon.stemOf(word)) !== own) found.push(standIn(word, run, WEIGHTS.variant));
+    if (String(await lexicon.stemOf(word)) !== own) found.push(standIn(word, run, VARIANT_WEIGHT));
   }
   return [...found, ...(isHeld || isApart ? [] : await halvesOf(lexicon, key, run)), ...(await compoundsOf(lexicon, key, run))];
 }
@@ -99,11 +98,11 @@ function variantsOf(word, { spellings }) {
 
 /** @type {(lexicon: Lexicon, key: string, run: Words[]) => Promise<Words[]>} */
 async function halvesOf(lexicon, key, run) {
-  const shortest = /\d/.test(key) ? 1 : 3;
+  const shortest = /\d/.test(key) ? 1 : SHORTEST_HALF;
   const ways = [...key].map((_, at) => [key.slice(0, at), key.slice(at)]);
   const fit = ways.filter((way) => way.every((half) => half.length >= shortest && !lexicon.stopWords.has(half)));
   const found = await gather(fit, async (way) => {
-    const words = standIn(way.join(" "), run, WEIGHTS.split);
+    const words = standIn(way.join(" "), run, SPLIT_WEIGHT);
     return (await lexicon.store.row(way[0])) && (await lexicon.isHeld(words)) ? [words] : [];
   });
   return found.flat();
@@ -118,5 +117,5 @@ async function compoundsOf(lexicon, word, run) {
     const rows = await lexicon.wordsStarting(ENDING + [...stem].reverse().join(""));
     return rows.map(([key]) => key.split(ENDING)[2]).filter((compound) => compound.lastIndexOf(root) > 2).slice(0, 12);
   });
-  return found.flat().length ? [standIn(word, run, WEIGHTS.compound, found.flat())] : [];
+  return found.flat().length ? [standIn(word, run, COMPOUND_WEIGHT, found.flat())] : [];
 }

@@ -3,9 +3,10 @@
 import { gather } from "./words.js";
 
 const TIMEOUT = 30_000;
-const NAME_BYTES = 6;
-const MOST_SCANNED = 3; // pieces, for the words with one prefix
-const NEW_LANE = 3;
+const { NAME_BYTES } = constantsOf("static.output");
+const { MOST_SCANNED } = constantsOf("static.dictionary");
+const { new_lane: NEW_LANE } = constantsOf("core.recoding:Layout");
+export const { MAX_IMPACT } = constantsOf("index.schema");
 
 /** Orders by code points, as the dictionary is.
  * @type {(one: string, other: string) => boolean} */
@@ -62,7 +63,7 @@ export class List {
     const cursor = new Cursor(bytes);
     for (let at = 0, page = 0; at < count; at++) {
       const step = cursor.number();
-      const impact = bytes[cursor.at++] / 255;
+      const impact = bytes[cursor.at++] / MAX_IMPACT;
       this.postings.set((page += step >>> 2), { impact, others: step & 2 ? cursor.number() : 0, isLinked: Boolean(step & 1) });
     }
     this.store = store;

@@ -6,11 +6,10 @@ import { fold, gather, groupsOf, isPlain, lower, pairsOf, sum, withoutLongVowels
 /** @import { Lexicon } from "./lexicon.js" */
 /** @import { List } from "./store.js" */
 
-const MOST_TERMS = 32;
-const [STOP_WEIGHT, RESPELLING_WEIGHT, PIECE_WEIGHT, SUBJECT_WEIGHT] = [0.1, 0.5, 0.3, 1.5];
-const [PART_NAME, COMPLETED_NAME, RARER_COMPLETION] = [0.55, 0.9, 0.03];
-const [LEAST_WORDS_OF_A_QUESTION, LEAST_WORDS_OF_A_LETTER] = [6, 12];
-const AFTER_HOW = /^(long|much|many|often|far|old|soon)$/;
+const { MOST_QUERY_TERMS, STOP_WEIGHT, RESPELLING_WEIGHT, PIECE_WEIGHT, SUBJECT_WEIGHT, AFTER_HOW } = constantsOf("search.query.terms");
+const { LEAST_WORDS_OF_A_QUESTION, LEAST_WORDS_OF_A_LETTER, LONGEST_PART_NAME, MOST_COMPLETED_NAMES, RARER_COMPLETION } = constantsOf("search.query.terms");
+const { PART_NAME, COMPLETED_NAME } = constantsOf("search.score.signals");
+const { MOST_TERMS: LONGEST_NAME } = constantsOf("text.names");
 
 export class Term {
   typed = ""; // empty for a stand-in
@@ -68,7 +67,7 @@ export class QueryTerms {
     const held = [...this.known.values()].filter((term) => term.weight);
     const hasContent = this.typed.some((term) => term.pages && !term.isStop);
     for (const term of held) term.weight *= hasContent && term.isStop ? STOP_WEIGHT : 1;
-    this.all = held.sort((one, other) => other.weight - one.weight || (String(one.stems) < String(other.stems) ? -1 : 1)).slice(0, MOST_TERMS);
+    this.all = held.sort((one, other) => other.weight - one.weight || (String(one.stems) < String(other.stems) ? -1 : 1)).slice(0, MOST_QUERY_TERMS);
     const total = sum(this.all, (term) => term.weight);
     for (const term of held) term.weight /= total;
     this.content = this.all.every((term) => term.isStop) ? this.all : this.all.filter((term) => !term.isStop);
@@ -163,7 +162,7 @@ export class QueryTerms {
     const { typed, ofWords, lexicon } = this;
     for (const term of new Set(typed)) {
       const before = typed[typed.indexOf(term) - 1];
-      const onlyAsks = typed.length > 3 && before?.typed === "how" && AFTER_HOW.test(term.typed);
+      const onlyAsks = typed.length > 3 && before?.typed === "how" && AFTER_HOW.includes(term.typed);
       const isFiller = ofWords.size >= LEAST_WORDS_OF_A_QUESTION && lexicon.site.filler.includes(term.typed);
       term.isStop ||= !term.inPhrase && (onlyAsks || isFiller);
       if (ofWords.size >= LEAST_WORDS_OF_A_LETTER && !term.isStop) {
@@ -176,16 +175,16 @@ export class QueryTerms {
   /** Finds the pages and sections that the query, or a run of it, is the name of. */
   async findNames() {
     const { lexicon, typed } = this;
-    const content = typed.filter((term) => !term.isStop).slice(0, MOST_TERMS);
+    const content = typed.filter((term) => !term.isStop).slice(0, MOST_QUERY_TERMS);
     const weightOf = (/** @type {Term[]} */ run) => sum(new Set(run), (term) => term.weight);
     const runs = [{ run: typed, weight: 1 }];
-    for (let length = 1; length < Math.min(content.length, 4); length++) {
+    for (let length = 1; length < Math.min(content.length, LONGEST_PART_NAME + 1); length++) {
       for (let start = 0; start + length <= content.length; start++) {
         const run = content.slice(start, start + length);
         runs.push({ run, weight: (PART_NAME * weightOf(run)) / (weightOf(content) || 1) });
       }
     }
-    const completed = await gather(this.completions.slice(0, 24), async (word, at) => ({
+    const completed = await gather(this.completions.slice(0, MOST_COMPLETED_NAMES), async (word, at) => ({
       run: [...typed.slice(0, -1), new Term([await lexicon.stemOf(word)])],
       weight: COMPLETED_NAME / (1 + RARER_COMPLETION * at),
     }));
@@ -215,5 +214,5 @@ const nameKey = (run, languages) =>
   languages.map(({ stopTerms }, at) => {
     const terms = [...new Set(run.flatMap(({ stems, typed }) => (stems.length ? stems.map((stem) => stem[at]) : [typed])))];
     const content = terms.filter((term) => !stopTerms.includes(term));
-    return content.length > 8 ? "" : (content.length ? content : terms).sort().join(" ");
+    return content.length > LONGEST_NAME ? "" : (content.length ? content : terms).sort().join(" ");
   });

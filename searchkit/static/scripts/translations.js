@@ -1,6 +1,6 @@
 /* Folds the translations of a page into one result, and picks the one for its reader. */
 
-const LEAST_COVERAGE = 0.8; // of the best translation's, for another to be shown in its place
+const { LEAST_COVERAGE } = constantsOf("search.translations");
 
 /** @typedef {[page: number, language: string]} Member */
 

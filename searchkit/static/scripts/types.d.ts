@@ -1,5 +1,8 @@
 // The shapes that the scripts share. Python writes those that are stored: see ../exporting.py.
 
+// Names a module of searchkit, or a class in it. ../pages.py writes its constants in the call's place.
+declare function constantsOf(place: string): Record<string, any>;
+
 interface Manifest {
   build: string;
   root: string; // the site's top, from here
