@@ -17,7 +17,7 @@ DIRECTIVES = {"language_level": 3, "auto_pickle": False, "binding": False}
 
 def optimising(module: str) -> list[str]:
     if "-O" not in os.environ.get("CFLAGS", ""):
-        return ["-O2", "-g0"]
+        return ["-O2", "-g0", "-finline-limit=400"]
     # Unoptimised, it would keep a function of lxml's headers that needs libxml2 to link.
     return ["-O1"] if module == "walker" else []
 

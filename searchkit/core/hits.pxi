@@ -39,11 +39,35 @@ cdef class Hits:
     def __cinit__(self):
         self.memory = Buffer.__new__(Buffer)
 
-    cdef int64_t add(self, bytes packed, int64_t term, bint is_cut) except -1:
-        """Add a term's hits in the body, which come first. Return the first one's position."""
+    cdef int64_t add(self, list lists, int64_t term, bint is_cut) except -1:
+        """Add a term's hits in the body. Return the first one's position."""
+        cdef Py_ssize_t tail = self.count
+        cdef int64_t first = NOWHERE
+        self.add_merged(lists, 0, len(lists), term, is_cut)
+        if count_of(self.memory) > tail:
+            first = (<int64_t*>self.memory.data)[tail] >> POSITION_SHIFT
+        merge_tail(self.memory, 0, tail)
+        self.hits, self.count = <int64_t*>self.memory.data, count_of(self.memory)
+        self.is_cut |= is_cut
+        return first
+
+    cdef int add_merged(
+        self, list lists, Py_ssize_t low, Py_ssize_t high, int64_t term, bint is_cut
+    ) except -1:
+        """Append the hits of some lists in order. A prefix has dozens, so halves are merged."""
+        cdef Py_ssize_t start = count_of(self.memory), tail
+        if high - low == 1:
+            return self.add_list(lists[low], term, is_cut)
+        self.add_merged(lists, low, low + high >> 1, term, is_cut)
+        tail = count_of(self.memory)
+        self.add_merged(lists, low + high >> 1, high, term, is_cut)
+        return merge_tail(self.memory, start, tail)
+
+    cdef int add_list(self, bytes packed, int64_t term, bint is_cut) except -1:
+        """The hits in the body come first: those of the term, and then those as a variant."""
         cdef HitScan scan
-        cdef Py_ssize_t tail, lane
-        cdef int64_t position = 0, first = NOWHERE
+        cdef Py_ssize_t start = count_of(self.memory), tail, lane
+        cdef int64_t position = 0
         cdef int64_t* to
         scan.lane = scan.coordinate = 0
         open_cursor(&scan.rest, packed)
@@ -51,7 +75,7 @@ cdef class Hits:
         for lane in range(2):
             if not has_next or scan.lane != lane:
                 continue
-            first, tail = min(first, position_of(lane, scan.coordinate)), self.count
+            tail = count_of(self.memory)
             to = <int64_t*>extend(self.memory, 8 * (scan.rest.end - scan.rest.at + 1))
             while has_next and scan.lane == lane:
                 position = position_of(lane, scan.coordinate)
@@ -59,12 +83,10 @@ cdef class Hits:
                 to += 1
                 has_next = next_hit(&scan)
             self.memory.size = <char*>to - <char*>self.memory.data
-            merge_tail(self.memory, tail)
-            self.hits, self.count = <int64_t*>self.memory.data, count_of(self.memory)
+            merge_tail(self.memory, start, tail)
             if is_cut and not has_next:
                 self.unread_from[term] = max(self.unread_from[term], position + 1)
-        self.is_cut |= is_cut
-        return first
+        return 0
 
     cdef Py_ssize_t seek(self, int64_t position) noexcept:
         """Return the place of the first hit that is not before a position."""

@@ -47,5 +47,5 @@ cdef inline Py_ssize_t count_of(Buffer hits) noexcept:
 
 
 cdef int unpack(Cursor packed, uint32_t lanes, Buffer hits) except -1
-cdef int merge_tail(Buffer numbers, Py_ssize_t tail) except -1
+cdef int merge_tail(Buffer numbers, Py_ssize_t start, Py_ssize_t tail) except -1
 cpdef list phrase_positions(run, uint32_t lanes)

@@ -24,15 +24,15 @@ cdef int unpack(Cursor packed, uint32_t lanes, Buffer hits) except -1:
     return 0
 
 
-cdef int merge_tail(Buffer numbers, Py_ssize_t tail) except -1:
-    """Sort numbers that are sorted both before the place `tail` and from there on."""
-    cdef Py_ssize_t left = tail, right = count_of(numbers) - tail
+cdef int merge_tail(Buffer numbers, Py_ssize_t start, Py_ssize_t tail) except -1:
+    """Sort the numbers from `start`, which are sorted both before the place `tail` and after."""
+    cdef Py_ssize_t left = tail - start, right = count_of(numbers) - tail
     cdef bint is_left
     if not (left and right):
         return 0
     cdef int64_t* later = <int64_t*>extend(numbers, 8 * right)
-    cdef int64_t* merged = <int64_t*>numbers.data
-    memcpy(later, merged + tail, 8 * right)
+    cdef int64_t* merged = <int64_t*>numbers.data + start
+    memcpy(later, merged + left, 8 * right)
     numbers.size -= 8 * right
     while left and right:  # with no branch, as none could be foreseen
         is_left = merged[left - 1] > later[right - 1]
@@ -80,7 +80,7 @@ cpdef list phrase_positions(run, uint32_t lanes):
             else:
                 at = count_of(starts)
                 unpack(hits, lanes, starts)
-                merge_tail(starts, at)
+                merge_tail(starts, 0, at)
         if distance:
             keep_followed(starts)
         if not starts.size:

@@ -22,5 +22,8 @@ def list_of(impacts: Iterable[tuple[int, int]]) -> PostingList:
 def summary_of(lists: Sequence[PostingList | None]) -> tuple[int, int]:
     """Return the fields of any posting, as bits, and how many have an impact in the first."""
 
+def memory_of(lists: Sequence[PostingList | None]) -> int:
+    """Return how many bytes they hold of what they have read."""
+
 def hits_in(lists: Sequence[PostingList | None], document: int, most: int) -> list[bytes]:
     """Return a document's packed hits in each list that has any: `most` bytes, or for 0 all."""

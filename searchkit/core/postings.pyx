@@ -181,6 +181,17 @@ def summary_of(list lists not None):
     return fields, holders
 
 
+def memory_of(list lists not None):
+    cdef PostingList source
+    cdef Py_ssize_t size = 0
+    for source in lists:
+        if source is not None:
+            size += len(source.postings or b"") + len(source.hits or b"")
+            size += len(source.window or b"") + PIECE * len(source.pieces or ())
+            size += 0 if source.landmarks is None else source.landmarks.capacity
+    return size
+
+
 def hits_in(list lists not None, int64_t document, int64_t most):
     cdef PostingList source
     cdef Cursor hits

@@ -64,33 +64,34 @@ cdef class Reading:
     cdef int64_t[MOST_TERMS] first
     cdef Buffer starts
     cdef list best_found, in_order_found, named_found, phrases_found
-    cdef dict passages, placed_found
+    cdef dict whole_lists, passages, placed_found
 
     def __cinit__(self, Plan plan not None, number):
         cdef int term
         self.plan, self.number, self.hits, self.held = plan, number, Hits.__new__(Hits), set()
-        self.passages, self.placed_found = {}, {}
+        self.whole_lists, self.passages, self.placed_found = {}, {}, {}
         for term in range(plan.count):
             self.first[term] = self.add_hits(self.hits, plan.terms[term], term)
             if self.first[term] != NOWHERE:
                 self.held.add(plan.terms[term])
 
     cdef int64_t add_hits(self, Hits hits, query_term, int term) except -1:
-        cdef int64_t first = NOWHERE
         lists, is_cut = self.first_hits(query_term, self.plan.most_hits)
-        for packed in lists:
-            first = min(first, hits.add(packed, term, is_cut))
-        return first
+        return hits.add(lists, term, is_cut) if lists else NOWHERE
 
     cdef tuple first_hits(self, query_term, int64_t most):
         """Return about `most` bytes of a term's hits, from all its lists, and if it has more."""
         cdef Cursor hits
         cdef bytes packed
         cdef int64_t size = 0
-        cdef list lists = self.plan.hits_of[query_term](self.number, most + LONGEST_NUMBER)
+        cdef list lists = self.whole_lists.get(query_term)
+        if lists is not None:
+            return lists, False
+        lists = self.plan.hits_of[query_term](self.number, most + LONGEST_NUMBER)
         for packed in lists:
             size += len(packed)
         if size <= most:
+            self.whole_lists[query_term] = lists
             return lists, False
         for at, packed in enumerate(lists):
             open_cursor(&hits, packed)

@@ -97,7 +97,7 @@ class IndexReader(Protocol):
         """Yield documents in the order of their addresses."""
 
     def end_search(self) -> None:
-        """Let go of the lists that have been read."""
+        """Let go of the lists that have been read, or of all but a few."""
 
     def is_current(self) -> bool: ...
 

@@ -117,7 +117,7 @@ class SqliteReader:
         return self.stamp == self._stamp()
 
     def end_search(self) -> None:
-        self._selector.kept.clear()
+        self._selector.end_search()
 
     def select(self, condition: Condition) -> Selection:
         return self._selector.select(condition)

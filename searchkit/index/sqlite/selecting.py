@@ -8,12 +8,13 @@ from searchkit.core.buffers import sortable
 from searchkit.core.dictionary import after
 from searchkit.core.docsets import DocSet
 from searchkit.core.phrases import add_phrase
-from searchkit.core.postings import PostingList
+from searchkit.core.postings import PostingList, memory_of
 from searchkit.index import conditions, schema
 from searchkit.index.conditions import Condition, Holding, Matches, Term
 from searchkit.index.sqlite.segment import Segment
 
-MOST_KEPT = 300  # lists, which matching, scoring and reading all need
+# Matching, scoring and reading all need the same lists, and so does the next key that is typed.
+MOST_USED, MOST_KEPT, MOST_KEPT_BYTES = 300, 4_000, 8 << 20
 MOST_PREFIXES = 100  # whose documents and words are kept from search to search
 _LINKED = schema.impact_bits("linked")
 
@@ -37,7 +38,9 @@ class Selector:
         self.live.add_range(1, self.size)  # there is no document 0
         for segment in segments:
             self.live.discard_all(DocSet(self.size, segment.replaced))
-        self.kept: dict[Term, list[PostingList | None]] = {}
+        self._used: dict[Term, list[PostingList | None]] = {}  # by this search
+        self._kept: dict[Term, tuple[list[PostingList | None], int]] = {}  # with their sizes
+        self._kept_bytes = 0
         self._prefixes: dict[tuple[bytes, int], DocSet] = {}  # the last used comes last
 
     def select(self, condition: Condition) -> Selection:
@@ -47,15 +50,29 @@ class Selector:
 
     def lists_of(self, term: Term) -> list[PostingList | None]:
         """Return a term's list in each segment; for one that ends in `*`, all that start so."""
-        if (lists := self.kept.get(term)) is None:
-            if term[1].endswith("*"):
-                by_segment = (schema.term_lists(each.dictionary, *term) for each in self.segments)
-                return [postings for of_segment in by_segment for postings in of_segment]
+        if (lists := self._used.get(term)) is not None:
+            return lists
+        if term[1].endswith("*"):
+            by_segment = (schema.term_lists(each.dictionary, *term) for each in self.segments)
+            return [postings for of_segment in by_segment for postings in of_segment]
+        if term in self._kept:
+            lists, size = self._kept.pop(term)
+            self._kept_bytes -= size
+        else:
             key = schema.term_key(*term)
             lists = [segment.dictionary.get(key) for segment in self.segments]
-            if len(self.kept) < MOST_KEPT:
-                self.kept[term] = lists
+        if len(self._used) < MOST_USED:
+            self._used[term] = lists
         return lists
+
+    def end_search(self) -> None:
+        """Keep the lists that were used last, as far as there is room."""
+        for term, lists in self._used.items():
+            self._kept[term] = lists, (size := memory_of(lists))
+            self._kept_bytes += size
+        self._used.clear()
+        while len(self._kept) > MOST_KEPT or self._kept_bytes > MOST_KEPT_BYTES:
+            self._kept_bytes -= self._kept.pop(next(iter(self._kept)))[1]
 
     def documents(self, condition: Condition) -> DocSet:
         """Unlike `select`, this may also return documents that were replaced or erased."""
