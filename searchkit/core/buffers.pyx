@@ -2,6 +2,7 @@
 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from libc.stdint cimport uint32_t
 from libc.stdio cimport snprintf
 
 from isal.isal_zlib import crc32
@@ -32,20 +33,24 @@ cdef int fail() except -1:
     raise Damaged("a number in it is out of range")
 
 
-cdef bytes checksum(number, data):
+cdef uint32_t checksum(long long number, data) except? 0:
     # With the number in it, a sound block in another's place is found out too.
-    return crc32(data, crc32(b"%d" % number)).to_bytes(4, "little")
+    cdef char[24] digits
+    return crc32(data, crc32(digits[:snprintf(digits, 24, "%lld", number)]))
 
 
 def sealed(number, bytes data not None):
-    return data + checksum(number, data)
+    return data + int(checksum(number, data)).to_bytes(4, "little")
 
 
 def unsealed(number, block):
     if type(block) is not bytes:
         raise Damaged("a block is missing")
-    data = block[:-4]
-    if checksum(number, data) != block[-4:]:
+    cdef bytes whole = block, data = whole[:-4]
+    cdef const uint8_t* seal = <const uint8_t*>whole + len(data)
+    if len(whole) < 4 or checksum(number, data) != (
+        seal[0] | seal[1] << 8 | seal[2] << 16 | <uint32_t>seal[3] << 24
+    ):
         raise Damaged("a block's checksum is wrong")
     return data
 

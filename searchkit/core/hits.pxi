@@ -5,6 +5,11 @@ cdef enum:
     MOST_TERMS = 64
     POSITION_SHIFT = 8
     TERM_SHIFT = 2
+    MOST_CANDIDATES = 16
+
+cdef struct Candidate:
+    Py_ssize_t passage
+    double score
 
 
 cdef inline int term_of(int64_t hit) noexcept:
@@ -23,6 +28,21 @@ cdef inline Py_ssize_t count_below(
         else:
             high = middle
     return low
+
+
+cdef int keep_best(Candidate* best, int count, int most, Candidate new) noexcept:
+    """Put a candidate in its place among the `most` best, and return how many those are."""
+    cdef int at = count
+    if not new.score > 0:
+        return count
+    while at and (
+        new.score > best[at - 1].score
+        or new.score == best[at - 1].score and new.passage < best[at - 1].passage
+    ):
+        best[at] = best[at - 1]
+        at -= 1
+    best[at] = new
+    return max(min(count + 1, most), 0)
 
 
 @cython.final
@@ -145,10 +165,12 @@ cdef class Hits:
         """
         cdef int64_t* start = <int64_t*>starts.data
         cdef double[MOST_TERMS] held
-        cdef double score, least = 0
+        cdef double score
         cdef Py_ssize_t at = 0, term, passage = -1
         cdef int64_t position
-        cdef list best = []
+        cdef Candidate[MOST_CANDIDATES + 1] best
+        cdef int count = 0
+        most = min(most, MOST_CANDIDATES)
         while at < self.count:
             position = self.hits[at] >> POSITION_SHIFT
             passage = count_below(start, passage + 1, count_of(starts), position + 1) - 1
@@ -165,14 +187,10 @@ cdef class Hits:
             score = gains.pop(passage, 0) if gains else 0
             for term in range(terms):
                 score += held[term] * weights[term]
-            if score > least:
-                best.append((-score, passage))
-                best.sort()
-                del best[most:]
-                least = -best[-1][0] if len(best) == most else 0
-        if best and gains:
-            best = sorted(best + [(-gain, number) for number, gain in gains.items()])[:most]
-        return [(number, -negated) for negated, number in best]
+            count = keep_best(best, count, most, Candidate(passage, score))
+        for passage, score in gains.items() if count else ():
+            count = keep_best(best, count, most, Candidate(passage, score))
+        return [(best[at].passage, best[at].score) for at in range(count)]
 
 
 @cython.final

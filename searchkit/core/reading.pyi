@@ -74,7 +74,7 @@ class Reading(Generic[_Term, _Document, _Passage]):
         others: dict[_Term, _Term],
         most: int,
     ) -> list[tuple[int, float]]:
-        """Return the best passages by other weights, with their scores.
+        """Return the best passages by other weights, with their scores: 16 at most.
 
         A term adds its weight times the `worth` of its best rank there, or that of its other.
         """

@@ -76,36 +76,43 @@ cdef class Reading:
                 self.held.add(plan.terms[term])
 
     cdef int64_t add_hits(self, Hits hits, query_term, int term) except -1:
-        lists, is_cut = self.first_hits(query_term, self.plan.most_hits)
-        return hits.add(lists, term, is_cut) if lists else NOWHERE
+        cdef list lists = self.first_hits(query_term, self.plan.most_hits)
+        return hits.add(lists, term, query_term not in self.whole_lists) if lists else NOWHERE
 
-    cdef tuple first_hits(self, query_term, int64_t most):
-        """Return about `most` bytes of a term's hits, from all its lists, and if it has more."""
+    cdef list first_hits(self, query_term, int64_t most):
+        """Return about `most` bytes of a term's hits, from all its lists together."""
         cdef Cursor hits
         cdef bytes packed
         cdef int64_t size = 0
         cdef list lists = self.whole_lists.get(query_term)
         if lists is not None:
-            return lists, False
+            return lists
         lists = self.plan.hits_of[query_term](self.number, most + LONGEST_NUMBER)
         for packed in lists:
             size += len(packed)
         if size <= most:
             self.whole_lists[query_term] = lists
-            return lists, False
+            return lists
         for at, packed in enumerate(lists):
             open_cursor(&hits, packed)
             shorten(&hits, most * len(packed) // size + LONGEST_NUMBER)
             lists[at] = packed[:hits.end - hits.at]
-        return lists, True
+        return lists
 
     cdef list positions(self, run, uint32_t lanes, bint reads_on):
         """Return where a run of terms stands. If it `reads_on`, that is until it is found."""
         cdef int64_t most = self.plan.most_hits
+        cdef list lists, steps
+        cdef bint has_more
         while True:
-            steps = [self.first_hits(term, most) for term in run]
-            found = phrase_positions([lists for lists, _ in steps], lanes)
-            if found or not (reads_on and any([is_cut for _, is_cut in steps])):
+            steps, has_more = [], False
+            for term in run:
+                if not (lists := self.first_hits(term, most)):
+                    return []
+                steps.append(lists)
+                has_more |= term not in self.whole_lists
+            found = phrase_positions(steps, lanes)
+            if found or not (reads_on and has_more):
                 return found
             most *= 6
 
@@ -201,18 +208,18 @@ cdef class Reading:
     def best(self, double least_share):
         cdef Plan plan = self.plan
         if self.best_found is None:
-            gains = dict.fromkeys(self.passages_at(self.named()), plan.rules.named)
+            self.passage_starts()
+            gains = {}
+            if self.named():
+                gains = dict.fromkeys(self.passages_at(self.named()), plan.rules.named)
             for positions in self.phrases() if plan.phrases else ():
                 for number in self.passages_at(positions):
                     gains[number] = gains.get(number, 0) + plan.rules.quoted
             self.best_found = self.hits.best_passages(
                 plan.weights, plan.count, plan.worth, self.starts, gains, plan.best_passages
             )
-        return [
-            number
-            for number, score in self.best_found
-            if score >= least_share * self.best_found[0][1]
-        ]
+        cdef double score, least = least_share * self.best_found[0][1] if self.best_found else 0
+        return [number for number, score in self.best_found if score >= least]
 
     def best_by(self, weights, worth, dict others not None, int most):
         cdef double[MOST_TERMS] by_term

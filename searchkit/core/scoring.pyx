@@ -189,7 +189,10 @@ cdef class Scorer:
         self.keep_best(matches, heap, most)
         found = []
         for at in reversed(range(most)):
-            values = [heap.slots[slot] for slot in range(self.slots)]
+            values = [0.0] * self.slots
+            for slot in range(self.slots):
+                if heap.slots[slot]:
+                    values[slot] = heap.slots[slot]
             found.append((-heap.score, heap.document, values))
             heap[0] = heap[at]
             sink(heap, at, 0)

@@ -156,8 +156,7 @@ class StoredDocument(DocumentHeader):
             packed = self._read_part(self.id, _PASSAGES + group)
             self._groups[group] = unpack_pieces(packing.unpack(packed))
         pieces = self._groups[group]
-        passage = Passage.loads(pieces[at].decode())
-        passage.offsets = pieces[len(pieces) // 2 + at]
+        passage = Passage(pieces[at].decode(), pieces[len(pieces) // 2 + at])
         if self.is_withheld and not self._redaction:
             self._redaction = Redaction(filter(self.is_withheld, self.quotes()))
         return self._redaction.of_passage(passage) if self._redaction else passage

@@ -17,19 +17,12 @@ LABELS = HEADINGS + TERM
 class Passage:
     __slots__ = ("anchor", "blocks", "kinds", "offsets", "start", "title")
 
-    def __init__(self, start: str, anchor: str, title: str, kinds: str, blocks: list[str]) -> None:
-        self.start = start
-        self.anchor = anchor
-        self.title = title  # of its section; empty where a result should link to the page's top
-        self.kinds = kinds  # a letter for each block
-        self.blocks = blocks
+    def __init__(self, stored: str, offsets: bytes | None) -> None:
+        # The title is that of its section; empty where a result should link to the page's top.
+        # `kinds` has a letter for each block.
+        self.start, self.anchor, self.title, self.kinds, *self.blocks = stored.split(BLOCK_END)
         # Where each position stands in its text, packed. None once quotes have been taken out.
-        self.offsets: bytes | None = None
-
-    @classmethod
-    def loads(cls, text: str) -> Passage:
-        start, anchor, title, kinds, *blocks = text.split(BLOCK_END)
-        return cls(start, anchor, title, kinds, blocks)
+        self.offsets = offsets
 
 
 def start_of(passages: Iterable[Passage]) -> tuple[int, int]:

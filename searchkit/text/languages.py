@@ -163,6 +163,7 @@ ENGLISH_ENDINGS = [
     *((letter + ending, "") for letter in "bdfgmnprt" for ending in ("ed", "ing")),
     *(("ed", "e"), ("ing", "e"), ("y", "i"), ("ying", "i")),
 ]
+_BOTH_WAYS = [way for pair in ENGLISH_SPELLINGS for way in (pair, pair[::-1])]
 _NOT_RESPELT = ("prise", "prize", "tired")
 
 
@@ -244,9 +245,8 @@ def is_english(language: str) -> bool:
 
 def english_spellings(word: str) -> list[str]:
     """Return what a word in small letters may be across the Atlantic. Some are no words."""
-    both_ways = (way for pair in ENGLISH_SPELLINGS for way in (pair, pair[::-1]))
-    found = (word.replace(old, new, 1) for old, new in both_ways if old in word)
-    return [] if word.startswith(_NOT_RESPELT) else list(found)
+    found = [word.replace(old, new, 1) for old, new in _BOTH_WAYS if old in word]
+    return [] if word.startswith(_NOT_RESPELT) else found
 
 
 def related_stems(stem: str) -> list[str]:

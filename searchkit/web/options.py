@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache, cached_property
+from functools import cached_property
 from urllib.parse import quote_plus, urlencode
 from zlib import crc32
 
@@ -134,6 +134,11 @@ def _remembered(request: Request, most_results: int) -> dict[str, str]:
     return found
 
 
+class _Encoded(dict[str, str]):
+    def __missing__(self, value: str) -> str:
+        return self.setdefault(value, quote_plus(value))
+
+
 def _query_first(name: str) -> str:
     return "" if name == "q" else name
 
@@ -153,7 +158,7 @@ class Options:
         # A form offers its own query to search within. Unless that has changed, it narrows nothing.
         earlier = [value for value in self.all("r") if self["in"] and value.strip() != self["q"]]
         self.values |= {"r": "\n".join(earlier), "in": "on" if earlier else ""}
-        self.encoded = cache(quote_plus)  # a page's many links share most of their values
+        self.encoded = _Encoded()  # a page's many links share most of their values
         self._counted = request.fields.get(COUNTED, "")
         self._accepted = request.header("Accept-Language")
         if self._counted not in ("", self._hash()):  # these were meant for the query before
@@ -248,7 +253,7 @@ class Options:
         return {name: value for name, value in kept.items() if value != self.defaults.get(name)}
 
     def link(self, program: str, **changes: str) -> str:
-        fields = [f"{name}={self.encoded(value)}" for name, value in self.changed(**changes)]
+        fields = [f"{name}={self.encoded[value]}" for name, value in self.changed(**changes)]
         return f"{program}?{'&'.join(fields)}" if fields else program
 
     def cookie(self, remember: bool) -> str:

@@ -157,7 +157,7 @@ class Markup:
         text = (document.kinds, document.blocks, anchors)
         stored = cutting.cut(document.title, *text)[0]
         assert (
-            passages.joined(passages.Passage.loads(passage.decode()) for passage in stored) == text
+            passages.joined(passages.Passage(passage.decode(), None) for passage in stored) == text
         )
         links.mark_entries(document.links.values(), {"d"}, "")
         targets = array("I", range(len(document.links))).tobytes()
@@ -224,7 +224,7 @@ def show(text, hits, offsets, analyser):
     readers = {term: lambda *_, own=own: own for term, own in zip(terms, hits, strict=True)}
     weights = [0.5] * len(terms)
     plan = Plan(terms, weights, weights, terms, [terms], terms[0], readers, ReadingRules)
-    passage = passages.Passage("s", "a", text[:5], "2pp", [text[:9], "", text * 3])
+    passage = passages.Passage("\x1e".join(["s", "a", text[:5], "2pp", text[:9], "", text * 3]), None)
     passage.offsets = offsets
     marker = EveryWord(dict.fromkeys(analyser.held_by(text), terms[0]), analyser.analysed, 0, 0)
     excerpter = excerpts.Excerpter(marker, set(terms), ExcerptRules)

@@ -19,10 +19,11 @@ from searchkit.lazy import Any
 
 OUTLINE, ROOT, POPULARITY, REPLACED, TALLIES, SITE = range(6)
 PART_BITS = 20  # a document's header is in the block of its id, shifted left by so many
+_decode = json.JSONDecoder().raw_decode  # in half the time of `json.loads`
 
 
-def _block(connection: sqlite3.Connection, number: int) -> bytes:
-    row = connection.execute("SELECT data FROM blocks WHERE id = ?", (number,)).fetchone()
+def _block(cursor: sqlite3.Cursor, number: int) -> bytes:
+    row = cursor.execute("SELECT data FROM blocks WHERE id = ?", (number,)).fetchone()
     return unsealed(number, row and row[0])
 
 
@@ -30,7 +31,7 @@ class Segment:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
         connection.execute("PRAGMA cache_size = -16000")
-        self.block = partial(_block, connection)
+        self.block = partial(_block, connection.cursor())
         outline = json.loads(self.block(OUTLINE))
         self.summary: dict[str, Any] = outline["summary"]
         self.earlier: list[str] = outline["earlier"]  # the names of their files
@@ -44,7 +45,7 @@ class Segment:
         """Yield those that it has of some ids, which rise."""
         for document in ids:
             if self.first <= document < self.end:
-                header = json.loads(self.block(document << PART_BITS).decode())
+                header = _decode(self.block(document << PART_BITS).decode())[0]
                 yield StoredDocument(self._part, document, *header)
 
     def _part(self, document: int, number: int) -> bytes:

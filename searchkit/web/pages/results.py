@@ -60,7 +60,9 @@ def results_page(visit: Visit) -> Response:
         days = {(result["modified"] or "")[:10] for result in results}
         are_dated = len(days) > 1 or len(results) == 1 or options["s"].startswith("date")
         for number, result in enumerate(results, first):
-            page.add("res0", **_result(page, result, are_dated), number=number)
+            values = _result(page, result, are_dated)
+            values["number"] = number
+            page.parts.append(page.templates.render("res0", values, page.values))
         page.add("resbot")
     elif found["total"]:
         page.add("pastend", link=visit.link())
@@ -169,7 +171,7 @@ def _navigate(page: Page, current: int, last: int) -> None:
 def _result(page: Page, result: dict[str, Any], is_dated: bool) -> dict[str, object]:
     """Return the template variables of one result."""
     visit, url, section = page.visit, result["url"], result["section"]
-    encoded = visit.options.encoded(url)
+    encoded = visit.options.encoded[url]
     cached_url = visit.link(ch=url, page=visit.options["page"])
     # A browser opens no file from a web page, so such a result leads to its cached copy.
     href = f"{cached_url}#{MATCH}"
@@ -185,7 +187,7 @@ def _result(page: Page, result: dict[str, Any], is_dated: bool) -> dict[str, obj
         "title_dir": direction_of(result["title"]),
         "excerpt_dir": direction_of(result["snippet"]),
         "image_url": next(iter(result["fields"].get("image", ())), ""),
-        "Tfields": _facts_of(page, result["fields"]),
+        "Tfields": _facts_of(page, result["fields"]) if result["fields"] else "",
         "excerpt": highlighted(result["snippet"], highlights["snippet"]),
         "score": f"{result['score']:.3f}",
         "size": _size_text(page, result["size"]),
@@ -220,11 +222,14 @@ def _result(page: Page, result: dict[str, Any], is_dated: bool) -> dict[str, obj
         "backlinks": result["size"],
     }
     render, shared = page.templates.render, page.values
-    return values | {"T" + name: render(name, values, shared) for name in chosen if chosen[name]}
+    values |= {"T" + name: render(name, values, shared) for name in chosen if chosen[name]}
+    return values
 
 
 def _translations(page: Page, translations: list[dict[str, str]]) -> Html:
-    names = page.table("language_names") if translations else {}
+    if not translations:
+        return Html()
+    names = page.table("language_names")
     rows = (
         {
             "language": other["lang"],
@@ -242,7 +247,9 @@ def _translations(page: Page, translations: list[dict[str, str]]) -> Html:
 
 def _price_of(page: Page, fields: dict[str, list[str | float]]) -> str:
     """Return a result's price, or the range of its prices."""
-    prices, currency = sorted(fields.get(PRICE, ())), str(fields.get(CURRENCY, [""])[0])
+    if PRICE not in fields:
+        return ""
+    prices, currency = sorted(fields[PRICE]), str(fields.get(CURRENCY, [""])[0])
     ends = dict.fromkeys(prices[:1] + prices[-1:])
     return " – ".join(forms.value_label(page, PRICE, price, currency) for price in ends)
 
@@ -271,13 +278,15 @@ def readable(url: str) -> str:
     """
     host, _, path = url.partition("://")[2].partition("/") if "://" in url else (url, "", "")
     path, separator, query_string = path.partition("?")
-    steps = [printable(unquote(step)) for step in path.split("/") if step]
+    steps = list(filter(None, path.split("/")))
+    if "%" in path or not path.isprintable():
+        steps = [printable(unquote(step)) for step in steps]
     if not host:
         steps = steps[-2:]
     elif len(steps) > MOST_STEPS:
         steps = [steps[0], "…", *steps[2 - MOST_STEPS :]]
     steps = [*filter(None, [host]), *steps]
-    if steps:
+    if steps and separator:
         steps[-1] += separator + printable(unquote(query_string))
     return " › ".join(
         step if len(step) <= LONGEST_STEP else step[:LONGEST_STEP] + "…" for step in steps
