@@ -59,6 +59,13 @@ cdef class Hits:
     def __cinit__(self):
         self.memory = Buffer.__new__(Buffer)
 
+    cdef Hits copy(self):
+        cdef Hits copied = Hits.__new__(Hits)
+        put_bytes(copied.memory, self.memory.data, self.memory.size)
+        copied.hits, copied.count = <int64_t*>copied.memory.data, self.count
+        copied.is_cut, copied.unread_from = self.is_cut, self.unread_from
+        return copied
+
     cdef int64_t add(self, list lists, int64_t term, bint is_cut) except -1:
         """Add a term's hits in the body. Return the first one's position."""
         cdef Py_ssize_t tail = self.count

@@ -2,6 +2,9 @@
 #
 # A mark is a start, an end and a term of the query.
 
+cdef list NO_MARKS = []
+
+
 cdef class Marker:
     cdef readonly dict wanted
     cdef Analysed analysed
@@ -12,18 +15,23 @@ cdef class Marker:
         self.wanted, self.analysed, self.known = wanted, analysed, {}
         self.has_runs, self.marks_lone_stop_words = has_runs, lone_stop_words
 
+    cdef list marks_of(self, str word):
+        cdef list terms = self.analysed.held_by_word(word)
+        for term in terms:
+            if term not in self.wanted:
+                continue
+            if term is terms[0] and word.isascii() and word.isalpha():  # as most words are
+                return [(0, len(word), self.wanted[term])]
+            return self.in_word(word)
+        return NO_MARKS
+
     cdef bint add_marks(self, list marks, str text, Span span) except -1:
         """Add those of one word, and return False if it has none."""
         cdef Py_ssize_t start, end
         word = text[span.start:span.end]
         cdef list found = self.known.get(word)
         if found is None:
-            found = []
-            for term in self.analysed.held_by_word(word):
-                if term in self.wanted:
-                    found = self.in_word(word)
-                    break
-            self.known[word] = found
+            found = self.known[word] = self.marks_of(word)
         for start, end, term in found:
             marks.append((span.start + start, span.start + end, term))
         return len(found) > 0

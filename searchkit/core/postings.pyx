@@ -6,7 +6,7 @@ from searchkit.core.buffers cimport contents, extend, open_cursor, put_bytes, pu
 from searchkit.core.layout cimport PIECE
 
 cdef enum:
-    LANDMARK_EVERY = 16  # postings
+    LANDMARK_EVERY = 8  # postings
     MOST_PIECES = 256  # of hits, that a list keeps at hand
 
 # A place between two postings, from which a scan can go on.

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memset
 
-from searchkit.core.buffers cimport Buffer, Cursor, extend, fail, open_cursor, take_number
+from searchkit.core.buffers cimport Buffer, Cursor, extend, fail, open_cursor, put_bytes, take_number
 from searchkit.core.phrases cimport (
     HitScan,
     count_of,
@@ -224,12 +224,12 @@ cdef class Reading:
     def best_by(self, weights, worth, dict others not None, int most):
         cdef double[MOST_TERMS] by_term
         cdef double[4] by_rank = [worth[0], worth[1], worth[2], 0]
-        cdef Hits hits = Hits.__new__(Hits)
+        cdef Hits hits = self.hits
         cdef int term
         take_weights(by_term, weights, self.plan.count)
         for term, query_term in enumerate(self.plan.terms):
-            self.add_hits(hits, query_term, term)
-            if query_term in others:
+            if query_term in others and self.first_hits(others[query_term], self.plan.most_hits):
+                hits = self.hits.copy() if hits is self.hits else hits
                 self.add_hits(hits, others[query_term], term)
         self.passage_starts()
         return hits.best_passages(by_term, self.plan.count, by_rank, self.starts, {}, most)

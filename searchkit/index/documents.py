@@ -101,15 +101,21 @@ def _listed_languages(of_text: str, filed_under: str) -> tuple[str, ...]:
 
 
 class StoredDocument(DocumentHeader):
-    """A header that can read its parts."""
+    """A header that can read its parts. Searches share it, so only a `copy` may be changed."""
 
     def __init__(self, read_part: Callable[[int, int], bytes], *columns: Any) -> None:
         """`read_part` takes a document's id and a part's number."""
         super().__init__(*columns)
         self._read_part = read_part
+        self._starts = b""
         self._groups: dict[int, list[bytes]] = {}
         self.is_withheld: Callable[[Quote], bool] | None = None  # which quotes to leave out
         self._redaction: Redaction | None = None
+
+    def copy(self) -> StoredDocument:
+        copied = object.__new__(type(self))
+        vars(copied).update(vars(self))
+        return copied
 
     def aliases(self) -> list[str]:
         return list(json.loads(self._read_part(self.id, _EXTRAS))[0])
@@ -146,7 +152,8 @@ class StoredDocument(DocumentHeader):
         return unpack_rising(self.packed_starts())
 
     def packed_starts(self) -> bytes:
-        return self._read_part(self.id, _STARTS)
+        self._starts = self._starts or self._read_part(self.id, _STARTS)
+        return self._starts
 
     def passage(self, number: int) -> Passage:
         group, at = divmod(number, PASSAGES_A_PART)

@@ -143,6 +143,8 @@ class IndexView:
     def documents(self, ids: Iterable[int]) -> Iterator[StoredDocument]:
         """Yield documents as this user may see them. The ids must have come from `select`."""
         for document in self.reader.documents(ids):
+            if self._stand_ins or self._withholds_quotes:
+                document = document.copy()
             if url := self._stand_ins.get(document.id):
                 document.url, document.host = url, url.split("/")[2]
             if self._withholds_quotes:

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 
 from searchkit.core.buffers import unpack_rising, unsealed
 from searchkit.core.dictionary import Dictionary
@@ -19,12 +19,22 @@ from searchkit.lazy import Any
 
 OUTLINE, ROOT, POPULARITY, REPLACED, TALLIES, SITE = range(6)
 PART_BITS = 20  # a document's header is in the block of its id, shifted left by so many
+MOST_KEPT = 60  # documents. The next key that is typed finds mostly the same ones.
 _decode = json.JSONDecoder().raw_decode  # in half the time of `json.loads`
 
 
 def _block(cursor: sqlite3.Cursor, number: int) -> bytes:
     row = cursor.execute("SELECT data FROM blocks WHERE id = ?", (number,)).fetchone()
     return unsealed(number, row and row[0])
+
+
+def _part(block: Callable[[int], bytes], document: int, number: int) -> bytes:
+    return block((document << PART_BITS) + 1 + number)
+
+
+def _document(block: Callable[[int], bytes], document: int) -> StoredDocument:
+    header, _ = _decode(block(document << PART_BITS).decode())
+    return StoredDocument(partial(_part, block), document, *header)
 
 
 class Segment:
@@ -39,14 +49,11 @@ class Segment:
         self.first: int = outline["first"]
         self.popularity = self.block(POPULARITY)  # a byte for each id from `first`
         self.end = self.first + len(self.popularity)
+        self._document = lru_cache(MOST_KEPT)(partial(_document, self.block))
         self.dictionary = Dictionary(self.block(ROOT), self.block)
 
     def documents(self, ids: list[int]) -> Iterator[StoredDocument]:
         """Yield those that it has of some ids, which rise."""
         for document in ids:
             if self.first <= document < self.end:
-                header = _decode(self.block(document << PART_BITS).decode())[0]
-                yield StoredDocument(self._part, document, *header)
-
-    def _part(self, document: int, number: int) -> bytes:
-        return self.block((document << PART_BITS) + 1 + number)
+                yield self._document(document)
