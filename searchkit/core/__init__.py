@@ -5,6 +5,6 @@ Nothing here opens a file or chooses a weight: tables, numbers and functions are
 the core use of it.
 
 A page goes through `walker`, `links`, `passages`, `inverter`, `lists` and `merging`. A query goes
-through `dictionary`, `postings`, `scoring`, `reading`, `excerpts` and `markup`. Stored bytes are
-read only through `buffers`, which checks every length.
+through `dictionary`, `postings`, `scoring`, `reading`, `stored`, `excerpts` and `markup`. Stored
+bytes are read only through `buffers`, which checks every length.
 """

@@ -210,7 +210,7 @@ cdef class Places:
     cdef int64_t position, offset
     cdef Py_ssize_t block
 
-    def __cinit__(self, int64_t start, passage):
+    def __cinit__(self, int64_t start, Passage passage not None):
         self.position, self.packed, self.blocks = start - 1, passage.offsets or b"", passage.blocks
         open_cursor(&self.rest, self.packed)
 

@@ -14,6 +14,7 @@ from searchkit.core.phrases cimport (
     position_of,
 )
 from searchkit.core.postings cimport shorten
+from searchkit.core.stored cimport Passage
 
 cdef int64_t NOWHERE = <int64_t>1 << 50
 cdef int64_t LONGEST_NUMBER = 8  # in bytes
@@ -240,8 +241,8 @@ cdef class Reading:
             return False
         return self.hits.seek(starts[number + 1]) > self.hits.seek(starts[number])
 
-    cpdef passage(self, number):
-        passage = self.passages.get(number)
+    cpdef Passage passage(self, number):
+        cdef Passage passage = self.passages.get(number)
         if passage is None:
             passage = self.passages[number] = self.document.passage(number)
         return passage

@@ -7,7 +7,7 @@ from libc.string cimport memcpy, memset
 
 from searchkit.core.buffers cimport Buffer, extend
 from searchkit.core.docsets cimport DocSet, holds, next_from
-from searchkit.core.layout cimport IMPACT_BITS, MOST_FIELDS
+from searchkit.core.layout cimport IMPACT_BITS, MOST_FIELDS, PLAIN
 from searchkit.core.postings cimport PostingList, Scan, advance, lowest_field
 
 cdef enum:
@@ -56,11 +56,12 @@ cdef class Scorer:
     cdef double[SLOTS] shares
     cdef int signals, slots
     cdef bint has_words
-    # Of each document in the window: its slots, whether any but the built-in ones is used, and its
-    # greatest impacts so far in the lists of one source.
+    # Of each document in the window: its two commonest sums, its other slots and whether any of
+    # those is used, and by field its greatest impacts so far in the lists of one source.
+    cdef double[WINDOW] text, coverage
     cdef double* sums
-    cdef bint[WINDOW] has_others
-    cdef uint8_t[WINDOW][MOST_FIELDS + 1] greatest
+    cdef uint8_t[WINDOW] has_others
+    cdef uint8_t[MOST_FIELDS + 1][WINDOW] greatest
 
     def __cinit__(self, sources, shares, int losses, bytes popularity not None):
         cdef Source* source
@@ -77,65 +78,89 @@ cdef class Scorer:
             source.lists += len(self.lists)
             memset(source.slots, -1, sizeof(source.slots))
             for field, slot in slots.items():
-                if not (0 <= field < MOST_FIELDS and 0 <= slot < self.slots):
+                is_slot = slot == TEXT or BUILT_IN <= slot < self.slots
+                if not (0 <= field < MOST_FIELDS and is_slot):
                     raise ValueError("there is no such field, or no such slot")
                 source.slots[<int>field] = slot
                 self.has_words |= slot == TEXT
 
-    cdef inline void add_posting(self, Source* source, Scan* scan, Py_ssize_t row) noexcept:
-        cdef double* sums = self.sums + row * self.slots
-        cdef const uint8_t* impact = scan.impacts
-        cdef uint32_t left = scan.fields & IMPACT_BITS
-        cdef int field, slot, before = 0
+    cdef inline void add_text(self, double weight, int impact, uint8_t* greatest, int row) noexcept:
+        """This takes no branch, since none could be foreseen, and so adds for any document."""
+        cdef int before = greatest[row], after = max(before, impact)
+        greatest[row] = after
+        self.text[row] += weight * (after - before) * (1.0 / 255)
+        self.coverage[row] += weight * ((before == 0) & (after > 0))
+
+    cdef void add_fields(
+        self, Source* source, uint32_t fields, const uint8_t* impact, int row
+    ) noexcept:
+        cdef uint32_t left = fields & IMPACT_BITS
+        cdef int field, slot, gain
         while left:
             field = lowest_field(left)
-            slot = source.slots[field]
-            if source.lists > 1:
-                before = self.greatest[row][field]
-                self.greatest[row][field] = max(before, impact[0])
-            if slot >= 0 and impact[0] > before:
-                sums[slot] += source.weight * (impact[0] - before) * (1.0 / 255)
-                if slot != TEXT:
-                    self.has_others[row] = True
-                elif not before:
-                    sums[COVERAGE] += source.weight
+            slot, gain = source.slots[field], impact[0] - self.greatest[field][row]
+            if slot == TEXT:
+                self.add_text(source.weight, impact[0], self.greatest[field], row)
+            elif slot >= 0 and gain > 0:
+                self.greatest[field][row], self.has_others[row] = impact[0], True
+                self.sums[row * self.slots + slot] += source.weight * gain * (1.0 / 255)
             impact += 1
             left &= left - 1
 
+    cdef int add_list(self, Source* source, Scan* scan, int64_t first, DocSet matches) except -1:
+        """Add a list's postings in the window. Its scan stands at the next one."""
+        cdef Scan place = scan[0]  # which can stay in registers
+        cdef bint is_plain_text = source.slots[0] == TEXT
+        cdef double weight = source.weight
+        while place.document < first:
+            if not advance(&place):
+                place.document = PAST_THE_END
+        while place.document < first + WINDOW:
+            if place.fields == PLAIN and is_plain_text:
+                self.add_text(weight, place.impacts[0], self.greatest[0], place.document - first)
+            elif holds(matches, place.document):
+                self.add_fields(source, place.fields, place.impacts, place.document - first)
+            if not advance(&place):
+                place.document = PAST_THE_END
+        scan[0] = place
+        return 0
+
     cdef int add_window(self, Scan* scan, int64_t first, DocSet matches) except -1:
-        """Add up the postings of a window's matches. Each scan stands at its next posting."""
         cdef Source* source = <Source*>self.sources.data
-        cdef Scan place
+        cdef bint is_clear
+        memset(self.text, 0, sizeof(self.text))
+        memset(self.coverage, 0, sizeof(self.coverage))
         for _ in range(<Py_ssize_t>(self.sources.size // sizeof(Source))):
-            if source.lists > 1:
-                memset(self.greatest, 0, sizeof(self.greatest))
+            is_clear = False
             for _ in range(source.lists):
                 if scan.document < first + WINDOW:
-                    place = scan[0]  # which can stay in registers
-                    while place.document < first + WINDOW:
-                        if place.document >= first and holds(matches, place.document):
-                            self.add_posting(source, &place, place.document - first)
-                        if not advance(&place):
-                            place.document = PAST_THE_END
-                    scan[0] = place
+                    if not is_clear:
+                        memset(self.greatest, 0, sizeof(self.greatest))
+                        is_clear = True
+                    self.add_list(source, scan, first, matches)
                 scan += 1
             source += 1
         return 0
 
-    cdef inline double total(self, double* sums, int used, uint8_t popularity) noexcept:
-        """Turn a document's sums into its signals and losses, and return its score."""
-        cdef double score = 0
+    cdef inline double total(self, double* signals, int row, uint8_t popularity) noexcept:
+        """Write a document's signals and losses, and return its score."""
+        cdef double score = 0, text = self.text[row], coverage = self.coverage[row]
         cdef int slot
-        sums[COVERAGE] *= sums[COVERAGE]
-        sums[POPULARITY] = popularity * (1.0 / 255)
+        signals[TEXT], signals[COVERAGE] = min(text, 1), min(coverage * coverage, 1)
+        signals[POPULARITY] = popularity * (1.0 / 255)
         if self.has_words:
-            sums[POPULARITY] *= sqrt(max(sums[TEXT], 0))
-        for slot in range(min(used, self.signals)):
-            sums[slot] = min(sums[slot], 1)
-            score += sums[slot] * self.shares[slot]
-        for slot in range(self.signals, used):
-            sums[slot] = max(sums[slot], 0)
-            score *= 1 - sums[slot]
+            signals[POPULARITY] = min(signals[POPULARITY] * sqrt(max(text, 0)), 1)
+        for slot in range(BUILT_IN):
+            score += signals[slot] * self.shares[slot]
+        if not self.has_others[row]:
+            return score
+        cdef double* sums = self.sums + row * self.slots
+        for slot in range(BUILT_IN, self.signals):
+            signals[slot], sums[slot] = min(sums[slot], 1), 0
+            score += signals[slot] * self.shares[slot]
+        for slot in range(self.signals, self.slots):
+            signals[slot], sums[slot] = max(sums[slot], 0), 0
+            score *= 1 - signals[slot]
         return score
 
     cdef Buffer start_scans(self):
@@ -152,24 +177,23 @@ cdef class Scorer:
         cdef Buffer scans = self.start_scans()
         cdef const uint8_t* popularity = self.popularity
         cdef int64_t first, document = next_from(matches, 0)
-        cdef double* sums
+        cdef double[SLOTS] signals
         cdef double score
-        cdef int used
+        cdef int row, used
         while document < matches.size:
             first = document
             self.add_window(<Scan*>scans.data, first, matches)
             while document < min(first + WINDOW, matches.size):
-                sums = self.sums + (document - first) * self.slots
-                used = self.slots if self.has_others[document - first] else BUILT_IN
-                score = self.total(sums, used, popularity[document])
+                row = document - first
+                score = self.total(signals, row, popularity[document])
                 # Sums that differ only by their order are a tie.
                 if score > heap.score and rint(score * 1e9) / 1e9 > heap.score:
                     heap.score, heap.document = rint(score * 1e9) / 1e9, document
-                    memcpy(heap.slots, sums, self.slots * sizeof(double))
+                    used = self.slots if self.has_others[row] else BUILT_IN
+                    memset(heap.slots, 0, self.slots * sizeof(double))
+                    memcpy(heap.slots, signals, used * sizeof(double))
                     sink(heap, most, 0)
-                if used > BUILT_IN:
-                    memset(sums, 0, used * sizeof(double))
-                sums[TEXT] = sums[COVERAGE] = self.has_others[document - first] = 0
+                self.has_others[row] = False
                 document = next_from(matches, document + 1)
         return 0
 

@@ -12,9 +12,10 @@ from functools import lru_cache
 from operator import attrgetter
 
 from searchkit.core.blocks import Place
-from searchkit.core.buffers import unpack_pieces, unpack_rising
+from searchkit.core.buffers import unpack_rising
+from searchkit.core.stored import Passage, passage_in
 from searchkit.index import schema
-from searchkit.index.passages import Passage, Quote, Redaction, joined
+from searchkit.index.passages import Quote, Redaction, joined
 from searchkit.lazy import Any
 from searchkit.storage import packing
 from searchkit.text.languages import language_code, stemmer_language
@@ -108,7 +109,7 @@ class StoredDocument(DocumentHeader):
         super().__init__(*columns)
         self._read_part = read_part
         self._starts = b""
-        self._groups: dict[int, list[bytes]] = {}
+        self._groups: dict[int, bytes] = {}
         self.is_withheld: Callable[[Quote], bool] | None = None  # which quotes to leave out
         self._redaction: Redaction | None = None
 
@@ -161,9 +162,8 @@ class StoredDocument(DocumentHeader):
             if len(self._groups) > 6:  # a whole page is being read
                 self._groups.clear()
             packed = self._read_part(self.id, _PASSAGES + group)
-            self._groups[group] = unpack_pieces(packing.unpack(packed))
-        pieces = self._groups[group]
-        passage = Passage(pieces[at].decode(), pieces[len(pieces) // 2 + at])
+            self._groups[group] = packing.unpack(packed)
+        passage = passage_in(self._groups[group], at)
         if self.is_withheld and not self._redaction:
             self._redaction = Redaction(filter(self.is_withheld, self.quotes()))
         return self._redaction.of_passage(passage) if self._redaction else passage

@@ -9,20 +9,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from searchkit.core.blocks import BLOCK_END, CONTINUES, HEADINGS, TERM
+from searchkit.core.blocks import CONTINUES, HEADINGS, TERM
+from searchkit.core.stored import Passage
 
 LABELS = HEADINGS + TERM
-
-
-class Passage:
-    __slots__ = ("anchor", "blocks", "kinds", "offsets", "start", "title")
-
-    def __init__(self, stored: str, offsets: bytes | None) -> None:
-        # The title is that of its section; empty where a result should link to the page's top.
-        # `kinds` has a letter for each block.
-        self.start, self.anchor, self.title, self.kinds, *self.blocks = stored.split(BLOCK_END)
-        # Where each position stands in its text, packed. None once quotes have been taken out.
-        self.offsets = offsets
 
 
 def start_of(passages: Iterable[Passage]) -> tuple[int, int]:

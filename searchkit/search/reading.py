@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from searchkit.core import reading as core
+from searchkit.core.stored import Passage
 from searchkit.index import schema
 from searchkit.index.documents import StoredDocument
 from searchkit.index.interfaces import HitReader
-from searchkit.index.passages import Passage
 from searchkit.index.view import IndexView
 from searchkit.lazy import TYPE_CHECKING
 from searchkit.search.query.terms import QueryTerm, QueryTerms

@@ -133,7 +133,7 @@ class Folding:
     def _fitting(self, family: list[StoredDocument]) -> list[StoredDocument]:
         """Return those that hold the query about as well as the best in the chosen languages."""
         chosen = [other for other in family if language_code(language_of(other)) in self._codes]
-        held = {other: self.signals.of(other.id)["coverage"] for other in chosen or family}
+        held = {other: self.signals.of(other.id, "coverage") for other in chosen or family}
         least = LEAST_COVERAGE * max(held.values(), default=0)
         return [other for other in held if held[other] >= least]
 

@@ -5,6 +5,7 @@ A request that is forwarded to searchd searches nothing here, so those modules a
 
 from __future__ import annotations
 
+from functools import cached_property
 from urllib.parse import quote
 
 from searchkit import __version__
@@ -50,9 +51,13 @@ class Visit:
 
     def read_options(self) -> None:
         """Rebuild `options` and `visitor` after the fields, front end or configuration change."""
-        defaults = self.front_end.defaults | ({"format": self._format} if self._format else {})
-        self.options = Options(self.request, defaults, self.config.max_page_size)
+        vars(self).pop("options", None)
         self.visitor = Visitor(self.request, self.config)
+
+    @cached_property
+    def options(self) -> Options:
+        defaults = self.front_end.defaults | ({"format": self._format} if self._format else {})
+        return Options(self.request, defaults, self.config.max_page_size)
 
     @property
     def format(self) -> str:
@@ -60,9 +65,9 @@ class Visit:
 
     def searcher(self) -> Searcher:
         """Return a Searcher of the pages that this visitor may read."""
-        from searchkit.search.searcher import SearchService
-
         if self._searcher is None or self._searcher.folder != self.folder:
+            from searchkit.search.searcher import SearchService
+
             whole = self._services.setdefault(self.folder, SearchService(self.folder)).searcher()
             self._searcher = whole.for_user(
                 self.visitor.login_for(self.folder), self.visitor.groups

@@ -13,6 +13,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from threading import current_thread, main_thread
 from typing import Any
 from urllib.parse import quote_from_bytes
@@ -49,7 +50,8 @@ class _Parser(HTTPRequestParser):
     def parse_header(self, header_plus: bytes) -> None:
         """Escape the raw UTF-8 that curl and the like put in an address. waitress refuses it."""
         line, line_end, headers = header_plus.partition(b"\r\n")
-        super().parse_header(quote_from_bytes(line, _ASCII).encode() + line_end + headers)
+        line = line if line.isascii() else quote_from_bytes(line, _ASCII).encode()
+        super().parse_header(line + line_end + headers)
 
 
 class _Channel(HTTPChannel):
@@ -137,10 +139,17 @@ def serve(
     )
     server.dispatcher = dispatcher = _Dispatcher(server.task_dispatcher, has_cluster, takes_pages)
     server.channel_class, server.add_task = _Channel, dispatcher.add_task
+    server.pull_trigger = partial(_wake_from_other_threads, server.pull_trigger)
     signal.signal(signal.SIGTERM, dispatcher.stop)
     _return_large_blocks()
     gc.freeze()
     server.run()
+
+
+def _wake_from_other_threads(wake: Callable[[], None]) -> None:
+    """The thread that polls need not wake itself."""
+    if current_thread() is not main_thread():
+        wake()
 
 
 def _return_large_blocks() -> None:

@@ -18,6 +18,7 @@ from searchkit.core.reading import Plan, Reading
 from searchkit.core.recoding import Recoder
 from searchkit.core.row_sets import AddressMap, AddressSet, HashSet
 from searchkit.core.scoring import Scorer
+from searchkit.core.stored import Passage, passage_in
 from searchkit.extract.document import Document
 from searchkit.extract.format import Original, ReadOptions
 from searchkit.extract.registry import Extractor
@@ -156,9 +157,7 @@ class Markup:
         anchors = list(map(lines.without_controls, document.anchors))  # as `new_entry` does
         text = (document.kinds, document.blocks, anchors)
         stored = cutting.cut(document.title, *text)[0]
-        assert (
-            passages.joined(passages.Passage(passage.decode(), None) for passage in stored) == text
-        )
+        assert passages.joined(Passage(passage.decode(), None) for passage in stored) == text
         links.mark_entries(document.links.values(), {"d"}, "")
         targets = array("I", range(len(document.links))).tobytes()
         unpacked = links.unpack_links(targets, links.pack_links(document.links.values()))
@@ -191,6 +190,7 @@ class Blocks:
         steps = (
             lambda: buffers.unpack_rising(given),
             lambda: buffers.unpack_pieces(given),
+            lambda: passage_in(given, len(given) % 3),
             lambda: buffers.unsealed(0, given),
             lambda: measure([[given], [given[1:]]]),
             lambda: merged(spoiled(self.run, given)),
@@ -224,7 +224,7 @@ def show(text, hits, offsets, analyser):
     readers = {term: lambda *_, own=own: own for term, own in zip(terms, hits, strict=True)}
     weights = [0.5] * len(terms)
     plan = Plan(terms, weights, weights, terms, [terms], terms[0], readers, ReadingRules)
-    passage = passages.Passage("\x1e".join(["s", "a", text[:5], "2pp", text[:9], "", text * 3]), None)
+    passage = Passage("\x1e".join(["s", "a", text[:5], "2pp", text[:9], "", text * 3]), None)
     passage.offsets = offsets
     marker = EveryWord(dict.fromkeys(analyser.held_by(text), terms[0]), analyser.analysed, 0, 0)
     excerpter = excerpts.Excerpter(marker, set(terms), ExcerptRules)

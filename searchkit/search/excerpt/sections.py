@@ -6,7 +6,8 @@ from operator import attrgetter
 
 from searchkit.core import blocks as kinds
 from searchkit.core.blocks import OPENS_SECTION
-from searchkit.index.passages import LABELS, Passage
+from searchkit.core.stored import Passage
+from searchkit.index.passages import LABELS
 from searchkit.lazy import TYPE_CHECKING
 from searchkit.search.excerpt.highlights import Highlighter
 from searchkit.search.query.terms import QueryTerm, QueryTerms

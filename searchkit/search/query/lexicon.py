@@ -143,8 +143,9 @@ class Lexicon:
         fixed = analysis.fold(last.text)
         # A stem can be shorter than the prefix: `connecti*` has to find `connect`.
         words = self._words_from(fixed) if len(fixed) > 1 else [fixed]
-        stems = map(analyser.term, (word for word in words if len(word) - len(fixed) < ENDING))
-        others = sorted({stem for stem in stems if not stem.startswith(fixed)})
+        longest = len(fixed) + ENDING
+        stems = set(map(analyser.term, [word for word in words if len(word) < longest]))
+        others = sorted([stem for stem in stems if not stem.startswith(fixed)])
         return [[*start, term] for term in (fixed + "*", *others[: 10 * MOST_EXPANSIONS])]
 
     def expansions(self, fixed: str) -> list[str]:

@@ -69,11 +69,11 @@ def _holding_any(sizes: list[int], count: int) -> int:
 class Name:
     """A run of the query's terms that may be the exact name of a page or a section."""
 
-    def __init__(self, keys: dict[str, str], weight: float) -> None:
+    def __init__(self, keys: dict[str, str], weight: float, is_completed: bool) -> None:
         self.keys = keys
         self.postings: Postings | None = None
         self.weight = weight  # 1 for the whole query
-        self.is_completed = False  # it is the whole query, with its last word finished
+        self.is_completed = is_completed  # it is the whole query, with its last word finished
 
 
 class QueryTerms:
@@ -278,20 +278,22 @@ class QueryTerms:
             for start in range(len(content_terms) - length + 1):
                 run = content_terms[start : start + length]
                 names.append(self._name(run, sum(term.weight for term in set(run)) / total))
+        known = {tuple(name.keys.values()) for name in names}
         for place, word in enumerate(self._completions[:MOST_COMPLETED_NAMES]):
-            completed = [*self.typed[:-1], QueryTerm(self.lexicon.terms_of([word]))]
-            name = self._name(completed, 1 / (1 + RARER_COMPLETION * place))
-            name.is_completed = True
-            if all(name.keys != other.keys for other in names):
+            name = self._name(self.typed[:-1], 1 / (1 + RARER_COMPLETION * place), word)
+            if (keys := tuple(name.keys.values())) not in known:
+                known.add(keys)
                 names.append(name)
         groups = [[pair for pair in name.keys.items() if pair[1]] for name in names]
         for name, found in zip(names, self.lexicon.index.postings(groups, ["name"]), strict=True):
             name.postings = found
         return names[:1] + [name for name in names[1:] if name.postings]
 
-    def _name(self, run: list[QueryTerm], weight: float) -> Name:
+    def _name(self, run: list[QueryTerm], weight: float, completion: str = "") -> Name:
         keys = {}
-        for language in self.lexicon.analysers:
+        for language, analyser in self.lexicon.analysers.items():
             terms = [term for query_term in run for term in query_term.terms.get(language, ())]
+            if completion:
+                terms.append(analyser.term(completion))
             keys[language] = name_key(terms, self.lexicon.stop_terms(language))
-        return Name(keys, weight)
+        return Name(keys, weight, bool(completion))

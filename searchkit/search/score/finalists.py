@@ -13,16 +13,21 @@ from searchkit.index import schema
 from searchkit.index.interfaces import BUILT_IN
 from searchkit.search.query.terms import QueryTerms
 from searchkit.search.reading import Reading
+from searchkit.search.score.signals import Signals
 
 _WITHOUT_FILE = {*BUILT_IN, *schema.SIGNALS.values(), "nearness"}
 
 
 class Finalist:
-    def __init__(self, query: QueryTerms, reading: Reading, signals: dict[str, float]) -> None:
+    def __init__(self, query: QueryTerms, reading: Reading, signals: Signals) -> None:
         self.query = query
         self.document = reading.document  # its address, title, date and so on
         self.reading = reading  # where the terms stand in it, and its best passages
-        self.signals = signals  # those that the postings gave
+        self._signals = signals
+
+    def signal(self, name: str) -> float:
+        """Return one of those that the postings gave."""
+        return self._signals.of(self.reading.number, name)
 
 
 def measures_of(signals: Iterable[str]) -> dict[str, Callable[[Finalist], float]]:

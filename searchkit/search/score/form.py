@@ -37,5 +37,5 @@ def measure(finalist: Finalist) -> float:
             break
         text = "\n".join(reading.passage(unread.pop(0)).blocks)
         lowered = text.lower()
-    named = VERBATIM + VERBATIM_NAME * finalist.signals["name"]
+    named = VERBATIM + VERBATIM_NAME * finalist.signal("name")
     return ENDINGS * endings + named * verbatim + IN_TITLE * in_title

@@ -56,7 +56,8 @@ class Signals:
         self.index = query_terms.lexicon.index
         self._names = [*BUILT_IN, *(name for name in shares if name not in BUILT_IN)]
         slots = {name: slot for slot, name in enumerate([*self._names, *LOSSES])}
-        shares = shares | {"text": shares["text"] * (1 - EARLY_PART)}
+        self._slot_of = slots
+        self._shares = shares = shares | {"text": shares["text"] * (1 - EARLY_PART)}
         self._formula = Formula(
             list(_sources(query_terms, slots)),
             [shares[name] for name in self._names],
@@ -79,11 +80,14 @@ class Signals:
                 self._slots[document] = [0] * (len(self._names) + len(LOSSES))
             list(self.in_order(self.index.select(Among(unknown))))
 
-    def of(self, document: int) -> dict[str, float]:
-        """Return the signals, each from 0 to 1, of a document that has been measured."""
-        values = dict(zip(self._names, self._slots[document], strict=False))
-        values["text"] *= 1 - EARLY_PART
-        return values
+    def of(self, document: int, signal: str) -> float:
+        """Return a signal, from 0 to 1, of a document that has been measured."""
+        return self._slots[document][self._slot_of[signal]]
+
+    def parts(self, document: int) -> dict[str, float]:
+        """Return what each signal adds to its sum, before its losses."""
+        values, slot_of = self._slots[document], self._slot_of
+        return {name: share * values[slot_of[name]] for name, share in self._shares.items()}
 
     def kept_share(self, document: int) -> float:
         """Return the share of a score that its losses leave."""

@@ -117,7 +117,7 @@ class TunedRanking(Ranking):
             self._meaning_share = self.meaning.share(self.query, finalists)
         for document in finalists:
             gains = self._gains[document] = self._by_positions(document)
-            finalist = Finalist(self.query, self.readings[document], self.signals.of(document))
+            finalist = Finalist(self.query, self.readings[document], self.signals)
             for name, measure in self._measures.items() if gains else ():
                 gains[name] = self.shares[name] * measure(finalist)
             if self.meaning and self._meaning_share:
@@ -152,8 +152,7 @@ class TunedRanking(Ranking):
         return list(map(self._scored, documents))
 
     def _scored(self, document: int) -> Scored:
-        values = self.signals.of(document)
-        parts = {name: share * values[name] for name, share in self.shares.items()}
+        parts = self.signals.parts(document)
         if self.meaning:
             parts["meaning"] = 0
         for name, gain in self._gains_of(document).items():
