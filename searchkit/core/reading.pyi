@@ -61,6 +61,9 @@ class Reading(Generic[_Term, _Document, _Passage]):
     def phrases(self) -> list[list[int]]:
         """Return where each quoted phrase stands."""
 
+    def has_name(self) -> bool:
+        """Return True if the text holds the query as a name."""
+
     def is_named(self) -> bool:
         """Return True if the text holds the query as a name, or its quoted phrase."""
 

@@ -128,6 +128,9 @@ cdef class Reading:
             self.named_found = self.positions([self.plan.name], self.plan.names, True)
         return self.named_found
 
+    def has_name(self):
+        return bool(self.named())
+
     def is_named(self):
         return bool(self.named() or any(self.phrases()))
 

@@ -134,9 +134,18 @@ def _remembered(request: Request, most_results: int) -> dict[str, str]:
     return found
 
 
-class _Encoded(dict[str, str]):
-    def __missing__(self, value: str) -> str:
-        return self.setdefault(value, quote_plus(value))
+class _Escapes(dict[int, str]):
+    def __missing__(self, letter: int) -> str:
+        escaped = quote_plus(chr(letter))
+        return self.setdefault(letter, escaped) if letter < 128 else escaped
+
+
+_ESCAPES = _Escapes()
+
+
+def encoded(value: str) -> str:
+    """Return what `quote_plus` would, in a quarter of its time."""
+    return value.translate(_ESCAPES)
 
 
 def _query_first(name: str) -> str:
@@ -158,7 +167,6 @@ class Options:
         # A form offers its own query to search within. Unless that has changed, it narrows nothing.
         earlier = [value for value in self.all("r") if self["in"] and value.strip() != self["q"]]
         self.values |= {"r": "\n".join(earlier), "in": "on" if earlier else ""}
-        self.encoded = _Encoded()  # a page's many links share most of their values
         self._counted = request.fields.get(COUNTED, "")
         self._accepted = request.header("Accept-Language")
         if self._counted not in ("", self._hash()):  # these were meant for the query before
@@ -253,7 +261,7 @@ class Options:
         return {name: value for name, value in kept.items() if value != self.defaults.get(name)}
 
     def link(self, program: str, **changes: str) -> str:
-        fields = [f"{name}={self.encoded[value]}" for name, value in self.changed(**changes)]
+        fields = [f"{name}={encoded(value)}" for name, value in self.changed(**changes)]
         return f"{program}?{'&'.join(fields)}" if fields else program
 
     def cookie(self, remember: bool) -> str:

@@ -181,6 +181,11 @@ class Page:
         """Make `$Tname` show the template `name` with these values, or nothing if not `wanted`."""
         self.values["T" + name] = self.render(name, **values) if wanted else ""
 
+    def offer(self, name: str, wanted: object, /, **changes: str) -> None:
+        """Choose a template whose `$link` leads to this search with other options."""
+        if wanted:
+            self.choose(name, link=self.visit.link(**changes))
+
     def repeat(self, name: str, rows: Iterable[dict[str, Any]]) -> Html:
         """Render a template once for each row."""
         return Html("".join([self.templates.render(name, row, self.values) for row in rows]))

@@ -5,6 +5,7 @@ A request that is forwarded to searchd searches nothing here, so those modules a
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 from urllib.parse import quote
 
@@ -18,7 +19,7 @@ from searchkit.programs import CGI_PROGRAMS, MONITOR_AGENT
 from searchkit.search.options import SearchOptions
 from searchkit.web.access import Visitor
 from searchkit.web.exchange import Request
-from searchkit.web.options import Options
+from searchkit.web.options import Options, encoded
 
 if TYPE_CHECKING:
     from searchkit.search.searcher import Searcher, SearchService
@@ -98,6 +99,11 @@ class Visit:
 
     def link(self, **changes: str) -> str:
         return self.options.link(self.program, **changes)
+
+    def links_by(self, name: str, **changes: str) -> Callable[[str], str]:
+        """Return what makes the links that differ only in one option, which is not its default."""
+        before, _, after = self.link(**changes, **{name: "\0"}).partition("%00")
+        return lambda value: before + encoded(value) + after
 
     def absolute(self, link: str) -> str:
         """Return a relative link as an absolute URL, as feeds need.

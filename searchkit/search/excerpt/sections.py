@@ -73,7 +73,7 @@ class BlockFinder:
                 if positions:
                     for block in reading.blocks_at(number, positions) & held.keys():
                         gains[block] += worth
-            score, block = self._best_of(reading.passage(number), held, gains)
+            score, block = self._best_of(reading, number, held, gains)
             score += self._surroundings(reading, number, held) if len(candidates) > 1 else 1
             if score > most + 1e-6:
                 best, most = (number, block), score
@@ -88,13 +88,16 @@ class BlockFinder:
             found = [(block, terms) for block, (_, terms) in reading.placed(number).items()]
         return {block: held for block, matches in found if (held := matches & self.content_terms)}
 
-    def _best_of(self, passage: Passage, held: Held, gains: dict[int, float]) -> tuple[float, int]:
-        best, most = 0, 0.0
+    def _best_of(
+        self, reading: Reading, number: int, held: Held, gains: dict[int, float]
+    ) -> tuple[float, int]:
+        passage, best, most = reading.passage(number), 0, 0.0
         for block, query_terms in held.items():
             kind = passage.kinds[block]
             score = (_weight(query_terms) + gains[block]) * KIND_WORTH.get(kind, 1)
-            if kind in _NAMING:
-                score += self._naming(passage, block, query_terms >= self.typed)
+            has_all = query_terms >= self.typed
+            if kind in _NAMING and (has_all or reading.has_name()):
+                score += self._naming(passage, block, has_all)
             if score > most + 1e-9:
                 best, most = block, score
         return most, best

@@ -15,7 +15,7 @@ from searchkit.search.query.tree import asks_for_something
 from searchkit.text.fields import CURRENCY, IMAGE, PRICE
 from searchkit.visitors import query_log
 from searchkit.web.exchange import Response, json_response
-from searchkit.web.options import NARROWING
+from searchkit.web.options import NARROWING, encoded
 from searchkit.web.pages import forms
 from searchkit.web.rendering import Page, contained, direction_of
 from searchkit.web.visit import Visit
@@ -59,8 +59,9 @@ def results_page(visit: Visit) -> Response:
         # One day for all is that of the site's last build.
         days = {(result["modified"] or "")[:10] for result in results}
         are_dated = len(days) > 1 or len(results) == 1 or options["s"].startswith("date")
+        copy_link = visit.links_by("ch", page=options["page"])
         for number, result in enumerate(results, first):
-            values = _result(page, result, are_dated)
+            values = _result(page, result, copy_link(result["url"]), are_dated)
             values["number"] = number
             page.parts.append(page.templates.render("res0", values, page.values))
         page.add("resbot")
@@ -113,8 +114,8 @@ def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
     page.choose("sortmenu", has_menu)
     page.choose("filters", shown or has_menu)
     page.choose("excluded", found["excluded"], value=", ".join(found["excluded"]))
-    more = found["with_some_words"]
-    page.choose("somewords", more, more=page.number(more), link=visit.link(some="on"))
+    if more := found["with_some_words"]:
+        page.choose("somewords", more=page.number(more), link=visit.link(some="on"))
     forms.offer_chips(page)
     forms.offer_facets(page, found)
     searched = found["suggestion"] if found["has_suggested"] else options["q"]
@@ -124,21 +125,15 @@ def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
     controls = {"q": True, "s": has_menu, "in": can_narrow}
     forms.carry(page, [*shown, *filter(controls.get, controls)])
     page.choose("within", can_narrow, earlier=earlier)
-    page.choose(
-        "withinnote", options["r"], link=visit.link(q=_standalone_query(visit, searched), r="")
-    )
-    narrowed = any(options[name] for name in NARROWING)
-    page.choose("clearfilters", narrowed, link=visit.link(**dict.fromkeys(NARROWING, "")))
-    page.choose("widen", options["m"] != "any", link=visit.link(m="any"))
-    page.choose(
-        "bydate",
-        options["s"] != "date" and found["total"] > 1 and not has_menu,
-        link=visit.link(s="date"),
-    )
-    page.choose("byrate", options["s"] != "rate" and not has_menu, link=visit.link(s="rate"))
+    page.offer("withinnote", options["r"], q=_standalone_query(visit, searched), r="")
+    narrowed = any(map(options.values.get, NARROWING))
+    page.offer("clearfilters", narrowed, **dict.fromkeys(NARROWING, ""))
+    page.offer("widen", options["m"] != "any", m="any")
+    page.offer("bydate", options["s"] != "date" and found["total"] > 1 and not has_menu, s="date")
+    page.offer("byrate", options["s"] != "rate" and not has_menu, s="rate")
     several_sites = not options["ul"] and searcher.index.has_several_hosts()
-    page.choose("group", several_sites and not options["gr"], link=visit.link(gr="on"))
-    page.choose("ungroup", options["gr"], link=visit.link(gr=""))
+    page.offer("group", several_sites and not options["gr"], gr="on")
+    page.offer("ungroup", options["gr"], gr="")
     if suggestion := found["suggestion"]:
         name = "alsosearched" if found["has_suggested"] else "suggestion"
         if found["corrected"]:
@@ -150,9 +145,10 @@ def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
 
 def _navigate(page: Page, current: int, last: int) -> None:
     """Add the links to the other pages of results."""
+    first, later = page.visit.link(), page.visit.links_by("page")
 
     def link(number: int) -> str:
-        return page.visit.link(page=str(number) if number > 1 else "")
+        return later(str(number)) if number > 1 else first
 
     length = page.visit.front_end.navigator_length
     start = max(min(current - length // 2, last - length + 1), 1)
@@ -168,11 +164,11 @@ def _navigate(page: Page, current: int, last: int) -> None:
         page.choose(name, last > 1)
 
 
-def _result(page: Page, result: dict[str, Any], is_dated: bool) -> dict[str, object]:
+def _result(
+    page: Page, result: dict[str, Any], cached_url: str, is_dated: bool
+) -> dict[str, object]:
     """Return the template variables of one result."""
     visit, url, section = page.visit, result["url"], result["section"]
-    encoded = visit.options.encoded[url]
-    cached_url = visit.link(ch=url, page=visit.options["page"])
     # A browser opens no file from a web page, so such a result leads to its cached copy.
     href = f"{cached_url}#{MATCH}"
     if url.startswith(("http://", "https://")) or not result["cached"]:
@@ -200,7 +196,7 @@ def _result(page: Page, result: dict[str, Any], is_dated: bool) -> dict[str, obj
         "cached_url": f"{cached_url}#{MATCH}",
         "price": _price_of(page, result["fields"]),
         "Ttranslation": _translations(page, result["translations"]),
-        "links_url": f"{visit.program}?ln={encoded}",
+        "links_url": f"{visit.program}?ln={encoded(url)}",
         "link": visit.link(ul="/".join(url.split("/")[:3]) + "/", gr="")
         if result["more_from_site"]
         else "",
