@@ -8,6 +8,7 @@ from searchkit.core.words cimport Analysed, Span, next_word, word_around
 from operator import itemgetter
 
 from searchkit.core import blocks as names
+from searchkit.core.words import humps
 
 include "marks.pxi"
 

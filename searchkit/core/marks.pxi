@@ -18,12 +18,23 @@ cdef class Marker:
     cdef list marks_of(self, str word):
         cdef list terms = self.analysed.held_by_word(word)
         for term in terms:
-            if term not in self.wanted:
-                continue
-            if term is terms[0] and word.isascii() and word.isalpha():  # as most words are
-                return [(0, len(word), self.wanted[term])]
-            return self.in_word(word)
+            if term in self.wanted:
+                is_plain = word.isascii() and word.isalpha()
+                return self.in_plain_word(word, terms) if is_plain else self.in_word(word)
         return NO_MARKS
+
+    cdef list in_plain_word(self, str word, list terms):
+        """The terms of a word of letters alone are its own, and then those of its humps."""
+        cdef Py_ssize_t start = 0
+        cdef str hump
+        if terms[0] in self.wanted:
+            return [(0, len(word), self.wanted[terms[0]])]
+        marks = []
+        for hump, term in zip(humps(word), terms[1:]):
+            if term in self.wanted:
+                marks.append((start, start + len(hump), self.wanted[term]))
+            start += len(hump)
+        return marks
 
     cdef bint add_marks(self, list marks, str text, Span span) except -1:
         """Add those of one word, and return False if it has none."""

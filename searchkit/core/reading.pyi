@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Generic, Protocol, TypeVar, type_check_only
+from typing import Any, Generic, Protocol, TypeVar, type_check_only
 
 _Term = TypeVar("_Term")
 _Document = TypeVar("_Document")
@@ -55,15 +55,6 @@ class Reading(Generic[_Term, _Document, _Passage]):
     def by_positions(self) -> tuple[float, float]:
         """Return how early the typed terms stand, and how near to each other, from 0 to 1."""
 
-    def in_order(self) -> list[int]:
-        """Return where the whole query stands as it was typed, if it has several terms."""
-
-    def phrases(self) -> list[list[int]]:
-        """Return where each quoted phrase stands."""
-
-    def has_name(self) -> bool:
-        """Return True if the text holds the query as a name."""
-
     def is_named(self) -> bool:
         """Return True if the text holds the query as a name, or its quoted phrase."""
 
@@ -85,7 +76,6 @@ class Reading(Generic[_Term, _Document, _Passage]):
     def nearest_with(self, term: _Term, passage: int) -> int | None:
         """Return the passage with a term that is nearest to this one; of two, the later."""
 
-    def has_hits(self, number: int) -> bool: ...
     def passage(self, number: int) -> _Passage: ...
     def placed(self, number: int) -> dict[int, tuple[list[int], set[_Term]]]:
         """Return the hits of a passage by block: their offsets there, and their terms."""
@@ -93,5 +83,28 @@ class Reading(Generic[_Term, _Document, _Passage]):
     def is_placed(self, number: int) -> bool:
         """Return False if `placed` may lack some: quotes were taken out, or hits left unread."""
 
-    def blocks_at(self, number: int, positions: list[int]) -> set[int]:
-        """Return the blocks of a passage in which any of these positions lies."""
+@type_check_only
+class _BlockRules(Protocol):
+    """See `BlockRules` in search/excerpt/sections.py."""
+
+    least_share: float
+    in_order: float
+    quoted: float
+    kind_worth: dict[str, float]
+    naming_kinds: str
+    in_title: float
+    in_passage: float
+    around: float
+    half_around: float
+
+class BlockChooser(Generic[_Term]):
+    """A subclass gives `keys_in`, `marked_terms` and `naming`."""
+
+    def __init__(self, plan: Plan[_Term], wanted: dict[str, _Term], rules: _BlockRules) -> None:
+        """`wanted` has those of the plan's terms that have a weight, by what `keys_in` returns."""
+
+    def best_block(self, reading: Reading[_Term, Any, Any]) -> tuple[int, int] | None:
+        """Return a passage and a block of it; None if the text holds no word of the query."""
+
+    def held(self, reading: Reading[_Term, Any, Any], number: int) -> dict[int, set[_Term]]:
+        """Return the terms of each block of a passage that has any."""

@@ -1,7 +1,7 @@
 """Finds where a query's terms stand in a document, from their hits, and which passages are best."""
 
 cimport cython
-from libc.stdint cimport int64_t, uint32_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from searchkit.core.buffers cimport Buffer, Cursor, extend, fail, open_cursor, put_bytes, take_number
@@ -16,8 +16,11 @@ from searchkit.core.phrases cimport (
 from searchkit.core.postings cimport shorten
 from searchkit.core.stored cimport Passage
 
+from searchkit.core import blocks as names
+
 cdef int64_t NOWHERE = <int64_t>1 << 50
 cdef int64_t LONGEST_NUMBER = 8  # in bytes
+cdef set NO_BLOCKS = set()
 
 include "hits.pxi"
 
@@ -117,7 +120,7 @@ cdef class Reading:
                 return found
             most *= 6
 
-    def phrases(self):
+    cdef list phrases(self):
         cdef Plan plan = self.plan
         if self.phrases_found is None:
             self.phrases_found = [self.positions(run, plan.body, True) for run in plan.phrases]
@@ -128,13 +131,11 @@ cdef class Reading:
             self.named_found = self.positions([self.plan.name], self.plan.names, True)
         return self.named_found
 
-    def has_name(self):
-        return bool(self.named())
-
     def is_named(self):
         return bool(self.named() or any(self.phrases()))
 
-    cpdef list in_order(self):
+    cdef list in_order(self):
+        """Return where the whole query stands as it was typed, if it has several terms."""
         cdef Plan plan = self.plan
         if self.in_order_found is None:
             self.in_order_found = []
@@ -209,7 +210,7 @@ cdef class Reading:
         ])
         return -min([(abs(other - passage), -other) for other in found])[1] if found else None
 
-    def best(self, double least_share):
+    cpdef list best(self, double least_share):
         cdef Plan plan = self.plan
         if self.best_found is None:
             self.passage_starts()
@@ -238,7 +239,7 @@ cdef class Reading:
         self.passage_starts()
         return hits.best_passages(by_term, self.plan.count, by_rank, self.starts, {}, most)
 
-    def has_hits(self, Py_ssize_t number):
+    cdef bint has_hits(self, Py_ssize_t number) except -1:
         cdef int64_t* starts = self.passage_starts()
         if not 0 <= number < count_of(self.starts) - 1:
             return False
@@ -250,10 +251,10 @@ cdef class Reading:
             passage = self.passages[number] = self.document.passage(number)
         return passage
 
-    def is_placed(self, number):
+    cpdef bint is_placed(self, number) except -1:
         return not self.hits.is_cut and self.passage(number).offsets is not None
 
-    def placed(self, number):
+    cpdef dict placed(self, number):
         cdef Py_ssize_t at, block = -1
         cdef list offsets = None
         cdef set terms = None
@@ -273,11 +274,14 @@ cdef class Reading:
             terms.add(self.plan.terms[term_of(self.hits.hits[at])])
         return found
 
-    def blocks_at(self, number, list positions not None):
-        cdef int64_t position, start = self.start_of(number)
+    cdef set blocks_at(self, number, list positions):
+        """Return the blocks of a passage in which any of these positions lies."""
+        cdef int64_t position, start = self.start_of(number), end = self.start_of(number + 1)
+        cdef list within = [position for position in positions if start <= position < end]
+        if not within:
+            return NO_BLOCKS
         cdef Places places = Places(start, self.passage(number))
-        found = set()
-        for position in sorted(positions):
-            if position >= start and places.move_to(position):
-                found.add(places.block)
-        return found
+        return {places.block for position in sorted(within) if places.move_to(position)}
+
+
+include "choosing.pxi"

@@ -66,7 +66,7 @@ class Readings(dict[int, Reading]):
         self.terms = [term for term in query_terms.all if term in content or term.in_phrase]
         self.weights = [term.weight if term in content else 0 for term in self.terms]
         names = query_terms.names[0].keys.items()
-        self._plan = core.Plan(
+        self.plan = core.Plan(
             self.terms,
             self.weights,
             [typed.get(term, 0) for term in self.terms],
@@ -78,7 +78,7 @@ class Readings(dict[int, Reading]):
         )
 
     def __missing__(self, document: int) -> Reading:
-        return self.setdefault(document, Reading(self._plan, document))
+        return self.setdefault(document, Reading(self.plan, document))
 
     def load(self, ids: Iterable[int]) -> list[int]:
         """Give readings their documents, and return those that are there.

@@ -52,8 +52,6 @@ class Highlighter(_Marker):
 
     def in_word(self, word: str) -> list[Highlight]:
         analyser = self.analyser
-        if word.isascii() and word.isalpha():  # the short way for most words
-            return self._in_spaced(word, 0, len(word))
         highlights: list[Highlight] = []
         groups = analysis.compounds(word)
         for group in groups:

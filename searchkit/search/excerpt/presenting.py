@@ -43,7 +43,7 @@ class Presenter:
     def _for_language(self, reading: Reading) -> tuple[AspectFinder, Excerpter[QueryTerm]]:
         if (language := reading.document.stemmer) not in self._by_language:
             query_terms = self.readings.query_terms
-            blocks = BlockFinder(query_terms, Highlighter(query_terms, language))
+            blocks = BlockFinder(self.readings, Highlighter(query_terms, language))
             self._by_language[language] = (
                 AspectFinder(self.readings, blocks, self.meaning),
                 Excerpter(blocks.highlighter, blocks.typed, ExcerptRules),

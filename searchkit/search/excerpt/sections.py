@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from operator import attrgetter
 
 from searchkit.core import blocks as kinds
 from searchkit.core.blocks import OPENS_SECTION
+from searchkit.core.reading import BlockChooser
 from searchkit.core.stored import Passage
 from searchkit.index.passages import LABELS
 from searchkit.lazy import TYPE_CHECKING
 from searchkit.search.excerpt.highlights import Highlighter
-from searchkit.search.query.terms import QueryTerm, QueryTerms
+from searchkit.search.query.terms import QueryTerm
 from searchkit.search.reading import Reading, Readings
 from searchkit.text import names
 from searchkit.text.languages import is_english, related_stems
@@ -18,18 +18,24 @@ from searchkit.text.languages import is_english, related_stems
 if TYPE_CHECKING:
     from searchkit.search.score.meaning import Meaning
 
-Held = dict[int, set[QueryTerm]]  # by block
+    _BlockChooser = BlockChooser[QueryTerm]
+else:
+    _BlockChooser = BlockChooser
 
-_weight_of = attrgetter("weight")
-KIND_WORTH = {kinds.LINK: 0.4, kinds.CODE: 0.8}
-_NAMING = LABELS + kinds.ROW + kinds.CODE
-LEAST_SHARE = 0.8  # of what the best passage holds, for another to be read
-IN_ORDER = 0.5
-QUOTED = 4
-NAMED_AS_TYPED, NAMED_BY_TERMS = 3, 2
-# What a passage gains from the terms in its section's title, in all of it, and from hits around it.
-IN_SECTION_TITLE, IN_PASSAGE, AROUND = 0.6, 0.5, 0.2
-HALF_AROUND = 4  # blocks with hits, for which it gets half of that last gain
+
+class BlockRules:
+    """How core/choosing.pxi scores a block, beyond the weight of the terms that it holds."""
+
+    least_share = 0.8  # of what the best passage holds, for another to be read
+    in_order, quoted = 0.5, 4.0  # what it gains from the whole query, and from a phrase
+    kind_worth = {kinds.LINK: 0.4, kinds.CODE: 0.8}  # noqa: RUF012
+    naming_kinds = LABELS + kinds.ROW + kinds.CODE
+    # What its passage gains from the terms in its section's title and in all of it, and from hits
+    # around it. With `half_around` blocks that have hits, it gets half of that last gain.
+    in_title, in_passage, around, half_around = 0.6, 0.5, 0.2, 4.0
+
+
+NAMED_AS_TYPED, NAMED_BY_TERMS, DECLARED = 3, 2, 0.5
 
 # For a choice by aspect:
 CANDIDATES, LEAST_CANDIDATE_SHARE = 3, 0.5
@@ -39,17 +45,13 @@ IN_HEADING = 8.0
 WORDS_AGAINST_MEANING = 0.01
 
 
-def _weight(query_terms: set[QueryTerm]) -> float:
-    return float(sum(map(_weight_of, query_terms)))
-
-
-class BlockFinder:
+class BlockFinder(_BlockChooser):
     """Finds the best blocks for one query, in the documents of one language."""
 
-    def __init__(self, query_terms: QueryTerms, highlighter: Highlighter) -> None:
-        self.highlighter = highlighter
+    def __init__(self, readings: Readings, highlighter: Highlighter) -> None:
+        self.highlighter, query_terms = highlighter, readings.query_terms
         self.analyser = highlighter.analyser
-        language, self.content_terms = self.analyser.language, set(query_terms.content_terms)
+        self.keys_in, language = self.analyser.held_by, self.analyser.language
         self.wanted = {
             t: term for term in query_terms.content_terms for t in term.terms.get(language, ())
         }
@@ -57,68 +59,16 @@ class BlockFinder:
         self.query = query_terms.verbatim
         self.name_key = query_terms.names[0].keys[language]
         self.stop_terms = query_terms.lexicon.stop_terms(language)
+        super().__init__(readings.plan, self.wanted, BlockRules)
 
-    def best_block(self, reading: Reading) -> tuple[int, int] | None:
-        """Return a passage and a block of it; None if the text holds no word of the query."""
-        runs = [(reading.in_order(), IN_ORDER)]
-        runs += [(positions, QUOTED) for positions in reading.phrases()]
-        candidates, best, most = sorted(reading.best(LEAST_SHARE)), None, 0.0
-        for number in candidates:
-            if not (held := self.held(reading, number)):
-                continue
-            if len(held) == len(candidates) == 1:
-                return number, next(iter(held))
-            gains = dict.fromkeys(held, 0.0)
-            for positions, worth in runs:
-                if positions:
-                    for block in reading.blocks_at(number, positions) & held.keys():
-                        gains[block] += worth
-            score, block = self._best_of(reading, number, held, gains)
-            score += self._surroundings(reading, number, held) if len(candidates) > 1 else 1
-            if score > most + 1e-6:
-                best, most = (number, block), score
-        return best
+    def marked_terms(self, text: str) -> set[QueryTerm]:
+        return {term for _, _, term in self.highlighter.unsifted(text)}
 
-    def held(self, reading: Reading, number: int) -> Held:
-        """Return the terms of each block that has any."""
-        if not reading.is_placed(number):
-            marked = enumerate(map(self.highlighter.unsifted, reading.passage(number).blocks))
-            found = [(block, {match[2] for match in matches}) for block, matches in marked]
-        else:
-            found = [(block, terms) for block, (_, terms) in reading.placed(number).items()]
-        return {block: held for block, matches in found if (held := matches & self.content_terms)}
-
-    def _best_of(
-        self, reading: Reading, number: int, held: Held, gains: dict[int, float]
-    ) -> tuple[float, int]:
-        passage, best, most = reading.passage(number), 0, 0.0
-        for block, query_terms in held.items():
-            kind = passage.kinds[block]
-            score = (_weight(query_terms) + gains[block]) * KIND_WORTH.get(kind, 1)
-            has_all = query_terms >= self.typed
-            if kind in _NAMING and (has_all or reading.has_name()):
-                score += self._naming(passage, block, has_all)
-            if score > most + 1e-9:
-                best, most = block, score
-        return most, best
-
-    def _surroundings(self, reading: Reading, number: int, held: Held) -> float:
-        """Return what a passage gains from its section's title, and from the hits around."""
-        passage = reading.passage(number)
-        heading = passage.blocks[0] if passage.kinds[0] in kinds.HEADINGS else ""
-        terms = self.analyser.held_by(passage.title or heading)
-        in_title = {self.wanted[term] for term in terms if term in self.wanted}
-        holding = len(held) + reading.has_hits(number + 1)
-        holding += passage.start != OPENS_SECTION and reading.has_hits(number - 1)
-        around = AROUND * holding / (holding + HALF_AROUND)
-        in_passage = in_title.union(*held.values())
-        return IN_SECTION_TITLE * _weight(in_title) + IN_PASSAGE * _weight(in_passage) + around
-
-    def _naming(self, passage: Passage, block: int, has_all: bool) -> float:
+    def naming(self, passage: Passage, block: int, has_all: bool) -> float:
         """Return a bonus for a block that opens a section or a row which the query names."""
         kind, text = passage.kinds[block], passage.blocks[block]
         if kind == kinds.CODE:
-            return 0.5 if has_all and self.query in names.names_in_code(text) else 0
+            return DECLARED if has_all and self.query in names.names_in_code(text) else 0
         names_in = names.names_in_heading if kind in kinds.HEADINGS else names.names_in_term
         named = names_in(text) if has_all else []
         if block == 0 and passage.start == OPENS_SECTION and passage.anchor:

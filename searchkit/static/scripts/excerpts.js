@@ -10,8 +10,9 @@ import { compounds, emojiIn, fold, humps, standsIn, sum } from "./words.js";
 
 const { length: LENGTH, lead: LEAD, fragment: FRAGMENT, least_prose: LEAST_PROSE } = constantsOf("search.excerpt.presenting:ExcerptRules");
 const { most_blocks: MOST_BLOCKS, opening_blocks: OPENING_BLOCKS, under_heading: UNDER_HEADING } = constantsOf("search.excerpt.presenting:ExcerptRules");
-const { KIND_WORTH, LEAST_SHARE, CANDIDATES, LEAST_CANDIDATE_SHARE, IN_HEADING, IN_ORDER: BLOCK_IN_ORDER, QUOTED: BLOCK_QUOTED } = constantsOf("search.excerpt.sections");
-const { NAMED_AS_TYPED, NAMED_BY_TERMS, IN_SECTION_TITLE, IN_PASSAGE, AROUND, HALF_AROUND } = constantsOf("search.excerpt.sections");
+const { CANDIDATES, LEAST_CANDIDATE_SHARE, IN_HEADING, NAMED_AS_TYPED, NAMED_BY_TERMS } = constantsOf("search.excerpt.sections");
+const { kind_worth: KIND_WORTH, least_share: LEAST_SHARE, in_order: BLOCK_IN_ORDER, quoted: BLOCK_QUOTED } = constantsOf("search.excerpt.sections:BlockRules");
+const { in_title: IN_SECTION_TITLE, in_passage: IN_PASSAGE, around: AROUND, half_around: HALF_AROUND } = constantsOf("search.excerpt.sections:BlockRules");
 const isHeading = (/** @type {Block} */ block) => /\d/.test(block.kind);
 const weightOf = (/** @type {Iterable<Term>} */ terms) => sum(new Set(terms), (term) => term.weight);
 
