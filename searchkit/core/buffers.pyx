@@ -33,10 +33,9 @@ cdef int fail() except -1:
     raise Damaged("a number in it is out of range")
 
 
-cdef uint32_t checksum(long long number, data) except? 0:
+cdef uint32_t checksum(number, data) except? 0:
     # With the number in it, a sound block in another's place is found out too.
-    cdef char[24] digits
-    return crc32(data, crc32(digits[:snprintf(digits, 24, "%lld", number)]))
+    return crc32(data, crc32(b"%d" % number))
 
 
 def sealed(number, bytes data not None):

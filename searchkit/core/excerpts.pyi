@@ -59,6 +59,3 @@ class Excerpter(Generic[_Term]):
 
     def first_shown(self, text: str, marks: _Marks[_Term]) -> int:
         """Return where to begin, so as to show the most of the query and to open a sentence."""
-
-def stands_in(word: str, text: str, may_go_on: bool = False) -> bool:
-    """Return True if the word occurs in the text as a whole word."""

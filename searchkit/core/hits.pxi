@@ -2,7 +2,7 @@
 
 # Here a hit is its position, the number of its term, and its rank.
 cdef enum:
-    MOST_TERMS = 64
+    MOST_TERMS = 32
     POSITION_SHIFT = 8
     TERM_SHIFT = 2
     MOST_CANDIDATES = 16

@@ -145,13 +145,3 @@ cdef Py_ssize_t best_start(list marks, Py_ssize_t width) except -1:
         if held > most + 1e-9:
             best, most = opening, held
     return best
-
-
-def stands_in(str word not None, str text not None, bint may_go_on=False):
-    cdef Py_ssize_t at = text.find(word) if word else -1
-    while at >= 0:
-        goes_on = letter_at(text, at + len(word)).isalnum()
-        if not letter_at(text, at - 1).isalnum() and (may_go_on or not goes_on):
-            return True
-        at = text.find(word, at + len(word))
-    return False

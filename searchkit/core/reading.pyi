@@ -38,7 +38,7 @@ class Plan(Generic[_Term]):
         hits_of: Mapping[_Term, Callable[[int, int], list[bytes]]],
         rules: _Rules,
     ) -> None:
-        """Up to 64 `terms` choose passages by their `weights`, and rank by their `typed_weights`.
+        """Up to 32 `terms` choose passages by their `weights`, and rank by their `typed_weights`.
 
         `typed` is the query as a run of terms, and `name` the query as one. `hits_of` gives, for
         any term, what reads its hits as `hits_in` does.
@@ -108,3 +108,13 @@ class BlockChooser(Generic[_Term]):
 
     def held(self, reading: Reading[_Term, Any, Any], number: int) -> dict[int, set[_Term]]:
         """Return the terms of each block of a passage that has any."""
+
+def forms_in(
+    reading: Reading[Any, Any, Any], query: str, may_go_on: bool, least_share: float
+) -> tuple[float, bool, bool, bool]:
+    """Look in the title, and then in the best passages for as long as anything is missing.
+
+    Return the share of the typed terms that stand there with their endings; whether the query
+    stands verbatim; whether it does but for capitals that it has none of; and whether the title
+    holds it in any case. The last word `may_go_on`.
+    """

@@ -25,5 +25,5 @@ class Scorer:
     ) -> None:
         """A source is lists, slots by field, and a weight. `popularity` has a byte for each id."""
 
-    def best(self, matches: DocSet, most: int) -> list[tuple[float, int, list[float]]]:
-        """Return the best matches in order, each as its negated score, its id and its slots."""
+    def best(self, matches: DocSet, most: int) -> list[tuple[float, int, float, list[float]]]:
+        """Return the best matches in order, as `Measured` in index/interfaces.py has them."""

@@ -217,7 +217,10 @@ cdef class Scorer:
             for slot in range(self.slots):
                 if heap.slots[slot]:
                     values[slot] = heap.slots[slot]
-            found.append((-heap.score, heap.document, values))
+            kept_share = 1.0
+            for slot in range(self.signals, self.slots):
+                kept_share *= 1 - heap.slots[slot]
+            found.append((-heap.score, heap.document, kept_share, values))
             heap[0] = heap[at]
             sink(heap, at, 0)
         return found[::-1]

@@ -7,7 +7,8 @@ from searchkit.index.documents import StoredDocument
 from searchkit.index.overlay import Overlay, Removal
 from searchkit.lazy import Any, Protocol
 
-Measured = tuple[float, int, list[float]]  # a negated score, a document, and its slots
+# A negated score, a document, the share of a score that its losses leave, and its slots.
+Measured = tuple[float, int, float, list[float]]
 
 # These signals come first, and the core has a rule for each: see core/scoring.pyi.
 BUILT_IN = ("text", "coverage", "popularity")

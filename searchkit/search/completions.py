@@ -72,7 +72,7 @@ def _titles(
     found = index.select(Matcher(lexicon).condition(Clause([*narrowing, *wanted])))
     shares = dict.fromkeys(lexicon.config.shares, 0.0) | {"title": 1.0}
     shortest = islice(Signals(QueryTerms(lexicon, wanted), shares).in_order(found), TRIED)
-    headers = list(index.documents([document for _, document in shortest]))
+    headers = list(index.documents([document for _, document, _, _ in shortest]))
     links = index.held("link", [header.url for header in headers])
     start = analysis.fold(last)
     titles: dict[str, str] = {}

@@ -121,18 +121,18 @@ class Search:
         else:
             shown = dict.fromkeys(page_of(matches, pinned, order, wanted), 0)
 
-        ranked = ranking.scored(readings.load(shown))
-        numbers = [scored.document for scored in ranked]
+        scores = ranking.scores(readings.load(shown))
+        numbers = list(scores)
         if folding:
             numbers = folding.for_reader(numbers, options.group)
             readings.load(numbers)
             answer.preferred_language = folding.language(numbers)
         presenter = Presenter(readings, meaning)
-        for scored, number in zip(ranked, numbers, strict=True):
-            result = presenter.result(number, scored.score)
-            result.pinned = scored.document in pinned
-            result.more_from_site = shown[scored.document]
-            result.explain = scored.parts if options.explain else None
+        for (ranked, score), number in zip(scores.items(), numbers, strict=True):
+            result = presenter.result(number, score)
+            result.pinned = ranked in pinned
+            result.more_from_site = shown[ranked]
+            result.explain = ranking.parts(ranked) if options.explain else None
             result.translations = folding.others(readings.documents[number]) if folding else []
             if pins:
                 pins.relabel(number, result)

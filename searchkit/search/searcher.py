@@ -49,7 +49,7 @@ class Searcher:
         self.count = self.index.count  # of the pages that a search can find
         self.lexicon = Lexicon(self.index, self.config)
         self.synonyms = Synonyms(self.lexicon)
-        self._by_clearance: dict[object, Searcher] = {}
+        self._by_clearance: dict[object, Searcher | None] = {}  # None is this one
 
     def for_user(self, user: str | None, groups: Iterable[str] = ()) -> Searcher:
         """Return a searcher of what a user may read now; "" is a visitor with no login.
@@ -61,15 +61,15 @@ class Searcher:
         clearance = Clearance(read_access(self.folder), user, groups)
         is_admitted = clearance.is_signed_in or not self.config.require_user
         key = (is_admitted, self.index.key_of(clearance))
-        searcher = self._by_clearance.pop(key, None)
-        if searcher is None:
-            if (view := self.index.seen_with(clearance, is_admitted)) is self.index:
-                return self
-            searcher = Searcher(self.folder, self.config, view)
+        if key in self._by_clearance:
+            searcher = self._by_clearance.pop(key)
+        else:
+            view = self.index.seen_with(clearance, is_admitted)
+            searcher = None if view is self.index else Searcher(self.folder, self.config, view)
         self._by_clearance[key] = searcher
         if len(self._by_clearance) > MOST_CLEARANCES:
             del self._by_clearance[next(iter(self._by_clearance))]
-        return searcher
+        return searcher or self
 
     def __enter__(self) -> Searcher:
         return self

@@ -87,7 +87,7 @@ class Folding:
 
     def _thinned(self, matches: Matches) -> Matches:
         """Return the matches with one translation of each best page, to spare the finalists."""
-        in_order = (document for _, document in self.signals.in_order(matches))
+        in_order = (document for _, document, _, _ in self.signals.in_order(matches))
         best = list(islice(self._firsts(islice(in_order, MOST_READ)), THINNED))
         others = AllOf([Keyword(FIELD, filter(None, self._key_of_each(best)))], [Among(best)])
         return self.index.select(AllOf([matches], [others]))

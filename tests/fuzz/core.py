@@ -14,7 +14,7 @@ from searchkit.core.docsets import DocSet
 from searchkit.core.merging import Merger, run_without
 from searchkit.core.pagerank import LinkGraph
 from searchkit.core.postings import hits_in, list_of, summary_of
-from searchkit.core.reading import Plan, Reading
+from searchkit.core.reading import BlockChooser, Plan, Reading, forms_in
 from searchkit.core.recoding import Recoder
 from searchkit.core.row_sets import AddressMap, AddressSet, HashSet
 from searchkit.core.scoring import Scorer
@@ -29,6 +29,7 @@ from searchkit.index.build.entries import new_entry
 from searchkit.index.build.site import Surroundings
 from searchkit.index.feed import Accepted, InboundLinks
 from searchkit.search.excerpt.presenting import ExcerptRules
+from searchkit.search.excerpt.sections import BlockRules
 from searchkit.search.query.terms import QueryTerm
 from searchkit.search.reading import ReadingRules
 from searchkit.text.analysis import Analyser
@@ -115,7 +116,6 @@ class Text:
         hashes.has_any(given, [text])
         hashes.shape_of(text, text[:9])
         show(text, [[given[:9]], [given[9:20]]], given[20:40], self.analyser)
-        excerpts.stands_in(text[:2], text)
         text = text.replace(BLOCK_END, " ")
         blocks, root = merged(run_of([text]))
         dictionary = Dictionary(root, blocks.__getitem__)
@@ -218,6 +218,16 @@ class EveryWord(excerpts.Marker):
         return [(0, len(word), next(iter(self.wanted.values())))]
 
 
+class AnyBlock(BlockChooser):
+    keys_in = staticmethod(str.split)
+
+    def marked_terms(self, text):
+        return set()
+
+    def naming(self, passage, block, has_all):
+        return 1
+
+
 def show(text, hits, offsets, analyser):
     """Read and cut a document whose hits and offsets may not fit its text."""
     terms = [QueryTerm({}) for _ in hits]
@@ -240,8 +250,9 @@ def show(text, hits, offsets, analyser):
         reading.by_positions()
         reading.best(0.5)
         reading.best_by(weights, (0.4, 1, 1.6), {terms[0]: terms[1]}, 3)
-        reading.has_hits(1)
-        reading.blocks_at(0, [7, 1, 300])
+        reading.nearest_with(terms[0], 1)
+        forms_in(reading, text[:2], False, 0.5)
+        AnyBlock(plan, {"red": terms[0]}, BlockRules).best_block(reading)
         for shown, marks in (excerpter.excerpt(reading, 0, 0), excerpter.summary(reading)):
             assert all(start <= end <= len(shown) for start, end, _ in marker.sifted(shown, marks))
 

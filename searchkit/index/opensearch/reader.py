@@ -130,7 +130,7 @@ class ClusterReader:
         scorer = Scorer(sources, formula.shares, formula.losses, bytes(popularity))
         rows = DocSet(len(documents), range(len(documents)))
         best = scorer.best(rows, len(documents))
-        return [(negated, documents[row], slots) for negated, row, slots in best]
+        return [(negated, documents[row], kept, slots) for negated, row, kept, slots in best]
 
     def hits(self, terms: Sequence[Term]) -> HitReader:
         return partial(self._hits.of, terms)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-
 from searchkit.core import blocks as kinds
 from searchkit.core.blocks import OPENS_SECTION
 from searchkit.core.reading import BlockChooser

@@ -3,49 +3,51 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import starmap
 
 from searchkit.core.phrases import phrase_positions
 from searchkit.index import schema
 from searchkit.index.conditions import AllOf, Holding, Matches
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.tree import Clause, Node, Words, wanted_words
-from searchkit.search.score.tuned import Ranking, Scored, place_of
+from searchkit.search.score.tuned import Ranking, place_of
 
 MATCHED_TERM = 1_000
 PLACES = {"text": 1, "keywords": 10, "title": 100, "path": 1_000, "host": 2_000}
 ROOT_HOST = 4_000
 COUNTED = ("title", "text", "heading")  # the last only where a query names it
+Counts = dict[int, dict[str, float]]  # the parts of each match's score
 
 
 class Counted(Ranking):
     """A ranking by scores that every match has been given. `otherwise` scores the pins."""
 
-    def __init__(self, scores: list[Scored], otherwise: Ranking) -> None:
-        self.scores = {score.document: score for score in scores}
+    def __init__(self, counted: Counts, otherwise: Ranking) -> None:
+        self.counted = counted
         self.otherwise = otherwise
 
     def ranked(self, matches: Matches) -> Iterator[int]:
-        known = filter(None, map(self.scores.get, matches))
-        return (place[1] for place in sorted(place_of(term.document, term.score) for term in known))
+        scores = self.scores([document for document in matches if document in self.counted])
+        return (document for _, document in sorted(starmap(place_of, scores.items())))
 
-    def scored(self, documents: list[int]) -> list[Scored]:
-        return [
-            self.scores.get(document) or self.otherwise.scored([document])[0]
+    def scores(self, documents: list[int]) -> dict[int, float]:
+        pins = self.otherwise.scores([pin for pin in documents if pin not in self.counted])
+        return {
+            document: pins[document] if document in pins else sum(self.counted[document].values())
             for document in documents
-        ]
+        }
+
+    def parts(self, document: int) -> dict[str, float]:
+        return self.counted.get(document) or self.otherwise.parts(document)
 
 
-def classic(
-    lexicon: Lexicon, query: Clause, matches: Matches, bonuses: dict[int, int]
-) -> list[Scored]:
+def classic(lexicon: Lexicon, query: Clause, matches: Matches, bonuses: dict[int, int]) -> Counts:
     """Rank matches by fixed points for each word and for each field that it occurs in."""
     index = lexicon.index
     roots = {
         document.id for document in index.documents(matches) if document.url.split("/", 3)[3] == ""
     }
-    parts: dict[int, dict[str, float]] = {
-        match: dict.fromkeys(("terms", *PLACES), 0) for match in matches
-    }
+    parts: Counts = {match: dict.fromkeys(("terms", *PLACES), 0) for match in matches}
     wanted = wanted_words(query)
     for words in {repr(term).lower(): term for term in wanted if not term.stands_for}.values():
         runs = lexicon.runs(words, loose=False)
@@ -66,17 +68,17 @@ def classic(
                     parts[document][place] += ROOT_HOST if place == "host" else points
     for document in parts.keys() & bonuses.keys():
         parts[document]["bonus"] = bonuses[document]
-    return [Scored(document, shares) for document, shares in parts.items()]
+    return parts
 
 
-def frequency(lexicon: Lexicon, query: Clause, matches: Matches) -> list[Scored]:
+def frequency(lexicon: Lexicon, query: Clause, matches: Matches) -> Counts:
     """Rank matches by how often the query's words occur in them."""
     counters = {words: _counter(lexicon, words) for words in wanted_words(query)}
-    scored = []
+    counted: Counts = {}
     for document in matches:
         counts = {words: count_in(document) for words, count_in in counters.items()}
-        scored.append(Scored(document, {"occurrences": _combined(query, counts)}))
-    return scored
+        counted[document] = {"occurrences": _combined(query, counts)}
+    return counted
 
 
 def _counter(lexicon: Lexicon, words: Words) -> Callable[[int], int]:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from math import prod
 
 from searchkit.index import schema
 from searchkit.index.conditions import Among, Matches
-from searchkit.index.interfaces import BUILT_IN, Formula, Source
+from searchkit.index.interfaces import BUILT_IN, Formula, Measured, Source
 from searchkit.search.query.terms import TERM_FIELDS, QueryTerms
 from searchkit.text import editions
 
@@ -63,41 +62,41 @@ class Signals:
             [shares[name] for name in self._names],
             len(LOSSES),
         )
-        # Of each measured document's signals by their shares, less its losses.
-        self.sums: dict[int, float] = {}
-        self._slots: dict[int, list[float]] = {}
+        self._measured: dict[int, Measured] = {}
 
-    def in_order(self, matches: Matches) -> Iterator[tuple[float, int]]:
-        """Measure the matches, and yield them by their sums, as `place_of` gives them."""
-        for negated, document, slots in self.index.scored(matches, self._formula):
-            self.sums[document], self._slots[document] = -negated, slots
-            yield negated, document
+    def in_order(self, matches: Matches) -> Iterator[Measured]:
+        """Measure the matches, and yield them by the sums of their signals, less their losses."""
+        for measured in self.index.scored(matches, self._formula):
+            self._measured[measured[1]] = measured
+            yield measured
+
+    def has(self, document: int) -> bool:
+        return document in self._measured
 
     def measure(self, documents: Iterable[int]) -> None:
-        if unknown := [document for document in documents if document not in self.sums]:
+        if unknown := [document for document in documents if document not in self._measured]:
             for document in unknown:  # in a cluster, one may have gone
-                self.sums[document] = 0
-                self._slots[document] = [0] * (len(self._names) + len(LOSSES))
+                self._measured[document] = (0, document, 1, [0] * len(self._slot_of))
             list(self.in_order(self.index.select(Among(unknown))))
+
+    def with_gain(self, document: int, gain: float) -> float:
+        """Return a document's sum with what other signals add, from which it loses as much."""
+        negated, _, kept_share, _ = self._measured[document]
+        return gain * kept_share - negated
 
     def of(self, document: int, signal: str) -> float:
         """Return a signal, from 0 to 1, of a document that has been measured."""
-        return self._slots[document][self._slot_of[signal]]
+        return self._measured[document][3][self._slot_of[signal]]
 
     def parts(self, document: int) -> dict[str, float]:
         """Return what each signal adds to its sum, before its losses."""
-        values, slot_of = self._slots[document], self._slot_of
+        values, slot_of = self._measured[document][3], self._slot_of
         return {name: share * values[slot_of[name]] for name, share in self._shares.items()}
-
-    def kept_share(self, document: int) -> float:
-        """Return the share of a score that its losses leave."""
-        shares = self._slots[document][-len(LOSSES) :]
-        return prod([1 - share for share in shares]) if any(shares) else 1
 
     def losses(self, document: int, score: float) -> dict[str, float]:
         """Return what each cause takes from a score, as negative parts of it."""
         parts = {}
-        for cause, share in zip(LOSSES, self._slots[document][-len(LOSSES) :], strict=True):
+        for cause, share in zip(LOSSES, self._measured[document][3][-len(LOSSES) :], strict=True):
             if share:
                 parts[cause] = -score * share
                 score += parts[cause]

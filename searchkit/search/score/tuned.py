@@ -13,6 +13,7 @@ from heapq import heappop, heappush
 from itertools import chain, islice
 
 from searchkit.index.conditions import AllOf, Among, Matches
+from searchkit.index.interfaces import Measured
 from searchkit.lazy import TYPE_CHECKING
 from searchkit.search.reading import Readings
 from searchkit.search.score.finalists import Finalist, measures_of
@@ -24,18 +25,8 @@ if TYPE_CHECKING:
 
 CONTENDERS = 100
 FINALISTS, MOST_FINALISTS = 20, 30
-Place = tuple[float, int]
 BONUS_UNIT = 1_000
 ROUNDING = 1e-8
-
-
-class Scored:
-    """A document's score, with what each signal adds to it in `parts`."""
-
-    def __init__(self, document: int, parts: dict[str, float]) -> None:
-        self.document = document
-        self.parts = parts
-        self.score = sum(parts.values())
 
 
 def place_of(document: int, score: float) -> tuple[float, int]:
@@ -48,15 +39,19 @@ class Ranking:
         """Yield the matches, best first. Later calls are for some of the same matches."""
         raise NotImplementedError
 
-    def scored(self, documents: list[int]) -> list[Scored]:
+    def scores(self, documents: list[int]) -> dict[int, float]:
         """Return the documents' scores. A pinned one may be no match."""
         raise NotImplementedError
 
+    def parts(self, document: int) -> dict[str, float]:
+        """Return what each signal adds to a score that has been asked for."""
+        raise NotImplementedError
 
-def finalists_among(contenders: list[Place]) -> list[int]:
+
+def finalists_among(contenders: list[Measured]) -> list[int]:
     """Return the best. A few that tie with the last count too, whatever their ids."""
     last = contenders[:FINALISTS][-1][0] if contenders else 0
-    return [document for negated, document in contenders[:MOST_FINALISTS] if negated <= last]
+    return [found[1] for found in contenders[:MOST_FINALISTS] if found[0] <= last]
 
 
 class TunedRanking(Ranking):
@@ -73,6 +68,7 @@ class TunedRanking(Ranking):
         self.bonuses = bonuses
         self.meaning = meaning
         self.signals = Signals(self.query, shares)
+        self._early_share = shares["text"] * EARLY_PART
         self._measures = measures_of(shares)
         self._meaning_share: float | None = None
         self._contenders: set[int] | None = None
@@ -88,22 +84,22 @@ class TunedRanking(Ranking):
         ahead = set(self.index.select(AllOf([matches, Among(early)])) if early else ())
         if self._contenders is None:
             best = list(islice(in_order, CONTENDERS))
-            self._contenders, in_order = {document for _, document in best}, chain(best, in_order)
+            self._contenders, in_order = {found[1] for found in best}, chain(best, in_order)
             ahead.update(self._choose_finalists(best))
         self.signals.measure(ahead)
-        queue = sorted(map(self._place, ahead))
-        most = self.shares["text"] * EARLY_PART + ROUNDING
+        queue = sorted([place_of(document, self._score(document)) for document in ahead])
+        most = self._early_share + ROUNDING
         if len(self.query.typed) > 1:
             most += self.shares["nearness"]
-        for negated, document in in_order:
+        for negated, document, _, _ in in_order:
             at_best = (negated - most if document in self._contenders else negated, document)
             while queue and queue[0] < at_best:
                 yield heappop(queue)[1]
             if document not in ahead:
-                heappush(queue, self._place(document))
+                heappush(queue, place_of(document, self._score(document)))
         yield from (document for _, document in sorted(queue))
 
-    def _choose_finalists(self, contenders: list[Place]) -> list[int]:
+    def _choose_finalists(self, contenders: list[Measured]) -> list[int]:
         """Bonuses have no say here, or one would move a score by more than it says."""
         closest = self.meaning.closest if self.meaning else []
         self._finalists = self._rescore([*dict.fromkeys(finalists_among(contenders) + closest)])
@@ -129,35 +125,27 @@ class TunedRanking(Ranking):
         if not self.query.typed_content:
             return {}
         early, nearness = self.readings[document].by_positions()
-        shares = self.shares
-        return {
-            "text": shares["text"] * EARLY_PART * early,
-            "nearness": shares["nearness"] * nearness,
-        }
+        return {"text": self._early_share * early, "nearness": self.shares["nearness"] * nearness}
 
-    def _gains_of(self, document: int) -> dict[str, float]:
-        if document not in self._gains and document in (self._contenders or ()):
-            self._gains[document] = self._by_positions(document)
-        return self._gains.get(document, {})
+    def _score(self, document: int) -> float:
+        gains = self._gains.get(document)
+        if gains is None and document in (self._contenders or ()):
+            gains = self._gains[document] = self._by_positions(document)
+        score = self.signals.with_gain(document, sum(gains.values()) if gains else 0)
+        return score + self.bonuses[document] / BONUS_UNIT if document in self.bonuses else score
 
-    def _place(self, document: int) -> Place:
-        score = self.signals.sums[document] + self.bonuses.get(document, 0) / BONUS_UNIT
-        if gains := self._gains_of(document):
-            score += sum(gains.values()) * self.signals.kept_share(document)
-        return place_of(document, score)
-
-    def scored(self, documents: list[int]) -> list[Scored]:
-        if unranked := [document for document in documents if document not in self.signals.sums]:
+    def scores(self, documents: list[int]) -> dict[int, float]:
+        if unranked := [document for document in documents if not self.signals.has(document)]:
             self._rescore(unranked)
-        return list(map(self._scored, documents))
+        return {document: self._score(document) for document in documents}
 
-    def _scored(self, document: int) -> Scored:
+    def parts(self, document: int) -> dict[str, float]:
         parts = self.signals.parts(document)
         if self.meaning:
             parts["meaning"] = 0
-        for name, gain in self._gains_of(document).items():
+        for name, gain in self._gains.get(document, {}).items():
             parts[name] += gain
         parts |= self.signals.losses(document, sum(parts.values()))
         if document in self.bonuses:
             parts["bonus"] = self.bonuses[document] / BONUS_UNIT
-        return Scored(document, parts)
+        return parts
