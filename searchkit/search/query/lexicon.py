@@ -20,6 +20,7 @@ Runs = dict[str, list[list[str]]]  # by language
 # Stop words are taken from the languages with this share of the pages: `die` is English too.
 STOP_LANGUAGE_SHARE = 0.2
 MOST_EXPANSIONS = 40
+MOST_OF_A_LETTER = 24  # which tells little, and whose words are the commonest of all
 MOST_PREFIXED = 5_000
 ENDING = 12  # no stemmer cuts off so many letters
 
@@ -154,7 +155,7 @@ class Lexicon:
 
     def _words_from(self, prefix: str) -> list[str]:
         if prefix not in self._expansions:
-            most = MOST_PREFIXED if len(prefix) > 1 else MOST_EXPANSIONS
+            most = MOST_PREFIXED if len(prefix) > 1 else MOST_OF_A_LETTER
             words = self.index.unchecked_words_starting(prefix, most)
             self._expansions[prefix] = (
                 self._harmless(prefix, words) if self.index.hides_any else words
