@@ -4,8 +4,6 @@ import gc
 import os
 import sys
 
-from searchkit import layout
-
 
 def main(argv: list[str] | None = None) -> int:
     """Run the command or CGI program that `argv[0]` names, and return its exit status."""
@@ -15,7 +13,7 @@ def main(argv: list[str] | None = None) -> int:
         if "GATEWAY_INTERFACE" in os.environ:
             # Web servers turn some query strings into arguments, so those are never looked at.
             return _serve_once(name) if name.endswith(".cgi") else _refuse_command(name)
-        if layout.checkout() and not _has_current_core():
+        if not _has_current_core():
             return _fail("the core cannot be compiled", "run `make venv`")
         gc.set_threshold(10_000)  # imports and batches make many objects, and few cycles
         from searchkit.commands.dispatch import dispatch
@@ -38,6 +36,10 @@ def _fail(cause: str, cure: str) -> int:
 
 
 def _has_current_core() -> bool:
+    from searchkit import layout
+
+    if not layout.checkout():
+        return True
     from searchkit import compiling
 
     return compiling.is_current() or compiling.rebuild()
@@ -60,6 +62,9 @@ def _serve_once(name: str) -> int:
     Collecting garbage, and tidying up at the exit, would take an eighth of a CGI search.
     """
     gc.disable()
+    from searchkit import bundle
+
+    bundle.use()
     from wsgiref.handlers import CGIHandler
 
     from searchkit.console import read_only

@@ -3,6 +3,7 @@
 import compileall
 import getpass
 import os
+import subprocess
 import sys
 from dataclasses import dataclass
 from importlib.metadata import distribution
@@ -80,6 +81,7 @@ class Deployment:
             layout.make_folder(str(folder), self.folder.data)
         # The server's user cannot write bytecode, and would compile the program for each search.
         compileall.compile_dir(layout.PACKAGE, quiet=2)
+        _write_bundle()
         text = _filled(
             "entry",
             python=sys.executable,
@@ -125,6 +127,15 @@ class Deployment:
             user=getpass.getuser(),
             user_options="--user nobody" if os.geteuid() == 0 else "",
         )
+
+
+def _write_bundle() -> None:
+    """Where the package's folder is not writable, the CGI programs do without."""
+    code = (
+        f"import sys; sys.path += [path for path in {import_paths()!r} if path not in sys.path]\n"
+        "from searchkit import bundle; bundle.write()"
+    )
+    subprocess.run([sys.executable, "-IS", "-c", code], capture_output=True, check=False)
 
 
 def import_paths() -> list[str]:

@@ -8,8 +8,7 @@ class Scorer:
 
     Signals and then losses are slots. A source adds its weight times a document's impact in a
     field, from 0 to 1, to that field's slot. Of several lists, the greatest impact counts. No
-    signal goes above 1, and no loss below 0. The first three are these, of which a source can feed only
-    the first:
+    signal goes above 1, and no loss below 0. Of the first three, a source can feed only `text`:
 
         0  text
         1  coverage: the square of the weight of the sources of `text` that hold the document

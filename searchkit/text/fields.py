@@ -22,6 +22,7 @@ MOST_VALUES = 30
 LONGEST_VALUE = 200
 LONGEST_ADDRESS = 2_000
 # As Python and JSON write a very small or large number.
+_IDENTIFIERS = ("id", "sku", "ean", "gtin", "isbn", "upc", "mpn", "barcode", "phone", "slug")
 _POWER = r"-?[0-9](?:\.[0-9]{1,17})?[eE][-+][0-9]{1,2}"
 
 
@@ -33,7 +34,7 @@ def is_name(name: str) -> bool:
 
 def is_identifier(name: str) -> bool:
     """Return True for a field such as `sku`, whose values are codes, and one for each page."""
-    return bool(re.search(r"(?:^|_)(?:id|sku|ean|gtin|isbn|upc|mpn|barcode|phone|slug)$", name))
+    return name.rpartition("_")[2] in _IDENTIFIERS
 
 
 def name_for(label: str) -> str:

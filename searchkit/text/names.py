@@ -13,7 +13,7 @@ LONGEST_LABEL = 400
 
 _NUMBERING = r"(?:[^\W\d]+ )?(?:[A-Z]|[IVX]+|\d+)(?:\.\d+)*\.\s+|(?:[A-Z]|\d+)(?:\.\d+)+\s+"
 _SEPARATOR = r"\s+[-–—|·»:/]+\s+|:\s+"
-_SEPARATING = re.compile("[-–—|·»:/]")
+_SEPARATING = frozenset("-–—|·»:/")
 _DECLARATION = r"\s*(?:\w+[ *]+){0,3}([\w.]+) ?\("
 _NAME_END = r"\s*[(\[<=→]"
 
@@ -30,7 +30,7 @@ def name_key(terms: Iterable[str], stop_terms: Set[str]) -> str:
 
 def segments(title: str) -> list[str]:
     """Split a title at separators such as ` | ` and ` — `."""
-    return re.split(_SEPARATOR, title) if _SEPARATING.search(title) else [title]
+    return [title] if _SEPARATING.isdisjoint(title) else re.split(_SEPARATOR, title)
 
 
 def names_in_heading(heading: str) -> list[str]:

@@ -133,8 +133,8 @@ def _body(lines: Iterator[tuple[int, str]], indent: int, place: str) -> str:
     body: list[str] = []
     for _, line in lines:
         if line.strip() == "}" and _indent(line) <= indent:
-            return "".join(body)
-        body.append(line + "\n")
+            return "\n".join([*body, ""])
+        body.append(line)
     raise ConfigError(
         f"{place}: this template is not closed", "end it with a } that is not indented"
     )
