@@ -4,7 +4,15 @@ cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from searchkit.core.buffers cimport Buffer, Cursor, extend, fail, open_cursor, put_bytes, take_number
+from searchkit.core.buffers cimport (
+    Buffer,
+    Cursor,
+    extend,
+    fail,
+    open_cursor,
+    put_bytes,
+    take_number,
+)
 from searchkit.core.letters cimport letter_at
 from searchkit.core.phrases cimport (
     HitScan,

@@ -14,7 +14,7 @@ cdef str BLOCK_END = names.BLOCK_END
 cdef class Passage:
     def __cinit__(self, str stored not None, bytes offsets):
         cdef list parts = stored.split(BLOCK_END)
-        if len(parts) < 4:
+        if len(parts) < 5 or len(parts[3]) != len(parts) - 4:
             fail()
         self.start, self.anchor, self.title, self.kinds = parts[0], parts[1], parts[2], parts[3]
         self.blocks, self.offsets = parts[4:], offsets

@@ -5,5 +5,5 @@ Read `searcher.py` first, then `pipeline.py`. A query goes through `query/` (wha
 and `excerpt/` (what to show of each).
 
 A CGI search imports this anew each time, so only `evaluation.py`, which no search loads, imports
-typing, dataclasses or pathlib.
+typing, dataclasses or pathlib: see `lazy.py`.
 """

@@ -234,8 +234,8 @@ def show(text, hits, offsets, analyser):
     readers = {term: lambda *_, own=own: own for term, own in zip(terms, hits, strict=True)}
     weights = [0.5] * len(terms)
     plan = Plan(terms, weights, weights, terms, [terms], terms[0], readers, ReadingRules)
-    passage = Passage("\x1e".join(["s", "a", text[:5], "2pp", text[:9], "", text * 3]), None)
-    passage.offsets = offsets
+    text = text.replace("\x1e", " ")
+    passage = Passage("\x1e".join(["s", "a", text[:5], "2pp", text[:9], "", text * 3]), offsets)
     marker = EveryWord(dict.fromkeys(analyser.held_by(text), terms[0]), analyser.analysed, 0, 0)
     excerpter = excerpts.Excerpter(marker, set(terms), ExcerptRules)
     with suppress(buffers.Damaged):

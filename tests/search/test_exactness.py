@@ -124,3 +124,28 @@ def test_a_search_reads_a_few_passages_of_a_long_page(kit, monkeypatch):
             (hit,) = searcher.search(SearchOptions(query)).results
             assert hit.section.url.endswith("#s19000") and word(19_000) in hit.snippet
     assert len(read) < 10
+
+
+@pytest.mark.each_backend
+def test_a_phrase_of_common_words_is_found_at_the_end_of_a_long_page(kit):
+    sections = [f"<h2 id=s{n}>Part {n}</h2><p>The otter swims. A vole digs." for n in range(20_000)]
+    sections[19_990] += " The vole swims."
+    kit.crawl_files({"a.html": page("".join(sections))})
+    (result,) = kit.json("search", '"vole swims"')["results"]
+    assert result["section"]["url"].endswith("#s19990") and "vole swims" in result["snippet"]
+    assert kit.found('"otter digs"') == []
+
+
+def test_what_earlier_searches_have_read_changes_no_answer(kit):
+    """Lists, words and documents are kept from one search to the next."""
+    rng = random.Random(5)
+    words = [word(n) for n in range(40)]
+    texts = (" ".join(rng.choices(words, k=rng.randint(3, 900))) for _ in range(90))
+    kit.crawl_files({f"{n}.html": page(f"<p>{text}") for n, text in enumerate(texts)})
+    with Index(kit.data) as resident:
+        for _ in range(40):
+            query = " ".join(rng.sample(words, rng.randint(1, 3)))
+            query = rng.choice([query, f'"{query}"', query[: -rng.randint(1, 3)]])
+            with Index(kit.data) as fresh:
+                wanted = fresh.search(query, partial=True).to_json()
+            assert resident.search(query, partial=True).to_json() == wanted

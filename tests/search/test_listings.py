@@ -108,3 +108,14 @@ def test_a_list_whose_teasers_hold_headings_or_a_whole_post_comes_after_the_post
     for n in (0, 4, 7):
         for own in (word(n), word(2_000 + n), word(100 + n)):
             assert kit.found(own) == [f"/{n}.html"]
+
+
+@pytest.mark.each_backend
+def test_everything_is_listed_by_popularity_where_a_site_has_listings(kit, serve):
+    posts = {f"/post/{n}": apps.post(n, "none") for n in (1, 2, 3)}
+    for n in (1, 2):
+        posts[f"/post/{n}"] = posts[f"/post/{n}"].replace(
+            "</article>", '<p>There is more in <a href="/post/3">the sequel</a>.</article>'
+        )
+    kit.run("crawl", serve({"/": apps.listing("Latest", apps.teasers([1, 2, 3])), **posts}).url)
+    assert next(path for path in kit.found("*") if path in posts) == "/post/3"

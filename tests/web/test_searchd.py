@@ -1,9 +1,12 @@
 """Tests searchd: new publications, forwarding from CGI, restarts and logins."""
 
+import json
 import os
 import signal
+import socket
 import subprocess
 import sys
+from http.client import parse_headers
 from pathlib import Path
 
 import pytest
@@ -126,3 +129,16 @@ def test_reports_and_required_users_take_http_basic(kit):
     ] == [401, 401, 403, 200]
     assert [status("?q=x"), status("?q=x", "guest")] == [401, 200]
     assert "pä ss" not in (kit.index / "logins").read_text()
+
+
+def test_requests_that_come_together_are_answered_in_order(kit):
+    port = int(kit.searchd().rstrip("/").rpartition(":")[2])
+    queries = ["otter", "vole", "otter+a", "otter+b"] * 50
+    lines = [f"GET /?format=json&q={query} HTTP/1.1\r\nHost: x\r\n\r\n" for query in queries]
+    with socket.create_connection(("127.0.0.1", port), 30) as link, link.makefile("rb") as replies:
+        for batch in (lines[:1], lines[1:-1], lines[-1:]):
+            link.sendall("".join(batch).encode())
+            for line in batch:
+                assert replies.readline() == b"HTTP/1.1 200 OK\r\n"
+                answer = json.loads(replies.read(int(parse_headers(replies)["Content-Length"])))
+                assert f"q={answer['query'].replace(' ', '+')} " in line
