@@ -86,12 +86,12 @@ class IndexReader(Protocol):
     def counts(self, matches: Any, field: str, start: str = "") -> dict[str, int]:
         """Return how many of the matches have each value of a keyword field that starts so."""
 
-    def counts_by(
+    def groups_by_value(
         self, matches: Any, field: str, start: str, by: str
-    ) -> Mapping[str, Mapping[Any, int]]:
-        """Split each of those counts by a keyword field that has one value for a document.
+    ) -> Mapping[str, Sequence[object]]:
+        """Return, for the matches with each of those values, their one value in the field `by`.
 
-        Matches with no value there are left out. The inner keys serve only to tell values apart.
+        Matches with none there are left out. Those values serve only to tell groups apart.
         """
 
     def documents(self, ids: Iterable[int]) -> Iterator[StoredDocument]:

@@ -51,7 +51,8 @@ class IndexView:
         )
         # These take only matches and ids that came from `select`, so they can show nothing hidden.
         self.postings, self.scored, self.hits = reader.postings, reader.scored, reader.hits
-        self.ordered, self.counts, self.counts_by = reader.ordered, reader.counts, reader.counts_by
+        self.ordered, self.counts = reader.ordered, reader.counts
+        self.groups_by_value = reader.groups_by_value
         self._clearance: Clearance | None = None  # None for the operator
         self._withholds_quotes, self._is_admitted = False, True
         self._stand_ins: dict[int, str] = {}  # closed documents, each with an open copy's address

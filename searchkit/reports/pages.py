@@ -88,7 +88,7 @@ def details_of(searcher: Searcher, typed: str) -> PageDetails:
     readings = Readings(QueryTerms(searcher.lexicon, []))
     readings.load([document.id])
     linking = index.select(matching.linking_to(index, document.url))
-    [(_, _, slots)] = index.scored(index.select(Among([document.id])), Formula([], [0, 0, 1]))
+    [(*_, slots)] = index.scored(index.select(Among([document.id])), Formula([], [0, 0, 1]))
     links_out, text = None, _published_text(document)
     if os.access(index.folder.crawl_db, os.R_OK):
         with CrawlDb(index.folder) as crawled:

@@ -80,17 +80,18 @@ class ResultCounter:
         pages: dict[str, int],
         shown_as: Callable[[str], str],
     ) -> Counter[str]:
-        counts = Counter[str]()
+        counts: dict[str, int] = {}
         for value, count in pages.items():
-            counts[shown_as(value)] += count
+            shown = shown_as(value)
+            counts[shown] = counts.get(shown, 0) + count
         if not (self.folded_by and pages):
-            return counts
-        groups: dict[str, set[object]] = {}
-        for value, sizes in self.index.counts_by(matches, field, start, self.folded_by).items():
-            counts[shown_as(value)] -= sum(sizes.values())
-            groups.setdefault(shown_as(value), set()).update(sizes)
-        counts.update({value: len(keys) for value, keys in groups.items()})
-        return +counts
+            return Counter(counts)
+        groups: dict[str, list[object]] = {}
+        for value, own in self.index.groups_by_value(matches, field, start, self.folded_by).items():
+            groups.setdefault(shown_as(value), []).extend(own)
+        for shown, own in groups.items():
+            counts[shown] = counts.get(shown, 0) - len(own) + len(set(own))
+        return +Counter(counts)
 
 
 def _commonest_first(counts: dict[str, int]) -> list[tuple[str, int]]:

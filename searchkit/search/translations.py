@@ -139,7 +139,8 @@ class Folding:
 
     def _order(self, document: StoredDocument) -> tuple[object, ...]:
         """The original comes first, and then the best match."""
-        return derivedness(document, self._commonest), -self.signals.sums[document.id], document.url
+        score = self.signals.sum_of(document.id)
+        return derivedness(document, self._commonest), -score, document.url
 
     def others(self, shown: StoredDocument) -> list[Translation]:
         return others_in(self._families.get(shown.translation_key, []), shown)

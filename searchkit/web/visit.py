@@ -5,7 +5,7 @@ A request that is forwarded to searchd searches nothing here, so those modules a
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from urllib.parse import quote
 
@@ -100,9 +100,15 @@ class Visit:
     def link(self, **changes: str) -> str:
         return self.options.link(self.program, **changes)
 
-    def links_by(self, name: str, **changes: str) -> Callable[[str], str]:
-        """Return what makes the links that differ only in one option, which is not its default."""
-        before, _, after = self.link(**changes, **{name: "\0"}).partition("%00")
+    def links_by(
+        self, name: str, others: Sequence[str] = (), **changes: str
+    ) -> Callable[[str], str]:
+        """Return what makes the links that differ only in one value, which is no default.
+
+        An option that may be repeated also gets the `others`.
+        """
+        marked = "\n".join([*others, "\0"])
+        before, _, after = self.link(**changes, **{name: marked}).partition("%00")
         return lambda value: before + encoded(value) + after
 
     def absolute(self, link: str) -> str:

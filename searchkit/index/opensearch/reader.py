@@ -180,12 +180,13 @@ class ClusterReader:
         buckets = self._buckets(matches, {"value": field}, start)
         return {bucket["key"]["value"]: bucket["doc_count"] for bucket in buckets}
 
-    def counts_by(
+    def groups_by_value(
         self, matches: Selection, field: str, start: str, by: str
-    ) -> dict[str, dict[str, int]]:
-        found: dict[str, dict[str, int]] = {}
+    ) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
         for bucket in self._buckets(matches, {"value": field, "by": by}, start):
-            found.setdefault(bucket["key"]["value"], {})[bucket["key"]["by"]] = bucket["doc_count"]
+            groups = found.setdefault(bucket["key"]["value"], [])
+            groups += [bucket["key"]["by"]] * bucket["doc_count"]
         return found
 
     def _buckets(self, matches: Selection, fields: dict[str, str], start: str) -> Iterator[Json]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from heapq import merge
@@ -155,15 +154,15 @@ class SqliteReader:
     def counts(self, matches: Selection, field: str, start: str = "") -> dict[str, int]:
         return _counts(self.segments, field, start, matches.documents)
 
-    def counts_by(
+    def groups_by_value(
         self, matches: Selection, field: str, start: str, by: str
-    ) -> dict[str, Counter[int]]:
-        number_of, found = self._column(by).__getitem__, dict[str, Counter[int]]()
+    ) -> dict[str, list[int]]:
+        number_of, found = self._column(by).__getitem__, dict[str, list[int]]()
         skipped = len(schema.value_key(field))
         for postings in self._lists_starting(schema.value_key(field, start)):
             if documents := postings.documents(matches.documents):
                 value = postings.key[skipped:].decode(errors="replace")
-                found.setdefault(value, Counter()).update(filter(None, map(number_of, documents)))
+                found.setdefault(value, []).extend(filter(None, map(number_of, documents)))
         return found
 
     def _column(self, field: str) -> Sequence[int]:

@@ -19,7 +19,8 @@ from searchkit.lazy import Any
 
 OUTLINE, ROOT, POPULARITY, REPLACED, TALLIES, SITE = range(6)
 PART_BITS = 20  # a document's header is in the block of its id, shifted left by so many
-MOST_KEPT = 60  # documents. The next key that is typed finds mostly the same ones.
+# The next key that is typed finds mostly the same documents, each with all its translations.
+MOST_KEPT = 500
 _decode = json.JSONDecoder().raw_decode  # in half the time of `json.loads`
 
 

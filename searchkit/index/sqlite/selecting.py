@@ -15,6 +15,7 @@ from searchkit.index.sqlite.segment import Segment
 
 # Matching, scoring and reading all need the same lists, and so does the next key that is typed.
 MOST_USED, MOST_KEPT, MOST_KEPT_BYTES = 300, 4_000, 8 << 20
+SHORT = 2_000  # postings
 MOST_PREFIXES = 100  # whose documents and words are kept from search to search
 _LINKED = schema.impact_bits("linked")
 
@@ -61,7 +62,8 @@ class Selector:
         else:
             key = schema.term_key(*term)
             lists = [segment.dictionary.get(key) for segment in self.segments]
-        if len(self._used) < MOST_USED:
+        # On a site in many languages, a prefix has a thousand short lists.
+        if len(self._used) < MOST_USED or all(not each or each.count < SHORT for each in lists):
             self._used[term] = lists
         return lists
 

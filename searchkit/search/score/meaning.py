@@ -150,6 +150,6 @@ class Meaning:
         if (names := query_terms.names[0].postings) and finalists:
             by_name = Formula([(names, {schema.NUMBER_OF["name"]: TEXT}, 1)], [1, 0, 0])
             best = self._index.scored(self._index.select(Among(finalists)), by_name)
-            surest = next((-negated for negated, _, _ in best), 0)
+            surest = next((-negated for negated, *_ in best), 0)
             share *= 1 - NAME_GIVES_WAY * min(surest / SURE_NAME, 1)
         return share

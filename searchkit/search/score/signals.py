@@ -79,8 +79,8 @@ class Signals:
                 self._measured[document] = (0, document, 1, [0] * len(self._slot_of))
             list(self.in_order(self.index.select(Among(unknown))))
 
-    def with_gain(self, document: int, gain: float) -> float:
-        """Return a document's sum with what other signals add, from which it loses as much."""
+    def sum_of(self, document: int, gain: float = 0) -> float:
+        """Return the sum of a document's signals, with a `gain` by others, less its losses."""
         negated, _, kept_share, _ = self._measured[document]
         return gain * kept_share - negated
 

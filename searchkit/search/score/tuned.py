@@ -131,7 +131,7 @@ class TunedRanking(Ranking):
         gains = self._gains.get(document)
         if gains is None and document in (self._contenders or ()):
             gains = self._gains[document] = self._by_positions(document)
-        score = self.signals.with_gain(document, sum(gains.values()) if gains else 0)
+        score = self.signals.sum_of(document, sum(gains.values()) if gains else 0)
         return score + self.bonuses[document] / BONUS_UNIT if document in self.bonuses else score
 
     def scores(self, documents: list[int]) -> dict[int, float]:

@@ -205,6 +205,7 @@ def _facet(page: Page, name: str, values: list[dict[str, Any]], total: int) -> s
     counted = {value_key(name, value) for value in counts} if chosen else set()
     counts |= {chosen[key].partition(":")[2]: 0 for key in chosen if key not in counted}
     shown, folded = list[Html](), list[Html]()
+    choosing = visit.links_by("f", others)
     for at, (value, count) in enumerate(counts.items()):
         choice, made = f"{name}:{value}", chosen and chosen.get(value_key(name, value))
         if at >= MOST_VALUES and not made:
@@ -214,12 +215,11 @@ def _facet(page: Page, name: str, values: list[dict[str, Any]], total: int) -> s
             add = page.render(
                 "facetadd", label=label, link=visit.link(f="\n".join([*filters, choice]))
             )
-        change = visit.options.without("f", made) if made else {"f": "\n".join([*others, choice])}
         row = page.render(
             "facetvalue",
             label=label,
             number=page.number(count),
-            link=visit.link(**change),
+            link=visit.link(**visit.options.without("f", made)) if made else choosing(choice),
             selected="true" if made else "false",
             Tfacetadd=add,
         )
