@@ -186,6 +186,7 @@ def stop_words(language: str) -> list[str]:
     return " ".join(lists).split()
 
 
+@lru_cache(1_024)
 def language_code(tag: str) -> str:
     """Return `pt` for `pt-BR` or `PT_br`, and an empty string for an invalid tag."""
     code = tag_of(tag).replace(",", "-").partition("-")[0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
 
 from searchkit.core.buffers import sortable
@@ -40,7 +41,7 @@ class Selector:
         for segment in segments:
             self.live.discard_all(DocSet(self.size, segment.replaced))
         self._used: dict[Term, list[PostingList | None]] = {}  # by this search
-        self._kept: dict[Term, tuple[list[PostingList | None], int]] = {}  # with their sizes
+        self._kept = OrderedDict[Term, tuple[list[PostingList | None], int]]()  # with their sizes
         self._kept_bytes = 0
         self._prefixes: dict[tuple[bytes, int], DocSet] = {}  # the last used comes last
 
@@ -74,7 +75,7 @@ class Selector:
             self._kept_bytes += size
         self._used.clear()
         while len(self._kept) > MOST_KEPT or self._kept_bytes > MOST_KEPT_BYTES:
-            self._kept_bytes -= self._kept.pop(next(iter(self._kept)))[1]
+            self._kept_bytes -= self._kept.popitem(last=False)[1][1]
 
     def documents(self, condition: Condition) -> DocSet:
         """Unlike `select`, this may also return documents that were replaced or erased."""

@@ -22,6 +22,8 @@ STOP_LANGUAGE_SHARE = 0.2
 MOST_EXPANSIONS = 40
 MOST_OF_A_LETTER = 24  # which tells little, and whose words are the commonest of all
 MOST_PREFIXED = 5_000
+# Short prefixes come often, and have thousands of words to stem.
+LONGEST_REMEMBERED, MOST_REMEMBERED = 3, 20_000
 ENDING = 12  # no stemmer cuts off so many letters
 
 LONGEST_DIVIDED = 80  # each letter may cost a look-up
@@ -48,6 +50,7 @@ class Lexicon:
         self.filler = frozenset(
             map(analysis.lower, FILLER.split() if config.built_in_stop_words else [])
         )
+        self._beyond: dict[tuple[str, str], list[str]] = {}
         # These two last for one search.
         self._expansions: dict[str, list[str]] = {}
         self._divided: dict[str, list[str]] = {}
@@ -142,12 +145,19 @@ class Lexicon:
         if last.unspaced:
             return [start + analyser.terms([last])]
         fixed = analysis.fold(last.text)
-        # A stem can be shorter than the prefix: `connecti*` has to find `connect`.
-        words = self._words_from(fixed) if len(fixed) > 1 else [fixed]
-        longest = len(fixed) + ENDING
-        stems = set(map(analyser.term, [word for word in words if len(word) < longest]))
-        others = sorted([stem for stem in stems if not stem.startswith(fixed)])
-        return [[*start, term] for term in (fixed + "*", *others[: 10 * MOST_EXPANSIONS])]
+        return [[*start, term] for term in (fixed + "*", *self._stems_beyond(fixed, language))]
+
+    def _stems_beyond(self, prefix: str, language: str) -> list[str]:
+        """A stem can be shorter than the prefix: `connecti*` has to find `connect`."""
+        if (found := self._beyond.get((prefix, language))) is None:
+            words = self._words_from(prefix) if len(prefix) > 1 else [prefix]
+            words = [word for word in words if len(word) < len(prefix) + ENDING]
+            stems = set(map(self.analysers[language].term, words))
+            found = sorted([stem for stem in stems if not stem.startswith(prefix)])
+            del found[10 * MOST_EXPANSIONS :]
+            if len(prefix) <= LONGEST_REMEMBERED and len(self._beyond) < MOST_REMEMBERED:
+                self._beyond[prefix, language] = found
+        return found
 
     def expansions(self, fixed: str) -> list[str]:
         """Return the site's commonest words that start with `fixed`."""

@@ -50,9 +50,10 @@ class QueryTerm:
     def weigh(self, postings: Postings | None, count: int, holders: int | None) -> None:
         """Take its lists, in an index of `count` documents. They tell its `holders` by default."""
         self.postings = postings
-        sizes = postings.sizes if postings else {}
-        for language in self.terms:
-            in_language = [size for term, size in sizes.items() if term[0] == language]
+        sizes: dict[str, list[int]] = {}
+        for (language, _), size in postings.sizes.items() if postings else ():
+            sizes.setdefault(language, []).append(size)
+        for in_language in sizes.values():
             self.documents = min(self.documents + _holding_any(in_language, count), count)
         self.documents = self.documents if holders is None else holders
         self.rarity = log(1 + (count - self.documents + 0.5) / (self.documents + 0.5))
