@@ -8,12 +8,12 @@ import marshal
 import os
 import sys
 from importlib.machinery import ExtensionFileLoader, ModuleSpec, SourceFileLoader
+from zlib import crc32
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType
 
-FILE = os.path.join(os.path.dirname(__file__), "__pycache__", "cgi.bundle")
 # With what they import, these are all that a page of results needs.
 ROOTS = (
     "encodings.utf_8_sig",
@@ -25,7 +25,7 @@ ROOTS = (
     "searchkit.visitors.response_cache",
 )
 
-# The file has a line for the interpreter, one for the size of the index, the index, and the code.
+# The file has a line with the size of the index, then the index, and then the code.
 # An entry is a module's file, its stamp, a package's folders, and where its code is; an extension
 # has none.
 Entry = tuple[str, tuple[int, int], list[str] | None, int, int]
@@ -36,9 +36,10 @@ def _stamp(path: str) -> tuple[int, int]:
     return status.st_mtime_ns, status.st_size
 
 
-def _interpreter() -> bytes:
+def _file() -> str:
     """Another Python, or one with another path, would find other modules."""
-    return ascii((sys.version, sys.path)).encode() + b"\n"
+    name = f"cgi-{crc32(ascii((sys.version, sys.path)).encode()):08x}.bundle"
+    return os.path.join(os.path.dirname(__file__), "__pycache__", name)
 
 
 class _Loader(SourceFileLoader):
@@ -63,17 +64,16 @@ class _Finder:
         loader = _Loader(name, file)
         loader.place = self.descriptor, size, self.start + offset
         spec = ModuleSpec(name, loader if size else ExtensionFileLoader(name, file), origin=file)
-        spec.submodule_search_locations, spec.has_location, spec.cached = folders, True, FILE
+        spec.submodule_search_locations, spec.has_location, spec.cached = folders, True, ""
         return spec
 
 
 def use() -> None:
     """Import from the bundle from now on, if there is one for this Python."""
     try:
-        with open(FILE, "rb") as file:
-            if file.readline() == _interpreter():
-                entries = marshal.loads(file.read(int(file.readline())))
-                sys.meta_path.insert(0, _Finder(entries, os.dup(file.fileno()), file.tell()))
+        with open(_file(), "rb") as file:
+            entries = marshal.loads(file.read(int(file.readline())))
+            sys.meta_path.insert(0, _Finder(entries, os.dup(file.fileno()), file.tell()))
     except (OSError, EOFError, ValueError):
         pass
 
@@ -91,8 +91,8 @@ def write() -> None:
             entries[name] = spec.origin, stamp, folders, len(body), len(packed)
             body += packed
     index = marshal.dumps(entries)
-    with open(draft := f"{FILE}.{os.getpid()}", "wb") as file:
-        file.write(_interpreter() + b"%d\n" % len(index) + index + body)
+    with open(draft := f"{_file()}.{os.getpid()}", "wb") as file:
+        file.write(b"%d\n" % len(index) + index + body)
         file.flush()
         os.fsync(file)
-    os.replace(draft, FILE)
+    os.replace(draft, _file())

@@ -36,8 +36,8 @@ class Installation:
         self.data = place / "data"
         self.index = self.data / "default"
         self.clear()
-        folders = ("--bin", place / "bin", "--cgi", place / "cgi", "--data", self.data)
-        timed(sys.executable, ROOT / "bin" / "deploy", *folders)
+        timed(sys.executable, ROOT / "bin" / "deploy", "--bin", place / "bin", "--data", self.data)
+        timed(CGI_PYTHON, "-IS", place / "bin" / "deploy", "--cgi", place / "cgi")
         (place / "cgi" / "forward.cgi").symlink_to("search.cgi")
 
     def clear(self):

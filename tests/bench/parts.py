@@ -150,7 +150,7 @@ class Bench:
             before, after = means(
                 plain=partial(plain, must_find=False), long=partial(long, must_find=False)
             )
-        yield Row("Search `postgres` with three 10 MB pages", "ms", after, "without", before, 1.5)
+        yield Row("Search `postgres` with three 10 MB pages", "ms", after, "without", before, 1.2)
 
     def growth(self):
         """Compare 100,000 pages with 10,000, in one round only: this is the longest part."""

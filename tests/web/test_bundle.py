@@ -32,5 +32,6 @@ def test_a_search_reads_the_bundle_but_for_what_has_changed(kit):
     source.write_text(source.read_text().replace("noindex, nofollow", "none at all"))
     text, read = search()
     assert "X-Robots-Tag: none at all" in text and read == before | {"exchange"}
-    (package / "__pycache__" / "cgi.bundle").write_bytes(b"")
+    for bundle in package.glob("__pycache__/*.bundle"):
+        bundle.write_bytes(b"")
     assert "pipeline" in search()[1]
