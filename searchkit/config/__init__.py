@@ -37,12 +37,10 @@ def checksum(settings: str) -> str:
 
 
 def _stamp(path: str) -> object:
-    if not os.access(path, os.F_OK, effective_ids=True, follow_symlinks=False):
-        return False  # as most files are missing, and `stat` would be slow to say so
     try:
         status = os.stat(path)
     except OSError:
-        return True
+        return os.path.lexists(path)
     is_settled = abs(time.time() - status.st_ctime) > SETTLING_SECONDS
     return (status.st_ino, status.st_ctime_ns, status.st_size) if is_settled else object()
 

@@ -36,14 +36,14 @@ class Marker(Generic[_Term]):
     ) -> None:
         """`without_strays` is called only if it `has_runs`."""
 
-    def unsifted(self, text: str, offsets: Iterable[int] | None = None) -> _Marks[_Term]:
+    def all_marks(self, text: str, offsets: Iterable[int] | None = None) -> _Marks[_Term]:
         """Return the marks in all words of a text, or in those at these offsets, which rise."""
 
-    def sifted(self, text: str, marks: _Marks[_Term]) -> _Marks[_Term]:
+    def without_lone(self, text: str, marks: _Marks[_Term]) -> _Marks[_Term]:
         """Drop the marks that count only beside others, where they stand alone."""
 
     def highlights(self, text: str) -> _Marks[_Term]:
-        """Return a text's sifted marks, in order and without overlaps."""
+        """Return the marks of a text that count, in order and without overlaps."""
 
 class Excerpter(Generic[_Term]):
     def __init__(self, marker: Marker[_Term], wanted: set[_Term], rules: _Rules) -> None:

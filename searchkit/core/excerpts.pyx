@@ -112,7 +112,7 @@ cdef class Excerpter:
     def summary(self, reading):
         cdef str description = reading.document.description
         if not repeats(reading.document.title, description):
-            return self.cut(description, self.marker.unsifted(description), 0, self.length, False)
+            return self.cut(description, self.marker.all_marks(description), 0, self.length, False)
         cdef Blocks blocks = Blocks(reading, 0, 0)
         blocks.left = self.opening_blocks
         blocks.skip_to_prose(self.least_prose, self.opening_blocks, False)
@@ -130,7 +130,7 @@ cdef class Excerpter:
             blocks.skip_to_prose(self.least_prose, self.under_heading, True)
             first = blocks.take() or first
         text, marks = self.marked(first)
-        cdef Py_ssize_t start = self.first_shown(text, self.marker.sifted(text, marks))
+        cdef Py_ssize_t start = self.first_shown(text, self.marker.without_lone(text, marks))
         is_torn = first is not None and first.kind == REST and not (start or text[:1].isupper())
         text, marks = self.extended(text, marks, start, blocks)
         whole, shown = self.cut(text, marks, start, self.length, is_torn)
@@ -138,7 +138,7 @@ cdef class Excerpter:
             return self.summary(reading)
         missing = (self.wanted & reading.held) - terms_of(shown) if len(self.wanted) > 1 else None
         if missing:
-            missing -= terms_of(self.marker.unsifted(f"{blocks.title} {section}"))
+            missing -= terms_of(self.marker.all_marks(f"{blocks.title} {section}"))
         others = self.fragments(reading, passage, missing) if missing else None
         if not others:
             return whole, shown
@@ -150,7 +150,7 @@ cdef class Excerpter:
     cdef tuple marked(self, Block block):
         if block is None:
             return "", []
-        return on_one_line(block.text, self.marker.unsifted(block.text, block.offsets))
+        return on_one_line(block.text, self.marker.all_marks(block.text, block.offsets))
 
     cdef tuple extended(self, str text, list marks, Py_ssize_t start, Blocks following):
         """Return the text with as many of the following blocks as the excerpt has room for."""
@@ -209,7 +209,7 @@ cdef class Excerpter:
             if term not in terms:
                 continue
             text = reading.passage(number).blocks[block]
-            marks = self.marker.unsifted(text, offsets if reading.is_placed(number) else None)
+            marks = self.marker.all_marks(text, offsets if reading.is_placed(number) else None)
             text, marks = on_one_line(text, marks)
             at = first_of(marks, term)
             if at > lead:

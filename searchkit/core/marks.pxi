@@ -47,7 +47,7 @@ cdef class Marker:
             marks.append((span.start + start, span.start + end, term))
         return len(found) > 0
 
-    cpdef list unsifted(self, str text, offsets=None):
+    cpdef list all_marks(self, str text, offsets=None):
         cdef Span word = Span(0, 0)
         cdef Py_ssize_t offset
         if text is None or self.known is None:
@@ -61,10 +61,10 @@ cdef class Marker:
             if offset >= word.end:
                 word = word_around(text, min(offset, len(text)))
                 if not self.add_marks(marks, text, word):  # an emoji has no position of its own
-                    return self.unsifted(text)
+                    return self.all_marks(text)
         return marks
 
-    cpdef list sifted(self, str text, list marks):
+    cpdef list without_lone(self, str text, list marks):
         cdef Py_ssize_t at
         if self.has_runs and marks:
             marks = self.without_strays(text, marks)
@@ -77,7 +77,7 @@ cdef class Marker:
         ]
 
     def highlights(self, str text not None):
-        return self.sifted(text, self.unsifted(text))
+        return self.without_lone(text, self.all_marks(text))
 
 
 cdef bint touch(list marks, Py_ssize_t left) except -1:

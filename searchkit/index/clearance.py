@@ -55,8 +55,8 @@ class Clearance:
 
     def key(self, pages_close_themselves: bool) -> tuple[str, ...]:
         """Return what is the same for users who may read the same pages."""
-        telling = self.names if pages_close_themselves else self.names & self.access.readers
-        return self.access.checksum, *sorted(telling)
+        relevant = self.names if pages_close_themselves else self.names & self.access.readers
+        return self.access.checksum, *sorted(relevant)
 
     def allows(self, url: str, protections: Iterable[str] = ("",)) -> bool:
         return all(self._allows(url, protection_in(protection)) for protection in protections)

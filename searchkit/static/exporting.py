@@ -58,10 +58,10 @@ def export(searcher: Searcher, site: SourceRecord | None, folder: Path) -> Stati
     assert isinstance(reader, SqliteReader)
     spoken = Counter(code for page in selection.headers for code in page.listed_languages)
     with output.writing(folder) as files, Workers(1) as worker:
-        apart = None
+        texts_job = None
         if positions > LEAST_FOR_WORKER and core_count() > 1:
             job = (searcher.folder, searcher.config, selection.base, public.index.stamp)
-            apart = worker.submit(_write_texts, *job, folder, size)
+            texts_job = worker.submit(_write_texts, *job, folder, size)
         dictionary = Dictionary(selection, reader.segments, files, size)
         manifest = {
             "root": _way_to(site, folder),
@@ -78,7 +78,7 @@ def export(searcher: Searcher, site: SourceRecord | None, folder: Path) -> Stati
         }
         facts = output.as_json(_facts(selection, public.lexicon, dictionary.stemming))
         manifest["site"] = files.piece(facts + b"\0" + _by_page(selection, reader))
-        if apart and (written := apart.result()):
+        if texts_job and (written := texts_job.result()):
             manifest["texts"] = written[0]
             files.sizes.update(written[1])
         else:

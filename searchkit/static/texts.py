@@ -41,7 +41,9 @@ def _cut(selection: Selection, size: int) -> Iterator[tuple[tuple[int, int], lis
     parts: list[dict[str, Any]] = []
     start, used = (0, 0), 0
     for number, known in enumerate(selection.headers):
-        (document,) = selection.index.documents([known.id])  # whose text is not kept afterwards
+        (document,) = selection.index.documents(
+            [known.id]
+        )  # the header stays, and must not hold its text
         header = _header(selection, document, families[document.translation_key])
         passages = _passages(selection, document)
         header_size = len(as_json(header))

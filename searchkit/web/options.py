@@ -177,7 +177,7 @@ class Options:
 
     def update(self, **values: str) -> None:
         self.values |= values
-        vars(self).pop("_set", None)
+        vars(self).pop("_non_defaults", None)
 
     def all(self, name: str) -> list[str]:
         """Return the values of an option that may be repeated."""
@@ -242,7 +242,7 @@ class Options:
 
         Defaults are left out, and the link leads to the first page unless `changes` names one.
         """
-        defaults, values = self.defaults, self._set | changes
+        defaults, values = self.defaults, self._non_defaults | changes
         values["in"] = "on" if values.get("r", defaults["r"]) else ""
         fields = {name: value for name, value in values.items() if value != defaults.get(name)}
         query = values.get("q", defaults["q"])
@@ -255,7 +255,7 @@ class Options:
         ]
 
     @cached_property
-    def _set(self) -> dict[str, str]:
+    def _non_defaults(self) -> dict[str, str]:
         """The options that links keep, as far as they are not defaults."""
         kept = self.values | {"page": "", "np": "", "ch": ""}
         return {name: value for name, value in kept.items() if value != self.defaults.get(name)}

@@ -103,9 +103,10 @@ class Visit:
     def links_by(
         self, name: str, others: Sequence[str] = (), **changes: str
     ) -> Callable[[str], str]:
-        """Return what makes the links that differ only in one value, which is no default.
+        """Return what makes the links that differ only in one option's value.
 
-        An option that may be repeated also gets the `others`.
+        That value is written even if it is the default. An option that may be repeated also gets
+        the `others`. A NUL marks the value's place, as `fields_of` leaves none in any option.
         """
         marked = "\n".join([*others, "\0"])
         before, _, after = self.link(**changes, **{name: marked}).partition("%00")

@@ -80,7 +80,7 @@ class _Dispatcher:
         elif self.has_cluster or current_thread() is not main_thread():
             self.threads.add_task(channel)
         else:
-            self._waiting = channel  # which holds a lock until it has read all that came
+            self._waiting = channel  # it cannot be served until `received` has let go of its lock
 
     def answer_waiting(self) -> None:
         try:
@@ -140,6 +140,7 @@ def serve(
     server.dispatcher = dispatcher = _Dispatcher(server.task_dispatcher, has_cluster, takes_pages)
     server.channel_class, server.add_task = _Channel, dispatcher.add_task
     server.pull_trigger = partial(_wake_from_other_threads, server.pull_trigger)
+    server.maintenance = partial(_close_idle, server.maintenance, server.active_channels)
     signal.signal(signal.SIGTERM, dispatcher.stop)
     _return_large_blocks()
     gc.freeze()
@@ -150,6 +151,16 @@ def _wake_from_other_threads(wake: Callable[[], None]) -> None:
     """The thread that polls need not wake itself."""
     if current_thread() is not main_thread():
         wake()
+
+
+def _close_idle(sweep: Callable[[float], None], channels: dict[int, Any], now: float) -> None:
+    """A connection is not idle if its request came while another was being answered."""
+    for channel in channels.values():
+        with suppress(OSError):  # nothing has come
+            is_due = channel.last_activity < now - IDLE_SECONDS
+            if is_due and channel.readable() and channel.socket.recv(1, socket.MSG_PEEK):
+                channel.last_activity = now
+    sweep(now)
 
 
 def _return_large_blocks() -> None:

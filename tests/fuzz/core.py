@@ -254,7 +254,9 @@ def show(text, hits, offsets, analyser):
         forms_in(reading, text[:2], False, 0.5)
         AnyBlock(plan, {"red": terms[0]}, BlockRules).best_block(reading)
         for shown, marks in (excerpter.excerpt(reading, 0, 0), excerpter.summary(reading)):
-            assert all(start <= end <= len(shown) for start, end, _ in marker.sifted(shown, marks))
+            assert all(
+                start <= end <= len(shown) for start, end, _ in marker.without_lone(shown, marks)
+            )
 
 
 def measure(hits):

@@ -6,7 +6,8 @@ import signal
 import socket
 import subprocess
 import sys
-from http.client import parse_headers
+from contextlib import closing
+from http.client import HTTPConnection, parse_headers
 from pathlib import Path
 
 import pytest
@@ -142,3 +143,35 @@ def test_requests_that_come_together_are_answered_in_order(kit):
                 assert replies.readline() == b"HTTP/1.1 200 OK\r\n"
                 answer = json.loads(replies.read(int(parse_headers(replies)["Content-Length"])))
                 assert f"q={answer['query'].replace(' ', '+')} " in line
+
+
+def test_a_slow_search_closes_no_connection_whose_request_is_waiting(kit):
+    port, begun = free_port(), kit.home / "begun"
+    script = f"""
+import sys, time
+from searchkit.main import main
+from searchkit.search.searcher import Searcher
+from searchkit.web import worker
+
+def search(searcher, options, search=Searcher.search):
+    if options.query == "slow":
+        open("{begun}", "w").close()
+        time.sleep(3)
+    return search(searcher, options)
+
+worker.IDLE_SECONDS, Searcher.search = 2, search
+sys.exit(main(sys.argv[1:]))
+"""
+    arguments = ["-D", "--allow-root", "--data", kit.data, "--listen", f"127.0.0.1:{port}"]
+    command = ["taskset", "-c", str(min(os.sched_getaffinity(0))), sys.executable, "-c", script]
+    subprocess.run([*command, "searchd", *arguments], cwd=ROOT, check=True)
+    with (
+        closing(HTTPConnection("127.0.0.1", port, timeout=30)) as slow,
+        closing(HTTPConnection("127.0.0.1", port, timeout=30)) as waiting,
+    ):
+        waiting.request("GET", "/health")
+        waiting.getresponse().read()
+        slow.request("GET", "/?q=slow")
+        wait_until(begun.exists)
+        waiting.request("GET", "/?q=otter")
+        assert (slow.getresponse().status, waiting.getresponse().status) == (200, 200)

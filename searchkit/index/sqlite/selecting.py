@@ -14,9 +14,11 @@ from searchkit.index import conditions, schema
 from searchkit.index.conditions import Condition, Holding, Matches, Term
 from searchkit.index.sqlite.segment import Segment
 
-# Matching, scoring and reading all need the same lists, and so does the next key that is typed.
-MOST_USED, MOST_KEPT, MOST_KEPT_BYTES = 300, 4_000, 8 << 20
-SHORT = 2_000  # postings
+# Matching, scoring and reading all need the same lists. A search holds those of so many terms,
+# and beyond that only lists with fewer postings than SHORT.
+MOST_USED, SHORT = 300, 2_000
+# The next key that is typed needs them again, so the last are kept from search to search.
+MOST_KEPT, MOST_KEPT_BYTES = 4_000, 8 << 20
 MOST_PREFIXES = 100  # whose documents and words are kept from search to search
 _LINKED = schema.impact_bits("linked")
 

@@ -86,7 +86,7 @@ class Presenter:
             result.snippet, marked = excerpter.summary(reading)
         found = {
             "title": highlighter.highlights(document.title),
-            "snippet": highlighter.sifted(result.snippet, marked),
+            "snippet": highlighter.without_lone(result.snippet, marked),
             "section": highlighter.highlights(result.section.title) if result.section else [],
         }
         result.highlights = {

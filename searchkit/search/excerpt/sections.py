@@ -61,7 +61,7 @@ class BlockFinder(_BlockChooser):
         super().__init__(readings.plan, self.wanted, BlockRules)
 
     def marked_terms(self, text: str) -> set[QueryTerm]:
-        return {term for _, _, term in self.highlighter.unsifted(text)}
+        return {term for _, _, term in self.highlighter.all_marks(text)}
 
     def naming(self, passage: Passage, block: int, has_all: bool) -> float:
         """Return a bonus for a block that opens a section or a row which the query names."""

@@ -50,7 +50,7 @@ class Lexicon:
         self.filler = frozenset(
             map(analysis.lower, FILLER.split() if config.built_in_stop_words else [])
         )
-        self._beyond: dict[tuple[str, str], list[str]] = {}
+        self._known_stems: dict[tuple[str, str], list[str]] = {}
         # These two last for one search.
         self._expansions: dict[str, list[str]] = {}
         self._divided: dict[str, list[str]] = {}
@@ -145,18 +145,18 @@ class Lexicon:
         if last.unspaced:
             return [start + analyser.terms([last])]
         fixed = analysis.fold(last.text)
-        return [[*start, term] for term in (fixed + "*", *self._stems_beyond(fixed, language))]
+        return [[*start, term] for term in (fixed + "*", *self._stems_without(fixed, language))]
 
-    def _stems_beyond(self, prefix: str, language: str) -> list[str]:
+    def _stems_without(self, prefix: str, language: str) -> list[str]:
         """A stem can be shorter than the prefix: `connecti*` has to find `connect`."""
-        if (found := self._beyond.get((prefix, language))) is None:
+        if (found := self._known_stems.get((prefix, language))) is None:
             words = self._words_from(prefix) if len(prefix) > 1 else [prefix]
             words = [word for word in words if len(word) < len(prefix) + ENDING]
             stems = set(map(self.analysers[language].term, words))
             found = sorted([stem for stem in stems if not stem.startswith(prefix)])
             del found[10 * MOST_EXPANSIONS :]
-            if len(prefix) <= LONGEST_REMEMBERED and len(self._beyond) < MOST_REMEMBERED:
-                self._beyond[prefix, language] = found
+            if len(prefix) <= LONGEST_REMEMBERED and len(self._known_stems) < MOST_REMEMBERED:
+                self._known_stems[prefix, language] = found
         return found
 
     def expansions(self, fixed: str) -> list[str]:
