@@ -59,6 +59,7 @@ class Search:
         self.open_vectors = open_vectors
         self.options = options
         self.earlier: list[Clause] = []  # the queries whose results this one narrows
+        self.spent: list[object] = []  # what it has read, which takes a while to free
         self.as_corrected: list[str] = []  # the query's text, if its corrections are searched
 
     def run(self) -> Answer:
@@ -128,6 +129,7 @@ class Search:
             readings.load(numbers)
             answer.preferred_language = folding.language(numbers)
         presenter = Presenter(readings, meaning)
+        self.spent += ranking, presenter, folding
         for (ranked, score), number in zip(scores.items(), numbers, strict=True):
             result = presenter.result(number, score)
             result.pinned = ranked in pinned

@@ -152,8 +152,11 @@ class Searcher:
             return None
         return usable_vectors(self.folder.vectors, self.folder.models, stamp)
 
-    def search(self, options: SearchOptions) -> Answer:
-        """Answer a query. The shell, the web, the library and assistants all come here."""
+    def search(self, options: SearchOptions, spent: list[object] | None = None) -> Answer:
+        """Answer a query. The shell, the web, the library and assistants all come here.
+
+        What the search has read goes into `spent`, for a caller that would rather free it later.
+        """
         if options.limit > self.config.max_page_size:
             raise page_too_large(self.config.max_page_size)
         with self.for_user(options.as_user)._search_for(options) as search:
@@ -162,6 +165,8 @@ class Searcher:
             except Vanished:
                 answer = search.run()
         answer.commercial = self.commercial(options)
+        if spent is not None:
+            spent += search, answer
         return answer
 
     @contextmanager

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 # Under this key of the environment a search leaves how it ended, for searchd to count.
 OUTCOME = "searchkit.outcome"
+# And under this one what it has read, which is thus freed only after the answer has been sent.
+SPENT = "searchkit.spent"
 _JSON_VIEWS = ("suggest", "instant", "indexnow", "health", "click", "pages", "metrics")
 
 
@@ -91,7 +93,8 @@ class Visit:
             options.prefer_lang = self.options.languages()
         if facets:
             options.facets, options.open_facets = list(facets), True
-        found = _cached_search(self.searcher(), options, refresh=is_monitor)
+        spent = self.request.environ[SPENT] = list[object]()
+        found = _cached_search(self.searcher(), options, spent, refresh=is_monitor)
         if is_counted and options.query and options.page == 1:
             _log_query(self.searcher(), options, found)
         self.request.environ[OUTCOME] = "found" if found["total"] else "nothing"
@@ -151,17 +154,19 @@ def _cache_key(searcher: Searcher, options: SearchOptions) -> str:
     return ascii((__version__, searcher.stamp(), settings, vars(options)))
 
 
-def _cached_search(searcher: Searcher, options: SearchOptions, refresh: bool) -> dict[str, Any]:
+def _cached_search(
+    searcher: Searcher, options: SearchOptions, spent: list[object], refresh: bool
+) -> dict[str, Any]:
     """Return the answer as JSON. With `refresh`, search even if the cache holds it."""
     from searchkit.visitors import response_cache
 
     folder, slots = searcher.folder, searcher.config.cache_files
     if not slots:
-        return searcher.search(options).to_json()
+        return searcher.search(options, spent).to_json()
     key = _cache_key(searcher, options)
     found: dict[str, Any] | None = None if refresh else response_cache.get(folder, slots, key)
     if found is None:
-        found = searcher.search(options).to_json()
+        found = searcher.search(options, spent).to_json()
         response_cache.put(folder, slots, key, found | {"commercial": None})
     elif commercial := searcher.commercial(options):  # which is drawn for each visitor
         found["commercial"] = {"html": commercial}

@@ -153,7 +153,7 @@ from searchkit.main import main
 from searchkit.search.searcher import Searcher
 from searchkit.web import worker
 
-def search(searcher, options, search=Searcher.search):
+def search(searcher, options, spent, search=Searcher.search):
     if options.query == "slow":
         open("{begun}", "w").close()
         time.sleep(3)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from searchkit.config.categories import read_categories
 from searchkit.core.markup import Html
@@ -53,6 +54,7 @@ def help_page(visit: Visit) -> Response:
     return page.response("title_help")
 
 
+@lru_cache(200)
 def kind_of(media_type: str) -> str:
     return short_name(media_type).upper()
 

@@ -285,7 +285,7 @@ def readable(url: str) -> str:
     if steps and separator:
         steps[-1] += separator + printable(unquote(query_string))
     return " › ".join(
-        step if len(step) <= LONGEST_STEP else step[:LONGEST_STEP] + "…" for step in steps
+        [step if len(step) <= LONGEST_STEP else step[:LONGEST_STEP] + "…" for step in steps]
     )
 
 
