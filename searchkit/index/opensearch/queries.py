@@ -147,7 +147,8 @@ def query_for(condition: Condition) -> Json:
 
 def _spans(bounds: list[str]) -> Json:
     if len(bounds) > 2 * MOST_SPANS:
-        return {"script": {"script": {"source": _IN_SPANS, "params": {"bounds": bounds}}}}
+        script = {"source": _IN_SPANS, "params": {"bounds": bounds}}
+        return all_of([{"script": {"script": script}}, EVERY_PAGE])
     ends = (bounds[at : at + 2] for at in range(0, len(bounds), 2))
     return _either(
         [{"range": {"url": dict(zip(("gte", "lt"), two, strict=False))}} for two in ends]

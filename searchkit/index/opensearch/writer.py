@@ -198,6 +198,8 @@ def _word_change(word: str, documents: int) -> bytes:
 
 
 _FIELD_NAMES = list(schema.NUMBER_OF)
+# Of a page. Lucene stores each as a frequency of up to 34,558, and adds those up in 31 bits.
+MOST_FEATURES = 62_000
 
 
 def page_source(page: IndexEntry, publisher: str, popularity: int) -> Json:
@@ -233,8 +235,16 @@ def page_source(page: IndexEntry, publisher: str, popularity: int) -> Json:
         "hits": mapping.as_text(sealed(0, pack_pieces([merger.root(), *blocks]))),
         "holds": {name: _in_order(placed, schema.NUMBER_OF[name]) for name in schema.POSITIONAL},
         "linked": [name for name in features if name.startswith("linked:")],
-        "strength": features,
+        "strength": _strongest(features),
     }
+
+
+def _strongest(features: dict[str, int]) -> dict[str, int]:
+    """Return those that the cluster can take. The page still matches the terms of the others."""
+    if len(features) <= MOST_FEATURES:
+        return features
+    ranked = sorted(features, key=lambda name: (not name.startswith("text:"), -features[name]))
+    return {name: features[name] for name in ranked[:MOST_FEATURES]}
 
 
 def _in_order(placed: dict[int, list[tuple[int, str]]], field: int) -> str:
