@@ -10,7 +10,7 @@ import sys
 from importlib.machinery import ExtensionFileLoader, ModuleSpec, SourceFileLoader
 from zlib import crc32
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # `lazy` is among the modules that should come from the bundle
 if TYPE_CHECKING:
     from types import CodeType
 

@@ -152,10 +152,11 @@ cdef class Dictionary:
 
     def starting(self, bytes prefix not None, bint backwards=False):
         cdef Leaf leaf
-        numbers = self.numbers_between(prefix, after(prefix))
+        end = after(prefix)
+        numbers = self.numbers_between(prefix, end)
         for number in reversed(numbers) if backwards else numbers:
             leaf, found = self.leaf(number), []
-            while leaf.advance_within(prefix, after(prefix)):
+            while leaf.advance_within(prefix, end):
                 found.append(leaf.posting_list(self.read))
             yield from reversed(found) if backwards else found
 

@@ -197,13 +197,15 @@ cdef class Excerpter:
         for term in sorted(missing, key=heaviest_first)[:self.most_fragments]:
             if term in met or (number := reading.nearest_with(term, shown)) is None:
                 continue
-            if reading.passage(number).anchor == reading.passage(shown).anchor:
-                for place, (text, marks) in self.fragment_with(reading, number, term):
-                    found.append((place, (text, marks)))
-                    met |= terms_of(marks)
+            if reading.passage(number).anchor != reading.passage(shown).anchor:
+                continue
+            if (fragment := self.fragment_with(reading, number, term)) is not None:
+                _, (_, marks) = fragment
+                found.append(fragment)
+                met |= terms_of(marks)
         return found
 
-    cdef list fragment_with(self, reading, number, term):
+    cdef tuple fragment_with(self, reading, number, term):
         cdef Py_ssize_t at, start = 0, lead = self.fragment // 2
         for block, (offsets, terms) in reading.placed(number).items():
             if term not in terms:
@@ -215,9 +217,8 @@ cdef class Excerpter:
             if at > lead:
                 start = text.find(" ", at - lead, at) + 1 or at - self.fragment // 3
             if at >= 0:
-                fragment = self.cut(text, marks, start, self.fragment, False)
-                return [((number, block, start), fragment)]
-        return []
+                return (number, block, start), self.cut(text, marks, start, self.fragment, False)
+        return None
 
 
 def heaviest_first(term):

@@ -52,12 +52,9 @@ cdef class PostingList:
 
     def add_to(self, DocSet documents not None, uint32_t fields=0):
         cdef Scan scan
-        if not fields:
-            self.start(&scan)
-            add_documents(&scan, documents, fields)
-        elif self.landmarks is None:
+        if fields and self.landmarks is None:
             self.survey(documents, fields)
-        elif self.all_fields & fields:
+        elif self.all_fields & fields or not fields:
             self.start(&scan)
             add_documents(&scan, documents, fields)
 

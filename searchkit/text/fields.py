@@ -21,8 +21,8 @@ MOST_FIELDS = 20
 MOST_VALUES = 30
 LONGEST_VALUE = 200
 LONGEST_ADDRESS = 2_000
-# As Python and JSON write a very small or large number.
 _IDENTIFIERS = ("id", "sku", "ean", "gtin", "isbn", "upc", "mpn", "barcode", "phone", "slug")
+# As Python and JSON write a very small or large number.
 _POWER = r"-?[0-9](?:\.[0-9]{1,17})?[eE][-+][0-9]{1,2}"
 
 

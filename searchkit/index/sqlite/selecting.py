@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 
 from searchkit.core.buffers import sortable
 from searchkit.core.dictionary import after
@@ -34,6 +35,13 @@ class Selection(Matches):
         return iter(self.documents)
 
 
+def _starting(segments: list[Segment], prefix: bytes, fields: int) -> DocSet:
+    found = DocSet(segments[-1].end)
+    for segment in segments:
+        segment.dictionary.add_between(found, prefix, after(prefix), fields)
+    return found
+
+
 class Selector:
     def __init__(self, segments: list[Segment]) -> None:
         self.segments = segments
@@ -45,7 +53,8 @@ class Selector:
         self._used: dict[Term, list[PostingList | None]] = {}  # by this search
         self._kept = OrderedDict[Term, tuple[list[PostingList | None], int]]()  # with their sizes
         self._kept_bytes = 0
-        self._prefixes: dict[tuple[bytes, int], DocSet] = {}  # the last used comes last
+        # Visitors type the same few first letters, and those have thousands of lists.
+        self._starting = lru_cache(MOST_PREFIXES)(partial(_starting, segments))
 
     def select(self, condition: Condition) -> Selection:
         found = self.documents(condition)
@@ -140,17 +149,6 @@ class Selector:
         for postings in self.lists_of(term):
             if postings:
                 postings.add_to(found, fields)
-
-    def _starting(self, prefix: bytes, fields: int) -> DocSet:
-        """Visitors type the same few first letters, and those have thousands of lists."""
-        if (found := self._prefixes.pop((prefix, fields), None)) is None:
-            found = DocSet(self.size)
-            for segment in self.segments:
-                segment.dictionary.add_between(found, prefix, after(prefix), fields)
-        self._prefixes[prefix, fields] = found
-        if len(self._prefixes) > MOST_PREFIXES:
-            del self._prefixes[next(iter(self._prefixes))]
-        return found
 
     def _add_run(
         self, found: DocSet, language: str, run: Sequence[str], fields: Sequence[str]

@@ -7,15 +7,16 @@ returns a value from 0 to 1.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import cache
 
 from searchkit.index import schema
 from searchkit.index.interfaces import BUILT_IN
+from searchkit.lazy import Any, submodules_of
 from searchkit.search.query.terms import QueryTerms
 from searchkit.search.reading import Reading
 from searchkit.search.score.signals import Signals
 
 _WITHOUT_FILE = {*BUILT_IN, *schema.SIGNALS.values(), "nearness"}
+_file_of: Any = submodules_of("searchkit.search.score")
 
 
 class Finalist:
@@ -31,11 +32,4 @@ class Finalist:
 
 
 def measures_of(signals: Iterable[str]) -> dict[str, Callable[[Finalist], float]]:
-    return {name: _measure_of(name) for name in signals if name not in _WITHOUT_FILE}
-
-
-@cache
-def _measure_of(name: str) -> Callable[[Finalist], float]:
-    module = __import__(f"searchkit.search.score.{name}", fromlist=["measure"])
-    measure: Callable[[Finalist], float] = module.measure
-    return measure
+    return {name: _file_of(name).measure for name in signals if name not in _WITHOUT_FILE}

@@ -53,13 +53,12 @@ def _sources(query_terms: QueryTerms, slots: dict[str, int]) -> Iterator[Source]
 class Signals:
     def __init__(self, query_terms: QueryTerms, shares: dict[str, float]) -> None:
         self.index = query_terms.lexicon.index
-        self._names = [*BUILT_IN, *(name for name in shares if name not in BUILT_IN)]
-        slots = {name: slot for slot, name in enumerate([*self._names, *LOSSES])}
-        self._slot_of = slots
-        self._shares = shares = shares | {"text": shares["text"] * (1 - EARLY_PART)}
+        names = [*BUILT_IN, *(name for name in shares if name not in BUILT_IN)]
+        self._slot_of = {name: slot for slot, name in enumerate([*names, *LOSSES])}
+        self._shares = shares | {"text": shares["text"] * (1 - EARLY_PART)}
         self._formula = Formula(
-            list(_sources(query_terms, slots)),
-            [shares[name] for name in self._names],
+            list(_sources(query_terms, self._slot_of)),
+            [self._shares[name] for name in names],
             len(LOSSES),
         )
         self._measured: dict[int, Measured] = {}

@@ -183,7 +183,7 @@ def _result(
         "title_dir": direction_of(result["title"]),
         "excerpt_dir": direction_of(result["snippet"]),
         "image_url": next(iter(result["fields"].get("image", ())), ""),
-        "Tfields": _facts_of(page, result["fields"]) if result["fields"] else "",
+        "Tfields": _facts_of(page, result["fields"]),
         "excerpt": highlighted(result["snippet"], highlights["snippet"]),
         "score": f"{result['score']:.3f}",
         "size": _size_text(page, result["size"]),
