@@ -49,6 +49,8 @@ from searchkit.search.results import FacetValue as FacetValue
 from searchkit.search.results import Result as Result
 from searchkit.search.results import Section as Section
 from searchkit.search.results import Translation as Translation
+from searchkit.search.results import Version as Version
+from searchkit.search.results import Wish as Wish
 from searchkit.static.exporting import StaticSearch as StaticSearch
 from searchkit.storage.locks import Holder as Holder
 from searchkit.store.closing import Closed as Closed

@@ -1,7 +1,8 @@
 """Runs the daemon's jobs, each in a process of its own, so that none holds up another.
 
-`db` checks and mends the index, `check` fetches known pages again, `search` crawls visitors'
-proposals, `cache` trims the response cache and the query log, and `queue` fetches for IndexNow.
+`db` checks and mends the index, `check` fetches known pages again, `tables` reads tables again,
+`search` crawls visitors' proposals, `cache` trims the response cache and the query log, and `queue`
+fetches for IndexNow.
 """
 
 import multiprocessing
@@ -22,17 +23,19 @@ from searchkit.errors import Busy, Error
 from searchkit.index import pause
 from searchkit.layout import IndexFolder
 from searchkit.logs import Log
+from searchkit.records import refreshing
 from searchkit.storage import locks
 from searchkit.store.database import CrawlDb
 from searchkit.store.embedding import setting as semantic
+from searchkit.store.indexing import unshown
 from searchkit.store.losses import FORCE_A_CRAWL
 from searchkit.store.publishing import publish
 from searchkit.visitors import indexnow, query_log, response_cache
 from searchkit.visitors.proposals_db import Visitors
 
-JOBS = ("db", "check", "search", "cache", "queue")
+JOBS = ("db", "check", "tables", "search", "cache", "queue")
 QUEUE_PERIOD = 2
-CRAWLING_JOBS = ("check", "search")
+CRAWLING_JOBS = ("check", "tables", "search")
 COMMAND = "vagabond_daemon"
 
 
@@ -103,6 +106,7 @@ class Daemon:
         work = {
             "db": self._db,
             "check": self._check,
+            "tables": self._tables,
             "search": self._search,
             "cache": self._cache,
             "queue": self._queue,
@@ -128,6 +132,12 @@ class Daemon:
         return self._crawl(
             "check", lambda crawl, options: [recheck(crawl, self.settings.reach, options)]
         )
+
+    def _tables(self) -> str:
+        done = refreshing.refresh(self.folder, unshown, self.should_stop)
+        if done.problems:
+            raise Error("; ".join(map(str, done.problems)))
+        return ", ".join(f"read {table.name} again" for table in done.tables)
 
     def _search(self) -> str:
         depth, confirmed_only = self.settings.search_depth, self.settings.confirmed_only

@@ -1,12 +1,13 @@
 """Fetch a site or a folder, index it, and publish the index.
 
 A crawl stays on the host of its start URL, and under that URL's folder. Start points are remembered
-with their options, so a bare `crawl` refreshes them all, and what sets.cnf describes. Naming a
-start point again replaces its options. A crawl that was stopped goes on where it left off.
+with their options, so a bare `crawl` refreshes them all, the tables of `records`, and what sets.cnf
+describes. Naming a start point again replaces its options. A crawl that was stopped goes on where
+it left off.
 
 Exits 1 if it was stopped, if pages were kept that it would have dropped, if most pages of a start
-point have no text, or if some start point could not be read; and 2 if none could. With --dry-run it
-exits 1 if a Restrict in access.cnf fits no page.
+point have no text, or if some start point or table could not be read; and 2 if it has no table and
+no start point could be read. With --dry-run it exits 1 if a Restrict in access.cnf fits no page.
 """
 
 import os
@@ -20,12 +21,13 @@ from searchkit import CrawlReport, FetchedPage, Index, processes
 from searchkit.commands import console
 from searchkit.commands.index import add_semantic_option, describe
 from searchkit.commands.options import Parser, amount, whole
+from searchkit.commands.records import changes_in_words
 from searchkit.crawl import DEFAULT_THREADS, RENDER_MODES
 from searchkit.logs import counted, printable
 from searchkit.store.indexing import PAUSED
 from searchkit.store.reasons import REASONS
 
-_START_OPTIONS = "depth max_pages delay subdomains base_url render ignore_noindex".split()
+_START_OPTIONS = "depth max_pages delay subdomains base_url render ignore_noindex label".split()
 
 
 def configure(parser: Parser) -> None:
@@ -45,6 +47,7 @@ def configure(parser: Parser) -> None:
         help="which pages a browser runs (default: auto, those whose text scripts make)",
     )
     parser.flag("--ignore-noindex", help="on your own site: let no robots tag or header hold")
+    parser.option("--label LABEL", "give its pages this `source`, and so a tab of their own")
     parser.option("--publish-every N", "publish after each N new or changed pages", type=whole(1))
     parser.option("--forget URL", "drop a start point with its pages", action="append", default=[])
     parser.flag(
@@ -201,6 +204,7 @@ def _conclude(args: Namespace, report: CrawlReport) -> int:
                 "dropped_by_rules": report.dropped_by_rules,
                 "parameters": report.parameters,
                 "closed": report.closed,
+                "tables": report.tables,
                 "index": report.publication,
             }
         )
@@ -217,7 +221,10 @@ def _conclude(args: Namespace, report: CrawlReport) -> int:
         names = printable(", ".join(report.parameters))
         console.say(args, f"\nThese parameters gave nothing new, and were left: {names}.")
     read = ", ".join(f"{count:,} {name}" for name, count in report.fetched.items())
-    console.say(args, f"\n{'Resumed, and read' if report.resumed else 'Read'} {read}.")
+    if report.outcomes or (read and not report.tables):
+        console.say(args, f"\n{'Resumed, and read' if report.resumed else 'Read'} {read}.")
+    for name, changes in report.tables.items():
+        console.say(args, f"Read the table {name} again: {changes_in_words(changes)}.")
     if report.publication:
         console.say(args, describe(report.publication))
     for closed in report.closed:

@@ -1,11 +1,12 @@
-"""Index each row of a CSV, JSON Lines or JSON file as a page.
+"""Index each row of a table as a page.
 
-Long text becomes a row's text, and other columns its fields. The column `readers` says who may find
-it. Rows that are not public, such as drafts, and columns that seem internal, such as costs, are
-kept out. --url, --title, --text, --field and --skip are remembered.
+FILE is CSV, JSON, a workbook, a SQLite file or a shop's export, on the disk or at a URL. Long text
+becomes a row's text, and other columns its fields. The column `readers` says who may find it. Rows
+that are not public, such as drafts, and columns that seem internal, such as costs, are kept out.
 
-Run again, it updates the rows that have changed, and removes those that are gone. A bad row is
-named, and nothing is changed. Exits 1 if the guard has held back a change that may be a mistake.
+The table is remembered with its options, and a bare `crawl` reads it again. That updates the rows
+that have changed, and removes those that are gone. A bad row is named, and nothing is changed.
+Exits 1 if the guard has held back a change that may be a mistake.
 """
 
 import shlex
@@ -25,18 +26,33 @@ _ROLES = {
     "field": "field {}",
     "readers": "who may find it",
     "skipped": "left out by --skip",
+    "input": "read for other fields",
     "unused": "nothing, as it is empty",
 }
-_OPTIONS = "url name title text field skip encoding decimal dates all_rows overwrite force".split()
+_OPTIONS = """
+    url name title text field skip label group table sql encoding decimal dates all_rows overwrite
+    force
+""".split()
 
 
 def configure(parser: Parser) -> None:
-    parser.add_argument("file", metavar="FILE", help="- is stdin")
+    parser.add_argument("file", metavar="FILE", help="a path or a URL; - is stdin")
     parser.option("--url PATTERN", "a row's address, with columns in braces (default: column url)")
-    parser.option("--title COLUMN", "its title (default: title or name)")
+    parser.option(
+        "--title COLUMN", "its title, or several columns in braces (default: title or name)"
+    )
     parser.option("--text COLUMN", "its text, which may be HTML", action="append", default=[])
-    parser.option("--field COLUMN", "publish this as a field", action="append", default=[])
+    parser.option(
+        "--field COLUMN",
+        "publish this as a field; NAME=COLUMN gives it another name",
+        action="append",
+        default=[],
+    )
     parser.option("--skip COLUMN", "leave this out", action="append", default=[])
+    parser.option("--label LABEL", "give the rows this `source`, and so a tab of their own")
+    parser.option("--group COLUMN", "make one page of the rows that share its value")
+    parser.option("--table NAME", "a workbook's sheet, or a SQLite file's table")
+    parser.option("--sql QUERY", "take the rows of this SELECT, from a SQLite file")
     parser.option("--name NAME", "the rows to replace (default: the file's name)")
     parser.option("--encoding NAME", "of a file that is neither UTF-8 nor has a BOM")
     parser.option("--decimal MARK", ". or , where the numbers leave it open")
@@ -57,10 +73,15 @@ def _some(names: list[str]) -> str:
     return ", ".join(names[:MOST_NAMED]) + more
 
 
+def changes_in_words(changes: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in changes.items() if count) or "no change"
+
+
 def _summary(report: RecordsReport) -> Iterator[str]:
-    counts = {name: vars(report)[name] for name in ("added", "changed", "removed", "blocked")}
-    told = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
-    yield f"\n{report.name} has {counted(report.rows, 'row')}: {told or 'no change'}."
+    rows = counted(report.rows, "row")
+    if report.variants:
+        rows += f", of which {report.variants:,} are further variants"
+    yield f"\n{report.name} has {rows}: {changes_in_words(report.changes())}."
     if report.left_out:
         rows = counted(sum(report.left_out.values()), "row")
         causes = _some([f"{cause} ({count:,})" for cause, count in report.left_out.items()])

@@ -25,6 +25,7 @@ from searchkit.commands import console
 from searchkit.commands.options import Parser, whole
 from searchkit.config.searchd import LONGEST_QUERY
 from searchkit.logs import counted, printable
+from searchkit.search.cards import UNSHOWN
 from searchkit.search.options import MODES, RANKINGS, SearchOptions
 
 WIDEST = 100
@@ -47,12 +48,12 @@ def configure(parser: Parser) -> None:
     add_ranking_options(parser)
     parser.option(
         "--sort ORDER",
-        "rate (default), date, or a field such as price or price:desc",
+        "rate (default), date, title, or fields such as in_stock:desc,price",
         default="rate",
     )
     parser.option(
         "--facet FIELD",
-        "count its values among the matches; also site, lang, filetype",
+        "count its values among the matches; also site, lang, filetype, cat",
         dest="facets",
         action="append",
         default=[],
@@ -64,7 +65,9 @@ def configure(parser: Parser) -> None:
         "--no-correct", dest="correct", action="store_false", help="take the query as typed"
     )
     parser.flag("--partial", help="the last word may be unfinished")
-    parser.flag("--some-words", help="with --sort, also list the pages that lack a word")
+    parser.flag(
+        "--some-words", help="with --sort, also list accessories, and pages that lack a word"
+    )
     parser.option("--prefer-lang CODE", "show this translation of a page, such as de", default="")
     parser.flag("--explain", help="show what each signal adds to each score")
     parser.option("--as USER", 'find only what that user may read; "" has no login', dest="as_user")
@@ -129,10 +132,17 @@ def _print(args: Namespace, answer: Answer) -> None:
         console.say(args, f"Page {args.page} is past the end of {found}.")
     else:
         console.say(args, "Nothing found.")
+    for wish in answer.wishes:
+        meant = f"the filter {wish.filter}" if wish.filter else f"--sort {wish.sort}"
+        console.say(
+            args, f"Took “{printable(wish.text)}” as {meant}; --no-correct takes it as words."
+        )
     if answer.excluded:
         console.say(args, f"Pages with these are left out: {printable(', '.join(answer.excluded))}")
     if answer.with_some_words:
-        console.say(args, f"{answer.with_some_words:,} more lack a word; --some-words lists them.")
+        console.say(
+            args, f"{answer.with_some_words:,} more match less well; --some-words lists them."
+        )
     for name, values in answer.facets.items():
         console.say(args, "" if values else f"\nNo match has the field {printable(name)}.")
         console.table(args, [(value.count, value.value) for value in values], ("results", name))
@@ -154,7 +164,7 @@ def _print_result(number: int, result: Result) -> None:
     if facts := [
         f"{n}: {', '.join(map(_as_text, values))}"
         for n, values in result.fields.items()
-        if n != "image"
+        if n != "image" and not (result.is_card and n not in UNSHOWN)
     ]:
         print(INDENT + console.styled(textwrap.shorten(printable(" · ".join(facts)), WIDEST), "2"))
     width = max(min(get_terminal_size().columns, WIDEST) - len(INDENT), 20)
@@ -163,6 +173,9 @@ def _print_result(number: int, result: Result) -> None:
         print(INDENT + _coloured(line))
     if result.translations:
         also = f"also in: {' '.join(other.lang for other in result.translations)}"
+        print(INDENT + console.styled(also, "2"))
+    if result.versions:
+        also = f"other versions: {' '.join(other.version for other in result.versions)}"
         print(INDENT + console.styled(also, "2"))
     if result.more_from_site:
         site = result.url.split("/")[2] or "this folder"

@@ -1,7 +1,8 @@
-"""Keep an index alive and fresh, by four jobs that each run on a period of their own.
+"""Keep an index alive and fresh, by five jobs that each run on a period of their own.
 
   db      checks and mends, as `status` does
   check   fetches the longest-unchecked documents again, and follows their new links
+  tables  reads the tables of `records` again
   search  crawls the sites that visitors proposed and you confirmed
   cache   trims the response cache and the query log
 
@@ -21,7 +22,7 @@ from searchkit.commands.options import Parser, amount, whole
 from searchkit.crawl.recheck import Reach
 
 SHORTEST_PERIOD = 0.1
-_PERIODS = {"db": 60, "check": 60, "search": 3_600, "cache": 3_600}
+_PERIODS = {"db": 60, "check": 60, "tables": 3_600, "search": 3_600, "cache": 3_600}
 _COUNTS = {
     "check_nb": (100, "documents to check in a round"),
     "growth_depth": (1, "links to follow from a checked document"),

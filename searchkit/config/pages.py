@@ -93,9 +93,9 @@ def _field(statement: Statement) -> tuple[str, bool, str, str]:
             f"{name!r} cannot name a field",
             f"use letters, digits, '-' and '_', and none of: {', '.join(sorted(RESERVED))}",
         )
-    if kind not in ([], ["number"]) or source not in ("css", "meta", "jsonld", "url"):
+    if kind not in ([], ["number"]) or source not in ("css", "meta", "jsonld", "url", "is"):
         raise statement.error(
-            "a Field is read from css, meta, jsonld or url",
+            "a Field is read from css, meta, jsonld or url, or else `is` a value",
             f"write it like: Field {KEYS['Field'].example}",
         )
     if source == "css":

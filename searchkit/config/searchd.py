@@ -16,6 +16,7 @@ from searchkit.config.grammar import (
     size,
 )
 from searchkit.layout import IndexFolder
+from searchkit.text.fields import is_name
 from searchkit.text.languages import language_code
 
 # signal: (its key in searchd.cnf, its default share). A field of index/schema.py feeds it, or else
@@ -37,6 +38,7 @@ SIGNALS = {
 _ALL_SHARES = sum(share for _, share in SIGNALS.values())
 _SIGNAL_OF = {key: signal for signal, (key, _) in SIGNALS.items()}
 INDEXNOW_KEY = "[a-zA-Z0-9-]{8,128}"
+MOST_BOOSTS = 10
 LONGEST_QUERY = 65_536  # the greatest value of MaxRequestLength
 
 
@@ -46,6 +48,7 @@ class SearchConfig:
     def __init__(self) -> None:
         self.shares = {signal: share / _ALL_SHARES for signal, (_, share) in SIGNALS.items()}
         self.meaning_share = 1.0  # on top of the others
+        self.boosts: dict[str, float] = {}  # by a field or a filter, as shares of a score
         self.shortest_prefix = 3
         self.max_query_length = 4_096
         self.max_terms = 256
@@ -80,6 +83,8 @@ def read_search_config(folder: IndexFolder) -> SearchConfig:
     for statement in statements:
         if statement.key == "AllowSource":
             _allow_source(config, statement)
+        elif statement.key == "Boost":
+            _add_boost(config, statement)
         elif statement.key == "Stopwords":
             _add_stop_words(config, statement)
     if named := [statement for statement in statements if statement.key in _SIGNAL_OF]:
@@ -118,6 +123,22 @@ def _allow_source(config: SearchConfig, statement: Statement) -> None:
         cure = f"write it like: AllowSource {KEYS['AllowSource'].example}"
         raise statement.error("that is no part of a policy", cure)
     config.allowed_sources.setdefault(directive.lower(), []).extend(sources)
+
+
+def _add_boost(config: SearchConfig, statement: Statement) -> None:
+    *subject, points = statement.values
+    name, colon, value = " ".join(subject).partition(":")
+    name, value = name.lower(), value.strip(' "')
+    is_known = is_name(name) or name in (
+        ("site", "lang", "filetype", "cat") if colon else ("date",)
+    )
+    is_points = re.fullmatch(r"[-+]?[0-9]{1,3}(\.[0-9]+)?", points) and abs(float(points)) <= 100
+    if not (is_known and is_points) or (colon and not value):
+        cure = f"write it like: Boost {KEYS['Boost'].example}"
+        raise statement.error("Boost takes a field or a filter, and -100 to 100 points", cure)
+    config.boosts[name + colon + value] = float(points) / 100
+    if len(config.boosts) > MOST_BOOSTS:
+        raise statement.error(f"there are more than {MOST_BOOSTS} Boosts", "keep the weightiest")
 
 
 def _networks(statement: Statement) -> list[str]:
@@ -180,6 +201,7 @@ def _synonyms(statement: Statement) -> list[list[str]]:
 
 KEYS = {key: Key("10") for key in _SIGNAL_OF} | {
     "SemanticWeight": Key("100").sets("meaning_share", lambda s: s.number(0, 1_000) / 100),
+    "Boost": Key("sold 10, or: source:People 5", 2, MANY),
     "Port": count("port", 1, 65_535),
     "MinFixedPatternLength": count("shortest_prefix", 1, 64),
     "MaxRequestLength": count("max_query_length", 1, LONGEST_QUERY),

@@ -15,3 +15,6 @@ def pack_pieces(pieces: Iterable[bytes]) -> bytes: ...
 def unpack_pieces(packed: bytes) -> list[bytes]: ...
 def sortable(number: float) -> str:
     """Return a text that sorts as the number does."""
+
+def number_of(sorted_as: str) -> float:
+    """Undo `sortable`."""

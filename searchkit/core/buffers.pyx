@@ -106,3 +106,11 @@ cpdef str sortable(double number):
     bits = ~bits if bits >> 63 else bits | <uint64_t>1 << 63
     snprintf(digits, 17, "%016llx", <unsigned long long>bits)
     return digits[:16].decode("ascii")
+
+
+def number_of(str sorted_as not None):
+    cdef uint64_t bits = int(sorted_as, 16)
+    cdef double number
+    bits = bits ^ <uint64_t>1 << 63 if bits >> 63 else ~bits
+    memcpy(&number, &bits, 8)
+    return number

@@ -27,3 +27,6 @@ def memory_of(lists: Sequence[PostingList | None]) -> int:
 
 def hits_in(lists: Sequence[PostingList | None], document: int, most: int) -> list[bytes]:
     """Return a document's packed hits in each list that has any: `most` bytes, or for 0 all."""
+
+def graded_list(size: int, steps: Iterable[tuple[DocSet, int]]) -> PostingList:
+    """Return a list that gives the documents of each step its impact. A later step wins."""

@@ -3,6 +3,7 @@
 cimport cython
 
 from searchkit.core.buffers cimport contents, extend, open_cursor, put_bytes, put_number
+from searchkit.core.docsets cimport next_from
 from searchkit.core.layout cimport PIECE
 
 cdef enum:
@@ -151,18 +152,46 @@ cdef class PostingList:
         return True
 
 
-def list_of(impacts):
+cdef inline int put_plain(Buffer postings, int64_t step, uint8_t impact) except -1:
+    put_number(postings, step << 1 | 1)
+    put_bytes(postings, &impact, 1)
+    put_number(postings, 0)
+    return 0
+
+
+cdef PostingList plain_list(Buffer postings):
     cdef PostingList made = PostingList.__new__(PostingList)
+    made.is_term, made.postings, made.hits = True, contents(postings), b""
+    return made
+
+
+def list_of(impacts):
     cdef Buffer postings = Buffer()
     cdef uint32_t document, last = 0
     cdef uint8_t impact
     for document, impact in impacts:
-        put_number(postings, <int64_t>(document - last) << 1 | 1)
-        put_bytes(postings, &impact, 1)
-        put_number(postings, 0)
+        put_plain(postings, document - last, impact)
         last = document
-    made.is_term, made.postings, made.hits = True, contents(postings), b""
-    return made
+    return plain_list(postings)
+
+
+def graded_list(Py_ssize_t size, steps):
+    cdef bytearray column = bytearray(size)
+    cdef uint8_t* impacts = column
+    cdef DocSet documents
+    cdef uint8_t impact
+    cdef int64_t document, last = 0
+    for documents, impact in steps:
+        document = next_from(documents, 0)
+        while document < min(documents.size, size):
+            impacts[document] = impact
+            document = next_from(documents, document + 1)
+    cdef Buffer postings = Buffer()
+    for document in range(size):
+        if impacts[document]:
+            put_plain(postings, document - last, impacts[document])
+            last = document
+    return plain_list(postings)
 
 
 def summary_of(list lists not None):

@@ -11,7 +11,8 @@ class Scorer:
     signal goes above 1, and no loss below 0. Of the first three, a source can feed only `text`:
 
         0  text
-        1  coverage: the square of the weight of the sources of `text` that hold the document
+        1  coverage: the square of the weight of the sources of `text` that hold the document,
+           or 1 if there is none, so that losses still order the matches
         2  popularity: the document's own, times the root of `text` if that has any source
     """
 

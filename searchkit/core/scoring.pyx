@@ -150,6 +150,8 @@ cdef class Scorer:
         signals[POPULARITY] = popularity * (1.0 / 255)
         if self.has_words:
             signals[POPULARITY] = min(signals[POPULARITY] * sqrt(max(text, 0)), 1)
+        else:
+            signals[COVERAGE] = 1
         for slot in range(BUILT_IN):
             score += signals[slot] * self.shares[slot]
         if not self.has_others[row]:

@@ -81,7 +81,7 @@ cdef class Weigher(Tallier):
         self.weigh_headings(entry)
         for name, field, short, _ in self.labels:
             if name == "title":
-                self.weigh_label(field, entry.own_title, short, True)
+                self.weigh_label(field, f"{entry.own_title} {entry.implied}", short, True)
             elif short:
                 self.weigh_label(field, labels[name], short, False)
         for text, count in inbound.items():
@@ -91,13 +91,26 @@ cdef class Weigher(Tallier):
         for text, share in (<dict?>entry.demotions).items():
             posting = posting_of(self.lists, self.terms, self.terms.number_of(text))
             give(posting, checked(weights.fields["demotion"]), share)
+        for name, text in entry.marked:
+            self.mark(checked(weights.fields[name]), text)
         linked = self.fill_in()
         return self.referrers(entry, linked) if linked or entry.menu_texts else linked
+
+    cdef int mark(self, int field, str text) except -1:
+        """Give the terms of a text a full impact in a field."""
+        cdef Py_ssize_t at
+        for at in range(self.find_terms(text, False)):
+            give(posting_of(self.lists, self.terms, self.found_at(at)), field, 1)
+        return 0
 
     cdef int weigh_text(self, entry) except -1:
         cdef Py_ssize_t length = 0
         weights = self.weights
         self.tally(entry.own_title, weights.title_repeats, True, False)
+        if entry.implied:
+            self.tally(entry.implied, weights.title_repeats, False, False)
+        for text in entry.values:
+            self.tally(text, 1, False, False)
         for text, weight in entry.weights:
             self.tally(text, max(weight**2, weights.least_weight) - 1, True, True)
         for text in self.blocks:
@@ -117,6 +130,8 @@ cdef class Weigher(Tallier):
             self.tally(text, weights.emphasis, False, True)
         for text in entry.defined:
             self.tally(text, weights.defined, False, True)
+        for text in entry.values:
+            self.tally(text, weights.value, False, False)
         for text, weight in entry.weights:
             if weight > 1 and len(text) <= self.longest_label:
                 self.tally(text, (weight - 1) * weights.by_weight, False, True)
@@ -164,6 +179,8 @@ cdef class Weigher(Tallier):
             if "=" not in anchor:
                 self.vote(naming.anchor, anchor.partition("(")[0], at)
         self.count_votes()
+        for text in entry.values:
+            self.vote(naming.value, text, -1)
         for text in entry.defined:
             self.vote(naming.defined, text, -1)
         for text in entry.emphasis:

@@ -16,7 +16,7 @@ from searchkit.store import sources
 from searchkit.store.sources import SourceRecord
 
 SETS_ADDRESS = "sets.cnf"
-_FLAGS = ("depth", "max_pages", "subdomains", "base_url", "delay", "render", "ignore_noindex")
+_FLAGS = "depth max_pages subdomains base_url delay render ignore_noindex label".split()
 
 
 def start_point(typed: str, **given: Any) -> SourceRecord:

@@ -21,7 +21,7 @@ from searchkit.index import backends, pause
 from searchkit.layout import IndexFolder
 from searchkit.logs import Log, counted
 from searchkit.storage import locks
-from searchkit.store import closing, crawl_status, pushes, reasons, sources
+from searchkit.store import closing, crawl_status, labels, pushes, reasons, sources
 from searchkit.store.crawl_status import LeftOut
 from searchkit.store.database import CrawlDb
 from searchkit.store.embedding import setting as semantic
@@ -65,6 +65,7 @@ class CrawlReport:
     parameters: list[str] = field(default_factory=list)  # those of queries that gave nothing new
     closed: list[closing.Closed] = field(default_factory=list)  # by default, in the whole index
     publication: Publication | None = None
+    tables: dict[str, dict[str, int]] = field(default_factory=dict)  # the changes in each, by name
     is_empty: bool = False  # it read its start points, and the index has no page
     problems: list[Error] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -85,6 +86,7 @@ class Run:
     publish_every: int | None = None
     pause_after: int | None = None  # pages
     model: str | bool | None = None  # see `semantic.choose`
+    has_tables: bool = False  # whose rows have been read again, and are yet to be published
     more_sources: Callable[[CrawlDb], list[SourceRecord]] = lambda _: []  # if none is named
 
 
@@ -99,7 +101,9 @@ def crawl(folder: IndexFolder, named: list[SourceRecord], run: Run) -> CrawlRepo
     has_sets = os.path.exists(folder.file("sets.cnf"))
     with _crawling(folder, run.command, create=bool(named) or has_sets) as session:
         wanted = named or session.everything() + run.more_sources(session.db)
-        if not wanted and not (run.options.force and session.db.has_documents()):
+        if not (wanted or run.has_tables) and not (
+            run.options.force and session.db.has_documents()
+        ):
             raise UsageError(
                 "there is nothing to crawl", "give a URL or a folder, or write sets.cnf"
             )
@@ -315,6 +319,7 @@ def named_sources(
     base_url: str | None,
     render: str | None,
     ignore_noindex: bool,
+    label: str | None,
 ) -> list[SourceRecord]:
     check_whole("depth", depth, 0)
     check_whole("max_pages", max_pages, 1)
@@ -323,8 +328,10 @@ def named_sources(
     if not starts and (depth is not None or subdomains or base_url is not None):
         raise UsageError("--depth, --subdomains and --base-url belong to a start point", "name one")
     check_choice("render", "auto" if render is None else render, RENDER_MODES)
-    if not starts and (render or ignore_noindex):
-        raise UsageError("--render and --ignore-noindex belong to a start point", "name one")
+    if not starts and (render or ignore_noindex or label):
+        raise UsageError(
+            "--render, --ignore-noindex and --label belong to a start point", "name one"
+        )
     return [
         start_point(
             os.fspath(start),
@@ -333,6 +340,7 @@ def named_sources(
             base_url=base_url,
             render=None if render == "auto" else render,
             ignore_noindex=ignore_noindex or None,
+            label=labels.checked(label),
             max_pages=max_pages,
             delay=None if delay is None else float(delay),
         )

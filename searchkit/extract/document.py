@@ -52,6 +52,7 @@ class Document:
     language: str = ""  # a code; or two, as in `ar+en`
     modified: int | None = None
     has_file_time: bool = False  # `modified` is only when its file was written
+    published: int | None = None  # if it is a dated article
     # The main content, block by block: text, kind and the anchor of the section it stands in.
     blocks: list[str] = field(default_factory=list)
     kinds: str = ""
@@ -134,7 +135,7 @@ class FieldRule(NamedTuple):
 
     name: str
     is_number: bool
-    source: str  # css, meta, jsonld or url
+    source: str  # css, meta, jsonld or url; or `is`, for the argument itself
     argument: str
 
 
@@ -154,7 +155,7 @@ def set_field(document: Document, name: str, texts: Iterable[str], is_number: bo
                 values[line] = line
         elif line := line[: fields.LONGEST_VALUE].rstrip():
             values.setdefault(fields.value_key(name, line), line)
-        if len(values) >= fields.MOST_VALUES:
+        if len(values) >= (fields.MOST_IMAGES if name == fields.IMAGE else fields.MOST_VALUES):
             break
     if values:
         document.fields[name] = list(values.values())

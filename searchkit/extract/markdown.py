@@ -71,7 +71,7 @@ def read_markdown(original: Original, options: ReadOptions) -> Document:
     return document
 
 
-FORMAT = Format((MARKDOWN_TYPE, "text/x-markdown"), read_markdown, revision=5, can_be_cut=True)
+FORMAT = Format((MARKDOWN_TYPE, "text/x-markdown"), read_markdown, revision=6, can_be_cut=True)
 
 
 def _is_unset(key: str, value: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 from html import unescape
 from html.entities import html5
 
@@ -49,8 +50,11 @@ def without_entities(text: str) -> str:
 
 def read_record(original: Original, options: ReadOptions) -> Document:
     given: dict[str, fields.Values] = {}
-    for _, place, values in entries_in(original.body):
+    published = None
+    for column, place, values in entries_in(original.body):
         given[place] = given[place] + values if place in given else values
+        if _is_of_publishing(column) and values:
+            published = fields.seconds_in(str(values[0]))
     with Builder(original, options) as builder:
         for text in map(str, given.pop(TEXT, ())):
             if is_markup(text):
@@ -59,6 +63,7 @@ def read_record(original: Original, options: ReadOptions) -> Document:
                 for paragraph in _BLANK_LINE.split(text) if "\n" in text else [text]:
                     builder.add(without_entities(paragraph))
     document = builder.document
+    document.published = None if published is None else int(published)
     document.anchors = [""] * len(document.blocks)  # its page need not have this text's sections
     title = " ".join(map(str, given.pop(TITLE, ())))
     title = _INLINE_TAG.sub("", title) if is_markup(title) else title
@@ -80,6 +85,15 @@ def read_record(original: Original, options: ReadOptions) -> Document:
     return document
 
 
+@lru_cache(1_024)
+def _is_of_publishing(column: str) -> bool:
+    """A column such as `updated_at` gives a row its date, and yet makes it no dated article."""
+    names = (
+        r"(?:(?:post|publish|publication|pub)_?)?date|(?:date_?)?(?:published|posted)(?:_at|_on)?"
+    )
+    return bool(re.fullmatch(names, fields.name_for(column)))
+
+
 def _texts(values: fields.Values) -> list[str]:
     return list(map(without_entities, map(str, values)))
 
@@ -88,6 +102,8 @@ def _set_field(document: Document, name: str, values: fields.Values) -> list[str
     """Return the words that the field does not make searchable by itself."""
     if float in map(type, values):
         numbers = [value for value in values if isinstance(value, float)]
+        if len(numbers) > fields.MOST_VALUES:  # its range is to stay right
+            numbers = [max(numbers), *sorted(set(numbers))]
         document.fields[name] = [*dict.fromkeys(numbers[: fields.MOST_VALUES])]
         if max(numbers) < LEAST_CODE:
             return []
@@ -98,4 +114,4 @@ def _set_field(document: Document, name: str, values: fields.Values) -> list[str
     return texts[fields.MOST_VALUES :]
 
 
-FORMAT = Format((RECORD_TYPE,), read_record, revision=2)
+FORMAT = Format((RECORD_TYPE,), read_record, revision=3)

@@ -100,8 +100,10 @@ class Extractor:
             ):
                 if name not in document.fields:
                     set_field(document, name, texts)
-        for rule in options.field_rules:
-            if found := rule.source == "url" and re.search(
+        for rule in reversed(options.field_rules):  # those of a later block come first, and win
+            if rule.source == "is":
+                set_field(document, rule.name, [rule.argument], rule.is_number)
+            elif found := rule.source == "url" and re.search(
                 rule.argument, unquote(original.url), re.I
             ):
                 set_field(document, rule.name, [found[1] or ""], rule.is_number)

@@ -41,6 +41,14 @@ class Linked(Condition):
         self.terms = terms
 
 
+class Marked(Condition):
+    """Has an impact for one of these terms in a text field without positions, such as `kind`."""
+
+    def __init__(self, terms: Sequence[Term], field: str) -> None:
+        self.terms = terms
+        self.field = field
+
+
 class Keyword(Condition):
     """Has one of these values in a keyword field."""
 

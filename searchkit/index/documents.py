@@ -22,7 +22,7 @@ from searchkit.text.languages import language_code, stemmer_language
 
 COLUMNS = (
     "id url version host title type language size modified fetched "
-    "page description noarchive passages fields goes_by_folder filing"
+    "page description noarchive passages fields goes_by_folder filing edition published ends"
 ).split()
 _ROW = attrgetter(*COLUMNS)
 PASSAGES_A_PART = 5
@@ -53,6 +53,9 @@ class DocumentHeader:
         fields: str = "",
         goes_by_folder: bool = False,
         filing: str = "",
+        edition: str = "",
+        published: float | None = None,
+        ends: float | None = None,
     ) -> None:
         self.id = id
         self.url = url
@@ -71,6 +74,8 @@ class DocumentHeader:
         self.fields = fields  # as JSON
         self.goes_by_folder = goes_by_folder  # it is an index.html that its site calls `folder/`
         self.filing = filing  # see build/translations.py
+        self.edition = edition or ""  # the version of its manual, such as `3.2`
+        self.published, self.ends = published, ends  # of a dated article, and of an event
         self.filed_under, _, self.translation_key = (filing or "").partition(" ")
         self.stemmer = stemmer_language(language)
 

@@ -71,6 +71,7 @@ class Accepted(NamedTuple):
     protection: str  # under which this version was read, without the readers that it names
     latest_protection: str
     packed: bytes  # a `Document`
+    label: str  # of its source
     links: InboundLinks = InboundLinks()
     targets: Sequence[str] = ()  # the addresses that it links to
     listed: Sequence[Listed] = ()

@@ -10,6 +10,9 @@ from searchkit.lazy import Any, Protocol
 # A negated score, a document, the share of a score that its losses leave, and its slots.
 Measured = tuple[float, int, float, list[float]]
 
+# A value, and the documents that have it.
+Tie = tuple[float | str, list[int]]
+
 # These signals come first, and the core has a rule for each: see core/scoring.pyi.
 BUILT_IN = ("text", "coverage", "popularity")
 TEXT, COVERAGE, POPULARITY = range(3)
@@ -26,6 +29,19 @@ class Postings(Protocol):
 Source = tuple[Any, Mapping[int, int], float]
 # It takes a document, and how many bytes of each list's packed hits to give; 0 is all of them.
 HitReader = Callable[[int, int], list[bytes]]
+
+
+class Grades:
+    """Gives each document an impact by its value in a number field, and none without one.
+
+    `bounds` rise. The first of the `impacts` is for values below them all, and each other one for
+    those from its bound on.
+    """
+
+    def __init__(self, field: str, bounds: Sequence[float], impacts: Sequence[int]) -> None:
+        self.field = field
+        self.bounds = tuple(bounds)
+        self.impacts = tuple(impacts)
 
 
 class Formula:
@@ -74,14 +90,17 @@ class IndexReader(Protocol):
     ) -> Sequence[Postings | None]:
         """Return each group's postings; None if it has no impact in any of these fields."""
 
+    def graded(self, grades: Grades | Condition) -> Any:
+        """Return postings for a `Source`, with impacts in field 0. A condition gives full ones."""
+
     def scored(self, matches: Any, formula: Formula) -> Iterator[Measured]:
         """Yield every match, the best first."""
 
     def hits(self, terms: Sequence[Term]) -> HitReader:
         """Return what reads a document's hits of these terms. One may end in `*`."""
 
-    def ordered(self, matches: Any, field: str, descending: bool) -> Iterator[int]:
-        """Yield the matches by a number or a date. Those that have none come last."""
+    def ordered(self, matches: Any, field: str, descending: bool) -> Iterator[Tie]:
+        """Yield the matches that have a value in a field, by the first such value of each."""
 
     def counts(self, matches: Any, field: str, start: str = "") -> dict[str, int]:
         """Return how many of the matches have each value of a keyword field that starts so."""

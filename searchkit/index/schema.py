@@ -19,6 +19,7 @@ from searchkit.core.postings import PostingList
 TEXT, KEYWORD, NUMBER, DATE = "text", "keyword", "number", "date"
 FLAGS = "bears"  # the stored name is an older word
 TERMS = b"t"  # the start of each term's key
+TITLE_ORDER, PUBLISHED, ENDS = "order", "published", "ends"
 ADDRESS = "address"  # a keyword field that only the SQLite backend stores
 
 
@@ -58,10 +59,13 @@ FIELDS = (
     Field("linked", TEXT),  # the terms that a page has only from the text of links to it
     # Its terms are causes for which a page loses a share of its score, and an impact is that share.
     Field("demotion", TEXT),
+    # Of a product, the terms that say what it is, and what it is an accessory of.
+    Field("kind", TEXT),
+    Field("serves", TEXT),
     Field("host", KEYWORD),
     Field("site", KEYWORD, operator=True),  # the host, and each domain above it
     Field("lang", KEYWORD, operator=True),
-    Field("translates", KEYWORD),  # the key that all translations of a page share
+    Field("translates", KEYWORD),  # the key that all translations and versions of a page share
     Field("stemmer", KEYWORD),
     Field("filetype", KEYWORD, operator=True),
     Field("docset", KEYWORD),
@@ -71,15 +75,18 @@ FIELDS = (
     # Where a page names its readers, such as `meta`; and each of those, such as `meta @hr`.
     Field("readers", KEYWORD),
     Field("protection", KEYWORD),  # how its source guards it: see clearance.py
-    Field(FLAGS, KEYWORD),  # QUOTES, COPIES, a TRANSLATION key, an OPT_IN and a FILE_TIME
+    Field(FLAGS, KEYWORD),  # such as QUOTES: see below
     Field("quoted", KEYWORD),  # each term that it has only in a quote, a space, and the source
     # The page's own fields, such as `brand`: see text/fields.py. Each number is a number field too.
-    Field("has", KEYWORD),  # their names, and their `number_key`s
+    Field("has", KEYWORD),  # their names, their `number_key`s and their `date_key`s
     Field("value", KEYWORD),  # each `value_key`
     Field("label", KEYWORD),  # each name, `=` and value, as the page writes it
     Field("words", KEYWORD),  # what spelling and completion may offer
+    Field(TITLE_ORDER, KEYWORD),
     Field("size", NUMBER),
     Field("modified", DATE),
+    Field(PUBLISHED, DATE),  # of a dated article
+    Field(ENDS, DATE),  # of an event
 )
 
 NUMBER_OF = {field.name: at for at, field in enumerate(FIELDS) if field.kind == TEXT}
@@ -92,12 +99,12 @@ MAX_IMPACT = 255
 ROW_READERS = "row"
 READER_LISTS = ("header", "meta", ROW_READERS)
 QUOTES, COPIES, TRANSLATION, OPT_IN = "quotes", "copies", "translation", "opt_in"
-FILE_TIME = "file_time"
-LISTING, OLD_EDITION = "listing", "old_version"
+FILE_TIME, PRODUCT, DATED = "file_time", "product", "dated"
+LISTING, OLD_EDITION, SOLD_OUT = "listing", "old_version", "sold_out"
 
 
 def demotion_term(cause: str) -> str:
-    """Return the term for LISTING, OLD_EDITION, or the name of an old page's edition."""
+    """Return the term for a cause such as LISTING, or for the name of an old page's edition."""
     return f"!{cause}"
 
 

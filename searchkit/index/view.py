@@ -26,12 +26,12 @@ from searchkit.index.conditions import (
     Term,
 )
 from searchkit.index.documents import StoredDocument
-from searchkit.index.interfaces import IndexReader
+from searchkit.index.interfaces import IndexReader, Postings
 from searchkit.index.overlay import Removal, covered_by
 from searchkit.index.passages import Quote
 from searchkit.layout import IndexFolder
 from searchkit.text.analysis import Analyser
-from searchkit.text.fields import is_name, number_key
+from searchkit.text.fields import date_key, is_name, number_key
 from searchkit.text.languages import stemmer_language
 
 MOST_NAMES = 200
@@ -52,13 +52,17 @@ class IndexView:
         # These take only matches and ids that came from `select`, so they can show nothing hidden.
         self.postings, self.scored, self.hits = reader.postings, reader.scored, reader.hits
         self.ordered, self.counts = reader.ordered, reader.counts
-        self.groups_by_value = reader.groups_by_value
+        self.groups_by_value, self.graded = reader.groups_by_value, reader.graded
+        self.boosted: dict[str, Postings] = {}  # see search/score/standing.py
         self._clearance: Clearance | None = None  # None for the operator
         self._withholds_quotes, self._is_admitted = False, True
         self._stand_ins: dict[int, str] = {}  # closed documents, each with an open copy's address
         self._known_keywords: dict[str, bool] = {}
+        self._flags: Collection[str] | None = whole._flags if whole else None
+        self._values: dict[str, list[str]] = {}
         self._protections: dict[str, list[str]] = {}
         self._page_fields: dict[str, bool] | None = None
+        self._date_fields: set[str] = set()
         self._hidden: Matches | None = whole._hidden if whole else self._removed()
         self.bonuses: dict[int, int] = whole.bonuses if whole else self._bonuses()
         self.count: int = self.summary["documents"] - len(self._hidden or ())
@@ -77,6 +81,12 @@ class IndexView:
         if (key := f"{field} {values}") not in self._known_keywords:
             self._known_keywords[key] = bool(self.reader.select(Keyword(field, values)))
         return self._known_keywords[key]
+
+    def has_flag(self, flag: str) -> bool:
+        """Return True if any page, hidden or not, has it."""
+        if self._flags is None:
+            self._flags = self.reader.counts(self.reader.select(AllOf()), schema.FLAGS)
+        return flag in self._flags
 
     def _protection_values(self, start: str) -> list[str]:
         if start not in self._protections:
@@ -102,7 +112,7 @@ class IndexView:
         clearance.check_paths(values, lambda condition: bool(self.reader.select(condition)))
         names_readers = self._has("readers", *schema.READER_LISTS)
         forbidden = clearance.forbidden(values, self.overlay.protections, names_readers)
-        withholds_quotes = self._has(schema.FLAGS, schema.QUOTES)
+        withholds_quotes = self.has_flag(schema.QUOTES)
         if is_admitted and not (forbidden or withholds_quotes):
             return self
         view = IndexView(self.folder, self)
@@ -178,7 +188,19 @@ class IndexView:
                 name: 2 * counts.get(number_key(name), 0) > counts[name]
                 for name in names[:MOST_NAMES]
             }
+            self._date_fields = {n for n in names if 2 * counts.get(date_key(n), 0) > counts[n]}
         return self._page_fields
+
+    def date_fields(self) -> set[str]:
+        self.page_fields()
+        return self._date_fields
+
+    def values_of(self, name: str) -> list[str]:
+        """Return the values that visible pages have in one of their own fields, as written."""
+        if name not in self._values:
+            labels = self.counts(self.select(AllOf()), "label", f"{name}=")
+            self._values[name] = [label.partition("=")[2] for label in labels]
+        return self._values[name]
 
     def languages(self) -> dict[str, int]:
         """Return how many visible documents are in each language. "" is an unknown one."""
@@ -193,7 +215,7 @@ class IndexView:
         return known | ({"": unknown} if unknown else {})
 
     def has_translations(self) -> bool:
-        return self._has(schema.FLAGS, schema.TRANSLATION)
+        return self.has_flag(schema.TRANSLATION)
 
     def types(self) -> list[str]:
         types = self.summary["types"]

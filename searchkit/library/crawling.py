@@ -32,6 +32,7 @@ class Crawling(IndexBase):
         base_url: str | None = None,
         render: str | None = None,
         ignore_noindex: bool = False,
+        label: str | None = None,
         publish_every: int | None = None,
         semantic: str | bool | None = None,
         threads: int = DEFAULT_THREADS,
@@ -41,22 +42,26 @@ class Crawling(IndexBase):
     ) -> searchkit.CrawlReport:
         """Fetch sites or folders, index them, and publish. With none, refresh all remembered ones.
 
+        Those include the tables that `records` read from a file or an address.
         The options are those of the command `crawl`. Raises CrawlError if no start point can be
         read. Lesser troubles are in the report.
         """
         check_whole("publish_every", publish_every, 1)
         named = crawl.updating.named_sources(
-            starts, depth, max_pages, delay, subdomains, base_url, render, ignore_noindex
+            starts, depth, max_pages, delay, subdomains, base_url, render, ignore_noindex, label
         )
         run = crawl.updating.run_of("crawl", threads, force, progress, should_stop)
         run.options.delay, run.publish_every = delay, publish_every
         run.model = semantic
         run.pause_after = None if named else max_pages
         run.more_sources = admin.proposals.confirmed_sources
-        report = crawl.updating.crawl(self._folder, named, run)
-        if not named:
-            with self._crawl_db() as db:
-                admin.proposals.withdraw_finished(db)
+        if named:
+            return crawl.updating.crawl(self._folder, named, run)
+        from searchkit.records.refreshing import crawl_everything
+
+        report = crawl_everything(self._folder, run)
+        with self._crawl_db() as db:
+            admin.proposals.withdraw_finished(db)
         return report
 
     @operation
@@ -70,13 +75,14 @@ class Crawling(IndexBase):
         base_url: str | None = None,
         render: str | None = None,
         ignore_noindex: bool = False,
+        label: str | None = None,
         forget: Path | Sequence[Path] = (),
     ) -> list[searchkit.LeftOut]:
         """Check the configuration, and return the stored pages that such a crawl would drop."""
         from searchkit.web.checking import front_end_mistakes
 
         named = crawl.updating.named_sources(
-            starts, depth, max_pages, delay, subdomains, base_url, render, ignore_noindex
+            starts, depth, max_pages, delay, subdomains, base_url, render, ignore_noindex, label
         )
         admin.health.check_configuration(self._folder)
         if mistakes := front_end_mistakes(self._folder):
@@ -178,6 +184,10 @@ class Crawling(IndexBase):
         text: str | Sequence[str] = (),
         field: str | Sequence[str] = (),
         skip: str | Sequence[str] = (),
+        label: str | None = None,
+        group: str | None = None,
+        table: str | None = None,
+        sql: str | None = None,
         encoding: str | None = None,
         decimal: str | None = None,
         dates: str | None = None,
@@ -188,16 +198,22 @@ class Crawling(IndexBase):
     ) -> searchkit.RecordsReport:
         """Publish rows as pages, in the place of the earlier rows of this `name`.
 
-        `rows` are mappings, or a path or a binary file. A bad row raises UsageError, and changes
-        nothing. If the guard against mass loss keeps rows, the report is not `ok`.
+        `rows` are mappings, or a path, a URL or a binary file. A bad row raises UsageError, and
+        changes nothing. If the guard against mass loss keeps rows, the report is not `ok`.
         """
+        from searchkit.records import origins
+
         columns = _as_texts(text), _as_texts(field), _as_texts(skip)
+        reading = table, sql, encoding, decimal, dates
         settings = records.loading.Settings(
-            url, title, *columns, encoding, decimal, dates, all_rows, overwrite, force
+            url, title, *columns, label, group, *reading, all_rows, overwrite, force
         )
         with ExitStack() as stack:
             if isinstance(rows, str | os.PathLike):
-                name, rows = name or os.path.basename(rows), stack.enter_context(open(rows, "rb"))
+                place = os.fspath(rows)
+                name = name or origins.name_of(place)
+                settings.origin = origins.origin_of(place)
+                rows = stack.enter_context(origins.opened(self._folder, place))
             return records.loading.replace_table(
                 self._folder,
                 rows,

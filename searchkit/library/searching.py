@@ -46,9 +46,11 @@ class Searching(IndexBase):
         `filters` gives fields with their values, of which a page needs one for each field.
         """
         with self._searching() as searcher:
-            if (order := options.sort.lower().partition(":")[0]) not in ("rate", "date"):
-                fields = searcher.for_user(options.as_user).index.page_fields()
-                check_choice("sort", order, ["rate", "date", *fields])
+            if options.sort != "rate":
+                known = ["rate", "date", "title"]
+                known += searcher.for_user(options.as_user).index.page_fields()
+                for key in options.sort.lower().split(","):
+                    check_choice("sort", key.partition(":")[0].strip(), known)
             return searcher.search(options)
 
     @operation

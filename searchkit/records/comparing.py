@@ -70,8 +70,11 @@ class Comparison:
             (stored if is_given else others).add(url)
         return stored, stored | others
 
-    def difference(self, overwrite: bool) -> Difference:
-        """Only the columns that are shown count, so that a new or a withheld one undoes no PUT."""
+    def difference(self, overwrite: bool, is_refresh: bool) -> Difference:
+        """Only the columns that are shown count, so that a new or a withheld one undoes no PUT.
+
+        Nobody asked for a refresh, so its unchanged rows undo nothing that another table did.
+        """
         table, earlier = self.table, self.earlier
         found, keys = Difference(table), shown_keys(self.writer.decided)
         earlier_rows = HashSet(earlier.packed if earlier else b"")
@@ -92,6 +95,9 @@ class Comparison:
             is_as_before = url in as_before
             if earlier and earlier.keys == keys:
                 is_as_before = fingerprint in earlier_rows
+            is_anothers = url not in self.held and (url in known or url in self.were_left_out)
+            if is_refresh and is_as_before and is_anothers:
+                continue
             if url in table.public:
                 self._compare(found, url, may_be_kept=is_as_before and not overwrite)
             elif overwrite or not is_as_before if url in known else url in self.held:

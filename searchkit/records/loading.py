@@ -1,31 +1,44 @@
 """Publishes a whole table, in the place of its earlier rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from searchkit.core.row_sets import AddressSet
 from searchkit.crawl.pushing import Pusher
 from searchkit.errors import Error, UsageError, check_choice
-from searchkit.extract.rows import columns, values
+from searchkit.extract.rows import columns, titles, values
 from searchkit.extract.rows.addresses import OWN_URL, Pattern
 from searchkit.extract.rows.cells import READERS, key_of, lacks_column
 from searchkit.extract.rows.columns import Choices, Column
-from searchkit.extract.rows.files import RowFile
+from searchkit.extract.rows.files import FileOptions, RowFile
 from searchkit.extract.rows.record import RowWriter
-from searchkit.extract.rows.table import Table, keys_under
+from searchkit.extract.rows.table import Shaping, Table, keys_under
 from searchkit.layout import IndexFolder
 from searchkit.logs import counted
 from searchkit.records.comparing import Comparison, Difference, shown_keys
 from searchkit.records.guard import Guard
 from searchkit.records.reading import Rows, batches_of, read_table, usual_mark
 from searchkit.storage import locks
-from searchkit.store import closing, indexing, reasons, removals, sources, tables, withholding
+from searchkit.store import (
+    closing,
+    indexing,
+    labels,
+    reasons,
+    removals,
+    sources,
+    tables,
+    withholding,
+)
 from searchkit.store.database import CrawlDb
 from searchkit.store.indexing import PAUSED, Progress
 from searchkit.store.overlay import sync_overlay
 from searchkit.store.tables import Known, Memory
+from searchkit.text import fields
 
 MOST_PROBLEMS = 10
+# The options that a table's source keeps, for a refresh. Its columns keep the others.
+_OF_LAST_RUN = "label group table sql encoding decimal dates all_rows origin".split()
 
 
 @dataclass
@@ -35,6 +48,7 @@ class RecordsReport:
     name: str
     columns: list[Column]
     rows: int
+    variants: int = 0  # those of the rows that have gone into another's page
     added: int = 0
     changed: int = 0
     removed: int = 0
@@ -49,22 +63,44 @@ class RecordsReport:
     def ok(self) -> bool:
         return not self.problems
 
+    def changes(self) -> dict[str, int]:
+        return {name: vars(self)[name] for name in ("added", "changed", "removed", "blocked")}
+
 
 @dataclass
 class Settings:
     """The options of `records`. Columns go by their names."""
 
-    url: str | None
-    title: str | None
-    text: Sequence[str]
-    field: Sequence[str]
-    skip: Sequence[str]
-    encoding: str | None
-    decimal: str | None
-    dates: str | None
-    all_rows: bool
-    overwrite: bool
-    force: bool
+    url: str | None = None
+    title: str | None = None
+    text: Sequence[str] = ()
+    field: Sequence[str] = ()
+    skip: Sequence[str] = ()
+    label: str | None = None
+    group: str | None = None
+    table: str | None = None
+    sql: str | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    dates: str | None = None
+    all_rows: bool = False
+    overwrite: bool = False
+    force: bool = False
+    origin: str = ""  # the path or the address at which the file can be read again
+    is_refresh: bool = False
+
+    @classmethod
+    def of_last_run(cls, options: Mapping[str, Any]) -> "Settings":
+        return cls(**{name: options[name] for name in _OF_LAST_RUN}, is_refresh=True)
+
+    def with_remembered(self, options: Mapping[str, Any]) -> "Settings":
+        """A sheet or a query is remembered only for the same file."""
+        names = ["label", "group"]
+        if self.origin == options.get("origin") and self.table is None and self.sql is None:
+            names += "table", "sql"
+        return replace(
+            self, **{n: options[n] for n in names if n in options and vars(self)[n] is None}
+        )
 
 
 def replace_table(
@@ -74,11 +110,16 @@ def replace_table(
     check_choice("dates", given.dates or values.DAY_FIRST, (values.DAY_FIRST, values.MONTH_FIRST))
     if not (name.strip() and name.isprintable()):
         raise UsageError(f"{name!r} cannot name the records", "give a short text with --name")
+    if given.table and given.sql:
+        raise UsageError("--table and --sql each say which rows to take", "give only one")
     memory = Memory.of(folder)
+    given = given.with_remembered(memory.sources[name].options if name in memory.sources else {})
+    given.label = labels.checked(given.label)
     pattern = Pattern(given.url) if given.url else memory.patterns.get(name, Pattern(OWN_URL))
     patterns = [pattern] if given.url or pattern.text == OWN_URL else [pattern, Pattern(OWN_URL)]
-    reading = read_table(folder, rows, patterns, memory, given.all_rows, given.encoding)
-    with reading as (table, file):
+    options = FileOptions(given.encoding, given.table or "", given.sql or "")
+    shaping = _shaping(memory, name, given)
+    with read_table(folder, rows, patterns, shaping, given.all_rows, options) as (table, file):
         if not (table.public or table.causes or given.force):
             cure = "nothing was changed; if its earlier rows are to go, add --force"
             raise UsageError(f"{name} has no rows", cure)
@@ -89,11 +130,40 @@ def replace_table(
                 if (latest := Memory(db).for_table(db, name, table.public)) != known:
                     decided = _decide(table, given, latest, usual_mark(file))
                 run = _Run(db, name, table, decided, given, progress)
-                run.source.options |= {"url": pattern.text, "all_rows": given.all_rows}
+                run.source.options |= {name: vars(given)[name] for name in _OF_LAST_RUN}
+                run.source.options["url"] = pattern.text
                 run.remember_columns()
                 run.replace_rows(file)
             run.publish()
     return run.report
+
+
+def _shaping(memory: Memory, name: str, given: Settings) -> Shaping:
+    earlier = memory.shaping(name)
+    pairs = (option.partition("=") for option in given.field)
+    is_template = titles.columns_in(given.title or "")
+    published = {key_of(column) for column in (*given.field, *given.text, *is_template)}
+    return Shaping(
+        earlier.typed,
+        {*earlier.prices, *(key_of(old) for new, _, old in pairs if key_of(new) == fields.PRICE)},
+        {*earlier.skipped, *map(key_of, given.skip)} - published,
+        [given.title] if given.title and is_template else earlier.templates,
+        given.group or "",
+    )
+
+
+def _fields_in(options: Sequence[str], names: Mapping[str, str]) -> dict[str, str]:
+    """Return the columns that --field names, each with the name that it gives, if any."""
+    found = {}
+    for option in options:
+        new, _, column = option.partition("=")
+        if not column or key_of(option) in names:
+            new, column = "", option
+        found[column.strip()] = new = new.strip().lower()
+        if new and not (fields.is_name(new) or new in columns.ROLES):
+            cure = "use up to 32 letters, digits, '-' and '_', and no word of the query language"
+            raise UsageError(f"{new!r} cannot name a field", cure)
+    return found
 
 
 def _decide(table: Table, given: Settings, known: Known, mark: str) -> Known:
@@ -101,16 +171,19 @@ def _decide(table: Table, given: Settings, known: Known, mark: str) -> Known:
     names = table.names | {
         key: column.name for key, column in known.items() if key not in table.names
     }
-    published = [*filter(None, [given.title]), *given.text, *given.field]
-    for name in [*published, *given.skip]:
+    given_fields, parts = _fields_in(given.field, names), titles.columns_in(given.title or "")
+    published = [*filter(None, [given.title]), *given.text, *given_fields]
+    for name in [*parts, *published, *given.skip]:
         if table.names and not keys_under([name], names):  # a typo in --skip would publish it
             raise lacks_column(name, table.names.values())
-    if both := set(map(key_of, published)) & set(map(key_of, given.skip)):
+    if both := set(map(key_of, published + parts)) & set(map(key_of, given.skip)):
         raise UsageError(f"the column {min(both)!r} is both published and skipped", "choose one")
+    if kept_out := [name for name in parts if columns.keeping_out(name, known)]:
+        given_fields |= dict.fromkeys(kept_out, "")  # a title publishes its parts
     choices = Choices(
         next(iter(table.keys_under([given.title or ""])), ""),
         table.keys_under(given.text),
-        table.keys_under(given.field),
+        table.keys_under(given_fields),
         table.keys_under(given.skip),
         given.decimal or "",
         given.dates or "",
@@ -118,6 +191,8 @@ def _decide(table: Table, given: Settings, known: Known, mark: str) -> Known:
         is_rerun=any(column.role not in columns.KEPT_OUT for column in known.values()),
         usual_mark=mark,
         shop=table.shop,
+        renamed={key_of(column): new for column, new in given_fields.items() if new},
+        has_label=bool(given.label),
     )
     absent = {key: column for key, column in known.items() if key not in table.names}
     chosen = keys_under(published, names)
@@ -140,10 +215,14 @@ class _Run:
         self.pusher = Pusher(db)
         new = sources.SourceRecord(sources.PUSH, sources.RECORDS + name, {})
         self.source = tables.stored(db).get(name, new)
+        self._earlier_label = self.source.options.get("label")
+        variants = table.products.merged if table.products else 0
+        shown = [replace(decided[key]) for key in table.names]
         self.report = RecordsReport(
             name,
-            [replace(decided[key]) for key in table.names],
-            len(table.public) + table.causes.total(),
+            [c for c in shown if c.role == columns.TITLE or not titles.columns_in(c.name)],
+            len(table.public) + table.causes.total() + variants,
+            variants,
             left_out=dict(table.causes.most_common()),
         )
         self.writer = RowWriter(decided, table.surveys)
@@ -167,7 +246,7 @@ class _Run:
     def replace_rows(self, file: RowFile | None) -> None:
         db, report = self.db, self.report
         rows = Comparison(db, self.source, self.table, self.writer)
-        change = rows.difference(self.given.overwrite)
+        change = rows.difference(self.given.overwrite, self.given.is_refresh)
         guard = Guard(self.pusher.config, rows, change, self.source.options)
         closed = rows.closed & self.table.public
         ends_with_newline = not file or file.ends_with_newline
@@ -188,12 +267,16 @@ class _Run:
             self._store(change, guard.spared)
             self._drop(rows, change, guard.spared)
             self._remember_run(rows, change, guard)
+            if (self._earlier_label or None) != (self.given.label or None):
+                labels.update(db)
 
     def publish(self) -> None:
         db, report = self.db, self.report
         self.table.forget_rows()  # publishing needs the memory
+        if self.given.is_refresh and not self._has_withheld:  # its crawl publishes all at once
+            sync_overlay(db)
         # A rollback is to find the rows of before this run, without any newly withheld column.
-        if not indexing.publish_pushed(db, self.progress, always=self._has_withheld):
+        elif not indexing.publish_pushed(db, self.progress, always=self._has_withheld):
             report.problems.append(Error(PAUSED))
         report.closed = closing.closed_by_default(db)
 

@@ -9,6 +9,7 @@ from searchkit.extract.rows import columns
 from searchkit.extract.rows.addresses import OWN_URL, Pattern
 from searchkit.extract.rows.cells import lacks_column
 from searchkit.extract.rows.columns import Choices
+from searchkit.extract.rows.files import FileOptions
 from searchkit.extract.rows.record import RowWriter
 from searchkit.extract.rows.table import Table
 from searchkit.layout import IndexFolder
@@ -28,7 +29,8 @@ def push_rows(
     ]
     patterns = [Pattern(url, is_literal="{" not in url)] if url else patterns
     # Only its address tells whether a row's table takes those that are not public.
-    with read_table(folder, rows, patterns, memory, all_rows=True) as (table, file):
+    shaping = memory.shaping(tables.PUSHED)
+    with read_table(folder, rows, patterns, shaping, True, FileOptions()) as (table, file):
         if not table.public:
             raise UsageError("there is no record", "send a JSON object for each")
         for name in field:
@@ -86,7 +88,8 @@ def _decide(table: Table, choices: Choices, memory: Memory, name: str) -> Known:
         if earlier and earlier not in pushed.values():
             cure = f"run `records` with --field {table.names[key]!r}; nothing was changed"
             raise UsageError(f"a table keeps the column {table.names[key]!r} out", cure)
-    return columns.decide(table.surveys, replace(choices, known=known))
+    has_label = name in memory.sources and bool(memory.sources[name].options.get("label"))
+    return columns.decide(table.surveys, replace(choices, known=known, has_label=has_label))
 
 
 def _news(decided: Known, memory: Memory, name: str) -> Known:

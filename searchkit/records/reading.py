@@ -10,12 +10,11 @@ from searchkit.extract.format import Original
 from searchkit.extract.rows import values
 from searchkit.extract.rows.addresses import Pattern
 from searchkit.extract.rows.cells import Columns
-from searchkit.extract.rows.files import RowFile, chunks_of
+from searchkit.extract.rows.files import FileOptions, RowFile, chunks_of
 from searchkit.extract.rows.record import RowWriter
-from searchkit.extract.rows.table import Limits, Table
+from searchkit.extract.rows.table import Limits, Shaping, Table
 from searchkit.layout import IndexFolder
 from searchkit.store.extraction import BATCH_BYTES, BATCH_FILES, SMALL_BATCH, Batch
-from searchkit.store.tables import Memory
 from searchkit.workers import in_groups
 
 Rows = IO[bytes] | Iterable[Mapping[str, Any]]
@@ -26,16 +25,16 @@ def read_table(
     folder: IndexFolder,
     rows: Rows,
     patterns: list[Pattern],
-    memory: Memory,
+    shaping: Shaping,
     all_rows: bool,
-    encoding: str | None = None,
+    options: FileOptions,
 ) -> Iterator[tuple[Table, RowFile | None]]:
     config, file = read_spider_config(folder), None
     limits = Limits(config.max_url_length, config.max_doc_size)
-    with closing(Table(patterns, limits, memory.typed(), all_rows)) as table:
+    with closing(Table(patterns, limits, shaping, all_rows)) as table:
         if hasattr(rows, "read"):
             needed = [pattern.columns for pattern in patterns]
-            file = RowFile(rows, needed, limits.largest_row, encoding)  # type: ignore[arg-type]
+            file = RowFile(rows, needed, limits.largest_row, options)  # type: ignore[arg-type]
         numbered = ((f"row {number}", row) for number, row in enumerate(rows, 1))
         chunks = file.chunks() if file else chunks_of(numbered)
         table.read(chunks, is_delimited=bool(file and file.delimited))

@@ -37,6 +37,7 @@ from searchkit.text import fields
 from searchkit.text.languages import language_code
 
 _EVER = float("inf")
+_PERIOD = r"today|([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2}))?)?"
 
 
 class Matcher:
@@ -118,6 +119,15 @@ def _having(index: IndexView, name: str, value: str) -> Condition:
     """Return the condition that a field of the page's own has this value, or one in this range."""
     as_text = Keyword("value", [fields.value_key(name, value)])
     low, dots, high = (bound.strip() for bound in value.partition(".."))
+    if name in index.date_fields() and (dots or re.fullmatch(_PERIOD, low.lower())):
+        first, end = period_of(low)[0] if low else -_EVER, _EVER
+        if high or not dots:
+            end = period_of(high or low)[1]
+        return Between(fields.date_key(name), first, end)
+    if name.startswith("categor") and not index.select(as_text):  # it may name a lower level
+        ending = fields.LEVEL + fields.value_key("", value)[1:]
+        keys = (fields.value_key(name, path) for path in index.values_of(name))
+        as_text = Keyword("value", [key for key in keys if key.endswith(ending)])
     least = fields.plain_number(low) if low else -_EVER
     most = (fields.plain_number(high) if high else _EVER) if dots else least
     if least is None or most is None or (dots and index.select(as_text)):  # as in `age:3..5`
@@ -129,10 +139,12 @@ def _having(index: IndexView, name: str, value: str) -> Condition:
 
 
 def period_of(date: str) -> tuple[float, float]:
-    """Return the start and the end of a year, a month or a day, as UTC timestamps."""
+    """Return the start and the end of a year, a month, a day or `today`, as UTC timestamps."""
     from calendar import isleap, monthrange
 
-    parts = re.fullmatch(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2}))?)?", date.strip())
+    if date.strip().lower() == "today":
+        date = f"{datetime.now(UTC):%Y-%m-%d}"
+    parts = re.fullmatch(_PERIOD, date.strip())
     try:
         year, month, day = parts.groups() if parts else ("", "", "")
         first = datetime(int(year), int(month or 1), int(day or 1), tzinfo=UTC)

@@ -59,6 +59,7 @@ class SearchOptions:
         self.required: list[Filter] = []  # and those of the visitor's menus
         # Count what each value would list if it took the place of those chosen in its field.
         self.open_facets = False
+        self.tabs = False  # count the results of each label, if the site has several
 
 
 def tags_in(languages: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from searchkit.errors import QueryError
@@ -9,14 +10,9 @@ from searchkit.index import schema
 from searchkit.index.conditions import AllOf, Among, AnyOf, Condition, Matches
 from searchkit.lazy import TYPE_CHECKING
 from searchkit.search import matching
-from searchkit.search.collecting import (
-    ResultCounter,
-    best_of_each_site,
-    order_by,
-    page_of,
-    with_pins,
-)
+from searchkit.search.collecting import Order, best_of_each_site, page_of, with_pins
 from searchkit.search.excerpt.presenting import Position, Presenter
+from searchkit.search.facets import ResultCounter, tabs_of, unfolded
 from searchkit.search.matching import Matcher
 from searchkit.search.options import EVERYTHING, MOST_FACETS, SearchOptions
 from searchkit.search.query import spelling
@@ -29,11 +25,19 @@ from searchkit.search.query.stand_ins import (
     with_other_spellings,
 )
 from searchkit.search.query.terms import QueryTerms
-from searchkit.search.query.tree import Clause, Words, optional_words, wanted_values, wanted_words
+from searchkit.search.query.tree import (
+    Clause,
+    Filter,
+    Words,
+    optional_words,
+    wanted_values,
+    wanted_words,
+)
 from searchkit.search.reading import Readings
-from searchkit.search.results import Answer, FacetValue, Result
+from searchkit.search.results import Answer, FacetValue, Result, Wish
 from searchkit.search.score.signals import Signals
 from searchkit.search.score.tuned import Ranking, TunedRanking
+from searchkit.text.fields import PRICE, SOURCE, value_key
 from searchkit.text.languages import tag_of
 
 if TYPE_CHECKING:
@@ -43,6 +47,8 @@ if TYPE_CHECKING:
     from searchkit.search.translations import Folding
 
 MOST_CAPITALS = 4  # with more operators than this, a query is no phrase
+LONGEST_WITH_WISHES = 200  # characters
+MAY_HAVE_SIZE = r"""(?<![\w.])[\d./-]*\d[ -]?(?:[a-zA-Z×"'”″]|$(?<=/.)|$(?<=/..))"""
 
 
 class Search:
@@ -58,6 +64,7 @@ class Search:
         self.synonyms = synonyms
         self.open_vectors = open_vectors
         self.options = options
+        self.sort = options.sort  # unless the query's words ask for another
         self.earlier: list[Clause] = []  # the queries whose results this one narrows
         self.spent: list[object] = []  # what it has read, which takes a while to free
         self.as_corrected: list[str] = []  # the query's text, if its corrections are searched
@@ -83,10 +90,12 @@ class Search:
             answer.with_some_words = with_some - total
         if meaning and (added := meaning.added.difference(pinned)):
             answer.by_meaning = len(self.index.select(AllOf([matches, Among(added)])))
-        if options.facets:
+        if options.facets or options.tabs:
             close = Among(meaning.addable if meaning else [])
             offered = AllOf([AnyOf([unfiltered, close]), all_words or AllOf()])
-            answer.facets = self._facets(listed, offered, pins.documents if pins else [])
+            self._count(
+                answer, query, listed, AnyOf([offered, Among(pins.documents if pins else [])])
+            )
 
         start, end = (options.page - 1) * options.limit, options.page * options.limit
         answer.results = outside[start:end]
@@ -108,15 +117,20 @@ class Search:
         options, ranked_by = self.options, self._ranked_by(query)
         readings = Readings(QueryTerms(self.lexicon, wanted_words(ranked_by)))
         ranking = self._score(ranked_by, matches, readings, meaning)
-        order = ranking.ranked if options.sort == "rate" else order_by(self.index, options.sort)
+        order: Order = ranking.ranked
+        if self.sort != "rate":
+            from searchkit.search.sorting import order_by
+
+            order = order_by(self.index, self.sort, ranking, matches)
         if wanted.start >= wanted.stop:
             return
         if folding := self._folding(query, matches, pinned, readings.query_terms):
             pinned = folding.pinned
-            if answer.total < answer.matches and options.sort == "rate":
+            if answer.total < answer.matches and self.sort == "rate":
                 order = folding.by_score(order)
             elif answer.total < answer.matches:
-                order = folding.by_value(order, options.sort.lower().split(":")[0], options.group)
+                name = self.sort.lower().replace(",", ":").split(":")[0].strip()
+                order = folding.by_value(order, name, options.group)
         if options.group:
             shown = best_of_each_site(self._counter(), matches, pinned, order, wanted)
         else:
@@ -135,7 +149,8 @@ class Search:
             result.pinned = ranked in pinned
             result.more_from_site = shown[ranked]
             result.explain = ranking.parts(ranked) if options.explain else None
-            result.translations = folding.others(readings.documents[number]) if folding else []
+            if folding:
+                result.translations, result.versions = folding.others(readings.documents[number])
             if pins:
                 pins.relabel(number, result)
             answer.results.append(result)
@@ -161,14 +176,27 @@ class Search:
         options = self.options
         for text in options.within[len(self.earlier) :]:
             self.earlier.append(self._parse(text))
+        answer.wishes = self._without_wishes(options.query)[1]
+        if options.sort == "rate":
+            self.sort = next((wish.sort for wish in answer.wishes if wish.sort), "rate")
         query = self._parse(options.query, options.partial)
         matches = self._match(query)
         if slips := spelling.slips_in(self.lexicon, self.synonyms, options.query, query):
             return self._correct(answer, query, matches, slips)
         return query, matches
 
+    def _without_wishes(self, text: str) -> tuple[str, list[Wish]]:
+        options = self.options
+        may_have = options.correct and options.mode != "phrase" and len(text) <= LONGEST_WITH_WISHES
+        if not (may_have and self.index.page_fields().get(PRICE)):
+            return text, []
+        from searchkit.search.query.prices import wishes_in
+
+        return wishes_in(text, self.lexicon.has_phrase)
+
     def _parse(self, text: str, is_partial: bool = False) -> Clause:
         options = self.options
+        text, wishes = self._without_wishes(text)
         names = self.index.page_fields() if ":" in text else ()
         mode, phrases = options.mode, around_operators(text[: self.config.max_query_length])
         are_words = 0 < len(phrases) <= MOST_CAPITALS and all(map(self.lexicon.has_phrase, phrases))
@@ -180,7 +208,15 @@ class Search:
         query = self.synonyms.expand(query, unfinished)
         if unfinished:
             query = with_open_end(self.lexicon, query, unfinished)
-        return with_other_spellings(self.lexicon, query)
+        if re.search(MAY_HAVE_SIZE, text):
+            from searchkit.search.query.sizes import with_sizes
+
+            query = with_sizes(self.lexicon, query)
+        query = with_other_spellings(self.lexicon, query)
+        query.required += [Filter(PRICE, w.filter.partition(":")[2]) for w in wishes if w.filter]
+        if wishes and not (query.required or query.optional):
+            query.required.append(Filter(PRICE, ".."))
+        return query
 
     def _correct(
         self, answer: Answer, query: Clause, matches: Matches, slips: list[spelling.Slip]
@@ -197,7 +233,7 @@ class Search:
         slips = [slip for slip in slips if slip.words in optional and not slip.finds_pages]
         if not (slips and suggested):
             return query, matches
-        as_meant = spelling.respelt(options.query, [slip for slip in slips if not slip.codes])
+        as_meant = spelling.respelt(options.query, [slip for slip in slips if not slip.beside])
         query = spelling.mended(query, self._parse(as_meant, options.partial), slips)
         widened, self.as_corrected = self._match(query), [suggestion]
         if self._filtered(widened):
@@ -255,11 +291,11 @@ class Search:
         return self.index.select(Matcher(self.lexicon, fields).condition(clause))
 
     def _needed_for_sorting(self, query: Clause, unfiltered: Matches) -> Condition | None:
-        """An order by date or field would put first a page that has only one of the words."""
-        if self.options.sort == "rate" or self.options.some_words or not query.optional:
+        if self.sort == "rate" or self.options.some_words:
             return None
-        all_words = matching.holding_all(self.lexicon, query)
-        return all_words if self.index.select(AllOf([unfiltered, all_words])) else None
+        from searchkit.search.sorting import closest
+
+        return closest(self.lexicon, query, unfiltered)
 
     def _counter(self, is_grouped: bool = False) -> ResultCounter:
         if is_grouped:
@@ -276,7 +312,8 @@ class Search:
         signals = Signals(terms, self.config.shares)
         filters = Clause([query, *self._scope().required, *self._filters().required])
         chosen = list(map(tag_of, wanted_values(filters, "lang")))
-        return Folding(self.index, matches, pinned, signals, self.options.prefer_lang, chosen)
+        preferred, named = self.options.prefer_lang, terms.text.split()
+        return Folding(self.index, matches, pinned, signals, preferred, chosen, named)
 
     def _score(
         self, query: Clause, matches: Matches, readings: Readings, meaning: Meaning | None
@@ -292,19 +329,28 @@ class Search:
             scores = counting.frequency(self.lexicon, query, matches)
         return counting.Counted(scores, tuned)
 
-    def _facets(
-        self, listed: Matches, unfiltered: Condition, pinned: list[int]
-    ) -> dict[str, list[FacetValue]]:
-        options, found = self.options, {}
+    def _count(self, answer: Answer, query: Clause, listed: Matches, offered: Condition) -> None:
+        """Give the answer its facets and its tabs. `offered` is all that filters choose among."""
+        options = self.options
         if len(options.facets) > MOST_FACETS:
             raise QueryError(f"The limit is {MOST_FACETS} facets.", code="limit")
         counter = self._counter(is_grouped=options.group and options.open_facets)
+        filters = Clause([query, *self._filters().required])
+
+        def without_choice(name: str) -> Matches:
+            is_chosen = name in dict(options.chosen)
+            return self._filtered(self.index.select(offered), name) if is_chosen else listed
+
         for name in options.facets:
-            among = listed
-            if options.open_facets and name in dict(options.chosen):
-                among = self._filtered(self.index.select(AnyOf([unfiltered, Among(pinned)])), name)
-            found[name] = counter.facet(among, name)
-        return found
+            values = counter.facet(without_choice(name) if options.open_facets else listed, name)
+            answer.facets[name] = unfolded(values, wanted_values(filters, name))
+            if numbers := [value.value for value in values if not isinstance(value.value, str)]:
+                answer.ranges[name] = {"min": min(numbers), "max": max(numbers)}
+        if options.tabs and (labels := tabs_of(self.index)):
+            counter, among = self._counter(is_grouped=options.group), without_choice(SOURCE)
+            counts = {value_key("", k): n for k, n in counter.labels(among, SOURCE).items()}
+            answer.tabs = [FacetValue("", counter.total(among))]
+            answer.tabs += [FacetValue(tab, counts.get(value_key("", tab), 0)) for tab in labels]
 
     def finds_words(self) -> bool:
         """Return True if the query matches some page once its filters are left out."""

@@ -28,6 +28,23 @@ class Translation:
         self.url = url
 
 
+class Version:
+    """The same page in another version of its manual."""
+
+    def __init__(self, version: str, url: str) -> None:
+        self.version = version
+        self.url = url
+
+
+class Wish:
+    """Words of a query, such as `under 50`, with the filter or the order that they became."""
+
+    def __init__(self, text: str, filter: str, sort: str) -> None:
+        self.text = text
+        self.filter = filter
+        self.sort = sort
+
+
 class FacetValue:
     """One value of a field, with the number of matches that have it."""
 
@@ -63,6 +80,8 @@ class Result:
         self.more_from_site: int = 0
         self.section: Section | None = None
         self.translations: list[Translation] = []
+        self.versions: list[Version] = []
+        self.is_card: bool = False  # it has no text, so its snippet shows its fields
         self.cached: bool = True
         self.explain: dict[str, float] | None = None  # what each signal adds to the score
 
@@ -87,6 +106,7 @@ class Result:
             "more_from_site": self.more_from_site,
             "section": self.section and {"title": self.section.title, "url": self.section.url},
             "translations": list(map(vars, self.translations)),
+            "versions": list(map(vars, self.versions)),
             "cached": self.cached,
         }
         if self.explain is not None:
@@ -104,6 +124,9 @@ class Answer:
         self.matches: int = 0  # pages, with each translation
         self.results: list[Result] = []
         self.facets: dict[str, list[FacetValue]] = {}
+        self.ranges: dict[str, dict[str, float]] = {}  # the `min` and `max` of each number facet
+        self.tabs: list[FacetValue] = []  # each `source`, after all results under an empty value
+        self.wishes: list[Wish] = []
         self.suggestion: str | None = None
         self.has_suggested: bool = False  # the suggestion's words were searched too
         self.corrected: bool = False  # and nothing matched as typed
@@ -134,5 +157,8 @@ class Answer:
             "preferred_language": self.preferred_language,
             "results": [result.to_json() for result in self.results],
             "facets": {name: list(map(vars, counts)) for name, counts in self.facets.items()},
+            "ranges": self.ranges,
+            "tabs": list(map(vars, self.tabs)),
+            "wishes": list(map(vars, self.wishes)),
             "commercial": None if self.commercial is None else {"html": self.commercial},
         }

@@ -1,4 +1,4 @@
-"""Folds the translations of a page into one result, and picks the one for its reader."""
+"""Folds the translations and the versions of a page into one result, and picks one to show."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ from searchkit.index.conditions import AllOf, Among, Keyword, Matches
 from searchkit.index.documents import StoredDocument
 from searchkit.index.view import IndexView
 from searchkit.search.collecting import Order
-from searchkit.search.results import Translation
+from searchkit.search.results import Translation, Version
 from searchkit.search.score.signals import Signals
+from searchkit.text import editions
 from searchkit.text.languages import DEFAULT_LANGUAGE, closest, language_code
 
 FIELD = "translates"
@@ -34,8 +35,13 @@ class Folding:
         signals: Signals,
         preferred: list[str],
         chosen: list[str],
+        words: list[str],
     ) -> None:
-        """Languages that were `chosen` in a filter beat those that the reader has `preferred`."""
+        """Languages that were `chosen` in a filter beat those that the reader has `preferred`.
+
+        The query's `words` may name a version.
+        """
+        self._named = set(map(editions.name_of, words)) - {""}
         self.index, self.matches, self.signals = index, matches, signals
         self._codes, self._commonest = set(map(language_code, chosen)), commonest_language(index)
         self._preferred = preferred
@@ -45,7 +51,7 @@ class Folding:
         self._documents: dict[int, StoredDocument] = {}
         self._families: dict[str, list[StoredDocument]] = {}
         self._matching: set[int] = set()  # of those families
-        self._picked: dict[tuple[str, str | None, bool], StoredDocument | None] = {}
+        self._picked: dict[tuple[str, str | None, str | None], StoredDocument | None] = {}
         self.pinned = list(self._firsts(iter(pinned)))
 
     def by_score(self, order: Order) -> Order:
@@ -68,7 +74,7 @@ class Folding:
             return None
         if name == "date":  # of which a result shows the day
             return document.modified and document.modified // DAY
-        return document.field_values().get(name)
+        return document.title if name == "title" else document.field_values().get(name)
 
     def _key_of_each(self, numbers: list[int]) -> list[str]:
         known = self._documents
@@ -108,16 +114,18 @@ class Folding:
         self._read_families(keys)
         for number, key in zip(results, keys, strict=True):
             host = self._documents[number].host if keeps_host and key else None
-            case = (key, host, number in self.pinned)
+            is_pinned = key and number in self.pinned
+            case = (key, host, self._documents[number].edition if is_pinned else None)
             if case not in self._picked:
                 self._picked[case] = self._pick(*case)
             picked.append(best.id if (best := self._picked[case]) else number)
         return picked
 
-    def _pick(self, key: str, host: str | None, is_pinned: bool) -> StoredDocument | None:
+    def _pick(self, key: str, host: str | None, pinned: str | None) -> StoredDocument | None:
+        """`pinned` is the edition of a page that is pinned."""
         family = [other for other in self._families.get(key, []) if host in (None, other.host)]
-        if is_pinned:  # only the reader's language goes before an editor's choice
-            fit = _in_closest(self._preferred, family)
+        if pinned is not None:  # only the reader's language goes before an editor's choice
+            fit = _in_closest(self._preferred, [one for one in family if one.edition == pinned])
         else:
             fit = self._fitting([other for other in family if other.id in self._matching])
             fit = _in_closest(self._preferred, fit) or fit
@@ -126,7 +134,7 @@ class Folding:
     def language(self, results: list[int]) -> str | None:
         """Return the reader's language, if one of these results has a translation in it."""
         families = (self._families.get(key, []) for key in self._key_of_each(results))
-        translated = [other for family in families if len(family) > 1 for other in family]
+        translated = [one for own in families if len(set(map(language_of, own))) > 1 for one in own]
         suited = _in_closest(self._preferred, translated)
         return language_code(language_of(suited[0])) if suited else None
 
@@ -138,12 +146,13 @@ class Folding:
         return [other for other in held if held[other] >= least]
 
     def _order(self, document: StoredDocument) -> tuple[object, ...]:
-        """The original comes first, and then the best match."""
-        score = self.signals.sum_of(document.id)
-        return derivedness(document, self._commonest), -score, document.url
+        """A version that is named comes first, then the original, and then the best match."""
+        is_named, score = document.edition in self._named, self.signals.sum_of(document.id)
+        return not is_named, derivedness(document, self._commonest), -score, document.url
 
-    def others(self, shown: StoredDocument) -> list[Translation]:
-        return others_in(self._families.get(shown.translation_key, []), shown)
+    def others(self, shown: StoredDocument) -> tuple[list[Translation], list[Version]]:
+        family = self._families.get(shown.translation_key, [])
+        return others_in(family, shown), versions_in(family or [shown], shown)
 
 
 def _in_closest(preferred: list[str], family: list[StoredDocument]) -> list[StoredDocument]:
@@ -152,6 +161,7 @@ def _in_closest(preferred: list[str], family: list[StoredDocument]) -> list[Stor
 
 
 def others_in(family: list[StoredDocument], shown: StoredDocument) -> list[Translation]:
+    family = [other for other in family if other.edition == shown.edition]
     codes = [language_code(language_of(other)) for other in family]
     return [
         Translation(language_of(other) if codes.count(code) > 1 else code, other.address)
@@ -160,12 +170,27 @@ def others_in(family: list[StoredDocument], shown: StoredDocument) -> list[Trans
     ]
 
 
+def versions_in(family: list[StoredDocument], shown: StoredDocument) -> list[Version]:
+    """Return a page's other versions, the current one first. Some may be mere copies of another."""
+    found = {}
+    for other in family if shown.edition else ():
+        if language_of(other) == language_of(shown):
+            found[other.edition] = other.address
+            found = editions.versions_among(other.url, other.aliases()) | found
+    found.pop(shown.edition, None)
+    return [Version(name, found[name]) for name in sorted(found, key=editions.age_of)]
+
+
 def commonest_language(index: IndexView) -> str:
     counts = index.languages()
     return max(counts, key=lambda code: (counts[code], code == DEFAULT_LANGUAGE), default="")
 
 
-def derivedness(document: StoredDocument, commonest: str) -> tuple[bool, ...]:
-    """Return what sorts the original first: outside the folders, or in most pages' language."""
+def derivedness(document: StoredDocument, commonest: str) -> tuple[object, ...]:
+    """Return what sorts the original first: outside the folders, or in most pages' language.
+
+    Of several versions that is the current one.
+    """
     is_rarer = language_code(language_of(document)) != commonest
-    return bool(document.filed_under), is_rarer, "+" in document.language
+    age = editions.age_of(document.edition) if document.edition else ()
+    return bool(document.filed_under), is_rarer, "+" in document.language, age

@@ -6,6 +6,7 @@ from operator import sub
 from typing import Any
 
 from searchkit.config.categories import read_categories
+from searchkit.index import schema
 from searchkit.index.conditions import AllOf, Keyword
 from searchkit.index.documents import StoredDocument
 from searchkit.search import translations
@@ -23,29 +24,49 @@ PAGES_A_PIECE = 500
 
 
 def write_fields(selection: Selection, output: Output) -> dict[str, dict[str, Any]]:
-    """Return each field's piece, and whether it is a number. The commonest come first."""
+    """Return each field's piece, and whether it is a number or a date. The commonest come first."""
     pages: dict[str, dict[str | float, list[int]]] = defaultdict(lambda: defaultdict(list))
-    having, numeric = Counter[str](), Counter[str]()
+    having, numeric, dated = Counter[str](), Counter[str](), Counter[str]()
     for number, document in enumerate(selection.headers):
         stated = document.field_values()
         stated.pop(fields.IMAGE, None)
         having.update(list(stated))
         numeric.update(name for name, values in stated.items() if not isinstance(values[0], str))
+        dated.update(n for n, values in stated.items() if fields.seconds_in(str(values[0])))
         for name, values in (*stated.items(), *_built_in(selection, document).items()):
-            for value in values:
+            for value in dict.fromkeys(path for whole in values for path in _paths_to(whole)):
                 pages[name][value].append(number)
     pages["cat"] = _categories(selection)
+    titles = [fields.sort_key(document.title) for document in selection.headers]
+    places = {title: place for place, title in enumerate(sorted(set(titles)))}
+    for number, title in enumerate(titles):
+        pages["title"][places[title]].append(number)
     names = sorted(having, key=lambda name: (-having[name], name))[:MOST_FIELDS]
     return {
         name: {
             "piece": output.piece(as_json(_rows(pages[name]))),
             "isNumber": 2 * numeric[name] > having[name],
-            "isFacet": name in having
-            and name != fields.CURRENCY
-            and not fields.is_identifier(name),
+            "isDate": 2 * dated[name] > having[name],
         }
-        for name in (*names, "lang", "filetype", "cat", "date")
+        for name in (*names, "lang", "filetype", "cat", "date", "title")
     }
+
+
+def _paths_to(value: str | float) -> Sequence[str | float]:
+    return fields.paths_to(value) if isinstance(value, str) else [value]
+
+
+def write_dates(selection: Selection, output: Output) -> str | None:
+    """Return the piece with the dates of articles and the ends of events, if there are any."""
+    dates = {
+        name: {
+            number: time
+            for number, document in enumerate(selection.headers)
+            if (time := getattr(document, name)) is not None
+        }
+        for name in (schema.PUBLISHED, schema.ENDS)
+    }
+    return output.piece(as_json(dates)) if any(dates.values()) else None
 
 
 def _built_in(selection: Selection, document: StoredDocument) -> dict[str, Iterable[str | float]]:
@@ -92,17 +113,21 @@ def write_addresses(selection: Selection, output: Output) -> str:
 
 
 def write_families(selection: Selection, output: Output) -> str | None:
-    """Return the piece with each page's translations, the original first, if there are any."""
+    """Return the piece with each page's translations and versions, the original first."""
     commonest, families = translations.commonest_language(selection.index), defaultdict(list)
     for document in sorted(
         (document for document in selection.headers if document.translation_key),
         key=lambda document: translations.derivedness(document, commonest),
     ):
-        member = selection.numbers[document.id], translations.language_of(document)
+        member = (
+            selection.numbers[document.id],
+            translations.language_of(document),
+            document.edition,
+        )
         families[document.translation_key].append(member)
     if not (found := [family for family in families.values() if len(family) > 1]):
         return None
-    offered = sorted({tag for family in found for _, tag in family if tag})
+    offered = sorted({tag for family in found for _, tag, _ in family if tag})
     facts = {"families": found, "distances": _distances(offered), "same": SAME}
     return output.piece(as_json(facts))
 

@@ -29,7 +29,7 @@ from searchkit.text.analysis import Analyser
 from searchkit.text.languages import ENGLISH_ENDINGS, is_english
 
 # After a term or a name, and before its language's number:
-TERM, NAME = "\1", "\2"
+TERM, NAME, KIND, SERVES = "\1", "\2", "\3", "\4"
 # Before the keys of lists of words. Those up to \4 are the vocabulary's own.
 BY_START, BY_END, COMPLETIONS = "\5", "\6", "\7"
 MOST_COMPLETIONS = 12
@@ -116,6 +116,9 @@ class Dictionary:
         names = Recoder(*known, NUMBER_OF["name"], {}, schema.lanes("name"))
         # A menu names a page without giving it the words, so nothing tells whose menu it was.
         is_whole = len(selection.numbers) == selection.whole.summary["documents"]
+        has_products = selection.index.has_flag(schema.PRODUCT)
+        marked = {KIND: "kind", SERVES: "serves"} if has_products else {}
+        marks = {mark: Recoder(*known, NUMBER_OF[field], {}, 0) for mark, field in marked.items()}
         piece_size = int(HITS_PIECE * self.size)
         for term, lists in self._lists(schema.term_key(language)):
             parts = term.split(" ")
@@ -126,6 +129,10 @@ class Dictionary:
             )
             if len(parts) == 1:
                 self._add_list(f"{term}{TERM}{number}", *terms.recode(lists, dropped, piece_size))
+                for mark, recoder in marks.items():
+                    self._add_list(
+                        f"{term}{mark}{number}", *recoder.recode(lists, dropped, piece_size)
+                    )
             named = names.recode(lists, dropped, piece_size)
             if named[0] and (is_whole or all(selection.is_said(language, part) for part in parts)):
                 self._add_list(f"{term}{NAME}{number}", *named)

@@ -7,22 +7,28 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from searchkit.config.categories import read_categories
 from searchkit.config.searchd import SearchConfig
 from searchkit.crawl.updating import CrawlReport
 from searchkit.index import schema
+from searchkit.index.conditions import AllOf, Keyword, Marked
 from searchkit.index.sqlite.reader import SqliteReader
 from searchkit.layout import IndexFolder
 from searchkit.search import matching
 from searchkit.search.curation import signed_terms
+from searchkit.search.facets import tabs_of, usual_facets
+from searchkit.search.query.kinds import Kinds
 from searchkit.search.query.lexicon import Lexicon
+from searchkit.search.query.terms import QueryTerms
 from searchkit.search.query.tree import Words
-from searchkit.search.score.signals import LOSSES
+from searchkit.search.score.signals import BOOST, LOSSES, Signals
 from searchkit.search.score.tuned import BONUS_UNIT
 from searchkit.search.searcher import Searcher
 from searchkit.static import columns, output, pages, texts
 from searchkit.static.dictionary import FIELDS, Dictionary, Stemming
 from searchkit.static.selection import Selection
 from searchkit.store.sources import SourceRecord
+from searchkit.text.fields import SOURCE, value_key
 from searchkit.text.languages import ALIASES, ENGLISH_SPELLINGS, is_english, stop_words
 from searchkit.workers import Workers, core_count
 
@@ -67,7 +73,11 @@ def export(searcher: Searcher, site: SourceRecord | None, folder: Path) -> Stati
             "root": _way_to(site, folder),
             "pages": len(selection.numbers),
             "dictionary": dictionary.write(searcher.config.shares),
-            "fields": columns.write_fields(selection, files),
+            "fields": (fields := columns.write_fields(selection, files)),
+            "facets": [name for name in usual_facets(public.index) if name in fields],
+            "tabs": _tabs(selection),
+            "categories": [category.path for category in read_categories(searcher.folder)],
+            "dates": columns.write_dates(selection, files),
             "families": columns.write_families(selection, files),
             "addresses": columns.write_addresses(selection, files),
             "languages": [code for code, _ in spoken.most_common()],
@@ -141,6 +151,8 @@ def _facts(selection: Selection, lexicon: Lexicon, stemming: Stemming) -> dict[s
         "filler": sorted(lexicon.filler),
         "spellings": ENGLISH_SPELLINGS if any(map(is_english, stemming.languages)) else [],
         "synonyms": _synonyms(selection, lexicon),
+        "products": _products(selection, lexicon),
+        "boosts": _boosts(selection, lexicon),
         "pins": _pins(selection, lexicon),
         "bonuses": {
             selection.numbers[document]: bonus / BONUS_UNIT
@@ -148,6 +160,33 @@ def _facts(selection: Selection, lexicon: Lexicon, stemming: Stemming) -> dict[s
             if document in selection.numbers
         },
     }
+
+
+def _tabs(selection: Selection) -> list[str]:
+    """A label that only pages have which are not exported gets no tab."""
+    index = selection.index
+    held = index.counts(selection.matches, "value", f"{SOURCE}=")
+    labels = [label for label in tabs_of(index) if value_key(SOURCE, label) in held]
+    return labels if len(labels) > 1 else []
+
+
+def _products(selection: Selection, lexicon: Lexicon) -> str:
+    """Return a 1 for each product whose kind is read, and a 0 for any other page of a shop."""
+    index = selection.index
+    if not index.select(AllOf([selection.matches, Keyword(schema.FLAGS, [schema.PRODUCT])])):
+        return ""
+    products = set(index.select(Marked(Kinds(lexicon, []).product, "demotion")))
+    return "".join(str(int(page in products)) for page in selection.numbers)
+
+
+def _boosts(selection: Selection, lexicon: Lexicon) -> list[float]:
+    """Return what the Boosts add to each page's score; nothing if there is none."""
+    if not lexicon.config.boosts:
+        return []
+    signals = Signals(QueryTerms(lexicon, []), lexicon.config.shares)
+    signals.measure(selection.numbers)
+    parts = (signals.parts(document).items() for document in selection.numbers)
+    return [round(sum(v for name, v in own if name.startswith(BOOST)), 4) for own in parts]
 
 
 def _by_page(selection: Selection, reader: SqliteReader) -> bytes:

@@ -24,6 +24,7 @@ _SHARED = """
     suggestion corrected alsosearched excluded somewords count count_few count_one
     restop res0 resbot thumbnail section pinned date price fields field translations translation
     kind filekind kilobytes megabytes navtop navigator navprev navnext navpage navcurrent
+    tabs tab soldout stock_true stock_false versions version
     sortedout filteredout notfound widen pastend error
 """.split()
 
@@ -34,7 +35,8 @@ def _with_constants(script: str) -> str:
     def filled(call: re.Match[str]) -> str:
         place = resolve_name(f"searchkit.{call[2]}")
         names = (name.partition(":")[0].strip() for name in call[1].split(","))
-        values = as_json({name: getattr(place, name) for name in names})
+        found = ((name, getattr(place, name)) for name in names)
+        values = as_json({n: sorted(v) if isinstance(v, frozenset) else v for n, v in found})
         return f"const {{{call[1]}}} = {values.decode()}"
 
     return re.sub(r'const \{([^}]*)\} = constantsOf\("([^"]*)"\)', filled, script)

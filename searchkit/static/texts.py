@@ -94,4 +94,8 @@ def _header(
             {"lang": other.lang, "url": selection.address(other.url)}
             for other in translations.others_in(family, document)
         ],
+        "versions": [
+            {"version": other.version, "url": selection.address(other.url)}
+            for other in translations.versions_in(family or [document], document)
+        ],
     }

@@ -9,7 +9,7 @@ import sqlite3
 
 from searchkit.errors import IndexUnavailable, OlderFormat
 
-CRAWL = 4
+CRAWL = 5
 SEARCH = 3
 OVERLAY = 4
 REPORTS = 1

@@ -21,7 +21,7 @@ _ROW_TYPE = "application/vnd.searchkit.record+json"
 def migrate(connection: sqlite3.Connection, name: str, version: int) -> None:
     """Bring a database from this format to the newest, within the open transaction."""
     steps = {
-        "crawl": (_crawl_2, _crawl_3, _crawl_4),
+        "crawl": (_crawl_2, _crawl_3, _crawl_4, _crawl_5),
         "overlay": (_overlay_2, _overlay_3, _join_tables),
     }
     database = Database(connection, execute_plugins=False)
@@ -218,6 +218,10 @@ def _pack_links(database: Database) -> None:
         statement = "INSERT INTO backlinks (rowid, targets) VALUES (?, ?)"
         database.execute(statement, [content, str(list(links))])
     database.execute("DROP TABLE single_links")
+
+
+def _crawl_5(database: Database) -> None:
+    _run(database, "CREATE TABLE labels (page INTEGER PRIMARY KEY, label TEXT NOT NULL)")
 
 
 def _overlay_2(database: Database) -> None:

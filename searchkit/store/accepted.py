@@ -140,7 +140,8 @@ class AcceptedDocuments:
         rows = self.db.among(
             f"""
             SELECT d.page, p.url, p.host, {_VERSION}, d.docsets, d.alternates, c.type, c.size,
-                c.fetched, c.language, c.protection, p.protection, b.document
+                c.fetched, c.language, c.protection, p.protection, b.document,
+                coalesce((SELECT label FROM labels WHERE page = d.page), '')
             FROM json_each(?1) wanted CROSS JOIN {_DOCUMENTS} CROSS JOIN bodies b
             WHERE d.page = wanted.value AND b.content = d.content
             """,

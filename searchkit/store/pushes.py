@@ -14,7 +14,7 @@ from searchkit.index.schema import ROW_READERS
 from searchkit.logs import Log
 from searchkit.readers import protection_in
 from searchkit.storage.databases import insert_rows
-from searchkit.store import changes, links, protections, removals, sources
+from searchkit.store import changes, labels, links, protections, removals, sources
 from searchkit.store.database import LIVE_ENTRY, CrawlDb
 from searchkit.store.extraction import Batch, Extracted, Extraction
 from searchkit.store.pages import Page, Pages, Write
@@ -189,6 +189,7 @@ def accept(db: CrawlDb, pages: Sequence[Page], docsets: Docsets) -> None:
         else:
             _accept_aliased(db, page, docsets)
     _change_documents(db, updates, docsets)
+    labels.update(db, ids)
 
 
 def _accept_aliased(db: CrawlDb, page: Page, docsets: Docsets) -> None:

@@ -11,7 +11,7 @@ from array import array
 
 from searchkit.config.access import read_access
 from searchkit.readers import audience_of
-from searchkit.store import changes, links, protections, removals
+from searchkit.store import changes, labels, links, protections, removals
 from searchkit.store.database import LIVE_ENTRY, CrawlDb
 from searchkit.text import editions
 from searchkit.text.languages import language_code, language_folder
@@ -292,6 +292,7 @@ class Reconciliation:
         """
         for statement in (gone, changed):
             changes.note_documents(db, array("q", (row[0] for row in db.execute(statement))))
+        labels.update(db)
         db.execute("DELETE FROM aliases")
         db.execute("INSERT INTO aliases SELECT * FROM folded")
         db.execute(

@@ -116,6 +116,7 @@ _TABLES = f"""
         docsets TEXT NOT NULL,
         alternates TEXT NOT NULL DEFAULT ''
     );
+    CREATE TABLE labels (page INTEGER PRIMARY KEY, label TEXT NOT NULL);  -- see labels.py
     -- Addresses that stand for a document: redirects, copies, pages with a canonical link.
     CREATE TABLE aliases (
         page INTEGER PRIMARY KEY, document INTEGER NOT NULL, reason TEXT NOT NULL

@@ -7,10 +7,10 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from searchkit import urls
-from searchkit.extract.rows import columns
+from searchkit.extract.rows import columns, titles
 from searchkit.extract.rows.addresses import OWN_URL, Pattern
-from searchkit.extract.rows.columns import SKIPPED, WITHHELD, Column
-from searchkit.extract.rows.table import HiddenRow
+from searchkit.extract.rows.columns import SKIPPED, TITLE, WITHHELD, Column
+from searchkit.extract.rows.table import HiddenRow, Shaping
 from searchkit.index.schema import ROW_READERS
 from searchkit.layout import IndexFolder
 from searchkit.readers import protection_in
@@ -19,12 +19,13 @@ from searchkit.store import protections, removals, sources, tables
 from searchkit.store.changes import PURGE
 from searchkit.store.database import CrawlDb
 from searchkit.store.sources import SourceRecord
+from searchkit.text.fields import PRICE
 from searchkit.text.file_types import RECORD_TYPE
 from searchkit.workers import in_groups
 
 PUSHED = ""  # in the place of a table's name, for the rows that belong to none
 ROWS_AT_ONCE = 20_000
-_SILENT = (columns.UNUSED, *columns.KEPT_OUT)
+_SILENT = (columns.UNUSED, columns.INPUT, *columns.KEPT_OUT)
 _TYPED = (columns.NUMBER, columns.DATE, columns.DATES)
 
 Known = dict[str, Column]  # by key
@@ -247,7 +248,13 @@ class Memory:
         known |= {key: column for key, column in of_tables if column.role == columns.SKIPPED}
         return known | (self.columns.get(name, {}) if name else {})
 
-    def typed(self) -> set[str]:
-        """Return the keys of the columns that have held numbers or dates."""
-        every = (pair for of_table in self.columns.values() for pair in of_table.items())
-        return {key for key, column in every if column.role in _TYPED}
+    def shaping(self, name: str) -> Shaping:
+        """Return what is known of a table's columns. For any other rows, all tables' counts."""
+        every = [pair for of_table in self.columns.values() for pair in of_table.items()]
+        own = list(self.columns[name].items()) if name in self.sources else every
+        return Shaping(
+            typed={key for key, column in every if column.role in _TYPED},
+            prices={key for key, column in own if column.field == PRICE},
+            skipped={key for key, column in own if column.role == SKIPPED},
+            templates=[c.name for _, c in own if c.role == TITLE and titles.columns_in(c.name)],
+        )

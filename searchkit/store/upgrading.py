@@ -15,7 +15,7 @@ from searchkit.extract import record as places
 from searchkit.extract.document import Document
 from searchkit.extract.format import Original
 from searchkit.extract.record import Entry
-from searchkit.extract.rows import columns, privacy, record
+from searchkit.extract.rows import columns, privacy, record, shops
 from searchkit.extract.rows.cells import READERS, Cells, key_of
 from searchkit.extract.rows.columns import WITHHELD, Column
 from searchkit.extract.rows.privacy import is_like_readers
@@ -153,7 +153,7 @@ def _convert_rows(db: CrawlDb) -> None:
         db.set("old_rows", "")
 
 
-def _judged(column: Column, shop: privacy.Shop | None) -> Column:
+def _judged(column: Column, shop: shops.Shop | None) -> Column:
     """Return a column as it would be decided today, as far as its name tells."""
     if column.role in (columns.TITLE, columns.ADDRESS, READERS, columns.SKIPPED):
         return column
@@ -173,7 +173,7 @@ class _Conversion:
         self.has_skipped = False
         self.before: dict[str, Known] = {}  # by table
         self.after: dict[str, Known] = {tables.PUSHED: {}}
-        self.shops: dict[str, privacy.Shop | None] = {}
+        self.shops: dict[str, shops.Shop | None] = {}
         for name, source in self.memory.sources.items():
             self._take_columns(name, source)
         self.before[tables.PUSHED] = {
@@ -185,7 +185,7 @@ class _Conversion:
             key_of(stored_column["name"]): Column(**stored_column)
             for stored_column in source.options.pop("columns", ())
         }
-        shop = self.shops[name] = privacy.shop_of(column.name for column in before.values())
+        shop = self.shops[name] = shops.shop_of(column.name for column in before.values())
         skipped = {
             key_of(column_name): Column(column_name, columns.SKIPPED)
             for column_name in source.options.pop("skip", ())

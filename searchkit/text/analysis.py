@@ -67,6 +67,12 @@ def sign_of(word: str, group: list[Part]) -> str:
     return lead + folded[:LONGEST_TERM].translate(_UNFOLDED_SIGNS)
 
 
+def _unit_after(word: str) -> str:
+    """Return `in` for `2"`, and `ft` for `6'`."""
+    found = re.fullmatch(r"""\(?[\d./-]{1,9}(?:(["”″]|'')|['’′])[.,;)]*""", word)
+    return ("in" if found[1] else "ft") if found else ""
+
+
 def _stemmer(language: str) -> Callable[[str], str]:
     """For a page in two languages, a word goes through both stemmers."""
     first, *others = (Stemmer.Stemmer(STEMMERS[code], 0).stemWord for code in language.split("+"))
@@ -150,6 +156,8 @@ class Analyser:
                 variants += [(len(terms), run) for run in self._variants(word, group)]
                 starts += [part.start for part in group[: len(group_terms)]]
             terms += group_terms
+        if terms and terms[-1][-1].isdigit() and (unit := _unit_after(word)):
+            variants.append((0, [*terms, unit]))
         if not word.isascii():  # as a variant, an emoji breaks no phrase
             variants += [(0, self.terms(group)) for group in emoji_in(word)]
         elif "." in word and all(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 _CURRENT = ("latest", "stable", "current")
@@ -36,6 +37,15 @@ def folders_in(url: str) -> list[tuple[str, str, str]]:
     path = url.partition("?")[0]
     folders = _folders_of(path[: path.rfind("/") + 1])
     return [(above, folder, url[len(above) + len(folder) :]) for above, folder in folders]
+
+
+def versions_among(url: str, others: Iterable[str]) -> dict[str, str]:
+    """Return those addresses that differ from `url` only in their edition, by its name."""
+    own = {(above, below) for above, _, below in folders_in(url)}
+    folders = ((other, *parts) for other in others for parts in folders_in(other))
+    return {
+        name_of(folder): other for other, above, folder, below in folders if (above, below) in own
+    }
 
 
 @lru_cache(256)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from datetime import UTC, datetime
 from functools import lru_cache
 from unicodedata import category, normalize
 
@@ -11,17 +12,26 @@ from searchkit.core.letters import fold
 Values = list[str | float]
 # What a name may look like. Beyond ASCII, `is_name` says which characters count.
 NAME = r"[^\s\x00-\x60{-\x9f][^\s\x00-,./:-^`{-\x9f]{0,31}"
-IMAGE, PRICE, CURRENCY = "image", "price", "currency"
+IMAGE, PRICE, CURRENCY, IN_STOCK = "image", "price", "currency", "in_stock"
+SOURCE, CATEGORY, VERSION = "source", "category", "version"
+FIRST_NAMES = ("first_name", "firstname", "given_name", "forename", "vorname", "prenom")
+LAST_NAMES = ("last_name", "lastname", "surname", "family_name", "nachname", "nom")
+LEVEL = " > "  # between those of a category
 # Queries and sort orders have these names already.
 RESERVED = frozenset(
     "title text heading keywords description url site lang filetype link cat after before under "
     "since until rate date readers http https".split()
 )
-MOST_FIELDS = 20
-MOST_VALUES = 30
+MOST_FIELDS = 100
+MOST_VALUES = 100
+MOST_IMAGES = MOST_LEVELS = 8
 LONGEST_VALUE = 200
+LONGEST_SORTED = 80  # characters that count in an order
 LONGEST_ADDRESS = 2_000
-_IDENTIFIERS = ("id", "sku", "ean", "gtin", "isbn", "upc", "mpn", "barcode", "phone", "slug")
+CONTACTS = ("phone", "telephone", "tel", "mobile", "fax", "email", "e-mail", "mail")
+_IDENTIFIERS = ("id", "sku", "ean", "gtin", "isbn", "upc", "mpn", "barcode", "slug", *CONTACTS)
+_SOLD_OUT = "false f no n 0 0.0 outofstock soldout discontinued unavailable notavailable oos nein"
+_BETWEEN_LEVELS = r"\s+[>›»]\s+|(?<=[^\W\d])>(?=[^\W\d])"
 # As Python and JSON write a very small or large number.
 _POWER = r"-?[0-9](?:\.[0-9]{1,17})?[eE][-+][0-9]{1,2}"
 
@@ -35,6 +45,31 @@ def is_name(name: str) -> bool:
 def is_identifier(name: str) -> bool:
     """Return True for a field such as `sku`, whose values are codes, and one for each page."""
     return name.rpartition("_")[2] in _IDENTIFIERS
+
+
+def is_facet(name: str) -> bool:
+    """Return True for a field that is worth browsing by, unless a front end says otherwise."""
+    return not is_identifier(name) and name not in (CURRENCY, *FIRST_NAMES, *LAST_NAMES)
+
+
+@lru_cache(256)
+def says_sold_out(value: str) -> bool:
+    """Take a value of `in_stock`, or an availability as shops and schema.org write it."""
+    return re.sub(r"[\s_-]", "", value.rpartition("/")[2].lower()) in _SOLD_OUT.split()
+
+
+def paths_to(value: str) -> list[str]:
+    """Return `Shoes` and `Shoes > Running` for the latter. Any other value is its only path."""
+    if ">" not in value and value.isascii():
+        return [value]
+    levels = re.split(_BETWEEN_LEVELS, value, maxsplit=MOST_LEVELS)
+    return [LEVEL.join(levels[:depth]) for depth in range(1, len(levels) + 1)]
+
+
+def label_of(name: str) -> str:
+    """Return `Unit price` for `unit_price`, and `Title` for `title_1`, which only avoids a name."""
+    stem = name.removesuffix("_1")
+    return (stem if stem in RESERVED else name).replace("_", " ").capitalize()
 
 
 def name_for(label: str) -> str:
@@ -80,8 +115,31 @@ def plain_number(text: str) -> float | None:
 @lru_cache(4_096)
 def value_key(name: str, value: str) -> str:
     """Return what a filter finds a value by."""
-    return f"{name}={' '.join(fold(value).split())}"
+    return f"{name}={' '.join(fold(paths_to(value)[-1]).split())}"
 
 
 def number_key(name: str) -> str:
     return "#" + name
+
+
+def date_key(name: str) -> str:
+    return "@" + name
+
+
+def seconds_in(text: str) -> float | None:
+    """Return the time that a value such as `2026-01-31` or `2026-01-31T09:30Z` stands for."""
+    if text[4:5] != "-" or text[7:8] != "-":
+        return None
+    try:
+        moment = datetime.fromisoformat(text)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def sort_key(text: str) -> str:
+    """Return what sorts texts without case or accents, and `8 GB` before `16 GB`."""
+    parts = re.split(r"(?<![0-9])(?<![0-9]\.)0*([0-9]{1,40})", fold(text[:LONGEST_SORTED]))
+    for at in range(1, len(parts), 2):
+        parts[at] = f"{len(parts[at]):02}{parts[at]}"
+    return "".join(parts)

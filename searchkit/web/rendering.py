@@ -33,7 +33,7 @@ VARIABLES = frozenset(OPTIONS) | frozenset(
     section_title more cached_url links_url text colour status code message
     index site problem detail pages indexed broken anchors redirected searches misses before
     x width y height series csv_url title_dir excerpt_dir image_url typed_url
-    price body_class click_url clicks
+    level price body_class click_url clicks
     """.split()
 )
 
@@ -46,6 +46,7 @@ CHOSEN = frozenset(
     widen cachedword focus truncated alsosearched chips chip facets facet facetvalue facetmore
     sortmenu sortoption thumbnail fields field crawled shortened
     price filekind translations translation preference excluded somewords waiting browse facetadd
+    tabs tab soldout versions version
     """.split()
 )
 _NONE_CHOSEN = {"T" + name: Html() for name in CHOSEN}

@@ -15,6 +15,7 @@ from searchkit.config.grammar import DEEPEST, nearest, read_text
 from searchkit.core.markup import Filler
 from searchkit.errors import ConfigError
 
+FIELD = "f_"  # and then the name of one of a result's fields
 LONGEST_PAGE = 64 << 20
 _PHRASE = re.compile(r"\$(?:\$|_\[([^]]+)\])")
 _PLACE = re.compile(
@@ -66,7 +67,7 @@ class Templates(Filler):
                 known = (
                     ["T" + text for text in self.texts] if used and used[0] == "T" else variables
                 )
-                if used and used not in known:
+                if used and used not in known and not used.startswith(FIELD):
                     line = first_line + text.count("\n", 0, match.start())
                     raise ConfigError(
                         f"{path}:{line}: ${used} is unknown",

@@ -5,6 +5,7 @@ A request that is forwarded to searchd searches nothing here, so those modules a
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from urllib.parse import quote
@@ -77,7 +78,7 @@ class Visit:
             )
         return self._searcher
 
-    def answer(self, facets: tuple[str, ...] = ()) -> dict[str, Any]:
+    def answer(self, facets: tuple[str, ...] | None = None) -> dict[str, Any]:
         """Search, and return the answer as JSON. `facets` are those to offer on a page."""
         is_monitor = self.request.header("User-Agent").startswith(MONITOR_AGENT)
         is_head = "HEAD" in (self.request.method, self.request.header("X-Searchkit-Method"))
@@ -91,8 +92,9 @@ class Visit:
         options = self.options.for_search()
         if self.searcher().index.has_translations():  # or readers could not share the cache
             options.prefer_lang = self.options.languages()
-        if facets:
-            options.facets, options.open_facets = list(facets), True
+        options.facets = list(facets or options.facets)
+        options.tabs = facets is not None or self.request.fields.get("tabs") == "on"
+        options.open_facets = options.tabs
         spent = self.request.environ[SPENT] = list[object]()
         found = _cached_search(self.searcher(), options, spent, refresh=is_monitor)
         if is_counted and options.query and options.page == 1:
@@ -151,7 +153,8 @@ def _cache_key(searcher: Searcher, options: SearchOptions) -> str:
         (category.path, sorted(category.docsets)) for category in read_categories(searcher.folder)
     ]
     settings = checksum(repr((vars(searcher.config), categories)))
-    return ascii((__version__, searcher.stamp(), settings, vars(options)))
+    day = time.time() // 86_400  # on which dates are ranked, and `today` is read
+    return ascii((__version__, searcher.stamp(), settings, day, vars(options)))
 
 
 def _cached_search(

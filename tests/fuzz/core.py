@@ -44,10 +44,12 @@ def entry_of(number, text, links=NO_LINKS):
     """Return an entry that has the text in every place where a document can."""
     document = Document(text[:20], text[:30], text[5:9], blocks=[text or "x", "y"], kinds="2p")
     document.anchors, document.emphasis, document.defined = [text[:9], ""], [text[:5]], [text[:7]]
-    document.weights, document.fields = [(text[:5], 3.0)], {"brand": [text[:9] or "x"]}
+    document.weights = [(text[:5], 3.0)]
+    document.fields = {"brand": [text[:9] or "x"], "category": [text[:30] or "x"]}
     described = (number, f"https://site.test/{number}", "site.test", "1", "", "", "text/html", 1, 0)
     new = Accepted(*described, "en", "", "", document.pack(), links)
-    return new_entry(number, new, Surroundings("https://site.test/", frozenset(), 9, 9, {}), None)
+    around = Surroundings("https://site.test/", frozenset(), 9, 9, {}, {})
+    return new_entry(number, new, around, None)
 
 
 def run_of(texts):

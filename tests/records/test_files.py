@@ -133,7 +133,7 @@ def test_a_file_as_people_save_it_gives_the_same(kit, form, monkeypatch):
         ('[{"id": 1},\n7]', (), "line 2: the row is no JSON object"),
         ("", (), "has no rows"),
         ("id,name\n", (), "has no rows"),
-        (b"PK\3\4", (), "save it as CSV"),
+        (b"PK\3\4", (), "the workbook cannot be read"),
     ],
 )
 def test_a_bad_file_is_named_and_changes_nothing(shared_kit, content, options, cause):
@@ -236,7 +236,7 @@ def test_a_record_is_a_page_like_any(kit):
     load(
         kit,
         "id,name,colour,code,readers\n1,Mug,red,042,\n2,Mug,blue,42,\n"
-        "3,Secret mug,gold,7,@hr ann\n",
+        "3,Secret mug,ochre,7,@hr ann\n",
     )
     kit.run("index")
     answer = kit.json("search", "mug", "--as", "", "--facet", "colour")
@@ -245,7 +245,7 @@ def test_a_record_is_a_page_like_any(kit):
     assert re.search(r"id: 3(?!\.)", kit.run("search", "secret").stdout)
     assert (kit.found("code:042"), sorted(kit.found("code:40..50"))) == (["/p/1"], ["/p/1", "/p/2"])
     kit.run("static", "--output", kit.home / "out")
-    assert "gold" not in text_of(kit.home / "out") and "p/2" in text_of(kit.home / "out")
+    assert "ochre" not in text_of(kit.home / "out") and "p/2" in text_of(kit.home / "out")
     kit.run("remove", BASE + "p/2", "--block", "-w")
     assert (
         "1 blocked"

@@ -103,12 +103,12 @@ def test_of_woocommerces_export_only_what_customers_see(index):
     album = result_at(index, 1)
     assert album.snippet == "Ten songs. Live."
     assert album.fields == {
-        "categories": ["Rock, hard", "Live"],
+        "category": ["Rock, hard", "Live"],
         "id": [1],
-        "regular_price": [9],
+        "price": [9],
         "sku": ["a"],
     }
-    assert found(index, "teal sale_price:4") == ["6"]
+    assert found(index, "teal price:4") == ["6"]
 
 
 def test_of_shopifys_export_only_what_customers_see(index):
@@ -118,9 +118,7 @@ def test_of_shopifys_export_only_what_customers_see(index):
     )
     load(index, rows, url=BASE + "p/{handle}")
     assert found(index) == ["cap"]
-    assert (
-        sorted(result_at(index, "cap").fields) == "handle variant_price variant_sku vendor".split()
-    )
+    assert sorted(result_at(index, "cap").fields) == ["brand", "in_stock", "price", "sku"]
 
 
 @pytest.mark.parametrize("name", ["reader", "Readers list", "allowed_readers", "Visible to"])

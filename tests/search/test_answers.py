@@ -124,7 +124,7 @@ def test_an_order_lists_the_pages_with_all_the_words(kit):
     kit.crawl_files({"a.html": priced("Digital camera", 90), "b.html": priced("Digital DVD", 2)})
     assert kit.found("the digital camera", "--sort", "price") == ["/a.html"]
     assert kit.found("digital camera", "--sort", "price", "--some-words") == ["/b.html", "/a.html"]
-    assert kit.found("dvd camera", "--sort", "price") == ["/b.html", "/a.html"]
+    assert kit.found("camera dvd otter", "--sort", "price") == ["/b.html", "/a.html"]
     assert kit.cgi(q="digital camera", s="price").select("//a[contains(@href, 'some=on')]")
 
 

@@ -122,7 +122,7 @@ def test_a_hidden_page_is_in_no_facet(radios, search):
 def test_rules_act_at_the_next_index_and_limits_hold(tmp_path):
     kit = Kit(tmp_path)
     flood = "".join(
-        f'<meta name="searchkit:f{n % 40}" content="{n} {"x" * 900}">' for n in range(2000)
+        f'<meta name="searchkit:f{n % 110}" content="{n} {"x" * 210}">' for n in range(12100)
     )
     head = '<meta name="Product:Weight" content="1,5 kg">'
     kit.crawl_files(
@@ -134,8 +134,8 @@ def test_rules_act_at_the_next_index_and_limits_hold(tmp_path):
     )
     (hit,) = kit.json("search", "flood")["results"]
     assert (len(hit["fields"]), len(hit["fields"]["f0"]), len(hit["fields"]["f0"][0])) == (
-        20,
-        30,
+        100,
+        100,
         200,
     )
     rules = [

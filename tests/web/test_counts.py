@@ -103,7 +103,7 @@ def test_all_words_are_needed_whatever_the_filter(kit):
     kit.crawl_files({"a.html": product("LCD TV", "Sony"), "b.html": product("LCD radio", "Acme")})
     reply = kit.cgi(q="lcd tv", s="brand", f="brand:Acme")
     assert reply.select("//li[@class='sk-result']") == []
-    assert "No result with these filters has all the words" in reply.text
+    assert "No result with these filters matches well" in reply.text
     assert "only results that have all the words" in reply.text and "Also show 1 " in reply.text
 
 

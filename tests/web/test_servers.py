@@ -167,7 +167,10 @@ def test_the_nginx_lines_let_a_large_page_through(public_kit, operator):
 
 def test_the_crontab_runs_silently_in_an_empty_environment(public_kit, operator):
     public_kit.write({"b.html": page("heron")})
-    for line in operator.recipe("crontab").splitlines()[1:]:
+    public_kit.cgi(q="otter")
+    _, *silent, report = operator.recipe("crontab").splitlines()
+    assert "otter" in operator("/bin/sh", "-c", report.split(None, 5)[5]).stdout
+    for line in silent:
         ran = operator("/bin/sh", "-c", line.split(None, 5)[5].replace("\\%", "%"))
         assert ran.stdout + ran.stderr == ""
     assert (

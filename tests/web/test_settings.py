@@ -88,9 +88,9 @@ def test_the_cache_is_used_bounded_and_never_stale(kit):
     assert count(kit) == 8
     (entry,) = cache.iterdir()
     entry.write_text(entry.read_text().replace("Item 0", "From the cache"))
-    assert "From the cache" in kit.cgi(q="otter").text
+    assert "From the cache" in kit.cgi(q="otter", format="json").text
     kit.run("change_bonus", BASE + "0.html", 1)
-    assert "From the cache" not in kit.cgi(q="otter").text
+    assert "From the cache" not in kit.cgi(q="otter", format="json").text
     kit.crawl_files({"new.html": page("otter new"), "lutra.html": page("lutra")})
     assert count(kit) == 9
     kit.configure("searchd.cnf", "Synonyms otter lutra")

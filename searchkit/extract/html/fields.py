@@ -12,7 +12,7 @@ from searchkit.extract.html.metadata import Json, Metadata, own_microdata
 from searchkit.extract.html.notes import stated_value
 from searchkit.extract.html.pagefind import seen_text
 from searchkit.extract.html.parsing import selected
-from searchkit.text.fields import CURRENCY, IMAGE, PRICE, number_in
+from searchkit.text.fields import CURRENCY, IMAGE, IN_STOCK, PRICE, number_in, says_sold_out
 
 OWN = "searchkit:"
 MOST_KEYWORDS = 10  # more are no tags, but bait for search engines
@@ -26,6 +26,7 @@ _TYPES = ("@type", "priceType", "priceComponentType")
 _DELIVERY = re.compile(r"(?:shipping|delivery|postage|versand)\w*(?: (?:cost|fee|charge)s?)?", re.I)
 _UNITS = ("unitCode", "unitText")
 _PIECES = ("1", "1.0", "c62", "h87", "ea", "each", "piece", "item")  # with UN/CEFACT's codes
+_AVAILABILITY = [f"{way}offers.availability" for way in ("", "offers.", "hasVariant.")]
 # By field: its paths in schema.org's terms, and its meta tags.
 _SOURCES = {
     "author": ("author creator", "author article:author dc.creator citation_author"),
@@ -33,6 +34,8 @@ _SOURCES = {
     "category": ("category articleSection", "article:section product:category category"),
     "brand": ("brand manufacturer", "product:brand og:brand brand"),
     "sku": ("sku offers.sku hasVariant.sku", "product:retailer_item_id product:sku sku"),
+    "starts": ("startDate", "event:start_time"),
+    "ends": ("endDate", "event:end_time"),
     IMAGE: ("image thumbnailUrl", "og:image og:image:url twitter:image"),
 }
 
@@ -54,7 +57,7 @@ def add_fields(
         return set_field(document, name, texts, is_number)
 
     for rule in rules:
-        if rule.name not in document.fields and rule.source != "url":
+        if rule.name not in document.fields and rule.source not in ("url", "is"):
             give(rule.name, page.by_rule(rule), rule.is_number)
     for name, values in metadata.lists.items():
         if name.startswith(OWN) and name.removeprefix(OWN) not in document.fields:
@@ -70,6 +73,8 @@ def add_fields(
         for offers in page.offers():
             if set_prices(document, offers):
                 break
+    if IN_STOCK not in document.fields and (stock := page.availability()):
+        give(IN_STOCK, [str(not all(map(says_sold_out, stock))).lower()])
     for name, values in defaults.items():
         if name not in document.fields:
             give(name, values)
@@ -98,6 +103,13 @@ class _Page:
         keywords = self.metadata.lists.get("keywords", []) if name == "tag" else []
         if len(keywords) == 1 and 1 < len(_split(keywords)) <= MOST_KEYWORDS:
             yield _split(keywords)
+
+    def availability(self) -> list[str]:
+        """Return that of each offer, such as `https://schema.org/InStock`."""
+        paths = [path.split(".") for path in _AVAILABILITY]
+        found = [v for item in self._objects for path in paths for v in self._at(item, path, True)]
+        tags = ("product:availability", "og:availability")
+        return found or [value for tag in tags for value in self.metadata.lists.get(tag, ())]
 
     def offers(self) -> Iterator[list[tuple[str, str]]]:
         """Yield the prices that each source gives, each with its currency."""

@@ -39,6 +39,10 @@ _DATE_NAMES = (
     "dc.date",
     "date",
 )
+_PUBLISHING = frozenset(_DATE_NAMES[_DATE_NAMES.index("article:published_time") :]) - {
+    "ld:datepublished"  # which a site's plain pages have too
+}
+_ARTICLE = re.compile(r"(?!tech)\w*article|\w*(?:blog|media)posting|report")
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
 _DIRECTIVES_WITH_VALUES = ("max-", "unavailable_after")
 
@@ -109,6 +113,17 @@ class Metadata:
                 value = value.get("@value") if isinstance(value, dict) else value
                 if isinstance(value, str):
                     self.values.setdefault("ld:" + key.lower(), value)
+
+    def published(self, stated: int | None) -> int | None:
+        """Return the date of an article. `stated` is the page's own date, of its last change.
+
+        Any page may say when it was changed. Only one that says when it was published is dated.
+        """
+        for item in self.objects:
+            if any(map(_ARTICLE.fullmatch, _types(item))):
+                return parse_date(self.values.get("ld:datepublished")) or stated
+        names = [name for name in _DATE_NAMES if name in self.values]
+        return stated if not names or not _PUBLISHING.isdisjoint(names) else None
 
     def fill(self, document: Document, url: str) -> None:
         self._take_structured_data({url, document.canonical or url}, document.headline())

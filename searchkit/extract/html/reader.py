@@ -39,7 +39,7 @@ def read_html(original: Original, options: ReadOptions) -> Document:
     return document
 
 
-FORMAT = Format(HTML_TYPES, read_html, revision=9, can_be_cut=True)
+FORMAT = Format(HTML_TYPES, read_html, revision=10, can_be_cut=True)
 
 
 def _says_more(noscript: Walker, document: Document, is_shell: bool) -> bool:
@@ -87,6 +87,7 @@ def _document_of(
         is_list = any(document.kinds[at] in HEADINGS for at, _ in document.entries)
         articles = page.headline_articles
         document.modified = notes.own_date(page.outline.blocks, articles, is_list)
+    document.published = metadata.published(document.modified)
     return document
 
 

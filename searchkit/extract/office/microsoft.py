@@ -3,6 +3,7 @@
 import json
 import posixpath
 import secrets
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -55,7 +56,10 @@ def read_microsoft(original: Original, options: ReadOptions) -> Document:
             outline = json.loads(file.to_ir_json(), object_hook=_flattened)
             _describe(builder, outline, form)
             if form == "xlsx":
-                _add_marked_sheets(builder, file.plain_text(), mark, sheet_names)
+                for name, rows in _marked_sheets(file.plain_text(), mark, sheet_names):
+                    builder.add_sheet(name)
+                    for row in rows:
+                        builder.add_row(row.split("\t"))
             elif form in ("xls", "ppt", "pptx"):
                 _add_sections(builder, outline["sections"], are_sheets=form == "xls")
             else:
@@ -68,6 +72,24 @@ def read_microsoft(original: Original, options: ReadOptions) -> Document:
 
 
 FORMAT = Format(media_types.MICROSOFT_TYPES, read_microsoft, revision=5, is_packed=True)
+
+
+def sheets_in(original: Original, options: ReadOptions) -> dict[str, list[list[str]]]:
+    """Return the cells of an xlsx file as they are shown, row by row, by the name of each sheet."""
+    from office_oxide import Document as OfficeFile
+    from office_oxide import OfficeOxideError
+
+    mark = secrets.token_hex(8)
+    body, names = ooxml.visible_cells(original.body, options, mark)
+    try:
+        with OfficeFile.from_bytes(ooxml.only_cells(body, options), "xlsx") as file:
+            sheets = _marked_sheets(file.plain_text(), mark, names)
+    except OfficeOxideError as error:
+        raise Unreadable(f"the file is damaged: {error}"[:200]) from None
+    return {
+        name: [[cell.translate(ooxml.UNMASKED) for cell in row.split("\t")] for row in rows]
+        for name, rows in sheets
+    }
 
 
 def _read_export(original: Original, options: ReadOptions) -> Document:
@@ -139,14 +161,12 @@ def _describe(builder: Builder, outline: Json, form: str) -> None:
     )
 
 
-def _add_marked_sheets(builder: Builder, text: str, mark: str, names: list[str]) -> None:
+def _marked_sheets(text: str, mark: str, names: list[str]) -> Iterator[tuple[str, list[str]]]:
     """The library's outline of an xlsx file stops at 10,000 rows, so its plain text is read."""
     for sheet in text.split(mark)[1:]:
         number, _, rows = sheet.partition("\n")
         if rows.strip():
-            builder.add_sheet(names[int(number) - 1])
-            for row in rows.split("\n"):
-                builder.add_row(row.split("\t"))
+            yield names[int(number) - 1], rows.split("\n")
 
 
 def _add_sections(builder: Builder, sections: list[Json], are_sheets: bool) -> None:

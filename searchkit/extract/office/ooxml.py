@@ -22,6 +22,10 @@ _TRUE = ("1", "true")
 # By number: a row's or a column's level, and whether it is hidden.
 Lines = Mapping[int, tuple[int, bool]]
 
+# Tabs and line breaks within a cell stand as characters that no text has.
+_MASKED = str.maketrans("\t\n\r", "\ufdd0\ufdd1\ufdd2")
+UNMASKED = {mask: chr(letter) for letter, mask in _MASKED.items()}
+
 _STYLES = "xl/styles.xml"
 _LITERAL = r'"([^"]*)"|\\(.)|([-/ ()])'
 _PADDING = re.compile(rf"(?=.*00)(?:0|{_LITERAL})+")
@@ -30,6 +34,26 @@ _PADDING = re.compile(rf"(?=.*00)(?:0|{_LITERAL})+")
 def visible_slides(body: bytes, options: ReadOptions) -> bytes:
     """Return a presentation without the shapes that are hidden on its slides."""
     return _edited(body, options, _without_hidden_shapes)
+
+
+def only_cells(body: bytes, options: ReadOptions) -> bytes:
+    """Return a workbook whose plain text is a grid: see `UNMASKED`."""
+
+    def edit(archive: zipfile.ZipFile, member: str) -> etree._Element | None:
+        content = archive.read(member)
+        is_sheet = "worksheets/" in member
+        if is_sheet and not re.search(rb'"(?:inlineS|s)tr"|<(?:\w+:)?headerFooter', content):
+            return None
+        root = archives.parsed(archive, member)
+        for beside in root.findall("{*}headerFooter") if is_sheet else ():
+            _remove(beside)
+        if re.search("comment|drawing|chart", member, re.I):
+            root.clear()
+        for text in root.iter("{*}t", "{*}v"):
+            text.text = re.sub("_x000[9AD]_", " ", text.text or "").translate(_MASKED)
+        return root
+
+    return _edited(body, options, edit)
 
 
 def visible_cells(body: bytes, options: ReadOptions, mark: str) -> tuple[bytes, list[str]]:

@@ -1,7 +1,9 @@
 """Reads OpenDocument text, spreadsheets and presentations, as a stream of lxml's events."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, cast
+from zipfile import ZipFile
 
 from lxml import etree
 
@@ -25,6 +27,7 @@ _NOT_TEXT = (
 )
 _SLIDE_FRAME = ("page-number", "date-time", "footer", "header")
 _CELLS = ("table-cell", "covered-table-cell")
+MOST_COLUMNS = 1 << 14
 _GROUPS = ("table-row-group", "table-column-group")
 _UNSHOWN = ("none", "printer")
 # The properties by which a style hides a sheet, a slide or some text.
@@ -37,13 +40,8 @@ _HIDING = {
 
 def read_opendocument(original: Original, options: ReadOptions) -> Document:
     with archives.opened(original.body, options) as archive, Builder(original, options) as builder:
-        names = archive.namelist()
-        manifest = (
-            archive.read("META-INF/manifest.xml") if "META-INF/manifest.xml" in names else b""
-        )
-        if b"encryption-data" in manifest:
-            raise Unreadable(archives.NEEDS_PASSWORD)
-        if "meta.xml" in names:
+        _check_is_open(archive)
+        if "meta.xml" in archive.namelist():
             meta = archives.parsed(archive, "meta.xml")
             builder.describe(
                 archives.text_in(meta, "title"),
@@ -52,18 +50,26 @@ def read_opendocument(original: Original, options: ReadOptions) -> Document:
                 archives.text_in(meta, "description", "subject"),
                 ", ".join(keyword.text or "" for keyword in meta.iter("{*}keyword")),
             )
-        reader = _Reader(builder)
-        if "styles.xml" in names:
-            reader.note_hiding_styles(archives.parsed(archive, "styles.xml"))
-        parser = etree.XMLParser(target=cast(Any, reader), resolve_entities=False, huge_tree=True)
-        with archive.open("content.xml") as content:
-            while piece := content.read(1 << 20):
-                parser.feed(piece)
-        parser.close()
+        _Reader(builder).read(archive)
     return builder.document
 
 
 FORMAT = Format(media_types.OPENDOCUMENT_TYPES, read_opendocument, revision=5, is_packed=True)
+
+
+def sheets_in(original: Original, options: ReadOptions) -> dict[str, list[list[str]]]:
+    """Return the cells of a spreadsheet, row by row, by the name of each sheet."""
+    with archives.opened(original.body, options) as archive:
+        _check_is_open(archive)
+        reader = _SheetReader(Builder(original, options))
+        reader.read(archive)
+    return reader.sheets
+
+
+def _check_is_open(archive: ZipFile) -> None:
+    manifest = "META-INF/manifest.xml"
+    if manifest in archive.namelist() and b"encryption-data" in archive.read(manifest):
+        raise Unreadable(archives.NEEDS_PASSWORD)
 
 
 def _local(name: str) -> str:
@@ -93,7 +99,16 @@ class _Reader:
         self._hidden_layers: set[str] = set()
         self._sheet: str | None = None  # whose name is yet to be added
 
-    def note_hiding_styles(self, styles: etree._Element) -> None:
+    def read(self, archive: ZipFile) -> None:
+        if "styles.xml" in archive.namelist():
+            self._note_hiding_styles(archives.parsed(archive, "styles.xml"))
+        parser = etree.XMLParser(target=cast(Any, self), resolve_entities=False, huge_tree=True)
+        with archive.open("content.xml") as content:
+            while piece := content.read(1 << 20):
+                parser.feed(piece)
+        parser.close()
+
+    def _note_hiding_styles(self, styles: etree._Element) -> None:
         """Take the named styles and the layers that hide, which are kept apart from the content."""
         for style in styles.iterfind("{*}styles/{*}style"):
             for element in style.iter("{*}*"):
@@ -195,12 +210,15 @@ class _Reader:
             kind, pieces = self._open.pop()
             self._end_paragraph(kind, "".join(pieces))
         elif name == "table-row" and any(row := self._rows.pop()):
-            if self._sheet is not None:
-                self.builder.add_sheet(self._sheet)
-                self._sheet = None
-            self.builder.add_row(row)
+            self._end_row(row)
         elif name == "frame":
             self._is_slide_title = False
+
+    def _end_row(self, row: list[str]) -> None:
+        if self._sheet is not None:
+            self.builder.add_sheet(self._sheet)
+            self._sheet = None
+        self.builder.add_row(row)
 
     def _end_paragraph(self, kind: str, text: str) -> None:
         if self._rows:
@@ -215,3 +233,35 @@ class _Reader:
 
     def close(self) -> None:
         pass
+
+
+class _SheetReader(_Reader):
+    """Keeps each cell in its column. A date or a number is taken as stored, for no locale."""
+
+    def __init__(self, builder: Builder) -> None:
+        super().__init__(builder)
+        self.sheets: dict[str, list[list[str]]] = {}
+        self._cell: Mapping[str, str] = {}
+
+    def _is_hidden(self, name: str, attributes: Mapping[str, str]) -> bool:
+        if name in _CELLS:
+            self._cell = attributes
+        return name in ("annotation", "frame") or super()._is_hidden(name, attributes)
+
+    def _end_paragraph(self, kind: str, text: str) -> None:
+        if not (self._rows and self._is_spreadsheet):
+            return
+        row, cell = self._rows[-1], self._cell
+        if cell.get("value-type") == "currency":
+            text = f"{cell.get('value', '')} {cell.get('currency', '')}"
+        elif cell.get("value-type") == "boolean":
+            text = cell.get("boolean-value", text)
+        elif re.fullmatch(r"-?(?!0\d)[\d.,\s']+(?:E[-+]\d+)?", text):  # zeros may pad a code
+            text = cell.get("value", text)
+        end = min(self._columns.stop, MOST_COLUMNS)
+        row += [""] * (end - len(row))
+        for at in range(self._columns.start, end):
+            row[at] = cell.get("date-value") or f"{row[at]}\n{text}".strip()
+
+    def _end_row(self, row: list[str]) -> None:
+        self.sheets.setdefault(self._sheet or "", []).append(row)

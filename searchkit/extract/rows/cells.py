@@ -82,6 +82,17 @@ def cells_in(keys: Iterable[str], row: Iterable[Cell]) -> Cells:
     }
 
 
+def columns_of(rows: Sequence[Cells]) -> Columns:
+    keys = dict.fromkeys(key for cells in rows for key in cells)
+    return {key: [_as_cell(cells.get(key)) for cells in rows] for key in keys}
+
+
+def _as_cell(values: list[Value] | None) -> Cell:
+    if values is None:
+        return ""
+    return values[0] if len(values) == 1 and isinstance(values[0], str) else values
+
+
 def texts_of(column: list[Cell]) -> list[str]:
     """Return a text for each cell, which is the same only for cells that say the same."""
     if list not in set(map(type, column)):
@@ -110,10 +121,11 @@ def too_large(place: str, largest_row: int) -> UsageError:
     return bad_row(place, f"the row is larger than MaxDocSize, {largest_row:,} bytes")
 
 
-def lacks_column(name: str, names: Iterable[str]) -> UsageError:
+def lacks_column(name: str, names: Iterable[str], path: str = "") -> UsageError:
     cure = f"the columns are: {', '.join(column[:40] for column in islice(names, 40))}"
     if name == "url":
-        cure = f'give the addresses with --url, as in "https://example.org/p/{{id}}"; {cure}'
+        example = f"https://example.org/{path or 'p/{id}'}"
+        cure = f'give the addresses with --url, as in "{example}"; {cure}'
     return UsageError(f"there is no column {name!r}", cure)
 
 
@@ -161,7 +173,7 @@ class Flattener:
             if key_of(name) not in columns and not _has_parts(name):
                 special = _special_among(cells, is_delimited)
             if len(special) < len(cells):
-                self._note_name(name, 0)
+                self.note_name(name)
                 column = columns[key_of(name)] = list(cells)
                 for at in special:
                     column[at] = ""
@@ -183,7 +195,7 @@ class Flattener:
                     columns[key][at] = _with_value(columns[key][at], value, key)
         return {key: columns[key] for key in self.names if key in columns}
 
-    def _note_name(self, name: str, at: int) -> str:
+    def note_name(self, name: str, at: int = 0) -> str:
         self.names.setdefault(key := key_of(name), name)
         if len(self.names) > MOST_COLUMNS:
             raise BadRow(at, TOO_MANY_COLUMNS)
@@ -195,7 +207,7 @@ class Flattener:
             return []
         try:
             leaves = islice(self._leaves(cell, name, DEEPEST - 1, is_delimited), MOST_VALUES + 1)
-            return [(self._note_name(inner, at), value) for inner, value in leaves]
+            return [(self.note_name(inner, at), value) for inner, value in leaves]
         except ValueError as error:
             raise BadRow(at, str(error)) from None
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from searchkit.errors import UsageError
-from searchkit.extract.rows import privacy
+from searchkit.extract.rows import privacy, shops, titles
 from searchkit.extract.rows.cells import (
     IMAGES,
     READERS,
@@ -16,20 +16,24 @@ from searchkit.extract.rows.cells import (
     plain_name,
     words_of,
 )
-from searchkit.extract.rows.privacy import Shop
+from searchkit.extract.rows.shops import Shop
 from searchkit.extract.rows.survey import Readings, Survey
 from searchkit.text import fields
 
 # What a column may become. Only one column gets each role of a page.
 TITLE, LANGUAGE, DATE, IMAGE = "title", "language", "date", "image"
 ADDRESS, TEXT, NUMBER, DATES, FIELD = "address", "text", "number", "dates", "field"
-UNUSED, SKIPPED, WITHHELD = "unused", "skipped", "withheld"
+UNUSED, INPUT, SKIPPED, WITHHELD = "unused", "input", "skipped", "withheld"
 KEPT_OUT = (SKIPPED, WITHHELD)
 _NAMED = {
     LANGUAGE: ("lang",),
     DATE: ("date", "modified", "updated", "updated_at", "lastmod"),
     IMAGE: IMAGES,
 }
+# The names that give a column a role in the place of a field.
+ROLES = {"title": TITLE, "text": TEXT, "date": DATE, "lang": LANGUAGE, "image": IMAGE}
+MOST_FIELDS = fields.MOST_FIELDS - 2  # which leaves room for the currency and the picture
+_FULL_NAMES = ("name", "full_name", "fullname", "display_name")
 _FIRST = "price brand category sku tag tags author".split()  # to get a field, of too many
 
 
@@ -60,9 +64,22 @@ class Choices:
     is_push: bool = False  # so these few rows say little about a whole column
     usual_mark: str = ""  # the decimal one, if the file's kind tells
     shop: Shop | None = None
+    renamed: Mapping[str, str] = dataclasses.field(default_factory=dict)  # by --field NAME=COLUMN
+    has_label: bool = False
 
     def publishes(self, key: str) -> bool:
         return key == self.title or key in self.text or key in self.field
+
+    def target_of(self, survey: Survey) -> str:
+        """Return the role or the field that the user or the shop gives a column, if any."""
+        known = self.known.get(survey.key)
+        if survey.key in self.renamed:
+            return self.renamed[survey.key]
+        if not self.shop or (known and known.is_chosen and known.role != UNUSED):
+            return ""
+        target = self.shop.target_of(survey.name)
+        is_own = target == shops.OWN_NAME or (target == shops.INPUT and self.publishes(survey.key))
+        return "" if is_own else target
 
 
 def outer_names(name: str) -> list[str]:
@@ -83,12 +100,21 @@ def decide(surveys: Mapping[str, Survey], choices: Choices) -> dict[str, Column]
     """Return each column by its key."""
     columns = {key: _admitted(survey, choices) for key, survey in surveys.items()}
     _give_roles_of_a_page(columns, surveys, choices)
-    taken = {fields.IMAGE, *(column.field for column in choices.known.values())} - {""}
+    targets = {key: choices.target_of(survey) for key, survey in surveys.items()}
+    reserved = {fields.IMAGE, *(targets[key] for key in columns if not columns[key].role)}
+    reserved |= {fields.SOURCE} if choices.has_label else set()
+    taken = {column.field for column in choices.known.values()} - {""}
     for key in sorted(columns, key=lambda key: (key not in _FIRST, key != plain_name(key))):
         column, survey, known = columns[key], surveys[key], choices.known.get(key)
-        column.role = column.role or _earlier_role(survey, choices) or _role_of(survey, choices)
+        target = targets[key]
+        if choices.is_push and not (known or target):  # it may go by the name of a table's field
+            known = next((c for c in choices.known.values() if c.field == key), None)
+        column.role = column.role or _role_by(target, survey, choices)
+        column.role = (
+            column.role or _earlier_role(survey, known, choices) or _role_of(survey, choices)
+        )
         if column.role in (NUMBER, DATES, FIELD):
-            _give_field(column, known, taken)
+            _give_field(column, known, target, taken, reserved)
         earlier = known.way if known else ""
         if column.role == NUMBER:
             others, chosen = (other.numbers for other in surveys.values()), choices.decimal
@@ -96,8 +122,8 @@ def decide(surveys: Mapping[str, Survey], choices: Choices) -> dict[str, Column]
         elif column.role in (DATE, DATES):
             others, chosen = (other.dates for other in surveys.values()), choices.dates
             _read_as(column, survey.dates, chosen or earlier, others, "")
-        elif column.role == FIELD and survey.numbers.read > survey.numbers.odd > 0 and not known:
-            column.note = survey.numbers.first_odd  # which is why it is no number
+        elif column.role == FIELD and survey.numbers.read > survey.numbers.odd > 0:
+            column.note = "" if known or target else survey.numbers.first_odd  # why it is no number
         if survey.secret and column.role in (FIELD, TEXT) and not column.is_chosen:
             column.note = f"without the cells that suggest {survey.secret}"
     return columns
@@ -114,6 +140,8 @@ def _admitted(survey: Survey, choices: Choices) -> Column:
     if key in choices.skip:
         return Column(name, SKIPPED)
     earlier = keeping_out(name, choices.known)
+    if titles.columns_in(name) and not earlier:
+        return Column(name, "")
     if choices.publishes(key) or (known and known.is_chosen):
         return Column(name, "", is_chosen=True)
     if privacy.is_like_readers(name) and not (earlier and earlier.role == SKIPPED):
@@ -132,7 +160,7 @@ def _admitted(survey: Survey, choices: Choices) -> Column:
 def withheld_by_name(name: str, shop: Shop | None) -> str:
     if what := privacy.internal_by_name(name):
         return f"its name suggests {what}"
-    return f"not among what {shop.name} shows" if shop and not shop.shows(name) else ""
+    return f"not among what {shop.name} shows" if shop and not shop.target_of(name) else ""
 
 
 def _why_withheld(survey: Survey, choices: Choices) -> str:
@@ -141,7 +169,7 @@ def _why_withheld(survey: Survey, choices: Choices) -> str:
         return why
     if what := survey.internal_by_values(is_known, choices.is_push):
         return f"its values suggest {what}"
-    return "it is new" if choices.is_rerun and not is_known else ""
+    return "it is new" if choices.is_rerun and not (is_known or choices.shop) else ""
 
 
 def _give_roles_of_a_page(
@@ -158,19 +186,43 @@ def _give_roles_of_a_page(
         columns[key].role = columns[key].role or TEXT
     if choices.title:
         columns[choices.title].role = TITLE
+    for key, column in columns.items():
+        target = choices.target_of(surveys[key])
+        role = INPUT if target == shops.INPUT else ROLES.get(target, "")
+        is_retitled = choices.title or any(c.is_chosen for c in _titles_in(choices.known))
+        if not (column.role or (role == TITLE and is_retitled)):
+            column.role = role
+    given = {column.role for column in columns.values()}
     for role, keys in _NAMED.items():
-        for key in sorted(set(free(role)) & set(keys), key=keys.index):
+        for key in () if role in given else sorted(set(free(role)) & set(keys), key=keys.index):
             was_so = key in choices.known and choices.known[key].role == role
             if role != DATE or was_so or surveys[key].dates.fit():
                 columns[key].role = role
                 break
-    if not choices.title and (key := _title_among(free(TITLE), surveys, choices)):
+    if TITLE not in given and (key := _title_among(free(TITLE), surveys, choices)):
         columns[key].role = TITLE
+    for column in columns.values():
+        if not column.role and titles.columns_in(column.name):
+            column.role = UNUSED
+
+
+def _titles_in(known: Mapping[str, Column]) -> list[Column]:
+    return [column for column in known.values() if column.role == TITLE]
+
+
+def _names_of_people(keys: list[str], surveys: Mapping[str, Survey]) -> list[str]:
+    """Return the columns with a person's name, where any `title` is one such as Professor."""
+    title = surveys.get("title")
+    has_contacts = any(key.rpartition("_")[2] in fields.CONTACTS for key in surveys)
+    if title and not (has_contacts or "department" in surveys or 2 * title.distinct <= title.count):
+        return []
+    full = [key for key in _FULL_NAMES if key in keys]
+    return full + [key for key in keys if titles.columns_in(surveys[key].name)]
 
 
 def _title_among(keys: list[str], surveys: Mapping[str, Survey], choices: Choices) -> str:
     had_it = [key for key, known in choices.known.items() if known.role == TITLE]
-    named = [key for key in (*had_it, *TITLES) if key in keys]
+    named = [key for key in (*had_it, *_names_of_people(keys, surveys), *TITLES) if key in keys]
     if had_it and not choices.is_push:  # a table that loses its titles is the guard's to hold
         return next((key for key in had_it if key in keys), "")
     worded = [key for key in keys if surveys[key].count and not surveys[key].numbers.fit()]
@@ -180,9 +232,17 @@ def _title_among(keys: list[str], surveys: Mapping[str, Survey], choices: Choice
     return next(iter(named + alike + ([] if had_it else short)), "")
 
 
-def _earlier_role(survey: Survey, choices: Choices) -> str:
+def _role_by(target: str, survey: Survey, choices: Choices) -> str:
+    """A shop's fields are text, but for the price: among sizes, `XL` is no odd cell."""
+    if target == fields.PRICE:
+        return NUMBER
+    if target and survey.key not in choices.renamed:
+        return FIELD if survey.count else UNUSED
+    return ""
+
+
+def _earlier_role(survey: Survey, known: Column | None, choices: Choices) -> str:
     """A field keeps its type, unless --field names it for the first time."""
-    known = choices.known.get(survey.key)
     if not known or known.role not in (TEXT, NUMBER, DATES, FIELD):
         return ""
     if survey.key in choices.field and (known.role == TEXT or not known.is_chosen):
@@ -195,7 +255,7 @@ def _role_of(survey: Survey, choices: Choices) -> str:
     names_texts = choices.text or any(
         c.role == TEXT and c.is_chosen for c in choices.known.values()
     )
-    if survey.is_too_long() or is_named_text:
+    if survey.is_too_long() or (is_named_text and survey.key not in choices.renamed):
         return TEXT
     if survey.has_markup if survey.key in choices.field else survey.is_text() and not names_texts:
         return TEXT
@@ -219,16 +279,21 @@ def _is_number(survey: Survey, choices: Choices) -> bool:
     return numbers.fit() and (not numbers.odd if survey.key == "id" else not survey.is_code())
 
 
-def _give_field(column: Column, known: Column | None, taken: set[str]) -> None:
+def _give_field(
+    column: Column, known: Column | None, target: str, taken: set[str], reserved: set[str]
+) -> None:
+    """Several columns may have one `target`. No other column gets a name that is `reserved`."""
     unfit = {fields.PRICE} if column.role != NUMBER else set()  # that field holds only numbers
-    if known and known.field and known.role == column.role:
+    if target:
+        column.field = _field_name(target, {fields.IMAGE} | unfit)
+    elif known and known.field and known.role == column.role and known.field not in reserved:
         column.field = known.field
-        return
-    taken.discard(known.field if known else "")
-    if len(taken) >= fields.MOST_FIELDS - 1:  # one is kept for the currency
-        column.role = TEXT
     else:
-        column.field = _field_name(column.name, taken | unfit)
+        taken.discard(known.field if known else "")
+        column.field = _field_name(column.name, taken | reserved | unfit)
+    if column.field not in taken and len(taken) >= MOST_FIELDS:
+        column.role, column.field = TEXT, ""
+    else:
         taken.add(column.field)
 
 

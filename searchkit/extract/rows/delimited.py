@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from searchkit.extract.rows.cells import bad_row, key_of, lacks_column, too_large
+from searchkit.extract.rows.shops import MERCHANT_COLUMNS, shop_of
 from searchkit.extract.rows.values import is_blank, numbers_in
 
 LINES_TO_HEADER = 30
@@ -73,10 +74,12 @@ class _Lines:
 
 
 class Delimited:
-    def __init__(self, lines: Iterator[str], needed: Needed, largest_row: int) -> None:
+    def __init__(
+        self, lines: Iterator[str], needed: Needed, largest_row: int, delimiters: str = _DELIMITERS
+    ) -> None:
         csv.field_size_limit(max(2 * largest_row + LONGEST_HEADER, csv.field_size_limit()))
         self._lines, self._needed = _Lines(lines, largest_row), needed
-        above, self.delimiter = self._find_header()
+        above, self.delimiter = self._find_header(delimiters)
         for _ in range(above):
             self._lines.begin_row()
             next(self._lines.taken)
@@ -125,7 +128,7 @@ class Delimited:
         return columns if is_usual else []
 
     def _rows(self, header: list[str]) -> Iterator[list[str]]:
-        width, total = max(at for at, name in enumerate(header, 1) if name), ""
+        width, total = max((at for at, name in enumerate(header, 1) if name), default=0), ""
         while (cells := self._cells(len(header))) is not None:
             if not any(cells) or cells == header:
                 continue
@@ -186,7 +189,7 @@ class Delimited:
             following = self._lines.peek(2)
         return not following.strip() or following.count(self.delimiter) == width - 1
 
-    def _find_header(self) -> tuple[int, str]:
+    def _find_header(self, delimiters: str) -> tuple[int, str]:
         """Return how many lines stand above the header, such as a title, and its delimiter."""
         lines: list[str] = []
         while len(lines) < LINES_TO_HEADER and (line := self._lines.peek(len(lines))):
@@ -196,17 +199,20 @@ class Delimited:
         found = [
             (list(filter(str.strip, next(_reader([line], delimiter), []))), at, delimiter)
             for at, line in enumerate(lines)
-            for delimiter in _DELIMITERS
+            for delimiter in delimiters
         ]
         fit = [candidate for candidate in found if has_address(candidate[0], self._needed)]
-        names, above, delimiter = max(fit or found, key=lambda candidate: len(candidate[0]))
-        if fit:
+        fit += [candidate for candidate in found if has_address(candidate[0], [MERCHANT_COLUMNS])]
+        names, above, delimiter = max(
+            fit or found, key=lambda candidate: len(candidate[0]), default=([], 0, ",")
+        )
+        if fit or not lines:
             return above, delimiter
         if any(line.lstrip().startswith(('{"', "[{", '"')) and '": ' in line for line in lines):
             raise bad_row("line 1", "there is something before the JSON", "take it out")
-        raise lacks_column(
-            min(self._needed[0], key=lambda column: key_of(column) in map(key_of, names)), names
-        )
+        lacking = min(self._needed[0], key=lambda column: key_of(column) in map(key_of, names))
+        shop = shop_of(names)
+        raise lacks_column(lacking, names, shop.path if shop else "")
 
 
 def _reader(lines: Iterable[str], delimiter: str, strict: bool = False) -> Any:

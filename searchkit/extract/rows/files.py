@@ -1,14 +1,19 @@
-"""Reads the rows of a CSV, JSON Lines or JSON file, one at a time."""
+"""Tells what kind of file holds the rows, and reads them one at a time."""
 
+import gzip
 import io
 import json
+import os
 import re
+import shutil
+import tempfile
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 from functools import partial
 from itertools import chain
-from typing import IO, Any
+from typing import IO, Any, NamedTuple, cast
 
 from w3lib.encoding import read_bom
 
@@ -21,18 +26,56 @@ Row = tuple[str, Any]  # where it stands, such as `line 7`, and its values by co
 RawChunk = tuple[list[str], Mapping[Any, Sequence[Any]]]  # some rows' places, and their columns
 CHUNK_ROWS = 1_000
 CHUNK, LONGEST_VALUE = 1 << 20, 32 << 20  # characters
+SNIFFED = 64  # bytes
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None)
 
 
+class FileOptions(NamedTuple):
+    encoding: str | None = None
+    table: str = ""  # of a database, or a workbook's sheet
+    sql: str = ""
+
+
 class RowFile:
     def __init__(
-        self, file: IO[bytes], needed: Needed, largest_row: int, encoding: str | None
+        self, file: IO[bytes], needed: Needed, largest_row: int, options: FileOptions
     ) -> None:
         """`needed` are the sets of columns that can make an address, by which a row is known."""
-        start = file.read(4)
-        if start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
-            raise UsageError("the file is a workbook or an archive", "save it as CSV, or unpack it")
+        self._needed, self._largest_row = needed, largest_row
+        self.delimited: Delimited | None = None
+        self._rows: Iterable[Row] = ()  # of any other kind of file
+        with _naming_damage():
+            self._open(file, options)
+
+    def _open(self, file: IO[bytes], options: FileOptions) -> None:
+        start = file.read(SNIFFED)
+        whole = io.BufferedReader(_Rejoined(start, file))
+        is_database, is_zip = start.startswith(b"SQLite format 3\0"), start.startswith(b"PK\3\4")
+        if start.startswith(b"\x1f\x8b") and not isinstance(file, gzip.GzipFile):
+            self._open(cast(IO[bytes], gzip.GzipFile(fileobj=whole)), options)
+        elif options.sql and not is_database:
+            raise UsageError("--sql is for a SQLite file, and this is none", "leave it out")
+        elif is_database:
+            self._rows = _of_database(file, whole, options)
+        elif is_zip:
+            from searchkit.extract.rows.workbooks import lines_in
+
+            lines = lines_in(whole.read(), options.table, self._largest_row)
+            self.delimited = Delimited(lines, self._needed, self._largest_row, ",")
+        elif start.startswith(b"\xd0\xcf\x11\xe0"):
+            cause = "the file is an old workbook, or needs a password"
+            raise UsageError(cause, "save it as .xlsx, .ods or CSV")
+        elif options.table:
+            raise UsageError("--table is for a workbook or a SQLite file", "leave it out")
+        elif re.match(rb"[^<\w,;]*<(?:\?xml|rss|feed)", start.replace(b"\0", b"")):
+            from searchkit.extract.rows import feeds
+
+            self._rows = feeds.rows_in(whole)
+        else:
+            self._open_text(start, file, options.encoding)
+
+    def _open_text(self, start: bytes, file: IO[bytes], encoding: str | None) -> None:
         marked, mark = read_bom(start)
         rest = io.BufferedReader(_Rejoined(start.removeprefix(mark or b""), file))
         try:
@@ -42,22 +85,20 @@ class RowFile:
         except LookupError:
             raise UsageError(f"{encoding!r} is no encoding", "try cp1252") from None
         self._text._CHUNK_SIZE = 1 << 17  # type: ignore[attr-defined]  # for fewer calls of Python
-        self._needed, self._largest_row = needed, largest_row
-        with _naming_damage():
-            self._start = self._text.read(CHUNK)
-            if "\0" in self._start[:4]:
-                raise UsageError("the file is not UTF-8 text", "give --encoding, such as utf-16-le")
-            is_json = re.match(r'\s*(?:\{\s*["}]|\[\s*[\[{\]])', self._start)
-            self.delimited: Delimited | None = None
-            if self._start.strip() and not is_json:
-                self.delimited = Delimited(self._lines(), needed, largest_row)
+        self._start = self._text.read(CHUNK)
+        if "\0" in self._start[:4]:
+            raise UsageError("the file is not UTF-8 text", "give --encoding, such as utf-16-le")
+        if re.match(r'\s*(?:\{\s*["}]|\[\s*[\[{\]])', self._start):
+            self._rows = self._json_rows(self._start)
+        elif self._start.strip():
+            self.delimited = Delimited(self._lines(), self._needed, self._largest_row)
 
     def chunks(self) -> Iterator[RawChunk]:
         with _naming_damage():
             if self.delimited:
                 yield from self.delimited.chunks(CHUNK_ROWS, CHUNK)
-            elif self._start.strip():
-                yield from chunks_of(self._json_rows(self._start))
+            else:
+                yield from chunks_of(self._rows)
 
     def _lines(self) -> Iterator[str]:
         """A line that is cut short here is refused for its length."""
@@ -95,6 +136,20 @@ class RowFile:
             yield stream.value()
 
 
+def _of_database(file: IO[bytes], whole: IO[bytes], options: FileOptions) -> Iterator[Row]:
+    """A file on the disk is read where it lies, since its latest rows may be in a log beside it."""
+    from searchkit.extract.rows.databases import rows_in
+
+    path = getattr(file, "name", None)
+    if isinstance(path, str) and os.path.isfile(path) and not isinstance(file, gzip.GzipFile):
+        yield from rows_in(path, options.table, options.sql)
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        with open(os.path.join(folder, "rows.db"), "wb") as copy:
+            shutil.copyfileobj(whole, copy)
+        yield from rows_in(copy.name, options.table, options.sql)
+
+
 def chunks_of(rows: Iterable[Row]) -> Iterator[RawChunk]:
     """Gather rows that name their own columns."""
     chunk: list[dict[Any, Any]] = []
@@ -122,7 +177,7 @@ def chunks_of(rows: Iterable[Row]) -> Iterator[RawChunk]:
 def _naming_damage() -> Iterator[None]:
     try:
         yield
-    except UnicodeError as error:
+    except (UnicodeError, EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise UsageError(f"the file is cut off or damaged ({error})", "save it again") from None
 
 

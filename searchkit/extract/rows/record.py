@@ -9,7 +9,7 @@ import orjson
 from searchkit.extract import record
 from searchkit.extract.format import Original
 from searchkit.extract.record import Entry
-from searchkit.extract.rows import columns, privacy, values
+from searchkit.extract.rows import columns, privacy, titles, values
 from searchkit.extract.rows.cells import (
     READERS,
     Cell,
@@ -22,6 +22,7 @@ from searchkit.extract.rows.cells import (
 )
 from searchkit.extract.rows.columns import Column
 from searchkit.extract.rows.survey import Survey
+from searchkit.extract.rows.variants import shared_title
 from searchkit.text import fields
 from searchkit.text.file_types import RECORD_TYPE
 
@@ -84,6 +85,9 @@ class RowWriter:
             return []
         if column.role in _TYPED:
             return _typed_entries(cell, column, survey)
+        if column.role == columns.TITLE and survey.is_grouped and len(cell) > 1:
+            title, others = shared_title([*map(as_text, cell)])
+            return [(column.name, record.TITLE, [title]), (column.name, record.KEYWORDS, [*others])]
         if column.role in PLACES:
             return [(column.name, PLACES[column.role], [*map(as_text, cell)])]
         if column.role != columns.FIELD:
@@ -131,5 +135,8 @@ def dumps(entries: Iterable[Entry]) -> bytes:
 
 def without(body: bytes, is_kept_out: Callable[[str], bool]) -> bytes:
     """Return a record without some columns, which go by their names."""
-    entries = record.entries_in(body)
-    return dumps(entry for entry in entries if not any(map(is_kept_out, entry[0].split("\t"))))
+    return dumps(
+        entry
+        for entry in record.entries_in(body)
+        if not any(map(is_kept_out, titles.columns_in(entry[0]) or entry[0].split("\t")))
+    )

@@ -74,16 +74,18 @@ class Readings:
 
 
 class Survey:
-    def __init__(self, name: str, is_typed: bool = False) -> None:
+    def __init__(self, name: str, is_typed: bool = False, is_price: bool = False) -> None:
         """A column that `is_typed` has been one of numbers or dates before."""
         self.name, self.key = name, key_of(name)
         self.count = self.letters = self.longest = 0
         self.has_markup = self.has_strings = False
         self.has_only_addresses = True
+        self.is_grouped = False  # so a cell has the values of all a product's variants
+        self.distinct = 0  # values, counted chunk by chunk
         self.is_whole = not is_version(name)  # so `1.0` is how some program writes `1`
         self.secret = self.doubtful = ""  # see privacy.py
         self._secrets = self._doubts = 0
-        self.is_money = bool(_MONEY.search(words_of(name)))
+        self.is_money = is_price or bool(_MONEY.search(words_of(name)))
         self._is_patient = is_typed or self.is_money
         self.numbers = Readings(values.POINT, values.COMMA)
         self.dates = Readings(values.DAY_FIRST, values.MONTH_FIRST)
@@ -129,6 +131,7 @@ class Survey:
     def _note_texts(self, texts: list[str], counts: list[int]) -> None:
         lengths = list(map(len, texts))
         self.count += sum(counts)
+        self.distinct += len(counts)
         self.letters += sum(map(mul, lengths, counts))
         self.longest = max(self.longest, *lengths)
         self.has_markup = self.has_markup or any(is_markup(text) for text in texts if "<" in text)

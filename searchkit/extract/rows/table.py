@@ -9,14 +9,14 @@ from array import array
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, compress, filterfalse, groupby, repeat
+from itertools import chain, compress, filterfalse, groupby, islice, repeat
 from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_digest
 
 from searchkit.core.row_sets import AddressMap, AddressSet
 from searchkit.extract.html.metadata import readers_in
-from searchkit.extract.rows import privacy
+from searchkit.extract.rows import privacy, titles
 from searchkit.extract.rows.addresses import Pattern, pattern_for
 from searchkit.extract.rows.cells import (
     READERS,
@@ -28,19 +28,36 @@ from searchkit.extract.rows.cells import (
     as_text,
     bad_row,
     cells_in,
+    columns_of,
     key_of,
+    lacks_column,
     readers_of,
     texts_of,
     too_large,
 )
 from searchkit.extract.rows.columns import outer_names
 from searchkit.extract.rows.files import CHUNK_ROWS, RawChunk
+from searchkit.extract.rows.shops import Shop, shop_of
 from searchkit.extract.rows.survey import Survey
+from searchkit.extract.rows.variants import Products
+from searchkit.workers import in_groups
+
+_ONE_ADDRESS = "keep one, or give --group COLUMN if they are variants"
 
 
 class Limits(NamedTuple):
     longest_url: int
     largest_row: int
+
+
+class Shaping(NamedTuple):
+    """What must be known of the columns before the rows are read. They go by their keys."""
+
+    typed: Collection[str]  # those that have been numbers or dates
+    prices: Collection[str]
+    skipped: Collection[str]
+    templates: Collection[str]  # of titles
+    group: str = ""  # the name of the column that variants share
 
 
 class HiddenRow(NamedTuple):
@@ -98,11 +115,10 @@ class Table:
     """
 
     def __init__(
-        self, patterns: Sequence[Pattern], limits: Limits, typed: Collection[str], all_rows: bool
+        self, patterns: Sequence[Pattern], limits: Limits, shaping: Shaping, all_rows: bool
     ) -> None:
-        """`typed` are the keys of the columns that have been numbers or dates."""
         self._patterns, self._limits = patterns, limits
-        self._typed, self._all_rows = typed, all_rows
+        self._shaping, self._all_rows = shaping, all_rows
         self.forget_rows()
         self.causes: Counter[str] = Counter()  # how many rows each of these reasons leaves out
         self.naming_readers = 0  # how many public rows do
@@ -110,8 +126,8 @@ class Table:
         self._flattener = Flattener(privacy.is_hidden)
         self.names = self._flattener.names  # of the columns, by key
         self.surveys: dict[str, Survey] = {}
-        self.shop: privacy.Shop | None = None
-        self._hidden_products: dict[str, str] = {}
+        self.shop: Shop | None = None
+        self.products: Products | None = None  # if its rows are grouped
         self._chunks = _Spill()
         self._addresses = _Spill()  # by chunk; empty for a row that has none
         self._loaded = (-1, Chunk([], {}))
@@ -130,8 +146,9 @@ class Table:
     def read(self, chunks: Iterable[RawChunk], is_delimited: bool) -> None:
         waiting = _Spill()
         with waiting.file:
-            for chunk in self._flattened(chunks, is_delimited):
-                waiting.append(self._take(chunk))
+            for chunk in self._grouped(self._flattened(chunks, is_delimited)):
+                waiting.append(self._take(self._with_titles(chunk)))
+            self._note_columns()
             for number, (columns, causes) in enumerate(waiting):
                 self._give_addresses(number, Chunk([], columns), causes)
         self.left_out = self._hidden.addresses - self.public  # an earlier draft may have had it
@@ -142,30 +159,59 @@ class Table:
                 chunk = _without_blanks(Chunk(places, self._flattener.flatten(raw, is_delimited)))
             except BadRow as error:
                 raise bad_row(places[error.at], error.cause) from None
-            self._note_columns()
             if chunk.places:
                 yield chunk
 
+    def _grouped(self, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+        chunks, group = chain(list(islice(chunks, 1)), chunks), self._shaping.group
+        self.shop = shop_of(self.names.values())
+        if not (self.shop or group):
+            yield from chunks
+            return
+        products = self.products = Products(
+            self.shop,
+            key_of(group),
+            self._shaping.skipped,
+            self._why_hidden,
+            self._flattener.note_name,
+        )
+        rows = ((place, c.cells_at(at)) for c in chunks for at, place in enumerate(c.places))
+        for some in in_groups(products.of(rows), CHUNK_ROWS):
+            if group and key_of(group) not in self.names:
+                raise lacks_column(group, self.names.values())
+            yield Chunk([place for place, _ in some], columns_of([cells for _, cells in some]))
+        self.causes += products.causes
+
+    def _why_hidden(self, cells: Cells) -> str:
+        return "" if self._all_rows else why_not_public(cells, self.names, self.shop)
+
+    def _with_titles(self, chunk: Chunk) -> Chunk:
+        for template in (*self._shaping.templates, *titles.of_people(self.names.values())):
+            if column := titles.column_by(template, chunk.columns, self._shaping.skipped):
+                chunk.columns[self._flattener.note_name(template)] = column
+        return chunk
+
     def _note_columns(self) -> None:
-        if len(self.names) > len(self.surveys):
-            for key in [key for key in self.names if key not in self.surveys]:
-                self.surveys[key] = Survey(self.names[key], key in self._typed)
-            self.shop = privacy.shop_of(self.names.values())
+        typed, prices = self._shaping.typed, self._shaping.prices
+        for key in [key for key in self.names if key not in self.surveys]:
+            self.surveys[key] = Survey(self.names[key], key in typed, key in prices)
+            self.surveys[key].is_grouped = bool(self.products)
 
     def _take(self, chunk: Chunk) -> tuple[Columns, list[str]]:
         """Survey and store a chunk. Return what its addresses need, and why rows are hidden."""
+        self._note_columns()
         self._check_sizes(chunk)
         causes = self._causes_in(chunk)
-        if self.shop:
-            self._follow_shop(self.shop, chunk, causes)
         shown = [not cause for cause in causes]
         places = list(compress(chunk.places, shown))
         for key, column in chunk.columns.items():
             self.surveys[key].note(list(compress(column, shown)), places)
         self._chunks.append(tuple(chunk))
-        needed = {key for pattern in self._patterns for key in pattern.keys}
-        needed |= {READERS, self.shop.parent if self.shop else ""}
-        return {key: chunk.columns[key] for key in needed & chunk.columns.keys()}, causes
+        keys = {READERS, *(key for pattern in self._patterns for key in pattern.keys)}
+        needed = {key: chunk.columns[key] for key in keys & chunk.columns.keys()}
+        for key in needed.keys() - {READERS} if self.products else ():  # the first variant's
+            needed[key] = [cell if isinstance(cell, str) else cell[:1] for cell in needed[key]]
+        return needed, causes
 
     def _check_sizes(self, chunk: Chunk) -> None:
         texts = list(map(texts_of, chunk.columns.values()))
@@ -198,26 +244,12 @@ class Table:
         }
         return list(map(causes.__getitem__, said))
 
-    def _follow_shop(self, shop: privacy.Shop, chunk: Chunk, causes: list[str]) -> None:
-        """Empty the cells that a shop does not show, and note the products that it does not."""
-        for at, cause in enumerate(causes):
-            cells = chunk.cells_at(at)
-            for key in shop.hidden_keys(cells):
-                if key in cells:
-                    chunk.columns[key][at] = ""
-            for key, prefix in shop.identities.items() if cause else ():
-                self._hidden_products |= {prefix + as_text(v): cause for v in cells.get(key, ())}
-
     def _give_addresses(self, number: int, chunk: Chunk, causes: list[str]) -> None:
-        """A row's address and its state may depend on the rows that follow it."""
+        """A row's address may depend on the rows that follow it."""
         first, addresses = number * CHUNK_ROWS, self._addresses_in(chunk, len(causes))
-        parents = chunk.columns.get(self.shop.parent) if self.shop else None
         readers = chunk.columns.get(READERS)
         self._addresses.append([url if isinstance(url, str) else "" for url in addresses])
         for at, (url, cause) in enumerate(zip(addresses, causes, strict=True)):
-            if parents and parents[at] and not cause:
-                parent = parents[at] if isinstance(parents[at], str) else parents[at][0]
-                cause = self._hidden_products.get(as_text(parent), "")  # type: ignore[arg-type]
             if cause:
                 self.causes[cause] += 1
                 if isinstance(url, str):  # a draft need not have an address yet
@@ -229,7 +261,7 @@ class Table:
                 raise bad_row(self._place_of(first + at), str(url))
             elif url in self.public:
                 places = f"{self.place_at(url)} and {self._place_of(first + at)}"
-                raise bad_row(places, f"both have the address {url}", "keep one")
+                raise bad_row(places, f"both have the address {url}", _ONE_ADDRESS)
             else:
                 self.public.add(url)
                 self.last, self._numbers[url] = url, first + at
@@ -332,7 +364,7 @@ def keys_under(wanted: Iterable[str], names: Mapping[str, str]) -> list[str]:
     return [key for key, name in names.items() if keys & set(map(key_of, outer_names(name)))]
 
 
-def why_not_public(cells: Cells, names: Mapping[str, str], shop: privacy.Shop | None) -> str:
+def why_not_public(cells: Cells, names: Mapping[str, str], shop: Shop | None) -> str:
     """Return the cell by which a row says that it is not public, such as `status is draft`."""
     for key, cell in cells.items():
         hides, public = privacy.hiding_test(names[key]), shop.public.get(key) if shop else None

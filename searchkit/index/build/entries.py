@@ -22,21 +22,25 @@ from searchkit.index.build import (
     old_editions,
     quoting,
     sentences,
+    subjects,
     translations,
+    values,
 )
 from searchkit.index.build.site import Surroundings
 from searchkit.index.documents import DocumentHeader
 from searchkit.index.feed import Accepted, InboundLinks, Twin
 from searchkit.index.passages import Quote, Redaction
 from searchkit.readers import protection_in
-from searchkit.text import fields
+from searchkit.text import editions, fields
 from searchkit.text.analysis import Analyser
-from searchkit.text.file_types import NAMES, short_name
+from searchkit.text.file_types import NAMES, RECORD_TYPE, short_name
+from searchkit.text.languages import is_english
 
 MOST_INBOUND_TEXTS = 400
 MOST_LABELS = 2_000
 REMEMBERED = 4_096
-_NOT_WORDS = (fields.IMAGE, fields.CURRENCY)
+
+_PRODUCT = schema.demotion_term(schema.PRODUCT)
 
 Keywords = dict[str, Collection[str]]  # by field: see schema.py
 
@@ -60,6 +64,9 @@ class IndexEntry:
     inbound: dict[str, int]  # the text of those links, and how many pages use each
     menu_texts: Sequence[str]
     demotions: dict[str, float]  # the share of its score that it loses, by the cause's term
+    values: Sequence[str] = ()  # of its fields, which count as headings do
+    implied: str = ""  # words that its title has in another form
+    marked: Sequence[tuple[str, str]] = ()  # text fields, each with the words that it marks
     emphasis: Sequence[str] = ()
     defined: Sequence[str] = ()
     weights: Sequence[tuple[str, float]] = ()  # that the author gave to some of its text
@@ -76,8 +83,17 @@ def new_entry(number: int, new: Accepted, around: Surroundings, twin: Twin | Non
     if around.repeated and new.type in HTML_TYPES:
         kept = boilerplate.own_blocks(document, around.repeated)
     quotes = _quotes(document, kept, new) if new.quotable or new.repeated_from else []
-    own_fields = boilerplate.own_fields(document, around.repeated)
-    header = _header(number, new, document, own_fields, around)
+    is_superseded = bool(twin and old_editions.is_superseded(document, twin))
+    edition = old_editions.edition_of(new.url, document, around.edition_folders)
+    own_fields = _fields(new, document, edition, around)
+    filing = _filing(new, document, around)
+    if edition and (is_superseded or old_editions.is_same_page(document, twin)):
+        filing = (filing or f" {new.url}").replace(f"/{edition}/", "/*/", 1)
+    header = _header(number, new, document, own_fields, filing)
+    header.edition = editions.name_of(edition) if edition else ""
+    roles = subjects.roles_of(tuple(document.fields))
+    header.ends = subjects.end_of_event(own_fields, roles) if roles.times else None
+    header.published = None if header.ends or roles.is_product else document.published
     repeats = listings.repeats_in(document, kept, new.listed)
     unrepeated = shown = _only(kept, document.blocks)
     if repeats and repeats.blocks:
@@ -85,6 +101,9 @@ def new_entry(number: int, new: Accepted, around: Surroundings, twin: Twin | Non
     anchors = _only(kept, document.anchors)
     if not "".join(anchors).isprintable():
         anchors = list(map(without_controls, anchors))
+    # A label is no word of its page. A row's `source` may be a column like any other.
+    is_column = new.type == RECORD_TYPE and not new.label
+    of_fields = values.indexed(own_fields, () if is_column else (fields.SOURCE,))
     entry = IndexEntry(
         header,
         document.kinds
@@ -94,15 +113,20 @@ def new_entry(number: int, new: Accepted, around: Surroundings, twin: Twin | Non
         unrepeated,
         anchors,
         boilerplate.own_title(document.title, around.repeated),
-        _labels(header, document, around.root),
+        _labels(header, document, around.root, of_fields.words),
         around.average_length,
-        _keywords(header, new, document),
+        _keywords(header, new, document) | of_fields.keywords,
         [(name, value) for name in schema.NUMBERS if (value := getattr(header, name)) is not None],
         new.links,
         *_inbound(new.links, around),
-        _demotions(document, repeats, twin),
+        _demotions(repeats, twin if is_superseded else None),
+        of_fields.names,
     )
-    _add_fields(entry, own_fields)
+    if header.ends is not None or header.published is not None:
+        entry.keywords[schema.FLAGS] = [*entry.keywords[schema.FLAGS], schema.DATED]
+    elif roles.is_product or (new.type == RECORD_TYPE and not roles.is_person):
+        _add_product(entry, own_fields, roles)
+    entry.numbers += of_fields.numbers
     _add_markup(entry, document, kept)
     if new.copies:
         _add_copies(entry, new, document)
@@ -121,18 +145,34 @@ def _quotes(document: Document, kept: Sequence[int], new: Accepted) -> list[Quot
     return quotes
 
 
+def _fields(
+    new: Accepted, document: Document, edition: str, around: Surroundings
+) -> dict[str, fields.Values]:
+    """Return a page's own fields, with its label and its version unless it states those."""
+    found = boilerplate.own_fields(document, around.repeated)
+    if new.label and fields.SOURCE not in found:
+        found = found | {fields.SOURCE: [new.label]}
+    if edition and fields.VERSION not in found:  # it also stands for its copies in other editions
+        names = [editions.name_of(edition), *sorted(editions.versions_among(new.url, new.aliases))]
+        found = found | {fields.VERSION: [*dict.fromkeys(names)]}
+    return found
+
+
+def _filing(new: Accepted, document: Document, around: Surroundings) -> str:
+    alternates = document.alternates
+    if alternates or new.alternates:
+        alternates = alternates or orjson.loads(new.alternates)
+        alternates = translations.as_crawled(new.url, around.root, document.language, alternates)
+    return translations.filing_of(new.url, document.language, alternates, around.language_folders)
+
+
 def _header(
     number: int,
     new: Accepted,
     document: Document,
     own_fields: dict[str, fields.Values],
-    around: Surroundings,
+    filing: str,
 ) -> DocumentHeader:
-    alternates = document.alternates
-    if alternates or new.alternates:
-        alternates = alternates or orjson.loads(new.alternates)
-        alternates = translations.as_crawled(new.url, around.root, document.language, alternates)
-    filing = translations.filing_of(new.url, document.language, alternates, around.language_folders)
     return DocumentHeader(
         id=number,
         url=new.url,
@@ -209,13 +249,12 @@ def _says_the_same(copy: Document, document: Document) -> bool:
     )
 
 
-def _labels(header: DocumentHeader, document: Document, root: str) -> dict[str, str]:
+def _labels(
+    header: DocumentHeader, document: Document, root: str, words: list[str]
+) -> dict[str, str]:
     """The words of a page's fields are searched as its keywords."""
     keywords = [document.keywords] if document.keywords else []
-    for name, values in document.fields.items():
-        for value in () if name in _NOT_WORDS else values:
-            if isinstance(value, str) and value not in document.keywords:
-                keywords.append(value)
+    keywords += [text for text in words if text not in document.keywords]
     return {
         "title": header.title,
         "path": _path_words(header.url, root),
@@ -241,37 +280,28 @@ def _split_suffix(path: str) -> tuple[str, str]:
     return posixpath.splitext(path) if "." in path else (path, "")
 
 
-def _add_fields(entry: IndexEntry, page_fields: dict[str, fields.Values]) -> None:
-    """A text that is only a number can be sorted and ranged as one too."""
-    names, filters, labels = [], [], []
-    for name, values in page_fields.items():
-        for value in () if name == fields.IMAGE else values:
-            labels.append(f"{name}={value}")
-            if isinstance(value, str):
-                key, number = _key_and_number(name, value)
-                names.append(name)
-                filters.append(key)
-            else:
-                number = value
-                names += name, fields.number_key(name)
-            if number is not None:
-                entry.numbers.append((fields.number_key(name), number))
-    if labels:
-        entry.keywords |= {"has": names, "value": filters, "label": labels}
+def _add_product(
+    entry: IndexEntry, page_fields: dict[str, fields.Values], roles: subjects.Roles
+) -> None:
+    is_in_english = is_english(entry.header.stemmer)
+    product = subjects.product_of(entry.own_title, page_fields, roles, is_in_english)
+    entry.marked = [("kind", product.kinds), ("serves", product.served)]
+    if product.implied:
+        entry.implied = product.implied
+        entry.labels["keywords"] += f", {product.implied}"
+    entry.keywords[schema.FLAGS] = [*entry.keywords[schema.FLAGS], schema.PRODUCT]
+    if is_in_english:  # or nothing tells that it is of another kind than a query names
+        entry.demotions[_PRODUCT] = 1
+    if roles.stock and subjects.is_sold_out(page_fields, roles):
+        entry.demotions[schema.demotion_term(schema.SOLD_OUT)] = subjects.SOLD_OUT_DEMOTION
 
 
-@lru_cache(REMEMBERED)
-def _key_and_number(name: str, value: str) -> tuple[str, float | None]:
-    return fields.value_key(name, value), fields.plain_number(value)
-
-
-def _demotions(
-    document: Document, repeats: listings.Repeats | None, twin: Twin | None
-) -> dict[str, float]:
+def _demotions(repeats: listings.Repeats | None, twin: Twin | None) -> dict[str, float]:
+    """`twin` is the page that supersedes this one."""
     found = {}
     if repeats and repeats.is_listing and (share := listings.demotion_of(repeats)):
         found[schema.demotion_term(schema.LISTING)] = share
-    if twin and old_editions.is_superseded(document, twin):
+    if twin:
         for cause in (schema.OLD_EDITION, twin.old_edition):
             found[schema.demotion_term(cause)] = old_editions.DEMOTION
     return found
@@ -303,6 +333,7 @@ def _keywords(header: DocumentHeader, new: Accepted, document: Document) -> Keyw
     keywords["lang"] = header.listed_languages
     keywords["stemmer"], keywords["page"] = (header.stemmer,), (str(new.page),)
     keywords[schema.ADDRESS] = (url,)
+    keywords[schema.TITLE_ORDER] = (fields.sort_key(header.title),)
     keywords["link"], keywords["aliases"] = new.targets, new.aliases
     keywords[schema.FLAGS] = marks = []
     if header.translation_key:

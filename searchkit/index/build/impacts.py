@@ -14,6 +14,7 @@ from searchkit.text.languages import stop_words
 NamesIn = Callable[[str], list[str]]
 # How to find the names in a text, and how surely a query that is exactly one means this page.
 Evidence = tuple[NamesIn, float]
+SHORT_TITLE = 3  # terms
 _PROMINENCE = {"1": 1.5, "2": 1.0, "3": 0.8, "4": 0.6, "5": 0.5, "6": 0.5, blocks.TERM: 0.6}
 
 
@@ -30,7 +31,7 @@ class NamingBlocks(NamedTuple):
 class Naming(NamedTuple):
     """Kinds of evidence combine as independent probabilities. Within a kind, the best counts.
 
-    Definitions and emphasis are one kind, and so are menus and links.
+    Fields, definitions and emphasis are one kind, and so are menus and links.
     """
 
     title: Evidence = (names.names_in_heading, 0.8)
@@ -48,6 +49,7 @@ class Naming(NamedTuple):
         ],
     )
     anchor: Evidence = (names.qualified_names, 0.35)
+    value: Evidence = (_whole, 0.55)  # of a field, as sure as a heading
     defined: Evidence = (_whole, 0.45)
     emphasis: Evidence = (_whole, 0.2)
     path: Evidence = (_whole, 0.4)
@@ -84,13 +86,14 @@ class Weights(NamedTuple):
     prominence: dict[str, float] = _PROMINENCE
     emphasis: float = 0.3
     defined: float = 0.8
+    value: float = 1.0  # of a field
     by_weight: float = 0.25  # so that an author's weight of 7 makes a headline
     # The amount that earns half an impact, and how many headings or link texts raise that by 1.
     heading_saturation: tuple[float, int] = (0.8, 100)
     link_saturation: tuple[float, int] = (2, 50)
 
     labels: tuple[Label, ...] = (
-        _label("title", 3, is_offered=True),
+        _label("title", SHORT_TITLE, is_offered=True),
         _label("path", 2),
         _label("url"),
         _label("host"),

@@ -7,10 +7,11 @@ from collections.abc import Iterable
 from searchkit.extract.document import Document
 from searchkit.index.feed import Accepted, Feed, Twin
 from searchkit.text import editions
+from searchkit.text.fields import PRICE
 
 # Plain numbers also name years, pages and products. Editions have so many paths in common.
 LEAST_SHARED_PATHS = 3
-MOST_EDITIONS = 500
+MOST_EDITIONS, MOST_NUMBERED = 500, 30
 LEAST_LIKENESS = 0.5
 COMPARED_BLOCKS = 300
 DEMOTION = 0.35  # the share of its score that a page of an older edition loses
@@ -34,6 +35,29 @@ def folders_of(addresses: Iterable[str]) -> Folders:
         if sum(count > 1 for count in holders.values()) >= least:
             found[above] = ordered
     return found
+
+
+def edition_of(url: str, document: Document, folders: Folders) -> str:
+    """Return the folder of a manual's edition that a page is in, such as `v3.2`, if any."""
+    for above, folder, _ in (
+        editions.folders_in(url) if folders and PRICE not in document.fields else ()
+    ):
+        if folder in folders.get(above, ()) and _are_of_a_manual(above, folders[above]):
+            return folder
+    return ""
+
+
+def _are_of_a_manual(above: str, folders: list[str]) -> bool:
+    """Years, months and products' numbers may have paths in common too, and are other pages."""
+    if not all(map(str.isdigit, folders)):
+        return True
+    are_low = all(len(folder) < 3 and (folder[0] != "0") for folder in folders)
+    return are_low and len(folders) <= MOST_NUMBERED and not re.search(r"/\d{4}/$", above)
+
+
+def is_same_page(document: Document, twin: Twin | None) -> bool:
+    """Return True if a page is one result with its twin, although it may have been rewritten."""
+    return not twin or document.title == Document.unpack(twin.packed).title
 
 
 def twin_of(feed: Feed, document: Accepted, folders: Folders) -> Twin | None:

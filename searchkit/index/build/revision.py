@@ -10,7 +10,7 @@ import Stemmer
 
 from searchkit.layout import PACKAGE
 
-_TEXT = "analysis editions fields file_types languages names views vocabulary"
+_TEXT = "analysis editions fields file_types languages measures names products views vocabulary"
 # The source is its own version number, which nobody can forget to raise.
 SHAPING = (
     "core/*.pyx",

@@ -42,6 +42,7 @@ class Surroundings(NamedTuple):
     host_size: int
     average_length: float
     language_folders: translations.Folders
+    edition_folders: old_editions.Folders
 
 
 # A document as a worker gets it, after its id.
@@ -150,6 +151,7 @@ def batches(
             site.host_sizes.get(urls.host_of(folder), 0),
             site.average_length,
             site.language_folders,
+            site.edition_folders,
         )
 
     batch: list[Order] = []

@@ -9,11 +9,11 @@ from math import isfinite
 
 from searchkit.index import conditions
 from searchkit.index.conditions import Condition, Holding, Matches, Term
-from searchkit.index.interfaces import COVERAGE, POPULARITY, TEXT, Formula
+from searchkit.index.interfaces import COVERAGE, POPULARITY, TEXT, Formula, Grades
 from searchkit.index.opensearch import mapping
 from searchkit.index.opensearch.cluster import Cluster, Json, encoded
 from searchkit.index.opensearch.mapping import PAGE, hex_id
-from searchkit.index.schema import DEFAULT, FIELDS, MAX_IMPACT, NUMBERS, impact_bits
+from searchkit.index.schema import DEFAULT, FIELDS, KEYWORDS, MAX_IMPACT, NUMBERS, impact_bits
 
 # The cluster allows a query 1,024 clauses. The rest are for saying which pages match.
 MOST_SCORING_CLAUSES = 500
@@ -23,6 +23,10 @@ _IN_SPANS = """
 if (doc.url.empty) return true;
 int at = Collections.binarySearch(params.bounds, doc.url.value);
 return (at < 0 ? -at - 1 : at + 1) % 2 == 1;
+"""
+_GRADE = """
+int at = Collections.binarySearch(params.bounds, doc[params.field].value);
+return params.impacts[at < 0 ? -at - 1 : at + 1];
 """
 LAST_LETTER = "\U0010ffff"
 
@@ -59,6 +63,9 @@ class ClusterPostings:
     ) -> None:
         self.terms, self.fields, self.sizes = terms, impact_bits(*fields), sizes
 
+    def in_field(self, field: int) -> "Features":
+        return features(self.terms, FIELDS[field].name)
+
 
 class Features:
     """The impacts of some terms in one field."""
@@ -77,10 +84,35 @@ class Features:
         return {"dis_max": {"queries": self.clauses(boost)}}
 
 
+class Graded(Features):
+    """The impacts that pages have by a number, or by meeting a condition."""
+
+    def __init__(self, grades: Grades | Condition) -> None:
+        super().__init__([""])
+        if not isinstance(grades, Grades):
+            self._query = {"constant_score": {"filter": query_for(grades), "boost": MAX_IMPACT}}
+            return
+        is_own = grades.field in NUMBERS
+        field = grades.field if is_own else "numbers.value"
+        script = {"source": _GRADE, "params": vars(grades) | {"field": field}}
+        script["params"]["bounds"] = list(map(float, grades.bounds))  # type: ignore[index]
+        held = {"exists": {"field": field}} if is_own else {"term": {"numbers.name": grades.field}}
+        self._query = {"script_score": {"query": held, "script": script}}
+        if not is_own:
+            nested = {"path": "numbers", "score_mode": "max", "ignore_unmapped": True}
+            self._query = {"nested": nested | {"query": self._query}}
+
+    def in_field(self, _field: int) -> Features:
+        return self
+
+    def clauses(self, boost: float = 1) -> list[Json]:
+        return [{"bool": {"must": self._query, "boost": boost}}]
+
+
 def by_field(formula: Formula) -> list[tuple[Features, int, float]]:
     """Return the impacts in each field of each source, with their slot and their weight."""
     return [
-        (features(postings.terms, FIELDS[field].name), slot, weight)
+        (postings.in_field(field), slot, weight)
         for postings, slots, weight in formula.sources
         for field, slot in slots.items()
     ]
@@ -97,9 +129,12 @@ def upper_bound(formula: Formula) -> tuple[list[Json], float]:
     clauses: list[Json] = [{"function_score": {"field_value_factor": popularity}}]
     parts = []
     for lists, slot, weight in by_field(formula):
-        parts += [(lists, weight * shares[slot], False)] if slot < len(shares) else []
+        is_gain = slot < len(shares) and shares[slot] > 0
+        parts += [(lists, weight * shares[slot], False)] if is_gain else []
         parts += [(lists, weight * shares[COVERAGE], True)] if slot == TEXT else []
     room, rest = MOST_SCORING_CLAUSES, 1e-5  # the cluster adds in single precision
+    if not any(is_presence for _, _, is_presence in parts):
+        rest += shares[COVERAGE]
     for lists, weight, is_presence in sorted(parts, key=lambda part: -part[1]):
         if len(lists.names) > room:
             rest += weight
@@ -128,6 +163,8 @@ def query_for(condition: Condition) -> Json:
             return _holding(condition)
         case conditions.Linked():  # keywords merge into one clause, where features take one each
             return among("linked", features(condition.terms, "linked").names)
+        case conditions.Marked():
+            return _either(features(condition.terms, condition.field).clauses())
         case conditions.Keyword():
             return among(condition.field, condition.values)
         case conditions.Between():
@@ -189,7 +226,7 @@ def _between(between: conditions.Between) -> Json:
 
 def order_by(field: str, descending: bool) -> Json:
     order = {"order": "desc" if descending else "asc", "unmapped_type": "double"}
-    if field in NUMBERS:
+    if field in NUMBERS or field in KEYWORDS:
         return {field: order}
     nested = {"path": "numbers", "filter": {"term": {"numbers.name": field}}}
     return {"numbers.value": order | {"nested": nested}}

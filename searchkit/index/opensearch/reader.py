@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from heapq import heapify, heappop
+from itertools import chain, groupby
 from typing import TypeVar
 
 from searchkit.config.storage import StorageConfig, read_storage
@@ -17,7 +18,7 @@ from searchkit.errors import IndexUnavailable, Vanished
 from searchkit.index import schema
 from searchkit.index.conditions import Condition, Term
 from searchkit.index.documents import COLUMNS, StoredDocument
-from searchkit.index.interfaces import Formula, HitReader, Measured
+from searchkit.index.interfaces import Formula, Grades, HitReader, Measured, Tie
 from searchkit.index.opensearch import queries, state
 from searchkit.index.opensearch.cluster import Cluster, Json, Refused
 from searchkit.index.opensearch.queries import (
@@ -107,6 +108,9 @@ class ClusterReader:
         replies = self.cluster.searches(self.config.alias, bodies)
         self._sizes.update(zip(unknown, map(queries.count_in, replies), strict=True))
 
+    def graded(self, grades: Grades | Condition) -> queries.Graded:
+        return queries.Graded(grades)
+
     def scored(self, matches: Selection, formula: Formula) -> Iterator[Measured]:
         """The cluster gives the matches by an upper bound. Each is scored once it could be next."""
         clauses, rest = queries.upper_bound(formula)
@@ -146,7 +150,7 @@ class ClusterReader:
         rows = {document: row for row, document in enumerate(documents)}
         columns = [[0] * len(documents) for _ in range(len(lists) + 1)]
         named = [
-            {"rank_feature": clause["rank_feature"] | {"_name": f"{column} {at}"}}
+            {kind: query | {"_name": f"{column} {at}"} for kind, query in clause.items()}
             for column, in_column in enumerate(lists)
             for at, clause in enumerate(in_column.clauses())
         ]
@@ -170,11 +174,14 @@ class ClusterReader:
                         column[row] = max(column[row], round(score))
         return columns
 
-    def ordered(self, matches: Selection, field: str, descending: bool) -> Iterator[int]:
+    def ordered(self, matches: Selection, field: str, descending: bool) -> Iterator[Tie]:
         by_field = queries.order_by(field, descending)
         body = {"query": matches.query, "sort": [by_field, "url", "id"], **ONLY_IDS}
         groups = queries.pages_of_hits(self.cluster, body, FIRST_CANDIDATES, MOST_HITS)
-        return (id_of(hit) for hits in groups for hit in hits)
+        for value, tied in groupby(chain.from_iterable(groups), lambda hit: hit["sort"][0]):
+            if value in (None, "Infinity", "-Infinity"):  # those with no value come last
+                return
+            yield value, list(map(id_of, tied))
 
     def counts(self, matches: Selection, field: str, start: str = "") -> dict[str, int]:
         buckets = self._buckets(matches, {"value": field}, start)

@@ -6,15 +6,19 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from heapq import merge
+from itertools import groupby, pairwise
+from math import inf
+from operator import attrgetter
 
+from searchkit.core.buffers import number_of
 from searchkit.core.docsets import DocSet
-from searchkit.core.postings import PostingList, hits_in, summary_of
+from searchkit.core.postings import PostingList, graded_list, hits_in, summary_of
 from searchkit.core.scoring import Scorer
 from searchkit.errors import IndexUnavailable
 from searchkit.index import schema
-from searchkit.index.conditions import Condition, Term
+from searchkit.index.conditions import Between, Condition, Term
 from searchkit.index.documents import StoredDocument
-from searchkit.index.interfaces import Formula, HitReader, Measured
+from searchkit.index.interfaces import Formula, Grades, HitReader, Measured, Tie
 from searchkit.index.overlay import Overlay
 from searchkit.index.sqlite.segment import Segment
 from searchkit.index.sqlite.selecting import MOST_PREFIXES, Selection, Selector
@@ -22,6 +26,8 @@ from searchkit.layout import IndexFolder
 from searchkit.storage import databases, formats
 
 FIRST_SCORED = 101  # matches, which is what the ranking takes for a first page
+FEW_ORDERED, MOST_GRADED = 1_000, 8
+_KEY = attrgetter("key")
 
 
 def stamp_of(path: str) -> str:
@@ -90,6 +96,7 @@ class SqliteReader:
         self.vocabulary = _Vocabulary(self.segments)
         self.popularity = b"".join(segment.popularity for segment in self.segments)
         self._selector = Selector(self.segments)
+        self._by_grades = lru_cache(MOST_GRADED)(partial(_by_grades, self._selector))
         self._columns: dict[str, Sequence[int]] = {}
 
     def __enter__(self) -> SqliteReader:
@@ -128,6 +135,15 @@ class SqliteReader:
         found = (_Postings(self._selector, terms) for terms in groups)
         return [postings if postings.fields & wanted else None for postings in found]
 
+    def graded(self, grades: Grades | Condition) -> _Postings:
+        made = _Postings(self._selector, ())
+        if isinstance(grades, Grades):
+            made.lists = [self._by_grades(grades.field, grades.bounds, grades.impacts)]
+        else:
+            steps = [(self.select(grades).documents, schema.MAX_IMPACT)]
+            made.lists = [graded_list(self._selector.size, steps)]
+        return made
+
     def scored(self, matches: Selection, formula: Formula) -> Iterator[Measured]:
         sources = [(postings.lists, slots, weight) for postings, slots, weight in formula.sources]
         scorer = Scorer(sources, formula.shares, formula.losses, self.popularity)
@@ -141,15 +157,25 @@ class SqliteReader:
             hits_in, [found for term in terms for found in self._selector.lists_of(term)]
         )
 
-    def ordered(self, matches: Selection, field: str, descending: bool) -> Iterator[int]:
-        prefix, seen = schema.value_key(field), set[int]()
-        by_segment = (segment.dictionary.starting(prefix, descending) for segment in self.segments)
-        for postings in merge(*by_segment, key=lambda found: found.key, reverse=descending):
-            for document in postings.documents(matches.documents):
-                if document not in seen:  # it may have several values
-                    seen.add(document)
-                    yield document
-        yield from (document for document in matches if document not in seen)
+    def ordered(self, matches: Selection, field: str, descending: bool) -> Iterator[Tie]:
+        prefix, among = schema.value_key(field), matches.documents
+        if (
+            len(among) <= FEW_ORDERED
+        ):  # most lists have none of them, which the core finds out faster
+            held = sorted(_counts(self.segments, field, "", among), reverse=descending)
+            keys = (schema.value_key(field, value) for value in held)
+            found = (segment.dictionary.get(key) for key in keys for segment in self.segments)
+            lists: Iterator[PostingList] = filter(None, found)
+        else:
+            each = (segment.dictionary.starting(prefix, descending) for segment in self.segments)
+            lists = merge(*each, key=_KEY, reverse=descending)
+        seen = set[int]()  # a document may have several values
+        for key, of_value in groupby(lists, _KEY):
+            tied = [n for postings in of_value for n in postings.documents(among) if n not in seen]
+            if tied:
+                seen.update(tied)
+                value = key[len(prefix) :].decode(errors="replace")
+                yield value if field in schema.KEYWORDS else number_of(value), tied
 
     def counts(self, matches: Selection, field: str, start: str = "") -> dict[str, int]:
         return _counts(self.segments, field, start, matches.documents)
@@ -157,12 +183,12 @@ class SqliteReader:
     def groups_by_value(
         self, matches: Selection, field: str, start: str, by: str
     ) -> dict[str, list[int]]:
-        number_of, found = self._column(by).__getitem__, dict[str, list[int]]()
+        group_of, found = self._column(by).__getitem__, dict[str, list[int]]()
         skipped = len(schema.value_key(field))
         for postings in self._lists_starting(schema.value_key(field, start)):
             if documents := postings.documents(matches.documents):
                 value = postings.key[skipped:].decode(errors="replace")
-                found.setdefault(value, []).extend(filter(None, map(number_of, documents)))
+                found.setdefault(value, []).extend(filter(None, map(group_of, documents)))
         return found
 
     def _column(self, field: str) -> Sequence[int]:
@@ -190,6 +216,14 @@ class SqliteReader:
             *(segment.documents(listed) for segment in self.segments),
             key=lambda document: document.url,
         )
+
+
+def _by_grades(
+    selector: Selector, field: str, bounds: tuple[float, ...], impacts: tuple[int, ...]
+) -> PostingList:
+    ends = pairwise([-inf, *bounds, inf])
+    steps = (selector.documents(Between(field, low, high)) for low, high in ends)
+    return graded_list(selector.size, zip(steps, impacts, strict=True))
 
 
 class _Postings:

@@ -110,6 +110,9 @@ class Selector:
             case conditions.Linked():
                 for term in condition.terms:
                     self._add_term(found, term, _LINKED)
+            case conditions.Marked():
+                for term in condition.terms:
+                    self._add_term(found, term, schema.impact_bits(condition.field))
             case conditions.Keyword():
                 self._add_values(found, condition.field, condition.values)
             case conditions.Between():

@@ -11,7 +11,7 @@ from searchkit.search.excerpt.highlights import Highlighter
 from searchkit.search.excerpt.sections import AspectFinder, BlockFinder
 from searchkit.search.query.terms import QueryTerm
 from searchkit.search.reading import Reading, Readings
-from searchkit.search.results import Result, Section
+from searchkit.search.results import Range, Result, Section
 
 if TYPE_CHECKING:
     from searchkit.search.score.meaning import Meaning
@@ -92,4 +92,13 @@ class Presenter:
         result.highlights = {
             name: [value[:2] for value in values] for name, values in found.items()
         }
+        if result.fields and result.snippet in ("", document.title):
+            from searchkit.search.cards import card_of
+
+            def marks_in(text: str) -> list[Range]:
+                return [highlight[:2] for highlight in highlighter.highlights(text)]
+
+            card, marks = card_of(document.title, result.fields, marks_in)
+            if card:
+                result.snippet, result.highlights["snippet"], result.is_card = card, marks, True
         return result

@@ -24,7 +24,7 @@ _QUOTES = str.maketrans(dict.fromkeys("“”„‟«»＂", '"'))
 _TOKEN = (
     r'([+-](?=[\w"(]))?(?:((?iu:%s)):(?=[^\s:)]))?'
     r'(?:"([^"]*)"|(\()|((?:AND|OR|NOT)(?=\()|[^\s"]*?\)(?=(?:AND|OR|NOT)\b)'
-    r'|(?(2)(?:[^\s"]|(?<=[0-9])")+|[^\s"]+)))'  # a value may have an inch mark
+    r'|(?:[^\s"]|(?<=[0-9])"(?![^\sx"]+ ))+))'  # a number may have an inch mark
 )
 
 

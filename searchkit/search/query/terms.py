@@ -84,7 +84,7 @@ class QueryTerms:
     """
 
     def __init__(self, lexicon: Lexicon, wanted: list[Words]) -> None:
-        self.lexicon = lexicon
+        self.lexicon, self.wanted = lexicon, wanted
         self.text = " ".join(words.text for words in wanted if not words.stands_for)
         self.typed: list[QueryTerm] = []  # in order, with repeats and with those that no page holds
         self._known: dict[str, QueryTerm] = {}

@@ -16,8 +16,12 @@ COMPLETED_NAME = 0.9
 # This part of the text signal is for how early the words stand, which takes their positions.
 EARLY_PART = 0.12
 # The causes for which a page loses a share of its score.
-LOSSES = (schema.LISTING, schema.OLD_EDITION)
+LOSSES = (schema.LISTING, schema.OLD_EDITION, schema.SOLD_OUT)
+# And those that depend on the query or on the day: see standing.py.
+STANDING = ("accessory", "other_kind", "past_event", "age", "other_year")
 MOST_NAMED_EDITIONS = 4
+ROUNDING = 1e-8
+BOOST = "boost "  # and then its field or its filter, as a part of a score
 _DEMOTION, _NAME = schema.NUMBER_OF["demotion"], schema.NUMBER_OF["name"]
 
 
@@ -50,17 +54,35 @@ def _sources(query_terms: QueryTerms, slots: dict[str, int]) -> Iterator[Source]
             yield postings, {_DEMOTION: slots[loss]}, weight
 
 
+def _standing(query_terms: QueryTerms, slots: dict[str, int]) -> Iterator[Source]:
+    from searchkit.search.score import standing
+
+    index, boosts = query_terms.lexicon.index, query_terms.lexicon.config.boosts
+    parts: list[standing.Part] = [
+        (standing.boosted_by(index, subject), 0, BOOST + subject, 1) for subject in boosts
+    ]
+    parts += standing.of_products(query_terms) if index.has_flag(schema.PRODUCT) else ()
+    parts += standing.of_dates(index, query_terms.text) if index.has_flag(schema.DATED) else ()
+    for postings, field, name, weight in parts:
+        if postings:
+            yield postings, {field: slots[name]}, weight
+
+
 class Signals:
     def __init__(self, query_terms: QueryTerms, shares: dict[str, float]) -> None:
-        self.index = query_terms.lexicon.index
-        names = [*BUILT_IN, *(name for name in shares if name not in BUILT_IN)]
-        self._slot_of = {name: slot for slot, name in enumerate([*names, *LOSSES])}
+        index = self.index = query_terms.lexicon.index
+        boosts = query_terms.lexicon.config.boosts
+        has_standing = boosts or index.has_flag(schema.PRODUCT) or index.has_flag(schema.DATED)
+        self._losses = LOSSES + STANDING if has_standing else LOSSES
         self._shares = shares | {"text": shares["text"] * (1 - EARLY_PART)}
-        self._formula = Formula(
-            list(_sources(query_terms, self._slot_of)),
-            [self._shares[name] for name in names],
-            len(LOSSES),
-        )
+        if query_terms.typed and not query_terms.all:  # only their meaning has found pages
+            self._shares["coverage"] = 0
+        self._shares |= {BOOST + subject: share for subject, share in boosts.items()}
+        names = [*BUILT_IN, *(name for name in self._shares if name not in BUILT_IN)]
+        self._slot_of = {name: slot for slot, name in enumerate([*names, *self._losses])}
+        sources = list(_sources(query_terms, self._slot_of))
+        sources += _standing(query_terms, self._slot_of) if has_standing else ()
+        self._formula = Formula(sources, [self._shares[name] for name in names], len(self._losses))
         self._measured: dict[int, Measured] = {}
 
     def in_order(self, matches: Matches) -> Iterator[Measured]:
@@ -95,8 +117,8 @@ class Signals:
     def losses(self, document: int, score: float) -> dict[str, float]:
         """Return what each cause takes from a score, as negative parts of it."""
         parts = {}
-        for cause, share in zip(LOSSES, self._measured[document][3][-len(LOSSES) :], strict=True):
-            if share:
+        for cause in self._losses:
+            if (share := self.of(document, cause)) > ROUNDING:
                 parts[cause] = -score * share
                 score += parts[cause]
         return parts

@@ -12,12 +12,13 @@ from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import chain, islice
 
+from searchkit.index import schema
 from searchkit.index.conditions import AllOf, Among, Matches
 from searchkit.index.interfaces import Measured
 from searchkit.lazy import TYPE_CHECKING
 from searchkit.search.reading import Readings
 from searchkit.search.score.finalists import Finalist, measures_of
-from searchkit.search.score.signals import EARLY_PART, Signals
+from searchkit.search.score.signals import EARLY_PART, ROUNDING, Signals
 
 if TYPE_CHECKING:
     from searchkit.search.score.meaning import Meaning
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 CONTENDERS = 100
 FINALISTS, MOST_FINALISTS = 20, 30
 BONUS_UNIT = 1_000
-ROUNDING = 1e-8
 
 
 def place_of(document: int, score: float) -> tuple[float, int]:
@@ -75,6 +75,7 @@ class TunedRanking(Ranking):
         self._finalists: list[int] = []
         # What each rescored document's score gains, by signal.
         self._gains: dict[int, dict[str, float]] = {}
+        self._lifts: dict[int, float] = {}  # see recency.py
 
     def ranked(self, matches: Matches) -> Iterator[int]:
         """Read a contender only when it may be next: in a cluster, that takes a request."""
@@ -103,6 +104,10 @@ class TunedRanking(Ranking):
         """Bonuses have no say here, or one would move a score by more than it says."""
         closest = self.meaning.closest if self.meaning else []
         self._finalists = self._rescore([*dict.fromkeys(finalists_among(contenders) + closest)])
+        if self.index.has_flag(schema.DATED):
+            from searchkit.search.score.recency import lifts
+
+            self._lifts = lifts(self.signals, {d: self._unlifted(d) for d in self._finalists})
         return self._finalists
 
     def _rescore(self, finalists: list[int]) -> list[int]:
@@ -127,11 +132,14 @@ class TunedRanking(Ranking):
         early, nearness = self.readings[document].by_positions()
         return {"text": self._early_share * early, "nearness": self.shares["nearness"] * nearness}
 
-    def _score(self, document: int) -> float:
+    def _unlifted(self, document: int) -> float:
         gains = self._gains.get(document)
         if gains is None and document in (self._contenders or ()):
             gains = self._gains[document] = self._by_positions(document)
-        score = self.signals.sum_of(document, sum(gains.values()) if gains else 0)
+        return self.signals.sum_of(document, sum(gains.values()) if gains else 0)
+
+    def _score(self, document: int) -> float:
+        score = self._unlifted(document) + self._lifts.get(document, 0)
         return score + self.bonuses[document] / BONUS_UNIT if document in self.bonuses else score
 
     def scores(self, documents: list[int]) -> dict[int, float]:
@@ -146,6 +154,8 @@ class TunedRanking(Ranking):
         for name, gain in self._gains.get(document, {}).items():
             parts[name] += gain
         parts |= self.signals.losses(document, sum(parts.values()))
+        if document in self._lifts:
+            parts["newer"] = self._lifts[document]
         if document in self.bonuses:
             parts["bonus"] = self.bonuses[document] / BONUS_UNIT
         return parts

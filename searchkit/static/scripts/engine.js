@@ -2,16 +2,18 @@
 
 import { pinsFor } from "./curation.js";
 import { present } from "./excerpts.js";
-import { facet, filterOf, sorted } from "./fields.js";
+import { facet, filterOf, placesBy, unfolded } from "./fields.js";
 import { common, union } from "./lexicon.js";
 import { Matcher, everything, passing } from "./matching.js";
 import { QueryError, aroundOperators, isWords, parse, wantedLeaves } from "./parser.js";
 import { Ranking } from "./ranking.js";
+import { wishesIn } from "./shopping.js";
 import { respelt, slipsIn } from "./spelling.js";
 import { standIn, wantedOf, withStandIns } from "./stand_ins.js";
+import { kindsIn } from "./standing.js";
 import { QueryTerms } from "./terms.js";
 import { Translations } from "./translations.js";
-import { gather } from "./words.js";
+import { gather, keyOf } from "./words.js";
 
 /** @import { Lexicon } from "./lexicon.js" */
 
@@ -19,7 +21,7 @@ const MOST_RESULTS = 100;
 const { WEIGHT: CORRECTED_WEIGHT } = constantsOf("search.query.spelling");
 const { MOST_CAPITALS } = constantsOf("search.pipeline");
 
-/** @typedef {{clause: Clause, words: Words[], found: Set<number>}} Understood */
+/** @typedef {{clause: Clause, words: Words[], found: Set<number>, wishes: Wish[]}} Understood */
 
 /** @type {(ranking: Ranking, matches: Set<number>) => (page: number) => number} */
 const coverageIn = (ranking, matches) => (page) => (matches.has(page) ? ranking.coverage[page] : undefined);
@@ -37,36 +39,40 @@ export class Search {
     /** @type {Answer} */
     this.answer = {
       query: text, total: 0, matches: 0, page, suggestion: null, has_suggested: false, corrected: false, by_meaning: 0, lacks_words: false,
-      excluded: [], with_some_words: 0, preferred_language: null, results: [], facets: {}, commercial: null,
+      excluded: [], with_some_words: 0, preferred_language: null, results: [], facets: {}, ranges: {}, tabs: [], wishes: [], commercial: null,
     };
   }
 
   async run() {
     const { answer, lexicon, options, store } = this;
-    const { families } = store.manifest;
+    const { families, dates } = store.manifest;
     const filters = options.filters.map(filterOf);
-    const [typed, chosen, [kin]] = await Promise.all([this.match(answer.query), this.choices(filters), families ? store.read(families) : [{ families: [] }]]);
+    /** @type {any[]} */
+    const stored = [families ? store.read(families) : [{ families: [] }], dates ? store.read(dates) : [{ published: {}, ends: {} }]];
+    const [typed, chosen, [[kin], [times]]] = await Promise.all([this.match(answer.query), this.choices(filters), Promise.all(stored)]);
+    answer.wishes = typed.wishes;
+    if (options.sort === "rate") options.sort = typed.wishes.find(({ sort }) => sort)?.sort ?? "rate";
     const filtered = (/** @type {Set<number>} */ pages) => common([pages, ...chosen.values()]);
     const { clause, words, found: withAnyWord, texts } = await this.corrected(typed, filtered);
     const matcher = new Matcher(lexicon, words);
-    const found = await this.forSorting(matcher, clause, withAnyWord);
-    const languages = [...filters, ...wantedLeaves(clause)].flatMap((leaf) => (!isWords(leaf) && leaf.name === "lang" ? [leaf.value] : []));
-    const translations = new Translations(store.manifest, kin, options.prefer_lang ?? "", languages);
+    const kinds = await kindsIn(lexicon, wantedOf(words));
+    const found = await this.forSorting(matcher, clause, withAnyWord, kinds);
+    const valuesOf = (/** @type {string} */ name) => [...filters, ...wantedLeaves(clause)].flatMap((leaf) => (!isWords(leaf) && leaf.name === name ? [leaf.value] : []));
+    const translations = new Translations(store.manifest, kin, options.prefer_lang ?? "", valuesOf("lang"), answer.query);
     const allPins = pinsFor(lexicon, texts);
     const pins = allPins.filter(({ page }) => [...chosen.values()].every((pages) => pages.has(page)));
     const pagesOf = (/** @type {Pin[]} */ some) => some.map(({ page }) => page).filter((page) => page !== undefined);
     const pinned = translations.firsts(pagesOf(pins));
     const outside = pins.filter(({ url }) => url);
     const matches = filtered(found);
-    const ranking = new Ranking(await new QueryTerms(lexicon, wantedOf(words)).weigh());
-    const [ordered] = await Promise.all([this.ordered(ranking, matches, translations, pinned), this.count(union([found, pagesOf(allPins)]), chosen, translations)]);
+    const ranking = new Ranking(await new QueryTerms(lexicon, wantedOf(words)).weigh(), kinds, times);
+    const [ordered] = await Promise.all([this.ordered(ranking, matches, translations, pinned), this.count(union([found, pagesOf(allPins)]), chosen, translations, valuesOf)]);
     if (found !== withAnyWord) answer.with_some_words = translations.firsts(filtered(withAnyWord), pinned).length - ordered.length;
 
     const all = [...outside, ...pinned, ...ordered];
     const wanted = all.slice((options.page - 1) * options.limit, options.page * options.limit);
     const pages = wanted.filter((page) => typeof page === "number");
     const shown = pages.map((page) => translations.forReader(page, coverageIn(ranking, matches), pinned.includes(page)));
-    if (options.sort !== "rate") await ranking.refine(pages, pages.length);
     const readings = await gather(await ranking.read(shown), (reading) => reading.load());
     answer.results = [
       ...wanted.filter((pin) => typeof pin !== "number").map((pin) => this.result(pin, pin, 0, null)),
@@ -104,13 +110,16 @@ export class Search {
   }
 
   /** Gives a query's words with their stand-ins, and the pages that match before any value is chosen.
-   * @param {string} text @param {(words: Words[]) => Words[]} amend */
-  async match(text, amend = (words) => words) {
+   * @param {string} typed @param {(words: Words[]) => Words[]} amend */
+  async match(typed, amend = (words) => words) {
     const { lexicon, options, store } = this;
+    const [text, wishes] = options.correct && options.mode !== "phrase" ? await wishesIn(lexicon, typed) : [typed, []];
     const clause = await this.parsed(text);
+    const limits = wishes.map(({ filter }) => filter).filter(Boolean);
+    clause.required.push(...(limits.length || text.trim() || !wishes.length ? limits : ["price:.."]).map(filterOf));
     const words = amend(await withStandIns(lexicon, clause, options.partial ? text : ""));
-    const wantsAll = text.trim() === "*" || (!text.trim() && options.filters.length > 0);
-    return { clause, words, found: wantsAll ? everything(store) : await new Matcher(lexicon, words).pages(clause) };
+    const wantsAll = typed.trim() === "*" || (!typed.trim() && options.filters.length > 0);
+    return { clause, words, wishes, found: wantsAll ? everything(store) : await new Matcher(lexicon, words).pages(clause) };
   }
 
   /** Gives the answer its suggestion, and searches for what was meant too. No filter changes that.
@@ -123,47 +132,60 @@ export class Search {
     if (filtered(suggested).size) answer.suggestion = suggestion;
     const mended = slips.filter(({ words, findsPages }) => options.correct && !words.sign && !words.phrase && !findsPages);
     if (!mended.length || !suggested.size) return { ...typed, texts: [answer.query] };
-    const meant = await this.match(respelt(answer.query, mended.filter(({ codes }) => !codes)), (words) =>
+    const meant = await this.match(respelt(answer.query, mended.filter(({ beside }) => !beside)), (words) =>
       words.flatMap((own) => {
         if (own.standsFor) return [own];
-        const slip = mended.find((other) => other.codes && other.words.text === own.text);
+        const slip = mended.find((other) => other.beside && other.words.text === own.text);
         if (!typed.words.some(({ text }) => text === own.text)) own.weight = CORRECTED_WEIGHT;
-        return slip ? [own, standIn(slip.better, [own], CORRECTED_WEIGHT, slip.codes)] : [own];
+        return slip ? [own, standIn(slip.better, [own], CORRECTED_WEIGHT, slip.beside)] : [own];
       }),
     );
     if (filtered(meant.found).size) Object.assign(answer, { suggestion, has_suggested: true, corrected: !filtered(typed.found).size });
     return { ...meant, texts: [answer.query, suggestion] };
   }
 
-  /** An order by date or field would put first a page that has only one of the words.
-   * @type {(matcher: Matcher, clause: Clause, found: Set<number>) => Promise<Set<number>>} */
-  async forSorting(matcher, clause, found) {
+  /** An order by a field would put first a page with one of the words, or a spare part.
+   * @type {(matcher: Matcher, clause: Clause, found: Set<number>, kinds: Kinds) => Promise<Set<number>>} */
+  async forSorting(matcher, clause, found, kinds) {
     if (this.options.sort === "rate" || this.options.some_words) return found;
     const whole = common([found, ...(await matcher.holdingEach(clause))]);
-    return whole.size ? whole : found;
+    const among = whole.size ? whole : found;
+    if (!kinds) return among;
+    const hasThings = common([among, kinds.things]).size > 0;
+    const kept = [...among].filter((page) => (hasThings ? kinds.things.has(page) || !kinds.isProduct(page) : !kinds.isAccessory(page)));
+    return kept.length ? new Set(kept) : among;
   }
 
   /** @type {(ranking: Ranking, matches: Set<number>, translations: Translations, pinned: number[]) => Promise<number[]>} */
   async ordered(ranking, matches, translations, pinned) {
     if (this.options.sort === "rate") return ranking.ranked(translations.firsts(ranking.inOrder(matches), pinned));
     // A page stands where the translation that is shown does, whose price may be another.
-    const values = await sorted(this.store, this.options.sort, matches);
+    const [places, byRelevance] = await Promise.all([placesBy(this.store, this.options.sort), ranking.ranked(matches)]);
+    const inOrder = byRelevance.sort((one, other) => places.reduce((order, placeOf) => order || placeOf(one) - placeOf(other), 0));
     const shown = (/** @type {number} */ page) => translations.forReader(page, coverageIn(ranking, matches), false);
-    return translations.firsts([...values.keys()].filter((page) => values.get(page) === values.get(shown(page))), pinned);
+    return translations.firsts(inOrder.filter((page) => places[0](page) === places[0](shown(page))), pinned);
   }
 
-  /** @type {(found: Set<number>, chosen: Map<string, Set<number>>, translations: Translations) => Promise<void>} */
-  async count(found, chosen, translations) {
-    const names = this.options.facets.map((name) => name.toLowerCase());
-    const counts = await gather(names, (name) => {
-      const limits = [...chosen].filter(([field]) => field !== name || !this.options.open_facets).map(([, pages]) => pages);
-      return facet(this.store, name, common([found, ...limits]), (pages) => translations.firsts(pages).length);
+  /** @type {(found: Set<number>, chosen: Map<string, Set<number>>, translations: Translations, valuesOf: (name: string) => string[]) => Promise<void>} */
+  async count(found, chosen, translations, valuesOf) {
+    const { answer, options, store } = this;
+    const total = (/** @type {Iterable<number>} */ pages) => translations.firsts(pages).length;
+    const filtered = (/** @type {string} */ but) => common([found, ...[...chosen].filter(([field]) => field !== but).map(([, pages]) => pages)]);
+    const names = options.facets.map((name) => name.toLowerCase());
+    const counts = await gather(names, (name) => facet(store, name, filtered(options.open_facets ? name : ""), total));
+    answer.facets = Object.fromEntries(names.map((name, at) => [name, unfolded(counts[at], valuesOf(name))]));
+    names.forEach((name, at) => {
+      const numbers = counts[at].map(({ value }) => value).filter((value) => typeof value === "number").sort((one, other) => one - other);
+      if (numbers.length) answer.ranges[name] = { min: numbers[0], max: numbers.at(-1) };
     });
-    this.answer.facets = Object.fromEntries(names.map((name, at) => [name, counts[at]]));
+    if (!options.tabs || !store.manifest.tabs.length) return;
+    const sources = await facet(store, "source", filtered("source"), total);
+    const countOf = (/** @type {string} */ label) => sources.find(({ value }) => keyOf(value) === keyOf(label))?.count ?? 0;
+    answer.tabs = [{ value: "", count: total(filtered("source")) }, ...store.manifest.tabs.map((value) => ({ value, count: countOf(value) }))];
   }
 
   /** @type {(page: Partial<Page>, pin: Pin, score: number, shown: ReturnType<typeof present>) => Result} */
-  result({ url: address, title, size = 0, modified = null, type = "text/html", language = null, fields = {}, translations = [] }, pin, score, shown) {
+  result({ url: address, title, size = 0, modified = null, type = "text/html", language = null, fields = {}, translations = [], versions = [] }, pin, score, shown) {
     const absolute = (/** @type {Value} */ own) => this.store.absolute(String(own));
     const { snippet = "", section = null, marks = { title: [], snippet: [], section: [] } } = shown ?? {};
     const url = absolute(address);
@@ -174,6 +196,7 @@ export class Search {
       pinned: Boolean(pin), by_meaning: false, more_from_site: 0,
       section: section && { title: section.title, url: `${url.split("#")[0]}#${encodeURI(section.anchor).replaceAll("#", "%23")}` },
       translations: translations.map((other) => ({ ...other, url: absolute(other.url) })),
+      versions: versions.map((other) => ({ ...other, url: absolute(other.url) })),
       cached: false,
     };
   }

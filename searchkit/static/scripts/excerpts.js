@@ -1,5 +1,6 @@
 /* Chooses a result's section, cuts its excerpt, and marks the query's words. */
 
+import { cardOf } from "./cards.js";
 import { BEST_PASSAGES, TITLE_WORTH } from "./reading.js";
 import { compounds, emojiIn, fold, humps, standsIn, sum } from "./words.js";
 
@@ -195,5 +196,7 @@ export function present(reading) {
     snippet = `${excerptOf(highlighter, blocks, LENGTH - FRAGMENT).replace(/ …$/, "")} … ${cut(text, start, FRAGMENT).replace(/^… /, "")}`;
   }
   const marks = { title: highlighter.ranges(page.title), snippet: highlighter.ranges(snippet), section: highlighter.ranges(title ?? "") };
+  const [card, onCard] = !snippet || snippet === page.title ? cardOf(page, (value) => highlighter.ranges(value)) : [];
+  if (card) [snippet, marks.snippet] = [card, onCard];
   return { snippet, marks, section: title ? { title, anchor } : null };
 }

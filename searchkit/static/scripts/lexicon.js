@@ -6,7 +6,7 @@ import { fold, gather, groupsOf, humps, isAscii, isPlain, lower, pairsOf, withou
 /** @import { List, Store } from "./store.js" */
 
 // The marks in the dictionary's keys.
-export const { TERM, NAME, BY_START, BY_END, COMPLETIONS } = constantsOf("static.dictionary");
+export const { TERM, NAME, KIND, SERVES, BY_START, BY_END, COMPLETIONS } = constantsOf("static.dictionary");
 export const { ENDING, CODE } = constantsOf("text.vocabulary");
 
 export const { variant_room: VARIANT_ROOM } = constantsOf("core.recoding:Layout");

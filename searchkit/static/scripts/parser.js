@@ -61,15 +61,14 @@ export function parse(text, mode, manifest, hasOperators) {
 function tokensOf(text, { fields, shortestPrefix }) {
   const filters = [...FILTERS, ...Object.keys(fields).filter((name) => name !== "date")];
   const token = /([+-](?=[\p{L}\p{N}_"(]))?(?:([^\s:"()]+):(?=[^\s:)]))?/uy;
-  const rest = (/** @type {string} */ word) => new RegExp(`"([^"]*)"|(\\()|((?:AND|OR|NOT)(?=\\()|[^\\s"]*?\\)(?=(?:AND|OR|NOT)\\b)|${word})`, "y");
-  const [bare, value] = [rest('[^\\s"]+'), rest('(?:[^\\s"]|(?<=\\d)")+')]; // a value may have an inch mark
+  // A number may have an inch mark.
+  const pattern = /"([^"]*)"|(\()|((?:AND|OR|NOT)(?=\()|[^\s"]*?\)(?=(?:AND|OR|NOT)\b)|(?:[^\s"]|(?<=\d)"(?![^\sx"]+ ))+)/y;
   /** @type {Token[]} */
   const tokens = [];
   for (let start = 0, end; start < text.length; start = end) {
     token.lastIndex = start;
     const { 1: sign = "", 2: label = "" } = token.exec(text);
     const name = [...TEXT_FIELDS, ...filters].includes(label.toLowerCase()) ? label.toLowerCase() : "";
-    const pattern = name ? value : bare;
     pattern.lastIndex = name ? token.lastIndex : start + sign.length;
     const [found, phrase = "", opening, closed = ""] = pattern.exec(text) ?? [];
     end = found ? pattern.lastIndex : Math.max(token.lastIndex, start + 1);

@@ -6,8 +6,9 @@
  */
 
 import { BEST_PASSAGES, Reading } from "./reading.js";
-import { MAX_IMPACT } from "./store.js";
-import { gather, standsIn, sum } from "./words.js";
+import { keptForDate, keptForKind, liftNewer } from "./standing.js";
+import { MAX_IMPACT, hitsIn } from "./store.js";
+import { LEVEL, gather, groupsOf, standsIn, sum } from "./words.js";
 
 /** @import { List } from "./store.js" */
 /** @import { QueryTerms } from "./terms.js" */
@@ -16,6 +17,7 @@ const { CONTENDERS } = constantsOf("search.score.tuned");
 const { EARLY_PART } = constantsOf("search.score.signals");
 const { LEAST_SHARE: LEAST_FOR_FORM, ENDINGS, VERBATIM, VERBATIM_NAME, IN_TITLE, OTHER_CASE } = constantsOf("search.score.form");
 const { SCORE_UNIT } = constantsOf("static.dictionary");
+const { SHORT_TITLE } = constantsOf("index.build.impacts");
 const FINALISTS = 12; // a browser fetches six at a time
 
 /** Gives each page's greatest impacts in any of the lists.
@@ -34,11 +36,16 @@ function greatest(lists) {
 export class Ranking {
   /** @type {Map<number, Reading>} */
   readings = new Map();
+  /** @type {Map<number, number>} How well the title of each dated finalist answers. */
+  titles = new Map();
 
-  /** @param {QueryTerms} query */
-  constructor(query) {
+  /** @param {QueryTerms} query @param {Kinds} kinds @param {Dates} dates */
+  constructor(query, kinds, dates) {
     const { site, store } = query.lexicon;
-    const { shares, popularity, kept } = site;
+    const { shares, popularity, boosts } = site;
+    const forDate = keptForDate(dates, query.text);
+    this.kept = Float64Array.from(site.kept, (kept, page) => (kept / MAX_IMPACT) * keptForKind(kinds, page) * forDate(page));
+    this.dates = dates;
     const [text, coverage, others, name] = Array.from({ length: 4 }, () => new Float64Array(store.manifest.pages));
     for (const { lists, weight } of query.all) {
       for (const [page, posting] of greatest(lists)) {
@@ -55,8 +62,8 @@ export class Ranking {
     this.name = name;
     this.sums = text.map((own, page) => {
       const popular = (popularity[page] / MAX_IMPACT) * (query.all.length ? Math.sqrt(own) : 1);
-      const signals = shares.text * (1 - EARLY_PART) * own + shares.coverage * coverage[page] ** 2 + shares.name * name[page];
-      return ((signals + others[page] + shares.popularity * popular) * kept[page]) / MAX_IMPACT;
+      const signals = shares.text * (1 - EARLY_PART) * own + shares.coverage * (query.all.length ? coverage[page] ** 2 : 1) + shares.name * name[page];
+      return (signals + others[page] + shares.popularity * popular + (boosts[page] ?? 0)) * this.kept[page];
     });
   }
 
@@ -89,18 +96,29 @@ export class Ranking {
 
   /** @param {number[]} contenders @param {number} finalists */
   async refine(contenders, finalists) {
-    const { query, sums } = this;
-    const { shares, kept } = query.lexicon.site;
+    const { query, sums, kept } = this;
+    const { shares } = query.lexicon.site;
     if (!query.content.some((term) => term.typed)) return;
     for (const reading of await this.read(contenders)) {
       const { early, nearness } = reading.byPositions();
-      sums[reading.number] += ((shares.text * EARLY_PART * early + shares.nearness * nearness) * kept[reading.number]) / MAX_IMPACT;
+      sums[reading.number] += (shares.text * EARLY_PART * early + shares.nearness * nearness) * kept[reading.number];
     }
-    await gather(this.inOrder(contenders).slice(0, finalists), async (page) => {
+    const best = this.inOrder(contenders).slice(0, finalists);
+    await gather(best, async (page) => {
       const reading = await this.readings.get(page).load();
-      sums[page] += (shares.form * form(reading, this.name[page]) * kept[page]) / MAX_IMPACT;
+      sums[page] += shares.form * form(reading, this.name[page]) * kept[page];
+      if (page in this.dates.published) this.titles.set(page, titleSignal(reading));
     });
+    liftNewer(this, best);
   }
+}
+
+/** The lists have this signal only in a sum with others.
+ * @param {Reading} reading */
+function titleSignal({ query, page, number }) {
+  const inTitle = query.all.filter(({ lists }) => hitsIn(lists, number).has(query.lexicon.store.manifest.lanes.title));
+  const words = groupsOf(page.title).flat().filter(({ text }) => !query.lexicon.stopWords.has(text.toLowerCase()));
+  return sum(inTitle, (term) => term.weight) * Math.min(Math.sqrt(SHORT_TITLE / words.length), 1);
 }
 
 /** Measures whether the words have the endings that were typed, and the query stands verbatim.
@@ -113,7 +131,8 @@ function form(reading, name) {
   const [lowered, title] = [text.toLowerCase(), page.title.toLowerCase()];
   const terms = query.content.filter((term) => term.typed);
   const held = terms.filter((term) => (first.has(term) || title.includes(term.typed)) && standsIn(term.typed.replace("*", ""), lowered, mayGoOn));
-  const literal = standsIn(typed, text, mayGoOn) ? 1 : OTHER_CASE * Number(typed === typed.toLowerCase() && standsIn(typed, lowered, mayGoOn));
-  const words = sum(held, (term) => term.weight) / sum(terms, (term) => term.weight);
+  const isValue = name > 0 && Object.values(page.fields).flat().some((value) => String(value).toLowerCase().split(LEVEL).includes(typed.toLowerCase()));
+  const literal = isValue || standsIn(typed, text, mayGoOn) ? 1 : OTHER_CASE * Number(typed === typed.toLowerCase() && standsIn(typed, lowered, mayGoOn));
+  const words = isValue ? 1 : sum(held, (term) => term.weight) / sum(terms, (term) => term.weight);
   return ENDINGS * words + literal * (VERBATIM + VERBATIM_NAME * name) + IN_TITLE * Number(standsIn(typed.toLowerCase(), title, mayGoOn));
 }

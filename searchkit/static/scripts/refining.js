@@ -1,14 +1,13 @@
-/* Draws what narrows or orders the results, as web/pages/forms.py does: chips, facets and menus. */
+/* Draws what narrows or orders the results, as web/pages/narrowing.py does: tabs, chips, facets and menus. */
 
 import { asked, changed, chosenIn, filters, filtersWithout, linkTo } from "./asked.js";
-import { fieldLabel, languageName, number, render } from "./templates.js";
-import { keyOf } from "./words.js";
+import { fieldLabel, languageName, number, render, valueLabel } from "./templates.js";
+import { LEVEL, keyOf, pathsTo } from "./words.js";
 
-export const { MOST_FACETS, SHOWN_VALUES, MOST_VALUES } = constantsOf("web.pages.forms");
+const { SHOWN_VALUES, MOST_VALUES } = constantsOf("web.pages.narrowing");
 
 /** @param {Manifest} manifest */
-export function facetNames({ fields }) {
-  const usual = Object.keys(fields).filter((name) => fields[name].isFacet).slice(0, MOST_FACETS);
+export function facetNames({ fields, facets: usual }) {
   return fields.currency ? [...usual, "currency"] : usual; // which is shown only if there are several
 }
 
@@ -20,12 +19,32 @@ function chipOf({ fields }, choice) {
   const [, field, value] = choice.match(/^([^:]*):?(.*)$/s);
   const [, low, high] = (fields[field]?.isNumber && value.match(/^(-?[\d.]*\d)?\.\.(-?[\d.]*\d)?$/)) || [];
   const range = [low, high].filter(Boolean).map((end) => number(Number(end))).join(" – ");
-  return render(low && !high ? "chip_least" : high && !low ? "chip_most" : "chip_f", { name: fieldLabel(field), value: range || value });
+  return render(low && !high ? "chip_least" : high && !low ? "chip_most" : "chip_f", { name: fieldLabel(field), value: range || valueLabel(field, value) });
 }
 
-/** @param {Manifest} manifest */
-export function chips(manifest) {
-  const rows = filters.map((choice) => ({ label: chipOf(manifest, choice), link: linkTo({ f: filtersWithout([choice]) }) }));
+/** Gives the tab that is open, unless the chosen sources are no one tab's.
+ * @param {Answer} answer */
+function openTab({ tabs: all }) {
+  const keys = new Set(chosenIn("source").map((choice) => keyOf(choice.replace(/^.*?:/, ""))));
+  return keys.size < 2 && all.find(({ value }) => keyOf(value) === ([...keys][0] ?? ""));
+}
+
+/** @param {Answer} answer */
+export function tabs(answer) {
+  const rows = answer.tabs.map((tab) => ({
+    label: tab.value || render("instant_every"), number: number(tab.count), selected: String(tab === openTab(answer)),
+    link: linkTo({ f: [...filtersWithout(chosenIn("source")), tab.value && `source:${tab.value}`] }),
+  }));
+  return rows.length > 0 && (answer.tabs[0].count > 0 || filters.length > 0) && render("tabs", { Ttab: rows.map((row) => render("tab", row)) });
+}
+
+/** @type {(manifest: Manifest, answer: Answer) => unknown} */
+export function chips(manifest, answer) {
+  const orderOf = (/** @type {string} */ sort) => render(sort.endsWith(":desc") ? "sort_down" : "sort_up", { name: fieldLabel("price") });
+  const rows = [
+    ...answer.wishes.map(({ filter, sort }) => ({ label: filter ? chipOf(manifest, filter) : orderOf(sort), link: linkTo({ correct: "off" }) })),
+    ...filtersWithout(openTab(answer) ? chosenIn("source") : []).map((choice) => ({ label: chipOf(manifest, choice), link: linkTo({ f: filtersWithout([choice]) }) })),
+  ];
   const mode = /^(all|phrase)$/.test(asked.get("m")) && asked.get("m");
   const others = { lang: "lang", some: "some", m: mode, correct: asked.get("correct") === "off" && "correct" };
   for (const [name, chip] of Object.entries(others)) {
@@ -42,12 +61,17 @@ function facetOf(name, { facets: { [name]: counted }, total }) {
   const emptied = [...chosen].filter(([key]) => !counted.some(({ value }) => keyOf(value) === key));
   const values = [...counted, ...emptied.map(([, choice]) => ({ value: choice.slice(name.length + 1), count: 0 }))];
   const [shown, folded] = /** @type {unknown[][]} */ ([[], []]);
-  values.forEach(({ value: label, count }, at) => {
-    const [choice, made] = [`${name}:${label}`, chosen.get(keyOf(label))];
+  // Each value is followed by the levels below it.
+  const places = new Map(values.map(({ value }, at) => [keyOf(value), at]));
+  const wayTo = (/** @type {Value} */ value) => pathsTo(value).map((path) => String(places.get(keyOf(path)) ?? places.get(keyOf(value))).padStart(4, "0")).join();
+  const opened = new Set(values.map(({ value }) => pathsTo(value).at(-2)));
+  values.sort((one, other) => (wayTo(one.value) < wayTo(other.value) ? -1 : 1)).forEach(({ value, count }) => {
+    const [choice, made, at] = [`${name}:${value}`, chosen.get(keyOf(value)), places.get(keyOf(value))];
     if (at >= MOST_VALUES && !made) return;
+    const [label, level] = [valueLabel(name, value).split(LEVEL).at(-1), pathsTo(value).length - 1];
     const link = linkTo({ f: made ? filtersWithout([made]) : [...filtersWithout(chosenIn(name)), choice] });
     const add = chosen.size > 0 && !made && render("facetadd", { label, link: linkTo({ f: [...filters, choice] }) });
-    (made || at < SHOWN_VALUES ? shown : folded).push(render("facetvalue", { label, number: number(count), link, selected: String(Boolean(made)), Tfacetadd: add }));
+    (made || level || opened.has(String(value)) || at < SHOWN_VALUES ? shown : folded).push(render("facetvalue", { label, level, number: number(count), link, selected: String(Boolean(made)), Tfacetadd: add }));
   });
   return render("facet", { label: fieldLabel(name), Tfacetvalue: shown, Tfacetmore: folded.length > 0 && render("facetmore", { Tfacetvalue: folded }) });
 }

@@ -1,13 +1,14 @@
 /* Fills in the results page, as web/pages/results.py does. Its address holds the whole search. */
 
 import { enhanceResults } from "../../web/static/controls.js";
-import { directionOf, element, marked, priceOf } from "../../web/static/drawing.js";
+import { directionOf, element, isSoldOut, marked, priceOf } from "../../web/static/drawing.js";
 import { RETRIES, TIMEOUT, loadEngine, within } from "../../web/static/loading.js";
 import { asked, filters, linkTo } from "./asked.js";
-import { MOST_FACETS, chips, facetNames, facets, menus } from "./refining.js";
-import { fieldLabel, language, languageName, nodesOf, number, plain, render } from "./templates.js";
+import { chips, facetNames, facets, menus, tabs } from "./refining.js";
+import { fieldLabel, language, languageName, nodesOf, number, plain, render, valueLabel } from "./templates.js";
 import { unescaped } from "./words.js";
 
+const { MOST_FACTS } = constantsOf("web.pages.results");
 const [SHOWN, NEARBY_PAGES] = [10, 3];
 const form = document.querySelector("form");
 const status = element("p", { class: "sk-hint", role: "status" });
@@ -22,14 +23,13 @@ function readable(url) {
 
 /** @param {Result["fields"]} fields */
 function factsOf(fields) {
-  const rows = Object.entries(fields).filter(([name]) => !["image", "price", "currency"].includes(name)).slice(0, MOST_FACETS);
-  const labelOf = (/** @type {Value} */ value) => (typeof value === "number" ? number(value) : value);
-  const facts = rows.map(([name, values]) => render("field", { name: fieldLabel(name), value: values.slice(0, 4).map(labelOf).join(", ") }));
+  const rows = Object.entries(fields).filter(([name]) => !["image", "price", "currency"].includes(name)).slice(0, MOST_FACTS);
+  const facts = rows.map(([name, values]) => render("field", { name: fieldLabel(name), value: values.slice(0, 4).map((value) => valueLabel(name, value)).join(", ") }));
   return facts.length > 0 && render("fields", { Tfield: facts });
 }
 
 /** @param {Result} result */
-function resultOf({ url, title, snippet, section, marks, fields, size, modified, pinned, translations, language: code }) {
+function resultOf({ url, title, snippet, section, marks, fields, size, modified, pinned, translations, versions, language: code }) {
   const text = { language: code, excerpt_dir: directionOf(snippet) };
   const others = translations.map(({ lang, url: link }) => render("translation", { link, language: lang, label: languageName(lang) }));
   return render("res0", {
@@ -42,6 +42,8 @@ function resultOf({ url, title, snippet, section, marks, fields, size, modified,
     Tprice: fields.price && render("price", { price: priceOf(fields, language) }),
     Tdate: modified && render("date", { date: modified.slice(0, 10) }),
     Ttranslations: others.length > 0 && render("translations", { Ttranslation: others }),
+    Tversions: versions.length > 0 && render("versions", { Tversion: versions.map(({ version, url: link }) => render("version", { link, label: version })) }),
+    Tsoldout: isSoldOut(fields) && render("soldout"),
     Tfields: factsOf(fields),
   });
 }
@@ -85,7 +87,7 @@ function listOf(manifest, answer, isFilteredOut) {
 function show(manifest, answer, isFilteredOut) {
   const [kept, choices] = menus(manifest, answer);
   form.append(nodesOf(kept), element("div", { class: "sk-refine" }, nodesOf(choices)));
-  const nodes = nodesOf([chips(manifest), notesOn(answer), listOf(manifest, answer, isFilteredOut)]);
+  const nodes = nodesOf([tabs(answer), chips(manifest, answer), notesOn(answer), listOf(manifest, answer, isFilteredOut)]);
   // Only a server times its searches, and has a page of help.
   for (const lacking of nodes.querySelectorAll(".sk-time, p:has(> a[href=''])")) lacking.remove();
   status.replaceWith(nodes);
@@ -98,7 +100,7 @@ const optionsFor = (manifest) => ({
   limit: SHOWN, page: Math.max(parseInt(asked.get("page")) || 1, 1), mode: asked.get("m") ?? "any", sort: asked.get("s") ?? "rate",
   partial: asked.get("partial") === "on", some_words: asked.get("some") === "on", correct: asked.get("correct") !== "off",
   prefer_lang: asked.get("pl") ?? navigator.languages.join(), filters: [...filters, ...asked.getAll("lang").map((code) => `lang:${code}`)],
-  facets: facetNames(manifest).filter((name) => !manifest.fields[name].isNumber), open_facets: true,
+  facets: facetNames(manifest).filter((name) => !manifest.fields[name].isNumber), open_facets: true, tabs: true,
 });
 
 /** With no query, a site that has facets is browsed, and any other only shows its box.

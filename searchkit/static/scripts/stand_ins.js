@@ -3,6 +3,7 @@
 import { synonymsOf, synonymsStarting } from "./curation.js";
 import { CODE, ENDING } from "./lexicon.js";
 import { isClause, isWords, leavesOf } from "./parser.js";
+import { otherSizes, spellOut } from "./shopping.js";
 import { compounds, gather, groupsOf, isPlain, joined } from "./words.js";
 
 /** @import { Lexicon } from "./lexicon.js" */
@@ -45,8 +46,22 @@ export async function withStandIns(lexicon, clause, unfinished) {
     if (whole.length || !isOpen || run.at(-1) !== last) return whole.map((text) => standIn(text, run, SYNONYM_WEIGHT));
     return (await synonymsStarting(lexicon, run)).map((text) => standIn(text, run, SYNONYM_WEIGHT * COMPLETION_WEIGHT));
   });
+  const sizes = await sizesIn(lexicon, runsIn(clause));
   const others = await Promise.all([synonyms, gather(runsIn(clause), (run) => otherSpellings(lexicon, run))]);
-  return [...words, ...longer, ...others.flat(2)];
+  return [...words, ...longer, ...sizes, ...others.flat(2)];
+}
+
+/** The longest run counts.
+ * @type {(lexicon: Lexicon, runs: Words[][]) => Promise<Words[]>} */
+async function sizesIn(lexicon, runs) {
+  /** @type {Words[]} */
+  const found = [];
+  for (const run of runs.sort((one, other) => other.length - one.length)) {
+    const others = found.some(({ standsFor }) => standsFor.some((words) => run.includes(words))) ? [] : await otherSizes(lexicon, run);
+    if (others.length) run.forEach(spellOut);
+    found.push(...others.map(([text, weight]) => standIn(text, run, weight)));
+  }
+  return found;
 }
 
 /** A word of the site's stays first, and its completions stand in. Any other becomes a prefix.

@@ -2,6 +2,7 @@
 
 import { element } from "../../web/static/drawing.js";
 import { firstOffered } from "../../web/static/site.js";
+import { labelOfField } from "./words.js";
 
 /** @type {Record<string, Record<string, string>>} By language, where they differ from the English. */
 const TEMPLATES = null;
@@ -47,7 +48,13 @@ export const plain = (name, values) => nodesOf(render(name, values)).textContent
 export const number = (/** @type {number} */ value) => value.toLocaleString(language, { maximumFractionDigits: 8 });
 
 /** @param {string} name */
-export const fieldLabel = (name) => (`field_${name}` in texts ? plain(`field_${name}`) : name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " "));
+export const fieldLabel = (name) => (`field_${name}` in texts ? plain(`field_${name}`) : labelOfField(name));
+
+/** @type {(name: string, value: Value) => string} */
+export function valueLabel(name, value) {
+  if (typeof value === "number") return number(value);
+  return name === "in_stock" && /^(true|false)$/.test(value) ? plain(`stock_${value}`) : value;
+}
 
 /** @param {string} tag */
 export function languageName(tag) {

@@ -1,8 +1,8 @@
-/* Folds the translations of a page into one result, and picks the one for its reader. */
+/* Folds the translations and the versions of a page into one result, and picks the one for its reader. */
 
 const { LEAST_COVERAGE } = constantsOf("search.translations");
 
-/** @typedef {[page: number, language: string]} Member */
+/** @typedef {[page: number, language: string, version: string]} Member */
 
 /** @type {(manifest: Manifest, tag: string) => string} */
 export function languageCode({ languageAliases }, tag) {
@@ -13,8 +13,10 @@ export function languageCode({ languageAliases }, tag) {
 export class Translations {
   /** @param {Manifest} manifest @param {Families} stored
    * @param {string} preferred The reader's languages, the dearest first.
-   * @param {string[]} chosen Those of the filters, which beat them. */
-  constructor(manifest, stored, preferred, chosen) {
+   * @param {string[]} chosen Those of the filters, which beat them.
+   * @param {string} text The query, which may name a version. */
+  constructor(manifest, stored, preferred, chosen, text) {
+    this.named = text.toLowerCase().split(/\s+/).map((word) => word.replace(/^v(?=\d)/, ""));
     const tagsIn = (/** @type {string} */ tags) => tags.toLowerCase().replaceAll("_", "-").split(/[\s,]+/).filter(Boolean);
     this.codeOf = (/** @type {string} */ tag) => languageCode(manifest, tag);
     this.stored = stored;
@@ -57,19 +59,22 @@ export class Translations {
    * @type {(page: number, coverage: (page: number) => number, isPinned: boolean) => number} */
   forReader(page, coverage, isPinned) {
     const family = this.families.get(page) ?? [];
-    if (isPinned) return this.closest(family)[0]?.[0] ?? page;
+    const [, , own] = family.find(([other]) => other === page) ?? [];
+    if (isPinned) return this.closest(family.filter(([, , version]) => version === own))[0]?.[0] ?? page;
     const matching = family.filter(([other]) => coverage(other) !== undefined);
     const inChosen = matching.filter(([, tag]) => this.codes.includes(this.codeOf(tag)));
     const candidates = inChosen.length ? inChosen : matching;
     const least = LEAST_COVERAGE * Math.max(...candidates.map(([other]) => coverage(other)));
     const fit = candidates.filter(([other]) => coverage(other) >= least);
-    return (this.closest(fit)[0] ?? fit[0])?.[0] ?? page;
+    const suited = this.closest(fit).length ? this.closest(fit) : fit;
+    return (suited.find(([, , version]) => version && this.named.includes(version)) ?? suited[0])?.[0] ?? page;
   }
 
   /** Gives the reader's language, if any of these pages has a translation in it.
    * @param {number[]} pages */
   offered(pages) {
-    const [suited] = this.closest(pages.flatMap((page) => this.families.get(page) ?? []));
+    const families = pages.map((page) => this.families.get(page) ?? []);
+    const [suited] = this.closest(families.filter((family) => family.some(([, tag]) => tag !== family[0][1])).flat());
     return suited ? this.codeOf(suited[1]) : null;
   }
 }

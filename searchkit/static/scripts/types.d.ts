@@ -10,7 +10,11 @@ interface Manifest {
   site: string;
   texts: [page: number, position: number, piece: string][];
   dictionary: [firstKey: string, piece: string][];
-  fields: Record<string, { piece: string; isNumber: boolean; isFacet: boolean }>;
+  fields: Record<string, { piece: string; isNumber: boolean; isDate: boolean }>;
+  facets: string[];
+  tabs: string[];
+  categories: string[]; // the paths that `cat` counts
+  dates: string | null;
   families: string | null;
   addresses: string;
   languages: string[]; // of the pages, the commonest first
@@ -21,7 +25,7 @@ interface Manifest {
 }
 
 interface Families {
-  families: [page: number, language: string][][]; // the original is first in each
+  families: [page: number, language: string, version: string][][]; // the original is first in each
   distances: Record<string, Record<string, number>>; // by a reader's tag, and then by a page's
   same: number; // the greatest distance within one language
 }
@@ -51,8 +55,29 @@ interface Site {
   synonyms: { text: string; terms: string[][] }[][];
   pins: Pin[];
   bonuses: Record<number, number>;
+  products: string; // a 1 for each page that is one
+  boosts: number[];
   popularity: Uint8Array;
   kept: Uint8Array;
+}
+
+// In seconds, by page.
+interface Dates {
+  published: Record<number, number>;
+  ends: Record<number, number>;
+}
+
+interface Kinds {
+  things: Set<number>; // the products of the kind that is asked for
+  named: Set<number>; // and those of a kind that any word of the query names
+  isProduct: (page: number) => boolean;
+  isAccessory: (page: number) => boolean;
+}
+
+interface Wish {
+  text: string;
+  filter: string;
+  sort: string;
 }
 
 type Value = string | number;
@@ -71,6 +96,7 @@ interface Header {
   language: string | null;
   fields: Record<string, Value[]>;
   translations: { lang: string; url: string }[];
+  versions: { version: string; url: string }[];
 }
 
 interface Page extends Header {
@@ -117,7 +143,7 @@ interface Slip {
   start: number;
   end: number;
   better: string;
-  codes?: string[];
+  beside?: string[];
   findsPages?: boolean;
 }
 
@@ -133,6 +159,7 @@ interface Options {
   prefer_lang?: string;
   some_words?: boolean;
   open_facets?: boolean;
+  tabs?: boolean;
 }
 
 interface Result extends Header {
@@ -161,5 +188,8 @@ interface Answer {
   preferred_language: string | null;
   results: Result[];
   facets: Record<string, { value: Value; count: number }[]>;
+  ranges: Record<string, { min: number; max: number }>;
+  tabs: { value: string; count: number }[];
+  wishes: Wish[];
   commercial: null;
 }

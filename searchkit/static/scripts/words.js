@@ -1,5 +1,7 @@
 /* Splits and folds words as the indexer does. Their terms come from the dictionary. */
 
+export const { LEVEL, RESERVED } = constantsOf("text.fields");
+
 const UNSPACED =
   "[\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1100-\u11ff\u1780-\u17d3\u3005-\u3007\u3041-\u309a" +
   "\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u3131-\u318e\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\u{20000}-\u{3134f}]";
@@ -23,10 +25,20 @@ export const isAscii = (/** @type {string} */ text) => /^[ -~]*$/.test(text);
 export const hasLetters = (/** @type {string} */ text) => groupsOf(text).length > 0;
 export const isPlain = (/** @type {string} */ text) => /^[\p{L}\p{N}]+$/u.test(text);
 export const joined = (/** @type {string} */ text) => fold(text).replace(/[^\p{L}\p{N}]/gu, "");
-export const keyOf = (/** @type {Value} */ value) => fold(String(value)).trim().replace(/\s+/g, " ");
+export const keyOf = (/** @type {Value} */ value) => fold(pathsTo(value).at(-1)).trim().replace(/\s+/g, " ");
 // Japanese writes a loanword with or without a last long vowel.
 export const withoutLongVowels = (/** @type {string} */ folded) => folded.replace(/(?<=[ァ-ヺー]{3})ー(?![ァ-ヺー])/g, "");
 export const isCode = (/** @type {string} */ word) => /^(?=.*\d)(?=.*[a-z])[a-z\d]{5,}$/.test(word);
+
+/** Gives `Shoes` and `Shoes > Running` for the latter. Any other value is its only path.
+ * @param {Value} value */
+export const pathsTo = (value) => String(value).split(/\s+[>›»]\s+|(?<=\p{L})>(?=\p{L})/u).map((_, at, levels) => levels.slice(0, at + 1).join(LEVEL));
+
+/** @param {string} name */
+export function labelOfField(name) {
+  const words = (RESERVED.includes(name.replace(/_1$/, "")) ? name.replace(/_1$/, "") : name).replaceAll("_", " ");
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
 
 /** @param {string} text */
 export function lower(text) {

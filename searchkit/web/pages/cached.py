@@ -16,7 +16,7 @@ from searchkit.logs import iso_time
 from searchkit.search.excerpt.highlights import Highlighter
 from searchkit.search.excerpt.presenting import Position
 from searchkit.web.exchange import Response
-from searchkit.web.pages import forms
+from searchkit.web.pages import narrowing
 from searchkit.web.pages.results import MATCH, as_data, readable
 from searchkit.web.rendering import Page, direction_of
 from searchkit.web.visit import Visit
@@ -67,7 +67,7 @@ def cached_copy(visit: Visit) -> Response:
         plain_title=record.title,
         title_dir=direction_of(record.title),
         language=record.main_language,
-        kind=forms.kind_of(record.type),
+        kind=narrowing.kind_of(record.type),
         date=iso_time(record.fetched)[:10],
         links_url=f"{visit.program}?{urlencode({'ln': record.address})}",
         link=visit.link(page=options["page"]),

@@ -7,7 +7,7 @@ from traceback import format_exception
 from searchkit.errors import ConfigError, Error, IndexUnavailable, OlderFormat, RequestError
 from searchkit.logs import Log, line
 from searchkit.web.exchange import Response, json_response
-from searchkit.web.pages import forms
+from searchkit.web.pages import forms, narrowing
 from searchkit.web.rendering import Page
 from searchkit.web.visit import OUTCOME, Visit
 
@@ -84,7 +84,7 @@ def _page(visit: Visit, error: RequestError) -> Response:
     )
     values = {"status": error.status, "code": error.code, "message": message}
     forms.carry(page, ["q"])
-    forms.offer_chips(page)
+    narrowing.offer_chips(page)
     if visit.view in ("addurl", "checkurl") and error.code == "bad_url":
         typed = visit.request.fields.get("url", "")
         page.add(visit.view, url=typed, Toutcome=page.render("url_refused", **values))

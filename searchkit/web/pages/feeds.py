@@ -38,18 +38,26 @@ def _fill(element: etree._Element, values: Mapping[str, Any]) -> None:
             continue
         if name in ("fields", "facets"):
             _fill_fields(_add(element, name), value)
+        elif name == "ranges":
+            ranges = _add(element, name)
+            for field, ends in value.items():
+                _add(ranges, "field", name=field, min=str(ends["min"]), max=str(ends["max"]))
         elif isinstance(value, dict):
             _fill(_add(element, name), value)
-        elif name == "results":
-            results = _add(element, name)
-            for result in value:
-                _fill(_add(results, "result"), result)
         elif isinstance(value, list):
-            highlights = _add(element, name)
-            for start, end in value:
-                _add(highlights, "mark", start=str(start), end=str(end))
+            _fill_list(_add(element, name), "result" if name == "results" else "item", value)
         else:
             _add(element, name, value)
+
+
+def _fill_list(element: etree._Element, name: str, items: list[Any]) -> None:
+    for item in items:
+        if isinstance(item, list):  # a highlight
+            _add(element, "mark", start=str(item[0]), end=str(item[1]))
+        elif isinstance(item, dict):
+            _fill(_add(element, name), item)
+        else:
+            _add(element, name, item)
 
 
 def _fill_fields(element: etree._Element, fields: Mapping[str, Any]) -> None:

@@ -12,15 +12,17 @@ from searchkit.logs import printable
 from searchkit.search.options import EVERYTHING
 from searchkit.search.query.parser import parse
 from searchkit.search.query.tree import asks_for_something
-from searchkit.text.fields import CURRENCY, IMAGE, PRICE
+from searchkit.text.fields import CURRENCY, IMAGE, IN_STOCK, PRICE, SOURCE, name_for, says_sold_out
 from searchkit.visitors import query_log
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.options import NARROWING, encoded
-from searchkit.web.pages import forms
+from searchkit.web.pages import forms, narrowing
 from searchkit.web.rendering import Page, contained, direction_of
+from searchkit.web.template_language import FIELD
 from searchkit.web.visit import Visit
 
 MATCH = "sk-match"  # the id of the best match in a cached copy
+MOST_FACTS = 8
 MOST_STEPS = 4
 LONGEST_STEP = 48
 LAST_POSITION = 1_000
@@ -28,7 +30,7 @@ LAST_POSITION = 1_000
 
 def results_page(visit: Visit) -> Response:
     began = time.perf_counter()
-    found = visit.answer(forms.counted_facets(visit))
+    found = visit.answer(narrowing.counted_facets(visit))
     options, page = visit.options, Page(visit)
     size, results = int(options["ps"]), found["results"]
     first = (found["page"] - 1) * size + 1
@@ -63,7 +65,9 @@ def results_page(visit: Visit) -> Response:
         for number, result in enumerate(results, first):
             values = _result(page, result, copy_link(result["url"]), are_dated)
             values["number"] = number
-            page.parts.append(page.templates.render("res0", values, page.values))
+            page.parts.append(
+                page.templates.render(_template_of(page, result), values, page.values)
+            )
         page.add("resbot")
     elif found["total"]:
         page.add("pastend", link=visit.link())
@@ -116,8 +120,9 @@ def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
     page.choose("excluded", found["excluded"], value=", ".join(found["excluded"]))
     if more := found["with_some_words"]:
         page.choose("somewords", more=page.number(more), link=visit.link(some="on"))
-    forms.offer_chips(page)
-    forms.offer_facets(page, found)
+    narrowing.offer_chips(page, found)
+    narrowing.offer_tabs(page, found)
+    narrowing.offer_facets(page, found)
     searched = found["suggestion"] if found["has_suggested"] else options["q"]
     # Apply sends the query again, which must not then narrow itself by its correction.
     earlier = searched if not options["r"] else options["q"]
@@ -164,6 +169,14 @@ def _navigate(page: Page, current: int, last: int) -> None:
         page.choose(name, last > 1)
 
 
+def _template_of(page: Page, result: dict[str, Any]) -> str:
+    """The operator may give the results of one label a template of their own, as `res0_people`."""
+    if not (page.templates.origins and SOURCE in result["fields"]):
+        return "res0"
+    wanted = f"res0_{name_for(str(result['fields'][SOURCE][0]))}"
+    return next((name for name in page.templates.origins if name_for(name) == wanted), "res0")
+
+
 def _result(
     page: Page, result: dict[str, Any], cached_url: str, is_dated: bool
 ) -> dict[str, object]:
@@ -189,18 +202,22 @@ def _result(
         "size": _size_text(page, result["size"]),
         "date": (result["modified"] or "")[:10],
         "language": result["language"] or "",
-        "kind": forms.kind_of(result["type"]),
+        "kind": narrowing.kind_of(result["type"]),
         "section_url": href if section else "",
         "section_title": highlighted(section["title"], highlights["section"]) if section else "",
         "more": page.number(result["more_from_site"]),
         "cached_url": f"{cached_url}#{MATCH}",
         "price": _price_of(page, result["fields"]),
         "Ttranslation": _translations(page, result["translations"]),
+        "Tversion": _versions(page, result["versions"]) if result["versions"] else "",
         "links_url": f"{visit.program}?ln={encoded(url)}",
         "link": visit.link(ul="/".join(url.split("/")[:3]) + "/", gr="")
         if result["more_from_site"]
         else "",
     }
+    for name, own in result["fields"].items() if page.templates.origins else ():
+        labels = (narrowing.value_label(page, name, value) for value in own)
+        values[FIELD + name.replace("-", "_")] = ", ".join(labels)
     page.pictures += result["fields"].get("image", [])[:1]
     is_html = values["kind"] in ("HTML", "RECORD")
     chosen = {
@@ -210,6 +227,9 @@ def _result(
         "date": result["modified"] and is_dated,
         "price": values["price"],
         "translations": result["translations"],
+        "versions": result["versions"],
+        "soldout": IN_STOCK in result["fields"]
+        and says_sold_out(str(result["fields"][IN_STOCK][0])),
         "kind": True,
         "filekind": not is_html,
         "cached": result["cached"] and is_html,
@@ -231,14 +251,21 @@ def _translations(page: Page, translations: list[dict[str, str]]) -> Html:
             "language": other["lang"],
             "label": names.get(other["lang"])
             or f"{names.get(code, code)} {region.upper()}".strip(),
-            "link": other["url"]
-            if other["url"].startswith("http")
-            else page.visit.link(ch=other["url"]),
+            "link": _link_to(page, other["url"]),
         }
         for other in translations
         for code, _, region in [other["lang"].partition("-")]
     )
     return page.repeat("translation", rows)
+
+
+def _versions(page: Page, versions: list[dict[str, str]]) -> Html:
+    rows = ({"label": other["version"], "link": _link_to(page, other["url"])} for other in versions)
+    return page.repeat("version", rows)
+
+
+def _link_to(page: Page, url: str) -> str:
+    return url if url.startswith("http") else page.visit.link(ch=url)
 
 
 def _price_of(page: Page, fields: dict[str, list[str | float]]) -> str:
@@ -247,24 +274,20 @@ def _price_of(page: Page, fields: dict[str, list[str | float]]) -> str:
         return ""
     prices, currency = sorted(fields[PRICE]), str(fields.get(CURRENCY, [""])[0])
     ends = dict.fromkeys(prices[:1] + prices[-1:])
-    return " – ".join(forms.value_label(page, PRICE, price, currency) for price in ends)
+    return " – ".join(narrowing.value_label(page, PRICE, price, currency) for price in ends)
 
 
 def _facts_of(page: Page, fields: dict[str, list[str | float]]) -> Html:
     """Return the line that shows a result's other fields."""
     rows = [
         {
-            "name": forms.field_label(page, name),
-            "value": ", ".join(forms.value_label(page, name, value) for value in values[:4]),
+            "name": narrowing.field_label(page, name),
+            "value": ", ".join(narrowing.value_label(page, name, value) for value in values[:4]),
         }
         for name, values in fields.items()
         if name not in (IMAGE, PRICE, CURRENCY)
     ]
-    return (
-        page.render("fields", Tfield=page.repeat("field", rows[: forms.MOST_FACETS]))
-        if rows
-        else Html()
-    )
+    return page.render("fields", Tfield=page.repeat("field", rows[:MOST_FACTS])) if rows else Html()
 
 
 def readable(url: str) -> str:

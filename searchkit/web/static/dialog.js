@@ -1,8 +1,9 @@
 /* The dialog. It follows the typing, and never shows an earlier text's answer as the present one's. */
 
 import { DIALOG_STYLE } from "./dialog_style.js";
-import { directionOf, element, marked, priceOf } from "./drawing.js";
+import { directionOf, element, isSoldOut, marked, priceOf } from "./drawing.js";
 import { RETRIES, within } from "./loading.js";
+import { createNarrowing } from "./narrowing.js";
 import { schemeAround } from "./site.js";
 import { withOptions } from "./sources.js";
 
@@ -20,6 +21,7 @@ const SETTINGS = {
     label: "Search", placeholder: "Search…", close: "Close", all: "All results", count: "{n} results", one: "1 result",
     none: "Nothing was found", corrected: "Results for", also: "also for", failed: "Press Enter to search.",
     waiting: "Searching…", down: "The search does not answer. Trying again…",
+    every: "All", narrow: "Narrow the results", soldout: "Sold out",
   },
 };
 
@@ -48,7 +50,11 @@ export function createDialog(source) {
   const list = element("div", { id: "list", role: "listbox", tabindex: -1, hidden: "" });
   const status = element("p", { role: "status" });
   const allResults = element("a", { hidden: "" });
-  const box = element("dialog", {}, form, list, element("div", { class: "foot" }, status, allResults));
+  const narrowing = createNarrowing(() => {
+    input.focus();
+    changed({});
+  });
+  const box = element("dialog", {}, form, ...narrowing.rows, list, element("div", { class: "foot" }, status, allResults));
   addApart("searchkit-dialog", box);
 
   let program, plain, timer, settings, settingsTimer, pageOverflow;
@@ -63,8 +69,8 @@ export function createDialog(source) {
   let counted = "";
   let takesClicks = source.hasLog;
 
-  const resultsPage = () => withOptions(program, { q: input.value.trim(), partial: "on" });
-  const asked = () => withOptions(resultsPage(), { ps: SHOWN, page: 1 }).href;
+  const resultsPage = () => narrowing.addTo(withOptions(program, { q: input.value.trim(), partial: "on" }));
+  const asked = () => withOptions(resultsPage(), { ps: SHOWN, page: 1, tabs: "on", facet: "category" }).href;
 
   // Unfinished queries are not logged, so the one that the visitor settles on is sent once more.
   function count() {
@@ -105,7 +111,7 @@ export function createDialog(source) {
         line("title", result.title, marks.title),
         section ? line("section", section.title, marks.section) : "",
         line("excerpt", result.snippet, marks.snippet)),
-      fields.price ? element("div", { class: "price" }, priceOf(fields, language)) : "");
+      element("div", { class: "price" }, fields.price ? priceOf(fields, language) : "", isSoldOut(fields) ? element("small", {}, words.soldout) : ""));
   }
 
   // An option that was chosen stays, so that Enter opens what the visitor saw.
@@ -134,6 +140,7 @@ export function createDialog(source) {
     waitTimers.splice(0).forEach(clearTimeout);
     list.removeAttribute("aria-busy");
     setOptions((answer?.results || []).map(optionFor), isCurrent ? 0 : -1);
+    narrowing.show(answer, words, language);
     const query = answer?.results ? new URL(request.address).searchParams.get("q") : "";
     shown = { address: answer ? request.address : "", query, since: Date.now(), number: request.number };
     if (isCurrent || !answer) status.textContent = message;
@@ -144,6 +151,7 @@ export function createDialog(source) {
   }
 
   function clear() {
+    narrowing.forget("source", "category");
     latest = { address: asked(), isOpen: false, since: 0, number: latest.number + 1 };
     [failures, isChosen] = [0, false];
     show({}, "", latest);
@@ -199,6 +207,7 @@ export function createDialog(source) {
 
   function changed(event) {
     wantsFirst = isChosen = false;
+    if (event.type) narrowing.forget("correct"); // which was meant for the text before
     activate(shown.address === asked() ? 0 : -1);
     allResults.href = resultsPage(); // it may be followed before the answer comes
     if (plain) plain.value = input.value;
@@ -253,6 +262,7 @@ export function createDialog(source) {
   function open(target, plainBox, text) {
     if (box.open) return;
     [program, plain] = [target, plainBox];
+    narrowing.forget("source", "category", "correct");
     input.value = text || input.value;
     pageOverflow ??= document.documentElement.style.overflow;
     document.documentElement.style.overflow = "hidden";

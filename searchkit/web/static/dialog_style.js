@@ -29,7 +29,17 @@ export const DIALOG_STYLE = `
   #list img { flex: none; width: 56px; height: 56px; border-radius: 7px; object-fit: cover; }
   .text { flex: 1; min-width: 0; overflow-wrap: anywhere; }
   .title { color: var(--accent); font-weight: 500; }
-  .price { flex: none; font-weight: 600; }
+  .price { flex: none; font-weight: 600; text-align: end; }
+  .price:empty { display: none; }
+  .price small { display: block; color: var(--quiet); }
+  .tabs, .chips { display: flex; flex: none; gap: 6px; padding: 2px 12px 8px; overflow-x: auto; scrollbar-width: thin; }
+  :is(.tabs, .chips) button { flex: none; color: var(--ink); white-space: nowrap; }
+  :is(.tabs, .chips) span { color: var(--quiet); font-weight: 400; }
+  .tabs button:not([aria-pressed=true]) { background: none; }
+  .tabs [aria-pressed=true] { color: var(--accent); font-weight: 600; }
+  .chips button { border: 1px solid var(--line); border-radius: 18px; }
+  .chips [aria-pressed=true] { border-color: var(--accent); }
+  .chips [aria-pressed=true]::after { content: " ×" / ""; }
   .section { font-size: 14px; }
   .section::before { content: "§ " / ""; color: var(--quiet); }
   .excerpt { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; color: var(--quiet); font-size: 14px; }

@@ -33,3 +33,6 @@ export function priceOf({ price, currency: [currency = ""] = [] }, language) {
   const formOf = (/** @type {number} */ amount) => (amount && Math.abs(amount) < 1 ? { ...form, maximumFractionDigits: 8 } : form);
   return [...ends].map((amount) => (isCode ? "" : currency) + amount.toLocaleString(language, formOf(amount))).join(" – ");
 }
+
+/** @param {Record<string, any[]>} fields */
+export const isSoldOut = (fields) => /^(false|no|0)$/i.test(fields.in_stock?.[0]);

@@ -35,7 +35,8 @@ export function staticSource(own, words) {
   async function answer(address) {
     const asked = new URL(address).searchParams;
     const filters = [...asked.getAll("f"), ...asked.getAll("lang").map((code) => `lang:${code}`)];
-    const options = { limit: Number(asked.get("ps")), partial: true, filters, prefer_lang: asked.get("pl") };
+    const narrowing = { tabs: true, open_facets: true, facets: asked.getAll("facet"), correct: asked.get("correct") !== "off" };
+    const options = { limit: Number(asked.get("ps")), partial: true, filters, prefer_lang: asked.get("pl"), ...narrowing };
     try {
       return await within(loadEngine(own).then(({ search }) => search(asked.get("q"), options)), TIMEOUT);
     } catch (error) {

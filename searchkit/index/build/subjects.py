@@ -1,0 +1,97 @@
+"""Tells from a page's fields whether it is a product, an event or a person, and what follows."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from searchkit.text import fields, measures, products
+
+SOLD_OUT_DEMOTION = 0.45  # the share of its score that such a product loses
+_OF_PRODUCTS = frozenset((fields.PRICE, fields.IN_STOCK, "sku", "brand"))
+_OF_PEOPLE = frozenset((*fields.FIRST_NAMES, *fields.LAST_NAMES, "department", "position", "room"))
+_OF_NO_EVENT = frozenset((*fields.FIRST_NAMES, *fields.LAST_NAMES, "position", "sku", "brand"))
+_CATEGORIES = (fields.CATEGORY, "categories", "type", "product_type")
+_STOCK = re.compile(r"(?:is_?)?(?:in_?stock|available)|availability|stock(?:_status)?")
+_START = re.compile(r"(?:event_)?(?:starts?|begins?)(?:_?(?:date|time|at|on))?|event_date")
+_END = re.compile(r"(?:event_)?ends?(?:_?(?:date|time|at|on))?")
+_MAY_HAVE_SIZE = re.compile(r"(?<![\w.])\d")
+
+Fields = Mapping[str, fields.Values]
+
+
+class Roles(NamedTuple):
+    """What a page's fields are for, as their names tell."""
+
+    is_product: bool
+    is_person: bool
+    stock: list[str]
+    times: list[str]  # of an event, its end first
+    categories: list[str]
+
+
+class Product(NamedTuple):
+    kinds: str  # the words that say what it is
+    served: str  # those that say what it is an accessory of
+    implied: str  # those that its name has in another form
+
+
+@lru_cache(1_024)
+def roles_of(names: tuple[str, ...]) -> Roles:
+    is_product = not _OF_PRODUCTS.isdisjoint(names)
+    has_contacts = any(name.rpartition("_")[2] in fields.CONTACTS for name in names)
+    starts = list(filter(_START.fullmatch, names)) if _OF_NO_EVENT.isdisjoint(names) else []
+    return Roles(
+        is_product,
+        not is_product and (has_contacts or not _OF_PEOPLE.isdisjoint(names)),
+        list(filter(_STOCK.fullmatch, names)),
+        [*filter(_END.fullmatch, names), *starts] if starts else [],
+        [name for name in _CATEGORIES if name in names],
+    )
+
+
+def end_of_event(page_fields: Fields, roles: Roles) -> float | None:
+    for name in roles.times:
+        if times := [
+            time for value in page_fields[name] if (time := fields.seconds_in(str(value)))
+        ]:
+            return max(times)
+    return None
+
+
+def is_sold_out(page_fields: Fields, roles: Roles) -> bool:
+    return all(
+        fields.says_sold_out(str(value)) for name in roles.stock for value in page_fields[name]
+    )
+
+
+def product_of(title: str, page_fields: Fields, roles: Roles, is_english: bool) -> Product:
+    by_category, is_accessory = "", False
+    for name in roles.categories:
+        for category in page_fields[name]:
+            kinds, serves = _read_category(str(category))
+            by_category, is_accessory = f"{by_category} {kinds}", is_accessory or serves
+    own, served = products.read_name(title, is_accessory) if is_english else ([], [])
+    shorter = products.shorter_forms(title, own)
+    sizes = measures.words_in(title) if _MAY_HAVE_SIZE.search(title) else []
+    codes = map(str, page_fields.get("sku", ())[:1]) if len(page_fields.get("sku", ())) == 1 else ()
+    kind_words = " ".join([*own, *shorter, *(code for code in codes if code.isalnum())])
+    return Product(kind_words + by_category, " ".join(served), " ".join(shorter + sizes))
+
+
+@lru_cache(4_096)
+def _read_category(category: str) -> tuple[str, bool]:
+    """Return the kinds that a category names, and whether it is one of accessories.
+
+    A level such as `Cameras & Optics` holds too much to say what a thing under it is.
+    """
+    *above, last = fields.paths_to(category.lower())[-1].split(fields.LEVEL)
+    kinds = []
+    for level in [*(level for level in above if not re.search("&|,| and ", level)), last]:
+        for name in re.split("&|,|/| and ", level):
+            words = name.split()
+            if (at := products.place_of_kind(words, products.end_of_name(words))) >= 0:
+                kinds.append(words[at])
+    if accessories := list(filter(products.is_accessory, kinds)):
+        return " ".join(accessories), not re.search("&| and ", last) or accessories == kinds[-2:]
+    return " ".join(kinds), False
