@@ -14,15 +14,17 @@ from searchkit.admin.damage import storage_error
 from searchkit.admin.deployment import import_paths
 from searchkit.config.access import read_access
 from searchkit.config.categories import read_categories
+from searchkit.config.grammar import nearest
 from searchkit.config.searchd import read_search_config
 from searchkit.config.sets import read_sets
 from searchkit.config.spider import read_spider_config
 from searchkit.config.storage import read_storage
 from searchkit.crawl import textless
-from searchkit.errors import Error, StorageError
+from searchkit.errors import ConfigError, Error, StorageError
 from searchkit.index import backends, interfaces, pause
 from searchkit.layout import IndexFolder
 from searchkit.logs import as_datetime, printable
+from searchkit.search.facets import BUILT_IN_FACETS
 from searchkit.search.searcher import Searcher
 from searchkit.storage import databases, files, formats, locks
 from searchkit.store import closing, indexing, losses, maintenance, overlay, removals, tables
@@ -234,6 +236,11 @@ def _check_published(folder: IndexFolder, health: Health) -> None:
         health.published = as_datetime(searcher.summary["published"])
         health.publishers = searcher.summary.get("publishers", {})
         searcher.for_user("")  # which finds the mistakes in access.cnf that depend on the index
+        known = {*searcher.index.page_fields(), *BUILT_IN_FACETS, "date"}
+        for subject in searcher.config.boosts:
+            if (name := subject.partition(":")[0]) not in known:
+                cause = f"{folder.file('searchd.cnf')}: a Boost names {name}, which no page has"
+                raise ConfigError(cause, f"the nearest field is {nearest(name, known)}")
 
 
 def _check_meaning(folder: IndexFolder, health: Health) -> None:

@@ -2,8 +2,8 @@
 
 A crawl stays on the host of its start URL, and under that URL's folder. Start points are remembered
 with their options, so a bare `crawl` refreshes them all, the tables of `records`, and what sets.cnf
-describes. Naming a start point again replaces its options. A crawl that was stopped goes on where
-it left off.
+describes. Naming a start point again replaces its options, but for its label. A crawl that
+was stopped goes on where it left off.
 
 Exits 1 if it was stopped, if pages were kept that it would have dropped, if most pages of a start
 point have no text, or if some start point or table could not be read; and 2 if it has no table and

@@ -16,12 +16,13 @@ from searchkit.store import sources
 from searchkit.store.sources import SourceRecord
 
 SETS_ADDRESS = "sets.cnf"
-_FLAGS = "depth max_pages subdomains base_url delay render ignore_noindex label".split()
+_FLAGS = "depth max_pages subdomains base_url delay render ignore_noindex".split()
 
 
 def start_point(typed: str, **given: Any) -> SourceRecord:
     """Return the source record for a folder or a URL, with the options given for it."""
     options = {name: value for name, value in given.items() if value not in (None, "")}
+    options |= {"label": ""} if given.get("label") == "" else {}  # which takes a label away
     if os.path.isdir(typed):
         return _folder(typed, options)
     if os.path.lexists(typed) or typed.startswith(("/", ".", "~", "file:")):
@@ -121,6 +122,8 @@ def named_by(typed: str, records: list[SourceRecord]) -> list[SourceRecord]:
         return [record for record in pushing if not record.address.startswith(sources.RECORDS)]
     names = (path, typed, sources.RECORDS + typed)
     if found := [record for record in records if record.address in names]:
+        return found
+    if found := [record for record in records if record.options.get("origin") in (path, typed)]:
         return found
     spellings = [] if typed.startswith(("/", ".")) else urls.spellings(typed)
     for url in spellings:

@@ -20,7 +20,7 @@ LEAST_CODE = 10_000  # a whole number from here on may be what a visitor types
 # The places that are no fields. None of these can be a field's name.
 TITLE, TEXT, DATE, LANGUAGE, KEYWORDS = "title", "text", "date", "lang", "keywords"
 IMAGE, PRICE_CURRENCY = "#image", "#currency"
-_MARKUP = re.compile(r"</[a-z]+\d?>|<(?:br|hr|img|li|p)(?:[\s/][^<>]*)?>", re.I)
+_MARKUP = re.compile(r"</[a-z]+\d?>|<(?:br|hr|img|li|p)(?:[\s/][^<>]*)?>|<!-- /?wp:", re.I)
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _INLINE_TAG = re.compile(r"</?(?:b|i|u|em|strong|sup|sub|small|span)(?:\s[^<>]*)?>")
 _ENTITY = re.compile(r"&(?:#[xX]?[\da-fA-F]{1,7};|([a-zA-Z][a-zA-Z\d]{1,30};))")

@@ -10,6 +10,7 @@ from searchkit.errors import Error, UsageError, check_choice
 from searchkit.extract.rows import columns, titles, values
 from searchkit.extract.rows.addresses import OWN_URL, Pattern
 from searchkit.extract.rows.cells import READERS, key_of, lacks_column
+from searchkit.extract.rows.choosing import TableChoice
 from searchkit.extract.rows.columns import Choices, Column
 from searchkit.extract.rows.files import FileOptions, RowFile
 from searchkit.extract.rows.record import RowWriter
@@ -113,11 +114,13 @@ def replace_table(
     if given.table and given.sql:
         raise UsageError("--table and --sql each say which rows to take", "give only one")
     memory = Memory.of(folder)
-    given = given.with_remembered(memory.sources[name].options if name in memory.sources else {})
+    earlier = memory.sources[name].options if name in memory.sources else {}
+    given = given.with_remembered(earlier)
     given.label = labels.checked(given.label)
     pattern = Pattern(given.url) if given.url else memory.patterns.get(name, Pattern(OWN_URL))
     patterns = [pattern] if given.url or pattern.text == OWN_URL else [pattern, Pattern(OWN_URL)]
-    options = FileOptions(given.encoding, given.table or "", given.sql or "")
+    choice = TableChoice(given.table or "", earlier.get("last_table", ""))
+    options = FileOptions(given.encoding, choice, given.sql or "")
     shaping = _shaping(memory, name, given)
     with read_table(folder, rows, patterns, shaping, given.all_rows, options) as (table, file):
         if not (table.public or table.causes or given.force):
@@ -130,8 +133,9 @@ def replace_table(
                 if (latest := Memory(db).for_table(db, name, table.public)) != known:
                     decided = _decide(table, given, latest, usual_mark(file))
                 run = _Run(db, name, table, decided, given, progress)
+                run.check_is_same_table()
                 run.source.options |= {name: vars(given)[name] for name in _OF_LAST_RUN}
-                run.source.options["url"] = pattern.text
+                run.source.options |= {"url": pattern.text, "last_table": choice.name}
                 run.remember_columns()
                 run.replace_rows(file)
             run.publish()
@@ -228,10 +232,27 @@ class _Run:
         self.writer = RowWriter(decided, table.surveys)
         self._has_withheld = False
 
+    def check_is_same_table(self) -> None:
+        """Another sheet, or a file in another folder, may just have the same name."""
+        earlier, given = self.source.options, self.given
+        places = [(earlier.get(name), vars(given)[name]) for name in ("origin", "table", "sql")]
+        if given.force or not earlier.get("origin") or all(old == new for old, new in places):
+            return
+        stored = tables.addresses_of(self.db, self.source.address)
+        if not any(url in self.table.public or url in self.table.left_out for url in stored):
+            raise UsageError(
+                f"{self.name} is the name of another table, which has none of these rows",
+                "give --name for a second table, or --force to replace the first",
+            )
+
     def remember_columns(self) -> None:
         """A column that is newly kept out leaves the stored rows first, and so every generation."""
         known = tables.stored_columns(self.db).get(self.name, {})
         kept_out = (key for key, column in self.decided.items() if column.role in columns.KEPT_OUT)
+        for key, column in self.decided.items() if self.given.is_refresh else ():
+            if column.role == columns.WITHHELD and key not in known:
+                cause = f"{self.name} has a new column, {column.name!r}, which is withheld"
+                self.report.warnings.append(f"{cause}; `records --field` publishes it")
         with self.db.writing():
             tables.remember_columns(self.db, self.name, self.decided)
             if any(

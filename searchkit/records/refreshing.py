@@ -8,6 +8,8 @@ from searchkit.errors import CrawlError, Error
 from searchkit.layout import IndexFolder
 from searchkit.records.loading import RecordsReport, Settings, replace_table
 from searchkit.records.origins import opened
+from searchkit.store import tables
+from searchkit.store.database import CrawlDb
 from searchkit.store.indexing import Progress
 from searchkit.store.tables import Memory
 
@@ -33,9 +35,9 @@ def refresh(folder: IndexFolder, progress: Progress, should_stop: Callable[[], b
                 found.tables.append(replace_table(folder, file, name, again, progress))
             found.problems += found.tables[-1].problems
         except OSError as error:
-            found.problems.append(_unread(name, f"{origin}: {error.strerror}", ""))
+            found.problems.append(_unread(folder, name, f"{origin}: {error.strerror}", ""))
         except Error as error:
-            found.problems.append(_unread(name, error.cause, error.cure))
+            found.problems.append(_unread(folder, name, error.cause, error.cure))
     return found
 
 
@@ -55,6 +57,10 @@ def crawl_everything(folder: IndexFolder, run: updating.Run) -> updating.CrawlRe
     return report
 
 
-def _unread(name: str, cause: str, cure: str) -> CrawlError:
+def _unread(folder: IndexFolder, name: str, cause: str, cure: str) -> CrawlError:
+    """Return the problem, which `status` then shows too."""
     cure = cure or f"put it back, or run `crawl --forget {name}` if it is gone for good"
-    return CrawlError(f"the table {name} cannot be read again, and keeps its rows ({cause})", cure)
+    error = CrawlError(f"the table {name} cannot be read again, and keeps its rows ({cause})", cure)
+    with CrawlDb(folder) as db, db.writing():
+        tables.note_hold(db, name, str(error))
+    return error

@@ -10,6 +10,8 @@ from searchkit.text import fields
 
 LENGTH, MOST_VALUES = 230, 6
 BETWEEN = " · "
+# The fields that tell most, by their names. A person's contacts go even before them.
+TELLING = r"(?:event_)?start.*|position|job.*|role|department"
 UNSHOWN = ("id", fields.IMAGE, fields.PRICE, fields.CURRENCY, fields.SOURCE, fields.IN_STOCK)
 
 
@@ -27,7 +29,7 @@ def card_of(
         if name not in UNSHOWN and not is_in_title:
             text = ", ".join(sorted(texts, key=lambda text: not marks_in(text))[:MOST_VALUES])
             facts.append((name, text, marks_in(text)))
-    facts.sort(key=lambda fact: (not fact[2], fact[0].rpartition("_")[2] not in fields.CONTACTS))
+    facts.sort(key=lambda fact: (not fact[2], _place_of(fact[0])))
     card, marks = "", list[Range]()
     for name, text, found in facts:
         start = f"{card}{BETWEEN if card else ''}{fields.label_of(name)}: "
@@ -35,3 +37,9 @@ def card_of(
             card = start + text
             marks += [(len(start) + first, len(start) + end) for first, end in found]
     return card, marks
+
+
+def _place_of(name: str) -> int:
+    if name.rpartition("_")[2] in fields.CONTACTS:
+        return 0
+    return 1 if re.fullmatch(TELLING, name) else 2

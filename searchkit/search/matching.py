@@ -118,7 +118,7 @@ def any_value_of_each(chosen: Sequence[tuple[str, str]]) -> list[Clause]:
 def _having(index: IndexView, name: str, value: str) -> Condition:
     """Return the condition that a field of the page's own has this value, or one in this range."""
     as_text = Keyword("value", [fields.value_key(name, value)])
-    low, dots, high = (bound.strip() for bound in value.partition(".."))
+    low, dots, high = (bound.strip(" $€£¥₹") for bound in value.partition(".."))
     if name in index.date_fields() and (dots or re.fullmatch(_PERIOD, low.lower())):
         first, end = period_of(low)[0] if low else -_EVER, _EVER
         if high or not dots:

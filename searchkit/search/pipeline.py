@@ -192,11 +192,14 @@ class Search:
             return text, []
         from searchkit.search.query.prices import wishes_in
 
-        return wishes_in(text, self.lexicon.has_phrase)
+        text, wishes = wishes_in(text, self.lexicon.has_phrase)
+        if PRICE in dict(options.chosen):  # what is chosen overrules the words
+            wishes = [wish for wish in wishes if not wish.filter]
+        return text, [wish for wish in wishes if options.sort in ("rate", wish.sort) or wish.filter]
 
     def _parse(self, text: str, is_partial: bool = False) -> Clause:
         options = self.options
-        text, wishes = self._without_wishes(text)
+        typed, (text, wishes) = text, self._without_wishes(text)
         names = self.index.page_fields() if ":" in text else ()
         mode, phrases = options.mode, around_operators(text[: self.config.max_query_length])
         are_words = 0 < len(phrases) <= MOST_CAPITALS and all(map(self.lexicon.has_phrase, phrases))
@@ -214,7 +217,7 @@ class Search:
             query = with_sizes(self.lexicon, query)
         query = with_other_spellings(self.lexicon, query)
         query.required += [Filter(PRICE, w.filter.partition(":")[2]) for w in wishes if w.filter]
-        if wishes and not (query.required or query.optional):
+        if text != typed and not (query.required or query.optional):
             query.required.append(Filter(PRICE, ".."))
         return query
 

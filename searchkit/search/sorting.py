@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cache, partial
 
 from searchkit.errors import QueryError
 from searchkit.index import schema
-from searchkit.index.conditions import AllOf, Among, Condition, Keyword, Matches
+from searchkit.index.conditions import AllOf, Among, Condition, Keyword, Marked, Matches
 from searchkit.index.view import IndexView
 from searchkit.search.collecting import Order
 from searchkit.search.matching import holding_all
@@ -15,7 +16,7 @@ from searchkit.search.query.kinds import Kinds
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.tree import Clause, wanted_words
 from searchkit.search.score.tuned import Ranking
-from searchkit.text import fields
+from searchkit.text import fields, measures
 
 MOST_KEYS = 4
 _BUILT_IN = {"date": "modified", "title": schema.TITLE_ORDER}
@@ -43,12 +44,16 @@ def _keys_in(index: IndexView, sort: str) -> list[tuple[str, bool]]:
 def closest(lexicon: Lexicon, query: Clause, matches: Matches) -> Condition | None:
     """Return what a match must meet to be listed in an order other than by relevance.
 
-    Such an order would put first a page with only one of the words, or a spare part.
+    Such an order would put first a page with only one of the words, another size or a spare part.
     """
     index = lexicon.index
     needed = [holding_all(lexicon, query)] if query.optional else []
     if not index.select(AllOf([matches, *needed])):
         needed = []
+    for words in wanted_words(query):
+        if re.fullmatch(measures.WORD, words.text):  # the 2 of `1/2 in.` is no size
+            sized = Marked([(code, words.text) for code in lexicon.analysers], "text")
+            needed += [sized] if index.select(AllOf([matches, *needed, sized])) else []
     kinds = Kinds(lexicon, wanted_words(query) if index.has_flag(schema.PRODUCT) else [])
     if kinds.asked:
         among = AllOf([matches, *needed])

@@ -119,11 +119,15 @@ def scopes_of(db: CrawlDb) -> list[str]:
 
 
 def remember(db: CrawlDb, wanted: SourceRecord) -> SourceRecord:
-    """Store a source, and return its stored record. New options end the round that it was in."""
+    """Store a source, and return its stored record. New options end the round that it was in.
+
+    It keeps its label until it gets another, or an empty one.
+    """
     key = {"kind": wanted.kind, "address": wanted.address}
-    options = json.dumps(wanted.options, sort_keys=True)
     where = "kind = :kind AND address = :address"
     old = db.row(f"SELECT id, options FROM sources WHERE {where}", key)
+    label = json.loads(old["options"]).get("label") if old else None
+    options = json.dumps(({"label": label} if label else {}) | wanted.options, sort_keys=True)
     if old is None:
         statement = "INSERT INTO sources (kind, address, options) VALUES (?, ?, ?)"
         db.execute(statement, [wanted.kind, wanted.address, options])

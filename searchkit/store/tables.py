@@ -45,6 +45,12 @@ def last_holds(db: CrawlDb) -> list[str]:
     return [hold for source in stored(db).values() for hold in source.options.get("holds", ())]
 
 
+def note_hold(db: CrawlDb, name: str, message: str) -> None:
+    if source := stored(db).get(name):
+        source.options["holds"] = [message]
+        sources.remember(db, source)
+
+
 def stored_columns(db: CrawlDb) -> dict[str, dict[str, Column]]:
     """Return each table's columns by their keys, also those that its file no longer has."""
     found: dict[str, dict[str, Column]] = {}

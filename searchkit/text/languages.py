@@ -154,6 +154,9 @@ ENGLISH_SPELLINGS = [
         pyjama/pajama programme/program manoeuvre/maneuver aeroplane/airplane lyse/lyze
         lysing/lyzing ise/ize ising/izing isation/ization isable/izable""".split()
     ),
+    # These plurals have other stems than their singulars.
+    *_pairs("cal hal loa scar shel wol", "ves", "f"),
+    ("knives", "knife"),
 ]
 _DERIVING = ("ment", "i", "at", "ur")  # as stemmed: treatment, diagnosis, creation, failure
 # Endings that the English stemmer takes off only after certain letters, each with what it leaves.

@@ -6,6 +6,7 @@ The static search uses these patterns too, so they keep to what JavaScript has.
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 # Each unit's spellings. The first is the one in its word.
 UNITS = [
@@ -32,6 +33,7 @@ _UNIT = "|".join(sorted(_UNIT_OF, key=len, reverse=True))
 MEASURE = rf"({_NUMBER})(?:[- ]?({_UNIT})(?![a-wyz]|-1\b)\.?)?"
 # One of them, or several that are multiplied, in small letters. `W`, `H` and the like name a side.
 SIZE = rf"(?<![\w./-]){MEASURE}(?:(?: [dhlw]\.?)? ?(?:x|×|by) ?{MEASURE}){{0,2}}(?![\w/])"
+WORD = rf"[\d.]+(?:{'|'.join(names[0] for names in UNITS)}|(?:x[\d.]+)+)"  # that a size gets
 
 
 def words_for(size: str) -> list[str]:
@@ -48,11 +50,15 @@ def words_for(size: str) -> list[str]:
 
 
 def words_in(text: str) -> list[str]:
-    """Return the words for all sizes in a text. A fraction is also found without its unit."""
+    """Return the words for all sizes in a text.
+
+    A fraction is also found without its unit, and `2 x 4 x 8` by `2x4` and by `4x8`.
+    """
     words: list[str] = []
     for size in re.finditer(SIZE, text.lower()):
-        fractions = (number for number, _ in re.findall(MEASURE, size[0]) if "/" in number)
-        words += *words_for(size[0]), *map(_decimal, fractions)
+        numbers = [number for number, _ in re.findall(MEASURE, size[0])]
+        words += *words_for(size[0]), *(_decimal(number) for number in numbers if "/" in number)
+        words += map("x".join, pairwise(map(_decimal, numbers))) if len(numbers) > 2 else ()
     return words
 
 

@@ -46,6 +46,11 @@ def is_accessory(word: str) -> bool:
     return word in ACCESSORIES or word.removesuffix("s") in ACCESSORIES
 
 
+def singular_of(word: str) -> str:
+    """Return enough of a word to tell that a singular and its plural are the same."""
+    return word.strip(SIGNS).removesuffix("s").removesuffix("e").removesuffix("i").removesuffix("y")
+
+
 def end_of_name(words: Sequence[str]) -> int:
     """Return how many of these words, in small letters, come before `for`, `with` or a comma."""
     for at in range(1, len(words)):

@@ -58,7 +58,7 @@ def _check_names(templates: Templates) -> None:
     built_in, used = built_in_templates(), "".join(templates.texts.values()).replace("${T", "$T")
     for name, (path, line) in templates.origins.items():
         is_used = name in built_in or re.search(rf"\$T{re.escape(name)}\b", used)
-        if not (is_used or name.startswith(("error_", "field_", "message_"))):
+        if not (is_used or name.startswith(("error_", "field_", "message_", "res0_"))):
             raise ConfigError(
                 f"{path}:{line - 1}: nothing shows the template {name}",
                 f"the nearest built-in one is {nearest(name, built_in)}",

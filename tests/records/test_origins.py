@@ -21,7 +21,7 @@ STAFF = [
 ROOMS = [("id", "name"), (9, "Aula")]
 
 
-def xlsx(sheets):
+def xlsx(sheets, hides_first=False):
     def cell(value):
         if isinstance(value, int):
             return f"<c><v>{value}</v></c>"
@@ -29,18 +29,20 @@ def xlsx(sheets):
 
     def data(rows):
         cells = ("".join(map(cell, row)) for row in rows)
-        return f"<sheetData>{''.join(f'<row>{own}</row>' for own in cells)}</sheetData>"
+        hidden = '<cols><col min="1" max="1" hidden="1"/></cols>' if hides_first else ""
+        return f"{hidden}<sheetData>{''.join(f'<row>{own}</row>' for own in cells)}</sheetData>"
 
     return workbook([(name, "visible", data(rows)) for name, rows in sheets.items()])
 
 
-def ods(sheets):
+def ods(sheets, hides_first=False):
     def row(values):
         cells = (f"<table:table-cell><text:p>{own}</text:p></table:table-cell>" for own in values)
         return f"<table:table-row>{''.join(cells)}</table:table-row>"
 
+    hidden = '<table:table-column table:visibility="collapse"/>' if hides_first else ""
     tables = (
-        f'<table:table table:name="{name}">{"".join(map(row, rows))}</table:table>'
+        f'<table:table table:name="{name}">{hidden}{"".join(map(row, rows))}</table:table>'
         for name, rows in sheets.items()
     )
     spaces = " ".join(
@@ -78,6 +80,32 @@ def test_each_format_gives_the_same_pages(kit, index, write):
         load(index, kit.files / "two", table="Stuff")
 
 
+@pytest.mark.parametrize("write", [xlsx, ods])
+def test_a_hidden_column_is_not_published_and_opens_no_row(index, write):
+    def with_hidden(name, value):
+        rows = [(name, "id", "name"), (value, 1, "Ada")]
+        return index.records(io.BytesIO(write({"Staff": rows}, hides_first=True)), url=URL)
+
+    for name, value in (("Readers", "@hr"), ("status", "draft"), ("visible to", "ann")):
+        with pytest.raises(UsageError, match=f"'{name}' says which rows are public, and is hidden"):
+            with_hidden(name, value)
+    with_hidden("nickname", "quagga")
+    assert (found(index), found(index, "quagga")) == (["1"], [])
+
+
+@pytest.mark.parametrize("write", [xlsx, database])
+def test_a_second_sheet_takes_nothing_from_the_first(kit, index, write):
+    kit.write({"book": write({"Staff": STAFF})})
+    load(index, kit.files / "book", name=None, label="People")
+    kit.write({"book": write({"Rooms": ROOMS, "Staff": STAFF})})
+    assert index.crawl().ok
+    with pytest.raises(UsageError, match="--name for a second table"):
+        load(index, kit.files / "book", name=None, table="Rooms", label="Rooms")
+    load(index, kit.files / "book", name="rooms", table="Rooms", label="Rooms")
+    assert index.crawl().ok
+    assert (found(index, "source:people"), found(index, "source:rooms")) == (["1", "2"], ["9"])
+
+
 def test_a_query_chooses_rows_and_can_change_nothing(kit, index):
     kit.write({"staff.db": (before := database({"staff": STAFF}))})
     path = kit.files / "staff.db"
@@ -108,9 +136,9 @@ def test_a_bare_crawl_reads_each_table_again(kit, serve):
     kit.run("records", site.url + "t.csv", "--url", URL)
     kit.run("records", "-", "--url", URL, stdin="id,name\n7,Piped\n")
 
-    kit.write({"staff.csv": "id,name\n1,Ada\n2,Max\n"})
+    kit.write({"staff.csv": "id,name,phone\n1,Ada,1\n2,Max,2\n"})
     site.pages["/t.csv"] = Reply("id,name\n5,Stoat\n", type="text/csv")
-    kit.run("crawl")
+    assert "'phone', which is withheld" in kit.run("crawl").stderr
     assert sorted(kit.found("source:people")) == ["/p/1", "/p/2"]
     assert (kit.found("source:news"), kit.found("stoat")) == (["/"], ["/p/5"])
 
@@ -120,6 +148,9 @@ def test_a_bare_crawl_reads_each_table_again(kit, serve):
     assert said.count("keeps its rows") == 2 and "staff.csv" in said and "t.csv" in said
     assert kit.indexed() == ["/", "/p/1", "/p/2", "/p/5", "/p/7"]
     assert kit.found("heron") == ["/"]
+    assert len(kit.json("status")["held"]) == 2
+    kit.run("crawl", "--forget", kit.files / "staff.csv", "--forget", site.url + "t.csv")
+    assert (kit.indexed(), kit.json("status")["held"]) == (["/", "/p/7"], [])
 
 
 def test_a_table_that_is_cut_short_keeps_its_rows(kit):
@@ -138,3 +169,6 @@ def test_labels_by_address_and_a_changed_label(kit):
         kit.run("crawl", kit.files, "--base-url", BASE, "--label", label)
         counts = kit.json("search", "otter", "--facet", "source")["facets"]["source"]
         assert counts == [{"value": label, "count": 1}, {"value": "Wiki", "count": 1}]
+    for options, left in (((), ["/a.html"]), (("--label", ""), [])):
+        kit.run("crawl", kit.files, "--base-url", BASE, *options)
+        assert kit.found("source:blog") == left

@@ -12,12 +12,13 @@ INTERNAL = (
     "Internal notes, private_note, Purchase note, admin comments, Download URL, download_link, "
     "Salary, hourly wage, DOB, date_of_birth, Birthday, IBAN, bank account, SSN, passport_no, "
     "National ID, tax_id, Einkaufspreis, Пароль, landedcost, grossmargin, basesalary, "
-    "notes_for_staff, sortcode"
+    "notes_for_staff, sortcode, Home address, Personal mobile, Next of kin, Ethnicity, Sick days"
 ).split(", ")
 HARMLESS = (
     "costume, shipping_cost, keywords, keyboard, key, internal_memory, private_bathroom, notes, "
     "birthplace, salt, vendor, pincode, tax_code, bypass, power bank, max_tokens, "
-    "exposure_compensation, private_label, cost_per_night, accepts_credit_card, card_readers"
+    "exposure_compensation, private_label, cost_per_night, accepts_credit_card, card_readers, "
+    "homepage, home_delivery, disability_access"
 ).split(", ")
 SHOP = "id,name,brand,trade,blurb\n" + "".join(
     f"{at},Kettle {at},Acme,quagga,{'It boils. ' * 25}okapi\n" for at in range(8)

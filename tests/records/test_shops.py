@@ -120,3 +120,37 @@ def test_the_readers_of_one_variant_guard_its_product(index):
     assert (found(index, user=""), found(index, user="ann")) == ([], ["1"])
     with pytest.raises(UsageError, match="readers"):
         load(index, rows + "1,Coat,L,bob\n", group="id")
+
+
+@pytest.mark.parametrize(("some", "none"), [("In stock", "Out of stock"), ("17", "0"), ("3", "-1")])
+def test_any_column_can_say_what_is_in_stock(index, some, none):
+    rows = f"id,name,Left\n1,Coat,{none}\n1,Coat,{some}\n2,Hat,{none}\n"
+    load(index, rows, group="id", field="in_stock=Left")
+    assert [result_at(index, at).fields["in_stock"] for at in (1, 2)] == [["true"], ["false"]]
+
+
+def test_shopifys_newer_columns(index):
+    rows = (
+        "Title,URL handle,Vendor,Price,Option1 name,Option1 value,"
+        "Color (product.metafields.shopify.color-pattern),Bin (product.metafields.custom.bin)\n"
+        "Ski,ski,Acme,9,Title,166cm,red; green,quagga\nStool,stool,Acme,9,Title,Stool,,\n"
+    )
+    load(index, rows, url=BASE + "p/{URL handle}")
+    assert not any(load(index, rows, url=BASE + "p/{handle}").changes().values())
+    assert found(index, "color:green") == found(index, "variant:166cm") == ["ski"]
+    assert found(index, "quagga") == found(index, "variant:stool") == []
+
+
+def test_wordpress_markup_is_no_text(index):
+    text = "[vc_row][caption id=3]Very[/caption] <!-- wp:paragraph -->cosy [sic][/vc_row]"
+    load(index, WOOCOMMERCE.replace("Cosy", text))
+    assert result_at(index, 5).snippet == "Very cosy [sic]"
+
+
+def test_a_feeds_details_are_found(index):
+    detail = "<g:attribute_name>Sole</g:attribute_name><g:attribute_value>Cork</g:attribute_value>"
+    feed = feed_in_xml().replace(
+        "</item>", f"<g:product_detail>{detail}</g:product_detail></item>", 1
+    )
+    index.records(io.BytesIO(feed.encode()), name="feed")
+    assert found(index, "cork") == ["tee"]

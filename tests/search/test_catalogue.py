@@ -1,5 +1,7 @@
 """News, events, people and products are ranked, narrowed and sorted as their owners would."""
 
+from urllib.parse import parse_qs
+
 import lxml.etree
 import pytest
 
@@ -31,6 +33,9 @@ def names(answer):
         ("orion tv", "tv", "remote", "accessory"),
         ("OR40X100", "tv", "stand", "accessory"),
         ("orion remote control", "remote", "tv", "other_kind"),
+        ("ladder", "ladder", "hook", "accessory"),
+        ("paint", "paint", "brush", "other_kind"),
+        ("open day", "open-next", "open-late", "later_event"),
         ("red running shoe", "shoe", "gone", "sold_out"),
         ("open day", "open-next", "open-past", "past_event"),
         ("tuition fees", "fees-new", "fees-old", "age"),
@@ -70,7 +75,7 @@ def test_a_category_is_a_tree(search):
 
     assert sorted(names(search("category:shoes"))) == ["gone", "sandal", "shoe"]
     assert sorted(names(search("category:running"))) == ["gone", "shoe"]
-    assert counted("source:shop") == {"Home": 8, "Shoes": 3, "Video": 3}
+    assert counted("source:shop") == {"Home": 10, "Shoes": 3, "Video": 3, "Ladders": 2, "Paint": 2}
     assert counted("category:shoes") == {"Shoes": 3, "Shoes > Running": 2, "Shoes > Sandals": 1}
     assert search("category:shoes", facets="price").ranges == {"price": {"min": 45, "max": 688}}
 
@@ -80,7 +85,7 @@ def test_orders_and_dates(search):
     assert names(search(shoes, sort="in_stock:desc,price")) == ["shoe", "sandal", "gone"]
     assert names(search(shoes, sort="title:desc")) == ["sandal", "shoe", "gone"]
     assert names(search("source:shop", sort="memory"))[:3] == ["shoe", "tv", "sandal"]
-    assert names(search("red shoe", sort="brand")) == names(search("red shoe"))
+    assert names(search("red shoe", sort="brand", some_words=True)) == names(search("red shoe"))
     assert names(search("released:today..")) == ["gone"]
     assert names(search("released:2021..today")) == ["remote"]
     by_price = search("orion tv", sort="price")
@@ -95,6 +100,8 @@ def test_orders_and_dates(search):
         ('1/2" pipe', "thin"),
         ("4x8 panel", "panel"),
         ("2x4 panel", "small"),
+        ("2x6", "stud"),
+        ("shelves", "shelf"),
         ("stainless steel sinl", "sink"),
         ("sinl wave inverter", "sine"),
     ],
@@ -110,7 +117,11 @@ def test_words_about_a_price_become_a_filter_or_an_order(search):
         {"text": "under 50", "filter": "price:..50", "sort": ""}
     ]
     assert names(search("cheapest copper pipe")) == ["thin", "pipe"]
-    assert names(search("over $500")) == ["sandal"]
+    assert names(search("cheapest 2 inch copper pipe")) == ["pipe"]
+    assert names(search("over $500")) == names(search("price:$600..$700")) == ["sandal"]
+    assert names(search("pipe $6-$8")) == ["pipe"]
+    chosen = search("cheapest red under 50", sort="price:desc", filters={"price": "600.."})
+    assert (names(chosen), chosen.wishes) == (["sandal"], [])
     assert "sandal" in names(search("red shoes under 50", correct=False))
     assert search("pipe under 2 inch").wishes == search('"under 50"').wishes == []
 
@@ -136,9 +147,24 @@ def test_boosts(kit):
     (ada,) = kit.json("search", "ada", "--explain")["results"]
     assert ada["explain"]["boost source:People"] == -0.05
     assert kit.found("source:shop")[:3] == ["/p/shoe", "/p/remote", "/p/tv"]
+    kit.configure("searchd.cnf", "Boost slod 10")
+    assert "the nearest field is sold" in kit.run("status", status=1).stderr
     for mistake in ("Boost sold", "Boost sold many", "Boost sold 500", "Boost source: 5"):
         kit.configure("searchd.cnf", mistake)
         assert "searchd.cnf:1" in kit.error("search", "ada")
+
+
+def test_a_chip_takes_away_only_its_own_words(site):
+    links = site.cgi(q="cheapest pipe under 9").select("//ul[@class='sk-chips']//a/@href")
+    assert [parse_qs(link.partition("?")[2])["q"] for link in links] == [
+        ["cheapest pipe"],
+        ["pipe under 9"],
+    ]
+
+
+def test_an_event_shows_its_own_day(site):
+    days = site.cgi(q="open day").select("//li[@class='sk-result']//time/text()")
+    assert days == [campus.day(30), campus.day(300), campus.day(-300)]
 
 
 def test_lists_are_whole_in_xml(site):
@@ -153,6 +179,7 @@ def test_a_source_has_its_own_template(site):
     file = site.configure("frontend/search.cnf", "TemplateFile own.tmpl")
     try:
         reply = site.cgi(q="byron orion")
+        assert site.json("status")["problems"] == []
     finally:
         file.unlink()
     assert [own.text_content() for own in reply.select("//li[@class='person']")] == [

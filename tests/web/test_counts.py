@@ -104,7 +104,7 @@ def test_all_words_are_needed_whatever_the_filter(kit):
     reply = kit.cgi(q="lcd tv", s="brand", f="brand:Acme")
     assert reply.select("//li[@class='sk-result']") == []
     assert "No result with these filters matches well" in reply.text
-    assert "only results that have all the words" in reply.text and "Also show 1 " in reply.text
+    assert "only the results that match best" in reply.text and "Also show 1 " in reply.text
 
 
 def test_more_from_a_site_counts_results(kit):

@@ -17,12 +17,14 @@ QUERIES = [
     *("tuition fees", f"tuition fees {campus.LONG_AGO}", "focus", "focus 2.0", "category:running"),
     *("2 inch pipe", '1/2" pipe', "4x8 panel", "stainless steel sinl", "sinl wave inverter"),
     *("red shoes under 50", "cheapest copper pipe", "over $500", "released:2021..today"),
+    *("ladder", "paint", "2x6", "shelves", "cheapest 2 inch copper pipe", "price:$600..$700"),
 ]
 OPTIONS = [
     ("category:shoes", {"sort": "in_stock:desc,price", "facets": ["category", "price"]}),
     ("source:shop", {"sort": "memory", "facets": ["category"]}),
     ("red", {"sort": "title:desc"}),
     ("orion tv", {"sort": "price"}),
+    ("cheapest red", {"sort": "price:desc"}),
     ("orion rem", {"partial": True}),
 ]
 

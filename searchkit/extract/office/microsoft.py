@@ -74,13 +74,15 @@ def read_microsoft(original: Original, options: ReadOptions) -> Document:
 FORMAT = Format(media_types.MICROSOFT_TYPES, read_microsoft, revision=5, is_packed=True)
 
 
-def sheets_in(original: Original, options: ReadOptions) -> dict[str, list[list[str]]]:
+def sheets_in(
+    original: Original, options: ReadOptions, hides_cells: bool
+) -> dict[str, list[list[str]]]:
     """Return the cells of an xlsx file as they are shown, row by row, by the name of each sheet."""
     from office_oxide import Document as OfficeFile
     from office_oxide import OfficeOxideError
 
     mark = secrets.token_hex(8)
-    body, names = ooxml.visible_cells(original.body, options, mark)
+    body, names = ooxml.visible_cells(original.body, options, mark, hides_cells)
     try:
         with OfficeFile.from_bytes(ooxml.only_cells(body, options), "xlsx") as file:
             sheets = _marked_sheets(file.plain_text(), mark, names)

@@ -56,7 +56,9 @@ def only_cells(body: bytes, options: ReadOptions) -> bytes:
     return _edited(body, options, edit)
 
 
-def visible_cells(body: bytes, options: ReadOptions, mark: str) -> tuple[bytes, list[str]]:
+def visible_cells(
+    body: bytes, options: ReadOptions, mark: str, hides_cells: bool = True
+) -> tuple[bytes, list[str]]:
     """Return a workbook without what it hides, and the names of the sheets that are left.
 
     In the workbook, each of them is now named by `mark` and its number.
@@ -67,7 +69,8 @@ def visible_cells(body: bytes, options: ReadOptions, mark: str) -> tuple[bytes, 
         if "comment" in posixpath.basename(member).lower():
             return _without_hidden_comments(archive, member)
         if not member.lower().endswith("/workbook.xml"):
-            return _with_padding(archive, member, _without_hidden_cells(archive, member))
+            shown = _without_hidden_cells(archive, member) if hides_cells else None
+            return _with_padding(archive, member, shown)
         workbook = archives.parsed(archive, member)
         for sheet in workbook.findall("{*}sheets/{*}sheet"):
             if sheet.get("state", "visible") == "visible":

@@ -57,11 +57,13 @@ def read_opendocument(original: Original, options: ReadOptions) -> Document:
 FORMAT = Format(media_types.OPENDOCUMENT_TYPES, read_opendocument, revision=5, is_packed=True)
 
 
-def sheets_in(original: Original, options: ReadOptions) -> dict[str, list[list[str]]]:
+def sheets_in(
+    original: Original, options: ReadOptions, hides_cells: bool
+) -> dict[str, list[list[str]]]:
     """Return the cells of a spreadsheet, row by row, by the name of each sheet."""
     with archives.opened(original.body, options) as archive:
         _check_is_open(archive)
-        reader = _SheetReader(Builder(original, options))
+        reader = _SheetReader(Builder(original, options), hides_cells)
         reader.read(archive)
     return reader.sheets
 
@@ -238,10 +240,14 @@ class _Reader:
 class _SheetReader(_Reader):
     """Keeps each cell in its column. A date or a number is taken as stored, for no locale."""
 
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: Builder, hides_cells: bool) -> None:
         super().__init__(builder)
+        self._hides_cells = hides_cells
         self.sheets: dict[str, list[list[str]]] = {}
         self._cell: Mapping[str, str] = {}
+
+    def _is_collapsed(self, attributes: Mapping[str, str]) -> bool:
+        return self._hides_cells and super()._is_collapsed(attributes)
 
     def _is_hidden(self, name: str, attributes: Mapping[str, str]) -> bool:
         if name in _CELLS:

@@ -236,7 +236,7 @@ def _role_by(target: str, survey: Survey, choices: Choices) -> str:
     """A shop's fields are text, but for the price: among sizes, `XL` is no odd cell."""
     if target == fields.PRICE:
         return NUMBER
-    if target and survey.key not in choices.renamed:
+    if target == fields.IN_STOCK or (target and survey.key not in choices.renamed):
         return FIELD if survey.count else UNUSED
     return ""
 

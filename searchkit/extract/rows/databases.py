@@ -9,7 +9,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from searchkit.errors import UsageError
-from searchkit.extract.rows.workbooks import chosen_among
+from searchkit.extract.rows.choosing import TableChoice
 
 _READING = (
     sqlite3.SQLITE_SELECT,
@@ -19,7 +19,7 @@ _READING = (
 )
 
 
-def rows_in(path: str, table: str, query: str) -> Iterator[tuple[str, dict[str, Any]]]:
+def rows_in(path: str, table: TableChoice, query: str) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield each row with its place. Binary values, such as pictures, are left out."""
     try:
         uri = Path(path).resolve().as_uri() + "?mode=ro"
@@ -46,9 +46,9 @@ def _only_reading(action: int, *_: object) -> int:
     return sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
 
 
-def _table_of(database: Database, wanted: str) -> str:
+def _table_of(database: Database, table: TableChoice) -> str:
     names = [name for name in database.table_names() if not name.startswith("sqlite_")]
-    return chosen_among(names + database.view_names(), wanted, "table")
+    return table.among(names + database.view_names(), "table")
 
 
 def _quoted(name: str) -> str:

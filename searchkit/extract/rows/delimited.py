@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -20,8 +20,10 @@ _QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 Needed = Sequence[Sequence[str]]  # each set of columns that can make an address
 
 
-def has_address(names: Iterable[str], needed: Needed) -> bool:
+def has_address(names: Collection[str], needed: Needed) -> bool:
     keys = set(map(key_of, names))
+    if "url_handle" in keys and shop_of(names):  # which also goes by its older name
+        keys.add("handle")
     return any(keys.issuperset(map(key_of, columns)) for columns in needed)
 
 

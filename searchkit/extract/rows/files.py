@@ -10,15 +10,17 @@ import tempfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
 from itertools import chain
-from typing import IO, Any, NamedTuple, cast
+from typing import IO, Any, cast
 
 from w3lib.encoding import read_bom
 
 from searchkit.errors import UsageError
 from searchkit.extract.rows.cells import ABSENT, MOST_COLUMNS, TOO_MANY_COLUMNS, bad_row, key_of
+from searchkit.extract.rows.choosing import TableChoice
 from searchkit.extract.rows.delimited import Delimited, Needed, has_address
 
 Row = tuple[str, Any]  # where it stands, such as `line 7`, and its values by column
@@ -31,9 +33,10 @@ _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None)
 
 
-class FileOptions(NamedTuple):
+@dataclass
+class FileOptions:
     encoding: str | None = None
-    table: str = ""  # of a database, or a workbook's sheet
+    table: TableChoice = field(default_factory=TableChoice)
     sql: str = ""
 
 
@@ -66,7 +69,7 @@ class RowFile:
         elif start.startswith(b"\xd0\xcf\x11\xe0"):
             cause = "the file is an old workbook, or needs a password"
             raise UsageError(cause, "save it as .xlsx, .ods or CSV")
-        elif options.table:
+        elif options.table.wanted:
             raise UsageError("--table is for a workbook or a SQLite file", "leave it out")
         elif re.match(rb"[^<\w,;]*<(?:\?xml|rss|feed)", start.replace(b"\0", b"")):
             from searchkit.extract.rows import feeds

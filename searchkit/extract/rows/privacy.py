@@ -106,6 +106,12 @@ _INTERNAL_NAMES = {
         r"birth(?! ?place)(?:day|date)?|d ?o ?b|dateofbirth|geburts(?:datum|tag)|naissance"
         r"|nacimiento|рождения|生年月日"
     ),
+    "a personal detail": (
+        r"(?:home|personal) ?(?:address|street|postcode|(?:tele)?phone|tel|mobile|cell|e ?mail)"
+        r"|next of kin|emergency contact|ethnicity|ethnic (?:group|origin)|marital status"
+        r"|^(?:religion|disability)(?: status)?$|sexual orientation|sick(?:ness)? (?:days|leave)"
+        r"|medical (?:notes?|history)|privat(?:adresse|anschrift|telefon)|notfallkontakt"
+    ),
     "a bank or identity number": (
         rf"iban|bic|^bank$|bank ?(?:account|acct|details|name|{_NUMBER})"
         r"|(?:sort|swift) ?code|cv[vc]"

@@ -18,6 +18,7 @@ from searchkit.extract.rows.cells import (
     Value,
     as_text,
     cells_in,
+    plain_name,
     readers_of,
 )
 from searchkit.extract.rows.columns import Column
@@ -83,6 +84,8 @@ class RowWriter:
             cell = [value for value in cell if not privacy.secret_in(as_text(value))]
         if not cell:
             return []
+        if column.field == fields.IN_STOCK and plain_name(column.name) != fields.IN_STOCK:
+            return [(column.name, column.field, [_stock_in(cell)])]
         if column.role in _TYPED:
             return _typed_entries(cell, column, survey)
         if column.role == columns.TITLE and survey.is_grouped and len(cell) > 1:
@@ -101,6 +104,13 @@ class RowWriter:
         kept_out = (key for key in cells if self.decided[key].role in columns.KEPT_OUT)
         odd = (name for name, place, _ in self.entries_of(cells) if place == record.KEYWORDS)
         return [self.surveys[key].name for key in kept_out], list(odd)
+
+
+def _stock_in(cell: list[Value]) -> str:
+    """A column that --field names `in_stock` may hold words, or counts that are internal."""
+    texts = map(as_text, cell)
+    is_sold_out = all(fields.says_sold_out(text) or text[:1] == "-" for text in texts)
+    return "false" if is_sold_out else "true"
 
 
 def _typed_entries(cell: list[Value], column: Column, survey: Survey) -> list[Entry]:

@@ -16,6 +16,9 @@ INPUT = "<input>"  # other columns are worked out from it
 OWN_NAME = "<own>"  # a field of its own name, and of its values' type
 _OPTION = "Option: "  # and then the name of one, such as Size
 STOCK = "Can be ordered"
+# Only the metafields of Shopify's own taxonomy are sure to be for customers.
+_SHOPIFY_ATTRIBUTE = re.compile(r"(.+)_\(product_metafields_shopify_")
+_SHORTCODE = re.compile(r"\[(?:/[a-z][\w-]*|[a-z]+_\w+|[a-z][\w-]* [^][]*=[^][]*)\]")  # WordPress's
 _NO_OPTIONS = (fields.IMAGE, fields.PRICE, fields.CURRENCY, fields.IN_STOCK, fields.SOURCE)
 
 Added = dict[str, list[Value]]  # cells by their columns' names. An empty one takes a cell away
@@ -60,12 +63,19 @@ def _is_today_within(first: str, last: str) -> bool:
 
 def _of_shopify(row: Cells, first: Cells) -> Added:
     """Only a product's first row names its options. A later row may hold just a picture."""
-    added: Added = {}
+    added: Added = {"Handle": row["url_handle"]} if "url_handle" in row else {}  # its older name
     for number in "123":
         name = text_in(first, f"option{number}_name")
         value = text_in(row, f"option{number}_value")
-        if name and value and not (name == "Title" and value.startswith("Default")):
+        if name == "Title":  # which stands where the shop has named no option
+            is_only = value.startswith("Default") or value == text_in(first, "title")
+            name = "" if is_only else "Variant"
+        if name and value:
             added[_OPTION + name] = [value]
+    for key in row:
+        if attribute := _SHOPIFY_ATTRIBUTE.match(key):
+            values = text_in(row, key).split(";")
+            added.setdefault(_OPTION + attribute[1], []).extend(map(str.strip, values))
     if not text_in(row, "variant_price", "price", "option1_value"):
         return added
     is_counted = text_in(row, "variant_inventory_tracker", "inventory_tracker")
@@ -84,6 +94,8 @@ def _of_woocommerce(row: Cells, first: Cells) -> Added:
         name = text_in(row, f"{start}_name") if start != key else ""
         if name and text_in(row, f"{start}_visible") != "0":
             added[_OPTION + name] = row[key]
+    for key in filter(row.get, ("description", "short_description")):
+        added[key] = [_SHORTCODE.sub(" ", text_in(row, key))]
     is_on_sale = _is_today_within(*(text_in(row, f"date_sale_price_{end}") for end in _ENDS))
     if price := (is_on_sale and row.get("sale_price")) or row.get("regular_price"):
         added["Price"] = price
@@ -156,7 +168,7 @@ SHOPS = (
         ("id", "title", "link", "price|availability", "image link|availability"),
         {
             "title": "title",
-            "description|summary|product highlight": "text",
+            "description|summary|product highlight|product detail(?: attribute value)?": "text",
             "image link": "image",
             "product type|google product category": "category",
             "id": "sku",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from searchkit.text import fields, measures, products
@@ -36,6 +37,12 @@ class Product(NamedTuple):
     implied: str  # those that its name has in another form
 
 
+class _Category(NamedTuple):
+    kinds: list[str]  # that its last level names
+    broader: list[str]  # and those above
+    is_of_accessories: bool = False
+
+
 @lru_cache(1_024)
 def roles_of(names: tuple[str, ...]) -> Roles:
     is_product = not _OF_PRODUCTS.isdisjoint(names)
@@ -66,32 +73,49 @@ def is_sold_out(page_fields: Fields, roles: Roles) -> bool:
 
 
 def product_of(title: str, page_fields: Fields, roles: Roles, is_english: bool) -> Product:
-    by_category, is_accessory = "", False
-    for name in roles.categories:
-        for category in page_fields[name]:
-            kinds, serves = _read_category(str(category))
-            by_category, is_accessory = f"{by_category} {kinds}", is_accessory or serves
+    paths = (str(path) for name in roles.categories for path in page_fields[name])
+    categories = list(map(_read_category, paths))
+    is_accessory = any(category.is_of_accessories for category in categories)
     own, served = products.read_name(title, is_accessory) if is_english else ([], [])
+    by_category = _kinds_among(categories, title, own, served) if categories else []
     shorter = products.shorter_forms(title, own)
     sizes = measures.words_in(title) if _MAY_HAVE_SIZE.search(title) else []
     codes = map(str, page_fields.get("sku", ())[:1]) if len(page_fields.get("sku", ())) == 1 else ()
-    kind_words = " ".join([*own, *shorter, *(code for code in codes if code.isalnum())])
-    return Product(kind_words + by_category, " ".join(served), " ".join(shorter + sizes))
+    kinds = [*own, *shorter, *by_category, *filter(str.isalnum, codes)]
+    return Product(" ".join(kinds), " ".join(served), " ".join(shorter + sizes))
+
+
+def _kinds_among(
+    categories: list[_Category], title: str, own: list[str], served: list[str]
+) -> list[str]:
+    """A `Ladder hook` may be filed under Ladders, and a `Paint brush` somewhere below Paint."""
+    is_served = set(map(products.singular_of, served))
+    before = {one for one, next_one in pairwise(title.lower().split()) if [next_one] == own[:1]}
+    is_modifier = is_served.union(map(products.singular_of, before))
+    return [
+        kind
+        for category in categories
+        for kinds, others in ((category.kinds, is_served), (category.broader, is_modifier))
+        for kind in kinds
+        if products.singular_of(kind) not in others
+    ]
 
 
 @lru_cache(4_096)
-def _read_category(category: str) -> tuple[str, bool]:
-    """Return the kinds that a category names, and whether it is one of accessories.
-
-    A level such as `Cameras & Optics` holds too much to say what a thing under it is.
-    """
+def _read_category(category: str) -> _Category:
+    """A level such as `Cameras & Optics` holds too much to say what a thing under it is."""
     *above, last = fields.paths_to(category.lower())[-1].split(fields.LEVEL)
-    kinds = []
-    for level in [*(level for level in above if not re.search("&|,| and ", level)), last]:
-        for name in re.split("&|,|/| and ", level):
-            words = name.split()
-            if (at := products.place_of_kind(words, products.end_of_name(words))) >= 0:
-                kinds.append(words[at])
-    if accessories := list(filter(products.is_accessory, kinds)):
-        return " ".join(accessories), not re.search("&| and ", last) or accessories == kinds[-2:]
-    return " ".join(kinds), False
+    broader = [kind for level in above if len(own := _kinds_in(level)) == 1 for kind in own]
+    kinds = _kinds_in(last)
+    if accessories := list(filter(products.is_accessory, broader + kinds)):
+        is_all = not re.search("&| and ", last) or accessories == (broader + kinds)[-2:]
+        return _Category(accessories, [], is_all)
+    return _Category(kinds, broader)
+
+
+def _kinds_in(level: str) -> list[str]:
+    names = (name.split() for name in re.split("&|,|/| and ", level))
+    places = (
+        (words, products.place_of_kind(words, products.end_of_name(words))) for words in names
+    )
+    return [words[at] for words, at in places if at >= 0]

@@ -21,6 +21,7 @@ _ABOVE = "over|above|more than|über|plus de|más de"
 # Each with the filter or the order that it stands for.
 WISHES = [
     (rf"(?<!\S)between {_AMOUNT} and {_AMOUNT}{_END}", "price:{}..{}", ""),
+    (rf"(?<!\S)(?:from )?(?=[$€£¥₹]){_AMOUNT} ?(?:-|–|to) ?{_AMOUNT}{_END}", "price:{}..{}", ""),
     (rf"(?<!\S)(?:for )?(?:{_BELOW}) {_AMOUNT}{_END}", "price:..{}", ""),
     (rf"(?<!\S)(?:for )?(?:{_ABOVE}) {_AMOUNT}{_END}", "price:{}..", ""),
     (r"(?<!\S)(?:the )?(?:cheapest|least expensive|lowest price)(?!\S)", "", "price"),

@@ -18,7 +18,7 @@ EARLY_PART = 0.12
 # The causes for which a page loses a share of its score.
 LOSSES = (schema.LISTING, schema.OLD_EDITION, schema.SOLD_OUT)
 # And those that depend on the query or on the day: see standing.py.
-STANDING = ("accessory", "other_kind", "past_event", "age", "other_year")
+STANDING = ("accessory", "other_kind", "past_event", "later_event", "age", "other_year")
 MOST_NAMED_EDITIONS = 4
 ROUNDING = 1e-8
 BOOST = "boost "  # and then its field or its filter, as a part of a score

@@ -19,6 +19,7 @@ from searchkit.text import fields
 
 # The greatest share of its score that a page loses for each cause.
 ACCESSORY, OTHER_KIND, PAST_EVENT, AGE, OTHER_YEAR = 0.25, 0.35, 0.5, 0.12, 0.25
+LATER_EVENT, DOUBLINGS = 0.06, 10  # of the days until then
 KIND_OF_ANOTHER_WORD = 0.5  # makes good this much of OTHER_KIND
 JUST_PAST = 0.9  # of PAST_EVENT
 # Age counts in steps, each longer than the one before. They end after some 25 years.
@@ -63,6 +64,9 @@ def of_dates(index: IndexView, text: str) -> Iterator[Part]:
     past = [round(255 * (JUST_PAST + (1 - JUST_PAST) * share)) for share in shares] + [0]
     yield index.graded(Grades(schema.PUBLISHED, bounds, ages)), 0, "age", AGE
     yield index.graded(Grades(schema.ENDS, bounds, past)), 0, "past_event", PAST_EVENT
+    coming = [today + DAY * 2**step for step in range(DOUBLINGS)]
+    later = [round(255 * step / DOUBLINGS) for step in range(DOUBLINGS + 1)]
+    yield index.graded(Grades(schema.ENDS, coming, later)), 0, "later_event", LATER_EVENT
 
 
 def boosted_by(index: IndexView, subject: str) -> Postings | None:

@@ -7,7 +7,7 @@ import { common, union } from "./lexicon.js";
 import { Matcher, everything, passing } from "./matching.js";
 import { QueryError, aroundOperators, isWords, parse, wantedLeaves } from "./parser.js";
 import { Ranking } from "./ranking.js";
-import { wishesIn } from "./shopping.js";
+import { ofSizes, wishesIn } from "./shopping.js";
 import { respelt, slipsIn } from "./spelling.js";
 import { standIn, wantedOf, withStandIns } from "./stand_ins.js";
 import { kindsIn } from "./standing.js";
@@ -113,10 +113,10 @@ export class Search {
    * @param {string} typed @param {(words: Words[]) => Words[]} amend */
   async match(typed, amend = (words) => words) {
     const { lexicon, options, store } = this;
-    const [text, wishes] = options.correct && options.mode !== "phrase" ? await wishesIn(lexicon, typed) : [typed, []];
+    const [text, wishes] = options.correct && options.mode !== "phrase" ? await wishesIn(lexicon, typed, options) : [typed, []];
     const clause = await this.parsed(text);
     const limits = wishes.map(({ filter }) => filter).filter(Boolean);
-    clause.required.push(...(limits.length || text.trim() || !wishes.length ? limits : ["price:.."]).map(filterOf));
+    clause.required.push(...(limits.length || text.trim() || text === typed ? limits : ["price:.."]).map(filterOf));
     const words = amend(await withStandIns(lexicon, clause, options.partial ? text : ""));
     const wantsAll = typed.trim() === "*" || (!typed.trim() && options.filters.length > 0);
     return { clause, words, wishes, found: wantsAll ? everything(store) : await new Matcher(lexicon, words).pages(clause) };
@@ -144,12 +144,13 @@ export class Search {
     return { ...meant, texts: [answer.query, suggestion] };
   }
 
-  /** An order by a field would put first a page with one of the words, or a spare part.
+  /** An order by a field would put first a page with one of the words, another size or a spare part.
    * @type {(matcher: Matcher, clause: Clause, found: Set<number>, kinds: Kinds) => Promise<Set<number>>} */
   async forSorting(matcher, clause, found, kinds) {
     if (this.options.sort === "rate" || this.options.some_words) return found;
     const whole = common([found, ...(await matcher.holdingEach(clause))]);
-    const among = whole.size ? whole : found;
+    let among = whole.size ? whole : found;
+    for (const pages of await ofSizes(this.lexicon, matcher.words)) among = common([among, pages]).size ? common([among, pages]) : among;
     if (!kinds) return among;
     const hasThings = common([among, kinds.things]).size > 0;
     const kept = [...among].filter((page) => (hasThings ? kinds.things.has(page) || !kinds.isProduct(page) : !kinds.isAccessory(page)));

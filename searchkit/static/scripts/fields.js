@@ -42,7 +42,7 @@ async function column(store, name) {
 /** Gives the pages that have this value, or one in this range.
  * @type {(store: Store, filter: Filter) => Promise<Set<number>>} */
 export async function having(store, { name, value }) {
-  const [low, high = low] = value.split("..").map((end) => end.trim());
+  const [low, high = low] = value.split("..").map((end) => end.replace(/^[ $€£¥₹]+|[ $€£¥₹]+$/g, ""));
   if (Object.hasOwn(store.manifest.fields, name) && store.manifest.fields[name].isDate && (value.includes("..") || PERIOD.test(low))) {
     const [first, end] = [low ? periodOf(low)[0] : -Infinity, high ? periodOf(high)[1] : Infinity];
     return union((await column(store, name)).filter(({ number }) => first <= number && number < end).map(({ pages }) => pages));

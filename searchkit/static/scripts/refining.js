@@ -1,5 +1,6 @@
 /* Draws what narrows or orders the results, as web/pages/narrowing.py does: tabs, chips, facets and menus. */
 
+import { without } from "../../web/static/drawing.js";
 import { asked, changed, chosenIn, filters, filtersWithout, linkTo } from "./asked.js";
 import { fieldLabel, languageName, number, render, valueLabel } from "./templates.js";
 import { LEVEL, keyOf, pathsTo } from "./words.js";
@@ -42,7 +43,7 @@ export function tabs(answer) {
 export function chips(manifest, answer) {
   const orderOf = (/** @type {string} */ sort) => render(sort.endsWith(":desc") ? "sort_down" : "sort_up", { name: fieldLabel("price") });
   const rows = [
-    ...answer.wishes.map(({ filter, sort }) => ({ label: filter ? chipOf(manifest, filter) : orderOf(sort), link: linkTo({ correct: "off" }) })),
+    ...answer.wishes.map(({ text, filter, sort }) => ({ label: filter ? chipOf(manifest, filter) : orderOf(sort), link: linkTo({ q: without(answer.query, text) }) })),
     ...filtersWithout(openTab(answer) ? chosenIn("source") : []).map((choice) => ({ label: chipOf(manifest, choice), link: linkTo({ f: filtersWithout([choice]) }) })),
   ];
   const mode = /^(all|phrase)$/.test(asked.get("m")) && asked.get("m");
@@ -65,7 +66,9 @@ function facetOf(name, { facets: { [name]: counted }, total }) {
   const places = new Map(values.map(({ value }, at) => [keyOf(value), at]));
   const wayTo = (/** @type {Value} */ value) => pathsTo(value).map((path) => String(places.get(keyOf(path)) ?? places.get(keyOf(value))).padStart(4, "0")).join();
   const opened = new Set(values.map(({ value }) => pathsTo(value).at(-2)));
-  values.sort((one, other) => (wayTo(one.value) < wayTo(other.value) ? -1 : 1)).forEach(({ value, count }) => {
+  const areSizes = values.every(({ value }) => /^\d/.test(String(value)));
+  const order = (/** @type {Value} */ one, /** @type {Value} */ other) => (areSizes && parseFloat(String(one)) - parseFloat(String(other))) || (wayTo(one) < wayTo(other) ? -1 : 1);
+  values.sort((one, other) => order(one.value, other.value)).forEach(({ value, count }) => {
     const [choice, made, at] = [`${name}:${value}`, chosen.get(keyOf(value)), places.get(keyOf(value))];
     if (at >= MOST_VALUES && !made) return;
     const [label, level] = [valueLabel(name, value).split(LEVEL).at(-1), pathsTo(value).length - 1];
@@ -115,5 +118,5 @@ function languageMenu({ languages }, preferred) {
  * @type {(manifest: Manifest, answer: Answer) => unknown[]} */
 export function menus(manifest, answer) {
   const kept = changed({ q: "", s: "", lang: "", browse: asked.get("q") === "*" ? "on" : "" });
-  return [hiddenInputs(kept), render("filters", { Tlangfilter: languageMenu(manifest, answer.preferred_language), Tsortmenu: sortMenu(manifest) })];
+  return [hiddenInputs(kept), render("filters", { Tlangfilter: languageMenu(manifest, answer.preferred_language), Tsortmenu: !answer.wishes.some(({ sort }) => sort) && sortMenu(manifest) })];
 }

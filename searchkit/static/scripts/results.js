@@ -31,6 +31,7 @@ function factsOf(fields) {
 /** @param {Result} result */
 function resultOf({ url, title, snippet, section, marks, fields, size, modified, pinned, translations, versions, language: code }) {
   const text = { language: code, excerpt_dir: directionOf(snippet) };
+  const date = String(fields.starts).match(/^\d{4}-\d\d-\d\d/)?.[0] ?? modified?.slice(0, 10);
   const others = translations.map(({ lang, url: link }) => render("translation", { link, language: lang, label: languageName(lang) }));
   return render("res0", {
     ...text, url, href: section?.url ?? url, address: readable(url),
@@ -40,7 +41,7 @@ function resultOf({ url, title, snippet, section, marks, fields, size, modified,
     Tpinned: pinned && render("pinned"),
     Tsection: section && render("section", { ...text, section_url: section.url, section_title: marked(section.title, marks.section) }),
     Tprice: fields.price && render("price", { price: priceOf(fields, language) }),
-    Tdate: modified && render("date", { date: modified.slice(0, 10) }),
+    Tdate: date && render("date", { date }),
     Ttranslations: others.length > 0 && render("translations", { Ttranslation: others }),
     Tversions: versions.length > 0 && render("versions", { Tversion: versions.map(({ version, url: link }) => render("version", { link, label: version })) }),
     Tsoldout: isSoldOut(fields) && render("soldout"),

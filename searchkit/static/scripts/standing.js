@@ -9,7 +9,7 @@ import { gather, groupsOf, joined } from "./words.js";
 const { FOR, WITH, BEFORE_IN, TRAILING, ACCESSORIES, SIGNS, CODE: MODEL_CODE } = constantsOf("text.products");
 const { MOST_WORDS: MOST_WORDS_OF_A_KIND } = constantsOf("search.query.kinds");
 const { ACCESSORY, OTHER_KIND, KIND_OF_ANOTHER_WORD, PAST_EVENT, JUST_PAST, AGE, OTHER_YEAR } = constantsOf("search.score.standing");
-const { STEPS, FIRST_DAYS, GROWTH, DAY, YEAR } = constantsOf("search.score.standing");
+const { STEPS, FIRST_DAYS, GROWTH, DAY, YEAR, LATER_EVENT, DOUBLINGS } = constantsOf("search.score.standing");
 const { LEAST_SCORE, LEAST_TITLE, LEAST_COVERAGE: LEAST_HELD, LEAST_STEPS, LEAD: RIVALS_LEAD } = constantsOf("search.score.recency");
 
 /** Gives which of a query's words says what kind of product is wanted; -1 if none does.
@@ -67,7 +67,10 @@ export function keptForDate({ published, ends }, text) {
     if (time === undefined) return 1;
     if (year) return new Date(1000 * time).getUTCFullYear() === year ? 1 : 1 - OTHER_YEAR;
     const share = stepsBack(time) / STEPS;
-    return page in published ? 1 - AGE * share : share ? 1 - PAST_EVENT * (JUST_PAST + (1 - JUST_PAST) * share) : 1;
+    if (page in published) return 1 - AGE * share;
+    if (share) return 1 - PAST_EVENT * (JUST_PAST + (1 - JUST_PAST) * share);
+    const days = Math.floor(time / DAY) - Math.floor(Date.now() / 1000 / DAY);
+    return 1 - (LATER_EVENT * Math.min(Math.floor(Math.log2(2 * days || 1)), DOUBLINGS)) / DOUBLINGS;
   };
 }
 

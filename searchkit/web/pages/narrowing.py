@@ -63,7 +63,8 @@ def _chips(page: Page, found: dict[str, Any]) -> Iterator[tuple[Html, dict[str, 
     for wish in found.get("wishes", ()):
         span = _range_label(page, wish["filter"].partition(":")[2])
         template, value = span or ("sort_down" if wish["sort"].endswith(":desc") else "sort_up", "")
-        yield page.render(template, name=field_label(page, PRICE), value=value), {"correct": "off"}
+        rest = " ".join(options["q"].replace(wish["text"], "", 1).split()) or EVERYTHING
+        yield page.render(template, name=field_label(page, PRICE), value=value), {"q": rest}
     for query in options.all("r"):
         yield page.render("chip_r", value=query), options.without("r", query)
     for chosen in options.all("f"):
@@ -199,6 +200,8 @@ def _as_a_tree(values: list[str]) -> list[tuple[int, str]]:
     def way_to(pair: tuple[int, str]) -> list[int]:
         return [place_of.get(value_key("", path), pair[0]) for path in fields.paths_to(pair[1])]
 
+    if all(value[:1].isdigit() for value in values):  # as sizes are
+        return sorted(enumerate(values), key=lambda pair: fields.sort_key(pair[1]))
     is_tree = any(fields.LEVEL in value for value in values)
     return sorted(enumerate(values), key=way_to) if is_tree else list(enumerate(values))
 

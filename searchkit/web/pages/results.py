@@ -12,7 +12,16 @@ from searchkit.logs import printable
 from searchkit.search.options import EVERYTHING
 from searchkit.search.query.parser import parse
 from searchkit.search.query.tree import asks_for_something
-from searchkit.text.fields import CURRENCY, IMAGE, IN_STOCK, PRICE, SOURCE, name_for, says_sold_out
+from searchkit.text.fields import (
+    CURRENCY,
+    IMAGE,
+    IN_STOCK,
+    PRICE,
+    SOURCE,
+    name_for,
+    says_sold_out,
+    seconds_in,
+)
 from searchkit.visitors import query_log
 from searchkit.web.exchange import Response, json_response
 from searchkit.web.options import NARROWING, encoded
@@ -59,7 +68,7 @@ def results_page(visit: Visit) -> Response:
             count = "count" if found["total"] > size else "count_few"
         page.add("restop", Tcount=page.render(count))
         # One day for all is that of the site's last build.
-        days = {(result["modified"] or "")[:10] for result in results}
+        days = set(map(_day_of, results))
         are_dated = len(days) > 1 or len(results) == 1 or options["s"].startswith("date")
         copy_link = visit.links_by("ch", page=options["page"])
         for number, result in enumerate(results, first):
@@ -114,7 +123,8 @@ def _offer_refinements(page: Page, found: dict[str, Any]) -> None:
     visit, options = page.visit, page.visit.options
     searcher = visit.searcher()
     shown = forms.offer_filters(page, searcher, found["preferred_language"])
-    has_menu = forms.offer_sorts(page)
+    is_wished = any(wish["sort"] for wish in found["wishes"])  # then its chip names the order
+    has_menu = forms.offer_sorts(page) and not is_wished
     page.choose("sortmenu", has_menu)
     page.choose("filters", shown or has_menu)
     page.choose("excluded", found["excluded"], value=", ".join(found["excluded"]))
@@ -169,6 +179,12 @@ def _navigate(page: Page, current: int, last: int) -> None:
         page.choose(name, last > 1)
 
 
+def _day_of(result: dict[str, Any]) -> str:
+    """An event shows when it is, and not when its page was changed."""
+    start = str(result["fields"].get("starts", [""])[0])
+    return (start if seconds_in(start) else result["modified"] or "")[:10]
+
+
 def _template_of(page: Page, result: dict[str, Any]) -> str:
     """The operator may give the results of one label a template of their own, as `res0_people`."""
     if not (page.templates.origins and SOURCE in result["fields"]):
@@ -200,7 +216,7 @@ def _result(
         "excerpt": highlighted(result["snippet"], highlights["snippet"]),
         "score": f"{result['score']:.3f}",
         "size": _size_text(page, result["size"]),
-        "date": (result["modified"] or "")[:10],
+        "date": _day_of(result),
         "language": result["language"] or "",
         "kind": narrowing.kind_of(result["type"]),
         "section_url": href if section else "",
@@ -224,7 +240,7 @@ def _result(
         "section": section,
         "thumbnail": values["image_url"],
         "pinned": result["pinned"],
-        "date": result["modified"] and is_dated,
+        "date": values["date"] and is_dated,
         "price": values["price"],
         "translations": result["translations"],
         "versions": result["versions"],

@@ -1,7 +1,7 @@
 /* The dialog. It follows the typing, and never shows an earlier text's answer as the present one's. */
 
 import { DIALOG_STYLE } from "./dialog_style.js";
-import { directionOf, element, isSoldOut, marked, priceOf } from "./drawing.js";
+import { directionOf, element, isSoldOut, marked, priceOf, without } from "./drawing.js";
 import { RETRIES, within } from "./loading.js";
 import { createNarrowing } from "./narrowing.js";
 import { schemeAround } from "./site.js";
@@ -50,7 +50,8 @@ export function createDialog(source) {
   const list = element("div", { id: "list", role: "listbox", tabindex: -1, hidden: "" });
   const status = element("p", { role: "status" });
   const allResults = element("a", { hidden: "" });
-  const narrowing = createNarrowing(() => {
+  const narrowing = createNarrowing((unwanted) => {
+    if (unwanted) input.value = without(input.value, unwanted);
     input.focus();
     changed({});
   });
@@ -151,7 +152,7 @@ export function createDialog(source) {
   }
 
   function clear() {
-    narrowing.forget("source", "category");
+    narrowing.forget();
     latest = { address: asked(), isOpen: false, since: 0, number: latest.number + 1 };
     [failures, isChosen] = [0, false];
     show({}, "", latest);
@@ -207,7 +208,6 @@ export function createDialog(source) {
 
   function changed(event) {
     wantsFirst = isChosen = false;
-    if (event.type) narrowing.forget("correct"); // which was meant for the text before
     activate(shown.address === asked() ? 0 : -1);
     allResults.href = resultsPage(); // it may be followed before the answer comes
     if (plain) plain.value = input.value;
@@ -262,7 +262,7 @@ export function createDialog(source) {
   function open(target, plainBox, text) {
     if (box.open) return;
     [program, plain] = [target, plainBox];
-    narrowing.forget("source", "category", "correct");
+    narrowing.forget();
     input.value = text || input.value;
     pageOverflow ??= document.documentElement.style.overflow;
     document.documentElement.style.overflow = "hidden";

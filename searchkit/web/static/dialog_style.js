@@ -33,6 +33,7 @@ export const DIALOG_STYLE = `
   .price:empty { display: none; }
   .price small { display: block; color: var(--quiet); }
   .tabs, .chips { display: flex; flex: none; gap: 6px; padding: 2px 12px 8px; overflow-x: auto; scrollbar-width: thin; }
+  .tabs { flex-wrap: wrap; }
   :is(.tabs, .chips) button { flex: none; color: var(--ink); white-space: nowrap; }
   :is(.tabs, .chips) span { color: var(--quiet); font-weight: 400; }
   .tabs button:not([aria-pressed=true]) { background: none; }

@@ -36,3 +36,7 @@ export function priceOf({ price, currency: [currency = ""] = [] }, language) {
 
 /** @param {Record<string, any[]>} fields */
 export const isSoldOut = (fields) => /^(false|no|0)$/i.test(fields.in_stock?.[0]);
+
+/** Gives a query without some of its words.
+ * @type {(query: string, words: string) => string} */
+export const without = (query, words) => query.replace(words, "").replace(/\s+/g, " ").trim() || "*";

@@ -5,16 +5,16 @@ import { element } from "./drawing.js";
 const BETWEEN_LEVELS = " > ";
 const MOST_CATEGORIES = 12;
 
-/** `onChange` is called once the visitor has chosen. */
+/** `onChange` is called once the visitor has chosen, with any words that are to leave the query. */
 export function createNarrowing(onChange) {
   const [tabs, chips] = ["tabs", "chips"].map((kind) => element("div", { class: kind, role: "group", hidden: "" }));
-  const chosen = { source: "", category: "", correct: "" };
+  const chosen = { source: "", category: "" };
 
-  function button(label, count, change, isChosen) {
+  function button(label, count, change, isChosen, words = "") {
     const made = element("button", { type: "button", "aria-pressed": String(isChosen) }, element("bdi", {}, label), count && " ", count && element("span", {}, count));
     made.addEventListener("click", () => {
       Object.assign(chosen, change);
-      onChange();
+      onChange(words);
     });
     return made;
   }
@@ -34,8 +34,8 @@ export function createNarrowing(onChange) {
 
   function show(answer, words, language) {
     const tabOf = ({ value, count }) => button(value || words.every, count.toLocaleString(language), { source: value }, value === chosen.source);
-    const wishes = answer?.wishes?.map(({ text }) => button(text, "", { correct: "off" }, true)) ?? [];
-    tabs.replaceChildren(...(answer?.tabs?.map(tabOf) ?? []));
+    const wishes = answer?.wishes?.map(({ text }) => button(text, "", {}, true, text)) ?? [];
+    tabs.replaceChildren(...(answer?.tabs?.filter(({ value, count }) => count || value === chosen.source).map(tabOf) ?? []));
     chips.replaceChildren(...wishes, ...(answer?.results ? categoriesOf(answer, language) : []));
     for (const row of [tabs, chips]) {
       row.hidden = !row.children.length;
@@ -46,12 +46,10 @@ export function createNarrowing(onChange) {
   /** @param {URL} address */
   function addTo(address) {
     for (const name of ["source", "category"]) if (chosen[name]) address.searchParams.append("f", `${name}:${chosen[name]}`);
-    if (chosen.correct) address.searchParams.set("correct", chosen.correct);
     return address;
   }
 
-  /** @param {string[]} names */
-  const forget = (...names) => names.forEach((name) => (chosen[name] = ""));
+  const forget = () => Object.assign(chosen, { source: "", category: "" });
 
   return { rows: [tabs, chips], show, addTo, forget };
 }
