@@ -22,6 +22,8 @@ ROOTS = (
     "searchkit.web.application",
     "searchkit.web.pages.results",
     "searchkit.search.score.form",
+    "searchkit.search.score.recency",
+    "searchkit.search.cards",
     "searchkit.visitors.response_cache",
 )
 

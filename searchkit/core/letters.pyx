@@ -1,4 +1,4 @@
-"""Tells the classes of letters that Unicode's own properties do not, and folds text."""
+"""Tells the classes of letters that Unicode's own properties do not, and folds text to compare."""
 
 # Each table holds the first and the last letter of its ranges, in order.
 # Scripts written without spaces, and Korean, whose particles cling to the word.
@@ -77,3 +77,25 @@ cpdef str fold(str text):
         if not is_in(apart[at], OPTIONAL) or apart[max(at - 1, 0):at + 1] in OWN_LETTERS
     ]
     return normalised("NFC", "".join(kept)).translate(PLAIN)
+
+
+def with_counted_digits(str text not None):
+    cdef list parts = []
+    cdef Py_ssize_t at = 0, done = 0, first, size = len(text)
+    cdef bint is_fraction
+    while at < size:
+        first = at
+        while at < size and "0" <= text[at] <= "9":
+            at += 1
+        if at == first:
+            at += 1
+            continue
+        is_fraction = first > 1 and text[first - 1] == "." and "0" <= text[first - 2] <= "9"
+        if not is_fraction:
+            parts.append(text[done:first])
+            while first < at - 1 and text[first] == "0":
+                first += 1
+            parts.append(f"{min(at - first, 99):02}")
+            done = first
+    parts.append(text[done:])
+    return "".join(parts)

@@ -48,6 +48,8 @@ if TYPE_CHECKING:
 
 MOST_CAPITALS = 4  # with more operators than this, a query is no phrase
 LONGEST_WITH_WISHES = 200  # characters
+# These spare most queries the patterns of prices.py and sizes.py, which are slow to compile.
+MAY_WISH = r"(?i)[$€£¥₹]|\s\d|est\b|expensive"
 MAY_HAVE_SIZE = r"""(?<![\w.])[\d./-]*\d[ -]?(?:[a-zA-Z×"'”″]|$(?<=/.)|$(?<=/..))"""
 
 
@@ -188,7 +190,7 @@ class Search:
     def _without_wishes(self, text: str) -> tuple[str, list[Wish]]:
         options = self.options
         may_have = options.correct and options.mode != "phrase" and len(text) <= LONGEST_WITH_WISHES
-        if not (may_have and self.index.page_fields().get(PRICE)):
+        if not (may_have and self.index.page_fields().get(PRICE) and re.search(MAY_WISH, text)):
             return text, []
         from searchkit.search.query.prices import wishes_in
 

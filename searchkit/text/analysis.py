@@ -98,6 +98,8 @@ class Analyser:
         folded = fold(text)[:LONGEST_TERM]
         if not text.isascii():
             folded = folded.translate(_UNFOLDED_SIGNS)
+        elif folded.isdigit():
+            return folded
         return self._stem(folded) or folded
 
     def terms(self, group: list[Part]) -> list[str]:
@@ -132,6 +134,8 @@ class Analyser:
 
     def analyse(self, word: str) -> Word:
         if word.isascii() and word.isalnum() and word[0] != "0":  # the short way for most words
+            if word.isdigit():
+                return [word[:LONGEST_TERM]], [0], []
             pieces = humps(word)
             return [self._term(word)], [0], [(0, list(map(self.term, pieces)))] if pieces else []
         terms: list[str] = []

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from unicodedata import category, normalize
 
-from searchkit.core.letters import fold
+from searchkit.core.letters import fold, with_counted_digits
 
 Values = list[str | float]
 # What a name may look like. Beyond ASCII, `is_name` says which characters count.
@@ -139,7 +139,4 @@ def seconds_in(text: str) -> float | None:
 
 def sort_key(text: str) -> str:
     """Return what sorts texts without case or accents, and `8 GB` before `16 GB`."""
-    parts = re.split(r"(?<![0-9])(?<![0-9]\.)0*([0-9]{1,40})", fold(text[:LONGEST_SORTED]))
-    for at in range(1, len(parts), 2):
-        parts[at] = f"{len(parts[at]):02}{parts[at]}"
-    return "".join(parts)
+    return with_counted_digits(fold(text[:LONGEST_SORTED]))

@@ -19,6 +19,7 @@ LEAST_CERTAINTY = 0.7
 LEAST_CERTAINTY_BEYOND_ASCII = 0.4  # such letters are prose, and close languages share the rest
 LEAST_SHARE = 0.25  # of the text, for a second language
 LEAST_LETTERS = 12
+PLAIN_MAJORITY = 3  # of one language's stop words to all others'
 _IN_OTHER_SCRIPTS = frozenset("ar el fa hi hy ne ru sr ta yi".split())  # of those with a stemmer
 _NOT_SMALL = bytes(set(range(256)).difference(ascii_lowercase.encode()))
 _NOT_CAPITAL = bytes(set(range(256)).difference(ascii_uppercase.encode()))
@@ -62,8 +63,12 @@ def _language(text: str, declared: str = "") -> str:
     """The model takes 30 ms to load and 0.2 ms for a sample, which plain cases are spared."""
     words = text.lower().split()
     likeliest = declared or DEFAULT_LANGUAGE
-    if text.isascii() and _foreign_stop_words(likeliest).isdisjoint(words):
-        return "" if _stop_words(likeliest).isdisjoint(words) else likeliest
+    if text.isascii():
+        foreign = _foreign_stop_words(likeliest).intersection(words)
+        if not foreign:
+            return "" if _stop_words(likeliest).isdisjoint(words) else likeliest
+        if len(_stop_words(likeliest).intersection(words)) >= PLAIN_MAJORITY * len(foreign):
+            return likeliest
     if "the" in words and len(_stop_words(DEFAULT_LANGUAGE).intersection(words)) >= 3:
         return DEFAULT_LANGUAGE
     if sum(map(str.isalpha, text)) < (LEAST_LETTERS if text.isascii() else LEAST_LETTERS // 3):

@@ -199,10 +199,17 @@ def language_code(tag: str) -> str:
 
 def language_folder(url: str) -> tuple[str, str, str] | None:
     """Return the address above a folder such as `/pt_BR/`, its tag, and the rest."""
-    path, start = url.partition("?")[0], url.find("/", url.find("//") + 2)
+    path = url.partition("?")[0]
+    found = _language_folder_in(path[: path.rfind("/") + 1])
+    return found and (url[: found[0]], found[1], url[found[2] :])
+
+
+@lru_cache(256)
+def _language_folder_in(path: str) -> tuple[int, str, int] | None:
+    start = path.find("/", path.find("//") + 2)
     while found := re.compile(_LANGUAGE_FOLDER).search(path, start):
         if found[2].lower() in _FOLDER_CODES:
-            return url[: found.start() + 1], tag_of(found[1]), url[found.end() + 1 :]
+            return found.start() + 1, tag_of(found[1]), found.end() + 1
         start = found.end()
     return None
 
@@ -242,6 +249,7 @@ def closest(preferred: Sequence[str], offered: Collection[str]) -> set[str]:
     return {rank[-1] for rank in ranks if rank[:-1] == best}
 
 
+@lru_cache(256)
 def is_english(language: str) -> bool:
     """Return True for `en`, and for a pair of languages such as `ar+en`."""
     return "en" in language.split("+")

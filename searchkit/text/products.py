@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import filterfalse
 
 # What follows these is what the thing is used with.
 FOR = frozenset("for fits compatible".split())
@@ -65,8 +66,10 @@ def end_of_name(words: Sequence[str]) -> int:
 def place_of_kind(words: Sequence[str], end: int) -> int:
     """Return which of the first words says what a thing is; -1 if none does."""
     for at in reversed(range(end)):
-        word = words[at].strip(SIGNS).removesuffix("'s").removesuffix("’s")
-        is_wordlike = word.isalpha() or (word and word.rpartition("-")[2].isalpha())
+        word = words[at]
+        if not word.isalnum():
+            word = word.strip(SIGNS).removesuffix("'s").removesuffix("’s")
+        is_wordlike = word.isalpha() or ("-" in word and word.rpartition("-")[2].isalpha())
         if is_wordlike and word not in TRAILING and not word[0].isdigit():
             return at
     return -1
@@ -74,7 +77,8 @@ def place_of_kind(words: Sequence[str], end: int) -> int:
 
 def read_name(name: str, is_accessory_by_category: bool) -> tuple[list[str], list[str]]:
     """Return the words that say what a product is, with its codes; and those that it serves."""
-    words = (_ASIDE.sub(" ", name) if "(" in name or "[" in name else name).lower().split()
+    plain = _ASIDE.sub(" ", name) if "(" in name or "[" in name else name
+    words = plain.lower().split()
     end = end_of_name(words)
     at, last = place_of_kind(words, end), words[-1:]
     kinds, served = words[max(at, 0) : end], []
@@ -86,7 +90,10 @@ def read_name(name: str, is_accessory_by_category: bool) -> tuple[list[str], lis
         rest = words[start:]
         served += rest[: end_of_name(rest)]
         kinds += last if last != served[-1:] and re.fullmatch(CODE, last[0]) else ()
-    return _with_joined([word for word in kinds if word not in TRAILING]), _with_joined(served)
+    kinds = list(filterfalse(TRAILING.__contains__, kinds))
+    if kinds[-1:] == last and at + 1 < len(words):  # a code, which has been analysed as written
+        kinds[-1:] = plain.split()[-1:]
+    return (_with_joined(kinds), _with_joined(served)) if "-" in name else (kinds, served)
 
 
 def _with_joined(words: list[str]) -> list[str]:

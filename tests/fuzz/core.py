@@ -25,7 +25,7 @@ from searchkit.extract.registry import Extractor
 from searchkit.extract.sketches import packed_sketch
 from searchkit.index import passages
 from searchkit.index.build.analysing import invert
-from searchkit.index.build.entries import new_entry
+from searchkit.index.build.entries import new_entries
 from searchkit.index.build.site import Surroundings
 from searchkit.index.feed import Accepted, InboundLinks
 from searchkit.search.excerpt.presenting import ExcerptRules
@@ -49,7 +49,7 @@ def entry_of(number, text, links=NO_LINKS):
     described = (number, f"https://site.test/{number}", "site.test", "1", "", "", "text/html", 1, 0)
     new = Accepted(*described, "en", "", "", document.pack(), links)
     around = Surroundings("https://site.test/", frozenset(), 9, 9, {}, {})
-    return new_entry(number, new, around, None)
+    return new_entries([(number, new, around, None)])[0]
 
 
 def run_of(texts):
@@ -101,6 +101,7 @@ class Text:
             letters.lower,
             lines.one_line,
             lines.without_controls,
+            letters.with_counted_digits,
             words.humps,
         ):
             function(text)
@@ -156,7 +157,7 @@ class Markup:
         document = self.extractor.read(original, ReadOptions(1 << 20))
         self.extractor.read(original, ReadOptions(1 << 20, ignore="nav"))  # through a tree
         packed_sketch(document)
-        anchors = list(map(lines.without_controls, document.anchors))  # as `new_entry` does
+        anchors = list(map(lines.without_controls, document.anchors))  # as `new_entries` does
         text = (document.kinds, document.blocks, anchors)
         stored = cutting.cut(document.title, *text)[0]
         assert passages.joined(Passage(passage.decode(), None) for passage in stored) == text

@@ -3,9 +3,10 @@
 import posixpath
 import threading
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import starmap
 from urllib.parse import unquote
 
 import orjson
@@ -26,7 +27,7 @@ from searchkit.index.build import (
     translations,
     values,
 )
-from searchkit.index.build.site import Surroundings
+from searchkit.index.build.site import Order, Surroundings
 from searchkit.index.documents import DocumentHeader
 from searchkit.index.feed import Accepted, InboundLinks, Twin
 from searchkit.index.passages import Quote, Redaction
@@ -65,6 +66,7 @@ class IndexEntry:
     menu_texts: Sequence[str]
     demotions: dict[str, float]  # the share of its score that it loses, by the cause's term
     values: Sequence[str] = ()  # of its fields, which count as headings do
+    product_fields: dict[str, fields.Values] | None = None  # its own, if it is a product
     implied: str = ""  # words that its title has in another form
     marked: Sequence[tuple[str, str]] = ()  # text fields, each with the words that it marks
     emphasis: Sequence[str] = ()
@@ -76,7 +78,16 @@ class IndexEntry:
     unquoted: str | None = None  # its text without those quotes
 
 
-def new_entry(number: int, new: Accepted, around: Surroundings, twin: Twin | None) -> IndexEntry:
+def new_entries(orders: Iterable[Order]) -> list[IndexEntry]:
+    """Products are read in a pass of their own, whose code then stays in the processor's cache."""
+    entries = list(starmap(_new_entry, orders))
+    for entry in entries:
+        if entry.product_fields is not None:
+            _add_product(entry, entry.product_fields)
+    return entries
+
+
+def _new_entry(number: int, new: Accepted, around: Surroundings, twin: Twin | None) -> IndexEntry:
     document = Document.unpack(new.packed)
     kept: Sequence[int] = range(len(document.blocks))
     # Only a web page has a template around it. Letters that are alike keep all their words.
@@ -115,7 +126,7 @@ def new_entry(number: int, new: Accepted, around: Surroundings, twin: Twin | Non
         boilerplate.own_title(document.title, around.repeated),
         _labels(header, document, around.root, of_fields.words),
         around.average_length,
-        _keywords(header, new, document) | of_fields.keywords,
+        {**_keywords(header, new, document), **of_fields.keywords},
         [(name, value) for name in schema.NUMBERS if (value := getattr(header, name)) is not None],
         new.links,
         *_inbound(new.links, around),
@@ -125,7 +136,7 @@ def new_entry(number: int, new: Accepted, around: Surroundings, twin: Twin | Non
     if header.ends is not None or header.published is not None:
         entry.keywords[schema.FLAGS] = [*entry.keywords[schema.FLAGS], schema.DATED]
     elif roles.is_product or (new.type == RECORD_TYPE and not roles.is_person):
-        _add_product(entry, own_fields, roles)
+        entry.product_fields = own_fields
     entry.numbers += of_fields.numbers
     _add_markup(entry, document, kept)
     if new.copies:
@@ -280,12 +291,12 @@ def _split_suffix(path: str) -> tuple[str, str]:
     return posixpath.splitext(path) if "." in path else (path, "")
 
 
-def _add_product(
-    entry: IndexEntry, page_fields: dict[str, fields.Values], roles: subjects.Roles
-) -> None:
-    is_in_english = is_english(entry.header.stemmer)
+def _add_product(entry: IndexEntry, page_fields: dict[str, fields.Values]) -> None:
+    roles, is_in_english = subjects.roles_of(tuple(page_fields)), is_english(entry.header.stemmer)
     product = subjects.product_of(entry.own_title, page_fields, roles, is_in_english)
-    entry.marked = [("kind", product.kinds), ("serves", product.served)]
+    entry.marked = [("kind", product.kinds)]
+    if product.served:
+        entry.marked.append(("serves", product.served))
     if product.implied:
         entry.implied = product.implied
         entry.labels["keywords"] += f", {product.implied}"

@@ -16,7 +16,7 @@ _CATEGORIES = (fields.CATEGORY, "categories", "type", "product_type")
 _STOCK = re.compile(r"(?:is_?)?(?:in_?stock|available)|availability|stock(?:_status)?")
 _START = re.compile(r"(?:event_)?(?:starts?|begins?)(?:_?(?:date|time|at|on))?|event_date")
 _END = re.compile(r"(?:event_)?ends?(?:_?(?:date|time|at|on))?")
-_MAY_HAVE_SIZE = re.compile(r"(?<![\w.])\d")
+_MAY_HAVE_SIZE = re.compile(r"\d(?<![\w.]\d)")
 
 Fields = Mapping[str, fields.Values]
 
@@ -73,15 +73,18 @@ def is_sold_out(page_fields: Fields, roles: Roles) -> bool:
 
 
 def product_of(title: str, page_fields: Fields, roles: Roles, is_english: bool) -> Product:
-    paths = (str(path) for name in roles.categories for path in page_fields[name])
-    categories = list(map(_read_category, paths))
-    is_accessory = any(category.is_of_accessories for category in categories)
+    categories, is_accessory = [], False
+    for name in roles.categories:
+        categories += [_read_category(str(path)) for path in page_fields[name]]
+        is_accessory = any(category.is_of_accessories for category in categories)
     own, served = products.read_name(title, is_accessory) if is_english else ([], [])
-    by_category = _kinds_among(categories, title, own, served) if categories else []
     shorter = products.shorter_forms(title, own)
     sizes = measures.words_in(title) if _MAY_HAVE_SIZE.search(title) else []
-    codes = map(str, page_fields.get("sku", ())[:1]) if len(page_fields.get("sku", ())) == 1 else ()
-    kinds = [*own, *shorter, *by_category, *filter(str.isalnum, codes)]
+    kinds = own + shorter
+    if categories:
+        kinds += _kinds_among(categories, title, own, served)
+    if len(codes := page_fields.get("sku", [])) == 1 and str(codes[0]).isalnum():
+        kinds.append(str(codes[0]))
     return Product(" ".join(kinds), " ".join(served), " ".join(shorter + sizes))
 
 

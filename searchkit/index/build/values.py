@@ -14,33 +14,42 @@ Numbers = list[tuple[str, float]]  # by number field
 
 
 class Indexed(NamedTuple):
-    keywords: dict[str, Collection[str]]
+    keywords: Mapping[str, Collection[str]]
     numbers: Numbers
     words: list[str]  # the texts to search, with each level of a category by itself
     names: list[str]  # those of them that count as headings
 
 
+_NONE = Indexed({}, [], [], [])
+
+
 def indexed(page_fields: Mapping[str, fields.Values], unsearched: Collection[str]) -> Indexed:
     """The words of the fields that are `unsearched` say where a page is from, not what it is."""
-    found, has, numbers = Indexed({}, [], [], []), list[str](), list[str]()
+    has: list[str] = []
     labels: dict[str, str] = {}
+    counted: list[str] = []
+    numbers: Numbers = []
+    words: list[str] = []
+    names: list[str] = []
     for name, values in page_fields.items():
         for value in () if name == fields.IMAGE else values:
             if not isinstance(value, str):
-                has += name, fields.number_key(name)
-                numbers.append(f"{name}={value}")
-                found.numbers.append((has[-1], value))
+                key = fields.number_key(name)
+                has += name, key
+                counted.append(f"{name}={value}")
+                numbers.append((key, value))
                 continue
             its_names, its_labels, number, levels, is_name = _forms_of(name, value)
             has += its_names
             labels = its_labels | labels
-            found.numbers.extend(number)
+            numbers += number
             if name not in _NOT_WORDS and name not in unsearched:
-                found.words.extend(levels)
-                found.names.extend(levels if is_name else ())
-    if has:
-        found.keywords.update(has=has, value=labels, label=[*labels.values(), *numbers])
-    return found
+                words += levels
+                names += levels if is_name else ()
+    if not has:
+        return _NONE
+    keywords = {"has": has, "value": labels, "label": [*labels.values(), *counted]}
+    return Indexed(keywords, numbers, words, names)
 
 
 @lru_cache(REMEMBERED)

@@ -15,7 +15,7 @@ from searchkit.errors import Error
 from searchkit.index import schema
 from searchkit.index.build import site as sites
 from searchkit.index.build.analysing import invert
-from searchkit.index.build.entries import IndexEntry, new_entry
+from searchkit.index.build.entries import IndexEntry, new_entries
 from searchkit.index.build.revision import revision
 from searchkit.index.build.site import PageGraph
 from searchkit.index.documents import COLUMNS
@@ -35,7 +35,7 @@ def _parcel(
     """Return a batch's bulk actions, manifest rows and word counts. This runs in a worker."""
     changes, rows, words = [], [], Counter[str]()
     for (_, new, surroundings, twin), popularity in batch:
-        entry = new_entry(0, new, surroundings, twin)
+        (entry,) = new_entries([(0, new, surroundings, twin)])
         source, header = page_source(entry, publisher, popularity), entry.header
         changes.append(putting(source["id"], source))
         rows.append(

@@ -7,7 +7,6 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
-from itertools import starmap
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -16,7 +15,7 @@ import orjson
 from searchkit.core.buffers import pack_rising, sealed
 from searchkit.core.merging import Merger
 from searchkit.index.build.analysing import invert
-from searchkit.index.build.entries import new_entry
+from searchkit.index.build.entries import new_entries
 from searchkit.index.build.site import Order
 from searchkit.index.feed import counts_in_summary
 from searchkit.index.sqlite import segment
@@ -25,7 +24,7 @@ from searchkit.workers import in_groups
 
 # The columns whose values are counted, for the summary.
 TALLIED = ("language", "type", "host")
-GROUP_BYTES = 50_000  # of packed documents, whose text then fits in the processor's cache
+GROUP_BYTES = 40_000  # of packed documents, whose text then fits in the processor's cache
 
 
 class Batch(NamedTuple):
@@ -38,7 +37,7 @@ class Batch(NamedTuple):
 
 def batch_of(orders: list[Order]) -> Batch:
     groups = in_groups(orders, GROUP_BYTES, lambda order: len(order[1].packed))
-    run, stored = invert(list(starmap(new_entry, group)) for group in groups)
+    run, stored = invert(map(new_entries, groups))
     blocks = []
     for header, parts in stored:
         parts.insert(0, orjson.dumps(header.row()[1:]))

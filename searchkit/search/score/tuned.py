@@ -107,7 +107,11 @@ class TunedRanking(Ranking):
         if self.index.has_flag(schema.DATED):
             from searchkit.search.score.recency import lifts
 
-            self._lifts = lifts(self.signals, {d: self._unlifted(d) for d in self._finalists})
+            scores = {
+                document: self._score(document) - self.bonuses.get(document, 0) / BONUS_UNIT
+                for document in self._finalists
+            }
+            self._lifts = lifts(self.signals, scores)
         return self._finalists
 
     def _rescore(self, finalists: list[int]) -> list[int]:
@@ -132,14 +136,13 @@ class TunedRanking(Ranking):
         early, nearness = self.readings[document].by_positions()
         return {"text": self._early_share * early, "nearness": self.shares["nearness"] * nearness}
 
-    def _unlifted(self, document: int) -> float:
+    def _score(self, document: int) -> float:
         gains = self._gains.get(document)
         if gains is None and document in (self._contenders or ()):
             gains = self._gains[document] = self._by_positions(document)
-        return self.signals.sum_of(document, sum(gains.values()) if gains else 0)
-
-    def _score(self, document: int) -> float:
-        score = self._unlifted(document) + self._lifts.get(document, 0)
+        score = self.signals.sum_of(document, sum(gains.values()) if gains else 0)
+        if document in self._lifts:
+            score += self._lifts[document]
         return score + self.bonuses[document] / BONUS_UNIT if document in self.bonuses else score
 
     def scores(self, documents: list[int]) -> dict[int, float]:

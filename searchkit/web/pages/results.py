@@ -181,8 +181,9 @@ def _navigate(page: Page, current: int, last: int) -> None:
 
 def _day_of(result: dict[str, Any]) -> str:
     """An event shows when it is, and not when its page was changed."""
-    start = str(result["fields"].get("starts", [""])[0])
-    return (start if seconds_in(start) else result["modified"] or "")[:10]
+    if "starts" in result["fields"] and seconds_in(start := str(result["fields"]["starts"][0])):
+        return start[:10]
+    return (result["modified"] or "")[:10]
 
 
 def _template_of(page: Page, result: dict[str, Any]) -> str:
