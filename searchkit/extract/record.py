@@ -1,6 +1,7 @@
 """Reads a record: one row of a table, as `extract/rows/record.py` writes it."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from html import unescape
@@ -98,20 +99,34 @@ def _texts(values: fields.Values) -> list[str]:
     return list(map(without_entities, map(str, values)))
 
 
-def _set_field(document: Document, name: str, values: fields.Values) -> list[str]:
+def _set_field(document: Document, name: str, values: fields.Values) -> Sequence[str]:
     """Return the words that the field does not make searchable by itself."""
+    if len(values) == 1 and isinstance(only := values[0], float):  # the short way for most numbers
+        document.fields[name] = values
+        return [f"{only:.0f}"] if _is_like_a_code(only) else ()
     if float in map(type, values):
         numbers = [value for value in values if isinstance(value, float)]
         if len(numbers) > fields.MOST_VALUES:  # its range is to stay right
             numbers = [max(numbers), *sorted(set(numbers))]
         document.fields[name] = [*dict.fromkeys(numbers[: fields.MOST_VALUES])]
-        if max(numbers) < LEAST_CODE:
-            return []
-        return [
-            f"{number:.0f}" for number in numbers if number >= LEAST_CODE and number.is_integer()
-        ]
+        return [f"{number:.0f}" for number in filter(_is_like_a_code, numbers)]
+    if len(values) == 1 and len(document.fields) < fields.MOST_FIELDS and name != fields.PRICE:
+        if taken := _as_taken(name, values[0]):
+            document.fields[name] = [taken]
+        return ()
     set_field(document, name, texts := _texts(values))
     return texts[fields.MOST_VALUES :]
+
+
+def _is_like_a_code(number: float) -> bool:
+    return number >= LEAST_CODE and number.is_integer()
+
+
+@lru_cache(4_096)
+def _as_taken(name: str, value: str) -> str | float:
+    """Return what a field keeps of a text. A table repeats its values."""
+    set_field(document := Document(), name, _texts([value]))
+    return document.fields.get(name, [""])[0]
 
 
 FORMAT = Format((RECORD_TYPE,), read_record, revision=3)

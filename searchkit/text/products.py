@@ -37,14 +37,16 @@ ACCESSORIES = frozenset(
     stabiliser stabilizer stand strap toner tray trim tripod warranty
     """.split()
 )
+_ALSO_PLURAL = ACCESSORIES.union(word + "s" for word in ACCESSORIES)
 SIGNS = ".,;:!?\"'®™*"
 CODE = r"(?=.*\d)(?=.*[a-z])(?![\d./-]+[a-z]{1,4}$).{5,}"  # as a model's, and not as `1080p`
+_ENDING, _PAUSES = FOR | WITH | {"in"}, frozenset(",:;")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^][]*\]")
 _ABBREVIATION = re.compile(r"[B-DF-HJ-NP-TV-Z]{4}S?|U[B-DF-HJ-NP-TV-Z]{4}")
 
 
 def is_accessory(word: str) -> bool:
-    return word in ACCESSORIES or word.removesuffix("s") in ACCESSORIES
+    return word in _ALSO_PLURAL
 
 
 def singular_of(word: str) -> str:
@@ -79,10 +81,11 @@ def read_name(name: str, is_accessory_by_category: bool) -> tuple[list[str], lis
     """Return the words that say what a product is, with its codes; and those that it serves."""
     plain = _ASIDE.sub(" ", name) if "(" in name or "[" in name else name
     words = plain.lower().split()
-    end = end_of_name(words)
+    is_one_piece = _ENDING.isdisjoint(words) and _PAUSES.isdisjoint(plain)
+    end = len(words) if is_one_piece else end_of_name(words)
     at, last = place_of_kind(words, end), words[-1:]
     kinds, served = words[max(at, 0) : end], []
-    if at > 0 and (is_accessory_by_category or is_accessory(words[at].strip(SIGNS))):
+    if at > 0 and (is_accessory_by_category or words[at].strip(SIGNS) in _ALSO_PLURAL):
         kinds += filter(is_accessory, words[:at])
         served = [word for word in words[:at] if not is_accessory(word)]
     if end < len(words):

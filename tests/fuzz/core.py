@@ -47,7 +47,7 @@ def entry_of(number, text, links=NO_LINKS):
     document.weights = [(text[:5], 3.0)]
     document.fields = {"brand": [text[:9] or "x"], "category": [text[:30] or "x"]}
     described = (number, f"https://site.test/{number}", "site.test", "1", "", "", "text/html", 1, 0)
-    new = Accepted(*described, "en", "", "", document.pack(), links)
+    new = Accepted(*described, "en", "", "", document.pack(), "", links)
     around = Surroundings("https://site.test/", frozenset(), 9, 9, {}, {})
     return new_entries([(number, new, around, None)])[0]
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import starmap
+from itertools import filterfalse, starmap
 from urllib.parse import unquote
 
 import orjson
@@ -126,7 +126,7 @@ def _new_entry(number: int, new: Accepted, around: Surroundings, twin: Twin | No
         boilerplate.own_title(document.title, around.repeated),
         _labels(header, document, around.root, of_fields.words),
         around.average_length,
-        {**_keywords(header, new, document), **of_fields.keywords},
+        _keywords(header, new, document),
         [(name, value) for name in schema.NUMBERS if (value := getattr(header, name)) is not None],
         new.links,
         *_inbound(new.links, around),
@@ -137,6 +137,7 @@ def _new_entry(number: int, new: Accepted, around: Surroundings, twin: Twin | No
         entry.keywords[schema.FLAGS] = [*entry.keywords[schema.FLAGS], schema.DATED]
     elif roles.is_product or (new.type == RECORD_TYPE and not roles.is_person):
         entry.product_fields = own_fields
+    entry.keywords.update(of_fields.keywords)
     entry.numbers += of_fields.numbers
     _add_markup(entry, document, kept)
     if new.copies:
@@ -264,16 +265,22 @@ def _labels(
     header: DocumentHeader, document: Document, root: str, words: list[str]
 ) -> dict[str, str]:
     """The words of a page's fields are searched as its keywords."""
-    keywords = [document.keywords] if document.keywords else []
-    keywords += [text for text in words if text not in document.keywords]
+    address, keywords = header.url.partition("//")[2], words
+    if document.keywords:
+        keywords = [document.keywords, *filterfalse(document.keywords.__contains__, words)]
     return {
         "title": header.title,
         "path": _path_words(header.url, root),
-        "url": unquote(header.url.partition("//")[2]),
-        "host": urls.name_of(header.url),
+        "url": unquote(address) if "%" in address else address,
+        "host": _name_of(header.host),
         "keywords": ", ".join(keywords),
         "description": header.description,
     }
+
+
+@lru_cache(REMEMBERED)
+def _name_of(host: str) -> str:
+    return urls.name_of(f"//{host}/")
 
 
 def _path_words(url: str, root: str) -> str:
@@ -293,13 +300,13 @@ def _split_suffix(path: str) -> tuple[str, str]:
 
 def _add_product(entry: IndexEntry, page_fields: dict[str, fields.Values]) -> None:
     roles, is_in_english = subjects.roles_of(tuple(page_fields)), is_english(entry.header.stemmer)
-    product = subjects.product_of(entry.own_title, page_fields, roles, is_in_english)
-    entry.marked = [("kind", product.kinds)]
-    if product.served:
-        entry.marked.append(("serves", product.served))
-    if product.implied:
-        entry.implied = product.implied
-        entry.labels["keywords"] += f", {product.implied}"
+    kinds, served, implied = subjects.product_of(entry.own_title, page_fields, roles, is_in_english)
+    entry.marked = [("kind", kinds)]
+    if served:
+        entry.marked.append(("serves", served))
+    if implied:
+        entry.implied = implied
+        entry.labels["keywords"] += f", {implied}"
     entry.keywords[schema.FLAGS] = [*entry.keywords[schema.FLAGS], schema.PRODUCT]
     if is_in_english:  # or nothing tells that it is of another kind than a query names
         entry.demotions[_PRODUCT] = 1
@@ -339,7 +346,9 @@ def _inbound(links: InboundLinks, around: Surroundings) -> tuple[dict[str, int],
 
 def _keywords(header: DocumentHeader, new: Accepted, document: Document) -> Keywords:
     url = header.url
-    suffix = _split_suffix(urls.path_of(url).partition("?")[0])[1][1:].lower()
+    path = url.partition("?")[0]
+    has_suffix = path.rfind(".") > path.rfind("/") or "#" in path
+    suffix = _split_suffix(urls.path_of(path))[1][1:].lower() if has_suffix else ""
     keywords = _shared_keywords(header.host, header.type, suffix).copy()
     keywords["lang"] = header.listed_languages
     keywords["stemmer"], keywords["page"] = (header.stemmer,), (str(new.page),)
@@ -369,7 +378,7 @@ def _keywords(header: DocumentHeader, new: Accepted, document: Document) -> Keyw
 
 @lru_cache(REMEMBERED)
 def _shared_keywords(host: str, kind: str, suffix: str) -> Keywords:
-    labels = urls.name_of(f"//{host}/").split(".")
+    labels = _name_of(host).split(".")
     domains = (".".join(labels[at:]) for at in range(len(labels)))
     types = {kind, suffix, short_name(kind), usual_suffix(kind)[1:], *NAMES.get(kind, "").split()}
     return {"host": (host,), "site": {host, *domains} - {""}, "filetype": types - {""}}

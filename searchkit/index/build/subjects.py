@@ -16,9 +16,11 @@ _CATEGORIES = (fields.CATEGORY, "categories", "type", "product_type")
 _STOCK = re.compile(r"(?:is_?)?(?:in_?stock|available)|availability|stock(?:_status)?")
 _START = re.compile(r"(?:event_)?(?:starts?|begins?)(?:_?(?:date|time|at|on))?|event_date")
 _END = re.compile(r"(?:event_)?ends?(?:_?(?:date|time|at|on))?")
-_MAY_HAVE_SIZE = re.compile(r"\d(?<![\w.]\d)")
+_MAY_IMPLY = re.compile(r"[\dA-Z](?:(?<=\d)(?<![\w.]\d)|[A-Z]{3})")  # a size, or an abbreviation
 
 Fields = Mapping[str, fields.Values]
+# The words that say what it is, those that say what it serves, and others that its name implies.
+Product = tuple[str, str, str]
 
 
 class Roles(NamedTuple):
@@ -29,12 +31,6 @@ class Roles(NamedTuple):
     stock: list[str]
     times: list[str]  # of an event, its end first
     categories: list[str]
-
-
-class Product(NamedTuple):
-    kinds: str  # the words that say what it is
-    served: str  # those that say what it is an accessory of
-    implied: str  # those that its name has in another form
 
 
 class _Category(NamedTuple):
@@ -78,14 +74,15 @@ def product_of(title: str, page_fields: Fields, roles: Roles, is_english: bool) 
         categories += [_read_category(str(path)) for path in page_fields[name]]
         is_accessory = any(category.is_of_accessories for category in categories)
     own, served = products.read_name(title, is_accessory) if is_english else ([], [])
-    shorter = products.shorter_forms(title, own)
-    sizes = measures.words_in(title) if _MAY_HAVE_SIZE.search(title) else []
+    shorter, sizes = [], []
+    if _MAY_IMPLY.search(title):
+        shorter, sizes = products.shorter_forms(title, own), measures.words_in(title)
     kinds = own + shorter
     if categories:
         kinds += _kinds_among(categories, title, own, served)
     if len(codes := page_fields.get("sku", [])) == 1 and str(codes[0]).isalnum():
         kinds.append(str(codes[0]))
-    return Product(" ".join(kinds), " ".join(served), " ".join(shorter + sizes))
+    return " ".join(kinds), " ".join(served), " ".join(shorter + sizes)
 
 
 def _kinds_among(
