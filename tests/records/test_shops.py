@@ -154,3 +154,10 @@ def test_a_feeds_details_are_found(index):
     )
     index.records(io.BytesIO(feed.encode()), name="feed")
     assert found(index, "cork") == ["tee"]
+
+
+def test_woocommerces_switches_may_be_saved_as_decimals(index):
+    rows = WOOCOMMERCE.replace(",1,", ",1.0,").replace(",0,", ",0.0,")
+    load(index, rows.replace("Accessories,,,,", "Accessories,,Bin,quagga,0.0"))
+    assert (found(index), found(index, "in_stock:false")) == (["5", "9"], ["9"])
+    assert found(index, "quagga") == []

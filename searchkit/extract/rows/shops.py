@@ -19,6 +19,7 @@ STOCK = "Can be ordered"
 # Only the metafields of Shopify's own taxonomy are sure to be for customers.
 _SHOPIFY_ATTRIBUTE = re.compile(r"(.+)_\(product_metafields_shopify_")
 _SHORTCODE = re.compile(r"\[(?:/[a-z][\w-]*|[a-z]+_\w+|[a-z][\w-]* [^][]*=[^][]*)\]")  # WordPress's
+_OFF = ("0", "0.0", "false")
 _NO_OPTIONS = (fields.IMAGE, fields.PRICE, fields.CURRENCY, fields.IN_STOCK, fields.SOURCE)
 
 Added = dict[str, list[Value]]  # cells by their columns' names. An empty one takes a cell away
@@ -92,7 +93,7 @@ def _of_woocommerce(row: Cells, first: Cells) -> Added:
     for key in row:
         start = key.removesuffix("_value(s)")
         name = text_in(row, f"{start}_name") if start != key else ""
-        if name and text_in(row, f"{start}_visible") != "0":
+        if name and text_in(row, f"{start}_visible").lower() not in _OFF:
             added[_OPTION + name] = row[key]
     for key in filter(row.get, ("description", "short_description")):
         added[key] = [_SHORTCODE.sub(" ", text_in(row, key))]
@@ -100,7 +101,7 @@ def _of_woocommerce(row: Cells, first: Cells) -> Added:
     if price := (is_on_sale and row.get("sale_price")) or row.get("regular_price"):
         added["Price"] = price
     if (stock := text_in(row, "in_stock?")) and not text_in(row, "type").startswith("variable"):
-        added |= _stock(stock.lower() not in ("0", "false"))  # it may be `backorder`
+        added |= _stock(stock.lower() not in _OFF)  # it may be `backorder`
     return added
 
 
@@ -161,7 +162,7 @@ SHOPS = (
         _of_woocommerce,
         product=("parent",),
         path="?p={ID}",
-        public={"published": ("1", "true"), "visibility_in_catalog": ("visible", "search")},
+        public={"published": ("1", "1.0", "true"), "visibility_in_catalog": ("visible", "search")},
     ),
     Shop(
         "Google Merchant",
