@@ -213,7 +213,7 @@ class Search:
         query = self.synonyms.expand(query, unfinished)
         if unfinished:
             query = with_open_end(self.lexicon, query, unfinished)
-        if re.search(MAY_HAVE_SIZE, text):
+        if any(map(str.isdigit, text)) and re.search(MAY_HAVE_SIZE, text):
             from searchkit.search.query.sizes import with_sizes
 
             query = with_sizes(self.lexicon, query)

@@ -154,6 +154,17 @@ def test_boosts(kit):
         assert "searchd.cnf:1" in kit.error("search", "ada")
 
 
+def test_each_tab_counts_what_it_lists(site):
+    tabs = site.cgi(q="physics red orion", f="source:People").select("//nav[@class='sk-sources']/a")
+    assert [tab.text_content() for tab in tabs] == ["All 8", "People 1", "Shop 6", "Site 1"]
+    for tab in tabs:
+        listed = site.cgi(query=tab.get("href").partition("?")[2])
+        assert len(listed.select("//li[@class='sk-result']")) == int(tab.findtext("span"))
+    in_dialog = site.cgi(q="red", tabs="on", facet="category", format="json").json()
+    assert [tab["count"] for tab in in_dialog["tabs"]] == [3, 0, 3, 0]
+    assert [own["count"] for own in in_dialog["facets"]["category"]] == [3, 2, 1]
+
+
 def test_a_chip_takes_away_only_its_own_words(site):
     links = site.cgi(q="cheapest pipe under 9").select("//ul[@class='sk-chips']//a/@href")
     assert [parse_qs(link.partition("?")[2])["q"] for link in links] == [
