@@ -95,8 +95,8 @@ class Comparison:
             is_as_before = url in as_before
             if earlier and earlier.keys == keys:
                 is_as_before = fingerprint in earlier_rows
-            is_anothers = url not in self.held and (url in known or url in self.were_left_out)
-            if is_refresh and is_as_before and is_anothers:
+            may_be_anothers = is_refresh and is_as_before and url not in self.held
+            if may_be_anothers and (url in known or url in self.were_left_out):
                 continue
             if url in table.public:
                 self._compare(found, url, may_be_kept=is_as_before and not overwrite)

@@ -145,13 +145,13 @@ def replace_table(
 def _shaping(memory: Memory, name: str, given: Settings) -> Shaping:
     earlier = memory.shaping(name)
     pairs = (option.partition("=") for option in given.field)
-    is_template = titles.columns_in(given.title or "")
-    published = {key_of(column) for column in (*given.field, *given.text, *is_template)}
+    parts = titles.columns_in(given.title or "")
+    published = {key_of(column) for column in (*given.field, *given.text, *parts)}
     return Shaping(
         earlier.typed,
         {*earlier.prices, *(key_of(old) for new, _, old in pairs if key_of(new) == fields.PRICE)},
         {*earlier.skipped, *map(key_of, given.skip)} - published,
-        [given.title] if given.title and is_template else earlier.templates,
+        [given.title] if given.title and parts else earlier.templates,
         given.group or "",
     )
 

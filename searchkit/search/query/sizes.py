@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from itertools import product
 
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.stand_ins import stand_in, with_stand_ins
@@ -55,8 +54,4 @@ def _phrases_for(size: str) -> list[str]:
     if len(found) == 1:
         return [f"{numbers[0]} {name}" for name in names]
     between = [" x ", *(f" {name} x " for name in names or LENGTHS)]
-    return [
-        "".join(number + gap for number, gap in zip(numbers, (*gaps, ""), strict=True))
-        for gaps in product(between, repeat=len(numbers) - 1)
-        if len(set(gaps)) == 1
-    ]
+    return [gap.join(numbers) for gap in between]
