@@ -1,6 +1,5 @@
 """Runs work in a pool of processes that neither outlive their parent nor take a whole run down."""
 
-import copyreg
 import fcntl
 import gc
 import multiprocessing
@@ -17,8 +16,10 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
-from types import ModuleType
+from types import GenericAlias, ModuleType
 from typing import Any, TypeVar
+
+import msgspec
 
 MOST_WORKERS = 8
 PIPE_BYTES = 1 << 20
@@ -26,7 +27,6 @@ TRIM_EVERY = 10  # jobs
 TRIM_FROM = 200_000  # kB that the process has had. Taking memory anew costs time.
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Record = TypeVar("Record", bound=tuple[Any, ...])
 
 
 def core_count() -> int:
@@ -71,10 +71,23 @@ def memory_limit(most: int) -> Iterator[None]:
         resource.setrlimit(resource.RLIMIT_DATA, before)
 
 
-def quickly_pickled(record: type[Record]) -> type[Record]:
-    """Let a named tuple pass between processes without its constructor, in a third of the time."""
-    copyreg.pickle(record, lambda values: (tuple.__new__, (record, values[:])))
-    return record
+class Records(list[Item]):
+    """Structs of one kind, which pass between processes in a sixth of pickle's time."""
+
+    def __init__(self, kind: type[Item], items: Iterable[Item]) -> None:
+        super().__init__(items)
+        self.kind = kind
+
+    def __reduce__(self) -> tuple[Callable[..., list[Item]], tuple[type[Item], bytes]]:
+        return _records_in, (self.kind, msgspec.msgpack.encode(self))
+
+
+def _records_in(kind: type[Item], packed: bytes) -> list[Item]:
+    """What was read from SQLite or JSON may have 0 and 1 for booleans."""
+    records: list[Item] = msgspec.msgpack.decode(
+        packed, type=GenericAlias(list, kind), strict=False
+    )
+    return records
 
 
 def in_groups(

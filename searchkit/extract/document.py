@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import compress, islice
-from operator import attrgetter
+from itertools import islice
 from typing import NamedTuple
 
-import orjson
+import msgspec
 
 from searchkit.core.blocks import BLOCK_END, HEADINGS, Place
 from searchkit.core.lines import one_line as one_line
@@ -40,44 +38,43 @@ class Cut(NamedTuple):
     why: str
 
 
-@dataclass
-class Document:
+class Document(msgspec.Struct, omit_defaults=True, gc=False):
     """The text, links and metadata of one file, whatever its format."""
 
     title: str = ""
     description: str = ""
     keywords: str = ""
-    authors: list[str] = field(default_factory=list)
-    fields: dict[str, list[str | float]] = field(default_factory=dict)
+    authors: list[str] = []
+    fields: dict[str, list[str | float]] = {}
     language: str = ""  # a code; or two, as in `ar+en`
     modified: int | None = None
     has_file_time: bool = False  # `modified` is only when its file was written
     published: int | None = None  # if it is a dated article
     # The main content, block by block: text, kind and the anchor of the section it stands in.
-    blocks: list[str] = field(default_factory=list)
+    blocks: list[str] = []
     kinds: str = ""
-    anchors: list[str] = field(default_factory=list)
+    anchors: list[str] = []
     # By block, for each numbered item, and each table cell that is not simply the next.
-    columns: list[tuple[int, Place]] = field(default_factory=list)
+    columns: list[tuple[int, Place]] = []
     marked_main: bool = False  # the author said where the main content is
     opts_in: bool = False  # it has data-pagefind-body, so a static search drops those without
     # The blocks that may open an item of a list, each with the name that its link gives.
-    entries: list[tuple[int, str]] = field(default_factory=list)
+    entries: list[tuple[int, str]] = []
     is_listing: bool | None = None  # as pages.cnf says
-    emphasis: list[str] = field(default_factory=list)
-    defined: list[str] = field(default_factory=list)
-    weights: list[tuple[str, float]] = field(default_factory=list)  # texts, with 1 for the usual
-    ids: list[str] = field(default_factory=list)
-    robots: list[str] = field(default_factory=list)
+    emphasis: list[str] = []
+    defined: list[str] = []
+    weights: list[tuple[str, float]] = []  # texts, with 1 for the usual
+    ids: list[str] = []
+    robots: list[str] = []
     # Who may find it: the users and @groups of its header, and of its meta tag. Each must allow.
-    readers: dict[str, list[str]] = field(default_factory=dict)
-    alternates: dict[str, str] = field(default_factory=dict)  # its translations, by `hreflang`
+    readers: dict[str, list[str]] = {}
+    alternates: dict[str, str] = {}  # its translations, by `hreflang`
     canonical: str | None = None
     refresh: str | None = None  # where the page at once sends its visitor
-    links: dict[str, Link] = field(default_factory=dict)
-    bad_links: list[str] = field(default_factory=list)
-    damaged_pages: list[int] = field(default_factory=list)  # of a PDF, which were passed over
-    cuts: list[Cut] = field(default_factory=list)
+    links: dict[str, Link] = {}
+    bad_links: list[str] = []
+    damaged_pages: list[int] = []  # of a PDF, which were passed over
+    cuts: list[Cut] = []
     cut: str = ""  # what was left out of a file, in words
     is_shell: bool = False  # its text is yet to be made by its scripts
 
@@ -110,20 +107,17 @@ class Document:
 
     def pack(self) -> bytes:
         """Return the document as compressed bytes, without the links and ids stored beside it."""
-        values = _IN_JSON_OF(self)
-        stored = dict(compress(zip(_IN_JSON, values, strict=True), values))
-        stored["modified"], stored["is_listing"] = self.modified, self.is_listing  # 0 is not None
-        text = BLOCK_END.join([orjson.dumps(stored).decode(), *self.blocks])
+        stored = msgspec.json.encode(msgspec.structs.replace(self, **_LEFT_OUT))
+        text = BLOCK_END.join([stored.decode(), *self.blocks])
         return packing.pack(text.encode(errors="replace"))
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Document":
         stored, *blocks = packing.unpack(packed).decode().split(BLOCK_END)
-        return cls(**orjson.loads(stored), blocks=blocks)
+        return cls(**msgspec.json.decode(stored), blocks=blocks)
 
 
-_IN_JSON = [name for name in Document.__dataclass_fields__ if name not in _NOT_IN_JSON]
-_IN_JSON_OF = attrgetter(*_IN_JSON)
+_LEFT_OUT = {name: getattr(Document(), name) for name in _NOT_IN_JSON}  # as defaults are
 
 
 def is_title(text: str) -> bool:

@@ -3,26 +3,25 @@
 import json
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
-import orjson
+import msgspec
 from w3lib.encoding import html_to_unicode
 
 from searchkit.extract.converter import Ocr
 from searchkit.extract.document import Document, FieldRule
 
 
-@dataclass
-class Original:
+class Original(msgspec.Struct, omit_defaults=True, gc=False):
     """A file's bytes, with all that its server or its folder said about how to read them."""
 
-    url: str
-    body: bytes
+    url: str = ""
+    body: bytes = b""
     content_type: str = ""
-    robots: list[str] = field(default_factory=list)  # the directives of X-Robots-Tag
+    robots: list[str] = []  # the directives of X-Robots-Tag
     canonical: str | None = None
-    alternates: dict[str, str] = field(default_factory=dict)  # its translations, by `Link` header
+    alternates: dict[str, str] = {}  # its translations, by `Link` header
     language: str = ""
     modified: int | None = None
     has_file_time: bool = False  # `modified` is only when its file was written
@@ -33,18 +32,16 @@ class Original:
     readers: str = ""  # of X-Searchkit-Readers
     row_readers: str | None = None  # of its row; None if this write does not mention them
     # The text of its scanned pages. Reading adds to it, and it is stored, so OCR is done once.
-    recognised: dict[str, str] = field(default_factory=dict)
+    recognised: dict[str, str] = {}
     ignores_robots: bool = False  # it is under a start point with --ignore-noindex
 
     def packed_headers(self) -> str:
         """Return all fields but the address and the body, as JSON that maps names to values."""
-        headers = {name: value for name, value in vars(self).items() if value}
-        del headers["url"]
-        headers.pop("body", None)
+        headers = msgspec.structs.replace(self, url="", body=b"")
         try:
-            return orjson.dumps(headers).decode()
-        except TypeError:  # half of a surrogate pair
-            return json.dumps(headers)
+            return msgspec.json.encode(headers).decode()
+        except UnicodeEncodeError:  # half of a surrogate pair
+            return json.dumps(msgspec.to_builtins(headers))
 
     def text(self) -> str:
         return html_to_unicode(self.content_type, self.body, url=self.url)[1]

@@ -3,9 +3,10 @@
 import re
 import tomllib
 from contextlib import suppress
-from dataclasses import replace
 from html import escape
 from typing import Any
+
+from msgspec.structs import replace
 
 from searchkit.extract.document import Document
 from searchkit.extract.format import Format, Original, ReadOptions

@@ -7,7 +7,7 @@ from functools import lru_cache
 from html import unescape
 from html.entities import html5
 
-import orjson
+import msgspec
 
 from searchkit import urls
 from searchkit.extract.document import Document, one_line, set_field
@@ -34,7 +34,7 @@ Entry = tuple[str, str, fields.Values]
 
 
 def entries_in(body: bytes) -> list[Entry]:
-    entries: list[Entry] = orjson.loads(body)
+    entries: list[Entry] = msgspec.json.decode(body)
     return entries
 
 

@@ -3,9 +3,11 @@
 import posixpath
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from urllib.parse import unquote
+
+from msgspec.structs import replace
 
 from searchkit import urls
 from searchkit.extract import markdown, pdf, plain, record

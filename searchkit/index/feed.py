@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from searchkit.workers import Workers, quickly_pickled
+import msgspec
+
+from searchkit.workers import Workers
 
 # Site-wide signals are learned anew once this share of the documents has changed.
 REFRESH_SHARE = 0.1
@@ -43,7 +45,7 @@ class Twin(NamedTuple):
     packed: bytes
 
 
-class InboundLinks(NamedTuple):
+class InboundLinks(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """The links to a document that may be followed. A tab parts the texts of two pages."""
 
     sources: bytes = b""
@@ -54,8 +56,7 @@ class InboundLinks(NamedTuple):
         return memoryview(self.sources).cast("I")
 
 
-@quickly_pickled
-class Accepted(NamedTuple):
+class Accepted(msgspec.Struct, array_like=True, gc=False):
     """A stored page that is to be indexed, with what other pages say of it."""
 
     page: int

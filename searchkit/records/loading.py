@@ -284,6 +284,7 @@ class _Run:
         report.blocked = sum(map(removals.Blocks(db).cover, change.kept))
         report.kept = len(change.kept) - report.blocked
         self._warn(rows, change, guard.spared)
+        db.put_off_checkpoints()
         with db.large_cache(), self.pusher.changing():
             self._store(change, guard.spared)
             self._drop(rows, change, guard.spared)
@@ -293,7 +294,7 @@ class _Run:
 
     def publish(self) -> None:
         db, report = self.db, self.report
-        self.table.forget_rows()  # publishing needs the memory
+        self.table.close()  # publishing needs the memory and the disk
         if self.given.is_refresh and not self._has_withheld:  # its crawl publishes all at once
             sync_overlay(db)
         # A rollback is to find the rows of before this run, without any newly withheld column.

@@ -16,7 +16,7 @@ from pathlib import Path
 from threading import get_native_id
 
 import deflate
-import orjson
+import msgspec
 
 from searchkit.crawl.policy.built_site import BUILD, ENTRY, OWN_FILES, PIECES, is_written_by_us
 from searchkit.errors import UsageError
@@ -29,7 +29,7 @@ _PIECE = re.compile(r"[0-9a-f]{12}\.bin")
 
 
 def as_json(value: object) -> bytes:
-    return orjson.dumps(value, option=orjson.OPT_NON_STR_KEYS)
+    return msgspec.json.encode(value)
 
 
 def name_of(content: bytes) -> str:

@@ -20,6 +20,9 @@ DAMAGE = (sqlite3.DatabaseError, UnicodeDecodeError, Damaged)
 ROWS_AT_ONCE = 50
 LONGEST_WAIT = 600  # seconds, for SQLite's own locks
 
+# This changes no value. Without it, sqlite3 looks in vain for another adapter, for each blob.
+sqlite3.register_adapter(bytes, bytes)
+
 
 def file_uri(path: str, options: str = "") -> str:
     """Return the URI by which SQLite opens a path with these options."""

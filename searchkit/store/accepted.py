@@ -22,7 +22,6 @@ _VERSION = f"""
     coalesce((SELECT serial FROM changes WHERE kind = '{changes.DOCUMENT}' AND url = p.url), 0)
 """
 READ_AT_ONCE = 1_000
-_NOTHING_ELSE = tuple(Accepted._field_defaults.values())[1:]
 MOST_COPIES = 20
 MOST_COMPARED_BYTES = 2 << 20  # of the documents that one page may quote
 _DOCUMENTS = "documents d JOIN pages p ON p.id = d.page JOIN contents c ON c.id = d.content"
@@ -83,6 +82,7 @@ class AcceptedDocuments:
         self.roots = sources.file_roots(db)
         self.access = read_access(db.folder)
         self.repeats = Repeats(db, self.access)
+        self._pages: Sequence[int] = ()
 
     def _numbers(self, query: str) -> Sequence[int]:
         return array("q", (row[0] for row in self.db.execute(query)))
@@ -110,9 +110,10 @@ class AcceptedDocuments:
 
     def pages(self) -> Sequence[int]:
         """Return the page ids by address, so that a rebuild does not depend on crawl order."""
-        return self._numbers(
+        self._pages = self._pages or self._numbers(
             "SELECT page FROM documents d JOIN pages p ON p.id = d.page ORDER BY p.url"
         )
+        return self._pages
 
     def outlines(self) -> sqlite3.Cursor:
         """Return (page, address, host, language, length) for each document, by address."""
@@ -153,33 +154,28 @@ class AcceptedDocuments:
         aliased = {row[0] for row in self.db.among(query, pages)}
         targets = _Targets(self.db, outbound.values())
         for row, links_in in zip(rows, inbound, strict=False):
-            new = Accepted._make((*row, links_in, *_NOTHING_ELSE))
+            new = Accepted(*row)
+            new.links = links_in
             if new.page in outbound:
                 packed_targets, packed = outbound[new.page]
                 linked = filter(new.page.__ne__, links.targets_in(packed_targets))
-                new = new._replace(
-                    targets=list(map(targets.urls.__getitem__, linked)),
-                    listed=self._listed_by(new, entries_in(packed_targets, packed), targets),
-                )
+                new.targets = list(map(targets.urls.__getitem__, linked))
+                new.listed = self._listed_by(new, entries_in(packed_targets, packed), targets)
             if new.page in aliased:
-                new = self._with_aliases(new)
+                self._add_aliases(new)
             if new.protection and protection_in(new.protection).credentials:
-                new = new._replace(
-                    quotable=self._linked_from(new), repeated_from=self.repeats.sources_of(new.page)
-                )
+                new.quotable = self._linked_from(new)
+                new.repeated_from = self.repeats.sources_of(new.page)
             yield new
 
-    def _with_aliases(self, new: Accepted) -> Accepted:
+    def _add_aliases(self, new: Accepted) -> None:
         query = "SELECT url, reason FROM aliases JOIN pages ON id = page WHERE document = ?"
         reasons = dict(self.db.execute(query, [new.page]))
         has_folder = "folder_index" in reasons.values() and new.url.startswith("http")
         has_folder = has_folder and new.url.endswith("/index.html")
         query = "SELECT canonical FROM documents d JOIN contents ON id = content WHERE d.page = ?"
-        return new._replace(
-            aliases=list(reasons),
-            goes_by_folder=has_folder and self.db.value(query, [new.page]) != new.page,
-            copies=self._copies_of(new.page),
-        )
+        new.aliases, new.copies = list(reasons), self._copies_of(new.page)
+        new.goes_by_folder = has_folder and self.db.value(query, [new.page]) != new.page
 
     def _listed_by(
         self, new: Accepted, entries: list[tuple[int, str, bool]], targets: _Targets

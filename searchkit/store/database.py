@@ -2,13 +2,14 @@
 
 import os
 import sqlite3
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 
-import orjson
+import msgspec
 
-from searchkit.errors import StorageError
+from searchkit.errors import Error, StorageError
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.storage import databases, formats, locks
 from searchkit.storage.databases import LONGEST_WAIT
@@ -17,13 +18,14 @@ from searchkit.store import changes, schema
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 CACHE, LARGE_CACHE = 12_000, 48_000  # kB. A sort may take as much again.
+LONG_LOG = 64 << 20  # bytes
 # Whether the frontier entry `k` of the source `s` still keeps its page. While a round is
 # unfinished, the entries that it has not reached yet stay live.
 LIVE_ENTRY = "k.state != 'refused' AND (k.round = s.round OR s.unfinished)"
 
 
 def as_json(values: list[Any]) -> str:
-    return orjson.dumps(values).decode()
+    return msgspec.json.encode(values).decode()
 
 
 def damaged_crawl(folder: IndexFolder, fault: str) -> StorageError:
@@ -157,6 +159,29 @@ class CrawlDb:
             self.execute("PRAGMA busy_timeout = 1000")
             self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             self.execute(f"PRAGMA busy_timeout = {LONGEST_WAIT * 1000}")
+
+    def put_off_checkpoints(self) -> None:
+        """Leave the log to `checkpoint_beside`, or to the end of this connection."""
+        self.execute("PRAGMA wal_autocheckpoint = 0")
+
+    def has_long_log(self) -> bool:
+        log = f"{self.folder.crawl_db}-wal"
+        return os.path.exists(log) and os.path.getsize(log) > LONG_LOG
+
+    @contextmanager
+    def checkpoint_beside(self) -> Iterator[None]:
+        """Empty the log in a thread, while the block only reads."""
+
+        def checkpoint() -> None:
+            with suppress(Error, OSError, sqlite3.Error), CrawlDb(self.folder) as other:
+                other.checkpoint()  # after a failure the log stays whole
+
+        thread = threading.Thread(target=checkpoint)
+        thread.start()
+        try:
+            yield
+        finally:
+            thread.join()
 
     @contextmanager
     def writing(self) -> Iterator[None]:

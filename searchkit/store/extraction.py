@@ -9,6 +9,8 @@ from functools import partial
 from operator import attrgetter
 from typing import NamedTuple, cast
 
+import msgspec
+
 from searchkit import urls
 from searchkit.config.pages import PageRules
 from searchkit.config.spider import SpiderConfig
@@ -20,19 +22,18 @@ from searchkit.extract.office import delimited
 from searchkit.store import versions
 from searchkit.store.versions import Version
 from searchkit.text.file_types import RECORD_TYPE
-from searchkit.workers import Crashed, Workers, in_groups, memory_limit, quickly_pickled
+from searchkit.workers import Crashed, Records, Workers, in_groups, memory_limit
 
 MOST_BAD_LINKS = 20
 MOST_MEMORY = 1 << 30
 BATCH_FILES, BATCH_BYTES = 500, 1 << 20
 SMALL_BATCH = 200_000  # bytes
-GROUP_BYTES = 200_000
+GROUP_BYTES, OBJECT_BYTES = 200_000, 3_000  # the second is what a file takes beside its text
 # Their readers neither unpack anything nor call a library that might hang.
 _HARMLESS_TYPES = (*media_types.HTML_TYPES, "text/plain", RECORD_TYPE)
 
 
-@quickly_pickled
-class Extracted(NamedTuple):
+class Extracted(msgspec.Struct, array_like=True, gc=False):
     """A version, or why a file gave none."""
 
     version: Version | None
@@ -141,7 +142,7 @@ class Extraction:
         Each step takes a group of files before the next. Both its code and their text then stay in
         the processor's cache, which saves a quarter of the time.
         """
-        groups = in_groups(originals, GROUP_BYTES, lambda original: len(original.body))
+        groups = in_groups(originals, GROUP_BYTES, lambda file: len(file.body) + OBJECT_BYTES)
         return [found for some in groups for found in self._extract(some, are_sitemaps, is_watched)]
 
     def _extract(
@@ -219,7 +220,7 @@ class Extraction:
     def _extract_batch(
         self, batch: Batch, is_watched: bool = True
     ) -> tuple[list[str], list[Extracted]]:
-        return batch.urls, self.extract(batch.make(), is_watched=is_watched)
+        return batch.urls, Records(Extracted, self.extract(batch.make(), is_watched=is_watched))
 
     def _extract_alone(self, original: Original) -> Extracted:
         try:

@@ -92,7 +92,8 @@ def reextract(
                     content, digest = on_their_way.popleft()
                     log.write_outcome(url, result.outcome, result.detail, result.warnings)
                     if result.version:  # the same bytes must still count as unchanged
-                        pages.replace_version(content, result.version._replace(digest=digest))
+                        result.version.digest = digest
+                        pages.replace_version(content, result.version)
 
 
 def _matches_limits(extraction: Extraction, original: Original) -> bool:

@@ -4,10 +4,12 @@ import json
 import time
 from array import array
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import starmap
 from operator import attrgetter
 from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import astuple
 
 from searchkit import urls
 from searchkit.readers import Protection, protection_in
@@ -18,14 +20,13 @@ from searchkit.store.versions import Version
 from searchkit.text.file_types import RECORD_TYPE
 
 KNOWN_IDS = 100_000
-_OF_VERSION = Version._fields.index("canonical")
-_VERSION_COLUMNS = ", ".join([*Version._fields[:_OF_VERSION], "canonical"])
+_OF_VERSION = Version.__struct_fields__.index("canonical")
+_VERSION_COLUMNS = ", ".join([*Version.__struct_fields__[:_OF_VERSION], "canonical"])
 _VERSION_VALUES = ", ".join("?" * (_OF_VERSION + 1))
 _BODY = attrgetter("ids", "document", "original", "headers")
 
 
-@dataclass(slots=True)
-class Page:
+class Page(msgspec.Struct, gc=False):
     """An address, with the outcome of its last reading. Its id is 0 until it is stored."""
 
     id: int
@@ -58,10 +59,10 @@ class Page:
     is_given: bool | None = None  # it was handed over, and is not to be fetched
 
 
-_OWN = Page.__slots__[: Page.__slots__.index("digest")]
+_OWN = Page.__struct_fields__[: Page.__struct_fields__.index("digest")]
 _ROW = attrgetter(*_OWN)
 _SELECT = f"""
-    SELECT p.{", p.".join(_OWN)}, c.{", c.".join(Page.__slots__[len(_OWN) :])}
+    SELECT p.{", p.".join(_OWN)}, c.{", c.".join(Page.__struct_fields__[len(_OWN) :])}
     FROM pages p LEFT JOIN contents c ON c.id = p.content
 """
 _SAVE = (
@@ -174,7 +175,7 @@ class Pages:
             page.type, page.unfit = version.type, version.unfit
             read_under = protection.dumps() if protection else ""
             circumstances = (page.content, page.id, now, read_under, int(are_given))
-            rows.append((*circumstances, *version[:_OF_VERSION], page.canonical))
+            rows.append((*circumstances, *astuple(version)[:_OF_VERSION], page.canonical))
             versions.append((page.content, version))
         columns = f"id, page, fetched, protection, is_given, {_VERSION_COLUMNS}"
         insert_rows(db.connection, f"contents ({columns})", rows)
@@ -233,7 +234,7 @@ class Pages:
         canonical = self.id_of(version.canonical) if version.canonical else None
         db.execute(
             f"UPDATE contents SET ({_VERSION_COLUMNS}) = ({_VERSION_VALUES}) WHERE id = ?",
-            [*version[:_OF_VERSION], canonical, content],
+            [*astuple(version)[:_OF_VERSION], canonical, content],
         )
         described = links.described(links.of(db, content))
         # A row has the links of the crawled page whose place it took: see `pushes.accept`.

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -179,7 +179,10 @@ def _publish(
             "currencies": live["currencies"] if live and not rebuild else money.unusual_forms(),
         }
 
-    with Workers(jobs) as workers:
+    with Workers(jobs) as workers, ExitStack() as stack:
+        if result.refreshed and accepted.db.has_long_log():
+            workers.start()
+            stack.enter_context(accepted.db.checkpoint_beside())
         job = Job(accepted, workers, progress, summarise)
         if result.refreshed:
             writer.build(job)

@@ -3,7 +3,8 @@
 import hashlib
 import json
 from itertools import compress
-from typing import NamedTuple
+
+import msgspec
 
 from searchkit.core.blocks import CODE, HEADINGS, LINK
 from searchkit.core.links import mark_entries, pack_links
@@ -17,7 +18,6 @@ from searchkit.storage import packing
 from searchkit.text.file_types import RECORD_TYPE
 from searchkit.text.guess import languages_of
 from searchkit.text.languages import language_code
-from searchkit.workers import quickly_pickled
 
 SHORT_TEXT = 200
 # In the place of a link's menu text, these mark an entry of a sitemap index, and one of a feed.
@@ -26,8 +26,7 @@ NESTED_SITEMAP, FEED_ENTRY = "\tsitemap", "\tentry"
 ANY_NAME = "\tlisted"
 
 
-@quickly_pickled
-class Version(NamedTuple):
+class Version(msgspec.Struct, array_like=True, gc=False):
     """What one fetch of a page contained. The fields before `canonical` are its row's columns."""
 
     reader: int  # changes whenever the same bytes would be read differently

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from msgspec.structs import asdict
 
 from searchkit.core.links import pack_links
 from searchkit.extract.format import Original, ReadOptions
@@ -22,7 +23,7 @@ PIECES = [
 
 def read(markup):
     document = read_html(Original("https://site.test/", markup, "text/html"), ReadOptions(1 << 20))
-    return vars(document) | {"links": (list(document.links), pack_links(document.links.values()))}
+    return asdict(document) | {"links": (list(document.links), pack_links(document.links.values()))}
 
 
 def pages():

@@ -1,9 +1,10 @@
 """A large table takes little memory for each row, and is written in batches."""
 
 import io
+import os
 import tracemalloc
 
-from searchkit.store import tables
+from searchkit.store import database, tables
 from tests.support.rows import URL, found, load
 
 
@@ -35,3 +36,12 @@ def test_more_rows_can_leave_than_a_batch_holds(index, monkeypatch):
     assert found(index) == list("0123456789")
     assert load(index, table(10, "draft")).removed == 10
     assert found(index) == []
+
+
+def test_a_long_log_is_emptied_while_the_index_is_built(kit, index, monkeypatch):
+    monkeypatch.setattr(database, "LONG_LOG", 100_000)
+    load(index, table(1))
+    with database.CrawlDb(kit.folder):  # so the load's own connection does not end the log
+        load(index, table(1_500))
+        assert os.path.getsize(f"{kit.folder.crawl_db}-wal") < database.LONG_LOG
+    assert index.search("kettle").total == 1_500

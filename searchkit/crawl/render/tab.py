@@ -7,10 +7,10 @@ from base64 import b64encode
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
 from playwright import async_api as playwright
 
 from searchkit import urls

@@ -1,7 +1,8 @@
 """Builds a document out of headings, paragraphs, slides and rows, within the limits on its size."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from searchkit import urls
 from searchkit.core import blocks

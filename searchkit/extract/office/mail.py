@@ -1,12 +1,13 @@
 """Reads a mail message with its attachments. Its links are not followed, as one may unsubscribe."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from email import message_from_bytes, policy
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import EmailMessage, MIMEPart
 from urllib.parse import quote
+
+from msgspec.structs import replace
 
 from searchkit import urls
 from searchkit.extract import media_types

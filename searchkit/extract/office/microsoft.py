@@ -4,10 +4,10 @@ import json
 import posixpath
 import secrets
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from lxml import etree
+from msgspec.structs import replace
 
 from searchkit.core import blocks
 from searchkit.extract import media_types

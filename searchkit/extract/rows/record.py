@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import chain, starmap
 from operator import itemgetter
 
-import orjson
+import msgspec
 
 from searchkit.extract import record
 from searchkit.extract.format import Original
@@ -140,7 +140,7 @@ def _typed_entries(cell: list[Value], column: Column, survey: Survey) -> list[En
 
 def dumps(entries: Iterable[Entry]) -> bytes:
     """Only the order of its texts makes a row another one."""
-    return orjson.dumps(sorted(entries, key=itemgetter(1)))
+    return msgspec.json.encode(sorted(entries, key=itemgetter(1)))
 
 
 def without(body: bytes, is_kept_out: Callable[[str], bool]) -> bytes:

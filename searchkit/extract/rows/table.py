@@ -119,7 +119,7 @@ class Table:
     ) -> None:
         self._patterns, self._limits = patterns, limits
         self._shaping, self._all_rows = shaping, all_rows
-        self.forget_rows()
+        self._forget_rows()
         self.causes: Counter[str] = Counter()  # how many rows each of these reasons leaves out
         self.naming_readers = 0  # how many public rows do
         self.last = ""  # the address of the last row that has one
@@ -132,7 +132,7 @@ class Table:
         self._addresses = _Spill()  # by chunk; empty for a row that has none
         self._loaded = (-1, Chunk([], {}))
 
-    def forget_rows(self) -> None:
+    def _forget_rows(self) -> None:
         """Start with no rows, or give their memory back."""
         self.public = AddressSet()
         self.left_out = self.public.relative()  # the addresses of the other rows
@@ -140,6 +140,7 @@ class Table:
         self._hidden = AddressMap(self.public, list[HiddenRow]())
 
     def close(self) -> None:
+        self._forget_rows()
         self._chunks.file.close()
         self._addresses.file.close()
 

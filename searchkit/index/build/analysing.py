@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import orjson
+import msgspec
 
 from searchkit.core.buffers import pack_pieces, pack_rising
 from searchkit.core.inverter import Inverter
@@ -40,7 +40,7 @@ def _stored(entry: IndexEntry, passages: list[bytes], found: tuple[Any, ...]) ->
     extras = [sorted(entry.keywords.get("aliases", ())), referrers, entry.columns]
     if entry.quotes or entry.copies:
         extras.append({schema.QUOTES: list(map(vars, entry.quotes)), schema.COPIES: entry.copies})
-    parts = [orjson.dumps(extras), pack_rising(starts)]
+    parts = [msgspec.json.encode(extras), pack_rising(starts)]
     for first in range(0, len(passages), PASSAGES_A_PART):
         end = first + PASSAGES_A_PART
         parts.append(packing.pack(pack_pieces(passages[first:end] + offsets[first:end])))

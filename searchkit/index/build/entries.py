@@ -4,12 +4,12 @@ import posixpath
 import threading
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import filterfalse, starmap
+from operator import attrgetter
 from urllib.parse import unquote
 
-import orjson
+import msgspec
 
 from searchkit import urls
 from searchkit.core.blocks import BLOCK_END, Place
@@ -46,8 +46,7 @@ _PRODUCT = schema.demotion_term(schema.PRODUCT)
 Keywords = dict[str, Collection[str]]  # by field: see schema.py
 
 
-@dataclass(slots=True)
-class IndexEntry:
+class IndexEntry(msgspec.Struct, gc=False):
     """What the core's inverter takes."""
 
     header: DocumentHeader
@@ -66,7 +65,7 @@ class IndexEntry:
     menu_texts: Sequence[str]
     demotions: dict[str, float]  # the share of its score that it loses, by the cause's term
     values: Sequence[str] = ()  # of its fields, which count as headings do
-    product_fields: dict[str, fields.Values] | None = None  # its own, if it is a product
+    product: tuple[subjects.Fields, subjects.Roles] | None = None  # if it is one
     implied: str = ""  # words that its title has in another form
     marked: Sequence[tuple[str, str]] = ()  # text fields, each with the words that it marks
     emphasis: Sequence[str] = ()
@@ -82,8 +81,8 @@ def new_entries(orders: Iterable[Order]) -> list[IndexEntry]:
     """Products are read in a pass of their own, whose code then stays in the processor's cache."""
     entries = list(starmap(_new_entry, orders))
     for entry in entries:
-        if entry.product_fields is not None:
-            _add_product(entry, entry.product_fields)
+        if entry.product:
+            _add_product(entry, *entry.product)
     return entries
 
 
@@ -136,7 +135,7 @@ def _new_entry(number: int, new: Accepted, around: Surroundings, twin: Twin | No
     if header.ends is not None or header.published is not None:
         entry.keywords[schema.FLAGS] = [*entry.keywords[schema.FLAGS], schema.DATED]
     elif roles.is_product or (new.type == RECORD_TYPE and not roles.is_person):
-        entry.product_fields = own_fields
+        entry.product = own_fields, roles
     entry.keywords.update(of_fields.keywords)
     entry.numbers += of_fields.numbers
     _add_markup(entry, document, kept)
@@ -173,7 +172,7 @@ def _fields(
 def _filing(new: Accepted, document: Document, around: Surroundings) -> str:
     alternates = document.alternates
     if alternates or new.alternates:
-        alternates = alternates or orjson.loads(new.alternates)
+        alternates = alternates or msgspec.json.decode(new.alternates)
         alternates = translations.as_crawled(new.url, around.root, document.language, alternates)
     return translations.filing_of(new.url, document.language, alternates, around.language_folders)
 
@@ -201,7 +200,7 @@ def _header(
         goes_by_folder=new.goes_by_folder,
         description=document.description,
         noarchive="noarchive" in document.robots,
-        fields=orjson.dumps(own_fields).decode() if own_fields else "",
+        fields=msgspec.json.encode(own_fields).decode() if own_fields else "",
     )
 
 
@@ -256,9 +255,8 @@ def _only(kept: Sequence[int], items: Sequence[str]) -> list[str]:
 
 def _says_the_same(copy: Document, document: Document) -> bool:
     """Copies have one title and text. Return True if they agree in all else that is shown."""
-    return all(
-        vars(copy)[name] == vars(document)[name] for name in ("description", "keywords", "fields")
-    )
+    shown = attrgetter("description", "keywords", "fields")
+    return bool(shown(copy) == shown(document))
 
 
 def _labels(
@@ -298,8 +296,8 @@ def _split_suffix(path: str) -> tuple[str, str]:
     return posixpath.splitext(path) if "." in path else (path, "")
 
 
-def _add_product(entry: IndexEntry, page_fields: dict[str, fields.Values]) -> None:
-    roles, is_in_english = subjects.roles_of(tuple(page_fields)), is_english(entry.header.stemmer)
+def _add_product(entry: IndexEntry, page_fields: subjects.Fields, roles: subjects.Roles) -> None:
+    is_in_english = is_english(entry.header.stemmer)
     kinds, served, implied = subjects.product_of(entry.own_title, page_fields, roles, is_in_english)
     entry.marked = [("kind", kinds)]
     if served:

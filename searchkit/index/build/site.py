@@ -7,18 +7,19 @@ import json
 import math
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from searchkit import urls
 from searchkit.core.pagerank import LinkGraph
 from searchkit.extract.document import Document
 from searchkit.index.build import boilerplate, old_editions, translations
 from searchkit.index.feed import Accepted, Feed, InboundLinks, Twin
+from searchkit.text import editions
 from searchkit.text.languages import stemmer_language
-from searchkit.workers import Workers
+from searchkit.workers import Records, Workers
 
 SAMPLE_SIZE = 80
 LEAST_FOLDER = 20
@@ -47,6 +48,18 @@ class Surroundings(NamedTuple):
 
 # A document as a worker gets it, after its id.
 Order = tuple[int, Accepted, Surroundings, Twin | None]
+
+
+class Orders(list[Order]):
+    """A batch for a worker."""
+
+    def __reduce__(self) -> tuple[Callable[..., list[Order]], tuple[Sequence[object], ...]]:
+        numbers, documents, surroundings, twins = zip(*self, strict=True)
+        return _orders_of, (numbers, Records(Accepted, documents), surroundings, twins)
+
+
+def _orders_of(*columns: Sequence[Any]) -> list[Order]:
+    return list(zip(*columns, strict=True))
 
 
 @dataclass
@@ -125,7 +138,8 @@ def survey(feed: Feed, workers: Workers) -> Site:
     by_sample = dict(zip(distinct, found, strict=True))
     repeated = {group: by_sample[sample] for group, sample in samples.items()}
     average_length = max(total_length / max(feed.count, 1), 1)
-    folders = old_editions.folders_of(feed.addresses_with_copies())
+    has_editions = any(editions.folders_in(folder) for folder, _ in by_folder)
+    folders = old_editions.folders_of(feed.addresses_with_copies()) if has_editions else {}
     languages = translations.folders_of(by_folder)
     return Site(average_length, dict(hosts), repeated, folders, languages)
 
@@ -154,8 +168,7 @@ def batches(
             site.edition_folders,
         )
 
-    batch: list[Order] = []
-    size = 0.0
+    batch, size = Orders(), 0.0
     for number, new in enumerate(feed.documents(pages), first_id):
         twin = old_editions.twin_of(feed, new, site.edition_folders)
         batch.append((number, new, surroundings(_folder_of(new.url), new.language), twin))
@@ -166,7 +179,7 @@ def batches(
         is_last = 4 * len(batch) > first_id + len(pages) - number and size > SMALL_BATCH
         if len(batch) >= most or size >= BATCH_BYTES or is_last:
             yield batch
-            batch, size = [], 0
+            batch, size = Orders(), 0
     if batch:
         yield batch
 

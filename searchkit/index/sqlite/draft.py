@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-import orjson
+import msgspec
 
 from searchkit.core.buffers import pack_rising, sealed
 from searchkit.core.merging import Merger
@@ -25,6 +25,7 @@ from searchkit.workers import in_groups
 # The columns whose values are counted, for the summary.
 TALLIED = ("language", "type", "host")
 GROUP_BYTES = 40_000  # of packed documents, whose text then fits in the processor's cache
+OBJECT_BYTES = 1_500  # that a document takes of that beside its text
 
 
 class Batch(NamedTuple):
@@ -36,11 +37,11 @@ class Batch(NamedTuple):
 
 
 def batch_of(orders: list[Order]) -> Batch:
-    groups = in_groups(orders, GROUP_BYTES, lambda order: len(order[1].packed))
+    groups = in_groups(orders, GROUP_BYTES, lambda order: len(order[1].packed) + OBJECT_BYTES)
     run, stored = invert(map(new_entries, groups))
     blocks = []
     for header, parts in stored:
-        parts.insert(0, orjson.dumps(header.row()[1:]))
+        parts.insert(0, msgspec.json.encode(header.row()[1:]))
         for number, data in enumerate(parts, header.id << segment.PART_BITS):
             blocks.append((number, sealed(number, data)))
     tallied = attrgetter(*TALLIED)
