@@ -3,9 +3,10 @@
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
 from libc.stdint cimport uint32_t
-from libc.stdio cimport snprintf
 
 from isal.isal_zlib import crc32
+
+cdef const char* HEXADECIMAL = "0123456789abcdef"
 
 
 class Damaged(Exception):
@@ -39,7 +40,9 @@ cdef uint32_t checksum(number, data) except? 0:
 
 
 def sealed(number, bytes data not None):
-    return data + int(checksum(number, data)).to_bytes(4, "little")
+    cdef uint32_t crc = checksum(number, data)
+    cdef uint8_t[4] seal = [crc & 255, crc >> 8 & 255, crc >> 16 & 255, crc >> 24]
+    return data + seal[:4]
 
 
 def unsealed(number, block):
@@ -100,11 +103,13 @@ def unpack_pieces(bytes packed not None):
 
 cpdef str sortable(double number):
     cdef uint64_t bits
-    cdef char[17] digits
+    cdef char[16] digits
+    cdef int at
     number = number or 0.0  # and not -0
     memcpy(&bits, &number, 8)
     bits = ~bits if bits >> 63 else bits | <uint64_t>1 << 63
-    snprintf(digits, 17, "%016llx", <unsigned long long>bits)
+    for at in range(16):
+        digits[at] = HEXADECIMAL[bits >> 60 - 4 * at & 15]
     return digits[:16].decode("ascii")
 
 

@@ -68,7 +68,7 @@ cdef class Tallier:
 
     @cython.final
     cdef inline int offer(self, int64_t place, str text, Span span) except -1:
-        """Note a word's entries in the vocabulary, for `add_offered`."""
+        """Note a word's entries in the vocabulary."""
         cdef Word* word = word_at(self.table, place)
         cdef uint32_t at
         if word.document == self.lists.serial:
@@ -87,17 +87,6 @@ cdef class Tallier:
         cdef Py_ssize_t number
         for number in range(self.table.find_words(text)):
             self.offer(self.table.found[number].place, text, self.table.found[number].span)
-        return 0
-
-    @cython.final
-    cdef int add_offered(self) except -1:
-        cdef uint32_t* entries = <uint32_t*>self.offered.data
-        cdef Py_ssize_t at
-        for at in range(self.offered.size >> 2):
-            self.lists.expect(key_at(self.table.vocabulary, entries[at]))
-        for at in range(self.offered.size >> 2):
-            self.lists.add_keyword(self.table.vocabulary, entries[at])
-        self.offered.size = 0
         return 0
 
     @cython.final

@@ -31,7 +31,7 @@ cdef class Lists:
 
     cdef int begin(self, uint32_t document) except -1
     cdef int open_posting(self, Keys terms, uint32_t term) except -1
-    cdef void expect(self, Key* key) noexcept
+    cdef int add_keywords(self, Keys values, const uint32_t* numbers, Py_ssize_t count) except -1
     cdef int add_keyword(self, Keys values, uint32_t value) except -1
     cdef int end(self) except -1
     cdef list finish(self)

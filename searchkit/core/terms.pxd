@@ -30,6 +30,7 @@ cdef class Keys:
     cdef Buffer text, keys
     cdef Slots slots
 
+    cdef Slot* slot_of(self, const char* data, Py_ssize_t size, uint32_t digest) noexcept
     cdef int64_t number_of(self, str text) except -1
     cdef str text_of(self, uint32_t number)
 

@@ -21,6 +21,14 @@ cdef inline uint64_t mixed(uint64_t digest, uint32_t letter) noexcept:
     return (digest ^ letter) * 0x9E3779B97F4A7C15ULL
 
 
+cdef inline uint32_t digest_of(const char* data, Py_ssize_t size) noexcept:
+    cdef uint64_t state = SEED
+    cdef Py_ssize_t at
+    for at in range(size):
+        state = mixed(state, <uint8_t>data[at])
+    return state >> 32
+
+
 @cython.final
 cdef class Slots:
     """A hash table's slots. What is not in its own slot is in one of the next."""
@@ -63,22 +71,26 @@ cdef class Keys:
     def __cinit__(self, bytes prefix not None):
         self.prefix, self.text, self.keys, self.slots = prefix, Buffer(), Buffer(), Slots()
 
-    cdef int64_t number_of(self, str text) except -1:
-        cdef Py_ssize_t size, at
-        cdef const char* data = PyUnicode_AsUTF8AndSize(text, &size)
-        cdef uint64_t state = SEED
-        for at in range(size):
-            state = mixed(state, <uint8_t>data[at])
-        cdef uint32_t digest = state >> 32, place = digest
+    cdef Slot* slot_of(self, const char* data, Py_ssize_t size, uint32_t digest) noexcept:
+        """Return the slot that has a key, or else the empty one that is to take it."""
+        cdef uint32_t place = digest
         cdef Slot* slot = slot_at(self.slots, place)
-        cdef Key* key
         while slot.number:
             if slot.digest == digest:
                 key = key_at(self, slot.number - 1)
                 if key.size == size and (not size or not memcmp(start_of(self, key), data, size)):
-                    return slot.number - 1
+                    break
             place += 1
             slot = slot_at(self.slots, place)
+        return slot
+
+    cdef int64_t number_of(self, str text) except -1:
+        cdef Py_ssize_t size
+        cdef const char* data = PyUnicode_AsUTF8AndSize(text, &size)
+        cdef uint32_t digest = digest_of(data, size)
+        cdef Slot* slot = self.slot_of(data, size, digest)
+        if slot.number:
+            return slot.number - 1
         if self.text.size + size >= OPENS_RUN:
             raise MemoryError()
         key = <Key*>extend(self.keys, sizeof(Key))
@@ -90,6 +102,32 @@ cdef class Keys:
     cdef str text_of(self, uint32_t number):
         cdef Key* key = key_at(self, number)
         return start_of(self, key)[:key.size].decode() if key.size else ""
+
+
+@cython.final
+cdef class WordSet:
+    cdef list words
+    cdef Keys keys
+
+    def __cinit__(self, words):
+        self.words, self.keys = list(dict.fromkeys(words)), Keys(b"")
+        for word in self.words:
+            self.keys.number_of(word)
+
+    def found_in(self, str text not None):
+        cdef Py_ssize_t size, start = 0, end
+        cdef const char* data = PyUnicode_AsUTF8AndSize(text, &size)
+        cdef set found = set()
+        while start < size:
+            end = start
+            while end < size and <uint8_t>data[end] > 32:
+                end += 1
+            digest = digest_of(data + start, end - start)
+            slot = self.keys.slot_of(data + start, end - start, digest)
+            if slot.number:
+                found.add(self.words[slot.number - 1])
+            start = end + 1
+        return found
 
 
 @cython.final

@@ -70,7 +70,9 @@ cdef class Weigher(Tallier):
             if is_offered:
                 self.offer_words(labels[name])
         self.offer_words(unquoted or "")
-        self.add_offered()
+        self.lists.add_keywords(
+            self.table.vocabulary, <uint32_t*>self.offered.data, self.offered.size >> 2
+        )
         return offsets.finish()
 
     cdef dict weigh(self, entry):
@@ -241,6 +243,9 @@ cdef class Weigher(Tallier):
             found = known[text] = set()
             for name in finder(text):
                 count = self.find_terms(name, False)
+                if count == 1:  # which is its own key
+                    found.add(self.found_at(0))
+                    continue
                 terms = [self.terms.text_of(self.found_at(at)) for at in range(count)]
                 key = self.weights.name_key(terms, self.language.stop_terms)
                 if key:

@@ -9,6 +9,7 @@ from itertools import filterfalse
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase
 
+from searchkit.core.terms import WordSet
 from searchkit.text.languages import DEFAULT_LANGUAGE, STOP_WORDS, language_code, stop_words
 
 SAMPLES = 10
@@ -61,13 +62,13 @@ def _main_languages(blocks: Sequence[str], declared: str) -> str:
 
 def _language(text: str, declared: str = "") -> str:
     """The model takes 30 ms to load and 0.2 ms for a sample, which plain cases are spared."""
-    words = text.lower().split()
+    words = _all_stop_words().found_in(text.lower())
     likeliest = declared or DEFAULT_LANGUAGE
     if text.isascii():
-        foreign = _foreign_stop_words(likeliest).intersection(words)
-        if not foreign:
-            return "" if _stop_words(likeliest).isdisjoint(words) else likeliest
-        if len(_stop_words(likeliest).intersection(words)) >= PLAIN_MAJORITY * len(foreign):
+        foreign = len(words - _stop_words(likeliest))
+        if not words:
+            return ""
+        if len(words) - foreign >= PLAIN_MAJORITY * foreign:
             return likeliest
     if "the" in words and len(_stop_words(DEFAULT_LANGUAGE).intersection(words)) >= 3:
         return DEFAULT_LANGUAGE
@@ -86,8 +87,8 @@ def _stop_words(language: str) -> frozenset[str]:
 
 
 @cache
-def _foreign_stop_words(language: str) -> frozenset[str]:
-    return frozenset(" ".join(STOP_WORDS.values()).split()) - _stop_words(language)
+def _all_stop_words() -> WordSet:
+    return WordSet(" ".join(STOP_WORDS.values()).split())
 
 
 @cache

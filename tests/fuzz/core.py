@@ -1,5 +1,6 @@
 """Defines fuzz targets for the core. It may call bytes damaged, but never crash or mistake them."""
 
+import re
 from array import array
 from contextlib import suppress
 from itertools import islice
@@ -19,6 +20,7 @@ from searchkit.core.recoding import Recoder
 from searchkit.core.row_sets import AddressMap, AddressSet, HashSet
 from searchkit.core.scoring import Scorer
 from searchkit.core.stored import Passage, passage_in
+from searchkit.core.terms import WordSet
 from searchkit.extract.document import Document
 from searchkit.extract.format import Original, ReadOptions
 from searchkit.extract.registry import Extractor
@@ -109,6 +111,8 @@ class Text:
         for word in words.split(text):
             for group in words.compounds(word) + words.emoji_in(word):
                 assert all(0 <= part.start < part.end <= len(word) for part in group)
+        spaced = set(re.findall("[^\0- ]+", text))
+        assert WordSet(self.words[:-1]).found_in(text) == spaced.intersection(self.words)
         sketch = hashes.sketch_of([text], 100)
         sentences = [
             int.from_bytes(sketch[at : at + 4], "little") for at in range(0, len(sketch), 4)

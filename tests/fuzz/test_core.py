@@ -5,7 +5,8 @@ import random
 
 import pytest
 
-from tests.fuzz.core import TARGETS
+from searchkit.core.dictionary import Dictionary
+from tests.fuzz.core import ENGLISH, TARGETS, merged, run_of
 
 
 def mutated(rng, target):
@@ -29,3 +30,14 @@ def test_the_core_takes_bad_input(name):
     rng, target = random.Random(name), TARGETS[name]()
     for _ in range(int(os.environ.get("FUZZ_ROUNDS", 1_000))):
         target(mutated(rng, target))
+
+
+@pytest.mark.parametrize("count", [10, 2_000])
+def test_terms_that_start_alike_are_all_found_again(count):
+    rng = random.Random(count)
+    starts = ("", "1", "1" * 40, "ж")
+    texts = [rng.choice(starts) + str(rng.randrange(10 ** rng.randint(1, 5))) for _ in range(count)]
+    blocks, root = merged(run_of(texts))
+    dictionary = Dictionary(root, blocks.__getitem__)
+    for term in ENGLISH.terms_in(" ".join(texts)):
+        assert dictionary.get(b"ten " + term.encode())
