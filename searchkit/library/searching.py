@@ -12,7 +12,7 @@ from searchkit import reports
 from searchkit.errors import check_choice, check_whole
 from searchkit.layout import adopt_in
 from searchkit.library.base import Arguments, IndexBase, Part, Path, operation
-from searchkit.search.options import MODES, RANKINGS, SearchOptions
+from searchkit.search.options import MODES, RANKINGS, SearchOptions, keys_in
 from searchkit.search.results import Answer
 from searchkit.search.searcher import Searcher
 
@@ -49,8 +49,8 @@ class Searching(IndexBase):
             if options.sort != "rate":
                 known = ["rate", "date", "title"]
                 known += searcher.for_user(options.as_user).index.page_fields()
-                for key in options.sort.lower().split(","):
-                    check_choice("sort", key.partition(":")[0].strip(), known)
+                for name, _ in keys_in(options.sort):
+                    check_choice("sort", name, known)
             return searcher.search(options)
 
     @operation

@@ -66,6 +66,12 @@ def tags_in(languages: str) -> list[str]:
     return languages.lower().replace("_", "-").replace(",", " ").split()[:MOST_LANGUAGES]
 
 
+def keys_in(sort: str) -> list[tuple[str, str]]:
+    """Return the name and the direction, if any, of each key of an order."""
+    keys = (key.partition(":") for key in sort.lower().replace(" ", "").split(","))
+    return [(name, direction) for name, _, direction in keys]
+
+
 def _several(given: str | Sequence[str]) -> Sequence[str]:
     return [given] if isinstance(given, str) else given
 

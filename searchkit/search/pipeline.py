@@ -14,7 +14,7 @@ from searchkit.search.collecting import Order, best_of_each_site, page_of, with_
 from searchkit.search.excerpt.presenting import Position, Presenter
 from searchkit.search.facets import ResultCounter, tabs_of, unfolded
 from searchkit.search.matching import Matcher
-from searchkit.search.options import EVERYTHING, MOST_FACETS, SearchOptions
+from searchkit.search.options import EVERYTHING, MOST_FACETS, SearchOptions, keys_in
 from searchkit.search.query import spelling
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.parser import around_operators, parse
@@ -131,7 +131,7 @@ class Search:
             if answer.total < answer.matches and self.sort == "rate":
                 order = folding.by_score(order)
             elif answer.total < answer.matches:
-                name = self.sort.lower().replace(",", ":").split(":")[0].strip()
+                name, _ = keys_in(self.sort)[0]
                 order = folding.by_value(order, name, options.group)
         if options.group:
             shown = best_of_each_site(self._counter(), matches, pinned, order, wanted)
@@ -178,10 +178,9 @@ class Search:
         options = self.options
         for text in options.within[len(self.earlier) :]:
             self.earlier.append(self._parse(text))
-        answer.wishes = self._without_wishes(options.query)[1]
+        query, answer.wishes = self._parse_with_wishes(options.query, options.partial)
         if options.sort == "rate":
             self.sort = next((wish.sort for wish in answer.wishes if wish.sort), "rate")
-        query = self._parse(options.query, options.partial)
         matches = self._match(query)
         if slips := spelling.slips_in(self.lexicon, self.synonyms, options.query, query):
             return self._correct(answer, query, matches, slips)
@@ -200,8 +199,11 @@ class Search:
         return text, [wish for wish in wishes if options.sort in ("rate", wish.sort) or wish.filter]
 
     def _parse(self, text: str, is_partial: bool = False) -> Clause:
+        return self._parse_with_wishes(text, is_partial)[0]
+
+    def _parse_with_wishes(self, typed: str, is_partial: bool) -> tuple[Clause, list[Wish]]:
         options = self.options
-        typed, (text, wishes) = text, self._without_wishes(text)
+        text, wishes = self._without_wishes(typed)
         names = self.index.page_fields() if ":" in text else ()
         mode, phrases = options.mode, around_operators(text[: self.config.max_query_length])
         are_words = 0 < len(phrases) <= MOST_CAPITALS and all(map(self.lexicon.has_phrase, phrases))
@@ -221,7 +223,7 @@ class Search:
         query.required += [Filter(PRICE, w.filter.partition(":")[2]) for w in wishes if w.filter]
         if text != typed and not (query.required or query.optional):
             query.required.append(Filter(PRICE, ".."))
-        return query
+        return query, wishes
 
     def _correct(
         self, answer: Answer, query: Clause, matches: Matches, slips: list[spelling.Slip]

@@ -12,6 +12,7 @@ from searchkit.index.conditions import AllOf, Among, Condition, Keyword, Marked,
 from searchkit.index.view import IndexView
 from searchkit.search.collecting import Order
 from searchkit.search.matching import holding_all
+from searchkit.search.options import keys_in
 from searchkit.search.query.kinds import Kinds
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.tree import Clause, wanted_words
@@ -22,12 +23,12 @@ MOST_KEYS = 4
 _BUILT_IN = {"date": "modified", "title": schema.TITLE_ORDER}
 
 
-def _keys_in(index: IndexView, sort: str) -> list[tuple[str, bool]]:
+def _checked_keys(index: IndexView, sort: str) -> list[tuple[str, bool]]:
     """Return the name of each key of an order, and whether it descends."""
     keys: list[tuple[str, bool]] = []
-    for key in sort.lower().replace(" ", "").split(","):
-        name, _, direction = key.partition(":")
-        is_known = name in _BUILT_IN or name in index.page_fields() or (keys and key == "rate")
+    for name, direction in keys_in(sort):
+        is_relevance = name == "rate" and not direction
+        is_known = name in _BUILT_IN or name in index.page_fields() or (keys and is_relevance)
         if not is_known or direction not in ("", "asc", "desc") or len(keys) == MOST_KEYS:
             names = ", ".join(["rate", *_BUILT_IN, *list(index.page_fields())[:10]])
             raise QueryError(
@@ -35,9 +36,9 @@ def _keys_in(index: IndexView, sort: str) -> list[tuple[str, bool]]:
                 f"give up to {MOST_KEYS} of {names}, and add :desc or :asc if you like.",
                 code="bad_option",
             )
-        if key == "rate":
+        if is_relevance:
             break
-        keys.append((name, direction == "desc" or key == "date"))
+        keys.append((name, direction == "desc" or (name == "date" and not direction)))
     return keys
 
 
@@ -64,7 +65,7 @@ def closest(lexicon: Lexicon, query: Clause, matches: Matches) -> Condition | No
 
 def order_by(index: IndexView, sort: str, ranking: Ranking, every: Matches) -> Order:
     """`every` match of the search has its say in the ranking, whichever of them tie."""
-    keys = _keys_in(index, sort)
+    keys = _checked_keys(index, sort)
     choose_finalists = cache(lambda: next(ranking.ranked(every), None))
 
     def by_relevance(matches: Matches) -> Iterator[int]:
