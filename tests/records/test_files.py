@@ -117,6 +117,8 @@ def test_a_file_as_people_save_it_gives_the_same(kit, form, monkeypatch):
         (CLEAN + "..,Above,,,,,\n", (), "line 5: the column 'id' must hold one value"),
         (CLEAN + "Total,,,1364.4,,,\n", (), "line 5: the row seems to be a total"),
         (CLEAN.encode("cp1252"), (), "line 2: the text is not UTF-8"),
+        ("id,name,Größe\n1,a,b\n".encode("cp1252"), (), "'Gr??e': the text is not UTF-8"),
+        ('{"id": 1, "size": {"\\ud800": 2}}', (), "'size.?': the text is not UTF-8"),
         (CLEAN, ("--skip", "cots"), "there is no column 'cots'"),
         ("id,name,Name\n1,a,b\n", (), "two columns are named"),
         ("sku,name\n1,a\n", (), "there is no column 'id'; the columns are: sku, name"),

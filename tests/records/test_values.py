@@ -188,3 +188,9 @@ def test_a_price_in_thousandths_is_not_ambiguous(index):
 def test_a_version_that_json_has_as_a_number_keeps_its_zero(index):
     load(index, '{"id": 1, "name": "Tool", "version": 1.10}\n')
     assert column(index, "version") == [["1.10"]]
+
+
+def test_a_number_of_any_length_keeps_its_digits(index):
+    load(index, f'{{"id": {10**30 + 1}, "name": "Kettle", "batch": 1e25}}')
+    assert found(index) == [str(10**30 + 1)]
+    assert column(index, "batch") == [[str(10**25)]]

@@ -36,6 +36,7 @@ IMAGES = ("image", "image_url", "image_link", "images", "thumbnail", "picture", 
 _LISTS = re.compile(r"tags?|keywords|categories|brands|attribute_\d+_value_s")
 # What databases and spreadsheets write for no value. JSON has a null of its own.
 _NULLS = frozenset(r"\N NULL null (null) #N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! <NA>".split())
+_SURROGATE = re.compile(r"[\ud800-\udfff]")  # which stands for a byte that could not be decoded
 _OPENINGS = frozenset("[{('=")  # of a cell that may be more than its text
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "v": "\n", "\\": "\\", ",": ","}
 _WINDOWS_PATH = re.compile(r"(?<!\w)[A-Za-z]:\\(?!\\)|(?<!\S)\\\\[\w.-]+\\(?!\\)")
@@ -117,6 +118,11 @@ def bad_row(place: str, cause: str, cure: str = "correct it") -> UsageError:
     return UsageError(f"{place}: {cause}", f"{cure}; nothing was changed")
 
 
+def not_utf_8(place: str) -> UsageError:
+    cure = "save the file as UTF-8, or give --encoding, such as cp1252"
+    return bad_row(place, "the text is not UTF-8", cure)
+
+
 def too_large(place: str, largest_row: int) -> UsageError:
     return bad_row(place, f"the row is larger than MaxDocSize, {largest_row:,} bytes")
 
@@ -196,9 +202,12 @@ class Flattener:
         return {key: columns[key] for key in self.names if key in columns}
 
     def note_name(self, name: str, at: int = 0) -> str:
-        self.names.setdefault(key := key_of(name), name)
-        if len(self.names) > MOST_COLUMNS:
-            raise BadRow(at, TOO_MANY_COLUMNS)
+        if (key := key_of(name)) not in self.names:
+            if len(self.names) == MOST_COLUMNS:
+                raise BadRow(at, TOO_MANY_COLUMNS)
+            if _SURROGATE.search(name):
+                raise not_utf_8(f"the column {name.encode(errors='replace').decode()!r}")
+            self.names[key] = name
         return key
 
     def _leaves_of(self, cell: object, name: str, is_delimited: bool, at: int) -> list[Leaf]:
@@ -251,8 +260,10 @@ def _scalar(node: object, name: str) -> Value | None:
     if isinstance(node, float | Decimal):
         if not math.isfinite(node):
             return None
-        return int(node) if isinstance(node, Decimal) and node == int(node) else float(node)
-    return node if node is None or type(node) is int else str(node)
+        if isinstance(node, float) or node != int(node):
+            return float(node)
+        node = int(node)
+    return node if node is None or (type(node) is int and abs(node) < 1 << 63) else str(node)
 
 
 def _quoted(reader: str) -> str:

@@ -3,7 +3,6 @@
 It takes them a chunk at a time and column by column, since a step for each cell is too slow.
 """
 
-import marshal
 import tempfile
 from array import array
 from collections import Counter
@@ -12,6 +11,7 @@ from functools import lru_cache
 from itertools import chain, compress, filterfalse, groupby, islice, repeat
 from typing import Any, NamedTuple
 
+from msgspec import msgpack
 from xxhash import xxh3_64_digest
 
 from searchkit.core.row_sets import AddressMap, AddressSet
@@ -31,6 +31,7 @@ from searchkit.extract.rows.cells import (
     columns_of,
     key_of,
     lacks_column,
+    not_utf_8,
     readers_of,
     texts_of,
     too_large,
@@ -95,14 +96,13 @@ class _Spill:
         self.starts = [0]
 
     def append(self, value: Any) -> None:
-        packed = marshal.dumps(value, 2)  # a later version would look for equal texts
-        self.starts.append(self.starts[-1] + self.file.write(packed))
+        self.starts.append(self.starts[-1] + self.file.write(msgpack.encode(value)))
 
     def __getitem__(self, number: int) -> Any:
         """Nothing may be appended after this."""
         start, end = self.starts[number : number + 2]
         self.file.seek(start)
-        return marshal.loads(self.file.read(end - start))
+        return msgpack.decode(self.file.read(end - start))
 
     def __iter__(self) -> Iterator[Any]:
         return map(self.__getitem__, range(len(self.starts) - 1))
@@ -228,8 +228,7 @@ class Table:
                 if len("".join(row).encode()) > largest:
                     raise too_large(place, largest)
             except UnicodeEncodeError:
-                cure = "save the file as UTF-8, or give --encoding, such as cp1252"
-                raise bad_row(place, "the text is not UTF-8", cure) from None
+                raise not_utf_8(place) from None
 
     def _causes_in(self, chunk: Chunk) -> list[str]:
         """Return why each row is not public, or nothing if it does not say so."""
@@ -321,6 +320,9 @@ class Table:
             chunk = self._chunk(number)
             texts = (texts_of(list(chunk.column(key))) for key in keys)
             rows = map("\0".join, zip(addresses, *texts, strict=True))
+            if not self.causes:  # every row is public, and has an address of its own
+                yield from zip(addresses, map(xxh3_64_digest, map(str.encode, rows)), strict=True)
+                continue
             for at, (url, row) in enumerate(zip(addresses, rows, strict=True), number * CHUNK_ROWS):
                 if url and self._numbers[url] == at:
                     yield url, xxh3_64_digest((row if url in self.public else "\0" + row).encode())
