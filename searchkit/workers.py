@@ -71,23 +71,23 @@ def memory_limit(most: int) -> Iterator[None]:
         resource.setrlimit(resource.RLIMIT_DATA, before)
 
 
-class Records(list[Item]):
-    """Structs of one kind, which pass between processes in a sixth of pickle's time."""
+class Structs(list[Item]):
+    """Structs of one kind, which pass between processes more quickly than by pickle."""
 
     def __init__(self, kind: type[Item], items: Iterable[Item]) -> None:
         super().__init__(items)
         self.kind = kind
 
     def __reduce__(self) -> tuple[Callable[..., list[Item]], tuple[type[Item], bytes]]:
-        return _records_in, (self.kind, msgspec.msgpack.encode(self))
+        return _structs_in, (self.kind, msgspec.msgpack.encode(self))
 
 
-def _records_in(kind: type[Item], packed: bytes) -> list[Item]:
+def _structs_in(kind: type[Item], packed: bytes) -> list[Item]:
     """What was read from SQLite or JSON may have 0 and 1 for booleans."""
-    records: list[Item] = msgspec.msgpack.decode(
+    structs: list[Item] = msgspec.msgpack.decode(
         packed, type=GenericAlias(list, kind), strict=False
     )
-    return records
+    return structs
 
 
 def in_groups(

@@ -24,7 +24,6 @@ from searchkit.errors import ConfigError, Error, StorageError
 from searchkit.index import backends, interfaces, pause
 from searchkit.layout import IndexFolder
 from searchkit.logs import as_datetime, printable
-from searchkit.search.facets import BUILT_IN_FACETS
 from searchkit.search.searcher import Searcher
 from searchkit.storage import databases, files, formats, locks
 from searchkit.store import closing, indexing, losses, maintenance, overlay, removals, tables
@@ -32,6 +31,7 @@ from searchkit.store.database import CrawlDb
 from searchkit.store.embedding import setting as semantic
 from searchkit.store.link_check import refresh_reports
 from searchkit.store.publishing import publish
+from searchkit.text.fields import BUILT_IN_FACETS
 from searchkit.visitors import proposals_db
 
 MOST_NAMED = 20

@@ -16,7 +16,7 @@ from searchkit.config.grammar import (
     size,
 )
 from searchkit.layout import IndexFolder
-from searchkit.text.fields import is_name
+from searchkit.text.fields import BUILT_IN_FACETS, is_name
 from searchkit.text.languages import language_code
 
 # signal: (its key in searchd.cnf, its default share). A field of index/schema.py feeds it, or else
@@ -129,9 +129,7 @@ def _add_boost(config: SearchConfig, statement: Statement) -> None:
     *subject, points = statement.values
     name, colon, value = " ".join(subject).partition(":")
     name, value = name.lower(), value.strip(' "')
-    is_known = is_name(name) or name in (
-        ("site", "lang", "filetype", "cat") if colon else ("date",)
-    )
+    is_known = is_name(name) or name in (BUILT_IN_FACETS if colon else ("date",))
     is_points = re.fullmatch(r"[-+]?[0-9]{1,3}(\.[0-9]+)?", points) and abs(float(points)) <= 100
     if not (is_known and is_points) or (colon and not value):
         cure = f"write it like: Boost {KEYS['Boost'].example}"

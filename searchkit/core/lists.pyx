@@ -171,7 +171,7 @@ cdef inline void copy(uint8_t* to, const uint8_t* source, Py_ssize_t size) noexc
 
 
 cdef void sort(Sorted* order, Sorted* spare, Py_ssize_t count, Py_ssize_t depth) noexcept:
-    """Sort keys that agree up to `depth`, byte by byte. qsort takes four times as long.
+    """Sort keys that agree up to `depth`, byte by byte, which is quicker than qsort.
 
     The largest part is sorted by the loop, which keeps the recursion shallow.
     """

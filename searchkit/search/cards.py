@@ -40,6 +40,6 @@ def card_of(
 
 
 def _place_of(name: str) -> int:
-    if name.rpartition("_")[2] in fields.CONTACTS:
+    if fields.is_contact(name):
         return 0
     return 1 if re.fullmatch(TELLING, name) else 2

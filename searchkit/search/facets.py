@@ -10,12 +10,12 @@ from searchkit.index.conditions import AllOf, Keyword, Matches
 from searchkit.index.view import IndexView
 from searchkit.search.results import FacetValue
 from searchkit.text import fields
+from searchkit.text.fields import BUILT_IN_FACETS
 from searchkit.text.file_types import short_name
 
 MOST_VALUES = 1_000
 MOST_TABS, USUAL_FACETS = 12, 8
 FIRST_FACETS = (fields.CATEGORY, "brand", fields.PRICE)
-BUILT_IN_FACETS = ("site", "lang", "filetype", "cat")
 
 
 class ResultCounter:

@@ -22,7 +22,7 @@ from searchkit.extract.office import delimited
 from searchkit.store import versions
 from searchkit.store.versions import Version
 from searchkit.text.file_types import RECORD_TYPE
-from searchkit.workers import Crashed, Records, Workers, in_groups, memory_limit
+from searchkit.workers import Crashed, Structs, Workers, in_groups, memory_limit
 
 MOST_BAD_LINKS = 20
 MOST_MEMORY = 1 << 30
@@ -220,7 +220,7 @@ class Extraction:
     def _extract_batch(
         self, batch: Batch, is_watched: bool = True
     ) -> tuple[list[str], list[Extracted]]:
-        return batch.urls, Records(Extracted, self.extract(batch.make(), is_watched=is_watched))
+        return batch.urls, Structs(Extracted, self.extract(batch.make(), is_watched=is_watched))
 
     def _extract_alone(self, original: Original) -> Extracted:
         try:

@@ -22,6 +22,7 @@ RESERVED = frozenset(
     "title text heading keywords description url site lang filetype link cat after before under "
     "since until rate date readers http https".split()
 )
+BUILT_IN_FACETS = ("site", "lang", "filetype", "cat")
 MOST_FIELDS = 100
 MOST_VALUES = 100
 MOST_IMAGES = MOST_LEVELS = 8
@@ -45,6 +46,11 @@ def is_name(name: str) -> bool:
 def is_identifier(name: str) -> bool:
     """Return True for a field such as `sku`, whose values are codes, and one for each page."""
     return name.rpartition("_")[2] in _IDENTIFIERS
+
+
+def is_contact(name: str) -> bool:
+    """Return True for a way to reach a person, such as `phone` or `work_email`."""
+    return name.rpartition("_")[2] in CONTACTS
 
 
 def is_facet(name: str) -> bool:

@@ -65,9 +65,9 @@ def _language(text: str, declared: str = "") -> str:
     words = _all_stop_words().found_in(text.lower())
     likeliest = declared or DEFAULT_LANGUAGE
     if text.isascii():
-        foreign = len(words - _stop_words(likeliest))
         if not words:
             return ""
+        foreign = len(words - _stop_words(likeliest))
         if len(words) - foreign >= PLAIN_MAJORITY * foreign:
             return likeliest
     if "the" in words and len(_stop_words(DEFAULT_LANGUAGE).intersection(words)) >= 3:

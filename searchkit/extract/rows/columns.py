@@ -213,7 +213,7 @@ def _titles_in(known: Mapping[str, Column]) -> list[Column]:
 def _names_of_people(keys: list[str], surveys: Mapping[str, Survey]) -> list[str]:
     """Return the columns with a person's name, where any `title` is one such as Professor."""
     title = surveys.get("title")
-    has_contacts = any(key.rpartition("_")[2] in fields.CONTACTS for key in surveys)
+    has_contacts = any(map(fields.is_contact, surveys))
     if title and not (has_contacts or "department" in surveys or 2 * title.distinct <= title.count):
         return []
     full = [key for key in _FULL_NAMES if key in keys]

@@ -1,15 +1,17 @@
 """Reads the rows of a SQLite file's table or query, and never writes to the file."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 from sqlite_utils import Database
+from sqlite_utils.db import quote_identifier
 
 from searchkit.errors import UsageError
 from searchkit.extract.rows.choosing import TableChoice
+from searchkit.storage.databases import file_uri
 
 _READING = (
     sqlite3.SQLITE_SELECT,
@@ -22,14 +24,14 @@ _READING = (
 def rows_in(path: str, table: TableChoice, query: str) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield each row with its place. Binary values, such as pictures, are left out."""
     try:
-        uri = Path(path).resolve().as_uri() + "?mode=ro"
+        uri = file_uri(os.path.realpath(path), "mode=ro")
         with closing(sqlite3.connect(uri, uri=True, timeout=30)) as connection:
             connection.text_factory = lambda text: text.decode(errors="surrogateescape")
             database = Database(connection, execute_plugins=False, recursive_triggers=False)
             if query:  # a read-only file would still let `VACUUM INTO` and `ATTACH` write others
                 connection.set_authorizer(_only_reading)
             else:
-                query = f"SELECT * FROM {_quoted(_table_of(database, table))}"
+                query = f"SELECT * FROM {quote_identifier(_table_of(database, table))}"
             cursor = database.execute(query)
             names = [column[0] for column in cursor.description or ()]
             if twice := [name for name in names if names.count(name) > 1]:
@@ -49,7 +51,3 @@ def _only_reading(action: int, *_: object) -> int:
 def _table_of(database: Database, table: TableChoice) -> str:
     names = [name for name in database.table_names() if not name.startswith("sqlite_")]
     return table.among(names + database.view_names(), "table")
-
-
-def _quoted(name: str) -> str:
-    return '"{}"'.format(name.replace('"', '""'))

@@ -133,7 +133,7 @@ def _new_entry(number: int, new: Accepted, around: Surroundings, twin: Twin | No
         of_fields.names,
     )
     if header.ends is not None or header.published is not None:
-        entry.keywords[schema.FLAGS] = [*entry.keywords[schema.FLAGS], schema.DATED]
+        _add_flag(entry, schema.DATED)
     elif roles.is_product or (new.type == RECORD_TYPE and not roles.is_person):
         entry.product = own_fields, roles
     entry.keywords.update(of_fields.keywords)
@@ -204,6 +204,10 @@ def _header(
     )
 
 
+def _add_flag(entry: IndexEntry, flag: str) -> None:
+    entry.keywords[schema.FLAGS] = [*entry.keywords[schema.FLAGS], flag]
+
+
 def _add_markup(entry: IndexEntry, document: Document, kept: Sequence[int]) -> None:
     """Add what the author has marked in the text that is kept."""
     if document.emphasis:
@@ -227,7 +231,7 @@ def _add_copies(entry: IndexEntry, new: Accepted, document: Document) -> None:
         if packed == new.packed or _says_the_same(Document.unpack(packed), document)
     ]
     if entry.copies:
-        entry.keywords[schema.FLAGS] = [*entry.keywords[schema.FLAGS], schema.COPIES]
+        _add_flag(entry, schema.COPIES)
 
 
 def _add_quotes(entry: IndexEntry, quotes: list[Quote]) -> None:
@@ -241,7 +245,7 @@ def _add_quotes(entry: IndexEntry, quotes: list[Quote]) -> None:
     for quote in quotes:
         quote.terms = sorted(held.intersection(held_by(" ".join(quote.texts()))))
     entry.keywords["quoted"] = {f"{term} {quote.url}" for quote in quotes for term in quote.terms}
-    entry.keywords[schema.FLAGS] = [*entry.keywords[schema.FLAGS], schema.QUOTES]
+    _add_flag(entry, schema.QUOTES)
 
 
 @lru_cache(16)
@@ -305,7 +309,7 @@ def _add_product(entry: IndexEntry, page_fields: subjects.Fields, roles: subject
     if implied:
         entry.implied = implied
         entry.labels["keywords"] += f", {implied}"
-    entry.keywords[schema.FLAGS] = [*entry.keywords[schema.FLAGS], schema.PRODUCT]
+    _add_flag(entry, schema.PRODUCT)
     if is_in_english:  # or nothing tells that it is of another kind than a query names
         entry.demotions[_PRODUCT] = 1
     if roles.stock and subjects.is_sold_out(page_fields, roles):

@@ -19,7 +19,7 @@ from searchkit.index.build import boilerplate, old_editions, translations
 from searchkit.index.feed import Accepted, Feed, InboundLinks, Twin
 from searchkit.text import editions
 from searchkit.text.languages import stemmer_language
-from searchkit.workers import Records, Workers
+from searchkit.workers import Structs, Workers
 
 SAMPLE_SIZE = 80
 LEAST_FOLDER = 20
@@ -55,7 +55,7 @@ class Orders(list[Order]):
 
     def __reduce__(self) -> tuple[Callable[..., list[Order]], tuple[Sequence[object], ...]]:
         numbers, documents, surroundings, twins = zip(*self, strict=True)
-        return _orders_of, (numbers, Records(Accepted, documents), surroundings, twins)
+        return _orders_of, (numbers, Structs(Accepted, documents), surroundings, twins)
 
 
 def _orders_of(*columns: Sequence[Any]) -> list[Order]:

@@ -42,7 +42,7 @@ class _Category(NamedTuple):
 @lru_cache(1_024)
 def roles_of(names: tuple[str, ...]) -> Roles:
     is_product = not _OF_PRODUCTS.isdisjoint(names)
-    has_contacts = any(name.rpartition("_")[2] in fields.CONTACTS for name in names)
+    has_contacts = any(map(fields.is_contact, names))
     starts = list(filter(_START.fullmatch, names)) if _OF_NO_EVENT.isdisjoint(names) else []
     return Roles(
         is_product,
@@ -69,10 +69,9 @@ def is_sold_out(page_fields: Fields, roles: Roles) -> bool:
 
 
 def product_of(title: str, page_fields: Fields, roles: Roles, is_english: bool) -> Product:
-    categories, is_accessory = [], False
-    for name in roles.categories:
-        categories += [_read_category(str(path)) for path in page_fields[name]]
-        is_accessory = any(category.is_of_accessories for category in categories)
+    paths = (path for name in roles.categories for path in page_fields[name])
+    categories = [_read_category(str(path)) for path in paths]
+    is_accessory = any(category.is_of_accessories for category in categories)
     own, served = products.read_name(title, is_accessory) if is_english else ([], [])
     shorter, sizes = [], []
     if _MAY_IMPLY.search(title):

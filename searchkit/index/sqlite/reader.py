@@ -159,9 +159,8 @@ class SqliteReader:
 
     def ordered(self, matches: Selection, field: str, descending: bool) -> Iterator[Tie]:
         prefix, among = schema.value_key(field), matches.documents
-        if (
-            len(among) <= FEW_ORDERED
-        ):  # most lists have none of them, which the core finds out faster
+        # Most lists have none of a few documents, which the core finds out faster.
+        if len(among) <= FEW_ORDERED:
             held = sorted(_counts(self.segments, field, "", among), reverse=descending)
             keys = (schema.value_key(field, value) for value in held)
             found = (segment.dictionary.get(key) for key in keys for segment in self.segments)

@@ -246,9 +246,8 @@ def _better(company: _Company, synonyms: Synonyms, word: str, finds_pages: bool)
         for other, count in (dict.fromkeys(longer, 1) | of_site).items():
             cost = UNFINISHED + MISSING_LETTER * (len(other) - len(word))
             counts[other], costs[other] = count, min(cost, costs.get(other, cost))
-    best = sorted(sorted(costs), key=lambda other: costs[other] - log(counts[other]))[
-        :MOST_COMPARED
-    ]
+    likeliest = sorted(sorted(costs), key=lambda other: costs[other] - log(counts[other]))
+    best = likeliest[:MOST_COMPARED]
     if len(best) > 1:
         best.sort(key=lambda other: costs[other] - company.likelihood(other, counts[other]))
     return next(iter(best), None)

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from searchkit.core.markup import Html
 from searchkit.lazy import Any
-from searchkit.search.facets import BUILT_IN_FACETS, usual_facets
+from searchkit.search.facets import usual_facets
 from searchkit.search.options import EVERYTHING
 from searchkit.text import fields
-from searchkit.text.fields import CURRENCY, PRICE, plain_number, value_key
+from searchkit.text.fields import BUILT_IN_FACETS, CURRENCY, PRICE, plain_number, value_key
 from searchkit.text.file_types import short_name
 from searchkit.web.rendering import Page
 from searchkit.web.visit import Visit

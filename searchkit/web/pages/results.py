@@ -296,15 +296,15 @@ def _price_of(page: Page, fields: dict[str, list[str | float]]) -> str:
 
 def _facts_of(page: Page, fields: dict[str, list[str | float]]) -> Html:
     """Return the line that shows a result's other fields."""
+    shown = [fact for fact in fields.items() if fact[0] not in (IMAGE, PRICE, CURRENCY)]
     rows = [
         {
             "name": narrowing.field_label(page, name),
             "value": ", ".join(narrowing.value_label(page, name, value) for value in values[:4]),
         }
-        for name, values in fields.items()
-        if name not in (IMAGE, PRICE, CURRENCY)
+        for name, values in shown[:MOST_FACTS]
     ]
-    return page.render("fields", Tfield=page.repeat("field", rows[:MOST_FACTS])) if rows else Html()
+    return page.render("fields", Tfield=page.repeat("field", rows)) if rows else Html()
 
 
 def readable(url: str) -> str:
