@@ -1,6 +1,7 @@
 """Tests what a later crawl changes, and that a broken site keeps its old pages."""
 
 import os
+import time
 
 import pytest
 
@@ -64,6 +65,7 @@ def test_a_failing_page_stays_with_its_links_until_its_time_is_up(kit, serve):
         ["/deep"],
     )
     kit.configure("spider.cnf", "KeepFailingDays 0.000001")
+    time.sleep(0.1)  # that is 86 ms, and the commands above may take less
     kit.run("crawl")
     assert not {"/p0", "/deep"} & set(kit.indexed())
 
