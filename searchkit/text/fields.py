@@ -31,7 +31,9 @@ LONGEST_SORTED = 80  # characters that count in an order
 LONGEST_ADDRESS = 2_000
 CONTACTS = ("phone", "telephone", "tel", "mobile", "fax", "email", "e-mail", "mail")
 _IDENTIFIERS = ("id", "sku", "ean", "gtin", "isbn", "upc", "mpn", "barcode", "slug", *CONTACTS)
-_SOLD_OUT = "false f no n 0 0.0 outofstock soldout discontinued unavailable notavailable oos nein"
+SOLD_OUT = (  # web/static/drawing.js has these too, and a test holds it to them
+    "false f no n 0 0.0 outofstock soldout discontinued unavailable notavailable oos nein".split()
+)
 _BETWEEN_LEVELS = r"\s+[>›»]\s+|(?<=[^\W\d])>(?=[^\W\d])"
 # As Python and JSON write a very small or large number.
 _POWER = r"-?[0-9](?:\.[0-9]{1,17})?[eE][-+][0-9]{1,2}"
@@ -61,7 +63,7 @@ def is_facet(name: str) -> bool:
 @lru_cache(256)
 def says_sold_out(value: str) -> bool:
     """Take a value of `in_stock`, or an availability as shops and schema.org write it."""
-    return re.sub(r"[\s_-]", "", value.rpartition("/")[2].lower()) in _SOLD_OUT.split()
+    return re.sub(r"[\s_-]", "", value.rpartition("/")[2].lower()) in SOLD_OUT
 
 
 def paths_to(value: str) -> list[str]:

@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
+from searchkit.text.fields import SOLD_OUT
 from tests.support import campus
 from tests.support.kit import BASE
 from tests.support.site import Site, page
@@ -115,3 +116,19 @@ def test_the_dialog(visitor, faults_of):
     expect(options).to_have_count(2)
     press("under 50")
     expect(options).to_have_count(3)
+
+
+def test_a_browser_knows_each_way_to_say_sold_out(kit, tab):
+    gone = [*SOLD_OUT, "Out of stock", "https://schema.org/SoldOut"]
+    stocks = [*gone, "In stock"]
+    rows = "".join(f"{at},Kettle k{at},{stock}\n" for at, stock in enumerate(stocks))
+    kit.crawl_files({"a.html": page("Welcome")})
+    kit.run(
+        "records", "-", "--url", BASE + "{id}", "--name", "shop", stdin=f"id,name,in_stock\n{rows}"
+    )
+    build(kit, {}, "--data", kit.data)
+    with visiting(kit, tab) as (view, _):
+        for at, stock in enumerate(stocks):
+            view.goto(f"{view.top}searchkit/index.html?q=%22k{at}%22")
+            expect(view.locator(".sk-results > li")).to_have_count(1)
+            expect(view.locator(".sk-soldout")).to_have_count(int(stock in gone))

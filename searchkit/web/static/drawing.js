@@ -34,8 +34,11 @@ export function priceOf({ price, currency: [currency = ""] = [] }, language) {
   return [...ends].map((amount) => (isCode ? "" : currency) + amount.toLocaleString(language, formOf(amount))).join(" – ");
 }
 
-/** @param {Record<string, any[]>} fields */
-export const isSoldOut = (fields) => /^(false|no|0)$/i.test(fields.in_stock?.[0]);
+const SOLD_OUT = "false f no n 0 0.0 outofstock soldout discontinued unavailable notavailable oos nein".split(" ");
+
+/** Reads `in_stock` as `says_sold_out` does, in text/fields.py.
+ * @param {Record<string, any[]>} fields */
+export const isSoldOut = (fields) => SOLD_OUT.includes(String(fields.in_stock?.[0]).toLowerCase().replace(/.*\/|[\s_-]/g, ""));
 
 /** Gives a query without some of its words.
  * @type {(query: string, words: string) => string} */
