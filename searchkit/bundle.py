@@ -22,6 +22,7 @@ ROOTS = (
     "searchkit.web.application",
     "searchkit.web.pages.results",
     "searchkit.search.score.form",
+    "searchkit.search.score.meaning",
     "searchkit.search.score.recency",
     "searchkit.search.cards",
     "searchkit.visitors.response_cache",

@@ -62,7 +62,7 @@ def _read_files(folder: IndexFolder) -> Iterator[Path]:
     yield from (path for path in map(Path, (storage.login_file, storage.ca_file)) if path.is_file())
     yield from Path(folder.data, "frontend").glob("*")
     if os.path.exists(folder.vectors):
-        yield from (Path(folder.vectors), *Path(folder.models).glob("*/*"))
+        yield Path(folder.vectors)
 
 
 def problems(folder: IndexFolder, group: int) -> list[str]:

@@ -1,24 +1,25 @@
-"""Reads vectors.bin, which holds a vector for each passage, on either backend.
+"""Reads vectors.bin, which holds a vector for each passage and the word table, on either backend.
 
-The file is a line of JSON, and then the arrays that it lists. The vectors are grouped by their
+The file is a line of JSON, and then the arrays that it lists. The passages are grouped by their
 nearest centre, and a search compares only the groups that are nearest to its query.
 """
 
+from __future__ import annotations
+
 import json
 import mmap
-import os
 import zlib
-from functools import lru_cache
-from typing import Any
+from bisect import bisect_left
 
-import numpy as np
-from numpy.typing import NDArray
-
+from searchkit.core.vectors import Matrix
 from searchkit.index.documents import DocumentHeader
-from searchkit.text.model import Matrix, Model, resident_model
+from searchkit.index.word_table import UNRELATED, WordTable
+from searchkit.lazy import Any
 
-FORMAT = 1
+FORMAT = 2
 COMPARED = 6_000  # vectors, at least
+# What reading a damaged file may raise.
+DAMAGE = (OSError, ValueError, LookupError, TypeError)
 
 
 def text_stamp(document: DocumentHeader) -> int:
@@ -27,76 +28,78 @@ def text_stamp(document: DocumentHeader) -> int:
 
 
 class Vectors:
-    model: Model  # set by `usable_vectors`
-
     def __init__(self, path: str) -> None:
-        """Raises OSError, ValueError, KeyError or TypeError if the file is unreadable."""
         with open(path, "rb") as file:
             self.header: dict[str, Any] = json.loads(file.readline(1 << 16))
-            self._start = at = file.tell()
-            self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            self._data = rest = memoryview(mapped)[file.tell() :]
         if self.header["format"] != FORMAT:
             raise ValueError("it is of another format")
-        arrays: dict[str, NDArray[Any]] = {}
-        for name, kind, shape in self.header["arrays"]:
-            arrays[name] = np.frombuffer(self._data, kind, int(np.prod(shape)), at).reshape(shape)
-            at += arrays[name].nbytes
-        self._arrays = arrays
+        arrays = self.arrays = dict[str, memoryview]()
+        for name, kind, size in self.header["arrays"]:
+            arrays[name], rest = rest[:size].cast(kind), rest[size:]
+        width = self.header["width"]
+        self.table = WordTable(arrays, width)
+        self._centres = Matrix(arrays["centres"], arrays["centre_scales"], width)
+        self._passages = Matrix(arrays["passages"], arrays["passage_scales"], width)
+        self._headings = Matrix(arrays["headings"], arrays["heading_scales"], width)
 
     def is_intact(self) -> bool:
-        return bool(zlib.crc32(memoryview(self._data)[self._start :]) == self.header["checksum"])
+        return bool(zlib.crc32(self._data) == self.header["checksum"])
 
-    def _cosines(self, rows: NDArray[Any] | slice, query: Matrix) -> Matrix:
-        found: Matrix = self._arrays["vectors"][rows].astype(np.float32) @ query
-        found *= self._arrays["scales"][rows]
-        return found
+    def unrelated_to(self, direction: bytes) -> float:
+        """Return the cosine of a passage on another subject. Models differ in that."""
+        return self.table.vectors.cosines([UNRELATED], direction)[0]
 
-    def near(self, query: Matrix, least: float) -> list[int]:
-        """Return the pages with a passage that has at least this cosine, the closest first."""
-        starts, groups, count = self._arrays["group_starts"], [], 0
-        for group in np.argsort(-(self._arrays["centres"] @ query)):
-            groups.append(slice(starts[group], starts[group + 1]))
+    def near(self, direction: bytes, least: float) -> list[int]:
+        """Return the pages with a passage that is at least so close, the closest first."""
+        least += (1 - least) * self.unrelated_to(direction)
+        starts, owners = self.arrays["group_starts"], self.arrays["owners"]
+        groups = self._centres.closer_than(-2, 0, len(starts) - 1, direction)
+        found, count = [], 0
+        for _, group in sorted(groups, reverse=True):
+            found += self._passages.closer_than(least, starts[group], starts[group + 1], direction)
             count += starts[group + 1] - starts[group]
             if count >= max(COMPARED, starts[-1] // 25):
                 break
-        cosines = np.concatenate([self._cosines(group, query) for group in groups])
-        owners = np.concatenate([self._arrays["owners"][group] for group in groups])
-        order = np.argsort(-cosines)[: int((cosines >= least).sum())]
-        return list(dict.fromkeys(self._arrays["pages"][owners[order]].tolist()))
+        places = dict.fromkeys([owners[row] for _, row in sorted(found, reverse=True)])
+        return list(map(self.arrays["pages"].__getitem__, places))
 
-    def _place_of(self, document: DocumentHeader) -> int | None:
-        pages = self._arrays["pages"]
-        at = int(np.searchsorted(pages, document.page))
+    def _rows(self, document: DocumentHeader, kind: str) -> list[int]:
+        """Return the rows of a document's first passages; none if it has changed since."""
+        pages, starts = self.arrays["pages"], self.arrays[f"{kind}_starts"]
+        at = bisect_left(pages, document.page)
         is_there = at < len(pages) and pages[at] == document.page
         is_ours = is_there and document.publisher == self.header["publisher"]
-        return at if is_ours and self._arrays["stamps"][at] == text_stamp(document) else None
-
-    def of(self, document: DocumentHeader, query: Matrix) -> list[float]:
-        """Return the cosines of a document's first passages; none if it has changed since."""
-        if (at := self._place_of(document)) is None:
+        if not (is_ours and self.arrays["stamps"][at] == text_stamp(document)):
             return []
-        rows = self._arrays["rows"][slice(*self._arrays["page_starts"][at : at + 2])]
-        return list(self._cosines(rows, query).tolist())
+        return self.arrays[f"{kind}_rows"][starts[at] : starts[at + 1]].tolist()
 
-    def of_headings(self, document: DocumentHeader, query: Matrix) -> list[float]:
+    def has(self, document: DocumentHeader) -> bool:
+        return bool(self._rows(document, "passage"))
+
+    def direction_of(self, document: DocumentHeader) -> bytes:
+        """Return the direction of a whole document, which is empty if it has no vectors."""
+        return self._passages.direction(self._rows(document, "passage"))
+
+    def of(self, document: DocumentHeader, direction: bytes) -> list[float]:
+        """Return the cosine of each passage that has a vector."""
+        return self._passages.cosines(self._rows(document, "passage"), direction)
+
+    def of_headings(self, document: DocumentHeader, direction: bytes) -> list[float]:
         """Return the cosine of each of those passages' headings; none if all have the same."""
-        if (at := self._place_of(document)) is None or "headings" not in self._arrays:
-            return []
-        rows = self._arrays["heading_rows"][slice(*self._arrays["heading_starts"][at : at + 2])]
-        headings = self._arrays["headings"][rows].astype(np.float32)
-        return list((headings @ query / np.linalg.norm(headings, axis=1).clip(1e-9)).tolist())
+        return self._headings.cosines(self._rows(document, "heading"), direction)
 
 
-def usable_vectors(path: str, models: str, stamp: str) -> Vectors | None:
-    """Return the vectors with their model. If either is damaged, searches go by words alone."""
+def opened(path: str) -> Vectors | None:
+    """Return None if the file is missing, damaged or of an earlier format."""
     try:
-        vectors = _opened(path, stamp)
-        vectors.model = resident_model(os.path.join(models, vectors.header["model"]))
-    except Exception:  # onnxruntime's errors have no other base
+        return Vectors(path)
+    except DAMAGE:
         return None
-    return vectors
 
 
-@lru_cache(8)
-def _opened(path: str, _stamp: str) -> Vectors:
-    return Vectors(path)
+def intact(path: str) -> Vectors | None:
+    """Like `opened`, but this reads the whole file to check it."""
+    vectors = opened(path)
+    return vectors if vectors and vectors.is_intact() else None

@@ -268,7 +268,7 @@ class Search:
             allowed = self._condition(Clause(required, [], query.forbidden))
             limits = Limits(allowed, chosen if options.chosen else None)
         text = " ".join(words.text for words in typed)
-        return meaning_of(vectors, self.index, text, by_words, limits)
+        return meaning_of(vectors, self.lexicon, text, by_words, limits)
 
     def _condition(self, limits: Clause) -> Condition:
         is_empty = not (limits.required or limits.forbidden)

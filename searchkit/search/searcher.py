@@ -50,6 +50,7 @@ class Searcher:
         self.lexicon = Lexicon(self.index, self.config)
         self.synonyms = Synonyms(self.lexicon)
         self._by_clearance: dict[object, Searcher | None] = {}  # None is this one
+        self._opened: tuple[str, Vectors | None] = "", None  # with the stamp of their file
 
     def for_user(self, user: str | None, groups: Iterable[str] = ()) -> Searcher:
         """Return a searcher of what a user may read now; "" is a visitor with no login.
@@ -146,11 +147,11 @@ class Searcher:
     def _vectors(self) -> Vectors | None:
         if not (self.config.meaning_share and (stamp := stamp_of(self.folder.vectors))):
             return None
-        try:
-            from searchkit.index.vectors import usable_vectors
-        except ImportError:  # `status` tells of it
-            return None
-        return usable_vectors(self.folder.vectors, self.folder.models, stamp)
+        from searchkit.index.vectors import opened
+
+        if self._opened[0] != stamp:
+            self._opened = stamp, opened(self.folder.vectors)
+        return self._opened[1]
 
     def search(self, options: SearchOptions, spent: list[object] | None = None) -> Answer:
         """Answer a query. The shell, the web, the library and assistants all come here.

@@ -8,7 +8,7 @@ import signal
 import socket
 import stat
 from collections.abc import Callable
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
@@ -38,7 +38,6 @@ _IMPORTED_LATE = (
     "encodings.idna encodings.utf_8_sig encodings.latin_1 difflib html random "
     "traceback datetime csv tempfile unicodedata searchkit.storage.migrations"
 ).split()
-_NEEDING_AN_EXTRA = ("searchkit.search.score.meaning",)
 
 
 @dataclass(frozen=True)
@@ -201,8 +200,7 @@ def _preload(folder: IndexFolder) -> None:
         for module in pkgutil.walk_packages(package.__path__, package.__name__ + ".")
     ]
     for name in (*modules, *_IMPORTED_LATE):
-        with suppress(ImportError) if name in _NEEDING_AN_EXTRA else nullcontext():
-            import_module(name)
+        import_module(name)
     built_in_templates()
     if worker.uses_cluster(folder):
         import_module("searchkit.index.opensearch.reader")

@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from searchkit.index.vector_writer import quantised, write_vectors
+from searchkit.text.model import Model
 
 from searchkit.index.conditions import AllOf
-from searchkit.index.vector_writer import quantised, write_vectors
 from searchkit.index.vectors import text_stamp
 from searchkit.index.view import IndexView
 from searchkit.layout import IndexFolder
-from searchkit.text.model import Model
 from tests.bench.ours import Installation, means
 from tests.bench.timing import Row
 

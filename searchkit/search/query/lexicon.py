@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 
 from searchkit.config.searchd import SearchConfig
 from searchkit.index import schema
-from searchkit.index.conditions import Holding
+from searchkit.index.conditions import Holding, Matches
 from searchkit.index.view import IndexView
 from searchkit.search.query.tree import Words
 from searchkit.text import analysis
@@ -60,11 +60,12 @@ class Lexicon:
         self._divided.clear()
         self.index.end_search()
 
+    def holding(self, words: Words) -> Matches:
+        """Return the pages that are not hidden and hold the words, whole."""
+        return self.index.select(Holding(self.runs(words, False), words.fields or schema.DEFAULT))
+
     def is_held(self, words: Words) -> bool:
-        """Return True if a page that is not hidden holds the words, whole."""
-        return bool(
-            self.index.select(Holding(self.runs(words, False), words.fields or schema.DEFAULT))
-        )
+        return bool(self.holding(words))
 
     def has_phrase(self, text: str) -> bool:
         return self.is_held(Words(text, phrase=True))

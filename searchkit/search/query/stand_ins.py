@@ -23,6 +23,7 @@ SHORTEST_CODE, MOST_CODES = 2, 40
 MOST_NAMES = 8  # of synonyms, for one slip or unfinished word
 
 JOINED_WEIGHT = 0.5
+USUAL_JOINED = 2  # times as many pages as have the words apart
 SPLIT_WEIGHT = 0.1
 COMPOUND_WEIGHT = 0.5
 VARIANT_WEIGHT = 0.8
@@ -213,10 +214,17 @@ class _Spellings:
 
     def of_several(self, run: list[Words]) -> list[Words]:
         key = self._keys.get(tuple(run), "") if len(run) > 1 else ""
-        weight = 1 if _has_digit(key) else JOINED_WEIGHT
-        joined = [stand_in(key, run, weight)] if key in self._held else []
+        joined = [stand_in(key, run, self._joined_weight(key, run))] if key in self._held else []
         is_phone_number = key.isdigit() and len(key) >= SHORTEST_PHONE_NUMBER
         return joined + (self._split(key, run) if is_phone_number else [])
+
+    def _joined_weight(self, key: str, run: list[Words]) -> float:
+        """One word is surely meant if it has digits, or if the site mostly writes it so."""
+        if _has_digit(key):
+            return 1
+        apart = " ".join(words.text for words in run)
+        as_one, as_typed = (len(self.lexicon.holding(Words(t, phrase=True))) for t in (key, apart))
+        return 1 if as_one > USUAL_JOINED * as_typed else JOINED_WEIGHT
 
     def of_one(self, run: list[Words]) -> list[Words]:
         if not (key := self._keys.get(tuple(run)) if len(run) == 1 else ""):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from itertools import pairwise
 from math import log, prod
 
@@ -118,6 +119,10 @@ class QueryTerms:
     def phrases(self) -> list[list[QueryTerm]]:
         """Return the query's quoted phrases."""
         return [terms for words, terms in self._of_words.items() if words.phrase and len(terms) > 1]
+
+    def typed_in(self, fits: Callable[[str], object]) -> set[QueryTerm]:
+        """Return the terms of the typed words and phrases that fit."""
+        return {term for words, own in self._of_words.items() if fits(words.text) for term in own}
 
     def _weigh(self) -> None:
         index, known = self.lexicon.index, self._known.values()

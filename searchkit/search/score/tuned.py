@@ -126,7 +126,8 @@ class TunedRanking(Ranking):
             for name, measure in self._measures.items() if gains else ():
                 gains[name] = self.shares[name] * measure(finalist)
             if self.meaning and self._meaning_share:
-                gains["meaning"] = self._meaning_share * self.meaning.closeness(finalist.document)
+                gain = self.meaning.gain(finalist.document, self.signals.parts(document))
+                gains["meaning"] = self._meaning_share * gain
         return finalists
 
     def _by_positions(self, document: int) -> dict[str, float]:

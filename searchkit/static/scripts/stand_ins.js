@@ -8,7 +8,7 @@ import { compounds, gather, groupsOf, isPlain, joined } from "./words.js";
 
 /** @import { Lexicon } from "./lexicon.js" */
 
-const { SHORTEST_CODE, MOST_CODES, LONGEST_RUN, LONGEST_JOINED, SHORTEST_HALF } = constantsOf("search.query.stand_ins");
+const { SHORTEST_CODE, MOST_CODES, LONGEST_RUN, LONGEST_JOINED, SHORTEST_HALF, USUAL_JOINED } = constantsOf("search.query.stand_ins");
 const { SYNONYM_WEIGHT, COMPLETION_WEIGHT, JOINED_WEIGHT, SPLIT_WEIGHT, COMPOUND_WEIGHT, VARIANT_WEIGHT } = constantsOf("search.query.stand_ins");
 
 /** @type {(text: string, run: Words[], weight: number, anyOf?: string[]) => Words} */
@@ -84,6 +84,13 @@ async function openEnd(lexicon, last) {
   return completions.length && !last.prefix ? completed(last.text, COMPLETION_WEIGHT, [...completions.filter(isPlain), part.text]) : [];
 }
 
+/** Tells if the site mostly writes the words as one.
+ * @type {(lexicon: Lexicon, key: string, texts: string[]) => Promise<boolean>} */
+async function isUsual(lexicon, key, texts) {
+  const [asOne, apart] = await gather([key, texts.join(" ")], (text) => lexicon.holding({ text, start: 0, sign: "", phrase: true }, false));
+  return asOne.size > USUAL_JOINED * apart.size;
+}
+
 /** @type {(lexicon: Lexicon, run: Words[]) => Promise<Words[]>} */
 async function otherSpellings(lexicon, run) {
   const texts = run.map(({ text }) => text);
@@ -95,7 +102,7 @@ async function otherSpellings(lexicon, run) {
   const isApart = run.length > 1 || (!isPlain(texts[0]) && (compounds(texts[0]).length > 1 || isNumber));
   const variants = run.length > 1 ? [] : variantsOf(key, lexicon.site);
   const [isHeld, ...areHeld] = await gather([key, ...variants], (word) => lexicon.hasTerm(word));
-  const found = isHeld && isApart && !lexicon.doubtful.has(key) ? [standIn(key, run, isNumber && run.length > 1 ? 1 : JOINED_WEIGHT)] : [];
+  const found = isHeld && isApart && !lexicon.doubtful.has(key) ? [standIn(key, run, run.length > 1 && (isNumber || (await isUsual(lexicon, key, texts))) ? 1 : JOINED_WEIGHT)] : [];
   if (run.length > 1) return found;
   const own = String(await lexicon.stemOf(key));
   for (const word of variants.filter((_, at) => areHeld[at])) {

@@ -42,20 +42,23 @@ def count_finished(db: CrawlDb) -> tuple[int, int]:
     return db.value(query), db.value("SELECT count(*) FROM documents")
 
 
-def has_vector(db: CrawlDb, digest: bytes) -> bool:
-    return bool(db.value("SELECT 1 FROM vectors WHERE digest = ?", [digest]))
+def vector(db: CrawlDb, digest: bytes) -> bytes:
+    """Return nothing if the text has none."""
+    return db.value("SELECT vector FROM vectors WHERE digest = ?", [digest]) or b""
 
 
 def store(
     db: CrawlDb,
     vectors: Iterable[tuple[bytes, bytes]],
-    pages: Iterable[tuple[int, int, list[bytes]]],
+    pages: Iterable[tuple[int, int, list[bytes], list[bytes]]],
     is_finished: bool,
 ) -> None:
-    """An unfinished page is stored with the complement of its stamp."""
+    """`pages` has the digests of passages and of headings. An unfinished one gets ~stamp."""
     rows = [
-        (page, stamp if is_finished else ~stamp, b"".join(digests))
-        for page, stamp, digests in pages
+        (page, stamp, b"".join([*passages, HEADINGS, *headings]))
+        if is_finished
+        else (page, ~stamp, b"".join(passages))
+        for page, stamp, passages, headings in pages
     ]
     with db.writing():
         db.connection.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", vectors)
@@ -70,8 +73,7 @@ def by_page(db: CrawlDb) -> Iterator[tuple[int, int, list[bytes], list[bytes]]]:
     """Yield each page with its stamp, and the vectors so far of its passages and its headings."""
 
     def vectors(digests: list[bytes]) -> list[bytes]:
-        query = "SELECT vector FROM vectors WHERE digest = ?"
-        return list(takewhile(bool, (db.value(query, [digest]) for digest in digests)))
+        return list(takewhile(bool, (vector(db, digest) for digest in digests)))
 
     for page, stamp, joined in db.execute("SELECT * FROM passage_lists ORDER BY page"):
         digests = _split(joined)

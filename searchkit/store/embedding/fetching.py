@@ -1,4 +1,4 @@
-"""Fetches a sentence model once, into a folder that the web server's user can read."""
+"""Fetches a sentence model once, into the folder `_models`."""
 
 import hashlib
 import json
@@ -8,26 +8,14 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from searchkit.errors import Error, UsageError
 from searchkit.layout import IndexFolder, make_folder
 from searchkit.storage import files
 from searchkit.storage.files import scratch_folder
-from searchkit.text.model import NETWORK, SETTINGS, TOKENIZER, Model
+from searchkit.store.embedding.model import NETWORK, SETTINGS, TOKENIZER, Model
 
 _NETWORKS = ("onnx/model_quantized.onnx", "onnx/model_quint8_avx2.onnx", "onnx/model.onnx", NETWORK)
-# Models differ in how alike they find texts that have nothing in common. These measure that.
-_UNRELATED = (
-    "The ferry leaves the harbour at dawn.",
-    "Compile the program with debugging symbols.",
-    "Knead the dough until it is smooth.",
-    "Interest rates rose again last quarter.",
-    "The goalkeeper saved a late penalty.",
-    "A cello has four strings.",
-    "Take two tablets after meals.",
-    "The senate passed the housing bill.",
-)
+_WEIGHTS = "model.safetensors"
 
 
 def identity_of(place: Path) -> str:
@@ -44,9 +32,7 @@ def identity_of(place: Path) -> str:
 
 def is_sound(folder: IndexFolder, identity: str) -> bool:
     place = Path(folder.models, identity)
-    return identity_of(place) == identity.partition("-")[0] and "unrelated" in _json(
-        place / SETTINGS
-    )
+    return identity_of(place) == identity.partition("-")[0] and "name" in _json(place / SETTINGS)
 
 
 def install(folder: IndexFolder, name: str) -> str:
@@ -82,7 +68,8 @@ def _json(path: Path | None) -> dict[str, Any]:
         return {}
 
 
-def _file_of(name: str, file: str, cache: Path) -> Path | None:
+def _file_of(name: str, file: str, cache: Path, has_other: bool = False) -> Path | None:
+    """A mirror may refuse what it does not keep. That is no error if another file will do."""
     if Path(name).is_dir():
         return path if (path := Path(name, file)).is_file() else None
     from huggingface_hub import hf_hub_download
@@ -99,7 +86,8 @@ def _file_of(name: str, file: str, cache: Path) -> Path | None:
         ) from None
     except (EntryNotFoundError, HfHubHTTPError) as error:
         answers = (getattr(link, "response", None) for link in (error, error.__cause__))
-        if any(getattr(answer, "status_code", None) in (401, 404) for answer in answers):
+        absent = (401, 403, 404) if has_other else (401, 404)
+        if any(getattr(answer, "status_code", None) in absent for answer in answers):
             return None
         raise Error(
             f"cannot get {file} of the model {name}, as the hub does not answer or refuses",
@@ -120,16 +108,36 @@ def _pools_first(name: str, pooling: dict[str, Any]) -> bool:
     return mode == "cls"
 
 
+def _lacking(file: str, name: str) -> Error:
+    return Error(
+        f"cannot get {file} of the model {name}",
+        "check its name and the way to huggingface.co, or name a folder with those files",
+    )
+
+
+def _fetch_network(name: str, cache: Path, target: Path) -> None:
+    for file in _NETWORKS:
+        if found := _file_of(name, file, cache, has_other=True):
+            shutil.copyfile(found, target)
+            return
+    from safetensors import SafetensorError
+
+    from searchkit.store.embedding import network
+
+    config = _json(_file_of(name, "config.json", cache))
+    if not (network.is_supported(config) and (weights := _file_of(name, _WEIGHTS, cache))):
+        raise _lacking(f"{_NETWORKS[2]}, or a BERT's {_WEIGHTS},", name)
+    try:
+        network.build(weights, config, target)
+    except (SafetensorError, LookupError, TypeError, ValueError) as error:
+        raise Error(f"the model {name} cannot be read ({error})", "name another") from None
+
+
 def _fetch(name: str, cache: Path, draft: Path) -> None:
-    tokenizer = _file_of(name, TOKENIZER, cache)
-    networks = (_file_of(name, network, cache) for network in _NETWORKS)
-    if not tokenizer or not (network := next(filter(None, networks), None)):
-        raise Error(
-            f"cannot get {_NETWORKS[2] if tokenizer else TOKENIZER} of the model {name}",
-            "check its name and the way to huggingface.co, or name a folder with those files",
-        )
+    if not (tokenizer := _file_of(name, TOKENIZER, cache)):
+        raise _lacking(TOKENIZER, name)
     draft.mkdir()
-    shutil.copyfile(network, draft / NETWORK)
+    _fetch_network(name, cache, draft / NETWORK)
     shutil.copyfile(tokenizer, draft / TOKENIZER)
     prompts = _json(_file_of(name, "config_sentence_transformers.json", cache)).get("prompts") or {}
     pooling = _json(_file_of(name, "1_Pooling/config.json", cache))
@@ -141,9 +149,7 @@ def _fetch(name: str, cache: Path, draft: Path) -> None:
     }
     (draft / SETTINGS).write_text(json.dumps(settings))
     try:
-        vectors = Model(str(draft)).passages(_UNRELATED)
+        Model(str(draft)).passages([name])
     except Exception as error:  # onnxruntime's errors have no other base
         cause = " ".join(str(error).split())[:200]
         raise Error(f"the model {name} cannot be run ({cause})", "name another") from None
-    settings["unrelated"] = float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
-    (draft / SETTINGS).write_text(json.dumps(settings))
