@@ -10,7 +10,6 @@ point have no text, or if some start point or table could not be read; and 2 if 
 no start point could be read. With --dry-run it exits 1 if a Restrict in access.cnf fits no page.
 """
 
-import os
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -19,7 +18,7 @@ from typing import Any
 
 from searchkit import CrawlReport, FetchedPage, Index, processes
 from searchkit.commands import console
-from searchkit.commands.index import add_semantic_option, describe
+from searchkit.commands.index import add_semantic_option, describe, is_start
 from searchkit.commands.options import Parser, amount, whole
 from searchkit.commands.records import changes_in_words
 from searchkit.crawl import DEFAULT_THREADS, RENDER_MODES
@@ -59,7 +58,7 @@ def configure(parser: Parser) -> None:
 
 def run(index: Index, args: Namespace) -> int:
     # In `crawl --semantic URL`, the option has taken the start point for a model.
-    if isinstance(args.semantic, str) and not args.starts and _is_start(args.semantic):
+    if not args.starts and is_start(args.semantic):
         args.starts, args.semantic = [args.semantic], True
     options = {name: getattr(args, name) for name in _START_OPTIONS}
     if args.dry_run:
@@ -89,12 +88,6 @@ def run(index: Index, args: Namespace) -> int:
             **common,
         )
     return _conclude(args, report) or int(report.stopped)
-
-
-def _is_start(text: str) -> bool:
-    if os.path.isdir(text):
-        return not os.path.exists(os.path.join(text, "tokenizer.json"))
-    return bool({".", ":"} & set(text.partition("/")[0]))
 
 
 def configure_robot(parser: Parser) -> None:

@@ -4,6 +4,7 @@ If a reader or a Converter has changed, it first reads the affected stored pages
 no page, and is safe to run again after any failure.
 """
 
+import os
 from argparse import Namespace
 
 from searchkit import Index, Publication, UsageError
@@ -48,13 +49,24 @@ def run(index: Index, args: Namespace) -> int:
     return console.done(args, describe(publication), **vars(publication))
 
 
-def add_semantic_option(parser: Parser) -> None:
+def add_semantic_option(
+    parser: Parser, effect: str = "from now on, also search by meaning"
+) -> None:
     parser.option(
         "--semantic MODEL",
-        "from now on, also search by meaning; MODEL is a name on huggingface.co, or a folder",
+        f"{effect}; MODEL is a name on huggingface.co, or a folder",
         nargs="?",
         const=True,
     )
+
+
+def is_start(model: str | bool | None) -> bool:
+    """Return True if what follows --semantic is a site's address or folder, and no model."""
+    if not isinstance(model, str):
+        return False
+    if os.path.isdir(model):
+        return not os.path.exists(os.path.join(model, "tokenizer.json"))
+    return bool({".", ":"} & set(model.partition("/")[0]))
 
 
 def describe(publication: Publication) -> str:

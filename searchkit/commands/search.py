@@ -5,7 +5,7 @@
   +red -fox          a required word, a forbidden one
   a AND (b OR c)     also NOT
   title:fox          also text: url: keywords: description: heading:
-  site:example.org   also filetype: lang: cat: link: after: before:
+  site:example.org   also filetype: lang: cat: link: related: after: before:
   price:100..250     a page's own field, as also brand:sony
   someth*            a prefix; * alone is every page
 

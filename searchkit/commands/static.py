@@ -10,6 +10,7 @@ from argparse import Namespace
 
 from searchkit import Index
 from searchkit.commands import console
+from searchkit.commands.index import add_semantic_option, is_start
 from searchkit.commands.options import Parser
 from searchkit.logs import counted
 
@@ -17,17 +18,27 @@ from searchkit.logs import counted
 def configure(parser: Parser) -> None:
     parser.add_argument("site", nargs="?", metavar="DIR", help="the built site")
     parser.option("--output FOLDER", "where to write (default: searchkit, in DIR if given)")
+    add_semantic_option(parser, "also search by meaning")
+    parser.option("--cache FOLDER", "where models and vectors stay (default: ~/.cache/searchkit)")
     parser.add_json("print the result as JSON")
 
 
 def run(index: Index, args: Namespace) -> int:
+    # In `static --semantic DIR`, the option has taken the site for a model.
+    if not args.site and is_start(args.semantic):
+        args.site, args.semantic = args.semantic, True
     with console.progress_bar(args) as progress:
         keep = bool(args.data or args.index)
-        search = index.static(args.site, output=args.output, keep=keep, progress=progress)
+        meaning = {"semantic": args.semantic or False, "cache": args.cache}
+        search = index.static(
+            args.site, output=args.output, keep=keep, progress=progress, **meaning
+        )
     lines = [
         f"{counted(search.pages, 'page')} can be found. "
         f"Wrote {search.files:,} files, {search.size / 1e6:.1f} MB, to {search.folder}."
     ]
+    if args.semantic:
+        lines.append(f"Embedded {counted(search.embedded, 'passage')}.")
     for count, why in (
         (search.closed, "that a visitor with no login may not find"),
         (search.unmarked, "without data-pagefind-body, which others have"),

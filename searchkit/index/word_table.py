@@ -13,9 +13,9 @@ from itertools import pairwise
 from searchkit.core.vectors import Matrix
 from searchkit.text import analysis
 
-LONGEST_UNSPACED = 6  # letters of a word in a script without spaces
+LONGEST_UNSPACED = 10  # letters of a word in a script without spaces
 SHORTEST_START = 4  # that an unknown word must share with a known one
-# Two rows are no words: what the vector of any text has, and the mean of passages on other subjects.
+# Two rows are no words: what any text's vector has, and the mean of passages on other subjects.
 COMMON, UNRELATED = range(2)
 FIRST_KEYS = ["", " "]
 

@@ -273,17 +273,24 @@ class Crawling(IndexBase):
         *,
         output: Path | None = None,
         keep: bool = False,
+        semantic: str | bool = False,
+        cache: Path | None = None,
         progress: Progress | None = None,
     ) -> searchkit.StaticSearch:
         """Write a search that needs only a file server, of a built site or else of this index.
 
         With `keep`, the site is crawled into this index, whose configuration and pins then count.
+        `semantic` adds meaning, by that model or by one that suits. Its vectors stay in `cache`.
         """
         from searchkit.static.building import build
+        from searchkit.static.exporting import Semantic
 
         run = crawl.updating.run_of("static", DEFAULT_THREADS, False, progress, None)
         paths = [pathlib.Path(os.path.abspath(path)) if path else None for path in (site, output)]
-        return build(self._folder, paths[0], paths[1], keep, run)
+        usual = pathlib.Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "searchkit")
+        kept = pathlib.Path(os.path.abspath(os.path.expanduser(cache or usual)))
+        meaning = Semantic(semantic, kept, run.progress) if semantic else None
+        return build(self._folder, paths[0], paths[1], keep, run, meaning)
 
     @operation
     def roll_back(self) -> None:

@@ -83,6 +83,8 @@ class Matcher:
 
 def passing(index: IndexView, wanted: Filter) -> Condition:
     name, value = wanted.name, wanted.value
+    if wanted.likeness:  # without it, `related` may be a field of the site's own
+        return Among(wanted.likeness)
     if name == "site":
         return _on_site(value)
     if name == UNDER:

@@ -26,9 +26,11 @@ from searchkit.search.query.stand_ins import (
 )
 from searchkit.search.query.terms import QueryTerms
 from searchkit.search.query.tree import (
+    RELATED,
     Clause,
     Filter,
     Words,
+    filters_named,
     optional_words,
     wanted_values,
     wanted_words,
@@ -47,6 +49,7 @@ if TYPE_CHECKING:
     from searchkit.search.translations import Folding
 
 MOST_CAPITALS = 4  # with more operators than this, a query is no phrase
+MOST_RELATED = 5  # times `related:` in one search
 LONGEST_WITH_WISHES = 200  # characters
 # These spare most queries the patterns of prices.py and sizes.py, which are slow to compile.
 MAY_WISH = r"(?i)[$€£¥₹]|\s\d|est\b|expensive"
@@ -70,6 +73,7 @@ class Search:
         self.earlier: list[Clause] = []  # the queries whose results this one narrows
         self.spent: list[object] = []  # what it has read, which takes a while to free
         self.as_corrected: list[str] = []  # the query's text, if its corrections are searched
+        self._related: dict[str, dict[int, float]] = {}  # the pages like each address
 
     def run(self) -> Answer:
         options, answer = self.options, Answer(self.options.query, self.options.page)
@@ -168,7 +172,7 @@ class Search:
         return readings.query_terms, position
 
     def _ranked_by(self, query: Clause) -> Clause:
-        return query if wanted_words(query) else Clause([*self.earlier])
+        return query if wanted_words(query) else Clause([*self.earlier, query])
 
     def _understand(self, answer: Answer) -> tuple[Clause, Matches]:
         """Return the query to search, and its matches before the visitor's filters.
@@ -223,7 +227,18 @@ class Search:
         query.required += [Filter(PRICE, w.filter.partition(":")[2]) for w in wishes if w.filter]
         if text != typed and not (query.required or query.optional):
             query.required.append(Filter(PRICE, ".."))
+        for related in filters_named(query, RELATED, forbidden_too=True):
+            related.likeness = self._pages_like(related.value)
         return query, wishes
+
+    def _pages_like(self, address: str) -> dict[int, float]:
+        from searchkit.search.related import pages_like
+
+        if address not in self._related:
+            if len(self._related) == MOST_RELATED:
+                raise QueryError(f"The limit is {MOST_RELATED} times related:.", code="limit")
+            self._related[address] = pages_like(self.lexicon, self.open_vectors(), address)
+        return self._related[address]
 
     def _correct(
         self, answer: Answer, query: Clause, matches: Matches, slips: list[spelling.Slip]
@@ -326,11 +341,18 @@ class Search:
         self, query: Clause, matches: Matches, readings: Readings, meaning: Meaning | None
     ) -> Ranking:
         tuned = TunedRanking(readings, self.config.shares, self.index.bonuses, meaning)
-        if self.options.rank == "tuned":
+        related = [] if wanted_words(query) else filters_named(query, RELATED)
+        related = [wanted for wanted in related if wanted.likeness]
+        if self.options.rank == "tuned" and not related:
             return tuned
         from searchkit.search.score import counting
 
-        if self.options.rank == "classic":
+        if related:
+            scores = {
+                match: {RELATED: sum(wanted.likeness.get(match, 0) for wanted in related)}
+                for match in matches
+            }
+        elif self.options.rank == "classic":
             scores = counting.classic(self.lexicon, query, matches, self.index.bonuses)
         else:
             scores = counting.frequency(self.lexicon, query, matches)

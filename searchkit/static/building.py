@@ -18,10 +18,11 @@ from searchkit.errors import UsageError
 from searchkit.layout import IndexFolder
 from searchkit.search.searcher import Searcher
 from searchkit.static import output
-from searchkit.static.exporting import StaticSearch, export
+from searchkit.static.exporting import Semantic, StaticSearch, export
 from searchkit.store import maintenance, removals, sources
 from searchkit.store.closing import idle_rules
 from searchkit.store.database import CrawlDb
+from searchkit.store.embedding.setting import check_extra
 from searchkit.store.overlay import changing, curated_tables
 from searchkit.store.publishing import publish
 from searchkit.urls import NOWHERE
@@ -30,7 +31,12 @@ DEFAULT_FOLDER = "searchkit"
 
 
 def build(
-    index: IndexFolder, site: Path | None, folder: Path | None, keep: bool, run: Run
+    index: IndexFolder,
+    site: Path | None,
+    folder: Path | None,
+    keep: bool,
+    run: Run,
+    semantic: Semantic | None,
 ) -> StaticSearch:
     """Without `keep`, a site is indexed apart, and only access.cnf and the blocks count."""
     if site and not site.is_dir():
@@ -39,6 +45,14 @@ def build(
     if site and site.resolve().is_relative_to(folder.resolve()):
         raise UsageError("the search needs a folder of its own", f"try {site / DEFAULT_FOLDER}")
     output.check(folder)
+    if semantic:
+        check_extra()
+        if any(
+            top and semantic.cache.resolve().is_relative_to(top.resolve()) for top in (site, folder)
+        ):
+            raise UsageError(
+                "the cache would be published with the site", "name a folder outside it"
+            )
     with tempfile.TemporaryDirectory(prefix="searchkit-") as scratch:
         report, record = None, None if site else _folder_around(index, folder)
         if site:
@@ -53,7 +67,7 @@ def build(
             if keep:
                 _refuse_idle_rules(index)
         with _searcher(index, scratch) as searcher:
-            written = export(searcher, record, folder)
+            written = export(searcher, record, folder, semantic)
     written.crawl = report
     return written
 

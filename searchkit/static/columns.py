@@ -21,6 +21,9 @@ from searchkit.text.languages import ALIASES, NEAR, SAME, distance
 MOST_FIELDS = 200
 
 PAGES_A_PIECE = 500
+MOST_RELATED, LIKENESS_UNIT = 10, 100
+
+Alike = list[tuple[int, float]]  # pages, each with its likeness
 
 
 def write_fields(selection: Selection, output: Output) -> dict[str, dict[str, Any]]:
@@ -98,9 +101,12 @@ def gaps_between(pages: Sequence[int]) -> list[int]:
     return list(map(sub, pages, [0, *pages]))
 
 
-def write_addresses(selection: Selection, output: Output) -> str:
-    """Return the piece for `site:` and `url:`, which names those for `link:`."""
-    pieces, numbers = [], selection.numbers
+def write_addresses(selection: Selection, output: Output, alike: Iterator[Alike]) -> str:
+    """Return the piece for `site:` and `url:`, which names those for `link:` and `related:`.
+
+    `alike` gives, for each page in turn, the pages that are most like it.
+    """
+    pieces, related, numbers = [], [], selection.numbers
     for start in range(0, len(selection.headers), PAGES_A_PIECE):
         lists = []
         for document in selection.headers[start : start + PAGES_A_PIECE]:
@@ -108,8 +114,26 @@ def write_addresses(selection: Selection, output: Output) -> str:
             others = (page for page in linking if page in numbers and page != document.id)
             lists.append(gaps_between([numbers[page] for page in others]))
         pieces.append(output.piece(as_json(lists)))
+        rows = [_related(selection, page, next(alike)) for page in range(start, start + len(lists))]
+        related.append(output.piece(as_json(rows)))
     urls = [selection.address(document.address) for document in selection.headers]
-    return output.piece(as_json({"urls": urls, "links": pieces, "step": PAGES_A_PIECE}))
+    facts = {"urls": urls, "links": pieces, "related": related, "step": PAGES_A_PIECE}
+    return output.piece(as_json(facts))
+
+
+def _related(selection: Selection, page: int, alike: Alike) -> list[int]:
+    """Return pairs of a page and its likeness. The page's own translations are left out."""
+    headers, key = selection.headers, selection.headers[page].translation_key
+    others = [
+        (other, likeness)
+        for other, likeness in alike
+        if other != page and not (key and headers[other].translation_key == key)
+    ]
+    return [
+        number
+        for other, likeness in others[:MOST_RELATED]
+        for number in (other, round(likeness * LIKENESS_UNIT))
+    ]
 
 
 def write_families(selection: Selection, output: Output) -> str | None:

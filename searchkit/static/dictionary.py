@@ -16,23 +16,26 @@ from string import ascii_lowercase
 from typing import Any
 
 from searchkit.core.docsets import DocSet
+from searchkit.core.likeness import RareTerms
 from searchkit.core.postings import PostingList
 from searchkit.core.recoding import Recoder
 from searchkit.index import schema
 from searchkit.index.documents import StoredDocument
 from searchkit.index.schema import NUMBER_OF
 from searchkit.index.sqlite.segment import Segment
+from searchkit.search.related import RAREST_TERMS, SHORTEST_TERM
 from searchkit.static.output import Output, as_json
 from searchkit.static.selection import Selection
 from searchkit.text import analysis, vocabulary
 from searchkit.text.analysis import Analyser
-from searchkit.text.languages import ENGLISH_ENDINGS, is_english
+from searchkit.text.languages import ENGLISH_ENDINGS, is_english, stop_words
 
 # After a term or a name, and before its language's number:
 TERM, NAME, KIND, SERVES = "\1", "\2", "\3", "\4"
 # Before the keys of lists of words. Those up to \4 are the vocabulary's own.
 BY_START, BY_END, COMPLETIONS = "\5", "\6", "\7"
 MOST_COMPLETIONS = 12
+MOST_OF_RARE = 1_000  # pages with a term, for it to make them related
 MOST_SCANNED = 3  # pieces, for the words with one prefix
 SCORE_UNIT = 4_000  # the sum of a term's lesser signals is stored in so many parts of 1
 # In units of the size of a piece of text:
@@ -56,6 +59,7 @@ class Dictionary:
         self.stemming = Stemming(selection.index.analysers, selection.headers)
         self._rows: list[Row] = []  # the last item of each is its short list
         self._counts: dict[str, int] = {}
+        self.rare_terms = RareTerms(len(selection.numbers), RAREST_TERMS)
 
     def write(self, shares: dict[str, float]) -> list[tuple[str, str]]:
         """Return each piece's first key and name."""
@@ -119,6 +123,7 @@ class Dictionary:
         has_products = selection.index.has_flag(schema.PRODUCT)
         marked = {KIND: "kind", SERVES: "serves"} if has_products else {}
         marks = {mark: Recoder(*known, NUMBER_OF[field], {}, 0) for mark, field in marked.items()}
+        stops = set(map(selection.index.analysers[language].term, stop_words(language)))
         piece_size = int(HITS_PIECE * self.size)
         for term, lists in self._lists(schema.term_key(language)):
             parts = term.split(" ")
@@ -128,7 +133,10 @@ class Dictionary:
                 else ()
             )
             if len(parts) == 1:
-                self._add_list(f"{term}{TERM}{number}", *terms.recode(lists, dropped, piece_size))
+                count, postings, hits = terms.recode(lists, dropped, piece_size)
+                self._add_list(f"{term}{TERM}{number}", count, postings, hits)
+                if 1 < count <= MOST_OF_RARE and len(term) >= SHORTEST_TERM and term not in stops:
+                    self.rare_terms.add(count, postings)
                 for mark, recoder in marks.items():
                     self._add_list(
                         f"{term}{mark}{number}", *recoder.recode(lists, dropped, piece_size)

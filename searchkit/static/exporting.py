@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,6 +28,7 @@ from searchkit.search.searcher import Searcher
 from searchkit.static import columns, output, pages, texts
 from searchkit.static.dictionary import FIELDS, Dictionary, Stemming
 from searchkit.static.selection import Selection
+from searchkit.store.indexing import Progress
 from searchkit.store.sources import SourceRecord
 from searchkit.text.fields import SOURCE, value_key
 from searchkit.text.languages import ALIASES, ENGLISH_SPELLINGS, is_english, stop_words
@@ -34,6 +36,7 @@ from searchkit.workers import Workers, core_count
 
 MOST_FILES = 20_000  # of a whole site, on Cloudflare Pages
 SPARE_FILES = 1_000
+WORDS_SHARE = 0.75  # of the files, where meaning needs some too
 SMALLEST_PIECE = 8_192
 BYTES_A_POSITION = 13  # of text, lists and dictionary together
 LEAST_FOR_WORKER = 100_000  # positions, from which a second process writes the texts
@@ -50,15 +53,30 @@ class StaticSearch:
     closed: int  # pages that are left out because a visitor may not find them,
     unmarked: int  # because only others have data-pagefind-body,
     unreachable: int  # or because they are files outside the site
+    embedded: int = 0  # passages that no cache had a vector for
     crawl: CrawlReport | None = field(default=None, repr=False)
 
 
-def export(searcher: Searcher, site: SourceRecord | None, folder: Path) -> StaticSearch:
+@dataclass(frozen=True)
+class Semantic:
+    model: str | bool  # True is one that suits
+    cache: Path
+    progress: Progress
+
+
+def export(
+    searcher: Searcher, site: SourceRecord | None, folder: Path, semantic: Semantic | None
+) -> StaticSearch:
     """`site` is the crawled folder that is to be served, if there is one."""
     public = searcher.for_user("")
     selection = Selection(searcher.index, public.index, site.base if site else "")
     positions = sum(document.passage_starts()[-1] + 40 for document in selection.headers)
-    size = _piece_size(positions, site, folder)
+    room, embedded = _room(site, folder), None
+    if semantic and any(document.passages for document in selection.headers):
+        from searchkit.static import embedding, meaning
+
+        embedded = embedding.embed(selection, semantic.model, semantic.cache, semantic.progress)
+    size = _piece_size(positions, int(room * WORDS_SHARE) if embedded else room)
 
     reader = searcher.index.reader
     assert isinstance(reader, SqliteReader)
@@ -79,13 +97,17 @@ def export(searcher: Searcher, site: SourceRecord | None, folder: Path) -> Stati
             "categories": [category.path for category in read_categories(searcher.folder)],
             "dates": columns.write_dates(selection, files),
             "families": columns.write_families(selection, files),
-            "addresses": columns.write_addresses(selection, files),
             "languages": [code for code, _ in spoken.most_common()],
             "languageAliases": ALIASES,
             "lanes": {name: 2 * schema.NUMBER_OF[name] for name in FIELDS},
             "stopWords": sorted(public.lexicon.stop_words),
             "shortestPrefix": searcher.config.shortest_prefix,
         }
+        most = columns.MOST_RELATED + max(_family_sizes(selection), default=1)
+        alike = (dictionary.rare_terms.most_like(page, most) for page in selection.numbers.values())
+        manifest["addresses"] = columns.write_addresses(
+            selection, files, meaning.most_like(embedded.pages, most) if embedded else alike
+        )
         facts = output.as_json(_facts(selection, public.lexicon, dictionary.stemming))
         manifest["site"] = files.piece(facts + b"\0" + _by_page(selection, reader))
         if texts_job and (written := texts_job.result()):
@@ -93,10 +115,20 @@ def export(searcher: Searcher, site: SourceRecord | None, folder: Path) -> Stati
             files.sizes.update(written[1])
         else:
             manifest["texts"] = texts.write(selection, files, size)
+        if embedded:
+            files.finish()
+            left = max(room - len(files.sizes), int(room * (1 - WORDS_SHARE)))
+            manifest["meaning"] = meaning.write(embedded, files, left)
         files.switch(pages.own_files(manifest))
     counts = len(selection.numbers), len(files.sizes), sum(files.sizes.values())
     closed = searcher.count - public.count
-    return StaticSearch(str(folder), *counts, closed, selection.unmarked, selection.unreachable)
+    left_out = closed, selection.unmarked, selection.unreachable
+    return StaticSearch(str(folder), *counts, *left_out, embedded.new_passages if embedded else 0)
+
+
+def _family_sizes(selection: Selection) -> Iterable[int]:
+    keys = (document.translation_key for document in selection.headers)
+    return Counter(filter(None, keys)).values()
 
 
 def _write_texts(
@@ -122,8 +154,8 @@ def _way_to(site: SourceRecord | None, folder: Path) -> str:
     )
 
 
-def _piece_size(positions: int, site: SourceRecord | None, folder: Path) -> int:
-    """Pieces grow only so far that the site stays within the limit, if it can at all."""
+def _room(site: SourceRecord | None, folder: Path) -> int:
+    """Return how many files keep the site within the limit, if it can stay there at all."""
     walk = os.walk(site.address) if site else ()
     taken = sum(
         len(names)
@@ -131,14 +163,17 @@ def _piece_size(positions: int, site: SourceRecord | None, folder: Path) -> int:
         if not Path(path).resolve().is_relative_to(folder.resolve())
     )
     room = MOST_FILES - SPARE_FILES - taken
-    room = room if room > SPARE_FILES else MOST_FILES - SPARE_FILES
+    return room if room > SPARE_FILES else MOST_FILES - SPARE_FILES
+
+
+def _piece_size(positions: int, room: int) -> int:
     return max(SMALLEST_PIECE, -(-BYTES_A_POSITION * positions // room // 2_048) * 2_048)
 
 
 def _facts(selection: Selection, lexicon: Lexicon, stemming: Stemming) -> dict[str, Any]:
     bonuses = selection.index.bonuses.items()
     return {
-        "shares": lexicon.config.shares,
+        "shares": lexicon.config.shares | {"meaning": lexicon.config.meaning_share},
         "languages": [
             {
                 "name": language,

@@ -85,7 +85,8 @@ def own_files(manifest: dict[str, Any]) -> dict[str, bytes]:
     languages = list(dict.fromkeys([*spoken, *LANGUAGES]))
     words = {language: _dialog_words(language) for language in languages}
     templates = {language: _page_templates(language) for language in [LANGUAGES[0], *spoken]}
-    module = _with_constants(assets.joined_modules(str(SCRIPTS / ENTRY), set()))
+    unneeded = set() if "meaning" in manifest else {str(SCRIPTS / "meaning.js")}
+    module = _with_constants(assets.joined_modules(str(SCRIPTS / ENTRY), unneeded))
     build = name_of(as_json([manifest, module]))
     shared = Path(assets.FOLDER)
     return {

@@ -12,7 +12,7 @@ from searchkit.web.exchange import Request, Response, no_such_page
 FOLDER = os.path.join(PACKAGE, "web", "static")
 TYPES = {"style.css": "text/css", "suggest.js": "text/javascript", "instant.js": "text/javascript"}
 # Imports and exports, and to spare bytes the types and the indentation.
-_UNNEEDED = r"(?m)^import .*\n|^export (?!{)|(?s:/\*\*.*?\*/ ?)|^ +"
+_UNNEEDED = r"(?m)^import .*\n|^export (?!{)|(?s:(?:^/|/\*)\*.*?\*/[ \n]?)|^ *(?://.*)?\n|^ +"
 _LIGHT = "{ --_scheme: light; --sk-paper: #fff; }"
 _THEMES = {
     "light": f":root {_LIGHT}\n",

@@ -16,7 +16,7 @@ from pathlib import Path
 import searchkit
 from searchkit.main import main
 
-_EXTRAS = ("opensearch", "render.", "embedding.", "static.meaning", "__main")
+_EXTRAS = ("opensearch", "render.", "embedding.", "static.embedding", "static.meaning", "__main")
 _MODULES = [
     str(path.relative_to(root).with_suffix("")).replace("/", ".")
     for root in [Path(searchkit.__file__).parents[1]]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import pairwise
 from math import log, prod
 
 from searchkit.index import schema
 from searchkit.index.conditions import AnyOf, Holding
 from searchkit.index.interfaces import Postings
+from searchkit.index.view import IndexView
 from searchkit.search.query.lexicon import Lexicon, groups_of
 from searchkit.search.query.tree import Words
 from searchkit.text import analysis
@@ -59,6 +60,20 @@ class QueryTerm:
         self.documents = self.documents if holders is None else holders
         self.rarity = log(1 + (count - self.documents + 0.5) / (self.documents + 0.5))
         self.weight = self.rarity * self.emphasis if self.documents and self.typed else 0.0
+
+
+def weigh_terms(index: IndexView, terms: Collection[QueryTerm]) -> None:
+    groups = [term.pairs() for term in terms]
+    for query_term, postings in zip(terms, index.postings(groups, TERM_FIELDS), strict=True):
+        is_hidden = index.hides_any and postings and postings.sizes
+        query_term.weigh(postings, index.count, _holders(index, query_term) if is_hidden else None)
+
+
+def _holders(index: IndexView, query_term: QueryTerm) -> int:
+    """Count the visible pages with a term. A score must not tell what hidden pages hold."""
+    runs = {language: [[term] for term in stems] for language, stems in query_term.terms.items()}
+    linked = index.linked(query_term.pairs())
+    return len(index.select(AnyOf([Holding(runs, schema.DEFAULT), linked])))
 
 
 def _holding_any(sizes: list[int], count: int) -> int:
@@ -125,12 +140,7 @@ class QueryTerms:
         return {term for words, own in self._of_words.items() if fits(words.text) for term in own}
 
     def _weigh(self) -> None:
-        index, known = self.lexicon.index, self._known.values()
-        groups = [term.pairs() for term in known]
-        for query_term, postings in zip(known, index.postings(groups, TERM_FIELDS), strict=True):
-            is_hidden = index.hides_any and postings and postings.sizes
-            holders = self._holders(query_term) if is_hidden else None
-            query_term.weigh(postings, index.count, holders)
+        weigh_terms(self.lexicon.index, self._known.values())
         for parts, originals, share in self._stand_ins:
             if all(part.documents for part in parts):
                 rarity = sum(part.rarity for part in parts)
@@ -147,13 +157,6 @@ class QueryTerms:
                 for part in parts:
                     if not part.typed:
                         part.weight = max(part.weight, weight * part.rarity / rarity)
-
-    def _holders(self, query_term: QueryTerm) -> int:
-        """Count the visible pages with a term. A score must not tell what hidden pages hold."""
-        index, terms = self.lexicon.index, query_term.terms.items()
-        runs = {language: [[term] for term in stems] for language, stems in terms}
-        linked = index.linked(query_term.pairs())
-        return len(index.select(AnyOf([Holding(runs, schema.DEFAULT), linked])))
 
     def _weigh_question(self) -> None:
         """Play down the greetings of a long query, and play up what it is about."""

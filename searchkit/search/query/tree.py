@@ -5,7 +5,8 @@ from __future__ import annotations
 from searchkit.index import schema
 
 FIELDS = schema.operators(schema.TEXT)
-FILTERS = (*schema.operators(schema.KEYWORD), "cat", "after", "before")
+RELATED = "related"
+FILTERS = (*schema.operators(schema.KEYWORD), "cat", "after", "before", RELATED)
 # Filters that only the web's options make.
 UNDER, SINCE, UNTIL = "under", "since", "until"
 
@@ -35,6 +36,7 @@ class Filter:
     def __init__(self, name: str, value: str) -> None:
         self.name = name
         self.value = value
+        self.likeness: dict[int, float] = {}  # of the pages that `related:` finds
 
     def __repr__(self) -> str:
         return f"[{self.name}={self.value}]"
@@ -82,12 +84,16 @@ def optional_words(clause: Clause) -> list[Words]:
     ]
 
 
+def filters_named(node: Node, name: str, forbidden_too: bool = False) -> list[Filter]:
+    if isinstance(node, Clause):
+        nodes = node.required + node.optional + (node.forbidden if forbidden_too else [])
+        return [found for inner in nodes for found in filters_named(inner, name, forbidden_too)]
+    return [node] if isinstance(node, Filter) and node.name == name else []
+
+
 def wanted_values(node: Node, name: str) -> list[str]:
     """Return the values of the filters of one name that are not forbidden."""
-    if isinstance(node, Clause):
-        wanted = node.required + node.optional
-        return [value for inner in wanted for value in wanted_values(inner, name)]
-    return [node.value] if isinstance(node, Filter) and node.name == name else []
+    return [wanted.value for wanted in filters_named(node, name)]
 
 
 def only_filters(node: Node) -> bool:

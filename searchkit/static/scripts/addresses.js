@@ -1,9 +1,12 @@
-/* Answers `site:`, `url:` and `link:`, from the list of the pages' addresses. Only they fetch that. */
+/* Answers `site:`, `url:`, `link:` and `related:`, from the list of the pages' addresses. Only they fetch that. */
 
-import { fold, groupsOf, humps, unescaped } from "./words.js";
+import { rising } from "./store.js";
+import { fold, gather, groupsOf, humps, unescaped } from "./words.js";
 
 /** @import { Lexicon } from "./lexicon.js" */
 /** @import { Store } from "./store.js" */
+
+const { LIKENESS_UNIT } = constantsOf("static.columns");
 
 /** Gives an address with no scheme, `www.` or `index.html`, which a visitor may leave out.
  * @param {string} address */
@@ -11,7 +14,7 @@ function bare(address) {
   return unescaped(address).replace(/^([a-z]+:\/\/)?(www\.)?([^/]*)/i, (_, scheme, www, host) => host.toLowerCase()).replace(/\/(index\.html)?$/, "/");
 }
 
-/** @type {(store: Store) => Promise<{urls: string[], links: string[], step: number}>} */
+/** @type {(store: Store) => Promise<{urls: string[], links: string[], related: string[], step: number}>} */
 function addressesOf(store) {
   return store.once("addresses", async () => {
     const [found] = await store.read(store.manifest.addresses);
@@ -33,15 +36,27 @@ export function onSite(store, { value }) {
   return pagesAt(store, (url) => [new URL(url).host, new URL(url).hostname].some((name) => `.${name}`.endsWith(host)));
 }
 
+/** Gives what one of the lists by page says of the page at an address.
+ * @type {(store: Store, list: "links" | "related", address: string) => Promise<number[]>} */
+async function listedFor(store, list, address) {
+  const { [list]: pieces, step } = await addressesOf(store);
+  const plain = (/** @type {string} */ url) => bare(url.replace(/#.*/, "")).replace(/\/$/, "");
+  const wanted = address.startsWith("/") ? new URL(address, store.base).href : address;
+  // A file server takes no notice of a query, and many leave out `.html`.
+  const file = plain(wanted.replace(/\?.*/, ""));
+  const spellings = await gather([plain(wanted), file, `${file}.html`], (spelling) => pagesAt(store, (url) => plain(url) === spelling));
+  const [page] = spellings.flatMap((pages) => [...pages]);
+  return page === undefined ? [] : (await store.read(pieces[Math.floor(page / step)]))[0][page % step];
+}
+
 /** @type {(store: Store, filter: Filter) => Promise<Set<number>>} */
-export async function linkingTo(store, { value }) {
-  const { links, step } = await addressesOf(store);
-  const wanted = bare(value.startsWith("/") ? new URL(value, store.base).href : value).replace(/\/?(#.*)?$/, "");
-  const [target] = await pagesAt(store, (url) => bare(url).replace(/\/$/, "") === wanted);
-  if (target === undefined) return new Set();
-  const [lists] = await store.read(links[Math.floor(target / step)]);
-  let page = 0;
-  return new Set(lists[target % step].map((/** @type {number} */ gap) => (page += gap)));
+export const linkingTo = async (store, { value }) => new Set(rising(await listedFor(store, "links", value)));
+
+/** Gives the pages that are most like one, each with its likeness.
+ * @type {(store: Store, filter: Filter) => Promise<Map<number, number>>} */
+export async function pagesLike(store, { value }) {
+  const pairs = await listedFor(store, "related", value);
+  return new Map(pairs.flatMap((page, at) => (at % 2 ? [] : [[page, pairs[at + 1] / LIKENESS_UNIT]])));
 }
 
 /** @type {(lexicon: Lexicon, words: Words) => Promise<Set<number>>} */

@@ -1,10 +1,12 @@
 /* Runs one search, in the steps of search/pipeline.py: parse, match, score, collect, excerpt. */
 
+import { pagesLike } from "./addresses.js";
 import { pinsFor } from "./curation.js";
 import { present } from "./excerpts.js";
 import { facet, filterOf, placesBy, unfolded } from "./fields.js";
 import { common, union } from "./lexicon.js";
 import { Matcher, everything, passing } from "./matching.js";
+import { Meaning } from "./meaning.js";
 import { QueryError, aroundOperators, isWords, parse, wantedLeaves } from "./parser.js";
 import { Ranking } from "./ranking.js";
 import { ofSizes, wishesIn } from "./shopping.js";
@@ -53,9 +55,11 @@ export class Search {
     answer.wishes = typed.wishes;
     if (options.sort === "rate") options.sort = typed.wishes.find(({ sort }) => sort)?.sort ?? "rate";
     const filtered = (/** @type {Set<number>} */ pages) => common([pages, ...chosen.values()]);
-    const { clause, words, found: withAnyWord, texts } = await this.corrected(typed, filtered);
+    const { clause, words, found: byWords, texts } = await this.corrected(typed, filtered);
     const matcher = new Matcher(lexicon, words);
-    const kinds = await kindsIn(lexicon, wantedOf(words));
+    const [query, kinds] = await Promise.all([new QueryTerms(lexicon, wantedOf(words)).weigh(), kindsIn(lexicon, wantedOf(words))]);
+    const meaning = await this.meaningOf(matcher, clause, query, byWords);
+    const withAnyWord = meaning ? union([byWords, meaning.added]) : byWords;
     const found = await this.forSorting(matcher, clause, withAnyWord, kinds);
     const valuesOf = (/** @type {string} */ name) => [...filters, ...wantedLeaves(clause)].flatMap((leaf) => (!isWords(leaf) && leaf.name === name ? [leaf.value] : []));
     const translations = new Translations(store.manifest, kin, options.prefer_lang ?? "", valuesOf("lang"), answer.query);
@@ -65,7 +69,10 @@ export class Search {
     const pinned = translations.firsts(pagesOf(pins));
     const outside = pins.filter(({ url }) => url);
     const matches = filtered(found);
-    const ranking = new Ranking(await new QueryTerms(lexicon, wantedOf(words)).weigh(), kinds, times);
+    const ranking = new Ranking(query, kinds, times, meaning);
+    const related = query.typed.length ? [] : wantedLeaves(clause).flatMap((leaf) => (!isWords(leaf) && leaf.name === "related" ? [leaf] : []));
+    const alike = await gather(related, (filter) => pagesLike(store, filter));
+    if (alike.some(({ size }) => size)) ranking.scoreBy(alike);
     const [ordered] = await Promise.all([this.ordered(ranking, matches, translations, pinned), this.count(union([found, pagesOf(allPins)]), chosen, translations, valuesOf)]);
     if (found !== withAnyWord) answer.with_some_words = translations.firsts(filtered(withAnyWord), pinned).length - ordered.length;
 
@@ -73,17 +80,25 @@ export class Search {
     const wanted = all.slice((options.page - 1) * options.limit, options.page * options.limit);
     const pages = wanted.filter((page) => typeof page === "number");
     const shown = pages.map((page) => translations.forReader(page, coverageIn(ranking, matches), pinned.includes(page)));
-    const readings = await gather(await ranking.read(shown), (reading) => reading.load());
+    const readings = await gather(await ranking.read(shown), async (reading) => {
+      const position = await meaning?.sectionOf(await reading.load());
+      await (position === undefined ? reading.load() : reading.choose(position));
+      return reading;
+    });
     answer.results = [
       ...wanted.filter((pin) => typeof pin !== "number").map((pin) => this.result(pin, pin, 0, null)),
       ...readings.map((reading, at) => this.result(reading.page, pins.find(({ page }) => page === shown[at]), ranking.score(pages[at]), present(reading))),
     ];
-    answer.results.slice(wanted.length - pages.length).forEach((result, at) => (result.pinned = pinned.includes(pages[at])));
+    const byMeaning = [...(meaning?.added ?? [])].filter((page) => matches.has(page) && !pinned.includes(page));
+    answer.results.slice(wanted.length - pages.length).forEach((result, at) => {
+      Object.assign(result, { pinned: pinned.includes(pages[at]), by_meaning: byMeaning.includes(shown[at]) });
+    });
+    answer.by_meaning = byMeaning.length;
     answer.total = all.length;
     answer.matches = union([matches, pagesOf(pins)]).size + outside.length;
     answer.excluded = clause.forbidden.flatMap(wantedLeaves).filter(isWords).map(({ text }) => text);
     answer.preferred_language = translations.offered(pages);
-    const terms = ranking.query.typed;
+    const terms = query.typed;
     if (shown.length && options.page === 1 && !pins.length && terms.length > 1 && terms.some((term) => !term.isStop && !readings[0].first.has(term))) {
       answer.lacks_words = !(await matcher.holdingEach(clause)).every((holders) => holders.has(shown[0]));
     }
@@ -142,6 +157,17 @@ export class Search {
     );
     if (filtered(meant.found).size) Object.assign(answer, { suggestion, has_suggested: true, corrected: !filtered(typed.found).size });
     return { ...meant, texts: [answer.query, suggestion] };
+  }
+
+  /** Meaning takes many fetches, which are spared where a query is more than plain words, or it would hardly count.
+   * @type {(matcher: Matcher, clause: Clause, query: QueryTerms, byWords: Set<number>) => Promise<Meaning>} */
+  async meaningOf(matcher, { required, optional, forbidden }, query, byWords) {
+    const { options, store } = this;
+    const isPlain = !required.flatMap(wantedLeaves).some(isWords) && optional.every((node) => isWords(node) && !(node.phrase || node.field || node.prefix));
+    const meaning = store.manifest.meaning && options.semantic !== false && isPlain ? await Meaning.of(query, byWords) : null;
+    const isNarrowed = required.length + forbidden.length > 0;
+    await meaning?.find(isNarrowed ? await matcher.ofClause({ required, optional: [], forbidden }) : everything(store), byWords);
+    return meaning;
   }
 
   /** An order by a field would put first a page with one of the words, another size or a spare part.

@@ -116,6 +116,16 @@ function bestBlock(reading, highlighter) {
   return best;
 }
 
+/** A passage that meaning chose is shown from a block with the words asked, or else from its section's start.
+ * @type {(reading: Reading, highlighter: Highlighter) => number[]} */
+function chosenBlock({ page: { passages }, chosen, titled }, highlighter) {
+  const asked = (/** @type {string} */ text) => weightOf(highlighter.termsIn(text).filter((term) => !titled.has(term)));
+  const [, , anchor, title] = passages[chosen];
+  const worths = blocksOf(passages[chosen]).map(({ text }) => asked(text));
+  if (worths.some(Boolean) && !asked(title)) return [chosen, worths.indexOf(Math.max(...worths))];
+  return [title ? passages.findIndex((other) => other[2] === anchor) : chosen, 0];
+}
+
 /** @type {(blocks: Block[]) => Block[]} */
 function fromProse(blocks) {
   const prose = blocks.findIndex((block) => block.text.length >= LEAST_PROSE && !/[\da]/.test(block.kind));
@@ -175,7 +185,7 @@ function excerptOf(highlighter, [first, ...following], length = LENGTH) {
 export function present(reading) {
   const { page, query } = reading;
   const highlighter = new Highlighter(query, page.stemmer);
-  const best = bestBlock(reading, highlighter);
+  const best = (reading.chosen === null ? bestBlock : chosenBlock)(reading, highlighter);
   const [, , anchor, title] = best ? page.passages[best[0]] : [];
   let blocks = asHeadings(page.title, page.passages.slice(best?.[0]).flatMap(blocksOf).slice(best?.[1]).filter(({ text }) => text));
   if (best && blocks.length && isHeading(blocks[0])) {

@@ -1,6 +1,6 @@
 /* Finds the pages that meet a parsed query, as search/matching.py does. */
 
-import { atAddress, linkingTo, onSite } from "./addresses.js";
+import { atAddress, linkingTo, onSite, pagesLike } from "./addresses.js";
 import { changedIn, having } from "./fields.js";
 import { common, union } from "./lexicon.js";
 import { isClause, isWords, wantedLeaves } from "./parser.js";
@@ -12,9 +12,16 @@ import { gather } from "./words.js";
 /** @param {Store} store */
 export const everything = (store) => new Set(Array(store.manifest.pages).keys());
 
+/** Where it names no page, `related` may be a field of the site's own.
+ * @type {(store: Store, filter: Filter) => Promise<Set<number>>} */
+async function relatedTo(store, filter) {
+  const alike = await pagesLike(store, filter);
+  return alike.size || !store.manifest.fields.related ? new Set(alike.keys()) : having(store, filter);
+}
+
 /** @type {(store: Store, filter: Filter) => Promise<Set<number>>} */
 export function passing(store, filter) {
-  const special = { site: onSite, link: linkingTo, after: changedIn, before: changedIn };
+  const special = { site: onSite, link: linkingTo, related: relatedTo, after: changedIn, before: changedIn };
   return (Object.hasOwn(special, filter.name) ? special[/** @type {keyof special} */ (filter.name)] : having)(store, filter);
 }
 

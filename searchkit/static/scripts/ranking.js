@@ -10,6 +10,7 @@ import { keptForDate, keptForKind, liftNewer } from "./standing.js";
 import { MAX_IMPACT, hitsIn } from "./store.js";
 import { LEVEL, gather, groupsOf, standsIn, sum } from "./words.js";
 
+/** @import { Meaning } from "./meaning.js" */
 /** @import { List } from "./store.js" */
 /** @import { QueryTerms } from "./terms.js" */
 
@@ -39,8 +40,8 @@ export class Ranking {
   /** @type {Map<number, number>} How well the title of each dated finalist answers. */
   titles = new Map();
 
-  /** @param {QueryTerms} query @param {Kinds} kinds @param {Dates} dates */
-  constructor(query, kinds, dates) {
+  /** @param {QueryTerms} query @param {Kinds} kinds @param {Dates} dates @param {Meaning} meaning */
+  constructor(query, kinds, dates, meaning) {
     const { site, store } = query.lexicon;
     const { shares, popularity, boosts } = site;
     const forDate = keptForDate(dates, query.text);
@@ -60,11 +61,20 @@ export class Ranking {
     this.query = query;
     this.coverage = coverage;
     this.name = name;
+    this.others = others;
+    this.meaning = meaning;
+    this.popular = text.map((own, page) => shares.popularity * (popularity[page] / MAX_IMPACT) * (query.all.length ? Math.sqrt(own) : 1));
     this.sums = text.map((own, page) => {
-      const popular = (popularity[page] / MAX_IMPACT) * (query.all.length ? Math.sqrt(own) : 1);
-      const signals = shares.text * (1 - EARLY_PART) * own + shares.coverage * (query.all.length ? coverage[page] ** 2 : 1) + shares.name * name[page];
-      return (signals + others[page] + shares.popularity * popular + (boosts[page] ?? 0)) * this.kept[page];
+      const covered = query.typed.length ? coverage[page] ** 2 : 1;
+      const signals = shares.text * (1 - EARLY_PART) * own + shares.coverage * covered + shares.name * name[page];
+      return (signals + others[page] + this.popular[page] + (boosts[page] ?? 0)) * this.kept[page];
     });
+  }
+
+  /** Scores by how like the pages are to those that `related:` names, and by nothing else.
+   * @param {Map<number, number>[]} alike */
+  scoreBy(alike) {
+    this.sums = this.sums.map((_, page) => sum(alike, (likeness) => likeness.get(page) ?? 0));
   }
 
   /** @param {number} page */
@@ -90,25 +100,33 @@ export class Ranking {
     const inOrder = this.inOrder(matches);
     // The positions of a very common term come in pieces, each for a few pages.
     const isCostly = [...this.query.known.values()].some(({ lists }) => lists.some(({ pieces }) => pieces.length));
-    await this.refine(inOrder.slice(0, isCostly ? FINALISTS : CONTENDERS), FINALISTS);
+    const closest = inOrder.filter((page) => this.meaning?.closest.includes(page));
+    await this.refine(inOrder.slice(0, isCostly ? FINALISTS : CONTENDERS), closest);
     return this.inOrder(inOrder);
   }
 
-  /** @param {number[]} contenders @param {number} finalists */
-  async refine(contenders, finalists) {
-    const { query, sums, kept } = this;
+  /** @param {number[]} contenders @param {number[]} closest in meaning, which are finalists too */
+  async refine(contenders, closest) {
+    const { query, sums, kept, meaning } = this;
     const { shares } = query.lexicon.site;
-    if (!query.content.some((term) => term.typed)) return;
-    for (const reading of await this.read(contenders)) {
+    const hasWords = query.content.some((term) => term.typed);
+    if (!hasWords && !meaning) return;
+    for (const reading of await this.read([...new Set([...contenders, ...closest])])) {
       const { early, nearness } = reading.byPositions();
       sums[reading.number] += (shares.text * EARLY_PART * early + shares.nearness * nearness) * kept[reading.number];
     }
-    const best = this.inOrder(contenders).slice(0, finalists);
-    await gather(best, async (page) => {
-      const reading = await this.readings.get(page).load();
-      sums[page] += shares.form * form(reading, this.name[page]) * kept[page];
+    const best = [...new Set([...this.inOrder(contenders).slice(0, FINALISTS), ...closest])];
+    const [readings] = await Promise.all([gather(best, (page) => this.readings.get(page).load()), meaning?.measure(best)]);
+    for (const reading of readings) {
+      const page = reading.number;
+      if (hasWords) sums[page] += shares.form * form(reading, this.name[page]) * kept[page];
       if (page in this.dates.published) this.titles.set(page, titleSignal(reading));
-    });
+      if (!meaning) continue;
+      // Of the other signals in that sum, the text of links is much the greatest.
+      const title = shares.title * titleSignal(reading);
+      const parts = { popularity: this.popular[page], title, link_text: Math.max(this.others[page] - title, 0) };
+      sums[page] += meaning.gain(page, parts) * kept[page];
+    }
     liftNewer(this, best);
   }
 }

@@ -23,6 +23,8 @@ const positionOf = (lane, coordinate) => (lane % 2 ? Math.floor(coordinate / VAR
 export class Reading {
   /** @type {Page} */
   page = null;
+  /** @type {number} The place, in that piece, of a passage that meaning has chosen. */
+  chosen = null;
 
   /** The hits of the page must have been loaded.
    * @param {QueryTerms} query @param {number} number */
@@ -97,6 +99,13 @@ export class Reading {
     best = within.sort((one, other) => worthAt(other) - worthAt(one))[0]?.position ?? best;
     this.page ??= await this.query.lexicon.store.page(this.number, best);
     return this;
+  }
+
+  /** Fetches the piece with the passage that starts there, to be shown.
+   * @param {number} position */
+  async choose(position) {
+    this.page = await this.query.lexicon.store.page(this.number, position);
+    this.chosen = this.page.passages.length ? lastOf(this.page.passages, ([start]) => start <= position) : null;
   }
 
   /** Gives the fetched passages that hold some of the query, the best first.

@@ -10,7 +10,7 @@ export const { MAX_IMPACT } = constantsOf("index.schema");
 
 /** Orders by code points, as the dictionary is.
  * @type {(one: string, other: string) => boolean} */
-function isAtMost(one, other) {
+export function isAtMost(one, other) {
   let at = 0;
   while (at < one.length && one[at] === other[at]) at++;
   return (one.codePointAt(at) ?? -1) <= (other.codePointAt(at) ?? -1);
@@ -32,6 +32,20 @@ export function lastOf(items, fits) {
 function split(bytes) {
   const end = bytes.includes(0) ? bytes.indexOf(0) : bytes.length;
   return [JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))), bytes.subarray(end + 1)];
+}
+
+/** Gives the names of pieces that are written as bytes.
+ * @param {Uint8Array} bytes */
+export function namesIn(bytes) {
+  const hex = [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+  return Array.from({ length: bytes.length / NAME_BYTES }, (_, at) => hex.slice(2 * NAME_BYTES * at, 2 * NAME_BYTES * (at + 1)));
+}
+
+/** Gives the numbers that are written each less the one before it.
+ * @param {number[]} gaps */
+export function rising(gaps) {
+  let last = 0;
+  return gaps.map((gap) => (last += gap));
 }
 
 class Cursor {
@@ -205,12 +219,9 @@ export class Store {
   /** @type {(name: string) => Promise<Manifest["texts"]>} */
   table(name) {
     return this.once(`table ${name}`, async () => {
-      const [[steps, positions], names] = await this.read(name);
-      const hex = [...names].map((byte) => byte.toString(16).padStart(2, "0")).join("");
-      let page = 0;
-      return steps.map((/** @type {number} */ step, /** @type {number} */ at) => [
-        (page += step), positions[at], hex.slice(2 * NAME_BYTES * at, 2 * NAME_BYTES * (at + 1)),
-      ]);
+      const [[steps, positions], bytes] = await this.read(name);
+      const names = namesIn(bytes);
+      return rising(steps).map((page, at) => [page, positions[at], names[at]]);
     });
   }
 

@@ -17,11 +17,29 @@ interface Manifest {
   dates: string | null;
   families: string | null;
   addresses: string;
+  meaning?: string;
   languages: string[]; // of the pages, the commonest first
   languageAliases: Record<string, string>;
   lanes: Record<string, number>; // by field
   stopWords: string[];
   shortestPrefix: number;
+}
+
+interface VectorsHead {
+  width: number;
+  unit: number; // of a vector's scale
+  bits: { word: number; centre: number; group: number };
+  groups: number[]; // their sizes
+  words: string[]; // each piece's first key
+  pages: number[]; // and first page, less the one before
+}
+
+interface PageVectors {
+  passages: Float32Array[];
+  stride: number; // a long page has only every so many
+  positions: number[]; // of all its passages
+  headings: Float32Array[];
+  headingOf: number[];
 }
 
 interface Families {
@@ -160,6 +178,7 @@ interface Options {
   some_words?: boolean;
   open_facets?: boolean;
   tabs?: boolean;
+  semantic?: boolean;
 }
 
 interface Result extends Header {

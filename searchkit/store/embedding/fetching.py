@@ -149,7 +149,7 @@ def _fetch(name: str, cache: Path, draft: Path) -> None:
     }
     (draft / SETTINGS).write_text(json.dumps(settings))
     try:
-        Model(str(draft)).passages([name])
+        Model(str(draft))
     except Exception as error:  # onnxruntime's errors have no other base
         cause = " ".join(str(error).split())[:200]
         raise Error(f"the model {name} cannot be run ({cause})", "name another") from None

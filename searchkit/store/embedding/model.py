@@ -36,6 +36,7 @@ class Model:
             os.path.join(folder, NETWORK), options, providers=["CPUExecutionProvider"]
         )
         self._inputs = [expected.name for expected in self._session.get_inputs()]
+        self.width = len(self._vector("a"))
 
     def queries(self, texts: Sequence[str]) -> Matrix:
         return self._vectors([self.settings["query_prompt"] + text for text in texts])

@@ -1,4 +1,4 @@
-"""Finds the words that a model has whole, and their vectors. They are embedded once for all sites."""
+"""Finds the words that a model has whole, and their vectors, which all sites share."""
 
 import json
 import unicodedata
@@ -15,8 +15,8 @@ from searchkit.store.embedding.arrays import Matrix, quantised, unit
 from searchkit.store.embedding.model import TOKENIZER, Model
 from searchkit.text import analysis
 
-MOST_WORDS = 50_000  # in one script; a tokenizer lists the commonest first
-LEAST_SHARE = 0.01  # of a site's words, for their script to count
+MOST_WORDS = 70_000  # in one script; a tokenizer lists the commonest first
+LEAST_OF_SCRIPT = 30  # distinct words of a site, for their script to count
 USUAL_SCRIPT = "LATIN"
 _WORD_STARTS = "▁Ġ"  # as SentencePiece and byte-pair tokenizers mark them
 
@@ -28,7 +28,7 @@ def _script_of(word: str) -> str:
 def known_to(model: Model, of_site: Iterable[str]) -> dict[str, Matrix]:
     """Return the vectors of the model's words, folded, in the scripts that a site's words have."""
     scripts = Counter(_script_of(word) for word in of_site)
-    used = {script for script, count in scripts.items() if count > LEAST_SHARE * scripts.total()}
+    used = {script for script, count in scripts.items() if count >= LEAST_OF_SCRIPT}
     found: dict[str, Matrix] = {}
     for script in sorted({USUAL_SCRIPT, *used}):
         found.update(_in_script(model, script))
@@ -53,7 +53,11 @@ def _whole_words(model: Model, script: str) -> dict[str, str]:
     """Return each as the tokenizer writes it, by its folded form."""
     tokenizer = json.loads(Path(model.folder, TOKENIZER).read_bytes())["model"]
     listed = tokenizer["vocab"]
-    tokens = sorted(listed, key=listed.get) if isinstance(listed, dict) else [t for t, _ in listed]
+    tokens = (
+        sorted(listed, key=listed.__getitem__)
+        if isinstance(listed, dict)
+        else [t for t, _ in listed]
+    )
     marks_starts = not tokenizer.get("continuing_subword_prefix")
     words: dict[str, str] = {}
     for token in tokens:

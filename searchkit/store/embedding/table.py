@@ -4,6 +4,7 @@ A word starts with the model's vector for it, less what the vectors of all words
 fitted to the model's vectors for short runs of the site's own text, as are common pairs of words.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -47,6 +48,8 @@ UNRELATED_TEXTS = (
     "Take two tablets after meals.",
     "The senate passed the housing bill.",
 )
+# Katakana side by side are one word. In other such scripts, only the model knows longer words.
+_PLAIN_IN_UNSPACED = "[ァ-ヺー]+|."
 
 Texts = Callable[[], Iterable[str]]  # the passages, which are read more than once
 Embedder = Callable[[Sequence[str]], Matrix]
@@ -137,8 +140,7 @@ def _site_words(tokens: Counter[str]) -> dict[str, str]:
     spellings = Counter[str]()
     for token, count in tokens.items():
         for part in (part for group in analysis.compounds(token) for part in group):
-            # Only a model can tell the words of such a run. Its letters tell its script.
-            for word in part.text if part.unspaced else [part.text]:
+            for word in re.findall(_PLAIN_IN_UNSPACED, part.text) if part.unspaced else [part.text]:
                 spellings[word] += count
     written: dict[str, str] = {}
     for word, _ in sorted(spellings.items(), key=lambda counted: (-counted[1], counted[0])):

@@ -82,14 +82,14 @@ def _write(folder: IndexFolder, arrays: Arrays, header: dict[str, object]) -> No
     arrays = dict(sorted(arrays.items(), key=lambda named: -named[1].itemsize))
     checksum = 0
     for numbers in arrays.values():
-        checksum = zlib.crc32(numbers, checksum)
+        checksum = zlib.crc32(numbers.data, checksum)
     listed = [(name, numbers.dtype.char, numbers.nbytes) for name, numbers in arrays.items()]
     line = json.dumps(header | {"format": FORMAT, "arrays": listed, "checksum": checksum})
     files.check_room(folder.path, sum(numbers.nbytes for numbers in arrays.values()))
     draft = Path(folder.vectors + ".tmp")
     with draft.open("wb") as file:
         file.write(line.ljust(len(line) | 63).encode() + b"\n")
-        file.writelines(arrays.values())
+        file.writelines(numbers.data for numbers in arrays.values())
     files.share_like(folder.path, draft)
     files.sync(draft)
     draft.replace(folder.vectors)

@@ -2,6 +2,7 @@
 
 import { DIALOG_STYLE } from "./dialog_style.js";
 import { directionOf, element, isSoldOut, marked, priceOf, without } from "./drawing.js";
+import { watchHand } from "./hand.js";
 import { RETRIES, within } from "./loading.js";
 import { createNarrowing } from "./narrowing.js";
 import { schemeAround } from "./site.js";
@@ -11,6 +12,7 @@ const PAUSE = 80; // milliseconds after a key
 const SLOW = 400; // after which an answer is said to be on its way
 const PATIENCE = 1500; // for an answer, before the earlier one goes and newer text is sent beside it
 const SETTLED = 1500; // for which a visitor must look at an answer before closing, for it to count
+const LULL = 150; // in the typing, before a slower and better answer is asked for
 const SHOWN = 8;
 
 // Until the search has given its own.
@@ -57,6 +59,7 @@ export function createDialog(source) {
   });
   const box = element("dialog", {}, form, ...narrowing.rows, list, element("div", { class: "foot" }, status, allResults));
   addApart("searchkit-dialog", box);
+  const hand = watchHand(list);
 
   let program, plain, timer, settings, settingsTimer, pageOverflow;
   let { words, language, theme } = SETTINGS;
@@ -141,9 +144,10 @@ export function createDialog(source) {
     waitTimers.splice(0).forEach(clearTimeout);
     list.removeAttribute("aria-busy");
     setOptions((answer?.results || []).map(optionFor), isCurrent ? 0 : -1);
+    hand.lift();
     narrowing.show(answer, words, language);
     const query = answer?.results ? new URL(request.address).searchParams.get("q") : "";
-    shown = { address: answer ? request.address : "", query, since: Date.now(), number: request.number };
+    shown = { address: answer ? request.address : "", query, since: Date.now(), number: request.number, mayImprove: Boolean(answer?.better) };
     if (isCurrent || !answer) status.textContent = message;
     else startWaiting();
     // A visitor who finds nothing types on, or leaves, and never settles.
@@ -182,11 +186,27 @@ export function createDialog(source) {
     request.isOpen = false;
     if (request.number < shown.number || (!answer && request !== latest)) return;
     failures = answer ? 0 : failures + 1;
-    show(answer, answer ? (answer.results ? summary(answer) : words.failed) : words.down, request);
+    show(answer, !answer ? words.down : !answer.results ? words.failed : answer.better && !answer.total ? words.waiting : summary(answer), request);
     if (!answer) searchIn(RETRIES[Math.min(failures, RETRIES.length) - 1]);
     else if (request.address !== asked()) search();
+    else if (answer.better) improve(answer, request);
     else if (wantsFirst && box.open) submit();
     wantsFirst &&= Boolean(answer);
+  }
+
+  // Results that the visitor is reaching for stay where they are, and the new ones go below them.
+  async function improve(first, request) {
+    const own = shown;
+    const isWanted = () => box.open && shown === own && request.address === asked();
+    await new Promise((done) => setTimeout(done, LULL));
+    const answer = (isWanted() && (await first.better())) || first;
+    if (!isWanted()) return;
+    if (first.total && (isChosen || hand.isOver())) {
+      const others = answer.results.filter(({ url }) => !first.results.some((result) => result.url === url));
+      list.append(...others.map((result, at) => Object.assign(optionFor(result), { id: `result-${first.results.length + at}`, ariaSelected: "false" })));
+      status.textContent = summary(answer);
+    } else show({ ...answer, better: null }, summary(answer), request);
+    if (wantsFirst) submit();
   }
 
   function searchAgain() {
@@ -197,7 +217,7 @@ export function createDialog(source) {
 
   function submit() {
     if (!input.value.trim()) return;
-    wantsFirst = !list.children[active] && shown.address !== asked();
+    wantsFirst = !list.children[active] && (shown.address !== asked() || shown.mayImprove);
     if (wantsFirst) search();
     else if (list.children[active]) list.children[active].click();
     else {

@@ -2,7 +2,7 @@
  *
  * `answer` gives null if the search is down, and an empty object if only its own page can say more,
  * as when it wants a login. `settings` gives the dialog's words, and `refresh` comes at each opening,
- * to tell whether the site has been built anew.
+ * to tell whether the site has been built anew. An answer may have `better`, which gives a slower one.
  */
 
 import { TIMEOUT, loadEngine, within } from "./loading.js";
@@ -37,8 +37,12 @@ export function staticSource(own, words) {
     const filters = [...asked.getAll("f"), ...asked.getAll("lang").map((code) => `lang:${code}`)];
     const narrowing = { tabs: true, open_facets: true, facets: asked.getAll("facet"), correct: asked.get("correct") !== "off" };
     const options = { limit: Number(asked.get("ps")), partial: true, filters, prefer_lang: asked.get("pl"), ...narrowing };
+    async function byWords({ search, manifest }) {
+      const better = manifest.meaning && (() => within(search(asked.get("q"), options), 2 * TIMEOUT).catch(() => null));
+      return { ...(await search(asked.get("q"), { ...options, semantic: false })), better };
+    }
     try {
-      return await within(loadEngine(own).then(({ search }) => search(asked.get("q"), options)), TIMEOUT);
+      return await within(loadEngine(own).then(byWords), TIMEOUT);
     } catch (error) {
       return error.name === "QueryError" ? {} : null;
     }
