@@ -1,12 +1,14 @@
 import gc
+import os
 import tempfile
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
 
+from searchkit.store.embedding import setting
 from searchkit.workers import core_count
-from tests.support import opensearch
+from tests.support import meaning, opensearch
 from tests.support.kit import Kit
 from tests.support.servers import public_checkout
 from tests.support.site import Site
@@ -109,3 +111,12 @@ def public_kit(request, public):
     with closing(Kit(home)) as made:
         made.uses_library = request.path.parent.name not in BY_COMMANDS_ALONE
         yield made
+
+
+@pytest.fixture
+def model(kit):
+    """The English model's folder. The kit has it already, and reaches no hub."""
+    place = meaning.fetched(os.environ.get("MODEL", setting.ENGLISH_MODEL))
+    meaning.lend(place, kit.data)
+    kit.environment["HF_HUB_OFFLINE"] = "1"
+    return place

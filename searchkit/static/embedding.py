@@ -17,6 +17,8 @@ from searchkit.store.embedding.table import Table, make_table
 from searchkit.store.embedding.texts import texts_of
 from searchkit.store.indexing import Progress
 
+MOST_WORDS = 15_000  # of the site's own; rarer ones find their pages by themselves
+
 
 @dataclass
 class Page:
@@ -48,7 +50,7 @@ def embed(selection: Selection, model: str | bool, folder: Path, progress: Progr
             place = os.path.join(own.models, setting.installed(own, name).identity)
         known = stack.enter_context(cache.opened(folder, Model(place), elsewhere))
         progress("embedding words", 0, len(texts))
-        table = make_table(known.model, lambda: passages, languages, known.queries)
+        table = make_table(known.model, lambda: passages, languages, known.queries, MOST_WORDS)
         every = passages + [heading for of_page in headings for heading in of_page]
         vectors = known.passages(every, partial(progress, "embedding"))
 

@@ -36,7 +36,6 @@ from searchkit.workers import Workers, core_count
 
 MOST_FILES = 20_000  # of a whole site, on Cloudflare Pages
 SPARE_FILES = 1_000
-WORDS_SHARE = 0.75  # of the files, where meaning needs some too
 SMALLEST_PIECE = 8_192
 BYTES_A_POSITION = 13  # of text, lists and dictionary together
 LEAST_FOR_WORKER = 100_000  # positions, from which a second process writes the texts
@@ -76,7 +75,7 @@ def export(
         from searchkit.static import embedding, meaning
 
         embedded = embedding.embed(selection, semantic.model, semantic.cache, semantic.progress)
-    size = _piece_size(positions, int(room * WORDS_SHARE) if embedded else room)
+    size = _piece_size(positions, room)
 
     reader = searcher.index.reader
     assert isinstance(reader, SqliteReader)
@@ -117,8 +116,8 @@ def export(
             manifest["texts"] = texts.write(selection, files, size)
         if embedded:
             files.finish()
-            left = max(room - len(files.sizes), int(room * (1 - WORDS_SHARE)))
-            manifest["meaning"] = meaning.write(embedded, files, left)
+            left = max(room - len(files.sizes), 0) + SPARE_FILES // 2
+            manifest["meaning"] = meaning.write(embedded, files, left, public.lexicon.stop_words)
         files.switch(pages.own_files(manifest))
     counts = len(selection.numbers), len(files.sizes), sum(files.sizes.values())
     closed = searcher.count - public.count

@@ -6,7 +6,8 @@ A group has its vectors less their centre, at one bit, which is enough to nomina
 own piece tells how close it is, and in which section.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from itertools import pairwise
 from os.path import commonprefix
 from typing import Any
 
@@ -21,13 +22,18 @@ from searchkit.static.output import Output, as_json
 from searchkit.store.embedding.arrays import Matrix, grouped, unit
 from searchkit.store.embedding.table import Table
 
-WORD_BITS, CENTRE_BITS, GROUP_BITS = 2, 1, 1
+WORD_BITS, CENTRE_BITS, GROUP_BITS, MEAN_BITS = 3, 1, 1, 3
 SCALE_UNIT = 100_000
 # The step between levels that loses least of normally distributed numbers, in their deviations.
-STEPS = {1: 1.6, 2: 1.0, 4: 0.34}
-MOST_OF_A_PAGE, MOST_HEADINGS = 96, 32  # vectors
-MOST_AT_TWO_BITS = 40
-WORD_PIECE, PAGE_PIECE = 2_500, 1_200  # bytes, unless there would be too many files
+STEPS = {1: 1.6, 2: 1.0, 3: 0.59}
+MOST_OF_A_PAGE, MOST_AT_TWO_BITS = 96, 24  # vectors
+# Where so many pages must share a piece that it would grow past this, there are fewer of a page,
+# each with half as many numbers.
+LARGEST_PIECE, MOST_WHEN_CROWDED = 4_000, 48
+SAMPLED = 20_000  # passages, which show the directions that matter
+WORD_PIECE, PAGE_PIECE = 2_800, 1_200  # bytes, unless there would be too many files
+STOP_WEIGHT = 4  # most questions have stop words, so their pieces are this much smaller
+LISTED_TOGETHER = 50  # pieces of words
 AT_ONCE = 256  # pages that are compared with all others
 
 Item = tuple[Any, bytes]  # what a piece's JSON says of something, and its vectors
@@ -47,31 +53,45 @@ def _packed(vectors: Matrix, bits: int) -> tuple[NDArray[np.uint8], Matrix]:
     return np.hstack([scales.view(np.uint8), rows]), levels * scales / np.float32(SCALE_UNIT)
 
 
-def write(embedded: Embedded, output: Output, files: int) -> str:
+def write(embedded: Embedded, output: Output, files: int, stop_words: Container[str]) -> str:
     """Write at most about so many files, and return the first piece."""
     table, pages = embedded.table, embedded.pages
-    groups, centres, group_names = _groups(pages, output, files // 4)
-    files -= len(groups)
-    words, _ = _packed(table.numbers * table.scales[:, None], WORD_BITS)
-    first_keys, word_names = _words(table, words, output, files // 3)
-    firsts, page_names = _pieces(
-        list(map(_page, pages)), output, PAGE_PIECE, files - len(first_keys)
-    )
+    basis = np.eye(table.numbers.shape[1], dtype=np.float32)
+    items = [_page(page, basis, MOST_OF_A_PAGE, MOST_AT_TWO_BITS) for page in pages]
+    if sum(len(vectors) for _, vectors in items) > LARGEST_PIECE * files / 2:
+        basis = _main_directions(pages)
+        items = [_page(page, basis, MOST_WHEN_CROWDED, 0) for page in pages]
+    groups, centres, group_names = _groups(pages, basis, output, files // 6)
+    words, _ = _packed(table.numbers * table.scales[:, None] @ basis, WORD_BITS)
+    word_lists = _words(table, words, output, files // 3, stop_words)
+    files -= len(groups) + len(word_lists) * (LISTED_TOGETHER + 1)
+    firsts = _cuts([len(vectors) for _, vectors in items], PAGE_PIECE, files)
     head = {
-        "width": table.numbers.shape[1],
+        "width": basis.shape[1],
         "unit": SCALE_UNIT,
-        "bits": {"word": WORD_BITS, "centre": CENTRE_BITS, "group": GROUP_BITS},
+        "bits": {"word": WORD_BITS, "centre": CENTRE_BITS, "group": GROUP_BITS, "mean": MEAN_BITS},
         "groups": groups,
-        "words": first_keys,
+        "words": word_lists,
         "pages": gaps_between(firsts),
     }
-    names = bytes.fromhex("".join([*group_names, *word_names, *page_names]))
-    return output.piece(
-        as_json(head) + b"\0" + words[: len(FIRST_KEYS)].tobytes() + centres + names
-    )
+    vectors = words[: len(FIRST_KEYS)].tobytes() + centres
+    names = bytes.fromhex("".join(group_names + _pieces(items, firsts, output)))
+    return output.piece(as_json(head) + b"\0" + vectors + names)
 
 
-def _groups(pages: list[Page], output: Output, files: int) -> tuple[list[int], bytes, list[str]]:
+def _main_directions(pages: list[Page]) -> Matrix:
+    """Return the half of the space that the passages fill most, with no axis favoured in it."""
+    vectors = np.concatenate([page.passages for page in pages])
+    sample = unit(vectors[:: len(vectors) // SAMPLED + 1]).astype(np.float64)
+    half = vectors.shape[1] // 2
+    _, axes = np.linalg.eigh(sample.T @ sample)
+    rotation, _ = np.linalg.qr(np.random.default_rng(0).normal(size=(half, half)))
+    return np.asarray(axes[:, -half:] @ rotation, np.float32)
+
+
+def _groups(
+    pages: list[Page], basis: Matrix, output: Output, files: int
+) -> tuple[list[int], bytes, list[str]]:
     """Return the groups' sizes, their centres and their names."""
     vectors = np.concatenate([page.passages for page in pages])
     owners = np.repeat(np.arange(len(pages)), [len(page.passages) for page in pages])
@@ -81,7 +101,7 @@ def _groups(pages: list[Page], output: Output, files: int) -> tuple[list[int], b
     for rows in (np.flatnonzero(groups == group) for group in np.unique(groups)):
         # One vector stands for all that a page has in a group.
         held, firsts = np.unique(owners[rows], return_index=True)
-        means = unit(np.add.reduceat(unit(vectors[rows]), firsts))
+        means = unit(np.add.reduceat(unit(vectors[rows]), firsts)) @ basis
         packed, centre = _packed(means.mean(axis=0, keepdims=True), CENTRE_BITS)
         rests, _ = _packed(means - centre, GROUP_BITS)
         listed = as_json([gaps_between(held.tolist()), numbers[rows][firsts].tolist()])
@@ -92,43 +112,60 @@ def _groups(pages: list[Page], output: Output, files: int) -> tuple[list[int], b
 
 
 def _words(
-    table: Table, packed: NDArray[np.uint8], output: Output, files: int
-) -> tuple[list[str], list[str]]:
-    """Return as much of each piece's first key as tells it from the key before, and its name."""
+    table: Table, packed: NDArray[np.uint8], output: Output, files: int, stop_words: Container[str]
+) -> list[tuple[str, str]]:
+    """Return the pieces that list the words' pieces, each with the start of its first key."""
     keys = table.keys[len(FIRST_KEYS) :]
     items = zip(keys, map(bytes, packed[len(FIRST_KEYS) :]), strict=True)
-    firsts, names = _pieces(list(items), output, WORD_PIECE, files)
-    return [keys[at][: len(commonprefix(keys[at - 1 : at + 1])) + 1] for at in firsts], names
+    weights = [STOP_WEIGHT if key.partition(" ")[0] in stop_words else 1 for key in keys]
+    firsts = _cuts([weight * packed.shape[1] for weight in weights], WORD_PIECE, files)
+    names = _pieces(list(items), firsts, output)
+    starts = [keys[at][: len(commonprefix(keys[at - 1 : at + 1])) + 1] for at in firsts]
+    lists = []
+    for at in range(0, len(names), LISTED_TOGETHER):
+        some = slice(at, at + LISTED_TOGETHER)
+        content = as_json(starts[some]) + b"\0" + bytes.fromhex("".join(names[some]))
+        lists.append((starts[at], output.piece(content)))
+    return lists
 
 
-def _page(page: Page) -> Item:
+def _page(page: Page, basis: Matrix, most: int, most_at_two_bits: int) -> Item:
     """A long page gets an even sample of its passages. The groups have the others."""
-    has_sections = len(page.headings) <= MOST_HEADINGS
+    has_sections = len(page.headings) <= most // 2
     headings = page.headings if has_sections else page.headings[:0]
-    stride = max(-(-len(page.passages) // (MOST_OF_A_PAGE - len(headings))), 1)
-    vectors = np.concatenate([page.passages[::stride], headings])
-    bits = 2 if len(vectors) <= MOST_AT_TWO_BITS else 1
+    stride = max(-(-len(page.passages) // (most - len(headings))), 1)
+    passages = page.passages[::stride]
+    bits = 2 if len(passages) + len(headings) <= most_at_two_bits else 1
+    vectors = b"".join(
+        _around_mean(unit(some) @ basis, bits) for some in (passages, headings) if len(some)
+    )
     heading_of = page.heading_of if has_sections else []
-    facts = [len(vectors), bits, stride, gaps_between(page.positions), heading_of]
-    return facts, _packed(unit(vectors), bits)[0].tobytes()
+    return [len(vectors), bits, stride, gaps_between(page.positions), heading_of], vectors
 
 
-def _pieces(
-    items: list[Item], output: Output, size: int, files: int
-) -> tuple[list[int], list[str]]:
-    """Return each piece's first item, and its name."""
-    size = max(size, sum(len(vectors) for _, vectors in items) // max(files - 1, 1) + 1)
-    firsts, used = [0], 0
-    for at, (_, vectors) in enumerate(items):
+def _around_mean(vectors: Matrix, bits: int) -> bytes:
+    """A page's vectors have much in common, so their mean comes first, and then each less that."""
+    packed, mean = _packed(vectors.mean(axis=0, keepdims=True), MEAN_BITS)
+    return packed.tobytes() + _packed(vectors - mean, bits)[0].tobytes()
+
+
+def _cuts(sizes: list[int], least: int, files: int) -> list[int]:
+    """Return the first item of each piece."""
+    size, firsts, used = max(least, sum(sizes) // max(files - 1, 1) + 1), [0], 0
+    for at, own in enumerate(sizes):
         if used >= size:
             firsts.append(at)
             used = 0
-        used += len(vectors)
+        used += own
+    return firsts
+
+
+def _pieces(items: list[Item], firsts: list[int], output: Output) -> list[str]:
     names = []
-    for first, end in zip(firsts, [*firsts[1:], len(items)], strict=True):
-        facts, vectors_of_each = zip(*items[first:end], strict=True)
-        names.append(output.piece(as_json(facts) + b"\0" + b"".join(vectors_of_each)))
-    return firsts, names
+    for first, end in pairwise([*firsts, len(items)]):
+        facts, vectors = zip(*items[first:end], strict=True)
+        names.append(output.piece(as_json(facts) + b"\0" + b"".join(vectors)))
+    return names
 
 
 def most_like(pages: list[Page], most: int) -> Iterator[list[tuple[int, float]]]:

@@ -8,13 +8,15 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from searchkit.index.vector_writer import quantised, write_vectors
-from searchkit.text.model import Model
 
 from searchkit.index.conditions import AllOf
 from searchkit.index.vectors import text_stamp
 from searchkit.index.view import IndexView
 from searchkit.layout import IndexFolder
+from searchkit.store.embedding.arrays import as_stored
+from searchkit.store.embedding.model import Model
+from searchkit.store.embedding.table import make_table
+from searchkit.store.embedding.vector_file import write_vectors
 from tests.bench.ours import Installation, means
 from tests.bench.timing import Row
 
@@ -30,12 +32,9 @@ def embedded(kit, plain):
     with kit.searchd() as ask, plain.searchd() as ask_plain:
         ways = {"own": partial(ask, must_find=False), "plain": partial(ask_plain, must_find=False)}
         resident, by_words = means(**ways)
-        cgi, forwarded, plain_cgi = means(
-            rounds=1, cgi=kit.cgi, forwarded=partial(kit.cgi, name="forward.cgi"), plain=plain.cgi
-        )
+        cgi, plain_cgi = means(rounds=1, cgi=kit.cgi, plain=plain.cgi)
     yield Row("Search it through searchd", "ms", resident, "words alone", by_words)
-    yield Row("The same as CGI", "ms", cgi, "words alone", plain_cgi)
-    yield Row("CGI that forwards to searchd", "ms", forwarded, "CGI, words alone", plain_cgi)
+    yield Row("The same as CGI", "ms", cgi, "words alone", plain_cgi, 1.3)
 
 
 def at_size(name, kit, lender):
@@ -62,15 +61,24 @@ def _write_stand_ins(folder):
         every = list(index.select(AllOf()))
         some = index.documents(rng.sample(every, REAL_VECTORS))
         texts = [" ".join(each.passage(rng.randrange(each.passages)).blocks) for each in some]
-        real = Model(str(model.parent)).passages(texts)
+        loaded = Model(str(model.parent))
+        real, table = (
+            loaded.passages(texts),
+            make_table(loaded, lambda: texts, ["en"], loaded.queries),
+        )
 
         def drawn(count):
             vectors = real[noise.integers(len(real), size=count)]
-            return quantised(vectors + noise.normal(0, NOISE, vectors.shape))
+            return as_stored(vectors + noise.normal(0, NOISE, vectors.shape))
 
         pages = sorted(
-            (each.page, text_stamp(each), drawn(each.passages)) for each in index.documents(every)
+            (each.page, text_stamp(each), drawn(each.passages), [])
+            for each in index.documents(every)
         )
         write_vectors(
-            folder, pages, model=model.parent.name, publisher=index.published_here().publisher
+            folder,
+            pages,
+            table,
+            model=model.parent.name,
+            publisher=index.published_here().publisher,
         )

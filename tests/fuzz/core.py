@@ -4,7 +4,7 @@ import re
 from array import array
 from contextlib import suppress
 from itertools import islice
-from operator import and_, or_, sub
+from operator import and_, mul, or_, sub
 from types import SimpleNamespace
 
 from searchkit.core import buffers, excerpts, hashes, letters, lines, links, phrases, words
@@ -12,6 +12,7 @@ from searchkit.core import passages as cutting
 from searchkit.core.blocks import BLOCK_END
 from searchkit.core.dictionary import Dictionary
 from searchkit.core.docsets import DocSet
+from searchkit.core.likeness import RareTerms
 from searchkit.core.merging import Merger, run_without
 from searchkit.core.pagerank import LinkGraph
 from searchkit.core.postings import hits_in, list_of, summary_of
@@ -21,6 +22,7 @@ from searchkit.core.row_sets import AddressMap, AddressSet, HashSet
 from searchkit.core.scoring import Scorer
 from searchkit.core.stored import Passage, passage_in
 from searchkit.core.terms import WordSet
+from searchkit.core.vectors import Matrix, add_rows
 from searchkit.extract.document import Document
 from searchkit.extract.format import Original, ReadOptions
 from searchkit.extract.registry import Extractor
@@ -342,4 +344,44 @@ class RowSets:
         assert [piece in packed for piece in pieces] == [piece in taken for piece in pieces]
 
 
-TARGETS = {"text": Text, "markup": Markup, "blocks": Blocks, "row_sets": RowSets}
+class Vectors:
+    """Sums and dot products agree with Python's, and no row or list is read past its end."""
+
+    words = ("\0" * 4, "\x7f" * 40, "\x04\x20", "\x06\x7f\x01", "é")
+    samples = ("\x04\x20" * 40, "an otter eats a fish" * 9)
+
+    def __init__(self, _data=None):
+        pass
+
+    def __call__(self, given):
+        numbers, width = array("b", given), 1 + len(given) % 50
+        rows = [numbers[at : at + width] for at in range(0, len(numbers) - width + 1, width)]
+        scales = array("f", [0.5] * len(rows))
+        matrix = Matrix(memoryview(numbers)[: width * len(rows)], memoryview(scales), width)
+        if direction := matrix.direction(range(len(rows))):
+            way = array("h", direction)
+            wanted = [sum(map(mul, row, way)) / 2_048 for row in rows]
+            assert matrix.cosines(range(len(rows)), direction) == wanted
+            assert len(matrix.closer_than(0, 0, len(rows), direction)) == sum(
+                n >= 0 for n in wanted
+            )
+        with suppress(IndexError, ValueError):
+            matrix.cosines(numbers, given[: 2 * width])
+        with suppress(IndexError, ValueError):
+            floats, places = array("f", numbers), array("i", numbers[:9])
+            add_rows(*map(memoryview, (array("f", floats), places, floats, places[::-1])), width)
+        terms = RareTerms(PAGES, 2)
+        for at in range(0, len(given), 16):
+            with suppress(buffers.Damaged):
+                terms.add(1 + at % 9, given[at : at + 16])
+        for page in range(0, PAGES, 3):
+            assert len(terms.most_like(page, 5)) <= 5
+
+
+TARGETS = {
+    "text": Text,
+    "markup": Markup,
+    "blocks": Blocks,
+    "row_sets": RowSets,
+    "vectors": Vectors,
+}

@@ -1,52 +1,29 @@
 """Searching by meaning, with the real model. It is fetched once, unless MODEL names a folder."""
 
-import os
+import random
 import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 
-from searchkit.layout import IndexFolder
+from searchkit.index.vectors import Vectors
+from searchkit.index.word_table import words_in
 from searchkit.storage import locks
-from searchkit.store.embedding import models
-from searchkit.store.embedding.setting import DEFAULT_MODEL
-from tests.support.kit import BASE, ROOT, needs, wait_until
+from searchkit.store.embedding import setting
+from tests.support.kit import BASE, ROOT, wait_until
+from tests.support.meaning import GOUT, PAGES
 from tests.support.site import Reply, page, word
 
 pytestmark = pytest.mark.each_backend
-PAGES = {
-    "leave.html": page(
-        "<p>Each employee gets 25 paid days off a year, for vacations.", "Annual leave"
-    ),
-    "heart.html": page(
-        "<p>Our clinic opens at nine.<h2 id=a>Arrhythmia</h2><p>The heart beats too fast.",
-        "Clinic",
-    ),
-    "toner.html": page("<p>Order a new cartridge for the printer from the front desk.", "Toner"),
-}
-
-
-@pytest.fixture(scope="session")
-def model():
-    """The default model's folder, which is kept from one run of the tests to the next."""
-    folder = IndexFolder(str(ROOT / ".model_cache"))
-    os.makedirs(folder.data, exist_ok=True)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("no_proxy")
-        try:
-            identity = models.install(folder, os.environ.get("MODEL", DEFAULT_MODEL))
-        except Exception as error:
-            needs(False, f"the model ({error})")
-    return os.path.join(folder.models, identity)
 
 
 @pytest.fixture
 def site(kit, model):
-    kit.environment["HF_HUB_OFFLINE"] = "1"
     kit.write(PAGES)
     kit.run("crawl", kit.files, "--base-url", BASE, "--semantic", model)
     return kit
@@ -137,8 +114,8 @@ def test_damage_falls_back_to_words_and_status_tells(site):
     assert "vectors" in site.json("status", status=0)["repairs"][0]
     (network,) = site.data.glob("_models/*/model.onnx")
     network.write_bytes(b"torn")
-    assert (site.found("holiday"), site.found("toner")) == ([], ["/toner.html"])
-    assert "words alone" in site.run("status", status=1).stderr
+    assert site.found("holiday") == ["/leave.html"]
+    assert "nothing new is embedded" in site.run("status", status=1).stderr
     shutil.rmtree(network.parent)
     assert site.json("index")["embedded"] == 0
     assert site.found("holiday") == ["/leave.html"]
@@ -151,8 +128,8 @@ def test_a_model_that_is_not_there_changes_nothing(site):
 
 def test_the_models_runtime_starts_no_telemetry(tmp_path):
     """Its telemetry would keep a device id in the home folder."""
-    pytest.importorskip("searchkit.text.model")
-    command = [sys.executable, "-c", "import searchkit.text.model"]
+    pytest.importorskip("searchkit.store.embedding.model")
+    command = [sys.executable, "-c", "import searchkit.store.embedding.model"]
     subprocess.run(command, cwd=ROOT, env={"HOME": str(tmp_path)}, check=True)
     assert list(tmp_path.iterdir()) == []
 
@@ -178,10 +155,99 @@ def test_a_hub_that_is_down_is_not_a_missing_file(kit, serve):
 
 
 def test_meaning_chooses_the_section(site):
-    sections = (
-        "<h2 id=a>What is gout?</h2><p>Gout is a disease."
-        "<h2 id=b>Treatments</h2><p>Rest and ice.<h2 id=c>Causes</h2><p>Uric acid."
-    )
-    site.crawl_files({"gout.html": page(sections, "Gout")})
+    site.crawl_files(GOUT)
     for query, anchor in (("can gout be cured", "#b"), ("why do people get gout", "#c")):
         assert site.json("search", query)["results"][0]["section"]["url"].endswith(anchor)
+
+
+def test_a_web_host_needs_no_model_and_no_extra(site):
+    shutil.rmtree(site.data / "_models")
+    site.forks_cgi = False
+    reply = site.cgi(q="holiday", format="json", environment={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert [result["url"] for result in reply.json()["results"]] == [BASE + "leave.html"]
+    assert "searchkit.index.vectors" in reply.errors
+    assert not any(name in reply.errors for name in ("numpy", "onnx", "tokenizers"))
+
+
+def test_a_word_is_understood_by_one_that_starts_alike(site):
+    assert site.found("arrhythmically irregular") == ["/heart.html"]
+    assert site.found("holidaymakers vacationing") == ["/leave.html"]
+
+
+def test_the_table_tells_nothing_of_a_hidden_page(site):
+    def scores():
+        found = site.json("search", "cardiologists open", "--as", "", "--explain")["results"]
+        return [(result["url"], round(result["explain"]["meaning"], 1)) for result in found]
+
+    before = scores()
+    site.crawl_files({"hr/plan.html": page("<p>We dismiss both cardiologists.", "Quaggaplan")})
+    assert "cardiologists" in Vectors(site.folder.vectors).table.keys()
+    site.configure("access.cnf", f"Restrict {BASE}hr/ @hr")
+    assert scores() == before
+    site.run("remove", BASE + "hr/plan.html")
+    site.run("index")
+    keys = Vectors(site.folder.vectors).table.keys()
+    assert not [key for key in keys if "quaggaplan" in key or "cardiologists" in key]
+
+
+def test_a_small_change_adds_its_words_and_a_large_one_makes_the_table_anew(kit, model):
+    def changes_left():
+        return Vectors(kit.folder.vectors).header["changes_left"]
+
+    kit.write({f"{n}.html": page(f"<p>{word(n)} swims.", f"Otter {n}") for n in range(40)})
+    kit.run("crawl", kit.files, "--base-url", BASE, "--semantic", model)
+    kit.crawl_files({"new.html": page("<p>It eats crustaceanlike things.", "Food")})
+    assert changes_left() == 40 // 4 - 1
+    assert "crustaceanlike" in Vectors(kit.folder.vectors).table.keys()
+    kit.crawl_files({f"{n}.html": page(f"<p>{word(n)} dives.", f"Otter {n}") for n in range(20)})
+    assert changes_left() == 41 // 4
+
+
+def test_meaning_leaves_a_version_to_its_words(site):
+    names = ("3.35.4", "3.35.5", "3.36.0")
+    site.crawl_files({f"{n}.html": page(f"<p>Version {n} mends faults.", "Release") for n in names})
+    (first, *_) = site.json("search", "version 3.35.5", "--explain")["results"]
+    assert first["url"].endswith("3.35.5.html") and first["explain"]["meaning"] < 0.001
+
+
+def test_a_file_with_any_bytes_spoiled_fails_no_search(site):
+    whole, rng = Path(site.folder.vectors).read_bytes(), random.Random(1)
+    start = whole.index(b"\n") + 1
+    for _ in range(20):
+        spoiled = bytearray(whole)
+        for _ in range(8):  # the numbers that lead to others come first
+            spoiled[start + rng.randrange(400)] = rng.randrange(256)
+        Path(site.folder.vectors).unlink()
+        Path(site.folder.vectors).write_bytes(spoiled)
+        with site.library() as index:
+            assert index.search("toner cartridge clinic").total >= 2
+            index.search(f"related:{BASE}leave.html")
+
+
+@pytest.mark.parametrize(
+    "languages, expected",
+    [
+        ({"en": 90, "de": 10}, setting.ENGLISH_MODEL),
+        ({"": 100}, setting.ENGLISH_MODEL),
+        ({"de": 100}, setting.MULTILINGUAL_MODEL),
+        ({"en": 60, "fr": 20, "ja": 20}, setting.MULTILINGUAL_MODEL),
+    ],
+)
+def test_the_model_suits_the_language(languages, expected):
+    assert setting.model_for(languages, 100) == expected
+
+
+def test_the_model_is_chosen_once_there_are_pages(kit, serve):
+    kit.write({"haus.html": page("<p>Die Häuser stehen am Fluss.", "Häuser", lang="de")})
+    hub = serve({"*": Reply("", 404)})
+    kit.environment["HF_ENDPOINT"] = hub.origin
+    ran = kit.run("crawl", kit.files, "--base-url", BASE, "--semantic", status=1)
+    assert setting.MULTILINGUAL_MODEL in ran.stderr
+    assert kit.found("Fluss") == ["/haus.html"]
+
+
+def test_a_run_without_spaces_is_cut_into_the_longest_keys():
+    keys = {"東京", "東京都", "天気", "の"}
+    found = list(words_in("Wi-Fi 東京都の天気雨", keys.__contains__))
+    assert [key for key, _, _ in found] == ["wi", "fi", "東京都", "の", "天気", "雨"]
+    assert found[4][1:] == (10, 12)

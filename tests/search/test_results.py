@@ -159,3 +159,17 @@ def test_evaluate(kit, tmp_path):
     ]
     judged.write_text("name feed manual.html")
     assert "judged.tsv:1" in kit.error("evaluate", judged)
+
+
+def test_two_words_find_the_page_about_the_one_that_the_site_writes(kit):
+    kit.crawl_files(
+        {
+            "key.html": page("<p>AUTOINCREMENT gives each row a new number.", "Autoincrement"),
+            "table.html": page("<p>A key may have AUTOINCREMENT.", "Tables"),
+            "faq.html": page("<p>Is autoincrement slow?", "Questions"),
+            "vacuum.html": page(
+                "<p>In auto mode, it frees one increment.", "Auto vacuum increments"
+            ),
+        }
+    )
+    assert kit.found("auto increment")[0] == "/key.html"

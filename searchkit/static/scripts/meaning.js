@@ -10,7 +10,9 @@ import { fold, gather, groupsOf, isAscii, sum } from "./words.js";
 const { SOFTNESS, DILUTION, LEAST, LEAST_ALONE, LEAST_UNKNOWN, SHORTEST_KNOWN, CHANCE_SPREAD, HEADING_SHARE } = constantsOf("search.score.meaning");
 const { FOR_ONE_WORD, FOR_WORDS, FOR_MANY, NAME_GIVES_WAY, SURE_NAME, CODE: LIKE_CODE, CODE_GIVES_WAY, AGAIN } = constantsOf("search.score.meaning");
 const { WORDS_AGAINST_MEANING } = constantsOf("search.excerpt.sections");
-const MOST_CLOSEST = 6; // each is a fetch or two
+// The words of a short query take few bytes, and less often find the page by themselves.
+const LONGEST_SHORT = 3;
+const EFFORT = { short: { compared: 1_000, closest: 8 }, long: { compared: 300, closest: 5 } };
 const LEAST_WORTH = 0.08; // of a share
 
 /** @type {(numbers: number[]) => number} */
@@ -53,6 +55,7 @@ export class Meaning {
     const isKnown = known.some((word) => !lexicon.stopWords.has(word) && (word.length >= SHORTEST_KNOWN || !isAscii(word)));
     const byChance = CHANCE_SPREAD * Math.sqrt(2 * Math.log(lexicon.store.manifest.pages));
     this.leastToAdd = isKnown ? Math.min(byChance, LEAST_ALONE) : LEAST_UNKNOWN;
+    this.effort = known.length > LONGEST_SHORT ? EFFORT.long : EFFORT.short;
     this.share = share;
     this.vectors = vectors;
     this.direction = direction;
@@ -67,9 +70,9 @@ export class Meaning {
   /** Finds the closest of the `allowed` pages, and those that need none of the words.
    * @param {Set<number>} allowed @param {Set<number>} byWords */
   async find(allowed, byWords) {
-    this.near = await this.vectors.near(this.direction);
+    this.near = await this.vectors.near(this.direction, this.effort.compared);
     const close = this.near.filter(({ page, cosine }) => allowed.has(page) && this.scaled(cosine) >= LEAST);
-    const pages = [...new Set(close.map(({ page }) => page))].slice(0, MOST_CLOSEST);
+    const pages = [...new Set(close.map(({ page }) => page))].slice(0, this.effort.closest);
     await this.measure(pages);
     this.added = new Set(pages.filter((page) => !byWords.has(page) && this.measured.get(page).reach >= this.leastToAdd));
     this.closest = pages.filter((page) => byWords.has(page) || this.added.has(page));

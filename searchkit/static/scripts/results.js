@@ -2,6 +2,7 @@
 
 import { enhanceResults } from "../../web/static/controls.js";
 import { directionOf, element, isSoldOut, marked, priceOf } from "../../web/static/drawing.js";
+import { watchHand } from "../../web/static/hand.js";
 import { RETRIES, TIMEOUT, loadEngine, within } from "../../web/static/loading.js";
 import { asked, filters, linkTo } from "./asked.js";
 import { chips, facetNames, facets, menus, tabs } from "./refining.js";
@@ -10,10 +11,13 @@ import { unescaped } from "./words.js";
 
 const { MOST_FACTS } = constantsOf("web.pages.results");
 const [SHOWN, NEARBY_PAGES] = [10, 3];
+const GRACE = 200; // milliseconds for which results by words wait for those by meaning
 const form = document.querySelector("form");
 const status = element("p", { class: "sk-hint", role: "status" });
 const query = asked.get("q")?.trim() ?? "";
 const isBrowsing = query === "*" || !query;
+
+/** @typedef {[manifest: Manifest, answer: Answer, isFilteredOut: boolean]} Outcome */
 
 /** @param {string} url */
 function readable(url) {
@@ -70,6 +74,13 @@ function notesOn({ suggestion, corrected, has_suggested: hasSuggested, excluded,
   ];
 }
 
+/** @type {(answer: Answer, listed: number) => unknown} */
+function countOf({ page, total }, listed) {
+  const first = (page - 1) * SHOWN + 1;
+  const counts = { total: number(total), first: number(first), last: number(first + listed - 1) };
+  return render(total > SHOWN ? "count" : total > 1 ? "count_few" : "count_one", counts);
+}
+
 /** @type {(manifest: Manifest, answer: Answer, isFilteredOut: boolean) => unknown} */
 function listOf(manifest, answer, isFilteredOut) {
   const { page, total, results } = answer;
@@ -78,22 +89,44 @@ function listOf(manifest, answer, isFilteredOut) {
     return render(answer.with_some_words ? "sortedout" : "filteredout", { Tfacets: facets(manifest, answer), Tclearfilters: render("clearfilters", { link: linkTo({ f: "", lang: "" }) }) });
   }
   if (!total) return render("notfound", { Twiden: asked.has("m") && render("widen", { link: linkTo({ m: "" }) }) });
-  const first = (page - 1) * SHOWN + 1;
-  const counts = { total: number(total), first: number(first), last: number(first + results.length - 1) };
-  const count = render(total > SHOWN ? "count" : total > 1 ? "count_few" : "count_one", counts);
-  return [render("restop", { Tcount: count, Tfacets: facets(manifest, answer) }), results.map(resultOf), render("resbot", { Tnavigator: navigatorOf(answer) })];
+  return [render("restop", { Tcount: countOf(answer, results.length), Tfacets: facets(manifest, answer) }), results.map(resultOf), render("resbot", { Tnavigator: navigatorOf(answer) })];
 }
 
-/** @type {(manifest: Manifest, answer: Answer, isFilteredOut: boolean) => void} */
+/** Gives what takes the answer off the page again.
+ * @type {(manifest: Manifest, answer: Answer, isFilteredOut: boolean) => () => void} */
 function show(manifest, answer, isFilteredOut) {
   const [kept, choices] = menus(manifest, answer);
-  form.append(nodesOf(kept), element("div", { class: "sk-refine" }, nodesOf(choices)));
+  const controls = [...nodesOf(kept).childNodes, element("div", { class: "sk-refine" }, nodesOf(choices))];
   const nodes = nodesOf([tabs(answer), chips(manifest, answer), notesOn(answer), listOf(manifest, answer, isFilteredOut)]);
   // Only a server times its searches, and has a page of help.
   for (const lacking of nodes.querySelectorAll(".sk-time, p:has(> a[href=''])")) lacking.remove();
+  const drawn = [...nodes.childNodes];
+  form.append(...controls);
   status.replaceWith(nodes);
   enhanceResults();
   if (history.state?.top) scrollTo(0, history.state.top);
+  return () => {
+    drawn[0].before(status);
+    for (const node of [...controls, ...drawn]) node.remove();
+  };
+}
+
+/** Results that the visitor is reaching for stay where they are, and the new ones go below them.
+ * @type {(first: Outcome, better: Promise<Outcome>) => Promise<void>} */
+async function showInTurn(first, better) {
+  const undo = show(...first);
+  const hand = watchHand(document.querySelector("main"));
+  const later = await better;
+  if (!later) return;
+  if (!hand.isOver() && !scrollY) {
+    undo();
+    show(...later);
+    return;
+  }
+  const others = later[1].results.filter(({ url }) => !first[1].results.some((result) => result.url === url));
+  const list = document.querySelector(".sk-results");
+  list.append(nodesOf(others.map(resultOf)));
+  list.parentElement.querySelector(".sk-bar [role=status]").replaceChildren(nodesOf(countOf(later[1], list.children.length)));
 }
 
 /** @type {(manifest: Manifest) => Options} */
@@ -105,29 +138,35 @@ const optionsFor = (manifest) => ({
 });
 
 /** With no query, a site that has facets is browsed, and any other only shows its box.
- * @returns {Promise<[Manifest, Answer?, boolean?]>} */
-async function answerOf() {
+ * @param {boolean} semantic @returns {Promise<Outcome>} */
+async function answerOf(semantic) {
   const engine = await loadEngine(new URL(location.href));
   const { manifest } = engine;
-  const options = optionsFor(manifest);
-  if (!(query || options.filters.length || facetNames(manifest).length)) return [manifest];
+  const options = { ...optionsFor(manifest), semantic };
+  if (!(query || options.filters.length || facetNames(manifest).length)) return [manifest, null, false];
   const answer = await engine.search(query || "*", options);
   const unfiltered = !answer.total && options.filters.length > 0 && (await engine.search(query || "*", { ...options, filters: [], facets: [], limit: 1 }));
   return [manifest, answer, unfiltered?.total > 0];
 }
 
 async function run(failures = 0) {
-  const outcome = await within(answerOf(), TIMEOUT).catch((error) => (error.name === "QueryError" ? error : null));
+  const outcome = await within(answerOf(false), TIMEOUT).catch((error) => (error.name === "QueryError" ? error : null));
   if (outcome instanceof Error) return status.replaceWith(nodesOf(render("error", { message: outcome.message })));
   if (!outcome) {
     status.textContent = plain("instant_down");
     setTimeout(run, RETRIES[Math.min(failures, RETRIES.length - 1)], failures + 1);
     return;
   }
-  const [manifest, answer, isFilteredOut] = outcome;
+  const [manifest, answer] = outcome;
   document.querySelector(".sk-foot").append(element("a", { href: manifest.root }, location.host));
-  if (answer) show(manifest, answer, isFilteredOut);
-  else status.remove();
+  if (!answer) return status.remove();
+  if (!manifest.meaning) return void show(...outcome);
+  const better = within(answerOf(true), 2 * TIMEOUT).catch(() => null);
+  // A later page, and a list that the visitor comes back to, must not be in another order at first.
+  const mustWait = !answer.results.length || answer.page > 1 || history.state;
+  const soon = await (mustWait ? better : within(better, GRACE));
+  if (soon || mustWait) show(...(soon ?? outcome));
+  else await showInTurn(outcome, better);
 }
 
 function start() {

@@ -28,10 +28,10 @@ interface Manifest {
 interface VectorsHead {
   width: number;
   unit: number; // of a vector's scale
-  bits: { word: number; centre: number; group: number };
+  bits: { word: number; centre: number; group: number; mean: number };
   groups: number[]; // their sizes
-  words: string[]; // each piece's first key
-  pages: number[]; // and first page, less the one before
+  words: [start: string, list: string][];
+  pages: number[]; // each piece's first, less the one before
 }
 
 interface PageVectors {

@@ -6,8 +6,7 @@ import { compounds, fold, gather, sum } from "./words.js";
 /** @import { Store } from "./store.js" */
 
 const { LONGEST_UNSPACED, SHORTEST_START, FIRST_KEYS, COMMON, UNRELATED } = constantsOf("index.word_table");
-const COMPARED = 500; // vectors
-const [FEWEST_GROUPS, MOST_GROUPS] = [2, 12];
+const [FEWEST_GROUPS, MOST_GROUPS] = [2, 18];
 
 /** @type {(one: Float32Array, other: Float32Array) => number} */
 export const dot = (one, other) => one.reduce((total, number, at) => total + number * other[at], 0);
@@ -37,9 +36,16 @@ class Reader {
     return Array.from({ length: count }, () => {
       const [scale, start] = [(bytes[this.at] + 256 * bytes[this.at + 1]) / head.unit, this.at + 2];
       this.at = start + Math.ceil((head.width * bits) / 8);
-      const codeAt = (/** @type {number} */ bit) => (bytes[start + (bit >> 3)] >> (bit & 7)) & highest;
+      const codeAt = (/** @type {number} */ bit) => ((bytes[start + (bit >> 3)] | (bytes[start + (bit >> 3) + 1] << 8)) >> (bit & 7)) & highest;
       return new Float32Array(head.width).map((_, at) => (codeAt(at * bits) - highest / 2) * scale);
     });
+  }
+
+  /** Takes a mean, and then what each vector has beyond it.
+   * @type {(count: number, bits: number) => Float32Array[]} */
+  takeAroundMean(count, bits) {
+    const [mean] = this.take(Math.min(count, 1), this.head.bits.mean);
+    return this.take(count, bits).map((rest) => rest.map((number, at) => number + mean[at]));
   }
 }
 
@@ -60,17 +66,17 @@ export class Vectors {
     this.centres = reader.take(head.groups.length, head.bits.centre);
     const names = namesIn(bytes.subarray(reader.at));
     this.groupPieces = names.splice(0, head.groups.length);
-    this.wordPieces = head.words.map((key, at) => ({ key, name: names[at] }));
-    this.pagePieces = rising(head.pages).map((page, at) => ({ page, name: names[head.words.length + at] }));
+    this.pagePieces = rising(head.pages).map((page, at) => ({ page, name: names[at] }));
   }
 
   /** Gives the keys of the piece in which this one would stand, with their vectors.
    * @type {(key: string) => Promise<Map<string, Float32Array>>} */
-  keysNear(key) {
-    const { head, store, wordPieces } = this;
-    const piece = wordPieces[lastOf(wordPieces, (other) => isAtMost(other.key, key))];
-    return store.once(`keys ${piece.name}`, async () => {
-      const [keys, bytes] = await store.read(piece.name);
+  async keysNear(key) {
+    const { head, store } = this;
+    const [starts, names] = await store.read(head.words[lastOf(head.words, ([start]) => isAtMost(start, key))][1]);
+    const name = namesIn(names)[lastOf(starts, (/** @type {string} */ start) => isAtMost(start, key))];
+    return store.once(`keys ${name}`, async () => {
+      const [keys, bytes] = await store.read(name);
       return new Map(new Reader(head, bytes).take(keys.length, head.bits.word).map((vector, at) => [keys[at], vector]));
     });
   }
@@ -115,13 +121,13 @@ export class Vectors {
   }
 
   /** Gives the passages of the nearest groups, the closest first. Their cosines are rough.
-   * @param {Float32Array} direction */
-  async near(direction) {
+   * @param {Float32Array} direction @param {number} most that are compared */
+  async near(direction, most) {
     const { head, store } = this;
     const centres = this.centres.map((centre, at) => ({ at, cosine: dot(centre, direction), length: Math.sqrt(dot(centre, centre)) }));
     centres.sort((one, other) => other.cosine / other.length - one.cosine / one.length);
     let compared = 0;
-    const nearest = centres.filter(({ at }, place) => (compared += head.groups[at]) <= COMPARED || place < FEWEST_GROUPS).slice(0, MOST_GROUPS);
+    const nearest = centres.filter(({ at }, place) => (compared += head.groups[at]) <= most || place < FEWEST_GROUPS).slice(0, MOST_GROUPS);
     const found = await gather(nearest, async ({ at, cosine }) => {
       const [[gaps, numbers], bytes] = await store.read(this.groupPieces[at]);
       const rests = new Reader(head, bytes).take(gaps.length, head.bits.group);
@@ -136,9 +142,9 @@ export class Vectors {
     const piece = pagePieces[lastOf(pagePieces, (other) => other.page <= page)];
     const [pages, bytes] = await store.read(piece.name);
     const reader = new Reader(head, bytes);
-    const [count, bits, stride, gaps, headingOf] = pages[page - piece.page];
-    reader.at = sum(pages.slice(0, page - piece.page), (/** @type {number[]} */ [own, ownBits]) => own * (2 + Math.ceil((head.width * ownBits) / 8)));
-    const passages = reader.take(Math.ceil(gaps.length / stride), bits);
-    return { passages, stride, positions: rising(gaps), headings: reader.take(count - passages.length, bits), headingOf };
+    const [, bits, stride, gaps, headingOf] = pages[page - piece.page];
+    reader.at = sum(pages.slice(0, page - piece.page), (/** @type {number[]} */ [size]) => size);
+    const passages = reader.takeAroundMean(Math.ceil(gaps.length / stride), bits);
+    return { passages, stride, positions: rising(gaps), headings: reader.takeAroundMean(new Set(headingOf).size, bits), headingOf };
   }
 }

@@ -50,8 +50,12 @@ def install(folder: IndexFolder, name: str) -> str:
             place = Path(folder.models, identity_of(draft) + _mark_of_settings(draft))
             for path in (draft, *draft.iterdir()):
                 files.share_like(folder.data, path)
-            shutil.rmtree(place, ignore_errors=True)
-            return draft.rename(place).name
+            if is_sound(folder, place.name):  # by another name; its words are embedded already
+                (draft / SETTINGS).replace(place / SETTINGS)
+            else:
+                shutil.rmtree(place, ignore_errors=True)
+                draft.rename(place)
+            return place.name
 
 
 def _mark_of_settings(place: Path) -> str:

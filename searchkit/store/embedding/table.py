@@ -68,7 +68,13 @@ class Table:
         return Table([keys[row] for row in rows], *arrays, self.changes_left)
 
 
-def make_table(model: Model, texts: Texts, languages: Collection[str], embed: Embedder) -> Table:
+def make_table(
+    model: Model,
+    texts: Texts,
+    languages: Collection[str],
+    embed: Embedder,
+    most_words: int = MOST_WORDS,
+) -> Table:
     """`embed` gives the model's vectors for queries, or remembers them."""
     tokens, letters, passages = Counter[str](), 0, 0
     for text in texts():
@@ -77,7 +83,7 @@ def make_table(model: Model, texts: Texts, languages: Collection[str], embed: Em
     written = _site_words(tokens)
     vectors = known_to(model, written)
     mean = _mean(vectors)
-    own = [word for word in written if word not in vectors and _is_word(word)][:MOST_WORDS]
+    own = [word for word in written if word not in vectors and _is_word(word)][:most_words]
     vectors.update(zip(own, embed([written[word] for word in own]), strict=True))
 
     languages = [language or "en" for language in languages]

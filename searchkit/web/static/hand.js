@@ -11,6 +11,6 @@ export function watchHand(list) {
     lift() {
       [hasCome, since] = [false, Date.now()];
     },
-    isOver: () => hasCome || list.matches(":hover") || list.scrollTop > 0 || (matchMedia("(hover: none)").matches && Date.now() - since > AIMING),
+    isOver: () => hasCome || list.scrollTop > 0 || (matchMedia("(hover: none)").matches && Date.now() - since > AIMING),
   };
 }
