@@ -1,9 +1,12 @@
 """Meaning and `related:` in the static search, in a browser."""
 
+import re
+
 import pytest
 
 from tests.support import related
-from tests.support.kit import BASE
+from tests.support.file_server import serving
+from tests.support.kit import BASE, ROOT
 from tests.support.meaning import GOUT, PAGES
 from tests.support.site import page
 from tests.support.static import files_of, text_of
@@ -139,3 +142,15 @@ def test_related_pages(kit, tab, semantic):
                 assert view.found(f"related:{spelling}") == found
             assert view.found("related:/docs/v1/otter.html wades") == ["heron.html"]
             assert view.found("related:/docs/v1/nowhere.html") == []
+
+
+def test_the_recipe_lists_related_pages_under_an_article(kit, tab):
+    recipe = (ROOT / "docs" / "recipes.md").read_text().partition("## Related pages")[2]
+    html, script = re.findall(r"(?s)```\w+\n(.*?)```", recipe)[:2]
+    html = re.sub(r"(?s)  const address.*?json\(\);\n", lambda _: script, html)
+    build(kit, related.PAGES | {"otter.html": related.PAGES["otter.html"] + html})
+    with serving({"/": kit.files}) as server:
+        view = tab()
+        view.goto(server.url + "/otter.html")
+        view.locator("#related a").first.click()
+        view.wait_for_url("**/mink.html")
