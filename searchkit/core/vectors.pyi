@@ -11,7 +11,7 @@ class Matrix:
         """Return the sum of some rows as a unit vector; nothing if they add up to zero."""
 
     def cosines(self, rows: Iterable[int], direction: bytes) -> list[float]:
-        """Return the dot product of each row with a direction."""
+        """Return the dot product of each row with a direction. One that no cosine can be is 0."""
 
     def closer_than(
         self, least: float, start: int, end: int, direction: bytes

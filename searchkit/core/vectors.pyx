@@ -62,7 +62,8 @@ cdef class Matrix:
         cdef const int8_t* row = self.row(number, &scale)
         if len(direction) != 2 * self.width:
             raise ValueError("the direction is of another width")
-        return <double>dot(row, <int16_t*><char*>direction, self.width) * scale / UNIT
+        cdef double found = <double>dot(row, <int16_t*><char*>direction, self.width) * scale / UNIT
+        return found if -2 < found < 2 else 0  # else its scale is damaged
 
     def direction(self, rows):
         cdef Buffer memory = Buffer(), found = Buffer()

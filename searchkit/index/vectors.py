@@ -19,7 +19,7 @@ from searchkit.lazy import Any
 FORMAT = 2
 COMPARED = 6_000  # vectors, at least
 # What reading a damaged file may raise.
-DAMAGE = (OSError, ValueError, LookupError, TypeError)
+DAMAGE = (OSError, ValueError, LookupError, TypeError, ArithmeticError)
 
 
 def text_stamp(document: DocumentHeader) -> int:
@@ -73,7 +73,9 @@ class Vectors:
         is_ours = is_there and document.publisher == self.header["publisher"]
         if not (is_ours and self.arrays["stamps"][at] == text_stamp(document)):
             return []
-        return self.arrays[f"{kind}_rows"][starts[at] : starts[at + 1]].tolist()
+        rows = self.arrays[f"{kind}_rows"][starts[at] : starts[at + 1]].tolist()
+        is_sound = rows and min(rows) >= 0 and max(rows) < len(self.arrays[f"{kind}_scales"])
+        return rows if is_sound else []
 
     def has(self, document: DocumentHeader) -> bool:
         return bool(self._rows(document, "passage"))

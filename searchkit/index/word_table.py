@@ -13,6 +13,7 @@ from itertools import pairwise
 from searchkit.core.vectors import Matrix
 from searchkit.text import analysis
 
+LONGEST_WORD = 32
 LONGEST_UNSPACED = 10  # letters of a word in a script without spaces
 SHORTEST_START = 4  # that an unknown word must share with a known one
 # Two rows are no words: what any text's vector has, and the mean of passages on other subjects.
@@ -77,7 +78,7 @@ class WordTable:
 
     def _spelt_like(self, word: str, is_usable: Callable[[int], bool]) -> int | None:
         """Return the first word of those that share the longest start with this one."""
-        for length in range(len(word), SHORTEST_START - 1, -1):
+        for length in range(min(len(word), LONGEST_WORD), SHORTEST_START - 1, -1):
             row = bisect_left(self._rows, start := word[:length], key=self._key)
             while row in self._rows and (key := self._key(row)).startswith(start):
                 if " " not in key and is_usable(row):

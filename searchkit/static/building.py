@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from searchkit import urls
@@ -47,12 +48,7 @@ def build(
     output.check(folder)
     if semantic:
         check_extra()
-        if any(
-            top and semantic.cache.resolve().is_relative_to(top.resolve()) for top in (site, folder)
-        ):
-            raise UsageError(
-                "the cache would be published with the site", "name a folder outside it"
-            )
+        _make_cache(semantic.cache, [site or folder, folder])
     with tempfile.TemporaryDirectory(prefix="searchkit-") as scratch:
         report, record = None, None if site else _folder_around(index, folder)
         if site:
@@ -70,6 +66,15 @@ def build(
             written = export(searcher, record, folder, semantic)
     written.crawl = report
     return written
+
+
+def _make_cache(cache: Path, published: list[Path]) -> None:
+    if any(cache.resolve().is_relative_to(top.resolve()) for top in published):
+        raise UsageError("the cache would be published with the site", "name a folder outside it")
+    with suppress(OSError):
+        cache.mkdir(parents=True, exist_ok=True)
+    if not (cache.is_dir() and os.access(cache, os.W_OK)):
+        raise UsageError(f"cannot write to {cache}", "name another folder with --cache")
 
 
 def _refuse_idle_rules(index: IndexFolder) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from searchkit.layout import IndexFolder, make_folder
+from searchkit.layout import IndexFolder
 from searchkit.static.selection import Selection
 from searchkit.store.database import CrawlDb
 from searchkit.store.embedding import cache, fetching, setting, stored
@@ -41,7 +41,6 @@ def embed(selection: Selection, model: str | bool, folder: Path, progress: Progr
     texts = [texts_of(document) for document in selection.index.documents(selection.numbers)]
     passages = [text for of_page, _ in texts for text in of_page]
     headings = [list(dict.fromkeys(of_page)) for _, of_page in texts]
-    make_folder(str(folder), str(folder))
     with ExitStack() as stack:
         place, elsewhere = _stored_by(selection.index.folder, model, stack)
         if not place:

@@ -356,11 +356,11 @@ class Vectors:
     def __call__(self, given):
         numbers, width = array("b", given), 1 + len(given) % 50
         rows = [numbers[at : at + width] for at in range(0, len(numbers) - width + 1, width)]
-        scales = array("f", [0.5] * len(rows))
+        scales = array("f", [2**-10] * len(rows))
         matrix = Matrix(memoryview(numbers)[: width * len(rows)], memoryview(scales), width)
         if direction := matrix.direction(range(len(rows))):
             way = array("h", direction)
-            wanted = [sum(map(mul, row, way)) / 2_048 for row in rows]
+            wanted = [sum(map(mul, row, way)) / 2**20 for row in rows]
             assert matrix.cosines(range(len(rows)), direction) == wanted
             assert len(matrix.closer_than(0, 0, len(rows), direction)) == sum(
                 n >= 0 for n in wanted

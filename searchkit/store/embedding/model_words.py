@@ -58,7 +58,7 @@ def _whole_words(model: Model, script: str) -> dict[str, str]:
         if isinstance(listed, dict)
         else [t for t, _ in listed]
     )
-    marks_starts = not tokenizer.get("continuing_subword_prefix")
+    marks_starts = 10 * sum(token[:1] in _WORD_STARTS for token in tokens) > len(tokens)
     words: dict[str, str] = {}
     for token in tokens:
         word = token.lstrip(_WORD_STARTS)

@@ -13,7 +13,7 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from searchkit.index.word_table import COMMON, FIRST_KEYS, UNRELATED, pairs_of, words_in
+from searchkit.index.word_table import COMMON, FIRST_KEYS, LONGEST_WORD, UNRELATED, pairs_of, words_in
 from searchkit.store.embedding.arrays import Bytes, Matrix, quantised
 from searchkit.store.embedding.fitting import fit
 from searchkit.store.embedding.model import Model
@@ -22,7 +22,7 @@ from searchkit.text import analysis
 from searchkit.text.languages import stop_words
 
 MOST_WORDS = 40_000  # of the site's own
-LONGEST_WORD, LONGEST_WITH_DIGITS = 32, 6
+LONGEST_WITH_DIGITS = 6
 RUNS, MOST_RUNS_A_LETTER = 30_000, 0.08
 RUN_LENGTHS = (2, 8)  # in words
 LEAST_FOR_PAIR = 3  # runs
