@@ -88,7 +88,9 @@ class Dictionary:
                 continue
             count = sum(holders.values())
             if entry.startswith(vocabulary.WRITTEN):  # these sort before the words
-                _, folded, accented = entry.split(vocabulary.WRITTEN)
+                folded, _, accented = entry[1:].partition(vocabulary.WRITTEN)
+                if not accented:  # a letter that folds into several words was cut among them
+                    continue
                 written[folded] = max(written.get(folded, (0, "")), (count, accented))
                 terms = self.stemming.as_written(accented, holders)
                 if terms:

@@ -29,6 +29,7 @@ FOREIGN = {
     "hi.html": page("<p>यह हिन्दी की किताब है।", "किताब", lang="hi"),
     "fr.html": page("<p>Une méthode développée pour le café et l’œuf.", "Méthode", lang="fr"),
     "de.html": page("<p>Der Gartenschlauch liegt an der Straße beim Haus.", "Straße", lang="de"),
+    "ar.html": page("<p>قال النبي ﷺ كلمة.", "حديث", lang="ar"),
     "ru.html": page("<p>Новый чайник и зелёные книги.", "Чайник", lang="ru"),
     "code.html": page(
         "<p>🌱 Use C++ or C#, <code>os.path_name</code>, FileReader and Wi-Fi.", "Code"

@@ -25,6 +25,11 @@ def _script_of(word: str) -> str:
     return USUAL_SCRIPT if word[0].isascii() else unicodedata.name(word[0], "?").split()[0]
 
 
+def is_one_word(folded: str) -> bool:
+    """Some letters fold into nothing, or into several words."""
+    return folded.split() == [folded]
+
+
 def known_to(model: Model, of_site: Iterable[str]) -> dict[str, Matrix]:
     """Return the vectors of the model's words, folded, in the scripts that a site's words have."""
     scripts = Counter(_script_of(word) for word in of_site)
@@ -65,6 +70,7 @@ def _whole_words(model: Model, script: str) -> dict[str, str]:
         parts = [part for group in analysis.compounds(word) for part in group]
         if len(parts) != 1 or parts[0].text != word or _script_of(word) != script:
             continue
-        if word != token or parts[0].unspaced or not marks_starts:
+        is_whole = word != token or parts[0].unspaced or not marks_starts
+        if is_whole and is_one_word(analysis.fold(word)):
             words.setdefault(analysis.fold(word), word)
     return dict(list(words.items())[:MOST_WORDS])

@@ -13,11 +13,18 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from searchkit.index.word_table import COMMON, FIRST_KEYS, LONGEST_WORD, UNRELATED, pairs_of, words_in
+from searchkit.index.word_table import (
+    COMMON,
+    FIRST_KEYS,
+    LONGEST_WORD,
+    UNRELATED,
+    pairs_of,
+    words_in,
+)
 from searchkit.store.embedding.arrays import Bytes, Matrix, quantised
 from searchkit.store.embedding.fitting import fit
 from searchkit.store.embedding.model import Model
-from searchkit.store.embedding.model_words import known_to
+from searchkit.store.embedding.model_words import is_one_word, known_to
 from searchkit.text import analysis
 from searchkit.text.languages import stop_words
 
@@ -157,7 +164,9 @@ def _site_words(tokens: Counter[str]) -> dict[str, str]:
 def _is_word(folded: str) -> bool:
     """Long numbers and codes mean nothing to a model."""
     has_digit = any(map(str.isdigit, folded))
-    return 0 < len(folded) <= (LONGEST_WITH_DIGITS if has_digit else LONGEST_WORD)
+    return is_one_word(folded) and len(folded) <= (
+        LONGEST_WITH_DIGITS if has_digit else LONGEST_WORD
+    )
 
 
 def _runs(
