@@ -52,7 +52,7 @@ class WordTable:
     def _key(self, row: int) -> str:
         return str(self._text[self._starts[row] : self._starts[row + 1]], "utf-8")
 
-    def keys(self) -> list[str]:
+    def every_key(self) -> list[str]:
         return list(map(self._key, self._rows))
 
     def look_up(self, text: str, is_said: Callable[[str], bool]) -> tuple[list[int], list[str]]:

@@ -73,6 +73,7 @@ class Search:
         self.earlier: list[Clause] = []  # the queries whose results this one narrows
         self.spent: list[object] = []  # what it has read, which takes a while to free
         self.as_corrected: list[str] = []  # the query's text, if its corrections are searched
+        self._mended: list[str] = []  # the words that they replace, as typed
         self._related: dict[str, dict[int, float]] = {}  # the pages like each address
 
     def run(self) -> Answer:
@@ -258,6 +259,7 @@ class Search:
         as_meant = spelling.respelt(options.query, [slip for slip in slips if not slip.beside])
         query = spelling.mended(query, self._parse(as_meant, options.partial), slips)
         widened, self.as_corrected = self._match(query), [suggestion]
+        self._mended = [slip.words.text for slip in slips if not slip.beside]
         if self._filtered(widened):
             answer.suggestion, answer.has_suggested = suggestion, True
             answer.corrected = not self._filtered(matches)
@@ -282,7 +284,8 @@ class Search:
             chosen = self._condition(Clause([*matching.any_value_of_each(options.chosen)]))
             allowed = self._condition(Clause(required, [], query.forbidden))
             limits = Limits(allowed, chosen if options.chosen else None)
-        text = " ".join(words.text for words in typed)
+        # A word that the site lacks may be no slip, so it counts beside its correction.
+        text = " ".join([*(words.text for words in typed), *self._mended])
         return meaning_of(vectors, self.lexicon, text, by_words, limits)
 
     def _condition(self, limits: Clause) -> Condition:

@@ -181,12 +181,12 @@ def test_the_table_tells_nothing_of_a_hidden_page(site):
 
     before = scores()
     site.crawl_files({"hr/plan.html": page("<p>We dismiss both cardiologists.", "Quaggaplan")})
-    assert "cardiologists" in Vectors(site.folder.vectors).table.keys()
+    assert "cardiologists" in Vectors(site.folder.vectors).table.every_key()
     site.configure("access.cnf", f"Restrict {BASE}hr/ @hr")
     assert scores() == before
     site.run("remove", BASE + "hr/plan.html")
     site.run("index")
-    keys = Vectors(site.folder.vectors).table.keys()
+    keys = Vectors(site.folder.vectors).table.every_key()
     assert not [key for key in keys if "quaggaplan" in key or "cardiologists" in key]
 
 
@@ -198,7 +198,7 @@ def test_a_small_change_adds_its_words_and_a_large_one_makes_the_table_anew(kit,
     kit.run("crawl", kit.files, "--base-url", BASE, "--semantic", model)
     kit.crawl_files({"new.html": page("<p>It eats crustaceanlike things.", "Food")})
     assert changes_left() == 40 // 4 - 1
-    assert "crustaceanlike" in Vectors(kit.folder.vectors).table.keys()
+    assert "crustaceanlike" in Vectors(kit.folder.vectors).table.every_key()
     kit.crawl_files({f"{n}.html": page(f"<p>{word(n)} dives.", f"Otter {n}") for n in range(20)})
     assert changes_left() == 41 // 4
 
@@ -251,3 +251,10 @@ def test_a_run_without_spaces_is_cut_into_the_longest_keys():
     found = list(words_in("Wi-Fi 東京都の天気雨", keys.__contains__))
     assert [key for key, _, _ in found] == ["wi", "fi", "東京都", "の", "天気", "雨"]
     assert found[4][1:] == (10, 12)
+
+
+def test_a_word_that_is_taken_for_a_slip_keeps_its_meaning(site):
+    site.crawl_files({"m.html": page("<p>Dr Holliday wrote the minutes.", "Minutes")})
+    answer = site.json("search", "holiday")
+    assert answer["suggestion"] == "holliday"
+    assert {BASE + "m.html", BASE + "leave.html"} <= {hit["url"] for hit in answer["results"]}

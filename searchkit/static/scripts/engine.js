@@ -55,10 +55,10 @@ export class Search {
     answer.wishes = typed.wishes;
     if (options.sort === "rate") options.sort = typed.wishes.find(({ sort }) => sort)?.sort ?? "rate";
     const filtered = (/** @type {Set<number>} */ pages) => common([pages, ...chosen.values()]);
-    const { clause, words, found: byWords, texts } = await this.corrected(typed, filtered);
+    const { clause, words, found: byWords, texts, replaced = [] } = await this.corrected(typed, filtered);
     const matcher = new Matcher(lexicon, words);
     const [query, kinds] = await Promise.all([new QueryTerms(lexicon, wantedOf(words)).weigh(), kindsIn(lexicon, wantedOf(words))]);
-    const meaning = await this.meaningOf(matcher, clause, query, byWords);
+    const meaning = await this.meaningOf(matcher, clause, query, byWords, replaced);
     const withAnyWord = meaning ? union([byWords, meaning.added]) : byWords;
     const found = await this.forSorting(matcher, clause, withAnyWord, kinds);
     const valuesOf = (/** @type {string} */ name) => [...filters, ...wantedLeaves(clause)].flatMap((leaf) => (!isWords(leaf) && leaf.name === name ? [leaf.value] : []));
@@ -138,7 +138,7 @@ export class Search {
   }
 
   /** Gives the answer its suggestion, and searches for what was meant too. No filter changes that.
-   * @type {(typed: Understood, filtered: (pages: Set<number>) => Set<number>) => Promise<Understood & {texts: string[]}>} */
+   * @type {(typed: Understood, filtered: (pages: Set<number>) => Set<number>) => Promise<Understood & {texts: string[], replaced?: string[]}>} */
   async corrected(typed, filtered) {
     const { answer, lexicon, options } = this;
     const slips = await slipsIn(lexicon, wantedOf(typed.words));
@@ -156,15 +156,15 @@ export class Search {
       }),
     );
     if (filtered(meant.found).size) Object.assign(answer, { suggestion, has_suggested: true, corrected: !filtered(typed.found).size });
-    return { ...meant, texts: [answer.query, suggestion] };
+    return { ...meant, texts: [answer.query, suggestion], replaced: mended.flatMap(({ beside, words }) => (beside ? [] : [words.text])) };
   }
 
   /** Meaning takes many fetches, which are spared where a query is more than plain words, or it would hardly count.
-   * @type {(matcher: Matcher, clause: Clause, query: QueryTerms, byWords: Set<number>) => Promise<Meaning>} */
-  async meaningOf(matcher, { required, optional, forbidden }, query, byWords) {
+   * @type {(matcher: Matcher, clause: Clause, query: QueryTerms, byWords: Set<number>, replaced: string[]) => Promise<Meaning>} */
+  async meaningOf(matcher, { required, optional, forbidden }, query, byWords, replaced) {
     const { options, store } = this;
     const isPlain = !required.flatMap(wantedLeaves).some(isWords) && optional.every((node) => isWords(node) && !(node.phrase || node.field || node.prefix));
-    const meaning = store.manifest.meaning && options.semantic !== false && isPlain ? await Meaning.of(query, byWords) : null;
+    const meaning = store.manifest.meaning && options.semantic !== false && isPlain ? await Meaning.of(query, byWords, replaced) : null;
     const isNarrowed = required.length + forbidden.length > 0;
     await meaning?.find(isNarrowed ? await matcher.ofClause({ required, optional: [], forbidden }) : everything(store), byWords);
     return meaning;

@@ -41,12 +41,13 @@ export class Meaning {
   added = new Set();
 
   /** Gives nothing if meaning would hardly count, or the table has nothing for the query.
-   * @param {QueryTerms} query @param {Set<number>} byWords */
-  static async of(query, byWords) {
+   * @param {QueryTerms} query @param {Set<number>} byWords
+   * @param {string[]} replaced by corrections. They may be no slips, so they count too. */
+  static async of(query, byWords, replaced) {
     const share = shareFor(query, byWords) * query.lexicon.site.shares.meaning;
     if (!query.text || share < LEAST_WORTH) return null;
     const vectors = await Vectors.of(query.lexicon.store);
-    const { rows, known } = await vectors.lookUp(query.text);
+    const { rows, known } = await vectors.lookUp([query.text, ...replaced].join(" "));
     return rows.length ? new Meaning(query.lexicon, vectors, directionOf([vectors.common, ...rows]), known, share) : null;
   }
 

@@ -83,7 +83,7 @@ function countOf({ page, total }, listed) {
 
 /** @type {(manifest: Manifest, answer: Answer, isFilteredOut: boolean) => unknown} */
 function listOf(manifest, answer, isFilteredOut) {
-  const { page, total, results } = answer;
+  const { total, results } = answer;
   if (total && !results.length) return render("pastend", { total: number(total), link: linkTo({}) });
   if (isFilteredOut) {
     return render(answer.with_some_words ? "sortedout" : "filteredout", { Tfacets: facets(manifest, answer), Tclearfilters: render("clearfilters", { link: linkTo({ f: "", lang: "" }) }) });
@@ -149,7 +149,19 @@ async function answerOf(semantic) {
   return [manifest, answer, unfiltered?.total > 0];
 }
 
+/** @param {Outcome} byWords */
+async function showWithMeaning(byWords) {
+  const [, answer] = byWords;
+  const better = within(answerOf(true), 2 * TIMEOUT).catch(() => /** @type {Outcome} */ (null));
+  // A later page, and a list that the visitor comes back to, must not be in another order at first.
+  const mustWait = !answer.results.length || answer.page > 1 || history.state;
+  const soon = await (mustWait ? better : within(better, GRACE));
+  if (soon || mustWait) show(...(soon ?? byWords));
+  else await showInTurn(byWords, better);
+}
+
 async function run(failures = 0) {
+  /** @type {Outcome | Error} */
   const outcome = await within(answerOf(false), TIMEOUT).catch((error) => (error.name === "QueryError" ? error : null));
   if (outcome instanceof Error) return status.replaceWith(nodesOf(render("error", { message: outcome.message })));
   if (!outcome) {
@@ -160,13 +172,7 @@ async function run(failures = 0) {
   const [manifest, answer] = outcome;
   document.querySelector(".sk-foot").append(element("a", { href: manifest.root }, location.host));
   if (!answer) return status.remove();
-  if (!manifest.meaning) return void show(...outcome);
-  const better = within(answerOf(true), 2 * TIMEOUT).catch(() => null);
-  // A later page, and a list that the visitor comes back to, must not be in another order at first.
-  const mustWait = !answer.results.length || answer.page > 1 || history.state;
-  const soon = await (mustWait ? better : within(better, GRACE));
-  if (soon || mustWait) show(...(soon ?? outcome));
-  else await showInTurn(outcome, better);
+  await (manifest.meaning ? showWithMeaning(outcome) : show(...outcome));
 }
 
 function start() {

@@ -100,7 +100,7 @@ def published_table(folder: IndexFolder, model: str) -> Table | None:
         return None
     arrays, header = vectors.arrays, vectors.header
     return Table(
-        vectors.table.keys(),
+        vectors.table.every_key(),
         np.asarray(arrays["words"]).reshape(-1, header["width"]),
         np.asarray(arrays["word_scales"]),
         np.asarray(arrays["from_site"], bool),
