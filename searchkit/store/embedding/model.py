@@ -33,7 +33,10 @@ class Model:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
         self._session = onnxruntime.InferenceSession(
-            os.path.join(folder, NETWORK), options, providers=["CPUExecutionProvider"]
+            os.path.join(folder, NETWORK),
+            options,
+            providers=["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # slower than the two steps that it joins
         )
         self._inputs = [expected.name for expected in self._session.get_inputs()]
         self.width = len(self._vector("a"))

@@ -42,8 +42,8 @@ class _Graph:
 
     def normalised_sum(self, name: str, one: str, other: str, epsilon: float) -> str:
         given = (self.constant(self.weights[f"{name}.LayerNorm.{p}"]) for p in ("weight", "bias"))
-        operator = "SkipLayerNormalization"
-        return self.node(operator, one, other, *given, epsilon=epsilon, domain=_RUNTIME)
+        both = self.node("Add", one, other)
+        return self.node("LayerNormalization", both, *given, epsilon=epsilon)
 
 
 def is_supported(config: dict[str, Any]) -> bool:
