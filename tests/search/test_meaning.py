@@ -16,7 +16,7 @@ from searchkit.index.word_table import words_in
 from searchkit.storage import locks
 from searchkit.store.embedding import setting
 from tests.support.kit import BASE, ROOT, wait_until
-from tests.support.meaning import GOUT, PAGES
+from tests.support.meaning import ASIDE_QUERIES, ASIDES, GOUT, PAGES
 from tests.support.site import Reply, page, word
 
 pytestmark = pytest.mark.each_backend
@@ -158,6 +158,12 @@ def test_meaning_chooses_the_section(site):
     site.crawl_files(GOUT)
     for query, anchor in (("can gout be cured", "#b"), ("why do people get gout", "#c")):
         assert site.json("search", query)["results"][0]["section"]["url"].endswith(anchor)
+
+
+@pytest.mark.parametrize("query", ASIDE_QUERIES)
+def test_the_section_that_has_the_words_wins_over_a_closer_one(site, query):
+    site.crawl_files(ASIDES)
+    assert site.json("search", query)["results"][0]["section"]["title"] == "Soup"
 
 
 def test_a_web_host_needs_no_model_and_no_extra(site):

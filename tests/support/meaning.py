@@ -27,6 +27,16 @@ GOUT = {
         "Gout",
     )
 }
+# Each word is mentioned in passing, and another section is closer to it in meaning.
+ASIDES = {
+    "kitchen.html": page(
+        "<h2 id=a>Bicycles</h2><p>Riders cycle along a lane on two wheels, with pedals."
+        "<h2 id=b>Soup</h2><p>Boil leeks and potatoes with salt. A tandem brings them,"
+        " and the order is called ride_cycle_lane.",
+        "Notes",
+    )
+}
+ASIDE_QUERIES = ("tandem", "ride_cycle_lane", "notes ride_cycle_lane")
 
 
 def fetched(name=setting.ENGLISH_MODEL):

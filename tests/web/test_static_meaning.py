@@ -7,7 +7,7 @@ import pytest
 from tests.support import related
 from tests.support.file_server import serving
 from tests.support.kit import BASE, ROOT
-from tests.support.meaning import GOUT, PAGES
+from tests.support.meaning import ASIDE_QUERIES, ASIDES, GOUT, PAGES
 from tests.support.site import page
 from tests.support.static import files_of, text_of
 from tests.support.static_site import build, visiting
@@ -21,6 +21,13 @@ QUERY = "days holiday"
 def semantic(kit, model):
     """The options for a build. The data folder stands in for a cache that has the model."""
     return "--semantic", model, "--cache", kit.data
+
+
+def test_the_section_that_has_the_words_wins_over_a_closer_one(kit, tab, semantic):
+    build(kit, PAGES | ASIDES, *semantic)
+    with visiting(kit, tab) as (view, _):
+        for query in ASIDE_QUERIES:
+            assert view.search(query)["results"][0]["section"]["title"] == "Soup"
 
 
 def test_it_finds_pages_and_sections_as_the_server_does(kit, tab, semantic):

@@ -87,6 +87,7 @@ class AspectFinder:
     def __init__(self, readings: Readings, blocks: BlockFinder, meaning: Meaning | None) -> None:
         self.readings, self.blocks, self.meaning = readings, blocks, meaning
         self.analyser = blocks.analyser
+        self._codes = meaning.codes(readings.query_terms) if meaning else set()
         self._related: dict[QueryTerm, QueryTerm] = {}
         self._wanted = dict(blocks.wanted)
         for term in blocks.typed if is_english(self.analyser.language) else ():
@@ -133,7 +134,7 @@ class AspectFinder:
         return None if best is None else self._start_in(reading, best, titled, best in headed)
 
     def _closeness(self, reading: Reading, titled: set[QueryTerm]) -> list[float]:
-        if not self.meaning:
+        if not self.meaning or self._is_spelled_out(reading, titled):
             return []
         in_title = set(self.analyser.terms_in(reading.document.title))
         words = self.blocks.query.split()
@@ -141,6 +142,17 @@ class AspectFinder:
             word for word in words if not (titled and set(self.analyser.terms_in(word)) <= in_title)
         ]
         return self.meaning.of_sections(reading.document, " ".join(rest)) if rest else []
+
+    def _is_spelled_out(self, reading: Reading, titled: set[QueryTerm]) -> bool:
+        """Return True if a passage has all the words, so that meaning need not guess.
+
+        Beside the page's subject that holds only for a code: many passages mention a `cure`.
+        """
+        asked = self.blocks.typed - titled
+        if not (asked and asked <= reading.held) or (titled and not asked & self._codes):
+            return False
+        counted = [float(term in asked) for term in self.readings.terms]
+        return any(held >= len(asked) for _, held in reading.best_by(counted, (1, 1, 1), {}, 1))
 
     def _start_in(
         self, reading: Reading, number: int, titled: set[QueryTerm], is_headed: bool

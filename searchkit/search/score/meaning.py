@@ -13,7 +13,7 @@ from searchkit.index.vectors import DAMAGE, Vectors
 from searchkit.index.view import IndexView
 from searchkit.index.word_table import COMMON
 from searchkit.search.query.lexicon import Lexicon
-from searchkit.search.query.terms import QueryTerms
+from searchkit.search.query.terms import QueryTerm, QueryTerms
 
 MOST_CLOSEST = 20
 AT_ONCE = 30
@@ -163,12 +163,16 @@ class Meaning:
         pairs = zip(headings, texts, strict=False)
         return [HEADING_SHARE * heading + (1 - HEADING_SHARE) * text for heading, text in pairs]
 
+    @staticmethod
+    def codes(query_terms: QueryTerms) -> set[QueryTerm]:
+        return query_terms.typed_in(lambda word: re.search(CODE, word))
+
     def share(self, query_terms: QueryTerms, finalists: list[int]) -> float:
         """Return the weight of closeness. It gives way to a page's exact name, and to a code."""
         share = query_terms.lexicon.config.meaning_share
         length = len(query_terms.content_terms)
         share *= min(FOR_WORDS, FOR_MANY / length) if length > 1 else FOR_ONE_WORD
-        codes = query_terms.typed_in(lambda word: re.search(CODE, word))
+        codes = self.codes(query_terms)
         coded = sum(part for term, part in query_terms.typed_content.items() if term in codes)
         share *= max(1 - CODE_GIVES_WAY * coded, LEAST_FOR_CODE)
         if (names := query_terms.names[0].postings) and finalists:

@@ -1,11 +1,12 @@
 /* Finds the pages and sections that are close to a query in meaning, as search/score/meaning.py does. */
 
+import { lastOf } from "./store.js";
 import { Vectors, directionOf, dot } from "./vectors.js";
 import { fold, gather, groupsOf, isAscii, sum } from "./words.js";
 
 /** @import { Lexicon } from "./lexicon.js" */
 /** @import { Reading } from "./reading.js" */
-/** @import { QueryTerms } from "./terms.js" */
+/** @import { QueryTerms, Term } from "./terms.js" */
 
 const { SOFTNESS, DILUTION, LEAST, LEAST_ALONE, LEAST_UNKNOWN, SHORTEST_KNOWN, CHANCE_SPREAD, HEADING_SHARE } = constantsOf("search.score.meaning");
 const { FOR_ONE_WORD, FOR_WORDS, FOR_MANY, NAME_GIVES_WAY, SURE_NAME, CODE: LIKE_CODE, CODE_GIVES_WAY, AGAIN } = constantsOf("search.score.meaning");
@@ -18,11 +19,24 @@ const LEAST_WORTH = 0.08; // of a share
 /** @type {(numbers: number[]) => number} */
 const placeOfGreatest = (numbers) => numbers.indexOf(Math.max(...numbers));
 
+/** @type {(query: QueryTerms) => Term[]} */
+const codesIn = ({ ofWords }) => [...ofWords].flatMap(([{ text }, terms]) => (new RegExp(LIKE_CODE).test(text) ? terms : []));
+
+/** Tells if a passage has all the words, so that meaning need not guess. Beside the page's subject that holds only for a code.
+ * @param {Reading} reading @param {number[]} positions at which its passages start */
+function isSpelledOut({ query, titled, hits }, positions) {
+  const asked = query.content.filter((term) => term.typed && !titled.has(term));
+  if (!asked.length || (titled.size && !codesIn(query).some((term) => asked.includes(term)))) return false;
+  const passagesWith = asked.map((term) => new Set(hits.filter((hit) => hit.term === term).map((hit) => lastOf(positions, (start) => start <= hit.position))));
+  return [...passagesWith[0]].some((passage) => passagesWith.every((others) => others.has(passage)));
+}
+
 /** Gives the weight of closeness. It gives way to a page's exact name, and to a code.
  * @param {QueryTerms} query @param {Set<number>} byWords */
-function shareFor({ content, names, ofWords }, byWords) {
+function shareFor(query, byWords) {
+  const { content, names } = query;
   const typed = content.filter((term) => term.typed);
-  const codes = [...ofWords].flatMap(([{ text }, terms]) => (new RegExp(LIKE_CODE).test(text) ? terms : []));
+  const codes = codesIn(query);
   const coded = sum(typed.filter((term) => codes.includes(term)), (term) => term.weight) / (sum(typed, (term) => term.weight) || 1);
   const named = names[0].lists.flatMap(({ postings }) => [...postings].filter(([page]) => byWords.has(page)));
   const surest = named.reduce((most, [, { impact }]) => Math.max(most, impact), 0);
@@ -109,7 +123,7 @@ export class Meaning {
     const inTitle = new Set(titled.size ? [...wordsOf(page.title), ...[...titled].map((term) => fold(term.typed))] : []);
     const rest = query.text.split(" ").filter((word) => !wordsOf(word).every((part) => inTitle.has(part)));
     const [{ rows }, { passages, stride, positions, headings, headingOf }] = await Promise.all([this.vectors.lookUp(rest.join(" ")), this.vectors.ofPage(number)]);
-    if (!rows.length || !headings.length) return otherwise;
+    if (!rows.length || !headings.length || isSpelledOut(reading, positions)) return otherwise;
     const direction = directionOf(rows);
     const scores = passages.map((vector, at) => {
       const closeness = HEADING_SHARE * dot(headings[headingOf[at * stride]], direction) + (1 - HEADING_SHARE) * dot(vector, direction);
