@@ -1,5 +1,8 @@
 """Pages of which some are like `otter.html`."""
 
+import re
+
+from tests.support.kit import ROOT
 from tests.support.site import page, word
 
 PAGES = {
@@ -12,3 +15,9 @@ PAGES = {
         for n in range(8)
     },
 }
+
+
+def recipe():
+    """Return the manual's markup for under an article, and its lines for a static search."""
+    text = (ROOT / "docs" / "recipes.md").read_text().partition("## Related pages")[2]
+    return re.findall(r"(?s)```\w+\n(.*?)```", text)[:2]

@@ -7,6 +7,7 @@ import threading
 import pytest
 import requests
 
+from tests.support import related
 from tests.support.kit import free_port, program, wait_until
 from tests.support.servers import as_user, checkout_lines, web_server
 from tests.support.site import numbered, page
@@ -38,6 +39,21 @@ def test_the_links_in_cgi_bin_search_while_a_crawl_runs(public_kit, checkout, se
         )
         assert get(url + "sestat.cgi").status_code == 403
     assert not (kit.index / "web").exists()
+
+
+def test_the_recipe_lists_related_pages_under_an_article(public_kit, checkout, tab):
+    kit, (html, _) = public_kit, related.recipe()
+    kit.write(related.PAGES | {"otter.html": related.PAGES["otter.html"] + html})
+    lines = f"""{checkout_lines("lighttpd", checkout[0], kit.data)}
+        alias.url += ("/cgi-bin/" => "{checkout[0]}/cgi-bin/", "/site/" => "{kit.files}/")
+        mimetype.assign = (".html" => "text/html")
+    """
+    with web_server("lighttpd", kit.home, lines) as url:
+        top, view = url.replace("/search/", "/site/"), tab()
+        kit.run("crawl", kit.files, "--base-url", top)
+        view.goto(top + "otter.html#holt")
+        view.locator("#related a").first.click()
+        view.wait_for_url(top + "mink.html")
 
 
 @pytest.fixture

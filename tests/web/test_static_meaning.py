@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import related
 from tests.support.file_server import serving
-from tests.support.kit import BASE, ROOT
+from tests.support.kit import BASE
 from tests.support.meaning import ASIDE_QUERIES, ASIDES, GOUT, PAGES
 from tests.support.site import page
 from tests.support.static import files_of, text_of
@@ -152,8 +152,7 @@ def test_related_pages(kit, tab, semantic):
 
 
 def test_the_recipe_lists_related_pages_under_an_article(kit, tab):
-    recipe = (ROOT / "docs" / "recipes.md").read_text().partition("## Related pages")[2]
-    html, script = re.findall(r"(?s)```\w+\n(.*?)```", recipe)[:2]
+    html, script = related.recipe()
     html = re.sub(r"(?s)  const address.*?json\(\);\n", lambda _: script, html)
     build(kit, related.PAGES | {"otter.html": related.PAGES["otter.html"] + html})
     with serving({"/": kit.files}) as server:
