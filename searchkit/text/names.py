@@ -12,7 +12,7 @@ MOST_TERMS = 8
 LONGEST_LABEL = 400
 
 _NUMBERING = r"(?:[^\W\d]+ )?(?:[A-Z]|[IVX]+|\d+)(?:\.\d+)*\.\s+|(?:[A-Z]|\d+)(?:\.\d+)+\s+"
-_SEPARATOR = r"\s+[-–—|·»:/]+\s+|:\s+"
+SEPARATOR = r"\s+[-–—|·»:/]+\s+|:\s+"
 _SEPARATING = frozenset("-–—|·»:/")
 _DECLARATION = r"\s*(?:\w+[ *]+){0,3}([\w.]+) ?\("
 _NAME_END = r"\s*[(\[<=→]"
@@ -30,7 +30,7 @@ def name_key(terms: Iterable[str], stop_terms: Set[str]) -> str:
 
 def segments(title: str) -> list[str]:
     """Split a title at separators such as ` | ` and ` — `."""
-    return [title] if _SEPARATING.isdisjoint(title) else re.split(_SEPARATOR, title)
+    return [title] if _SEPARATING.isdisjoint(title) else re.split(SEPARATOR, title)
 
 
 def names_in_heading(heading: str) -> list[str]:

@@ -16,7 +16,7 @@ from searchkit.index.word_table import words_in
 from searchkit.storage import locks
 from searchkit.store.embedding import setting
 from tests.support.kit import BASE, ROOT, wait_until
-from tests.support.meaning import ASIDE_QUERIES, ASIDES, GOUT, PAGES
+from tests.support.meaning import ASIDE_QUERIES, ASIDES, GOUT, PAGES, SHORT_AND_LONG
 from tests.support.site import Reply, page, word
 
 pytestmark = pytest.mark.each_backend
@@ -164,6 +164,11 @@ def test_meaning_chooses_the_section(site):
 def test_the_section_that_has_the_words_wins_over_a_closer_one(site, query):
     site.crawl_files(ASIDES)
     assert site.json("search", query)["results"][0]["section"]["title"] == "Soup"
+
+
+def test_length_does_not_count_against_a_page_that_the_query_names(site):
+    site.crawl_files(SHORT_AND_LONG)
+    assert site.found("reasons for gout")[:2] == ["/long.html", "/short.html"]
 
 
 def test_a_web_host_needs_no_model_and_no_extra(site):

@@ -27,6 +27,17 @@ GOUT = {
         "Gout",
     )
 }
+# Two pages on one subject. Only the long one has the answer.
+_TOPICS = "Diet Sport Travel Work Sleep Shoes Weather History Research Children Costs Clinics"
+_ADVICE = "Ask the front desk for our free leaflet on {0}, or come to the monthly talk on {0}."
+SHORT_AND_LONG = {
+    "short.html": page("<p>Gout is a disease that some people get.", "Gout | Clinic"),
+    "long.html": page(
+        "<h2>Causes</h2><p>People get gout from uric acid."
+        + "".join(f"<h2>{topic}</h2><p>{_ADVICE.format(topic)}" for topic in _TOPICS.split()),
+        "Gout | Clinic",
+    ),
+}
 # Each word is mentioned in passing, and another section is closer to it in meaning.
 ASIDES = {
     "kitchen.html": page(

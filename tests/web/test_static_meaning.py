@@ -7,7 +7,7 @@ import pytest
 from tests.support import related
 from tests.support.file_server import serving
 from tests.support.kit import BASE
-from tests.support.meaning import ASIDE_QUERIES, ASIDES, GOUT, PAGES
+from tests.support.meaning import ASIDE_QUERIES, ASIDES, GOUT, PAGES, SHORT_AND_LONG
 from tests.support.site import page
 from tests.support.static import files_of, text_of
 from tests.support.static_site import build, visiting
@@ -28,6 +28,12 @@ def test_the_section_that_has_the_words_wins_over_a_closer_one(kit, tab, semanti
     with visiting(kit, tab) as (view, _):
         for query in ASIDE_QUERIES:
             assert view.search(query)["results"][0]["section"]["title"] == "Soup"
+
+
+def test_length_does_not_count_against_a_page_that_the_query_names(kit, tab, semantic):
+    build(kit, PAGES | SHORT_AND_LONG, *semantic)
+    with visiting(kit, tab) as (view, _):
+        assert view.found("reasons for gout")[:2] == ["long.html", "short.html"]
 
 
 def test_it_finds_pages_and_sections_as_the_server_does(kit, tab, semantic):

@@ -14,12 +14,15 @@ from searchkit.index.view import IndexView
 from searchkit.index.word_table import COMMON
 from searchkit.search.query.lexicon import Lexicon
 from searchkit.search.query.terms import QueryTerm, QueryTerms
+from searchkit.search.score.finalists import Finalist
+from searchkit.text.names import segments
 
 MOST_CLOSEST = 20
 AT_ONCE = 30
 # A page's closeness is a soft maximum: a passage this much closer than another counts e times more.
 SOFTNESS = 0.05
 DILUTION = 0.9  # at 1 it is a mean, and one right section of a long page would count for little
+LEAST_AS_SUBJECT = 0.4  # of the signal `title`
 # Closeness runs from 0, for unrelated texts, to 1. So much makes a page a finalist,
 LEAST = 0.2
 # so much finds it with none of the words, on a large site (see `_least_alone`),
@@ -67,6 +70,20 @@ def _least_alone(pages: int) -> float:
     return min(CHANCE_SPREAD * sqrt(2 * log(max(pages, 1))), LEAST_ALONE)
 
 
+def _is_subject(finalist: Finalist) -> bool:
+    """Return True if the query is mainly the page's title.
+
+    All of such a page is on the subject, so its length is no sign that it matched by chance.
+    """
+    if finalist.signal("title") <= LEAST_AS_SUBJECT:
+        return False
+    document, query = finalist.document, finalist.query
+    terms_in = query.lexicon.analysers[document.stemmer].terms_in
+    asked, stop_terms = set(terms_in(query.verbatim)), query.lexicon.stop_terms(document.stemmer)
+    titles = (set(terms_in(segment)) - stop_terms for segment in segments(document.title))
+    return any(title and title <= asked for title in titles)
+
+
 def close_pages(
     vectors: Vectors, index: IndexView, direction: bytes, allowed: Condition, most: int
 ) -> list[DocumentHeader]:
@@ -89,6 +106,7 @@ class Meaning:
         self.direction = vectors.table.vectors.direction([COMMON, *rows]) if rows else b""
         self._rests: dict[str, bytes] = {}
         self._closeness: dict[int, float] = {}
+        self._dilution: dict[int, float] = {}  # what its length took from that
         self.passages: dict[int, int] = {}  # each document's closest
         self._reach: dict[int, float] = {}  # the closeness of that
         self.closest: list[int] = []
@@ -140,14 +158,17 @@ class Meaning:
             reach = self._reach[document.id] = (best - unrelated) / (1 - unrelated)
             spread = SOFTNESS * (1 - unrelated)
             total = sum([exp((cosine - best) / spread) for cosine in cosines])
-            diluted = reach + SOFTNESS * log(total / len(cosines) ** DILUTION)
-            self._closeness[document.id] = max(diluted, 0)
+            dilution = self._dilution[document.id] = SOFTNESS * DILUTION * log(len(cosines))
+            self._closeness[document.id] = max(reach + SOFTNESS * log(total) - dilution, 0)
         return self._closeness[document.id]
 
-    def gain(self, document: DocumentHeader, parts: dict[str, float]) -> float:
+    def gain(self, finalist: Finalist, parts: dict[str, float]) -> float:
         """Return what meaning adds to a score that has these parts, before its `share`."""
+        closeness = self.closeness(finalist.document)
+        if _is_subject(finalist):
+            closeness += self._dilution.get(finalist.document.id, 0)
         others = sum(weight * parts[name] for name, weight in AGAIN.items())
-        return max(self.closeness(document) + others, 0)
+        return max(closeness + others, 0)
 
     def of_sections(self, document: DocumentHeader, rest: str) -> list[float]:
         """Return how close each passage's section is. `rest` is the query less the title's words.

@@ -126,7 +126,7 @@ class TunedRanking(Ranking):
             for name, measure in self._measures.items() if gains else ():
                 gains[name] = self.shares[name] * measure(finalist)
             if self.meaning and self._meaning_share:
-                gain = self.meaning.gain(finalist.document, self.signals.parts(document))
+                gain = self.meaning.gain(finalist, self.signals.parts(document))
                 gains["meaning"] = self._meaning_share * gain
         return finalists
 

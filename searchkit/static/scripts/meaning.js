@@ -9,7 +9,8 @@ import { fold, gather, groupsOf, isAscii, sum } from "./words.js";
 /** @import { QueryTerms, Term } from "./terms.js" */
 
 const { SOFTNESS, DILUTION, LEAST, LEAST_ALONE, LEAST_UNKNOWN, SHORTEST_KNOWN, CHANCE_SPREAD, HEADING_SHARE } = constantsOf("search.score.meaning");
-const { FOR_ONE_WORD, FOR_WORDS, FOR_MANY, NAME_GIVES_WAY, SURE_NAME, CODE: LIKE_CODE, CODE_GIVES_WAY, AGAIN } = constantsOf("search.score.meaning");
+const { FOR_ONE_WORD, FOR_WORDS, FOR_MANY, NAME_GIVES_WAY, SURE_NAME, CODE: LIKE_CODE, CODE_GIVES_WAY, AGAIN, LEAST_AS_SUBJECT } = constantsOf("search.score.meaning");
+const { SEPARATOR } = constantsOf("text.names");
 const { WORDS_AGAINST_MEANING } = constantsOf("search.excerpt.sections");
 // The words of a short query take few bytes, and less often find the page by themselves.
 const LONGEST_SHORT = 3;
@@ -18,6 +19,17 @@ const LEAST_WORTH = 0.08; // of a share
 
 /** @type {(numbers: number[]) => number} */
 const placeOfGreatest = (numbers) => numbers.indexOf(Math.max(...numbers));
+
+/** @type {(text: string) => string[]} */
+const wordsOf = (text) => groupsOf(text).flat().map((part) => fold(part.text));
+
+/** Tells if the query is mainly the page's title, so that its length is no sign that it matched by chance.
+ * @param {Reading} reading @param {number} titleSignal */
+function isSubject({ query, page }, titleSignal) {
+  const asked = wordsOf(query.text);
+  const titles = page.title.split(new RegExp(SEPARATOR)).map((segment) => wordsOf(segment).filter((word) => !query.lexicon.stopWords.has(word)));
+  return titleSignal > LEAST_AS_SUBJECT && titles.some((title) => title.length && title.every((word) => asked.includes(word)));
+}
 
 /** @type {(query: QueryTerms) => Term[]} */
 const codesIn = ({ ofWords }) => [...ofWords].flatMap(([{ text }, terms]) => (new RegExp(LIKE_CODE).test(text) ? terms : []));
@@ -45,7 +57,7 @@ function shareFor(query, byWords) {
 }
 
 export class Meaning {
-  /** @type {Map<number, {closeness: number, reach: number, position: number}>} Each page's, with its closest passage's. */
+  /** @type {Map<number, {closeness: number, dilution: number, reach: number, position: number}>} Each page's, with its closest passage's. */
   measured = new Map();
   /** @type {Awaited<ReturnType<Vectors["near"]>>} */
   near = [];
@@ -102,15 +114,18 @@ export class Meaning {
       const values = all.map(({ cosine }) => this.scaled(cosine));
       const best = placeOfGreatest(values);
       const total = sum(values, (value) => Math.exp((value - values[best]) / SOFTNESS));
-      const closeness = values[best] + SOFTNESS * Math.log(total / Math.max(all.length, positions.length / 2) ** DILUTION);
-      this.measured.set(page, all.length ? { closeness: Math.max(closeness, 0), reach: values[best], position: positions[all[best].number] } : { closeness: 0, reach: 0, position: 0 });
+      const dilution = SOFTNESS * DILUTION * Math.log(Math.max(all.length, positions.length / 2));
+      const closeness = Math.max(values[best] + SOFTNESS * Math.log(total) - dilution, 0);
+      this.measured.set(page, all.length ? { closeness, dilution, reach: values[best], position: positions[all[best].number] } : { closeness: 0, dilution: 0, reach: 0, position: 0 });
     });
   }
 
   /** Gives what meaning adds to a score that has these parts.
-   * @param {number} page @param {Record<string, number>} parts */
-  gain(page, parts) {
-    return this.share * Math.max(this.measured.get(page).closeness + sum(Object.keys(AGAIN), (name) => AGAIN[name] * parts[name]), 0);
+   * @param {Reading} reading @param {number} titleSignal @param {Record<string, number>} parts */
+  gain(reading, titleSignal, parts) {
+    const { closeness, dilution } = this.measured.get(reading.number);
+    const own = isSubject(reading, titleSignal) ? closeness + dilution : closeness;
+    return this.share * Math.max(own + sum(Object.keys(AGAIN), (name) => AGAIN[name] * parts[name]), 0);
   }
 
   /** Gives where the passage starts that answers what is asked beside the title's words, if meaning can tell.
@@ -119,7 +134,6 @@ export class Meaning {
     const { number, page, query, titled } = reading;
     const otherwise = this.added.has(number) ? this.measured.get(number).position : undefined;
     if (reading.named.length || reading.quoted.length) return otherwise;
-    const wordsOf = (/** @type {string} */ text) => groupsOf(text).flat().map((part) => fold(part.text));
     const inTitle = new Set(titled.size ? [...wordsOf(page.title), ...[...titled].map((term) => fold(term.typed))] : []);
     const rest = query.text.split(" ").filter((word) => !wordsOf(word).every((part) => inTitle.has(part)));
     const [{ rows }, { passages, stride, positions, headings, headingOf }] = await Promise.all([this.vectors.lookUp(rest.join(" ")), this.vectors.ofPage(number)]);

@@ -123,9 +123,10 @@ export class Ranking {
       if (page in this.dates.published) this.titles.set(page, titleSignal(reading));
       if (!meaning) continue;
       // Of the other signals in that sum, the text of links is much the greatest.
-      const title = shares.title * titleSignal(reading);
+      const inTitle = titleSignal(reading);
+      const title = shares.title * inTitle;
       const parts = { popularity: this.popular[page], title, link_text: Math.max(this.others[page] - title, 0) };
-      sums[page] += meaning.gain(page, parts) * kept[page];
+      sums[page] += meaning.gain(reading, inTitle, parts) * kept[page];
     }
     liftNewer(this, best);
   }
