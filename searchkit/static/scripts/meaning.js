@@ -12,9 +12,12 @@ const { SOFTNESS, DILUTION, LEAST, LEAST_ALONE, LEAST_UNKNOWN, SHORTEST_KNOWN, C
 const { FOR_ONE_WORD, FOR_WORDS, FOR_MANY, NAME_GIVES_WAY, SURE_NAME, CODE: LIKE_CODE, CODE_GIVES_WAY, AGAIN, LEAST_AS_SUBJECT } = constantsOf("search.score.meaning");
 const { SEPARATOR } = constantsOf("text.names");
 const { WORDS_AGAINST_MEANING } = constantsOf("search.excerpt.sections");
-// The words of a short query take few bytes, and less often find the page by themselves.
-const LONGEST_SHORT = 3;
-const EFFORT = { short: { compared: 1_000, closest: 8 }, long: { compared: 300, closest: 5 } };
+// The fewer words a query has, the more bytes they leave for pages, and the less often they find the page by themselves.
+const EFFORTS = [
+  { words: 3, compared: 1_000, closest: 8, runnersUp: 0 },
+  { words: 6, compared: 300, closest: 5, runnersUp: 3 },
+  { words: Infinity, compared: 200, closest: 4, runnersUp: 0 },
+];
 const LEAST_WORTH = 0.08; // of a share
 
 /** @type {(numbers: number[]) => number} */
@@ -82,7 +85,7 @@ export class Meaning {
     const isKnown = known.some((word) => !lexicon.stopWords.has(word) && (word.length >= SHORTEST_KNOWN || !isAscii(word)));
     const byChance = CHANCE_SPREAD * Math.sqrt(2 * Math.log(lexicon.store.manifest.pages));
     this.leastToAdd = isKnown ? Math.min(byChance, LEAST_ALONE) : LEAST_UNKNOWN;
-    this.effort = known.length > LONGEST_SHORT ? EFFORT.long : EFFORT.short;
+    this.effort = EFFORTS.find(({ words }) => known.length <= words);
     this.share = share;
     this.vectors = vectors;
     this.direction = direction;

@@ -115,7 +115,7 @@ export class Ranking {
       const { early, nearness } = reading.byPositions();
       sums[reading.number] += (shares.text * EARLY_PART * early + shares.nearness * nearness) * kept[reading.number];
     }
-    const best = [...new Set([...this.inOrder(contenders).slice(0, FINALISTS), ...closest])];
+    const best = [...new Set([...this.inOrder(contenders).slice(0, FINALISTS + (meaning?.effort.runnersUp ?? 0)), ...closest])];
     const [readings] = await Promise.all([gather(best, (page) => this.readings.get(page).load()), meaning?.measure(best)]);
     for (const reading of readings) {
       const page = reading.number;
