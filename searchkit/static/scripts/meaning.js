@@ -29,9 +29,10 @@ const wordsOf = (text) => groupsOf(text).flat().map((part) => fold(part.text));
 /** Tells if the query is mainly the page's title, so that its length is no sign that it matched by chance.
  * @param {Reading} reading @param {number} titleSignal */
 function isSubject({ query, page }, titleSignal) {
+  if (titleSignal <= LEAST_AS_SUBJECT) return false;
   const asked = wordsOf(query.text);
   const titles = page.title.split(new RegExp(SEPARATOR)).map((segment) => wordsOf(segment).filter((word) => !query.lexicon.stopWords.has(word)));
-  return titleSignal > LEAST_AS_SUBJECT && titles.some((title) => title.length && title.every((word) => asked.includes(word)));
+  return titles.some((title) => title.length && title.every((word) => asked.includes(word)));
 }
 
 /** @type {(query: QueryTerms) => Term[]} */
